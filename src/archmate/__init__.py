@@ -1,0 +1,1 @@
+"""Archmate: an architecture copilot."""

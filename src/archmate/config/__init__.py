@@ -1,0 +1,1 @@
+"""Settings, and the folders that Archmate keeps its own files in."""

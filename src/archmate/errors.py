@@ -1,0 +1,29 @@
+"""The failures that a user can mend. The UI shows their message and exits with 2."""
+
+
+class ArchmateError(Exception):
+    """The job could not be done; the message names the cause."""
+
+
+class UsageError(ArchmateError):
+    """An argument or an input file is wrong."""
+
+
+class RepositoryError(ArchmateError):
+    """A repository cannot be found, cloned or read."""
+
+
+class RulesError(ArchmateError):
+    """A rules file or a baseline is broken."""
+
+
+class ConfigError(ArchmateError):
+    """The settings are wrong."""
+
+
+class ModelError(ArchmateError):
+    """A model is missing, unreachable, or gave no usable reply."""
+
+
+class Stopped(BaseException):
+    """The user stopped the work. Like KeyboardInterrupt, it passes through `except Exception`."""

@@ -1,0 +1,38 @@
+"""Reading the files that users write, and writing files so that no reader sees half of one."""
+
+import os
+from pathlib import Path
+
+from archmate.errors import UsageError
+
+MAX_USER_FILE_BYTES = 16 * 2**20
+
+
+def read_user_file(path: Path) -> str:
+    """A UTF-8 file, with or without a BOM, with `\\n` for every line ending."""
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_USER_FILE_BYTES + 1)
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(text) > MAX_USER_FILE_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MAX_USER_FILE_BYTES // 2**20} MB.")
+    return text
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, keeping its permissions. A link at `path` is replaced, never written through."""
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+        if path.is_file():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}.") from None
+    finally:
+        if os.path.lexists(draft):
+            draft.unlink()
