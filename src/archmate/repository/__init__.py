@@ -1,0 +1,1 @@
+"""Cloning, refs, and listing a repository's files."""

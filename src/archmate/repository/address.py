@@ -1,0 +1,22 @@
+"""Telling a git URL from a folder, and showing one without its credentials."""
+
+import re
+
+_URL_START = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*(://|::)|[\w.-]+@[\w.-]+:")
+
+
+def is_url(source: str) -> bool:
+    return _URL_START.match(source) is not None
+
+
+def without_credentials(text: str) -> str:
+    """The text with the user, password and query taken out of each URL. The user of an ssh URL is no secret."""
+    if "://" not in text:
+        return text
+    text = re.sub(r"(?i)(?<=ssh://)([^\s/:@]+):[^\s/]*@", r"\1@", text)
+    text = re.sub(r"(?i)(?<=://)(?<!ssh://)(?:[^\s/:@]*:(?!\d+/)[^\s@]*@)?(?:[^\s/]*@)?", "", text)
+    return re.sub(r"(://[^\s?]{1,2000})\?[^\s'\"]*", r"\1", text)
+
+
+def project_name(url: str) -> str:
+    return re.split(r"[/:\\]", without_credentials(url).removesuffix("/.git").rstrip("/"))[-1].removesuffix(".git")

@@ -1,0 +1,81 @@
+"""The files of a folder, by git's rules, without following links."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+# What package managers install is never the project's own code, whether or not a .gitignore says so.
+_INSTALLED = ("node_modules", "site-packages")
+
+
+def list_files(root: Path) -> list[str]:
+    tracked = _ask_git(root) if work_tree_of(root) else []
+    # Git lists nothing in a folder that an outer repository ignores.
+    return sorted(tracked or _walk(root))
+
+
+def work_tree_of(folder: Path) -> Path | None:
+    for candidate in (folder, *folder.parents):
+        if (candidate / ".git").is_file() or (candidate / ".git" / "HEAD").exists():
+            return candidate
+    return None
+
+
+def _ask_git(root: Path) -> list[str]:
+    from archmate.repository.git import git
+
+    excluded = [f"--exclude={name}/" for name in _INSTALLED]
+    listing = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *excluded)
+    paths = dict.fromkeys(listing.split("\0")[:-1])
+    paths.pop("./", None)
+    inner = [path for path in paths if path[-1] == "/"]
+    if ".gitmodules" in paths:
+        inner += [path for path in paths if os.path.lexists(root / path / ".git") and not (root / path).is_symlink()]
+    for folder in set(inner):
+        del paths[folder]
+        paths |= dict.fromkeys(f"{folder.rstrip('/')}/{path}" for path in list_files(root / folder))
+    return [path for path in paths if "node_modules/" not in path]
+
+
+def _walk(root: Path) -> list[str]:
+    paths = []
+    pending: list[tuple[str, tuple[tuple[str, GitIgnoreSpec], ...]]] = [("", ())]
+    while pending:
+        folder, ignores = pending.pop()
+        try:
+            entries = list(os.scandir(f"{root}/{folder}"))
+        except OSError:
+            paths.append(folder)  # reading it fails later, which puts it in the coverage
+            continue
+        for entry in entries:
+            if entry.name == ".gitignore" and entry.is_file(follow_symlinks=False):
+                ignores = ((folder, _read_ignore_file(entry.path)), *ignores)
+        for entry in entries:
+            is_folder = entry.is_dir(follow_symlinks=False)
+            path = f"{folder}{entry.name}/" if is_folder else folder + entry.name
+            if entry.name == ".git" or (ignores and _is_ignored(path, ignores)):
+                continue
+            if not is_folder:
+                paths.append(path)
+            elif entry.name not in _INSTALLED:
+                pending.append((path, ignores))
+    return paths
+
+
+def _read_ignore_file(path: str) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    lines = Path(path).read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    # Git lets a pattern that ends in a backslash, or a lone "!", match nothing; pathspec would raise.
+    return GitIgnoreSpec.from_lines(line for line in lines if not line.rstrip().endswith(("\\", "!")))
+
+
+def _is_ignored(path: str, innermost_first: "tuple[tuple[str, GitIgnoreSpec], ...]") -> bool:
+    for folder, spec in innermost_first:
+        verdict = spec.check_file(path[len(folder) :]).include
+        if verdict is not None:
+            return verdict
+    return False

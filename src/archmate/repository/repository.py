@@ -1,0 +1,119 @@
+"""A repository as untrusted data: a list of files, and a careful way to read them."""
+
+import os
+import stat
+from functools import cached_property
+from pathlib import Path
+
+from archmate.errors import RepositoryError
+from archmate.repository.address import is_url, project_name
+from archmate.repository.listing import list_files, work_tree_of
+
+MAX_FILE_BYTES = 2 * 2**20
+
+
+class UnreadableError(Exception):
+    """One file cannot be used. The message says why, and the rest of the work goes on."""
+
+
+class Repository:
+    """Paths are relative to `root`, with `/`."""
+
+    def __init__(self, root: Path, name: str) -> None:
+        self.root = root
+        self.name = name
+        self.problems: dict[str, str] = {}
+        """Why each file that was wanted could not be used."""
+        self._real_folders = {"": True}
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Every file that git does not ignore, sorted."""
+        return list_files(self.root)
+
+    @cached_property
+    def _path_set(self) -> frozenset[str]:
+        return frozenset(self.paths)
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._path_set
+
+    def named(self, *names: str) -> list[str]:
+        """The files with one of these names, in any folder."""
+        endings = tuple(f"/{name}" for name in names)
+        return [path for path in self.paths if path.endswith(endings) or path in names]
+
+    def read(self, path: str) -> str | None:
+        """The text of a listed file, or None. If it is there but cannot be read, `problems` says why."""
+        if path not in self:
+            return None
+        try:
+            return self.read_strictly(path)
+        except UnreadableError as error:
+            self.problems[path] = str(error)
+        except FileNotFoundError:
+            pass
+        return None
+
+    def read_strictly(self, path: str) -> str:
+        file = f"{self.root}/{path}"
+        try:
+            status = os.lstat(file)
+            if stat.S_ISLNK(status.st_mode) or not self._is_real_folder(path.rpartition("/")[0]):
+                if not Path(os.path.realpath(file)).is_relative_to(self.root):
+                    raise UnreadableError("a link that leaves the repository")
+                status = os.stat(file)
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadableError("not a regular file")
+            if status.st_size > MAX_FILE_BYTES:
+                raise UnreadableError(f"larger than {MAX_FILE_BYTES // 2**20} MB")
+            with open(file, "rb", buffering=0) as stream:
+                text = stream.readall().decode("utf-8-sig", errors="replace")
+        except FileNotFoundError:
+            raise
+        except OSError as error:
+            raise UnreadableError(error.strerror) from None
+        if "\0" in text[:1000]:
+            raise UnreadableError("binary, or not UTF-8")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+    def _is_real_folder(self, folder: str) -> bool:
+        if folder not in self._real_folders:
+            self._real_folders[folder] = not os.path.islink(f"{self.root}/{folder}") and self._is_real_folder(
+                folder.rpartition("/")[0]
+            )
+        return self._real_folders[folder]
+
+
+def open_repository(source: str | os.PathLike[str] = ".", ref: str | None = None) -> Repository:
+    """Open a folder, or clone a git URL into the cache. With `ref`, a folder's working tree is left alone."""
+    source = os.fspath(source)
+    for value in (source, ref or ""):
+        if value.startswith("-") or "\0" in value:
+            raise RepositoryError(f"{value!r} is not a folder, a git URL or a ref: none of them starts with '-'.")
+    if is_url(source):
+        from archmate.repository.clone import clone
+
+        return Repository(clone(source, ref).resolve(), project_name(source))
+    root = Path(os.path.realpath(os.path.expanduser(source)))
+    if not os.path.isdir(root):
+        raise RepositoryError(f"{source} is not a folder." if os.path.exists(root) else f"There is no folder {source}.")
+    return Repository(_checkout(root, ref) if ref else root, root.name)
+
+
+def _checkout(folder: Path, ref: str) -> Path:
+    from archmate.repository.clone import clone
+    from archmate.repository.git import git
+
+    top = work_tree_of(folder)
+    if top is None:
+        raise RepositoryError(f"{folder} is not in a git repository, so it has no ref {ref!r}.")
+    try:
+        commit = git(top, "rev-parse", "--verify", f"{ref}^{{commit}}").strip()
+    except RepositoryError:
+        raise RepositoryError(f"{top} has no branch, tag or commit {ref!r}.") from None
+    tree = clone(top.as_uri(), commit).resolve()
+    inside = (tree / folder.relative_to(top)).resolve()
+    if not (inside.is_dir() and inside.is_relative_to(tree)):
+        raise RepositoryError(f"{folder} is not a folder at {ref!r}.")
+    return inside
