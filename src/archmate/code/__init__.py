@@ -1,0 +1,1 @@
+"""The scanner: facts about source code, with one subpackage per language."""

@@ -1,0 +1,176 @@
+"""The declaration tier: one small syntax that every language is translated into.
+
+Rules, frameworks and entity readers see only this, never a grammar's nodes. Control flow is flattened: a body is
+the statements of all its branches, in order.
+"""
+
+from typing import Literal
+
+import msgspec
+
+
+class Node(msgspec.Struct, tag=True, tag_field="node", array_like=True, gc=False):
+    pass
+
+
+class Constant(Node):
+    value: str | int | float | bool | None
+
+
+class Name(Node):
+    """An identifier. `this` and `self` are names too."""
+
+    id: str
+
+
+class Attribute(Node):
+    owner: "Expression"
+    name: str
+
+
+class Call(Node):
+    """A call, `new T(...)`, an annotation or decorator (with or without parentheses), or Go's `T{field: value}`.
+
+    A Kotlin trailing lambda is the last argument. Java's `@A("x")` has one argument; `@A(value = "x")` a keyword.
+    """
+
+    callee: "Expression"
+    arguments: list["Expression"] = []
+    keywords: dict[str, "Expression"] = {}
+    line: int = 0
+    type_arguments: list[str] = []
+
+
+class Concatenation(Node):
+    """`a + b`, a template literal, an f-string."""
+
+    parts: list["Expression"]
+
+
+class Items(Node):
+    """A list, array, tuple, set or slice literal."""
+
+    items: list["Expression"]
+
+
+class Record(Node):
+    """An object, dict or map literal, without its computed keys."""
+
+    entries: dict[str, "Expression"]
+
+
+class Choice(Node):
+    """`a ? b : c`, `a or b`, `a ?? b`: the values that it can take, in order."""
+
+    options: list["Expression"]
+
+
+class Spread(Node):
+    """`...a`, `*a`."""
+
+    value: "Expression"
+
+
+class Required(Node):
+    """`require("x")` or `import("x")`."""
+
+    module: str
+
+
+class Opaque(Node):
+    """Any other expression, with the expressions inside it so that no call is lost.
+
+    Wrappers that keep the value (`await`, casts, parentheses, `&x`, `x!`, `X.class`, `X::class`) are dropped instead.
+    """
+
+    inner: list["Expression"] = []
+
+
+class Variable(Node):
+    """A field, property, parameter, constant or enum member."""
+
+    name: str
+    line: int = 0
+    type: str = ""
+    """As written, such as `List<Order>` or `*gin.Context`."""
+    value: "Expression | None" = None
+    annotations: list[Call] = []
+    """A Go struct tag gives one for each key: `gorm("primaryKey")`."""
+    modifiers: list[str] = []
+    """As written, plus `constant` for what the language treats as one (`static final`, `const`, an enum member)."""
+
+
+class Function(Node):
+    """A function, method, constructor or lambda. A function bound to a `const` takes its name; a lambda has none."""
+
+    name: str
+    line: int
+    """The line of its name."""
+    end_line: int
+    parameters: list[Variable] = []
+    returns: str = ""
+    annotations: list[Call] = []
+    modifiers: list[str] = []
+    """As written, plus `constructor`, and `override` where the code says so."""
+    receiver: Variable | None = None
+    """Of a Go method, or of a Kotlin extension, where its name is `this`."""
+    body: list["Statement"] = []
+    """Empty unless bodies were asked for. An expression body is a `Return`."""
+
+
+class Type(Node):
+    name: str
+    kind: Literal["class", "interface", "enum", "record", "annotation", "object", "struct", "alias"]
+    line: int
+    """The line of its name."""
+    end_line: int
+    supertypes: list[str] = []
+    """As written, with type arguments. Go's embedded fields count."""
+    type_parameters: list[str] = []
+    annotations: list[Call] = []
+    modifiers: list[str] = []
+    fields: list[Variable] = []
+    functions: list[Function] = []
+    types: list["Type"] = []
+
+
+class Assignment(Node):
+    """A declaration or assignment. `a += b` is `a = a + b`; destructuring is one assignment for each name.
+
+    `export default x` and `module.exports = x` assign to the name `default`; `exports.a = x` assigns to `a`.
+    """
+
+    target: "Expression"
+    value: "Expression"
+    type: str = ""
+    declares: bool = False
+
+
+class Return(Node):
+    value: "Expression"
+
+
+class Loop(Node):
+    """A for-each loop. Other loops are flattened."""
+
+    variable: str
+    over: "Expression"
+    body: list["Statement"]
+
+
+Expression = (
+    Constant | Name | Attribute | Call | Concatenation | Items | Record | Choice | Spread | Required | Opaque | Function
+)
+Statement = Assignment | Return | Loop | Expression
+"""A named `Function` as a statement is a local definition. `throw x` and `raise x` are just `x`."""
+
+
+class Declarations(Node):
+    """The top level of one file. Go methods are among `functions`, with their receiver."""
+
+    types: list[Type] = []
+    functions: list[Function] = []
+    variables: list[Variable] = []
+    statements: list[Statement] = []
+    """Top-level code in order, with the assignments to `variables`. Empty unless bodies were asked for."""
+    problem: str = ""

@@ -1,0 +1,38 @@
+"""Build files. Each module here has `read(repository) -> list[Manifest]` for one build tool."""
+
+import pkgutil
+from importlib import import_module
+from typing import NamedTuple
+
+from archmate.repository.repository import Repository
+
+
+class Library(NamedTuple):
+    name: str
+    """`group:artifact`, or the package or module name."""
+    version: str
+    """As declared, with properties filled in; empty when the repository does not say."""
+    development: bool = False
+    """Needed only to build or test."""
+
+
+class Manifest(NamedTuple):
+    file: str
+    ecosystem: str
+    """`maven` (for Gradle too), `npm`, `go` or `pypi`."""
+    name: str
+    description: str
+    libraries: list[Library]
+    entry_points: tuple[str, ...] = ()
+    """Commands, main files or main classes that it declares."""
+
+    @property
+    def folder(self) -> str:
+        return self.file.rpartition("/")[0]
+
+
+def read_manifests(repository: Repository) -> list[Manifest]:
+    """Sorted by file. One that cannot be parsed is noted in `repository.problems`."""
+    readers = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    manifests: list[Manifest] = [manifest for reader in readers for manifest in reader.read(repository)]
+    return sorted(manifests, key=lambda manifest: manifest.file)

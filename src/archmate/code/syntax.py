@@ -1,0 +1,47 @@
+"""Parsing with tree-sitter, within a time limit."""
+
+import time
+
+from tree_sitter import Language, Node, Parser, Point
+
+from archmate.repository.repository import UnreadableError
+
+MAX_PARSE_SECONDS = 2.0
+_CHUNK_BYTES = 4096
+
+
+def parse(grammar: Language, text: str) -> Node:
+    source = text.encode()
+    deadline = time.thread_time() + MAX_PARSE_SECONDS
+
+    # The parser's own progress callback is not called while it lexes, which is where an unclosed comment costs time.
+    def read(offset: int, _: Point) -> bytes:
+        return source[offset : offset + _CHUNK_BYTES] if time.thread_time() < deadline else b""
+
+    tree = Parser(grammar).parse(read)
+    if time.thread_time() >= deadline:
+        raise UnreadableError(f"took more than {MAX_PARSE_SECONDS:g} seconds to parse")
+    deadline = float("inf")  # the tree reads a node's text through the same callback
+    return tree.root_node
+
+
+def text_of(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def end_line_of(node: Node) -> int:
+    return node.end_point[0] + 1
+
+
+def syntax_problem(root: Node) -> str:
+    """Where the first syntax error is, or nothing."""
+    if not root.has_error:
+        return ""
+    node = root
+    while broken := next((child for child in node.children if child.has_error), None):
+        node = broken
+    return f"syntax error at line {line_of(node)}"
