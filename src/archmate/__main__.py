@@ -1,0 +1,3 @@
+from archmate.ui.cli.main import run
+
+run()

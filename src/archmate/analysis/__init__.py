@@ -1,0 +1,1 @@
+"""Rule checking, layer recovery, baselines and diagrams."""

@@ -1,0 +1,1 @@
+"""From a request to a proposed action to a result, with history."""

@@ -1,0 +1,1 @@
+"""What Archmate can do: the registry, and one module per function."""

@@ -1,0 +1,109 @@
+"""Typed arguments, declared once as dataclass fields."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import MISSING, dataclass, field, fields
+from types import NoneType, UnionType
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
+
+from archmate.errors import UsageError
+from archmate.phrase import Phrase
+
+_JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean"}
+
+
+class Parameter(NamedTuple):
+    name: str
+    help: str
+    type: type
+    choices: tuple[str, ...]
+    many: bool
+    required: bool
+    default: object
+    positional: bool
+    short: str
+    terminal_only: bool
+
+
+def argument(
+    help: str, default: object = MISSING, *, positional: bool = False, short: str = "", terminal_only: bool = False
+) -> Any:
+    """A field of type str, int, float, bool, a Literal, one of those or None, or `tuple[str, ...]`.
+
+    An argument that makes the function write a file is `terminal_only`: no model, page or agent can set it.
+    """
+    traits = {"help": help, "positional": positional, "short": short, "terminal_only": terminal_only}
+    return field(default=default, metadata=traits)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RepoArguments:
+    """On the command line `repo` is positional, unless the function has a positional argument of its own."""
+
+    repo: str = argument(Phrase("A folder or a git URL", "文件夹或 git 地址"), ".")
+    ref: str | None = argument(Phrase("A branch, tag or commit", "分支、标签或提交"), None)
+
+
+def parameters_of(arguments: Any) -> list[Parameter]:
+    parameters = []
+    for declared in fields(arguments):
+        kind: Any = declared.type
+        if get_origin(kind) in (Union, UnionType):
+            kind = next(option for option in get_args(kind) if option is not NoneType)
+        many = get_origin(kind) is tuple
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        required = declared.default is MISSING
+        parameters.append(
+            Parameter(
+                name=declared.name,
+                type=str if many or choices else kind,
+                choices=choices,
+                many=many,
+                required=required,
+                default=None if required else declared.default,
+                **declared.metadata,
+            )
+        )
+    return parameters
+
+
+def build(arguments: Any, values: Mapping[str, object]) -> Any:
+    """An instance of the dataclass from values that anyone may have written. None stands for the default."""
+    parameters = parameters_of(arguments)
+    given = checked(parameters, values)
+    if missing := [one for one in parameters if one.required and not str(given.get(one.name, "")).strip()]:
+        raise UsageError(f"{missing[0].name} is needed: {missing[0].help}.")
+    return arguments(**given)
+
+
+def checked(parameters: Iterable[Parameter], values: Mapping[str, object]) -> dict[str, object]:
+    known = {parameter.name: parameter for parameter in parameters}
+    if unknown := sorted(values.keys() - known.keys()):
+        raise UsageError(f"There is no argument {unknown[0]!r}. The arguments are: {', '.join(known)}.")
+    return {name: _checked(known[name], value) for name, value in values.items() if value is not None}
+
+
+def _checked(parameter: Parameter, value: object) -> object:
+    if parameter.many:
+        if not (isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)):
+            raise UsageError(f"{parameter.name} must be a list of strings.")
+        return tuple(value)
+    if not isinstance(value, (int, float) if parameter.type is float else parameter.type):
+        raise UsageError(f"{parameter.name} must be of type {_JSON_TYPES[parameter.type]}.")
+    if parameter.choices and value not in parameter.choices:
+        raise UsageError(f"{parameter.name} must be one of: {', '.join(parameter.choices)}.")
+    return value
+
+
+def json_schema(parameters: Iterable[Parameter]) -> dict[str, Any]:
+    """The arguments that a model, a page or an agent may set."""
+    offered = [parameter for parameter in parameters if not parameter.terminal_only]
+    properties = {}
+    for parameter in offered:
+        schema: dict[str, object] = {"type": _JSON_TYPES[parameter.type]}
+        if parameter.choices:
+            schema["enum"] = list(parameter.choices)
+        if parameter.many:
+            schema = {"type": "array", "items": schema}
+        properties[parameter.name] = schema | {"description": str(parameter.help)}
+    required = [parameter.name for parameter in offered if parameter.required]
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}

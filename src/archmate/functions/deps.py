@@ -1,0 +1,28 @@
+"""The dependencies between a repository's files."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from archmate.code.codebase import ScanCoverage
+from archmate.functions.arguments import RepoArguments
+from archmate.functions.job import Job
+
+Arguments = RepoArguments
+
+
+class Dependency(NamedTuple):
+    from_: str
+    to: str
+    line: int
+    type_only: bool
+
+
+@dataclass
+class Dependencies:
+    edges: list[Dependency]
+    coverage: ScanCoverage
+
+
+def run(arguments: Arguments, job: Job) -> Dependencies:
+    codebase = job.codebase(arguments, tests=True)
+    return Dependencies(list(map(Dependency._make, codebase.edges)), codebase.coverage)

@@ -1,0 +1,68 @@
+"""What a function may reach while it runs: repositories, files, settings and models."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from archmate.errors import UsageError
+from archmate.phrase import Lang
+from archmate.repository.address import is_url, without_credentials
+
+if TYPE_CHECKING:
+    from archmate.code.codebase import Codebase
+    from archmate.config.settings import Settings
+    from archmate.functions.arguments import RepoArguments
+    from archmate.llm.models import Models
+    from archmate.repository.repository import Repository
+
+
+class Job:
+    def __init__(self, config: Path | None = None, lang: Lang = "en", roots: tuple[Path, ...] | None = None) -> None:
+        self.config = config
+        self.lang = lang
+        """The language for a model to write in. Computed text carries both."""
+        self.roots = roots
+        """A server reads only under these resolved folders. None on the command line."""
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from archmate.config.settings import load_settings
+
+        return load_settings(self.config)
+
+    @cached_property
+    def models(self) -> "Models":
+        from archmate.llm.models import Models
+
+        return Models(self.settings)
+
+    def path(self, name: str) -> Path:
+        """A file or folder that a request names. On a server, a relative one starts at the first root."""
+        if "\0" in name:
+            raise UsageError("A path cannot hold a NUL character.")
+        path = Path(os.path.expanduser(name))
+        if self.roots is None:
+            return path
+        real = Path(os.path.realpath(self.roots[0] / path))
+        if not any(real.is_relative_to(root) for root in self.roots):
+            raise UsageError(f"{without_credentials(name)} is outside the folders that this server was started with.")
+        return real
+
+    def repository(self, source: str, ref: str | None = None) -> "Repository":
+        from archmate.repository.repository import open_repository
+
+        if self.roots is not None and source.lower().startswith("file:"):
+            from urllib.parse import urlsplit
+            from urllib.request import url2pathname
+
+            # Git would try "<folder>.git" in place of a folder that is missing or is no repository.
+            source = (self.path(url2pathname(urlsplit(source).path)) / "_").as_uri().removesuffix("_") + "."
+        elif self.roots is not None and not is_url(source):
+            source = str(self.path(source))
+        return open_repository(source, ref)
+
+    def codebase(self, arguments: "RepoArguments", *, tests: bool = False) -> "Codebase":
+        from archmate.code.codebase import Codebase
+
+        return Codebase(self.repository(arguments.repo, arguments.ref), tests=tests)

@@ -1,0 +1,1 @@
+"""Choosing a function or an expert for a request."""

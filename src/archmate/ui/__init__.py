@@ -1,0 +1,1 @@
+"""The ways in: command line, web chat, MCP and the gateway."""

@@ -1,0 +1,65 @@
+"""Every command: one for each function that has a name for it, and those that start an interface."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from archmate.functions.arguments import build, parameters_of
+from archmate.functions.job import Job
+from archmate.functions.registry import FUNCTIONS, Function
+from archmate.functions.results import exit_code
+from archmate.ui.cli.console import Console
+from archmate.ui.cli.parser import Parser, command_parser
+from archmate.ui.render import formats_of, render
+
+
+class FunctionCommand(NamedTuple):
+    name: str
+    summary: str
+    function: Function
+
+    def parser(self) -> Parser:
+        parser = command_parser(self.name, self.summary, self.function.parameters, formats_of(self.function))
+        if self.function.narrated:
+            parser.add_argument("--explain", action="store_true", help="Have a model put the result into words")
+        return parser
+
+    def run(self, values: Mapping[str, object], job: Job, console: Console) -> int:
+        arguments = {name: value for name, value in values.items() if name != "explain"}
+        if values.get("explain"):
+            from archmate.ui.cli.ask import run_explained
+
+            return run_explained(self.function, arguments, job, console)
+        result = self.function.run(arguments, job)
+        console.show(render(self.function, result, console.format, console.lang, colour=console.colour))
+        return exit_code(result)
+
+
+class InterfaceCommand(NamedTuple):
+    """`ui/cli/<name>.py` has `Arguments`, `main(arguments, job, console) -> int` and, if it reports, `FORMATS`."""
+
+    name: str
+    summary: str
+
+    def parser(self) -> Parser:
+        formats = getattr(self._code, "FORMATS", ())
+        return command_parser(self.name, self.summary, parameters_of(self._code.Arguments), formats)
+
+    def run(self, values: Mapping[str, object], job: Job, console: Console) -> int:
+        return int(self._code.main(build(self._code.Arguments, values), job, console))
+
+    @property
+    def _code(self) -> Any:
+        return import_module(f"archmate.ui.cli.{self.name}")
+
+
+_ALL: list[FunctionCommand | InterfaceCommand] = [
+    InterfaceCommand("ask", "Say what you want, in English or Chinese"),
+    InterfaceCommand("chat", "Talk about a repository in the terminal"),
+    *(FunctionCommand(one.command, one.summary, one) for one in FUNCTIONS.values() if one.command),
+    InterfaceCommand("serve", "Serve the web chat and the OpenAI-compatible gateway"),
+    InterfaceCommand("mcp", "Serve the functions to a coding agent over MCP"),
+    InterfaceCommand("conversations", "List, export or delete stored conversations"),
+    InterfaceCommand("completion", "Print the shell completion script"),
+]
+COMMANDS = {command.name: command for command in _ALL}

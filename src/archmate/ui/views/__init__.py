@@ -1,0 +1,1 @@
+"""One module per function, which lays its result out as blocks."""

@@ -1,0 +1,28 @@
+"""What a result rests on, worded once for every view."""
+
+from archmate.code.codebase import ScanCoverage
+from archmate.phrase import Phrase, counted, listed
+from archmate.ui.blocks import Block, Bullets, Item, Paragraph, Place, Styled
+
+_SHOWN = 5
+
+
+def coverage_blocks(coverage: ScanCoverage, *more: str) -> list[Block]:
+    """One line of counts, to which a view can add its own, then the files that could not be read whole."""
+    counts = [
+        (coverage.test_files_left_out, "test file", "个测试文件", Phrase("{} left out", "{}未纳入")),
+        (len(coverage.partly_parsed), "file", "个文件", Phrase("{} partly parsed", "{}仅部分解析")),
+        (len(coverage.skipped), "file", "个文件", Phrase("{} skipped", "{}被跳过")),
+        (len(coverage.unresolved_imports), "import", "个导入", Phrase("{} unresolved", "{}未能解析")),
+    ]
+    parts = [
+        Phrase("{} read", "已读取 {}").fill(counted(coverage.files_read, "file", "个文件")),
+        *(wording.fill(counted(number, noun, zh)) for number, noun, zh, wording in counts if number),
+        *more,
+    ]
+    blocks: list[Block] = [
+        Paragraph(Styled(Phrase("Coverage: {}.", "覆盖范围：{}。").fill(listed(parts, zh="，")), "dim"))
+    ]
+    if problems := coverage.skipped + coverage.partly_parsed:
+        blocks.append(Bullets([Item([Place(file), ": ", Styled(reason, "dim")]) for file, reason in problems], _SHOWN))
+    return blocks
