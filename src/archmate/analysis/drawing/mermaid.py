@@ -1,0 +1,62 @@
+from collections.abc import Iterator
+
+from archmate.analysis.diagram import Diagram
+from archmate.analysis.drawing.parts import RED, arrow_label, groups, node_names, one_line
+from archmate.phrase import Lang
+
+_HARMLESS = frozenset(" .,-")
+_RELATIONS = {"uses": "-->", "inherits": "--|>", "owns": "*--"}
+
+
+def to_mermaid(diagram: Diagram, lang: Lang = "en") -> str:
+    write = _classes if diagram.kind == "classes" and diagram.boxes else _flowchart
+    return "\n    ".join(write(diagram, lang))
+
+
+def _flowchart(diagram: Diagram, lang: Lang) -> Iterator[str]:
+    yield "flowchart TD"
+    for group_number, (group, numbers) in enumerate(groups(diagram).items()):
+        if group:
+            yield f'subgraph g{group_number}["{_text(group, lang)}"]'
+        for number in numbers:
+            box = diagram.boxes[number]
+            label = "<br>".join(_text(line, lang) for line in (box.label, *box.details))
+            yield f'{"    " if group else ""}n{number}["{label}"]'
+        if group:
+            yield "end"
+    names = node_names(diagram)
+    for arrow in diagram.arrows:
+        line = "-.->" if arrow.wrong else "--o" if arrow.kind == "owns" else "-->"
+        label = f'|"{_text(text, lang)}"|' if (text := arrow_label(arrow, lang)) else ""
+        yield f"{names[arrow.source]} {line}{label} {names[arrow.target]}"
+    if wrong := [str(number) for number, arrow in enumerate(diagram.arrows) if arrow.wrong]:
+        yield f"linkStyle {','.join(wrong)} stroke:{RED},stroke-width:2px,color:{RED}"
+
+
+def _classes(diagram: Diagram, lang: Lang) -> Iterator[str]:
+    """Mermaid cannot colour one relation of a class diagram, so a wrong one is only dotted and marked."""
+    yield "classDiagram"
+    for group, numbers in groups(diagram).items():
+        if group:
+            yield f"namespace {''.join(part if part.isalnum() else '_' for part in one_line(group, lang))}_ {{"
+        yield from (f'class n{number}["{_text(diagram.boxes[number].label, lang)}"]' for number in numbers)
+        if group:
+            yield "}"
+    for number, box in enumerate(diagram.boxes):
+        yield from (f"n{number} : {_text(line, lang)}" for line in box.details)
+    names = node_names(diagram)
+    for arrow in diagram.arrows:
+        line = _RELATIONS[arrow.kind].replace("--", ".." if arrow.wrong else "--")
+        label = f" : {_text(text, lang)}" if (text := arrow_label(arrow, lang)) else ""
+        yield f"{names[arrow.source]} {line} {names[arrow.target]}{label}"
+
+
+def _text(text: str, lang: Lang) -> str:
+    """Mermaid reads HTML, Markdown and its own directives inside labels, so punctuation becomes entity codes."""
+    line = one_line(text, lang) or "\u00a0"
+    escaped = "".join(
+        one if one.isalnum() or not one.isascii() or (one in _HARMLESS and position) else f"#{ord(one)};"
+        for position, one in enumerate(line)
+    )
+    # Its lexer takes any line with "direction TB" in it for a statement.
+    return escaped.replace("direction ", "direction#32;")

@@ -1,0 +1,39 @@
+from _thread import allocate_lock
+
+from archmate.analysis.diagram import Diagram
+from archmate.analysis.drawing.dot import to_dot
+from archmate.analysis.drawing.parts import one_line
+from archmate.phrase import Lang
+
+_GRAPHVIZ = allocate_lock()  # the library keeps global state
+
+
+def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
+    """An `<svg>` element with no style or script. Box i has the id `<id_prefix>box-i`, arrow i `<id_prefix>arrow-i`."""
+    from xml.etree import ElementTree
+
+    import pygraphviz
+
+    with _GRAPHVIZ:
+        drawn = pygraphviz.AGraph(string=to_dot(diagram, lang)).draw(format="svg", prog="dot")
+    root = ElementTree.fromstring(drawn)
+    tooltips = _tooltips(diagram, lang)
+    for element in list(root.iter()):
+        element.tag = element.tag.rpartition("}")[2]
+        name = element.attrib.pop("id", "")
+        for title in element.findall("{*}title"):
+            if name in tooltips:
+                title.text = tooltips[name]
+                element.set("id", id_prefix + name)
+            else:
+                element.remove(title)
+    root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "aria-label": one_line(diagram.title, lang)}
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _tooltips(diagram: Diagram, lang: Lang) -> dict[str, str]:
+    labels = {box.id: one_line(box.label, lang) for box in diagram.boxes}
+    return {f"box-{number}": labels[box.id] for number, box in enumerate(diagram.boxes)} | {
+        f"arrow-{number}": f"{labels[arrow.source]} → {labels[arrow.target]}"
+        for number, arrow in enumerate(diagram.arrows)
+    }
