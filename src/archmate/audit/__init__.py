@@ -1,0 +1,1 @@
+"""What leaves the machine: redaction, restoration, and the record of each call."""
