@@ -1,0 +1,1 @@
+"""Java: a lexer for dependencies and a parser for declarations."""

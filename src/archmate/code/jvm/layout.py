@@ -1,0 +1,58 @@
+"""The source sets of Maven, Gradle, Android and Kotlin Multiplatform."""
+
+import re
+
+from archmate.code.facts import Role
+from archmate.repository.repository import Repository
+
+_SOURCE_SET = re.compile(r"/src/(?:(it)|([^/]+)/(java\d*|kotlin|scala|groovy|resources|generated)[^/]*)/")
+_TEST_SET = re.compile(r"(?:^|[-_])(?:tests?|it|e2e|jmh)(?![a-z])|Tests?(?![a-z])|^itest$")
+_GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
+_BUILD_FILES = ("pom.xml", *_GRADLE_FILES, "build.xml", ".classpath", "module.yaml")
+_OUTPUT_OF = {"target": ("pom.xml",), "build": (*_GRADLE_FILES, "build.xml")}
+
+
+class Layout:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._roles: dict[str, Role | None] = {}
+
+    def role(self, path: str) -> Role | None:
+        folder = path[: path.rfind("/") + 1]
+        if folder not in self._roles:
+            self._roles[folder] = self._role_of(folder)
+        return self._roles[folder]
+
+    def package(self, path: str, declared: str) -> str:
+        return declared
+
+    def _role_of(self, folder: str) -> Role | None:
+        found = _SOURCE_SET.search(f"/{folder}")
+        above = self._role_by_build_files(folder[: found.start()] if found else folder)
+        if not found or above is None:
+            return above
+        source_set, kind = found[1] or found[2], found[3]
+        if kind == "resources":
+            return None
+        if found[1] and "/src/" not in folder[found.end() - 2 :] and not folder.startswith("java/", found.end() - 1):
+            return above  # `src/it/` is also where an Italian package lies in a plain source folder
+        if _TEST_SET.search(source_set):
+            return "test"
+        return "generated" if kind == "generated" or source_set.startswith("generated") else "production"
+
+    def _role_by_build_files(self, folder: str) -> Role | None:
+        """A folder's name counts only beside the build file that gives it a meaning."""
+        parent = ""
+        for name in folder.split("/"):
+            here = f"{parent}{name}/"
+            if name == ".mvn":
+                return None
+            if name in _OUTPUT_OF and self._has(parent, _OUTPUT_OF[name]) and not self._has(here, _BUILD_FILES):
+                return None
+            if name == "javatests" or (name in ("test", "tests") and self._has(parent, _BUILD_FILES)):
+                return "test"
+            parent = here
+        return "production"
+
+    def _has(self, folder: str, names: tuple[str, ...]) -> bool:
+        return any(folder + name in self._repository for name in names)

@@ -1,0 +1,222 @@
+"""Java and Kotlin names, resolved in the compilers' order: imports, the file's own package, then wildcards."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
+from os.path import commonprefix
+
+from archmate.code.facts import Edge, Import, Resolution, SourceFile, Symbol, Use
+from archmate.code.jvm import MEMBER, RECEIVER, SUPERTYPE
+from archmate.repository.repository import Repository
+
+_Names = dict[str, list[str]]
+"""The files that declare each name."""
+
+_as_edge = partial(tuple.__new__, Edge)
+_as_use = partial(tuple.__new__, Use)
+_TOP_DOMAINS = frozenset({"com", "org", "net", "io", "cn", "de", "dev"})
+_LIBRARY_ROOTS = _TOP_DOMAINS | {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "androidx", "lombok"}
+_MADE_BY_ANDROID = re.compile(r"\.(?:R|BuildConfig|databinding)(?:\.|$)")
+_NOTHING: _Names = {}
+
+
+class Resolver:
+    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
+        self._repository = repository
+        self._files = files
+        self._packages: dict[str, _Names] = defaultdict(dict)
+        self._nested: dict[str, dict[str, str]] = defaultdict(dict)
+        self._receivers: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._found: dict[str, tuple[list[str], str]] = {}
+        self._supertypes: dict[str, list[str]] = {}
+        for path, file in files.items():
+            names = self._packages[file.package]
+            for name in file.declared:
+                if "." in name:
+                    self._nested[name.rpartition(".")[2]][path] = name
+                    continue
+                if RECEIVER in name:
+                    name, _, receiver = name.partition(RECEIVER)
+                    self._receivers[path, name].add(receiver)
+                    names.setdefault(MEMBER + name, []).append(path)
+                names.setdefault(name, []).append(path)
+
+    def resolve(self, file: SourceFile) -> Resolution:
+        path = file.path
+        lines: dict[str, int] = {}
+        resolution = Resolution([], [], [])
+        scopes = [self._packages[file.package]]
+        for module, member, _, line, _ in file.imports:
+            if member == "*" and module in self._packages:
+                scopes.append(self._packages[module])
+                continue
+            candidates, name = self._found.get(module) or self._find(module)
+            if len(candidates) == 1:
+                lines.setdefault(candidates[0], line)
+            elif candidates:
+                for target in self._choose(file, name, candidates):
+                    lines.setdefault(target, line)
+            else:
+                self._note_missing(resolution, file, f"{module}.{member}" if member else module, line)
+        for name, line in file.references.items():
+            for scope in scopes:
+                if name in scope:
+                    targets = self._in_scope(file, name, scope[name])
+                    break
+            else:
+                if name in self._nested:
+                    targets = self._inherited(file, name)
+                elif "." in name and name[0] not in (MEMBER, SUPERTYPE):
+                    targets = self._qualified(resolution, file, name, line)
+                else:
+                    continue
+            for target in targets:
+                if lines.setdefault(target, line) > line:
+                    lines[target] = line
+        lines.pop(path, None)
+        resolution.edges.extend([_as_edge((path, target, line, False)) for target, line in lines.items()])
+        return resolution
+
+    def locate(self, file: SourceFile, name: str) -> Symbol | None:
+        return self._locate_directly(file, name) or self._locate_member(file, name)
+
+    def module(self, file: SourceFile, specifier: str) -> Symbol | None:
+        return self._symbol(file, specifier)
+
+    def _find(self, qualified: str) -> tuple[list[str], str]:
+        """The files that declare the top-level name in it, and the name from there on."""
+        package, found = qualified, (list[str](), "")
+        while package:
+            package, _, name = package.rpartition(".")
+            if package and name in self._packages.get(package, _NOTHING):
+                found = self._packages[package][name], qualified[len(package) + 1 :]
+                break
+        else:
+            found = self._packages.get("", _NOTHING).get(name, []) if qualified else [], qualified
+        self._found[qualified] = found
+        return found
+
+    def _in_scope(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
+        """As `_choose`, for a name that no import vouches for."""
+        if file.role != "test":
+            candidates = [path for path in candidates if self._files[path].role != "test"]
+        if name[0] == MEMBER:
+            return self._extensions(file, name[1:], candidates)
+        return self._choose(file, name, candidates)
+
+    def _extensions(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
+        return self._choose(file, name, candidates)
+
+    def _choose(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
+        """The nearest file that declares a name, or each one that extends a type that this file speaks of."""
+        if len(candidates) < 2:
+            return candidates
+        spoken = self._receivers and {*file.references, *file.declared, *map(_local_name, file.imports)}
+        by_receivers = defaultdict(list)
+        for path in candidates:
+            if (receivers := self._receivers.get((path, name))) and not receivers.isdisjoint(spoken):
+                by_receivers[frozenset(receivers)].append(path)
+        return [self._nearest(file, group) for group in list(by_receivers.values()) or [candidates]]
+
+    def _nearest(self, file: SourceFile, candidates: list[str]) -> str:
+        folders, module = file.path.split("/"), _module_of(file)
+
+        def closeness(path: str) -> tuple[bool, bool, int, bool]:
+            other = self._files[path]
+            is_test = other.role == "test"
+            shared = len(commonprefix([folders, path.split("/")]))
+            return not is_test or file.role == "test", _module_of(other) == module, shared, not is_test
+
+        return max(candidates, key=closeness)
+
+    def _qualified(self, resolution: Resolution, file: SourceFile, name: str, line: int) -> list[str]:
+        candidates, rest = self._found.get(name) or self._find(name)
+        if not candidates and name.partition(".")[0] in _LIBRARY_ROOTS and not name.islower():
+            self._note_missing(resolution, file, name, line)
+        return self._choose(file, rest, candidates)
+
+    def _note_missing(self, resolution: Resolution, file: SourceFile, name: str, line: int) -> None:
+        if not name.startswith(self._own_prefixes):
+            resolution.libraries.append(_as_use((file.path, name, line)))
+        elif not _MADE_BY_ANDROID.search(name):
+            ours = name.rpartition(".")[0] in self._packages or name.startswith(self._roots[_module_of(file)])
+            (resolution.unresolved if ours else resolution.libraries).append(Use(file.path, name, line))
+
+    @cached_property
+    def _own_prefixes(self) -> tuple[str, ...]:
+        """Nothing that starts otherwise can be the repository's own."""
+        starts = {tuple(package.split(".")[:2]) for package in self._packages if package}
+        roots = {f"{'.'.join(start)}." for start in starts} | {f"{start[0]}." for start in starts}
+        return tuple(root for root in roots if root[:-1] not in _LIBRARY_ROOTS)
+
+    @cached_property
+    def _roots(self) -> dict[str, tuple[str, ...]]:
+        """For each module, the package that holds all of its code, if there is one."""
+        packages = defaultdict(set)
+        for file in self._files.values():
+            packages[_module_of(file)].add(file.package)
+        shared = {
+            module: ".".join(commonprefix([name.split(".") for name in names if name]))
+            for module, names in packages.items()
+        }
+        return {module: (f"{root}.",) if root not in _LIBRARY_ROOTS else () for module, root in shared.items()}
+
+    def _inherited(self, file: SourceFile, name: str) -> list[str]:
+        """The supertype's file that declares this nested type."""
+        return next(([path] for path in self._ancestors(file) if path in self._nested[name]), [])
+
+    def _ancestors(self, file: SourceFile) -> Iterator[str]:
+        queue = [file.path]
+        for path in queue:
+            if path not in self._supertypes:
+                child = self._files[path]
+                parents = (self._locate_directly(child, name[1:]) for name in child.references if name[0] == SUPERTYPE)
+                self._supertypes[path] = [parent.file for parent in parents if parent and parent.file]
+            for parent in self._supertypes[path]:
+                if parent not in queue:
+                    queue.append(parent)
+                    yield parent
+
+    def _locate_directly(self, file: SourceFile, name: str) -> Symbol | None:
+        head, dot, rest = name.partition(".")
+        for declared in file.declared:
+            if declared.rpartition(".")[2] == head:
+                return Symbol(file.path, declared + dot + rest)
+        for one in file.imports:
+            if _local_name(one) == head:
+                qualified = (f"{one.module}.{one.name}" if one.name else one.module) + dot + rest
+                return self._symbol(file, qualified) or Symbol("", qualified)
+        for package in (file.package, *(one.module for one in file.imports if one.name == "*")):
+            if (
+                targets := self._in_scope(file, head, self._packages.get(package, _NOTHING).get(head, []))
+                if head
+                else []
+            ):
+                return Symbol(targets[0], name)
+        return self._symbol(file, name) or (Symbol("", name) if rest and head in _LIBRARY_ROOTS else None)
+
+    def _locate_member(self, file: SourceFile, name: str) -> Symbol | None:
+        """An inherited type, or a member that a wildcard brings in from a class."""
+        head, dot, rest = name.partition(".")
+        if head in self._nested and (owners := self._inherited(file, head)):
+            return Symbol(owners[0], self._nested[head][owners[0]] + dot + rest)
+        for one in file.imports:
+            if one.name == "*" and (owner := self._symbol(file, one.module)):
+                text = self._repository.read(owner.file) or ""
+                if re.search(rf"(?<![\w.]){re.escape(head)}\s*[=({{,;:}}]", text):
+                    return Symbol(owner.file, f"{owner.name}.{name}")
+        return None
+
+    def _symbol(self, file: SourceFile, qualified: str) -> Symbol | None:
+        candidates, name = self._found.get(qualified) or self._find(qualified)
+        return Symbol(self._choose(file, name, candidates)[0], name) if candidates else None
+
+
+def _local_name(one: Import) -> str:
+    return one.alias or one.name or one.module.rpartition(".")[2]
+
+
+def _module_of(file: SourceFile) -> str:
+    module, source, _ = f"/{file.path}".partition("/src/")
+    return module if source else ""

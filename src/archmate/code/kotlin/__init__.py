@@ -1,0 +1,1 @@
+"""Kotlin: a lexer for dependencies and a parser for declarations."""
