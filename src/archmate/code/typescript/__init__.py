@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript, with JSX and the scripts of Vue files."""
