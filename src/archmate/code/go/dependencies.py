@@ -1,0 +1,75 @@
+"""A Go file's package, imports and top-level names."""
+
+import re
+from collections.abc import Iterator
+
+from archmate.code.facts import Dependencies, Import
+
+_COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?P<comment_end>\*/)?"
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?|`[^`]*+(?P<raw_end>`)?'
+_HEADER_TOKEN = re.compile(rf"{_COMMENT}|{_STRING}|\w+|[^\s;]")
+_NOT_CODE = re.compile(rf"{_COMMENT}|{_STRING}|'(?:[^'\\\n]++|\\.)*+'?")
+_NAMES = r"\w++(?:, *+\w++)*+"
+_DECLARATION = re.compile(rf"\n(?:func|type|var|const)\b *+(?:({_NAMES})|\( *+\n((?:(?!\))[^\n]*+\n)*+))")
+_NEVER_BUILT = re.compile(r"//(?:go:build| ?\+build) +(?:ignore|never|none|exclude)\b(?!.*\|\|)")
+
+
+def extract(text: str, path: str) -> Dependencies:
+    header = _header(text)
+    if header is None:
+        return Dependencies("", [], [], {})
+    code, problem = _code_of(text)
+    return Dependencies(*header, list(dict.fromkeys(_declared(code))), {}, problem)
+
+
+def package_of(text: str) -> str:
+    header = _header(text)
+    return header[0] if header else ""
+
+
+def _header(text: str) -> tuple[str, list[Import]] | None:
+    """The package and the imports, or None for a file that no build includes."""
+    package, imports = "", []
+    section, alias = "", ""
+    line, counted = 1, 0
+    for found in _HEADER_TOKEN.finditer(text):
+        token = found[0]
+        if token.startswith(("//", "/*")):
+            if not section and _NEVER_BUILT.match(token):
+                return None
+        elif token in ("package", "import"):
+            section = token
+        elif section == "package" and not package:
+            package = token
+        elif section != "import" or token in ("func", "type", "var", "const"):
+            break
+        elif token[0] in '"`':
+            line += text.count("\n", counted, found.start())
+            counted = found.start()
+            imports.append(Import(token.strip('"`'), "*" if alias == "." else "", alias.strip("."), line))
+            alias = ""
+        elif token not in "()":
+            alias = token
+    return package, imports
+
+
+def _code_of(text: str) -> tuple[str, str]:
+    """The text without its strings and comments, and what was left open."""
+    pieces, end, problem = [], 0, ""
+    for found in _NOT_CODE.finditer(text):
+        pieces.append(text[end : found.start()])
+        end = found.end()
+        if end == len(text) and not found.lastgroup and found[0].startswith(("/*", "`")):
+            line = text.count("\n", 0, found.start()) + 1
+            problem = f"unterminated {'string' if found[0][0] == '`' else 'comment'} at line {line}"
+    return "".join(pieces) + text[end:], problem
+
+
+def _declared(code: str) -> Iterator[str]:
+    """As gofmt lays them out: at the margin, or one step into a group."""
+    for names, group in _DECLARATION.findall(code):
+        if group:
+            lines = (re.match(rf"([ \t]*+)({_NAMES})", line) for line in group.split("\n"))
+            entries = [found for found in lines if found]
+            names = ",".join(found[2] for found in entries if found[1] == entries[0][1])
+        yield from (name for name in names.replace(",", " ").split() if name != "_")

@@ -1,0 +1,128 @@
+"""Python's imports.
+
+`import` is a keyword, so wherever it stands outside a string or comment it is a statement. The lexer searches for
+the word, and reads the text before it only to learn whether it is code.
+"""
+
+import re
+from functools import partial
+
+from archmate.code.facts import Dependencies, Import
+
+_LONG_STRING = r'"""(?:[^"\\]++|\\.|"(?!""))*+'
+_SHORT_STRING = r'"(?!"")(?:[^"\\\n]++|\\.)*+'
+_STRING = f'{_LONG_STRING}"""|{_SHORT_STRING}"'
+_STRINGS = _STRING + "|" + _STRING.replace('"', "'")
+_CODE = re.compile(rf"""(?:[^"'#]++|#[^\n]*+\n|{_STRINGS})*+""", re.DOTALL)
+_NAMES = re.compile(r"[ \t]*(?:\\\n[ \t]*)*\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+)")
+
+_as_import = partial(tuple.__new__, Import)  # several times faster than calling the class
+
+
+def extract(text: str, path: str) -> Dependencies:
+    lexer = _Lexer(text)
+    imports: list[Import] = []
+    guarded = _type_checking_blocks(text)
+    line, counted = 1, 0
+    keyword = text.find("import")
+    while keyword >= 0:
+        end = keyword + 6
+        if _is_whole_word(text, keyword, end) and lexer.advance_to(keyword):
+            start, module = _from_clause(text, counted, keyword)
+            line += text.count("\n", counted, start)
+            while guarded and guarded[-1][1] < keyword:
+                guarded.pop()
+            type_only = bool(guarded) and guarded[-1][0] < keyword
+            names, lexer.position = _imported_names(text, end)
+            for words in names:
+                alias = words[2] if len(words) == 3 else ""
+                source, name = (module, words[0]) if module else (words[0], "")
+                imports.append(_as_import((source, name, alias, line, type_only)))
+            line += text.count("\n", start, lexer.position)
+            counted = lexer.position
+        keyword = text.find("import", max(end, lexer.position))
+    if _has_odd_long_quotes(text, lexer.position):
+        lexer.advance_to(len(text))
+    return Dependencies("", imports, [], {}, lexer.problem)
+
+
+def without_strings(text: str) -> str:
+    """The text with its strings and comments taken out."""
+    unclosed = f'{_LONG_STRING}(?:""")?|{_SHORT_STRING}"?'
+    pattern = "|".join(("#[^\n]*", unclosed, unclosed.replace('"', "'")))
+    return re.sub(pattern, "", text, flags=re.DOTALL)
+
+
+class _Lexer:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.position = 0
+        """Never inside a string or comment."""
+        self.problem = ""
+
+    def advance_to(self, target: int) -> bool:
+        """Whether `target` is in code. If it is not, the string or comment around it is passed too."""
+        while self.position < target:
+            self.position = _CODE.match(self.text, self.position, target).end()  # type: ignore[union-attr]
+            if self.position < target:
+                self._pass_string_or_comment()
+        return self.position == target
+
+    def _pass_string_or_comment(self) -> None:
+        text, start = self.text, self.position
+        quote = text[start] * 3 if text.startswith(('"""', "'''"), start) else text[start]
+        body = "#[^\n]*" if quote == "#" else (_LONG_STRING if len(quote) == 3 else _SHORT_STRING)
+        self.position = re.compile(body.replace('"', quote[0]), re.DOTALL).match(text, start).end()  # type: ignore[union-attr]
+        if quote == "#":
+            return
+        if text.startswith(quote, self.position):
+            self.position += len(quote)
+        elif not self.problem:
+            line = text.count("\n", 0, start) + 1
+            self.problem = f"unterminated string at line {line}"
+
+
+def _is_whole_word(text: str, start: int, end: int) -> bool:
+    return not (f"_{text[end : end + 1]}".isidentifier() or (start and f"_{text[start - 1]}".isidentifier()))
+
+
+def _from_clause(text: str, limit: int, keyword: int) -> tuple[int, str]:
+    """Where the statement's first line starts, and the module after `from`, if there is one."""
+    end, later = keyword, ""
+    while True:
+        start = text.rfind("\n", limit, end) + 1 or limit
+        head = text[start:end].rpartition(";")[2].rpartition(":")[2].lstrip()
+        if head.startswith(("from ", "from.", "from\t")) or head == "from":
+            return start, "".join((head[4:] + later).split())
+        if start - 2 < limit or text[start - 2] != "\\" or len(later) > 1000:
+            return keyword, ""
+        end, later = start - 2, head + later
+
+
+def _imported_names(text: str, start: int) -> tuple[list[list[str]], int]:
+    """The words of each `name` or `name as alias`, and where they end."""
+    found: re.Match[str] = _NAMES.match(text, start)  # type: ignore[assignment]
+    names = found[1] or found[2] or ""
+    if "#" in names:
+        names = " ".join(line.partition("#")[0] for line in names.split("\n"))
+    names = names.replace("\\", " ")
+    if "." in names and " ." in names.replace(". ", " ."):
+        names = ".".join(part.strip() for part in names.split("."))
+    return [words for name in names.split(",") if (words := name.split())], found.end()
+
+
+def _has_odd_long_quotes(text: str, start: int) -> bool:
+    """A cheap sign of an unterminated string after the last import, which is otherwise not worth lexing."""
+    return text.count('"""', start) % 2 == 1 or text.count("'''", start) % 2 == 1
+
+
+def _type_checking_blocks(text: str) -> list[tuple[int, int]]:
+    """The spans that only a type checker runs, last first."""
+    if "TYPE_CHECKING" not in text:
+        return []
+    flags = "|".join(["TYPE_CHECKING", *re.findall(r"TYPE_CHECKING +as +(\w+)", text)[:3]])
+    block = (
+        rf"\n([ \t]*+)(?:el)?if[ (]++(?:\w++\.)?(?:{flags})\)? *+(?::|and\b).*+"
+        r"(?:\n(?:\1[ \t].*+|[ \t]*+(?:[#)].*+)?(?=\n)))*+"
+    )
+    return [(found.start() - 1, found.end() - 1) for found in re.finditer(block, f"\n{text}")][::-1]
