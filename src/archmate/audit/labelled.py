@@ -19,28 +19,34 @@ _LABEL = re.compile(
     _FLAGS,
 )
 _QUOTED = r"""(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,4096}+)(?P=quote)"""
-_WORD = r"(?P<word>[!-~]{1,4096}+)"
+_JUDGED_CHARACTERS = 200
+_WORD = rf"(?P<word>[!-~]{{1,{_JUDGED_CHARACTERS}}}+)"
+_REST_OF_WORD = re.compile(r"[\w+/=.%-]*+", re.ASCII)
 # What may stand between a label and its value. `quoted`, `element` and `word` capture the value.
 _SETTING = re.compile(
     rf"""\\?["'`]?\]?(?:\ ?:\ ?(?:str|string)\??(?=\ ?=)|\ string(?=\ =))?
-        (?P<sign>[ \t]{{0,40}}(?::=|=>|={{1,3}}|:)[ \t]{{0,40}})(?:[|>]-?\n[ \t]{{1,40}})?(?:[bru]?{_QUOTED}|{_WORD})""",
+        (?P<sign>[ \t]{{0,40}}(?::=|=>|={{1,3}}|:)[ \t]{{0,40}})
+        (?:[|>]-?\n[ \t]{{1,40}})?(?:[bru]?{_QUOTED}|{_WORD})""",
     _FLAGS | re.VERBOSE,
 )
 _MARKUP_OR_CALL = re.compile(
     rf"""(?:["']?\s{{1,40}}value\s?[=:]\s?|(?P<call>\(|["'],\ ?)|\ (?=')){_QUOTED}
        | ["']?\s{{1,40}}value:\ {_WORD}
-       | ["']?>\s{{0,40}}(?:<value>)?(?:<!\[CDATA\[)?(?P<element>[^<\n]{{1,4096}}?)(?:\]\]>)?\s{{0,40}}</
+       | ["']?>\s{{0,40}}(?:<value>)?(?:<!\[CDATA\[)?(?P<element>[^<>\n]{{1,1024}}?)(?:\]\]>)?\s{{0,40}}</
        | :(?P<fallback>[^\s}}]{{1,200}})\}}""",
     _FLAGS | re.VERBOSE,
 )
 _PROSE = re.compile(
-    r"""(?:(?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?)?(?P<verb>\ (?:is|was|to|as|be)(?:\ (?:now|still|just|set\ to))?:?)?\ {1,8}
+    r"""(?:(?:\ (?:for|of|to|on)(?:\ [\w.@'-]{1,40}){1,4}?)?
+          (?P<verb>\ (?:is|was|to|as|be)(?:\ (?:now|still|just|set\ to))?:?)?\ {1,8}
         | (?P<chinese>\ ?(?:[\u4e00-\u9fff]{0,5}?[是为成叫]了?[:：]?|：)\ ?) | (?<=[\u4e00-\u9fff]))
-        (?:["'`“‘「](?P<quoted>[^\s"'`”’」][^\n"'`”’」]{0,200})["'`”’」]|(?P<word>[!-~]{1,4096}+))""",
+        (?:["'`“‘「](?P<quoted>[^\s"'`”’」][^\n"'`”’」]{0,200})["'`”’」]|"""
+    rf"{_WORD})",
     _FLAGS | re.VERBOSE,
 )
 _COMMAND = re.compile(
-    r"""(?:mysql\w{0,6}|sshpass|redis-cli|docker\ login|mongo\w{0,7})\ [^\n]{0,120}?(?<=\ )-[pa]\ ?['"]?([^\s'"$-][^\s'"]{2,200})
+    r"""(?:mysql\w{0,6}|sshpass|redis-cli|docker\ login|mongo\w{0,7})\ [^\n]{0,120}?(?<=\ )-[pa]\ ?
+        ['"]?([^\s'"$-][^\s'"]{2,200})
       | curl\ [^\n]{0,200}?(?<=\ )(?:-u|--user)\ ['"]?[\w.@-]{1,80}:([^\s'"$][^\s'"]{0,200})
       | (?i:identified\ (?:with\ \w{1,40}\ )?by)\ ['"]([^\n'"]{1,200})""",
     re.ASCII | re.VERBOSE,
@@ -65,8 +71,10 @@ def find_by_label(text: str) -> Iterator[Secret]:
     taken = 0
     for label in _LABEL.finditer(text):
         if label.start() >= taken and (span := _setting(text, label) or _markup(text, label) or _prose(text, label)):
-            taken = span[1]
-            yield Secret(*span, "password" if label["password"] else "key")
+            start, taken = span
+            if taken - start >= _JUDGED_CHARACTERS - 1 and (rest := _REST_OF_WORD.match(text, taken)):
+                taken = rest.end()
+            yield Secret(start, taken, "password" if label["password"] else "key")
     for found in _COMMAND.finditer(text):
         yield Secret(*found.span(found.lastindex or 0), "password")
 
@@ -90,11 +98,11 @@ def _setting(text: str, label: re.Match[str]) -> tuple[int, int] | None:
     elif value.startswith("${"):
         fallback = re.fullmatch(r"\$\{[\w.-]+:-?([^$}]+)\}", value)
         start, value = (start + fallback.start(1), fallback[1]) if fallback else (start, "")
-    elif lead.endswith((";", "&", "?")) or re.search(r";[\w ]+=", value):
+    elif found["sign"] == "=" and (lead.endswith((";", "&", "?")) or re.search(r";[\w ]+=", value)):
         value = re.split(r"[&\"'`]" if lead.endswith(("&", "?")) else r"[;\"'`]", value)[0]
     else:
-        value = re.sub(r"\\n.*", "", value).rstrip(",;\"'`.")
-        value = value if "(" in value else value.rstrip(")")
+        value = re.sub(r"\\n.*|[\"'`][.,;)].*", "", value).rstrip(",;:\"'`.")
+        value = value if re.search(r"[({]", value) else value.rstrip(")}")
         return (start, start + len(value)) if _is_bare_secret(text, found, value, label, lead, name) else None
     return (start, start + len(value)) if _is_secret(value, label) else None
 
@@ -105,7 +113,7 @@ def _is_bare_secret(text: str, found: re.Match[str], value: str, label: re.Match
         return False
     is_variable = found["sign"] == "=" and (name + label[0]).isupper()
     is_property = found["sign"] == "=" and "." in name and not name.startswith(("this.", "self."))
-    ends_plainly = not found["word"].endswith((",", ";", ")"))
+    ends_plainly = not found["word"].endswith((",", ";", ")", "}", ":"))
     if (is_variable or is_property or name.startswith("--")) and ends_plainly and not re.match(r"[\w.]+[(\[]", value):
         return value.lower() not in ("true", "false", "null", "none") and _is_secret(value, label, configured=True)
     if not _EXPRESSION.fullmatch(value) or _has_digits_of_a_secret(value):
@@ -114,7 +122,7 @@ def _is_bare_secret(text: str, found: re.Match[str], value: str, label: re.Match
     stands_alone = ends_plainly and rest_of_line[:1] in ("", "#") and not name.startswith(("this.", "self."))
     is_declaration = lead.split()[-1:] in (["val"], ["var"], ["let"], ["const"]) or found["sign"].strip() == ":="
     names_something = re.search(
-        rf"[._(\[{{<&*]|^{label[0]}$|(?-i:[a-z](?=[A-Z])).(?:assword|oken|ecret|ey|tr)|^pw|^pass$", value, _FLAGS
+        rf"[._(\[{{<&*]|^{label[0]}$|(?-i:[a-z](?=[A-Z])).(?:assword|wd|oken|ecret|ey|tr)|^pw|^pass$", value, _FLAGS
     )
     return (
         stands_alone
@@ -134,6 +142,8 @@ def _markup(text: str, label: re.Match[str]) -> tuple[int, int] | None:
         return None
     group = next(name for name in ("quoted", "word", "element", "fallback") if found[name])
     is_call_or_text = found["call"] or " " in found[group] or not found[group].isascii()
+    if label[0] == "auth":  # too common a word outside settings
+        return None
     if is_call_or_text and not (_looks_made_up(found[group]) or _before(text, label).endswith((".set", ".with"))):
         return None
     return found.span(group) if _is_secret(found[group], label) else None
@@ -141,7 +151,7 @@ def _markup(text: str, label: re.Match[str]) -> tuple[int, int] | None:
 
 def _prose(text: str, label: re.Match[str]) -> tuple[int, int] | None:
     found = _PROSE.match(text, label.end())
-    if not found:
+    if not found or (label[0] in ("pass", "auth") and found["verb"] != " is" and found["quoted"]):
         return None
     stated = bool(found["verb"] or found["chinese"])
     if found["quoted"]:
@@ -154,10 +164,14 @@ def _prose(text: str, label: re.Match[str]) -> tuple[int, int] | None:
     )
     is_plain_word = value.isalpha() and len(value) > 3 and (
         (stated and (is_owned or (ends_clause and found["verb"] == " is")))
-        or before.endswith("--")
+        or (before.endswith("--") and " -" in before[:-3] + text[found.end() : found.end() + 2])
         or label[0] in ("requirepass", "masterauth")
     )  # fmt: skip
-    if (is_plain_word or _looks_made_up(value)) and not _NOT_VALUES.fullmatch(value) and _is_secret(value, label):
+    if (
+        (is_plain_word or _looks_made_up(value))
+        and not _NOT_VALUES.fullmatch(value.rstrip("!"))
+        and _is_secret(value, label)
+    ):
         return found.start("word"), found.start("word") + len(value)
     return None
 
@@ -178,7 +192,7 @@ def _is_secret(value: str, label: re.Match[str], *, configured: bool = False) ->
         return False
     if label["password"]:
         is_message = re.search(rf"{_PASSWORD}", value, _FLAGS) and (" " in value or not value.isascii())
-        is_name = re.fullmatch(r"[A-Za-z_./-]*[_./-](?i:password|pwd)", value)
+        is_name = re.fullmatch(r"[A-Za-z_./-]*[_./-](?i:password|pwd)|[a-z]+(?:[A-Z][a-z]+)*Password", value)
         return not (is_message or is_name)
     if " " in value or "://" in value or value.startswith(("/", "./", "classpath:")) or not value.isascii():
         return False

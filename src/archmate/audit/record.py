@@ -75,7 +75,8 @@ def recent_calls(limit: int) -> list[Call]:
 
 def totals_by_model() -> list[Totals]:
     query = """
-        SELECT model, count(*), sum(outcome NOT IN ('ok', 'cancelled')), sum(input_tokens), sum(output_tokens), sum(cost)
+        SELECT model, count(*), sum(outcome NOT IN ('ok', 'cancelled')),
+               sum(input_tokens), sum(output_tokens), sum(cost)
         FROM calls GROUP BY model ORDER BY model
     """
     with _DATABASE.transaction() as database:

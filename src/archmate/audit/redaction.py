@@ -11,7 +11,7 @@ from archmate.audit.shapes import Secret, find_by_shape
 from archmate.audit.urls import URL, host_of
 
 _MEDIA = re.compile(r"data:(?:image|audio|video|application/pdf)[\w/.+-]*;base64,[A-Za-z0-9+/=]*+")
-_SHORTEST_REPEATED = 6
+_SHORTEST_REPEATED, _LONGEST_REPEATED = 6, 512
 _WORD_START = re.compile(rf"(?<![A-Za-z0-9])(?=(\S.{{{_SHORTEST_REPEATED - 1}}}))")
 _MAX_LENGTHS = 16
 
@@ -80,7 +80,7 @@ class Redaction:
     def _remember(self, value: str, kind: str) -> None:
         # A short or everyday word, such as the password "admin", is hidden only where its label stands.
         is_everyday = value.isalpha() and (len(value) < 9 or "password" in value.lower()[:8])
-        if len(value) >= _SHORTEST_REPEATED and not is_everyday:
+        if _SHORTEST_REPEATED <= len(value) <= _LONGEST_REPEATED and not is_everyday:
             self._kind_of.setdefault(value, kind)
             lengths = self._lengths_by_start[value[:_SHORTEST_REPEATED]]
             if len(lengths) < _MAX_LENGTHS:
