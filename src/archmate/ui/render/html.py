@@ -1,0 +1,126 @@
+"""Blocks as HTML: a fragment for the web chat, or one self-contained page with no script."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from html import escape
+from importlib.resources import files
+
+from markdown_it import MarkdownIt
+
+from archmate.analysis.diagram import Diagram
+from archmate.analysis.drawing import to_svg
+from archmate.phrase import Lang, Phrase, translate
+from archmate.ui.blocks import (
+    Block,
+    Bullets,
+    Code,
+    Figure,
+    Heading,
+    Item,
+    Line,
+    Paragraph,
+    Place,
+    Prose,
+    Span,
+    Table,
+    spans_of,
+)
+from archmate.ui.render.shortening import shortened
+
+_EVIDENCE_SHOWN = 100
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'"
+_EVIDENCE = Phrase("The lines behind each arrow", "每条箭头背后的代码")
+
+
+def render(blocks: list[Block], lang: Lang) -> str:
+    return page(fragment(blocks, lang), "Archmate", lang)
+
+
+def page(body: str, title: str, lang: Lang, more_style: str = "") -> str:
+    return (
+        f'<!doctype html>\n<html lang="{lang}"><head><meta charset="utf-8">'
+        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<title>{escape(translate(title, lang))}</title><style>{stylesheet()}{more_style}</style></head>\n"
+        f'<body><main class="report page">\n{body}\n</main></body></html>'
+    )
+
+
+def stylesheet() -> str:
+    return files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+
+
+def fragment(blocks: Iterable[Block], lang: Lang, id_prefix: str = "") -> str:
+    return "\n".join(_block(block, lang, f"{id_prefix}b{index}-") for index, block in enumerate(blocks))
+
+
+def inline(line: Line, lang: Lang) -> str:
+    return "".join(_span(span, lang) for span in spans_of(line))
+
+
+def prose(markdown: str) -> str:
+    return str(_markdown().render(markdown))
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    """No raw HTML, and no image or link: an address in a reply is shown in full and never fetched."""
+    return MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
+
+
+def _block(block: Block, lang: Lang, id_prefix: str) -> str:
+    match block:
+        case Heading(text, level):
+            return f"<h{level}>{inline(text, lang)}</h{level}>"
+        case Paragraph(text):
+            return f"<p>{inline(text, lang)}</p>"
+        case Bullets(items):
+            return _bullets(items, lang)
+        case Table(header, rows):
+            head = f"<thead>{_row('th', header, lang)}</thead>" if header else ""
+            body = "".join(_row("td", row, lang) for row in rows)
+            return f'<div class="table"><table>{head}<tbody>{body}</tbody></table></div>'
+        case Code(text, language):
+            return f'<pre data-language="{escape(language)}"><code>{escape(translate(text, lang))}</code></pre>'
+        case Prose(text):
+            return f'<div class="prose">{prose(text)}</div>'
+        case Figure(diagram):
+            drawing = f'<div class="drawing">{to_svg(diagram, lang, id_prefix)}</div>'
+            return f"<figure>{drawing}{_evidence(diagram, lang, id_prefix)}</figure>"
+
+
+def _bullets(items: Iterable[Item], lang: Lang) -> str:
+    def entry(item: Item) -> str:
+        notes = "".join(f'<div class="note">{inline(note, lang)}</div>' for note in item.notes)
+        return f"<li>{inline(item.text, lang)}{notes}</li>"
+
+    return f"<ul>{''.join(map(entry, items))}</ul>"
+
+
+def _row(tag: str, cells: Sequence[Line], lang: Lang) -> str:
+    return "<tr>" + "".join(f"<{tag}>{inline(cell, lang)}</{tag}>" for cell in cells) + "</tr>"
+
+
+def _evidence(diagram: Diagram, lang: Lang, id_prefix: str) -> str:
+    labels = {box.id: box.label for box in diagram.boxes}
+    sections = []
+    for index, arrow in enumerate(diagram.arrows):
+        if arrow.evidence:
+            edges, more = shortened(arrow.evidence, _EVIDENCE_SHOWN)
+            items = [*(Item([Place(edge.source, edge.line), " → ", edge.target]) for edge in edges), *map(Item, more)]
+            title = inline([labels[arrow.source], " → ", labels[arrow.target], f" ({len(arrow.evidence):,})"], lang)
+            summary = f'<summary class="{"error" if arrow.wrong else ""}">{title}</summary>'
+            sections.append(
+                f'<details data-arrow="{id_prefix}arrow-{index}">{summary}{_bullets(items, lang)}</details>'
+            )
+    summary = f"<summary>{inline(_EVIDENCE, lang)}</summary>"
+    return f'<details class="evidence">{summary}{"".join(sections)}</details>' if sections else ""
+
+
+def _span(span: Span, lang: Lang) -> str:
+    if isinstance(span, str):
+        return escape(translate(span, lang))
+    text = escape(translate(span.text, lang))
+    if isinstance(span, Place):
+        return f'<code class="place" data-file="{escape(span.file)}" data-line="{span.line}">{text}</code>'
+    return f'<span class="{span.style}">{text}</span>'
