@@ -14,7 +14,7 @@ def without_credentials(text: str) -> str:
     if "://" not in text:
         return text
     text = re.sub(r"(?i)(?<=ssh://)([^\s/:@]+):[^\s/]*@", r"\1@", text)
-    text = re.sub(r"(?i)(?<=://)(?<!ssh://)(?:[^\s/:@]*:(?!\d+/)[^\s@]*@)?(?:[^\s/]*@)?", "", text)
+    text = re.sub(r"(?i)(?<=://)(?<!ssh://)(?:[^\s/:@]*:(?!\d+/)\S{0,2000}@|[^\s/]*@)", "", text)
     return re.sub(r"(://[^\s?]{1,2000})\?[^\s'\"]*", r"\1", text)
 
 

@@ -68,7 +68,7 @@ def _dispatch(words: list[str], console: Console) -> int:
             return 0
         raise UsageError(_unknown_command(" ".join(words[: 2 if words[0] == "spec" else 1])))
     command = COMMANDS[name]
-    values = vars(command.parser().parse_intermixed_args(words[len(name.split()) :]))
+    values = vars(command.parser().parse_args(words[len(name.split()) :]))
     config, lang, console.format = values.pop("config"), values.pop("lang"), values.pop("format", "text")
     request_lang = lang or language_of("".join(values.get(argument) or "" for argument in _REQUEST_ARGUMENTS))
     # Programs read JSON, so its wording changes only when --lang asks for that.
