@@ -1,0 +1,126 @@
+"""Which statements each block may hold.
+
+A form is `"parameters > block"`. A parameter that ends in `?` may be left out, and one that ends in `+` may be
+repeated. `regex`, `glob` and `code` parameters are checked as such, and those in CHOICES must be one of the choices.
+"""
+
+STYLES = ("UpperCamelCase", "LowerCamelCase", "CamelCase", "SnakeCase", "ScreamingSnakeCase", "KebabCase", "LowerCase")
+CHOICES = {
+    "severity": ("error", "warning", "info", "off"),
+    "style": STYLES,
+    "among": ("layers", "packages", "files"),
+    "method": ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY"),
+    "kind": ("class", "interface", "enum", "record", "annotation", "object", "struct", "alias"),
+    "language": ("java", "kotlin", "typescript", "javascript", "go", "python"),
+}
+SYNONYMS = {
+    "defaultRole": "defaultActor",
+    "role=": "actor=",
+    "story=": "stories=",
+    "PascalCase": "UpperCamelCase",
+    "UpperSnakeCase": "ScreamingSnakeCase",
+}
+NAME_TESTS = {"endsWith": "text+", "startsWith": "text+", "contains": "text+", "matches": "regex+"}
+LEVELS = ("class_level", "function_level", "field_level", "constant_level", "package_level")
+CONDITIONS = {"kind": "kind+", "extends": "type+", "annotated": "name+", "language": "language+", "except": "regex+"}
+
+# A statement that is one rule by itself: its rule id and its parameters.
+STRUCTURE_RULES = {
+    "no_cycles": ("cycle", "among?"),
+    "independent": ("independent-modules", "glob+"),
+    "public_files": ("public-files", "glob glob+"),
+    "forbid_library": ("forbidden-library", "library+"),
+    "every_file_in_a_layer": ("no-layer", ""),
+}
+URI_RULES = {
+    "lowercase_hyphens": ("uri-case", ""),
+    "plural_collections": ("uri-plural", ""),
+    "no_verbs": ("uri-verb", ""),
+    "no_file_extensions": ("uri-extension", ""),
+    "no_trailing_slash": ("uri-trailing-slash", ""),
+    "versioned": ("uri-version", ""),
+}
+API_RULES = URI_RULES | {
+    "http_action": ("http-action", "method+"),
+    "status_code": ("status-code", "code+"),
+    "security": ("security", "prose"),
+    "misc": ("misc", "prose"),
+    "no_duplicate_routes": ("duplicate-route", ""),
+    "no_entities": ("entity-in-api", ""),
+    "matches_openapi": ("openapi-drift", ""),
+}
+
+
+def _forms(rules: dict[str, tuple[str, str]]) -> dict[str, str]:
+    return {name: f"{parameters} > rule" for name, (_, parameters) in rules.items()}
+
+
+_RULE = {"severity": "severity", "because": "text"}
+_ASSERTIONS = _RULE | {"shouldBe": "> rule", "shouldNotBe": "> rule"}
+_SELECTORS = {"pattern": "regex+", "path": "glob+", "optional": ""}
+_STRUCTURE = _RULE | _forms(STRUCTURE_RULES) | {"ignore_type_only_imports": "", "include_tests": ""}
+_EXAMPLES = _RULE | {"pattern": "regex+", "example": "text+"}
+_STEPS = dict.fromkeys(("Given", "When", "Then", "And", "But"), "text")
+
+GRAMMAR: dict[str, dict[str, str]] = {
+    "file": {
+        "include": "file+",
+        "ignore": "glob+",
+        "format_version": "number",
+        "foundation": "> foundation",
+        "rest_api": "> rest_api",
+        "domain": "> domain",
+        "architecture": "> architecture",
+        "caseflow": "name defaultActor? > caseflow",
+        "concepts": "> concepts",
+        "composable": "> composable",
+    },
+    "rule": _RULE,
+    "empty": {},
+    "foundation": {"project_name": "> project_name", "layered": "> layered", "naming": "> naming"} | _STRUCTURE,
+    "project_name": _EXAMPLES,
+    "layered": {"layer": "name > layer", "dependency": "> dependency"} | _STRUCTURE,
+    "layer": _SELECTORS
+    | _ASSERTIONS
+    | {"pattern": "regex+ > names", "path": "glob+ > names", "naming": "> names", "forbid_library": "library+ > rule"},
+    "names": _ASSERTIONS | CONDITIONS,
+    "dependency": _RULE
+    | {"dependedOn": "layer layer+", "notDependedOn": "layer layer+", "neverReaches": "layer layer+ > rule"},
+    "naming": _RULE | dict.fromkeys(LEVELS, "> level"),
+    "level": {"style": "style+ > rule", "pattern": "regex+ > names"} | _ASSERTIONS | CONDITIONS,
+    "rest_api": {"uri_construction": "> uri_construction"} | _forms(API_RULES) | _RULE,
+    "uri_construction": _EXAMPLES | _forms(URI_RULES),
+    "domain": _RULE | {"context_map": "name > context_map"},
+    "context_map": _RULE | {"context": "name > context", "mapping": "> mapping"},
+    "context": _SELECTORS | {"aggregate": "name > aggregate"},
+    "aggregate": {"entity": "name+"},
+    "mapping": _RULE | {"dependedOn": "context context+"},
+    "architecture": _RULE | {"system": "name > system"},
+    "system": _RULE | {"component": "name > component", "connection": "from to > empty"},
+    "component": _SELECTORS | {"module": "text > empty"},
+    "caseflow": {"activity": "name > activity", "story": "name > story"},
+    "activity": {"task": "name > task"},
+    "task": {"actor=": "text", "stories=": "text?+"},
+    "story": {"scene": "name > scene"},
+    "scene": _STEPS,
+    "concepts": dict.fromkeys(("Concept", "concept"), "name package? > concept") | {"relations": "> relations"},
+    "concept": {"behavior": "action description?", "behaviors=": "text?+"},
+    "relations": {"perform": "concept action concept > perform"},
+    "perform": {"condition": "text", "action": "text"},
+    "composable": dict.fromkeys(("channels", "integrations", "business", "records", "capabilities"), "> empty"),
+}
+USAGE = {
+    "shouldBe": 'name shouldBe endsWith("Service")',
+    "shouldNotBe": 'name shouldNotBe contains("Impl")',
+    "dependedOn": '"a" dependedOn "b"',
+    "notDependedOn": '"a" notDependedOn "b"',
+    "neverReaches": '"a" neverReaches "b"',
+    "connection": 'connection("a" to "b")',
+    "perform": 'customer["Pay"] perform cashier',
+    "actor=": 'actor = "name"',
+    "stories=": 'stories = listOf("a", "b")',
+    "behaviors=": 'behaviors = listOf("a", "b")',
+    "status_code": "status_code(200, 404)",
+    "format_version": "format_version(1)",
+    "public_files": 'public_files("src/features/*", "index.ts")',
+}

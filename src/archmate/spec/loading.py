@@ -1,0 +1,140 @@
+"""Reading rules from a string, a file or a preset, and following their includes."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from archmate.errors import RulesError, UsageError
+from archmate.files import read_user_file
+from archmate.spec.meaning import Builder
+from archmate.spec.model import Spec
+from archmate.spec.reader import Reader
+from archmate.spec.source import Problem, Source, suggest
+from archmate.spec.statements import Statement
+
+FORMAT_VERSION = 1
+PRESET = "preset:"
+_PRESETS = Path(__file__).with_name("presets")
+_MAX_INCLUDES = 100
+
+
+def parse(text: str, name: str = "rules") -> Spec:
+    """Rules from a string, which may include presets but no file. Raises RulesError with every error."""
+    return valid(read_text(text, name))
+
+
+def validate(text: str, name: str = "rules") -> list[Problem]:
+    """The errors and warnings in a string of rules. `str(problem)` has the place, a caret and a suggestion."""
+    return read_text(text, name).problems
+
+
+def load(path: Path, within: Sequence[Path] | None = None, name: str = "") -> Spec:
+    """Rules from a file. With `within`, it and all that it includes must lie in those resolved folders."""
+    return valid(read_file(path, within, name))
+
+
+def preset(*names: str) -> Spec:
+    return parse("\n".join(f'include("{PRESET}{name}")' for name in names), "--spec")
+
+
+def preset_names() -> list[str]:
+    return sorted(file.stem for file in _PRESETS.glob("*.rules"))
+
+
+def read_text(text: str, name: str) -> Spec:
+    """Like `parse`, but errors are among the spec's `problems`."""
+    loader = _Loader(within=())
+    loader.read(text, name, None)
+    return loader.finish()
+
+
+def read_file(path: Path, within: Sequence[Path] | None = None, name: str = "") -> Spec:
+    """Like `load`, but errors are among the spec's `problems`."""
+    loader = _Loader(within)
+    if not loader.may_read(path):
+        raise RulesError(f"{name or path} is a link that leaves the repository, so it is not read.")
+    loader.read(read_user_file(path), name or str(path), path)
+    return loader.finish()
+
+
+def valid(spec: Spec) -> Spec:
+    refuse(spec.problems)
+    return spec
+
+
+def refuse(problems: list[Problem]) -> None:
+    """Raise if any of these is an error."""
+    if errors := [str(problem) for problem in problems if problem.severity == "error"]:
+        raise RulesError("\n\n".join(errors))
+
+
+class _Loader:
+    def __init__(self, within: Sequence[Path] | None) -> None:
+        self._within = within
+        self._builder = Builder()
+        self._sources: list[Source] = []
+        self._open: dict[str, str] = {}
+        """The names of the files being read, outermost first, by their real paths."""
+
+    def read(self, text: str, name: str, path: Path | None) -> None:
+        reader = Reader(name)
+        self._sources.append(reader.source)
+        real = os.path.realpath(path) if path else ""
+        self._open[real] = name
+        for block in reader.feed(text) + reader.close():
+            for statement in block.statements:
+                self._statement(statement, reader.source, path)
+        del self._open[real]
+
+    def finish(self) -> Spec:
+        spec = self._builder.finish()
+        problems = (problem for source in self._sources for problem in source.problems())
+        return spec._replace(problems=list(dict.fromkeys(problems)))
+
+    def may_read(self, path: Path) -> bool:
+        """`.git` can hold a token, which an error's excerpt would print."""
+        real = Path(os.path.realpath(path))
+        return self._within is None or any(
+            real.is_relative_to(root) and ".git" not in real.relative_to(root).parts for root in self._within
+        )
+
+    def _statement(self, statement: Statement, source: Source, path: Path | None) -> None:
+        if statement.name == "include":
+            for target, offset in zip(statement.values, statement.offsets, strict=True):
+                if not source.full and (fault := self._include(target, source, path)):
+                    source.error(offset, *fault)
+        elif statement.name != "format_version":
+            self._builder.add(statement, source)
+        elif statement.values[0] != str(FORMAT_VERSION):
+            message = f"These rules have format version {statement.values[0][:9]}; this release reads {FORMAT_VERSION}."
+            raise RulesError(f"{source.name}: {message} Upgrade Archmate.")
+
+    def _include(self, target: str, source: Source, including: Path | None) -> tuple[str, str] | None:
+        if target.lower().startswith(PRESET):
+            name = target.lower()
+            if (stem := name.removeprefix(PRESET).strip()) not in preset_names():
+                return f"There is no preset {stem[:60]!r}.", suggest(stem, preset_names())
+            path = _PRESETS / f"{stem}.rules"
+        elif including is None:
+            return "Only presets can be included here.", f'Write include("{PRESET}rest"), or state the rules in place.'
+        else:
+            target = target.replace("\\", "/").replace("\0", "")
+            path = including.parent / target
+            name = os.path.normpath(os.path.join(os.path.dirname(source.name), target))
+            if not self.may_read(path):
+                advice = "Copy it in, or name the rules with --spec on the command line."
+                return f"{target} is outside the files that these rules may include.", advice
+            if not os.path.isfile(path):
+                return (
+                    f"There is no file {name}.",
+                    f'The path starts at this file\'s folder; presets are "{PRESET}ddd".',
+                )
+        if os.path.realpath(path) in self._open:
+            return f"The includes form a loop: {' -> '.join([*self._open.values(), name])}.", "Remove one of them."
+        if len(self._sources) > _MAX_INCLUDES:
+            return f"There are more than {_MAX_INCLUDES} includes.", "Include each file once."
+        try:
+            self.read(read_user_file(path), name, path)
+        except UsageError as error:
+            return str(error), "Mend that file, or remove the include."
+        return None

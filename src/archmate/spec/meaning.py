@@ -1,0 +1,180 @@
+"""Statements to a Spec. A later definition overrides an earlier one."""
+
+import re
+from typing import Any, Literal, NamedTuple
+
+from archmate.spec.grammar import API_RULES, CONDITIONS, LEVELS, STRUCTURE_RULES
+from archmate.spec.model import LAYERS, Group, Layer, Rule, Spec
+from archmate.spec.patterns import matches
+from archmate.spec.source import Source, suggest
+from archmate.spec.statements import Statement
+
+_SIMPLE_RULES = STRUCTURE_RULES | API_RULES
+_ADD_UP_IN_A_FILE = ("naming", "layer-naming", "security", "misc")
+_ONE_FOR_EACH_ARGUMENT = ("cycle", "independent-modules", "forbidden-library", "never-reaches")
+
+
+class _Place(NamedTuple):
+    """What a statement inherits from the blocks around it."""
+
+    source: Source
+    block: str = ""
+    group: str = LAYERS
+    scope: str = ""
+    severity: Any = "error"
+    because: str = ""
+    conditions: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+    def inside(self, statement: Statement) -> "_Place":
+        return self._replace(
+            block=statement.name,
+            severity=(self.severity, *statement.values_of("severity"))[-1],
+            because=(self.because, *statement.values_of("because"))[-1],
+            conditions=self.conditions + tuple((one.name, one.values) for one in statement.all(*CONDITIONS)),
+        )
+
+
+class Builder:
+    def __init__(self) -> None:
+        self._spec = Spec([], {LAYERS: Group("layer", "", {}, {})}, [], set(), [], [])
+        self._rules: dict[tuple[object, ...], list[tuple[Source, Rule]]] = {}
+        self._references: list[tuple[_Place, str, int]] = []
+        self._declared: set[tuple[Source, str, str]] = set()
+
+    def add(self, statement: Statement, source: Source) -> None:
+        if statement.name == "ignore":
+            self._spec.ignored.extend(statement.values)
+        elif statement.name in ("caseflow", "concepts"):
+            from archmate.spec.sketches import check_sketch
+
+            check_sketch(statement, source)
+            same = (statement.name, statement.values[:1])
+            kept = [one for one in self._spec.sketches if not one.values or (one.name, one.values[:1]) != same]
+            self._spec.sketches[:] = [*kept, statement]
+        else:
+            self._visit(statement, _Place(source))
+
+    def finish(self) -> Spec:
+        for place, name, offset in self._references:
+            group = self._spec.groups[place.group]
+            if name not in group.layers and not place.source.full:
+                report = place.source.error if group.kind == "layer" else place.source.warn
+                report(offset, f"No {group.kind} {name[:60]!r} is declared.", suggest(name, group.layers))
+        rules = [rule for same in self._rules.values() for _, rule in same if str(rule.severity) != "off"]
+        return self._spec._replace(rules=[rule for rule in rules if self._has_subject(rule)])
+
+    def _has_subject(self, rule: Rule) -> bool:
+        """A context map or a system with no patterns or paths is only drawn."""
+        if rule.id != "layer-dependency":
+            return True
+        return any(layer.patterns or layer.paths for layer in self._spec.groups[rule.scope].layers.values())
+
+    def _visit(self, statement: Statement, outer: _Place) -> None:
+        place = outer.inside(statement)
+        match statement.name:
+            case "layered" | "dependency" | "mapping":
+                self._dependency_rule(statement, place)
+            case "context_map" | "system":
+                place = self._group(statement, place)
+            case "layer" | "context" | "component":
+                place = self._layer(statement, place)
+            case "dependedOn" | "notDependedOn" | "connection" | "neverReaches":
+                self._arrows(statement, place)
+            case "project_name" | "uri_construction":
+                self._pattern_with_examples(statement, place)
+            case "include_tests" | "ignore_type_only_imports":
+                self._spec.options.add(statement.name)
+            case name if name in LEVELS:
+                place = place._replace(scope=name, group=name)
+            case "pattern" if outer.block in LEVELS and statement.all("shouldBe", "shouldNotBe"):
+                place = place._replace(conditions=(*place.conditions, ("pattern", statement.values)))
+            case "pattern" if outer.block in LEVELS:
+                self._rule("naming", place, statement.values, test="matches")
+            case "style":
+                self._rule("naming", place, statement.values, test="style")
+            case "shouldBe" | "shouldNotBe":
+                test = statement.detail if statement.name == "shouldBe" else f"not {statement.detail}"
+                self._rule("naming" if place.group in LEVELS else "layer-naming", place, statement.values, test=test)
+            case "no_cycles":
+                self._rule("cycle", place, statement.values or ("layers" if outer.block == "layered" else "packages",))
+            case "forbid_library":
+                for library in statement.values:
+                    self._rule("forbidden-library", place, (library.strip(),))
+            case name if name in _SIMPLE_RULES:
+                self._rule(_SIMPLE_RULES[name][0], place, tuple(value.strip() for value in statement.values))
+        for inner in statement.body:
+            self._visit(inner, place)
+
+    def _rule(self, id: str, place: _Place, values: tuple[str, ...] = (), **details: str) -> None:
+        rule = Rule(id, place.severity, place.because, values, place.scope, conditions=place.conditions, **details)
+        which = values if id in _ONE_FOR_EACH_ARGUMENT else values[:1] if id == "public-files" else ()
+        same = self._rules.setdefault((id, rule.scope, rule.test == "style", which), [])
+        if id not in _ADD_UP_IN_A_FILE:
+            same.clear()
+        elif same and same[0][0] is not place.source:
+            wider = set(rule.conditions)
+            same[:] = [(file, old) for file, old in same if file is place.source or not wider <= set(old.conditions)]
+        if values != ("",):
+            same.append((place.source, rule))
+
+    def _dependency_rule(self, statement: Statement, place: _Place) -> None:
+        """Adding a layer or an arrow to included rules leaves their severity and reason as they were."""
+        place = place._replace(scope=place.group)
+        for _, earlier in self._rules.get(("layer-dependency", place.group, False, ()), ()):
+            severity = place.severity if statement.all("severity") else earlier.severity
+            place = place._replace(severity=severity, because=place.because or earlier.because)
+        self._rule("layer-dependency", place)
+
+    def _group(self, statement: Statement, place: _Place) -> _Place:
+        kind: Literal["context", "component"] = "context" if statement.name == "context_map" else "component"
+        key = f"{statement.name} {statement.values[0]}"
+        self._spec.groups.setdefault(key, Group(kind, statement.values[0], {}, {}))
+        place = place._replace(group=key)
+        self._dependency_rule(statement, place)
+        return place
+
+    def _layer(self, statement: Statement, place: _Place) -> _Place:
+        name, layers = statement.values[0], self._spec.groups[place.group].layers
+        if (place.source, place.group, name) in self._declared:
+            message = f"{name[:60]!r} is declared twice, and this one overrides the first."
+            place.source.warn(statement.offset, message, "Give one declaration several patterns or paths.")
+        self._declared.add((place.source, place.group, name))
+        layer = layers.get(name, Layer(name))
+        patterns, paths = statement.values_of("pattern"), statement.values_of("path")
+        if patterns or paths:
+            layer = layer._replace(patterns=patterns, paths=paths, optional=False)
+        elif statement.name == "layer" and name not in layers:
+            place.source.error(statement.offset, "This layer selects no files.", 'Add pattern("...") or path("...").')
+        parts = statement.values_of("aggregate") + statement.values_of("module")
+        optional = layer.optional or bool(statement.all("optional"))
+        layers[name] = layer._replace(optional=optional, parts=parts or layer.parts)
+        return place._replace(scope=name)
+
+    def _arrows(self, statement: Statement, place: _Place) -> None:
+        self._references += [(place, *named) for named in zip(statement.values, statement.offsets, strict=True)]
+        user, *others = statement.values
+        for used in others:
+            if statement.name == "neverReaches":
+                self._rule("never-reaches", place, (user, used))
+            else:
+                self._spec.groups[place.group].allowed[user, used] = statement.name != "notDependedOn"
+
+    def _pattern_with_examples(self, statement: Statement, place: _Place) -> None:
+        patterns, examples = statement.values_of("pattern"), statement.all("example")
+        if not patterns and place.severity != "off":
+            if examples and not place.source.problems():
+                place.source.error(examples[0].offset, "This example has no pattern.", 'Add pattern("...").')
+            return
+        for example in examples:
+            for text, offset in zip(example.values, example.offsets, strict=True):
+                plain = as_plain_segments(text) if statement.name == "uri_construction" else [text]
+                if not any(matches(pattern, one) for pattern in patterns for one in plain):
+                    advice = "Mend the example or the pattern, which must match the whole of it."
+                    place.source.error(offset, "This example fails its own pattern.", advice)
+        first = examples[0].values[0] if examples else ""
+        self._rule(statement.name.replace("_", "-"), place, patterns, example=first)
+
+
+def as_plain_segments(path: str) -> list[str]:
+    """The ways to read a path for `uri_construction`: its parameters as a word, as a number, or as written."""
+    return list(dict.fromkeys([re.sub(r"\{[^{}/]*\}", "id", path), re.sub(r"\{[^{}/]*\}", "1", path), path]))

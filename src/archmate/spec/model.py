@@ -1,0 +1,64 @@
+"""What a set of rules files comes to, once includes and overrides are worked out."""
+
+from typing import Literal, NamedTuple
+
+from archmate.spec.source import Problem
+from archmate.spec.statements import Statement
+
+LAYERS = ""
+"""The key of the `layered` block among a spec's groups."""
+
+
+class Rule(NamedTuple):
+    id: str
+    severity: Literal["error", "warning", "info"]
+    because: str
+    values: tuple[str, ...] = ()
+    """The arguments as written: patterns, methods, codes, globs, layer names, or prose."""
+    scope: str = ""
+    """The layer, naming level or group that it stands in."""
+    test: str = ""
+    """For names: `style`, or a test such as `endsWith`, after `not ` for `shouldNotBe`."""
+    conditions: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    example: str = ""
+
+
+class Layer(NamedTuple):
+    """A layer, a bounded context or a component."""
+
+    name: str
+    patterns: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    optional: bool = False
+    parts: tuple[str, ...] = ()
+    """A context's aggregates, or a component's modules."""
+
+
+class Group(NamedTuple):
+    """The layers, one context map, or one system."""
+
+    kind: Literal["layer", "context", "component"]
+    name: str
+    layers: dict[str, Layer]
+    allowed: dict[tuple[str, str], bool]
+    """Whether the first may use the second, in the order written. A pair that is not here may not."""
+
+
+class Spec(NamedTuple):
+    rules: list[Rule]
+    groups: dict[str, Group]
+    ignored: list[str]
+    options: set[str]
+    """`include_tests` and `ignore_type_only_imports`, where stated."""
+    sketches: list[Statement]
+    """The `caseflow` and `concepts` blocks."""
+    problems: list[Problem]
+    """Only warnings, in a spec that `parse` or `load` returned."""
+
+    @property
+    def layers(self) -> dict[str, Layer]:
+        return self.groups[LAYERS].layers
+
+    @property
+    def include_tests(self) -> bool:
+        return "include_tests" in self.options

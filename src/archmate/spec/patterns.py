@@ -1,0 +1,103 @@
+"""Users' regular expressions and globs. Both run on RE2, so no pattern can take more than linear time."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import Any
+
+from archmate.errors import RulesError
+
+_MAX_ALTERNATIVES = 256
+_GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def _options() -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    return options
+
+
+def _utf8(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str) -> Any:
+    import re2
+
+    return re2.compile(_utf8(pattern), _options())
+
+
+def matches(pattern: str, text: str) -> bool:
+    """Whether the pattern matches the whole text."""
+    return _compiled(pattern).fullmatch(_utf8(text)) is not None
+
+
+def matcher(patterns: Iterable[str]) -> Callable[[str], list[int]]:
+    """A function that says, in one pass, which of the patterns match a whole text."""
+    if not (patterns := list(patterns)):
+        return lambda text: []
+    import re2
+
+    together = re2.Set.FullMatchSet(_options())
+    try:
+        for pattern in patterns:
+            together.Add(_utf8(pattern))
+        together.Compile()
+    except re2.error:
+        raise RulesError("The patterns and globs of the rules are too large to match. Simplify them.") from None
+    return lambda text: together.Match(_utf8(text)) or []
+
+
+def regex_fault(pattern: str) -> tuple[str, str] | None:
+    """What is wrong with a regular expression, and what to do about it."""
+    import re2
+
+    try:
+        _compiled(pattern)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
+        if re.search(r"\(\?<?[=!]|\\[1-9]", pattern):
+            return (
+                "Look-around and back-references are not supported: patterns run on RE2, in linear time.",
+                "Say what to leave out with shouldNotBe matches(...), except(...), ignore(...) or an inner layer.",
+            )
+        advice = (
+            "For a glob, use path(...)." if pattern.startswith("*") else "Write \\\\ before a literal ( [ * + or ?."
+        )
+        return f"This is not a regular expression: {reason[:100]}.", advice
+    return None
+
+
+def glob_fault(glob: str) -> tuple[str, str] | None:
+    if len(alternatives(glob)) > _MAX_ALTERNATIVES:
+        return f"This glob has more than {_MAX_ALTERNATIVES} alternatives.", "Use * in place of the lists."
+    if ".." in glob.split("/"):
+        return "A glob cannot leave the repository.", "Write it from the repository's root."
+    return None
+
+
+def alternatives(glob: str) -> list[str]:
+    """A glob's `{a,b}` lists written out, each from the repository's root and with `/` between folders."""
+    globs = [""]
+    for index, part in enumerate(re.split(r"\{([^{}]*)\}", glob.replace("\\", "/")) if "{" in glob else [glob]):
+        options = part.split(",")[: _MAX_ALTERNATIVES + 1] if index % 2 else [part]
+        globs = [start + option for start in globs for option in options][: _MAX_ALTERNATIVES + 1]
+    return [one.replace("\\", "/").removeprefix("./").strip("/") for one in globs]
+
+
+def glob_regex(glob: str) -> str:
+    """For one of the `alternatives`. Brackets are literal, since frameworks name folders `[id]`."""
+    parts = re.split(r"(\*\*/|\*\*|\*|\?)", glob)
+    return "(?s)" + "".join(_GLOB_PARTS.get(part) or _literal(part) for part in parts)
+
+
+def _literal(text: str) -> str:
+    return "".join(f"\\{character}" if character in ".^$+()[]{}|" else character for character in text)
+
+
+def glob_matcher(globs: Iterable[str]) -> Callable[[str], list[int]]:
+    """A function that is truthy for a path which one of the globs names, or which lies in a folder that one names."""
+    return matcher(glob_regex(one) + "(?:/.*)?" for glob in globs for one in alternatives(glob))

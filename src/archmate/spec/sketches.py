@@ -1,0 +1,37 @@
+"""`caseflow` and `concepts`: blocks that describe a design, and that are validated and drawn but not enforced."""
+
+from archmate.spec.source import Source
+from archmate.spec.statements import Statement
+
+
+def assigned(block: Statement, name: str) -> list[str]:
+    """What a property such as `stories` holds after every `=` and `+=`."""
+    values: list[str] = []
+    for assignment in block.all(f"{name}="):
+        values = [*(values if assignment.detail == "+=" else ()), *assignment.values]
+    return values
+
+
+def concept_names(concepts: Statement) -> dict[str, str]:
+    """Each concept's name, by that name and by its variable."""
+    declared = concepts.all("Concept", "concept")
+    return {key: one.values[0] for one in declared for key in (one.values[0], one.detail) if key}
+
+
+def check_sketch(sketch: Statement, source: Source) -> None:
+    names = concept_names(sketch)
+    for relations in sketch.all("relations"):
+        for relation in relations.body:
+            for name, offset in zip(relation.values[::2], relation.offsets[::2], strict=True):
+                if name not in names:
+                    source.unknown(offset, f"No concept {name[:60]!r} is declared.", name, reversed(names))
+    for siblings in (sketch.body, *(one.body for one in sketch.all("activity", "story"))):
+        seen = set()
+        for one in siblings:
+            if one.values and (one.name, one.values[0]) in seen:
+                source.warn(one.offset, f"{one.values[0][:60]!r} is declared twice.", "Merge the two, or rename one.")
+            seen.add((one.name, *one.values[:1]))
+    for story in sketch.all("story"):
+        for scene in story.body:
+            if not scene.all("Then"):
+                source.warn(scene.offset, "This scene has no outcome.", 'Add Then("...").')

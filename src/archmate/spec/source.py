@@ -1,0 +1,79 @@
+"""A rules text, and what is wrong with it."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+MAX_PROBLEMS = 100
+_EXCERPT_WIDTH = 120
+
+
+class Problem(NamedTuple):
+    file: str
+    line: int
+    column: int
+    severity: Literal["error", "warning"]
+    message: str
+    suggestion: str
+    excerpt: str
+    """The line, and under it a caret."""
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}:{self.column}"
+        return f"{place}: {self.severity}: {self.message}\n{self.excerpt}\n{self.suggestion}"
+
+
+class Source:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.text = ""
+        self._reports: list[tuple[int, Literal["error", "warning"], str, str]] = []
+
+    @property
+    def full(self) -> bool:
+        return len(self._reports) >= MAX_PROBLEMS
+
+    def error(self, offset: int, message: str, suggestion: str) -> None:
+        if not self.full:
+            self._reports.append((offset, "error", message, suggestion))
+            if self.full:
+                message = f"Reading stopped after {MAX_PROBLEMS} problems."
+                self._reports.append((offset, "error", message, "Mend these, then check again."))
+
+    def warn(self, offset: int, message: str, suggestion: str) -> None:
+        if len(self._reports) < MAX_PROBLEMS // 2:  # warnings must not crowd out errors
+            self._reports.append((offset, "warning", message, suggestion))
+
+    def unknown(self, offset: int, message: str, word: str, known: Iterable[str]) -> None:
+        if not self.full:
+            self.error(offset, message, suggest(word, known))
+
+    def problems(self, start: int = 0, end: int | None = None) -> list[Problem]:
+        """Those in a stretch of the text, in order."""
+        reports = sorted(dict.fromkeys(self._reports), key=lambda report: report[0])
+        last = len(self.text) if end is None else end
+        return [self._problem(self.text[:end], *report) for report in reports if start <= report[0] <= last]
+
+    def _problem(
+        self, text: str, offset: int, severity: Literal["error", "warning"], message: str, suggestion: str
+    ) -> Problem:
+        from wcwidth import wcswidth
+
+        start = text.rfind("\n", 0, offset) + 1
+        before = _printable(text[max(start, offset - _EXCERPT_WIDTH // 2) : offset]).lstrip()
+        after = _printable(text[offset : offset + _EXCERPT_WIDTH].partition("\n")[0]).rstrip()
+        excerpt = f"    {before}{after}\n    {' ' * wcswidth(before)}^"
+        line = text.count("\n", 0, offset) + 1
+        return Problem(self.name, line, offset - start + 1, severity, message, suggestion, excerpt)
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    options = {option.lower(): option for option in known}
+    if close := get_close_matches(word[:100].lower(), options, n=1, cutoff=0.7):
+        return f"Did you mean {options[close[0]]}?"
+    return f"Use one of: {', '.join(list(options.values())[:30])}." if options else "Declare it first."
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
