@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from archmate.code.facts import Dependencies, Import
+from archmate.code.go.constraints import missing_tags
 
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?P<comment_end>\*/)?"
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?|`[^`]*+(?P<raw_end>`)?'
@@ -11,32 +13,44 @@ _HEADER_TOKEN = re.compile(rf"{_COMMENT}|{_STRING}|\w+|[^\s;]")
 _NOT_CODE = re.compile(rf"{_COMMENT}|{_STRING}|'(?:[^'\\\n]++|\\.)*+'?")
 _NAMES = r"\w++(?:, *+\w++)*+"
 _DECLARATION = re.compile(rf"\n(?:func|type|var|const)\b *+(?:({_NAMES})|\( *+\n((?:(?!\))[^\n]*+\n)*+))")
-_NEVER_BUILT = re.compile(r"//(?:go:build| ?\+build) +(?:ignore|never|none|exclude)\b(?!.*\|\|)")
+_SCRIPT_TAGS = {"ignore", "mage", "tools"}
+
+
+class _Header(NamedTuple):
+    package: str
+    imports: list[Import]
+    missing_tags: list[str]
+
+    @property
+    def is_script(self) -> bool:
+        return not _SCRIPT_TAGS.isdisjoint(self.missing_tags)
 
 
 def extract(text: str, path: str) -> Dependencies:
     header = _header(text)
-    if header is None:
+    if header.is_script:
         return Dependencies("", [], [], {})
+    imports = header.imports
     code, problem = _code_of(text)
-    return Dependencies(*header, list(dict.fromkeys(_declared(code))), {}, problem)
+    if header.missing_tags and imports and not path.endswith("_test.go"):
+        imports, problem = [], f"imports left out, as `go build` needs -tags {','.join(header.missing_tags)}"
+    return Dependencies(header.package, imports, list(dict.fromkeys(_declared(code))), {}, problem)
 
 
 def package_of(text: str) -> str:
     header = _header(text)
-    return header[0] if header else ""
+    return "" if header.is_script else header.package
 
 
-def _header(text: str) -> tuple[str, list[Import]] | None:
-    """The package and the imports, or None for a file that no build includes."""
-    package, imports = "", []
+def _header(text: str) -> _Header:
+    package, imports, constraint = "", [], ""
     section, alias = "", ""
     line, counted = 1, 0
     for found in _HEADER_TOKEN.finditer(text):
         token = found[0]
         if token.startswith(("//", "/*")):
-            if not section and _NEVER_BUILT.match(token):
-                return None
+            if not section and not constraint:
+                constraint = _constraint_in(token)
         elif token in ("package", "import"):
             section = token
         elif section == "package" and not package:
@@ -46,11 +60,18 @@ def _header(text: str) -> tuple[str, list[Import]] | None:
         elif token[0] in '"`':
             line += text.count("\n", counted, found.start())
             counted = found.start()
-            imports.append(Import(token.strip('"`'), "*" if alias == "." else "", alias.strip("."), line))
+            if module := token.strip('"`'):
+                imports.append(Import(module, "*" if alias == "." else "", alias.strip("."), line))
             alias = ""
         elif token not in "()":
             alias = token
-    return package, imports
+    return _Header(package, imports, missing_tags(constraint))
+
+
+def _constraint_in(comment: str) -> str:
+    if comment.startswith("// +build "):
+        return "||".join(comment.split()[2:])  # the older form, where a space means "or"
+    return comment.removeprefix("//go:build ") if comment.startswith("//go:build ") else ""
 
 
 def _code_of(text: str) -> tuple[str, str]:

@@ -7,7 +7,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from os.path import commonprefix
 
 from archmate.code.facts import SourceFile
 from archmate.code.python.layout import PACKAGING_FILES, Layout, split_folder
@@ -72,7 +71,7 @@ class Modules:
         if not stems:
             return []
         visible = [stem for stem in stems if self._is_visible(stem, folder)] or self._put_on_the_path(top)
-        return sorted(visible, key=lambda stem: (-commonprefix([folder, stem[: -len(top)]]).count("/"), stem))
+        return sorted(visible, key=lambda stem: (-_shared_depth(folder, stem), stem))
 
     def _is_visible(self, stem: str, folder: str) -> bool:
         parent = split_folder(f"{stem}/")[0]
@@ -135,3 +134,9 @@ class Modules:
     def _production(self) -> Iterator[SourceFile]:
         """Tests are not asked, so that leaving them out changes no other edge."""
         return (file for file in self._files.values() if file.role != "test")
+
+
+def _shared_depth(folder: str, stem: str) -> int:
+    while not stem.startswith(folder):
+        folder = split_folder(folder)[0]
+    return folder.count("/")
