@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
-from os.path import commonprefix
+from itertools import takewhile
 
 from archmate.code.facts import Edge, Import, Resolution, SourceFile, Symbol, Use
 from archmate.code.jvm import MEMBER, RECEIVER, SUPERTYPE
@@ -125,7 +125,7 @@ class Resolver:
         def closeness(path: str) -> tuple[bool, bool, int, bool]:
             other = self._files[path]
             is_test = other.role == "test"
-            shared = len(commonprefix([folders, path.split("/")]))
+            shared = len(_shared_start([folders, path.split("/")]))
             return not is_test or file.role == "test", _module_of(other) == module, shared, not is_test
 
         return max(candidates, key=closeness)
@@ -157,7 +157,7 @@ class Resolver:
         for file in self._files.values():
             packages[_module_of(file)].add(file.package)
         shared = {
-            module: ".".join(commonprefix([name.split(".") for name in names if name]))
+            module: ".".join(_shared_start([name.split(".") for name in names if name]))
             for module, names in packages.items()
         }
         return {module: (f"{root}.",) if root not in _LIBRARY_ROOTS else () for module, root in shared.items()}
@@ -220,3 +220,7 @@ def _local_name(one: Import) -> str:
 def _module_of(file: SourceFile) -> str:
     module, source, _ = f"/{file.path}".partition("/src/")
     return module if source else ""
+
+
+def _shared_start(lists: list[list[str]]) -> list[str]:
+    return [same[0] for same in takewhile(lambda column: len(set(column)) == 1, zip(*lists, strict=False))]

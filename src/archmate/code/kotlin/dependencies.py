@@ -29,7 +29,7 @@ _KEYWORDS = frozenset(
 
 def extract(text: str, path: str) -> Dependencies:
     code = "".join(
-        piece if kind in ("code", "template") else "\n" * piece.count("\n") + (" " if kind == "comment" else "~")
+        piece if kind in ("code", "variable") else "\n" * piece.count("\n") + (" " if kind == "comment" else "~")
         for kind, piece in pieces(text)
     )
     package = _PACKAGE.search(code)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-Kind = Literal["code", "template", "text", "comment"]
-"""`template` is code inside a string, and `text` is the rest of the string."""
+Kind = Literal["code", "comment", "quote", "text", "dollar", "variable"]
+"""A string is its opening `quote`, `text`, and templates: `dollar`, and then a `variable` or `code` in braces."""
 
 _OPENER = re.compile(r"""//[^\n]*|/\*|\$(?<!\$\$)\$*+"(?:"")?|"(?:"")?|'(?:[^'\\\n]++|\\.)*+'?|`[^`\n]*+`?""")
 _OPENER_OR_BRACE = re.compile(_OPENER.pattern + r"|\{|\}")
@@ -27,12 +27,11 @@ def pieces(text: str) -> Iterator[tuple[Kind, str]]:
 
 
 def _in_code(text: str, position: int, context: list[str]) -> Iterator[tuple[Kind, int]]:
-    code: Kind = "template" if context else "code"
     found = (_OPENER_OR_BRACE if context else _OPENER).search(text, position)
     if not found:
-        yield code, len(text)
+        yield "code", len(text)
         return
-    yield code, found.start()
+    yield "code", found.start()
     mark = found[0]
     if mark[0] == "/":
         yield "comment", _end_of_comment(text, found.start()) if mark == "/*" else found.end()
@@ -41,8 +40,7 @@ def _in_code(text: str, position: int, context: list[str]) -> Iterator[tuple[Kin
         context.pop()
     elif mark[0] in '{$"':
         context.append(mark)
-    is_code = mark[0] in "`{" or (mark == "}" and context[-1] == "{")
-    yield code if is_code else "text", found.end()
+    yield "code" if mark[0] in "`{}" else "quote", found.end()
 
 
 def _in_string(text: str, position: int, context: list[str]) -> Iterator[tuple[Kind, int]]:
@@ -54,12 +52,13 @@ def _in_string(text: str, position: int, context: list[str]) -> Iterator[tuple[K
             yield "text", found.end()
             return
         if found[2] and len(found[1]) >= dollars:
+            yield "text", found.start(2) - dollars
+            yield "dollar", found.start(2)
             if found[2] == "{":
                 context.append("{")
-                yield "text", found.end()
+                yield "code", found.end()
                 return
-            yield "text", found.start(2)
-            yield "template", found.end()
+            yield "variable", found.end()
     yield "text", len(text)
 
 
