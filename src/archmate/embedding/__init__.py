@@ -1,0 +1,1 @@
+"""The local multilingual sentence encoder."""
