@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from heapq import heapify, heappop, heappush
+from itertools import chain
 
 Graph = Mapping[str, Collection[str]]
 """What each node points to. A node that is only pointed to needs no key."""
@@ -69,7 +70,8 @@ def cheapest_cut(weights: Weights) -> list[tuple[str, str]]:
 def dependency_levels(weights: Weights, nodes: Iterable[str] = ()) -> dict[str, int]:
     """0 for a node that uses nothing, else one more than the highest that it uses, after the cheapest cut."""
     cut = set(cheapest_cut(weights))
-    graph = {node: [] for node in nodes} | graph_of(edge for edge in weights if edge not in cut and edge[0] != edge[1])
+    graph: dict[str, list[str]] = {node: [] for node in chain(nodes, *weights)}
+    graph |= graph_of(edge for edge in weights if edge not in cut and edge[0] != edge[1])
     levels: dict[str, int] = {}
     for (node,) in strongly_connected(graph):
         levels[node] = max((levels[target] + 1 for target in graph.get(node, ())), default=0)

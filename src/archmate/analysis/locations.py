@@ -1,0 +1,43 @@
+"""Where a file stands in a repository, without the folders that a build tool dictates."""
+
+from archmate.code.codebase import Codebase
+from archmate.code.facts import SourceFile
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_ASIDE = word_set(
+    "example examples sample samples demo demos doc docs docs_src website benchmark benchmarks scripts "
+    "e2e fixtures playground migrations alembic mock mocks"
+)
+_JVM = ("java", "kotlin")
+
+
+def build_folders(file: SourceFile) -> list[str]:
+    """The folders of a JVM file's build module. Other languages have none: there the folders are the package."""
+    if file.language not in _JVM:
+        return []
+    folders = file.path.split("/")[:-1]
+    if "src" in folders:
+        return folders[: folders.index("src")]
+    package = package_folders(file)
+    return folders[: len(folders) - len(package)] if folders[len(folders) - len(package) :] == package else []
+
+
+def package_folders(file: SourceFile) -> list[str]:
+    if file.language in _JVM:
+        return file.package.split(".") if file.package else []
+    return file.path.split("/")[:-1]
+
+
+def main_files(codebase: Codebase) -> list[SourceFile]:
+    """The production files without examples, scripts and the like, unless there is little else."""
+    main = [file for file in codebase.production if not _is_aside(file)]
+    return main if 10 * len(main) >= len(codebase.production) else codebase.production
+
+
+def _is_aside(file: SourceFile) -> bool:
+    folders = build_folders(file) if file.language in _JVM else package_folders(file)
+    return any(folder.lower() in _ASIDE or folder.startswith(".") for folder in folders)

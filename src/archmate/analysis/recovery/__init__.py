@@ -1,0 +1,62 @@
+"""Recovering the layers that a repository's authors meant. A file whose role is in doubt stays in no layer."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from archmate.analysis.recovery import rings, tiers
+from archmate.analysis.recovery.clues import Clues, applications
+from archmate.analysis.recovery.styles import RANKS, Reading, Style
+from archmate.code.codebase import Codebase
+from archmate.phrase import Phrase, counted, listed
+
+_NO_STYLE = Phrase(
+    "Folder names, file names and annotations show no layered style, as is usual for a library or a tool.",
+    "目录名、文件名和注解都没有体现出分层风格，库和工具通常如此。",
+)
+_LEAST_SHARE_OF_A_NAME = 0.1
+
+
+class Layer(NamedTuple):
+    name: str
+    """The code's own word."""
+    role: str
+    """The name of this layer in the style's preset. No two layers share one."""
+    files: list[str]
+    also_called: list[str]
+
+
+class Recovery(NamedTuple):
+    style: Style
+    evidence: list[Phrase]
+    layers: list[Layer]
+    """Outermost first."""
+
+
+def recover_layers(codebase: Codebase) -> Recovery:
+    readings = [reading for files in applications(codebase) if (reading := _read(files, codebase))]
+    if not readings:
+        return Recovery("unknown", [_NO_STYLE], [])
+    reading = max(readings, key=lambda one: len(one.placements))
+    paths = defaultdict(list)
+    for path, placement in reading.placements.items():
+        paths[placement.role].append(path)
+    evidence, layers = list(reading.reasons), []
+    for role in filter(paths.get, RANKS[reading.style]):
+        placed = [reading.placements[path] for path in paths[role]]
+        words = Counter(one.word for one in placed if one.word)
+        name, *others = _common(words) or [role]
+        layers.append(Layer(name, role, paths[role], others))
+        signs = Counter(one.sign for one in placed).most_common(3)
+        told = listed(Phrase("{} ({})", "{}（{}）").fill(sign, number) for sign, number in signs)
+        size = counted(len(placed), "file", "个文件")
+        evidence.append(Phrase("{}: {}, by {}.", "{}：{}，依据 {}。").fill(name, size, told))
+    return Recovery(reading.style, evidence, layers)
+
+
+def _read(files: list[Clues], codebase: Codebase) -> Reading | None:
+    return rings.read(files, codebase) or tiers.read_screens(files) or tiers.read_mvc(files, codebase)
+
+
+def _common(words: Counter[str]) -> list[str]:
+    least = _LEAST_SHARE_OF_A_NAME * words.total()
+    return [word for word, number in words.most_common(3) if number >= least]

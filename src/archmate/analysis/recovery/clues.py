@@ -1,0 +1,102 @@
+"""What a file's place, name and imports say about it. Nothing here needs a syntax tree."""
+
+import re
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from archmate.analysis.locations import build_folders, main_files, package_folders
+from archmate.code.codebase import Codebase
+from archmate.code.facts import SourceFile
+from archmate.code.languages import LANGUAGES
+
+_SERVERS = (
+    *("org.springframework.web.", "org.springframework.stereotype.Controller", "org.springframework.graphql"),
+    *("javax.ws.rs", "jakarta.ws.rs", "javax.servlet", "jakarta.servlet", "io.ktor.server", "io.ktor.application"),
+    *("io.ktor.routing", "io.micronaut.http", "io.javalin", "io.vertx.ext.web", "com.netflix.graphql", "play.mvc"),
+    *("express", "koa", "@koa/", "fastify", "hono", "@hapi/", "@nestjs/", "routing-controllers", "egg", "@adonisjs/"),
+    *("inversify-express", "tsoa", "@midwayjs/", "fastapi", "flask", "django", "rest_framework", "starlette", "ninja"),
+    *("aiohttp", "sanic", "tornado", "litestar", "net/http", "github.com/gin-gonic/", "github.com/labstack/echo"),
+    *("github.com/go-chi/", "github.com/gofiber/", "github.com/gorilla/mux", "google.golang.org/grpc"),
+    *("github.com/beego/", "github.com/astaxie/beego", "github.com/cloudwego/hertz", "github.com/gogf/"),
+)
+_SCREENS = (
+    *("android.app.", "android.view.", "android.widget.", "androidx.appcompat", "androidx.fragment"),
+    *("androidx.compose.foundation", "androidx.compose.material", "javafx.scene", "javax.swing"),
+    *("react", "vue", "@angular/", "svelte", "PyQt", "PySide", "tkinter"),
+)
+_WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
+_TRAILING_NOISE = frozenset(("impl", "v", "implementation"))
+_LEAST_SHARE_OF_A_LANGUAGE = 0.25
+
+
+class Clues(NamedTuple):
+    file: SourceFile
+    module: tuple[str, ...]
+    folders: tuple[str, ...]
+    """Below the folders that all of the application shares."""
+    words: tuple[str, ...]
+    """Of the file's name, in lower case and without `Impl` or a version. Never empty."""
+    serves: bool
+    """It imports a web framework."""
+    shows: bool
+    """It imports a user interface toolkit."""
+
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def suffix_sign(self) -> str:
+        """The name's last word as a glob would spell it: `*Controller`, `*.service` or `views`."""
+        stem = self.path.rpartition("/")[2].rpartition(".")[0]
+        start = stem.lower().rfind(self.words[-1])
+        word = stem[start : start + len(self.words[-1])]
+        return word if start <= 0 else f"*{stem[start - 1].strip()}{word}" if stem[start - 1] in "._-" else f"*{word}"
+
+
+def normal(folder: str) -> str:
+    return folder.lower().replace("_", "").replace("-", "")
+
+
+def applications(codebase: Codebase) -> list[list[Clues]]:
+    """The files of each language that matters here. A frontend counts only where there is no backend."""
+    serving = {use.file for use in codebase.libraries if use.name.startswith(_SERVERS)}
+    showing = {use.file for use in codebase.libraries if use.name.startswith(_SCREENS)}
+    families = defaultdict(list)
+    for file in main_files(codebase):
+        families[LANGUAGES[file.language].family].append(file)
+    frontend = _frontend(families.get("typescript", []), codebase, serving, showing)
+    backends = [[file for file in files if file.path not in frontend] for files in families.values()]
+    groups = backends if serving - frontend else list(families.values())
+    least = _LEAST_SHARE_OF_A_LANGUAGE * max(map(len, groups), default=0)
+    return [_clues(files, serving, showing) for files in groups if files and len(files) >= least]
+
+
+def _frontend(files: list[SourceFile], codebase: Codebase, serving: set[str], showing: set[str]) -> set[str]:
+    """The scripts of every npm package that shows more than it serves, and those that a server only hands out."""
+    roots = {path.rpartition("/")[0] for path in codebase.repository.named("package.json")}
+    root_of = {}
+    balance: Counter[str] = Counter()
+    for file in files:
+        folder = file.path
+        while (folder := folder.rpartition("/")[0]) and folder not in roots:
+            pass
+        root_of[file.path] = folder
+        balance[folder] += (file.path in serving) - (file.path in showing or file.path.endswith(".vue"))
+    is_node_server = any(number > 0 for number in balance.values())
+    return {path for path, root in root_of.items() if balance[root] < 0 or not is_node_server}
+
+
+def _clues(files: list[SourceFile], serving: set[str], showing: set[str]) -> list[Clues]:
+    packages = [package_folders(file) for file in files]
+    shared = next((depth for depth, names in enumerate(zip(*packages, strict=False)) if len(set(names)) > 1), None)
+    start = min(map(len, packages)) if shared is None else shared
+    words_in = re.compile(_WORD).findall
+    clues = []
+    for file, package in zip(files, packages, strict=True):
+        words = [word.lower() for word in words_in(file.path.rpartition("/")[2].rpartition(".")[0])]
+        while words and words[-1] in _TRAILING_NOISE:
+            words.pop()
+        module, folders = tuple(build_folders(file)), tuple(package[start:])
+        clues.append(Clues(file, module, folders, tuple(words or [""]), file.path in serving, file.path in showing))
+    return clues

@@ -1,0 +1,180 @@
+"""Styles in which each file shows its own role, wherever it stands: MVC, MVVM and MVP."""
+
+from collections import Counter
+
+from archmate.analysis.locations import word_set
+from archmate.analysis.recovery.clues import Clues, normal
+from archmate.analysis.recovery.styles import Placement, Reading, Style, roles_by_word
+from archmate.code.codebase import Codebase
+from archmate.phrase import Phrase
+
+_ANNOTATIONS = roles_by_word(
+    controller="RestController Controller",
+    service="Service",
+    repository="Repository Mapper",
+    model="Entity MappedSuperclass Embeddable Document TableName",
+)
+_ANNOTATORS = ("org.springframework.", "javax.persistence", "jakarta.persistence", "org.apache.ibatis", "com.baomidou")
+_SUFFIXES = roles_by_word(
+    controller="controller controllers",
+    service="service services",
+    repository="repository repositories repo dao crud",
+    model="entity entities models",
+)
+_FOLDERS = _SUFFIXES | roles_by_word(repository="repos daos dal persistence", model="model domain pojo po dataobject")
+_WHEN_SERVING = word_set(
+    "api apis web rest resource resources route routes router routers handler handlers view views viewsets "
+    "endpoint endpoints"
+)
+_PLAIN = word_set(
+    "dto dtos vo bo request requests response responses req resp param params form forms schemas serializers "
+    "exception exceptions error errors enum enums constant constants types util utils helper helpers config "
+    "configuration properties module di middleware middlewares deps dependencies convert converter init info "
+    "admin apps urls"
+)
+"""Words for what every layer may share, or for wiring, which may use every layer."""
+_PLAIN_FOLDERS = _PLAIN - {"module", "init", "info", "admin", "apps"}
+_SCREENS = frozenset(("activity", "fragment", "screen", "dialog", "page", "view", "window", "component"))
+_DATA = frozenset(("data", "model", "models", "domain", "repository", "repositories", "entity", "dao", "db"))
+
+_CLEAR_SHARE = 0.25
+_FAIR_SHARE, _FAIR_SHARE_OF_CONTROLLERS = 0.12, 0.04
+
+
+def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
+    if not any(one.serves for one in files):
+        return None
+    mybatis = any(path.endswith("Mapper.xml") for path in codebase.repository.paths)
+    placements = mvc_roles(files, mybatis)
+    sizes = Counter(placement.role for placement in placements.values())
+    served = any(one.serves and placements[one.path].role == "controller" for one in files if one.path in placements)
+    candidates = sum(one.path in placements or not _is_plain(one) for one in files) or 1
+    share = len(placements) / candidates
+    fair = share >= _FAIR_SHARE and sizes["controller"] / candidates >= _FAIR_SHARE_OF_CONTROLLERS
+    if not (served and len(sizes) > 1 and (share >= _CLEAR_SHARE or fair)):
+        return None
+    reason = Phrase(
+        "Controllers take web requests and work through services, repositories or models.",
+        "控制器接收 Web 请求，再交给服务、仓储或模型处理。",
+    )
+    return Reading("mvc", placements, [reason])
+
+
+def read_screens(files: list[Clues]) -> Reading | None:
+    view_models = {one.path for one in files if "".join(one.words[-2:]).endswith(("viewmodel", "viewmodels"))}
+    presenters = {one.path for one in files if one.words[-1] == "presenter"}
+    style: Style = "mvp" if len(presenters) > len(view_models) else "mvvm"
+    middle = Placement("presenter", "", "*Presenter") if style == "mvp" else Placement("viewmodel", "", "*ViewModel")
+    between = presenters if style == "mvp" else view_models
+    placements = {one.path: found for one in files if (found := middle if one.path in between else _screen(one, style))}
+    views = sum(placement.role == "view" for placement in placements.values())
+    if not views or 10 * len(between) < views or len(placements) < _CLEAR_SHARE * len(files):
+        return None
+    reason = Phrase("{} classes stand between the screens and the data.", "{} 类位于界面与数据之间。")
+    return Reading(style, placements, [reason.fill(middle.sign)])
+
+
+def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]:
+    known = _FOLDERS | ({"mapper": "repository", "mappers": "repository"} if mybatis else {})
+    containers = _containers(files)
+    placements = {}
+    for one in files:
+        by_folder = _by_folder(one, known, containers)
+        # Go's imports name whole packages, and a model may well be called GitRepository.
+        folder_decides = by_folder and (one.file.language == "go" or _is_model_folder(one.folders[-1]))
+        if found := _by_annotation(one) or (by_folder if folder_decides else _by_name(one, by_folder)):
+            placements[one.path] = found
+    return placements
+
+
+def _screen(one: Clues, style: Style) -> Placement | None:
+    if "di" in one.folders or one.words[-1] == "module":
+        return None
+    # In MVP a FooView is mostly the interface that the presenter talks to, and then it imports no toolkit.
+    named = one.words[-1] in (("activity", "fragment") if style == "mvp" and not one.shows else _SCREENS)
+    data = next((folder for folder in one.folders if folder.lower() in _DATA), None)
+    if named and (one.shows or not data) and one.words[-2:] != ("mvp", "view"):
+        return Placement("view", "", one.suffix_sign)
+    if one.shows:
+        return None
+    if one.words[-1] in ("repository", "dao"):
+        return Placement("model", data or "", f"{data}/" if data else one.suffix_sign)
+    in_a_screen = not {"ui", "view", "presentation"}.isdisjoint(one.folders)
+    return Placement("model", data, f"{data}/") if data and not in_a_screen else None
+
+
+def _by_annotation(one: Clues) -> Placement | None:
+    for imported in one.file.imports:
+        if imported.module.startswith(_ANNOTATORS):
+            name = imported.name or imported.module.rpartition(".")[2]
+            package = imported.module if imported.name else imported.module.rpartition(".")[0]
+            if not package.endswith(("stereotype", "annotation", "annotations", "persistence", "mapping")):
+                continue
+            for used in _ANNOTATIONS if name == "*" else [name]:
+                if used in _ANNOTATIONS and (name != "*" or _star_gives(package, used, one)):
+                    return _annotated(one, used)
+    return None
+
+
+def _star_gives(package: str, name: str, one: Clues) -> bool:
+    homes = {"RestController": "bind.annotation", "Entity": "persistence", "MappedSuperclass": "persistence"}
+    return name in one.file.references and package.endswith(homes.get(name, "stereotype"))
+
+
+def _annotated(one: Clues, annotation: str) -> Placement | None:
+    role = _ANNOTATIONS[annotation]
+    if role == "service" and _SUFFIXES.get(one.words[-1], role) != role:
+        return None  # @Service is often put on any bean
+    word = next((folder for folder in reversed(one.folders) if _FOLDERS.get(folder) == role), "")
+    return Placement(role, word, f"@{annotation}")
+
+
+def _by_name(one: Clues, by_folder: Placement | None) -> Placement | None:
+    last = one.words[-1]
+    role = _SUFFIXES.get(last) or ("model" if last == "model" and one.file.language not in ("java", "kotlin") else "")
+    if not role and not by_folder and one.serves and last in _WHEN_SERVING and not _is_plain(one):
+        # An exception handler or a client's Api interface imports the web framework too.
+        role = "" if one.file.language in ("java", "kotlin") and last not in ("resource", "routes") else "controller"
+    if not role or (by_folder and by_folder.role == role):
+        return by_folder
+    return None if _is_plain(one) else Placement(role, last, one.suffix_sign)
+
+
+def _by_folder(one: Clues, known: dict[str, str], containers: set[tuple[str, ...]]) -> Placement | None:
+    for depth in range(len(one.folders), 0, -1):
+        folder = one.folders[depth - 1]
+        word = normal(folder)
+        if word in _PLAIN_FOLDERS or one.folders[:depth] in containers:
+            return None
+        role = known.get(word) or ("controller" if word in _WHEN_SERVING and _takes_requests(one) else None)
+        if role:
+            is_converter = any(imported.module.startswith("org.mapstruct") for imported in one.file.imports)
+            is_shared = role != "model" and one.words[-1] in _PLAIN - {"admin", "info", "config"}
+            return None if is_converter or is_shared else Placement(role, folder, f"{folder}/")
+    return None
+
+
+def _takes_requests(one: Clues) -> bool:
+    if one.file.language in ("java", "kotlin"):
+        return one.serves and any(".ws.rs" in used.module or "ktor" in used.module for used in one.file.imports)
+    return one.serves
+
+
+def _containers(files: list[Clues]) -> set[tuple[str, ...]]:
+    """Folders such as `services/` that hold whole applications or features, each with controllers of its own."""
+    return {
+        one.folders[:depth]
+        for one in files
+        for inner, word in enumerate((*one.folders, one.words[-1]))
+        if _SUFFIXES.get(word) == "controller" or (one.serves and word in ("handler", "handlers", "routes", "views"))
+        for depth in range(1, inner + 1)
+        if _FOLDERS.get(one.folders[depth - 1], "controller") != "controller" and (inner > depth or word != "handler")
+    }
+
+
+def _is_model_folder(folder: str) -> bool:
+    return folder != "domain" and _FOLDERS.get(folder) == "model"
+
+
+def _is_plain(one: Clues) -> bool:
+    return one.words[-1] in _PLAIN or (bool(one.folders) and one.folders[-1] in _PLAIN_FOLDERS)
