@@ -1,0 +1,45 @@
+PYTHON ?= python3
+REPO ?= examples/bookshop
+Q ?= introduce this system
+BIN := .venv/bin
+
+# Passed through the environment, so that neither make nor the shell reads quotes or dollars in them.
+export DEMO_REPO := $(value REPO)
+export DEMO_REQUEST := $(value Q)
+unexport REPO Q
+
+.PHONY: demo test test-llama test-browser lint docs
+
+demo: .venv/installed
+	@$(BIN)/archmate ask --yes --repo="$$DEMO_REPO" -- "$$DEMO_REQUEST"
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n auto
+
+# Needs llama-server on PATH, or its path in LLAMA_SERVER.
+test-llama: .venv/installed-dev
+	$(BIN)/pytest -q -m llama
+
+# Needs chromium on PATH, or its path in CHROMIUM.
+test-browser: .venv/installed-dev
+	$(BIN)/pytest -q -m browser
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/archmate check .
+
+docs: .venv/installed
+	$(BIN)/python scripts/command_reference.py > docs/commands.md
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,7 @@
+package com.example.bookshop.domain;
+
+public interface PurchaseRepository {
+    Purchase save(Purchase purchase);
+
+    void deleteById(Long id);
+}
