@@ -27,3 +27,10 @@ class ModelError(ArchmateError):
 
 class Stopped(BaseException):
     """The user stopped the work. Like KeyboardInterrupt, it passes through `except Exception`."""
+
+
+def describe(error: Exception) -> str:
+    """What to tell the user about a failure."""
+    if isinstance(error, ArchmateError | OSError):
+        return str(error)
+    return f"internal error, {type(error).__name__}: {error}. Run the command with ARCHMATE_DEBUG=1 to see where."

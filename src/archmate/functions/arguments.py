@@ -54,7 +54,7 @@ def parameters_of(arguments: Any) -> list[Parameter]:
         required = declared.default is MISSING
         parameters.append(
             Parameter(
-                name=declared.name,
+                name=declared.name.removesuffix("_"),
                 type=str if many or choices else kind,
                 choices=choices,
                 many=many,
@@ -72,7 +72,8 @@ def build(arguments: Any, values: Mapping[str, object]) -> Any:
     given = checked(parameters, values)
     if missing := [one for one in parameters if one.required and not str(given.get(one.name, "")).strip()]:
         raise UsageError(f"{missing[0].name} is needed: {missing[0].help}.")
-    return arguments(**given)
+    names = {declared.name.removesuffix("_"): declared.name for declared in fields(arguments)}
+    return arguments(**{names[name]: value for name, value in given.items()})
 
 
 def checked(parameters: Iterable[Parameter], values: Mapping[str, object]) -> dict[str, object]:

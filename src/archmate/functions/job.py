@@ -1,6 +1,8 @@
 """What a function may reach while it runs: repositories, files, settings and models."""
 
 import os
+from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,6 +38,19 @@ class Job:
         from archmate.llm.models import Models
 
         return Models(self.settings)
+
+    def confined_to(self, folders: Iterable[str]) -> "Job":
+        """The job of a server. Its settings are read now, so that a fault in them shows at start."""
+        confined = copy(self)
+        confined.settings = self.settings
+        confined.roots = tuple(self.repository(folder).root for folder in folders)
+        return confined
+
+    def speaking(self, lang: Lang) -> "Job":
+        """The same job, with the same models, for a request in that language."""
+        other = copy(self)
+        other.lang, other.settings, other.models = lang, self.settings, self.models
+        return other
 
     def path(self, name: str) -> Path:
         """A file or folder that a request names. On a server, a relative one starts at the first root."""

@@ -30,6 +30,11 @@ class Function(NamedTuple):
     def parameters(self) -> list[Parameter]:
         return [parameter for parameter in parameters_of(self._code.Arguments) if parameter.name not in self.fixed]
 
+    @property
+    def offered_parameters(self) -> list[Parameter]:
+        """Those that a model, a page or an agent may set."""
+        return [parameter for parameter in self.parameters if not parameter.terminal_only]
+
     def run(self, arguments: Mapping[str, object], job: Job) -> Any:
         return self._code.run(build(self._code.Arguments, {**arguments, **self.fixed}), job)
 

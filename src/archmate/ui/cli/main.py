@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-from archmate.errors import ArchmateError, UsageError
+from archmate.errors import UsageError, describe
 from archmate.events import listening
 from archmate.functions.job import Job
 from archmate.phrase import language_of
@@ -43,16 +43,10 @@ def main(words: list[str]) -> int:
     except Exception as error:
         if os.environ.get("ARCHMATE_DEBUG"):
             raise
-        console.note(f"archmate: {without_credentials(_message(error))}")
+        console.note(f"archmate: {without_credentials(describe(error))}")
         return _FAILED
     finally:
         console.settle()
-
-
-def _message(error: Exception) -> str:
-    if isinstance(error, ArchmateError | OSError):
-        return str(error)
-    return f"internal error, {type(error).__name__}: {error}. Set ARCHMATE_DEBUG=1 to see where."
 
 
 def _dispatch(words: list[str], console: Console) -> int:

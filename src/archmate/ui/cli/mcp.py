@@ -1,0 +1,20 @@
+"""`archmate mcp`: the functions as tools, over standard input and output."""
+
+from dataclasses import dataclass
+
+from archmate.functions.arguments import argument
+from archmate.functions.job import Job
+from archmate.ui.cli.console import Console
+
+
+@dataclass(kw_only=True)
+class Arguments:
+    repo: str = argument("The folder or git URL to serve", ".", positional=True)
+    ref: str | None = argument("A branch, tag or commit", None)
+
+
+def main(arguments: Arguments, job: Job, console: Console) -> int:
+    from archmate.ui.mcp.server import serve
+
+    serve(job.confined_to([str(job.repository(arguments.repo, arguments.ref).root)]))
+    return 0

@@ -1,0 +1,1 @@
+"""The functions as tools for a coding agent."""

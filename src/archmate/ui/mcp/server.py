@@ -1,0 +1,80 @@
+"""The MCP server. Each tool is a function of the registry."""
+
+import json
+import threading
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp.server.lowlevel.server import Server
+from mcp.server.stdio import stdio_server
+
+from archmate.errors import Stopped, UsageError, describe
+from archmate.events import Event, listening
+from archmate.functions.arguments import checked, json_schema
+from archmate.functions.job import Job
+from archmate.functions.registry import FUNCTIONS, ROUTED, Function
+from archmate.functions.results import plain
+from archmate.ui.mcp.paging import PAGE_SIZE, paged
+from archmate.version import __version__
+
+TOOLS = ROUTED | {name: FUNCTIONS[name] for name in ("check", "dependencies", "may_import", "where_does_it_belong")}
+_INSTRUCTIONS = (
+    "Facts about the served repository's architecture, computed from the files as they are on disk. Before adding an "
+    "import call may_import; before adding a file call where_does_it_belong; after editing call check."
+)
+_PAGE = {"type": "integer", "minimum": 1, "description": f"Lists longer than {PAGE_SIZE} come in pages"}
+
+
+def serve(job: Job) -> None:
+    async def list_tools(_context: object, _request: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(map(_tool, TOOLS.values())))
+
+    async def call_tool(_context: object, request: types.CallToolRequestParams) -> types.CallToolResult:
+        abandoned = threading.Event()
+        try:
+            result = await anyio.to_thread.run_sync(_call, request, job, abandoned, abandon_on_cancel=True)
+        except Exception as error:
+            return types.CallToolResult(content=[types.TextContent(text=describe(error))], is_error=True)
+        finally:
+            abandoned.set()
+        text = json.dumps(result, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
+        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=json.loads(text))
+
+    async def run() -> None:
+        server = Server(
+            "archmate",
+            version=__version__,
+            instructions=_INSTRUCTIONS,
+            on_list_tools=list_tools,
+            on_call_tool=call_tool,
+        )
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+def _tool(function: Function) -> types.Tool:
+    schema = json_schema(function.parameters)
+    schema["properties"]["page"] = _PAGE
+    if "repo" in schema["properties"]:
+        schema["properties"]["repo"]["description"] = "Leave out for the served repository"
+    hints = types.ToolAnnotations(read_only_hint=True)
+    return types.Tool(name=function.name, description=f"{function.summary}.", input_schema=schema, annotations=hints)
+
+
+def _call(request: types.CallToolRequestParams, job: Job, abandoned: threading.Event) -> dict[str, Any]:
+    if request.name not in TOOLS:
+        raise UsageError(f"There is no tool {request.name!r}.")
+    function, arguments = TOOLS[request.name], dict(request.arguments or {})
+    page = arguments.pop("page", 1)
+    if not isinstance(page, int) or page < 1:
+        raise UsageError("page must be a whole number from 1 up.")
+
+    def stop_if_abandoned(_event: Event) -> None:
+        if abandoned.is_set():
+            raise Stopped
+
+    with listening(stop_if_abandoned):
+        return paged(plain(function.run(checked(function.offered_parameters, arguments), job)), page)

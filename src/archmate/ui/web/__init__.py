@@ -1,0 +1,1 @@
+"""The web chat, its API, and the server that also carries the gateway."""
