@@ -12,15 +12,15 @@ from archmate.code.declarations import Assignment, Call, Declarations, Function,
 from archmate.code.jvm.syntax import child_of, named, parts, written
 from archmate.code.kotlin.bodies import TYPES, Translator, declared_variable, initializer, name_of
 from archmate.code.kotlin.parsing import parse_kotlin
-from archmate.code.syntax import end_line_of, line_of, syntax_problem, text_of
+from archmate.code.syntax import end_line_of, line_of, text_of
 
 
 def extract(text: str, path: str, bodies: bool) -> Declarations:
-    root = parse_kotlin(text)
+    root, problem = parse_kotlin(text)
     top = Type("", "object", 0, 0)
     wrapper = child_of(root, "object_declaration")
     _Reader(bodies).members(child_of(wrapper, "class_body") or root, top)
-    declarations = Declarations(top.types, top.functions, top.fields, problem=syntax_problem(root))
+    declarations = Declarations(top.types, top.functions, top.fields, problem=problem)
     if bodies:
         declarations.statements = [
             Assignment(Name(one.name), one.value, one.type, declares=True) for one in top.fields if one.value
