@@ -48,10 +48,14 @@ class Model:
         return urlsplit(self.address).netloc
 
     @property
+    def hosted(self) -> bool:
+        """It is at its provider's own address."""
+        return self.address == _HOSTED[self.provider][0]
+
+    @property
     def key_variable(self) -> str | None:
         """Unless one is named, a provider's usual key goes to that provider's own address and to no other."""
-        address, variable = _HOSTED[self.provider]
-        return self.api_key_env or (variable if self.address == address else None)
+        return self.api_key_env or (_HOSTED[self.provider][1] if self.hosted else None)
 
     @property
     def key(self) -> str:

@@ -1,0 +1,99 @@
+"""The parts of OpenAI's replies that Archmate reads. Everything else in them passes through untouched.
+
+A whole reply is handled as a stream of one chunk, whose choices have a `message` in place of a `delta`.
+"""
+
+from typing import Any
+
+import msgspec
+
+from archmate.llm.failure import CallFailed
+
+Json = dict[str, Any]
+
+TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+UNFINISHED = {
+    "length": "reached its length limit",
+    "model_length": "reached its length limit",
+    "content_filter": "was stopped by its content filter",
+    "insufficient_system_resource": "ran out of resources",
+    "abort": "was stopped by its server",
+    "error": "failed",
+}
+"""The finish reasons of a reply that is not whole."""
+
+
+class _Function(msgspec.Struct):
+    name: str | None = None
+    arguments: str | None = None
+
+
+class _ToolCall(msgspec.Struct):
+    index: int | None = None
+    id: str | None = None
+    function: _Function | None = None
+
+
+class _Delta(msgspec.Struct):
+    content: str | None = None
+    reasoning_content: str | None = None
+    reasoning: str | None = None
+    refusal: str | None = None
+    tool_calls: list[_ToolCall] | None = None
+    function_call: _Function | None = None
+
+
+class _Choice(msgspec.Struct):
+    index: int = 0
+    delta: _Delta | None = None
+    message: _Delta | None = None
+    finish_reason: str | None = None
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class _Chunk(msgspec.Struct):
+    choices: list[_Choice] | None = None
+    usage: _Usage | None = None
+
+
+def well_formed(chunk: Json) -> Json:
+    try:
+        msgspec.convert(chunk, _Chunk)
+    except msgspec.ValidationError as error:
+        raise CallFailed(f"sent a malformed reply ({error}).") from None
+    return chunk
+
+
+def choices_of(chunk: Json) -> list[Json]:
+    return chunk.get("choices") or []
+
+
+def delta_of(choice: Json) -> Json:
+    return choice.get("delta") or choice.get("message") or {}
+
+
+def functions_of(delta: Json) -> list[tuple[int, Json]]:
+    """Each piece of a tool call, with the number of the call that it belongs to."""
+    calls = enumerate(delta.get("tool_calls") or ())
+    return [(call.get("index") or place, call["function"]) for place, call in calls if call.get("function")]
+
+
+def says_something(chunk: Json) -> bool:
+    """False for the chunks that only announce a reply."""
+    return any(
+        choice.get("finish_reason") or any(value for name, value in delta_of(choice).items() if name != "role")
+        for choice in choices_of(chunk)
+    )
+
+
+def as_chunk(completion: Json) -> Json:
+    """A whole reply as the one chunk of a stream."""
+    for choice in choices_of(completion):
+        choice["delta"] = choice.pop("message", None) or {}
+        for index, call in enumerate(choice["delta"].get("tool_calls") or ()):
+            call["index"] = index
+    return completion | {"object": "chat.completion.chunk"}

@@ -1,0 +1,180 @@
+"""One request's way out and back: redaction, retries and fallback, restoration and the record."""
+
+import asyncio
+import json
+import time
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing
+from importlib import import_module
+from itertools import count
+
+from archmate.audit.record import Call, check_writable, record_call
+from archmate.audit.redaction import Redaction
+from archmate.config.model import Model
+from archmate.config.settings import Settings
+from archmate.errors import Stopped
+from archmate.events import Notice, emit
+from archmate.llm.chunks import TEXT_FIELDS, UNFINISHED, Json, choices_of, delta_of, functions_of, says_something
+from archmate.llm.failure import CallFailed
+from archmate.llm.privacy import ReplyRestorer, hidden
+from archmate.llm.tokens import estimate_tokens
+from archmate.llm.watching import Sent, note_sent
+from archmate.phrase import Phrase
+
+LONGEST_WAIT = 30.0
+LONGEST_WAIT_WITH_FALLBACK = 2.0
+_FIRST_BACKOFF = 0.25
+_LARGE_REQUEST = 100_000
+"""Characters from which redaction takes long enough to hold up other streams."""
+_FALLING_BACK = Phrase("{} Trying {} instead.", "{} 改用 {}。")
+
+Adapt = Callable[[Json, Model], Json]
+
+
+class Exchange:
+    """`adapt` fits the redacted body to each model tried. Fields named in `optional` are dropped if a server refuses
+    them with a message that matches their pattern."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        model: str,
+        body: Json,
+        *,
+        purpose: str,
+        decided_by: str,
+        adapt: Adapt = lambda body, _: body,
+        optional: dict[str, str] | None = None,
+        content_is_json: bool = False,
+    ) -> None:
+        self._settings, self._body, self._adapt, self._optional = settings, body, adapt, optional or {}
+        self._purpose, self._decided_by, self._content_is_json = purpose, decided_by, content_is_json
+        self._redaction = Redaction(settings.audit.patterns)
+        self._begun = False
+        self.model = model
+        """The model that is answering."""
+
+    async def batches(self) -> AsyncGenerator[list[Json]]:
+        """The reply's chunks. Nothing is yielded before the first token, so until then another model can step in."""
+        check_writable()
+        if len(str(self._body)) > _LARGE_REQUEST:
+            body = await asyncio.to_thread(hidden, self._body, self._redaction)
+        else:
+            body = hidden(self._body, self._redaction)
+        waiting, messages = chain_of(self._settings, self.model), []
+        while True:
+            self.model = waiting.pop(0)
+            try:
+                async with aclosing(self._persist(body, has_fallback=bool(waiting))) as batches:
+                    async for batch in batches:
+                        yield batch
+                return
+            except CallFailed as failure:
+                messages.append(f"The model {self.model} {failure}")
+                if self._begun or failure.blames_request or not waiting:
+                    failure.args = (" ".join(messages),)
+                    raise
+                emit(Notice(_FALLING_BACK.fill(messages[-1], waiting[0])))
+
+    async def _persist(self, body: Json, has_fallback: bool) -> AsyncGenerator[list[Json]]:
+        model = self._settings.models[self.model]
+        body = {"model": model.model, **self._adapt(body, model)}
+        retries = count()
+        while True:
+            try:
+                async with aclosing(self._attempt(model, body)) as batches:
+                    async for batch in batches:
+                        yield batch
+                return
+            except CallFailed as failure:
+                if self._begun:
+                    raise
+                if refused := {name for name, sign in self._optional.items() if name in body and failure.refuses(sign)}:
+                    body = {name: value for name, value in body.items() if name not in refused}
+                elif (pause := _pause(failure, next(retries), model, has_fallback)) is not None:
+                    await asyncio.sleep(pause)
+                else:
+                    raise
+
+    async def _attempt(self, model: Model, body: Json) -> AsyncGenerator[list[Json]]:
+        provider = import_module(f"archmate.llm.providers.{model.provider}")
+        tally, restorer = _Tally(), ReplyRestorer(self._redaction, self._content_is_json)
+        held: list[Json] = []
+        outcome, started = "error", time.monotonic()
+        note_sent(Sent(self._purpose, self.model, body, dict(self._redaction.kinds)))
+        try:
+            async with aclosing(provider.send(model, body)) as batches:
+                async for batch in batches:
+                    for chunk in batch:
+                        tally.add(chunk)
+                        restorer.restore(chunk)
+                    held += batch
+                    self._begun = self._begun or any(map(says_something, batch))
+                    if self._begun and held:
+                        yield held
+                        held = []
+            if not tally.finished:
+                raise CallFailed("ended its reply before it was complete.", transient=True)
+            outcome = tally.outcome
+        except CallFailed as failure:
+            if not tally.finished:
+                outcome = "cut" if self._begun else "timeout" if failure.status == 504 else f"error {failure.status}"
+                raise
+            outcome = tally.outcome  # only the token counts were still to come
+        except (asyncio.CancelledError, GeneratorExit, KeyboardInterrupt, Stopped):
+            outcome = tally.outcome if tally.finished else "cancelled"
+            raise
+        finally:
+            tokens = tally.tokens(body) if self._begun or outcome == "cancelled" else (0, 0)
+            latency, cost = round((time.monotonic() - started) * 1000), model.cost(*tokens)
+            kinds = self._redaction.kinds
+            record_call(Call(self._purpose, self._decided_by, self.model, outcome, *tokens, latency, cost, kinds))
+
+
+def chain_of(settings: Settings, name: str) -> list[str]:
+    """A model, then its fallbacks, then theirs."""
+    chain = [name]
+    for member in chain:
+        chain += (other for other in settings.models[member].fallback if other not in chain)
+    return chain
+
+
+def _pause(failure: CallFailed, retries_made: int, model: Model, has_fallback: bool) -> float | None:
+    """Seconds until the same model is tried again, or None to give it up."""
+    if not failure.transient or retries_made >= model.retries:
+        return None
+    if failure.retry_after is None:
+        return None if has_fallback else min(_FIRST_BACKOFF * 2.0**retries_made, LONGEST_WAIT)
+    patience = LONGEST_WAIT_WITH_FALLBACK if has_fallback else LONGEST_WAIT
+    return failure.retry_after if failure.retry_after <= patience else None
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self._reasons: dict[int, str | None] = {}
+        self._usage: Json = {}
+        self._written: int = 0
+
+    def add(self, chunk: Json) -> None:
+        self._usage = chunk.get("usage") or self._usage
+        for choice in choices_of(chunk):
+            index, delta = choice.get("index", 0), delta_of(choice)
+            self._reasons[index] = choice.get("finish_reason") or self._reasons.get(index)
+            for name in TEXT_FIELDS:
+                if text := delta.get(name):
+                    self._written += estimate_tokens(text)
+            if "tool_calls" in delta:
+                self._written += sum(estimate_tokens(call.get("arguments") or "") for _, call in functions_of(delta))
+
+    @property
+    def finished(self) -> bool:
+        return bool(self._reasons) and all(self._reasons.values())
+
+    @property
+    def outcome(self) -> str:
+        return next((reason for reason in self._reasons.values() if reason and reason in UNFINISHED), "ok")
+
+    def tokens(self, body: Json) -> tuple[int, int]:
+        """The server's counts, or estimates where it gave none."""
+        read = self._usage.get("prompt_tokens") or estimate_tokens(json.dumps(body["messages"], ensure_ascii=False))
+        return read, self._usage.get("completion_tokens") or self._written

@@ -1,0 +1,54 @@
+"""How a call to a model can fail."""
+
+import re
+from collections.abc import Mapping
+
+from archmate.errors import ModelError
+
+_NOT_THE_REQUEST = "context|too long|too many tokens|credit|quota|balance"
+
+
+class CallFailed(ModelError):
+    """A server could not be reached, refused a request, or broke off its reply."""
+
+    def __init__(
+        self,
+        message: str,
+        status: int = 502,
+        *,
+        transient: bool = False,
+        retry_after: float | None = None,
+        details: Mapping[str, object] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+        self.transient = transient
+        """The same request may succeed in a moment."""
+        self.retry_after = retry_after
+        self.details = dict(details or {})
+        """The `type`, `code` and `param` that the server gave."""
+
+    @property
+    def blames_request(self) -> bool:
+        """Another model would refuse it too."""
+        return self.status in (400, 422) and not re.search(_NOT_THE_REQUEST, str(self), re.IGNORECASE)
+
+    def refuses(self, feature: str) -> bool:
+        """Whether the server's complaint matches the regular expression `feature`."""
+        return self.status in (400, 404, 422, 500, 501) and bool(re.search(feature, str(self), re.IGNORECASE))
+
+
+class IncompleteReply(ModelError):
+    """The model began an answer and did not finish it. `text` is the part that came."""
+
+    def __init__(self, message: str, text: str) -> None:
+        super().__init__(message)
+        self.text = text
+
+
+class UnusableReply(ModelError):
+    """The reply was still wrong after the last repair. `text` is that reply, and `problem` what is wrong with it."""
+
+    def __init__(self, model: str, problem: str, text: str) -> None:
+        super().__init__(f"The model {model} gave no usable reply: {problem}")
+        self.problem, self.text = problem, text

@@ -1,0 +1,203 @@
+"""HTTP through the official SDKs, with their typed models left out, since replies are passed on as plain JSON."""
+
+import asyncio
+import time
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+import aiohttp
+import httpx2
+import msgspec
+
+from archmate.config.model import Model
+from archmate.errors import ModelError, UsageError
+from archmate.llm.chunks import Json
+from archmate.llm.failure import CallFailed
+
+MAX_EVENT_BYTES = 32 * 2**20
+_PLAIN_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "anthropic-version"}
+
+_clients: dict[tuple[asyncio.AbstractEventLoop, str, str, str], tuple[Any, AsyncGenerator[None]]] = {}
+
+
+@asynccontextmanager
+async def post(model: Model, path: str, body: Json) -> AsyncIterator[httpx2.Response]:
+    """The response, with its body unread. Leaving early closes the connection, which stops the model."""
+    try:
+        content = msgspec.json.encode(body)
+    except UnicodeEncodeError:
+        raise UsageError("The request holds text that is not valid Unicode.") from None
+    client = await _client(model)
+    options = {"timeout": httpx2.Timeout(model.timeout, connect=model.connect_timeout, pool=None)}
+    with _explained(model):
+        response = await client.post(path, cast_to=httpx2.Response, content=content, options=options, stream=True)
+        try:
+            yield response
+        finally:
+            await response.aclose()
+
+
+async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list[Json]]:
+    """The server-sent events that each read from the network completes. A plain JSON body is one event."""
+    if "json" in response.headers.get("content-type", ""):
+        yield [_decoded(model, await response.aread())]
+        return
+    if "html" in response.headers.get("content-type", ""):
+        raise CallFailed("sent a web page in place of a reply. Check its base URL, which usually ends in /v1.")
+    parser, heard = EventParser(), time.monotonic()
+    async with aclosing(response.aiter_bytes()) as reads:  # type: ignore[type-var]
+        async for read in reads:
+            batch = []
+            try:
+                for data in parser.feed(read):
+                    if data != b"[DONE]" and (event := _decoded(model, data)).get("type") != "ping":
+                        batch.append(event)
+            except CallFailed:
+                yield batch
+                raise
+            if batch:
+                yield batch
+                heard = time.monotonic()
+            elif time.monotonic() - heard > model.timeout:
+                raise TimeoutError  # keep-alives are no reply
+    yield [_decoded(model, data) for data in parser.feed(b"\n\n") if data.endswith(b"}")]
+
+
+class EventParser:
+    """The data of server-sent events, however the bytes are split."""
+
+    def __init__(self) -> None:
+        self._line = bytearray()
+        self._data = bytearray()
+
+    def feed(self, read: bytes) -> Iterator[bytes]:
+        if len(self._line) + len(self._data) > MAX_EVENT_BYTES:
+            raise CallFailed(f"sent an event of more than {MAX_EVENT_BYTES // 2**20} MB.")
+        self._line += read
+        if b"\n" not in read:
+            return
+        *lines, self._line = self._line.split(b"\n")
+        for line in lines:
+            if line.startswith(b"data:"):
+                self._data += line[5:]
+            elif not line.strip() and (data := bytes(self._data.strip())):
+                self._data.clear()
+                yield data
+
+
+def _decoded(model: Model, data: bytes) -> Json:
+    try:
+        event = msgspec.json.decode(data)
+    except (ValueError, RecursionError):
+        event = None
+    if not isinstance(event, dict):
+        raise CallFailed("sent a malformed reply, which is not a JSON object.")
+    if event.get("error") or event.get("object") == "error":
+        raise _refusal(model, 502, event, {})
+    return event
+
+
+async def _client(model: Model) -> Any:
+    key = asyncio.get_running_loop(), model.provider, model.address, model.key
+    if key not in _clients:
+        client = _new_client(model)
+
+        # A loop finishes its asynchronous generators when it shuts down, and offers no other hook for that moment.
+        async def lifetime() -> AsyncGenerator[None]:
+            try:
+                yield
+            finally:
+                del _clients[key]
+                await client.close()
+
+        _clients[key] = client, lifetime()
+        await anext(_clients[key][1])
+    return _clients[key][0]
+
+
+def _new_client(model: Model) -> Any:
+    import openai
+
+    async def keep_own_headers(request: httpx2.Request) -> None:
+        """The SDKs add keys and account names from the environment, which are meant for their provider alone."""
+        for name in request.headers.keys() - _PLAIN_HEADERS:
+            del request.headers[name]
+        if model.key and model.provider == "anthropic":
+            request.headers["x-api-key"] = model.key
+        elif model.key:
+            request.headers["authorization"] = f"Bearer {model.key}"
+
+    http = openai.DefaultAioHttpClient(
+        follow_redirects=False,  # a redirect would take the prompt to an address that nobody configured
+        limits=httpx2.Limits(max_connections=0),  # no limit
+        event_hooks={"request": [] if model.hosted else [keep_own_headers]},
+    )
+    # With no key at all, the SDKs would look for one in the environment.
+    key = model.key or "none"
+    if model.provider == "openai":
+        return openai.AsyncOpenAI(base_url=model.address, api_key=key, max_retries=0, http_client=http)
+    try:
+        import anthropic
+    except ImportError:
+        raise ModelError("An Anthropic model needs its SDK: pip install 'archmate[anthropic]'.") from None
+    return anthropic.AsyncAnthropic(base_url=model.address, api_key=key, max_retries=0, http_client=http)
+
+
+@contextmanager
+def _explained(model: Model) -> Iterator[None]:
+    """Both SDKs report a refused connection as a timeout, so the causes behind their errors are read instead."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(response := getattr(error, "response", None), httpx2.Response):
+            raise _refusal(model, response.status_code, getattr(error, "body", None), response.headers) from None
+        causes: list[BaseException] = [error]
+        while cause := causes[-1].__cause__:
+            causes.append(cause)
+        for cause in causes:
+            if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
+                problem = "a TLS error" if isinstance(cause, aiohttp.ClientSSLError) else "no connection"
+                raise CallFailed(f"cannot be reached at {model.host} ({problem}). Is its server running?") from None
+        if any(isinstance(cause, TimeoutError) for cause in causes):
+            raise CallFailed(
+                f"was silent for {model.timeout:g} s. If it is just slow, raise its timeout.", 504
+            ) from None
+        if any(isinstance(cause, aiohttp.ClientError | httpx2.HTTPError | OSError) for cause in causes):
+            raise CallFailed("closed the connection before its reply was complete.", transient=True) from None
+        raise
+
+
+def _refusal(model: Model, status: int, body: object, headers: Mapping[str, str]) -> CallFailed:
+    error = body.get("error", body) if isinstance(body, dict) else body
+    fields = error if isinstance(error, dict) else {}
+    details = {name: _safe(model, fields[name]) for name in ("type", "code", "param") if fields.get(name)}
+    said = _safe(model, fields.get("message") or error or "no reason given").rstrip(".")
+    if status == 401:  # Servers quote a part of the key that they refuse.
+        said = f"the key in {model.key_variable} was refused" if model.key else "it needs a key, named in api_key_env"
+    elif status == 404:
+        said += ". Check its base URL and its model name"
+    elif status < 400:
+        said = "Archmate follows no redirect. Put the new address in its base URL"
+    return CallFailed(
+        f"failed with {status}: {said}.",
+        status if status >= 400 else 502,
+        transient=(status in (408, 409, 429) or status >= 500) and details.get("code") != "insufficient_quota",
+        retry_after=_retry_after(headers),
+        details=details,
+    )
+
+
+def _safe(model: Model, said: object) -> str:
+    text = str(said).replace(model.key, "[key]") if model.key else str(said)
+    return " ".join(text.split())[:500]
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    value = headers.get("retry-after", "")
+    with suppress(ValueError):
+        return min(max(0, float(value)), 86400)
+    with suppress(ValueError, OverflowError):
+        return max(0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None
