@@ -1,4 +1,4 @@
-"""A real llama-server on loopback, for the tests marked `llama`. LLAMA_SERVER names the program if it is not on PATH."""
+"""A real llama-server on loopback, for the tests marked `llama`. It is found on PATH or through LLAMA_SERVER."""
 
 import os
 import shutil

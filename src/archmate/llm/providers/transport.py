@@ -47,7 +47,7 @@ async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list
     if "html" in response.headers.get("content-type", ""):
         raise CallFailed("sent a web page in place of a reply. Check its base URL, which usually ends in /v1.")
     parser, heard = EventParser(), time.monotonic()
-    async with aclosing(response.aiter_bytes()) as reads:  # type: ignore[type-var]
+    async with aclosing(response.aiter_bytes()) as reads:
         async for read in reads:
             batch = []
             try:

@@ -1,0 +1,148 @@
+"""Send each request to the expert or function that suits it."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Generator, Iterable, Mapping, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, Any
+
+from archmate.audit.record import record_local_decision
+from archmate.config.settings import Settings, checked, load_settings
+from archmate.errors import ConfigError
+from archmate.events import emit
+from archmate.llm.blocking import iterate, wait_for
+from archmate.llm.models import Models
+from archmate.llm.request import Message, Request, text_of, user
+from archmate.routing.escalation import Escalation
+from archmate.routing.expert import Expert, experts_of
+from archmate.routing.route import Decision, Route
+
+if TYPE_CHECKING:
+    from archmate.routing.local.router import LocalRouter
+
+History = Sequence[Message]
+"""Earlier turns, oldest first, as `{"role": "user" or "assistant", "content": "..."}`."""
+
+_TURNS_LOOKED_BACK = 3
+_SURE_ENOUGH_TO_SWITCH = 0.8
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    reasoning: str
+    model: str
+    decision: Decision
+
+    @property
+    def expert(self) -> str | None:
+        """None when the default model answered."""
+        return self.decision.route
+
+
+class Router:
+    """Decides on this machine when it is sure, and asks a model when it is not.
+
+    `routes` defaults to the configured experts. `settings` is a file or a Settings, and defaults to the user's own.
+    `tools` gives the JSON schema of the arguments of each route that is a function. `off_topic` holds examples of
+    requests that belong to no route.
+    """
+
+    def __init__(
+        self,
+        routes: Iterable[Route] | None = None,
+        settings: Settings | Path | str | None = None,
+        *,
+        tools: Mapping[str, Mapping[str, Any]] | None = None,
+        off_topic: Sequence[str] = (),
+    ) -> None:
+        self.models = Models(checked(settings) if isinstance(settings, Settings) else load_settings(settings))
+        self.routes = list(experts_of(self.models.settings) if routes is None else routes)
+        self.experts = {route.name: route for route in self.routes if isinstance(route, Expert)}
+        names = [route.name for route in self.routes]
+        if taken := [name for name in names if names.count(name) > 1 or name.lower() == "default"]:
+            raise ConfigError(f"The route name {taken[0]!r} is taken. Each route needs its own, other than 'default'.")
+        for expert in self.experts.values():
+            if expert.model:
+                self.models.name_for(expert.name, expert.model)
+        self._escalation = Escalation(self.models, self.routes, tools or {})
+        self._off_topic = off_topic
+        self._local: LocalRouter | None = None
+        self._loading = Lock()
+
+    def route(self, text: str, history: History = (), *, local: bool = False) -> Decision:
+        """Where `text` should go. With `local`, no model is asked."""
+        decision, settled = self._decide_locally(text, history, local)
+        return decision if settled else wait_for(self._escalation.decide(text, history, decision, rewrite=True))
+
+    async def aroute(self, text: str, history: History = (), *, local: bool = False, rewrite: bool = True) -> Decision:
+        decision, settled = await asyncio.to_thread(self._decide_locally, text, history, local)
+        return decision if settled else await self._escalation.decide(text, history, decision, rewrite)
+
+    def ask(self, text: str, history: History = (), decision: Decision | None = None) -> Answer:
+        """The answer of the chosen expert, or of the default model. Pass a `decision` if you have routed already."""
+        return wait_for(self.aask(text, history, decision))
+
+    async def aask(self, text: str, history: History = (), decision: Decision | None = None) -> Answer:
+        decision = decision or await self.aroute(text, history)
+        reply = await self.models.acomplete(self.request(text, history, decision), show="answer")
+        return Answer(reply.text, reply.reasoning, reply.model, decision)
+
+    def stream(self, text: str, history: History = (), decision: Decision | None = None) -> Generator[str]:
+        """As `ask`, piece by piece. It raises at the end if the answer is not whole."""
+        return iterate(self.astream(text, history, decision))
+
+    async def astream(self, text: str, history: History = (), decision: Decision | None = None) -> AsyncGenerator[str]:
+        decision = decision or await self.aroute(text, history)
+        async with aclosing(self.models.astream(self.request(text, history, decision))) as pieces:
+            async for piece in pieces:
+                if piece.kind == "answer":
+                    yield piece.text
+                else:
+                    emit(piece)
+
+    def request(self, text: str, history: History, decision: Decision) -> Request:
+        """What `ask` asks of a model, for `models.preview`."""
+        expert = self.expert_for(decision)
+        messages = expert.prompted([*history, user(decision.rewritten or text)])
+        return Request(expert.name, messages, model=expert.model, decided_by=decision.decided_by)
+
+    def expert_for(self, decision: Decision) -> Expert:
+        """The chosen expert, or one that stands for the default model."""
+        return self.experts.get(decision.route or "") or Expert(decision.route or "default")
+
+    def _decide_locally(self, text: str, history: History, local: bool) -> tuple[Decision, bool]:
+        """The decision, and whether it stands without a model's."""
+        if not self.routes or not text.strip():
+            return Decision(None, 0.0, "default", off_topic=True), True
+        decision = self._decide(text)
+        # A follow-up says little, so alone it can look off topic, or lean to the wrong expert by chance.
+        doubted = bool(history) and decision.confidence < _SURE_ENOUGH_TO_SWITCH
+        current, asked = self._current_expert(history if doubted and self.experts else ())
+        if local or not self.models.available:
+            stays = current and decision.route is None and self._decide(f"{asked} {text}").route == current
+            return replace(decision, route=current, decided_by="local", off_topic=False) if stays else decision, True
+        switches = current is not None and decision.route != current
+        if switches or (decision.route is None and (history or not decision.off_topic)):
+            return decision, False
+        record_local_decision()
+        return decision, True
+
+    def _current_expert(self, history: History) -> tuple[str | None, str]:
+        """The expert of the last request that was plain enough to route alone, and that request."""
+        requests = [text_of(turn) for turn in history if turn.get("role") == "user"][-_TURNS_LOOKED_BACK:]
+        for request in reversed(requests):
+            if route := self._decide(request).route:
+                return route if route in self.experts else None, request
+        return None, ""
+
+    def _decide(self, text: str) -> Decision:
+        with self._loading:
+            if self._local is None:
+                from archmate.routing.local.router import LocalRouter
+
+                folder = self.models.settings.encoder
+                self._local = LocalRouter(self.routes, off_topic=self._off_topic, encoder_folder=folder)
+        return self._local.decide(text)
