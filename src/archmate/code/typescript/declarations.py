@@ -32,7 +32,7 @@ def grammar(jsx: bool) -> Language:
 
 def extract(text: str, path: str, bodies: bool) -> Declarations:
     script = script_of(text, path)
-    root = parse(grammar(script.jsx), script.text)
+    root = parse(grammar(script.jsx), script.text.replace("export type *", "export *"))  # newer than the grammar
     scope = _Scope(Translator(bodies), root)
     scope.found.problem = syntax_problem(root)
     return scope.found

@@ -52,7 +52,7 @@ class Resolver:
         target = self._modules.find(file.path.rpartition("/")[0], specifier, file.language == "typescript")
         if target == LIBRARY:
             return Symbol("", specifier.removeprefix("node:"))
-        return Symbol(target, "") if target in self._files else None
+        return Symbol(target, "") if target and target in self._files else None
 
     def _imports(self, file: SourceFile, name: str) -> tuple[str, str] | None:
         """The module that a name comes from, and the name within it."""

@@ -1,0 +1,75 @@
+"""Classes that nothing maps to a database, but that lie in a domain package."""
+
+import re
+
+from archmate.code.entities.classes import Class, Classes, Draft
+from archmate.code.entities.model import Field
+from archmate.code.entities.written import type_names
+
+_DOMAIN = {"domain", "domains", "entity", "entities", "aggregate", "aggregates", "valueobject", "valueobjects"}
+_MODEL = {"model", "models"}
+_BESIDE_THE_MODEL = re.compile(
+    r"(?:service|dto|request|response|param|event|command|exception|error|port|usecase|handler|controller|mapper|util"
+    r"|helper|config|mock|migration|adapter|api|web|component|view|schema|spec|convert[eo]r|constant)s?"
+    r"|repositor(?:y|ies)|quer(?:y|ies)|factor(?:y|ies)|application|infrastructure|infra|persistence|impl|dao|ui|vo"
+)
+_NOT_AN_ENTITY = re.compile(
+    r"(?:Service|Repository|Repo|Dao|DAO|Gateway|Exception|Error|Factory|Builder|Mapper|Handler|Controller|Listener"
+    r"|Subscriber|Publisher|Config|Configuration|Properties|Utils?|Helper|Impl|Props|Options|Example|Criteria|Criterion"
+    r"|UseCase|Usecase|Interactor|Validator|Converter|Adapter|Finder|Manager|DomainEvent|[a-z]edEvent|Command|Cmd"
+    r"|ViewModel|Mock|Meta|Companion)$"
+)
+TRANSFER_OBJECT = re.compile(
+    r"(?:DTO|Dto|VO|Vo|Request|Req|Response|Resp|Result|Params?|Query|Form|View|Input|Output)$"
+)
+_VALUE_FOLDER = re.compile(r"value[-_]?object", re.IGNORECASE)
+
+
+def read_plain(classes: Classes, persisted: list[str]) -> list[Draft]:
+    """`model` is a name for many things, so it counts only in a part of the repository with no mapped entity."""
+    mapped = {_part_of(path) for path in persisted}
+    files = [
+        file
+        for file in classes.files
+        if file.role == "production"
+        and (_lies_in(file.path, _DOMAIN) or (_part_of(file.path) not in mapped and _lies_in(file.path, _MODEL)))
+    ]
+    candidates = [one for one in classes.within(files) if _may_be_entity(one, bool(persisted))]
+    chosen = [one for one in candidates if any(_describe(classes, member).fields for member in classes.lineage(one))]
+    return classes.with_bases(chosen, lambda one: _describe(classes, one))
+
+
+def _part_of(path: str) -> str:
+    return path.partition("/")[0] if "/" in path else ""
+
+
+def _lies_in(path: str, names: set[str]) -> bool:
+    """By a folder, or by a file's name such as `domain.py` or `user.entity.ts`."""
+    words = re.split("[/.]", re.sub("[-_]", "", path))[:-1]
+    found = [index for index, word in enumerate(words) if word in names]
+    return bool(found) and not any(_BESIDE_THE_MODEL.fullmatch(word) for word in words[found[-1] + 1 :])
+
+
+def _may_be_entity(candidate: Class, has_mappings: bool) -> bool:
+    declared = candidate.type
+    if _NOT_AN_ENTITY.search(declared.name) or TRANSFER_OBJECT.search(declared.name) or declared.name[0] == "_":
+        return False
+    if any(re.search(r"(?:Exception|Error|DomainEvent|Command)\b", base) for base in declared.supertypes):
+        return False
+    if declared.kind in ("interface", "alias") and candidate.file.endswith("ts"):
+        return not declared.functions and (not has_mappings or _lies_in(candidate.file, {"domain"}))
+    return declared.kind in ("class", "record", "struct") and "private" not in declared.modifiers
+
+
+def _describe(classes: Classes, one: Class) -> Draft:
+    state = one.state
+    for name in (name for base in one.type.supertypes for name in type_names(base)[1:] if name.endswith("Props")):
+        if name not in one.type.type_parameters and (properties := classes.find(one.file, name)):
+            state += properties.state  # class User extends Entity<UserProps>
+    own_id = f"{one.type.name.lower()}id"
+    fields = [Field(field.name, field.type, field.name.lower().replace("_", "") == own_id) for field in state]
+    bases = " ".join(base for member in classes.lineage(one) for base in member.type.supertypes)
+    if "abstract" in one.type.modifiers:
+        return Draft(one, "", fields, kind="base")
+    is_value = _VALUE_FOLDER.search(f"{one.file} {bases}") or re.search("[a-z](?:Id|ID)$", one.type.name)
+    return Draft(one, "", fields, kind="value" if is_value else "entity")

@@ -1,0 +1,121 @@
+"""The models of MyBatis, which its mappers write or map rows to, and those of MyBatis-Plus."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from archmate.code.declarations import Constant
+from archmate.code.entities.classes import Class, Classes, Draft
+from archmate.code.entities.model import Field
+from archmate.code.entities.plain import TRANSFER_OBJECT
+from archmate.code.entities.written import annotation, argument, option, text, type_names
+from archmate.code.facts import SourceFile, Symbol
+
+_PLUS = ("com.baomidou.mybatisplus", "com.mybatisflex", "tk.mybatis")
+_INSERTED_TABLE = re.compile(r"\binto\s+[`\"]?([\w.]+)", re.IGNORECASE)
+_READ_MODEL = re.compile(r"(?:Data|Example|Count)\.\w+$|/(?:dto|vo)/")
+
+
+class _Mapping(NamedTuple):
+    model: Class | None
+    written: bool
+    table: str = ""
+    ids: tuple[str, ...] = ()
+
+
+def read(classes: Classes) -> list[Draft]:
+    if not any(file.language in ("java", "kotlin") for file in classes.files):
+        return []
+    annotated = classes.within(classes.importing("org.apache.ibatis.annotations"))
+    mappings = [*_xml_mappings(classes), *(found for mapper in annotated for found in _inserts(classes, mapper, {}))]
+    models: dict[Symbol, Class] = {}
+    tables: dict[Symbol, str] = {}
+    ids: dict[Symbol, tuple[str, ...]] = {}
+    for model, written, table, keys in mappings:
+        if model and model.type.kind in ("class", "record") and (written or not _is_read_model(model)):
+            models[model.key] = model
+            tables[model.key], ids[model.key] = tables.get(model.key) or table, ids.get(model.key) or keys
+    plus = classes.with_bases(_plus_models(classes), lambda one: _describe(one, "MyBatis-Plus", "", ()))
+    return plus + classes.with_bases(
+        models.values(), lambda one: _describe(one, "MyBatis", tables.get(one.key, ""), ids.get(one.key, ()))
+    )
+
+
+def _describe(one: Class, persistence: str, table: str, ids: tuple[str, ...]) -> Draft:
+    stored = [field for field in one.state if option(annotation(field, "TableField"), "exist") != Constant(False)]
+    fields = [
+        Field(field.name, field.type, field.name in ids or bool(annotation(field, "TableId"))) for field in stored
+    ]
+    return Draft(one, persistence, fields, table=text(argument(annotation(one.type, "TableName"), "value")) or table)
+
+
+def _is_read_model(model: Class) -> bool:
+    return bool(TRANSFER_OBJECT.search(model.type.name) or _READ_MODEL.search(model.file))
+
+
+def _plus_models(classes: Classes) -> Iterator[Class]:
+    candidates = classes.importing(*_PLUS)
+    mappers = [file for file in classes.files if candidates and re.search(r"(?:Mapper|Dao|DAO)\.\w+$", file.path)]
+    for one in classes.within(candidates + mappers):
+        if annotation(one.type, "TableName"):
+            yield one
+        for names in map(type_names, one.type.supertypes if one.type.kind == "interface" else ()):
+            if names[1:] and "BaseMapper" in names[0] and (model := classes.find(one.file, names[1])):
+                yield model
+
+
+def _inserts(classes: Classes, mapper: Class, tables: dict[str, str]) -> Iterator[_Mapping]:
+    """`tables` has the table of each `<insert>` in the mapper's XML."""
+    for method in mapper.type.functions:
+        statement = annotation(method, "Insert")
+        if (statement or method.name in tables) and len(method.parameters) == 1:
+            table = tables.get(method.name) or _table(text(argument(statement, "value")))
+            for name in type_names(method.parameters[0].type)[-1:]:
+                yield _Mapping(classes.find(mapper.file, name), True, table)
+
+
+def _xml_mappings(classes: Classes) -> Iterator[_Mapping]:
+    repository = classes.codebase.repository
+    by_name: dict[str, list[SourceFile]] = {}
+    for file in classes.files:
+        if file.language in ("java", "kotlin"):
+            for name in file.declared:
+                by_name.setdefault(name.lower(), []).append(file)
+
+    def find(path: str, name: str) -> Class | None:
+        """By its qualified name, or by an alias, which is its simple name in any case."""
+        package, _, simple = name.rpartition(".")
+        files = [file for file in by_name.get(simple.lower(), []) if package in ("", file.package)]
+        files.sort(key=lambda file: file.path.partition("/")[0] != path.partition("/")[0])
+        declared = (one for file in files for one in file.declared if one.lower() == simple.lower())
+        return classes.at(Symbol(files[0].path, next(declared))) if files else None
+
+    for path in repository.paths:
+        if not path.endswith(".xml") or "/test/" in f"/{path}" or not re.search("mapp|dao|batis", path, re.IGNORECASE):
+            continue
+        xml = re.sub(r"<!--.*?(?:-->|\Z)", "", repository.read(path) or "", flags=re.DOTALL)
+        if not (namespace := next((one.get("namespace") for one, _ in _elements(xml, "mapper")), None)):
+            continue
+        for attributes, body in _elements(xml, "resultMap"):
+            own = re.split("<(?:association|collection)", body)[0]
+            ids = tuple(one.get("property", "") for one, _ in _elements(own, "id"))
+            yield _Mapping(find(path, attributes.get("type", "")), False, "", ids)
+        for attributes, _ in _elements(xml, "select"):
+            yield _Mapping(find(path, attributes.get("resultType", "")), False)
+        tables = {}
+        for attributes, body in _elements(xml, "insert"):
+            tables[attributes.get("id", "")] = _table(body)
+            yield _Mapping(find(path, attributes.get("parameterType", "")), True, _table(body))
+        if tables and (mapper := find(path, namespace)):
+            yield from _inserts(classes, mapper, tables)
+
+
+def _elements(xml: str, tag: str) -> Iterator[tuple[dict[str, str], str]]:
+    """The attributes and content of each. An XML parser would have to be kept from the DTD that every mapper names."""
+    for attributes, body in re.findall(rf"<{tag}\s([^<>]*+)(?:(?<=/)>|>(.*?)(?:</{tag}>|\Z))", xml, re.DOTALL):
+        yield dict(re.findall(r"""\b(\w++)\s*+=\s*+["']([^"']*+)""", attributes)), body
+
+
+def _table(statement: str) -> str:
+    found = _INSERTED_TABLE.search(statement)
+    return found[1] if found else ""

@@ -1,0 +1,82 @@
+"""A repository's entities and their relations."""
+
+from dataclasses import dataclass, field
+
+from archmate.analysis.diagram import Arrow, Box, Diagram
+from archmate.code.codebase import ScanCoverage
+from archmate.code.entities import Domain, Entity, Field, Relation, find_domain
+from archmate.code.facts import Edge
+from archmate.errors import UsageError
+from archmate.functions.arguments import RepoArguments, argument
+from archmate.functions.job import Job
+from archmate.phrase import Phrase
+
+_CARDINALITIES = {"one-to-one": "1:1", "one-to-many": "1:n", "many-to-one": "n:1", "many-to-many": "n:m"}
+_FIELDS_DRAWN = 12
+_FIELDS_DRAWN_IN_A_CROWD = 4
+_CROWD = 30
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Arguments(RepoArguments):
+    entity: str | None = argument(
+        Phrase("Show only this entity and its neighbours", "只显示该实体及与其相邻的实体"), None
+    )
+
+
+@dataclass
+class DomainModel:
+    entities: list[Entity]
+    relations: list[Relation]
+    coverage: ScanCoverage
+    diagram: Diagram = field(repr=False)
+
+
+def run(arguments: Arguments, job: Job) -> DomainModel:
+    codebase = job.codebase(arguments)
+    domain = find_domain(codebase)
+    if arguments.entity:
+        domain = _around(domain, arguments.entity)
+    title = Phrase("Domain model of {}", "{} 的领域模型").fill(codebase.repository.name)
+    return DomainModel(domain.entities, domain.relations, codebase.coverage, _diagram(title, domain))
+
+
+def _around(domain: Domain, name: str) -> Domain:
+    chosen = {entity.id for entity in domain.entities if name.lower() in (entity.name.lower(), entity.id.lower())}
+    if not chosen:
+        from difflib import get_close_matches
+
+        close = get_close_matches(name, sorted({entity.name for entity in domain.entities}), cutoff=0.5)
+        raise UsageError(f"There is no entity {name!r}." + (f" The closest are: {', '.join(close)}." if close else ""))
+    relations = [one for one in domain.relations if one.source in chosen or one.target in chosen]
+    shown = chosen.union(*((one.source, one.target) for one in relations))
+    return Domain([entity for entity in domain.entities if entity.id in shown], relations)
+
+
+def _diagram(title: str, domain: Domain) -> Diagram:
+    limit = _FIELDS_DRAWN if len(domain.entities) <= _CROWD else _FIELDS_DRAWN_IN_A_CROWD
+    files = {entity.id: entity.file for entity in domain.entities}
+    arrows = [_arrow(relation, files[relation.target]) for relation in domain.relations]
+    return Diagram(title, [_box(entity, limit) for entity in domain.entities], arrows, "classes")
+
+
+def _box(entity: Entity, limit: int) -> Box:
+    own = sorted((one for one in entity.fields if not one.inherited), key=lambda one: not one.is_id)
+    lines = list(map(_signature, own))
+    if len(lines) > limit + 1:
+        lines[limit:] = [Phrase("and {} more", "另有 {} 个字段").fill(len(lines) - limit)]
+    return Box(entity.id, entity.name, tuple(lines))
+
+
+def _signature(one: Field) -> str:
+    return one.name + (f": {one.type}" if one.type else "") + (" «id»" if one.is_id else "")
+
+
+def _arrow(relation: Relation, target_file: str) -> Arrow:
+    evidence = (Edge(relation.file, target_file, relation.line),)
+    if relation.kind == "inherits":
+        return Arrow(relation.source, relation.target, kind="inherits", evidence=evidence)
+    if relation.kind == "embeds":
+        return Arrow(relation.source, relation.target, relation.field, "owns", evidence=evidence)
+    label = f"{relation.field} {_CARDINALITIES[relation.kind]}{'?' * relation.inferred}"
+    return Arrow(relation.source, relation.target, label, evidence=evidence)
