@@ -24,6 +24,9 @@ class Endpoint(NamedTuple):
     handler_file: str = ""
     """Where the handler is defined, which may not be where the route is."""
     handler_line: int = 0
+    operation_id: str = ""
+    """With `tags`, from an OpenAPI file."""
+    tags: tuple[str, ...] = ()
 
 
 class UnresolvedRoute(NamedTuple):

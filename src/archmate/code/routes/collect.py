@@ -1,0 +1,120 @@
+"""From the routers that interpretation built to endpoints, once for each chain of mounts."""
+
+import posixpath
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from archmate.code.endpoint import Endpoint
+from archmate.code.routes.authentication import authentication_among
+from archmate.code.routes.engine import Engine
+from archmate.code.routes.handlers import described
+from archmate.code.routes.paths import join
+from archmate.code.routes.routers import VERBS, Guard, Mount, Route, Router
+from archmate.code.routes.values import External, Value, flat, name_of
+
+MAX_ENTRIES = 50_000
+"""Routes and mounts under one application. Routers that each mount the next twice would give millions."""
+
+
+class _Place(NamedTuple):
+    """Where a router stands, by one chain of mounts."""
+
+    prefix: str = ""
+    problem: str = ""
+    guards: tuple[Guard, ...] = ()
+    methods: tuple[Value, ...] = ()
+    above: tuple[Router, ...] = ()
+
+    def under(self, part: Value, noun: str = "prefix") -> "list[_Place]":
+        return [
+            self._replace(prefix=join(self.prefix, one or ""))
+            if isinstance(one, str | None)
+            else self._replace(problem=self.problem or f"its {noun} depends on {name_of(one) or 'a computed value'}")
+            for one in flat(part)
+        ]
+
+    def guarded(self, guards: list[Guard]) -> "_Place":
+        added = (Guard(name, join(self.prefix, path) if path else "") for name, path in guards)
+        return self._replace(guards=(*self.guards, *added))
+
+
+def collect(engine: Engine) -> Iterator[Endpoint]:
+    routers = list(engine.interpreter.routers)
+    for router in routers:
+        router.entries = [entry for entry in router.entries if _stands(engine, entry)]
+    mounted = {entry.child for router in routers for entry in router.entries if isinstance(entry, Mount)}
+    roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
+    served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
+    reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
+    for root, entries in roots.items():
+        problem = "" if root in served else _why_unserved(root, served)
+        application = posixpath.dirname(root.file) or "." if root.is_application else ""
+        for entry, place in entries:
+            if isinstance(entry, Route) and (root in served or id(entry.site.call) not in reached):
+                for endpoint in _endpoints(engine, entry, place._replace(problem=place.problem or problem)):
+                    yield endpoint._replace(application=application)
+
+
+def _stands(engine: Engine, entry: Route | Mount) -> bool:
+    """Not if it came from starting at a function that other code turned out to call, with better arguments."""
+    start = entry.site.start
+    return not start or engine.interpreter.entered.get(start, set()) <= {start}
+
+
+def _why_unserved(router: Router, served: dict[Router, list[tuple[Route | Mount, _Place]]]) -> str:
+    """A router that nothing visibly mounts is listed only if no mount could change its paths."""
+    applications = [one for one in served if one.is_application and one.framework is router.framework]
+    lost = [
+        place for one in applications for entry, place in served[one] if isinstance(entry, Mount) and not entry.child
+    ]
+    if not applications or (lost and all(place.prefix in ("", "/") and not place.problem for place in lost)):
+        return ""
+    return "its router is not mounted anywhere that can be followed"
+
+
+def _entries_of(engine: Engine, root: Router) -> list[tuple[Route | Mount, _Place]]:
+    entries = list(islice(_walk(root, _Place(), root.prefix), MAX_ENTRIES))
+    if len(entries) == MAX_ENTRIES:
+        engine.report(root.file, 1, f"there are more than {MAX_ENTRIES:,} routes under one router")
+    return entries
+
+
+def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route | Mount, _Place]]:
+    outer = outer._replace(methods=tuple(router.methods) or outer.methods, above=(*outer.above, router))
+    for place in outer.under(prefix):
+        for entry in router.entries:
+            here = place.guarded(router.blanket_guards + entry.guards)
+            if isinstance(entry, Route):
+                yield from ((entry, one) for one in here.under(entry.path, "path"))
+                continue
+            for inner in here.under(entry.prefix):
+                yield entry, inner
+                if entry.child and entry.child not in inner.above and len(inner.above) < 100:
+                    yield from _walk(entry.child, inner, "" if entry.replaces_prefix else entry.child.prefix)
+
+
+def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint]:
+    framework = place.above[-1].framework
+    file, line = route.site.file, route.site.call.line
+    if engine.codebase.files[file].role == "test":
+        return
+    for method in route.methods or place.methods or ["ANY"]:
+        verb = _verb(method)
+        if place.problem or not verb:
+            engine.report(file, line, place.problem or f"its method depends on {name_of(method) or 'a computed value'}")
+            continue
+        path = join(place.prefix)
+        guards = [name for name, start in place.guards if f"{path}/".startswith(start.rstrip("/*") + "/")]
+        endpoint = Endpoint(verb, framework.normalise(path), file, line, "", framework=framework.name)
+        yield described(engine, framework, route, endpoint._replace(authentication=authentication_among(guards)))
+
+
+def _verb(method: Value) -> str:
+    """From `"get"`, `http.MethodGet` or `HttpMethod.Get`."""
+    if isinstance(method, External):
+        verb = method.simple_name.upper().removeprefix("METHOD")
+        return verb if verb in VERBS else ""
+    if isinstance(method, str):
+        return "ANY" if method.upper() in ("ALL", "*") else method.upper()
+    return ""

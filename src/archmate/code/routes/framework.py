@@ -1,0 +1,153 @@
+"""The interface of a web framework. Adding one is a module in `code/frameworks/` with a subclass of `Framework`.
+
+Every subclass there that has a `name` is found automatically, and is used when production code imports one of its
+`libraries`. It works in one of two ways.
+
+**It reads declarations** (Spring, JAX-RS, NestJS, Django). Override `read`, which yields endpoints. The `Engine` folds
+expressions (`fold`, `strings`), gives top-level values (`top_level`), finds types and methods (`class_named`, `member`),
+holds the OpenAPI operations (`documented`) and takes what cannot be resolved (`report`). `paths`, `status`,
+`authentication` and `syntax` in this package have the rest.
+
+**It says what calls mean** (Express, Gin, Flask, Ktor). The engine interprets each function in which `signs` matches,
+and whatever those hand a router to. `call` sees calls to the library and makes a `Router`; `method` sees calls and
+decorators on that router, and uses its `add`, `mount`, `group` and `use`:
+
+    class Tiny(Framework):
+        name, family, libraries = "Tiny", "python", ("tiny",)
+        signs = r"App\\(|\\.route\\("
+
+        def call(self, site):
+            return Router(self, site.file, is_application=True) if site.name == "App" else None
+
+        def method(self, router, site):
+            if site.name == "route":
+                router.add(site, flat(site.get(1, "methods", "GET")), site.get(0), site.decorated)
+            return None
+"""
+
+import pkgutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from archmate.code import declarations as d
+from archmate.code import frameworks
+from archmate.code.endpoint import Endpoint
+from archmate.code.facts import SourceFile
+from archmate.code.routes.paths import normalise
+from archmate.code.routes.routers import Router
+from archmate.code.routes.syntax import dotted
+from archmate.code.routes.values import Closure, Scope, Value, flat, name_of
+
+if TYPE_CHECKING:
+    from archmate.code.routes.engine import Engine
+
+
+@dataclass(eq=False)
+class Site:
+    """One call or decorator, with its arguments folded."""
+
+    engine: "Engine"
+    scope: Scope
+    call: d.Call
+    name: str
+    """The function or method called, without its owner."""
+    arguments: list[Value]
+    keywords: dict[str, Value]
+    start: int
+    """Identifies the function at which interpretation started, or is 0 in top-level code."""
+    decorated: Value = None
+    library: str = ""
+    """For a call to a library, the qualified name."""
+
+    @property
+    def file(self) -> str:
+        return self.scope.file
+
+    def get(self, position: int | None, keyword: str = "", default: Value = None) -> Value:
+        if keyword in self.keywords:
+            return self.keywords[keyword]
+        return self.arguments[position] if position is not None and position < len(self.arguments) else default
+
+    def name_of(self, value: Value) -> str:
+        """What the code calls an argument."""
+        for argument, written in zip(self.arguments, self.call.arguments, strict=False):
+            if argument is value and not (isinstance(value, Closure) and value.function.name):
+                return dotted(written).removeprefix("this.") or name_of(value)
+        return name_of(value)
+
+    def names(self, *values: Value) -> list[str]:
+        """The names of middleware, also inside lists."""
+        return [name for value in flat(*values) if (name := self.name_of(value))]
+
+    def enter(self, callback: Value, *arguments: Value, receiver: Value = None) -> Value:
+        """Interpret a function that the library would call back."""
+        return self.engine.interpreter.call_back(callback, list(arguments), receiver)
+
+
+class Framework:
+    name = ""
+    family = ""
+    """`jvm`, `typescript`, `go` or `python`."""
+    libraries: tuple[str, ...] = ()
+    """Modules, each with those beneath it, whose import shows that the framework is in use."""
+    signs = ""
+    """A regex for the lines that make, fill or mount a router. Empty if the framework only reads declarations."""
+    router_types: frozenset[str] = frozenset()
+    """The library's types whose values are routers."""
+    status_calls: Mapping[str, int] = MappingProxyType({})
+    """Calls in a handler that give a status code without naming one: `{"redirect": 302}`."""
+
+    def read(self, engine: "Engine", files: list[SourceFile]) -> Iterable[Endpoint]:
+        """The endpoints that declarations give. `files` are the production files that import the library."""
+        return ()
+
+    def call(self, site: Site) -> Value:
+        """What a call to the library gives, or None if it has nothing to do with routes."""
+        return None
+
+    def method(self, router: Router, site: Site) -> Value:
+        """The same for a call or decorator on one of this framework's routers."""
+        return None
+
+    def attribute(self, router: Router, name: str) -> Value:
+        """A property of a router, or None."""
+        return None
+
+    def assume(self, type_name: str, file: str) -> Router:
+        """The router for a value of one of `router_types` whose origin cannot be seen."""
+        return Router(self, file, is_assumed=True)
+
+    def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
+        """In a function that nothing visibly calls, the router type of a parameter that declares none."""
+        return ""
+
+    def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
+        """The types of a handler's request and response bodies."""
+        return "", ""
+
+    def normalise(self, path: str) -> str:
+        """A whole path in the framework's syntax, with parameters as `{name}`."""
+        return normalise(path)
+
+    def owns(self, name: str) -> bool:
+        return name.startswith(self.libraries) and any(
+            name.startswith(library) and name[len(library) : len(library) + 1] in "./" for library in self.libraries
+        )
+
+
+@cache
+def all_frameworks() -> list[Framework]:
+    modules = [import_module(f"{frameworks.__name__}.{one.name}") for one in pkgutil.iter_modules(frameworks.__path__)]
+    return [
+        member()
+        for module in modules
+        for member in vars(module).values()
+        if isinstance(member, type)
+        and issubclass(member, Framework)
+        and member.name
+        and member.__module__ == module.__name__
+    ]

@@ -1,0 +1,73 @@
+"""What a route's handler says about it, once the wrappers round it are taken off."""
+
+from typing import TYPE_CHECKING
+
+from archmate.code import declarations as d
+from archmate.code.endpoint import Endpoint
+from archmate.code.routes.authentication import authentication_among
+from archmate.code.routes.routers import Route
+from archmate.code.routes.status import status_codes
+from archmate.code.routes.syntax import dotted, last_name, walk
+from archmate.code.routes.values import Closure, Instance, Value, flat, name_of, wrapped
+
+if TYPE_CHECKING:
+    from archmate.code.routes.engine import Engine
+    from archmate.code.routes.framework import Framework
+
+
+def described(engine: "Engine", framework: "Framework", route: Route, endpoint: Endpoint) -> Endpoint:
+    *wrappers, inner = _layers(route.handler, 6) or [route.handler]
+    if isinstance(inner, Instance) and isinstance(serve := engine.member(inner, "ServeHTTP"), Closure):
+        inner = serve
+    guards = [name_of(wrapper) for wrapper in wrappers if name_of(wrapper) != route.handler_name or wrapped(wrapper)]
+    endpoint = endpoint._replace(
+        handler=(name_of(inner) if wrappers else "") or route.handler_name,
+        status_codes=tuple(sorted(route.status_codes)),
+        request_type=route.request_type,
+        response_type=route.response_type,
+    )
+    if isinstance(inner, Closure):
+        guards += [
+            dotted(decorator.callee) for decorator in inner.function.annotations if decorator is not route.site.call
+        ]
+        default = 0 if any(code < 400 for code in route.status_codes) else 200
+        codes = status_codes(engine, inner, framework.status_calls, default)
+        request, response = framework.message_types(engine, inner)
+        endpoint = endpoint._replace(
+            status_codes=tuple(sorted({*codes, *route.status_codes})),
+            request_type=route.request_type or request,
+            response_type=route.response_type or response,
+            handler_file=inner.file,
+            handler_line=inner.function.line,
+        )
+    guards = [
+        name for name in guards if name.rpartition(".")[2] not in ("route", "get", "post", "put", "delete", "patch")
+    ]
+    return endpoint._replace(
+        authentication=tuple(dict.fromkeys(endpoint.authentication + authentication_among(guards)))
+    )
+
+
+def written_type(expression: d.Expression, function: d.Function) -> str:
+    """The type of a constructor call, or of a local variable or parameter that shows one."""
+    if isinstance(expression, d.Name):
+        for parameter in function.parameters:
+            if parameter.name == expression.id:
+                return parameter.type
+        for node in walk(function.body):
+            if isinstance(node, d.Assignment) and dotted(node.target) == expression.id:
+                return node.type or (written_type(node.value, function) if isinstance(node.value, d.Call) else "")
+    if isinstance(expression, d.Call):
+        if last_name(expression) == "new" and expression.arguments:
+            return dotted(expression.arguments[0])
+        if not expression.arguments or isinstance(expression.callee, d.Name):
+            return dotted(expression.callee) if last_name(expression)[:1].isupper() else ""
+    return ""
+
+
+def _layers(value: Value, depth: int) -> list[Value]:
+    """`[a, b, handler]` for `a(b(handler))`, or nothing if no function of the project is inside."""
+    for inner in reversed(flat(*wrapped(value))) if depth else ():
+        if (layers := _layers(inner, depth - 1)) and isinstance(layers[-1], Closure):
+            return [value, *layers]
+    return [value] if isinstance(value, Closure | Instance) else []

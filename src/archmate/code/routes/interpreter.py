@@ -1,0 +1,419 @@
+"""A bounded abstract interpreter of the neutral syntax. It never runs the code, and what it cannot know is Unknown."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from archmate.code import declarations as d
+from archmate.code.routes import standard
+from archmate.code.routes.framework import Framework, Site
+from archmate.code.routes.names import Names
+from archmate.code.routes.objects import Objects
+from archmate.code.routes.routers import Router, holds_router
+from archmate.code.routes.syntax import dotted, last_name
+from archmate.code.routes.values import (
+    Class,
+    Closure,
+    External,
+    Instance,
+    Member,
+    Module,
+    Scope,
+    Unknown,
+    Value,
+    is_known,
+    name_of,
+)
+
+if TYPE_CHECKING:
+    from archmate.code.routes.engine import Engine
+
+MAX_STEPS = 300_000
+"""From one starting point."""
+MAX_DEPTH = 40
+_SMALL_FUNCTION_LINES = 25
+_MAX_ASIDES = 3
+_SCOPE_FUNCTIONS = {"apply", "run", "let", "also"}
+
+
+class TooComplexError(Exception):
+    """A limit of steps or depth was reached."""
+
+
+class Interpreter:
+    def __init__(self, engine: "Engine", frameworks: list[Framework]) -> None:
+        self.codebase = engine.codebase
+        self.signs: dict[str, list[int]] = {}
+        """The lines with signs of routes, by file."""
+        self.names = Names(self)
+        self.objects = Objects(self)
+        self.routers: dict[Router, None] = {}
+        self.entered: dict[int, set[int]] = {}
+        """For each function that has been entered, the starting points from which it was."""
+        self.uncalled: dict[int, Closure] = {}
+        """Functions with signs of routes, to start at if nothing calls them."""
+        self.start = 0
+        self.steps = 0
+        self._engine = engine
+        self._frameworks = frameworks
+        self._texts: dict[str, str] = {}
+        self._active: list[int] = []
+        self._depth = 0
+        self._asides = 0
+
+    def text(self, file: str) -> str:
+        if file not in self._texts:
+            self._texts[file] = self.codebase.repository.read(file) or ""
+        return self._texts[file]
+
+    def has_signs(self, closure: Closure) -> bool:
+        lines = self.signs.get(closure.file, [])
+        index = bisect_left(lines, closure.function.line)
+        return index < len(lines) and lines[index] <= closure.function.end_line
+
+    def owners(self, external: External, file: str) -> list[Framework]:
+        """The frameworks that a library's name may belong to."""
+        if "." in external.name or any(one.owns(external.name) for one in self._frameworks):
+            named = [one for one in self._frameworks if one.owns(external.name)]
+            if named or not external.name[0].isupper():
+                return named
+        wildcards = [one.module for one in self.codebase.files[file].imports if one.name == "*" or one.alias == "."]
+        return [one for one in self._frameworks if any(map(one.owns, wildcards))]
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        if self._depth >= MAX_DEPTH:
+            raise TooComplexError
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    @contextmanager
+    def at_top_level(self) -> Iterator[None]:
+        """Top-level code happens once, whichever function first needs it."""
+        saved = self.start, self._asides
+        self.start = self._asides = 0
+        try:
+            with self.deeper():
+                yield
+        finally:
+            self.start, self._asides = saved
+
+    def run(self, statements: list[d.Statement], scope: Scope) -> list[Value]:
+        """Interpret every branch, and give the values returned."""
+        returned: list[Value] = []
+        for statement in statements:
+            if isinstance(statement, d.Function) and statement.name:
+                scope.names[statement.name] = self.evaluate(statement, scope)
+        for statement in statements:
+            if isinstance(statement, d.Assignment):
+                self._assign(statement, scope)
+            elif isinstance(statement, d.Return):
+                returned.append(self.evaluate(statement.value, scope))
+            elif isinstance(statement, d.Loop):
+                over = self.evaluate(statement.over, scope)
+                items = [*over.values()] if isinstance(over, dict) and scope.file.endswith(".go") else over
+                for item in [*items] if isinstance(items, list | dict) and items else [Unknown(statement.variable)]:
+                    self._step()
+                    scope.names[statement.variable] = item
+                    returned += self.run(statement.body, scope)
+            elif isinstance(statement, d.Function) and statement.name:
+                self.decorate(statement.annotations, self.evaluate(statement, scope), scope)
+            else:
+                self.evaluate(statement, scope)
+        return returned
+
+    def evaluate(self, node: d.Expression, scope: Scope) -> Value:
+        self._step()
+        match node:
+            case d.Constant():
+                return node.value
+            case d.Name() | d.Attribute() if name := dotted(node):
+                return self.names.lookup(scope, name)
+            case d.Attribute():
+                return self.attribute(self.evaluate(node.owner, scope), node.name)
+            case d.Call():
+                return self._call(node, scope)
+            case d.Concatenation():
+                return standard.concatenate([self.evaluate(part, scope) for part in node.parts])
+            case d.Items():
+                return self._evaluate_all(node.items, scope)
+            case d.Record():
+                return {key: self.evaluate(value, scope) for key, value in node.entries.items()}
+            case d.Choice():
+                return _likeliest([self.evaluate(option, scope) for option in node.options])
+            case d.Spread():
+                return self.evaluate(node.value, scope)
+            case d.Required():
+                return self.names.required(scope.file, node.module)
+            case d.Function():
+                closure = Closure(node, scope, name=node.name)
+                if self.has_signs(closure):
+                    self.uncalled[id(node)] = closure
+                return closure
+        return Unknown("", self._evaluate_all(node.inner, scope) if isinstance(node, d.Opaque) else [])
+
+    def initial_value(self, variable: d.Variable, scope: Scope) -> Value:
+        value = self.evaluate(variable.value, scope) if variable.value else None
+        return self.objects.typed(variable.type, scope, Unknown(variable.name) if value is None else value)
+
+    def attribute(self, owner: Value, name: str) -> Value:
+        match owner:
+            case Module():
+                return self.names.exported(owner.file, name)
+            case Class() | Instance() if name != "default" or name in owner.fields:
+                return self.objects.member(owner, name)
+            case dict() if name in owner:
+                return owner[name]
+            case _ if name == "default" or (name == "value" and isinstance(owner, str | int)):
+                return owner
+            case Router():
+                return owner.fields.get(name) or owner.framework.attribute(owner, name) or Member(owner, name)
+            case External():
+                return External(f"{owner.name}.{name}", owner=owner if owner.line else owner.owner)
+            case list() if name.isdecimal():
+                return owner[int(name)] if int(name) < len(owner) else Unknown()
+            case _ if name == "0" and not isinstance(owner, str):
+                return owner
+            case str() | list() | dict() | Closure():
+                return Member(owner, name) if not isinstance(owner, dict) else _absent(owner, name)
+        return Unknown(f"{name_of(owner)}.{name}".lstrip("."))
+
+    def decorate(self, decorators: list[d.Call], value: Value, scope: Scope) -> None:
+        for decorator in decorators if scope.file.endswith(".py") else ():
+            if isinstance(decorator.callee, d.Attribute):
+                callee = self.evaluate(decorator.callee, scope)
+                if isinstance(callee, Member) and isinstance(callee.owner, Router):
+                    site = self._site(decorator, scope, callee.name)
+                    site.decorated = value
+                    self._router_call(callee.owner, site)
+
+    def apply(self, closure: Closure, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        """Call a project function: enter it if it has to do with routes, or is small enough to fold."""
+        function = closure.function
+        given = [*arguments, *keywords.values()]
+        result: Value = Unknown(closure.name, given)
+        if self.has_signs(closure) or any(map(holds_router, [closure.this, *given])):
+            result = self.enter(closure, arguments, keywords)
+        elif self._asides < _MAX_ASIDES and (
+            function.end_line - function.line < _SMALL_FUNCTION_LINES or closure.file in self.signs
+        ):
+            self._asides += 1
+            try:
+                result = self.enter(closure, arguments, keywords)
+            finally:
+                self._asides -= 1
+        if isinstance(result, Closure) and not any(result is value for value in given):
+            return Closure(result.function, result.scope, result.this, closure.name or result.name, given)
+        if not is_known(result) and not holds_router(given):
+            result = self.objects.typed(function.returns, closure.scope, result)
+        return result if is_known(result) else Unknown(closure.name, [*given, result])
+
+    def call_back(self, callback: Value, arguments: list[Value], receiver: Value = None) -> Value:
+        callback = self.names.unwrapped(callback)
+        if isinstance(callback, Member) and isinstance(callback.owner, Closure):
+            callback = callback.owner
+        if not isinstance(callback, Closure):
+            return Unknown(name_of(callback))
+        if receiver is not None:
+            scope = Scope(callback.file, callback.scope, {"this": receiver}, receiver)
+            this = receiver if callback.function.receiver else callback.this
+            callback = Closure(callback.function, scope, this, callback.name)
+        return self.enter(callback, arguments, {})
+
+    def enter(self, closure: Closure, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        key = id(closure.function)
+        if self._active.count(key) > 1:
+            return Unknown(closure.name)
+        self.entered.setdefault(key, set()).add(self.start)
+        self._active.append(key)
+        try:
+            with self.deeper():
+                return _likeliest(self.run(closure.function.body, self.bind(closure, arguments, keywords)))
+        finally:
+            self._active.pop()
+
+    def bind(self, closure: Closure, arguments: list[Value], keywords: dict[str, Value]) -> Scope:
+        """The scope inside a function."""
+        function, this, file = closure.function, closure.this, closure.file
+        scope = Scope(file, closure.scope)
+        if function.receiver:
+            if file.endswith(".kt") and isinstance(this, Instance | Class):  # an extension that is a member too
+                scope.parent, this = Scope(file, closure.scope, receiver=this), None
+            this = self.objects.typed(function.receiver.type, scope, this or Unknown())
+            scope.names[function.receiver.name] = this
+        elif this is not None and file.endswith(".py"):
+            if not any(last_name(one) == "staticmethod" for one in function.annotations):
+                arguments = [this, *arguments] if function.parameters[:1] else arguments
+        elif this is not None:
+            scope.names["this"] = this
+        if file.endswith((".java", ".kt")):
+            scope.receiver = this
+            if arguments and not function.parameters:
+                scope.names["it"] = arguments[0]
+        for index, parameter in enumerate(function.parameters):
+            if parameter.type.startswith("...") or {"vararg", "variadic", "rest", "*"} & set(parameter.modifiers):
+                value: Value = arguments[index:]
+            elif parameter.name in keywords or index < len(arguments):
+                value = keywords[parameter.name] if parameter.name in keywords else arguments[index]
+            else:
+                value = self.evaluate(parameter.value, scope) if parameter.value else Unknown(parameter.name)
+            scope.names[parameter.name] = self.objects.typed(parameter.type, scope, value)
+        return scope
+
+    def _assign(self, assignment: d.Assignment, scope: Scope) -> None:
+        value, target = self.evaluate(assignment.value, scope), assignment.target
+        if assignment.type:
+            value = self.objects.typed(assignment.type, scope, Unknown(dotted(target)) if value is None else value)
+        if isinstance(target, d.Name):
+            self.names.assign(scope, target.id, value, declares=assignment.declares)
+        elif isinstance(target, d.Attribute):
+            owner = self.evaluate(target.owner, scope)
+            if isinstance(owner, dict):
+                owner[target.name] = value
+            elif isinstance(owner, Module):
+                self.names.scope_of(owner.file).names[target.name] = value
+            elif isinstance(owner, Class | Instance | Router) and (
+                is_known(value) or isinstance(owner, Router) or not self._declares(owner, target.name)
+            ):
+                owner.fields[target.name] = value
+
+    def _declares(self, owner: Class | Instance, name: str) -> bool:
+        """A field whose declared type says more than an unknown value would."""
+        of = owner.of if isinstance(owner, Instance) else owner
+        return any(field.name == name and field.type and not field.value for field in of.type.fields)
+
+    def _call(self, call: d.Call, scope: Scope) -> Value:
+        name = last_name(call)
+        owner: Value = None
+        if isinstance(call.callee, d.Attribute) and (name in _SCOPE_FUNCTIONS or not dotted(call.callee)):
+            owner = self.evaluate(call.callee.owner, scope)
+            callee = self.attribute(owner, name)
+        else:
+            callee = self.names.unwrapped(self.evaluate(call.callee, scope))
+        site = self._site(call, scope, name)
+        if scope.file.endswith(".kt"):
+            if name in _SCOPE_FUNCTIONS and owner is not None and site.arguments:
+                result = self.call_back(site.arguments[0], [owner], owner if name in ("apply", "run") else None)
+                return owner if name in ("apply", "also") else result
+            callee = self._kotlin_callee(callee, site)
+        elif dotted(call.callee) == "super" or (name == "__init__" and last_name(call.callee.owner) == "super"):  # type: ignore[union-attr]
+            callee = self._inherited_constructor(scope)
+        return self.invoke(callee, site)
+
+    def invoke(self, callee: Value, site: Site) -> Value:
+        arguments, keywords = site.arguments, site.keywords
+        match callee:
+            case Closure() if callee.function.body or not any(map(holds_router, arguments)):
+                return self.apply(callee, arguments, keywords)
+            case Class():
+                return self._construct(callee, site)
+            case Member(Router() as router, name):
+                site.name = name
+                return self._router_call(router, site)
+            case Member(Closure() as closure, "bind" | "call"):
+                return closure if callee.name == "bind" else self.apply(closure, arguments[1:], keywords)
+            case Member():
+                return standard.method_call(callee.owner, callee.name, arguments, keywords, self.call_back)
+            case External():
+                return self._library_call(callee, site)
+        self._dispatch_by_name(site)
+        return Unknown(dotted(site.call.callee) or site.name, [*arguments, *keywords.values()])
+
+    def _construct(self, of: Class, site: Site) -> Value:
+        if of.type.kind == "alias" and len(site.arguments) == 1:
+            return site.arguments[0]
+        instance = self.objects.instantiate(of, site.arguments, site.keywords)
+        if not of.file.endswith(".go"):
+            for base in self.objects.library_bases(of):
+                if base.simple_name not in instance.fields and self.owners(base, of.file):
+                    made = self._library_call(base, site)
+                    if isinstance(made, Router):
+                        return made
+        return instance
+
+    def _router_call(self, router: Router, site: Site) -> Value:
+        self.routers[router] = None
+        return router.framework.method(router, site) or Unknown(site.name, site.arguments)
+
+    def _library_call(self, callee: External, site: Site) -> Value:
+        site.library, site.name = callee.name, callee.simple_name
+        for framework in self.owners(callee, site.file):
+            if (result := framework.call(site)) is not None:
+                if isinstance(result, Router):
+                    self.routers[result] = None
+                return result
+        call = External(callee.name, site.arguments, site.keywords, site.file, site.call.line or 1, callee.owner)
+        if callee.owner:
+            callee.owner.calls.append(call)
+            self._dispatch_by_name(site)
+        if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
+            return Instance(site.arguments[0])
+        return standard.library_call(call)
+
+    def _dispatch_by_name(self, site: Site) -> None:
+        """A router is handed to a method of an interface or an unknown object: enter each method of that name."""
+        if isinstance(site.call.callee, d.Attribute) and any(isinstance(one, Router) for one in site.arguments):
+            for closure in list(self.uncalled.values()):
+                is_method = closure.this is not None or closure.function.receiver
+                if is_method and closure.function.name == site.name and id(closure.function) not in self._active:
+                    self.enter(closure, site.arguments, site.keywords)
+
+    def _kotlin_callee(self, callee: Value, site: Site) -> Value:
+        """Extension functions, and the methods of an implicit receiver."""
+        if isinstance(callee, Member) and isinstance(callee.owner, Router):
+            router: Value = callee.owner
+            callee = self.names.lookup(site.scope, site.name)
+            if not (isinstance(callee, Closure) and callee.function.receiver):
+                return Member(router, site.name)
+        else:
+            router = next((one.receiver for one in site.scope.chain() if isinstance(one.receiver, Router)), None)
+        if router and site.name == "with" and len(site.arguments) == 2:
+            self.call_back(site.arguments[1], [], site.arguments[0])
+            return Unknown()
+        if router and isinstance(callee, Closure) and callee.function.receiver:
+            outer = Scope(callee.file, callee.scope, receiver=callee.this)
+            return Closure(callee.function, outer, router, callee.name)
+        if router and isinstance(callee, Closure) and not callee.function.name:
+            return Closure(callee.function, callee.scope, router)
+        if router and isinstance(callee, External) and isinstance(site.call.callee, d.Name):
+            return Member(router, site.name)
+        return callee
+
+    def _inherited_constructor(self, scope: Scope) -> Value:
+        this = self.names.lookup(scope, "self" if scope.file.endswith(".py") else "this")
+        return self.objects.constructor(this, inherited=True) if isinstance(this, Instance) else None
+
+    def _site(self, call: d.Call, scope: Scope, name: str) -> Site:
+        arguments = [self.names.unwrapped(value) for value in self._evaluate_all(call.arguments, scope)]
+        keywords = {key: self.evaluate(value, scope) for key, value in call.keywords.items()}
+        return Site(self._engine, scope, call, name, arguments, keywords, self.start)
+
+    def _evaluate_all(self, nodes: list[d.Expression], scope: Scope) -> list[Value]:
+        values: list[Value] = []
+        for node in nodes:
+            value = self.evaluate(node, scope)
+            values += value if isinstance(node, d.Spread) and isinstance(value, list) else [value]
+        return values[: standard.MAX_LENGTH]
+
+    def _step(self) -> None:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise TooComplexError
+
+
+def _absent(entries: dict[str, Value], name: str) -> Value:
+    return Member(entries, name) if name in ("get", "items", "keys", "values") else Unknown(name)
+
+
+def _likeliest(values: list[Value]) -> Value:
+    """Of the values that branches give: a router, else the first that is known and not empty."""
+    for value in values:
+        if holds_router(value):
+            return value
+    known = [value for value in values if is_known(value) and value is not None]
+    filled = [value for value in known if value and not (isinstance(value, list) and value[0] is None)]
+    return next(iter(filled or known or [value for value in values if value is not None]), Unknown())

@@ -1,0 +1,105 @@
+"""Routers as the code builds them: each holds routes, middleware and the routers mounted on it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from archmate.code.routes.values import Instance, Value, wrapped
+
+if TYPE_CHECKING:
+    from archmate.code.routes.framework import Framework, Site
+
+VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT")
+
+
+class Guard(NamedTuple):
+    name: str
+    path: str = ""
+    """It covers only the paths that start with this."""
+
+
+@dataclass(eq=False)
+class Route:
+    """A framework may fill in what the declaration says; the rest is read from the handler."""
+
+    site: "Site"
+    methods: Sequence[Value]
+    path: Value
+    handler: Value
+    guards: list[Guard]
+    handler_name: str = ""
+    status_codes: Sequence[int] = ()
+    request_type: str = ""
+    response_type: str = ""
+
+
+@dataclass(eq=False)
+class Mount:
+    site: "Site"
+    prefix: Value
+    child: "Router | None"
+    """None when the code mounts something that cannot be followed."""
+    guards: list[Guard]
+    replaces_prefix: bool = False
+
+
+@dataclass(eq=False)
+class Router:
+    framework: "Framework"
+    file: str
+    kind: str = ""
+    """The framework's own word for it."""
+    prefix: Value = ""
+    is_application: bool = False
+    """It is served even when nothing mounts it."""
+    is_assumed: bool = False
+    """Only its type is known, as with an injected parameter."""
+    methods: Sequence[Value] = ()
+    """The verbs of the routes under it that name none."""
+    entries: list[Route | Mount] = field(default_factory=list)
+    guards: list[Guard] = field(default_factory=list)
+    """Middleware so far, which covers what is added after it."""
+    blanket_guards: list[Guard] = field(default_factory=list)
+    """Middleware that covers everything, whenever it was added."""
+    fields: dict[str, Value] = field(default_factory=dict)
+
+    def add(
+        self, site: "Site", methods: Sequence[Value], path: Value, handler: Value, middleware: Iterable[str] = ()
+    ) -> Route:
+        """A route for each method, or `ANY` for none. `path` may be a list."""
+        route = Route(site, methods, path, handler, self._with(middleware), site.name_of(handler))
+        self.entries.append(route)
+        return route
+
+    def mount(
+        self, site: "Site", prefix: Value, child: Value, middleware: Iterable[str] = (), *, replace: bool = False
+    ) -> None:
+        self.entries.append(Mount(site, prefix, router_in(child), self._with(middleware), replace))
+
+    def group(self, site: "Site", prefix: Value = "", middleware: Iterable[str] = (), kind: str = "") -> "Router":
+        """A new router, mounted on this one."""
+        child = Router(self.framework, site.file, kind, prefix)
+        self.mount(site, "", child, middleware)
+        return child
+
+    def use(self, middleware: Iterable[str], path: str = "", *, blanket: bool = False) -> None:
+        (self.blanket_guards if blanket else self.guards).extend(Guard(name, path) for name in middleware)
+
+    def _with(self, middleware: Iterable[str]) -> list[Guard]:
+        return [*self.guards, *map(Guard, middleware)]
+
+
+def router_in(value: Value, depth: int = 4) -> Router | None:
+    """The router that a value is, or that wrappers were put round: `logged(cors(router))`."""
+    if isinstance(value, Router):
+        return value
+    return next(filter(None, (router_in(inner, depth - 1) for inner in wrapped(value))), None) if depth else None
+
+
+def holds_router(value: Value, depth: int = 2) -> bool:
+    if isinstance(value, Router):
+        return True
+    inner = value.fields if isinstance(value, Instance) else value
+    if not (depth and isinstance(inner, dict | list)):
+        return False
+    return any(holds_router(item, depth - 1) for item in (inner.values() if isinstance(inner, dict) else inner))

@@ -1,0 +1,130 @@
+"""What an expression can be known to be. Strings, numbers, lists and dicts stand for themselves."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+from archmate.code import declarations as d
+
+if TYPE_CHECKING:
+    from archmate.code.routes.routers import Router
+
+
+@dataclass(eq=False, slots=True)
+class Unknown:
+    name: str = ""
+    """What the code calls it, for messages."""
+    wraps: "list[Value]" = field(default_factory=list)
+    """The arguments of the call that gave it."""
+
+
+@dataclass(eq=False, slots=True)
+class External:
+    """Something from a library, or what calling it gave: `django.urls.path`, or `path("a/", view)` with `line` set."""
+
+    name: str
+    """Qualified by its module where an import says which. Bare for globals and names from wildcard imports."""
+    arguments: "list[Value]" = field(default_factory=list)
+    keywords: "dict[str, Value]" = field(default_factory=dict)
+    file: str = ""
+    line: int = 0
+    owner: "External | None" = None
+    """The result that this is a member of: `router` in `router.urls`."""
+    calls: "list[External]" = field(default_factory=list)
+    """The methods called on this result so far, such as `router.register(...)`."""
+
+    @property
+    def simple_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+@dataclass(eq=False, slots=True)
+class Scope:
+    file: str
+    parent: "Scope | None" = None
+    names: "dict[str, Value]" = field(default_factory=dict)
+    receiver: "Value" = None
+    """The object or class whose members can be named here with nothing before them."""
+
+    def chain(self) -> "Iterator[Scope]":
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+
+@dataclass(eq=False, slots=True)
+class Closure:
+    function: d.Function
+    scope: Scope
+    this: "Value" = None
+    name: str = ""
+    """`Type.method`, the function's name, or the name of the call that made it."""
+    wraps: "list[Value]" = field(default_factory=list)
+    """The arguments of the call that made it."""
+
+    @property
+    def file(self) -> str:
+        return self.scope.file
+
+
+@dataclass(eq=False, slots=True)
+class Module:
+    file: str
+
+
+@dataclass(eq=False, slots=True)
+class Class:
+    type: d.Type
+    file: str
+    outer: "Class | None" = None
+    fields: "dict[str, Value]" = field(default_factory=dict)
+
+
+@dataclass(eq=False, slots=True)
+class Instance:
+    of: Class
+    fields: "dict[str, Value]" = field(default_factory=dict)
+
+
+@dataclass(eq=False, slots=True)
+class Member:
+    """A method of a router, string, list or dict, not yet called."""
+
+    owner: "Value"
+    name: str
+
+
+Value: TypeAlias = (
+    "str | int | float | bool | list[Value] | dict[str, Value] | Unknown | External | Closure | Module | Class"
+    " | Instance | Member | Router | None"
+)
+
+
+def is_known(value: Value) -> bool:
+    return not isinstance(value, Unknown | External)
+
+
+def flat(*values: Value) -> list[Value]:
+    """The values, with lists opened two deep."""
+    opened = list(values)
+    for _ in range(2):
+        opened = [item for value in opened for item in (value if isinstance(value, list) else [value])]
+    return opened
+
+
+def wrapped(value: Value) -> list[Value]:
+    """What was handed to the call that gave this value."""
+    if isinstance(value, External):
+        return [*value.arguments, *value.keywords.values()]
+    return value.wraps if isinstance(value, Unknown | Closure) else []
+
+
+def name_of(value: Value) -> str:
+    if isinstance(value, External):
+        return value.name.rpartition("/")[2]
+    if isinstance(value, Unknown | Closure | Member):
+        return value.name
+    if isinstance(value, Instance):
+        return value.of.type.name
+    return value.type.name if isinstance(value, Class) else ""
