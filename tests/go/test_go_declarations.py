@@ -1,0 +1,55 @@
+from archmate.code.declarations import Assignment, Attribute, Call, Constant, Items, Name, Opaque, Return, Spread
+from archmate.code.go.declarations import extract
+
+
+def read(text, bodies=True):
+    declared = extract(f"package p; {text}", "a.go", bodies)
+    assert not declared.problem
+    return declared
+
+
+def test_structs_interfaces_and_named_types():
+    order, store, state = read(
+        """type Order[T any] struct {
+            *gorm.Model
+            A, B []Line `gorm:"foreignKey:ID" json:"a,omitempty"`
+        }
+        type Store interface { io.Closer; Get(id int) (*Order, error) }
+        type State string"""
+    ).types
+    assert (order.kind, order.supertypes, order.type_parameters) == ("struct", ["gorm.Model"], ["T"])
+    assert [(one.name, one.type) for one in order.fields] == [("A", "[]Line"), ("B", "[]Line")]
+    assert order.fields[0].annotations[0] == Call(Name("gorm"), [Constant("foreignKey:ID")], line=3)
+    assert (store.supertypes, store.functions[0].returns) == (["io.Closer"], "(*Order, error)")
+    assert (state.kind, state.supertypes) == ("alias", ["string"])
+
+
+def test_methods_and_constants_without_bodies():
+    declared = read('const A, B = "a\\n", 0o17\nfunc (s *Server) Get(a, b int, c ...string) { f() }', bodies=False)
+    (method,) = declared.functions
+    assert [(one.value, one.modifiers) for one in declared.variables] == [
+        (Constant("a\n"), ["constant"]),
+        (Constant(15), ["constant"]),
+    ]
+    assert (method.receiver.name, method.receiver.type, method.body) == ("s", "*Server", [])
+    assert [(one.name, one.type) for one in method.parameters] == [("a", "int"), ("b", "int"), ("c", "...string")]
+
+
+def test_a_body_is_flattened():
+    (function,) = read(
+        """func f() (*S, error) {
+            var request Login
+            if r, err := gin.New(options...); err == nil { r = r.(T) }
+            for _, one := range []Route{{Path: `/a`}} { go serve(one, func(c *gin.Context) {}) }
+            return &S{r}, nil
+        }"""
+    ).functions
+    declared, made, error, _, cast, loop, returned = function.body
+    assert declared == Assignment(Name("request"), Opaque(), "Login", True)
+    assert made == Assignment(
+        Name("r"), Call(Attribute(Name("gin"), "New"), [Spread(Name("options"))], {}, 3), "", True
+    )
+    assert (error.value, cast) == (Opaque(), Assignment(Name("r"), Name("r")))
+    assert (loop.variable, loop.over) == ("one", Items([Call(Name("Route"), [], {"Path": Constant("/a")}, 4)]))
+    assert loop.body[0].arguments[1].parameters[0].type == "*gin.Context"
+    assert returned == Return(Call(Name("S"), [Name("r")], line=5))

@@ -1,0 +1,66 @@
+import pytest
+import tree_sitter_go
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tree_sitter import Language, Parser
+
+from archmate.code.go import declarations
+from archmate.code.go.dependencies import extract
+
+COMMENTS = ['// import "x"', '/* import "x"\nfunc Hidden() {} **/', "// it's `open", ""]
+IMPORTS = [
+    'import "a/b"',
+    'import c "a/c"; import _ "a/d"',
+    "import . `a/e`",
+    'import (\n\t"a/f" // "x"\n\t/* "y" */ 别名 "a/g"\n)',
+    "import ()",
+]
+DECLARATIONS = [
+    'func F[T any]() {\n\tvar local = `\nimport "x"\nfunc Hidden() {}\n`\n}',
+    "func (r *R) Method() { _ = '\"' }",
+    'type S struct {\n\tField int `json:"a"`\n}',
+    "type (\n\tA int\n\tB struct {\n\t\tInner int\n\t}\n)",
+    "var x, y = \"/*\", '`'",
+    "var _ I = S{}",
+    "const (\n\t// note\n\tOne = iota\n\tTwo\n)",
+    'var (\n\tm = f(\n\t\targument,\n\t)\n\tn = "\\""\n)',
+]
+
+
+def import_specs(node):
+    if node.type == "import_spec":
+        yield node.child_by_field_name("path").text.decode()[1:-1], node.start_point[0] + 1
+    for child in node.children:
+        yield from import_specs(child)
+
+
+@settings(max_examples=200)
+@given(*(st.lists(st.sampled_from(pieces + COMMENTS), max_size=5) for pieces in ([], IMPORTS, DECLARATIONS)))
+def test_the_lexer_agrees_with_the_grammar(heading, imports, body):
+    text = "\n".join([*heading, "package shop", *imports, *body, ""])
+    found, parsed = extract(text, "a.go"), declarations.extract(text, "a.go", False)
+    root = Parser(Language(tree_sitter_go.language())).parse(text.encode()).root_node
+    functions = [one for one in parsed.functions if not one.receiver]
+    assert [(one.module, one.line) for one in found.imports] == list(import_specs(root))
+    assert set(found.declared) == {one.name for one in (*parsed.types, *parsed.variables, *functions)}
+    assert (found.package, found.problem, parsed.problem) == ("shop", "", "")
+
+
+@pytest.mark.parametrize(
+    ("constraint", "is_read", "is_reported"),
+    [
+        ("//go:build windows", True, False),
+        ("//go:build !linux && (cgo || paid)", True, False),
+        ("//go:build !(paid || trial)", True, False),
+        ("//go:build linux && paid", False, True),
+        ("//go:build ignore", False, False),
+        ("// +build ignore", False, False),
+    ],
+)
+def test_a_file_counts_if_a_plain_build_has_it_on_some_platform(constraint, is_read, is_reported):
+    found = extract(f'{constraint}\n\npackage a\nimport "b"\n', "a.go")
+    assert (bool(found.imports), "-tags paid" in found.problem) == (is_read, is_reported)
+
+
+def test_a_tagged_test_keeps_its_imports():
+    assert extract('//go:build integration\npackage a\nimport "b"\n', "a_test.go").imports

@@ -1,0 +1,107 @@
+from textwrap import dedent
+
+import pytest
+
+from archmate.code.declarations import (
+    Assignment,
+    Attribute,
+    Call,
+    Choice,
+    Concatenation,
+    Constant,
+    Items,
+    Loop,
+    Name,
+    Record,
+    Return,
+    Spread,
+)
+from archmate.code.python.declarations import extract
+
+
+def read(text, bodies=True):
+    declared = extract(dedent(text), "a.py", bodies)
+    assert not declared.problem
+    return declared
+
+
+def test_a_class_has_its_fields_and_methods_without_bodies():
+    (order,) = read(
+        """
+        @register
+        class Order[T](db.Model, Generic[T], table=True):
+            LIMIT = 3
+            owner: "User" = relationship("User", lazy=True)
+            class Meta: ...
+            def __init__(self, lines: list[Line], *rest):
+                self.lines = lines
+            @override
+            async def total(self) -> int: return 1
+        """,
+        bodies=False,
+    ).types
+    assert (order.line, order.supertypes, order.modifiers) == (3, ["db.Model", "Generic[T]"], ["table=True"])
+    assert (order.type_parameters, order.annotations[0].callee) == (["T"], Name("register"))
+    assert [(one.name, one.type, one.modifiers) for one in order.fields] == [
+        ("LIMIT", "", ["constant"]),
+        ("owner", "User", []),
+        ("lines", "list[Line]", []),
+    ]
+    assert order.fields[1].value == Call(Name("relationship"), [Constant("User")], {"lazy": Constant(True)}, 5)
+    assert [(one.modifiers, one.body) for one in order.functions] == [
+        (["constructor"], []),
+        (["async", "override"], []),
+    ]
+    assert order.types[0].name == "Meta"
+
+
+def test_enums_and_protocols_have_their_kind():
+    state, port = read("class State(str, enum.Enum):\n    open = 1\nclass Port(Protocol[T]): ...").types
+    assert (state.kind, state.fields[0].modifiers, port.kind) == ("enum", ["constant"], "interface")
+
+
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        (r"'a\n\d' r'\n'", Constant("a\n\\d\\n")),
+        ("f'{base}/{{id}}'", Concatenation([Name("base"), Constant("/{id}")])),
+        ("'^%s/' % base", Concatenation([Constant("^"), Name("base"), Constant("/")])),
+        ("(a + b + c)", Concatenation([Name("a"), Name("b"), Name("c")])),
+        ("a if test else b", Choice([Name("a"), Name("b")])),
+        ("a or None", Choice([Name("a"), Constant(None)])),
+        ("[*a,  # note\n 0x10]", Items([Spread(Name("a")), Constant(16)])),
+        ("{404: a.b, key: 1}", Record({"404": Attribute(Name("a"), "b")})),
+    ],
+)
+def test_values(written, value):
+    assert read(f"x = {written}").statements == [Assignment(Name("x"), value)]
+
+
+def test_a_body_is_flattened():
+    (factory,) = read(
+        """
+        def make(user: Annotated[User, Depends(auth)]):
+            "Docstring."
+            with open() as app:
+                for one in routers:
+                    app += one
+            @app.get("/")
+            def home(): ...
+            try:
+                a, b = 1, 2
+            finally:
+                return await app
+        """
+    ).functions
+    opened, loop, home, *rest = factory.body
+    assert factory.parameters[0].annotations == [Call(Name("Depends"), [Name("auth")], line=2)]
+    assert opened == Assignment(Name("app"), Call(Name("open"), line=4))
+    assert loop == Loop("one", Name("routers"), [Assignment(Name("app"), Concatenation([Name("app"), Name("one")]))])
+    assert (home.name, home.annotations[0].arguments) == ("home", [Constant("/")])
+    assert rest == [Assignment(Name("a"), Constant(1)), Assignment(Name("b"), Constant(2)), Return(Name("app"))]
+
+
+def test_a_syntax_error_is_reported_and_the_rest_is_kept():
+    declared = extract("class A: ...\nx = = 1\nclass B: ...\n", "a.py", True)
+    assert [one.name for one in declared.types] == ["A", "B"]
+    assert declared.problem == "syntax error at line 2"

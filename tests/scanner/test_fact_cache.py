@@ -1,0 +1,131 @@
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scanner.samples import ALL_FILES, SAMPLES, facts
+
+from archmate.code import cache, workers
+from archmate.repository.repository import Repository
+
+
+@pytest.fixture(autouse=True)
+def files_settle_at_once(monkeypatch):
+    """The cache distrusts a file for some milliseconds after a write, which would make every scan here cold."""
+    monkeypatch.setattr(cache, "time", mock.Mock(time_ns=lambda: 2**63))
+
+
+def cold_facts(root):
+    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, ARCHMATE_HOME=empty):
+        return facts(root)
+
+
+def test_a_warm_scan_extracts_only_what_changed(make_repo):
+    root = make_repo(ALL_FILES)
+    facts(root)
+    (root / "web/Page.py").write_text("import sys\n")
+    with mock.patch.object(workers, "extract", wraps=workers.extract) as extract:
+        facts(root)
+    assert {call.args[-1] for call in extract.call_args_list} == {"web/Page.py"}
+
+
+def test_nothing_is_written_into_the_repository(make_repo):
+    root = make_repo(ALL_FILES)
+    facts(root)
+    assert Repository(root, "").paths == sorted(ALL_FILES)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        pytest.param(lambda stored: b"", id="empty"),
+        pytest.param(lambda stored: stored[: len(stored) // 2], id="cut short"),
+        pytest.param(lambda stored: stored.replace(b"db", b"xx"), id="altered"),
+        pytest.param(lambda stored: bytes(len(stored)), id="zeroed"),
+    ],
+)
+def test_a_corrupt_cache_is_harmless(make_repo, home, damage):
+    root = make_repo(ALL_FILES)
+    expected = facts(root)
+    stored = [path for path in home.rglob("*") if path.is_file()]
+    assert stored
+    for path in stored:
+        path.write_bytes(damage(path.read_bytes()))
+    assert facts(root) == expected
+
+
+def test_a_cache_that_cannot_be_written_is_harmless(make_repo, monkeypatch):
+    root = make_repo(ALL_FILES)
+    expected = facts(root)
+    monkeypatch.setenv("ARCHMATE_HOME", str(root / "go.mod" / "below-a-file"))
+    assert facts(root) == expected
+
+
+def test_runs_at_once_agree_in_any_locale(make_repo):
+    root = make_repo(ALL_FILES)
+    command = [sys.executable, "-m", "archmate", "deps", root, "--format", "json"]
+    locales = [{}, {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}, {}]
+    runs = [subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | locale) for locale in locales]
+    (output,) = {run.communicate()[0] for run in runs}
+    assert len(json.loads(output)["edges"]) == len(SAMPLES)
+    assert facts(root) == cold_facts(root)
+
+
+@pytest.mark.parametrize("survives", [True, False], ids=["healthy", "dying"])
+def test_workers_give_the_same_facts_as_one_process(make_repo, monkeypatch, survives):
+    root = make_repo(ALL_FILES)
+    expected = cold_facts(root)
+    monkeypatch.setenv("ARCHMATE_JOBS", "2")
+    monkeypatch.setattr(workers, "_BYTES_WORTH_A_WORKER", dict.fromkeys(workers._BYTES_WORTH_A_WORKER, 1))
+    if not survives:
+        monkeypatch.setattr(sys, "executable", "false")
+    with mock.patch.object(workers, "extract", wraps=workers.extract) as extract:
+        assert facts(root) == expected
+    assert (len({call.args[-1] for call in extract.call_args_list}) < len(expected[0])) == survives
+
+
+VERSIONS = {path: [text, text.replace("db", "xx"), ""] for path, text in ALL_FILES.items()} | {
+    "web/alias.ts": ["import '@/store';"],
+    "tsconfig.json": [json.dumps({"compilerOptions": {"paths": {"@/*": [f"./{to}/*"]}}}) for to in ("db", "xx")],
+    "db/go.mod": ["module x.io/shop/xx"],
+    "db/__init__.py": [""],
+    "db/pyproject.toml": [""],
+    ".gitignore": ["db/", "*.kt"],
+}
+EDITS = st.one_of(
+    st.sampled_from([("write", path, text) for path, texts in VERSIONS.items() for text in texts]),
+    st.tuples(st.just("delete"), st.sampled_from(list(VERSIONS)), st.none()),
+    st.tuples(st.just("move"), st.sampled_from(list(VERSIONS)), st.sampled_from(["xx", "db", "web"])),
+)
+
+
+def apply(root, action, path, argument):
+    file = root / path
+    if action == "write":
+        file.parent.mkdir(exist_ok=True)
+        before = file.stat() if file.exists() else None
+        file.write_text(argument, encoding="utf-8")
+        if before:  # as tar and rsync do: the old modification time, and here often the same size
+            os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
+            while file.stat().st_ctime_ns == before.st_ctime_ns:
+                file.chmod(before.st_mode)
+    elif action == "delete":
+        file.unlink(missing_ok=True)
+    elif file.exists():
+        (root / argument).mkdir(exist_ok=True)
+        file.replace(root / argument / file.name)
+
+
+@settings(max_examples=30)
+@given(edits=st.lists(EDITS, min_size=2, max_size=8))
+def test_after_any_edits_a_warm_scan_equals_a_cold_one(make_repo, edits):
+    root = make_repo({path: texts[0] for path, texts in VERSIONS.items() if path != ".gitignore"})
+    facts(root)
+    for edit in edits:
+        apply(root, *edit)
+        assert facts(root) == cold_facts(root)
