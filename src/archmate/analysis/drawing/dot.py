@@ -4,7 +4,7 @@ from archmate.analysis.diagram import Arrow, Box, Diagram
 from archmate.analysis.drawing.parts import RED, arrow_label, groups, node_names, one_line
 from archmate.phrase import Lang
 
-_FONT = 'fontname="Helvetica,Arial,sans-serif"'
+_FONT = 'fontname="Helvetica"'
 _INK, _MUTED, _LINE = "#1f2933", "#52606d", "#7b8794"
 _HEADS = {"uses": [], "inherits": ["arrowhead=empty"], "owns": ["dir=both", "arrowtail=diamond"]}
 _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\\": "\\\\", "]": "&#93;"})

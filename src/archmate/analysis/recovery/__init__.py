@@ -40,21 +40,26 @@ def recover_layers(codebase: Codebase) -> Recovery:
     paths = defaultdict(list)
     for path, placement in reading.placements.items():
         paths[placement.role].append(path)
-    evidence, layers = list(reading.reasons), []
+    evidence = list(reading.reasons)
+    layers: list[Layer] = []
     for role in filter(paths.get, RANKS[reading.style]):
         placed = [reading.placements[path] for path in paths[role]]
         words = Counter(one.word for one in placed if one.word)
-        name, *others = _common(words) or [role]
+        taken = {layer.name for layer in layers}
+        name, *others = [word for word in _common(words) if word not in taken] or [role]
         layers.append(Layer(name, role, paths[role], others))
-        signs = Counter(one.sign for one in placed).most_common(3)
-        told = listed(Phrase("{} ({})", "{}（{}）").fill(sign, number) for sign, number in signs)
-        size = counted(len(placed), "file", "个文件")
-        evidence.append(Phrase("{}: {}, by {}.", "{}：{}，依据 {}。").fill(name, size, told))
+        evidence.append(_told_by(name, Counter(one.sign for one in placed)))
     return Recovery(reading.style, evidence, layers)
 
 
 def _read(files: list[Clues], codebase: Codebase) -> Reading | None:
     return rings.read(files, codebase) or tiers.read_screens(files) or tiers.read_mvc(files, codebase)
+
+
+def _told_by(name: str, signs: Counter[str]) -> Phrase:
+    counts = (Phrase("{} ({})", "{}（{}）").fill(*sign) for sign in signs.most_common(3))
+    size = counted(signs.total(), "file", "个文件")
+    return Phrase("{}: {}, told by {}", "{}：{}，依据 {}").fill(name, size, listed(counts if len(signs) > 1 else signs))
 
 
 def _common(words: Counter[str]) -> list[str]:

@@ -66,6 +66,7 @@ _NAMED: dict[Style, str] = {
 _SEE_THROUGH = frozenset(("src", "internal", "lib"))
 _WIRING = word_set("di ioc wire module container bootstrap main")
 _CONTRACTS = word_set("port ports contract contracts interface interfaces abstraction abstractions")
+_INTERFACES = Phrase("interfaces kept beside their implementations", "与实现放在一起的接口")
 _LEAST_SHARE = 0.3
 """Of the files, in a ring. Half of that will do if the project names its style."""
 
@@ -87,7 +88,7 @@ def read(files: list[Clues], codebase: Codebase) -> Reading | None:
         return None
     named = _named_style(codebase)
     hubs = {parent for parent, kinds in siblings.items() if _is_hub(kinds, named)}
-    words = Counter(ring.word for ring in rings.values() if ring.parent in hubs)
+    words = Counter(ring.word for ring in rings.values() if ring.parent in hubs and ring.word)
     kinds = {ring.kind for ring in rings.values()}
     least_kinds, least_share = (2, _LEAST_SHARE / 2) if named else (3, _LEAST_SHARE)
     if len(kinds) < least_kinds or len(rings) < least_share * len(files) or 4 * words.total() < len(rings):
@@ -98,7 +99,8 @@ def read(files: list[Clues], codebase: Codebase) -> Reading | None:
     if style == "ddd" and not _adapters_are_inbound(files, rings):
         roles = roles | {"adapter": "infrastructure"}
     placements = _strays(files, rings, roles) | {
-        path: Placement(roles[ring.kind], ring.word, f"{ring.word}/") for path, ring in rings.items()
+        path: Placement(roles[ring.kind], ring.word, f"{ring.word}/" if ring.word else _INTERFACES)
+        for path, ring in rings.items()
     }
     reasons = [Phrase("The code is divided into {}.", "代码划分为 {}。").fill(listed(sorted(words)[:8]))]
     if style == named:
@@ -125,7 +127,7 @@ class _Folders:
     def rings(self) -> dict[str, _Ring]:
         found = {chain: self._ring(chain) for chain in set(self._chains.values())}
         return {
-            one.path: ring._replace(kind="port") if ring.kind == "storage" and _is_contract(one) else ring
+            one.path: ring._replace(kind="port", word="") if ring.kind == "storage" and _is_contract(one) else ring
             for one in self._files
             if (ring := found[self._chains[one.path]]) and not _is_wiring(one)
         }

@@ -8,16 +8,15 @@ Style = Literal["mvc", "ddd", "hexagonal", "clean", "onion", "mvvm", "mvp", "unk
 
 RANKS: dict[Style, dict[str, int]] = {
     "mvc": {"controller": 0, "service": 1, "repository": 2, "model": 3},
-    # Classic DDD lets the application use the infrastructure; with inverted dependencies it is the other way round.
-    "ddd": {"interface": 0, "application": 1, "domain": 2, "infrastructure": 1},
+    "ddd": {"interface": 0, "application": 1, "domain": 3, "infrastructure": 2},
     "hexagonal": {"adapter": 0, "application": 1, "port": 2, "domain": 3},
     "clean": {"framework": 0, "adapter": 1, "usecase": 2, "entity": 3},
-    "onion": {"presentation": 0, "infrastructure": 0, "application": 1, "domain": 2},
+    "onion": {"presentation": 0, "infrastructure": 1, "application": 2, "domain": 3},
     "mvvm": {"view": 0, "viewmodel": 1, "model": 2},
     "mvp": {"view": 0, "presenter": 1, "model": 2},
     "unknown": {},
 }
-"""The roles of each style. Using a role of a lower number is an upward dependency."""
+"""The roles of each style. Each has the row that it is drawn in; the style's preset says which may use which."""
 
 TITLES: dict[Style, Phrase] = {
     "mvc": Phrase("MVC (controller, service, repository)", "MVC 分层架构"),

@@ -1,0 +1,87 @@
+"""The layered style, the map of modules, and the cycles in both."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from archmate.analysis.coupling import Coupling, Link, Module
+from archmate.analysis.diagram import Diagram
+from archmate.analysis.locations import main_files
+from archmate.analysis.maps import layer_diagram, module_diagram, upward_links
+from archmate.analysis.modules import files_of_module, modules_of
+from archmate.analysis.recovery import Layer, recover_layers
+from archmate.analysis.recovery.styles import Style
+from archmate.code.codebase import ScanCoverage
+from archmate.functions.arguments import RepoArguments, argument
+from archmate.functions.job import Job
+from archmate.phrase import Phrase
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Arguments(RepoArguments):
+    module: str | None = argument(
+        Phrase(
+            "Map the inside of this module, folder or package; . maps all", "查看某个模块、目录或包的内部；. 表示全部"
+        ),
+        None,
+    )
+
+
+class Cycle(NamedTuple):
+    among: Literal["layers", "modules"]
+    members: list[str]
+    cut: list[Link]
+
+
+class LayerUse(NamedTuple):
+    from_: str
+    to: str
+    edges: int
+    mutual: bool
+
+
+@dataclass
+class Layering:
+    name: str
+    style: Style
+    evidence: list[Phrase]
+    layers: list[Layer]
+    dependencies: list[LayerUse]
+    upward: list[Link]
+    cycles: list[Cycle]
+    module: str | None
+    modules: list[Module]
+    files_in_no_layer: int
+    files_off_the_map: int
+    """Examples, scripts, migrations and the like."""
+    coverage: ScanCoverage
+    diagram: Diagram = field(repr=False)
+
+
+def run(arguments: Arguments, job: Job) -> Layering:
+    codebase = job.codebase(arguments)
+    recovery = recover_layers(codebase)
+    mapped = main = main_files(codebase)
+    zoom = (arguments.module or "").strip()
+    if zoom not in ("", "."):
+        mapped = files_of_module(zoom, main, codebase.production)
+    modules = Coupling(codebase, {name: [file.path for file in files] for name, files in modules_of(mapped).items()})
+    layers = Coupling(codebase, {layer.name: layer.files for layer in recovery.layers})
+    name = codebase.repository.name
+    # Where the modules are the layers, their cycles are told once.
+    cycles = [Cycle("layers", *cycle) for cycle in layers.cycles if not zoom]
+    cycles += [Cycle("modules", *cycle) for cycle in modules.cycles if zoom or cycle not in layers.cycles]
+    return Layering(
+        name,
+        recovery.style,
+        recovery.evidence,
+        recovery.layers,
+        [LayerUse(*pair, weight, pair[::-1] in layers.links) for pair, weight in layers.weights.items()],
+        [Link(*pair, layers.links[pair]) for pair in upward_links(recovery, layers)],
+        cycles,
+        zoom or None,
+        modules.modules,
+        len(codebase.production) - sum(len(layer.files) for layer in recovery.layers),
+        len(codebase.production) - len(main),
+        codebase.coverage,
+        layer_diagram(name, recovery, layers) if recovery.layers and not zoom else module_diagram(name, modules),
+    )
