@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archmate.analysis.graph import cheapest_cut, dependency_levels, graph_of, strongly_connected
+from archmate.analysis.modules import modules_of
 from archmate.code.codebase import Codebase
-from archmate.code.facts import Edge
+from archmate.code.facts import Edge, SourceFile
 
 Pair = tuple[str, str]
 
@@ -78,3 +79,7 @@ class Coupling:
             Cycle(members, [Link(*pair, self.links[pair]) for pair in self.cut if pair[0] in members])
             for members in sorted(tangles, key=lambda members: (-len(members), members))
         ]
+
+
+def module_coupling(codebase: Codebase, files: list[SourceFile]) -> Coupling:
+    return Coupling(codebase, {name: [file.path for file in inside] for name, inside in modules_of(files).items()})

@@ -12,6 +12,7 @@ _ASIDE = word_set(
     "example examples sample samples demo demos doc docs docs_src website benchmark benchmarks scripts "
     "e2e fixtures playground migrations alembic mock mocks"
 )
+_ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests")
 _JVM = ("java", "kotlin")
 
 
@@ -40,4 +41,4 @@ def main_files(codebase: Codebase) -> list[SourceFile]:
 
 def _is_aside(file: SourceFile) -> bool:
     folders = build_folders(file) if file.language in _JVM else package_folders(file)
-    return any(folder.lower() in _ASIDE or folder.startswith(".") for folder in folders)
+    return any(name.lower() in _ASIDE or name.startswith(".") or name.endswith(_ASIDE_ENDINGS) for name in folders)

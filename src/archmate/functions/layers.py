@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from archmate.analysis.coupling import Coupling, Link, Module
+from archmate.analysis.coupling import Coupling, Link, Module, module_coupling
 from archmate.analysis.diagram import Diagram
 from archmate.analysis.locations import main_files
 from archmate.analysis.maps import layer_diagram, module_diagram, upward_links
-from archmate.analysis.modules import files_of_module, modules_of
+from archmate.analysis.modules import files_of_module
 from archmate.analysis.recovery import Layer, recover_layers
 from archmate.analysis.recovery.styles import Style
 from archmate.code.codebase import ScanCoverage
@@ -64,7 +64,7 @@ def run(arguments: Arguments, job: Job) -> Layering:
     zoom = (arguments.module or "").strip()
     if zoom not in ("", "."):
         mapped = files_of_module(zoom, main, codebase.production)
-    modules = Coupling(codebase, {name: [file.path for file in files] for name, files in modules_of(mapped).items()})
+    modules = module_coupling(codebase, mapped)
     layers = Coupling(codebase, {layer.name: layer.files for layer in recovery.layers})
     name = codebase.repository.name
     # Where the modules are the layers, their cycles are told once.

@@ -1,0 +1,70 @@
+"""Where the program starts."""
+
+import re
+from typing import NamedTuple
+
+from archmate.code.codebase import Codebase
+from archmate.code.facts import SourceFile
+from archmate.code.languages import LANGUAGES
+from archmate.phrase import Phrase
+
+_APPLICATION = Phrase("starts the application", "启动应用")
+_MAIN = Phrase("main function", "main 函数")
+_SCRIPT = Phrase("runs as a script", "可作为脚本运行")
+_DECLARED = Phrase("declares {}", "声明了 {}")
+_SIGNS = {
+    "jvm": [
+        (_APPLICATION, r"@(SpringBootApplication|HiltAndroidApp)\b"),
+        (_APPLICATION, r"(public |open )?class \w+ ?(:|extends) ?Application\b"),
+        (_MAIN, r"(public static void|(suspend )?fun) main ?\("),
+    ],
+    "go": [(_MAIN, r"func main\(\)")],
+    "python": [
+        (_APPLICATION, r"\w+ = (\w+\.)?(FastAPI|Flask|Sanic|Litestar|get_[aw]sgi_application)\("),
+        (_SCRIPT, r"if __name__ == .__main__.:"),
+    ],
+    "typescript": [
+        (
+            _APPLICATION,
+            r"((const|let) )?(\w+ = )?(await )?(NestFactory\.create\w*[(<]|(this\.)?(app|server)\.listen\()",
+        ),
+        (_APPLICATION, r"(const \w+ = )?(ReactDOM\.(render|createRoot)|createRoot|createApp|bootstrapApplication)\("),
+    ],
+}
+_ORDER = (_APPLICATION, _MAIN, _SCRIPT)
+
+
+class EntryPoint(NamedTuple):
+    file: str
+    line: int
+    what: Phrase
+
+
+def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPoint]:
+    """The most likely first: applications, what a build file declares, then main functions and scripts."""
+    signs = {
+        family: [(what, re.compile(rf"\n[ \t]*(?:{pattern})")) for what, pattern in patterns]
+        for family, patterns in _SIGNS.items()
+    }
+    found = []
+    for file in files:
+        text = "\n" + (codebase.repository.read(file.path) or "")
+        for what, sign in signs[LANGUAGES[file.language].family]:
+            if match := sign.search(text):
+                found.append(EntryPoint(file.path, text.count("\n", 0, match.end()), what))
+                break
+        else:
+            if file.path.endswith("__main__.py"):
+                found.append(EntryPoint(file.path, 1, _MAIN))
+    found.sort(key=lambda one: (_ORDER.index(one.what), one.file.count("/"), one.file))
+    declared = [
+        EntryPoint(manifest.file, 0, _DECLARED.fill(", ".join(manifest.entry_points)))
+        for manifest in codebase.manifests
+        if manifest.entry_points and not manifest.folder and manifest.ecosystem in ("npm", "pypi")
+    ]
+    first = sum(one.what != _SCRIPT for one in found)
+    return found[:first] + declared + found[first:]
+
+
+def starts_an_application(entry: EntryPoint) -> bool:
+    return entry.what == _APPLICATION

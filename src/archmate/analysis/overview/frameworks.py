@@ -1,0 +1,51 @@
+"""The well-known frameworks that a repository uses. `frameworks.tsv` lists them, the most telling first."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import NamedTuple
+
+from archmate.code.codebase import Codebase
+from archmate.code.manifests import Library
+from archmate.phrase import Phrase
+
+
+class Framework(NamedTuple):
+    name: str
+    used_for: Phrase
+    files: int
+    """How many files import it. A driver or a plug-in is only declared."""
+
+
+def libraries_of(codebase: Codebase) -> list[Library]:
+    """What the build files declare, each once, without the repository's own modules."""
+    own = {manifest.name for manifest in codebase.manifests}
+    declared = (library for manifest in codebase.manifests for library in manifest.libraries)
+    best = sorted(declared, key=lambda one: (one.development, not one.version, one.version), reverse=True)
+    by_name = {one.name: one for one in best if one.name not in own and one.name.partition(":")[2] not in own - {""}}
+    return sorted(by_name.values())
+
+
+def frameworks_of(codebase: Codebase, paths: set[str], libraries: list[Library]) -> list[Framework]:
+    importers = defaultdict(set)
+    for use in codebase.libraries:
+        if use.file in paths:
+            importers[use.name].add(use.file)
+    users: defaultdict[str, set[str]] = defaultdict(set)
+    for name, using in importers.items():
+        for prefix in _prefixes(name):
+            users[prefix] |= using
+    declared = {prefix for library in libraries if not library.development for prefix in _prefixes(library.name)}
+    found = []
+    for row in (files(__package__) / "frameworks.tsv").read_text(encoding="utf-8").splitlines()[1:]:
+        name, prefixes, en, zh = row.split("\t")
+        using = {path for prefix in prefixes.split() for path in users.get(prefix, ())}
+        is_itself = codebase.repository.name.lower().endswith(name.lower()) and 20 * len(using) < len(paths)
+        if (using or not declared.isdisjoint(prefixes.split())) and not is_itself:
+            found.append(Framework(name, Phrase(en, zh), len(using)))
+    return found
+
+
+def _prefixes(name: str) -> Iterable[str]:
+    return (name[: separator.start()].lower() for separator in re.finditer(r"[./:]|$", name))

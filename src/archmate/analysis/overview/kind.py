@@ -1,0 +1,39 @@
+"""What kind of software a repository holds."""
+
+import re
+
+from archmate.analysis.overview.entry_points import EntryPoint, starts_an_application
+from archmate.analysis.overview.frameworks import Framework
+from archmate.phrase import Phrase
+
+_CALLS_ITSELF_A_LIBRARY = (
+    r"(?i)\b(is an?|is the|^an?) [^.]{0,80}\b(framework|library|orm|sdk|client|toolkit)\b|框架|类库|工具库"
+)
+_FILES_PER_ENDPOINT = 15
+"""A larger codebase with fewer endpoints only serves a status page or a demo."""
+
+
+def kind_of(
+    frameworks: list[Framework], entries: list[EntryPoint], purpose: str, *, layered: bool, endpoints: int, files: int
+) -> Phrase:
+    used = {framework.name for framework in frameworks if 20 * framework.files >= files}
+    has_pages = bool(used & {"React", "Vue", "Angular", "Svelte", "Next.js", "Nuxt"})
+    if endpoints and (layered or endpoints * _FILES_PER_ENDPOINT >= files):
+        return (
+            Phrase("web service with a frontend", "带前端的 Web 服务")
+            if has_pages
+            else Phrase("web service", "Web 服务")
+        )
+    if not layered and re.search(_CALLS_ITSELF_A_LIBRARY, purpose):
+        return Phrase("library or framework", "库或框架")
+    if used & {"Android", "Jetpack Compose"} and (layered or entries):
+        return Phrase("Android app", "Android 应用")
+    if has_pages and (any(map(starts_an_application, entries)) or used & {"Next.js", "Nuxt", "Angular"}):
+        return Phrase("web frontend", "Web 前端")
+    if layered or any(map(starts_an_application, entries)):
+        return Phrase("application", "应用程序")
+    if any(one.used_for == "command line" and one.files for one in frameworks) and entries:
+        return Phrase("command-line tool", "命令行工具")
+    if any(entry.line and entry.file.rpartition(".")[0].endswith(("main", "Main", "__main__")) for entry in entries):
+        return Phrase("program", "可执行程序")
+    return Phrase("library or framework", "库或框架")

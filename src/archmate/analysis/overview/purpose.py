@@ -1,0 +1,111 @@
+"""The paragraph in which a README says what the project is."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from archmate.analysis.readme import readme_of
+from archmate.code.codebase import Codebase
+from archmate.phrase import Phrase
+
+_READ, _LONGEST = 30_000, 320
+_ABOUT = re.compile(r"(?i)\b(about|overview|introduction|description|what is)\b|简介|介绍|概述|是什么")
+_OTHER_TOPIC = re.compile(
+    r"(?i)install|getting started|quick ?start|usage|licen[sc]e|contribut|sponsor|require|prerequis|set ?up|\brun|"
+    r"build|\btest|config|deploy|change ?log|support|thank|how to|contents|安装|使用|启动|部署|赞助|提示|交流|许可|环境|目录"
+)
+_DEFINITION = re.compile(
+    r"(?i)\b(is|are) (an?|the)\b|\b(aims to|provides|lets you|allows you)\b|是一|是基于|致力于|旨在"
+)
+_BOILERPLATE = re.compile(
+    r"(?i)^(\.\. |:\w+:|see |note\b|warning\b|please |read |check out|if you|for more|click |\[!|copyright)|"
+    r"translation|bootstrapped with|was generated (with|using)|table of contents|give (us |it )?a star|sponsor|licensed under|"
+    r"pull requests|prs? and issues|简体中文|欢迎.{0,6}(star|加入)|点个|扫码|交流群|优惠"
+)
+
+
+class Purpose(NamedTuple):
+    text: str
+    file: str
+    line: int
+
+
+class _Passage(NamedTuple):
+    heading: str
+    text: str
+    line: int
+
+
+def purpose_of(codebase: Codebase) -> Purpose | None:
+    """In the project's own words, and from its Chinese README too where it has one."""
+    path, readme = readme_of(codebase.repository)
+    if found := _best(readme):
+        chinese = _best(readme_of(codebase.repository, "zh", "cn")[1]) or found
+        return Purpose(Phrase(_shortened(found.text), _shortened(chinese.text)), path, found.line)
+    described = (one for one in codebase.manifests if one.description.strip() and not one.folder)
+    return next((Purpose(_shortened(" ".join(one.description.split())), one.file, 0) for one in described), None)
+
+
+def _best(readme: str) -> _Passage | None:
+    passages = [one for one in _passages(readme[:_READ]) if _is_prose(one.text)][:6]
+
+    def merit(position: int) -> float:
+        heading, text, _ = passages[position]
+        return 3 * bool(_DEFINITION.search(text[:120])) + 1.5 * bool(_ABOUT.search(heading)) - position
+
+    return passages[max(range(len(passages)), key=merit)] if passages else None
+
+
+def _passages(readme: str) -> Iterator[_Passage]:
+    """Paragraphs outside lists and tables, under the title or under a heading that may be about the project."""
+    tokens = MarkdownIt("commonmark").enable("table").parse(readme)
+    heading, headings, list_depth = "", 0, 0
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        line = token.map[0] + 1 if token.map else 0
+        opened_by = before.type if before and token.type == "inline" else ""
+        if token.type.startswith("list_item"):
+            list_depth += token.nesting
+        elif opened_by == "heading_open":
+            heading, headings = _plain(token), headings + 1
+            if len(heading) > 60:  # a tagline set as a heading
+                yield _Passage("", heading, line)
+        elif list_depth or headings > 6 or (headings > 1 and len(heading) <= 60 and _OTHER_TOPIC.search(heading)):
+            continue
+        elif opened_by == "paragraph_open":
+            yield _Passage(heading, _plain(token), line)
+        elif token.type == "html_block" and not token.content.lstrip().startswith(
+            ("<!--", "<table", "<script", "<style")
+        ):
+            for part in re.split(r"</(?:p|h\d|div)>", token.content):
+                if _outside_links(part) > 20:
+                    yield _Passage(heading, " ".join(unescape(re.sub(r"<[^<>]*>", "", part)).split()), line)
+
+
+def _outside_links(html: str) -> int:
+    return sum(len(re.sub(r"<[^<>]*>|\s", "", piece.partition("<a ")[0]).encode()) for piece in html.split("</a>"))
+
+
+def _plain(inline: Token) -> str:
+    """The text, or nothing if it is only a row of links."""
+    text, unlinked, in_link = "", "", 0
+    for child in inline.children or ():
+        in_link += child.nesting if child.tag == "a" else 0
+        piece = child.content if child.type in ("text", "code_inline") else " " * child.type.endswith("break")
+        text, unlinked = text + piece, unlinked + ("" if in_link else piece)
+    return " ".join(text.split()) if 4 * sum(map(str.isalpha, unlinked)) >= len(text) else ""
+
+
+def _is_prose(text: str) -> bool:
+    chinese = len(re.findall("[\u4e00-\u9fff]", text))
+    return (len(text.split()) >= 5 or chinese >= 8) and not _BOILERPLATE.search(text)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _LONGEST:
+        return text.rstrip(":：")
+    end = max(text.rfind(". ", 0, _LONGEST), text.rfind("。", 0, _LONGEST))
+    return text[: end + 1] if end > 40 else text[:_LONGEST].rstrip() + "…"

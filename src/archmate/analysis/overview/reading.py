@@ -1,0 +1,94 @@
+"""The few files that teach a newcomer most."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from archmate.analysis.graph import graph_of, page_rank
+from archmate.analysis.overview.entry_points import EntryPoint
+from archmate.analysis.recovery import Recovery
+from archmate.code.codebase import Codebase
+from archmate.code.endpoint import Endpoint
+from archmate.code.facts import SourceFile
+from archmate.phrase import Phrase, counted
+
+_PLUMBING = re.compile(
+    r"(?i)util|helper|exception|error|constant|logg|example\.|result\.|\.gen\.|compat|(^|/)(ui|types?|common)/|"
+    r"(^|/)(base\w*entity|index|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration)\."
+)
+_WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
+_MODEL_ROLES = ("model", "domain", "entity")
+_MOST = 5
+
+
+class Suggestion(NamedTuple):
+    file: str
+    reason: Phrase
+
+
+def read_first(
+    codebase: Codebase,
+    files: list[SourceFile],
+    recovery: Recovery,
+    entries: list[EntryPoint],
+    endpoints: list[Endpoint],
+) -> list[Suggestion]:
+    """In the order that a request travels: start, endpoints, logic, model. Then whatever else is central."""
+    chosen: dict[str, Phrase] = {}
+    if entries and entries[0].line and (recovery.layers or endpoints or len(entries) < 4 or "/" not in entries[0].file):
+        chosen[entries[0].file] = Phrase("the program starts here", "程序从这里启动")
+    for path, number in Counter(endpoint.file for endpoint in endpoints).most_common(1):
+        if recovery.layers or 15 * len(endpoints) >= len(files):
+            chosen[path] = Phrase("declares {}", "声明了 {}").fill(counted(number, "endpoint", "个接口"))
+    for path, reason in _central(codebase, files, recovery):
+        if len(chosen) < _MOST:
+            chosen.setdefault(path, reason)
+    return list(map(Suggestion._make, chosen.items()))
+
+
+def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) -> Iterator[tuple[str, Phrase]]:
+    paths = {file.path for file in files}
+    standing_for = {target: _face(codebase.files_at(target)) for target in {edge.target for edge in codebase.edges}}
+    pairs = [(edge.source, standing_for[edge.target]) for edge in codebase.edges if edge.source in paths]
+    uses, users, ranks = graph_of(pairs), Counter(target for _, target in pairs), page_rank(graph_of(pairs))
+    layered = {path for layer in recovery.layers for path in layer.files}
+    worthy = [path for path in layered or paths if path in ranks and not _PLUMBING.search(_tail(path))]
+
+    def weight(path: str) -> tuple[float, str]:
+        # What is much used and itself uses much is the heart of a system; what is only much used is a utility.
+        return -ranks[path] * users[path] ** 0.5 * (1 + len(uses.get(path, ()))) * codebase.files[
+            path
+        ].lines ** 0.5, path
+
+    def used_by(path: str, wording: Phrase) -> tuple[str, Phrase]:
+        return path, wording.fill(counted(users[path], "file", "个文件"))
+
+    by_role = defaultdict(list)
+    role_of = {path: layer.role for layer in recovery.layers for path in layer.files}
+    for path in (ordered := sorted(worthy, key=weight)):
+        by_role[role_of.get(path)].append(path)
+    for role in _WORKING_ROLES:
+        if working := [path for path in by_role[role] if path in uses]:
+            path = max(working, key=lambda path: len(uses[path]) * codebase.files[path].lines)
+            wording = Phrase("the busiest business logic, with {}", "最繁重的业务逻辑，有 {}")
+            yield path, wording.fill(counted(len(uses[path]), "dependency", "条依赖", "dependencies"))
+    for role in _MODEL_ROLES:
+        if used := [path for path in by_role[role] if users[path]]:
+            yield used_by(max(used, key=users.__getitem__), Phrase("the core model, used by {}", "核心模型，被 {}使用"))
+    yield from (
+        used_by(path, Phrase("central, used by {}", "处于核心位置，被 {}使用")) for path in ordered if users[path] > 1
+    )
+
+
+def _tail(path: str) -> str:
+    return "/".join(path.split("/")[-2:])
+
+
+def _face(files: list[SourceFile]) -> str:
+    """The file that stands for a Go package: the one named after it, else the longest."""
+    named = (
+        file for file in files if _tail(file.path).removesuffix(".go").split("/") == [file.package.split(".")[-1]] * 2
+    )
+    best = next(named, None) or max(files, key=lambda file: file.lines, default=None)
+    return best.path if best else ""

@@ -1,0 +1,86 @@
+"""A system on one screen."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from archmate.analysis.locations import main_files
+from archmate.analysis.modules import modules_of
+from archmate.analysis.overview.entry_points import EntryPoint, entry_points_of
+from archmate.analysis.overview.frameworks import Framework, frameworks_of, libraries_of
+from archmate.analysis.overview.kind import kind_of
+from archmate.analysis.overview.purpose import Purpose, purpose_of
+from archmate.analysis.overview.reading import Suggestion, read_first
+from archmate.analysis.recovery import recover_layers
+from archmate.analysis.recovery.styles import Style
+from archmate.code.codebase import ScanCoverage
+from archmate.code.facts import SourceFile
+from archmate.code.languages import LANGUAGES
+from archmate.code.manifests import Library
+from archmate.functions.arguments import RepoArguments
+from archmate.functions.job import Job
+from archmate.phrase import Phrase
+
+Arguments = RepoArguments
+
+
+class Size(NamedTuple):
+    name: str
+    files: int
+    lines: int
+
+
+@dataclass
+class Introduction:
+    name: str
+    purpose: Purpose | None
+    kind: Phrase
+    style: Style
+    layers: list[str]
+    languages: list[Size]
+    frameworks: list[Framework]
+    dependencies: list[Library]
+    modules: list[Size]
+    entry_points: list[EntryPoint]
+    endpoint_count: int
+    unresolved_routes: int
+    read_first: list[Suggestion]
+    coverage: ScanCoverage
+
+
+def run(arguments: Arguments, job: Job) -> Introduction:
+    codebase = job.codebase(arguments)
+    files = main_files(codebase)
+    paths = {file.path for file in files}
+    recovery, purpose, libraries = recover_layers(codebase), purpose_of(codebase), libraries_of(codebase)
+    frameworks = frameworks_of(codebase, paths, libraries)
+    entries = entry_points_of(codebase, files)
+    own_endpoints = [one for one in codebase.routes.endpoints if one.file in paths or one.file not in codebase.files]
+    said = purpose.text if purpose else ""
+    languages = Counter(file.language for file in codebase.production)
+    by_language = {
+        LANGUAGES[name].title: [file for file in codebase.production if file.language == name] for name in languages
+    }
+    return Introduction(
+        codebase.repository.name,
+        purpose,
+        kind_of(
+            frameworks, entries, said, layered=bool(recovery.layers), endpoints=len(own_endpoints), files=len(files)
+        ),
+        recovery.style,
+        [layer.name for layer in recovery.layers],
+        _sizes(by_language),
+        frameworks,
+        libraries,
+        _sizes(modules_of(files)),
+        entries,
+        len(codebase.routes.endpoints),
+        len(codebase.routes.unresolved),
+        read_first(codebase, files, recovery, entries, own_endpoints),
+        codebase.coverage,
+    )
+
+
+def _sizes(groups: dict[str, list[SourceFile]]) -> list[Size]:
+    sizes = (Size(name, len(files), sum(file.lines for file in files)) for name, files in groups.items())
+    return sorted(sizes, key=lambda size: (-size.lines, size.name))
