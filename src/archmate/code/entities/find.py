@@ -21,7 +21,7 @@ def find_domain(codebase: Codebase) -> Domain:
     for module in pkgutil.iter_modules(sources.__path__):
         for draft in import_module(f"{sources.__name__}.{module.name}").read(classes):
             drafts.setdefault(draft.origin.key, draft)
-    for draft in read_plain(classes, [key.file for key in drafts]):
+    for draft in read_plain(classes, drafts):
         drafts.setdefault(draft.origin.key, draft)
     uses = Counter(key.name for key in drafts)
     entities = {}

@@ -1,10 +1,12 @@
 """Classes that nothing maps to a database, but that lie in a domain package."""
 
 import re
+from collections.abc import Mapping
 
 from archmate.code.entities.classes import Class, Classes, Draft
 from archmate.code.entities.model import Field
 from archmate.code.entities.written import type_names
+from archmate.code.facts import Symbol
 
 _DOMAIN = {"domain", "domains", "entity", "entities", "aggregate", "aggregates", "valueobject", "valueobjects"}
 _MODEL = {"model", "models"}
@@ -17,17 +19,16 @@ _NOT_AN_ENTITY = re.compile(
     r"(?:Service|Repository|Repo|Dao|DAO|Gateway|Exception|Error|Factory|Builder|Mapper|Handler|Controller|Listener"
     r"|Subscriber|Publisher|Config|Configuration|Properties|Utils?|Helper|Impl|Props|Options|Example|Criteria|Criterion"
     r"|UseCase|Usecase|Interactor|Validator|Converter|Adapter|Finder|Manager|DomainEvent|[a-z]edEvent|Command|Cmd"
-    r"|ViewModel|Mock|Meta|Companion)$"
+    r"|ViewModel|Mock|Meta|Companion|Specification|EventAttributes|Scanner)$"
 )
-TRANSFER_OBJECT = re.compile(
-    r"(?:DTO|Dto|VO|Vo|Request|Req|Response|Resp|Result|Params?|Query|Form|View|Input|Output)$"
-)
+_TRANSFER_NAME = re.compile(r"(?:DTO|Dto|VO|Vo|Request|Req|Response|Resp|Result|Params?|Query|Body|View|Input|Output)$")
+_TRANSFER_FOLDER = re.compile(r"/(?:dto|vo|request|response)s?/")
 _VALUE_FOLDER = re.compile(r"value[-_]?object", re.IGNORECASE)
 
 
-def read_plain(classes: Classes, persisted: list[str]) -> list[Draft]:
+def read_plain(classes: Classes, persisted: Mapping[Symbol, Draft]) -> list[Draft]:
     """`model` is a name for many things, so it counts only in a part of the repository with no mapped entity."""
-    mapped = {_part_of(path) for path in persisted}
+    mapped = {_part_of(key.file) for key in persisted}
     files = [
         file
         for file in classes.files
@@ -35,8 +36,17 @@ def read_plain(classes: Classes, persisted: list[str]) -> list[Draft]:
         and (_lies_in(file.path, _DOMAIN) or (_part_of(file.path) not in mapped and _lies_in(file.path, _MODEL)))
     ]
     candidates = [one for one in classes.within(files) if _may_be_entity(one, bool(persisted))]
-    chosen = [one for one in candidates if any(_describe(classes, member).fields for member in classes.lineage(one))]
+    stored = {key for key, draft in persisted.items() if draft.kind == "entity"}
+    chosen = [
+        line[0]
+        for line in map(classes.lineage, candidates)
+        if any(_describe(classes, one).fields for one in line) and stored.isdisjoint(one.key for one in line)
+    ]
     return classes.with_bases(chosen, lambda one: _describe(classes, one))
+
+
+def is_transfer_object(one: Class) -> bool:
+    return bool(_TRANSFER_NAME.search(one.type.name) or _TRANSFER_FOLDER.search(one.file))
 
 
 def _part_of(path: str) -> str:
@@ -52,7 +62,7 @@ def _lies_in(path: str, names: set[str]) -> bool:
 
 def _may_be_entity(candidate: Class, has_mappings: bool) -> bool:
     declared = candidate.type
-    if _NOT_AN_ENTITY.search(declared.name) or TRANSFER_OBJECT.search(declared.name) or declared.name[0] == "_":
+    if _NOT_AN_ENTITY.search(declared.name) or is_transfer_object(candidate) or declared.name[0] == "_":
         return False
     if any(re.search(r"(?:Exception|Error|DomainEvent|Command)\b", base) for base in declared.supertypes):
         return False

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from os.path import commonprefix
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 
 from archmate.code.entities.classes import Classes, Draft, Link
 from archmate.code.entities.model import Entity, Field, Relation, RelationKind
@@ -144,10 +144,13 @@ def _mirror(relation: Relation, candidates: list[Relation]) -> Relation | None:
 
 def _nearest(candidates: list[Entity], source: Entity) -> Entity | None:
     def closeness(entity: Entity) -> tuple[int, int]:
-        folders = commonprefix([entity.file.split("/"), source.file.split("/")])
-        return len(folders), len(commonprefix([entity.name, source.name]))
+        return _shared(entity.file.split("/"), source.file.split("/")), _shared(entity.name, source.name)
 
     return max(candidates, key=closeness, default=None)
+
+
+def _shared(one: Sequence[str], other: Sequence[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
 def _folded(name: str) -> str:

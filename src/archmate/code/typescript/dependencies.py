@@ -25,7 +25,7 @@ _STATEMENT = re.compile(
 )
 _CALL = re.compile(rf"(?:import|require){GAP}\({GAP}{_SPECIFIER}{GAP}(?:(?=,)|\)(?:\.(?P<member>{NAME}))?)")
 _BOUND_TO = (
-    rf"\b(?:const|let|var|import(?P<type>\s+type)?|(?<=,))\s*(?P<target>(?<![\w$]){NAME}|\{{[^{{}}]*+\}})"
+    rf"(?:\b(?:const|let|var|import(?P<type>\s+type)?)|,)\s*(?P<target>(?<![\w$]){NAME}|\{{[^{{}}]*+\}})"
     r"\s*(?::[^=;\n]++)?=\s*(?:await\s+)?\Z"
 )
 _REFERENCE = r"""///[ \t]*<reference[ \t]+path=["']([^"'\n]+)"""

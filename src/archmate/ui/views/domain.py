@@ -15,8 +15,8 @@ _HEADER = (Phrase("Entity", "实体"), Phrase("Stored by", "持久化"), Phrase(
 _NONE = Phrase(
     "No entity was found. Archmate reads JPA, Spring Data, MyBatis, TypeORM, Prisma, GORM, SQLAlchemy, SQLModel and "
     "Django models, and the classes in domain, entity and model packages.",
-    "未找到实体。Archmate 能识别 JPA、Spring Data、MyBatis、TypeORM、Prisma、GORM、SQLAlchemy、SQLModel 和 Django 模型，"
-    "以及 domain、entity、model 包中的类。",
+    "未找到实体。Archmate 能识别 JPA、Spring Data、MyBatis、TypeORM、Prisma、GORM、SQLAlchemy、SQLModel 和 Django "
+    "模型，以及 domain、entity、model 包中的类。",
 )
 _INFERRED = Phrase("? marks a relation inferred from a field's name.", "? 表示该关系根据字段名推断。")
 
@@ -26,7 +26,9 @@ def view(result: DomainModel) -> list[Block]:
     if not result.entities:
         return [*blocks, Paragraph(_NONE), *coverage_blocks(result.coverage)]
     ends = Counter(end for relation in result.relations for end in (relation.source, relation.target))
-    entities = sorted(result.entities, key=lambda entity: (entity.kind != "entity", -ends[entity.id]))
+    entities = sorted(
+        result.entities, key=lambda entity: (entity.kind != "entity", not entity.persistence, -ends[entity.id])
+    )
     blocks += [
         Heading(counted(len(entities), "entity", "个实体", "entities")),
         Table(_HEADER, list(map(_row, entities)), _ENTITIES_SHOWN),

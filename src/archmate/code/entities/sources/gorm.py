@@ -5,6 +5,7 @@ import re
 from archmate.code.declarations import Call, Expression, Return, Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
 from archmate.code.entities.model import EntityKind, Field
+from archmate.code.entities.plain import is_transfer_object
 from archmate.code.entities.written import annotation, argument, calls_in, dotted, is_collection, text, type_names
 from archmate.code.facts import Symbol
 
@@ -50,7 +51,8 @@ def _created(value: Expression) -> str:
 
 
 def _is_tagged(one: Class) -> bool:
-    return "gorm.Model" in one.type.supertypes or any(annotation(field, "gorm") for field in one.type.fields)
+    has_tags = any(annotation(field, "gorm") for field in one.type.fields)
+    return "gorm.Model" in one.type.supertypes or (has_tags and not is_transfer_object(one))
 
 
 def _settings(field: Variable) -> dict[str, str]:

@@ -7,13 +7,12 @@ from typing import NamedTuple
 from archmate.code.declarations import Constant
 from archmate.code.entities.classes import Class, Classes, Draft
 from archmate.code.entities.model import Field
-from archmate.code.entities.plain import TRANSFER_OBJECT
+from archmate.code.entities.plain import is_transfer_object
 from archmate.code.entities.written import annotation, argument, option, text, type_names
 from archmate.code.facts import SourceFile, Symbol
 
 _PLUS = ("com.baomidou.mybatisplus", "com.mybatisflex", "tk.mybatis")
 _INSERTED_TABLE = re.compile(r"\binto\s+[`\"]?([\w.]+)", re.IGNORECASE)
-_READ_MODEL = re.compile(r"(?:Data|Example|Count)\.\w+$|/(?:dto|vo)/")
 
 
 class _Mapping(NamedTuple):
@@ -31,8 +30,10 @@ def read(classes: Classes) -> list[Draft]:
     models: dict[Symbol, Class] = {}
     tables: dict[Symbol, str] = {}
     ids: dict[Symbol, tuple[str, ...]] = {}
-    for model, written, table, keys in mappings:
-        if model and model.type.kind in ("class", "record") and (written or not _is_read_model(model)):
+    written = {one.model.key for one in mappings if one.model and one.written}
+    for model, _, table, keys in mappings:
+        is_class = model and model.type.kind in ("class", "record")
+        if model and is_class and (model.key in written or not _is_projection(classes, model, written)):
             models[model.key] = model
             tables[model.key], ids[model.key] = tables.get(model.key) or table, ids.get(model.key) or keys
     plus = classes.with_bases(_plus_models(classes), lambda one: _describe(one, "MyBatis-Plus", "", ()))
@@ -49,8 +50,10 @@ def _describe(one: Class, persistence: str, table: str, ids: tuple[str, ...]) ->
     return Draft(one, persistence, fields, table=text(argument(annotation(one.type, "TableName"), "value")) or table)
 
 
-def _is_read_model(model: Class) -> bool:
-    return bool(TRANSFER_OBJECT.search(model.type.name) or _READ_MODEL.search(model.file))
+def _is_projection(classes: Classes, model: Class, written: set[Symbol]) -> bool:
+    """Of a class that is only read: it is named as a result, or adds joined rows to a model that is written."""
+    extends_written = any(one.key in written for one in classes.lineage(model))
+    return extends_written or is_transfer_object(model) or model.type.name.endswith(("Data", "Count"))
 
 
 def _plus_models(classes: Classes) -> Iterator[Class]:

@@ -10,15 +10,14 @@ from archmate.code.entities.written import argument, calls_in, dotted, is_collec
 
 _COLUMNS = ("Column", "mapped_column")
 _RELATIONSHIPS = ("relationship", "Relationship")
+_MARKS = ("Column(", "mapped_column(", "Mapped[", "table=True", "__table")
 _MAPPED = re.compile(r"(?:\w+\.)*Mapped\[(.*)\]")
 
 
 def read(classes: Classes) -> list[Draft]:
     if not (importing := classes.importing("sqlalchemy", "sqlmodel", "flask_sqlalchemy", "flask.ext.sqlalchemy")):
         return []
-    found = classes.within(
-        [*classes.mentioning("python", "Column(", "mapped_column(", "Mapped[", "table=True", "__tablename__")]
-    )
+    found = classes.within(classes.mentioning("python", *_MARKS))
     tables = [one for one in found if "table=True" in one.type.modifiers]
     models = [one for one in found if "table=True" not in one.type.modifiers and _is_declarative(one)]
     return [

@@ -1,0 +1,276 @@
+import pytest
+
+from archmate.code.entities import find_domain
+
+
+@pytest.fixture
+def model(scan):
+    """Each entity's fields, with `*` after an id, and each relation, as short strings."""
+
+    def read(files):
+        entities, relations = find_domain(scan(files))
+        return (
+            {
+                f"{one.name} {one.kind} {one.persistence} {one.table}".strip(): " ".join(
+                    field.name + "*" * field.is_id for field in one.fields
+                )
+                for one in entities
+            },
+            {
+                f"{one.source}.{one.field} {one.kind}{'?' * one.inferred} {one.target}.{one.opposite}"
+                for one in relations
+            },
+        )
+
+    return read
+
+
+def test_jpa_in_java_and_kotlin(model):
+    header = "package shop;\nimport jakarta.persistence.*;\n"
+    entities, relations = model(
+        {
+            "shop/Base.java": header + "@MappedSuperclass class Base { Long key; @Id Long getKey() { return key; } }",
+            "shop/Order.java": header
+            + """@Entity @Table(name = "orders") class Order extends Base {
+                static final long serialVersionUID = 1; @Transient int total; @Embedded Address address;
+                @OneToMany(mappedBy = "order") List<Line> lines; }""",
+            "shop/Address.java": header + "@Embeddable class Address { String city; }",
+            "shop/Line.kt": header + "@Entity class Line(@Id val number: Long, @ManyToOne val order: Order?)",
+            "shop/Till.java": header + "class Till { EntityManager manager; }",
+            "src/test/java/shop/Fake.java": header + "@Entity class Fake { @Id Long id; }",
+        }
+    )
+    assert entities == {
+        "Address value JPA": "city",
+        "Base base JPA": "key*",
+        "Line entity JPA": "number* order",
+        "Order entity JPA orders": "key* address lines",
+    }
+    assert relations == {"Line.order many-to-one Order.lines", "Order. inherits Base.", "Order.address embeds Address."}
+
+
+def test_mybatis_models_are_what_mappers_write_or_map_but_not_their_projections(model):
+    entities, relations = model(
+        {
+            "shop/Order.java": "package shop; public class Order { Long number; Long userId; }",
+            "shop/OrderDetail.java": "package shop; public class OrderDetail extends Order { String note; }",
+            "shop/User.java": "package shop; public class User { Long id; }",
+            "shop/UserMapper.java": "package shop; interface UserMapper { void add(User user); }",
+            "shop/Tag.java": """package shop; import com.baomidou.mybatisplus.annotation.*;
+                @TableName("tags") class Tag { @TableId String code; @TableField(exist = false) int uses; }""",
+            "mapper/Order.xml": """<mapper namespace="shop.OrderMapper">
+                <resultMap id="a" type="order"><id property="number"/></resultMap>
+                <resultMap id="b" type="shop.OrderDetail"/>
+                <insert id="add" parameterType="shop.Order">INSERT INTO orders VALUES (1)</insert></mapper>""",
+            "mapper/User.xml": """<mapper namespace="shop.UserMapper">
+                <insert id="add">insert into users</insert></mapper>""",
+        }
+    )
+    assert entities == {
+        "Order entity MyBatis orders": "number* userId",
+        "Tag entity MyBatis-Plus tags": "code*",
+        "User entity MyBatis users": "id*",
+    }
+    assert relations == {"Order.userId many-to-one? User."}
+
+
+def test_typeorm(model):
+    entities, relations = model(
+        {
+            "user.ts": """
+                import { Entity, PrimaryColumn, OneToMany, ManyToMany, JoinTable } from 'typeorm'
+                import { Post } from './post'
+                @Entity('users') export class User {
+                  @PrimaryColumn() email: string
+                  @OneToMany(() => Post, (post) => post.author) posts
+                  @ManyToMany(() => Post) @JoinTable() liked: Post[]
+                  token: string
+                }""",
+            "post.ts": """
+                import { Entity, ManyToOne, PrimaryGeneratedColumn } from 'typeorm'
+                @Entity() export class Post { @PrimaryGeneratedColumn() id: number; @ManyToOne('User', 'posts') author }
+            """,
+        }
+    )
+    assert entities == {"Post entity TypeORM": "id* author", "User entity TypeORM users": "email* posts liked"}
+    assert relations == {"Post.author many-to-one User.posts", "User.liked many-to-many Post."}
+
+
+def test_prisma(model):
+    schema = """
+        // model Gone {
+        model User {
+          email   String @id @default("a//b")
+          written Post[] @relation("wrote")
+          liked   Post[] @relation("likes")
+          card    Card?
+          @@map("users")
+        }
+        model Post {
+          slug   String
+          by     String
+          author User   @relation("wrote", fields: [by], references: [email])
+          fans   User[] @relation(name: "likes")
+          @@id([slug, by])
+        }
+        model Card {
+          user User @relation(fields: [email], references: [email])
+        }
+    """
+    entities, relations = model({"prisma/schema.prisma": schema.replace("\n", "\r\n"), "a.ts": ""})
+    assert entities == {
+        "Card entity Prisma": "user",
+        "Post entity Prisma": "slug* by* author fans",
+        "User entity Prisma users": "email* written liked card",
+    }
+    assert relations == {
+        "Card.user one-to-one User.card",
+        "Post.author many-to-one User.written",
+        "Post.fans many-to-many User.liked",
+    }
+
+
+def test_gorm(model):
+    source = """
+        package store
+        import "gorm.io/gorm"
+        type User struct {
+            gorm.Model
+            Card  Card
+            Posts []Post
+            Tags  []Tag   `gorm:"many2many:user_tags"`
+            Home  Address `gorm:"embedded"`
+            Token string  `gorm:"-"`
+        }
+        type Address struct { City string }
+        type Card struct { Number string `gorm:"primaryKey"`; UserID uint }
+        type Post struct { ID uint; UserID uint; User User }
+        type Tag struct { ID uint }
+        type Server struct { DB *gorm.DB }
+        func (*Tag) TableName() string { return "labels" }
+        func migrate(db *gorm.DB) { db.AutoMigrate(&Post{}) }
+    """
+    entities, relations = model({"go.mod": "module shop", "store/store.go": source})
+    assert entities == {
+        "Address value GORM": "City",
+        "Card entity GORM": "Number* UserID",
+        "Post entity GORM": "ID* UserID User",
+        "Tag entity GORM labels": "ID*",
+        "User entity GORM": "ID* CreatedAt UpdatedAt DeletedAt Card Posts Tags Home",
+    }
+    assert relations == {
+        "Post.User many-to-one User.Posts",
+        "User.Card one-to-one Card.",
+        "User.Home embeds Address.",
+        "User.Tags many-to-many Tag.",
+    }
+
+
+def test_sqlalchemy_in_both_styles(model):
+    source = """
+        from sqlalchemy import Column, ForeignKey, Integer
+        from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+        class Base(DeclarativeBase): pass
+        class User(Base):
+            __tablename__ = "people"
+            code: Mapped[int] = mapped_column(primary_key=True)
+            posts: Mapped[list["Post"]] = relationship(back_populates="author")
+        class Post(Base):
+            __tablename__ = "posts"
+            id = Column(Integer, primary_key=True)
+            author_id = Column(Integer, ForeignKey("people.code"))
+            author = relationship("User", back_populates="posts")
+            tags = relationship("Tag", secondary="post_tags")
+        class Tag(Base):
+            __tablename__ = "tags"
+            maker = Column(ForeignKey("people.code"))
+    """
+    entities, relations = model({"db.py": source})
+    assert entities == {
+        "Post entity SQLAlchemy posts": "id* author_id author tags",
+        "Tag entity SQLAlchemy tags": "maker",
+        "User entity SQLAlchemy people": "code* posts",
+    }
+    assert relations == {
+        "Post.author many-to-one User.posts",
+        "Post.tags many-to-many Tag.",
+        "Tag.maker many-to-one User.",
+    }
+
+
+def test_only_the_tables_of_sqlmodel_are_entities(model):
+    source = """
+        from sqlmodel import Field, SQLModel
+        class ItemBase(SQLModel):
+            title: str
+        class ItemPublic(ItemBase):
+            id: int
+        class Item(ItemBase, table=True):
+            code: int = Field(primary_key=True)
+    """
+    assert model({"app/models.py": source})[0] == {
+        "Item entity SQLModel": "title code*",
+        "ItemBase base SQLModel": "title",
+    }
+
+
+def test_django(model):
+    entities, relations = model(
+        {
+            "config/settings.py": "AUTH_USER_MODEL = 'people.Member'",
+            "people/models.py": "from django.contrib.auth.models import AbstractUser\nclass Member(AbstractUser): pass",
+            "shop/models.py": """
+                from django.conf import settings
+                from django.db import models
+                class Dated(models.Model):
+                    made = models.DateField()
+                    class Meta:
+                        abstract = True
+                class Order(Dated):
+                    buyer = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="orders")
+                    follows = models.OneToOneField("self", models.CASCADE)
+                    objects = models.Manager()
+            """,
+            "shop/forms.py": """
+                from django import forms
+                from django.db import transaction
+                class Search(forms.Form):
+                    words = forms.CharField()
+            """,
+        }
+    )
+    assert entities == {
+        "Dated base Django": "made",
+        "Member entity Django": "id*",
+        "Order entity Django": "made id* buyer follows",
+    }
+    assert relations == {
+        "Order. inherits Dated.",
+        "Order.buyer many-to-one Member.orders",
+        "Order.follows one-to-one Order.order",
+    }
+
+
+def test_a_plain_domain_package_gives_its_data_and_not_its_services(model):
+    entities, relations = model(
+        {
+            "src/domain/order.ts": """
+                import { Line } from './line'
+                export class OrderId { constructor(readonly value: string) {} }
+                export class Order { id: OrderId; lines: Line[] }
+                export class OrderService { order: Order }
+                export interface Orders { save(order: Order): void }
+            """,
+            "src/domain/line.ts": "export interface Line { count: number }",
+            "src/domain/events/paid.ts": "export class Paid { at: Date }",
+            "src/web/page.ts": "export class Page { size: number }",
+        }
+    )
+    assert entities == {"Line entity": "count", "Order entity": "id* lines", "OrderId value": "value"}
+    assert relations == {"Order.id embeds OrderId.", "Order.lines one-to-many Line."}
+
+
+def test_entities_of_one_name_stay_apart(model):
+    source = "class User:\n    id: int\nclass Order:\n    user: User\n"
+    _, relations = model({"a/domain.py": source, "b/domain.py": source})
+    assert relations == {f"Order ({part}/domain.py).user many-to-one User ({part}/domain.py)." for part in "ab"}
