@@ -11,6 +11,7 @@ from archmate.spec.model import Spec
 from archmate.spec.reader import Reader
 from archmate.spec.source import Problem, Source, suggest
 from archmate.spec.statements import Statement
+from archmate.spec.tokens import quote
 
 FORMAT_VERSION = 1
 PRESET = "preset:"
@@ -34,7 +35,7 @@ def load(path: Path, within: Sequence[Path] | None = None, name: str = "") -> Sp
 
 
 def preset(*names: str) -> Spec:
-    return parse("\n".join(f'include("{PRESET}{name}")' for name in names), "--spec")
+    return parse("\n".join(f"include({quote(PRESET + name)})" for name in names), "--spec")
 
 
 def preset_names() -> list[str]:
@@ -81,6 +82,7 @@ class _Loader:
         self._sources.append(reader.source)
         real = os.path.realpath(path) if path else ""
         self._open[real] = name
+        reader.source.origin = name if name.startswith(PRESET) else real or name
         for block in reader.feed(text) + reader.close():
             for statement in block.statements:
                 self._statement(statement, reader.source, path)

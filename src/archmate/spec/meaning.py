@@ -11,7 +11,7 @@ from archmate.spec.statements import Statement
 
 _SIMPLE_RULES = STRUCTURE_RULES | API_RULES
 _ADD_UP_IN_A_FILE = ("naming", "layer-naming", "security", "misc")
-_ONE_FOR_EACH_ARGUMENT = ("cycle", "independent-modules", "forbidden-library", "never-reaches")
+_ONE_FOR_EACH_ARGUMENT = ("cycle", "independent-modules", "forbidden-library", "never-reaches", "empty-layer")
 
 
 class _Place(NamedTuple):
@@ -24,10 +24,12 @@ class _Place(NamedTuple):
     severity: Any = "error"
     because: str = ""
     conditions: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    offset: int = 0
 
     def inside(self, statement: Statement) -> "_Place":
         return self._replace(
             block=statement.name,
+            offset=statement.offset,
             severity=(self.severity, *statement.values_of("severity"))[-1],
             because=(self.because, *statement.values_of("because"))[-1],
             conditions=self.conditions + tuple((one.name, one.values) for one in statement.all(*CONDITIONS)),
@@ -64,7 +66,9 @@ class Builder:
         return self._spec._replace(rules=[rule for rule in rules if self._has_subject(rule)])
 
     def _has_subject(self, rule: Rule) -> bool:
-        """A context map or a system with no patterns or paths is only drawn."""
+        """An optional layer may be empty, and a group with no patterns or paths is only drawn."""
+        if rule.id == "empty-layer":
+            return not self._spec.groups[rule.scope].layers[rule.values[0]].optional
         if rule.id != "layer-dependency":
             return True
         return any(layer.patterns or layer.paths for layer in self._spec.groups[rule.scope].layers.values())
@@ -105,8 +109,9 @@ class Builder:
         for inner in statement.body:
             self._visit(inner, place)
 
-    def _rule(self, id: str, place: _Place, values: tuple[str, ...] = (), **details: str) -> None:
+    def _rule(self, id: str, place: _Place, values: tuple[str, ...] = (), **details: Any) -> None:
         rule = Rule(id, place.severity, place.because, values, place.scope, conditions=place.conditions, **details)
+        rule = rule._replace(file=place.source.origin, line=place.source.line_at(place.offset))
         which = values if id in _ONE_FOR_EACH_ARGUMENT else values[:1] if id == "public-files" else ()
         same = self._rules.setdefault((id, rule.scope, rule.test == "style", which), [])
         if id not in _ADD_UP_IN_A_FILE:
@@ -143,7 +148,8 @@ class Builder:
         patterns, paths = statement.values_of("pattern"), statement.values_of("path")
         if patterns or paths:
             layer = layer._replace(patterns=patterns, paths=paths, optional=False)
-        elif statement.name == "layer" and name not in layers:
+            self._rule("empty-layer", place._replace(scope=place.group), (name,))
+        elif statement.name == "layer" and name not in layers and _is_whole(statement, place.source):
             place.source.error(statement.offset, "This layer selects no files.", 'Add pattern("...") or path("...").')
         parts = statement.values_of("aggregate") + statement.values_of("module")
         optional = layer.optional or bool(statement.all("optional"))
@@ -162,7 +168,7 @@ class Builder:
     def _pattern_with_examples(self, statement: Statement, place: _Place) -> None:
         patterns, examples = statement.values_of("pattern"), statement.all("example")
         if not patterns and place.severity != "off":
-            if examples and not place.source.problems():
+            if examples and _is_whole(statement, place.source):
                 place.source.error(examples[0].offset, "This example has no pattern.", 'Add pattern("...").')
             return
         for example in examples:
@@ -173,6 +179,11 @@ class Builder:
                     place.source.error(offset, "This example fails its own pattern.", advice)
         first = examples[0].values[0] if examples else ""
         self._rule(statement.name.replace("_", "-"), place, patterns, example=first)
+
+
+def _is_whole(statement: Statement, source: Source) -> bool:
+    """False if a part of the block may have been dropped for an error, which would make a second error misleading."""
+    return not source.has_error(statement.offset, statement.end)
 
 
 def as_plain_segments(path: str) -> list[str]:

@@ -21,6 +21,9 @@ class Rule(NamedTuple):
     """For names: `style`, or a test such as `endsWith`, after `not ` for `shouldNotBe`."""
     conditions: tuple[tuple[str, tuple[str, ...]], ...] = ()
     example: str = ""
+    file: str = ""
+    """Where it is stated: a real path, or the name of a preset or a string."""
+    line: int = 0
 
 
 class Layer(NamedTuple):

@@ -25,12 +25,21 @@ class Problem(NamedTuple):
 class Source:
     def __init__(self, name: str) -> None:
         self.name = name
+        self.origin = name
+        """The real path, for a user's file."""
+        self._counted = (0, 1)
         self.text = ""
         self._reports: list[tuple[int, Literal["error", "warning"], str, str]] = []
 
     @property
     def full(self) -> bool:
         return len(self._reports) >= MAX_PROBLEMS
+
+    def line_at(self, offset: int) -> int:
+        """Counted from the last answer, so that asking in order is linear."""
+        known, line = self._counted
+        self._counted = offset, line + self.text.count("\n", known, offset) - self.text.count("\n", offset, known)
+        return self._counted[1]
 
     def error(self, offset: int, message: str, suggestion: str) -> None:
         if not self.full:
@@ -47,6 +56,9 @@ class Source:
         if not self.full:
             self.error(offset, message, suggest(word, known))
 
+    def has_error(self, start: int, end: int) -> bool:
+        return any(start <= offset <= end and severity == "error" for offset, severity, *_ in self._reports)
+
     def problems(self, start: int = 0, end: int | None = None) -> list[Problem]:
         """Those in a stretch of the text, in order."""
         reports = sorted(dict.fromkeys(self._reports), key=lambda report: report[0])
@@ -59,11 +71,10 @@ class Source:
         from wcwidth import wcswidth
 
         start = text.rfind("\n", 0, offset) + 1
-        before = _printable(text[max(start, offset - _EXCERPT_WIDTH // 2) : offset]).lstrip()
+        before = _printable(text[max(start, offset - _EXCERPT_WIDTH) : offset]).lstrip()
         after = _printable(text[offset : offset + _EXCERPT_WIDTH].partition("\n")[0]).rstrip()
         excerpt = f"    {before}{after}\n    {' ' * wcswidth(before)}^"
-        line = text.count("\n", 0, offset) + 1
-        return Problem(self.name, line, offset - start + 1, severity, message, suggestion, excerpt)
+        return Problem(self.name, self.line_at(offset), offset - start + 1, severity, message, suggestion, excerpt)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -17,6 +17,7 @@ class Statement(NamedTuple):
     values: tuple[str, ...]
     body: tuple["Statement", ...]
     offset: int
+    end: int
     offsets: tuple[int, ...]
     """Of each value."""
     detail: str = ""
@@ -61,9 +62,8 @@ def _statement(node: Node, block: str, source: Source) -> Statement | None:
     values = _bind(node._replace(text=name, arguments=arguments), parameters, source)
     if values is None:
         return None
-    return Statement(
-        name, tuple(one.text for one in values), body, node.offset, tuple(one.offset for one in values), detail
-    )
+    texts, offsets = tuple(one.text for one in values), tuple(one.offset for one in values)
+    return Statement(name, texts, body, node.offset, node.end, offsets, detail)
 
 
 def _as_call(node: Node) -> tuple[Node, str]:

@@ -25,6 +25,8 @@ class Node(NamedTuple):
     offset: int
     arguments: tuple["Node", ...] = ()
     block: tuple["Node", ...] | None = None
+    end: int = 0
+    """Where a call and its block end."""
 
 
 class _Abandoned(Exception):
@@ -111,7 +113,8 @@ class Parser:
             return Node("string", unquote(token.text), token.offset)
         if token.kind == "number":
             return Node("number", token.text, token.offset)
-        return Node("call", token.text, token.offset, self._arguments(depth), self._block(depth))
+        arguments, block = self._arguments(depth), self._block(depth)
+        return Node("call", token.text, token.offset, arguments, block, self._tokens[self._at - 1].offset)
 
     def _arguments(self, depth: int) -> tuple[Node, ...]:
         if self._next.kind != "(":

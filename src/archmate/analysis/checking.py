@@ -1,0 +1,190 @@
+"""Holding code to a spec."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal
+
+from archmate.analysis.baseline import Baseline, Entry
+from archmate.analysis.finding import Finding, Unchecked
+from archmate.analysis.report import Coverage, Report, UnusedAllowance
+from archmate.analysis.rules import (
+    API_RULES,
+    DEPENDENCY_RULES,
+    ENDPOINT_RULES,
+    FOUNDATION_RULES,
+    PROSE_RULES,
+    RULES,
+    Check,
+    check_of,
+)
+from archmate.analysis.rules.facts import Api, Facts
+from archmate.analysis.rules.outcomes import Keyed, NothingToCheck, keyed
+from archmate.code.codebase import Codebase
+from archmate.code.facts import Edge, Use
+from archmate.code.languages import BY_SUFFIX, load
+from archmate.phrase import Phrase
+from archmate.spec.loading import PRESET, preset
+from archmate.spec.model import Rule, Spec
+
+if TYPE_CHECKING:
+    from archmate.code.endpoint import Endpoint
+
+Only = Literal["foundation", "api"]
+_AREAS = {"foundation": FOUNDATION_RULES, "api": API_RULES, None: RULES}
+_SEVERITIES = ("error", "warning", "info")
+_NO_RULES = Phrase("The rules state nothing of this kind to check.", "规则中没有可检查的此类条目。")
+
+
+def check(
+    codebase: Codebase,
+    spec: Spec | None = None,
+    only: Only | None = None,
+    baseline: Baseline | None = None,
+    judge: Check | None = None,
+) -> Report:
+    """With no spec, apply the presets that fit. `judge` stands in for the prose rules, which are else unchecked."""
+    facts, presets, style = _facts(codebase, spec, only)
+    rules = [rule for rule in facts.spec.rules if rule.id in _AREAS[only]]
+    run = _Run(facts, baseline)
+    run.apply(rules, judge)
+    left_out = RULES.keys() - _AREAS[only].keys() | (set() if judge else {*PROSE_RULES})
+    unchecked = run.unchecked if rules else [Unchecked(only or "all", _NO_RULES)]
+    coverage = _coverage(facts, run, {rule.id for rule in rules}, left_out)
+    return Report(run.findings, unchecked, coverage, run.checked, presets, style, sorted(run.entries))
+
+
+def check_endpoints(endpoints: "Sequence[Endpoint]", spec: Spec) -> list[Finding]:
+    """The findings of the REST rules that need no code."""
+    run = _Run(Api(endpoints), None)
+    run.apply(rule for rule in spec.rules if rule.id in ENDPOINT_RULES)
+    return run.findings
+
+
+def would_break(codebase: Codebase, spec: Spec | None, source: str, target: str) -> list[Finding]:
+    """The findings that `source` would cause by importing `target`: a file, a Go package's folder or a library.
+
+    Neither file has to exist.
+    """
+    facts = _facts(codebase, spec, "foundation")[0]
+    rules = [rule for rule in facts.spec.rules if rule.id in DEPENDENCY_RULES]
+    is_new = target not in codebase.files and _is_checked(target, facts)
+    if facts.is_ignored(target) or not _is_checked(source, facts):
+        return []
+    facts.edges = [edge for edge in facts.edges if edge[:2] != (source, target)]
+    facts.libraries = []
+    facts.paths |= {source, target} if is_new else {source}
+    before = _Run(facts, None)
+    before.apply(rules)
+    if is_new or codebase.files_at(target) or target in codebase.repository:
+        facts.edges.append(Edge(source, target, 0))
+    else:
+        facts.libraries.append(Use(source, target, 0))
+    after = _Run(facts, Baseline(before.entries))
+    after.apply(rules)
+    return after.findings
+
+
+def _is_checked(path: str, facts: Facts) -> bool:
+    if path in facts.codebase.files:
+        return path in facts.paths
+    language = BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
+    role = language and load(language.family, "layout").Layout(facts.codebase.repository).role(path)
+    return (role == "production" or (role == "test" and facts.spec.include_tests)) and not facts.is_ignored(path)
+
+
+def _facts(codebase: Codebase, spec: Spec | None, only: Only | None) -> tuple[Facts, list[str], str | None]:
+    if spec is not None:
+        return Facts(codebase, spec), [], None
+    if only == "api":
+        return Facts(codebase, preset("rest")), ["rest"], None
+    from archmate.analysis.recovery import recover_layers
+
+    recovered = recover_layers(codebase)
+    names = ["mvc" if recovered.style == "unknown" else recovered.style, "naming", *([] if only else ["rest"])]
+    roles: Mapping[str, str] = {path: layer.role for layer in recovered.layers for path in layer.files}
+    return Facts(codebase, preset(*names), roles), names, recovered.style
+
+
+class _Run:
+    """Applies rules, and sorts what they say into new, baselined and suppressed."""
+
+    def __init__(self, facts: Api, baseline: Baseline | None) -> None:
+        self._facts = facts
+        self.unmatched = Baseline(baseline)
+        self.findings: list[Finding] = []
+        self.unchecked: list[Unchecked] = []
+        self.checked: list[str] = []
+        self.entries: list[Entry] = []
+        self.baselined = 0
+
+    def apply(self, rules: Iterable[Rule], judge: Check | None = None) -> None:
+        order = {rule: position for position, rule in enumerate(RULES)}
+        idle: list[tuple[Rule, str]] = []
+        for rule in sorted(rules, key=lambda rule: order[rule.id]):
+            try:
+                self._apply(rule, judge if judge and rule.id in PROSE_RULES else check_of(rule.id))
+            except NothingToCheck as nothing:
+                idle.append((rule, nothing.args[0]))
+        for rule, reason in idle:
+            # A preset speaks of every language, and no repository has them all.
+            if not (rule.file.startswith(PRESET) and rule.id in self.checked):
+                self.unchecked.append(Unchecked(rule.id, reason))
+        self.unchecked = list(dict.fromkeys(self.unchecked))
+        self.findings.sort(key=lambda one: (_SEVERITIES.index(one.severity), order[one.rule], *one[2:5], one.subject))
+
+    def _apply(self, rule: Rule, check: Check) -> None:
+        for outcome in check(rule, self._facts):
+            if isinstance(outcome, Unchecked):
+                self.unchecked.append(outcome)
+            elif isinstance(outcome, Keyed):
+                self._settle(rule, outcome)
+            elif not self._is_allowed(outcome):
+                self._settle(rule, keyed(outcome, outcome.file))
+        if rule.id not in self.checked:
+            self.checked.append(rule.id)
+
+    def _is_allowed(self, one: Finding) -> bool:
+        facts = self._facts
+        return isinstance(facts, Facts) and facts.allowances.allow(one.rule, one.file, one.line, one.subject)
+
+    def _settle(self, rule: Rule, outcome: Keyed) -> None:
+        new = []
+        for position, key in enumerate(outcome.keys):
+            self.entries.append(entry := Entry(rule.id, *key))
+            if self.unmatched[entry] > 0:
+                self.unmatched[entry] -= 1
+            else:
+                new.append(position)
+        if new:
+            self.findings.append(outcome.describe(new))
+        else:
+            self.baselined += 1
+
+
+def _coverage(facts: Facts, run: _Run, applied: set[str], left_out: set[str]) -> Coverage:
+    codebase = facts.codebase
+    layers = facts.spec.layers if applied & FOUNDATION_RULES.keys() else {}
+    asked_for_routes = bool(applied & API_RULES.keys() - left_out)
+    unresolved = codebase.routes.unresolved if asked_for_routes else []
+    scan = codebase.coverage
+    # What could not be read is not known to be fixed.
+    unread = {problem.file for problem in scan.skipped if (codebase.repository.root / problem.file).exists()}
+    unread |= {problem.file for problem in scan.partly_parsed}
+    stale = [entry for entry in run.unmatched.elements() if entry.rule not in left_out and entry.file not in unread]
+    return Coverage(
+        *scan,
+        files_ignored=sum(bool(facts.is_ignored(path)) for path in codebase.files) if facts.spec.ignored else 0,
+        layers={name: facts.sizes()[name] for name in layers},
+        files_in_no_layer=[file.path for file in facts.files if layers and not facts.membership().layer_of(file.path)],
+        endpoints=len(facts.find_endpoints()) if asked_for_routes else None,
+        unresolved_routes=[route for route in unresolved if not facts.is_ignored(route.file)],
+        baselined=run.baselined,
+        suppressed=len(facts.allowances.suppressed),
+        stale=sorted(stale),
+        unused_allowances=[
+            UnusedAllowance(file.path, one.line, one.rule)
+            for file in facts.files
+            for one in file.allowances
+            if (one.rule in applied - left_out or one.rule not in RULES)
+            and (file.path, one) not in facts.allowances.used
+        ],
+    )

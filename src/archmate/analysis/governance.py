@@ -1,0 +1,31 @@
+"""The rules and the baseline that a repository keeps at its root."""
+
+import os
+from pathlib import Path
+
+from archmate.analysis.baseline import BASELINE_FILE, Baseline, parse_baseline
+from archmate.errors import RulesError
+from archmate.files import read_user_file
+from archmate.repository.repository import Repository
+from archmate.spec import Spec, load
+
+RULES_FILE = "archmate.rules"
+
+
+def rules_of(repository: Repository) -> Spec | None:
+    path = _own_file(repository, RULES_FILE)
+    return load(path, [repository.root], RULES_FILE) if path else None
+
+
+def baseline_of(repository: Repository) -> Baseline | None:
+    path = _own_file(repository, BASELINE_FILE)
+    return parse_baseline(read_user_file(path)) if path else None
+
+
+def _own_file(repository: Repository, name: str) -> Path | None:
+    path = repository.root / name
+    if not os.path.lexists(path):
+        return None
+    if not (Path(os.path.realpath(path)).is_relative_to(repository.root) and os.path.isfile(path)):
+        raise RulesError(f"{name} is not a regular file inside the repository, so it is not read.")
+    return path

@@ -1,0 +1,66 @@
+"""The result of a check."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from archmate.analysis.baseline import Entry
+from archmate.analysis.finding import Finding, Unchecked
+from archmate.code.codebase import FileProblem, ScanCoverage
+from archmate.code.facts import Use
+
+if TYPE_CHECKING:
+    from archmate.code.endpoint import UnresolvedRoute
+
+
+class UnusedAllowance(NamedTuple):
+    file: str
+    line: int
+    rule: str
+
+
+class Coverage(NamedTuple):
+    """The fields of `ScanCoverage`, then those of the check."""
+
+    files_read: int
+    test_files_left_out: int
+    partly_parsed: list[FileProblem]
+    skipped: list[FileProblem]
+    unresolved_imports: list[Use]
+    files_ignored: int
+    layers: dict[str, int]
+    """The number of files in each."""
+    files_in_no_layer: list[str]
+    endpoints: int | None
+    """None if no rule asked for them."""
+    unresolved_routes: "list[UnresolvedRoute]"
+    baselined: int
+    suppressed: int
+    stale: list[Entry]
+    """Baseline entries whose findings are gone."""
+    unused_allowances: list[UnusedAllowance]
+
+    @property
+    def scan(self) -> ScanCoverage:
+        return ScanCoverage._make(self[: len(ScanCoverage._fields)])
+
+
+@dataclass(eq=False, repr=False)
+class Report:
+    findings: list[Finding]
+    """Errors first, then by rule, file and line."""
+    unchecked: list[Unchecked]
+    coverage: Coverage
+    checked: list[str]
+    """The ids of the rules that had something to check."""
+    presets: list[str]
+    """Those that were applied because there were no rules."""
+    style: str | None
+    """The recovered style that chose the presets."""
+    entries: list[Entry] = field(repr=False)
+    """A baseline that would hold all of today's findings, baselined or not."""
+
+    @property
+    def exit_code(self) -> int:
+        if any(finding.severity == "error" for finding in self.findings):
+            return 1
+        return 0 if self.checked else 2

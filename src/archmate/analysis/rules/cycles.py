@@ -1,0 +1,98 @@
+"""No cycles among layers, packages or files.
+
+A tangle is one finding. The baseline holds each of its dependencies and not the cut, which any edit can change.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+from archmate.analysis.finding import Finding
+from archmate.analysis.graph import cheapest_cut, graph_of, strongly_connected
+from archmate.analysis.rules.facts import Facts
+from archmate.analysis.rules.outcomes import Keyed, NothingToCheck, Outcome, finding
+from archmate.code.facts import Edge
+from archmate.phrase import Phrase, counted, listed
+from archmate.spec.model import Rule
+
+_Links = dict[tuple[str, str], list[Edge]]
+_UNITS = {"layers": ("layer", "个层"), "packages": ("package", "个包"), "files": ("file", "个文件")}
+_SHOWN = 8
+
+
+def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    (among,) = rule.values
+    node_of = cache(_naming(among, facts))
+    if len({node_of(path) for path in facts.paths} - {None}) < 2:
+        reason = Phrase("There are fewer than two {}.", "不足两{}。")
+        raise NothingToCheck(reason.fill(Phrase(among, _UNITS[among][1])))
+    links: _Links = defaultdict(list)
+    for edge in facts.edges:
+        user, used = node_of(edge.source), node_of(edge.target)
+        if user and used and user != used and not facts.allowances.allow(rule.id, edge.source, edge.line, edge.target):
+            links[user, used].append(edge)
+    tangle_of = {node: nodes[0] for nodes in strongly_connected(graph_of(links)) for node in nodes}
+    tangles: dict[str, _Links] = defaultdict(dict)
+    for (user, used), edges in sorted(links.items()):
+        if tangle_of[user] == tangle_of[used]:
+            tangles[tangle_of[user]][user, used] = edges
+    for tangle in tangles.values():
+        yield Keyed([(user, f"{used} ({among})") for user, used in tangle], partial(_describe, rule, tangle))
+
+
+def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
+    def layer(target: str) -> str | None:
+        layers = facts.membership().layers_at(target)
+        return layers.pop() if len(layers) == 1 else None
+
+    def package(target: str) -> str | None:
+        path = facts.paths_at(target)[0]
+        if path.endswith((".java", ".kt")):
+            return facts.membership().package_of(path) or "(default)"
+        # An external Go test may import what imports its own folder.
+        return None if path.endswith("_test.go") else path.rpartition("/")[0] or "."
+
+    return {"layers": layer, "packages": package}.get(among, str)
+
+
+def _describe(rule: Rule, tangle: _Links, new: list[int]) -> Finding:
+    pairs = list(tangle)
+    if len(new) == len(pairs):
+        cut = cheapest_cut({pair: len(edges) for pair, edges in tangle.items()})
+        advice = Phrase("Cut {}.", "切断 {}。")
+    else:
+        cut = sorted((pairs[position] for position in new), key=lambda pair: len(tangle[pair]))
+        advice = Phrase("Cut what the baseline does not have: {}.", "切断基线中没有的依赖：{}。")
+    size = counted(len({user for user, _ in pairs}), *_UNITS[rule.values[0]])
+    message = Phrase("{} depend on each other: {}", "{}相互依赖：{}").fill(size, " -> ".join(_loop(cut[0], pairs)))
+    cuts: list[str] = [_link(pair, tangle[pair]) for pair in cut[:_SHOWN]]
+    if len(cut) > _SHOWN:
+        cuts.append(Phrase("and {} more", "另有 {} 条").fill(len(cut) - _SHOWN))
+    first = tangle[cut[0]][0]
+    fix = advice.fill(listed(cuts, "; ", "；"))
+    return finding(rule, first.source, first.line, message, fix, " -> ".join(cut[0]), first.target)
+
+
+def _link(pair: tuple[str, str], edges: list[Edge]) -> Phrase:
+    uses = counted(len(edges), "use", "处依赖")
+    return Phrase("{} -> {} ({}, at {}:{})", "{} -> {}（{}，见 {}:{}）").fill(
+        *pair, uses, edges[0].source, edges[0].line
+    )
+
+
+def _loop(through: tuple[str, str], pairs: list[tuple[str, str]]) -> list[str]:
+    """The shortest cycle with this link in it."""
+    user, used = through
+    users = graph_of((target, source) for source, target in pairs)
+    following = {user: user}
+    pending = deque([user])
+    while used not in following:
+        node = pending.popleft()
+        for source in users[node]:
+            if source not in following:
+                following[source] = node
+                pending.append(source)
+    loop = [user, used]
+    while loop[-1] != user and len(loop) <= _SHOWN:
+        loop.append(following[loop[-1]])
+    return loop if loop[-1] == user else [*loop, "...", user]

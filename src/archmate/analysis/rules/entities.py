@@ -1,0 +1,48 @@
+"""No persistence entity in a request or a response."""
+
+import re
+from collections.abc import Iterator
+
+from archmate.analysis.rules.facts import Facts
+from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
+from archmate.analysis.rules.paths import at_endpoint
+from archmate.code.entities import Entity, find_domain
+from archmate.phrase import Phrase
+from archmate.spec.model import Rule
+
+_TAKES = Phrase("takes the {} entity {}", "直接接收 {} 实体 {}")
+_RETURNS = Phrase("returns the {} entity {}", "直接返回 {} 实体 {}")
+_FIX = Phrase("Use a type of the API's own, such as {}{}.", "改用 API 自己的类型，例如 {}{}。")
+
+
+def exposed(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    typed = [one for one in facts.endpoints if one.request_type or one.response_type]
+    if not typed:
+        raise NothingToCheck(Phrase("No endpoint declares the type of its body.", "没有接口声明请求体或响应体的类型。"))
+    entities = find_domain(facts.codebase).entities
+    stored = {(_home(one.file), one.name): one for one in entities if one.persistence and one.kind == "entity"}
+    if not stored:
+        raise NothingToCheck(Phrase("No persistence entity was found.", "没有找到持久化实体。"))
+    for endpoint in typed:
+        for written, fault, side in (
+            (endpoint.request_type, _TAKES, "Request"),
+            (endpoint.response_type, _RETURNS, "Response"),
+        ):
+            for entity in _named_in(written, endpoint.handler_file or endpoint.file, stored, facts):
+                fix = _FIX.fill(entity.name.removesuffix("Entity"), side)
+                said = fault.fill(entity.persistence, entity.name)
+                yield at_endpoint(rule, endpoint, said, fix, f"{side.lower()} {entity.name}")._replace(
+                    target=entity.file
+                )
+
+
+def _named_in(written: str, path: str, stored: dict[tuple[str, str], Entity], facts: Facts) -> Iterator[Entity]:
+    if path in facts.codebase.files:
+        for name in dict.fromkeys(re.findall(r"\w[\w.]*", written)):
+            file, name = facts.codebase.locate(path, name) or (path, name)
+            if entity := stored.get((_home(file), name)):
+                yield entity
+
+
+def _home(path: str) -> str:
+    return path.rpartition("/")[0] if path.endswith(".go") else path

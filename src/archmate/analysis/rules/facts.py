@@ -1,0 +1,121 @@
+"""What rules look at: the code, less what the spec leaves out."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from archmate.analysis.allowances import Allowances
+from archmate.analysis.membership import Membership
+from archmate.analysis.rules.outcomes import NothingToCheck
+from archmate.code.codebase import Codebase
+from archmate.code.facts import Edge, SourceFile, Use
+from archmate.phrase import Phrase
+from archmate.spec.model import LAYERS, Rule, Spec
+from archmate.spec.patterns import glob_matcher
+
+if TYPE_CHECKING:
+    from archmate.code.endpoint import Endpoint
+
+_NO_ENDPOINTS = Phrase("No HTTP endpoint was found.", "没有找到 HTTP 接口。")
+
+
+class Api:
+    """Endpoints, which may be only a design."""
+
+    def __init__(self, endpoints: "Sequence[Endpoint]") -> None:
+        self._endpoints = endpoints
+
+    @property
+    def endpoints(self) -> "Sequence[Endpoint]":
+        if endpoints := self.find_endpoints():
+            return endpoints
+        raise NothingToCheck(_NO_ENDPOINTS)
+
+    def find_endpoints(self) -> "Sequence[Endpoint]":
+        return self._endpoints
+
+    def read(self, path: str) -> str:
+        return ""
+
+
+class Facts(Api):
+    def __init__(self, codebase: Codebase, spec: Spec, roles: Mapping[str, str] | None = None) -> None:
+        self.codebase = codebase
+        self.spec = spec
+        self.roles = roles
+        """Each file's recovered layer, when there is no rules file."""
+        self.allowances = Allowances(codebase)
+        self.is_ignored = glob_matcher(spec.ignored)
+        self._memberships: dict[str, Membership] = {}
+        self._sizes: dict[str, Counter[str | None]] = {}
+
+    @cached_property
+    def files(self) -> list[SourceFile]:
+        """Those that can have findings."""
+        roles = ("production", "test") if self.spec.include_tests else ("production",)
+        return [file for file in self.codebase.files.values() if file.role in roles and not self.is_ignored(file.path)]
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return {file.path for file in self.files}
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        """From the files that can have findings."""
+        paths = self.paths
+        return self._counted([edge for edge in self.codebase.edges if edge.source in paths])
+
+    @cached_property
+    def generated_edges(self) -> list[Edge]:
+        files = self.codebase.files.values()
+        generated = {file.path for file in files if file.role == "generated" and not self.is_ignored(file.path)}
+        return self._counted([edge for edge in self.codebase.edges if edge.source in generated])
+
+    @cached_property
+    def libraries(self) -> list[Use]:
+        uses = self.codebase.libraries + self.codebase.coverage.unresolved_imports
+        return [use for use in uses if use.file in self.paths]
+
+    def membership(self, group: str = LAYERS) -> Membership:
+        if group not in self._memberships:
+            self._memberships[group] = Membership(self.spec, self.codebase, group, self.roles)
+        return self._memberships[group]
+
+    def sizes(self, group: str = LAYERS) -> Counter[str | None]:
+        """The number of files in each layer. Generated files count, since they can be depended on."""
+        if group not in self._sizes:
+            generated = (file.path for file in self.codebase.files.values() if file.role == "generated")
+            self._sizes[group] = Counter(map(self.membership(group).layer_of, sorted([*self.paths, *generated])))
+        return self._sizes[group]
+
+    def paths_at(self, target: str) -> list[str]:
+        return [file.path for file in self.codebase.files_at(target)] or [target]
+
+    def is_for_types(self, path: str, line: int) -> bool:
+        """Whether the import on this line is left out as type-only."""
+        if "ignore_type_only_imports" not in self.spec.options or path not in self.codebase.files:
+            return False
+        return {one.type_only for one in self.codebase.files[path].imports if one.line == line} == {True}
+
+    def stated_in(self, rule: Rule) -> str:
+        """The rule's own file, as a finding names it."""
+        root = f"{self.codebase.repository.root}{os.sep}"
+        inside = rule.file.startswith(root)
+        return rule.file.removeprefix(root).replace(os.sep, "/") if inside else os.path.basename(rule.file)
+
+    def find_endpoints(self) -> "Sequence[Endpoint]":
+        return [endpoint for endpoint in self.codebase.routes.endpoints if not self.is_ignored(endpoint.file)]
+
+    def read(self, path: str) -> str:
+        return self.codebase.repository.read(path) or ""
+
+    def _counted(self, edges: list[Edge]) -> list[Edge]:
+        if "ignore_type_only_imports" in self.spec.options:
+            edges = [edge for edge in edges if not edge.type_only]
+        if self.spec.ignored:
+            targets = {edge.target for edge in edges}
+            ignored = {target for target in targets if all(map(self.is_ignored, self.paths_at(target)))}
+            edges = [edge for edge in edges if edge.target not in ignored]
+        return edges

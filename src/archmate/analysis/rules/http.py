@@ -1,0 +1,78 @@
+"""The paths, methods and status codes that a standard lists."""
+
+from collections.abc import Iterator
+
+from archmate.analysis.finding import Unchecked
+from archmate.analysis.rules.facts import Api
+from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
+from archmate.analysis.rules.paths import VERSION, at_endpoint, own_path
+from archmate.analysis.rules.uris import hyphenated
+from archmate.phrase import Phrase, counted, listed
+from archmate.spec.meaning import as_plain_segments
+from archmate.spec.model import Rule
+from archmate.spec.patterns import matches
+
+_STAND_INS = {"PATCH": "PUT", "PUT": "PATCH", "HEAD": "GET"}
+
+
+def construction(rule: Rule, api: Api) -> Iterator[Outcome]:
+    def fits(path: str) -> bool:
+        return any(matches(pattern, plain) for plain in as_plain_segments(path) for pattern in rule.values)
+
+    fault = Phrase("does not match {}", "不符合 {}").fill(listed(rule.values))
+    for endpoint in api.endpoints:
+        if fits(endpoint.path) or fits(own_path(endpoint)):
+            continue
+        if better := next(filter(fits, _repairs(own_path(endpoint), rule.example)), None):
+            fix = Phrase("Use {}.", "改为 {}。").fill(better)
+        else:
+            fix = Phrase("Use a path like {}.", "请改用类似 {} 的路径。").fill(rule.example or rule.values[0])
+        yield at_endpoint(rule, endpoint, fault, fix)
+
+
+def _repairs(path: str, example: str) -> Iterator[str]:
+    """The path tidied, and then behind each start of the example."""
+    prefixes = [example.strip("/").split("/")] if example else [["api", "v1"], ["v1"]]
+    for tidy in dict.fromkeys([path.rstrip("/"), hyphenated(path).rstrip("/")]):
+        yield tidy or "/"
+        segments = tidy.split("/")[1:]
+        version = next(filter(VERSION.fullmatch, segments), None)
+        for prefix in prefixes:
+            start = [version if version and VERSION.fullmatch(one) else one for one in prefix]
+            for length in range(1, len(start) + 1):
+                rest = list(segments)
+                while rest and rest[0] in start[:length]:
+                    del rest[0]
+                yield "/" + "/".join(start[:length] + rest)
+
+
+def methods(rule: Rule, api: Api) -> Iterator[Outcome]:
+    endpoints = api.endpoints
+    known = [endpoint for endpoint in endpoints if endpoint.method != "ANY"]
+    yield from _unseen(rule, len(known), len(endpoints), Phrase("{}: no method is declared.", "{}没有声明方法。"))
+    for endpoint in known:
+        if endpoint.method not in rule.values:
+            options = [one for one in rule.values if one == _STAND_INS.get(endpoint.method)] or rule.values
+            fix = Phrase("Use {}.", "改用 {}。").fill(listed(options, " or ", " 或 "))
+            yield at_endpoint(rule, endpoint, Phrase("uses a method that is not allowed", "使用了不允许的方法"), fix)
+
+
+def status_codes(rule: Rule, api: Api) -> Iterator[Outcome]:
+    endpoints = api.endpoints
+    known = [endpoint for endpoint in endpoints if endpoint.status_codes]
+    yield from _unseen(rule, len(known), len(endpoints), Phrase("{}: no status code can be seen.", "{}看不出状态码。"))
+    for endpoint in known:
+        for code in map(str, endpoint.status_codes):
+            if code not in rule.values:
+                options = [one for one in rule.values if one[0] == code[0]] or rule.values
+                fault = Phrase("returns {}, which is not allowed", "返回了不允许的状态码 {}").fill(code)
+                fix = Phrase("Return {}.", "改为返回 {}。").fill(listed(options, " or ", " 或 "))
+                yield at_endpoint(rule, endpoint, fault, fix, code)
+
+
+def _unseen(rule: Rule, seen: int, total: int, wording: Phrase) -> Iterator[Unchecked]:
+    reason = wording.fill(counted(total - seen, "endpoint", "个接口"))
+    if not seen:
+        raise NothingToCheck(reason)
+    if seen < total:
+        yield Unchecked(rule.id, reason)

@@ -1,0 +1,97 @@
+"""Which layer may use which, and whether the layers and the code fit each other."""
+
+from collections.abc import Iterator
+
+from archmate.analysis.finding import Unchecked
+from archmate.analysis.membership import Membership
+from archmate.analysis.rules.facts import Facts
+from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
+from archmate.phrase import Phrase, listed
+from archmate.spec.model import LAYERS, Rule
+
+_FORBIDDEN = Phrase("{} may not use {}: it depends on {}", "{} 不得依赖 {}：此处依赖了 {}")
+_INVERT = Phrase(
+    "Move what is needed from {0} into {1}, or declare an interface in {1} for {2} to implement.",
+    "把 {0} 中所需的部分移入 {1}，或在 {1} 中声明接口并由 {2} 实现。",
+)
+_GO_THROUGH = Phrase("Reach {} through {}, which may use {}.", "通过 {1} 使用 {0}，该层可以依赖 {2}。")
+_MOVE = Phrase("Move what is needed from {} into {}.", "把 {} 中所需的部分移入 {}。")
+_TOO_FEW = Phrase("Fewer than two of these hold any file: {}.", "以下各层中含有文件的不足两个：{}。")
+_NO_STYLE = Phrase("The code shows no layers to hold to a preset.", "代码中看不出可供预设规则检查的分层。")
+_NO_LAYERS = Phrase("No layer is declared.", "没有声明任何层。")
+_EMPTY_OPTIONAL = Phrase("These optional layers hold no file: {}.", "以下可选层不含任何文件：{}。")
+
+
+def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    membership, sizes = facts.membership(rule.scope), facts.sizes(rule.scope)
+    layers = membership.group.layers
+    if sum(name in sizes for name in layers) < 2:
+        raise NothingToCheck(_TOO_FEW.fill(listed(layers)) if facts.roles is None else _NO_STYLE)
+    if facts.roles is None and (empty := [name for name, one in layers.items() if one.optional and name not in sizes]):
+        yield Unchecked(rule.id, _EMPTY_OPTIONAL.fill(listed(empty)))
+    layer_of = membership.layer_of
+    closed_to = {target: _closed_to(membership, target) for target in {edge.target for edge in facts.edges}}
+    for source, target, line, _ in facts.edges:
+        if closed_to[target] and (user := layer_of(source)) and (used := closed_to[target].get(user)):
+            name = target.rpartition("/")[2]
+            subject = target if rule.scope == LAYERS else f"{target} in {rule.scope}"
+            message, fix = _FORBIDDEN.fill(user, used, target), _fix(membership, user, used, name)
+            yield finding(rule, source, line, message, fix, subject, target)
+
+
+def _closed_to(membership: Membership, target: str) -> dict[str, str]:
+    """The layers that may use nothing at the target, each with the layer that it would be using."""
+    used = membership.layers_at(target)
+    names = [name for name in used if name]
+    if len(names) < len(used):
+        return {}
+    return dict.fromkeys(set.intersection(*map(membership.barred_from, names)), min(names))
+
+
+def _fix(membership: Membership, user: str, used: str, name: str) -> str:
+    usable = membership.usable_by(user)
+    if membership.may_use(used, user):
+        return _INVERT.fill(name, user, used)
+    if between := [layer for layer in usable if membership.may_use(layer, used)]:
+        return _GO_THROUGH.fill(name, between[0], used)
+    if shared := [layer for layer in usable if membership.may_use(used, layer)]:
+        return _INVERT.fill(name, shared[0], used)
+    return _MOVE.fill(name, listed([user, *usable], " or ", " 或 "))
+
+
+def empty(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    (name,) = rule.values
+    if name in facts.sizes(rule.scope):
+        return
+    membership = facts.membership(rule.scope)
+    layer = membership.group.layers[name]
+    message = Phrase("{} matches no file: {}", "{} 没有匹配到任何文件：{}").fill(
+        name, listed(layer.patterns + layer.paths)
+    )
+    fix = Phrase("Mend its pattern or path, or add optional().", "修正其 pattern 或 path，或加上 optional()。")
+    if near := _nearest_package(name, facts):
+        fix = Phrase("{} The code has a package {}.", "{}代码中有一个包 {}。").fill(fix, near)
+    yield keyed(finding(rule, facts.stated_in(rule), rule.line, message, fix, name), rule.scope or "layers")
+
+
+def _nearest_package(name: str, facts: Facts) -> str | None:
+    from difflib import get_close_matches
+
+    packages: dict[str, str] = {}
+    for package in sorted({file.package for file in facts.files}):
+        parts = package.split(".")
+        for end, part in enumerate(parts, 1):
+            packages.setdefault(part.lower(), ".".join(parts[:end]))
+    return next((packages[word] for word in get_close_matches(name.lower(), packages, n=1, cutoff=0.75)), None)
+
+
+def outside(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    if not facts.spec.layers:
+        raise NothingToCheck(_NO_LAYERS)
+    message = Phrase("This file is in no layer", "此文件不属于任何层")
+    fix = Phrase(
+        "Move it into one of {}, widen a layer, or ignore it.", "把它移入 {} 之一，扩大某一层的范围，或忽略它。"
+    )
+    for file in facts.files:
+        if facts.membership().layer_of(file.path) is None:
+            yield finding(rule, file.path, 1, message, fix.fill(listed(facts.spec.layers)), "")

@@ -1,0 +1,128 @@
+"""The names that code declares, without those that a language, a framework or a supertype dictates."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from archmate.code.codebase import Codebase
+from archmate.code.declarations import Attribute, Call, Declarations, Function, Name, Type, Variable
+from archmate.code.facts import SourceFile
+
+_FIXED_FIELDS = ("serialVersionUID", "serialPersistentFields", "_")
+_FIXED_FUNCTIONS = {
+    "python": re.compile(
+        r"__\w+__|(async)?(set|tear|Set|Tear)(Up|Down)\w*|runTest|assert[A-Z]\w*|(visit|depart|leave|do|t|p)_[A-Z]\w*"
+    ),
+    "java": re.compile(r"(find|read|get|query|search|stream|count|exists|delete|remove)\w*By[A-Z]\w*_[A-Z]\w*"),
+    "go": re.compile(r"_|(Test|Benchmark|Example|Fuzz)\w*_\w+"),
+    "typescript": re.compile(r"constructor|default|UNSAFE_\w+|GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"),
+}
+_FIXED_FUNCTIONS |= {"kotlin": _FIXED_FUNCTIONS["java"], "javascript": _FIXED_FUNCTIONS["typescript"]}
+_CAMEL_CASE_LIBRARIES = re.compile(
+    r"(unittest|logging|xml|threading|doctest|PyQt\d|PySide\d?|qtpy|wx|twisted|antlr4|grpc|django\.test)\b"
+)
+_MAX_ANCESTORS = 50
+
+
+class Named(NamedTuple):
+    name: str
+    file: SourceFile
+    line: int
+    declaration: Type | Function | Variable | None = None
+    owner: Type | None = None
+    prefix: str = ""
+    """The names around it, each with its dot."""
+
+    @property
+    def annotations(self) -> set[str]:
+        return {_last_name(call) for call in self.declaration.annotations} if self.declaration else set()
+
+
+def names_at(level: str, file: SourceFile, declared: Declarations) -> Iterator[Named]:
+    types = list(_types(file, declared.types, None, ""))
+    if level == "class_level":
+        yield from types
+        return
+    members: list[tuple[Type | None, str, list[Function], list[Variable]]] = [
+        (None, "", declared.functions, declared.variables)
+    ]
+    for one in types:
+        if isinstance(owner := one.declaration, Type):
+            members.append((owner, f"{one.prefix}{one.name}.", owner.functions, owner.fields))
+    for owner, prefix, functions, variables in members:
+        if level == "function_level":
+            for function in functions:
+                receiver = f"{function.receiver.type.lstrip('*')}." if function.receiver else ""
+                yield Named(function.name, file, function.line, function, owner, prefix + receiver)
+        else:
+            for variable in variables:
+                constant = "constant" in variable.modifiers
+                if constant if level == "constant_level" else owner and not constant:
+                    yield Named(variable.name, file, variable.line, variable, owner, prefix)
+
+
+def _types(file: SourceFile, types: list[Type], owner: Type | None, prefix: str) -> Iterator[Named]:
+    for one in types:
+        yield Named(one.name, file, one.line, one, owner, prefix)
+        yield from _types(file, one.types, one, f"{prefix}{one.name}.")
+
+
+def is_dictated(named: Named, codebase: Codebase) -> bool:
+    """Whether its author had no choice of name."""
+    name, declaration = named.name, named.declaration
+    if declaration is None:
+        return False
+    if not name.replace("$", "_").lstrip("#").isidentifier() or name == "default":
+        return True
+    if {"constructor", "override", "operator", "native", "external", "declare"} & set(declaration.modifiers):
+        return True
+    if isinstance(declaration, Function):
+        fixed = _FIXED_FUNCTIONS[named.file.language].fullmatch(name)
+        return bool(fixed or {"Override", "override"} & named.annotations or _is_inherited(named, codebase))
+    return name in _FIXED_FIELDS or (name.startswith("__") and name.endswith("__"))
+
+
+def is_capitalised_by_convention(named: Named) -> bool:
+    """React and Compose components, and Kotlin's factory functions."""
+    function = named.declaration
+    if not (isinstance(function, Function) and named.name[:1].isupper() and named.name.isalnum()):
+        return False
+    if named.file.language == "kotlin":
+        returned = bare_type(function.returns)
+        is_factory = named.name.endswith(returned) if returned else named.owner is None
+        return is_factory or "Composable" in named.annotations
+    uses_react = any(one.module.partition("/")[0] in ("react", "preact") for one in named.file.imports)
+    return named.owner is None and (uses_react or named.file.path.endswith((".tsx", ".jsx")))
+
+
+def bare_type(written: str) -> str:
+    """`a.b.List<X>?` is `List`."""
+    return _without_arguments(written).rpartition(".")[2]
+
+
+def _without_arguments(written: str) -> str:
+    return re.split(r"[<\[(?]", written.lstrip("*"))[0].strip()
+
+
+def _is_inherited(named: Named, codebase: Codebase) -> bool:
+    """For languages in which an override need not say so. The name is then reported once, on the supertype."""
+    pending = [(named.file.path, named.owner)] if named.owner else []
+    for path, child in pending:
+        for written in child.supertypes if len(pending) < _MAX_ANCESTORS else ():
+            name = _without_arguments(written)
+            file, name = codebase.locate(path, name) or (path, name)
+            if file not in codebase.files:
+                if _CAMEL_CASE_LIBRARIES.match(name):
+                    return True
+                continue
+            for parent in codebase.declarations_of(file).types:
+                if parent.name == name and parent is not named.owner:
+                    if any(function.name == named.name for function in parent.functions):
+                        return True
+                    pending.append((file, parent))
+    return False
+
+
+def _last_name(call: Call) -> str:
+    callee = call.callee
+    return callee.name if isinstance(callee, Attribute) else bare_type(callee.id) if isinstance(callee, Name) else ""

@@ -1,0 +1,157 @@
+"""Styles and assertions on names."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from archmate.analysis.finding import Finding
+from archmate.analysis.rules.facts import Facts
+from archmate.analysis.rules.names import Named, bare_type, is_capitalised_by_convention, is_dictated, names_at
+from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
+from archmate.analysis.rules.words import STYLES, restyled, words_of
+from archmate.code.declarations import Type
+from archmate.code.facts import SourceFile
+from archmate.phrase import Phrase, listed
+from archmate.spec.model import Rule
+from archmate.spec.patterns import matches
+
+_NOUNS = {
+    "class_level": Phrase("Type", "类型"),
+    "function_level": Phrase("Function", "函数"),
+    "field_level": Phrase("Field", "字段"),
+    "constant_level": Phrase("Constant", "常量"),
+    "package_level": Phrase("Package", "包"),
+}
+_DEMANDS = {
+    "style": Phrase("should be {}", "应使用 {} 风格"),
+    "endsWith": Phrase("should end with {}", "应以 {} 结尾"),
+    "startsWith": Phrase("should start with {}", "应以 {} 开头"),
+    "contains": Phrase("should contain {}", "应包含 {}"),
+    "matches": Phrase("should match {}", "应符合 {}"),
+    "not endsWith": Phrase("should not end with {}", "不应以 {} 结尾"),
+    "not startsWith": Phrase("should not start with {}", "不应以 {} 开头"),
+    "not contains": Phrase("should not contain {}", "不应包含 {}"),
+    "not matches": Phrase("should not match {}", "不应符合 {}"),
+}
+_TESTS: dict[str, Callable[[str, str], bool]] = {
+    "endsWith": str.endswith,
+    "startsWith": str.startswith,
+    "contains": str.__contains__,
+    "matches": lambda name, pattern: matches(pattern, name),
+}
+_PRIVACY_MARKS = {"java": "", "typescript": "_$#", "javascript": "_$#"}
+
+
+def in_layer(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    files = [file for file in facts.files if facts.membership().layer_of(file.path) == rule.scope]
+    types = (named for named in _declared("class_level", files, rule, facts) if named.owner is None)
+    noun = Phrase("In {}, type", "{} 层的类型").fill(rule.scope)
+    yield from _findings(rule, types, noun, facts)
+
+
+def at_level(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    noun = _NOUNS[rule.scope]
+    if rule.scope != "package_level":
+        yield from _findings(rule, _declared(rule.scope, facts.files, rule, facts), noun, facts)
+        return
+    for one in _findings(rule, _packages(_in_language(facts.files, rule)), noun, facts):
+        yield keyed(one, "packages")
+
+
+def _declared(level: str, files: list[SourceFile], rule: Rule, facts: Facts) -> Iterator[Named]:
+    files = _in_language(files, rule)
+    declarations = facts.codebase.declarations(file.path for file in files) if files else {}
+    for file in files:
+        yield from names_at(level, file, declarations[file.path])
+
+
+def _in_language(files: list[SourceFile], rule: Rule) -> list[SourceFile]:
+    wanted = [values for condition, values in rule.conditions if condition == "language"]
+    return [file for file in files if all(file.language in languages for languages in wanted)]
+
+
+def _packages(files: list[SourceFile]) -> Iterable[Named]:
+    """Each part of each package, once, at its first file."""
+    found: dict[tuple[str, ...], Named] = {}
+    for file in files:
+        is_folder = file.language not in ("java", "kotlin", "python")
+        parts = file.path.split("/")[:-1] if is_folder else file.package.split(".")
+        for index, part in enumerate(parts):
+            if part[:1].isalnum():  # the rest, such as `[id]` or `__main__`, are a framework's
+                prefix = "".join(f"{outer}." for outer in parts[:index])
+                found.setdefault(tuple(parts[: index + 1]), Named(part, file, 1, prefix=prefix))
+    return found.values()
+
+
+def _findings(rule: Rule, names: Iterable[Named], noun: Phrase, facts: Facts) -> Iterator[Finding]:
+    conditions = [condition for condition in rule.conditions if condition[0] != "language"]
+    selected = [named for named in names if all(_holds(*condition, named) for condition in conditions)]
+    demand = _DEMANDS[rule.test].fill(listed(rule.values, " or ", " 或 "))
+    if not selected:
+        raise NothingToCheck(
+            Phrase('No name is selected by "{}" in {}.', "{1} 中的“{0}”没有选中任何名称。").fill(demand, rule.scope)
+        )
+    for named in selected:
+        if not _conforms(named.name, rule, named) and not is_dictated(named, facts.codebase):
+            message = Phrase("{} {} {}", "{} {} {}").fill(noun, named.name, demand)
+            subject = f"{named.prefix}{named.name} ({rule.test})"
+            yield finding(rule, named.file.path, named.line, message, _fix(rule, named, demand), subject)
+
+
+def _holds(condition: str, values: tuple[str, ...], named: Named) -> bool:
+    """`kind` and `extends` are about a type, or about the type that a member is in."""
+    holder = named.declaration if isinstance(named.declaration, Type) else named.owner
+    match condition:
+        case "kind":
+            return holder is not None and holder.kind in values
+        case "extends":
+            return holder is not None and not set(map(bare_type, holder.supertypes)).isdisjoint(map(bare_type, values))
+        case "annotated":
+            return any(bare_type(value.lstrip("@")) in named.annotations for value in values)
+        case "except":
+            return not any(matches(pattern, named.name) for pattern in values)
+    package = named.file.package
+    spellings = (named.name, package, f"{package}.{named.prefix}{named.name}")
+    return any(matches(pattern, spelling) for pattern in values for spelling in spellings)
+
+
+def _conforms(name: str, rule: Rule, named: Named) -> bool:
+    if rule.test != "style":
+        test = _TESTS[rule.test.removeprefix("not ")]
+        return any(test(name, value) for value in rule.values) != rule.test.startswith("not ")
+    core = _core(name, named)
+    if not core or any(STYLES[_style_for(style, named)](core) for style in rule.values):
+        return True
+    return "LowerCamelCase" in rule.values and is_capitalised_by_convention(named._replace(name=name))
+
+
+def _core(name: str, named: Named) -> str:
+    return name.strip(_PRIVACY_MARKS.get(named.file.language, "_"))
+
+
+def _style_for(style: str, named: Named) -> str:
+    """In Go the initial says whether a name is exported, so a style cannot choose it."""
+    return "CamelCase" if named.file.language == "go" and named.declaration and "Camel" in style else style
+
+
+def _fix(rule: Rule, named: Named, demand: Phrase) -> Phrase:
+    for name in _candidates(rule, named):
+        if name and _conforms(name, rule, named):
+            return Phrase("Rename it to {}.", "改名为 {}。").fill(name)
+    return Phrase("Rename it: the name {}.", "请改名：名称{}。").fill(demand)
+
+
+def _candidates(rule: Rule, named: Named) -> Iterator[str]:
+    name = named.name
+    if rule.test == "style":
+        core, style = _core(name, named), _style_for(rule.values[0], named)
+        yield name.replace(core, restyled(core, style, initialisms=named.file.language == "go"), 1)
+    elif rule.test == "endsWith":
+        last = "".join(words_of(name)[-1:])
+        # `OrderDto` wants `OrderDTO`, and `OrderServiceImpl` already has its suffix in it.
+        yield from (name.removesuffix(last) + one for one in rule.values if one.lower() == last.lower())
+        yield from (name.replace(one, "", 1) + one for one in rule.values if one in name)
+        yield name + rule.values[0]
+    elif rule.test == "startsWith":
+        yield rule.values[0] + name[:1].upper() + name[1:]
+    elif rule.test in ("not endsWith", "not startsWith", "not contains"):
+        strip = {"not endsWith": str.removesuffix, "not startsWith": str.removeprefix}.get(rule.test)
+        yield from (strip(name, one) if strip else name.replace(one, "") for one in rule.values)

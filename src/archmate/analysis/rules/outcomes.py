@@ -1,0 +1,36 @@
+"""What a rule can say."""
+
+from collections.abc import Callable
+
+from archmate.analysis.finding import Finding, Unchecked
+from archmate.spec.model import Rule
+
+
+class NothingToCheck(Exception):
+    """The rule selects nothing, which is not a pass. The argument is the reason."""
+
+
+class Keyed:
+    """A finding that a baseline knows by other names than its file and subject.
+
+    It is new if any of its `keys` is, and `describe` is given the positions of the new ones.
+    """
+
+    def __init__(self, keys: list[tuple[str, str]], describe: Callable[[list[int]], Finding]) -> None:
+        self.keys = keys
+        self.describe = describe
+
+
+Outcome = Finding | Keyed | Unchecked
+"""An `Unchecked` is a part that the rule could not see, when it did check the rest."""
+
+
+def finding(
+    rule: Rule, file: str, line: int, message: str, fix: str, subject: str, target: str | None = None
+) -> Finding:
+    return Finding(rule.id, rule.severity, file, line, message, target, fix, rule.because, subject)
+
+
+def keyed(one: Finding, place: str) -> Keyed:
+    """For a finding whose file is only where it is shown."""
+    return Keyed([(place, one.subject)], lambda _: one)

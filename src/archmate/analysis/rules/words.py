@@ -1,0 +1,56 @@
+"""The words in a name, and the styles of joining them. Letters that have no case fit every style."""
+
+import re
+from collections.abc import Callable
+
+
+def _joined_by(separator: str) -> Callable[[str], bool]:
+    return lambda name: name.replace(separator, "").isalnum()
+
+
+_snake, _kebab = _joined_by("_"), _joined_by("-")
+STYLES: dict[str, Callable[[str], bool]] = {
+    "UpperCamelCase": lambda name: name.isalnum() and not name[0].islower(),
+    "LowerCamelCase": lambda name: name.isalnum() and not name[0].isupper(),
+    "CamelCase": str.isalnum,
+    "SnakeCase": lambda name: _snake(name) and name == name.lower(),
+    "ScreamingSnakeCase": lambda name: _snake(name) and name == name.upper(),
+    "KebabCase": lambda name: _kebab(name) and name == name.lower(),
+    "LowerCase": lambda name: name.isalnum() and name == name.lower(),
+}
+_BOUNDARY = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z](?!s\b|s[A-Z]|v[0-9])[a-z])")
+_INITIALISMS = {
+    "api",
+    "db",
+    "dns",
+    "html",
+    "http",
+    "id",
+    "ip",
+    "json",
+    "rpc",
+    "sql",
+    "tls",
+    "uri",
+    "url",
+    "uuid",
+    "xml",
+}
+
+
+def words_of(name: str) -> list[str]:
+    return [word for word in _BOUNDARY.split(name) if word]
+
+
+def restyled(name: str, style: str, *, initialisms: bool = False) -> str:
+    """With `initialisms`, camel case keeps words such as ID and URL in capitals, as Go does."""
+    words = [word.lower() for word in words_of(name)]
+    if separator := {"SnakeCase": "_", "KebabCase": "-"}.get(style):
+        return separator.join(words)
+    if style == "ScreamingSnakeCase":
+        return "_".join(words).upper()
+    if style == "LowerCase" or not words:
+        return "".join(words)
+    capitals = [word.upper() if initialisms and word in _INITIALISMS else word.capitalize() for word in words]
+    upper = style == "UpperCamelCase" or (style == "CamelCase" and name[0].isupper())
+    return "".join(capitals if upper else [words[0], *capitals[1:]])

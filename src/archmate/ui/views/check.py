@@ -1,0 +1,120 @@
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from archmate.analysis.finding import Finding, Unchecked
+from archmate.analysis.report import Coverage, Report
+from archmate.phrase import Phrase, counted, listed
+from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place, Style, Styled
+from archmate.ui.views.coverage import coverage_blocks
+
+_SHOWN = {"error": 50, "warning": 10, "info": 5}
+_SHOWN_NOTES = 5
+_NOUNS = {"error": ("error", "个错误"), "warning": ("warning", "个警告"), "info": ("note", "条提示")}
+_STYLES: dict[str, Style] = {"error": "error", "warning": "warning", "info": "dim"}
+
+
+def view(report: Report) -> list[Block]:
+    return [
+        Heading(verdict(report), 1),
+        *_presets(report),
+        *finding_blocks(report.findings),
+        *_unchecked(report.unchecked),
+        *_leftovers(report.coverage),
+        *coverage_blocks(report.coverage.scan, *_counts(report)),
+    ]
+
+
+def verdict(report: Report) -> Styled:
+    if not report.checked:
+        return Styled(Phrase("Nothing could be checked", "没有可检查的内容"), "error")
+    severities = [finding.severity for finding in report.findings]
+    counts = listed((counted(severities.count(one), *_NOUNS[one]) for one in dict.fromkeys(severities)), zh="，")
+    if report.exit_code:
+        return Styled(Phrase("Failed: {}", "未通过：{}").fill(counts), "error")
+    if counts:
+        return Styled(Phrase("Passed, with {}", "通过，但有 {}").fill(counts), "warning")
+    if report.coverage.baselined:
+        return Styled(Phrase("Passed: no new findings", "通过：没有新问题"), "good")
+    return Styled(Phrase("Passed: no findings", "通过：没有发现问题"), "good")
+
+
+def finding_blocks(findings: Sequence[Finding]) -> Iterator[Block]:
+    """Sorted findings under their rules. A reason that a whole group shares is given once."""
+    for (severity, rule), same in groupby(findings, lambda finding: (finding.severity, finding.rule)):
+        group = list(same)
+        shared = len({finding.because for finding in group}) == 1
+        yield Heading([f"{rule}: ", Styled(counted(len(group), *_NOUNS[severity]), _STYLES[severity])])
+        yield Bullets([_item(finding, not shared) for finding in group], _SHOWN[severity])
+        if shared and group[0].because:
+            yield Paragraph(_because(group[0]))
+
+
+def _item(finding: Finding, with_reason: bool) -> Item:
+    notes: list[Line] = [finding.message]
+    if finding.fix:
+        notes.append(Styled(Phrase("Fix: {}", "建议：{}").fill(finding.fix), "dim"))
+    if with_reason and finding.because:
+        notes.append(_because(finding))
+    return Item(Place(finding.file, finding.line), notes)
+
+
+def _because(finding: Finding) -> Styled:
+    return Styled(Phrase("Why: {}", "原因：{}").fill(finding.because), "dim")
+
+
+def _presets(report: Report) -> Iterator[Block]:
+    if not report.presets:
+        return
+    said = Phrase(
+        "There is no archmate.rules, so these presets were applied: {}.", "没有 archmate.rules，因此使用了预设：{}。"
+    )
+    parts: list[str] = [said.fill(listed(report.presets))]
+    if report.style == "unknown":
+        parts.append(Phrase("No layered style was recovered.", "未识别出分层风格。"))
+    elif report.style:
+        parts.append(Phrase("The layers are those recovered from the code.", "分层由代码识别得出。"))
+    parts.append(Phrase("`archmate init` writes rules of your own.", "可用 `archmate init` 生成自己的规则。"))
+    yield Paragraph(listed(parts, " ", ""))
+
+
+def _unchecked(unchecked: list[Unchecked]) -> Iterator[Block]:
+    rules: dict[str, list[str]] = {}
+    for rule, reason in unchecked:
+        rules.setdefault(reason, []).append(rule)
+    if rules:
+        yield Heading(Phrase("Not checked", "未检查"))
+        yield Bullets([Item([listed(ids), ": ", reason]) for reason, ids in rules.items()])
+
+
+def _leftovers(coverage: Coverage) -> Iterator[Block]:
+    if coverage.unresolved_routes:
+        yield Heading(Phrase("Routes that could not be resolved", "未能解析的路由"))
+        routes = coverage.unresolved_routes
+        yield Bullets([Item([Place(file, line), ": ", reason]) for file, line, reason in routes], _SHOWN_NOTES)
+    if coverage.stale:
+        yield Heading(
+            Phrase(
+                "Fixed, but still in the baseline (run `archmate baseline`)",
+                "已修复但仍在基线中（请运行 `archmate baseline`）",
+            )
+        )
+        yield Bullets([Item(" | ".join(entry)) for entry in coverage.stale], _SHOWN_NOTES)
+    if coverage.unused_allowances:
+        yield Heading(Phrase("Allow comments that suppress nothing", "没有起作用的 allow 注释"))
+        unused = coverage.unused_allowances
+        yield Bullets([Item([Place(file, line), ": ", rule]) for file, line, rule in unused], _SHOWN_NOTES)
+
+
+def _counts(report: Report) -> Iterator[Phrase]:
+    coverage = report.coverage
+    outside = len(coverage.files_in_no_layer) if any(coverage.layers.values()) else 0
+    for number, noun, zh, wording in (
+        (coverage.files_ignored, "file", "个文件", Phrase("{} ignored", "{}被忽略")),
+        (outside, "file", "个文件", Phrase("{} in no layer", "{}不属于任何层")),
+        (coverage.endpoints, "endpoint", "个接口", Phrase("{} checked", "已检查 {}")),
+        (len(report.checked), "rule", "条规则", Phrase("{} applied", "已应用 {}")),
+        (coverage.baselined, "finding", "个问题", Phrase("{} baselined", "{}已列入基线")),
+        (coverage.suppressed, "finding", "个问题", Phrase("{} suppressed by comments", "{}被注释豁免")),
+    ):
+        if number:
+            yield wording.fill(counted(number, noun, zh))
