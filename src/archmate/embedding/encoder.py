@@ -8,16 +8,14 @@ from threading import Lock
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from archmate.embedding.store import GRAPH_FILE, EncoderUnavailable, prepare
+from archmate.embedding.vectors import Vectors, unit
 from archmate.embedding.vocabulary import END, START, Vocabulary, mapped
 from archmate.events import Progress, emit
 from archmate.phrase import Phrase
 
 __all__ = ["WIDTH", "Encoder", "EncoderUnavailable", "Vectors", "load_encoder", "unit"]
-
-Vectors = NDArray[np.float32]
 
 WIDTH = 384
 LAST_LAYER = 12
@@ -30,12 +28,6 @@ _ENCODING = Phrase("Encoding text", "正在编码文本")
 def load_encoder(folder: Path | None = None) -> "Encoder":
     """The process's encoder, from `folder` or else downloaded on first use. Raises EncoderUnavailable."""
     return _encoder_in(prepare(folder))
-
-
-def unit(vectors: Vectors) -> Vectors:
-    """Rows of length 1, whose dot product is their cosine. A row of zeros stays so."""
-    lengths: Vectors = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
-    return vectors / (lengths + np.float32(1e-12))
 
 
 class Encoder:

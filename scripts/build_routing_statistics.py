@@ -1,0 +1,149 @@
+"""Rebuild the router's shipped statistics: the whitening of each view, and each stage's calibration.
+
+    python scripts/build_routing_statistics.py INTENTS [--without SET] [--out FILE]
+
+INTENTS is a folder of `label<TAB>text` files: clinc150.tsv, banking77.tsv and hwu64.tsv.
+"""
+
+import argparse
+import random
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from routing_episodes import episodes_of, read_labelled
+
+from archmate.embedding.encoder import load_encoder
+from archmate.embedding.vectors import unit
+from archmate.routing.local.cache import remembered
+from archmate.routing.local.classifier import Classifier, fit_classifier
+from archmate.routing.local.examples import Examples
+from archmate.routing.local.spelling import Spelling, index_spelling
+from archmate.routing.local.stages import SENTENCE, STAGES, views_of
+from archmate.routing.local.statistics import SHIPPED, Statistics
+from archmate.routing.local.text import normalised
+
+OWN_DATA = Path(__file__).parent.parent / "benchmarks" / "routing_data"
+TEXTS_PER_INTENT = 50
+DIRECTIONS = 64
+HIDDEN_UNITS = 24
+FOREIGN_SHARE = 0.08
+RIGHT, OTHER, NONE = range(3)
+
+
+class Views(dict):
+    """Each text's views, encoded when first asked for."""
+
+    def __missing__(self, text):
+        self[text] = views_of(text, SENTENCE, load_encoder())
+        return self[text]
+
+    def of(self, texts):
+        return np.stack([self[text] for text in texts], axis=1)
+
+    def preload(self, texts):
+        self.update(zip(texts, remembered(texts, lambda: {"all": self.of(texts)})["all"].swapaxes(0, 1), strict=True))
+
+
+def read_intents(path):
+    intents = read_labelled(path)
+    intents.pop("oos", None)
+    pick = random.Random(0).sample
+    return {name: pick(texts, min(len(texts), TEXTS_PER_INTENT)) for name, texts in intents.items()}
+
+
+def spread_of(intents, views):
+    """The centre of a data set, and the covariance of its texts around their intents' centres."""
+    groups = [unit(views.of(map(normalised, texts))) for texts in intents.values()]
+    offsets = np.concatenate([group - group.mean(axis=1, keepdims=True) for group in groups], axis=1)
+    count = offsets.shape[1]
+    return np.concatenate(groups, axis=1).mean(axis=1), offsets.transpose(0, 2, 1) @ offsets / count, count
+
+
+def whitening(spreads):
+    centres, covariances, counts = zip(*spreads, strict=True)
+    weights = np.sqrt(counts)
+    variances, axes = np.linalg.eigh(np.average(covariances, axis=0, weights=weights))
+    scales = (1 + variances / variances.mean(axis=1, keepdims=True)) ** -0.5
+    removed = 1 - scales[:, -DIRECTIONS:] / scales[:, -DIRECTIONS, None]
+    directions = axes[:, :, -DIRECTIONS:].transpose(0, 2, 1) * np.sqrt(removed)[:, :, None]
+    centre = np.average(centres, axis=0, weights=weights)
+    return {"centres": centre.astype(np.float16), "directions": directions.astype(np.float16)}
+
+
+def observe(episode, views, statistics, generator):
+    """For each stage: the evidence on each request of an episode, the true outcomes, and the requests' weights."""
+    examples = Examples(episode.routes, episode.off_topic)
+    texts = examples.texts + [normalised(request) for request, _ in episode.requests]
+    known = len(examples.texts)
+    truth = np.array([examples.routes.index(route) if route else -1 for _, route in episode.requests])
+    named = np.array([examples.named_in(request) for request, _ in episode.requests])
+    outside = truth < 0
+    weights = np.where(outside, episode.outside_share / outside.sum(), (1 - episode.outside_share) / (~outside).sum())
+    spelling = Spelling(index_spelling(examples.texts), known).matrix(texts)
+    # A request in another language than the examples shares no spelling with them, and less of the rest.
+    foreign = known + np.flatnonzero(generator.random(len(truth)) < FOREIGN_SHARE)
+    spelling[foreign] *= 0.1
+    for stage in STAGES:
+        similarities = spelling
+        if stage.shares:
+            vectors = stage.vectors(views.of(texts), statistics)
+            vectors[foreign, : vectors.shape[1] // len(stage.shares)] *= 0.4
+            vectors[foreign] *= 0.85
+            similarities = stage.blend(spelling, vectors @ vectors[:known].T)
+        classifier = Classifier(fit_classifier(similarities[:known], examples), examples)
+        scores, evidence = classifier.score(similarities[known:], spelling[known:], named)
+        outcomes = np.where(outside, NONE, np.where(scores.argmax(axis=1) == truth, RIGHT, OTHER))
+        yield stage.name, (evidence, outcomes, weights * episode.weight)
+
+
+def calibration(evidence, outcomes, weights, steps=6000, batch=512, decay=3e-4):
+    """A network with one hidden layer, fitted to the outcomes by Adam."""
+    generator = np.random.default_rng(0)
+    mean, deviation = evidence.mean(axis=0), evidence.std(axis=0) + 0.05
+    inputs, targets = (evidence - mean) / deviation, np.eye(3)[outcomes]
+    shapes = [(inputs.shape[1], HIDDEN_UNITS), HIDDEN_UNITS, (HIDDEN_UNITS, 3), 3]
+    hidden, hidden_bias, out, out_bias = parameters = [generator.normal(0, 0.1, shape) for shape in shapes]
+    moments = [(np.zeros(shape), np.zeros(shape)) for shape in shapes]
+    for step, rows in enumerate(generator.choice(len(inputs), (steps, batch), p=weights / weights.sum())):
+        active = np.tanh(inputs[rows] @ hidden + hidden_bias)
+        odds = np.exp(active @ out + out_bias)
+        error = (odds / odds.sum(axis=1, keepdims=True) - targets[rows]) / batch
+        back = error @ out.T * (1 - active**2)
+        gradients = [inputs[rows].T @ back + decay * hidden, back.sum(0), active.T @ error + decay * out, error.sum(0)]
+        for parameter, gradient, (first, second) in zip(parameters, gradients, moments, strict=True):
+            first += 0.1 * (gradient - first)
+            second += 0.01 * (gradient**2 - second)
+            parameter -= 0.01 * (1 - step / steps) * first / (np.sqrt(second) + 1e-8)
+    scaled = hidden / deviation[:, None]
+    return {"hidden": scaled, "hidden_bias": hidden_bias - mean @ scaled, "out": out, "out_bias": out_bias}
+
+
+def build(folder, without=None):
+    paths = [*sorted(folder.glob("*.tsv")), OWN_DATA / "chinese.tsv"]
+    sets = {path.stem: read_intents(path) for path in paths if path.stem != without}
+    views = Views()
+    for intents in sets.values():
+        views.preload([normalised(text) for texts in intents.values() for text in texts])
+    spreads = {name: spread_of(intents, views) for name, intents in sets.items()}
+    observed, generator = defaultdict(list), np.random.default_rng(0)
+    for name, episodes in episodes_of(sets, read_labelled(OWN_DATA / "experts.tsv")):
+        # Users' routes are never in the whitening, so neither is the set that an episode is drawn from.
+        statistics = Statistics(whitening([spread for other, spread in spreads.items() if other != name]))
+        for episode in episodes:
+            for stage, observation in observe(episode, views, statistics, generator):
+                observed[stage].append(observation)
+    arrays = whitening(spreads.values())
+    for stage, observations in observed.items():
+        network = calibration(*map(np.concatenate, zip(*observations, strict=True)))
+        arrays |= {f"{stage}.{name}": array.astype(np.float32) for name, array in network.items()}
+    return arrays
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("intents", type=Path)
+    parser.add_argument("--without", help="leave this set out, in order to score the router on it")
+    parser.add_argument("--out", type=Path, default=SHIPPED)
+    options = parser.parse_args()
+    np.savez(options.out, **build(options.intents, options.without))

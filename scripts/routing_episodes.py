@@ -1,0 +1,93 @@
+"""Made-up routing jobs of many shapes, from which the router learns how far to trust itself."""
+
+import random
+from collections import defaultdict
+from typing import NamedTuple
+
+from archmate.functions.routes import function_routes, off_topic_examples
+from archmate.routing.route import Route
+
+ROUTE_COUNTS = (1, 2, 2, 3, 4, 5, 7, 10, 10, 10, 10, 15, 20, 50)
+EXAMPLE_COUNTS = (0, 1, 2, 3, 5, 5, 8, 10, 10, 10, 10, 15, 20, 40)
+
+
+class Episode(NamedTuple):
+    routes: list[Route]
+    off_topic: list[str]
+    requests: list[tuple[str, str | None]]
+    outside_share: float = 0.2
+    weight: float = 1.0
+
+
+def read_labelled(path):
+    texts = defaultdict(list)
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            label, text = line.split("\t")
+            texts[label].append(text)
+    return dict(texts)
+
+
+def episodes_of(sets, experts):
+    """The episodes of each data set, under its name."""
+    chance = random.Random(0)
+    for name, intents in sets.items():
+        yield name, [_from_intents(intents, chance) for _ in range(200)]
+    others = [text for intents in sets.values() for texts in intents.values() for text in texts]
+    yield "experts", [_from_experts(experts, others, chance) for _ in range(300)]
+    yield "functions", [_from_functions(experts if turn % 2 else {}, chance) for turn in range(16)]
+
+
+def _from_intents(intents, chance):
+    names = _shuffled(intents, chance)
+    count = min(chance.choice(ROUTE_COUNTS), len(names) * 2 // 3)
+    usual, uneven, plain_names = chance.choice(EXAMPLE_COUNTS), chance.random() < 0.2, chance.random() < 0.5
+    routes, inside = [], []
+    for number, name in enumerate(names[:count]):
+        texts = _shuffled(intents[name], chance)
+        size = min(chance.choice(EXAMPLE_COUNTS) if uneven else usual, len(texts) - 5, 600 // count)
+        described = size == 0 or (plain_names and chance.random() < 0.3)
+        description = f"Questions about {name.replace('_', ' ')}" if described else ""
+        routes.append(Route(name if plain_names else f"route{number}", description, texts[:size]))
+        inside += [(text, routes[-1].name) for text in texts[size:]]
+    outside = _shuffled([text for name in names[count:] for text in intents[name]], chance)
+    off_topic = outside[-chance.choice((5, 20, 50)) :] if chance.random() < 0.1 else []
+    return Episode(routes, off_topic, _shuffled(inside, chance)[:80] + [(text, None) for text in outside[:40]])
+
+
+def _from_experts(experts, others, chance):
+    names = _shuffled(experts, chance)
+    count = chance.choice((1, 2, 2, 3, 4, 6))
+    routes, inside = _described(experts, names[:count], chance)
+    near = [text for name in names[count:] for text in experts[name] if not text.startswith("= ")]
+    outside = chance.sample(near, 20) + chance.sample(others, 20)
+    return Episode(routes, [], inside + [(text, None) for text in outside], outside_share=0.25, weight=0.5)
+
+
+def _described(experts, names, chance):
+    routes, requests = [], []
+    for name in names:
+        description = chance.choice([text[2:] for text in experts[name] if text.startswith("= ")])
+        questions = _shuffled([text for text in experts[name] if not text.startswith("= ")], chance)
+        size = chance.choice((0, 0, 0, 0, 1, 2, 4))
+        routes.append(Route(name, description, questions[:size]))
+        requests += [(text, name) for text in questions[size:]]
+    return routes, requests
+
+
+def _from_functions(experts, chance):
+    """A sixth of the functions' own examples as requests, routed by the rest, perhaps beside some experts."""
+    routes, requests = _described(experts, _shuffled(experts, chance)[:3], chance)
+    for route in function_routes():
+        texts = _shuffled(route.examples, chance)
+        routes.append(Route(route.name, route.description, texts[len(texts) // 6 :]))
+        requests += [(text, route.name) for text in texts[: len(texts) // 6]]
+    off_topic = _shuffled(off_topic_examples(), chance)
+    cut = len(off_topic) // 6
+    return Episode(routes, off_topic[cut:], requests + [(text, None) for text in off_topic[:cut]], 0.25, weight=8)
+
+
+def _shuffled(items, chance):
+    items = list(items)
+    chance.shuffle(items)
+    return items

@@ -1,0 +1,1 @@
+"""The router that needs no language model."""

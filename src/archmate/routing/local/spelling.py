@@ -1,0 +1,75 @@
+"""How alike texts are spelt: the cosine of their character n-grams, weighted by rarity. It needs no model."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+"""The characters of scripts that put no space between words."""
+
+_WORD = re.compile(f"[{UNSPACED}]+|(?:[^\\W_{UNSPACED}]|[\u0900-\u0dff])+[+#]*")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def index_spelling(examples: Sequence[str]) -> dict[str, NDArray[Any]]:
+    """For each n-gram, the examples that hold it and its weight in each."""
+    holders: dict[str, list[int]] = {}
+    for row, example in enumerate(examples):
+        for gram in _grams(example):
+            holders.setdefault(gram, []).append(row)
+    counts = np.array([len(rows) for rows in holders.values()], np.int32)
+    rows = np.array([row for rows in holders.values() for row in rows], np.int32)
+    weights = np.repeat(_rarity(counts, len(examples)), counts)
+    lengths = np.sqrt(np.bincount(rows, weights**2, len(examples)))
+    return {"grams": np.array(list(holders), str), "counts": counts, "rows": rows, "weights": weights / lengths[rows]}
+
+
+class Spelling:
+    def __init__(self, index: Mapping[str, NDArray[Any]], examples: int) -> None:
+        self._examples = examples
+        self._numbers = {gram: number for number, gram in enumerate(index["grams"].tolist())}
+        self._counts, self._rows, self._weights = index["counts"], index["rows"], index["weights"]
+        self._ends = np.cumsum(self._counts)
+        self._rarities = _rarity(self._counts, examples)
+        self._unseen_rarity = float(_rarity(np.zeros(1), examples)[0])
+
+    def similarities(self, text: str) -> NDArray[np.float32]:
+        """The text's cosine with each example. N-grams that no example holds lower them all."""
+        grams = _grams(text)
+        known = np.array([self._numbers[gram] for gram in grams if gram in self._numbers], np.intp)
+        rarities, counts = self._rarities[known], self._counts[known]
+        length = math.sqrt(rarities @ rarities + (len(grams) - len(known)) * self._unseen_rarity**2) or 1.0
+        entries = (self._ends[known] - counts.cumsum()).repeat(counts)
+        entries += np.arange(len(entries))
+        products = self._weights[entries] * (rarities / length).repeat(counts)
+        return np.bincount(self._rows[entries], products, self._examples).astype(np.float32)
+
+    def matrix(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return np.array([self.similarities(text) for text in texts])
+
+
+def _rarity(holders: NDArray[Any], examples: int) -> NDArray[np.float64]:
+    return np.asarray(np.log((examples + 1) / (holders + 1)) + 1)
+
+
+def _grams(text: str) -> dict[str, None]:
+    """An ordered set, so that sums over it come out the same in every process."""
+    words = words_of(text)
+    pairs = [f"{first[-4:]}_{second[:4]}" for first, second in pairwise(words)]
+    return dict.fromkeys([gram for word in words for gram in _word_grams(word)] + pairs)
+
+
+@lru_cache(20_000)
+def _word_grams(word: str) -> list[str]:
+    padded, sizes = (word, (1, 2)) if _IS_UNSPACED.match(word) else (f" {word} ", (3, 4))
+    return [padded[start : start + size] for size in sizes for start in range(len(padded) - size + 1)]

@@ -1,0 +1,52 @@
+"""What a description is about. A request that names a route's subject, such as Python, leans to that route."""
+
+import re
+
+from archmate.routing.local.spelling import UNSPACED
+
+_PREAMBLE = re.compile(
+    r"^(?:(?:good|best|useful|use this|used) (?:for|at) |expert (?:in|on|at) |helps? with )?"
+    r"(?:(?:answer(?:s|ing)?|handl(?:es|ing)) )?(?:questions (?:about|on) )?| questions\.?$"
+    r"|^(?:适合|擅长|负责|用于)?(?:回答|解答|处理)?(?:关于|有关)?|(?:相关|方面)?的?(?:问题|疑问)。?$",
+    re.IGNORECASE,
+)
+_LATIN_WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:\.js|[+#]+)?")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_SHORT = 2
+
+
+def topic_of(description: str) -> str:
+    """The description without the words that every description has: "Good for answering questions about"."""
+    return _PREAMBLE.sub("", description.strip()).strip() or description
+
+
+def subjects_of(name: str, description: str) -> list[str]:
+    """The route's name and the proper nouns in its description, with short forms such as Go for Golang."""
+    among_chinese = _UNSPACED.search(description) is not None
+    subjects = [re.sub(r"[\s_-]+", " ", name).strip()]
+    for word in _LATIN_WORD.finditer(description):
+        opens_sentence = description[: word.start()].rstrip()[-1:] in ("", ".", "!", "?")
+        if among_chinese or not (word[0][opens_sentence:].islower() or word[0] in ("A", "I")):
+            subjects.append(word[0])
+    subjects += [short[1].title() for one in subjects if (short := re.fullmatch(r"(?i)(\w{2,}?)(lang|\.?js)", one))]
+    distinct = {one.lower(): one for one in subjects if len(one) > _SHORT or _is_short_name(one)}
+    return list(distinct.values())
+
+
+def _is_short_name(word: str) -> bool:
+    return bool(word) and word not in ("A", "I") and not word.islower() and not word.isdigit()
+
+
+def mention_pattern(subjects: list[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(_mention, subjects)))
+
+
+def _mention(subject: str) -> str:
+    if not subject.isascii():
+        return f"(?i:{re.escape(subject)})"
+    word = re.escape(subject)
+    if len(subject) > _SHORT or not subject.isalpha():
+        return f"(?<![A-Za-z])(?i:{word})(?![A-Za-z+#])"
+    # "go" is a common word, so in lower case it counts only after "in" or beside Chinese.
+    beside_chinese = f"(?:(?<=[{UNSPACED}])|(?<=[{UNSPACED}] ))(?i:{word})|(?i:{word})(?= ?[{UNSPACED}])"
+    return f"(?<![A-Za-z])(?:{word}|(?i:in {word})|{beside_chinese})(?![A-Za-z+#])"
