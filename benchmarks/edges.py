@@ -35,6 +35,8 @@ def edges_in_scope(codebase, method):
         package = re.search(r'build_graph\("(\w+)"', method)[1]
         return {pair for pair in pairs if all(re.fullmatch(rf"{package}/.*\.py", path) for path in pair)}
     folders = tuple(f"{folder}/" for folder in re.search(r" on ([^,;]+)", method)[1].split())
+    if "kotlinc" in method:
+        return {pair for pair in pairs if all(path.startswith(folders) and path.endswith(".kt") for path in pair)}
     return {pair for pair in pairs if pair[0].startswith(folders)}
 
 

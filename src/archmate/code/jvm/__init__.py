@@ -2,10 +2,18 @@
 
 Resolution needs more than plain names, so the lexers mark some:
 
-`declared`    `Order`, `total` (top level), `Order.Line` (a nested type), `toDto@Order` (a Kotlin extension)
-`references`  `Order`, `shop.Order` (as written), `.toDto` (after a dot), `:Base` (a supertype)
+`declared`    `Order`, `total` (top level), `Order.Line` (a nested type), `toDto@Order` (a Kotlin extension),
+              `Money(` (a Kotlin function that is named like a type)
+`references`  `Order`, `shop.Order` (as written), `.toDto` (after a dot), `:Base` (a supertype), `Money(` (called)
 """
 
 MEMBER = "."
 SUPERTYPE = ":"
 RECEIVER = "@"
+CALLED = "("
+
+
+def module_of(path: str) -> str:
+    """The folder of the build's module that holds a source file, or nothing for the top one."""
+    module, source, _ = f"/{path}".partition("/src/")
+    return module[1:] if source else ""

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import takewhile
 
 from archmate.code.facts import Edge, Import, Resolution, SourceFile, Symbol, Use
-from archmate.code.jvm import MEMBER, RECEIVER, SUPERTYPE
+from archmate.code.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, module_of
 from archmate.repository.repository import Repository
 
 _Names = dict[str, list[str]]
@@ -28,6 +28,7 @@ class Resolver:
         self._packages: dict[str, _Names] = defaultdict(dict)
         self._nested: dict[str, dict[str, str]] = defaultdict(dict)
         self._receivers: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._factories: set[tuple[str, str]] = set()
         self._found: dict[str, tuple[list[str], str]] = {}
         self._supertypes: dict[str, list[str]] = {}
         for path, file in files.items():
@@ -36,7 +37,10 @@ class Resolver:
                 if "." in name:
                     self._nested[name.rpartition(".")[2]][path] = name
                     continue
-                if RECEIVER in name:
+                if name[-1] == CALLED:
+                    name = name[:-1]
+                    self._factories.add((path, name))
+                elif RECEIVER in name:
                     name, _, receiver = name.partition(RECEIVER)
                     self._receivers[path, name].add(receiver)
                     names.setdefault(MEMBER + name, []).append(path)
@@ -101,18 +105,15 @@ class Resolver:
         """As `_choose`, for a name that no import vouches for."""
         if file.role != "test":
             candidates = [path for path in candidates if self._files[path].role != "test"]
-        if name[0] == MEMBER:
-            return self._extensions(file, name[1:], candidates)
-        return self._choose(file, name, candidates)
-
-    def _extensions(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
-        return self._choose(file, name, candidates)
+        if self._factories and name + CALLED not in file.references:
+            candidates = [path for path in candidates if (path, name) not in self._factories]
+        return self._choose(file, name.lstrip(MEMBER), candidates)
 
     def _choose(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
         """The nearest file that declares a name, or each one that extends a type that this file speaks of."""
         if len(candidates) < 2:
             return candidates
-        spoken = self._receivers and {*file.references, *file.declared, *map(_local_name, file.imports)}
+        spoken = {*file.references, *file.declared, *map(_local_name, file.imports)}
         by_receivers = defaultdict(list)
         for path in candidates:
             if (receivers := self._receivers.get((path, name))) and not receivers.isdisjoint(spoken):
@@ -120,13 +121,13 @@ class Resolver:
         return [self._nearest(file, group) for group in list(by_receivers.values()) or [candidates]]
 
     def _nearest(self, file: SourceFile, candidates: list[str]) -> str:
-        folders, module = file.path.split("/"), _module_of(file)
+        folders, module = file.path.split("/"), module_of(file.path)
 
         def closeness(path: str) -> tuple[bool, bool, int, bool]:
             other = self._files[path]
             is_test = other.role == "test"
             shared = len(_shared_start([folders, path.split("/")]))
-            return not is_test or file.role == "test", _module_of(other) == module, shared, not is_test
+            return not is_test or file.role == "test", module_of(path) == module, shared, not is_test
 
         return max(candidates, key=closeness)
 
@@ -140,7 +141,7 @@ class Resolver:
         if not name.startswith(self._own_prefixes):
             resolution.libraries.append(_as_use((file.path, name, line)))
         elif not _MADE_BY_ANDROID.search(name):
-            ours = name.rpartition(".")[0] in self._packages or name.startswith(self._roots[_module_of(file)])
+            ours = name.rpartition(".")[0] in self._packages or name.startswith(self._roots[module_of(file.path)])
             (resolution.unresolved if ours else resolution.libraries).append(Use(file.path, name, line))
 
     @cached_property
@@ -155,7 +156,7 @@ class Resolver:
         """For each module, the package that holds all of its code, if there is one."""
         packages = defaultdict(set)
         for file in self._files.values():
-            packages[_module_of(file)].add(file.package)
+            packages[module_of(file.path)].add(file.package)
         shared = {
             module: ".".join(_shared_start([name.split(".") for name in names if name]))
             for module, names in packages.items()
@@ -215,11 +216,6 @@ class Resolver:
 
 def _local_name(one: Import) -> str:
     return one.alias or one.name or one.module.rpartition(".")[2]
-
-
-def _module_of(file: SourceFile) -> str:
-    module, source, _ = f"/{file.path}".partition("/src/")
-    return module if source else ""
 
 
 def _shared_start(lists: list[list[str]]) -> list[str]:

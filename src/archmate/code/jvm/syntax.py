@@ -8,6 +8,7 @@ from archmate.code.declarations import Attribute, Concatenation, Constant, Expre
 from archmate.code.syntax import text_of
 
 _ESCAPE = re.compile(r"\\(?:u+([0-9a-fA-F]{4})|(.))", re.DOTALL)
+_ANNOTATION = re.compile(r"@[\w.]++(?:\([^()]*+\))? ")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "s": " ", "\n": ""}
 _LARGEST_INTEGER = 2**63
 
@@ -22,8 +23,9 @@ def child_of(node: Node | None, *kinds: str) -> Node | None:
 
 
 def written(node: Node | None) -> str:
-    """A type, on one line."""
-    return " ".join(text_of(node).split())
+    """A type, on one line and without annotations."""
+    text = " ".join(text_of(node).split())
+    return _ANNOTATION.sub("", text).replace("< ", "<").replace(" >", ">") if " " in text else text
 
 
 def named(type_name: str) -> Expression:

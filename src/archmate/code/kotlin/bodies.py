@@ -1,6 +1,7 @@
 """Kotlin's expressions and statements in the neutral syntax."""
 
 from collections.abc import Callable
+from itertools import groupby
 
 from tree_sitter import Node
 
@@ -220,16 +221,12 @@ class Translator:
 
     def _string(self, node: Node) -> Expression:
         found: list[Expression] = []
-        for child in parts(node):
-            if child.type == "interpolation":
-                found.append(self.expression(next(iter(parts(child)), None)))
-                continue
-            text = text_of(child).replace(PLAIN_DOLLAR, "$")
-            text = unescaped(text) if child.type == "escape_sequence" else text
-            if found and isinstance(found[-1], Constant):
-                found[-1].value = f"{found[-1].value}{text}"
+        for is_template, children in groupby(parts(node), lambda child: child.type == "interpolation"):
+            if is_template:
+                found += [self.expression(next(iter(parts(child)), None)) for child in children]
             else:
-                found.append(Constant(text))
+                text = "".join(map(text_of, children)).replace(PLAIN_DOLLAR, "$")
+                found.append(Constant(unescaped(text) if node.type == "string_literal" else text))
         if len(found) == 1 and isinstance(found[0], Constant):
             return found[0]
         return Concatenation(found) if found else Constant("")

@@ -3,22 +3,20 @@
 import re
 
 from archmate.code.facts import Dependencies, Import
-from archmate.code.jvm import MEMBER, RECEIVER
-from archmate.code.kotlin.lexing import pieces
+from archmate.code.jvm import CALLED, MEMBER, RECEIVER
+from archmate.code.kotlin.lexing import Kind, pieces
 
-_IDENTIFIER = r"(?:\w++|`[^`\n]++`)"
-_PATH = rf"{_IDENTIFIER}(?:\s*+\.\s*+{_IDENTIFIER})*+"
-_PACKAGE = re.compile(rf"^[ \t]*+package[ \t]++({_PATH})", re.MULTILINE)
-_IMPORT = re.compile(rf"(?:^|;)[ \t]*+import[ \t]++({_PATH})(\.\*)?(?:[ \t]++as[ \t]++({_IDENTIFIER}))?", re.MULTILINE)
+_PACKAGE = re.compile(r"^[ \t]*+package[ \t]++([\w.]++)", re.MULTILINE)
+_IMPORT = re.compile(r"(?:^|;)[ \t]*+import[ \t]++(\w++(?:\.\w++)*+)(\.\*)?(?:[ \t]++as[ \t]++(\w++))?", re.MULTILINE)
 _JVM_NAME = re.compile(r'@file\s*+:\s*+\[?(?:JvmMultifileClass\s++)?(?:kotlin\.jvm\.)?JvmName\((?:name = )?"(\w+)"')
 _DECLARATION = re.compile(
-    r"(?<![\w`:.])(class|interface|object|typealias|fun(?!\s++interface\b)|val|var)\b\s*+"
+    r"(?<![\w:.])(class|interface|object|typealias|fun(?!\s++interface\b)|val|var)\b\s*+"
     r"(?:<(?:[^<>]|<(?:[^<>]|<[^<>]{0,99}+>){0,99}+>){0,200}+>\s*+)?"
     r"(?:((?:[\w.?]|<[^(){}=\n]{0,200}>|\([^(){}=\n]{0,99}+\)(?=\??\.)){1,200})\.)?"
-    rf"({_IDENTIFIER})"
+    r"(\w++)"
 )
 _PARAMETER = re.compile(r"(?<![\w.])(\w++)(?=\s*+(?::(?!:)|->|in\b|(?:,\s*+\w++\s*+){1,5}(?:\)\s*+)?(?:->|in\b)))")
-_USE = re.compile(r"(\.(?<!\.\.)\s*+|::)?(?<!\w)([^\W\d]\w*+(?:\.[^\W\d]\w*+)*+)(?=(\s*+=(?!=)|))")
+_USE = re.compile(r"(\.(?<!\.\.)\s*+|::)?(?<!\w)([^\W\d]\w*+(?:\.[^\W\d]\w*+)*+)(?=(?:\s*+(=(?!=)|[({]))?)")
 _PRIVATE = re.compile(r"\bprivate\b[\w\s]*+$")
 _KEYWORDS = frozenset(
     "abstract as break catch class companion const constructor continue do else enum false finally for fun if "  # noqa: SIM905
@@ -28,25 +26,24 @@ _KEYWORDS = frozenset(
 
 
 def extract(text: str, path: str) -> Dependencies:
-    code = "".join(
-        piece if kind in ("code", "variable") else "\n" * piece.count("\n") + (" " if kind == "comment" else "~")
-        for kind, piece in pieces(text)
-    )
+    code = "".join(_code_of(kind, piece) for kind, piece in pieces(text))
     package = _PACKAGE.search(code)
     imports, start = _imports(code, package.end() if package else 0)
-    declared, local, has_facade = _declarations(code, start)
+    declarations = list(_DECLARATION.finditer(code, start))
+    declared, has_facade = _top_level(code, start, declarations)
     if has_facade:
         declared.append(_facade(text, path))
-    local.update(_PARAMETER.findall(code, start))
-    local = {name for name in local if not name[0].isupper()} | _own_types(code, start) | _KEYWORDS
     imported = {one.alias or one.module.rpartition(".")[2] for one in imports if not one.name}
-    references = _references(code, start, local, imported)
+    known = _own_names(code, start, declarations) | imported | {MEMBER + name for name in imported} | _KEYWORDS
+    references = _references(_without_names(code, declarations), start, known)
     problem = "" if code.count("{") == code.count("}") else "unbalanced braces, or an unclosed comment or string"
-    return Dependencies(_plain(package[1]) if package else "", imports, declared, references, problem)
+    return Dependencies(package[1] if package else "", imports, declared, references, problem)
 
 
-def _plain(path: str) -> str:
-    return ".".join(part.strip().strip("`") for part in path.split("."))
+def _code_of(kind: Kind, piece: str) -> str:
+    if kind in ("code", "variable"):
+        return re.sub(r"\W", "_", piece.strip("`")) if piece[:1] == "`" else piece
+    return "\n" * piece.count("\n") + (" " if kind == "comment" else "~")
 
 
 def _imports(code: str, position: int) -> tuple[list[Import], int]:
@@ -55,27 +52,41 @@ def _imports(code: str, position: int) -> tuple[list[Import], int]:
     for found in _IMPORT.finditer(code, position):
         line += code.count("\n", position, found.end())
         position = found.end()
-        imports.append(Import(_plain(found[1]), "*" if found[2] else "", _plain(found[3] or ""), line))
+        imports.append(Import(found[1], "*" if found[2] else "", found[3] or "", line))
     return imports, position
 
 
-def _declarations(code: str, position: int) -> tuple[list[str], set[str], bool]:
-    """What other files can use, every name declared at any depth, and whether Java sees a class for the file."""
-    declared, local, has_facade, depth = [], set(), False, 0
-    for found in _DECLARATION.finditer(code, position):
-        keyword, receiver, name = found[1], found[2], found[3].strip("`")
+def _top_level(code: str, position: int, declarations: list[re.Match[str]]) -> tuple[list[str], bool]:
+    """What other files can use, and whether Java sees a class for the file."""
+    declared, has_facade, depth = [], False, 0
+    for found in declarations:
+        keyword, receiver, name = found.groups()
         passed, position = code[position : found.start()], found.start()
         depth += passed.count("{") + passed.count("(") - passed.count("}") - passed.count(")")
-        local.add(name)
         if depth == 0 and not _PRIVATE.search(passed[-60:].rpartition("\n")[2]):
             has_facade |= keyword in ("fun", "val", "var")
-            declared.append(name + RECEIVER + re.split(r"[<?.]", receiver)[0] if receiver else name)
-    return list(dict.fromkeys(declared)), local, has_facade
+            if receiver:
+                name += RECEIVER + re.split(r"[<?.]", receiver)[0]
+            elif keyword == "fun" and name[0].isupper():
+                name += CALLED
+            declared.append(name)
+    return list(dict.fromkeys(declared)), has_facade
 
 
-def _own_types(code: str, start: int) -> set[str]:
-    """Capitalised functions are left out, because a factory is often named after a type from another file."""
-    return {found[3] for found in _DECLARATION.finditer(code, start) if found[1] != "fun" and found[3][0].isupper()}
+def _own_names(code: str, start: int, declarations: list[re.Match[str]]) -> set[str]:
+    """Names declared at any depth. An extension or a factory hides nothing, since another file often overloads it."""
+    names = {name for name in _PARAMETER.findall(code, start) if not name[0].isupper()}
+    for keyword, receiver, name in map(re.Match.groups, declarations):
+        if not receiver and not (keyword == "fun" and name[0].isupper()):
+            names.update((name, MEMBER + name))
+    return names
+
+
+def _without_names(code: str, declarations: list[re.Match[str]]) -> str:
+    """A declaration is no use of its own name."""
+    starts = [0, *(found.end() for found in declarations)]
+    ends = [*(found.start(3) for found in declarations), len(code)]
+    return "~".join(code[start:end] for start, end in zip(starts, ends, strict=True))
 
 
 def _facade(text: str, path: str) -> str:
@@ -85,7 +96,7 @@ def _facade(text: str, path: str) -> str:
     return f"{stem[:1].upper()}{stem[1:]}Kt"
 
 
-def _references(code: str, position: int, local: set[str], imported: set[str]) -> dict[str, int]:
+def _references(code: str, position: int, known: set[str]) -> dict[str, int]:
     references: dict[str, int] = {}
     line = code.count("\n", 0, position) + 1
     seen = set()
@@ -95,20 +106,21 @@ def _references(code: str, position: int, local: set[str], imported: set[str]) -
         seen.add(use)
         line += code.count("\n", position, found.start(2))
         position = found.start(2)
-        for name in _names_in(found, local, imported):
+        for name in _names_in(found, known):
             references.setdefault(name, line)
     return references
 
 
-def _names_in(use: re.Match[str], local: set[str], imported: set[str]) -> list[str]:
-    before, chain, assigned = use.groups()
+def _names_in(use: re.Match[str], known: set[str]) -> list[str]:
+    before, chain, after = use.groups()
     head, *members = chain.split(".")
-    if before and before != "::":
-        members.append(head)
-    names = [MEMBER + name for name in members if name not in imported and not name[0].isupper()]
-    is_argument_name = assigned and not members and not head[0].isupper()
-    if before in (None, "::") and head not in local and head not in imported and not is_argument_name:
+    is_member = before not in (None, "::")
+    names = [MEMBER + name for name in [*members, *[head] * is_member] if not name[0].isupper()]
+    is_argument_name = after == "=" and not members and not head[0].isupper()
+    if not (is_member or is_argument_name or head in known):
         names.append(head)
         if members and head.islower():
             names.append(chain)
-    return names
+        elif not members and head[0].isupper() and after in ("(", "{"):
+            names.append(head + CALLED)
+    return [name for name in names if name not in known]

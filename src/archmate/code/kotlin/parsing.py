@@ -23,6 +23,8 @@ _MISTAKEN_FOR_KEYWORD = re.compile(
     r"|(?:open|data|value|inner|sealed|final|expect|actual|annotation|external|init|[gs]et(?!\())(?=[(.\[]| [-+!]?=))"
 )
 _UNESCAPED_DOLLAR = re.compile(r"\$(?<!\\\$)")
+_GENERIC_CALL_BEFORE_LAMBDA = re.compile(r"(?<!\w)[a-z]\w*+`?<[A-Z][\w.<>?, ]{0,200}>(?= *+\{)")
+_COMMA_AFTER_TYPE_ARGUMENTS = re.compile(r",(?=\s*+>)")
 _WHEN_GUARD = re.compile(r"^([ \t]*+is [\w.]++) if [^\n]*(?=->)", re.MULTILINE)
 _STRUCTURE = re.compile(r"[{}()]|(?<![\w`:.])(?:class|interface|object|fun|val|var|init)\b")
 _ANNOTATED_ACCESSOR = re.compile(r"@[\w.]++[ \t]++(?=get\(\)|set\()")
@@ -95,6 +97,7 @@ def _mended(kind: Kind, piece: str) -> str:
         return piece
     piece = _MISTAKEN_FOR_KEYWORD.sub(r"`\g<0>`", _ANNOTATED_ACCESSOR.sub("", piece))
     piece = _WHEN_GUARD.sub(r"\1 ", piece).replace("[]", "arrayOf()")
+    piece = _GENERIC_CALL_BEFORE_LAMBDA.sub(r"\g<0>()", _COMMA_AFTER_TYPE_ARGUMENTS.sub("", piece))
     return _AFTER_LAST_MEMBER.sub(";", piece) if "}" in piece else piece  # `class A { val b = 1 }` needs the `;`
 
 

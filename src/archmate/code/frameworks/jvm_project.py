@@ -1,0 +1,192 @@
+"""What Spring and JAX-RS ask of a project: classes, inherited annotations, and the applications that serve them."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from archmate.code import declarations as d
+from archmate.code.jvm import module_of
+from archmate.code.jvm.settings import Settings, read_settings
+from archmate.code.routes.engine import Engine
+from archmate.code.routes.syntax import dotted, last_name, plain_type
+from archmate.code.routes.values import Class, Closure, Value, flat
+
+_MAX_META_DEPTH = 3
+
+
+class Annotation(NamedTuple):
+    name: str
+    attributes: dict[str, list[Value]]
+    """Folded. Arguments with no name are under `value`."""
+    file: str
+    line: int
+
+    def values(self, *names: str) -> list[Value]:
+        return next(filter(None, map(self.attributes.get, names)), [])
+
+
+class Declaration(NamedTuple):
+    function: d.Function
+    owner: Class
+
+
+Method = list[Declaration]
+"""A method, and then those that it overrides."""
+
+
+class Project:
+    def __init__(self, engine: Engine, libraries: tuple[str, ...]) -> None:
+        self.engine = engine
+        self.codebase = engine.codebase
+        self._libraries = libraries
+        self._settings: dict[tuple[str, str], Settings] = {}
+
+    @cached_property
+    def _mentions(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for file in self.codebase.files.values():
+            if file.role != "test" and file.language in ("java", "kotlin"):
+                for name in {
+                    name.rpartition(".")[2] for name in (*file.references, *(one.module for one in file.imports))
+                }:
+                    files[name].append(file.path)
+        return files
+
+    def names_ending(self, suffix: str) -> list[str]:
+        return [name for name in self._mentions if name.endswith(suffix) and name[:1].isupper()]
+
+    def files_mentioning(self, *names: str) -> list[str]:
+        return sorted({path for name in names for path in self._mentions.get(name, ())})
+
+    def classes_in(self, paths: Iterable[str]) -> list[Class]:
+        classes = []
+        for path, declared in self.codebase.declarations(paths, bodies=True).items():
+            types = list(declared.types)
+            for type_ in types:
+                types += type_.types
+                classes.append(self.engine.class_of(type_, path))
+        return classes
+
+    def descendants(self, ancestors: list[Class]) -> list[Class]:
+        """The concrete classes among these and beneath them."""
+        found = list(ancestors)
+        for one in found:
+            if one.type.kind == "interface" or {"abstract", "open"} & set(one.type.modifiers):
+                paths = [one.file, *self.files_mentioning(one.type.name)]
+                heirs = [
+                    path
+                    for path, declared in self.codebase.declarations(paths).items()
+                    if _extends(declared.types, one)
+                ]
+                found += [
+                    heir for heir in self.classes_in(heirs) if heir not in found and one in self.engine.lineage(heir)
+                ]
+        return list(filter(is_concrete, found))
+
+    def methods(self, of: Class) -> list[Method]:
+        by_name: dict[str, list[Method]] = defaultdict(list)
+        for owner in self.engine.lineage(of):
+            for function in owner.type.functions:
+                if "constructor" not in function.modifiers:
+                    declaration, namesakes = Declaration(function, owner), by_name[function.name]
+                    if overriding := next((one for one in namesakes if _overrides(one, declaration)), None):
+                        overriding.append(declaration)
+                    else:
+                        namesakes.append([declaration])
+        return [method for namesakes in by_name.values() for method in namesakes]
+
+    def closure(self, declaration: Declaration, of: Class) -> Closure:
+        scope = self.engine.interpreter.names.scope_of(declaration.owner.file)
+        return Closure(declaration.function, scope, self.engine.instance_of(of))
+
+    def on_class(self, of: Class, *names: str) -> Annotation | None:
+        """The nearest annotation of one of these names, on the class or an ancestor."""
+        return next(
+            filter(None, (self.among(one.type.annotations, one, names) for one in self.engine.lineage(of))), None
+        )
+
+    def on_method(self, method: Method, *names: str) -> Annotation | None:
+        return next(filter(None, (self.among(one.function.annotations, one.owner, names) for one in method)), None)
+
+    def among(self, calls: list[d.Call], owner: Class, names: Collection[str], depth: int = 0) -> Annotation | None:
+        """Also through the project's own annotations, whose attributes override those of the one that they carry."""
+        for call in calls:
+            symbol = self.codebase.locate(owner.file, dotted(call.callee))
+            if symbol and symbol.file:
+                own = self.engine.class_named(dotted(call.callee), owner.file) if depth < _MAX_META_DEPTH else None
+                if own and (carried := self.among(own.type.annotations, own, names, depth + 1)):
+                    attributes = carried.attributes | self._attributes(call, owner)
+                    return Annotation(carried.name, attributes, owner.file, call.line)
+            elif not symbol or symbol.name.startswith(self._libraries):
+                name = symbol.name.rpartition(".")[2] if symbol else last_name(call)
+                if name in names:
+                    return Annotation(name, self._attributes(call, owner), owner.file, call.line)
+        return None
+
+    def _attributes(self, call: d.Call, owner: Class) -> dict[str, list[Value]]:
+        written = call.keywords | ({"value": d.Items(call.arguments)} if call.arguments else {})
+        return {name: flat(self.engine.fold(value, owner.file, owner.type)) for name, value in written.items()}
+
+    def applications(self, path: str) -> list[str]:
+        """The modules that run this file: its own, else those that depend on it, else the one nearest to it."""
+        module = module_of(path)
+        if module in self._runnable or not self._runnable:
+            return [module]
+        if dependents := [one for one, used in self._runnable.items() if module in used]:
+            return dependents
+        shared = {one: len(posixpath.commonpath([f"/{one}", f"/{module}"])) for one in self._runnable}
+        nearest = [one for one in shared if shared[one] == max(shared.values())]
+        return nearest if len(nearest) == 1 and not self._has_settings(module) else [module]
+
+    def settings(self, application: str, path: str) -> Settings:
+        key = module_of(path), application
+        if key not in self._settings:
+            self._settings[key] = read_settings(self.codebase.repository, list(dict.fromkeys(key)))
+        return self._settings[key]
+
+    def _has_settings(self, module: str) -> bool:
+        return bool(self.settings(module, f"{module}/src/").first("server.port", "quarkus.http.port"))
+
+    @cached_property
+    def _runnable(self) -> dict[str, set[str]]:
+        """The modules that start an application, each with the modules that it depends on."""
+        starters = self.files_mentioning(
+            "SpringBootApplication", "SpringApplication", "SpringCloudApplication", "ApplicationPath"
+        )
+        return {module: set(self._used_by(module)) for module in sorted(set(map(module_of, starters)))}
+
+    def _used_by(self, module: str) -> Iterator[str]:
+        manifests = [one for one in self.codebase.manifests if one.ecosystem == "maven"]
+        by_name = {one.name: one for one in manifests}
+        used = [one for one in manifests if one.folder == module]
+        for manifest in used:
+            yield manifest.folder
+            names = dict.fromkeys(one.name.rpartition(":")[2] for one in manifest.libraries if not one.development)
+            used += [by_name[name] for name in names if name in by_name and by_name[name] not in used]
+
+
+def is_concrete(of: Class) -> bool:
+    return of.type.kind in ("class", "record", "object") and "abstract" not in of.type.modifiers
+
+
+def _extends(types: list[d.Type], parent: Class) -> bool:
+    return any(
+        parent.type.name in (plain_type(name).rpartition(".")[2] for name in one.supertypes)
+        or _extends(one.types, parent)
+        for one in types
+    )
+
+
+def _overrides(method: Method, inherited: Declaration) -> bool:
+    ours, theirs = method[0].function.parameters, inherited.function.parameters
+    if method[-1].owner is inherited.owner or len(ours) != len(theirs):
+        return False
+    if method[-1].owner.file[-2:] != inherited.owner.file[-2:]:  # Java and Kotlin spell the same type differently
+        return True
+    return all(
+        plain_type(other.type) in inherited.owner.type.type_parameters
+        or plain_type(own.type).rpartition(".")[2] == plain_type(other.type).rpartition(".")[2]
+        for own, other in zip(ours, theirs, strict=True)
+    )
