@@ -1,9 +1,6 @@
 """Small questions about annotations, arguments and types as they are written."""
 
 import re
-from collections.abc import Iterator
-
-import msgspec
 
 from archmate.code.declarations import (
     Attribute,
@@ -12,7 +9,6 @@ from archmate.code.declarations import (
     Expression,
     Function,
     Name,
-    Node,
     Record,
     Type,
     Variable,
@@ -24,20 +20,20 @@ _COLLECTION = re.compile(
 )
 
 
-def dotted(value: Expression | None) -> str:
+def name_in(value: Expression | None) -> str:
     """The name in `a.b`, `a.b(...)` or `"a.b"`, or nothing."""
     match value:
         case Name(name) | Constant(str(name)):
             return name
         case Attribute(owner, name):
-            return f"{dotted(owner)}.{name}"
+            return f"{name_in(owner)}.{name}"
         case Call(callee):
-            return dotted(callee)
+            return name_in(callee)
     return ""
 
 
 def last_name(value: Expression | None) -> str:
-    return dotted(value).rpartition(".")[2]
+    return name_in(value).rpartition(".")[2]
 
 
 def annotation(owner: Type | Variable | Function, *names: str) -> Call | None:
@@ -72,15 +68,3 @@ def type_names(written: str) -> list[str]:
 
 def is_collection(written: str) -> bool:
     return _COLLECTION.search(written) is not None
-
-
-def calls_in(node: object) -> Iterator[Call]:
-    pending = [node]
-    while pending:
-        current = pending.pop()
-        if isinstance(current, Call):
-            yield current
-        if isinstance(current, Node):
-            pending += reversed(msgspec.structs.astuple(current))
-        elif isinstance(current, list | dict):
-            pending += reversed(current.values() if isinstance(current, dict) else current)

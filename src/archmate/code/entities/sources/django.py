@@ -5,7 +5,7 @@ import re
 from archmate.code.declarations import Call, Expression, Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
 from archmate.code.entities.model import Field, RelationKind
-from archmate.code.entities.written import argument, dotted, is_true, last_name, option, text
+from archmate.code.entities.written import argument, is_true, last_name, name_in, option, text
 
 _MODEL = re.compile(
     r"django\.(?:db|contrib\.gis\.db)\.models\.(?:base\.)?Model|django\.contrib\.auth\.\w+\.Abstract\w+"
@@ -38,7 +38,7 @@ def _is_model(classes: Classes, one: Class) -> bool:
     """A base class from a library hides `Model`, so a field of Django's counts too."""
     if any(map(_MODEL.fullmatch, classes.library_bases(one))):
         return True
-    columns = ((member.file, dotted(call)) for member in classes.lineage(one) for _, call in _columns(member))
+    columns = ((member.file, name_in(call)) for member in classes.lineage(one) for _, call in _columns(member))
     symbols = (classes.locate(path, name) for path, name in columns)
     named = any(one.name.startswith("django.db.models.") for one in symbols if one)
     return named and any(not base.startswith("django.") for base in classes.library_bases(one))
@@ -67,7 +67,7 @@ def _describe(classes: Classes, one: Class, user: str) -> Draft:
     for field, call in _columns(one):
         written = last_name(call)
         kind = next((kind for name, kind in _RELATIONS.items() if written.endswith(name)), None)
-        if kind and (target := _target(one, dotted(argument(call, "to")), user)):
+        if kind and (target := _target(one, name_in(argument(call, "to")), user)):
             usual = one.type.name.lower() + ("" if kind == "one-to-one" else "_set")
             links.append(Link(field.name, target, kind, text(option(call, "related_name")) or usual))
             written = f"{written}[{target.rpartition('.')[2]}]"

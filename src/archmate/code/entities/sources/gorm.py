@@ -6,8 +6,9 @@ from archmate.code.declarations import Call, Expression, Return, Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
 from archmate.code.entities.model import EntityKind, Field
 from archmate.code.entities.plain import is_transfer_object
-from archmate.code.entities.written import annotation, argument, calls_in, dotted, is_collection, text, type_names
+from archmate.code.entities.written import annotation, argument, is_collection, name_in, text, type_names
 from archmate.code.facts import Symbol
+from archmate.code.routes.syntax import calls_in
 
 _MODEL_FIELDS = [
     Field("ID", "uint", is_id=True),
@@ -25,7 +26,7 @@ def read(classes: Classes) -> list[Draft]:
     tables: dict[Symbol, str] = {}
     chosen = {one.key: one for one in classes.within(files) if _is_tagged(one)}
     for path, found in declared.items():
-        migrations = (call for call in calls_in(found) if dotted(call).endswith(".AutoMigrate"))
+        migrations = (call for call in calls_in(found.functions) if name_in(call).endswith(".AutoMigrate"))
         named = [(_created(value), "") for call in migrations for value in call.arguments]
         for method in found.functions:
             if method.name == "TableName" and method.receiver:
@@ -47,7 +48,7 @@ def read(classes: Classes) -> list[Draft]:
 
 def _created(value: Expression) -> str:
     """The type in `&User{}` or `new(User)`."""
-    return dotted(argument(value) if isinstance(value, Call) and dotted(value) == "new" else value)
+    return name_in(argument(value) if isinstance(value, Call) and name_in(value) == "new" else value)
 
 
 def _is_tagged(one: Class) -> bool:

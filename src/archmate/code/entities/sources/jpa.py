@@ -3,7 +3,7 @@
 from archmate.code.declarations import Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
 from archmate.code.entities.model import EntityKind, Field, RelationKind
-from archmate.code.entities.written import annotation, argument, dotted, option, text
+from archmate.code.entities.written import annotation, argument, name_in, option, text
 
 _LIBRARIES = {
     "JPA": ("jakarta.persistence", "javax.persistence"),
@@ -39,7 +39,7 @@ def _describe(one: Class) -> Draft:
     for field in members:
         for name, kind in _RELATIONS.items():
             if mapping := annotation(field, name):
-                opposite, target = text(option(mapping, "mappedBy")), dotted(option(mapping, "targetEntity"))
+                opposite, target = text(option(mapping, "mappedBy")), name_in(option(mapping, "targetEntity"))
                 links.append(
                     Link(field.name, target or field.type, kind, opposite, not opposite and name != "OneToMany")
                 )

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from archmate.code.declarations import Call, Constant, Expression, Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
 from archmate.code.entities.model import Field, RelationKind
-from archmate.code.entities.written import argument, calls_in, dotted, is_collection, is_true, last_name, option, text
+from archmate.code.entities.written import argument, is_collection, is_true, last_name, name_in, option, text
+from archmate.code.routes.syntax import calls_in
 
 _COLUMNS = ("Column", "mapped_column")
 _RELATIONSHIPS = ("relationship", "Relationship")
@@ -43,6 +44,10 @@ def _call(field: Variable) -> Call | None:
     return field.value if isinstance(field.value, Call) else None
 
 
+def _calls(field: Variable) -> Iterator[Call]:
+    return calls_in([*field.annotations, *filter(None, [field.value])])
+
+
 def _setting(one: Class, name: str) -> Expression | None:
     return next((field.value for field in one.type.fields if field.name == name), None)
 
@@ -65,7 +70,7 @@ def _describe(one: Class, persistence: str) -> Draft:
 
 
 def _is_set(field: Variable, name: str) -> bool:
-    return any(is_true(option(call, name)) for call in calls_in(field))
+    return any(is_true(option(call, name)) for call in _calls(field))
 
 
 def _type(field: Variable) -> str:
@@ -79,9 +84,9 @@ def _type(field: Variable) -> str:
 
 
 def _foreign_table(field: Variable) -> str:
-    for call in calls_in(field):
+    for call in _calls(field):
         column = argument(call, "column") if last_name(call) == "ForeignKey" else option(call, "foreign_key")
-        if table := dotted(column).rpartition(".")[0]:
+        if table := name_in(column).rpartition(".")[0]:
             return table.rpartition(".")[2]
     return ""
 
@@ -89,7 +94,7 @@ def _foreign_table(field: Variable) -> str:
 def _relationship(field: Variable, keys: dict[str, str]) -> Link:
     """With no annotation, the side that holds the foreign key is the one that leads to one row."""
     call = _call(field)
-    target = dotted(argument(call, "argument")) or field.type
+    target = name_in(argument(call, "argument")) or field.type
     backref = option(call, "back_populates", "backref")
     opposite = text(argument(backref) if isinstance(backref, Call) else backref)
     stem = target.rpartition(".")[2].lower().removesuffix("y")
@@ -111,8 +116,8 @@ def _mapped_by_call(classes: Classes, paths: list[str]) -> Iterator[Draft]:
         if re.search(r"\b(?:mapper|map_imperatively)\(", classes.codebase.repository.read(path) or "")
     ]
     for path, declared in classes.codebase.declarations(mapping, bodies=True).items():
-        for call in calls_in(declared):
+        for call in calls_in([*declared.statements, *declared.functions]):
             if last_name(call) in ("mapper", "map_imperatively") and (
-                one := classes.find(path, dotted(argument(call)))
+                one := classes.find(path, name_in(argument(call)))
             ):
                 yield Draft(one, "SQLAlchemy", [Field(field.name, field.type) for field in one.state])

@@ -3,7 +3,16 @@
 from archmate.code.declarations import Expression, Function, Return, Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
 from archmate.code.entities.model import EntityKind, Field, RelationKind
-from archmate.code.entities.written import annotation, argument, dotted, is_collection, is_true, last_name, option, text
+from archmate.code.entities.written import (
+    annotation,
+    argument,
+    is_collection,
+    is_true,
+    last_name,
+    name_in,
+    option,
+    text,
+)
 
 _LIBRARIES = {"TypeORM": "typeorm", "MikroORM": "@mikro-orm/", "Mongoose": "@nestjs/mongoose"}
 _ENTITIES = ("Entity", "ChildEntity", "ViewEntity", "Schema")
@@ -70,5 +79,5 @@ def _returned(value: Expression) -> str:
     """The name in `() => User`, `user => user.posts` or `"User"`."""
     match value:
         case Function(body=[*_, Return(result)]):
-            return dotted(result)
-    return dotted(value)
+            return name_in(result)
+    return name_in(value)
