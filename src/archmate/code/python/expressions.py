@@ -80,7 +80,7 @@ def statements(node: Node | None) -> Iterator[Statement]:
     if node is None or (kind := node.type) in _NO_EFFECT:
         return
     field = node.child_by_field_name
-    if kind in BRANCHES or kind in ("expression_statement", "raise_statement", "assert_statement"):
+    if kind in BRANCHES or kind in ("expression_statement", "assert_statement"):
         for child in node.named_children:
             yield from statements(child)
     elif kind in ("function_definition", "decorated_definition"):
@@ -92,6 +92,12 @@ def statements(node: Node | None) -> Iterator[Statement]:
     elif kind == "augmented_assignment":
         operands = [expression(field("left")), expression(field("right"))]
         yield Assignment(operands[0], (Concatenation if text_of(field("operator")) == "+=" else Opaque)(operands))
+    elif kind == "raise_statement":
+        raised = _first(node)
+        is_class = (
+            isinstance(raised, Name | Attribute) and text_of(node.named_child(0)).rpartition(".")[2][:1].isupper()
+        )
+        yield Call(raised, line=line_of(node)) if is_class else raised  # Python calls a class that is raised bare
     elif kind == "type_alias_statement":
         yield Assignment(Name(text_of(field("left"))), expression(field("right")))
     elif kind == "return_statement":

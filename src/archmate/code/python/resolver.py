@@ -106,7 +106,7 @@ class Resolver:
         folder = _folder_of(file.path)
         for stem in self._modules.stems(folder, module):
             is_itself = self._modules.sources.get(stem) == file.path and not file.path.endswith("__init__.py")
-            if not is_itself and (found := self._in_module(stem, name, seen)):
+            if not (is_itself and "." not in module) and (found := self._in_module(stem, name, seen)):
                 return found
         whole = f"{module}.{name}" if name else module
         shadowed = module.partition(".")[0] == file.path[len(folder) : -3]

@@ -1,0 +1,100 @@
+"""The routers of Django REST framework, which give each viewset its list, detail and `@action` routes."""
+
+from collections.abc import Iterator
+
+from archmate.code.endpoint import Endpoint
+from archmate.code.frameworks.django_views import View, verbs_in
+from archmate.code.routes.engine import Engine
+from archmate.code.routes.paths import from_regex, normalise
+from archmate.code.routes.syntax import dotted, last_name
+from archmate.code.routes.values import External, Value, name_of
+
+_LIST = {"get": "list", "post": "create"}
+_DETAIL = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
+_MAX_NESTING = 10
+
+
+def is_router(value: External) -> bool:
+    return value.name.startswith("rest_framework") and value.simple_name.endswith("Router")
+
+
+def endpoints(engine: Engine, router: External) -> Iterator[Endpoint]:
+    slash = "/" if router.keywords.get("trailing_slash", True) else ""
+    for call in _registrations(router):
+        prefix, viewset = _prefix_and_viewset(call)
+        view, parent = View.of(engine, viewset), _parent_path(engine, router)
+        if not isinstance(prefix, str) or parent is None:
+            engine.report(call.file, call.line, f"its path depends on {name_of(prefix) or 'a computed value'}")
+        elif not (view and (routes := list(_routes(view)))):
+            engine.report(call.file, call.line, f"the actions of {name_of(viewset) or 'its viewset'} cannot be seen")
+        else:
+            for is_detail, tail, actions, options in routes:
+                if not isinstance(tail, str):
+                    engine.report(call.file, call.line, f"the path of an action depends on {name_of(tail)}")
+                    continue
+                parts = (parent, _template(prefix), f"{{{_lookup(view)}}}" if is_detail else "", _template(tail))
+                path = "/".join(filter(None, parts))
+                yield from view.bound(actions, options).endpoints(path and path + slash, call.file, call.line)
+
+
+def _routes(view: View) -> Iterator[tuple[bool, Value, dict[str, str], dict[str, Value]]]:
+    """Whether each is for one object, the end of its path, its action for each verb, and what it overrides."""
+    for is_detail, actions in ((False, _LIST), (True, _DETAIL)):
+        if present := {verb: action for verb, action in actions.items() if view.has(action)}:
+            yield is_detail, "", present, {}
+    methods = view.methods
+    for name, method in methods.items():
+        for decorator in method.function.annotations:
+            if last_name(decorator) in ("action", "detail_route", "list_route"):
+                given = [view.engine.fold_in(one, method.scope) for one in decorator.arguments]
+                options = dict(zip(("methods", "detail", "url_path"), given, strict=False))
+                options |= {key: view.engine.fold_in(one, method.scope) for key, one in decorator.keywords.items()}
+                actions = dict.fromkeys(verbs_in(options.get("methods") or "get"), name)
+                actions |= {
+                    last_name(mapping): other
+                    for other, closure in methods.items()
+                    for mapping in closure.function.annotations
+                    if dotted(mapping.callee).startswith(f"{name}.mapping.")
+                }
+                is_detail = options.get("detail", last_name(decorator) == "detail_route") is True
+                yield is_detail, options.get("url_path") or name, actions, options
+
+
+def _registrations(router: External) -> list[External]:
+    routers = [router]
+    for one in routers:
+        merged = (other for call in one.calls if call.name.endswith("registry.extend") for other in call.arguments)
+        owners = dict.fromkeys(other.owner for other in merged if isinstance(other, External) and other.owner)
+        routers += [owner for owner in owners if owner not in routers]
+    return [call for one in routers for call in one.calls if call.simple_name == "register"]
+
+
+def _prefix_and_viewset(call: External) -> tuple[Value, Value]:
+    given = dict(zip(("prefix", "viewset"), call.arguments, strict=False)) | call.keywords
+    return given.get("prefix"), given.get("viewset")
+
+
+def _parent_path(engine: Engine, router: External, depth: int = 0) -> str | None:
+    """What drf-nested-routers puts in front, as in `shops/{shop_pk}`. None if that cannot be seen."""
+    if not router.simple_name.startswith("Nested"):
+        return ""
+    given = dict(zip(("parent_router", "parent_prefix"), router.arguments, strict=False)) | router.keywords
+    parent, prefix = given.get("parent_router"), given.get("parent_prefix")
+    if not (isinstance(parent, External) and isinstance(prefix, str)) or depth > _MAX_NESTING:
+        return None
+    viewsets = (viewset for own, viewset in map(_prefix_and_viewset, _registrations(parent)) if own == prefix)
+    view, above = View.of(engine, next(viewsets, None)), _parent_path(engine, parent, depth + 1)
+    name = given.get("lookup", f"nested_{depth + 1}")
+    if view is None or above is None or not isinstance(name, str):
+        return None
+    return f"{above}/{_template(prefix)}/{{{name}_{_lookup(view)}}}".lstrip("/")
+
+
+def _lookup(view: View) -> str:
+    names = (view.setting("lookup_url_kwarg"), view.setting("lookup_field"))
+    return next((name for name in names if isinstance(name, str)), "pk")
+
+
+def _template(pattern: str) -> str:
+    """Routers take regexes, or with `use_regex_path=False` the converters of `path`."""
+    return from_regex(pattern) if "(" in pattern or "<" not in pattern else normalise(pattern)
