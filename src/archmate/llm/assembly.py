@@ -31,9 +31,8 @@ class Assembly:
 
     def check_whole(self) -> None:
         if problem := UNFINISHED.get(self._finish_reason):
-            raise IncompleteReply(
-                f"The model {self.reply.model} {problem}, so its reply is incomplete.", self.reply.text
-            )
+            message = f"The model {self.reply.model} {problem}, so its reply is incomplete."
+            raise IncompleteReply(message, self.reply.text, self._finish_reason)
 
     def _kept(self, piece: Streamed) -> Streamed:
         if piece.kind == "reasoning":

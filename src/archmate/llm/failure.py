@@ -41,9 +41,11 @@ class CallFailed(ModelError):
 class IncompleteReply(ModelError):
     """The model began an answer and did not finish it. `text` is the part that came."""
 
-    def __init__(self, message: str, text: str) -> None:
+    def __init__(self, message: str, text: str, reason: str = "cut") -> None:
         super().__init__(message)
         self.text = text
+        self.reason = reason
+        """`cut`, or the server's finish reason, such as `length`."""
 
 
 class UnusableReply(ModelError):

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping, Sequence
 from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -118,21 +118,21 @@ class Router:
         if not self.routes or not text.strip():
             return Decision(None, 0.0, "default", off_topic=True), True
         decision = self._decide(text)
+        earlier = [text_of(turn) for turn in history if turn.get("role") == "user"][-_TURNS_LOOKED_BACK:]
         # A follow-up says little, so alone it can look off topic, or lean to the wrong expert by chance.
-        doubted = bool(history) and decision.confidence < _SURE_ENOUGH_TO_SWITCH
-        current, asked = self._current_expert(history if doubted and self.experts else ())
+        doubted = decision.confidence < _SURE_ENOUGH_TO_SWITCH
+        current, asked = self._current_expert(earlier if doubted and self.experts else [])
         if local or not self.models.available:
             stays = current and decision.route is None and self._decide(f"{asked} {text}").route == current
             return replace(decision, route=current, decided_by="local", off_topic=False) if stays else decision, True
         switches = current is not None and decision.route != current
-        if switches or (decision.route is None and (history or not decision.off_topic)):
+        if switches or (decision.route is None and (earlier or not decision.off_topic)):
             return decision, False
         record_local_decision()
         return decision, True
 
-    def _current_expert(self, history: History) -> tuple[str | None, str]:
+    def _current_expert(self, requests: list[str]) -> tuple[str | None, str]:
         """The expert of the last request that was plain enough to route alone, and that request."""
-        requests = [text_of(turn) for turn in history if turn.get("role") == "user"][-_TURNS_LOOKED_BACK:]
         for request in reversed(requests):
             if route := self._decide(request).route:
                 return route if route in self.experts else None, request

@@ -20,4 +20,6 @@ def _in_the_form_asked_for(chunk: Json, streamed: bool) -> Json:
     whole = bool(choices) and "delta" not in choices[0] and "message" in choices[0]
     if not (whole or streamed):
         raise CallFailed("sent a malformed reply, with no message in it.")
+    for choice in choices if whole else ():
+        choice["finish_reason"] = choice.get("finish_reason") or "stop"  # JSON that parses was not cut off
     return as_chunk(chunk) if whole and streamed else chunk

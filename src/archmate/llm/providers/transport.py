@@ -190,7 +190,7 @@ def _refusal(model: Model, status: int, body: object, headers: Mapping[str, str]
 
 
 def _safe(model: Model, said: object) -> str:
-    text = str(said).replace(model.key, "[key]") if model.key else str(said)
+    text = str(said).replace(model.key, "[key]") if len(model.key) > 3 else str(said)
     return " ".join(text.split())[:500]
 
 
