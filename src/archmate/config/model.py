@@ -1,5 +1,6 @@
 """One language model: where it is, what it can do and what it costs."""
 
+import json
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -79,6 +80,10 @@ class Model:
                 raise ConfigError(f"{place}.{name} must be above 0.")
         if taken := sorted(self.parameters.keys() & {"model", "messages", "stream"}):
             raise ConfigError(f"{place}.parameters cannot set {taken[0]}.")
+        try:
+            json.dumps(dict(self.parameters), allow_nan=False)
+        except (TypeError, ValueError):
+            raise ConfigError(f"{place}.parameters can hold only what JSON can.") from None
         if variable := self.key_variable:
             shown = variable if re.fullmatch("[A-Z0-9_]+|[A-Za-z_]+", variable) else "that api_key_env names"
             if not self.key:

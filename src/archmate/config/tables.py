@@ -17,10 +17,8 @@ def read_table(kind: Any, table: object, place: str = "") -> Any:
     given = _table(table, place)
     prefix = f"{place}." if place else ""
     for name in given:
-        if name == "api_key":
-            raise ConfigError(f"{prefix}api_key: keep the key in an environment variable, and name it in api_key_env.")
         if name not in known:
-            raise ConfigError(f"There is no setting {prefix}{name}. {suggestion(name, known)}")
+            raise ConfigError(f"There is no setting {prefix}{name}. {_advice(place, name, given[name], known)}")
     for name, field in known.items():
         if name not in given and field.default is MISSING and field.default_factory is MISSING:
             raise ConfigError(f"{prefix}{name} is needed.")
@@ -34,6 +32,17 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if close := get_close_matches(name.lower(), choices, n=1):
         return f"Did you mean {choices[close[0]]}?"
     return f"The choices are: {', '.join(choices.values())}." if choices else "None is defined."
+
+
+def _advice(place: str, name: str, value: object, known: Iterable[str]) -> str:
+    if name == "api_key":
+        return "Keep the key in an environment variable, and name that in api_key_env."
+    if name in ("default_model", "encoder"):
+        return f"{name} must stand above the first table."
+    section, _, entry = place.partition(".")
+    if entry and isinstance(value, dict) and "." not in entry:
+        return f'Is the dot part of a name? Write [{section}."{entry}.{name}"].'
+    return suggestion(name, known)
 
 
 def _table(value: object, place: str) -> dict[str, object]:
