@@ -76,7 +76,9 @@ def find_mentions(text: str) -> Mentions:
             copied = position
     url, folder, rules_file, document = (next(iter(found[kind]), None) for kind in Mentions._fields[1:5])
     files, names = (tuple(dict.fromkeys(found[kind])) for kind in ("file", "name"))
-    return Mentions("".join(parts) + text[copied:], url and _repository(url), folder, rules_file, document, files, names)
+    return Mentions(
+        "".join(parts) + text[copied:], url and _repository(url), folder, rules_file, document, files, names
+    )
 
 
 def _read(match: re.Match[str]) -> tuple[str, str]:
