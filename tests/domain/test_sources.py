@@ -185,7 +185,7 @@ def test_sqlalchemy_in_both_styles(model):
             __tablename__ = "tags"
             maker = Column(ForeignKey("people.code"))
     """
-    entities, relations = model({"db.py": source})
+    entities, relations = model({"db.py": source, "alembic/versions/1.py": source})
     assert entities == {
         "Post entity SQLAlchemy posts": "id* author_id author tags",
         "Tag entity SQLAlchemy tags": "maker",

@@ -49,6 +49,7 @@ def test_paths_come_from_constants_lists_and_own_decorators(routes):
 @pytest.mark.parametrize(
     ("exclude", "expected"),
     [
+        ("'health{/*rest}'", {"GET /health", "POST /health"}),
         ("'health'", {"GET /health", "POST /health"}),
         ("{ path: 'health', method: RequestMethod.GET }", {"GET /health", "POST /api/health"}),
         ("'/', 'health/(.*)'", {"GET /api/health", "POST /api/health"}),

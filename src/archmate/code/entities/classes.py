@@ -1,5 +1,6 @@
 """The classes of a codebase, parsed only as they are asked for."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from archmate.code.entities.written import type_names
 from archmate.code.facts import SourceFile, Symbol
 
 _MAX_ANCESTORS = 30
+_MIGRATION = re.compile(r"(?:^|/)(?:migrations|alembic|revisions)/.*\.(?:py|go|ts|js)$")
+"""These hold copies of models as they once were."""
 
 
 class Class(NamedTuple):
@@ -54,7 +57,9 @@ class Draft(NamedTuple):
 class Classes:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase = codebase
-        self.files = [file for file in codebase.files.values() if file.role != "test"]
+        self.files = [
+            file for file in codebase.files.values() if file.role != "test" and not _MIGRATION.search(file.path)
+        ]
         """Generated files count, as generators write many a model."""
 
     def importing(self, *modules: str) -> list[SourceFile]:

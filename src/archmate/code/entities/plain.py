@@ -28,12 +28,14 @@ _VALUE_FOLDER = re.compile(r"value[-_]?object", re.IGNORECASE)
 
 def read_plain(classes: Classes, persisted: Mapping[Symbol, Draft]) -> list[Draft]:
     """`model` is a name for many things, so it counts only in a part of the repository with no mapped entity."""
-    mapped = {_part_of(key.file) for key in persisted}
+    mapped_files = {key.file for key in persisted}
+    mapped = tuple({_part_of(path) for path in mapped_files})
     files = [
         file
         for file in classes.files
         if file.role == "production"
-        and (_lies_in(file.path, _DOMAIN) or (_part_of(file.path) not in mapped and _lies_in(file.path, _MODEL)))
+        and file.path not in mapped_files
+        and (_lies_in(file.path, _DOMAIN) or (not file.path.startswith(mapped) and _lies_in(file.path, _MODEL)))
     ]
     candidates = [one for one in classes.within(files) if _may_be_entity(one, bool(persisted))]
     stored = {key for key, draft in persisted.items() if draft.kind == "entity"}
@@ -50,7 +52,8 @@ def is_transfer_object(one: Class) -> bool:
 
 
 def _part_of(path: str) -> str:
-    return path.partition("/")[0] if "/" in path else ""
+    """The top-level folder. What lies at the root, as Prisma's folder does, speaks for the whole repository."""
+    return "" if path.startswith("prisma/") else path[: path.find("/") + 1]
 
 
 def _lies_in(path: str, names: set[str]) -> bool:

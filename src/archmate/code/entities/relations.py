@@ -10,12 +10,7 @@ from archmate.code.entities.model import Entity, Field, Relation, RelationKind
 from archmate.code.entities.written import is_collection, type_names
 from archmate.code.facts import Symbol
 
-_MIRRORS: dict[RelationKind, tuple[RelationKind, ...]] = {
-    "many-to-one": ("one-to-many",),
-    "one-to-many": ("many-to-one",),
-    "one-to-one": ("one-to-one",),
-    "many-to-many": ("many-to-many",),
-}
+_MIRRORS = {"many-to-one": "one-to-many", "one-to-many": "many-to-one", "many-to-many": "many-to-many"}
 _REFERENCE = re.compile(r"[_#]*(\w+?)(?:Id|ID|_id)(s?)")
 _TABLE_PREFIX = re.compile(r"(?:[A-Z][a-z]{0,2})(?=[A-Z][a-z])")
 _STORAGE_SUFFIX = re.compile(r"(?<=[a-z])(?:JpaEntity|Entity|Model|DO|PO)$")
@@ -138,7 +133,7 @@ def _mirror(relation: Relation, candidates: list[Relation]) -> Relation | None:
     for one in candidates:
         if one.opposite == relation.field or relation.opposite == one.field:
             return one
-    fitting = [one for one in candidates if not one.opposite and one.kind in _MIRRORS.get(relation.kind, ())]
+    fitting = [one for one in candidates if not one.opposite and one.kind == _MIRRORS.get(relation.kind)]
     return fitting[0] if len(fitting) == 1 and not relation.opposite else None
 
 

@@ -48,13 +48,18 @@ def covers(routes: list[Value], verb: str, path: str, *, beneath: bool = False) 
     for route in routes:
         options = route if isinstance(route, dict) else {"path": route}
         method = name_of(options.get("method")).rpartition(".")[2]
-        if isinstance(pattern := options.get("path"), str) and method in ("", "ALL", verb):
-            glob, path = re.sub(rf"{_WILDCARD}|:\w+", "*", pattern).strip("/"), path.strip("/")
-            if fnmatchcase(path, glob) and (re.search(_WILDCARD, pattern) or path.count("/") == glob.count("/")):
-                return True
-            if beneath and isinstance(route, str) and fnmatchcase(f"/{path}/", f"/{glob}/*".replace("//", "/")):
-                return True
+        pattern, is_prefix = options.get("path"), beneath and isinstance(route, str)
+        if isinstance(pattern, str) and method in ("", "ALL", verb) and _matches(pattern, path.strip("/"), is_prefix):
+            return True
     return False
+
+
+def _matches(pattern: str, path: str, is_prefix: bool) -> bool:
+    pattern, optional_tail = re.subn(r"\{/\*\w*\}$", "", pattern)
+    glob = re.sub(rf"{_WILDCARD}|:\w+", "*", pattern).strip("/")
+    if is_prefix or optional_tail:
+        return not glob or fnmatchcase(f"{path}/", f"{glob}/*")
+    return fnmatchcase(path, glob) and (bool(re.search(_WILDCARD, pattern)) or path.count("/") == glob.count("/"))
 
 
 def decorators(engine: "Engine", annotations: list[d.Call], file: str) -> dict[str, list[Value]]:

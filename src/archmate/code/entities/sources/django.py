@@ -26,7 +26,6 @@ def read(classes: Classes) -> list[Draft]:
         file
         for file in classes.files
         if file.language == "python"
-        and "/migrations/" not in file.path
         and (re.search(r"(?:^|/)(?:\w+_)?models(?:\.py|/)", file.path) or file.path in importing)
     ]
     models = [one for one in classes.within(files) if _is_model(classes, one)]
@@ -69,7 +68,8 @@ def _describe(classes: Classes, one: Class, user: str) -> Draft:
         kind = next((kind for name, kind in _RELATIONS.items() if written.endswith(name)), None)
         if kind and (target := _target(one, name_in(argument(call, "to")), user)):
             usual = one.type.name.lower() + ("" if kind == "one-to-one" else "_set")
-            links.append(Link(field.name, target, kind, text(option(call, "related_name")) or usual))
+            opposite = text(option(call, "related_name")) or usual
+            links.append(Link(field.name, target, kind, "" if opposite.endswith("+") else opposite))
             written = f"{written}[{target.rpartition('.')[2]}]"
         fields.append(Field(field.name, written, is_true(option(call, "primary_key"))))
     is_abstract, lineage = is_true(_meta(one, "abstract")), classes.lineage(one)
