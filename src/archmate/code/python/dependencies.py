@@ -14,7 +14,7 @@ _SHORT_STRING = r'"(?!"")(?:[^"\\\n]++|\\.)*+'
 _STRING = f'{_LONG_STRING}"""|{_SHORT_STRING}"'
 _STRINGS = _STRING + "|" + _STRING.replace('"', "'")
 _CODE = re.compile(rf"""(?:[^"'#]++|#[^\n]*+\n|{_STRINGS})*+""", re.DOTALL)
-_NAMES = re.compile(r"[ \t]*(?:\\\n[ \t]*)*\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+)")
+_IMPORT = re.compile(r"(?<!\w)import\b[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
 
 _as_import = partial(tuple.__new__, Import)  # several times faster than calling the class
 
@@ -23,24 +23,23 @@ def extract(text: str, path: str) -> Dependencies:
     lexer = _Lexer(text)
     imports: list[Import] = []
     guarded = _type_checking_blocks(text)
-    line, counted = 1, 0
+    line, counted, statement_end = 1, 0, 0
     keyword = text.find("import")
     while keyword >= 0:
-        end = keyword + 6
-        if _is_whole_word(text, keyword, end) and lexer.advance_to(keyword):
-            start, module = _from_clause(text, counted, keyword)
+        if lexer.advance_to(keyword) and (found := _IMPORT.match(text, keyword)):
+            start, module = _from_clause(text, statement_end, keyword)
             line += text.count("\n", counted, start)
+            counted = start
+            statement_end = lexer.position = found.end()
             while guarded and guarded[-1][1] < keyword:
                 guarded.pop()
-            type_only = bool(guarded) and guarded[-1][0] < keyword
-            names, lexer.position = _imported_names(text, end)
-            for words in names:
-                alias = words[2] if len(words) == 3 else ""
-                source, name = (module, words[0]) if module else (words[0], "")
-                imports.append(_as_import((source, name, alias, line, type_only)))
-            line += text.count("\n", start, lexer.position)
-            counted = lexer.position
-        keyword = text.find("import", max(end, lexer.position))
+            type_only = guarded[-1][0] < keyword if guarded else False
+            for name in _listed(found[1] or found[2] or ""):
+                if words := name.split():
+                    alias = words[2] if len(words) == 3 else ""
+                    source, member = (module, words[0]) if module else (words[0], "")
+                    imports.append(_as_import((source, member, alias, line, type_only)))
+        keyword = text.find("import", lexer.position if lexer.position > keyword else keyword + 1)
     if _has_odd_long_quotes(text, lexer.position):
         lexer.advance_to(len(text))
     return Dependencies("", imports, [], {}, lexer.problem)
@@ -82,10 +81,6 @@ class _Lexer:
             self.problem = f"unterminated string at line {line}"
 
 
-def _is_whole_word(text: str, start: int, end: int) -> bool:
-    return not (f"_{text[end : end + 1]}".isidentifier() or (start and f"_{text[start - 1]}".isidentifier()))
-
-
 def _from_clause(text: str, limit: int, keyword: int) -> tuple[int, str]:
     """Where the statement's first line starts, and the module after `from`, if there is one."""
     end, later = keyword, ""
@@ -99,16 +94,14 @@ def _from_clause(text: str, limit: int, keyword: int) -> tuple[int, str]:
         end, later = start - 2, head + later
 
 
-def _imported_names(text: str, start: int) -> tuple[list[list[str]], int]:
-    """The words of each `name` or `name as alias`, and where they end."""
-    found: re.Match[str] = _NAMES.match(text, start)  # type: ignore[assignment]
-    names = found[1] or found[2] or ""
+def _listed(names: str) -> list[str]:
+    """Each `name` or `name as alias`."""
     if "#" in names:
         names = " ".join(line.partition("#")[0] for line in names.split("\n"))
     names = names.replace("\\", " ")
     if "." in names and " ." in names.replace(". ", " ."):
         names = ".".join(part.strip() for part in names.split("."))
-    return [words for name in names.split(",") if (words := name.split())], found.end()
+    return names.split(",")
 
 
 def _has_odd_long_quotes(text: str, start: int) -> bool:

@@ -28,7 +28,8 @@ class Modules:
             while folder not in self._folders:
                 self._folders.add(folder)
                 folder = folder.rpartition("/")[0]
-        self._homes: dict[tuple[str, str], list[str]] = {}
+        self._settled: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        self._nearby: dict[tuple[str, str], list[str]] = {}
 
     def exists(self, stem: str) -> bool:
         return stem in self.sources or stem in self._folders
@@ -44,10 +45,19 @@ class Modules:
             kept = len(parts) - dots + 1
             return ["/".join(parts[:kept] + (name.split(".") if name else []))] if kept >= 0 else []
         top = name.partition(".")[0]
-        if (homes := self._homes.get((folder, top))) is None:
-            homes = self._homes[folder, top] = self._find_homes(folder, top)
+        homes = self._homes_by_root(self._layout.place(folder)[0], top)
+        is_settled = homes is not None
+        if homes is None and (homes := self._nearby.get((folder, top))) is None:
+            homes = self._nearby[folder, top] = self._homes_nearby(folder, top)
         rest = name[len(top) :].replace(".", "/")
-        return [home + rest if home else rest[1:] for home in homes]
+        stems = [home + rest if home else rest[1:] for home in homes]
+        if is_settled:
+            self.settled(folder)[module] = stems
+        return stems
+
+    def settled(self, folder: str) -> dict[str, list[str]]:
+        """The answers of `stems` so far that hold for every folder under the same import root."""
+        return self._settled[self._layout.place(folder)[0]]
 
     def is_ours(self, folder: str, module: str) -> bool:
         """Whether a module can only be in the repository. A namespace package may go on in a library."""
@@ -58,18 +68,19 @@ class Modules:
             for stem in self.stems(folder, ".".join(parts[:length]))
         )
 
-    def _find_homes(self, folder: str, top: str) -> list[str]:
-        """The stems that a top-level name may have. A namespace package can have several."""
-        root = self._layout.place(folder)[0]
+    def _homes_by_root(self, root: str, top: str) -> list[str] | None:
+        """The stem that a top-level name has, or None if that depends on which file asks."""
         if top == self._layout.own_name:
             return [""]
         if root + top in self.sources:
             return [root + top]
         if top in sys.stdlib_module_names:
             return [root + top] if root + top in self._folders else []
-        stems = self._by_name.get(top)
-        if not stems:
-            return []
+        return None if top in self._by_name else []
+
+    def _homes_nearby(self, folder: str, top: str) -> list[str]:
+        """Nearest first. A namespace package can have several."""
+        stems = self._by_name[top]
         visible = [stem for stem in stems if self._is_visible(stem, folder)] or self._put_on_the_path(top)
         return sorted(visible, key=lambda stem: (-_shared_depth(folder, stem), stem))
 

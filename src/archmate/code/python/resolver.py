@@ -27,10 +27,10 @@ class Resolver:
         edges: dict[str, Edge] = {}
         libraries: list[Use] = []
         unresolved: list[Use] = []
-        last, stems = "", []
+        settled = self._modules.settled(folder)
         for module, name, _, line, type_only in file.imports:
-            if module != last:
-                last, stems = module, self._modules.stems(folder, module)
+            if (stems := settled.get(module)) is None:
+                stems = self._modules.stems(folder, module)
             target = None
             for stem in stems:
                 if target := sources.get(f"{stem}/{name}" if stem else name) or sources.get(stem):
