@@ -28,11 +28,16 @@ class _Place(NamedTuple):
 
     def under(self, part: Value, noun: str = "prefix") -> "list[_Place]":
         return [
-            self._replace(prefix=join(self.prefix, one or ""))
+            self._replace(prefix=join(self.prefix, one or "").rstrip("/") + "/" * self._ends_in_slash(one or ""))
             if isinstance(one, str | None)
             else self._replace(problem=self.problem or f"its {noun} depends on {name_of(one) or 'a computed value'}")
             for one in flat(part)
         ]
+
+    def _ends_in_slash(self, part: str) -> bool:
+        if not self.above[-1].framework.strict_slashes:
+            return part.endswith("/") and part != "/"
+        return (part or self.prefix).endswith("/")
 
     def guarded(self, guards: list[Guard]) -> "_Place":
         added = (Guard(name, join(self.prefix, path) if path else "") for name, path in guards)
@@ -43,7 +48,7 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
     routers = list(engine.interpreter.routers)
     for router in routers:
         router.entries = [entry for entry in router.entries if _stands(engine, entry)]
-    mounted = {entry.child for router in routers for entry in router.entries if isinstance(entry, Mount)}
+    mounted = {mount.child for router in routers for mount in router.mounts}
     roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
     served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
     reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
@@ -88,7 +93,7 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route 
             if isinstance(entry, Route):
                 yield from ((entry, one) for one in here.under(entry.path, "path"))
                 continue
-            for inner in here.under(entry.prefix):
+            for inner in (here._replace(prefix="") if entry.is_absolute else here).under(entry.prefix):
                 yield entry, inner
                 if entry.child and entry.child not in inner.above and len(inner.above) < 100:
                     yield from _walk(entry.child, inner, "" if entry.replaces_prefix else entry.child.prefix)
@@ -97,8 +102,6 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route 
 def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint]:
     framework = place.above[-1].framework
     file, line = route.site.file, route.site.call.line
-    if engine.codebase.files[file].role == "test":
-        return
     for method in route.methods or place.methods or ["ANY"]:
         verb = _verb(method)
         if place.problem or not verb:

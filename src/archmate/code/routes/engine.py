@@ -7,6 +7,7 @@ from archmate.code import declarations as d
 from archmate.code.endpoint import Endpoint, UnresolvedRoute
 from archmate.code.routes.framework import Framework
 from archmate.code.routes.interpreter import Interpreter, TooComplexError
+from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import plain_type
 from archmate.code.routes.values import Class, Closure, Instance, Scope, Unknown, Value, flat
 
@@ -22,6 +23,8 @@ class Engine:
         self.documented = documented
         """The operations of the committed OpenAPI files, with `operation_id`, `tags` and `base_path`."""
         self.unresolved: list[UnresolvedRoute] = []
+        self.shared_routers: dict[str, Router] = {}
+        """Routers that a library keeps for the whole process."""
         self.interpreter = Interpreter(self, frameworks)
         self._is_busy = False
 
@@ -31,7 +34,8 @@ class Engine:
 
     def fold(self, expression: d.Expression, file: str, inside: d.Type | None = None) -> Value:
         """The value of an expression that stands in that file, and in or on that type."""
-        scope = Scope(file, self.interpreter.names.scope_of(file), receiver=inside and self.class_of(inside, file))
+        owner = self.class_of(inside, file) if inside else None
+        scope = Scope(file, self.interpreter.names.scope_of(file), receiver=owner)
         return self.fold_in(expression, scope)
 
     def fold_in(self, expression: d.Expression, scope: Scope) -> Value:
@@ -47,9 +51,9 @@ class Engine:
         """A file's variable, function or class, after the top-level statements that assign to it or call it."""
         return self.bounded(lambda: self.interpreter.names.exported(file, name))
 
-    def class_named(self, written: str, file: str) -> Class | None:
+    def class_named(self, written: str, file: str, inside: d.Type | None = None) -> Class | None:
         """The project's class behind a type as that file writes it."""
-        value = self.fold(d.Name(name), file) if (name := plain_type(written)) else None
+        value = self.fold(d.Name(name), file, inside) if (name := plain_type(written)) else None
         return value if isinstance(value, Class) else None
 
     def class_of(self, type_: d.Type, file: str) -> Class:

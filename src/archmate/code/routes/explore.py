@@ -1,7 +1,7 @@
 """Where interpretation starts: the files with signs of routes, then their functions that nothing has called."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from archmate.code.languages import LANGUAGES
@@ -28,7 +28,7 @@ def explore(engine: Engine, frameworks: list[Framework]) -> None:
     interpreter.start = 0
 
 
-def _starts(engine: Engine, frameworks: list[Framework]) -> Iterator[tuple[str, int, partial[Value]]]:
+def _starts(engine: Engine, frameworks: list[Framework]) -> Iterator[tuple[str, int, Callable[[], Value]]]:
     interpreter = engine.interpreter
     for file in interpreter.signs:
         yield file, 1, partial(interpreter.names.run, file)

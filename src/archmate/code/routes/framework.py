@@ -4,8 +4,8 @@ Every subclass there that has a `name` is found automatically, and is used when 
 `libraries`. It works in one of two ways.
 
 **It reads declarations** (Spring, JAX-RS, NestJS, Django). Override `read`, which yields endpoints. The `Engine` folds
-expressions (`fold`, `strings`), gives top-level values (`top_level`), finds types and methods (`class_named`, `member`),
-holds the OpenAPI operations (`documented`) and takes what cannot be resolved (`report`). `paths`, `status`,
+expressions (`fold`, `strings`), gives top-level values (`top_level`), finds types and methods (`class_named`,
+`member`), holds the OpenAPI operations (`documented`) and takes what cannot be resolved (`report`). `paths`, `status`,
 `authentication` and `syntax` in this package have the rest.
 
 **It says what calls mean** (Express, Gin, Flask, Ktor). The engine interprets each function in which `signs` matches,
@@ -37,6 +37,7 @@ from archmate.code import declarations as d
 from archmate.code import frameworks
 from archmate.code.endpoint import Endpoint
 from archmate.code.facts import SourceFile
+from archmate.code.routes.authentication import is_authentication
 from archmate.code.routes.paths import normalise
 from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import dotted
@@ -60,6 +61,8 @@ class Site:
     start: int
     """Identifies the function at which interpretation started, or is 0 in top-level code."""
     decorated: Value = None
+    owner: Value = None
+    """For one of a framework's `extensions`, the value that it is called on."""
     library: str = ""
     """For a call to a library, the qualified name."""
 
@@ -76,7 +79,9 @@ class Site:
         """What the code calls an argument."""
         for argument, written in zip(self.arguments, self.call.arguments, strict=False):
             if argument is value and not (isinstance(value, Closure) and value.function.name):
-                return dotted(written).removeprefix("this.") or name_of(value)
+                name = dotted(written.callee if isinstance(written, d.Call) else written).removeprefix("this.")
+                says_less = is_authentication(name_of(value)) and not is_authentication(name)
+                return name if name and not says_less else name_of(value)
         return name_of(value)
 
     def names(self, *values: Value) -> list[str]:
@@ -98,6 +103,10 @@ class Framework:
     """A regex for the lines that make, fill or mount a router. Empty if the framework only reads declarations."""
     router_types: frozenset[str] = frozenset()
     """The library's types whose values are routers."""
+    extensions: frozenset[str] = frozenset()
+    """In Kotlin, what a router in scope lets code call on other values, as in `"/api".nest { }`."""
+    strict_slashes = False
+    """Whether `/` under the prefix `/a` is `/a/` and not `/a`."""
     status_calls: Mapping[str, int] = MappingProxyType({})
     """Calls in a handler that give a status code without naming one: `{"redirect": 302}`."""
 

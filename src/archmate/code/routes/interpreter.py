@@ -1,5 +1,6 @@
 """A bounded abstract interpreter of the neutral syntax. It never runs the code, and what it cannot know is Unknown."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.names import Names
 from archmate.code.routes.objects import Objects
 from archmate.code.routes.routers import Router, holds_router
-from archmate.code.routes.syntax import dotted, last_name
+from archmate.code.routes.syntax import dotted, last_name, root_name
 from archmate.code.routes.values import (
     Class,
     Closure,
@@ -24,6 +25,7 @@ from archmate.code.routes.values import (
     Value,
     is_known,
     name_of,
+    wrapped,
 )
 
 if TYPE_CHECKING:
@@ -119,6 +121,8 @@ class Interpreter:
                 for item in [*items] if isinstance(items, list | dict) and items else [Unknown(statement.variable)]:
                     self._step()
                     scope.names[statement.variable] = item
+                    if isinstance(item, list) and "," in statement.variable:
+                        scope.names |= zip(re.findall(r"\w+", statement.variable), item, strict=False)
                     returned += self.run(statement.body, scope)
             elif isinstance(statement, d.Function) and statement.name:
                 self.decorate(statement.annotations, self.evaluate(statement, scope), scope)
@@ -254,6 +258,8 @@ class Interpreter:
             scope.receiver = this
             if arguments and not function.parameters:
                 scope.names["it"] = arguments[0]
+            elif 0 < len(arguments) < len(function.parameters) and "->" in function.parameters[-1].type:
+                arguments, keywords = arguments[:-1], {function.parameters[-1].name: arguments[-1]} | keywords
         for index, parameter in enumerate(function.parameters):
             if parameter.type.startswith("...") or {"vararg", "variadic", "rest", "*"} & set(parameter.modifiers):
                 value: Value = arguments[index:]
@@ -289,9 +295,11 @@ class Interpreter:
     def _call(self, call: d.Call, scope: Scope) -> Value:
         name = last_name(call)
         owner: Value = None
-        if isinstance(call.callee, d.Attribute) and (name in _SCOPE_FUNCTIONS or not dotted(call.callee)):
+        if isinstance(call.callee, d.Attribute) and (scope.file.endswith(".kt") or not dotted(call.callee)):
             owner = self.evaluate(call.callee.owner, scope)
             callee = self.attribute(owner, name)
+            if dotted(call.callee) and not is_known(owner):
+                callee = self.evaluate(call.callee, scope)
         else:
             callee = self.names.unwrapped(self.evaluate(call.callee, scope))
         site = self._site(call, scope, name)
@@ -299,8 +307,8 @@ class Interpreter:
             if name in _SCOPE_FUNCTIONS and owner is not None and site.arguments:
                 result = self.call_back(site.arguments[0], [owner], owner if name in ("apply", "run") else None)
                 return owner if name in ("apply", "also") else result
-            callee = self._kotlin_callee(callee, site)
-        elif dotted(call.callee) == "super" or (name == "__init__" and last_name(call.callee.owner) == "super"):  # type: ignore[union-attr]
+            callee = self._kotlin_callee(owner, callee, site)
+        elif root_name(call) == "super" and name in ("super", "__init__"):
             callee = self._inherited_constructor(scope)
         return self.invoke(callee, site)
 
@@ -321,7 +329,9 @@ class Interpreter:
             case External():
                 return self._library_call(callee, site)
         self._dispatch_by_name(site)
-        return Unknown(dotted(site.call.callee) or site.name, [*arguments, *keywords.values()])
+        if isinstance(site.call.callee, d.Opaque) and keywords:  # Go's anonymous struct
+            return keywords
+        return Unknown(dotted(site.call.callee) or site.name, [*wrapped(callee), *arguments, *keywords.values()])
 
     def _construct(self, of: Class, site: Site) -> Value:
         if of.type.kind == "alias" and len(site.arguments) == 1:
@@ -336,15 +346,12 @@ class Interpreter:
         return instance
 
     def _router_call(self, router: Router, site: Site) -> Value:
-        self.routers[router] = None
         return router.framework.method(router, site) or Unknown(site.name, site.arguments)
 
     def _library_call(self, callee: External, site: Site) -> Value:
         site.library, site.name = callee.name, callee.simple_name
         for framework in self.owners(callee, site.file):
             if (result := framework.call(site)) is not None:
-                if isinstance(result, Router):
-                    self.routers[result] = None
                 return result
         call = External(callee.name, site.arguments, site.keywords, site.file, site.call.line or 1, callee.owner)
         if callee.owner:
@@ -362,15 +369,21 @@ class Interpreter:
                 if is_method and closure.function.name == site.name and id(closure.function) not in self._active:
                     self.enter(closure, site.arguments, site.keywords)
 
-    def _kotlin_callee(self, callee: Value, site: Site) -> Value:
+    def _kotlin_callee(self, owner: Value, callee: Value, site: Site) -> Value:
         """Extension functions, and the methods of an implicit receiver."""
         if isinstance(callee, Member) and isinstance(callee.owner, Router):
             router: Value = callee.owner
             callee = self.names.lookup(site.scope, site.name)
-            if not (isinstance(callee, Closure) and callee.function.receiver):
+            if not (isinstance(callee, Closure) and (callee.function.receiver or not callee.function.name)):
                 return Member(router, site.name)
         else:
             router = next((one.receiver for one in site.scope.chain() if isinstance(one.receiver, Router)), None)
+        if isinstance(router, Router) and not isinstance(owner, Router):
+            if isinstance(callee, str):
+                owner, site.name = callee, "invoke"
+            if site.name in router.framework.extensions and owner is not None:
+                site.owner = owner
+                return Member(router, site.name)
         if router and site.name == "with" and len(site.arguments) == 2:
             self.call_back(site.arguments[1], [], site.arguments[0])
             return Unknown()
@@ -390,6 +403,9 @@ class Interpreter:
     def _site(self, call: d.Call, scope: Scope, name: str) -> Site:
         arguments = [self.names.unwrapped(value) for value in self._evaluate_all(call.arguments, scope)]
         keywords = {key: self.evaluate(value, scope) for key, value in call.keywords.items()}
+        for value, written in zip(arguments[::-1], call.arguments[::-1], strict=False):
+            if isinstance(written, d.Spread) and isinstance(value, dict) and scope.file.endswith(".py"):
+                keywords, arguments = value | keywords, arguments[:-1]
         return Site(self._engine, scope, call, name, arguments, keywords, self.start)
 
     def _evaluate_all(self, nodes: list[d.Expression], scope: Scope) -> list[Value]:

@@ -135,7 +135,7 @@ class Names:
             return
         top.started = True
         definitions: list[d.Function | d.Type] = [*top.declared.functions, *top.declared.types]
-        waiting = sorted((one for one in definitions if one.annotations), key=lambda one: -one.line)
+        waiting = sorted(definitions, key=lambda one: -one.line) if file.endswith(".py") else []
         for index in list(top.pending):
             if statement := top.pending.pop(index, None):
                 line = next(calls_in([statement]), d.Call(d.Opaque())).line
@@ -153,6 +153,11 @@ class Names:
         )
         with self._interpreter.at_top_level():
             self._interpreter.decorate(definition.annotations, value, top.scope)
+            for method in definition.functions if isinstance(definition, d.Type) else ():
+                if method.annotations and isinstance(value, Class):
+                    this = self._interpreter.objects.shared_instance(value)
+                    bound = Closure(method, top.scope, this, f"{definition.name}.{method.name}")
+                    self._interpreter.decorate(method.annotations, bound, Scope(bound.file, top.scope, receiver=value))
 
     def _run(self, top: _TopLevel, statements: list[d.Statement]) -> None:
         if statements:

@@ -128,7 +128,7 @@ class Objects:
 
     def _embedded(self, owner: Class | Instance, of: Class, name: str) -> Value:
         if isinstance(owner, Class):
-            return owner if name == "Companion" else Unknown(f"{of.type.name}.{name}")
+            return owner if name == "Companion" else Unknown(f"{of.type.name}.{name}", [owner])
         if name in of.fields:
             return of.fields[name]
         if any(one.type.name == name for one in self.lineage(of)):

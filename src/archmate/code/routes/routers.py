@@ -41,6 +41,9 @@ class Mount:
     """None when the code mounts something that cannot be followed."""
     guards: list[Guard]
     replaces_prefix: bool = False
+    """The child's own prefix does not count."""
+    is_absolute: bool = False
+    """The prefixes above it do not count."""
 
 
 @dataclass(eq=False)
@@ -69,12 +72,36 @@ class Router:
         """A route for each method, or `ANY` for none. `path` may be a list."""
         route = Route(site, methods, path, handler, self._with(middleware), site.name_of(handler))
         self.entries.append(route)
+        site.engine.interpreter.routers[self] = None
         return route
 
     def mount(
-        self, site: "Site", prefix: Value, child: Value, middleware: Iterable[str] = (), *, replace: bool = False
+        self,
+        site: "Site",
+        prefix: Value,
+        child: Value,
+        middleware: Iterable[str] = (),
+        *,
+        replace: bool = False,
+        absolute: bool = False,
     ) -> None:
-        self.entries.append(Mount(site, prefix, router_in(child), self._with(middleware), replace))
+        router = router_in(child)
+        if router and router.reaches(self):  # middleware that was handed the application
+            return
+        self.entries.append(Mount(site, prefix, router, self._with(middleware), replace, absolute))
+        site.engine.interpreter.routers[self] = None
+
+    @property
+    def mounts(self) -> list[Mount]:
+        return [entry for entry in self.entries if isinstance(entry, Mount)]
+
+    def reaches(self, other: "Router") -> bool:
+        seen, pending = {self}, [self]
+        while pending:
+            children = {mount.child for mount in pending.pop().mounts if mount.child} - seen
+            seen |= children
+            pending += children
+        return other in seen
 
     def group(self, site: "Site", prefix: Value = "", middleware: Iterable[str] = (), kind: str = "") -> "Router":
         """A new router, mounted on this one."""

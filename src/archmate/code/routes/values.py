@@ -1,5 +1,6 @@
 """What an expression can be known to be. Strings, numbers, lists and dicts stand for themselves."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
@@ -122,7 +123,7 @@ def wrapped(value: Value) -> list[Value]:
 
 def name_of(value: Value) -> str:
     if isinstance(value, External):
-        return value.name.rpartition("/")[2]
+        return re.sub(r"/v\d+\b", "", value.name).rpartition("/")[2]
     if isinstance(value, Unknown | Closure | Member):
         return value.name
     if isinstance(value, Instance):

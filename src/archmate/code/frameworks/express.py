@@ -1,0 +1,103 @@
+"""Express, and what the other JavaScript frameworks have in common with it."""
+
+import re
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from archmate.code import declarations as d
+from archmate.code.routes.framework import Framework, Site
+from archmate.code.routes.routers import VERBS, Router, router_in
+from archmate.code.routes.syntax import calls_in, dotted, last_name, type_arguments
+from archmate.code.routes.values import Closure, Unknown, Value, flat, is_known
+
+if TYPE_CHECKING:
+    from archmate.code.routes.engine import Engine
+
+METHODS = {verb.lower(): verb for verb in VERBS} | {"all": "ANY", "del": "DELETE"}
+_CALLS = r"\s*\.\s*(?:get|post|put|patch|delete|del|all|head|options|use|route|register)\b"
+SIGNS = (
+    rf"(?:[aA]pp|[rR]out(?:er|es?)|[sS]erver|fastify|instance|api){_CALLS}|{_CALLS}(?:<[^()]*>)?\(\s*['\"`]/"
+    r"|\b(?:\w*Router|[eE]xpress|[kK]oa|[fF]astify)\b[\w.]{0,20}(?:<[^()]{0,200}>)?[()]|\b(?:app|router)\["
+)
+
+
+class Express(Framework):
+    name, family, signs = "Express", "typescript", SIGNS
+    libraries: tuple[str, ...] = ("express", "express-promise-router", "express-serve-static-core")
+    router_types = frozenset({"Router", "IRouter", "Express", "Application"})
+    status_calls = MappingProxyType({"redirect": 302})
+
+    def call(self, site: Site) -> Value:
+        if site.name in ("Router", "express-promise-router"):
+            return Router(self, site.file)
+        return Router(self, site.file, is_application=True) if site.name == "express" else None
+
+    def method(self, router: Router, site: Site) -> Value:
+        if site.name == "use":
+            use(router, site)
+        elif site.name == "route":
+            return router.group(site, site.get(0), kind="route")
+        elif site.name in METHODS:
+            path, *handlers = ["", *site.arguments] if router.kind == "route" else site.arguments or [None]
+            if not (handlers := flat(*handlers)):
+                return None
+            if site.name == "all" and router.kind == "route" and handlers[1:] == [] and not _responds(handlers[0]):
+                router.use(site.names(*handlers))
+            else:
+                router.add(site, [METHODS[site.name]], path, handlers[-1], site.names(*handlers[:-1]))
+        return router
+
+    def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
+        return "Router" if parameter.name in ("app", "router") and adds_routes(function, parameter) else ""
+
+    def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
+        request, response = ([*map(type_arguments, (one.type for one in handler.function.parameters)), [], []])[:2]
+        body, answer = "".join(request[2:3]), "".join(response[:1] or request[1:2])
+        return ("" if body in _NO_TYPE else body), ("" if answer in _NO_TYPE else answer)
+
+
+_NO_TYPE = ("any", "unknown", "{}", "never", "object")
+
+
+def use(router: Router, site: Site) -> None:
+    """`use([path,] ...middleware and routers)`."""
+    path, rest = (site.arguments[0], site.arguments[1:]) if _starts_with_path(site) else ("", site.arguments)
+    pending: list[str] = []
+    for value in flat(*rest):
+        if router_in(value):
+            router.mount(site, path, value, pending)
+            continue
+        if isinstance(value, Unknown):
+            router.mount(site, path, None)
+        pending += site.names(value)
+    if not any(map(router_in, flat(*rest))):
+        for one in flat(path):
+            if isinstance(one, str):
+                router.use(pending, one)
+
+
+def adds_routes(function: Closure, parameter: d.Variable) -> bool:
+    """Whether the body uses the parameter as a server's router, and not as an HTTP client."""
+    return any(
+        dotted(call.callee) == f"{parameter.name}.{last_name(call)}"
+        and (
+            last_name(call) in ("use", "route", "register")
+            or (last_name(call) in METHODS and call.arguments[1:] and not isinstance(call.arguments[-1], d.Record))
+        )
+        for call in calls_in(function.function.body)
+    )
+
+
+def _starts_with_path(site: Site) -> bool:
+    if len(site.arguments) < 2:
+        return False
+    first, written = site.arguments[0], site.call.arguments[0]
+    if is_known(first):
+        return any(isinstance(one, str) for one in flat(first))
+    return isinstance(written, d.Concatenation | d.Opaque | d.Choice) or bool(
+        re.search(r"(?i)prefix|path|url|uri|base|root|endpoint|version|process\.env|config|route$", site.name_of(first))
+    )
+
+
+def _responds(handler: Value) -> bool:
+    return isinstance(handler, Closure) and len(handler.function.parameters) < 3 and not handler.wraps

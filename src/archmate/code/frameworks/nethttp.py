@@ -1,0 +1,95 @@
+"""Go's net/http, and what the other Go frameworks have in common with it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from archmate.code import declarations as d
+from archmate.code.routes.framework import Framework, Site
+from archmate.code.routes.handlers import written_type
+from archmate.code.routes.routers import Router, router_in
+from archmate.code.routes.standard import concatenate
+from archmate.code.routes.syntax import calls_in, last_name
+from archmate.code.routes.values import Closure, External, Instance, Value, wrapped
+
+if TYPE_CHECKING:
+    from archmate.code.routes.engine import Engine
+
+_READS_BODY = r"(Should|Must)?[bB]ind(Body\w*|JSON|XML|With)?|[dD]ecode(JSON)?|[rR]eadJSON|BodyParser"
+_NOT_OUR_PAGES = r"FileServer|[sS]wagger|Profiler|pprof"
+
+
+class GoFramework(Framework):
+    family = "go"
+    strict_slashes = True
+
+    def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
+        request = response = ""
+        for call in calls_in(handler.function.body):
+            name, last = last_name(call), call.arguments[-1] if call.arguments else d.Opaque()
+            if re.fullmatch(_READS_BODY, name):
+                written = (written_type(argument, handler.function) for argument in call.arguments)
+                request = request or next((one for one in written if one and not re.search("http|Context", one)), "")
+            elif re.search("JSON$|^Encode$", name) and not re.search(
+                r"(?i)err|\.[HM]$|^map|Map$", written_type(last, handler.function)
+            ):
+                response = written_type(last, handler.function) or response
+        return request.lstrip("*"), response.lstrip("*")
+
+
+class NetHttp(GoFramework):
+    name, libraries = "net/http", ("net/http",)
+    signs = r"ServeMux\b|\.Handle(?:Func)?\("
+    router_types = frozenset({"ServeMux"})
+
+    def call(self, site: Site) -> Value:
+        if site.library in ("net/http.NewServeMux", "net/http.ServeMux"):
+            return Router(self, site.file, is_application=True)
+        if site.name in ("Handle", "HandleFunc"):
+            default = site.engine.shared_routers.setdefault(self.name, Router(self, site.file, is_assumed=True))
+            return self.method(default, site)
+        return None
+
+    def method(self, router: Router, site: Site) -> Value:
+        if site.name not in ("Handle", "HandleFunc"):
+            return router if site.name == "ServeHTTP" else None
+        attach(router, site, *split_pattern(site.get(0)), site.get(1))
+        return router
+
+
+def split_pattern(pattern: Value) -> tuple[list[Value], Value]:
+    """The method and path of `[METHOD ][host]/path`."""
+    if not isinstance(pattern, str):
+        return [], pattern
+    *methods, path = pattern.split() or [""]
+    return [*methods], "/" + path.partition("/")[2].removesuffix("{$}")
+
+
+def attach(
+    router: Router, site: Site, methods: Sequence[Value], path: Value, handler: Value, middleware: Sequence[str] = ()
+) -> None:
+    """Add a handler. If it is itself a router, it sees the whole path, less what `StripPrefix` takes off."""
+    layers = list(_layers(handler))
+    if child := next(filter(None, map(router_of, layers)), None):
+        stripped = [one.arguments[0] for one in layers if isinstance(one, External) and _strips(one)]
+        router.mount(site, concatenate(stripped), child, site.names(*layers), absolute=True)
+    elif not any(isinstance(one, External) and re.search(_NOT_OUR_PAGES, one.name) for one in layers):
+        router.add(site, methods, path, handler, middleware)
+
+
+def router_of(handler: Value) -> Router | None:
+    """Also of a struct that keeps a router and serves through it."""
+    if isinstance(handler, Instance):
+        return next((field for field in handler.fields.values() if isinstance(field, Router)), None)
+    return router_in(handler)
+
+
+def _strips(call: External) -> bool:
+    return call.simple_name == "StripPrefix" and bool(call.arguments)
+
+
+def _layers(handler: Value, depth: int = 5) -> Iterator[Value]:
+    yield handler
+    for inner in wrapped(handler) if depth else ():
+        if not isinstance(inner, Instance):
+            yield from _layers(inner, depth - 1)
