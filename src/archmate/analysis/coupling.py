@@ -1,7 +1,7 @@
 """How groups of files, such as layers or modules, use each other."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,10 +55,6 @@ class Coupling:
         self.weights = {pair: len(edges) for pair, edges in self.links.items()}
 
     @cached_property
-    def cut(self) -> list[Pair]:
-        return cheapest_cut(self.weights)
-
-    @cached_property
     def modules(self) -> list[Module]:
         """Users before what they use, and those that stand alone last."""
         levels = dependency_levels(self.weights, self.groups)
@@ -71,12 +67,15 @@ class Coupling:
             modules.append(Module(name, len(paths), lines, levels[name], fan_in[name], len(used), instability, used))
         return sorted(modules, key=lambda one: (-one.level, -one.fan_in, -one.files, one.name))
 
-    @cached_property
-    def cycles(self) -> list[Cycle]:
-        """Largest first."""
+    def cycles(self, forbidden: Collection[Pair] = ()) -> list[Cycle]:
+        """Largest first. A forbidden dependency is cut before any other, whatever it weighs."""
+        surcharge = sum(self.weights.values()) if forbidden else 0
+        cut = cheapest_cut(
+            {pair: weight + surcharge * (pair not in forbidden) for pair, weight in self.weights.items()}
+        )
         tangles = [members for members in strongly_connected(graph_of(self.links)) if len(members) > 1]
         return [
-            Cycle(members, [Link(*pair, self.links[pair]) for pair in self.cut if pair[0] in members])
+            Cycle(members, [Link(*pair, self.links[pair]) for pair in cut if pair[0] in members])
             for members in sorted(tangles, key=lambda members: (-len(members), members))
         ]
 

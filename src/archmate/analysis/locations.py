@@ -10,9 +10,9 @@ def word_set(words: str) -> frozenset[str]:
 
 _ASIDE = word_set(
     "example examples sample samples demo demos doc docs docs_src website benchmark benchmarks scripts "
-    "e2e fixtures playground migrations alembic mock mocks"
+    "e2e tests fixtures playground migrations alembic mock mocks"
 )
-_ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests")
+_ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests", "-private")
 _JVM = ("java", "kotlin")
 
 

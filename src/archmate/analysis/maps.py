@@ -2,7 +2,7 @@
 
 from archmate.analysis.coupling import Coupling, Pair
 from archmate.analysis.diagram import Arrow, Box, Diagram
-from archmate.analysis.graph import dependency_levels, graph_of
+from archmate.analysis.graph import cheapest_cut, dependency_levels, graph_of
 from archmate.analysis.recovery import Recovery
 from archmate.analysis.recovery.styles import RANKS
 from archmate.phrase import Phrase, counted
@@ -46,8 +46,9 @@ def module_diagram(title: str, coupling: Coupling) -> Diagram:
     connected = [module for module in coupling.modules if module.instability is not None] or coupling.modules
     shown = {module.name for module in sorted(connected, key=lambda one: (-one.lines, one.name))[:_MOST_BOXES]}
     pairs = {pair for pair in coupling.links if shown.issuperset(pair)}
-    red = [pair for pair in reversed(coupling.cut) if pair in pairs][:_MOST_RED_ARROWS]
-    forward = sorted(pairs - set(coupling.cut))
+    cut = cheapest_cut(coupling.weights)
+    red = [pair for pair in reversed(cut) if pair in pairs][:_MOST_RED_ARROWS]
+    forward = sorted(pairs - set(cut))
     if len(forward) > _MOST_ARROWS_IN_FULL:
         forward = _direct(forward)
     levels = dependency_levels(dict.fromkeys(forward, 1), shown)

@@ -10,7 +10,7 @@ from archmate.code.facts import SourceFile
 from archmate.errors import UsageError
 
 _MERE_CONTAINERS = word_set("src lib libs packages modules apps internal pkg")
-_MOST_MODULES = 60
+_ENOUGH_MODULES, _MOST_MODULES = 7, 60
 _MOST_FILES_AS_MODULES = 40
 _ROOT = "(root)"
 
@@ -32,7 +32,8 @@ def modules_of(files: list[SourceFile]) -> Modules:
         part = pending.pop()
         own_files = sum(places[file.path] == part.place for file in part.files)
         is_container = 2 * own_files < len(part.files) and not _MERE_CONTAINERS.isdisjoint(part.place[-1:])
-        inner = _opened(part, places) if 2 * len(part.files) > len(files) or is_container else []
+        is_most = len(part.files) > len(files) * (1 / 2 if len(parts) + len(pending) < _ENOUGH_MODULES else 2 / 3)
+        inner = _opened(part, places) if is_most or is_container else []
         if inner and (not part.place or len(parts) + len(pending) + len(inner) <= _MOST_MODULES):
             pending += inner
         elif part.files:

@@ -1,6 +1,5 @@
 """A system on one screen."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from archmate.analysis.locations import main_files
 from archmate.analysis.modules import modules_of
 from archmate.analysis.overview.entry_points import EntryPoint, entry_points_of
 from archmate.analysis.overview.frameworks import Framework, frameworks_of, libraries_of
-from archmate.analysis.overview.kind import kind_of
+from archmate.analysis.overview.kind import LIBRARY, kind_of
 from archmate.analysis.overview.purpose import Purpose, purpose_of
 from archmate.analysis.overview.reading import Suggestion, read_first
 from archmate.analysis.recovery import recover_layers
@@ -57,16 +56,17 @@ def run(arguments: Arguments, job: Job) -> Introduction:
     entries = entry_points_of(codebase, files)
     own_endpoints = [one for one in codebase.routes.endpoints if one.file in paths or one.file not in codebase.files]
     said = purpose.text if purpose else ""
-    languages = Counter(file.language for file in codebase.production)
+    layered = bool(recovery.layers)
+    kind = kind_of(frameworks, entries, said, layered=layered, endpoints=len(own_endpoints), files=len(files))
+    ways_in = ([], []) if kind == LIBRARY else (entries, own_endpoints)
+    languages = {file.language for file in codebase.production}
     by_language = {
         LANGUAGES[name].title: [file for file in codebase.production if file.language == name] for name in languages
     }
     return Introduction(
         codebase.repository.name,
         purpose,
-        kind_of(
-            frameworks, entries, said, layered=bool(recovery.layers), endpoints=len(own_endpoints), files=len(files)
-        ),
+        kind,
         recovery.style,
         [layer.name for layer in recovery.layers],
         _sizes(by_language),
@@ -76,7 +76,7 @@ def run(arguments: Arguments, job: Job) -> Introduction:
         entries,
         len(codebase.routes.endpoints),
         len(codebase.routes.unresolved),
-        read_first(codebase, files, recovery, entries, own_endpoints),
+        read_first(codebase, files, recovery, *ways_in),
         codebase.coverage,
     )
 

@@ -67,16 +67,17 @@ def run(arguments: Arguments, job: Job) -> Layering:
     modules = module_coupling(codebase, mapped)
     layers = Coupling(codebase, {layer.name: layer.files for layer in recovery.layers})
     name = codebase.repository.name
-    # Where the modules are the layers, their cycles are told once.
-    cycles = [Cycle("layers", *cycle) for cycle in layers.cycles if not zoom]
-    cycles += [Cycle("modules", *cycle) for cycle in modules.cycles if zoom or cycle not in layers.cycles]
+    upward = upward_links(recovery, layers)
+    cycles = [Cycle("layers", *cycle) for cycle in layers.cycles(upward) if not zoom]
+    told = [cycle.members for cycle in cycles]  # the modules may be the layers
+    cycles += [Cycle("modules", *cycle) for cycle in modules.cycles() if cycle.members not in told]
     return Layering(
         name,
         recovery.style,
         recovery.evidence,
         recovery.layers,
         [LayerUse(*pair, weight, pair[::-1] in layers.links) for pair, weight in layers.weights.items()],
-        [Link(*pair, layers.links[pair]) for pair in upward_links(recovery, layers)],
+        [Link(*pair, layers.links[pair]) for pair in upward],
         cycles,
         zoom or None,
         modules.modules,

@@ -9,6 +9,7 @@ from archmate.code.languages import LANGUAGES
 from archmate.phrase import Phrase
 
 _APPLICATION = Phrase("starts the application", "启动应用")
+_PAGE = Phrase("starts the frontend", "启动前端")
 _MAIN = Phrase("main function", "main 函数")
 _SCRIPT = Phrase("runs as a script", "可作为脚本运行")
 _DECLARED = Phrase("declares {}", "声明了 {}")
@@ -28,10 +29,10 @@ _SIGNS = {
             _APPLICATION,
             r"((const|let) )?(\w+ = )?(await )?(NestFactory\.create\w*[(<]|(this\.)?(app|server)\.listen\()",
         ),
-        (_APPLICATION, r"(const \w+ = )?(ReactDOM\.(render|createRoot)|createRoot|createApp|bootstrapApplication)\("),
+        (_PAGE, r"(const \w+ = )?(ReactDOM\.(render|createRoot)|createRoot|createApp|bootstrapApplication)\("),
     ],
 }
-_ORDER = (_APPLICATION, _MAIN, _SCRIPT)
+_ORDER = (_APPLICATION, _PAGE, _MAIN, _SCRIPT)
 
 
 class EntryPoint(NamedTuple):
@@ -47,7 +48,7 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPo
         for family, patterns in _SIGNS.items()
     }
     found = []
-    for file in files:
+    for file in filter(_may_start, files):
         text = "\n" + (codebase.repository.read(file.path) or "")
         for what, sign in signs[LANGUAGES[file.language].family]:
             if match := sign.search(text):
@@ -56,7 +57,8 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPo
         else:
             if file.path.endswith("__main__.py"):
                 found.append(EntryPoint(file.path, 1, _MAIN))
-    found.sort(key=lambda one: (_ORDER.index(one.what), one.file.count("/"), one.file))
+    # A backend starts a system, though its frontend may be the larger part.
+    found.sort(key=lambda one: (one.what == _SCRIPT, one.what == _PAGE, _ORDER.index(one.what), one.file.count("/")))
     declared = [
         EntryPoint(manifest.file, 0, _DECLARED.fill(", ".join(manifest.entry_points)))
         for manifest in codebase.manifests
@@ -68,3 +70,14 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPo
 
 def starts_an_application(entry: EntryPoint) -> bool:
     return entry.what == _APPLICATION
+
+
+def starts_a_frontend(entry: EntryPoint) -> bool:
+    return entry.what == _PAGE
+
+
+def _may_start(file: SourceFile) -> bool:
+    """Other scripts that seem to start a server mostly hold it in a template string."""
+    if LANGUAGES[file.language].family != "typescript":
+        return True
+    return bool(re.search(r"(?i)main|index|app|server|bootstrap|start|www", file.path.rpartition("/")[2]))

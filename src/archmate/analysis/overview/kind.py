@@ -2,13 +2,14 @@
 
 import re
 
-from archmate.analysis.overview.entry_points import EntryPoint, starts_an_application
+from archmate.analysis.overview.entry_points import EntryPoint, starts_a_frontend, starts_an_application
 from archmate.analysis.overview.frameworks import Framework
 from archmate.phrase import Phrase
 
 _CALLS_ITSELF_A_LIBRARY = (
     r"(?i)\b(is an?|is the|^an?) [^.]{0,80}\b(framework|library|orm|sdk|client|toolkit)\b|框架|类库|工具库"
 )
+LIBRARY = Phrase("library or framework", "库或框架")
 _FILES_PER_ENDPOINT = 15
 """A larger codebase with fewer endpoints only serves a status page or a demo."""
 
@@ -25,15 +26,19 @@ def kind_of(
             else Phrase("web service", "Web 服务")
         )
     if not layered and re.search(_CALLS_ITSELF_A_LIBRARY, purpose):
-        return Phrase("library or framework", "库或框架")
+        return LIBRARY
     if used & {"Android", "Jetpack Compose"} and (layered or entries):
         return Phrase("Android app", "Android 应用")
-    if has_pages and (any(map(starts_an_application, entries)) or used & {"Next.js", "Nuxt", "Angular"}):
+    if (
+        has_pages
+        and not layered
+        and (any(map(starts_a_frontend, entries[:1])) or (used & {"Next.js", "Nuxt", "Angular"} and not entries))
+    ):
         return Phrase("web frontend", "Web 前端")
     if layered or any(map(starts_an_application, entries)):
         return Phrase("application", "应用程序")
     if any(one.used_for == "command line" and one.files for one in frameworks) and entries:
         return Phrase("command-line tool", "命令行工具")
-    if any(entry.line and entry.file.rpartition(".")[0].endswith(("main", "Main", "__main__")) for entry in entries):
+    if any(entry.file.rpartition(".")[0].endswith(("main", "Main")) for entry in entries[:1]):
         return Phrase("program", "可执行程序")
-    return Phrase("library or framework", "库或框架")
+    return LIBRARY

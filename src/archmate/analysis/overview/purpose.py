@@ -16,15 +16,14 @@ _READ, _LONGEST = 30_000, 320
 _ABOUT = re.compile(r"(?i)\b(about|overview|introduction|description|what is)\b|简介|介绍|概述|是什么")
 _OTHER_TOPIC = re.compile(
     r"(?i)install|getting started|quick ?start|usage|licen[sc]e|contribut|sponsor|require|prerequis|set ?up|\brun|"
-    r"build|\btest|config|deploy|change ?log|support|thank|how to|contents|安装|使用|启动|部署|赞助|提示|交流|许可|环境|目录"
+    r"build|\btest|config|deploy|change ?log|support|thank|how to|contents|"
+    r"安装|使用|启动|部署|赞助|提示|交流|许可|环境|目录"
 )
-_DEFINITION = re.compile(
-    r"(?i)\b(is|are) (an?|the)\b|\b(aims to|provides|lets you|allows you)\b|是一|是基于|致力于|旨在"
-)
+_DEFINITION = re.compile(r"(?i)\b(is an?|aims to|provides|implements|lets you)\b|是一|是基于|致力于|旨在")
 _BOILERPLATE = re.compile(
     r"(?i)^(\.\. |:\w+:|see |note\b|warning\b|please |read |check out|if you|for more|click |\[!|copyright)|"
-    r"translation|bootstrapped with|was generated (with|using)|table of contents|give (us |it )?a star|sponsor|licensed under|"
-    r"pull requests|prs? and issues|简体中文|欢迎.{0,6}(star|加入)|点个|扫码|交流群|优惠"
+    r"translation|bootstrapped with|was generated (with|using)|table of contents|a star\b|sponsor|"
+    r"licensed under|for questions|pull requests|prs? and issues|简体中文|欢迎.{0,6}(star|加入)|点个|扫码|交流群|优惠"
 )
 
 
@@ -36,6 +35,7 @@ class Purpose(NamedTuple):
 
 class _Passage(NamedTuple):
     heading: str
+    """Empty under the title."""
     text: str
     line: int
 
@@ -46,8 +46,11 @@ def purpose_of(codebase: Codebase) -> Purpose | None:
     if found := _best(readme):
         chinese = _best(readme_of(codebase.repository, "zh", "cn")[1]) or found
         return Purpose(Phrase(_shortened(found.text), _shortened(chinese.text)), path, found.line)
-    described = (one for one in codebase.manifests if one.description.strip() and not one.folder)
-    return next((Purpose(_shortened(" ".join(one.description.split())), one.file, 0) for one in described), None)
+    for manifest in codebase.manifests:
+        if manifest.description.strip() and not manifest.folder:
+            return Purpose(_shortened(" ".join(manifest.description.split())), manifest.file, 0)
+    title = re.match(r"# ((?:[\w,.&-]+ ){2,12}[\w.]+)", readme)
+    return Purpose(title[1], path, 1) if title else None
 
 
 def _best(readme: str) -> _Passage | None:
@@ -55,9 +58,12 @@ def _best(readme: str) -> _Passage | None:
 
     def merit(position: int) -> float:
         heading, text, _ = passages[position]
-        return 3 * bool(_DEFINITION.search(text[:120])) + 1.5 * bool(_ABOUT.search(heading)) - position
+        topic = 1.5 if _ABOUT.search(heading) else -2 if heading else 0
+        form = 3 if _DEFINITION.search(text[:120]) else -1.5 if text.endswith((":", "：")) else 0
+        return topic + form - position
 
-    return passages[max(range(len(passages)), key=merit)] if passages else None
+    best = max(range(len(passages)), key=merit, default=None)
+    return None if best is None or merit(best) < -2 else passages[best]
 
 
 def _passages(readme: str) -> Iterator[_Passage]:
@@ -70,10 +76,12 @@ def _passages(readme: str) -> Iterator[_Passage]:
         if token.type.startswith("list_item"):
             list_depth += token.nesting
         elif opened_by == "heading_open":
-            heading, headings = _plain(token), headings + 1
-            if len(heading) > 60:  # a tagline set as a heading
-                yield _Passage("", heading, line)
-        elif list_depth or headings > 6 or (headings > 1 and len(heading) <= 60 and _OTHER_TOPIC.search(heading)):
+            text, headings = _plain(token), headings + 1
+            is_tagline = len(text) > 60
+            heading = "" if is_tagline or (headings == 1 and not _ABOUT.search(text)) else text
+            if is_tagline:
+                yield _Passage("", text, line)
+        elif list_depth or headings > 6 or _OTHER_TOPIC.search(heading):
             continue
         elif opened_by == "paragraph_open":
             yield _Passage(heading, _plain(token), line)
@@ -101,7 +109,7 @@ def _plain(inline: Token) -> str:
 
 def _is_prose(text: str) -> bool:
     chinese = len(re.findall("[\u4e00-\u9fff]", text))
-    return (len(text.split()) >= 5 or chinese >= 8) and not _BOILERPLATE.search(text)
+    return (len(text.split()) >= 4 or chinese >= 8) and not _BOILERPLATE.search(text)
 
 
 def _shortened(text: str) -> str:

@@ -15,7 +15,7 @@ from archmate.phrase import Phrase, counted
 
 _PLUMBING = re.compile(
     r"(?i)util|helper|exception|error|constant|logg|example\.|result\.|\.gen\.|compat|(^|/)(ui|types?|common)/|"
-    r"(^|/)(base\w*entity|index|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration)\."
+    r"(^|/)(base\w*entity|index|__init__|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration)\."
 )
 _WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
 _MODEL_ROLES = ("model", "domain", "entity")
@@ -36,11 +36,11 @@ def read_first(
 ) -> list[Suggestion]:
     """In the order that a request travels: start, endpoints, logic, model. Then whatever else is central."""
     chosen: dict[str, Phrase] = {}
-    if entries and entries[0].line and (recovery.layers or endpoints or len(entries) < 4 or "/" not in entries[0].file):
+    if entries and entries[0].line:
         chosen[entries[0].file] = Phrase("the program starts here", "程序从这里启动")
-    for path, number in Counter(endpoint.file for endpoint in endpoints).most_common(1):
-        if recovery.layers or 15 * len(endpoints) >= len(files):
-            chosen[path] = Phrase("declares {}", "声明了 {}").fill(counted(number, "endpoint", "个接口"))
+    handlers = (endpoint.handler_file or endpoint.file for endpoint in endpoints)
+    for path, number in Counter(filter(codebase.files.get, handlers)).most_common(1):
+        chosen[path] = Phrase("serves {}", "处理 {}").fill(counted(number, "endpoint", "个接口"))
     for path, reason in _central(codebase, files, recovery):
         if len(chosen) < _MOST:
             chosen.setdefault(path, reason)

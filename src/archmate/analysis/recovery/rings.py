@@ -65,6 +65,7 @@ _NAMED: dict[Style, str] = {
 }
 _SEE_THROUGH = frozenset(("src", "internal", "lib"))
 _WIRING = word_set("di ioc wire module container bootstrap main")
+_WEB_FOLDERS = word_set("api rest web http graphql controller controllers")
 _CONTRACTS = word_set("port ports contract contracts interface interfaces abstraction abstractions")
 _INTERFACES = Phrase("interfaces kept beside their implementations", "与实现放在一起的接口")
 _LEAST_SHARE = 0.3
@@ -117,6 +118,9 @@ class _Folders:
         self._chains = {one.path: _chain(one, modules) for one in files}
         self._children: defaultdict[_Parent, set[str]] = defaultdict(set)
         self._facing: set[_Parent] = set()
+        # In Python and TypeScript, `interfaces` often holds type definitions.
+        is_compiled = files[0].file.language in ("java", "kotlin", "go")
+        self._textbook_words = word_set("apis web ui" + " interfaces interface" * is_compiled)
         for one in files:
             chain = tuple(map(normal, self._chains[one.path]))
             for depth, word in enumerate(chain):
@@ -136,17 +140,22 @@ class _Folders:
         chain = tuple(map(normal, folders))
         for depth in range(len(chain)):
             if kind := self._kind(chain[:depth], chain[depth]):
-                inner = self._inner(kind, chain, depth)
-                return _Ring(kind if inner == depth else _CERTAIN[chain[inner]], folders[inner], chain[:depth])
+                inner, kind = self._inner(kind, chain, depth)
+                return _Ring(kind, folders[inner], chain[:depth])
         return None
 
-    def _inner(self, kind: str, chain: _Parent, depth: int) -> int:
-        """The few rings that nest: ports or the domain in the application, and use cases in the domain."""
+    def _inner(self, kind: str, chain: _Parent, depth: int) -> tuple[int, str]:
+        """The few rings that nest: ports, controllers or the domain in the application, and use cases in the domain."""
         rest = chain[depth + 1 :]
         wanted = {"application": ["port"], "domain": ["usecase"]}.get(kind, [])
         if kind == "application" and "domain" not in self._children[chain[:depth]] and "service" not in rest:
             wanted.append("domain")
-        return next((depth + 1 + step for step, word in enumerate(rest) if _CERTAIN.get(word) in wanted), depth)
+        for inner, word in enumerate(rest, depth + 1):
+            if _CERTAIN.get(word) in wanted:
+                return inner, _CERTAIN[word]
+            if kind == "application" and word in _WEB_FOLDERS and chain[: inner + 1] in self._facing:
+                return inner, "inbound"
+        return depth, kind
 
     def _kind(self, parent: _Parent, word: str) -> str | None:
         here = (*parent, word)
@@ -159,7 +168,8 @@ class _Folders:
         if not beside or not kind or (kind != "inbound" and "domain" in self._children[here] and kind != "storage"):
             return None
         if kind == "inbound":
-            return kind if here in self._facing and not self._holds_rings(here) else None
+            is_textbook = word in self._textbook_words and {"domain", "application"} <= beside
+            return kind if (is_textbook or here in self._facing) and not self._holds_rings(here) else None
         if kind == "domain":
             is_centre = "usecase" in beside or ("application" in beside and len(beside) > 1)
             return kind if is_centre and "domain" not in beside else None
@@ -194,6 +204,7 @@ def _chain(one: Clues, modules: set[tuple[str, ...]]) -> tuple[str, ...]:
 
 def _is_wiring(one: Clues) -> bool:
     by_name = one.words[-1] in _WIRING and (len(one.words) == 1 or one.path.endswith(".module.ts"))
+    by_name |= one.serves and one.words[-1] == "application"
     return by_name or any(normal(folder) in ("di", "ioc", "dependencyinjection") for folder in one.folders)
 
 
@@ -221,7 +232,7 @@ def _style(kinds: set[str], words: set[str], named: Style | None) -> Style:
     if named == "onion" or "domainservices" in words:
         return "onion"
     if {"adapter", "port"} <= kinds or ("adapter" in kinds and not kinds & {"infrastructure", "usecase"}):
-        return "clean" if named == "clean" and "port" not in kinds else "hexagonal"
+        return "clean" if named == "clean" and ("port" not in kinds or "usecase" in kinds) else "hexagonal"
     if {"inbound", "application", "domain", "infrastructure"} <= kinds and named != "clean" and "port" not in kinds:
         return "ddd"
     return named or ("hexagonal" if "port" in kinds else "clean" if "usecase" in kinds else "ddd")

@@ -33,16 +33,20 @@ _PLAIN = word_set(
     "admin apps urls"
 )
 """Words for what every layer may share, or for wiring, which may use every layer."""
-_PLAIN_FOLDERS = _PLAIN - {"module", "init", "info", "admin", "apps"}
+_PLAIN_FOLDERS = _PLAIN - {"module", "init", "info", "admin", "apps"} | {"management"}
 _SCREENS = frozenset(("activity", "fragment", "screen", "dialog", "page", "view", "window", "component"))
 _DATA = frozenset(("data", "model", "models", "domain", "repository", "repositories", "entity", "dao", "db"))
 
+_TEXTBOOK_SHARE = 0.6
+"""With this share of the files placed, the web framework need not be one that we know."""
 _CLEAR_SHARE = 0.25
+_MOST_CONTROLLERS = 0.87
+"""Beyond this share of the placed files, the other layers may be chance names, so they must be in use."""
 _FAIR_SHARE, _FAIR_SHARE_OF_CONTROLLERS = 0.12, 0.04
 
 
 def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
-    if not any(one.serves for one in files):
+    if not any(one.serves or "controller" in one.path.lower() for one in files):
         return None
     mybatis = any(path.endswith("Mapper.xml") for path in codebase.repository.paths)
     placements = mvc_roles(files, mybatis)
@@ -50,8 +54,13 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
     served = any(one.serves and placements[one.path].role == "controller" for one in files if one.path in placements)
     candidates = sum(one.path in placements or not _is_plain(one) for one in files) or 1
     share = len(placements) / candidates
-    fair = share >= _FAIR_SHARE and sizes["controller"] / candidates >= _FAIR_SHARE_OF_CONTROLLERS
-    if not (served and len(sizes) > 1 and (share >= _CLEAR_SHARE or fair)):
+    fair = (
+        share >= _FAIR_SHARE
+        and len(placements) - sizes["controller"] > 1
+        and sizes["controller"] / candidates >= _FAIR_SHARE_OF_CONTROLLERS
+    )
+    textbook = share >= _TEXTBOOK_SHARE and sizes["controller"] and sizes["service"] and len(sizes) > 2
+    if not ((served or textbook) and _has_lower_layers(placements, codebase) and (share >= _CLEAR_SHARE or fair)):
         return None
     reason = Phrase(
         "Controllers take web requests and work through services, repositories or models.",
@@ -85,6 +94,15 @@ def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]
         if found := _by_annotation(one) or (by_folder if folder_decides else _by_name(one, by_folder)):
             placements[one.path] = found
     return placements
+
+
+def _has_lower_layers(placements: dict[str, Placement], codebase: Codebase) -> bool:
+    controllers = {path for path, placement in placements.items() if placement.role == "controller"}
+    if len(controllers) < _MOST_CONTROLLERS * len(placements):
+        return True
+    lower = placements.keys() - controllers
+    users = {edge.source for edge in codebase.edges if edge.source in controllers and edge.target in lower}
+    return 2 * len(users) >= len(controllers)
 
 
 def _screen(one: Clues, style: Style) -> Placement | None:
@@ -161,8 +179,9 @@ def _takes_requests(one: Clues) -> bool:
 
 
 def _containers(files: list[Clues]) -> set[tuple[str, ...]]:
-    """Folders such as `services/` that hold whole applications or features, each with controllers of its own."""
-    return {
+    """Folders such as `services/` that hold applications or features, with controllers or models of their own."""
+    apps = {one.folders for one in files if one.words == ("models",) and one.folders[-1:] in (("api",), ("web",))}
+    return apps | {
         one.folders[:depth]
         for one in files
         for inner, word in enumerate((*one.folders, one.words[-1]))

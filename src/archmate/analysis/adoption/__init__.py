@@ -1,0 +1,1 @@
+"""Writing a first rules file from the architecture that the code already shows."""

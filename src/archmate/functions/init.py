@@ -1,0 +1,84 @@
+"""Adopting rules on an existing repository: rules for what it intends, and a baseline for where it falls short."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from archmate.analysis.adoption.intent import IntendedLayer, intent_of
+from archmate.analysis.adoption.rules_text import rules_text
+from archmate.analysis.baseline import BASELINE_FILE, baseline_text
+from archmate.analysis.checking import check
+from archmate.analysis.governance import RULES_FILE
+from archmate.analysis.recovery.styles import Style
+from archmate.analysis.report import Coverage
+from archmate.code.codebase import Codebase
+from archmate.errors import RulesError, UsageError
+from archmate.files import write_atomically
+from archmate.functions.arguments import argument
+from archmate.functions.job import Job
+from archmate.repository.address import is_url
+from archmate.spec import parse
+
+
+@dataclass(kw_only=True)
+class Arguments:
+    repo: str = argument("A folder", ".")
+    ref: str | None = argument("Not supported: check the branch out first", None, terminal_only=True)
+    force: bool = argument(f"Replace {RULES_FILE} and {BASELINE_FILE}", False, terminal_only=True)
+
+
+@dataclass
+class Adoption:
+    written: list[str]
+    style: Style
+    layers: list[IntendedLayer]
+    baselined: dict[str, int]
+    """The number of baseline entries for each rule."""
+    coverage: Coverage
+
+
+def run(arguments: Arguments, job: Job) -> Adoption:
+    if is_url(arguments.repo) or arguments.ref is not None:
+        raise UsageError(
+            "init writes into your own checkout, so it takes no URL or ref. Clone the repository or check the ref "
+            "out, then run init in that folder."
+        )
+    repository = job.repository(arguments.repo)
+    _refuse_to_overwrite(repository.root, arguments.force)
+    codebase = Codebase(repository, tests=False)
+    intent = intent_of(codebase)
+    rules = rules_text(intent, bool(intent.style != "unknown" and codebase.routes.endpoints), job.lang)
+    report = check(codebase, parse(rules))
+    if not report.checked:
+        raise RulesError(f"{repository.name} has nothing that rules could hold to yet. {report.unchecked[0].reason}")
+    _write_both(repository.root, rules, baseline_text(report.entries))
+    baselined = dict(Counter(entry.rule for entry in report.entries).most_common())
+    layers = [layer._replace(files=report.coverage.layers[layer.name]) for layer in intent.layers]
+    return Adoption([RULES_FILE, BASELINE_FILE], intent.style, layers, baselined, report.coverage)
+
+
+def _refuse_to_overwrite(root: Path, force: bool) -> None:
+    for name in (RULES_FILE, BASELINE_FILE):
+        if os.path.lexists(root / name) and not force:
+            raise UsageError(
+                f"{name} already exists, so nothing was written. Add --force to replace both the rules and the "
+                "baseline, or run `archmate baseline` to update only the baseline."
+            )
+        if (root / name).is_dir():
+            raise UsageError(f"{name} is a folder, so nothing was written.")
+
+
+def _write_both(root: Path, rules: str, baseline: str) -> None:
+    """A baseline fits only the rules that it was made with, so if the rules fail to be written it is put back."""
+    path = root / BASELINE_FILE
+    old = path.read_bytes() if os.access(path, os.R_OK) and path.is_file() and not path.is_symlink() else None
+    write_atomically(path, baseline)
+    try:
+        write_atomically(root / RULES_FILE, rules)
+    except BaseException:
+        if old is None:
+            path.unlink()
+        else:
+            write_atomically(path, old)
+        raise

@@ -1,0 +1,67 @@
+import pytest
+
+LAYERED = {
+    "shop/views.py": "import flask\nimport shop.services",
+    "shop/services.py": "import shop.models",
+    "shop/models.py": "\nimport shop.services",
+    "shop/repository.py": "import shop.models",
+}
+LIBRARY = {
+    "kit/cli/run.py": "import kit.core.text.read\nimport kit.core.math.add",
+    "kit/cli/help.py": "import kit.core.text.read",
+    "kit/core/text/read.py": "import kit.core.math.add",
+    "kit/core/math/add.py": "import kit.cli.help\nimport kit.log.write",
+    "kit/log/write.py": "",
+    "examples/hello.py": "import kit.cli.run",
+}
+
+
+def test_upward_and_mutual_dependencies_are_red(cli, make_repo):
+    repo = make_repo(LAYERED)
+    result = cli("layers", repo, "--format", "json").json
+    assert result["style"] == "mvc"
+    assert {layer["name"]: layer["files"] for layer in result["layers"]}["views"] == ["shop/views.py"]
+    assert [(one["from"], one["to"], one["edges"][0]["line"]) for one in result["upward"]] == [
+        ("models", "services", 2)
+    ]
+    assert result["cycles"][0]["members"] == ["models", "services"]
+    assert [(one["from"], one["to"]) for one in result["cycles"][0]["cut"]] == [("models", "services")]
+    red = [line.split()[:3] for line in cli("layers", repo).out.splitlines() if "-x->" in line]
+    assert red == [["services", "-x->", "models"], ["models", "-x->", "services"]]
+    for format in ("mermaid", "dot", "svg"):
+        assert "反向依赖" in cli("layers", repo, "--format", format, "--lang", "zh").out
+
+
+def test_a_library_gets_a_map_with_coupling_and_the_cheapest_cut(cli, make_repo):
+    result = cli("layers", make_repo(LIBRARY), "--format", "json").json
+    assert (result["style"], result["layers"], result["files_off_the_map"]) == ("unknown", [], 1)
+    coupling = [(one["name"], one["fan_in"], one["fan_out"], one["instability"]) for one in result["modules"]]
+    assert coupling == [("cli", 1, 1, 0.5), ("core", 1, 2, 0.67), ("log", 1, 0, 0.0)]
+    [cycle] = result["cycles"]
+    assert [edge["source"] for link in cycle["cut"] for edge in link["edges"]] == ["kit/core/math/add.py"]
+
+
+@pytest.mark.parametrize("name", ["core", "kit.core", "kit/core/", "Core"])
+def test_zooming_into_a_module(cli, make_repo, name):
+    result = cli("layers", make_repo(LIBRARY), "--module", name, "--format", "json").json
+    assert [(one["name"], one["uses"]) for one in result["modules"]] == [("text", ["math"]), ("math", [])]
+
+
+def test_a_misspelt_module_gets_a_suggestion(cli, make_repo):
+    outcome = cli("layers", make_repo(LIBRARY), "--module", "cor")
+    assert outcome.code == 2
+    assert "Did you mean core?" in outcome.err
+
+
+def test_a_large_map_is_drawn_without_implied_arrows_and_says_so(cli, make_repo):
+    files = {f"m{high}/a.py": "".join(f"import m{low}.a\n" for low in range(high)) for high in range(12)}
+    repo = make_repo(files)
+    assert cli("layers", repo, "--format", "mermaid").out.count("-->") == 11
+    assert "11 of 66 dependencies" in cli("layers", repo).out
+
+
+def test_an_import_of_a_go_package_with_several_roles_is_not_upward(cli, make_repo):
+    files = {"go.mod": "module shop\n", "cart/models.go": 'package cart\nimport "shop/user"\n'}
+    files |= {"user/models.go": "package user\n", "user/routers.go": 'package user\nimport "net/http"\n'}
+    result = cli("layers", make_repo(files), "--format", "json").json
+    assert (result["style"], result["upward"]) == ("mvc", [])

@@ -1,0 +1,159 @@
+import pytest
+
+from archmate.analysis.recovery import recover_layers
+
+WEB = "org.springframework.web.bind.annotation.RestController"
+GIN = 'import "github.com/gin-gonic/gin"'
+
+
+def jvm(*classes, module="", suffix="java"):
+    """Each class is its name below `com.shop`, then what it imports."""
+    files = {}
+    for name, *imports in map(str.split, classes):
+        package, _, simple = f"com.shop.{name}".rpartition(".")
+        lines = [f"package {package};", *(f"import {one};" for one in imports), f"class {simple} {{}}"]
+        files[f"{module}src/main/java/{package.replace('.', '/')}/{simple}.{suffix}"] = "\n".join(lines)
+    return files
+
+
+def go(**files):
+    paths = {name.replace("__", "/") + ".go": body for name, body in files.items()}
+    return {"go.mod": "module shop\n"} | {
+        path: f"package {path.split('/')[-2]}\n{body}\n" for path, body in paths.items()
+    }
+
+
+@pytest.fixture
+def recovered(scan):
+    def recover(files):
+        recovery = recover_layers(scan(files))
+        stems = {
+            layer.role: [path.split("/")[-1].rpartition(".")[0] for path in layer.files] for layer in recovery.layers
+        }
+        return recovery.style, {role: " ".join(sorted(names)) for role, names in stems.items()}
+
+    return recover
+
+
+def test_ddd_layers_keep_their_own_names_and_the_outer_folder_decides(scan):
+    files = jvm("apis.Shop", "application.Buy", "domain.repository.Orders", "infrastructure.domain.JpaOrders", "Main")
+    recovery = recover_layers(scan(files))
+    assert recovery.style == "ddd"
+    assert [(layer.name, layer.role, len(layer.files)) for layer in recovery.layers] == [
+        ("apis", "interface", 1),
+        ("application", "application", 1),
+        ("domain", "domain", 1),
+        ("infrastructure", "infrastructure", 1),
+    ]
+
+
+def test_build_modules_name_the_layers(recovered):
+    files = (
+        jvm(f"web.Shop {WEB}", module="shop-adapter/")
+        | jvm("order.Buy", module="shop-app/")
+        | jvm("order.Order", module="shop-domain/")
+        | jvm("order.OrderTable", module="shop-infrastructure/")
+    )
+    roles = {"interface": "Shop", "application": "Buy", "domain": "Order", "infrastructure": "OrderTable"}
+    assert recovered(files) == ("ddd", roles)
+
+
+def test_ports_and_the_domain_may_nest_in_the_application(recovered):
+    files = jvm(
+        "adapter.in.Web",
+        "application.port.in.Pay",
+        "application.domain.model.Bill",
+        "application.domain.service.Paying",
+    )
+    assert recovered(files) == (
+        "hexagonal",
+        {"adapter": "Web", "application": "Paying", "port": "Pay", "domain": "Bill"},
+    )
+
+
+def test_a_feature_named_like_a_layer_is_no_layer(recovered):
+    files = jvm(
+        *(f"{feature}.{ring}" for feature in ("delivery", "cart") for ring in ("application.Do", "domain.It")),
+        f"delivery.interfaces.Api {WEB}",
+        "delivery.infrastructure.Table",
+    )
+    roles = {"interface": "Api", "application": "Do Do", "domain": "It It", "infrastructure": "Table"}
+    assert recovered(files) == ("ddd", roles)
+
+
+def test_clean_go_keeps_contracts_with_the_use_cases(recovered):
+    files = go(
+        internal__controller__web=GIN,
+        internal__usecase__buy="",
+        internal__entity__order="",
+        internal__repo__contracts="",
+        internal__repo__sql__table="",
+    )
+    assert recovered(files) == ("clean", {"adapter": "table web", "usecase": "buy contracts", "entity": "order"})
+
+
+def test_the_readme_tells_onion_from_ddd_and_wiring_is_in_no_layer(recovered):
+    names = ("presentation/web", "application/buy", "domain/order", "infrastructure/table", "infrastructure/di/wires")
+    files = {f"shop/{name}.py": "" for name in names}
+    assert recovered(files)[0] == "ddd"
+    roles = {"presentation": "web", "infrastructure": "table", "application": "buy", "domain": "order"}
+    assert recovered(files | {"README.md": "# DDD with an onion architecture"}) == ("onion", roles)
+
+
+def test_package_by_feature_is_told_by_annotations_and_suffixes(recovered):
+    files = jvm(
+        f"order.Checkout {WEB}",
+        "order.OrderServiceImpl",
+        "order.OrderRepository",
+        "order.GitRepository jakarta.persistence.Entity",
+        "order.OrderDto",
+        "pay.PayClient org.springframework.web.bind.annotation.GetMapping",
+    )
+    roles = {"controller": "Checkout", "service": "OrderServiceImpl", "repository": "OrderRepository"}
+    assert recovered(files) == ("mvc", roles | {"model": "GitRepository"})
+
+
+def test_a_domain_beside_controllers_is_a_model_and_shared_classes_are_in_no_layer(recovered):
+    files = jvm(f"controller.Shop {WEB}", "controller.vo.Page", "service.Buy", "domain.Order", "mapper.OrderMapper")
+    roles = {"controller": "Shop", "service": "Buy", "model": "Order"}
+    assert recovered(files) == ("mvc", roles)
+    assert recovered(files | {"OrderMapper.xml": ""}) == ("mvc", roles | {"repository": "OrderMapper"})
+
+
+def test_a_django_app_called_api_is_not_all_controllers(recovered):
+    files = {f"site/api/{name}.py": "import django" for name in ("views", "models", "mail")} | {"manage.py": ""}
+    assert recovered(files) == ("mvc", {"controller": "views", "model": "models"})
+
+
+def test_a_frontend_beside_the_backend_is_left_out(recovered):
+    files = {
+        "server/package.json": "{}",
+        "server/cart.controller.ts": "import '@nestjs/common'",
+        "server/cart.service.ts": "",
+        "web/package.json": "{}",
+        "web/page.tsx": "import 'react'",
+        "web/services/fetcher.ts": "",
+    }
+    assert recovered(files) == ("mvc", {"controller": "cart.controller", "service": "cart.service"})
+
+
+def test_android_styles(recovered):
+    common = jvm("cart.CartActivity android.app.Activity", "data.Carts", suffix="kt")
+    roles = {"view": "CartActivity", "model": "Carts"}
+    assert recovered(common | jvm("cart.CartViewModel", suffix="kt")) == (
+        "mvvm",
+        roles | {"viewmodel": "CartViewModel"},
+    )
+    with_presenter = common | jvm("cart.CartPresenter", "cart.CartView", suffix="kt")
+    assert recovered(with_presenter) == ("mvp", roles | {"presenter": "CartPresenter"})
+
+
+def test_a_library_has_no_style_whatever_its_examples_have(recovered):
+    library = jvm("api.Client", "model.Frame", "service.EchoService", "repository.Store", "io.Reader")
+    example = jvm(f"controller.Shop {WEB}", "service.Buy", "repository.Orders", module="examples/")
+    assert recovered(library | example) == ("unknown", {})
+
+
+def test_textbook_folders_need_no_known_framework(recovered):
+    files = jvm("controller.Shop", "service.Buy", "dao.Orders")
+    assert recovered(files) == ("mvc", {"controller": "Shop", "service": "Buy", "repository": "Orders"})
