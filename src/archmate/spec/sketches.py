@@ -24,7 +24,7 @@ def check_sketch(sketch: Statement, source: Source) -> None:
         for relation in relations.body:
             for name, offset in zip(relation.values[::2], relation.offsets[::2], strict=True):
                 if name not in names:
-                    source.unknown(offset, f"No concept {name[:60]!r} is declared.", name, reversed(names))
+                    source.unknown(offset, f"No concept {name[:60]!r} is declared.", name, names)
     for siblings in (sketch.body, *(one.body for one in sketch.all("activity", "story"))):
         seen = set()
         for one in siblings:

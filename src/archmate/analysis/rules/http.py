@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from archmate.analysis.finding import Unchecked
 from archmate.analysis.rules.facts import Api
-from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
-from archmate.analysis.rules.paths import VERSION, at_endpoint, own_path
+from archmate.analysis.rules.outcomes import Outcome
+from archmate.analysis.rules.paths import VERSION, at_endpoint, own_path, unseen
 from archmate.analysis.rules.uris import hyphenated
-from archmate.phrase import Phrase, counted, listed
+from archmate.phrase import Phrase, listed
 from archmate.spec.meaning import as_plain_segments
 from archmate.spec.model import Rule
 from archmate.spec.patterns import matches
@@ -49,7 +48,7 @@ def _repairs(path: str, example: str) -> Iterator[str]:
 def methods(rule: Rule, api: Api) -> Iterator[Outcome]:
     endpoints = api.endpoints
     known = [endpoint for endpoint in endpoints if endpoint.method != "ANY"]
-    yield from _unseen(rule, len(known), len(endpoints), Phrase("{}: no method is declared.", "{}没有声明方法。"))
+    yield from unseen(rule, len(known), len(endpoints), Phrase("{}: no method is declared.", "{}没有声明方法。"))
     for endpoint in known:
         if endpoint.method not in rule.values:
             options = [one for one in rule.values if one == _STAND_INS.get(endpoint.method)] or rule.values
@@ -60,7 +59,7 @@ def methods(rule: Rule, api: Api) -> Iterator[Outcome]:
 def status_codes(rule: Rule, api: Api) -> Iterator[Outcome]:
     endpoints = api.endpoints
     known = [endpoint for endpoint in endpoints if endpoint.status_codes]
-    yield from _unseen(rule, len(known), len(endpoints), Phrase("{}: no status code can be seen.", "{}看不出状态码。"))
+    yield from unseen(rule, len(known), len(endpoints), Phrase("{}: no status code can be seen.", "{}看不出状态码。"))
     for endpoint in known:
         for code in map(str, endpoint.status_codes):
             if code not in rule.values:
@@ -68,11 +67,3 @@ def status_codes(rule: Rule, api: Api) -> Iterator[Outcome]:
                 fault = Phrase("returns {}, which is not allowed", "返回了不允许的状态码 {}").fill(code)
                 fix = Phrase("Return {}.", "改为返回 {}。").fill(listed(options, " or ", " 或 "))
                 yield at_endpoint(rule, endpoint, fault, fix, code)
-
-
-def _unseen(rule: Rule, seen: int, total: int, wording: Phrase) -> Iterator[Unchecked]:
-    reason = wording.fill(counted(total - seen, "endpoint", "个接口"))
-    if not seen:
-        raise NothingToCheck(reason)
-    if seen < total:
-        yield Unchecked(rule.id, reason)

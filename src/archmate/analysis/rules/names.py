@@ -21,6 +21,7 @@ _FIXED_FUNCTIONS |= {"kotlin": _FIXED_FUNCTIONS["java"], "javascript": _FIXED_FU
 _CAMEL_CASE_LIBRARIES = re.compile(
     r"(unittest|logging|xml|threading|doctest|PyQt\d|PySide\d?|qtpy|wx|twisted|antlr4|grpc|django\.test)\b"
 )
+_MIGRATION = re.compile(r"[VUR][0-9_]*__\w+|\w+[0-9]{13}")  # Flyway and TypeORM record the name in the database
 _MAX_ANCESTORS = 50
 
 
@@ -79,6 +80,8 @@ def is_dictated(named: Named, codebase: Codebase) -> bool:
     if isinstance(declaration, Function):
         fixed = _FIXED_FUNCTIONS[named.file.language].fullmatch(name)
         return bool(fixed or {"Override", "override"} & named.annotations or _is_inherited(named, codebase))
+    if isinstance(declaration, Type):
+        return _MIGRATION.fullmatch(name) is not None
     return name in _FIXED_FIELDS or (name.startswith("__") and name.endswith("__"))
 
 

@@ -1,11 +1,12 @@
 """What the rules about endpoints share."""
 
 import re
+from collections.abc import Iterator
 
-from archmate.analysis.finding import Finding
-from archmate.analysis.rules.outcomes import finding
+from archmate.analysis.finding import Finding, Unchecked
+from archmate.analysis.rules.outcomes import NothingToCheck, finding
 from archmate.code.endpoint import Endpoint
-from archmate.phrase import Phrase
+from archmate.phrase import Phrase, counted
 from archmate.spec.model import Rule
 
 PARAMETER = re.compile(r"\{[^{}/]*\}")
@@ -30,3 +31,12 @@ def at_endpoint(rule: Rule, endpoint: Endpoint, fault: str, fix: str, detail: st
     message = Phrase("{} {} {}", "{} {} {}").fill(endpoint.method, endpoint.path, fault)
     subject = f"{endpoint.method} {shape(own_path(endpoint))} {detail}".rstrip()
     return finding(rule, endpoint.file, endpoint.line, message, fix, subject)
+
+
+def unseen(rule: Rule, seen: int, total: int, wording: Phrase) -> Iterator[Unchecked]:
+    """Says how many endpoints the rule could not look at."""
+    reason = wording.fill(counted(total - seen, "endpoint", "个接口"))
+    if not seen:
+        raise NothingToCheck(reason)
+    if seen < total:
+        yield Unchecked(rule.id, reason)

@@ -1,11 +1,13 @@
 """How a path is spelled. Only the part that the code chooses is looked at, and never a parameter's name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
+from archmate.analysis.rules import Check
 from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
-from archmate.analysis.rules.paths import PARAMETER, VERSION, at_endpoint, own_path, use_path
+from archmate.analysis.rules.paths import PARAMETER, VERSION, at_endpoint, own_path, unseen, use_path
 from archmate.analysis.rules.words import words_of
 from archmate.code.endpoint import Endpoint
 from archmate.phrase import Phrase
@@ -22,81 +24,97 @@ _METHOD_OF_VERB = {
     for verb in verbs.split()
 }
 _FILLERS = frozenset({"all", "by", "id", "one"})
-_NOT_COLLECTIONS = frozenset(
-    words_of(
-        "api rest me my self admin auth oauth sso public internal static assets media ws web app search login logout "
-        "verify confirm activate reset recovery download upload export import preview view show detail page callback "
-        "redirect proxy health debug test by for of from to with id"
-    )
+_NOT_COLLECTIONS = words_of(
+    "api rest me my self admin auth oauth sso public internal static assets media ws web app search login logout "
+    "verify confirm activate reset recovery download upload export import preview view show detail page callback "
+    "redirect proxy health status ping debug test by for of from to with id follow unfollow cancel send refresh"
 )
-_PLURAL_AS_IT_IS = frozenset(
-    words_of(
-        "people children men women data metadata criteria feedback information info content equipment staff news series "
-        "software hardware inventory stock history mail audio storage cache config weather music fish sheep"
-    )
+_PLURAL_AS_IT_IS = words_of(
+    "people children men women data metadata criteria feedback information info content equipment staff news "
+    "software hardware inventory stock history mail audio storage cache config weather music fish sheep"
 )
 _IRREGULAR = {"person": "people", "child": "children", "analysis": "analyses", "shelf": "shelves", "quiz": "quizzes"}
 _IDENTIFIERS = frozenset({"id", "uuid", "uid", "pk", "slug", "key", "code", "no", "number", "name", "username"})
 _EXTENSION = re.compile(r"\.(json|xml|html?|do|action|php|jsp|aspx?|ya?ml|csv|txt)$", re.IGNORECASE)
 _FIXED_BY_A_STANDARD = re.compile(
-    r"/\.well-known/|/(robots\.txt|ads\.txt|(sitemap|rss|atom|feed)[^/]*\.xml|index\.html|manifest\.json)$"
+    r"/\.well-known/|/(robots\.txt|ads\.txt|(sitemap|opensearch|rss|atom|feed)[^/]*\.xml|index\.html|manifest\.json)$"
     r"|/(openapi|swagger)[^/]*$|/_+[a-z]"
 )
+_RENDERS_PAGES = re.compile(
+    r"\brender\(\s*request|render_template\(|TemplateResponse\(|\btemplate_name\b|\bres\.render\(|@Render\("
+    r"|\bc\.HTML\(|\bModelAndView\b|springframework\.ui\.Model|\"redirect:"
+)
+_PAGES = Phrase("{}: web pages are not held to REST conventions.", "{}是网页，不按 REST 约定检查。")
+
+
+def _for_each_path(check: Callable[[Rule, Endpoint, str], Iterator[Outcome]]) -> Check:
+    """Leaves out web pages, to which REST conventions do not apply, and paths that a standard dictates."""
+
+    def check_all(rule: Rule, api: Api) -> Iterator[Outcome]:
+        renders = cache(lambda path: _RENDERS_PAGES.search(api.read(path)) is not None)
+        resources = [endpoint for endpoint in api.endpoints if not _is_page(endpoint, renders)]
+        yield from unseen(rule, len(resources), len(api.endpoints), _PAGES)
+        for endpoint in resources:
+            if not _FIXED_BY_A_STANDARD.search(path := own_path(endpoint)):
+                yield from check(rule, endpoint, path)
+
+    return check_all
 
 
 def hyphenated(path: str) -> str:
-    parts = re.split(r"(\{[^{}/]*\}|[^\w{}]+)", path)
+    """A custom method, as in `/users:batchGet`, keeps its case."""
+    parts = re.split(r"(\{[^{}/]*\}|:\w+$|[^\w{}])", path)
     return "".join("-".join(words_of(part)).lower() if re.fullmatch(r"\w*[A-Z_]\w*", part) else part for part in parts)
 
 
-def case(rule: Rule, api: Api) -> Iterator[Outcome]:
-    for endpoint, path in _chosen_paths(api):
-        if (better := hyphenated(path)) != path:
-            fault = Phrase("is not lower case with hyphens", "未使用小写加连字符")
-            yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
+@_for_each_path
+def case(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+    if (better := hyphenated(path)) != path:
+        fault = Phrase("is not lower case with hyphens", "未使用小写加连字符")
+        yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
 
 
-def extensions(rule: Rule, api: Api) -> Iterator[Outcome]:
-    for endpoint, path in _chosen_paths(api):
-        if found := _EXTENSION.search(path):
-            fault = Phrase("ends in the file extension {}", "以文件扩展名 {} 结尾").fill(found[0])
-            yield at_endpoint(rule, endpoint, fault, use_path(endpoint, path[: found.start()]))
+@_for_each_path
+def extensions(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+    if found := _EXTENSION.search(path):
+        fault = Phrase("ends in the file extension {}", "以文件扩展名 {} 结尾").fill(found[0])
+        yield at_endpoint(rule, endpoint, fault, use_path(endpoint, path[: found.start()]))
 
 
-def trailing_slashes(rule: Rule, api: Api) -> Iterator[Outcome]:
-    for endpoint, path in _chosen_paths(api):
-        if path.endswith("/") and path != "/":
-            fault = Phrase("ends in a slash", "以斜杠结尾")
-            yield at_endpoint(rule, endpoint, fault, use_path(endpoint, path.rstrip("/")))
+@_for_each_path
+def trailing_slashes(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+    if path.endswith("/") and path != "/":
+        fault = Phrase("ends in a slash", "以斜杠结尾")
+        yield at_endpoint(rule, endpoint, fault, use_path(endpoint, path.rstrip("/")))
 
 
-def versions(rule: Rule, api: Api) -> Iterator[Outcome]:
-    for endpoint, path in _chosen_paths(api):
-        if not any(map(VERSION.fullmatch, endpoint.path.split("/"))):
-            better = re.sub(r"^(/api(?=/|$))?", r"\1/v1", path, count=1)
-            yield at_endpoint(rule, endpoint, Phrase("has no version", "缺少版本号"), use_path(endpoint, better))
+@_for_each_path
+def versions(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+    if not any(map(VERSION.fullmatch, endpoint.path.split("/"))):
+        better = re.sub(r"^(/api(?=/|$))?", r"\1/v1", path, count=1)
+        yield at_endpoint(rule, endpoint, Phrase("has no version", "缺少版本号"), use_path(endpoint, better))
 
 
-def plurals(rule: Rule, api: Api) -> Iterator[Outcome]:
-    for endpoint, path in _chosen_paths(api):
-        segments = path.split("/")
-        singular = [at for at in range(1, len(segments) - 1) if _is_singular_collection(*segments[at - 1 : at + 2])]
-        if singular:
-            better = "/".join(_plural(one) if at in singular else one for at, one in enumerate(segments))
-            fault = Phrase("names the collection {} in the singular", "的集合名 {} 是单数").fill(segments[singular[0]])
-            yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
+@_for_each_path
+def plurals(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+    segments = path.split("/")
+    singular = [at for at in range(1, len(segments) - 1) if _is_singular_collection(*segments[at - 1 : at + 2])]
+    if singular:
+        better = "/".join(_plural(one) if at in singular else one for at, one in enumerate(segments))
+        fault = Phrase("names the collection {} in the singular", "的集合名 {} 是单数").fill(segments[singular[0]])
+        yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
 
 
-def verbs(rule: Rule, api: Api) -> Iterator[Outcome]:
-    for endpoint, path in _chosen_paths(api):
-        segments = path.split("/")
-        for at, segment in enumerate(segments):
-            verb, *rest = _lower_words(segment) or [""]
-            is_noun = verb == "list" and not rest and any(segments[at + 1 :])
-            if verb in _METHOD_OF_VERB and not is_noun:
-                fault = Phrase("has the verb {} in its path", "的路径中含有动词 {}").fill(verb)
-                yield at_endpoint(rule, endpoint, fault, _without_verb(endpoint, segments, at))
-                break
+@_for_each_path
+def verbs(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+    segments = path.split("/")
+    for at, segment in enumerate(segments):
+        verb, *rest = _lower_words(segment) or [""]
+        is_noun = verb == "list" and not rest and any(segments[at + 1 :])
+        if verb in _METHOD_OF_VERB and not is_noun:
+            fault = Phrase("has the verb {} in its path", "的路径中含有动词 {}").fill(verb)
+            yield at_endpoint(rule, endpoint, fault, _without_verb(endpoint, segments, at))
+            break
 
 
 def _without_verb(endpoint: Endpoint, segments: list[str], at: int) -> Phrase:
@@ -110,10 +128,10 @@ def _without_verb(endpoint: Endpoint, segments: list[str], at: int) -> Phrase:
     return use_path(endpoint, better, method)
 
 
-def _chosen_paths(api: Api) -> Iterator[tuple[Endpoint, str]]:
-    for endpoint in api.endpoints:
-        if not _FIXED_BY_A_STANDARD.search(path := own_path(endpoint)):
-            yield endpoint, path
+def _is_page(endpoint: Endpoint, renders: Callable[[str], bool]) -> bool:
+    if any(segment in ("api", "rest") or VERSION.fullmatch(segment) for segment in endpoint.path.split("/")):
+        return False
+    return renders(endpoint.handler_file or endpoint.file)
 
 
 def _lower_words(segment: str) -> list[str]:
@@ -127,7 +145,7 @@ def _is_singular_collection(before: str, segment: str, after: str) -> bool:
         return False
     if VERSION.fullmatch(segment) or len(segment) < 3 or words[0] in _METHOD_OF_VERB or "by" in words:
         return False
-    if words[-1] in _NOT_COLLECTIONS or words[0] in _NOT_COLLECTIONS - {"api", "app", "web"} or _is_plural(words[-1]):
+    if words[-1] in _NOT_COLLECTIONS or words[-1].endswith("ed") or _is_plural(words[-1]):
         return False
     # In /orders/status/{status} and /orders/customer/{customerId}, the segment labels a filter.
     if parameter[: len(words)] == words and _is_plural(before.lower()):

@@ -1,0 +1,51 @@
+"""Runs the passing and the failing example of each rule in docs/rules.md."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from archmate.analysis.rules import PROSE_RULES, RULES
+
+MANUAL = Path(__file__).parents[2] / "docs" / "rules.md"
+CHECKED = sorted(RULES.keys() - PROSE_RULES.keys())
+
+
+def files_in(block):
+    _, *parts = re.split(r"(?m)^(?:#|//) (\S+\.\w+)\n", block)
+    return dict(zip(parts[::2], parts[1::2], strict=True)) or {"archmate.rules": block}
+
+
+def examples():
+    found = {}
+    for rule, section in re.findall(r"(?ms)^##+ ([a-z-]+)\n(.*?)(?=^##+ |\Z)", MANUAL.read_text(encoding="utf-8")):
+        shared, passing, failing, output = re.findall(r"(?s)```\w+\n(.*?)```", section)
+        found[rule] = files_in(shared) | files_in(passing), files_in(shared) | files_in(failing), output
+    return found
+
+
+@pytest.mark.parametrize("rule", CHECKED)
+def test_the_passing_example_passes(rule, make_repo, cli):
+    outcome = cli("check", make_repo(examples()[rule][0]), "--format", "json")
+    assert (outcome.code, outcome.json["findings"]) == (0, [])
+    assert rule in outcome.json["checked"]
+
+
+@pytest.mark.parametrize("rule", CHECKED)
+def test_the_failing_example_fails_as_shown_until_it_is_baselined(rule, make_repo, cli):
+    passing, failing, output = examples()[rule]
+    root = make_repo(failing)
+    outcome = cli("check", root, "--format", "json")
+    findings = outcome.json["findings"]
+    assert (outcome.code, {one["rule"] for one in findings}) == (1, {rule})
+    assert "".join("{file}:{line} {message}\nFix: {fix}\n".format(**one) for one in findings) == output
+    assert re.search(
+        "[\u4e00-\u9fff]", cli("check", root, "--format", "json", "--lang", "zh").json["findings"][0]["fix"]
+    )
+
+    cli("baseline", root)
+    outcome = cli("check", root, "--format", "json")
+    assert (outcome.code, outcome.json["coverage"]["baselined"]) == (0, len(findings))
+
+    fixed = make_repo(passing | {"archmate.baseline": (root / "archmate.baseline").read_bytes()})
+    assert {entry["rule"] for entry in cli("check", fixed, "--format", "json").json["coverage"]["stale"]} == {rule}

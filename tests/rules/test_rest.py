@@ -1,0 +1,82 @@
+import pytest
+
+from archmate.analysis.checking import check, check_endpoints
+from archmate.code.endpoint import Endpoint
+from archmate.spec import parse, preset
+
+
+def fixes(spec, route, **more):
+    return [one.fix for one in check_endpoints([Endpoint(*route.split(), "a.py", 1, "handle", **more)], spec)]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/api/{id}",
+        "/api/v1/{tenantId}/{orderId}",
+        "/people/{id}/settings",
+        "/users/me/address",
+        "/orders/customer/{customerId}",
+        "/users/by-name/{name}",
+        "/password-recovery/{email}",
+        "/mailing-list",
+        "/updates/{id}",
+        "/users:batchGet",
+        "/.well-known/jwks.json",
+        "/订单/{id}",
+        "/",
+    ],
+)
+def test_the_preset_accepts_ordinary_paths(path):
+    assert fixes(preset("rest"), f"GET {path}") == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "route", "better"),
+    [
+        ("plural_collections()", "GET /address/{id}/box/{boxId}", "/addresses/{id}/boxes/{boxId}"),
+        ("no_verbs()", "POST /users/getUserById/{id}", "GET /users/{id}"),
+        ("no_verbs()", "POST /api/create-order", "POST /api/order"),
+        ("lowercase_hyphens()", "GET /User_Roles/{roleId}/parseURL", "/user-roles/{roleId}/parse-url"),
+        ('uri_construction { pattern("/api/v[0-9]/.+"); example("/api/v1/a") }', "GET /v2/b", "/api/v2/b"),
+    ],
+)
+def test_the_fix_is_the_conforming_path(rule, route, better):
+    assert fixes(parse(f"rest_api {{ {rule} }}"), route) == [f"Use {better}."]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "lowercase_hyphens()",
+        "versioned()",
+        'uri_construction { pattern("/orders/[a-z]+") }',
+        'uri_construction { pattern("/My_Shop/v1/orders/[0-9]+") }',
+    ],
+)
+def test_a_base_path_is_not_blamed_on_the_code(rule):
+    assert fixes(parse(f"rest_api {{ {rule} }}"), "GET /My_Shop/v1/orders/{id}", base_path="/My_Shop/v1") == []
+
+
+def test_pages_are_reported_as_not_checked(scan):
+    code = """
+        from flask import Flask, render_template
+        app = Flask(__name__)
+        @app.get("/edit_profile")
+        def edit(): return render_template("a.html")
+        @app.get("/api/get-users")
+        def users(): return []
+    """
+    report = check(scan({"app.py": code}), parse("rest_api { no_verbs() }"))
+    assert [one.subject for one in report.findings] == ["GET /api/get-users"]
+    assert report.unchecked[0].reason.startswith("1 endpoint")
+
+
+def test_routes_told_apart_by_more_than_their_path_are_no_duplicates(scan):
+    code = """import org.springframework.web.bind.annotation.*;
+        @RestController class A {
+            @GetMapping(value = "/orders", params = "open") String open() { return ""; }
+            @GetMapping("/orders") String all() { return ""; }
+        }"""
+    report = check(scan({"A.java": code}), parse("rest_api { no_duplicate_routes() }"))
+    assert (report.coverage.endpoints, report.findings) == (2, [])
