@@ -35,7 +35,8 @@ LAYERS = """foundation {{
 """
 NAMING = 'naming { class_level { style("UpperCamelCase") }; function_level { style("LowerCamelCase") } }'
 REST = 'rest_api { uri_construction { pattern("/api/.*") }; http_action("GET", "POST"); status_code(200, 201) }'
-DUBBO_LAYERS = {"low": 'pattern("org.apache.dubbo.common")', "high": 'pattern("org.apache.dubbo.rpc")'}
+# Checkstyle never caches a file with a violation, so a rule that few files break is fairest to it.
+DUBBO_LAYERS = {"low": 'pattern("org.apache.dubbo.registry")', "high": 'pattern("org.apache.dubbo.config")'}
 IMPORT_LINTER = """[importlinter]
 root_package = django
 [importlinter:contract:layers]
@@ -53,7 +54,7 @@ CHECKSTYLE = """<!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configura
 """
 IMPORT_CONTROL = """<!DOCTYPE import-control PUBLIC "-//Checkstyle//DTD ImportControl Configuration 1.4//EN" "i.dtd">
 <import-control pkg=".*" regex="true" strategyOnMismatch="allowed">
-  <subpackage name="apache.dubbo.common"><disallow pkg="org.apache.dubbo.rpc"/></subpackage>
+  <subpackage name="apache.dubbo.registry"><disallow pkg="org.apache.dubbo.config"/></subpackage>
 </import-control>
 """
 
@@ -65,8 +66,8 @@ class Tool(NamedTuple):
     environment: dict[str, str]
 
     def start(self, *more, output=subprocess.PIPE):
-        environment = os.environ | self.environment
-        return subprocess.Popen([*self.command, *more], cwd=self.folder, env=environment, stdout=output, text=True)
+        command, environment = [*self.command, *more], os.environ | self.environment
+        return subprocess.Popen(command, cwd=self.folder, env=environment, stdout=output, stderr=output, text=True)
 
     def output(self, *more):
         return self.start(*more).communicate()[0]
@@ -79,10 +80,10 @@ class Tool(NamedTuple):
         """A run counts only if it fails and reports the violation."""
         start = time.perf_counter()
         process = self.start()
-        output = process.communicate()[0]
+        output, errors = process.communicate()
         elapsed = time.perf_counter() - start
         if process.returncode == 0 or not re.search(violation, output):
-            sys.exit(f"{self.command[0]} did not report the violation:\n{output[:2000]}")
+            sys.exit(f"{self.command[0]} did not report the violation:\n{output[:2000]}{errors[-2000:]}")
         return elapsed
 
     def cold_megabytes(self):

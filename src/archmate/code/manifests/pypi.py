@@ -53,7 +53,7 @@ def _pyproject(path: str, text: str) -> Manifest:
 
 
 def _setup_cfg(path: str, text: str) -> Manifest:
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    parser = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes=("#",))
     parser.read_string(text, path)
     settings = {section: dict(parser[section]) for section in parser.sections()}
     options, metadata = _table(settings, "options"), _table(settings, "metadata")
