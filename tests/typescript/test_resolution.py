@@ -95,14 +95,15 @@ def test_workspace_packages_lead_to_their_source_though_unbuilt(scan, workspace)
             "packages/old/package.json": '{"name": "old", "main": "lib/index.js"}',
             "packages/web/package.json": '{"name": "web", "imports": {"#own/*": "./src/*.js"}}',
             "packages/web/src/a.ts": imports("@shop/core", "@shop/core/parts/tax", "old", "#own/b", "react"),
-            "examples/react/package.json": '{"name": "react"}',
-            "examples/react/index.js": "",
+            "examples/react/package.json": '{"name": "react", "dependencies": {"old": "1.0.0"}}',
+            "examples/react/index.js": imports("old"),
             **dict.fromkeys(["packages/core/src/main.ts", "packages/core/src/inner/tax.ts"], ""),
             **dict.fromkeys(
                 ["packages/core/dist/esm/main.mjs", "packages/old/src/index.ts", "packages/web/src/b.ts"], ""
             ),
         }
     )
+    assert targets(codebase, "examples/react/index.js") == []
     assert targets(codebase, "packages/web/src/a.ts") == [
         "packages/core/src/main.ts",
         "packages/core/src/inner/tax.ts",
@@ -160,6 +161,7 @@ def test_a_name_is_followed_to_its_definition(scan, statement, name, file, defin
             "a.ts": statement,
             "lib/index.ts": """
                 export * from './index'
+                export * from './cart'
                 export * from './order'
                 export * as orders from './order'
                 export { default as Cart } from './cart'
@@ -171,7 +173,7 @@ def test_a_name_is_followed_to_its_definition(scan, statement, name, file, defin
                 export { hidden as Renamed }
                 export default { a: 1 }
             """,
-            "lib/cart.ts": "export default class Basket {}",
+            "lib/cart.ts": "import { Order } from '.'\nexport default class Basket {}",
             "router.js": "const app = make()\nmodule.exports = app;",
             "more.js": "exports.extra = () => 1",
             "old.js": """

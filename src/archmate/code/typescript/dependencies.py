@@ -15,12 +15,12 @@ Binding = tuple[str, str, bool]
 """An import's name, alias and whether it is only of a type."""
 
 _SPECIFIER = r"""["'`](?P<module>(?:[^"'`\n$]++|\$(?!\{))++)["'`]"""
-_BRACES = rf"\{{(?:[^{{}}/]++|{COMMENT})*+\}}"
+BRACES = rf"\{{(?:[^{{}}/]++|{COMMENT})*+\}}"
 # Both start with a literal, which the regex engine finds many times faster than a choice of words.
 _IMPORT_OR_EXPORT = re.compile(r"port(?:(?<=import)(?![\w$])|(?<=export)(?=\s*+(?:type\s*+)?[{*/]))")
 _REQUIRE = re.compile(r"require(?=\s*+\()")
 _STATEMENT = re.compile(
-    rf"(?:im|ex)port(?:(?P<clause>(?:{GAP}(?:{_BRACES}|[*,]|(?!from{GAP}[\"']|import\b|export\b){NAME})){{1,8}}+)"
+    rf"(?:im|ex)port(?:(?P<clause>(?:{GAP}(?:{BRACES}|[*,]|(?!from{GAP}[\"']|import\b|export\b){NAME})){{1,8}}+)"
     rf"{GAP}from)?{GAP}(?!`){_SPECIFIER}"
 )
 _CALL = re.compile(rf"(?:import|require){GAP}\({GAP}{_SPECIFIER}{GAP}(?:(?=,)|\)(?:\.(?P<member>{NAME}))?)")

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from archmate.code.typescript.dependencies import listed_names, starts_word
+from archmate.code.typescript.dependencies import BRACES, listed_names, starts_word
 from archmate.code.typescript.lexer import COMMENT, GAP, NAME, STRING, Lexer
 from archmate.code.typescript.script import script_of
 
@@ -16,7 +16,9 @@ _REQUIRED = r"""require\s*\(\s*["'](?P<module>[^"'\n]+)["']\s*\)"""
 _REFERENCE = rf"(?:{_REQUIRED}|(?P<local>{NAME}))(?P<members>(?:\.{NAME})*+){_END}"
 _DECLARED = re.compile(rf"export\s+(?P<default>default\s+)?{_DECLARATION}(?!extends\b|implements\b)(?P<name>{NAME})")
 _DESTRUCTURED = re.compile(r"export\s+(?:const|let|var)\s*(\{[^{}]*+\})")
-_LISTED = re.compile(rf"export\s*(?:type\s*)?(\{{[^{{}}]*+\}})(?!{GAP}from\b)")
+_FROM = rf"""{GAP}from\s*["'](?P<module>[^"'\n]+)"""
+_LISTED = re.compile(rf"export\s*(?:type\s*)?({BRACES})(?:{_FROM})?")
+_NAMESPACE = re.compile(rf"export\s*(?:type\s*)?\*\s*as\s+(?P<name>{NAME}){_FROM}")
 _ASSIGNED = re.compile(
     rf"(?:(?P<es>export\s+default\b)|export\s*=|(?:module\.)?exports(?:\.(?P<name>{NAME}))?\s*=(?!=))"
     rf"(?:\s*(?:module\.)?exports\s*=(?!=))?{GAP}"
@@ -55,7 +57,9 @@ def read_exports(text: str, path: str) -> Exports:
             exports.names.update({words[-1]: Exported(words[-1]) for words in listed_names(found[1])})
         elif found := _LISTED.match(text, start):
             for words in listed_names(found[1]):
-                exports.names[words[-1]] = Exported(words[-3] if len(words) > 2 else words[-1])
+                exports.names[words[-1]] = Exported(words[-3] if len(words) > 2 else words[-1], found["module"] or "")
+        elif found := _NAMESPACE.match(text, start):
+            exports.names[found["name"]] = Exported("", found["module"])
         elif found := _ASSIGNED.match(text, start):
             name = found["name"] or "default"
             exports.names[name] = _reference(_VALUE.match(text, found.end())) or Exported(name)

@@ -81,7 +81,11 @@ class Packages:
         if protocol == "npm":
             return None
         for package in self._by_name.get(name, []):
-            if (package in users and not version) or self._share_workspace(package.folder, folder):
+            # A package outside the workspace that asks for a version gets the published one.
+            is_inside = (
+                not user or user.folder in ancestors(package.folder) or self._is_member(user.folder, package.folder)
+            )
+            if (package in users and not version) or (is_inside and self._is_member(package.folder, folder)):
                 return package
         return self._by_name[name][0] if protocol == "workspace" and name in self._by_name else None
 
@@ -92,8 +96,9 @@ class Packages:
             packages.setdefault(as_text(self.at(folder).settings.get("name")), []).append(self.at(folder))
         return packages
 
-    def _share_workspace(self, member: str, user: str) -> bool:
-        for root in set(ancestors(member)) & set(ancestors(user)):
+    def _is_member(self, member: str, other: str) -> bool:
+        """Of a workspace whose root also holds the other folder."""
+        for root in set(ancestors(member)) & set(ancestors(other)):
             inside = member[len(root) :].lstrip("/")
             matching = [glob for glob in self._workspace_globs(root) if _matches(inside, glob.removeprefix("!"))]
             if matching and not any(glob.startswith("!") for glob in matching):

@@ -94,8 +94,6 @@ class Resolver:
             first, _, rest = rest.partition(".")
         if first in exports.names:
             return self._follow(file, exports.names[first], rest, seen)
-        if self._imports(file, name):
-            return self._local(file, name, seen)
         if first == "default":
             return None
         found = (self._exported(source, name, seen) for source in self._passed_on(file, seen))
