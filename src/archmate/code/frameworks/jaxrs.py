@@ -1,5 +1,6 @@
 """JAX-RS resources, as Jersey, RESTEasy, Quarkus and Dropwizard serve them."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -7,9 +8,11 @@ from archmate.code import declarations as d
 from archmate.code.endpoint import Endpoint
 from archmate.code.facts import SourceFile
 from archmate.code.frameworks import jvm_handlers as handlers
-from archmate.code.frameworks.jvm_project import Method, Project
+from archmate.code.frameworks.jvm_project import Method, Project, is_concrete
 from archmate.code.frameworks.jvm_status import Catcher, Statuses
-from archmate.code.jvm.settings import read_dropwizard_settings
+from archmate.code.jvm import module_of
+from archmate.code.jvm.settings import Settings, read_dropwizard_settings
+from archmate.code.jvm.xml import read_xml, text_at
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.framework import Framework
 from archmate.code.routes.paths import join
@@ -26,6 +29,8 @@ _ROOT_KEYS = (
 )  # fmt: skip
 _NOT_THE_BODY = re.compile(r"Param$|^Rest[A-Z]|^(?:Context|Suspended|Auth)$")
 _CONTEXT_TYPES = ("UriInfo", "HttpHeaders", "SecurityContext", "Request", "RoutingContext", "Sse", "SseEventSink")
+_JAXRS_SERVLET = re.compile(r"jersey|resteasy|cxf|\.ws\.rs\.", re.IGNORECASE)
+_CLIENT_MARKS = ("RegisterRestClient", "FeignClient")
 _MAX_LOCATORS = 5
 
 _Route = tuple[Class, Method, Endpoint, list[list[Value]]]
@@ -45,14 +50,32 @@ class _Reader:
     def __init__(self, project: Project, classes: list[Class]) -> None:
         self._project = project
         self._classes = classes
+        self._bases: dict[str, str] = {}
         self._statuses = Statuses(project)
         self._roots = [root for one in classes if (root := project.on_class(one, "ApplicationPath"))]
         self._catchers = [catcher for one in classes for catcher in self._catchers_in(one)]
 
     def resources(self) -> list[Class]:
         """An interface that nothing implements is a client, and so is what implements one that says it is."""
-        marked = [one for one in self._classes if self._project.on_class(one, "Path") and not _is_client(one)]
-        return self._project.descendants(marked)
+        marked = list(filter(self._is_resource, self._classes))
+        return list(dict.fromkeys(self._project.descendants(marked) + self._contract_first()))
+
+    def _is_resource(self, of: Class) -> bool:
+        lineage = self._project.engine.lineage(of)
+        marked = [one for one in lineage if self._project.among(one.type.annotations, one, ["Path"])]
+        return bool(marked) and not any(last_name(call) in _CLIENT_MARKS for call in marked[0].type.annotations)
+
+    def _contract_first(self) -> list[Class]:
+        """The classes that implement an interface which the build generates from an OpenAPI file."""
+        project = self._project
+        names = project.names_ending("Resource") + project.names_ending("Api") if project.engine.documented else []
+        return [
+            of
+            for of in project.classes_in(project.files_mentioning(*names))
+            if is_concrete(of)
+            and any(name.endswith(("Resource", "Api")) for name in handlers.missing_interfaces(project, of))
+            and not any(last_name(call).endswith("Controller") for call in of.type.annotations)
+        ]
 
     def endpoints(self, resource: Class) -> Iterator[Endpoint]:
         project = self._project
@@ -60,13 +83,16 @@ class _Reader:
         routes = list(self._routes(resource, [root.values("value") if root else []], (resource,)))
         for application in project.applications(resource.file):
             settings = project.settings(application, resource.file)
-            base = self._base_path(application, resource)
+            if application not in self._bases:
+                self._bases[application] = self._base_path(application, settings)
             catchers = [one for one in self._catchers if application in project.applications(one.handler.file)]
             for of, method, route, parts in routes:
-                codes = self._statuses.of(project.closure(method[0], of), self._default_status(method), catchers)
-                endpoint = handlers.described(project, route, of, method, _request_type(method))
+                default = next((code for code in route.status_codes if code < 400), self._default_status(method))
+                codes = self._statuses.of(project.closure(method[0], of), default, catchers)
+                request = "" if route.operation_id else _request_type(method)
+                endpoint = handlers.described(project, route, of, method, request)
                 endpoint = endpoint._replace(application=application or ".", status_codes=codes)
-                yield from handlers.placed(project, endpoint, base, parts, settings)
+                yield from handlers.placed(project, endpoint, self._bases[application], parts, settings)
 
     def _routes(self, of: Class, prefix: list[list[Value]], above: tuple[Class, ...]) -> Iterator[_Route]:
         project = self._project
@@ -82,6 +108,9 @@ class _Reader:
                     yield from self._routes(located, parts, (*above, located))
             elif path:
                 project.engine.report(path.file, path.line, "its sub-resource cannot be followed")
+            else:
+                for operation in handlers.generated_operations(project, of, method):
+                    yield of, method, operation._replace(framework=JaxRs.name), [*prefix, [operation.path]]
 
     def _located(self, method: Method) -> Class | None:
         """The sub-resource that a locator returns."""
@@ -94,16 +123,30 @@ class _Reader:
         implementations = self._project.descendants([declared]) if declared else []
         return implementations[0] if len(implementations) == 1 else declared
 
-    def _base_path(self, application: str, resource: Class) -> str:
-        settings = self._project.settings(application, resource.file)
+    def _base_path(self, application: str, settings: Settings) -> str:
         dropwizard = read_dropwizard_settings(self._project.codebase.repository, application)
         roots = [root for root in self._roots if application in self._project.applications(root.file)]
         declared = [value for root in roots for value in root.values("value")]
         context = settings.first(*_CONTEXT_KEYS) or dropwizard.first("server.applicationContextPath")
-        root = settings.first(*_ROOT_KEYS) or dropwizard.first("server.rootPath")
+        root = settings.first(*_ROOT_KEYS) or dropwizard.first("server.rootPath") or self._servlet_path(application)
         if declared and not root:
             root = declared[0] if isinstance(declared[0], str) else f"${{{name_of(declared[0])}}}"
         return join(context, root)
+
+    def _servlet_path(self, application: str) -> str:
+        """From `web.xml`, or from Dropwizard's `setUrlPattern`."""
+        repository = self._project.codebase.repository
+        web = read_xml(repository, posixpath.join(application, "src/main/webapp/WEB-INF/web.xml"))
+        if web is not None:
+            servlets = [one for one in web.iterfind("servlet") if _JAXRS_SERVLET.search("".join(one.itertext()))]
+            for mapping in web.iterfind("servlet-mapping"):
+                if text_at(mapping, "servlet-name") in (text_at(one, "servlet-name") for one in servlets):
+                    return text_at(mapping, "url-pattern")
+        for path in self._project.files_mentioning("Environment"):
+            pattern = re.search(r'jersey\(\)\s*\.setUrlPattern\("([^"]*)"', repository.read(path) or "")
+            if pattern and module_of(path) == application:
+                return pattern[1]
+        return ""
 
     def _default_status(self, method: Method) -> int:
         declared = self._project.on_method(method, "ResponseStatus")
@@ -124,10 +167,6 @@ class _Reader:
             ):
                 for parameter in function.parameters[:1]:
                     yield Catcher(plain_type(parameter.type), self._project.closure(method[0], of), None)
-
-
-def _is_client(of: Class) -> bool:
-    return any(last_name(call) in ("RegisterRestClient", "FeignClient") for call in of.type.annotations)
 
 
 def _request_type(method: Method) -> str:

@@ -63,7 +63,8 @@ def generated_operations(project: Project, of: Class, method: Method) -> list[En
     module = module_of(of.file)
     named = [one for one in named if module and one.file.startswith(f"{module}/")] or named
     named = [one for one in named if "/resources/" in one.file] or named
-    return [one._replace(path=one.path.removeprefix(one.base_path)) for one in named[:1]]
+    file = method[0].owner.file
+    return [one._replace(path=one.path.removeprefix(one.base_path), file=file, line=function.line) for one in named[:1]]
 
 
 def missing_interfaces(project: Project, of: Class) -> list[str]:
@@ -103,10 +104,9 @@ def _type_bindings(project: Project, of: Class) -> dict[Class, dict[str, str]]:
 
 def _guards(project: Project, of: Class, method: Method) -> tuple[str, ...]:
     on_method = [call for one in method for call in one.function.annotations]
-    if any(map(_opens, on_method)):
-        return ()
     on_class = [call for one in project.engine.lineage(of) for call in one.type.annotations]
     parameters = [parameter for one in method for parameter in one.function.parameters]
+    on_class = [] if any(map(_opens, on_method)) else on_class
     calls = on_method + on_class + [call for parameter in parameters for call in parameter.annotations]
     names = [f"@{last_name(call)}" for call in calls if _is_guard(last_name(call)) and not _opens(call)]
     names += [plain_type(one.type) for one in parameters if plain_type(one.type) in _PRINCIPALS]

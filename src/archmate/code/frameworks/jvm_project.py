@@ -101,6 +101,11 @@ class Project:
         scope = self.engine.interpreter.names.scope_of(declaration.owner.file)
         return Closure(declaration.function, scope, self.engine.instance_of(of))
 
+    def is_within(self, of: Class, owners: list[Value]) -> bool:
+        """In one of these packages or beneath one of these types, if any are given."""
+        package, lineage = self.codebase.files[of.file].package, self.engine.lineage(of)
+        return not owners or any(package.startswith(one) if isinstance(one, str) else one in lineage for one in owners)
+
     def on_class(self, of: Class, *names: str) -> Annotation | None:
         """The nearest annotation of one of these names, on the class or an ancestor."""
         return next(

@@ -34,6 +34,7 @@ _CARRY_A_STATUS = (
     "ClientErrorException",
 )
 _LIBRARY_EXCEPTIONS = {"NotAuthorizedException": 401, "NotAllowedException": 405, "NotSupportedException": 415}
+_THROWABLE = ("Exception", "Error", "Throwable", "Problem")
 _CATCH_ALL = ("RuntimeException", "Exception", "Throwable")
 
 
@@ -64,7 +65,10 @@ class Statuses:
 
     def of(self, handler: Closure, default: int, catchers: list[Catcher]) -> tuple[int, ...]:
         sent, thrown = self._outcomes(handler, _CALL_DEPTH)
-        codes = set(sent) if any(code < 400 for code in sent) else {*sent, default}
+        redirects = {_is_redirect(value) for value in _returned(handler.function)}
+        codes = sent | {302} if True in redirects else set(sent)
+        if redirects != {True} and not any(code < 400 for code in sent):
+            codes.add(default)
         for exception in thrown:
             codes |= {code for code in self._answer(exception, catchers) if code >= 300}
         return tuple(sorted(codes - {COMPUTED}))
@@ -123,18 +127,28 @@ class Statuses:
     def _exception(self, node: d.Statement, body: "_Body") -> _Thrown | None:
         is_reference = isinstance(node, d.Attribute) and node.name == "new"
         name = dotted(node.callee) if isinstance(node, d.Call) else dotted(node)[:-4] if is_reference else ""
-        if not re.search(r"(?:^|\.)[A-Z]\w*$", name) or not re.search("Exception|Error|NotFound|Problem|Failure", name):
+        if not re.search(r"(?:^|\.)[A-Z]\w*$", name):
             return None
         given = body.codes_in(node) if isinstance(node, d.Call) else []
-        if own := self._engine.class_named(name, body.closure.file):
-            return self._own_exception(own, given)
+        symbol = self._project.codebase.locate(body.closure.file, name)
+        if symbol and symbol.file:
+            own = self._may_be_exception(symbol.file) and self._engine.class_named(name, body.closure.file)
+            return self._own_exception(own, given) if own else None
+        if not name.endswith(_THROWABLE):
+            return None
         library = self._engine.fold(d.Name(name), body.closure.file)
         codes = _library_codes(library, given) if isinstance(library, External) else set()
         return _Thrown((name.rpartition(".")[2],), codes, bool(codes), given)
 
+    def _may_be_exception(self, path: str) -> bool:
+        """Told from its names, so that the file of every class that is constructed need not be parsed."""
+        file = self._project.codebase.files[path]
+        names = (*file.references, *file.declared, *(one.module for one in file.imports))
+        return any(name.endswith(_THROWABLE) for name in names)
+
     def _own_exception(self, of: Class, given: list[int]) -> _Thrown | None:
         lineage, bases = self._engine.lineage(of), self._engine.interpreter.objects.library_bases(of)
-        if not any(base.simple_name.endswith(("Exception", "Error", "Throwable", "Problem")) for base in bases):
+        if not any(base.simple_name.endswith(_THROWABLE) for base in bases):
             return None
         constructors = [
             Declaration(one, owner)
@@ -159,8 +173,6 @@ class _Body(NamedTuple):
 
     def sent_by(self, node: d.Statement) -> Iterator[int]:
         match node:
-            case d.Return(d.Constant(str(view)) | d.Concatenation([d.Constant(str(view)), *_])):
-                yield from [302] if view.startswith("redirect:") else []
             case d.Attribute(owner, name) if name in _BUILDERS and self._is_response(dotted(owner)):
                 yield from _BUILDERS[name]
             case d.Call(d.Name(name)) if name in _BUILDERS and self._is_response(self._owner_of(name)):
@@ -232,6 +244,20 @@ class _Body(NamedTuple):
         return next(
             (owner for owner, _, member in qualified if member in (name, "*") and owner.endswith(_RESPONSES)), ""
         )
+
+
+def _returned(function: d.Function) -> list[d.Expression]:
+    values = [statement.value for statement in function.body if isinstance(statement, d.Return)]
+    return [one for value in values for one in (value.options if isinstance(value, d.Choice) else [value])]
+
+
+def _is_redirect(value: d.Expression) -> bool:
+    match value:
+        case d.Constant(str(view)) | d.Concatenation([d.Constant(str(view)), *_]):
+            return view.startswith("redirect:")
+        case d.Call(d.Name("ModelAndView"), [name, *_]):
+            return _is_redirect(name)
+    return last_name(value) == "RedirectView"
 
 
 def _makes_response(function: d.Function) -> bool:

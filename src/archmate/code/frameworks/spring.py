@@ -7,6 +7,7 @@ from archmate.code.facts import SourceFile
 from archmate.code.frameworks import jvm_handlers as handlers
 from archmate.code.frameworks.jvm_project import Annotation, Method, Project, is_concrete
 from archmate.code.frameworks.jvm_status import Catcher, Statuses
+from archmate.code.frameworks.spring_prefixes import read_prefixes
 from archmate.code.frameworks.spring_security import guards_of, read_chains
 from archmate.code.jvm.settings import Settings
 from archmate.code.routes.engine import Engine
@@ -16,7 +17,8 @@ from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import last_name, plain_type
 from archmate.code.routes.values import Class, Value, name_of
 
-_STEREOTYPES = ("RestController", "Controller", "RepositoryRestController", "BasePathAwareController")
+_DATA_REST = ("RepositoryRestController", "BasePathAwareController")
+_STEREOTYPES = ("RestController", "Controller", *_DATA_REST)
 _VERB_OF = {f"{verb.title()}{kind}": verb for verb in VERBS for kind in ("Mapping", "Exchange")}
 _MAPPINGS = ("RequestMapping", "HttpExchange", *_VERB_OF)
 _ADVICE = ("RestControllerAdvice", "ControllerAdvice")
@@ -38,6 +40,7 @@ class _Reader:
         self._project = project
         self._statuses = Statuses(project)
         self._chains = read_chains(project)
+        self._prefixes = list(read_prefixes(project))
         advice = project.classes_in(project.files_mentioning(*_ADVICE))
         self._advice = [
             (one, scope, self._catchers(one)) for one in advice if (scope := project.on_class(one, *_ADVICE))
@@ -70,13 +73,21 @@ class _Reader:
             settings = project.settings(application, of.file)
             chains = [chain for chain in self._chains if application in project.applications(chain.file)]
             catchers = self._catchers(of) + self._advice_for(of, application)
+            prefix = self._prefix(of, application, settings)
             for method, route, parts in routes:
                 endpoint = handlers.described(project, route, of, method, _request_type(method))
                 endpoint = endpoint._replace(
                     application=application or ".", status_codes=self._codes(of, method, catchers)
                 )
-                for one in handlers.placed(project, endpoint, _base_path(settings), parts, settings):
+                for one in handlers.placed(project, endpoint, _base_path(settings), [[prefix], *parts], settings):
                     yield one._replace(authentication=one.authentication + guards_of(one, chains))
+
+    def _prefix(self, of: Class, application: str, settings: Settings) -> str:
+        project = self._project
+        if project.on_class(of, *_DATA_REST):
+            return settings.first("spring.data.rest.base-path")
+        ours = (one for one in self._prefixes if application in project.applications(one.file))
+        return next((one.path for one in ours if one.applies(project, of)), "")
 
     def _routes(self, of: Class, method: Method) -> Iterator[tuple[Endpoint, list[list[Value]]]]:
         """Each verb, with the choices for each part of the path."""
@@ -94,8 +105,7 @@ class _Reader:
             return
         for operation in handlers.generated_operations(self._project, of, method):
             prefix: list[Value] = [operation.base_path] if self._is_delegate(of) else _paths(outer)
-            place = operation._replace(file=method[0].owner.file, line=method[0].function.line, framework=Spring.name)
-            yield place, [prefix, [operation.path]]
+            yield operation._replace(framework=Spring.name), [prefix, [operation.path]]
 
     def _codes(self, of: Class, method: Method, catchers: list[Catcher]) -> tuple[int, ...]:
         default = self._declared_status(method) or self._statuses.declared_on(of) or 200
@@ -117,13 +127,10 @@ class _Reader:
         return catchers
 
     def _advice_for(self, of: Class, application: str) -> list[Catcher]:
-        package = self._project.codebase.files[of.file].package
-        lineage = self._project.engine.lineage(of)
         found = []
         for advice, scope, catchers in self._advice:
             limits = scope.values("value", "basePackages") + scope.values("assignableTypes")
-            applies = any(package.startswith(one) if isinstance(one, str) else one in lineage for one in limits)
-            if (applies or not limits) and application in self._project.applications(advice.file):
+            if self._project.is_within(of, limits) and application in self._project.applications(advice.file):
                 found += catchers
         return found
 

@@ -36,7 +36,8 @@ def read_chains(project: Project) -> list[Chain]:
             scope = project.engine.scope_inside(project.closure(Declaration(function, of), of))
             chain = Chain(of.file, [], [])
             for statement in function.body:
-                for call in sorted([*calls_in([statement])][::-1], key=lambda call: call.line):
+                innermost_first = [*calls_in([statement])][::-1]
+                for call in sorted(innermost_first, key=lambda call: call.line):
                     for matchers, access in _rules_in(call):
                         folded = _plain([project.engine.fold_in(one, scope) for one in matchers])
                         chain.rules.append(_Rule(folded, access)) if access else chain.limits.extend(folded)

@@ -12,9 +12,9 @@ _NOISE = re.compile(
     r"|'(?:[^'\\\n]++|\\.)*+'?"
 )
 _PACKAGE = re.compile(r"package(?<![\w$.].......)\s++([\w$.\s]{1,500}+);")
-_IMPORT = re.compile(r"([\s;]*+)import\s++(static\s++)?([\w$.*]++)([\w$.*\s]*+);")
+_IMPORT = re.compile(r"([\s;]*+)import\s++(static\s++)?([\w$.*]{1,500}+)([\w$.*\s]{0,500}+);")
 _TYPES = {
-    word: re.compile(rf"{word}(?<![\w$.]{word})\s++([\w$]++)(?={after}([^{{;]{{0,1000}}))")
+    word: re.compile(rf"{word}(?<![\w$.]{word})\s++([\w$]++)(?={after})([^{{;]{{0,1000}})")
     for word, after in (("class", ""), ("interface", ""), ("enum", ""), ("record", r"\s*+[(<]"))
 }
 _CAPITAL = r"[^\x00-@\[-\x7f]"  # scripts with no letter case can name a type too

@@ -71,10 +71,12 @@ class Resolver:
             else:
                 if name in self._nested:
                     targets = self._inherited(file, name)
-                elif "." in name and name[0] not in (MEMBER, SUPERTYPE):
-                    targets = self._qualified(resolution, file, name, line)
-                else:
+                elif "." not in name or name[0] == MEMBER:
                     continue
+                elif name[0] == SUPERTYPE:
+                    targets = self._inherited_through(file, name[1:])
+                else:
+                    targets = self._qualified(resolution, file, name, line)
             for target in targets:
                 if lines.setdefault(target, line) > line:
                     lines[target] = line
@@ -83,10 +85,18 @@ class Resolver:
         return resolution
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
-        return self._locate_directly(file, name) or self._locate_member(file, name)
+        symbol = self._locate_directly(file, name) or self._locate_member(file, name)
+        return self._behind_facade(symbol) if symbol and symbol.file.endswith(".kt") else symbol
 
     def module(self, file: SourceFile, specifier: str) -> Symbol | None:
         return self._symbol(file, specifier)
+
+    def _behind_facade(self, symbol: Symbol) -> Symbol:
+        """Java's `OrdersKt.LIMIT` is Kotlin's top-level `LIMIT`, and `Order.Companion.of` is `Order.of`."""
+        head, _, rest = symbol.name.replace(".Companion.", ".").partition(".")
+        declared = self._files[symbol.file].declared
+        is_facade = head == declared[-1] and rest.partition(".")[0] in declared
+        return Symbol(symbol.file, rest if is_facade else f"{head}.{rest}".rstrip("."))
 
     def _find(self, qualified: str) -> tuple[list[str], str]:
         """The files that declare the top-level name in it, and the name from there on."""
@@ -166,6 +176,13 @@ class Resolver:
     def _inherited(self, file: SourceFile, name: str) -> list[str]:
         """The supertype's file that declares this nested type."""
         return next(([path] for path in self._ancestors(file) if path in self._nested[name]), [])
+
+    def _inherited_through(self, file: SourceFile, name: str) -> list[str]:
+        """For `Outer.Inner`, where `Outer` only inherits `Inner`."""
+        outer, inner = self._locate_directly(file, name), name.rpartition(".")[2]
+        if not (outer and outer.file and inner in self._nested) or outer.file in self._nested[inner]:
+            return []
+        return self._inherited(self._files[outer.file], inner)
 
     def _ancestors(self, file: SourceFile) -> Iterator[str]:
         queue = [file.path]

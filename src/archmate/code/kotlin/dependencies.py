@@ -7,7 +7,9 @@ from archmate.code.jvm import CALLED, MEMBER, RECEIVER
 from archmate.code.kotlin.lexing import Kind, pieces
 
 _PACKAGE = re.compile(r"^[ \t]*+package[ \t]++([\w.]++)", re.MULTILINE)
-_IMPORT = re.compile(r"(?:^|;)[ \t]*+import[ \t]++(\w++(?:\.\w++)*+)(\.\*)?(?:[ \t]++as[ \t]++(\w++))?", re.MULTILINE)
+_IMPORT = re.compile(
+    r"(?:^|;)[ \t]*+import[ \t]++(\w++(?:\.\w++){0,50}+)(\.\*)?(?:[ \t]++as[ \t]++(\w++))?", re.MULTILINE
+)
 _JVM_NAME = re.compile(r'@file\s*+:\s*+\[?(?:JvmMultifileClass\s++)?(?:kotlin\.jvm\.)?JvmName\((?:name = )?"(\w+)"')
 _DECLARATION = re.compile(
     r"(?<![\w:.])(class|interface|object|typealias|fun(?!\s++interface\b)|val|var)\b\s*+"
@@ -16,7 +18,7 @@ _DECLARATION = re.compile(
     r"(\w++)"
 )
 _PARAMETER = re.compile(r"(?<![\w.])(\w++)(?=\s*+(?::(?!:)|->|in\b|(?:,\s*+\w++\s*+){1,5}(?:\)\s*+)?(?:->|in\b)))")
-_USE = re.compile(r"(\.(?<!\.\.)\s*+|::)?(?<!\w)([^\W\d]\w*+(?:\.[^\W\d]\w*+)*+)(?=(?:\s*+(=(?!=)|[({]))?)")
+_USE = re.compile(r"(\.(?<!\.\.)\s*+|::)?(?<!\w)([^\W\d]\w*+(?:\.[^\W\d]\w*+){0,50}+)(?=(?:\s*+(=(?!=)|[({]))?)")
 _PRIVATE = re.compile(r"\bprivate\b[\w\s]*+$")
 _KEYWORDS = frozenset(
     "abstract as break catch class companion const constructor continue do else enum false finally for fun if "  # noqa: SIM905
