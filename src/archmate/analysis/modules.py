@@ -9,7 +9,7 @@ from archmate.analysis.locations import build_folders, package_folders, word_set
 from archmate.code.facts import SourceFile
 from archmate.errors import UsageError
 
-_MERE_CONTAINERS = word_set("src lib libs packages modules apps internal pkg")
+_MERE_CONTAINERS = word_set("src lib libs packages modules apps internal pkg com org main resources")
 _ENOUGH_MODULES, _MOST_MODULES = 7, 60
 _MOST_FILES_AS_MODULES = 40
 _ROOT = "(root)"

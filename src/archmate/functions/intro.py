@@ -83,4 +83,4 @@ def run(arguments: Arguments, job: Job) -> Introduction:
 
 def _sizes(groups: dict[str, list[SourceFile]]) -> list[Size]:
     sizes = (Size(name, len(files), sum(file.lines for file in files)) for name, files in groups.items())
-    return sorted(sizes, key=lambda size: (-size.lines, size.name))
+    return sorted(sizes, key=lambda size: (-size.files, size.name))

@@ -18,8 +18,8 @@ _FLAT = Phrase(
     "`archmate init` 未发现相互调用的模块，因此这里只禁止文件之间的循环依赖。",
 )
 _EDIT = Phrase(
-    "Edit freely. `archmate check` fails on any violation that archmate.baseline does not list.",
-    "可随意修改。凡是 archmate.baseline 中没有记录的违规，都会让 `archmate check` 失败。",
+    "Edit freely. `archmate check` fails on any error that archmate.baseline does not list.",
+    "可随意修改。凡是 archmate.baseline 中没有记录的错误，都会让 `archmate check` 失败。",
 )
 _REST = Phrase("Common conventions for REST endpoints.", "常见的 REST 接口约定。")
 _LAYERS = Phrase(
