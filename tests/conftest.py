@@ -11,6 +11,8 @@ from archmate.code.codebase import Codebase
 from archmate.repository.repository import open_repository
 from archmate.ui.cli.main import main
 
+pytest_plugins = ["fake_model", "llama_server"]
+
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )

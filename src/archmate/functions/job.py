@@ -64,7 +64,7 @@ class Job:
             raise UsageError(f"{without_credentials(name)} is outside the folders that this server was started with.")
         return real
 
-    def repository(self, source: str, ref: str | None = None) -> "Repository":
+    def repository(self, source: str, ref: str | None = None, *, refresh: bool = True) -> "Repository":
         from archmate.repository.repository import open_repository
 
         if self.roots is not None and source.lower().startswith("file:"):
@@ -75,7 +75,7 @@ class Job:
             source = (self.path(url2pathname(urlsplit(source).path)) / "_").as_uri().removesuffix("_") + "."
         elif self.roots is not None and not is_url(source):
             source = str(self.path(source))
-        return open_repository(source, ref)
+        return open_repository(source, ref, refresh=refresh)
 
     def codebase(self, arguments: "RepoArguments", *, tests: bool = False) -> "Codebase":
         from archmate.code.codebase import Codebase

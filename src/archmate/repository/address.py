@@ -9,13 +9,13 @@ def is_url(source: str) -> bool:
     return _URL_START.match(source) is not None
 
 
-def without_credentials(text: str) -> str:
+def without_credentials(text: str, keep_queries: bool = False) -> str:
     """The text with the user, password and query taken out of each URL. The user of an ssh URL is no secret."""
     if "://" not in text:
         return text
     text = re.sub(r"(?i)(?<=ssh://)([^\s/:@]+):[^\s/]*@", r"\1@", text)
     text = re.sub(r"(?i)(?<=://)(?<!ssh://)(?:[^\s/:@]*:(?!\d+/)\S{0,2000}@|[^\s/]*@)", "", text)
-    return re.sub(r"(://[^\s?]{1,2000})\?[^\s'\"]*", r"\1", text)
+    return text if keep_queries else re.sub(r"(://[^\s?]{1,2000})\?[^\s'\"]*", r"\1", text)
 
 
 def project_name(url: str) -> str:

@@ -19,13 +19,15 @@ _RECEIVED = re.compile(rb"Receiving objects: +\d+% \((\d+)/(\d+)\)")
 _ABBREVIATED_COMMIT = re.compile(r"[0-9a-f]{6,39}")
 
 
-def clone(url: str, ref: str | None) -> Path:
+def clone(url: str, ref: str | None, refresh: bool = True) -> Path:
     """A working tree of `ref`. The URL is never stored, so its credentials are not either."""
     shown = without_credentials(url)
     digest = hashlib.sha256(os.fsencode(f"{shown}\0{ref or ''}")).hexdigest()[:16]
     label = re.sub(r"[^\w-]", "_", project_name(url))[:40]
     folder = cache_folder() / "clones" / f"{label}-{digest}"
     draft = folder.with_suffix(".partial")
+    if not refresh and (folder / ".git").is_dir():
+        return folder
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_suffix(".lock")):

@@ -85,8 +85,13 @@ class Repository:
         return self._real_folders[folder]
 
 
-def open_repository(source: str | os.PathLike[str] = ".", ref: str | None = None) -> Repository:
-    """Open a folder, or clone a git URL into the cache. With `ref`, a folder's working tree is left alone."""
+def open_repository(
+    source: str | os.PathLike[str] = ".", ref: str | None = None, *, refresh: bool = True
+) -> Repository:
+    """Open a folder, or clone a git URL into the cache. With `ref`, a folder's working tree is left alone.
+
+    Without `refresh` an existing clone is taken as it is, which is how an earlier result saw it.
+    """
     source = os.fspath(source)
     for value in (source, ref or ""):
         if value.startswith("-") or "\0" in value:
@@ -94,7 +99,7 @@ def open_repository(source: str | os.PathLike[str] = ".", ref: str | None = None
     if is_url(source):
         from archmate.repository.clone import clone
 
-        return Repository(clone(source, ref).resolve(), project_name(source))
+        return Repository(clone(source, ref, refresh).resolve(), project_name(source))
     root = Path(os.path.realpath(os.path.expanduser(source)))
     if not os.path.isdir(root):
         raise RepositoryError(f"{source} is not a folder." if os.path.exists(root) else f"There is no folder {source}.")
@@ -112,7 +117,7 @@ def _checkout(folder: Path, ref: str) -> Path:
         commit = git(top, "rev-parse", "--verify", f"{ref}^{{commit}}").strip()
     except RepositoryError:
         raise RepositoryError(f"{top} has no branch, tag or commit {ref!r}.") from None
-    tree = clone(top.as_uri(), commit).resolve()
+    tree = clone(top.as_uri(), commit, refresh=False).resolve()
     inside = (tree / folder.relative_to(top)).resolve()
     if not (inside.is_dir() and inside.is_relative_to(tree)):
         raise RepositoryError(f"{folder} is not a folder at {ref!r}.")

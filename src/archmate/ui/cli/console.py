@@ -21,6 +21,8 @@ def wants_colour(stream: TextIO) -> bool:
 class Console:
     def __init__(self, lang: Lang, format: str) -> None:
         self.lang, self.format = lang, format
+        self.chosen_lang: Lang | None = None
+        """What `--lang` says."""
         self.colour = wants_colour(sys.stdout)
         self.answers_on_stdout = False
         """Set while a model's answer is itself the output, not a draft of a result that follows."""
@@ -35,6 +37,8 @@ class Console:
                 self._progress(event)
             case Notice(text):
                 self.note(text)
+            case Streamed(_, ""):
+                pass
             case Streamed("answer", text) if self.answers_on_stdout:
                 self._stream(sys.stdout, "answer", text)
             case Streamed(kind, text) if sys.stderr.isatty():

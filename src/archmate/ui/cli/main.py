@@ -67,6 +67,7 @@ def _dispatch(words: list[str], console: Console) -> int:
     request_lang = lang or language_of("".join(values.get(argument) or "" for argument in _REQUEST_ARGUMENTS))
     # Programs read JSON, so its wording changes only when --lang asks for that.
     console.lang = lang or ("en" if console.format == "json" else request_lang)
+    console.chosen_lang = lang
     job = Job(Path(config) if config else None, request_lang)
     if config:
         job.settings  # noqa: B018 - a broken file that the user named is reported even where it is not needed

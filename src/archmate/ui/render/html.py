@@ -58,6 +58,12 @@ def inline(line: Line, lang: Lang) -> str:
     return "".join(_span(span, lang) for span in spans_of(line))
 
 
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """From cells that are HTML already."""
+    head = f"<thead>{_row('th', header)}</thead>" if header else ""
+    return f'<div class="table"><table>{head}<tbody>{"".join(_row("td", row) for row in rows)}</tbody></table></div>'
+
+
 def prose(markdown: str) -> str:
     return str(_markdown().render(markdown))
 
@@ -77,9 +83,8 @@ def _block(block: Block, lang: Lang, id_prefix: str) -> str:
         case Bullets(items):
             return _bullets(items, lang)
         case Table(header, rows):
-            head = f"<thead>{_row('th', header, lang)}</thead>" if header else ""
-            body = "".join(_row("td", row, lang) for row in rows)
-            return f'<div class="table"><table>{head}<tbody>{body}</tbody></table></div>'
+            titles, *cells = ([inline(cell, lang) for cell in row] for row in (header, *rows))
+            return table(titles, cells)
         case Code(text, language):
             return f'<pre data-language="{escape(language)}"><code>{escape(translate(text, lang))}</code></pre>'
         case Prose(text):
@@ -97,8 +102,8 @@ def _bullets(items: Iterable[Item], lang: Lang) -> str:
     return f"<ul>{''.join(map(entry, items))}</ul>"
 
 
-def _row(tag: str, cells: Sequence[Line], lang: Lang) -> str:
-    return "<tr>" + "".join(f"<{tag}>{inline(cell, lang)}</{tag}>" for cell in cells) + "</tr>"
+def _row(tag: str, cells: Sequence[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
 
 def _evidence(diagram: Diagram, lang: Lang, id_prefix: str) -> str:

@@ -1,0 +1,1 @@
+"""What a model is shown: retrieval, token budgets, and checking what it cites."""

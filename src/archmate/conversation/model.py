@@ -1,0 +1,73 @@
+"""A conversation as plain data: turns, each with the steps that were proposed and what came of them."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+StepKind = Literal["function", "answer", "follow_up", "summary", "unsure", "off_topic"]
+"""`answer` goes to an expert or the default model; `follow_up` and `summary` are about earlier results."""
+Status = Literal["proposed", "running", "done", "failed", "stopped"]
+
+
+@dataclass
+class Step:
+    text: str
+    """The part of the request that it serves."""
+    kind: StepKind
+    function: str | None = None
+    expert: str | None = None
+    arguments: dict[str, Any] = field(default_factory=dict)
+    decided_by: Literal["local", "model", "default", "user"] = "local"
+    confidence: float | None = None
+    alternatives: list[str] = field(default_factory=list)
+    """The next closest functions and experts."""
+    rewritten: str | None = None
+    uses_draft: bool = False
+    """It takes the rules or the design that were drafted last."""
+
+
+@dataclass
+class Outcome:
+    """One finished message of Archmate's."""
+
+    step: int
+    kind: Literal["result", "answer", "error"]
+    function: str | None = None
+    result: Any = None
+    """As `--format json` gives it."""
+    text: str = ""
+    """A model's answer, or what went wrong."""
+    whole: bool = True
+    """False for an answer that was stopped or cut off."""
+    unverified: list[str] = field(default_factory=list)
+    """Citations in the answer that nothing shown to the model backs."""
+    exit_code: int = 0
+    sent: list[dict[str, Any]] = field(default_factory=list)
+    """What left the machine for it, after redaction: `model`, `text` and `redacted`."""
+    view: list[Any] = field(default_factory=list)
+    """How the UI laid it out, so that it can be shown again."""
+
+
+@dataclass
+class Turn:
+    request: str
+    lang: Literal["en", "zh"]
+    steps: list[Step]
+    status: Status = "proposed"
+    outcomes: list[Outcome] = field(default_factory=list)
+
+
+@dataclass
+class Conversation:
+    id: str = ""
+    """Empty for one that is not stored."""
+    repo: str | None = None
+    ref: str | None = None
+    turns: list[Turn] = field(default_factory=list)
+
+    def last_result(self, *functions: str) -> tuple[Step, Outcome] | None:
+        """The newest result, of one of these functions if any are given."""
+        for turn in reversed(self.turns):
+            for outcome in reversed(turn.outcomes):
+                if outcome.kind == "result" and outcome.function and (not functions or outcome.function in functions):
+                    return turn.steps[outcome.step], outcome
+        return None

@@ -1,0 +1,149 @@
+"""Carrying out a turn's steps. A step that fails ends the turn, and what is done stays."""
+
+from collections.abc import Callable, Container, Mapping
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from archmate.context.citations import citations_in
+from archmate.conversation import wording
+from archmate.conversation.history import history_of
+from archmate.conversation.model import Conversation, Outcome, Step, Turn
+from archmate.conversation.narration import narration
+from archmate.conversation.replies import Guidance, Summary, detail_of
+from archmate.errors import ArchmateError, Stopped, UsageError, describe
+from archmate.events import emit
+from archmate.functions.job import Job
+from archmate.functions.registry import FUNCTIONS
+from archmate.functions.results import exit_code, plain
+from archmate.llm.request import Message, Request
+from archmate.llm.watching import Sent, decided_by, watching
+from archmate.phrase import Phrase
+from archmate.repository.address import without_credentials
+from archmate.routing.expert import Expert, experts_of
+
+Report = Callable[[Outcome, object], None]
+"""Called with each outcome as it is finished, and for a result with the typed result too."""
+
+_DRAFTS = {"check": ("spec_from_document", "rules"), "design_system": ("design_system", "previous")}
+_FAILED = 2
+_NO_NARRATION = Phrase("The result stands, but it was not put into words. {}", "结果仍然有效，但未能生成解说。{}")
+
+
+class Runner:
+    """Runs the last turn of a conversation."""
+
+    def __init__(self, conversation: Conversation, job: Job, report: Report) -> None:
+        self._conversation, self._job, self._report = conversation, job, report
+        self._turn: Turn = conversation.turns[-1]
+        self._number = 0
+        self._sent: list[Sent] = []
+
+    def run(self) -> None:
+        """Raises only when the user stops it."""
+        turn = self._turn
+        turn.status = "running"
+        try:
+            for self._number, step in enumerate(turn.steps):
+                with watching() as self._sent, decided_by(step.decided_by):
+                    self._perform(step)
+                if step.kind in ("unsure", "off_topic"):
+                    break
+            turn.status = "done"
+        except (Stopped, KeyboardInterrupt):
+            turn.status = "stopped"
+            raise
+        except BrokenPipeError:
+            raise
+        except Exception as error:
+            turn.status = "failed"
+            self._add(Outcome(0, "error", text=without_credentials(describe(error)), exit_code=_FAILED))
+
+    def _perform(self, step: Step) -> None:
+        match step.kind:
+            case "function":
+                self._call(step)
+            case "answer":
+                self._consult(step)
+            case "follow_up":
+                self._follow_up(step)
+            case "summary":
+                self._sum_up(step)
+            case _:
+                self._add_result(None, Guidance(step.alternatives if step.kind == "unsure" else []))
+
+    def _call(self, step: Step) -> None:
+        function, arguments = FUNCTIONS[step.function or ""], dict(step.arguments)
+        if step.uses_draft:
+            drafter, argument = _DRAFTS[function.name]
+            arguments[argument] = self._last_result(drafter)[1].result["dsl"]
+        result = function.run(arguments, self._job)
+        if "repo" in arguments:
+            self._conversation.repo, self._conversation.ref = arguments["repo"], arguments.get("ref")
+        outcome = self._add_result(function.name, result)
+        if function.narrated and not any(later.kind == "summary" for later in self._turn.steps[self._number :]):
+            self._narrate(function.name, step, {function.name: outcome.result}, [])
+
+    def _consult(self, step: Step) -> None:
+        experts = {expert.name: expert for expert in experts_of(self._job.settings)}
+        expert = experts.get(step.expert or "", Expert("default"))
+        question = {"role": "user", "content": step.rewritten or step.text}
+        self._answer(Request(expert.name, expert.prompted([*self._history(expert.name), question])), None)
+
+    def _follow_up(self, step: Step) -> None:
+        earlier, outcome = self._last_result()
+        purpose, facts = outcome.function or "", outcome.result
+        if (number := wording.item_number(step.text)) is not None:
+            facts = self._add_result(None, detail_of(number, earlier, outcome, self._job)).result
+        self._narrate(purpose, step, {purpose: facts}, self._history(purpose))
+
+    def _sum_up(self, step: Step) -> None:
+        outcomes = [one for one in self._turn.outcomes if one.kind == "result" and one.function]
+        outcomes = outcomes or [self._last_result()[1]]
+        self._add(Outcome(0, "result", result={"functions": [one.function for one in outcomes]}), Summary(outcomes))
+        self._narrate(outcomes[-1].function or "", step, {one.function or "": one.result for one in outcomes}, [])
+
+    def _narrate(self, purpose: str, step: Step, results: Mapping[str, Any], history: list[Message]) -> None:
+        if not self._job.models.available:
+            return
+        try:
+            self._answer(*narration(purpose, step.text, results, history, self._job))
+        except ArchmateError as error:
+            if not any(outcome.kind == "result" for outcome in self._turn.outcomes):
+                raise
+            self._add(Outcome(0, "error", text=_NO_NARRATION.fill(error)))
+
+    def _answer(self, request: Request, shown: Mapping[str, Container[int]] | None) -> None:
+        answer = Outcome(0, "answer", whole=False)
+        try:
+            with closing(self._job.models.stream(request)) as pieces:
+                for piece in pieces:
+                    emit(piece)
+                    answer.text += piece.text if piece.kind == "answer" else ""
+            answer.whole = True
+        finally:
+            cited = [] if shown is None else citations_in(answer.text, shown)
+            answer.unverified = [f"{one.file}:{one.line}" for one in cited if not one.verified]
+            if answer.text or answer.whole:
+                self._add(answer)
+
+    def _history(self, purpose: str) -> list[Message]:
+        tokens = self._job.models.prompt_budget(purpose) // 2
+        return history_of(self._conversation.turns[:-1], tokens, self._job.settings.audit)
+
+    def _last_result(self, *functions: str) -> tuple[Step, Outcome]:
+        if last := self._conversation.last_result(*functions):
+            return last
+        raise UsageError("There is no earlier result for this step to use.")
+
+    def _add_result(self, function: str | None, result: object) -> Outcome:
+        outcome = Outcome(0, "result", function, plain(result, self._job.lang), exit_code=exit_code(result))
+        return self._add(outcome, result)
+
+    def _add(self, outcome: Outcome, result: object = None) -> Outcome:
+        sent = [{"model": one.model, "text": one.text, "redacted": dict(one.redacted)} for one in self._sent]
+        self._sent.clear()
+        outcome = replace(outcome, step=self._number, sent=sent)
+        self._turn.outcomes.append(outcome)
+        self._report(outcome, result)
+        return outcome

@@ -1,0 +1,110 @@
+"""`archmate ask`: one request, in plain words. Nothing of it is stored."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from archmate.conversation.model import Conversation, Outcome, Step, Turn
+from archmate.conversation.planner import needs_consent
+from archmate.conversation.runner import Runner
+from archmate.conversation.session import Planning
+from archmate.errors import UsageError
+from archmate.functions.arguments import argument
+from archmate.functions.job import Job
+from archmate.functions.registry import Function
+from archmate.functions.results import plain
+from archmate.phrase import Phrase, translate
+from archmate.repository.address import without_credentials
+from archmate.ui.cli.console import Console
+from archmate.ui.cli.turns import TextReport, show_plan
+from archmate.ui.render import to_json
+from archmate.ui.transcript import lay_out
+
+FORMATS = ("text", "json", "markdown")
+_QUESTION = Phrase("Run it? [y/N] ", "是否执行？[y/N] ")
+
+
+@dataclass(kw_only=True)
+class Arguments:
+    text: str = argument("The request, in English or Chinese", positional=True)
+    repo: str | None = argument("A folder or a git URL, unless the request names one (default: .)", None)
+    ref: str | None = argument("A branch, tag or commit", None)
+    yes: bool = argument("Do not ask before cloning, or before running what a model chose", False, short="y")
+
+
+def main(arguments: Arguments, job: Job, console: Console) -> int:
+    conversation = Conversation(repo=arguments.repo or ".", ref=arguments.ref)
+    turn = Turn(arguments.text, job.lang, Planning(job).planner.steps_for(arguments.text, conversation))
+    show_plan(turn, console)
+    if not arguments.yes and any(needs_consent(step, conversation) for step in turn.steps):
+        _ask_for_consent(console)
+    conversation.turns.append(turn)
+    steps = _run(conversation, job, console)
+    if steps:
+        called = [step for step in steps if step["function"]] or steps
+        console.show(to_json(called[-1] | ({"steps": steps} if len(turn.steps) > 1 else {})))
+    return _exit_code(turn)
+
+
+def run_explained(function: Function, arguments: Mapping[str, object], job: Job, console: Console) -> int:
+    """A direct command with `--explain`."""
+    if console.format not in FORMATS:
+        raise UsageError(f"--explain goes with these formats: {', '.join(FORMATS)}.")
+    job.models.name_for(function.name)
+    request = translate(function.summary, job.lang)
+    turn = Turn(request, job.lang, [Step(request, "function", function.name, None, dict(arguments), "user")])
+    for step in _run(Conversation(turns=[turn]), job, console):
+        console.show(to_json(step["result"] | {"answer": step["answer"]}))
+    return _exit_code(turn)
+
+
+def _ask_for_consent(console: Console) -> None:
+    print(translate(_QUESTION, console.lang), end="", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline() if sys.stdin else ""
+    if not answer.endswith("\n") or not sys.stdin.isatty():
+        print(file=sys.stderr)
+    if answer.strip().lower() not in ("y", "yes", "是", "好"):
+        raise UsageError("Nothing was run. This action needs your consent: answer y, or pass --yes.")
+
+
+def _run(conversation: Conversation, job: Job, console: Console) -> list[dict[str, Any]]:
+    """Text is printed on the way. For JSON, what to print of each step that gave something."""
+    turn = conversation.turns[-1]
+    show = TextReport(turn, console)
+    steps: dict[int, dict[str, Any]] = {}
+
+    def report(outcome: Outcome, result: object) -> None:
+        if len(turn.steps) > 1:
+            lay_out(outcome, result)  # a summary quotes the headlines
+        if console.format != "json" or outcome.kind == "error":
+            show(outcome, result)
+        elif outcome.whole:
+            step = steps.setdefault(outcome.step, _step_json(turn.steps[outcome.step]))
+            if outcome.kind == "answer":
+                step |= {"answer": outcome.text, "unverified_citations": outcome.unverified}
+            elif outcome.function:
+                step |= {"result": plain(result, console.lang), "answer": outcome.result.get("answer")}
+
+    Runner(conversation, job, report).run()
+    return list(steps.values())
+
+
+def _step_json(step: Step) -> dict[str, Any]:
+    return {
+        "function": step.function,
+        "arguments": {
+            key: without_credentials(one) if isinstance(one, str) else one for key, one in step.arguments.items()
+        },
+        "decided_by": step.decided_by,
+        "confidence": step.confidence,
+        "alternatives": [] if step.kind == "off_topic" else step.alternatives,
+        "result": None,
+        "expert": step.expert,
+        "rewritten": step.rewritten,
+        "answer": None,
+    }
+
+
+def _exit_code(turn: Turn) -> int:
+    return max((outcome.exit_code for outcome in turn.outcomes), default=0)
