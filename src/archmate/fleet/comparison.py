@@ -1,0 +1,48 @@
+"""The change since an earlier run's JSON."""
+
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+
+from archmate.errors import UsageError
+from archmate.fleet.records import Change, Standing
+
+
+class _Finding(msgspec.Struct):
+    rule: str
+    file: str
+    subject: str = ""
+
+
+class _Repo(msgspec.Struct):
+    repo: str
+    status: str
+    findings: list[_Finding]
+    ref: str | None = None
+
+
+class EarlierRun(msgspec.Struct):
+    repos: list[_Repo]
+
+
+def read_earlier_run(path: Path) -> EarlierRun:
+    try:
+        return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=EarlierRun)
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not the JSON of a fleet run: {error}.") from None
+
+
+def note_changes(standings: list[Standing], earlier: EarlierRun) -> None:
+    by_name = {one.repo: one for one in earlier.repos}
+    by_ref = {(one.repo, one.ref): one for one in earlier.repos}
+    for standing in standings:
+        old = by_ref.get((standing.repo, standing.ref)) or by_name.get(standing.repo)
+        if old and "error" in (old.status, standing.status):
+            standing.change = Change(old.status, 0, 0)  # findings that one run could not see are not new or fixed
+            continue
+        then = Counter((one.rule, one.file, one.subject) for one in (old.findings if old else ()))
+        now = Counter((one.rule, one.file, one.subject) for one in standing.findings)
+        standing.change = Change(old.status if old else None, (now - then).total(), (then - now).total())

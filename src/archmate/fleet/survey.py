@@ -1,0 +1,66 @@
+"""Examining every repository of a list, on local processes or on a Dask cluster, and skipping the unchanged."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from archmate.config.folders import cache_folder
+from archmate.errors import UsageError
+from archmate.events import Progress, emit
+from archmate.files import write_atomically
+from archmate.fleet.executors import on_cluster, on_this_machine
+from archmate.fleet.listing import Member
+from archmate.fleet.records import Standing, Task
+from archmate.phrase import Lang, Phrase
+from archmate.repository.address import without_credentials
+from archmate.spec import Spec
+
+_STAGE = Phrase("Examining repositories", "正在检查各仓库")
+
+
+def survey(
+    members: Sequence[Member], spec: Spec | None, lang: Lang, *, scheduler: str | None, workers: int, seconds: int
+) -> list[Standing]:
+    """In the list's order. Each result is stored as it comes, so an interrupted run resumes."""
+    rules = spec and msgspec.msgpack.encode(
+        spec._replace(sketches=[], problems=[]), order="deterministic", enc_hook=str
+    )
+    setting = hashlib.sha256(repr((rules, lang, _code_stamp())).encode()).hexdigest()
+    places = list(dict.fromkeys((member.source, member.ref) for member in members))
+    files = [_result_file(source, ref, setting) for source, ref in places]
+    standings = list(map(_stored, files))
+    tasks = [
+        Task(*place, rules, lang, old and old.state, seconds) for place, old in zip(places, standings, strict=True)
+    ]
+    finished = on_cluster(tasks, scheduler) if scheduler else on_this_machine(tasks, workers)
+    with closing(finished):
+        for done, (index, standing) in enumerate(finished, 1):
+            if standing:
+                standings[index] = standing
+            if standing and standing.state:
+                with suppress(UsageError):  # a full disk costs only the chance to skip
+                    write_atomically(files[index], msgspec.json.encode(standing))
+            emit(Progress(_STAGE, done, len(tasks)))
+    by_place = {place: standing for place, standing in zip(places, standings, strict=True) if standing}
+    return [replace(by_place[one.source, one.ref], repo=one.name, ref=one.ref, team=one.team) for one in members]
+
+
+def _result_file(source: str, ref: str | None, setting: str) -> Path:
+    name = hashlib.sha256(repr((without_credentials(source), ref, setting)).encode()).hexdigest()[:32]
+    return cache_folder() / "fleet" / f"{name}.json"
+
+
+def _stored(file: Path) -> Standing | None:
+    with suppress(OSError, ValueError):
+        return msgspec.json.decode(file.read_bytes(), type=Standing)
+    return None
+
+
+def _code_stamp() -> int:
+    """Changes with Archmate itself, so that no other version's verdict is believed."""
+    return max(os.stat(file).st_mtime_ns for file in Path(__file__).parents[1].rglob("*.py"))

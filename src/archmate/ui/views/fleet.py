@@ -1,0 +1,169 @@
+import csv
+import io
+from collections import Counter
+from dataclasses import asdict, fields
+
+from archmate.analysis.finding import Finding
+from archmate.code.languages import LANGUAGES
+from archmate.fleet.records import Counts, Standing
+from archmate.functions.fleet import LibraryUse, Scoreboard
+from archmate.phrase import Lang, Phrase, counted, listed
+from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Styled, Table
+from archmate.ui.views.check import finding_blocks
+
+_STATUS = {
+    "passed": Styled(Phrase("passed", "通过"), "good"),
+    "failed": Styled(Phrase("failed", "未通过"), "error"),
+    "error": Styled(Phrase("error", "出错"), "warning"),
+}
+_REPOSITORY = Phrase("Repository", "仓库")
+_LIBRARIES = Phrase("Libraries", "依赖库")
+_FINDINGS_IN_A_PAGE = 500
+_STYLE = """
+.page { max-width: 96rem; }
+section { display: none; margin-top: 2rem; padding: 1rem 1.2rem; background: var(--card); border-radius: 8px; }
+section:target { display: block; min-height: 90vh; }
+details { margin-top: 1.4rem; }
+summary { font-weight: 600; }
+"""
+
+
+def view(board: Scoreboard) -> list[Block]:
+    blocks: list[Block] = [*_summary(board), _table(board)]
+    if failures := [Item([one.repo, ": ", one.error]) for one in board.repos if one.error]:
+        blocks += [Heading(Phrase("Could not be examined", "未能完成检查")), Bullets(failures)]
+    if split := [use for use in board.libraries if len(use.versions.keys() - {""}) > 1]:
+        rows: list[list[Line]] = [[use.name, listed(filter(None, use.versions))] for use in split]
+        blocks += [Heading(Phrase("Libraries in several versions", "存在多个版本的依赖库")), Table((), rows, 10)]
+    return blocks
+
+
+def _summary(board: Scoreboard) -> list[Block]:
+    size = counted(len(board.repos), "repository", "个仓库", "repositories")
+    if board.spec is None:
+        return [Heading(Phrase("Inventory of {}", "{}的清单").fill(size), 1)]
+    statuses = Counter(one.status for one in board.repos)
+    counts = (Phrase("{} {}", "{} 个{}").fill(statuses[one], _STATUS[one].text) for one in _STATUS if statuses[one])
+    return [Heading(Phrase("{} against {}: {}", "{}，规则 {}：{}").fill(size, board.spec, listed(counts, zh="，")), 1)]
+
+
+def _table(board: Scoreboard) -> Table:
+    """A column that is empty in every row is left out."""
+    cells = [_cells(one, board.spec is not None) for one in board.repos]
+    titles = [title for title in cells[0] if any(row[title] for row in cells)]
+    return Table(titles, [[row[title] for title in titles] for row in cells])
+
+
+def _cells(standing: Standing, checked: bool) -> dict[str, Line]:
+    coverage = standing.coverage
+    return {
+        _REPOSITORY: _name(standing),
+        Phrase("Team", "团队"): standing.team or "",
+        Phrase("Status", "状态"): _STATUS[standing.status] if checked or standing.error else "",
+        Phrase("Change", "变化"): _change(standing),
+        Phrase("Style", "风格"): standing.style or "",
+        Phrase("Languages", "语言"): listed(LANGUAGES[name].title for name in standing.languages),
+        Phrase("Findings", "问题"): listed(f"{rule} {count:,}" for rule, count in _by_rule(standing).most_common()),
+        Phrase("Baselined", "基线内"): f"{coverage.baselined:,}" if checked and standing.style else "",
+        Phrase("Suppressed", "已豁免"): f"{coverage.suppressed:,}" if checked and standing.style else "",
+        Phrase("Coverage", "覆盖范围"): _coverage(standing),
+    }
+
+
+def _name(standing: Standing) -> str:
+    return f"{standing.repo} @ {standing.ref}" if standing.ref else standing.repo
+
+
+def _by_rule(standing: Standing) -> Counter[str]:
+    return Counter(finding.rule for finding in standing.findings)
+
+
+def _change(standing: Standing) -> Line:
+    if standing.change is None:
+        return ""
+    was, new, fixed = standing.change
+    if was is None:
+        return Phrase("new here", "新加入")
+    before = Phrase(" was {}", " 原为{}").fill(_STATUS[was].text if was in _STATUS else was)
+    counts = [Styled(f"+{new}", "error" if new else "dim"), " ", Styled(f"-{fixed}", "good" if fixed else "dim")]
+    return [*counts, before if was != standing.status else ""]
+
+
+def _coverage(standing: Standing) -> str:
+    coverage = standing.coverage
+    parts = (
+        (coverage.files_read, Phrase("{:,} read", "已读 {:,}")),
+        (coverage.files_skipped + coverage.files_partly_parsed, Phrase("{:,} not whole", "不完整 {:,}")),
+        (coverage.files_in_no_layer, Phrase("{:,} in no layer", "未分层 {:,}")),
+        (len(standing.unchecked), Phrase("{:,} unchecked", "未检查 {:,}")),
+    )
+    return listed((wording.fill(number) for number, wording in parts if number), zh="，")
+
+
+def _report(standing: Standing) -> list[Block]:
+    facts = [[Styled(title, "dim"), cell] for title, cell in _cells(standing, True).items() if cell]
+    blocks: list[Block] = [Heading(_name(standing), 1), Table((), facts[1:])]
+    blocks += [Paragraph(Styled(standing.error, "error"))] if standing.error else []
+    shown = standing.findings[:_FINDINGS_IN_A_PAGE]
+    for rules, title in (("company", None), ("repository", Phrase("Its own rules", "仓库自己的规则"))):
+        findings = [Finding._make(one[:-1]) for one in shown if one.rules == rules]
+        blocks += [*([Heading(title, 1)] if title and findings else []), *finding_blocks(findings)]
+    if left_out := len(standing.findings) - len(shown):
+        blocks.append(Paragraph(Phrase("{:,} more are in the JSON.", "另有 {:,} 个问题见 JSON。").fill(left_out)))
+    if standing.unchecked:
+        unchecked = [Item([rule, ": ", reason]) for rule, reason in standing.unchecked]
+        blocks += [Heading(Phrase("Not checked", "未检查")), Bullets(unchecked)]
+    return blocks
+
+
+def _library_table(libraries: list[LibraryUse]) -> Table:
+    rows: list[list[Line]] = [
+        [use.name if first == 0 else "", version or Phrase("not stated", "未声明"), listed(repos)]
+        for use in libraries
+        for first, (version, repos) in enumerate(use.versions.items())
+    ]
+    return Table((Phrase("Library", "依赖库"), Phrase("Version", "版本"), _REPOSITORY), rows)
+
+
+def _html(board: Scoreboard, lang: Lang) -> str:
+    from archmate.ui.render.html import fragment, inline, page, table
+
+    header, rows, _ = _table(board)
+    cells = [[inline(cell, lang) for cell in row] for row in rows]
+    linked = [[f'<a href="#repo-{index}">{name}</a>', *rest] for index, (name, *rest) in enumerate(cells)]
+    libraries = fragment([_library_table(board.libraries)], lang)
+    back = f'<p><a href="#">{inline(Phrase("Back to the scoreboard", "返回总览"), lang)}</a></p>'
+    body = [
+        fragment(_summary(board), lang),
+        table([inline(title, lang) for title in header], linked),
+        f"<details><summary>{inline(_LIBRARIES, lang)} ({len(board.libraries):,})</summary>{libraries}</details>",
+        *(
+            f'<section id="repo-{at}">{back}{fragment(_report(one), lang)}</section>'
+            for at, one in enumerate(board.repos)
+        ),
+    ]
+    return page("\n".join(body), Phrase("Archmate scoreboard", "Archmate 总览"), lang, _STYLE)
+
+
+def _csv(board: Scoreboard, lang: Lang) -> str:
+    rules = sorted({rule for standing in board.repos for rule in _by_rule(standing)})
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    names = ["repo", "ref", "team", "status", "error", "commit", "style"]
+    counts = [one.name for one in fields(Counts)]
+    writer.writerow([*names, "languages", "findings", *rules, *counts, "unchecked", "was", "new", "fixed", "libraries"])
+    for one in board.repos:
+        by_rule = _by_rule(one)
+        row = [*(getattr(one, name) for name in names), " ".join(one.languages), len(one.findings)]
+        row += [*(by_rule[rule] for rule in rules), *asdict(one.coverage).values(), len(one.unchecked)]
+        row += [*(one.change or ("", "", "")), "; ".join(f"{name} {at}".strip() for _, name, at in one.libraries)]
+        writer.writerow(map(_as_text, row))
+    return text.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r\n")) else cell
+
+
+FORMATS = {"html": _html, "csv": _csv}
