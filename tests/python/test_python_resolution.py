@@ -85,6 +85,11 @@ def test_a_module_named_like_a_library_does_not_capture_it(scan):
     assert codebase.locate("app/celery.py", "Celery") == Symbol("", "celery.Celery")
 
 
+def test_a_module_that_imports_itself_is_neither_an_edge_nor_a_library(scan):
+    codebase = scan({"shop/a.py": "import shop.a"})
+    assert (codebase.edges, codebase.libraries) == ([], [])
+
+
 def test_a_missing_module_is_unresolved_but_a_compiled_one_is_not(scan):
     codebase = scan({"p/__init__.py": "", "p/a.py": "from p.gone import x, y\nfrom .fast import z", "p/fast.pyx": ""})
     assert codebase.coverage.unresolved_imports == [("p/a.py", "p.gone", 1)]

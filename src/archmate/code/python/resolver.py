@@ -35,7 +35,7 @@ class Resolver:
             for stem in stems:
                 if target := sources.get(f"{stem}/{name}" if stem else name) or sources.get(stem):
                     break
-            if target and (target != path or module[0] == "." or path.endswith("__init__.py")):
+            if target and (target != path or "." in module or path.endswith("__init__.py")):
                 if target != path and target in self._files:
                     known = edges.get(target)
                     if known is None or (known.type_only and not type_only):
