@@ -92,6 +92,9 @@ def test_a_library_module_is_served_by_the_application(routes):
             void configurePathMatch(PathMatchConfigurer paths) {
                 paths.addPathPrefix("/api", HandlerTypePredicate.forAnnotation(RestController.class));
             } }""",
+        "start/build.gradle": "dependencies { implementation project(':web') }",
+        "web/build.gradle": "",
+        "batch/src/main/java/Batch.java": "@SpringBootApplication class Batch {}",
         f"start/{RESOURCES}/application.properties": "server.servlet.context-path=/shop",
     })  # fmt: skip
     assert listed(found) == ["GET /shop/api/x"]

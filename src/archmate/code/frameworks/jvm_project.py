@@ -1,6 +1,7 @@
 """What Spring and JAX-RS ask of a project: classes, inherited annotations, and the applications that serve them."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -14,6 +15,7 @@ from archmate.code.routes.syntax import dotted, last_name, plain_type
 from archmate.code.routes.values import Class, Closure, Value, flat
 
 _MAX_META_DEPTH = 3
+_GRADLE_PROJECT = re.compile(r"""(?:implementation|api|compile|runtimeOnly)[ (]+project\(["']([\w:.-]+)""")
 
 
 class Annotation(NamedTuple):
@@ -168,7 +170,9 @@ class Project:
         used = [one for one in manifests if one.folder == module]
         for manifest in used:
             yield manifest.folder
-            names = dict.fromkeys(one.name.rpartition(":")[2] for one in manifest.libraries if not one.development)
+            libraries = [one.name for one in manifest.libraries if not one.development]
+            projects = _GRADLE_PROJECT.findall(self.codebase.repository.read(manifest.file) or "")
+            names = dict.fromkeys(name.rpartition(":")[2] for name in libraries + projects)
             used += [by_name[name] for name in names if name in by_name and by_name[name] not in used]
 
 

@@ -13,7 +13,7 @@ from archmate.repository.repository import Repository
 
 _BUILDS = ("build.gradle", "build.gradle.kts")
 _SETTINGS = ("settings.gradle", "settings.gradle.kts")
-_QUOTED = r"""(?:"(?:\$\{[^{}\n]{0,200}+\}|[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_QUOTED = r"""(?:"(?:\$\{[^{}\n]{0,200}+\}|[^"\\\n]|\\.)*+"?|'[^'\n]*+')"""
 _COMMENT = re.compile(rf"({_QUOTED})|//[^\n]*|/\*(?:[^*]|\*(?!/))*+(?:\*/)?")
 _CONFIGURATION = (
     r"(?:\w{0,40}(?:[iI]mplementation|[aA]pi|[cC]ompileOnly|[rR]untimeOnly|[aA]nnotationProcessor)"
@@ -30,7 +30,7 @@ _ASSIGNMENT = re.compile(
     rf"""|\bset\(\s*+["']([\w.]++)["']\s*+,\s*+({_QUOTED})"""
 )
 _INTERPOLATION = re.compile(r"\$(?:\{([^{}]*+)\}|([\w.]++))")
-_APPLIED = re.compile(r"""apply\s*+\(?\s*+from\s*+[:=][^"'\n]*+["'](?:\$[^/"']*+/)?([^"'\n]++)""")
+_APPLIED = re.compile(r"""apply\s*+\(?\s*+from\s*+[:=][^"'\n]{0,80}+["'](?:\$[^/"']*+/)?([^"'\n]++)""")
 _MAIN_CLASS = re.compile(rf"\bmainClass(?:Name)?\s*+(?:=|\.set\(|)\s*+({_QUOTED})")
 _DESCRIPTION = re.compile(rf"^description\s*+=?\s*+({_QUOTED})", re.MULTILINE)
 _DEVELOPMENT = re.compile(r"^test|Test|^(?:classpath|developmentOnly|kapt|ksp|debug|jmh)|[aA]nnotationProcessor")
