@@ -15,11 +15,12 @@ from routing_episodes import episodes_of, read_labelled
 
 from archmate.embedding.encoder import load_encoder
 from archmate.embedding.vectors import unit
+from archmate.functions.routes import function_routes
 from archmate.routing.local.cache import remembered
 from archmate.routing.local.classifier import Classifier, fit_classifier
 from archmate.routing.local.examples import Examples
 from archmate.routing.local.spelling import Spelling, index_spelling
-from archmate.routing.local.stages import SENTENCE, STAGES, views_of
+from archmate.routing.local.stages import SENTENCE, STAGES, compare, views_of
 from archmate.routing.local.statistics import SHIPPED, Statistics
 from archmate.routing.local.text import normalised
 
@@ -27,7 +28,8 @@ OWN_DATA = Path(__file__).parent.parent / "benchmarks" / "routing_data"
 TEXTS_PER_INTENT = 50
 DIRECTIONS = 64
 HIDDEN_UNITS = 24
-FOREIGN_SHARE = 0.08
+# Some requests are made to look as if they were in another language than the examples: each view then sees less.
+FOREIGN_SHARE, FOREIGN_SIMILARITY = 0.08, np.array([0.1, 0.4, 0.75, 0.9], np.float32)[:, None, None]
 RIGHT, OTHER, NONE = range(3)
 
 
@@ -81,18 +83,14 @@ def observe(episode, views, statistics, generator):
     outside = truth < 0
     weights = np.where(outside, episode.outside_share / outside.sum(), (1 - episode.outside_share) / (~outside).sum())
     spelling = Spelling(index_spelling(examples.texts), known).matrix(texts)
-    # A request in another language than the examples shares no spelling with them, and less of the rest.
-    foreign = known + np.flatnonzero(generator.random(len(truth)) < FOREIGN_SHARE)
-    spelling[foreign] *= 0.1
+    vectors = statistics.whitened(views.of(texts))
+    by_view = compare(spelling, vectors, vectors[:, :known])
+    if examples.given.min() >= 2:
+        by_view[:, known + np.flatnonzero(generator.random(len(truth)) < FOREIGN_SHARE)] *= FOREIGN_SIMILARITY
     for stage in STAGES:
-        similarities = spelling
-        if stage.shares:
-            vectors = stage.vectors(views.of(texts), statistics)
-            vectors[foreign, : vectors.shape[1] // len(stage.shares)] *= 0.4
-            vectors[foreign] *= 0.85
-            similarities = stage.blend(spelling, vectors @ vectors[:known].T)
-        classifier = Classifier(fit_classifier(similarities[:known], examples), examples)
-        scores, evidence = classifier.score(similarities[known:], spelling[known:], named)
+        of_examples, of_requests = np.split(by_view[: len(stage.shares)], [known], axis=1)
+        classifier = Classifier(fit_classifier(of_examples, stage.shares, examples), examples)
+        scores, _, evidence = classifier.score(of_requests, named)
         outcomes = np.where(outside, NONE, np.where(scores.argmax(axis=1) == truth, RIGHT, OTHER))
         yield stage.name, (evidence, outcomes, weights * episode.weight)
 
@@ -126,6 +124,7 @@ def build(folder, without=None):
     for intents in sets.values():
         views.preload([normalised(text) for texts in intents.values() for text in texts])
     spreads = {name: spread_of(intents, views) for name, intents in sets.items()}
+    spreads["functions"] = spread_of({route.name: route.examples for route in function_routes()}, views)
     observed, generator = defaultdict(list), np.random.default_rng(0)
     for name, episodes in episodes_of(sets, read_labelled(OWN_DATA / "experts.tsv")):
         # Users' routes are never in the whitening, so neither is the set that an episode is drawn from.

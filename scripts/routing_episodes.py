@@ -1,6 +1,7 @@
 """Made-up routing jobs of many shapes, from which the router learns how far to trust itself."""
 
 import random
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -9,6 +10,13 @@ from archmate.routing.route import Route
 
 ROUTE_COUNTS = (1, 2, 2, 3, 4, 5, 7, 10, 10, 10, 10, 15, 20, 50)
 EXAMPLE_COUNTS = (0, 1, 2, 3, 5, 5, 8, 10, 10, 10, 10, 15, 20, 40)
+LANGUAGES = ("Python", "Java", "Rust", "Kotlin", "Swift", "PHP", "C++")
+OTHER_SUBJECTS = [
+    *[(name, name.lower()) for name in ("Elixir", "Clojure", "Groovy", "Fortran", "Cobol", "Zig", "OCaml", "Bash")],
+    *[(name, name) for name in ("C#", "R", "Crystal", "Racket", "Scheme")],
+    *[(f"{name}lang", name) for name in ("Io", "Nim", "Red", "Do")],
+    *[(f"{name}.js", name) for name in ("Node", "Ember")],
+]
 
 
 class Episode(NamedTuple):
@@ -34,7 +42,8 @@ def episodes_of(sets, experts):
     for name, intents in sets.items():
         yield name, [_from_intents(intents, chance) for _ in range(200)]
     others = [text for intents in sets.values() for texts in intents.values() for text in texts]
-    yield "experts", [_from_experts(experts, others, chance) for _ in range(300)]
+    strays = experts.pop("none")
+    yield "experts", [_from_experts(experts, strays, others, chance) for _ in range(400)]
     yield "functions", [_from_functions(experts if turn % 2 else {}, chance) for turn in range(16)]
 
 
@@ -52,16 +61,37 @@ def _from_intents(intents, chance):
         inside += [(text, routes[-1].name) for text in texts[size:]]
     outside = _shuffled([text for name in names[count:] for text in intents[name]], chance)
     off_topic = outside[-chance.choice((5, 20, 50)) :] if chance.random() < 0.1 else []
-    return Episode(routes, off_topic, _shuffled(inside, chance)[:80] + [(text, None) for text in outside[:40]])
+    requests = _shuffled(inside, chance)[:80] + [(text, None) for text in outside[:40]]
+    return Episode(routes, off_topic, requests, outside_share=0.2 if usual else 0.35)
 
 
-def _from_experts(experts, others, chance):
+def _renamed(experts, chance):
+    """Half of the time, an expert on a programming language turns into one on another subject."""
+    renamed = {}
+    for (name, texts), (subject, short) in zip(experts.items(), _shuffled(OTHER_SUBJECTS, chance), strict=False):
+        if name in LANGUAGES and chance.random() < 0.5:
+            mention = re.compile(re.escape(name), re.IGNORECASE)
+            renamed[subject] = [
+                mention.sub(subject if text.startswith("= ") else chance.choice((subject, short)), text)
+                for text in texts
+                if mention.search(text)
+            ]
+        else:
+            renamed[name] = texts
+    return renamed
+
+
+def _from_experts(experts, strays, others, chance):
+    experts = _renamed(experts, chance)
     names = _shuffled(experts, chance)
     count = chance.choice((1, 2, 2, 3, 4, 6))
     routes, inside = _described(experts, names[:count], chance)
     near = [text for name in names[count:] for text in experts[name] if not text.startswith("= ")]
-    outside = chance.sample(near, 20) + chance.sample(others, 20)
-    return Episode(routes, [], inside + [(text, None) for text in outside], outside_share=0.25, weight=0.5)
+    outside = chance.sample(near, 20) + chance.sample(strays, 20) + chance.sample(others, 20)
+    # Everyday words that are spelt like the start of a subject.
+    starts = tuple(f" {route.name[:size].lower()}{end}" for route in routes for size, end in ((2, " "), (4, "")))
+    outside += [text for text in chance.sample(others, 3000) if any(start in text for start in starts)][:10]
+    return Episode(routes, [], inside + [(text, None) for text in outside], outside_share=0.35, weight=0.6)
 
 
 def _described(experts, names, chance):
@@ -78,10 +108,13 @@ def _described(experts, names, chance):
 def _from_functions(experts, chance):
     """A sixth of the functions' own examples as requests, routed by the rest, perhaps beside some experts."""
     routes, requests = _described(experts, _shuffled(experts, chance)[:3], chance)
+    subjects = [route.name for route in routes if not route.name.islower()]
     for route in function_routes():
         texts = _shuffled(route.examples, chance)
         routes.append(Route(route.name, route.description, texts[len(texts) // 6 :]))
         requests += [(text, route.name) for text in texts[: len(texts) // 6]]
+        if subjects:  # a request for a function may name an expert's subject in passing
+            requests += [(f"{text} ({chance.choice(subjects)})", route.name) for text in texts[:1]]
     off_topic = _shuffled(off_topic_examples(), chance)
     cut = len(off_topic) // 6
     return Episode(routes, off_topic[cut:], requests + [(text, None) for text in off_topic[:cut]], 0.25, weight=8)

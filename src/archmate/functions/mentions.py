@@ -4,7 +4,7 @@ import os
 import re
 from typing import NamedTuple
 
-from archmate.phrase import Phrase, language_of, translate
+from archmate.phrase import Lang, Phrase, language_of, translate
 
 _READ_AT_EACH_END = 2000
 _DOCUMENTS = (".md", ".markdown", ".txt", ".rst", ".adoc", ".docx", ".doc", ".pdf", ".html")
@@ -15,7 +15,8 @@ _ALONE = r"(?<![A-Za-z0-9_./\\~@-])"
 _PATH_START = r"(?:\.{1,2}[/\\]|~/|/(?=\w)|[A-Za-z]:[/\\])"
 _MENTION = re.compile(
     rf"""(?P<url>{_ALONE}(?:(?i:https?|ssh|git)://|[A-Za-z0-9_.-]+@[A-Za-z0-9.-]+:(?=[\w~/]))[!#-&*-+\--:=?-Z_a-z~]+
-            | (?i:file)://[^{_STOP}]+ | {_ALONE}(?:github\.com|gitlab\.com|gitee\.com|bitbucket\.org)/[!#-&\--9A-Z_a-z]+)
+            | (?i:file)://[^{_STOP}]+
+            | {_ALONE}(?:github\.com|gitlab\.com|gitee\.com|bitbucket\.org)/[!#-&\--9A-Z_a-z]+)
     | ["'`“「](?P<quoted>{_PATH_START}[^"'`”」\n]+ | [^"'`”」\n]+\.(?i:{_EXTENSION}))["'`”」]
     | (?P<path>{_ALONE}(?:{_PATH_START}[^{_STOP}]* | [A-Za-z0-9_.-]+[/\\][^{_STOP}]*
             | [A-Za-z0-9_.-]+\.(?i:{_EXTENSION})(?![A-Za-z0-9(])))
@@ -27,15 +28,26 @@ _MENTION = re.compile(
 _IDENTIFIER = re.compile(r"[a-z0-9][A-Z][a-z]|[A-Za-z0-9]_[A-Za-z]|\w\w(?:\.|::|#)\w|\(\)|^[A-Z][a-z]+[A-Z]")
 _FILE_NAME = re.compile(rf".*?\.(?i:{_EXTENSION})(?![A-Za-z0-9./\\])")
 _LEADING_VERB = re.compile(r"^(?:请|帮我|麻烦)*(?:把|将|用|按照|按|根据|依据|从|读取|解析|转换)")
-_TECHNOLOGIES = frozenset(
-    "openapi graphql javascript typescript mysql postgresql mongodb mybatis github gitlab fastapi nestjs springboot "
-    "node.js vue.js next.js react.js rabbitmq rocketmq websocket oauth devops saas iot archmate restful camelcase "
-    "pascalcase snake_case python java kotlin golang go rust spring django react vue redis kafka docker swagger "
-    "mermaid english chinese".split()
+_LANGUAGES = "java|kotlin|python|golang|go|typescript|javascript|node|rust|php|spring boot|spring|django"
+_TECHNOLOGY = re.compile(
+    rf"(?i){_LANGUAGES}|openapi|graphql|mysql|postgresql|mongodb|mybatis|git(hub|lab)|fastapi|springboot|devops|saas"
+    r"|(nest|node|vue|next|react)(\.?js)?|r(abbit|ocket)mq|websocket|redis|kafka|docker|swagger|mermaid|archmate"
+    r"|(camel|pascal|snake_)case|english|chinese"
 )
+_PROJECT_LANGUAGE = re.compile(
+    rf"(?i)(\bthis |\bthe |\bour |\bmy |这个|该|我们的)\s?(?:{_LANGUAGES})\s?"
+    r"(?=project|repo|codebase|service|app|项目|仓库|工程|服务|系统)"
+)
+_REPOSITORY = "\ue000"  # holds the place of a URL or a folder
+_AS_SUBJECT = re.compile(
+    rf"(?i)(^|\b(?:is|does|about|introduce|describe|explain|summari[sz]e) |介绍一?下? ?){_REPOSITORY}"
+    r"(?! ?(?:这个|的))(?=\W*$| ?[是用有]| do\b| about| for| use)"
+)
+_AS_ASIDE = re.compile(rf"(?i)(?:\b(?:in|of|for|on|at|from|under) |在)? ?{_REPOSITORY}(?: ?[里中下]?的)?")
+_THIS_PROJECT = Phrase("this project", "这个项目")
 _STAND_INS = {
-    "url": Phrase("this project", "这个项目"),
-    "folder": Phrase("this project", "这个项目"),
+    "url": _REPOSITORY,
+    "folder": _REPOSITORY,
     "rules_file": Phrase("the rules file", "规则文件"),
     "document": Phrase("this document", "这份文档"),
     "file": Phrase("this file", "这个文件"),
@@ -46,7 +58,7 @@ _STAND_INS = {
 
 class Mentions(NamedTuple):
     neutral: str
-    """The request with a plain word for each mention, so that `api-gateway` in a URL does not sway the route."""
+    """The request with its mentions left out or made plain, so that `api-gateway` in a URL does not sway the route."""
     url: str | None = None
     folder: str | None = None
     rules_file: str | None = None
@@ -76,15 +88,20 @@ def find_mentions(text: str) -> Mentions:
             copied = position
     url, folder, rules_file, document = (next(iter(found[kind]), None) for kind in Mentions._fields[1:5])
     files, names = (tuple(dict.fromkeys(found[kind])) for kind in ("file", "name"))
-    return Mentions(
-        "".join(parts) + text[copied:], url and _repository(url), folder, rules_file, document, files, names
-    )
+    neutral = _without_repository("".join(parts) + text[copied:], lang)
+    return Mentions(neutral, url and _repository(url), folder, rules_file, document, files, names)
+
+
+def _without_repository(text: str, lang: Lang) -> str:
+    """Even "this project" leans to an introduction, so it stands only where the sentence is about the project."""
+    text = _AS_SUBJECT.sub(rf"\1{translate(_THIS_PROJECT, lang)}", text)
+    return _PROJECT_LANGUAGE.sub(r"\1", _AS_ASIDE.sub("", text)).strip()
 
 
 def _read(match: re.Match[str]) -> tuple[str, str]:
     """The kind of a mention, empty if it is none, and its text."""
     value = match[match.lastgroup or 0]
-    if value.lower() in _TECHNOLOGIES:
+    if _TECHNOLOGY.fullmatch(value):
         return "", value
     match match.lastgroup:
         case "url":

@@ -1,13 +1,13 @@
 """Kernel ridge regression over similarities, and the evidence that tells how far to trust its choice."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from archmate.embedding.vectors import Vectors
-from archmate.routing.local.examples import Examples
+from archmate.routing.local.examples import WELL_TAUGHT, Examples
 
 _SHARPNESS = 2.0
 _RIDGE = 0.05
@@ -17,12 +17,15 @@ _NAMED_BONUS = 0.5
 class Scored(NamedTuple):
     scores: Vectors
     """For each request, each route's score: near 1 for its own examples and near 0 for the others'."""
+    similarities: Vectors
+    """Each request's similarity to each example, over all views."""
     evidence: Vectors
     """For each request, the numbers from which its best route's probability is estimated."""
 
 
-def fit_classifier(similarities: Vectors, examples: Examples) -> dict[str, NDArray[Any]]:
+def fit_classifier(by_view: Vectors, shares: Sequence[float], examples: Examples) -> dict[str, NDArray[Any]]:
     """Weights from the examples' similarities to one another, and a profile of how well each route stands apart."""
+    similarities = _blend(by_view, np.array(shares, np.float32))
     count = len(similarities)
     own = examples.labels[:, None] == np.arange(len(examples.groups))
     inverse = np.linalg.inv(_kernel(similarities) + np.float32(_RIDGE) * np.eye(count, dtype=np.float32))
@@ -33,34 +36,43 @@ def fit_classifier(similarities: Vectors, examples: Examples) -> dict[str, NDArr
     routes = len(examples.routes)
     each = (np.add.reduceat(np.stack(columns, axis=1), examples.starts) / examples.sizes[:, None])[:routes]
     whole = [*each.mean(axis=0), np.log(min(routes, 100)), routes == 1, len(examples.groups) > routes]
-    taught = [np.log1p(np.minimum(examples.given, 80)), examples.given == 0, np.minimum(examples.subject_counts, 2)]
+    taught = [np.log1p(np.minimum(examples.given, 80)), examples.given == 0, examples.has_proper_noun]
     profiles = np.column_stack([each, *taught, np.tile(whole, (routes, 1))])
-    return {"coefficients": weights, "profiles": profiles.astype(np.float32)}
+    return {"coefficients": weights, "profiles": profiles.astype(np.float32), "shares": np.array(shares, np.float32)}
 
 
 class Classifier:
     def __init__(self, fit: Mapping[str, NDArray[Any]], examples: Examples) -> None:
         self._weights, self._profiles, self._examples = fit["coefficients"], fit["profiles"], examples
-        self._bonus = (_NAMED_BONUS / np.sqrt(1 + examples.given / 3)).astype(np.float32)
+        self._shares = fit["shares"]
+        # Beside well-taught routes a subject may be named in passing: "check this Python code".
+        bonus = _NAMED_BONUS if examples.given.max() < WELL_TAUGHT else _NAMED_BONUS / 4
+        self._bonus = (bonus / np.sqrt(1 + examples.given / 3)).astype(np.float32)
 
-    def score(self, similarities: Vectors, spelling: Vectors, named: Vectors) -> Scored:
-        """Each argument has a row for each request: similarities to the examples, and the routes that it names."""
+    def score(self, by_view: Vectors, named: Vectors) -> Scored:
+        """From similarities by view, request and example, and the routes that each request names."""
         examples, routes = self._examples, len(self._examples.routes)
+        similarities = _blend(by_view, self._shares)
         groups = _kernel(similarities) @ self._weights
         scores = groups[:, :routes] + named * self._bonus
+        # By measure, request and group. A spare group of zeros stands in where there are no off-topic texts.
+        measures = np.zeros((4 + len(by_view), len(scores), routes + 1), np.float32)
+        filled = measures[:, :, : len(examples.groups)]
+        filled[0] = groups
+        filled[1] = np.maximum.reduceat(similarities, examples.starts, axis=1)
+        filled[2] = np.add.reduceat(similarities, examples.starts, axis=1) / examples.sizes
+        filled[3, :, :routes] = named
+        filled[4:] = np.maximum.reduceat(by_view, examples.starts, axis=2)
         rows, best = np.arange(len(scores)), scores.argmax(axis=1)
-        measures = np.zeros((5, len(scores), len(examples.groups) + 1), np.float32)
-        measures[0, :, :-1] = groups
-        measures[0, :, :routes] = scores
-        measures[1, :, :-1] = np.maximum.reduceat(similarities, examples.starts, axis=1)
-        measures[2, :, :-1] = np.add.reduceat(similarities, examples.starts, axis=1) / examples.sizes
-        measures[3, :, :-1] = np.maximum.reduceat(spelling, examples.starts, axis=1)
-        measures[4, :, :routes] = named
         of_best = measures[:, rows, best]
         measures[:, rows, best] = 0
         of_rivals, of_off_topic = measures[:, :, :routes].max(axis=2), measures[:3, :, routes]
-        total = groups.sum(axis=1)[None]
-        return Scored(scores, np.concatenate([of_best, of_rivals, of_off_topic, total, self._profiles[best].T]).T)
+        evidence = [of_best, of_rivals, of_off_topic, groups.sum(axis=1)[None], self._profiles[best].T]
+        return Scored(scores, similarities, np.concatenate(evidence).T)
+
+
+def _blend(by_view: Vectors, shares: Vectors) -> Vectors:
+    return (shares @ by_view.reshape(len(shares), -1)).reshape(by_view.shape[1:])
 
 
 def _kernel(similarities: Vectors) -> Vectors:

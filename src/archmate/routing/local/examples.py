@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from archmate.errors import UsageError
 from archmate.routing.local.spelling import words_of
-from archmate.routing.local.subjects import mention_pattern, subjects_of, topic_of
+from archmate.routing.local.subjects import mention_pattern, proper_nouns, subjects_of, topic_of
 from archmate.routing.local.text import normalised
 from archmate.routing.route import Route
 
@@ -42,13 +42,13 @@ class Examples:
         self.starts = self.sizes.cumsum() - self.sizes
         self.labels = np.arange(len(self.groups)).repeat(self.sizes)
         self.given = np.array([len(route.examples) for route in routes])
-        self.subject_counts = np.array([len(own) for own in subjects])
+        self.has_proper_noun = np.array([_is_known_by_name(r) and bool(proper_nouns(r.description)) for r in routes])
         self._mentions = [(number, mention_pattern(own)) for number, own in enumerate(subjects) if own]
 
     @property
     def identity(self) -> object:
         """All that a fit depends on."""
-        return self.texts, self.sizes.tolist(), self.given.tolist(), self.subject_counts.tolist()
+        return self.texts, self.sizes.tolist(), self.given.tolist(), self.has_proper_noun.tolist()
 
     def named_in(self, request: str) -> NDArray[np.float32]:
         """1 for each route whose subject the request names."""

@@ -15,7 +15,7 @@ from archmate.phrase import Phrase
 from archmate.routing.local.classifier import Classifier
 from archmate.routing.local.examples import WELL_TAUGHT, Examples
 from archmate.routing.local.spelling import words_of
-from archmate.routing.local.stages import SPELLING, STAGES, Stage, learn_meaning, learn_spelling, views_of
+from archmate.routing.local.stages import SPELLING, STAGES, Stage, compare, learn_meaning, learn_spelling, views_of
 from archmate.routing.local.statistics import Statistics, load_statistics
 from archmate.routing.local.text import normalised, passages
 from archmate.routing.route import Candidate, Decision, Neighbour, Route
@@ -24,8 +24,9 @@ if TYPE_CHECKING:
     from archmate.embedding.encoder import Encoder
 
 _SHOWN = 3
-_ENOUGH_WITHOUT_ENCODER = 0.65
-_PLAINLY_OFF_TOPIC = 0.8
+_ENOUGH_WITHOUT_ENCODER = 0.7
+_ENOUGH_WITHOUT_EXAMPLES = 0.7
+_PLAINLY_OFF_TOPIC = 0.9
 _NO_CONTENDER = 0.35
 _RUNNER_UP_SHARPNESS = 8
 _CLOSING_QUESTION_BONUS = 0.15
@@ -80,7 +81,7 @@ class LocalRouter:
         decision = self._decide_among_all(passage)
         if self._second_look is None or decision.route or not decision.candidates:
             return decision
-        if decision.confidence >= _NO_CONTENDER and decision.candidates[0].route not in self._sparse_names:
+        if sum(one.probability for one in decision.candidates if one.route not in self._sparse_names) >= _NO_CONTENDER:
             return decision
         self._second_look._retry_at = self._retry_at
         second = self._second_look._decide_among_all(passage)
@@ -91,8 +92,8 @@ class LocalRouter:
         owners = self._examples.owners.get(text)
         if not owners and not words_of(text):
             return Decision(None, 0.0, "default", off_topic=True)
-        spelling, named = self._spelling.similarities(text)[None], self._examples.named_in(passage)[None]
-        opinion = self._opinion(SPELLING, self._by_spelling, spelling, spelling, named)
+        spelling, named = self._spelling.matrix([text]), self._examples.named_in(passage)[None]
+        opinion = self._opinion(SPELLING, self._by_spelling, spelling, named)
         if owners is not None:
             return self._known_example(owners, opinion)
         enough = SPELLING.enough
@@ -107,6 +108,8 @@ class LocalRouter:
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             emit(Notice(_NO_ENCODER.fill(str(error))))
             return self._by_spelling_alone(opinion)
+        if not self._examples.given[opinion.scores.argmax()]:
+            enough = max(enough, _ENOUGH_WITHOUT_EXAMPLES)
         off_topic = 1 - opinion.right - opinion.other >= _PLAINLY_OFF_TOPIC
         return self._decision(opinion, sure=opinion.right >= enough, off_topic=off_topic)
 
@@ -124,8 +127,8 @@ class LocalRouter:
 
     def _by_meaning(self, stage: Stage, text: str, spelling: Vectors, named: Vectors) -> _Opinion:
         encoder, vectors, classifier = self._learnt.get(stage) or self._learn(stage)
-        request = stage.vectors(views_of(text, stage, encoder)[:, None], self._statistics)
-        return self._opinion(stage, classifier, stage.blend(spelling, request @ vectors.T), spelling, named)
+        request = self._statistics.whitened(views_of(text, stage, encoder)[:, None])
+        return self._opinion(stage, classifier, compare(spelling, request, vectors), named)
 
     def _learn(self, stage: Stage) -> tuple["Encoder", Vectors, Classifier]:
         from archmate.embedding.encoder import load_encoder
@@ -137,11 +140,11 @@ class LocalRouter:
                 self._learnt[stage] = encoder, *fit
             return self._learnt[stage]
 
-    def _opinion(
-        self, stage: Stage, classifier: Classifier, similarities: Vectors, spelling: Vectors, named: Vectors
-    ) -> _Opinion:
-        scores, evidence = classifier.score(similarities, spelling, named)
+    def _opinion(self, stage: Stage, classifier: Classifier, by_view: Vectors, named: Vectors) -> _Opinion:
+        scores, similarities, evidence = classifier.score(by_view, named)
         right, other, _ = self._statistics.outcomes(stage.name, evidence)[0].tolist()
+        if named[0, scores.argmax()] and (subjects := float(named.sum())) > 1:  # "Python or Go?"
+            right, other = right / subjects, other + right - right / subjects
         return _Opinion(similarities[0], scores[0], right, other)
 
     def _decision(self, opinion: _Opinion, *, sure: bool, off_topic: bool = False) -> Decision:

@@ -43,7 +43,7 @@ class Spelling:
         self._rarities = _rarity(self._counts, examples)
         self._unseen_rarity = float(_rarity(np.zeros(1), examples)[0])
 
-    def similarities(self, text: str) -> NDArray[np.float32]:
+    def _similarities(self, text: str) -> NDArray[np.float32]:
         """The text's cosine with each example. N-grams that no example holds lower them all."""
         grams = _grams(text)
         known = np.array([self._numbers[gram] for gram in grams if gram in self._numbers], np.intp)
@@ -55,7 +55,8 @@ class Spelling:
         return np.bincount(self._rows[entries], products, self._examples).astype(np.float32)
 
     def matrix(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return np.array([self.similarities(text) for text in texts])
+        """Similarities by text and example, as a stack of one view."""
+        return np.array([[self._similarities(text) for text in texts]])
 
 
 def _rarity(holders: NDArray[Any], examples: int) -> NDArray[np.float64]:

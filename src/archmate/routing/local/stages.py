@@ -24,22 +24,14 @@ _LEARNING = Phrase("Learning the routes", "正在学习路由示例")
 class Stage(NamedTuple):
     name: str
     shares: tuple[float, ...]
-    """Each view's share of the similarity: the word table, then the encoder's layers. Spelling has the rest."""
+    """Each view's share of the similarity. The views are spelling, the word table, and the encoder's layers."""
     enough: float
     """The probability at which this stage decides."""
 
-    def vectors(self, views: Vectors, statistics: Statistics) -> Vectors:
-        """A row for each text, such that a dot product is the views' part of the similarity."""
-        scales = np.sqrt(np.array(self.shares, np.float32))[:, None, None]
-        return np.concatenate(statistics.whitened(views[: len(self.shares)]) * scales, axis=1)
 
-    def blend(self, spelling: Vectors, products: Vectors) -> Vectors:
-        return np.float32(1 - sum(self.shares)) * spelling + products
-
-
-SPELLING = Stage("spelling", (), 0.95)
-WORDS = Stage("words", (0.65,), 0.9)
-SENTENCE = Stage("sentence", (0.15, 0.45, 0.15), 0.55)
+SPELLING = Stage("spelling", (1.0,), 0.95)
+WORDS = Stage("words", (0.35, 0.65), 0.9)
+SENTENCE = Stage("sentence", (0.25, 0.15, 0.4, 0.2), 0.55)
 STAGES = (SPELLING, WORDS, SENTENCE)
 
 
@@ -48,12 +40,17 @@ def views_of(text: str, stage: Stage, encoder: "Encoder") -> Vectors:
     return words if stage is WORDS else np.concatenate([words, encoder.layer_means(text, _LAYERS)])
 
 
+def compare(spelling: Vectors, texts: Vectors, examples: Vectors) -> Vectors:
+    """Similarities by view, text and example, from those of spelling and the whitened vectors of the other views."""
+    return np.concatenate([spelling, texts @ examples.transpose(0, 2, 1)])
+
+
 def learn_spelling(examples: Examples) -> tuple[Spelling, Classifier]:
     def fit() -> Arrays:
         trim_cache()
         index = index_spelling(examples.texts)
         similarities = Spelling(index, len(examples.texts)).matrix(examples.texts)
-        return index | fit_classifier(similarities, examples)
+        return index | fit_classifier(similarities, SPELLING.shares, examples)
 
     arrays = remembered((SPELLING, examples.identity), fit)
     return Spelling(arrays, len(examples.texts)), Classifier(arrays, examples)
@@ -69,9 +66,9 @@ def learn_meaning(
         for start, group in zip(examples.starts.tolist(), examples.groups, strict=True):
             emit(Progress(_LEARNING, start, len(examples.texts)))
             views.append(_group_views(list(group), stage, encoder))
-        vectors = stage.vectors(np.concatenate(views, axis=1), statistics)
-        similarities = stage.blend(spelling.matrix(examples.texts), vectors @ vectors.T)
-        return {"vectors": vectors} | fit_classifier(similarities, examples)
+        vectors = statistics.whitened(np.concatenate(views, axis=1))
+        similarities = compare(spelling.matrix(examples.texts), vectors, vectors)
+        return {"vectors": vectors} | fit_classifier(similarities, stage.shares, examples)
 
     arrays = remembered((stage, statistics.fingerprint, examples.identity), fit)
     return arrays["vectors"], Classifier(arrays, examples)
@@ -83,4 +80,4 @@ def _group_views(texts: Sequence[str], stage: Stage, encoder: "Encoder") -> Vect
     def encode() -> Arrays:
         return {"views": np.stack([views_of(text, stage, encoder) for text in texts], axis=1)}
 
-    return remembered((stage, _LAYERS, texts), encode)["views"]
+    return remembered((stage.name, _LAYERS, texts), encode)["views"]

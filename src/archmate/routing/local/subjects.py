@@ -13,6 +13,7 @@ _PREAMBLE = re.compile(
 _LATIN_WORD = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:\.js|[+#]+)?")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _SHORT = 2
+_MAX_DESCRIPTION = 2000
 
 
 def topic_of(description: str) -> str:
@@ -22,15 +23,21 @@ def topic_of(description: str) -> str:
 
 def subjects_of(name: str, description: str) -> list[str]:
     """The route's name and the proper nouns in its description, with short forms such as Go for Golang."""
-    among_chinese = _UNSPACED.search(description) is not None
-    subjects = [re.sub(r"[\s_-]+", " ", name).strip()]
-    for word in _LATIN_WORD.finditer(description):
-        opens_sentence = description[: word.start()].rstrip()[-1:] in ("", ".", "!", "?")
-        if among_chinese or not (word[0][opens_sentence:].islower() or word[0] in ("A", "I")):
-            subjects.append(word[0])
+    subjects = [re.sub(r"[\s_-]+", " ", name).strip(), *proper_nouns(description)]
     subjects += [short[1].title() for one in subjects if (short := re.fullmatch(r"(?i)(\w{2,}?)(lang|\.?js)", one))]
     distinct = {one.lower(): one for one in subjects if len(one) > _SHORT or _is_short_name(one)}
     return list(distinct.values())
+
+
+def proper_nouns(description: str) -> list[str]:
+    """Words with a capital that no sentence calls for, and any Latin word in Chinese text."""
+    among_chinese = _UNSPACED.search(description) is not None
+    nouns = []
+    for word in _LATIN_WORD.finditer(description[:_MAX_DESCRIPTION]):
+        opens_sentence = description[: word.start()].rstrip()[-1:] in ".!?"
+        if among_chinese or (word[0] != "I" and any(map(str.isupper, word[0][opens_sentence:]))):
+            nouns.append(word[0])
+    return nouns
 
 
 def _is_short_name(word: str) -> bool:
