@@ -61,6 +61,8 @@ def any_clause_holds(flat):
 def measure(checkout, truth_file, show):
     method, *rows = gzip.decompress(truth_file.read_bytes()).decode().splitlines()
     truth = {tuple(row.split("\t")) for row in rows}
+    if not truth:
+        sys.exit(f"{truth_file} has no edges")
     found = edges_in_scope(Codebase(open_repository(checkout)), method)
     right = len(found & truth)
     precision, recall = right / max(1, len(found)), right / len(truth)

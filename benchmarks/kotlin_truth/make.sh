@@ -4,7 +4,7 @@
 #     [JARS=a.jar:b.jar] benchmarks/kotlin_truth/make.sh KOTLIN_HOME CHECKOUT FOLDER... | gzip > TRUTH/NAME.edges.tsv.gz
 #
 # KOTLIN_HOME holds lib/kotlin-compiler.jar (2.3). JARS are libraries that the source uses; without them, calls on their
-# types stay unresolved and are missing from the truth.
+# types stay unresolved and are missing from the truth. A FOLDER must hold no `.kts` script.
 set -eu
 home=$1
 checkout=$(cd "$2" && pwd -P)

@@ -82,6 +82,18 @@ def test_an_overloaded_extension_is_chosen_by_its_receiver(scan):
     assert targets(codebase, "User.kt") == ["B.kt"]
 
 
+def test_an_extension_alone_does_not_tie_two_modules_together(scan):
+    codebase = scan(
+        {
+            "tools/src/main/kotlin/A.kt": "package shop\nfun Cart.size() = 1\nclass Tool",
+            "core/src/main/kotlin/Alone.kt": "package shop\nval a = items.size()",
+            "app/src/main/kotlin/Both.kt": "package shop\nval b = cart.size() + Other()",
+            "tools/src/main/kotlin/Other.kt": "package shop\nclass Other",
+        }
+    )
+    assert (targets(codebase, "Alone.kt"), targets(codebase, "Both.kt")) == ([], ["A.kt", "Other.kt"])
+
+
 def test_a_function_named_like_a_type_counts_only_where_it_is_called(scan):
     codebase = scan({"A.kt": "fun String(a: Int) = 1", "B.kt": "val b: String? = null", "C.kt": "val c = String(1)"})
     assert [(edge.source, edge.target) for edge in codebase.edges] == [("C.kt", "A.kt")]

@@ -223,3 +223,9 @@ def test_jaxrs_resources(routes):
 )
 def test_the_root_of_a_jaxrs_application(routes, settings):
     assert listed(routes(JAXRS, {"A.java": '@Path("a") class A { @GET int a() {} }', **settings})) == ["GET /api/a"]
+
+
+def test_a_servlet_that_is_added_in_code_is_reported(routes):
+    main = "class Main { void run() { context.addServlet(new ServletContainer(config), prefix); } }"
+    found = routes(JAXRS, {"A.java": '@Path("a") class A { @GET int a() {} }', "Main.java": main})
+    assert (listed(found), [one.file for one in found.unresolved]) == (["GET /a"], ["Main.java"])

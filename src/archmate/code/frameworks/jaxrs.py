@@ -146,6 +146,11 @@ class _Reader:
             pattern = re.search(r'jersey\(\)\s*\.setUrlPattern\("([^"]*)"', repository.read(path) or "")
             if pattern and module_of(path) == application:
                 return pattern[1]
+        for path in self._project.files_mentioning("ServletContainer"):
+            text = repository.read(path) or ""
+            if module_of(path) == application and (added := re.search(r"addServlet\(|ServletRegistrationBean", text)):
+                line = text.count("\n", 0, added.start()) + 1
+                self._project.engine.report(path, line, "paths may lack the prefix of the servlet that is added here")
         return ""
 
     def _default_status(self, method: Method) -> int:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 from itertools import takewhile
+from typing import NamedTuple
 
 from archmate.code.facts import Edge, Import, Resolution, SourceFile, Symbol, Use
 from archmate.code.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, module_of
@@ -19,6 +20,17 @@ _TOP_DOMAINS = frozenset({"com", "org", "net", "io", "cn", "de", "dev"})
 _LIBRARY_ROOTS = _TOP_DOMAINS | {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "androidx", "lombok"}
 _MADE_BY_ANDROID = re.compile(r"\.(?:R|BuildConfig|databinding)(?:\.|$)")
 _NOTHING: _Names = {}
+
+
+class _Found(NamedTuple):
+    lines: dict[str, int]
+    """The files that one file uses, each with the first line that does."""
+    doubtful: list[tuple[str, list[str], int]]
+    """Its uses of Kotlin's extensions and factories, with the files that declare the name."""
+
+    def add(self, target: str, line: int) -> None:
+        if self.lines.setdefault(target, line) > line:
+            self.lines[target] = line
 
 
 class Resolver:
@@ -45,43 +57,27 @@ class Resolver:
                     self._receivers[path, name].add(receiver)
                     names.setdefault(MEMBER + name, []).append(path)
                 names.setdefault(name, []).append(path)
+        self._callables = {name for _, name in (*self._receivers, *self._factories)}
 
     def resolve(self, file: SourceFile) -> Resolution:
-        path = file.path
-        lines: dict[str, int] = {}
         resolution = Resolution([], [], [])
-        scopes = [self._packages[file.package]]
-        for module, member, _, line, _ in file.imports:
-            if member == "*" and module in self._packages:
-                scopes.append(self._packages[module])
-                continue
-            candidates, name = self._found.get(module) or self._find(module)
-            if len(candidates) == 1:
-                lines.setdefault(candidates[0], line)
-            elif candidates:
-                for target in self._choose(file, name, candidates):
-                    lines.setdefault(target, line)
-            else:
-                self._note_missing(resolution, file, f"{module}.{member}" if member else module, line)
+        found = _Found({}, [])
+        scopes = self._follow_imports(file, found, resolution)
         for name, line in file.references.items():
             for scope in scopes:
                 if name in scope:
-                    targets = self._in_scope(file, name, scope[name])
+                    self._add(file, found, name, self._visible(file, name, scope[name]), line)
                     break
             else:
-                if name in self._nested:
-                    targets = self._inherited(file, name)
-                elif "." not in name or name[0] == MEMBER:
-                    continue
-                elif name[0] == SUPERTYPE:
-                    targets = self._inherited_through(file, name[1:])
-                else:
-                    targets = self._qualified(resolution, file, name, line)
-            for target in targets:
-                if lines.setdefault(target, line) > line:
-                    lines[target] = line
-        lines.pop(path, None)
-        resolution.edges.extend([_as_edge((path, target, line, False)) for target, line in lines.items()])
+                if name in self._nested or "." in name:
+                    for target in self._out_of_scope(resolution, file, name, line):
+                        found.add(target, line)
+        for name, candidates, line in found.doubtful:
+            for target in self._settle(file, found, name, candidates):
+                found.add(target, line)
+        path = file.path
+        found.lines.pop(path, None)
+        resolution.edges.extend([_as_edge((path, target, line, False)) for target, line in found.lines.items()])
         return resolution
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
@@ -90,6 +86,48 @@ class Resolver:
 
     def module(self, file: SourceFile, specifier: str) -> Symbol | None:
         return self._symbol(file, specifier)
+
+    def _follow_imports(self, file: SourceFile, found: _Found, resolution: Resolution) -> list[_Names]:
+        """Gives the packages whose names need no import."""
+        scopes = [self._packages[file.package]]
+        for module, member, _, line, _ in file.imports:
+            if member == "*" and module in self._packages:
+                scopes.append(self._packages[module])
+                continue
+            candidates, name = self._found.get(module) or self._find(module)
+            if len(candidates) == 1:
+                found.lines.setdefault(candidates[0], line)
+            elif candidates:
+                self._add(file, found, name, candidates, line)
+            else:
+                self._note_missing(resolution, file, f"{module}.{member}" if member else module, line)
+        return scopes
+
+    def _add(self, file: SourceFile, found: _Found, name: str, candidates: list[str], line: int) -> None:
+        name = name.lstrip(MEMBER)
+        if name in self._callables and not any(name in self._files[path].declared for path in candidates):
+            found.doubtful.append((name, candidates, line))
+        else:
+            for target in self._choose(file, name, candidates):
+                found.add(target, line)
+
+    def _settle(self, file: SourceFile, found: _Found, name: str, candidates: list[str]) -> list[str]:
+        """Only types could tell overloads apart, so one in a file that is used anyway is taken to be the one."""
+        if known := [path for path in candidates if path in found.lines or path == file.path]:
+            return known if len(known) == 1 else []
+        if name not in map(_local_name, file.imports):
+            modules = {module_of(path) for path in (file.path, *found.lines)}
+            candidates = [
+                path for path in candidates if module_of(path) in modules or self._files[path].package != file.package
+            ]
+        return self._choose(file, name, candidates)
+
+    def _out_of_scope(self, resolution: Resolution, file: SourceFile, name: str, line: int) -> list[str]:
+        if name in self._nested:
+            return self._inherited(file, name)
+        if name[0] == SUPERTYPE:
+            return self._inherited_through(file, name[1:])
+        return [] if name[0] == MEMBER else self._qualified(resolution, file, name, line)
 
     def _behind_facade(self, symbol: Symbol) -> Symbol:
         """Java's `OrdersKt.LIMIT` is Kotlin's top-level `LIMIT`, and `Order.Companion.of` is `Order.of`."""
@@ -111,13 +149,12 @@ class Resolver:
         self._found[qualified] = found
         return found
 
-    def _in_scope(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
-        """As `_choose`, for a name that no import vouches for."""
+    def _visible(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
         if file.role != "test":
             candidates = [path for path in candidates if self._files[path].role != "test"]
         if self._factories and name + CALLED not in file.references:
             candidates = [path for path in candidates if (path, name) not in self._factories]
-        return self._choose(file, name.lstrip(MEMBER), candidates)
+        return candidates
 
     def _choose(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
         """The nearest file that declares a name, or each one that extends a type that this file speaks of."""
@@ -206,12 +243,8 @@ class Resolver:
                 qualified = (f"{one.module}.{one.name}" if one.name else one.module) + dot + rest
                 return self._symbol(file, qualified) or Symbol("", qualified)
         for package in (file.package, *(one.module for one in file.imports if one.name == "*")):
-            if (
-                targets := self._in_scope(file, head, self._packages.get(package, _NOTHING).get(head, []))
-                if head
-                else []
-            ):
-                return Symbol(targets[0], name)
+            if candidates := self._visible(file, head, self._packages.get(package, _NOTHING).get(head, [])):
+                return Symbol(self._choose(file, head, candidates)[0], name)
         return self._symbol(file, name) or (Symbol("", name) if rest and head in _LIBRARY_ROOTS else None)
 
     def _locate_member(self, file: SourceFile, name: str) -> Symbol | None:
