@@ -129,7 +129,13 @@ def test_an_allow_comment_suppresses_one_finding(code, left, report):
 
 
 def test_an_allow_comment_reaches_past_annotations_and_is_reported_when_idle(report):
-    java = "class A {\n// archmate: allow naming wire format\n@B(\nc = 1)\nvoid a_b() {}\n// archmate: allow namin\nvoid c_d() {} }"
+    java = """class A {
+        // archmate: allow naming wire format
+        @B(
+            c = 1)
+        void a_b() {}
+        // archmate: allow namin
+        void c_d() {} }"""
     result = report({"A.java": java}, "--spec", "preset:naming")
     assert places(result) == [("naming", "A.java", 7)]
     assert result["coverage"]["unused_allowances"] == [{"file": "A.java", "line": 6, "rule": "namin"}]
@@ -145,6 +151,17 @@ def test_with_no_rules_the_presets_follow_the_recovered_layers(report, make_repo
     assert (result["style"], result["presets"]) == ("mvc", ["mvc", "naming", "rest"])
     assert places(result) == [("layer-dependency", "src/cart/CartRepository.java", 1)]
     assert "presets were applied: mvc, naming, rest" in cli("check", make_repo(files)).out
+
+
+def test_with_no_rules_a_direction_that_the_code_keeps_to_is_not_blamed(report):
+    files = {}
+    for n in range(12):
+        files[f"shop/web/A{n}Controller.java"] = f"package shop.web; class C{n} {{ shop.service.A{n}Service s; }}"
+        files[f"shop/service/A{n}Service.java"] = f"package shop.service; public class A{n}Service {{}}"
+        files[f"shop/dao/A{n}Dao.java"] = f"package shop.dao; class A{n}Dao implements shop.service.A{n}Service {{}}"
+    result = report(files, "--only", "foundation")
+    assert (result["style"], result["findings"]) == ("mvc", [])
+    assert result["unchecked"][0]["reason"].startswith("repository uses service more")
 
 
 def test_a_long_ring_is_one_short_finding(report):

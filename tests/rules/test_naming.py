@@ -35,6 +35,7 @@ def naming(text):
             "class B:\n def setUp(s): ...\n def _loadURLs(s): ...\nclass C(B):\n def _loadURLs(s): ...",
             ["_load_urls"],
         ),
+        ("a.py", "def Form():\n class F: ...\n return F()\ndef PlaceOrder():\n return 1", ["place_order"]),
     ],
 )
 def test_the_preset_follows_each_language(path, code, renamed, scan):

@@ -72,6 +72,12 @@ def test_pages_are_reported_as_not_checked(scan):
     assert report.unchecked[0].reason.startswith("1 endpoint")
 
 
+def test_two_servers_may_have_the_same_route(scan):
+    code = 'import express from "express"; const app = express(); app.get("/status", (q, s) => s.end()); app.listen(1);'
+    report = check(scan({"shop.ts": code, "admin.ts": code}), parse("rest_api { no_duplicate_routes() }"))
+    assert (report.coverage.endpoints, report.findings) == (2, [])
+
+
 def test_routes_told_apart_by_more_than_their_path_are_no_duplicates(scan):
     code = """import org.springframework.web.bind.annotation.*;
         @RestController class A {

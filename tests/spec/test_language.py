@@ -103,7 +103,7 @@ def test_an_error_has_its_place_a_caret_and_a_suggestion(text, culprit, said):
 
 
 def test_every_error_is_reported():
-    text = 'rest_api {\n no_verb()\n misc(,)\n status_code("x")\n}\n}\nfoundation { naming { class_level { style("X") } } }'
+    text = 'rest_api {\n no_verb()\n misc(,)\n status_code("x")\n}\n}\nfoundation { no_cycles("X") }'
     assert [problem.line for problem in validate(text)] == [2, 3, 4, 6, 7]
 
 

@@ -15,16 +15,15 @@ _AT_THE_ROUTE = re.compile(
     r"\b(params|produces|consumes|headers|subdomain|host|constraints)\s*[=:]|\.(Queries|Headers|Host)\("
     r"|<\w+:\w+>|\(\?P<|\{\w+:[^}\s]|:\w+\("
 )
-_IN_THE_FILE = re.compile(r"@(Profile|Conditional\w*|Version|Produces|Consumes)\b|\bversion\s*:|\bnext\(")
+_IN_THE_FILE = re.compile(r"@(Profile|Conditional\w*|Version|Produces|Consumes)\b|\bversion\s*:|\bnext\(|\baccept\(")
 _ROUTE_LINES = 3
 
 
 def duplicate_routes(rule: Rule, api: Api) -> Iterator[Outcome]:
     first: dict[tuple[str, ...], Endpoint] = {}
     for endpoint in api.endpoints:
-        other = first.setdefault((endpoint.application, endpoint.method, shape(endpoint.path)), endpoint)
-        same = other is endpoint or (other.handler_file, other.handler) == (endpoint.handler_file, endpoint.handler)
-        if same and (other.file, other.line, other.path) == (endpoint.file, endpoint.line, endpoint.path):
+        other = first.setdefault((*_server(endpoint, api), endpoint.method, shape(endpoint.path)), endpoint)
+        if other is endpoint or _is_one_route(endpoint, other) or "{wildcard}" in endpoint.path:
             continue
         if not (_is_conditional(endpoint, api) or _is_conditional(other, api)):
             fault = Phrase("is also declared at {}:{}", "与 {}:{} 处的路由重复").fill(other.file, other.line)
@@ -36,3 +35,18 @@ def _is_conditional(endpoint: Endpoint, api: Api) -> bool:
     text = api.read(endpoint.file)
     route = "\n".join(text.split("\n")[endpoint.line - 1 :][:_ROUTE_LINES])
     return bool(_AT_THE_ROUTE.search(route) or _IN_THE_FILE.search(text))
+
+
+def _server(endpoint: Endpoint, api: Api) -> tuple[str, str]:
+    """Routes that are sure to meet on one server: the annotated ones of a module, or those registered in one file."""
+    text = api.read(endpoint.file)
+    if text and not re.search(r"@(Rest)?Controller\b|@Path\(", text):
+        return endpoint.application, endpoint.file
+    return endpoint.application, f"/{endpoint.file}".rpartition("/src/")[0] if text else ""
+
+
+def _is_one_route(one: Endpoint, other: Endpoint) -> bool:
+    """A helper that is called twice, or one handler that is registered in both branches of a condition."""
+    same_place = one.line and (one.file, one.line) == (other.file, other.line)
+    same_handler = one.handler_line and (one.handler_file, one.handler_line) == (other.handler_file, other.handler_line)
+    return bool(same_place or same_handler)

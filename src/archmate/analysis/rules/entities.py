@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
 from archmate.analysis.rules.paths import at_endpoint
+from archmate.code.endpoint import Endpoint
 from archmate.code.entities import Entity, find_domain
 from archmate.phrase import Phrase
 from archmate.spec.model import Rule
 
+_NAME = r"\w[\w.]*"
 _TAKES = Phrase("takes the {} entity {}", "直接接收 {} 实体 {}")
 _RETURNS = Phrase("returns the {} entity {}", "直接返回 {} 实体 {}")
 _FIX = Phrase("Use a type of the API's own, such as {}{}.", "改用 API 自己的类型，例如 {}{}。")
@@ -28,7 +30,7 @@ def exposed(rule: Rule, facts: Facts) -> Iterator[Outcome]:
             (endpoint.request_type, _TAKES, "Request"),
             (endpoint.response_type, _RETURNS, "Response"),
         ):
-            for entity in _named_in(written, endpoint.handler_file or endpoint.file, stored, facts):
+            for entity in _named_in(written, endpoint, stored, facts):
                 fix = _FIX.fill(entity.name.removesuffix("Entity"), side)
                 said = fault.fill(entity.persistence, entity.name)
                 yield at_endpoint(rule, endpoint, said, fix, f"{side.lower()} {entity.name}")._replace(
@@ -36,12 +38,18 @@ def exposed(rule: Rule, facts: Facts) -> Iterator[Outcome]:
                 )
 
 
-def _named_in(written: str, path: str, stored: dict[tuple[str, str], Entity], facts: Facts) -> Iterator[Entity]:
-    if path in facts.codebase.files:
-        for name in dict.fromkeys(re.findall(r"\w[\w.]*", written)):
-            file, name = facts.codebase.locate(path, name) or (path, name)
-            if entity := stored.get((_home(file), name)):
-                yield entity
+def _named_in(
+    written: str, endpoint: Endpoint, stored: dict[tuple[str, str], Entity], facts: Facts
+) -> Iterator[Entity]:
+    path = endpoint.handler_file or endpoint.file
+    names = re.findall(_NAME, written) if path in facts.codebase.files else []
+    if endpoint.operation_id:  # the type may then be an OpenAPI schema, which only shares its name with an entity
+        signature = "\n".join(facts.read(path).split("\n")[endpoint.handler_line - 1 :]).partition("{\n")[0]
+        names = [name for name in names if name in re.findall(_NAME, signature)]
+    for name in dict.fromkeys(names):
+        file, name = facts.codebase.locate(path, name) or (path, name)
+        if entity := stored.get((_home(file), name)):
+            yield entity
 
 
 def _home(path: str) -> str:

@@ -49,6 +49,7 @@ class Facts(Api):
         self.allowances = Allowances(codebase)
         self.is_ignored = glob_matcher(spec.ignored)
         self._memberships: dict[str, Membership] = {}
+        self._texts: dict[str, str] = {}
         self._sizes: dict[str, Counter[str | None]] = {}
 
     @cached_property
@@ -109,7 +110,9 @@ class Facts(Api):
         return [endpoint for endpoint in self.codebase.routes.endpoints if not self.is_ignored(endpoint.file)]
 
     def read(self, path: str) -> str:
-        return self.codebase.repository.read(path) or ""
+        if path not in self._texts:
+            self._texts[path] = self.codebase.repository.read(path) or ""
+        return self._texts[path]
 
     def _counted(self, edges: list[Edge]) -> list[Edge]:
         if "ignore_type_only_imports" in self.spec.options:

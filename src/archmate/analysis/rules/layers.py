@@ -1,5 +1,6 @@
 """Which layer may use which, and whether the layers and the code fit each other."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from archmate.analysis.finding import Unchecked
@@ -18,6 +19,11 @@ _GO_THROUGH = Phrase("Reach {} through {}, which may use {}.", "通过 {1} 使�
 _MOVE = Phrase("Move what is needed from {} into {}.", "把 {} 中所需的部分移入 {}。")
 _TOO_FEW = Phrase("Fewer than two of these hold any file: {}.", "以下各层中含有文件的不足两个：{}。")
 _NO_STYLE = Phrase("The code shows no layers to hold to a preset.", "代码中看不出可供预设规则检查的分层。")
+_REVERSED = Phrase(
+    "{} uses {} more than the other way round, which looks intended. Rules of your own can settle it.",
+    "{} 对 {} 的依赖多于反方向，看起来是有意为之。可用自己的规则来确定。",
+)
+_FEW_USES = 9
 _NO_LAYERS = Phrase("No layer is declared.", "没有声明任何层。")
 _EMPTY_OPTIONAL = Phrase("These optional layers hold no file: {}.", "以下可选层不含任何文件：{}。")
 
@@ -31,12 +37,31 @@ def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         yield Unchecked(rule.id, _EMPTY_OPTIONAL.fill(listed(empty)))
     layer_of = membership.layer_of
     closed_to = {target: _closed_to(membership, target) for target in {edge.target for edge in facts.edges}}
+    intended = _reversed_on_purpose(facts) if facts.roles is not None else []
+    yield from (Unchecked(rule.id, _REVERSED.fill(*pair)) for pair in intended)
     for source, target, line, _ in facts.edges:
         if closed_to[target] and (user := layer_of(source)) and (used := closed_to[target].get(user)):
+            if (user, used) in intended:
+                continue
             name = target.rpartition("/")[2]
             subject = target if rule.scope == LAYERS else f"{target} in {rule.scope}"
             message, fix = _FORBIDDEN.fill(user, used, target), _fix(membership, user, used, name)
             yield finding(rule, source, line, message, fix, subject, target)
+
+
+def _reversed_on_purpose(facts: Facts) -> list[tuple[str, str]]:
+    """Recovered layers whose dependencies mostly run against the preset, as when repositories implement a service's
+    interfaces. That is a design, and only the team's own rules can say whether it is wrong.
+    """
+    membership = facts.membership()
+    uses = Counter(
+        (user, used)
+        for edge in facts.edges
+        for used in membership.layers_at(edge.target)
+        if used and (user := membership.layer_of(edge.source))
+    )
+    against = [pair for pair in sorted(uses) if not membership.may_use(*pair)]
+    return [(user, used) for user, used in against if uses[user, used] > max(uses[used, user], _FEW_USES)]
 
 
 def _closed_to(membership: Membership, target: str) -> dict[str, str]:

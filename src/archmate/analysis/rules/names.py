@@ -11,7 +11,7 @@ from archmate.code.facts import SourceFile
 _FIXED_FIELDS = ("serialVersionUID", "serialPersistentFields", "_")
 _FIXED_FUNCTIONS = {
     "python": re.compile(
-        r"__\w+__|(async)?(set|tear|Set|Tear)(Up|Down)\w*|runTest|assert[A-Z]\w*|(visit|depart|leave|do|t|p)_[A-Z]\w*"
+        r"__\w+__|(async)?(set|tear|Set|Tear)(Up|Down)\w*|runTest|assert[A-Z]\w*|(visit|enter|depart|leave|do|t|p)_[A-Z]\w*"
     ),
     "java": re.compile(r"(find|read|get|query|search|stream|count|exists|delete|remove)\w*By[A-Z]\w*_[A-Z]\w*"),
     "go": re.compile(r"_|(Test|Benchmark|Example|Fuzz)\w*_\w+"),
@@ -79,7 +79,9 @@ def is_dictated(named: Named, codebase: Codebase) -> bool:
         return True
     if isinstance(declaration, Function):
         fixed = _FIXED_FUNCTIONS[named.file.language].fullmatch(name)
-        return bool(fixed or {"Override", "override"} & named.annotations or _is_inherited(named, codebase))
+        if fixed or {"Override", "override"} & named.annotations:
+            return True
+        return _is_inherited(named, codebase) or _stands_for_a_class(declaration, named.file, codebase)
     if isinstance(declaration, Type):
         return _MIGRATION.fullmatch(name) is not None
     return name in _FIXED_FIELDS or (name.startswith("__") and name.endswith("__"))
@@ -124,6 +126,14 @@ def _is_inherited(named: Named, codebase: Codebase) -> bool:
                         return True
                     pending.append((file, parent))
     return False
+
+
+def _stands_for_a_class(function: Function, file: SourceFile, codebase: Codebase) -> bool:
+    """A Python factory that is named, and called, like the class that it defines or makes."""
+    if not (file.language == "python" and function.name[0].isupper() and function.name.isalnum()):
+        return False
+    body = (codebase.repository.read(file.path) or "").split("\n")[function.line : function.end_line]
+    return any(re.match(r"\s*(class |return (type|_?[A-Z]\w*)\()", line) for line in body)
 
 
 def _last_name(call: Call) -> str:

@@ -24,10 +24,13 @@ _METHOD_OF_VERB = {
     for verb in verbs.split()
 }
 _FILLERS = frozenset({"all", "by", "id", "one"})
+_ACTIONS = words_of(
+    "search login logout verify confirm activate reset download upload export import preview view show redirect "
+    "ping follow unfollow cancel send refresh unlock enable disable approve reject publish subscribe unsubscribe"
+)
 _NOT_COLLECTIONS = words_of(
-    "api rest me my self admin auth oauth sso public internal static assets media ws web app search login logout "
-    "verify confirm activate reset recovery download upload export import preview view show detail page callback "
-    "redirect proxy health status ping debug test by for of from to with id follow unfollow cancel send refresh"
+    "api rest me my self admin auth oauth sso public internal global static assets media ws sse web app blog "
+    "recovery detail page callback proxy health status debug test missing lang access sync for of from to with id"
 )
 _PLURAL_AS_IT_IS = words_of(
     "people children men women data metadata criteria feedback information info content equipment staff news "
@@ -43,6 +46,7 @@ _FIXED_BY_A_STANDARD = re.compile(
 _RENDERS_PAGES = re.compile(
     r"\brender\(\s*request|render_template\(|TemplateResponse\(|\btemplate_name\b|\bres\.render\(|@Render\("
     r"|\bc\.HTML\(|\bModelAndView\b|springframework\.ui\.Model|\"redirect:"
+    r"|\bok\(\)\.render\(|django\.views\.generic|(?s:\A(?!.*Response(Body|Entity)).*@Controller\s)"
 )
 _PAGES = Phrase("{}: web pages are not held to REST conventions.", "{}是网页，不按 REST 约定检查。")
 
@@ -143,14 +147,17 @@ def _is_singular_collection(before: str, segment: str, after: str) -> bool:
     words, parameter = _lower_words(segment), _lower_words(after.strip("{}"))
     if not (words and parameter and PARAMETER.fullmatch(after) and segment.isascii() and words[-1].isalpha()):
         return False
-    if VERSION.fullmatch(segment) or len(segment) < 3 or words[0] in _METHOD_OF_VERB or "by" in words:
+    if VERSION.fullmatch(segment) or len(segment) < 3 or words[0] in (*_METHOD_OF_VERB, *_ACTIONS) or "by" in words:
         return False
     if words[-1] in _NOT_COLLECTIONS or words[-1].endswith("ed") or _is_plural(words[-1]):
         return False
     # In /orders/status/{status} and /orders/customer/{customerId}, the segment labels a filter.
     if parameter[: len(words)] == words and _is_plural(before.lower()):
         return False
-    return parameter[-1] in _IDENTIFIERS or parameter[-1].endswith("id") or parameter == words
+    # In /catalog/{listingId}, the parameter identifies something else.
+    is_its_own = len(parameter) == 1 or any(word.startswith(parameter[-2]) for word in words)
+    identifies = parameter[-1] in _IDENTIFIERS or parameter[-1].endswith("id")
+    return (identifies and is_its_own) or parameter == words
 
 
 def _is_plural(word: str) -> bool:

@@ -8,11 +8,16 @@ def _joined_by(separator: str) -> Callable[[str], bool]:
     return lambda name: name.replace(separator, "").isalnum()
 
 
+def _is_one_word(name: str) -> bool:
+    """An underscore may keep two numbers apart, as in `sha3_256`."""
+    return name.isalnum() or re.sub(r"(?<=[0-9])_(?=[0-9])", "", name).isalnum()
+
+
 _snake, _kebab = _joined_by("_"), _joined_by("-")
 STYLES: dict[str, Callable[[str], bool]] = {
-    "UpperCamelCase": lambda name: name.isalnum() and not name[0].islower(),
-    "LowerCamelCase": lambda name: name.isalnum() and not name[0].isupper(),
-    "CamelCase": str.isalnum,
+    "UpperCamelCase": lambda name: _is_one_word(name) and not name[0].islower(),
+    "LowerCamelCase": lambda name: _is_one_word(name) and not name[0].isupper(),
+    "CamelCase": _is_one_word,
     "SnakeCase": lambda name: _snake(name) and name == name.lower(),
     "ScreamingSnakeCase": lambda name: _snake(name) and name == name.upper(),
     "KebabCase": lambda name: _kebab(name) and name == name.lower(),
