@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from archmate.functions.prompting import ShownPrompts
 from archmate.functions.registry import Function
 from archmate.functions.results import plain
 from archmate.phrase import Lang
@@ -22,12 +23,14 @@ def formats_of(function: Function) -> list[str]:
 
 
 def blocks_of(function: Function, result: object) -> list[Block]:
-    view = _view(function)
+    view = import_module("archmate.ui.views.prompting") if isinstance(result, ShownPrompts) else _view(function)
     return view.view(result) if view else [Code(to_json(result), "json")]
 
 
 def render(function: Function, result: object, format: str, lang: Lang, *, colour: bool = False) -> str:
-    if own := _own_formats(function).get(format):
+    if isinstance(result, ShownPrompts):
+        format = format if format in ("json", *_BLOCK_FORMATS) else "text"
+    elif own := _own_formats(function).get(format):
         return own(result, lang)
     if format == "json":
         return to_json(result, lang)

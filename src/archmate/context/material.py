@@ -1,0 +1,190 @@
+"""What a model may be told about a repository, as sections for `assembly`. No private file is in any of them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from archmate.analysis.graph import graph_of, page_rank
+from archmate.analysis.readme import readme_of
+from archmate.code.codebase import Codebase
+from archmate.code.declarations import Declarations, Function, Type
+from archmate.config.settings import AuditSettings
+from archmate.context.assembly import Form, Part, Section
+from archmate.context.changes import changed_files
+from archmate.context.listing import Listing
+
+_OPEN_WEIGHT, _CHANGED_WEIGHT = 3.0, 1.0
+_MAPPED_FILES = 120
+_MEMBERS_SHOWN = 8
+_WHOLE_FILE_LINES = 150
+_AROUND = (60, 20, 6, 1)
+_DOCUMENT_PART_LINES = 25
+_PATH = re.compile(r"[\w@+$./-]*[\w]", re.ASCII)
+
+
+class Material:
+    """Each method gives one section. `share` is the fraction of the budget that it may take while others want room."""
+
+    def __init__(self, codebase: Codebase, audit: AuditSettings, opened: Sequence[str] = ()) -> None:
+        self.codebase, self.opened = codebase, opened
+        self._audit = audit
+
+    @cached_property
+    def focus(self) -> dict[str, float]:
+        """The files that the user has changed or has open, and how much each counts."""
+        changed = dict.fromkeys(changed_files(self.codebase.repository), _CHANGED_WEIGHT)
+        return changed | dict.fromkeys(self.opened, _OPEN_WEIGHT)
+
+    def readme(self, share: float = 0.15) -> Section:
+        path, text = readme_of(self.codebase.repository)
+        return self.document("readme", path, "" if self._audit.is_private(path) else text, share)
+
+    def rules(self, text: str | None = None, share: float = 0.2) -> Section:
+        """The text of some rules, by default the repository's own."""
+        path = "archmate.rules"
+        if text is None and not self._audit.is_private(path):
+            text = self.codebase.repository.read(path)
+        return self.document("rules", path, text or "", share)
+
+    def document(self, name: str, path: str, text: str, share: float = 1.0) -> Section:
+        return document_section(name, path, self._without_private_names(text), self._audit, share)
+
+    def dependencies(self, share: float = 0.08) -> Section:
+        libraries = {
+            library.name: f"{library.name} {library.version}".strip()
+            for manifest in self.codebase.manifests
+            if not self._audit.is_private(manifest.file)
+            for library in manifest.libraries
+            if not library.development
+        }
+        return Section("dependencies", [[Form(line)] for line in libraries.values()], share)
+
+    def repository_map(self, share: float = 0.2, near: Iterable[str] = ()) -> Section:
+        """The files that the dependency graph ranks highest, seen from `near` and the user's files, with their names."""
+        files = {file.path for file in self.codebase.production if not self._audit.is_private(file.path)}
+        graph = graph_of(
+            (edge.source, file.path)
+            for edge in self.codebase.edges
+            if edge.source in files
+            for file in self.codebase.files_at(edge.target)
+            if file.path in files
+        )
+        favoured = dict.fromkeys(near, _CHANGED_WEIGHT) | self.focus
+        ranks = page_rank({path: graph.get(path, []) for path in files}, favoured)
+        users = {path: len(targets) for path, targets in graph_of((b, a) for a in graph for b in graph[a]).items()}
+        best = sorted(files, key=lambda path: (-favoured.get(path, 0), -ranks[path], -users.get(path, 0), path))
+        parts = [
+            [Form(f"{path}: {'; '.join(names)}"), Form(path)] if (names := list(_outline(declared))) else [Form(path)]
+            for path, declared in self.codebase.declarations(best[:_MAPPED_FILES]).items()
+        ]
+        return Section("repository map", parts, share, len(files) - len(parts))
+
+    def domain_model(self, share: float = 0.2, first: Iterable[str] = ()) -> Section:
+        """The entities named in `first`, and those in the user's files, lead."""
+        from archmate.code.entities import find_domain
+
+        domain, named = find_domain(self.codebase), {name.lower() for name in first}
+        public = {entity.id: entity for entity in domain.entities if not self._audit.is_private(entity.file)}
+        parts = []
+        for entity in sorted(public.values(), key=lambda one: (one.name.lower() not in named, self._far(one.file))):
+            head = f"{entity.name} ({entity.file}:{entity.line})"
+            details = [f"{field.name}: {field.type}".rstrip(": ") for field in entity.fields]
+            details += [
+                f"{relation.kind} {public[relation.target].name}"
+                for relation in domain.relations
+                if relation.source == entity.id and relation.target in public
+            ]
+            parts.append([Form(text, entity.file, [entity.line]) for text in (f"{head} {', '.join(details)}", head)])
+        return Section("domain model", parts, share)
+
+    def endpoints(self, share: float = 0.2, first: Iterable[str] = ()) -> Section:
+        """Those whose path holds a word of `first`, and those in the user's files, lead."""
+        words, parts = [word.lower() for word in first], []
+        found = self.codebase.routes.endpoints
+        for one in sorted(found, key=lambda one: (not any(w in one.path.lower() for w in words), self._far(one.file))):
+            if not any(self._audit.is_private(path) for path in (one.file, one.handler_file) if path):
+                route = f"{one.method} {one.path}"
+                parts.append(
+                    [Form(f"{route} {one.handler} ({one.file}:{one.line})", one.file, [one.line]), Form(route)]
+                )
+        return Section("endpoints", parts, share)
+
+    def code(self, places: Mapping[str, Sequence[int]], share: float = 0.7, name: str = "code") -> Section:
+        """Numbered source, by file in the order given, condensed towards the given lines. No lines mean the file."""
+        return Section(name, [part for path, lines in places.items() if (part := self._code(path, lines))], share)
+
+    def open_files(self, share: float = 0.3) -> Section:
+        return self.code(dict.fromkeys(self.opened, ()), share, "open files")
+
+    def _code(self, path: str, lines: Sequence[int]) -> Part:
+        text = None if self._audit.is_private(path) else self.codebase.repository.read(path)
+        if not text:
+            return []
+        listing = Listing(path, self._without_private_names(text), self._audit.patterns)
+        declared = self.codebase.declarations_of(path) if path in self.codebase.files else Declarations()
+        heads = [one.line for one in _declared(declared)]
+        whole = [range(1, len(listing.lines) + 1)] if not lines or len(listing.lines) <= _WHOLE_FILE_LINES else []
+        if not lines:
+            return [listing.form(numbers) for numbers in (*whole, heads or range(1, 41), heads[:10] or [1])]
+        owners = [one.line for one in _declared(declared) if any(one.line <= line <= one.end_line for line in lines)]
+        nearby = [[*owners, *(n for line in lines for n in range(line - far // 4, line + far + 1))] for far in _AROUND]
+        return [listing.form(numbers) for numbers in (*whole, *nearby)]
+
+    def _far(self, path: str) -> float:
+        return -self.focus.get(path, 0)
+
+    def _without_private_names(self, text: str) -> str:
+        def public(found: re.Match[str]) -> str:
+            path = found[0].removeprefix("./").lstrip("/")
+            return "(private)" if path in self.codebase.repository and self._audit.is_private(path) else found[0]
+
+        return _PATH.sub(public, text) if self._audit.private_paths else text
+
+
+def document_section(name: str, path: str, text: str, audit: AuditSettings, share: float = 1.0) -> Section:
+    """Prose or rules, in parts that start at a heading or a paragraph. A condensed part keeps its first lines."""
+    if not text.strip():
+        return Section(name, [], share)
+    listing = Listing(path, text, audit.patterns)
+    groups: list[list[int]] = [[]]
+    for number, line in enumerate(listing.lines, 1):
+        at_paragraph = not listing.lines[number - 2].strip()
+        if groups[-1] and (line.startswith("#") or len(groups[-1]) >= _DOCUMENT_PART_LINES * (2 - at_paragraph)):
+            groups.append([])
+        if line.strip():
+            groups[-1].append(number)
+    parts = [
+        [_paragraphs(listing, group, size, titled=group is groups[0]) for size in (len(group), 4, 2)]
+        for group in groups
+        if group
+    ]
+    return Section(name, parts, share)
+
+
+def _paragraphs(listing: Listing, numbers: list[int], size: int, *, titled: bool) -> Form:
+    form = listing.form(range(numbers[0], numbers[:size][-1] + 1), titled=titled)
+    return form._replace(text=f"{form.text}\n...") if size < len(numbers) else form
+
+
+def _declared(owner: Declarations | Type) -> Iterator[Type | Function]:
+    for type_ in owner.types:
+        yield type_
+        yield from _declared(type_)
+    yield from owner.functions
+
+
+def _outline(declared: Declarations) -> Iterator[str]:
+    for type_ in declared.types[:_MEMBERS_SHOWN]:
+        yield f"{type_.kind} {type_.name} {_names(type_.functions)}".rstrip()
+    if len(declared.types) > _MEMBERS_SHOWN:
+        yield f"{len(declared.types) - _MEMBERS_SHOWN} more types"
+    if functions := _names(declared.functions):
+        yield functions
+
+
+def _names(functions: Sequence[Function]) -> str:
+    names = list(
+        dict.fromkeys(f"{one.name}()" for one in functions if not {"private", "constructor"} & {*one.modifiers})
+    )
+    more = [f"and {len(names) - _MEMBERS_SHOWN} more"] if len(names) > _MEMBERS_SHOWN else []
+    return " ".join(names[:_MEMBERS_SHOWN] + more)

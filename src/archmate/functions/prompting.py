@@ -1,0 +1,56 @@
+"""What the functions that write a prompt share: `--open` and `--show-prompt`."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from archmate.errors import UsageError
+from archmate.functions.arguments import argument
+from archmate.functions.job import Job
+from archmate.phrase import Phrase
+
+if TYPE_CHECKING:
+    from archmate.llm.request import Request
+    from archmate.repository.repository import Repository
+
+
+class ShownPrompt(NamedTuple):
+    purpose: str
+    model: str | None
+    body: Mapping[str, Any]
+    """The request as it would leave, after redaction."""
+    redacted: Mapping[str, int]
+
+
+class ShownPrompts(NamedTuple):
+    """A function returns this in place of its own result, and every renderer knows it."""
+
+    prompts: list[ShownPrompt]
+
+
+def show_prompt_argument() -> Any:
+    help = Phrase("Print what would be sent to the model, and send nothing", "只打印将要发给模型的内容，不发送")
+    return argument(help, False, terminal_only=True)
+
+
+def open_argument() -> Any:
+    return argument(Phrase("A file that you have open, which counts for more", "你正在看的文件，会被优先考虑"), ())
+
+
+def shown_prompts(requests: "Iterable[Request]", job: Job) -> ShownPrompts:
+    return ShownPrompts([ShownPrompt(*job.models.preview(request)) for request in requests])
+
+
+def opened_files(names: Iterable[str], repository: "Repository", job: Job) -> list[str]:
+    """The repository's paths for what `--open` names, from the repository's root or from the current folder."""
+    paths = []
+    for name in names:
+        path = os.path.normpath(name).replace("\\", "/")
+        if path not in repository:
+            real = Path(os.path.realpath(job.path(name)))
+            path = real.relative_to(repository.root).as_posix() if real.is_relative_to(repository.root) else ""
+        if path not in repository:
+            raise UsageError(f"The open file {name} is not a file of {repository.name}, or git ignores it.")
+        paths.append(path)
+    return list(dict.fromkeys(paths))
