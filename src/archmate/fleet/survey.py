@@ -27,9 +27,7 @@ def survey(
     members: Sequence[Member], spec: Spec | None, lang: Lang, *, scheduler: str | None, workers: int, seconds: int
 ) -> list[Standing]:
     """In the list's order. Each result is stored as it comes, so an interrupted run resumes."""
-    rules = spec and msgspec.msgpack.encode(
-        spec._replace(sketches=[], problems=[]), order="deterministic", enc_hook=str
-    )
+    rules = spec and _packed(spec)
     setting = hashlib.sha256(repr((rules, lang, _code_stamp())).encode()).hexdigest()
     places = list(dict.fromkeys((member.source, member.ref) for member in members))
     files = [_result_file(source, ref, setting) for source, ref in places]
@@ -48,6 +46,12 @@ def survey(
             emit(Progress(_STAGE, done, len(tasks)))
     by_place = {place: standing for place, standing in zip(places, standings, strict=True) if standing}
     return [replace(by_place[one.source, one.ref], repo=one.name, ref=one.ref, team=one.team) for one in members]
+
+
+def _packed(spec: Spec) -> bytes:
+    """The same bytes for the same rules."""
+    checked = spec._asdict() | {"options": sorted(spec.options), "sketches": [], "problems": []}
+    return msgspec.msgpack.encode(list(checked.values()), enc_hook=str)
 
 
 def _result_file(source: str, ref: str | None, setting: str) -> Path:

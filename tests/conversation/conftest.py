@@ -1,0 +1,25 @@
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def bookshop(tmp_path):
+    return shutil.copytree(Path(__file__).parents[2] / "examples/bookshop", tmp_path / "bookshop")
+
+
+@pytest.fixture
+def typing(monkeypatch):
+    """`typing("a", "b")` is what the user types next, a line each."""
+    return lambda *lines: monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+
+
+@pytest.fixture
+def vague(cli, tmp_path):
+    """A request that the local router is unsure of, however it was last fitted."""
+    (tmp_path / "vague.txt").write_text("rules\nmodel\nstructure rules api\ndesign rules\nlayer entity\nspec\ncode\n")
+    lines = cli("route", "--batch", tmp_path / "vague.txt", "--local", "--format", "json").out.splitlines()
+    return next(one["text"] for one in map(json.loads, lines) if not (one["route"] or one["off_topic"]))

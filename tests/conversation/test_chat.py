@@ -1,0 +1,72 @@
+import sqlite3
+
+import pytest
+
+from archmate.conversation import store
+
+
+@pytest.fixture
+def chat(cli, bookshop, typing):
+    def talk(*lines, options=("--yes",)):
+        typing(*lines)
+        return cli("chat", *([] if "--resume" in options else [bookshop]), *options)
+
+    return talk
+
+
+def test_nothing_runs_until_it_is_confirmed(chat):
+    assert "/api/v1/books" not in chat("list the endpoints", "n", options=()).out
+    assert "/api/v1/books" in chat("list the endpoints", "", options=()).out
+
+
+@pytest.mark.parametrize("follow_up", ["why is the second one wrong?", "第二个为什么不对？"])
+def test_a_follow_up_shows_that_finding_with_its_code(chat, cli, bookshop, follow_up):
+    second = cli("check", bookshop, "--only", "foundation", "--format", "json").json["findings"][1]
+    detail = chat("检查基础规范情况", follow_up).out.rpartition("覆盖范围")[2]
+    assert f"2. {second['file']}:{second['line']}" in detail
+    assert (bookshop / second["file"]).read_text().split("\n")[second["line"] - 1] in detail
+
+
+def test_a_conversation_keeps_the_repository_that_a_request_named(chat, make_repo):
+    other = make_repo({"app.py": "import flask\napp = flask.Flask('a')\n@app.get('/pings')\ndef pings(): ..."})
+    assert "/pings" in chat(f"introduce this system {other}", "now list its endpoints").out.partition("Coverage")[2]
+
+
+def test_a_conversation_can_be_listed_resumed_exported_and_deleted(chat, cli):
+    chat("list the endpoints")
+    (listed,) = cli("conversations", "--format", "json").json["conversations"]
+    assert "Frameworks" in chat("introduce this system", options=("--yes", "--resume", listed["id"])).out
+    exported = cli("conversations", "export", listed["id"]).out
+    assert exported.index("# list the endpoints") < exported.index("/api/v1/books") < exported.index("# introduce")
+    cli("conversations", "delete", listed["id"])
+    assert cli("conversations", "export", listed["id"]).code == 2
+
+
+def test_a_correction_teaches_the_router(chat, cli, bookshop, vague):
+    chat(vague, "2", options=())
+    (taught,) = store.corrections()
+    reply = cli("ask", vague, "--repo", bookshop, "--format", "json")
+    assert "chosen by the local router" in reply.err
+    assert f"{taught}(" in reply.err
+
+
+def test_an_expert_gets_the_history_condensed_to_fit(chat, fake_model):
+    fake_model.configure('context_tokens = 2048\n[experts.Python]\ndescription = "Questions about Python programming"')
+    fake_model.default = "Use a with block. " * 30
+    chat(*(f"how do I read file number{number} in Python" for number in range(12)))
+    prompt = fake_model.last_prompt
+    assert ("number10" in prompt, "number0" in prompt, "earlier turns are left out" in prompt) == (True, False, True)
+    assert len(prompt) < 3 * 2048
+
+
+def test_credentials_in_a_url_are_not_stored(chat, home):
+    chat("introduce https://me:Tig3r@example.invalid/shop.git", "n", options=())
+    stored = b"".join(file.read_bytes() for file in (home / "data").iterdir())
+    assert (b"example.invalid" in stored, b"Tig3r" in stored) == (True, False)
+
+
+def test_a_store_from_a_newer_release_is_refused_and_left_alone(cli, home):
+    (home / "data").mkdir()
+    sqlite3.connect(home / "data/conversations.sqlite").execute("PRAGMA user_version = 99").close()
+    outcome = cli("conversations")
+    assert (outcome.code, "newer Archmate" in outcome.err) == (2, True)
