@@ -1,0 +1,115 @@
+"""What redaction catches, what it hides needlessly, and how its time grows.
+
+python benchmarks/redaction.py cases [--list SET]      the model-labelled sets in redaction_cases/
+python benchmarks/redaction.py corpus CHECKOUT... [--sample N]
+python benchmarks/redaction.py time
+"""
+
+import argparse
+import random
+import time
+from collections import Counter
+from pathlib import Path
+
+from redaction_cases import FOLDER, read_cases
+
+from archmate.audit.redaction import Redaction
+from archmate.audit.restoration import PLACEHOLDER
+
+SEEDS = range(10)
+SIZES = (25_000, 100_000, 400_000)
+WORST_CASES = [
+    *("a", "1", "1 ", "a.", "a@", "@a.", "://", "://a:", "x://a:b@", "sk-", "eyJ", "+1", '"', "\\"),
+    *("password", "password=", 'password="', "password ", "pwd>", "pwd(", "pwd=a(", "密码", "密码是", "token is "),
+    *("mysql ", "curl -u ", "phone", "-----BEGIN PRIVATE KEY-----", "-----BEGIN PRIVATE KEY-----AAAA", "[REDACTED_"),
+]
+
+
+def hidden_spans(text):
+    redaction = Redaction()
+    hidden, shift = redaction.hide(text), 0
+    for found in PLACEHOLDER.finditer(hidden):
+        value = redaction.restore(found[0])
+        start = found.start() + shift
+        shift += len(value) - len(found[0])
+        yield range(start, start + len(value)), found[0][10:].rpartition("_")[0].lower()
+
+
+def is_right(case):
+    """Every character of every value is hidden. In a case with no value, nothing is."""
+    hidden = {offset for span, _ in hidden_spans(case.text) for offset in span}
+    return all(hidden.issuperset(value) for value in case.values) if case.values else not hidden
+
+
+def share(verdicts):
+    return f"{sum(verdicts) / len(verdicts):.1%} of {len(verdicts) // len(SEEDS)}"
+
+
+def cases(arguments):
+    for name in sorted(path.stem for path in FOLDER.glob("*.txt")):
+        fillings = list(zip(*(read_cases(name, seed) for seed in SEEDS), strict=True))
+        judged = [(case, is_right(case)) for filled in fillings for case in filled]
+        caught = share([right for case, right in judged if case.values])
+        spared = share([right for case, right in judged if not case.values])
+        print(f"{name}: caught whole {caught}, ordinary text left alone {spared}")
+        for filled in fillings if name == arguments.list else ():
+            if wrong := [case for case in filled if not is_right(case)]:
+                print(f"  {len(wrong)}/{len(SEEDS)} {Redaction().hide(wrong[0].text)[:150]!r}")
+
+
+def texts_in(checkout):
+    for path in sorted(checkout.rglob("*")):
+        if ".git" not in path.parts and path.is_file() and b"\0" not in (data := path.read_bytes()):
+            yield path, data.decode(errors="replace"), len(data)
+
+
+def corpus(arguments):
+    """Addresses and private keys are told by their form. Any other value may be a false alarm, so it is counted."""
+    doubtful, total = [], 0
+    for checkout in arguments.checkouts:
+        kinds, megabytes, earlier = Counter(), 0, len(doubtful)
+        for path, text, size in texts_in(checkout):
+            megabytes += size / 1e6
+            for span, kind in hidden_spans(text):
+                kinds[kind] += 1
+                if kind not in ("email", "private_key"):
+                    before, value = text[max(0, span.start - 36) : span.start], text[span.start : span.stop]
+                    doubtful.append(f"{path.suffix} {kind} {before + '«' + value[:40] + '»'!r}")
+        total += megabytes
+        rate = (len(doubtful) - earlier) / megabytes
+        print(f"{checkout.name}: {megabytes:.1f} MB, {rate:.1f} doubtful per MB, {dict(kinds.most_common())}")
+    print(f"all: {total:.1f} MB, {len(doubtful)} doubtful, {len(doubtful) / total:.1f} per MB")
+    print(*sorted(random.Random(0).sample(doubtful, min(arguments.sample, len(doubtful)))), sep="\n")
+
+
+def seconds_for(text):
+    start = time.process_time()
+    redaction = Redaction()
+    redaction.restore(redaction.hide(text))
+    return time.process_time() - start
+
+
+def growth(_):
+    """CPU microseconds a character, to hide and restore. They stay level as the size grows if the time is linear."""
+    units = {"ordinary code": Path(argparse.__file__).read_text(encoding="utf-8")}
+    units["distinct secrets"] = "\n".join(case.text for seed in range(50) for case in read_cases("development", seed))
+    units |= {repr(unit): unit for unit in WORST_CASES}
+    seconds_for(units["distinct secrets"][:20_000])
+    print(f"{'characters':36}", *(f"{size:8,}" for size in SIZES))
+    for name, unit in units.items():
+        costs = [seconds_for((unit * (size // len(unit) + 1))[:size]) / size * 1e6 for size in SIZES]
+        print(f"{name:36}", *(f"{cost:8.2f}" for cost in costs))
+    short = "How do I read a CSV file with pandas in Python 3?"
+    print(f"a short request: {sum(seconds_for(short) for _ in range(1000)) * 1000:.0f} microseconds")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    commands = parser.add_subparsers(dest="command", required=True)
+    commands.add_parser("cases").add_argument("--list", help="print this set's wrong cases")
+    of_corpus = commands.add_parser("corpus")
+    of_corpus.add_argument("checkouts", type=Path, nargs="+")
+    of_corpus.add_argument("--sample", type=int, default=0, help="print this many doubtful values, to label")
+    commands.add_parser("time")
+    given = parser.parse_args()
+    {"cases": cases, "corpus": corpus, "time": growth}[given.command](given)
