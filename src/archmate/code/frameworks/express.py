@@ -25,7 +25,7 @@ class Express(Framework):
     name, family, signs = "Express", "typescript", SIGNS
     libraries: tuple[str, ...] = ("express", "express-promise-router", "express-serve-static-core")
     router_types = frozenset({"Router", "IRouter", "Express", "Application"})
-    status_calls = MappingProxyType({"redirect": 302})
+    status_calls = MappingProxyType({"redirect": 302, "render": 200})
 
     def call(self, site: Site) -> Value:
         if site.name in ("Router", "express-promise-router"):

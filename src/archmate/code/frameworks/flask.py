@@ -8,7 +8,7 @@ from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.routers import VERBS, Route, Router
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import calls_in, dotted, last_name
-from archmate.code.routes.values import Class, Closure, Value, flat, wrapped
+from archmate.code.routes.values import Class, Closure, Unknown, Value, flat, wrapped
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -26,7 +26,9 @@ class Flask(Framework):
         r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\("
     )
     router_types = frozenset({*_APPLICATIONS, "Blueprint", "Api", "Namespace"})
-    status_calls = MappingProxyType({"redirect": 302, "get_or_404": 404, "first_or_404": 404, "one_or_404": 404})
+    status_calls = MappingProxyType(
+        {"redirect": 302, "render_template": 200, "get_or_404": 404, "first_or_404": 404, "one_or_404": 404}
+    )
     strict_slashes = True
 
     def call(self, site: Site) -> Value:
@@ -45,7 +47,7 @@ class Flask(Framework):
         return api
 
     def attribute(self, router: Router, name: str) -> Value:
-        return {} if name == "config" else None
+        return Unknown("config") if name == "config" else None
 
     def method(self, router: Router, site: Site) -> Value:
         if site.name in ("register_blueprint", "add_namespace"):

@@ -12,12 +12,21 @@ from archmate.code.routes.values import Closure, Value, flat
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
 
-_ROUTERS = ("@koa/router", "koa-router", "Router")
+_ROUTERS = ("@koa/router", "koa-router", "Router", "SwaggerRouter")
 
 
 class Koa(Framework):
     name, family, signs = "Koa", "typescript", SIGNS
-    libraries = ("koa", "@koa/router", "koa-router", "koa-mount", "koa-compose", "koa-route", "koa-combine-routers")
+    libraries = (
+        "koa",
+        "@koa/router",
+        "koa-router",
+        "koa-mount",
+        "koa-compose",
+        "koa-route",
+        "koa-combine-routers",
+        "koa-swagger-decorator",
+    )
     router_types = frozenset({"koa", *_ROUTERS})
     status_calls = MappingProxyType({"redirect": 302})
 

@@ -9,7 +9,7 @@ from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.handlers import written_type
 from archmate.code.routes.routers import VERBS, Router
 from archmate.code.routes.standard import concatenate
-from archmate.code.routes.syntax import calls_in, last_name
+from archmate.code.routes.syntax import calls_in, last_name, plain_type
 from archmate.code.routes.values import Class, Closure, External, Unknown, Value
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Ktor(Framework):
         if site.name.upper() in VERBS or site.name in ("handle", "sse"):
             methods: list[Value] = [] if site.name == "handle" else ["GET" if site.name == "sse" else site.name]
             types = list(site.call.type_arguments)
-            if types and (resource := _resource_path(site, site.engine.class_named(types[0], site.file))) is not None:
+            if types and (resource := _resource_path(site, _class_named(site, types[0]))) is not None:
                 path, types = resource, types[1:]
             elif types and first is block and site.name.upper() not in ("POST", "PUT", "PATCH", "HANDLE"):
                 path = Unknown(types[0])
@@ -56,6 +56,10 @@ class Ktor(Framework):
         child = self._child(router, site, path)
         site.enter(block, receiver=child)
         return child
+
+    def base_path(self, engine: "Engine", file: str) -> str:
+        configured = engine.interpreter.settings.values_of("rootPath")
+        return configured.pop() if len(configured) == 1 else ""
 
     def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
         request = response = ""
@@ -69,7 +73,7 @@ class Ktor(Framework):
 
     def _child(self, router: Router, site: Site, path: Value) -> Router:
         if site.name in ("resource", "location") and site.call.type_arguments:
-            resource = site.engine.class_named(site.call.type_arguments[0], site.file)
+            resource = _class_named(site, site.call.type_arguments[0])
             return router.group(site, _resource_path(site, resource) or Unknown(site.call.type_arguments[0]))
         if site.name == "authenticate" and site.get(None, "optional") is True:
             return router.group(site, "", ["authenticate(optional)"])
@@ -78,6 +82,11 @@ class Ktor(Framework):
         if isinstance(method, External):
             child.methods = [method]
         return child
+
+
+def _class_named(site: Site, written: str) -> Class | None:
+    value = site.engine.fold_in(d.Name(plain_type(written)), site.scope)
+    return value if isinstance(value, Class) else None
 
 
 def _block(site: Site) -> Value:

@@ -1,7 +1,7 @@
 """Go's net/http, and what the other Go frameworks have in common with it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
@@ -9,14 +9,14 @@ from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.handlers import written_type
 from archmate.code.routes.routers import Router, router_in
 from archmate.code.routes.standard import concatenate
-from archmate.code.routes.syntax import calls_in, last_name
-from archmate.code.routes.values import Closure, External, Instance, Value, wrapped
+from archmate.code.routes.status import code_named
+from archmate.code.routes.syntax import calls_in, dotted, last_name
+from archmate.code.routes.values import Closure, External, Instance, Value, layers
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
 
 _READS_BODY = r"(Should|Must)?[bB]ind(Body\w*|JSON|XML|With)?|[dD]ecode(JSON)?|[rR]eadJSON|BodyParser"
-_NOT_OUR_PAGES = r"FileServer|[sS]wagger|Profiler|pprof"
 
 
 class GoFramework(Framework):
@@ -28,12 +28,14 @@ class GoFramework(Framework):
         for call in calls_in(handler.function.body):
             name, last = last_name(call), call.arguments[-1] if call.arguments else d.Opaque()
             if re.fullmatch(_READS_BODY, name):
-                written = (written_type(argument, handler.function) for argument in call.arguments)
-                request = request or next((one for one in written if one and not re.search("http|Context", one)), "")
-            elif re.search("JSON$|^Encode$", name) and not re.search(
-                r"(?i)err|\.[HM]$|^map|Map$", written_type(last, handler.function)
+                types = (written_type(argument, handler.function) for argument in call.arguments)
+                request = request or next((one for one in types if one and not re.search("http|Context", one)), "")
+            elif re.search("JSON$|^Encode$", name) and not any(
+                (code_named(dotted(one)) or 0) >= 400 for one in call.arguments
             ):
-                response = written_type(last, handler.function) or response
+                written = written_type(last, handler.function)
+                if engine.class_named(written.removeprefix("[]"), handler.file) and "err" not in written.lower():
+                    response = written
         return request.lstrip("*"), response.lstrip("*")
 
 
@@ -69,11 +71,11 @@ def attach(
     router: Router, site: Site, methods: Sequence[Value], path: Value, handler: Value, middleware: Sequence[str] = ()
 ) -> None:
     """Add a handler. If it is itself a router, it sees the whole path, less what `StripPrefix` takes off."""
-    layers = list(_layers(handler))
-    if child := next(filter(None, map(router_of, layers)), None):
-        stripped = [one.arguments[0] for one in layers if isinstance(one, External) and _strips(one)]
-        router.mount(site, concatenate(stripped), child, site.names(*layers), absolute=True)
-    elif not any(isinstance(one, External) and re.search(_NOT_OUR_PAGES, one.name) for one in layers):
+    parts = list(layers(handler))
+    if child := next(filter(None, map(router_of, parts)), None):
+        stripped = [one.arguments[0] for one in parts if isinstance(one, External) and _strips(one)]
+        router.mount(site, concatenate(stripped), child, site.names(*parts), absolute=True)
+    else:
         router.add(site, methods, path, handler, middleware)
 
 
@@ -86,10 +88,3 @@ def router_of(handler: Value) -> Router | None:
 
 def _strips(call: External) -> bool:
     return call.simple_name == "StripPrefix" and bool(call.arguments)
-
-
-def _layers(handler: Value, depth: int = 5) -> Iterator[Value]:
-    yield handler
-    for inner in wrapped(handler) if depth else ():
-        if not isinstance(inner, Instance):
-            yield from _layers(inner, depth - 1)

@@ -2,10 +2,16 @@
 
 from collections.abc import Iterator
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
+from archmate.code.frameworks.jvm_handlers import CONTEXT_PATH_KEYS
+from archmate.code.frameworks.jvm_project import Project
 from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.routers import VERBS, Router
 from archmate.code.routes.values import Closure, External, Value
+
+if TYPE_CHECKING:
+    from archmate.code.routes.engine import Engine
 
 _PREDICATES = (*VERBS, "path", "method", "accept", "contentType")
 
@@ -29,6 +35,11 @@ class RouterFunctions(Framework):
             site.enter(site.get(0), receiver=router)
             return router
         return self.method(router, site)
+
+    def base_path(self, engine: "Engine", file: str) -> str:
+        project = Project(engine, self.libraries)
+        settings = project.settings(next(iter(project.applications(file)), ""), file)
+        return settings.first(*CONTEXT_PATH_KEYS, "spring.webflux.base-path")
 
     def method(self, router: Router, site: Site) -> Value:
         *conditions, last = [site.owner, *site.arguments]

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterable
 
 _AUTHENTICATION = (
-    r"\b(o?auth(?!ors?\b)\w*|jwt\w*|bearer|passport|oidc|keycloak|casbin|rbac|acl|secured?|security|protect(ed)?"
-    r"|permissions?|roles?|logged in|signed in|api key|superuser|login required|require[sd]? (login|user|admin|token)"
-    r"|(admin|token|user|staff) (required|only)|(is|ensure|verify|check|validate|only|must) (be )?"
-    r"(admin|token|access token|user|login|session)|current (active )?(user|admin)|restrict to)\b"
+    r"\b(o?auth(?!ors?\b)\w*|jwt\w*|bearer|passport|oidc|keycloak|casbin|rbac|acl|secured|security|protect(ed)?"
+    r"|permissions?|roles?|logged in|signed in|api key|superuser|restrict to|current (active )?(user|admin)"
+    r"|require[sd]? (login|user|admin|token|sign ?in)|(login|session|admin|token|user|staff|admins) (required|only)"
+    r"|(is|ensure|verify|check|validate|only|must) (be )?(admin|token|access token|user|login|session))\b"
 )
-_NOT_A_GUARD = r"\b(initialize|limit(er)?|schemas?|validat(ion|ors?)|headers|controller|anonymous|no auth|permit all)\b"
+_NOT_A_GUARD = (
+    r"\b(initialize|limit(er)?|schemas?|validat(ion|ors?)|headers|controller|anonymous|no auth\w*|permit all|helmet"
+    r"|passport session|security policy|csrf)\b"
+)
 
 
 def is_authentication(name: str) -> bool:

@@ -1,6 +1,8 @@
 """From the routers that interpretation built to endpoints, once for each chain of mounts."""
 
 import posixpath
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -11,10 +13,21 @@ from archmate.code.routes.engine import Engine
 from archmate.code.routes.handlers import described
 from archmate.code.routes.paths import join
 from archmate.code.routes.routers import VERBS, Guard, Mount, Route, Router
-from archmate.code.routes.values import External, Value, flat, name_of
+from archmate.code.routes.values import External, Value, flat, layers, name_of
 
 MAX_ENTRIES = 50_000
 """Routes and mounts under one application. Routers that each mount the next twice would give millions."""
+
+_MANIFESTS = (
+    "package.json",
+    "go.mod",
+    "pyproject.toml",
+    "requirements.txt",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+)
+_LIBRARY_PAGES = r"(?i)FileServer|swagger|Profiler|static$"
 
 
 class _Place(NamedTuple):
@@ -47,18 +60,35 @@ class _Place(NamedTuple):
 def collect(engine: Engine) -> Iterator[Endpoint]:
     routers = list(engine.interpreter.routers)
     for router in routers:
+        router.prefix = engine.interpreter.settings.resolved(router.prefix, router.file)
         router.entries = [entry for entry in router.entries if _stands(engine, entry)]
     mounted = {mount.child for router in routers for mount in router.mounts}
     roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
     served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
     reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
+    applications = _applications(engine, list(roots))
     for root, entries in roots.items():
         problem = "" if root in served else _why_unserved(root, served)
-        application = posixpath.dirname(root.file) or "." if root.is_application else ""
         for entry, place in entries:
             if isinstance(entry, Route) and (root in served or id(entry.site.call) not in reached):
                 for endpoint in _endpoints(engine, entry, place._replace(problem=place.problem or problem)):
-                    yield endpoint._replace(application=application)
+                    yield endpoint._replace(application=applications[root])
+
+
+def _applications(engine: Engine, roots: list[Router]) -> dict[Router, str]:
+    """The folder of each root's manifest or, where that holds several applications, of the application's own file."""
+    projects = {posixpath.dirname(path) for path in engine.codebase.repository.named(*_MANIFESTS)} | {""}
+    homes = {
+        root: max((one for one in projects if not one or root.file.startswith(f"{one}/")), key=len) for root in roots
+    }
+    folders = defaultdict(set)
+    for root in roots:
+        if root.is_application:
+            folders[homes[root]].add(posixpath.dirname(root.file))
+    return {
+        root: (posixpath.dirname(root.file) if root.is_application and len(folders[home]) > 1 else home) or "."
+        for root, home in homes.items()
+    }
 
 
 def _stands(engine: Engine, entry: Route | Mount) -> bool:
@@ -102,6 +132,9 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route 
 def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint]:
     framework = place.above[-1].framework
     file, line = route.site.file, route.site.call.line
+    if any(isinstance(one, External) and re.search(_LIBRARY_PAGES, one.name) for one in layers(route.handler)):
+        return
+    base = engine.base_path(framework, file)
     for method in route.methods or place.methods or ["ANY"]:
         verb = _verb(method)
         if place.problem or not verb:
@@ -109,7 +142,9 @@ def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint
             continue
         path = join(place.prefix)
         guards = [name for name, start in place.guards if f"{path}/".startswith(start.rstrip("/*") + "/")]
-        endpoint = Endpoint(verb, framework.normalise(path), file, line, "", framework=framework.name)
+        endpoint = Endpoint(
+            verb, framework.normalise(join(base, path)), file, line, "", framework=framework.name, base_path=base
+        )
         yield described(engine, framework, route, endpoint._replace(authentication=authentication_among(guards)))
 
 

@@ -7,6 +7,7 @@ from archmate.code import declarations as d
 from archmate.code.endpoint import Endpoint, UnresolvedRoute
 from archmate.code.routes.framework import Framework
 from archmate.code.routes.interpreter import Interpreter, TooComplexError
+from archmate.code.routes.paths import join
 from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import plain_type
 from archmate.code.routes.values import Class, Closure, Instance, Scope, Unknown, Value, flat
@@ -26,6 +27,7 @@ class Engine:
         self.shared_routers: dict[str, Router] = {}
         """Routers that a library keeps for the whole process."""
         self.interpreter = Interpreter(self, frameworks)
+        self._base_paths: dict[tuple[Framework, str], str] = {}
         self._is_busy = False
 
     def report(self, file: str, line: int, reason: str) -> None:
@@ -80,6 +82,11 @@ class Engine:
 
     def instance_of(self, of: Class) -> Instance:
         return self.interpreter.objects.shared_instance(of)
+
+    def base_path(self, framework: Framework, file: str) -> str:
+        if (framework, file) not in self._base_paths:
+            self._base_paths[framework, file] = join(framework.base_path(self, file)).rstrip("/")
+        return self._base_paths[framework, file]
 
     def bounded(self, work: Callable[[], Value]) -> Value:
         """Do some interpretation with a fresh allowance of steps, unless it is part of other work."""

@@ -1,21 +1,26 @@
 """Where interpretation starts: the files with signs of routes, then their functions that nothing has called."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from archmate.code import declarations as d
 from archmate.code.languages import LANGUAGES
 from archmate.code.routes.engine import TOO_COMPLEX, Engine
 from archmate.code.routes.framework import Framework
 from archmate.code.routes.values import Class, Closure, Unknown, Value
 
 MAX_TOTAL_STEPS = 5_000_000
+_CALLER_LEVELS = 2
+_MAX_CALLERS = 40
+"""A name that is in more files than this is too common to say who calls a function."""
 
 
 def explore(engine: Engine, frameworks: list[Framework]) -> None:
     interpreter = engine.interpreter
-    interpreter.signs = dict(_signs(engine, frameworks))
-    engine.codebase.declarations(interpreter.signs, bodies=True)
+    for family in sorted({framework.family for framework in frameworks}):
+        _mark_signs(engine, family, "|".join(dict.fromkeys(one.signs for one in frameworks if one.family == family)))
     for file in interpreter.signs:
         interpreter.uncalled |= {
             id(one.function): one for one in _functions(engine, file) if interpreter.has_signs(one)
@@ -40,17 +45,16 @@ def _starts(engine: Engine, frameworks: list[Framework]) -> Iterator[tuple[str, 
                 yield closure.file, closure.function.line, partial(_start_at, engine, closure, frameworks)
 
 
-def _outermost_first(closure: Closure) -> tuple[bool, bool, bool]:
+def _outermost_first(closure: Closure) -> tuple[bool, ...]:
     function = closure.function
     is_method = closure.this is not None or function.receiver is not None
-    return function.name not in ("init", "main"), is_method, "constructor" not in function.modifiers
+    return function.name != "init", function.name != "main", is_method, "constructor" not in function.modifiers
 
 
 def _start_at(engine: Engine, closure: Closure, frameworks: list[Framework]) -> Value:
     interpreter = engine.interpreter
     interpreter.start = id(closure.function)
-    if isinstance(closure.this, Class):
-        closure = Closure(closure.function, closure.scope, engine.instance_of(closure.this), closure.name)
+    closure = interpreter.objects.bound(closure)
     guessed: dict[str, Value] = {}
     for parameter in closure.function.parameters:
         if isinstance(interpreter.objects.typed(parameter.type, closure.scope, Unknown()), Unknown):
@@ -60,19 +64,57 @@ def _start_at(engine: Engine, closure: Closure, frameworks: list[Framework]) -> 
     return interpreter.enter(closure, [], guessed)
 
 
-def _signs(engine: Engine, frameworks: list[Framework]) -> Iterator[tuple[str, list[int]]]:
-    for family in sorted({framework.family for framework in frameworks}):
-        pattern = re.compile("|".join(dict.fromkeys(one.signs for one in frameworks if one.family == family)))
-        for file in engine.codebase.files.values():
-            if file.role != "test" and LANGUAGES[file.language].family == family:
-                text = engine.interpreter.text(file.path)
-                lines, line, offset = [], 1, 0
-                for found in pattern.finditer(text):
-                    line += text.count("\n", offset, found.start())
-                    offset = found.start()
-                    lines.append(line)
-                if lines:
-                    yield file.path, lines
+def _mark_signs(engine: Engine, family: str, pattern: str) -> None:
+    """Mark the lines that match, then those that name a function with such a line, since they give its arguments."""
+    interpreter = engine.interpreter
+    files = engine.codebase.files.values()
+    texts = {
+        one.path: interpreter.text(one.path)
+        for one in files
+        if one.role != "test" and LANGUAGES[one.language].family == family
+    }
+    hits = {path: [found.start() for found in re.finditer(pattern, text)] for path, text in texts.items()}
+    named: set[str] = set()
+    for level in range(_CALLER_LEVELS + 1):
+        hits = {path: offsets for path, offsets in hits.items() if offsets}
+        engine.codebase.declarations(hits, bodies=True)
+        for path, offsets in hits.items():
+            interpreter.signs[path] = sorted({*interpreter.signs.get(path, ()), *_lines(texts[path], offsets)})
+        marked = (one.function for path in hits for one in _functions(engine, path) if interpreter.has_signs(one))
+        names = {
+            one.name for one in marked if any(_may_shape_routes(parameter) for parameter in one.parameters)
+        } - named
+        named |= names
+        hits = _mentions(texts, names) if level < _CALLER_LEVELS else {}
+
+
+def _may_shape_routes(parameter: d.Variable) -> bool:
+    """A path or a router, by its name or its type."""
+    written = f"{parameter.name} {parameter.type}"
+    return bool(
+        re.search(r"(?i)path|prefix|url|pattern|rule|base|version|rout|group|mux|engine|echo\.Echo|\bapp", written)
+    )
+
+
+def _mentions(texts: dict[str, str], names: set[str]) -> dict[str, list[int]]:
+    by_name: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for path, text in texts.items() if names else ():
+        if present := names.intersection(re.findall(r"\w+", text)):
+            for found in re.finditer(rf"\b(?:{'|'.join(map(re.escape, present))})\b", text):
+                by_name[found[0]][path].append(found.start())
+    hits = defaultdict(list)
+    for places in by_name.values():
+        for path, offsets in places.items() if len(places) <= _MAX_CALLERS else ():
+            hits[path] += offsets
+    return dict(sorted(hits.items()))
+
+
+def _lines(text: str, offsets: list[int]) -> Iterator[int]:
+    line, last = 1, 0
+    for offset in sorted(offsets):
+        line += text.count("\n", last, offset)
+        last = offset
+        yield line
 
 
 def _functions(engine: Engine, file: str) -> Iterator[Closure]:

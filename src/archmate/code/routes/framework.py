@@ -138,6 +138,10 @@ class Framework:
         """The types of a handler's request and response bodies."""
         return "", ""
 
+    def base_path(self, engine: "Engine", file: str) -> str:
+        """What deployment settings put before the paths that this file declares."""
+        return ""
+
     def normalise(self, path: str) -> str:
         """A whole path in the framework's syntax, with parameters as `{name}`."""
         return normalise(path)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
     from archmate.code.routes.framework import Framework
 
+INLINE = "(inline)"
+
 
 def described(engine: "Engine", framework: "Framework", route: Route, endpoint: Endpoint) -> Endpoint:
     *wrappers, inner = _layers(route.handler, 6) or [route.handler]
@@ -21,7 +23,7 @@ def described(engine: "Engine", framework: "Framework", route: Route, endpoint: 
         inner = serve
     guards = [name_of(wrapper) for wrapper in wrappers if name_of(wrapper) != route.handler_name or wrapped(wrapper)]
     endpoint = endpoint._replace(
-        handler=(name_of(inner) if wrappers else "") or route.handler_name,
+        handler=(name_of(inner) if wrappers else "") or route.handler_name or INLINE,
         status_codes=tuple(sorted(route.status_codes)),
         request_type=route.request_type,
         response_type=route.response_type,

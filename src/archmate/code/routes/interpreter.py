@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
 from archmate.code.routes import standard
+from archmate.code.routes.calls import Calls
 from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.names import Names
 from archmate.code.routes.objects import Objects
 from archmate.code.routes.routers import Router, holds_router
-from archmate.code.routes.syntax import dotted, last_name, root_name
+from archmate.code.routes.settings import Settings
+from archmate.code.routes.syntax import dotted, last_name, plain_type
 from archmate.code.routes.values import (
     Class,
     Closure,
@@ -25,7 +27,6 @@ from archmate.code.routes.values import (
     Value,
     is_known,
     name_of,
-    wrapped,
 )
 
 if TYPE_CHECKING:
@@ -36,7 +37,6 @@ MAX_STEPS = 300_000
 MAX_DEPTH = 40
 _SMALL_FUNCTION_LINES = 25
 _MAX_ASIDES = 3
-_SCOPE_FUNCTIONS = {"apply", "run", "let", "also"}
 
 
 class TooComplexError(Exception):
@@ -50,17 +50,20 @@ class Interpreter:
         """The lines with signs of routes, by file."""
         self.names = Names(self)
         self.objects = Objects(self)
+        self.calls = Calls(self)
+        self.settings = Settings(self.codebase.repository)
         self.routers: dict[Router, None] = {}
         self.entered: dict[int, set[int]] = {}
         """For each function that has been entered, the starting points from which it was."""
         self.uncalled: dict[int, Closure] = {}
         """Functions with signs of routes, to start at if nothing calls them."""
+        self.callers: list[Site] = []
         self.start = 0
         self.steps = 0
-        self._engine = engine
+        self.engine = engine
         self._frameworks = frameworks
         self._texts: dict[str, str] = {}
-        self._active: list[int] = []
+        self.active: list[int] = []
         self._depth = 0
         self._asides = 0
 
@@ -94,10 +97,10 @@ class Interpreter:
             self._depth -= 1
 
     @contextmanager
-    def at_top_level(self) -> Iterator[None]:
-        """Top-level code happens once, whichever function first needs it."""
+    def at_top_level(self, start: int = 0) -> Iterator[None]:
+        """For what happens once, whichever function first needs it."""
         saved = self.start, self._asides
-        self.start = self._asides = 0
+        self.start, self._asides = start, 0
         try:
             with self.deeper():
                 yield
@@ -125,7 +128,7 @@ class Interpreter:
                         scope.names |= zip(re.findall(r"\w+", statement.variable), item, strict=False)
                     returned += self.run(statement.body, scope)
             elif isinstance(statement, d.Function) and statement.name:
-                self.decorate(statement.annotations, self.evaluate(statement, scope), scope)
+                self.calls.decorate(statement.annotations, self.evaluate(statement, scope), scope)
             else:
                 self.evaluate(statement, scope)
         return returned
@@ -140,11 +143,13 @@ class Interpreter:
             case d.Attribute():
                 return self.attribute(self.evaluate(node.owner, scope), node.name)
             case d.Call():
-                return self._call(node, scope)
+                return self.calls.evaluate(node, scope)
             case d.Concatenation():
-                return standard.concatenate([self.evaluate(part, scope) for part in node.parts])
+                return standard.concatenate(
+                    [self.settings.resolved(self.evaluate(part, scope), scope.file) for part in node.parts]
+                )
             case d.Items():
-                return self._evaluate_all(node.items, scope)
+                return self.evaluate_all(node.items, scope)
             case d.Record():
                 return {key: self.evaluate(value, scope) for key, value in node.entries.items()}
             case d.Choice():
@@ -158,7 +163,23 @@ class Interpreter:
                 if self.has_signs(closure):
                     self.uncalled[id(node)] = closure
                 return closure
-        return Unknown("", self._evaluate_all(node.inner, scope) if isinstance(node, d.Opaque) else [])
+        return self._opaque(node.inner, scope) if isinstance(node, d.Opaque) else Unknown()
+
+    def _opaque(self, inner: list[d.Expression], scope: Scope) -> Value:
+        """Subscripts and Python's comprehensions can be told by what is inside them."""
+        match inner:
+            case [item, d.Opaque([d.Name(name), source])] if scope.file.endswith(".py"):
+                if isinstance(over := self.evaluate(source, scope), list):
+                    return [self.evaluate(item, Scope(scope.file, scope, {name: one})) for one in over]
+        values = self.evaluate_all(inner, scope)
+        match values:
+            case [dict(entries), str(key)] if key in entries:
+                return entries[key]
+            case [Router() as router, str(key)] if not scope.file.endswith(".py"):
+                return Member(router, key)
+            case [Unknown() | External() as owner, str(key)]:
+                return Unknown(f"{name_of(owner)}.{key}")
+        return Unknown("", values)
 
     def initial_value(self, variable: d.Variable, scope: Scope) -> Value:
         value = self.evaluate(variable.value, scope) if variable.value else None
@@ -186,15 +207,6 @@ class Interpreter:
                 return Member(owner, name) if not isinstance(owner, dict) else _absent(owner, name)
         return Unknown(f"{name_of(owner)}.{name}".lstrip("."))
 
-    def decorate(self, decorators: list[d.Call], value: Value, scope: Scope) -> None:
-        for decorator in decorators if scope.file.endswith(".py") else ():
-            if isinstance(decorator.callee, d.Attribute):
-                callee = self.evaluate(decorator.callee, scope)
-                if isinstance(callee, Member) and isinstance(callee.owner, Router):
-                    site = self._site(decorator, scope, callee.name)
-                    site.decorated = value
-                    self._router_call(callee.owner, site)
-
     def apply(self, closure: Closure, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         """Call a project function: enter it if it has to do with routes, or is small enough to fold."""
         function = closure.function
@@ -203,7 +215,9 @@ class Interpreter:
         if self.has_signs(closure) or any(map(holds_router, [closure.this, *given])):
             result = self.enter(closure, arguments, keywords)
         elif self._asides < _MAX_ASIDES and (
-            function.end_line - function.line < _SMALL_FUNCTION_LINES or closure.file in self.signs
+            function.end_line - function.line < _SMALL_FUNCTION_LINES
+            or closure.file in self.signs
+            or self._builds_routes(closure)
         ):
             self._asides += 1
             try:
@@ -215,6 +229,12 @@ class Interpreter:
         if not is_known(result) and not holds_router(given):
             result = self.objects.typed(function.returns, closure.scope, result)
         return result if is_known(result) else Unknown(closure.name, [*given, result])
+
+    def _builds_routes(self, closure: Closure) -> bool:
+        """As an injector does: it returns a class from a file with routes."""
+        name = plain_type(closure.function.returns)
+        returned = self.names.lookup(self.names.scope_of(closure.file), name) if name else None
+        return isinstance(returned, Class) and returned.file in self.signs
 
     def call_back(self, callback: Value, arguments: list[Value], receiver: Value = None) -> Value:
         callback = self.names.unwrapped(callback)
@@ -230,15 +250,15 @@ class Interpreter:
 
     def enter(self, closure: Closure, arguments: list[Value], keywords: dict[str, Value]) -> Value:
         key = id(closure.function)
-        if self._active.count(key) > 1:
+        if self.active.count(key) > 1:
             return Unknown(closure.name)
         self.entered.setdefault(key, set()).add(self.start)
-        self._active.append(key)
+        self.active.append(key)
         try:
             with self.deeper():
-                return _likeliest(self.run(closure.function.body, self.bind(closure, arguments, keywords)))
+                return _likeliest(self.run(closure.function.body, self.bind(closure, arguments, keywords))[::-1])
         finally:
-            self._active.pop()
+            self.active.pop()
 
     def bind(self, closure: Closure, arguments: list[Value], keywords: dict[str, Value]) -> Scope:
         """The scope inside a function."""
@@ -261,8 +281,11 @@ class Interpreter:
             elif 0 < len(arguments) < len(function.parameters) and "->" in function.parameters[-1].type:
                 arguments, keywords = arguments[:-1], {function.parameters[-1].name: arguments[-1]} | keywords
         for index, parameter in enumerate(function.parameters):
-            if parameter.type.startswith("...") or {"vararg", "variadic", "rest", "*"} & set(parameter.modifiers):
+            if parameter.type.startswith("...") or {"vararg", "rest", "*"} & set(parameter.modifiers):
                 value: Value = arguments[index:]
+            elif "**" in parameter.modifiers:
+                named = {one.name for one in function.parameters}
+                value = {key: given for key, given in keywords.items() if key not in named}
             elif parameter.name in keywords or index < len(arguments):
                 value = keywords[parameter.name] if parameter.name in keywords else arguments[index]
             else:
@@ -275,6 +298,8 @@ class Interpreter:
         if assignment.type:
             value = self.objects.typed(assignment.type, scope, Unknown(dotted(target)) if value is None else value)
         if isinstance(target, d.Name):
+            if isinstance(scope.names.get(target.id), str) and standard.reads_environment(value):
+                return  # the default holds
             self.names.assign(scope, target.id, value, declares=assignment.declares)
         elif isinstance(target, d.Attribute):
             owner = self.evaluate(target.owner, scope)
@@ -292,123 +317,7 @@ class Interpreter:
         of = owner.of if isinstance(owner, Instance) else owner
         return any(field.name == name and field.type and not field.value for field in of.type.fields)
 
-    def _call(self, call: d.Call, scope: Scope) -> Value:
-        name = last_name(call)
-        owner: Value = None
-        if isinstance(call.callee, d.Attribute) and (scope.file.endswith(".kt") or not dotted(call.callee)):
-            owner = self.evaluate(call.callee.owner, scope)
-            callee = self.attribute(owner, name)
-            if dotted(call.callee) and not is_known(owner):
-                callee = self.evaluate(call.callee, scope)
-        else:
-            callee = self.names.unwrapped(self.evaluate(call.callee, scope))
-        site = self._site(call, scope, name)
-        if scope.file.endswith(".kt"):
-            if name in _SCOPE_FUNCTIONS and owner is not None and site.arguments:
-                result = self.call_back(site.arguments[0], [owner], owner if name in ("apply", "run") else None)
-                return owner if name in ("apply", "also") else result
-            callee = self._kotlin_callee(owner, callee, site)
-        elif root_name(call) == "super" and name in ("super", "__init__"):
-            callee = self._inherited_constructor(scope)
-        return self.invoke(callee, site)
-
-    def invoke(self, callee: Value, site: Site) -> Value:
-        arguments, keywords = site.arguments, site.keywords
-        match callee:
-            case Closure() if callee.function.body or not any(map(holds_router, arguments)):
-                return self.apply(callee, arguments, keywords)
-            case Class():
-                return self._construct(callee, site)
-            case Member(Router() as router, name):
-                site.name = name
-                return self._router_call(router, site)
-            case Member(Closure() as closure, "bind" | "call"):
-                return closure if callee.name == "bind" else self.apply(closure, arguments[1:], keywords)
-            case Member():
-                return standard.method_call(callee.owner, callee.name, arguments, keywords, self.call_back)
-            case External():
-                return self._library_call(callee, site)
-        self._dispatch_by_name(site)
-        if isinstance(site.call.callee, d.Opaque) and keywords:  # Go's anonymous struct
-            return keywords
-        return Unknown(dotted(site.call.callee) or site.name, [*wrapped(callee), *arguments, *keywords.values()])
-
-    def _construct(self, of: Class, site: Site) -> Value:
-        if of.type.kind == "alias" and len(site.arguments) == 1:
-            return site.arguments[0]
-        instance = self.objects.instantiate(of, site.arguments, site.keywords)
-        if not of.file.endswith(".go"):
-            for base in self.objects.library_bases(of):
-                if base.simple_name not in instance.fields and self.owners(base, of.file):
-                    made = self._library_call(base, site)
-                    if isinstance(made, Router):
-                        return made
-        return instance
-
-    def _router_call(self, router: Router, site: Site) -> Value:
-        return router.framework.method(router, site) or Unknown(site.name, site.arguments)
-
-    def _library_call(self, callee: External, site: Site) -> Value:
-        site.library, site.name = callee.name, callee.simple_name
-        for framework in self.owners(callee, site.file):
-            if (result := framework.call(site)) is not None:
-                return result
-        call = External(callee.name, site.arguments, site.keywords, site.file, site.call.line or 1, callee.owner)
-        if callee.owner:
-            callee.owner.calls.append(call)
-            self._dispatch_by_name(site)
-        if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
-            return Instance(site.arguments[0])
-        return standard.library_call(call)
-
-    def _dispatch_by_name(self, site: Site) -> None:
-        """A router is handed to a method of an interface or an unknown object: enter each method of that name."""
-        if isinstance(site.call.callee, d.Attribute) and any(isinstance(one, Router) for one in site.arguments):
-            for closure in list(self.uncalled.values()):
-                is_method = closure.this is not None or closure.function.receiver
-                if is_method and closure.function.name == site.name and id(closure.function) not in self._active:
-                    self.enter(closure, site.arguments, site.keywords)
-
-    def _kotlin_callee(self, owner: Value, callee: Value, site: Site) -> Value:
-        """Extension functions, and the methods of an implicit receiver."""
-        if isinstance(callee, Member) and isinstance(callee.owner, Router):
-            router: Value = callee.owner
-            callee = self.names.lookup(site.scope, site.name)
-            if not (isinstance(callee, Closure) and (callee.function.receiver or not callee.function.name)):
-                return Member(router, site.name)
-        else:
-            router = next((one.receiver for one in site.scope.chain() if isinstance(one.receiver, Router)), None)
-        if isinstance(router, Router) and not isinstance(owner, Router):
-            if isinstance(callee, str):
-                owner, site.name = callee, "invoke"
-            if site.name in router.framework.extensions and owner is not None:
-                site.owner = owner
-                return Member(router, site.name)
-        if router and site.name == "with" and len(site.arguments) == 2:
-            self.call_back(site.arguments[1], [], site.arguments[0])
-            return Unknown()
-        if router and isinstance(callee, Closure) and callee.function.receiver:
-            outer = Scope(callee.file, callee.scope, receiver=callee.this)
-            return Closure(callee.function, outer, router, callee.name)
-        if router and isinstance(callee, Closure) and not callee.function.name:
-            return Closure(callee.function, callee.scope, router)
-        if router and isinstance(callee, External) and isinstance(site.call.callee, d.Name):
-            return Member(router, site.name)
-        return callee
-
-    def _inherited_constructor(self, scope: Scope) -> Value:
-        this = self.names.lookup(scope, "self" if scope.file.endswith(".py") else "this")
-        return self.objects.constructor(this, inherited=True) if isinstance(this, Instance) else None
-
-    def _site(self, call: d.Call, scope: Scope, name: str) -> Site:
-        arguments = [self.names.unwrapped(value) for value in self._evaluate_all(call.arguments, scope)]
-        keywords = {key: self.evaluate(value, scope) for key, value in call.keywords.items()}
-        for value, written in zip(arguments[::-1], call.arguments[::-1], strict=False):
-            if isinstance(written, d.Spread) and isinstance(value, dict) and scope.file.endswith(".py"):
-                keywords, arguments = value | keywords, arguments[:-1]
-        return Site(self._engine, scope, call, name, arguments, keywords, self.start)
-
-    def _evaluate_all(self, nodes: list[d.Expression], scope: Scope) -> list[Value]:
+    def evaluate_all(self, nodes: list[d.Expression], scope: Scope) -> list[Value]:
         values: list[Value] = []
         for node in nodes:
             value = self.evaluate(node, scope)

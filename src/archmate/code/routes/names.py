@@ -152,12 +152,14 @@ class Names:
             else top.scope.names[definition.name]
         )
         with self._interpreter.at_top_level():
-            self._interpreter.decorate(definition.annotations, value, top.scope)
+            self._interpreter.calls.decorate(definition.annotations, value, top.scope)
             for method in definition.functions if isinstance(definition, d.Type) else ():
                 if method.annotations and isinstance(value, Class):
                     this = self._interpreter.objects.shared_instance(value)
                     bound = Closure(method, top.scope, this, f"{definition.name}.{method.name}")
-                    self._interpreter.decorate(method.annotations, bound, Scope(bound.file, top.scope, receiver=value))
+                    self._interpreter.calls.decorate(
+                        method.annotations, bound, Scope(bound.file, top.scope, receiver=value)
+                    )
 
     def _run(self, top: _TopLevel, statements: list[d.Statement]) -> None:
         if statements:

@@ -2,12 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
 from archmate.code.routes.routers import Router
-from archmate.code.routes.syntax import plain_type
+from archmate.code.routes.syntax import last_name, plain_type
 from archmate.code.routes.values import Class, Closure, External, Instance, Scope, Unknown, Value, is_known
 
 if TYPE_CHECKING:
@@ -69,7 +69,9 @@ class Objects:
                     owner.fields[name] = self._field(owner, one, variable)
                     return owner.fields[name]
             if method := self._method(one, name):
-                return Closure(method[0], method[1], owner, f"{of.type.name}.{name}")
+                return Closure(
+                    method[0], method[1], owner, f"{(one if one.file.endswith('.go') else of).type.name}.{name}"
+                )
             for inner in self.nested(one):
                 if inner.type.name == name:
                     return inner
@@ -88,17 +90,28 @@ class Objects:
             self._interpreter.apply(constructor, arguments, keywords)
         return instance
 
-    def constructor(self, instance: Instance, count: int = 0, *, inherited: bool = False) -> Closure | None:
-        for one in self.lineage(instance.of)[inherited:]:
+    def constructor(self, instance: Instance, count: int = 0, after: Sequence[int] = ()) -> Closure | None:
+        """`after` has the ids of the constructors that are already under way."""
+        for one in self.lineage(instance.of):
             found = [f for f in one.type.functions if "constructor" in f.modifiers or f.name == "__init__"]
-            if found:
+            if found and not any(id(function) in after for function in found):
                 function = min(found, key=lambda candidate: abs(len(candidate.parameters) - count))
                 return Closure(function, self._scope(one), instance, one.type.name)
         return None
 
     def shared_instance(self, of: Class) -> Instance:
-        """What injection would supply: the last instance made, or one with only its defaults."""
-        return self._instances.setdefault(of, Instance(of))
+        """What injection would supply: the last instance made, or one made with unknown arguments."""
+        if of not in self._instances:
+            instance = self._instances[of] = Instance(of)
+            if of.file in self._interpreter.signs and (constructor := self.constructor(instance)):
+                with self._interpreter.at_top_level(id(constructor.function)):
+                    self._interpreter.enter(constructor, [], {})
+        return self._instances[of]
+
+    def bound(self, method: Closure) -> Closure:
+        """A method of a class, as one of its shared instance."""
+        this = self.shared_instance(method.this) if isinstance(method.this, Class) else method.this
+        return Closure(method.function, method.scope, this, method.name)
 
     def typed(self, written: str, scope: Scope, value: Value) -> Value:
         """The value, or if that is unknown, what its declared type says about it."""
@@ -147,6 +160,9 @@ class Objects:
         value = variable.value
         if isinstance(value, d.Name) and value.id == variable.name:
             scope.receiver = None
+        for tag in variable.annotations if declarer.file.endswith(".go") else ():
+            if last_name(tag) in ("default", "envDefault", "env-default") and tag.arguments:
+                return self._interpreter.evaluate(tag.arguments[0], scope)
         with self._interpreter.deeper():
             return self._interpreter.initial_value(variable, scope)
 

@@ -21,7 +21,7 @@ _NOT_OURS = r"(^|/)(node_modules|vendor|third_party|testdata|fixtures|__fixtures
 def read_documented(repository: Repository) -> tuple[list[Endpoint], list[UnresolvedRoute]]:
     """Each operation's `path` starts with its `base_path`, which is the path of the file's first server."""
     operations: list[Endpoint] = []
-    problems = []
+    problems, stems = [], set()
     reader = _Reader(repository)
     for path in filter(_may_be_openapi, repository.paths):
         try:
@@ -30,7 +30,13 @@ def read_documented(repository: Repository) -> tuple[list[Endpoint], list[Unreso
             if re.search("openapi|swagger", posixpath.basename(path)):
                 problems.append(UnresolvedRoute(path, 1, f"the OpenAPI file cannot be read: {error}"))
             continue
-        if "paths" in text and re.search(r"""(?:^|")(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", text, re.MULTILINE):
+        stem = posixpath.splitext(path)[0]  # generators write one document as both YAML and JSON
+        if (
+            stem not in stems
+            and "paths" in text
+            and re.search(r"""(?:^|")(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", text, re.MULTILINE)
+        ):
+            stems.add(stem)
             try:
                 operations += list(reader.operations(path))
             except UnreadableError as error:

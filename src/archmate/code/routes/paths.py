@@ -6,7 +6,11 @@ import re
 def join(*parts: str) -> str:
     """One slash between parts and at the start. An empty part, or a last one that is only `/`, adds nothing."""
     parts = tuple(part for part in parts if part.strip("/"))
-    return "/" + "/".join(part.strip("/") for part in parts) + ("/" if parts and parts[-1].endswith("/") else "")
+    return (
+        "/"
+        + re.sub("//+", "/", "/".join(part.strip("/") for part in parts))
+        + ("/" if parts and parts[-1].endswith("/") else "")
+    )
 
 
 def normalise(path: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from archmate.code import declarations as d
 from archmate.code.routes.values import Instance, Value, wrapped
 
 if TYPE_CHECKING:
@@ -70,7 +71,16 @@ class Router:
         self, site: "Site", methods: Sequence[Value], path: Value, handler: Value, middleware: Iterable[str] = ()
     ) -> Route:
         """A route for each method, or `ANY` for none. `path` may be a list."""
-        route = Route(site, methods, path, handler, self._with(middleware), site.name_of(handler))
+        path = site.engine.interpreter.settings.resolved(path, site.file)
+        route = Route(
+            site,
+            methods,
+            path,
+            handler,
+            self._with(middleware),
+            site.name_of(handler),
+        )
+        route.site = _where_written(site, path)
         self.entries.append(route)
         site.engine.interpreter.routers[self] = None
         return route
@@ -88,7 +98,16 @@ class Router:
         router = router_in(child)
         if router and router.reaches(self):  # middleware that was handed the application
             return
-        self.entries.append(Mount(site, prefix, router, self._with(middleware), replace, absolute))
+        self.entries.append(
+            Mount(
+                site,
+                site.engine.interpreter.settings.resolved(prefix, site.file),
+                router,
+                self._with(middleware),
+                replace,
+                absolute,
+            )
+        )
         site.engine.interpreter.routers[self] = None
 
     @property
@@ -114,6 +133,21 @@ class Router:
 
     def _with(self, middleware: Iterable[str]) -> list[Guard]:
         return [*self.guards, *map(Guard, middleware)]
+
+
+def _where_written(site: "Site", path: Value) -> "Site":
+    """A route that a helper adds is declared where the helper is given the path."""
+    for one in [site, *reversed(site.engine.interpreter.callers)] if isinstance(path, str) else ():
+        written = [*one.call.arguments, *one.call.keywords.values()]
+        for node in written + [item for one in written if isinstance(one, d.Items) for item in one.items]:
+            if (
+                isinstance(node, d.Constant)
+                and isinstance(node.value, str)
+                and node.value[1:]
+                and str(path).endswith(node.value)
+            ):
+                return one if one.start == site.start else site
+    return site
 
 
 def router_in(value: Value, depth: int = 4) -> Router | None:

@@ -42,6 +42,12 @@ def concatenate(parts: list[Value]) -> Value:
     return text if len(text) <= MAX_LENGTH else Unknown("a very long string")
 
 
+def reads_environment(value: Value) -> bool:
+    return isinstance(value, External) and bool(
+        re.search(r"(?i)^process\.env\.|getenv$|LookupEnv$|environ", value.name)
+    )
+
+
 def library_call(call: External) -> Value:
     """What a call to the standard library gives, or the call itself if that is not known."""
     name, arguments = call.name.removeprefix("node:"), call.arguments
@@ -50,6 +56,10 @@ def library_call(call: External) -> Value:
         return call.keywords["default"]
     if len(arguments) == 2 and re.search(_SETTING_WITH_DEFAULT, name):
         return arguments[1]
+    if name in ("flag.String", "github.com/spf13/pflag.String") and len(arguments) == 3:
+        return arguments[1]
+    if name == "cmp.Or":
+        return next(filter(is_known, arguments), call)
     if arguments and (name in _KEEPS_ITS_ARGUMENT or re.fullmatch(r"pydantic.*\.Field", name)):
         return first
     if re.search(_MAKES_A_LIST, name):

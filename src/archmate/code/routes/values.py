@@ -121,6 +121,14 @@ def wrapped(value: Value) -> list[Value]:
     return value.wraps if isinstance(value, Unknown | Closure) else []
 
 
+def layers(value: Value, depth: int = 5) -> Iterator[Value]:
+    """The value, and all that was handed to the calls that gave it."""
+    yield value
+    for inner in wrapped(value)[:8] if depth else ():
+        if not isinstance(inner, Instance):
+            yield from layers(inner, depth - 1)
+
+
 def name_of(value: Value) -> str:
     if isinstance(value, External):
         return re.sub(r"/v\d+\b", "", value.name).rpartition("/")[2]

@@ -76,7 +76,8 @@ def _openapi(result: Endpoints, lang: Lang) -> str:
         for method in _OPENAPI_METHODS[:5] if endpoint.method == "ANY" else [endpoint.method.lower()]:
             item = paths.setdefault(path, {})
             if method in _OPENAPI_METHODS and method not in item:
-                name = re.sub(r"\W+", "_", endpoint.operation_id or endpoint.handler or method + path).strip("_")
+                is_named = endpoint.handler[:1].isalpha()
+                name = re.sub(r"\W+", "_", endpoint.handler if is_named else method + path).strip("_")
                 item[method] = {"operationId": _unused(name, used_ids)} | _operation(endpoint, path)
     document = {
         "openapi": "3.1.0",

@@ -1,0 +1,196 @@
+"""What a call gives, by what is called: a project's function or class, a router's method, or a library."""
+
+from typing import TYPE_CHECKING
+
+from archmate.code import declarations as d
+from archmate.code.routes import standard
+from archmate.code.routes.framework import Site
+from archmate.code.routes.kotlin import kotlin_callee
+from archmate.code.routes.routers import VERBS, Router, holds_router
+from archmate.code.routes.syntax import calls_in, dotted, last_name, plain_type, root_name
+from archmate.code.routes.values import (
+    Class,
+    Closure,
+    External,
+    Instance,
+    Member,
+    Scope,
+    Unknown,
+    Value,
+    is_known,
+    name_of,
+    wrapped,
+)
+
+if TYPE_CHECKING:
+    from archmate.code.routes.interpreter import Interpreter
+
+_INJECTORS = ("get", "resolve", "inject", "instance", "getBean")
+
+
+class Calls:
+    def __init__(self, interpreter: "Interpreter") -> None:
+        self._interpreter = interpreter
+
+    def evaluate(self, call: d.Call, scope: Scope) -> Value:
+        interpreter, name, is_kotlin = self._interpreter, last_name(call), scope.file.endswith(".kt")
+        owner: Value = None
+        if isinstance(call.callee, d.Attribute) and (is_kotlin or not dotted(call.callee)):
+            owner = interpreter.evaluate(call.callee.owner, scope)
+        if isinstance(call.callee, d.Attribute) and (not dotted(call.callee) or (is_kotlin and is_known(owner))):
+            callee = interpreter.attribute(owner, name)
+        else:
+            callee = interpreter.names.unwrapped(interpreter.evaluate(call.callee, scope))
+        site = self._site(call, scope, name)
+        if is_kotlin and name in ("apply", "run", "let", "also", "with") and site.arguments:
+            subject = site.arguments[0] if name == "with" else owner
+            result = interpreter.call_back(site.arguments[-1], [subject], None if name in ("let", "also") else subject)
+            return subject if name in ("apply", "also") else result
+        if is_kotlin:
+            callee = kotlin_callee(owner, callee, site)
+        elif root_name(call) == "super" and name == ("__init__" if scope.file.endswith(".py") else "super"):
+            return self._construct_base(site)
+        if name in _INJECTORS and not is_known(callee) and (wanted := self._injected(site)):
+            return interpreter.objects.shared_instance(wanted)
+        return self._invoke(callee, site)
+
+    def _injected(self, site: Site) -> Class | None:
+        """The class in `container.resolve(Users)` or `inject<Users>()`."""
+        named = [self._interpreter.names.lookup(site.scope, plain_type(one)) for one in site.call.type_arguments]
+        return next((one for one in [*site.arguments[:1], *named] if isinstance(one, Class)), None)
+
+    def decorate(self, decorators: list[d.Call], value: Value, scope: Scope) -> None:
+        for decorator in decorators if scope.file.endswith(".py") else ():
+            if isinstance(decorator.callee, d.Attribute):
+                callee = self._interpreter.evaluate(decorator.callee, scope)
+                if isinstance(callee, Member) and isinstance(callee.owner, Router):
+                    site = self._site(decorator, scope, callee.name)
+                    site.decorated = value
+                    self._invoke(callee, site)
+
+    def _site(self, call: d.Call, scope: Scope, name: str) -> Site:
+        interpreter = self._interpreter
+        arguments: list[Value] = []
+        keywords = {key: interpreter.evaluate(value, scope) for key, value in call.keywords.items()}
+        for written in call.arguments:
+            values = interpreter.evaluate_all([written], scope)
+            if isinstance(written, d.Spread) and scope.file.endswith(".py") and values and isinstance(values[0], dict):
+                keywords = values[0] | keywords
+            else:
+                arguments += map(interpreter.names.unwrapped, values)
+        return Site(interpreter.engine, scope, call, name, arguments, keywords, interpreter.start)
+
+    def _invoke(self, callee: Value, site: Site) -> Value:
+        interpreter, arguments, keywords = self._interpreter, site.arguments, site.keywords
+        match callee:
+            case Closure() if callee.function.body or not any(map(holds_router, arguments)):
+                interpreter.callers.append(site)
+                try:
+                    return interpreter.apply(callee, arguments, keywords)
+                finally:
+                    interpreter.callers.pop()
+            case Class():
+                return self._construct(callee, site)
+            case Member(Router() as router, name):
+                site.name = name
+                return router.framework.method(router, site) or Unknown(name, arguments)
+            case Member(Closure() as closure, "bind" | "call"):
+                return closure if callee.name == "bind" else interpreter.apply(closure, arguments[1:], keywords)
+            case Member():
+                return standard.method_call(callee.owner, callee.name, arguments, keywords, interpreter.call_back)
+            case External():
+                return self._library_call(callee, site)
+        if site.file.endswith(".go") and site.call.callee == d.Opaque():  # a struct whose type is not written
+            return keywords or _table_row(arguments)
+        self._call_unknown(site)
+        return Unknown(dotted(site.call.callee) or site.name, [*wrapped(callee), *arguments, *keywords.values()])
+
+    def _construct(self, of: Class, site: Site) -> Value:
+        if of.type.kind == "alias" and site.arguments:  # a conversion, or the literal of a named slice
+            is_slice = len(site.arguments) > 1 or isinstance(site.arguments[0], Instance | dict)
+            return site.arguments if is_slice else site.arguments[0]
+        objects = self._interpreter.objects
+        instance = objects.instantiate(of, site.arguments, site.keywords)
+        router = None if of.file.endswith(".go") else self._base_router(instance, site)
+        if not router:
+            return instance
+        router.fields |= instance.fields
+        for function in (function for one in reversed(objects.lineage(of)) for function in one.type.functions):
+            is_override = function.name.upper() in (*VERBS, "ROUTE") or "super" in map(
+                root_name, calls_in(function.body)
+            )
+            if not is_override and isinstance(method := objects.member(instance, function.name), Closure):
+                router.fields[function.name] = Closure(method.function, method.scope, router, method.name)
+        return router
+
+    def _construct_base(self, site: Site) -> Value:
+        interpreter = self._interpreter
+        this = interpreter.names.lookup(site.scope, "self" if site.file.endswith(".py") else "this")
+        if isinstance(this, Instance):
+            if constructor := interpreter.objects.constructor(this, after=interpreter.active):
+                return interpreter.apply(constructor, site.arguments, site.keywords)
+            self._base_router(this, site)
+        return Unknown()
+
+    def _base_router(self, instance: Instance, site: Site) -> Router | None:
+        """For a class that extends a library's router: the router that the base's constructor makes."""
+        for base in self._interpreter.objects.library_bases(instance.of):
+            if self._interpreter.owners(base, instance.of.file):
+                router = instance.fields.get(base.simple_name) or self._library_call(base, site)
+                if isinstance(router, Router):
+                    instance.fields[base.simple_name] = router
+                    return router
+        return None
+
+    def _library_call(self, callee: External, site: Site) -> Value:
+        site.library, site.name = callee.name, callee.simple_name
+        for framework in self._interpreter.owners(callee, site.file):
+            if (result := framework.call(site)) is not None:
+                return result
+        call = External(callee.name, site.arguments, site.keywords, site.file, site.call.line or 1, callee.owner)
+        if callee.owner:
+            callee.owner.calls.append(call)
+            self._call_unknown(site)
+        if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
+            return Instance(site.arguments[0])
+        if site.name in ("Sprintf", "Join", "join"):
+            call.arguments = [self._interpreter.settings.resolved(one, site.file) for one in call.arguments]
+        return standard.library_call(call)
+
+    def _call_unknown(self, site: Site) -> None:
+        """A method of an interface or an unknown object. If it is handed a router, enter each method of that name."""
+        interpreter = self._interpreter
+        if site.name == "forEach" and site.arguments and interpreter.signs.get(site.file):
+            interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
+        if isinstance(site.call.callee, d.Attribute) and any(isinstance(one, Router) for one in site.arguments):
+            for closure in list(interpreter.uncalled.values()):
+                function = closure.function
+                if function.name != site.name or id(function) in interpreter.active:
+                    continue
+                if (closure.this is not None or function.receiver) and _accepts(function, site.arguments):
+                    interpreter.enter(interpreter.objects.bound(closure), site.arguments, site.keywords)
+
+
+def _accepts(method: d.Function, arguments: list[Value]) -> bool:
+    """By count, and because a group cannot stand for a whole application."""
+    parameters = [one for one in method.parameters if one.name != "self"]
+    return len(parameters) == len(arguments) and not any(
+        isinstance(argument, Router)
+        and not (argument.is_application or argument.is_assumed)
+        and parameter.type.endswith((".Engine", ".Echo", ".App"))
+        for parameter, argument in zip(parameters, arguments, strict=True)
+    )
+
+
+def _table_row(values: list[Value]) -> dict[str, Value]:
+    """The fields of `{"GET", "/a", handler}`, told apart by their values."""
+    row: dict[str, Value] = {}
+    for value in values:
+        if value in VERBS or name_of(value).startswith("http.Method"):
+            names = ["method", "verb"]
+        elif isinstance(value, str):
+            names = ["path", "pattern", "route", "url", "uri"] if "/" in value else []
+        else:
+            names = ["handler", "handlerFunc", "handle", "fn"] if isinstance(value, Closure) else []
+        row |= {spelling: value for name in names for spelling in (name, name[0].upper() + name[1:])}
+    return row

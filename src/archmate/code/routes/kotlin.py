@@ -1,0 +1,50 @@
+"""What a Kotlin call reaches: an extension function, an overload, or a method of the implicit receiver."""
+
+from archmate.code import declarations as d
+from archmate.code.routes.framework import Site
+from archmate.code.routes.routers import Router
+from archmate.code.routes.values import Class, Closure, External, Instance, Member, Scope, Value
+
+
+def kotlin_callee(owner: Value, callee: Value, site: Site) -> Value:
+    is_explicit = isinstance(owner, Router)
+    routers = (one for one in [owner, *(scope.receiver for scope in site.scope.chain())] if isinstance(one, Router))
+    router = next(routers, None)
+    if is_explicit:
+        callee = site.engine.interpreter.names.lookup(site.scope, site.name)
+    if isinstance(callee, Closure) and callee.function.name:
+        callee = _overload(callee, site)
+    if not router:
+        return callee
+    if isinstance(callee, Closure) and callee.function.receiver:
+        return Closure(callee.function, Scope(callee.file, callee.scope, receiver=callee.this), router, callee.name)
+    if isinstance(callee, Closure) and not callee.function.name:
+        return Closure(callee.function, callee.scope, router)
+    if isinstance(callee, str):
+        owner, site.name = callee, "invoke"
+    if not is_explicit and owner is not None and site.name in router.framework.extensions:
+        site.owner = owner
+        return Member(router, site.name)
+    is_implicit = isinstance(callee, External) and isinstance(site.call.callee, d.Name)
+    return Member(router, site.name) if is_explicit or is_implicit else callee
+
+
+def _overload(callee: Closure, site: Site) -> Value:
+    """In `fun router() = router { }`, the inner name is the library's."""
+    owner = callee.this.of if isinstance(callee.this, Instance) else callee.this
+    codebase = site.engine.codebase
+    siblings = owner.type if isinstance(owner, Class) else codebase.declarations_of(callee.file, bodies=True)
+    for function in [callee.function, *siblings.functions]:
+        if function.name == callee.function.name and _takes(function, len(site.arguments) + len(site.keywords)):
+            return Closure(function, callee.scope, callee.this, callee.name)
+    imported = (one for one in codebase.files[site.file].imports if site.name in (one.name, one.module.split(".")[-1]))
+    return next(
+        (External(f"{one.module.removesuffix('.' + site.name)}.{site.name}") for one in imported), External(site.name)
+    )
+
+
+def _takes(function: d.Function, count: int) -> bool:
+    parameters = function.parameters
+    if any("vararg" in one.modifiers for one in parameters):
+        return True
+    return sum(one.value is None for one in parameters) <= count <= len(parameters)

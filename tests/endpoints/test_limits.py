@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from archmate.code.routes.paths import from_regex, join, normalise
+from archmate.code.routes.status import code_named
+
+START = "const express = require('express'), app = express(); app.get('/ok', h);\n"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "function a(r) { a(r); a(r); b(r); } function b(r) { a(r); b(r); } a(app);",
+        "const a = b, b = a; app.get(a, h);",
+        "let s = '/aa';" + "s = s + s;" * 60 + "app.get(s, h);",
+        "let l = [1];" + "l = [...l, ...l];" * 60 + "l.forEach(a => l.forEach(b => l.forEach(c => app.use(c))));",
+        "const r = express.Router(), q = express.Router(); r.use('/q', q); q.use('/r', r); app.use(r);",
+        "let r = app, n;" + "n = express.Router(); r.use('/a', n); r.use('/b', n); r = n;" * 40,
+        "class A extends B {} class B extends A {} app.use(new A().x);",
+        "app.get(); app.use(); app.route(); app.post([], []); app.get(1, 2); app.use([], []);",
+    ],
+    ids=["recursion", "circle", "long string", "loops", "mount circle", "mount tree", "class circle", "bad calls"],
+)
+def test_runaway_code_ends_and_keeps_the_other_routes(routes, code):
+    assert routes({"app.js": START + code}).listed == ["GET /ok"]
+
+
+def test_code_that_is_cut_short_is_reported(routes):
+    calls = "".join(f"function f{n}(r) {{ f{n + 1}(r); f{n + 1}(r); }}\n" for n in range(30))
+    found = routes({"app.js": f"{START}{calls}f0(app);"})
+    assert "too complex" in found.unresolved[0].reason
+
+
+def test_no_file_is_parsed_where_there_is_no_web_framework(scan, monkeypatch):
+    codebase = scan({"a.py": "cache.get('/x')", "b.js": "app.get('/x', h)"})
+    monkeypatch.setattr(codebase, "_declarations", lambda *_: pytest.fail("a file was parsed"))
+    assert codebase.routes == ([], [], [])
+
+
+@pytest.mark.parametrize(
+    ("written", "path"),
+    [
+        ("/a/:id/:b?", "/a/{id}/{b}"),
+        ("/:from-:to", "/{from}-{to}"),
+        ("/a/:id(\\d+)/b", "/a/{id}/b"),
+        ("/a/<int:id>/<name>", "/a/{id}/{name}"),
+        ("/a/{id:[0-9]{2}}/{*rest}", "/a/{id}/{rest}"),
+        ("/a/{rest...}", "/a/{rest}"),
+        ("/a{/:id}", "/a/{id}"),
+        ("/a/*", "/a/{wildcard}"),
+        ("/jobs/{id}:cancel", "/jobs/{id}:cancel"),
+        ("/jobs:search", "/jobs:search"),
+    ],
+)
+def test_parameters_are_written_one_way(written, path):
+    assert normalise(written) == path
+
+
+def test_a_regex_becomes_a_path():
+    assert from_regex(r"^a\.b/(?P<id>(\d)+)/(\w+)/?$") == "a.b/{id}/{arg1}/"
+
+
+@pytest.mark.parametrize(
+    "name", ["HttpStatus.CREATED", "http.StatusCreated", "HTTP_201_CREATED", "SC_CREATED", "Created"]
+)
+def test_status_names(name):
+    assert code_named(name) == 201
+
+
+@given(st.lists(st.text("/a:{}<>()*?\\.[]", max_size=12), max_size=4))
+def test_any_parts_join_into_one_path(parts):
+    path = join(*parts)
+    assert "//" not in path
+    assert normalise(path).startswith("/")
+    assert from_regex(path).startswith("/")
