@@ -58,7 +58,7 @@ def test_a_base_path_is_not_blamed_on_the_code(rule):
     assert fixes(parse(f"rest_api {{ {rule} }}"), "GET /My_Shop/v1/orders/{id}", base_path="/My_Shop/v1") == []
 
 
-def test_pages_are_reported_as_not_checked(scan):
+def test_the_preset_leaves_pages_out_and_says_so(scan):
     code = """
         from flask import Flask, render_template
         app = Flask(__name__)
@@ -67,9 +67,11 @@ def test_pages_are_reported_as_not_checked(scan):
         @app.get("/api/get-users")
         def users(): return []
     """
-    report = check(scan({"app.py": code}), parse("rest_api { no_verbs() }"))
+    codebase = scan({"app.py": code})
+    assert len(check(codebase, parse("rest_api { no_verbs() }")).findings) == 2
+    report = check(codebase, only="api")
     assert [one.subject for one in report.findings] == ["GET /api/get-users"]
-    assert report.unchecked[0].reason.startswith("1 endpoint")
+    assert dict(report.unchecked)["uri-verb"].startswith("1 endpoint")
 
 
 def test_two_servers_may_have_the_same_route(scan):

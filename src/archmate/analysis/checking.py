@@ -95,13 +95,18 @@ def _facts(codebase: Codebase, spec: Spec | None, only: Only | None) -> tuple[Fa
     if spec is not None:
         return Facts(codebase, spec), [], None
     if only == "api":
-        return Facts(codebase, preset("rest")), ["rest"], None
+        return Facts(codebase, _defaults("rest")), ["rest"], None
     from archmate.analysis.recovery import recover_layers
 
     recovered = recover_layers(codebase)
     names = ["mvc" if recovered.style == "unknown" else recovered.style, "naming", *([] if only else ["rest"])]
     roles: Mapping[str, str] = {path: layer.role for layer in recovered.layers for path in layer.files}
-    return Facts(codebase, preset(*names), roles), names, recovered.style
+    return Facts(codebase, _defaults(*names), roles), names, recovered.style
+
+
+def _defaults(*presets: str) -> Spec:
+    """Copies of other people's code, and tools' dot folders, are not the team's to change."""
+    return preset(*presets)._replace(ignored=["{vendor,third_party}/**", ".*/**"])
 
 
 class _Run:

@@ -71,7 +71,7 @@ def _caseflow(flow: Statement) -> Diagram:
 
 def _steps(story: Statement) -> Iterator[str]:
     for scene in story.body:
-        yield f"{scene.values[0]}:"
+        yield f"[{scene.values[0]}]"
         yield from (f"{step.name} {step.values[0]}" for step in scene.body)
 
 

@@ -65,5 +65,5 @@ def status_codes(rule: Rule, api: Api) -> Iterator[Outcome]:
             if code not in rule.values:
                 options = [one for one in rule.values if one[0] == code[0]] or rule.values
                 fault = Phrase("returns {}, which is not allowed", "返回了不允许的状态码 {}").fill(code)
-                fix = Phrase("Return {}.", "改为返回 {}。").fill(listed(options, " or ", " 或 "))
+                fix = Phrase("Return one of: {}.", "改为返回以下之一：{}。").fill(listed(options))
                 yield at_endpoint(rule, endpoint, fault, fix, code)

@@ -11,7 +11,7 @@ from archmate.code.facts import SourceFile
 _FIXED_FIELDS = ("serialVersionUID", "serialPersistentFields", "_")
 _FIXED_FUNCTIONS = {
     "python": re.compile(
-        r"__\w+__|(async)?(set|tear|Set|Tear)(Up|Down)\w*|runTest|assert[A-Z]\w*|(visit|enter|depart|leave|do|t|p)_[A-Z]\w*"
+        r"__\w+__|(async)?(set|tear|Set|Tear)(Up|Down)\w*|runTest|(assert|skip)[A-Z]\w*|_[A-Z][A-Za-z0-9]*_\w+|(visit|enter|depart|leave|do|t|p)_[A-Z]\w*"
     ),
     "java": re.compile(r"(find|read|get|query|search|stream|count|exists|delete|remove)\w*By[A-Z]\w*_[A-Z]\w*"),
     "go": re.compile(r"_|(Test|Benchmark|Example|Fuzz)\w*_\w+"),

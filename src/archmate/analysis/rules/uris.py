@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cache
 
 from archmate.analysis.rules import Check
 from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
+from archmate.analysis.rules.pages import rest_endpoints
 from archmate.analysis.rules.paths import PARAMETER, VERSION, at_endpoint, own_path, unseen, use_path
 from archmate.analysis.rules.words import words_of
 from archmate.code.endpoint import Endpoint
 from archmate.phrase import Phrase
+from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule
 
 _METHOD_OF_VERB = {
@@ -43,21 +44,17 @@ _FIXED_BY_A_STANDARD = re.compile(
     r"/\.well-known/|/(robots\.txt|ads\.txt|(sitemap|opensearch|rss|atom|feed)[^/]*\.xml|index\.html|manifest\.json)$"
     r"|/(openapi|swagger)[^/]*$|/_+[a-z]"
 )
-_RENDERS_PAGES = re.compile(
-    r"\brender\(\s*request|render_template\(|TemplateResponse\(|\btemplate_name\b|\bres\.render\(|@Render\("
-    r"|\bc\.HTML\(|\bModelAndView\b|springframework\.ui\.Model|\"redirect:"
-    r"|\bok\(\)\.render\(|django\.views\.generic|(?s:\A(?!.*Response(Body|Entity)).*@Controller\s)"
+_NOT_REST = Phrase(
+    "{}: the preset leaves out web pages and routes that are not REST.", "{}是网页或非 REST 路由，预设规则不予检查。"
 )
-_PAGES = Phrase("{}: web pages are not held to REST conventions.", "{}是网页，不按 REST 约定检查。")
 
 
 def _for_each_path(check: Callable[[Rule, Endpoint, str], Iterator[Outcome]]) -> Check:
-    """Leaves out web pages, to which REST conventions do not apply, and paths that a standard dictates."""
+    """Leaves out paths that a standard dictates and, for a preset, routes that are not REST."""
 
     def check_all(rule: Rule, api: Api) -> Iterator[Outcome]:
-        renders = cache(lambda path: _RENDERS_PAGES.search(api.read(path)) is not None)
-        resources = [endpoint for endpoint in api.endpoints if not _is_page(endpoint, renders)]
-        yield from unseen(rule, len(resources), len(api.endpoints), _PAGES)
+        resources = rest_endpoints(api) if rule.file.startswith(PRESET) else api.endpoints
+        yield from unseen(rule, len(resources), len(api.endpoints), _NOT_REST)
         for endpoint in resources:
             if not _FIXED_BY_A_STANDARD.search(path := own_path(endpoint)):
                 yield from check(rule, endpoint, path)
@@ -102,7 +99,7 @@ def versions(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
 @_for_each_path
 def plurals(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
     segments = path.split("/")
-    singular = [at for at in range(1, len(segments) - 1) if _is_singular_collection(*segments[at - 1 : at + 2])]
+    singular = [at for at in range(1, len(segments) - 1) if _is_singular_collection(*segments[at - 1 : at + 3])]
     if singular:
         better = "/".join(_plural(one) if at in singular else one for at, one in enumerate(segments))
         fault = Phrase("names the collection {} in the singular", "的集合名 {} 是单数").fill(segments[singular[0]])
@@ -132,22 +129,21 @@ def _without_verb(endpoint: Endpoint, segments: list[str], at: int) -> Phrase:
     return use_path(endpoint, better, method)
 
 
-def _is_page(endpoint: Endpoint, renders: Callable[[str], bool]) -> bool:
-    if any(segment in ("api", "rest") or VERSION.fullmatch(segment) for segment in endpoint.path.split("/")):
-        return False
-    return renders(endpoint.handler_file or endpoint.file)
-
-
 def _lower_words(segment: str) -> list[str]:
     return [] if "{" in segment else [word.lower() for word in words_of(segment)]
 
 
-def _is_singular_collection(before: str, segment: str, after: str) -> bool:
+def _is_singular_collection(before: str, segment: str, after: str, further: str = "") -> bool:
     """A collection is a noun before the identifier of one of its items."""
     words, parameter = _lower_words(segment), _lower_words(after.strip("{}"))
     if not (words and parameter and PARAMETER.fullmatch(after) and segment.isascii() and words[-1].isalpha()):
         return False
     if VERSION.fullmatch(segment) or len(segment) < 3 or words[0] in (*_METHOD_OF_VERB, *_ACTIONS) or "by" in words:
+        return False
+    # In /reports/project/{id}/export, nothing says that the segment is more than a label.
+    if further and len(parameter) == 1 and not (before in ("", "api") or "{" in before or VERSION.fullmatch(before)):
+        return False
+    if before in ("auth", "oauth", "health") and "id" not in parameter:
         return False
     if words[-1] in _NOT_COLLECTIONS or words[-1].endswith("ed") or _is_plural(words[-1]):
         return False
