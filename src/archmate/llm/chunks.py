@@ -11,7 +11,7 @@ from archmate.llm.failure import CallFailed
 
 Json = dict[str, Any]
 
-TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
+_TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
 UNFINISHED = {
     "length": "reached its length limit",
     "model_length": "reached its length limit",
@@ -76,10 +76,20 @@ def delta_of(choice: Json) -> Json:
     return choice.get("delta") or choice.get("message") or {}
 
 
-def functions_of(delta: Json) -> list[tuple[int, Json]]:
-    """Each piece of a tool call, with the number of the call that it belongs to."""
-    calls = enumerate(delta.get("tool_calls") or ())
-    return [(call.get("index") or place, call["function"]) for place, call in calls if call.get("function")]
+def texts_of(delta: Json) -> list[tuple[str | int, Json, str]]:
+    """Each piece of text: the field or the number of the tool call that it continues, and where it stands."""
+    texts: list[tuple[str | int, Json, str]] = []
+    for name, value in delta.items():
+        if not value:
+            continue
+        if name in _TEXT_FIELDS:
+            texts.append((name, delta, name))
+        elif name == "function_call" and value.get("arguments"):
+            texts.append((name, value, "arguments"))
+        elif name == "tool_calls":
+            calls = ((call.get("index") or place, call.get("function") or {}) for place, call in enumerate(value))
+            texts += ((number, function, "arguments") for number, function in calls if function.get("arguments"))
+    return texts
 
 
 def says_something(chunk: Json) -> bool:

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncGenerator, Callable
 from contextlib import aclosing
 from importlib import import_module
+from io import StringIO
 from itertools import count
 
 from archmate.audit.record import Call, check_writable, record_call
@@ -14,7 +15,7 @@ from archmate.config.model import Model
 from archmate.config.settings import Settings
 from archmate.errors import Stopped
 from archmate.events import Notice, emit
-from archmate.llm.chunks import TEXT_FIELDS, UNFINISHED, Json, choices_of, delta_of, functions_of, says_something
+from archmate.llm.chunks import UNFINISHED, Json, choices_of, delta_of, says_something, texts_of
 from archmate.llm.failure import CallFailed
 from archmate.llm.privacy import ReplyRestorer, hidden
 from archmate.llm.tokens import estimate_tokens
@@ -153,18 +154,15 @@ class _Tally:
     def __init__(self) -> None:
         self._reasons: dict[int, str | None] = {}
         self._usage: Json = {}
-        self._written: int = 0
+        self._written = StringIO()
 
     def add(self, chunk: Json) -> None:
         self._usage = chunk.get("usage") or self._usage
         for choice in choices_of(chunk):
-            index, delta = choice.get("index", 0), delta_of(choice)
+            index = choice.get("index", 0)
             self._reasons[index] = choice.get("finish_reason") or self._reasons.get(index)
-            for name in TEXT_FIELDS:
-                if text := delta.get(name):
-                    self._written += estimate_tokens(text)
-            if "tool_calls" in delta:
-                self._written += sum(estimate_tokens(call.get("arguments") or "") for _, call in functions_of(delta))
+            for _, holder, name in texts_of(delta_of(choice)):
+                self._written.write(holder[name])
 
     @property
     def finished(self) -> bool:
@@ -177,4 +175,4 @@ class _Tally:
     def tokens(self, body: Json) -> tuple[int, int]:
         """The server's counts, or estimates where it gave none."""
         read = self._usage.get("prompt_tokens") or estimate_tokens(json.dumps(body["messages"], ensure_ascii=False))
-        return read, self._usage.get("completion_tokens") or self._written
+        return read, self._usage.get("completion_tokens") or estimate_tokens(self._written.getvalue())

@@ -8,7 +8,7 @@ from typing import Any
 
 from archmate.audit.redaction import Redaction
 from archmate.audit.restoration import Restorer
-from archmate.llm.chunks import TEXT_FIELDS, Json, choices_of, delta_of, functions_of
+from archmate.llm.chunks import Json, choices_of, delta_of, texts_of
 
 
 def hidden(body: Json, redaction: Redaction) -> Json:
@@ -61,7 +61,7 @@ class ReplyRestorer:
     def restore(self, chunk: Json) -> None:
         for choice in choices_of(chunk) if self._redaction.kinds else ():
             restorers = self._restorers[choice.get("index", 0)]
-            for stream, holder, name in _texts(delta_of(choice)):
+            for stream, holder, name in texts_of(delta_of(choice)):
                 if stream not in restorers:
                     is_json = name == "arguments" or (name == "content" and self._content_is_json)
                     restorers[stream] = self._redaction.restorer(json_string=is_json)
@@ -72,18 +72,11 @@ class ReplyRestorer:
                         _append(choice, stream, rest)
 
 
-def _texts(delta: Json) -> Iterator[tuple[str | int, Json, str]]:
-    yield from ((name, delta, name) for name in TEXT_FIELDS if delta.get(name))
-    yield from ((number, call, "arguments") for number, call in functions_of(delta) if call.get("arguments"))
-    if (delta.get("function_call") or {}).get("arguments"):
-        yield "function_call", delta["function_call"], "arguments"
-
-
 def _append(choice: Json, stream: str | int, rest: str) -> None:
     delta = delta_of(choice)
     if not delta:
         choice["delta"] = delta
-    for present, holder, name in _texts(delta):
+    for present, holder, name in texts_of(delta):
         if present == stream:
             holder[name] += rest
             return

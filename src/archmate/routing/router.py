@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncGenerator, Generator, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -27,6 +28,7 @@ History = Sequence[Message]
 
 _TURNS_LOOKED_BACK = 3
 _SURE_ENOUGH_TO_SWITCH = 0.8
+_LONGEST_REMEMBERED = 4000
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Router:
         self._off_topic = off_topic
         self._local: LocalRouter | None = None
         self._loading = Lock()
+        self._remembered = lru_cache(256)(self._decide_afresh)
 
     def route(self, text: str, history: History = (), *, local: bool = False) -> Decision:
         """Where `text` should go. With `local`, no model is asked."""
@@ -139,6 +142,10 @@ class Router:
         return None, ""
 
     def _decide(self, text: str) -> Decision:
+        """A conversation's requests come back with each later turn and each round of tool calls."""
+        return (self._remembered if len(text) <= _LONGEST_REMEMBERED else self._decide_afresh)(text)
+
+    def _decide_afresh(self, text: str) -> Decision:
         with self._loading:
             if self._local is None:
                 from archmate.routing.local.router import LocalRouter

@@ -7,7 +7,7 @@ from archmate.config.model import Model
 from archmate.llm.chunks import Json
 from archmate.llm.failure import CallFailed
 
-DEFAULT_MAX_TOKENS = 4096
+DEFAULT_MAX_TOKENS = 8192
 
 # fmt: off
 _TRANSLATED = {

@@ -2,7 +2,6 @@
 
 import asyncio
 import string
-from collections.abc import AsyncIterator
 from contextlib import aclosing
 from urllib.parse import quote
 
@@ -19,10 +18,9 @@ from archmate.llm.request import text_of
 from archmate.routing.expert import Expert, last_request
 from archmate.routing.router import Router
 from archmate.ui.gateway.body import read_body
-from archmate.ui.gateway.errors import error_body, error_response, unknown_model
+from archmate.ui.gateway.errors import error_response, unknown_model
+from archmate.ui.gateway.streams import Streams
 
-_STREAM_HEADERS = {"content-type": "text/event-stream", "cache-control": "no-cache", "x-accel-buffering": "no"}
-_EVENT = b"data: %b\n\n"
 _SAFE_IN_HEADER = " " + string.punctuation.replace("%", "")
 
 
@@ -33,6 +31,7 @@ def model_names(router: Router) -> list[str]:
 class Completions:
     def __init__(self, router: Router) -> None:
         self._router = router
+        self._streams = Streams()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -63,7 +62,7 @@ class Completions:
                 headers["x-archmate-model"] = _header(exchange.model)
                 if body.get("stream"):
                     with_usage = bool((body.get("stream_options") or {}).get("include_usage"))
-                    await _stream(first, batches, with_usage, headers, send)
+                    await self._streams.relay(first, batches, with_usage, headers, send)
                     return
                 await anext(batches, None)  # the call is recorded as it ends
             response = Response(msgspec.json.encode(first[0]), headers=headers, media_type="application/json")
@@ -99,24 +98,6 @@ class Completions:
             optional={name: OPTIONAL[name] for name in added},
             content_is_json=isinstance(form, dict) and form.get("type") in ("json_object", "json_schema"),
         )
-
-
-async def _stream(
-    first: list[Json], rest: AsyncIterator[list[Json]], with_usage: bool, headers: dict[str, str], send: Send
-) -> None:
-    encoded = [(name.encode(), value.encode()) for name, value in (_STREAM_HEADERS | headers).items()]
-    await send({"type": "http.response.start", "status": 200, "headers": encoded})
-    batch: list[Json] | None = first
-    last = b"[DONE]"
-    try:
-        while batch is not None:
-            # A client that did not ask for usage may assume that every chunk has a choice.
-            events = [_EVENT % msgspec.json.encode(chunk) for chunk in batch if with_usage or chunk.get("choices")]
-            await send({"type": "http.response.body", "body": b"".join(events), "more_body": True})
-            batch = await anext(rest, None)
-    except ArchmateError as error:
-        last = msgspec.json.encode(error_body(error))
-    await send({"type": "http.response.body", "body": _EVENT % last})
 
 
 def _header(name: str) -> str:
