@@ -210,3 +210,19 @@ def test_functions_that_register_themselves_in_init_get_the_group_they_are_calle
         }
     )
     assert found.listed == ["GET /v1/pens"]
+
+
+def test_httprouter_under_options_whose_unset_fields_are_empty(routes):
+    found = routes(
+        MODULE
+        | {
+            "main.go": """
+        package main
+        import "github.com/julienschmidt/httprouter"
+        type Options struct { BaseURL string; Router *httprouter.Router }
+        func fill(options Options) { options.Router.HandlerFunc("GET", options.BaseURL+"/pens/:id", h) }
+        func main() { fill(Options{Router: httprouter.New()}) }
+    """
+        }
+    )
+    assert found.listed == ["GET /pens/{id}"]

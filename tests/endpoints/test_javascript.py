@@ -238,3 +238,17 @@ def test_fastify_autoload_takes_prefixes_from_folders(routes):
         }
     )
     assert found.listed == ["GET /v1", "PUT /v1/pens/{id}/cap"]
+
+
+def test_a_router_mounted_on_an_injected_one_is_resolved_only_if_that_is_the_application(routes):
+    found = routes(
+        {
+            "a.js": """
+        const { Router } = require('express');
+        exports.pens = ({ apiRouter }) => { apiRouter.use(Router().get('/pens', h)); };
+        exports.inks = ({ app }) => { app.use('/v1', Router().get('/inks', h)); };
+    """
+        }
+    )
+    assert found.listed == ["GET /v1/inks"]
+    assert found.unresolved == [("a.js", 3, "its prefix depends on apiRouter")]

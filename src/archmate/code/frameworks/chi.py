@@ -10,6 +10,7 @@ from archmate.code.routes.values import Unknown, Value
 class Chi(GoFramework):
     name, libraries = "chi", ("github.com/go-chi/chi",)
     signs = r"chi\.(?:NewRouter|NewMux|Router|Mux)|\.(?:Get|Post|Put|Patch|Delete|Route|Mount)\(\"/|func main\("
+    mount_methods = frozenset({"Mount"})
     router_types = frozenset({"Router", "Mux"})
     strict_slashes = False
 

@@ -22,6 +22,7 @@ _NOT_THE_BODY = ("Depends", "Security", "Query", "Path", "Header", "Cookie")
 class FastApi(Framework):
     name, family, libraries = "FastAPI", "python", ("fastapi", "fastapi_utils", "fastapi_restful")
     signs = r"FastAPI\b|\wRouter\b|@[\w.]+\.(?:get|post|put|patch|delete|head|options|\w*route)\(|_route(?:r)?\("
+    mount_methods = frozenset({"include_router"})
     router_types = frozenset({"FastAPI", "APIRouter"})
     status_calls = MappingProxyType({"RedirectResponse": 307})
     strict_slashes = True

@@ -25,6 +25,7 @@ class Flask(Framework):
         r"(?:Flask|Quart|Blueprint|Api|Namespace)\b[()]|@[\w.]+\.(?:get|post|put|patch|delete|\w*route|resource)\("
         r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\("
     )
+    mount_methods = frozenset({"register_blueprint", "add_namespace"})
     router_types = frozenset({*_APPLICATIONS, "Blueprint", "Api", "Namespace"})
     status_calls = MappingProxyType(
         {"redirect": 302, "render_template": 200, "get_or_404": 404, "first_or_404": 404, "one_or_404": 404}

@@ -27,6 +27,7 @@ class Koa(Framework):
         "koa-combine-routers",
         "koa-swagger-decorator",
     )
+    mount_methods = frozenset({"use"})
     router_types = frozenset({"koa", *_ROUTERS})
     status_calls = MappingProxyType({"redirect": 302})
 

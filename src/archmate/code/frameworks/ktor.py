@@ -37,7 +37,7 @@ class Ktor(Framework):
 
     def method(self, router: Router, site: Site) -> Value:
         block, first = _block(site), site.get(0, "path")
-        path = "" if isinstance(first, Closure | None) else first
+        path: Value = "" if isinstance(first, Closure | None) else first
         if site.name == "createChild":
             return router.group(site, "", site.names(first))
         if not isinstance(block, Closure) or re.fullmatch(_HOLDS_NO_ROUTES, site.name):

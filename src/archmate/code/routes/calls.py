@@ -1,5 +1,6 @@
 """What a call gives, by what is called: a project's function or class, a router's method, or a library."""
 
+import re
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
@@ -162,7 +163,12 @@ class Calls:
         interpreter = self._interpreter
         if site.name == "forEach" and site.arguments and interpreter.signs.get(site.file):
             interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
-        if isinstance(site.call.callee, d.Attribute) and any(isinstance(one, Router) for one in site.arguments):
+        child = next((one for one in site.arguments if isinstance(one, Router)), None)
+        if child and site.name in child.framework.mount_methods and isinstance(site.call.callee, d.Attribute):
+            owner = last_name(site.call.callee.owner)
+            prefix = "" if re.search(r"(?i)(app|application|server|express)$", owner) else Unknown(owner)
+            child.framework.method(Router(child.framework, site.file, prefix=prefix, is_assumed=True), site)
+        elif child and isinstance(site.call.callee, d.Attribute):
             for closure in list(interpreter.uncalled.values()):
                 function = closure.function
                 if function.name != site.name or id(function) in interpreter.active:

@@ -102,7 +102,7 @@ def _mentions(texts: dict[str, str], names: set[str]) -> dict[str, list[int]]:
         if present := names.intersection(re.findall(r"\w+", text)):
             for found in re.finditer(rf"\b(?:{'|'.join(map(re.escape, present))})\b", text):
                 by_name[found[0]][path].append(found.start())
-    hits = defaultdict(list)
+    hits: dict[str, list[int]] = defaultdict(list)
     for places in by_name.values():
         for path, offsets in places.items() if len(places) <= _MAX_CALLERS else ():
             hits[path] += offsets

@@ -103,6 +103,8 @@ class Framework:
     """A regex for the lines that make, fill or mount a router. Empty if the framework only reads declarations."""
     router_types: frozenset[str] = frozenset()
     """The library's types whose values are routers."""
+    mount_methods: frozenset[str] = frozenset()
+    """The methods that mount a router, even when they are called on something unknown."""
     extensions: frozenset[str] = frozenset()
     """In Kotlin, what a router in scope lets code call on other values, as in `"/api".nest { }`."""
     strict_slashes = False

@@ -151,7 +151,7 @@ class Interpreter:
             case d.Items():
                 return self.evaluate_all(node.items, scope)
             case d.Record():
-                return {key: self.evaluate(value, scope) for key, value in node.entries.items()}
+                return {key: _named(self.evaluate(value, scope), key) for key, value in node.entries.items()}
             case d.Choice():
                 return _likeliest([self.evaluate(option, scope) for option in node.options])
             case d.Spread():
@@ -295,6 +295,7 @@ class Interpreter:
 
     def _assign(self, assignment: d.Assignment, scope: Scope) -> None:
         value, target = self.evaluate(assignment.value, scope), assignment.target
+        _named(value, last_name(target).removeprefix("default"))
         if assignment.type:
             value = self.objects.typed(assignment.type, scope, Unknown(dotted(target)) if value is None else value)
         if isinstance(target, d.Name):
@@ -315,7 +316,9 @@ class Interpreter:
     def _declares(self, owner: Class | Instance, name: str) -> bool:
         """A field whose declared type says more than an unknown value would."""
         of = owner.of if isinstance(owner, Instance) else owner
-        return any(field.name == name and field.type and not field.value for field in of.type.fields)
+        return any(
+            field.name == name and field.type not in ("", "string") and not field.value for field in of.type.fields
+        )
 
     def evaluate_all(self, nodes: list[d.Expression], scope: Scope) -> list[Value]:
         values: list[Value] = []
@@ -328,6 +331,12 @@ class Interpreter:
         self.steps += 1
         if self.steps > MAX_STEPS:
             raise TooComplexError
+
+
+def _named(value: Value, name: str) -> Value:
+    if isinstance(value, Closure) and not value.name and name not in ("handler", "preHandler", "onRequest"):
+        value.name = name
+    return value
 
 
 def _absent(entries: dict[str, Value], name: str) -> Value:

@@ -20,7 +20,7 @@ def kotlin_callee(owner: Value, callee: Value, site: Site) -> Value:
         return Closure(callee.function, Scope(callee.file, callee.scope, receiver=callee.this), router, callee.name)
     if isinstance(callee, Closure) and not callee.function.name:
         return Closure(callee.function, callee.scope, router)
-    if isinstance(callee, str):
+    if isinstance(callee, str) or isinstance(site.call.callee, d.Call):
         owner, site.name = callee, "invoke"
     if not is_explicit and owner is not None and site.name in router.framework.extensions:
         site.owner = owner

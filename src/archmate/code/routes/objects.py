@@ -86,6 +86,9 @@ class Objects:
         instance.fields = {
             name: value for name, value in given.items() if is_known(value) and (name in fields or not constructor)
         }
+        if of.file.endswith(".go") and (keywords or of.type.name.endswith("Options")):
+            unset = (one.name for one in of.type.fields if one.type == "string" and not one.annotations)
+            instance.fields |= {name: given.get(name, "") for name in unset}
         if constructor:
             self._interpreter.apply(constructor, arguments, keywords)
         return instance

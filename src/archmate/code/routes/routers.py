@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.code import declarations as d
-from archmate.code.routes.values import Instance, Value, wrapped
+from archmate.code.routes.values import Closure, Instance, Value, flat, wrapped
 
 if TYPE_CHECKING:
     from archmate.code.routes.framework import Framework, Site
@@ -72,15 +72,11 @@ class Router:
     ) -> Route:
         """A route for each method, or `ANY` for none. `path` may be a list."""
         path = site.engine.interpreter.settings.resolved(path, site.file)
-        route = Route(
-            site,
-            methods,
-            path,
-            handler,
-            self._with(middleware),
-            site.name_of(handler),
-        )
-        route.site = _where_written(site, path)
+        caller = _where_written(site, path)
+        given = [one for one in flat(*caller.arguments) if isinstance(one, Closure)]
+        if caller is not site and given and isinstance(handler, Closure) and handler.scope is site.scope:
+            handler, middleware = given[0], [*middleware, *caller.names(*given[1:])]  # not the helper's own adapter
+        route = Route(caller, methods, path, handler, self._with(middleware), caller.name_of(handler))
         self.entries.append(route)
         site.engine.interpreter.routers[self] = None
         return route
@@ -137,16 +133,13 @@ class Router:
 
 def _where_written(site: "Site", path: Value) -> "Site":
     """A route that a helper adds is declared where the helper is given the path."""
-    for one in [site, *reversed(site.engine.interpreter.callers)] if isinstance(path, str) else ():
-        written = [*one.call.arguments, *one.call.keywords.values()]
-        for node in written + [item for one in written if isinstance(one, d.Items) for item in one.items]:
-            if (
-                isinstance(node, d.Constant)
-                and isinstance(node.value, str)
-                and node.value[1:]
-                and str(path).endswith(node.value)
-            ):
-                return one if one.start == site.start else site
+    paths = [one for one in flat(path) if isinstance(one, str)]
+    for caller in [site, *reversed(site.engine.interpreter.callers)]:
+        written = [*caller.call.arguments, *caller.call.keywords.values()]
+        written += [item for one in written if isinstance(one, d.Items) for item in one.items]
+        texts = [one.value for one in written if isinstance(one, d.Constant) and isinstance(one.value, str)]
+        if any(one == text or (len(text) > 1 and one.endswith(text)) for one in paths for text in texts):
+            return caller if caller.start == site.start else site
     return site
 
 
