@@ -5,15 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from archmate.audit.labelled import find_by_label
+from archmate.audit.detection.finder import find_secrets
+from archmate.audit.detection.secret import Secret
 from archmate.audit.restoration import PLACEHOLDER, Restorer
-from archmate.audit.shapes import Secret, find_by_shape
-from archmate.audit.urls import URL, host_of
+from archmate.audit.urls import UNKNOWN_HOST, UrlReader
 
 _MEDIA = re.compile(r"data:(?:image|audio|video|application/pdf)[\w/.+-]*;base64,[A-Za-z0-9+/=]*+")
 _SHORTEST_REPEATED, _LONGEST_REPEATED = 6, 512
 _WORD_START = re.compile(rf"(?<![A-Za-z0-9])(?=(\S.{{{_SHORTEST_REPEATED - 1}}}))")
 _MAX_LENGTHS = 16
+_FIELD_NAME = re.compile(r"(?i)password[a-z]*\d?")
 
 
 class Redaction:
@@ -61,11 +62,7 @@ class Redaction:
         if _MEDIA.fullmatch(text):
             return []
         self._written_by_user.update(PLACEHOLDER.findall(text))
-        labelled = list(find_by_label(text))
-        if key and "\n" not in text and len(text) < 500:
-            setting = f'{key}: "{text}"'
-            labelled += [Secret(0, len(text), one.kind) for one in find_by_label(setting) if one.start == len(key) + 3]
-        secrets = [*self._find_custom(text), *find_by_shape(text), *labelled]
+        secrets = [*self._find_custom(text), *find_secrets(text, key)]
         for start, end, kind in secrets:
             self._remember(text[start:end], kind)
         return secrets
@@ -79,7 +76,7 @@ class Redaction:
 
     def _remember(self, value: str, kind: str) -> None:
         # A short or everyday word, such as the password "admin", is hidden only where its label stands.
-        is_everyday = value.isalpha() and (len(value) < 9 or "password" in value.lower()[:8])
+        is_everyday = (value.isalpha() and len(value) < 9) or _FIELD_NAME.fullmatch(value)
         if _SHORTEST_REPEATED <= len(value) <= _LONGEST_REPEATED and not is_everyday:
             self._kind_of.setdefault(value, kind)
             lengths = self._lengths_by_start[value[:_SHORTEST_REPEATED]]
@@ -104,12 +101,15 @@ class Redaction:
         if not pieces:
             return text
         hidden = "".join(pieces) + text[position:]
-        for url in URL.findall(hidden):
-            if placeholders := PLACEHOLDER.findall(url):
-                host = host_of(url)
-                for placeholder in placeholders:
-                    self._hosts[placeholder].add(host)
+        self._note_hosts(hidden)
         return hidden
+
+    def _note_hosts(self, hidden: str) -> None:
+        urls = UrlReader()
+        urls.add(hidden)
+        for found in PLACEHOLDER.finditer(hidden):
+            if place := urls.place_of(*found.span(), final=True):
+                self._hosts[found[0]] |= place.hosts - {UNKNOWN_HOST}
 
     def _placeholder(self, value: str, kind: str) -> str:
         while value not in self._placeholders:

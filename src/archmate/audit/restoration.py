@@ -4,11 +4,13 @@ import json
 import re
 from collections.abc import Mapping
 
-from archmate.audit.urls import URL, host_of
+from archmate.audit.urls import Place, UrlReader
 
 PLACEHOLDER = re.compile(r"\[REDACTED_[A-Z_]{1,20}_\d{1,7}\]")
 _OPENING = "[REDACTED_"
 _UNFINISHED = re.compile(r"\[REDACTED_[A-Z_]{0,21}\d{0,7}")
+_MARKS = "`*“「"
+_MARKED_PLACEHOLDER = re.compile(rf"([{_MARKS}]{{0,3}})({PLACEHOLDER.pattern})")
 
 
 class Restorer:
@@ -16,49 +18,46 @@ class Restorer:
 
     def __init__(self, values: Mapping[str, str], hosts: Mapping[str, set[str]], json_string: bool) -> None:
         self._values, self._hosts, self._json_string = values, hosts, json_string
-        self._text = ""  # from the last point that no URL can span
-        self._passed = 0
+        self._urls = UrlReader(json_string)
+        self._held, self._passed = "", 0
 
     def feed(self, chunk: str) -> str:
         """What can be passed on so far."""
         if not self._values:
             return chunk
-        self._text += chunk
+        self._urls.add(chunk)
+        self._held += chunk
         return self._drain(final=False)
 
     def finish(self) -> str:
         return self._drain(final=True)
 
     def _drain(self, final: bool) -> str:
-        text, passed, boundary = self._text, self._passed, 0
-        pieces = []
-        urls = URL.finditer(text) if _OPENING in text[passed:] else iter(())
-        url = next(urls, None)
-        end = len(text) if final else _start_of_unfinished(text, passed)
-        for found in PLACEHOLDER.finditer(text, passed):
-            while url and url.end() <= found.start():
-                url = next(urls, None)
-            around = url if url and url.start() <= found.start() else None
-            if around and around.end() == len(text) and not final:
-                end = found.start()  # the host may still be to come
+        text, position, pieces = self._held, 0, []
+        end = len(text) if final else _start_of_unfinished(text)
+        for found in _MARKED_PLACEHOLDER.finditer(text) if _OPENING in text else ():
+            place = self._urls.place_of(self._passed + found.start(2), self._passed + found.end(), final)
+            if place is None:
+                end = found.start()
                 break
-            pieces += [text[passed : found.start()], self._value(found[0], around)]
-            passed = found.end()
-            boundary = boundary if around else passed
-        pieces.append(text[passed:end])
-        boundary = max(boundary, text.rfind("\n", 0, end) + 1)
-        self._text, self._passed = text[boundary:], end - boundary
-        return "".join(pieces)
+            pieces += [text[position : found.start()], self._restored(found[1], found[2], place)]
+            position = found.end()
+        self._held, self._passed = text[end:], self._passed + end
+        return "".join(pieces) + text[position:end]
 
-    def _value(self, placeholder: str, url: re.Match[str] | None) -> str:
-        if placeholder not in self._values or (url and host_of(url[0]) not in self._hosts.get(placeholder, ())):
-            return placeholder
+    def _restored(self, marks: str, placeholder: str, place: Place) -> str:
+        is_at_home = place.hosts <= self._hosts.get(placeholder, set())
+        if placeholder not in self._values or not (is_at_home or place.is_in_next_clause):
+            return marks + placeholder
         value = self._values[placeholder]
-        return json.dumps(value, ensure_ascii=False)[1:-1] if self._json_string else value
+        value = json.dumps(value, ensure_ascii=False)[1:-1] if self._json_string else value
+        # Markdown readers run a link on through Chinese punctuation. The space ends it before the value.
+        return marks + value if is_at_home else f" {marks}{value}"
 
 
-def _start_of_unfinished(text: str, start: int) -> int:
-    bracket = text.rfind("[", start)
-    if bracket >= 0 and (_OPENING.startswith(text[bracket:]) or _UNFINISHED.fullmatch(text, bracket)):
-        return bracket
-    return len(text)
+def _start_of_unfinished(text: str) -> int:
+    """Where a placeholder, with the marks that would stand before it, may be beginning."""
+    start = text.rfind("[")
+    if start < 0 or not (_OPENING.startswith(text[start:]) or _UNFINISHED.fullmatch(text, start)):
+        start = len(text)
+    return max(start - 3, len(text[:start].rstrip(_MARKS)))

@@ -1,0 +1,25 @@
+"""Passwords that a command or a well-known call takes by position."""
+
+from archmate.audit.detection.secret import Shape
+from archmate.audit.detection.values import is_literal
+
+_ARGUMENT = r"""(?: '([^\n']{1,200})' | "([^\n"]{1,200})" | ([^\s'"`$\-\u3000-\uffef][^\s'"`\u3000-\uffef]{2,200}) )"""
+
+
+def _option(programs: tuple[str, ...], option: str) -> Shape:
+    pattern = rf"(?:{'|'.join(programs)})\w{{0,7}}".replace(" ", r"\ ") + rf"\ (?:[^\n]|\\\n){{0,160}}?(?<=\s){option}"
+    return Shape("password", programs, pattern + _ARGUMENT, is_literal)
+
+
+_CURL_USER = r"""curl\ (?:[^\n]|\\\n){0,200}?(?<=\s)(?:-u|--user)\ ['"]?[\w.@-]{1,80}:([^\s'"]{1,200})"""
+_SQL_USER = r"""(?i:identified\ (?:with\ \w{1,40}\ )?by)\ ['"]([^\n'"]{1,200})"""
+_JDBC_CALL = r"""getConnection\( [^\n,]{1,200}, [^\n,]{1,80}, \s{0,40}"([^\n"]{1,200})"\)"""
+
+COMMANDS = (
+    _option(("mysql", "mariadb"), "-p"),  # after a space comes the database's name
+    _option(("sshpass", "docker login", "mongo"), r"-p\ ?(?!\d{2,5}:\d)"),
+    _option(("redis-cli",), r"-a\ "),
+    Shape("password", ("curl ",), _CURL_USER, is_literal),
+    Shape("password", ("IDENTIFIED", "dentified"), _SQL_USER, is_literal),
+    Shape("password", ("getConnection(",), _JDBC_CALL, is_literal),
+)

@@ -1,0 +1,51 @@
+"""Keys, tokens and passwords that their own shape, or their place in a URL, gives away."""
+
+from archmate.audit.detection.secret import Shape
+from archmate.audit.detection.values import is_literal
+
+
+def _is_random(text: str) -> bool:
+    return any(map(str.isdigit, text)) or sum(map(str.isupper, text)) >= len(text) // 5 or len(set(text)) < 8
+
+
+_START = r"(?:(?<![\w-])|(?<=\\[nrt]))"
+_PRIVATE_KEY = r"""
+    -----BEGIN[ A-Z0-9]{0,30}PRIVATE\ KEY(?:\ BLOCK)?-----
+    (?= \s*+[A-Za-z0-9+/]{4} | [^(]{0,200}?[A-Za-z0-9+/]{20} )    # not just the header, named in code
+    (?: (?:[^-]++|-(?!----))*+ -----END[ A-Z0-9]{0,45}-----
+      | (?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{8,}+)++ )                # pasted without its end
+"""
+_PROVIDER_KEY = r"""
+    (?:AKIA|ASIA|AKID|LTAI|AKLT)[A-Za-z0-9]{12,}+ | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+
+  | (?:gh[pousr]|github_pat|npm|hf|gsk|r8|whsec|shp(?:at|ss|ca|pa)|do[opr]_v1)_\w{20,}+
+  | (?:lin_api|ntn|sbp|glsa|glc|dckr_pat|sq[apu])_\w{20,}+ | [srp]k_(?:live|test)_\w{10,}+
+  | (?:sk|glpat|glrt|gldt|xox[a-z]|xapp|pypi|pplx|xai|nvapi|sq0[a-z]{3}|PMAK|NRAK)-[\w-]{16,}+
+  | SG\.[\w-]{16,}+\.[\w-]{16,}+ | hv[sb]\.[\w-]{20,}+ | (?:SK|dapi|key-)[0-9a-f]{32} | [0-9a-f]{32}-us\d\d?
+  | AGE-SECRET-KEY-\w{30,}+ | ATATT[\w=-]{30,}+ | [MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}+
+  | [0-9a-f]{32}\.[A-Za-z0-9]{16}(?!\w)
+"""
+_TELEGRAM_TOKEN = r"(?<!\d)\d{8,10}:AA[\w-]{30,}+"
+_JWT = rf"{_START}eyJ[\w-]{{8,}}+(?:\.{{1,2}}[\w-]++){{1,4}}"
+_AUTHORIZATION = r"\b(?:[Bb]earer|Basic|(?<=:\ )[Tt]oken)\ ([\w+/~-][\w.+/~-]{10,}+=*)"
+_WEBHOOK = r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|/bot/v2/hook)/([\w/-]{16,}+)"
+_PASSWORD_IN_URL = r"""
+    ://[^\s:/@'"]{0,200}: (?!\d{1,5}(?:[/?,]|\s|$))               # not a port
+    ([^\s'"]{1,200}?) @
+    (?= [\w-]++[.:][\w.:-]++(?![^\s/'"]{0,200}@) | [\w\[${](?![^\s'"]{0,200}@) )    # the @ that the host follows
+"""
+_TOKEN_AS_USER = r"https?://([\w-]{20,}+)@"
+_GO_DSN = r"""(?<!\w)\w++:([^\s'"]{1,100}?)@tcp\("""
+_ORACLE_DSN = r"jdbc:oracle:\w++:\w++/([^\s@]{1,100})@"
+
+CREDENTIALS = (
+    Shape("private_key", ("PRIVATE KEY",), _PRIVATE_KEY),
+    Shape("key", ("",), rf"{_START}(?:{_PROVIDER_KEY})", _is_random),
+    Shape("key", (":AA",), _TELEGRAM_TOKEN),
+    Shape("token", ("eyJ",), _JWT),
+    Shape("token", ("earer ", "Basic ", "oken "), _AUTHORIZATION, _is_random),
+    Shape("token", ("hook",), _WEBHOOK),
+    Shape("password", ("://",), _PASSWORD_IN_URL, is_literal),
+    Shape("token", ("://",), _TOKEN_AS_USER),
+    Shape("password", ("@tcp(",), _GO_DSN, is_literal),
+    Shape("password", ("jdbc:oracle",), _ORACLE_DSN, is_literal),
+)

@@ -1,0 +1,30 @@
+"""A value that stands beside its label: in an XML element, a name and value pair, or the arguments of a call."""
+
+import re
+
+from archmate.audit.detection.labels import FLAGS, QUOTED, WORD, Label
+from archmate.audit.detection.secret import Span
+from archmate.audit.detection.values import is_secret, looks_made_up
+
+_PAIR = re.compile(rf"""["']?,?\s{{1,40}} ["']?value["']? (?:\s?[=:]\s?{QUOTED} | :\ {WORD})""", FLAGS)
+_ELEMENT = re.compile(
+    r"""(?:</(?:name|key)>\s{0,40}<(?:value|string)> | ["']?>\s{0,40}+(?:<value>)?)
+        (?:<!\[CDATA\[(?P<quoted>[^\n]{1,1024}?)\]\]> | (?P<word>[^<>\n]{1,1024}+)) \s{0,40}+</""",
+    FLAGS,
+)
+_ARGUMENT = re.compile(rf"""(?:\( | ["'],\ ?) {QUOTED}""", FLAGS)
+_DIRECTIVE = re.compile(rf"\ (?=') {QUOTED}", FLAGS)
+
+
+def value_in_markup(text: str, label: Label) -> Span | None:
+    if label.word == "auth":  # too common a word outside settings
+        return None
+    for pattern in (_PAIR, _ELEMENT, _ARGUMENT, _DIRECTIVE):
+        if found := pattern.match(text, label.end):
+            group = "quoted" if found["quoted"] else "word"
+            value = found[group].rstrip()
+            may_be_caption = pattern is _ARGUMENT or " " in value or not value.isascii()
+            is_meant = not may_be_caption or looks_made_up(value) or label.before.endswith((".set", ".with"))
+            start = found.start(group)
+            return (start, start + len(value)) if is_meant and is_secret(value, label) else None
+    return None

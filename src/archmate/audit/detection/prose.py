@@ -1,0 +1,51 @@
+"""A value that a sentence gives, in English or Chinese, or that follows its label after a space."""
+
+import re
+
+from archmate.audit.detection.labels import FLAGS, WORD, Label
+from archmate.audit.detection.secret import Span
+from archmate.audit.detection.values import is_secret, looks_made_up
+
+_VALUE = rf"""(?: ["'`“‘「](?P<quoted>[^\s"'`”’」][^\n"'`”’」]{{0,200}})["'`”’」] | {WORD} )"""
+_OF_WHAT = r"\ (?:for|of|to|on|in)(?:\ [\w.@'-]{1,40}){1,5}?"
+_VERB = r"\ (?:is|was|to|as|be)(?:\ (?:now|still|just|set\ to))?:?"
+_ENGLISH = re.compile(rf"(?:(?:{_OF_WHAT})?{_VERB} | {_OF_WHAT}:) \ {{1,8}} {_VALUE}", FLAGS)
+_CHINESE = re.compile(rf"\ ?(?:[\u4e00-\u9fff]{{0,5}}?[是为成叫]了?[:：]?|：)\ ? {_VALUE}", FLAGS)
+_ADJACENT = re.compile(rf"(?:\ {{1,8}}|(?<=[\u4e00-\u9fff])) {_VALUE}", FLAGS)
+_OWNER = re.compile(r"\b(?:my|our|his|her|admin|root|db|database|wi-?fi)\ (?:\w+\ )?$", FLAGS)
+_DIRECTIVES = ("requirepass", "masterauth")
+_DESCRIPTION = re.compile(
+    r"""null|none|true|false|string|optional|empty|blank|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|short|long
+      | safe|secure|secret|fine|reset|sent|also|here|there|what|same|(?:un)?known|hidden|shown|lost|chosen|given|that
+      | good|present|absent|different|plaintext|mandatory|read|write|never|always|this|kept|written|forgotten|used
+      | md5|sha-?\d+|base64|utf-?8|oauth2?|[bs]crypt|argon2\w*|pbkdf2\w*|[a-z]+(?:ed|ing|ly|ble|ive)""",
+    FLAGS,
+)
+
+
+def value_in_prose(text: str, label: Label) -> Span | None:
+    for pattern in (_ENGLISH, _CHINESE, _ADJACENT):
+        if (found := pattern.match(text, label.end)) and (span := _accepted(found, label)):
+            return span
+    return None
+
+
+def _accepted(found: re.Match[str], label: Label) -> Span | None:
+    if found["quoted"]:
+        is_verb = label.word in ("pass", "auth") and not found[0].startswith(" is ")
+        is_meant = not is_verb and (found.re is not _ADJACENT or looks_made_up(found["quoted"]))
+        return found.span("quoted") if is_meant and is_secret(found["quoted"], label) else None
+    value, start = found["word"].rstrip(".,;:?)\"'`"), found.start("word")
+    is_meant = looks_made_up(value) or (value.isalpha() and len(value) > 3 and _announces_a_word(found, label))
+    if is_meant and not _DESCRIPTION.fullmatch(value.rstrip("!")) and is_secret(value, label):
+        return start, start + len(value)
+    return None
+
+
+def _announces_a_word(found: re.Match[str], label: Label) -> bool:
+    """Whether the sentence is plain enough that even an everyday word must be the secret."""
+    following = found.string[found.end() : found.end() + 2]
+    if found.re is _ADJACENT:
+        return label.word in _DIRECTIVES or (label.name.startswith("--") and " -" in label.lead + following)
+    ends_clause = not (found["word"].isalpha() and following.startswith(" "))
+    return found.re is _CHINESE or bool(_OWNER.search(label.before)) or (ends_clause and " is " in found[0])
