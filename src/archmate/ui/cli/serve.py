@@ -29,8 +29,9 @@ def main(arguments: Arguments, job: Job, console: Console) -> int:
     if not (given.isascii() and given.isprintable()):
         raise UsageError("ARCHMATE_TOKEN must be printable ASCII, since it travels in a header.")
     token = given or secrets.token_urlsafe(24)
-    app = make_app(job.confined_to(arguments.root or ["."]), token, [arguments.host, *arguments.allow_host])
+    job = job.confined_to(arguments.root or ["."])
     with _listen(arguments.host, arguments.port) as listener:
+        app = make_app(job, token, [arguments.host, *arguments.allow_host], warm=True)
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(arguments.host, arguments.host)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         # A token that the user chose is a lasting secret, and this line may go to a log.

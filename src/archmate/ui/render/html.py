@@ -1,14 +1,17 @@
 """Blocks as HTML: a fragment for the web chat, or one self-contained page with no script."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
 from importlib.resources import files
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from archmate.analysis.diagram import Diagram
 from archmate.analysis.drawing import to_svg
+from archmate.context.citations import citations_in
 from archmate.phrase import Lang, Phrase, translate
 from archmate.ui.blocks import (
     Block,
@@ -50,8 +53,9 @@ def stylesheet() -> str:
     return files(__package__).joinpath("report.css").read_text(encoding="utf-8")
 
 
-def fragment(blocks: Iterable[Block], lang: Lang, id_prefix: str = "") -> str:
-    return "\n".join(_block(block, lang, f"{id_prefix}b{index}-") for index, block in enumerate(blocks))
+def fragment(blocks: Iterable[Block], lang: Lang, id_prefix: str = "", evidence: int = _EVIDENCE_SHOWN) -> str:
+    """`evidence` is how many lines to list behind each arrow of a diagram."""
+    return "\n".join(_block(block, lang, f"{id_prefix}b{index}-", evidence) for index, block in enumerate(blocks))
 
 
 def inline(line: Line, lang: Lang) -> str:
@@ -71,10 +75,33 @@ def prose(markdown: str) -> str:
 @cache
 def _markdown() -> MarkdownIt:
     """No raw HTML, and no image or link: an address in a reply is shown in full and never fetched."""
-    return MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
+    markdown = MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
+    markdown.add_render_rule("text", lambda _, tokens, at, *__: _with_places(tokens[at].content))
+    markdown.add_render_rule(
+        "code_inline", lambda _, tokens, at, *__: f"<code>{_with_places(tokens[at].content)}</code>"
+    )
+    for cell in ("th", "td"):
+        markdown.add_render_rule(f"{cell}_open", _without_style)
+    return markdown
 
 
-def _block(block: Block, lang: Lang, id_prefix: str) -> str:
+def _without_style(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
+    """A column's alignment would be an inline style, which the web chat's policy forbids."""
+    return f"<{tokens[at].tag}>"
+
+
+def _with_places(text: str) -> str:
+    names = "|".join(sorted({re.escape(one.file) for one in citations_in(text, {})}))
+    if not names:
+        return escape(text)
+    parts, end = [], 0
+    for found in re.finditer(rf"({names})(?::|：|#L)([0-9]{{1,7}})(?:[-–]L?[0-9]+)?", text):
+        parts += [escape(text[end : found.start()]), _place(Place(found[1], int(found[2])), escape(found[0]))]
+        end = found.end()
+    return "".join(parts) + escape(text[end:])
+
+
+def _block(block: Block, lang: Lang, id_prefix: str, evidence: int) -> str:
     match block:
         case Heading(text, level):
             return f"<h{level}>{inline(text, lang)}</h{level}>"
@@ -91,7 +118,7 @@ def _block(block: Block, lang: Lang, id_prefix: str) -> str:
             return f'<div class="prose">{prose(text)}</div>'
         case Figure(diagram):
             drawing = f'<div class="drawing">{to_svg(diagram, lang, id_prefix)}</div>'
-            return f"<figure>{drawing}{_evidence(diagram, lang, id_prefix)}</figure>"
+            return f"<figure>{drawing}{_evidence(diagram, lang, id_prefix, evidence)}</figure>"
 
 
 def _bullets(items: Iterable[Item], lang: Lang) -> str:
@@ -106,12 +133,12 @@ def _row(tag: str, cells: Sequence[str]) -> str:
     return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>"
 
 
-def _evidence(diagram: Diagram, lang: Lang, id_prefix: str) -> str:
+def _evidence(diagram: Diagram, lang: Lang, id_prefix: str, limit: int) -> str:
     labels = {box.id: box.label for box in diagram.boxes}
     sections = []
     for index, arrow in enumerate(diagram.arrows):
         if arrow.evidence:
-            edges, more = shortened(arrow.evidence, _EVIDENCE_SHOWN)
+            edges, more = shortened(arrow.evidence, limit)
             items = [*(Item([Place(edge.source, edge.line), " → ", edge.target]) for edge in edges), *map(Item, more)]
             title = inline([labels[arrow.source], " → ", labels[arrow.target], f" ({len(arrow.evidence):,})"], lang)
             summary = f'<summary class="{"error" if arrow.wrong else ""}">{title}</summary>'
@@ -127,5 +154,9 @@ def _span(span: Span, lang: Lang) -> str:
         return escape(translate(span, lang))
     text = escape(translate(span.text, lang))
     if isinstance(span, Place):
-        return f'<code class="place" data-file="{escape(span.file)}" data-line="{span.line}">{text}</code>'
+        return _place(span, text)
     return f'<span class="{span.style}">{text}</span>'
+
+
+def _place(place: Place, html: str) -> str:
+    return f'<code class="place" data-file="{escape(place.file)}" data-line="{place.line}">{html}</code>'

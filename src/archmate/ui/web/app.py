@@ -1,22 +1,73 @@
 """The whole server as one ASGI application."""
 
 from collections.abc import Collection
+from functools import cache
+from importlib.resources import files
+from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Response
 from starlette.types import ASGIApp
 
 from archmate.functions.job import Job
 from archmate.ui.gateway import gateway_routes
+from archmate.ui.render.html import stylesheet
+from archmate.ui.web import conversation_routes, function_routes, repository_routes
+from archmate.ui.web.desk import Desk
 from archmate.ui.web.guard import Guard
+from archmate.ui.web.refusals import DOCUMENTED, NotFound, handle_failures
 from archmate.version import __version__
 
+# Python's own table follows the Windows registry, where .js is often text/plain, and browsers then refuse the module.
+_MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css", "svg": "image/svg+xml"}
 
-def make_app(job: Job, token: str, host_names: Collection[str] = ()) -> ASGIApp:
-    app = FastAPI(title="Archmate", version=__version__, docs_url=None, redoc_url=None, openapi_url="/api/openapi.json")
+
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        if self.openapi_schema is None:
+            document = super().openapi()
+            function_routes.spell_out_functions(document["paths"])
+            document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+            document["security"] = [{"token": []}]
+            document["paths"]["/healthz"]["get"]["security"] = []
+        return super().openapi()
+
+
+def make_app(job: Job, token: str, host_names: Collection[str] = (), *, warm: bool = False) -> ASGIApp:
+    app = _Api(
+        title="Archmate",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        openapi_url="/api/openapi.json",
+        generate_unique_id_function=lambda route: route.name,
+        redirect_slashes=False,
+    )
+    app.state.desk = desk = Desk(job)
     app.router.routes.extend(gateway_routes(job))
+    handle_failures(app)
+    for module in (conversation_routes, repository_routes, function_routes):
+        app.include_router(module.routes, prefix="/api", responses=DOCUMENTED)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return await static("index.html")
+
+    @app.get("/static/{name}", include_in_schema=False)
+    async def static(name: str) -> Response:
+        if name not in _static_files():
+            raise NotFound("The page has no such file.")
+        return Response(_static_files()[name], media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
+
+    if warm:
+        desk.warm()
     return Guard(app, token, host_names)
+
+
+@cache
+def _static_files() -> dict[str, bytes]:
+    own = {file.name: file.read_bytes() for file in files(__package__).joinpath("static").iterdir()}
+    return own | {"report.css": stylesheet().encode()}

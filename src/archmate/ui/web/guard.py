@@ -1,4 +1,4 @@
-"""What every request must pass: Host, Origin, the token and the size limit. Every response gets the security headers."""
+"""What every request must pass: Host, Origin, the token and the size limit. Every response gets security headers."""
 
 import hmac
 import ipaddress
@@ -19,12 +19,14 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"same-origin"),
     (b"cross-origin-resource-policy", b"same-origin"),
+    (b"cache-control", b"no-store"),
 ]
 
 
 def refusal(status: int, code: str, message: str) -> Response:
     """An error in OpenAI's shape, which the whole server uses."""
-    error = {"message": message, "type": "invalid_request_error", "param": None, "code": code}
+    kind = "server_error" if status >= 500 else "invalid_request_error"
+    error = {"message": message.encode(errors="replace").decode(), "type": kind, "param": None, "code": code}
     return JSONResponse({"error": error}, status, {"www-authenticate": "Bearer"} if status == 401 else None)
 
 

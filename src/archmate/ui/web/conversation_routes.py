@@ -1,0 +1,182 @@
+"""`/api/conversations`: request, card, correction, confirmation, events and results."""
+
+from collections.abc import AsyncIterable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Path, Response
+from fastapi.sse import EventSourceResponse
+
+from archmate.conversation import store
+from archmate.conversation.model import Outcome, Step, Turn
+from archmate.errors import UsageError
+from archmate.functions.arguments import checked
+from archmate.functions.registry import FUNCTIONS, ROUTED
+from archmate.phrase import Lang, language_of
+from archmate.ui.render import to_json
+from archmate.ui.transcript import exported
+from archmate.ui.web.desk import Desk, TheDesk
+from archmate.ui.web.live import Live
+from archmate.ui.web.presenting import conversation_view, folder_view, outcome_view
+from archmate.ui.web.refusals import Conflict, NotFound
+from archmate.ui.web.shapes import (
+    Asking,
+    Confirmation,
+    ConversationView,
+    Correction,
+    Happening,
+    Listed,
+    OutcomeView,
+    Where,
+)
+
+routes = APIRouter(prefix="/conversations", tags=["conversations"])
+
+
+def _live(id: str, desk: TheDesk) -> Live:
+    return desk.live(id)
+
+
+Open = Annotated[Live, Depends(_live)]
+Index = Annotated[int, Path(ge=0, description="Counted from 0")]
+
+
+@routes.get("")
+def list_conversations(desk: TheDesk) -> list[Listed]:
+    return [
+        Listed(id=one.id, title=one.title, repository=folder_view(one.repo), updated=one.updated)
+        for one in store.listings()
+        if desk.serves(one.repo)
+    ]
+
+
+@routes.post("", status_code=201)
+def start_conversation(desk: TheDesk) -> ConversationView:
+    return conversation_view(desk.live(store.create().id), "en")
+
+
+@routes.get("/{id}")
+def show_conversation(live: Open, lang: Lang = "en") -> ConversationView:
+    return conversation_view(live, lang)
+
+
+@routes.delete("/{id}", status_code=204)
+def delete_conversation(id: str, desk: TheDesk) -> None:
+    desk.delete(id)
+
+
+@routes.get("/{id}/export", response_class=Response, responses={200: {"content": {"text/markdown": {}}}})
+def export_conversation(live: Open) -> Response:
+    conversation = store.load(live.session.conversation.id)
+    name = {"content-disposition": f'attachment; filename="archmate-{conversation.id}.md"'}
+    return Response(exported(conversation).encode(errors="replace"), headers=name, media_type="text/markdown")
+
+
+@routes.put("/{id}/repository")
+def choose_repository(where: Where, live: Open, desk: TheDesk, lang: Lang = "en") -> ConversationView:
+    """A git URL is cloned before the reply."""
+    with desk.working(live, "opening"):
+        desk.job.repository(where.repo, where.ref or None)
+        _drop_waiting_turn(live)
+        live.session.choose_repository(desk.absolute(where.repo), where.ref or None)
+    return conversation_view(live, lang)
+
+
+@routes.post("/{id}/turns", status_code=201)
+def propose(asking: Asking, live: Open, desk: TheDesk, lang: Lang = "en") -> ConversationView:
+    """Adds a turn that waits to be confirmed. A model writes in Chinese if `lang` or the request is Chinese."""
+    with desk.working(live, "proposing", asking.request):
+        _drop_waiting_turn(live)
+        live.session.propose(asking.request, "zh" if lang == "zh" else language_of(asking.request))
+    return conversation_view(live, lang)
+
+
+@routes.put("/{id}/turns/{turn}/steps/{step}")
+def correct(
+    turn: Index, step: Index, correction: Correction, live: Open, desk: TheDesk, lang: Lang = "en"
+) -> ConversationView:
+    """Sends a step elsewhere. Once it is run, the router learns from it."""
+    if correction.route in FUNCTIONS and correction.route not in ROUTED:
+        raise UsageError(f"{correction.route} cannot be chosen in a conversation.")
+    with desk.working(live, "proposing"):
+        _waiting(live, turn)
+        live.session.correct(step, correction.route)
+    return conversation_view(live, lang)
+
+
+@routes.post("/{id}/turns/{turn}/run", status_code=202)
+def confirm(turn: Index, confirmation: Confirmation, live: Open, desk: TheDesk, lang: Lang = "en") -> ConversationView:
+    """Starts the waiting turn. It goes on whether or not anyone follows its events."""
+    with desk.running_afterwards(live):
+        steps = _waiting(live, turn).steps
+        if len(confirmation.arguments) > len(steps):
+            raise UsageError(f"The request has no step {len(steps) + 1}.")
+        changes = dict(enumerate(confirmation.arguments))
+        for number, arguments in enumerate([_changed(one, changes.get(at, {}), desk) for at, one in enumerate(steps)]):
+            live.session.set_arguments(number, arguments)
+    return conversation_view(live, lang)
+
+
+@routes.post("/{id}/turns/{turn}/dismiss")
+def dismiss(turn: Index, live: Open, lang: Lang = "en") -> ConversationView:
+    with live.claimed("proposing"):
+        _waiting(live, turn)
+        live.session.dismiss()
+    return conversation_view(live, lang)
+
+
+@routes.post("/{id}/stop", status_code=204)
+def stop(live: Open) -> None:
+    live.stop()
+
+
+@routes.get("/{id}/events", response_class=EventSourceResponse)
+async def follow_events(live: Open, lang: Lang = "en") -> AsyncIterable[Happening]:
+    """Everything that the current or last piece of work has said, from its start to its `end`."""
+    async for happening in live.log.follow(lang):
+        yield happening
+
+
+@routes.get("/{id}/turns/{turn}/outcomes/{outcome}")
+def show_outcome(turn: Index, outcome: Index, live: Open, lang: Lang = "en") -> OutcomeView:
+    _outcome(live, turn, outcome)
+    return outcome_view(live.session.conversation, turn, outcome, lang)
+
+
+@routes.get("/{id}/turns/{turn}/outcomes/{outcome}/json", response_model=dict[str, Any])
+def outcome_as_json(turn: Index, outcome: Index, live: Open) -> Response:
+    """A result as `--format json` gives it, or the `text` of an answer or an error."""
+    found = _outcome(live, turn, outcome)
+    return json_response(found.result if found.kind == "result" else {"text": found.text})
+
+
+def json_response(value: object, lang: Lang = "en") -> Response:
+    return Response(to_json(value, lang).encode(errors="replace"), media_type="application/json")
+
+
+def _outcome(live: Live, turn: int, outcome: int) -> Outcome:
+    turns = live.session.conversation.turns
+    if turn >= len(turns) or outcome >= len(turns[turn].outcomes):
+        raise NotFound("The conversation has no such message.")
+    return turns[turn].outcomes[outcome]
+
+
+def _waiting(live: Live, turn: int) -> Turn:
+    """Naming the turn keeps one tab from confirming a card that another tab has replaced."""
+    turns = live.session.conversation.turns
+    if turn != len(turns) - 1 or turns[turn].status != "proposed":
+        raise Conflict("That request is not waiting to be confirmed.")
+    return turns[turn]
+
+
+def _drop_waiting_turn(live: Live) -> None:
+    if any(turn.status == "proposed" for turn in live.session.conversation.turns[-1:]):
+        live.session.dismiss()
+
+
+def _changed(step: Step, changes: dict[str, Any], desk: Desk) -> dict[str, object]:
+    parameters = FUNCTIONS[step.function].offered_parameters if step.function else []
+    arguments = checked(parameters, step.arguments | changes)
+    for parameter in parameters:
+        if parameter.name == "repo" and (repo := arguments.get("repo") or parameter.default):
+            arguments["repo"] = desk.absolute(str(repo))
+    return arguments

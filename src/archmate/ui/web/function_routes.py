@@ -1,0 +1,45 @@
+"""`POST /api/functions/{name}`: the functions that the MCP server offers, over HTTP."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Response
+
+from archmate.functions.arguments import checked, json_schema
+from archmate.functions.registry import Function
+from archmate.phrase import Lang
+from archmate.ui.web.conversation_routes import json_response
+from archmate.ui.web.desk import ClientLeft, TheDesk
+from archmate.ui.web.refusals import NotFound
+
+routes = APIRouter(tags=["functions"])
+
+
+@routes.post("/functions/{name}", response_model=dict[str, Any])
+def call_function(
+    name: str, arguments: Annotated[dict[str, Any], Body()], desk: TheDesk, left: ClientLeft, lang: Lang = "en"
+) -> Response:
+    """The result is what the command gives with `--format json`."""
+    function = _offered().get(name)
+    if function is None:
+        raise NotFound(f"There is no function {name!r}. The functions are: {', '.join(_offered())}.")
+    with desk.serving(left):
+        result = function.run(checked(function.offered_parameters, arguments), desk.job.speaking(lang))
+    return json_response(result, lang)
+
+
+def spell_out_functions(paths: dict[str, Any]) -> None:
+    """In an OpenAPI document, give each function its own path and arguments."""
+    general = paths.pop("/api/functions/{name}")["post"]
+    general["parameters"] = [parameter for parameter in general["parameters"] if parameter["in"] != "path"]
+    for name, function in _offered().items():
+        operation = deepcopy(general) | {"operationId": name, "summary": str(function.summary)}
+        operation["requestBody"]["content"]["application/json"]["schema"] = json_schema(function.parameters)
+        paths[f"/api/functions/{name}"] = {"post": operation}
+
+
+def _offered() -> Mapping[str, Function]:
+    from archmate.ui.mcp.server import TOOLS
+
+    return TOOLS

@@ -1,0 +1,138 @@
+"""Conversations as the page shows them, with no URL's credentials."""
+
+from pathlib import PurePath
+from typing import Any
+
+from archmate.conversation.model import Conversation, Step, Turn
+from archmate.functions.arguments import Parameter
+from archmate.functions.registry import FUNCTIONS
+from archmate.phrase import Lang, translate
+from archmate.repository.address import is_url, project_name, without_credentials
+from archmate.ui.render.html import fragment
+from archmate.ui.stored_blocks import from_stored
+from archmate.ui.transcript import DECIDERS, route_title, title_of
+from archmate.ui.web.live import Live
+from archmate.ui.web.shapes import (
+    ConversationView,
+    Folder,
+    FormField,
+    OutcomeView,
+    Route,
+    SentView,
+    StepView,
+    TurnView,
+    Where,
+)
+
+_MULTI_LINE = ("rules", "document", "previous")
+_FROM_THE_DRAFT = ("rules", "previous", "spec")
+_EVIDENCE_SHOWN = 2000
+
+
+def conversation_view(live: Live, lang: Lang) -> ConversationView:
+    # Read first: a run that ends meanwhile must not look like one that was cut off.
+    activity, conversation = live.activity, live.session.conversation
+    turns = [_turn_view(turn, lang) for turn in conversation.turns]
+    activity = "running" if live.activity == "running" else activity
+    for turn in turns:
+        if activity == "running" and turn is turns[-1]:
+            turn.status = "running" if turn.status == "proposed" else turn.status
+        elif turn.status == "running":
+            turn.status = "interrupted"
+        elif turn.status == "proposed" and turn is not turns[-1]:
+            turn.status = "stopped"
+    return ConversationView(
+        id=conversation.id,
+        repository=folder_view(conversation.repo),
+        ref=conversation.ref,
+        activity=activity,
+        pending=_safe(live.pending),
+        turns=turns,
+    )
+
+
+def folder_view(repo: str | None) -> Folder | None:
+    if repo is None:
+        return None
+    return Folder(name=project_name(repo) if is_url(repo) else PurePath(repo).name, path=without_credentials(repo))
+
+
+def route_view(name: str, lang: Lang) -> Route:
+    return Route(name=name, title=translate(route_title(name), lang))
+
+
+def outcome_view(conversation: Conversation, turn: int, number: int, lang: Lang) -> OutcomeView:
+    outcome = conversation.turns[turn].outcomes[number]
+    result = outcome.result if outcome.function else {}
+    return OutcomeView(
+        kind=outcome.kind,
+        html=fragment(from_stored(outcome.view), lang, f"t{turn}o{number}", _EVIDENCE_SHOWN),
+        where=_where(conversation, turn, outcome.step),
+        has_findings=bool(result.get("findings")),
+        dsl=result.get("dsl"),
+        sent=[SentView(**one) for one in outcome.sent],
+    )
+
+
+def _where(conversation: Conversation, turn: int, step: int) -> Where | None:
+    """The repository of the newest step up to this one that gave a result on a repository."""
+    steps = [
+        earlier.steps[outcome.step]
+        for number, earlier in enumerate(conversation.turns[: turn + 1])
+        for outcome in earlier.outcomes
+        if outcome.kind == "result" and (number, outcome.step) <= (turn, step)
+    ]
+    places = [(one.arguments.get("repo"), one.arguments.get("ref")) for one in reversed(steps)]
+    places.append((conversation.repo, conversation.ref))
+    return next((Where(repo=without_credentials(repo), ref=ref) for repo, ref in places if repo), None)
+
+
+def _turn_view(turn: Turn, lang: Lang) -> TurnView:
+    return TurnView(
+        request=_safe(turn.request),
+        status=turn.status,
+        steps=[_step_view(step, lang) for step in turn.steps],
+        outcomes=[outcome.step for outcome in turn.outcomes],
+    )
+
+
+def _step_view(step: Step, lang: Lang) -> StepView:
+    parameters = FUNCTIONS[step.function].offered_parameters if step.function else []
+    return StepView(
+        text=_safe(step.text),
+        kind=step.kind,
+        route=step.function or step.expert,
+        title=translate(title_of(step), lang),
+        decided_by=step.decided_by,
+        decider=translate(DECIDERS[step.decided_by], lang),
+        confidence=step.confidence,
+        alternatives=[route_view(name, lang) for name in step.alternatives],
+        rewritten=step.rewritten,
+        uses_draft=step.uses_draft,
+        fields=[_field(one, step, lang) for one in parameters if not (step.uses_draft and one.name in _FROM_THE_DRAFT)],
+    )
+
+
+def _field(parameter: Parameter, step: Step, lang: Lang) -> FormField:
+    value = step.arguments.get(parameter.name)
+    return FormField(
+        name=parameter.name,
+        help=translate(parameter.help, lang),
+        control=_control(parameter, value),
+        choices=list(parameter.choices),
+        required=parameter.required,
+        default=parameter.default,
+        value=_safe(value) if isinstance(value, str) else value,
+    )
+
+
+def _control(parameter: Parameter, value: object) -> Any:
+    if parameter.many or parameter.choices:
+        return "lines" if parameter.many else "select"
+    if parameter.type is not str:
+        return "checkbox" if parameter.type is bool else "number"
+    return "text" if parameter.name in _MULTI_LINE or "\n" in str(value) else "line"
+
+
+def _safe(text: str) -> str:
+    return without_credentials(text, keep_queries=True)

@@ -1,0 +1,120 @@
+"""The repositories on offer, their source, and rules that are being edited."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from fastapi import APIRouter
+
+from archmate.functions.registry import FUNCTIONS, ROUTED
+from archmate.phrase import Lang
+from archmate.repository.excerpt import excerpt_of
+from archmate.routing.expert import experts_of
+from archmate.spec import validate
+from archmate.ui.render import blocks_of
+from archmate.ui.render.html import fragment
+from archmate.ui.web.desk import ClientLeft, TheDesk
+from archmate.ui.web.presenting import route_view
+from archmate.ui.web.refusals import NotFound
+from archmate.ui.web.shapes import (
+    ExcerptsQuery,
+    Folder,
+    Lines,
+    OutcomeView,
+    Rules,
+    RulesCheck,
+    RulesProblem,
+    Setup,
+    Source,
+    SourceQuery,
+    Where,
+)
+
+routes = APIRouter(tags=["repositories"])
+
+_MAX_REPOSITORIES = 500
+_MAX_CANDIDATES = 50
+_MAX_EXCERPT_LINE = 400
+_PROJECT_MARKS = (".git", "pom.xml", "build.gradle", "build.gradle.kts", "package.json", "pyproject.toml", "go.mod")
+
+
+@routes.get("/setup")
+def show_setup(desk: TheDesk, lang: Lang = "en") -> Setup:
+    """The repositories under the served folders, and where a request can be sent."""
+    job = desk.job
+    folders = (folder for root in job.roots or () for folder in _repositories(root))
+    return Setup(
+        repositories=list(islice({one.path: one for one in folders}.values(), _MAX_REPOSITORIES)),
+        routes=[route_view(name, lang) for name in [*ROUTED, *(expert.name for expert in experts_of(job.settings))]],
+        has_model=job.models.available,
+    )
+
+
+@routes.post("/source")
+def read_source(query: SourceQuery, desk: TheDesk, left: ClientLeft) -> Source:
+    """A file that the repository lists. One that git ignores is never shown."""
+    with desk.serving(left):
+        repository = desk.job.repository(query.repo, query.ref, refresh=False)
+        ending = f"/{query.file.removeprefix('./')}"
+        fitting = (path for path in repository.paths if f"/{path}".endswith(ending))
+        files = [query.file] if query.file in repository else list(islice(fitting, _MAX_CANDIDATES))
+        if len(files) > 1:
+            return Source(files=files, text=None)
+        text = repository.read(files[0]) if files else None
+    if text is None:
+        reason = next(iter(repository.problems.values()), f"{repository.name} has no such file")
+        raise NotFound(f"Cannot show {query.file}: {reason}.")
+    return Source(files=files, text=text)
+
+
+@routes.post("/excerpts")
+def read_excerpts(query: ExcerptsQuery, desk: TheDesk, left: ClientLeft) -> list[Lines | None]:
+    """For each place, its line and the one on either side, or null."""
+    with desk.serving(left):
+        repository = desk.job.repository(query.repo, query.ref, refresh=False)
+        excerpts = [excerpt_of(repository, place.file, place.line, 1) for place in query.places]
+    return [Lines(line=one.line, text=_clipped(one.text)) if one and one.text else None for one in excerpts]
+
+
+@routes.post("/rules/problems")
+def find_problems(rules: Rules, desk: TheDesk) -> list[RulesProblem]:
+    with desk.slot():
+        problems = validate(rules.rules)
+    return [RulesProblem(**{name: getattr(one, name) for name in RulesProblem.model_fields}) for one in problems]
+
+
+@routes.post("/rules/check")
+def check_with_rules(query: RulesCheck, desk: TheDesk, left: ClientLeft) -> OutcomeView:
+    """Checks a repository against rules that are not saved anywhere."""
+    check = FUNCTIONS["check"]
+    with desk.serving(left):
+        report = check.run({"repo": query.repo, "ref": query.ref, "rules": query.rules}, desk.job.speaking(query.lang))
+    html = fragment(blocks_of(check, report), query.lang, "editor")
+    where = Where(repo=query.repo, ref=query.ref)
+    return OutcomeView(kind="result", html=html, where=where, has_findings=bool(report.findings))
+
+
+def _repositories(root: Path) -> Iterator[Folder]:
+    """The root, the projects in it, and those one level further down, as in `owner/name`."""
+    yield Folder(name=root.name or str(root), path=str(root))
+    for child in _subfolders(root):
+        for folder in filter(_is_project, [child] if _is_project(child) else _subfolders(child)):
+            yield Folder(name=folder.relative_to(root).as_posix(), path=str(folder))
+
+
+def _subfolders(folder: Path) -> list[Path]:
+    try:
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        return []
+    return [folder / name for name in sorted(names) if not name.startswith(".") and name != "node_modules"]
+
+
+def _is_project(folder: Path) -> bool:
+    return any(os.path.lexists(folder / mark) for mark in _PROJECT_MARKS)
+
+
+def _clipped(text: str) -> str:
+    return "\n".join(line[:_MAX_EXCERPT_LINE] for line in text.split("\n"))

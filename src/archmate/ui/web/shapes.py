@@ -1,0 +1,188 @@
+"""What the API takes and gives."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from archmate.conversation.model import Status, StepKind
+from archmate.phrase import Lang
+
+Activity = Literal["idle", "opening", "proposing", "running"]
+MAX_REQUEST_CHARACTERS = 100_000
+MAX_RULES_CHARACTERS = 1_000_000
+MAX_EXCERPTS = 200
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _encodable(cls, value: object) -> object:
+        """JSON can spell half of a surrogate pair, and so can a file's name. UTF-8 cannot."""
+        return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+class Cause(Shape):
+    message: str
+    type: str
+    param: str | None
+    code: str
+
+
+class Refusal(Shape):
+    error: Cause
+
+
+class Where(Shape):
+    repo: str = Field(min_length=1, max_length=4000, examples=["."])
+    """A folder under the served ones, or a git URL."""
+    ref: str | None = Field(None, max_length=250)
+
+
+class Asking(Shape):
+    request: str = Field(max_length=MAX_REQUEST_CHARACTERS, examples=["draw the layers"])
+
+
+class Correction(Shape):
+    route: str = Field(examples=["list_endpoints"])
+    """A function's or an expert's name."""
+
+
+class Confirmation(Shape):
+    arguments: list[dict[str, Any]] = []
+    """For each step, the arguments to change. Null puts one back to its default."""
+
+
+class Route(Shape):
+    name: str
+    title: str
+
+
+class Folder(Shape):
+    name: str
+    path: str
+
+
+class Setup(Shape):
+    repositories: list[Folder]
+    routes: list[Route]
+    has_model: bool
+
+
+class FormField(Shape):
+    name: str
+    help: str
+    control: Literal["line", "text", "lines", "number", "checkbox", "select"]
+    choices: list[str]
+    required: bool
+    default: Any
+    value: Any
+
+
+class StepView(Shape):
+    text: str
+    kind: StepKind
+    route: str | None
+    title: str
+    decided_by: str
+    decider: str
+    """`decided_by` in words."""
+    confidence: float | None
+    alternatives: list[Route]
+    rewritten: str | None
+    uses_draft: bool
+    fields: list[FormField]
+
+
+class TurnView(Shape):
+    request: str
+    status: Status | Literal["interrupted"]
+    steps: list[StepView]
+    outcomes: list[int]
+    """For each finished message, the step that it came from."""
+
+
+class ConversationView(Shape):
+    id: str
+    repository: Folder | None
+    ref: str | None
+    activity: Activity
+    pending: str
+    """The request that is being routed."""
+    turns: list[TurnView]
+
+
+class Listed(Shape):
+    id: str
+    title: str
+    repository: Folder | None
+    updated: str
+
+
+class SentView(Shape):
+    model: str | None
+    text: str
+    redacted: dict[str, int]
+
+
+class OutcomeView(Shape):
+    kind: Literal["result", "answer", "error"]
+    html: str
+    where: Where | None
+    """The repository that its places are in."""
+    has_findings: bool = False
+    dsl: str | None = None
+    sent: list[SentView] = []
+
+
+class Happening(Shape):
+    """`outcome` says that a message is finished and stored, and `end` that the work is over."""
+
+    kind: Literal["progress", "notice", "answer", "reasoning", "choice", "dsl", "outcome", "error", "end"]
+    text: str = ""
+    done: int = 0
+    total: int = 0
+
+
+class SourceQuery(Where):
+    file: str = Field(max_length=4000, examples=["README.md"])
+    """A path in the repository, or the end of one."""
+
+
+class Source(Shape):
+    files: list[str]
+    """The files that the name fits."""
+    text: str | None
+    """Null when it fits several."""
+
+
+class Spot(Shape):
+    file: str
+    line: int = Field(ge=0, le=10**8)
+
+
+class ExcerptsQuery(Where):
+    places: list[Spot] = Field(max_length=MAX_EXCERPTS)
+
+
+class Lines(Shape):
+    line: int
+    """The number of the first."""
+    text: str
+
+
+class Rules(Shape):
+    rules: str = Field(max_length=MAX_RULES_CHARACTERS, examples=['include("preset:rest")'])
+
+
+class RulesCheck(Where, Rules):
+    lang: Lang = "en"
+
+
+class RulesProblem(Shape):
+    line: int
+    column: int
+    severity: Literal["error", "warning"]
+    message: str
+    suggestion: str

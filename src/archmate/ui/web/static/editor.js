@@ -1,0 +1,118 @@
+// The rules editor: errors as you type, and a check on the spot. It never writes to the repository.
+
+import { api } from "./api.js";
+import { openDialog } from "./dialog.js";
+import { button, download, drafts, fill, h, icon, isComposing } from "./dom.js";
+import { reportElement } from "./outcome.js";
+import { lineNumbers } from "./source.js";
+import { lang, say } from "./words.js";
+
+const RULES_FILE = "archmate.rules";
+const PAUSE_MS = 200;
+const PROBLEMS_SHOWN = 50;
+const STARTER = `foundation {
+    layered {
+        layer("web") { pattern(".*(api|web|controller)"); optional() }
+        layer("domain") { pattern(".*(domain|model)"); optional() }
+        layer("storage") { pattern(".*(infrastructure|repository)"); optional() }
+
+        dependency {
+            "web" dependedOn "domain"
+            "storage" dependedOn "domain"
+        }
+    }
+}
+`;
+
+/** It starts from `text`, or else from the last edit, the repository's own rules, or an example. */
+export function openEditor(where, text) {
+  return new Editor(where).start(text ?? drafts.get(`rules/${where.repo}`));
+}
+
+class Editor {
+  #where;
+  #timer;
+  #checking;
+  #numbers = h("div.numbers", { "aria-hidden": "true" });
+  #problems = h("div.problems", { role: "status" });
+  #result = h("div.result", h("p.hint", say("editorHint")));
+  #input = h("textarea", {
+    wrap: "off",
+    spellcheck: "false",
+    autocapitalize: "off",
+    autofocus: true,
+    "aria-label": say("rules"),
+    oninput: () => this.#edited(),
+    onscroll: () => (this.#numbers.scrollTop = this.#input.scrollTop),
+    onkeydown: (event) => this.#press(event),
+  });
+
+  constructor(where) {
+    this.#where = where;
+    const actions = h(
+      "div.actions",
+      button(".primary", () => this.#check(), say("check", where.repo.replace(/(\.git)?\/*$/, "").split(/[/\\:]/).at(-1))),
+      button("", () => download(RULES_FILE, this.#input.value), icon("download"), say("save")),
+      button(".quiet", () => this.start(null), say("startOver")),
+    );
+    const writing = h("div.writing", h("div.sheet", this.#numbers, this.#input), this.#problems, actions);
+    openDialog(".editor", say("editor"), h("div.body", writing, this.#result)).addEventListener("close", () => this.#checking?.abort());
+  }
+
+  async start(text) {
+    this.#input.readOnly = true;
+    this.#input.value = text ?? (await this.#ownRules()) ?? say("starter") + STARTER;
+    this.#input.readOnly = false;
+    this.#input.setSelectionRange(0, 0);
+    this.#edited();
+    if (text === null) drafts.drop(`rules/${this.#where.repo}`);
+  }
+
+  async #ownRules() {
+    const source = await api("POST", "/source", { ...this.#where, file: RULES_FILE }).catch(() => null);
+    return source?.files[0] === RULES_FILE ? source.text : null;
+  }
+
+  #edited() {
+    const rules = this.#input.value;
+    drafts.set(`rules/${this.#where.repo}`, rules);
+    this.#numbers.textContent = lineNumbers(1, rules.split("\n").length);
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#validate(rules), PAUSE_MS);
+  }
+
+  async #validate(rules) {
+    const lines = await api("POST", "/rules/problems", { rules }).then(
+      (problems) => (problems.length ? problems.slice(0, PROBLEMS_SHOWN).map((one) => this.#problem(one)) : h("p.good", say("noProblems"))),
+      (error) => h("p.error", error.message),
+    );
+    if (rules === this.#input.value) fill(this.#problems, lines);
+  }
+
+  #problem({ line, column, severity, message, suggestion }) {
+    const goThere = () => {
+      const before = this.#input.value.split("\n").slice(0, line - 1);
+      const start = before.reduce((sum, one) => sum + one.length + 1, column - 1);
+      this.#input.setSelectionRange(start, start);
+      this.#input.focus();
+    };
+    return button(".problem", goThere, h(`code.${severity}`, `${line}:${column}`), h("span", `${message} `, h("span.dim", suggestion)));
+  }
+
+  #press(event) {
+    if (event.key !== "Enter" || isComposing(event) || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    this.#check();
+  }
+
+  async #check() {
+    this.#checking?.abort();
+    const { signal } = (this.#checking = new AbortController());
+    fill(this.#result, h("div.status", h("span.spinner"), say("running")));
+    const shown = await api("POST", "/rules/check", { ...this.#where, rules: this.#input.value, lang }, signal).then(
+      reportElement,
+      (error) => h("pre.error", error.message),
+    );
+    if (!signal.aborted) fill(this.#result, shown).scrollIntoView({ block: "nearest" });
+  }
+}

@@ -1,0 +1,60 @@
+// A finished message. The server draws it; this makes it something to explore.
+
+import { address } from "./api.js";
+import { explorable } from "./diagram.js";
+import { button, h, parsed, pressable } from "./dom.js";
+import { openEditor } from "./editor.js";
+import { filterFindings } from "./findings.js";
+import { filterTables, Rows } from "./rows.js";
+import { openSource } from "./source.js";
+import { say } from "./words.js";
+
+const COPIED_MS = 1500;
+
+export function outcomeElement(outcome, path, fallback) {
+  const json = h("a.button.quiet", { href: address(`${path}/json`), download: "archmate-result.json" }, "JSON");
+  const edit = outcome.dsl && button("", () => openEditor(outcome.where ?? fallback, outcome.dsl), say("edit"));
+  return h(
+    "div.outcome",
+    { "data-kind": outcome.kind },
+    reportElement(outcome),
+    outcome.sent.map(sentElement),
+    outcome.kind === "result" && h("div.tools", edit, json),
+  );
+}
+
+/** Long lists are cut down before they reach the page, so that only what is shown is ever laid out. */
+export function reportElement({ html, where, has_findings }) {
+  const report = h("div.report", parsed(html));
+  if (where) {
+    report.querySelectorAll(".place").forEach(pressable);
+    report.addEventListener("click", ({ target }) => {
+      const place = target.closest(".place")?.dataset;
+      if (place) openSource(where, place.file, Number(place.line));
+    });
+  }
+  for (const block of report.querySelectorAll("pre")) copyable(block);
+  if (has_findings) filterFindings(report, where);
+  filterTables(report);
+  for (const list of report.querySelectorAll(":scope > ul:not(.findings), .evidence ul")) new Rows(list, list).show();
+  report.querySelectorAll("figure").forEach(explorable);
+  return report;
+}
+
+function copyable(block) {
+  if (!navigator.clipboard) return;
+  const copy = button(".chip", async () => {
+    await navigator.clipboard.writeText(block.textContent);
+    copy.textContent = say("copied");
+    setTimeout(() => (copy.textContent = say("copy")), COPIED_MS);
+  }, say("copy"));
+  const frame = h("div.copyable");
+  block.replaceWith(frame);
+  frame.append(block, copy);
+}
+
+function sentElement({ model, text, redacted }) {
+  const hidden = Object.entries(redacted).map(([kind, count]) => `${kind} × ${count}`).join(", ");
+  const facts = [say("sent", model ?? "?"), say("characters", text.length), hidden && say("redacted", hidden)];
+  return h("details.sent", h("summary", facts.filter(Boolean).join(" · ")), h("pre", { tabindex: 0 }, text));
+}

@@ -1,0 +1,73 @@
+// Lists and tables that show a page of their rows at a time.
+
+import { button, fill, h } from "./dom.js";
+import { say } from "./words.js";
+
+const FIRST_PAGE = 25;
+const NEXT_PAGE = 100;
+const FILTER_FROM = 8;
+
+export class Rows {
+  #container;
+  #all;
+  #texts;
+  #matching;
+  #shown = 0;
+  #more = button(".quiet.show-more", () => this.#reveal(NEXT_PAGE));
+  onshown = () => {};
+
+  /** `container` holds the rows, and the button for more goes after `frame`. */
+  constructor(container, frame, firstPage = FIRST_PAGE) {
+    this.#container = container;
+    this.#all = [...container.children];
+    this.#texts = this.#all.map((row) => [...row.childNodes].map((part) => part.textContent).join(" ").toLowerCase());
+    this.firstPage = firstPage;
+    this.total = this.#all.length;
+    frame.after(this.#more);
+  }
+
+  /** Shows the rows whose text passes the test, and returns how many do. */
+  show(test = () => true) {
+    this.#matching = this.#all.filter((_, at) => test(this.#texts[at]));
+    this.#shown = 0;
+    fill(this.#container);
+    this.#reveal(this.firstPage);
+    return this.#matching.length;
+  }
+
+  #reveal(count) {
+    const rows = this.#matching.slice(this.#shown, this.#shown + count);
+    this.#container.append(...rows);
+    this.#shown += rows.length;
+    this.#more.hidden = this.#shown === this.#matching.length;
+    this.#more.textContent = say("showMore", this.#matching.length - this.#shown);
+    this.onshown(rows);
+  }
+}
+
+/** `apply(test)` hides what fails the test and returns how many rows are left. A text passes if it has every word. */
+export function filterBar(label, total, apply, ...controls) {
+  const count = h("span.hint", { role: "status" });
+  const input = h("input", { type: "search", placeholder: label, "aria-label": label });
+  const update = () => {
+    const words = input.value.toLowerCase().split(/\s+/);
+    count.textContent = say("matching", apply((text) => words.every((word) => text.includes(word))), total);
+  };
+  update();
+  return h("div.filter", { oninput: update }, input, controls, count);
+}
+
+export function filterTables(report) {
+  const tables = [...report.querySelectorAll(":scope > .table:has(thead)")];
+  const rows = tables.map((table) => new Rows(table.querySelector("tbody"), table));
+  const total = rows.reduce((sum, one) => sum + one.total, 0);
+  const apply = (test) =>
+    rows.reduce((sum, one, at) => {
+      const count = one.show(test);
+      tables[at].hidden = !count;
+      return sum + count;
+    }, 0);
+  if (total < FILTER_FROM) return apply();
+  const title = tables[0].previousElementSibling;
+  (title?.matches("h3") ? title : tables[0]).before(filterBar(say("filterRows"), total, apply));
+}

@@ -1,0 +1,91 @@
+// Work in progress. The server replays it from its start, so attaching late, as after a reload, shows the same.
+
+import { address } from "./api.js";
+import { complain } from "./dialog.js";
+import { fill, h } from "./dom.js";
+import { say } from "./words.js";
+
+const NEAR_THE_END_PX = 80;
+const DRAFTS = {
+  answer: () => h("div.answer"),
+  choice: () => h("div.choice"),
+  dsl: () => h("pre.dsl"),
+  reasoning: () => h("details.reasoning", h("summary", say("reasoning"))),
+};
+
+export class Stream {
+  #chat;
+  #source = null;
+  #activity = "idle";
+  #notices = h("div");
+  #drafts = h("div.drafts");
+  #stage = h("span");
+  #bar = h("progress", { hidden: true });
+  #status = h("div.status", { role: "status", hidden: true }, h("span.spinner"), this.#stage, this.#bar);
+  /** The draft that pieces of the same kind are added to. */
+  #open = null;
+  element = h("div.stream", this.#drafts, this.#notices, this.#status);
+
+  constructor(chat) {
+    this.#chat = chat;
+  }
+
+  show(activity) {
+    if (activity === this.#activity) return;
+    this.#activity = activity;
+    this.#status.hidden = activity === "idle";
+    this.#progress({});
+  }
+
+  follow() {
+    if (this.#source) return;
+    this.clear();
+    this.#source = new EventSource(address(`${this.#chat.path}/events`));
+    this.#source.onmessage = (message) => this.#hear(JSON.parse(message.data));
+    this.#source.onerror = () => {
+      this.clear();
+      this.#chat.reconnect();
+    };
+  }
+
+  close() {
+    this.#source?.close();
+    this.#source = null;
+  }
+
+  clear() {
+    this.close();
+    this.#open = null;
+    fill(this.#drafts);
+    fill(this.#notices);
+  }
+
+  #hear(event) {
+    if (event.kind in DRAFTS) return this.#write(event);
+    if (event.kind === "progress") return this.#progress(event);
+    if (event.kind === "error") return complain({ message: event.text });
+    this.#open = null;
+    if (event.kind === "notice") return this.#notices.append(h("p.notice", event.text));
+    if (event.kind === "end") this.close();
+    const finished = [...this.#drafts.children];
+    this.#progress({});
+    this.#chat.refresh().finally(() => finished.forEach((draft) => draft.remove()));
+  }
+
+  #progress({ text, done, total }) {
+    const stage = text ?? say(this.#activity) ?? "";
+    if (this.#stage.textContent !== stage) this.#stage.textContent = stage;
+    Object.assign(this.#bar, { hidden: !total, max: total || 1, value: done ?? 0 });
+  }
+
+  #write({ kind, text }) {
+    const scroller = document.getElementById("scroller");
+    const atTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END_PX;
+    if (!this.#open?.classList.contains(kind)) {
+      this.#open = this.#drafts.appendChild(DRAFTS[kind]());
+      this.#progress({});
+    }
+    this.#open.append(text);
+    if (atTheEnd) scroller.scrollTop = scroller.scrollHeight;
+  }
+}

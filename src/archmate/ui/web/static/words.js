@@ -1,0 +1,130 @@
+// The page's own words, in English and Chinese. Results and forms come translated from the server.
+
+const WORDS = {
+  newChat: ["New conversation", "新对话"],
+  conversations: ["Conversations", "对话列表"],
+  noConversations: ["Your conversations will be listed here.", "对话会显示在这里。"],
+  export: ["Export as Markdown", "导出为 Markdown"],
+  delete: ["Delete", "删除"],
+  reallyDelete: ["Delete this conversation?", "删除这个对话？"],
+  deleteNote: ["“{}” and the corrections made in it are removed for good.", "“{}”及其中的路由纠正将被永久删除。"],
+  otherLanguage: ["中文", "English"],
+  theme: ["Switch between light and dark", "切换浅色和深色"],
+  close: ["Close", "关闭"],
+  cancel: ["Cancel", "取消"],
+  offline: ["The server does not answer. Is `archmate serve` still running?", "服务器没有响应。`archmate serve` 还在运行吗？"],
+
+  welcome: ["Ask about your architecture", "问问你的系统架构"],
+  promise: [
+    "Layers, endpoints and verdicts are computed from the code. You see each action before it runs.",
+    "分层、接口和检查结论都由代码计算得出。每个操作都先给你确认，再执行。",
+  ],
+  chooseRepository: ["Choose a repository", "选择仓库"],
+  changeRepository: ["Change the repository", "切换仓库"],
+  findRepository: ["Find a repository", "查找仓库"],
+  url: ["Or a git URL, or a served folder", "或输入 git 地址、已开放的文件夹"],
+  ref: ["Branch or tag", "分支或标签"],
+  open: ["Open", "打开"],
+  tryRequest: ["Try a request", "试着提个请求"],
+  examples: [
+    [
+      "Introduce this system",
+      "Draw the layers",
+      "List the endpoints",
+      "Show the domain model",
+      "Check the layering rules, then check the REST API",
+      "Where is authentication handled?",
+    ],
+    ["介绍一下这个系统", "画出分层架构图", "列出所有接口", "展示领域模型", "检查分层规范，然后检查 API 规范", "认证逻辑在哪里实现？"],
+  ],
+  noModel: [
+    "No model is set up, so nothing is sent to one. Written answers and drafts need a model: see `archmate doctor`.",
+    "尚未配置模型，因此不会向模型发送任何内容。文字解说和草稿需要模型：请运行 `archmate doctor`。",
+  ],
+
+  request: ["Your request", "你的请求"],
+  ask: ["Ask about the architecture…", "询问架构问题……"],
+  askOrConfirm: ["Enter runs it, or ask something else", "回车执行，或换个问题"],
+  send: ["Send", "发送"],
+  stop: ["Stop", "停止"],
+  run: ["Run", "执行"],
+  runPlan: ["Run {} steps", "执行 {} 个步骤"],
+  plan: ["A plan of {} steps", "共 {} 步的计划"],
+  instead: ["Instead:", "改为："],
+  closest: ["Did you mean:", "你是想："],
+  canDo: ["I work on a repository's architecture. I can:", "我只处理代码仓库的架构问题。我可以："],
+  otherAction: ["Another action…", "其他操作……"],
+  willRemember: ["Once you run it, this choice is remembered.", "执行后会记住这次选择。"],
+  usesDraft: ["Uses the last draft.", "使用上一份草稿。"],
+  rewritten: ["Asked as: {}", "改写为：{}"],
+  moreOptions: ["More options", "更多选项"],
+  any: ["(default)", "（默认）"],
+  upload: ["Upload a file…", "上传文件……"],
+  tooLarge: ["{} is larger than the limit of 4 MB.", "{} 超过了 4 MB 的上限。"],
+  notText: ["{} is not UTF-8 text. Save it as UTF-8, or paste its text.", "{} 不是 UTF-8 文本。请另存为 UTF-8，或直接粘贴内容。"],
+  "field:repo": ["Repository", "仓库"],
+  "field:ref": ["Ref", "版本"],
+  "field:spec": ["Rules file", "规则文件"],
+  "field:rules": ["Rules", "规则"],
+  "field:file": ["File", "文件"],
+  "field:document": ["Document", "文档内容"],
+  "field:text": ["Requirement", "需求"],
+  "field:question": ["Question", "问题"],
+  "field:previous": ["Earlier design", "已有设计"],
+
+  opening: ["Opening the repository", "正在打开仓库"],
+  proposing: ["Working out what you mean", "正在理解你的请求"],
+  running: ["Working", "正在处理"],
+  reasoning: ["The model's reasoning", "模型的思考过程"],
+  stopped: ["Stopped.", "已停止。"],
+  interrupted: ["Interrupted: the server ended while this ran. What was finished is kept.", "已中断：执行期间服务器退出了。已完成的内容都已保留。"],
+  again: ["Ask again", "重新提问"],
+
+  sent: ["Sent to {}", "已发送给 {}"],
+  characters: ["{} characters", "{} 个字符"],
+  redacted: ["redacted: {}", "已脱敏：{}"],
+  copy: ["Copy", "复制"],
+  copied: ["Copied", "已复制"],
+  save: ["Download", "下载"],
+  filterFindings: ["Filter by file, rule or text", "按文件、规则或内容筛选"],
+  filterRows: ["Filter", "筛选"],
+  matching: ["{} of {}", "{} / {}"],
+  showMore: ["Show more ({} left)", "显示更多（还有 {} 条）"],
+  error: ["Errors", "错误"],
+  warning: ["Warnings", "警告"],
+  dim: ["Notes", "提示"],
+  zoomIn: ["Zoom in", "放大"],
+  zoomOut: ["Zoom out", "缩小"],
+  fit: ["Fit", "适应窗口"],
+  diagram: ["Diagram. Plus and minus zoom, and the arrow keys move it.", "架构图。加号和减号缩放，方向键移动。"],
+  clickArrow: ["Click an arrow for the lines behind it.", "点击箭头查看背后的代码。"],
+  dragAndZoom: ["Drag to move; Ctrl and the wheel to zoom.", "拖动可平移，Ctrl 加滚轮可缩放。"],
+  whichFile: ["Several files have this name:", "有多个同名文件："],
+  noSuchLine: ["The file has no line {} now.", "该文件现在没有第 {} 行。"],
+
+  rules: ["Rules", "规则"],
+  editor: ["Rules editor", "规则编辑器"],
+  edit: ["Open in the editor", "在编辑器中打开"],
+  check: ["Check {}", "检查 {}"],
+  noProblems: ["No problems in the rules.", "规则没有问题。"],
+  editorHint: [
+    "The result of the check appears here (Ctrl+Enter). Nothing is written to the repository: download the rules and keep them at its root.",
+    "检查结果会显示在这里（Ctrl+回车）。编辑器不会写入仓库：请下载规则，并放到仓库根目录。",
+  ],
+  startOver: ["Start over", "重新开始"],
+  starter: [
+    '// Each layer may use only what it is said to depend on.\n',
+    '// 每一层只能使用它声明依赖的层。\n',
+  ],
+};
+
+export let lang = localStorage.getItem("lang") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+
+export function speak(chosen) {
+  lang = chosen;
+}
+
+export function say(key, ...values) {
+  const words = WORDS[key]?.[lang === "zh" ? 1 : 0];
+  return values.length ? words.replaceAll("{}", () => values.shift().toLocaleString(lang)) : words;
+}
