@@ -1,7 +1,9 @@
 import json
+import shutil
 import subprocess
 import textwrap
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -55,6 +57,12 @@ def make_repo(tmp_path):
         return root
 
     return make
+
+
+@pytest.fixture
+def bookshop(tmp_path):
+    """A copy of the example service."""
+    return shutil.copytree(Path(__file__).parents[1] / "examples/bookshop", tmp_path / "bookshop")
 
 
 @pytest.fixture

@@ -1,14 +1,7 @@
 import io
 import json
-import shutil
-from pathlib import Path
 
 import pytest
-
-
-@pytest.fixture
-def bookshop(tmp_path):
-    return shutil.copytree(Path(__file__).parents[2] / "examples/bookshop", tmp_path / "bookshop")
 
 
 @pytest.fixture

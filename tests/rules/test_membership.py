@@ -1,6 +1,6 @@
 import pytest
 
-from archmate.analysis.checking import would_break
+from archmate.analysis.checking import facts_for, would_break
 from archmate.analysis.membership import Membership
 from archmate.errors import RulesError
 from archmate.spec import parse
@@ -65,4 +65,4 @@ def test_an_import_can_be_tried_before_it_is_written(source, target, broken, sca
     codebase = scan({"web/views.py": "import core.cart", "core/cart.py": "", "core/old.py": "import web.views"})
     rules = layered(web='path("web")', core='path("core"); forbid_library("flask")')
     spec = parse(rules + 'foundation { no_cycles("files"); layered { dependency { "web" dependedOn "core" } } }')
-    assert [finding.rule for finding in would_break(codebase, spec, source, target)] == broken
+    assert [finding.rule for finding in would_break(facts_for(codebase, spec, "foundation"), source, target)] == broken

@@ -11,6 +11,7 @@ from archmate.analysis.rules import (
     DEPENDENCY_RULES,
     ENDPOINT_RULES,
     FOUNDATION_RULES,
+    GRAPH_RULES,
     PROSE_RULES,
     RULES,
     Check,
@@ -42,14 +43,16 @@ def check(
     judge: Check | None = None,
 ) -> Report:
     """With no spec, apply the presets that fit. `judge` stands in for the prose rules, which are else unchecked."""
-    facts, presets, style = _facts(codebase, spec, only)
+    facts = facts_for(codebase, spec, only)
     rules = [rule for rule in facts.spec.rules if rule.id in _AREAS[only]]
     run = _Run(facts, baseline)
     run.apply(rules, judge)
     left_out = RULES.keys() - _AREAS[only].keys() | (set() if judge else {*PROSE_RULES})
     unchecked = run.unchecked if rules else [Unchecked(only or "all", _NO_RULES)]
     coverage = _coverage(facts, run, {rule.id for rule in rules}, left_out)
-    return Report(run.findings, unchecked, coverage, run.checked, presets, style, sorted(run.entries))
+    return Report(
+        run.findings, unchecked, coverage, run.checked, facts.presets, facts.style, sorted(run.entries), facts
+    )
 
 
 def check_endpoints(endpoints: "Sequence[Endpoint]", spec: Spec) -> list[Finding]:
@@ -59,17 +62,18 @@ def check_endpoints(endpoints: "Sequence[Endpoint]", spec: Spec) -> list[Finding
     return run.findings
 
 
-def would_break(codebase: Codebase, spec: Spec | None, source: str, target: str) -> list[Finding]:
+def would_break(facts: Facts, source: str, target: str) -> list[Finding]:
     """The findings that `source` would cause by importing `target`: a file, a Go package's folder or a library.
 
-    Neither file has to exist.
+    Neither file has to exist. This changes `facts`, which are of no use for a check afterwards.
     """
-    facts = _facts(codebase, spec, "foundation")[0]
+    codebase = facts.codebase
     rules = [rule for rule in facts.spec.rules if rule.id in DEPENDENCY_RULES]
     is_new = target not in codebase.files and _is_checked(target, facts)
     if facts.is_ignored(target) or not _is_checked(source, facts):
         return []
-    facts.edges = [edge for edge in facts.edges if edge[:2] != (source, target)]
+    needs_graph = any(rule.id in GRAPH_RULES for rule in rules)
+    facts.edges = [edge for edge in facts.edges if edge[:2] != (source, target)] if needs_graph else []
     facts.libraries = []
     facts.paths |= {source, target} if is_new else {source}
     before = _Run(facts, None)
@@ -91,17 +95,18 @@ def _is_checked(path: str, facts: Facts) -> bool:
     return (role == "production" or (role == "test" and facts.spec.include_tests)) and not facts.is_ignored(path)
 
 
-def _facts(codebase: Codebase, spec: Spec | None, only: Only | None) -> tuple[Facts, list[str], str | None]:
+def facts_for(codebase: Codebase, spec: Spec | None, only: Only | None) -> Facts:
+    """With no spec, under the presets that fit."""
     if spec is not None:
-        return Facts(codebase, spec), [], None
+        return Facts(codebase, spec)
     if only == "api":
-        return Facts(codebase, _defaults("rest")), ["rest"], None
+        return Facts(codebase, _defaults("rest"), presets=["rest"])
     from archmate.analysis.recovery import recover_layers
 
     recovered = recover_layers(codebase)
     names = ["mvc" if recovered.style == "unknown" else recovered.style, "naming", *([] if only else ["rest"])]
     roles: Mapping[str, str] = {path: layer.role for layer in recovered.layers for path in layer.files}
-    return Facts(codebase, _defaults(*names), roles), names, recovered.style
+    return Facts(codebase, _defaults(*names), roles, names, recovered.style)
 
 
 def _defaults(*presets: str) -> Spec:

@@ -9,7 +9,9 @@ from archmate.code.codebase import FileProblem, ScanCoverage
 from archmate.code.facts import Use
 
 if TYPE_CHECKING:
-    from archmate.code.endpoint import UnresolvedRoute
+    from archmate.analysis.coupling import Link
+    from archmate.analysis.rules.facts import Facts
+    from archmate.code.endpoint import Endpoint, UnresolvedRoute
 
 
 class UnusedAllowance(NamedTuple):
@@ -44,6 +46,22 @@ class Coverage(NamedTuple):
         return ScanCoverage._make(self[: len(ScanCoverage._fields)])
 
 
+class ChangedEndpoint(NamedTuple):
+    was: "Endpoint"
+    now: "Endpoint"
+    aspects: list[str]
+
+
+class Changes(NamedTuple):
+    ref: str
+    fixed: list[Finding]
+    new_dependencies: "list[Link]"
+    """Between layers, or between modules where there are no layers."""
+    added_endpoints: "list[Endpoint]"
+    removed_endpoints: "list[Endpoint]"
+    changed_endpoints: list[ChangedEndpoint]
+
+
 @dataclass(eq=False, repr=False)
 class Report:
     findings: list[Finding]
@@ -58,6 +76,8 @@ class Report:
     """The recovered style that chose the presets."""
     entries: list[Entry] = field(repr=False)
     """A baseline that would hold all of today's findings, baselined or not."""
+    facts: "Facts" = field(repr=False)
+    since: Changes | None = None
 
     @property
     def exit_code(self) -> int:

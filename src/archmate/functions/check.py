@@ -8,12 +8,14 @@ from archmate.analysis.checking import check
 from archmate.analysis.governance import baseline_of, rules_of
 from archmate.analysis.report import Report
 from archmate.code.codebase import Codebase
+from archmate.errors import UsageError
 from archmate.files import read_user_file
 from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.job import Job
 from archmate.phrase import Phrase
+from archmate.repository.address import is_url
 from archmate.repository.repository import Repository
-from archmate.spec import Spec, load, preset
+from archmate.spec import Spec, load, parse, preset
 from archmate.spec.loading import PRESET
 
 SPEC_HELP = Phrase(
@@ -31,13 +33,38 @@ class Arguments(RepoArguments):
     only: Literal["foundation", "api"] | None = argument(Phrase("Check only these rules", "只检查这一类规则"), None)
     baseline: str | None = argument(BASELINE_HELP, None, terminal_only=True)
     no_baseline: bool = argument(Phrase("Show baselined findings too", "同时显示已列入基线的问题"), False)
+    rules: str | None = argument(Phrase("Rules as text, in place of a file", "规则文本，用来代替规则文件"), None)
+    since: str | None = argument(
+        Phrase("Report only what has changed since this ref", "只报告相对于此分支或提交的变化"), None
+    )
+    judge: bool = argument(Phrase("Have a model judge the prose rules", "由模型判定文字描述的规则"), False)
 
 
 def run(arguments: Arguments, job: Job) -> Report:
+    if arguments.spec and arguments.rules is not None:
+        raise UsageError("Give either a rules file or the text of rules, not both.")
+    judge = None
+    if arguments.judge:
+        from archmate.functions.judge import judge_for
+
+        judge = judge_for(job)
     repository = job.repository(arguments.repo, arguments.ref)
-    spec = spec_for(arguments.spec, repository, job)
+    spec = spec_for(arguments.spec, repository, job) if arguments.rules is None else parse(arguments.rules)
     baseline = None if arguments.no_baseline else baseline_for(arguments.baseline, repository, job)
-    return check(codebase_for(repository, spec), spec, arguments.only, baseline)
+    codebase = codebase_for(repository, spec)
+    if not arguments.since:
+        return check(codebase, spec, arguments.only, baseline, judge)
+    from archmate.analysis.changes import check_since
+
+    earlier = codebase_for(_at_fork(arguments, arguments.since, job), spec)
+    return check_since(arguments.since, earlier, codebase, spec, arguments.only, baseline or Baseline(), judge)
+
+
+def _at_fork(arguments: Arguments, since: str, job: Job) -> Repository:
+    from archmate.repository.history import fork_point
+
+    start = since if is_url(arguments.repo) else fork_point(job.repository(arguments.repo), since, arguments.ref)
+    return job.repository(arguments.repo, start)
 
 
 def named_spec(name: str, job: Job) -> Spec:

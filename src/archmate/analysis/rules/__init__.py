@@ -21,6 +21,8 @@ DEPENDENCY_RULES = {
     "forbidden-library": "libraries.forbidden",
 }
 """One new import can break these."""
+GRAPH_RULES = ("never-reaches", "cycle")
+"""Whether it breaks these depends on the other imports too."""
 FOUNDATION_RULES = DEPENDENCY_RULES | {
     "empty-layer": "layers.empty",
     "no-layer": "layers.outside",

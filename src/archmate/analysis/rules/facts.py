@@ -41,11 +41,19 @@ class Api:
 
 
 class Facts(Api):
-    def __init__(self, codebase: Codebase, spec: Spec, roles: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        codebase: Codebase,
+        spec: Spec,
+        roles: Mapping[str, str] | None = None,
+        presets: Sequence[str] = (),
+        style: str | None = None,
+    ) -> None:
         self.codebase = codebase
         self.spec = spec
         self.roles = roles
         """Each file's recovered layer, when there is no rules file."""
+        self.presets, self.style = list(presets), style
         self.allowances = Allowances(codebase)
         self.is_ignored = glob_matcher(spec.ignored)
         self._memberships: dict[str, Membership] = {}

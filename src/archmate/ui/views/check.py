@@ -1,10 +1,11 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 from itertools import groupby
 
 from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.report import Coverage, Report
-from archmate.phrase import Phrase, counted, listed
-from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place, Style, Styled
+from archmate.phrase import Lang, Phrase, counted, listed
+from archmate.ui.blocks import Block, Bullets, Figure, Heading, Item, Line, Paragraph, Place, Style, Styled
 from archmate.ui.views.coverage import coverage_blocks
 
 _SHOWN = {"error": 50, "warning": 10, "info": 5}
@@ -13,11 +14,13 @@ _NOUNS = {"error": ("error", "个错误"), "warning": ("warning", "个警告"), 
 _STYLES: dict[str, Style] = {"error": "error", "warning": "warning", "info": "dim"}
 
 
-def view(report: Report) -> list[Block]:
+def view(report: Report, drawn: Sequence[Block] = ()) -> list[Block]:
     return [
         Heading(verdict(report), 1),
         *_presets(report),
+        *drawn,
         *finding_blocks(report.findings),
+        *_changes(report),
         *_unchecked(report.unchecked),
         *_leftovers(report.coverage),
         *coverage_blocks(report.coverage.scan, *_counts(report)),
@@ -33,7 +36,7 @@ def verdict(report: Report) -> Styled:
         return Styled(Phrase("Failed: {}", "未通过：{}").fill(counts), "error")
     if counts:
         return Styled(Phrase("Passed, with {}", "通过，但有 {}").fill(counts), "warning")
-    if report.coverage.baselined:
+    if report.coverage.baselined or report.since:
         return Styled(Phrase("Passed: no new findings", "通过：没有新问题"), "good")
     return Styled(Phrase("Passed: no findings", "通过：没有发现问题"), "good")
 
@@ -77,6 +80,13 @@ def _presets(report: Report) -> Iterator[Block]:
     yield Paragraph(listed(parts, " ", ""))
 
 
+def _changes(report: Report) -> Iterator[Block]:
+    if report.since:
+        from archmate.ui.views.check_changes import change_blocks
+
+        yield from change_blocks(report.since)
+
+
 def _unchecked(unchecked: list[Unchecked]) -> Iterator[Block]:
     rules: dict[str, list[str]] = {}
     for rule, reason in unchecked:
@@ -107,14 +117,30 @@ def _leftovers(coverage: Coverage) -> Iterator[Block]:
 
 def _counts(report: Report) -> Iterator[Phrase]:
     coverage = report.coverage
+    known = Phrase("{} known before", "{}此前已存在") if report.since else Phrase("{} baselined", "{}已列入基线")
     outside = len(coverage.files_in_no_layer) if any(coverage.layers.values()) else 0
     for number, noun, zh, wording in (
         (coverage.files_ignored, "file", "个文件", Phrase("{} ignored", "{}被忽略")),
         (outside, "file", "个文件", Phrase("{} in no layer", "{}不属于任何层")),
         (coverage.endpoints, "endpoint", "个接口", Phrase("{} checked", "已检查 {}")),
         (len(report.checked), "rule", "条规则", Phrase("{} applied", "已应用 {}")),
-        (coverage.baselined, "finding", "个问题", Phrase("{} baselined", "{}已列入基线")),
+        (coverage.baselined, "finding", "个问题", known),
         (coverage.suppressed, "finding", "个问题", Phrase("{} suppressed by comments", "{}被注释豁免")),
     ):
         if number:
             yield wording.fill(counted(number, noun, zh))
+
+
+def _html(report: Report, lang: Lang) -> str:
+    from archmate.analysis.violations import violation_diagram
+    from archmate.ui.render.html import render
+
+    diagram = violation_diagram(report)
+    return render(view(report, [Figure(diagram)] if diagram.arrows else []), lang)
+
+
+def _for_ci(name: str) -> Callable[[Report, Lang], str]:
+    return lambda report, lang: getattr(import_module("archmate.ui.views.check_for_ci"), name)(report, lang)
+
+
+FORMATS = {"html": _html} | {name: _for_ci(name) for name in ("sarif", "junit", "github")}

@@ -1,0 +1,7 @@
+- id: archmate
+  name: archmate check
+  description: Fail on findings that are not in the baseline
+  entry: archmate check
+  language: python
+  pass_filenames: false
+  always_run: true

@@ -1,0 +1,40 @@
+"""A check's layers as a diagram, with its findings drawn on it."""
+
+from collections import defaultdict
+
+from archmate.analysis.coupling import Coupling, module_coupling
+from archmate.analysis.diagram import Arrow, Box, Diagram
+from archmate.analysis.graph import dependency_levels
+from archmate.analysis.report import Report
+from archmate.analysis.rules.facts import Facts
+from archmate.phrase import Phrase, counted
+
+_MOST_BOXES = 24
+
+
+def coupling_of(facts: Facts) -> Coupling:
+    """Among the layers, or among the modules where there are none."""
+    layers = defaultdict(list)
+    for file in facts.files:
+        if layer := facts.membership().layer_of(file.path):
+            layers[layer].append(file.path)
+    return Coupling(facts.codebase, layers) if layers else module_coupling(facts.codebase, facts.files)
+
+
+def violation_diagram(report: Report) -> Diagram:
+    """A red arrow holds findings, and only they are its evidence. A large map keeps its faulty and largest boxes."""
+    coupling = coupling_of(report.facts)
+    found = {(finding.file, finding.target) for finding in report.findings}
+    arrows = []
+    for pair, edges in coupling.links.items():
+        wrong = tuple(edge for edge in edges if edge[:2] in found)
+        label = counted(len(wrong), "finding", "个问题") if wrong else str(len(edges))
+        arrows.append(Arrow(*pair, label, wrong=bool(wrong), evidence=wrong or tuple(edges)))
+    faulty = {end for arrow in arrows if arrow.wrong for end in arrow[:2]}
+    sizes = {name: len(paths) for name, paths in coupling.groups.items()}
+    shown = sorted(sizes, key=lambda name: (name not in faulty, -sizes[name], name))[:_MOST_BOXES]
+    arrows = [arrow for arrow in arrows if arrow.source in shown and arrow.target in shown]
+    levels = dependency_levels({arrow[:2]: len(arrow.evidence) for arrow in arrows if not arrow.wrong}, shown)
+    top = max(levels.values(), default=0)
+    boxes = [Box(name, name, (counted(sizes[name], "file", "个文件"),), rank=top - levels[name]) for name in shown]
+    return Diagram(Phrase("Dependencies and findings", "依赖与问题"), boxes, arrows)

@@ -1,0 +1,64 @@
+"""Where a file that is not yet written should go."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from archmate.analysis.checking import facts_for
+from archmate.analysis.placement import Home, homes_for
+from archmate.analysis.rules.facts import Facts
+from archmate.functions.arguments import RepoArguments, argument
+from archmate.functions.check import SPEC_HELP, codebase_for, spec_for
+from archmate.functions.job import Job
+from archmate.functions.may_import import file_named
+from archmate.phrase import Phrase
+
+_SUGGESTIONS = 3
+_BESIDE = Phrase("It is most like {}.", "它与 {} 最相似。")
+_NOTHING_ALIKE = Phrase(
+    "No file that could use all of that is named like it. Choose among the layers.",
+    "没有名称相似且允许这些依赖的文件，请从各层中选择。",
+)
+
+
+@dataclass(kw_only=True)
+class Arguments(RepoArguments):
+    description: str = argument("Its name or what it does, such as RefundController or 'a repository for refunds'")
+    uses: tuple[str, ...] = argument("The files or classes of this repository that it will import", ())
+    spec: str | None = argument(SPEC_HELP, None)
+
+
+class LayerGuide(NamedTuple):
+    name: str
+    may_use: list[str]
+    naming: list[str]
+    may_hold_it: bool
+    """It may use everything in `uses`."""
+
+
+@dataclass
+class Placement:
+    folder: str | None
+    layer: str | None
+    reason: str
+    suggestions: list[Home]
+    layers: list[LayerGuide]
+
+
+def run(arguments: Arguments, job: Job) -> Placement:
+    repository = job.repository(arguments.repo, arguments.ref)
+    spec = spec_for(arguments.spec, repository, job)
+    facts = facts_for(codebase_for(repository, spec), spec, "foundation")
+    used = {facts.membership().layer_of(file_named(name, facts.codebase)) for name in arguments.uses}
+    layers = [_guide(name, used, facts) for name in facts.spec.layers if name in facts.sizes()]
+    barred = {layer.name for layer in layers if not layer.may_hold_it}
+    homes = [home for home in homes_for(arguments.description, facts) if home.layer not in barred][:_SUGGESTIONS]
+    if not homes:
+        return Placement(None, None, _NOTHING_ALIKE, [], layers)
+    return Placement(homes[0].folder or ".", homes[0].layer, _BESIDE.fill(homes[0].like[0]), homes, layers)
+
+
+def _guide(layer: str, used: set[str | None], facts: Facts) -> LayerGuide:
+    membership = facts.membership()
+    rules = (rule for rule in facts.spec.rules if rule.id == "layer-naming" and rule.scope == layer)
+    naming = [f"{rule.test} {', '.join(rule.values)}" for rule in rules]
+    return LayerGuide(layer, membership.usable_by(layer), naming, all(membership.may_use(layer, one) for one in used))

@@ -1,0 +1,57 @@
+"""The part of a check's report that `--since` adds."""
+
+from collections.abc import Iterator
+
+from archmate.analysis.report import ChangedEndpoint, Changes
+from archmate.code.endpoint import Endpoint
+from archmate.phrase import Phrase, counted, listed
+from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place
+
+_SHOWN = 20
+_ASPECTS = {
+    "status_codes": Phrase("status codes", "状态码"),
+    "request_type": Phrase("request", "请求"),
+    "response_type": Phrase("response", "响应"),
+    "authentication": Phrase("authentication", "认证"),
+}
+
+
+def change_blocks(changes: Changes) -> Iterator[Block]:
+    sections = {
+        Phrase("Fixed", "已修复"): [Item([f"{one.rule} ", Place(one.file)], [one.message]) for one in changes.fixed],
+        Phrase("New dependencies", "新增的依赖"): [
+            Item(
+                [f"{source} -> {target}, ", counted(len(edges), "use", "处使用")],
+                [[Place(edge.source, edge.line), f" -> {edge.target}"] for edge in edges[:3]],
+            )
+            for source, target, edges in changes.new_dependencies
+        ],
+        Phrase("Endpoints added", "新增的接口"): [Item(_placed(one)) for one in changes.added_endpoints],
+        Phrase("Endpoints removed", "删除的接口"): [
+            Item(f"{one.method} {one.path}") for one in changes.removed_endpoints
+        ],
+        Phrase("Endpoints changed", "变更的接口"): list(map(_changed, changes.changed_endpoints)),
+    }
+    for title, items in sections.items():
+        if items:
+            yield Heading(Phrase("{} since {}", "{}（相对于 {}）").fill(title, changes.ref))
+            yield Bullets(items, _SHOWN)
+    if not any(sections.values()):
+        yield Paragraph(
+            Phrase("Nothing else in the architecture differs from {}.", "架构的其他方面与 {} 相同。").fill(changes.ref)
+        )
+
+
+def _placed(endpoint: Endpoint) -> Line:
+    return [f"{endpoint.method} {endpoint.path}  ", Place(endpoint.file, endpoint.line)]
+
+
+def _changed(change: ChangedEndpoint) -> Item:
+    def shown(value: str | tuple[object, ...]) -> str:
+        return (value if isinstance(value, str) else listed(map(str, value))) or Phrase("none", "无")
+
+    notes = [
+        Phrase("{}: {} -> {}", "{}：{} -> {}").fill(_ASPECTS[name], *(shown(getattr(one, name)) for one in change[:2]))
+        for name in change.aspects
+    ]
+    return Item(_placed(change.now), notes)

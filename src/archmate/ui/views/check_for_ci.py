@@ -1,0 +1,107 @@
+"""A check's report in the formats that CI systems read."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from typing import Any
+from urllib.parse import quote
+from xml.etree import ElementTree
+
+from archmate.analysis.finding import Finding
+from archmate.analysis.report import Report
+from archmate.phrase import Lang, Phrase, translate
+from archmate.version import __version__
+
+_SARIF_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "info": "notice"}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NOTHING = Phrase("Nothing could be checked.", "没有可检查的内容。")
+
+
+def sarif(report: Report, lang: Lang) -> str:
+    rules = list(dict.fromkeys([*report.checked, *(finding.rule for finding in report.findings)]))
+    seen: Counter[str] = Counter()
+
+    def result(finding: Finding) -> dict[str, Any]:
+        identity = json.dumps([finding.rule, finding.file, finding.subject])
+        seen[identity] += 1
+        place = {
+            "artifactLocation": {"uri": quote(finding.file, errors="surrogateescape"), "uriBaseId": "%SRCROOT%"},
+            "region": {"startLine": max(finding.line, 1)},
+        }
+        return {
+            "ruleId": finding.rule,
+            "ruleIndex": rules.index(finding.rule),
+            "level": _SARIF_LEVELS[finding.severity],
+            # SARIF reads `[text](address)` as a link.
+            "message": {"text": re.sub(r"([\[\]])(?=.*\]\()|\](?=\()", r"\\\g<0>", _told(finding, lang))},
+            "locations": [{"physicalLocation": place}],
+            "partialFingerprints": {
+                "archmate/v1": f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}:{seen[identity]}"
+            },
+        }
+
+    driver = {"name": "Archmate", "version": __version__, "rules": [{"id": rule} for rule in rules]}
+    notes = [{"level": "warning", "message": {"text": f"{rule}: {why}"}} for rule, why in _gaps(report, lang)]
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": bool(report.checked), "toolExecutionNotifications": notes}],
+        "results": list(map(result, report.findings)),
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, ensure_ascii=False, indent=2)
+
+
+def junit(report: Report, lang: Lang) -> str:
+    """A case for each finding, each rule that holds, and each gap. Only errors fail, as with the exit code."""
+    suite = ElementTree.Element("testsuite", name="archmate")
+
+    def case(rule: str, name: str, outcome: str = "", text: str = "") -> None:
+        element = ElementTree.SubElement(suite, "testcase", classname=f"archmate.{rule}", name=name)
+        if outcome:
+            message = {} if outcome == "system-out" else {"message": text.partition("\n")[0]}
+            ElementTree.SubElement(element, outcome, message).text = text
+
+    for one in report.findings:
+        outcome = "failure" if one.severity == "error" else "system-out"
+        case(one.rule, f"{one.file}:{one.line} {one.subject}".strip(), outcome, _told(one, lang))
+    for rule in sorted({*report.checked} - {one.rule for one in report.findings}):
+        case(rule, rule)
+    for rule, why in _gaps(report, lang):
+        case(rule, why, "skipped", why)
+    if not report.checked:
+        case("check", "check", "error", translate(_NOTHING, lang))
+    tags = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+    suite.attrib |= {name: str(len(suite.findall(path))) for name, path in tags.items()}
+    suites = ElementTree.Element("testsuites", suite.attrib)
+    suites.append(suite)
+    ElementTree.indent(suites)
+    return '<?xml version="1.0" encoding="UTF-8"?>\n' + _NOT_XML.sub("\ufffd", ElementTree.tostring(suites, "unicode"))
+
+
+def github(report: Report, lang: Lang) -> str:
+    def escaped(text: str, signs: str = "") -> str:
+        return re.sub(rf"[%\x00-\x1f{signs}]", lambda found: f"%{ord(found[0]):02X}", text)
+
+    lines = [
+        f"::{_GITHUB_LEVELS[one.severity]} file={escaped(one.file, ':,')},line={max(one.line, 1)},title={one.rule}"
+        f"::{escaped(_told(one, lang))}"
+        for one in report.findings
+    ]
+    lines += [f"::notice title={rule}::{escaped(why)}" for rule, why in _gaps(report, lang)]
+    return "\n".join(lines if report.checked else [*lines, f"::error::{translate(_NOTHING, lang)}"])
+
+
+def _told(finding: Finding, lang: Lang) -> str:
+    return "\n".join(translate(part, lang) for part in (finding.message, finding.fix, finding.because) if part)
+
+
+def _gaps(report: Report, lang: Lang) -> list[tuple[str, str]]:
+    coverage = report.coverage
+    gaps = [(rule, Phrase("Not checked: {}", "未检查：{}").fill(reason)) for rule, reason in report.unchecked]
+    unread = Phrase("Not read whole: {} ({})", "未能完整读取：{}（{}）")
+    gaps += [("coverage", unread.fill(*problem)) for problem in coverage.skipped + coverage.partly_parsed]
+    unresolved = Phrase("Route not resolved: {}:{} ({})", "路由未能解析：{}:{}（{}）")
+    gaps += [("coverage", unresolved.fill(*route)) for route in coverage.unresolved_routes]
+    return [(rule, translate(why, lang)) for rule, why in gaps]

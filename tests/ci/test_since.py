@@ -1,0 +1,72 @@
+import subprocess
+
+import pytest
+
+RULES = """
+foundation { layered {
+    layer("web") { path("web/**") }
+    layer("core") { path("core/**") }
+    layer("store") { path("store/**") }
+    dependency { "web" dependedOn "core" }
+} }
+"""
+VIEWS = "import fastapi\napp = fastapi.FastAPI()\n"
+START = {
+    "archmate.rules": RULES,
+    "web/views.py": VIEWS + '@app.get("/a/{id}")\ndef a(id): ...\n@app.get("/b")\ndef b(): ...\n',
+    "core/orders.py": "import web.views",
+    "core/stock.py": "import web.views",
+    "store/rows.py": "",
+}
+
+
+def git(root, *words):
+    return subprocess.check_output(["git", *words], cwd=root, text=True)
+
+
+@pytest.fixture
+def branch(make_repo, commit):
+    root = make_repo(START)
+    commit(root)
+    git(root, "checkout", "-qb", "work")
+    return root
+
+
+def test_old_findings_do_not_fail_a_branch(cli, branch):
+    (branch / "core/orders.py").write_text("\n\nimport web.views")
+    outcome = cli("check", branch, "--since", "main")
+    assert (outcome.code, "2 findings known before" in outcome.out) == (0, True)
+
+
+def test_it_tells_new_and_fixed_findings_and_leaves_the_working_tree_alone(cli, branch):
+    (branch / "core/orders.py").write_text("import store.rows")
+    before = git(branch, "status", "--porcelain"), git(branch, "worktree", "list"), git(branch, "reflog")
+    outcome = cli("check", branch, "--since", "main", "--format", "json")
+    since = outcome.json["since"]
+    assert (outcome.code, [one["target"] for one in outcome.json["findings"]]) == (1, ["store/rows.py"])
+    assert [(one["file"], one["target"]) for one in since["fixed"]] == [("core/orders.py", "web/views.py")]
+    assert [(link["from"], link["to"]) for link in since["new_dependencies"]] == [("core", "store")]
+    assert before == (git(branch, "status", "--porcelain"), git(branch, "worktree", "list"), git(branch, "reflog"))
+
+
+def test_it_tells_endpoints_added_removed_and_changed(cli, branch):
+    routes = '@app.get("/a/{key}", status_code=202)\ndef a(key): ...\n@app.post("/c")\ndef c(): ...\n'
+    (branch / "web/views.py").write_text(VIEWS + routes)
+    since = cli("check", branch, "--since", "main", "--format", "json").json["since"]
+    assert [[one["path"] for one in since[key]] for key in ("added_endpoints", "removed_endpoints")] == [["/c"], ["/b"]]
+    assert "status codes: 200 -> 202" in cli("check", branch, "--since", "main", "--format", "markdown").out.replace(
+        "\\", ""
+    )
+
+
+def test_later_work_on_the_ref_is_not_blamed_on_the_branch(cli, branch, commit):
+    git(branch, "checkout", "-q", "main")
+    (branch / "core/stock.py").write_text("")
+    commit(branch)
+    git(branch, "checkout", "-q", "work")
+    assert cli("check", branch, "--since", "main").code == 0
+
+
+def test_an_unknown_ref_is_named(cli, branch):
+    outcome = cli("check", branch, "--since", "trunk")
+    assert (outcome.code, "no branch, tag or commit 'trunk'" in outcome.err) == (2, True)

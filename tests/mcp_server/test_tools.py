@@ -1,0 +1,131 @@
+import asyncio
+import os
+import sys
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+BASE = "src/main/java/com/example/bookshop"
+RULES = """
+foundation { layered {
+    layer("api") { pattern(".*\\\\.api") }
+    layer("application") { pattern(".*\\\\.application") }
+    layer("domain") { pattern(".*\\\\.domain"); forbid_library("org.springframework") }
+    dependency { because("Rules outlive screens."); "api" dependedOn "application"; "application" dependedOn "domain" }
+} }
+"""
+CASEFLOW = """
+caseflow("Shop", defaultActor = "Buyer") {
+    activity("Buy") { task("Pay") { stories = listOf("Pay by card") } }
+    story("Pay by card") { scene("Paid") { Given("a basket"); When("paying"); Then("it is ordered") } }
+}
+"""
+
+
+@pytest.fixture
+def session(bookshop):
+    """`session(script)` runs `await script(call, client)` against a real `archmate mcp`."""
+
+    async def connected(script):
+        words = ["-m", "archmate", "mcp", str(bookshop)]
+        async with Client(StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))) as client:
+
+            async def call(tool, **arguments):
+                result = await client.call_tool(tool, arguments)
+                return result.content[0].text if result.is_error else result.structured_content
+
+            return await script(call, client)
+
+    return lambda script: asyncio.run(connected(script))
+
+
+def test_the_official_client_calls_every_tool(session, fake_model):
+    fake_model.default = 'foundation { naming { class_level { style("UpperCamelCase") } } }'
+    fake_model.reply('domain { context_map("Shop") { context("Orders") {} } }\n' + CASEFLOW)
+    calls = {
+        "design_system": ({"text": "a shop"}, "dsl"),
+        "introduce_system": ({}, "frameworks"),
+        "layered_style": ({}, "layers"),
+        "foundation_governance": ({}, "findings"),
+        "api_governance": ({}, "findings"),
+        "check": ({}, "findings"),
+        "list_endpoints": ({}, "endpoints"),
+        "domain_model": ({}, "entities"),
+        "dependencies": ({}, "edges"),
+        "explain_code": ({"question": "where is stock reserved"}, "sources"),
+        "api_generation": ({"text": "CRUD for Book"}, "openapi"),
+        "spec_from_document": ({"document": "- Class names must be UpperCamelCase."}, "clauses"),
+        "may_import": ({"from": f"{BASE}/api/A.java", "to": "Book"}, "reason"),
+        "where_does_it_belong": ({"description": "RefundService"}, "folder"),
+    }
+
+    async def script(call, client):
+        assert {tool.name for tool in (await client.list_tools()).tools} == set(calls)
+        return {tool: await call(tool, **arguments) for tool, (arguments, _) in calls.items()}
+
+    results = session(script)
+    assert {
+        tool: result for tool, result in results.items() if isinstance(result, str) or not result[calls[tool][1]]
+    } == {}
+
+
+def test_may_import_gives_the_rule_and_its_reason_and_follows_edits(session, bookshop):
+    (bookshop / "archmate.rules").write_text(RULES)
+    book, new = f"{BASE}/domain/Book.java", f"{BASE}/domain/Refund.java"
+
+    async def script(call, _):
+        answers = [
+            await call("may_import", **{"from": source, "to": target})
+            for source, target in (
+                (new, "com.example.bookshop.api.BookController"),
+                (book, "org.springframework.stereotype.Service"),
+                (f"{BASE}/application/OrderService.java", book),
+            )
+        ]
+        (bookshop / "archmate.rules").write_text(RULES.replace('"application" dependedOn "domain"', ""))
+        return [*answers, await call("may_import", **{"from": f"{BASE}/application/OrderService.java", "to": book})]
+
+    answers = session(script)
+    assert [(one["allowed"], one["rule"]) for one in answers] == [
+        (False, "layer-dependency"),
+        (False, "forbidden-library"),
+        (True, "layer-dependency"),
+        (False, "layer-dependency"),
+    ]
+    assert "Rules outlive screens." in answers[0]["reason"]
+
+
+def test_new_code_belongs_beside_its_kind_where_its_imports_are_allowed(session):
+    async def script(call, _):
+        descriptions = ("BookReviewController", "a service that refunds a book", "退款的控制器")
+        folders = [(await call("where_does_it_belong", description=text))["folder"] for text in descriptions]
+        jpa = await call("where_does_it_belong", description="RefundRepository", uses=["MailSender"])
+        return [folder.removeprefix(BASE) for folder in (*folders, jpa["folder"])]
+
+    assert session(script) == ["/api", "/application", "/api", "/infrastructure"]
+
+
+def test_long_lists_come_in_pages(session, bookshop):
+    for number in range(120):
+        (bookshop / f"m{number}.py").write_text(f"import m{(number + 1) % 120}")
+
+    async def script(call, _):
+        return [await call("dependencies", page=page) for page in (1, 2, 3)]
+
+    pages = session(script)
+    edges = {(edge["from"], edge["to"]) for page in pages for edge in page["edges"]}
+    assert (len(pages[0]["edges"]), pages[0]["paging"]["pages"]) == (50, 3)
+    assert len(edges) == pages[0]["paging"]["totals"]["edges"]
+
+
+def test_it_reads_only_the_served_folder_and_writes_nothing(session, make_repo, commit, bookshop):
+    commit(other := make_repo({"a.py": "", "a.rules": ""}))
+    (bookshop / "link").symlink_to(other)
+
+    async def script(call, _):
+        places = [{"repo": str(other)}, {"repo": other.as_uri()}, {"repo": "link"}, {"spec": str(other / "a.rules")}]
+        return [await call("check", **place) for place in places], await call("api_generation", text="Book", output="x")
+
+    reads, write = session(script)
+    assert ["outside the folders" in message for message in reads] == [True] * 4
+    assert "no argument 'output'" in write
