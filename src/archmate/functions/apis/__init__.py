@@ -1,0 +1,1 @@
+"""Drafting a REST API: CRUD from an entity, and what any draft is held to."""

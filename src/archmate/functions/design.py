@@ -1,0 +1,88 @@
+"""A requirement becomes a caseflow and a context map."""
+
+from dataclasses import dataclass, field
+
+from archmate.analysis.diagram import Diagram
+from archmate.analysis.spec_diagrams import diagrams_of
+from archmate.context.assembly import Form, Section, build_prompt
+from archmate.errors import UsageError
+from archmate.files import read_user_file
+from archmate.functions.arguments import argument
+from archmate.functions.drafting import sketch
+from archmate.functions.drafting.attempts import FROM_A_FORM, drafted, writing_in
+from archmate.functions.drafting.dsl import finished_blocks
+from archmate.functions.drafting.output import Output, force_argument, output_argument
+from archmate.functions.job import Job
+from archmate.functions.prompting import ShownPrompts, show_prompt_argument, shown_prompts
+from archmate.llm.request import Request
+from archmate.phrase import Phrase
+from archmate.spec import parse
+
+PURPOSE = "design_system"
+
+
+@dataclass(kw_only=True)
+class Arguments:
+    text: str = argument(
+        Phrase("The requirement, or the change to an earlier design", "需求，或对已有设计的修改"), positional=True
+    )
+    previous: str | None = argument(Phrase("An earlier design to refine, as DSL", "要修改的已有设计（DSL 文本）"), None)
+    refine: str | None = argument(Phrase("A file with an earlier design to refine", "要修改的已有设计文件"), None)
+    output: str | None = output_argument()
+    force: bool = force_argument()
+    show_prompt: bool = show_prompt_argument()
+
+
+@dataclass
+class Design:
+    dsl: str
+    added: list[str]
+    """With `removed`, how it differs from the design that was refined."""
+    removed: list[str]
+    notes: list[str]
+    saved: str | None
+    diagrams: list[Diagram] = field(repr=False)
+
+
+def run(arguments: Arguments, job: Job) -> Design | ShownPrompts:
+    output = Output(arguments.output, arguments.force, job)
+    previous = _previous(arguments, job)
+    request = _request(arguments.text, previous, job)
+    if arguments.show_prompt:
+        return shown_prompts([request], job)
+    job.models.name_for(PURPOSE)
+    # The form is too small to hold an earlier design, and would lose most of it.
+    form = None if previous else sketch.FORM
+    dsl, from_form = drafted(
+        job.models, request, lambda reply: sketch.read_design(reply, previous), form, sketch.gaps_in, finished_blocks
+    )
+    output.save(dsl)
+    spec = parse(dsl)
+    notes = [*[FROM_A_FORM] * from_form, *sketch.gaps_in(dsl), *(f"{one.line}: {one.message}" for one in spec.problems)]
+    added, removed = (_only_in(dsl, previous), _only_in(previous, dsl)) if previous else ([], [])
+    return Design(dsl, added, removed, notes, arguments.output, diagrams_of(spec))
+
+
+def _previous(arguments: Arguments, job: Job) -> str:
+    if arguments.refine and arguments.previous:
+        raise UsageError("Give the earlier design as text or as a file, not both.")
+    text = read_user_file(job.path(arguments.refine)) if arguments.refine else arguments.previous or ""
+    name = arguments.refine or "The earlier design"
+    parse(text, name)
+    if (arguments.refine or text.strip()) and not sketch.parts_of(text):
+        raise UsageError(f"{name} has no caseflow or domain to refine.")
+    return text
+
+
+def _request(text: str, previous: str, job: Job) -> Request:
+    sections = [Section("earlier design", [[Form(previous)]] if previous else [])]
+    instructions = f"{sketch.INSTRUCTIONS}\n- {writing_in(job.lang)}"
+    request, context = build_prompt(PURPOSE, instructions, text, sections, job.models.prompt_budget(PURPOSE))
+    if context.cuts:
+        raise UsageError("The earlier design is too long to send whole. Split it, or raise the model's context_tokens.")
+    return request
+
+
+def _only_in(one: str, other: str) -> list[str]:
+    others = set(sketch.parts_of(other))
+    return [f"{kind} {name}" for kind, name in sketch.parts_of(one) if (kind, name) not in others]

@@ -1,0 +1,1 @@
+"""Having a model judge the rules that only prose can state."""

@@ -1,0 +1,122 @@
+"""Which of a draft's rules answer which clause, and which replace an earlier one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from archmate.functions.drafting.dsl import statements_of, walk
+from archmate.functions.standards.clauses import Clause
+from archmate.functions.standards.topics import speaks_of
+from archmate.spec import Rule, Spec
+from archmate.spec.grammar import API_RULES, LEVELS, STRUCTURE_RULES
+from archmate.spec.statements import Statement
+from archmate.spec.tokens import tokenize
+
+_RULES_OF = {name: (id,) for name, (id, _) in (STRUCTURE_RULES | API_RULES).items()} | {
+    "project_name": ("project-name",),
+    "uri_construction": ("uri-construction",),
+    "layer": ("empty-layer",),
+    "neverReaches": ("never-reaches",),
+    **dict.fromkeys(("dependedOn", "notDependedOn", "connection", "dependency"), ("layer-dependency",)),
+    **dict.fromkeys(("style", "pattern", "shouldBe", "shouldNotBe"), ("naming", "layer-naming")),
+}
+_ONE_OF_A_KIND = ("project_name", "uri_construction", "http_action", "status_code", "layer")
+_MARK = re.compile(r"\bL\d+(?:\.\d+)?\b", re.ASCII)
+
+Path = tuple[Statement, ...]
+
+
+class Stated(NamedTuple):
+    path: Path
+    marks: set[str]
+    """The clauses that the comments on it name, or else those on the nearest block around it."""
+    rules: list[Rule]
+
+
+def rules_for(clause: Clause, stated: Sequence[Stated]) -> list[Rule]:
+    """The model's marks decide. A statement with none answers the clauses that plainly speak of it."""
+    own = (one for one in stated if (clause.id in one.marks if one.marks else speaks_of(clause.text, one.path)))
+    return list(dict.fromkeys(rule for one in own for rule in one.rules))
+
+
+def stated_in(dsl: str, start: int, spec: Spec) -> list[Stated]:
+    """The statements from `start` on that really gave `spec` a rule."""
+    marks = _marks(dsl)
+    stated = []
+    for path in _paths(dsl):
+        if path[0].offset >= start and (rules := [rule for rule in spec.rules if _gives(path, rule)]):
+            lines = (dsl.count("\n", 0, one.offset) for one in reversed(path))
+            inner = range(dsl.count("\n", 0, path[-1].offset), dsl.count("\n", 0, path[-1].end) + 1)
+            own = {mark for line in inner for mark in marks.get(line, ())} if _is_leaf(path[-1]) else set()
+            stated.append(Stated(path, own or next(filter(None, map(marks.get, lines)), set()), rules))
+    return stated
+
+
+def widenings(dsl: str) -> list[str]:
+    """Each statement that a later one widens. Raises ValueError if a later one takes anything away."""
+    seen: dict[tuple[str, ...], tuple[str, ...]] = {}
+    widened = []
+    for path in _paths(dsl):
+        one = path[-1]
+        if one.name == "severity" and one.values == ("off",):
+            raise ValueError('severity("off") switches a rule off. Leave the rule out.')
+        if one.name in ("dependedOn", "notDependedOn"):
+            for used in one.values[1:]:
+                if seen.setdefault((path[0].name, one.values[0], used), (one.name,)) != (one.name,):
+                    raise ValueError(
+                        f'"{one.values[0]}" is both allowed and forbidden to use "{used}". Keep the first.'
+                    )
+        elif values := _exclusive_values(one):
+            name = f'layer("{one.values[0]}")' if one.name == "layer" else one.name
+            earlier, seen[name,] = seen.get((name,), values), values
+            if lost := [value for value in earlier if value not in values]:
+                raise ValueError(
+                    f"A second {name} would replace the first, and lose {', '.join(lost)}. State it with all of "
+                    f"{', '.join(earlier)} and what this clause adds, or leave it out if the two clauses conflict."
+                )
+            widened += [f"{name}: {', '.join(earlier)} -> {', '.join(values)}"] if set(values) != set(earlier) else []
+    return widened
+
+
+def _exclusive_values(one: Statement) -> tuple[str, ...]:
+    if one.name in ("http_action", "status_code"):
+        return one.values
+    return one.values_of("pattern") + one.values_of("path") if one.name in _ONE_OF_A_KIND else ()
+
+
+def _paths(dsl: str) -> Iterator[Path]:
+    return (path for statement in statements_of(dsl) for path in walk(statement))
+
+
+def _is_leaf(statement: Statement) -> bool:
+    """Whether a mark anywhere inside it is its own."""
+    return statement.name in ("project_name", "security", "misc", "status_code", "http_action")
+
+
+def _gives(path: Path, rule: Rule) -> bool:
+    one = path[-1]
+    if rule.id not in _RULES_OF.get(one.name, ()):
+        return False
+    if rule.id in ("naming", "layer-naming"):
+        scopes = {outer.name if outer.name in LEVELS else "".join(outer.values[:1]) for outer in path[:-1]}
+        return rule.scope in scopes and rule.values == one.values
+    if one.name in ("project_name", "uri_construction"):
+        return bool(one.values_of("pattern"))
+    return rule.id == "layer-dependency" or not one.values or not {*map(str.strip, one.values)}.isdisjoint(rule.values)
+
+
+def _marks(dsl: str) -> dict[int, set[str]]:
+    """By line, from 0. A comment that has a line to itself marks the next line of code."""
+    marks: dict[int, set[str]] = {}
+    waiting: set[str] = set()
+    line, code_line = 0, -1
+    for token in tokenize(dsl):
+        if token.kind == "comment" and code_line == line:
+            marks.setdefault(line, set()).update(_MARK.findall(token.text))
+        elif token.kind == "comment":
+            waiting.update(_MARK.findall(token.text))
+        elif token.kind != "newline":
+            marks.setdefault(line, set()).update(waiting)
+            waiting, code_line = set(), line + token.text.count("\n")
+        line += token.text.count("\n")
+    return marks
