@@ -74,3 +74,44 @@ def test_any_parts_join_into_one_path(parts):
     assert "//" not in path
     assert normalise(path).startswith("/")
     assert from_regex(path).startswith("/")
+
+
+PROGRAMS = {
+    "a.js": (
+        "const e = require('express'), f = require('fastify'), R = require('@koa/router');"
+        "for (const r of [e(), f(), new R()]) { CALLS }",
+        "get use route register all prefix addHook redirect",
+        ["'/a'", "r", "[]", "{}", "1", "x", "() => 1", "[[r, '/b']]", "{url: 1, handler: []}"],
+    ),
+    "a.py": (
+        "import flask, fastapi\nclass C: ...\nfor r in [flask.Flask(), fastapi.FastAPI()]: CALLS",
+        "get route add_url_rule add_resource namespace include_router mount add_api_route register_blueprint",
+        ["'/a'", "r", "[]", "{}", "1", "x", "C", "lambda: 1", "None", "*[]"],
+    ),
+    "a.go": (
+        'package a\nimport ("net/http"; "github.com/gin-gonic/gin"; "github.com/go-chi/chi";'
+        '"github.com/gorilla/mux")\n'
+        "func main() { for _, r := range []T{gin.New(), chi.NewRouter(), mux.NewRouter(), http.NewServeMux()} {"
+        " CALLS } }",
+        "GET Get Group Route Mount Handle HandleFunc Use Match Methods Method",
+        ['"/a"', '""', "r", "[]T{}", "1", "x", "nil", "func() {}", "http.StripPrefix()"],
+    ),
+    "a.kt": (
+        "import io.ktor.server.routing.*\nimport org.springframework.web.servlet.function.*\n"
+        "fun Route.a() { val r = this; CALLS }\nfun b() = router { val r = this; CALLS }",
+        "get route method install authenticate GET nest path and add filter",
+        ['"/a"', "r", "listOf()", "1", "x", "null", "{ }"],
+    ),
+}
+
+
+@pytest.mark.parametrize("file", PROGRAMS)
+@given(data=st.data())
+def test_calls_with_any_arguments_give_only_whole_paths(routes, file, data):
+    template, methods, arguments = PROGRAMS[file]
+    call = st.tuples(st.sampled_from(methods.split()), st.lists(st.sampled_from(arguments), max_size=3))
+    calls = "; ".join(
+        f"r.{name}({', '.join(given)})" for name, given in data.draw(st.lists(call, min_size=5, max_size=12))
+    )
+    found = routes({file: template.replace("CALLS", calls)})
+    assert all(one.path.startswith("/") and one.method for one in found.endpoints.values())

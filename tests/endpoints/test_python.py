@@ -154,3 +154,22 @@ def test_flask_restx_namespaces(routes):
     assert found.listed == ["PUT /api/biros/{id}", "PUT /api/pens/{id}"]
     put = found.endpoints["PUT /api/pens/{id}"]
     assert (put.status_codes, put.request_type, put.response_type) == ((201, 404), "new_pen", "pen")
+
+
+def test_a_route_on_something_unknown_is_reported_and_not_lost(routes):
+    found = routes(
+        {
+            "main.py": """
+        import fastapi
+        APIRouter = make_class(fastapi.APIRouter)
+        pens, inks = APIRouter(prefix="/pens"), registry[0]
+        @pens.get("")
+        def list_pens(): ...
+        @inks.get("/inks")
+        def list_inks(): ...
+        fastapi.FastAPI().include_router(pens)
+    """
+        }
+    )
+    assert found.listed == ["GET /pens"]
+    assert found.unresolved == [("main.py", 7, "its prefix depends on inks")]

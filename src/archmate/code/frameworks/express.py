@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 METHODS = {verb.lower(): verb for verb in VERBS} | {"all": "ANY", "del": "DELETE"}
 _CALLS = r"\s*\.\s*(?:get|post|put|patch|delete|del|all|head|options|use|route|register)\b"
 SIGNS = (
-    rf"(?:[aA]pp|[rR]out(?:er|es?)|[sS]erver|fastify|instance|api){_CALLS}|{_CALLS}(?:<[^()]*>)?\(\s*['\"`]/"
+    rf"(?:[aA]pp|[rR]out(?:er|es?)|[sS]erver|fastify|instance|api){_CALLS}|{_CALLS}(?:<[^()]{{0,500}}>)?\(\s*['\"`]/"
     r"|\b(?:\w*Router|[eE]xpress|[kK]oa|[fF]astify)\b[\w.]{0,20}(?:<[^()]{0,200}>)?[()]|\b(?:app|router)\["
 )
 

@@ -8,7 +8,7 @@ from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.routers import VERBS, Route, Router
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import calls_in, dotted, last_name
-from archmate.code.routes.values import Class, Closure, Unknown, Value, flat, wrapped
+from archmate.code.routes.values import Class, Closure, Unknown, Value, flat, layers
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -78,7 +78,7 @@ class Flask(Framework):
 
 
 def _add(router: Router, site: Site, path: Value, view: Value, methods: Value) -> None:
-    view_class = _view_class(view, 3)
+    view_class = next((one for one in layers(view) if isinstance(one, Class)), None)  # also of `View.as_view()`
     if not view_class:
         _read_decorators(site, router.add(site, flat(methods or "GET"), path, view))
         return
@@ -91,13 +91,6 @@ def _add(router: Router, site: Site, path: Value, view: Value, methods: Value) -
     for verb in allowed:
         handler = handlers.get(str(verb).upper()) or engine.member(instance, "dispatch_request")
         _read_decorators(site, router.add(site, [verb], path, handler, guards))
-
-
-def _view_class(view: Value, depth: int) -> Class | None:
-    """Also in `login_required(View.as_view("name"))`."""
-    if isinstance(view, Class):
-        return view
-    return next(filter(None, (_view_class(inner, depth - 1) for inner in wrapped(view))), None) if depth else None
 
 
 def _read_decorators(site: Site, route: Route) -> None:

@@ -71,7 +71,7 @@ def attach(
     router: Router, site: Site, methods: Sequence[Value], path: Value, handler: Value, middleware: Sequence[str] = ()
 ) -> None:
     """Add a handler. If it is itself a router, it sees the whole path, less what `StripPrefix` takes off."""
-    parts = list(layers(handler))
+    parts = layers(handler)
     if child := next(filter(None, map(router_of, parts)), None):
         stripped = [one.arguments[0] for one in parts if isinstance(one, External) and _strips(one)]
         router.mount(site, concatenate(stripped), child, site.names(*parts), absolute=True)
@@ -82,7 +82,7 @@ def attach(
 def router_of(handler: Value) -> Router | None:
     """Also of a struct that keeps a router and serves through it."""
     if isinstance(handler, Instance):
-        return next((field for field in handler.fields.values() if isinstance(field, Router)), None)
+        return next(filter(None, map(router_in, handler.fields.values())), None)
     return router_in(handler)
 
 

@@ -1,6 +1,5 @@
 """What a call gives, by what is called: a project's function or class, a router's method, or a library."""
 
-import re
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
@@ -8,6 +7,7 @@ from archmate.code.routes import standard
 from archmate.code.routes.framework import Site
 from archmate.code.routes.kotlin import kotlin_callee
 from archmate.code.routes.routers import VERBS, Router, holds_router
+from archmate.code.routes.strays import adopt_stray
 from archmate.code.routes.syntax import calls_in, dotted, last_name, plain_type, root_name
 from archmate.code.routes.values import (
     Class,
@@ -64,8 +64,9 @@ class Calls:
         for decorator in decorators if scope.file.endswith(".py") else ():
             if isinstance(decorator.callee, d.Attribute):
                 callee = self._interpreter.evaluate(decorator.callee, scope)
-                if isinstance(callee, Member) and isinstance(callee.owner, Router):
-                    site = self._site(decorator, scope, callee.name)
+                is_stray = last_name(decorator).upper() in (*VERBS, "ROUTE") and isinstance(callee, Unknown)
+                if is_stray or (isinstance(callee, Member) and isinstance(callee.owner, Router)):
+                    site = self._site(decorator, scope, last_name(decorator))
                     site.decorated = value
                     self._invoke(callee, site)
 
@@ -83,6 +84,12 @@ class Calls:
 
     def _invoke(self, callee: Value, site: Site) -> Value:
         interpreter, arguments, keywords = self._interpreter, site.arguments, site.keywords
+        if site.file.endswith(".py") and (
+            isinstance(callee, Unknown) or (isinstance(callee, External) and callee.line)
+        ):
+            for framework in interpreter.frameworks_of(site.file):  # a router's subclass that is made at run time
+                if site.name in framework.router_types and (made := framework.call(site)):
+                    return made
         match callee:
             case Closure() if callee.function.body or not any(map(holds_router, arguments)):
                 interpreter.callers.append(site)
@@ -163,12 +170,9 @@ class Calls:
         interpreter = self._interpreter
         if site.name == "forEach" and site.arguments and interpreter.signs.get(site.file):
             interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
-        child = next((one for one in site.arguments if isinstance(one, Router)), None)
-        if child and site.name in child.framework.mount_methods and isinstance(site.call.callee, d.Attribute):
-            owner = last_name(site.call.callee.owner)
-            prefix = "" if re.search(r"(?i)(app|application|server|express)$", owner) else Unknown(owner)
-            child.framework.method(Router(child.framework, site.file, prefix=prefix, is_assumed=True), site)
-        elif child and isinstance(site.call.callee, d.Attribute):
+        if site.file in interpreter.signs and adopt_stray(site, interpreter.frameworks_of(site.file)):
+            return
+        if isinstance(site.call.callee, d.Attribute) and any(isinstance(one, Router) for one in site.arguments):
             for closure in list(interpreter.uncalled.values()):
                 function = closure.function
                 if function.name != site.name or id(function) in interpreter.active:

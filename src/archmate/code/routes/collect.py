@@ -66,10 +66,18 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
     roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
     served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
     reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
+    resolved = {
+        id(entry.site.call): entry.site.start
+        for entries in served.values()
+        for entry, place in entries
+        if not place.problem
+    }
     applications = _applications(engine, list(roots))
     for root, entries in roots.items():
         problem = "" if root in served else _why_unserved(root, served)
         for entry, place in entries:
+            if place.problem and resolved.get(id(entry.site.call), entry.site.start) != entry.site.start:
+                continue  # another way in, which nothing uses
             if isinstance(entry, Route) and (root in served or id(entry.site.call) not in reached):
                 for endpoint in _endpoints(engine, entry, place._replace(problem=place.problem or problem)):
                     yield endpoint._replace(application=applications[root])
@@ -99,11 +107,10 @@ def _stands(engine: Engine, entry: Route | Mount) -> bool:
 
 def _why_unserved(router: Router, served: dict[Router, list[tuple[Route | Mount, _Place]]]) -> str:
     """A router that nothing visibly mounts is listed only if no mount could change its paths."""
-    applications = [one for one in served if one.is_application and one.framework is router.framework]
-    lost = [
-        place for one in applications for entry, place in served[one] if isinstance(entry, Mount) and not entry.child
-    ]
-    if not applications or (lost and all(place.prefix in ("", "/") and not place.problem for place in lost)):
+    ours = [one for one in served if one.framework is router.framework]
+    lost = [place for one in ours for entry, place in served[one] if isinstance(entry, Mount) and not entry.child]
+    is_at_root = all(place.prefix in ("", "/") and not place.problem for place in lost)
+    if is_at_root and (lost or not any(one.is_application for one in ours)):
         return ""
     return "its router is not mounted anywhere that can be followed"
 

@@ -18,7 +18,7 @@ INLINE = "(inline)"
 
 
 def described(engine: "Engine", framework: "Framework", route: Route, endpoint: Endpoint) -> Endpoint:
-    *wrappers, inner = _layers(route.handler, 6) or [route.handler]
+    *wrappers, inner = _layers(route.handler, 5) or [route.handler]
     if isinstance(inner, Instance) and isinstance(serve := engine.member(inner, "ServeHTTP"), Closure):
         inner = serve
     guards = [name_of(wrapper) for wrapper in wrappers if name_of(wrapper) != route.handler_name or wrapped(wrapper)]
@@ -69,7 +69,7 @@ def written_type(expression: d.Expression, function: d.Function) -> str:
 
 def _layers(value: Value, depth: int) -> list[Value]:
     """`[a, b, handler]` for `a(b(handler))`, or nothing if no function of the project is inside."""
-    for inner in reversed(flat(*wrapped(value))) if depth else ():
+    for inner in flat(*wrapped(value))[:-5:-1] if depth else ():
         if (layers := _layers(inner, depth - 1)) and isinstance(layers[-1], Closure):
             return [value, *layers]
     return [value] if isinstance(value, Closure | Instance) else []

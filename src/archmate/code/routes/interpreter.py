@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
+from archmate.code.languages import LANGUAGES
 from archmate.code.routes import standard
 from archmate.code.routes.calls import Calls
 from archmate.code.routes.framework import Framework, Site
@@ -16,6 +17,7 @@ from archmate.code.routes.routers import Router, holds_router
 from archmate.code.routes.settings import Settings
 from archmate.code.routes.syntax import dotted, last_name, plain_type
 from archmate.code.routes.values import (
+    MAX_LENGTH,
     Class,
     Closure,
     External,
@@ -76,6 +78,10 @@ class Interpreter:
         lines = self.signs.get(closure.file, [])
         index = bisect_left(lines, closure.function.line)
         return index < len(lines) and lines[index] <= closure.function.end_line
+
+    def frameworks_of(self, file: str) -> list[Framework]:
+        family = LANGUAGES[self.codebase.files[file].language].family
+        return [one for one in self._frameworks if one.family == family]
 
     def owners(self, external: External, file: str) -> list[Framework]:
         """The frameworks that a library's name may belong to."""
@@ -325,7 +331,7 @@ class Interpreter:
         for node in nodes:
             value = self.evaluate(node, scope)
             values += value if isinstance(node, d.Spread) and isinstance(value, list) else [value]
-        return values[: standard.MAX_LENGTH]
+        return values[:MAX_LENGTH]
 
     def _step(self) -> None:
         self.steps += 1

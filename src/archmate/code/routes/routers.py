@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.code import declarations as d
-from archmate.code.routes.values import Closure, Instance, Value, flat, wrapped
+from archmate.code.routes.values import Closure, Instance, Value, flat, layers
 
 if TYPE_CHECKING:
     from archmate.code.routes.framework import Framework, Site
@@ -143,11 +144,9 @@ def _where_written(site: "Site", path: Value) -> "Site":
     return site
 
 
-def router_in(value: Value, depth: int = 4) -> Router | None:
+def router_in(value: Value) -> Router | None:
     """The router that a value is, or that wrappers were put round: `logged(cors(router))`."""
-    if isinstance(value, Router):
-        return value
-    return next(filter(None, (router_in(inner, depth - 1) for inner in wrapped(value))), None) if depth else None
+    return next((one for one in layers(value) if isinstance(one, Router)), None)
 
 
 def holds_router(value: Value, depth: int = 2) -> bool:
@@ -156,4 +155,6 @@ def holds_router(value: Value, depth: int = 2) -> bool:
     inner = value.fields if isinstance(value, Instance) else value
     if not (depth and isinstance(inner, dict | list)):
         return False
-    return any(holds_router(item, depth - 1) for item in (inner.values() if isinstance(inner, dict) else inner))
+    return any(
+        holds_router(item, depth - 1) for item in islice(inner.values() if isinstance(inner, dict) else inner, 50)
+    )

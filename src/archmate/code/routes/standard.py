@@ -4,10 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable
 
-from archmate.code.routes.values import External, Unknown, Value, flat, is_known, name_of
-
-MAX_LENGTH = 2000
-"""Of a string or a list. Doubling one in a loop would otherwise fill the memory."""
+from archmate.code.routes.values import MAX_LENGTH, External, Unknown, Value, flat, is_known, name_of
 
 CallBack = Callable[[Value, list[Value]], Value]
 

@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import TYPE_CHECKING, TypeAlias
 
 from archmate.code import declarations as d
 
 if TYPE_CHECKING:
     from archmate.code.routes.routers import Router
+
+MAX_LENGTH = 2000
+"""Of a string or a list. Doubling one in a loop would otherwise fill the memory."""
+_MAX_LAYERS = 60
 
 
 @dataclass(eq=False, slots=True)
@@ -110,7 +115,8 @@ def flat(*values: Value) -> list[Value]:
     """The values, with lists opened two deep."""
     opened = list(values)
     for _ in range(2):
-        opened = [item for value in opened for item in (value if isinstance(value, list) else [value])]
+        items = (item for value in opened for item in (value if isinstance(value, list) else [value]))
+        opened = list(islice(items, MAX_LENGTH))
     return opened
 
 
@@ -121,12 +127,13 @@ def wrapped(value: Value) -> list[Value]:
     return value.wraps if isinstance(value, Unknown | Closure) else []
 
 
-def layers(value: Value, depth: int = 5) -> Iterator[Value]:
-    """The value, and all that was handed to the calls that gave it."""
-    yield value
-    for inner in wrapped(value)[:8] if depth else ():
-        if not isinstance(inner, Instance):
-            yield from layers(inner, depth - 1)
+def layers(value: Value) -> list[Value]:
+    """The value, and all that was handed to the calls that gave it, outermost first."""
+    found = [value]
+    for one in found:
+        fresh = (inner for inner in wrapped(one) if not isinstance(inner, Instance | str))
+        found += islice(fresh, _MAX_LAYERS - len(found))
+    return found
 
 
 def name_of(value: Value) -> str:

@@ -1,0 +1,42 @@
+"""Calls that plainly add a route or mount a router, on something that is not known to be one.
+
+They go to a stand-in router. Its prefix is unknown, so its routes are reported, unless its name says that it is the
+application itself.
+"""
+
+import re
+
+from archmate.code import declarations as d
+from archmate.code.routes.framework import Framework, Site
+from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.syntax import last_name
+from archmate.code.routes.values import Unknown
+
+_APPLICATION = r"(?i)(app|application|server|express|fastify)$"
+
+
+def adopt_stray(site: Site, frameworks: list[Framework]) -> bool:
+    if not isinstance(site.call.callee, d.Attribute):
+        return False
+    owner = last_name(site.call.callee.owner)
+    child = next((one for one in site.arguments if isinstance(one, Router)), None)
+    for framework in [child.framework] if child else frameworks:
+        is_mount = site.name in framework.mount_methods and bool(child or site.name != "use")
+        if is_mount or (not child and _adds_a_route(site, owner)):
+            prefix = "" if re.search(_APPLICATION, owner) else Unknown(owner)
+            stand_in = Router(framework, site.file, prefix=prefix, is_assumed=True)
+            framework.method(stand_in, site)
+            if stand_in.entries:
+                return True
+    return False
+
+
+def _adds_a_route(site: Site, owner: str) -> bool:
+    path = site.get(0)
+    if not (site.name.upper() in (*VERBS, "ROUTE") and isinstance(path, str) and path[:1] in "/"):
+        return False
+    if site.decorated or site.file.endswith(".py"):
+        return bool(site.decorated)
+    has_handler = len(site.arguments) > 1 and not isinstance(site.arguments[-1], dict | str | None)
+    is_named_so = bool(re.search(r"(?i)(router|routes|app|fastify)$", owner))
+    return has_handler and bool(path) and (is_named_so or (site.name.isupper() and site.file.endswith(".go")))
