@@ -50,6 +50,8 @@ class Status:
 class Raw:
     body: bytes
     content_type: str = "text/event-stream"
+    endless: bytes | None = None
+    """Sent after the body, again and again until the client hangs up."""
 
 
 class FakeModel(ThreadingHTTPServer):
@@ -107,8 +109,11 @@ class _Handler(BaseHTTPRequestHandler):
             case Status(code, message, headers):
                 error = {"error": {"message": message, "type": "scripted", "code": "scripted"}}
                 self._send(code, json.dumps(error).encode(), "application/json", headers)
-            case Raw(data, content_type):
+            case Raw(data, content_type, None):
                 self._send(200, data, content_type, {})
+            case Raw(data, content_type, endless):
+                self._send(200, data, content_type, {"content-length": 2**30})
+                self._stall(endless)
             case Say() as say:
                 self._say(say, body)
 
@@ -146,12 +151,13 @@ class _Handler(BaseHTTPRequestHandler):
     def _write(self, text):
         self.wfile.write(b"%x\r\n%b\r\n" % (len(text.encode()), text.encode()))
 
-    def _stall(self):
+    def _stall(self, keep_alive=b""):
         self.server.stalled.set()
         while not self.server.closing:
             if select.select([self.connection], [], [], 0.05)[0]:
                 self.server.hung_up.set()
                 return
+            self.wfile.write(keep_alive)
 
 
 USAGE = {"prompt_tokens": 11, "completion_tokens": 7, "total_tokens": 18}

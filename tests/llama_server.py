@@ -53,7 +53,7 @@ def llama_model(llama_server, home):
     """Sets the server up as two models: `openai`, the default, and `anthropic`. Returns the settings file."""
     tables = (
         f'[models.{provider}]\nprovider = "{provider}"\nmodel = "smol"\nbase_url = "{llama_server}/v1"\n'
-        "max_output_tokens = 400\n"
+        "max_output_tokens = 120\n"
         for provider in ("openai", "anthropic")
     )
     (home / "archmate.toml").write_text('default_model = "openai"\n' + "".join(tables))

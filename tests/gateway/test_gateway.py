@@ -185,6 +185,7 @@ HI = b'"messages": [{"role": "user", "content": "hi"}]'
         (b'{"model": "fake", "user": "\\ud800", %b}' % HI, 400),
         (b'{"model": "fake", %b, "x": %b}' % (HI, b"[" * 200 + b"]" * 200), 400),
         (b"[" * 100_000, 400),
+        (b'{"model": "fake", "messages": [{"role": "tool", "content": "%b"}]}' % (b"[" * 5000), 400),
         (b'{"model": "gpt", %b}' % HI, 404),
         (b" " * (17 * 2**20), 413),
     ],

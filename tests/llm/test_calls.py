@@ -49,6 +49,11 @@ def test_reasoning_in_think_tags_is_kept_apart(server):
     assert (reply.reasoning, reply.text) == ("a < b", "Use <think> tags.")
 
 
+def test_a_file_name_that_is_not_unicode_does_not_stop_a_call(server):
+    server.reply(echo)
+    assert models().complete(Request("explain_code", [user("caf\udce9.py")])).text == "caf?.py"
+
+
 def test_a_blocking_call_works_inside_an_event_loop(server):
     async def notebook():
         return models().complete(HELLO).text

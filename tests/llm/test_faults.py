@@ -92,6 +92,8 @@ def test_server_errors_are_retried_a_few_times_with_growing_pauses(models, fake_
         Status(400, "maximum context length exceeded"),
         *(Say(end=end) for end in ("stall", "cut", "garbage", "unfinished")),
         Raw(b'data: {"type": "error", "error": {"message": "overloaded"}}\n\n'),
+        Raw(b"", endless=b': keep-alive\n\ndata: {"type": "ping"}\n\n'),
+        Raw(b"", "application/json", endless=b"\n"),
         Raw(b"<h1>Log in</h1>", "text/html"),
         Raw(b"data: [1]\n\n"),
         Raw(b"data: \xff\xfe\n\n"),
@@ -103,7 +105,7 @@ def test_the_next_model_steps_in_before_the_first_token(models, fake_model, faul
     fake_model.default = lambda body: "from the spare" if body["model"] == "spare-1" else fault
     seen = []
     with listening(seen.append):
-        reply = models(f"timeout = 0.3\n{SPARE}").complete(HELLO)
+        reply = models(f"timeout = 1\n{SPARE}").complete(HELLO)
     assert (reply.model, reply.text) == ("spare", "from the spare")
     assert [event for event in seen if isinstance(event, Notice) and "Trying spare" in event.text]
     assert [outcome == "ok" for _, outcome in outcomes()] == [False, True]
@@ -199,6 +201,12 @@ def test_the_ways_in_which_compatible_servers_differ_are_read(fake_model, reply)
     fake_model.reply(reply)
     assert Models(load_settings()).complete(HELLO).text == "ok"
     assert recent_calls(1)[0].input_tokens > 0
+
+
+def test_a_reply_ends_at_done_even_if_the_connection_does_not(fake_model):
+    fake_model.configure("timeout = 9999")
+    fake_model.reply(Raw(events({"content": "ok"}) + b"data: [DONE]\n\n", endless=b""))
+    assert Models(load_settings()).complete(HELLO).text == "ok"
 
 
 def test_a_server_that_refuses_to_count_tokens_still_answers(fake_model):

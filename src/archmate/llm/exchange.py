@@ -119,7 +119,7 @@ class Exchange:
             outcome = tally.outcome
         except CallFailed as failure:
             if not tally.finished:
-                outcome = "cut" if self._begun else "timeout" if failure.status == 504 else f"error {failure.status}"
+                outcome = "cut" if self._begun else failure.outcome
                 raise
             outcome = tally.outcome  # only the token counts were still to come
         except (asyncio.CancelledError, GeneratorExit, KeyboardInterrupt, Stopped):

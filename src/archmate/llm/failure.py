@@ -19,9 +19,12 @@ class CallFailed(ModelError):
         transient: bool = False,
         retry_after: float | None = None,
         details: Mapping[str, object] | None = None,
+        outcome: str = "error",
     ) -> None:
         super().__init__(message)
         self.status = status
+        self.outcome = outcome
+        """A word for the audit record."""
         self.transient = transient
         """The same request may succeed in a moment."""
         self.retry_after = retry_after

@@ -8,11 +8,19 @@ from typing import Any
 
 from archmate.audit.redaction import Redaction
 from archmate.audit.restoration import Restorer
+from archmate.errors import UsageError
 from archmate.llm.chunks import Json, choices_of, delta_of, texts_of
 
 
 def hidden(body: Json, redaction: Redaction) -> Json:
     """A redacted copy. Tool arguments and results that are JSON are read as JSON, since escapes would mask secrets."""
+    try:
+        return _hidden(body, redaction)
+    except RecursionError:
+        raise UsageError("The request holds JSON that is nested too deeply to be redacted.") from None
+
+
+def _hidden(body: Json, redaction: Redaction) -> Json:
     opened = json.loads(json.dumps(body))
     originals = {}
     for number, (holder, name) in enumerate(_json_holders(opened)):

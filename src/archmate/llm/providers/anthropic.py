@@ -6,11 +6,18 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
 from archmate.config.model import Model
+from archmate.errors import ModelError
 from archmate.llm.chunks import Json, well_formed
 from archmate.llm.failure import CallFailed
 from archmate.llm.providers.anthropic_request import to_anthropic
-from archmate.llm.providers.transport import events, post
+from archmate.llm.providers.transport import Sdk, events, post
 
+try:
+    import anthropic
+except ImportError:
+    raise ModelError("An Anthropic model needs its SDK: pip install 'archmate[anthropic]'.") from None
+
+_SDK = Sdk(anthropic.AsyncAnthropic, anthropic.DefaultAioHttpClient, lambda key: {"x-api-key": key})
 _FINISH_REASONS = {
     "end_turn": "stop",
     "stop_sequence": "stop",
@@ -22,7 +29,7 @@ _FINISH_REASONS = {
 
 async def send(model: Model, body: Json) -> AsyncGenerator[list[Json]]:
     request, translation = to_anthropic(model, body), _Translation()
-    async with post(model, "/v1/messages", request) as response, aclosing(events(model, response)) as batches:
+    async with post(_SDK, model, "/v1/messages", request) as response, aclosing(events(model, response)) as batches:
         async for batch in batches:
             try:
                 chunks = [well_formed(chunk) for event in batch for chunk in translation.of(event)]

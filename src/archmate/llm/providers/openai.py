@@ -3,14 +3,18 @@
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 
+import openai
+
 from archmate.config.model import Model
 from archmate.llm.chunks import Json, as_chunk, choices_of, well_formed
 from archmate.llm.failure import CallFailed
-from archmate.llm.providers.transport import events, post
+from archmate.llm.providers.transport import Sdk, events, post
+
+_SDK = Sdk(openai.AsyncOpenAI, openai.DefaultAioHttpClient, lambda key: {"authorization": f"Bearer {key}"})
 
 
 async def send(model: Model, body: Json) -> AsyncGenerator[list[Json]]:
-    async with post(model, "/chat/completions", body) as response, aclosing(events(model, response)) as batches:
+    async with post(_SDK, model, "/chat/completions", body) as response, aclosing(events(model, response)) as batches:
         async for batch in batches:
             yield [_in_the_form_asked_for(well_formed(chunk), bool(body.get("stream"))) for chunk in batch]
 

@@ -1,35 +1,39 @@
 """HTTP through the official SDKs, with their typed models left out, since replies are passed on as plain JSON."""
 
 import asyncio
+import json
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from email.utils import parsedate_to_datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import aiohttp
 import httpx2
 import msgspec
 
 from archmate.config.model import Model
-from archmate.errors import ModelError, UsageError
 from archmate.llm.chunks import Json
 from archmate.llm.failure import CallFailed
 
 MAX_EVENT_BYTES = 32 * 2**20
+_LINGER_SECONDS = 0.2
 _PLAIN_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "anthropic-version"}
 
 _clients: dict[tuple[asyncio.AbstractEventLoop, str, str, str], tuple[Any, AsyncGenerator[None]]] = {}
 
 
+class Sdk(NamedTuple):
+    client: Callable[..., Any]
+    http_client: Callable[..., Any]
+    key_header: Callable[[str], dict[str, str]]
+
+
 @asynccontextmanager
-async def post(model: Model, path: str, body: Json) -> AsyncIterator[httpx2.Response]:
+async def post(sdk: Sdk, model: Model, path: str, body: Json) -> AsyncIterator[httpx2.Response]:
     """The response, with its body unread. Leaving early closes the connection, which stops the model."""
-    try:
-        content = msgspec.json.encode(body)
-    except UnicodeEncodeError:
-        raise UsageError("The request holds text that is not valid Unicode.") from None
-    client = await _client(model)
+    content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+    client = await _client(sdk, model)
     options = {"timeout": httpx2.Timeout(model.timeout, connect=model.connect_timeout, pool=None)}
     with _explained(model):
         response = await client.post(path, cast_to=httpx2.Response, content=content, options=options, stream=True)
@@ -42,17 +46,21 @@ async def post(model: Model, path: str, body: Json) -> AsyncIterator[httpx2.Resp
 async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list[Json]]:
     """The server-sent events that each read from the network completes. A plain JSON body is one event."""
     if "json" in response.headers.get("content-type", ""):
-        yield [_decoded(model, await response.aread())]
+        async with asyncio.timeout(model.timeout):
+            whole = await response.aread()
+        yield [_decoded(model, whole)]
         return
     if "html" in response.headers.get("content-type", ""):
         raise CallFailed("sent a web page in place of a reply. Check its base URL, which usually ends in /v1.")
     parser, heard = EventParser(), time.monotonic()
     async with aclosing(response.aiter_bytes()) as reads:
         async for read in reads:
-            batch = []
+            batch, done = [], False
             try:
                 for data in parser.feed(read):
-                    if data != b"[DONE]" and (event := _decoded(model, data)).get("type") != "ping":
+                    if done := data == b"[DONE]":
+                        break
+                    if (event := _decoded(model, data)).get("type") != "ping":
                         batch.append(event)
             except CallFailed:
                 yield batch
@@ -62,6 +70,12 @@ async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list
                 heard = time.monotonic()
             elif time.monotonic() - heard > model.timeout:
                 raise TimeoutError  # keep-alives are no reply
+            if done or (batch and batch[-1].get("type") == "message_stop"):
+                # Only a connection that is read to its end can be used again, but some servers never end theirs.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LINGER_SECONDS):
+                        await anext(reads, None)
+                return
     yield [_decoded(model, data) for data in parser.feed(b"\n\n") if data.endswith(b"}")]
 
 
@@ -99,10 +113,10 @@ def _decoded(model: Model, data: bytes) -> Json:
     return event
 
 
-async def _client(model: Model) -> Any:
+async def _client(sdk: Sdk, model: Model) -> Any:
     key = asyncio.get_running_loop(), model.provider, model.address, model.key
     if key not in _clients:
-        client = _new_client(model)
+        client = _new_client(sdk, model)
 
         # A loop finishes its asynchronous generators when it shuts down, and offers no other hook for that moment.
         async def lifetime() -> AsyncGenerator[None]:
@@ -117,32 +131,20 @@ async def _client(model: Model) -> Any:
     return _clients[key][0]
 
 
-def _new_client(model: Model) -> Any:
-    import openai
-
+def _new_client(sdk: Sdk, model: Model) -> Any:
     async def keep_own_headers(request: httpx2.Request) -> None:
         """The SDKs add keys and account names from the environment, which are meant for their provider alone."""
         for name in request.headers.keys() - _PLAIN_HEADERS:
             del request.headers[name]
-        if model.key and model.provider == "anthropic":
-            request.headers["x-api-key"] = model.key
-        elif model.key:
-            request.headers["authorization"] = f"Bearer {model.key}"
+        request.headers.update(sdk.key_header(model.key) if model.key else {})
 
-    http = openai.DefaultAioHttpClient(
+    http = sdk.http_client(
         follow_redirects=False,  # a redirect would take the prompt to an address that nobody configured
         limits=httpx2.Limits(max_connections=0),  # no limit
         event_hooks={"request": [] if model.hosted else [keep_own_headers]},
     )
     # With no key at all, the SDKs would look for one in the environment.
-    key = model.key or "none"
-    if model.provider == "openai":
-        return openai.AsyncOpenAI(base_url=model.address, api_key=key, max_retries=0, http_client=http)
-    try:
-        import anthropic
-    except ImportError:
-        raise ModelError("An Anthropic model needs its SDK: pip install 'archmate[anthropic]'.") from None
-    return anthropic.AsyncAnthropic(base_url=model.address, api_key=key, max_retries=0, http_client=http)
+    return sdk.client(base_url=model.address, api_key=model.key or "none", max_retries=0, http_client=http)
 
 
 @contextmanager
@@ -158,12 +160,11 @@ def _explained(model: Model) -> Iterator[None]:
             causes.append(cause)
         for cause in causes:
             if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-                problem = "a TLS error" if isinstance(cause, aiohttp.ClientSSLError) else "no connection"
-                raise CallFailed(f"cannot be reached at {model.host} ({problem}). Is its server running?") from None
+                problem = "TLS failed" if isinstance(cause, aiohttp.ClientSSLError) else "no connection"
+                raise CallFailed(f"cannot be reached at {model.host}: {problem}.", outcome="unreachable") from None
         if any(isinstance(cause, TimeoutError) for cause in causes):
-            raise CallFailed(
-                f"was silent for {model.timeout:g} s. If it is just slow, raise its timeout.", 504
-            ) from None
+            silent = f"was silent for {model.timeout:g} s. If it is just slow, raise its timeout."
+            raise CallFailed(silent, 504, outcome="timeout") from None
         if any(isinstance(cause, aiohttp.ClientError | httpx2.HTTPError | OSError) for cause in causes):
             raise CallFailed("closed the connection before its reply was complete.", transient=True) from None
         raise
@@ -186,6 +187,7 @@ def _refusal(model: Model, status: int, body: object, headers: Mapping[str, str]
         transient=(status in (408, 409, 429) or status >= 500) and details.get("code") != "insufficient_quota",
         retry_after=_retry_after(headers),
         details=details,
+        outcome=f"error {status}",
     )
 
 

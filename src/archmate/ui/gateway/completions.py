@@ -2,7 +2,8 @@
 
 import asyncio
 import string
-from contextlib import aclosing
+from contextlib import AbstractContextManager, aclosing
+from contextvars import copy_context
 from urllib.parse import quote
 
 import msgspec
@@ -11,6 +12,7 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from archmate.errors import ArchmateError
+from archmate.events import Streamed, emit, listening
 from archmate.llm.bodies import COUNT_TOKENS, OPTIONAL
 from archmate.llm.chunks import Json
 from archmate.llm.exchange import Exchange
@@ -80,7 +82,8 @@ class Completions:
             raise unknown_model(name, model_names(router))
         last = last_request(messages)
         text = "" if last is None else text_of(messages[last])
-        decision = await router.aroute(text, messages[: last or 0], rewrite=False)
+        with _without_drafts():
+            decision = await router.aroute(text, messages[: last or 0], rewrite=False)
         return router.expert_for(decision), decision.decided_by
 
     def _exchange(self, body: Json, expert: Expert, decided_by: str) -> Exchange:
@@ -98,6 +101,12 @@ class Completions:
             optional={name: OPTIONAL[name] for name in added},
             content_is_json=isinstance(form, dict) and form.get("type") in ("json_object", "json_schema"),
         )
+
+
+def _without_drafts() -> AbstractContextManager[None]:
+    """The server's terminal hears of progress and faults, but not what a model writes about a client's request."""
+    outside = copy_context()
+    return listening(lambda event: None if isinstance(event, Streamed) else outside.copy().run(emit, event))
 
 
 def _header(name: str) -> str:
