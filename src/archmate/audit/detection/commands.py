@@ -14,6 +14,11 @@ def _option(programs: tuple[str, ...], option: str) -> Shape:
 _CURL_USER = r"""curl\ (?:[^\n]|\\\n){0,200}?(?<=\s)(?:-u|--user)\ ['"]?[\w.@-]{1,80}:([^\s'"]{1,200})"""
 _SQL_USER = r"""(?i:identified\ (?:with\ \w{1,40}\ )?by)\ ['"]([^\n'"]{1,200})"""
 _JDBC_CALL = r"""getConnection\( [^\n,]{1,200}, [^\n,]{1,80}, \s{0,40}"([^\n"]{1,200})"\)"""
+_USER_AND_PASSWORD = r"""
+    (?:[Aa]uth=?|Credentials|[Aa]uthentication|[Bb]asic|login) \( [^\n,()]{1,80}, \ ?["']([^\n"']{1,200})["'] [).]
+"""
+_ORACLE_LOGIN = r"""(?:sqlplus|expdp|impdp|sqlldr)\ (?:-\w\ )?\w{1,40}/([^\s@]{1,100})"""
+_CHPASSWD = r"""echo\ ["']?[\w.-]{1,40}:([^\s"']{1,200})["']?\ ?\|\ ?(?:sudo\ )?chpasswd"""
 
 COMMANDS = (
     _option(("mysql", "mariadb"), "-p"),  # after a space comes the database's name
@@ -22,4 +27,7 @@ COMMANDS = (
     Shape("password", ("curl ",), _CURL_USER, is_literal),
     Shape("password", ("IDENTIFIED", "dentified"), _SQL_USER, is_literal),
     Shape("password", ("getConnection(",), _JDBC_CALL, is_literal),
+    Shape("password", ("sqlplus ", "pdp ", "sqlldr "), _ORACLE_LOGIN, is_literal),
+    Shape("password", ("chpasswd",), _CHPASSWD, is_literal),
+    Shape("password", ("uth", "Credentials(", "asic(", "login("), _USER_AND_PASSWORD, is_literal),
 )

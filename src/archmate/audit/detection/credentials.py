@@ -19,11 +19,12 @@ _PROVIDER_KEY = r"""
     (?:AKIA|ASIA|AKID|LTAI|AKLT)[A-Za-z0-9]{12,}+ | AIza[\w-]{30,}+ | ya29\.[\w.-]{20,}+ | GOCSPX-[\w-]{20,}+
   | (?:gh[pousr]|github_pat|npm|hf|gsk|r8|whsec|shp(?:at|ss|ca|pa)|do[opr]_v1)_\w{20,}+
   | (?:lin_api|ntn|sbp|glsa|glc|dckr_pat|sq[apu])_\w{20,}+ | [srp]k_(?:live|test)_\w{10,}+
-  | (?:sk|glpat|glrt|gldt|xox[a-z]|xapp|pypi|pplx|xai|nvapi|sq0[a-z]{3}|PMAK|NRAK)-[\w-]{16,}+
+  | (?:sk|glpat|glrt|gldt|xox[a-z]|xapp|pypi|pplx|xai|tvly|nvapi|sq0[a-z]{3}|PMAK|NRAK)-[\w-]{16,}+
   | SG\.[\w-]{16,}+\.[\w-]{16,}+ | hv[sb]\.[\w-]{20,}+ | (?:SK|dapi|key-)[0-9a-f]{32} | [0-9a-f]{32}-us\d\d?
   | AGE-SECRET-KEY-\w{30,}+ | ATATT[\w=-]{30,}+ | [MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}+
   | [0-9a-f]{32}\.[A-Za-z0-9]{16}(?!\w)
 """
+_BARE_PRIVATE_KEY = r"(?<![\w+/])MII[A-Za-z0-9+/]{3}(?:IBADANBg|IBAAK)[A-Za-z0-9+/]{40,}+=*"
 _TELEGRAM_TOKEN = r"(?<!\d)\d{8,10}:AA[\w-]{30,}+"
 _JWT = rf"{_START}eyJ[\w-]{{8,}}+(?:\.{{1,2}}[\w-]++){{1,4}}"
 _AUTHORIZATION = r"\b(?:[Bb]earer|Basic|(?<=:\ )[Tt]oken)\ ([\w+/~-][\w.+/~-]{10,}+=*)"
@@ -34,13 +35,19 @@ _PASSWORD_IN_URL = r"""
     (?= [\w-]++[.:][\w.:-]++(?![^\s/'"]{0,200}@) | [\w\[${](?![^\s'"]{0,200}@) )    # the @ that the host follows
 """
 _TOKEN_AS_USER = r"https?://([\w-]{20,}+)@"
+_UNNAMED_KEY = r"""
+    (?: [?&]key= | [?&-]Signature= | \(key=["'] | [A-Z]_KEY\ ?[=:]\ ?["']? )
+    ((?=[A-Za-z_+/%-]{0,40}\d) [\w+/%-]{20,}+=*) (?![.(])
+"""
 _GO_DSN = r"""(?<!\w)\w++:([^\s'"]{1,100}?)@tcp\("""
 _ORACLE_DSN = r"jdbc:oracle:\w++:\w++/([^\s@]{1,100})@"
 
 CREDENTIALS = (
     Shape("private_key", ("PRIVATE KEY",), _PRIVATE_KEY),
+    Shape("private_key", ("MII",), _BARE_PRIVATE_KEY),
     Shape("key", ("",), rf"{_START}(?:{_PROVIDER_KEY})", _is_random),
     Shape("key", (":AA",), _TELEGRAM_TOKEN),
+    Shape("key", ("key=", "_KEY", "Signature="), _UNNAMED_KEY),
     Shape("token", ("eyJ",), _JWT),
     Shape("token", ("earer ", "Basic ", "oken "), _AUTHORIZATION, _is_random),
     Shape("token", ("hook",), _WEBHOOK),

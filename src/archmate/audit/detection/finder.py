@@ -9,6 +9,7 @@ from archmate.audit.detection.labels import JUDGED_CHARACTERS, labels_in
 from archmate.audit.detection.markup import value_in_markup
 from archmate.audit.detection.personal import PERSONAL
 from archmate.audit.detection.prose import value_in_prose
+from archmate.audit.detection.randomness import find_random
 from archmate.audit.detection.secret import Secret, find_shapes
 from archmate.audit.detection.settings import value_in_setting
 from archmate.audit.detection.values import is_secret
@@ -21,6 +22,7 @@ def find_secrets(text: str, key: str = "") -> Iterator[Secret]:
     """They may overlap. `key` is the name that the text has in a JSON object."""
     yield from find_shapes(text, _SHAPES)
     yield from _find_labelled(text)
+    yield from find_random(text, key)
     for label in labels_in(key):
         if label.end == len(key) and is_secret(text, label):
             yield Secret(0, len(text), label.kind)

@@ -1,4 +1,4 @@
-"""A value that stands beside its label: in an XML element, a name and value pair, or the arguments of a call."""
+"""A value that stands beside its label: in an XML element, a name and value pair, a call or a fallback."""
 
 import re
 
@@ -6,20 +6,25 @@ from archmate.audit.detection.labels import FLAGS, QUOTED, WORD, Label
 from archmate.audit.detection.secret import Span
 from archmate.audit.detection.values import is_secret, looks_made_up
 
-_PAIR = re.compile(rf"""["']?,?\s{{1,40}} ["']?value["']? (?:\s?[=:]\s?{QUOTED} | :\ {WORD})""", FLAGS)
+_PAIR = re.compile(
+    rf"""["']?[,\s]{{1,40}}+ ["']?(?:\w{{1,12}}:)?value["']? (?:\s?[=:]\s?{QUOTED} | :\ {WORD})""", FLAGS
+)
 _ELEMENT = re.compile(
-    r"""(?:</(?:name|key)>\s{0,40}<(?:value|string)> | ["']?>\s{0,40}+(?:<value>)?)
+    r"""(?: </(?:[\w-]{0,12}name|key)>\s{0,40}<(?:[\w-]{0,12}value|string)>
+          | ["']?(?:\ [\w:]{1,40}="[^"\n]{0,200}"){0,4}>\s{0,40}+(?:<value>)?)
         (?:<!\[CDATA\[(?P<quoted>[^\n]{1,1024}?)\]\]> | (?P<word>[^<>\n]{1,1024}+)) \s{0,40}+</""",
     FLAGS,
 )
 _ARGUMENT = re.compile(rf"""(?:\( | ["'],\ ?) {QUOTED}""", FLAGS)
 _DIRECTIVE = re.compile(rf"\ (?=') {QUOTED}", FLAGS)
+_FALLBACK = re.compile(rf"""["']?[)\]]?\ (?:\|\||\?[?:]|or)\ {QUOTED}""", FLAGS)
+_VALUE_FIRST = re.compile(r"""\bvalue="([^"\n]++)"\ (?:name|key)="$""")
 
 
 def value_in_markup(text: str, label: Label) -> Span | None:
     if label.word == "auth":  # too common a word outside settings
         return None
-    for pattern in (_PAIR, _ELEMENT, _ARGUMENT, _DIRECTIVE):
+    for pattern in (_PAIR, _ELEMENT, _ARGUMENT, _DIRECTIVE, _FALLBACK):
         if found := pattern.match(text, label.end):
             group = "quoted" if found["quoted"] else "word"
             value = found[group].rstrip()
@@ -27,4 +32,7 @@ def value_in_markup(text: str, label: Label) -> Span | None:
             is_meant = not may_be_caption or looks_made_up(value) or label.before.endswith((".set", ".with"))
             start = found.start(group)
             return (start, start + len(value)) if is_meant and is_secret(value, label) else None
+    if (found := _VALUE_FIRST.search(label.lead)) and is_secret(found[1], label):
+        lead_start = label.start - len(label.before)
+        return lead_start + found.start(1), lead_start + found.end(1)
     return None

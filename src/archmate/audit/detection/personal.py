@@ -41,7 +41,7 @@ _PHONE = r"""
     ) (?![A-Za-z0-9]|[.:-]\d)
 """
 _NAMED_PHONE = r"""
-    (?i:phone|mobile|\btel|\bcell|call\ (?:me|us|him|her)|电话|手机|座机) [^\d\n(+]{0,14}
+    (?i:phone|mobile|\btel|\bcell|call\ (?:me|us|him|her)|电话|手机|座机) (?:["'],)? [^\d\n(+,]{0,14}
     ([(+]?\d(?:[ ().-]{0,2}\d){6,14}) (?!\d)
 """
 _NAMED_CARD = r"(?:卡号|[Cc]ard[ _]?(?:[Nn]umber|[Nn]o)) [^\d\n]{0,8} (\d(?:[ -]?\d){12,18}) (?!\d)"

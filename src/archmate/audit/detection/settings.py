@@ -19,7 +19,7 @@ _OWN_DEFAULT = re.compile(r"-?([^+?}][^}]*)")
 _QUERY_VALUE = re.compile(r"""([^&"'`]+)""")
 _CONNECTION_VALUE = re.compile(r"""([^;"'`]+)""")
 _NEXT_PAIR = re.compile(r";[\w ]+=")
-_AFTER_VALUE = re.compile(r"""\\n.* | \\?["'`][.,;)}].* | ,\\?["'].* | [,}][\w$]*[:=].*""", FLAGS)
+_AFTER_VALUE = re.compile(r"""\\n.* | &quot;.* | </.* | \\?["'`][.,;)}].* | ,\\?["'].* | [,}][\w$]*[:=].*""", FLAGS)
 _EXPRESSION = re.compile(
     r"""[&*!(\[{]* (?:[a-z_$][\w$]*+(?:[?!]?\.|::|->))*+ (?:[a-z_$][\w$]*+)? (?:[(\[{].*|<\w.*>.*)? [?!]?""", FLAGS
 )
@@ -36,6 +36,8 @@ _KEYWORD = re.compile(
       | required|optional|empty|blank|write|read|(?:en|dis)abled|md5|sha-?\d+|base64|utf-?8|oauth2?""",
     FLAGS,
 )
+_PASSPHRASE = re.compile(r"(?:[a-z]{3,20}\ ){1,11}[a-z]{3,20}\d{0,4}(?=\r?$|\ +\#)", re.MULTILINE)
+_EXPLAINS = re.compile(r"\b(?:the|for|and|not|used?|must|with|new|await|optional|required|string|str|plain|user)\b")
 _DECLARES = ("val ", "var ", "let ", "const ", "-> ")
 
 
@@ -50,7 +52,7 @@ def value_in_setting(text: str, label: Label) -> Span | None:
     if syntax := _delimiting_syntax(found, label):
         value = syntax.match(text, *found.span("word"))
         return value.span(1) if value and is_secret(value[1], label) else None
-    bare = _bare_secret(found, label)
+    bare = _passphrase(found, label) or _bare_secret(found, label)
     return (found.start("word"), found.start("word") + len(bare)) if bare else None
 
 
@@ -67,6 +69,13 @@ def _delimiting_syntax(found: re.Match[str], label: Label) -> re.Pattern[str] | 
     return None
 
 
+def _passphrase(found: re.Match[str], label: Label) -> str | None:
+    """Several words without quotes that fill the line, unless they explain a parameter."""
+    words = _PASSPHRASE.match(found.string, found.start("word"))
+    is_data = words and label.is_password and label.starts_line and not _EXPLAINS.search(words[0])
+    return words[0] if words and is_data and is_secret(words[0], label) else None
+
+
 def _bare_secret(found: re.Match[str], label: Label) -> str | None:
     """A value without quotes, if it is data, as in YAML or a properties file, and not an expression in code."""
     value = _AFTER_VALUE.sub("", found["word"]).rstrip(",;:\"'`.")
@@ -78,7 +87,7 @@ def _bare_secret(found: re.Match[str], label: Label) -> str | None:
     elif not _EXPRESSION.fullmatch(value) or (re.search(r"\d", value) and not _CODE_WITH_DIGITS.search(value)):
         accepted = len(value) > 3 and is_secret(value, label)
     else:
-        is_yaml = ":" in found["sign"] and not label.lead.strip(" -") and value.islower()
+        is_yaml = ":" in found["sign"] and label.starts_line and value.islower()
         accepted = _is_plain_data(found, label, value) and is_secret(value, label, configured=is_yaml)
     return value if accepted else None
 
@@ -92,7 +101,9 @@ def _is_configuration(found: re.Match[str], label: Label) -> bool:
 def _is_plain_data(found: re.Match[str], label: Label, value: str) -> bool:
     """A word that ends its line and names no variable or type, as in `password: sunshine`."""
     rest_of_line = found.string[found.end() : found.end() + 40].partition("\n")[0].lstrip()
-    is_name = value.lower() == label.word.lower() or _NAME_IN_CODE.search(value) or _KEYWORD.fullmatch(value)
+    is_environment = label.name.isupper() and ":" in found["sign"] and value.islower() and "." not in value
+    is_variable = not is_environment and (value.lower() == label.word.lower() or _NAME_IN_CODE.search(value))
+    is_name = is_variable or _KEYWORD.fullmatch(value)
     return rest_of_line[:1] in ("", "#") and not is_name and not _is_in_code(found, label)
 
 

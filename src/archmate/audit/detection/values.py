@@ -5,15 +5,16 @@ import re
 from archmate.audit.detection.labels import FLAGS, JUDGED_CHARACTERS, PASSWORD, Label
 
 _REFERENCE = re.compile(
-    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | [#%]?\{.*\} | \{\{.* | <.*> | @\w+@ | :[a-z_]+    # variables and templates
-      | %\(?\w*\)?[sdv%] | \[REDACTED.* | [*x.?_-]+                                    # format fields and masks""",
+    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | \{.*\} | [#%{]\{.* | <.*> | @\w+@ | :[a-z_]+    # variables and templates
+      | %\(?\w*\)?[sdv%] | \[REDACTED.* | [*x.?_-]+ | your[_-][a-z_-]+    # format fields, masks and examples""",
     FLAGS,
 )
 _PASSWORD_WORD = re.compile(PASSWORD, FLAGS)
-_FIELD_NAME = re.compile(r"[A-Za-z_./-]*[_./-](?i:password|pwd)\d?|[a-z]+(?:[A-Z][a-z]+)*Password")
-_SENTENCE = re.compile(r"[A-Z][a-z]*(?: [\w',-]+){2,}[.!?]| .* |\W+")
+_PROPERTY_OR_PATH = re.compile(r"[A-Za-z_./-]*[./](?i:password|pwd)|(?:/[a-z][\w.-]*+){2,}|https?://.*")
+_CAPTION_NAME = re.compile("label|title|placeholder|prompt|hint", FLAGS)
+_SENTENCE = re.compile(r"[A-Z][a-z]*(?: [\w',-]+){2,}[.!?]|[,;)]? .* |\W+")
 _LOCATION = re.compile(r"\w+://|classpath:|[.~]*/[a-z._-]+(?:/|$)|\.[A-Za-z]+$|\(?\[.*\]")
-_CONSTANT = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
+_CONSTANT = re.compile(r"[A-Z]+\d?(?:_[A-Z]+\d?)+|[A-Z]{1,15}")
 _VERSION = re.compile(r"[v^~]?\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|[-(/+])")
 _RANDOM = re.compile(r"\d|(?:[A-Z][^A-Z]*+){5}")
 _STRONG_LABEL = re.compile("secret|api|access|private|sign|encrypt", FLAGS)
@@ -44,10 +45,19 @@ def is_secret(value: str, label: Label, *, configured: bool = False) -> bool:
 
 
 def _is_password(value: str, label: Label) -> bool:
-    is_caption = _PASSWORD_WORD.search(value) and (" " in value or not value.isascii()) and not re.search(r"\d", value)
-    is_name = _FIELD_NAME.fullmatch(value) or (label.word.lower().endswith("key") and _PASSWORD_WORD.search(value))
-    is_location = value.startswith(("http://", "https://")) or (label.word.lower() == "pwd" and value.startswith("/"))
-    return not (is_caption or is_name or is_location)
+    has_only_words = not re.search(r"\d", value)
+    if has_only_words and (not value.isascii() or _CAPTION_NAME.search(label.name)):
+        return False
+    if has_only_words and _PASSWORD_WORD.search(value) and (" " in value or _spells_its_name(value, label)):
+        return False
+    is_working_directory = label.word.lower() == "pwd" and value.startswith("/")
+    return not (is_working_directory or _PROPERTY_OR_PATH.fullmatch(value))
+
+
+def _spells_its_name(value: str, label: Label) -> bool:
+    """`OLD_PASSWORD = "oldPassword"` and `PASSWORD_KEY = "password"` name a field."""
+    letters, name = (re.sub(r"[\W_]", "", text).lower() for text in (value, label.name))
+    return name.endswith("key") or letters == name != "password"
 
 
 def _is_key(value: str, label: Label, configured: bool) -> bool:
