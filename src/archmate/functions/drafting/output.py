@@ -10,7 +10,7 @@ from archmate.functions.job import Job
 
 
 def output_argument() -> Any:
-    return argument("Save the result in this file", None, short="-o", terminal_only=True)
+    return argument("Save the result in this file", None, short="o", terminal_only=True)
 
 
 def force_argument() -> Any:
