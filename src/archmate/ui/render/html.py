@@ -139,7 +139,10 @@ def _evidence(diagram: Diagram, lang: Lang, id_prefix: str, limit: int) -> str:
     for index, arrow in enumerate(diagram.arrows):
         if arrow.evidence:
             edges, more = shortened(arrow.evidence, limit)
-            items = [*(Item([Place(edge.source, edge.line), " → ", edge.target]) for edge in edges), *map(Item, more)]
+            items = [
+                *(Item([Place(edge.source, edge.line), " → ", Place(edge.target)]) for edge in edges),
+                *map(Item, more),
+            ]
             title = inline([labels[arrow.source], " → ", labels[arrow.target], f" ({len(arrow.evidence):,})"], lang)
             summary = f'<summary class="{"error" if arrow.wrong else ""}">{title}</summary>'
             sections.append(

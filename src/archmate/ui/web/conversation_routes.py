@@ -1,5 +1,6 @@
 """`/api/conversations`: request, card, correction, confirmation, events and results."""
 
+import os
 from collections.abc import AsyncIterable
 from typing import Annotated, Any
 
@@ -30,6 +31,8 @@ from archmate.ui.web.shapes import (
 )
 
 routes = APIRouter(prefix="/conversations", tags=["conversations"])
+
+_FILE_ARGUMENTS = {"file", "spec"}
 
 
 def _live(id: str, desk: TheDesk) -> Live:
@@ -111,7 +114,9 @@ def confirm(turn: Index, confirmation: Confirmation, live: Open, desk: TheDesk, 
         if len(confirmation.arguments) > len(steps):
             raise UsageError(f"The request has no step {len(steps) + 1}.")
         changes = dict(enumerate(confirmation.arguments))
-        for number, arguments in enumerate([_changed(one, changes.get(at, {}), desk) for at, one in enumerate(steps)]):
+        repo = live.session.conversation.repo
+        changed = [_changed(step, changes.get(number, {}), repo, desk) for number, step in enumerate(steps)]
+        for number, arguments in enumerate(changed):
             live.session.set_arguments(number, arguments)
     return conversation_view(live, lang)
 
@@ -173,10 +178,15 @@ def _drop_waiting_turn(live: Live) -> None:
         live.session.dismiss()
 
 
-def _changed(step: Step, changes: dict[str, Any], desk: Desk) -> dict[str, object]:
+def _changed(step: Step, changes: dict[str, Any], repo: str | None, desk: Desk) -> dict[str, object]:
     parameters = FUNCTIONS[step.function].offered_parameters if step.function else []
     arguments = checked(parameters, step.arguments | changes)
-    for parameter in parameters:
-        if parameter.name == "repo" and (repo := arguments.get("repo") or parameter.default):
-            arguments["repo"] = desk.absolute(str(repo))
+    default = next((parameter.default for parameter in parameters if parameter.name == "repo"), None)
+    if named := arguments.get("repo") or default:
+        repo = arguments["repo"] = desk.absolute(str(named))
+    for name in arguments.keys() & _FILE_ARGUMENTS if repo else ():
+        # "docs/standard.md" means the one in the repository under discussion, if it has one.
+        inside = os.path.join(repo or "", str(arguments[name]))
+        if desk.serves(inside) and os.path.isfile(inside):
+            arguments[name] = inside
     return arguments

@@ -20,6 +20,8 @@ from archmate.ui.web.refusals import Conflict, TooBusy
 from archmate.ui.web.shapes import Activity
 
 MAX_RUNS = 16
+# The router fits each of its stages only when the one before is unsure, so it is warmed with what leaves it so.
+_VAGUE_REQUESTS = ("layer entity", "structure rules api", "could you have a look at how that one is doing")
 
 
 class Desk:
@@ -33,11 +35,17 @@ class Desk:
     def warm(self) -> None:
         """Fit the router in the background. If that fails, the first request meets the same fault and reports it."""
 
-        def route_once() -> None:
-            with suppress(ArchmateError):
-                self._planning.planner.router.route("what does this system do", local=True)
+        def tell_those_waiting(event: Event) -> None:
+            for live in list(self._open.values()):
+                if live.activity == "proposing":
+                    live.note(event)
 
-        threading.Thread(target=route_once, daemon=True).start()
+        def route_some() -> None:
+            with suppress(ArchmateError), listening(tell_those_waiting):
+                for request in _VAGUE_REQUESTS:
+                    self._planning.planner.router.route(request, local=True)
+
+        threading.Thread(target=route_some, daemon=True).start()
 
     def live(self, id: str) -> Live:
         """Conversations stay in memory, because the store keeps no URL's credentials."""

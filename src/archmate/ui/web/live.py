@@ -101,6 +101,9 @@ class Live:
     def hear(self, event: Event) -> None:
         if self._stopping:
             raise Stopped
+        self.note(event)
+
+    def note(self, event: Event) -> None:
         match event:
             case Progress(stage, done, total):
                 self.log.add(Entry("progress", stage, done, total))

@@ -94,6 +94,7 @@ export class Chat {
   }
 
   async refresh() {
+    if (this.#closed) return;
     const version = ++this.#version;
     const view = await api("GET", this.path);
     if (version !== this.#version) return;
@@ -161,7 +162,7 @@ export class Chat {
     });
     this.#stream.show(this.activity);
     if (this.activity !== "idle") this.#stream.follow();
-    if (request || this.activity === "opening") this.#stream.element.scrollIntoView({ block: "end" });
+    if (request) this.#pending.scrollIntoView();
     this.#composer.update();
     await Promise.all(drawn);
   }

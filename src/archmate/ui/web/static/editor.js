@@ -12,9 +12,9 @@ const PAUSE_MS = 200;
 const PROBLEMS_SHOWN = 50;
 const STARTER = `foundation {
     layered {
-        layer("web") { pattern(".*(api|web|controller)"); optional() }
-        layer("domain") { pattern(".*(domain|model)"); optional() }
-        layer("storage") { pattern(".*(infrastructure|repository)"); optional() }
+        layer("web") { pattern(".*(api|web)"); optional() }
+        layer("domain") { pattern(".*domain"); optional() }
+        layer("storage") { pattern(".*(infra.*|dao)"); optional() }
 
         dependency {
             "web" dependedOn "domain"

@@ -10,6 +10,7 @@ import { openSource } from "./source.js";
 import { say } from "./words.js";
 
 const COPIED_MS = 1500;
+const PLACE_CHARACTERS = 34;
 
 export function outcomeElement(outcome, path, fallback) {
   const json = h("a.button.quiet", { href: address(`${path}/json`), download: "archmate-result.json" }, "JSON");
@@ -33,12 +34,25 @@ export function reportElement({ html, where, has_findings }) {
       if (place) openSource(where, place.file, Number(place.line));
     });
   }
+  report.querySelectorAll("td .place, .evidence .place").forEach(abbreviate);
   for (const block of report.querySelectorAll("pre")) copyable(block);
   if (has_findings) filterFindings(report, where);
   filterTables(report);
   for (const list of report.querySelectorAll(":scope > ul:not(.findings), .evidence ul")) new Rows(list, list).show();
   report.querySelectorAll("figure").forEach(explorable);
   return report;
+}
+
+/** Leading folders give way. They stay in the tooltip, and in the text that a filter searches. */
+function abbreviate(place) {
+  const text = place.textContent;
+  if (text.length <= PLACE_CHARACTERS) return;
+  const slash = text.indexOf("/", text.length - PLACE_CHARACTERS);
+  const cut = slash < 0 ? text.lastIndexOf("/") : slash;
+  if (cut <= 0) return;
+  place.title = text;
+  place.classList.add("short");
+  place.replaceChildren(h("span", { hidden: true }, text.slice(0, cut)), text.slice(cut));
 }
 
 function copyable(block) {

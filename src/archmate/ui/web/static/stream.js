@@ -16,15 +16,15 @@ const DRAFTS = {
 export class Stream {
   #chat;
   #source = null;
-  #activity = "idle";
+  #activity;
   #notices = h("div");
   #drafts = h("div.drafts");
   #stage = h("span");
   #bar = h("progress", { hidden: true });
-  #status = h("div.status", { role: "status", hidden: true }, h("span.spinner"), this.#stage, this.#bar);
+  #status = fill(document.getElementById("status"), h("span.spinner"), this.#stage, this.#bar);
   /** The draft that pieces of the same kind are added to. */
   #open = null;
-  element = h("div.stream", this.#drafts, this.#notices, this.#status);
+  element = h("div.stream", this.#drafts, this.#notices);
 
   constructor(chat) {
     this.#chat = chat;

@@ -12,7 +12,7 @@ const WORDS = {
   theme: ["Switch between light and dark", "切换浅色和深色"],
   close: ["Close", "关闭"],
   cancel: ["Cancel", "取消"],
-  offline: ["The server does not answer. Is `archmate serve` still running?", "服务器没有响应。`archmate serve` 还在运行吗？"],
+  offline: ["The server does not answer. Is “archmate serve” still running?", "服务器没有响应。archmate serve 还在运行吗？"],
 
   welcome: ["Ask about your architecture", "问问你的系统架构"],
   promise: [
@@ -38,8 +38,8 @@ const WORDS = {
     ["介绍一下这个系统", "画出分层架构图", "列出所有接口", "展示领域模型", "检查分层规范，然后检查 API 规范", "认证逻辑在哪里实现？"],
   ],
   noModel: [
-    "No model is set up, so nothing is sent to one. Written answers and drafts need a model: see `archmate doctor`.",
-    "尚未配置模型，因此不会向模型发送任何内容。文字解说和草稿需要模型：请运行 `archmate doctor`。",
+    "No model is set up, so nothing is sent to one. Written answers and drafts need a model: run “archmate doctor”.",
+    "尚未配置模型，因此不会向模型发送任何内容。文字解说和草稿需要模型：请运行 archmate doctor。",
   ],
 
   request: ["Your request", "你的请求"],
@@ -112,10 +112,7 @@ const WORDS = {
     "检查结果会显示在这里（Ctrl+回车）。编辑器不会写入仓库：请下载规则，并放到仓库根目录。",
   ],
   startOver: ["Start over", "重新开始"],
-  starter: [
-    '// Each layer may use only what it is said to depend on.\n',
-    '// 每一层只能使用它声明依赖的层。\n',
-  ],
+  starter: ["// A layer may use only what it is said to depend on.\n", "// 每一层只能使用它声明依赖的层。\n"],
 };
 
 export let lang = localStorage.getItem("lang") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
