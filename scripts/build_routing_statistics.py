@@ -8,6 +8,7 @@ INTENTS is a folder of `label<TAB>text` files: clinc150.tsv, banking77.tsv and h
 import argparse
 import random
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,7 @@ from archmate.routing.local.text import normalised
 OWN_DATA = Path(__file__).parent.parent / "benchmarks" / "routing_data"
 TEXTS_PER_INTENT = 50
 DIRECTIONS = 64
-HIDDEN_UNITS = 24
+HIDDEN_UNITS = 16
 # Some requests are made to look as if they were in another language than the examples: each view then sees less.
 FOREIGN_SHARE, FOREIGN_SIMILARITY = 0.08, np.array([0.1, 0.4, 0.75, 0.9], np.float32)[:, None, None]
 RIGHT, OTHER, NONE = range(3)
@@ -60,6 +61,12 @@ def spread_of(intents, views):
     offsets = np.concatenate([group - group.mean(axis=1, keepdims=True) for group in groups], axis=1)
     count = offsets.shape[1]
     return np.concatenate(groups, axis=1).mean(axis=1), offsets.transpose(0, 2, 1) @ offsets / count, count
+
+
+def neighbours_in(intents, views):
+    names = np.array([*intents])
+    centres = unit(np.array([views.of(map(normalised, texts))[-1].mean(axis=0) for texts in intents.values()]))
+    return dict(zip(intents, names[np.argsort(-centres @ centres.T)].tolist(), strict=True))
 
 
 def whitening(spreads):
@@ -95,7 +102,7 @@ def observe(episode, views, statistics, generator):
         yield stage.name, (evidence, outcomes, weights * episode.weight)
 
 
-def calibration(evidence, outcomes, weights, steps=6000, batch=512, decay=3e-4):
+def calibration(evidence, outcomes, weights, steps=6000, batch=512, decay=7e-4):
     """A network with one hidden layer, fitted to the outcomes by Adam."""
     generator = np.random.default_rng(0)
     mean, deviation = evidence.mean(axis=0), evidence.std(axis=0) + 0.05
@@ -126,7 +133,8 @@ def build(folder, without=None):
     spreads = {name: spread_of(intents, views) for name, intents in sets.items()}
     spreads["functions"] = spread_of({route.name: route.examples for route in function_routes()}, views)
     observed, generator = defaultdict(list), np.random.default_rng(0)
-    for name, episodes in episodes_of(sets, read_labelled(OWN_DATA / "experts.tsv")):
+    experts = read_labelled(OWN_DATA / "experts.tsv")
+    for name, episodes in episodes_of(sets, experts, partial(neighbours_in, views=views)):
         # Users' routes are never in the whitening, so neither is the set that an episode is drawn from.
         statistics = Statistics(whitening([spread for other, spread in spreads.items() if other != name]))
         for episode in episodes:

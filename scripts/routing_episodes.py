@@ -36,15 +36,37 @@ def read_labelled(path):
     return dict(texts)
 
 
-def episodes_of(sets, experts):
-    """The episodes of each data set, under its name."""
+def episodes_of(sets, experts, neighbours_in):
+    """The episodes of each data set, under its name. `neighbours_in(intents)` lists each intent's nearest."""
     chance = random.Random(0)
     for name, intents in sets.items():
-        yield name, [_from_intents(intents, chance) for _ in range(200)]
+        neighbours = neighbours_in(intents)
+        variants = [chance.choice((_whole, _whole, _narrow, _broad))(intents, neighbours, chance) for _ in range(300)]
+        yield name, [_from_intents(variant, chance) for variant in variants]
     others = [text for intents in sets.values() for texts in intents.values() for text in texts]
     strays = experts.pop("none")
     yield "experts", [_from_experts(experts, strays, others, chance) for _ in range(400)]
-    yield "functions", [_from_functions(experts if turn % 2 else {}, chance) for turn in range(16)]
+    yield "functions", [_from_functions(experts, chance) for _ in range(40)]
+
+
+def _whole(intents, neighbours, chance):
+    return intents
+
+
+def _narrow(intents, neighbours, chance):
+    """One small domain, where even the requests that fit no route are much like the examples."""
+    return {name: intents[name] for name in neighbours[chance.choice([*intents])][: chance.choice((9, 15, 20))]}
+
+
+def _broad(intents, neighbours, chance):
+    """Routes that each cover several related intents."""
+    merged, free = {}, set(intents)
+    for name in _shuffled(intents, chance):
+        if name in free:
+            members = [other for other in neighbours[name][:8] if other in free][: chance.choice((2, 3, 5))]
+            merged[name] = [text for member in members for text in intents[member]]
+            free -= set(members)
+    return merged
 
 
 def _from_intents(intents, chance):
@@ -91,7 +113,7 @@ def _from_experts(experts, strays, others, chance):
     # Everyday words that are spelt like the start of a subject.
     starts = tuple(f" {route.name[:size].lower()}{end}" for route in routes for size, end in ((2, " "), (4, "")))
     outside += [text for text in chance.sample(others, 3000) if any(start in text for start in starts)][:10]
-    return Episode(routes, [], inside + [(text, None) for text in outside], outside_share=0.35, weight=0.6)
+    return Episode(routes, [], inside + [(text, None) for text in outside], outside_share=0.35, weight=0.8)
 
 
 def _described(experts, names, chance):
@@ -106,18 +128,20 @@ def _described(experts, names, chance):
 
 
 def _from_functions(experts, chance):
-    """A sixth of the functions' own examples as requests, routed by the rest, perhaps beside some experts."""
-    routes, requests = _described(experts, _shuffled(experts, chance)[:3], chance)
+    """Some of the functions' own examples as requests, routed by others, often beside a few experts."""
+    experts = _renamed(experts, chance)
+    routes, requests = _described(experts, _shuffled(experts, chance)[: chance.choice((0, 0, 2, 4, 6))], chance)
     subjects = [route.name for route in routes if not route.name.islower()]
+    kept = chance.choice((0.3, 0.5, 0.85))
     for route in function_routes():
         texts = _shuffled(route.examples, chance)
-        routes.append(Route(route.name, route.description, texts[len(texts) // 6 :]))
-        requests += [(text, route.name) for text in texts[: len(texts) // 6]]
+        routes.append(Route(route.name, route.description, texts[: int(len(texts) * kept)]))
+        requests += [(text, route.name) for text in texts[-10:]]
         if subjects:  # a request for a function may name an expert's subject in passing
-            requests += [(f"{text} ({chance.choice(subjects)})", route.name) for text in texts[:1]]
+            requests += [(f"{text} ({chance.choice(subjects)})", route.name) for text in texts[-2:]]
     off_topic = _shuffled(off_topic_examples(), chance)
-    cut = len(off_topic) // 6
-    return Episode(routes, off_topic[cut:], requests + [(text, None) for text in off_topic[:cut]], 0.25, weight=8)
+    requests += [(text, None) for text in off_topic[-40:] if not any(name in text for name in subjects)]
+    return Episode(routes, off_topic[: int(len(off_topic) * kept)], requests, weight=6)
 
 
 def _shuffled(items, chance):

@@ -35,7 +35,7 @@ _TECHNOLOGY = re.compile(
     r"|(camel|pascal|snake_)case|english|chinese"
 )
 _PROJECT_LANGUAGE = re.compile(
-    rf"(?i)(\bthis |\bthe |\bour |\bmy |这个|该|我们的)\s?(?:{_LANGUAGES})\s?"
+    rf"(?i)(\bthis |\bthe |\bour |这个|该|我们的)\s?(?:{_LANGUAGES})\s?"
     r"(?=project|repo|codebase|service|app|项目|仓库|工程|服务|系统)"
 )
 _REPOSITORY = "\ue000"  # holds the place of a URL or a folder

@@ -83,6 +83,6 @@ def _each(texts: list[str], decide: Callable[[str], Decision]) -> list[Decision]
 
 
 def _routed(text: str, decision: Decision) -> Routed:
-    shown = text if len(text) <= _SHOWN_CHARACTERS else "…" + text[-_SHOWN_CHARACTERS:]
+    shown = "…" * (len(text) > _SHOWN_CHARACTERS) + " ".join(text[-_SHOWN_CHARACTERS:].split())
     explanation = list(decision.candidates), list(decision.nearest)
     return Routed(decision.route, decision.confidence, decision.decided_by, decision.off_topic, *explanation, shown)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _SHOWN = 3
 _ENOUGH_WITHOUT_ENCODER = 0.7
 _ENOUGH_WITHOUT_EXAMPLES = 0.7
+_ENOUGH_WITHOUT_ITS_NAME = 0.9
 _PLAINLY_OFF_TOPIC = 0.9
 _NO_CONTENDER = 0.35
 _RUNNER_UP_SHARPNESS = 8
@@ -83,7 +85,7 @@ class LocalRouter:
             return decision
         if sum(one.probability for one in decision.candidates if one.route not in self._sparse_names) >= _NO_CONTENDER:
             return decision
-        self._second_look._retry_at = self._retry_at
+        self._second_look._retry_at = max(self._second_look._retry_at, self._retry_at)
         second = self._second_look._decide_among_all(passage)
         return second if second.route or (decision.off_topic and not second.off_topic) else decision
 
@@ -96,22 +98,27 @@ class LocalRouter:
         opinion = self._opinion(SPELLING, self._by_spelling, spelling, named)
         if owners is not None:
             return self._known_example(owners, opinion)
-        enough = SPELLING.enough
         try:
-            for stage in STAGES[1:]:
-                if opinion.right >= enough:
-                    break
+            for earlier, stage in pairwise(STAGES):
+                # Between a named subject and well-taught routes, only the whole sentence can tell.
+                if opinion.right >= earlier.enough and not (self._second_look and named.any()):
+                    return self._decision(opinion, sure=True)
                 if time.monotonic() < self._retry_at:
                     return self._by_spelling_alone(opinion)
-                opinion, enough = self._by_meaning(stage, text, spelling, named), stage.enough
+                opinion = self._by_meaning(stage, text, spelling, named)
         except ModelError as error:
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             emit(Notice(_NO_ENCODER.fill(str(error))))
             return self._by_spelling_alone(opinion)
-        if not self._examples.given[opinion.scores.argmax()]:
-            enough = max(enough, _ENOUGH_WITHOUT_EXAMPLES)
-        off_topic = 1 - opinion.right - opinion.other >= _PLAINLY_OFF_TOPIC
-        return self._decision(opinion, sure=opinion.right >= enough, off_topic=off_topic)
+        sure = opinion.right >= self._enough_for(int(opinion.scores.argmax()), named)
+        return self._decision(opinion, sure=sure, off_topic=1 - opinion.right - opinion.other >= _PLAINLY_OFF_TOPIC)
+
+    def _enough_for(self, route: int, named: Vectors) -> float:
+        """Little is known of a route with no examples, least of all when its subject is a name that was not said."""
+        if self._examples.given[route]:
+            return STAGES[-1].enough
+        unsaid = self._examples.has_proper_noun[route] and not named[0, route]
+        return _ENOUGH_WITHOUT_ITS_NAME if unsaid else _ENOUGH_WITHOUT_EXAMPLES
 
     def _by_spelling_alone(self, opinion: _Opinion) -> Decision:
         """Spelling cannot tell an off-topic request from one in other words, so the closest routes stay on offer."""

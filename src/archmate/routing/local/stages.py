@@ -31,7 +31,7 @@ class Stage(NamedTuple):
 
 SPELLING = Stage("spelling", (1.0,), 0.95)
 WORDS = Stage("words", (0.35, 0.65), 0.9)
-SENTENCE = Stage("sentence", (0.25, 0.15, 0.4, 0.2), 0.55)
+SENTENCE = Stage("sentence", (0.25, 0.15, 0.4, 0.2), 0.6)
 STAGES = (SPELLING, WORDS, SENTENCE)
 
 

@@ -30,7 +30,8 @@ class Statistics:
         """For each row, the probabilities that the best route is right, that another is, and that none is."""
         hidden = np.tanh(evidence @ self._arrays[f"{stage}.hidden"] + self._arrays[f"{stage}.hidden_bias"])
         odds: Vectors = np.exp(hidden @ self._arrays[f"{stage}.out"] + self._arrays[f"{stage}.out_bias"])
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
 
 
 @cache
