@@ -226,3 +226,20 @@ def test_httprouter_under_options_whose_unset_fields_are_empty(routes):
         }
     )
     assert found.listed == ["GET /pens/{id}"]
+
+
+def test_a_container_injects_the_group_that_its_one_provider_makes(routes):
+    found = routes(
+        MODULE
+        | {
+            "main.go": """
+        package main
+        import ("github.com/gin-gonic/gin"; "go.uber.org/fx")
+        func pens(g *gin.RouterGroup) { g.GET("/pens", h) }
+        func engine() *gin.Engine { e := gin.New(); e.GET("/up", h); return e }
+        func group(e *gin.Engine) *gin.RouterGroup { return e.Group("/api") }
+        func main() { fx.New(fx.Provide(engine, group), fx.Invoke(pens)).Run() }
+    """
+        }
+    )
+    assert found.listed == ["GET /api/pens", "GET /up"]

@@ -252,3 +252,18 @@ def test_a_router_mounted_on_an_injected_one_is_resolved_only_if_that_is_the_app
     )
     assert found.listed == ["GET /v1/inks"]
     assert found.unresolved == [("a.js", 3, "its prefix depends on apiRouter")]
+
+
+def test_a_router_that_only_holds_middleware_guards_what_follows(routes):
+    found = routes(
+        {
+            "app.js": """
+        const express = require('express'), guard = express.Router().use(verifyToken);
+        express().get('/open', h).use(guard).get('/closed', safely((req, res) => res.end()));
+    """
+        }
+    )
+    assert [(one.path, one.handler, one.authentication) for one in found.endpoints.values()] == [
+        ("/closed", "(inline)", ("verifyToken",)),
+        ("/open", "h", ()),
+    ]

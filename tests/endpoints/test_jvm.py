@@ -134,3 +134,24 @@ def test_spring_router_functions_in_kotlin(routes):
         }
     )
     assert found.listed == ["GET /api/pens", "PUT /api/pens/{id}"]
+
+
+def test_ktor_controllers_behind_an_interface_get_the_prefix_and_give_their_codes(routes):
+    found = routes(
+        {
+            "App.kt": KTOR
+            + """
+interface Controller { fun Route.register() }
+class Pens(private val service: PenService) : Controller {
+    override fun Route.register() { post("/pens") { service.make(call) } }
+}
+class PenService {
+    suspend fun make(call: ApplicationCall) { call.respond(HttpStatusCode.Accepted) }
+}
+fun Application.module() {
+    routing { route("/api") { getKoin().getAll<Controller>().forEach { with(it) { register() } } } }
+}
+"""
+        }
+    )
+    assert {name: one.status_codes for name, one in found.endpoints.items()} == {"POST /api/pens": (202,)}

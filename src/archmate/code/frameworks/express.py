@@ -64,14 +64,19 @@ def use(router: Router, site: Site) -> None:
     """`use([path,] ...middleware and routers)`."""
     path, rest = (site.arguments[0], site.arguments[1:]) if _starts_with_path(site) else ("", site.arguments)
     pending: list[str] = []
+    has_routes = False
     for value in flat(*rest):
-        if router_in(value):
+        if isinstance(value, Router) and value.guards and not value.entries:  # a router that only holds middleware
+            pending += [guard.name for guard in value.guards] + site.names(value)
+            router.mount(site, path, value)
+        elif router_in(value):
             router.mount(site, path, value, pending)
-            continue
-        if isinstance(value, Unknown):
+            has_routes = True
+        else:
+            pending += site.names(value)
+        if isinstance(value, Unknown) and not router_in(value):
             router.mount(site, path, None)
-        pending += site.names(value)
-    if not any(map(router_in, flat(*rest))):
+    if not has_routes:
         for one in flat(path):
             if isinstance(one, str):
                 router.use(pending, one)

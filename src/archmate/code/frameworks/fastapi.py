@@ -20,15 +20,19 @@ _NOT_THE_BODY = ("Depends", "Security", "Query", "Path", "Header", "Cookie")
 
 
 class FastApi(Framework):
-    name, family, libraries = "FastAPI", "python", ("fastapi", "fastapi_utils", "fastapi_restful")
+    name, family, libraries = "FastAPI", "python", ("fastapi",)
     signs = r"FastAPI\b|\wRouter\b|@[\w.]+\.(?:get|post|put|patch|delete|head|options|\w*route)\(|_route(?:r)?\("
     mount_methods = frozenset({"include_router"})
     router_types = frozenset({"FastAPI", "APIRouter"})
     status_calls = MappingProxyType({"RedirectResponse": 307})
     strict_slashes = True
 
+    def owns(self, name: str) -> bool:
+        """Extensions such as `fastapi_utils` too, whose routers are subclasses of `APIRouter`."""
+        return name.startswith("fastapi")
+
     def call(self, site: Site) -> Value:
-        if site.name not in ("FastAPI", "APIRouter", "InferringRouter"):
+        if not site.name.endswith(("FastAPI", "Router")):
             return None
         router = Router(self, site.file, prefix=site.get(None, "prefix", ""), is_application=site.name == "FastAPI")
         router.use(_guards(site))

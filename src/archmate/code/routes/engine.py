@@ -43,12 +43,6 @@ class Engine:
     def fold_in(self, expression: d.Expression, scope: Scope) -> Value:
         return self.bounded(lambda: self.interpreter.evaluate(expression, scope))
 
-    def strings(self, expression: d.Expression, file: str, inside: d.Type | None = None) -> list[str] | None:
-        """A string or a list of them, folded, or None if any is unknown."""
-        values = flat(self.fold(expression, file, inside))
-        texts = [value for value in values if isinstance(value, str)]
-        return texts if len(texts) == len(values) else None
-
     def top_level(self, file: str, name: str) -> Value:
         """A file's variable, function or class, after the top-level statements that assign to it or call it."""
         return self.bounded(lambda: self.interpreter.names.exported(file, name))

@@ -61,7 +61,20 @@ def _start_at(engine: Engine, closure: Closure, frameworks: list[Framework]) -> 
             for framework in frameworks:
                 if type_name := framework.guess_type(engine, closure, parameter):
                     guessed.setdefault(parameter.name, framework.assume(type_name, closure.file))
+    if closure.file.endswith(".go") and _has_container(engine):
+        guessed |= _provided(engine, closure)
     return interpreter.enter(closure, [], guessed)
+
+
+def _provided(engine: Engine, closure: Closure) -> dict[str, Value]:
+    """What a Go container injects: for each parameter, the router of the only function that returns its type."""
+    interpreter, provided = engine.interpreter, {}
+    for parameter in closure.function.parameters:
+        providers = [one for one in interpreter.uncalled.values() if one.function.returns == parameter.type]
+        if len(providers) == 1 and providers[0] is not closure and not providers[0].function.receiver:
+            with interpreter.deeper():
+                provided[parameter.name] = interpreter.enter(providers[0], [], _provided(engine, providers[0]))
+    return provided
 
 
 def _mark_signs(engine: Engine, family: str, pattern: str) -> None:
@@ -126,3 +139,8 @@ def _functions(engine: Engine, file: str) -> Iterator[Closure]:
         classes += engine.interpreter.objects.nested(one)
         for function in one.type.functions:
             yield Closure(function, scope, one, f"{one.type.name}.{function.name}")
+
+
+def _has_container(engine: Engine) -> bool:
+    imports = (one for file in engine.codebase.production for one in file.imports)
+    return any(one.module in ("go.uber.org/fx", "go.uber.org/dig") for one in imports)

@@ -4,7 +4,7 @@ Every subclass there that has a `name` is found automatically, and is used when 
 `libraries`. It works in one of two ways.
 
 **It reads declarations** (Spring, JAX-RS, NestJS, Django). Override `read`, which yields endpoints. The `Engine` folds
-expressions (`fold`, `strings`), gives top-level values (`top_level`), finds types and methods (`class_named`,
+expressions (`fold`, `fold_in`), gives top-level values (`top_level`), finds types and methods (`class_named`,
 `member`), holds the OpenAPI operations (`documented`) and takes what cannot be resolved (`report`). `paths`, `status`,
 `authentication` and `syntax` in this package have the rest.
 

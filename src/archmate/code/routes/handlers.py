@@ -22,8 +22,12 @@ def described(engine: "Engine", framework: "Framework", route: Route, endpoint: 
     if isinstance(inner, Instance) and isinstance(serve := engine.member(inner, "ServeHTTP"), Closure):
         inner = serve
     guards = [name_of(wrapper) for wrapper in wrappers if name_of(wrapper) != route.handler_name or wrapped(wrapper)]
+    name = route.handler_name
+    if wrappers:
+        called = [dotted(one.callee) for one in route.site.call.arguments if isinstance(one, d.Call)]
+        name = name_of(inner) or ("" if name in called else name)
     endpoint = endpoint._replace(
-        handler=(name_of(inner) if wrappers else "") or route.handler_name or INLINE,
+        handler=name or INLINE,
         status_codes=tuple(sorted(route.status_codes)),
         request_type=route.request_type,
         response_type=route.response_type,

@@ -26,7 +26,19 @@ def kotlin_callee(owner: Value, callee: Value, site: Site) -> Value:
         site.owner = owner
         return Member(router, site.name)
     is_implicit = isinstance(callee, External) and isinstance(site.call.callee, d.Name)
+    if is_implicit and not any(isinstance(one, Closure) for one in site.arguments):
+        _enter_implementations(router, site)
     return Member(router, site.name) if is_explicit or is_implicit else callee
+
+
+def _enter_implementations(router: Router, site: Site) -> None:
+    """In `with(controller) { routes() }` with an unknown controller, each member extension of that name."""
+    interpreter = site.engine.interpreter
+    for closure in list(interpreter.uncalled.values()):
+        function = closure.function
+        if function.name == site.name and function.receiver and isinstance(closure.this, Class):
+            outer = Scope(closure.file, closure.scope, receiver=site.engine.instance_of(closure.this))
+            interpreter.enter(Closure(function, outer, router, closure.name), site.arguments, site.keywords)
 
 
 def _overload(callee: Closure, site: Site) -> Value:

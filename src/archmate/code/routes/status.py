@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
-from archmate.code.routes.syntax import dotted, last_name, root_name, walk
+from archmate.code.routes.syntax import dotted, last_name, walk
 from archmate.code.routes.values import Closure, External, Scope, Value
 
 if TYPE_CHECKING:
@@ -104,11 +104,10 @@ class _Reader:
     def _helper(self, call: d.Call, handler: Closure, scope: Scope) -> Closure | None:
         if not dotted(call.callee):
             return None
-        parameters = {one.name for one in handler.function.parameters[:2]} - {"self"}
-        is_handed = handler.file.endswith((".go", ".js", ".ts")) and any(
-            dotted(argument) and root_name(argument) in parameters and dotted(argument).count(".") == 0
-            for argument in call.arguments
-        )
+        exchange = {"call", "this.call", "this.context"}
+        if not handler.file.endswith(".kt"):
+            exchange = {one.name for one in handler.function.parameters[:2]}
+        is_handed = not handler.file.endswith((".py", ".java")) and not exchange.isdisjoint(map(dotted, call.arguments))
         if not (is_handed or dotted(call.callee).removeprefix("this.").removeprefix("self.").isidentifier()):
             return None
         helper = self._engine.fold_in(call.callee, scope)
