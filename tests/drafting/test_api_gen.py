@@ -169,6 +169,7 @@ def test_private_files_stay_out_of_the_prompt(api_gen, fake_model):
     assert "resetToken" in api_gen("coupons", "--show-prompt").out
     fake_model.configure('[audit]\nprivate_paths = ["Customer.java"]')
     assert "resetToken" not in api_gen("coupons", "--show-prompt").out
+    assert "private_paths" in api_gen("customers", "--handler").err and not fake_model.requests
 
 
 def test_the_document_alone_is_printed_or_saved(api_gen, tmp_path):

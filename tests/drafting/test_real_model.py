@@ -1,5 +1,7 @@
 """A tiny real model writes nonsense, and the constrained attempt still has to give valid results."""
 
+import re
+
 import pytest
 from openapi_spec_validator import OpenAPIV31SpecValidator
 
@@ -13,7 +15,9 @@ pytestmark = [pytest.mark.llama, pytest.mark.usefixtures("roomy_model")]
 
 @pytest.fixture
 def roomy_model(llama_model):
-    llama_model.write_text(llama_model.read_text().replace("= 400", "= 900"))
+    """Room for a form. Free text is stopped early, since it would only be slow nonsense."""
+    settings = 'max_output_tokens = 450\nparameters = { stop = ["```", "(\\"", "\\n\\n"] }'
+    llama_model.write_text(re.sub(r"max_output_tokens = \d+", lambda _: settings, llama_model.read_text()))
 
 
 def test_a_design_parses(cli):

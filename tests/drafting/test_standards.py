@@ -58,6 +58,20 @@ def test_a_mark_with_no_rule_behind_it_checks_nothing(from_doc, fake_model):
     assert [status for _, status in statuses(from_doc(STANDARD))] == ["checked", *["not_checkable"] * 3]
 
 
+def test_a_mark_counts_wherever_it_stands_on_a_rule_that_is_enforced(from_doc, fake_model):
+    fake_model.reply("""rest_api { uri_construction {
+        pattern("/api/.*") // L1
+    } }
+    foundation {
+        naming {
+            class_level { style("UpperCamelCase") }
+        } // L2
+        layered { layer("a") { path("a") } }
+    }
+    domain { context_map("Only drawn") { mapping { context("x") dependedOn context("y") } } } // L3""")
+    assert statuses(from_doc("One.\nTwo.\nThree.")) == [(1, "checked"), (2, "checked"), (3, "not_checkable")]
+
+
 def test_rules_that_disagree_with_an_example_go_back_once(from_doc, fake_model):
     wrong = RULES.replace("no_verbs", "no_trailing_slash")
     fake_model.reply(wrong, RULES)
@@ -94,6 +108,8 @@ def test_a_chinese_text_standard_with_names_and_code(from_doc, fake_model):
         "Use nouns.\n```http\nGET /a  // good\nGET /b  // bad\n```",
         "| Rule | Good | Bad |\n|---|---|---|\n| Use nouns | `/a` | `/b` |",
         "使用名词。正例：/a，反例：/b。",
+        "1. 使用名词。\n<br><b>正例</b>：<code>/a</code>\n<br><b>反例</b>：/b",
+        "Use nouns. Good: /a\n\nDo not use:\n\n/b",
     ],
 )
 def test_examples_are_found_however_they_are_labelled(text):

@@ -26,6 +26,7 @@ from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.check import SPEC_HELP, spec_for
 from archmate.functions.drafting.attempts import FROM_A_FORM
 from archmate.functions.drafting.output import Output, force_argument, output_argument
+from archmate.functions.drafting.privacy import refusal
 from archmate.functions.job import Job
 from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, show_prompt_argument, shown_prompts
 from archmate.llm.failure import UnusableReply
@@ -84,6 +85,8 @@ def run(arguments: Arguments, job: Job) -> DraftedApi | ShownPrompts:
         job.models.name_for(PURPOSE)
     project = _project(arguments, job)
     wish = wish_of(arguments.text, project.domain.entities)
+    if wants_handler and (private := [one for one in wish.entities if job.settings.audit.is_private(one.file)]):
+        raise refusal(private[0].file)
     examples = Examples(project.material, project.conventions.endpoints, job) if wants_handler else None
     if project.material and wish.is_crud:
         api = _crud(wish, project.material.codebase, project)

@@ -6,12 +6,12 @@ from archmate.analysis.diagram import Diagram
 from archmate.analysis.spec_diagrams import diagrams_of
 from archmate.context.assembly import Form, Section, build_prompt
 from archmate.errors import UsageError
-from archmate.files import read_user_file
 from archmate.functions.arguments import argument
 from archmate.functions.drafting import sketch
 from archmate.functions.drafting.attempts import FROM_A_FORM, drafted, writing_in
 from archmate.functions.drafting.dsl import finished_blocks
 from archmate.functions.drafting.output import Output, force_argument, output_argument
+from archmate.functions.drafting.privacy import read_for_model
 from archmate.functions.job import Job
 from archmate.functions.prompting import ShownPrompts, show_prompt_argument, shown_prompts
 from archmate.llm.request import Request
@@ -50,9 +50,9 @@ def run(arguments: Arguments, job: Job) -> Design | ShownPrompts:
     request = _request(arguments.text, previous, job)
     if arguments.show_prompt:
         return shown_prompts([request], job)
-    job.models.name_for(PURPOSE)
+    model = job.models.model_for(PURPOSE)
     # The form is too small to hold an earlier design, and would lose most of it.
-    form = None if previous else sketch.FORM
+    form = None if previous else sketch.form_within(model.max_output_tokens or model.context_tokens // 4)
     dsl, from_form = drafted(
         job.models, request, lambda reply: sketch.read_design(reply, previous), form, sketch.gaps_in, finished_blocks
     )
@@ -66,7 +66,7 @@ def run(arguments: Arguments, job: Job) -> Design | ShownPrompts:
 def _previous(arguments: Arguments, job: Job) -> str:
     if arguments.refine and arguments.previous:
         raise UsageError("Give the earlier design as text or as a file, not both.")
-    text = read_user_file(job.path(arguments.refine)) if arguments.refine else arguments.previous or ""
+    text = read_for_model(arguments.refine, job) if arguments.refine else arguments.previous or ""
     name = arguments.refine or "The earlier design"
     parse(text, name)
     if (arguments.refine or text.strip()) and not sketch.parts_of(text):

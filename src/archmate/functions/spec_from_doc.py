@@ -1,14 +1,13 @@
 """A written standard becomes rules, with a ledger of what became of each clause."""
 
-import os
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from archmate.analysis.rules import PROSE_RULES
 from archmate.errors import UsageError
-from archmate.files import read_user_file
 from archmate.functions.arguments import argument
 from archmate.functions.drafting.output import Output, force_argument, output_argument
+from archmate.functions.drafting.privacy import read_for_model
 from archmate.functions.job import Job
 from archmate.functions.prompting import ShownPrompts, show_prompt_argument, shown_prompts
 from archmate.functions.standards.clauses import Clause, clauses_of
@@ -98,12 +97,7 @@ def _clauses(arguments: Arguments, job: Job) -> list[Clause]:
 def _read(name: str, job: Job) -> str:
     if name.lower().endswith(_NOT_TEXT):
         raise UsageError(f"{name} is not Markdown or text. Export it as one of those, in UTF-8.")
-    path = job.path(name)
-    parts = os.path.realpath(path).replace(os.sep, "/").split("/")
-    # The document need not be in a repository, so any folder above it may be the root that private_paths start from.
-    if any(job.settings.audit.is_private("/".join(parts[start:])) for start in range(1, len(parts))):
-        raise UsageError(f"{name} is among the private_paths of your settings, so it is not sent to a model.")
-    return read_user_file(path)
+    return read_for_model(name, job)
 
 
 def _entry(clause: Clause, rules: list[Rule]) -> Entry:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from os.path import basename
 from typing import Any
 
 from archmate.context import assembly
@@ -14,6 +15,7 @@ from archmate.functions.apis.names import key_of, lower_words, resource_words
 from archmate.functions.apis.schemas import Resource, shapes_of
 from archmate.functions.apis.wishes import ACTIONS, Wish
 from archmate.functions.drafting.attempts import Draft, Form, drafted, list_of, object_of, writing_in
+from archmate.functions.drafting.privacy import is_private, refusal
 from archmate.functions.job import Job
 from archmate.llm.request import Request
 from archmate.spec import Spec
@@ -57,6 +59,9 @@ _PLAN_TASK = (
 
 
 def request_for(text: str, wish: Wish, material: Material | None, spec: Spec, job: Job) -> Request:
+    # A repair would quote the rules, so they cannot just be left out.
+    if private := [rule.file for rule in spec.rules if rule.id in _MEANINGS and is_private(rule.file, job)]:
+        raise refusal(basename(private[0]))
     sections = [Section("rules", [[assembly.Form(line)] for line in _rules(spec)], 0.3)]
     if material:
         words = [resource_words(entity)[0] for entity in wish.entities]

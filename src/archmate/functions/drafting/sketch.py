@@ -47,11 +47,8 @@ domain {
 _PARTS = ("activity", "task", "story", "scene", "context", "aggregate")
 _NAME, _SENTENCE = text_up_to(40), text_up_to(100)
 _TASK = object_of(name=_NAME, actor=_NAME, story=_SENTENCE, given=_SENTENCE, when=_SENTENCE, then=_SENTENCE)
-_SCHEMA = object_of(
-    name=_NAME,
-    activities=list_of(object_of(name=_NAME, tasks=list_of(_TASK, 1, 3)), 1, 5),
-    contexts=list_of(object_of(name=_NAME, aggregates=list_of(_NAME, 1, 4), uses=list_of(_NAME, 0, 3)), 1, 6),
-)
+_TOKENS_A_STEP = 450
+"""What an activity with two tasks, and a context, can take of the reply."""
 
 
 def read_design(reply: str, previous: str) -> str:
@@ -106,4 +103,14 @@ def _lines(design: dict[str, Any]) -> Iterator[str]:
     yield from ("}", "}", "}")
 
 
-FORM = Form("Give the design as JSON.", _SCHEMA, lambda design: formatted("\n".join(_lines(design))))
+def form_within(tokens: int) -> Form:
+    """A weak model fills every list to its limit, so the limits must fit the reply."""
+    most = min(max(tokens // _TOKENS_A_STEP, 1), 5)
+    schema = object_of(
+        name=_NAME,
+        activities=list_of(object_of(name=_NAME, tasks=list_of(_TASK, 1, min(most, 2))), 1, most),
+        contexts=list_of(
+            object_of(name=_NAME, aggregates=list_of(_NAME, 1, 3), uses=list_of(_NAME, 0, 2)), 1, most + 1
+        ),
+    )
+    return Form("Give the design as JSON.", schema, lambda design: formatted("\n".join(_lines(design))))

@@ -9,7 +9,10 @@ from typing import NamedTuple
 from archmate.functions.standards.passages import Passage, passages_of
 
 _GOOD = r"good|correct|right|valid|preferred|recommended|compliant|ok|do|正例|正确|推荐|好的?|正面"
-_BAD = r"bad|incorrect|wrong|invalid|avoid|non-?compliant|don['’]t|counter-?|反例|错误|不推荐|不正确|不好的?|反面"
+_BAD = (
+    r"bad|incorrect|wrong|invalid|avoid|non-?compliant|(?:don['’]t|do not)(?: use)?|counter-?"
+    r"|反例|错误|不推荐|不正确|不好的?|反面"
+)
 _NOUN = r"(?: ?(?:examples?|示例|例子|写法|做法))?"
 _LABEL = re.compile(
     rf"(?:(?:^|(?<=[\s(（,;，；。*]))(?:(?P<bad>{_BAD})|{_GOOD}){_NOUN}\**\s?[:：]"
@@ -21,7 +24,9 @@ _LABEL_ALONE = re.compile(rf"\W*(?:(?P<bad>{_BAD})|{_GOOD}){_NOUN}\W*", re.IGNOR
 _COMMENT = re.compile(r"(?:^|\s)(?://|#)\s*(.*)")
 _REQUEST = r"(?:(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) )?(?<![\w/])/[\w{][!#-&*+\--:=?-Z_a-~]*"
 _NAME = r"[A-Za-z_$][\w$.-]*"
-_NAMES = re.compile(rf"\s*{_NAME}(?:(?:\s*[,、，/]\s*| or | and ){_NAME})*\s*(?:[(（].*|[.。,，;；)）\s]*)", re.ASCII)
+_NAMES = re.compile(
+    rf"\s*{_NAME}(?:(?:\(\))?(?:\s*[,、，/]\s*| or | and ){_NAME})*\s*(?:[(（].*|[.。,，;；)）\s]*)", re.ASCII
+)
 _NORMATIVE = re.compile(
     r"(?i)\b(must|should|shall|never|always|do not|don't)\b|必须|禁止|不得|应当|应该|不允许|不能|严禁"
 )
@@ -46,7 +51,7 @@ class Clause:
     line: int
     heading: str
     passage: int
-    """The line of its paragraph, whose clauses share its examples."""
+    """The line of its paragraph or list item, whose clauses share its examples."""
     examples: list[Example] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
     """The blocks after it that are not marked good or bad."""
@@ -136,7 +141,7 @@ class _Reader:
         id = f"L{line}" if self._on_line[line] == 1 else f"L{line}.{self._on_line[line]}"
         if passage.kind != "code":
             text = re.sub(r"(?<=[^\0-\x7f])\n(?=[^\0-\x7f])", "", text).replace("\n", " ")
-        self.clauses.append(Clause(id, text, line, self._heading, passage.line))
+        self.clauses.append(Clause(id, text, line, self._heading, passage.item or passage.line))
 
 
 def _sentences(text: str) -> Iterator[tuple[int, str]]:
@@ -177,6 +182,6 @@ def _values(text: str) -> list[str]:
     text = re.sub(r"(`[^`]*`)|\s\([^()]*\)|（[^（）]*）", r"\1", text)
     text = re.split(r"(?i)\b(?:use|instead|should be|rather than)\b|应为|改为|应该|而不是", text)[0]
     if values := re.findall(r"`([^`]+)`", text) or re.findall(_REQUEST, text, re.ASCII):
-        return [value.strip().rstrip(".") for value in values]
+        return [one.strip().rstrip(".") for value in values for one in value.split(" / ")]
     names = re.findall(_NAME, text, re.ASCII) if _NAMES.fullmatch(text) else []
     return [name.rstrip(".") for name in names if name not in ("or", "and")]

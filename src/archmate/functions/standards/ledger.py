@@ -7,7 +7,7 @@ from typing import NamedTuple
 from archmate.functions.drafting.dsl import statements_of, walk
 from archmate.functions.standards.clauses import Clause
 from archmate.functions.standards.topics import speaks_of
-from archmate.spec import Rule, Spec
+from archmate.spec import LAYERS, Rule, Spec
 from archmate.spec.grammar import API_RULES, LEVELS, STRUCTURE_RULES
 from archmate.spec.statements import Statement
 from archmate.spec.tokens import tokenize
@@ -21,6 +21,7 @@ _RULES_OF = {name: (id,) for name, (id, _) in (STRUCTURE_RULES | API_RULES).item
     **dict.fromkeys(("style", "pattern", "shouldBe", "shouldNotBe"), ("naming", "layer-naming")),
 }
 _ONE_OF_A_KIND = ("project_name", "uri_construction", "http_action", "status_code", "layer")
+_DETAILS = ("pattern", "example", "severity", "because")
 _MARK = re.compile(r"\bL\d+(?:\.\d+)?\b", re.ASCII)
 
 Path = tuple[Statement, ...]
@@ -42,13 +43,17 @@ def rules_for(clause: Clause, stated: Sequence[Stated]) -> list[Rule]:
 def stated_in(dsl: str, start: int, spec: Spec) -> list[Stated]:
     """The statements from `start` on that really gave `spec` a rule."""
     marks = _marks(dsl)
+
+    def marks_on(*statements: Statement) -> set[str]:
+        ends = (offset for one in statements for offset in (one.offset, max(one.offset, one.end)))
+        return {mark for offset in ends for mark in marks.get(dsl.count("\n", 0, offset), ())}
+
     stated = []
     for path in _paths(dsl):
         if path[0].offset >= start and (rules := [rule for rule in spec.rules if _gives(path, rule)]):
-            lines = (dsl.count("\n", 0, one.offset) for one in reversed(path))
-            inner = range(dsl.count("\n", 0, path[-1].offset), dsl.count("\n", 0, path[-1].end) + 1)
-            own = {mark for line in inner for mark in marks.get(line, ())} if _is_leaf(path[-1]) else set()
-            stated.append(Stated(path, own or next(filter(None, map(marks.get, lines)), set()), rules))
+            own = [path[-1], *path[-1].all(*_DETAILS)]
+            nearest = (marks_on(*statements) for statements in (own, *([outer] for outer in path[-2::-1])))
+            stated.append(Stated(path, next(filter(None, nearest), set()), rules))
     return stated
 
 
@@ -88,11 +93,6 @@ def _paths(dsl: str) -> Iterator[Path]:
     return (path for statement in statements_of(dsl) for path in walk(statement))
 
 
-def _is_leaf(statement: Statement) -> bool:
-    """Whether a mark anywhere inside it is its own."""
-    return statement.name in ("project_name", "security", "misc", "status_code", "http_action")
-
-
 def _gives(path: Path, rule: Rule) -> bool:
     one = path[-1]
     if rule.id not in _RULES_OF.get(one.name, ()):
@@ -102,7 +102,9 @@ def _gives(path: Path, rule: Rule) -> bool:
         return rule.scope in scopes and rule.values == one.values
     if one.name in ("project_name", "uri_construction"):
         return bool(one.values_of("pattern"))
-    return rule.id == "layer-dependency" or not one.values or not {*map(str.strip, one.values)}.isdisjoint(rule.values)
+    if rule.id == "layer-dependency":
+        return rule.scope == (LAYERS if path[0].name == "foundation" else f"{path[1].name} {path[1].values[0]}")
+    return not one.values or not {*map(str.strip, one.values)}.isdisjoint(rule.values)
 
 
 def _marks(dsl: str) -> dict[int, set[str]]:

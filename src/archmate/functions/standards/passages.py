@@ -18,6 +18,7 @@ _MARKER = re.compile(
     r"|\d{1,3}(?:\.\d{1,3})+\s+"
     r"|[(（](?:\d{1,3}|[a-z]|[一二三四五六七八九十]+)[)）]\s*|[a-z]\)\s+|[一二三四五六七八九十]+、\s*"
 )
+_FORMATTING = re.compile(r"</?(?:br|span|strong|b|em|i|u|font|p|div|li|ul|ol)\b[^<>]{0,200}>")
 _ENDS = tuple(".!?:;。！？：；")
 _WRAPPED_WIDTH = 60
 
@@ -30,6 +31,8 @@ class Passage:
     """Without list markers. A row's are its cells."""
     labels: list[str] = field(default_factory=list)
     """A code block's language, or the header of a row's table."""
+    item: int = 0
+    """The line of the list item that it is a part of."""
 
 
 def passages_of(text: str) -> list[Passage]:
@@ -37,7 +40,7 @@ def passages_of(text: str) -> list[Passage]:
     header: list[str] = []
     lines = enumerate(text.split("\n"), 1)
     for number, written in lines:
-        line = written.strip().lstrip("> ")
+        line = re.sub("</?code>", "`", _FORMATTING.sub("", written)).strip().lstrip("> ")
         last = passages[-1] if passages else None
         above = last if last and last.line + (1 if last.kind == "row" else len(last.lines)) == number else None
         header = header if "|" in line else []
@@ -54,11 +57,11 @@ def passages_of(text: str) -> list[Passage]:
         elif header or line.startswith("|"):
             passages.append(Passage("row", number, _cells(line), header))
         elif marker := _MARKER.match(line):
-            passages.append(Passage("text", number, [line[marker.end() :]]))
+            passages.append(Passage("text", number, [line[marker.end() :]], item=number))
         elif line and above and above.kind == "text" and _continues(above.lines[-1], line):
             above.lines.append(line)
         elif line:
-            passages.append(Passage("text", number, [line]))
+            passages.append(Passage("text", number, [line], item=above.item if above else 0))
     return passages
 
 

@@ -1,0 +1,23 @@
+"""Keeping the files that a user names, or that a draft rests on, within `private_paths`."""
+
+import os
+
+from archmate.errors import UsageError
+from archmate.files import read_user_file
+from archmate.functions.job import Job
+
+
+def is_private(path: str | os.PathLike[str], job: Job) -> bool:
+    """It need not be in a repository, so any folder above it may be the root that the globs start from."""
+    parts = os.path.realpath(path).replace(os.sep, "/").split("/")
+    return any(job.settings.audit.is_private("/".join(parts[start:])) for start in range(1, len(parts)))
+
+
+def refusal(name: str) -> UsageError:
+    return UsageError(f"{name} is among the private_paths of your settings, so it is not sent to a model.")
+
+
+def read_for_model(name: str, job: Job) -> str:
+    if is_private(path := job.path(name), job):
+        raise refusal(name)
+    return read_user_file(path)
