@@ -7,14 +7,15 @@ from functools import cached_property
 from archmate.analysis.graph import graph_of, page_rank
 from archmate.analysis.readme import readme_of
 from archmate.code.codebase import Codebase
-from archmate.code.declarations import Declarations, Function, Type
+from archmate.code.declarations import Declarations, Function
 from archmate.config.settings import AuditSettings
 from archmate.context.assembly import Form, Part, Section
 from archmate.context.changes import changed_files
 from archmate.context.listing import Listing
+from archmate.context.outline import declared_in
 
 _OPEN_WEIGHT, _CHANGED_WEIGHT = 3.0, 1.0
-_MAPPED_FILES = 120
+_MOST_PARTS = 120
 _MEMBERS_SHOWN = 8
 _WHOLE_FILE_LINES = 150
 _AROUND = (60, 20, 6, 1)
@@ -35,9 +36,10 @@ class Material:
         changed = dict.fromkeys(changed_files(self.codebase.repository), _CHANGED_WEIGHT)
         return changed | dict.fromkeys(self.opened, _OPEN_WEIGHT)
 
-    def readme(self, share: float = 0.15) -> Section:
+    def readme(self, share: float = 0.15, most: int = _MOST_PARTS) -> Section:
         path, text = readme_of(self.codebase.repository)
-        return self.document("readme", path, "" if self._audit.is_private(path) else text, share)
+        whole = self.document("readme", path, "" if self._audit.is_private(path) else text, share)
+        return whole._replace(parts=whole.parts[:most], more=len(whole.parts[most:]))
 
     def rules(self, text: str | None = None, share: float = 0.2) -> Section:
         """The text of some rules, by default the repository's own."""
@@ -59,8 +61,8 @@ class Material:
         }
         return Section("dependencies", [[Form(line)] for line in libraries.values()], share)
 
-    def repository_map(self, share: float = 0.2, near: Iterable[str] = ()) -> Section:
-        """The files that the dependency graph ranks highest, seen from `near` and the user's files, with their names."""
+    def repository_map(self, share: float = 0.2, near: Iterable[str] = (), most: int = _MOST_PARTS) -> Section:
+        """The files that the dependency graph ranks highest, seen from `near` and from the user's files."""
         files = {file.path for file in self.codebase.production if not self._audit.is_private(file.path)}
         graph = graph_of(
             (edge.source, file.path)
@@ -75,7 +77,7 @@ class Material:
         best = sorted(files, key=lambda path: (-favoured.get(path, 0), -ranks[path], -users.get(path, 0), path))
         parts = [
             [Form(f"{path}: {'; '.join(names)}"), Form(path)] if (names := list(_outline(declared))) else [Form(path)]
-            for path, declared in self.codebase.declarations(best[:_MAPPED_FILES]).items()
+            for path, declared in self.codebase.declarations(best[:most]).items()
         ]
         return Section("repository map", parts, share, len(files) - len(parts))
 
@@ -122,11 +124,13 @@ class Material:
             return []
         listing = Listing(path, self._without_private_names(text), self._audit.patterns)
         declared = self.codebase.declarations_of(path) if path in self.codebase.files else Declarations()
-        heads = [one.line for one in _declared(declared)]
+        heads = [one.line for _, one in declared_in(declared)]
         whole = [range(1, len(listing.lines) + 1)] if not lines or len(listing.lines) <= _WHOLE_FILE_LINES else []
         if not lines:
             return [listing.form(numbers) for numbers in (*whole, heads or range(1, 41), heads[:10] or [1])]
-        owners = [one.line for one in _declared(declared) if any(one.line <= line <= one.end_line for line in lines)]
+        owners = [
+            one.line for _, one in declared_in(declared) if any(one.line <= line <= one.end_line for line in lines)
+        ]
         nearby = [[*owners, *(n for line in lines for n in range(line - far // 4, line + far + 1))] for far in _AROUND]
         return [listing.form(numbers) for numbers in (*whole, *nearby)]
 
@@ -164,13 +168,6 @@ def document_section(name: str, path: str, text: str, audit: AuditSettings, shar
 def _paragraphs(listing: Listing, numbers: list[int], size: int, *, titled: bool) -> Form:
     form = listing.form(range(numbers[0], numbers[:size][-1] + 1), titled=titled)
     return form._replace(text=f"{form.text}\n...") if size < len(numbers) else form
-
-
-def _declared(owner: Declarations | Type) -> Iterator[Type | Function]:
-    for type_ in owner.types:
-        yield type_
-        yield from _declared(type_)
-    yield from owner.functions
 
 
 def _outline(declared: Declarations) -> Iterator[str]:

@@ -1,0 +1,173 @@
+"""The callers of a symbol or an endpoint, and the calls that it sets off."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from archmate.code.codebase import Codebase
+from archmate.code.declarations import Call, Function, Type
+from archmate.code.endpoint import Endpoint
+from archmate.context.calls.definitions import Definition, nodes_in
+from archmate.context.calls.targets import Targets
+from archmate.context.search.index import Index
+
+_DEEPEST = 4
+_MOST_LINKS = 40
+_MOST_FILES_READ = 150
+_MOST_NAMESAKES = 3
+_MOST_ENDPOINTS = 5
+_ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]")
+
+
+class Link(NamedTuple):
+    name: str
+    file: str
+    line: int
+    """Of a caller, the line of the call. Of a function that is called, the line of its declaration."""
+    depth: int
+    """1 if it is direct. Otherwise it hangs on the nearest earlier link that is one less deep."""
+    by_name: bool
+
+
+class Chains(NamedTuple):
+    name: str
+    file: str
+    line: int
+    is_endpoint: bool
+    callers: list[Link]
+    calls: list[Link]
+    complete: bool
+    """No limit cut the direct callers or calls short. Tests, reflection and function values are never followed."""
+    namesakes: int
+    """How many more definitions of the name were left out."""
+
+
+_Step = tuple[Definition, int, bool]
+
+
+class CallGraph:
+    def __init__(self, codebase: Codebase, index: Index) -> None:
+        self._codebase, self._index = codebase, index
+        self._targets = Targets(codebase, index)
+        self._cut_short: set[tuple[str, int, str]] = set()
+
+    def of_symbol(self, written: str, scores: Mapping[str, float]) -> list[Chains]:
+        """Among namesakes, those with a body and in the files that score highest."""
+        *owners, name = re.split(r"\.|::|#", written)
+        found = self._targets.named(name) or [one for one in self._where_named(name) if one.short_name == name]
+        found = _concrete([one for one in found if not owners or _belongs(one, owners[-1])])
+        best = sorted(found, key=lambda one: -scores.get(one.file, 0))[:_MOST_NAMESAKES]
+        return [self._chains(one, False, len(found) - len(best) if one is best[-1] else 0) for one in best]
+
+    def of_endpoint(self, method: str, path: str) -> list[Chains]:
+        """`method` may be empty, and `path` may hold values in place of parameters."""
+        return [
+            self._chains(self._handler(one), True, 0)._replace(name=f"{one.method} {one.path}")
+            for one in _matching(self._codebase.routes.endpoints, method, path)[:_MOST_ENDPOINTS]
+        ]
+
+    def _chains(self, start: Definition, is_endpoint: bool, namesakes: int) -> Chains:
+        callers, calls = [] if is_endpoint else self._tree(start, self._callers), self._tree(start, self._callees)
+        complete = start.key not in self._cut_short
+        return Chains(start.name, start.file, start.node.line, is_endpoint, callers, calls, complete, namesakes)
+
+    def _where_named(self, name: str, near: Definition | None = None) -> list[Definition]:
+        """Every definition in the production files that hold the name. Of too many, those that also name its type."""
+        files = [path for path in self._index.files_with(name) if self._index.kinds[path] == "production"]
+        if len(files) > _MOST_FILES_READ and near:
+            self._cut_short.add(near.key)
+            likely = set(self._index.files_with(near.owner or name))
+            files.sort(key=lambda path: path not in likely)
+        read = self._codebase.declarations(files[:_MOST_FILES_READ], bodies=True)
+        return [one for file in read for one in self._targets.in_file(file)]
+
+    def _handler(self, endpoint: Endpoint) -> Definition:
+        file, line = endpoint.handler_file or endpoint.file, endpoint.handler_line or endpoint.line
+        known = self._targets.in_file(file) if file in self._codebase.files else []
+        around = [one for one in known if one.node.line <= line <= one.node.end_line]
+        for one in around:
+            if one.node.line == line:
+                return one
+        for one in [*reversed(around), *known[-1:]]:
+            for node in nodes_in(one.node):
+                if isinstance(node, Function) and node.line == line:
+                    return Definition(file, one.name, node)
+        return Definition(file, endpoint.handler, Function(endpoint.handler, line, line))
+
+    def _tree(self, start: Definition, onward: Callable[[Definition], Iterator[_Step]]) -> list[Link]:
+        """It grows level by level, so that a limit costs the most distant links."""
+        children: dict[object, list[_Step]] = {}
+        seen, level = {start.key}, [start]
+        for _ in range(_DEEPEST):
+            for parent in level:
+                children[parent.key] = []
+                for step in onward(parent) if len(seen) <= _MOST_LINKS else ():
+                    if len(seen) > _MOST_LINKS:
+                        self._cut_short.add(parent.key)
+                        break
+                    if step[0].key not in seen:
+                        seen.add(step[0].key)
+                        children[parent.key].append(step)
+            level = [step[0] for parent in level for step in children[parent.key]]
+
+        def links(parent: Definition, depth: int) -> Iterator[Link]:
+            for one, line, by_name in children.get(parent.key, ()):
+                yield Link(one.name, one.file, line, depth, by_name)
+                yield from links(one, depth + 1)
+
+        return list(links(start, 1))
+
+    def _callers(self, called: Definition) -> Iterator[_Step]:
+        name = called.owner if isinstance(called.node, Function) and "constructor" in called.node.modifiers else ""
+        name, is_type = name or called.short_name, bool(name) or isinstance(called.node, Type)
+        for caller in self._where_named(name, called):
+            if is_type and (caller.file, caller.owner) == (called.file, name):
+                continue
+            for line, (target, by_name) in self._targets.calls_in(caller, "" if is_type else name):
+                of_type = is_type and target.file == called.file and name in (target.name, target.owner)
+                if target.key == called.key or of_type:
+                    yield caller, line, by_name
+
+    def _callees(self, caller: Definition) -> Iterator[_Step]:
+        if caller.file not in self._codebase.files:
+            return
+        found = sorted(self._targets.calls_in(caller), key=lambda call: call[0])
+        targets = [target for _, target in found] or self._targets.overrides(caller)
+        functions = [one for one in targets if isinstance(one.definition.node, Function)]
+        worthy = {one.key for one in _concrete([one.definition for one in functions]) if not _is_accessor(one)}
+        yield from ((one, one.node.line, by_name) for one, by_name in functions if one.key in worthy)
+
+
+def _concrete(definitions: list[Definition]) -> list[Definition]:
+    """Without the abstract functions for which one of the same name has a body."""
+    bodied = {one.short_name for one in definitions if isinstance(one.node, Function) and one.node.body}
+    return [one for one in definitions if isinstance(one.node, Type) or one.node.body or one.short_name not in bodied]
+
+
+def _is_accessor(definition: Definition) -> bool:
+    """One statement that calls nothing."""
+    body = definition.node.body if isinstance(definition.node, Function) else []
+    plain = len(body) == 1 and not any(isinstance(node, Call) for node in nodes_in(body))
+    return plain and bool(_ACCESSOR.match(definition.short_name))
+
+
+def _belongs(definition: Definition, owner: str) -> bool:
+    """To a type, module or package of that name, or to a type that a variable of that name would hold."""
+    places = [definition.owner, *definition.file.rpartition(".")[0].split("/")[-2:]]
+    return owner.lower().replace("_", "") in (place.lower().replace("_", "") for place in places)
+
+
+def _matching(endpoints: list[Endpoint], method: str, written: str) -> list[Endpoint]:
+    """The endpoints that fit best: the whole path before its end alone, and a fixed word before a parameter."""
+    wanted = [re.sub(r"^[{<:].*", "{", part) for part in written.rstrip(".:").split("/") if part]
+    fits = []
+    for endpoint in endpoints:
+        parts = [re.sub(r"^\{.*", "{", part) for part in endpoint.path.split("/") if part]
+        end = parts[-len(wanted) :]
+        if len(end) != len(wanted) or (method and endpoint.method not in (method, "ANY")):
+            continue
+        same = sum(a == b for a, b in zip(end, wanted, strict=True))
+        if all(a in (b, "{") for a, b in zip(end, wanted, strict=True)) and (same or not wanted):
+            fits.append(((same, -len(parts)), endpoint))
+    best = max((fit for fit, _ in fits), default=None)
+    return [endpoint for fit, endpoint in fits if fit == best]

@@ -1,0 +1,110 @@
+"""A repository's words as arrays, and BM25 over each field of its files."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from archmate.code.codebase import Codebase
+from archmate.context.search.passages import searched_files
+from archmate.context.search.store import DECLARED, FIRST_PASSAGE, WordStore
+from archmate.context.search.words import whole
+
+Scores = NDArray[np.float64]
+_SATURATION = 1.2
+_LENGTH_EFFECT = 0.75
+
+
+class Matches(NamedTuple):
+    """How well one stem is found, from 0 to 1: for each file, and last for each passage."""
+
+    name: Scores
+    folders: Scores
+    declared: Scores
+    text: Scores
+    passages: Scores
+
+
+class Index:
+    def __init__(self, codebase: Codebase) -> None:
+        self.kinds = searched_files(codebase)
+        self.paths = list(self.kinds)
+        self.store = WordStore(codebase)
+        self.store.update(self.kinds)
+        records = [self.store.files[path][1] for path in self.paths]
+        triples = np.frombuffer(b"".join(records), np.int32).reshape(-1, 3)
+        self._field, self._word, self._count = (np.ascontiguousarray(column) for column in triples.T)
+        self._file = np.repeat(np.arange(len(records)), [len(record) // 12 for record in records])
+        starts = np.diff(self._field, prepend=-1).astype(bool) | np.diff(self._file, prepend=-1).astype(bool)
+        # A run is one field of one file.
+        self._run = np.cumsum(starts) - 1
+        self._run_file, self._run_field = self._file[starts], self._field[starts]
+        self._run_length = np.bincount(self._run, self._count)
+        self._is_passage = self._run_field >= FIRST_PASSAGE
+        self.name_lengths, _, self._declared_lengths, self.lengths = self._by_field(self._run_length)
+        self._uses = np.bincount(self._word, minlength=len(self.store.words))
+
+    @cached_property
+    def stems(self) -> dict[str, list[int]]:
+        """The words behind each stem that the repository has."""
+        stems, words = self.store.stems, defaultdict(list)
+        for number in np.flatnonzero(self._uses).tolist():
+            words[stems[number]].append(number)
+        return dict(words)
+
+    @cached_property
+    def vocabulary(self) -> list[str]:
+        """The plain words that the production code declares or repeats, sorted."""
+        is_production = np.array([kind == "production" for kind in self.kinds.values()])[self._file]
+        weights = np.where(self._field < FIRST_PASSAGE, 2, 1) * is_production
+        used = np.flatnonzero(np.bincount(self._word, weights) >= 2).tolist()
+        words = map(self.store.words.__getitem__, used)
+        return sorted(word for word in words if len(word) > 2 and word.isascii() and word.isalpha())
+
+    def files_with(self, name: str, *, declaring: bool = False) -> list[str]:
+        """The files in which a name may stand, or be declared. Its casing is ignored."""
+        entries = self._entries([self._numbers.get(whole(name), -1)])
+        files = self._file[entries[self._field[entries] == DECLARED] if declaring else entries]
+        return [self.paths[number] for number in np.unique(files).tolist()]
+
+    def matches(self, stem: str) -> Matches:
+        entries = self._entries(self.stems[stem])
+        counts = np.bincount(self._run[entries], self._count[entries], len(self._run_length))
+        name, folders, declared, text = self._by_field(counts)
+        return Matches(
+            np.minimum(name, 1),
+            np.minimum(folders, 1),
+            _saturated(declared, self._declared_lengths),
+            _saturated(text, self.lengths),
+            _saturated(counts * self._is_passage, self._run_length * self._is_passage),
+        )
+
+    def best_passages(self, scores: Scores) -> Scores:
+        """For each file, the highest score among its passages."""
+        best = np.zeros(len(self.paths))
+        np.maximum.at(best, self._run_file, scores)
+        return best
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.store.words)}
+
+    def _entries(self, words: Iterable[int]) -> NDArray[np.intp]:
+        return np.concatenate([np.flatnonzero(self._word == word) for word in words])
+
+    def _by_field(self, of_runs: NDArray[np.number]) -> Scores:
+        cells = np.minimum(self._run_field, FIRST_PASSAGE) * len(self.paths) + self._run_file
+        return (
+            np.bincount(cells, of_runs, (FIRST_PASSAGE + 1) * len(self.paths))
+            .astype(float)
+            .reshape(FIRST_PASSAGE + 1, -1)
+        )
+
+
+def _saturated(counts: NDArray[np.number], lengths: NDArray[np.number]) -> Scores:
+    usual = lengths.sum() / max(np.count_nonzero(lengths), 1) or 1
+    saturated: Scores = counts / (counts + _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / usual))
+    return saturated

@@ -1,0 +1,43 @@
+"""Searching one repository."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from archmate.code.codebase import Codebase
+from archmate.context.search.index import Index
+from archmate.context.search.meaning import Meaning
+from archmate.context.search.places import Wanted
+from archmate.context.search.question import concepts_of
+from archmate.context.search.ranking import Ranking, rarity
+from archmate.embedding.encoder import Encoder
+
+
+class Found(NamedTuple):
+    scores: dict[str, float]
+    """The files that match at all, best first."""
+    wanted: Wanted
+
+
+class Searcher:
+    """Making one brings the stored index up to date. Without an encoder it goes by words and the glossary."""
+
+    def __init__(self, codebase: Codebase, encoder: Encoder | None) -> None:
+        self.index = Index(codebase)
+        self._meaning = Meaning(self.index, encoder) if encoder else None
+        self.index.store.save()
+        self._ranking = Ranking(codebase, self.index)
+
+    def search(self, question: str, focus: Mapping[str, float] = {}) -> Found:
+        """`focus` weighs the files that the user has open or has changed."""
+        concepts = concepts_of(question, self.index, self._meaning)
+        if not concepts:
+            return Found({}, [])
+        scores = self._ranking.scores(question, concepts, focus).round(4)
+        order = [at for at in np.argsort(-scores, kind="stable").tolist() if np.isfinite(scores[at])]
+        wanted = [
+            {stem: weight * sure * rarity(self.index.matches(stem).text) for stem, sure in stems.items()}
+            for weight, stems in concepts
+        ]
+        return Found({self.index.paths[at]: float(scores[at]) for at in order}, wanted)

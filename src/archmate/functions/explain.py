@@ -1,0 +1,165 @@
+"""Answering a question about the code: the places first, and then a model's words if there is one."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from archmate.code.codebase import Codebase, FileProblem
+from archmate.context.assembly import Cut, Form, Prompt, Section, build_prompt
+from archmate.context.calls.asking import ABOUT_CALLS, chains_asked_for
+from archmate.context.calls.chains import CallGraph, Chains, Link
+from archmate.context.citations import Citation, citations_in, marked, settled
+from archmate.context.material import Material
+from archmate.context.search.places import SearchedFile, Source
+from archmate.context.search.searcher import Found, Searcher
+from archmate.embedding.encoder import Encoder, EncoderUnavailable, load_encoder
+from archmate.errors import ModelError, UsageError
+from archmate.events import Notice, Streamed, emit
+from archmate.functions.arguments import RepoArguments, argument
+from archmate.functions.job import Job
+from archmate.functions.mentions import Mentions, find_mentions
+from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, show_prompt_argument, shown_prompts
+from archmate.phrase import Phrase, translate
+
+PURPOSE = "explain_code"
+_INSTRUCTIONS = """\
+You are Archmate, an architecture copilot. Answer the question about this repository from the data alone, which a search
+chose. Lead with the answer, and keep it short. After each claim cite its place as path:line, with the path as shown and
+a line number that stands before a "|". If the data does not hold the answer, say so. Write in {}."""
+_LANGUAGES = {"en": "English", "zh": "Simplified Chinese"}
+_UNVERIFIED = Phrase(" (line {}, unverified)", "（第 {} 行，未经核实）")
+_NO_ENCODER = Phrase("{} The search goes on by words alone.", "{} 暂时只按词语搜索。")
+_LONGEST_QUESTION = 8000
+_MOST_SOURCES = 10
+_LINES_A_FILE = 2
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Arguments(RepoArguments):
+    question: str = argument(Phrase("A question about the code", "关于代码的问题"), positional=True)
+    open: tuple[str, ...] = open_argument()
+    show_prompt: bool = show_prompt_argument()
+
+
+@dataclass
+class Explanation:
+    question: str
+    sources: list[Source]
+    symbols: list[Chains]
+    files_searched: int
+    skipped: list[FileProblem]
+    by_meaning: bool
+    """False if there was no encoder."""
+    answer: str | None = None
+    """A citation that could not be verified is rewritten in it, and says so."""
+    citations: list[Citation] = field(default_factory=list)
+    condensed: list[Cut] = field(default_factory=list)
+    model_error: str | None = None
+    """With it, `answer` is whatever came before the failure."""
+
+    @property
+    def exit_code(self) -> int:
+        return 2 if self.model_error else 0
+
+
+def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
+    question = arguments.question.strip()
+    if len(question) > _LONGEST_QUESTION:
+        raise UsageError(f"The question has {len(question):,} characters, and the limit is {_LONGEST_QUESTION:,}.")
+    codebase, mentions = job.codebase(arguments, tests=True), find_mentions(question)
+    opened = opened_files(arguments.open, codebase.repository, job) + _named_files(mentions, codebase)
+    material, encoder = Material(codebase, job.settings.audit, opened), _encoder(job)
+    searcher = Searcher(codebase, encoder)
+    words = question.replace(mentions.url or "\0", " ").replace(arguments.repo if "/" in arguments.repo else "\0", " ")
+    found = searcher.search(words, material.focus)
+    symbols = chains_asked_for(words, mentions.names, CallGraph(codebase, searcher.index), found.scores)
+    places, sources = _places(codebase, symbols, found if found.scores else Found(dict.fromkeys(opened, 0), []), words)
+    sources = [one._replace(excerpt="") if job.settings.audit.is_private(one.file) else one for one in sources]
+    skipped = sorted(map(FileProblem._make, codebase.repository.problems.items()))
+    result = Explanation(question, sources, symbols, len(searcher.index.paths), skipped, encoder is not None)
+    if arguments.show_prompt:
+        return shown_prompts([_prompt(result, places, material, job).request], job)
+    if job.models.available:
+        _answer(result, _prompt(result, places, material, job), job)
+    return result
+
+
+def _encoder(job: Job) -> Encoder | None:
+    try:
+        return load_encoder(job.settings.encoder)
+    except EncoderUnavailable as error:
+        emit(Notice(_NO_ENCODER.fill(str(error))))
+        return None
+
+
+def _named_files(mentions: Mentions, codebase: Codebase) -> list[str]:
+    """A file that the question names counts as open, unless several have that name."""
+    matches = [codebase.repository.named(name.removeprefix("./")) for name in mentions.files]
+    return [paths[0] for paths in matches if len(paths) == 1]
+
+
+def _places(
+    codebase: Codebase, symbols: list[Chains], found: Found, question: str
+) -> tuple[dict[str, list[int]], list[Source]]:
+    """The lines of each file to show a model, and the sources. What was named leads, then the search's best."""
+    named: list[Chains | Link] = [*symbols]
+    for one in symbols:
+        linked = [*one.callers, *one.calls] if ABOUT_CALLS.search(question) or one.is_endpoint else []
+        named += [link for link in linked if link.depth == 1][: _MOST_SOURCES // 2]
+    places: dict[str, list[int]] = {}
+    for place in named:
+        places.setdefault(place.file, []).append(place.line)
+    files = {path: SearchedFile(codebase, path) for path in list({**places, **found.scores})[:_MOST_SOURCES]}
+    places = {path: places.get(path) or file.best_lines(found.wanted, _LINES_A_FILE) for path, file in files.items()}
+    return places, [file.source(places[path][0]) for path, file in files.items()]
+
+
+def _prompt(result: Explanation, places: dict[str, list[int]], material: Material, job: Job) -> Prompt:
+    sections = [
+        material.code(places, share=0.65),
+        Section("calls", [[form] for one in result.symbols for form in _call_forms(one, job)], share=0.15),
+        material.open_files(share=0.15),
+        material.repository_map(share=0.05, near=places, most=20),
+    ]
+    if not result.symbols:
+        sections.append(material.readme(share=0.05, most=2))
+    instructions = _INSTRUCTIONS.format(_LANGUAGES[job.lang])
+    return build_prompt(
+        PURPOSE, instructions, f"Question: {result.question}", sections, job.models.prompt_budget(PURPOSE)
+    )
+
+
+def _call_forms(symbol: Chains, job: Job) -> list[Form]:
+    """A private file is left out with every link that hangs on it."""
+    is_private = job.settings.audit.is_private
+    if is_private(symbol.file):
+        return []
+    forms = [Form(f"{symbol.name} {symbol.file}:{symbol.line}", symbol.file, [symbol.line])]
+    for verb, links in (("called by", symbol.callers), ("calls", symbol.calls)):
+        deepest = 1
+        for link in links:
+            if link.depth <= deepest:
+                deepest = link.depth + (not is_private(link.file))
+                if deepest > link.depth:
+                    text = f"{'  ' * link.depth}{'perhaps ' * link.by_name}{verb} {link.name} {link.file}:{link.line}"
+                    forms.append(Form(text, link.file, [link.line]))
+    return forms
+
+
+def _answer(result: Explanation, prompt: Prompt, job: Job) -> None:
+    """What may be the start of a citation is held back until it can be verified."""
+    shown, mark = prompt.context.shown, translate(_UNVERIFIED, job.lang)
+    text, passed = "", 0
+    try:
+        with closing(job.models.stream(prompt.request)) as pieces:
+            for piece in pieces:
+                if piece.kind == "answer":
+                    text += piece.text
+                    ready = settled(text[passed:])
+                    piece, passed = Streamed("answer", marked(ready, shown, mark)), passed + len(ready)
+                emit(piece)
+        emit(Streamed("answer", marked(text[passed:], shown, mark)))
+        result.model_error = None if text.strip() else "The model's answer was empty."
+    except ModelError as error:
+        text, result.model_error = text[:passed], str(error)
+    result.answer = marked(text, shown, mark).strip() or None
+    result.citations, result.condensed = citations_in(text, shown), prompt.context.cuts
