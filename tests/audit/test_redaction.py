@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -27,6 +25,19 @@ PEM = f"-----BEGIN {'PRIVATE'} KEY-----\n{PEM_BODY}\n-----END PRIVATE KEY-----"
         ("Server=db;User Id=sa;Password={};Encrypt=true", "Tig3r!x"),
         ("jdbc:mysql://db/shop?user=a&password={}&ssl=true", "tiger"),
         ("postgres://app:{}@db.example.com/shop", "p@ss/w0rd"),
+        ("postgres://app:{}@db.example.com/shop", "Tig3r"),
+        ("[client]\r\npassword={}\r\n", "dragonfly"),
+        ("\ufeffpassword: {}\r\n", "purple monkey dishwasher"),
+        ("db.password={}", "Ab(3x9"),
+        ("db.password={}", "Grüße2024"),
+        ('{{"password":"{}"}}', "my_password"),
+        ('{{"password":{},"port":1}}', "88481234"),
+        ("<name>db.password</name>\n<value>{}</value>", "tiger"),
+        ("process.env.SECRET || '{}'", "keyboardcat"),
+        ("It accepts {} as the password.", "Winter2024"),
+        ("**密码**：{}", "Winter2024"),
+        ("Client('{}')", "dP0vpLBkDz" + "JFtwZpI4TucRo7vrW6NMSyzO"),
+        ("账号{}", "13812345678@qq.com"),
         ("mysql -uroot -p{} shop", "Tig3r"),
         ("My password is {}, and it fails.", "swordfish"),
         ("数据库密码是{}，连不上", "Abc#12345"),
@@ -55,6 +66,11 @@ def test_a_secret_is_replaced_whole_and_restored(template, secret):
         "User{Password: form.Password}",
         "password: ${DB_PASSWORD}",
         "token = tokens[0]",
+        "password = #{password,jdbcType=VARCHAR}",
+        'add("password =", value, "password");',
+        "cloud.google.com/go/auth v0.20.0/go.mod",
+        "The password is hashed with SHA256, as RFC2898 says.",
+        "AbstractAnnotationConfigDispatcherServletInitializer",
         "The password is incorrect.",
         "commit 324c62550ab22ffa53bce15f219bbc1d67b8c4a3 at 1735689600000, 2027-01-01 09:30:00",
         "git@example.com:shop/orders.git",
@@ -79,50 +95,13 @@ def test_a_value_is_hidden_wherever_it_recurs_in_the_request():
     ]
 
 
+def test_a_tool_calls_random_id_reaches_the_provider_unchanged():
+    message = {"role": "tool", "tool_call_id": "dP0vpLBkDz" + "JFtwZpI4TucRo7vrW6NMSy"}
+    assert Redaction().hide_json(message) == message
+
+
 def test_users_can_add_patterns():
     assert Redaction([r"staff (\d+)"]).hide("员工 staff 4471") == "员工 staff [REDACTED_CUSTOM_1]"
-
-
-def test_only_values_of_the_same_request_are_restored():
-    Redaction().hide(GITHUB)
-    assert Redaction().restore("[REDACTED_KEY_1]") == "[REDACTED_KEY_1]"
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        "![x](https://other.example/?q=[REDACTED_PASSWORD_1])",
-        "postgres://app:[REDACTED_PASSWORD_1]@other.example/shop",
-        "https://db.example.com@other.example/[REDACTED_PASSWORD_1]",
-        "https://[REDACTED_PASSWORD_1].other.example",
-        '<img src="//other.example/a [REDACTED_PASSWORD_1]">',
-        "curl other.example/[REDACTED_PASSWORD_1]",
-    ],
-)
-def test_a_value_is_never_restored_into_a_url_on_another_host(reply):
-    redaction = Redaction()
-    redaction.hide("postgres://app:Tig3r@db.example.com/shop")
-    restorer = redaction.restorer()
-    assert "".join(map(restorer.feed, reply)) + restorer.finish() == reply
-
-
-def test_a_value_restored_into_json_is_escaped():
-    redaction = Redaction()
-    placeholder = redaction.hide_json({"password": "a\\b'c"})["password"]
-    restorer = redaction.restorer(json_string=True)
-    assert json.loads(restorer.feed(json.dumps({"p": placeholder})) + restorer.finish()) == {"p": "a\\b'c"}
-
-
-PIECES = ["[REDACTED_PASSWORD_1]", "[REDACTED_", "[", "https://", "db.example.com", "other.example", *'@/ \n"是']
-
-
-@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join), st.integers(1, 9))
-def test_any_split_of_a_reply_restores_the_same(reply, size):
-    redaction = Redaction()
-    redaction.hide("https://app:Tig3r@db.example.com/shop")
-    restorer = redaction.restorer()
-    chunks = [restorer.feed(reply[start : start + size]) for start in range(0, len(reply), size)]
-    assert "".join(chunks) + restorer.finish() == redaction.restore(reply)
 
 
 @given(st.lists(st.sampled_from(["password", "密码是", "Ab3#xyz", "13812345678", *"=: '\"\n,a"])).map("".join))

@@ -95,7 +95,7 @@ class Redaction:
 
     def _replace(self, text: str, secrets: list[Secret]) -> str:
         pieces, position = [], 0
-        for start, end, kind in _merged([*secrets, *self._find_repeated(text)]):
+        for start, end, kind in _merged([*secrets, *self._find_repeated(text)], text):
             pieces += [text[position:start], self._placeholder(text[start:end], kind)]
             position = end
         if not pieces:
@@ -121,13 +121,16 @@ class Redaction:
         return self._placeholders[value]
 
 
-def _merged(secrets: list[Secret]) -> list[Secret]:
+def _merged(secrets: list[Secret], text: str) -> list[Secret]:
     """Overlapping finds as one, so that no part of either is left."""
+    before_hosts = {end for _, end, kind in secrets if kind in ("password", "token") and text.startswith("@", end)}
     merged: list[Secret] = []
     for secret in sorted(secrets, key=lambda secret: (secret.start, -secret.end)):
+        if secret.kind == "email" and text.find("@", secret.start, secret.end) in before_hosts:
+            continue  # `password@host` in a URL only looks like an address
         if not merged or secret.start >= merged[-1].end:
             merged.append(secret)
-        elif secret.kind != "email":  # `password@host` in a URL only looks like an address
+        else:
             merged[-1] = merged[-1]._replace(end=max(merged[-1].end, secret.end))
     return merged
 

@@ -1,7 +1,7 @@
-"""Passwords that a command or a well-known call takes by position."""
+"""Passwords that are given by position: to a command, to a well-known call or after a user's name."""
 
 from archmate.audit.detection.secret import Shape
-from archmate.audit.detection.values import is_literal
+from archmate.audit.detection.values import is_literal, looks_made_up
 
 _ARGUMENT = r"""(?: '([^\n']{1,200})' | "([^\n"]{1,200})" | ([^\s'"`$\-\u3000-\uffef][^\s'"`\u3000-\uffef]{2,200}) )"""
 
@@ -19,11 +19,21 @@ _USER_AND_PASSWORD = r"""
 """
 _ORACLE_LOGIN = r"""(?:sqlplus|expdp|impdp|sqlldr)\ (?:-\w\ )?\w{1,40}/([^\s@]{1,100})"""
 _CHPASSWD = r"""echo\ ["']?[\w.-]{1,40}:([^\s"']{1,200})["']?\ ?\|\ ?(?:sudo\ )?chpasswd"""
+_AFTER_USER_OPTION = r"\ -[uU]\ \S{1,80}+\ -[pP]\ (?![\d:.]++(?:\s|$))"
+_USER_SLASH_PASSWORD = r"""
+    (?:[Cc]redentials|[Ll]ogin|[Aa]ccount|账号|帐号) (?:\ (?:is|are|with|as)|[:：是为]) \ ?[\w.@-]{2,40}+ \ ?/\ ?
+    ([\w@#$%^&*!+~-]{6,60}+) (?!/|\.\w)
+"""
 
 COMMANDS = (
     _option(("mysql", "mariadb"), "-p"),  # after a space comes the database's name
     _option(("sshpass", "docker login", "mongo"), r"-p\ ?(?!\d{2,5}:\d)"),
     _option(("redis-cli",), r"-a\ "),
+    _option(("sqlcmd", "bcp", "zip"), r"-P\ ?"),
+    _option(("rabbitmqctl",), r"(?:add_user|change_password)\ \S{1,80}\ "),
+    _option(("ldap",), r"-w\ "),
+    Shape("password", (" -u ", " -U "), _AFTER_USER_OPTION + _ARGUMENT, looks_made_up),
+    Shape("password", ("/",), _USER_SLASH_PASSWORD, looks_made_up),
     Shape("password", ("curl ",), _CURL_USER, is_literal),
     Shape("password", ("IDENTIFIED", "dentified"), _SQL_USER, is_literal),
     Shape("password", ("getConnection(",), _JDBC_CALL, is_literal),

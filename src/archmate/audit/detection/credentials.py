@@ -22,13 +22,16 @@ _PROVIDER_KEY = r"""
   | (?:sk|glpat|glrt|gldt|xox[a-z]|xapp|pypi|pplx|xai|tvly|nvapi|sq0[a-z]{3}|PMAK|NRAK)-[\w-]{16,}+
   | SG\.[\w-]{16,}+\.[\w-]{16,}+ | hv[sb]\.[\w-]{20,}+ | (?:SK|dapi|key-)[0-9a-f]{32} | [0-9a-f]{32}-us\d\d?
   | AGE-SECRET-KEY-\w{30,}+ | ATATT[\w=-]{30,}+ | [MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}+
-  | [0-9a-f]{32}\.[A-Za-z0-9]{16}(?!\w)
+  | [0-9a-f]{32}\.[A-Za-z0-9]{16}(?!\w) | SEC[0-9a-f]{64} | pat\w{14}\.[0-9a-f]{64}
 """
 _BARE_PRIVATE_KEY = r"(?<![\w+/])MII[A-Za-z0-9+/]{3}(?:IBADANBg|IBAAK)[A-Za-z0-9+/]{40,}+=*"
 _TELEGRAM_TOKEN = r"(?<!\d)\d{8,10}:AA[\w-]{30,}+"
 _JWT = rf"{_START}eyJ[\w-]{{8,}}+(?:\.{{1,2}}[\w-]++){{1,4}}"
 _AUTHORIZATION = r"\b(?:[Bb]earer|Basic|(?<=:\ )[Tt]oken)\ ([\w+/~-][\w.+/~-]{10,}+=*)"
-_WEBHOOK = r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|/bot/v2/hook)/([\w/-]{16,}+)"
+_TOKEN_IN_PATH = r"""
+    (?: hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|/bot/v2/hook
+      | alchemy\.com/v2 | infura\.io/v3 | quiknode\.pro ) / ([\w/-]{16,}+)
+"""
 _PASSWORD_IN_URL = r"""
     ://[^\s:/@'"]{0,200}: (?!\d{1,5}(?:[/?,]|\s|$))               # not a port
     ([^\s'"]{1,200}?) @
@@ -36,9 +39,10 @@ _PASSWORD_IN_URL = r"""
 """
 _TOKEN_AS_USER = r"https?://([\w-]{20,}+)@"
 _UNNAMED_KEY = r"""
-    (?: [?&]key= | [?&-]Signature= | \(key=["'] | [A-Z]_KEY\ ?[=:]\ ?["']? )
+    (?: [?&](?:key|appid|ak)= | [?&-]Signature= | \(key= | [A-Z]_KEY\ ?[=:] | \b[Kk]ey(?:\ is:?|是|为|：) ) \ ?["'`]?
     ((?=[A-Za-z_+/%-]{0,40}\d) [\w+/%-]{20,}+=*) (?![.(])
 """
+_SESSION_COOKIE = r"(?i:sess|sid|remember|login)[\w.-]{0,20}=([\w%.+/:-]{20,}+=*)"
 _GO_DSN = r"""(?<!\w)\w++:([^\s'"]{1,100}?)@tcp\("""
 _ORACLE_DSN = r"jdbc:oracle:\w++:\w++/([^\s@]{1,100})@"
 
@@ -47,10 +51,11 @@ CREDENTIALS = (
     Shape("private_key", ("MII",), _BARE_PRIVATE_KEY),
     Shape("key", ("",), rf"{_START}(?:{_PROVIDER_KEY})", _is_random),
     Shape("key", (":AA",), _TELEGRAM_TOKEN),
-    Shape("key", ("key=", "_KEY", "Signature="), _UNNAMED_KEY),
+    Shape("key", ("key", "Key", "_KEY", "Signature=", "appid=", "ak="), _UNNAMED_KEY),
     Shape("token", ("eyJ",), _JWT),
     Shape("token", ("earer ", "Basic ", "oken "), _AUTHORIZATION, _is_random),
-    Shape("token", ("hook",), _WEBHOOK),
+    Shape("token", ("ookie",), _SESSION_COOKIE),
+    Shape("token", ("hook", "alchemy", "infura", "quiknode"), _TOKEN_IN_PATH),
     Shape("password", ("://",), _PASSWORD_IN_URL, is_literal),
     Shape("token", ("://",), _TOKEN_AS_USER),
     Shape("password", ("@tcp(",), _GO_DSN, is_literal),

@@ -7,6 +7,7 @@ from archmate.audit.detection.commands import COMMANDS
 from archmate.audit.detection.credentials import CREDENTIALS
 from archmate.audit.detection.labels import JUDGED_CHARACTERS, labels_in
 from archmate.audit.detection.markup import value_in_markup
+from archmate.audit.detection.nearby import passwords_near
 from archmate.audit.detection.personal import PERSONAL
 from archmate.audit.detection.prose import value_in_prose
 from archmate.audit.detection.randomness import find_random
@@ -33,6 +34,7 @@ def _find_labelled(text: str) -> Iterator[Secret]:
     for label in labels_in(text):
         if label.start < end:
             continue
+        yield from passwords_near(text, label)
         if span := value_in_setting(text, label) or value_in_markup(text, label) or value_in_prose(text, label):
             start, end = span
             if end - start >= JUDGED_CHARACTERS - 1 and (rest := _REST_OF_WORD.match(text, end)):

@@ -6,16 +6,17 @@ from typing import NamedTuple
 
 FLAGS = re.ASCII | re.IGNORECASE | re.VERBOSE
 PASSWORD = r"""
-    pass(?:word|wd|phrase|code) | pwd | (?<![a-z])(?:pass|pw|psw) | requirepass | masterauth
+    pass(?:word|wd|phrase|code) | pwd | (?<![a-z])(?:pass|pw|psw|psk) | requirepass | masterauth
   | (?:store|key|db|root|user|admin|mail|smtp|mysql|redis|bind|ssh|ftp|proxy)(?:pass|pw) | 密码 | 口令 | 授权码
 """
 _KEY = r"""
     secret | token | credentials? | 密钥 | 秘钥 | 私钥 | 令牌 | (?<![a-z])(?:auth|sig|sk|sessionid) | jsessionid
-  | (?:api|access|app|private|account|client|master|license|signing|encrypt(?:ion)?|auth|aes|subscription)[ _.-]?key
+  | (?: api|access|app|private|account|client|master|license|signing|encrypt(?:ion)?|auth|aes|subscription
+      | consumer|shared|hmac|jwt|mch|sign )[ _.-]?key
 """
 _QUALIFIER = r"[_.-]?(?:key|base|id|data|value|str|string|prod|dev|test|\d{1,2})"
 _LABEL = re.compile(
-    rf"(?=[a-fj-mpr-u密口秘令授私]) (?:(?P<password>{PASSWORD})|{_KEY})"
+    rf"(?=[a-fhj-mpr-u密口秘令授私]) (?:(?P<password>{PASSWORD})|{_KEY})"
     rf"(?:(?<=[\u4e00-\u9fff]) | (?:{_QUALIFIER}){{0,2}}(?![a-z0-9_]))",
     FLAGS,
 )

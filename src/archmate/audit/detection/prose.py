@@ -13,17 +13,6 @@ _ENGLISH = re.compile(rf"(?:(?:{_OF_WHAT})?{_VERB} | {_OF_WHAT}:) \ {{1,8}} {_VA
 _CHINESE = re.compile(rf"\**+\ ?(?:[\u4e00-\u9fff]{{0,5}}?[是为成叫]了?[:：]?|：)\**+\s{{0,2}} {_VALUE}", FLAGS)
 _DECORATION = r"\ {0,40}\|\ {0,40} | (?::\*\*|\*\*:)\  | :\r?\n(?=\S{1,200}+(?<!:)(?:\r?\n|$))"
 _ADJACENT = re.compile(rf"(?:{_DECORATION}|[ \t]{{1,8}}|(?<=[\u4e00-\u9fff])) {_VALUE}", FLAGS)
-_NEARBY = re.compile(
-    r"""(?:'s)? (?:[,\ ]{1,2}[a-z]{1,12}+\b | [，\u4e00-\u9fff]){0,10}+ [:：]?\ ?["'`“]?
-        (?P<word>[a-z0-9][\w@#$%^&*!+~-]{5,40}+) (?![(=/]|\.\w)""",
-    FLAGS,
-)
-_LETTERS_AND_NUMBER = re.compile(r"(?=.*[a-z]) (?:.*\d{2} | (?=.*\d).*[@#$%^&*!])", FLAGS)
-_TECHNICAL_TERM = re.compile(
-    r"""(?:sha|aes|rsa|rfc|pkcs|iso|cve|cwe|base|ed|[hre]s|x|u?int|win|jdk|java|error|ora)[_-]?\d
-      | \d+-?[a-z]+$ | .*sha\d""",
-    FLAGS,
-)
 _OWNER = re.compile(r"\b(?:my|our|his|her|admin|root|db|database|wi-?fi)\ (?:\w+\ )?$", FLAGS)
 _DIRECTIVES = ("requirepass", "masterauth")
 _DESCRIPTION = re.compile(
@@ -39,15 +28,6 @@ def value_in_prose(text: str, label: Label) -> Span | None:
     for pattern in (_ENGLISH, _CHINESE, _ADJACENT):
         if (found := pattern.match(text, label.end)) and (span := _accepted(found, label)):
             return span
-    return _password_nearby(text, label)
-
-
-def _password_nearby(text: str, label: Label) -> Span | None:
-    """A few words on, whatever the wording, stands something that reads like a password."""
-    is_noun = label.is_password and label.name == label.word and label.word.lower() not in ("pass", "pw")
-    found = _NEARBY.match(text, label.end) if is_noun else None
-    if found and _LETTERS_AND_NUMBER.match(found["word"]) and not _TECHNICAL_TERM.match(found["word"]):
-        return found.span("word")
     return None
 
 

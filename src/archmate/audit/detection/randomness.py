@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from archmate.audit.detection.secret import Secret
 
 # Beside `/`, `+` or `=`, it is part of a path, a digest or encoded data.
-_CANDIDATE = re.compile(r"(?<![\w+/$%\\.-])[\w-]{28,160}+(?![+/=%(\\]|\.\w|[\w-])", re.ASCII)
+_CANDIDATE = re.compile(
+    r"(?<![\w+/$%\\.~-])(?=[\w.~-]{28})[\w~-]{1,160}+(?:\.[\w~-]{6,160}+){0,3}+(?![+/=%(\\]|\.\w|[\w~-])", re.ASCII
+)
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 _SYLLABLES_A_CHARACTER = 0.36  # random text has about 0.48, and names in code about 0.2
 _NAMED_OTHERWISE = re.compile(r"(?i)(?:id|hash|digest|etag|nonce|checksum|integrity|sha\d*|cursor)\W{1,6}$")

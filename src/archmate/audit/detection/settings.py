@@ -23,7 +23,7 @@ _AFTER_VALUE = re.compile(r"""\\n.* | &quot;.* | </.* | \\?["'`][.,;)}].* | ,\\?
 _EXPRESSION = re.compile(
     r"""[&*!(\[{]* (?:[a-z_$][\w$]*+(?:[?!]?\.|::|->))*+ (?:[a-z_$][\w$]*+)? (?:[(\[{].*|<\w.*>.*)? [?!]?""", FLAGS
 )
-_CALL = re.compile(r"[A-Za-z_][\w.]*[(\[](?:.*[)\]]|[\w.\"']*,?$)")
+_CALL = re.compile(r"[A-Za-z_][\w.]*[(\[](?:.*[)\]]|(?!\d)[\w.\"']*,?$)")
 _CODE_WITH_DIGITS = re.compile(r"[(\[] | (?:password|token)\d$ | \d\.[a-z]+$", FLAGS)
 _NAME_IN_CODE = re.compile(
     r"""[.(\[{<&*] | ^_ | ^(?:pw|pass|value|text|input|data|result)$ | (?-i:^[A-Z]+(?:_[A-Z]+)+$)

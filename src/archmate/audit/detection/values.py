@@ -5,7 +5,7 @@ import re
 from archmate.audit.detection.labels import FLAGS, JUDGED_CHARACTERS, PASSWORD, Label
 
 _REFERENCE = re.compile(
-    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | \{.*\} | [#%{]\{.* | <.*> | @\w+@ | :[a-z_]+    # variables and templates
+    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | \{.*\} | [#%{]\{.* | <.*> | <[a-z]+ | @\w+@ | :[a-z_]+  # variables, templates
       | %\(?\w*\)?[sdv%] | \[REDACTED.* | [*x.?_-]+ | your[_-][a-z_-]+    # format fields, masks and examples""",
     FLAGS,
 )
@@ -16,6 +16,7 @@ _SENTENCE = re.compile(r"[A-Z][a-z]*(?: [\w',-]+){2,}[.!?]|[,;)]? .* |\W+")
 _LOCATION = re.compile(r"\w+://|classpath:|[.~]*/[a-z._-]+(?:/|$)|\.[A-Za-z]+$|\(?\[.*\]")
 _CONSTANT = re.compile(r"[A-Z]+\d?(?:_[A-Z]+\d?)+|[A-Z]{1,15}")
 _VERSION = re.compile(r"[v^~]?\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|[-(/+])")
+_PACKAGE_OR_PROTOCOL = re.compile(r"[\w.-]+[:/]v?\d+\.\d+(?:\.\d+)?")
 _RANDOM = re.compile(r"\d|(?:[A-Z][^A-Z]*+){5}")
 _STRONG_LABEL = re.compile("secret|api|access|private|sign|encrypt", FLAGS)
 _DIGIT_OR_SYMBOL = re.compile(r"[\d@#$%^&*!]")
@@ -39,7 +40,12 @@ def looks_made_up(value: str) -> bool:
 def is_secret(value: str, label: Label, *, configured: bool = False) -> bool:
     """Whether a literal that stands after the label is worth hiding. `configured` says that it is surely a setting."""
     value = value[:JUDGED_CHARACTERS]
-    if not is_literal(value) or _SENTENCE.fullmatch(value) or _VERSION.match(value):
+    if (
+        not is_literal(value)
+        or _SENTENCE.fullmatch(value)
+        or _VERSION.match(value)
+        or _PACKAGE_OR_PROTOCOL.fullmatch(value)
+    ):
         return False
     return _is_password(value, label) if label.is_password else _is_key(value, label, configured)
 
