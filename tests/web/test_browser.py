@@ -59,7 +59,9 @@ def test_a_plan_of_two_steps_is_confirmed_once(page, serve, bookshop):
     expect(page.locator(".card h2")).to_have_text(["List the HTTP endpoints", "Check the REST API against its rules"])
     page.keyboard.press("Enter")
     expect(page.locator(".step").first.locator("tbody tr")).to_have_count(4)
-    expect(page.locator(".step").last.locator(".findings mark").first).to_contain_text("createOrder")
+    finding = page.locator(".step").last.locator(".findings li").first
+    finding.scroll_into_view_if_needed()
+    expect(finding.locator("mark")).to_contain_text("createOrder")
 
 
 def test_a_correction_is_run_and_remembered(page, serve, bookshop):
@@ -176,15 +178,25 @@ def test_the_editor_shows_errors_and_checks_on_the_spot(page, serve, bookshop):
     assert not (bookshop / "archmate.rules").exists()
 
 
-def test_an_uploaded_standard_streams_in_as_rules(page, serve, bookshop, fake_model):
-    fake_model.reply(Say("```kotlin\nfoundation {\n    naming {\n", end="stall"))
+def test_a_design_streams_in_block_by_block(page, serve, bookshop, fake_model):
+    draft = 'architecture {\n    system("Library") { component("Loans") {} }\n}\ndomain {\n    context_map("Half'
+    fake_model.reply(Say(f"```kotlin\n{draft}", end="stall"))
+    enter(page, serve(bookshop))
+    propose(page, "design a system for a lending library")
+    page.keyboard.press("Enter")
+    expect(page.locator(".drafts .dsl")).to_contain_text('component("Loans")')
+
+
+def test_a_standard_can_be_uploaded(page, serve, bookshop, fake_model):
+    fake_model.reply(Say(end="stall"))
     enter(page, serve(bookshop))
     propose(page, "turn this standard into rules")
     standard = {"name": "standard.md", "mimeType": "text/markdown", "buffer": "\ufeff- 类名必须用大驼峰。\r\n".encode()}
     page.locator("input[type=file]").set_input_files(standard)
     expect(page.get_by_label("Document")).to_have_value("- 类名必须用大驼峰。\n")
     page.get_by_label("Document").press("Control+Enter")
-    expect(page.locator(".drafts .dsl")).to_contain_text("foundation {")
+    expect(page.locator("#status")).to_contain_text("Drafting rules")
+    assert fake_model.stalled.wait(60)
     assert "类名必须用大驼峰" in fake_model.last_prompt
 
 

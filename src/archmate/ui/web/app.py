@@ -26,10 +26,21 @@ class _Api(FastAPI):
         if self.openapi_schema is None:
             document = super().openapi()
             function_routes.spell_out_functions(document["paths"])
+            _describe_events(document["paths"]["/api/conversations/{id}/events"]["get"]["responses"])
             document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
             document["security"] = [{"token": []}]
             document["paths"]["/healthz"]["get"]["security"] = []
         return super().openapi()
+
+
+def _describe_events(responses: dict[str, Any]) -> None:
+    """FastAPI uses a keyword of OpenAPI 3.2 in a document of 3.1, and takes a stream's refusals for streams too."""
+    for status, response in responses.items():
+        stream = response["content"]["text/event-stream"]
+        if status == "200":
+            stream["schema"] = stream.pop("itemSchema")
+        else:
+            response["content"] = {"application/json": stream}
 
 
 def make_app(job: Job, token: str, host_names: Collection[str] = (), *, warm: bool = False) -> ASGIApp:
@@ -41,6 +52,7 @@ def make_app(job: Job, token: str, host_names: Collection[str] = (), *, warm: bo
         openapi_url="/api/openapi.json",
         generate_unique_id_function=lambda route: route.name,
         redirect_slashes=False,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.desk = desk = Desk(job)
     app.router.routes.extend(gateway_routes(job))

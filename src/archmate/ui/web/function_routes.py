@@ -12,13 +12,14 @@ from archmate.phrase import Lang
 from archmate.ui.web.conversation_routes import json_response
 from archmate.ui.web.desk import ClientLeft, TheDesk
 from archmate.ui.web.refusals import NotFound
+from archmate.ui.web.shapes import Arguments
 
 routes = APIRouter(tags=["functions"])
 
 
 @routes.post("/functions/{name}", response_model=dict[str, Any])
 def call_function(
-    name: str, arguments: Annotated[dict[str, Any], Body()], desk: TheDesk, left: ClientLeft, lang: Lang = "en"
+    name: str, arguments: Annotated[Arguments, Body()], desk: TheDesk, left: ClientLeft, lang: Lang = "en"
 ) -> Response:
     """The result is what the command gives with `--format json`."""
     function = _offered().get(name)
@@ -35,8 +36,16 @@ def spell_out_functions(paths: dict[str, Any]) -> None:
     general["parameters"] = [parameter for parameter in general["parameters"] if parameter["in"] != "path"]
     for name, function in _offered().items():
         operation = deepcopy(general) | {"operationId": name, "summary": str(function.summary)}
-        operation["requestBody"]["content"]["application/json"]["schema"] = json_schema(function.parameters)
+        operation["requestBody"]["content"]["application/json"]["schema"] = _arguments_schema(function)
         paths[f"/api/functions/{name}"] = {"post": operation}
+
+
+def _arguments_schema(function: Function) -> dict[str, Any]:
+    """Null stands for an argument's default."""
+    schema = json_schema(function.parameters)
+    for name in schema["properties"].keys() - set(schema["required"]):
+        schema["properties"][name] = {"anyOf": [schema["properties"][name], {"type": "null"}]}
+    return schema
 
 
 def _offered() -> Mapping[str, Function]:

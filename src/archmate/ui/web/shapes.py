@@ -1,8 +1,9 @@
 """What the API takes and gives."""
 
-from typing import Any, Literal
+import json
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator
 
 from archmate.conversation.model import Status, StepKind
 from archmate.phrase import Lang
@@ -11,6 +12,14 @@ Activity = Literal["idle", "opening", "proposing", "running"]
 MAX_REQUEST_CHARACTERS = 100_000
 MAX_RULES_CHARACTERS = 1_000_000
 MAX_EXCERPTS = 200
+
+
+def _storable(arguments: dict[str, Any]) -> dict[str, Any]:
+    json.dumps(arguments, ensure_ascii=False, allow_nan=False).encode()  # raises ValueError
+    return arguments
+
+
+Arguments = Annotated[dict[str, Any], AfterValidator(_storable)]
 
 
 class Shape(BaseModel):
@@ -50,7 +59,7 @@ class Correction(Shape):
 
 
 class Confirmation(Shape):
-    arguments: list[dict[str, Any]] = []
+    arguments: list[Arguments] = []
     """For each step, the arguments to change. Null puts one back to its default."""
 
 

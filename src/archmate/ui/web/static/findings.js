@@ -14,7 +14,7 @@ export function filterFindings(report, where) {
     const seen = entries.filter((entry) => entry.isIntersecting).map((entry) => entry.target).slice(0, EXCERPTS_AT_ONCE);
     seen.forEach((row) => watcher.unobserve(row));
     if (seen.length) addExcerpts(seen, where);
-  });
+  }, { scrollMargin: "400px" });
   const groups = [...report.querySelectorAll(":scope > h2:has(> span):has(+ ul)")].map(groupUnder);
   if (!groups.length) return;
   for (const { rows } of groups) rows.onshown = (shown) => shown.forEach((row) => row.querySelector(".lines") ?? watcher.observe(row));

@@ -115,10 +115,11 @@ const WORDS = {
   starter: ["// A layer may use only what it is said to depend on.\n", "// 每一层只能使用它声明依赖的层。\n"],
 };
 
-export let lang = localStorage.getItem("lang") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+export let lang = localStorage.getItem("lang") ?? sessionStorage.getItem("lang") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
 
 export function speak(chosen) {
   lang = chosen;
+  sessionStorage.setItem("lang", chosen);
 }
 
 export function say(key, ...values) {
