@@ -12,6 +12,7 @@ from archmate.errors import UsageError
 from archmate.files import read_user_file
 from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.job import Job
+from archmate.functions.prompting import ShownPrompts, show_prompt_argument
 from archmate.phrase import Phrase
 from archmate.repository.address import is_url
 from archmate.repository.repository import Repository
@@ -38,13 +39,14 @@ class Arguments(RepoArguments):
         Phrase("Report only what has changed since this ref", "只报告相对于此分支或提交的变化"), None
     )
     judge: bool = argument(Phrase("Have a model judge the prose rules", "由模型判定文字描述的规则"), False)
+    show_prompt: bool = show_prompt_argument()
 
 
-def run(arguments: Arguments, job: Job) -> Report:
+def run(arguments: Arguments, job: Job) -> Report | ShownPrompts:
     if arguments.spec and arguments.rules is not None:
         raise UsageError("Give either a rules file or the text of rules, not both.")
     judge = None
-    if arguments.judge:
+    if arguments.judge and not arguments.show_prompt:
         from archmate.functions.judge import judge_for
 
         judge = judge_for(job)
@@ -52,6 +54,10 @@ def run(arguments: Arguments, job: Job) -> Report:
     spec = spec_for(arguments.spec, repository, job) if arguments.rules is None else parse(arguments.rules)
     baseline = None if arguments.no_baseline else baseline_for(arguments.baseline, repository, job)
     codebase = codebase_for(repository, spec)
+    if arguments.show_prompt:
+        from archmate.functions.judge import judge_prompts
+
+        return judge_prompts(codebase, spec, job)
     if not arguments.since:
         return check(codebase, spec, arguments.only, baseline, judge)
     from archmate.analysis.changes import check_since

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from archmate.errors import UsageError
 from archmate.functions.arguments import build, parameters_of
+from archmate.functions.drafting.output import Output
 from archmate.functions.job import Job
 from archmate.functions.registry import FUNCTIONS, Function
 from archmate.functions.results import exit_code
@@ -22,17 +24,34 @@ class FunctionCommand(NamedTuple):
         parser = command_parser(self.name, self.summary, self.function.parameters, formats_of(self.function))
         if self.function.narrated:
             parser.add_argument("--explain", action="store_true", help="Have a model put the result into words")
+        if self._saves_report:
+            parser.add_argument("-o", "--output", help="Save the report in this file")
+            parser.add_argument("--force", action="store_true", help="Let --output replace a file")
         return parser
 
     def run(self, values: Mapping[str, object], job: Job, console: Console) -> int:
-        arguments = {name: value for name, value in values.items() if name != "explain"}
-        if values.get("explain"):
+        arguments = dict(values)
+        explain = arguments.pop("explain", False)
+        file, force = (arguments.pop("output"), arguments.pop("force")) if self._saves_report else (None, False)
+        if explain and file:
+            raise UsageError("--explain streams, so it does not go with --output.")
+        if explain:
             from archmate.ui.cli.ask import run_explained
 
             return run_explained(self.function, arguments, job, console)
+        output = Output(str(file or ""), bool(force), job)
         result = self.function.run(arguments, job)
-        console.show(render(self.function, result, console.format, console.lang, colour=console.colour))
+        report = render(self.function, result, console.format, console.lang, colour=console.colour and not file)
+        if file:
+            output.save(report.removesuffix("\n") + "\n")
+        else:
+            console.show(report)
         return exit_code(result)
+
+    @property
+    def _saves_report(self) -> bool:
+        """A function that writes files itself has its own meaning for these options."""
+        return not any(parameter.name in ("output", "force") for parameter in self.function.parameters)
 
 
 class InterfaceCommand(NamedTuple):

@@ -20,11 +20,14 @@ _REQUEST_ARGUMENTS = ("text", "question")
 
 
 def run() -> None:
+    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
+        # Arguments and file names have already been misread, and only a fresh start can change that.
+        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     # Facts hold no cycles, and collecting after every 700 allocations would take a third of a warm run.
     gc.set_threshold(200_000)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
     code = main(sys.argv[1:])
     gc.freeze()  # spares the exit a last collection
     sys.exit(code)
