@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from archmate.errors import UsageError
 from archmate.routing.local.spelling import words_of
-from archmate.routing.local.subjects import mention_pattern, proper_nouns, subjects_of, topic_of
+from archmate.routing.local.subjects import mention_pattern, proper_nouns, short_names, subjects_of, topic_of
 from archmate.routing.local.text import normalised
 from archmate.routing.route import Route
 
@@ -44,6 +44,19 @@ class Examples:
         self.given = np.array([len(route.examples) for route in routes])
         self.has_proper_noun = np.array([_is_known_by_name(r) and bool(proper_nouns(r.description)) for r in routes])
         self._mentions = [(number, mention_pattern(own)) for number, own in enumerate(subjects) if own]
+        self._short_forms = [
+            (mention_pattern([short]), full)
+            for own in subjects
+            for short in short_names(own)
+            for full in own
+            if full.lower() == f"{short.lower()}lang"
+        ]
+
+    def spelt_out(self, request: str) -> str:
+        """The request with Golang for Go, where that is how a route puts it."""
+        for mention, full in self._short_forms:
+            request = mention.sub(full, request)
+        return request
 
     @property
     def identity(self) -> object:
@@ -86,7 +99,7 @@ def _is_known_by_name(route: Route) -> bool:
 
 
 def _texts_of(route: Route, subjects: list[str]) -> dict[str, str]:
-    telling = [subject for subject in subjects if len(subject.encode(errors="replace")) > 2]
+    telling = [subject for subject in subjects if subject not in short_names(subjects)]
     return _distinct([*route.examples, topic_of(route.description), *telling]) or _distinct([route.description])
 
 

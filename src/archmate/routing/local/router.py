@@ -94,6 +94,7 @@ class LocalRouter:
         owners = self._examples.owners.get(text)
         if not owners and not words_of(text):
             return Decision(None, 0.0, "default", off_topic=True)
+        text = normalised(self._examples.spelt_out(passage))
         spelling, named = self._spelling.matrix([text]), self._examples.named_in(passage)[None]
         opinion = self._opinion(SPELLING, self._by_spelling, spelling, named)
         if owners is not None:
@@ -114,7 +115,9 @@ class LocalRouter:
         return self._decision(opinion, sure=sure, off_topic=1 - opinion.right - opinion.other >= _PLAINLY_OFF_TOPIC)
 
     def _enough_for(self, route: int, named: Vectors) -> float:
-        """Little is known of a route with no examples, least of all when its subject is a name that was not said."""
+        """More is asked of a route with no examples, and of one that is not the subject that the request names."""
+        if named.any() and not named[0, route]:
+            return _ENOUGH_WITHOUT_ITS_NAME
         if self._examples.given[route]:
             return STAGES[-1].enough
         unsaid = self._examples.has_proper_noun[route] and not named[0, route]

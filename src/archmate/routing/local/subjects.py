@@ -48,6 +48,11 @@ def mention_pattern(subjects: list[str]) -> re.Pattern[str]:
     return re.compile("|".join(map(_mention, subjects)))
 
 
+def short_names(subjects: list[str]) -> list[str]:
+    """Subjects such as Go, which are too short to mean anything to the encoder."""
+    return [subject for subject in subjects if subject.isascii() and len(subject) <= _SHORT]
+
+
 def _mention(subject: str) -> str:
     if not subject.isascii():
         return f"(?i:{re.escape(subject)})"
@@ -56,4 +61,4 @@ def _mention(subject: str) -> str:
         return f"(?<![A-Za-z])(?i:{word})(?![A-Za-z+#])"
     # "go" is a common word, so in lower case it counts only after "in" or beside Chinese.
     beside_chinese = f"(?:(?<=[{UNSPACED}])|(?<=[{UNSPACED}] ))(?i:{word})|(?i:{word})(?= ?[{UNSPACED}])"
-    return f"(?<![A-Za-z])(?:{word}|(?i:in {word})|{beside_chinese})(?![A-Za-z+#])"
+    return f"(?<![A-Za-z])(?:{word}|(?<=\\b[Ii]n )(?i:{word})|{beside_chinese})(?![A-Za-z+#])"
