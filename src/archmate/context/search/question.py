@@ -30,7 +30,7 @@ _MOST_CONCEPTS = 80
 _SHORTEST_ABBREVIATION = 4
 
 # What a concept weighs beside a word of the question.
-_PAIR, _WHOLE_NAME, _ACRONYM, _CHARACTER_PAIR = 0.4, 1.0, 0.7, 0.5
+_PAIR, _WHOLE_NAME, _ACRONYM, _CHARACTER_PAIR = 0.3, 0.7, 0.7, 0.5
 # How surely another word stands for the one that was written.
 _SYNONYM, _ABBREVIATION, _LATER_TRANSLATION, _NEIGHBOUR, _ONLY_NEIGHBOUR = 0.6, 0.65, 0.8, 0.6, 0.9
 

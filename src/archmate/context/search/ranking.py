@@ -31,7 +31,7 @@ class Signals(NamedTuple):
 
 
 # Fitted by softmax regression on the tuning share of benchmarks/retrieval.py.
-_WEIGHTS = (1.35, 0.7, 2.8, 1.1, 0.7, 0.4, 0.25, 1.8, 2.7, 0.8)
+_WEIGHTS = (1.5, 0.7, 2.7, 1.1, 0.7, 0.4, 0.25, 1.8, 2.7, 0.8)
 _KIND_PENALTY = {"production": 0.0, "test": 0.5, "generated": 1.7, "supporting": 2.5}
 _ASIDE_PENALTY = 4.5
 _PROSE_AND_STYLES = (".md", ".rst", ".adoc", ".css", ".scss")
