@@ -74,6 +74,37 @@ def test_schemas_have_the_real_fields_and_responses_no_secret(api_gen):
     assert (list(sent["properties"]), sent["required"]) == (["name", "tier", "favourite", "password"], ["name"])
 
 
+@pytest.mark.parametrize(
+    ("text", "methods"),
+    [
+        ("add update and read endpoints for customers", {"PUT", "GET"}),
+        ("add, update customers", {"POST", "PUT"}),
+        ("create a customer", {"POST"}),
+        ("新增 Customer 的修改接口", {"PUT"}),
+        ("新增客户接口", {"POST"}),
+    ],
+)
+def test_a_verb_is_an_operation_unless_it_says_what_to_do_with_the_api(api_gen, text, methods):
+    assert {operation.split()[0] for operation in operations(api_gen(text))} == methods
+
+
+def test_a_tokens_own_key_is_secret_and_an_everyday_word_can_be_an_entity(api_gen):
+    models = """
+        from django.db import models
+        class ApiToken(models.Model):
+            key = models.CharField()
+            label = models.CharField()
+        class Project(models.Model):
+            api_key_readonly = models.CharField()
+        """
+    for text, names in (
+        ("API tokens and projects", ["ApiToken", "Project"]),
+        ("ApiToken in this project", ["ApiToken"]),
+    ):
+        result = api_gen(text, files={"shop/models.py": models}).json
+        assert result["entities"] == names and "key" not in json.dumps(result["openapi"])
+
+
 def test_only_the_named_operation_is_made_under_the_repositorys_conventions(api_gen):
     outcome = api_gen("add an endpoint to delete a product category")
     assert operations(outcome) == {"DELETE /api/product-categories/{productCategoryId}"}

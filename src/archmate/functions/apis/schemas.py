@@ -38,10 +38,12 @@ _NULLABLE = re.compile(r"\?$|^\*|\b(?:None|null|Optional)\b|\bNull[A-Z]")
 _DJANGO_RELATION = re.compile(r"ForeignKey|OneToOne|ManyToMany")
 _PASSWORD = re.compile(r"pass(?:word|wd|phrase)|\b(?:pwd|pass)\b")
 _SECRET = re.compile(
-    r"\b(?:secret|token|salt|credentials?|otp|totp|cvv|pin|(?:api|private|access|secret|reset|activation|auth) ?key"
-    r"|(?:recovery|backup|verification|reset) codes?)(?: (?:hash|value|key|digest))?$|^hash$"
+    r"\b(?:secrets?|token|salt|credentials?|otp|totp|cvv|pin|(?:api|private|access|reset|activation|auth|session) ?key"
+    r"|(?:recovery|backup|verification|reset) codes?)\b|^hash$"
 )
-_ABOUT_A_PASSWORD = re.compile(r"\b(?:at|date|time|count|required|enabled|length)$|^(?:has|is) ")
+_ABOUT_A_SECRET = re.compile(r"\b(?:at|date|time|count|required|enabled|length|type|expir\w+)$|^(?:has|is) ")
+_HOLDS_THE_SECRET = ("key", "value", "code", "digest")
+"""In an entity that is itself one, such as ApiToken."""
 _SET_BY_THE_SERVER = re.compile(
     r"(?:creat|updat|modifi|delet)\w* (?:at|on|by|time|date)|created|updated|modified|last modified.*|gmt \w+"
     r"|date (?:created|added|joined|modified|updated)|last login.*|(?:is )?(?:superuser|staff|admin)|del flag"
@@ -63,12 +65,16 @@ class Resource(NamedTuple):
 
 
 def is_password(name: str) -> bool:
-    words = " ".join(lower_words(name))
-    return bool(_PASSWORD.search(words)) and not _ABOUT_A_PASSWORD.search(words)
+    return _names(_PASSWORD, name)
 
 
 def is_secret(name: str) -> bool:
-    return is_password(name) or bool(_SECRET.search(" ".join(lower_words(name))))
+    return is_password(name) or _names(_SECRET, name)
+
+
+def _names(secret: re.Pattern[str], name: str) -> bool:
+    words = " ".join(lower_words(name))
+    return bool(secret.search(words)) and not _ABOUT_A_SECRET.search(words)
 
 
 def shapes_of(properties: dict[str, Schema], required: list[str]) -> tuple[Schema, Schema]:
@@ -97,6 +103,8 @@ class Schemas:
             variable = variables.get(field.name, Variable(field.name))
             name = _json_name(variable)
             if not is_password(field.name) and (name == "-" or annotation(variable, *_HIDDEN)):
+                continue
+            if is_secret(entity.name) and field.name.lower() in _HOLDS_THE_SECRET:
                 continue
             name = field.name if name == "-" or is_secret(field.name) else name
             properties[name] = self._schema(entity, field, variable, depth)

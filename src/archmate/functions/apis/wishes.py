@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
 from archmate.code.entities import Entity
@@ -31,6 +32,8 @@ _API = frozenset(
 _JOINING = frozenset(lower_words("and or plus 和 与 及 以及 跟"))
 _FILLING = frozenset(
     lower_words(
+        "already app application appropriate aren correct currently draw exist hi implemented isn proper required "
+        "service system thanks up what whatever "
         "a all also an any are as available based basic be build by can class code codebase complete completing "
         "consistent convention conventions could current define design do does doesn document draft each entities "
         "entity every existing expose field fields fill follow following follows for from full generate give has "
@@ -75,9 +78,10 @@ def wish_of(text: str, entities: Sequence[Entity]) -> Wish:
     words = [token for token in tokens if isinstance(token, str)]
     beyond = [word for word in words if word not in {*_ACTIONS_OF, *_API, *_JOINING, *_FILLING}]
     chosen = list({token.id: token for token in tokens if isinstance(token, Entity)}.values())
-    if len(chosen) > 1:  # "the pets of an owner" relates the two
-        between = (token for token in tokens[named[0] : named[-1]] if isinstance(token, str))
-        beyond += [word for word in between if word not in {*_JOINING, "the"}]
+    for first, second in pairwise(named):  # "the pets of an owner" and "owner pets" relate the two
+        between = {token for token in tokens[first:second] if isinstance(token, str)} - {"the"}
+        if tokens[first] != tokens[second] and not (between and between <= _JOINING):
+            beyond.append(" with ".join(entity.name for entity in chosen))
     asked = {action for at in range(len(tokens)) for action in _asked_at(tokens, at)}
     return Wish(chosen, tuple(action for action in ACTIONS if action in asked) or ACTIONS, list(dict.fromkeys(beyond)))
 
@@ -89,6 +93,7 @@ def _words(text: str) -> list[str]:
     known = sorted({*_ACTIONS_OF, *_API, *_JOINING, *_FILLING, *chinese_nouns()}, key=len, reverse=True)
     chinese = "|".join(word for word in known if not word.isascii())
     text = re.sub(r"(?i)restful|openapi", " api ", _HANDLER.sub(" ", text))
+    text = re.sub("[,，、/]", " and ", text)
     return [word for found in re.findall(rf"{chinese}|[A-Za-z0-9]+|[^\W_]", text) for word in lower_words(found)]
 
 
@@ -107,11 +112,10 @@ def _with_entities(words: list[str], entities: Sequence[Entity]) -> Iterator[str
         found.append((words[:size], named))
         words = words[size:]
     # In "tags for this project", a class named Project is not meant.
-    ordinary = {*_FILLING, *_API, *_ACTIONS_OF}
-    has_plain_name = any(entity and not {*name} <= ordinary for name, entity in found)
     for at, (name, meant) in enumerate(found):
-        points = at > 0 and found[at - 1][0][0] in ("this", "our", "my", "这个", "该")
-        if meant and not ({*name} <= ordinary and (has_plain_name or points)):
+        before = [word for words, _ in found[max(at - 2, 0) : at] for word in words]
+        points = before == ["in", "the"] or before[-1:] in (["this"], ["our"], ["my"], ["这个"], ["该"])
+        if meant and not (points and {*name} <= _FILLING):
             yield meant
         else:
             yield from name
@@ -124,9 +128,12 @@ def _asked_at(tokens: list[str | Entity], at: int) -> tuple[Action, ...]:
     if actions != ("create",) or not isinstance(word, str):
         return actions
     following = [token for token in rest if isinstance(token, str)]
-    if word.isascii():
-        is_first = not any(token in _ACTIONS_OF for token in tokens[:at] if isinstance(token, str))
-        in_a_list = rest and isinstance(rest[0], str) and rest[0] in {*_JOINING, *_ACTIONS_OF} - {"crud"}
-        return () if is_first and not in_a_list and not _API.isdisjoint(following) else actions
-    first = rest[0] if rest and isinstance(rest[0], str) else ""
-    return () if first in {*_API, "一个", "一套", "一组", "缺少", "缺失"} else actions
+    next_word = rest[0] if rest and isinstance(rest[0], str) else ""
+    is_first = not any(token in _ACTIONS_OF for token in tokens[:at] if isinstance(token, str))
+    starts_a_list = next_word in _JOINING or (next_word in _ACTIONS_OF and next_word not in _API and word != "add")
+    if not is_first or starts_a_list:
+        return actions
+    # In Chinese the verb also stands before an operation's name: 新增宠物接口 is the endpoint that adds a pet.
+    names_an_api = not _API.isdisjoint(following) if word.isascii() else next_word in _API | _FILLING
+    names_another = not _ACTIONS_OF.keys().isdisjoint(following) and _JOINING.isdisjoint(following[:1])
+    return () if names_an_api or names_another else actions
