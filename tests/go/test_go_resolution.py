@@ -99,3 +99,9 @@ def test_go_mod_lists_direct_requirements_and_commands(scan):
     ).manifests
     assert (outer.name, outer.libraries) == ("x.io/shop", [("x.io/a", "v1.2.0", False), ("x.io/c", "v2.0.0", False)])
     assert (outer.entry_points, inner.entry_points) == (("cmd/api/main.go",), ("tools/main.go",))
+
+
+def test_scripts_of_vendored_modules_are_not_the_projects_own(scan):
+    copies = dict.fromkeys(("vendor/modules.txt", "vendor/a.io/b/gen.py", "vendor/a.io/b/ui.js"), "")
+    codebase = scan({"go.mod": "module shop", "main.go": "package main", "tools/vendor/own.py": ""} | copies)
+    assert list(codebase.files) == ["main.go", "tools/vendor/own.py"]

@@ -97,3 +97,15 @@ def test_a_broken_function_is_reported_and_costs_nothing_else():
     assert declared.problem.startswith("syntax error")
     assert [(one.name, len(one.body)) for one in declared.types[0].functions] == [("a", 0), ("b", 1)]
     assert java("class A { void a() { int = ; } }").problem == "syntax error at line 1"
+
+
+def test_kotlin_context_parameters_declare_nothing():
+    declared = kotlin("""
+        context(_: Raise<Error>)
+        fun check(text: String): Int = 1
+        context(Logger, Clock)
+        private fun log() {}
+        fun context(a: Int) {}
+    """)
+    assert (declared.types, declared.problem) == ([], "")
+    assert [(one.name, one.line) for one in declared.functions] == [("check", 2), ("log", 4), ("context", 5)]

@@ -110,3 +110,16 @@ def test_what_is_left_open_shows_in_the_coverage(scan, opening):
 def test_a_flood_of_openings_is_read_to_its_end(piece):
     # Work that grew with the square of this size would outlast the suite's time limit.
     assert modules("import 'x';\n" + piece * 100_000 + "\nimport")[0] == "x"
+
+
+@pytest.mark.parametrize(
+    "loader",
+    [
+        """(function(){function r(i){throw new Error("Cannot find module '"+i+"'")}})()""",
+        "/******/ (() => { // webpackBootstrap",
+        "(() => {\n  var __commonJS = (cb, mod) => 1;",
+    ],
+)
+def test_a_bundle_is_skipped_and_named_in_the_coverage(scan, loader):
+    codebase = scan({"app.js": "", "live.js": f"{loader}\nrequire('./_part')"})
+    assert (list(codebase.files), codebase.coverage.skipped) == (["app.js"], [("live.js", "a bundle")])

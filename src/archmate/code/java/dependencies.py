@@ -3,7 +3,7 @@
 import re
 
 from archmate.code.facts import Dependencies, Import
-from archmate.code.jvm import SUPERTYPE
+from archmate.code.jvm import END_MARK, SUPERTYPE, lexing_problem
 
 # Every branch ends at the end of its line or of the text, so an unclosed one is read once.
 _NOISE = re.compile(
@@ -25,14 +25,14 @@ _LONGEST_QUALIFIER = 200
 
 
 def extract(text: str, path: str) -> Dependencies:
-    code = _NOISE.sub(_line_breaks, text)
+    code = _NOISE.sub(_line_breaks, text + END_MARK)
     package = _PACKAGE.search(code)
     imports, start = _imports(code, package.end() if package else 0)
     declared, supertypes = _types(code, start)
     known = {name.rpartition(".")[2] for name in declared}
     known.update(one.name or one.module.rpartition(".")[2] for one in imports)
     references = _references(code, start, known) | supertypes
-    problem = "" if code.count("{") == code.count("}") else "unbalanced braces, or an unclosed comment or string"
+    problem = lexing_problem(code)
     return Dependencies("".join(package[1].split()) if package else "", imports, declared, references, problem)
 
 

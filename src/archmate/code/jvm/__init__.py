@@ -17,3 +17,12 @@ def module_of(path: str) -> str:
     """The folder of the build's module that holds a source file, or nothing for the top one."""
     module, source, _ = f"/{path}".partition("/src/")
     return module[1:] if source else ""
+
+
+END_MARK = "\n;"
+"""Put after a text before its comments and strings are blanked, so that one left open swallows it."""
+
+
+def lexing_problem(code: str) -> str:
+    is_whole = code.endswith(END_MARK) and code.count("{") == code.count("}")
+    return "" if is_whole else "unbalanced braces, or an unclosed comment or string"

@@ -3,7 +3,7 @@
 import re
 
 from archmate.code.facts import Dependencies, Import
-from archmate.code.jvm import CALLED, MEMBER, RECEIVER
+from archmate.code.jvm import CALLED, END_MARK, MEMBER, RECEIVER, lexing_problem
 from archmate.code.kotlin.lexing import Kind, pieces
 
 _PACKAGE = re.compile(r"^[ \t]*+package[ \t]++([\w.]++)", re.MULTILINE)
@@ -28,7 +28,7 @@ _KEYWORDS = frozenset(
 
 
 def extract(text: str, path: str) -> Dependencies:
-    code = "".join(_code_of(kind, piece) for kind, piece in pieces(text))
+    code = "".join(_code_of(kind, piece) for kind, piece in pieces(text + END_MARK))
     package = _PACKAGE.search(code)
     imports, start = _imports(code, package.end() if package else 0)
     declarations = list(_DECLARATION.finditer(code, start))
@@ -38,8 +38,7 @@ def extract(text: str, path: str) -> Dependencies:
     imported = {one.alias or one.module.rpartition(".")[2] for one in imports if not one.name}
     known = _own_names(code, start, declarations) | imported | {MEMBER + name for name in imported} | _KEYWORDS
     references = _references(_without_names(code, declarations), start, known)
-    problem = "" if code.count("{") == code.count("}") else "unbalanced braces, or an unclosed comment or string"
-    return Dependencies(package[1] if package else "", imports, declared, references, problem)
+    return Dependencies(package[1] if package else "", imports, declared, references, lexing_problem(code))
 
 
 def _code_of(kind: Kind, piece: str) -> str:

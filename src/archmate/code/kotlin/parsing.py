@@ -28,6 +28,10 @@ _COMMA_AFTER_TYPE_ARGUMENTS = re.compile(r",(?=\s*+>)")
 _WHEN_GUARD = re.compile(r"^([ \t]*+is [\w.]++) if [^\n]*(?=->)", re.MULTILINE)
 _STRUCTURE = re.compile(r"[{}()]|(?<![\w`:.])(?:class|interface|object|fun|val|var|init)\b")
 _ANNOTATED_ACCESSOR = re.compile(r"@[\w.]++[ \t]++(?=get\(\)|set\()")
+_CONTEXT_PARAMETERS = re.compile(
+    r"context(?<![\w.]context)(?<!fun context)\(\s*+(?:\w++\s*+:(?:[^()]|\([^()]*+\)){1,500}+|[A-Z][^()]{0,500}+)\)"
+    r"(?=\s*+[\w@(])"
+)
 _BREAK_BEFORE_CONSTRUCTOR = re.compile(
     r"(\bclass \w++(?:<[^\n]{0,200}>)?)((?:\s++(?:@[\w.]++(?:\([^()]*+\))?|private|internal|protected|public))*+"
     r"\s++constructor\s*+\()"
@@ -95,6 +99,7 @@ def _mended(kind: Kind, piece: str) -> str:
             return _UNESCAPED_DOLLAR.sub(PLAIN_DOLLAR, piece)
     if piece[0] == "`" or piece == "}":
         return piece
+    piece = _CONTEXT_PARAMETERS.sub(lambda found: "\n" * found[0].count("\n"), piece)
     piece = _MISTAKEN_FOR_KEYWORD.sub(r"`\g<0>`", _ANNOTATED_ACCESSOR.sub("", piece))
     piece = _WHEN_GUARD.sub(r"\1 ", piece).replace("[]", "arrayOf()")
     piece = _GENERIC_CALL_BEFORE_LAMBDA.sub(r"\g<0>()", _COMMA_AFTER_TYPE_ARGUMENTS.sub("", piece))

@@ -94,7 +94,7 @@ class Layout:
             role = self._folder_role(parent)
             if role is None or name in _ENVIRONMENTS or self._is_installed_or_built(folder, parent, name):
                 role = None
-            elif name == "tests" or (name in ("test", "testing", "e2e") and self._holds_tests(folder)):
+            elif name == "tests" or (_may_hold_tests(name) and self._holds_tests(folder)):
                 role = "test"
             self._roles[folder] = role
         return self._roles[folder]
@@ -102,6 +102,8 @@ class Layout:
     def _is_installed_or_built(self, folder: str, parent: str, name: str) -> bool:
         if f"{folder}pyvenv.cfg" in self._repository or f"{folder}conda-meta/history" in self._repository:
             return True
+        if name == "vendor":
+            return self.holds(parent, ("go.mod", "go.work"))
         return (
             name.startswith(("lib", "bdist."))
             and split_folder(parent)[1] == "build"
@@ -116,6 +118,12 @@ class Layout:
 def split_folder(folder: str) -> tuple[str, str]:
     cut = folder.rfind("/", 0, -1) + 1
     return folder[:cut], folder[cut:-1]
+
+
+def _may_hold_tests(folder_name: str) -> bool:
+    return (
+        folder_name in ("test", "testing", "e2e") or folder_name.startswith("tests_") or folder_name.endswith("_tests")
+    )
 
 
 def _is_test_file(name: str) -> bool:

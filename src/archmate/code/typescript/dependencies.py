@@ -10,6 +10,7 @@ from functools import lru_cache
 from archmate.code.facts import Dependencies, Import
 from archmate.code.typescript.lexer import COMMENT, GAP, NAME, Lexer
 from archmate.code.typescript.script import script_of
+from archmate.repository.repository import UnreadableError
 
 Binding = tuple[str, str, bool]
 """An import's name, alias and whether it is only of a type."""
@@ -30,11 +31,19 @@ _BOUND_TO = (
 )
 _REFERENCE = r"""///[ \t]*<reference[ \t]+path=["']([^"'\n]+)"""
 _USED_AS_VALUE = r"\s*+[(.\[`]"
+_BUNDLE = (
+    r"""\A(?:/\*(?s:.*?)\*/\s*)?[(!]function.*Cannot find module '"\+"""
+    r"|^/\*{6}/ .*webpackBootstrap|^\s*var __commonJS = "
+)
+"""The loaders that Browserify, webpack and esbuild put before the modules that they join."""
+_LOADER_CHARACTERS = 3000
 _LOOK_BACK = 600
 _WHOLE_MODULE = (("", "", False),)
 
 
 def extract(text: str, path: str) -> Dependencies:
+    if path.endswith("js") and re.search(_BUNDLE, text[:_LOADER_CHARACTERS], re.MULTILINE):
+        raise UnreadableError("a bundle")
     script = script_of(text, path)
     text, lexer = script.text, Lexer(script)
     imports = _references(text) if text.startswith("/") and "<reference" in text else []

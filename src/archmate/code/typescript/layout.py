@@ -25,6 +25,7 @@ _EMITTED = (".js", ".mjs", ".cjs", ".d.ts")
 
 class Layout:
     def __init__(self, repository: Repository) -> None:
+        self._repository = repository
         self._packages = Packages(repository)
         self._configs = Configs(repository, self._packages)
         self._roles: dict[str, Role | None] = {"": "production"}
@@ -47,8 +48,12 @@ class Layout:
             role = self._folder_role(parent)
             if role and (not parent or parent in self._packages.folders) and folder not in self._packages.folders:
                 role = _BESIDE_A_PACKAGE.get(name, role)
-            self._roles[folder] = None if not role or _VENDORED.search(folder) else _ANYWHERE.get(name, role)
+            self._roles[folder] = None if not role or self._is_vendored(folder) else _ANYWHERE.get(name, role)
         return self._roles[folder]
+
+    def _is_vendored(self, folder: str) -> bool:
+        by_go = f"/{folder}".endswith("/vendor") and f"{folder}/modules.txt" in self._repository
+        return by_go or _VENDORED.search(folder) is not None
 
     def _is_built(self, folder: str, name: str) -> bool:
         if name.endswith((".min.js", "-min.js")) or name.startswith(".pnp."):
