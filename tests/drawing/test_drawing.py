@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -71,3 +73,19 @@ def test_class_relations_keep_their_kind():
 
 def test_an_empty_diagram_is_still_a_drawing():
     assert ElementTree.fromstring(to_svg(Diagram("nothing", [], []))).get("aria-label") == "nothing"
+
+
+def test_many_classes_are_not_drawn_as_a_strip():
+    boxes = [Box(str(number), f"ProductAttribute{number}", ("id: Long", "name: String")) for number in range(70)]
+    arrows = [Arrow(str(number), "0") for number in range(1, 30)]
+    root = ElementTree.fromstring(to_svg(Diagram("shop", boxes, arrows, "classes")))
+    sides = [float(root.get(side).removesuffix("pt")) for side in ("width", "height")]
+    assert max(sides) < 3 * min(sides)
+
+
+def test_drawing_prints_nothing_and_leaves_standard_error_open():
+    code = (
+        "import sys; from archmate.analysis.diagram import *; from archmate.analysis.drawing import to_svg;"
+        "to_svg(Diagram('a', [Box('a', 'a')], [])); sys.stderr.write('done')"
+    )
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == "done"

@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
-from archmate.analysis.drawing.parts import RED, arrow_label, groups, node_names, one_line
+from archmate.analysis.drawing.parts import RED, arrow_label, groups, node_names, one_line, runs_sideways
 from archmate.phrase import Lang
 
 _FONT = 'fontname="Helvetica"'
@@ -20,6 +20,8 @@ def _statements(diagram: Diagram, lang: Lang) -> Iterator[str]:
     yield f'graph [{_FONT}, fontsize=12, fontcolor="{_MUTED}", pad=0.2, nodesep=0.35, ranksep=0.45, newrank=true]'
     if len(diagram.arrows) > _CROWDED:
         yield "graph [nslimit=1, nslimit1=1, mclimit=0.2, splines=line]"
+    if runs_sideways(diagram):
+        yield "graph [rankdir=LR, nodesep=0.2, pack=20]"
     corners = "filled" if diagram.kind == "classes" else "filled,rounded"
     yield f'node [{_FONT}, fontsize=13, shape=box, style="{corners}", fillcolor="#eef3fb", color="#5b7db1"]'
     yield f'edge [{_FONT}, fontsize=10, color="{_LINE}", fontcolor="{_MUTED}", arrowsize=0.8]'

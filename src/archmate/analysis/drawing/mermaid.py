@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from archmate.analysis.diagram import Diagram
-from archmate.analysis.drawing.parts import RED, arrow_label, groups, node_names, one_line
+from archmate.analysis.drawing.parts import RED, arrow_label, groups, node_names, one_line, runs_sideways
 from archmate.phrase import Lang
 
 _HARMLESS = frozenset(" .,-")
@@ -36,6 +36,8 @@ def _flowchart(diagram: Diagram, lang: Lang) -> Iterator[str]:
 def _classes(diagram: Diagram, lang: Lang) -> Iterator[str]:
     """Mermaid cannot colour one relation of a class diagram, so a wrong one is only dotted and marked."""
     yield "classDiagram"
+    if runs_sideways(diagram):
+        yield "direction LR"
     for group, numbers in groups(diagram).items():
         if group:
             yield f"namespace {''.join(part if part.isalnum() else '_' for part in one_line(group, lang))}_ {{"

@@ -3,6 +3,7 @@
 from archmate.analysis.diagram import Arrow, Diagram
 from archmate.phrase import Lang, translate
 
+_MANY_CLASSES = 20
 RED = "#c62828"
 _LONGEST_LABEL = 120
 
@@ -19,6 +20,11 @@ def arrow_label(arrow: Arrow, lang: Lang) -> str:
 
 def node_names(diagram: Diagram) -> dict[str, str]:
     return {box.id: f"n{number}" for number, box in enumerate(diagram.boxes)}
+
+
+def runs_sideways(diagram: Diagram) -> bool:
+    """Many classes stand in few ranks, and wide boxes make a shorter line when stacked than when side by side."""
+    return diagram.kind == "classes" and len(diagram.boxes) > _MANY_CLASSES
 
 
 def groups(diagram: Diagram) -> dict[str, list[int]]:

@@ -1,4 +1,6 @@
+import os
 from _thread import allocate_lock
+from functools import cache
 
 from archmate.analysis.diagram import Diagram
 from archmate.analysis.drawing.dot import to_dot
@@ -12,10 +14,9 @@ def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
     """An `<svg>` element with no style or script. Box i has the id `<id_prefix>box-i`, arrow i `<id_prefix>arrow-i`."""
     from xml.etree import ElementTree
 
-    import pygraphviz
-
     with _GRAPHVIZ:
-        drawn = pygraphviz.AGraph(string=to_dot(diagram, lang)).draw(format="svg", prog="dot")
+        _load_fonts()
+        drawn = _draw(to_dot(diagram, lang))
     root = ElementTree.fromstring(drawn)
     tooltips = _tooltips(diagram, lang)
     for element in list(root.iter()):
@@ -29,6 +30,26 @@ def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
                 element.remove(title)
     root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "aria-label": one_line(diagram.title, lang)}
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _draw(dot: str) -> bytes:
+    import pygraphviz
+
+    drawn: bytes = pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot")
+    return drawn
+
+
+@cache
+def _load_fonts() -> None:
+    """Graphviz brings an old Fontconfig, which warns on standard error of each newer setting that the system has."""
+    standard_error = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        _draw("digraph { a }")
+    finally:
+        os.dup2(standard_error, 2)
+        os.close(standard_error)
 
 
 def _tooltips(diagram: Diagram, lang: Lang) -> dict[str, str]:
