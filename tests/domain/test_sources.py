@@ -274,3 +274,14 @@ def test_entities_of_one_name_stay_apart(model):
     source = "class User:\n    id: int\nclass Order:\n    user: User\n"
     _, relations = model({"a/domain.py": source, "b/domain.py": source})
     assert relations == {f"Order ({part}/domain.py).user many-to-one User ({part}/domain.py)." for part in "ab"}
+
+
+def test_beside_stored_entities_a_plain_class_counts_only_as_their_part(model):
+    def source(name, fields, mark=""):
+        return {
+            f"domain/{name}.java": f"package domain; import jakarta.persistence.*; {mark} class {name} {{ {fields} }}"
+        }
+
+    stored = source("Order", "Money total;", "@Entity") | source("Book", "int pages;", "@Entity")
+    entities, _ = model(stored | source("Money", "int cents;") | source("Cpu", "int cores;"))
+    assert [name.split()[0] for name in entities] == ["Book", "Money", "Order"]

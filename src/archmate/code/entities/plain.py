@@ -44,7 +44,22 @@ def read_plain(classes: Classes, persisted: Mapping[Symbol, Draft]) -> list[Draf
         for line in map(classes.lineage, candidates)
         if any(_describe(classes, one).fields for one in line) and stored.isdisjoint(one.key for one in line)
     ]
+    if 2 * sum(_lies_in(key.file, _DOMAIN | _MODEL) for key in stored) > max(len(stored), len(chosen)):
+        chosen = _held_by(persisted, chosen)
     return classes.with_bases(chosen, lambda one: _describe(classes, one))
+
+
+def _held_by(persisted: Mapping[Symbol, Draft], plain: list[Class]) -> list[Class]:
+    """Where the stored classes are the domain model, another class belongs to it only as a part of one of them."""
+    fields = [field.type for draft in persisted.values() for field in draft.fields]
+    held: list[Class] = []
+    while fields:
+        names = {name.rpartition(".")[2] for written in fields for name in type_names(written)}
+        found = [one for one in plain if one.type.name in names]
+        plain = [one for one in plain if one.type.name not in names]
+        held += found
+        fields = [field.type for one in found for field in one.state]
+    return held
 
 
 def is_transfer_object(one: Class) -> bool:
