@@ -69,3 +69,25 @@ def test_a_command_line_tool(cli, make_repo):
     files = {"go.mod": "module kit\n", "main.go": 'package main\nimport "github.com/spf13/cobra"\n\nfunc main() {}\n'}
     result = cli("intro", make_repo(files), "--format", "json").json
     assert (result["kind"], result["entry_points"][0]["line"]) == ("command-line tool", 4)
+
+
+@pytest.mark.parametrize(
+    ("readme", "purpose"),
+    [
+        (f"# Kit\n## Understanding the Kit library with the help of a few diagrams and slides\n## Run\n{SAYS}", SAYS),
+        ("# Kit\nMap reading for busy people\n## Overview\nIt implements four readers:", "Map reading for busy people"),
+    ],
+)
+def test_a_lesson_or_a_lead_in_is_not_the_purpose(cli, make_repo, readme, purpose):
+    result = cli("intro", make_repo({"README.md": readme, "kit.py": ""}), "--format", "json").json
+    assert result["purpose"]["text"] == purpose
+
+
+def test_a_workspace_takes_its_purpose_from_the_package_that_its_readme_presents(cli, make_repo):
+    files = {
+        "README.md": "# org/core [![npm](badge.svg)](https://example.org/package/kit)",
+        "packages/extra/package.json": '{"name": "extra", "description": "Extras."}',
+        "packages/kit/package.json": f'{{"name": "kit", "description": "{SAYS}"}}',
+        "packages/kit/index.js": "",
+    }
+    assert cli("intro", make_repo(files), "--format", "json").json["purpose"]["text"] == SAYS

@@ -19,7 +19,11 @@ _OTHER_TOPIC = re.compile(
     r"build|\btest|config|deploy|change ?log|support|thank|how to|contents|"
     r"安装|使用|启动|部署|赞助|提示|交流|许可|环境|目录"
 )
+_LESSON = re.compile(r"(?i)(understanding|getting|running|using|building|how|why|if|in case)\b")
 _DEFINITION = re.compile(r"(?i)\b(is an?|aims to|provides|implements|lets you)\b|是一|是基于|致力于|旨在")
+_NAMED_DEFINITION = re.compile(
+    r"(?!This|It|There|Here)(?:[A-Z][\w.-]* ){1,3}is an? .*\b(application|service|library|framework|tool)\b"
+)
 _BOILERPLATE = re.compile(
     r"(?i)^(\.\. |:\w+:|see |note\b|warning\b|please |read |check out|if you|for more|click |\[!|copyright)|"
     r"translation|bootstrapped with|was generated (with|using)|table of contents|a star\b|sponsor|"
@@ -46,28 +50,41 @@ def purpose_of(codebase: Codebase) -> Purpose | None:
     if found := _best(readme):
         chinese = _best(readme_of(codebase.repository, "zh", "cn")[1]) or found
         return Purpose(Phrase(_shortened(found.text), _shortened(chinese.text)), path, found.line)
-    for manifest in codebase.manifests:
-        if manifest.description.strip() and not manifest.folder:
+    for manifest in sorted(codebase.manifests, key=lambda one: bool(one.folder)):
+        if manifest.description.strip() and (not manifest.folder or _is_namesake(manifest.name, readme)):
             return Purpose(_shortened(" ".join(manifest.description.split())), manifest.file, 0)
     title = re.match(r"# ((?:[\w,.&-]+ ){2,12}[\w.]+)", readme)
     return Purpose(title[1], path, 1) if title else None
 
 
+def _is_namesake(package: str, readme: str) -> bool:
+    """Whether this package of a workspace is the one that the README's title and badges present."""
+    heading = readme.lstrip().partition("\n")[0].lower()
+    return (
+        len(package) > 2
+        and re.search(rf"(?:^#+ |/(?:package|project)/){re.escape(package.lower())}(?![\w/-])", heading) is not None
+    )
+
+
 def _best(readme: str) -> _Passage | None:
-    passages = [one for one in _passages(readme[:_READ]) if _is_prose(one.text)][:6]
+    prose = [one for one in _passages(readme[:_READ]) if _is_prose(one.text)]
+    passages = [one for one in prose if not _OTHER_TOPIC.search(one.heading)][:6]
 
     def merit(position: int) -> float:
         heading, text, _ = passages[position]
         topic = 1.5 if _ABOUT.search(heading) else -2 if heading else 0
-        form = 3 if _DEFINITION.search(text[:120]) else -1.5 if text.endswith((":", "：")) else 0
+        leads_in = text.endswith((":", "："))
+        defines = " is a" in text[:120] if leads_in else _DEFINITION.search(text[:120])
+        form = 3 if defines else -2 if leads_in else 0
         return topic + form - position
 
     best = max(range(len(passages)), key=merit, default=None)
-    return None if best is None or merit(best) < -2 else passages[best]
+    definition = next((one for one in prose if _NAMED_DEFINITION.match(one.text)), None)
+    return passages[best] if best is not None and merit(best) >= (-1 if definition else -2) else definition
 
 
 def _passages(readme: str) -> Iterator[_Passage]:
-    """Paragraphs outside lists and tables, under the title or under a heading that may be about the project."""
+    """Paragraphs outside lists and tables, under the first few headings."""
     tokens = MarkdownIt("commonmark").enable("table").parse(readme)
     heading, headings, list_depth = "", 0, 0
     for before, token in zip([None, *tokens], tokens, strict=False):
@@ -77,11 +94,11 @@ def _passages(readme: str) -> Iterator[_Passage]:
             list_depth += token.nesting
         elif opened_by == "heading_open":
             text, headings = _plain(token), headings + 1
-            is_tagline = len(text) > 60
+            is_tagline = len(text) > 60 and not _LESSON.match(text)
             heading = "" if is_tagline or (headings == 1 and not _ABOUT.search(text)) else text
             if is_tagline:
                 yield _Passage("", text, line)
-        elif list_depth or headings > 6 or _OTHER_TOPIC.search(heading):
+        elif list_depth or headings > 6:
             continue
         elif opened_by == "paragraph_open":
             yield _Passage(heading, _plain(token), line)
