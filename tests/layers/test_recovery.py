@@ -157,3 +157,37 @@ def test_a_library_has_no_style_whatever_its_examples_have(recovered):
 def test_textbook_folders_need_no_known_framework(recovered):
     files = jvm("controller.Shop", "service.Buy", "dao.Orders")
     assert recovered(files) == ("mvc", {"controller": "Shop", "service": "Buy", "repository": "Orders"})
+
+
+FASTAPI = "from fastapi import APIRouter"
+NEST = "import { Injectable } from '@nestjs/common'"
+
+
+def test_a_shared_kernel_holds_no_adapters(recovered):
+    paths = "core/domain/user core/domain/post core/common/usecase/run core/common/persistence/options"
+    paths += " core/usecase/buy infrastructure/db"
+    _, roles = recovered({"README.md": "# Clean architecture"} | {f"src/{path}.ts": "" for path in paths.split()})
+    assert roles == {"framework": "db", "usecase": "buy run", "entity": "post user"}
+
+
+def test_a_controller_may_be_named_for_a_service_or_for_crud(recovered):
+    files = {f"shop/routes/{name}.py": FASTAPI for name in ("controller_self_service", "crud")}
+    _, roles = recovered(files | {"shop/services/pay.py": "", "shop/repos/orders.py": "", "shop/repos/seeders.py": ""})
+    assert roles == {"controller": "controller_self_service crud", "service": "pay", "repository": "orders"}
+
+
+def test_a_repository_above_its_implementations_is_a_port(recovered):
+    paths = "domain/user infrastructure/store/user.repository infrastructure/store/sql/user.repository users.service"
+    files = {f"src/users/{path}.ts": NEST for path in paths.split()}
+    style, roles = recovered(files | {"docs/architecture.md": "# Hexagonal architecture"})
+    assert (style, roles["port"], roles["adapter"]) == ("hexagonal", "user.repository", "user.repository")
+
+
+def test_technical_services_are_in_no_layer_and_facades_are_services(recovered):
+    files = jvm(f"controller.Shop {WEB}", "controller.facade.Orders", "service.CacheService", "repository.Books")
+    assert recovered(files)[1] == {"controller": "Shop", "service": "Orders", "repository": "Books"}
+
+
+def test_an_injection_module_is_in_no_ring(recovered):
+    files = jvm("apis.Shop", "application.Buy", "domain.Order", "domain.OrderModule dagger.Module", "infra.Store")
+    assert recovered(files)[1]["domain"] == "Order"

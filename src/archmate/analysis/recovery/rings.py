@@ -64,7 +64,9 @@ _NAMED: dict[Style, str] = {
     "ddd": r"\bddd|domain[ -]driven|领域驱动",
 }
 _SEE_THROUGH = frozenset(("src", "internal", "lib"))
+_SHARED = word_set("common commons shared libs kernel sharedkernel")
 _WIRING = word_set("di ioc wire module container bootstrap main")
+_INJECTORS = ("org.koin.", "dagger.", "com.google.inject.AbstractModule", "org.springframework.context.annotation.Bean")
 _WEB_FOLDERS = word_set("api rest web http graphql controller controllers")
 _CONTRACTS = word_set("port ports contract contracts interface interfaces abstraction abstractions")
 _INTERFACES = Phrase("interfaces kept beside their implementations", "与实现放在一起的接口")
@@ -105,7 +107,7 @@ def read(files: list[Clues], codebase: Codebase) -> Reading | None:
     }
     reasons = [Phrase("The code is divided into {}.", "代码划分为 {}。").fill(listed(sorted(words)[:8]))]
     if style == named:
-        reasons.append(Phrase("Its name or README says {}.", "项目名称或 README 提到了{}。").fill(TITLES[style]))
+        reasons.append(Phrase("Its name or documents say {}.", "项目名称或文档提到了{}。").fill(TITLES[style]))
     return Reading(style, dict(sorted(placements.items())), reasons)
 
 
@@ -130,11 +132,15 @@ class _Folders:
 
     def rings(self) -> dict[str, _Ring]:
         found = {chain: self._ring(chain) for chain in set(self._chains.values())}
-        return {
-            one.path: ring._replace(kind="port", word="") if ring.kind == "storage" and _is_contract(one) else ring
-            for one in self._files
-            if (ring := found[self._chains[one.path]]) and not _is_wiring(one)
-        }
+        implemented = _implemented_below(self._files)
+        rings = {}
+        for one in self._files:
+            ring = found[self._chains[one.path]]
+            if ring and not _is_wiring(one) and not (ring.kind == "adapter" and _holds_its_port(one)):
+                is_port = ring.kind == "storage" and _is_contract(one)
+                is_port |= ring.kind in ("storage", "infrastructure") and one.path in implemented
+                rings[one.path] = ring._replace(kind="port", word="") if is_port else ring
+        return rings
 
     def _ring(self, folders: tuple[str, ...]) -> _Ring | None:
         chain = tuple(map(normal, folders))
@@ -165,6 +171,8 @@ class _Folders:
             return "inbound" if kind == "port" and here in self._facing else kind
         kind = _BESIDE_A_RING.get(word)
         beside = {_CERTAIN.get(sibling) for sibling in self._children[parent]} - {None}
+        if not _SHARED.isdisjoint(parent[-1:]) and "domain" not in beside:
+            return None  # a shared kernel's `api` or `persistence` holds types that every ring uses
         if not beside or not kind or (kind != "inbound" and "domain" in self._children[here] and kind != "storage"):
             return None
         if kind == "inbound":
@@ -204,6 +212,8 @@ def _chain(one: Clues, modules: set[tuple[str, ...]]) -> tuple[str, ...]:
 
 def _is_wiring(one: Clues) -> bool:
     by_name = one.words[-1] in _WIRING and (len(one.words) == 1 or one.path.endswith(".module.ts"))
+    if one.words[-1] in ("module", "modules", "config", "configuration"):
+        by_name |= any(used.module.startswith(_INJECTORS) for used in one.file.imports)
     by_name |= one.serves and one.words[-1] == "application"
     return by_name or any(normal(folder) in ("di", "ioc", "dependencyinjection") for folder in one.folders)
 
@@ -211,6 +221,18 @@ def _is_wiring(one: Clues) -> bool:
 def _is_contract(one: Clues) -> bool:
     """An interface that is kept beside its implementations, for the inner rings to use."""
     return one.words[-1] in _CONTRACTS or not _CONTRACTS.isdisjoint(one.folders[-1:])
+
+
+def _implemented_below(files: list[Clues]) -> set[str]:
+    """Repositories that have a namesake in a subfolder, as `store/user.repository.ts` has in `store/sql/`."""
+    paths = [one.path for one in files if one.words[-1] == "repository"]
+    parts = [path.split("/") for path in paths]
+    return set(paths) & {"/".join([*one[:depth], one[-1]]) for one in parts for depth in range(len(one) - 1)}
+
+
+def _holds_its_port(one: Clues) -> bool:
+    """A Python module of adapters that also defines their abstract base is on both sides of the boundary."""
+    return any(used.module == "abc" for used in one.file.imports)
 
 
 def _is_hub(kinds: set[str], named: Style | None) -> bool:
@@ -223,6 +245,8 @@ def _is_hub(kinds: set[str], named: Style | None) -> bool:
 
 def _named_style(codebase: Codebase) -> Style | None:
     text = f"{readme_of(codebase.repository)[1][:2500]}\n{codebase.repository.name}".lower()
+    if "docs/architecture.md" in codebase.repository:
+        text += (codebase.repository.read("docs/architecture.md") or "")[:1000].lower()
     said = [(found.start(), style) for style, pattern in _NAMED.items() if (found := re.search(pattern, text))]
     # DDD is a way of modelling too, so it is often named beside the style that gives the layers.
     return min(said, key=lambda mention: (mention[1] == "ddd", mention[0]))[1] if said else None

@@ -17,7 +17,7 @@ _ANNOTATIONS = roles_by_word(
 _ANNOTATORS = ("org.springframework.", "javax.persistence", "jakarta.persistence", "org.apache.ibatis", "com.baomidou")
 _SUFFIXES = roles_by_word(
     controller="controller controllers",
-    service="service services",
+    service="service services facade facades",
     repository="repository repositories repo dao crud",
     model="entity entities models",
 )
@@ -34,6 +34,13 @@ _PLAIN = word_set(
 )
 """Words for what every layer may share, or for wiring, which may use every layer."""
 _PLAIN_FOLDERS = _PLAIN - {"module", "init", "info", "admin", "apps"} | {"management"}
+_HELPERS = word_set("helper helpers util utils")
+_TECHNICAL = word_set(
+    "service cache redis prisma database db config logger logging password security hash hashing crypto encryption"
+)
+"""A CacheService or a PrismaService holds no business logic, and stands below the repositories that use it."""
+_SEEDING = word_set("seeds seeder seeders seeding")
+"""Code that fills a new database stands beside the repositories, but drives the layers above them."""
 _SCREENS = frozenset(("activity", "fragment", "screen", "dialog", "page", "view", "window", "component"))
 _DATA = frozenset(("data", "model", "models", "domain", "repository", "repositories", "entity", "dao", "db"))
 
@@ -91,9 +98,16 @@ def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]
         by_folder = _by_folder(one, known, containers)
         # Go's imports name whole packages, and a model may well be called GitRepository.
         folder_decides = by_folder and (one.file.language == "go" or _is_model_folder(one.folders[-1]))
-        if found := _by_annotation(one) or (by_folder if folder_decides else _by_name(one, by_folder)):
+        found = _by_annotation(one) or (by_folder if folder_decides else _by_name(one, by_folder))
+        if found and not _only_sounds_like(found.role, one):
             placements[one.path] = found
     return placements
+
+
+def _only_sounds_like(role: str, one: Clues) -> bool:
+    if role == "service" and _TECHNICAL.issuperset(one.words) and one.words != ("service",):
+        return True
+    return role in ("service", "repository") and not _SEEDING.isdisjoint((*one.folders, *one.words))
 
 
 def _has_lower_layers(placements: dict[str, Placement], codebase: Codebase) -> bool:
@@ -149,6 +163,8 @@ def _annotated(one: Clues, annotation: str) -> Placement | None:
 
 def _by_name(one: Clues, by_folder: Placement | None) -> Placement | None:
     last = one.words[-1]
+    if by_folder and by_folder.role == "controller" and (one.words[0] == "controller" or last == "crud"):
+        return by_folder
     role = _SUFFIXES.get(last) or ("model" if last == "model" and one.file.language not in ("java", "kotlin") else "")
     if not role and not by_folder and one.serves and last in _WHEN_SERVING and not _is_plain(one):
         # An exception handler or a client's Api interface imports the web framework too.
@@ -159,6 +175,8 @@ def _by_name(one: Clues, by_folder: Placement | None) -> Placement | None:
 
 
 def _by_folder(one: Clues, known: dict[str, str], containers: set[tuple[str, ...]]) -> Placement | None:
+    if not _HELPERS.isdisjoint(one.folders):
+        return None
     for depth in range(len(one.folders), 0, -1):
         folder = one.folders[depth - 1]
         word = normal(folder)
