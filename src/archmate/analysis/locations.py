@@ -12,7 +12,7 @@ _ASIDE = word_set(
     "example examples sample samples demo demos doc docs docs_src website benchmark benchmarks scripts "
     "e2e tests fixtures playground migrations alembic mock mocks"
 )
-_ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests", "-private")
+_ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests", "-private", "-benchmarks", "-e2e")
 _JVM = ("java", "kotlin")
 
 
@@ -37,6 +37,10 @@ def main_files(codebase: Codebase) -> list[SourceFile]:
     """The production files without examples, scripts and the like, unless there is little else."""
     main = [file for file in codebase.production if not _is_aside(file)]
     return main if 10 * len(main) >= len(codebase.production) else codebase.production
+
+
+def side_paths(codebase: Codebase) -> set[str]:
+    return {file.path for file in codebase.production} - {file.path for file in main_files(codebase)}
 
 
 def _is_aside(file: SourceFile) -> bool:

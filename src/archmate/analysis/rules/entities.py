@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
+from archmate.analysis.rules.pages import main_endpoints
 from archmate.analysis.rules.paths import at_endpoint
 from archmate.code.endpoint import Endpoint
 from archmate.code.entities import Entity, find_domain
 from archmate.phrase import Phrase
+from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule
 
 _NAME = r"\w[\w.]*"
@@ -18,7 +20,8 @@ _FIX = Phrase("Use a type of the API's own, such as {}{}.", "改用 API 自己�
 
 
 def exposed(rule: Rule, facts: Facts) -> Iterator[Outcome]:
-    typed = [one for one in facts.endpoints if one.request_type or one.response_type]
+    endpoints = main_endpoints(facts) if rule.file.startswith(PRESET) else facts.endpoints
+    typed = [one for one in endpoints if one.request_type or one.response_type]
     if not typed:
         raise NothingToCheck(Phrase("No endpoint declares the type of its body.", "没有接口声明请求体或响应体的类型。"))
     entities = find_domain(facts.codebase).entities

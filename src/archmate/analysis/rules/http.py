@@ -1,17 +1,22 @@
 """The paths, methods and status codes that a standard lists."""
 
+import re
 from collections.abc import Iterator
 
 from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
+from archmate.analysis.rules.pages import rest_endpoints
 from archmate.analysis.rules.paths import VERSION, at_endpoint, own_path, unseen
 from archmate.analysis.rules.uris import hyphenated
+from archmate.code.endpoint import Endpoint
 from archmate.phrase import Phrase, listed
 from archmate.spec.meaning import as_plain_segments
 from archmate.spec.model import Rule
 from archmate.spec.patterns import matches
 
 _STAND_INS = {"PATCH": "PUT", "PUT": "PATCH", "HEAD": "GET"}
+_TAKES_ALL = Phrase("accepts every HTTP method", "接受所有 HTTP 方法")
+_NAME_ONE = Phrase("Name the method that it is for, as with @{}Mapping.", "请指明它对应的方法，例如使用 @{}Mapping。")
 
 
 def construction(rule: Rule, api: Api) -> Iterator[Outcome]:
@@ -47,13 +52,23 @@ def _repairs(path: str, example: str) -> Iterator[str]:
 
 def methods(rule: Rule, api: Api) -> Iterator[Outcome]:
     endpoints = api.endpoints
-    known = [endpoint for endpoint in endpoints if endpoint.method != "ANY"]
+    takes_all = {endpoint for endpoint in rest_endpoints(api) if _takes_every_method(endpoint, api)}
+    known = [endpoint for endpoint in endpoints if endpoint.method != "ANY" or endpoint in takes_all]
     yield from unseen(rule, len(known), len(endpoints), Phrase("{}: no method is declared.", "{}没有声明方法。"))
     for endpoint in known:
-        if endpoint.method not in rule.values:
+        if endpoint in takes_all:
+            yield at_endpoint(rule, endpoint, _TAKES_ALL, _NAME_ONE.fill("Post" if endpoint.request_type else "Get"))
+        elif endpoint.method not in rule.values:
             options = [one for one in rule.values if one == _STAND_INS.get(endpoint.method)] or rule.values
             fix = Phrase("Use {}.", "改用 {}。").fill(listed(options, " or ", " 或 "))
             yield at_endpoint(rule, endpoint, Phrase("uses a method that is not allowed", "使用了不允许的方法"), fix)
+
+
+def _takes_every_method(endpoint: Endpoint, api: Api) -> bool:
+    """Elsewhere than in Spring, a handler commonly looks at the method itself. A proxy or an error page needs all."""
+    if (endpoint.method, endpoint.framework) != ("ANY", "Spring") or "{wildcard}" in endpoint.path:
+        return False
+    return not re.search(r"\.getMethod\(\)|\b(request|req)\.method\b|ErrorController\b", api.read(endpoint.file))
 
 
 def status_codes(rule: Rule, api: Api) -> Iterator[Outcome]:

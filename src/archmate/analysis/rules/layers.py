@@ -43,9 +43,8 @@ def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         if closed_to[target] and (user := layer_of(source)) and (used := closed_to[target].get(user)):
             if (user, used) in intended:
                 continue
-            name = target.rpartition("/")[2]
             subject = target if rule.scope == LAYERS else f"{target} in {rule.scope}"
-            message, fix = _FORBIDDEN.fill(user, used, target), _fix(membership, user, used, name)
+            message, fix = _FORBIDDEN.fill(user, used, target), _fix(membership, user, used, _name_of(target))
             yield finding(rule, source, line, message, fix, subject, target)
 
 
@@ -71,6 +70,12 @@ def _closed_to(membership: Membership, target: str) -> dict[str, str]:
     if len(names) < len(used):
         return {}
     return dict.fromkeys(set.intersection(*map(membership.barred_from, names)), min(names))
+
+
+def _name_of(target: str) -> str:
+    """A file's name, or its folder's where the file only stands for the folder."""
+    *folders, name = target.split("/")
+    return f"{folders[-1]}/" if folders and name.partition(".")[0] in ("__init__", "index") else name
 
 
 def _fix(membership: Membership, user: str, used: str, name: str) -> str:

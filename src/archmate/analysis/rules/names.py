@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from archmate.analysis.rules.words import words_of
 from archmate.code.codebase import Codebase
 from archmate.code.declarations import Attribute, Call, Declarations, Function, Name, Type, Variable
 from archmate.code.facts import SourceFile
@@ -81,6 +82,8 @@ def is_dictated(named: Named, codebase: Codebase) -> bool:
         fixed = _FIXED_FUNCTIONS[named.file.language].fullmatch(name)
         if fixed or {"Override", "override"} & named.annotations:
             return True
+        if _is_accessor(named) or _is_called_by_key(named, codebase):
+            return True
         return _is_inherited(named, codebase) or _stands_for_a_class(declaration, named.file, codebase)
     if isinstance(declaration, Type):
         return _MIGRATION.fullmatch(name) is not None
@@ -94,7 +97,7 @@ def is_capitalised_by_convention(named: Named) -> bool:
         return False
     if named.file.language == "kotlin":
         returned = bare_type(function.returns)
-        is_factory = named.name.endswith(returned) if returned else named.owner is None
+        is_factory = words_of(named.name)[-1:] == words_of(returned)[-1:] if returned else named.owner is None
         return is_factory or "Composable" in named.annotations
     uses_react = any(one.module.partition("/")[0] in ("react", "preact") for one in named.file.imports)
     return named.owner is None and (uses_react or named.file.path.endswith((".tsx", ".jsx")))
@@ -107,6 +110,20 @@ def bare_type(written: str) -> str:
 
 def _without_arguments(written: str) -> str:
     return re.split(r"[<\[(?]", written.lstrip("*"))[0].strip()
+
+
+def _is_accessor(named: Named) -> bool:
+    """A bean's getter or setter must spell its field's name."""
+    found = named.file.language == "java" and re.fullmatch(r"(?:get|set|is)([A-Z$].*)", named.name)
+    return bool(found and named.owner and any(one.name.lower() == found[1].lower() for one in named.owner.fields))
+
+
+def _is_called_by_key(named: Named, codebase: Codebase) -> bool:
+    """A method that nothing in its file calls, in a class that looks its methods up by a value."""
+    if not named.owner or named.file.language not in ("typescript", "javascript"):
+        return False
+    text = codebase.repository.read(named.file.path) or ""
+    return f".{named.name}" not in text and ("this[" in text or f"{named.owner.name}[" in text)
 
 
 def _is_inherited(named: Named, codebase: Codebase) -> bool:
@@ -129,11 +146,12 @@ def _is_inherited(named: Named, codebase: Codebase) -> bool:
 
 
 def _stands_for_a_class(function: Function, file: SourceFile, codebase: Codebase) -> bool:
-    """A Python factory that is named, and called, like the class that it defines or makes."""
+    """A Python factory that is named, and called, like the class that it defines, makes or decorates."""
     if not (file.language == "python" and function.name[0].isupper() and function.name.isalnum()):
         return False
     body = (codebase.repository.read(file.path) or "").split("\n")[function.line : function.end_line]
-    return any(re.match(r"\s*(class |return (type|_?[A-Z]\w*)\()", line) for line in body)
+    takes_a_class = [one.name for one in function.parameters] == ["cls"]
+    return takes_a_class or any(re.match(r"\s*(class |return (type|_?[A-Z]\w*)\()", line) for line in body)
 
 
 def _last_name(call: Call) -> str:

@@ -1,9 +1,12 @@
 """Styles and assertions on names."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 
-from archmate.analysis.finding import Finding
+from archmate.analysis.finding import Finding, Unchecked
+from archmate.analysis.locations import side_paths
 from archmate.analysis.rules.facts import Facts
+from archmate.analysis.rules.house_style import is_lenient, usual_style
 from archmate.analysis.rules.names import Named, bare_type, is_capitalised_by_convention, is_dictated, names_at
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
 from archmate.analysis.rules.words import STYLES, restyled, words_of
@@ -38,6 +41,18 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
     "matches": lambda name, pattern: matches(pattern, name),
 }
 _PRIVACY_MARKS = {"java": "", "typescript": "_$#", "javascript": "_$#"}
+_LEAST_FOR_A_HABIT = 10
+_LIBRARY_FOLDER = r"(^|/)(static|public|assets|webapp)/(.*/)?(libs?|plugins)/"
+_BUILT = r"\A\s*/\*!|@preserve\b|@license\b|\nfunction \w+\$\d\(|\}function \w+\(\w,\w"
+"""A library's banner, a name that a bundler has numbered, or minified code."""
+_LEFT_OUT = Phrase(
+    "The preset leaves out names in examples, scripts, migrations and copied libraries.",
+    "示例、脚本、迁移和复制来的库中的名称，预设规则不予检查。",
+)
+_OWN_STYLE = Phrase(
+    "{} names in {} are mostly {}, which is taken as the code's own style.",
+    "{1} 的{0}名多数使用 {2}，视为代码自己的风格。",
+)
 
 
 def in_layer(rule: Rule, facts: Facts) -> Iterator[Outcome]:
@@ -49,11 +64,35 @@ def in_layer(rule: Rule, facts: Facts) -> Iterator[Outcome]:
 
 def at_level(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     noun = _NOUNS[rule.scope]
-    if rule.scope != "package_level":
-        yield from _findings(rule, _declared(rule.scope, facts.files, rule, facts), noun, facts)
+    if rule.scope == "package_level":
+        for one in _findings(rule, _packages(_in_language(facts.files, rule)), noun, facts):
+            yield keyed(one, "packages")
         return
-    for one in _findings(rule, _packages(_in_language(facts.files, rule)), noun, facts):
-        yield keyed(one, "packages")
+    names = list(_declared(rule.scope, facts.files, rule, facts))
+    found = list(_findings(rule, names, noun, facts))
+    yield from _leniently(rule, found, names, facts) if found and is_lenient(rule, facts) else found
+
+
+def _leniently(rule: Rule, found: list[Finding], names: list[Named], facts: Facts) -> Iterator[Outcome]:
+    aside = side_paths(facts.codebase) | {path for path in {one.file for one in found} if _is_copied(path, facts)}
+    own = [one for one in found if one.file not in aside]
+    if len(own) < len(found):
+        yield Unchecked(rule.id, _LEFT_OUT)
+    style = usual_style((_core(one.name, one) for one in names if one.file.path not in aside), _LEAST_FOR_A_HABIT)
+    if style and not any(STYLES[wanted](restyled("two words", style)) for wanted in rule.values):
+        yield Unchecked(
+            rule.id, _OWN_STYLE.fill(_NOUNS[rule.scope], listed(sorted({one.file.language for one in names})), style)
+        )
+    else:
+        yield from own
+
+
+def _is_copied(path: str, facts: Facts) -> bool:
+    """A browser library that is kept among the site's own scripts."""
+    if not path.endswith(".js"):
+        return False
+    has_twin = f"{path[:-3]}.min.js" in facts.codebase.repository
+    return has_twin or bool(re.search(_LIBRARY_FOLDER, path) or re.search(_BUILT, facts.read(path)))
 
 
 def _declared(level: str, files: list[SourceFile], rule: Rule, facts: Facts) -> Iterator[Named]:

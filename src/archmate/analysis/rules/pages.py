@@ -4,26 +4,42 @@ import re
 from collections import Counter
 from functools import cache
 
-from archmate.analysis.rules.facts import Api
+from archmate.analysis.locations import side_paths
+from archmate.analysis.rules.facts import Api, Facts
 from archmate.analysis.rules.paths import VERSION
 from archmate.code.endpoint import Endpoint
 
 _RENDERS_PAGES = re.compile(
-    r"\brender\(\s*request|render_template\(|TemplateResponse\(|\btemplate_name\b|@Render\("
+    r"\brender\(\s*request|render_\w*template\w*\(|TemplateResponse\(|\btemplate_name\b|@Render\("
     r"|\bModelAndView\b|springframework\.ui\.Model|\"redirect:"
     r"|(?<!\brender)\.[Rr]ender\w*\(|respond(Html|Template)|(FreeMarker|Thymeleaf)Content|permanentRedirect\("
     r"|\.ExecuteTemplate\(|\.HTML\(|django\.views\.generic|(?s:\A(?!.*Response(Body|Entity)).*@Controller\s)"
 )
+_SHOWS_A_FORM = re.compile(r"/(new|add|\{\w+\}/edit)/?$")
+_TAKES_A_FORM = re.compile(r"\}/(edit|delete)/?$")
 
 
 def rest_endpoints(api: Api) -> list[Endpoint]:
     renders = cache(lambda path: _RENDERS_PAGES.search(api.read(path)) is not None)
-    doubtful = [one for one in api.endpoints if not _says_api(one.path)]
-    pages = {one for one in doubtful if one.path.endswith(".html") or renders(one.handler_file or one.file)}
+    endpoints = main_endpoints(api)
+    doubtful = [one for one in endpoints if not _says_api(one.path)]
+    pages = {one for one in doubtful if _is_form_or_page(one, api) or renders(one.handler_file or one.file)}
     # The handlers of a site's forms only redirect, but they are routed beside its pages.
     routes, shown = Counter(one.file for one in doubtful), Counter(one.file for one in pages)
     pages |= {one for one in doubtful if 3 * shown[one.file] >= routes[one.file] or _is_procedure(one, api)}
-    return [one for one in api.endpoints if one not in pages]
+    return [one for one in endpoints if one not in pages]
+
+
+def main_endpoints(api: Api) -> list[Endpoint]:
+    """Without those of examples, benchmarks and mock servers, and once however many applications serve one."""
+    aside = side_paths(api.codebase) if isinstance(api, Facts) else set()
+    return list({one[:4]: one for one in api.endpoints if one.file not in aside}.values())
+
+
+def _is_form_or_page(endpoint: Endpoint, api: Api) -> bool:
+    if endpoint.method == "POST" and _TAKES_A_FORM.search(endpoint.path):
+        return "redirect" in api.read(endpoint.handler_file or endpoint.file).lower()
+    return endpoint.path.endswith(".html") or (endpoint.method == "GET" and bool(_SHOWS_A_FORM.search(endpoint.path)))
 
 
 def _says_api(path: str) -> bool:
@@ -32,4 +48,4 @@ def _says_api(path: str) -> bool:
 
 def _is_procedure(endpoint: Endpoint, api: Api) -> bool:
     """It gives the method no meaning, and nothing else calls it REST."""
-    return endpoint.method == "ANY" and "@RestController" not in api.read(endpoint.file)
+    return endpoint.method == "ANY" and not (endpoint.request_type or "@RestController" in api.read(endpoint.file))

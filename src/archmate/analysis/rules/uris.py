@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
+from archmate.analysis.finding import Unchecked
 from archmate.analysis.rules import Check
 from archmate.analysis.rules.facts import Api
+from archmate.analysis.rules.house_style import is_habit, is_lenient, usual_style
 from archmate.analysis.rules.outcomes import Outcome
 from archmate.analysis.rules.pages import rest_endpoints
 from archmate.analysis.rules.paths import PARAMETER, VERSION, at_endpoint, own_path, unseen, use_path
-from archmate.analysis.rules.words import words_of
+from archmate.analysis.rules.words import STYLES, restyled, words_of
 from archmate.code.endpoint import Endpoint
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET
@@ -25,54 +28,94 @@ _METHOD_OF_VERB = {
     for verb in verbs.split()
 }
 _FILLERS = frozenset({"all", "by", "id", "one"})
+_BULK = frozenset({"bulk", "batch", "query", "many", "multiple"})
 _ACTIONS = words_of(
     "search login logout verify confirm activate reset download upload export import preview view show redirect "
     "ping follow unfollow cancel send refresh unlock enable disable approve reject publish subscribe unsubscribe"
 )
 _NOT_COLLECTIONS = words_of(
     "api rest me my self admin auth oauth sso public internal global static assets media ws sse web app blog "
-    "recovery detail page callback proxy health status debug test missing lang access sync for of from to with id"
+    "recovery detail page callback proxy health status debug test missing lang access sync for of from to with id "
+    "following pending multipart"
 )
 _PLURAL_AS_IT_IS = words_of(
     "people children men women data metadata criteria feedback information info content equipment staff news "
-    "software hardware inventory stock history mail audio storage cache config weather music fish sheep"
+    "software hardware inventory stock history mail audio storage cache config weather music fish sheep "
+    "sleep weight height temperature progress usage traffic billing shipping knowledge evidence research"
 )
 _IRREGULAR = {"person": "people", "child": "children", "analysis": "analyses", "shelf": "shelves", "quiz": "quizzes"}
-_IDENTIFIERS = frozenset({"id", "uuid", "uid", "pk", "slug", "key", "code", "no", "number", "name", "username"})
+_IDENTIFIERS = frozenset({"id", "uuid", "uid", "pk", "slug", "key", "code", "no", "number", "name"})
+_PEOPLE = ("user", "account", "profile", "member", "author")
 _EXTENSION = re.compile(r"\.(json|xml|html?|do|action|php|jsp|aspx?|ya?ml|csv|txt)$", re.IGNORECASE)
 _FIXED_BY_A_STANDARD = re.compile(
-    r"/\.well-known/|/(robots\.txt|ads\.txt|(sitemap|opensearch|rss|atom|feed)[^/]*\.xml|index\.html|manifest\.json)$"
-    r"|/(openapi|swagger)[^/]*$|/_+[a-z]"
+    r"/\.well-known/|/((robots|ads|security|humans|llms)\.txt|(sitemap|opensearch|rss|atom|feed)[^/]*\.xml|index\.html|manifest\.json)$"
+    r"|/(openapi|swagger|(api-)?docs\.)[^/]*$|/_+[a-z]"
 )
 _NOT_REST = Phrase(
-    "{}: the preset leaves out web pages and routes that are not REST.", "{}是网页或非 REST 路由，预设规则不予检查。"
+    "{}: the preset leaves out web pages, examples and routes that are not REST.",
+    "{}是网页、示例或非 REST 路由，预设规则不予检查。",
 )
+_OWN_CASE = Phrase(
+    "Most paths are in {}, which is taken as the API's own style. State lowercase_hyphens() to forbid it.",
+    "多数路径使用 {}，视为此 API 自己的风格。如要禁止，请声明 lowercase_hyphens()。",
+)
+_OWN_NUMBER = Phrase(
+    "Most collections are singular, which is taken as the API's own style. State plural_collections() to forbid it.",
+    "多数集合名是单数，视为此 API 自己的风格。如要禁止，请声明 plural_collections()。",
+)
+_LEAST_FOR_A_HABIT = 3
+_NOT_A_CHOICE = re.compile(r"\.(txt|csv)$|\}\.\w+$|/compat/")
+"""A file that is served under its name, or a copy of another product's API."""
+
+_Paths = list[tuple[Endpoint, str]]
 
 
-def _for_each_path(check: Callable[[Rule, Endpoint, str], Iterator[Outcome]]) -> Check:
+def _on_paths(check: Callable[[Rule, Api, _Paths], Iterator[Outcome]]) -> Check:
     """Leaves out paths that a standard dictates and, for a preset, routes that are not REST."""
 
     def check_all(rule: Rule, api: Api) -> Iterator[Outcome]:
-        resources = rest_endpoints(api) if rule.file.startswith(PRESET) else api.endpoints
+        resources = api.endpoints
+        if rule.file.startswith(PRESET):
+            resources = [one for one in rest_endpoints(api) if not _NOT_A_CHOICE.search(one.path)]
         yield from unseen(rule, len(resources), len(api.endpoints), _NOT_REST)
-        for endpoint in resources:
-            if not _FIXED_BY_A_STANDARD.search(path := own_path(endpoint)):
-                yield from check(rule, endpoint, path)
+        paths = [(endpoint, own_path(endpoint)) for endpoint in resources]
+        yield from check(rule, api, [one for one in paths if not _FIXED_BY_A_STANDARD.search(one[1])])
 
     return check_all
 
 
+def _for_each_path(check: Callable[[Rule, Endpoint, str], Iterator[Outcome]]) -> Check:
+    return _on_paths(lambda rule, _, paths: (outcome for one in paths for outcome in check(rule, *one)))
+
+
 def hyphenated(path: str) -> str:
-    """A custom method, as in `/users:batchGet`, keeps its case."""
-    parts = re.split(r"(\{[^{}/]*\}|:\w+$|[^\w{}])", path)
-    return "".join("-".join(words_of(part)).lower() if re.fullmatch(r"\w*[A-Z_]\w*", part) else part for part in parts)
+    return _respelled(path, "KebabCase")
 
 
-@_for_each_path
-def case(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
-    if (better := hyphenated(path)) != path:
-        fault = Phrase("is not lower case with hyphens", "未使用小写加连字符")
-        yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
+def _parts(path: str) -> list[str]:
+    """A parameter is one part, and so is a custom method, as in `/users:batchGet`, which keeps its case."""
+    return re.split(r"(\{[^{}/]*\}|:\w+$|[^\w{}-])", path)
+
+
+def _respelled(path: str, style: str) -> str:
+    """Only the words that are neither in that style nor in lower case with hyphens."""
+    return "".join(
+        restyled(part, style) if re.fullmatch(r"[\w-]*[A-Z_][\w-]*", part) and not STYLES[style](part) else part
+        for part in _parts(path)
+    )
+
+
+@_on_paths
+def case(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
+    words = (part for _, path in paths for part in _parts(path) if part[:1].isalpha())
+    style = (is_lenient(rule, api) and usual_style(words, _LEAST_FOR_A_HABIT)) or "KebabCase"
+    fault = Phrase("is not lower case with hyphens", "未使用小写加连字符")
+    if style != "KebabCase":
+        fault = Phrase("is not in {} like most paths", "未像多数路径那样使用 {}").fill(style)
+        yield Unchecked(rule.id, _OWN_CASE.fill(style))
+    for endpoint, path in paths:
+        if (better := _respelled(path, style)) != path:
+            yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
 
 
 @_for_each_path
@@ -96,26 +139,52 @@ def versions(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
         yield at_endpoint(rule, endpoint, Phrase("has no version", "缺少版本号"), use_path(endpoint, better))
 
 
-@_for_each_path
-def plurals(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
-    segments = path.split("/")
-    singular = [at for at in range(1, len(segments) - 1) if _is_singular_collection(*segments[at - 1 : at + 3])]
-    if singular:
-        better = "/".join(_plural(one) if at in singular else one for at, one in enumerate(segments))
-        fault = Phrase("names the collection {} in the singular", "的集合名 {} 是单数").fill(segments[singular[0]])
-        yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
+@_on_paths
+def plurals(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
+    if is_lenient(rule, api) and _prefers_singulars([path.split("/") for _, path in paths]):
+        yield Unchecked(rule.id, _OWN_NUMBER)
+        return
+    for endpoint, path in paths:
+        segments = path.split("/")
+        if singular := _singular_collections(segments):
+            better = "/".join(_plural(one) if at in singular else one for at, one in enumerate(segments))
+            fault = Phrase("names the collection {} in the singular", "的集合名 {} 是单数").fill(segments[singular[0]])
+            yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
+
+
+def _singular_collections(segments: list[str]) -> list[int]:
+    return [at for at in range(1, len(segments) - 1) if _is_singular_collection(*segments[at - 1 : at + 3])]
+
+
+def _prefers_singulars(paths: list[list[str]]) -> bool:
+    singular = {segments[at] for segments in paths for at in _singular_collections(segments)}
+    before_parameters = {one for segments in paths for one, after in pairwise(segments) if PARAMETER.fullmatch(after)}
+    plural = {one for one in before_parameters if one.endswith("s") and _is_plural(one)}
+    return is_habit(len(singular), len(plural), _LEAST_FOR_A_HABIT)
 
 
 @_for_each_path
 def verbs(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
-    segments = path.split("/")
+    segments = path.rstrip("/").split("/")
     for at, segment in enumerate(segments):
         verb, *rest = _lower_words(segment) or [""]
         is_noun = verb == "list" and not rest and any(segments[at + 1 :])
         if verb in _METHOD_OF_VERB and not is_noun:
-            fault = Phrase("has the verb {} in its path", "的路径中含有动词 {}").fill(verb)
-            yield at_endpoint(rule, endpoint, fault, _without_verb(endpoint, segments, at))
+            if not (rule.file.startswith(PRESET) and _no_method_says_it(endpoint.method, segments, at)):
+                fault = Phrase("has the verb {} in its path", "的路径中含有动词 {}").fill(verb)
+                yield at_endpoint(rule, endpoint, fault, _without_verb(endpoint, path.split("/"), at))
             break
+
+
+def _no_method_says_it(method: str, segments: list[str], at: int) -> bool:
+    """A bulk change, a search with a body, or a question about a change such as `GET /update/check`."""
+    verb, before, after = segments[at], segments[at - 1], segments[at + 1 :]
+    if method == "GET":
+        return verb in ("edit", "update") and bool(after) and "{" not in after[0]
+    is_bulk = not _BULK.isdisjoint(_lower_words(before) + _lower_words(verb))
+    return method == "POST" and (
+        is_bulk or (verb == "list" and _is_plural(before)) or (verb == "save" and "{" in before)
+    )
 
 
 def _without_verb(endpoint: Endpoint, segments: list[str], at: int) -> Phrase:
@@ -150,9 +219,13 @@ def _is_singular_collection(before: str, segment: str, after: str, further: str 
     # In /orders/status/{status} and /orders/customer/{customerId}, the segment labels a filter.
     if parameter[: len(words)] == words and _is_plural(before.lower()):
         return False
+    # In /jobs/run/{id}, the parameter identifies a job.
+    if len(parameter) == 1 and parameter != words and before.endswith("s") and _is_plural(before):
+        return False
     # In /catalog/{listingId}, the parameter identifies something else.
     is_its_own = len(parameter) == 1 or any(word.startswith(parameter[-2]) for word in words)
     identifies = parameter[-1] in _IDENTIFIERS or parameter[-1].endswith("id")
+    identifies |= parameter == ["username"] and words[-1] in _PEOPLE
     return (identifies and is_its_own) or parameter == words
 
 

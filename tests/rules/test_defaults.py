@@ -1,0 +1,111 @@
+"""What a check with no rules file reports, and what it takes for the team's own choice."""
+
+import pytest
+
+from archmate.analysis.checking import check
+from archmate.spec import parse
+
+SPRING = "import org.springframework.web.bind.annotation.*;"
+
+
+def api(*routes):
+    handlers = (f'@app.{method.lower()}("{path}")\ndef handle(): ...' for method, path in map(str.split, routes))
+    return {"app.py": "\n".join(["from fastapi import FastAPI", "app = FastAPI()", *handlers])}
+
+
+@pytest.fixture
+def found(scan):
+    return lambda files, spec=None: [(one.rule, one.fix) for one in check(scan(files), spec).findings]
+
+
+def test_a_consistent_spelling_of_paths_is_a_choice_and_a_stray_is_held_to_it(scan, found):
+    files = api("GET /api/mail_rules", "GET /api/saved_views", "GET /api/share_links", "GET /api/dataFormats")
+    assert found(files) == [("uri-case", "Use /api/data_formats.")]
+    assert any("SnakeCase" in reason for _, reason in check(scan(files)).unchecked)
+    assert len(found(files, parse("rest_api { lowercase_hyphens() }"))) == 4
+
+
+def test_singular_collections_are_a_choice_only_where_they_are_the_rule(found):
+    singular = ["GET /api/user/{id}", "GET /api/order/{id}", "GET /api/book/{id}"]
+    assert found(api(*singular)) == []
+    assert len(found(api(*singular, "GET /api/shops/{id}", "GET /api/carts/{id}"))) == 3
+
+
+def test_a_verb_is_found_whatever_the_spelling_of_the_other_paths(found):
+    files = api("GET /getUserList", "GET /mailRules", "GET /savedViews", "GET /shareLinks")
+    assert [rule for rule, _ in found(files)] == ["uri-verb"]
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "POST /api/books/list",
+        "POST /api/books/bulk/delete",
+        "GET /api/update/check",
+        "PUT /api/jobs/run/{id}",
+        "GET /api/avatar/{username}",
+        "GET /api/Terms_of_use.txt",
+        "GET /books/{id}/edit",
+    ],
+)
+def test_paths_that_no_maintainer_would_change(found, route):
+    assert found(api(route)) == []
+
+
+def test_examples_beside_the_product_are_left_out(found):
+    example = {"examples/app.py": api("GET /getAll")["app.py"] + "\ndef doThing(): ..."}
+    assert found(api("GET /books") | example) == []
+    assert len(found(example)) == 3
+
+
+@pytest.mark.parametrize(
+    ("body", "fixes"),
+    [
+        ("return null;", ["Name the method that it is for, as with @PostMapping."]),
+        ("return request.getMethod();", []),
+    ],
+)
+def test_a_handler_that_accepts_every_method(found, body, fixes):
+    handler = f'@RequestMapping("/sales") String sell(@RequestBody Sale s) {{ {body} }}'
+    code = f"{SPRING} @RestController class A {{ {handler} }}"
+    assert [fix for _, fix in found({"A.java": code})] == fixes
+
+
+def test_a_prevailing_style_of_names_is_a_choice(found):
+    def functions(count):
+        return {"a.py": "".join(f"def readPart{letter}(): ...\n" for letter in "ABCDEFGHIJ"[:count])}
+
+    assert (len(found(functions(9))), found(functions(10))) == (9, [])
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "renamed"),
+    [
+        ("A.java", "class A { int str_value; int getStr_value() {} void do_thing() {} }", ["doThing"]),
+        ("a.ts", "class A { run(kind) { this[kind]() } page_break() {} }\nfunction legacy_readAll() {}", []),
+        ("a.ts", "class A { page_break() {} }", ["pageBreak"]),
+        ("static/js/md5.js", "/*! md5 1.0 */\nfunction safe_add() {}", []),
+        ("static/js/site.js", "function safe_add() {}", ["safeAdd"]),
+    ],
+)
+def test_names_that_something_else_dictates(found, path, code, renamed):
+    assert [fix for _, fix in found({path: code})] == [f"Rename it to {name}." for name in renamed]
+
+
+def test_a_repository_that_uses_a_controller_is_an_error(found):
+    files = {
+        "web/Shop.java": f"package web; {SPRING} @RestController public class Shop {{}}",
+        "service/Buy.java": "package service; public class Buy {}",
+        "repository/Books.java": "package repository; import web.Shop; class Books { Shop shop; }",
+    }
+    assert [rule for rule, _ in found(files)] == ["layer-dependency"]
+
+
+@pytest.mark.parametrize(
+    "files", [{"a/x.py": "import b", "b/__init__.py": ""}, {"a/x.ts": "import '../b'", "b/index.ts": ""}]
+)
+def test_a_fix_names_the_package_and_not_its_index(found, files):
+    layers = 'layer("a") { path("a") }; layer("b") { path("b") }; dependency { "b" dependedOn "a" }'
+    spec = parse(f"foundation {{ layered {{ {layers} }} }}")
+    ((_, fix),) = found(files, spec)
+    assert fix.startswith("Move what is needed from b/ into a")
