@@ -56,7 +56,7 @@ class Clock(BaseHTTPRequestHandler):
 
 
 def report(name, seconds):
-    median, high = statistics.median(seconds), statistics.quantiles(seconds, n=20)[-1]
+    median, high = statistics.median(seconds), statistics.quantiles(seconds, n=20, method="inclusive")[-1]
     print(
         f"{name:<28} median {median * 1000:6.1f} ms   p95 {high * 1000:6.1f} ms   worst {max(seconds) * 1000:6.1f} ms"
     )

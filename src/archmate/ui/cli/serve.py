@@ -3,6 +3,7 @@
 import os
 import secrets
 import socket
+import sys
 from dataclasses import dataclass
 from urllib.parse import quote
 
@@ -10,6 +11,9 @@ from archmate.errors import UsageError
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
 from archmate.ui.cli.console import Console
+
+# A streamed word passes through three threads, and each waits this long for one that is scanning.
+_THREAD_SWITCH_SECONDS = 0.001
 
 
 @dataclass(kw_only=True)
@@ -38,6 +42,7 @@ def main(arguments: Arguments, job: Job, console: Console) -> int:
         console.show(f"Open {address}/?token={'<ARCHMATE_TOKEN>' if given else quote(token)}")
         console.show(f"OpenAI-compatible API: {address}/v1, with the token as its key")
         settings = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=2, ws="none")
+        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         uvicorn.Server(settings).run([listener])
     return 0
 

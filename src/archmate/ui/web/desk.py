@@ -72,7 +72,7 @@ class Desk:
         return True
 
     def absolute(self, repo: str) -> str:
-        return repo if is_url(repo) else str(self.job.path(repo).resolve())
+        return repo if is_url(repo) else str(self.job.path(repo).absolute())
 
     @contextmanager
     def slot(self) -> Iterator[None]:

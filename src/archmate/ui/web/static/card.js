@@ -31,13 +31,22 @@ export class Card {
     this.#changes = this.#keys.map((key) => drafts.get(key) ?? {});
     this.isReady = !steps.some((step) => UNDECIDED.includes(step.kind));
     const several = steps.length > 1;
-    const run = h("button.primary", { type: "submit" }, several ? say("runPlan", steps.length) : say("run"), h("kbd", "↵"));
+    const run = h(
+      "button.primary",
+      { type: "submit" },
+      several ? say("runPlan", steps.length) : say("run"),
+      h("kbd", "↵"),
+    );
     this.element = h(
       "form.card",
       { onsubmit: (event) => this.#submit(event), onkeydown: (event) => this.#press(event) },
       several && h("p.plan", say("plan", steps.length)),
       steps.map((step, at) => this.#step(step, at, several)),
-      h("div.actions", this.isReady && run, button(".quiet", () => this.cancel(), say("cancel"))),
+      h(
+        "div.actions",
+        this.isReady && run,
+        button(".quiet", () => this.cancel(), say("cancel")),
+      ),
     );
     this.element.addEventListener("input", (event) => this.#passOn(event.target));
   }
@@ -56,7 +65,11 @@ export class Card {
       this.#changes[at][name] = value;
       drafts.set(this.#keys[at], this.#changes[at]);
     };
-    const notes = [step.uses_draft && say("usesDraft"), step.rewritten && say("rewritten", step.rewritten), step.decided_by === "user" && say("willRemember")];
+    const notes = [
+      step.uses_draft && say("usesDraft"),
+      step.rewritten && say("rewritten", step.rewritten),
+      step.decided_by === "user" && say("willRemember"),
+    ];
     return h(
       "section",
       stepTitle(step, several && at + 1),
@@ -70,7 +83,10 @@ export class Card {
   #alternatives(step, at) {
     const others = this.#chat.setup.routes.filter((route) => route.name !== step.route);
     const close = step.alternatives.filter((route) => others.some((other) => other.name === route.name));
-    const shown = step.kind === "off_topic" || (step.kind === "unsure" && !close.length) ? others : close.slice(0, ALTERNATIVES_SHOWN);
+    const shown =
+      step.kind === "off_topic" || (step.kind === "unsure" && !close.length)
+        ? others
+        : close.slice(0, ALTERNATIVES_SHOWN);
     const correct = (route) => this.#chat.correct(this.#turn, at, route);
     const menu = h(
       "select.chip",

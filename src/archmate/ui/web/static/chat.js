@@ -35,7 +35,10 @@ export class Chat {
     this.view = view || EMPTY;
     this.#frame = frame;
     this.#composer = new Composer(this);
-    fill(document.getElementById("scroller"), h("div.column", this.#welcome, this.#thread, this.#pending, this.#stream.element));
+    fill(
+      document.getElementById("scroller"),
+      h("div.column", this.#welcome, this.#thread, this.#pending, this.#stream.element),
+    );
     this.#draw().then(() => this.#turns.at(-1)?.element.scrollIntoView());
   }
 
@@ -181,7 +184,12 @@ export class Chat {
     fill(
       document.getElementById("header"),
       iconButton("menu", say("conversations"), () => toggleSidebar(true)),
-      h("button.quiet.repository", { type: "button", title: repository?.path, onclick: pick }, icon("folder"), h("span", name)),
+      h(
+        "button.quiet.repository",
+        { type: "button", title: repository?.path, onclick: pick },
+        icon("folder"),
+        h("span", name),
+      ),
       button(".quiet", () => openEditor(this.where), icon("rules"), say("rules")),
     );
   }

@@ -29,7 +29,7 @@ export function explorable(figure) {
   steerByKeys(frame, camera);
   steerByPointer(svg, camera);
   const evidence = figure.querySelector(".evidence");
-  frame.after(h("p.hint", evidence && `${say("clickArrow")} `, say("dragAndZoom")));
+  frame.after(h("p.hint", evidence && say("clickArrow"), say("dragAndZoom")));
   if (evidence) linkArrows(svg, evidence);
 }
 
@@ -57,7 +57,12 @@ class Camera {
     const fixed = client
       ? new DOMPoint(client.x, client.y).matrixTransform(this.svg.getScreenCTM().inverse())
       : { x: x + width / 2, y: y + height / 2 };
-    this.#look({ x: fixed.x - (fixed.x - x) / factor, y: fixed.y - (fixed.y - y) / factor, width: width / factor, height: height / factor });
+    this.#look({
+      x: fixed.x - (fixed.x - x) / factor,
+      y: fixed.y - (fixed.y - y) / factor,
+      width: width / factor,
+      height: height / factor,
+    });
   }
 
   move(right, down) {
@@ -94,7 +99,8 @@ function steerByPointer(svg, camera) {
   const down = new Map();
   const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
   svg.addEventListener("pointerdown", (event) => event.button === 0 && down.set(event.pointerId, event));
-  for (const ending of ["pointerup", "pointercancel", "pointerleave"]) svg.addEventListener(ending, (event) => down.delete(event.pointerId));
+  for (const ending of ["pointerup", "pointercancel", "pointerleave"])
+    svg.addEventListener(ending, (event) => down.delete(event.pointerId));
   svg.addEventListener("pointermove", (event) => {
     const before = down.get(event.pointerId);
     if (!before || (!svg.hasPointerCapture(event.pointerId) && distance(before, event) < DRAG_FROM_PX)) return;

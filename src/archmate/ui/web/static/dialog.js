@@ -5,7 +5,11 @@ export function openDialog(look, title, ...content) {
   const dialog = h(
     `dialog${look}`,
     { "aria-label": title, onclose: () => dialog.remove() },
-    h("header", h("h2", title), iconButton("close", say("close"), () => dialog.close())),
+    h(
+      "header",
+      h("h2", title),
+      iconButton("close", say("close"), () => dialog.close()),
+    ),
     ...content,
   );
   dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());

@@ -51,12 +51,24 @@ class Editor {
     this.#where = where;
     const actions = h(
       "div.actions",
-      button(".primary", () => this.#check(), say("check", where.repo.replace(/(\.git)?\/*$/, "").split(/[/\\:]/).at(-1))),
+      button(
+        ".primary",
+        () => this.#check(),
+        say(
+          "check",
+          where.repo
+            .replace(/(\.git)?\/*$/, "")
+            .split(/[/\\:]/)
+            .at(-1),
+        ),
+      ),
       button("", () => download(RULES_FILE, this.#input.value), icon("download"), say("save")),
       button(".quiet", () => this.start(null), say("startOver")),
     );
     const writing = h("div.writing", h("div.sheet", this.#numbers, this.#input), this.#problems, actions);
-    openDialog(".editor", say("editor"), h("div.body", writing, this.#result)).addEventListener("close", () => this.#checking?.abort());
+    openDialog(".editor", say("editor"), h("div.body", writing, this.#result)).addEventListener("close", () =>
+      this.#checking?.abort(),
+    );
   }
 
   async start(text) {
@@ -83,7 +95,10 @@ class Editor {
 
   async #validate(rules) {
     const lines = await api("POST", "/rules/problems", { rules }).then(
-      (problems) => (problems.length ? problems.slice(0, PROBLEMS_SHOWN).map((one) => this.#problem(one)) : h("p.good", say("noProblems"))),
+      (problems) =>
+        problems.length
+          ? problems.slice(0, PROBLEMS_SHOWN).map((one) => this.#problem(one))
+          : h("p.good", say("noProblems")),
       (error) => h("p.error", error.message),
     );
     if (rules === this.#input.value) fill(this.#problems, lines);
@@ -96,7 +111,12 @@ class Editor {
       this.#input.setSelectionRange(start, start);
       this.#input.focus();
     };
-    return button(".problem", goThere, h(`code.${severity}`, `${line}:${column}`), h("span", `${message} `, h("span.dim", suggestion)));
+    return button(
+      ".problem",
+      goThere,
+      h(`code.${severity}`, `${line}:${column}`),
+      h("span", `${message} `, h("span.dim", suggestion)),
+    );
   }
 
   #press(event) {

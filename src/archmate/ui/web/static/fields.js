@@ -9,11 +9,18 @@ const MAX_UPLOAD_BYTES = 4 * 2 ** 20;
 let fieldsMade = 0;
 
 const CONTROLS = {
-  line: { make: (value) => h("input", { value: value ?? "", spellcheck: "false" }), read: (input) => input.value.trim() || null },
+  line: {
+    make: (value) => h("input", { value: value ?? "", spellcheck: "false" }),
+    read: (input) => input.value.trim() || null,
+  },
   text: { make: (value) => h("textarea", { value: value ?? "", rows: 5 }), read: (input) => input.value || null },
   lines: {
     make: (value) => h("textarea", { value: (value ?? []).join("\n"), rows: 2 }),
-    read: (input) => input.value.split("\n").map((line) => line.trim()).filter(Boolean),
+    read: (input) =>
+      input.value
+        .split("\n")
+        .map((line) => line.trim())
+        .filter(Boolean),
   },
   number: {
     make: (value, field) => h("input", { type: "number", step: "any", value: value ?? "", placeholder: field.default }),
@@ -25,7 +32,11 @@ const CONTROLS = {
   },
   select: {
     make: (value, field) =>
-      h("select", h("option", { value: "" }, say("any")), field.choices.map((one) => h("option", { selected: one === value }, one))),
+      h(
+        "select",
+        h("option", { value: "" }, say("any")),
+        field.choices.map((one) => h("option", { selected: one === value }, one)),
+      ),
     read: (input) => input.value || null,
   },
 };
@@ -33,9 +44,13 @@ const CONTROLS = {
 /** `changes` holds what the user has already edited, and `change(name, value)` hears each new edit. */
 export function formFields(fields, defaults, changes, change) {
   const row = (field) => fieldRow(field, field.value ?? defaults[field.name], changes, change);
-  const isMain = (field) => field.required || field.value != null || field.name in changes || ALWAYS_SHOWN.includes(field.name);
+  const isMain = (field) =>
+    field.required || field.value != null || field.name in changes || ALWAYS_SHOWN.includes(field.name);
   const more = fields.filter((field) => !isMain(field));
-  return [fields.filter(isMain).map(row), more.length > 0 && h("details.more", h("summary", say("moreOptions")), more.map(row))];
+  return [
+    fields.filter(isMain).map(row),
+    more.length > 0 && h("details.more", h("summary", say("moreOptions")), more.map(row)),
+  ];
 }
 
 function fieldRow(field, proposed, changes, change) {

@@ -10,7 +10,7 @@ import { openSource } from "./source.js";
 import { say } from "./words.js";
 
 const COPIED_MS = 1500;
-const PLACE_CHARACTERS = 34;
+const PLACE_CHARACTERS = 40;
 
 export function outcomeElement(outcome, path, fallback) {
   const json = h("a.button.quiet", { href: address(`${path}/json`), download: "archmate-result.json" }, "JSON");
@@ -47,8 +47,9 @@ export function reportElement({ html, where, has_findings }) {
 function abbreviate(place) {
   const text = place.textContent;
   if (text.length <= PLACE_CHARACTERS) return;
-  const slash = text.indexOf("/", text.length - PLACE_CHARACTERS);
-  const cut = slash < 0 ? text.lastIndexOf("/") : slash;
+  const name = text.lastIndexOf("/");
+  const folder = text.lastIndexOf("/", name - 1);
+  const cut = text.length - folder <= PLACE_CHARACTERS ? folder : name;
   if (cut <= 0) return;
   place.title = text;
   place.classList.add("short");
@@ -57,18 +58,24 @@ function abbreviate(place) {
 
 function copyable(block) {
   if (!navigator.clipboard) return;
-  const copy = button(".chip", async () => {
-    await navigator.clipboard.writeText(block.textContent);
-    copy.textContent = say("copied");
-    setTimeout(() => (copy.textContent = say("copy")), COPIED_MS);
-  }, say("copy"));
+  const copy = button(
+    ".chip",
+    async () => {
+      await navigator.clipboard.writeText(block.textContent);
+      copy.textContent = say("copied");
+      setTimeout(() => (copy.textContent = say("copy")), COPIED_MS);
+    },
+    say("copy"),
+  );
   const frame = h("div.copyable");
   block.replaceWith(frame);
   frame.append(block, copy);
 }
 
 function sentElement({ model, text, redacted }) {
-  const hidden = Object.entries(redacted).map(([kind, count]) => `${kind} × ${count}`).join(", ");
+  const hidden = Object.entries(redacted)
+    .map(([kind, count]) => `${kind} × ${count}`)
+    .join(", ");
   const facts = [say("sent", model ?? "?"), say("characters", text.length), hidden && say("redacted", hidden)];
   return h("details.sent", h("summary", facts.filter(Boolean).join(" · ")), h("pre", { tabindex: 0 }, text));
 }

@@ -20,7 +20,12 @@ export class Rows {
   constructor(container, frame, firstPage = FIRST_PAGE) {
     this.#container = container;
     this.#all = [...container.children];
-    this.#texts = this.#all.map((row) => [...row.childNodes].map((part) => part.textContent).join(" ").toLowerCase());
+    this.#texts = this.#all.map((row) =>
+      [...row.childNodes]
+        .map((part) => part.textContent)
+        .join(" ")
+        .toLowerCase(),
+    );
     this.firstPage = firstPage;
     this.total = this.#all.length;
     frame.after(this.#more);
@@ -51,7 +56,11 @@ export function filterBar(label, total, apply, ...controls) {
   const input = h("input", { type: "search", placeholder: label, "aria-label": label });
   const update = () => {
     const words = input.value.toLowerCase().split(/\s+/);
-    count.textContent = say("matching", apply((text) => words.every((word) => text.includes(word))), total);
+    count.textContent = say(
+      "matching",
+      apply((text) => words.every((word) => text.includes(word))),
+      total,
+    );
   };
   update();
   return h("div.filter", { oninput: update }, input, controls, count);

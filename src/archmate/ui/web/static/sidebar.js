@@ -59,6 +59,14 @@ function askToDelete(conversation, isOpen, frame) {
     await api("DELETE", `/conversations/${conversation.id}`);
     await (isOpen ? frame.goTo(null) : frame.listAgain());
   }
-  const choices = h("div.actions", button(".danger", remove, say("delete")), button("", () => dialog.close(), say("cancel")));
-  const dialog = openDialog(".small", say("reallyDelete"), h("div.body", h("p", say("deleteNote", conversation.title)), choices));
+  const choices = h(
+    "div.actions",
+    button(".danger", remove, say("delete")),
+    button("", () => dialog.close(), say("cancel")),
+  );
+  const dialog = openDialog(
+    ".small",
+    say("reallyDelete"),
+    h("div.body", h("p", say("deleteNote", conversation.title)), choices),
+  );
 }

@@ -11,8 +11,14 @@ export function lineNumbers(first, count) {
 export function codeLines(text, first, marked) {
   const lines = text.split("\n").map((line) => `${line}\n`);
   const at = marked - first;
-  const code = lines[at] ? [lines.slice(0, at).join(""), h("mark", lines[at]), lines.slice(at + 1).join("")] : lines.join("");
-  return h("div.lines", h("div.numbers", { "aria-hidden": "true" }, lineNumbers(first, lines.length)), h("div.text", code));
+  const code = lines[at]
+    ? [lines.slice(0, at).join(""), h("mark", lines[at]), lines.slice(at + 1).join("")]
+    : lines.join("");
+  return h(
+    "div.lines",
+    h("div.numbers", { "aria-hidden": "true" }, lineNumbers(first, lines.length)),
+    h("div.text", code),
+  );
 }
 
 export function openSource(where, file, line) {
@@ -22,7 +28,16 @@ export function openSource(where, file, line) {
   async function show(name) {
     const { files, text } = await api("POST", "/source", { ...where, file: name });
     if (text === null) {
-      return fill(body, h("p", say("whichFile")), files.map((one) => h("p", button(".chip", () => load(one), one))));
+      return fill(
+        body,
+        h("p", say("whichFile")),
+        files.map((one) =>
+          h(
+            "p",
+            button(".chip", () => load(one), one),
+          ),
+        ),
+      );
     }
     const code = codeLines(text.replace(/\n$/, ""), 1, line);
     const mark = code.querySelector("mark");

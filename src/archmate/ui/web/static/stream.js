@@ -65,7 +65,8 @@ export class Stream {
     if (event.kind === "progress") return this.#progress(event);
     if (event.kind === "error") return complain({ message: event.text });
     this.#open = null;
-    if (event.kind === "notice") return this.#notices.append(h("p.notice", event.text));
+    if (event.kind === "notice")
+      return this.#notices.append(h("p.notice", { title: event.text }, event.text.split("\n")[0]));
     if (event.kind === "end") this.close();
     const finished = [...this.#drafts.children];
     this.#progress({});

@@ -30,8 +30,15 @@ export class Turn {
     if (situation !== this.#drawnFor) {
       this.#drawnFor = situation;
       this.card = waiting ? new Card(this.#chat, this.#number, turn.steps) : null;
-      this.#sections = waiting ? [] : turn.steps.map((step, at) => h("section.step", stepTitle(step, turn.steps.length > 1 && at + 1)));
-      fill(this.element, h("p.request", turn.request), fill(this.#body, this.card?.element, this.#sections), this.#ending);
+      this.#sections = waiting
+        ? []
+        : turn.steps.map((step, at) => h("section.step", stepTitle(step, turn.steps.length > 1 && at + 1)));
+      fill(
+        this.element,
+        h("p.request", turn.request),
+        fill(this.#body, this.card?.element, this.#sections),
+        this.#ending,
+      );
     }
     if (this.element.dataset.status !== turn.status) {
       this.element.dataset.status = turn.status;

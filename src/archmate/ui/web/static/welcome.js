@@ -7,7 +7,9 @@ const SEARCH_FROM = 9;
 
 export function welcome(chat) {
   const chosen = chat.view.repository;
-  const examples = say("examples").map((text) => h("button", { type: "button", disabled: !chosen, onclick: () => chat.ask(text) }, text));
+  const examples = say("examples").map((text) =>
+    h("button", { type: "button", disabled: !chosen, onclick: () => chat.ask(text) }, text),
+  );
   return h(
     "section.welcome",
     h("h1", say("welcome")),
@@ -27,18 +29,31 @@ export function repositoryPicker(chat, choose) {
   const buttons = folders.map(({ name, path }) =>
     h(
       "button",
-      { type: "button", title: path, "aria-pressed": String(path === current?.path), onclick: () => choose(path, null) },
+      {
+        type: "button",
+        title: path,
+        "aria-pressed": String(path === current?.path),
+        onclick: () => choose(path, null),
+      },
       icon("folder"),
       h("span", name),
     ),
   );
   const narrow = (event) => {
-    for (const one of buttons) one.hidden = !one.textContent.toLowerCase().includes(event.target.value.trim().toLowerCase());
+    for (const one of buttons)
+      one.hidden = !one.textContent.toLowerCase().includes(event.target.value.trim().toLowerCase());
   };
-  const [url, ref] = ["url", "ref"].map((key) => h("input", { placeholder: say(key), "aria-label": say(key), spellcheck: "false" }));
+  const [url, ref] = ["url", "ref"].map((key) =>
+    h("input", { placeholder: say(key), "aria-label": say(key), spellcheck: "false" }),
+  );
   const open = () => (url.value.trim() ? choose(url.value.trim(), ref.value.trim() || null) : url.focus());
   const enter = (event) => event.key === "Enter" && event.target.matches("input") && !isComposing(event) && open();
-  const search = { type: "search", placeholder: say("findRepository"), "aria-label": say("findRepository"), oninput: narrow };
+  const search = {
+    type: "search",
+    placeholder: say("findRepository"),
+    "aria-label": say("findRepository"),
+    oninput: narrow,
+  };
   return h(
     "div.picker",
     folders.length >= SEARCH_FROM && h("input", search),

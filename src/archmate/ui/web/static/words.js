@@ -12,7 +12,10 @@ const WORDS = {
   theme: ["Switch between light and dark", "切换浅色和深色"],
   close: ["Close", "关闭"],
   cancel: ["Cancel", "取消"],
-  offline: ["The server does not answer. Is “archmate serve” still running?", "服务器没有响应。archmate serve 还在运行吗？"],
+  offline: [
+    "The server does not answer. Is “archmate serve” still running?",
+    "服务器没有响应。archmate serve 还在运行吗？",
+  ],
 
   welcome: ["Ask about your architecture", "问问你的系统架构"],
   promise: [
@@ -35,7 +38,14 @@ const WORDS = {
       "Check the layering rules, then check the REST API",
       "Where is authentication handled?",
     ],
-    ["介绍一下这个系统", "画出分层架构图", "列出所有接口", "展示领域模型", "检查分层规范，然后检查 API 规范", "认证逻辑在哪里实现？"],
+    [
+      "介绍一下这个系统",
+      "画出分层架构图",
+      "列出所有接口",
+      "展示领域模型",
+      "检查分层规范，然后检查 API 规范",
+      "认证逻辑在哪里实现？",
+    ],
   ],
   noModel: [
     "No model is set up, so nothing is sent to one. Written answers and drafts need a model: run “archmate doctor”.",
@@ -61,7 +71,10 @@ const WORDS = {
   any: ["(default)", "（默认）"],
   upload: ["Upload a file…", "上传文件……"],
   tooLarge: ["{} is larger than the limit of 4 MB.", "{} 超过了 4 MB 的上限。"],
-  notText: ["{} is not UTF-8 text. Save it as UTF-8, or paste its text.", "{} 不是 UTF-8 文本。请另存为 UTF-8，或直接粘贴内容。"],
+  notText: [
+    "{} is not UTF-8 text. Save it as UTF-8, or paste its text.",
+    "{} 不是 UTF-8 文本。请另存为 UTF-8，或直接粘贴内容。",
+  ],
   "field:repo": ["Repository", "仓库"],
   "field:ref": ["Ref", "版本"],
   "field:spec": ["Rules file", "规则文件"],
@@ -77,7 +90,10 @@ const WORDS = {
   running: ["Working", "正在处理"],
   reasoning: ["The model's reasoning", "模型的思考过程"],
   stopped: ["Stopped.", "已停止。"],
-  interrupted: ["Interrupted: the server ended while this ran. What was finished is kept.", "已中断：执行期间服务器退出了。已完成的内容都已保留。"],
+  interrupted: [
+    "Interrupted: the server ended while this ran. What was finished is kept.",
+    "已中断：执行期间服务器退出了。已完成的内容都已保留。",
+  ],
   again: ["Ask again", "重新提问"],
 
   sent: ["Sent to {}", "已发送给 {}"],
@@ -97,8 +113,8 @@ const WORDS = {
   zoomOut: ["Zoom out", "缩小"],
   fit: ["Fit", "适应窗口"],
   diagram: ["Diagram. Plus and minus zoom, and the arrow keys move it.", "架构图。加号和减号缩放，方向键移动。"],
-  clickArrow: ["Click an arrow for the lines behind it.", "点击箭头查看背后的代码。"],
-  dragAndZoom: ["Drag to move; Ctrl and the wheel to zoom.", "拖动可平移，Ctrl 加滚轮可缩放。"],
+  clickArrow: ["Click an arrow for the lines behind it. ", "点击箭头查看背后的代码。"],
+  dragAndZoom: ["Drag to move; pinch or Ctrl+scroll to zoom.", "拖动可平移，双指或 Ctrl 加滚轮可缩放。"],
   whichFile: ["Several files have this name:", "有多个同名文件："],
   noSuchLine: ["The file has no line {} now.", "该文件现在没有第 {} 行。"],
 
@@ -115,7 +131,8 @@ const WORDS = {
   starter: ["// A layer may use only what it is said to depend on.\n", "// 每一层只能使用它声明依赖的层。\n"],
 };
 
-export let lang = localStorage.getItem("lang") ?? sessionStorage.getItem("lang") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
+export let lang =
+  localStorage.getItem("lang") ?? sessionStorage.getItem("lang") ?? (navigator.language.startsWith("zh") ? "zh" : "en");
 
 export function speak(chosen) {
   lang = chosen;
