@@ -7,8 +7,7 @@ from archmate.conversation.model import Conversation
 from archmate.functions.mentions import find_mentions
 from archmate.functions.registry import Function
 
-_NAMES_A_PLACE = ("repo", "ref", "spec", "file", "refine")
-_NEVER_FROM_A_MODEL = ("text", "question", "rules", "previous", "document", "judge")
+_NAMES_A_PLACE = ("repo", "ref", "spec", "file", "refine", "since")
 
 
 def arguments_for(
@@ -17,9 +16,7 @@ def arguments_for(
     """Of what a model has `chosen`, a place counts only if the user wrote it, so no other text can point elsewhere."""
     mentions = find_mentions(text)
     written = {
-        name: value
-        for name, value in chosen.items()
-        if name not in _NEVER_FROM_A_MODEL and (name not in _NAMES_A_PLACE or _stands_in(str(value), text))
+        name: value for name, value in chosen.items() if name not in _NAMES_A_PLACE or _stands_in(str(value), text)
     }
     repo = mentions.url or mentions.folder or written.get("repo")
     known = written | {"text": text, "question": text}

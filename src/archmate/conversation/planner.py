@@ -7,12 +7,13 @@ from archmate.conversation import wording
 from archmate.conversation.filling import arguments_for
 from archmate.conversation.history import history_of
 from archmate.conversation.model import Conversation, Step, StepKind
-from archmate.conversation.request_router import request_router
 from archmate.errors import UsageError
 from archmate.functions.job import Job
 from archmate.functions.registry import FUNCTIONS
+from archmate.functions.request_router import request_router
 from archmate.llm.request import Message
 from archmate.repository.address import is_url
+from archmate.routing.expert import experts_of
 from archmate.routing.route import Decision
 
 MAX_STEPS = 5
@@ -24,7 +25,7 @@ _GOVERNANCE = ("foundation_governance", "api_governance")
 class Planner:
     def __init__(self, job: Job, corrections: Mapping[str, Sequence[str]]) -> None:
         self._job = job
-        self.router = request_router(job, corrections)
+        self.router = request_router(job.settings, experts_of(job.settings), corrections)
 
     def steps_for(self, request: str, conversation: Conversation) -> list[Step]:
         if not request.strip():

@@ -8,8 +8,7 @@ from archmate.events import Progress, emit
 from archmate.files import read_user_file
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
-from archmate.functions.mentions import find_mentions
-from archmate.functions.routes import function_routes, off_topic_examples
+from archmate.functions.request_router import request_router
 from archmate.phrase import Phrase
 from archmate.routing.local.evaluation import Evaluation, evaluate, read_labelled
 from archmate.routing.route import Candidate, Decision, Neighbour
@@ -51,7 +50,7 @@ def run(arguments: Arguments, job: Job) -> Routings | Evaluation:
     router = _router(arguments, job)
 
     def decide(text: str) -> Decision:
-        return router.route(text if arguments.experts else find_mentions(text).neutral, local=arguments.local)
+        return router.route(text, local=arguments.local)
 
     if arguments.evaluate is not None:
         labelled = read_labelled(job.path(arguments.evaluate), [route.name for route in router.routes])
@@ -62,7 +61,7 @@ def run(arguments: Arguments, job: Job) -> Routings | Evaluation:
 
 def _router(arguments: Arguments, job: Job) -> Router:
     if not arguments.experts:
-        return Router(function_routes(), job.settings, off_topic=off_topic_examples())
+        return request_router(job.settings)
     if not job.settings.experts:
         raise UsageError("No experts are configured. Add an [experts.NAME] table to archmate.toml.")
     return Router(None, job.settings)

@@ -1,10 +1,10 @@
 """Send each request to the expert or function that suits it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Generator, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -48,8 +48,9 @@ class Router:
     """Decides on this machine when it is sure, and asks a model when it is not.
 
     `routes` defaults to the configured experts. `settings` is a file or a Settings, and defaults to the user's own.
-    `tools` gives the JSON schema of the arguments of each route that is a function. `off_topic` holds examples of
-    requests that belong to no route.
+    `tools`, called when a model is first asked, gives the JSON schema of the arguments of each route that is a
+    function. `off_topic` holds examples of requests that belong to no route. `neutral` rewords a request for the local
+    decision; a model sees the original.
     """
 
     def __init__(
@@ -57,8 +58,9 @@ class Router:
         routes: Iterable[Route] | None = None,
         settings: Settings | Path | str | None = None,
         *,
-        tools: Mapping[str, Mapping[str, Any]] | None = None,
+        tools: Callable[[], Mapping[str, Mapping[str, Any]]] = dict,
         off_topic: Sequence[str] = (),
+        neutral: Callable[[str], str] = str,
     ) -> None:
         self.models = Models(checked(settings) if isinstance(settings, Settings) else load_settings(settings))
         self.routes = list(experts_of(self.models.settings) if routes is None else routes)
@@ -69,8 +71,8 @@ class Router:
         for expert in self.experts.values():
             if expert.model:
                 self.models.name_for(expert.name, expert.model)
-        self._escalation = Escalation(self.models, self.routes, tools or {})
-        self._off_topic = off_topic
+        self._tools = tools
+        self._off_topic, self._neutral = off_topic, neutral
         self._local: LocalRouter | None = None
         self._loading = Lock()
         self._remembered = lru_cache(256)(self._decide_afresh)
@@ -116,6 +118,10 @@ class Router:
         """The chosen expert, or one that stands for the default model."""
         return self.experts.get(decision.route or "") or Expert(decision.route or "default")
 
+    @cached_property
+    def _escalation(self) -> Escalation:
+        return Escalation(self.models, self.routes, self._tools())
+
     def _decide_locally(self, text: str, history: History, local: bool) -> tuple[Decision, bool]:
         """The decision, and whether it stands without a model's."""
         if not self.routes or not text.strip():
@@ -152,4 +158,4 @@ class Router:
 
                 folder = self.models.settings.encoder
                 self._local = LocalRouter(self.routes, off_topic=self._off_topic, encoder_folder=folder)
-        return self._local.decide(text)
+        return self._local.decide(self._neutral(text))
