@@ -22,6 +22,16 @@ WORST_CASES = [
     *("a", "1", "1 ", "a.", "a@", "@a.", "://", "://a:", "x://a:b@", "sk-", "eyJ", "+1", '"', "\\"),
     *("password", "password=", 'password="', "password ", "pwd>", "pwd(", "pwd=a(", "密码", "密码是", "token is "),
     *("mysql ", "curl -u ", "phone", "-----BEGIN PRIVATE KEY-----", "-----BEGIN PRIVATE KEY-----AAAA", "[REDACTED_"),
+    *(
+        "pwd=a1b2c3 ",
+        "https://a.b/?pwd=a1b2c3&",
+        "'//a.b/x@y.zz",
+        "pwd: abc def ",
+        "密码Ab12cd，",
+        "aB1-",
+        "sess",
+        "?key=",
+    ),
 ]
 
 

@@ -15,7 +15,7 @@ _CURL_USER = r"""curl\ (?:[^\n]|\\\n){0,200}?(?<=\s)(?:-u|--user)\ ['"]?[\w.@-]{
 _SQL_USER = r"""(?i:identified\ (?:with\ \w{1,40}\ )?by)\ ['"]([^\n'"]{1,200})"""
 _JDBC_CALL = r"""getConnection\( [^\n,]{1,200}, [^\n,]{1,80}, \s{0,40}"([^\n"]{1,200})"\)"""
 _USER_AND_PASSWORD = r"""
-    (?:[Aa]uth=?|Credentials|[Aa]uthentication|[Bb]asic|login) \( [^\n,()]{1,80}, \ ?["']([^\n"']{1,200})["'] [).]
+    (?:[Aa]uth=?|Credentials?|[Aa]uthentication|[Bb]asic|login) \( [^\n,()]{1,80}, \ ?["']([^\n"']{1,200})["'] [).]
 """
 _ORACLE_LOGIN = r"""(?:sqlplus|expdp|impdp|sqlldr)\ (?:-\w\ )?\w{1,40}/([^\s@]{1,100})"""
 _CHPASSWD = r"""echo\ ["']?[\w.-]{1,40}:([^\s"']{1,200})["']?\ ?\|\ ?(?:sudo\ )?chpasswd"""
@@ -31,6 +31,7 @@ COMMANDS = (
     _option(("redis-cli",), r"-a\ "),
     _option(("sqlcmd", "bcp", "zip"), r"-P\ ?"),
     _option(("rabbitmqctl",), r"(?:add_user|change_password)\ \S{1,80}\ "),
+    _option(("htpasswd",), r"-\w{0,3}b\w{0,3}\ \S{1,200}\ \S{1,80}\ "),
     _option(("ldap",), r"-w\ "),
     Shape("password", (" -u ", " -U "), _AFTER_USER_OPTION + _ARGUMENT, looks_made_up),
     Shape("password", ("/",), _USER_SLASH_PASSWORD, looks_made_up),
@@ -39,5 +40,5 @@ COMMANDS = (
     Shape("password", ("getConnection(",), _JDBC_CALL, is_literal),
     Shape("password", ("sqlplus ", "pdp ", "sqlldr "), _ORACLE_LOGIN, is_literal),
     Shape("password", ("chpasswd",), _CHPASSWD, is_literal),
-    Shape("password", ("uth", "Credentials(", "asic(", "login("), _USER_AND_PASSWORD, is_literal),
+    Shape("password", ("uth", "Credential", "asic(", "login("), _USER_AND_PASSWORD, is_literal),
 )

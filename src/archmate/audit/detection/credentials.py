@@ -27,7 +27,9 @@ _PROVIDER_KEY = r"""
 _BARE_PRIVATE_KEY = r"(?<![\w+/])MII[A-Za-z0-9+/]{3}(?:IBADANBg|IBAAK)[A-Za-z0-9+/]{40,}+=*"
 _TELEGRAM_TOKEN = r"(?<!\d)\d{8,10}:AA[\w-]{30,}+"
 _JWT = rf"{_START}eyJ[\w-]{{8,}}+(?:\.{{1,2}}[\w-]++){{1,4}}"
-_AUTHORIZATION = r"\b(?:[Bb]earer|Basic|(?<=:\ )[Tt]oken)\ ([\w+/~-][\w.+/~-]{10,}+=*)"
+_AUTHORIZATION = (
+    r"\b(?:[Bb]earer|Basic|(?<=:\ )[Tt]oken|(?<=[Aa]uthorization:\ )[A-Za-z]{3,12})\ ([\w+/~-][\w.+/~-]{10,}+=*)"
+)
 _TOKEN_IN_PATH = r"""
     (?: hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|/bot/v2/hook
       | alchemy\.com/v2 | infura\.io/v3 | quiknode\.pro ) / ([\w/-]{16,}+)
@@ -53,7 +55,7 @@ CREDENTIALS = (
     Shape("key", (":AA",), _TELEGRAM_TOKEN),
     Shape("key", ("key", "Key", "_KEY", "Signature=", "appid=", "ak="), _UNNAMED_KEY),
     Shape("token", ("eyJ",), _JWT),
-    Shape("token", ("earer ", "Basic ", "oken "), _AUTHORIZATION, _is_random),
+    Shape("token", ("earer ", "Basic ", "oken ", "uthorization: "), _AUTHORIZATION, _is_random),
     Shape("token", ("ookie",), _SESSION_COOKIE),
     Shape("token", ("hook", "alchemy", "infura", "quiknode"), _TOKEN_IN_PATH),
     Shape("password", ("://",), _PASSWORD_IN_URL, is_literal),

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 FLAGS = re.ASCII | re.IGNORECASE | re.VERBOSE
 PASSWORD = r"""
-    pass(?:word|wd|phrase|code) | pwd | (?<![a-z])(?:pass|pw|psw|psk) | requirepass | masterauth
+    pass(?:word|wd|phrase|code) | pwd | (?<![a-z])(?:pass|pw|psw|psk) | requirepass | masterauth | authtok
   | (?:store|key|db|root|user|admin|mail|smtp|mysql|redis|bind|ssh|ftp|proxy)(?:pass|pw) | 密码 | 口令 | 授权码
 """
 _KEY = r"""
-    secret | token | credentials? | 密钥 | 秘钥 | 私钥 | 令牌 | (?<![a-z])(?:auth|sig|sk|sessionid) | jsessionid
+    secret | token | credentials? | 密钥 | 秘钥 | 私钥 | 令牌 | (?<![a-z])(?:auth|sig|[as]k|sessionid) | jsessionid
   | (?: api|access|app|private|account|client|master|license|signing|encrypt(?:ion)?|auth|aes|subscription
       | consumer|shared|hmac|jwt|mch|sign )[ _.-]?key
 """

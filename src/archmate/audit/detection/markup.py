@@ -13,11 +13,15 @@ _ELEMENT = re.compile(
         (?:<!\[CDATA\[(?P<quoted>[^\n]{1,1024}?)\]\]> | (?P<word>[^<>\n]{1,1024}+)) \s{0,40}+</""",
     FLAGS,
 )
-_ARGUMENT = re.compile(rf"""(?:\( | ["'],\ ?) {QUOTED}""", FLAGS)
+_ARGUMENT = re.compile(rf"""(?:\( | ["'],\ ? | ["'\])]{{1,4}}\.(?:type|fill|send_?keys)\() {QUOTED}""", FLAGS)
 _DIRECTIVE = re.compile(rf"\ (?=') {QUOTED}", FLAGS)
 _FALLBACK = re.compile(rf"""["']?[)\]]?\ (?:\|\||\?[?:]|or)\ {QUOTED}""", FLAGS)
 _VALUE_FIRST = re.compile(r"""\bvalue="([^"\n]++)"\ (?:name|key)="$""")
 _HTML_TAG = re.compile(r"<(?:label|a|span|div|button|th|td|option|h\d|p|li)\ [^<>]*$", FLAGS)
+
+
+def _is_being_set(label: Label) -> bool:
+    return label.before.endswith((".set", ".with")) or label.lead.endswith(('setProperty("', '.put("'))
 
 
 def _is_in_html(label: Label) -> bool:
@@ -32,7 +36,7 @@ def value_in_markup(text: str, label: Label) -> Span | None:
             group = "quoted" if found["quoted"] else "word"
             value = found[group].rstrip()
             may_be_caption = pattern is _ARGUMENT or " " in value or not value.isascii() or _is_in_html(label)
-            is_meant = not may_be_caption or looks_made_up(value) or label.before.endswith((".set", ".with"))
+            is_meant = not may_be_caption or looks_made_up(value) or _is_being_set(label)
             start = found.start(group)
             return (start, start + len(value)) if is_meant and is_secret(value, label) else None
     if (found := _VALUE_FIRST.search(label.lead)) and is_secret(found[1], label):

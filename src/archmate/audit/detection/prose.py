@@ -19,7 +19,7 @@ _DESCRIPTION = re.compile(
     r"""null|none|true|false|string|optional|empty|blank|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|short|long
       | safe|secure|secret|fine|reset|sent|also|here|there|what|same|(?:un)?known|hidden|shown|lost|chosen|given|that
       | good|present|absent|different|plaintext|mandatory|read|write|never|always|this|kept|written|forgotten|used
-      | md5|sha-?\d+|base64|utf-?8|oauth2?|[bs]crypt|argon2\w*|pbkdf2\w*|[a-z]+(?:ed|ing|ly|ble|ive)""",
+      | md5|sha-?\d+|base64|utf-?8|oauth2?|[bs]crypt|argon2\w*|pbkdf2\w*|[a-z]+(?:ed|ing|(?<!f)ly|ble|ive)""",
     FLAGS,
 )
 

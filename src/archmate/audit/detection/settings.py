@@ -9,7 +9,8 @@ from archmate.audit.detection.values import is_secret
 _ASSIGNMENT = re.compile(
     rf"""\\?["'`]?\]?                                             # the end of a quoted name
         (?:\ ?:\ ?(?:str|string)\??(?=\ ?=) | \ string(?=\ =))?   # a type
-        (?P<sign>[ \t]{{0,40}}(?::=|=>|={{1,3}}|:)[ \t]{{0,40}})
+        (?:\ \(\w{{1,12}}\)(?=:))?                                # a remark
+        (?P<sign>[ \t]{{0,40}}(?::=|=>|\?\??=|\|\|=|={{1,3}}|:)[ \t]{{0,40}})
         (?:[|>]-?\r?\n[ \t]{{1,40}})?                             # a YAML block
         (?:(?:[bru]|\[\]byte\()?{QUOTED} | {WORD})""",
     FLAGS,
