@@ -191,3 +191,9 @@ def test_technical_services_are_in_no_layer_and_facades_are_services(recovered):
 def test_an_injection_module_is_in_no_ring(recovered):
     files = jvm("apis.Shop", "application.Buy", "domain.Order", "domain.OrderModule dagger.Module", "infra.Store")
     assert recovered(files)[1]["domain"] == "Order"
+
+
+def test_a_handler_that_only_raises_http_errors_is_no_controller(recovered):
+    files = {"shop/routes/orders.py": FASTAPI, "shop/services/pay.py": "", "shop/models.py": ""}
+    _, roles = recovered(files | {"shop/handler/mail_handler.py": "from fastapi import HTTPException"})
+    assert roles["controller"] == "orders"

@@ -46,6 +46,9 @@ def test_a_verb_is_found_whatever_the_spelling_of_the_other_paths(found):
         "GET /api/avatar/{username}",
         "GET /api/Terms_of_use.txt",
         "GET /books/{id}/edit",
+        "GET /api/print/label/{id}",
+        "POST /api/jobs/{id}/action/{action}",
+        "GET /export/tags.json",
     ],
 )
 def test_paths_that_no_maintainer_would_change(found, route):
@@ -73,7 +76,7 @@ def test_a_handler_that_accepts_every_method(found, body, fixes):
 
 def test_a_prevailing_style_of_names_is_a_choice(found):
     def functions(count):
-        return {"a.py": "".join(f"def readPart{letter}(): ...\n" for letter in "ABCDEFGHIJ"[:count])}
+        return {f"{letter}.py": f"def readPart{letter}(): ..." for letter in "ABCDEFGHIJ"[:count]}
 
     assert (len(found(functions(9))), found(functions(10))) == (9, [])
 
@@ -85,6 +88,11 @@ def test_a_prevailing_style_of_names_is_a_choice(found):
         ("a.ts", "class A { run(kind) { this[kind]() } page_break() {} }\nfunction legacy_readAll() {}", []),
         ("a.ts", "class A { page_break() {} }", ["pageBreak"]),
         ("static/js/md5.js", "/*! md5 1.0 */\nfunction safe_add() {}", []),
+        ("Port.java", "class Port { void a_a() {} void a_b() {} void a_c() {} void a_d() {} void a_e() {} }", []),
+        ("a.kt", "class M0014_AddCovers\nclass Add_covers", ["AddCovers"]),
+        ("a.py", "def CustomJSON():\n  return sa.JSON()\ndef GetUser(): ...", ["get_user"]),
+        ("a.py", "import markdown\nclass A(markdown.Extension):\n  def extendMarkdown(self): ...", []),
+        ("a.py", "import abc\nclass A(abc.ABC):\n  def readAll(self): ...", ["read_all"]),
         ("static/js/site.js", "function safe_add() {}", ["safeAdd"]),
     ],
 )
@@ -109,3 +117,21 @@ def test_a_fix_names_the_package_and_not_its_index(found, files):
     spec = parse(f"foundation {{ layered {{ {layers} }} }}")
     ((_, fix),) = found(files, spec)
     assert fix.startswith("Move what is needed from b/ into a")
+
+
+@pytest.mark.parametrize(("helper", "count"), [("", 0), ("from shop import models", 1)])
+def test_a_file_among_the_services_that_uses_no_layer_is_a_utility(found, helper, count):
+    files = {
+        "shop/routes.py": "from fastapi import APIRouter",
+        "shop/services/ids.py": helper,
+        "shop/repos/books.py": "from shop.services import ids",
+        "shop/models.py": "",
+    }
+    assert len(found(files)) == count
+
+
+@pytest.mark.parametrize(("users", "count"), [("a", 1), ("abc", 0)])
+def test_a_folder_that_mostly_uses_services_holds_no_models(found, users, count):
+    files = {"shop/routes.py": "from fastapi import APIRouter", "shop/pay_service.py": ""}
+    models = {f"shop/models/{name}.py": "from shop import pay_service" * (name in users) for name in "abcd"}
+    assert len(found(files | models)) == count

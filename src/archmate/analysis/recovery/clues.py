@@ -24,6 +24,7 @@ _SCREENS = (
     *("androidx.compose.foundation", "androidx.compose.material", "javafx.scene", "javax.swing"),
     *("react", "vue", "@angular/", "svelte", "PyQt", "PySide", "tkinter"),
 )
+_INJECTORS = ("org.koin.", "dagger.", "com.google.inject.AbstractModule", "org.springframework.context.annotation.Bean")
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _TRAILING_NOISE = frozenset(("impl", "v", "implementation"))
 _LEAST_SHARE_OF_A_LANGUAGE = 0.25
@@ -44,6 +45,12 @@ class Clues(NamedTuple):
     @property
     def path(self) -> str:
         return self.file.path
+
+    @property
+    def injects(self) -> bool:
+        """It tells a dependency injector how to build the application."""
+        named = self.words[-1] in ("module", "modules", "config", "configuration")
+        return named and any(used.module.startswith(_INJECTORS) for used in self.file.imports)
 
     @property
     def suffix_sign(self) -> str:

@@ -66,7 +66,6 @@ _NAMED: dict[Style, str] = {
 _SEE_THROUGH = frozenset(("src", "internal", "lib"))
 _SHARED = word_set("common commons shared libs kernel sharedkernel")
 _WIRING = word_set("di ioc wire module container bootstrap main")
-_INJECTORS = ("org.koin.", "dagger.", "com.google.inject.AbstractModule", "org.springframework.context.annotation.Bean")
 _WEB_FOLDERS = word_set("api rest web http graphql controller controllers")
 _CONTRACTS = word_set("port ports contract contracts interface interfaces abstraction abstractions")
 _INTERFACES = Phrase("interfaces kept beside their implementations", "与实现放在一起的接口")
@@ -159,6 +158,8 @@ class _Folders:
         for inner, word in enumerate(rest, depth + 1):
             if _CERTAIN.get(word) in wanted:
                 return inner, _CERTAIN[word]
+            if kind == "domain" and word == "service" and "interactor" in self._children[chain[:inner]]:
+                return inner, "usecase"
             if kind == "application" and word in _WEB_FOLDERS and chain[: inner + 1] in self._facing:
                 return inner, "inbound"
         return depth, kind
@@ -212,10 +213,10 @@ def _chain(one: Clues, modules: set[tuple[str, ...]]) -> tuple[str, ...]:
 
 def _is_wiring(one: Clues) -> bool:
     by_name = one.words[-1] in _WIRING and (len(one.words) == 1 or one.path.endswith(".module.ts"))
-    if one.words[-1] in ("module", "modules", "config", "configuration"):
-        by_name |= any(used.module.startswith(_INJECTORS) for used in one.file.imports)
     by_name |= one.serves and one.words[-1] == "application"
-    return by_name or any(normal(folder) in ("di", "ioc", "dependencyinjection") for folder in one.folders)
+    return (
+        by_name or one.injects or any(normal(folder) in ("di", "ioc", "dependencyinjection") for folder in one.folders)
+    )
 
 
 def _is_contract(one: Clues) -> bool:

@@ -36,7 +36,8 @@ _PLAIN = word_set(
 _PLAIN_FOLDERS = _PLAIN - {"module", "init", "info", "admin", "apps"} | {"management"}
 _HELPERS = word_set("helper helpers util utils")
 _TECHNICAL = word_set(
-    "service cache redis prisma database db config logger logging password security hash hashing crypto encryption"
+    "service cache redis prisma database db config logger logging password security hash hashing crypto encryption "
+    "eventbus"
 )
 """A CacheService or a PrismaService holds no business logic, and stands below the repositories that use it."""
 _SEEDING = word_set("seeds seeder seeders seeding")
@@ -105,6 +106,8 @@ def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]
 
 
 def _only_sounds_like(role: str, one: Clues) -> bool:
+    if (role != "controller" and not _HELPERS.isdisjoint(one.folders)) or one.injects:
+        return True
     if role == "service" and _TECHNICAL.issuperset(one.words) and one.words != ("service",):
         return True
     return role in ("service", "repository") and not _SEEDING.isdisjoint((*one.folders, *one.words))
@@ -124,6 +127,8 @@ def _screen(one: Clues, style: Style) -> Placement | None:
         return None
     # In MVP a FooView is mostly the interface that the presenter talks to, and then it imports no toolkit.
     named = one.words[-1] in (("activity", "fragment") if style == "mvp" and not one.shows else _SCREENS)
+    if one.file.language in ("java", "kotlin") and not one.shows:
+        named &= one.words[-1] in ("activity", "fragment", "dialog")  # a CommentsPage is a page of results
     data = next((folder for folder in one.folders if folder.lower() in _DATA), None)
     if named and (one.shows or not data) and one.words[-2:] != ("mvp", "view"):
         return Placement("view", "", one.suffix_sign)
@@ -166,7 +171,14 @@ def _by_name(one: Clues, by_folder: Placement | None) -> Placement | None:
     if by_folder and by_folder.role == "controller" and (one.words[0] == "controller" or last == "crud"):
         return by_folder
     role = _SUFFIXES.get(last) or ("model" if last == "model" and one.file.language not in ("java", "kotlin") else "")
-    if not role and not by_folder and one.serves and last in _WHEN_SERVING and not _is_plain(one):
+    if (
+        not role
+        and not by_folder
+        and one.serves
+        and not _only_raises(one)
+        and last in _WHEN_SERVING
+        and not _is_plain(one)
+    ):
         # An exception handler or a client's Api interface imports the web framework too.
         role = "" if one.file.language in ("java", "kotlin") and last not in ("resource", "routes") else "controller"
     if not role or (by_folder and by_folder.role == role):
@@ -175,8 +187,6 @@ def _by_name(one: Clues, by_folder: Placement | None) -> Placement | None:
 
 
 def _by_folder(one: Clues, known: dict[str, str], containers: set[tuple[str, ...]]) -> Placement | None:
-    if not _HELPERS.isdisjoint(one.folders):
-        return None
     for depth in range(len(one.folders), 0, -1):
         folder = one.folders[depth - 1]
         word = normal(folder)
@@ -193,7 +203,13 @@ def _by_folder(one: Clues, known: dict[str, str], containers: set[tuple[str, ...
 def _takes_requests(one: Clues) -> bool:
     if one.file.language in ("java", "kotlin"):
         return one.serves and any(".ws.rs" in used.module or "ktor" in used.module for used in one.file.imports)
-    return one.serves
+    return one.serves and not _only_raises(one)
+
+
+def _only_raises(one: Clues) -> bool:
+    """It takes no more from FastAPI than any layer needs to report an error."""
+    taken = {used.name for used in one.file.imports if used.module.startswith(("fastapi", "starlette"))}
+    return bool(taken) and taken <= {"HTTPException", "status"}
 
 
 def _containers(files: list[Clues]) -> set[tuple[str, ...]]:

@@ -23,6 +23,14 @@ _REVERSED = Phrase(
     "{} uses {} more than the other way round, which looks intended. Rules of your own can settle it.",
     "{} 对 {} 的依赖多于反方向，看起来是有意为之。可用自己的规则来确定。",
 )
+_DEMANDED = Phrase("MikroORM has an entity name its repository.", "MikroORM 要求实体指明其仓储。")
+_A_UTILITY = Phrase(
+    "{} lies among the services but uses no layer, so it is taken for a utility.",
+    "{} 位于服务之中，但不依赖任何层，因此视为工具代码。",
+)
+_NOT_MODELS = Phrase(
+    "Most files in {} use services, so they are not taken for models.", "{} 中多数文件依赖服务，因此不视为模型。"
+)
 _FEW_USES = 9
 _NO_LAYERS = Phrase("No layer is declared.", "没有声明任何层。")
 _EMPTY_OPTIONAL = Phrase("These optional layers hold no file: {}.", "以下可选层不含任何文件：{}。")
@@ -43,6 +51,9 @@ def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         if closed_to[target] and (user := layer_of(source)) and (used := closed_to[target].get(user)):
             if (user, used) in intended:
                 continue
+            if facts.roles is not None and (reason := _doubt(facts, source, target, (user, used))):
+                yield Unchecked(rule.id, reason)
+                continue
             subject = target if rule.scope == LAYERS else f"{target} in {rule.scope}"
             message, fix = _FORBIDDEN.fill(user, used, target), _fix(membership, user, used, _name_of(target))
             yield finding(rule, source, line, message, fix, subject, target)
@@ -61,6 +72,27 @@ def _reversed_on_purpose(facts: Facts) -> list[tuple[str, str]]:
     )
     against = [pair for pair in sorted(uses) if not membership.may_use(*pair)]
     return [(user, used) for user, used in against if uses[user, used] > max(uses[used, user], _FEW_USES)]
+
+
+def _doubt(facts: Facts, source: str, target: str, roles: tuple[str, str]) -> Phrase | None:
+    """Why a use between two recovered roles may be no fault."""
+    layer_of = facts.membership().layer_of
+    imports = facts.codebase.files[source].imports if source in facts.codebase.files else []
+    if roles == ("model", "repository") and any(one.module.startswith("@mikro-orm/") for one in imports):
+        return _DEMANDED
+    if roles[1] == "service" and "service" not in target.rpartition("/")[2].lower():
+        inside = set(facts.paths_at(target))
+        used = (path for edge in facts.edges if edge.source in inside for path in facts.paths_at(edge.target))
+        if not any(map(layer_of, used)):
+            return _A_UTILITY.fill(target)
+    if roles == ("model", "service"):
+        folder = source.rpartition("/")[0]
+        beside = {path for path in facts.paths if path.rpartition("/")[0] == folder}
+        layers_at = facts.membership().layers_at
+        users = {edge.source for edge in facts.edges if edge.source in beside and "service" in layers_at(edge.target)}
+        if len(users) > max(2, len(beside) / 2):
+            return _NOT_MODELS.fill(folder)
+    return None
 
 
 def _closed_to(membership: Membership, target: str) -> dict[str, str]:

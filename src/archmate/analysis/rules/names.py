@@ -19,10 +19,13 @@ _FIXED_FUNCTIONS = {
     "typescript": re.compile(r"constructor|default|UNSAFE_\w+|GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"),
 }
 _FIXED_FUNCTIONS |= {"kotlin": _FIXED_FUNCTIONS["java"], "javascript": _FIXED_FUNCTIONS["typescript"]}
-_CAMEL_CASE_LIBRARIES = re.compile(
-    r"(unittest|logging|xml|threading|doctest|PyQt\d|PySide\d?|qtpy|wx|twisted|antlr4|grpc|django\.test)\b"
+_SNAKE_CASE_BASES = re.compile(
+    r"(abc|typing|enum|collections|pydantic|sqlalchemy|flask|fastapi|rest_framework|django(?!\.test))\b|\w+$"
 )
-_MIGRATION = re.compile(r"[VUR][0-9_]*__\w+|\w+[0-9]{13}")  # Flyway and TypeORM record the name in the database
+"""Any other Python library may ask for an override in camel case. A bare name is a built-in."""
+_MAKES_AN_OBJECT = re.compile(r"\s*(class |return (type|([\w.]+\.)?_?[A-Z]\w*)[(\[])")
+_MIGRATION = re.compile(r"[VUR][0-9_]*__\w+|\w+[0-9]{13}|[A-Z]?[0-9]{4,}_\w+|(?i:migration)_?[0-9]\w*")
+"""Its name orders it, and is often recorded in the database."""
 _MAX_ANCESTORS = 50
 
 
@@ -134,7 +137,11 @@ def _is_inherited(named: Named, codebase: Codebase) -> bool:
             name = _without_arguments(written)
             file, name = codebase.locate(path, name) or (path, name)
             if file not in codebase.files:
-                if _CAMEL_CASE_LIBRARIES.match(name):
+                if (
+                    named.file.language == "python"
+                    and not named.name.startswith("_")
+                    and not _SNAKE_CASE_BASES.match(name)
+                ):
                     return True
                 continue
             for parent in codebase.declarations_of(file).types:
@@ -146,12 +153,13 @@ def _is_inherited(named: Named, codebase: Codebase) -> bool:
 
 
 def _stands_for_a_class(function: Function, file: SourceFile, codebase: Codebase) -> bool:
-    """A Python factory that is named, and called, like the class that it defines, makes or decorates."""
+    """A Python factory that is named, and called, like a class, since it defines, makes or decorates one."""
     if not (file.language == "python" and function.name[0].isupper() and function.name.isalnum()):
         return False
     body = (codebase.repository.read(file.path) or "").split("\n")[function.line : function.end_line]
     takes_a_class = [one.name for one in function.parameters] == ["cls"]
-    return takes_a_class or any(re.match(r"\s*(class |return (type|_?[A-Z]\w*)\()", line) for line in body)
+    opens = any(_last_name(call).endswith("contextmanager") for call in function.annotations)
+    return takes_a_class or opens or any(map(_MAKES_AN_OBJECT.match, body))
 
 
 def _last_name(call: Call) -> str:

@@ -1,6 +1,7 @@
 """Styles and assertions on names."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from archmate.analysis.finding import Finding, Unchecked
@@ -42,12 +43,15 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
 }
 _PRIVACY_MARKS = {"java": "", "typescript": "_$#", "javascript": "_$#"}
 _LEAST_FOR_A_HABIT = 10
+_MOST_SLIPS_IN_A_FILE = 4
+"""A file with more is a port of other code, or follows a scheme of its own."""
+_LONGEST_OWN_SCRIPT = 5000
 _LIBRARY_FOLDER = r"(^|/)(static|public|assets|webapp)/(.*/)?(libs?|plugins)/"
 _BUILT = r"\A\s*/\*!|@preserve\b|@license\b|\nfunction \w+\$\d\(|\}function \w+\(\w,\w"
 """A library's banner, a name that a bundler has numbered, or minified code."""
 _LEFT_OUT = Phrase(
-    "The preset leaves out names in examples, scripts, migrations and copied libraries.",
-    "示例、脚本、迁移和复制来的库中的名称，预设规则不予检查。",
+    "The preset leaves out names in examples, scripts, migrations, copied libraries and files in their own style.",
+    "示例、脚本、迁移、复制来的库以及自成风格的文件中的名称，预设规则不予检查。",
 )
 _OWN_STYLE = Phrase(
     "{} names in {} are mostly {}, which is taken as the code's own style.",
@@ -74,8 +78,9 @@ def at_level(rule: Rule, facts: Facts) -> Iterator[Outcome]:
 
 
 def _leniently(rule: Rule, found: list[Finding], names: list[Named], facts: Facts) -> Iterator[Outcome]:
-    aside = side_paths(facts.codebase) | {path for path in {one.file for one in found} if _is_copied(path, facts)}
-    own = [one for one in found if one.file not in aside]
+    per_file = Counter(one.file for one in found)
+    aside = side_paths(facts.codebase) | {path for path in per_file if "migration" in path or _is_copied(path, facts)}
+    own = [one for one in found if one.file not in aside and per_file[one.file] <= _MOST_SLIPS_IN_A_FILE]
     if len(own) < len(found):
         yield Unchecked(rule.id, _LEFT_OUT)
     style = usual_style((_core(one.name, one) for one in names if one.file.path not in aside), _LEAST_FOR_A_HABIT)
@@ -89,8 +94,10 @@ def _leniently(rule: Rule, found: list[Finding], names: list[Named], facts: Fact
 
 def _is_copied(path: str, facts: Facts) -> bool:
     """A browser library that is kept among the site's own scripts."""
-    if not path.endswith(".js"):
+    if not path.endswith((".js", ".mjs")):
         return False
+    if facts.codebase.files[path].lines > _LONGEST_OWN_SCRIPT:
+        return True
     has_twin = f"{path[:-3]}.min.js" in facts.codebase.repository
     return has_twin or bool(re.search(_LIBRARY_FOLDER, path) or re.search(_BUILT, facts.read(path)))
 

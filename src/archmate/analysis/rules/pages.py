@@ -13,7 +13,7 @@ _RENDERS_PAGES = re.compile(
     r"\brender\(\s*request|render_\w*template\w*\(|TemplateResponse\(|\btemplate_name\b|@Render\("
     r"|\bModelAndView\b|springframework\.ui\.Model|\"redirect:"
     r"|(?<!\brender)\.[Rr]ender\w*\(|respond(Html|Template)|(FreeMarker|Thymeleaf)Content|permanentRedirect\("
-    r"|\.ExecuteTemplate\(|\.HTML\(|django\.views\.generic|(?s:\A(?!.*Response(Body|Entity)).*@Controller\s)"
+    r"|\.ExecuteTemplate\(|\.(HTML|Html)\(|django\.views\.generic|(?s:\A(?!.*Response(Body|Entity)).*@Controller\s)"
 )
 _SHOWS_A_FORM = re.compile(r"/(new|add|\{\w+\}/edit)/?$")
 _TAKES_A_FORM = re.compile(r"\}/(edit|delete)/?$")

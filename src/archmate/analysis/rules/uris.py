@@ -31,7 +31,8 @@ _FILLERS = frozenset({"all", "by", "id", "one"})
 _BULK = frozenset({"bulk", "batch", "query", "many", "multiple"})
 _ACTIONS = words_of(
     "search login logout verify confirm activate reset download upload export import preview view show redirect "
-    "ping follow unfollow cancel send refresh unlock enable disable approve reject publish subscribe unsubscribe"
+    "ping follow unfollow cancel send refresh unlock enable disable approve reject publish subscribe unsubscribe "
+    "share ban"
 )
 _NOT_COLLECTIONS = words_of(
     "api rest me my self admin auth oauth sso public internal global static assets media ws sse web app blog "
@@ -41,7 +42,7 @@ _NOT_COLLECTIONS = words_of(
 _PLURAL_AS_IT_IS = words_of(
     "people children men women data metadata criteria feedback information info content equipment staff news "
     "software hardware inventory stock history mail audio storage cache config weather music fish sheep "
-    "sleep weight height temperature progress usage traffic billing shipping knowledge evidence research"
+    "sleep weight height temperature progress usage traffic billing shipping knowledge evidence research maintenance"
 )
 _IRREGULAR = {"person": "people", "child": "children", "analysis": "analyses", "shelf": "shelves", "quiz": "quizzes"}
 _IDENTIFIERS = frozenset({"id", "uuid", "uid", "pk", "slug", "key", "code", "no", "number", "name"})
@@ -49,7 +50,7 @@ _PEOPLE = ("user", "account", "profile", "member", "author")
 _EXTENSION = re.compile(r"\.(json|xml|html?|do|action|php|jsp|aspx?|ya?ml|csv|txt)$", re.IGNORECASE)
 _FIXED_BY_A_STANDARD = re.compile(
     r"/\.well-known/|/((robots|ads|security|humans|llms)\.txt|(sitemap|opensearch|rss|atom|feed)[^/]*\.xml|index\.html|manifest\.json)$"
-    r"|/(openapi|swagger|(api-)?docs\.)[^/]*$|/_+[a-z]"
+    r"|/(openapi|swagger)|/(api-)?docs\.\w+$|/_+[a-z]"
 )
 _NOT_REST = Phrase(
     "{}: the preset leaves out web pages, examples and routes that are not REST.",
@@ -64,8 +65,10 @@ _OWN_NUMBER = Phrase(
     "多数集合名是单数，视为此 API 自己的风格。如要禁止，请声明 plural_collections()。",
 )
 _LEAST_FOR_A_HABIT = 3
-_NOT_A_CHOICE = re.compile(r"\.(txt|csv)$|\}\.\w+$|/compat/")
-"""A file that is served under its name, or a copy of another product's API."""
+_NOT_A_CHOICE = re.compile(
+    r"\.(txt|csv)$|\}\.\w+$|/compat/|/(?=[^/]*\d[^/]*\d)[A-Za-z0-9]{24,}(/|$)|/(export|download)/.*\.\w+$"
+)
+"""A file that is served under its name, a token, or a copy of another product's API."""
 
 _Paths = list[tuple[Endpoint, str]]
 
@@ -146,7 +149,10 @@ def plurals(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
         return
     for endpoint, path in paths:
         segments = path.split("/")
-        if singular := _singular_collections(segments):
+        singular = _singular_collections(segments)
+        if rule.file.startswith(PRESET):
+            singular = [at for at in singular if _is_surely_a_collection(endpoint.method, segments, at)]
+        if singular:
             better = "/".join(_plural(one) if at in singular else one for at, one in enumerate(segments))
             fault = Phrase("names the collection {} in the singular", "的集合名 {} 是单数").fill(segments[singular[0]])
             yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
@@ -154,6 +160,16 @@ def plurals(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
 
 def _singular_collections(segments: list[str]) -> list[int]:
     return [at for at in range(1, len(segments) - 1) if _is_singular_collection(*segments[at - 1 : at + 3])]
+
+
+def _is_surely_a_collection(method: str, segments: list[str], at: int) -> bool:
+    """Not a label, as in `/print/label/{id}`, nor a choice of command, as in `POST /action/{action}`."""
+    before, parameter = segments[at - 1], _lower_words(segments[at + 1].strip("{}"))
+    if method == "POST" and at + 2 == len(segments):
+        return False
+    if len(parameter) > 1 or before in ("", "api", "rest") or "{" in before or VERSION.fullmatch(before):
+        return True
+    return method in ("PUT", "PATCH", "DELETE")
 
 
 def _prefers_singulars(paths: list[list[str]]) -> bool:
@@ -168,7 +184,7 @@ def verbs(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
     segments = path.rstrip("/").split("/")
     for at, segment in enumerate(segments):
         verb, *rest = _lower_words(segment) or [""]
-        is_noun = verb == "list" and not rest and any(segments[at + 1 :])
+        is_noun = verb == "list" and (rest[0] in ("view", "item", "items") if rest else any(segments[at + 1 :]))
         if verb in _METHOD_OF_VERB and not is_noun:
             if not (rule.file.startswith(PRESET) and _no_method_says_it(endpoint.method, segments, at)):
                 fault = Phrase("has the verb {} in its path", "的路径中含有动词 {}").fill(verb)
@@ -180,10 +196,10 @@ def _no_method_says_it(method: str, segments: list[str], at: int) -> bool:
     """A bulk change, a search with a body, or a question about a change such as `GET /update/check`."""
     verb, before, after = segments[at], segments[at - 1], segments[at + 1 :]
     if method == "GET":
-        return verb in ("edit", "update") and bool(after) and "{" not in after[0]
+        return verb in ("edit", "update", "fetch") and bool(after) and "{" not in after[0]
     is_bulk = not _BULK.isdisjoint(_lower_words(before) + _lower_words(verb))
     return method == "POST" and (
-        is_bulk or (verb == "list" and _is_plural(before)) or (verb == "save" and "{" in before)
+        is_bulk or (verb == "list" and _is_plural(before)) or (verb in ("save", "fetch") and "{" in before)
     )
 
 

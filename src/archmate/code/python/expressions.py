@@ -243,9 +243,14 @@ def _operation(node: Node) -> Expression:
 
 
 def _dictionary(node: Node) -> Record:
-    pairs = (child.child_by_field_name for child in node.named_children if child.type == "pair")
-    keyed = ((expression(field("key")), field("value")) for field in pairs)
-    return Record({str(key.value): expression(value) for key, value in keyed if isinstance(key, Constant)})
+    entries: dict[str, Expression] = {}
+    for index, child in enumerate(parts_of(node)):
+        key, value = (expression(child.child_by_field_name(side)) for side in ("key", "value"))
+        if isinstance(key, Constant):
+            entries[str(key.value)] = value
+        else:
+            entries[f"...{index}"] = Spread(Items([key, value])) if child.type == "pair" else expression(child)
+    return Record(entries)
 
 
 def _lambda(node: Node) -> Function:

@@ -16,7 +16,8 @@ _WRAPPERS = frozenset(
     {"parenthesized_expression", "await_expression", "as_expression", "satisfies_expression", "non_null_expression"}
     | {"instantiation_expression", "type_assertion", "jsx_expression"}
 )
-_NAMES = frozenset({"identifier", "this", "super", "shorthand_property_identifier"})
+_NAMES = frozenset({"identifier", "this", "super", "import", "shorthand_property_identifier"})
+_KEYS = ("string", "number")
 _KEYWORD_VALUES = {"true": True, "false": False, "null": None, "undefined": None}
 _MODIFIERS = frozenset({"static", "async", "abstract", "readonly", "declare", "get", "set", "accessor"})
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
@@ -41,7 +42,7 @@ def key_text(node: Node | None) -> str:
 
 
 def modifiers_of(node: Node) -> list[str]:
-    """`optional` stands for the question mark after a name."""
+    """`optional` stands for the question mark after a name, and `rest` for the dots before one."""
     modifiers = []
     for child in node.children:
         kind = child.type
@@ -49,6 +50,8 @@ def modifiers_of(node: Node) -> list[str]:
             modifiers.append(text_of(child))
         elif kind == "?":
             modifiers.append("optional")
+        elif kind == "rest_pattern":
+            modifiers.append("rest")
     return modifiers
 
 
@@ -65,7 +68,7 @@ class Translator:
                 return self._call(node)
             case "member_expression":
                 return self._member(node.child_by_field_name("object"), text_of(node.child_by_field_name("property")))
-            case "subscript_expression" if (index := node.child_by_field_name("index")) and index.type == "string":
+            case "subscript_expression" if (index := node.child_by_field_name("index")) and index.type in _KEYS:
                 return self._member(node.child_by_field_name("object"), key_text(index))
             case "string" | "template_string":
                 return self._string(node)
@@ -181,8 +184,11 @@ class Translator:
                 taken = value if part.type == "rest_pattern" else Attribute(value, key_text(key))
                 yield from self._destructure(part.child_by_field_name("value") or part, taken, declares)
         elif pattern.type in ("array_pattern", "rest_pattern"):
+            is_plain = not re.search(r"[\[,]\s*,|\.\.\.", text_of(pattern))  # no hole and no rest
             for index, part in enumerate(children(pattern)):
                 items = value.items[index : index + 1] if isinstance(value, neutral.Items) else []
+                if isinstance(value, Name) and is_plain:
+                    items = [Attribute(value, str(index))]
                 yield from self._destructure(part, items[0] if items else Opaque([] if index else [value]), declares)
         elif pattern.type.endswith("assignment_pattern"):
             fallback = self.expression(pattern.child_by_field_name("right"))
@@ -250,10 +256,13 @@ class Translator:
         return Call(self.expression(callee), arguments, {}, line, type_arguments)
 
     def _entries(self, node: Node) -> Iterator[tuple[str, Expression]]:
-        for entry in children(node):
+        for index, entry in enumerate(children(node)):
             key = entry.child_by_field_name("key") or entry.child_by_field_name("name") or entry
-            if key.type not in ("computed_property_name", "spread_element", "ERROR"):
-                yield key_text(key), self.expression(entry.child_by_field_name("value") or entry)
+            value = self.expression(entry.child_by_field_name("value") or entry)
+            if key.type == "computed_property_name":
+                value = neutral.Spread(neutral.Items([*map(self.expression, children(key)), value]))
+            if key.type != "ERROR":
+                yield f"...{index}" if isinstance(value, neutral.Spread) else key_text(key), value
 
     def _string(self, node: Node) -> Expression:
         parts: list[Expression] = []
