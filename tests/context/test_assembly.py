@@ -114,7 +114,7 @@ def test_a_window_that_starts_inside_a_secret_shows_none_of_it(scan):
 
 
 def test_changed_files_are_found_without_running_the_repositorys_filters(make_repo, commit, tmp_path):
-    root = make_repo({name: "x = 1\n" for name in ("edited.py", "staged.py", "touched.py", "crlf.py", "same.py")})
+    root = make_repo(dict.fromkeys(("edited.py", "staged.py", "touched.py", "crlf.py", "same.py"), "x = 1\n"))
     commit(root)
     (root / "staged.py").write_text("x = 3\n")
     subprocess.run(["git", "add", "staged.py"], cwd=root, check=True)

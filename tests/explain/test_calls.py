@@ -109,6 +109,15 @@ def test_an_import_under_another_name_is_followed_and_a_guess_is_marked(cli, mak
     assert "  - bill  bill.py:3\n  - guess  bill.py:5  (by name only)" in out
 
 
+def test_a_function_that_a_script_hands_out_is_a_symbol_and_a_caller(explain, make_repo):
+    files = {
+        "tax.js": "\nexports.addTax = (n) => n * 2\n",
+        "bill.js": 'const tax = require("./tax")\nconst bill = guarded(() => {\n  tax.addTax(1)\n})\n',
+    }
+    [symbol] = explain("who calls addTax", make_repo(files)).json["symbols"]
+    assert links(symbol, "callers") == [(1, "bill")]
+
+
 def test_too_many_callers_are_said_to_be_cut_short(explain, make_repo):
     callers = "".join(f"def use{number}():\n    add_tax()\n" for number in range(60))
     [symbol] = explain("who calls add_tax", make_repo({"tax.py": f"def add_tax(): ...\n{callers}"})).json["symbols"]

@@ -8,7 +8,7 @@ from archmate.code.codebase import Codebase
 from archmate.code.declarations import Call, Function, Type
 from archmate.code.endpoint import Endpoint
 from archmate.context.calls.definitions import Definition, nodes_in
-from archmate.context.calls.targets import Targets
+from archmate.context.calls.targets import Target, Targets
 from archmate.context.search.index import Index
 
 _DEEPEST = 4
@@ -49,14 +49,18 @@ class CallGraph:
     def __init__(self, codebase: Codebase, index: Index) -> None:
         self._codebase, self._index = codebase, index
         self._targets = Targets(codebase, index)
+        self._files_read = 0
         self._cut_short: set[tuple[str, int, str]] = set()
 
     def of_symbol(self, written: str, scores: Mapping[str, float]) -> list[Chains]:
         """Among namesakes, those with a body and in the files that score highest."""
         *owners, name = re.split(r"\.|::|#", written)
         found = self._targets.named(name) or [one for one in self._where_named(name) if one.short_name == name]
-        found = _concrete([one for one in found if not owners or _belongs(one, owners[-1])])
-        best = sorted(found, key=lambda one: -scores.get(one.file, 0))[:_MOST_NAMESAKES]
+        found = [one for one in found if not owners or _belongs(one, owners[-1])]
+        found.sort(key=lambda one: -scores.get(one.file, 0))
+        likely, rest = found[: 2 * _MOST_NAMESAKES], found[2 * _MOST_NAMESAKES :]
+        found = _concrete(list(map(self._targets.with_body, likely))) + rest
+        best = list(map(self._targets.with_body, found[:_MOST_NAMESAKES]))
         return [self._chains(one, False, len(found) - len(best) if one is best[-1] else 0) for one in best]
 
     def of_endpoint(self, method: str, path: str) -> list[Chains]:
@@ -68,6 +72,7 @@ class CallGraph:
 
     def _chains(self, start: Definition, is_endpoint: bool, namesakes: int) -> Chains:
         callers, calls = [] if is_endpoint else self._tree(start, self._callers), self._tree(start, self._callees)
+        self._codebase.declarations([], bodies=True)  # stores what was parsed on the way
         complete = start.key not in self._cut_short
         return Chains(start.name, start.file, start.node.line, is_endpoint, callers, calls, complete, namesakes)
 
@@ -78,8 +83,8 @@ class CallGraph:
             self._cut_short.add(near.key)
             likely = set(self._index.files_with(near.owner or name))
             files.sort(key=lambda path: path not in likely)
-        read = self._codebase.declarations(files[:_MOST_FILES_READ], bodies=True)
-        return [one for file in read for one in self._targets.in_file(file)]
+        self._files_read += len(files[:_MOST_FILES_READ])
+        return [one for file in files[:_MOST_FILES_READ] for one in self._targets.in_file(file)]
 
     def _handler(self, endpoint: Endpoint) -> Definition:
         file, line = endpoint.handler_file or endpoint.file, endpoint.handler_line or endpoint.line
@@ -101,7 +106,8 @@ class CallGraph:
         for _ in range(_DEEPEST):
             for parent in level:
                 children[parent.key] = []
-                for step in onward(parent) if len(seen) <= _MOST_LINKS else ():
+                is_spent = len(seen) > _MOST_LINKS or (onward == self._callers and self._files_read > _MOST_FILES_READ)
+                for step in onward(parent) if parent is start or not is_spent else ():
                     if len(seen) > _MOST_LINKS:
                         self._cut_short.add(parent.key)
                         break
@@ -133,7 +139,9 @@ class CallGraph:
             return
         found = sorted(self._targets.calls_in(caller), key=lambda call: call[0])
         targets = [target for _, target in found] or self._targets.overrides(caller)
-        functions = [one for one in targets if isinstance(one.definition.node, Function)]
+        functions = [
+            Target(self._targets.with_body(one), by_name) for one, by_name in targets if isinstance(one.node, Function)
+        ]
         worthy = {one.key for one in _concrete([one.definition for one in functions]) if not _is_accessor(one)}
         yield from ((one, one.node.line, by_name) for one, by_name in functions if one.key in worthy)
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from archmate.code.codebase import Codebase
 from archmate.code.declarations import Assignment, Attribute, Call, Function, Name, Type, Variable
-from archmate.context.calls.definitions import Definition, definitions_in, dotted, nodes_in
-from archmate.context.outline import plain_type
+from archmate.context.calls.definitions import TOP_LEVEL, Definition, definitions_in, dotted, nodes_in
+from archmate.context.outline import declared_in, plain_type
 from archmate.context.search.index import Index
 from archmate.context.search.words import parts_of
 
@@ -34,21 +34,29 @@ class Targets:
         self._codebase, self._index = codebase, index
         self.in_file = cache(self._in_file)
         self.named = cache(self._named)
+        self._outline = cache(self._outline_of)
+        self._type_named = cache(self._find_type)
 
     def calls_in(self, caller: Definition, name: str = "") -> Iterator[tuple[int, Target]]:
         """The line and the target of each call, or only of those that can lead to `name`."""
         node, imports = caller.node, self._codebase.files[caller.file].imports
         names = {name, *(one.alias for one in imports if one.name in (name, "default"))}
-        inner = {one.node.line for one in self.in_file(caller.file) if one.node is not node}
+        is_top_level = isinstance(node, Function) and node.name == TOP_LEVEL
+        # Top-level code holds the functions that it hands out, and their calls are their own.
+        inner = {one.node.line for one in self.in_file(caller.file)[:-1]} if is_top_level else set()
         skipped = {
             id(call)
-            for function in nodes_in(node.body if isinstance(node, Function) else [], into_functions=False)
+            for function in nodes_in(node.body if isinstance(node, Function) and inner else [], into_functions=False)
             if isinstance(function, Function) and function.line in inner
             for call in nodes_in(function)
         }
         for call in nodes_in(node.body if isinstance(node, Function) else node.fields):
             if isinstance(call, Call) and id(call) not in skipped and (not name or _called(call) in names):
                 yield from ((call.line, target) for target in self._of(call, caller))
+
+    def with_body(self, definition: Definition) -> Definition:
+        """What `named` and `calls_in` give may have none."""
+        return next((one for one in self.in_file(definition.file) if one.key == definition.key), definition)
 
     def overrides(self, method: Definition) -> list[Target]:
         own = self._own_type(method) if isinstance(method.node, Function) and not method.node.body else None
@@ -57,12 +65,18 @@ class Targets:
     def _in_file(self, file: str) -> list[Definition]:
         return definitions_in(file, self._codebase.declarations_of(file, bodies=True))
 
+    def _outline_of(self, file: str) -> list[Definition]:
+        """Without bodies, which would have to be parsed first."""
+        return [Definition(file, *one) for one in declared_in(self._codebase.declarations_of(file))]
+
     def _named(self, name: str) -> list[Definition]:
-        files = [
-            path for path in self._index.files_with(name, declaring=True) if self._index.kinds[path] == "production"
-        ]
-        self._codebase.declarations(files, bodies=True)
-        return [one for file in files for one in self.in_file(file) if one.short_name == name and not _constructs(one)]
+        files = self._index.files_with(name, declaring=True)
+        return [one for file in files for one in self._outline(file) if one.short_name == name and not _constructs(one)]
+
+    def _defined(self, file: str, name: str) -> list[Definition]:
+        """Only a script can bind a function to a name outside its outline."""
+        is_script = self._codebase.files[file].language in ("javascript", "typescript")
+        return [one for one in (self.in_file if is_script else self._outline)(file) if one.name == name]
 
     def _of(self, call: Call, caller: Definition, steps: int = 0) -> list[Target]:
         name = _called(call)
@@ -86,15 +100,14 @@ class Targets:
 
     def _located(self, file: str, written: str) -> list[Definition] | None:
         """What an imported or top-level name stands for: nothing if it is a library's, and None if it is unknown."""
-        if own := [one for one in self.in_file(file) if one.name == written]:
+        if own := self._defined(file, written):
             return own
         symbol = self._codebase.locate(file, written)
         if symbol is None or (symbol.file and symbol.file not in self._codebase.files):
             return None
         if not symbol.file:
             return []
-        ending = symbol.name.removeprefix("default.")
-        return [one for one in self.in_file(symbol.file) if one.name == ending] or None
+        return self._defined(symbol.file, symbol.name.removeprefix("default.")) or None
 
     def _members(self, type_: Definition, name: str) -> list[Target]:
         """The nearest declaration up the hierarchy, then every override below the type."""
@@ -137,10 +150,10 @@ class Targets:
         own = self._type_named(member.file, member.name.rpartition(".")[0])
         return own if isinstance(own, Definition) else None
 
-    def _type_named(self, file: str, written: str) -> _Receiver:
+    def _find_type(self, file: str, written: str) -> _Receiver:
         if not (name := plain_type(written)):
             return None
-        own = [one for one in self.in_file(file) if f".{one.name}".endswith(f".{name}") and isinstance(one.node, Type)]
+        own = [one for one in self._outline(file) if f".{one.name}".endswith(f".{name}") and isinstance(one.node, Type)]
         found = own or self._located(file, name)
         if found is None:
             return None if name.lower() in ("any", "var") else _Foreign()
@@ -172,7 +185,9 @@ class Targets:
         symbol = self._codebase.locate(file, name)
         if symbol and symbol.file in self._codebase.files:
             file, name = symbol.file, symbol.name
-        if types := [one for one in self.in_file(file) if one.name == name and isinstance(one.node, Type)]:
+        if symbol and not symbol.file:
+            return _Foreign()
+        if types := [one for one in self._outline(file) if one.name == name and isinstance(one.node, Type)]:
             return types[0]
         top_level = self.in_file(file)[-1]
         variable = _variable(top_level, name)
@@ -183,7 +198,7 @@ class Targets:
             for field in one.node.fields if isinstance(one.node, Type) else ():
                 if field.name == name and (held := self._held(field, one, steps)):
                     return held
-            for method in self.in_file(one.file):
+            for method in () if self._has_implicit_this(one) else self.in_file(one.file):
                 if method.owner == one.short_name and _constructs(method):
                     variable = _variable(method, f"self.{name}") or _variable(method, f"this.{name}")
                     if variable := variable or _variable(method, name):
