@@ -16,7 +16,7 @@ pytestmark = [pytest.mark.llama, pytest.mark.usefixtures("roomy_model")]
 @pytest.fixture
 def roomy_model(llama_model):
     """Room for a form. Free text is stopped early, since it would only be slow nonsense."""
-    settings = 'max_output_tokens = 450\nparameters = { stop = ["```", "(\\"", "\\n\\n"] }'
+    settings = 'max_output_tokens = 450\nparameters = { stop = ["```", "(\\"", ":\\n", "openapi"] }'
     llama_model.write_text(re.sub(r"max_output_tokens = \d+", lambda _: settings, llama_model.read_text()))
 
 
