@@ -49,6 +49,7 @@ def test_a_verb_is_found_whatever_the_spelling_of_the_other_paths(found):
         "GET /api/print/label/{id}",
         "POST /api/jobs/{id}/action/{action}",
         "GET /export/tags.json",
+        "PATCH /api/password-update/{id}",
     ],
 )
 def test_paths_that_no_maintainer_would_change(found, route):
@@ -135,3 +136,10 @@ def test_a_folder_that_mostly_uses_services_holds_no_models(found, users, count)
     files = {"shop/routes.py": "from fastapi import APIRouter", "shop/pay_service.py": ""}
     models = {f"shop/models/{name}.py": "from shop import pay_service" * (name in users) for name in "abcd"}
     assert len(found(files | models)) == count
+
+
+def test_a_controller_may_serve_both_pages_and_data(found):
+    data = "".join(f'@GetMapping("/{name}/list")\n@ResponseBody\nString {name}() {{}}\n' for name in "abc")
+    page = '\n@GetMapping("/tag/{tagName}")\nString tag() {}\n'
+    code = f"{SPRING} import org.springframework.stereotype.*;\n@Controller class A {{\n{data}{page}}}"
+    assert [rule for rule, _ in found({"A.java": code})] == ["uri-verb"] * 3

@@ -15,6 +15,7 @@ _RENDERS_PAGES = re.compile(
     r"|(?<!\brender)\.[Rr]ender\w*\(|respond(Html|Template)|(FreeMarker|Thymeleaf)Content|permanentRedirect\("
     r"|\.ExecuteTemplate\(|\.(HTML|Html)\(|django\.views\.generic|(?s:\A(?!.*Response(Body|Entity)).*@Controller\s)"
 )
+_HEADER_LINES = 5
 _SHOWS_A_FORM = re.compile(r"/(new|add|\{\w+\}/edit)/?$")
 _TAKES_A_FORM = re.compile(r"\}/(edit|delete)/?$")
 
@@ -39,7 +40,18 @@ def main_endpoints(api: Api) -> list[Endpoint]:
 def _is_form_or_page(endpoint: Endpoint, api: Api) -> bool:
     if endpoint.method == "POST" and _TAKES_A_FORM.search(endpoint.path):
         return "redirect" in api.read(endpoint.handler_file or endpoint.file).lower()
+    if endpoint.framework == "Spring" and _returns_a_view(endpoint, api):
+        return True
     return endpoint.path.endswith(".html") or (endpoint.method == "GET" and bool(_SHOWS_A_FORM.search(endpoint.path)))
+
+
+def _returns_a_view(endpoint: Endpoint, api: Api) -> bool:
+    """In a plain @Controller, a String names a template unless the handler says @ResponseBody."""
+    text = api.read(endpoint.file)
+    if not re.search(r"@Controller\b", text) or "@ResponseBody" in text.partition(" class ")[0]:
+        return False
+    header = "\n".join(text.split("\n")[max(0, endpoint.line - 2) :][:_HEADER_LINES])
+    return "@ResponseBody" not in header and re.search(r"\bString \w+\(", header) is not None
 
 
 def _says_api(path: str) -> bool:

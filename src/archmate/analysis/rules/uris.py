@@ -28,6 +28,7 @@ _METHOD_OF_VERB = {
     for verb in verbs.split()
 }
 _FILLERS = frozenset({"all", "by", "id", "one"})
+_CHANGES = ("update", "create", "delete", "edit", "reset", "change")
 _BULK = frozenset({"bulk", "batch", "query", "many", "multiple"})
 _ACTIONS = words_of(
     "search login logout verify confirm activate reset download upload export import preview view show redirect "
@@ -165,7 +166,7 @@ def _singular_collections(segments: list[str]) -> list[int]:
 def _is_surely_a_collection(method: str, segments: list[str], at: int) -> bool:
     """Not a label, as in `/print/label/{id}`, nor a choice of command, as in `POST /action/{action}`."""
     before, parameter = segments[at - 1], _lower_words(segments[at + 1].strip("{}"))
-    if method == "POST" and at + 2 == len(segments):
+    if (method == "POST" and at + 2 == len(segments)) or _lower_words(segments[at])[-1] in _CHANGES:
         return False
     if len(parameter) > 1 or before in ("", "api", "rest") or "{" in before or VERSION.fullmatch(before):
         return True
