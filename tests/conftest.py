@@ -13,7 +13,7 @@ from archmate.code.codebase import Codebase
 from archmate.repository.repository import open_repository
 from archmate.ui.cli.main import main
 
-pytest_plugins = ["fake_model", "llama_server"]
+pytest_plugins = ["fake_model", "llama_server", "server"]
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -41,6 +41,15 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("ARCHMATE_MODEL", "ARCHMATE_TOKEN", "OPENAI_BASE_URL", "OPENAI_API_KEY", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return folder
+
+
+@pytest.fixture
+def fitted_router(home, tmp_path_factory):
+    """Tests that ask for this share the router's cache, which takes seconds to fill."""
+    shared = tmp_path_factory.getbasetemp() / "routing-cache"
+    shared.mkdir(exist_ok=True)
+    (home / "cache").mkdir(exist_ok=True)
+    (home / "cache/routing").symlink_to(shared)
 
 
 @pytest.fixture

@@ -67,12 +67,7 @@ class Server:
 
 
 @pytest.fixture
-def serve(home, tmp_path_factory):
-    """Servers share the router's cache, which takes long to fill."""
-    shared = tmp_path_factory.getbasetemp() / "routing-cache"
-    shared.mkdir(exist_ok=True)
-    (home / "cache").mkdir(exist_ok=True)
-    (home / "cache/routing").symlink_to(shared)
+def serve(fitted_router):
     with ExitStack() as cleanup:
 
         def start(*roots, port=0):

@@ -4,6 +4,11 @@ import json
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def quick_routing(fitted_router):
+    pass
+
+
 @pytest.fixture
 def typing(monkeypatch):
     """`typing("a", "b")` is what the user types next, a line each."""

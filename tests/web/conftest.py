@@ -2,7 +2,6 @@ import os
 import shutil
 
 import pytest
-from server import serve  # noqa: F401
 
 QUIET_CHROMIUM = [
     "--disable-gpu",

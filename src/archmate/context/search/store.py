@@ -1,27 +1,20 @@
 """The words of each file, kept outside the repository for as long as the file is unchanged."""
 
-import marshal
 import os
-import sys
 import time
-import zlib
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from archmate.code.cache import Stamp, _is_settled
+from archmate.code.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.code.codebase import Codebase
 from archmate.code.declarations import Declarations
-from archmate.config.folders import cache_folder
 from archmate.context.outline import declared_in
 from archmate.context.search.passages import Kind, passages_of, telling_lines
 from archmate.context.search.words import TOKEN, stems_of, words_in
-from archmate.errors import UsageError
 from archmate.events import Progress, emit
-from archmate.files import write_atomically
 from archmate.phrase import Phrase
 
 NAME, FOLDERS, DECLARED, FIRST_PASSAGE = range(4)
@@ -31,13 +24,11 @@ _PROGRESS_EVERY = 50
 
 
 class WordStore:
-    """One file on disk for each repository. It is replaced whole, and ignored unless its checksum holds."""
+    """One file on disk for each repository."""
 
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
-        root = os.fsencode(codebase.repository.root)
-        self._file = cache_folder() / "search" / f"{zlib.crc32(root):08x}"
-        self._version = (root, sys.version, max(file.stat().st_mtime_ns for file in Path(__file__).parent.glob("*.py")))
+        self._file = CacheFile("search", codebase.repository.root, "words", [Path(__file__).parent])
         self._changed = False
         self.words: list[str] = []
         self.stems: list[str] = []
@@ -62,7 +53,7 @@ class WordStore:
             for field, part in enumerate(_fields(path, text, declared.get(path, Declarations())) if text else ()):
                 for word, count in Counter(chain.from_iterable(map(words_in, TOKEN.findall(part)))).items():
                     counts.extend((field, numbers.setdefault(word, len(numbers)), count))
-            self.files[path] = (stamp, kinds[path]) if _is_settled(stamp, now) else None, counts.tobytes()
+            self.files[path] = (stamp, kinds[path]) if is_settled(stamp, now) else None, counts.tobytes()
             if done % _PROGRESS_EVERY == 0:
                 emit(Progress(_INDEXING, done, len(stale)))
         self.files = {path: self.files[path] for path in kinds}
@@ -80,28 +71,20 @@ class WordStore:
     def save(self) -> None:
         if self._changed:
             self._changed = False
-            body = marshal.dumps(
-                (self._version, "\n".join(self.words), "\n".join(self.stems), self.files, self._vectors)
-            )
-            with suppress(UsageError):  # a full disk or a read-only home costs only speed
-                write_atomically(self._file, zlib.crc32(body).to_bytes(4) + body)
+            self._file.save(("\n".join(self.words), "\n".join(self.stems), self.files, self._vectors))
 
     def _load(self) -> None:
-        with suppress(OSError, EOFError, ValueError):
-            stored = memoryview(self._file.read_bytes())
-            if zlib.crc32(stored[4:]).to_bytes(4) == stored[:4]:
-                version, words, stems, files, vectors = marshal.loads(stored[4:])
-                if version == self._version and words:
-                    self.words, self.stems = words.split("\n"), stems.split("\n")
-                    self.files, self._vectors = files, vectors
+        words, stems, files, vectors = self._file.load() or ("", "", {}, {})
+        if words:
+            self.words, self.stems = words.split("\n"), stems.split("\n")
+            self.files, self._vectors = files, vectors
 
 
 def _stamp(file: str) -> Stamp:
     try:
-        status = os.lstat(file)
+        return stamp_of(os.lstat(file))
     except OSError:
         return 0, 0, 0, 0
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def _fields(path: str, text: str, declared: Declarations) -> list[str]:
