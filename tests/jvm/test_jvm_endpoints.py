@@ -225,7 +225,45 @@ def test_the_root_of_a_jaxrs_application(routes, settings):
     assert listed(routes(JAXRS, {"A.java": '@Path("a") class A { @GET int a() {} }', **settings})) == ["GET /api/a"]
 
 
-def test_a_servlet_that_is_added_in_code_is_reported(routes):
-    main = "class Main { void run() { context.addServlet(new ServletContainer(config), prefix); } }"
+@pytest.mark.parametrize(
+    ("code", "paths"),
+    [
+        ('c.setContextPath("/c"); c.addServlet(new ServletHolder(new ServletContainer(r)), "/x/*");', ["/c/x/a"]),
+        ('var h = c.addServlet(ServletContainer.class, "/x/*"); c.addServlet(Other.class, "/y");', ["/x/a"]),
+        ('var b = new ServletRegistrationBean(new ServletContainer()); b.addUrlMappings("/x/*");', ["/x/a"]),
+        ('GrizzlyHttpServerFactory.createHttpServer(URI.create("http://localhost:80/x/"), r);', ["/x/a"]),
+        ("c.addServlet(new ServletContainer(r), prefix);", []),
+        ('c.addServlet(new ServletContainer(r), "/x/*"); c.addServlet(new ServletContainer(s), "/y/*");', []),
+        (
+            'var s = new ResourceConfig(); s.packages("shop");'
+            'c.addServlet(new ServletContainer(r), "/x/*"); c.addServlet(new ServletContainer(s), "/y/*");',
+            ["/y/a"],
+        ),
+    ],
+)
+def test_a_servlet_that_is_added_in_code_gives_its_prefix_or_leaves_routes_unresolved(routes, code, paths):
+    main = f"class Main {{ void run() {{ {code} }} }}"
     found = routes(JAXRS, {"A.java": '@Path("a") class A { @GET int a() {} }', "Main.java": main})
-    assert (listed(found), [one.file for one in found.unresolved]) == (["GET /a"], ["Main.java"])
+    assert [one.path for one in found.endpoints] == paths
+    assert bool(found.unresolved) == (not paths)
+
+
+@pytest.mark.parametrize(
+    ("test", "paths"),
+    [
+        ('forAnnotation(RestController.class).and(HandlerTypePredicate.forBasePackage("shop"))', ["/v2/x"]),
+        ('forAnnotation(RestController.class).and(HandlerTypePredicate.forBasePackage("other"))', ["/x"]),
+        ('type -> type.getPackage().getName().startsWith("shop")', ["/v2/x"]),
+        ("forAnnotation(RestController.class).negate()", []),
+        ("type -> chosen(type) && !hidden(type)", []),
+    ],
+)
+def test_a_path_prefix_is_applied_by_its_predicate_or_leaves_routes_unresolved(routes, test, paths):
+    found = routes(SPRING, {
+        "C.java": '@RestController class C { @GetMapping("/x") void x() {} }',
+        "Web.java": f"""import org.springframework.beans.factory.annotation.Value;
+            class Web {{ @Value("${{api:/v2}}") String prefix;
+            void configure(PathMatchConfigurer paths) {{ paths.addPathPrefix(prefix, {test}); }} }}""",
+    })  # fmt: skip
+    assert [one.path for one in found.endpoints] == paths
+    assert bool(found.unresolved) == (not paths)

@@ -70,7 +70,8 @@ def test_enums_and_protocols_have_their_kind():
         ("a if test else b", Choice([Name("a"), Name("b")])),
         ("a or None", Choice([Name("a"), Constant(None)])),
         ("[*a,  # note\n 0x10]", Items([Spread(Name("a")), Constant(16)])),
-        ("{404: a.b, key: 1}", Record({"404": Attribute(Name("a"), "b")})),
+        ("{404: a.b}", Record({"404": Attribute(Name("a"), "b")})),
+        ("{key: 1, **a}", Record({"...0": Spread(Items([Name("key"), Constant(1)])), "...1": Spread(Name("a"))})),
     ],
 )
 def test_values(written, value):

@@ -54,7 +54,11 @@ class Items(Node):
 
 
 class Record(Node):
-    """An object, dict or map literal, without its computed keys."""
+    """An object, dict or map literal.
+
+    A `Spread` among the values stands for more entries, and its key means nothing. It holds `a` for `...a` or `**a`,
+    and the `Items` of a key and its value where the key is computed.
+    """
 
     entries: dict[str, "Expression"]
 
@@ -156,6 +160,8 @@ class Loop(Node):
     variable: str
     over: "Expression"
     body: list["Statement"]
+    key: str = ""
+    """In Go, the variable for the index or the map's key."""
 
 
 Expression = (

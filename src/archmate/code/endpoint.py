@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT")
+
 
 class Endpoint(NamedTuple):
     method: str

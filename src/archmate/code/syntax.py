@@ -12,21 +12,21 @@ _CHUNK_BYTES = 4096
 
 def parse(grammar: Language, text: str) -> Node:
     source = text.encode()
-    deadline = time.thread_time() + MAX_PARSE_SECONDS
+    deadline, is_parsed = time.thread_time() + MAX_PARSE_SECONDS, False
 
     # The parser's own progress callback is not called while it lexes, which is where an unclosed comment costs time.
     def read(offset: int, _: Point) -> bytes:
-        return source[offset : offset + _CHUNK_BYTES] if time.thread_time() < deadline else b""
+        return source[offset : offset + _CHUNK_BYTES] if is_parsed or time.thread_time() < deadline else b""
 
     tree = Parser(grammar).parse(read)
     if time.thread_time() >= deadline:
         raise UnreadableError(f"took more than {MAX_PARSE_SECONDS:g} seconds to parse")
-    deadline = float("inf")  # the tree reads a node's text through the same callback
+    is_parsed = True  # the tree reads a node's text through the same callback, and the clock is slow to read
     return tree.root_node
 
 
 def text_of(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
+    return text.decode(errors="replace") if node and (text := node.text) else ""
 
 
 def line_of(node: Node) -> int:

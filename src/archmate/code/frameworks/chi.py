@@ -1,14 +1,16 @@
 """chi."""
 
+from archmate.code.endpoint import VERBS
 from archmate.code.frameworks.nethttp import GoFramework, attach, router_of, split_pattern
 from archmate.code.routes.framework import Site
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.standard import concatenate
 from archmate.code.routes.values import Unknown, Value
 
 
 class Chi(GoFramework):
-    name, libraries = "chi", ("github.com/go-chi/chi",)
+    name = "chi"
+    libraries = ("github.com/go-chi/chi",)
     signs = r"chi\.(?:NewRouter|NewMux|Router|Mux)|\.(?:Get|Post|Put|Patch|Delete|Route|Mount)\(\"/|func main\("
     mount_methods = frozenset({"Mount"})
     router_types = frozenset({"Router", "Mux"})
@@ -37,6 +39,8 @@ class Chi(GoFramework):
         return None
 
     def _mount(self, router: Router, site: Site, prefix: Value, handler: Value) -> None:
+        if handler is router:  # its routes so far are served under the prefix too
+            handler = Router(self, router.file, entries=[*router.entries])
         child = router_of(handler)
         if (child and child.framework is self) or (not child and isinstance(handler, Unknown)):
             router.mount(site, prefix, child, site.names(handler) if child is not handler else ())

@@ -21,7 +21,8 @@ _MAX_DEPTH = 50
 
 
 class Django(Framework):
-    name, family, libraries = "Django", "python", ("django", "rest_framework")
+    name, family = "Django", "python"
+    libraries = ("django", "rest_framework")
 
     def read(self, engine: "Engine", files: list[SourceFile]) -> Iterator[Endpoint]:
         settings = _settings_files(engine)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from archmate.code import declarations as d
-from archmate.code.endpoint import Endpoint
+from archmate.code.endpoint import VERBS, Endpoint
 from archmate.code.frameworks import django_library as library
 from archmate.code.routes.authentication import is_authentication
+from archmate.code.routes.dispatch import verbs_tested
 from archmate.code.routes.engine import Engine
-from archmate.code.routes.routers import VERBS
 from archmate.code.routes.status import status_codes
 from archmate.code.routes.syntax import calls_in, dotted, last_name, walk
 from archmate.code.routes.values import Class, Closure, External, Instance, Unknown, Value, flat, name_of, wrapped
@@ -95,6 +95,8 @@ class View:
     def _handlers(self) -> dict[str, str]:
         handlers = self.actions or {verb: verb for verb in map(str.lower, VERBS) if self.has(verb)}
         verbs = self._allowed_verbs()
+        if not (handlers or verbs) and isinstance(self.target, Closure) and not self._is_rest:
+            verbs = [verb.lower() for verb in verbs_tested(self.engine, self.target)]
         if not handlers:
             return dict.fromkeys(verbs or ["any"], "dispatch")
         return {verb: action for verb, action in handlers.items() if verb in verbs or not verbs}

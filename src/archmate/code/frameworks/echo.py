@@ -1,13 +1,15 @@
 """Echo."""
 
+from archmate.code.endpoint import VERBS
 from archmate.code.frameworks.nethttp import GoFramework, attach
 from archmate.code.routes.framework import Site
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.values import Value, flat
 
 
 class Echo(GoFramework):
-    name, libraries = "Echo", ("github.com/labstack/echo",)
+    name = "Echo"
+    libraries = ("github.com/labstack/echo",)
     signs = r"echo\.(?:New\(|Echo|Group)|\.(?:GET|POST|PUT|PATCH|DELETE|Any|Group)\(|func main\("
     router_types = frozenset({"Echo", "Group"})
 

@@ -5,8 +5,9 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
+from archmate.code.endpoint import VERBS
 from archmate.code.routes.framework import Framework, Site
-from archmate.code.routes.routers import VERBS, Router, router_in
+from archmate.code.routes.routers import Router, router_in
 from archmate.code.routes.syntax import calls_in, dotted, last_name, type_arguments
 from archmate.code.routes.values import Closure, Unknown, Value, flat, is_known
 

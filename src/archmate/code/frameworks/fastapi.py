@@ -5,9 +5,10 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
+from archmate.code.endpoint import VERBS
 from archmate.code.routes.authentication import is_authentication
 from archmate.code.routes.framework import Framework, Site
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import dotted, plain_type, type_arguments
 from archmate.code.routes.values import Class, Closure, External, Unknown, Value, flat, name_of
@@ -20,8 +21,12 @@ _NOT_THE_BODY = ("Depends", "Security", "Query", "Path", "Header", "Cookie")
 
 
 class FastApi(Framework):
-    name, family, libraries = "FastAPI", "python", ("fastapi",)
-    signs = r"FastAPI\b|\wRouter\b|@[\w.]+\.(?:get|post|put|patch|delete|head|options|\w*route)\(|_route(?:r)?\("
+    name, family = "FastAPI", "python"
+    libraries = ("fastapi",)
+    signs = (
+        r"FastAPI\b(?! [a-z]{3})"  # not in prose
+        r"|Router\b(?<=\wRouter)|@[\w.]+\.(?:get|post|put|patch|delete|head|options|\w*route)\(|_router?\("
+    )
     mount_methods = frozenset({"include_router"})
     router_types = frozenset({"FastAPI", "APIRouter"})
     status_calls = MappingProxyType({"RedirectResponse": 307})

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
 from archmate.code.frameworks.express import METHODS, SIGNS, adds_routes
+from archmate.code.routes.folders import folder_of
 from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.paths import join
 from archmate.code.routes.routers import Router
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import calls_in, dotted, last_name
-from archmate.code.routes.values import Closure, External, Value, flat, name_of, wrapped
+from archmate.code.routes.values import Closure, External, Value, flat, name_of
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -49,6 +50,9 @@ class Fastify(Framework):
             return None
         return router
 
+    def assume(self, type_name: str, file: str) -> Router:
+        return Router(self, file, "plugin", is_assumed=True)
+
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
         is_named = parameter.name in ("fastify", "app", "server", "instance")
         return "FastifyInstance" if is_named and adds_routes(function, parameter) else ""
@@ -58,7 +62,7 @@ class Fastify(Framework):
             self._autoload(router, site, options)
         elif isinstance(plugin, External) and plugin.name.startswith("fastify-plugin"):
             site.enter(next(iter(plugin.arguments), None), router, options)  # it shares the scope and takes no prefix
-        elif not isinstance(plugin, External):
+        elif not isinstance(plugin, External) or plugin.name.partition(".")[0] in ("require", "import"):
             child = router.group(site, options.get("prefix", ""))
             if not isinstance(plugin, Closure):
                 child.mount(site, "", None)
@@ -66,16 +70,15 @@ class Fastify(Framework):
 
     def _autoload(self, router: Router, site: Site, options: dict[str, Value]) -> None:
         """Each file under `dir` is a plugin, under the names of its folders."""
-        parts = [part for part in wrapped(options.get("dir")) or [options.get("dir")] if isinstance(part, str)]
-        top = posixpath.normpath(posixpath.join(posixpath.dirname(site.file), *(part.lstrip("/") for part in parts)))
+        top = folder_of(options.get("dir"), site.file)
         files = [file.path for file in site.engine.codebase.production if file.path.startswith(f"{top}/")]
         shared = options.get("options")
         shared = shared if isinstance(shared, dict) else {}
         base = router.group(site, shared.get("prefix", options.get("prefix", "")))
         indexed = {posixpath.dirname(file) for file in files if re.search(r"/index\.\w+$", file)}
-        for file in files if parts else ():
+        for file in files if top is not None else ():
             folder, name = posixpath.split(file)
-            prefix = "" if options.get("dirNameRoutePrefix") is False else join(folder.removeprefix(top))
+            prefix = "" if options.get("dirNameRoutePrefix") is False else join(folder.removeprefix(top or ""))
             if options.get("routeParams"):
                 prefix = prefix.replace("__", ":").replace("/_", "/:")
             plugin = site.engine.top_level(file, "default")

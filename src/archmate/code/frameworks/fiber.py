@@ -1,13 +1,15 @@
 """Fiber."""
 
+from archmate.code.endpoint import VERBS
 from archmate.code.frameworks.nethttp import GoFramework
 from archmate.code.routes.framework import Site
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.values import Value, flat
 
 
 class Fiber(GoFramework):
-    name, libraries = "Fiber", ("github.com/gofiber/fiber",)
+    name = "Fiber"
+    libraries = ("github.com/gofiber/fiber",)
     signs = r"fiber\.(?:New\(|App|Router)|\.(?:Get|Post|Put|Patch|Delete|All|Group)\(\"/|func main\("
     router_types = frozenset({"App", "Router", "Group"})
     strict_slashes = False

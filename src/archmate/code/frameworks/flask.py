@@ -4,8 +4,10 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
+from archmate.code.endpoint import VERBS
+from archmate.code.frameworks.flask_classful import add_classful
 from archmate.code.routes.framework import Framework, Site
-from archmate.code.routes.routers import VERBS, Route, Router
+from archmate.code.routes.routers import Route, Router
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import calls_in, dotted, last_name
 from archmate.code.routes.values import Class, Closure, Unknown, Value, flat, layers
@@ -23,9 +25,9 @@ class Flask(Framework):
     libraries = ("flask", "quart", "apiflask", "flask_restful", "flask_restx", "flask_restplus", "flask_smorest")
     signs = (
         r"(?:Flask|Quart|Blueprint|Api|Namespace)\b[()]|@[\w.]+\.(?:get|post|put|patch|delete|\w*route|resource)\("
-        r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\("
+        r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\(|View\.register\("
     )
-    mount_methods = frozenset({"register_blueprint", "add_namespace"})
+    mount_methods = frozenset({"register_blueprint", "add_namespace", "register"})
     router_types = frozenset({*_APPLICATIONS, "Blueprint", "Api", "Namespace"})
     status_calls = MappingProxyType(
         {"redirect": 302, "render_template": 200, "get_or_404": 404, "first_or_404": 404, "one_or_404": 404}
@@ -60,6 +62,8 @@ class Flask(Framework):
             return router.group(site, site.get(2, "path") or site.get(0, "name"))
         elif site.name == "before_request" and isinstance(hook := site.decorated or site.get(0), Closure):
             router.use([hook.name, *(dotted(one.callee) for one in hook.function.annotations)], blanket=True)
+        elif site.name == "register" and isinstance(parent := site.get(0), Router):
+            add_classful(parent, site)
         elif site.name == "add_resource":
             _add(router, site, site.arguments[1:], site.get(0), site.get(None, "methods"))
         elif site.name == "add_url_rule" and (view := site.get(2, "view_func")):

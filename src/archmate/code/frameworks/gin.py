@@ -1,13 +1,15 @@
 """Gin."""
 
+from archmate.code.endpoint import VERBS
 from archmate.code.frameworks.nethttp import GoFramework, attach
 from archmate.code.routes.framework import Site
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.values import Value, flat
 
 
 class Gin(GoFramework):
-    name, libraries = "Gin", ("github.com/gin-gonic/gin",)
+    name = "Gin"
+    libraries = ("github.com/gin-gonic/gin",)
     signs = r"gin\.(?:New|Default|Engine|RouterGroup|IRoute)|\.(?:GET|POST|PUT|PATCH|DELETE|Any|Group)\(|func main\("
     router_types = frozenset({"Engine", "RouterGroup", "IRouter", "IRoutes"})
 

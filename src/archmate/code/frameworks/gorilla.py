@@ -13,7 +13,8 @@ _STARTS_A_ROUTE = (
 
 
 class Gorilla(GoFramework):
-    name, libraries = "gorilla/mux", ("github.com/gorilla/mux",)
+    name = "gorilla/mux"
+    libraries = ("github.com/gorilla/mux",)
     signs = r"mux\.(?:NewRouter|Router)|\.(?:Handle(?:Func)?|PathPrefix|Methods|Subrouter)\(|func main\("
     router_types = frozenset({"Router"})
 

@@ -1,13 +1,15 @@
 """julienschmidt/httprouter."""
 
+from archmate.code.endpoint import VERBS
 from archmate.code.frameworks.nethttp import GoFramework, attach
 from archmate.code.routes.framework import Site
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.values import Value
 
 
 class HttpRouter(GoFramework):
-    name, libraries = "httprouter", ("github.com/julienschmidt/httprouter",)
+    name = "httprouter"
+    libraries = ("github.com/julienschmidt/httprouter",)
     signs = r"httprouter\.(?:New|Router)|\.(?:GET|POST|PUT|PATCH|DELETE|Handle(?:r|rFunc)?)\("
     router_types = frozenset({"Router"})
 

@@ -1,27 +1,23 @@
 """JAX-RS resources, as Jersey, RESTEasy, Quarkus and Dropwizard serve them."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
 from archmate.code import declarations as d
-from archmate.code.endpoint import Endpoint
+from archmate.code.endpoint import VERBS, Endpoint
 from archmate.code.facts import SourceFile
 from archmate.code.frameworks import jvm_handlers as handlers
+from archmate.code.frameworks.jaxrs_servlets import servlet_path
 from archmate.code.frameworks.jvm_project import Method, Project, is_concrete
 from archmate.code.frameworks.jvm_status import Catcher, Statuses
-from archmate.code.jvm import module_of
 from archmate.code.jvm.settings import Settings, read_dropwizard_settings
-from archmate.code.jvm.xml import read_xml, text_at
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.framework import Framework
 from archmate.code.routes.paths import join
-from archmate.code.routes.routers import VERBS
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import last_name, plain_type, type_arguments
 from archmate.code.routes.values import Class, Value, name_of
 
-_LIBRARIES = ("jakarta.ws.rs", "javax.ws.rs")
 _CONTEXT_KEYS = (*handlers.CONTEXT_PATH_KEYS, "quarkus.http.root-path")
 _ROOT_KEYS = (
     "spring.jersey.application-path", "cxf.path", "quarkus.rest.path", "quarkus.resteasy.path",
@@ -29,7 +25,6 @@ _ROOT_KEYS = (
 )  # fmt: skip
 _NOT_THE_BODY = re.compile(r"Param$|^Rest[A-Z]|^(?:Context|Suspended|Auth)$")
 _CONTEXT_TYPES = ("UriInfo", "HttpHeaders", "SecurityContext", "Request", "RoutingContext", "Sse", "SseEventSink")
-_JAXRS_SERVLET = re.compile(r"jersey|resteasy|cxf|\.ws\.rs\.", re.IGNORECASE)
 _CLIENT_MARKS = ("RegisterRestClient", "FeignClient")
 _MAX_LOCATORS = 5
 
@@ -37,10 +32,11 @@ _Route = tuple[Class, Method, Endpoint, list[list[Value]]]
 
 
 class JaxRs(Framework):
-    name, family, libraries = "JAX-RS", "jvm", _LIBRARIES
+    name, family = "JAX-RS", "jvm"
+    libraries = ("jakarta.ws.rs", "javax.ws.rs")
 
     def read(self, engine: Engine, files: list[SourceFile]) -> Iterator[Endpoint]:
-        project = Project(engine, (*_LIBRARIES, "org.jboss.resteasy.", "io.dropwizard."))
+        project = Project(engine, (*self.libraries, "org.jboss.resteasy.", "io.dropwizard."))
         reader = _Reader(project, project.classes_in(file.path for file in files))
         for resource in reader.resources():
             yield from reader.endpoints(resource)
@@ -50,7 +46,7 @@ class _Reader:
     def __init__(self, project: Project, classes: list[Class]) -> None:
         self._project = project
         self._classes = classes
-        self._bases: dict[str, str] = {}
+        self._bases: dict[tuple[str, str], str] = {}
         self._statuses = Statuses(project)
         self._roots = [root for one in classes if (root := project.on_class(one, "ApplicationPath"))]
         self._catchers = [catcher for one in classes for catcher in self._catchers_in(one)]
@@ -83,8 +79,9 @@ class _Reader:
         routes = list(self._routes(resource, [root.values("value") if root else []], (resource,)))
         for application in project.applications(resource.file):
             settings = project.settings(application, resource.file)
-            if application not in self._bases:
-                self._bases[application] = self._base_path(application, settings)
+            key = application, project.codebase.files[resource.file].package
+            if key not in self._bases:
+                self._bases[key] = self._base_path(*key, settings)
             catchers = [one for one in self._catchers if application in project.applications(one.handler.file)]
             for of, method, route, parts in routes:
                 default = next((code for code in route.status_codes if code < 400), self._default_status(method))
@@ -92,7 +89,7 @@ class _Reader:
                 request = "" if route.operation_id else _request_type(method)
                 endpoint = handlers.described(project, route, of, method, request)
                 endpoint = endpoint._replace(application=application or ".", status_codes=codes)
-                yield from handlers.placed(project, endpoint, self._bases[application], parts, settings)
+                yield from handlers.placed(project, endpoint, self._bases[key], parts, settings)
 
     def _routes(self, of: Class, prefix: list[list[Value]], above: tuple[Class, ...]) -> Iterator[_Route]:
         project = self._project
@@ -123,35 +120,16 @@ class _Reader:
         implementations = self._project.descendants([declared]) if declared else []
         return implementations[0] if len(implementations) == 1 else declared
 
-    def _base_path(self, application: str, settings: Settings) -> str:
+    def _base_path(self, application: str, package: str, settings: Settings) -> str:
         dropwizard = read_dropwizard_settings(self._project.codebase.repository, application)
         roots = [root for root in self._roots if application in self._project.applications(root.file)]
         declared = [value for root in roots for value in root.values("value")]
         context = settings.first(*_CONTEXT_KEYS) or dropwizard.first("server.applicationContextPath")
-        root = settings.first(*_ROOT_KEYS) or dropwizard.first("server.rootPath") or self._servlet_path(application)
+        root = settings.first(*_ROOT_KEYS) or dropwizard.first("server.rootPath")
+        root = root or servlet_path(self._project, application, package)
         if declared and not root:
             root = declared[0] if isinstance(declared[0], str) else f"${{{name_of(declared[0])}}}"
         return join(context, root)
-
-    def _servlet_path(self, application: str) -> str:
-        """From `web.xml`, or from Dropwizard's `setUrlPattern`."""
-        repository = self._project.codebase.repository
-        web = read_xml(repository, posixpath.join(application, "src/main/webapp/WEB-INF/web.xml"))
-        if web is not None:
-            servlets = [one for one in web.iterfind("servlet") if _JAXRS_SERVLET.search("".join(one.itertext()))]
-            for mapping in web.iterfind("servlet-mapping"):
-                if text_at(mapping, "servlet-name") in (text_at(one, "servlet-name") for one in servlets):
-                    return text_at(mapping, "url-pattern")
-        for path in self._project.files_mentioning("Environment"):
-            pattern = re.search(r'jersey\(\)\s*\.setUrlPattern\("([^"]*)"', repository.read(path) or "")
-            if pattern and module_of(path) == application:
-                return pattern[1]
-        for path in self._project.files_mentioning("ServletContainer"):
-            text = repository.read(path) or ""
-            if module_of(path) == application and (added := re.search(r"addServlet\(|ServletRegistrationBean", text)):
-                line = text.count("\n", 0, added.start()) + 1
-                self._project.engine.report(path, line, "paths may lack the prefix of the servlet that is added here")
-        return ""
 
     def _default_status(self, method: Method) -> int:
         declared = self._project.on_method(method, "ResponseStatus")

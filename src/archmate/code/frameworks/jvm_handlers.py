@@ -26,6 +26,11 @@ _OTHER_GUARDS = re.compile(r"RequiresUser|CurrentUser|LoginUser|DenyAll")
 _PRINCIPALS = ("Principal", "Authentication", "JwtAuthenticationToken", "OAuth2AuthenticationToken")
 
 
+def spring_base_path(settings: Settings) -> str:
+    context = settings.first(*CONTEXT_PATH_KEYS, "spring.webflux.base-path")
+    return f"{context.rstrip('/')}/{settings.first('spring.mvc.servlet.path', 'server.servlet-path').lstrip('/')}"
+
+
 def placed(
     project: Project, endpoint: Endpoint, base: str, parts: list[list[Value]], settings: Settings
 ) -> Iterator[Endpoint]:

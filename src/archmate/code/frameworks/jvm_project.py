@@ -12,7 +12,7 @@ from archmate.code.jvm import module_of
 from archmate.code.jvm.settings import Settings, read_settings
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.syntax import dotted, last_name, plain_type
-from archmate.code.routes.values import Class, Closure, Value, flat
+from archmate.code.routes.values import Class, Closure, Scope, Value, flat
 
 _MAX_META_DEPTH = 3
 _GRADLE_PROJECT = re.compile(r"""(?:implementation|api|compile|runtimeOnly)[ (]+project\(["']([\w:.-]+)""")
@@ -77,11 +77,8 @@ class Project:
         for one in found:
             if one.type.kind == "interface" or {"abstract", "open"} & set(one.type.modifiers):
                 paths = [one.file, *self.files_mentioning(one.type.name)]
-                heirs = [
-                    path
-                    for path, declared in self.codebase.declarations(paths).items()
-                    if _extends(declared.types, one)
-                ]
+                declared = self.codebase.declarations(paths, bodies=True)
+                heirs = [path for path in declared if _extends(declared[path].types, one)]
                 found += [
                     heir for heir in self.classes_in(heirs) if heir not in found and one in self.engine.lineage(heir)
                 ]
@@ -102,6 +99,12 @@ class Project:
     def closure(self, declaration: Declaration, of: Class) -> Closure:
         scope = self.engine.interpreter.names.scope_of(declaration.owner.file)
         return Closure(declaration.function, scope, self.engine.instance_of(of))
+
+    def functions_in(self, paths: Iterable[str]) -> Iterator[tuple[d.Function, Class, Scope]]:
+        """Each method of the classes in these files, with the scope inside it."""
+        for of in self.classes_in(paths):
+            for function in of.type.functions:
+                yield function, of, self.engine.scope_inside(self.closure(Declaration(function, of), of))
 
     def is_within(self, of: Class, owners: list[Value]) -> bool:
         """In one of these packages or beneath one of these types, if any are given."""

@@ -92,6 +92,8 @@ class Statuses:
             sent, thrown = self._read[key] = set[int](), list[_Thrown]()
             body = _Body(closure, self._engine.scope_inside(closure), self._project)
             for node in walk(closure.function.body):
+                if isinstance(node, d.Name | d.Constant):
+                    continue
                 sent.update(body.sent_by(node))
                 if exception := self._exception(node, body):
                     thrown.append(exception)
@@ -127,15 +129,15 @@ class Statuses:
     def _exception(self, node: d.Statement, body: "_Body") -> _Thrown | None:
         is_reference = isinstance(node, d.Attribute) and node.name == "new"
         name = dotted(node.callee) if isinstance(node, d.Call) else dotted(node)[:-4] if is_reference else ""
-        if not re.search(r"(?:^|\.)[A-Z]\w*$", name):
+        if not name.rpartition(".")[2][:1].isupper():
+            return None
+        symbol = self._project.codebase.locate(body.closure.file, name)
+        if not (self._may_be_exception(symbol.file) if symbol and symbol.file else name.endswith(_THROWABLE)):
             return None
         given = body.codes_in(node) if isinstance(node, d.Call) else []
-        symbol = self._project.codebase.locate(body.closure.file, name)
         if symbol and symbol.file:
-            own = self._may_be_exception(symbol.file) and self._engine.class_named(name, body.closure.file)
+            own = self._engine.class_named(name, body.closure.file)
             return self._own_exception(own, given) if own else None
-        if not name.endswith(_THROWABLE):
-            return None
         library = self._engine.fold(d.Name(name), body.closure.file)
         codes = _library_codes(library, given) if isinstance(library, External) else set()
         return _Thrown((name.rpartition(".")[2],), codes, bool(codes), given)

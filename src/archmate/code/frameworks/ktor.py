@@ -5,9 +5,10 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
+from archmate.code.endpoint import VERBS
 from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.handlers import written_type
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.standard import concatenate
 from archmate.code.routes.syntax import calls_in, last_name, plain_type
 from archmate.code.routes.values import Class, Closure, External, Unknown, Value
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
 
 _HOLDS_NO_ROUTES = r"intercept|static.*|webSocket.*|swagger.*|openAPI|singlePageApplication|launch|lazy"
+_VERB_VARIANT = r"[a-z]\w*(Get|Post|Put|Patch|Delete)"
+"""A library's own `get`, such as `securedGet`."""
 
 
 class Ktor(Framework):
@@ -42,6 +45,9 @@ class Ktor(Framework):
             return router.group(site, "", site.names(first))
         if not isinstance(block, Closure) or re.fullmatch(_HOLDS_NO_ROUTES, site.name):
             return None
+        guards = []
+        if (variant := re.fullmatch(_VERB_VARIANT, site.name)) and (site.call.type_arguments or path):
+            guards, site.name = [site.name], variant[1]
         if site.name.upper() in VERBS or site.name in ("handle", "sse"):
             methods: list[Value] = [] if site.name == "handle" else ["GET" if site.name == "sse" else site.name]
             types = list(site.call.type_arguments)
@@ -49,7 +55,7 @@ class Ktor(Framework):
                 path, types = resource, types[1:]
             elif types and first is block and site.name.upper() not in ("POST", "PUT", "PATCH", "HANDLE"):
                 path = Unknown(types[0])
-            router.add(site, methods, path, block).request_type = "".join(types[:1])
+            router.add(site, methods, path, block, guards).request_type = "" if guards else "".join(types[:1])
             return router
         if site.name == "install" and not (isinstance(first, External) and first.simple_name.startswith("Routing")):
             return None
@@ -67,7 +73,7 @@ class Ktor(Framework):
             if last_name(call) in ("receive", "receiveNullable", "receiveOrNull"):
                 request = request or "".join(call.type_arguments[:1])
             elif last_name(call) == "respond" and call.arguments:
-                written = written_type(call.arguments[-1], handler.function)
+                written = written_type(engine, call.arguments[-1], handler)
                 response = response if "Error" in written else written or response
         return request, response
 

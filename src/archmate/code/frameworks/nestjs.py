@@ -53,17 +53,26 @@ class _Action(NamedTuple):
 
 
 class NestJS(Framework):
-    name, family, libraries = "NestJS", "typescript", ("@nestjs/common", "@nestjs/core")
+    name, family = "NestJS", "typescript"
+    libraries = ("@nestjs/common", "@nestjs/core")
 
     def read(self, engine: "Engine", files: list[SourceFile]) -> Iterator[Endpoint]:
         search = Applications(engine)
         applications = search.find()
         for path, declared in engine.codebase.declarations(search.mentioning("Controller("), bodies=True).items():
+            _report_local_controllers(engine, path, declared.types)
             for controller in (engine.class_of(one, path) for one in declared.types if "abstract" not in one.modifiers):
                 serving = [one for one in applications if controller in one.modules] or [_nearest(applications, path)]
                 for action, application in product(_actions(engine, controller), serving):
                     endpoint = _describe(engine, action)._replace(framework=self.name)
                     yield from _placed(engine, endpoint, action, application)
+
+
+def _report_local_controllers(engine: "Engine", path: str, types: list[d.Type]) -> None:
+    read = {call.line for one in types for call in one.annotations}
+    for number, line in enumerate(engine.interpreter.text(path).split("\n"), 1):
+        if number not in read and re.match(r"[^/*'\"`]*@Controller\(", line):
+            engine.report(path, number, "its controller is declared inside a function")
 
 
 def _nearest(applications: list[Application], path: str) -> Application:

@@ -28,19 +28,23 @@ class GoFramework(Framework):
         for call in calls_in(handler.function.body):
             name, last = last_name(call), call.arguments[-1] if call.arguments else d.Opaque()
             if re.fullmatch(_READS_BODY, name):
-                types = (written_type(argument, handler.function) for argument in call.arguments)
+                is_own = name.lower() == "bind" and len(call.arguments) > 1
+                # In `request.bind(c, &model)`, the body is what does the binding.
+                owner = [call.callee.owner] if isinstance(call.callee, d.Attribute) and is_own else []
+                types = (written_type(engine, argument, handler) for argument in [*owner, *call.arguments])
                 request = request or next((one for one in types if one and not re.search("http|Context", one)), "")
             elif re.search("JSON$|^Encode$", name) and not any(
                 (code_named(dotted(one)) or 0) >= 400 for one in call.arguments
             ):
-                written = written_type(last, handler.function)
+                written = written_type(engine, last, handler)
                 if engine.class_named(written.removeprefix("[]"), handler.file) and "err" not in written.lower():
                     response = written
         return request.lstrip("*"), response.lstrip("*")
 
 
 class NetHttp(GoFramework):
-    name, libraries = "net/http", ("net/http",)
+    name = "net/http"
+    libraries = ("net/http",)
     signs = r"ServeMux\b|\.Handle(?:Func)?\("
     router_types = frozenset({"ServeMux"})
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from archmate.code.frameworks.jvm_handlers import CONTEXT_PATH_KEYS
+from archmate.code.endpoint import VERBS
+from archmate.code.frameworks.jvm_handlers import spring_base_path
 from archmate.code.frameworks.jvm_project import Project
 from archmate.code.routes.framework import Framework, Site
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.values import Closure, External, Value
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class RouterFunctions(Framework):
     def base_path(self, engine: "Engine", file: str) -> str:
         project = Project(engine, self.libraries)
         settings = project.settings(next(iter(project.applications(file)), ""), file)
-        return settings.first(*CONTEXT_PATH_KEYS, "spring.webflux.base-path")
+        return spring_base_path(settings)
 
     def method(self, router: Router, site: Site) -> Value:
         *conditions, last = [site.owner, *site.arguments]

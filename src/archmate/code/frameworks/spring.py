@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from archmate.code.endpoint import Endpoint
+from archmate.code.endpoint import VERBS, Endpoint
 from archmate.code.facts import SourceFile
 from archmate.code.frameworks import jvm_handlers as handlers
 from archmate.code.frameworks.jvm_project import Annotation, Method, Project, is_concrete
@@ -12,7 +12,6 @@ from archmate.code.frameworks.spring_security import guards_of, read_chains
 from archmate.code.jvm.settings import Settings
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.framework import Framework
-from archmate.code.routes.routers import VERBS
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import last_name, plain_type
 from archmate.code.routes.values import Class, Value, name_of
@@ -73,16 +72,16 @@ class _Reader:
             settings = project.settings(application, of.file)
             chains = [chain for chain in self._chains if application in project.applications(chain.file)]
             catchers = self._catchers(of) + self._advice_for(of, application)
-            prefix = self._prefix(of, application, settings)
+            base, prefix = handlers.spring_base_path(settings), self._prefix(of, application, settings)
             for method, route, parts in routes:
                 endpoint = handlers.described(project, route, of, method, _request_type(method))
                 endpoint = endpoint._replace(
                     application=application or ".", status_codes=self._codes(of, method, catchers)
                 )
-                for one in handlers.placed(project, endpoint, _base_path(settings), [[prefix], *parts], settings):
+                for one in handlers.placed(project, endpoint, base, [[prefix], *parts], settings):
                     yield one._replace(authentication=one.authentication + guards_of(one, chains))
 
-    def _prefix(self, of: Class, application: str, settings: Settings) -> str:
+    def _prefix(self, of: Class, application: str, settings: Settings) -> Value:
         project = self._project
         if project.on_class(of, *_DATA_REST):
             return settings.first("spring.data.rest.base-path")
@@ -144,11 +143,6 @@ def _verbs(mapping: Annotation | None) -> list[str]:
         return [_VERB_OF[mapping.name]]
     methods = mapping.values("method") if mapping else []
     return [one if isinstance(one, str) else name_of(one).rpartition(".")[2] for one in methods]
-
-
-def _base_path(settings: Settings) -> str:
-    context = settings.first(*handlers.CONTEXT_PATH_KEYS, "spring.webflux.base-path")
-    return f"{context.rstrip('/')}/{settings.first('spring.mvc.servlet.path', 'server.servlet-path').lstrip('/')}"
 
 
 def _request_type(method: Method) -> str:

@@ -1,12 +1,14 @@
 """The prefixes that `PathMatchConfigurer.addPathPrefix` gives to whole groups of controllers."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from archmate.code import declarations as d
-from archmate.code.frameworks.jvm_project import Declaration, Project
+from archmate.code.frameworks.jvm_project import Project
 from archmate.code.routes.syntax import calls_in, last_name
-from archmate.code.routes.values import Class, Scope, Value, flat, name_of
+from archmate.code.routes.values import Class, Unknown, Value, flat, name_of
 
 _BY_ANNOTATION = ("forAnnotation", "isAnnotationPresent")
 _BY_NAME = ("forBasePackage", "forAssignableType")
@@ -14,42 +16,54 @@ _BY_NAME = ("forBasePackage", "forAssignableType")
 
 class Prefix(NamedTuple):
     file: str
-    path: str
-    annotations: list[str]
-    owners: list[Value]
-    """Packages and supertypes."""
+    path: Value
+    annotations: list[list[str]]
+    """A controller must have one from each list."""
+    owners: list[list[Value]]
+    """The same for packages and supertypes."""
 
     def applies(self, project: Project, of: Class) -> bool:
         written = {last_name(call) for call in of.type.annotations}
-        if self.annotations and written.isdisjoint(self.annotations) and not project.on_class(of, *self.annotations):
-            return False
-        return project.is_within(of, self.owners)
+        is_marked = all(written.intersection(names) or project.on_class(of, *names) for names in self.annotations)
+        return is_marked and all(project.is_within(of, owners) for owners in self.owners)
 
 
 def read_prefixes(project: Project) -> Iterator[Prefix]:
-    for of in project.classes_in(project.files_mentioning("PathMatchConfigurer")):
-        for function in of.type.functions:
-            scope = project.engine.scope_inside(project.closure(Declaration(function, of), of))
-            for call in calls_in(function.body):
-                if last_name(call) == "addPathPrefix" and len(call.arguments) == 2:
-                    if prefix := _prefix(project, call, scope):
-                        yield prefix
-                    else:
-                        project.engine.report(of.file, call.line, "paths may lack the prefix that is added here")
+    for function, of, scope in project.functions_in(project.files_mentioning("PathMatchConfigurer")):
+        for call in calls_in(function.body):
+            if last_name(call) == "addPathPrefix" and len(call.arguments) == 2:
+                written, test = call.arguments
+                path = _injected(project, of, written) or project.engine.fold_in(written, scope)
+                prefix = Prefix(of.file, path, [], [])
+                if not _narrow(prefix, test, partial(project.engine.fold_in, scope=scope)):
+                    prefix = Prefix(of.file, Unknown(f"the test that {of.type.name} gives to addPathPrefix"), [], [])
+                yield prefix
 
 
-def _prefix(project: Project, call: d.Call, scope: Scope) -> Prefix | None:
-    written, test = call.arguments
-    path = project.engine.fold_in(written, scope)
-    if isinstance(test, d.Function) and len(test.body) == 1 and isinstance(test.body[0], d.Return):
-        test = test.body[0].value
-    if not isinstance(path, str):
-        return None
-    if test == d.Constant(True) or last_name(test) == "forAnyHandlerType":
-        return Prefix(scope.file, path, [], [])
-    if not isinstance(test, d.Call):
-        return None
-    values = flat(*(project.engine.fold_in(one, scope) for one in test.arguments))
-    if last_name(test) in _BY_ANNOTATION:
-        return Prefix(scope.file, path, [name_of(one).rpartition(".")[2] for one in values], [])
-    return Prefix(scope.file, path, [], values) if last_name(test) in _BY_NAME else None
+def _injected(project: Project, of: Class, written: d.Expression) -> Value:
+    """The placeholder of a `@Value` field."""
+    fields = (field for field in of.type.fields if field.name == last_name(written))
+    marks = filter(None, (project.among(field.annotations, of, ["Value"]) for field in fields))
+    return next((value for mark in marks for value in mark.values("value")), None)
+
+
+def _narrow(prefix: Prefix, test: d.Statement, fold: Callable[[d.Expression], Value]) -> bool:
+    """Add what a predicate asks of a controller. False if that cannot be told."""
+    match test:
+        case d.Function(body=[inner]) | d.Return(inner):
+            return _narrow(prefix, inner, fold)
+        case d.Call(d.Attribute(first, "and"), [second]):
+            return _narrow(prefix, first, fold) and _narrow(prefix, second, fold)
+        case d.Call(d.Attribute(owner, "startsWith"), [start]) if re.search("(?i)name$", last_name(owner)):
+            prefix.owners.append([fold(start)])
+            return "imple" not in last_name(owner) and isinstance(prefix.owners[-1][0], str)
+        case d.Call(d.Name() | d.Attribute(d.Name()), arguments):
+            name, values = last_name(test), flat(*map(fold, arguments))
+            if name in _BY_ANNOTATION:
+                prefix.annotations.append([name_of(one).rpartition(".")[2] for one in values])
+            elif name in _BY_NAME:
+                prefix.owners.append(values)
+            elif name != "forAnyHandlerType":
+                return False
+            return True
+    return test == d.Constant(True)

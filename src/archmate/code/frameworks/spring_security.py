@@ -6,9 +6,8 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from archmate.code import declarations as d
-from archmate.code.endpoint import Endpoint
+from archmate.code.endpoint import VERBS, Endpoint
 from archmate.code.frameworks.jvm_project import Declaration, Project
-from archmate.code.routes.routers import VERBS
 from archmate.code.routes.syntax import calls_in, last_name
 from archmate.code.routes.values import External, Value, flat
 

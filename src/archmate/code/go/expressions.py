@@ -117,7 +117,8 @@ def _loop(node: Node) -> Iterator[Statement]:
         return
     names = parts_of(clause.child_by_field_name("left"))
     over, body = expression(clause.child_by_field_name("right")), list(statements(node.child_by_field_name("body")))
-    yield Loop(text_of(names[1]) if len(names) == 2 else "_", over, body)
+    key, variable, *_ = [*map(text_of, names), "_", "_"]
+    yield Loop(variable, over, body, key.strip("_") and key)
 
 
 def expression(node: Node | None) -> Expression:
@@ -175,7 +176,9 @@ def _literal(written: Node | None, body: Node | None) -> Expression:
         value = _element(inner, element.child_by_field_name("value"))
         if isinstance(key, Constant):
             entries[str(key.value)] = value
-        elif isinstance(key, Name) and kind != "map_type":
+        elif kind == "map_type":
+            entries[f"...{len(entries)}"] = Spread(Items([key, value]))
+        elif isinstance(key, Name):
             entries[key.id] = value
         else:
             values.append(value)

@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
+from archmate.code.endpoint import VERBS
 from archmate.code.routes import standard
+from archmate.code.routes.folders import loaded
 from archmate.code.routes.framework import Site
 from archmate.code.routes.kotlin import kotlin_callee
-from archmate.code.routes.routers import VERBS, Router, holds_router
+from archmate.code.routes.routers import Router, holds_router
 from archmate.code.routes.strays import adopt_stray
 from archmate.code.routes.syntax import calls_in, dotted, last_name, plain_type, root_name
 from archmate.code.routes.values import (
@@ -155,6 +157,8 @@ class Calls:
         for framework in self._interpreter.owners(callee, site.file):
             if (result := framework.call(site)) is not None:
                 return result
+        if (module := loaded(site)) is not None:
+            return module
         call = External(callee.name, site.arguments, site.keywords, site.file, site.call.line or 1, callee.owner)
         if callee.owner:
             callee.owner.calls.append(call)

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from archmate.code.endpoint import Endpoint
+from archmate.code.endpoint import VERBS, Endpoint
 from archmate.code.routes.authentication import authentication_among
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.handlers import described
 from archmate.code.routes.paths import join
-from archmate.code.routes.routers import VERBS, Guard, Mount, Route, Router
+from archmate.code.routes.routers import Guard, Mount, Route, Router
 from archmate.code.routes.values import External, Value, flat, layers, name_of
 
 MAX_ENTRIES = 50_000
@@ -57,6 +57,9 @@ class _Place(NamedTuple):
         return self._replace(guards=(*self.guards, *added))
 
 
+_Trees = dict[Router, list[tuple[Route | Mount, _Place]]]
+
+
 def collect(engine: Engine) -> Iterator[Endpoint]:
     routers = list(engine.interpreter.routers)
     for router in routers:
@@ -65,6 +68,7 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
     mounted = {mount.child for router in routers for mount in router.mounts}
     roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
     served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
+    served = {root: entries for root, entries in served.items() if not _is_lost_plugin(root, served)}
     reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
     resolved = {
         id(entry.site.call): entry.site.start
@@ -105,10 +109,22 @@ def _stands(engine: Engine, entry: Route | Mount) -> bool:
     return not start or engine.interpreter.entered.get(start, set()) <= {start}
 
 
-def _why_unserved(router: Router, served: dict[Router, list[tuple[Route | Mount, _Place]]]) -> str:
+def _is_lost_plugin(router: Router, served: _Trees) -> bool:
+    return router.kind == "plugin" and any(
+        place.prefix.strip("/") or place.problem for place in _lost_mounts(router, served)
+    )
+
+
+def _lost_mounts(like: Router, served: _Trees) -> list[_Place]:
+    """Where that router's framework mounts something that cannot be followed."""
+    ours = (entries for root, entries in served.items() if root.framework is like.framework)
+    return [place for entries in ours for entry, place in entries if isinstance(entry, Mount) and not entry.child]
+
+
+def _why_unserved(router: Router, served: _Trees) -> str:
     """A router that nothing visibly mounts is listed only if no mount could change its paths."""
     ours = [one for one in served if one.framework is router.framework]
-    lost = [place for one in ours for entry, place in served[one] if isinstance(entry, Mount) and not entry.child]
+    lost = _lost_mounts(router, served)
     is_at_root = all(place.prefix in ("", "/") and not place.problem for place in lost)
     if is_at_root and (lost or not any(one.is_application for one in ours)):
         return ""
@@ -152,7 +168,7 @@ def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint
         endpoint = Endpoint(
             verb, framework.normalise(join(base, path)), file, line, "", framework=framework.name, base_path=base
         )
-        yield described(engine, framework, route, endpoint._replace(authentication=authentication_among(guards)))
+        yield from described(engine, framework, route, endpoint._replace(authentication=authentication_among(guards)))
 
 
 def _verb(method: Value) -> str:

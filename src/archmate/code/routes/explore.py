@@ -12,6 +12,7 @@ from archmate.code.routes.framework import Framework
 from archmate.code.routes.values import Class, Closure, Unknown, Value
 
 MAX_TOTAL_STEPS = 5_000_000
+_ONLY_WORDS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _CALLER_LEVELS = 2
 _MAX_CALLERS = 40
 """A name that is in more files than this is too common to say who calls a function."""
@@ -110,11 +111,11 @@ def _may_shape_routes(parameter: d.Variable) -> bool:
 
 
 def _mentions(texts: dict[str, str], names: set[str]) -> dict[str, list[int]]:
-    by_name: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    by_name: dict[str, dict[str, list[int]]] = defaultdict(dict)
+    wanted = {name.encode() for name in names}
     for path, text in texts.items() if names else ():
-        if present := names.intersection(re.findall(r"\w+", text)):
-            for found in re.finditer(rf"\b(?:{'|'.join(map(re.escape, present))})\b", text):
-                by_name[found[0]][path].append(found.start())
+        for name in map(bytes.decode, wanted.intersection(text.encode().translate(_ONLY_WORDS).split())):
+            by_name[name][path] = [found.start() for found in re.finditer(rf"{name}\b(?<!\w{name})", text)]
     hits: dict[str, list[int]] = defaultdict(list)
     for places in by_name.values():
         for path, offsets in places.items() if len(places) <= _MAX_CALLERS else ():

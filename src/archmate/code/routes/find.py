@@ -1,15 +1,20 @@
 """The endpoints of a codebase."""
 
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from archmate.code import frameworks
 from archmate.code.endpoint import Endpoint, Routes, UnresolvedRoute
 from archmate.code.facts import SourceFile
 from archmate.code.languages import LANGUAGES
-from archmate.code.routes.framework import Framework, all_frameworks
 from archmate.code.routes.openapi import read_documented
 
 if TYPE_CHECKING:
     from archmate.code.codebase import Codebase
+    from archmate.code.routes.framework import Framework
 
 
 def find_routes(codebase: "Codebase") -> Routes:
@@ -22,26 +27,38 @@ def find_routes(codebase: "Codebase") -> Routes:
     return Routes(_tidied(endpoints or documented), sorted(set(unresolved)), _tidied(documented))
 
 
-def _users(codebase: "Codebase") -> dict[Framework, list[SourceFile]]:
+def _users(codebase: "Codebase") -> "dict[Framework, list[SourceFile]]":
     """The frameworks in use, each with the files that import it."""
-    users: dict[Framework, list[SourceFile]] = {}
-    libraries = tuple(library for framework in all_frameworks() for library in framework.libraries)
-    for file in codebase.production:
-        if modules := [one.module for one in file.imports if one.module.startswith(libraries)]:
-            for framework in all_frameworks():
-                if framework.family == LANGUAGES[file.language].family and any(map(framework.owns, modules)):
-                    users.setdefault(framework, []).append(file)
+    imported = {one.module for file in codebase.production for one in file.imports}
+    users = {}
+    for framework in _candidates(imported):
+        owned = set(filter(framework.owns, imported))
+        ours = (file for file in codebase.production if LANGUAGES[file.language].family == framework.family)
+        if files := [file for file in ours if any(one.module in owned for one in file.imports)]:
+            users[framework] = files
     return users
 
 
+def _candidates(imported: set[str]) -> "Iterator[Framework]":
+    """Importing every framework would cost more than many a whole check, so their `libraries` are read as text."""
+    lines = "".join(f"\n{module}" for module in imported)
+    for path in sorted(Path(frameworks.__file__).parent.glob("*.py")):
+        listed = re.findall(r"\n    libraries\b[^=]*= \(([^)]*)", path.read_text("utf-8"))
+        if any(f"\n{library}" in lines for library in re.findall('"(.+?)"', "".join(listed))):
+            module = import_module(f"{frameworks.__name__}.{path.stem}")
+            for member in vars(module).values():
+                if isinstance(member, type) and member.__module__ == module.__name__ and "libraries" in vars(member):
+                    yield member()
+
+
 def _declared(
-    codebase: "Codebase", users: dict[Framework, list[SourceFile]], documented: list[Endpoint]
+    codebase: "Codebase", users: "dict[Framework, list[SourceFile]]", documented: list[Endpoint]
 ) -> tuple[list[Endpoint], list[UnresolvedRoute]]:
     from archmate.code.routes.collect import collect
     from archmate.code.routes.engine import Engine
     from archmate.code.routes.explore import explore
 
-    interpreted = [framework for framework in all_frameworks() if framework in users and framework.signs]
+    interpreted = [framework for framework in users if framework.signs]
     engine = Engine(codebase, interpreted, documented)
     explore(engine, interpreted)
     endpoints = list(collect(engine))

@@ -1,7 +1,8 @@
 """The interface of a web framework. Adding one is a module in `code/frameworks/` with a subclass of `Framework`.
 
-Every subclass there that has a `name` is found automatically, and is used when production code imports one of its
-`libraries`. It works in one of two ways.
+Every subclass there that has `libraries` is found automatically, and is used when production code imports one of
+them. Write them as a plain tuple of strings: they are read before the module is imported. A framework works
+in one of two ways.
 
 **It reads declarations** (Spring, JAX-RS, NestJS, Django). Override `read`, which yields endpoints. The `Engine` folds
 expressions (`fold`, `fold_in`), gives top-level values (`top_level`), finds types and methods (`class_named`,
@@ -13,7 +14,8 @@ and whatever those hand a router to. `call` sees calls to the library and makes 
 decorators on that router, and uses its `add`, `mount`, `group` and `use`:
 
     class Tiny(Framework):
-        name, family, libraries = "Tiny", "python", ("tiny",)
+        name, family = "Tiny", "python"
+        libraries = ("tiny",)
         signs = r"App\\(|\\.route\\("
 
         def call(self, site):
@@ -25,16 +27,12 @@ decorators on that router, and uses its `add`, `mount`, `group` and `use`:
             return None
 """
 
-import pkgutil
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
-from archmate.code import frameworks
 from archmate.code.endpoint import Endpoint
 from archmate.code.facts import SourceFile
 from archmate.code.routes.authentication import is_authentication
@@ -152,17 +150,3 @@ class Framework:
         return name.startswith(self.libraries) and any(
             name.startswith(library) and name[len(library) : len(library) + 1] in "./" for library in self.libraries
         )
-
-
-@cache
-def all_frameworks() -> list[Framework]:
-    modules = [import_module(f"{frameworks.__name__}.{one.name}") for one in pkgutil.iter_modules(frameworks.__path__)]
-    return [
-        member()
-        for module in modules
-        for member in vars(module).values()
-        if isinstance(member, type)
-        and issubclass(member, Framework)
-        and member.name
-        and member.__module__ == module.__name__
-    ]

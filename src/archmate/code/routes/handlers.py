@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from archmate.code import declarations as d
 from archmate.code.endpoint import Endpoint
 from archmate.code.routes.authentication import authentication_among
+from archmate.code.routes.dispatch import verbs_tested
 from archmate.code.routes.routers import Route
 from archmate.code.routes.status import status_codes
 from archmate.code.routes.syntax import dotted, last_name, walk
-from archmate.code.routes.values import Closure, Instance, Value, flat, name_of, wrapped
+from archmate.code.routes.values import Class, Closure, Instance, Value, flat, name_of, wrapped
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
 INLINE = "(inline)"
 
 
-def described(engine: "Engine", framework: "Framework", route: Route, endpoint: Endpoint) -> Endpoint:
+def described(engine: "Engine", framework: "Framework", route: Route, endpoint: Endpoint) -> list[Endpoint]:
+    """One endpoint, or one for each verb that a handler of all verbs tells apart."""
     *wrappers, inner = _layers(route.handler, 5) or [route.handler]
     if isinstance(inner, Instance) and isinstance(serve := engine.member(inner, "ServeHTTP"), Closure):
         inner = serve
@@ -49,25 +51,29 @@ def described(engine: "Engine", framework: "Framework", route: Route, endpoint: 
     guards = [
         name for name in guards if name.rpartition(".")[2] not in ("route", "get", "post", "put", "delete", "patch")
     ]
-    return endpoint._replace(
-        authentication=tuple(dict.fromkeys(endpoint.authentication + authentication_among(guards)))
-    )
+    authentication = tuple(dict.fromkeys(endpoint.authentication + authentication_among(guards)))
+    verbs = verbs_tested(engine, inner) if endpoint.method == "ANY" and isinstance(inner, Closure) else []
+    return [endpoint._replace(method=verb, authentication=authentication) for verb in verbs or [endpoint.method]]
 
 
-def written_type(expression: d.Expression, function: d.Function) -> str:
-    """The type of a constructor call, or of a local variable or parameter that shows one."""
+def written_type(engine: "Engine", expression: d.Expression, handler: Closure) -> str:
+    """The type that a call makes or declares, or that of a local variable or parameter which shows one."""
     if isinstance(expression, d.Name):
-        for parameter in function.parameters:
+        for parameter in handler.function.parameters:
             if parameter.name == expression.id:
                 return parameter.type
-        for node in walk(function.body):
+        for node in walk(handler.function.body):
             if isinstance(node, d.Assignment) and dotted(node.target) == expression.id:
-                return node.type or (written_type(node.value, function) if isinstance(node.value, d.Call) else "")
-    if isinstance(expression, d.Call):
-        if last_name(expression) == "new" and expression.arguments:
+                is_made = isinstance(node.value, d.Call) and not node.type
+                return written_type(engine, node.value, handler) if is_made else node.type
+    if isinstance(expression, d.Call) and (name := dotted(expression.callee)):
+        if name == "new" and expression.arguments:
             return dotted(expression.arguments[0])
-        if not expression.arguments or isinstance(expression.callee, d.Name):
-            return dotted(expression.callee) if last_name(expression)[:1].isupper() else ""
+        callee = engine.fold_in(expression.callee, handler.scope)
+        if isinstance(callee, Closure):
+            return callee.function.returns.removeprefix("(").removesuffix(", error)")
+        looks_so = last_name(expression)[:1].isupper() and not (expression.arguments and "." in name)
+        return name if isinstance(callee, Class) or looks_so else ""
     return ""
 
 

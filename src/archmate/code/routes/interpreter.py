@@ -125,18 +125,25 @@ class Interpreter:
             elif isinstance(statement, d.Return):
                 returned.append(self.evaluate(statement.value, scope))
             elif isinstance(statement, d.Loop):
-                over = self.evaluate(statement.over, scope)
-                items = [*over.values()] if isinstance(over, dict) and scope.file.endswith(".go") else over
-                for item in [*items] if isinstance(items, list | dict) and items else [Unknown(statement.variable)]:
-                    self._step()
-                    scope.names[statement.variable] = item
-                    if isinstance(item, list) and "," in statement.variable:
-                        scope.names |= zip(re.findall(r"\w+", statement.variable), item, strict=False)
-                    returned += self.run(statement.body, scope)
+                returned += self._loop(statement, scope)
             elif isinstance(statement, d.Function) and statement.name:
                 self.calls.decorate(statement.annotations, self.evaluate(statement, scope), scope)
             else:
                 self.evaluate(statement, scope)
+        return returned
+
+    def _loop(self, loop: d.Loop, scope: Scope) -> list[Value]:
+        over = self.evaluate(loop.over, scope)
+        turns: list[tuple[Value, Value]] = [*enumerate(over)] if isinstance(over, list) else []
+        if isinstance(over, dict):
+            turns = [(key, value if scope.file.endswith(".go") else key) for key, value in over.items()]
+        returned: list[Value] = []
+        for key, item in turns or [(Unknown(loop.key), Unknown(loop.variable))]:
+            self._step()
+            scope.names |= {loop.key: key, loop.variable: item}
+            if isinstance(item, list) and "," in loop.variable:
+                scope.names |= zip(re.findall(r"\w+", loop.variable), item, strict=False)
+            returned += self.run(loop.body, scope)
         return returned
 
     def evaluate(self, node: d.Expression, scope: Scope) -> Value:
@@ -157,7 +164,7 @@ class Interpreter:
             case d.Items():
                 return self.evaluate_all(node.items, scope)
             case d.Record():
-                return {key: _named(self.evaluate(value, scope), key) for key, value in node.entries.items()}
+                return self._record(node, scope)
             case d.Choice():
                 return _likeliest([self.evaluate(option, scope) for option in node.options])
             case d.Spread():
@@ -170,6 +177,18 @@ class Interpreter:
                     self.uncalled[id(node)] = closure
                 return closure
         return self._opaque(node.inner, scope) if isinstance(node, d.Opaque) else Unknown()
+
+    def _record(self, record: d.Record, scope: Scope) -> dict[str, Value]:
+        entries: dict[str, Value] = {}
+        for key, written in record.entries.items():
+            match isinstance(written, d.Spread), self.evaluate(written, scope):
+                case False, value:
+                    entries[key] = _named(value, key)
+                case True, dict(more):
+                    entries |= more
+                case True, [str(computed), value]:
+                    entries[computed] = value
+        return entries
 
     def _opaque(self, inner: list[d.Expression], scope: Scope) -> Value:
         """Subscripts and Python's comprehensions can be told by what is inside them."""

@@ -1,10 +1,12 @@
 """What a name means: through lexical scopes, a file's top level, and imports."""
 
+import posixpath
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
 from archmate.code.facts import Symbol
+from archmate.code.routes.folders import ROOT
 from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import calls_in, root_name
 from archmate.code.routes.values import Class, Closure, External, Instance, Module, Scope, Unknown, Value
@@ -57,6 +59,8 @@ class Names:
         value = self._local(scope, first)
         if value is MISSING:
             value = self.declared_in(scope.file, first)
+        if value is MISSING and first == "__dirname":
+            value = posixpath.dirname(f"{ROOT}/{scope.file}")
         if value is MISSING:
             if rest and (symbol := self._locate(scope.file, name)):
                 return self.of_symbol(symbol)

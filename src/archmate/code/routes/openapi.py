@@ -5,9 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from archmate.code.endpoint import Endpoint, UnresolvedRoute
+from archmate.code.endpoint import VERBS, Endpoint, UnresolvedRoute
 from archmate.code.routes.paths import join
-from archmate.code.routes.routers import VERBS
 from archmate.repository.repository import Repository, UnreadableError
 
 if TYPE_CHECKING:
@@ -93,8 +92,8 @@ class _Reader:
         message = self._follow(file, message)[1]
         schema = self._at(next(iter(self._entries(self._at(message, "content")).values()), message), "schema")
         if item := _text(self._at(schema, "items", "$ref")):
-            return item.rpartition("/")[2] + "[]"
-        return _text(self._at(schema, "$ref")).rpartition("/")[2]
+            return _type_name(item) + "[]"
+        return _type_name(_text(self._at(schema, "$ref")))
 
     def _base_path(self, root: "Node | None") -> str:
         server = next(iter(_items(self._at(root, "servers"))), None)
@@ -134,6 +133,11 @@ class _Reader:
                 for key, value in list(self._entries(other).items())[:100]:
                     entries.setdefault(key, value)
         return self._mappings[node]
+
+
+def _type_name(reference: str) -> str:
+    """`Pet` for `#/components/schemas/Pet` and for `schemas/Pet.yaml`."""
+    return re.sub(r"\.(ya?ml|json)#?$", "", reference.rstrip("/")).rpartition("/")[2]
 
 
 def _compose(text: str, *, is_json: bool) -> "Node | None":

@@ -11,8 +11,6 @@ from archmate.code.routes.values import Closure, Instance, Value, flat, layers
 if TYPE_CHECKING:
     from archmate.code.routes.framework import Framework, Site
 
-VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT")
-
 
 class Guard(NamedTuple):
     name: str
@@ -53,7 +51,7 @@ class Router:
     framework: "Framework"
     file: str
     kind: str = ""
-    """The framework's own word for it."""
+    """The framework's own word for it. A `plugin` is a parameter whose prefix is given by whatever mounts it."""
     prefix: Value = ""
     is_application: bool = False
     """It is served even when nothing mounts it."""

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 from archmate.code.routes.values import MAX_LENGTH, External, Unknown, Value, flat, is_known, name_of
 
@@ -25,6 +26,8 @@ _STRING_METHODS: dict[str, Callable[..., Value]] = {
     **dict.fromkeys(["removesuffix", "removeSuffix", "TrimSuffix"], str.removesuffix),
     **dict.fromkeys(["removeprefix", "removePrefix", "TrimPrefix"], str.removeprefix),
     **dict.fromkeys(["toString", "String", "intern"], str),
+    **dict.fromkeys(["replaceAll", "ReplaceAll"], str.replace),
+    **dict.fromkeys(["split", "Split"], lambda text, *separator: [*text.split(*separator)]),
 }
 
 
@@ -67,9 +70,15 @@ def library_call(call: External) -> Value:
         return dict(call.keywords)
     if name in ("fmt.Sprintf", "String.format") and isinstance(first, str):
         return _filled(first, r"%[svd]()", arguments[1:], {})
-    if re.fullmatch(r"(os\.|posix)?path(\.posix)?\.[jJ]oin", name) and arguments:
+    if re.fullmatch(r"(os\.|posix)?path(\.posix)?\.([jJ]oin|resolve)", name) and arguments:
         joined = concatenate([piece for argument in arguments for piece in (argument, "/")][:-1])
         return posixpath.normpath(re.sub("/+", "/", joined)) if isinstance(joined, str) else call
+    if name in ("path.basename", "path.parse", "path.extname") and isinstance(first, str):
+        base = posixpath.basename(first)
+        stem, extension = posixpath.splitext(base)
+        if name == "path.basename":
+            return _string_method(base, "removesuffix", arguments[1:] or [""], {})
+        return extension if name == "path.extname" else {"name": stem, "ext": extension, "base": base}
     if name.startswith("strings.") and isinstance(first, str):
         return _string_method(first, call.simple_name, arguments[1:], {})
     if name in ("Object.values", "Object.keys", "Object.entries") and isinstance(first, dict):
@@ -82,21 +91,26 @@ def library_call(call: External) -> Value:
 
 
 def method_call(owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value], back: CallBack) -> Value:
+    bounds = [one for one in arguments if isinstance(one, int)]
+    if name == "slice" and isinstance(owner, str | list) and bounds == arguments:
+        start, end, *_ = [*bounds, None, None]
+        return owner[start:end]
     if isinstance(owner, str):
         return _string_method(owner, name, arguments, keywords)
     if isinstance(owner, dict):
         return _dict_method(owner, name, arguments)
     if not isinstance(owner, list):
         return Unknown(name)
-    if name in ("forEach", "map", "flatMap") and arguments:
-        return [back(arguments[0], [item]) for item in list(owner)]
+    if name in ("forEach", "map", "flatMap", "filter") and arguments:
+        results = [back(arguments[0], [item]) for item in list(owner)]
+        return owner if name == "filter" else results
     if name in ("append", "push", "add", "extend", "addAll", "insert", "unshift"):
         owner += flat(*arguments[name == "insert" :])[: MAX_LENGTH - len(owner)] if name != "append" else arguments
     elif name == "concat":
         return concatenate([owner, *arguments])
     elif name == "join":
         return _string_method(str(arguments[0]) if arguments else ",", name, [owner], {})
-    return owner if name in ("filter", "sort", "flat", "copy", "toList", "stream", "reverse") else Unknown(name)
+    return owner if name in ("sort", "flat", "copy", "toList", "stream", "reverse") else Unknown(name)
 
 
 def _string_method(text: str, name: str, arguments: list[Value], keywords: dict[str, Value]) -> Value:
@@ -106,12 +120,26 @@ def _string_method(text: str, name: str, arguments: list[Value], keywords: dict[
         return concatenate([text, *arguments])
     if name == "join" and arguments and isinstance(arguments[0], list):
         return concatenate([piece for item in arguments[0] for piece in (item, text)][:-1])
+    match name, arguments:
+        case "replace", [External("RegExp", [str(pattern), *flags]), str(new)] if "$" not in new:
+            return _replaced(text, pattern, "".join(map(str, flags)), new)
+    if name == "replace" and len(arguments) == 2 and isinstance(arguments[0], str) and text.count(arguments[0]) < 2:
+        name = "replaceAll"  # languages differ over a second match
     if name in _STRING_METHODS and all(isinstance(argument, str) for argument in arguments):
         try:
-            return _STRING_METHODS[name](text, *arguments)
-        except TypeError:
+            result = _STRING_METHODS[name](text, *arguments)
+            return concatenate([result]) if isinstance(result, str) else result
+        except (TypeError, ValueError):
             pass
     return Unknown(name)
+
+
+def _replaced(text: str, pattern: str, flags: str, new: str) -> Value:
+    """Only by a short regex with no repetition, which cannot take long."""
+    if len(pattern) <= 30 and not re.search(r"[*+{]|\[\[|--|&&|~~|\|\|", pattern) and flags in ("", "g"):
+        with suppress(re.error):
+            return concatenate([re.sub(pattern, lambda _: new, text, count=0 if flags else 1)])
+    return Unknown("replace")
 
 
 def _dict_method(entries: dict[str, Value], name: str, arguments: list[Value]) -> Value:

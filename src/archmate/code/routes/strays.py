@@ -7,8 +7,9 @@ application itself.
 import re
 
 from archmate.code import declarations as d
+from archmate.code.endpoint import VERBS
 from archmate.code.routes.framework import Framework, Site
-from archmate.code.routes.routers import VERBS, Router
+from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import last_name
 from archmate.code.routes.values import Unknown
 

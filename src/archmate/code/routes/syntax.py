@@ -66,6 +66,8 @@ def calls_in(nodes: Iterable[d.Statement]) -> Iterator[d.Call]:
 
 def _inside(node: d.Statement) -> list[d.Statement]:
     match node:
+        case d.Name() | d.Constant():
+            return []
         case d.Call():
             return [node.callee, *node.arguments, *node.keywords.values()]
         case d.Attribute():

@@ -76,6 +76,8 @@ class Translator:
                 return _number(text_of(node))
             case "unary_expression" if re.fullmatch(r"-[\d.]+", text := text_of(node)):
                 return _number(text)
+            case "regex":
+                return Call(Name("RegExp"), [Constant(text_of(part)) for part in children(node)], line=line_of(node))
             case "array":
                 return neutral.Items([self.expression(item) for item in children(node)])
             case "object":
