@@ -27,6 +27,41 @@ def test_routers_are_found_in_a_listed_folder_apart_from_those_imported_by_name(
     assert (found.listed, found.unresolved) == (["GET /api/orders", "GET /login"], [])
 
 
+def test_tables_are_read_by_index_by_key_and_as_a_map(routes):
+    found = routes({"app.js": """const app = require("express")(), rows = ["/a"], named = {"/b": () => {}}
+        for (let i = 0; i < rows.length; i++) app.get(rows[i], () => {})
+        for (const path in named) app.get(path, named[path])
+        const byPath = new Map([["/c", () => {}]])
+        byPath.forEach((handler, path) => app.get(path, handler))"""})  # fmt: skip
+    assert found.listed == ["GET /a", "GET /b", "GET /c"]
+
+
+def test_a_switch_over_a_tables_verbs_adds_each_row_once(routes):
+    found = routes({"go.mod": "module shop", "main.go": """package main
+        import ("github.com/gin-gonic/gin"; "net/http")
+        type Route struct{ Method, Path string }
+        var all = []Route{{http.MethodGet, "/a"}, {"POST", "/b"}}
+        func main() {
+            r := gin.New()
+            for _, one := range all {
+                switch one.Method {
+                case "GET": r.GET(one.Path, nil)
+                case "POST": r.POST(one.Path, nil)
+                }
+            }
+        }"""})  # fmt: skip
+    assert found.listed == ["GET /a", "POST /b"]
+
+
+def test_blueprints_are_imported_by_a_computed_name(routes):
+    found = routes({
+        "shop/__init__.py": "import flask, importlib\napp = flask.Flask(__name__)\nfor name in ['pets']:\n"
+        "    app.register_blueprint(getattr(importlib.import_module(f'shop.{name}'), 'bp'), url_prefix='/' + name)",
+        "shop/pets.py": "import flask\nbp = flask.Blueprint('a', __name__)\n@bp.get('/all')\ndef every(): ...",
+    })  # fmt: skip
+    assert found.listed == ["GET /pets/all"]
+
+
 def test_plugins_are_found_by_a_glob(routes):
     app = """import Fastify from "fastify"; import {glob} from "glob"; const app = Fastify()
         for (const file of glob.sync(__dirname + "/**/*.route.{js,ts}")) app.register(require(file), {prefix: "v1"})"""
@@ -37,6 +72,11 @@ def test_a_plugin_that_may_be_loaded_under_a_prefix_is_unresolved(routes):
     app = 'import Fastify from "fastify"; Fastify().register(require(chosen()), {prefix: "/v1"})'
     found = routes({"app.ts": app, "orders.ts": PLUGIN})
     assert (found.listed, [one.file for one in found.unresolved]) == ([], ["orders.ts"])
+
+
+def test_a_router_under_a_regex_is_unresolved(routes):
+    found = routes({"app.js": 'const app = require("express")(); app.use(/v[12]/, require("./a"))', "a.js": ROUTER})
+    assert (found.listed, [one.file for one in found.unresolved]) == ([], ["a.js"])
 
 
 def test_a_controller_inside_a_function_is_reported(routes):

@@ -161,7 +161,7 @@ class Loop(Node):
     over: "Expression"
     body: list["Statement"]
     key: str = ""
-    """In Go, the variable for the index or the map's key."""
+    """The variable for the index, or for the key of a Go map."""
 
 
 Expression = (

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 METHODS = {verb.lower(): verb for verb in VERBS} | {"all": "ANY", "del": "DELETE"}
 _CALLS = r"\s*\.\s*(?:get|post|put|patch|delete|del|all|head|options|use|route|register)\b"
+_NAMES_A_PATH = r"(?i)prefix|path|url|uri|base|root|endpoint|version|process\.env|config|route$|^RegExp$"
 SIGNS = (
     rf"(?:[aA]pp|[rR]out(?:er|es?)|[sS]erver|fastify|instance|api){_CALLS}|{_CALLS}(?:<[^()]{{0,500}}>)?\(\s*['\"`]/"
     r"|\b(?:\w*Router|[eE]xpress|[kK]oa|[fF]astify)\b[\w.]{0,20}(?:<[^()]{0,200}>)?[()]|\b(?:app|router)\["
@@ -101,9 +102,8 @@ def _starts_with_path(site: Site) -> bool:
     first, written = site.arguments[0], site.call.arguments[0]
     if is_known(first):
         return any(isinstance(one, str) for one in flat(first))
-    return isinstance(written, d.Concatenation | d.Opaque | d.Choice) or bool(
-        re.search(r"(?i)prefix|path|url|uri|base|root|endpoint|version|process\.env|config|route$", site.name_of(first))
-    )
+    is_computed = isinstance(written, d.Concatenation | d.Opaque | d.Choice) or last_name(written).isdecimal()
+    return is_computed or bool(re.search(_NAMES_A_PATH, site.name_of(first)))
 
 
 def _responds(handler: Value) -> bool:

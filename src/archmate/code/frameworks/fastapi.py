@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from archmate.code import declarations as d
 from archmate.code.endpoint import VERBS
@@ -93,7 +93,7 @@ def _guards(site: Site) -> list[str]:
 
 def _guard(engine: "Engine", marker: Value, depth: int) -> list[str]:
     """The name of what `Depends` is given or, if that says nothing, of the guards that it depends on in turn."""
-    if not (isinstance(marker, External) and marker.simple_name in ("Depends", "Security")):
+    if not _is_dependency(marker):
         return []
     dependency = next(iter(marker.arguments), marker.keywords.get("dependency"))
     if is_authentication(name := name_of(dependency)):
@@ -104,8 +104,17 @@ def _guard(engine: "Engine", marker: Value, depth: int) -> list[str]:
 def _guards_of(engine: "Engine", function: Value, depth: int) -> list[str]:
     if not isinstance(function, Closure):
         return []
-    markers = [marker for one in function.function.parameters for marker in _markers(engine, function, one)]
-    return [name for marker in markers for name in _guard(engine, marker, depth)]
+    guards = []
+    for parameter in function.function.parameters:
+        markers = list(filter(_is_dependency, _markers(engine, function, parameter)))
+        found = [name for marker in markers for name in _guard(engine, marker, depth)]
+        alias = plain_type(parameter.type)
+        guards += [alias] if markers and not found and alias.startswith(("Authoriz", "Authentic")) else found
+    return guards
+
+
+def _is_dependency(marker: Value) -> TypeGuard[External]:
+    return isinstance(marker, External) and marker.simple_name in ("Depends", "Security")
 
 
 def _markers(engine: "Engine", function: Closure, parameter: d.Variable) -> Iterator[Value]:

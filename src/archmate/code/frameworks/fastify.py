@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
 from archmate.code.frameworks.express import METHODS, SIGNS, adds_routes
-from archmate.code.routes.folders import folder_of
 from archmate.code.routes.framework import Framework, Site
+from archmate.code.routes.loaders import folder_of
 from archmate.code.routes.paths import join
 from archmate.code.routes.routers import Router
 from archmate.code.routes.status import code_of

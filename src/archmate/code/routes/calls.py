@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from archmate.code import declarations as d
 from archmate.code.endpoint import VERBS
 from archmate.code.routes import standard
-from archmate.code.routes.folders import loaded
 from archmate.code.routes.framework import Site
 from archmate.code.routes.kotlin import kotlin_callee
+from archmate.code.routes.loaders import loaded
 from archmate.code.routes.routers import Router, holds_router
 from archmate.code.routes.strays import adopt_stray
 from archmate.code.routes.syntax import calls_in, dotted, last_name, plain_type, root_name

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from archmate.code.endpoint import VERBS, Endpoint
+from archmate.code.endpoint import Endpoint
 from archmate.code.routes.authentication import authentication_among
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.handlers import described
 from archmate.code.routes.paths import join
-from archmate.code.routes.routers import Guard, Mount, Route, Router
+from archmate.code.routes.routers import Guard, Mount, Route, Router, verb_of
 from archmate.code.routes.values import External, Value, flat, layers, name_of
 
 MAX_ENTRIES = 50_000
@@ -159,7 +159,7 @@ def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint
         return
     base = engine.base_path(framework, file)
     for method in route.methods or place.methods or ["ANY"]:
-        verb = _verb(method)
+        verb = verb_of(method)
         if place.problem or not verb:
             engine.report(file, line, place.problem or f"its method depends on {name_of(method) or 'a computed value'}")
             continue
@@ -169,13 +169,3 @@ def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint
             verb, framework.normalise(join(base, path)), file, line, "", framework=framework.name, base_path=base
         )
         yield from described(engine, framework, route, endpoint._replace(authentication=authentication_among(guards)))
-
-
-def _verb(method: Value) -> str:
-    """From `"get"`, `http.MethodGet` or `HttpMethod.Get`."""
-    if isinstance(method, External):
-        verb = method.simple_name.upper().removeprefix("METHOD")
-        return verb if verb in VERBS else ""
-    if isinstance(method, str):
-        return "ANY" if method.upper() in ("ALL", "*") else method.upper()
-    return ""

@@ -198,6 +198,8 @@ class Interpreter:
                     return [self.evaluate(item, Scope(scope.file, scope, {name: one})) for one in over]
         values = self.evaluate_all(inner, scope)
         match values:
+            case [list(items), int(index)] if 0 <= index < len(items):
+                return items[index]
             case [dict(entries), str(key)] if key in entries:
                 return entries[key]
             case [Router() as router, str(key)] if not scope.file.endswith(".py"):
@@ -365,7 +367,7 @@ def _named(value: Value, name: str) -> Value:
 
 
 def _absent(entries: dict[str, Value], name: str) -> Value:
-    return Member(entries, name) if name in ("get", "items", "keys", "values") else Unknown(name)
+    return Member(entries, name) if name in ("get", "items", "keys", "values", "forEach") else Unknown(name)
 
 
 def _likeliest(values: list[Value]) -> Value:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
 from archmate.code.facts import Symbol
-from archmate.code.routes.folders import ROOT
+from archmate.code.routes.loaders import ROOT
 from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import calls_in, root_name
 from archmate.code.routes.values import Class, Closure, External, Instance, Module, Scope, Unknown, Value

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
-from archmate.code.routes.routers import Router
+from archmate.code.routes.routers import Router, verb_of
 from archmate.code.routes.syntax import last_name, plain_type
 from archmate.code.routes.values import Class, Closure, External, Instance, Scope, Unknown, Value, is_known
 
@@ -83,9 +83,8 @@ class Objects:
         fields = [field.name for field in of.type.fields]
         names = [one.name for one in constructor.function.parameters if one.name != "self"] if constructor else fields
         given = dict(zip(names, arguments, strict=False)) | keywords
-        instance.fields = {
-            name: value for name, value in given.items() if is_known(value) and (name in fields or not constructor)
-        }
+        known = {name: value for name, value in given.items() if is_known(value) or verb_of(value)}
+        instance.fields = {name: value for name, value in known.items() if name in fields or not constructor}
         if of.file.endswith(".go") and (keywords or of.type.name.endswith("Options")):
             unset = (one.name for one in of.type.fields if one.type == "string" and not one.annotations)
             instance.fields |= {name: given.get(name, "") for name in unset}

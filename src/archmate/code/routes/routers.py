@@ -6,7 +6,9 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.code import declarations as d
-from archmate.code.routes.values import Closure, Instance, Value, flat, layers
+from archmate.code.endpoint import VERBS
+from archmate.code.routes.syntax import dotted, walk
+from archmate.code.routes.values import Closure, External, Instance, Value, flat, layers
 
 if TYPE_CHECKING:
     from archmate.code.routes.framework import Framework, Site
@@ -76,7 +78,8 @@ class Router:
         if caller is not site and given and isinstance(handler, Closure) and handler.scope is site.scope:
             handler, middleware = given[0], [*middleware, *caller.names(*given[1:])]  # not the helper's own adapter
         route = Route(caller, methods, path, handler, self._with(middleware), caller.name_of(handler))
-        self.entries.append(route)
+        if not _is_for_another_verb(site):
+            self.entries.append(route)
         site.engine.interpreter.routers[self] = None
         return route
 
@@ -128,6 +131,29 @@ class Router:
 
     def _with(self, middleware: Iterable[str]) -> list[Guard]:
         return [*self.guards, *map(Guard, middleware)]
+
+
+def verb_of(method: Value) -> str:
+    """From `"get"`, `http.MethodGet` or `HttpMethod.Get`."""
+    if isinstance(method, External):
+        verb = method.simple_name.upper().removeprefix("METHOD")
+        return verb if verb in VERBS else ""
+    if isinstance(method, str):
+        return "ANY" if method.upper() in ("ALL", "*") else method.upper()
+    return ""
+
+
+def _is_for_another_verb(site: "Site") -> bool:
+    """Every branch is read, so `case GET: router.GET(row.path)` is also reached with a row that says POST."""
+    if site.name.upper() not in VERBS:
+        return False
+    for node in walk(site.call.arguments[:1]):
+        if isinstance(node, d.Attribute) and (name := dotted(node.owner)):
+            row = site.engine.interpreter.names.lookup(site.scope, name)
+            fields = row.fields if isinstance(row, Instance) else row if isinstance(row, dict) else {}
+            if (verb := verb_of(fields.get("method") or fields.get("Method"))) in VERBS:
+                return verb != site.name.upper()
+    return False
 
 
 def _where_written(site: "Site", path: Value) -> "Site":

@@ -66,6 +66,8 @@ def library_call(call: External) -> Value:
         return list(arguments)
     if name == "append":
         return [*(first if isinstance(first, list) else []), *arguments[1:]][:MAX_LENGTH]
+    if name == "Map" and isinstance(first, list):
+        return {str(pair[0]): pair[1] for pair in first if isinstance(pair, list) and pair[1:] and is_known(pair[0])}
     if name == "dict" and not arguments:
         return dict(call.keywords)
     if name in ("fmt.Sprintf", "String.format") and isinstance(first, str):
@@ -97,6 +99,8 @@ def method_call(owner: Value, name: str, arguments: list[Value], keywords: dict[
         return owner[start:end]
     if isinstance(owner, str):
         return _string_method(owner, name, arguments, keywords)
+    if isinstance(owner, dict) and name == "forEach" and arguments:
+        return [back(arguments[0], [value, key]) for key, value in list(owner.items())]
     if isinstance(owner, dict):
         return _dict_method(owner, name, arguments)
     if not isinstance(owner, list):

@@ -147,6 +147,9 @@ class Translator:
             yield from (neutral.Return(self.expression(value)) for value in children(node))
         elif kind == "for_in_statement":
             yield self._loop(node)
+        elif kind == "for_statement" and (counted := _counted(node)):
+            body = node.child_by_field_name("body")
+            yield neutral.Loop("", self.expression(counted[1]), [*self.statements(body)] if body else [], counted[0])
         elif kind in FUNCTION_DECLARATIONS:
             yield self.function(node)
         elif kind.endswith(("_statement", "_clause", "_block")) or kind.startswith("switch_") or kind == "ERROR":
@@ -219,7 +222,7 @@ class Translator:
         variable, body = node.child_by_field_name("left"), node.child_by_field_name("body")
         over = self.expression(node.child_by_field_name("right"))
         if text_of(node.child_by_field_name("operator")) == "in":
-            over = Opaque([over])
+            over = Call(Attribute(Name("Object"), "keys"), [over], line=line_of(node))
         steps = [*self._unpacked(variable), *(self.statements(body) if body else ())]
         return neutral.Loop(text_of(variable), over, steps)
 
@@ -277,6 +280,15 @@ class Translator:
             else:
                 text += _unescaped(text_of(part)) if part.type == "escape_sequence" else text_of(part)
         return neutral.Concatenation([*parts, Constant(text)] if text else parts) if parts else Constant(text)
+
+
+def _counted(loop: Node) -> tuple[str, Node | None] | None:
+    """The index and the array of `for (let i = 0; i < array.length; i++)`."""
+    parts = [loop.child_by_field_name(name) for name in ("initializer", "condition", "increment")]
+    header = "".join("".join(map(text_of, parts)).split())
+    found = re.fullmatch(r"(?:let|var)(\w+)=0;\1<[\w.]+\.length;?(?:\1\+\+|\+\+\1|\1\+=1)", header)
+    length = parts[1] and parts[1].child_by_field_name("right")
+    return (found[1], length.child_by_field_name("object")) if found and length else None
 
 
 def _combined(operator: str, operands: list[Expression]) -> Expression:

@@ -1,4 +1,4 @@
-"""Node.js code that finds its routers by listing a folder and importing what is there."""
+"""Code that finds its routers at run time, by listing a folder or importing a computed name."""
 
 import posixpath
 import re
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 ROOT = "/<repository>"
 """Where `__dirname` says that the repository is."""
+_PYTHON_IMPORTERS = ("importlib.import_module", "werkzeug.utils.import_string")
 
 
 def folder_of(value: Value, file: str) -> str | None:
@@ -25,6 +26,10 @@ def folder_of(value: Value, file: str) -> str | None:
 def loaded(site: "Site") -> Value:
     """What listing a folder or importing a computed name gives. None for any other call."""
     name, given = site.library.removeprefix("node:"), site.get(0)
+    if name in _PYTHON_IMPORTERS and isinstance(given, str):
+        return _python_import(site, given)
+    if name == "getattr" and isinstance(given, Module) and isinstance(member := site.get(1), str):
+        return site.engine.member(given, member)
     if name in ("require", "import") and isinstance(given, str) and given.startswith((ROOT, ".")):
         path, interpreter = folder_of(given, site.file), site.engine.interpreter
         if path in interpreter.codebase.files:
@@ -39,6 +44,15 @@ def loaded(site: "Site") -> Value:
     if re.fullmatch(r"(fast-)?glob(\.\w+)*", name):
         return [f"{ROOT}/{path}" for path in _files(site, _glob(str(folder_of(given, site.file))))] or None
     return None
+
+
+def _python_import(site: "Site", written: str) -> Value:
+    """`a.b`, or `a.b:name`."""
+    module, _, member = written.partition(":")
+    symbol = None if module.startswith(".") else site.engine.codebase.module(site.file, module)
+    if not (symbol and symbol.file):
+        return None
+    return site.engine.member(Module(symbol.file), member) if member else Module(symbol.file)
 
 
 def _files(site: "Site", pattern: str) -> list[str]:
