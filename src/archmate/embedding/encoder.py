@@ -70,9 +70,7 @@ class Encoder:
     def _runtime(self) -> Any:
         with self._loading:
             if self._session is None:
-                os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
-                import onnxruntime
-
+                onnxruntime = _onnxruntime()
                 options = onnxruntime.SessionOptions()
                 options.intra_op_num_threads = 1
                 options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # already fused
@@ -88,6 +86,16 @@ class Encoder:
 
 
 _encoder_in = cache(Encoder)
+
+
+def _onnxruntime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
+    try:
+        import onnxruntime
+    except ImportError as error:
+        advice = "Run `pip install onnxruntime`, or use Python 3.11 to 3.14 if that finds none."
+        raise EncoderUnavailable(f"The sentence encoder needs ONNX Runtime ({error}). {advice}") from None
+    return onnxruntime
 
 
 def _each(texts: Sequence[str], encode: Callable[[str], Vectors]) -> Vectors:
