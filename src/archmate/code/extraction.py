@@ -1,5 +1,6 @@
 """Turning one file into the plain data that is cached and passed between processes."""
 
+import os
 import re
 from typing import Literal
 
@@ -35,6 +36,10 @@ def extract(repository: Repository, package: str, tier: Tier, path: str) -> Extr
         return "a broken link, or deleted during the scan"
     except RecursionError:
         return "nested too deeply"
+    except Exception as error:  # one odd file must not fail the scan, and the coverage names it
+        if isinstance(error, MemoryError | ImportError) or os.environ.get("ARCHMATE_DEBUG"):
+            raise
+        return f"Archmate's parser failed on it with {type(error).__name__}"
 
 
 def _dependencies(package: str, text: str, path: str) -> tuple[object, ...]:
