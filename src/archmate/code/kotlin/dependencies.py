@@ -11,10 +11,12 @@ _IMPORT = re.compile(
     r"(?:^|;)[ \t]*+import[ \t]++(\w++(?:\.\w++){0,50}+)(\.\*)?(?:[ \t]++as[ \t]++(\w++))?", re.MULTILINE
 )
 _JVM_NAME = re.compile(r'@file\s*+:\s*+\[?(?:JvmMultifileClass\s++)?(?:kotlin\.jvm\.)?JvmName\((?:name = )?"(\w+)"')
+# Balanced, five deep, so that there is only one way to match and no backtracking.
+_TYPE_ARGUMENTS = r"<(?:[^<>(){}=\n]|" * 4 + r"<[^<>(){}=\n]{0,200}+>" + r"){0,200}+>" * 4
 _DECLARATION = re.compile(
     r"(?<![\w:.])(class|interface|object|typealias|fun(?!\s++interface\b)|val|var)\b\s*+"
     r"(?:<(?:[^<>]|<(?:[^<>]|<[^<>]{0,99}+>){0,99}+>){0,200}+>\s*+)?"
-    r"(?:((?:[\w.?]|<[^(){}=\n]{0,200}>|\([^(){}=\n]{0,99}+\)(?=\??\.)){1,200})\.)?"
+    r"(?:((?:[\w.?]|" + _TYPE_ARGUMENTS + r"|\([^(){}=\n]{0,99}+\)(?=\??\.)){1,200})\.)?"
     r"(\w++)"
 )
 _PARAMETER = re.compile(r"(?<![\w.])(\w++)(?=\s*+(?::(?!:)|->|in\b|(?:,\s*+\w++\s*+){1,5}(?:\)\s*+)?(?:->|in\b)))")
