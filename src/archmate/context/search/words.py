@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from Stemmer import Stemmer
+from snowballstemmer import stemmer
 
 from archmate.analysis.rules.words import words_of
 
@@ -40,5 +40,5 @@ def words_in(token: str) -> tuple[str, ...]:
 
 def stems_of(words: list[str]) -> list[str]:
     """Joints are dropped, so `web_sockets` and `websocket` have one stem."""
-    stems: list[str] = Stemmer("english", 0).stemWords([word.replace("_", "") for word in words])
+    stems: list[str] = stemmer("english").stemWords([word.replace("_", "") for word in words])
     return stems
