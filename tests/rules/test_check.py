@@ -161,7 +161,7 @@ def test_with_no_rules_a_direction_that_the_code_keeps_to_is_not_blamed(report):
         files[f"shop/dao/A{n}Dao.java"] = f"package shop.dao; class A{n}Dao implements shop.service.A{n}Service {{}}"
     result = report(files, "--only", "foundation")
     assert (result["style"], result["findings"]) == ("mvc", [])
-    assert result["unchecked"][0]["reason"].startswith("repository uses service more")
+    assert result["unchecked"][0]["reason"].startswith("dao uses service more")
 
 
 def test_a_long_ring_is_one_short_finding(report):

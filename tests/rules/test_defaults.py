@@ -143,3 +143,33 @@ def test_a_controller_may_serve_both_pages_and_data(found):
     page = '\n@GetMapping("/tag/{tagName}")\nString tag() {}\n'
     code = f"{SPRING} import org.springframework.stereotype.*;\n@Controller class A {{\n{data}{page}}}"
     assert [rule for rule, _ in found({"A.java": code})] == ["uri-verb"] * 3
+
+
+def test_the_fix_for_a_verb_spells_the_collection_as_its_siblings_do(found):
+    assert found(api("POST /api/createOrder", "GET /api/orders/{id}"))[0] == ("uri-verb", "Use POST /api/orders.")
+    singular = ["GET /api/user/{id}", "GET /api/order/{id}", "GET /api/book/{id}"]
+    assert found(api("POST /api/createOrder", *singular))[0] == ("uri-verb", "Use POST /api/order.")
+
+
+def test_findings_name_layers_as_layers_does_and_give_reasons_in_chinese(cli, bookshop):
+    (bookshop / "archmate.rules").unlink(missing_ok=True)
+    names = {layer["name"] for layer in cli("layers", bookshop, "--format", "json").json["layers"]}
+    assert set(cli("check", bookshop, "--format", "json").json["coverage"]["layers"]) == names
+    reasons = [line for line in cli("check", bookshop, "--lang", "zh").out.splitlines() if "原因：" in line]
+    assert reasons
+    assert not any(line.partition("原因：")[2].isascii() for line in reasons)
+
+
+def test_a_rule_of_ones_own_has_a_reason_for_each_language(cli, make_repo):
+    rules = 'rest_api { no_verbs() { because("Nouns only.", "只用名词。") }; versioned() { because("Clients lag.") } }'
+    repo = make_repo(api("GET /getUsers") | {"archmate.rules": rules})
+    assert "Why: Nouns only." in cli("check", repo).out
+    chinese = cli("check", repo, "--lang", "zh").out
+    assert "原因：只用名词。" in chinese
+    assert "原因：Clients lag." in chinese
+
+
+def test_a_command_in_an_html_report_is_code(cli, make_repo):
+    page = cli("check", make_repo(api("GET /orders")), "--format", "html").out
+    assert "<code>archmate init</code>" in page
+    assert "`" not in page

@@ -36,7 +36,8 @@ def test_the_preset_accepts_ordinary_paths(path):
     [
         ("plural_collections()", "GET /address/{id}/box/{boxId}", "/addresses/{id}/boxes/{boxId}"),
         ("no_verbs()", "POST /users/getUserById/{id}", "GET /users/{id}"),
-        ("no_verbs()", "POST /api/create-order", "POST /api/order"),
+        ("no_verbs()", "POST /api/create-order", "POST /api/orders"),
+        ("no_verbs()", "GET /accounts/list.json", "GET /accounts"),
         ("lowercase_hyphens()", "GET /User_Roles/{roleId}/parseURL", "/user-roles/{roleId}/parse-url"),
         ('uri_construction { pattern("/api/v[0-9]/.+"); example("/api/v1/a") }', "GET /v2/b", "/api/v2/b"),
     ],

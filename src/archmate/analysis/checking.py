@@ -24,7 +24,7 @@ from archmate.code.facts import Edge, Use
 from archmate.code.languages import BY_SUFFIX, load
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET, preset
-from archmate.spec.model import Rule, Spec
+from archmate.spec.model import LAYERS, Rule, Spec
 
 if TYPE_CHECKING:
     from archmate.code.endpoint import Endpoint
@@ -105,8 +105,16 @@ def facts_for(codebase: Codebase, spec: Spec | None, only: Only | None) -> Facts
 
     recovered = recover_layers(codebase)
     names = ["mvc" if recovered.style == "unknown" else recovered.style, "naming", *([] if only else ["rest"])]
-    roles: Mapping[str, str] = {path: layer.role for layer in recovered.layers for path in layer.files}
-    return Facts(codebase, _defaults(*names), roles, names, recovered.style)
+    spec = _in_own_words(_defaults(*names), {layer.role: layer.name for layer in recovered.layers})
+    return Facts(codebase, spec, recovered.layers, names, recovered.style)
+
+
+def _in_own_words(spec: Spec, names: Mapping[str, str]) -> Spec:
+    """A preset with only the layers that the code has, each named as the code names it."""
+    group = spec.groups[LAYERS]
+    layers = {name: group.layers[role]._replace(name=name) for role, name in names.items()}
+    allowed = {(names[a], names[b]): may for (a, b), may in group.allowed.items() if a in names and b in names}
+    return spec._replace(groups={LAYERS: group._replace(layers=layers, allowed=allowed)})
 
 
 def _defaults(*presets: str) -> Spec:

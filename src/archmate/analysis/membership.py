@@ -18,12 +18,12 @@ _NONE: _Match = (_FAR, frozenset())
 
 class Membership:
     def __init__(
-        self, spec: Spec, codebase: Codebase, group: str = LAYERS, roles: Mapping[str, str] | None = None
+        self, spec: Spec, codebase: Codebase, group: str = LAYERS, placed: Mapping[str, str] | None = None
     ) -> None:
-        """With `roles`, each file's layer is taken from there, and not from the spec's patterns and paths."""
+        """With `placed`, each file's layer is taken from there, and not from the spec's patterns and paths."""
         self.group = spec.groups[group]
         self._codebase = codebase
-        self._roles = roles
+        self._placed = placed
         self._ignored = glob_matcher(spec.ignored)
         layers = self.group.layers.values()
         patterns = [(layer.name, pattern) for layer in layers for pattern in layer.patterns]
@@ -93,8 +93,8 @@ class Membership:
         return packages
 
     def _find(self, path: str) -> str | None:
-        if self._roles is not None:
-            return self._roles.get(path)
+        if self._placed is not None:
+            return self._placed.get(path)
         best = _NONE
         if self._pattern_layers:
             steps, layers = self._in_package(self.package_of(path))

@@ -55,7 +55,7 @@ def _forms(rules: dict[str, tuple[str, str]]) -> dict[str, str]:
     return {name: f"{parameters} > rule" for name, (_, parameters) in rules.items()}
 
 
-_RULE = {"severity": "severity", "because": "text"}
+_RULE = {"severity": "severity", "because": "text chinese?"}
 _ASSERTIONS = _RULE | {"shouldBe": "> rule", "shouldNotBe": "> rule"}
 _SELECTORS = {"pattern": "regex+", "path": "glob+", "optional": ""}
 _STRUCTURE = _RULE | _forms(STRUCTURE_RULES) | {"ignore_type_only_imports": "", "include_tests": ""}

@@ -3,6 +3,7 @@
 import re
 from typing import Any, Literal, NamedTuple
 
+from archmate.phrase import Phrase
 from archmate.spec.grammar import API_RULES, CONDITIONS, LEVELS, STRUCTURE_RULES
 from archmate.spec.model import LAYERS, Group, Layer, Rule, Spec
 from archmate.spec.patterns import matches
@@ -31,7 +32,7 @@ class _Place(NamedTuple):
             block=statement.name,
             offset=statement.offset,
             severity=(self.severity, *statement.values_of("severity"))[-1],
-            because=(self.because, *statement.values_of("because"))[-1],
+            because=(self.because, *map(_reason, statement.all("because")))[-1],
             conditions=self.conditions + tuple((one.name, one.values) for one in statement.all(*CONDITIONS)),
         )
 
@@ -179,6 +180,11 @@ class Builder:
                     place.source.error(offset, "This example fails its own pattern.", advice)
         first = examples[0].values[0] if examples else ""
         self._rule(statement.name.replace("_", "-"), place, patterns, example=first)
+
+
+def _reason(because: Statement) -> str:
+    text, chinese = because.values[0], because.values[-1]
+    return Phrase(text, chinese or text)
 
 
 def _is_whole(statement: Statement, source: Source) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,7 @@ from archmate.spec.model import LAYERS, Rule, Spec
 from archmate.spec.patterns import glob_matcher
 
 if TYPE_CHECKING:
+    from archmate.analysis.recovery import Layer
     from archmate.code.endpoint import Endpoint
 
 _NO_ENDPOINTS = Phrase("No HTTP endpoint was found.", "没有找到 HTTP 接口。")
@@ -45,14 +46,14 @@ class Facts(Api):
         self,
         codebase: Codebase,
         spec: Spec,
-        roles: Mapping[str, str] | None = None,
+        recovered: "Sequence[Layer] | None" = None,
         presets: Sequence[str] = (),
         style: str | None = None,
     ) -> None:
         self.codebase = codebase
         self.spec = spec
-        self.roles = roles
-        """Each file's recovered layer, when there is no rules file."""
+        self.recovered = recovered
+        """The layers, when there is no rules file."""
         self.presets, self.style = list(presets), style
         self.allowances = Allowances(codebase)
         self.is_ignored = glob_matcher(spec.ignored)
@@ -89,7 +90,9 @@ class Facts(Api):
 
     def membership(self, group: str = LAYERS) -> Membership:
         if group not in self._memberships:
-            self._memberships[group] = Membership(self.spec, self.codebase, group, self.roles)
+            placed = {path: layer.name for layer in self.recovered or () for path in layer.files}
+            known = None if self.recovered is None else placed
+            self._memberships[group] = Membership(self.spec, self.codebase, group, known)
         return self._memberships[group]
 
     def sizes(self, group: str = LAYERS) -> Counter[str | None]:

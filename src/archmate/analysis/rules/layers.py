@@ -40,18 +40,20 @@ def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     membership, sizes = facts.membership(rule.scope), facts.sizes(rule.scope)
     layers = membership.group.layers
     if sum(name in sizes for name in layers) < 2:
-        raise NothingToCheck(_TOO_FEW.fill(listed(layers)) if facts.roles is None else _NO_STYLE)
-    if facts.roles is None and (empty := [name for name, one in layers.items() if one.optional and name not in sizes]):
+        raise NothingToCheck(_TOO_FEW.fill(listed(layers)) if facts.recovered is None else _NO_STYLE)
+    if facts.recovered is None and (
+        empty := [name for name, one in layers.items() if one.optional and name not in sizes]
+    ):
         yield Unchecked(rule.id, _EMPTY_OPTIONAL.fill(listed(empty)))
     layer_of = membership.layer_of
     closed_to = {target: _closed_to(membership, target) for target in {edge.target for edge in facts.edges}}
-    intended = _reversed_on_purpose(facts) if facts.roles is not None else []
+    intended = _reversed_on_purpose(facts) if facts.recovered is not None else []
     yield from (Unchecked(rule.id, _REVERSED.fill(*pair)) for pair in intended)
     for source, target, line, _ in facts.edges:
         if closed_to[target] and (user := layer_of(source)) and (used := closed_to[target].get(user)):
             if (user, used) in intended:
                 continue
-            if facts.roles is not None and (reason := _doubt(facts, source, target, (user, used))):
+            if facts.recovered is not None and (reason := _doubt(facts, source, target, (user, used))):
                 yield Unchecked(rule.id, reason)
                 continue
             subject = target if rule.scope == LAYERS else f"{target} in {rule.scope}"
@@ -74,9 +76,11 @@ def _reversed_on_purpose(facts: Facts) -> list[tuple[str, str]]:
     return [(user, used) for user, used in against if uses[user, used] > max(uses[used, user], _FEW_USES)]
 
 
-def _doubt(facts: Facts, source: str, target: str, roles: tuple[str, str]) -> Phrase | None:
+def _doubt(facts: Facts, source: str, target: str, layers: tuple[str, str]) -> Phrase | None:
     """Why a use between two recovered roles may be no fault."""
     layer_of = facts.membership().layer_of
+    role_of = {layer.name: layer.role for layer in facts.recovered or ()}
+    roles = role_of[layers[0]], role_of[layers[1]]
     imports = facts.codebase.files[source].imports if source in facts.codebase.files else []
     if roles == ("model", "repository") and any(one.module.startswith("@mikro-orm/") for one in imports):
         return _DEMANDED
@@ -89,7 +93,7 @@ def _doubt(facts: Facts, source: str, target: str, roles: tuple[str, str]) -> Ph
         folder = source.rpartition("/")[0]
         beside = {path for path in facts.paths if path.rpartition("/")[0] == folder}
         layers_at = facts.membership().layers_at
-        users = {edge.source for edge in facts.edges if edge.source in beside and "service" in layers_at(edge.target)}
+        users = {edge.source for edge in facts.edges if edge.source in beside and layers[1] in layers_at(edge.target)}
         if len(users) > max(2, len(beside) / 2):
             return _NOT_MODELS.fill(folder)
     return None

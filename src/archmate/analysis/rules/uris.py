@@ -72,6 +72,7 @@ _NOT_A_CHOICE = re.compile(
 """A file that is served under its name, a token, or a copy of another product's API."""
 
 _Paths = list[tuple[Endpoint, str]]
+_Naming = Callable[[list[str], str], str]
 
 
 def _on_paths(check: Callable[[Rule, Api, _Paths], Iterator[Outcome]]) -> Check:
@@ -180,8 +181,23 @@ def _prefers_singulars(paths: list[list[str]]) -> bool:
     return is_habit(len(singular), len(plural), _LEAST_FOR_A_HABIT)
 
 
-@_for_each_path
-def verbs(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+@_on_paths
+def verbs(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
+    split = [path.split("/") for _, path in paths]
+    in_use = {tuple(segments[: at + 1]) for segments in split for at in range(len(segments))}
+    plural = not _prefers_singulars(split)
+
+    def collection(parent: list[str], noun: str) -> str:
+        """Spelled as its siblings spell it, and else as most collections are."""
+        forms = [noun] if _is_plural(noun.rpartition("-")[2]) else [_plural(noun), noun]
+        return next((form for form in forms if (*parent, form) in in_use), forms[0] if plural else noun)
+
+    for endpoint, path in paths:
+        yield from _verb_in(rule, endpoint, path, collection)
+
+
+def _verb_in(rule: Rule, endpoint: Endpoint, path: str, collection: _Naming) -> Iterator[Outcome]:
+    path = _EXTENSION.sub("", path)
     segments = path.rstrip("/").split("/")
     for at, segment in enumerate(segments):
         verb, *rest = _lower_words(segment) or [""]
@@ -189,7 +205,7 @@ def verbs(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
         if verb in _METHOD_OF_VERB and not is_noun:
             if not (rule.file.startswith(PRESET) and _no_method_says_it(endpoint.method, segments, at)):
                 fault = Phrase("has the verb {} in its path", "的路径中含有动词 {}").fill(verb)
-                yield at_endpoint(rule, endpoint, fault, _without_verb(endpoint, path.split("/"), at))
+                yield at_endpoint(rule, endpoint, fault, _without_verb(endpoint, path.split("/"), at, collection))
             break
 
 
@@ -204,12 +220,14 @@ def _no_method_says_it(method: str, segments: list[str], at: int) -> bool:
     )
 
 
-def _without_verb(endpoint: Endpoint, segments: list[str], at: int) -> Phrase:
+def _without_verb(endpoint: Endpoint, segments: list[str], at: int, collection: _Naming) -> Phrase:
     verb, *rest = _lower_words(segments[at])
     nouns = [word for word in rest[: rest.index("by") if "by" in rest else None] if word not in _FILLERS]
     noun = "-".join(nouns)
     if noun.rstrip("s") == segments[at - 1].lower().rstrip("s"):
         noun = ""
+    if noun and (_METHOD_OF_VERB[verb] == "POST" or verb == "list" or "{" in "".join(segments[at + 1 : at + 2])):
+        noun = collection(segments[:at], noun)
     better = "/".join([*segments[:at], *filter(None, [noun]), *segments[at + 1 :]]) or "/"
     method = endpoint.method if endpoint.method in ("PUT", "PATCH", "DELETE") else _METHOD_OF_VERB[verb]
     return use_path(endpoint, better, method)

@@ -154,11 +154,16 @@ def _evidence(diagram: Diagram, lang: Lang, id_prefix: str, limit: int) -> str:
 
 def _span(span: Span, lang: Lang) -> str:
     if isinstance(span, str):
-        return escape(translate(span, lang))
-    text = escape(translate(span.text, lang))
+        return _text(span, lang)
     if isinstance(span, Place):
-        return _place(span, text)
-    return f'<span class="{span.style}">{text}</span>'
+        return _place(span, escape(span.text))
+    return f'<span class="{span.style}">{_text(span.text, lang)}</span>'
+
+
+def _text(text: str, lang: Lang) -> str:
+    """Backticks mark code only in Archmate's own wording. In a name from the repository they are part of the name."""
+    html = escape(translate(text, lang))
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html) if isinstance(text, Phrase) else html
 
 
 def _place(place: Place, html: str) -> str:
