@@ -89,3 +89,11 @@ def test_drawing_prints_nothing_and_leaves_standard_error_open():
         "to_svg(Diagram('a', [Box('a', 'a')], [])); sys.stderr.write('done')"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == "done"
+
+
+def test_labels_are_anchored_in_the_middle_of_their_box():
+    box = by_id(to_svg(Diagram("t", [Box("a", "a rather long name", ("2 files",))], [])))["box-0"]
+    across = [float(x) for x in re.findall(r"(-?[\d.]+),", box.find("{*}path").get("d"))]
+    middle = pytest.approx((min(across) + max(across)) / 2, abs=0.01)
+    anchors = [(label.get("text-anchor"), float(label.get("x"))) for label in box.findall("{*}text")]
+    assert anchors == [("middle", middle)] * 2

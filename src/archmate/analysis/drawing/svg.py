@@ -1,11 +1,16 @@
 import os
+import re
 from _thread import allocate_lock
 from functools import cache
+from typing import TYPE_CHECKING
 
 from archmate.analysis.diagram import Diagram
 from archmate.analysis.drawing.dot import to_dot
 from archmate.analysis.drawing.parts import one_line
 from archmate.phrase import Lang
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 _GRAPHVIZ = allocate_lock()  # the library keeps global state
 
@@ -28,8 +33,19 @@ def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
                 element.set("id", id_prefix + name)
             else:
                 element.remove(title)
+    if diagram.kind != "classes":
+        for box in root.iterfind(".//g[@class='node']"):
+            _centre_labels(box)
     root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "aria-label": one_line(diagram.title, lang)}
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _centre_labels(box: "Element") -> None:
+    """Graphviz places each line by its left end, which is the middle only in the font that it measured with."""
+    outline = box.find("path")
+    across = [float(x) for x in re.findall(r"(-?[\d.]+),", outline.attrib["d"])] if outline is not None else []
+    for label in box.iter("text") if across else ():
+        label.attrib |= {"text-anchor": "middle", "x": f"{(min(across) + max(across)) / 2:.2f}"}
 
 
 def _draw(dot: str) -> bytes:
