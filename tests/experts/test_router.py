@@ -8,8 +8,10 @@ import pytest
 
 from archmate.audit.record import local_decisions, recent_calls
 from archmate.errors import ArchmateError, ModelError
+from archmate.events import listening
 from archmate.llm.request import assistant, user
 from archmate.routing.expert import Expert
+from archmate.routing.local.text import without_references
 from archmate.routing.route import Decision
 from archmate.routing.router import Router
 
@@ -98,3 +100,25 @@ def test_the_example_runs_and_leaves_nothing_open(fake_model):
     run = subprocess.run([sys.executable, EXAMPLE / "ask.py"], env=environment, capture_output=True, text=True)
     assert run.stdout == "[Golang, decided by local]\nUse a context.\n"
     assert "Unclosed" not in run.stderr
+
+
+@pytest.mark.parametrize(
+    "wording",
+    ["OPS-4521: {}", "[#8812] {}", "{} (see ticket 88213)", "{}, cc jane.doe@example.com", "工单 20240113：{}"],
+)
+def test_a_ticket_or_an_address_does_not_change_the_decision(router, wording):
+    request = "how do I write a Python decorator"
+    assert router.route(wording.format(request), local=True) == router.route(request, local=True)
+
+
+@pytest.mark.parametrize("text", ["decode UTF-8 in C#", "clone git@example.com:team/shop.git", "GET /orders/AB-12"])
+def test_what_only_looks_like_a_reference_is_kept(text):
+    assert without_references(text) == text
+
+
+def test_a_prepared_router_has_nothing_left_to_learn(router):
+    router.prepare()
+    events = []
+    with listening(events.append):
+        router.route("could you have a look at how that one is doing", local=True)
+    assert events == []

@@ -18,6 +18,7 @@ from archmate.llm.models import Models
 from archmate.llm.request import Message, Request, text_of, user
 from archmate.routing.escalation import Escalation
 from archmate.routing.expert import Expert, experts_of
+from archmate.routing.local.text import without_references
 from archmate.routing.route import Decision, Route
 
 if TYPE_CHECKING:
@@ -76,6 +77,11 @@ class Router:
         self._local: LocalRouter | None = None
         self._loading = Lock()
         self._remembered = lru_cache(256)(self._decide_afresh)
+
+    def prepare(self) -> None:
+        """Load the encoder and learn the routes now, so that no request has to wait for it."""
+        if self.routes:
+            self._local_router().prepare()
 
     def route(self, text: str, history: History = (), *, local: bool = False) -> Decision:
         """Where `text` should go. With `local`, no model is asked."""
@@ -152,10 +158,13 @@ class Router:
         return (self._remembered if len(text) <= _LONGEST_REMEMBERED else self._decide_afresh)(text)
 
     def _decide_afresh(self, text: str) -> Decision:
+        return self._local_router().decide(self._neutral(without_references(text)))
+
+    def _local_router(self) -> "LocalRouter":
         with self._loading:
             if self._local is None:
                 from archmate.routing.local.router import LocalRouter
 
                 folder = self.models.settings.encoder
                 self._local = LocalRouter(self.routes, off_topic=self._off_topic, encoder_folder=folder)
-        return self._local.decide(self._neutral(text))
+        return self._local

@@ -79,6 +79,13 @@ class LocalRouter:
         best = max(others, key=lambda decision: decision.confidence, default=last)
         return last if last.route and last.confidence + _CLOSING_QUESTION_BONUS >= best.confidence else best
 
+    def prepare(self) -> None:
+        """Fit every stage now. Otherwise each is fitted when a request first needs it."""
+        for stage in STAGES[1:]:
+            self._learn(stage)
+        if self._second_look:
+            self._second_look.prepare()
+
     def _decide_passage(self, passage: str) -> Decision:
         decision = self._decide_among_all(passage)
         if self._second_look is None or decision.route or not decision.candidates:

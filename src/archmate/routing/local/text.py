@@ -7,11 +7,30 @@ _MAX_CHARACTERS = 500
 _MIN_SENTENCE = 10
 _UNPRINTABLE = re.compile("[\0-\x1f\u200b-\u200f\ufeff\ud800-\udfff]")
 _SENTENCE = re.compile(r".+?(?:[.?!](?=\s|$)|[。？！]|$)", re.MULTILINE)
+_STANDARDS = "UTF|SHA|AES|RSA|ISO|RFC|PEP|JSR|JEP|CVE|CWE|GPT|IEEE|COVID|HTTP|JDK|ES"
+_TICKET = rf"(?:(?!(?:{_STANDARDS})-)[A-Z][A-Z0-9]{{1,9}}-[0-9]{{1,9}}|\#[0-9]{{2,9}})"
+_REFERENCE = re.compile(
+    rf"""(?<![A-Za-z0-9_./@:+-]) [(\[（【]?
+    (?: (?i:(?:for|see|re|per|ref|refs|from|in|on)[ :]\ ?)?
+        (?: (?i:ticket|issue|jira|bug|case)\ ?(?:{_TICKET}|[0-9]{{3,12}}) | {_TICKET} )
+      | (?: (?i:(?:and\ )?(?:send|e?-?mail|forward)\ (?:it|this|the\ \w{{1,12}})\ to\ |cc:?\ |to\ |for\ |from\ ) )?
+        [A-Za-z0-9._+-]{{1,64}}@(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}[A-Za-z]{{2,12}}(?!:\S)
+    ) (?![A-Za-z0-9_/-]|\.[A-Za-z0-9]) [)\]）】]? [:：]?
+    | (?:工单|需求单|缺陷单?)号?[ :：]?(?:{_TICKET}|[0-9]{{3,14}})[:：]?
+    | (?:结果|报告)?(?:发给|发到|发送到|抄送)\ ?(?=[A-Za-z0-9._+-]{{1,64}}@)""",
+    re.VERBOSE,
+)
+
+
+def without_references(text: str) -> str:
+    """A ticket's number or an e-mail address says who asks and why, and nothing about what is asked."""
+    rest, found = _REFERENCE.subn("", text)
+    return rest.strip(" ,，") if found else text
 
 
 def normalised(text: str) -> str:
     """Letter case, spacing, full-width forms and closing punctuation make no difference."""
-    plain = _UNPRINTABLE.sub(" ", unicodedata.normalize("NFKC", text[:_MAX_CHARACTERS]))
+    plain = _UNPRINTABLE.sub(" ", unicodedata.normalize("NFKC", without_references(text[:_MAX_CHARACTERS])))
     return " ".join(plain.lower().split()).rstrip(" .?!。")
 
 

@@ -20,8 +20,6 @@ from archmate.ui.web.refusals import Conflict, TooBusy
 from archmate.ui.web.shapes import Activity
 
 MAX_RUNS = 16
-# The router fits each of its stages only when the one before is unsure, so it is warmed with what leaves it so.
-_VAGUE_REQUESTS = ("layer entity", "structure rules api", "could you have a look at how that one is doing")
 
 
 class Desk:
@@ -40,12 +38,11 @@ class Desk:
                 if live.activity == "proposing":
                     live.note(event)
 
-        def route_some() -> None:
+        def prepare() -> None:
             with suppress(ArchmateError), listening(tell_those_waiting):
-                for request in _VAGUE_REQUESTS:
-                    self._planning.planner.router.route(request, local=True)
+                self._planning.planner.router.prepare()
 
-        threading.Thread(target=route_some, daemon=True).start()
+        threading.Thread(target=prepare, daemon=True).start()
 
     def live(self, id: str) -> Live:
         """Conversations stay in memory, because the store keeps no URL's credentials."""
