@@ -124,3 +124,13 @@ def test_searches_at_once_agree_and_write_nothing_into_the_repository(shop):
     assert found[0].scores
     assert all(one == found[0] for one in found)
     assert sorted(shop.rglob("*")) == files
+
+
+@pytest.mark.parametrize("question", ["asdf qwerty zxcvb", "how do purple elephants dance", "火星上的企鹅怎么跳舞"])
+def test_nonsense_matches_nothing(explain, bookshop, question):
+    assert explain(question, bookshop).json["sources"] == []
+
+
+def test_a_weak_match_names_the_words_that_the_code_lacks(cli, shop):
+    assert "nothing like penguins, juggle" in cli("explain", "do penguins juggle a refund", "--repo", shop).out
+    assert "weak match" not in cli("explain", "where is a refund issued", "--repo", shop).out

@@ -49,6 +49,8 @@ class Explanation:
     skipped: list[FileProblem]
     by_meaning: bool
     """False if there was no encoder."""
+    absent_words: tuple[str, ...] = ()
+    """Given when they are half of the question or more, which makes the sources a weak match."""
     answer: str | None = None
     """A citation that could not be verified is rewritten in it, and says so."""
     citations: list[Citation] = field(default_factory=list)
@@ -75,7 +77,8 @@ def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
     places, sources = _places(codebase, symbols, found if found.scores else Found(dict.fromkeys(opened, 0), []), words)
     sources = [one._replace(excerpt="") if job.settings.audit.is_private(one.file) else one for one in sources]
     skipped = sorted(map(FileProblem._make, codebase.repository.problems.items()))
-    result = Explanation(question, sources, symbols, len(searcher.index.paths), skipped, encoder is not None)
+    searched = len(searcher.index.paths)
+    result = Explanation(question, sources, symbols, searched, skipped, encoder is not None, found.absent)
     if arguments.show_prompt:
         return shown_prompts([_prompt(result, places, material, job).request], job)
     if job.models.available:

@@ -29,7 +29,9 @@ class Meaning:
         ]
 
     def is_word(self, text: str) -> bool:
-        """Whether the encoder has one token for this Chinese text."""
+        """Whether the encoder has one token for this text."""
+        if text.isascii():
+            return len(self._encoder.tokens(text)) == len(self._encoder.tokens("a"))
         # The character in front takes the mark that starts a word.
         return len(self._encoder.tokens(f"之{text}")) == len(self._encoder.tokens("之")) + 1
 

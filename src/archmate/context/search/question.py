@@ -33,6 +33,7 @@ _SHORTEST_ABBREVIATION = 4
 _PAIR, _WHOLE_NAME, _ACRONYM, _CHARACTER_PAIR = 0.3, 0.7, 0.7, 0.5
 # How surely another word stands for the one that was written.
 _SYNONYM, _ABBREVIATION, _LATER_TRANSLATION, _NEIGHBOUR, _ONLY_NEIGHBOUR = 0.6, 0.65, 0.8, 0.6, 0.9
+_PLAINLY = 0.4
 
 
 class Concept(NamedTuple):
@@ -61,6 +62,26 @@ def concepts_of(question: str, index: Index, meaning: Meaning | None) -> list[Co
         if len(concepts) == _MOST_CONCEPTS:
             break
     return list(concepts.values())
+
+
+def words_present(question: str, index: Index, meaning: Meaning | None) -> dict[str, bool]:
+    """For each word that says something, whether the repository has it or a word that plainly stands for it."""
+
+    def has(words: list[tuple[str, float]]) -> bool:
+        return any(stem in index.stems and sureness >= _PLAINLY for stem, sureness in words)
+
+    empty, present = set(_EMPTY_ENGLISH.split()), {}
+    for token in TOKEN.findall(question):
+        if is_chinese(token):
+            for word in _segmented(token, meaning):
+                as_written = [(pair, 1.0) for pair in words_in(word)]
+                present[word] = has(as_written + _chinese(word, _glossary().english.get(word, []), meaning))
+            continue
+        for part in parts_of(token):
+            if part not in empty and len(part) > 1:
+                # The encoder finds neighbours for any string of letters, and they mean something only for a word.
+                present[part] = has(_english(part, index, meaning if meaning and meaning.is_word(part) else None))
+    return present
 
 
 _Reading = tuple[float, list[tuple[str, float]]]

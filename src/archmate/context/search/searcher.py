@@ -9,7 +9,7 @@ from archmate.code.codebase import Codebase
 from archmate.context.search.index import Index
 from archmate.context.search.meaning import Meaning
 from archmate.context.search.places import Wanted
-from archmate.context.search.question import concepts_of
+from archmate.context.search.question import concepts_of, words_present
 from archmate.context.search.ranking import Ranking, rarity
 from archmate.embedding.encoder import Encoder
 
@@ -18,6 +18,8 @@ class Found(NamedTuple):
     scores: dict[str, float]
     """The files that match at all, best first."""
     wanted: Wanted
+    absent: tuple[str, ...] = ()
+    """The question's words that the repository lacks, if they are half of it or more."""
 
 
 class Searcher:
@@ -32,7 +34,9 @@ class Searcher:
     def search(self, question: str, focus: Mapping[str, float] = {}) -> Found:
         """`focus` weighs the files that the user has open or has changed."""
         concepts = concepts_of(question, self.index, self._meaning)
-        if not concepts:
+        present = words_present(question, self.index, self._meaning)
+        absent = tuple(word for word, is_there in present.items() if not is_there)
+        if not concepts or (absent and len(absent) == len(present)):
             return Found({}, [])
         scores = self._ranking.scores(question, concepts, focus).round(4)
         order = [at for at in np.argsort(-scores, kind="stable").tolist() if np.isfinite(scores[at])]
@@ -40,4 +44,5 @@ class Searcher:
             {stem: weight * sure * rarity(self.index.matches(stem).text) for stem, sure in stems.items()}
             for weight, stems in concepts
         ]
-        return Found({self.index.paths[at]: float(scores[at]) for at in order}, wanted)
+        best = {self.index.paths[at]: float(scores[at]) for at in order}
+        return Found(best, wanted, absent if 2 * len(absent) >= len(present) else ())

@@ -8,6 +8,7 @@ from archmate.ui.blocks import Block, Bullets, Code, Heading, Item, Line, Paragr
 
 _WITH_EXCERPTS = 5
 _LINKS_SHOWN = 20
+_WORDS_SHOWN = 6
 _BY_NAME = Styled(Phrase("  (by name only)", "（仅按名称匹配）"), "dim")
 _NO_CALLERS = Phrase("No call to it was found outside tests.", "在测试之外没有找到对它的调用。")
 _INCOMPLETE = Phrase("There may be more: the search for calls reached its limit.", "可能还有更多：调用查找已达上限。")
@@ -16,6 +17,9 @@ _NAMESAKES = Phrase(
 )
 _NOTHING = Phrase(
     "Nothing in the code matches the question. Try other words.", "代码中没有与问题匹配的内容，请换个说法。"
+)
+_WEAK = Phrase(
+    "These sources are a weak match: the code has nothing like {}.", "以下结果匹配度较低：代码中没有与 {} 相近的内容。"
 )
 _FAILED = Phrase(
     "The sources stand, but the model did not finish an answer. {}", "代码位置仍然有效，但模型未能完成回答。{}"
@@ -34,6 +38,8 @@ def view(result: Explanation) -> list[Block]:
         blocks.append(Paragraph(Styled(_FAILED.fill(result.model_error), "error")))
     for symbol in result.symbols:
         blocks += _chains(symbol)
+    if result.absent_words and not result.symbols:
+        blocks.append(Paragraph(Styled(_WEAK.fill(listed(result.absent_words[:_WORDS_SHOWN])), "warning")))
     excerpts = 0 if result.answer or result.symbols else _WITH_EXCERPTS
     blocks += _sources(result.sources, excerpts) if result.sources else [Paragraph(_NOTHING)]
     return [*blocks, *_coverage(result)]
