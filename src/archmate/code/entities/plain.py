@@ -12,7 +12,8 @@ _DOMAIN = {"domain", "domains", "entity", "entities", "aggregate", "aggregates",
 _MODEL = {"model", "models"}
 _BESIDE_THE_MODEL = re.compile(
     r"(?:service|dto|request|response|param|event|command|exception|error|port|usecase|handler|controller|mapper|util"
-    r"|helper|config|mock|migration|adapter|api|web|component|view|schema|spec|convert[eo]r|constant)s?"
+    r"|helper|config|mock|migration|adapter|api|web|component|view|schema|spec|convert[eo]r|constant"
+    r"|interactor|observer)s?"
     r"|repositor(?:y|ies)|quer(?:y|ies)|factor(?:y|ies)|application|infrastructure|infra|persistence|impl|dao|ui|vo"
 )
 _NOT_AN_ENTITY = re.compile(
@@ -21,15 +22,19 @@ _NOT_AN_ENTITY = re.compile(
     r"|UseCase|Usecase|Interactor|Validator|Converter|Adapter|Finder|Manager|DomainEvent|[a-z]edEvent|Command|Cmd"
     r"|ViewModel|Mock|Meta|Companion|Specification|EventAttributes|Scanner)$"
 )
-_TRANSFER_NAME = re.compile(r"(?:DTO|Dto|VO|Vo|Request|Req|Response|Resp|Result|Params?|Query|Body|View|Input|Output)$")
+_COLLABORATOR = re.compile(r"[a-z](?:Repository|Dao|DAO|Mapper|UseCase|Interactor)$")
+_TRANSFER_NAME = re.compile(
+    r"(?:DTO|Dto|VO|Vo|Request|Req|Response|Resp|Result|Params?|Query|Body|View|Input|Output|Projection)$"
+)
 _TRANSFER_FOLDER = re.compile(r"/(?:dto|vo|request|response)s?/")
 _VALUE_FOLDER = re.compile(r"value[-_]?object", re.IGNORECASE)
 
 
 def read_plain(classes: Classes, persisted: Mapping[Symbol, Draft]) -> list[Draft]:
-    """`model` is a name for many things, so it counts only in a part of the repository with no mapped entity."""
+    """`model` is a name for many things, so beside mapped entities it counts only in a part with none and no pages."""
     mapped_files = {key.file for key in persisted}
-    mapped = tuple({_part_of(path) for path in mapped_files})
+    pages = [path for path in classes.codebase.files if path.endswith((".vue", ".tsx", ".jsx"))] if persisted else []
+    mapped = tuple({_part_of(path) for path in (*mapped_files, *pages)})
     files = [
         file
         for file in classes.files
@@ -83,6 +88,8 @@ def _may_be_entity(candidate: Class, has_mappings: bool) -> bool:
     if _NOT_AN_ENTITY.search(declared.name) or is_transfer_object(candidate) or declared.name[0] == "_":
         return False
     if any(re.search(r"(?:Exception|Error|DomainEvent|Command)\b", base) for base in declared.supertypes):
+        return False
+    if declared.fields and all(_COLLABORATOR.search(field.type) for field in declared.fields):
         return False
     if declared.kind in ("interface", "alias") and candidate.file.endswith("ts"):
         return not declared.functions and (not has_mappings or _lies_in(candidate.file, {"domain"}))

@@ -72,11 +72,17 @@ class Relations:
             if field.name in declared or not (found := _REFERENCE.fullmatch(field.name)):
                 continue
             stem = _folded(found[1])
-            named = [entity] if stem == "parent" else self._by_stem.get(stem, [])
+            named = [entity] if stem == "parent" else self._by_stem.get(stem) or self._keyed_by(field.name, stem)
             peers = [one for one in named if one.persistence == entity.persistence and _suffix(one) == _suffix(entity)]
             if (target := _nearest(peers, entity)) and (target is not entity or stem == "parent"):
                 link = Link(field.name, "", "many-to-many" if found[2] else "many-to-one")
                 yield self._relation(key, target, link)._replace(inferred=True)
+
+    def _keyed_by(self, key: str, stem: str) -> list[Entity]:
+        """`orderId` leads to ShopOrder, if that is the only entity so named whose own key is `orderId`."""
+        named = [one for one in self._entities.values() if one.kind == "entity" and _folded(one.name).endswith(stem)]
+        keyed = [one for one in named if one.fields and one.fields[0].name == key]
+        return keyed if len(keyed) == 1 else []
 
     def _typed_target(self, key: Symbol, field: Field) -> Entity | None:
         located = (self._located(key, name) for name in reversed(type_names(field.type)))

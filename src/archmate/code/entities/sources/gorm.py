@@ -29,7 +29,11 @@ def read(classes: Classes) -> list[Draft]:
         migrations = (call for call in calls_in(found.functions) if name_in(call).endswith(".AutoMigrate"))
         named = [(_created(value), "") for call in migrations for value in call.arguments]
         for method in found.functions:
-            if method.name == "TableName" and method.receiver:
+            if (
+                method.name == "TableName"
+                and method.receiver
+                and not _is_query_builder(classes, path, method.receiver.type)
+            ):
                 returned = [text(step.value) for step in method.body if isinstance(step, Return)]
                 named.append((method.receiver.type, "".join(returned[:1])))
         for name, table in named:
@@ -44,6 +48,11 @@ def read(classes: Classes) -> list[Draft]:
         return _describe(one)._replace(kind="entity" if one.key in tables else kind, table=tables.get(one.key, ""))
 
     return classes.with_bases((chosen | values).values(), describe)
+
+
+def _is_query_builder(classes: Classes, path: str, name: str) -> bool:
+    """GORM Gen writes one for each model, and it names the same table."""
+    return classes.codebase.files[path].role == "generated" and name.lstrip("*")[:1].islower()
 
 
 def _created(value: Expression) -> str:
