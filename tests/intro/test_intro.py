@@ -91,3 +91,17 @@ def test_a_workspace_takes_its_purpose_from_the_package_that_its_readme_presents
         "packages/kit/index.js": "",
     }
     assert cli("intro", make_repo(files), "--format", "json").json["purpose"]["text"] == SAYS
+
+
+def test_a_definition_beats_the_news_above_it(cli, make_repo):
+    news = "\n\n".join(f"We have moved the meeting to day {day} of the month." for day in range(4))
+    repo = make_repo({"README.md": f"# News\n\n{news}\n\n{SAYS}\n", "kit.py": ""}, "kit")
+    assert SAYS in cli("intro", repo).out
+
+
+def test_next_with_a_database_is_more_than_a_frontend(cli, make_repo):
+    files = {
+        "package.json": '{"dependencies": {"next": "15", "@prisma/client": "6"}}',
+        "app/page.tsx": "import Link from 'next/link'; import { PrismaClient } from '@prisma/client';",
+    }
+    assert cli("intro", make_repo(files), "--format", "json").json["kind"] == "full-stack web application"

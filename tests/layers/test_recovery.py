@@ -197,3 +197,36 @@ def test_a_handler_that_only_raises_http_errors_is_no_controller(recovered):
     files = {"shop/routes/orders.py": FASTAPI, "shop/services/pay.py": "", "shop/models.py": ""}
     _, roles = recovered(files | {"shop/handler/mail_handler.py": "from fastapi import HTTPException"})
     assert roles["controller"] == "orders"
+
+
+def roles_in(codebase):
+    return {path.split("/")[-1]: layer.role for layer in recover_layers(codebase).layers for path in layer.files}
+
+
+def test_handlers_that_see_the_framework_only_through_a_wrapper_are_controllers(scan):
+    handlers = {f"api__{name}": 'import "shop/services"' for name in ("books", "carts", "users")}
+    lower = {"services__stock": 'import "shop/models"', "models__book": ""}
+    assert roles_in(scan(go(cmd__server=f'{GIN}\nimport "shop/api"', **handlers, **lower)))["books.go"] == "controller"
+    assert roles_in(scan(go(cmd__server=GIN, **handlers, **lower))) == {}
+
+
+def test_models_inside_the_handlers_are_not_the_stored_ones(scan):
+    files = go(handler__books=GIN, handler__page__model__shelf="", service__stock="", model__book="")
+    roles = roles_in(scan(files))
+    assert (roles["book.go"], roles.get("shelf.go")) == ("model", None)
+
+
+def test_a_compose_screen_beside_its_presenter_is_a_view_and_an_injector_is_not(scan):
+    screen = "home.Home androidx.compose.foundation.layout.Column"
+    wiring = "home.HomeComponent android.app.Activity me.tatarka.inject.annotations.Provides"
+    roles = roles_in(scan(jvm(screen, wiring, "home.HomePresenter", "data.Shows", suffix="kt")))
+    assert roles == {"Home.kt": "view", "HomePresenter.kt": "presenter", "Shows.kt": "model"}
+
+
+def test_a_cycle_of_modules_is_not_cut_where_it_runs_down_the_layers(cli, make_repo):
+    views = [f"api.vo.Book{number}VO" for number in range(3)]
+    service = " ".join(["service.BookService", *(f"com.shop.{view}" for view in views)])
+    daos = [f"dao.Book{number}Dao" for number in range(4)]
+    files = jvm(f"api.BookController {WEB} com.shop.service.BookService", service, *daos, *views)
+    [cycle] = cli("layers", make_repo(files), "--format", "json").json["cycles"]
+    assert [(link["from"], link["to"]) for link in cycle["cut"]] == [("service", "api")]

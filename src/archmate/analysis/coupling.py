@@ -39,7 +39,8 @@ class Cycle(NamedTuple):
 
 
 class Coupling:
-    def __init__(self, codebase: Codebase, groups: Mapping[str, Iterable[str]]) -> None:
+    def __init__(self, codebase: Codebase, groups: Mapping[str, Iterable[str]], ranks: Mapping[str, int] = {}) -> None:
+        """`ranks` is how deep each file's layer lies. What runs down the layers is the last thing to be cut."""
         self._codebase = codebase
         self.groups = {name: list(paths) for name, paths in groups.items()}
         group_of = {path: name for name, paths in self.groups.items() for path in paths}
@@ -53,11 +54,23 @@ class Coupling:
                 links[group_of[edge.source], group_of[edge.target]].append(edge)
         self.links: dict[Pair, list[Edge]] = dict(sorted(links.items()))
         self.weights = {pair: len(edges) for pair, edges in self.links.items()}
+        self._downward = {pair for pair, edges in self.links.items() if ranks and self._run_down(edges, ranks)}
+
+    def _run_down(self, edges: list[Edge], ranks: Mapping[str, int]) -> bool:
+        def runs_down(edge: Edge) -> bool:
+            used = (ranks.get(file.path, -1) for file in self._codebase.files_at(edge.target))
+            return edge.source in ranks and max(used, default=-1) > ranks[edge.source]
+
+        return 2 * sum(map(runs_down, edges)) > len(edges)
+
+    def _costs(self, spared: Collection[Pair]) -> dict[Pair, int]:
+        surcharge = sum(self.weights.values())
+        return {pair: weight + surcharge * (pair in spared) for pair, weight in self.weights.items()}
 
     @cached_property
     def modules(self) -> list[Module]:
         """Users before what they use, and those that stand alone last."""
-        levels = dependency_levels(self.weights, self.groups)
+        levels = dependency_levels(self._costs(self._downward), self.groups)
         uses, fan_in = graph_of(self.links), Counter(target for _, target in self.links)
         modules = []
         for name, paths in self.groups.items():
@@ -69,10 +82,7 @@ class Coupling:
 
     def cycles(self, forbidden: Collection[Pair] = ()) -> list[Cycle]:
         """Largest first. A forbidden dependency is cut before any other, whatever it weighs."""
-        surcharge = sum(self.weights.values()) if forbidden else 0
-        cut = cheapest_cut(
-            {pair: weight + surcharge * (pair not in forbidden) for pair, weight in self.weights.items()}
-        )
+        cut = cheapest_cut(self._costs(self.weights.keys() - forbidden if forbidden else self._downward))
         tangles = [members for members in strongly_connected(graph_of(self.links)) if len(members) > 1]
         return [
             Cycle(members, [Link(*pair, self.links[pair]) for pair in cut if pair[0] in members])
@@ -80,5 +90,6 @@ class Coupling:
         ]
 
 
-def module_coupling(codebase: Codebase, files: list[SourceFile]) -> Coupling:
-    return Coupling(codebase, {name: [file.path for file in inside] for name, inside in modules_of(files).items()})
+def module_coupling(codebase: Codebase, files: list[SourceFile], ranks: Mapping[str, int] = {}) -> Coupling:
+    groups = {name: [file.path for file in inside] for name, inside in modules_of(files).items()}
+    return Coupling(codebase, groups, ranks)

@@ -9,7 +9,7 @@ from archmate.analysis.locations import main_files
 from archmate.analysis.maps import layer_diagram, module_diagram, upward_links
 from archmate.analysis.modules import files_of_module
 from archmate.analysis.recovery import Layer, recover_layers
-from archmate.analysis.recovery.styles import Style
+from archmate.analysis.recovery.styles import RANKS, Style
 from archmate.code.codebase import ScanCoverage
 from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.job import Job
@@ -64,7 +64,8 @@ def run(arguments: Arguments, job: Job) -> Layering:
     zoom = (arguments.module or "").strip()
     if zoom not in ("", "."):
         mapped = files_of_module(zoom, main, codebase.production)
-    modules = module_coupling(codebase, mapped)
+    ranks = {path: RANKS[recovery.style][layer.role] for layer in recovery.layers for path in layer.files}
+    modules = module_coupling(codebase, mapped, {} if zoom else ranks)
     layers = Coupling(codebase, {layer.name: layer.files for layer in recovery.layers})
     name = codebase.repository.name
     upward = upward_links(recovery, layers)

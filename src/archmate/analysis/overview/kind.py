@@ -10,6 +10,7 @@ _CALLS_ITSELF_A_LIBRARY = (
     r"(?i)\b(is an?|is the|^an?) [^.]{0,80}\b(framework|library|orm|sdk|client|toolkit)\b|框架|类库|工具库"
 )
 LIBRARY = Phrase("library or framework", "库或框架")
+_STORAGE = ("database", "database access", "object-relational mapping")
 _FILES_PER_ENDPOINT = 15
 """A larger codebase with fewer endpoints only serves a status page or a demo."""
 
@@ -29,6 +30,8 @@ def kind_of(
         return LIBRARY
     if used & {"Android", "Jetpack Compose"} and (layered or entries):
         return Phrase("Android app", "Android 应用")
+    if used & {"Next.js", "Nuxt"} and any(one.used_for in _STORAGE and one.files for one in frameworks):
+        return Phrase("full-stack web application", "全栈 Web 应用")
     if (
         has_pages
         and not layered

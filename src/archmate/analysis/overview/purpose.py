@@ -47,8 +47,8 @@ class _Passage(NamedTuple):
 def purpose_of(codebase: Codebase) -> Purpose | None:
     """In the project's own words, and from its Chinese README too where it has one."""
     path, readme = readme_of(codebase.repository)
-    if found := _best(readme):
-        chinese = _best(readme_of(codebase.repository, "zh", "cn")[1]) or found
+    if found := _best(readme, codebase.repository.name):
+        chinese = _best(readme_of(codebase.repository, "zh", "cn")[1], codebase.repository.name) or found
         return Purpose(Phrase(_shortened(found.text), _shortened(chinese.text)), path, found.line)
     for manifest in sorted(codebase.manifests, key=lambda one: bool(one.folder)):
         if manifest.description.strip() and (not manifest.folder or _is_namesake(manifest.name, readme)):
@@ -66,7 +66,7 @@ def _is_namesake(package: str, readme: str) -> bool:
     )
 
 
-def _best(readme: str) -> _Passage | None:
+def _best(readme: str, name: str) -> _Passage | None:
     prose = [one for one in _passages(readme[:_READ]) if _is_prose(one.text)]
     passages = [one for one in prose if not _OTHER_TOPIC.search(one.heading)][:6]
 
@@ -76,7 +76,7 @@ def _best(readme: str) -> _Passage | None:
         leads_in = text.endswith((":", "："))
         defines = " is a" in text[:120] if leads_in else _DEFINITION.search(text[:120])
         form = 3 if defines else -2 if leads_in else 0
-        return topic + form - position
+        return topic + form + 3 * text.lower().startswith(f"{name.lower()} is a") - position
 
     best = max(range(len(passages)), key=merit, default=None)
     definition = next((one for one in prose if _NAMED_DEFINITION.match(one.text)), None)

@@ -10,8 +10,8 @@ from archmate.code.codebase import Codebase
 from archmate.phrase import Phrase, counted, listed
 
 _NO_STYLE = Phrase(
-    "Folder names, file names and annotations show no layered style, as is usual for a library or a tool.",
-    "目录名、文件名和注解都没有体现出分层风格，库和工具通常如此。",
+    "Folder names, file names and annotations show no layered style.",
+    "目录名、文件名和注解都没有体现出分层风格。",
 )
 _LEAST_SHARE_OF_A_NAME = 0.1
 

@@ -24,7 +24,10 @@ _SCREENS = (
     *("androidx.compose.foundation", "androidx.compose.material", "javafx.scene", "javax.swing"),
     *("react", "vue", "@angular/", "svelte", "PyQt", "PySide", "tkinter"),
 )
-_INJECTORS = ("org.koin.", "dagger.", "com.google.inject.AbstractModule", "org.springframework.context.annotation.Bean")
+_INJECTORS = (
+    *("org.koin.", "dagger.", "me.tatarka.inject.annotations.Provides", "me.tatarka.inject.annotations.Component"),
+    *("com.google.inject.AbstractModule", "org.springframework.context.annotation.Bean"),
+)
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _TRAILING_NOISE = frozenset(("impl", "v", "implementation"))
 _LEAST_SHARE_OF_A_LANGUAGE = 0.25
@@ -49,7 +52,7 @@ class Clues(NamedTuple):
     @property
     def injects(self) -> bool:
         """It tells a dependency injector how to build the application."""
-        named = self.words[-1] in ("module", "modules", "config", "configuration")
+        named = self.words[-1] in ("module", "modules", "component", "config", "configuration")
         return named and any(used.module.startswith(_INJECTORS) for used in self.file.imports)
 
     @property

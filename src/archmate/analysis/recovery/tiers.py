@@ -1,6 +1,6 @@
 """Styles in which each file shows its own role, wherever it stands: MVC, MVVM and MVP."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from archmate.analysis.locations import word_set
 from archmate.analysis.recovery.clues import Clues, normal
@@ -30,10 +30,11 @@ _PLAIN = word_set(
     "dto dtos vo bo request requests response responses req resp param params form forms schemas serializers "
     "exception exceptions error errors enum enums constant constants types util utils helper helpers config "
     "configuration properties module di middleware middlewares deps dependencies convert converter init info "
-    "admin apps urls"
+    "admin apps urls validators"
 )
 """Words for what every layer may share, or for wiring, which may use every layer."""
 _PLAIN_FOLDERS = _PLAIN - {"module", "init", "info", "admin", "apps"} | {"management"}
+_HANDLERS = word_set("handler handlers controller controllers")
 _HELPERS = word_set("helper helpers util utils")
 _TECHNICAL = word_set(
     "service cache redis prisma database db config logger logging password security hash hashing crypto encryption "
@@ -47,6 +48,7 @@ _DATA = frozenset(("data", "model", "models", "domain", "repository", "repositor
 
 _TEXTBOOK_SHARE = 0.6
 """With this share of the files placed, the web framework need not be one that we know."""
+_LEAST_WRAPPED = 3
 _CLEAR_SHARE = 0.25
 _MOST_CONTROLLERS = 0.87
 """Beyond this share of the placed files, the other layers may be chance names, so they must be in use."""
@@ -58,8 +60,12 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
         return None
     mybatis = any(path.endswith("Mapper.xml") for path in codebase.repository.paths)
     placements = mvc_roles(files, mybatis)
+    wrapped = _behind_a_wrapper(files, placements, codebase)
+    placements |= wrapped
     sizes = Counter(placement.role for placement in placements.values())
-    served = any(one.serves and placements[one.path].role == "controller" for one in files if one.path in placements)
+    served = bool(wrapped) or any(
+        one.serves and placements[one.path].role == "controller" for one in files if one.path in placements
+    )
     candidates = sum(one.path in placements or not _is_plain(one) for one in files) or 1
     share = len(placements) / candidates
     fair = (
@@ -77,6 +83,33 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
     return Reading("mvc", placements, [reason])
 
 
+def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], codebase: Codebase) -> dict[str, Placement]:
+    """Handlers that see the web framework only through the project's own types.
+
+    Their folder is named for serving, is used by a file that does serve, and is where the services are used.
+    """
+    roles = {path: placement.role for path, placement in placements.items()}
+    if "service" not in roles.values():
+        return {}
+    serving = {one.path for one in files if one.serves and one.path not in roles}
+    mounted, calling = set(), set()
+    for edge in codebase.edges:
+        used = [file.path for file in codebase.files_at(edge.target)]
+        mounted.update(used if edge.source in serving else ())
+        if any(roles.get(path) == "service" for path in used):
+            calling.add(edge.source)
+    folders = defaultdict(list)
+    for one in files:
+        if one.folders and normal(one.folders[-1]) in _WHEN_SERVING and one.path not in roles and not _is_plain(one):
+            folders[one.folders].append(one.path)
+    return {
+        path: Placement("controller", folder[-1], f"{folder[-1]}/")
+        for folder, paths in folders.items()
+        if not mounted.isdisjoint(paths) and 2 * len(calling.intersection(paths)) > len(paths) >= _LEAST_WRAPPED
+        for path in paths
+    }
+
+
 def read_screens(files: list[Clues]) -> Reading | None:
     view_models = {one.path for one in files if "".join(one.words[-2:]).endswith(("viewmodel", "viewmodels"))}
     presenters = {one.path for one in files if one.words[-1] == "presenter"}
@@ -84,6 +117,10 @@ def read_screens(files: list[Clues]) -> Reading | None:
     middle = Placement("presenter", "", "*Presenter") if style == "mvp" else Placement("viewmodel", "", "*ViewModel")
     between = presenters if style == "mvp" else view_models
     placements = {one.path: found for one in files if (found := middle if one.path in between else _screen(one, style))}
+    features = {path.rpartition("/")[0] for path in between}
+    for one in files:
+        if one.path.rpartition("/")[0] in features and _is_composable(one):
+            placements.setdefault(one.path, Placement("view", "", "Compose"))
     views = sum(placement.role == "view" for placement in placements.values())
     if not views or 10 * len(between) < views or len(placements) < _CLEAR_SHARE * len(files):
         return None
@@ -108,6 +145,8 @@ def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]
 def _only_sounds_like(role: str, one: Clues) -> bool:
     if (role != "controller" and not _HELPERS.isdisjoint(one.folders)) or one.injects:
         return True
+    if role == "model" and not _HANDLERS.isdisjoint(one.folders[:-1]) and _is_model_folder(one.folders[-1]):
+        return True  # what the handlers show, and not what is stored
     if role == "service" and _TECHNICAL.issuperset(one.words) and one.words != ("service",):
         return True
     return role in ("service", "repository") and not _SEEDING.isdisjoint((*one.folders, *one.words))
@@ -123,7 +162,7 @@ def _has_lower_layers(placements: dict[str, Placement], codebase: Codebase) -> b
 
 
 def _screen(one: Clues, style: Style) -> Placement | None:
-    if "di" in one.folders or one.words[-1] == "module":
+    if "di" in one.folders or one.words[-1] == "module" or one.injects:
         return None
     # In MVP a FooView is mostly the interface that the presenter talks to, and then it imports no toolkit.
     named = one.words[-1] in (("activity", "fragment") if style == "mvp" and not one.shows else _SCREENS)
@@ -138,6 +177,11 @@ def _screen(one: Clues, style: Style) -> Placement | None:
         return Placement("model", data or "", f"{data}/" if data else one.suffix_sign)
     in_a_screen = not {"ui", "view", "presentation"}.isdisjoint(one.folders)
     return Placement("model", data, f"{data}/") if data and not in_a_screen else None
+
+
+def _is_composable(one: Clues) -> bool:
+    """It lays out a screen, which in Compose needs no name of any pattern."""
+    return any(used.module.startswith("androidx.compose.foundation.layout") for used in one.file.imports)
 
 
 def _by_annotation(one: Clues) -> Placement | None:
