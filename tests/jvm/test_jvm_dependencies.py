@@ -176,3 +176,15 @@ def test_source_sets_decide_a_files_role(scan, path, role):
 def test_endless_repetition_is_read_and_reported(scan, suffix, piece):
     codebase = scan({f"A.{suffix}": "class A {\n" + (piece * 100 + "\n") * 300})
     assert [problem.file for problem in codebase.coverage.partly_parsed] == [f"A.{suffix}"]
+
+
+@pytest.mark.parametrize(("sources", "tests"), [("src", "test"), ("app/src", "app/tests"), ("src/main", "src/test")])
+def test_tests_beside_the_sources_need_no_build_file(scan, sources, tests):
+    files = {f"{sources}/shop/test/A.java": "package shop.test; class A {}", f"{tests}/shop/B.java": "class B {}"}
+    assert [file.path for file in scan(files).production] == [f"{sources}/shop/test/A.java"]
+
+
+def test_a_type_parameter_hides_a_type_of_its_name(scan):
+    files = {f"{name}.java": f"class {name} {{}}" for name in ("Item", "Priced", "Key")}
+    files["Box.java"] = "class Box<Key, Item extends Priced> { Item item; Key key; }"
+    assert [edge.target for edge in scan(files).edges] == ["Priced.java"]

@@ -28,8 +28,8 @@ def extract(text: str, path: str) -> Dependencies:
     code = _NOISE.sub(_line_breaks, text + END_MARK)
     package = _PACKAGE.search(code)
     imports, start = _imports(code, package.end() if package else 0)
-    declared, supertypes = _types(code, start)
-    known = {name.rpartition(".")[2] for name in declared}
+    declared, supertypes, parameters = _types(code, start)
+    known = {name.rpartition(".")[2] for name in declared} | parameters
     known.update(one.name or one.module.rpartition(".")[2] for one in imports)
     references = _references(code, start, known) | supertypes
     problem = lexing_problem(code)
@@ -57,9 +57,9 @@ def _imports(code: str, position: int) -> tuple[list[Import], int]:
     return imports, position
 
 
-def _types(code: str, position: int) -> tuple[list[str], dict[str, int]]:
-    """The types that the file declares, and their supertypes."""
-    declared, supertypes = [], {}
+def _types(code: str, position: int) -> tuple[list[str], dict[str, int], set[str]]:
+    """The types that the file declares, their supertypes, and their type parameters."""
+    declared, supertypes, parameters = [], {}, set()
     outer, depth, line = "", 0, code.count("\n", 0, position) + 1
     matches = [found for word, pattern in _TYPES.items() if word in code for found in pattern.finditer(code, position)]
     for found in sorted(matches, key=re.Match.start):
@@ -70,7 +70,9 @@ def _types(code: str, position: int) -> tuple[list[str], dict[str, int]]:
         declared.append(f"{outer}.{found[1]}" if depth > 0 else outer)
         for name in _supertypes(found[2]):
             supertypes[SUPERTYPE + name] = line
-    return declared, supertypes
+        if plain := "<" in found[2] and re.match(r"\s*<([\w\s,]*)[<>]", found[2]):
+            parameters.update(words[0] for words in map(str.split, plain[1].split(",")) if words)
+    return declared, supertypes, parameters
 
 
 def _supertypes(header: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The source sets of Maven, Gradle, Android and Kotlin Multiplatform."""
 
 import re
+from functools import cached_property
 
 from archmate.code.facts import Role
 from archmate.repository.repository import Repository
@@ -41,7 +42,7 @@ class Layout:
         return "generated" if kind == "generated" or source_set.startswith("generated") else "production"
 
     def _role_by_build_files(self, folder: str) -> Role | None:
-        """A folder's name counts only beside the build file that gives it a meaning."""
+        """A folder's name counts only beside the build file or the sources that give it a meaning."""
         parent = ""
         for name in folder.split("/"):
             here = f"{parent}{name}/"
@@ -49,10 +50,21 @@ class Layout:
                 return None
             if name in _OUTPUT_OF and self._has(parent, _OUTPUT_OF[name]) and not self._has(here, _BUILD_FILES):
                 return None
-            if name == "javatests" or (name in ("test", "tests") and self._has(parent, _BUILD_FILES)):
+            if name == "javatests" or (name in ("test", "tests") and self._is_project(parent)):
                 return "test"
             parent = here
         return "production"
+
+    def _is_project(self, folder: str) -> bool:
+        """With no build file, tests still lie beside `src`, or in it beside `main`."""
+        sources = f"{folder}main/" if f"/{folder}".endswith("/src/") else f"{folder}src/"
+        return self._has(folder, _BUILD_FILES) or sources in self._source_folders
+
+    @cached_property
+    def _source_folders(self) -> set[str]:
+        paths = (f"/{path}" for path in self._repository.paths if path.endswith((".java", ".kt")))
+        ends = ((path, path.find(name), len(name)) for path in paths for name in ("/src/", "/src/main/"))
+        return {path[1 : at + size] for path, at, size in ends if at >= 0}
 
     def _has(self, folder: str, names: tuple[str, ...]) -> bool:
         return any(folder + name in self._repository for name in names)
