@@ -5,7 +5,7 @@ from fake_model import Say
 from openapi_spec_validator import validate
 
 from archmate.conversation import store
-from archmate.ui.mcp.server import TOOLS
+from archmate.functions.registry import TOOLS
 from archmate.ui.render.html import prose
 from archmate.ui.web.desk import MAX_RUNS
 

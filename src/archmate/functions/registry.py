@@ -81,3 +81,5 @@ FUNCTIONS = dict([
 ])
 # fmt: on
 ROUTED = {name: function for name, function in FUNCTIONS.items() if function.routed}
+TOOLS = ROUTED | {name: FUNCTIONS[name] for name in ("check", "dependencies", "may_import", "where_does_it_belong")}
+"""What a conversation, an agent or an HTTP client may call. None of them writes a file."""

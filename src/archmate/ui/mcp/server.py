@@ -13,12 +13,13 @@ from archmate.errors import Stopped, UsageError, describe
 from archmate.events import Event, listening
 from archmate.functions.arguments import checked, json_schema
 from archmate.functions.job import Job
-from archmate.functions.registry import FUNCTIONS, ROUTED, Function
+from archmate.functions.registry import TOOLS, Function
 from archmate.functions.results import plain
+from archmate.repository.address import without_credentials
+from archmate.ui.mcp.descriptions import DESCRIPTIONS
 from archmate.ui.mcp.paging import PAGE_SIZE, paged
 from archmate.version import __version__
 
-TOOLS = ROUTED | {name: FUNCTIONS[name] for name in ("check", "dependencies", "may_import", "where_does_it_belong")}
 _INSTRUCTIONS = (
     "Facts about the served repository's architecture, computed from the files as they are on disk. Before adding an "
     "import call may_import; before adding a file call where_does_it_belong; after editing call check."
@@ -35,7 +36,8 @@ def serve(job: Job) -> None:
         try:
             result = await anyio.to_thread.run_sync(_call, request, job, abandoned, abandon_on_cancel=True)
         except Exception as error:
-            return types.CallToolResult(content=[types.TextContent(text=describe(error))], is_error=True)
+            message = without_credentials(describe(error))
+            return types.CallToolResult(content=[types.TextContent(text=message)], is_error=True)
         finally:
             abandoned.set()
         text = json.dumps(result, ensure_ascii=False, separators=(",", ":")).encode(errors="replace").decode()
@@ -61,7 +63,8 @@ def _tool(function: Function) -> types.Tool:
     if "repo" in schema["properties"]:
         schema["properties"]["repo"]["description"] = "Leave out for the served repository"
     hints = types.ToolAnnotations(read_only_hint=True)
-    return types.Tool(name=function.name, description=f"{function.summary}.", input_schema=schema, annotations=hints)
+    description = DESCRIPTIONS[function.name]
+    return types.Tool(name=function.name, description=description, input_schema=schema, annotations=hints)
 
 
 def _call(request: types.CallToolRequestParams, job: Job, abandoned: threading.Event) -> dict[str, Any]:

@@ -1,13 +1,12 @@
 """`POST /api/functions/{name}`: the functions that the MCP server offers, over HTTP."""
 
-from collections.abc import Mapping
 from copy import deepcopy
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Response
 
 from archmate.functions.arguments import checked, json_schema
-from archmate.functions.registry import Function
+from archmate.functions.registry import TOOLS, Function
 from archmate.phrase import Lang
 from archmate.ui.web.conversation_routes import json_response
 from archmate.ui.web.desk import ClientLeft, TheDesk
@@ -22,9 +21,9 @@ def call_function(
     name: str, arguments: Annotated[Arguments, Body()], desk: TheDesk, left: ClientLeft, lang: Lang = "en"
 ) -> Response:
     """The result is what the command gives with `--format json`."""
-    function = _offered().get(name)
+    function = TOOLS.get(name)
     if function is None:
-        raise NotFound(f"There is no function {name!r}. The functions are: {', '.join(_offered())}.")
+        raise NotFound(f"There is no function {name!r}. The functions are: {', '.join(TOOLS)}.")
     with desk.serving(left):
         result = function.run(checked(function.offered_parameters, arguments), desk.job.speaking(lang))
     return json_response(result, lang)
@@ -34,7 +33,7 @@ def spell_out_functions(paths: dict[str, Any]) -> None:
     """In an OpenAPI document, give each function its own path and arguments."""
     general = paths.pop("/api/functions/{name}")["post"]
     general["parameters"] = [parameter for parameter in general["parameters"] if parameter["in"] != "path"]
-    for name, function in _offered().items():
+    for name, function in TOOLS.items():
         operation = deepcopy(general) | {"operationId": name, "summary": str(function.summary)}
         operation["requestBody"]["content"]["application/json"]["schema"] = _arguments_schema(function)
         paths[f"/api/functions/{name}"] = {"post": operation}
@@ -46,9 +45,3 @@ def _arguments_schema(function: Function) -> dict[str, Any]:
     for name in schema["properties"].keys() - set(schema["required"]):
         schema["properties"][name] = {"anyOf": [schema["properties"][name], {"type": "null"}]}
     return schema
-
-
-def _offered() -> Mapping[str, Function]:
-    from archmate.ui.mcp.server import TOOLS
-
-    return TOOLS
