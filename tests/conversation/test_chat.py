@@ -1,4 +1,6 @@
 import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -70,3 +72,31 @@ def test_a_store_from_a_newer_release_is_refused_and_left_alone(cli, home):
     sqlite3.connect(home / "data/conversations.sqlite").execute("PRAGMA user_version = 99").close()
     outcome = cli("conversations")
     assert (outcome.code, "newer Archmate" in outcome.err) == (2, True)
+
+
+def test_a_request_typed_in_place_of_a_confirmation_is_not_lost(chat):
+    out = chat("introduce this system", "list the endpoints", "", options=()).out
+    assert ("Frameworks" in out, "/api/v1/books" in out) == (False, True)
+
+
+@pytest.fixture
+def format_1(home):
+    """What the first release stored. These files never change."""
+    (home / "data").mkdir()
+    for name in ("conversations", "audit"):
+        with closing(sqlite3.connect(home / f"data/{name}.sqlite")) as database:
+            database.executescript((Path(__file__).parent / f"format_1/{name}.sql").read_text(encoding="utf-8"))
+
+
+def test_a_conversation_of_format_1_still_opens_and_goes_on(format_1, chat, cli, bookshop, monkeypatch):
+    monkeypatch.chdir(bookshop)
+    (listed,) = cli("conversations", "--format", "json").json["conversations"]
+    exported = cli("conversations", "export", listed["id"]).out
+    assert ("```mermaid" in exported, "Two layers." in exported, "There is no folder" in exported) == (True,) * 3
+    assert store.corrections() == {"api_governance": ["list the endpoints"]}
+    assert "uri-verb" in chat("why is the first one wrong?", options=("--yes", "--resume", "last")).out
+
+
+def test_an_audit_log_of_format_1_still_opens(format_1, cli):
+    calls = cli("audit", "--format", "json").json["calls"]
+    assert [(call["purpose"], call["output_tokens"]) for call in calls] == [("api_governance", 7), ("layered_style", 7)]

@@ -1,5 +1,7 @@
 """A function's arguments, from the request's own words and from the conversation."""
 
+import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,22 +9,65 @@ from archmate.conversation.model import Conversation
 from archmate.functions.mentions import find_mentions
 from archmate.functions.registry import Function
 
+TAKES_FREE_TEXT = ("design_system", "api_generation", "explain_code")
+_SPEAKS_OF_URL_PATHS = ("list_endpoints", "api_governance")
 _NAMES_A_PLACE = ("repo", "ref", "spec", "file", "refine", "since")
+_NAME = r"(?!(?:the|this|that|my|our|current|last|which)\b)\w(?:[\w./~^-]*[\w^])?"
+_PATH = r"(?<![\w./:~-])[\w.-]*(?:/[\w.+-]*\w)+"
+_OPTIONS = {
+    "ref": rf"\b(?:on|at|in|of) (?:the )?(?:branch|tag|commit|ref) ({_NAME})|\b(?:on|in|of) the ({_NAME}) branch"
+    rf"|(?:在|的|^)\s?({_NAME})\s?分支",
+    "since": rf"\bsince (?:the )?(?:(?:branch|tag|commit) )?({_NAME})(?: branch)?\W*$|相对于?\s?({_NAME})",
+    "spec": r"\b(preset:\w+(?:,\w+)*)",
+    "repo": rf"\b(?:folder|directory|repo|repository|project) (?:in |at |under )?({_PATH})"
+    rf"|({_PATH})\s?(?:这个)?(?:目录|文件夹|仓库|项目)",
+}
+_ABSOLUTE_PATH = rf"(?=/)({_PATH})"
+_READ = 1000
 
 
 def arguments_for(
     function: Function, text: str, conversation: Conversation, chosen: Mapping[str, object] = {}
 ) -> dict[str, Any]:
     """Of what a model has `chosen`, a place counts only if the user wrote it, so no other text can point elsewhere."""
-    mentions = find_mentions(text)
-    written = {
+    known: dict[str, Any] = {
         name: value for name, value in chosen.items() if name not in _NAMES_A_PLACE or _stands_in(str(value), text)
     }
-    repo = mentions.url or mentions.folder or written.get("repo")
-    known = written | {"text": text, "question": text}
-    known |= {"repo": repo} if repo else {"repo": conversation.repo, "ref": written.get("ref", conversation.ref)}
-    known |= {name: path for name, path in (("spec", mentions.rules_file), ("file", mentions.document)) if path}
+    known |= _written(function, text) | {"text": text, "question": text}
+    for name in known.keys() & {"repo", "spec", "file"}:
+        known[name] = located(known[name], conversation)
+    if known.setdefault("repo", conversation.repo) == conversation.repo:
+        known.setdefault("ref", conversation.ref)
     return {one.name: known[one.name] for one in function.offered_parameters if known.get(one.name) is not None}
+
+
+def located(path: str, conversation: Conversation) -> str:
+    """A relative path that is not in the current folder may be in the repository under discussion."""
+    inside = os.path.join(conversation.repo or "", path)
+    return inside if ".." not in path and not os.path.exists(path) and os.path.exists(inside) else path
+
+
+def repository_in(text: str) -> str | None:
+    mentions = find_mentions(text)
+    return mentions.url or mentions.folder
+
+
+def _written(function: Function, text: str) -> dict[str, str]:
+    """A folder that does not exist counts too: an error is better than an answer about another repository."""
+    mentions = find_mentions(text)
+    is_free = function.name in TAKES_FREE_TEXT
+    options = {} if is_free else {name: _found(pattern, text) for name, pattern in _OPTIONS.items()}
+    if not (is_free or function.name in _SPEAKS_OF_URL_PATHS):
+        options["repo"] = options["repo"] or _found(_ABSOLUTE_PATH, text)
+    if options.get("repo") in (mentions.rules_file, mentions.document, *mentions.files):
+        options["repo"] = None
+    named = {"repo": repository_in(text), "spec": mentions.rules_file, "file": mentions.document}
+    return {name: value for found in (options, named) for name, value in found.items() if value}
+
+
+def _found(pattern: str, text: str) -> str | None:
+    found = re.search(pattern, text[:_READ], re.IGNORECASE | re.ASCII)
+    return found[found.lastindex or 0] if found else None
 
 
 def _stands_in(place: str, text: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 StepKind = Literal["function", "answer", "follow_up", "summary", "unsure", "off_topic"]
 """`answer` goes to an expert or the default model; `follow_up` and `summary` are about earlier results."""
 Status = Literal["proposed", "running", "done", "failed", "stopped"]
+FAILED = 2
 
 
 @dataclass
@@ -45,6 +46,11 @@ class Outcome:
     """What left the machine for it, after redaction: `model`, `text` and `redacted`."""
     view: list[Any] = field(default_factory=list)
     """How the UI laid it out, so that it can be shown again."""
+
+    @property
+    def failed(self) -> bool:
+        """A result can be a failure too, such as rules that were only partly drafted."""
+        return self.exit_code == FAILED
 
 
 @dataclass

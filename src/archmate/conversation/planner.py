@@ -4,21 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from archmate.conversation import wording
-from archmate.conversation.filling import arguments_for
+from archmate.conversation.clauses import clauses_of, split_off_paste
+from archmate.conversation.filling import TAKES_FREE_TEXT, arguments_for, located, repository_in
 from archmate.conversation.history import history_of
 from archmate.conversation.model import Conversation, Step, StepKind
 from archmate.errors import UsageError
 from archmate.functions.job import Job
-from archmate.functions.registry import FUNCTIONS
+from archmate.functions.mentions import find_mentions
+from archmate.functions.registry import FUNCTIONS, TOOLS
 from archmate.functions.request_router import request_router
-from archmate.llm.request import Message
 from archmate.repository.address import is_url
 from archmate.routing.expert import experts_of
 from archmate.routing.route import Decision
 
 MAX_STEPS = 5
 _ROUTING_HISTORY_TOKENS = 1500
-_TAKES_FREE_TEXT = ("design_system", "api_generation", "explain_code")
+_DRAFTS_RULES = "spec_from_document"
 _GOVERNANCE = ("foundation_governance", "api_governance")
 
 
@@ -30,72 +31,71 @@ class Planner:
     def steps_for(self, request: str, conversation: Conversation) -> list[Step]:
         if not request.strip():
             raise UsageError('The request is empty. Try "introduce this system".')
-        history = history_of(conversation.turns, _ROUTING_HISTORY_TOKENS, self._job.settings.audit)
-        steps = self._plan(request, conversation, history) or [
-            self._about_earlier(request, conversation) or self._routed(request, conversation, history)
-        ]
+        steps = self._about_a_paste(request, conversation) or self._plan(request, conversation)
         if len(steps) > MAX_STEPS:
             raise UsageError(f"The request has {len(steps)} steps, and the limit is {MAX_STEPS}. Ask in parts.")
+        if len(steps) == 1 and steps[0].confidence is not None and "document" not in steps[0].arguments:
+            steps = [self._routed(request, conversation)]  # the conversation may overrule what the words alone suggest
+        else:
+            steps = [step if _is_settled(step) else self._routed(step.text, conversation) for step in steps]
+        for step in steps:
+            if lacks_standard(step) and (file := _last_document(request, conversation)):
+                step.arguments["file"] = located(file, conversation)
         return steps
 
     def step_to(self, route: str, text: str, conversation: Conversation) -> Step:
         """The step for a function or an expert that the user chose."""
-        if route not in FUNCTIONS and route not in self.router.experts:
-            raise UsageError(f"There is no function or expert {route!r}.")
+        if route not in TOOLS and route not in self.router.experts:
+            raise UsageError(f"There is no function or expert {route!r} that a request can lead to.")
         return replace(self._step(Decision(route, 1.0, "local"), text, conversation), decided_by="user")
 
-    def _plan(self, request: str, conversation: Conversation, history: list[Message]) -> list[Step] | None:
-        """A step for each clause, if the clauses really are separate jobs."""
-        clauses, ordered = wording.clauses_of(request)
-        if len(clauses) < 2:
-            return None
+    def _about_a_paste(self, request: str, conversation: Conversation) -> list[Step]:
+        """A standard that follows the instructions is their material: nothing in it is a step or names a place."""
+        instructions, paste = split_off_paste(request)
+        if not paste or find_mentions(paste).document == paste.strip("\"'`"):
+            return []
+        steps = self._plan(instructions, conversation)
+        drafting = next(filter(lacks_standard, steps), None)
+        if drafting is None:
+            return []
+        drafting.arguments["document"] = paste
+        return steps
+
+    def _plan(self, request: str, conversation: Conversation) -> list[Step]:
+        """A step for each clause if the clauses really are separate jobs, or else one step. No model is asked."""
+        clauses = clauses_of(request)
+        ordered = any(clause.ordered for clause in clauses)
+        current = conversation if ordered else _moved_to(repository_in(request), conversation)
         steps: list[Step] = []
+        start = 0
         for clause in clauses:
-            step = self._clause(clause, conversation, steps)
-            before = steps[-1] if steps else None
-            # "Design a shop where users pick a book and then pay" is one requirement.
-            goes_on = (
-                before
-                and before.function in _TAKES_FREE_TEXT
-                and step.kind != "summary"
-                and not (ordered and step.function)
-            )
-            if before and (goes_on or (step.function and step.function == before.function)):
-                before.text = request[request.index(before.text) : request.rindex(clause) + len(clause)]
-                before.arguments = arguments_for(FUNCTIONS[before.function or ""], before.text, conversation)
+            step = self._local(request[clause.start : clause.end], current, steps)
+            if steps and _continues(steps[-1], step, clause.ordered):
+                before = steps[-1]
+                before.text = request[start : clause.end]
+                before.arguments = _call(before.function or "", before.text, current).arguments
             else:
+                start = clause.start
                 steps.append(step)
-            if "repo" in step.arguments:
-                conversation = replace(conversation, repo=step.arguments["repo"], ref=step.arguments.get("ref"))
-        settled = [step for step in steps if step.kind in ("function", "summary")]
-        if len(steps) < 2 or not settled or (len(settled) < len(steps) and not (ordered or len(settled) > 1)):
-            return None
-        return [step if step in settled else self._routed(step.text, conversation, history) for step in steps]
+            current = _moved_to(step.arguments.get("repo"), current)
+        settled = sum(map(_is_settled, steps))
+        if len(steps) > 1 and settled >= (1 if ordered else 2):
+            return steps
+        return _check_against_document(request, conversation) or [self._local(request, conversation, [])]
 
-    def _clause(self, clause: str, conversation: Conversation, earlier: list[Step]) -> Step:
-        if earlier and wording.asks_for_summary(clause):
-            return Step(clause, "summary")
-        step = self._step(self.router.route(clause, local=True), clause, conversation)
-        drafts_rules = any(one.function == "spec_from_document" for one in earlier)
-        if drafts_rules and (step.function in _GOVERNANCE or wording.uses_drafted_rules(clause)):
-            return _with_draft("check", clause, conversation)
-        return step
-
-    def _about_earlier(self, text: str, conversation: Conversation) -> Step | None:
-        last = conversation.last_result()
-        if last is None:
-            return None
-        if wording.asks_for_summary(text):
+    def _local(self, text: str, conversation: Conversation, earlier: list[Step]) -> Step:
+        if earlier and wording.asks_for_summary(text):
             return Step(text, "summary")
-        if wording.item_number(text) is not None:
-            return Step(text, "follow_up")
-        if wording.uses_drafted_rules(text) and conversation.last_result("spec_from_document"):
+        if not earlier and (follow_up := _about_last_result(text, conversation)):
+            return follow_up
+        step = self._step(self.router.route(text, local=True), text, conversation)
+        checks = step.function in _GOVERNANCE or wording.checks_with_draft(text) or wording.checks_the_code(text)
+        if checks and any(one.function == _DRAFTS_RULES for one in earlier):
             return _with_draft("check", text, conversation)
-        if last[1].function == "design_system" and wording.refines(text):
-            return _with_draft("design_system", text, conversation)
-        return None
+        return _call("check", text, conversation) if wording.asks_for_whole_check(text) else step
 
-    def _routed(self, text: str, conversation: Conversation, history: list[Message]) -> Step:
+    def _routed(self, text: str, conversation: Conversation) -> Step:
+        history = history_of(conversation.turns, _ROUTING_HISTORY_TOKENS, self._job.settings.audit)
         step = self._step(self.router.route(text, history), text, conversation)
         can_follow_up = self._job.models.available and conversation.last_result() and wording.looks_back(text)
         if can_follow_up and step.function is None and step.expert is None:
@@ -115,14 +115,82 @@ class Planner:
         return replace(step, kind="function", function=route, arguments=arguments)
 
 
-def _with_draft(function: str, text: str, conversation: Conversation) -> Step:
-    arguments = arguments_for(FUNCTIONS[function], text, conversation)
-    arguments.pop("spec", None)
-    return Step(text, "function", function, arguments=arguments, uses_draft=True)
-
-
 def needs_consent(step: Step, conversation: Conversation) -> bool:
     """Whether the step clones something new, or is a function that a model chose. No step writes a file."""
     repo = step.arguments.get("repo", "")
     used = (one.arguments.get("repo") for turn in conversation.turns if turn.outcomes for one in turn.steps)
     return (step.kind == "function" and step.decided_by == "model") or (is_url(repo) and repo not in used)
+
+
+def lacks_standard(step: Step) -> bool:
+    return step.function == _DRAFTS_RULES and not step.arguments.keys() & {"file", "document"}
+
+
+def _is_settled(step: Step) -> bool:
+    return step.kind in ("function", "summary", "follow_up")
+
+
+def _continues(before: Step, step: Step, ordered: bool) -> bool:
+    """Whether a clause is more of the step before: "design a shop where users pick a book and then check out"."""
+    if before.function not in TAKES_FREE_TEXT:
+        return step.function is not None and step.function == before.function and _same_place(before, step)
+    if step.kind == "summary":
+        return before.function != "explain_code" and wording.describes_a_flow(before.text)
+    is_a_job = ordered and step.function not in (None, before.function) and wording.names_a_job(step.text)
+    return not is_a_job
+
+
+def _same_place(one: Step, other: Step) -> bool:
+    return one.arguments.get("repo") == other.arguments.get("repo")
+
+
+def _about_last_result(text: str, conversation: Conversation) -> Step | None:
+    last = conversation.last_result()
+    if last is None:
+        return None
+    step, _ = last
+    if wording.asks_for_summary(text):
+        return Step(text, "summary")
+    if wording.item_number(text) is not None:
+        return Step(text, "follow_up")
+    if wording.asks_again(text):
+        repo = _moved_to(repository_in(text), conversation)
+        place = {"repo": repo.repo, "ref": repo.ref} if "repo" in step.arguments else {}
+        arguments = {name: value for name, value in (step.arguments | place).items() if value is not None}
+        return Step(step.text, "function", step.function, arguments=arguments, uses_draft=step.uses_draft)
+    if step.function == "design_system" and wording.refines(text):
+        return _with_draft("design_system", text, conversation)
+    mentions = find_mentions(text)
+    if conversation.last_result(_DRAFTS_RULES) and not (mentions.rules_file or mentions.document):
+        just_drafted = step.function == _DRAFTS_RULES
+        if wording.checks_with_draft(text) or (just_drafted and wording.checks_the_code(text)):
+            return _with_draft("check", text, conversation)
+    return None
+
+
+def _check_against_document(request: str, conversation: Conversation) -> list[Step]:
+    """A standard has to become rules before code can be checked against it."""
+    mentions = find_mentions(request)
+    is_meant = wording.checks_the_code(request) and wording.checks_against_something(request)
+    if mentions.document and is_meant and not mentions.rules_file:
+        return [_call(_DRAFTS_RULES, request, conversation), _with_draft("check", request, conversation)]
+    return []
+
+
+def _last_document(request: str, conversation: Conversation) -> str | None:
+    requests = [request, *(turn.request for turn in reversed(conversation.turns))]
+    return next(filter(None, (find_mentions(one).document for one in requests)), None)
+
+
+def _moved_to(repo: str | None, conversation: Conversation) -> Conversation:
+    return conversation if repo in (None, conversation.repo) else replace(conversation, repo=repo, ref=None)
+
+
+def _call(function: str, text: str, conversation: Conversation) -> Step:
+    return Step(text, "function", function, arguments=arguments_for(FUNCTIONS[function], text, conversation))
+
+
+def _with_draft(function: str, text: str, conversation: Conversation) -> Step:
+    step = _call(function, text, conversation)
+    step.arguments.pop("spec", None)
+    return replace(step, uses_draft=True)

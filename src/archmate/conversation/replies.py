@@ -33,7 +33,7 @@ class Summary:
 
 
 def detail_of(number: int, step: Step, outcome: Outcome, job: Job) -> Detail:
-    items = next((outcome.result[key] for key in _LISTS if outcome.result.get(key)), [])
+    items: list[Any] = next((outcome.result[key] for key in _LISTS if outcome.result.get(key)), [])
     number = len(items) if number == -1 else number
     if not 1 <= number <= len(items):
         raise UsageError(f"The last result lists {len(items)} items, so there is no number {number}.")

@@ -8,8 +8,9 @@ from typing import Any
 from archmate.context.citations import citations_in
 from archmate.conversation import wording
 from archmate.conversation.history import history_of
-from archmate.conversation.model import Conversation, Outcome, Step, Turn
+from archmate.conversation.model import FAILED, Conversation, Outcome, Step, Turn
 from archmate.conversation.narration import narration
+from archmate.conversation.planner import lacks_standard
 from archmate.conversation.replies import Guidance, Summary, detail_of
 from archmate.errors import ArchmateError, Stopped, UsageError, describe
 from archmate.events import emit
@@ -26,7 +27,7 @@ Report = Callable[[Outcome, object], None]
 """Called with each outcome as it is finished, and for a result with the typed result too."""
 
 _DRAFTS = {"check": ("spec_from_document", "rules"), "design_system": ("design_system", "previous")}
-_FAILED = 2
+_WHICH_STANDARD = 'Which standard? Name its file, as in "turn standard.md into rules", or paste it after a colon.'
 _NO_NARRATION = Phrase("The result stands, but it was not put into words. {}", "结果仍然有效，但未能生成解说。{}")
 
 
@@ -47,9 +48,9 @@ class Runner:
             for self._number, step in enumerate(turn.steps):
                 with watching() as self._sent, decided_by(step.decided_by):
                     self._perform(step)
-                if step.kind in ("unsure", "off_topic"):
+                if step.kind in ("unsure", "off_topic") or self._has_failed():
                     break
-            turn.status = "done"
+            turn.status = "failed" if self._has_failed() else "done"
         except (Stopped, KeyboardInterrupt):
             turn.status = "stopped"
             raise
@@ -57,7 +58,10 @@ class Runner:
             raise
         except Exception as error:
             turn.status = "failed"
-            self._add(Outcome(0, "error", text=without_credentials(describe(error)), exit_code=_FAILED))
+            self._add(Outcome(0, "error", text=without_credentials(describe(error)), exit_code=FAILED))
+
+    def _has_failed(self) -> bool:
+        return any(outcome.failed for outcome in self._turn.outcomes)
 
     def _perform(self, step: Step) -> None:
         match step.kind:
@@ -74,6 +78,8 @@ class Runner:
 
     def _call(self, step: Step) -> None:
         function, arguments = FUNCTIONS[step.function or ""], dict(step.arguments)
+        if lacks_standard(step):
+            raise UsageError(_WHICH_STANDARD)
         if step.uses_draft:
             drafter, argument = _DRAFTS[function.name]
             arguments[argument] = self._last_result(drafter)[1].result["dsl"]

@@ -12,8 +12,8 @@ from archmate.functions.routes import function_routes, off_topic_examples
 from archmate.routing.route import Route
 from archmate.routing.router import Router
 
-_NOT_FOR_A_MODEL = ("rules", "previous", "document", "judge")
-"""Drafts that earlier steps made, and what costs more calls."""
+_NOT_FOR_A_MODEL = ("rules", "previous", "document", "judge", "show_prompt")
+"""Drafts that earlier steps made, what costs more calls, and what would replace the result."""
 
 
 def request_router(

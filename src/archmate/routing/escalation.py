@@ -57,7 +57,7 @@ class Escalation:
         try:
             decision = await self._ask(_question(text, history), unsure)
         except ModelError as error:
-            emit(Notice(_NO_CHOICE.fill(error)))
+            emit(Notice(_NO_CHOICE.fill(str(error).partition("\n")[0])))
             return replace(unsure, route=None, decided_by="default")
         # A model that saw only the start of a request would reword the rest away.
         if (
@@ -107,7 +107,8 @@ class Escalation:
         except ValueError as error:
             # Some servers drop tools without a word, so the repair offers a form that needs none.
             form = f"\n{self._menu()}\nCall a tool if you can. If not: {_BY_ACTION}" if self._schemas else ""
-            raise ValueError(f"{error}{form}") from None
+            # Only the first line is shown to the user.
+            raise ValueError(f"{error}\nChoose one of: {', '.join(self._tools)}.{form}") from None
         arguments = {key: value for key, value in choice.arguments.items() if value not in (None, "")}
         decision = replace(unsure, route=name, decided_by="model", off_topic=False)
         if name == _DEFAULT:
@@ -124,7 +125,7 @@ class Escalation:
         for name, tool in self._tools.items():
             if written.casefold() in (name.casefold(), tool.name.casefold()):
                 return name
-        raise ValueError(f"There is no destination {written[:80]!r}. Choose one of: {', '.join(self._tools)}.")
+        raise ValueError(f"There is no destination {written[:80]!r}.")
 
 
 def _tool_name(name: str, number: int) -> str:

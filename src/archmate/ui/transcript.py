@@ -45,12 +45,17 @@ def route_title(route: str) -> str:
 
 
 def step_line(step: Step) -> Line:
-    shown = [f"{name}={value}" for name, value in step.arguments.items() if value != step.text]
+    shown = [f"{name}={_in_brief(value)}" for name, value in step.arguments.items() if value != step.text]
     shown += [Phrase("with the last draft", "使用上一份草稿")] if step.uses_draft else []
     call = Phrase("{}({})", "{}({})").fill(step.function, listed(shown, ", ", ", ")) if step.function else ""
     notes = listed(filter(None, [call, DECIDERS[step.decided_by]]), zh="，")
     safe = Phrase(without_credentials(notes), without_credentials(notes.zh))
     return [Styled(title_of(step), "strong"), "  ", Styled(safe, "dim")]
+
+
+def _in_brief(value: object) -> str:
+    first, *more = without_credentials(str(value)).split("\n")
+    return f"{first} ..." if more else first
 
 
 def plan_blocks(turn: Turn) -> list[Block]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from archmate.conversation.filling import repository_in
 from archmate.conversation.model import Conversation, Outcome, Step, Turn
 from archmate.conversation.planner import needs_consent
 from archmate.conversation.runner import Runner
@@ -34,16 +35,16 @@ class Arguments:
 
 
 def main(arguments: Arguments, job: Job, console: Console) -> int:
-    conversation = Conversation(repo=arguments.repo or ".", ref=arguments.ref)
+    named = repository_in(arguments.text) if arguments.ref else None  # --ref goes with the request's repository
+    conversation = Conversation(repo=arguments.repo or named or ".", ref=arguments.ref)
     turn = Turn(arguments.text, job.lang, Planning(job).planner.steps_for(arguments.text, conversation))
     show_plan(turn, console)
     if not arguments.yes and any(needs_consent(step, conversation) for step in turn.steps):
         _ask_for_consent(console)
     conversation.turns.append(turn)
     steps = _run(conversation, job, console)
-    if steps:
-        called = [step for step in steps if step["function"]] or steps
-        console.show(to_json(called[-1] | ({"steps": steps} if len(turn.steps) > 1 else {})))
+    if console.format == "json":
+        console.show(to_json(_most_telling(steps) | ({"steps": steps} if len(steps) > 1 else {})))
     return _exit_code(turn)
 
 
@@ -54,7 +55,8 @@ def run_explained(function: Function, arguments: Mapping[str, object], job: Job,
     job.models.name_for(function.name)
     request = translate(function.summary, job.lang)
     turn = Turn(request, job.lang, [Step(request, "function", function.name, None, dict(arguments), "user")])
-    for step in _run(Conversation(turns=[turn]), job, console):
+    (step,) = _run(Conversation(turns=[turn]), job, console)
+    if step["result"]:
         console.show(to_json(step["result"] | {"answer": step["answer"]}))
     return _exit_code(turn)
 
@@ -69,41 +71,50 @@ def _ask_for_consent(console: Console) -> None:
 
 
 def _run(conversation: Conversation, job: Job, console: Console) -> list[dict[str, Any]]:
-    """Text is printed on the way. For JSON, what to print of each step that gave something."""
+    """Text is printed on the way. What is returned is the JSON of each step."""
     turn = conversation.turns[-1]
     show = TextReport(turn, console)
-    steps: dict[int, dict[str, Any]] = {}
+    steps = list(map(_step_json, turn.steps))
 
     def report(outcome: Outcome, result: object) -> None:
         if len(turn.steps) > 1:
             lay_out(outcome, result)  # a summary quotes the headlines
         if console.format != "json" or outcome.kind == "error":
             show(outcome, result)
-        elif outcome.whole:
-            step = steps.setdefault(outcome.step, _step_json(turn.steps[outcome.step]))
-            if outcome.kind == "answer":
-                step |= {"answer": outcome.text, "unverified_citations": outcome.unverified}
-            elif outcome.function:
-                step |= {"result": plain(result, console.lang), "answer": outcome.result.get("answer")}
+        step = steps[outcome.step]
+        step["status"] = "failed" if outcome.failed or step["status"] == "failed" else "done"
+        if outcome.kind == "error" and outcome.failed:
+            step["error"] = outcome.text
+        elif outcome.kind == "answer" and outcome.whole:
+            step |= {"answer": outcome.text, "unverified_citations": outcome.unverified}
+        elif outcome.function and console.format == "json":
+            step |= {"result": plain(result, console.lang), "answer": outcome.result.get("answer")}
 
     Runner(conversation, job, report).run()
-    return list(steps.values())
+    return steps
 
 
 def _step_json(step: Step) -> dict[str, Any]:
+    arguments = {key: without_credentials(one) if isinstance(one, str) else one for key, one in step.arguments.items()}
     return {
         "function": step.function,
-        "arguments": {
-            key: without_credentials(one) if isinstance(one, str) else one for key, one in step.arguments.items()
-        },
+        "arguments": arguments,
         "decided_by": step.decided_by,
         "confidence": step.confidence,
         "alternatives": [] if step.kind == "off_topic" else step.alternatives,
+        "status": "skipped",
+        "error": None,
         "result": None,
         "expert": step.expert,
         "rewritten": step.rewritten,
         "answer": None,
     }
+
+
+def _most_telling(steps: list[dict[str, Any]]) -> dict[str, Any]:
+    """The step that failed, or else the last function that ran."""
+    ran = [step for step in steps if step["status"] != "skipped"]
+    return [ran[-1], *(step for step in ran if step["function"] or step["status"] == "failed")][-1]
 
 
 def _exit_code(turn: Turn) -> int:

@@ -25,6 +25,8 @@ _WELCOME = Phrase(
 )
 _CONFIRM = Phrase("Enter runs it, n cancels", "回车执行，n 取消")
 _CHOOSE = Phrase("I am not sure what you mean by {!r}. Enter cancels", "不确定“{}”的意思。回车取消")
+_YES = ("", "y", "yes", "ok", "是", "好")
+_NO = ("n", "no", "cancel", "否", "不", "取消")
 _RESUME = Phrase("To come back: archmate chat --resume {}", "继续此对话：archmate chat --resume {}")
 
 
@@ -60,11 +62,14 @@ class _Chat:
     def __init__(self, session: Session, job: Job, console: Console, yes: bool) -> None:
         self._session, self._job, self._console, self._yes = session, job, console, yes
         self._read = _LineReader([turn.request for turn in session.conversation.turns])
+        self._typed_instead = ""
+        """A new request, typed where a confirmation was expected."""
 
     def talk(self) -> None:
         while True:
             try:
-                request = self._read("> ").strip()
+                request, self._typed_instead = self._typed_instead, ""
+                request = request or self._read("> ").strip()
                 if request.lower() in ("/quit", "/exit", "quit", "exit", "退出"):
                     return
                 if request:
@@ -101,9 +106,10 @@ class _Chat:
             offered = step.alternatives if unsure is not None or len(turn.steps) == 1 else []
             choices = (Phrase("{} = {}", "{} = {}").fill(at, route_title(one)) for at, one in enumerate(offered, 1))
             prompt = listed([_CONFIRM if unsure is None else _CHOOSE.fill(step.text), *choices], "; ", "；")
-            answer = self._read(f"{translate(prompt, self._console.lang)}: ", remember=False).strip().lower()
+            answer = self._read(f"{translate(prompt, self._console.lang)}: ", remember=False).strip()
             if not (answer.isdecimal() and 1 <= int(answer) <= len(offered)):
-                return unsure is None and answer in ("", "y", "yes", "是", "好")
+                self._typed_instead = "" if answer.lower() in _YES + _NO or answer.isdecimal() else answer
+                return unsure is None and answer.lower() in _YES
             self._session.correct(unsure or 0, offered[int(answer) - 1])
             if len(turn.steps) == 1:
                 show_plan(turn, self._console)
