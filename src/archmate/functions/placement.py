@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from archmate.analysis.checking import facts_for
+from archmate.analysis.imports import file_named
 from archmate.analysis.placement import Home, homes_for
 from archmate.analysis.rules.facts import Facts
 from archmate.functions.arguments import RepoArguments, argument
-from archmate.functions.check import SPEC_HELP, codebase_for, spec_for
+from archmate.functions.check import SPEC_HELP
+from archmate.functions.current_facts import current_facts
 from archmate.functions.job import Job
-from archmate.functions.may_import import file_named
 from archmate.phrase import Phrase
 
 _SUGGESTIONS = 3
@@ -45,10 +45,13 @@ class Placement:
 
 
 def run(arguments: Arguments, job: Job) -> Placement:
-    repository = job.repository(arguments.repo, arguments.ref)
-    spec = spec_for(arguments.spec, repository, job)
-    facts = facts_for(codebase_for(repository, spec), spec, "foundation")
-    used = {facts.membership().layer_of(file_named(name, facts.codebase)) for name in arguments.uses}
+    with current_facts(arguments, arguments.spec, job) as facts:
+        return _placement(arguments, facts)
+
+
+def _placement(arguments: Arguments, facts: Facts) -> Placement:
+    targets = (file_named(name, facts.codebase) for name in arguments.uses)
+    used = {layer for target in targets for layer in facts.membership().layers_at(target)}
     layers = [_guide(name, used, facts) for name in facts.spec.layers if name in facts.sizes()]
     barred = {layer.name for layer in layers if not layer.may_hold_it}
     homes = [home for home in homes_for(arguments.description, facts) if home.layer not in barred][:_SUGGESTIONS]

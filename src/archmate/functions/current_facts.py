@@ -1,0 +1,74 @@
+"""Facts for the tools that an agent calls before each edit. A scan is kept until a file changes."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from copy import copy
+from functools import lru_cache
+from pathlib import Path
+from threading import Lock
+
+from archmate.analysis.checking import facts_for
+from archmate.analysis.rules.facts import Facts
+from archmate.code.cache_file import Stamp, is_settled, stamp_of
+from archmate.code.codebase import Codebase
+from archmate.functions.arguments import RepoArguments
+from archmate.functions.check import spec_for
+from archmate.functions.job import Job
+from archmate.repository.repository import Repository
+from archmate.spec import Spec
+
+_REPOSITORIES_KEPT = 2
+
+
+class _Scan:
+    def __init__(self, repository: Repository, tests: bool, stamps: dict[str, Stamp | None]) -> None:
+        now = time.time_ns()
+        self.stamps = stamps if all(is_settled(stamp, now) for stamp in stamps.values() if stamp) else None
+        self.codebase = Codebase(repository, tests=tests)
+        self._last: tuple[Spec | None, Facts] | None = None
+
+    def facts_under(self, spec: Spec | None) -> Facts:
+        if self._last is None or self._last[0] != spec:
+            self._last = spec, facts_for(self.codebase, spec, "foundation")
+        kept = self._last[1]
+        kept.sizes()  # copies share it, so it must not be counted with a caller's changes
+        facts = copy(kept)
+        facts.paths = set(kept.paths)
+        return facts
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.lock = Lock()
+        self.scan: _Scan | None = None
+
+
+@lru_cache(_REPOSITORIES_KEPT)
+def _slot_for(_root: Path, _tests: bool) -> _Slot:
+    return _Slot()
+
+
+@contextmanager
+def current_facts(arguments: RepoArguments, spec_name: str | None, job: Job) -> Iterator[Facts]:
+    """Facts that the caller may change, over a scan that it has to itself inside the block.
+
+    Reports do not share a scan, because their coverage would then depend on what was asked before.
+    """
+    repository = job.repository(arguments.repo, arguments.ref)
+    spec = spec_for(spec_name, repository, job)
+    tests = spec is not None and spec.include_tests
+    slot = _slot_for(repository.root, tests)
+    with slot.lock:
+        stamps = {path: _stamp(f"{repository.root}/{path}") for path in repository.paths}
+        if slot.scan is None or slot.scan.stamps != stamps:
+            slot.scan = _Scan(repository, tests, stamps)
+        yield slot.scan.facts_under(spec)
+
+
+def _stamp(file: str) -> Stamp | None:
+    try:
+        return stamp_of(os.lstat(file))
+    except OSError:
+        return None

@@ -1,0 +1,53 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from archmate.functions.job import Job
+from archmate.functions.registry import FUNCTIONS
+
+BASE = "src/main/java/com/example/bookshop"
+RULES = """foundation { layered {
+    layer("web") { path("web/**") }
+    layer("core") { path("core/**") }
+    dependency { "web" dependedOn "core" }
+    no_cycles("files")
+} }"""
+
+
+def may_import(root, source, target):
+    return FUNCTIONS["may_import"].run({"repo": str(root), "from": source, "to": target}, Job())
+
+
+@pytest.mark.parametrize(
+    ("files", "source", "targets"),
+    [
+        ({"web/V.java": "package a.web; class V {}", "core/O.java": ""}, "core/N.java", ["a.web.New", "a.web.V.x"]),
+        ({"web/V.kt": "package a.web\nclass V", "core/O.kt": ""}, "core/N.kt", ["V", "a.web.*"]),
+        ({"web/views.py": "", "core/o.py": ""}, "core/new.py", ["web.views", "web.views.index"]),
+        ({"web/views.ts": "", "core/o.ts": ""}, "core/deep/new.ts", ["../../web/views", "../../web/new"]),
+        ({"go.mod": "module a.b/c", "web/v.go": "package web", "core/o.go": "package o"}, "core/n.go", ["a.b/c/web"]),
+    ],
+)
+def test_a_new_file_can_name_its_import_as_the_language_does(make_repo, files, source, targets):
+    root = make_repo(files | {"archmate.rules": RULES})
+    answers = [may_import(root, source, target) for target in targets]
+    assert {(one.allowed, one.to_layer) for one in answers} == {(False, "web")}
+
+
+def test_without_rules_a_new_file_is_in_the_layer_of_its_neighbours(bookshop):
+    (bookshop / "archmate.rules").unlink(missing_ok=True)
+    answer = may_import(bookshop, f"{BASE}/domain/Refund.java", "BookController")
+    assert (answer.allowed, answer.from_layer) == (False, "domain")
+
+
+def test_a_kept_scan_follows_edits_and_remembers_no_question(make_repo):
+    root = make_repo({"core/a.py": "", "core/b.py": "", "web/v.py": "", "archmate.rules": RULES})
+    time.sleep(0.05)  # a scan of files that were written a moment ago is not kept
+    with ThreadPoolExecutor(4) as pool:
+        pairs = [("core/a.py", "core/b.py"), ("core/b.py", "core/a.py")] * 4
+        assert all(pool.map(lambda pair: may_import(root, *pair).allowed, pairs))
+    (root / "core/b.py").write_text("import core.a")
+    assert may_import(root, "core/a.py", "core/b.py").rule == "cycle"
+    (root / "core/b.py").unlink()
+    assert may_import(root, "core/a.py", "core/b.py").allowed
