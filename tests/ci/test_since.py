@@ -70,3 +70,10 @@ def test_later_work_on_the_ref_is_not_blamed_on_the_branch(cli, branch, commit):
 def test_an_unknown_ref_is_named(cli, branch):
     outcome = cli("check", branch, "--since", "trunk")
     assert (outcome.code, "no branch, tag or commit 'trunk'" in outcome.err) == (2, True)
+
+
+def test_a_branch_that_only_the_remote_has_is_found(cli, branch, tmp_path):
+    git(tmp_path, "clone", "-q", branch.as_uri(), "whole")
+    git(tmp_path, "clone", "-q", "--depth=1", branch.as_uri(), "shallow")
+    assert cli("check", tmp_path / "whole", "--since", "main").code == 0
+    assert "shallow clone" in cli("check", tmp_path / "shallow", "--since", "main").err

@@ -68,16 +68,36 @@ class Job:
         from archmate.repository.repository import open_repository
 
         if self.roots is not None and source.lower().startswith("file:"):
-            from urllib.parse import urlsplit
-            from urllib.request import url2pathname
-
-            # Git would try "<folder>.git" in place of a folder that is missing or is no repository.
-            source = (self.path(url2pathname(urlsplit(source).path)) / "_").as_uri().removesuffix("_") + "."
+            source = self._confined_url(source)
         elif self.roots is not None and not is_url(source):
             source = str(self.path(source))
+            if ref:
+                self._confine_history(Path(source))
         return open_repository(source, ref, refresh=refresh)
 
     def codebase(self, arguments: "RepoArguments", *, tests: bool = False) -> "Codebase":
         from archmate.code.codebase import Codebase
 
         return Codebase(self.repository(arguments.repo, arguments.ref), tests=tests)
+
+    def _confined_url(self, url: str) -> str:
+        from urllib.parse import urlsplit
+        from urllib.request import url2pathname
+
+        try:
+            folder = self.path(url2pathname(urlsplit(url).path))
+        except ValueError:
+            raise UsageError(f"{without_credentials(url)} is not a valid URL.") from None
+        self._confine_history(folder)
+        # Git would try "<folder>.git" in place of a folder that is missing or is no repository.
+        return (folder / "_").as_uri().removesuffix("_") + "."
+
+    def _confine_history(self, folder: Path) -> None:
+        """A served folder's own history may lie anywhere, as a worktree's does. That of a repository in it may not."""
+        from archmate.repository.git import git_folders_behind
+        from archmate.repository.listing import work_tree_of
+
+        for place in {folder, work_tree_of(folder) or folder}:
+            if not any(root.is_relative_to(place) for root in self.roots or ()):
+                for store in git_folders_behind(place):
+                    self.path(str(store))

@@ -19,4 +19,7 @@ def without_credentials(text: str, keep_queries: bool = False) -> str:
 
 
 def project_name(url: str) -> str:
-    return re.split(r"[/:\\]", without_credentials(url).removesuffix("/.git").rstrip("/"))[-1].removesuffix(".git")
+    from urllib.parse import unquote
+
+    parts = [part for part in re.split(r"[/:\\]", without_credentials(url)) if part not in ("", ".", ".git")]
+    return unquote(parts[-1]).removesuffix(".git")

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from archmate.errors import RepositoryError
@@ -54,7 +55,28 @@ def git(folder: Path, *arguments: str) -> str:
     return output.decode(errors="surrogateescape")
 
 
+def commit_named(ref: str, folder: Path) -> str:
+    """A checkout made for CI has a branch only as `origin/main`, which `main` then stands for."""
+    for name in (ref, f"origin/{ref}"):
+        with suppress(RepositoryError):
+            return git(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").strip()
+    is_shallow = git(folder, "rev-parse", "--is-shallow-repository").strip() == "true"
+    advice = " It is a shallow clone: fetch that ref, or clone with the whole history." if is_shallow else ""
+    raise RepositoryError(f"{folder} has no branch, tag or commit {ref!r}.{advice}")
+
+
 def cause(complaint: bytes) -> str:
     lines = [line for line in complaint.decode(errors="replace").splitlines() if line.strip()]
     telling = next((line for line in lines if line.startswith(("fatal:", "error:", "ssh:"))), "".join(lines[-1:]))
     return without_credentials(telling.removeprefix("fatal: "))
+
+
+def git_folders_behind(folder: Path) -> list[Path]:
+    """Where a clone of this folder would read from, which a link or a `.git` file can put anywhere."""
+    if not folder.is_dir():
+        return []
+    for place in (".git", "."):
+        with suppress(RepositoryError):
+            found = git(folder, f"--git-dir={place}", "rev-parse", "--git-common-dir", "--git-path", "objects")
+            return [folder / line for line in found.splitlines()]
+    return []

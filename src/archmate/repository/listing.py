@@ -1,8 +1,10 @@
 """The files of a folder, by git's rules, without following links."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -69,8 +71,11 @@ def _read_ignore_file(path: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     lines = Path(path).read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    # Git lets a pattern that ends in a backslash, or a lone "!", match nothing; pathspec would raise.
-    return GitIgnoreSpec.from_lines(line for line in lines if not line.rstrip().endswith(("\\", "!")))
+    patterns: list[Any] = []
+    for line in lines:
+        with suppress(ValueError, re.error):  # git lets a broken pattern match nothing
+            patterns += GitIgnoreSpec.from_lines([line], backend="simple").patterns
+    return GitIgnoreSpec(patterns)
 
 
 def _is_ignored(path: str, innermost_first: "tuple[tuple[str, GitIgnoreSpec], ...]") -> bool:

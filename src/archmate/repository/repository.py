@@ -108,17 +108,13 @@ def open_repository(
 
 def _checkout(folder: Path, ref: str) -> Path:
     from archmate.repository.clone import clone
-    from archmate.repository.git import git
+    from archmate.repository.git import commit_named
 
     top = work_tree_of(folder)
     if top is None:
         raise RepositoryError(f"{folder} is not in a git repository, so it has no ref {ref!r}.")
-    try:
-        commit = git(top, "rev-parse", "--verify", f"{ref}^{{commit}}").strip()
-    except RepositoryError:
-        raise RepositoryError(f"{top} has no branch, tag or commit {ref!r}.") from None
-    tree = clone(top.as_uri(), commit, refresh=False).resolve()
+    tree = clone(top.as_uri(), commit_named(ref, top), refresh=False).resolve()
     inside = (tree / folder.relative_to(top)).resolve()
     if not (inside.is_dir() and inside.is_relative_to(tree)):
-        raise RepositoryError(f"{folder} is not a folder at {ref!r}.")
+        raise RepositoryError(f"{folder} did not exist at {ref!r}.")
     return inside
