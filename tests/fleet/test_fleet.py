@@ -159,3 +159,12 @@ def wait_for_port(port):
                 return
         time.sleep(0.1)
     pytest.fail("the scheduler did not start")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["repo,team\n{},Pay", "Our services,,\nTeam,Owner,URL\nPay,someone,{}", "sep=;\nteam;branch;repository\nPay;;{}"],
+)
+def test_a_header_says_which_column_is_which(fleet, make_repo, text):
+    (row,) = fleet([text.format(make_repo(CLEAN))]).json["repos"]
+    assert (row["status"], row["ref"], row["team"]) == ("passed", None, "Pay")

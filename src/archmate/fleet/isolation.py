@@ -41,7 +41,8 @@ def examine_apart(task: Task) -> Standing | None:
             timer.cancel()
             _running.discard(process)
     if process.returncode == 0:
-        return msgspec.json.decode(reply, type=Standing | None)  # type: ignore[no-any-return,call-overload]
+        standing: Standing | None = msgspec.json.decode(reply, type=Standing | None)
+        return standing
     _kill(process.pid)  # whatever it started
     crashed = f"The worker crashed, with exit status {process.returncode}."
     return Standing("error", error=f"Stopped after {task.seconds} seconds (see --timeout)." if timed_out else crashed)

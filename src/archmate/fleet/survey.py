@@ -33,7 +33,8 @@ def survey(
     files = [_result_file(source, ref, setting) for source, ref in places]
     standings = list(map(_stored, files))
     tasks = [
-        Task(*place, rules, lang, old and old.state, seconds) for place, old in zip(places, standings, strict=True)
+        Task(*place, rules, lang, old.state if old else None, seconds)
+        for place, old in zip(places, standings, strict=True)
     ]
     finished = on_cluster(tasks, scheduler) if scheduler else on_this_machine(tasks, workers)
     with closing(finished):
