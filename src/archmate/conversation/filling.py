@@ -30,15 +30,17 @@ def arguments_for(
     function: Function, text: str, conversation: Conversation, chosen: Mapping[str, object] = {}
 ) -> dict[str, Any]:
     """Of what a model has `chosen`, a place counts only if the user wrote it, so no other text can point elsewhere."""
+    offered = [parameter.name for parameter in function.offered_parameters]
     known: dict[str, Any] = {
         name: value for name, value in chosen.items() if name not in _NAMES_A_PLACE or _stands_in(str(value), text)
     }
-    known |= _written(function, text) | {"text": text, "question": text}
+    known |= _written(function, text)
+    known["text"] = known["question"] = _without_place(text) if "repo" in offered else text
     for name in known.keys() & {"repo", "spec", "file"}:
         known[name] = located(known[name], conversation)
     if known.setdefault("repo", conversation.repo) == conversation.repo:
         known.setdefault("ref", conversation.ref)
-    return {one.name: known[one.name] for one in function.offered_parameters if known.get(one.name) is not None}
+    return {name: known[name] for name in offered if known.get(name) is not None}
 
 
 def located(path: str, conversation: Conversation) -> str:
@@ -63,6 +65,13 @@ def _written(function: Function, text: str) -> dict[str, str]:
         options["repo"] = None
     named = {"repo": repository_in(text), "spec": mentions.rules_file, "file": mentions.document}
     return {name: value for found in (options, named) for name, value in found.items() if value}
+
+
+def _without_place(text: str) -> str:
+    """The words of a repository's address would be searched for as if they were part of the question."""
+    place = repository_in(text)
+    aside = rf"(?:\b(?:in|of|for|at|from) |在 ?)?{re.escape(place or '')}(?![\w/-])(?: ?[里中下]的?)?"
+    return (re.sub(aside, "", text, count=1, flags=re.ASCII).strip() if place else text) or text
 
 
 def _found(pattern: str, text: str) -> str | None:
