@@ -10,6 +10,7 @@ from archmate.phrase import Lang, translate
 from archmate.ui.render.text import printable
 
 _QUIET_SECONDS = 0.5
+_NO_BAR = "{desc}..."
 
 
 def wants_colour(stream: TextIO) -> bool:
@@ -50,7 +51,10 @@ class Console:
 
     def note(self, text: str) -> None:
         self.settle()
-        print(printable(translate(text, self.lang)), file=sys.stderr, flush=True)
+        try:
+            print(printable(translate(text, self.lang)), file=sys.stderr, flush=True)
+        except OSError:  # a full or closed log must not change the result or the exit code
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
     def settle(self) -> None:
         """Take the progress bar away and end a streamed line."""
@@ -81,7 +85,7 @@ class Console:
                 from tqdm import tqdm
 
                 self.settle()
-                self._bar = tqdm(desc=stage, leave=False, unit="", unit_scale=True, file=sys.stderr)
-            self._bar.total = progress.total or None
+                self._bar = tqdm(desc=stage, leave=False, unit="", unit_scale=True, file=sys.stderr, bar_format=_NO_BAR)
+            self._bar.total, self._bar.bar_format = progress.total or None, None if progress.total else _NO_BAR
             self._bar.update(progress.done - self._bar.n)
         self._stage = stage

@@ -1,5 +1,6 @@
 """`archmate mcp`: the functions as tools, over standard input and output."""
 
+import signal
 from dataclasses import dataclass
 
 from archmate.functions.arguments import argument
@@ -16,5 +17,8 @@ class Arguments:
 def main(arguments: Arguments, job: Job, console: Console) -> int:
     from archmate.ui.mcp.server import serve
 
-    serve(job.confined_to([str(job.repository(arguments.repo, arguments.ref).root)]))
+    job = job.confined_to([str(job.repository(arguments.repo, arguments.ref).root)])
+    # The transport reads standard input on a thread that an exception cannot end, and the tools store nothing.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    serve(job)
     return 0

@@ -1,5 +1,6 @@
 """`archmate serve`: the web chat and the gateway."""
 
+import logging
 import os
 import secrets
 import socket
@@ -14,6 +15,7 @@ from archmate.ui.cli.console import Console
 
 # A streamed word passes through three threads, and each waits this long for one that is scanning.
 _THREAD_SWITCH_SECONDS = 0.001
+_OPEN_FILES = 8192
 
 
 @dataclass(kw_only=True)
@@ -42,9 +44,28 @@ def main(arguments: Arguments, job: Job, console: Console) -> int:
         console.show(f"Open {address}/?token={'<ARCHMATE_TOKEN>' if given else quote(token)}")
         console.show(f"OpenAI-compatible API: {address}/v1, with the token as its key")
         settings = uvicorn.Config(app, log_level="warning", server_header=False, timeout_graceful_shutdown=2, ws="none")
+        _allow_many_connections()
+        logging.getLogger("uvicorn.error").addFilter(_is_a_fault)
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         uvicorn.Server(settings).run([listener])
     return 0
+
+
+def _allow_many_connections() -> None:
+    """A stream takes two sockets, and macOS lets a process open only 256 files until it asks for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < _OPEN_FILES:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (hard if 0 <= hard < _OPEN_FILES else _OPEN_FILES, hard))
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """Stopping the server cancels the open streams, and uvicorn would print a traceback for each."""
+    from asyncio import CancelledError
+
+    return not (record.exc_info and isinstance(record.exc_info[1], CancelledError))
 
 
 def _listen(host: str, port: int) -> socket.socket:
