@@ -219,3 +219,28 @@ def test_a_reply_that_the_server_stopped_is_incomplete(fake_model, end):
     fake_model.reply(Raw(events({"content": "Half"}, end=end)))
     with pytest.raises(IncompleteReply):
         Models(load_settings()).complete(HELLO)
+
+
+def test_a_byte_order_mark_does_not_cost_the_first_piece(fake_model):
+    fake_model.reply(Raw(b"\xef\xbb\xbf" + events({"content": "one "}, {"content": "two"})))
+    assert Models(load_settings()).complete(HELLO).text == "one two"
+
+
+def test_a_key_that_a_server_quotes_by_its_ends_is_not_repeated(models, fake_model, monkeypatch):
+    monkeypatch.setenv("KEY", "sk-live-Zq8x7Yw6Vu5Ts4Rq3Po2")
+    fake_model.reply(Status(403, "The key sk-live-Zq8x****3Po2, or ...3Po2, is disabled."))
+    with pytest.raises(CallFailed, match=r"The key \[key\], or \[key\], is disabled\.$"):
+        models('api_key_env = "KEY"').complete(HELLO)
+
+
+def test_a_whole_reply_without_end_is_refused_by_its_size(fake_model):
+    fake_model.reply(Raw(b'{"choices": "', "application/json", endless=b"x" * 2**23))
+    with pytest.raises(CallFailed, match="more than 32 MB"):
+        Models(load_settings()).complete(HELLO)
+
+
+def test_a_token_count_too_large_to_record_is_a_malformed_reply(fake_model):
+    fake_model.reply(Raw(b'data: {"usage": {"prompt_tokens": 99999999999999999999}}\n\n' + events({"content": "a"})))
+    with pytest.raises(CallFailed, match="malformed"):
+        Models(load_settings()).complete(HELLO)
+    assert outcomes() == [("fake", "error")]

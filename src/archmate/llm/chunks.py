@@ -3,7 +3,7 @@
 A whole reply is handled as a stream of one chunk, whose choices have a `message` in place of a `delta`.
 """
 
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
@@ -11,6 +11,7 @@ from archmate.llm.failure import CallFailed
 
 Json = dict[str, Any]
 
+_Count = Annotated[int, msgspec.Meta(ge=-(2**40), le=2**40)]  # the record adds them up in 64 bits
 _TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
 UNFINISHED = {
     "length": "reached its length limit",
@@ -51,8 +52,8 @@ class _Choice(msgspec.Struct):
 
 
 class _Usage(msgspec.Struct):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: _Count | None = None
+    completion_tokens: _Count | None = None
 
 
 class _Chunk(msgspec.Struct):
@@ -87,8 +88,9 @@ def texts_of(delta: Json) -> list[tuple[str | int, Json, str]]:
         elif name == "function_call" and value.get("arguments"):
             texts.append((name, value, "arguments"))
         elif name == "tool_calls":
-            calls = ((call.get("index") or place, call.get("function") or {}) for place, call in enumerate(value))
-            texts += ((number, function, "arguments") for number, function in calls if function.get("arguments"))
+            for place, call in enumerate(value):
+                if (function := call.get("function") or {}).get("arguments"):
+                    texts.append((place if call.get("index") is None else call["index"], function, "arguments"))
     return texts
 
 

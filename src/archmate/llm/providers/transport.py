@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import re
 import time
+from codecs import BOM_UTF8
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import aclosing, asynccontextmanager, contextmanager, suppress
 from email.utils import parsedate_to_datetime
@@ -46,9 +48,7 @@ async def post(sdk: Sdk, model: Model, path: str, body: Json) -> AsyncIterator[h
 async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list[Json]]:
     """The server-sent events that each read from the network completes. A plain JSON body is one event."""
     if "json" in response.headers.get("content-type", ""):
-        async with asyncio.timeout(model.timeout):
-            whole = await response.aread()
-        yield [_decoded(model, whole)]
+        yield [decoded(model, await _whole(model, response))]
         return
     if "html" in response.headers.get("content-type", ""):
         raise CallFailed("sent a web page in place of a reply. Check its base URL, which usually ends in /v1.")
@@ -60,7 +60,7 @@ async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list
                 for data in parser.feed(read):
                     if done := data == b"[DONE]":
                         break
-                    if (event := _decoded(model, data)).get("type") != "ping":
+                    if (event := decoded(model, data)).get("type") != "ping":
                         batch.append(event)
             except CallFailed:
                 yield batch
@@ -76,7 +76,21 @@ async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list
                     async with asyncio.timeout(_LINGER_SECONDS):
                         await anext(reads, None)
                 return
-    yield [_decoded(model, data) for data in parser.feed(b"\n\n") if data.endswith(b"}")]
+    yield [decoded(model, data) for data in parser.feed(b"\n\n") if data.endswith(b"}")]
+
+
+async def _whole(model: Model, response: httpx2.Response) -> bytes:
+    body = bytearray()
+    async with asyncio.timeout(model.timeout), aclosing(response.aiter_bytes()) as reads:
+        async for read in reads:
+            body += read
+            _check_size(len(body))
+    return bytes(body).removeprefix(BOM_UTF8)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_EVENT_BYTES:
+        raise CallFailed(f"sent an event of more than {MAX_EVENT_BYTES // 2**20} MB.")
 
 
 class EventParser:
@@ -87,21 +101,20 @@ class EventParser:
         self._data = bytearray()
 
     def feed(self, read: bytes) -> Iterator[bytes]:
-        if len(self._line) + len(self._data) > MAX_EVENT_BYTES:
-            raise CallFailed(f"sent an event of more than {MAX_EVENT_BYTES // 2**20} MB.")
+        _check_size(len(self._line) + len(self._data))
         self._line += read
         if b"\n" not in read:
             return
         *lines, self._line = self._line.split(b"\n")
         for line in lines:
-            if line.startswith(b"data:"):
-                self._data += line[5:]
+            if line.startswith((b"data:", BOM_UTF8 + b"data:")):
+                self._data += line.partition(b":")[2]
             elif not line.strip() and (data := bytes(self._data.strip())):
                 self._data.clear()
                 yield data
 
 
-def _decoded(model: Model, data: bytes) -> Json:
+def decoded(model: Model, data: bytes) -> Json:
     try:
         event = msgspec.json.decode(data)
     except (ValueError, RecursionError):
@@ -192,8 +205,17 @@ def _refusal(model: Model, status: int, body: object, headers: Mapping[str, str]
 
 
 def _safe(model: Model, said: object) -> str:
-    text = str(said).replace(model.key, "[key]") if len(model.key) > 3 else str(said)
+    """Without the key, which servers also quote by its two ends, as in `sk-abc***wxyz`."""
+    text, key = str(said), model.key
+    if len(key) > 3:
+        text = text.replace(key, "[key]")[:2000]
+    if len(key) > 16:
+        text = re.sub(r"[\w*.…-]*[\w*]", lambda word: "[key]" if _quotes(word[0], key) else word[0], text)
     return " ".join(text.split())[:500]
+
+
+def _quotes(word: str, key: str) -> bool:
+    return key[:10] in word or word.endswith(key[-4:])
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
