@@ -24,6 +24,8 @@ def read_user_file(path: Path) -> str:
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace `path` in one step, keeping its permissions. A link at `path` is replaced, never written through."""
+    if os.path.exists(path) and not os.path.isfile(path):  # a rename would replace a device or a pipe
+        raise UsageError(f"Cannot write {path}: it is not a regular file.")
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
