@@ -10,8 +10,9 @@ unexport REPO Q
 
 .PHONY: demo test test-llama test-browser lint docs
 
+# Findings (exit code 1) are an answer, so only a job that could not be done fails the demo.
 demo: .venv/installed
-	@$(BIN)/archmate ask --yes --repo="$$DEMO_REPO" -- "$$DEMO_REQUEST"
+	@$(BIN)/archmate ask --yes --repo="$$DEMO_REPO" -- "$$DEMO_REQUEST" || { code=$$?; [ $$code = 1 ] || exit $$code; }
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto
