@@ -97,7 +97,8 @@ class _Loader:
         """`.git` can hold a token, which an error's excerpt would print."""
         real = Path(os.path.realpath(path))
         return self._within is None or any(
-            real.is_relative_to(root) and ".git" not in real.relative_to(root).parts for root in self._within
+            real.is_relative_to(root) and ".git" not in map(str.lower, real.relative_to(root).parts)
+            for root in self._within
         )
 
     def _statement(self, statement: Statement, source: Source, path: Path | None) -> None:
@@ -122,7 +123,7 @@ class _Loader:
         else:
             target = target.replace("\\", "/").replace("\0", "")
             path = including.parent / target
-            name = os.path.normpath(os.path.join(os.path.dirname(source.name), target))
+            name = os.path.normpath(os.path.join(os.path.dirname(source.name), target)).replace(os.sep, "/")
             if not self.may_read(path):
                 advice = "Copy it in, or name the rules with --spec on the command line."
                 return f"{target} is outside the files that these rules may include.", advice
