@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
 from archmate.analysis.baseline import Baseline
 from archmate.analysis.checking import Only, check
@@ -49,7 +48,7 @@ def check_since(
         ],
     )
     stale = sorted((gone & (baseline - Baseline(report.entries))).elements())
-    return replace(report, since=changes, coverage=report.coverage._replace(stale=stale))
+    return report._replace(since=changes, coverage=report.coverage._replace(stale=stale))
 
 
 def _by_route(endpoints: Iterable[Endpoint]) -> dict[tuple[str, ...], list[Endpoint]]:

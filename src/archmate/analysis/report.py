@@ -1,6 +1,5 @@
 """The result of a check."""
 
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.analysis.baseline import Entry
@@ -62,8 +61,7 @@ class Changes(NamedTuple):
     changed_endpoints: list[ChangedEndpoint]
 
 
-@dataclass(eq=False, repr=False)
-class Report:
+class Report(NamedTuple):
     findings: list[Finding]
     """Errors first, then by rule, file and line."""
     unchecked: list[Unchecked]
@@ -74,10 +72,14 @@ class Report:
     """Those that were applied because there were no rules."""
     style: str | None
     """The recovered style that chose the presets."""
-    entries: list[Entry] = field(repr=False)
+    entries: list[Entry]
     """A baseline that would hold all of today's findings, baselined or not."""
-    facts: "Facts" = field(repr=False)
+    facts: "Facts"
     since: Changes | None = None
+
+    @property
+    def for_views(self) -> tuple[str, ...]:
+        return "entries", "facts"
 
     @property
     def exit_code(self) -> int:

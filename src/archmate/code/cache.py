@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from archmate.code.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.code.extraction import Extracted, Tier
 from archmate.code.workers import extract_all
+from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.repository.repository import Repository
 
 

@@ -38,7 +38,6 @@ _UNRESOLVED = Phrase("{} could not be worked out, and may clash.", "有 {}无法
 _NO_HANDLER = Phrase("No handler was drafted. {}", "未能起草处理代码。{}")
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Arguments(RepoArguments):
     text: str = argument(Phrase("The API that you want", "想要的接口"), positional=True)
     spec: str | None = argument(SPEC_HELP, None)

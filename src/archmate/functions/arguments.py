@@ -1,9 +1,11 @@
-"""Typed arguments, declared once as dataclass fields."""
+"""Typed arguments, declared once as the attributes of a plain class.
+
+They are not dataclasses, since importing that module would add a tenth to a warm check.
+"""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import MISSING, dataclass, field, fields
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
+from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 from archmate.errors import UsageError
 from archmate.phrase import Phrase
@@ -25,17 +27,18 @@ class Parameter(NamedTuple):
 
 
 def argument(
-    help: str, default: object = MISSING, *, positional: bool = False, short: str = "", terminal_only: bool = False
+    help: str, default: object = ..., *, positional: bool = False, short: str = "", terminal_only: bool = False
 ) -> Any:
-    """A field of type str, int, float, bool, a Literal, one of those or None, or `tuple[str, ...]`.
+    """For a class attribute of type str, int, float, bool, a Literal, one of those or None, or `tuple[str, ...]`.
 
     An argument that makes the function write a file is `terminal_only`: no model, page or agent can set it.
     """
-    traits = {"help": help, "positional": positional, "short": short, "terminal_only": terminal_only}
-    return field(default=default, metadata=traits)
+    required = default is ...
+    return Parameter(
+        "", help, str, (), False, required, None if required else default, positional, short, terminal_only
+    )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class RepoArguments:
     """On the command line `repo` is positional, unless the function has a positional argument of its own."""
 
@@ -43,37 +46,32 @@ class RepoArguments:
     ref: str | None = argument(Phrase("A branch, tag or commit", "分支、标签或提交"), None)
 
 
-def parameters_of(arguments: Any) -> list[Parameter]:
-    parameters = []
-    for declared in fields(arguments):
-        kind: Any = declared.type
+def parameters_of(arguments: type) -> list[Parameter]:
+    return list(_by_attribute(arguments).values())
+
+
+def _by_attribute(arguments: type) -> dict[str, Parameter]:
+    parameters = {}
+    for attribute, kind in get_type_hints(arguments).items():
         if get_origin(kind) in (Union, UnionType):
             kind = next(option for option in get_args(kind) if option is not NoneType)
         many = get_origin(kind) is tuple
         choices = get_args(kind) if get_origin(kind) is Literal else ()
-        required = declared.default is MISSING
-        parameters.append(
-            Parameter(
-                name=declared.name.removesuffix("_"),
-                type=str if many or choices else kind,
-                choices=choices,
-                many=many,
-                required=required,
-                default=None if required else declared.default,
-                **declared.metadata,
-            )
+        parameters[attribute] = getattr(arguments, attribute)._replace(
+            name=attribute.removesuffix("_"), type=str if many or choices else kind, choices=choices, many=many
         )
     return parameters
 
 
-def build(arguments: Any, values: Mapping[str, object]) -> Any:
-    """An instance of the dataclass from values that anyone may have written. None stands for the default."""
-    parameters = parameters_of(arguments)
-    given = checked(parameters, values)
-    if missing := [one for one in parameters if one.required and not str(given.get(one.name, "")).strip()]:
-        raise UsageError(f"{missing[0].name} is needed: {missing[0].help}.")
-    names = {declared.name.removesuffix("_"): declared.name for declared in fields(arguments)}
-    return arguments(**{names[name]: value for name, value in given.items()})
+def build(arguments: type, values: Mapping[str, object]) -> Any:
+    """An instance from values that anyone may have written. None stands for the default."""
+    parameters, instance = _by_attribute(arguments), arguments()
+    given = checked(parameters.values(), values)
+    for attribute, parameter in parameters.items():
+        if parameter.required and not str(given.get(parameter.name, "")).strip():
+            raise UsageError(f"{parameter.name} is needed: {parameter.help}.")
+        setattr(instance, attribute, given.get(parameter.name, parameter.default))
+    return instance
 
 
 def checked(parameters: Iterable[Parameter], values: Mapping[str, object]) -> dict[str, object]:

@@ -7,7 +7,6 @@ from archmate.functions.arguments import argument
 from archmate.functions.job import Job
 
 
-@dataclass(kw_only=True)
 class Arguments:
     limit: int = argument("How many of the latest calls to list", 20)
 

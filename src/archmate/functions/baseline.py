@@ -13,7 +13,6 @@ from archmate.functions.job import Job
 from archmate.repository.address import is_url
 
 
-@dataclass(kw_only=True)
 class Arguments:
     repo: str = argument("A folder", ".")
     spec: str | None = argument(SPEC_HELP, None)

@@ -1,6 +1,5 @@
 """Checking a repository against its rules."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from archmate.analysis.baseline import Baseline, parse_baseline
@@ -28,7 +27,6 @@ BASELINE_HELP = Phrase(
 )
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Arguments(RepoArguments):
     spec: str | None = argument(SPEC_HELP, None)
     only: Literal["foundation", "api"] | None = argument(Phrase("Check only these rules", "只检查这一类规则"), None)

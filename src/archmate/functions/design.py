@@ -21,7 +21,6 @@ from archmate.spec import parse
 PURPOSE = "design_system"
 
 
-@dataclass(kw_only=True)
 class Arguments:
     text: str = argument(
         Phrase("The requirement, or the change to an earlier design", "需求，或对已有设计的修改"), positional=True

@@ -28,7 +28,6 @@ _MODEL = Phrase("Model {}", "模型 {}")
 _TRYING = Phrase("Trying each model", "正在测试各个模型")
 
 
-@dataclass(kw_only=True)
 class Arguments:
     pass
 

@@ -17,7 +17,6 @@ _FIELDS_DRAWN_IN_A_CROWD = 4
 _CROWD = 30
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Arguments(RepoArguments):
     entity: str | None = argument(
         Phrase("Show only this entity and its neighbours", "只显示该实体及与其相邻的实体"), None

@@ -18,7 +18,6 @@ _EXIT_CODES = {"passed": 0, "failed": 1, "error": 2}
 _MAX_SECONDS = 86_400
 
 
-@dataclass(kw_only=True)
 class Arguments:
     list: str = argument("A file with a line for each: FOLDER_OR_URL [ref=REF] [team=TEAM]", positional=True)
     spec: str | None = argument("The company's rules; without them the result is an inventory", None)

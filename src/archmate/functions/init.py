@@ -21,7 +21,6 @@ from archmate.repository.address import is_url
 from archmate.spec import parse
 
 
-@dataclass(kw_only=True)
 class Arguments:
     repo: str = argument("A folder", ".")
     ref: str | None = argument("Not supported: check the branch out first", None, terminal_only=True)

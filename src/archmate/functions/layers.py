@@ -16,7 +16,6 @@ from archmate.functions.job import Job
 from archmate.phrase import Phrase
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Arguments(RepoArguments):
     module: str | None = argument(
         Phrase(

@@ -28,7 +28,6 @@ _LIBRARY = Phrase(
 )
 
 
-@dataclass(kw_only=True)
 class Arguments(RepoArguments):
     from_: str = argument("The path of the importing file, which need not exist yet")
     to: str = argument("What it would import: a path, a qualified class or module name, or a library")

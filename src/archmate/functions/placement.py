@@ -20,7 +20,6 @@ _NOTHING_ALIKE = Phrase(
 )
 
 
-@dataclass(kw_only=True)
 class Arguments(RepoArguments):
     description: str = argument("Its name or what it does, such as RefundController or 'a repository for refunds'")
     uses: tuple[str, ...] = argument("The files or classes of this repository that it will import", ())

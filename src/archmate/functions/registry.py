@@ -1,6 +1,6 @@
 """Every function, named without importing it.
 
-A function's module has a dataclass `Arguments` and `run(arguments, job)`, which returns a dataclass. The command, the
+A function's module has a class `Arguments` and `run(arguments, job)`, which returns a dataclass. The command, the
 chat action, the model's tool, the HTTP route and the MCP tool all derive from those two.
 """
 

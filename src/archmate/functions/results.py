@@ -1,10 +1,10 @@
 """Results as JSON.
 
 A result is made of dataclasses, named tuples and plain values. A trailing underscore is dropped from a field's name,
-and a field with `repr=False` is there for views alone. A result with an `exit_code` sets the command's.
+and a field with `repr=False`, or that a named tuple lists in `for_views`, is left out. A result with an `exit_code` sets
+the command's.
 """
 
-from dataclasses import fields, is_dataclass
 from typing import Any
 
 from archmate.phrase import Lang, translate
@@ -17,9 +17,11 @@ def plain(value: Any, lang: Lang = "en") -> Any:
         return value
     if isinstance(value, dict):
         return {key: plain(item, lang) for key, item in value.items()}
-    if is_dataclass(value):
-        names = [field.name for field in fields(value) if field.repr]
-    elif (names := getattr(value, "_fields", [])) == []:
+    if hasattr(value, "__dataclass_fields__"):
+        names = [name for name, field in value.__dataclass_fields__.items() if field.repr]
+    elif hasattr(value, "_fields"):
+        names = [name for name in value._fields if name not in getattr(value, "for_views", ())]
+    else:
         return [plain(item, lang) for item in value]
     return {name.removesuffix("_"): plain(getattr(value, name), lang) for name in names}
 

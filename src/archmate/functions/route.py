@@ -18,7 +18,6 @@ _ROUTING = Phrase("Routing", "正在路由")
 _SHOWN_CHARACTERS = 200
 
 
-@dataclass(kw_only=True)
 class Arguments:
     text: str | None = argument("A request", None, positional=True)
     batch: str | None = argument("A file with one request a line", None)

@@ -8,7 +8,6 @@ from archmate.spec import Problem
 from archmate.spec.loading import read_file
 
 
-@dataclass(kw_only=True)
 class Arguments:
     file: str = argument("A rules file", positional=True)
 

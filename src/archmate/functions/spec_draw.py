@@ -11,7 +11,6 @@ from archmate.functions.check import named_spec
 from archmate.functions.job import Job
 
 
-@dataclass(kw_only=True)
 class Arguments:
     file: str = argument("A rules file, or a preset such as preset:ddd", positional=True)
     kind: Literal["layers", "domain", "architecture", "caseflow", "concepts"] | None = argument("Draw only this", None)

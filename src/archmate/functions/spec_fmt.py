@@ -8,7 +8,6 @@ from archmate.functions.job import Job
 from archmate.spec.formatting import formatted
 
 
-@dataclass(kw_only=True)
 class Arguments:
     file: str = argument("A rules file", positional=True)
     write: bool = argument("Rewrite the file in place of printing it", False, terminal_only=True)

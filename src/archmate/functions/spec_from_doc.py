@@ -24,7 +24,6 @@ _NOT_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf")
 Status = Literal["checked", "judged", "not_checkable"]
 
 
-@dataclass(kw_only=True)
 class Arguments:
     file: str | None = argument(
         Phrase("The standard, as a Markdown or text file", "规范文档（Markdown 或纯文本文件）"), None, positional=True

@@ -6,11 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from archmate.repository.folders import INSTALLED, FolderContents
+
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
-
-# What package managers install is never the project's own code, whether or not a .gitignore says so.
-_INSTALLED = ("node_modules", "site-packages")
 
 
 def list_files(root: Path) -> list[str]:
@@ -29,7 +28,7 @@ def work_tree_of(folder: Path) -> Path | None:
 def _ask_git(root: Path) -> list[str]:
     from archmate.repository.git import git
 
-    excluded = [f"--exclude={name}/" for name in _INSTALLED]
+    excluded = [f"--exclude={name}/" for name in INSTALLED]
     listing = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *excluded)
     paths = dict.fromkeys(listing.split("\0")[:-1])
     paths.pop("./", None)
@@ -43,27 +42,24 @@ def _ask_git(root: Path) -> list[str]:
 
 
 def _walk(root: Path) -> list[str]:
-    paths = []
+    paths: list[str] = []
+    contents = FolderContents(root)
     pending: list[tuple[str, tuple[tuple[str, GitIgnoreSpec], ...]]] = [("", ())]
     while pending:
         folder, ignores = pending.pop()
         try:
-            entries = list(os.scandir(f"{root}/{folder}"))
+            files, folders, has_ignore_file = contents.of(folder)
+            if has_ignore_file:
+                ignores = ((folder, _read_ignore_file(f"{root}/{folder}.gitignore")), *ignores)
         except OSError:
             paths.append(folder)  # reading it fails later, which puts it in the coverage
             continue
-        for entry in entries:
-            if entry.name == ".gitignore" and entry.is_file(follow_symlinks=False):
-                ignores = ((folder, _read_ignore_file(entry.path)), *ignores)
-        for entry in entries:
-            is_folder = entry.is_dir(follow_symlinks=False)
-            path = f"{folder}{entry.name}/" if is_folder else folder + entry.name
-            if entry.name == ".git" or (ignores and _is_ignored(path, ignores)):
-                continue
-            if not is_folder:
-                paths.append(path)
-            elif entry.name not in _INSTALLED:
-                pending.append((path, ignores))
+        if ignores:
+            files, folders = ([path for path in some if not _is_ignored(path, ignores)] for some in (files, folders))
+        paths += files
+        for inner in folders:
+            pending.append((inner, ignores))
+    contents.save()
     return paths
 
 

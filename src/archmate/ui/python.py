@@ -1,7 +1,6 @@
 """`archmate.scan` and `archmate.check`. Both raise `archmate.ArchmateError` when the job cannot be done."""
 
 import os
-from dataclasses import dataclass
 
 from archmate.analysis.checking import Only
 from archmate.analysis.report import Report
@@ -14,7 +13,6 @@ from archmate.ui.render import render
 Place = str | os.PathLike[str]
 
 
-@dataclass(eq=False, repr=False)
 class Verdict(Report):
     """The report of `archmate check`. It is true only if the check passed, so `assert archmate.check()` is a test."""
 
@@ -46,4 +44,4 @@ def check(
     """Check against the file `spec`, the text `rules`, or else the repository's own rules or the presets."""
     places = {"repo": os.fspath(repo), "spec": spec and os.fspath(spec)}
     report = FUNCTIONS["check"].run(places | {"rules": rules, "only": only, "ref": ref, "since": since}, Job())
-    return Verdict(**vars(report))
+    return Verdict(*report)

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 
-from archmate.code.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.code.codebase import Codebase
 from archmate.code.declarations import Declarations
+from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.context.outline import declared_in
 from archmate.context.search.passages import Kind, passages_of, telling_lines
 from archmate.context.search.words import TOKEN, stems_of, words_in

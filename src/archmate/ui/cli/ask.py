@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from archmate.conversation.filling import repository_in
@@ -26,7 +25,6 @@ FORMATS = ("text", "json", "markdown")
 _QUESTION = Phrase("Run it? [y/N] ", "是否执行？[y/N] ")
 
 
-@dataclass(kw_only=True)
 class Arguments:
     text: str = argument("The request, in English or Chinese", positional=True)
     repo: str | None = argument("A folder or a git URL, unless the request names one (default: .)", None)

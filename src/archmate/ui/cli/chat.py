@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
 
 from archmate.conversation import store
 from archmate.conversation.model import Conversation, Turn
@@ -30,7 +29,6 @@ _NO = ("n", "no", "cancel", "否", "不", "取消")
 _RESUME = Phrase("To come back: archmate chat --resume {}", "继续此对话：archmate chat --resume {}")
 
 
-@dataclass(kw_only=True)
 class Arguments:
     repo: str | None = argument("A folder or a git URL (default: .)", None, positional=True)
     ref: str | None = argument("A branch, tag or commit", None)

@@ -1,7 +1,6 @@
 """`archmate completion`: a script that the shell loads."""
 
 import argparse
-from dataclasses import dataclass
 from typing import Literal
 
 from archmate.functions.arguments import argument
@@ -10,7 +9,6 @@ from archmate.ui.cli.commands import COMMANDS
 from archmate.ui.cli.console import Console
 
 
-@dataclass(kw_only=True)
 class Arguments:
     shell: Literal["bash", "zsh", "fish"] = argument("bash, zsh or fish", positional=True)
 

@@ -1,6 +1,5 @@
 """`archmate conversations`: list, export or delete what the chats stored."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from archmate.conversation import store
@@ -21,7 +20,6 @@ _HEADER = (
 )
 
 
-@dataclass(kw_only=True)
 class Arguments:
     action: Literal["list", "export", "delete"] = argument(
         "list, export (as Markdown) or delete", "list", positional=True

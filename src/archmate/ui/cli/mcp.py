@@ -1,14 +1,12 @@
 """`archmate mcp`: the functions as tools, over standard input and output."""
 
 import signal
-from dataclasses import dataclass
 
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
 from archmate.ui.cli.console import Console
 
 
-@dataclass(kw_only=True)
 class Arguments:
     repo: str = argument("The folder or git URL to serve", ".", positional=True)
     ref: str | None = argument("A branch, tag or commit", None)

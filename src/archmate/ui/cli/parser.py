@@ -13,8 +13,14 @@ class Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}. See `{self.prog} --help`.")
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    return argparse.HelpFormatter(prog, width=100)  # argparse would import shutil on every run to find the width
+
+
 def command_parser(command: str, summary: str, parameters: Sequence[Parameter], formats: Sequence[str]) -> Parser:
-    parser = Parser(prog=f"archmate {command}", description=f"{summary}.", allow_abbrev=False)
+    parser = Parser(
+        prog=f"archmate {command}", description=f"{summary}.", allow_abbrev=False, formatter_class=_formatter
+    )
     repo_is_positional = not any(parameter.positional for parameter in parameters)
     for parameter in parameters:
         _add(parser, parameter, parameter.positional or (parameter.name == "repo" and repo_is_positional))

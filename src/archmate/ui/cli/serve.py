@@ -5,7 +5,6 @@ import os
 import secrets
 import socket
 import sys
-from dataclasses import dataclass
 from urllib.parse import quote
 
 from archmate.errors import UsageError
@@ -18,7 +17,6 @@ _THREAD_SWITCH_SECONDS = 0.001
 _OPEN_FILES = 8192
 
 
-@dataclass(kw_only=True)
 class Arguments:
     root: tuple[str, ...] = argument("The folders that it may read (default: .)", (), positional=True)
     host: str = argument("The address to listen on", "127.0.0.1")
