@@ -136,3 +136,8 @@ def test_a_narration_streams_from_a_real_server(cli, bookshop, llama_model):
     assert outcome.code == 0
     assert outcome.out.partition("Coverage")[2].partition("\n")[2].strip(), outcome.err
     assert cli("audit", "--format", "json").json["calls"][0]["output_tokens"] > 0
+
+
+def test_a_folder_that_is_not_there_is_not_taken_for_a_route(cli):
+    outcome = cli("ask", "introduce /nope/shop")
+    assert (outcome.code, "no folder /nope/shop" in outcome.err) == (2, True)

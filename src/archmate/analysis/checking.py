@@ -187,7 +187,8 @@ def _coverage(facts: Facts, run: _Run, applied: set[str], left_out: set[str]) ->
     # What could not be read is not known to be fixed.
     unread = {problem.file for problem in scan.skipped if (codebase.repository.root / problem.file).exists()}
     unread |= {problem.file for problem in scan.partly_parsed}
-    stale = [entry for entry in run.unmatched.elements() if entry.rule not in left_out and entry.file not in unread]
+    unknown = left_out | {rule for rule, _ in run.unchecked if rule in PROSE_RULES}
+    stale = [entry for entry in run.unmatched.elements() if entry.rule not in unknown and entry.file not in unread]
     return Coverage(
         *scan,
         files_ignored=sum(bool(facts.is_ignored(path)) for path in codebase.files) if facts.spec.ignored else 0,

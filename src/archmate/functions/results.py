@@ -1,8 +1,8 @@
 """Results as JSON.
 
 A result is made of dataclasses, named tuples and plain values. A trailing underscore is dropped from a field's name,
-and a field with `repr=False`, or that a named tuple lists in `for_views`, is left out. A result with an `exit_code` sets
-the command's.
+and a field with `repr=False`, or that a named tuple lists in `for_views`, is left out. A result with an `exit_code`
+sets the command's.
 """
 
 from typing import Any
