@@ -67,7 +67,7 @@ def use(router: Router, site: Site) -> None:
     path, rest = (site.arguments[0], site.arguments[1:]) if _starts_with_path(site) else ("", site.arguments)
     pending: list[str] = []
     has_routes = False
-    for value in flat(*rest):
+    for value in (_delegate(site, one) for one in flat(*rest)):
         if isinstance(value, Router) and value.guards and not value.entries:  # a router that only holds middleware
             pending += [guard.name for guard in value.guards] + site.names(value)
             router.mount(site, path, value)
@@ -82,6 +82,18 @@ def use(router: Router, site: Site) -> None:
         for one in flat(path):
             if isinstance(one, str):
                 router.use(pending, one)
+
+
+def _delegate(site: Site, middleware: Value) -> Value:
+    """The router in `(req, res, next) => router(req, res, next)`, else the middleware itself."""
+    if isinstance(middleware, Closure):
+        parameters = [one.name for one in middleware.function.parameters]
+        for call in calls_in(middleware.function.body) if parameters[1:] else ():
+            if (name := dotted(call.callee)) and list(map(dotted, call.arguments)) == parameters:
+                called = site.engine.fold_in(d.Name(name.removesuffix(".handle")), middleware.scope)
+                if isinstance(router := site.engine.interpreter.names.unwrapped(called), Router):
+                    return router
+    return middleware
 
 
 def adds_routes(function: Closure, parameter: d.Variable) -> bool:

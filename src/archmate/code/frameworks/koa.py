@@ -1,4 +1,4 @@
-"""Koa, with @koa/router, koa-mount, koa-compose and koa-route."""
+"""Koa, with @koa/router, koa-mount, koa-compose, koa-route and the router of Lin CMS."""
 
 from types import MappingProxyType
 from typing import TYPE_CHECKING
@@ -12,7 +12,7 @@ from archmate.code.routes.values import Closure, Value, flat
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
 
-_ROUTERS = ("@koa/router", "koa-router", "Router", "SwaggerRouter")
+_ROUTERS = ("@koa/router", "koa-router", "Router", "SwaggerRouter", "LinRouter")
 
 
 class Koa(Framework):
@@ -26,6 +26,7 @@ class Koa(Framework):
         "koa-route",
         "koa-combine-routers",
         "koa-swagger-decorator",
+        "lin-mizar",
     )
     mount_methods = frozenset({"use"})
     router_types = frozenset({"koa", *_ROUTERS})
@@ -55,10 +56,10 @@ class Koa(Framework):
             router.add(site, flat(site.get(1)), site.get(0), flat(site.get(2))[-1], site.names(site.get(2))[:-1])
         elif site.name == "redirect":
             router.add(site, [], site.get(0), None).status_codes = [301]
-        elif site.name in METHODS and len(site.arguments) > 1:
+        elif (verb := site.name.removeprefix("lin").lower()) in METHODS and len(site.arguments) > 1:
             path, *handlers = site.arguments[isinstance(site.arguments[1], str) :]  # a route may be named first
             *middleware, handler = flat(*handlers) or [None]
-            router.add(site, [METHODS[site.name]], path, handler, site.names(*middleware))
+            router.add(site, [METHODS[verb]], path, handler, site.names(*middleware))
         return router
 
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:

@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.code import declarations as d
 from archmate.code.routes.syntax import calls_in, dotted, last_name, walk
-from archmate.code.routes.values import Class, Closure, External, Scope, Value, flat, is_known, name_of, wrapped
+from archmate.code.routes.values import (
+    Class,
+    Closure,
+    External,
+    Scope,
+    Unknown,
+    Value,
+    flat,
+    is_known,
+    name_of,
+    wrapped,
+)
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -128,10 +139,12 @@ class Applications:
                 for name in key.split("."):
                     value = self._engine.member(value, name)
                 fallback = self._engine.fold_in(rest[0], scope) if rest else None
+                if not is_known(value):
+                    value = self._engine.interpreter.settings.resolved(Unknown(f"config.{key}"), scope.file)
                 return fallback if isinstance(fallback, str) and not is_known(value) else value
             case d.Attribute(d.Call() as owner, name):
                 return self._engine.member(self._fold(owner, scope), name)
-        return self._engine.fold_in(expression, scope)
+        return self._engine.interpreter.settings.resolved(self._engine.fold_in(expression, scope), scope.file)
 
     @cached_property
     def _settings(self) -> dict[str, Value]:

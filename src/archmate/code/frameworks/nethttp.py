@@ -59,7 +59,8 @@ class NetHttp(GoFramework):
     def method(self, router: Router, site: Site) -> Value:
         if site.name not in ("Handle", "HandleFunc"):
             return router if site.name == "ServeHTTP" else None
-        attach(router, site, *split_pattern(site.get(0)), site.get(1))
+        if not isinstance(pattern := site.get(0), str) or "/" in pattern:  # any other would panic, so it is never used
+            attach(router, site, *split_pattern(pattern), site.get(1))
         return router
 
 

@@ -1,7 +1,8 @@
-"""The prefixes that `PathMatchConfigurer.addPathPrefix` gives to whole groups of controllers."""
+"""The prefixes that `addPathPrefix` and `setPathPrefixes` give to whole groups of controllers."""
 
 import re
 from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
@@ -21,11 +22,14 @@ class Prefix(NamedTuple):
     """A controller must have one from each list."""
     owners: list[list[Value]]
     """The same for packages and supertypes."""
+    packages: str = "**"
+    """An Ant pattern, such as `**.controller.admin.**`."""
 
     def applies(self, project: Project, of: Class) -> bool:
         written = {last_name(call) for call in of.type.annotations}
         is_marked = all(written.intersection(names) or project.on_class(of, *names) for names in self.annotations)
-        return is_marked and all(project.is_within(of, owners) for owners in self.owners)
+        matches = fnmatchcase(_as_glob(project.codebase.files[of.file].package), _as_glob(self.packages))
+        return is_marked and matches and all(project.is_within(of, owners) for owners in self.owners)
 
 
 def read_prefixes(project: Project) -> Iterator[Prefix]:
@@ -35,9 +39,31 @@ def read_prefixes(project: Project) -> Iterator[Prefix]:
                 written, test = call.arguments
                 path = _injected(project, of, written) or project.engine.fold_in(written, scope)
                 prefix = Prefix(of.file, path, [], [])
-                if not _narrow(prefix, test, partial(project.engine.fold_in, scope=scope)):
-                    prefix = Prefix(of.file, Unknown(f"the test that {of.type.name} gives to addPathPrefix"), [], [])
-                yield prefix
+                if _narrow(prefix, test, partial(project.engine.fold_in, scope=scope)):
+                    yield prefix
+                else:
+                    yield from _by_pattern(project, of.file, f"the test that {of.type.name} gives to addPathPrefix")
+    for file in project.files_mentioning("RequestMappingHandlerMapping"):
+        if re.search(r"(?m)^[^/*\n]*\bsetPathPrefixes\(", project.engine.interpreter.text(file)):
+            yield from _by_pattern(project, file, "the map that is given to setPathPrefixes")
+
+
+def _by_pattern(project: Project, file: str, otherwise: str) -> list[Prefix]:
+    """Where packages are matched by settings such as `new Api("/admin", "**.admin.**")`: their defaults."""
+    prefixes = []
+    text = project.engine.interpreter.text(file)
+    if "AntPathMatcher" in text:
+        annotations = [[name] for name in sorted(set(re.findall(r"isAnnotationPresent\((\w+)", text)))]
+        for of in project.classes_in(project.files_mentioning("ConfigurationProperties")):
+            for field in of.type.fields if of.type.name in text else ():
+                match field.value:
+                    case d.Call(_, [d.Constant(str(path)), d.Constant(str(packages))]) if "**" in packages:
+                        prefixes.append(Prefix(file, path, annotations, [], packages))
+    return prefixes or [Prefix(file, Unknown(otherwise), [], [])]
+
+
+def _as_glob(package: str) -> str:
+    return "".join("*" if name == "**" else f"<{name}>" for name in package.split("."))
 
 
 def _injected(project: Project, of: Class, written: d.Expression) -> Value:

@@ -1,5 +1,6 @@
 """What a call gives, by what is called: a project's function or class, a router's method, or a library."""
 
+import posixpath
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from archmate.code.routes.interpreter import Interpreter
 
 _INJECTORS = ("get", "resolve", "inject", "instance", "getBean")
+_APPLICATIONS = (".Engine", ".Echo", ".App")
 
 
 class Calls:
@@ -96,7 +98,7 @@ class Calls:
             case Closure() if callee.function.body or not any(map(holds_router, arguments)):
                 interpreter.callers.append(site)
                 try:
-                    return interpreter.apply(callee, arguments, keywords)
+                    return interpreter.apply(self._implementation(callee), arguments, keywords)
                 finally:
                     interpreter.callers.pop()
             case Class():
@@ -112,8 +114,29 @@ class Calls:
                 return self._library_call(callee, site)
         if site.file.endswith(".go") and site.call.callee == d.Opaque():  # a struct whose type is not written
             return keywords or _table_row(arguments)
-        self._call_unknown(site)
-        return Unknown(dotted(site.call.callee) or site.name, [*wrapped(callee), *arguments, *keywords.values()])
+        given = [*wrapped(callee), *arguments, *keywords.values()]
+        return self._call_unknown(site) or Unknown(dotted(site.call.callee) or site.name, given)
+
+    def _implementation(self, method: Closure) -> Closure:
+        """Behind a Go interface that wraps an application: the only such method in its package that adds routes."""
+        function = method.function
+        if function.body or not method.file.endswith(".go"):
+            return method
+        alike = [
+            one
+            for one in self._interpreter.uncalled.values()
+            if (one.function.name, one.function.returns) == (function.name, function.returns)
+            and len(one.function.parameters) == len(function.parameters) > 0
+            and posixpath.dirname(one.file) == posixpath.dirname(method.file)
+            and self._keeps_application(one)
+        ]
+        return alike[0] if len(alike) == 1 else method
+
+    def _keeps_application(self, method: Closure) -> bool:
+        """Of a struct that keeps a group there may be many, each with its own prefix."""
+        receiver = method.function.receiver
+        owner = self._interpreter.names.lookup(method.scope, plain_type(receiver.type)) if receiver else None
+        return isinstance(owner, Class) and any(one.type.endswith(_APPLICATIONS) for one in owner.type.fields)
 
     def _construct(self, of: Class, site: Site) -> Value:
         if of.type.kind == "alias" and site.arguments:  # a conversion, or the literal of a named slice
@@ -162,20 +185,21 @@ class Calls:
         call = External(callee.name, site.arguments, site.keywords, site.file, site.call.line or 1, callee.owner)
         if callee.owner:
             callee.owner.calls.append(call)
-            self._call_unknown(site)
+            if stray := self._call_unknown(site):
+                return stray
         if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
             return Instance(site.arguments[0])
         if site.name in ("Sprintf", "Join", "join"):
             call.arguments = [self._interpreter.settings.resolved(one, site.file) for one in call.arguments]
         return standard.library_call(call)
 
-    def _call_unknown(self, site: Site) -> None:
+    def _call_unknown(self, site: Site) -> Router | None:
         """A method of an interface or an unknown object. If it is handed a router, enter each method of that name."""
         interpreter = self._interpreter
         if site.name == "forEach" and site.arguments and interpreter.signs.get(site.file):
             interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
-        if site.file in interpreter.signs and adopt_stray(site, interpreter.frameworks_of(site.file)):
-            return
+        if site.file in interpreter.signs and (stray := adopt_stray(site, interpreter.frameworks_of(site.file))):
+            return stray if site.name == "Group" else None
         if isinstance(site.call.callee, d.Attribute) and any(isinstance(one, Router) for one in site.arguments):
             for closure in list(interpreter.uncalled.values()):
                 function = closure.function
@@ -183,6 +207,7 @@ class Calls:
                     continue
                 if (closure.this is not None or function.receiver) and _accepts(function, site.arguments):
                     interpreter.enter(interpreter.objects.bound(closure), site.arguments, site.keywords)
+        return None
 
 
 def _accepts(method: d.Function, arguments: list[Value]) -> bool:
@@ -191,7 +216,7 @@ def _accepts(method: d.Function, arguments: list[Value]) -> bool:
     return len(parameters) == len(arguments) and not any(
         isinstance(argument, Router)
         and not (argument.is_application or argument.is_assumed)
-        and parameter.type.endswith((".Engine", ".Echo", ".App"))
+        and parameter.type.endswith(_APPLICATIONS)
         for parameter, argument in zip(parameters, arguments, strict=True)
     )
 

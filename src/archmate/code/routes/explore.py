@@ -9,6 +9,7 @@ from archmate.code import declarations as d
 from archmate.code.languages import LANGUAGES
 from archmate.code.routes.engine import TOO_COMPLEX, Engine
 from archmate.code.routes.framework import Framework
+from archmate.code.routes.syntax import calls_in
 from archmate.code.routes.values import Class, Closure, Unknown, Value
 
 MAX_TOTAL_STEPS = 5_000_000
@@ -38,12 +39,30 @@ def _starts(engine: Engine, frameworks: list[Framework]) -> Iterator[tuple[str, 
     interpreter = engine.interpreter
     for file in interpreter.signs:
         yield file, 1, partial(interpreter.names.run, file)
+    for file in interpreter.signs:
+        for owner, field in _router_fields(engine, file):
+            yield file, field.line, partial(_start_at_field, engine, owner, field)
     tried: set[int] = set()
     while waiting := [one for key, one in interpreter.uncalled.items() if key not in tried]:
         for closure in sorted(waiting, key=_outermost_first):
             tried.add(id(closure.function))
             if id(closure.function) not in interpreter.entered:
                 yield closure.file, closure.function.line, partial(_start_at, engine, closure, frameworks)
+
+
+def _router_fields(engine: Engine, file: str) -> Iterator[tuple[Class, d.Variable]]:
+    """Such as `val server = embeddedServer(...) { routing { ... } }`, which no code needs to read."""
+    lines = set(engine.interpreter.signs[file])
+    for owner in _classes(engine, file):
+        for field in owner.type.fields:
+            calls = list(calls_in([field.value])) if isinstance(field.value, d.Call) else []
+            if len(calls) > 1 and any(call.line in lines for call in calls):
+                yield owner, field
+
+
+def _start_at_field(engine: Engine, owner: Class, field: d.Variable) -> Value:
+    engine.interpreter.start = 0
+    return engine.interpreter.objects.member(engine.interpreter.objects.shared_instance(owner), field.name)
 
 
 def _outermost_first(closure: Closure) -> tuple[bool, ...]:
@@ -135,11 +154,16 @@ def _functions(engine: Engine, file: str) -> Iterator[Closure]:
     scope = engine.interpreter.names.scope_of(file)
     for function in engine.codebase.declarations_of(file, bodies=True).functions:
         yield Closure(function, scope, name=function.name)
-    classes = [value for value in scope.names.values() if isinstance(value, Class)]
-    for one in classes:
-        classes += engine.interpreter.objects.nested(one)
+    for one in _classes(engine, file):
         for function in one.type.functions:
             yield Closure(function, scope, one, f"{one.type.name}.{function.name}")
+
+
+def _classes(engine: Engine, file: str) -> list[Class]:
+    classes = [value for value in engine.interpreter.names.scope_of(file).names.values() if isinstance(value, Class)]
+    for one in classes:
+        classes += engine.interpreter.objects.nested(one)
+    return classes
 
 
 def _has_container(engine: Engine) -> bool:

@@ -158,6 +158,8 @@ class Objects:
     def _field(self, owner: Class | Instance, declarer: Class, variable: d.Variable) -> Value:
         if isinstance(owner, Instance) and isinstance(part := owner.fields.get(declarer.type.name), Instance):
             return self.member(part, variable.name) if part is not owner else Unknown(variable.name)
+        if declarer.type.kind == "enum" and declarer.file.endswith(".kt") and variable.type == declarer.type.name:
+            return self._enum_member(declarer, variable)
         scope = Scope(declarer.file, self._scope(declarer), {"this": owner}, owner)
         value = variable.value
         if isinstance(value, d.Name) and value.id == variable.name:
@@ -167,6 +169,12 @@ class Objects:
                 return self._interpreter.evaluate(tag.arguments[0], scope)
         with self._interpreter.deeper():
             return self._interpreter.initial_value(variable, scope)
+
+    def _enum_member(self, enum: Class, variable: d.Variable) -> Value:
+        """One that knows its name. An enum known only by its type does not."""
+        with self._interpreter.deeper():
+            made = self._interpreter.evaluate(variable.value, self._scope(enum)) if variable.value else None
+        return Instance(enum, {"name": variable.name, **(made.fields if isinstance(made, Instance) else {})})
 
     def _method(self, of: Class, name: str) -> tuple[d.Function, Scope] | None:
         for function in of.type.functions:

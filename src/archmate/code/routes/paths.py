@@ -17,7 +17,7 @@ def normalise(path: str) -> str:
     """Rewrite `:id`, `:id(\\d+)?`, `<int:id>`, `{id:[0-9]+}`, `{*rest}`, `{rest...}`, `*rest` and `*`."""
     path = re.sub(r"\{(/[^{}]*)\}", r"\1", path)  # an optional part, in Express 5
     pieces, index = [], 0
-    opening = re.compile(r"\{|<[^<>]*>|(?<![\w}\\:]):(\w+)|\(\.\*\)|\*+(\w*)")
+    opening = re.compile(r"\{|<[^<>]*>|(?:(?<![\w}\\:])|(?=:\w+\()):(\w+)|\(\.\*\)|\*+(\w*)")
     while found := opening.search(path, index):
         pieces.append(path[index : found.start()])
         index = found.end()

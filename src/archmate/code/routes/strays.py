@@ -10,26 +10,39 @@ from archmate.code import declarations as d
 from archmate.code.endpoint import VERBS
 from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.routers import Router
-from archmate.code.routes.syntax import last_name
-from archmate.code.routes.values import Unknown
+from archmate.code.routes.syntax import dotted, last_name
+from archmate.code.routes.values import Unknown, name_of
 
-_APPLICATION = r"(?i)(app|application|server|express|fastify)$"
+_APPLICATION = r"(?i)(app|application|server|engine|express|fastify)$"
 
 
-def adopt_stray(site: Site, frameworks: list[Framework]) -> bool:
+def adopt_stray(site: Site, frameworks: list[Framework]) -> Router | None:
+    """The stand-in that took the call, or the group that the call makes on it."""
     if not isinstance(site.call.callee, d.Attribute):
-        return False
+        return None
     owner = last_name(site.call.callee.owner)
     child = next((one for one in site.arguments if isinstance(one, Router)), None)
     for framework in [child.framework] if child else frameworks:
         is_mount = site.name in framework.mount_methods and bool(child or site.name != "use")
-        if is_mount or (not child and _adds_a_route(site, owner)):
-            prefix = "" if re.search(_APPLICATION, owner) else Unknown(owner)
+        if is_mount or (not child and (_adds_a_route(site, owner) or _makes_a_group(site, framework))):
+            prefix = "" if _is_application(site, site.call.callee.owner) else Unknown(owner)
             stand_in = Router(framework, site.file, prefix=prefix, is_assumed=True)
-            framework.method(stand_in, site)
+            made = framework.method(stand_in, site)
             if stand_in.entries:
-                return True
-    return False
+                return made if isinstance(made, Router) else stand_in
+    return None
+
+
+def _is_application(site: Site, owner: d.Expression) -> bool:
+    """By its own name, or by that of the call that gave it, as in `r := web.GetEngine()`."""
+    origin = name_of(site.engine.fold_in(owner, site.scope)) if dotted(owner) else ""
+    return any(re.search(_APPLICATION, name) for name in (last_name(owner), origin))
+
+
+def _makes_a_group(site: Site, framework: Framework) -> bool:
+    path, imports = site.get(0), site.engine.codebase.files[site.file].imports
+    is_group = site.name == "Group" and isinstance(path, str) and path.startswith("/")
+    return is_group and any(framework.owns(one.module) for one in imports)
 
 
 def _adds_a_route(site: Site, owner: str) -> bool:

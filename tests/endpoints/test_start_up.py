@@ -1,0 +1,186 @@
+"""Routers that are put together in less usual places, or behind wrappers."""
+
+GO_MOD = {"go.mod": "module shop\n"}
+NEST = {
+    "package.json": "{}",
+    "src/orders.ts": """
+import { Controller, Get, Module } from '@nestjs/common';
+@Controller('orders') export class Orders { @Get() list() {} }
+@Module({ controllers: [Orders] }) export class Shop {}
+""",
+    "src/main.ts": """
+import { NestFactory } from '@nestjs/core';
+import { ConfigService } from '@nestjs/config';
+import { Shop } from './orders';
+async function start() {
+  const app = await NestFactory.create(Shop);
+  app.setGlobalPrefix(app.get(ConfigService).get('web.prefix'));
+  await app.listen(80);
+}
+""",
+}
+
+
+def controller(package, name):
+    return f"""package {package};
+import org.springframework.web.bind.annotation.*;
+@RestController class {name} {{ @GetMapping("/{name.lower()}") String all() {{ return ""; }} }}
+"""
+
+
+SPRING = {
+    "shop/staff/web/Stock.java": controller("shop.staff.web", "Stock"),
+    "shop/staffing/Jobs.java": controller("shop.staffing", "Jobs"),
+    "shop/Mappings.java": """package shop;
+import org.springframework.util.AntPathMatcher;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
+class Mappings {
+  void set(RequestMappingHandlerMapping mapping, Areas areas) {
+    mapping.setPathPrefixes(Tests.of(areas, new AntPathMatcher(".")));
+  }
+}
+""",
+}
+
+
+def test_ktor_server_in_a_property_gives_its_prefix_to_the_classes_that_it_calls(routes):
+    found = routes(
+        {
+            "Server.kt": """
+import io.ktor.server.engine.*
+import io.ktor.server.routing.*
+
+enum class Tier { BASIC, GOLD }
+
+class Offers(private val tier: Tier) {
+    fun register(parent: Route) {
+        parent.route("/${tier.name.lowercase()}") { get("/offers") { } }
+    }
+}
+
+class Server {
+    private val engine = embeddedServer(CIO, port = 80) {
+        routing {
+            route("/api") {
+                Offers(Tier.BASIC).register(this)
+                Offers(Tier.GOLD).register(this)
+            }
+        }
+    }
+}
+"""
+        }
+    )
+    assert (found.listed, found.unresolved) == (["GET /api/basic/offers", "GET /api/gold/offers"], [])
+
+
+def test_nest_prefix_comes_from_a_configuration_file(routes):
+    assert routes(NEST | {"src/config/dev.yml": "web:\n  prefix: '/shop'\n"}).listed == ["GET /shop/orders"]
+
+
+def test_nest_prefix_is_unresolved_when_configuration_files_disagree(routes):
+    found = routes(NEST | {f"src/config/{name}.yml": f"web:\n  prefix: /{name}\n" for name in ("dev", "live")})
+    assert (found.listed, len(found.unresolved)) == ([], 1)
+
+
+def test_express_middleware_that_hands_over_to_a_router_mounts_it(routes):
+    found = routes(
+        {
+            "app.js": """
+const express = require('express');
+const app = express();
+const orders = express.Router();
+orders.get('/export:format(\\\\.csv)', (req, res) => res.end());
+app.use('/orders', (req, res, next) => { orders(req, res, next); });
+"""
+        }
+    )
+    assert found.listed == ["GET /orders/export{format}"]
+
+
+def test_lin_routers_name_a_route_before_its_path(routes):
+    found = routes(
+        {
+            "orders.js": """
+import { LinRouter } from 'lin-mizar';
+const orders = new LinRouter({ prefix: '/orders' });
+orders.linDelete('dropOrder', '/:id', async ctx => {});
+"""
+        }
+    )
+    assert found.listed == ["DELETE /orders/{id}"]
+
+
+def gin_from(source):
+    return GO_MOD | {
+        "web.go": f"""package main
+import ("github.com/gin-gonic/gin"; "example.org/kit")
+func orders(g *gin.RouterGroup) {{ g.GET("/orders", list) }}
+func main() {{
+    r := kit.{source}()
+    orders(r.Group("/api"))
+}}
+"""
+    }
+
+
+def test_group_on_the_engine_of_a_library_keeps_its_prefix(routes):
+    assert routes(gin_from("GetEngine")).listed == ["GET /api/orders"]
+
+
+def test_group_on_something_unknown_is_unresolved(routes):
+    found = routes(gin_from("Section"))
+    assert (found.listed, len(found.unresolved)) == ([], 1)
+
+
+def test_go_interface_that_wraps_a_router_is_followed(routes):
+    found = routes(
+        GO_MOD
+        | {
+            "kit/kit.go": """package kit
+import "github.com/gin-gonic/gin"
+type Web interface { Group(path string) Section }
+type Section interface { GET(path string, handler gin.HandlerFunc) }
+type web struct { engine *gin.Engine }
+type section struct { group *gin.RouterGroup }
+func (w *web) Group(path string) Section { return &section{group: w.engine.Group(path)} }
+func (s *section) GET(path string, handler gin.HandlerFunc) { s.group.GET(path, handler) }
+""",
+            "main.go": """package main
+import "shop/kit"
+type parts struct { web kit.Web }
+func wire(p *parts) { p.web.Group("/api").GET("/orders", list) }
+""",
+        }
+    )
+    assert (found.listed, found.unresolved) == (["GET /api/orders"], [])
+
+
+def test_serve_mux_pattern_without_a_path_is_no_route(routes):
+    found = routes(
+        GO_MOD
+        | {
+            "main.go": """package main
+import "net/http"
+const root = ""
+func main() {
+    if root != "" { http.HandleFunc("GET "+root, redirect) }
+    http.HandleFunc("GET "+root+"/orders", list)
+}
+"""
+        }
+    )
+    assert found.listed == ["GET /orders"]
+
+
+def test_spring_prefixes_by_package_pattern(routes):
+    areas = """package shop;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+@ConfigurationProperties("shop") class Areas { private Area staff = new Area("/office", "**.staff.**"); }
+"""
+    assert routes(SPRING | {"shop/Areas.java": areas}).listed == ["GET /jobs", "GET /office/stock"]
+
+
+def test_spring_prefixes_that_cannot_be_read_are_unresolved(routes):
+    found = routes(SPRING)
+    assert (found.listed, len(found.unresolved)) == ([], 2)
