@@ -7,12 +7,12 @@ _MAX_CHARACTERS = 500
 _MIN_SENTENCE = 10
 _UNPRINTABLE = re.compile("[\0-\x1f\u200b-\u200f\ufeff\ud800-\udfff]")
 _SENTENCE = re.compile(r".+?(?:[.?!](?=\s|$)|[。？！]|$)", re.MULTILINE)
-_STANDARDS = "UTF|SHA|AES|RSA|ISO|RFC|PEP|JSR|JEP|CVE|CWE|GPT|IEEE|COVID|HTTP|JDK|ES"
-_TICKET = rf"(?:(?!(?:{_STANDARDS})-)[A-Z][A-Z0-9]{{1,9}}-[0-9]{{1,9}}|\#[0-9]{{2,9}})"
+_CODES = "UTF|SHA|AES|RSA|ISO|RFC|PEP|JSR|JEP|CVE|CWE|GPT|IEEE|COVID|HTTP|JDK|ES|ORA|PLS|ERR"
+_TICKET = rf"(?:(?!(?:{_CODES})-)[A-Z][A-Z0-9]{{1,9}}-[0-9]{{1,9}}|\#[0-9]{{2,9}})"
 _REFERENCE = re.compile(
     rf"""(?<![A-Za-z0-9_./@:+-]) [(\[（【]?
     (?: (?i:(?:for|see|re|per|ref|refs|from|in|on)[ :]\ ?)?
-        (?: (?i:ticket|issue|jira|bug|case)\ ?(?:{_TICKET}|[0-9]{{3,12}}) | {_TICKET} )
+        (?: (?i:ticket|issue|jira|bug)\ ?(?:{_TICKET}|[0-9]{{3,12}}) | {_TICKET} )
       | (?: (?i:(?:and\ )?(?:send|e?-?mail|forward)\ (?:it|this|the\ \w{{1,12}})\ to\ |cc:?\ |to\ |for\ |from\ ) )?
         [A-Za-z0-9._+-]{{1,64}}@(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}[A-Za-z]{{2,12}}(?!:\S)
     ) (?![A-Za-z0-9_/-]|\.[A-Za-z0-9]) [)\]）】]? [:：]?
