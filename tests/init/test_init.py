@@ -112,3 +112,21 @@ def test_a_url_or_ref_is_refused(cli, make_repo, commit):
         assert outcome.code == 2
         assert "no URL or ref" in outcome.err
     assert not list(repo.glob("archmate.*"))
+
+
+@pytest.mark.parametrize("ending", ["API", "Desk"])
+def test_a_new_controller_is_governed_whatever_the_team_calls_them(cli, make_repo, ending):
+    web = "import org.springframework.web.bind.annotation.RestController;"
+    files = {
+        f"shop/{folder}/{noun}{suffix}.java": f"package shop.{folder}; {imports} class {noun}{suffix} {{}}"
+        for noun in ("Book", "Cart", "User")
+        for folder, suffix, imports in [
+            ("front", ending, f"{web} import shop.service.{noun}Service;"),
+            ("service", "Service", f"import shop.dao.{noun}Dao;"),
+            ("dao", "Dao", ""),
+        ]
+    }
+    repo = make_repo(files)
+    cli("init", repo)
+    add(repo, f"shop/front/Pay{ending}.java", "package shop.front; import shop.dao.BookDao;")
+    assert new_findings(cli, repo) == [(f"shop/front/Pay{ending}.java", "shop/dao/BookDao.java")]

@@ -230,3 +230,9 @@ def test_a_cycle_of_modules_is_not_cut_where_it_runs_down_the_layers(cli, make_r
     files = jvm(f"api.BookController {WEB} com.shop.service.BookService", service, *daos, *views)
     [cycle] = cli("layers", make_repo(files), "--format", "json").json["cycles"]
     assert [(link["from"], link["to"]) for link in cycle["cut"]] == [("service", "api")]
+
+
+def test_a_go_file_that_only_sounds_like_a_model_is_left_out_where_a_package_holds_them(scan):
+    models = {f"models__m{number}": "" for number in range(6)}
+    roles = roles_in(scan(go(handler__books=GIN, service__stock="", llm__language_model="", **models)))
+    assert (roles["m0.go"], roles.get("language_model.go")) == ("model", None)

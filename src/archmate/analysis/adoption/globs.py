@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from archmate.analysis.locations import word_set
 
 _MOST_GLOBS, _MOST_LISTED_FILES = 5, 8
+_LEAST_FOR_A_FOLDER = 3
 _MISPLACED, _SWEPT_IN = -3.0, -0.6
 """What it costs to put a file in the wrong layer, or in one when it has none. Placing a file rightly gains 1."""
 _ROLE_WORDS = word_set(
-    "controller service repository dao entity model viewmodel presenter activity fragment screen dialog resource"
+    "controller service repository dao entity model viewmodel presenter activity fragment screen dialog resource api"
 )
-_NAME_ENDING = r"([._-][a-z]+|(?<=.)(?:ViewModel|[A-Z][a-z]+))(Impl|V\d+)?\.\w+$"
+_NAME_ENDING = r"([._-][a-z]+|(?<=.)(?:ViewModel|[A-Z][a-z]+|API|DAO))(Impl|V\d+)?\.\w+$"
 
 _Reach = dict[str, int]
 """The files that a glob matches, each with how far out: 0 for the file itself, 1 for its folder."""
@@ -63,7 +64,7 @@ def _worth(layer: str, right: str | None) -> float:
 def _candidates(
     layer_of: Mapping[str, str], paths: Iterable[str], words: Mapping[str, Collection[str]], anywhere: bool
 ) -> dict[tuple[str, str], _Reach]:
-    """A folder is a candidate only if it is named for the layer, since any other may get files of any role."""
+    """A folder is a candidate only if it is named for the layer or holds nothing else. Others get files of any role."""
     reach: defaultdict[str, _Reach] = defaultdict(dict)
     wanted = set()
     neighbours = defaultdict(list)
@@ -80,7 +81,10 @@ def _candidates(
     candidates = {(glob, layer): reach[glob] for glob, layer in wanted}
     for (folder, layer), files in neighbours.items():
         names = ",".join(name for name, _ in files)
-        if len(files) <= _MOST_LISTED_FILES:
+        everything = f"{folder}*.{files[0][0].rpartition('.')[2]}"
+        if len(files) >= _LEAST_FOR_A_FOLDER and reach[everything].keys() == {path for _, path in files}:
+            candidates[everything, layer] = reach[everything]
+        elif len(files) <= _MOST_LISTED_FILES:
             glob = folder + (f"{{{names}}}" if len(files) > 1 else names)
             candidates[glob, layer] = {path: 0 for _, path in files}
     return candidates

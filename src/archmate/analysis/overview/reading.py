@@ -17,6 +17,7 @@ _PLUMBING = re.compile(
     r"(?i)util|helper|exception|error|constant|logg|example\.|result\.|\.gen\.|compat|(^|/)(ui|types?|common)/|"
     r"(^|/)(base\w*entity|index|__init__|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration)\."
 )
+_OF_SIGNING_IN = re.compile(r"(?i)(token|credentials?|principal)\.\w+$")
 _WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
 _MODEL_ROLES = ("model", "domain", "entity")
 _MOST = 5
@@ -74,7 +75,7 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
             wording = Phrase("the busiest business logic, with {}", "最繁重的业务逻辑，有 {}")
             yield path, wording.fill(counted(len(uses[path]), "dependency", "条依赖", "dependencies"))
     for role in _MODEL_ROLES:
-        if used := [path for path in by_role[role] if users[path]]:
+        if used := [path for path in by_role[role] if users[path] and not _OF_SIGNING_IN.search(path)]:
             yield used_by(max(used, key=users.__getitem__), Phrase("the core model, used by {}", "核心模型，被 {}使用"))
     yield from (
         used_by(path, Phrase("central, used by {}", "处于核心位置，被 {}使用")) for path in ordered if users[path] > 1

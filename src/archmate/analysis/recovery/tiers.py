@@ -49,6 +49,7 @@ _DATA = frozenset(("data", "model", "models", "domain", "repository", "repositor
 _TEXTBOOK_SHARE = 0.6
 """With this share of the files placed, the web framework need not be one that we know."""
 _LEAST_WRAPPED = 3
+_LEAD_OF_PACKAGES = 5
 _CLEAR_SHARE = 0.25
 _MOST_CONTROLLERS = 0.87
 """Beyond this share of the placed files, the other layers may be chance names, so they must be in use."""
@@ -62,6 +63,7 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
     placements = mvc_roles(files, mybatis)
     wrapped = _behind_a_wrapper(files, placements, codebase)
     placements |= wrapped
+    placements = _without_strays(placements)
     sizes = Counter(placement.role for placement in placements.values())
     served = bool(wrapped) or any(
         one.serves and placements[one.path].role == "controller" for one in files if one.path in placements
@@ -92,7 +94,7 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
     if "service" not in roles.values():
         return {}
     serving = {one.path for one in files if one.serves and one.path not in roles}
-    mounted, calling = set(), set()
+    mounted, calling = set[str](), set[str]()
     for edge in codebase.edges:
         used = [file.path for file in codebase.files_at(edge.target)]
         mounted.update(used if edge.source in serving else ())
@@ -108,6 +110,15 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
         if not mounted.isdisjoint(paths) and 2 * len(calling.intersection(paths)) > len(paths) >= _LEAST_WRAPPED
         for path in paths
     }
+
+
+def _without_strays(placements: dict[str, Placement]) -> dict[str, Placement]:
+    """Where Go packages hold a role, a `language_model.go` in some other package does not have it."""
+    go = {path: one for path, one in placements.items() if path.endswith(".go")}
+    in_packages = Counter(one.role for one in go.values() if one.sign.endswith("/"))
+    by_name = {path: one.role for path, one in go.items() if not one.sign.endswith(("/", "controller"))}
+    outnumbered = {role for role, n in Counter(by_name.values()).items() if in_packages[role] > _LEAD_OF_PACKAGES * n}
+    return {path: one for path, one in placements.items() if by_name.get(path) not in outnumbered}
 
 
 def read_screens(files: list[Clues]) -> Reading | None:

@@ -59,7 +59,7 @@ def _imports(code: str, position: int) -> tuple[list[Import], int]:
 
 def _types(code: str, position: int) -> tuple[list[str], dict[str, int], set[str]]:
     """The types that the file declares, their supertypes, and their type parameters."""
-    declared, supertypes, parameters = [], {}, set()
+    declared, supertypes, parameters = [], {}, set[str]()
     outer, depth, line = "", 0, code.count("\n", 0, position) + 1
     matches = [found for word, pattern in _TYPES.items() if word in code for found in pattern.finditer(code, position)]
     for found in sorted(matches, key=re.Match.start):

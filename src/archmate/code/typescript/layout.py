@@ -17,7 +17,7 @@ _BESIDE_A_PACKAGE: dict[str, Role | None] = {
     **dict.fromkeys(("test", "tests", "e2e", "cypress", "spec"), "test"),
     "dist": None,
 }
-_VENDORED = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:vendors?|third[-_]party)$")
+_VENDORED = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:vendor(?:s|ed)?|third[-_]party)$")
 _TEST_FILE = re.compile(r"\.(?:test|spec|e2e|e2e-spec|int-spec|test-d|cy)\.\w+$")
 _GENERATED_FILE = re.compile(r"(?:\.generated|\.gen|_pb)\.(?:d\.)?\w+$")
 _EMITTED = (".js", ".mjs", ".cjs", ".d.ts")
