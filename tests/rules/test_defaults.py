@@ -173,3 +173,9 @@ def test_a_command_in_an_html_report_is_code(cli, make_repo):
     page = cli("check", make_repo(api("GET /orders")), "--format", "html").out
     assert "<code>archmate init</code>" in page
     assert "`" not in page
+
+
+def test_extensions_are_a_choice_only_where_most_paths_have_one(found):
+    routes = ["GET /api/books.json", "GET /api/carts.json", "GET /api/users.json"]
+    assert found(api(*routes)) == []
+    assert len(found(api(*routes, "GET /api/shops", "GET /api/tags"))) == 3

@@ -65,6 +65,10 @@ _OWN_NUMBER = Phrase(
     "Most collections are singular, which is taken as the API's own style. State plural_collections() to forbid it.",
     "多数集合名是单数，视为此 API 自己的风格。如要禁止，请声明 plural_collections()。",
 )
+_OWN_ENDING = Phrase(
+    "Most paths end in an extension, which is taken as the API's own style. State no_file_extensions() to forbid it.",
+    "多数路径带有扩展名，视为此 API 自己的风格。如要禁止，请声明 no_file_extensions()。",
+)
 _LEAST_FOR_A_HABIT = 3
 _NOT_A_CHOICE = re.compile(
     r"\.(txt|csv)$|\}\.\w+$|/compat/|/(?=[^/]*\d[^/]*\d)[A-Za-z0-9]{24,}(/|$)|/(export|download)/.*\.\w+$"
@@ -123,11 +127,15 @@ def case(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
             yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
 
 
-@_for_each_path
-def extensions(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
-    if found := _EXTENSION.search(path):
+@_on_paths
+def extensions(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
+    endings = [(endpoint, found) for endpoint, path in paths if (found := _EXTENSION.search(path))]
+    if is_lenient(rule, api) and is_habit(len(endings), len(paths) - len(endings), _LEAST_FOR_A_HABIT):
+        yield Unchecked(rule.id, _OWN_ENDING)
+        return
+    for endpoint, found in endings:
         fault = Phrase("ends in the file extension {}", "以文件扩展名 {} 结尾").fill(found[0])
-        yield at_endpoint(rule, endpoint, fault, use_path(endpoint, path[: found.start()]))
+        yield at_endpoint(rule, endpoint, fault, use_path(endpoint, found.string[: found.start()]))
 
 
 @_for_each_path
@@ -190,6 +198,8 @@ def verbs(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
     def collection(parent: list[str], noun: str) -> str:
         """Spelled as its siblings spell it, and else as most collections are."""
         forms = [noun] if _is_plural(noun.rpartition("-")[2]) else [_plural(noun), noun]
+        if plural and rule.file.startswith(PRESET):  # which asks the siblings to be plural too
+            return forms[0]
         return next((form for form in forms if (*parent, form) in in_use), forms[0] if plural else noun)
 
     for endpoint, path in paths:
