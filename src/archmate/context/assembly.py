@@ -84,7 +84,7 @@ def assemble(sections: Iterable[Section], tokens: int) -> Context:
             left += _cost(*chosen[number].values())
             chosen[number] = _fitted(section.parts, min(left, int(whole * section.share)) if shared else left)
             left -= _cost(*chosen[number].values())
-    shown = defaultdict(set)
+    shown: dict[str, set[int]] = defaultdict(set)
     for form in (form for forms in chosen for form in forms.values() if form.file):
         shown[form.file].update(form.lines)
     cuts = [_cut(section, forms) for section, forms in zip(wanted, chosen, strict=True)]

@@ -31,7 +31,7 @@ def as_text(value: Any) -> str:
 
 def places_in(result: Any) -> dict[str, set[int]]:
     """The lines of each file that the result points at."""
-    places = defaultdict(set)
+    places: dict[str, set[int]] = defaultdict(set)
     for record in _records(result):
         file = next((record[key] for key in _FILE_KEYS if isinstance(record.get(key), str)), None)
         if file and isinstance(line := record.get("line"), int):

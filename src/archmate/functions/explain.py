@@ -33,7 +33,6 @@ _MOST_SOURCES = 10
 _LINES_A_FILE = 2
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Arguments(RepoArguments):
     question: str = argument(Phrase("A question about the code", "关于代码的问题"), positional=True)
     open: tuple[str, ...] = open_argument()
@@ -50,7 +49,7 @@ class Explanation:
     by_meaning: bool
     """False if there was no encoder."""
     absent_words: tuple[str, ...] = ()
-    """Given when they are half of the question or more, which makes the sources a weak match."""
+    """Given when they are most of the question, which makes the sources a weak match."""
     answer: str | None = None
     """A citation that could not be verified is rewritten in it, and says so."""
     citations: list[Citation] = field(default_factory=list)

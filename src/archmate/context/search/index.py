@@ -106,5 +106,5 @@ class Index:
 
 def _saturated(counts: NDArray[np.number], lengths: NDArray[np.number]) -> Scores:
     usual = lengths.sum() / max(np.count_nonzero(lengths), 1) or 1
-    saturated: Scores = counts / (counts + _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / usual))
-    return saturated
+    saturated = counts / (counts + _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / usual))
+    return np.asarray(saturated)

@@ -17,7 +17,7 @@ _SUPPORTING = re.compile(
 )
 _NOISE = re.compile(
     r"(?i)(?:^|/)(?:change(?:s|log)[^/]*|history\.\w+|licen[sc]e[^/]*|[^/]*(?:-lock|\.min)\.\w+)$"
-    r"|(?:^|/)(?:vendor|dist|target|testdata|fixtures|tests?|locales?|i18n|releases)/"
+    r"|(?:^|/)(?:vendor(?:ed)?|dist|target|testdata|fixtures|tests?|locales?|i18n|releases)/"
 )
 _LEADS_IN = ("/*", "*", "//", "#", "@")
 _LICENCE = re.compile(r"\A\s*(?:/\*.*?\*/|<!--.*?-->|(?:(?://|#)[^\n]*\n)+)", re.DOTALL)

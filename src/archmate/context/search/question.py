@@ -1,5 +1,6 @@
 """A question as concepts, each with the repository's own words that can stand for it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -150,7 +151,7 @@ def _segmented(text: str, meaning: Meaning | None) -> list[str]:
     def worth(word: str) -> float:
         """A listed word beats one that the encoder knows, which beats any two characters, which beat two apart."""
         if word in english or word in empty:
-            return len(word) ** 1.5 + 0.2
+            return math.pow(len(word), 1.5) + 0.2
         if len(word) == 1:
             return 0.5
         if meaning and meaning.is_word(word):
@@ -166,7 +167,7 @@ def _segmented(text: str, meaning: Meaning | None) -> list[str]:
 
 @cache
 def _glossary() -> _Glossary:
-    english, synonyms = defaultdict(list), defaultdict(list)
+    english, synonyms = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for line in files(__package__).joinpath("glossary.txt").read_text(encoding="utf-8").splitlines():
         if not line.startswith("#"):
             words = [word for word in line.split() if not is_chinese(word)]

@@ -86,13 +86,10 @@ class Ranking:
         # Words weigh against the other signals alike in a short question and a long one.
         scale = ((text.max() + passage.max()) / 2 or 1) ** _SCALE_POWER
         match = ((text + passage + name) / ((text + passage + name).max() or 1)) ** 2
-        return Signals(
-            *(signal / scale for signal in (passage, breadth, topic, name, folders, declared)),
-            size=np.log1p(index.lengths),
-            neighbours=self._from_neighbours(match**2),
-            twin=_best_in_group(match, self._twins) - match,
-            siblings=_best_in_group(match, self._folders),
-        )
+        by_words = [signal / scale for signal in (passage, breadth, topic, name, folders, declared)]
+        size, neighbours = np.log1p(index.lengths), self._from_neighbours(match**2)
+        twin, siblings = _best_in_group(match, self._twins) - match, _best_in_group(match, self._folders)
+        return Signals._make([*by_words, size, neighbours, twin, siblings])
 
     def _evidence(self, concept: Concept) -> list[Scores]:
         """Each place counts a concept once, by whichever of its stems does best there."""
@@ -105,7 +102,7 @@ class Ranking:
     def _weighed(self, found: Matches, ceiling: float) -> list[Scores]:
         weight = min(rarity(found.text + found.name), ceiling)
         by_own_rarity = [field * rarity(field) for field in (found.name, found.folders, found.declared)]
-        return [found.passages * weight, found.text * weight, (found.text > 0) * weight, found.text, *by_own_rarity]
+        return [found.passages * weight, found.text * weight, np.sign(found.text) * weight, found.text, *by_own_rarity]
 
     def _from_neighbours(self, match: Scores) -> Scores:
         total = np.zeros(len(match))

@@ -19,7 +19,7 @@ class Found(NamedTuple):
     """The files that match at all, best first."""
     wanted: Wanted
     absent: tuple[str, ...] = ()
-    """The question's words that the repository lacks, if they are half of it or more."""
+    """The question's words that the repository lacks, if they are most of it."""
 
 
 class Searcher:
@@ -45,4 +45,4 @@ class Searcher:
             for weight, stems in concepts
         ]
         best = {self.index.paths[at]: float(scores[at]) for at in order}
-        return Found(best, wanted, absent if 2 * len(absent) >= len(present) else ())
+        return Found(best, wanted, absent if 2 * len(absent) > len(present) else ())
