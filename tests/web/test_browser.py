@@ -232,3 +232,10 @@ def test_conversations_are_resumed_exported_and_deleted(page, serve, bookshop):
     page.locator("dialog").get_by_role("button", name="Delete").click()
     expect(page.locator(".welcome")).to_be_visible()
     expect(page.locator(".resume")).to_have_count(0)
+
+
+def test_the_diagram_comes_before_a_long_table(page, serve, bookshop):
+    enter(page, serve(bookshop))
+    ask(page, "show the domain model")
+    drawing, table = (page.locator(f".outcome {part}").first.bounding_box() for part in (".drawing", "table"))
+    assert drawing["y"] < table["y"]

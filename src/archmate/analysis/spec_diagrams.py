@@ -66,7 +66,7 @@ def _caseflow(flow: Statement) -> Diagram:
             arrows.append(Arrow(above, id, "".join(assigned(task, "actor")[-1:] or default_actor)))
             arrows += [Arrow(id, f"story {name}") for name in told if name in stories]
     boxes += [Box(f"story {name}", name, tuple(_steps(story))) for name, story in stories.items()]
-    return Diagram(title, boxes, arrows)
+    return Diagram(Phrase("{}: story map", "{}：故事地图").fill(title), boxes, arrows)
 
 
 def _steps(story: Statement) -> Iterator[str]:

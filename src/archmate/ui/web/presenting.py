@@ -8,6 +8,7 @@ from archmate.functions.arguments import Parameter
 from archmate.functions.registry import FUNCTIONS
 from archmate.phrase import Lang, translate
 from archmate.repository.address import is_url, project_name, without_credentials
+from archmate.ui.blocks import Block, Figure, Heading, Paragraph, Table
 from archmate.ui.render.html import fragment
 from archmate.ui.stored_blocks import from_stored
 from archmate.ui.transcript import DECIDERS, route_title, title_of
@@ -66,12 +67,22 @@ def outcome_view(conversation: Conversation, turn: int, number: int, lang: Lang)
     result = outcome.result if outcome.function else {}
     return OutcomeView(
         kind=outcome.kind,
-        html=fragment(from_stored(outcome.view), lang, f"t{turn}o{number}", _EVIDENCE_SHOWN),
+        html=fragment(_drawing_first(from_stored(outcome.view)), lang, f"t{turn}o{number}", _EVIDENCE_SHOWN),
         where=_where(conversation, turn, outcome.step),
         has_findings=bool(result.get("findings")),
         dsl=result.get("dsl"),
         sent=[SentView(**one) for one in outcome.sent],
     )
+
+
+def _drawing_first(blocks: list[Block]) -> list[Block]:
+    """The page shows every row of a table, which would push the diagram after it out of sight."""
+    kinds = [type(block) for block in blocks]
+    at = kinds.index(Figure) if Figure in kinds else 0
+    if at < 3 or kinds[at - 3 : at] != [Heading, Table, Heading]:
+        return blocks
+    end = at + 1 + (kinds[at + 1 : at + 3] == [Paragraph, Paragraph])  # its caption, but not the closing coverage
+    return [*blocks[: at - 3], *blocks[at - 1 : end], *blocks[at - 3 : at - 1], *blocks[end:]]
 
 
 def _where(conversation: Conversation, turn: int, step: int) -> Where | None:
