@@ -184,3 +184,58 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 def test_spring_prefixes_that_cannot_be_read_are_unresolved(routes):
     found = routes(SPRING)
     assert (found.listed, len(found.unresolved)) == ([], 2)
+
+
+def pom(name, *needs):
+    listed = "".join(f"<dependency><groupId>shop</groupId><artifactId>{one}</artifactId></dependency>" for one in needs)
+    return f"<project><artifactId>{name}</artifactId><dependencies>{listed}</dependencies></project>"
+
+
+def test_spring_prefix_of_a_shared_module_covers_a_module_that_no_application_includes(routes):
+    starter = "import org.springframework.boot.SpringApplication; class Main { SpringApplication it; }"
+    found = routes(
+        {
+            "web/pom.xml": pom("web"),
+            "web/src/main/java/Paths.java": """
+import org.springframework.web.servlet.config.annotation.PathMatchConfigurer;
+class Paths { void set(PathMatchConfigurer paths) { paths.addPathPrefix("/api", type -> true); } }
+""",
+            "apps/server/pom.xml": pom("server", "web"),
+            "apps/server/src/main/java/Main.java": starter,
+            "apps/tools/pom.xml": pom("tools"),
+            "apps/tools/src/main/java/Main.java": starter,
+            "stock/pom.xml": pom("stock", "web"),
+            "stock/src/main/java/shop/Stock.java": controller("shop", "Stock"),
+        }
+    )
+    assert found.listed == ["GET /api/stock"]
+
+
+def test_nest_router_module_under_another_name(routes):
+    found = routes(
+        {
+            "src/main.ts": """
+import { Controller, Get, Module } from '@nestjs/common';
+import { NestFactory, RouterModule as Paths } from '@nestjs/core';
+@Controller('orders') class Orders { @Get() list() {} }
+@Module({ controllers: [Orders] }) class Staff {}
+@Module({ imports: [Staff, Paths.register([{ path: 'staff', module: Staff }])] }) class Shop {}
+NestFactory.create(Shop);
+"""
+        }
+    )
+    assert found.listed == ["GET /staff/orders"]
+
+
+def test_path_of_a_configured_site_address_is_empty_in_go(routes):
+    found = routes(
+        GO_MOD
+        | {
+            "conf/conf.go": 'package conf\nimport "net/url"\nvar URL *url.URL\n',
+            "web.go": """package main
+import ("github.com/gin-gonic/gin"; "shop/conf")
+func main() { gin.New().Group(conf.URL.Path).GET("/orders", list) }
+""",
+        }
+    )
+    assert found.listed == ["GET /orders"]

@@ -44,6 +44,7 @@ class Project:
         self.codebase = engine.codebase
         self._libraries = libraries
         self._settings: dict[tuple[str, str], Settings] = {}
+        self._used: dict[str, set[str]] = {}
 
     @cached_property
     def _mentions(self) -> dict[str, list[str]]:
@@ -149,6 +150,12 @@ class Project:
         shared = {one: len(posixpath.commonpath([f"/{one}", f"/{module}"])) for one in self._runnable}
         nearest = [one for one in shared if shared[one] == max(shared.values())]
         return nearest if len(nearest) == 1 and not self._has_settings(module) else [module]
+
+    def depends_on(self, path: str, other: str) -> bool:
+        """Whether the module of one file needs that of the other."""
+        if (module := module_of(path)) not in self._used:
+            self._used[module] = set(self._used_by(module))
+        return module_of(other) in self._used[module]
 
     def settings(self, application: str, path: str) -> Settings:
         key = module_of(path), application

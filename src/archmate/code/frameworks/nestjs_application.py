@@ -182,6 +182,10 @@ class Applications:
                         elif isinstance(named, Class) and module not in application.modules.setdefault(named, []):
                             application.modules[named].append(module)
 
+    def _is_router_module(self, method: d.Expression, file: str) -> bool:
+        """Also when it is imported under another name."""
+        return bool(dotted(method)) and "RouterModule" in name_of(self._engine.fold(method, file)).split(".")
+
     def _note(self, application: Application, node: d.Call | d.Record, module: Class) -> None:
         def folded(expressions: list[d.Expression]) -> list[Value]:
             return flat(*(self._engine.fold(one, module.file) for one in expressions))
@@ -189,7 +193,7 @@ class Applications:
         if isinstance(node, d.Record):
             if last_name(node.entries.get("provide")) == "APP_GUARD":
                 application.guards += (last_name(value) for key, value in node.entries.items() if key.startswith("use"))
-        elif dotted(node.callee) in ("RouterModule.register", "RouterModule.forRoutes"):
+        elif last_name(node) in ("register", "forRoutes") and self._is_router_module(node.callee, module.file):
             _place_modules(application, folded(node.arguments), [])
         elif last_name(node) == "forRoutes":
             chain: dict[str, list[Value]] = {}

@@ -85,7 +85,11 @@ class _Reader:
         project = self._project
         if project.on_class(of, *_DATA_REST):
             return settings.first("spring.data.rest.base-path")
-        ours = (one for one in self._prefixes if application in project.applications(one.file))
+        ours = (
+            one
+            for one in self._prefixes
+            if application in project.applications(one.file) or project.depends_on(of.file, one.file)
+        )
         return next((one.path for one in ours if one.applies(project, of)), "")
 
     def _routes(self, of: Class, method: Method) -> Iterator[tuple[Endpoint, list[list[Value]]]]:

@@ -21,6 +21,7 @@ _GO_DEFAULT = r'(?:SetDefault\("([\w.-]+)", |\b([A-Z]\w+)(?::| =) +)"(/[^"\n]*)"
 _FROM_SETTINGS = r"(?i)conf|cfg|setting|env|viper"
 _NAMES_A_PATH = r"prefix|base(path|url|uri)|(root|context|sub)path|api(root|base|path|version|v\d)"
 _SET_BY_DEPLOYMENT = r"(base|root|context|sub)path$|(url|path|router?)prefix$"
+_PATH_OF_SITE = r"(?i)(^|base|site|root|external|(conf|cfg)\w*\.)url\.path$"
 
 
 class Settings:
@@ -33,6 +34,8 @@ class Settings:
             return value
         given = value.arguments if isinstance(value, External) else value.wraps
         name = ".".join([value.name, *(one for one in given[:1] if isinstance(one, str))])
+        if file.endswith(".go") and re.search(_PATH_OF_SITE, name):
+            return ""
         if not (re.search(_FROM_SETTINGS, name.rpartition(".")[0]) and re.search(_NAMES_A_PATH, _key(name))):
             return value
         configured = self.values_of(name)
