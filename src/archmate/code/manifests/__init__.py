@@ -2,9 +2,11 @@
 
 import pkgutil
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from archmate.repository.repository import Repository
+
+_MOST_DOTS_IN_A_LINE = 2000
 
 
 class Library(NamedTuple):
@@ -29,6 +31,15 @@ class Manifest(NamedTuple):
     @property
     def folder(self) -> str:
         return self.file.rpartition("/")[0]
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    """Raises ValueError. tomllib takes quadratic time on a dotted key, so an absurd one is refused first."""
+    import tomllib
+
+    if any(line.count(".") > _MOST_DOTS_IN_A_LINE for line in text.split("\n")):
+        raise ValueError(f"a line has more than {_MOST_DOTS_IN_A_LINE} dots")
+    return tomllib.loads(text)
 
 
 def read_manifests(repository: Repository) -> list[Manifest]:

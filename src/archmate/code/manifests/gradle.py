@@ -2,13 +2,12 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
 from archmate.code.jvm.placeholders import fill
 from archmate.code.jvm.properties import parse_properties
-from archmate.code.manifests import Library, Manifest
+from archmate.code.manifests import Library, Manifest, read_toml
 from archmate.repository.repository import Repository
 
 _BUILDS = ("build.gradle", "build.gradle.kts")
@@ -105,9 +104,9 @@ class _Builds:
             for path in self._repository.paths:
                 if path.endswith(".versions.toml") and posixpath.dirname(path) == f"{folder}gradle":
                     try:
-                        tables = tomllib.loads(self._repository.read(path) or "")
+                        tables = read_toml(self._repository.read(path) or "")
                         _add_catalog(posixpath.basename(path).partition(".")[0], tables, *self._catalogs[folder])
-                    except (tomllib.TOMLDecodeError, AttributeError, KeyError, TypeError, RecursionError) as error:
+                    except (ValueError, AttributeError, KeyError, TypeError, RecursionError) as error:
                         self._repository.problems[path] = f"not a valid version catalog: {error}"
         return self._catalogs[folder]
 

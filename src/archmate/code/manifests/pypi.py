@@ -3,13 +3,12 @@
 import configparser
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from archmate.code.manifests import Library, Manifest
+from archmate.code.manifests import Library, Manifest, read_toml
 from archmate.code.python.layout import Layout
 from archmate.repository.repository import Repository
 
@@ -36,7 +35,7 @@ def read(repository: Repository) -> list[Manifest]:
 
 
 def _pyproject(path: str, text: str) -> Manifest:
-    settings = tomllib.loads(text)
+    settings = read_toml(text)
     project, poetry = _table(settings, "project"), _table(settings, "tool", "poetry")
     libraries = [*_libraries(project.get("dependencies")), *_poetry_libraries(_table(poetry, "dependencies"))]
     for extra, listed in _table(project, "optional-dependencies").items():
