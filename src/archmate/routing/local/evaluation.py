@@ -1,5 +1,6 @@
 """Scoring routes on labelled requests."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,14 +47,14 @@ class Evaluation:
 
 
 def read_labelled(path: Path, routes: Sequence[str]) -> list[Labelled]:
-    """`route<TAB>request` lines. Blank lines and lines that start with `#` are skipped."""
+    """`route<TAB>request` lines. Further columns, blank lines and lines that start with `#` are skipped."""
     known: dict[str, str | None] = dict.fromkeys(_NO_ROUTE)
     known |= {route.lower(): route for route in routes} | {route: route for route in routes}
     labelled = []
     for number, line in enumerate(read_user_file(path).split("\n"), 1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
-        label, _, text = (part.strip() for part in line.strip().partition("\t"))
+        label, text, *_ = [*map(_unquoted, re.split(r"\t+", line.strip())), ""]
         if not text:
             raise UsageError(f"{path}:{number}: write the route's name, a tab, and then the request.")
         if (key := label if label in known else label.lower()) not in known:
@@ -62,6 +63,12 @@ def read_labelled(path: Path, routes: Sequence[str]) -> list[Labelled]:
     if not labelled:
         raise UsageError(f"{path} has no labelled requests.")
     return labelled
+
+
+def _unquoted(cell: str) -> str:
+    """Spreadsheets put a cell in quotes and double those inside it."""
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*+"', cell) else cell
 
 
 def evaluate(labelled: Sequence[Labelled], decisions: Sequence[Decision]) -> Evaluation:
