@@ -2,10 +2,11 @@ import asyncio
 import json
 import socket
 import time
+from contextlib import closing
 from email.utils import formatdate
 
 import pytest
-from fake_model import Raw, Say, Status
+from fake_model import FakeModel, Raw, Say, Status
 
 from archmate.audit.record import recent_calls
 from archmate.config.settings import load_settings
@@ -244,3 +245,15 @@ def test_a_token_count_too_large_to_record_is_a_malformed_reply(fake_model):
     with pytest.raises(CallFailed, match="malformed"):
         Models(load_settings()).complete(HELLO)
     assert outcomes() == [("fake", "error")]
+
+
+@pytest.mark.parametrize(("host", "answer"), [("127.0.0.1", "direct"), ("model.invalid", "proxied")])
+def test_a_proxy_is_used_for_every_host_but_this_one(fake_model, home, monkeypatch, host, answer):
+    with closing(FakeModel()) as proxy:
+        proxy.reply("proxied")
+        fake_model.reply("direct")
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        address = fake_model.url.replace("127.0.0.1", host)
+        (home / "archmate.toml").write_text(f'[models.a]\nmodel = "a"\nbase_url = "{address}"')
+        assert Models(load_settings()).complete(HELLO).text == answer

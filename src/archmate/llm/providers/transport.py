@@ -20,6 +20,7 @@ from archmate.llm.failure import CallFailed
 
 MAX_EVENT_BYTES = 32 * 2**20
 _LINGER_SECONDS = 0.2
+_NEVER_THROUGH_A_PROXY = ("all://localhost", "all://127.0.0.1", "all://[::1]")
 _PLAIN_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "anthropic-version"}
 
 _clients: dict[tuple[asyncio.AbstractEventLoop, str, str, str], tuple[Any, AsyncGenerator[None]]] = {}
@@ -154,6 +155,7 @@ def _new_client(sdk: Sdk, model: Model) -> Any:
     http = sdk.http_client(
         follow_redirects=False,  # a redirect would take the prompt to an address that nobody configured
         limits=httpx2.Limits(max_connections=0),  # no limit
+        mounts=dict.fromkeys(_NEVER_THROUGH_A_PROXY),
         event_hooks={"request": [] if model.hosted else [keep_own_headers]},
     )
     # With no key at all, the SDKs would look for one in the environment.
