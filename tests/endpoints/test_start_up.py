@@ -239,3 +239,15 @@ func main() { gin.New().Group(conf.URL.Path).GET("/orders", list) }
         }
     )
     assert found.listed == ["GET /orders"]
+
+
+def test_go_fixtures_are_listed_only_if_production_code_imports_them(routes):
+    fixtures = GO_MOD | {
+        "fixtures/web.go": """package fixtures
+import "github.com/gin-gonic/gin"
+func Serve() { gin.New().GET("/matches", list) }
+""",
+    }
+    user = 'package main\nimport "shop/fixtures"\nfunc run() { fixtures.Serve() }\n'
+    assert routes(fixtures | {"main_test.go": user}).listed == []
+    assert routes(fixtures | {"main.go": user}).listed == ["GET /matches"]

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from archmate.code.codebase import Codebase
     from archmate.code.routes.framework import Framework
 
+_FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
+
 
 def find_routes(codebase: "Codebase") -> Routes:
     """What production code declares or, if that is nothing, what the committed OpenAPI files do."""
@@ -61,10 +63,25 @@ def _declared(
     interpreted = [framework for framework in users if framework.signs]
     engine = Engine(codebase, interpreted, documented)
     explore(engine, interpreted)
-    endpoints = list(collect(engine))
+    endpoints = _without_fakes(codebase, list(collect(engine)))
     for framework, files in users.items():
         endpoints += framework.read(engine, files)
     return endpoints, engine.unresolved
+
+
+def _without_fakes(codebase: "Codebase", endpoints: list[Endpoint]) -> list[Endpoint]:
+    """Go keeps the fake servers of its tests in ordinary packages, which no production code imports."""
+    folders = {found[1] for one in endpoints if (found := re.fullmatch(_FAKES, one.file))}
+    production = {file.path for file in codebase.production}
+    fakes = tuple(
+        folder
+        for folder in folders
+        if not any(
+            f"{edge.target}/".startswith(folder) and edge.source in production and not edge.source.startswith(folder)
+            for edge in codebase.edges
+        )
+    )
+    return [one for one in endpoints if not one.file.startswith(fakes)]
 
 
 def _tidied(endpoints: list[Endpoint]) -> list[Endpoint]:
