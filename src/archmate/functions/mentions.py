@@ -45,6 +45,7 @@ _AS_SUBJECT = re.compile(
 )
 _AS_ASIDE = re.compile(rf"(?i)(?:\b(?:in|of|for|on|at|from|under) |在)? ?{_REPOSITORY}(?: ?[里中下]?的)?")
 _THIS_PROJECT = Phrase("this project", "这个项目")
+_BEFORE_A_FOLDER = re.compile(r"(?i)(?:introduce|repo|repository|project|folder|介绍(?:一下)?|项目|目录|仓库):? ?$")
 _STAND_INS = {
     "url": _REPOSITORY,
     "folder": _REPOSITORY,
@@ -116,7 +117,8 @@ def _read(match: re.Match[str]) -> tuple[str, str]:
             value = _LEADING_VERB.sub("", value)
         case "path":
             value = _without_prose(value)
-    return _kind_of_path(value), value
+    kind = _kind_of_path(value)
+    return "folder" if kind == "url_path" and _BEFORE_A_FOLDER.search(match.string[: match.start()]) else kind, value
 
 
 def _without_prose(path: str) -> str:
