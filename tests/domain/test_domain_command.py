@@ -53,3 +53,10 @@ def test_a_repository_with_no_entity_says_what_was_sought(cli, make_repo):
     outcome = cli("domain", make_repo({"tool.py": "class Tool:\n    size: int"}))
     assert outcome.code == 0
     assert "No entity was found" in outcome.out
+
+
+@pytest.mark.parametrize(("heirs", "arrows"), [(8, 8), (9, 0)])
+def test_a_base_of_very_many_classes_is_named_and_not_drawn(cli, make_repo, heirs, arrows):
+    source = "class Record:\n    id: int\n" + "".join(f"class Kind{n}(Record):\n    a: int\n" for n in range(heirs))
+    dot = cli("domain", make_repo({"domain.py": source}), "--format", "dot").out
+    assert (dot.count(" -> "), dot.count("extends Record")) == (arrows, heirs - arrows)

@@ -1,5 +1,6 @@
 """A repository's entities and their relations."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
@@ -13,6 +14,7 @@ from archmate.phrase import Phrase
 
 _CARDINALITIES = {"one-to-one": "1:1", "one-to-many": "1:n", "many-to-one": "n:1", "many-to-many": "n:m"}
 _FIELDS_DRAWN = 12
+_MOST_HEIRS_DRAWN = 8
 _FIELDS_DRAWN_IN_A_CROWD = 4
 _CROWD = 30
 
@@ -55,16 +57,23 @@ def _around(domain: Domain, name: str) -> Domain:
 def _diagram(title: str, domain: Domain) -> Diagram:
     limit = _FIELDS_DRAWN if len(domain.entities) <= _CROWD else _FIELDS_DRAWN_IN_A_CROWD
     files = {entity.id: entity.file for entity in domain.entities}
-    arrows = [_arrow(relation, files[relation.target]) for relation in domain.relations]
-    return Diagram(title, [_box(entity, limit) for entity in domain.entities], arrows, "classes")
+    heirs = Counter(one.target for one in domain.relations if one.kind == "inherits")
+    common = {entity.id: entity.name for entity in domain.entities if heirs[entity.id] > _MOST_HEIRS_DRAWN}
+    arrows, bases = [], defaultdict[str, list[str]](list)
+    for relation in domain.relations:
+        if relation.kind == "inherits" and relation.target in common:
+            bases[relation.source].append(common[relation.target])
+        else:
+            arrows.append(_arrow(relation, files[relation.target]))
+    return Diagram(title, [_box(entity, limit, bases[entity.id]) for entity in domain.entities], arrows, "classes")
 
 
-def _box(entity: Entity, limit: int) -> Box:
+def _box(entity: Entity, limit: int, bases: list[str]) -> Box:
     own = sorted((one for one in entity.fields if not one.inherited), key=lambda one: not one.is_id)
     lines = list(map(_signature, own))
     if len(lines) > limit + 1:
         lines[limit:] = [Phrase("and {} more", "另有 {} 个字段").fill(len(lines) - limit)]
-    return Box(entity.id, entity.name, tuple(lines))
+    return Box(entity.id, entity.name, (*map(Phrase("extends {}", "继承 {}").fill, bases), *lines))
 
 
 def _signature(one: Field) -> str:
