@@ -188,3 +188,8 @@ def test_a_type_parameter_hides_a_type_of_its_name(scan):
     files = {f"{name}.java": f"class {name} {{}}" for name in ("Item", "Priced", "Key")}
     files["Box.java"] = "class Box<Key, Item extends Priced> { Item item; Key key; }"
     assert [edge.target for edge in scan(files).edges] == ["Priced.java"]
+
+
+def test_a_test_by_both_name_and_folder_needs_no_source_set(scan):
+    files = dict.fromkeys(["shop/BloodTest.java", "test/Exam.java", "test/shop/CartTest.java"], "class A {}")
+    assert [file.path for file in scan(files).production] == ["shop/BloodTest.java", "test/Exam.java"]

@@ -10,6 +10,7 @@ _SOURCE_SET = re.compile(r"/src/(?:(it)|([^/]+)/(java\d*|kotlin|scala|groovy|res
 _TEST_SET = re.compile(r"(?:^|[-_])(?:tests?|it|e2e|jmh)(?![a-z])|Tests?(?![a-z])|^itest$")
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts")
 _BUILD_FILES = ("pom.xml", *_GRADLE_FILES, "build.xml", ".classpath", "module.yaml")
+_TEST_NAMES = ("Test.java", "Tests.java", "Test.kt", "Tests.kt")
 _OUTPUT_OF = {"target": ("pom.xml",), "build": (*_GRADLE_FILES, "build.xml")}
 
 
@@ -22,7 +23,8 @@ class Layout:
         folder = path[: path.rfind("/") + 1]
         if folder not in self._roles:
             self._roles[folder] = self._role_of(folder)
-        return self._roles[folder]
+        role = self._roles[folder]
+        return "test" if role == "production" and path.endswith(_TEST_NAMES) and _is_loose_test(folder) else role
 
     def package(self, path: str, declared: str) -> str:
         return declared
@@ -68,3 +70,8 @@ class Layout:
 
     def _has(self, folder: str, names: tuple[str, ...]) -> bool:
         return any(folder + name in self._repository for name in names)
+
+
+def _is_loose_test(folder: str) -> bool:
+    """For a file named like a test. Outside any source set, the folder's name then settles it."""
+    return not _SOURCE_SET.search(f"/{folder}") and not {"test", "tests"}.isdisjoint(folder.split("/"))
