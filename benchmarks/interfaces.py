@@ -78,9 +78,7 @@ def served(repository):
 
 
 async def measure(repository, runs, home):
-    print(
-        f"\n{repository.name}\n\n| Function | Cold CLI, s | MB | CLI | Python | HTTP | MCP |\n|---|---|---|---|---|---|---|"
-    )
+    print(f"\n{repository.name}\n\n| Function | Cold CLI, s | MB | CLI | Python | HTTP | MCP |\n|{'---|' * 7}")
     agent = StdioServerParameters(
         command=sys.executable, args=[*ARCHMATE[1:], "mcp", str(repository)], env=dict(os.environ)
     )

@@ -106,3 +106,8 @@ def test_a_syntax_error_is_reported_and_the_rest_is_kept():
     declared = extract("class A: ...\nx = = 1\nclass B: ...\n", "a.py", True)
     assert [one.name for one in declared.types] == ["A", "B"]
     assert declared.problem == "syntax error at line 2"
+
+
+def test_lines_that_would_stall_the_parser_are_refused(scan):
+    codebase = scan({"a.py": "/*\n" * 20_000})
+    assert codebase.declarations_of("a.py").problem == "not Python"

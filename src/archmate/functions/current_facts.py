@@ -11,8 +11,8 @@ from threading import Lock
 
 from archmate.analysis.checking import facts_for
 from archmate.analysis.rules.facts import Facts
-from archmate.code.cache_file import Stamp, is_settled, stamp_of
 from archmate.code.codebase import Codebase
+from archmate.config.cache_file import Stamp, is_settled, stamp_of
 from archmate.functions.arguments import RepoArguments
 from archmate.functions.check import spec_for
 from archmate.functions.job import Job

@@ -159,10 +159,15 @@ def _holds(condition: str, values: tuple[str, ...], named: Named) -> bool:
     return any(matches(pattern, spelling) for pattern in values for spelling in spellings)
 
 
+def keeps_assertion(name: str, rule: Rule) -> bool:
+    """A rule with no test, as for the project's name, has patterns to match."""
+    test = _TESTS[rule.test.removeprefix("not ") or "matches"]
+    return any(test(name, value) for value in rule.values) != rule.test.startswith("not ")
+
+
 def _conforms(name: str, rule: Rule, named: Named) -> bool:
     if rule.test != "style":
-        test = _TESTS[rule.test.removeprefix("not ")]
-        return any(test(name, value) for value in rule.values) != rule.test.startswith("not ")
+        return keeps_assertion(name, rule)
     core = _core(name, named)
     if not core or any(STYLES[_style_for(style, named)](core) for style in rule.values):
         return True

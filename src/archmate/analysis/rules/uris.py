@@ -11,7 +11,7 @@ from archmate.analysis.rules.house_style import is_habit, is_lenient, usual_styl
 from archmate.analysis.rules.outcomes import Outcome
 from archmate.analysis.rules.pages import rest_endpoints
 from archmate.analysis.rules.paths import PARAMETER, VERSION, at_endpoint, own_path, unseen, use_path
-from archmate.analysis.rules.words import STYLES, restyled, words_of
+from archmate.analysis.rules.words import STYLES, plural, restyled, words_of
 from archmate.code.endpoint import Endpoint
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET
@@ -45,7 +45,6 @@ _PLURAL_AS_IT_IS = words_of(
     "software hardware inventory stock history mail audio storage cache config weather music fish sheep "
     "sleep weight height temperature progress usage traffic billing shipping knowledge evidence research maintenance"
 )
-_IRREGULAR = {"person": "people", "child": "children", "analysis": "analyses", "shelf": "shelves", "quiz": "quizzes"}
 _IDENTIFIERS = frozenset({"id", "uuid", "uid", "pk", "slug", "key", "code", "no", "number", "name"})
 _PEOPLE = ("user", "account", "profile", "member", "author")
 _EXTENSION = re.compile(r"\.(json|xml|html?|do|action|php|jsp|aspx?|ya?ml|csv|txt)$", re.IGNORECASE)
@@ -163,7 +162,7 @@ def plurals(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
         if rule.file.startswith(PRESET):
             singular = [at for at in singular if _is_surely_a_collection(endpoint.method, segments, at)]
         if singular:
-            better = "/".join(_plural(one) if at in singular else one for at, one in enumerate(segments))
+            better = "/".join(plural(one) if at in singular else one for at, one in enumerate(segments))
             fault = Phrase("names the collection {} in the singular", "的集合名 {} 是单数").fill(segments[singular[0]])
             yield at_endpoint(rule, endpoint, fault, use_path(endpoint, better))
 
@@ -185,8 +184,8 @@ def _is_surely_a_collection(method: str, segments: list[str], at: int) -> bool:
 def _prefers_singulars(paths: list[list[str]]) -> bool:
     singular = {segments[at] for segments in paths for at in _singular_collections(segments)}
     before_parameters = {one for segments in paths for one, after in pairwise(segments) if PARAMETER.fullmatch(after)}
-    plural = {one for one in before_parameters if one.endswith("s") and _is_plural(one)}
-    return is_habit(len(singular), len(plural), _LEAST_FOR_A_HABIT)
+    plurals = {one for one in before_parameters if one.endswith("s") and _is_plural(one)}
+    return is_habit(len(singular), len(plurals), _LEAST_FOR_A_HABIT)
 
 
 @_on_paths
@@ -197,7 +196,7 @@ def verbs(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
 
     def collection(parent: list[str], noun: str) -> str:
         """Spelled as its siblings spell it, and else as most collections are."""
-        forms = [noun] if _is_plural(noun.rpartition("-")[2]) else [_plural(noun), noun]
+        forms = [noun] if _is_plural(noun.rpartition("-")[2]) else [plural(noun), noun]
         if plural and rule.file.startswith(PRESET):  # which asks the siblings to be plural too
             return forms[0]
         return next((form for form in forms if (*parent, form) in in_use), forms[0] if plural else noun)
@@ -277,11 +276,3 @@ def _is_singular_collection(before: str, segment: str, after: str, further: str 
 def _is_plural(word: str) -> bool:
     ends_in_s = word.endswith("s") and not word.endswith(("ss", "status", "bus", "campus", "sis", "alias"))
     return ends_in_s or word in _PLURAL_AS_IT_IS
-
-
-def _plural(segment: str) -> str:
-    if segment in _IRREGULAR:
-        return _IRREGULAR[segment]
-    if re.search(r"[^aeiou]y$", segment):
-        return segment[:-1] + "ies"
-    return segment + ("es" if segment.endswith(("s", "x", "z", "ch", "sh")) else "s")

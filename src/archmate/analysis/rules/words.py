@@ -41,6 +41,16 @@ _INITIALISMS = {
     "uuid",
     "xml",
 }
+_IRREGULAR = {"person": "people", "child": "children", "analysis": "analyses", "shelf": "shelves", "quiz": "quizzes"}
+_UNCOUNTED = ("data", "metadata", "media", "feedback", "info", "staff", "equipment", "people")
+
+
+def plural(word: str) -> str:
+    if word in _IRREGULAR or word in _UNCOUNTED or re.search(r"(?<![sui])s$|[^a-z]$", word):
+        return _IRREGULAR.get(word, word)
+    if re.search(r"[^aeiou]y$", word):
+        return f"{word[:-1]}ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
 
 
 def words_of(name: str) -> list[str]:

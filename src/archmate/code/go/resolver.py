@@ -109,7 +109,7 @@ class Resolver:
         while above != ".":
             above = _folder_of(above)
             known += self._replaced[above].items()
-        nearest = sorted(self._modules, key=lambda folder: -len(posixpath.commonprefix([folder, home])))
+        nearest = sorted(self._modules, key=lambda folder: -len(posixpath.commonpath([folder, home])))
         # A module named like a package of the standard library cannot be meant by another module.
         known += [(self._modules[one], one) for one in nearest if "." in self._modules[one] or self._uses(home, one)]
         matches = [(path, folder) for path, folder in known if path and f"{module}/".startswith(f"{path}/")]

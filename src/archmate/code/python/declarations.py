@@ -1,5 +1,6 @@
 """Python's classes, functions and variables."""
 
+import re
 from collections.abc import Iterator
 
 import tree_sitter_python
@@ -18,10 +19,14 @@ from archmate.code.python.expressions import (
 )
 from archmate.code.syntax import end_line_of, line_of, parse, syntax_problem, text_of
 
+_MOST_COMMENT_OPENERS = 500
 _GRAMMAR = Language(tree_sitter_python.language())
 
 
 def extract(text: str, path: str, bodies: bool) -> Declarations:
+    # The grammar takes such lines for parameters, and unwinds them in cubic time where no time limit can reach.
+    if text.count("/*") > _MOST_COMMENT_OPENERS and len(re.findall(r"(?m)^[ \t]*/\*$", text)) > _MOST_COMMENT_OPENERS:
+        return Declarations(problem="not Python")
     root = parse(_GRAMMAR, text)
     declared = _scope(root, bodies)
     if bodies:

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 
 from archmate.analysis.checking import check_endpoints
 from archmate.analysis.rules.paths import PARAMETER, VERSION, own_path, shape
-from archmate.analysis.rules.words import restyled
+from archmate.analysis.rules.words import plural, restyled
 from archmate.code.endpoint import Endpoint
-from archmate.functions.apis.names import Words, key_of, lower_words, plural, pluralised
+from archmate.functions.apis.names import Words, key_of, lower_words, pluralised
 from archmate.functions.apis.wishes import Action
 from archmate.spec import Spec
 

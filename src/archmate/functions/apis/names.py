@@ -4,27 +4,17 @@ import re
 from functools import cache
 from importlib.resources import files
 
-from archmate.analysis.rules.words import words_of
+from archmate.analysis.rules.words import plural, words_of
 from archmate.code.entities import Entity
 
 _STORAGE_SUFFIXES = ("model", "entity", "do", "po", "orm", "jpa", "db", "data")
 _MODULE_PREFIX = re.compile(r"sys|tb?|tbl|db|[a-z]ms")
-_IRREGULAR = {"person": "people", "child": "children", "analysis": "analyses", "shelf": "shelves", "quiz": "quizzes"}
-_UNCOUNTED = ("data", "metadata", "media", "feedback", "info", "staff", "equipment", "people")
 
 Words = tuple[str, ...]
 
 
 def lower_words(name: str) -> Words:
     return tuple(word.lower() for word in words_of(name))
-
-
-def plural(word: str) -> str:
-    if word in _IRREGULAR or word in _UNCOUNTED or re.search(r"(?<![sui])s$|[^a-z]$", word):
-        return _IRREGULAR.get(word, word)
-    if re.search(r"[^aeiou]y$", word):
-        return f"{word[:-1]}ies"
-    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
 
 
 def pluralised(words: Words) -> Words:

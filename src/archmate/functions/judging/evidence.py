@@ -1,16 +1,17 @@
 """What the judge is shown of an endpoint: its handler, its route, its guards and the security configuration."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from os.path import commonpath
 
 from archmate.code.codebase import Codebase
-from archmate.code.declarations import Declarations, Function, Type
+from archmate.code.declarations import Declarations, Function
 from archmate.code.endpoint import Endpoint
 from archmate.config.settings import AuditSettings
 from archmate.context.assembly import Form, Part, Section
 from archmate.context.material import Material
+from archmate.context.outline import declared_in
 
 _CONFIGURES_SECURITY = re.compile(
     r"\b(?:Server)?HttpSecurity\b(?!;|$)|\baddInterceptors\b|ShiroFilterFactoryBean\("
@@ -59,7 +60,7 @@ class Evidence:
     def _anchors(self, path: str, line: int) -> tuple[int, ...]:
         """Lines that keep the whole handler in view, with the annotations on it and on its class."""
         declared = self._codebase.declarations_of(path) if path in self._codebase.files else Declarations()
-        around = [one for one in _declared(declared) if one.line - _ABOVE <= line <= one.end_line]
+        around = [one for _, one in declared_in(declared) if one.line - _ABOVE <= line <= one.end_line]
         annotations = [call.line for one in around for call in one.annotations if call.line]
         bodies = [number for one in around if isinstance(one, Function) for number in range(line, one.end_line, 20)]
         return tuple(sorted({line, *annotations, *bodies}))
@@ -72,7 +73,11 @@ class Evidence:
                 symbol = self._codebase.locate(path, guard.lstrip("@"))
                 if symbol and symbol.file in self._codebase.files:
                     declared = self._codebase.declarations_of(symbol.file)
-                    lines = [one.line for one in (*_declared(declared), *declared.variables) if one.name in symbol.name]
+                    lines = [
+                        one.line
+                        for one in (*(one for _, one in declared_in(declared)), *declared.variables)
+                        if one.name in symbol.name
+                    ]
                     places |= {symbol.file: (*places.get(symbol.file, ()), *lines)} if lines else {}
         return {path: tuple(sorted({*lines})) for path, lines in sorted(places.items())}
 
@@ -92,10 +97,3 @@ class Evidence:
 
 def handler_place(endpoint: Endpoint) -> tuple[str, int]:
     return endpoint.handler_file or endpoint.file, endpoint.handler_line or endpoint.line
-
-
-def _declared(owner: Declarations | Type) -> Iterator[Type | Function]:
-    for type_ in owner.types:
-        yield type_
-        yield from _declared(type_)
-    yield from owner.functions

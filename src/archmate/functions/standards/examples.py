@@ -8,18 +8,17 @@ from typing import Literal, NamedTuple
 from archmate.analysis.checking import check_endpoints
 from archmate.analysis.rules import ENDPOINT_RULES
 from archmate.analysis.rules.names import names_at
+from archmate.analysis.rules.naming import keeps_assertion
 from archmate.analysis.rules.words import STYLES
 from archmate.code.endpoint import Endpoint
 from archmate.code.facts import SourceFile
 from archmate.code.languages import BY_SUFFIX, LANGUAGES, load
 from archmate.functions.standards.clauses import Example
 from archmate.spec import LAYERS, Rule, Spec
-from archmate.spec.patterns import matches
 
 _REQUEST = re.compile(r"(?:([A-Z]+) +)?(?:https?://[^/\s]+)?(/[^\s?#]*)\S*")
 _ARROW = re.compile(r"(\w+)\s*(?:->|→)\s*(\w+)")
 _NAME = re.compile(r"([\w$.-]+)(?:\(.*\))?")
-_AS_REGEX = {"endsWith": ".*{}", "startsWith": "{}.*", "contains": ".*{}.*"}
 
 Verdicts = Iterator[tuple[str, bool]]
 """Each rule that applies, and whether the example keeps it."""
@@ -82,9 +81,7 @@ def _name(name: str, rules: Sequence[Rule]) -> Verdicts:
 def _keeps(name: str, rule: Rule) -> bool:
     if rule.test == "style":
         return any(STYLES[style](name) for style in rule.values)
-    template = _AS_REGEX.get(rule.test.removeprefix("not "))
-    patterns = [template.format(re.escape(value)) for value in rule.values] if template else rule.values
-    return any(matches(pattern, name) for pattern in patterns) != rule.test.startswith("not ")
+    return keeps_assertion(name, rule)
 
 
 def _code(example: Example, rules: Sequence[Rule]) -> Verdicts:

@@ -8,7 +8,7 @@ from archmate.code.languages import LANGUAGES
 from archmate.fleet.records import Counts, Standing
 from archmate.functions.fleet import LibraryUse, Scoreboard
 from archmate.phrase import Lang, Phrase, counted, listed
-from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Styled, Table
+from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Span, Styled, Table
 from archmate.ui.views.check import finding_blocks
 
 _STATUS = {
@@ -42,7 +42,7 @@ def _summary(board: Scoreboard) -> list[Block]:
     size = counted(len(board.repos), "repository", "个仓库", "repositories")
     if board.spec is None:
         return [Heading(Phrase("Inventory of {}", "{}的清单").fill(size), 1)]
-    statuses = Counter(one.status for one in board.repos)
+    statuses = Counter[str](one.status for one in board.repos)
     counts = (Phrase("{} {}", "{} 个{}").fill(statuses[one], _STATUS[one].text) for one in _STATUS if statuses[one])
     return [Heading(Phrase("{} against {}: {}", "{}，规则 {}：{}").fill(size, board.spec, listed(counts, zh="，")), 1)]
 
@@ -85,7 +85,11 @@ def _change(standing: Standing) -> Line:
     if was is None:
         return Phrase("new here", "新加入")
     before = Phrase(" was {}", " 原为{}").fill(_STATUS[was].text if was in _STATUS else was)
-    counts = [Styled(f"+{new}", "error" if new else "dim"), " ", Styled(f"-{fixed}", "good" if fixed else "dim")]
+    counts: list[Span] = [
+        Styled(f"+{new}", "error" if new else "dim"),
+        " ",
+        Styled(f"-{fixed}", "good" if fixed else "dim"),
+    ]
     return [*counts, before if was != standing.status else ""]
 
 
