@@ -38,7 +38,7 @@ def checkout(bookshop, commit, monkeypatch, fitted_router):
     monkeypatch.chdir(bookshop)
 
 
-@pytest.mark.parametrize(("words", "shown"), commands())
+@pytest.mark.parametrize(("words", "shown"), list(commands()))
 def test_a_documented_command_runs(cli, checkout, words, shown):
     if NEVER_END & set(words):
         assert COMMANDS[words[0]].parser().parse_args(words[1:])

@@ -192,14 +192,14 @@ def _prefers_singulars(paths: list[list[str]]) -> bool:
 def verbs(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
     split = [path.split("/") for _, path in paths]
     in_use = {tuple(segments[: at + 1]) for segments in split for at in range(len(segments))}
-    plural = not _prefers_singulars(split)
+    wants_plurals = not _prefers_singulars(split)
 
     def collection(parent: list[str], noun: str) -> str:
         """Spelled as its siblings spell it, and else as most collections are."""
         forms = [noun] if _is_plural(noun.rpartition("-")[2]) else [plural(noun), noun]
-        if plural and rule.file.startswith(PRESET):  # which asks the siblings to be plural too
+        if wants_plurals and rule.file.startswith(PRESET):  # which asks the siblings to be plural too
             return forms[0]
-        return next((form for form in forms if (*parent, form) in in_use), forms[0] if plural else noun)
+        return next((form for form in forms if (*parent, form) in in_use), forms[0] if wants_plurals else noun)
 
     for endpoint, path in paths:
         yield from _verb_in(rule, endpoint, path, collection)
