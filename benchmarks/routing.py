@@ -11,10 +11,10 @@ import argparse
 import json
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +24,17 @@ from archmate.routing.local.statistics import SHIPPED
 
 HERE = Path(__file__).parent
 SEEDS, ROUTES, EXAMPLES, OUTSIDE_SHARE = 10, 10, 10, 0.2
+CHINESE = ("chinese", "chinese_services")
 PEER_SETTINGS = [{"alpha": alpha, "aggregation": how} for alpha in (1, 0.8, 0.6) for how in ("max", "mean")]
 PEER_THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 
 
 def data_sets(folder):
-    for path in (folder / "clinc150.tsv", folder / "banking77.tsv", HERE / "routing_data" / "chinese.tsv"):
+    for path in (
+        folder / "clinc150.tsv",
+        folder / "banking77.tsv",
+        *(HERE / "routing_data" / f"{name}.tsv" for name in CHINESE),
+    ):
         intents = {}
         for line in path.read_text(encoding="utf-8").splitlines():
             if not line.startswith(("#", "oos\t")):
@@ -105,24 +110,31 @@ def accuracy(options, home):
         rows.setdefault("archmate", {})[name] = scores(jobs, work(sys.executable, "archmate", jobs, home))
         if options.peer:
             rows.setdefault("semantic-router", {})[name] = peer_at_its_best(jobs, options.peer, home)
-    print(f"{'':28}{'error':>8}{'wrong':>8}{'local':>8}")
+    print(f"{'':34}{'error':>8}{'wrong':>8}{'local':>8}")
     for router, sets in rows.items():
-        for name, row in (sets | {"mean": np.mean([*sets.values()], axis=0)}).items():
-            print(f"{router:17}{name:11}" + "".join(f"{value:7.1f}%" for value in row))
+        chinese = np.mean([sets[name] for name in CHINESE], axis=0)
+        mean = np.mean([sets["clinc150"], sets["banking77"], chinese], axis=0)
+        for name, row in (sets | {"mean": mean}).items():
+            print(f"{router:17}{name:17}" + "".join(f"{value:7.1f}%" for value in row))
+
+
+def children_cpu_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def speed(options, home):
-    """The peer runs with TF-IDF and max aggregation, and is spared the time of its `fit()`."""
+    """CPU time on one thread. The peer runs with TF-IDF and max aggregation, and is spared the time of its `fit()`."""
     sets = data_sets(options.intents)
     settings = {"timed": True, "alpha": 0.8, "aggregation": "max"}
-    jobs = [job_of(intents, seed) | settings for _, intents in sets for seed in range(3)]
+    jobs = [job_of(intents, seed) | settings for _, intents in sets for seed in range(2)]
     routers = (sys.executable, "archmate"), (options.peer, "peer")
 
     def start(job, request, folder):
         def seconds(python, router):
-            started = time.perf_counter()
+            started = children_cpu_seconds()
             work(python, router, [job | {"requests": [request]}], folder)
-            return time.perf_counter() - started
+            return children_cpu_seconds() - started
 
         return [seconds(*router) for router in routers]
 

@@ -65,7 +65,7 @@ if __name__ == "__main__":
         decide = {"archmate": archmate_router, "peer": peer_router}[sys.argv[1]](job)
         for text in job.get("warm_up", ()):
             decide(text)
-        started = time.perf_counter()
+        started = time.process_time()
         choices = [decide(text) for text, _ in job["requests"]]
-        results.append({"choices": choices, "seconds": (time.perf_counter() - started) / len(choices)})
+        results.append({"choices": choices, "seconds": (time.process_time() - started) / len(choices)})
     json.dump(results, sys.stdout)

@@ -1,4 +1,4 @@
-"""Rebuild the router's shipped statistics: the whitening of each view, and each stage's calibration.
+"""Rebuild the router's shipped statistics: common Chinese n-grams, each view's whitening, each stage's calibration.
 
     python scripts/build_routing_statistics.py INTENTS [--without SET] [--out FILE]
 
@@ -7,7 +7,7 @@ INTENTS is a folder of `label<TAB>text` files: clinc150.tsv, banking77.tsv and h
 
 import argparse
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from archmate.functions.routes import function_routes
 from archmate.routing.local.cache import remembered
 from archmate.routing.local.classifier import Classifier, fit_classifier
 from archmate.routing.local.examples import Examples
-from archmate.routing.local.spelling import Spelling, index_spelling
+from archmate.routing.local.spelling import Spelling, index_spelling, unspaced_grams
 from archmate.routing.local.stages import SENTENCE, STAGES, compare, views_of
 from archmate.routing.local.statistics import SHIPPED, Statistics
 from archmate.routing.local.text import normalised
@@ -29,6 +29,7 @@ OWN_DATA = Path(__file__).parent.parent / "benchmarks" / "routing_data"
 TEXTS_PER_INTENT = 50
 DIRECTIONS = 64
 HIDDEN_UNITS = 16
+RARE_SHARE = 0.03
 # Some requests are made to look as if they were in another language than the examples: each view then sees less.
 FOREIGN_SHARE, FOREIGN_SIMILARITY = 0.08, np.array([0.1, 0.4, 0.75, 0.9], np.float32)[:, None, None]
 RIGHT, OTHER, NONE = range(3)
@@ -69,6 +70,16 @@ def neighbours_in(intents, views):
     return dict(zip(intents, names[np.argsort(-centres @ centres.T)].tolist(), strict=True))
 
 
+def discounts_of(sets):
+    """The more intents use a Chinese n-gram, the less it tells. A user's few examples cannot show that."""
+    used = [set().union(*map(unspaced_grams, texts)) for intents in sets for texts in intents.values()]
+    holders = Counter(gram for grams in used for gram in grams)
+    common = sorted(gram for gram, count in holders.items() if count > 1)
+    shares = np.array([holders[gram] for gram in common]) / sum(map(bool, used))
+    discounts = np.log((1 + 2 * RARE_SHARE) / (shares + RARE_SHARE)) / np.log(1 / RARE_SHARE + 2)
+    return {"common_grams": np.array(common, str), "discounts": discounts.astype(np.float16)}
+
+
 def whitening(spreads):
     centres, covariances, counts = zip(*spreads, strict=True)
     weights = np.sqrt(counts)
@@ -89,14 +100,14 @@ def observe(episode, views, statistics, generator):
     named = np.array([examples.named_in(request) for request, _ in episode.requests])
     outside = truth < 0
     weights = np.where(outside, episode.outside_share / outside.sum(), (1 - episode.outside_share) / (~outside).sum())
-    spelling = Spelling(index_spelling(examples.texts), known).matrix(texts)
+    spelling = Spelling(index_spelling(examples.texts, statistics.discounts), known, statistics.discounts).matrix(texts)
     vectors = statistics.whitened(views.of(texts))
     by_view = compare(spelling, vectors, vectors[:, :known])
     if examples.given.min() >= 2:
         by_view[:, known + np.flatnonzero(generator.random(len(truth)) < FOREIGN_SHARE)] *= FOREIGN_SIMILARITY
     for stage in STAGES:
         of_examples, of_requests = np.split(by_view[: len(stage.shares)], [known], axis=1)
-        classifier = Classifier(fit_classifier(of_examples, stage.shares, examples), examples)
+        classifier = Classifier(fit_classifier(of_examples, stage.shares_for(examples), examples), examples)
         scores, _, evidence = classifier.score(of_requests, named)
         outcomes = np.where(outside, NONE, np.where(scores.argmax(axis=1) == truth, RIGHT, OTHER))
         yield stage.name, (evidence, outcomes, weights * episode.weight)
@@ -125,22 +136,23 @@ def calibration(evidence, outcomes, weights, steps=6000, batch=512, decay=7e-4):
 
 
 def build(folder, without=None):
-    paths = [*sorted(folder.glob("*.tsv")), OWN_DATA / "chinese.tsv"]
+    paths = [*sorted(folder.glob("*.tsv")), *sorted(OWN_DATA.glob("chinese*.tsv"))]
     sets = {path.stem: read_intents(path) for path in paths if path.stem != without}
     views = Views()
     for intents in sets.values():
         views.preload([normalised(text) for texts in intents.values() for text in texts])
     spreads = {name: spread_of(intents, views) for name, intents in sets.items()}
     spreads["functions"] = spread_of({route.name: route.examples for route in function_routes()}, views)
+    discounts = discounts_of(sets.values())
     observed, generator = defaultdict(list), np.random.default_rng(0)
     experts = read_labelled(OWN_DATA / "experts.tsv")
     for name, episodes in episodes_of(sets, experts, partial(neighbours_in, views=views)):
         # Users' routes are never in the whitening, so neither is the set that an episode is drawn from.
-        statistics = Statistics(whitening([spread for other, spread in spreads.items() if other != name]))
+        statistics = Statistics(discounts | whitening([spread for other, spread in spreads.items() if other != name]))
         for episode in episodes:
             for stage, observation in observe(episode, views, statistics, generator):
                 observed[stage].append(observation)
-    arrays = whitening(spreads.values())
+    arrays = discounts | whitening(spreads.values())
     for stage, observations in observed.items():
         network = calibration(*map(np.concatenate, zip(*observations, strict=True)))
         arrays |= {f"{stage}.{name}": array.astype(np.float32) for name, array in network.items()}

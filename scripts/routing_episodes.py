@@ -141,7 +141,7 @@ def _from_functions(experts, chance):
             requests += [(f"{text} ({chance.choice(subjects)})", route.name) for text in texts[-2:]]
     off_topic = _shuffled(off_topic_examples(), chance)
     requests += [(text, None) for text in off_topic[-40:] if not any(name in text for name in subjects)]
-    return Episode(routes, off_topic[: int(len(off_topic) * kept)], requests, weight=6)
+    return Episode(routes, off_topic[: int(len(off_topic) * kept)], requests, weight=8)
 
 
 def _shuffled(items, chance):

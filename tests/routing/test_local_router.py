@@ -79,6 +79,17 @@ def test_the_question_at_the_end_of_a_huge_paste_is_found(ending):
     assert LocalRouter([WEATHER, MUSIC]).decide(paste.strip() + ending).route == "weather"
 
 
+def test_a_chinese_request_goes_by_its_subject_and_not_its_turn_of_phrase(tmp_path):
+    routes = [
+        Route("tea", examples=["绿茶冲泡水温", "红茶保存期限", "乌龙茶产地"]),
+        Route("shoes", examples=["帮我看看鞋怎么洗", "我想买跑鞋", "皮鞋有没有大码"]),
+    ]
+    by_spelling = LocalRouter(routes, encoder_folder=tmp_path)
+
+    assert by_spelling.decide("我想买红茶").candidates[0].route == "tea"
+    assert by_spelling.decide("有没有绿茶").candidates[0].route == "tea"
+
+
 def test_a_single_route_does_not_take_everything():
     router = LocalRouter([WEATHER])
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from archmate.errors import UsageError
-from archmate.routing.local.spelling import words_of
+from archmate.routing.local.spelling import is_unspaced, words_of
 from archmate.routing.local.subjects import mention_pattern, proper_nouns, short_names, subjects_of, topic_of
 from archmate.routing.local.text import normalised
 from archmate.routing.route import Route
@@ -37,6 +37,7 @@ class Examples:
         self.texts = [text for group in self.groups for text in group]
         if len(self.texts) > MAX_TEXTS:
             raise UsageError(f"The routes have {len(self.texts):,} examples, and the limit is {MAX_TEXTS:,}.")
+        self.unspaced_share = sum(map(is_unspaced, self.texts)) / len(self.texts)
         self.as_written = [shown for group in self.groups for shown in group.values()]
         self.sizes = np.array([len(group) for group in self.groups])
         self.starts = self.sizes.cumsum() - self.sizes

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _SHOWN = 3
 _ENOUGH_WITHOUT_ENCODER = 0.7
+_ENOUGH_WHEN_WELL_TAUGHT = 0.5
 _ENOUGH_WITHOUT_EXAMPLES = 0.7
 _ENOUGH_WITHOUT_ITS_NAME = 0.9
 _PLAINLY_OFF_TOPIC = 0.9
@@ -59,7 +60,7 @@ class LocalRouter:
         self._examples = Examples(routes, off_topic)
         self._statistics = statistics or load_statistics()
         self._encoder_folder = encoder_folder
-        self._spelling, self._by_spelling = learn_spelling(self._examples)
+        self._spelling, self._by_spelling = learn_spelling(self._examples, self._statistics)
         self._learnt: dict[Stage, tuple[Encoder, Vectors, Classifier]] = {}
         self._learning = Lock()
         self._retry_at = 0.0
@@ -122,9 +123,11 @@ class LocalRouter:
         return self._decision(opinion, sure=sure, off_topic=1 - opinion.right - opinion.other >= _PLAINLY_OFF_TOPIC)
 
     def _enough_for(self, route: int, named: Vectors) -> float:
-        """More is asked of a route with no examples, and of one that is not the subject that the request names."""
+        """The fewer examples a route has, the more is asked of it, and most when the request names another."""
         if named.any() and not named[0, route]:
             return _ENOUGH_WITHOUT_ITS_NAME
+        if self._examples.given[route] >= WELL_TAUGHT:
+            return _ENOUGH_WHEN_WELL_TAUGHT
         if self._examples.given[route]:
             return STAGES[-1].enough
         unsaid = self._examples.has_proper_noun[route] and not named[0, route]

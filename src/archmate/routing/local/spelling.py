@@ -15,13 +15,23 @@ UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 
 _WORD = re.compile(f"[{UNSPACED}]+|(?:[^\\W_{UNSPACED}]|[\u0900-\u0dff])+[+#]*")
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+# Most pairs of Chinese characters straddle two words, and related words share a character more often than a pair.
+_CHARACTER_WORTH, _PAIR_WORTH = 1.5, 0.45
 
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
-def index_spelling(examples: Sequence[str]) -> dict[str, NDArray[Any]]:
+def is_unspaced(text: str) -> bool:
+    return _IS_UNSPACED.search(text) is not None
+
+
+def unspaced_grams(text: str) -> set[str]:
+    return {gram for word in words_of(text) if is_unspaced(word) for gram in _word_grams(word)}
+
+
+def index_spelling(examples: Sequence[str], discounts: Mapping[str, float]) -> dict[str, NDArray[Any]]:
     """For each n-gram, the examples that hold it and its weight in each."""
     holders: dict[str, list[int]] = {}
     for row, example in enumerate(examples):
@@ -29,34 +39,43 @@ def index_spelling(examples: Sequence[str]) -> dict[str, NDArray[Any]]:
             holders.setdefault(gram, []).append(row)
     counts = np.array([len(rows) for rows in holders.values()], np.int32)
     rows = np.array([row for rows in holders.values() for row in rows], np.int32)
-    weights = np.repeat(_rarity(counts, len(examples)), counts)
+    weights = np.repeat(_rarity(counts, len(examples)) * [_worth(gram, discounts) for gram in holders], counts)
     lengths = np.sqrt(np.bincount(rows, weights**2, len(examples)))
-    return {"grams": np.array(list(holders), str), "counts": counts, "rows": rows, "weights": weights / lengths[rows]}
+    index = {"grams": np.array(list(holders), str), "counts": counts, "rows": rows}
+    return index | {"importances": weights[counts.cumsum() - 1], "weights": weights / lengths[rows]}
 
 
 class Spelling:
-    def __init__(self, index: Mapping[str, NDArray[Any]], examples: int) -> None:
-        self._examples = examples
+    def __init__(self, index: Mapping[str, NDArray[Any]], examples: int, discounts: Mapping[str, float]) -> None:
+        self._examples, self._discounts = examples, discounts
         self._numbers = {gram: number for number, gram in enumerate(index["grams"].tolist())}
         self._counts, self._rows, self._weights = index["counts"], index["rows"], index["weights"]
         self._ends = np.cumsum(self._counts)
-        self._rarities = _rarity(self._counts, examples)
+        self._importances = index["importances"]
         self._unseen_rarity = float(_rarity(np.zeros(1), examples)[0])
 
     def _similarities(self, text: str) -> NDArray[np.float32]:
         """The text's cosine with each example. N-grams that no example holds lower them all."""
         grams = _grams(text)
         known = np.array([self._numbers[gram] for gram in grams if gram in self._numbers], np.intp)
-        rarities, counts = self._rarities[known], self._counts[known]
-        length = math.sqrt(rarities @ rarities + (len(grams) - len(known)) * self._unseen_rarity**2) or 1.0
+        importances, counts = self._importances[known], self._counts[known]
+        unseen = sum(_worth(gram, self._discounts) ** 2 for gram in grams if gram not in self._numbers)
+        length = math.sqrt(importances @ importances + unseen * self._unseen_rarity**2) or 1.0
         entries = (self._ends[known] - counts.cumsum()).repeat(counts)
         entries += np.arange(len(entries))
-        products = self._weights[entries] * (rarities / length).repeat(counts)
+        products = self._weights[entries] * (importances / length).repeat(counts)
         return np.bincount(self._rows[entries], products, self._examples).astype(np.float32)
 
     def matrix(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """Similarities by text and example, as a stack of one view."""
         return np.array([[self._similarities(text) for text in texts]])
+
+
+def _worth(gram: str, discounts: Mapping[str, float]) -> float:
+    """An n-gram's weight before its rarity among the examples. Only unspaced scripts have ones shorter than three."""
+    if len(gram) > 2:
+        return 1.0
+    return (_CHARACTER_WORTH if len(gram) == 1 else _PAIR_WORTH) * discounts.get(gram, 1.0)
 
 
 def _rarity(holders: NDArray[Any], examples: int) -> NDArray[np.float64]:

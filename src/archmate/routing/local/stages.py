@@ -25,13 +25,19 @@ class Stage(NamedTuple):
     name: str
     shares: tuple[float, ...]
     """Each view's share of the similarity. The views are spelling, the word table, and the encoder's layers."""
+    unspaced_shares: tuple[float, ...]
+    """The same for Chinese and the like, where a character has a meaning and the encoder knows fewer words."""
     enough: float
     """The probability at which this stage decides."""
 
+    def shares_for(self, examples: Examples) -> list[float]:
+        pairs = zip(self.shares, self.unspaced_shares, strict=True)
+        return [spaced + (unspaced - spaced) * examples.unspaced_share for spaced, unspaced in pairs]
 
-SPELLING = Stage("spelling", (1.0,), 0.95)
-WORDS = Stage("words", (0.35, 0.65), 0.9)
-SENTENCE = Stage("sentence", (0.25, 0.15, 0.4, 0.2), 0.6)
+
+SPELLING = Stage("spelling", (1.0,), (1.0,), 0.95)
+WORDS = Stage("words", (0.35, 0.65), (0.55, 0.45), 0.9)
+SENTENCE = Stage("sentence", (0.25, 0.15, 0.4, 0.2), (0.42, 0.18, 0.27, 0.13), 0.6)
 STAGES = (SPELLING, WORDS, SENTENCE)
 
 
@@ -45,15 +51,15 @@ def compare(spelling: Vectors, texts: Vectors, examples: Vectors) -> Vectors:
     return np.concatenate([spelling, texts @ examples.transpose(0, 2, 1)])
 
 
-def learn_spelling(examples: Examples) -> tuple[Spelling, Classifier]:
+def learn_spelling(examples: Examples, statistics: Statistics) -> tuple[Spelling, Classifier]:
     def fit() -> Arrays:
         trim_cache()
-        index = index_spelling(examples.texts)
-        similarities = Spelling(index, len(examples.texts)).matrix(examples.texts)
+        index = index_spelling(examples.texts, statistics.discounts)
+        similarities = Spelling(index, len(examples.texts), statistics.discounts).matrix(examples.texts)
         return index | fit_classifier(similarities, SPELLING.shares, examples)
 
-    arrays = remembered((SPELLING, examples.identity), fit)
-    return Spelling(arrays, len(examples.texts)), Classifier(arrays, examples)
+    arrays = remembered((SPELLING, statistics.fingerprint, examples.identity), fit)
+    return Spelling(arrays, len(examples.texts), statistics.discounts), Classifier(arrays, examples)
 
 
 def learn_meaning(
@@ -68,7 +74,7 @@ def learn_meaning(
             views.append(_group_views(list(group), stage, encoder))
         vectors = statistics.whitened(np.concatenate(views, axis=1))
         similarities = compare(spelling.matrix(examples.texts), vectors, vectors)
-        return {"vectors": vectors} | fit_classifier(similarities, stage.shares, examples)
+        return {"vectors": vectors} | fit_classifier(similarities, stage.shares_for(examples), examples)
 
     arrays = remembered((stage, statistics.fingerprint, examples.identity), fit)
     return arrays["vectors"], Classifier(arrays, examples)

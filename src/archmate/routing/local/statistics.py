@@ -16,8 +16,10 @@ SHIPPED = Path(__file__).with_name("statistics.npz")
 
 class Statistics:
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self._arrays = {name: array.astype(np.float32) for name, array in arrays.items()}
-        self.fingerprint = zlib.crc32(self._arrays["directions"].tobytes())
+        self._arrays = {name: array.astype(np.float32) for name, array in arrays.items() if name != "common_grams"}
+        self.discounts = dict(zip(arrays["common_grams"].tolist(), arrays["discounts"].tolist(), strict=True))
+        """Factors below 1 for the Chinese n-grams that requests of many intents use, such as 帮 and 怎么."""
+        self.fingerprint = zlib.crc32(self._arrays["directions"].tobytes() + self._arrays["discounts"].tobytes())
 
     def whitened(self, views: Vectors) -> Vectors:
         """Unit vectors, shrunk along the directions in which wordings of one intent differ. Axes: view, text, width."""
