@@ -201,6 +201,7 @@ def at_scale(contest, peer_seconds, runs):
         shutil.copytree(root, tenfold / f"copy{number}", symlinks=True, ignore=shutil.ignore_patterns(".git"))
     for step in (["init", "-q"], ["add", "-A"]):
         subprocess.run(["git", *step], cwd=tenfold, check=True, capture_output=True)
+    os.sync()  # or the runs would compete with writing the copies
     print("\n| Cold | Dubbo | Ten times Dubbo | Growth |\n|---|---|---|---|")
     for title, tool in (("Layer rule", contest.ours), ("With naming and REST rules", full)):
         large = tool._replace(folder=tenfold)
@@ -225,6 +226,7 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             os.environ.update(ARCHMATE_HOME=f"{scratch}/home", PYTHONPYCACHEPREFIX=f"{scratch}/bytecode")
             root = shutil.copytree(arguments.corpus / name, Path(scratch, name), symlinks=True)
+            os.sync()
             contest = CONTESTS[name](root)
             if not shutil.which(contest.peer.command[0]):
                 sys.exit(f"{contest.peer.command[0]} is not on PATH.")

@@ -1,7 +1,5 @@
-"""The entry point, and the one place where a failure becomes a message and an exit code."""
+"""The one place where a failure becomes a message and an exit code."""
 
-import gc
-import io
 import os
 import sys
 from pathlib import Path
@@ -17,22 +15,6 @@ from archmate.version import __version__
 
 _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 _REQUEST_ARGUMENTS = ("text", "question")
-
-
-def run() -> None:
-    if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
-        # Arguments and file names have already been misread, and only a fresh start can change that.
-        os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
-    # Facts hold no cycles, and collecting after every 700 allocations would take a third of a warm run.
-    gc.set_threshold(200_000)
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if (stream := getattr(sys, name)) is None:  # the caller closed it
-            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
-        elif isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
-    code = main(sys.argv[1:])
-    gc.freeze()  # spares the exit a last collection
-    sys.exit(code)
 
 
 def main(words: list[str]) -> int:
