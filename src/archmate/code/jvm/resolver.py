@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from archmate.code.facts import Edge, Import, Resolution, SourceFile, Symbol, Use
 from archmate.code.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, module_of
+from archmate.code.jvm.namesakes import Namesakes
 from archmate.repository.repository import Repository
 
 _Names = dict[str, list[str]]
@@ -42,6 +43,7 @@ class Resolver:
         self._receivers: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._factories: set[tuple[str, str]] = set()
         self._found: dict[str, tuple[list[str], str]] = {}
+        self._namesakes: dict[tuple[bool, tuple[str, ...]], Namesakes] = {}
         self._supertypes: dict[str, list[str]] = {}
         for path, file in files.items():
             names = self._packages[file.package]
@@ -160,6 +162,8 @@ class Resolver:
         """The nearest file that declares a name, or each one that extends a type that this file speaks of."""
         if len(candidates) < 2:
             return candidates
+        if name not in self._callables:
+            return [self._nearest(file, candidates)]
         spoken = {*file.references, *file.declared, *map(_local_name, file.imports)}
         by_receivers = defaultdict(list)
         for path in candidates:
@@ -168,15 +172,10 @@ class Resolver:
         return [self._nearest(file, group) for group in list(by_receivers.values()) or [candidates]]
 
     def _nearest(self, file: SourceFile, candidates: list[str]) -> str:
-        folders, module = file.path.split("/"), module_of(file.path)
-
-        def closeness(path: str) -> tuple[bool, bool, int, bool]:
-            other = self._files[path]
-            is_test = other.role == "test"
-            shared = len(_shared_start([folders, path.split("/")]))
-            return not is_test or file.role == "test", module_of(path) == module, shared, not is_test
-
-        return max(candidates, key=closeness)
+        key = file.role == "test", tuple(candidates)
+        if key not in self._namesakes:
+            self._namesakes[key] = Namesakes([self._files[path] for path in candidates], key[0])
+        return self._namesakes[key].nearest_to(file.path)
 
     def _qualified(self, resolution: Resolution, file: SourceFile, name: str, line: int) -> list[str]:
         candidates, rest = self._found.get(name) or self._find(name)
