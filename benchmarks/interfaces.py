@@ -26,6 +26,11 @@ from archmate.functions.job import Job
 from archmate.functions.registry import FUNCTIONS
 
 ARCHMATE = [sys.executable, "-m", "archmate"]
+# A child's peak starts at its parent's size, so a small process starts the command and reports on it.
+PEAK = """import resource, subprocess, sys
+code = subprocess.call(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, file=sys.stderr)
+sys.exit(code)"""
 TOKEN = "benchmark"
 QUESTION = "where is a request retried after a failure"
 NAMES = ("introduce_system", "layered_style", "check", "list_endpoints", "domain_model", "dependencies", "explain_code")
@@ -48,14 +53,12 @@ async def best_of(runs, work):
     return f"{min(times):.3f}"
 
 
-def command(name, arguments, repository):
-    """Runs it, and returns its peak memory in MB."""
+def command(name, arguments, repository, starter=()):
     where = [*arguments.values(), "--repo"] if arguments else []
-    words = [*ARCHMATE, FUNCTIONS[name].command, *where, str(repository), "--format", "json"]
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1), words
-    return usage.ru_maxrss // 1024
+    words = [*starter, *ARCHMATE, FUNCTIONS[name].command, *where, str(repository), "--format", "json"]
+    finished = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    assert finished.returncode in (0, 1), finished.stderr
+    return finished.stderr
 
 
 @contextmanager
@@ -104,8 +107,8 @@ async def command_cells(name, arguments, repository, runs, home):
         if cached.name != "routing":  # the server fits its router in the background, which is not what is timed
             shutil.rmtree(cached, ignore_errors=True)
     memory = []
-    cold = await best_of(1, lambda: memory.append(command(name, arguments, repository)))
-    return [cold, str(memory[0]), await best_of(runs, lambda: command(name, arguments, repository))]
+    cold = await best_of(1, lambda: memory.append(command(name, arguments, repository, [sys.executable, "-c", PEAK])))
+    return [cold, memory[0].split()[-1], await best_of(runs, lambda: command(name, arguments, repository))]
 
 
 if __name__ == "__main__":
