@@ -63,6 +63,9 @@ def scale(scratch, sizes):
         board, seconds, memory = fleet(scratch, repositories[:size], f"scale-{size}", "--workers", 2)
         assert [row["status"] for row in board["repos"]] == ["failed"] * size
         print(f"{size:,} generated: {seconds:.1f} s, {1000 * seconds / size:.0f} ms each, {memory:.0f} MB")
+        if size == min(sizes):
+            one = fleet(scratch, repositories[:size], "scale-alone", "--workers", 1)[1]
+            print(f"The same on one worker: {one:.1f} s, so two are {one / seconds:.2f}x faster")
 
 
 if __name__ == "__main__":
