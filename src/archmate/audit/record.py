@@ -1,6 +1,7 @@
 """The record of model calls. It holds no text of any request or reply."""
 
 import json
+import sqlite3
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -26,7 +27,7 @@ class Call(NamedTuple):
     decided_by: str
     model: str
     outcome: str
-    """`ok`, `cancelled`, or a word for how it failed."""
+    """`sent` until its end is known. Then `ok`, `cancelled`, or a word for how it failed."""
     input_tokens: int
     output_tokens: int
     latency_ms: int
@@ -34,8 +35,8 @@ class Call(NamedTuple):
     """None when the model has no prices."""
     redacted: Mapping[str, int]
     """How many values of each kind were replaced."""
-    at: str = ""
-    """Filled in when the call is recorded, in UTC."""
+    at: str
+    """When it left, in UTC."""
 
 
 class Totals(NamedTuple):
@@ -48,16 +49,31 @@ class Totals(NamedTuple):
 
 
 def check_writable() -> None:
-    """Raise ConfigError if a call could not be recorded. Ask before sending, so that nothing leaves unrecorded."""
-    with _DATABASE.transaction():
-        pass
-
-
-def record_call(call: Call) -> None:
-    row = call._replace(at=datetime.now(UTC).isoformat(timespec="seconds"))._asdict()
-    row["redacted"] = json.dumps(dict(call.redacted), sort_keys=True)
+    """Raise ConfigError if a call could not be recorded now."""
     with _DATABASE.transaction() as database:
-        database.execute(f"INSERT INTO calls ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", [*row.values()])
+        database.execute("DELETE FROM calls WHERE rowid = ?", [_insert(database, "", "", "", {})])
+
+
+def record_start(purpose: str, decided_by: str, model: str, redacted: Mapping[str, int]) -> int:
+    """The number of a call that is about to leave. If this raises ConfigError, the call must not leave."""
+    with _DATABASE.transaction() as database:
+        return _insert(database, purpose, decided_by, model, redacted)
+
+
+def record_end(number: int, outcome: str, tokens: tuple[int, int], latency_ms: int, cost: float | None) -> None:
+    query = (
+        "UPDATE calls SET (outcome, input_tokens, output_tokens, latency_ms, cost) = (?, ?, ?, ?, ?) WHERE rowid = ?"
+    )
+    with _DATABASE.transaction() as database:
+        database.execute(query, [outcome, *tokens, latency_ms, cost, number])
+
+
+def _insert(
+    database: sqlite3.Connection, purpose: str, decided_by: str, model: str, redacted: Mapping[str, int]
+) -> int:
+    at, kinds = datetime.now(UTC).isoformat(timespec="seconds"), json.dumps(dict(redacted), sort_keys=True)
+    query = "INSERT INTO calls VALUES (?, ?, ?, ?, 'sent', 0, 0, 0, NULL, ?)"
+    return database.execute(query, [at, purpose, decided_by, model, kinds]).lastrowid or 0
 
 
 def record_local_decision() -> None:
@@ -75,7 +91,7 @@ def recent_calls(limit: int) -> list[Call]:
 
 def totals_by_model() -> list[Totals]:
     query = """
-        SELECT model, count(*), sum(outcome NOT IN ('ok', 'cancelled')),
+        SELECT model, count(*), sum(outcome NOT IN ('ok', 'cancelled', 'sent')),
                sum(input_tokens), sum(output_tokens), sum(cost)
         FROM calls GROUP BY model ORDER BY model
     """

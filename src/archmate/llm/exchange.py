@@ -9,11 +9,11 @@ from importlib import import_module
 from io import StringIO
 from itertools import count
 
-from archmate.audit.record import Call, check_writable, record_call
+from archmate.audit.record import record_end, record_start
 from archmate.audit.redaction import Redaction
 from archmate.config.model import Model
 from archmate.config.settings import Settings
-from archmate.errors import Stopped
+from archmate.errors import ConfigError, Stopped
 from archmate.events import Notice, emit
 from archmate.llm.chunks import UNFINISHED, Json, choices_of, delta_of, says_something, texts_of
 from archmate.llm.failure import CallFailed
@@ -28,6 +28,7 @@ _FIRST_BACKOFF = 0.25
 _LARGE_REQUEST = 100_000
 """Characters from which redaction takes long enough to hold up other streams."""
 _FALLING_BACK = Phrase("{} Trying {} instead.", "{} 改用 {}。")
+_END_UNRECORDED = Phrase("The audit record lacks how this call ended. {}", "审计记录未能写入本次调用的结果。{}")
 
 Adapt = Callable[[Json, Model], Json]
 
@@ -57,7 +58,6 @@ class Exchange:
 
     async def batches(self) -> AsyncGenerator[list[Json]]:
         """The reply's chunks. Nothing is yielded before the first token, so until then another model can step in."""
-        check_writable()
         if len(str(self._body)) > _LARGE_REQUEST:
             body = await asyncio.to_thread(hidden, self._body, self._redaction)
         else:
@@ -101,6 +101,7 @@ class Exchange:
         provider = import_module(f"archmate.llm.providers.{model.provider}")
         tally, restorer = _Tally(), ReplyRestorer(self._redaction, self._content_is_json)
         held: list[Json] = []
+        number = record_start(self._purpose, self._decided_by, self.model, self._redaction.kinds)
         outcome, started = "error", time.monotonic()
         note_sent(Sent(self._purpose, self.model, body, dict(self._redaction.kinds)))
         try:
@@ -127,9 +128,10 @@ class Exchange:
             raise
         finally:
             tokens = tally.tokens(body) if self._begun or outcome == "cancelled" else (0, 0)
-            latency, cost = round((time.monotonic() - started) * 1000), model.cost(*tokens)
-            kinds = self._redaction.kinds
-            record_call(Call(self._purpose, self._decided_by, self.model, outcome, *tokens, latency, cost, kinds))
+            try:
+                record_end(number, outcome, tokens, round((time.monotonic() - started) * 1000), model.cost(*tokens))
+            except ConfigError as error:  # the call is on record, so its reply need not be lost
+                emit(Notice(_END_UNRECORDED.fill(str(error))))
 
 
 def chain_of(settings: Settings, name: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -143,7 +143,8 @@ class Router:
         switches = current is not None and decision.route != current
         if switches or (decision.route is None and (earlier or not decision.off_topic)):
             return decision, False
-        record_local_decision()
+        with suppress(ConfigError):  # a full disk costs only the count
+            record_local_decision()
         return decision, True
 
     def _current_expert(self, requests: list[str]) -> tuple[str | None, str]:
