@@ -15,7 +15,7 @@ from archmate.code.routes.syntax import dotted, last_name, plain_type
 from archmate.code.routes.values import Class, Closure, Scope, Value, flat
 
 _MAX_META_DEPTH = 3
-_GRADLE_PROJECT = re.compile(r"""(?:implementation|api|compile|runtimeOnly)[ (]+project\(["']([\w:.-]+)""")
+_GRADLE_PROJECT = r"""(?:implementation|api|compile|runtimeOnly)[ (]+project\(["']([\w:.-]+)"""
 
 
 class Annotation(NamedTuple):
@@ -46,22 +46,11 @@ class Project:
         self._settings: dict[tuple[str, str], Settings] = {}
         self._used: dict[str, set[str]] = {}
 
-    @cached_property
-    def _mentions(self) -> dict[str, list[str]]:
-        files = defaultdict(list)
-        for file in self.codebase.files.values():
-            if file.role != "test" and file.language in ("java", "kotlin"):
-                for name in {
-                    name.rpartition(".")[2] for name in (*file.references, *(one.module for one in file.imports))
-                }:
-                    files[name].append(file.path)
-        return files
-
     def names_ending(self, suffix: str) -> list[str]:
-        return [name for name in self._mentions if name.endswith(suffix) and name[:1].isupper()]
+        return [name for name in self.engine.mentions.names if name.endswith(suffix) and name[:1].isupper()]
 
     def files_mentioning(self, *names: str) -> list[str]:
-        return sorted({path for name in names for path in self._mentions.get(name, ())})
+        return self.engine.mentions.files(names)
 
     def classes_in(self, paths: Iterable[str]) -> list[Class]:
         classes = []
@@ -145,7 +134,7 @@ class Project:
         module = module_of(path)
         if module in self._runnable or not self._runnable:
             return [module]
-        if dependents := [one for one, used in self._runnable.items() if module in used]:
+        if dependents := [one for one in self._runnable if module in self._needs(one)]:
             return dependents
         shared = {one: len(posixpath.commonpath([f"/{one}", f"/{module}"])) for one in self._runnable}
         nearest = [one for one in shared if shared[one] == max(shared.values())]
@@ -153,9 +142,7 @@ class Project:
 
     def depends_on(self, path: str, other: str) -> bool:
         """Whether the module of one file needs that of the other."""
-        if (module := module_of(path)) not in self._used:
-            self._used[module] = set(self._used_by(module))
-        return module_of(other) in self._used[module]
+        return module_of(other) in self._needs(module_of(path))
 
     def settings(self, application: str, path: str) -> Settings:
         key = module_of(path), application
@@ -167,12 +154,17 @@ class Project:
         return bool(self.settings(module, f"{module}/src/").first("server.port", "quarkus.http.port"))
 
     @cached_property
-    def _runnable(self) -> dict[str, set[str]]:
-        """The modules that start an application, each with the modules that it depends on."""
+    def _runnable(self) -> list[str]:
+        """The modules that start an application."""
         starters = self.files_mentioning(
             "SpringBootApplication", "SpringApplication", "SpringCloudApplication", "ApplicationPath"
         )
-        return {module: set(self._used_by(module)) for module in sorted(set(map(module_of, starters)))}
+        return sorted(set(map(module_of, starters)))
+
+    def _needs(self, module: str) -> set[str]:
+        if module not in self._used:
+            self._used[module] = set(self._used_by(module))
+        return self._used[module]
 
     def _used_by(self, module: str) -> Iterator[str]:
         manifests = [one for one in self.codebase.manifests if one.ecosystem == "maven"]
@@ -181,7 +173,8 @@ class Project:
         for manifest in used:
             yield manifest.folder
             libraries = [one.name for one in manifest.libraries if not one.development]
-            projects = _GRADLE_PROJECT.findall(self.codebase.repository.read(manifest.file) or "")
+            script = "" if manifest.file.endswith(".xml") else self.engine.interpreter.text(manifest.file)
+            projects = re.findall(_GRADLE_PROJECT, script)
             names = dict.fromkeys(name.rpartition(":")[2] for name in libraries + projects)
             used += [by_name[name] for name in names if name in by_name and by_name[name] not in used]
 

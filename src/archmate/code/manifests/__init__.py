@@ -1,11 +1,18 @@
 """Build files. Each module here has `read(repository) -> list[Manifest]` for one build tool."""
 
-import pkgutil
 from importlib import import_module
 from typing import Any, NamedTuple
 
 from archmate.repository.repository import Repository
 
+_READERS = {
+    "gomod": ("go.mod",),
+    "gradle": (".gradle",),
+    "maven": ("pom.xml",),
+    "npm": ("package.json",),
+    "pypi": ("pyproject.toml", "setup.cfg", "requirements"),
+}
+"""A module is imported only if some path has one of its words."""
 _MOST_DOTS_IN_A_LINE = 2000
 
 
@@ -44,6 +51,8 @@ def read_toml(text: str) -> dict[str, Any]:
 
 def read_manifests(repository: Repository) -> list[Manifest]:
     """Sorted by file. One that cannot be parsed is noted in `repository.problems`."""
-    readers = [import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    listing = "\n".join(repository.paths)
+    needed = [name for name, words in _READERS.items() if any(word in listing for word in words)]
+    readers = [import_module(f"{__name__}.{name}") for name in needed]
     manifests: list[Manifest] = [manifest for reader in readers for manifest in reader.read(repository)]
     return sorted(manifests, key=lambda manifest: manifest.file)

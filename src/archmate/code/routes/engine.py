@@ -1,12 +1,14 @@
 """What a framework may ask about the code."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
 from archmate.code.endpoint import Endpoint, UnresolvedRoute
 from archmate.code.routes.framework import Framework
 from archmate.code.routes.interpreter import Interpreter, TooComplexError
+from archmate.code.routes.mentions import Mentions
 from archmate.code.routes.paths import join
 from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import plain_type
@@ -29,6 +31,10 @@ class Engine:
         self.interpreter = Interpreter(self, frameworks)
         self._base_paths: dict[tuple[Framework, str], str] = {}
         self._is_busy = False
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.codebase.files.values())
 
     def report(self, file: str, line: int, reason: str) -> None:
         """Note a route that cannot be resolved."""

@@ -31,12 +31,13 @@ def find_routes(codebase: "Codebase") -> Routes:
 
 def _users(codebase: "Codebase") -> "dict[Framework, list[SourceFile]]":
     """The frameworks in use, each with the files that import it."""
-    imported = {one.module for file in codebase.production for one in file.imports}
+    imports = [(file, {one.module for one in file.imports}) for file in codebase.production]
+    imported = set[str]().union(*(modules for _, modules in imports))
     users = {}
     for framework in _candidates(imported):
         owned = set(filter(framework.owns, imported))
-        ours = (file for file in codebase.production if LANGUAGES[file.language].family == framework.family)
-        if files := [file for file in ours if any(one.module in owned for one in file.imports)]:
+        importing = (file for file, modules in imports if not modules.isdisjoint(owned))
+        if files := [file for file in importing if LANGUAGES[file.language].family == framework.family]:
             users[framework] = files
     return users
 
