@@ -174,4 +174,5 @@ def test_layer_rules_load_no_syntax_tree_routes_or_recovery(make_repo):
     script = "import sys; from archmate.ui.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, "check", make_repo(UPWARD)], text=True)
     assert "Failed: 1 error" in loaded
-    assert not [name for name in ("tree_sitter", "code.routes", "analysis.recovery", "rules.naming") if name in loaded]
+    unused = ("tree_sitter", "code.routes", "analysis.recovery", "rules.naming", "drafting", "prompting", "diagram")
+    assert not [name for name in unused if name in loaded]

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from archmate.analysis.baseline import Baseline
 from archmate.analysis.checking import Only, check
 from archmate.analysis.coupling import Link
-from archmate.analysis.report import ChangedEndpoint, Changes, Report
+from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
 from archmate.analysis.violations import coupling_of
 from archmate.code.codebase import Codebase
@@ -16,16 +17,23 @@ from archmate.spec import Spec
 _CONTRACT = ("status_codes", "request_type", "response_type", "authentication")
 
 
+class ChangedEndpoint(NamedTuple):
+    was: Endpoint
+    now: Endpoint
+    aspects: list[str]
+
+
 def check_since(
     ref: str,
     earlier: Codebase,
     now: Codebase,
     spec: Spec | None,
     only: Only | None,
-    baseline: Baseline,
+    baseline: Baseline | None,
     judge: Check | None,
 ) -> Report:
     """Both states are held to today's rules. The report's findings are the new ones."""
+    baseline = Baseline(baseline)
     before = check(earlier, spec, only, None, judge)
     report = check(now, spec, only, Baseline(before.entries) | baseline, judge)
     gone = Baseline(report.coverage.stale)

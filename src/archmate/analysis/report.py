@@ -1,15 +1,19 @@
-"""The result of a check."""
+"""The result of a check.
+
+No field's type is quoted whole: `NamedTuple` would start Python's compiler for it, which slows every check.
+"""
 
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.analysis.baseline import Entry
 from archmate.analysis.finding import Finding, Unchecked
+from archmate.analysis.rules.facts import Facts
 from archmate.code.codebase import FileProblem, ScanCoverage
 from archmate.code.facts import Use
 
 if TYPE_CHECKING:
+    from archmate.analysis.changes import ChangedEndpoint
     from archmate.analysis.coupling import Link
-    from archmate.analysis.rules.facts import Facts
     from archmate.code.endpoint import Endpoint, UnresolvedRoute
 
 
@@ -33,7 +37,7 @@ class Coverage(NamedTuple):
     files_in_no_layer: list[str]
     endpoints: int | None
     """None if no rule asked for them."""
-    unresolved_routes: "list[UnresolvedRoute]"
+    unresolved_routes: list["UnresolvedRoute"]
     baselined: int
     suppressed: int
     stale: list[Entry]
@@ -45,20 +49,14 @@ class Coverage(NamedTuple):
         return ScanCoverage._make(self[: len(ScanCoverage._fields)])
 
 
-class ChangedEndpoint(NamedTuple):
-    was: "Endpoint"
-    now: "Endpoint"
-    aspects: list[str]
-
-
 class Changes(NamedTuple):
     ref: str
     fixed: list[Finding]
-    new_dependencies: "list[Link]"
+    new_dependencies: list["Link"]
     """Between layers, or between modules where there are no layers."""
-    added_endpoints: "list[Endpoint]"
-    removed_endpoints: "list[Endpoint]"
-    changed_endpoints: list[ChangedEndpoint]
+    added_endpoints: list["Endpoint"]
+    removed_endpoints: list["Endpoint"]
+    changed_endpoints: list["ChangedEndpoint"]
 
 
 class Report(NamedTuple):
@@ -74,7 +72,7 @@ class Report(NamedTuple):
     """The recovered style that chose the presets."""
     entries: list[Entry]
     """A baseline that would hold all of today's findings, baselined or not."""
-    facts: "Facts"
+    facts: Facts
     since: Changes | None = None
 
     @property

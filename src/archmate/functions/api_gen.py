@@ -22,13 +22,14 @@ from archmate.functions.apis.handlers import Examples, Handler
 from archmate.functions.apis.names import keys_of
 from archmate.functions.apis.schemas import Schemas
 from archmate.functions.apis.wishes import Wish, asks_for_handler, wish_of
-from archmate.functions.arguments import RepoArguments, argument
-from archmate.functions.check import SPEC_HELP, spec_for
+from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
+from archmate.functions.check import SPEC_HELP
 from archmate.functions.drafting.attempts import FROM_A_FORM
-from archmate.functions.drafting.output import Output, force_argument, output_argument
 from archmate.functions.drafting.privacy import refusal
+from archmate.functions.governing import spec_for
 from archmate.functions.job import Job
-from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, show_prompt_argument, shown_prompts
+from archmate.functions.output import Output, force_argument, output_argument
+from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
 from archmate.llm.failure import UnusableReply
 from archmate.phrase import Phrase, counted
 from archmate.spec import parse

@@ -39,6 +39,11 @@ def argument(
     )
 
 
+def show_prompt_argument() -> Any:
+    help = Phrase("Print what would be sent to the model, and send nothing", "只打印将要发给模型的内容，不发送")
+    return argument(help, False, terminal_only=True)
+
+
 class RepoArguments:
     """On the command line `repo` is positional, unless the function has a positional argument of its own."""
 

@@ -8,7 +8,8 @@ from archmate.analysis.finding import Finding
 from archmate.errors import RulesError, UsageError
 from archmate.files import write_atomically
 from archmate.functions.arguments import argument
-from archmate.functions.check import BASELINE_HELP, SPEC_HELP, baseline_for, codebase_for, spec_for
+from archmate.functions.check import BASELINE_HELP, SPEC_HELP
+from archmate.functions.governing import baseline_for, codebase_for, spec_for
 from archmate.functions.job import Job
 from archmate.repository.address import is_url
 

@@ -1,22 +1,17 @@
 """Checking a repository against its rules."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from archmate.analysis.baseline import Baseline, parse_baseline
-from archmate.analysis.checking import check
-from archmate.analysis.governance import baseline_of, rules_of
-from archmate.analysis.report import Report
-from archmate.code.codebase import Codebase
 from archmate.errors import UsageError
-from archmate.files import read_user_file
-from archmate.functions.arguments import RepoArguments, argument
+from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
 from archmate.functions.job import Job
-from archmate.functions.prompting import ShownPrompts, show_prompt_argument
 from archmate.phrase import Phrase
 from archmate.repository.address import is_url
-from archmate.repository.repository import Repository
-from archmate.spec import Spec, load, parse, preset
-from archmate.spec.loading import PRESET
+
+if TYPE_CHECKING:
+    from archmate.analysis.report import Report
+    from archmate.functions.prompting import ShownPrompts
+    from archmate.repository.repository import Repository
 
 SPEC_HELP = Phrase(
     "A rules file, or a preset such as preset:ddd (default: the repository's archmate.rules)",
@@ -40,7 +35,7 @@ class Arguments(RepoArguments):
     show_prompt: bool = show_prompt_argument()
 
 
-def run(arguments: Arguments, job: Job) -> Report | ShownPrompts:
+def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     if arguments.spec and arguments.rules is not None:
         raise UsageError("Give either a rules file or the text of rules, not both.")
     judge = None
@@ -49,6 +44,11 @@ def run(arguments: Arguments, job: Job) -> Report | ShownPrompts:
 
         judge = judge_for(job)
     repository = job.repository(arguments.repo, arguments.ref)
+    # Imported only now, so that git can list the files meanwhile.
+    from archmate.analysis.checking import check
+    from archmate.functions.governing import baseline_for, codebase_for, spec_for
+    from archmate.spec import parse
+
     spec = spec_for(arguments.spec, repository, job) if arguments.rules is None else parse(arguments.rules)
     baseline = None if arguments.no_baseline else baseline_for(arguments.baseline, repository, job)
     codebase = codebase_for(repository, spec)
@@ -61,30 +61,11 @@ def run(arguments: Arguments, job: Job) -> Report | ShownPrompts:
     from archmate.analysis.changes import check_since
 
     earlier = codebase_for(_at_fork(arguments, arguments.since, job), spec)
-    return check_since(arguments.since, earlier, codebase, spec, arguments.only, baseline or Baseline(), judge)
+    return check_since(arguments.since, earlier, codebase, spec, arguments.only, baseline, judge)
 
 
-def _at_fork(arguments: Arguments, since: str, job: Job) -> Repository:
+def _at_fork(arguments: Arguments, since: str, job: Job) -> "Repository":
     from archmate.repository.history import fork_point
 
     start = since if is_url(arguments.repo) else fork_point(job.repository(arguments.repo), since, arguments.ref)
     return job.repository(arguments.repo, start)
-
-
-def named_spec(name: str, job: Job) -> Spec:
-    """What `--spec` names: a file, or presets as in `preset:ddd,rest`."""
-    if name.startswith(PRESET):
-        return preset(*name.removeprefix(PRESET).split(","))
-    return load(job.path(name), job.roots, name)
-
-
-def spec_for(name: str | None, repository: Repository, job: Job) -> Spec | None:
-    return named_spec(name, job) if name else rules_of(repository)
-
-
-def baseline_for(name: str | None, repository: Repository, job: Job) -> Baseline | None:
-    return parse_baseline(read_user_file(job.path(name)), name) if name else baseline_of(repository)
-
-
-def codebase_for(repository: Repository, spec: Spec | None) -> Codebase:
-    return Codebase(repository, tests=spec is not None and spec.include_tests)

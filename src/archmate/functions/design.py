@@ -6,14 +6,14 @@ from archmate.analysis.diagram import Diagram
 from archmate.analysis.spec_diagrams import diagrams_of
 from archmate.context.assembly import Form, Section, build_prompt
 from archmate.errors import UsageError
-from archmate.functions.arguments import argument
+from archmate.functions.arguments import argument, show_prompt_argument
 from archmate.functions.drafting import sketch
 from archmate.functions.drafting.attempts import FROM_A_FORM, drafted, writing_in
 from archmate.functions.drafting.dsl import finished_blocks
-from archmate.functions.drafting.output import Output, force_argument, output_argument
 from archmate.functions.drafting.privacy import read_for_model
 from archmate.functions.job import Job
-from archmate.functions.prompting import ShownPrompts, show_prompt_argument, shown_prompts
+from archmate.functions.output import Output, force_argument, output_argument
+from archmate.functions.prompting import ShownPrompts, shown_prompts
 from archmate.llm.request import Request
 from archmate.phrase import Phrase
 from archmate.spec import parse

@@ -14,10 +14,10 @@ from archmate.context.search.searcher import Found, Searcher
 from archmate.embedding.encoder import Encoder, EncoderUnavailable, load_encoder
 from archmate.errors import ModelError, UsageError
 from archmate.events import Notice, Streamed, emit
-from archmate.functions.arguments import RepoArguments, argument
+from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
 from archmate.functions.job import Job
 from archmate.functions.mentions import Mentions, find_mentions
-from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, show_prompt_argument, shown_prompts
+from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
 from archmate.phrase import Phrase, translate
 
 PURPOSE = "explain_code"

@@ -11,7 +11,7 @@ from archmate.fleet.listing import read_list
 from archmate.fleet.records import Standing
 from archmate.fleet.survey import survey
 from archmate.functions.arguments import argument
-from archmate.functions.check import named_spec
+from archmate.functions.governing import named_spec
 from archmate.functions.job import Job
 
 _EXIT_CODES = {"passed": 0, "failed": 1, "error": 2}

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,15 +40,15 @@ class Job:
 
     def confined_to(self, folders: Iterable[str]) -> "Job":
         """The job of a server. Its settings are read now, so that a fault in them shows at start."""
-        confined = copy(self)
+        confined = Job(self.config, self.lang, self.roots)
         confined.settings = self.settings
         confined.roots = tuple(self.repository(folder).root for folder in folders)
         return confined
 
     def speaking(self, lang: Lang) -> "Job":
         """The same job, with the same models, for a request in that language."""
-        other = copy(self)
-        other.lang, other.settings, other.models = lang, self.settings, self.models
+        other = Job(self.config, lang, self.roots)
+        other.settings, other.models = self.settings, self.models
         return other
 
     def path(self, name: str) -> Path:

@@ -24,14 +24,13 @@ class ShownPrompt(NamedTuple):
 
 
 class ShownPrompts(NamedTuple):
-    """A function returns this in place of its own result, and every renderer knows it."""
+    """A function returns this in place of its own result."""
 
     prompts: list[ShownPrompt]
 
-
-def show_prompt_argument() -> Any:
-    help = Phrase("Print what would be sent to the model, and send nothing", "只打印将要发给模型的内容，不发送")
-    return argument(help, False, terminal_only=True)
+    @property
+    def view(self) -> str:
+        return "prompting"
 
 
 def open_argument() -> Any:

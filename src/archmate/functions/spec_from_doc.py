@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 from archmate.analysis.rules import PROSE_RULES
 from archmate.errors import UsageError
-from archmate.functions.arguments import argument
-from archmate.functions.drafting.output import Output, force_argument, output_argument
+from archmate.functions.arguments import argument, show_prompt_argument
 from archmate.functions.drafting.privacy import read_for_model
 from archmate.functions.job import Job
-from archmate.functions.prompting import ShownPrompts, show_prompt_argument, shown_prompts
+from archmate.functions.output import Output, force_argument, output_argument
+from archmate.functions.prompting import ShownPrompts, shown_prompts
 from archmate.functions.standards.clauses import Clause, clauses_of
 from archmate.functions.standards.examples import Trial
 from archmate.functions.standards.prompt import PURPOSE, request_for, sections_of

@@ -4,9 +4,12 @@ Every string is plain text, or a Phrase that the renderer translates. Nothing in
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from archmate.analysis.diagram import Diagram
+if TYPE_CHECKING:
+    from archmate.analysis.diagram import Diagram
+else:
+    Diagram = object  # most reports draw nothing, and should not wait for that module
 
 Style = Literal["strong", "dim", "code", "good", "warning", "error"]
 

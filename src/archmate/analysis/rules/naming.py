@@ -128,15 +128,22 @@ def _packages(files: list[SourceFile]) -> Iterable[Named]:
 
 
 def _findings(rule: Rule, names: Iterable[Named], noun: Phrase, facts: Facts) -> Iterator[Finding]:
-    conditions = [condition for condition in rule.conditions if condition[0] != "language"]
-    selected = [named for named in names if all(_holds(*condition, named) for condition in conditions)]
+    selected = list(names)
+    for condition, values in rule.conditions:
+        if condition != "language":
+            selected = [named for named in selected if _holds(condition, values, named)]
     demand = _DEMANDS[rule.test].fill(listed(rule.values, " or ", " 或 "))
     if not selected:
         raise NothingToCheck(
             Phrase('No name is selected by "{}" in {}.', "{1} 中的“{0}”没有选中任何名称。").fill(demand, rule.scope)
         )
+    well_spelt: set[tuple[str, str]] = set()  # most names recur
     for named in selected:
-        if not _conforms(named.name, rule, named) and not is_dictated(named, facts.codebase):
+        if (spelling := (named.name, named.file.language)) in well_spelt:
+            continue
+        if _is_well_spelt(named.name, rule, named):
+            well_spelt.add(spelling)
+        elif not _conforms(named.name, rule, named) and not is_dictated(named, facts.codebase):
             message = Phrase("{} {} {}", "{} {} {}").fill(noun, named.name, demand)
             subject = f"{named.prefix}{named.name} ({rule.test})"
             yield finding(rule, named.file.path, named.line, message, _fix(rule, named, demand), subject)
@@ -166,12 +173,17 @@ def keeps_assertion(name: str, rule: Rule) -> bool:
 
 
 def _conforms(name: str, rule: Rule, named: Named) -> bool:
+    if _is_well_spelt(name, rule, named):
+        return True
+    wants_lower = rule.test == "style" and "LowerCamelCase" in rule.values
+    return wants_lower and is_capitalised_by_convention(named._replace(name=name))
+
+
+def _is_well_spelt(name: str, rule: Rule, named: Named) -> bool:
     if rule.test != "style":
         return keeps_assertion(name, rule)
     core = _core(name, named)
-    if not core or any(STYLES[_style_for(style, named)](core) for style in rule.values):
-        return True
-    return "LowerCamelCase" in rule.values and is_capitalised_by_convention(named._replace(name=name))
+    return not core or any(STYLES[_style_for(style, named)](core) for style in rule.values)
 
 
 def _core(name: str, named: Named) -> str:

@@ -89,7 +89,7 @@ def _code(example: Example, rules: Sequence[Rule]) -> Verdicts:
     if language is None:
         return
     text, path = dedent(example.text), f"example.{language.suffixes[0]}"
-    file = SourceFile(path, language.name, "production", "", 0, [], [], {}, [])
+    file = SourceFile(path, language.name)
     declared = load(language.package, "declarations").extract(text, path, False)
     if language.name == "java" and not declared.types:
         declared = load("java", "declarations").extract(f"class _ {{\n{text}\n}}", path, False)

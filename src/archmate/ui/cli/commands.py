@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from archmate.errors import UsageError
 from archmate.functions.arguments import build, parameters_of
-from archmate.functions.drafting.output import Output
 from archmate.functions.job import Job
+from archmate.functions.output import Output
 from archmate.functions.registry import FUNCTIONS, Function
 from archmate.functions.results import exit_code
 from archmate.ui.cli.console import Console

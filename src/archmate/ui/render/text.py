@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from archmate.analysis.diagram import Diagram
 from archmate.phrase import Lang, translate
 from archmate.ui.blocks import (
     Block,
@@ -64,8 +63,8 @@ class _Writer:
                 yield from self._table(block)
             case Code(text) | Prose(text):
                 yield printable(translate(text, self._lang).rstrip("\n"))
-            case Figure(diagram):
-                yield from self._table(_arrows(diagram))
+            case Figure():
+                yield from self._table(_arrows(block))
 
     def _table(self, table: Table) -> Iterator[str]:
         shown, more = shortened(table.rows, table.limit)
@@ -98,7 +97,8 @@ class _Writer:
         return wcswidth(text)
 
 
-def _arrows(diagram: Diagram) -> Table:
+def _arrows(figure: Figure) -> Table:
+    diagram = figure.diagram
     labels = {box.id: box.label for box in diagram.boxes}
     rows: list[list[Line]] = [
         [

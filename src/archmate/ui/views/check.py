@@ -1,12 +1,17 @@
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from archmate.analysis.finding import Finding, Unchecked
-from archmate.analysis.report import Coverage, Report
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Figure, Heading, Item, Line, Paragraph, Place, Style, Styled
 from archmate.ui.views.coverage import coverage_blocks
+
+if TYPE_CHECKING:
+    from archmate.analysis.finding import Finding, Unchecked
+    from archmate.analysis.report import Coverage, Report
 
 _SHOWN = {"error": 50, "warning": 10, "info": 5}
 _SHOWN_NOTES = 5

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from archmate.analysis.report import ChangedEndpoint, Changes
+from archmate.analysis.changes import ChangedEndpoint
+from archmate.analysis.report import Changes
 from archmate.code.endpoint import Endpoint
 from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place

@@ -1,13 +1,17 @@
 """What a result rests on, worded once for every view."""
 
-from archmate.code.codebase import ScanCoverage
+from typing import TYPE_CHECKING
+
 from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Item, Paragraph, Place, Styled
+
+if TYPE_CHECKING:
+    from archmate.code.codebase import ScanCoverage
 
 _SHOWN = 5
 
 
-def coverage_blocks(coverage: ScanCoverage, *more: str) -> list[Block]:
+def coverage_blocks(coverage: "ScanCoverage", *more: str) -> list[Block]:
     """One line of counts, to which a view can add its own, then the files that could not be read whole."""
     counts = [
         (coverage.test_files_left_out, "test file", "个测试文件", Phrase("{} left out", "{}未纳入")),

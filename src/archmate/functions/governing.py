@@ -1,0 +1,29 @@
+"""The rules and the baseline that a request names, or else the repository's own."""
+
+from archmate.analysis.baseline import Baseline, parse_baseline
+from archmate.analysis.governance import baseline_of, rules_of
+from archmate.code.codebase import Codebase
+from archmate.files import read_user_file
+from archmate.functions.job import Job
+from archmate.repository.repository import Repository
+from archmate.spec import Spec, load, preset
+from archmate.spec.loading import PRESET
+
+
+def named_spec(name: str, job: Job) -> Spec:
+    """What `--spec` names: a file, or presets as in `preset:ddd,rest`."""
+    if name.startswith(PRESET):
+        return preset(*name.removeprefix(PRESET).split(","))
+    return load(job.path(name), job.roots, name)
+
+
+def spec_for(name: str | None, repository: Repository, job: Job) -> Spec | None:
+    return named_spec(name, job) if name else rules_of(repository)
+
+
+def baseline_for(name: str | None, repository: Repository, job: Job) -> Baseline | None:
+    return parse_baseline(read_user_file(job.path(name)), name) if name else baseline_of(repository)
+
+
+def codebase_for(repository: Repository, spec: Spec | None) -> Codebase:
+    return Codebase(repository, tests=spec is not None and spec.include_tests)
