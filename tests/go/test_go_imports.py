@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
 from archmate.code.go import declarations
-from archmate.code.go.dependencies import extract
+from archmate.code.go.dependencies import extract, package_of
 
 COMMENTS = ['// import "x"', '/* import "x"\nfunc Hidden() {} **/', "// it's `open", ""]
 IMPORTS = [
@@ -43,7 +43,7 @@ def test_the_lexer_agrees_with_the_grammar(heading, imports, body):
     functions = [one for one in parsed.functions if not one.receiver]
     assert [(one.module, one.line) for one in found.imports] == list(import_specs(root))
     assert set(found.declared) == {one.name for one in (*parsed.types, *parsed.variables, *functions)}
-    assert (found.package, found.problem, parsed.problem) == ("shop", "", "")
+    assert (package_of(text), found.problem, parsed.problem) == ("shop", "", "")
 
 
 @pytest.mark.parametrize(

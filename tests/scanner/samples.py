@@ -1,5 +1,6 @@
 """One small project for each language, in which `user` depends on `used`."""
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from archmate.code.codebase import Codebase
@@ -73,4 +74,6 @@ ALL_FILES = {path: text for sample in SAMPLES.values() for path, text in sample.
 def facts(root):
     codebase = Codebase(open_repository(root))
     declarations = codebase.declarations(codebase.files, bodies=True)
-    return codebase.files, codebase.edges, codebase.libraries, declarations, codebase.coverage
+    fields = attrgetter("language", "role", "package", "lines", "imports", "declared", "references", "allowances")
+    files = {path: fields(file) for path, file in codebase.files.items()}
+    return files, codebase.edges, codebase.libraries, declarations, codebase.coverage

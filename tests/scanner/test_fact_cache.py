@@ -10,14 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scanner.samples import ALL_FILES, SAMPLES, facts
 
-from archmate.code import cache, workers
+from archmate.code import cache, memo, workers
+from archmate.code.jvm.resolver import Resolver
 from archmate.repository.repository import Repository
 
 
 @pytest.fixture(autouse=True)
 def files_settle_at_once(monkeypatch):
     """The cache distrusts a file for some milliseconds after a write, which would make every scan here cold."""
-    monkeypatch.setattr(cache, "time", mock.Mock(time_ns=lambda: 2**63))
+    for module in (cache, memo):
+        monkeypatch.setattr(module, "time", mock.Mock(time_ns=lambda: 2**63))
 
 
 def cold_facts(root):
@@ -32,6 +34,16 @@ def test_a_warm_scan_extracts_only_what_changed(make_repo):
     with mock.patch.object(workers, "extract", wraps=workers.extract) as extract:
         facts(root)
     assert {call.args[-1] for call in extract.call_args_list} == {"web/Page.py"}
+
+
+def test_an_edit_that_concerns_no_other_file_is_resolved_alone(make_repo):
+    root = make_repo(ALL_FILES)
+    facts(root)
+    (root / "web/Page.java").write_text("package web;\n\nimport db.Table;\nclass Page {}\n")
+    with mock.patch.object(Resolver, "resolve", autospec=True, side_effect=Resolver.resolve) as resolve:
+        edges = facts(root)[1]
+    assert [call.args[1].path for call in resolve.call_args_list] == ["web/Page.java"]
+    assert [edge[1:3] for edge in edges if edge.source == "web/Page.java"] == [("db/Table.kt", 3)]
 
 
 def test_nothing_is_written_into_the_repository(make_repo):
@@ -119,6 +131,56 @@ def apply(root, action, path, argument):
     elif file.exists():
         (root / argument).mkdir(exist_ok=True)
         file.replace(root / argument / file.name)
+
+
+FAR_REACHING = {
+    "a type is declared": (
+        {"a/User.java": "package a; class User { Gone it; }", "a/Other.java": "package a; class Other {}"},
+        ("write", "a/Other.java", "package a; class Gone {}"),
+    ),
+    "a supertype's own supertype is imported from elsewhere": (
+        {
+            "a/User.java": "package a; class User extends Base { Inner it; }",
+            "a/Base.java": "package a; import b.Top; class Base extends Top {}",
+            "b/Top.java": "package b; class Top { class Inner {} }",
+            "c/Top.java": "package c; class Top { class Inner {} }",
+        },
+        ("write", "a/Base.java", "package a; import c.Top; class Base extends Top {}"),
+    ),
+    "a folder of scripts becomes a package": (
+        {"a/__init__.py": "", "a/user.py": "import used", "a/used.py": "", "a/other.py": ""},
+        ("write", "a/other.py", "from . import missing"),
+    ),
+    "the imports tell another module path": (
+        {"user.go": 'package a\nimport "x.io/a/db"', "db/db.go": "package db", "other.go": "package a"},
+        ("write", "other.go", 'package a\nimport "a.io/b/db"'),
+    ),
+    "an alias leads elsewhere": (
+        {"user.ts": "import 'x'", "a.ts": "", "b.ts": "", "tsconfig.json": '{"compilerOptions":{"paths":{"x":["a"]}}}'},
+        ("write", "tsconfig.json", '{"compilerOptions":{"paths":{"x":["b"]}}}'),
+    ),
+    "a file that git still lists is deleted": (
+        {"user.ts": "import './data.json'", "data.json": "{}"},
+        ("delete", "data.json", None),
+    ),
+}
+
+
+@pytest.mark.parametrize(("files", "edit"), FAR_REACHING.values(), ids=FAR_REACHING)
+def test_an_edit_to_one_file_reaches_the_edges_of_another(make_repo, files, edit):
+    root = make_repo(files)
+    for step in (["init", "-q"], ["add", "-A"]):
+        subprocess.run(["git", *step], cwd=root, check=True)
+    before = facts(root)
+    apply(root, *edit)
+    after = facts(root)
+    assert after == cold_facts(root)
+    assert any("user" in edge.source.lower() for edge in set(before[1]) ^ set(after[1]))
+
+
+def test_a_broken_settings_file_is_named_on_every_run(make_repo):
+    root = make_repo({"a.ts": "import 'x'", "tsconfig.json": "{"})
+    assert [facts(root)[-1].skipped[0].file for _ in range(2)] == ["tsconfig.json"] * 2
 
 
 @settings(max_examples=30)

@@ -11,6 +11,8 @@ from archmate.code.workers import extract_all
 from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.repository.repository import Repository
 
+Entry = tuple[Stamp | None, Extracted]
+
 
 class FactCache:
     """One file on disk for each repository, language package and tier."""
@@ -19,10 +21,10 @@ class FactCache:
         self._repository, self._package, self._tier = repository, package, tier
         here = Path(__file__).parent
         self._file = CacheFile("facts", repository.root, f"{package}-{tier}", [here, here / package])
-        self._entries: dict[str, tuple[Stamp | None, Extracted]] = self._file.load() or {}
+        self._entries: dict[str, Entry] = self._file.load() or {}
         self._changed = False
 
-    def get(self, paths: Iterable[str]) -> dict[str, Extracted]:
+    def get(self, paths: Iterable[str]) -> dict[str, Entry]:
         """What each file holds, in the order asked. A file that no longer exists is left out."""
         root, entries, now = self._repository.root, self._entries, time.time_ns()
         present, stale = [], {}
@@ -45,7 +47,7 @@ class FactCache:
             for path, extracted in extract_all(self._repository, self._package, self._tier, sizes).items():
                 entries[path] = stale[path] if is_settled(stale[path], now) else None, extracted
             self._changed = True
-        return {path: entries[path][1] for path in present}
+        return {path: entries[path] for path in present}
 
     def save(self) -> None:
         if not self._changed:

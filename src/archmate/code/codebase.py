@@ -2,22 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from archmate.code.cache import FactCache
+from archmate.code.cache import Entry, FactCache
 from archmate.code.extraction import Tier
-from archmate.code.facts import Allowance, Edge, Import, Resolution, Role, SourceFile, Symbol, Use
-from archmate.code.languages import BY_SUFFIX, LANGUAGES, Layout, Resolver, load
+from archmate.code.facts import Allowance, Edge, SourceFile, Symbol, Use
+from archmate.code.languages import BY_SUFFIX, LANGUAGES, Resolver, load
+from archmate.code.memo import Memo
+from archmate.code.places import Places
+from archmate.code.resolution import Resolutions
+from archmate.config.cache_file import Stamp
 from archmate.errors import RepositoryError
 from archmate.repository.repository import Repository
+from archmate.repository.watched import WatchedRepository
 
 if TYPE_CHECKING:
     from archmate.code.declarations import Declarations
     from archmate.code.endpoint import Routes
     from archmate.code.manifests import Manifest
-
-_as_import = partial(tuple.__new__, Import)  # several times faster than Import._make
 
 
 class FileProblem(NamedTuple):
@@ -38,13 +41,21 @@ class Codebase:
 
     def __init__(self, repository: Repository, *, tests: bool = True) -> None:
         self.repository = repository
-        self._partly_parsed: dict[str, str] = {}
-        self._test_files_left_out = 0
+        repository.start_listing()
+        self._watched = WatchedRepository(repository)
+        self._memo = Memo(self._watched, tests)
         self._caches: dict[tuple[str, Tier], FactCache] = {}
         self._declared: dict[tuple[str, Tier], Declarations] = {}
         self._resolvers: dict[str, Resolver] = {}
-        self.files: dict[str, SourceFile] = self._scan(tests)
+        scanned = self._scan(self._memo.places)  # most likely right, and git is still listing
+        if not self._memo.holds():
+            self._memo.start_again()
+            scanned = self._scan(self._memo.places)
+        files, skipped, self._partly_parsed = scanned
+        self.files: dict[str, SourceFile] = files
         """Every source file that could be read, by path, sorted."""
+        repository.problems |= skipped
+        self._save()
         if not self.files:
             raise RepositoryError(self._why_empty())
 
@@ -68,7 +79,7 @@ class Codebase:
         """What the facts asked for so far rest on."""
         return ScanCoverage(
             len(self.files),
-            self._test_files_left_out,
+            self._memo.places.tests_left_out,
             sorted(map(FileProblem._make, self._partly_parsed.items())),
             sorted(map(FileProblem._make, self.repository.problems.items())),
             self._resolution.unresolved,
@@ -119,7 +130,8 @@ class Codebase:
 
         from archmate.code.declarations import Declarations
 
-        for path, extracted in self._extract([path for path in paths if (path, tier) not in self._declared], tier):
+        wanted = [path for path in paths if (path, tier) not in self._declared]
+        for path, (_, extracted) in self._extract(wanted, tier).items():
             try:
                 declared = (
                     Declarations(problem=extracted)
@@ -133,52 +145,38 @@ class Codebase:
             self._declared[path, tier] = declared
         return {path: self._declared.setdefault((path, tier), Declarations()) for path in paths}
 
-    def _scan(self, tests: bool) -> dict[str, SourceFile]:
-        layouts: dict[str, Layout] = {}
-        roles: dict[str, Role] = {}
-        for path in self.repository.paths:
-            _, dot, suffix = path.rpartition(".")
-            if dot and (language := BY_SUFFIX.get(suffix)):
-                if language.family not in layouts:
-                    layouts[language.family] = load(language.family, "layout").Layout(self.repository)
-                role = layouts[language.family].role(path)
-                if role == "test" and not tests:
-                    self._test_files_left_out += 1
-                elif role:
-                    roles[path] = role
-            elif path[-1:] in "/":
-                self.repository.problems[path] = "a folder that cannot be read"
-        files = {}
-        for path, extracted in self._extract(roles, "dependencies"):
-            if isinstance(extracted, str):
-                self.repository.problems[path] = extracted
+    def _scan(self, places: Places) -> tuple[dict[str, SourceFile], dict[str, str], dict[str, str]]:
+        """The files, then why some were skipped, and why some were read only in part."""
+        files, skipped, partly_parsed = {}, dict.fromkeys(places.unreadable_folders, "a folder that cannot be read"), {}
+        entries = self._extract(places.sources, "dependencies")
+        for path, (language, role, place) in places.sources.items():
+            if path not in entries:
                 continue
-            package, imports, declared, references, problem, lines, generated, allowances = extracted
+            stamp, extracted = entries[path]
+            if isinstance(extracted, str):
+                skipped[path] = extracted
+                continue
+            package, generated, problem, lines, declared, allowed, imports, references = extracted
             if problem:
-                self._partly_parsed[path] = problem
-            language = BY_SUFFIX[path.rpartition(".")[2]]
+                partly_parsed[path] = problem
+            if generated and role == "production":
+                role = "generated"
+            allowances = allowed and list(map(Allowance._make, allowed))
             files[path] = SourceFile(
-                path,
-                language.name,
-                "generated" if generated and roles[path] == "production" else roles[path],
-                layouts[language.family].package(path, package),
-                lines,
-                list(map(_as_import, imports)),
-                declared,
-                references,
-                list(map(Allowance._make, allowances)),
+                path, language, role, place or package, stamp, lines, declared, allowances, imports, references
             )
-        self._save()
-        return {path: files[path] for path in roles if path in files}
+        return files, skipped, partly_parsed
 
-    def _extract(self, paths: Iterable[str], tier: Tier) -> Iterable[tuple[str, Any]]:
+    def _extract(self, paths: Iterable[str], tier: Tier) -> dict[str, tuple[Stamp | None, Any]]:
         by_package = defaultdict(list)
         for path in paths:
             by_package[BY_SUFFIX[path.rpartition(".")[2]].package].append(path)
+        entries: dict[str, Entry] = {}
         for package, wanted in by_package.items():
             if (package, tier) not in self._caches:
                 self._caches[package, tier] = FactCache(self.repository, package, tier)
-            yield from self._caches[package, tier].get(wanted).items()
+            entries |= self._caches[package, tier].get(wanted)
+        return entries
 
     def _save(self) -> None:
         for cache in self._caches.values():
@@ -188,18 +186,12 @@ class Codebase:
         family = LANGUAGES[file.language].family
         if family not in self._resolvers:
             members = {path: one for path, one in self.files.items() if LANGUAGES[one.language].family == family}
-            self._resolvers[family] = load(family, "resolver").Resolver(self.repository, members)
+            self._resolvers[family] = load(family, "resolver").Resolver(self._watched, members)
         return self._resolvers[family]
 
     @cached_property
-    def _resolution(self) -> Resolution:
-        whole = Resolution([], [], [])
-        for file in self.files.values():
-            edges, libraries, unresolved = self._resolver(file).resolve(file)
-            whole.edges.extend(sorted(edges))
-            whole.libraries.extend(libraries)
-            whole.unresolved.extend(unresolved)
-        return whole
+    def _resolution(self) -> Resolutions:
+        return Resolutions(self.files, self._resolver, self._memo)
 
     @cached_property
     def _go_packages(self) -> dict[str, list[SourceFile]]:
@@ -212,7 +204,7 @@ class Codebase:
     def _why_empty(self) -> str:
         titles = ", ".join(language.title for language in LANGUAGES.values())
         message = f"{self.repository.name} has no source that Archmate can read ({titles})"
-        if self._test_files_left_out:
+        if self._memo.places.tests_left_out:
             return f"{message}, apart from tests."
         for path, reason in self.repository.problems.items():
             return f"{message}. {path} was skipped: {reason}."

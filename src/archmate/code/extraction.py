@@ -1,5 +1,6 @@
 """Turning one file into the plain data that is cached and passed between processes."""
 
+import marshal
 import os
 import re
 from typing import Literal
@@ -50,7 +51,8 @@ def _dependencies(package: str, text: str, path: str) -> tuple[object, ...]:
     header = text[:_HEADER_CHARACTERS].lower()
     generated = "generated" in header and _GENERATED.search(header) is not None
     allowances = _allowances(text) if "rchmate:" in text else []
-    return declared_package, list(map(tuple, imports)), declared, references, problem, lines, generated, allowances
+    packed = marshal.dumps(list(map(tuple, imports))), marshal.dumps(references)
+    return declared_package, generated, problem, lines, declared, allowances, *packed
 
 
 def _allowances(text: str) -> list[tuple[int, str, str]]:

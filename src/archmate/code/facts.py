@@ -1,6 +1,11 @@
 """The dependency tier: what a lexer finds in one file, and what resolution makes of it."""
 
+import marshal
+from collections.abc import Sequence
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
+
+from archmate.config.cache_file import Stamp
 
 Role = Literal["production", "test", "generated"]
 
@@ -38,17 +43,45 @@ class Allowance(NamedTuple):
     reason: str
 
 
-class SourceFile(NamedTuple):
-    path: str
-    language: str
-    role: Role
-    package: str
-    """Dotted: the declared package, a Python module's name, or the folder for Go and TypeScript."""
-    lines: int
-    imports: list[Import]
-    declared: list[str]
-    references: dict[str, int]
-    allowances: list[Allowance]
+_as_import = partial(tuple.__new__, Import)  # several times faster than Import._make
+
+
+class SourceFile:
+    """Its imports and references stay marshalled until they are asked for, which a warm check never does."""
+
+    def __init__(
+        self,
+        path: str,
+        language: str,
+        role: Role = "production",
+        package: str = "",
+        stamp: Stamp | None = None,
+        lines: int = 0,
+        declared: Sequence[str] = (),
+        allowances: Sequence[Allowance] = (),
+        imports: bytes = marshal.dumps([]),
+        references: bytes = marshal.dumps({}),
+    ) -> None:
+        self.path = path
+        self.language = language
+        self.role = role
+        self.package = package
+        """Dotted: the declared package, a Python module's name, or the folder for Go and TypeScript."""
+        self.stamp = stamp
+        """None for a file changed so lately that another change might not show."""
+        self.lines = lines
+        self.declared = declared
+        self.allowances = allowances
+        self._imports = imports
+        self._references = references
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        return list(map(_as_import, marshal.loads(self._imports)))
+
+    @cached_property
+    def references(self) -> dict[str, int]:
+        return dict(marshal.loads(self._references))
 
 
 class Edge(NamedTuple):
@@ -68,10 +101,10 @@ class Use(NamedTuple):
     line: int
 
 
-class Resolution(NamedTuple):
-    edges: list[Edge]
-    libraries: list[Use]
-    unresolved: list[Use]
+PlainEdge = tuple[str, str, int, bool]
+PlainUse = tuple[str, str, int]
+Resolution = tuple[list[PlainEdge], list[PlainUse], list[PlainUse]]
+"""One file's edges, uses of libraries and unresolved imports, as the plain tuples that can be cached."""
 
 
 class Symbol(NamedTuple):

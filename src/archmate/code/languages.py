@@ -54,6 +54,9 @@ class Resolver(Protocol):
 
     def resolve(self, file: SourceFile) -> Resolution: ...
 
+    def outline(self, file: SourceFile) -> list[str]:
+        """What in a file, besides its role, package and declared names, can change how other files resolve."""
+
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         """Where a plain or dotted name, as written in `file`, is defined, through imports and re-exports.
 

@@ -2,8 +2,10 @@
 
 import os
 import stat
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from threading import Thread
 
 from archmate.errors import RepositoryError
 from archmate.repository.address import is_url, project_name
@@ -25,11 +27,25 @@ class Repository:
         self.problems: dict[str, str] = {}
         """Why each file that was wanted could not be used."""
         self._real_folders = {"": True}
+        self._lister: Thread | None = None
+        self._listed: list[str] | None = None
+
+    def start_listing(self) -> None:
+        """Let git go through the folders while this process does something else."""
+        if self._lister is None and "paths" not in vars(self) and work_tree_of(self.root):
+            self._lister = Thread(target=self._list_quietly, daemon=True)
+            self._lister.start()
+
+    def _list_quietly(self) -> None:
+        with suppress(Exception):  # `paths` meets it again
+            self._listed = list_files(self.root)
 
     @cached_property
     def paths(self) -> list[str]:
         """Every file that git does not ignore, sorted."""
-        return list_files(self.root)
+        if self._lister:
+            self._lister.join()
+        return self._listed or list_files(self.root)
 
     @cached_property
     def _path_set(self) -> frozenset[str]:
@@ -37,6 +53,10 @@ class Repository:
 
     def __contains__(self, path: str) -> bool:
         return path in self._path_set
+
+    def exists(self, path: str) -> bool:
+        """Git still lists a file that has been deleted."""
+        return path in self and os.path.exists(f"{self.root}/{path}")
 
     def named(self, *names: str) -> list[str]:
         """The files with one of these names, in any folder."""

@@ -34,7 +34,7 @@ def extract(text: str, path: str) -> Dependencies:
     code, problem = _code_of(text)
     if header.missing_tags and imports and not path.endswith("_test.go"):
         imports, problem = [], f"imports left out, as `go build` needs -tags {','.join(header.missing_tags)}"
-    return Dependencies(header.package, imports, list(dict.fromkeys(_declared(code))), {}, problem)
+    return Dependencies("", imports, list(dict.fromkeys(_declared(code))), {}, problem)
 
 
 def package_of(text: str) -> str:

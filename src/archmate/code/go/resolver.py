@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
-from archmate.code.facts import Edge, Import, Resolution, SourceFile, Symbol, Use
+from archmate.code.facts import Import, PlainEdge, Resolution, SourceFile, Symbol
 from archmate.code.go.dependencies import package_of
 from archmate.code.go.layout import Layout
 from archmate.code.go.modfile import read_directives
@@ -31,17 +31,21 @@ class Resolver:
         self._package_names: dict[str, str] = {}
 
     def resolve(self, file: SourceFile) -> Resolution:
-        edges: dict[str, Edge] = {}
+        edges: dict[str, PlainEdge] = {}
         libraries, unresolved = [], []
         for one in file.imports:
             folder = self._find(file, one.module)
             if folder is None:
-                libraries.append(Use(file.path, one.module, one.line))
+                libraries.append((file.path, one.module, one.line))
             elif self._importable(folder):
-                edges.setdefault(folder, Edge(file.path, folder, one.line))
+                edges.setdefault(folder, (file.path, folder, one.line, False))
             elif not self._is_left_out(folder):
-                unresolved.append(Use(file.path, one.module, one.line))
-        return Resolution(list(edges.values()), libraries, unresolved)
+                unresolved.append((file.path, one.module, one.line))
+        return list(edges.values()), libraries, unresolved
+
+    def outline(self, file: SourceFile) -> list[str]:
+        """Where there is no go.mod, the imports tell the module's path."""
+        return sorted(one.module for one in file.imports)
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         head, _, rest = name.partition(".")

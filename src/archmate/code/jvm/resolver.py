@@ -3,11 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from archmate.code.facts import Edge, Import, Resolution, SourceFile, Symbol, Use
+from archmate.code.facts import Import, PlainUse, Resolution, SourceFile, Symbol
 from archmate.code.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, module_of
 from archmate.code.jvm.namesakes import Namesakes
 from archmate.repository.repository import Repository
@@ -15,8 +15,6 @@ from archmate.repository.repository import Repository
 _Names = dict[str, list[str]]
 """The files that declare each name."""
 
-_as_edge = partial(tuple.__new__, Edge)
-_as_use = partial(tuple.__new__, Use)
 _TOP_DOMAINS = frozenset({"com", "org", "net", "io", "cn", "de", "dev"})
 _LIBRARY_ROOTS = _TOP_DOMAINS | {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "androidx", "lombok"}
 _MADE_BY_ANDROID = re.compile(r"\.(?:R|BuildConfig|databinding)(?:\.|$)")
@@ -28,6 +26,8 @@ class _Found(NamedTuple):
     """The files that one file uses, each with the first line that does."""
     doubtful: list[tuple[str, list[str], int]]
     """Its uses of Kotlin's extensions and factories, with the files that declare the name."""
+    libraries: list[PlainUse]
+    unresolved: list[PlainUse]
 
     def add(self, target: str, line: int) -> None:
         if self.lines.setdefault(target, line) > line:
@@ -62,9 +62,8 @@ class Resolver:
         self._callables = {name for _, name in (*self._receivers, *self._factories)}
 
     def resolve(self, file: SourceFile) -> Resolution:
-        resolution = Resolution([], [], [])
-        found = _Found({}, [])
-        scopes = self._follow_imports(file, found, resolution)
+        found = _Found({}, [], [], [])
+        scopes = self._follow_imports(file, found)
         for name, line in file.references.items():
             for scope in scopes:
                 if name in scope:
@@ -72,15 +71,17 @@ class Resolver:
                     break
             else:
                 if name in self._nested or "." in name:
-                    for target in self._out_of_scope(resolution, file, name, line):
+                    for target in self._out_of_scope(file, found, name, line):
                         found.add(target, line)
         for name, candidates, line in found.doubtful:
             for target in self._settle(file, found, name, candidates):
                 found.add(target, line)
         path = file.path
         found.lines.pop(path, None)
-        resolution.edges.extend([_as_edge((path, target, line, False)) for target, line in found.lines.items()])
-        return resolution
+        return [(path, target, line, False) for target, line in found.lines.items()], found.libraries, found.unresolved
+
+    def outline(self, file: SourceFile) -> list[str]:
+        return self._parents(file)
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         symbol = self._locate_directly(file, name) or self._locate_member(file, name)
@@ -89,7 +90,7 @@ class Resolver:
     def module(self, file: SourceFile, specifier: str) -> Symbol | None:
         return self._symbol(file, specifier)
 
-    def _follow_imports(self, file: SourceFile, found: _Found, resolution: Resolution) -> list[_Names]:
+    def _follow_imports(self, file: SourceFile, found: _Found) -> list[_Names]:
         """Gives the packages whose names need no import."""
         scopes = [self._packages[file.package]]
         for module, member, _, line, _ in file.imports:
@@ -102,7 +103,7 @@ class Resolver:
             elif candidates:
                 self._add(file, found, name, candidates, line)
             else:
-                self._note_missing(resolution, file, f"{module}.{member}" if member else module, line)
+                self._note_missing(file, found, f"{module}.{member}" if member else module, line)
         return scopes
 
     def _add(self, file: SourceFile, found: _Found, name: str, candidates: list[str], line: int) -> None:
@@ -124,12 +125,12 @@ class Resolver:
             ]
         return self._choose(file, name, candidates)
 
-    def _out_of_scope(self, resolution: Resolution, file: SourceFile, name: str, line: int) -> list[str]:
+    def _out_of_scope(self, file: SourceFile, found: _Found, name: str, line: int) -> list[str]:
         if name in self._nested:
             return self._inherited(file, name)
         if name[0] == SUPERTYPE:
             return self._inherited_through(file, name[1:])
-        return [] if name[0] == MEMBER else self._qualified(resolution, file, name, line)
+        return [] if name[0] == MEMBER else self._qualified(file, found, name, line)
 
     def _behind_facade(self, symbol: Symbol) -> Symbol:
         """Java's `OrdersKt.LIMIT` is Kotlin's top-level `LIMIT`, and `Order.Companion.of` is `Order.of`."""
@@ -177,18 +178,18 @@ class Resolver:
             self._namesakes[key] = Namesakes([self._files[path] for path in candidates], key[0])
         return self._namesakes[key].nearest_to(file.path)
 
-    def _qualified(self, resolution: Resolution, file: SourceFile, name: str, line: int) -> list[str]:
+    def _qualified(self, file: SourceFile, found: _Found, name: str, line: int) -> list[str]:
         candidates, rest = self._found.get(name) or self._find(name)
         if not candidates and name.partition(".")[0] in _LIBRARY_ROOTS and not name.islower():
-            self._note_missing(resolution, file, name, line)
+            self._note_missing(file, found, name, line)
         return self._choose(file, rest, candidates)
 
-    def _note_missing(self, resolution: Resolution, file: SourceFile, name: str, line: int) -> None:
+    def _note_missing(self, file: SourceFile, found: _Found, name: str, line: int) -> None:
         if not name.startswith(self._own_prefixes):
-            resolution.libraries.append(_as_use((file.path, name, line)))
+            found.libraries.append((file.path, name, line))
         elif not _MADE_BY_ANDROID.search(name):
             ours = name.rpartition(".")[0] in self._packages or name.startswith(self._roots[module_of(file.path)])
-            (resolution.unresolved if ours else resolution.libraries).append(Use(file.path, name, line))
+            (found.unresolved if ours else found.libraries).append((file.path, name, line))
 
     @cached_property
     def _own_prefixes(self) -> tuple[str, ...]:
@@ -223,14 +224,16 @@ class Resolver:
     def _ancestors(self, file: SourceFile) -> Iterator[str]:
         queue = [file.path]
         for path in queue:
-            if path not in self._supertypes:
-                child = self._files[path]
-                parents = (self._locate_directly(child, name[1:]) for name in child.references if name[0] == SUPERTYPE)
-                self._supertypes[path] = [parent.file for parent in parents if parent and parent.file]
-            for parent in self._supertypes[path]:
+            for parent in self._parents(self._files[path]):
                 if parent not in queue:
                     queue.append(parent)
                     yield parent
+
+    def _parents(self, file: SourceFile) -> list[str]:
+        if file.path not in self._supertypes:
+            parents = (self._locate_directly(file, name[1:]) for name in file.references if name[0] == SUPERTYPE)
+            self._supertypes[file.path] = [parent.file for parent in parents if parent and parent.file]
+        return self._supertypes[file.path]
 
     def _locate_directly(self, file: SourceFile, name: str) -> Symbol | None:
         head, dot, rest = name.partition(".")

@@ -2,14 +2,11 @@
 
 import re
 from collections.abc import Mapping
-from functools import partial
 
-from archmate.code.facts import Edge, Resolution, SourceFile, Symbol, Use
+from archmate.code.facts import PlainEdge, PlainUse, Resolution, SourceFile, Symbol
 from archmate.code.python.modules import Modules
 from archmate.repository.repository import Repository
 
-_as_edge = partial(tuple.__new__, Edge)  # several times faster than calling the class
-_as_use = partial(tuple.__new__, Use)
 _MAX_LOOKUPS = 200
 
 _Seen = set[tuple[str, str]]
@@ -24,9 +21,9 @@ class Resolver:
     def resolve(self, file: SourceFile) -> Resolution:
         path, sources = file.path, self._modules.sources
         folder = _folder_of(path)
-        edges: dict[str, Edge] = {}
-        libraries: list[Use] = []
-        unresolved: list[Use] = []
+        edges: dict[str, PlainEdge] = {}
+        libraries: list[PlainUse] = []
+        unresolved: list[PlainUse] = []
         settled = self._modules.settled(folder)
         for module, name, _, line, type_only in file.imports:
             if (stems := settled.get(module)) is None:
@@ -36,17 +33,19 @@ class Resolver:
                 if target := sources.get(f"{stem}/{name}" if stem else name) or sources.get(stem):
                     break
             if target and (target != path or "." in module or path.endswith("__init__.py")):
-                if target != path and target in self._files:
-                    known = edges.get(target)
-                    if known is None or (known.type_only and not type_only):
-                        edges[target] = _as_edge((path, target, line, type_only))
+                if target != path and target in self._files and (target not in edges or edges[target][3] > type_only):
+                    edges[target] = path, target, line, type_only
                 continue
             whole = module if name in ("", "*") else f"{module}{name}" if module[-1] == "." else f"{module}.{name}"
             if target or not (stems or module[0] == ".") or not self._modules.is_ours(folder, whole):
-                libraries.append(_as_use((path, whole, line)))
+                libraries.append((path, whole, line))
             elif not self._has_no_source(stems, name):
-                unresolved.append(Use(path, module if module.strip(".") else whole, line))
-        return Resolution(list(edges.values()), libraries, list(dict.fromkeys(unresolved)))
+                unresolved.append((path, module if module.strip(".") else whole, line))
+        return list(edges.values()), libraries, list(dict.fromkeys(unresolved))
+
+    def outline(self, file: SourceFile) -> list[str]:
+        """What the project imports is the evidence for which folders are on the path."""
+        return sorted({one.module for one in file.imports})
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         return self._in_file(file, name, set()) or self._in_starred_library(file, name)

@@ -1,6 +1,5 @@
 """From a module specifier to a file, as the compiler, Node and bundlers find it, with nothing installed or built."""
 
-import os
 import re
 from collections.abc import Container, Iterable, Iterator
 
@@ -28,7 +27,6 @@ _ROOT_ALIASES = ("@/", "~/", "~~/", "@@/", "src/")
 class Modules:
     def __init__(self, repository: Repository, sources: Container[str]) -> None:
         self._repository, self._sources = repository, sources
-        self._listed = frozenset(repository.paths)
         self._packages = Packages(repository)
         self._configs = Configs(repository, self._packages)
         self._aliases: dict[str, dict[str, list[str]]] = {}
@@ -135,5 +133,4 @@ class Modules:
         return self._file(join(folder, "index"), typed)
 
     def _exists(self, path: str) -> bool:
-        """Git still lists a file that has been deleted."""
-        return path in self._listed and (path in self._sources or os.path.lexists(f"{self._repository.root}/{path}"))
+        return path in self._sources or self._repository.exists(path)

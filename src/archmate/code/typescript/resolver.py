@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from archmate.code.facts import Edge, Resolution, SourceFile, Symbol, Use
+from archmate.code.facts import PlainEdge, PlainUse, Resolution, SourceFile, Symbol
 from archmate.code.typescript.modules import LIBRARY, Modules
 from archmate.repository.repository import Repository
 
@@ -25,18 +25,21 @@ class Resolver:
     def resolve(self, file: SourceFile) -> Resolution:
         path, folder, typed = file.path, file.path.rpartition("/")[0], file.language == "typescript"
         targets: dict[str, str | None] = {}
-        edges: dict[str, Edge] = {}
-        libraries: list[Use] = []
-        unresolved: list[Use] = []
+        edges: dict[str, PlainEdge] = {}
+        libraries: list[PlainUse] = []
+        unresolved: list[PlainUse] = []
         for module, _, _, line, type_only in file.imports:
             if module not in targets:
                 target = targets[module] = self._modules.find(folder, module, typed)
                 if not target:
-                    (unresolved if target is None else libraries).append(Use(path, module, line))
+                    (unresolved if target is None else libraries).append((path, module, line))
             target = targets[module]
-            if target and target != path and (target not in edges or edges[target].type_only > type_only):
-                edges[target] = Edge(path, target, line, type_only)
-        return Resolution(list(edges.values()), libraries, unresolved)
+            if target and target != path and (target not in edges or edges[target][3] > type_only):
+                edges[target] = path, target, line, type_only
+        return list(edges.values()), libraries, unresolved
+
+    def outline(self, file: SourceFile) -> list[str]:
+        return []
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         """A name that the file only exports, such as `default` or one behind `export *`, is followed too."""

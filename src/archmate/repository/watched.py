@@ -1,0 +1,35 @@
+"""A repository that notes which files are consulted, so that what was worked out from them can be kept."""
+
+import os
+from functools import cached_property
+
+from archmate.config.cache_file import Stamp, stamp_of
+from archmate.repository.repository import Repository
+
+
+class WatchedRepository(Repository):
+    def __init__(self, repository: Repository) -> None:
+        super().__init__(repository.root, repository.name)
+        self._whole = repository
+        self.problems = repository.problems
+        self.consulted: dict[str, Stamp | None] = {}
+        """How each file stood when it was first consulted. None if it was missing."""
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return self._whole.paths
+
+    def read_strictly(self, path: str) -> str:
+        self.stamp(path)
+        return super().read_strictly(path)
+
+    def exists(self, path: str) -> bool:
+        return path in self and self.stamp(path) is not None
+
+    def stamp(self, path: str) -> Stamp | None:
+        if path not in self.consulted:
+            try:
+                self.consulted[path] = stamp_of(os.stat(f"{self.root}/{path}"))
+            except OSError:
+                self.consulted[path] = None
+        return self.consulted[path]
