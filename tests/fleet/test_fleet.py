@@ -168,3 +168,14 @@ def wait_for_port(port):
 def test_a_header_says_which_column_is_which(fleet, make_repo, text):
     (row,) = fleet([text.format(make_repo(CLEAN))]).json["repos"]
     assert (row["status"], row["ref"], row["team"]) == ("passed", None, "Pay")
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+def test_the_largest_start_first_and_the_report_keeps_the_lists_order(fleet, make_repo, commit, home, in_git):
+    sizes = (0, 60, 20)
+    repos = [make_repo(CLEAN | {f"core/m{number}.py": "" for number in range(size)}) for size in sizes]
+    for repo in repos if in_git else ():
+        commit(repo)
+    assert [row["repo"] for row in fleet(repos, "--workers", 1).json["repos"]] == list(map(str, repos))
+    results = sorted((home / "cache/fleet").glob("*.json"), key=lambda file: file.stat().st_mtime_ns)
+    assert [json.loads(file.read_text())["coverage"]["files_read"] for file in results] == [62, 22, 2]

@@ -16,6 +16,7 @@ from archmate.files import write_atomically
 from archmate.fleet.executors import on_cluster, on_this_machine
 from archmate.fleet.listing import Member
 from archmate.fleet.records import Standing, Task
+from archmate.fleet.size import likely_files
 from archmate.phrase import Lang, Phrase
 from archmate.repository.address import without_credentials
 from archmate.spec import Spec
@@ -29,24 +30,20 @@ def survey(
     """In the list's order. Each result is stored as it comes, so an interrupted run resumes."""
     rules = spec and _packed(spec)
     setting = hashlib.sha256(repr((rules, lang, _code_stamp())).encode()).hexdigest()
-    places = list(dict.fromkeys((member.source, member.ref) for member in members))
-    files = [_result_file(source, ref, setting) for source, ref in places]
-    standings = list(map(_stored, files))
-    tasks = [
-        Task(*place, rules, lang, old.state if old else None, seconds)
-        for place, old in zip(places, standings, strict=True)
-    ]
+    files = {(one.source, one.ref): _result_file(one.source, one.ref, setting) for one in members}
+    standings = {place: old for place, file in files.items() if (old := _stored(file))}
+    places = sorted(files, key=lambda place: -likely_files(place[0], standings.get(place)))
+    tasks = [Task(*one, rules, lang, standings[one].state if one in standings else None, seconds) for one in places]
     finished = on_cluster(tasks, scheduler) if scheduler else on_this_machine(tasks, workers)
     with closing(finished):
         for done, (index, standing) in enumerate(finished, 1):
             if standing:
-                standings[index] = standing
+                standings[places[index]] = standing
             if standing and standing.state:
                 with suppress(UsageError):  # a full disk costs only the chance to skip
-                    write_atomically(files[index], msgspec.json.encode(standing))
+                    write_atomically(files[places[index]], msgspec.json.encode(standing))
             emit(Progress(_STAGE, done, len(tasks)))
-    by_place = {place: standing for place, standing in zip(places, standings, strict=True) if standing}
-    return [replace(by_place[one.source, one.ref], repo=one.name, ref=one.ref, team=one.team) for one in members]
+    return [replace(standings[one.source, one.ref], repo=one.name, ref=one.ref, team=one.team) for one in members]
 
 
 def _packed(spec: Spec) -> bytes:

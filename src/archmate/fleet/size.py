@@ -1,0 +1,27 @@
+"""A quick guess at how long a repository will take. A long one that starts last would leave the other workers idle."""
+
+import math
+import os
+from contextlib import suppress
+from itertools import islice
+
+from archmate.fleet.records import Standing
+from archmate.repository.address import is_url
+from archmate.repository.folders import INSTALLED
+
+_INDEX_BYTES_A_FILE = 120
+_MOST_FOLDERS = 300
+
+
+def likely_files(source: str, earlier: Standing | None) -> float:
+    """A URL that is new comes before all others: its size is unknown, and it has yet to be cloned."""
+    if is_url(source):
+        return earlier.coverage.files_read if earlier else math.inf
+    with suppress(OSError, ValueError):
+        return os.stat(f"{source}/.git/index").st_size / _INDEX_BYTES_A_FILE
+    count = 0
+    with suppress(ValueError):  # a name that no folder can have
+        for _, folders, files in islice(os.walk(source), _MOST_FOLDERS):
+            folders[:] = [name for name in folders if name[0] != "." and name not in INSTALLED]
+            count += len(files) + len(folders)
+    return count
