@@ -12,19 +12,15 @@ from typing import TYPE_CHECKING
 from archmate.config.folders import config_folder
 from archmate.config.model import Model
 from archmate.config.tables import read_table, suggestion
+from archmate.declared import declared
 from archmate.errors import ConfigError, UsageError
 from archmate.files import read_user_file
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-# fmt: off
-MODEL_USERS = (
-    "route", "introduce_system", "layered_style", "check", "foundation_governance", "api_governance", "list_endpoints",
-    "domain_model", "explain_code", "api_generation", "design_system", "spec_from_document", "dependencies",
-)
-"""The functions that can call a model. `route` is the choice among functions and experts."""
-# fmt: on
+MODEL_USERS = ("route", *(one["function"] for one in declared("functions", "function") if "is" in one))
+"""The functions that can call a model, being routed or narrated. `route` is the choice among functions and experts."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,10 @@
-"""The record of model calls, with its totals."""
+"""The record of model calls, with its totals.
+
+function: audit
+command: audit
+summary: Show what was sent to which model
+chinese: 查看模型调用记录
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,10 @@
-"""Making a baseline, or pruning it."""
+"""Making a baseline, or pruning it.
+
+function: baseline
+command: baseline
+summary: Prune fixed findings from the baseline
+chinese: 更新基线
+"""
 
 from dataclasses import dataclass
 

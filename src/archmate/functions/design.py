@@ -1,4 +1,13 @@
-"""A requirement becomes a caseflow and a context map."""
+"""A requirement becomes a caseflow and a context map.
+
+function: design_system
+command: design
+summary: Design a system from a requirement
+chinese: 根据需求设计系统
+is: routed
+tool: Turns a requirement into use cases and bounded contexts, as `dsl`. Pass that back as `previous` to refine it.
+    Needs a model configured in Archmate, and does not read the repository.
+"""
 
 from dataclasses import dataclass, field
 

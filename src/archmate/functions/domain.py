@@ -1,4 +1,12 @@
-"""A repository's entities and their relations."""
+"""A repository's entities and their relations.
+
+function: domain_model
+command: domain
+summary: Show entities and their relations
+chinese: 展示领域模型
+is: routed, narrated
+tool: Lists the entities with their files and fields, and the relations between them.
+"""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field

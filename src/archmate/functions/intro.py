@@ -1,4 +1,13 @@
-"""A system on one screen."""
+"""A system on one screen.
+
+function: introduce_system
+command: intro
+summary: Introduce the system
+chinese: 介绍这个系统
+is: routed, narrated
+tool: Start here in an unfamiliar repository. Gives its purpose, languages, frameworks, modules, entry points and the
+    files to read first.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -17,13 +17,20 @@ def plain(value: Any, lang: Lang = "en") -> Any:
         return value
     if isinstance(value, dict):
         return {key: plain(item, lang) for key, item in value.items()}
+    if (fields := fields_of(value)) is None:
+        return [plain(item, lang) for item in value]
+    return {name: plain(item, lang) for name, item in fields.items()}
+
+
+def fields_of(value: Any) -> dict[str, Any] | None:
+    """None unless it is a dataclass or a named tuple."""
     if hasattr(value, "__dataclass_fields__"):
         names = [name for name, field in value.__dataclass_fields__.items() if field.repr]
     elif hasattr(value, "_fields"):
         names = [name for name in value._fields if name not in getattr(value, "for_views", ())]
     else:
-        return [plain(item, lang) for item in value]
-    return {name.removesuffix("_"): plain(getattr(value, name), lang) for name in names}
+        return None
+    return {name.removesuffix("_"): getattr(value, name) for name in names}
 
 
 def exit_code(result: object) -> int:

@@ -1,4 +1,10 @@
-"""Finding the errors in a rules file."""
+"""Finding the errors in a rules file.
+
+function: spec_check
+command: spec check
+summary: Find the errors in a rules file
+chinese: 检查规则文件
+"""
 
 from dataclasses import dataclass
 

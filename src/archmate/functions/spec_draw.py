@@ -1,4 +1,10 @@
-"""Drawing what a rules file describes."""
+"""Drawing what a rules file describes.
+
+function: spec_draw
+command: spec draw
+summary: Draw what a rules file describes
+chinese: 绘制规则文件
+"""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,10 @@
-"""Putting a rules file into the standard layout."""
+"""Putting a rules file into the standard layout.
+
+function: spec_format
+command: spec fmt
+summary: Format a rules file
+chinese: 格式化规则文件
+"""
 
 from dataclasses import dataclass
 

@@ -4,6 +4,8 @@ A form is `"parameters > block"`. A parameter that ends in `?` may be left out, 
 repeated. `regex`, `glob` and `code` parameters are checked as such, and those in CHOICES must be one of the choices.
 """
 
+from archmate.declared import declared
+
 STYLES = ("UpperCamelCase", "LowerCamelCase", "CamelCase", "SnakeCase", "ScreamingSnakeCase", "KebabCase", "LowerCase")
 CHOICES = {
     "severity": ("error", "warning", "info", "off"),
@@ -24,31 +26,23 @@ NAME_TESTS = {"endsWith": "text+", "startsWith": "text+", "contains": "text+", "
 LEVELS = ("class_level", "function_level", "field_level", "constant_level", "package_level")
 CONDITIONS = {"kind": "kind+", "extends": "type+", "annotated": "name+", "language": "language+", "except": "regex+"}
 
-# A statement that is one rule by itself: its rule id and its parameters.
-STRUCTURE_RULES = {
+DECLARED_RULES = declared("analysis/rules", "rule")
+"""The rules that bring a statement of their own. Only their declarations are read here, never their code."""
+
+
+def _statements(*kinds: str) -> dict[str, tuple[str, str]]:
+    """For each statement that is one rule by itself, its rule id and its parameters."""
+    calls = [(one["rule"], *one["statement"].partition("(")) for one in DECLARED_RULES if one["kind"] in kinds]
+    return {name: (id, parameters.rstrip(")").replace(",", "")) for id, name, _, parameters in calls}
+
+
+STRUCTURE_RULES = _statements("dependency", "graph", "foundation") | {
     "no_cycles": ("cycle", "among?"),
-    "independent": ("independent-modules", "glob+"),
-    "public_files": ("public-files", "glob glob+"),
     "forbid_library": ("forbidden-library", "library+"),
     "every_file_in_a_layer": ("no-layer", ""),
 }
-URI_RULES = {
-    "lowercase_hyphens": ("uri-case", ""),
-    "plural_collections": ("uri-plural", ""),
-    "no_verbs": ("uri-verb", ""),
-    "no_file_extensions": ("uri-extension", ""),
-    "no_trailing_slash": ("uri-trailing-slash", ""),
-    "versioned": ("uri-version", ""),
-}
-API_RULES = URI_RULES | {
-    "http_action": ("http-action", "method+"),
-    "status_code": ("status-code", "code+"),
-    "security": ("security", "prose"),
-    "misc": ("misc", "prose"),
-    "no_duplicate_routes": ("duplicate-route", ""),
-    "no_entities": ("entity-in-api", ""),
-    "matches_openapi": ("openapi-drift", ""),
-}
+URI_RULES = _statements("uri")
+API_RULES = _statements("uri", "endpoint", "api") | {"security": ("security", "prose"), "misc": ("misc", "prose")}
 
 
 def _forms(rules: dict[str, tuple[str, str]]) -> dict[str, str]:

@@ -1,4 +1,9 @@
-"""Two handlers for one method and path."""
+"""Two handlers for one method and path.
+
+rule: duplicate-route
+statement: no_duplicate_routes()
+kind: endpoint
+"""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +24,7 @@ _IN_THE_FILE = re.compile(r"@(Profile|Conditional\w*|Version|Produces|Consumes)\
 _ROUTE_LINES = 3
 
 
-def duplicate_routes(rule: Rule, api: Api) -> Iterator[Outcome]:
+def no_duplicate_routes(rule: Rule, api: Api) -> Iterator[Outcome]:
     first: dict[tuple[str, ...], Endpoint] = {}
     for endpoint in api.endpoints:
         other = first.setdefault((*_server(endpoint, api), endpoint.method, shape(endpoint.path)), endpoint)

@@ -1,4 +1,9 @@
-"""No persistence entity in a request or a response."""
+"""No persistence entity in a request or a response.
+
+rule: entity-in-api
+statement: no_entities()
+kind: api
+"""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +24,7 @@ _RETURNS = Phrase("returns the {} entity {}", "直接返回 {} 实体 {}")
 _FIX = Phrase("Use a type of the API's own, such as {}{}.", "改用 API 自己的类型，例如 {}{}。")
 
 
-def exposed(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+def no_entities(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     endpoints = main_endpoints(facts) if rule.file.startswith(PRESET) else facts.endpoints
     typed = [one for one in endpoints if one.request_type or one.response_type]
     if not typed:

@@ -1,4 +1,13 @@
-"""The paths, methods and status codes that a standard lists."""
+"""The paths, methods and status codes that a standard lists.
+
+rule: http-action
+statement: http_action(method+)
+kind: endpoint
+
+rule: status-code
+statement: status_code(code+)
+kind: endpoint
+"""
 
 import re
 from collections.abc import Iterator
@@ -50,7 +59,7 @@ def _repairs(path: str, example: str) -> Iterator[str]:
                 yield "/" + "/".join(start[:length] + rest)
 
 
-def methods(rule: Rule, api: Api) -> Iterator[Outcome]:
+def http_action(rule: Rule, api: Api) -> Iterator[Outcome]:
     endpoints = api.endpoints
     takes_all = {endpoint for endpoint in rest_endpoints(api) if _takes_every_method(endpoint, api)}
     known = [endpoint for endpoint in endpoints if endpoint.method != "ANY" or endpoint in takes_all]
@@ -71,7 +80,7 @@ def _takes_every_method(endpoint: Endpoint, api: Api) -> bool:
     return not re.search(r"\.getMethod\(\)|\b(request|req)\.method\b|ErrorController\b", api.read(endpoint.file))
 
 
-def status_codes(rule: Rule, api: Api) -> Iterator[Outcome]:
+def status_code(rule: Rule, api: Api) -> Iterator[Outcome]:
     endpoints = api.endpoints
     known = [endpoint for endpoint in endpoints if endpoint.status_codes]
     yield from unseen(rule, len(known), len(endpoints), Phrase("{}: no status code can be seen.", "{}看不出状态码。"))

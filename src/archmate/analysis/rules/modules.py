@@ -1,4 +1,13 @@
-"""Rules about sibling modules: the folders that a glob such as `src/features/*` names."""
+"""Rules about sibling modules: the folders that a glob such as `src/features/*` names.
+
+rule: independent-modules
+statement: independent(glob+)
+kind: dependency
+
+rule: public-files
+statement: public_files(glob, glob+)
+kind: dependency
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

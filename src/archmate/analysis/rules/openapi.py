@@ -1,4 +1,9 @@
-"""The code and the committed OpenAPI files have the same operations."""
+"""The code and the committed OpenAPI files have the same operations.
+
+rule: openapi-drift
+statement: matches_openapi()
+kind: api
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -11,7 +16,7 @@ from archmate.phrase import Phrase, counted
 from archmate.spec.model import Rule
 
 
-def drift(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+def matches_openapi(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     routes = facts.codebase.routes
     documented = [one for one in routes.documented if not facts.is_ignored(one.file)]
     if not documented:

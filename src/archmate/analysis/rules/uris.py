@@ -1,4 +1,29 @@
-"""How a path is spelled. Only the part that the code chooses is looked at, and never a parameter's name."""
+"""How a path is spelled. Only the part that the code chooses is looked at, and never a parameter's name.
+
+rule: uri-verb
+statement: no_verbs()
+kind: uri
+
+rule: uri-plural
+statement: plural_collections()
+kind: uri
+
+rule: uri-case
+statement: lowercase_hyphens()
+kind: uri
+
+rule: uri-extension
+statement: no_file_extensions()
+kind: uri
+
+rule: uri-trailing-slash
+statement: no_trailing_slash()
+kind: uri
+
+rule: uri-version
+statement: versioned()
+kind: uri
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -114,7 +139,7 @@ def _respelled(path: str, style: str) -> str:
 
 
 @_on_paths
-def case(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
+def lowercase_hyphens(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
     words = (part for _, path in paths for part in _parts(path) if part[:1].isalpha())
     style = (is_lenient(rule, api) and usual_style(words, _LEAST_FOR_A_HABIT)) or "KebabCase"
     fault = Phrase("is not lower case with hyphens", "未使用小写加连字符")
@@ -127,7 +152,7 @@ def case(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
 
 
 @_on_paths
-def extensions(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
+def no_file_extensions(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
     endings = [(endpoint, found) for endpoint, path in paths if (found := _EXTENSION.search(path))]
     if is_lenient(rule, api) and is_habit(len(endings), len(paths) - len(endings), _LEAST_FOR_A_HABIT):
         yield Unchecked(rule.id, _OWN_ENDING)
@@ -138,21 +163,21 @@ def extensions(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
 
 
 @_for_each_path
-def trailing_slashes(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+def no_trailing_slash(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
     if path.endswith("/") and path != "/":
         fault = Phrase("ends in a slash", "以斜杠结尾")
         yield at_endpoint(rule, endpoint, fault, use_path(endpoint, path.rstrip("/")))
 
 
 @_for_each_path
-def versions(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
+def versioned(rule: Rule, endpoint: Endpoint, path: str) -> Iterator[Outcome]:
     if not any(map(VERSION.fullmatch, endpoint.path.split("/"))):
         better = re.sub(r"^(/api(?=/|$))?", r"\1/v1", path, count=1)
         yield at_endpoint(rule, endpoint, Phrase("has no version", "缺少版本号"), use_path(endpoint, better))
 
 
 @_on_paths
-def plurals(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
+def plural_collections(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
     if is_lenient(rule, api) and _prefers_singulars([path.split("/") for _, path in paths]):
         yield Unchecked(rule.id, _OWN_NUMBER)
         return
@@ -189,7 +214,7 @@ def _prefers_singulars(paths: list[list[str]]) -> bool:
 
 
 @_on_paths
-def verbs(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
+def no_verbs(rule: Rule, api: Api, paths: _Paths) -> Iterator[Outcome]:
     split = [path.split("/") for _, path in paths]
     in_use = {tuple(segments[: at + 1]) for segments in split for at in range(len(segments))}
     wants_plurals = not _prefers_singulars(split)

@@ -16,7 +16,6 @@ from archmate.functions.job import Job
 from archmate.functions.registry import TOOLS, Function
 from archmate.functions.results import plain
 from archmate.repository.address import without_credentials
-from archmate.ui.mcp.descriptions import DESCRIPTIONS
 from archmate.ui.mcp.paging import PAGE_SIZE, paged
 from archmate.version import __version__
 
@@ -63,8 +62,7 @@ def _tool(function: Function) -> types.Tool:
     if "repo" in schema["properties"]:
         schema["properties"]["repo"]["description"] = "Leave out for the served repository"
     hints = types.ToolAnnotations(read_only_hint=True)
-    description = DESCRIPTIONS[function.name]
-    return types.Tool(name=function.name, description=description, input_schema=schema, annotations=hints)
+    return types.Tool(name=function.name, description=function.tool, input_schema=schema, annotations=hints)
 
 
 def _call(request: types.CallToolRequestParams, job: Job, abandoned: threading.Event) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 A view, `ui/views/<module>.py`, has `view(result) -> list[Block]`. It may add or replace formats with
 `FORMATS: dict[str, Callable[[Result, Lang], str]]`. A result can name another `view` than its function's. With no view
-it is shown as JSON.
+it gets `generic`.
 """
 
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from typing import Any
 from archmate.functions.registry import Function
 from archmate.functions.results import plain
 from archmate.phrase import Lang
-from archmate.ui.blocks import Block, Code
+from archmate.ui.blocks import Block
 
 _BLOCK_FORMATS = ("text", "markdown", "html")
 
@@ -22,8 +22,7 @@ def formats_of(function: Function) -> list[str]:
 
 
 def blocks_of(function: Function, result: object) -> list[Block]:
-    view = _view(function, result)
-    return view.view(result) if view else [Code(to_json(result), "json")]
+    return list(_view(function, result).view(result))
 
 
 def render(function: Function, result: object, format: str, lang: Lang, *, colour: bool = False) -> str:
@@ -53,7 +52,7 @@ def _view(function: Function, result: object = None) -> Any:
     except ModuleNotFoundError as error:
         if error.name != name:
             raise
-        return None
+        return import_module("archmate.ui.views.generic")
 
 
 def _own_formats(view: Any) -> dict[str, Callable[[Any, Lang], str]]:
