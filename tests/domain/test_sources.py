@@ -322,3 +322,74 @@ def test_generated_query_builders_and_a_frontends_models_are_left_out(model):
         }
     )
     assert list(entities) == ["Book entity GORM"]
+
+
+def test_kotlin_properties_that_are_computed_are_no_fields(model):
+    source = """package shop.domain
+class Order(val id: Long, val price: Int) {
+    val total: Int get() = price * 2
+    val isFree
+        @JsonIgnore get() { return price == 0 }
+    val label by lazy { "$id" }
+    var note: String = ""
+        get() = field.trim()
+    lateinit var buyer: String
+}
+"""
+    assert model({"shop/domain/Order.kt": source})[0] == {"Order entity": "id* price note buyer"}
+
+
+def test_a_nested_supertype_hides_a_class_of_the_package(model):
+    entities, relations = model(
+        {
+            "domain/Book.kt": "package domain\nopen class Book(val title: String)",
+            "domain/Search.kt": """package domain
+class Search {
+    sealed interface Book
+    data class ByYear(val year: Int) : Book
+}
+""",
+        }
+    )
+    assert (entities, relations) == ({"Book entity": "title", "ByYear entity": "year"}, set())
+
+
+def test_sequelize(model):
+    entities, relations = model(
+        {
+            "db/order.js": """const { Model, DataTypes } = require('sequelize');
+class Order extends Model {
+  static setUp(sequelize) {
+    super.init({ key: { type: DataTypes.UUID, primaryKey: true }, note: DataTypes.TEXT }, { tableName: 'orders' });
+    this.belongsTo(sequelize.models.customer, { as: 'buyer' });
+  }
+}
+Sentry.init({ dsn: settings.dsn }, {});
+""",
+            "db/customer.js": """module.exports = (sequelize, DataTypes) => {
+  const Customer = sequelize.define('customer', { name: DataTypes.STRING(40) });
+  class Card extends Model {}
+  Card.init({ number: DataTypes.STRING }, { sequelize });
+  Customer.associate = models => { Customer.hasMany(models.Order); Customer.hasOne(Card); Card.belongsTo(Customer); };
+};
+""",
+            "db/note.ts": """import { Table, Column, BelongsTo, Model } from 'sequelize-typescript';
+@Table({ tableName: 'notes' }) export class Note extends Model {
+  @Column text: string;
+  @BelongsTo(() => Note) parent: Note;
+  draft: boolean;
+}
+""",
+        }
+    )
+    assert entities == {
+        "Card entity Sequelize": "number",
+        "Note entity Sequelize notes": "text parent",
+        "Order entity Sequelize orders": "key* note",
+        "customer entity Sequelize": "name",
+    }
+    assert relations == {
+        "Card.customer one-to-one customer.card",
+        "Note.parent many-to-one Note.",
+        "Order.buyer many-to-one customer.order",
+    }

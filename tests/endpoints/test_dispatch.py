@@ -35,6 +35,7 @@ def test_a_go_handler_has_the_verbs_that_it_tests_for(routes, body, verbs):
         ('    if request.method != "POST":\n        return page()\n    save()', "GET POST"),
         ('    if request.method not in ("PUT", "PATCH"):\n        raise Http404', "PATCH PUT"),
         ("    return page()", "ANY"),
+        ('    return form(request)\ndef form(it):\n    if it.method == "POST":\n        save()', "GET POST"),
     ],
 )
 def test_a_django_view_has_the_verbs_that_it_tests_for(routes, body, verbs):

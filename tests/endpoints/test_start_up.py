@@ -1,5 +1,7 @@
 """Routers that are put together in less usual places, or behind wrappers."""
 
+import pytest
+
 GO_MOD = {"go.mod": "module shop\n"}
 NEST = {
     "package.json": "{}",
@@ -251,3 +253,101 @@ func Serve() { gin.New().GET("/matches", list) }
     user = 'package main\nimport "shop/fixtures"\nfunc run() { fixtures.Serve() }\n'
     assert routes(fixtures | {"main_test.go": user}).listed == []
     assert routes(fixtures | {"main.go": user}).listed == ["GET /matches"]
+
+
+def test_routers_that_a_constructor_makes_are_listed_only_where_they_are_mounted(routes):
+    found = routes(
+        {
+            "index.js": "const Server = require('./server');\nnew Server(process.env.BASE_PATH ?? '/shop').start();",
+            "orders.js": """const express = require('express');
+class OrderRouter {
+  constructor() { this.router = express(); this.router.get('/orders', (req, res) => res.end()); }
+}
+module.exports = OrderRouter;
+""",
+            "server.js": """const express = require('express');
+const OrderRouter = require('./orders');
+class Server {
+  constructor(base) { global.BasePath = base; this.orders = new OrderRouter(); }
+  start() { const app = express(); app.use(global.BasePath, this.orders.router); }
+}
+module.exports = Server;
+""",
+        }
+    )
+    assert (found.listed, found.unresolved) == (["GET /shop/orders"], [])
+
+
+def test_a_handler_that_a_branch_puts_in_place_of_a_router_does_not_hide_it(routes):
+    main = """package main
+import "net/http"
+func main() {
+    shop := http.NewServeMux()
+    shop.HandleFunc("GET /orders", list)
+    var served http.Handler = shop
+    if closed { served = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {}) }
+    http.Handle("/shop/", http.StripPrefix("/shop", served))
+}
+"""
+    assert routes(GO_MOD | {"main.go": main}).listed == ["GET /shop/orders"]
+
+
+FLASK_COPY = "class Flask:\n    def route(self, path): ...\n"
+FLASK_USER = "import Flask\napp = Flask()\n@app.route('/a')\ndef a(): ...\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"flask/__init__.py": FLASK_COPY, "app.py": f"from flask {FLASK_USER}"},
+        {"vendor/flask/__init__.py": FLASK_COPY, "app.py": f"from vendor.flask {FLASK_USER}"},
+    ],
+)
+def test_a_copy_of_the_framework_is_given_as_the_reason_for_no_endpoints(routes, files):
+    found = routes(files)
+    assert found.listed == []
+    assert ["the source of flask is in the repository" in one.reason.lower() for one in found.unresolved] == [True]
+
+
+def test_a_mapping_on_the_getter_of_a_kotlin_property(routes):
+    source = """import org.springframework.web.bind.annotation.*
+@RestController @RequestMapping("/api") class Shop(private val stock: Stock) {
+    @get:GetMapping("/items")
+    val items: List<Item> get() = stock.all()
+}
+"""
+    (found,) = routes({"Shop.kt": source}).endpoints.values()
+    assert (found.path, found.line, found.handler, found.response_type) == (
+        "/api/items",
+        3,
+        "Shop.getItems",
+        "List<Item>",
+    )
+
+
+def test_rest_framework_names_a_lookup_by_its_field_and_places_an_action_at_its_decorator(routes):
+    found = routes(
+        {
+            "settings.py": 'ROOT_URLCONF = "urls"',
+            "views.py": """from rest_framework import decorators, viewsets
+class Coupons(viewsets.GenericViewSet):
+    lookup_field = "code__iexact"
+    def list(self, request): ...
+    @decorators.action(detail=True, methods=["post"])
+    def use(self, request): ...
+    @use.mapping.delete
+    def undo(self, request): ...
+""",
+            "urls.py": """from rest_framework.routers import SimpleRouter
+from views import Coupons
+router = SimpleRouter()
+router.register("coupons", Coupons)
+urlpatterns = router.urls
+""",
+        }
+    )
+    assert {name: (one.file, one.line) for name, one in found.endpoints.items()} == {
+        "GET /coupons/": ("urls.py", 4),
+        "POST /coupons/{code}/use/": ("views.py", 5),
+        "DELETE /coupons/{code}/use/": ("views.py", 7),
+    }

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from archmate.code.codebase import Codebase
 from archmate.code.declarations import Type, Variable
 from archmate.code.entities.model import EntityKind, Field, RelationKind
@@ -13,6 +15,7 @@ from archmate.code.facts import SourceFile, Symbol
 _MAX_ANCESTORS = 30
 _MIGRATION = re.compile(r"(?:^|/)(?:migrations|alembic|revisions)/.*\.(?:py|go|ts|js)$")
 """These hold copies of models as they once were."""
+_COMPUTED = r"\bva[lr]\s+`?(\w+)`?(?:\s*:[^=\n{]{1,200}?)?\s+(?:(?:@\w+(?:\([^()]*\))?\s+)*get\s*\(\s*\)|by lazy\b)"
 
 
 class Class(NamedTuple):
@@ -61,6 +64,7 @@ class Classes:
             file for file in codebase.files.values() if file.role != "test" and not _MIGRATION.search(file.path)
         ]
         """Generated files count, as generators write many a model."""
+        self._computed: dict[str, set[tuple[str, int]]] = {}
 
     def importing(self, *modules: str) -> list[SourceFile]:
         return [file for file in self.files if any(one.module.startswith(modules) for one in file.imports)]
@@ -71,7 +75,16 @@ class Classes:
 
     def within(self, files: Iterable[SourceFile], *, bodies: bool = False) -> list[Class]:
         declared = self.codebase.declarations((file.path for file in files), bodies=bodies)
-        return [Class(path, one) for path, found in declared.items() for one in _with_nested(found.types)]
+        return [self._class(path, one) for path, found in declared.items() for one in _with_nested(found.types)]
+
+    def _class(self, path: str, declared: Type) -> Class:
+        """Without Kotlin's computed properties, which the neutral syntax does not tell from stored ones."""
+        if not path.endswith(".kt"):
+            return Class(path, declared)
+        if path not in self._computed:
+            self._computed[path] = _computed_properties(self.codebase.repository.read(path) or "")
+        stored = [field for field in declared.fields if (field.name, field.line) not in self._computed[path]]
+        return Class(path, replace(declared, fields=stored))
 
     def locate(self, path: str, name: str) -> Symbol | None:
         return self.codebase.locate(path, name) if path in self.codebase.files else None
@@ -85,11 +98,24 @@ class Classes:
         if not (symbol and symbol.file in self.codebase.files):
             return None
         types = _with_nested(self.codebase.declarations_of(symbol.file).types)
-        return next((Class(symbol.file, one) for one in types if one.name == symbol.name.rpartition(".")[2]), None)
+        return next(
+            (self._class(symbol.file, one) for one in types if one.name == symbol.name.rpartition(".")[2]), None
+        )
 
     def parents(self, child: Class) -> list[Class]:
-        found = (self.find(child.file, written) for written in child.type.supertypes)
+        found = (self._beside(child, name) or self.find(child.file, name) for name in child.type.supertypes)
         return [one for one in found if one and one.key != child.key and one.type.kind in ("class", "struct")]
+
+    def _beside(self, child: Class, written: str) -> Class | None:
+        """A type that is nested beside or around this one hides one of that name in the package."""
+        if not child.file.endswith((".java", ".kt")):
+            return None
+        for outer in reversed(list(_with_nested(self.codebase.declarations_of(child.file).types))):
+            if outer.line <= child.type.line <= outer.end_line:
+                for inner in outer.types:
+                    if [inner.name] == type_names(written)[:1]:
+                        return self._class(child.file, inner)
+        return None
 
     def lineage(self, child: Class) -> list[Class]:
         """The class, then its ancestors in this repository, nearest first."""
@@ -113,6 +139,11 @@ class Classes:
                 if ancestor.key not in drafts and (base := describe(ancestor)).fields:
                     drafts[ancestor.key] = base._replace(kind="base", persistence=draft.persistence)
         return list(drafts.values())
+
+
+def _computed_properties(text: str) -> set[tuple[str, int]]:
+    """The name and line of each that is lazy, or has a getter and no initial value."""
+    return {(found[1], text.count("\n", 0, found.start()) + 1) for found in re.finditer(_COMPUTED, text)}
 
 
 def _with_nested(types: list[Type]) -> Iterator[Type]:

@@ -10,6 +10,7 @@ from archmate.code.declarations import (
     Function,
     Name,
     Record,
+    Return,
     Type,
     Variable,
 )
@@ -30,6 +31,14 @@ def name_in(value: Expression | None) -> str:
         case Call(callee):
             return name_in(callee)
     return ""
+
+
+def name_returned(value: Expression) -> str:
+    """The name in `() => User`, `user => user.posts` or `"User"`."""
+    match value:
+        case Function(body=[*_, Return(result)]):
+            return name_in(result)
+    return name_in(value)
 
 
 def last_name(value: Expression | None) -> str:

@@ -1,6 +1,8 @@
 """The routers of Django REST framework, which give each viewset its list, detail and `@action` routes."""
 
+import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from archmate.code.endpoint import Endpoint
 from archmate.code.frameworks.django_views import View, verbs_in
@@ -12,6 +14,17 @@ from archmate.code.routes.values import External, Value, name_of
 _LIST = {"get": "list", "post": "create"}
 _DETAIL = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
 _MAX_NESTING = 10
+_COMPARISON = r"__i?(?:exact|contains|startswith|endswith|regex)$"
+
+
+class _Route(NamedTuple):
+    is_detail: bool
+    tail: Value
+    actions: dict[str, str]
+    """The method for each verb."""
+    options: dict[str, Value]
+    declared_at: tuple[str, int] | None = None
+    """The decorator of an extra action."""
 
 
 def is_router(value: External) -> bool:
@@ -28,20 +41,20 @@ def endpoints(engine: Engine, router: External) -> Iterator[Endpoint]:
         elif not (view and (routes := list(_routes(view)))):
             engine.report(call.file, call.line, f"the actions of {name_of(viewset) or 'its viewset'} cannot be seen")
         else:
-            for is_detail, tail, actions, options in routes:
+            for is_detail, tail, actions, options, declared_at in routes:
+                file, line = declared_at or (call.file, call.line)
                 if not isinstance(tail, str):
-                    engine.report(call.file, call.line, f"the path of an action depends on {name_of(tail)}")
+                    engine.report(file, line, f"the path of an action depends on {name_of(tail)}")
                     continue
                 parts = (parent, _template(prefix), f"{{{_lookup(view)}}}" if is_detail else "", _template(tail))
                 path = "/".join(filter(None, parts))
-                yield from view.bound(actions, options).endpoints(path and path + slash, call.file, call.line)
+                yield from view.bound(actions, options).endpoints(path and path + slash, file, line)
 
 
-def _routes(view: View) -> Iterator[tuple[bool, Value, dict[str, str], dict[str, Value]]]:
-    """Whether each is for one object, the end of its path, its action for each verb, and what it overrides."""
+def _routes(view: View) -> Iterator[_Route]:
     for is_detail, actions in ((False, _LIST), (True, _DETAIL)):
         if present := {verb: action for verb, action in actions.items() if view.has(action)}:
-            yield is_detail, "", present, {}
+            yield _Route(is_detail, "", present, {})
     methods = view.methods
     for name, method in methods.items():
         for decorator in method.function.annotations:
@@ -49,15 +62,15 @@ def _routes(view: View) -> Iterator[tuple[bool, Value, dict[str, str], dict[str,
                 given = [view.engine.fold_in(one, method.scope) for one in decorator.arguments]
                 options = dict(zip(("methods", "detail", "url_path"), given, strict=False))
                 options |= {key: view.engine.fold_in(one, method.scope) for key, one in decorator.keywords.items()}
-                actions = dict.fromkeys(verbs_in(options.get("methods") or "get"), name)
-                actions |= {
-                    last_name(mapping): other
-                    for other, closure in methods.items()
-                    for mapping in closure.function.annotations
-                    if dotted(mapping.callee).startswith(f"{name}.mapping.")
-                }
                 is_detail = options.get("detail", last_name(decorator) == "detail_route") is True
-                yield is_detail, options.get("url_path") or name, actions, options
+                tail = options.get("url_path") or name
+                actions = dict.fromkeys(verbs_in(options.get("methods") or "get"), name)
+                yield _Route(is_detail, tail, actions, options, (method.file, decorator.line))
+                for other, closure in methods.items():
+                    for mapping in closure.function.annotations:
+                        if dotted(mapping.callee).startswith(f"{name}.mapping."):
+                            actions = {last_name(mapping): other}
+                            yield _Route(is_detail, tail, actions, options, (closure.file, mapping.line))
 
 
 def _registrations(router: External) -> list[External]:
@@ -92,7 +105,7 @@ def _parent_path(engine: Engine, router: External, depth: int = 0) -> str | None
 
 def _lookup(view: View) -> str:
     names = (view.setting("lookup_url_kwarg"), view.setting("lookup_field"))
-    return next((name for name in names if isinstance(name, str)), "pk")
+    return next((re.sub(_COMPARISON, "", name) for name in names if isinstance(name, str)), "pk")
 
 
 def _template(pattern: str) -> str:

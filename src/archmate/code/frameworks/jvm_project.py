@@ -44,6 +44,7 @@ class Project:
         self.codebase = engine.codebase
         self._libraries = libraries
         self._settings: dict[tuple[str, str], Settings] = {}
+        self._getters_by_class: dict[Class, list[d.Function]] = {}
         self._used: dict[str, set[str]] = {}
 
     def names_ending(self, suffix: str) -> list[str]:
@@ -77,7 +78,7 @@ class Project:
     def methods(self, of: Class) -> list[Method]:
         by_name: dict[str, list[Method]] = defaultdict(list)
         for owner in self.engine.lineage(of):
-            for function in owner.type.functions:
+            for function in [*owner.type.functions, *self._getters(owner)]:
                 if "constructor" not in function.modifiers:
                     declaration, namesakes = Declaration(function, owner), by_name[function.name]
                     if overriding := next((one for one in namesakes if _overrides(one, declaration)), None):
@@ -85,6 +86,13 @@ class Project:
                     else:
                         namesakes.append([declaration])
         return [method for namesakes in by_name.values() for method in namesakes]
+
+    def _getters(self, of: Class) -> list[d.Function]:
+        """Of Kotlin's annotated properties, as in `@get:GetMapping`. Kept, since a function is known by its id."""
+        if of not in self._getters_by_class:
+            fields = of.type.fields if of.file.endswith(".kt") else []
+            self._getters_by_class[of] = [_getter(field) for field in fields if field.annotations]
+        return self._getters_by_class[of]
 
     def closure(self, declaration: Declaration, of: Class) -> Closure:
         scope = self.engine.interpreter.names.scope_of(declaration.owner.file)
@@ -181,6 +189,11 @@ class Project:
 
 def is_concrete(of: Class) -> bool:
     return of.type.kind in ("class", "record", "object") and "abstract" not in of.type.modifiers
+
+
+def _getter(field: d.Variable) -> d.Function:
+    name, body = f"get{field.name[:1].upper()}{field.name[1:]}", d.Return(field.value or d.Opaque())
+    return d.Function(name, field.line, field.line, [], field.type, field.annotations, field.modifiers, body=[body])
 
 
 def _extends(types: list[d.Type], parent: Class) -> bool:

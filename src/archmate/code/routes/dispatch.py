@@ -4,8 +4,12 @@ The neutral syntax keeps no conditions, so this reads the handler's text.
 """
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
+from archmate.code import declarations as d
+from archmate.code.routes.syntax import calls_in
 from archmate.code.routes.values import Closure
 
 if TYPE_CHECKING:
@@ -17,25 +21,64 @@ _FAILS = r"\b4\d\d\b|\braise\b|Error\(|BadRequest|NotFound|Forbidden"
 
 
 def verbs_tested(engine: "Engine", handler: Closure) -> list[str]:
-    """Empty if the tests do not say which verbs are meant."""
-    function, text = handler.function, engine.interpreter.text(handler.file)
-    if not function.parameters or "ethod" not in text:
+    """Empty if the tests, in it or else in a helper in its file, do not say which verbs are meant."""
+    text = engine.interpreter.text(handler.file)
+    if "ethod" not in text:
         return []
-    body = "\n".join(text.split("\n")[function.line - 1 : function.end_line])
-    owners = "|".join(re.escape(one.name) for one in function.parameters[:3])
-    method = rf"\b(?:{owners})(?:\.[rR]equest(?:\(\))?)?\.[mM]ethod\b"
+    lines = text.split("\n")
+    functions = chain([handler.function], _helpers(engine, handler))
+    return next(filter(None, (_verbs(one, lines, handler.file) for one in functions if one.parameters)), [])
+
+
+def _helpers(engine: "Engine", handler: Closure) -> Iterator[d.Function]:
+    """The functions in its file to which it hands its first parameter."""
+    request = [d.Name(one.name) for one in handler.function.parameters[:1]]
+    for call in calls_in(handler.function.body):
+        if isinstance(call.callee, d.Name) and request and call.arguments[:1] == request:
+            helper = engine.fold_in(call.callee, handler.scope)
+            if isinstance(helper, Closure) and helper.file == handler.file:
+                yield helper.function
+
+
+def _verbs(function: d.Function, lines: list[str], file: str) -> list[str]:
+    body = "\n".join(lines[function.line - 1 : function.end_line])
+    method = _method_in(function, body)
     tests = list(re.finditer(rf"{method}\s*(===?|!==?|(?:not )?in\b)\s*([(\[{{][^)\]}}]{{0,200}}|[\w.\"']+)", body))
     cases = _cases(body, method)
     named = [verb.upper() for verb in re.findall(_VERB, " ".join([*(test[2] for test in tests), *cases]))]
     if not set(named) - {"HEAD", "OPTIONS"}:
         return []
     guards = (body[test.end() :].split("\n")[:2] for test in tests if test[1].startswith(("!", "not")))
-    is_closed = re.search(_REFUSES, body) or any(re.search(_FAILS, " ".join(lines)) for lines in guards)
+    is_closed = bool(re.search(_REFUSES, body)) or any(re.search(_FAILS, " ".join(lines)) for lines in guards)
+    if tests and not file.endswith((".py", ".go")):  # a script that sends nothing leaves the request unanswered
+        is_closed = is_closed or not _goes_on(body, tests[-1].start())
     if not (is_closed or (cases and "default" not in cases)):
         if set(named) <= {"GET", "HEAD", "OPTIONS"}:
             return []
         named.append("GET")  # what is left over shows the page, as beside a form's POST
     return list(dict.fromkeys(named))
+
+
+def _method_in(function: d.Function, body: str) -> str:
+    """A regex for the request's method, and for the variables that hold it."""
+    owners = "|".join(re.escape(one.name) for one in function.parameters[:3])
+    member = rf"\b(?:{owners})(?:\.[rR]equest(?:\(\))?)?\.[mM]ethod\b"
+    variables = re.findall(rf"(?m)\b(\w+) :?= {member};?$", body)
+    variables += re.findall(rf"\b(method)\b[^=;]{{0,200}}\}} = (?:{owners})\b", body)
+    return "(?:{})".format("|".join([member, *(rf"(?<![\w.]){name}\b" for name in variables)]))
+
+
+def _goes_on(body: str, test: int) -> bool:
+    """Whether an `else` or another statement follows the `if` that has this test."""
+    first, *rest = body[body.rfind("\n", 0, test) + 1 :].split("\n")
+    depth = len(first) - len(first.lstrip())
+    for line in filter(str.strip, rest):
+        indent = len(line) - len(line.lstrip())
+        if indent < depth:
+            break
+        if indent == depth and not re.fullmatch(r"[\s)};{]*|\s*//.*", line):
+            return True
+    return False
 
 
 def _cases(body: str, method: str) -> list[str]:

@@ -83,6 +83,8 @@ def _start_at(engine: Engine, closure: Closure, frameworks: list[Framework]) -> 
                     guessed.setdefault(parameter.name, framework.assume(type_name, closure.file))
     if closure.file.endswith(".go") and _has_container(engine):
         guessed |= _provided(engine, closure)
+    if not guessed and id(closure.function) in interpreter.entered:
+        return None  # making the instance has run it, and a second run would leave the first one's routers unmounted
     return interpreter.enter(closure, [], guessed)
 
 

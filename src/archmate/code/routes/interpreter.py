@@ -13,7 +13,7 @@ from archmate.code.routes.calls import Calls
 from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.names import Names
 from archmate.code.routes.objects import Objects
-from archmate.code.routes.routers import Router, holds_router
+from archmate.code.routes.routers import Router, holds_router, router_in
 from archmate.code.routes.settings import Settings
 from archmate.code.routes.syntax import dotted, last_name, plain_type
 from archmate.code.routes.values import (
@@ -28,6 +28,7 @@ from archmate.code.routes.values import (
     Unknown,
     Value,
     is_known,
+    layers,
     name_of,
 )
 
@@ -328,6 +329,8 @@ class Interpreter:
         if isinstance(target, d.Name):
             if isinstance(scope.names.get(target.id), str) and standard.reads_environment(value):
                 return  # the default holds
+            if isinstance(scope.names.get(target.id), Router) and not assignment.declares and _is_handler(value):
+                return  # only a branch would put one handler in its place, as for a maintenance page
             self.names.assign(scope, target.id, value, declares=assignment.declares)
         elif isinstance(target, d.Attribute):
             owner = self.evaluate(target.owner, scope)
@@ -364,6 +367,10 @@ def _named(value: Value, name: str) -> Value:
     if isinstance(value, Closure) and not value.name and name not in ("handler", "preHandler", "onRequest"):
         value.name = name
     return value
+
+
+def _is_handler(value: Value) -> bool:
+    return not router_in(value) and any(isinstance(one, Closure) and not one.function.name for one in layers(value))
 
 
 def _absent(entries: dict[str, Value], name: str) -> Value:

@@ -18,7 +18,9 @@ _ENTRY = (
     r"""(?:"([^"\n]*)"|'([^'\n]*)'|([/\w-][/\w.:-]*))[ \t,]*(?:#.*)?$"""
 )
 _GO_DEFAULT = r'(?:SetDefault\("([\w.-]+)", |\b([A-Z]\w+)(?::| =) +)"(/[^"\n]*)"'
-_FROM_SETTINGS = r"(?i)conf|cfg|setting|env|viper"
+_SCRIPT_DEFAULT = r"""process\.env\.(\w+)\s*(?:\?\?|\|\|)\s*["'](/[^"'\n]*|)["']"""
+_FROM_SETTINGS = r"(?i)conf|cfg|setting|env|viper|^global"
+_SCRIPTS = (".js", ".mjs", ".cjs", ".ts")
 _NAMES_A_PATH = r"prefix|base(path|url|uri)|(root|context|sub)path|api(root|base|path|version|v\d)"
 _SET_BY_DEPLOYMENT = r"(base|root|context|sub)path$|(url|path|router?)prefix$"
 _PATH_OF_SITE = r"(?i)(^|base|site|root|external|(conf|cfg)\w*\.)url\.path$"
@@ -43,6 +45,8 @@ class Settings:
             configured = set(
                 self._go_defaults.get(_key(name), [""] if re.search(_SET_BY_DEPLOYMENT, _key(name)) else [])
             )
+        elif not configured and file.endswith(_SCRIPTS):
+            configured = set(self._script_defaults.get(_key(name), ()))
         return configured.pop() if len(configured) == 1 and ":" not in min(configured) else value
 
     def values_of(self, name: str) -> set[str]:
@@ -70,6 +74,16 @@ class Settings:
             ):
                 for key, field, default in re.findall(_GO_DEFAULT, self._repository.read(path) or ""):
                     defaults[_key(key or field)].add(default)
+        return defaults
+
+    @cached_property
+    def _script_defaults(self) -> dict[str, set[str]]:
+        """From `process.env.BASE_PATH ?? "/shop"`, wherever it stands."""
+        defaults = defaultdict(set)
+        for path in self._repository.paths:
+            if path.endswith(_SCRIPTS) and not re.search(_NOT_OURS, path):
+                for key, default in re.findall(_SCRIPT_DEFAULT, self._repository.read(path) or ""):
+                    defaults[_key(key)].add(default)
         return defaults
 
 

@@ -7,7 +7,7 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
-from archmate.code.routes.syntax import dotted, last_name, walk
+from archmate.code.routes.syntax import dotted, last_name, root_name, walk
 from archmate.code.routes.values import Closure, External, Scope, Value
 
 if TYPE_CHECKING:
@@ -80,6 +80,9 @@ class _Reader:
         codes = [code for argument in call.arguments for code in self._in(argument, scope, numbers=numbers)]
         for key, value in call.keywords.items():
             codes += self._in(value, scope, numbers=key in _STATUS_KEYS and (numbers or key.lower() != "code"))
+        for options in call.arguments[1:] if _builds_response(call) else ():
+            if isinstance(options, d.Record) and "status" in options.entries:
+                codes += self._in(options.entries["status"], scope, numbers=True)
         if codes:
             return codes
         if code := self._calls.get(name):
@@ -112,8 +115,20 @@ class _Reader:
             return None
         helper = self._engine.fold_in(call.callee, scope)
         if isinstance(helper, Closure) and id(helper.function) not in self._seen:
-            return helper if is_handed or helper.file == handler.file else None
+            return helper if is_handed or helper.file == handler.file or _returns_response(helper) else None
         return None
+
+
+def _builds_response(call: d.Call) -> bool:
+    """That of the Fetch standard, as in `Response.json(body, { status: 201 })`."""
+    return root_name(call) in ("Response", "NextResponse")
+
+
+def _returns_response(helper: Closure) -> bool:
+    returned = (one.value for one in helper.function.body if isinstance(one, d.Return))
+    return not helper.file.endswith(".py") and any(
+        isinstance(one, d.Call) and _builds_response(one) for one in returned
+    )
 
 
 @cache

@@ -1,6 +1,6 @@
 """TypeORM entities, and those of MikroORM and Nest's Mongoose schemas, whose decorators are alike."""
 
-from archmate.code.declarations import Expression, Function, Return, Variable
+from archmate.code.declarations import Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
 from archmate.code.entities.model import EntityKind, Field, RelationKind
 from archmate.code.entities.written import (
@@ -9,7 +9,7 @@ from archmate.code.entities.written import (
     is_collection,
     is_true,
     last_name,
-    name_in,
+    name_returned,
     option,
     text,
 )
@@ -70,14 +70,6 @@ def _link(field: Variable) -> Link | None:
     if mapping is None:
         return None
     kind = _RELATIONS[last_name(mapping)]
-    target, opposite, *_ = [*map(_returned, mapping.arguments), "", ""]
+    target, opposite, *_ = [*map(name_returned, mapping.arguments), "", ""]
     owns = kind == "many-to-one" or annotation(field, "JoinColumn", "JoinTable") is not None
     return Link(field.name, target or field.type, kind, opposite.rpartition(".")[2], owns)
-
-
-def _returned(value: Expression) -> str:
-    """The name in `() => User`, `user => user.posts` or `"User"`."""
-    match value:
-        case Function(body=[*_, Return(result)]):
-            return name_in(result)
-    return name_in(value)
