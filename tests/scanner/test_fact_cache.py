@@ -89,13 +89,16 @@ def test_runs_at_once_agree_in_any_locale(make_repo):
 
 
 @pytest.mark.parametrize("survives", [True, False], ids=["healthy", "dying"])
-def test_workers_give_the_same_facts_as_one_process(make_repo, monkeypatch, survives):
-    root = make_repo(ALL_FILES)
+@pytest.mark.parametrize("forks", [True, False], ids=["forked", "spawned"])
+def test_workers_give_the_same_facts_as_one_process(make_repo, monkeypatch, survives, forks):
+    root = make_repo(ALL_FILES | {sample.other: sample.text for sample in SAMPLES.values()})
     expected = cold_facts(root)
     monkeypatch.setenv("ARCHMATE_JOBS", "2")
     monkeypatch.setattr(workers, "_BYTES_WORTH_A_WORKER", dict.fromkeys(workers._BYTES_WORTH_A_WORKER, 1))
+    monkeypatch.setattr(workers, "_can_fork", lambda: forks)
     if not survives:
         monkeypatch.setattr(sys, "executable", "false")
+        monkeypatch.setattr(workers, "_work", sys.exit)
     with mock.patch.object(workers, "extract", wraps=workers.extract) as extract:
         assert facts(root) == expected
     assert (len({call.args[-1] for call in extract.call_args_list}) < len(expected[0])) == survives

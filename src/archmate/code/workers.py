@@ -1,13 +1,14 @@
 """Sharing a large extraction among processes.
 
-Workers are fresh interpreters. Forking is unsafe in a threaded server, and multiprocessing's other start methods
+A worker is forked where that is safe, and is otherwise a fresh interpreter. multiprocessing's other start methods
 would run the calling script again.
 """
 
 import marshal
 import os
 import sys
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from archmate.code.extraction import Extracted, Tier, extract
@@ -15,39 +16,28 @@ from archmate.events import Progress, emit
 from archmate.phrase import Phrase
 from archmate.repository.repository import Repository
 
-# Roughly the source that one core gets through in twice the time that a worker needs to start.
+# Roughly the source that one core gets through in twice the time that a fresh interpreter needs to start.
 _BYTES_WORTH_A_WORKER = {"dependencies": 4_000_000, "declarations": 400_000, "bodies": 200_000}
+_FORKS_PER_FRESH_START = 5
 _MAX_PROCESSES = 8
 _PROGRESS_EVERY = 50
+
+_Share = tuple[str, str, Tier, list[str]]
+"""The repository's root, the language package, the tier and the files."""
 
 
 def extract_all(repository: Repository, package: str, tier: Tier, sizes: dict[str, int]) -> dict[str, Extracted]:
     paths = list(sizes)
-    count = max(1, min(_cores(), sum(sizes.values()) // _BYTES_WORTH_A_WORKER[tier]))
-    own, *shares = [paths[start::count] for start in range(count)]
-    if not shares:
-        return _extract_here(repository, package, tier, own)
-    import subprocess
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(len(shares)) as pipes, ExitStack() as running:
-        replies = []
-        for share in shares:
-            # -P keeps the current folder, which may be the analysed repository, off the import path.
-            worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-            )
-            running.callback(worker.kill)
-            replies.append(
-                pipes.submit(worker.communicate, marshal.dumps((str(repository.root), package, tier, share)))
-            )
-        extracted = _extract_here(repository, package, tier, own, count)
+    start, discount = (_forked, _FORKS_PER_FRESH_START) if _can_fork() else (_spawned, 1)
+    count = max(1, min(_cores(), sum(sizes.values()) * discount // _BYTES_WORTH_A_WORKER[tier]))
+    extracted = _extract_here(repository, package, tier, paths[:1])  # which loads the parser, for forks to inherit
+    own, *shares = [paths[first::count] for first in range(1, count + 1)]
+    with ExitStack() as running:
+        replies = [running.enter_context(start((str(repository.root), package, tier, share))) for share in shares]
+        extracted |= _extract_here(repository, package, tier, own, count)
         for share, reply in zip(shares, replies, strict=True):
             try:
-                extracted |= marshal.loads(reply.result()[0])
+                extracted |= marshal.loads(reply())
             except (EOFError, ValueError):  # the worker died
                 extracted |= _extract_here(repository, package, tier, share)
     return extracted
@@ -65,6 +55,56 @@ def _extract_here(
     return extracted
 
 
+def _work(share: _Share) -> bytes:
+    root, package, tier, paths = share
+    repository = Repository(Path(root), "")
+    return marshal.dumps({path: extract(repository, package, tier, path) for path in paths})
+
+
+def _can_fork() -> bool:
+    """A lock that another thread holds would stay locked in the copy. Only Linux tells of libraries' own threads."""
+    with suppress(OSError):
+        return len(os.listdir("/proc/self/task")) == 1
+    return False
+
+
+@contextmanager
+def _forked(share: _Share) -> Iterator[Callable[[], bytes]]:
+    from signal import SIGKILL
+
+    reading, writing = os.pipe()
+    with open(reading, "rb") as reply:
+        with open(writing, "wb") as output:
+            if not (worker := os.fork()):
+                try:
+                    reply.close()
+                    output.write(_work(share))
+                    output.close()
+                finally:
+                    os._exit(0)
+        try:
+            yield reply.read
+        finally:
+            with suppress(OSError):  # a program that ignores SIGCHLD has no children to wait for
+                os.kill(worker, SIGKILL)
+                os.waitpid(worker, 0)
+
+
+@contextmanager
+def _spawned(share: _Share) -> Iterator[Callable[[], bytes]]:
+    from concurrent.futures import ThreadPoolExecutor
+    from subprocess import DEVNULL, PIPE, Popen
+
+    # -P keeps the current folder, which may be the analysed repository, off the import path.
+    worker = Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+    with ThreadPoolExecutor(1) as pipes:
+        try:
+            reply = pipes.submit(worker.communicate, marshal.dumps(share))
+            yield lambda: reply.result()[0]
+        finally:
+            worker.kill()
+
+
 def _cores() -> int:
     if (limit := os.environ.get("ARCHMATE_JOBS", "")).isdecimal():
         return int(limit)
@@ -72,10 +112,5 @@ def _cores() -> int:
     return min(available or 1, _MAX_PROCESSES)
 
 
-def _serve() -> None:
-    root, package, tier, paths = marshal.loads(sys.stdin.buffer.read())
-    sys.stdout.buffer.write(marshal.dumps(_extract_here(Repository(Path(root), ""), package, tier, paths)))
-
-
 if __name__ == "__main__":
-    _serve()
+    sys.stdout.buffer.write(_work(marshal.loads(sys.stdin.buffer.read())))
