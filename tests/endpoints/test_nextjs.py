@@ -82,3 +82,10 @@ export default withPlugin({ basePath, pageExtensions: ['api.ts'] });""",
         "ANY /shop/api/orders": "shop",
         "GET /feed": "blog",
     }
+
+
+def test_a_handler_from_a_module_that_also_has_a_default_export(routes):
+    found = routes(
+        NEXT | {"lib/feed.ts": f"{ANY}\n{GET}", "app/feed/route.ts": "export { GET } from '../../lib/feed';"}
+    ).endpoints["GET /feed"]
+    assert (found.handler_file, found.handler_line) == ("lib/feed.ts", 2)

@@ -1,6 +1,7 @@
 """The classes of a codebase, parsed only as they are asked for."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -143,7 +144,8 @@ class Classes:
 
 def _computed_properties(text: str) -> set[tuple[str, int]]:
     """The name and line of each that is lazy, or has a getter and no initial value."""
-    return {(found[1], text.count("\n", 0, found.start()) + 1) for found in re.finditer(_COMPUTED, text)}
+    ends = [found.start() for found in re.finditer("\n", text)]
+    return {(found[1], bisect(ends, found.start()) + 1) for found in re.finditer(_COMPUTED, text)}
 
 
 def _with_nested(types: list[Type]) -> Iterator[Type]:

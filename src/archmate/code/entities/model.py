@@ -5,6 +5,12 @@ from typing import Literal, NamedTuple
 EntityKind = Literal["entity", "value", "base"]
 """A value has no identity and is stored inside its owner. A base only passes its fields on."""
 RelationKind = Literal["one-to-one", "one-to-many", "many-to-one", "many-to-many", "embeds", "inherits"]
+RELATION_ANNOTATIONS: dict[str, RelationKind] = {
+    "OneToOne": "one-to-one",
+    "OneToMany": "one-to-many",
+    "ManyToOne": "many-to-one",
+    "ManyToMany": "many-to-many",
+}
 
 
 class Field(NamedTuple):

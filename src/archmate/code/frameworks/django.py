@@ -9,7 +9,7 @@ from archmate.code.endpoint import Endpoint
 from archmate.code.facts import SourceFile
 from archmate.code.routes.framework import Framework
 from archmate.code.routes.paths import from_regex
-from archmate.code.routes.values import External, Module, Unknown, Value, name_of
+from archmate.code.routes.values import External, Module, Unknown, Value, depends_on, name_of
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -135,7 +135,7 @@ class _Project:
         if isinstance(route, External) and "gettext" in route.name and route.arguments:
             route = route.arguments[0]
         if not isinstance(route, str):
-            self._report(place, f"its path depends on {name_of(route) or 'a computed value'}")
+            self._report(place, depends_on("path", route))
             return
         if call.simple_name == "path":
             part = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", route)

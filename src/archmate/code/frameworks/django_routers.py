@@ -9,7 +9,7 @@ from archmate.code.frameworks.django_views import View, verbs_in
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.paths import from_regex, normalise
 from archmate.code.routes.syntax import dotted, last_name
-from archmate.code.routes.values import External, Value, name_of
+from archmate.code.routes.values import External, Value, depends_on, name_of
 
 _LIST = {"get": "list", "post": "create"}
 _DETAIL = {"get": "retrieve", "put": "update", "patch": "partial_update", "delete": "destroy"}
@@ -37,7 +37,7 @@ def endpoints(engine: Engine, router: External) -> Iterator[Endpoint]:
         prefix, viewset = _prefix_and_viewset(call)
         view, parent = View.of(engine, viewset), _parent_path(engine, router)
         if not isinstance(prefix, str) or parent is None:
-            engine.report(call.file, call.line, f"its path depends on {name_of(prefix) or 'a computed value'}")
+            engine.report(call.file, call.line, depends_on("path", prefix))
         elif not (view and (routes := list(_routes(view)))):
             engine.report(call.file, call.line, f"the actions of {name_of(viewset) or 'its viewset'} cannot be seen")
         else:

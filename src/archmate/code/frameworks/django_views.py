@@ -13,7 +13,17 @@ from archmate.code.routes.dispatch import verbs_tested
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.status import status_codes
 from archmate.code.routes.syntax import calls_in, dotted, last_name, walk
-from archmate.code.routes.values import Class, Closure, External, Instance, Unknown, Value, flat, name_of, wrapped
+from archmate.code.routes.values import (
+    Class,
+    Closure,
+    External,
+    Instance,
+    Unknown,
+    Value,
+    flat,
+    simple_name,
+    wrapped,
+)
 
 _MAX_WRAPPERS = 6
 _OTHER_GUARDS = ("user_passes_test", "UserPassesTest", "staff_member_required")
@@ -37,7 +47,7 @@ class View:
         """The view that a value is or wraps, or None if it stands for more URL patterns."""
         if isinstance(value, Instance | Class):
             return cls(engine, value.of if isinstance(value, Instance) else value)
-        if not isinstance(value, External | Unknown | Closure) or _simple_name(value) in ("include", "urls"):
+        if not isinstance(value, External | Unknown | Closure) or simple_name(value) in ("include", "urls"):
             return None
         if isinstance(value, External) and value.simple_name == "as_view":
             own = value.owner.arguments[0] if value.owner and value.name == "as_view" else None
@@ -83,7 +93,7 @@ class View:
                 path,
                 file,
                 line,
-                ".".join(filter(None, (_simple_name(self.target), action if self.has(action) else ""))),
+                ".".join(filter(None, (simple_name(self.target), action if self.has(action) else ""))),
                 self._status_codes(action, handler),
                 *self._message_types(verb, action, handler),
                 self._guards(verb, handler),
@@ -106,7 +116,7 @@ class View:
         for name in ("http_method_names", "api_view", "require_http_methods"):
             if isinstance(listed := self.setting(name), list):
                 return verbs_in(listed)
-        names = [*map(_simple_name, self.wrappers), *self._decorators(None)]
+        names = [*map(simple_name, self.wrappers), *self._decorators(None)]
         return [library.VERB_DECORATORS[name] for name in names if name in library.VERB_DECORATORS][:1]
 
     def _handler(self, action: str) -> Closure | None:
@@ -126,10 +136,10 @@ class View:
     def _message_types(self, verb: str, action: str, handler: Closure | None) -> tuple[str, str]:
         calls = list(calls_in(handler.function.body)) if handler else []
         used = [call for call in calls if last_name(call).endswith("Serializer")]
-        declared = _simple_name(self.setting("serializer_class"))
+        declared = simple_name(self.setting("serializer_class"))
         reads_body = not handler or any("data" in call.keywords or last_name(call) in _WRITERS for call in calls)
         request = next((last_name(call) for call in used if "data" in call.keywords), declared if reads_body else "")
-        request = request or _simple_name(self.setting("form_class"))
+        request = request or simple_name(self.setting("form_class"))
         written = next((call for call in reversed(used) if "data" not in call.keywords), None)
         response = last_name(written) or next(map(last_name, used), declared)
         is_list = action == "list" or (action == "get" and self.has("list"))
@@ -138,9 +148,9 @@ class View:
         return request if verb in ("post", "put", "patch") else "", "" if verb == "delete" else response
 
     def _guards(self, verb: str, handler: Closure | None) -> tuple[str, ...]:
-        ancestors = [*map(_simple_name, self._lineage[1:]), *map(_simple_name, self._bases)]
+        ancestors = [*map(simple_name, self._lineage[1:]), *map(simple_name, self._bases)]
         mixins = [name for name in ancestors if name.endswith(("RequiredMixin", "PassesTestMixin"))]
-        names = [*map(_simple_name, self.wrappers), *mixins, *self._decorators(handler)]
+        names = [*map(simple_name, self.wrappers), *mixins, *self._decorators(handler)]
         guards = [name for name in names if is_authentication(name) or name.startswith(_OTHER_GUARDS)]
         for name in self._permissions() if self._is_rest else ():
             if name != "AllowAny" and not (name.endswith("OrReadOnly") and verb in _SAFE_VERBS):
@@ -203,12 +213,8 @@ class View:
 
 def verbs_in(listed: Value) -> list[str]:
     """From `["GET"]` or `[HTTPMethod.GET]`."""
-    names = (verb if isinstance(verb, str) else _simple_name(verb) for verb in flat(listed))
+    names = (verb if isinstance(verb, str) else simple_name(verb) for verb in flat(listed))
     return [name.lower() for name in names if name.upper() in VERBS]
-
-
-def _simple_name(value: Value) -> str:
-    return name_of(value).rpartition(".")[2]
 
 
 def _is_built_in(value: Value) -> bool:
@@ -225,4 +231,4 @@ def _operands(permission: Value, depth: int) -> list[str]:
     """The names in `IsAuthenticated & (IsOwner | IsAdmin)`."""
     if isinstance(permission, Unknown) and not permission.name and depth:
         return [name for inner in permission.wraps for name in _operands(inner, depth - 1)]
-    return [permission.rpartition(".")[2] if isinstance(permission, str) else _simple_name(permission)]
+    return [permission.rpartition(".")[2] if isinstance(permission, str) else simple_name(permission)]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 METHODS = {verb.lower(): verb for verb in VERBS} | {"all": "ANY", "del": "DELETE"}
 _CALLS = r"\s*\.\s*(?:get|post|put|patch|delete|del|all|head|options|use|route|register)\b"
 _NAMES_A_PATH = r"(?i)prefix|path|url|uri|base|root|endpoint|version|process\.env|config|route$|^RegExp$"
+_NO_TYPE = ("any", "unknown", "{}", "never", "object")
 SIGNS = (
     rf"(?:[aA]pp|[rR]out(?:er|es?)|[sS]erver|fastify|instance|api){_CALLS}|{_CALLS}(?:<[^()]{{0,500}}>)?\(\s*['\"`]/"
     r"|\b(?:\w*Router|[eE]xpress|[kK]oa|[fF]astify)\b[\w.]{0,20}(?:<[^()]{0,200}>)?[()]|\b(?:app|router)\["
@@ -57,9 +58,6 @@ class Express(Framework):
         request, response = ([*map(type_arguments, (one.type for one in handler.function.parameters)), [], []])[:2]
         body, answer = "".join(request[2:3]), "".join(response[:1] or request[1:2])
         return ("" if body in _NO_TYPE else body), ("" if answer in _NO_TYPE else answer)
-
-
-_NO_TYPE = ("any", "unknown", "{}", "never", "object")
 
 
 def use(router: Router, site: Site) -> None:

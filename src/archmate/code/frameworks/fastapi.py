@@ -64,9 +64,8 @@ class FastApi(Framework):
         bodies = (one.type for one in handler.function.parameters if _is_body(engine, handler, one))
         request, response = next(bodies, ""), handler.function.returns
         request = type_arguments(request)[0] if request.startswith("Annotated[") else request
-        return request, "" if response in ("Any", "None") or (
-            response.endswith("Response") and not engine.class_named(response, handler.file)
-        ) else response
+        is_raw = response.endswith("Response") and not engine.class_named(response, handler.file)
+        return request, "" if is_raw or response in ("Any", "None") else response
 
 
 def _add(router: Router, site: Site, methods: list[Value], handler: Value) -> None:

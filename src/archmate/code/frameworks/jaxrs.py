@@ -16,7 +16,7 @@ from archmate.code.routes.framework import Framework
 from archmate.code.routes.paths import join
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import last_name, plain_type, type_arguments
-from archmate.code.routes.values import Class, Value, name_of
+from archmate.code.routes.values import Class, Value, name_of, simple_name
 
 _CONTEXT_KEYS = (*handlers.CONTEXT_PATH_KEYS, "quarkus.http.root-path")
 _ROOT_KEYS = (
@@ -97,8 +97,8 @@ class _Reader:
             path, verb = project.on_method(method, "Path"), project.on_method(method, *VERBS, "HttpMethod")
             parts = [*prefix, path.values("value") if path else []]
             if verb:
-                named = [one if isinstance(one, str) else name_of(one) for one in verb.values("value")]
-                name = named[0].rpartition(".")[2] if named else verb.name
+                named = [one if isinstance(one, str) else simple_name(one) for one in verb.values("value")]
+                name = named[0] if named else verb.name
                 yield of, method, Endpoint(name, "", verb.file, verb.line, "", framework=JaxRs.name), parts
             elif path and (located := self._located(method)) and len(above) < _MAX_LOCATORS:
                 if located not in above:

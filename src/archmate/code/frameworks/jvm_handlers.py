@@ -13,7 +13,7 @@ from archmate.code.jvm.settings import Settings
 from archmate.code.routes.authentication import is_authentication
 from archmate.code.routes.paths import join, normalise
 from archmate.code.routes.syntax import last_name, plain_type, type_arguments
-from archmate.code.routes.values import Class, Value, name_of
+from archmate.code.routes.values import Class, Value, depends_on
 
 CONTEXT_PATH_KEYS = ("server.servlet.context-path", "server.context-path")
 _WRAPPERS = {
@@ -38,9 +38,7 @@ def placed(
     for choice in product([base], *(part or [""] for part in parts)):
         filled = [fill(one, settings) if isinstance(one, str) and "#{" not in one else None for one in choice]
         if None in filled:
-            unknown = choice[filled.index(None)]
-            what = unknown if isinstance(unknown, str) else name_of(unknown) or "a computed value"
-            project.engine.report(endpoint.file, endpoint.line, f"its path depends on {what}")
+            project.engine.report(endpoint.file, endpoint.line, depends_on("path", choice[filled.index(None)]))
         else:
             base_path, *rest = map(str, filled)
             base_path = join(base_path.rstrip("*")).rstrip("/")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.code import declarations as d
-from archmate.code.frameworks.jvm_project import Declaration, Project
+from archmate.code.frameworks.jvm_project import Annotation, Declaration, Project
 from archmate.code.routes.status import code_named, code_of
 from archmate.code.routes.syntax import calls_in, dotted, last_name, plain_type, root_name, walk
 from archmate.code.routes.values import Class, Closure, External, Instance, Scope
@@ -74,8 +74,7 @@ class Statuses:
         return tuple(sorted(codes - {COMPUTED}))
 
     def declared_on(self, of: Class) -> int | None:
-        annotation = self._project.on_class(of, "ResponseStatus")
-        return annotation and next(map(code_of, annotation.values("value", "code")), 500)
+        return status_in(self._project.on_class(of, "ResponseStatus"))
 
     def _answer(self, exception: _Thrown, catchers: list[Catcher]) -> set[int]:
         for name in exception.names if exception.is_librarys else (*exception.names, *_CATCH_ALL):
@@ -246,6 +245,11 @@ class _Body(NamedTuple):
         return next(
             (owner for owner, _, member in qualified if member in (name, "*") and owner.endswith(_RESPONSES)), ""
         )
+
+
+def status_in(annotation: Annotation | None) -> int | None:
+    """That of Spring's `@ResponseStatus`."""
+    return annotation and next(map(code_of, annotation.values("value", "code")), 500)
 
 
 def _returned(function: d.Function) -> list[d.Expression]:

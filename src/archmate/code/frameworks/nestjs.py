@@ -15,7 +15,7 @@ from archmate.code.routes.framework import Framework
 from archmate.code.routes.paths import join, normalise
 from archmate.code.routes.status import code_of, status_codes
 from archmate.code.routes.syntax import last_name, type_arguments
-from archmate.code.routes.values import Class, Closure, Unknown, Value, flat, name_of
+from archmate.code.routes.values import Class, Closure, Unknown, Value, depends_on, flat, name_of
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -135,9 +135,7 @@ def _placed(engine: "Engine", endpoint: Endpoint, action: _Action, application: 
         is_excluded = covers(application.excluded, action.verb, _joined(route))
         parts = ["" if is_excluded else application.prefix, version, *route]
         if unknown := [part for part in parts if not isinstance(part, str | None)]:
-            engine.report(
-                endpoint.file, endpoint.line, f"its path depends on {name_of(unknown[0]) or 'a computed value'}"
-            )
+            engine.report(endpoint.file, endpoint.line, depends_on("path", unknown[0]))
         else:
             yield endpoint._replace(
                 path=normalise(_joined(parts)),

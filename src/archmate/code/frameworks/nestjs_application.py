@@ -19,6 +19,7 @@ from archmate.code.routes.values import (
     flat,
     is_known,
     name_of,
+    simple_name,
     wrapped,
 )
 
@@ -58,7 +59,7 @@ def covers(routes: list[Value], verb: str, path: str, *, beneath: bool = False) 
     """Whether one of Nest's patterns, `"a/:id"` or `{path, method}`, matches. With `beneath`, a string is a prefix."""
     for route in routes:
         options = route if isinstance(route, dict) else {"path": route}
-        method = name_of(options.get("method")).rpartition(".")[2]
+        method = simple_name(options.get("method"))
         pattern, is_prefix = options.get("path"), beneath and isinstance(route, str)
         if isinstance(pattern, str) and method in ("", "ALL", verb) and _matches(pattern, path.strip("/"), is_prefix):
             return True
@@ -88,14 +89,14 @@ def decorators(engine: "Engine", annotations: list[d.Call], file: str) -> dict[s
 
 
 def simple_names(values: list[Value]) -> list[str]:
-    return [name_of(value).rpartition(".")[2] for value in flat(*values)]
+    return [simple_name(value) for value in flat(*values)]
 
 
 class Applications:
     def __init__(self, engine: "Engine") -> None:
         self._engine = engine
         self._texts = {
-            file.path: engine.codebase.repository.read(file.path) or ""
+            file.path: engine.interpreter.text(file.path)
             for file in engine.codebase.production
             if file.language in ("typescript", "javascript")
         }
@@ -217,7 +218,7 @@ def _set(application: Application, setter: str, arguments: list[Value]) -> None:
         application.guards += simple_names(arguments)
     elif setter == "setGlobalPrefix" and arguments:
         application.prefix, application.excluded = arguments[0], flat(options.get("exclude", []))
-    elif setter == "enableVersioning" and name_of(options.get("type")).rpartition(".")[2] in ("", "URI"):
+    elif setter == "enableVersioning" and simple_name(options.get("type")) in ("", "URI"):
         application.version_prefix = options.get("prefix", "v") or ""
         application.default_version = options.get("defaultVersion")
 

@@ -14,7 +14,7 @@ from archmate.code.routes.handlers import described
 from archmate.code.routes.paths import join
 from archmate.code.routes.routers import Route
 from archmate.code.routes.syntax import walk
-from archmate.code.routes.values import Unknown, Value, flat, name_of
+from archmate.code.routes.values import Module, Unknown, Value, flat, name_of
 from archmate.code.typescript.exports import read_exports
 
 _CONFIGS = tuple(f"next.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts", "mts"))
@@ -71,13 +71,14 @@ def _path(file: re.Match[str]) -> str:
 
 def _exports(engine: Engine, file: str, wanted: Sequence[str], depth: int = 3) -> Iterator[tuple[str, Value]]:
     """Those of these names that the file exports, each with its value."""
-    codebase, names = engine.codebase, engine.interpreter.names
+    codebase = engine.codebase
     own = read_exports(engine.interpreter.text(file), file).names
     for export in filter(own.__contains__, wanted):
         name, module = own[export]
         if module:
             symbol = codebase.module(file, module)
-            yield export, engine.member(names.of_symbol(symbol), name or "default") if symbol else Unknown(name)
+            whole = Module(symbol.file) if symbol and symbol.file in codebase.files else Unknown(module)
+            yield export, engine.member(whole, name or "default")
         else:
             yield export, engine.fold(d.Name(name), file)
     others = [name for name in wanted if name not in own and name != "default"]

@@ -6,15 +6,14 @@ from archmate.code.endpoint import VERBS, Endpoint
 from archmate.code.facts import SourceFile
 from archmate.code.frameworks import jvm_handlers as handlers
 from archmate.code.frameworks.jvm_project import Annotation, Method, Project, is_concrete
-from archmate.code.frameworks.jvm_status import Catcher, Statuses
+from archmate.code.frameworks.jvm_status import Catcher, Statuses, status_in
 from archmate.code.frameworks.spring_prefixes import read_prefixes
 from archmate.code.frameworks.spring_security import guards_of, read_chains
 from archmate.code.jvm.settings import Settings
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.framework import Framework
-from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import last_name, plain_type
-from archmate.code.routes.values import Class, Value, name_of
+from archmate.code.routes.values import Class, Value, name_of, simple_name
 
 _DATA_REST = ("RepositoryRestController", "BasePathAwareController")
 _STEREOTYPES = ("RestController", "Controller", *_DATA_REST)
@@ -115,8 +114,7 @@ class _Reader:
         return self._statuses.of(self._project.closure(method[0], of), default, catchers)
 
     def _declared_status(self, method: Method) -> int | None:
-        annotation = self._project.on_method(method, "ResponseStatus")
-        return annotation and next(map(code_of, annotation.values("value", "code")), 500)
+        return status_in(self._project.on_method(method, "ResponseStatus"))
 
     def _catchers(self, of: Class) -> list[Catcher]:
         catchers = []
@@ -146,7 +144,7 @@ def _verbs(mapping: Annotation | None) -> list[str]:
     if mapping and mapping.name in _VERB_OF:
         return [_VERB_OF[mapping.name]]
     methods = mapping.values("method") if mapping else []
-    return [one if isinstance(one, str) else name_of(one).rpartition(".")[2] for one in methods]
+    return [one if isinstance(one, str) else simple_name(one) for one in methods]
 
 
 def _request_type(method: Method) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from archmate.code import declarations as d
 from archmate.code.frameworks.jvm_project import Project
 from archmate.code.routes.syntax import calls_in, last_name
-from archmate.code.routes.values import Class, Unknown, Value, flat, name_of
+from archmate.code.routes.values import Class, Unknown, Value, flat, simple_name
 
 _BY_ANNOTATION = ("forAnnotation", "isAnnotationPresent")
 _BY_NAME = ("forBasePackage", "forAssignableType")
@@ -86,7 +86,7 @@ def _narrow(prefix: Prefix, test: d.Statement, fold: Callable[[d.Expression], Va
         case d.Call(d.Name() | d.Attribute(d.Name()), arguments):
             name, values = last_name(test), flat(*map(fold, arguments))
             if name in _BY_ANNOTATION:
-                prefix.annotations.append([name_of(one).rpartition(".")[2] for one in values])
+                prefix.annotations.append([simple_name(one) for one in values])
             elif name in _BY_NAME:
                 prefix.owners.append(values)
             elif name != "forAnyHandlerType":

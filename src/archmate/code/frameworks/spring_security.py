@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from archmate.code import declarations as d
 from archmate.code.endpoint import VERBS, Endpoint
-from archmate.code.frameworks.jvm_project import Declaration, Project
+from archmate.code.frameworks.jvm_project import Project
 from archmate.code.routes.syntax import calls_in, last_name
 from archmate.code.routes.values import External, Value, flat
 
@@ -30,18 +30,19 @@ class Chain(NamedTuple):
 
 def read_chains(project: Project) -> list[Chain]:
     chains = []
-    for of in project.classes_in(project.files_mentioning("HttpSecurity", "ServerHttpSecurity")):
-        for function in of.type.functions:
-            scope = project.engine.scope_inside(project.closure(Declaration(function, of), of))
-            chain = Chain(of.file, [], [])
-            for statement in function.body:
-                innermost_first = [*calls_in([statement])][::-1]
-                for call in sorted(innermost_first, key=lambda call: call.line):
-                    for matchers, access in _rules_in(call):
-                        folded = _plain([project.engine.fold_in(one, scope) for one in matchers])
-                        chain.rules.append(_Rule(folded, access)) if access else chain.limits.extend(folded)
-            if chain.rules:
-                chains.append(chain)
+    for function, of, scope in project.functions_in(project.files_mentioning("HttpSecurity", "ServerHttpSecurity")):
+        chain = Chain(of.file, [], [])
+        for statement in function.body:
+            innermost_first = [*calls_in([statement])][::-1]
+            for call in sorted(innermost_first, key=lambda call: call.line):
+                for matchers, access in _rules_in(call):
+                    folded = _plain([project.engine.fold_in(one, scope) for one in matchers])
+                    if access:
+                        chain.rules.append(_Rule(folded, access))
+                    else:
+                        chain.limits.extend(folded)
+        if chain.rules:
+            chains.append(chain)
     return chains
 
 

@@ -13,7 +13,7 @@ from archmate.code.routes.engine import Engine
 from archmate.code.routes.handlers import described
 from archmate.code.routes.paths import join
 from archmate.code.routes.routers import Guard, Mount, Route, Router, verb_of
-from archmate.code.routes.values import External, Value, flat, layers, name_of
+from archmate.code.routes.values import External, Value, depends_on, flat, layers
 
 MAX_ENTRIES = 50_000
 """Routes and mounts under one application. Routers that each mount the next twice would give millions."""
@@ -43,7 +43,7 @@ class _Place(NamedTuple):
         return [
             self._replace(prefix=join(self.prefix, one or "").rstrip("/") + "/" * self._ends_in_slash(one or ""))
             if isinstance(one, str | None)
-            else self._replace(problem=self.problem or f"its {noun} depends on {name_of(one) or 'a computed value'}")
+            else self._replace(problem=self.problem or depends_on(noun, one))
             for one in flat(part)
         ]
 
@@ -161,7 +161,7 @@ def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint
     for method in route.methods or place.methods or ["ANY"]:
         verb = verb_of(method)
         if place.problem or not verb:
-            engine.report(file, line, place.problem or f"its method depends on {name_of(method) or 'a computed value'}")
+            engine.report(file, line, place.problem or depends_on("method", method))
             continue
         path = join(place.prefix)
         guards = [name for name, start in place.guards if f"{path}/".startswith(start.rstrip("/*") + "/")]

@@ -96,16 +96,8 @@ class Router:
         router = router_in(child)
         if router and router.reaches(self):  # middleware that was handed the application
             return
-        self.entries.append(
-            Mount(
-                site,
-                site.engine.interpreter.settings.resolved(prefix, site.file),
-                router,
-                self._with(middleware),
-                replace,
-                absolute,
-            )
-        )
+        prefix = site.engine.interpreter.settings.resolved(prefix, site.file)
+        self.entries.append(Mount(site, prefix, router, self._with(middleware), replace, absolute))
         site.engine.interpreter.routers[self] = None
 
     @property

@@ -144,3 +144,12 @@ def name_of(value: Value) -> str:
     if isinstance(value, Instance):
         return value.of.type.name
     return value.type.name if isinstance(value, Class) else ""
+
+
+def simple_name(value: Value) -> str:
+    return name_of(value).rpartition(".")[2]
+
+
+def depends_on(noun: str, value: Value) -> str:
+    """Why a route is unresolved. A string here is one with a placeholder that nothing fills."""
+    return f"its {noun} depends on {value if isinstance(value, str) else name_of(value) or 'a computed value'}"

@@ -2,7 +2,7 @@
 
 from archmate.code.declarations import Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
-from archmate.code.entities.model import EntityKind, Field, RelationKind
+from archmate.code.entities.model import RELATION_ANNOTATIONS, EntityKind, Field
 from archmate.code.entities.written import annotation, argument, name_in, option, text
 
 _LIBRARIES = {
@@ -14,12 +14,6 @@ _KINDS: dict[str, EntityKind] = {
     **dict.fromkeys(("Entity", "Document", "Table", "RedisHash", "Node"), "entity"),
     "Embeddable": "value",
     "MappedSuperclass": "base",
-}
-_RELATIONS: dict[str, RelationKind] = {
-    "OneToOne": "one-to-one",
-    "OneToMany": "one-to-many",
-    "ManyToOne": "many-to-one",
-    "ManyToMany": "many-to-many",
 }
 _IDS = ("Id", "EmbeddedId", "MongoId", "PrimaryKey")
 
@@ -37,7 +31,7 @@ def _describe(one: Class) -> Draft:
     members = [field for field in members if not annotation(field, "Transient", "Ignore")]
     links = []
     for field in members:
-        for name, kind in _RELATIONS.items():
+        for name, kind in RELATION_ANNOTATIONS.items():
             if mapping := annotation(field, name):
                 opposite, target = text(option(mapping, "mappedBy")), name_in(option(mapping, "targetEntity"))
                 links.append(

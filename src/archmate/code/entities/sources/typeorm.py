@@ -2,7 +2,7 @@
 
 from archmate.code.declarations import Variable
 from archmate.code.entities.classes import Class, Classes, Draft, Link
-from archmate.code.entities.model import EntityKind, Field, RelationKind
+from archmate.code.entities.model import RELATION_ANNOTATIONS, EntityKind, Field
 from archmate.code.entities.written import (
     annotation,
     argument,
@@ -16,14 +16,18 @@ from archmate.code.entities.written import (
 
 _LIBRARIES = {"TypeORM": "typeorm", "MikroORM": "@mikro-orm/", "Mongoose": "@nestjs/mongoose"}
 _ENTITIES = ("Entity", "ChildEntity", "ViewEntity", "Schema")
-_RELATIONS: dict[str, RelationKind] = {
-    "OneToOne": "one-to-one",
-    "OneToMany": "one-to-many",
-    "ManyToOne": "many-to-one",
-    "ManyToMany": "many-to-many",
-}
 _IDS = ("PrimaryColumn", "PrimaryGeneratedColumn", "ObjectIdColumn", "PrimaryKey")
-_MAPPED = ("Column", "Property", "Prop", "Enum", "Embedded", "PrimaryKey", "TreeParent", "TreeChildren", *_RELATIONS)
+_MAPPED = (
+    "Column",
+    "Property",
+    "Prop",
+    "Enum",
+    "Embedded",
+    "PrimaryKey",
+    "TreeParent",
+    "TreeChildren",
+    *RELATION_ANNOTATIONS,
+)
 
 
 def read(classes: Classes) -> list[Draft]:
@@ -66,10 +70,10 @@ def _is_id(field: Variable) -> bool:
 def _link(field: Variable) -> Link | None:
     if reference := text(option(annotation(field, "Prop"), "ref")):
         return Link(field.name, reference, "many-to-many" if is_collection(field.type) else "many-to-one")
-    mapping = annotation(field, *_RELATIONS)
+    mapping = annotation(field, *RELATION_ANNOTATIONS)
     if mapping is None:
         return None
-    kind = _RELATIONS[last_name(mapping)]
+    kind = RELATION_ANNOTATIONS[last_name(mapping)]
     target, opposite, *_ = [*map(name_returned, mapping.arguments), "", ""]
     owns = kind == "many-to-one" or annotation(field, "JoinColumn", "JoinTable") is not None
     return Link(field.name, target or field.type, kind, opposite.rpartition(".")[2], owns)
