@@ -93,6 +93,20 @@ def test_an_interrupted_clone_leaves_nothing(make_repo, commit, home):
     assert [path for path in (home / "cache/clones").iterdir() if path.is_dir()] == []
 
 
+def test_what_the_cache_has_not_used_for_a_month_is_deleted(make_repo, commit, home, cli):
+    root = make_repo({"a.py": ""})
+    commit(root)
+    used, unused = (open_repository(root.as_uri(), ref).root for ref in (None, "HEAD"))
+    assert cli("deps", unused).code == 0
+    facts = list(home.glob("cache/facts/*-*"))
+    (foreign := used.with_name("notes.txt")).write_text("")
+    for entry in home.glob("cache/*/*"):
+        os.utime(entry, (0, 0))
+    assert cli("deps", root.as_uri()).code == 0
+    assert facts
+    assert [path for path in (used, unused, foreign, *facts) if path.exists()] == [used, foreign]
+
+
 def test_a_helper_protocol_is_refused(tmp_path):
     with pytest.raises(RepositoryError, match="not allowed"):
         open_repository(f"ext::touch {tmp_path / 'ran'}")

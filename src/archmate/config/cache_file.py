@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from archmate.config.folders import cache_folder
+from archmate.config.sweeping import HEX, sweep
 from archmate.errors import UsageError
 from archmate.files import write_atomically
 
@@ -37,6 +38,7 @@ class CacheFile:
         body = marshal.dumps((self._version, content))
         with suppress(UsageError):  # a full disk or a read-only home costs only speed
             write_atomically(self._file, zlib.crc32(body).to_bytes(4) + body)
+        sweep(self._file.parent, f"{HEX * 8}-*")
 
 
 def stamp_of(status: os.stat_result) -> Stamp:

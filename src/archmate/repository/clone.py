@@ -4,11 +4,13 @@ import hashlib
 import os
 import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from archmate.config.folders import cache_folder
+from archmate.config.sweeping import HEX, sweep
 from archmate.errors import RepositoryError
 from archmate.events import Progress, emit
 from archmate.phrase import Phrase
@@ -26,6 +28,9 @@ def clone(url: str, ref: str | None, refresh: bool = True) -> Path:
     label = re.sub(r"[^\w-]", "_", project_name(url))[:40]
     folder = cache_folder() / "clones" / f"{label}-{digest}"
     draft = folder.with_suffix(".partial")
+    with suppress(OSError):
+        os.utime(folder)
+    sweep(folder.parent, f"*-{HEX * 16}*")
     if not refresh and (folder / ".git").is_dir():
         return folder
     try:
