@@ -80,6 +80,8 @@ def test_broken_text_gives_only_imports_with_a_place(pieces):
 def test_imports_for_the_type_checker_are_tagged(heading, flag):
     text = f"{heading}\nif {flag}:\n    from a import (\n b,\n)\n\n# note\n    import c\nelse:\n    import d\nimport e"
     assert [one.module for one in extract(text, "a.py").imports if one.type_only] == ["a", "c"]
+    negated = extract(text.replace("if ", "if not "), "a.py")
+    assert [one.module for one in negated.imports if one.type_only] == ["d"]
 
 
 def test_imports_after_an_unterminated_line_are_still_found():

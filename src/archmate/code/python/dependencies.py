@@ -114,8 +114,7 @@ def _type_checking_blocks(text: str) -> list[tuple[int, int]]:
     if "TYPE_CHECKING" not in text:
         return []
     flags = "|".join(["TYPE_CHECKING", *re.findall(r"TYPE_CHECKING +as +(\w+)", text)[:3]])
-    block = (
-        rf"\n([ \t]*+)(?:el)?if[ (]++(?:\w++\.)?(?:{flags})\)? *+(?::|and\b).*+"
-        r"(?:\n(?:\1[ \t].*+|[ \t]*+(?:[#)].*+)?(?=\n)))*+"
-    )
-    return [(found.start() - 1, found.end() - 1) for found in re.finditer(block, f"\n{text}")][::-1]
+    flag = rf"(?:\w++\.)?(?:{flags})\)? *+"
+    body = r".*+(?:\n(?:\1[ \t].*+|[ \t]*+(?:[#)].*+)?(?=\n)))*+"
+    block = rf"\n([ \t]*+)(?:el)?if[ (]++(?:{flag}(?::|and\b)|not[ (]++{flag}:{body}\n\1else *+:)()" + body
+    return [(found.start(2) - 1, found.end() - 1) for found in re.finditer(block, f"\n{text}")][::-1]
