@@ -14,7 +14,8 @@ _SHORT_STRING = r'"(?!"")(?:[^"\\\n]++|\\.)*+'
 _STRING = f'{_LONG_STRING}"""|{_SHORT_STRING}"'
 _STRINGS = _STRING + "|" + _STRING.replace('"', "'")
 _CODE = re.compile(rf"""(?:[^"'#]++|#[^\n]*+\n|{_STRINGS})*+""", re.DOTALL)
-_IMPORT = re.compile(r"(?<!\w)import\b[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
+_KEYWORD = re.compile(r"import(?<!\wimport)\b")
+_IMPORT = re.compile(r"import[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
 
 _as_import = partial(tuple.__new__, Import)  # several times faster than calling the class
 
@@ -24,8 +25,8 @@ def extract(text: str, path: str) -> Dependencies:
     imports: list[Import] = []
     guarded = _type_checking_blocks(text)
     line, counted, statement_end = 1, 0, 0
-    keyword = text.find("import")
-    while keyword >= 0:
+    for word in _KEYWORD.finditer(text):
+        keyword = word.start()
         if lexer.advance_to(keyword) and (found := _IMPORT.match(text, keyword)):
             start, module = _from_clause(text, statement_end, keyword)
             line += text.count("\n", counted, start)
@@ -39,7 +40,6 @@ def extract(text: str, path: str) -> Dependencies:
                     alias = words[2] if len(words) == 3 else ""
                     source, member = (module, words[0]) if module else (words[0], "")
                     imports.append(_as_import((source, member, alias, line, type_only)))
-        keyword = text.find("import", lexer.position if lexer.position > keyword else keyword + 1)
     if _has_odd_long_quotes(text, lexer.position):
         lexer.advance_to(len(text))
     return Dependencies("", imports, [], {}, lexer.problem)
