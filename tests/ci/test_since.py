@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 
 import pytest
@@ -77,3 +78,14 @@ def test_a_branch_that_only_the_remote_has_is_found(cli, branch, tmp_path):
     git(tmp_path, "clone", "-q", "--depth=1", branch.as_uri(), "shallow")
     assert cli("check", tmp_path / "whole", "--since", "main").code == 0
     assert "shallow clone" in cli("check", tmp_path / "shallow", "--since", "main").err
+
+
+@pytest.mark.parametrize("held_before", [None, "README.md"])
+def test_in_a_folder_with_no_code_at_the_ref_everything_is_new(cli, make_repo, commit, held_before):
+    root = make_repo({"old.py": ""} | ({f"shop/{held_before}": ""} if held_before else {}))
+    commit(root)
+    shutil.copytree(make_repo(START), root / "shop", dirs_exist_ok=True)
+    outcome = cli("check", root / "shop", "--since", "main", "--format", "json")
+    assert (outcome.code, len(outcome.json["findings"]), len(outcome.json["since"]["added_endpoints"])) == (1, 2, 2)
+    mistyped = cli("check", root / "shop", "--since", "mian")
+    assert (mistyped.code, "mian" in mistyped.err) == (2, True)

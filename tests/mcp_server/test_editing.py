@@ -51,3 +51,40 @@ def test_a_kept_scan_follows_edits_and_remembers_no_question(make_repo):
     assert may_import(root, "core/a.py", "core/b.py").rule == "cycle"
     (root / "core/b.py").unlink()
     assert may_import(root, "core/a.py", "core/b.py").allowed
+
+
+def test_the_first_file_of_a_layer_is_held_to_the_rules(make_repo):
+    root = make_repo({"core/a.py": "", "archmate.rules": RULES})
+    assert not may_import(root, "core/a.py", "web/first.py").allowed
+
+
+def test_an_old_cycle_is_not_blamed_on_another_import_but_is_on_its_own(make_repo):
+    root = make_repo(
+        {"core/a.py": "import core.b", "core/b.py": "import core.a", "core/c.py": "", "archmate.rules": RULES}
+    )
+    time.sleep(0.05)
+    pairs = [("core/c.py", "core/a.py"), ("core/a.py", "core/b.py"), ("core/a.py", "core/c.py")]
+    assert [may_import(root, *pair).allowed for pair in pairs] == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("description", "uses", "folder"),
+    [
+        ("RefundService", [], "backend/logic"),
+        ("code that sends a refund email", [], "backend/logic"),
+        ("a frontend service for refunds", [], "site/services"),
+        ("refund.service.ts", [], "site/services"),
+        ("RefundService", ["site/widgets/PayButton.tsx"], "site/services"),
+        ("RefundButton", [], "site/widgets"),
+    ],
+)
+def test_backend_and_frontend_code_are_placed_on_their_own_sides(make_repo, description, uses, folder):
+    files = {
+        "backend/main.py": "import fastapi",
+        "backend/logic/email_service.py": "",
+        "site/package.json": "{}",
+        "site/services/refund-email.service.ts": "",
+        "site/widgets/PayButton.tsx": "import React from 'react'",
+    }
+    arguments = {"repo": str(make_repo(files)), "description": description, "uses": uses}
+    assert FUNCTIONS["where_does_it_belong"].run(arguments, Job()).folder == folder

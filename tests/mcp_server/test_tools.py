@@ -118,6 +118,21 @@ def test_long_lists_come_in_pages(session, bookshop):
     assert len(edges) == pages[0]["paging"]["totals"]["edges"]
 
 
+def test_large_items_make_short_pages_that_leave_nothing_out(session, bookshop):
+    columns = "".join(f"    column_{number} = models.IntegerField()\n" for number in range(30))
+    classes = "".join(f"class Table{number}(models.Model):\n{columns}" for number in range(20))
+    (bookshop / "models.py").write_text(f"from django.db import models\n{classes}")
+
+    async def script(call, _):
+        first = await call("domain_model")
+        return [first] + [await call("domain_model", page=page + 1) for page in range(1, first["paging"]["pages"])]
+
+    pages = session(script)
+    assert max(len(str(page)) for page in pages) < 15_000
+    assert "page=2" in pages[0]["paging"]["more"] and "more" not in pages[-1]["paging"]
+    assert len({one["id"] for page in pages for one in page["entities"]}) == pages[0]["paging"]["totals"]["entities"]
+
+
 def test_it_reads_only_the_served_folder_and_writes_nothing(session, make_repo, commit, bookshop):
     commit(other := make_repo({"a.py": "", "a.rules": ""}))
     (bookshop / "link").symlink_to(other)

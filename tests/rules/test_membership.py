@@ -1,7 +1,8 @@
 import pytest
 
-from archmate.analysis.checking import facts_for, would_break
+from archmate.analysis.checking import facts_for
 from archmate.analysis.membership import Membership
+from archmate.analysis.new_import import would_break
 from archmate.errors import RulesError
 from archmate.spec import parse
 

@@ -25,23 +25,25 @@ class ChangedEndpoint(NamedTuple):
 
 def check_since(
     ref: str,
-    earlier: Codebase,
+    earlier: Codebase | None,
     now: Codebase,
     spec: Spec | None,
     only: Only | None,
     baseline: Baseline | None,
     judge: Check | None,
 ) -> Report:
-    """Both states are held to today's rules. The report's findings are the new ones."""
+    """Both states are held to today's rules. The report's findings are the new ones: with no `earlier`, all."""
     baseline = Baseline(baseline)
-    before = check(earlier, spec, only, None, judge)
-    report = check(now, spec, only, Baseline(before.entries) | baseline, judge)
+    before = check(earlier, spec, only, None, judge) if earlier else None
+    found_before = Baseline(before.entries if before else ())
+    report = check(now, spec, only, found_before | baseline, judge)
     gone = Baseline(report.coverage.stale)
-    still_there = Baseline(before.entries) - gone
-    fixed = check(earlier, spec, only, still_there, judge).findings if gone else []
-    known = coupling_of(before.facts).links
+    fixed = check(earlier, spec, only, found_before - gone, judge).findings if earlier and gone else []
+    known = coupling_of(before.facts).links if before else {}
     links = [Link(*pair, edges) for pair, edges in coupling_of(report.facts).links.items() if pair not in known]
-    old, new = (_by_route(one.facts.find_endpoints() if only != "foundation" else []) for one in (before, report))
+    old, new = (
+        _by_route(one.facts.find_endpoints() if one and only != "foundation" else []) for one in (before, report)
+    )
     changes = Changes(
         ref,
         fixed,

@@ -8,10 +8,8 @@ from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.report import Coverage, Report, UnusedAllowance
 from archmate.analysis.rules import (
     API_RULES,
-    DEPENDENCY_RULES,
     ENDPOINT_RULES,
     FOUNDATION_RULES,
-    GRAPH_RULES,
     PROSE_RULES,
     RULES,
     Check,
@@ -20,8 +18,6 @@ from archmate.analysis.rules import (
 from archmate.analysis.rules.facts import Api, Facts
 from archmate.analysis.rules.outcomes import Keyed, NothingToCheck, keyed
 from archmate.code.codebase import Codebase
-from archmate.code.facts import Edge, Use
-from archmate.code.languages import BY_SUFFIX, load
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET, preset
 from archmate.spec.model import LAYERS, Rule, Spec
@@ -32,6 +28,7 @@ if TYPE_CHECKING:
 Only = Literal["foundation", "api"]
 _AREAS = {"foundation": FOUNDATION_RULES, "api": API_RULES, None: RULES}
 _SEVERITIES = ("error", "warning", "info")
+_ORDER = {rule: position for position, rule in enumerate(RULES)}
 _NO_RULES = Phrase("The rules state nothing of this kind to check.", "规则中没有可检查的此类条目。")
 
 
@@ -45,7 +42,7 @@ def check(
     """With no spec, apply the presets that fit. `judge` stands in for the prose rules, which are else unchecked."""
     facts = facts_for(codebase, spec, only)
     rules = [rule for rule in facts.spec.rules if rule.id in _AREAS[only]]
-    run = _Run(facts, baseline)
+    run = Run(facts, baseline)
     run.apply(rules, judge)
     left_out = RULES.keys() - _AREAS[only].keys() | (set() if judge else {*PROSE_RULES})
     unchecked = run.unchecked if rules else [Unchecked(only or "all", _NO_RULES)]
@@ -57,42 +54,9 @@ def check(
 
 def check_endpoints(endpoints: "Sequence[Endpoint]", spec: Spec) -> list[Finding]:
     """The findings of the REST rules that need no code."""
-    run = _Run(Api(endpoints), None)
+    run = Run(Api(endpoints), None)
     run.apply(rule for rule in spec.rules if rule.id in ENDPOINT_RULES)
     return run.findings
-
-
-def would_break(facts: Facts, source: str, target: str) -> list[Finding]:
-    """The findings that `source` would cause by importing `target`: a file, a Go package's folder or a library.
-
-    Neither file has to exist. This changes `facts`, which are of no use for a check afterwards.
-    """
-    codebase = facts.codebase
-    rules = [rule for rule in facts.spec.rules if rule.id in DEPENDENCY_RULES]
-    is_new = target not in codebase.files and _is_checked(target, facts)
-    if facts.is_ignored(target) or not _is_checked(source, facts):
-        return []
-    needs_graph = any(rule.id in GRAPH_RULES for rule in rules)
-    facts.edges = [edge for edge in facts.edges if edge[:2] != (source, target)] if needs_graph else []
-    facts.libraries = []
-    facts.paths |= {source, target} if is_new else {source}
-    before = _Run(facts, None)
-    before.apply(rules)
-    if is_new or codebase.files_at(target) or target in codebase.repository:
-        facts.edges.append(Edge(source, target, 0))
-    else:
-        facts.libraries.append(Use(source, target, 0))
-    after = _Run(facts, Baseline(before.entries))
-    after.apply(rules)
-    return after.findings
-
-
-def _is_checked(path: str, facts: Facts) -> bool:
-    if path in facts.codebase.files:
-        return path in facts.paths
-    language = BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
-    role = language and load(language.family, "layout").Layout(facts.codebase.repository).role(path)
-    return (role == "production" or (role == "test" and facts.spec.include_tests)) and not facts.is_ignored(path)
 
 
 def facts_for(codebase: Codebase, spec: Spec | None, only: Only | None) -> Facts:
@@ -122,7 +86,11 @@ def _defaults(*presets: str) -> Spec:
     return preset(*presets)._replace(ignored=["{vendor,third_party}/**", ".*/**"])
 
 
-class _Run:
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda one: (_SEVERITIES.index(one.severity), _ORDER[one.rule], *one[2:5], one.subject))
+
+
+class Run:
     """Applies rules, and sorts what they say into new, baselined and suppressed."""
 
     def __init__(self, facts: Api, baseline: Baseline | None) -> None:
@@ -135,9 +103,8 @@ class _Run:
         self.baselined = 0
 
     def apply(self, rules: Iterable[Rule], judge: Check | None = None) -> None:
-        order = {rule: position for position, rule in enumerate(RULES)}
         idle: list[tuple[Rule, str]] = []
-        for rule in sorted(rules, key=lambda rule: order[rule.id]):
+        for rule in sorted(rules, key=lambda rule: _ORDER[rule.id]):
             try:
                 self._apply(rule, judge if judge and rule.id in PROSE_RULES else check_of(rule.id))
             except NothingToCheck as nothing:
@@ -147,7 +114,7 @@ class _Run:
             if not (rule.file.startswith(PRESET) and rule.id in self.checked):
                 self.unchecked.append(Unchecked(rule.id, reason))
         self.unchecked = list(dict.fromkeys(self.unchecked))
-        self.findings.sort(key=lambda one: (_SEVERITIES.index(one.severity), order[one.rule], *one[2:5], one.subject))
+        self.findings = in_order(self.findings)
 
     def _apply(self, rule: Rule, check: Check) -> None:
         for outcome in check(rule, self._facts):
@@ -178,7 +145,7 @@ class _Run:
             self.baselined += 1
 
 
-def _coverage(facts: Facts, run: _Run, applied: set[str], left_out: set[str]) -> Coverage:
+def _coverage(facts: Facts, run: Run, applied: set[str], left_out: set[str]) -> Coverage:
     codebase = facts.codebase
     layers = facts.spec.layers if applied & FOUNDATION_RULES.keys() else {}
     asked_for_routes = bool(applied & API_RULES.keys() - left_out)

@@ -1,5 +1,7 @@
 """Where a file stands in a repository, without the folders that a build tool dictates."""
 
+from weakref import WeakKeyDictionary
+
 from archmate.code.codebase import Codebase
 from archmate.code.facts import SourceFile
 
@@ -14,6 +16,7 @@ _ASIDE = word_set(
 )
 _ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests", "-private", "-benchmarks", "-e2e")
 _JVM = ("java", "kotlin")
+_side_paths: WeakKeyDictionary[Codebase, frozenset[str]] = WeakKeyDictionary()
 
 
 def build_folders(file: SourceFile) -> list[str]:
@@ -35,12 +38,15 @@ def package_folders(file: SourceFile) -> list[str]:
 
 def main_files(codebase: Codebase) -> list[SourceFile]:
     """The production files without examples, scripts and the like, unless there is little else."""
-    main = [file for file in codebase.production if not _is_aside(file)]
-    return main if 10 * len(main) >= len(codebase.production) else codebase.production
+    aside = side_paths(codebase)
+    return [file for file in codebase.production if file.path not in aside]
 
 
-def side_paths(codebase: Codebase) -> set[str]:
-    return {file.path for file in codebase.production} - {file.path for file in main_files(codebase)}
+def side_paths(codebase: Codebase) -> frozenset[str]:
+    if codebase not in _side_paths:
+        aside = frozenset(file.path for file in codebase.production if _is_aside(file))
+        _side_paths[codebase] = aside if 10 * len(aside) <= 9 * len(codebase.production) else frozenset()
+    return _side_paths[codebase]
 
 
 def _is_aside(file: SourceFile) -> bool:

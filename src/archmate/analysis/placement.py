@@ -2,12 +2,17 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from math import log
 from posixpath import basename, dirname
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
+from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.words import words_of
+from archmate.code.languages import BY_SUFFIX
 
 _EXAMPLES = 3
 _AGREEING = 0.6
@@ -23,6 +28,11 @@ _KINDS = (
     "middleware interceptor filter 中间件 拦截器",
 )
 _KIND_OF = {word: row.split()[0] for row in _KINDS for word in row.split()}
+_BACKEND = r"(?i)\b(back[ -]?end|server)\b|后端|服务端"
+_FRONTEND = (
+    r"(?i)\b(front[ -]?end|client[ -]side|browser|ui|react|vue|angular"
+    r"|component|page|screen|dialog|modal|button|hook)s?\b|前端|页面|组件|界面|按钮"
+)
 _FILLER = frozenset(
     ["a", "an", "the", "new", "for", "of", "to", "in", "that", "and", "with", "class", "file", "src", "main"]
 )
@@ -35,26 +45,76 @@ class Home(NamedTuple):
     """The files there that are most like it."""
 
 
-def homes_for(description: str, facts: Facts) -> list[Home]:
+class _Names:
+    """The words of each file's name and of each folder."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.files = [(file.path, dirname(file.path), _words(_stem(file.path))) for file in facts.files]
+        self.folders = {folder: frozenset(_words(folder)) for folder in {folder for _, folder, _ in self.files}}
+        self.frontend = frontend_beside_a_backend(facts.codebase)
+
+
+_names: WeakKeyDictionary[Facts, _Names] = WeakKeyDictionary()
+
+
+def homes_for(description: str, uses: Sequence[str], facts: Facts) -> list[Home]:
     """Best first. What kind of thing it is, such as a controller, counts for more than what it is about."""
+    if facts not in _names:
+        _names[facts] = _Names(facts)
+    names = _names[facts]
     wanted, head = set(_words(description)), _head_of(description)
-    kind = _KIND_OF.get(head, head)
-    folders = {folder: set(_words(folder)) for folder in {dirname(file.path) for file in facts.files}}
-    names = {file.path: _words(_stem(file.path)) for file in facts.files}
-    shared = {path: wanted & {*name, *folders[dirname(path)]} for path, name in names.items()}
-    spread = Counter(word for words in shared.values() for word in words)
+    shared = [wanted.intersection(name) | wanted & names.folders[folder] for _, folder, name in names.files]
+    spread = Counter(word for words in shared for word in words)
+    rarity = {word: log(1 + len(shared) / number) for word, number in spread.items()}
+    likeness = cache(partial(_likeness, head))
     homes: dict[tuple[str, str | None], list[tuple[float, str]]] = defaultdict(list)
-    for path, name in names.items():
-        folder, layer = dirname(path), facts.membership().layer_of(path)
-        score = sum(log(1 + len(names) / spread[word]) * (2 if word in name else 1) for word in sorted(shared[path]))
-        told = _words((layer or "").replace("application", "service"))
-        for weight, words in ((100, name[-1:]), (60, told), (40, folders[folder])):
-            # The very word counts for a little more than another word for the same kind.
-            score += weight * ((kind in (_KIND_OF.get(word, word) for word in words)) + (head in words) / 2)
-        if score:
+    for (path, folder, name), words in zip(names.files, shared, strict=True):
+        layer = facts.membership().layer_of(path)
+        score = sum(rarity[word] * (2 if word in name else 1) for word in sorted(words))
+        if score := score + likeness("".join(name[-1:]), layer, names.folders[folder]):
             homes[folder, layer].append((-score, path))
-    ranked = sorted(homes, key=lambda home: (min(homes[home])[0], -len(homes[home]), home[0]))
-    return [Home(*home, [path for _, path in sorted(homes[home])[:_EXAMPLES]]) for home in ranked]
+    fits = _side_for(description, head, uses, names.frontend)
+    best = {home: sorted(one for one in alike if fits(one[1])) for home, alike in homes.items()}
+    ranked = sorted(filter(best.get, best), key=lambda home: (best[home][0][0], -len(best[home]), home[0]))
+    return [Home(*home, [path for _, path in best[home][:_EXAMPLES]]) for home in ranked]
+
+
+def _likeness(head: str, last_word: str, layer: str | None, folders: frozenset[str]) -> float:
+    """How much a file's name, its layer and its folders say that it is this kind of thing."""
+    kind, told = _KIND_OF.get(head, head), _words((layer or "").replace("application", "service"))
+    # The very word counts for a little more than another word for the same kind.
+    scores = [
+        weight * ((kind in (_KIND_OF.get(word, word) for word in words)) + (head in words) / 2)
+        for weight, words in ((100, [last_word]), (60, told), (40, folders))
+        if head
+    ]
+    # Code is gathered by the well-known kinds. A factory or a parser mostly stands beside its subject.
+    return sum(scores) if head in _KIND_OF else max(scores, default=0)
+
+
+def _side_for(description: str, head: str, uses: Sequence[str], frontend: set[str]) -> Callable[[str], bool]:
+    """Which files it could stand beside: those of its language where that is said, and of its side of the system."""
+    if family := _family(description.strip()):
+        has_markup = family == "typescript" and description.strip().endswith("x")
+        return lambda path: _family(path) == family and (path in frontend or not (frontend and has_markup))
+    if not frontend:
+        return lambda path: True
+    if uses:
+        in_front = not frontend.isdisjoint(uses)
+    elif re.search(_BACKEND, description):
+        in_front = False
+    elif re.search(_FRONTEND, description):
+        in_front = True
+    elif head and head not in _KIND_OF:
+        return lambda path: True  # a LoginButton is told by the names that end like it
+    else:
+        in_front = False
+    return lambda path: (path in frontend) == in_front
+
+
+def _family(path: str) -> str | None:
+    language = BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
+    return language.family if language else None
 
 
 def likely_layer(path: str, facts: Facts) -> str | None:

@@ -29,12 +29,10 @@ from archmate.errors import UsageError
 from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
 from archmate.functions.job import Job
 from archmate.phrase import Phrase
-from archmate.repository.address import is_url
 
 if TYPE_CHECKING:
     from archmate.analysis.report import Report
     from archmate.functions.prompting import ShownPrompts
-    from archmate.repository.repository import Repository
 
 SPEC_HELP = Phrase(
     "A rules file, or a preset such as preset:ddd (default: the repository's archmate.rules)",
@@ -83,13 +81,7 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     if not arguments.since:
         return check(codebase, spec, arguments.only, baseline, judge)
     from archmate.analysis.changes import check_since
+    from archmate.functions.earlier import codebase_at_fork
 
-    earlier = codebase_for(_at_fork(arguments, arguments.since, job), spec)
+    earlier = codebase_at_fork(arguments, arguments.since, spec, job)
     return check_since(arguments.since, earlier, codebase, spec, arguments.only, baseline, judge)
-
-
-def _at_fork(arguments: Arguments, since: str, job: Job) -> "Repository":
-    from archmate.repository.history import fork_point
-
-    start = since if is_url(arguments.repo) else fork_point(job.repository(arguments.repo), since, arguments.ref)
-    return job.repository(arguments.repo, start)

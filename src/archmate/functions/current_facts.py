@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -23,20 +22,21 @@ _REPOSITORIES_KEPT = 2
 
 
 class _Scan:
-    def __init__(self, repository: Repository, tests: bool, stamps: dict[str, Stamp | None]) -> None:
-        now = time.time_ns()
-        self.stamps = stamps if all(is_settled(stamp, now) for stamp in stamps.values() if stamp) else None
+    def __init__(self, repository: Repository, tests: bool) -> None:
+        stamps, now = _stamps(repository), time.time_ns()
+        self._stamps = stamps if all(is_settled(stamp, now) for stamp in stamps if stamp) else None
         self.codebase = Codebase(repository, tests=tests)
         self._last: tuple[Spec | None, Facts] | None = None
+
+    def holds_for(self, repository: Repository) -> bool:
+        """The known files are looked at first, while git is still listing those of now."""
+        known = self.codebase.repository
+        return self._stamps == _stamps(known) and known.paths == repository.paths
 
     def facts_under(self, spec: Spec | None) -> Facts:
         if self._last is None or self._last[0] != spec:
             self._last = spec, facts_for(self.codebase, spec, "foundation")
-        kept = self._last[1]
-        kept.sizes()  # copies share it, so it must not be counted with a caller's changes
-        facts = copy(kept)
-        facts.paths = set(kept.paths)
-        return facts
+        return self._last[1]
 
 
 class _Slot:
@@ -52,19 +52,24 @@ def _slot_for(_root: Path, _tests: bool) -> _Slot:
 
 @contextmanager
 def current_facts(arguments: RepoArguments, spec_name: str | None, job: Job) -> Iterator[Facts]:
-    """Facts that the caller may change, over a scan that it has to itself inside the block.
+    """Facts that the caller has to itself inside the block, and must not change.
 
     Reports do not share a scan, because their coverage would then depend on what was asked before.
     """
     repository = job.repository(arguments.repo, arguments.ref)
+    repository.start_listing()
     spec = spec_for(spec_name, repository, job)
     tests = spec is not None and spec.include_tests
     slot = _slot_for(repository.root, tests)
     with slot.lock:
-        stamps = {path: _stamp(f"{repository.root}/{path}") for path in repository.paths}
-        if slot.scan is None or slot.scan.stamps != stamps:
-            slot.scan = _Scan(repository, tests, stamps)
+        if slot.scan is None or not slot.scan.holds_for(repository):
+            slot.scan = _Scan(repository, tests)
         yield slot.scan.facts_under(spec)
+
+
+def _stamps(repository: Repository) -> list[Stamp | None]:
+    root = str(repository.root)
+    return [_stamp(f"{root}/{path}") for path in repository.paths]
 
 
 def _stamp(file: str) -> Stamp | None:

@@ -5,7 +5,8 @@ command: domain
 summary: Show entities and their relations
 chinese: 展示领域模型
 is: routed, narrated
-tool: Lists the entities with their files and fields, and the relations between them.
+tool: Lists the entities with their files and fields, and the relations between them. A large model comes in pages:
+    pass `entity` to get just one entity and its neighbours.
 """
 
 from collections import Counter, defaultdict

@@ -9,9 +9,9 @@ tool: Call before adding an import. Says whether the architecture rules let the 
 
 from dataclasses import dataclass
 
-from archmate.analysis.checking import would_break
 from archmate.analysis.finding import Finding
 from archmate.analysis.imports import file_named, is_source
+from archmate.analysis.new_import import would_break
 from archmate.analysis.placement import likely_layer
 from archmate.analysis.rules.facts import Facts
 from archmate.errors import UsageError

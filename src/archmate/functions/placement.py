@@ -56,11 +56,12 @@ def run(arguments: Arguments, job: Job) -> Placement:
 
 
 def _placement(arguments: Arguments, facts: Facts) -> Placement:
-    targets = (file_named(name, facts.codebase) for name in arguments.uses)
+    targets = [file_named(name, facts.codebase) for name in arguments.uses]
     used = {layer for target in targets for layer in facts.membership().layers_at(target)}
     layers = [_guide(name, used, facts) for name in facts.spec.layers if name in facts.sizes()]
     barred = {layer.name for layer in layers if not layer.may_hold_it}
-    homes = [home for home in homes_for(arguments.description, facts) if home.layer not in barred][:_SUGGESTIONS]
+    own = [target for target in targets if facts.codebase.files_at(target)]
+    homes = [home for home in homes_for(arguments.description, own, facts) if home.layer not in barred][:_SUGGESTIONS]
     if not homes:
         return Placement(None, None, _NOTHING_ALIKE, [], layers)
     return Placement(homes[0].folder or ".", homes[0].layer, _BESIDE.fill(homes[0].like[0]), homes, layers)

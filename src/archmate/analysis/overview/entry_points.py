@@ -32,6 +32,8 @@ _SIGNS = {
         (_PAGE, r"(const \w+ = )?(ReactDOM\.(render|createRoot)|createRoot|createApp|bootstrapApplication)\("),
     ],
 }
+_CLUES = {"jvm": ("main", "Application", "HiltAndroidApp"), "go": ("func main",)}
+"""A file with none of these words has none of the signs, which are far slower to look for."""
 _ORDER = (_APPLICATION, _PAGE, _MAIN, _SCRIPT)
 
 
@@ -50,7 +52,10 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPo
     found = []
     for file in filter(_may_start, files):
         text = "\n" + (codebase.repository.read(file.path) or "")
-        for what, sign in signs[LANGUAGES[file.language].family]:
+        family = LANGUAGES[file.language].family
+        if not any(clue in text for clue in _CLUES.get(family, [""])):
+            continue
+        for what, sign in signs[family]:
             if match := sign.search(text):
                 found.append(EntryPoint(file.path, text.count("\n", 0, match.end()), what))
                 break

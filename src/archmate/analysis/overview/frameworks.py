@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from archmate.code.codebase import Codebase
@@ -38,7 +38,7 @@ def frameworks_of(codebase: Codebase, paths: set[str], libraries: list[Library])
             users[prefix] |= using
     declared = {prefix for library in libraries if not library.development for prefix in _prefixes(library.name)}
     found = []
-    for row in (files(__package__) / "frameworks.tsv").read_text(encoding="utf-8").splitlines()[1:]:
+    for row in Path(__file__).with_suffix(".tsv").read_text(encoding="utf-8").splitlines()[1:]:
         name, prefixes, en, zh = row.split("\t")
         using = {path for prefix in prefixes.split() for path in users.get(prefix, ())}
         is_itself = codebase.repository.name.lower().endswith(name.lower()) and 20 * len(using) < len(paths)

@@ -52,15 +52,15 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
     paths = {file.path for file in files}
     standing_for = {target: _face(codebase.files_at(target)) for target in {edge.target for edge in codebase.edges}}
     pairs = [(edge.source, standing_for[edge.target]) for edge in codebase.edges if edge.source in paths]
-    uses, users, ranks = graph_of(pairs), Counter(target for _, target in pairs), page_rank(graph_of(pairs))
+    uses, users = graph_of(pairs), Counter(target for _, target in pairs)
+    ranks = page_rank(uses)
     layered = {path for layer in recovery.layers for path in layer.files}
     worthy = [path for path in layered or paths if path in ranks and not _PLUMBING.search(_tail(path))]
 
     def weight(path: str) -> tuple[float, str]:
         # What is much used and itself uses much is the heart of a system; what is only much used is a utility.
-        return -ranks[path] * users[path] ** 0.5 * (1 + len(uses.get(path, ()))) * codebase.files[
-            path
-        ].lines ** 0.5, path
+        lines = codebase.files[path].lines
+        return -ranks[path] * users[path] ** 0.5 * (1 + len(uses.get(path, ()))) * lines**0.5, path
 
     def used_by(path: str, wording: Phrase) -> tuple[str, Phrase]:
         return path, wording.fill(counted(users[path], "file", "个文件"))

@@ -70,8 +70,7 @@ def normal(folder: str) -> str:
 
 def applications(codebase: Codebase) -> list[list[Clues]]:
     """The files of each language that matters here. A frontend counts only where there is no backend."""
-    serving = {use.file for use in codebase.libraries if use.name.startswith(_SERVERS)}
-    showing = {use.file for use in codebase.libraries if use.name.startswith(_SCREENS)}
+    serving, showing = _serving_and_showing(codebase)
     families = defaultdict(list)
     for file in main_files(codebase):
         families[LANGUAGES[file.language].family].append(file)
@@ -80,6 +79,23 @@ def applications(codebase: Codebase) -> list[list[Clues]]:
     groups = backends if serving - frontend else list(families.values())
     least = _LEAST_SHARE_OF_A_LANGUAGE * max(map(len, groups), default=0)
     return [_clues(files, serving, showing) for files in groups if files and len(files) >= least]
+
+
+def frontend_beside_a_backend(codebase: Codebase) -> set[str]:
+    """Empty unless the repository has both."""
+    serving, showing = _serving_and_showing(codebase)
+    scripts = [file for file in codebase.files.values() if LANGUAGES[file.language].family == "typescript"]
+    frontend = _frontend(scripts, codebase, serving, showing)
+    return frontend if serving - frontend else set()
+
+
+def _serving_and_showing(codebase: Codebase) -> tuple[set[str], set[str]]:
+    names = {use.name for use in codebase.libraries}
+    servers, screens = ({name for name in names if name.startswith(kind)} for kind in (_SERVERS, _SCREENS))
+    return (
+        {use.file for use in codebase.libraries if use.name in servers},
+        {use.file for use in codebase.libraries if use.name in screens},
+    )
 
 
 def _frontend(files: list[SourceFile], codebase: Codebase, serving: set[str], showing: set[str]) -> set[str]:

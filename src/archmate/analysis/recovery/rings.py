@@ -116,17 +116,19 @@ class _Folders:
     def __init__(self, files: list[Clues]) -> None:
         modules = {one.module for one in files}
         self._files = files
-        self._chains = {one.path: _chain(one, modules) for one in files}
+        by_place = {(one.module, one.folders): one for one in files}
+        chains = {place: _chain(one, modules) for place, one in by_place.items()}
+        self._chains = {one.path: chains[one.module, one.folders] for one in files}
         self._children: defaultdict[_Parent, set[str]] = defaultdict(set)
         self._facing: set[_Parent] = set()
         # In Python and TypeScript, `interfaces` often holds type definitions.
         is_compiled = files[0].file.language in ("java", "kotlin", "go")
         self._textbook_words = word_set("apis web ui" + " interfaces interface" * is_compiled)
-        for one in files:
-            chain = tuple(map(normal, self._chains[one.path]))
+        for folders, faces in {(self._chains[one.path], _faces_users(one)) for one in files}:
+            chain = tuple(map(normal, folders))
             for depth, word in enumerate(chain):
                 self._children[chain[:depth]].add(word)
-                if one.serves or one.shows or one.words[-1] in ("controller", "resolver"):
+                if faces:
                     self._facing.add(chain[: depth + 1])
 
     def rings(self) -> dict[str, _Ring]:
@@ -209,6 +211,10 @@ def _chain(one: Clues, modules: set[tuple[str, ...]]) -> tuple[str, ...]:
         for folder, following in zip(folders, [*folders[1:], ""], strict=False)
         if folder != "core" or not (normal(following) in _CERTAIN or following in ("entity", "entities"))
     )
+
+
+def _faces_users(one: Clues) -> bool:
+    return one.serves or one.shows or one.words[-1] in ("controller", "resolver")
 
 
 def _is_wiring(one: Clues) -> bool:

@@ -91,7 +91,11 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
     Their folder is named for serving, is used by a file that does serve, and is where the services are used.
     """
     roles = {path: placement.role for path, placement in placements.items()}
-    if "service" not in roles.values():
+    folders = defaultdict(list)
+    for one in files:
+        if one.folders and normal(one.folders[-1]) in _WHEN_SERVING and one.path not in roles and not _is_plain(one):
+            folders[one.folders].append(one.path)
+    if "service" not in roles.values() or max(map(len, folders.values()), default=0) < _LEAST_WRAPPED:
         return {}
     serving = {one.path for one in files if one.serves and one.path not in roles}
     mounted, calling = set[str](), set[str]()
@@ -100,10 +104,6 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
         mounted.update(used if edge.source in serving else ())
         if any(roles.get(path) == "service" for path in used):
             calling.add(edge.source)
-    folders = defaultdict(list)
-    for one in files:
-        if one.folders and normal(one.folders[-1]) in _WHEN_SERVING and one.path not in roles and not _is_plain(one):
-            folders[one.folders].append(one.path)
     return {
         path: Placement("controller", folder[-1], f"{folder[-1]}/")
         for folder, paths in folders.items()

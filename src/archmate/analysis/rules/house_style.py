@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from archmate.analysis.rules.facts import Api, Facts
-from archmate.analysis.rules.words import STYLES, words_of
+from archmate.analysis.rules.words import STYLES, has_several_words
 from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule
 
@@ -23,6 +23,6 @@ def is_habit(followed: int, broken: int, least: int) -> bool:
 
 def usual_style(names: Iterable[str], least: int) -> str | None:
     """The way of joining words that most of the distinct names of several words share."""
-    joined = (name for name in set(names) if len(words_of(name)) > 1)
+    joined = (name for name in set(names) if has_several_words(name))
     styles = Counter(next((style for style in _JOININGS if STYLES[style](name)), None) for name in joined)
     return next((style for style, count in styles.items() if is_habit(count, styles.total() - count, least)), None)

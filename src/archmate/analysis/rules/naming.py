@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.locations import side_paths
@@ -61,7 +61,7 @@ _OWN_STYLE = Phrase(
 
 def in_layer(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     files = [file for file in facts.files if facts.membership().layer_of(file.path) == rule.scope]
-    types = (named for named in _declared("class_level", files, rule, facts) if named.owner is None)
+    types = [named for named in _declared("class_level", files, rule, facts) if named.owner is None]
     noun = Phrase("In {}, type", "{} 层的类型").fill(rule.scope)
     yield from _findings(rule, types, noun, facts)
 
@@ -83,7 +83,8 @@ def _leniently(rule: Rule, found: list[Finding], names: list[Named], facts: Fact
     own = [one for one in found if one.file not in aside and per_file[one.file] <= _MOST_SLIPS_IN_A_FILE]
     if len(own) < len(found):
         yield Unchecked(rule.id, _LEFT_OUT)
-    style = usual_style((_core(one.name, one) for one in names if one.file.path not in aside), _LEAST_FOR_A_HABIT)
+    distinct = {one.name: one for one in names if one.file.path not in aside}
+    style = usual_style(map(_core, distinct, distinct.values()), _LEAST_FOR_A_HABIT)
     if style and not any(STYLES[wanted](restyled("two words", style)) for wanted in rule.values):
         yield Unchecked(
             rule.id, _OWN_STYLE.fill(_NOUNS[rule.scope], listed(sorted({one.file.language for one in names})), style)
@@ -114,7 +115,7 @@ def _in_language(files: list[SourceFile], rule: Rule) -> list[SourceFile]:
     return [file for file in files if all(file.language in languages for languages in wanted)]
 
 
-def _packages(files: list[SourceFile]) -> Iterable[Named]:
+def _packages(files: list[SourceFile]) -> list[Named]:
     """Each part of each package, once, at its first file."""
     found: dict[tuple[str, ...], Named] = {}
     for file in files:
@@ -124,26 +125,27 @@ def _packages(files: list[SourceFile]) -> Iterable[Named]:
             if part[:1].isalnum():  # the rest, such as `[id]` or `__main__`, are a framework's
                 prefix = "".join(f"{outer}." for outer in parts[:index])
                 found.setdefault(tuple(parts[: index + 1]), Named(part, file, 1, prefix=prefix))
-    return found.values()
+    return list(found.values())
 
 
-def _findings(rule: Rule, names: Iterable[Named], noun: Phrase, facts: Facts) -> Iterator[Finding]:
-    selected = list(names)
-    for condition, values in rule.conditions:
-        if condition != "language":
-            selected = [named for named in selected if _holds(condition, values, named)]
+def _findings(rule: Rule, names: list[Named], noun: Phrase, facts: Facts) -> Iterator[Finding]:
+    conditions = [condition for condition in rule.conditions if condition[0] != "language"]
+
+    def is_selected(named: Named) -> bool:
+        return all(_holds(*condition, named) for condition in conditions)
+
     demand = _DEMANDS[rule.test].fill(listed(rule.values, " or ", " 或 "))
-    if not selected:
+    if not any(map(is_selected, names)):
         raise NothingToCheck(
             Phrase('No name is selected by "{}" in {}.', "{1} 中的“{0}”没有选中任何名称。").fill(demand, rule.scope)
         )
     well_spelt: set[tuple[str, str]] = set()  # most names recur
-    for named in selected:
+    for named in names:
         if (spelling := (named.name, named.file.language)) in well_spelt:
             continue
         if _is_well_spelt(named.name, rule, named):
             well_spelt.add(spelling)
-        elif not _conforms(named.name, rule, named) and not is_dictated(named, facts.codebase):
+        elif is_selected(named) and not _conforms(named.name, rule, named) and not is_dictated(named, facts.codebase):
             message = Phrase("{} {} {}", "{} {} {}").fill(noun, named.name, demand)
             subject = f"{named.prefix}{named.name} ({rule.test})"
             yield finding(rule, named.file.path, named.line, message, _fix(rule, named, demand), subject)

@@ -33,7 +33,7 @@ def rest_endpoints(api: Api) -> list[Endpoint]:
 
 def main_endpoints(api: Api) -> list[Endpoint]:
     """Without those of examples, benchmarks and mock servers, and once however many applications serve one."""
-    aside = side_paths(api.codebase) if isinstance(api, Facts) else set()
+    aside = side_paths(api.codebase) if isinstance(api, Facts) else frozenset()
     return list({one[:4]: one for one in api.endpoints if one.file not in aside}.values())
 
 

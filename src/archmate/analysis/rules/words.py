@@ -57,6 +57,10 @@ def words_of(name: str) -> list[str]:
     return [word for word in _BOUNDARY.split(name) if word]
 
 
+def has_several_words(name: str) -> bool:
+    return _BOUNDARY.search(name) is not None if name.isalnum() else len(words_of(name)) > 1
+
+
 def restyled(name: str, style: str, *, initialisms: bool = False) -> str:
     """With `initialisms`, camel case keeps words such as ID and URL in capitals, as Go does."""
     words = [word.lower() for word in words_of(name)]

@@ -16,14 +16,14 @@ from archmate.functions.job import Job
 from archmate.functions.registry import TOOLS, Function
 from archmate.functions.results import plain
 from archmate.repository.address import without_credentials
-from archmate.ui.mcp.paging import PAGE_SIZE, paged
+from archmate.ui.mcp.paging import paged
 from archmate.version import __version__
 
 _INSTRUCTIONS = (
     "Facts about the served repository's architecture, computed from the files as they are on disk. Before adding an "
     "import call may_import; before adding a file call where_does_it_belong; after editing call check."
 )
-_PAGE = {"type": "integer", "minimum": 1, "description": f"Lists longer than {PAGE_SIZE} come in pages"}
+_PAGE = {"type": "integer", "minimum": 1, "description": "Long lists come in pages"}
 
 
 def serve(job: Job) -> None:
