@@ -73,6 +73,7 @@ def test_an_old_cycle_is_not_blamed_on_another_import_but_is_on_its_own(make_rep
         ("RefundService", [], "backend/logic"),
         ("code that sends a refund email", [], "backend/logic"),
         ("a frontend service for refunds", [], "site/services"),
+        ("a service behind the refund page", [], "backend/logic"),
         ("refund.service.ts", [], "site/services"),
         ("RefundService", ["site/widgets/PayButton.tsx"], "site/services"),
         ("RefundButton", [], "site/widgets"),

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from archmate.analysis.checking import check
@@ -72,3 +74,17 @@ def test_every_assertion_of_a_layer_counts_for_its_top_level_types(scan):
         pattern("web") { name shouldBe endsWith("Controller"); name shouldNotBe startsWith("Old") } } } }""")
     codebase = scan({"web/OldCart.java": "package web; class OldCart { class Inner {} }", "B.java": "class B {}"})
     assert fixes(codebase, spec) == ["OldCartController", "Cart"]
+
+
+def test_kept_names_follow_edits_and_keep_the_coverage(make_repo, cli):
+    rules = 'foundation { naming { function_level { style("SnakeCase") } } }'
+    root = make_repo({"a.py": "def good(): ...", "b.py": "def fine(): ...\ndef (", "archmate.rules": rules})
+
+    def checked():
+        time.sleep(0.05)  # nothing is kept of a file that was written a moment ago
+        report = cli("check", root, "--format", "json").json
+        return [one["file"] for one in report["findings"]], [one["file"] for one in report["coverage"]["partly_parsed"]]
+
+    assert checked() == checked() == ([], ["b.py"])
+    (root / "a.py").write_text("def gOOd(): ...")
+    assert checked() == checked() == (["a.py"], ["b.py"])

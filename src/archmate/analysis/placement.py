@@ -26,13 +26,13 @@ _KINDS = (
     "exception error 异常",
     "dto request response 请求 响应",
     "middleware interceptor filter 中间件 拦截器",
+    "component widget button dialog modal 组件 按钮",
+    "page screen 页面 界面",
 )
 _KIND_OF = {word: row.split()[0] for row in _KINDS for word in row.split()}
 _BACKEND = r"(?i)\b(back[ -]?end|server)\b|后端|服务端"
-_FRONTEND = (
-    r"(?i)\b(front[ -]?end|client[ -]side|browser|ui|react|vue|angular"
-    r"|component|page|screen|dialog|modal|button|hook)s?\b|前端|页面|组件|界面|按钮"
-)
+_FRONTEND = r"(?i)\b(front[ -]?end|client[ -]side|browser|ui|react|vue|angular)\b|前端"
+_SHOWN_KINDS = ("component", "page")
 _FILLER = frozenset(
     ["a", "an", "the", "new", "for", "of", "to", "in", "that", "and", "with", "class", "file", "src", "main"]
 )
@@ -103,10 +103,10 @@ def _side_for(description: str, head: str, uses: Sequence[str], frontend: set[st
         in_front = not frontend.isdisjoint(uses)
     elif re.search(_BACKEND, description):
         in_front = False
-    elif re.search(_FRONTEND, description):
+    elif re.search(_FRONTEND, description) or _KIND_OF.get(head) in _SHOWN_KINDS:
         in_front = True
     elif head and head not in _KIND_OF:
-        return lambda path: True  # a LoginButton is told by the names that end like it
+        return lambda path: True  # a LoginForm is told by the names that end like it
     else:
         in_front = False
     return lambda path: (path in frontend) == in_front

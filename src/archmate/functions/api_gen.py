@@ -171,7 +171,7 @@ def _why_a_model(wish: Wish, domain: Domain) -> str:
 
 def _caveats(project: _Project) -> list[str]:
     rules = project.conventions.spec.rules
-    notes: list[str] = [_PROSE.fill(" ".join(rule.values[0].split())) for rule in rules if rule.id in PROSE_RULES]
+    notes: list[str] = [_PROSE.fill(rule.prose) for rule in rules if rule.id in PROSE_RULES]
     if unresolved := project.material.codebase.routes.unresolved if project.material else []:
         notes.append(_UNRESOLVED.fill(counted(len(unresolved), "existing route", "条现有路由")))
     return notes

@@ -56,7 +56,7 @@ class _Judge:
     def __call__(self, rule: Rule, facts: Facts) -> Iterator[Outcome]:
         endpoints = facts.endpoints
         answers = wait_for(self._answers([self.prompt(rule, endpoint, facts) for endpoint in endpoints]))
-        text = " ".join(rule.values[0].split())
+        text = rule.prose
         for endpoint, answer in zip(endpoints, answers, strict=True):
             if isinstance(answer, str):
                 yield Unchecked(rule.id, _UNJUDGED.fill(endpoint.method, endpoint.path, text, answer))
@@ -73,7 +73,9 @@ class _Judge:
 
     def prompt(self, rule: Rule, endpoint: Endpoint, facts: Facts) -> Prompt | None:
         """None if the handler would not be in view."""
-        evidence = self._evidence.setdefault(facts.codebase, Evidence(facts.codebase, self._job.settings.audit))
+        if facts.codebase not in self._evidence:
+            self._evidence[facts.codebase] = Evidence(facts.codebase, self._job.settings.audit)
+        evidence = self._evidence[facts.codebase]
         if evidence.is_private(endpoint):
             return None
         prompt = prompt_for(rule.values[0], evidence.sections(endpoint), self._job)

@@ -25,6 +25,11 @@ class Rule(NamedTuple):
     """Where it is stated: a real path, or the name of a preset or a string."""
     line: int = 0
 
+    @property
+    def prose(self) -> str:
+        """The text of a `security` or `misc` rule, on one line."""
+        return " ".join(self.values[0].split())
+
 
 class Layer(NamedTuple):
     """A layer, a bounded context or a component."""

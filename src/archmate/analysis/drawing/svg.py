@@ -1,24 +1,19 @@
 import os
 import re
-from _thread import allocate_lock
 from functools import cache
-from typing import TYPE_CHECKING
+from threading import Lock
+from xml.etree import ElementTree
 
 from archmate.analysis.diagram import Diagram
 from archmate.analysis.drawing.dot import to_dot
 from archmate.analysis.drawing.parts import one_line
 from archmate.phrase import Lang
 
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
-
-_GRAPHVIZ = allocate_lock()  # the library keeps global state
+_GRAPHVIZ = Lock()  # the library keeps global state
 
 
 def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
     """An `<svg>` element with no style or script. Box i has the id `<id_prefix>box-i`, arrow i `<id_prefix>arrow-i`."""
-    from xml.etree import ElementTree
-
     with _GRAPHVIZ:
         _load_fonts()
         drawn = _draw(to_dot(diagram, lang))
@@ -40,7 +35,7 @@ def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
     return ElementTree.tostring(root, encoding="unicode")
 
 
-def _centre_labels(box: "Element") -> None:
+def _centre_labels(box: ElementTree.Element) -> None:
     """Graphviz places each line by its left end, which is the middle only in the font that it measured with."""
     outline = box.find("path")
     across = [float(x) for x in re.findall(r"(-?[\d.]+),", outline.attrib["d"])] if outline is not None else []

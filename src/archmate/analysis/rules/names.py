@@ -39,6 +39,10 @@ class Named(NamedTuple):
     """The names around it, each with its dot."""
 
     @property
+    def is_constructor(self) -> bool:
+        return self.declaration is not None and "constructor" in self.declaration.modifiers
+
+    @property
     def annotations(self) -> set[str]:
         return {_last_name(call) for call in self.declaration.annotations} if self.declaration else set()
 

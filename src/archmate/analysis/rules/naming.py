@@ -1,8 +1,8 @@
 """Styles and assertions on names."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 
 from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.locations import side_paths
@@ -10,6 +10,7 @@ from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.house_style import is_lenient, usual_style
 from archmate.analysis.rules.names import Named, bare_type, is_capitalised_by_convention, is_dictated, names_at
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
+from archmate.analysis.rules.spellings import spellings_at
 from archmate.analysis.rules.words import STYLES, restyled, words_of
 from archmate.code.declarations import Type
 from archmate.code.facts import SourceFile
@@ -60,35 +61,58 @@ _OWN_STYLE = Phrase(
 
 
 def in_layer(rule: Rule, facts: Facts) -> Iterator[Outcome]:
-    files = [file for file in facts.files if facts.membership().layer_of(file.path) == rule.scope]
-    types = [named for named in _declared("class_level", files, rule, facts) if named.owner is None]
-    noun = Phrase("In {}, type", "{} 层的类型").fill(rule.scope)
-    yield from _findings(rule, types, noun, facts)
+    files = [file for file in _in_language(facts.files, rule) if facts.membership().layer_of(file.path) == rule.scope]
+    spellings = spellings_at("class_level", files, facts.codebase)
+    every, doubted = (
+        (named for named in _declared("class_level", some, facts) if named.owner is None)
+        for some in (files, _with_a_misspelling(files, spellings, rule, facts))
+    )
+    yield from _findings(rule, every, doubted, Phrase("In {}, type", "{} 层的类型").fill(rule.scope), facts)
 
 
 def at_level(rule: Rule, facts: Facts) -> Iterator[Outcome]:
-    noun = _NOUNS[rule.scope]
-    if rule.scope == "package_level":
-        for one in _findings(rule, _packages(_in_language(facts.files, rule)), noun, facts):
-            yield keyed(one, "packages")
+    level, files = rule.scope, _in_language(facts.files, rule)
+    if level == "package_level":
+        packages = _packages(files)
+        yield from (keyed(one, "packages") for one in _findings(rule, packages, packages, _NOUNS[level], facts))
         return
-    names = list(_declared(rule.scope, facts.files, rule, facts))
-    found = list(_findings(rule, names, noun, facts))
-    yield from _leniently(rule, found, names, facts) if found and is_lenient(rule, facts) else found
+    spellings = spellings_at(level, files, facts.codebase)
+    doubted = _declared(level, _with_a_misspelling(files, spellings, rule, facts), facts)
+    found = list(_findings(rule, _declared(level, files, facts), doubted, _NOUNS[level], facts))
+    yield from _leniently(rule, found, spellings, facts) if found and is_lenient(rule, facts) else found
 
 
-def _leniently(rule: Rule, found: list[Finding], names: list[Named], facts: Facts) -> Iterator[Outcome]:
+def _with_a_misspelling(
+    files: list[SourceFile], spellings: dict[str, list[str]], rule: Rule, facts: Facts
+) -> list[SourceFile]:
+    wrong = {
+        language: {name for name in names if not _is_well_spelt(name, language, rule)}
+        for language, names in _by_language(spellings, facts).items()
+    }
+    doubted = [file for file in files if not wrong[file.language].isdisjoint(spellings[file.path])]
+    if doubted:
+        facts.codebase.declarations(file.path for file in doubted)  # far quicker together than one by one
+    return doubted
+
+
+def _by_language(spellings: dict[str, list[str]], facts: Facts) -> dict[str, set[str]]:
+    names = defaultdict(set)
+    for path, own in spellings.items():
+        names[facts.codebase.files[path].language].update(own)
+    return names
+
+
+def _leniently(rule: Rule, found: list[Finding], spellings: dict[str, list[str]], facts: Facts) -> Iterator[Outcome]:
     per_file = Counter(one.file for one in found)
     aside = side_paths(facts.codebase) | {path for path in per_file if "migration" in path or _is_copied(path, facts)}
     own = [one for one in found if one.file not in aside and per_file[one.file] <= _MOST_SLIPS_IN_A_FILE]
     if len(own) < len(found):
         yield Unchecked(rule.id, _LEFT_OUT)
-    distinct = {one.name: one for one in names if one.file.path not in aside}
-    style = usual_style(map(_core, distinct, distinct.values()), _LEAST_FOR_A_HABIT)
+    main = _by_language({path: names for path, names in spellings.items() if path not in aside}, facts)
+    style = usual_style((_core(name, language) for language in main for name in main[language]), _LEAST_FOR_A_HABIT)
     if style and not any(STYLES[wanted](restyled("two words", style)) for wanted in rule.values):
-        yield Unchecked(
-            rule.id, _OWN_STYLE.fill(_NOUNS[rule.scope], listed(sorted({one.file.language for one in names})), style)
-        )
+        languages = sorted(filter(main.get, main))
+        yield Unchecked(rule.id, _OWN_STYLE.fill(_NOUNS[rule.scope], listed(languages), style))
     else:
         yield from own
 
@@ -103,11 +127,9 @@ def _is_copied(path: str, facts: Facts) -> bool:
     return has_twin or bool(re.search(_LIBRARY_FOLDER, path) or re.search(_BUILT, facts.read(path)))
 
 
-def _declared(level: str, files: list[SourceFile], rule: Rule, facts: Facts) -> Iterator[Named]:
-    files = _in_language(files, rule)
-    declarations = facts.codebase.declarations(file.path for file in files) if files else {}
+def _declared(level: str, files: list[SourceFile], facts: Facts) -> Iterator[Named]:
     for file in files:
-        yield from names_at(level, file, declarations[file.path])
+        yield from names_at(level, file, facts.codebase.declarations_of(file.path))
 
 
 def _in_language(files: list[SourceFile], rule: Rule) -> list[SourceFile]:
@@ -128,24 +150,22 @@ def _packages(files: list[SourceFile]) -> list[Named]:
     return list(found.values())
 
 
-def _findings(rule: Rule, names: list[Named], noun: Phrase, facts: Facts) -> Iterator[Finding]:
+def _findings(
+    rule: Rule, every: Iterable[Named], doubted: Iterable[Named], noun: Phrase, facts: Facts
+) -> Iterator[Finding]:
+    """`every` name is read only until one is selected. All that could break the rule are among the `doubted`."""
     conditions = [condition for condition in rule.conditions if condition[0] != "language"]
 
     def is_selected(named: Named) -> bool:
         return all(_holds(*condition, named) for condition in conditions)
 
     demand = _DEMANDS[rule.test].fill(listed(rule.values, " or ", " 或 "))
-    if not any(map(is_selected, names)):
+    if not any(map(is_selected, every)):
         raise NothingToCheck(
             Phrase('No name is selected by "{}" in {}.', "{1} 中的“{0}”没有选中任何名称。").fill(demand, rule.scope)
         )
-    well_spelt: set[tuple[str, str]] = set()  # most names recur
-    for named in names:
-        if (spelling := (named.name, named.file.language)) in well_spelt:
-            continue
-        if _is_well_spelt(named.name, rule, named):
-            well_spelt.add(spelling)
-        elif is_selected(named) and not _conforms(named.name, rule, named) and not is_dictated(named, facts.codebase):
+    for named in doubted:
+        if not _conforms(named.name, rule, named) and is_selected(named) and not is_dictated(named, facts.codebase):
             message = Phrase("{} {} {}", "{} {} {}").fill(noun, named.name, demand)
             subject = f"{named.prefix}{named.name} ({rule.test})"
             yield finding(rule, named.file.path, named.line, message, _fix(rule, named, demand), subject)
@@ -175,26 +195,26 @@ def keeps_assertion(name: str, rule: Rule) -> bool:
 
 
 def _conforms(name: str, rule: Rule, named: Named) -> bool:
-    if _is_well_spelt(name, rule, named):
+    if _is_well_spelt(name, named.file.language, rule):
         return True
     wants_lower = rule.test == "style" and "LowerCamelCase" in rule.values
     return wants_lower and is_capitalised_by_convention(named._replace(name=name))
 
 
-def _is_well_spelt(name: str, rule: Rule, named: Named) -> bool:
+def _is_well_spelt(name: str, language: str, rule: Rule) -> bool:
     if rule.test != "style":
         return keeps_assertion(name, rule)
-    core = _core(name, named)
-    return not core or any(STYLES[_style_for(style, named)](core) for style in rule.values)
+    core = _core(name, language)
+    return not core or any(STYLES[_style_for(style, language, rule)](core) for style in rule.values)
 
 
-def _core(name: str, named: Named) -> str:
-    return name.strip(_PRIVACY_MARKS.get(named.file.language, "_"))
+def _core(name: str, language: str) -> str:
+    return name.strip(_PRIVACY_MARKS.get(language, "_"))
 
 
-def _style_for(style: str, named: Named) -> str:
+def _style_for(style: str, language: str, rule: Rule) -> str:
     """In Go the initial says whether a name is exported, so a style cannot choose it."""
-    return "CamelCase" if named.file.language == "go" and named.declaration and "Camel" in style else style
+    return "CamelCase" if language == "go" and rule.scope != "package_level" and "Camel" in style else style
 
 
 def _fix(rule: Rule, named: Named, demand: Phrase) -> Phrase:
@@ -205,10 +225,10 @@ def _fix(rule: Rule, named: Named, demand: Phrase) -> Phrase:
 
 
 def _candidates(rule: Rule, named: Named) -> Iterator[str]:
-    name = named.name
+    name, language = named.name, named.file.language
     if rule.test == "style":
-        core, style = _core(name, named), _style_for(rule.values[0], named)
-        yield name.replace(core, restyled(core, style, initialisms=named.file.language == "go"), 1)
+        core, style = _core(name, language), _style_for(rule.values[0], language, rule)
+        yield name.replace(core, restyled(core, style, initialisms=language == "go"), 1)
     elif rule.test == "endsWith":
         last = "".join(words_of(name)[-1:])
         # `OrderDto` wants `OrderDTO`, and `OrderServiceImpl` already has its suffix in it.

@@ -11,7 +11,7 @@ _QUOTED_CHARACTERS = 80
 
 
 def unjudged(rule: Rule, api: Api) -> Iterator[Outcome]:
-    text = " ".join(rule.values[0].split())
+    text = rule.prose
     start = text if len(text) <= _QUOTED_CHARACTERS else f"{text[:_QUOTED_CHARACTERS]}..."
     reason = Phrase(
         '"{}" is prose, which only a model can judge (--judge).', "“{}”是文字规则，需由模型判断（--judge）。"

@@ -96,5 +96,5 @@ def _code(example: Example, rules: Sequence[Rule]) -> Verdicts:
     for rule in rules:
         if rule.id in ("naming", "layer-naming") and rule.scope != "package_level":
             names = names_at(rule.scope if rule.id == "naming" else "class_level", file, declared)
-            chosen = (one for one in names if not (one.declaration and "constructor" in one.declaration.modifiers))
+            chosen = (one for one in names if not one.is_constructor)
             yield from ((rule.id, _keeps(name, rule)) for one in chosen if (name := one.name.strip("_")))

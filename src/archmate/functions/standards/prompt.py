@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from importlib.resources import files
 
 from archmate.context import assembly
@@ -10,7 +11,7 @@ from archmate.errors import UsageError
 from archmate.functions.drafting.attempts import Form, object_of
 from archmate.functions.drafting.dsl import blocks_of
 from archmate.functions.standards.clauses import Clause
-from archmate.functions.standards.topics import CODES, METHODS, TOPICS
+from archmate.functions.standards.topics import CODES, METHODS, TOPICS, mentions
 from archmate.llm.request import Request
 from archmate.llm.tokens import estimate_tokens
 from archmate.spec import quote
@@ -79,9 +80,7 @@ def form_for(clauses: Sequence[Clause]) -> Form:
 
 
 def _options(clause: str) -> dict[str, str]:
-    def says(pattern: str) -> bool:
-        return re.search(pattern, clause, re.IGNORECASE | re.ASCII) is not None
-
+    says = partial(mentions, clause)
     statements = {name: "" for name, topic in TOPICS.items() if says(topic)}
     if says(r"\bonly\b|allowed|只|仅") and not says(r"\bnot\b|never|不|禁止"):
         lists = {"status_code": CODES.findall(clause), "http_action": list(map(quote, METHODS.findall(clause)))}

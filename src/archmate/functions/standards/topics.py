@@ -1,6 +1,7 @@
 """Whether a clause speaks of what a statement checks, by their words alone."""
 
 import re
+from functools import partial
 
 from archmate.spec.grammar import CHOICES
 from archmate.spec.statements import Statement
@@ -49,12 +50,13 @@ _DEPENDS = r"depend|import|call|\buse|access|reach|依赖|调用|引用|访问|�
 _SHARED_TEXT = 0.6
 
 
+def mentions(clause: str, pattern: str) -> bool:
+    return re.search(pattern, clause, re.IGNORECASE | re.ASCII) is not None
+
+
 def speaks_of(clause: str, path: tuple[Statement, ...]) -> bool:
     """`path` is a statement after the blocks around it."""
-
-    def says(pattern: str) -> bool:
-        return re.search(pattern, clause, re.IGNORECASE | re.ASCII) is not None
-
+    says = partial(mentions, clause)
     name, values = path[-1].name, path[-1].values
     match name:
         case "status_code" | "http_action":

@@ -1,8 +1,9 @@
+from collections.abc import Callable
+
 from archmate.analysis.coupling import Link, Module
-from archmate.analysis.diagram import Diagram
 from archmate.analysis.recovery.styles import TITLES
 from archmate.functions.layers import Cycle, Layering
-from archmate.phrase import Phrase, counted, listed
+from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Figure, Heading, Item, Line, Paragraph, Place, Styled, Table
 from archmate.ui.views.coverage import coverage_blocks
 from archmate.ui.views.drawings import diagram_formats
@@ -42,11 +43,7 @@ def view(result: Layering) -> list[Block]:
     return blocks + coverage_blocks(result.coverage, *notes)
 
 
-def _diagram_of(result: Layering) -> Diagram:
-    return result.diagram
-
-
-FORMATS = diagram_formats(_diagram_of)
+FORMATS: dict[str, Callable[[Layering, Lang], str]] = diagram_formats(lambda result: result.diagram)
 
 
 def _title(result: Layering, subject: str) -> Block:
