@@ -27,9 +27,12 @@ def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         reason = Phrase("There are fewer than two {}.", "不足两{}。")
         raise NothingToCheck(reason.fill(Phrase(among, _UNITS[among][1])))
     links: _Links = defaultdict(list)
+    commented = {file.path for file in facts.files if file.allowances}
     for edge in facts.edges:
-        user, used = node_of(edge.source), node_of(edge.target)
-        if user and used and user != used and not facts.allowances.allow(rule.id, edge.source, edge.line, edge.target):
+        source, target, line, _ = edge
+        if not (user := node_of(source)) or not (used := node_of(target)) or user == used:
+            continue
+        if source not in commented or not facts.allowances.allow(rule.id, source, line, target):
             links[user, used].append(edge)
     tangle_of = {node: nodes[0] for nodes in strongly_connected(graph_of(links)) for node in nodes}
     tangles: dict[str, _Links] = defaultdict(dict)
@@ -41,14 +44,18 @@ def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
 
 
 def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
+    membership = facts.membership()
+
     def layer(target: str) -> str | None:
-        layers = facts.membership().layers_at(target)
+        if target in facts.codebase.files:
+            return membership.layer_of(target)
+        layers = membership.layers_at(target)
         return layers.pop() if len(layers) == 1 else None
 
     def package(target: str) -> str | None:
-        path = facts.paths_at(target)[0]
+        path = target if target in facts.codebase.files else facts.paths_at(target)[0]
         if path.endswith((".java", ".kt")):
-            return facts.membership().package_of(path) or "(default)"
+            return membership.package_of(path) or "(default)"
         # An external Go test may import what imports its own folder.
         return None if path.endswith("_test.go") else path.rpartition("/")[0] or "."
 

@@ -31,22 +31,28 @@ def _ways_to(goal: str, start: str, facts: Facts) -> dict[str, tuple[str | None,
     """For all that reaches the goal from outside the start, its next step and its last: one search, backwards."""
     membership = facts.membership()
     users = defaultdict(list)
-    for edge in facts.edges + facts.generated_edges:
-        if membership.layer_of(edge.source) != start:
-            users[edge.target].append(edge.source)
-    targets = sorted({edge.target for edge in facts.edges + facts.generated_edges})
-    packages = {path: target for target in targets for path in facts.paths_at(target) if path != target}
+    for source, target, _, _ in facts.edges + facts.generated_edges:
+        users[target].append(source)
+    targets, files = sorted(users), facts.codebase.files
+    packages = {path: target for target in targets if target not in files for path in facts.paths_at(target)}
     towards: dict[str, tuple[str | None, str]] = {
-        target: (None, target) for target in targets if goal != start and membership.layers_at(target) == {goal}
+        target: (None, target) for target in targets if goal != start and _lies_in(goal, target, facts)
     }
     pending = deque(towards)
     while pending:
         target = pending.popleft()
         for source in users[target]:
-            if (node := packages.get(source, source)) not in towards:
+            if (node := packages.get(source, source)) not in towards and membership.layer_of(source) != start:
                 towards[node] = target, towards[target][1]
                 pending.append(node)
     return towards
+
+
+def _lies_in(layer: str, target: str, facts: Facts) -> bool:
+    membership = facts.membership()
+    if target in facts.codebase.files:
+        return membership.layer_of(target) == layer
+    return membership.layers_at(target) == {layer}
 
 
 def _chain(first: str, towards: dict[str, tuple[str | None, str]]) -> list[str]:
