@@ -1,6 +1,6 @@
 """The local router beside semantic-router, with the same encoder.
 
-    python benchmarks/routing.py accuracy INTENTS [--peer PYTHON] [--statistics FOLDER]
+    python benchmarks/routing.py accuracy INTENTS [--peer PYTHON] [--statistics FOLDER] [--unnamed]
     python benchmarks/routing.py speed INTENTS --peer PYTHON
 
 INTENTS holds clinc150.tsv, banking77.tsv and hwu64.tsv (`label<TAB>text`). PYTHON is the interpreter of an
@@ -29,7 +29,7 @@ PEER_SETTINGS = [{"alpha": alpha, "aggregation": how} for alpha in (1, 0.8, 0.6)
 PEER_THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7)
 
 
-def data_sets(folder):
+def data_sets(folder, unnamed=False):
     for path in (
         folder / "clinc150.tsv",
         folder / "banking77.tsv",
@@ -40,7 +40,7 @@ def data_sets(folder):
             if not line.startswith(("#", "oos\t")):
                 label, text = line.split("\t")
                 intents.setdefault(label, []).append(text)
-        yield path.stem, intents
+        yield path.stem, {f"route{at}" if unnamed else name: intents[name] for at, name in enumerate(intents)}
 
 
 def job_of(intents, seed):
@@ -104,7 +104,7 @@ def peer_at_its_best(jobs, python, home):
 
 def accuracy(options, home):
     rows = {}
-    for name, intents in data_sets(options.intents):
+    for name, intents in data_sets(options.intents, options.unnamed):
         statistics = statistics_without(name, options, home)
         jobs = [job_of(intents, seed) | {"statistics": statistics} for seed in range(SEEDS)]
         rows.setdefault("archmate", {})[name] = scores(jobs, work(sys.executable, "archmate", jobs, home))
@@ -162,6 +162,7 @@ if __name__ == "__main__":
     parser.add_argument("intents", type=Path)
     parser.add_argument("--peer", help="the peer's Python")
     parser.add_argument("--statistics", type=Path, help="a folder that keeps the statistics built without each set")
+    parser.add_argument("--unnamed", action="store_true", help="number the routes, so that their names tell nothing")
     options = parser.parse_args()
     if options.measure == "speed" and not options.peer:
         parser.error("speed needs --peer")

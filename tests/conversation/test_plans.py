@@ -54,6 +54,26 @@ def test_a_requirement_or_a_question_is_not_split(plan):
     assert outline(plan("design a ticket system, then generate an API for tickets")) == "design_system api_generation"
 
 
+def test_one_verb_can_ask_for_several_things(plan):
+    for request, expected in (
+        ("show the layers and the domain model", "layered_style domain_model"),
+        ("画出分层图、领域模型和接口列表", "layered_style domain_model list_endpoints"),
+        ("check the API and the architecture rules", "api_governance foundation_governance"),
+        ("show the layers and the entities, then check the API", "layered_style domain_model api_governance"),
+    ):
+        assert outline(plan(request)) == expected, request
+    steps = plan("list the endpoints and the entities of ./other on branch dev")
+    assert [step.arguments for step in steps] == [{"repo": "./other", "ref": "dev"}] * 2
+    for request in (
+        "check layers, cycles and naming",
+        "show the entities and their relations",
+        "show the dependencies between the layers and the domain model",
+        "show violations in the layers and the domain model",
+        "design a system with layers and a domain model",
+    ):
+        assert [step.text for step in plan(request)] == [request]
+
+
 def test_follow_ups(plan):
     for after, request, expected in (
         ("check", "why is the 2nd wrong", "follow_up"),

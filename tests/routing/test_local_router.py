@@ -3,11 +3,15 @@ from itertools import product
 
 import pytest
 
+from archmate.embedding.encoder import load_encoder, unit
 from archmate.errors import UsageError
 from archmate.events import Notice, Progress, listening
 from archmate.functions.mentions import find_mentions
 from archmate.functions.routes import function_routes, off_topic_examples
+from archmate.routing.local.encoded import encoded_in_advance
+from archmate.routing.local.examples import Examples
 from archmate.routing.local.router import LocalRouter
+from archmate.routing.local.stages import LAYERS
 from archmate.routing.route import Route
 
 WEATHER = Route(
@@ -220,3 +224,32 @@ def test_experts_and_functions_leave_each_other_their_requests():
     }
 
     assert wrongly_routed(router, EXPERT_REQUESTS | for_functions) == {}
+
+
+def test_small_talk_around_a_request_does_not_hide_it(fitted_router):
+    router = LocalRouter(function_routes(), off_topic=off_topic_examples())
+    expected = {
+        '介绍一下这个系统，"谢谢" it\'s $5': "introduce_system",
+        "画出领域模型。另外今天天气不错": "domain_model",
+        "Good morning! Hope you had a nice weekend. Could you lint our API? Cheers, Tom": "api_governance",
+        "my resume is attached, give me an overview": None,
+        "我想减肥，帮我设计一个方案": None,
+    }
+
+    assert wrongly_routed(router, expected) == {}
+
+
+def test_a_routes_name_counts_as_an_example():
+    examples = ["my parcel never came", "the box arrived crushed", "where is the courier"]
+    router = LocalRouter([WEATHER, MUSIC, Route("shipping_costs", examples=examples)])
+
+    assert router.decide("what are the shipping costs").route == "shipping_costs"
+
+
+def test_the_functions_examples_come_encoded_as_the_encoder_would():
+    texts = Examples(function_routes(), off_topic_examples()).texts
+    shipped = {text: layers for text in texts if (layers := encoded_in_advance(text)) is not None}
+
+    assert len(shipped) > 0.95 * len(texts), "run scripts/encode_examples.py"
+    for text in list(shipped)[::100]:
+        assert (unit(shipped[text]) * unit(load_encoder().layer_means(text, LAYERS))).sum(axis=1).min() > 0.97

@@ -18,6 +18,12 @@ _AND = r"[,;.]? \n | [,;.] \s (?:and\s)? | \s and \s | [，,；;。] \s? (?:并�
 _BREAK = re.compile(rf"(?: (?P<then>{_THEN}) | {_AND} ) (?={_VERB})", re.IGNORECASE | re.VERBOSE)
 _FIRST = re.compile(r"\s*(?:first,?\s|首?先|1[.)、]\s?)?", re.IGNORECASE)
 _PASTE = re.compile(rf"(?: :(?=\s) | ： | (?!(?:{_THEN}|\n)(?:{_VERB}))\n ) \s*", re.IGNORECASE | re.VERBOSE)
+_LEAD = re.compile(rf"(?:(?:can|could)\syou\s)? (?:{_VERB}) (?:\sme\b|一?下)?", re.IGNORECASE | re.VERBOSE)
+_JOINT = re.compile(r",? (?:and(?: also)?|as well as|plus|&|\+) |, |、|，?(?:以及|还有)|[和与及跟]", re.IGNORECASE)
+_RELATES = re.compile(
+    r"\b(?:between|how|why|where|whether|if|that|do|does)\b|之间|关系|区别|如何|怎么(?!样)|为什么|是否", re.IGNORECASE
+)
+_LONGEST_LIST = 200
 
 
 class Clause(NamedTuple):
@@ -37,6 +43,15 @@ def clauses_of(request: str) -> list[Clause]:
         clauses.append(Clause(start, found.start(), ordered))
         start, ordered = found.end(), bool(found["then"])
     return [*clauses, Clause(start, len(request.rstrip()), ordered)]
+
+
+def items_of(request: str) -> list[str]:
+    """A request for each thing that one verb asks for: "show A and B" gives "show A" and "show B"."""
+    if len(request) > _LONGEST_LIST or _RELATES.search(request):
+        return [request]
+    first, *others = _JOINT.split(request.strip())
+    lead = found[0] + " " * found[0].isascii() if (found := _LEAD.match(first)) else ""
+    return [first, *(other if _LEAD.match(other) else lead + other for other in others)]
 
 
 def split_off_paste(request: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from archmate.conversation import wording
-from archmate.conversation.clauses import clauses_of, split_off_paste
+from archmate.conversation.clauses import clauses_of, items_of, split_off_paste
 from archmate.conversation.filling import TAKES_FREE_TEXT, arguments_for, located, repository_in
 from archmate.conversation.history import history_of
 from archmate.conversation.model import Conversation, Step, StepKind
@@ -19,8 +19,11 @@ from archmate.routing.route import Decision
 
 MAX_STEPS = 5
 _ROUTING_HISTORY_TOKENS = 1500
+_SURE_OF_AN_ITEM = 0.7
 _DRAFTS_RULES = "spec_from_document"
+_DRAFTING = (_DRAFTS_RULES, "design_system", "api_generation")
 _GOVERNANCE = ("foundation_governance", "api_governance")
+_DESCRIPTIONS = ("introduce_system", "layered_style", "domain_model", "list_endpoints")
 
 
 class Planner:
@@ -80,8 +83,25 @@ class Planner:
             current = _moved_to(step.arguments.get("repo"), current)
         settled = sum(map(_is_settled, steps))
         if len(steps) > 1 and settled >= (1 if ordered else 2):
-            return steps
-        return _check_against_document(request, conversation) or [self._local(request, conversation, [])]
+            return [item for step in steps for item in self._itemised(step, conversation)]
+        whole = self._local(request, conversation, [])
+        return _check_against_document(request, conversation) or self._itemised(whole, conversation)
+
+    def _itemised(self, step: Step, conversation: Conversation) -> list[Step]:
+        """Several steps for "show the layers and the domain model". One verb asks for descriptions or for checks."""
+        items = items_of(step.text)
+        if len(items) < 2 or step.confidence is None or step.expert or step.function in _DRAFTING:
+            return [step]
+        conversation = _moved_to(step.arguments.get("repo"), conversation)
+        by_function: dict[str, Step] = {}
+        for item in items:
+            decision = self.router.route(item, local=True)
+            if decision.route is None or decision.confidence < _SURE_OF_AN_ITEM:
+                return [step]
+            place = step.text if repository_in(item) is None else item
+            by_function.setdefault(decision.route, replace(self._step(decision, place, conversation), text=item))
+        alike = any(by_function.keys() <= set(kind) for kind in (_DESCRIPTIONS, _GOVERNANCE))
+        return list(by_function.values()) if alike and len(by_function) > 1 else [step]
 
     def _local(self, text: str, conversation: Conversation, earlier: list[Step]) -> Step:
         if earlier and wording.asks_for_summary(text):

@@ -18,7 +18,7 @@ from archmate.version import __version__
 
 Arrays = dict[str, NDArray[Any]]
 
-_FORMAT = 1
+_FORMAT = 2
 _MAX_BYTES = 256 * 2**20
 
 

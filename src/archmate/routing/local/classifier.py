@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from archmate.embedding.vectors import Vectors
 from archmate.routing.local.examples import WELL_TAUGHT, Examples
 
-_SHARPNESS = 2.0
-_RIDGE = 0.05
+_SHARPNESS = 1.0
+_RIDGE = 0.1
 _NAMED_BONUS = 0.5
 
 

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from archmate.errors import UsageError
-from archmate.routing.local.spelling import is_unspaced, words_of
-from archmate.routing.local.subjects import mention_pattern, proper_nouns, short_names, subjects_of, topic_of
+from archmate.routing.local.spelling import is_unspaced, terms_of, words_of
+from archmate.routing.local.subjects import mention_pattern, proper_nouns, short_names, spoken, subjects_of, topic_of
 from archmate.routing.local.text import normalised
 from archmate.routing.route import Route
 
@@ -16,6 +17,7 @@ MAX_TEXTS = 12_000
 WELL_TAUGHT = 20
 """A route with this many examples is known by them alone, and not by its name."""
 _FEW = 3
+_FIELD_ROUTES, _FIELD_ODDS = 3, 2.5
 
 
 class Examples:
@@ -71,6 +73,20 @@ class Examples:
             named[number] = mention.search(request) is not None
         return named
 
+    def is_in_field(self, request: str) -> bool:
+        """Whether it has a word that several routes use far more than the off-topic texts do, such as "API"."""
+        return not self._field_terms.isdisjoint(terms_of(normalised(request)))
+
+    @cached_property
+    def _field_terms(self) -> set[str]:
+        counts = [Counter(term for text in group for term in terms_of(text)) for group in self.groups]
+        routes = len(self.routes)
+        inside, outside = (sum(some, Counter[str]()) for some in (counts[:routes], counts[routes:]))
+        odds = _FIELD_ODDS * self.sizes[:routes].sum() / max(self.sizes[routes:].sum(), 1)
+        shared = Counter(term for count in counts[:routes] for term in count)
+        typical = {term for term, count in inside.items() if count >= odds * (outside[term] + 0.5)}
+        return {term for term in typical if shared[term] >= _FIELD_ROUTES}
+
 
 def _check(routes: Sequence[Route]) -> None:
     if not routes:
@@ -101,6 +117,8 @@ def _is_known_by_name(route: Route) -> bool:
 
 def _texts_of(route: Route, subjects: list[str]) -> dict[str, str]:
     telling = [subject for subject in subjects if subject not in short_names(subjects)]
+    if len(route.examples) < WELL_TAUGHT and len(route.name) > 2:
+        telling.append(spoken(route.name))
     return _distinct([*route.examples, topic_of(route.description), *telling]) or _distinct([route.description])
 
 

@@ -18,7 +18,7 @@ from archmate.routing.local.examples import WELL_TAUGHT, Examples
 from archmate.routing.local.spelling import words_of
 from archmate.routing.local.stages import SPELLING, STAGES, Stage, compare, learn_meaning, learn_spelling, views_of
 from archmate.routing.local.statistics import Statistics, load_statistics
-from archmate.routing.local.text import normalised, passages
+from archmate.routing.local.text import normalised, parts_of, passages
 from archmate.routing.route import Candidate, Decision, Neighbour, Route
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ _ENOUGH_WITHOUT_ENCODER = 0.7
 _ENOUGH_WHEN_WELL_TAUGHT = 0.5
 _ENOUGH_WITHOUT_EXAMPLES = 0.7
 _ENOUGH_WITHOUT_ITS_NAME = 0.9
+_ENOUGH_FOR_A_PART = 0.85
 _PLAINLY_OFF_TOPIC = 0.9
 _NO_CONTENDER = 0.35
 _RUNNER_UP_SHARPNESS = 8
@@ -89,7 +90,23 @@ class LocalRouter:
 
     def _decide_passage(self, passage: str) -> Decision:
         decision = self._decide_among_all(passage)
-        if self._second_look is None or decision.route or not decision.candidates:
+        if decision.route or not decision.candidates:
+            return decision
+        decision = self._offered_to_sparse(passage, decision)
+        return decision if decision.route else self._by_its_parts(passage, decision)
+
+    def _by_its_parts(self, passage: str, decision: Decision) -> Decision:
+        """Small talk around a request draws it to the off-topic examples. The part that asks is still plain alone."""
+        closest = decision.candidates[0].route
+        if closest in self._sparse_names:
+            return decision
+        # A later part may speak of an earlier one, as in "I wrote an essay. Summarize it", unless it has a subject.
+        parts = [part for at, part in enumerate(parts_of(passage)) if at == 0 or self._examples.is_in_field(part)]
+        plain = [one for one in map(self._decide_among_all, parts) if one.confidence >= _ENOUGH_FOR_A_PART]
+        return plain[0] if {one.route for one in plain} == {closest} else decision
+
+    def _offered_to_sparse(self, passage: str, decision: Decision) -> Decision:
+        if self._second_look is None:
             return decision
         if sum(one.probability for one in decision.candidates if one.route not in self._sparse_names) >= _NO_CONTENDER:
             return decision

@@ -31,6 +31,12 @@ def unspaced_grams(text: str) -> set[str]:
     return {gram for word in words_of(text) if is_unspaced(word) for gram in _word_grams(word)}
 
 
+def terms_of(text: str) -> set[str]:
+    """The words of three letters or more, and the pairs of unspaced characters."""
+    words = {word for word in words_of(text) if len(word) > 2 and not is_unspaced(word)}
+    return words | {gram for gram in unspaced_grams(text) if len(gram) == 2}
+
+
 def index_spelling(examples: Sequence[str], discounts: Mapping[str, float]) -> dict[str, NDArray[Any]]:
     """For each n-gram, the examples that hold it and its weight in each."""
     holders: dict[str, list[int]] = {}

@@ -10,6 +10,7 @@ from archmate.events import Progress, emit
 from archmate.phrase import Phrase
 from archmate.routing.local.cache import Arrays, remembered, trim_cache
 from archmate.routing.local.classifier import Classifier, fit_classifier
+from archmate.routing.local.encoded import encoded_in_advance
 from archmate.routing.local.examples import Examples
 from archmate.routing.local.spelling import Spelling, index_spelling
 from archmate.routing.local.statistics import Statistics
@@ -17,7 +18,7 @@ from archmate.routing.local.statistics import Statistics
 if TYPE_CHECKING:
     from archmate.embedding.encoder import Encoder
 
-_LAYERS = (10, 12)
+LAYERS = (10, 12)
 _LEARNING = Phrase("Learning the routes", "正在学习路由示例")
 
 
@@ -43,7 +44,7 @@ STAGES = (SPELLING, WORDS, SENTENCE)
 
 def views_of(text: str, stage: Stage, encoder: "Encoder") -> Vectors:
     words = encoder.word_mean(text)[None]
-    return words if stage is WORDS else np.concatenate([words, encoder.layer_means(text, _LAYERS)])
+    return words if stage is WORDS else np.concatenate([words, encoder.layer_means(text, LAYERS)])
 
 
 def compare(spelling: Vectors, texts: Vectors, examples: Vectors) -> Vectors:
@@ -83,7 +84,12 @@ def learn_meaning(
 def _group_views(texts: Sequence[str], stage: Stage, encoder: "Encoder") -> Vectors:
     """Kept route by route, so that a change to one route encodes only that route again."""
 
-    def encode() -> Arrays:
-        return {"views": np.stack([views_of(text, stage, encoder) for text in texts], axis=1)}
+    def views(text: str) -> Vectors:
+        if stage is SENTENCE and (layers := encoded_in_advance(text)) is not None:
+            return np.concatenate([views_of(text, WORDS, encoder), layers])
+        return views_of(text, stage, encoder)
 
-    return remembered((stage.name, _LAYERS, texts), encode)["views"]
+    def encode() -> Arrays:
+        return {"views": np.stack(list(map(views, texts)), axis=1)}
+
+    return remembered((stage.name, LAYERS, texts), encode)["views"]

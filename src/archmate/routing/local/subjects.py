@@ -21,9 +21,13 @@ def topic_of(description: str) -> str:
     return _PREAMBLE.sub("", description.strip()).strip() or description
 
 
+def spoken(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", name).strip()
+
+
 def subjects_of(name: str, description: str) -> list[str]:
     """The route's name and the proper nouns in its description, with short forms such as Go for Golang."""
-    subjects = [re.sub(r"[\s_-]+", " ", name).strip(), *proper_nouns(description)]
+    subjects = [spoken(name), *proper_nouns(description)]
     subjects += [short[1].title() for one in subjects if (short := re.fullmatch(r"(?i)(\w{2,}?)(lang|\.?js)", one))]
     distinct = {one.lower(): one for one in subjects if len(one) > _SHORT or _is_short_name(one)}
     return list(distinct.values())

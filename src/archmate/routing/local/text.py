@@ -7,6 +7,8 @@ _MAX_CHARACTERS = 500
 _MIN_SENTENCE = 10
 _UNPRINTABLE = re.compile("[\0-\x1f\u200b-\u200f\ufeff\ud800-\udfff]")
 _SENTENCE = re.compile(r".+?(?:[.?!](?=\s|$)|[。？！]|$)", re.MULTILINE)
+_PART_ENDS = re.compile(r"[.,;!?]+(?:\s|$)|[。，；！？\n]+|\s[^\w\s&+/][^\w\s]*\s|[()（）]")
+_MAX_PARTS = 8
 _CODES = "UTF|SHA|AES|RSA|ISO|RFC|PEP|JSR|JEP|CVE|CWE|GPT|IEEE|COVID|HTTP|JDK|ES|ORA|PLS|ERR"
 _TICKET = rf"(?:(?!(?:{_CODES})-)[A-Z][A-Z0-9]{{1,9}}-[0-9]{{1,9}}|\#[0-9]{{2,9}})"
 _REFERENCE = re.compile(
@@ -41,6 +43,13 @@ def passages(text: str) -> list[str]:
         return [text]
     start, end = text[:_MAX_CHARACTERS], text[-_MAX_CHARACTERS:]
     return list(dict.fromkeys([_last_sentence(end), _SENTENCE.findall(start)[0], start]))
+
+
+def parts_of(passage: str) -> list[str]:
+    """Its sentences and clauses, if it has several. Of many, those at either end."""
+    parts = [part for part in _PART_ENDS.split(passage) if part.strip()]
+    del parts[_MAX_PARTS // 2 : -_MAX_PARTS // 2]
+    return parts if len(parts) > 1 else []
 
 
 def _last_sentence(text: str) -> str:
