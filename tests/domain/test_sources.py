@@ -393,3 +393,12 @@ Sentry.init({ dsn: settings.dsn }, {});
         "Note.parent many-to-one Note.",
         "Order.buyer many-to-one customer.order",
     }
+
+
+def test_search_conditions_and_holders_of_dependencies_are_not_entities(model):
+    entities, _ = model({
+        "app/domain/Book.kt": "class Book(val title: String)\nclass Shelving(val all: Dependencies)",
+        "app/domain/SearchCondition.kt": "class SearchCondition { class Title(val like: String) }",
+        "app/domain/Sorting.kt": "class BookSearchOperator(val sign: String)",
+    })  # fmt: skip
+    assert entities == {"Book entity": "title"}

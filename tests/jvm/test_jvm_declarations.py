@@ -109,3 +109,19 @@ def test_kotlin_context_parameters_declare_nothing():
     """)
     assert (declared.types, declared.problem) == ([], "")
     assert [(one.name, one.line) for one in declared.functions] == [("check", 2), ("log", 4), ("context", 5)]
+
+
+def test_a_kotlin_block_may_hold_only_a_comment():
+    assert kotlin("val a = f(b) { /* none */ }\nval c = { d -> /* none */ }\nclass E { val f = 1 /**/ }").problem == ""
+
+
+def test_kotlin_properties_that_store_nothing_are_computed():
+    (order,) = kotlin("""
+        class Order {
+            val total get() = 1
+            val tax by lazy { 2 }
+            val state by observable(1)
+            var name = "a"
+                get() = field
+        }""", bodies=False).types  # fmt: skip
+    assert [field.name for field in order.fields if "computed" in field.modifiers] == ["total", "tax"]

@@ -267,3 +267,11 @@ def test_a_path_prefix_is_applied_by_its_predicate_or_leaves_routes_unresolved(r
     })  # fmt: skip
     assert [one.path for one in found.endpoints] == paths
     assert bool(found.unresolved) == (not paths)
+
+
+def test_placeholders_that_are_escaped_for_gradle_are_read(routes):
+    found = routes(SPRING, {
+        "src/main/java/C.java": '@RestController class C { @GetMapping("/x") void x() {} }',
+        f"{RESOURCES}/application.yml": 'server.servlet.context-path: "\\${base:/shop}"',
+    })  # fmt: skip
+    assert listed(found) == ["GET /shop/x"]

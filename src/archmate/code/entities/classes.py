@@ -1,11 +1,8 @@
 """The classes of a codebase, parsed only as they are asked for."""
 
 import re
-from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from archmate.code.codebase import Codebase
 from archmate.code.declarations import Type, Variable
@@ -16,7 +13,6 @@ from archmate.code.facts import SourceFile, Symbol
 _MAX_ANCESTORS = 30
 _MIGRATION = re.compile(r"(?:^|/)(?:migrations|alembic|revisions)/.*\.(?:py|go|ts|js)$")
 """These hold copies of models as they once were."""
-_COMPUTED = r"\bva[lr]\s+`?(\w+)`?(?:\s*:[^=\n{]{1,200}?)?\s+(?:(?:@\w+(?:\([^()]*\))?\s+)*get\s*\(\s*\)|by lazy\b)"
 
 
 class Class(NamedTuple):
@@ -30,7 +26,7 @@ class Class(NamedTuple):
     @property
     def state(self) -> list[Variable]:
         """The fields that each instance has."""
-        return [one for one in self.type.fields if not {"static", "constant"}.intersection(one.modifiers)]
+        return [one for one in self.type.fields if not {"static", "constant", "computed"}.intersection(one.modifiers)]
 
 
 class Link(NamedTuple):
@@ -65,7 +61,6 @@ class Classes:
             file for file in codebase.files.values() if file.role != "test" and not _MIGRATION.search(file.path)
         ]
         """Generated files count, as generators write many a model."""
-        self._computed: dict[str, set[tuple[str, int]]] = {}
 
     def importing(self, *modules: str) -> list[SourceFile]:
         return [file for file in self.files if any(one.module.startswith(modules) for one in file.imports)]
@@ -76,16 +71,7 @@ class Classes:
 
     def within(self, files: Iterable[SourceFile], *, bodies: bool = False) -> list[Class]:
         declared = self.codebase.declarations((file.path for file in files), bodies=bodies)
-        return [self._class(path, one) for path, found in declared.items() for one in _with_nested(found.types)]
-
-    def _class(self, path: str, declared: Type) -> Class:
-        """Without Kotlin's computed properties, which the neutral syntax does not tell from stored ones."""
-        if not path.endswith(".kt"):
-            return Class(path, declared)
-        if path not in self._computed:
-            self._computed[path] = _computed_properties(self.codebase.repository.read(path) or "")
-        stored = [field for field in declared.fields if (field.name, field.line) not in self._computed[path]]
-        return Class(path, replace(declared, fields=stored))
+        return [Class(path, one) for path, found in declared.items() for one in _with_nested(found.types)]
 
     def locate(self, path: str, name: str) -> Symbol | None:
         return self.codebase.locate(path, name) if path in self.codebase.files else None
@@ -99,9 +85,7 @@ class Classes:
         if not (symbol and symbol.file in self.codebase.files):
             return None
         types = _with_nested(self.codebase.declarations_of(symbol.file).types)
-        return next(
-            (self._class(symbol.file, one) for one in types if one.name == symbol.name.rpartition(".")[2]), None
-        )
+        return next((Class(symbol.file, one) for one in types if one.name == symbol.name.rpartition(".")[2]), None)
 
     def parents(self, child: Class) -> list[Class]:
         found = (self._beside(child, name) or self.find(child.file, name) for name in child.type.supertypes)
@@ -115,7 +99,7 @@ class Classes:
             if outer.line <= child.type.line <= outer.end_line:
                 for inner in outer.types:
                     if [inner.name] == type_names(written)[:1]:
-                        return self._class(child.file, inner)
+                        return Class(child.file, inner)
         return None
 
     def lineage(self, child: Class) -> list[Class]:
@@ -140,12 +124,6 @@ class Classes:
                 if ancestor.key not in drafts and (base := describe(ancestor)).fields:
                     drafts[ancestor.key] = base._replace(kind="base", persistence=draft.persistence)
         return list(drafts.values())
-
-
-def _computed_properties(text: str) -> set[tuple[str, int]]:
-    """The name and line of each that is lazy, or has a getter and no initial value."""
-    ends = [found.start() for found in re.finditer("\n", text)]
-    return {(found[1], bisect(ends, found.start()) + 1) for found in re.finditer(_COMPUTED, text)}
 
 
 def _with_nested(types: list[Type]) -> Iterator[Type]:

@@ -20,9 +20,10 @@ _NOT_AN_ENTITY = re.compile(
     r"(?:Service|Repository|Repo|Dao|DAO|Gateway|Exception|Error|Factory|Builder|Mapper|Handler|Controller|Listener"
     r"|Subscriber|Publisher|Config|Configuration|Properties|Utils?|Helper|Impl|Props|Options|Example|Criteria|Criterion"
     r"|UseCase|Usecase|Interactor|Validator|Converter|Adapter|Finder|Manager|DomainEvent|[a-z]edEvent|Command|Cmd"
-    r"|ViewModel|Mock|Meta|Companion|Specification|EventAttributes|Scanner)$"
+    r"|ViewModel|Mock|Meta|Companion|Specification|EventAttributes|Scanner|(?:JWT|Jwt|Token)Claims?)$"
 )
-_COLLABORATOR = re.compile(r"[a-z](?:Repository|Dao|DAO|Mapper|UseCase|Interactor)$")
+_PART_OF_A_SEARCH = re.compile(r"(?:Search|Query|Filter)(?:Condition|Operator|Context|Criteri(?:a|on)|By)s?$")
+_COLLABORATOR = re.compile(r"[a-z](?:Repository|Dao|DAO|Mapper|UseCase|Interactor)$|Dependencies$")
 _TRANSFER_NAME = re.compile(
     r"(?:DTO|Dto|VO|Vo|Request|Req|Response|Resp|Result|Params?|Query|Body|View|Input|Output|Projection)$"
 )
@@ -86,6 +87,8 @@ def _lies_in(path: str, names: set[str]) -> bool:
 def _may_be_entity(candidate: Class, has_mappings: bool) -> bool:
     declared = candidate.type
     if _NOT_AN_ENTITY.search(declared.name) or is_transfer_object(candidate) or declared.name[0] == "_":
+        return False
+    if any(map(_PART_OF_A_SEARCH.search, (declared.name, candidate.file.rpartition(".")[0]))):
         return False
     if any(re.search(r"(?:Exception|Error|DomainEvent|Command)\b", base) for base in declared.supertypes):
         return False

@@ -4,12 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from itertools import islice
-
-import yaml
+from typing import TYPE_CHECKING
 
 from archmate.code.jvm.placeholders import fill
 from archmate.code.jvm.properties import parse_properties
 from archmate.repository.repository import Repository
+
+if TYPE_CHECKING:
+    from yaml import Node
 
 _PROFILE_CONDITIONS = ("spring.config.activate.on-profile", "spring.profiles")
 _MAX_ENTRIES = 20_000
@@ -66,9 +68,13 @@ def _add_files(repository: Repository, settings: Settings, folders: list[str], s
 
 
 def _documents(repository: Repository, path: str) -> list[dict[str, str]]:
-    text = repository.read(path) or ""
+    text = (repository.read(path) or "").replace("\\${", "${")  # Gradle's `expand` takes the backslash off
+    if not text:
+        return []
     if path.endswith(".properties"):
         return list(map(parse_properties, re.split(r"(?m)^[#!]---$", text)))
+    import yaml
+
     quoted = re.sub(r"(?m)(?<=: )@[\w.-]++@", r"'\g<0>'", text)  # Maven fills these in before YAML sees them
     try:
         roots = yaml.compose_all(quoted, yaml.SafeLoader)
@@ -78,11 +84,13 @@ def _documents(repository: Repository, path: str) -> list[dict[str, str]]:
         return []
 
 
-def _entries(key: str, node: yaml.Node) -> Iterator[tuple[str, str] | None]:
+def _entries(key: str, node: "Node") -> Iterator[tuple[str, str] | None]:
     """One item for every node, so that the caller can bound what aliases expand to."""
-    scalars = [one.value for one in (node.value if isinstance(node, yaml.SequenceNode) else [node])]
+    from yaml import MappingNode, SequenceNode
+
+    scalars = [one.value for one in (node.value if isinstance(node, SequenceNode) else [node])]
     yield (key, ",".join(scalars)) if all(isinstance(one, str) for one in scalars) else None
-    if isinstance(node, yaml.MappingNode):
+    if isinstance(node, MappingNode):
         for name, value in node.value:
             if isinstance(name.value, str):
                 yield from _entries(key if name.value == "<<" else f"{key}.{name.value}".lstrip("."), value)

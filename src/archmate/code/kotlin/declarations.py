@@ -1,9 +1,10 @@
 """Kotlin's types and members in the neutral syntax.
 
 As Java sees them, a companion's members are `static` members of its class, and `init` blocks are the body of the
-primary constructor.
+primary constructor. A property that is lazy, or has a getter and no initial value, has the modifier `computed`.
 """
 
+import re
 from typing import Literal
 
 from tree_sitter import Node
@@ -87,6 +88,8 @@ class _Reader:
         variable.value = self._code.property_value(node)
         if "const" in variable.modifiers:
             variable.modifiers.append("constant")
+        if _is_computed(node):
+            variable.modifiers.append("computed")
         return variable
 
     def _enum_member(self, node: Node, enum: str) -> Variable:
@@ -150,6 +153,12 @@ def _kind(node: Node, words: list[str]) -> Literal["class", "interface", "enum",
     if child_of(node, "interface"):
         return "interface"
     return "enum" if "enum" in words else "annotation" if "annotation" in words else "class"
+
+
+def _is_computed(node: Node) -> bool:
+    if delegate := child_of(node, "property_delegate"):
+        return bool(re.match(r"by\s+lazy\b", text_of(delegate)))
+    return bool(child_of(child_of(node, "getter"), "function_body")) and not initializer(node)
 
 
 def _supertype(node: Node) -> str:

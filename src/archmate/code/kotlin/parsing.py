@@ -44,7 +44,7 @@ def parse_kotlin(text: str) -> tuple[Node, str]:
 
     At the top level the grammar also allows expressions, and so reads `@A("x") class B` as one, with no error.
     """
-    code = "".join(_mended(kind, piece) for kind, piece in pieces(text) if piece)
+    code = "".join(_mended_pieces(text))
     header = _HEADER.match(code)
     start = header.end() if header else 0
     members = "\n" * code.count("\n", 0, start) + _BREAK_BEFORE_CONSTRUCTOR.sub(_on_one_line, code[start:])
@@ -84,6 +84,16 @@ def _code_blocks(members: str) -> Iterator[tuple[int, int]]:
             parentheses += 1 if mark == "(" else -1
         elif not parentheses:
             keyword = mark
+
+
+def _mended_pieces(text: str) -> Iterator[str]:
+    before = ""
+    for kind, piece in pieces(text):
+        mended = piece and _mended(kind, piece)
+        if kind == "code" and before.endswith(("{", "->", ";")):  # `{ /* nothing */ }` has no last member
+            mended = mended.removeprefix(";")
+        before = mended.rstrip() or before
+        yield mended
 
 
 def _mended(kind: Kind, piece: str) -> str:
