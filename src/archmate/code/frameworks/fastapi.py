@@ -28,6 +28,7 @@ class FastApi(Framework):
         r"|Router\b(?<=\wRouter)|@[\w.]+\.(?:get|post|put|patch|delete|head|options|\w*route)\(|_router?\("
     )
     mount_methods = frozenset({"include_router"})
+    prefix_fields = frozenset({"prefix"})
     router_types = frozenset({"FastAPI", "APIRouter"})
     status_calls = MappingProxyType({"RedirectResponse": 307})
     strict_slashes = True
@@ -39,7 +40,8 @@ class FastApi(Framework):
     def call(self, site: Site) -> Value:
         if not site.name.endswith(("FastAPI", "Router")):
             return None
-        router = Router(self, site.file, prefix=site.get(None, "prefix", ""), is_application=site.name == "FastAPI")
+        prefix = "" if site.name == "FastAPI" else site.prefix("prefix", "")
+        router = Router(self, site.file, prefix=prefix, is_application=site.name == "FastAPI")
         router.use(_guards(site))
         return router
 
@@ -48,8 +50,8 @@ class FastApi(Framework):
 
     def method(self, router: Router, site: Site) -> Value:
         if site.name == "include_router":
-            router.mount(site, site.get(None, "prefix", ""), site.get(0, "router"), _guards(site))
-        elif site.name == "mount" and isinstance(child := site.get(1, "app"), Router):
+            router.mount(site, site.prefix("prefix", ""), site.get(0, "router"), _guards(site))
+        elif site.name == "mount" and isinstance(child := site.get(1, "app"), Router | Unknown):
             router.mount(site, site.get(0, "path"), child)
         elif site.name == "add_middleware":
             router.use(site.names(site.get(0)), blanket=True)

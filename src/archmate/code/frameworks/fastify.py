@@ -13,7 +13,7 @@ from archmate.code.routes.paths import join
 from archmate.code.routes.routers import Router
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import calls_in, dotted, last_name
-from archmate.code.routes.values import Closure, External, Value, flat, name_of
+from archmate.code.routes.values import Closure, External, Value, flat, name_of, option
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -37,7 +37,13 @@ class Fastify(Framework):
     def method(self, router: Router, site: Site) -> Value:
         options = next((value for value in site.arguments if isinstance(value, dict)), {})
         if site.name == "register":
-            self._register(router, site, site.get(0), options)
+            given = site.get(1, default={})
+            given = site.enter(given, router) if isinstance(given, Closure) else given
+            self._register(
+                router, site, site.get(0), given if isinstance(given, dict) else {"prefix": option(given, "prefix")}
+            )
+        elif site.name == "decorate" and isinstance(name := site.get(0), str) and isinstance(site.get(1), Closure):
+            router.fields[name] = site.get(1)
         elif site.name == "addHook":
             router.use(_hook_names(site, site.get(1)) if site.get(0) in _HOOKS else [], blanket=True)
         elif site.name == "route":
@@ -61,7 +67,11 @@ class Fastify(Framework):
         if isinstance(plugin, External) and "autoload" in plugin.name:
             self._autoload(router, site, options)
         elif isinstance(plugin, External) and plugin.name.startswith("fastify-plugin"):
-            site.enter(next(iter(plugin.arguments), None), router, options)  # it shares the scope and takes no prefix
+            inner, settings, *_ = [*plugin.arguments, None, None]
+            if option(settings, "encapsulate") is True:
+                self._register(router, site, inner, options)
+            else:
+                site.enter(inner, router, options)  # it shares the scope and takes no prefix
         elif not isinstance(plugin, External) or plugin.name.partition(".")[0] in ("require", "import"):
             child = router.group(site, options.get("prefix", ""))
             if not isinstance(plugin, Closure):

@@ -10,7 +10,7 @@ from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.routers import Route, Router
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import calls_in, dotted, last_name
-from archmate.code.routes.values import Class, Closure, Unknown, Value, flat, layers
+from archmate.code.routes.values import Class, Closure, Member, Unknown, Value, flat, layers, pairs
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -22,12 +22,22 @@ _RESPONSE_SCHEMAS = ("marshal_with", "marshal_list_with", "output", "response")
 
 class Flask(Framework):
     name, family = "Flask", "python"
-    libraries = ("flask", "quart", "apiflask", "flask_restful", "flask_restx", "flask_restplus", "flask_smorest")
+    libraries = (
+        "flask",
+        "quart",
+        "apiflask",
+        "flask_restful",
+        "flask_restx",
+        "flask_restplus",
+        "flask_smorest",
+        "werkzeug",
+    )
     signs = (
-        r"(?:Flask|Quart|Blueprint|Api|Namespace)\b[()]|@[\w.]+\.(?:get|post|put|patch|delete|\w*route|resource)\("
+        r"(?:Flask|Quart|Blueprint|Api|Namespace|DispatcherMiddleware)\b[()]|@[\w.]+\.(?:get|post|put|patch|delete|\w*route|resource)\("
         r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\(|View\.register\("
     )
     mount_methods = frozenset({"register_blueprint", "add_namespace", "register"})
+    prefix_fields = frozenset({"url_prefix"})
     router_types = frozenset({*_APPLICATIONS, "Blueprint", "Api", "Namespace"})
     status_calls = MappingProxyType(
         {"redirect": 302, "render_template": 200, "get_or_404": 404, "first_or_404": 404, "one_or_404": 404}
@@ -38,9 +48,17 @@ class Flask(Framework):
         if site.name in _APPLICATIONS:
             return Router(self, site.file, is_application=True)
         if site.name in ("Blueprint", "APIBlueprint"):
-            return Router(self, site.file, prefix=site.get(None, "url_prefix"))
+            return Router(self, site.file, prefix=site.prefix("url_prefix"))
         if site.name == "Namespace":
             return Router(self, site.file, prefix=site.get(2, "path") or site.get(0, "name"))
+        if site.name == "DispatcherMiddleware" and isinstance(mounts := site.get(1, "mounts"), dict):
+            dispatcher = Router(self, site.file, is_application=True, is_served=True)
+            for prefix, application in [("", site.get(0, "app")), *pairs(mounts)]:
+                if isinstance(application, Member):  # its `wsgi_app`
+                    application = application.owner
+                if isinstance(application, Router):
+                    dispatcher.mount(site, prefix, application)
+            return dispatcher
         if site.name != "Api":
             return None
         api = Router(self, site.file, prefix=site.get(1 if "restful" in site.library else None, "prefix"))
@@ -54,7 +72,7 @@ class Flask(Framework):
 
     def method(self, router: Router, site: Site) -> Value:
         if site.name in ("register_blueprint", "add_namespace"):
-            prefix = site.get(1, "path") if site.name == "add_namespace" else site.get(None, "url_prefix")
+            prefix = site.get(1, "path") if site.name == "add_namespace" else site.prefix("url_prefix")
             router.mount(site, prefix, site.get(0, "blueprint"), replace=prefix is not None)
         elif site.name == "init_app" and isinstance(parent := site.get(0, "app"), Router):
             parent.mount(site, "", router)

@@ -7,7 +7,7 @@ from archmate.code import declarations as d
 from archmate.code.frameworks.express import METHODS, SIGNS, adds_routes, use
 from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.routers import Router
-from archmate.code.routes.values import Closure, Value, flat
+from archmate.code.routes.values import Closure, Value, flat, option
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -36,8 +36,7 @@ class Koa(Framework):
         if site.name == "koa":
             return Router(self, site.file, is_application=True)
         if site.name in _ROUTERS:
-            options = site.get(0)
-            return Router(self, site.file, prefix=options.get("prefix", "") if isinstance(options, dict) else "")
+            return Router(self, site.file, prefix=option(site.get(0), "prefix"))
         if site.name in ("koa-mount", "koa-compose", "koa-combine-routers"):
             use(holder := Router(self, site.file), site)
             return holder if any(entry.child for entry in holder.mounts) else None

@@ -11,7 +11,7 @@ from archmate.code.routes.routers import Router, router_in
 from archmate.code.routes.standard import concatenate
 from archmate.code.routes.status import code_named
 from archmate.code.routes.syntax import calls_in, dotted, last_name
-from archmate.code.routes.values import Closure, External, Instance, Value, layers
+from archmate.code.routes.values import Closure, External, Instance, Unknown, Value, layers
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -52,7 +52,9 @@ class NetHttp(GoFramework):
         if site.library in ("net/http.NewServeMux", "net/http.ServeMux"):
             return Router(self, site.file, is_application=True)
         if site.name in ("Handle", "HandleFunc"):
-            default = site.engine.shared_routers.setdefault(self.name, Router(self, site.file, is_assumed=True))
+            default = site.engine.shared_routers.setdefault(
+                self.name, Router(self, site.file, "application", is_assumed=True)
+            )
             return self.method(default, site)
         return None
 
@@ -77,10 +79,12 @@ def attach(
 ) -> None:
     """Add a handler. If it is itself a router, it sees the whole path, less what `StripPrefix` takes off."""
     parts = layers(handler)
-    if child := next(filter(None, map(router_of, parts)), None):
-        stripped = [one.arguments[0] for one in parts if isinstance(one, External) and _strips(one)]
-        router.mount(site, concatenate(stripped), child, site.names(*parts), absolute=True)
-    else:
+    child = next(filter(None, map(router_of, parts)), None)
+    stripping = [one for one in parts if isinstance(one, External) and _strips(one)]
+    if child or (stripping and isinstance(inner := stripping[-1].arguments[-1], Unknown) and not inner.wraps):
+        prefix = concatenate([one.arguments[0] for one in stripping])
+        router.mount(site, prefix, child, site.names(*parts), absolute=True)
+    if not child:
         router.add(site, methods, path, handler, middleware)
 
 

@@ -1,6 +1,7 @@
 """What a call gives, by what is called: a project's function or class, a router's method, or a library."""
 
 import posixpath
+import re
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
@@ -10,9 +11,11 @@ from archmate.code.routes.framework import Site
 from archmate.code.routes.kotlin import kotlin_callee
 from archmate.code.routes.loaders import loaded
 from archmate.code.routes.routers import Router, holds_router
-from archmate.code.routes.strays import adopt_stray
-from archmate.code.routes.syntax import calls_in, dotted, last_name, plain_type, root_name
+from archmate.code.routes.scripts import needs_owner, script_callee, script_result
+from archmate.code.routes.strays import adopt_stray, hand_over
+from archmate.code.routes.syntax import calls_in, dotted, is_script, last_name, plain_type, root_name
 from archmate.code.routes.values import (
+    UNREAD,
     Class,
     Closure,
     External,
@@ -22,6 +25,7 @@ from archmate.code.routes.values import (
     Unknown,
     Value,
     is_known,
+    layers,
     name_of,
     wrapped,
 )
@@ -31,6 +35,7 @@ if TYPE_CHECKING:
 
 _INJECTORS = ("get", "resolve", "inject", "instance", "getBean")
 _APPLICATIONS = (".Engine", ".Echo", ".App")
+_SERVES = r"(?i)serve|listen|\.run$|lambda|onRequest"
 
 
 class Calls:
@@ -55,6 +60,13 @@ class Calls:
             callee = kotlin_callee(owner, callee, site)
         elif root_name(call) == "super" and name == ("__init__" if scope.file.endswith(".py") else "super"):
             return self._construct_base(site)
+        elif is_script(scope.file):
+            if isinstance(call.callee, d.Attribute) and owner is None and needs_owner(callee, name):
+                owner = interpreter.evaluate(call.callee.owner, scope)
+            owner = interpreter.names.unwrapped(owner)
+            if (result := script_result(owner, callee, site)) is not None:
+                return result
+            callee = script_callee(owner, callee, site)
         if name in _INJECTORS and not is_known(callee) and (wanted := self._injected(site)):
             return interpreter.objects.shared_instance(wanted)
         return self._invoke(callee, site)
@@ -103,11 +115,13 @@ class Calls:
                     interpreter.callers.pop()
             case Class():
                 return self._construct(callee, site)
+            case Member(Router() as router, name) if name == UNREAD:  # `router[verb](path, handler)`
+                if arguments[1:]:
+                    router.add(site, [Unknown()], arguments[0], arguments[-1])
+                return router
             case Member(Router() as router, name):
                 site.name = name
                 return router.framework.method(router, site) or Unknown(name, arguments)
-            case Member(Closure() as closure, "bind" | "call"):
-                return closure if callee.name == "bind" else interpreter.apply(closure, arguments[1:], keywords)
             case Member():
                 return standard.method_call(callee.owner, callee.name, arguments, keywords, interpreter.call_back)
             case External():
@@ -179,14 +193,19 @@ class Calls:
         site.library, site.name = callee.name, callee.simple_name
         for framework in self._interpreter.owners(callee, site.file):
             if (result := framework.call(site)) is not None:
+                if isinstance(result, Router) and result.is_application:
+                    self._interpreter.routers[result] = None
                 return result
         if (module := loaded(site)) is not None:
             return module
         call = External(callee.name, site.arguments, site.keywords, site.file, site.call.line or 1, callee.owner)
+        for router in layers(call):
+            if isinstance(router, Router) and re.search(_SERVES, callee.name):
+                router.is_served = True
         if callee.owner:
             callee.owner.calls.append(call)
-            if stray := self._call_unknown(site):
-                return stray
+        if (callee.owner or is_script(site.file)) and (stray := self._call_unknown(site)):
+            return stray
         if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
             return Instance(site.arguments[0])
         if site.name in ("Sprintf", "Join", "join"):
@@ -196,18 +215,28 @@ class Calls:
     def _call_unknown(self, site: Site) -> Router | None:
         """A method of an interface or an unknown object. If it is handed a router, enter each method of that name."""
         interpreter = self._interpreter
-        if site.name == "forEach" and site.arguments and interpreter.signs.get(site.file):
+        if site.name == "forEach" and site.arguments and (site.file in interpreter.signs or is_script(site.file)):
             interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
         if site.file in interpreter.signs and (stray := adopt_stray(site, interpreter.frameworks_of(site.file))):
             return stray if site.name == "Group" else None
-        if isinstance(site.call.callee, d.Attribute) and any(isinstance(one, Router) for one in site.arguments):
-            for closure in list(interpreter.uncalled.values()):
-                function = closure.function
-                if function.name != site.name or id(function) in interpreter.active:
-                    continue
-                if (closure.this is not None or function.receiver) and _accepts(function, site.arguments):
-                    interpreter.enter(interpreter.objects.bound(closure), site.arguments, site.keywords)
+        methods = self._methods_named(site) if any(isinstance(one, Router) for one in site.arguments) else []
+        for method in methods:
+            interpreter.enter(interpreter.objects.bound(method), site.arguments, site.keywords)
+        if not methods:
+            hand_over(site)
         return None
+
+    def _methods_named(self, site: Site) -> list[Closure]:
+        """In JavaScript any function can be one, of a module or an object."""
+        return [
+            one
+            for one in self._interpreter.uncalled.values()
+            if isinstance(site.call.callee, d.Attribute)
+            and one.function.name == site.name
+            and id(one.function) not in self._interpreter.active
+            and (one.this is not None or one.function.receiver or (is_script(one.file) and is_script(site.file)))
+            and _accepts(one.function, site.arguments)
+        ]
 
 
 def _accepts(method: d.Function, arguments: list[Value]) -> bool:

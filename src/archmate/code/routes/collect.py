@@ -27,6 +27,7 @@ _MANIFESTS = (
     "build.gradle",
     "build.gradle.kts",
 )
+_LISTENS = r"\.listen\(|ListenAndServe|http\.Server\b|\.(?:Serve|Run|Start|Listen|run)\("
 _LIBRARY_PAGES = r"(?i)FileServer|swagger|Profiler|static$"
 
 
@@ -38,6 +39,10 @@ class _Place(NamedTuple):
     guards: tuple[Guard, ...] = ()
     methods: tuple[Value, ...] = ()
     above: tuple[Router, ...] = ()
+
+    @property
+    def is_root(self) -> bool:
+        return not (self.prefix.strip("/") or self.problem)
 
     def under(self, part: Value, noun: str = "prefix") -> "list[_Place]":
         return [
@@ -68,7 +73,8 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
     mounted = {mount.child for router in routers for mount in router.mounts}
     roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
     served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
-    served = {root: entries for root, entries in served.items() if not _is_lost_plugin(root, served)}
+    homes = _homes(engine, list(roots))
+    served = {root: entries for root, entries in served.items() if not _may_have_prefix(root, served, homes, engine)}
     reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
     resolved = {
         id(entry.site.call): entry.site.start
@@ -76,9 +82,9 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
         for entry, place in entries
         if not place.problem
     }
-    applications = _applications(engine, list(roots))
+    applications = _applications(homes)
     for root, entries in roots.items():
-        problem = "" if root in served else _why_unserved(root, served)
+        problem = "" if root in served else _why_unserved(root, served, routers)
         for entry, place in entries:
             if place.problem and resolved.get(id(entry.site.call), entry.site.start) != entry.site.start:
                 continue  # another way in, which nothing uses
@@ -87,14 +93,18 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
                     yield endpoint._replace(application=applications[root])
 
 
-def _applications(engine: Engine, roots: list[Router]) -> dict[Router, str]:
-    """The folder of each root's manifest or, where that holds several applications, of the application's own file."""
+def _homes(engine: Engine, roots: list[Router]) -> dict[Router, str]:
+    """The folder of each root's manifest."""
     projects = {posixpath.dirname(path) for path in engine.codebase.repository.named(*_MANIFESTS)} | {""}
-    homes = {
+    return {
         root: max((one for one in projects if not one or root.file.startswith(f"{one}/")), key=len) for root in roots
     }
+
+
+def _applications(homes: dict[Router, str]) -> dict[Router, str]:
+    """Each root's home or, where that holds several applications, the folder of the application's own file."""
     folders = defaultdict(set)
-    for root in roots:
+    for root in homes:
         if root.is_application:
             folders[homes[root]].add(posixpath.dirname(root.file))
     return {
@@ -109,24 +119,33 @@ def _stands(engine: Engine, entry: Route | Mount) -> bool:
     return not start or engine.interpreter.entered.get(start, set()) <= {start}
 
 
-def _is_lost_plugin(router: Router, served: _Trees) -> bool:
-    return router.kind == "plugin" and any(
-        place.prefix.strip("/") or place.problem for place in _lost_mounts(router, served)
-    )
+def _may_have_prefix(root: Router, served: _Trees, homes: dict[Router, str], engine: Engine) -> bool:
+    """Whether an application, or a router known only by its type, may be one that other code puts under a prefix."""
+    near = {one: served[one] for one in served if one is not root and homes[one] == homes[root]}
+    lost = [mount for mount, place in _lost_mounts(root, near) if not place.is_root]
+    if root.kind == "plugin":
+        return any(not place.is_root for _, place in _lost_mounts(root, served))
+    if root.is_assumed:
+        return root.kind != "application" and any(mount.is_handover for mount in lost)
+    is_served = root.is_served or re.search(_LISTENS, engine.interpreter.text(root.file))
+    return not is_served and any(not mount.is_handover for mount in lost)
 
 
-def _lost_mounts(like: Router, served: _Trees) -> list[_Place]:
+def _lost_mounts(like: Router, served: _Trees) -> list[tuple[Mount, _Place]]:
     """Where that router's framework mounts something that cannot be followed."""
     ours = (entries for root, entries in served.items() if root.framework is like.framework)
-    return [place for entries in ours for entry, place in entries if isinstance(entry, Mount) and not entry.child]
+    return [
+        (entry, place) for entries in ours for entry, place in entries if isinstance(entry, Mount) and entry.is_lost
+    ]
 
 
-def _why_unserved(router: Router, served: _Trees) -> str:
+def _why_unserved(router: Router, served: _Trees, every: list[Router]) -> str:
     """A router that nothing visibly mounts is listed only if no mount could change its paths."""
-    ours = [one for one in served if one.framework is router.framework]
+    has_application = any(one.is_application for one in every if one.framework is router.framework)
     lost = _lost_mounts(router, served)
-    is_at_root = all(place.prefix in ("", "/") and not place.problem for place in lost)
-    if is_at_root and (lost or not any(one.is_application for one in ours)):
+    is_at_root = all(place.is_root for _, place in lost) and not router.is_given_a_path
+    may_be_mounted = not has_application or any(not mount.is_handover for mount, _ in lost)
+    if is_at_root and may_be_mounted and not (router.is_application or router.is_assumed):
         return ""
     return "its router is not mounted anywhere that can be followed"
 

@@ -9,8 +9,9 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
+from archmate.code.endpoint import VERBS
 from archmate.code.routes.syntax import calls_in
-from archmate.code.routes.values import Closure
+from archmate.code.routes.values import Closure, Value, wrapped
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -28,6 +29,19 @@ def verbs_tested(engine: "Engine", handler: Closure) -> list[str]:
     lines = text.split("\n")
     functions = chain([handler.function], _helpers(engine, handler))
     return next(filter(None, (_verbs(one, lines, handler.file) for one in functions if one.parameters)), [])
+
+
+def verbs_allowed(wrappers: list[Value]) -> list[str]:
+    """Those that a wrapper is given, or has by default, as in `guarded(handler, {methods: ["POST"]})`."""
+    for wrapper in wrappers:
+        given = wrapped(wrapper)
+        if isinstance(wrapper, Closure) and given:
+            given = [*given, *wrapper.scope.names.values()]
+        for one in given:
+            listed = one.get("methods", one.get("allowedMethods")) if isinstance(one, dict) else one
+            if isinstance(listed, list) and listed and all(verb in VERBS for verb in listed):
+                return [str(verb) for verb in listed if verb != "OPTIONS"]
+    return []
 
 
 def _helpers(engine: "Engine", handler: Closure) -> Iterator[d.Function]:

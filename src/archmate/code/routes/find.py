@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from archmate.code.endpoint import Endpoint, Routes, UnresolvedRoute
 from archmate.code.routes.openapi import read_documented
-from archmate.code.routes.usage import Users, copies, find_users
+from archmate.code.routes.usage import Users, copies, find_users, unread_frameworks
 
 if TYPE_CHECKING:
     from archmate.code.codebase import Codebase
@@ -16,6 +16,7 @@ _FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
 def find_routes(codebase: "Codebase") -> Routes:
     """What production code declares or, if that is nothing, what the committed OpenAPI files do."""
     documented, unresolved = read_documented(codebase.repository)
+    unresolved += unread_frameworks(codebase)
     endpoints: list[Endpoint] = []
     if users := find_users(codebase):
         endpoints, problems = _declared(codebase, users, documented)

@@ -39,10 +39,23 @@ from archmate.code.routes.authentication import is_authentication
 from archmate.code.routes.paths import normalise
 from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import dotted
-from archmate.code.routes.values import Closure, Scope, Value, flat, name_of
+from archmate.code.routes.values import Closure, Scope, Value, flat, is_known, name_of, option
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
+
+_WHOLE_APPLICATIONS = (
+    "Engine",
+    "Echo",
+    "App",
+    "Express",
+    "Application",
+    "koa",
+    "FastAPI",
+    "Flask",
+    "Quart",
+    "APIFlask",
+)
 
 
 @dataclass(eq=False)
@@ -73,6 +86,12 @@ class Site:
             return self.keywords[keyword]
         return self.arguments[position] if position is not None and position < len(self.arguments) else default
 
+    def prefix(self, keyword: str, default: Value = None) -> Value:
+        """A keyword argument, which is unknown if it may be among `**options` that cannot be read."""
+        spread = (one.value for one in self.call.arguments if isinstance(one, d.Spread))
+        unread = [one for one in (self.engine.fold_in(one, self.scope) for one in spread) if not is_known(one)]
+        return self.get(None, keyword, option(unread[0], keyword) if unread else default)
+
     def name_of(self, value: Value) -> str:
         """What the code calls an argument."""
         for argument, written in zip(self.arguments, self.call.arguments, strict=False):
@@ -88,6 +107,10 @@ class Site:
 
     def enter(self, callback: Value, *arguments: Value, receiver: Value = None) -> Value:
         """Interpret a function that the library would call back."""
+        if not is_known(self.engine.interpreter.names.unwrapped(callback)):
+            for router in arguments:
+                if isinstance(router, Router):
+                    router.hand_over(self)
         return self.engine.interpreter.call_back(callback, list(arguments), receiver)
 
 
@@ -103,6 +126,8 @@ class Framework:
     """The library's types whose values are routers."""
     mount_methods: frozenset[str] = frozenset()
     """The methods that mount a router, even when they are called on something unknown."""
+    prefix_fields: frozenset[str] = frozenset()
+    """The fields of a router to which code can assign its prefix."""
     extensions: frozenset[str] = frozenset()
     """In Kotlin, what a router in scope lets code call on other values, as in `"/api".nest { }`."""
     strict_slashes = False
@@ -128,7 +153,7 @@ class Framework:
 
     def assume(self, type_name: str, file: str) -> Router:
         """The router for a value of one of `router_types` whose origin cannot be seen."""
-        return Router(self, file, is_assumed=True)
+        return Router(self, file, "application" if type_name in _WHOLE_APPLICATIONS else "", is_assumed=True)
 
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
         """In a function that nothing visibly calls, the router type of a parameter that declares none."""

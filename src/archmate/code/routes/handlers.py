@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from archmate.code import declarations as d
 from archmate.code.endpoint import Endpoint
 from archmate.code.routes.authentication import authentication_among
-from archmate.code.routes.dispatch import verbs_tested
+from archmate.code.routes.dispatch import verbs_allowed, verbs_tested
 from archmate.code.routes.routers import Route
 from archmate.code.routes.status import status_codes
 from archmate.code.routes.syntax import dotted, last_name, walk
@@ -52,7 +52,9 @@ def described(engine: "Engine", framework: "Framework", route: Route, endpoint: 
         name for name in guards if name.rpartition(".")[2] not in ("route", "get", "post", "put", "delete", "patch")
     ]
     authentication = tuple(dict.fromkeys(endpoint.authentication + authentication_among(guards)))
-    verbs = verbs_tested(engine, inner) if endpoint.method == "ANY" and isinstance(inner, Closure) else []
+    verbs = []
+    if endpoint.method == "ANY" and isinstance(inner, Closure):
+        verbs = verbs_allowed(wrappers) or verbs_tested(engine, inner)
     return [endpoint._replace(method=verb, authentication=authentication) for verb in verbs or [endpoint.method]]
 
 

@@ -15,7 +15,7 @@ from archmate.code.routes.names import Names
 from archmate.code.routes.objects import Objects
 from archmate.code.routes.routers import Router, holds_router, router_in
 from archmate.code.routes.settings import Settings
-from archmate.code.routes.syntax import dotted, last_name, plain_type
+from archmate.code.routes.syntax import dotted, is_script, last_name, plain_type
 from archmate.code.routes.values import (
     MAX_LENGTH,
     Class,
@@ -30,6 +30,7 @@ from archmate.code.routes.values import (
     is_known,
     layers,
     name_of,
+    pairs,
 )
 
 if TYPE_CHECKING:
@@ -135,9 +136,11 @@ class Interpreter:
 
     def _loop(self, loop: d.Loop, scope: Scope) -> list[Value]:
         over = self.evaluate(loop.over, scope)
+        if isinstance(over, str):  # in the branch for a list, of code that takes one name or several
+            return []
         turns: list[tuple[Value, Value]] = [*enumerate(over)] if isinstance(over, list) else []
         if isinstance(over, dict):
-            turns = [(key, value if scope.file.endswith(".go") else key) for key, value in over.items()]
+            turns = [(key, _turn(scope.file, key, value)) for key, value in pairs(over)]
         returned: list[Value] = []
         for key, item in turns or [(Unknown(loop.key), Unknown(loop.variable))]:
             self._step()
@@ -203,8 +206,8 @@ class Interpreter:
                 return items[index]
             case [dict(entries), str(key)] if key in entries:
                 return entries[key]
-            case [Router() as router, str(key)] if not scope.file.endswith(".py"):
-                return Member(router, key)
+            case [Router() as router, key] if is_script(scope.file):
+                return Member(router, standard.key_of(key))
             case [Unknown() | External() as owner, str(key)]:
                 return Unknown(f"{name_of(owner)}.{key}")
         return Unknown("", values)
@@ -218,7 +221,14 @@ class Interpreter:
             case Module():
                 return self.names.exported(owner.file, name)
             case Class() | Instance() if name != "default" or name in owner.fields:
-                return self.objects.member(owner, name)
+                member = self.objects.member(owner, name)
+                return (
+                    self.apply(member, [], {})
+                    if isinstance(member, Closure) and _is_getter(member.function)
+                    else member
+                )
+            case Closure() if name == "prototype":
+                return owner.prototype
             case dict() if name in owner:
                 return owner[name]
             case _ if name == "default" or (name == "value" and isinstance(owner, str | int)):
@@ -336,12 +346,20 @@ class Interpreter:
             owner = self.evaluate(target.owner, scope)
             if isinstance(owner, dict):
                 owner[target.name] = value
+            elif isinstance(owner, Closure) and target.name == "prototype" and isinstance(value, dict):
+                owner.prototype = value
+            elif isinstance(owner, Router) and value and target.name in owner.framework.prefix_fields:
+                owner.prefix = value
             elif isinstance(owner, Module):
                 self.names.scope_of(owner.file).names[target.name] = value
             elif isinstance(owner, Class | Instance | Router) and (
                 is_known(value) or isinstance(owner, Router) or not self._declares(owner, target.name)
             ):
                 owner.fields[target.name] = value
+        elif isinstance(target, d.Opaque) and len(target.inner) == 2:
+            owner = self.evaluate(target.inner[0], scope)
+            if isinstance(owner, dict) and len(owner) < MAX_LENGTH:
+                owner[standard.key_of(self.evaluate(target.inner[1], scope))] = value
 
     def _declares(self, owner: Class | Instance, name: str) -> bool:
         """A field whose declared type says more than an unknown value would."""
@@ -369,12 +387,25 @@ def _named(value: Value, name: str) -> Value:
     return value
 
 
+def _turn(file: str, key: Value, value: Value) -> Value:
+    """What a loop over a map gives its variable."""
+    return value if file.endswith(".go") else key if file.endswith(".py") else [key, value]
+
+
+def _is_getter(function: d.Function) -> bool:
+    return "get" in function.modifiers or any(last_name(one).endswith("property") for one in function.annotations)
+
+
 def _is_handler(value: Value) -> bool:
     return not router_in(value) and any(isinstance(one, Closure) and not one.function.name for one in layers(value))
 
 
 def _absent(entries: dict[str, Value], name: str) -> Value:
-    return Member(entries, name) if name in ("get", "items", "keys", "values", "forEach") else Unknown(name)
+    return (
+        Member(entries, name)
+        if name in ("get", "set", "items", "entries", "keys", "values", "forEach")
+        else Unknown(name)
+    )
 
 
 def _likeliest(values: list[Value]) -> Value:

@@ -4,13 +4,14 @@ import posixpath
 import re
 from typing import TYPE_CHECKING
 
-from archmate.code.routes.values import MAX_LENGTH, Module, Value, wrapped
+from archmate.code.routes.values import MAX_LENGTH, Module, Value, option, wrapped
 
 if TYPE_CHECKING:
     from archmate.code.routes.framework import Site
 
 ROOT = "/<repository>"
 """Where `__dirname` says that the repository is."""
+_FOLDER_IMPORTERS = ("require-dir", "require-all")
 _PYTHON_IMPORTERS = ("importlib.import_module", "werkzeug.utils.import_string")
 
 
@@ -30,20 +31,37 @@ def loaded(site: "Site") -> Value:
         return _python_import(site, given)
     if name == "getattr" and isinstance(given, Module) and isinstance(member := site.get(1), str):
         return site.engine.member(given, member)
+    if name in _FOLDER_IMPORTERS and isinstance(
+        place := option(given, "dirname") if isinstance(given, dict) else given, str
+    ):
+        modules = _files(site, _inside(str(folder_of(place, site.file))))
+        return {posixpath.splitext(posixpath.basename(path))[0]: Module(path) for path in modules} or None
     if name in ("require", "import") and isinstance(given, str) and given.startswith((ROOT, ".")):
         path, interpreter = folder_of(given, site.file), site.engine.interpreter
         if path in interpreter.codebase.files:
             return interpreter.names.unwrapped(Module(str(path)))
         relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(site.file)}")
         return interpreter.names.required(site.file, f"./{relative}")
-    if not (isinstance(given, str) and given.startswith(ROOT)):
+    if not isinstance(given, str):
         return None
     if re.fullmatch(r"fs\b.*\.readdir(Sync)?", name) and len(site.arguments) == 1:
-        pattern = re.escape(f"{folder_of(given, site.file)}/".removeprefix("./")) + "[^/]+"
-        return [posixpath.basename(path) for path in _files(site, pattern)] or None
-    if re.fullmatch(r"(fast-)?glob(\.\w+)*", name):
+        folder = folder_of(given, site.file if given.startswith(ROOT) else _manifest_above(site))
+        return [posixpath.basename(path) for path in _files(site, _inside(str(folder)))] or None
+    if re.fullmatch(r"(fast-)?glob(\.\w+)*", name) and given.startswith(ROOT):
         return [f"{ROOT}/{path}" for path in _files(site, _glob(str(folder_of(given, site.file))))] or None
     return None
+
+
+def _manifest_above(site: "Site") -> str:
+    """A script runs in the folder of its package.json."""
+    manifests = site.engine.codebase.repository.named("package.json")
+    return max(
+        (one for one in manifests if site.file.startswith(one.removesuffix("package.json"))), key=len, default=""
+    )
+
+
+def _inside(folder: str) -> str:
+    return re.escape(f"{folder}/".removeprefix("./")) + "[^/]+"
 
 
 def _python_import(site: "Site", written: str) -> Value:

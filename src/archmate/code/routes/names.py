@@ -8,8 +8,9 @@ from archmate.code import declarations as d
 from archmate.code.facts import Symbol
 from archmate.code.routes.loaders import ROOT
 from archmate.code.routes.routers import Router
-from archmate.code.routes.syntax import calls_in, root_name
-from archmate.code.routes.values import Class, Closure, External, Instance, Module, Scope, Unknown, Value
+from archmate.code.routes.settings import names_a_setting
+from archmate.code.routes.syntax import calls_in, is_script, root_name
+from archmate.code.routes.values import Class, Closure, External, Instance, Module, Scope, Unknown, Value, is_known
 
 if TYPE_CHECKING:
     from archmate.code.routes.interpreter import Interpreter
@@ -49,23 +50,33 @@ class Names:
         self._codebase = interpreter.codebase
         self._tops: dict[str, _TopLevel] = {}
         self._symbols: dict[tuple[str, str], Symbol | None] = {}
+        self._globals: dict[str, Value] = {}
+        """What scripts assign to `global`."""
 
     def scope_of(self, file: str) -> Scope:
         return self._top(file).scope
 
     def lookup(self, scope: Scope, name: str) -> Value:
         """A plain or dotted name. One that nothing declares is taken to be a library's."""
+        value = self._lookup(scope, name)
+        if not is_known(value) and names_a_setting(name) and not names_a_setting(value):
+            return Unknown(name)  # the name in the code says more than whatever loaded the settings
+        return value
+
+    def _lookup(self, scope: Scope, name: str) -> Value:
         first, *rest = name.split(".")
         value = self._local(scope, first)
         if value is MISSING:
             value = self.declared_in(scope.file, first)
         if value is MISSING and first == "__dirname":
             value = posixpath.dirname(f"{ROOT}/{scope.file}")
+        if value is MISSING and first in ("global", "globalThis") and is_script(scope.file):
+            value = self._globals
         if value is MISSING:
             if rest and (symbol := self._locate(scope.file, name)):
                 return self.of_symbol(symbol)
             symbol = self._locate(scope.file, first)
-            value = self.of_symbol(symbol) if symbol else External(first)
+            value = self.of_symbol(symbol) if symbol else self._global(scope.file, first)
         return self._within(value, rest, name)
 
     def assign(self, scope: Scope, name: str, value: Value, *, declares: bool) -> None:
@@ -148,6 +159,9 @@ class Names:
                 self._run(top, [statement])
         while waiting:
             self._decorate(top, waiting.pop())
+
+    def _global(self, file: str, name: str) -> Value:
+        return self._globals[name] if name in self._globals and is_script(file) else External(name)
 
     def _decorate(self, top: _TopLevel, definition: d.Function | d.Type) -> None:
         value = (

@@ -46,6 +46,12 @@ class Mount:
     """The child's own prefix does not count."""
     is_absolute: bool = False
     """The prefixes above it do not count."""
+    is_handover: bool = False
+    """The router is given to code that cannot be seen, which may add routes to it."""
+
+    @property
+    def is_lost(self) -> bool:
+        return not self.child or (self.child.is_assumed and not self.child.entries)
 
 
 @dataclass(eq=False)
@@ -53,12 +59,17 @@ class Router:
     framework: "Framework"
     file: str
     kind: str = ""
-    """The framework's own word for it. A `plugin` is a parameter whose prefix is given by whatever mounts it."""
+    """The framework's own word for it. A `plugin` is a parameter whose prefix is given by whatever mounts it,
+    and an `application` is one whose type rules a prefix out."""
     prefix: Value = ""
     is_application: bool = False
     """It is served even when nothing mounts it."""
     is_assumed: bool = False
     """Only its type is known, as with an injected parameter."""
+    is_served: bool = False
+    """A library or `listen` is seen to run it, so it is not what a lost mount holds."""
+    is_given_a_path: bool = False
+    """Code that cannot be seen is handed it together with a path."""
     methods: Sequence[Value] = ()
     """The verbs of the routes under it that name none."""
     entries: list[Route | Mount] = field(default_factory=list)
@@ -99,6 +110,9 @@ class Router:
         prefix = site.engine.interpreter.settings.resolved(prefix, site.file)
         self.entries.append(Mount(site, prefix, router, self._with(middleware), replace, absolute))
         site.engine.interpreter.routers[self] = None
+
+    def hand_over(self, site: "Site") -> None:
+        self.entries.append(Mount(site, "", None, [], is_handover=True))
 
     @property
     def mounts(self) -> list[Mount]:

@@ -19,7 +19,14 @@ _ENTRY = (
 )
 _GO_DEFAULT = r'(?:SetDefault\("([\w.-]+)", |\b([A-Z]\w+)(?::| =) +)"(/[^"\n]*)"'
 _SCRIPT_DEFAULT = r"""process\.env\.(\w+)\s*(?:\?\?|\|\|)\s*["'](/[^"'\n]*|)["']"""
-_FROM_SETTINGS = r"(?i)conf|cfg|setting|env|viper|^global"
+_SCRIPT_SETTINGS = (
+    r"(?i)(^|/)(configs?/[^/]+|(app[.-])?(config(uration)?|settings|env(ironment)?|defaults?)(\.\w+)?\.\w+)$"
+)
+_SCRIPT_ENTRY = (
+    r"""\b(\w++)["']?\s*+[:=]\s*+(?:[^\n{,]{0,120}?(?:\.default\(|\?\?|\|\|)|[\w.(]*+\{[^{}]{0,300}?\bdefault:)?"""
+    r"""\s*+["'](/[^"'\n]*+|)["'](?!\s*\+)"""
+)
+_FROM_SETTINGS = r"(?i)conf|convict|cfg|setting|env|viper|^global"
 _SCRIPTS = (".js", ".mjs", ".cjs", ".ts")
 _NAMES_A_PATH = r"prefix|base(path|url|uri)|(root|context|sub)path|api(root|base|path|version|v\d)"
 _SET_BY_DEPLOYMENT = r"(base|root|context|sub)path$|(url|path|router?)prefix$"
@@ -34,11 +41,10 @@ class Settings:
         """The configured value of `config.Server.BasePath` or `os.Getenv("API_PREFIX")`, if all files agree on it."""
         if not isinstance(value, Unknown | External):
             return value
-        given = value.arguments if isinstance(value, External) else value.wraps
-        name = ".".join([value.name, *(one for one in given[:1] if isinstance(one, str))])
+        name = _setting_in(value)
         if file.endswith(".go") and re.search(_PATH_OF_SITE, name):
             return ""
-        if not (re.search(_FROM_SETTINGS, name.rpartition(".")[0]) and re.search(_NAMES_A_PATH, _key(name))):
+        if not names_a_setting(name):
             return value
         configured = self.values_of(name)
         if not configured and file.endswith(".go"):  # a string that nothing sets is empty
@@ -46,7 +52,9 @@ class Settings:
                 self._go_defaults.get(_key(name), [""] if re.search(_SET_BY_DEPLOYMENT, _key(name)) else [])
             )
         elif not configured and file.endswith(_SCRIPTS):
-            configured = set(self._script_defaults.get(_key(name), ()))
+            defaults = self._script_defaults.get(_key(name), ())
+            parts = ("", "config", _part_of(file))
+            configured = {default for part, default in defaults if part in parts} or {one for _, one in defaults}
         return configured.pop() if len(configured) == 1 and ":" not in min(configured) else value
 
     def values_of(self, name: str) -> set[str]:
@@ -77,14 +85,32 @@ class Settings:
         return defaults
 
     @cached_property
-    def _script_defaults(self) -> dict[str, set[str]]:
-        """From `process.env.BASE_PATH ?? "/shop"`, wherever it stands."""
+    def _script_defaults(self) -> dict[str, set[tuple[str, str]]]:
+        """From `process.env.BASE_PATH ?? "/shop"` and the entries of settings modules, each with its top folder."""
         defaults = defaultdict(set)
         for path in self._repository.paths:
             if path.endswith(_SCRIPTS) and not re.search(_NOT_OURS, path):
-                for key, default in re.findall(_SCRIPT_DEFAULT, self._repository.read(path) or ""):
-                    defaults[_key(key)].add(default)
+                text = self._repository.read(path) or ""
+                entries = re.findall(_SCRIPT_ENTRY, text) if re.search(_SCRIPT_SETTINGS, path) else []
+                for key, default in re.findall(_SCRIPT_DEFAULT, text) + entries:
+                    defaults[_key(key)].add((_part_of(path), default))
         return defaults
+
+
+def names_a_setting(value: Value) -> bool:
+    """Whether a dotted name, or the name of an unknown value, is that of a path among settings."""
+    name = _setting_in(value) if isinstance(value, Unknown | External) else str(value)
+    owner = name.rpartition(".")[0]
+    return bool(owner and re.search(_FROM_SETTINGS, owner) and re.search(_NAMES_A_PATH, _key(name)))
+
+
+def _setting_in(value: Unknown | External) -> str:
+    given = value.arguments if isinstance(value, External) else value.wraps
+    return ".".join([value.name, *(one for one in given[:1] if isinstance(one, str))])
+
+
+def _part_of(path: str) -> str:
+    return path.partition("/")[0] if "/" in path else ""
 
 
 def _key(name: str) -> str:

@@ -4,8 +4,9 @@ import posixpath
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import reduce
 
-from archmate.code.routes.values import MAX_LENGTH, External, Unknown, Value, flat, is_known, name_of
+from archmate.code.routes.values import MAX_LENGTH, UNREAD, External, Unknown, Value, flat, is_known, name_of, pairs
 
 CallBack = Callable[[Value, list[Value]], Value]
 
@@ -14,7 +15,7 @@ _SETTING_WITH_DEFAULT = (
 )
 _KEEPS_ITS_ARGUMENT = {
     "str", "string", "String", "list", "tuple", "set", "sorted", "frozenset", "Object.freeze", "Array.from",
-    "Promise.resolve", "util.promisify", "__importDefault", "__importStar", "_interopRequireDefault",
+    "Promise.resolve", "Promise.all", "util.promisify", "__importDefault", "__importStar", "_interopRequireDefault",
 }  # fmt: skip
 _MAKES_A_LIST = r"(^|\.)((mutableL|l|arrayL)istOf|setOf|arrayOf|asList|(List|Set|Stream)\.of)$"
 _STRING_METHODS: dict[str, Callable[..., Value]] = {
@@ -66,8 +67,8 @@ def library_call(call: External) -> Value:
         return list(arguments)
     if name == "append":
         return [*(first if isinstance(first, list) else []), *arguments[1:]][:MAX_LENGTH]
-    if name == "Map" and isinstance(first, list):
-        return {str(pair[0]): pair[1] for pair in first if isinstance(pair, list) and pair[1:] and is_known(pair[0])}
+    if name in ("Map", "Object.fromEntries") and isinstance(first, list | None):
+        return {key_of(pair[0]): pair[1] for pair in first or () if isinstance(pair, list) and pair[1:]}
     if name == "dict" and not arguments:
         return dict(call.keywords)
     if name in ("fmt.Sprintf", "String.format") and isinstance(first, str):
@@ -87,9 +88,13 @@ def library_call(call: External) -> Value:
         return _dict_method(first, call.simple_name, [])
     if name == "Object.assign" and isinstance(first, dict):
         for other in arguments[1:]:
-            first.update(other if isinstance(other, dict) else {})
+            first.update(other if isinstance(other, dict) else {} if is_known(other) else {UNREAD: other})
         return first
     return call
+
+
+def key_of(value: Value) -> str:
+    return str(value) if isinstance(value, str | int) else UNREAD
 
 
 def method_call(owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value], back: CallBack) -> Value:
@@ -99,8 +104,8 @@ def method_call(owner: Value, name: str, arguments: list[Value], keywords: dict[
         return owner[start:end]
     if isinstance(owner, str):
         return _string_method(owner, name, arguments, keywords)
-    if isinstance(owner, dict) and name == "forEach" and arguments:
-        return [back(arguments[0], [value, key]) for key, value in list(owner.items())]
+    if isinstance(owner, dict) and name in ("forEach", "map") and arguments:
+        return [back(arguments[0], [value, key]) for key, value in pairs(owner)]
     if isinstance(owner, dict):
         return _dict_method(owner, name, arguments)
     if not isinstance(owner, list):
@@ -108,6 +113,8 @@ def method_call(owner: Value, name: str, arguments: list[Value], keywords: dict[
     if name in ("forEach", "map", "flatMap", "filter") and arguments:
         results = [back(arguments[0], [item]) for item in list(owner)]
         return owner if name == "filter" else results
+    if name == "reduce" and len(arguments) == 2:
+        return reduce(lambda total, item: back(arguments[0], [total, item]), list(owner), arguments[1])
     if name in ("append", "push", "add", "extend", "addAll", "insert", "unshift"):
         owner += flat(*arguments[name == "insert" :])[: MAX_LENGTH - len(owner)] if name != "append" else arguments
     elif name == "concat":
@@ -149,10 +156,13 @@ def _replaced(text: str, pattern: str, flags: str, new: str) -> Value:
 def _dict_method(entries: dict[str, Value], name: str, arguments: list[Value]) -> Value:
     if name == "get" and arguments and isinstance(arguments[0], str):
         return entries.get(arguments[0], arguments[1] if len(arguments) > 1 else Unknown(arguments[0]))
+    if name == "set" and len(arguments) == 2:
+        entries[key_of(arguments[0])] = arguments[1]
+        return entries
     if name in ("items", "entries"):
-        return [[key, value] for key, value in entries.items()]
+        return [[key, value] for key, value in pairs(entries)]
     if name in ("keys", "values"):
-        return [*entries] if name == "keys" else [*entries.values()]
+        return [key for key, _ in pairs(entries)] if name == "keys" else [*entries.values()]
     return Unknown(name)
 
 

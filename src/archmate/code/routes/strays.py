@@ -11,7 +11,7 @@ from archmate.code.endpoint import VERBS
 from archmate.code.routes.framework import Framework, Site
 from archmate.code.routes.routers import Router
 from archmate.code.routes.syntax import dotted, last_name
-from archmate.code.routes.values import Unknown, name_of
+from archmate.code.routes.values import Unknown, flat, name_of
 
 _APPLICATION = r"(?i)(app|application|server|engine|express|fastify)$"
 
@@ -31,6 +31,17 @@ def adopt_stray(site: Site, frameworks: list[Framework]) -> Router | None:
             if stand_in.entries:
                 return made if isinstance(made, Router) else stand_in
     return None
+
+
+def hand_over(site: Site) -> None:
+    """Note the routers that a call to unknown code is given."""
+    given = flat(*site.arguments, *site.keywords.values())
+    given += [inner for one in given if isinstance(one, dict) for inner in one.values()]
+    has_path = any(isinstance(one, str) and re.match(r"/\w", one) for one in given)
+    for router in given:
+        if isinstance(router, Router):
+            router.hand_over(site)
+            router.is_given_a_path |= has_path
 
 
 def _is_application(site: Site, owner: d.Expression) -> bool:

@@ -6,6 +6,11 @@ from collections.abc import Iterable, Iterator
 from archmate.code import declarations as d
 
 
+def is_script(file: str) -> bool:
+    """JavaScript or TypeScript."""
+    return not file.endswith((".py", ".go", ".java", ".kt"))
+
+
 def dotted(expression: d.Statement | None) -> str:
     """`a.b.c` for a chain of plain names, else nothing."""
     if isinstance(expression, d.Name):

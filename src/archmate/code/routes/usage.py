@@ -1,4 +1,4 @@
-"""Which frameworks a codebase uses, and which it holds a copy of."""
+"""Which frameworks a codebase uses, which of them are not read, and which it holds a copy of."""
 
 import re
 from collections.abc import Iterator
@@ -19,6 +19,13 @@ if TYPE_CHECKING:
 Users = dict["Framework", list[SourceFile]]
 """The frameworks in use, each with the files that import it."""
 
+_UNREAD = (
+    "hono", "@hapi/hapi", "restify", "elysia", "egg", "@adonisjs/core", "@loopback/rest", "routing-controllers", "tsoa",
+    "inversify-express-utils", "@overnightjs/core", "sanic", "falcon", "bottle", "litestar", "ninja", "tornado.web",
+    "github.com/beego/beego", "github.com/astaxie/beego", "github.com/kataras/iris", "github.com/danielgtaylor/huma",
+    "github.com/cloudwego/hertz/pkg/app/server", "github.com/zeromicro/go-zero/rest", "github.com/gogf/gf/v2/net/ghttp",
+    "io.javalin.Javalin", "io.vertx.ext.web.Router", "io.micronaut.http.annotation.Controller",
+)  # fmt: skip
 _VENDORED = r"(?:^|[./])(?:_?vendor(?:ed|s)?|third_?party|extern(?:al)?)[./](\w+)"
 
 
@@ -32,6 +39,20 @@ def find_users(codebase: "Codebase") -> Users:
         if files := [file for file in importing if LANGUAGES[file.language].family == framework.family]:
             users[framework] = files
     return users
+
+
+def unread_frameworks(codebase: "Codebase") -> list[UnresolvedRoute]:
+    """The first import of each well-known framework that has no module here."""
+    found: dict[str, UnresolvedRoute] = {}
+    for file in codebase.production:
+        for one in file.imports:
+            if one.module.startswith(_UNREAD):
+                library = next((name for name in _UNREAD if re.match(rf"{re.escape(name)}($|[./])", one.module)), "")
+                symbol = codebase.module(file.path, one.module)
+                if library and not (symbol and symbol.file):
+                    reason = f"routes that are declared with {library} are not read"
+                    found.setdefault(library, UnresolvedRoute(file.path, one.line, reason))
+    return list(found.values())
 
 
 def copies(codebase: "Codebase", users: Users) -> list[UnresolvedRoute]:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 MAX_LENGTH = 2000
 """Of a string or a list. Doubling one in a loop would otherwise fill the memory."""
 _MAX_LAYERS = 60
+UNREAD = "\0"
+"""In a dict, the key of the entries whose own keys are unknown."""
 
 
 @dataclass(eq=False, slots=True)
@@ -68,6 +70,7 @@ class Closure:
     """`Type.method`, the function's name, or the name of the call that made it."""
     wraps: "list[Value]" = field(default_factory=list)
     """The arguments of the call that made it."""
+    prototype: "dict[str, Value]" = field(default_factory=dict)
 
     @property
     def file(self) -> str:
@@ -118,6 +121,19 @@ def flat(*values: Value) -> list[Value]:
         items = (item for value in opened for item in (value if isinstance(value, list) else [value]))
         opened = list(islice(items, MAX_LENGTH))
     return opened
+
+
+def pairs(entries: dict[str, Value]) -> list[tuple[Value, Value]]:
+    return [
+        (Unknown("a key of a table that cannot be read") if key == UNREAD else key, entries[key]) for key in entries
+    ]
+
+
+def option(options: Value, key: str) -> Value:
+    """An entry of an options object. It is empty if there is no such entry, and unknown if the object is."""
+    if isinstance(options, dict):
+        return options.get(key, "")
+    return "" if is_known(options) else Unknown(f"{name_of(options) or 'options'}.{key}")
 
 
 def wrapped(value: Value) -> list[Value]:
