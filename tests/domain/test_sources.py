@@ -402,3 +402,20 @@ def test_search_conditions_and_holders_of_dependencies_are_not_entities(model):
         "app/domain/Sorting.kt": "class BookSearchOperator(val sign: String)",
     })  # fmt: skip
     assert entities == {"Book entity": "title"}
+
+
+def test_kysely_tables(model):
+    entities, relations = model({"db.ts": """import type {Generated} from "kysely"
+        interface Users { id: Generated<number> }
+        interface Orders { id: number; userId: number }
+        interface Page { size: number }
+        export interface Database { users: Users; orders: Orders }"""})  # fmt: skip
+    assert entities == {"Users entity Kysely users": "id*", "Orders entity Kysely orders": "id* userId"}
+    assert relations == {"Orders.userId many-to-one? Users."}
+
+
+def test_a_go_struct_with_columns_is_an_entity_whatever_its_name(model):
+    entities, _ = model({"models/all.go": """package models
+        type Subscriber struct { Email string `db:"email"` }
+        type EventSubscriber struct { Topic string }"""})  # fmt: skip
+    assert entities == {"Subscriber entity": "Email"}

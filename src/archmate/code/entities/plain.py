@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from archmate.code.entities.classes import Class, Classes, Draft
 from archmate.code.entities.model import Field
-from archmate.code.entities.written import type_names
+from archmate.code.entities.written import annotation, type_names
 from archmate.code.facts import Symbol
 
 _DOMAIN = {"domain", "domains", "entity", "entities", "aggregate", "aggregates", "valueobject", "valueobjects"}
@@ -13,7 +13,7 @@ _MODEL = {"model", "models"}
 _BESIDE_THE_MODEL = re.compile(
     r"(?:service|dto|request|response|param|event|command|exception|error|port|usecase|handler|controller|mapper|util"
     r"|helper|config|mock|migration|adapter|api|web|component|view|schema|spec|convert[eo]r|constant"
-    r"|interactor|observer)s?"
+    r"|interactor|observer|middleware|guard)s?"
     r"|repositor(?:y|ies)|quer(?:y|ies)|factor(?:y|ies)|application|infrastructure|infra|persistence|impl|dao|ui|vo"
 )
 _NOT_AN_ENTITY = re.compile(
@@ -86,7 +86,12 @@ def _lies_in(path: str, names: set[str]) -> bool:
 
 def _may_be_entity(candidate: Class, has_mappings: bool) -> bool:
     declared = candidate.type
-    if _NOT_AN_ENTITY.search(declared.name) or is_transfer_object(candidate) or declared.name[0] == "_":
+    has_columns = any(annotation(field, "db") for field in declared.fields)
+    if (
+        declared.name[0] == "_"
+        or is_transfer_object(candidate)
+        or (_NOT_AN_ENTITY.search(declared.name) and not has_columns)
+    ):
         return False
     if any(map(_PART_OF_A_SEARCH.search, (declared.name, candidate.file.rpartition(".")[0]))):
         return False

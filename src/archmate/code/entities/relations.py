@@ -72,11 +72,15 @@ class Relations:
             if field.name in declared or not (found := _REFERENCE.fullmatch(field.name)):
                 continue
             stem = _folded(found[1])
-            named = [entity] if stem == "parent" else self._by_stem.get(stem) or self._keyed_by(field.name, stem)
+            named = [entity] if stem == "parent" else self._named(stem) or self._keyed_by(field.name, stem)
             peers = [one for one in named if one.persistence == entity.persistence and _suffix(one) == _suffix(entity)]
             if (target := _nearest(peers, entity)) and (target is not entity or stem == "parent"):
                 link = Link(field.name, "", "many-to-many" if found[2] else "many-to-one")
                 yield self._relation(key, target, link)._replace(inferred=True)
+
+    def _named(self, stem: str) -> list[Entity]:
+        spellings = (stem, f"{stem}s", f"{stem}es", f"{stem.removesuffix('y')}ies")
+        return next(filter(None, map(self._by_stem.get, spellings)), [])
 
     def _keyed_by(self, key: str, stem: str) -> list[Entity]:
         """`orderId` leads to ShopOrder, if that is the only entity so named whose own key is `orderId`."""
