@@ -131,3 +131,24 @@ def test_a_wrapper_that_is_given_methods_limits_a_route_to_them(routes):
         express(wrapper + 'app.all("/a", only(() => {}, {methods: ["PUT"]})); app.all("/b", only(() => {}))', "")
     )
     assert found.listed == ["GET /b", "PUT /a"]
+
+
+def test_a_blueprint_that_is_none_when_its_import_fails_is_mounted(routes):
+    found = routes({
+        "extra.py": 'from flask import Blueprint\npages = Blueprint("b", "b")\n@pages.get("/x")\ndef x(): ...',
+        "main.py": """from flask import Flask
+try:
+    from extra import pages
+except ImportError:
+    other = pages = None
+Flask("a").register_blueprint(pages, url_prefix="/api")""",
+    })  # fmt: skip
+    assert (found.listed, found.unresolved) == (["GET /api/x"], [])
+
+
+def test_a_helper_that_refuses_other_verbs_limits_a_route(routes):
+    found = routes(express("""function answer(verb, req, res) { if (req.method !== verb) res.status(405) }
+        function forward(verb, req) { fetch(req.url, {method: verb}) }
+        app.all("/a", (req, res) => answer("PUT", req, res))
+        app.all("/b", (req, res) => forward("POST", req))""", ""))  # fmt: skip
+    assert found.listed == ["ANY /b", "PUT /a"]

@@ -68,7 +68,7 @@ class Express(Framework):
         return router
 
     def attribute(self, router: Router, name: str) -> Value:
-        return router.fields.setdefault(name, {"": None}) if name == "locals" else None
+        return router.fields.setdefault(name, {"settings": {}}) if name == "locals" else None
 
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
         return "Router" if parameter.name in ("app", "router") and adds_routes(function, parameter) else ""

@@ -11,6 +11,7 @@ from archmate.code.python.expressions import (
     BRANCHES,
     assignments,
     function,
+    is_fallback,
     metadata,
     parts_of,
     statements,
@@ -46,7 +47,7 @@ def _scope(block: Node | None, bodies: bool) -> Declarations:
             declared.functions.append(function(node, decorators, bodies))
         elif node.type == "class_definition":
             declared.types.append(_class(node, decorators, bodies))
-        elif node.type == "assignment":
+        elif node.type == "assignment" and not is_fallback(node):
             for variable in _variables(node):
                 known = variables.setdefault(variable.name, variable)
                 known.value = known.value or variable.value

@@ -76,6 +76,14 @@ def undecorated(node: Node) -> tuple[Node, list[Call]]:
     return node.child_by_field_name("definition") or node, decorators
 
 
+def is_fallback(assignment: Node) -> bool:
+    """`name = None` under `except`, which would hide what `try` imports or makes."""
+    clause: Node | None = assignment
+    for _ in ("statement", "block", "clause"):
+        clause = clause and clause.parent
+    return bool(clause and clause.type == "except_clause" and re.search(r"=\s*None$", text_of(assignment)))
+
+
 def statements(node: Node | None) -> Iterator[Statement]:
     if node is None or (kind := node.type) in _NO_EFFECT:
         return
@@ -88,7 +96,7 @@ def statements(node: Node | None) -> Iterator[Statement]:
         if definition.type == "function_definition":
             yield function(definition, decorators, bodies=True)
     elif kind == "assignment":
-        yield from assignments(node)
+        yield from () if is_fallback(node) else assignments(node)
     elif kind == "augmented_assignment":
         operands = [expression(field("left")), expression(field("right"))]
         yield Assignment(operands[0], (Concatenation if text_of(field("operator")) == "+=" else Opaque)(operands))

@@ -13,7 +13,7 @@ from archmate.code.routes.engine import Engine
 from archmate.code.routes.handlers import described
 from archmate.code.routes.paths import join
 from archmate.code.routes.routers import Guard, Mount, Route, Router, verb_of
-from archmate.code.routes.values import External, Value, depends_on, flat, layers
+from archmate.code.routes.values import External, Unknown, Value, depends_on, flat, layers
 
 MAX_ENTRIES = 50_000
 """Routes and mounts under one application. Routers that each mount the next twice would give millions."""
@@ -62,6 +62,14 @@ class _Place(NamedTuple):
         return self._replace(guards=(*self.guards, *added))
 
 
+class _Lost(NamedTuple):
+    """Under that root, something is mounted that cannot be followed."""
+
+    root: Router
+    has_prefix: bool
+    is_handover: bool
+
+
 _Trees = dict[Router, list[tuple[Route | Mount, _Place]]]
 
 
@@ -73,8 +81,9 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
     mounted = {mount.child for router in routers for mount in router.mounts}
     roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
     served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
-    homes = _homes(engine, list(roots))
-    served = {root: entries for root, entries in served.items() if not _may_have_prefix(root, served, homes, engine)}
+    homes, lost = _homes(engine, list(roots)), set(_lost_mounts(served))
+    with_application = {one.framework for one in routers if one.is_application}
+    served = {root: entries for root, entries in served.items() if not _may_have_prefix(engine, root, lost, homes)}
     reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
     resolved = {
         id(entry.site.call): entry.site.start
@@ -84,7 +93,7 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
     }
     applications = _applications(homes)
     for root, entries in roots.items():
-        problem = "" if root in served else _why_unserved(root, served, routers)
+        problem = "" if root in served else _why_unserved(root, lost, root.framework in with_application)
         for entry, place in entries:
             if place.problem and resolved.get(id(entry.site.call), entry.site.start) != entry.site.start:
                 continue  # another way in, which nothing uses
@@ -119,32 +128,31 @@ def _stands(engine: Engine, entry: Route | Mount) -> bool:
     return not start or engine.interpreter.entered.get(start, set()) <= {start}
 
 
-def _may_have_prefix(root: Router, served: _Trees, homes: dict[Router, str], engine: Engine) -> bool:
+def _lost_mounts(served: _Trees) -> Iterator[_Lost]:
+    for root, entries in served.items():
+        for entry, place in entries:
+            if isinstance(entry, Mount) and entry.is_lost:
+                yield _Lost(root, not place.is_root, entry.is_handover)
+
+
+def _may_have_prefix(engine: Engine, root: Router, lost: set[_Lost], homes: dict[Router, str]) -> bool:
     """Whether an application, or a router known only by its type, may be one that other code puts under a prefix."""
-    near = {one: served[one] for one in served if one is not root and homes[one] == homes[root]}
-    lost = [mount for mount, place in _lost_mounts(root, near) if not place.is_root]
+    prefixed = [one for one in lost if one.has_prefix and one.root.framework is root.framework]
+    near = [one for one in prefixed if one.root is not root and homes[one.root] == homes[root]]
     if root.kind == "plugin":
-        return any(not place.is_root for _, place in _lost_mounts(root, served))
+        return bool(prefixed)
     if root.is_assumed:
-        return root.kind != "application" and any(mount.is_handover for mount in lost)
-    is_served = root.is_served or re.search(_LISTENS, engine.interpreter.text(root.file))
-    return not is_served and any(not mount.is_handover for mount in lost)
+        return root.kind != "application" and any(one.is_handover for one in near)
+    return any(not one.is_handover for one in near) and not (
+        root.is_served or re.search(_LISTENS, engine.interpreter.text(root.file))
+    )
 
 
-def _lost_mounts(like: Router, served: _Trees) -> list[tuple[Mount, _Place]]:
-    """Where that router's framework mounts something that cannot be followed."""
-    ours = (entries for root, entries in served.items() if root.framework is like.framework)
-    return [
-        (entry, place) for entries in ours for entry, place in entries if isinstance(entry, Mount) and entry.is_lost
-    ]
-
-
-def _why_unserved(router: Router, served: _Trees, every: list[Router]) -> str:
+def _why_unserved(router: Router, lost: set[_Lost], has_application: bool) -> str:
     """A router that nothing visibly mounts is listed only if no mount could change its paths."""
-    has_application = any(one.is_application for one in every if one.framework is router.framework)
-    lost = _lost_mounts(router, served)
-    is_at_root = all(place.is_root for _, place in lost) and not router.is_given_a_path
-    may_be_mounted = not has_application or any(not mount.is_handover for mount, _ in lost)
+    ours = [one for one in lost if one.root.framework is router.framework]
+    is_at_root = not (router.is_given_a_path or any(one.has_prefix for one in ours))
+    may_be_mounted = not has_application or any(not one.is_handover for one in ours)
     if is_at_root and may_be_mounted and not (router.is_application or router.is_assumed):
         return ""
     return "its router is not mounted anywhere that can be followed"
@@ -171,10 +179,16 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route 
                     yield from _walk(entry.child, inner, "" if entry.replaces_prefix else entry.child.prefix)
 
 
+def _is_library_page(handler: Value) -> bool:
+    if isinstance(handler, External):
+        return bool(re.search(_LIBRARY_PAGES, handler.name))
+    return isinstance(handler, Unknown) and handler.name.endswith(".FileServer")
+
+
 def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint]:
     framework = place.above[-1].framework
     file, line = route.site.file, route.site.call.line
-    if any(isinstance(one, External) and re.search(_LIBRARY_PAGES, one.name) for one in layers(route.handler)):
+    if any(map(_is_library_page, layers(route.handler))):
         return
     base = engine.base_path(framework, file)
     for method in route.methods or place.methods or ["ANY"]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
 from archmate.code.endpoint import VERBS
-from archmate.code.routes.syntax import calls_in
+from archmate.code.routes.syntax import calls_in, last_name
 from archmate.code.routes.values import Closure, Value, wrapped
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ _FAILS = r"\b4\d\d\b|\braise\b|Error\(|BadRequest|NotFound|Forbidden"
 def verbs_tested(engine: "Engine", handler: Closure) -> list[str]:
     """Empty if the tests, in it or else in a helper in its file, do not say which verbs are meant."""
     text = engine.interpreter.text(handler.file)
+    if verbs := _verbs_handed_on(engine, handler):
+        return verbs
     if "ethod" not in text:
         return []
     lines = text.split("\n")
@@ -44,6 +46,25 @@ def verbs_allowed(wrappers: list[Value]) -> list[str]:
     return []
 
 
+def _verbs_handed_on(engine: "Engine", handler: Closure) -> list[str]:
+    """As in `answer("GET", request, response)`, where that function refuses the other verbs."""
+    requests = [d.Name(one.name) for one in handler.function.parameters[:2]]
+    verbs = []
+    for call in calls_in(handler.function.body):
+        written = [one.value if isinstance(one, d.Constant) else last_name(one) for one in call.arguments]
+        named = [verb for one in written if (verb := str(one).removeprefix("Method").upper()) in VERBS]
+        if named and any(one in call.arguments for one in requests):
+            helper = engine.fold_in(call.callee, handler.scope)
+            if isinstance(helper, Closure):
+                lines = engine.interpreter.text(helper.file).split("\n")
+                verbs += named if re.search(_REFUSES, _source(helper.function, lines)) else []
+    return list(dict.fromkeys(verbs))
+
+
+def _source(function: d.Function, lines: list[str]) -> str:
+    return "\n".join(lines[function.line - 1 : function.end_line])
+
+
 def _helpers(engine: "Engine", handler: Closure) -> Iterator[d.Function]:
     """The functions in its file to which it hands its first parameter."""
     request = [d.Name(one.name) for one in handler.function.parameters[:1]]
@@ -55,7 +76,7 @@ def _helpers(engine: "Engine", handler: Closure) -> Iterator[d.Function]:
 
 
 def _verbs(function: d.Function, lines: list[str], file: str) -> list[str]:
-    body = "\n".join(lines[function.line - 1 : function.end_line])
+    body = _source(function, lines)
     method = _method_in(function, body)
     tests = list(re.finditer(rf"{method}\s*(===?|!==?|(?:not )?in\b)\s*([(\[{{][^)\]}}]{{0,200}}|[\w.\"']+)", body))
     cases = _cases(body, method)

@@ -339,8 +339,9 @@ class Interpreter:
         if isinstance(target, d.Name):
             if isinstance(scope.names.get(target.id), str) and standard.reads_environment(value):
                 return  # the default holds
-            if isinstance(scope.names.get(target.id), Router) and not assignment.declares and _is_handler(value):
-                return  # only a branch would put one handler in its place, as for a maintenance page
+            is_stand_in = value is None or _is_handler(value)
+            if is_stand_in and not assignment.declares and isinstance(scope.names.get(target.id), Router):
+                return  # only a branch would put that in a router's place, as for a maintenance page
             self.names.assign(scope, target.id, value, declares=assignment.declares)
         elif isinstance(target, d.Attribute):
             owner = self.evaluate(target.owner, scope)
