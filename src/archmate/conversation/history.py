@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from archmate.audit.redaction import start_of
 from archmate.config.settings import AuditSettings
 from archmate.context.digest import as_text, digest
 from archmate.conversation.model import Outcome, Turn
@@ -20,7 +21,7 @@ def history_of(turns: Sequence[Turn], tokens: int, audit: AuditSettings) -> list
         pair = turn.request, "\n".join(_told(outcome, audit) for outcome in turn.outcomes)
         room_in_full -= estimate_tokens("".join(pair))
         if room_in_full < 0:
-            pair = _brief(pair[0]), _brief(pair[1])
+            pair = start_of(pair[0], _BRIEF_CHARACTERS), start_of(pair[1], _BRIEF_CHARACTERS)
         tokens -= estimate_tokens("".join(pair))
         if tokens < 0:
             break
@@ -38,10 +39,3 @@ def _told(outcome: Outcome, audit: AuditSettings) -> str:
     if outcome.function is None:
         return "(No function ran.)"
     return f"Result of {outcome.function}: {as_text(digest(outcome.result, _RESULT_TOKENS, audit))}"
-
-
-def _brief(text: str) -> str:
-    if len(text) <= _BRIEF_CHARACTERS:
-        return text
-    # A secret that was cut in half would not be recognised as one.
-    return text[:_BRIEF_CHARACTERS].rstrip("".join(map(chr, range(33, 127)))) + " (shortened)"

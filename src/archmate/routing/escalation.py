@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from archmate.audit.redaction import start_of
 from archmate.errors import ModelError
 from archmate.events import Notice, emit
 from archmate.llm.failure import CallFailed
@@ -139,13 +140,6 @@ def _described(route: Route) -> str:
 
 def _question(text: str, history: Sequence[Message]) -> Message:
     turns = [turn for turn in history if turn.get("role") in ("user", "assistant") and text_of(turn)][-_TURNS_SHOWN:]
-    transcript = "\n".join(f"{turn['role']}: {_start_of(text_of(turn), _TURN_CHARACTERS)}" for turn in turns)
+    transcript = "\n".join(f"{turn['role']}: {start_of(text_of(turn), _TURN_CHARACTERS)}" for turn in turns)
     earlier = f"The conversation so far:\n{transcript}\n\n" if turns else ""
-    return user(f"{earlier}The request:\n{_start_of(text, _REQUEST_CHARACTERS)}")
-
-
-def _start_of(text: str, characters: int) -> str:
-    """Never cut inside a run of ASCII, since redaction would not recognise half of a secret."""
-    if len(text) <= characters:
-        return text
-    return text[:characters].rstrip("".join(map(chr, range(33, 127)))) + " ..."
+    return user(f"{earlier}The request:\n{start_of(text, _REQUEST_CHARACTERS)}")
