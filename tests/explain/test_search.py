@@ -112,7 +112,7 @@ def test_an_edit_indexes_only_that_file(make_repo, monkeypatch):
 )
 def test_a_damaged_index_is_rebuilt(explain, shop, home, damage):
     before = explain("refund", shop).out
-    [file] = (home / "cache/search").iterdir()
+    [file] = (home / "cache/search").glob("*-*")
     file.write_bytes(damage(file.read_bytes()))
     assert explain("refund", shop).out == before
 
@@ -134,3 +134,24 @@ def test_nonsense_matches_nothing(explain, bookshop, question):
 def test_a_weak_match_names_the_words_that_the_code_lacks(cli, shop):
     assert "nothing like penguins, juggle" in cli("explain", "do penguins juggle a refund", "--repo", shop).out
     assert "weak match" not in cli("explain", "where is a refund issued", "--repo", shop).out
+
+
+WEB_APP = {
+    "app/teams/TeamJoinForm.tsx": "export function TeamJoinForm() {\n  return <Form onSubmit={joinTeam}>Join</Form>\n}",
+    "app/api/teams/[id]/join/route.ts": "export async function POST(request) {\n  return joinTeam(request.team)\n}",
+    "app/api/teams/[id]/leave/route.ts": "export async function POST(request) {\n  return dropMember(request.team)\n}",
+    "scripts/seed/teams.ts": "export function joinTeams(teams) {\n  return teams.map(joinTeam)\n}",
+    **{f"lib/{name}.ts": f"export const {name} = () => 1" for name in ("dates", "colors", "money", "mail")},
+}
+
+
+@pytest.mark.parametrize(
+    ("question", "file"),
+    [
+        ("What happens when someone joins a team?", "app/api/teams/[id]/join/route.ts"),
+        ("Which form is shown to join a team?", "app/teams/TeamJoinForm.tsx"),
+        ("Which script seeds the teams?", "scripts/seed/teams.ts"),
+    ],
+)
+def test_screens_and_scripts_give_way_to_logic_unless_asked_about(explain, make_repo, question, file):
+    assert best(explain(question, make_repo(WEB_APP)))[0] == file

@@ -19,6 +19,9 @@ _NOISE = re.compile(
     r"(?i)(?:^|/)(?:change(?:s|log)[^/]*|history\.\w+|licen[sc]e[^/]*|[^/]*(?:-lock|\.min)\.\w+)$"
     r"|(?:^|/)(?:vendor(?:ed)?|dist|target|testdata|fixtures|tests?|locales?|i18n|releases)/"
 )
+ROUTE_FILES = ("route", "+server")
+"""The one name that Next.js or SvelteKit gives every endpoint's file."""
+_NAMED_BY_FOLDER = ("index", "__init__", "main", "mod", *ROUTE_FILES)
 _LEADS_IN = ("/*", "*", "//", "#", "@")
 _LICENCE = re.compile(r"\A\s*(?:/\*.*?\*/|<!--.*?-->|(?:(?://|#)[^\n]*\n)+)", re.DOTALL)
 _JAVA_IMPORT = re.compile(r"^(?:import|package) [\w.* ]+;$", re.MULTILINE)
@@ -42,6 +45,14 @@ def searched_files(codebase: Codebase) -> dict[str, Kind]:
         if path in codebase.files
         or (path.rpartition(".")[2] not in BY_SUFFIX and _SUPPORTING.search(path[-20:]) and not _NOISE.search(path))
     }
+
+
+def name_of(path: str) -> str:
+    """A file's name without its suffix. `orders/index.ts` and `orders/[id]/route.ts` go by their folder's."""
+    *folders, file = path.split("/")
+    name = file.rpartition(".")[0] or file
+    telling = [folder for folder in folders if not folder.startswith(("[", "("))]
+    return telling[-1] if telling and name in _NAMED_BY_FOLDER else name
 
 
 def telling_lines(text: str) -> list[str]:

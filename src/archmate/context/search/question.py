@@ -13,12 +13,12 @@ from archmate.context.search.meaning import Meaning
 from archmate.context.search.words import TOKEN, is_chinese, parts_of, stems_of, words_in
 
 _EMPTY_ENGLISH = """
-a about after all also always an and another any are as at based be been before being bug but by can chore code
-codebase could did do does done each explain feat fix fixed fixes for from get gets happen happens has have here how
-i if implement implemented in instead into is issue it its logic made make many me my of on or our out please
+a about after all also always an and another any are as at based be been before being between bug but by can chore
+code codebase could did do does done each explain feat fix fixed fixes for from get gets happen happens has have here
+how i if implement implemented in instead into is issue it its logic made make many me my of on or our out please
 project refactor repo repository responsible same should show so some tell than that the their them then there these
-they this those to too us use used uses using was we were what when where whether which while who whom whose why
-will with work works would you your
+they this those to too us use used uses using was we were what when where whether which while who whom whose why will
+with work works would you your
 """
 _EMPTY_CHINESE = """
 一下 一个 一批 一篇 上 下 与 个 中 为什么 之间 了 什么 什么时候 从 代码 会 使用 做 到 原理 发生 可以 各种 后
@@ -31,7 +31,7 @@ _MOST_CONCEPTS = 80
 _SHORTEST_ABBREVIATION = 4
 
 # What a concept weighs beside a word of the question.
-_PAIR, _WHOLE_NAME, _ACRONYM, _CHARACTER_PAIR = 0.3, 0.7, 0.7, 0.5
+_PAIR, _WHOLE_NAME, _ACRONYM, _CHARACTER_PAIR, _PART_OF_A_WORD = 0.3, 0.7, 0.7, 0.5, 0.5
 # How surely another word stands for the one that was written.
 _SYNONYM, _ABBREVIATION, _LATER_TRANSLATION, _NEIGHBOUR, _ONLY_NEIGHBOUR = 0.6, 0.65, 0.8, 0.6, 0.9
 _PLAINLY = 0.4
@@ -105,7 +105,9 @@ def _readings(question: str, index: Index, meaning: Meaning | None) -> Iterator[
         sequence += [[part] for part in parts]
         if len(parts) > 1:
             yield _WHOLE_NAME, _stemmed([("".join(parts), 1.0)])
-        yield from ((1.0, _english(part, index, meaning)) for part in parts if part not in empty and len(part) > 1)
+        # Where the code writes `clickhouse`, ClickHouse has little to do with clicks or houses.
+        weight = _PART_OF_A_WORD if len(parts) > 1 and token.lower() in index.vocabulary else 1.0
+        yield from ((weight, _english(part, index, meaning)) for part in parts if part not in empty and len(part) > 1)
     yield from _joined(sequence, empty)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from archmate.code.codebase import Codebase
 from archmate.context.search.index import Index, Matches, Scores
+from archmate.context.search.passages import ROUTE_FILES
 from archmate.context.search.question import Concept
 
 
@@ -40,6 +41,15 @@ _RARER_AT_MOST = 1.0
 _SCALE_POWER = 0.7
 _ASKS = re.compile(r"(?i)[?？吗呢]\s*$|^\W*(?:how|wh\w+|explain|find|show)\b|[哪谁]|怎[么样]|如何|什么")
 _ABOUT_TESTS = re.compile(r"(?i)\btest|测试")
+_VIEW_PENALTY = 2.0
+_VIEWS = (".tsx", ".jsx", ".vue")
+_ABOUT_VIEWS = re.compile(
+    r"(?i)\b(?:ui|front.?end|screen|page(?! ?view)|component|button|form|dialog|modal|menu|sidebar|chart|icon|theme"
+    r"|click|display|shown|render|draw|drawn|drag)(?:s|ed|ing)?\b"
+    r"|界面|前端|页面(?!浏览|访问)|组件|按钮|表单|弹窗|对话框|菜单|侧边栏|图表|图标|主题|点击|显示|展示|渲染|拖"
+)
+_TOOLS = re.compile(r"^(?:scripts|examples?|samples?)/|/seeds?/")
+_ABOUT_TOOLS = re.compile(r"(?i)\b(?:script|seed|example|sample|build|releas|deploy)|脚本|示例|构建|发布|部署")
 _TWIN_MARK = re.compile(r"^tests?_|(?:_test|Tests?|\.test|\.spec|Impl)$")
 
 
@@ -55,9 +65,8 @@ class Ranking:
         ]
         self._sources, self._targets, sharing = np.array(links, np.intp).reshape(-1, 3).T
         self._strengths = 1 / sharing
-        places = [path.rpartition("/") for path in index.paths]
-        self._folders = _numbered([folder for folder, _, _ in places])
-        self._twins = _numbered([_TWIN_MARK.sub("", name.rpartition(".")[0] or name).lower() for _, _, name in places])
+        self._folders = _numbered([path.rpartition("/")[0] for path in index.paths])
+        self._twins = _numbered(list(map(_twin_name, index.paths)))
 
     def scores(self, question: str, concepts: list[Concept], focus: Mapping[str, float]) -> Scores:
         """For each of the index's files. One that has no word of the question scores minus infinity."""
@@ -66,16 +75,22 @@ class Ranking:
         return np.where(signals.breadth + signals.name + signals.folders > 0, scores, -np.inf)
 
     def leanings(self, question: str, focus: Mapping[str, float]) -> Scores:
-        """What is known of each file before any word is matched. Who asks how code works wants no test or manual."""
-        aside = _ASIDE_PENALTY if _ASKS.search(question) and not _ABOUT_TESTS.search(question) else 0
-        return np.array(
-            [
-                _FOCUS_BONUS * focus[path]
-                if path in focus
-                else -_KIND_PENALTY[kind] - aside * (kind == "test") - _ASIDE_PENALTY * path.endswith(_PROSE_AND_STYLES)
-                for path, kind in self._index.kinds.items()
-            ]
+        """What is known of each file before any word is matched. Who asks how code works wants its logic.
+
+        Tests, the screens that show the result and developers' scripts have the same words, so they give way.
+        """
+        asks = _ASKS.search(question)
+        tests, views, tools = (
+            bool(asks and not one.search(question)) for one in (_ABOUT_TESTS, _ABOUT_VIEWS, _ABOUT_TOOLS)
         )
+
+        def penalty(path: str, kind: str) -> float:
+            aside = (tests and kind == "test") or (tools and _TOOLS.search(path)) or path.endswith(_PROSE_AND_STYLES)
+            is_view = views and path.endswith(_VIEWS)
+            return _KIND_PENALTY[kind] + _ASIDE_PENALTY * bool(aside) + _VIEW_PENALTY * is_view
+
+        kinds = self._index.kinds.items()
+        return np.array([_FOCUS_BONUS * focus[path] if path in focus else -penalty(path, kind) for path, kind in kinds])
 
     def signals(self, concepts: list[Concept]) -> Signals:
         index = self._index
@@ -115,6 +130,12 @@ class Ranking:
 def rarity(found: Scores) -> float:
     """The inverse document frequency of what has these scores, one for each file."""
     return float(np.log((len(found) + 1) / (np.count_nonzero(found) + 0.5)))
+
+
+def _twin_name(path: str) -> str:
+    file = path.rpartition("/")[2]
+    name = file.rpartition(".")[0] or file
+    return path if name in ROUTE_FILES else _TWIN_MARK.sub("", name).lower()
 
 
 def _numbered(keys: list[str]) -> list[int]:

@@ -12,7 +12,7 @@ from archmate.code.codebase import Codebase
 from archmate.code.declarations import Declarations
 from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.context.outline import declared_in
-from archmate.context.search.passages import Kind, passages_of, telling_lines
+from archmate.context.search.passages import Kind, name_of, passages_of, telling_lines
 from archmate.context.search.words import TOKEN, stems_of, words_in
 from archmate.events import Progress, emit
 from archmate.phrase import Phrase
@@ -88,14 +88,10 @@ def _stamp(file: str) -> Stamp:
 
 
 def _fields(path: str, text: str, declared: Declarations) -> list[str]:
-    *folders, file = path.split("/")
-    name = file.rpartition(".")[0] or file
-    if folders and name in ("index", "__init__", "main", "mod"):
-        name = folders[-1]
     lines = telling_lines(text)
     return [
-        name.replace("-", "_").replace(".", "_"),
-        " ".join(dict.fromkeys(folders)).replace("-", "_"),
+        name_of(path).replace("-", "_").replace(".", "_"),
+        " ".join(dict.fromkeys(path.split("/")[:-1])).replace("-", "_"),
         " ".join(one.name for _, one in declared_in(declared)),
         *("\n".join(lines[passage.first - 1 : passage.last]) for passage in passages_of(lines, declared)),
     ]
