@@ -111,6 +111,22 @@ def test_kotlin_context_parameters_declare_nothing():
     assert [(one.name, one.line) for one in declared.functions] == [("check", 2), ("log", 4), ("context", 5)]
 
 
+def test_kotlin_backing_fields_and_annotated_function_types_and_getters():
+    declared = kotlin("""
+        class Clock {
+            val time: Flow<Int>
+                field = MutableFlow(0)
+            fun show(content: @Composable (() -> Unit)) {}
+        }
+        private val style
+            @Composable
+            get() = Style()
+    """)
+    (clock,) = declared.types
+    assert declared.problem == ""
+    assert [(one.name, one.line) for one in (*clock.fields, *clock.functions)] == [("time", 2), ("show", 4)]
+
+
 def test_a_kotlin_block_may_hold_only_a_comment():
     assert kotlin("val a = f(b) { /* none */ }\nval c = { d -> /* none */ }\nclass E { val f = 1 /**/ }").problem == ""
 

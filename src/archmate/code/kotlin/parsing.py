@@ -28,7 +28,9 @@ _GENERIC_CALL_BEFORE_LAMBDA = re.compile(r"(?<!\w)[a-z]\w*+`?<[A-Z][\w.<>?, ]{0,
 _COMMA_AFTER_TYPE_ARGUMENTS = re.compile(r",(?=\s*+>)")
 _WHEN_GUARD = re.compile(r"^([ \t]*+is [\w.]++) if [^\n]*(?=->)", re.MULTILINE)
 _STRUCTURE = re.compile(r"[{}()]|(?<![\w`:.])(?:class|interface|object|fun|val|var|init)\b")
-_ANNOTATED_ACCESSOR = re.compile(r"@[\w.]++[ \t]++(?=get\(\)|set\()")
+_ANNOTATED_ACCESSOR = re.compile(r"@[\w.]++(?=\s++(?:get\(\)|set\())")
+_ANNOTATED_FUNCTION_TYPE = re.compile(r"@\w++ (?=\(\([^()]{0,200}+\) *+->)")
+_BACKING_FIELD = re.compile(r"(\bval \w++: [^\n=;{]{1,200}+)\n[ \t]*+field\b(?::[^\n=]{1,200}+)? *+=(?!=)")
 _CONTEXT_PARAMETERS = re.compile(
     r"context(?<![\w.]context)(?<!fun context)\(\s*+(?:\w++\s*+:(?:[^()]|\([^()]*+\)){1,500}+|[A-Z][^()]{0,500}+)\)"
     r"(?=\s*+[\w@(])"
@@ -112,6 +114,7 @@ def _mended(kind: Kind, piece: str) -> str:
         return piece
     piece = _CONTEXT_PARAMETERS.sub(lambda found: "\n" * found[0].count("\n"), piece)
     piece = _MISTAKEN_FOR_KEYWORD.sub(r"`\g<0>`", _ANNOTATED_ACCESSOR.sub("", piece))
+    piece = _BACKING_FIELD.sub(r"\1 =\n", _ANNOTATED_FUNCTION_TYPE.sub("", piece))
     piece = _WHEN_GUARD.sub(r"\1 ", piece).replace("[]", "arrayOf()")
     piece = _GENERIC_CALL_BEFORE_LAMBDA.sub(r"\g<0>()", _COMMA_AFTER_TYPE_ARGUMENTS.sub("", piece))
     return _AFTER_LAST_MEMBER.sub(";", piece) if "}" in piece else piece  # `class A { val b = 1 }` needs the `;`
