@@ -419,3 +419,56 @@ def test_a_go_struct_with_columns_is_an_entity_whatever_its_name(model):
         type Subscriber struct { Email string `db:"email"` }
         type EventSubscriber struct { Topic string }"""})  # fmt: skip
     assert entities == {"Subscriber entity": "Email"}
+
+
+def test_mongoose_schemas(model):
+    entities, relations = model({
+        "order.js": """const mongoose = require("mongoose"), {Schema} = mongoose
+            const lineSchema = new Schema({count: Number})
+            const schema = new Schema({
+                buyer: {type: Schema.Types.ObjectId, ref: "User"},
+                lines: [lineSchema],
+                audit: {readers: {type: [Schema.Types.ObjectId], ref: "User"}},
+            }, {collection: "orders"})
+            module.exports = mongoose.model("Order", schema)""",
+        "user.ts": """import {Schema, model} from "mongoose"
+            export default model<IUser>("User", new Schema<IUser>({_id: String, name: {type: String}}))""",
+        "tag.schema.js": 'import mongoose from "mongoose"\nexport default new mongoose.Schema({label: String})',
+    })  # fmt: skip
+    assert entities == {
+        "Line value Mongoose": "count",
+        "Order entity Mongoose orders": "buyer lines audit",
+        "Tag entity Mongoose": "label",
+        "User entity Mongoose": "_id* name",
+    }
+    assert relations == {
+        "Order.buyer many-to-one User.",
+        "Order.lines embeds Line.",
+        "Order.audit.readers many-to-many User.",
+    }
+
+
+def test_exposed_tables(model):
+    entities, relations = model({"Tables.kt": """import org.jetbrains.exposed.sql.Table
+        object Users : IntIdTable("users") { val name = varchar("name", 50).uniqueIndex() }
+        object Votes : Table() {
+            val code = integer("code")
+            val voter = reference("voter", Users)
+            val judge = integer("judge").references(Users.id).nullable()
+            override val primaryKey = PrimaryKey(code)
+        }
+        object Queries { val all = select() }"""})  # fmt: skip
+    assert entities == {"Users entity Exposed": "id* name", "Votes entity Exposed": "code* voter judge"}
+    assert relations == {"Votes.voter many-to-one Users.", "Votes.judge many-to-one Users."}
+
+
+def test_parts_and_messages_beside_gorm_models_are_not_entities(model):
+    entities, _ = model({
+        "store/user.go": """package store
+type Secret struct { Hash string `gorm:"size:64"` }
+type Login struct { Secret }
+type User struct { Login; Age int `gorm:"index"` }
+type Label struct { Text string `gorm:"-"` }""",
+        "relay/model/chat.go": "package model\ntype Message struct { Role string }",
+    })  # fmt: skip
+    assert entities == {"Secret base GORM": "Hash", "User entity GORM": "Hash Age"}

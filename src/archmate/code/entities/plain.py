@@ -36,12 +36,17 @@ def read_plain(classes: Classes, persisted: Mapping[Symbol, Draft]) -> list[Draf
     mapped_files = {key.file for key in persisted}
     pages = [path for path in classes.codebase.files if path.endswith((".vue", ".tsx", ".jsx"))] if persisted else []
     mapped = tuple({_part_of(path) for path in (*mapped_files, *pages)})
+    has_go_mappings = any(path.endswith(".go") for path in mapped_files)  # Go's top-level folders are one program
+
+    def is_in_unmapped_part(path: str) -> bool:
+        return not (path.startswith(mapped) or (has_go_mappings and path.endswith(".go")))
+
     files = [
         file
         for file in classes.files
         if file.role == "production"
         and file.path not in mapped_files
-        and (_lies_in(file.path, _DOMAIN) or (not file.path.startswith(mapped) and _lies_in(file.path, _MODEL)))
+        and (_lies_in(file.path, _DOMAIN) or (is_in_unmapped_part(file.path) and _lies_in(file.path, _MODEL)))
     ]
     candidates = [one for one in classes.within(files) if _may_be_entity(one, bool(persisted))]
     stored = {key for key, draft in persisted.items() if draft.kind == "entity"}

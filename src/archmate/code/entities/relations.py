@@ -164,4 +164,4 @@ def _folded(name: str) -> str:
 
 def _suffix(entity: Entity) -> str:
     suffix = entity.file.rpartition(".")[2]
-    return "java" if suffix == "kt" else suffix
+    return {"kt": "java", "ts": "js"}.get(suffix, suffix)

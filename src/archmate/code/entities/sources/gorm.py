@@ -39,7 +39,7 @@ def read(classes: Classes) -> list[Draft]:
         for name, table in named:
             if model := classes.find(path, name):
                 chosen[model.key], tables[model.key] = model, table or tables.get(model.key, "")
-    bases = {parent.key for one in chosen.values() for parent in classes.parents(one)}
+    bases = {parent.key for one in chosen.values() for parent in classes.lineage(one)[1:]}
     fields = [(one.file, field) for one in chosen.values() for field in one.state if "embedded" in _settings(field)]
     values = {value.key: value for path, field in fields if (value := classes.find(path, field.type))}
 
@@ -61,7 +61,7 @@ def _created(value: Expression) -> str:
 
 
 def _is_tagged(one: Class) -> bool:
-    has_tags = any(annotation(field, "gorm") for field in one.type.fields)
+    has_tags = any(annotation(field, "gorm") and "-" not in _settings(field) for field in one.type.fields)
     return "gorm.Model" in one.type.supertypes or (has_tags and not is_transfer_object(one))
 
 
