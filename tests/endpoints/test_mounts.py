@@ -152,3 +152,82 @@ def test_a_helper_that_refuses_other_verbs_limits_a_route(routes):
         app.all("/a", (req, res) => answer("PUT", req, res))
         app.all("/b", (req, res) => forward("POST", req))""", ""))  # fmt: skip
     assert found.listed == ["ANY /b", "PUT /a"]
+
+
+HANDLERS = """type Pages struct{}
+    func (p *Pages) Register(r chi.Router) { r.Get("/page", h) }
+    type Api struct{}
+    func (a *Api) Register(r chi.Router) { r.Get("/x", h) }
+    func main() {
+        root := chi.NewRouter(); api := chi.NewRouter(); root.Mount("/api", api)
+        known := &Api{}; known.Register(api)
+        other := %s; other.Register(root)
+    }"""
+
+
+def test_an_object_that_a_library_picks_is_one_of_those_it_was_given(routes):
+    found = routes({"a.go": CHI + 'import "x.org/lo"\n' + HANDLERS % "lo.Ternary(on, &Pages{}, nil)"})
+    assert (found.listed, found.unresolved) == (["GET /api/x", "GET /page"], [])
+
+
+def test_an_unknown_object_does_not_list_the_routes_of_a_known_one_under_its_own_prefix(routes):
+    found = routes({"a.go": CHI + HANDLERS % "load()"})
+    assert (found.listed, len(found.unresolved)) == (["GET /api/x", "GET /page"], 1)
+
+
+@pytest.mark.parametrize("files", [
+    {"a.go": CHI + """import ("net/http"; "x.org/box")
+        func init() { sub := chi.NewRouter(); sub.Get("/x", h); box.Put("sub", sub) }
+        func main() { r := chi.NewRouter(); r.Mount("/api", box.Get("sub")); http.ListenAndServe(":80", r) }"""},
+    {
+        "sub.py": FASTAPI + "app.include_router(router)",
+        "main.py": 'import fastapi, box\napp = fastapi.FastAPI()\napp.mount("/api", box.load("sub:app"))',
+    },
+])  # fmt: skip
+def test_an_application_that_a_library_may_mount_is_unresolved(routes, files):
+    found = routes(files)
+    assert "GET /x" not in found.listed
+    assert len(found.unresolved) == 1
+
+
+def test_a_wrapped_application_keeps_its_prefix_and_static_files_hide_nothing(routes):
+    found = routes({"a.py": FASTAPI + """from starlette import Gzip, StaticFiles
+app.include_router(router)
+outer, other = FastAPI(), FastAPI()
+outer.mount("/api", Gzip(app))
+outer.mount("/files", StaticFiles(directory="files"))
+other.add_api_route("/y", x)"""})  # fmt: skip
+    assert (found.listed, found.unresolved) == (["GET /api/x", "GET /y"], [])
+
+
+def test_routes_added_through_the_http_adapter_of_nest(routes):
+    found = routes({"main.ts": """import {NestFactory} from "@nestjs/core"
+        async function start() {
+            const app = await NestFactory.create(Root)
+            app.setGlobalPrefix("api")
+            app.getHttpAdapter().get("/health", (req, res) => res.status(204).end())
+            app.get(Settings, {strict: false}).get("/a", 1)
+            await app.listen(80)
+        }
+        class Pages {
+            onModuleInit() {
+                const adapter = this.host.httpAdapter, server = adapter.getInstance()
+                server.post("/hooks/:id", requireAuth, () => {})
+                server.get(this.where(), () => {})
+                server.get("env")
+            }
+        }"""})  # fmt: skip
+    assert (found.listed, len(found.unresolved)) == (["GET /health", "POST /hooks/{id}"], 1)
+    assert found.endpoints["GET /health"].status_codes == (204,)
+    assert found.endpoints["POST /hooks/{id}"].authentication == ("requireAuth",)
+
+
+def test_an_export_does_not_replace_the_variable_of_its_name(routes):
+    other = """const users = {list(req, res) { res.status(204).end() }}, router = require("express").Router()
+        exports.users = router.get("/a", users.list)
+        router.get("/b", users.list)"""
+    found = routes(express('app.use("/api", require("./r").users)', other))
+    assert {name: one.status_codes for name, one in found.endpoints.items()} == {
+        "GET /api/a": (204,),
+        "GET /api/b": (204,),
+    }

@@ -3,7 +3,7 @@
 from archmate.code.endpoint import VERBS
 from archmate.code.frameworks.nethttp import GoFramework, attach, router_of, split_pattern
 from archmate.code.routes.framework import Site
-from archmate.code.routes.routers import Router
+from archmate.code.routes.routers import Router, may_be_application
 from archmate.code.routes.standard import concatenate
 from archmate.code.routes.values import Unknown, Value
 
@@ -45,4 +45,6 @@ class Chi(GoFramework):
         if (child and child.framework is self) or (not child and isinstance(handler, Unknown)):
             router.mount(site, prefix, child, site.names(handler) if child is not handler else ())
         else:
+            if not child and may_be_application(handler):
+                router.mount(site, prefix, None)
             attach(router, site, [], concatenate([prefix, "/*"]), handler)

@@ -8,7 +8,7 @@ from archmate.code import declarations as d
 from archmate.code.endpoint import VERBS
 from archmate.code.routes.authentication import is_authentication
 from archmate.code.routes.framework import Framework, Site
-from archmate.code.routes.routers import Router
+from archmate.code.routes.routers import Router, may_be_application, router_in
 from archmate.code.routes.status import code_of
 from archmate.code.routes.syntax import dotted, plain_type, type_arguments
 from archmate.code.routes.values import Class, Closure, External, Unknown, Value, flat, name_of
@@ -51,7 +51,7 @@ class FastApi(Framework):
     def method(self, router: Router, site: Site) -> Value:
         if site.name == "include_router":
             router.mount(site, site.prefix("prefix", ""), site.get(0, "router"), _guards(site))
-        elif site.name == "mount" and isinstance(child := site.get(1, "app"), Router | Unknown):
+        elif site.name == "mount" and (router_in(child := site.get(1, "app")) or may_be_application(child)):
             router.mount(site, site.get(0, "path"), child)
         elif site.name == "add_middleware":
             router.use(site.names(site.get(0)), blanket=True)

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from archmate.code import declarations as d
 from archmate.code.endpoint import Endpoint
 from archmate.code.facts import SourceFile
+from archmate.code.frameworks.express import METHODS
 from archmate.code.frameworks.nestjs_application import Application, Applications, covers, decorators, simple_names
 from archmate.code.routes.authentication import authentication_among
 from archmate.code.routes.framework import Framework
+from archmate.code.routes.handlers import INLINE
 from archmate.code.routes.paths import join, normalise
 from archmate.code.routes.status import code_of, status_codes
 from archmate.code.routes.syntax import last_name, type_arguments
-from archmate.code.routes.values import Class, Closure, Unknown, Value, depends_on, flat, name_of
+from archmate.code.routes.values import Class, Closure, Scope, Unknown, Value, depends_on, flat, name_of
 
 if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
@@ -66,6 +68,27 @@ class NestJS(Framework):
                 for action, application in product(_actions(engine, controller), serving):
                     endpoint = _describe(engine, action)._replace(framework=self.name)
                     yield from _placed(engine, endpoint, action, application)
+        for call, scope in search.adapter_calls((*METHODS, "route")):
+            folder = posixpath.dirname(_nearest(applications, scope.file).file) or "."
+            for endpoint in _added_to_adapter(engine, call, scope):
+                yield endpoint._replace(framework=self.name, application=folder)
+
+
+def _added_to_adapter(engine: "Engine", call: d.Call, scope: Scope) -> Iterator[Endpoint]:
+    """Such a route has neither the global prefix nor the guards."""
+    if last_name(call) == "route":
+        engine.report(scope.file, call.line, "it is added through the HTTP adapter")
+    elif call.arguments[1:]:
+        handler = engine.fold_in(call.arguments[-1], scope)
+        codes = status_codes(engine, handler, {"redirect": 302}, 200) if isinstance(handler, Closure) else ()
+        guards = authentication_among(map(last_name, call.arguments[1:-1]))
+        for path in flat(engine.fold_in(call.arguments[0], scope)):
+            if isinstance(path, str):
+                verb, name = METHODS[last_name(call)], name_of(handler) or INLINE
+                endpoint = Endpoint(verb, normalise(join(path)), scope.file, call.line, name, tuple(sorted(codes)))
+                yield endpoint._replace(authentication=guards)
+            else:
+                engine.report(scope.file, call.line, depends_on("path", path))
 
 
 def _report_local_controllers(engine: "Engine", path: str, types: list[d.Type]) -> None:

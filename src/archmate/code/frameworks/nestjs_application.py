@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from archmate.code.routes.engine import Engine
 
 _SETTERS = ("setGlobalPrefix", "enableVersioning", "useGlobalGuards")
+_ADAPTER = ("getHttpAdapter", "httpAdapter")
 _SERVES = r"\.(?:listen|init)\(|\breturn app\b"
 """Scripts that seed a database create an application too."""
 _WILDCARD = r"\(\.\*\)|\{?\*\w*\}?"
@@ -117,6 +118,33 @@ class Applications:
             for application in own or [one for one in applications if self._uses(one.file, scope.file)]:
                 _set(application, last_name(call), [self._fold(argument, scope) for argument in call.arguments])
         return applications
+
+    def adapter_calls(self, names: tuple[str, ...]) -> Iterator[tuple[d.Call, Scope]]:
+        """Calls on the HTTP adapter, or on the Express or Fastify instance behind it."""
+        for call, scope in self._calls("ttpAdapter", names):
+            if isinstance(call.callee, d.Attribute) and self._is_adapter(call.callee.owner, scope.file):
+                yield call, scope
+
+    def _is_adapter(self, written: d.Expression, file: str, depth: int = 3) -> bool:
+        if (
+            isinstance(written, d.Call)
+            and isinstance(written.callee, d.Attribute)
+            and last_name(written) != _ADAPTER[0]
+        ):
+            return last_name(written) == "getInstance" and self._is_adapter(written.callee.owner, file, depth)
+        if last_name(written) in _ADAPTER:
+            return True
+        declared = self._engine.codebase.declarations_of(file, bodies=True)
+        code = [
+            *declared.statements,
+            *declared.functions,
+            *(one for type_ in declared.types for one in type_.functions),
+        ]
+        return bool(depth and dotted(written)) and any(
+            self._is_adapter(node.value, file, depth - 1)
+            for node in walk(code)
+            if isinstance(node, d.Assignment) and dotted(node.target) == dotted(written)
+        )
 
     def _calls(self, word: str, names: tuple[str, ...]) -> Iterator[tuple[d.Call, Scope]]:
         """Calls by name, each with the local variables that were set before it."""

@@ -11,7 +11,7 @@ _AUTHENTICATION = (
 )
 _NOT_A_GUARD = (
     r"\b(initialize|limit(er)?|schemas?|validat(ion|ors?)|headers|controller|anonymous|no auth\w*|permit all|helmet"
-    r"|passport session|security policy|csrf|not required)\b"
+    r"|passport session|security (policy|middleware)|csrf|not required)\b"
 )
 
 

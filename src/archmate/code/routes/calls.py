@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from archmate.code import declarations as d
@@ -41,6 +42,9 @@ _SERVES = r"(?i)serve|listen|\.run$|lambda|onRequest"
 class Calls:
     def __init__(self, interpreter: "Interpreter") -> None:
         self._interpreter = interpreter
+        self.handovers: dict[int, set[int]] = defaultdict(set)
+        """For each function, the calls that hand it a router, or may."""
+        self._guess = 0
 
     def evaluate(self, call: d.Call, scope: Scope) -> Value:
         interpreter, name, is_kotlin = self._interpreter, last_name(call), scope.file.endswith(".kt")
@@ -96,7 +100,7 @@ class Calls:
                 keywords = values[0] | keywords
             else:
                 arguments += map(interpreter.names.unwrapped, values)
-        return Site(interpreter.engine, scope, call, name, arguments, keywords, interpreter.start)
+        return Site(interpreter.engine, scope, call, name, arguments, keywords, interpreter.start, guess=self._guess)
 
     def _invoke(self, callee: Value, site: Site) -> Value:
         interpreter, arguments, keywords = self._interpreter, site.arguments, site.keywords
@@ -108,6 +112,8 @@ class Calls:
                     return made
         match callee:
             case Closure() if callee.function.body or not any(map(holds_router, arguments)):
+                if any(isinstance(one, Router) for one in arguments):
+                    self.handovers[id(callee.function)].add(id(site.call))
                 interpreter.callers.append(site)
                 try:
                     return interpreter.apply(self._implementation(callee), arguments, keywords)
@@ -220,11 +226,24 @@ class Calls:
         if site.file in interpreter.signs and (stray := adopt_stray(site, interpreter.frameworks_of(site.file))):
             return stray if site.name == "Group" else None
         methods = self._methods_named(site) if any(isinstance(one, Router) for one in site.arguments) else []
-        for method in methods:
-            interpreter.enter(interpreter.objects.bound(method), site.arguments, site.keywords)
+        for method in (self._of_wrapped_objects(site, methods) if methods else []) or methods:
+            self.handovers[id(method.function)].add(id(site.call))
+            outer, self._guess = self._guess, id(method.function)
+            try:
+                interpreter.enter(interpreter.objects.bound(method), site.arguments, site.keywords)
+            finally:
+                self._guess = outer
         if not methods:
             hand_over(site)
         return None
+
+    def _of_wrapped_objects(self, site: Site, methods: list[Closure]) -> list[Closure]:
+        """What `pick(flag, a, b)` gives is taken to be `a` or `b`, if they have such a method."""
+        name = dotted(site.call.callee).rpartition(".")[0]
+        owner = self._interpreter.names.lookup(site.scope, name) if name else None
+        objects = [one for layer in layers(owner) for one in wrapped(layer) if isinstance(one, Instance)]
+        members = (self._interpreter.objects.member(one, site.name) for one in objects)
+        return [one for one in members if isinstance(one, Closure) and any(one.function is m.function for m in methods)]
 
     def _methods_named(self, site: Site) -> list[Closure]:
         """In JavaScript any function can be one, of a module or an object."""

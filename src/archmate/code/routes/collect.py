@@ -12,8 +12,8 @@ from archmate.code.routes.authentication import authentication_among
 from archmate.code.routes.engine import Engine
 from archmate.code.routes.handlers import described
 from archmate.code.routes.paths import join
-from archmate.code.routes.routers import Guard, Mount, Route, Router, verb_of
-from archmate.code.routes.values import External, Unknown, Value, depends_on, flat, layers
+from archmate.code.routes.routers import Guard, Mount, Route, Router, is_library_page, verb_of
+from archmate.code.routes.values import Value, depends_on, flat
 
 MAX_ENTRIES = 50_000
 """Routes and mounts under one application. Routers that each mount the next twice would give millions."""
@@ -28,7 +28,7 @@ _MANIFESTS = (
     "build.gradle.kts",
 )
 _LISTENS = r"\.listen\(|ListenAndServe|http\.Server\b|\.(?:Serve|Run|Start|Listen|run)\("
-_LIBRARY_PAGES = r"(?i)FileServer|swagger|Profiler|static$"
+_MAY_BE_ELSEWHERE = "an object of unknown type may add it under another prefix"
 
 
 class _Place(NamedTuple):
@@ -91,15 +91,31 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
         for entry, place in entries
         if not place.problem
     }
-    applications = _applications(homes)
+    applications, doubtful = _applications(homes), _doubtful(engine, served)
     for root, entries in roots.items():
         problem = "" if root in served else _why_unserved(root, lost, root.framework in with_application)
         for entry, place in entries:
             if place.problem and resolved.get(id(entry.site.call), entry.site.start) != entry.site.start:
                 continue  # another way in, which nothing uses
-            if isinstance(entry, Route) and (root in served or id(entry.site.call) not in reached):
+            if entry in doubtful:
+                engine.report(entry.site.file, entry.site.call.line, _MAY_BE_ELSEWHERE)
+            elif isinstance(entry, Route) and (root in served or id(entry.site.call) not in reached):
                 for endpoint in _endpoints(engine, entry, place._replace(problem=place.problem or problem)):
                     yield endpoint._replace(application=applications[root])
+
+
+def _doubtful(engine: Engine, served: _Trees) -> set[Route]:
+    """Routes of a method that was chosen by its name alone, where another call gives them a different prefix."""
+    routes = [(entry, place) for entries in served.values() for entry, place in entries if isinstance(entry, Route)]
+    paths = defaultdict(set)
+    for route, place in routes:
+        paths[id(route.site.call)].add(place.prefix)
+    handovers = engine.interpreter.calls.handovers
+    return {
+        route
+        for route, _ in routes
+        if len(handovers.get(route.site.guess, ())) > 1 and len(paths[id(route.site.call)]) > len(flat(route.path))
+    }
 
 
 def _homes(engine: Engine, roots: list[Router]) -> dict[Router, str]:
@@ -143,9 +159,9 @@ def _may_have_prefix(engine: Engine, root: Router, lost: set[_Lost], homes: dict
         return bool(prefixed)
     if root.is_assumed:
         return root.kind != "application" and any(one.is_handover for one in near)
-    return any(not one.is_handover for one in near) and not (
-        root.is_served or re.search(_LISTENS, engine.interpreter.text(root.file))
-    )
+    holders = {one.root.file for one in near if not one.is_handover}
+    listens = root.file not in holders and re.search(_LISTENS, engine.interpreter.text(root.file))
+    return bool(holders) and not (root.is_served or listens)
 
 
 def _why_unserved(router: Router, lost: set[_Lost], has_application: bool) -> str:
@@ -179,16 +195,10 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route 
                     yield from _walk(entry.child, inner, "" if entry.replaces_prefix else entry.child.prefix)
 
 
-def _is_library_page(handler: Value) -> bool:
-    if isinstance(handler, External):
-        return bool(re.search(_LIBRARY_PAGES, handler.name))
-    return isinstance(handler, Unknown) and handler.name.endswith(".FileServer")
-
-
 def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint]:
     framework = place.above[-1].framework
     file, line = route.site.file, route.site.call.line
-    if any(map(_is_library_page, layers(route.handler))):
+    if is_library_page(route.handler):
         return
     base = engine.base_path(framework, file)
     for method in route.methods or place.methods or ["ANY"]:

@@ -76,6 +76,8 @@ class Site:
     """For one of a framework's `extensions`, the value that it is called on."""
     library: str = ""
     """For a call to a library, the qualified name."""
+    guess: int = 0
+    """Identifies the method under way that was chosen by its name alone, if there is one."""
 
     @property
     def file(self) -> str:

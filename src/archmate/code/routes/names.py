@@ -108,9 +108,9 @@ class Names:
         return top.scope.names.get(name, Unknown(name))
 
     def exported(self, file: str, name: str) -> Value:
-        value = self.declared_in(file, name)
-        if value is not MISSING:
-            return value
+        for spelling in (f"exports.{name}", name):  # the first, where a script has another variable of that name
+            if (value := self.declared_in(file, spelling)) is not MISSING:
+                return value
         symbol = self._locate(file, name)
         if not symbol and file.endswith("__init__.py"):
             symbol = self._codebase.module(file, f".{name}")

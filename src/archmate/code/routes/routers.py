@@ -1,5 +1,6 @@
 """Routers as the code builds them: each holds routes, middleware and the routers mounted on it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -8,10 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from archmate.code import declarations as d
 from archmate.code.endpoint import VERBS
 from archmate.code.routes.syntax import dotted, walk
-from archmate.code.routes.values import Closure, External, Instance, Value, flat, layers
+from archmate.code.routes.values import Closure, External, Instance, Unknown, Value, flat, layers
 
 if TYPE_CHECKING:
     from archmate.code.routes.framework import Framework, Site
+
+_LIBRARY_PAGES = r"(?i)FileServer|swagger|Profiler|static(Files)?$"
 
 
 class Guard(NamedTuple):
@@ -177,6 +180,19 @@ def _where_written(site: "Site", path: Value) -> "Site":
 def router_in(value: Value) -> Router | None:
     """The router that a value is, or that wrappers were put round: `logged(cors(router))`."""
     return next((one for one in layers(value) if isinstance(one, Router)), None)
+
+
+def is_library_page(handler: Value) -> bool:
+    return any(
+        re.search(_LIBRARY_PAGES, one.name) if isinstance(one, External) else one.name.endswith(".FileServer")
+        for one in layers(handler)
+        if isinstance(one, External | Unknown)
+    )
+
+
+def may_be_application(handler: Value) -> bool:
+    """Whether something that is mounted may be one of the project's applications, as what a container gives is."""
+    return isinstance(handler, External | Unknown) and not is_library_page(handler)
 
 
 def holds_router(value: Value, depth: int = 2) -> bool:

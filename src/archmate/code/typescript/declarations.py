@@ -108,7 +108,16 @@ class _Scope:
         elif left and right and owner in ("exports", "module.exports") and right.type in (*FUNCTION_VALUES, "class"):
             self._bind(right, left.child_by_field_name("property") or left.child_by_field_name("index"), ["export"])
         elif self._translator.bodies:
-            self.found.statements += self._translator.statements(node)
+            steps = list(self._translator.statements(node))
+            if owner in ("exports", "module.exports") and steps and isinstance(steps[-1], Assignment):
+                self._keep_apart(steps[-1])
+            self.found.statements += steps
+
+    def _keep_apart(self, export: Assignment) -> None:
+        """`exports.a = b` leaves the file's own variable `a` as it is."""
+        for variable in self.found.variables:
+            if export.target == Name(variable.name) != export.value:
+                export.target = Name(f"exports.{variable.name}")
 
     def _declare(self, declarator: Node, modifiers: list[str]) -> None:
         name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
