@@ -95,7 +95,7 @@ def test_workers_give_the_same_facts_as_one_process(make_repo, monkeypatch, surv
     expected = cold_facts(root)
     monkeypatch.setenv("ARCHMATE_JOBS", "2")
     monkeypatch.setattr(workers, "_BYTES_WORTH_A_WORKER", dict.fromkeys(workers._BYTES_WORTH_A_WORKER, 1))
-    monkeypatch.setattr(workers, "_can_fork", lambda: forks)
+    monkeypatch.setattr(workers, "can_fork", lambda: forks)
     if not survives:
         monkeypatch.setattr(sys, "executable", "false")
         monkeypatch.setattr(workers, "_work", sys.exit)

@@ -7,12 +7,14 @@ would run the calling script again.
 import marshal
 import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from archmate.code.extraction import Extracted, Tier, extract
 from archmate.events import Progress, emit
+from archmate.forking import Fork, can_fork
 from archmate.phrase import Phrase
 from archmate.repository.repository import Repository
 
@@ -28,18 +30,20 @@ _Share = tuple[str, str, Tier, list[str]]
 
 def extract_all(repository: Repository, package: str, tier: Tier, sizes: dict[str, int]) -> dict[str, Extracted]:
     paths = list(sizes)
-    start, discount = (_forked, _FORKS_PER_FRESH_START) if _can_fork() else (_spawned, 1)
-    count = max(1, min(_cores(), sum(sizes.values()) * discount // _BYTES_WORTH_A_WORKER[tier]))
+    forks = can_fork()
+    worth_a_worker = _BYTES_WORTH_A_WORKER[tier] / (_FORKS_PER_FRESH_START if forks else 1)
+    count = max(1, min(_cores(), int(sum(sizes.values()) / worth_a_worker)))
     extracted = _extract_here(repository, package, tier, paths[:1])  # which loads the parser, for forks to inherit
-    own, *shares = [paths[first::count] for first in range(1, count + 1)]
+    own, *others = [paths[first::count] for first in range(1, count + 1)]
     with ExitStack() as running:
-        replies = [running.enter_context(start((str(repository.root), package, tier, share))) for share in shares]
+        workers = []
+        for other in others:
+            share = str(repository.root), package, tier, other
+            workers.append(worker := Fork(partial(_work, share)) if forks else _Spawned(share))
+            running.callback(worker.close)
         extracted |= _extract_here(repository, package, tier, own, count)
-        for share, reply in zip(shares, replies, strict=True):
-            try:
-                extracted |= marshal.loads(reply())
-            except (EOFError, ValueError):  # the worker died
-                extracted |= _extract_here(repository, package, tier, share)
+        for other, worker in zip(others, workers, strict=True):
+            extracted |= worker.result() or _extract_here(repository, package, tier, other)
     return extracted
 
 
@@ -55,54 +59,32 @@ def _extract_here(
     return extracted
 
 
-def _work(share: _Share) -> bytes:
+def _work(share: _Share) -> dict[str, Extracted]:
     root, package, tier, paths = share
     repository = Repository(Path(root), "")
-    return marshal.dumps({path: extract(repository, package, tier, path) for path in paths})
+    return {path: extract(repository, package, tier, path) for path in paths}
 
 
-def _can_fork() -> bool:
-    """A lock that another thread holds would stay locked in the copy. Only Linux tells of libraries' own threads."""
-    with suppress(OSError):
-        return len(os.listdir("/proc/self/task")) == 1
-    return False
+class _Spawned:
+    """The same as a `Fork`, in a fresh interpreter."""
 
+    def __init__(self, share: _Share) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+        from subprocess import DEVNULL, PIPE, Popen
 
-@contextmanager
-def _forked(share: _Share) -> Iterator[Callable[[], bytes]]:
-    from signal import SIGKILL
+        # -P keeps the current folder, which may be the analysed repository, off the import path.
+        self._process = Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        self._pipes = ThreadPoolExecutor(1)
+        self._reply = self._pipes.submit(self._process.communicate, marshal.dumps(share))
 
-    reading, writing = os.pipe()
-    with open(reading, "rb") as reply:
-        with open(writing, "wb") as output:
-            if not (worker := os.fork()):
-                try:
-                    reply.close()
-                    output.write(_work(share))
-                    output.close()
-                finally:
-                    os._exit(0)
-        try:
-            yield reply.read
-        finally:
-            with suppress(OSError):  # a program that ignores SIGCHLD has no children to wait for
-                os.kill(worker, SIGKILL)
-                os.waitpid(worker, 0)
+    def result(self) -> Any:
+        with suppress(EOFError, ValueError):
+            return marshal.loads(self._reply.result()[0])
+        return None
 
-
-@contextmanager
-def _spawned(share: _Share) -> Iterator[Callable[[], bytes]]:
-    from concurrent.futures import ThreadPoolExecutor
-    from subprocess import DEVNULL, PIPE, Popen
-
-    # -P keeps the current folder, which may be the analysed repository, off the import path.
-    worker = Popen([sys.executable, "-P", "-m", __name__], stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-    with ThreadPoolExecutor(1) as pipes:
-        try:
-            reply = pipes.submit(worker.communicate, marshal.dumps(share))
-            yield lambda: reply.result()[0]
-        finally:
-            worker.kill()
+    def close(self) -> None:
+        self._process.kill()
+        self._pipes.shutdown()
 
 
 def _cores() -> int:
@@ -113,4 +95,4 @@ def _cores() -> int:
 
 
 if __name__ == "__main__":
-    sys.stdout.buffer.write(_work(marshal.loads(sys.stdin.buffer.read())))
+    sys.stdout.buffer.write(marshal.dumps(_work(marshal.loads(sys.stdin.buffer.read()))))

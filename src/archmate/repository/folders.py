@@ -40,11 +40,12 @@ class FolderContents:
     def _read(self, folder: str) -> Contents:
         files, folders, has_ignore_file = [], [], False
         for entry in os.scandir(self._root + folder):
-            if entry.name == ".git":
+            if (name := entry.name) == ".git":
                 continue
             if not entry.is_dir(follow_symlinks=False):
-                files.append(folder + entry.name)
-                has_ignore_file |= entry.name == ".gitignore" and entry.is_file(follow_symlinks=False)
-            elif entry.name not in INSTALLED:
-                folders.append(f"{folder}{entry.name}/")
+                files.append(folder + name)
+                if name == ".gitignore":
+                    has_ignore_file = entry.is_file(follow_symlinks=False)
+            elif name not in INSTALLED:
+                folders.append(f"{folder}{name}/")
         return files, folders, has_ignore_file

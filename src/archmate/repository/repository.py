@@ -2,12 +2,11 @@
 
 import os
 import stat
-from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from threading import Thread
 
 from archmate.errors import RepositoryError
+from archmate.forking import Fork, can_fork
 from archmate.repository.address import is_url, project_name
 from archmate.repository.listing import list_files, work_tree_of
 
@@ -27,25 +26,17 @@ class Repository:
         self.problems: dict[str, str] = {}
         """Why each file that was wanted could not be used."""
         self._real_folders = {"": True}
-        self._lister: Thread | None = None
-        self._listed: list[str] | None = None
+        self._lister: Fork | None = None
 
     def start_listing(self) -> None:
-        """Let git go through the folders while this process does something else."""
-        if self._lister is None and "paths" not in vars(self) and work_tree_of(self.root):
-            self._lister = Thread(target=self._list_quietly, daemon=True)
-            self._lister.start()
-
-    def _list_quietly(self) -> None:
-        with suppress(Exception):  # `paths` meets it again
-            self._listed = list_files(self.root)
+        """Have another core go through the folders while this one does something else."""
+        if self._lister is None and "paths" not in vars(self) and can_fork():
+            self._lister = Fork(partial(list_files, self.root))
 
     @cached_property
     def paths(self) -> list[str]:
         """Every file that git does not ignore, sorted."""
-        if self._lister:
-            self._lister.join()
-        return self._listed or list_files(self.root)
+        return (self._lister and self._lister.result()) or list_files(self.root)
 
     @cached_property
     def _path_set(self) -> frozenset[str]:
