@@ -1,6 +1,5 @@
 """Text in both of Archmate's languages. Results carry both, and the renderer picks one."""
 
-import re
 from collections.abc import Iterable
 from typing import Literal, Self
 
@@ -41,4 +40,4 @@ def counted(number: int, noun: str, zh: str, plural: str = "") -> Phrase:
 
 
 def language_of(request: str) -> Lang:
-    return "zh" if re.search("[\u4e00-\u9fff]", request) else "en"
+    return "zh" if any("\u4e00" <= character <= "\u9fff" for character in request) else "en"

@@ -47,6 +47,8 @@ class Membership:
 
     def layers_at(self, target: str) -> set[str | None]:
         """The layers behind an edge's target. The files of a Go package can be in several."""
+        if target in self._codebase.files:
+            return {self.layer_of(target)}
         return {self.layer_of(file.path) for file in self._codebase.files_at(target)} or {self.layer_of(target)}
 
     def may_use(self, user: str | None, used: str | None) -> bool:
@@ -97,7 +99,8 @@ class Membership:
             return self._placed.get(path)
         best = _NONE
         if self._pattern_layers:
-            steps, layers = self._in_package(self.package_of(path))
+            package = self.package_of(path)
+            steps, layers = self._packages.get(package) or self._in_package(package)
             is_module = path.endswith(".py") and not path.endswith("__init__.py")
             best = (steps + (not is_module), layers)
         if self._globs:

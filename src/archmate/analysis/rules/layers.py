@@ -46,7 +46,9 @@ def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     ):
         yield Unchecked(rule.id, _EMPTY_OPTIONAL.fill(listed(empty)))
     layer_of = membership.layer_of
-    closed_to = {target: _closed_to(membership, target) for target in {edge.target for edge in facts.edges}}
+    layers_at = {target: frozenset(membership.layers_at(target)) for target in {edge.target for edge in facts.edges}}
+    closures = {used: _closed_to(membership, used) for used in set(layers_at.values())}
+    closed_to = {target: closures[used] for target, used in layers_at.items()}
     intended = _reversed_on_purpose(facts) if facts.recovered is not None else []
     yield from (Unchecked(rule.id, _REVERSED.fill(*pair)) for pair in intended)
     for source, target, line, _ in facts.edges:
@@ -99,9 +101,8 @@ def _doubt(facts: Facts, source: str, target: str, layers: tuple[str, str]) -> P
     return None
 
 
-def _closed_to(membership: Membership, target: str) -> dict[str, str]:
-    """The layers that may use nothing at the target, each with the layer that it would be using."""
-    used = membership.layers_at(target)
+def _closed_to(membership: Membership, used: frozenset[str | None]) -> dict[str, str]:
+    """The layers that may use none of these, each with the layer that it would be using."""
     names = [name for name in used if name]
     if len(names) < len(used):
         return {}
