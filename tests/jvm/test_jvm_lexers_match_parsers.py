@@ -7,6 +7,7 @@ from tree_sitter import Language
 
 from archmate.code.java import declarations as java_declarations
 from archmate.code.java import dependencies as java
+from archmate.code.java.methods import method_names
 from archmate.code.kotlin import declarations as kotlin_declarations
 from archmate.code.kotlin import dependencies as kotlin
 from archmate.code.syntax import line_of, parse, text_of
@@ -82,6 +83,26 @@ def test_java(text):
     root = parse(java_declarations.GRAMMAR, text)
     declarations = java_declarations.extract(text, "A.java", False)
     assert_same(java.extract(text, "A.java"), root, declarations, "import_declaration")
+
+
+METHODS = filled(
+    "%s %s%s%s%s(int a) { %s }",
+    st.sampled_from(["", "public", "@Deprecated private static", "<T extends Comparable<T>>", '@Named("x")']),
+    st.sampled_from(["void ", "int[]", "java.util.List<Map<A, B>>", "Ünit\n", "Cart/* or null */"]),
+    st.sampled_from(["", " ", "// a note\n"]),
+    st.sampled_from(["save", "Save_all", "$invoke", "下单", "Shop", "record"]),
+    st.sampled_from(["", " ", "/* ( */"]),
+    st.sampled_from(["", "return Made();", "throw new Failure(a.b());", "run(x -> Call(x));", 'f("void ghost(");']),
+)
+
+
+@given(st.lists(METHODS, max_size=4))
+def test_java_methods(methods):
+    text = f"class Shop {{ public Shop() {{}} record Line(int a) {{}} {' '.join(methods)} }}"
+    declarations = java_declarations.extract(text, "Shop.java", False)
+    assert not declarations.problem
+    parsed = [one.name for one in declarations.types[0].functions if "constructor" not in one.modifiers]
+    assert sorted(method_names(text)) == sorted(parsed)
 
 
 @given(KOTLIN)

@@ -43,6 +43,7 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
     "matches": lambda name, pattern: matches(pattern, name),
 }
 _PRIVACY_MARKS = {"java": "", "typescript": "_$#", "javascript": "_$#"}
+_FIRST_FILES = 20
 _LEAST_FOR_A_HABIT = 10
 _MOST_SLIPS_IN_A_FILE = 4
 """A file with more is a port of other code, or follows a scheme of its own."""
@@ -89,10 +90,7 @@ def _with_a_misspelling(
         language: {name for name in names if not _is_well_spelt(name, language, rule)}
         for language, names in _by_language(spellings, facts).items()
     }
-    doubted = [file for file in files if not wrong[file.language].isdisjoint(spellings[file.path])]
-    if doubted:
-        facts.codebase.declarations(file.path for file in doubted)  # far quicker together than one by one
-    return doubted
+    return [file for file in files if not wrong[file.language].isdisjoint(spellings[file.path])]
 
 
 def _by_language(spellings: dict[str, list[str]], facts: Facts) -> dict[str, set[str]]:
@@ -128,8 +126,11 @@ def _is_copied(path: str, facts: Facts) -> bool:
 
 
 def _declared(level: str, files: list[SourceFile], facts: Facts) -> Iterator[Named]:
-    for file in files:
-        yield from names_at(level, file, facts.codebase.declarations_of(file.path))
+    """Files are parsed far quicker together than one by one, but a caller may want only the first few names."""
+    for some in (files[:_FIRST_FILES], files[_FIRST_FILES:]):
+        declared = facts.codebase.declarations(file.path for file in some)
+        for file in some:
+            yield from names_at(level, file, declared[file.path])
 
 
 def _in_language(files: list[SourceFile], rule: Rule) -> list[SourceFile]:

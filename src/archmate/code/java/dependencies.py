@@ -25,7 +25,7 @@ _LONGEST_QUALIFIER = 200
 
 
 def extract(text: str, path: str) -> Dependencies:
-    code = _NOISE.sub(_line_breaks, text + END_MARK)
+    code = without_noise(text + END_MARK)
     package = _PACKAGE.search(code)
     imports, start = _imports(code, package.end() if package else 0)
     declared, supertypes, parameters = _types(code, start)
@@ -34,6 +34,11 @@ def extract(text: str, path: str) -> Dependencies:
     references = _references(code, start, known) | supertypes
     problem = lexing_problem(code)
     return Dependencies("".join(package[1].split()) if package else "", imports, declared, references, problem)
+
+
+def without_noise(text: str) -> str:
+    """The code with no comments and no strings, on the same lines."""
+    return _NOISE.sub(_line_breaks, text)
 
 
 def _line_breaks(noise: re.Match[str]) -> str:
