@@ -87,17 +87,16 @@ class Tool(NamedTuple):
         return elapsed
 
     def cold_megabytes(self):
-        """The sum of the peaks of the process and its workers."""
+        """The most that the process and its workers of the moment have each held, summed. Shared pages count twice."""
         self.forget()
-        process, peaks = self.start(output=subprocess.DEVNULL), {}
+        process, most = self.start(output=subprocess.DEVNULL), 0
         while process.poll() is None:
-            with suppress(OSError, TypeError):  # a process ended while it was being read
+            with suppress(OSError):  # a process ended while it was being read
                 children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                for pid in (process.pid, *children):
-                    status = Path(f"/proc/{pid}/status").read_text()
-                    peaks[pid] = int(re.search(r"VmHWM:\s*(\d+)", status)[1])
+                statuses = [Path(f"/proc/{pid}/status").read_text() for pid in (process.pid, *children)]
+                most = max(most, sum(map(int, re.findall(r"VmHWM:\s*(\d+)", "".join(statuses)))))
             time.sleep(0.005)
-        return sum(peaks.values()) / 1024
+        return most / 1024
 
 
 class Contest(NamedTuple):
