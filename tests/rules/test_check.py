@@ -118,7 +118,7 @@ def test_go_packages_are_followed(report):
     ("code", "left"),
     [
         ("import web.views  # archmate: allow layer-dependency old\nimport web.forms", [2]),
-        ("import web.views  # ARCHMATE: ALLOW Layer-Dependency old\nimport web.forms", [2]),
+        ("import web.views  # ArchMate: ALLOW Layer-Dependency old\nimport web.forms", [2]),
         ("# archmate: allow layer-dependency old\n# and more\nimport web.views\nimport web.forms", [4]),
         ("from web.views import (\n a,  # archmate: allow layer-dependency old\n)\nimport web.forms", [4]),
     ],

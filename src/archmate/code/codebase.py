@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from archmate.code.cache import Entry, FactCache
 from archmate.code.extraction import Tier
 from archmate.code.facts import Allowance, Edge, SourceFile, Symbol, Use
-from archmate.code.languages import BY_SUFFIX, LANGUAGES, Resolver, load
+from archmate.code.languages import BY_SUFFIX, LANGUAGES, Resolver, load, load_lexers
 from archmate.code.memo import Memo
 from archmate.code.places import Places
 from archmate.code.resolution import Resolutions
@@ -48,6 +48,8 @@ class Codebase:
         self._declared: dict[tuple[str, Tier], Declarations] = {}
         self._resolvers: dict[str, Resolver] = {}
         scanned = self._scan(self._memo.places)  # most likely right, and git is still listing
+        if not self._memo.resolved:
+            load_lexers()
         if not self._memo.holds():
             self._memo.start_again()
             scanned = self._scan(self._memo.places)

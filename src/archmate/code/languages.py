@@ -67,5 +67,13 @@ class Resolver(Protocol):
         """The module that a string names, as in `require("./a")` or Django's `include("shop.urls")`."""
 
 
+def load_lexers() -> None:
+    """All that a scan for dependencies could need, which fills the wait for a list of files."""
+    for language in LANGUAGES.values():
+        load(language.family, "layout")
+        load(language.package, "dependencies")
+        load(language.family, "resolver")
+
+
 def load(package: str, part: str) -> ModuleType:
     return import_module(f"archmate.code.{package}.{part}")
