@@ -12,6 +12,7 @@ from scanner.samples import ALL_FILES, SAMPLES, facts
 
 from archmate.code import cache, memo, workers
 from archmate.code.jvm.resolver import Resolver
+from archmate.config.cache_file import CacheFile
 from archmate.repository.repository import Repository
 
 
@@ -179,6 +180,49 @@ def test_an_edit_to_one_file_reaches_the_edges_of_another(make_repo, files, edit
     after = facts(root)
     assert after == cold_facts(root)
     assert any("user" in edge.source.lower() for edge in set(before[1]) ^ set(after[1]))
+
+
+ASKED_IN_TURN = {
+    "a workspace whose root has no package.json": {
+        "a.ts": "import 'lib'",
+        "web/z.ts": "import 'lib'",
+        "web/pnpm-workspace.yaml": "packages: [lib]",
+        "web/lib/package.json": '{"name": "lib"}',
+        "web/lib/index.ts": "",
+    },
+    "entries that lead to each other": {
+        "a.ts": "import './one'",
+        "web/z.ts": "import '../two'",
+        "one/package.json": '{"main": "../two"}',
+        "one/index.ts": "",
+        "two/package.json": '{"main": "../one"}',
+        "two/index.ts": "",
+    },
+    "settings that extend each other": {
+        "a.ts": "import 'lib'",
+        "web/z.ts": "import 'lib'",
+        "lib.ts": "",
+        "tsconfig.json": '{"extends": "./web/tsconfig.json", "compilerOptions": {"baseUrl": "."}}',
+        "web/tsconfig.json": '{"extends": "../tsconfig.json"}',
+    },
+}
+
+
+@pytest.mark.parametrize("files", ASKED_IN_TURN.values(), ids=ASKED_IN_TURN)
+def test_a_file_resolves_the_same_alone_as_after_others(make_repo, files):
+    root = make_repo(files)
+    edges = facts(root)[1]
+    apply(root, "write", "web/z.ts", files["web/z.ts"] + ";")
+    assert facts(root)[1] == edges
+    assert "web/z.ts" in {edge.source for edge in edges}
+
+
+def test_an_upgrade_is_noticed_where_the_installer_gives_every_file_the_same_time(make_repo):
+    installed = make_repo({"scanner.py": "version = 1"})
+    CacheFile("facts", installed, "sample", [installed]).save("old")
+    assert CacheFile("facts", installed, "sample", [installed]).load() == "old"
+    apply(installed, "write", "scanner.py", "version = 2")
+    assert CacheFile("facts", installed, "sample", [installed]).load() is None
 
 
 def test_a_broken_settings_file_is_named_on_every_run(make_repo):

@@ -24,7 +24,7 @@ class CacheFile:
         place = os.fsencode(root)
         self._file = cache_folder() / kind / f"{zlib.crc32(place):08x}-{name}"
         sources = (entry for folder in code for entry in os.scandir(folder) if entry.is_file())
-        self._version = place, sys.version, sorted((entry.name, entry.stat().st_mtime_ns) for entry in sources)
+        self._version = place, sys.version, sorted((entry.name, stamp_of(entry.stat())) for entry in sources)
 
     def load(self) -> Any:
         with suppress(OSError, EOFError, ValueError):

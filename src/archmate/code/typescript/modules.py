@@ -1,7 +1,7 @@
 """From a module specifier to a file, as the compiler, Node and bundlers find it, with nothing installed or built."""
 
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from archmate.code.typescript.aliases import bundler_aliases
 from archmate.code.typescript.packages import Package, Packages, package_name
@@ -22,6 +22,7 @@ _COMPILED_FROM = {
 }
 _BUILT_SUFFIX = r"(?:\.d\.[cm]?ts|\.[cm]?js)$"
 _ROOT_ALIASES = ("@/", "~/", "~~/", "@@/", "src/")
+_Find = Callable[[str, bool], str | None]
 
 
 class Modules:
@@ -85,14 +86,15 @@ class Modules:
             targets, star = best_match(table, specifier)
             yield from (join("", target.replace("*", star)) for target in targets or ())
 
-    def _source_of(self, package: Package, targets: list[str], typed: bool) -> str | None:
+    def _source_of(self, package: Package, targets: list[str], typed: bool, find: _Find | None = None) -> str | None:
         """The source file behind a package's entry, which often names build output."""
+        find = find or self._find_at
         paths = [join(package.folder, target) for target in targets]
         for path in paths:
             for candidate in (path, *self._unbuilt(package, path)):
-                if (found := self._find_at(candidate, typed)) and found in self._sources:
+                if (found := find(candidate, typed)) and found in self._sources:
                     return found
-        return self._first(paths, typed)
+        return next(filter(None, (find(path, typed) for path in paths)), None)
 
     def _unbuilt(self, package: Package, path: str) -> Iterator[str]:
         stem = re.sub(_BUILT_SUFFIX, "", path)
@@ -109,7 +111,6 @@ class Modules:
     def _find_at(self, path: str, typed: bool) -> str | None:
         key = path, typed
         if key not in self._files:
-            self._files[key] = None  # a package's entry may lead back to its folder
             self._files[key] = self._file(path, typed) or self._entry(path, typed)
         return self._files[key]
 
@@ -128,9 +129,13 @@ class Modules:
     def _entry(self, folder: str, typed: bool) -> str | None:
         if folder in self._packages.folders:
             package = self._packages.at(folder)
-            if found := self._source_of(package, package.targets("."), typed):
+            if found := self._source_of(package, package.targets("."), typed, self._file_or_index):
                 return found
         return self._file(join(folder, "index"), typed)
+
+    def _file_or_index(self, path: str, typed: bool) -> str | None:
+        """As in Node, a folder's entry never leads on through another package.json."""
+        return self._file(path, typed) or self._file(join(path, "index"), typed)
 
     def _exists(self, path: str) -> bool:
         return path in self._sources or self._repository.exists(path)

@@ -19,6 +19,7 @@ from archmate.repository.repository import Repository
 
 DEPENDENCY_FIELDS = ("dependencies", "peerDependencies", "optionalDependencies", "devDependencies")
 _ENTRY_FIELDS = ("source", "module", "main", "browser", "types", "typings")
+_WORKSPACE_FILES = ("lerna.json", "pnpm-workspace.yaml")
 _MAX_CONDITION_DEPTH = 8
 
 
@@ -61,10 +62,12 @@ class Packages:
         return self._read[folder]
 
     def around(self, folder: str) -> list[Package]:
-        """The packages that hold a folder, nearest first."""
+        """The packages that hold a folder, nearest first. Folders that reach the same packages share one list."""
         if folder not in self._around:
             outer = self.around(folder_of(folder)) if folder else []
-            self._around[folder] = [self.at(folder), *outer] if folder in self.folders else outer
+            own = [self.at(folder)] if folder in self.folders else []
+            is_root = own or any(f"{folder}/{name}" in self._repository for name in _WORKSPACE_FILES)
+            self._around[folder] = own + outer if is_root else outer
         return self._around[folder]
 
     def linked(self, folder: str, specifier: str) -> tuple[Package | None, str]:

@@ -1,5 +1,6 @@
 """The compiler options that say where a module is, from the nearest tsconfig.json or jsconfig.json."""
 
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from archmate.code.typescript.packages import Packages
@@ -25,7 +26,7 @@ class Configs:
     def __init__(self, repository: Repository, packages: Packages) -> None:
         self._repository, self._packages = repository, packages
         self._by_folder: dict[str, list[Config]] = {}
-        self._options: dict[str, _Options] = {}
+        self._read = cache(partial(read_json, repository))
 
     def of(self, folder: str) -> list[Config]:
         """The nearest one, then those of the projects that it refers to and that can hold the folder."""
@@ -40,13 +41,13 @@ class Configs:
         return self.of(folder_of(folder)) if folder else []
 
     def _referenced(self, path: str) -> list[str]:
-        folder, references = folder_of(path), read_json(self._repository, path).get("references")
+        folder, references = folder_of(path), self._read(path).get("references")
         named = [as_text(as_object(one).get("path")) for one in references] if isinstance(references, list) else []
         files = [file for name in named if (file := self._file(join(folder, name)))]
         return [file for file in files if folder_of(file) in ancestors(folder) or not file.endswith("/tsconfig.json")]
 
     def _config(self, path: str) -> Config:
-        options = self._inherited(path, 0)
+        options = self._inherited(path, 0, {})
 
         def place(value: str, folder: str) -> str:
             if value.startswith("${configDir}"):
@@ -65,15 +66,16 @@ class Configs:
         }
         return Config(folder_of(path), base_url, paths, option("outDir"), option("rootDir"))
 
-    def _inherited(self, path: str, depth: int) -> _Options:
-        if path not in self._options:
-            options = self._options[path] = {}
-            settings, folder = read_json(self._repository, path), folder_of(path)
+    def _inherited(self, path: str, depth: int, seen: dict[str, _Options]) -> _Options:
+        """What a circle of `extends` gives depends on where it is entered, so `seen` serves one start only."""
+        if path not in seen:
+            options = seen[path] = {}
+            settings, folder = self._read(path), folder_of(path)
             for name in as_texts(settings.get("extends")):
                 if depth < _MAX_EXTENDS and (parent := self._parent(folder, name)):
-                    options |= self._inherited(parent, depth + 1)
+                    options |= self._inherited(parent, depth + 1, seen)
             options |= {name: (value, folder) for name, value in as_object(settings.get("compilerOptions")).items()}
-        return self._options[path]
+        return seen[path]
 
     def _parent(self, folder: str, name: str) -> str | None:
         if name.startswith("."):
