@@ -21,7 +21,9 @@ class Namesakes:
 
     def nearest_to(self, path: str) -> str:
         """In the file's own module if one is there, and then under the most folders that the two share."""
-        under = self._by_module.get(module_of(path), self._anywhere)
+        module = module_of(path)
+        if (under := self._by_module.get(module)) is None:
+            under, path = self._anywhere, module or path
         while path not in under:
             path = path.rpartition("/")[0]
         return under[path]
