@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archmate.audit.redaction import Redaction
+from archmate.audit.redaction import Redaction, start_of
 
 # Made-up values, joined here so that secret scanners do not take this file for a leak.
 GITHUB = "ghp" + "_a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
@@ -108,3 +108,16 @@ def test_users_can_add_patterns():
 def test_restoring_what_was_hidden_gives_the_text_back(text):
     redaction = Redaction()
     assert redaction.restore(redaction.hide(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ('Connect with password = "correct horse battery staple" and list the tables', "correct"),
+        ("Charge the card 4111 1111 1111 1111 and list the orders", "4111"),
+    ],
+)
+def test_a_text_is_never_shortened_to_part_of_a_secret(text, secret):
+    starts = [Redaction().hide(start_of(text, characters)) for characters in range(len(text))]
+    assert not [start for start in starts if secret in start]
+    assert "and list the" in starts[-1]

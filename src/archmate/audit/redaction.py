@@ -14,6 +14,7 @@ _MEDIA = re.compile(r"data:(?:image|audio|video|application/pdf)[\w/.+-]*;base64
 _SHORTEST_REPEATED, _LONGEST_REPEATED = 6, 512
 _WORD_START = re.compile(rf"(?<![A-Za-z0-9])(?=(\S.{{{_SHORTEST_REPEATED - 1}}}))")
 _MAX_LENGTHS = 16
+_LOOK_AHEAD = 1000
 _VISIBLE_ASCII = "".join(map(chr, range(33, 127)))
 _FIELD_NAME = re.compile(r"(?i)password[a-z]*\d?")
 
@@ -123,8 +124,12 @@ class Redaction:
 
 
 def start_of(text: str, characters: int) -> str:
-    """A long text's start. It never ends inside a run of ASCII, since half of a secret would not be recognised."""
-    return text if len(text) <= characters else text[:characters].rstrip(_VISIBLE_ASCII) + " (shortened)"
+    """A long text's start. It never ends inside a secret or a run of ASCII, since half of one would go unrecognised."""
+    if len(text) <= characters:
+        return text
+    start = text[:characters].rstrip(_VISIBLE_ASCII)
+    broken = set(find_secrets(text[: characters + _LOOK_AHEAD], "")).difference(find_secrets(start, ""))
+    return start[: min((secret.start for secret in broken), default=None)] + " (shortened)"
 
 
 def _merged(secrets: list[Secret], text: str) -> list[Secret]:
