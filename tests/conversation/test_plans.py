@@ -74,6 +74,25 @@ def test_one_verb_can_ask_for_several_things(plan):
         assert [step.text for step in plan(request)] == [request]
 
 
+def test_each_thing_asked_for_keeps_its_own_place_and_options(plan):
+    for request, name, expected in (
+        ("introduce ./other, then show the layers and the domain model", "repo", ["./other"] * 3),
+        ("show the layers of ./a and the layers of ./b and the entities of ./a", "repo", ["./a", "./b", "./a"]),
+        ("show the layers on branch dev and the domain model on branch main", "ref", ["dev", "main"]),
+        (
+            "check the API with api.rules and the architecture rules with arch.rules",
+            "spec",
+            ["api.rules", "arch.rules"],
+        ),
+    ):
+        assert [step.arguments[name] for step in plan(request)] == expected, request
+
+
+def test_a_thing_that_is_declined_is_no_step(plan):
+    assert outline(plan("show the layers and the endpoints, no domain model")) == "layered_style list_endpoints"
+    assert outline(plan("show the layers and not the domain model")) == "layered_style"
+
+
 def test_follow_ups(plan):
     for after, request, expected in (
         ("check", "why is the 2nd wrong", "follow_up"),

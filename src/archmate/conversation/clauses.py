@@ -1,6 +1,7 @@
 """Cutting a request where a new instruction may begin."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 _LONGEST_PLAN = 1000
@@ -23,6 +24,7 @@ _JOINT = re.compile(r",? (?:and(?: also)?|as well as|plus|&|\+) |, |、|，?(?:�
 _RELATES = re.compile(
     r"\b(?:between|how|why|where|whether|if|that|do|does)\b|之间|关系|区别|如何|怎么(?!样)|为什么|是否", re.IGNORECASE
 )
+_UNWANTED = re.compile(r"(?:but )?(?:not?|without|except|skip)\b|不[要用需含]", re.IGNORECASE)
 _LONGEST_LIST = 200
 
 
@@ -51,7 +53,8 @@ def items_of(request: str) -> list[str]:
         return [request]
     first, *others = _JOINT.split(request.strip())
     lead = found[0] + " " * found[0].isascii() if (found := _LEAD.match(first)) else ""
-    return [first, *(other if _LEAD.match(other) else lead + other for other in others)]
+    wanted = takewhile(lambda other: not _UNWANTED.match(other), others)
+    return [first, *(other if _LEAD.match(other) else lead + other for other in wanted)]
 
 
 def split_off_paste(request: str) -> tuple[str, str]:

@@ -43,6 +43,12 @@ def arguments_for(
     return {name: known[name] for name in offered if known.get(name) is not None}
 
 
+def options_in(function: Function, text: str, conversation: Conversation) -> dict[str, Any]:
+    """Only the arguments that the text itself states, such as a branch or a rules file."""
+    stated = _written(function, text)
+    return {name: value for name, value in arguments_for(function, text, conversation).items() if name in stated}
+
+
 def located(path: str, conversation: Conversation) -> str:
     """A relative path that is not in the current folder may be in the repository under discussion."""
     inside = os.path.join(conversation.repo or "", path)

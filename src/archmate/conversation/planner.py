@@ -1,11 +1,11 @@
 """From a request to the steps that Archmate proposes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from archmate.conversation import wording
 from archmate.conversation.clauses import clauses_of, items_of, split_off_paste
-from archmate.conversation.filling import TAKES_FREE_TEXT, arguments_for, located, repository_in
+from archmate.conversation.filling import TAKES_FREE_TEXT, arguments_for, located, options_in, repository_in
 from archmate.conversation.history import history_of
 from archmate.conversation.model import Conversation, Step, StepKind
 from archmate.errors import UsageError
@@ -37,10 +37,12 @@ class Planner:
         steps = self._about_a_paste(request, conversation) or self._plan(request, conversation)
         if len(steps) > MAX_STEPS:
             raise UsageError(f"The request has {len(steps)} steps, and the limit is {MAX_STEPS}. Ask in parts.")
-        if len(steps) == 1 and steps[0].confidence is not None and "document" not in steps[0].arguments:
+        is_whole = [step.text for step in steps] == [request]
+        if is_whole and steps[0].confidence is not None and "document" not in steps[0].arguments:
             steps = [self._routed(request, conversation)]  # the conversation may overrule what the words alone suggest
         else:
-            steps = [step if _is_settled(step) else self._routed(step.text, conversation) for step in steps]
+            placed = _with_places(steps, conversation)
+            steps = [step if _is_settled(step) else self._routed(step.text, place) for step, place in placed]
         for step in steps:
             if lacks_standard(step) and (file := _last_document(request, conversation)):
                 step.arguments["file"] = located(file, conversation)
@@ -68,7 +70,7 @@ class Planner:
         """A step for each clause if the clauses really are separate jobs, or else one step. No model is asked."""
         clauses = clauses_of(request)
         ordered = any(clause.ordered for clause in clauses)
-        current = conversation if ordered else _moved_to(repository_in(request), conversation)
+        current = first = conversation if ordered else _moved_to(repository_in(request), conversation)
         steps: list[Step] = []
         start = 0
         for clause in clauses:
@@ -83,25 +85,29 @@ class Planner:
             current = _moved_to(step.arguments.get("repo"), current)
         settled = sum(map(_is_settled, steps))
         if len(steps) > 1 and settled >= (1 if ordered else 2):
-            return [item for step in steps for item in self._itemised(step, conversation)]
+            return [item for step, place in _with_places(steps, first) for item in self._itemised(step, place)]
         whole = self._local(request, conversation, [])
         return _check_against_document(request, conversation) or self._itemised(whole, conversation)
 
     def _itemised(self, step: Step, conversation: Conversation) -> list[Step]:
         """Several steps for "show the layers and the domain model". One verb asks for descriptions or for checks."""
         items = items_of(step.text)
-        if len(items) < 2 or step.confidence is None or step.expert or step.function in _DRAFTING:
+        is_whole = items[0].strip() == step.text.strip()
+        if is_whole or step.confidence is None or step.expert or step.function in _DRAFTING:
             return [step]
         conversation = _moved_to(step.arguments.get("repo"), conversation)
-        by_function: dict[str, Step] = {}
+        distinct: dict[tuple[str, str | None, str | None], Step] = {}
         for item in items:
             decision = self.router.route(item, local=True)
             if decision.route is None or decision.confidence < _SURE_OF_AN_ITEM:
                 return [step]
             place = step.text if repository_in(item) is None else item
-            by_function.setdefault(decision.route, replace(self._step(decision, place, conversation), text=item))
-        alike = any(by_function.keys() <= set(kind) for kind in (_DESCRIPTIONS, _GOVERNANCE))
-        return list(by_function.values()) if alike and len(by_function) > 1 else [step]
+            one = replace(self._step(decision, place, conversation), text=item)
+            if one.function:
+                one.arguments |= options_in(FUNCTIONS[one.function], item, conversation)
+            distinct.setdefault((decision.route, one.arguments.get("repo"), one.arguments.get("ref")), one)
+        alike = any(all(route in kind for route, _, _ in distinct) for kind in (_DESCRIPTIONS, _GOVERNANCE))
+        return list(distinct.values()) if alike and (len(distinct) > 1 or len(items) == 1) else [step]
 
     def _local(self, text: str, conversation: Conversation, earlier: list[Step]) -> Step:
         if earlier and wording.asks_for_summary(text):
@@ -204,6 +210,13 @@ def _last_document(request: str, conversation: Conversation) -> str | None:
 
 def _moved_to(repo: str | None, conversation: Conversation) -> Conversation:
     return conversation if repo in (None, conversation.repo) else replace(conversation, repo=repo, ref=None)
+
+
+def _with_places(steps: list[Step], conversation: Conversation) -> Iterator[tuple[Step, Conversation]]:
+    """Each step, with the conversation at the repository that the steps before it have come to."""
+    for step in steps:
+        yield step, conversation
+        conversation = _moved_to(step.arguments.get("repo"), conversation)
 
 
 def _call(function: str, text: str, conversation: Conversation) -> Step:
