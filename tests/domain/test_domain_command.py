@@ -53,6 +53,7 @@ def test_a_repository_with_no_entity_says_what_was_sought(cli, make_repo):
     outcome = cli("domain", make_repo({"tool.py": "class Tool:\n    size: int"}))
     assert outcome.code == 0
     assert "No entity was found" in outcome.out
+    assert all(name in outcome.out for name in ("JPA", "Exposed", "Mongoose"))
 
 
 @pytest.mark.parametrize(("heirs", "arrows"), [(8, 8), (9, 0)])

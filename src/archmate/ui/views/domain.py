@@ -13,10 +13,10 @@ _FIELDS_SHOWN = 4
 _KINDS = {"entity": "", "value": Phrase(" (value)", "（值对象）"), "base": Phrase(" (base)", "（基类）")}
 _HEADER = (Phrase("Entity", "实体"), Phrase("Stored by", "持久化"), Phrase("Fields", "字段"), Phrase("Where", "位置"))
 _NONE = Phrase(
-    "No entity was found. Archmate reads JPA, Spring Data, MyBatis, TypeORM, Prisma, Sequelize, Kysely, GORM, "
-    "XORM, SQLAlchemy, SQLModel and Django models, and the classes in domain, entity and model packages.",
-    "未找到实体。Archmate 能识别 JPA、Spring Data、MyBatis、TypeORM、Prisma、Sequelize、Kysely、GORM、XORM、"
-    "SQLAlchemy、SQLModel 和 Django 模型，以及 domain、entity、model 包中的类。",
+    "No entity was found. Archmate reads JPA, Spring Data, MyBatis, Exposed, TypeORM, Prisma, Sequelize, Mongoose, "
+    "Kysely, GORM, XORM, SQLAlchemy, SQLModel and Django models, and the classes in domain, entity and model packages.",
+    "未找到实体。Archmate 能识别 JPA、Spring Data、MyBatis、Exposed、TypeORM、Prisma、Sequelize、Mongoose、Kysely、"
+    "GORM、XORM、SQLAlchemy、SQLModel 和 Django 模型，以及 domain、entity、model 包中的类。",
 )
 _INFERRED = Phrase("? marks a relation inferred from a field's name.", "? 表示该关系根据字段名推断。")
 
