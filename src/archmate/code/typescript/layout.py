@@ -20,6 +20,11 @@ _BESIDE_A_PACKAGE: dict[str, Role | None] = {
 _VENDORED = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:vendor(?:s|ed)?|third[-_]party)$")
 _TEST_FILE = re.compile(r"\.(?:test|spec|e2e|e2e-spec|int-spec|test-d|cy)\.\w+$")
 _GENERATED_FILE = re.compile(r"(?:\.generated|\.gen|_pb)\.(?:d\.)?\w+$")
+_HASHED_ASSET = re.compile(
+    r"(?:^|/)(?:static|public|assets|webapp|www|wwwroot|build)/(?:.*[/.~-])?"
+    r"(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,}(?:\.(?:chunk|bundle|async|worker))?\.m?js$"
+)
+"""A bundler names what it writes by a hash of the content."""
 _EMITTED = (".js", ".mjs", ".cjs", ".d.ts")
 
 
@@ -56,7 +61,11 @@ class Layout:
         return by_go or _VENDORED.search(folder) is not None
 
     def _is_built(self, folder: str, name: str) -> bool:
-        if name.endswith((".min.js", "-min.js")) or name.startswith(".pnp."):
+        if (
+            name.endswith((".min.js", "-min.js"))
+            or name.startswith(".pnp.")
+            or _HASHED_ASSET.search(f"{folder}/{name}")
+        ):
             return True
         return any(
             config.out_dir not in ancestors(config.root_dir or config.folder) and config.out_dir in ancestors(folder)
