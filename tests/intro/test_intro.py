@@ -105,3 +105,100 @@ def test_next_with_a_database_is_more_than_a_frontend(cli, make_repo):
         "app/page.tsx": "import Link from 'next/link'; import { PrismaClient } from '@prisma/client';",
     }
     assert cli("intro", make_repo(files), "--format", "json").json["kind"] == "full-stack web application"
+
+
+def test_scripts_that_a_bundler_named_are_not_source(cli, make_repo):
+    built = ["static/ui/0f3a9c41d2b7e6a85c10.js", "static/ui/js/app.7be01c4d.js", "build/main.1a2b3c4d.chunk.js"]
+    written = ["static/js/report-20240131.js", "static/js/defaced.js", "src/keys/9f86d081.js"]
+    result = cli("intro", make_repo(dict.fromkeys(built + written, "")), "--format", "json").json
+    assert [(one["name"], one["files"]) for one in result["languages"]] == [("JavaScript", len(written))]
+
+
+@pytest.mark.parametrize(
+    ("readme", "purpose"),
+    [
+        ("# Kit\n\nOur live demo is at: https://example.org/\n\nMaps for busy people\n", "Maps for busy people"),
+        (
+            "# 书店\n\n新版在线演示的地址：http://example.org\n\n演示用的账号密码：a / b\n\n管理图书的进货与销售",
+            "管理图书的进货与销售",
+        ),
+        ("# 面向小型书店的进销存系统\n\n可以按书架和作者来盘点图书。", "面向小型书店的进销存系统"),
+    ],
+)
+def test_the_way_to_a_demo_is_not_the_purpose(cli, make_repo, readme, purpose):
+    result = cli("intro", make_repo({"README.md": readme, "kit.py": ""}), "--format", "json").json
+    assert result["purpose"]["text"] == purpose
+
+
+def test_a_node_server_and_its_vue_pages_in_one_package(cli, make_repo):
+    files = {
+        "package.json": "{}",
+        "app.js": """
+            const Koa = require("koa"), Router = require("koa-router"), books = require("./controllers/books")
+            const app = new Koa(), router = new Router()
+            router.get("/books", books.list)
+            app.use(router.routes())
+            app.listen(80)
+        """,
+        "controllers/books.js": 'const Book = require("../models/book"); exports.list = ctx => {}',
+        "models/book.js": "",
+        "web/main.js": 'import Vue from "vue"\nnew Vue({})',
+        "web/services/api.js": "",
+    } | {f"web/page{number}.vue": "<script>export default {}</script>" for number in range(40)}
+    result = cli("intro", make_repo(files), "--format", "json").json
+    assert (result["kind"], result["layers"]) == ("web service with a frontend", ["controllers", "models"])
+    assert [(one["name"], one["files"]) for one in result["languages"]] == [("Vue", 40), ("JavaScript", 5)]
+    assert [one["file"] for one in result["entry_points"]] == ["app.js", "web/main.js"]
+
+
+def test_the_core_model_is_what_the_database_keeps(cli, make_repo):
+    files = {
+        "go.mod": "module shop\n",
+        "controller/book.go": 'package controller\nimport ("net/http"; "shop/model")\n',
+        "model/book.go": 'package model\nimport "gorm.io/gorm"\ntype Book struct { gorm.Model }\n',
+        "model/cache.go": "package model\n" + "\n" * 20,
+        "pay/model/message.go": "package model\n",
+    } | {f"pay/{bank}/model.go": f'package {bank}\nimport "shop/pay/model"\n' for bank in ("north", "south")}
+    repo = make_repo(files)
+    reading = cli("intro", repo, "--format", "json").json["read_first"]
+    assert [one["file"] for one in reading if "core model" in one["reason"]] == ["model/book.go"]
+    layers = cli("layers", repo, "--format", "json").json["layers"]
+    assert layers[-1]["files"] == ["model/book.go", "model/cache.go", "pay/model/message.go"]
+    assert not any(word in cli("layers", repo).out for word in ("service", "repositor"))
+
+
+def test_a_backend_is_read_before_the_apps_beside_it(cli, make_repo):
+    settings = "server/src/main/resources/application.conf"
+    files = {
+        settings: "ktor {\n  application {\n    modules = [ shop.routes.BookRoutesKt.books ]\n  }\n}\n",
+        "server/src/main/kotlin/BookRoutes.kt": """
+            package shop.routes
+            import io.ktor.server.application.*
+            import io.ktor.server.routing.*
+            import shop.StockService
+            fun Application.books() { routing { get("/books") { StockService() } } }
+        """,
+        "server/src/main/kotlin/StockService.kt": "package shop\nclass StockService",
+        "phone/src/main/kotlin/App.kt": "package shop.phone\nimport android.app.Application\nclass App : Application()",
+        "phone/src/main/kotlin/SyncService.kt": "package shop.phone\nclass SyncService",
+        "desk/src/main/kotlin/Main.kt": "package shop.desk\nimport shop.phone.SyncService\nfun main() {}",
+    }
+    repo = make_repo(files)
+    result = cli("intro", repo, "--format", "json").json
+    assert (result["kind"], result["read_first"][0]["file"]) == ("web service with client apps", settings)
+    layers = cli("layers", repo, "--format", "json").json["layers"]
+    assert {path.partition("/")[0] for layer in layers for path in layer["files"]} == {"server"}
+
+
+def test_a_model_that_is_stored_through_a_twin_is_still_the_core(cli, make_repo):
+    files = {
+        "model/Book.java": "package model; public class Book {}",
+        "model/BookEntity.java": "package model; import jakarta.persistence.Entity; @Entity public class BookEntity {}",
+        "service/Stock.java": "package service; import model.*; public class Stock { Book book; BookEntity row; }",
+        "web/Shop.java": """
+            package web; import model.Book; import org.springframework.web.bind.annotation.RestController;
+            @RestController class Shop { Book book; }
+        """,
+    }
+    reading = cli("intro", make_repo(files), "--format", "json").json["read_first"]
+    assert [one["file"] for one in reading if "core model" in one["reason"]] == ["model/Book.java"]

@@ -9,6 +9,7 @@ tool: Start here in an unfamiliar repository. Gives its purpose, languages, fram
     files to read first.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -68,10 +69,9 @@ def run(arguments: Arguments, job: Job) -> Introduction:
     layered = bool(recovery.layers)
     kind = kind_of(frameworks, entries, said, layered=layered, endpoints=len(own_endpoints), files=len(files))
     ways_in = ([], []) if kind == LIBRARY else (entries, own_endpoints)
-    languages = {file.language for file in codebase.production}
-    by_language = {
-        LANGUAGES[name].title: [file for file in codebase.production if file.language == name] for name in languages
-    }
+    by_language = defaultdict(list)
+    for file in codebase.production:
+        by_language["Vue" if file.path.endswith(".vue") else LANGUAGES[file.language].title].append(file)
     return Introduction(
         codebase.repository.name,
         purpose,

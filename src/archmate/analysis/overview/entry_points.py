@@ -1,8 +1,10 @@
 """Where the program starts."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from archmate.analysis.recovery.clues import clients_beside_a_backend
 from archmate.code.codebase import Codebase
 from archmate.code.facts import SourceFile
 from archmate.code.languages import LANGUAGES
@@ -10,6 +12,8 @@ from archmate.phrase import Phrase
 
 _APPLICATION = Phrase("starts the application", "启动应用")
 _PAGE = Phrase("starts the frontend", "启动前端")
+_CLIENT = Phrase("starts a client app", "启动客户端")
+_KTOR = Phrase("lists the modules that Ktor starts", "列出 Ktor 启动的模块")
 _MAIN = Phrase("main function", "main 函数")
 _SCRIPT = Phrase("runs as a script", "可作为脚本运行")
 _DECLARED = Phrase("declares {}", "声明了 {}")
@@ -30,11 +34,13 @@ _SIGNS = {
             r"((const|let) )?(\w+ = )?(await )?(NestFactory\.create\w*[(<]|(this\.)?(app|server)\.listen\()",
         ),
         (_PAGE, r"(const \w+ = )?(ReactDOM\.(render|createRoot)|createRoot|createApp|bootstrapApplication)\("),
+        (_PAGE, r"((const|let|var) \w+ = )?new Vue\(\{"),
     ],
 }
 _CLUES = {"jvm": ("main", "Application", "HiltAndroidApp"), "go": ("func main",)}
 """A file with none of these words has none of the signs, which are far slower to look for."""
-_ORDER = (_APPLICATION, _PAGE, _MAIN, _SCRIPT)
+_ORDER = (_APPLICATION, _MAIN, _KTOR, _PAGE, _CLIENT, _SCRIPT)
+"""A backend starts a system, though its frontend may be the larger part."""
 
 
 class EntryPoint(NamedTuple):
@@ -62,8 +68,10 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPo
         else:
             if file.path.endswith("__main__.py"):
                 found.append(EntryPoint(file.path, 1, _MAIN))
-    # A backend starts a system, though its frontend may be the larger part.
-    found.sort(key=lambda one: (one.what == _SCRIPT, one.what == _PAGE, _ORDER.index(one.what), one.file.count("/")))
+    clients = clients_beside_a_backend(codebase)
+    found = [one._replace(what=_CLIENT) if one.file in clients else one for one in found]
+    found += _ktor_settings(codebase, files)
+    found.sort(key=lambda one: (_ORDER.index(one.what), one.file.count("/")))
     declared = [
         EntryPoint(manifest.file, 0, _DECLARED.fill(", ".join(manifest.entry_points)))
         for manifest in codebase.manifests
@@ -79,6 +87,19 @@ def starts_an_application(entry: EntryPoint) -> bool:
 
 def starts_a_frontend(entry: EntryPoint) -> bool:
     return entry.what == _PAGE
+
+
+def starts_a_client(entry: EntryPoint) -> bool:
+    return entry.what == _CLIENT
+
+
+def _ktor_settings(codebase: Codebase, files: list[SourceFile]) -> Iterator[EntryPoint]:
+    """A Ktor server needs no main function of its own."""
+    roots = {file.path.partition("src/main/")[0] for file in files if file.language == "kotlin"}
+    for path in sorted(f"{root}src/main/resources/application.{kind}" for root in roots for kind in ("conf", "yaml")):
+        text = (path in codebase.repository and codebase.repository.read(path)) or ""
+        if match := re.search(r"(?ms)^ktor\b.*?\bmodules ?[:=]", text):
+            yield EntryPoint(path, text.count("\n", 0, match.end()) + 1, _KTOR)
 
 
 def _may_start(file: SourceFile) -> bool:

@@ -32,6 +32,7 @@ def frameworks_of(codebase: Codebase, paths: set[str], libraries: list[Library])
     for use in codebase.libraries:
         if use.file in paths:
             importers[use.name].add(use.file)
+    importers["vue"].update(path for path in paths if path.endswith(".vue"))
     users: defaultdict[str, set[str]] = defaultdict(set)
     for name, using in importers.items():
         for prefix in _prefixes(name):

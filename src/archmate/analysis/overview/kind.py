@@ -2,7 +2,12 @@
 
 import re
 
-from archmate.analysis.overview.entry_points import EntryPoint, starts_a_frontend, starts_an_application
+from archmate.analysis.overview.entry_points import (
+    EntryPoint,
+    starts_a_client,
+    starts_a_frontend,
+    starts_an_application,
+)
 from archmate.analysis.overview.frameworks import Framework
 from archmate.phrase import Phrase
 
@@ -21,11 +26,11 @@ def kind_of(
     used = {framework.name for framework in frameworks if 20 * framework.files >= files}
     has_pages = bool(used & {"React", "Vue", "Angular", "Svelte", "Next.js", "Nuxt"})
     if endpoints and (layered or endpoints * _FILES_PER_ENDPOINT >= files):
-        return (
-            Phrase("web service with a frontend", "带前端的 Web 服务")
-            if has_pages
-            else Phrase("web service", "Web 服务")
-        )
+        if has_pages:
+            return Phrase("web service with a frontend", "带前端的 Web 服务")
+        if any(map(starts_a_client, entries)):
+            return Phrase("web service with client apps", "带客户端的 Web 服务")
+        return Phrase("web service", "Web 服务")
     if not layered and re.search(_CALLS_ITSELF_A_LIBRARY, purpose):
         return LIBRARY
     if used & {"Android", "Jetpack Compose"} and (layered or entries):

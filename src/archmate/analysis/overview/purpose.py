@@ -29,6 +29,10 @@ _BOILERPLATE = re.compile(
     r"translation|bootstrapped with|was generated (with|using)|table of contents|a star\b|sponsor|"
     r"licensed under|for questions|pull requests|prs? and issues|简体中文|欢迎.{0,6}(star|加入)|点个|扫码|交流群|优惠"
 )
+_CHINESE = re.compile("[\u4e00-\u9fff]")
+_ADDRESS = re.compile(r"https?://[!-~]+")
+_SIGNPOST = re.compile(r"(?i)[^.。]{0,40}[:：] ?https?://[!-~]+$|.{0,20}(password|账号|密码) ?[:：]")
+"""A label for an address, or the way to sign in there."""
 
 
 class Purpose(NamedTuple):
@@ -94,7 +98,8 @@ def _passages(readme: str) -> Iterator[_Passage]:
             list_depth += token.nesting
         elif opened_by == "heading_open":
             text, headings = _plain(token), headings + 1
-            is_tagline = len(text) > 60 and not _LESSON.match(text)
+            is_long = len(text) > 60 or (headings == 1 and len(_CHINESE.findall(text)) >= 10)
+            is_tagline = is_long and not _LESSON.match(text)
             heading = "" if is_tagline or (headings == 1 and not _ABOUT.search(text)) else text
             if is_tagline:
                 yield _Passage("", text, line)
@@ -125,8 +130,9 @@ def _plain(inline: Token) -> str:
 
 
 def _is_prose(text: str) -> bool:
-    chinese = len(re.findall("[\u4e00-\u9fff]", text))
-    return (len(text.split()) >= 4 or chinese >= 8) and not _BOILERPLATE.search(text)
+    chinese = len(_CHINESE.findall(text))
+    is_sentence = len(_ADDRESS.sub("", text).split()) >= 4 or chinese >= 8
+    return is_sentence and not _BOILERPLATE.search(text) and not _SIGNPOST.match(text)
 
 
 def _shortened(text: str) -> str:

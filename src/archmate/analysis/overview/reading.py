@@ -10,6 +10,7 @@ from archmate.analysis.overview.entry_points import EntryPoint
 from archmate.analysis.recovery import Recovery
 from archmate.code.codebase import Codebase
 from archmate.code.endpoint import Endpoint
+from archmate.code.entities import find_domain
 from archmate.code.facts import SourceFile
 from archmate.phrase import Phrase, counted
 
@@ -18,6 +19,8 @@ _PLUMBING = re.compile(
     r"(^|/)(base\w*entity|index|__init__|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration)\."
 )
 _OF_SIGNING_IN = re.compile(r"(?i)(token|credentials?|principal)\.\w+$")
+_OF_A_STORED_TWIN = re.compile(r"^(Local|Db|Jpa)|((Jpa)?Entity|Po|PO|DO|Record|Row|Table)$")
+"""`Task` is stored, if through a `LocalTask` or a `TaskEntity`."""
 _WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
 _MODEL_ROLES = ("model", "domain", "entity")
 _MOST = 5
@@ -50,7 +53,9 @@ def read_first(
 
 def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) -> Iterator[tuple[str, Phrase]]:
     paths = {file.path for file in files}
-    standing_for = {target: _face(codebase.files_at(target)) for target in {edge.target for edge in codebase.edges}}
+    stored = _stored(codebase) if recovery.layers else {}
+    targets = {edge.target for edge in codebase.edges}
+    standing_for = {target: _face(codebase.files_at(target), stored) for target in targets}
     pairs = [(edge.source, standing_for[edge.target]) for edge in codebase.edges if edge.source in paths]
     uses, users = graph_of(pairs), Counter(target for _, target in pairs)
     ranks = page_rank(uses)
@@ -74,22 +79,43 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
             path = max(working, key=lambda path: len(uses[path]) * codebase.files[path].lines)
             wording = Phrase("the busiest business logic, with {}", "最繁重的业务逻辑，有 {}")
             yield path, wording.fill(counted(len(uses[path]), "dependency", "条依赖", "dependencies"))
+    twins = {plain for path in stored if (plain := _OF_A_STORED_TWIN.sub("", _stem(path))) != _stem(path)}
     for role in _MODEL_ROLES:
         if used := [path for path in by_role[role] if users[path] and not _OF_SIGNING_IN.search(path)]:
-            yield used_by(max(used, key=users.__getitem__), Phrase("the core model, used by {}", "核心模型，被 {}使用"))
+            if all(users[path] == 1 for path in used):  # as when the tables are kept outside the layer of models
+                used += [path for path in stored if users[path]]
+            core = max(
+                used, key=lambda path: (path in stored or _stem(path) in twins, users[path], stored.get(path, 0))
+            )
+            yield used_by(core, Phrase("the core model, used by {}", "核心模型，被 {}使用"))
     yield from (
         used_by(path, Phrase("central, used by {}", "处于核心位置，被 {}使用")) for path in ordered if users[path] > 1
     )
+
+
+def _stored(codebase: Codebase) -> dict[str, int]:
+    """The files whose entities a database keeps, each with the number of relations that those take part in."""
+    domain = find_domain(codebase)
+    ends = Counter(end for relation in domain.relations for end in (relation.source, relation.target))
+    stored: Counter[str] = Counter()
+    for entity in domain.entities:
+        if entity.persistence and entity.kind == "entity":
+            stored[entity.file] += ends[entity.id]
+    return stored
+
+
+def _stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
 
 
 def _tail(path: str) -> str:
     return "/".join(path.split("/")[-2:])
 
 
-def _face(files: list[SourceFile]) -> str:
-    """The file that stands for a Go package: the one named after it, else the longest."""
+def _face(files: list[SourceFile], stored: dict[str, int]) -> str:
+    """The file that stands for a Go package: the one named after it, else its most related entity, else the longest."""
     named = (
         file for file in files if _tail(file.path).removesuffix(".go").split("/") == [file.package.split(".")[-1]] * 2
     )
-    best = next(named, None) or max(files, key=lambda file: file.lines, default=None)
+    best = next(named, None) or max(files, key=lambda file: (stored.get(file.path, -1), file.lines), default=None)
     return best.path if best else ""
