@@ -65,3 +65,10 @@ def test_an_import_of_a_go_package_with_several_roles_is_not_upward(cli, make_re
     files |= {"user/models.go": "package user\n", "user/routers.go": 'package user\nimport "net/http"\n'}
     result = cli("layers", make_repo(files), "--format", "json").json
     assert (result["style"], result["upward"]) == ("mvc", [])
+
+
+def test_a_backend_is_divided_like_the_larger_frontend_beside_it(cli, make_repo):
+    files = {f"backend/{app}/{name}.py": "" for app in ("books", "carts") for name in "ab"}
+    files |= {f"frontend/{folder}/{name}.ts": "" for folder in ("pages", "parts") for name in "abcde"}
+    modules = cli("layers", make_repo(files), "--format", "json").json["modules"]
+    assert {one["name"] for one in modules} == {"backend/books", "backend/carts", "frontend/pages", "frontend/parts"}

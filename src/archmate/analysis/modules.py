@@ -1,17 +1,19 @@
 """Dividing files into the modules that a newcomer would see: the folders where the code first branches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from archmate.analysis.locations import build_folders, package_folders, word_set
 from archmate.code.facts import SourceFile
+from archmate.code.languages import LANGUAGES
 from archmate.errors import UsageError
 
 _MERE_CONTAINERS = word_set("src lib libs packages modules apps internal pkg com org main resources")
 _ENOUGH_MODULES, _MOST_MODULES = 7, 60
 _MOST_FILES_AS_MODULES = 40
+_LEAST_SHARE_OF_A_SIDE, _STRAYS = 0.2, 0.1
 _ROOT = "(root)"
 
 Modules = dict[str, list[SourceFile]]
@@ -27,18 +29,20 @@ class _Part(NamedTuple):
 def modules_of(files: list[SourceFile]) -> Modules:
     """By name. A folder that holds most of the code is opened, as is one that only collects modules."""
     places = {file.path: _place(file) for file in files}
+    sides = _sides(files)
     pending, parts = [_Part((), files)], list[_Part]()
     while pending:
         part = pending.pop()
         own_files = sum(places[file.path] == part.place for file in part.files)
         is_container = 2 * own_files < len(part.files) and not _MERE_CONTAINERS.isdisjoint(part.place[-1:])
-        is_most = len(part.files) > len(files) * (1 / 2 if len(parts) + len(pending) < _ENOUGH_MODULES else 2 / 3)
+        whole = sides.get(part.place[0], len(files)) if part.place and not part.loose else len(files)
+        is_most = len(part.files) > whole * (1 / 2 if len(parts) + len(pending) < _ENOUGH_MODULES else 2 / 3)
         inner = _opened(part, places) if is_most or is_container else []
         if inner and (not part.place or len(parts) + len(pending) + len(inner) <= _MOST_MODULES):
             pending += inner
         elif part.files:
             parts.append(part)
-    return dict(sorted(zip(_names([part.place for part in parts]), (part.files for part in parts), strict=True)))
+    return dict(sorted(zip(_names([part.place for part in parts], sides), (part.files for part in parts), strict=True)))
 
 
 def files_of_module(name: str, mapped: list[SourceFile], files: list[SourceFile]) -> list[SourceFile]:
@@ -64,6 +68,16 @@ def files_of_module(name: str, mapped: list[SourceFile], files: list[SourceFile]
     return matches[chosen[0]]
 
 
+def _sides(files: list[SourceFile]) -> dict[str, int]:
+    """The sizes of top folders such as `backend` and `frontend`, each the home of one of several main languages."""
+    families = defaultdict(list)
+    for file in files:
+        families[LANGUAGES[file.language].family].append(file.path.partition("/")[0])
+    main = [Counter(tops) for tops in families.values() if len(tops) >= _LEAST_SHARE_OF_A_SIDE * len(files)]
+    homes = [(top, size) for tops in main for top, size in tops.items() if size >= (1 - _STRAYS) * tops.total()]
+    return dict(homes) if len(main) > 1 and len(dict(homes)) == len(homes) else {}
+
+
 def _spelling(name: str) -> str:
     return "/" + name.strip().lower().replace("\\", "/").replace(".", "/").strip("/") + "/"
 
@@ -87,13 +101,14 @@ def _opened(part: _Part, places: dict[str, tuple[str, ...]]) -> list[_Part]:
     return [_Part(place, files, place == part.place) for place, files in children.items()]
 
 
-def _names(places: list[tuple[str, ...]]) -> Iterable[str]:
-    """The last folder, after as many of those before it as tell it from its namesakes."""
+def _names(places: list[tuple[str, ...]], sides: Container[str]) -> Iterable[str]:
+    """The last folder, after as many of those before it as tell it from its namesakes, and after its side."""
     namesakes = defaultdict(list)
     for place in places:
         namesakes[place[-1:]].append(place)
     for place in places:
-        others = [other for other in namesakes[place[-1:]] if other != place]
-        ends = (place[start:] for start in reversed(range(len(place))))
+        side = place[:1] if place and place[0] in sides else ()
+        others = [other for other in namesakes[place[-1:]] if other != place and other[: len(side)] == side]
+        ends = (place[start:] for start in reversed(range(len(place))) if place[start] not in sides)
         end = next((end for end in ends if all(other[-len(end) :] != end for other in others)), place)
-        yield "/".join(end) or _ROOT
+        yield "/".join(end if end == place else side + end) or _ROOT

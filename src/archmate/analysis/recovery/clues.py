@@ -22,15 +22,21 @@ _SERVERS = (
 _SCREENS = (
     *("android.app.", "android.view.", "android.widget.", "androidx.appcompat", "androidx.fragment"),
     *("androidx.compose.foundation", "androidx.compose.material", "javafx.scene", "javax.swing"),
+    "org.jetbrains.compose.web",
     *("react", "vue", "@angular/", "svelte", "PyQt", "PySide", "tkinter"),
 )
 _INJECTORS = (
     *("org.koin.", "dagger.", "me.tatarka.inject.annotations.Provides", "me.tatarka.inject.annotations.Component"),
     *("com.google.inject.AbstractModule", "org.springframework.context.annotation.Bean"),
 )
+_GO_STORES = (
+    *("database/sql", "gorm.io/", "github.com/jinzhu/gorm", "xorm.io/", "github.com/go-xorm/", "go.mongodb.org/"),
+    *("github.com/jmoiron/sqlx", "github.com/jackc/pgx", "github.com/uptrace/bun", "entgo.io/"),
+)
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _TRAILING_NOISE = frozenset(("impl", "v", "implementation"))
 _LEAST_SHARE_OF_A_LANGUAGE = 0.25
+_LEAST_SHARE_OF_SCREENS = 0.2
 
 
 class Clues(NamedTuple):
@@ -54,6 +60,11 @@ class Clues(NamedTuple):
         """It tells a dependency injector how to build the application."""
         named = self.words[-1] in ("module", "modules", "component", "config", "configuration")
         return named and any(used.module.startswith(_INJECTORS) for used in self.file.imports)
+
+    @property
+    def stores(self) -> bool:
+        """It is Go that imports a database library."""
+        return any(used.module.startswith(_GO_STORES) for used in self.file.imports)
 
     @property
     def suffix_sign(self) -> str:
@@ -89,6 +100,23 @@ def frontend_beside_a_backend(codebase: Codebase) -> set[str]:
     return frontend if serving - frontend else set()
 
 
+def clients_beside_a_backend(codebase: Codebase) -> set[str]:
+    """The files of the JVM build modules that hold or launch screens. Empty unless another module serves."""
+    serving, showing = _serving_and_showing(codebase)
+    if not serving or not showing:
+        return set()
+    modules = defaultdict(set)
+    for file in main_files(codebase):
+        if LANGUAGES[file.language].family == "jvm":
+            modules[tuple(build_folders(file))].add(file.path)
+    others = [paths for paths in modules.values() if paths.isdisjoint(serving)]
+    if len(others) == len(modules):
+        return set()
+    clients = {path for one in others if len(one & showing) >= _LEAST_SHARE_OF_SCREENS * len(one) for path in one}
+    launchers = {edge.source for edge in codebase.edges if edge.target in clients}
+    return clients.union(*(paths for paths in others if not paths.isdisjoint(launchers)))
+
+
 def _serving_and_showing(codebase: Codebase) -> tuple[set[str], set[str]]:
     names = {use.name for use in codebase.libraries}
     servers, screens = ({name for name in names if name.startswith(kind)} for kind in (_SERVERS, _SCREENS))
@@ -110,7 +138,22 @@ def _frontend(files: list[SourceFile], codebase: Codebase, serving: set[str], sh
         root_of[file.path] = folder
         balance[folder] += (file.path in serving) - (file.path in showing or file.path.endswith(".vue"))
     is_node_server = any(number > 0 for number in balance.values())
-    return {path for path, root in root_of.items() if balance[root] < 0 or not is_node_server}
+    frontend = {path for path, root in root_of.items() if balance[root] < 0 or not is_node_server}
+    return frontend - _servers_among(frontend, root_of, serving, showing)
+
+
+def _servers_among(frontend: set[str], root_of: dict[str, str], serving: set[str], showing: set[str]) -> set[str]:
+    """A package with a web framework and controllers holds a backend too: its folders that have no screens."""
+    roots = {root_of[path] for path in frontend & serving}
+    folder_of = {
+        path: (root, path.removeprefix(root).lstrip("/").removeprefix("src/").partition("/")[0])
+        for path in frontend
+        if (root := root_of[path]) in roots
+    }
+    screens = {folder for path, folder in folder_of.items() if path in showing or path.endswith(".vue")}
+    rest = {path for path, folder in folder_of.items() if folder not in screens}
+    backends = {root_of[path] for path in rest if "/controllers/" in f"/{path}"}
+    return {path for path in rest if root_of[path] in backends}
 
 
 def _clues(files: list[SourceFile], serving: set[str], showing: set[str]) -> list[Clues]:

@@ -19,7 +19,7 @@ RANKS: dict[Style, dict[str, int]] = {
 """The roles of each style. Each has the row that it is drawn in; the style's preset says which may use which."""
 
 TITLES: dict[Style, Phrase] = {
-    "mvc": Phrase("MVC (controller, service, repository)", "MVC 分层架构"),
+    "mvc": Phrase("MVC layers", "MVC 分层架构"),
     "ddd": Phrase("DDD (domain-driven layers)", "DDD 分层架构"),
     "hexagonal": Phrase("hexagonal (ports and adapters)", "六边形架构（端口与适配器）"),
     "clean": Phrase("clean architecture", "整洁架构"),

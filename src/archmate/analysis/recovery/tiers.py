@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 
 from archmate.analysis.locations import word_set
-from archmate.analysis.recovery.clues import Clues, normal
+from archmate.analysis.recovery.clues import Clues, clients_beside_a_backend, normal
 from archmate.analysis.recovery.styles import Placement, Reading, Style, roles_by_word
 from archmate.code.codebase import Codebase
-from archmate.phrase import Phrase
+from archmate.phrase import Phrase, listed
 
 _ANNOTATIONS = roles_by_word(
     controller="RestController Controller",
@@ -45,6 +45,11 @@ _SEEDING = word_set("seeds seeder seeders seeding")
 """Code that fills a new database stands beside the repositories, but drives the layers above them."""
 _SCREENS = frozenset(("activity", "fragment", "screen", "dialog", "page", "view", "window", "component"))
 _DATA = frozenset(("data", "model", "models", "domain", "repository", "repositories", "entity", "dao", "db"))
+_LOWER_LAYERS = {
+    "service": Phrase("services", "服务"),
+    "repository": Phrase("repositories", "仓储"),
+    "model": Phrase("models", "模型"),
+}
 
 _TEXTBOOK_SHARE = 0.6
 """With this share of the files placed, the web framework need not be one that we know."""
@@ -59,15 +64,15 @@ _FAIR_SHARE, _FAIR_SHARE_OF_CONTROLLERS = 0.12, 0.04
 def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
     if not any(one.serves or "controller" in one.path.lower() for one in files):
         return None
+    clients = clients_beside_a_backend(codebase)
+    files = [one for one in files if one.path not in clients]
     mybatis = any(path.endswith("Mapper.xml") for path in codebase.repository.paths)
     placements = mvc_roles(files, mybatis)
     wrapped = _behind_a_wrapper(files, placements, codebase)
     placements |= wrapped
-    placements = _without_strays(placements)
+    placements = _without_strays(placements, files)
     sizes = Counter(placement.role for placement in placements.values())
-    served = bool(wrapped) or any(
-        one.serves and placements[one.path].role == "controller" for one in files if one.path in placements
-    )
+    served = bool(wrapped) or _is_served(files, placements, codebase)
     candidates = sum(one.path in placements or not _is_plain(one) for one in files) or 1
     share = len(placements) / candidates
     fair = (
@@ -78,11 +83,18 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
     textbook = share >= _TEXTBOOK_SHARE and sizes["controller"] and sizes["service"] and len(sizes) > 2
     if not ((served or textbook) and _has_lower_layers(placements, codebase) and (share >= _CLEAR_SHARE or fair)):
         return None
-    reason = Phrase(
-        "Controllers take web requests and work through services, repositories or models.",
-        "控制器接收 Web 请求，再交给服务、仓储或模型处理。",
-    )
-    return Reading("mvc", placements, [reason])
+    reason = Phrase("Controllers take web requests, above {}.", "控制器接收 Web 请求，其下是{}。")
+    lower = listed(name for role, name in _LOWER_LAYERS.items() if sizes[role])
+    return Reading("mvc", placements, [reason.fill(lower)])
+
+
+def _is_served(files: list[Clues], placements: dict[str, Placement], codebase: Codebase) -> bool:
+    """A controller imports a web framework or, as with Koa and Express, gets its requests from a script that does."""
+    controllers = {path for path, placement in placements.items() if placement.role == "controller"}
+    if any(one.serves and one.path in controllers for one in files):
+        return True
+    routers = {one.path for one in files if one.serves and one.file.language in ("javascript", "typescript")}
+    return any(edge.source in routers and edge.target in controllers for edge in codebase.edges)
 
 
 def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], codebase: Codebase) -> dict[str, Placement]:
@@ -112,12 +124,20 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
     }
 
 
-def _without_strays(placements: dict[str, Placement]) -> dict[str, Placement]:
-    """Where Go packages hold a role, a `language_model.go` in some other package does not have it."""
+def _without_strays(placements: dict[str, Placement], files: list[Clues]) -> dict[str, Placement]:
+    """Where Go packages hold a role, a `language_model.go` in some other package does not have it.
+
+    Nor does any `model.go`, where only the packages of models use a database: it holds another service's messages.
+    """
     go = {path: one for path, one in placements.items() if path.endswith(".go")}
     in_packages = Counter(one.role for one in go.values() if one.sign.endswith("/"))
     by_name = {path: one.role for path, one in go.items() if not one.sign.endswith(("/", "controller"))}
     outnumbered = {role for role, n in Counter(by_name.values()).items() if in_packages[role] > _LEAD_OF_PACKAGES * n}
+    storing = {one.path for one in files if one.path in go and one.stores}
+    named = {path.rpartition("/")[0] for path, role in by_name.items() if role == "model"}
+    stored = {path.rpartition("/")[0] for path in storing}
+    if any(go[path].role == "model" for path in storing) and named.isdisjoint(stored):
+        outnumbered.add("model")
     return {path: one for path, one in placements.items() if by_name.get(path) not in outnumbered}
 
 
