@@ -89,3 +89,48 @@ def test_routes_told_apart_by_more_than_their_path_are_no_duplicates(scan):
         }"""
     report = check(scan({"A.java": code}), parse("rest_api { no_duplicate_routes() }"))
     assert (report.coverage.endpoints, report.findings) == (2, [])
+
+
+def advice(*routes):
+    endpoints = [Endpoint(*route.split(), "a.py", line, "handle") for line, route in enumerate(routes, 1)]
+    return {one.fix for one in check_endpoints(endpoints, preset("rest"))}
+
+
+@pytest.mark.parametrize(
+    ("route", "better"),
+    [
+        ("POST /api/Order/{id}/addLine_item.json", "POST /api/orders/{id}/line-items"),
+        ("DELETE /api/shelf/delete/{id}", "DELETE /api/shelves/{id}"),
+        ("GET /api/salesPerson/{id}", "/api/sales-people/{id}"),
+        ("GET /api/shelves/getShelfLabels", "GET /api/shelves/labels"),
+        ("GET /api/getBookList", "GET /api/books"),
+        ("PATCH /api/setHomeShelf/{id}", "/api/set-home-shelf/{id}"),
+    ],
+)
+def test_every_finding_on_a_route_suggests_the_one_that_passes_all_rules(route, better):
+    assert advice(route) == {f"Use {better}."}
+    assert advice(better if " " in better else f"{route.split()[0]} {better}") == set()
+
+
+@pytest.mark.parametrize(
+    "routes",
+    [
+        ["POST /api/readers/update-pin"],
+        ["POST /api/shelves/delete"],
+        ["POST /api/shelves/update/label"],
+        ["GET /api/shelves/find-shelf"],
+        ["POST /api/shelves/update-label/{id}"],
+        ["POST /api/shelves/{id}/remove-book"],
+        ["POST /api/books/add-to-cart"],
+        ["GET /api/books/find-by-title"],
+        ["GET /api/books/list", "GET /api/books"],
+        ["POST /api/books/add", "POST /api/books/create"],
+    ],
+)
+def test_a_route_that_would_be_a_guess_or_is_taken_gives_way_to_plain_advice(routes):
+    assert {fix.partition(",")[0] for fix in advice(*routes)} == {"Let the path name the resource"}
+
+
+def test_the_routes_of_one_collection_get_one_name_for_it():
+    routes = ("POST /api/book/create", "POST /api/book/delete/{id}")
+    assert advice(*routes) == {"Use POST /api/books.", "Use DELETE /api/books/{id}."}

@@ -54,7 +54,7 @@ def check(
 
 def check_endpoints(endpoints: "Sequence[Endpoint]", spec: Spec) -> list[Finding]:
     """The findings of the REST rules that need no code."""
-    run = Run(Api(endpoints), None)
+    run = Run(Api(endpoints, spec), None)
     run.apply(rule for rule in spec.rules if rule.id in ENDPOINT_RULES)
     return run.findings
 

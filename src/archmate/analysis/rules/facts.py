@@ -25,8 +25,9 @@ _NO_ENDPOINTS = Phrase("No HTTP endpoint was found.", "没有找到 HTTP 接口�
 class Api:
     """Endpoints, which may be only a design."""
 
-    def __init__(self, endpoints: "Sequence[Endpoint]") -> None:
+    def __init__(self, endpoints: "Sequence[Endpoint]", spec: Spec) -> None:
         self._endpoints = endpoints
+        self.spec = spec
 
     @property
     def endpoints(self) -> "Sequence[Endpoint]":

@@ -16,7 +16,7 @@ from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
 from archmate.analysis.rules.pages import rest_endpoints
 from archmate.analysis.rules.paths import VERSION, at_endpoint, own_path, unseen
-from archmate.analysis.rules.uris import hyphenated
+from archmate.analysis.rules.segments import hyphenated
 from archmate.code.endpoint import Endpoint
 from archmate.phrase import Phrase, listed
 from archmate.spec.meaning import as_plain_segments

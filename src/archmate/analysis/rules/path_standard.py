@@ -1,0 +1,72 @@
+"""What the rules about paths ask of one API, once its own habits are allowed for."""
+
+import re
+from functools import cached_property
+
+from archmate.analysis.rules.facts import Api
+from archmate.analysis.rules.house_style import is_habit, is_lenient, usual_style
+from archmate.analysis.rules.pages import rest_endpoints
+from archmate.analysis.rules.paths import own_path
+from archmate.analysis.rules.segments import (
+    EXTENSION,
+    LEAST_FOR_A_HABIT,
+    is_surely_a_collection,
+    path_parts,
+    prefers_singulars,
+    singular_collections,
+    verb_at,
+)
+from archmate.spec.loading import PRESET
+from archmate.spec.model import Rule
+
+_FIXED_BY_A_STANDARD = re.compile(
+    r"/\.well-known/|/((robots|ads|security|humans|llms)\.txt|(sitemap|opensearch|rss|atom|feed)[^/]*\.xml|index\.html|manifest\.json)$"
+    r"|/(openapi|swagger)|/(api-)?docs\.\w+$|/_+[a-z]"
+)
+_NOT_A_CHOICE = re.compile(
+    r"\.(txt|csv)$|\}\.\w+$|/compat/|/(?=[^/]*\d[^/]*\d)[A-Za-z0-9]{24,}(/|$)|/(export|download)/.*\.\w+$"
+)
+"""A file that is served under its name, a token, or a copy of another product's API."""
+
+
+class PathStandard:
+    """Leaves out paths that a standard dictates and, for a preset, routes that are not REST."""
+
+    def __init__(self, rule: Rule, api: Api) -> None:
+        self._api = api
+        self.rules = {one.id: one for one in api.spec.rules} | {rule.id: rule}
+        self.resources = api.endpoints
+        if rule.file.startswith(PRESET):
+            self.resources = [one for one in rest_endpoints(api) if not _NOT_A_CHOICE.search(one.path)]
+        paths = ((endpoint, own_path(endpoint)) for endpoint in self.resources)
+        self.paths = [one for one in paths if not _FIXED_BY_A_STANDARD.search(one[1])]
+
+    @cached_property
+    def style(self) -> str:
+        words = (part for _, path in self.paths for part in path_parts(path) if part[:1].isalpha())
+        return (self._is_lenient("uri-case") and usual_style(words, LEAST_FOR_A_HABIT)) or "KebabCase"
+
+    @cached_property
+    def keeps_extensions(self) -> bool:
+        endings = sum(EXTENSION.search(path) is not None for _, path in self.paths)
+        return self._is_lenient("uri-extension") and is_habit(endings, len(self.paths) - endings, LEAST_FOR_A_HABIT)
+
+    @cached_property
+    def keeps_singulars(self) -> bool:
+        return self._is_lenient("uri-plural") and prefers_singulars([path.split("/") for _, path in self.paths])
+
+    def singulars(self, method: str, segments: list[str]) -> list[int]:
+        """The collections that should be plural."""
+        surely = self._is_preset("uri-plural")
+        return [
+            at for at in singular_collections(segments) if not surely or is_surely_a_collection(method, segments, at)
+        ]
+
+    def verb(self, method: str, segments: list[str]) -> int | None:
+        return verb_at(method, segments[:-1] if not segments[-1] else segments, surely=self._is_preset("uri-verb"))
+
+    def _is_preset(self, rule: str) -> bool:
+        return rule in self.rules and self.rules[rule].file.startswith(PRESET)
+
+    def _is_lenient(self, rule: str) -> bool:
+        return rule in self.rules and is_lenient(self.rules[rule], self._api)
