@@ -9,6 +9,7 @@ from archmate.code.codebase import Codebase
 from archmate.config.settings import AuditSettings
 from archmate.context.assembly import Form, Section, assemble, build_prompt
 from archmate.context.changes import changed_files
+from archmate.context.digest import digest
 from archmate.context.material import Material
 from archmate.errors import UsageError
 from archmate.llm.tokens import estimate_tokens
@@ -111,6 +112,12 @@ def test_a_window_that_starts_inside_a_secret_shows_none_of_it(scan):
     text = Redaction().hide(assemble([material.code({"keys.py": [195]})], 5000).text)
     assert "MIIE" not in text
     assert "203| after = 1" in text
+
+
+def test_a_shortened_result_shows_no_part_of_a_secret():
+    texts = ("x " * words + 'password = "correct horse battery staple" and more' for words in range(100, 120))
+    shown = [Redaction().hide(digest({"note": text}, 1, AuditSettings())["note"]) for text in texts]
+    assert all("shortened" in text and "correct" not in text for text in shown)
 
 
 def test_changed_files_are_found_without_running_the_repositorys_filters(make_repo, commit, tmp_path):

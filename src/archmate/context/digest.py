@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from archmate.audit.redaction import start_of
 from archmate.config.settings import AuditSettings
 from archmate.llm.tokens import estimate_tokens
 
@@ -54,9 +55,7 @@ def _shortened(value: Any, length: int) -> Any:
         return [_shortened(item, length) for item in value[:length]] + rest
     room = _CHARACTERS_AN_ITEM * (length + 2)
     if isinstance(value, str) and len(value) > room:
-        # Whole lines or words only, since half of a secret would not be recognised as one.
-        kept = value[:room].rpartition("\n" if "\n" in value[:room] else " ")[0]
-        return f"{kept} ({len(value) - len(kept)} more characters left out)"
+        return f"{start_of(value, room)} (the whole has {len(value)} characters)"
     return value
 
 
