@@ -1,7 +1,6 @@
 """Examining every repository of a list, on local processes or on a Dask cluster, and skipping the unchanged."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from archmate.config.cache_file import Stamp, stamp_of
 from archmate.config.folders import cache_folder
 from archmate.errors import UsageError
 from archmate.events import Progress, emit
@@ -63,6 +63,6 @@ def _stored(file: Path) -> Standing | None:
     return None
 
 
-def _code_stamp() -> int:
+def _code_stamp() -> list[Stamp]:
     """Changes with Archmate itself, so that no other version's verdict is believed."""
-    return max(os.stat(file).st_mtime_ns for file in Path(__file__).parents[1].rglob("*.py"))
+    return sorted(stamp_of(file.stat()) for file in Path(__file__).parents[1].rglob("*.py"))
