@@ -178,6 +178,25 @@ def test_the_editor_shows_errors_and_checks_on_the_spot(page, serve, bookshop):
     assert not (bookshop / "archmate.rules").exists()
 
 
+def test_a_draft_replaces_typed_rules_only_with_consent(page, serve, bookshop, fake_model):
+    fake_model.reply(
+        'caseflow("Library") { activity("Lend") { task("Scan") { stories = listOf("Scan a book") } }\n'
+        'story("Scan a book") { scene("New") { Given("a book"); When("it is scanned"); Then("it is lent") } } }\n'
+        'domain { context_map("Library") { context("Loans") { aggregate("Loan") } } }'
+    )
+    enter(page, serve(bookshop))
+    ask(page, "design a system for a lending library")
+    page.get_by_role("button", name="Rules", exact=True).click()
+    rules = page.get_by_role("textbox", name="Rules")
+    rules.fill("// mine")
+    for answer, shown in ((lambda dialog: dialog.dismiss(), "mine"), (lambda dialog: dialog.accept(), "Library")):
+        page.keyboard.press("Escape")
+        expect(rules).to_have_count(0)
+        page.once("dialog", answer)
+        page.get_by_role("button", name="Open in the editor").click()
+        expect(rules).to_have_value(re.compile(shown))
+
+
 def test_a_design_streams_in_block_by_block(page, serve, bookshop, fake_model):
     draft = 'architecture {\n    system("Library") { component("Loans") {} }\n}\ndomain {\n    context_map("Half'
     fake_model.reply(Say(f"```kotlin\n{draft}", end="stall"))

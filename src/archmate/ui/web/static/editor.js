@@ -26,7 +26,9 @@ const STARTER = `foundation {
 
 /** It starts from `text`, or else from the last edit, the repository's own rules, or an example. */
 export function openEditor(where, text) {
-  return new Editor(where).start(text ?? drafts.get(`rules/${where.repo}`));
+  const typed = drafts.get(`rules/${where.repo}`);
+  const keepsTyped = typed && (!text || typed === text || !confirm(say("replaceEdits")));
+  return new Editor(where).start(keepsTyped ? typed : (text ?? null));
 }
 
 class Editor {
@@ -42,7 +44,10 @@ class Editor {
     autocapitalize: "off",
     autofocus: true,
     "aria-label": say("rules"),
-    oninput: () => this.#edited(),
+    oninput: () => {
+      drafts.set(`rules/${this.#where.repo}`, this.#input.value);
+      this.#edited();
+    },
     onscroll: () => (this.#numbers.scrollTop = this.#input.scrollTop),
     onkeydown: (event) => this.#press(event),
   });
@@ -72,12 +77,12 @@ class Editor {
   }
 
   async start(text) {
+    if (text !== drafts.get(`rules/${this.#where.repo}`)) drafts.drop(`rules/${this.#where.repo}`);
     this.#input.readOnly = true;
     this.#input.value = text ?? (await this.#ownRules()) ?? say("starter") + STARTER;
     this.#input.readOnly = false;
     this.#input.setSelectionRange(0, 0);
     this.#edited();
-    if (text === null) drafts.drop(`rules/${this.#where.repo}`);
   }
 
   async #ownRules() {
@@ -87,7 +92,6 @@ class Editor {
 
   #edited() {
     const rules = this.#input.value;
-    drafts.set(`rules/${this.#where.repo}`, rules);
     this.#numbers.textContent = lineNumbers(1, rules.split("\n").length);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#validate(rules), PAUSE_MS);

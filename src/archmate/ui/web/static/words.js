@@ -121,6 +121,7 @@ const WORDS = {
   rules: ["Rules", "规则"],
   editor: ["Rules editor", "规则编辑器"],
   edit: ["Open in the editor", "在编辑器中打开"],
+  replaceEdits: ["Replace the rules that you typed in the editor?", "要替换你在编辑器中输入的规则吗？"],
   check: ["Check {}", "检查 {}"],
   noProblems: ["No problems in the rules.", "规则没有问题。"],
   editorHint: [
