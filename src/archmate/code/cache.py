@@ -12,6 +12,8 @@ from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.repository.repository import Repository
 
 Entry = tuple[Stamp | None, Extracted]
+_BYTES_A_SAVED_ENTRY = 25
+"""Lexing this much again, on each of several runs, takes as long as writing one entry of the cache."""
 
 
 class FactCache:
@@ -46,7 +48,8 @@ class FactCache:
             sizes = {path: stamp[0] for path, stamp in stale.items()}
             for path, extracted in extract_all(self._repository, self._package, self._tier, sizes).items():
                 entries[path] = stale[path] if is_settled(stale[path], now) else None, extracted
-            self._changed = True
+            is_soon_redone = sum(sizes.values()) < _BYTES_A_SAVED_ENTRY * (len(present) - len(stale))
+            self._changed |= self._tier != "dependencies" or not is_soon_redone
         return {path: entries[path] for path in present}
 
     def save(self) -> None:

@@ -10,6 +10,8 @@ from archmate.code.memo import Memo, Resolved
 
 _as_edge = partial(tuple.__new__, Edge)  # several times faster than Edge._make
 _as_use = partial(tuple.__new__, Use)
+_SHARE_WORTH_SAVING = 1 / 500
+"""Fewer files are resolved again, on each of several runs, sooner than the memo is written."""
 
 
 class Resolutions:
@@ -23,8 +25,8 @@ class Resolutions:
         else:
             known.clear()
             changed = list(files.values())
-        if changed:
-            known |= {file.path: self._resolve(file) for file in changed}
+        known |= {file.path: self._resolve(file) for file in changed}
+        if len(changed) > len(files) * _SHARE_WORTH_SAVING:
             memo.save()
         self._resolved = known.values()
 
