@@ -120,6 +120,12 @@ def test_the_own_module_and_production_code_are_preferred(scan):
     assert [(edge.target, edge.line) for edge in codebase.edges] == [("b/src/main/java/shop/Config.java", 3)]
 
 
+def test_resource_classes_that_the_build_makes_are_not_missing(scan):
+    code = "package shop.web\nimport shop.R\nimport shop.web.generated.resources.Res\nimport shop.gone.Cart"
+    codebase = scan({**LIBRARY, f"{MAIN}/web/Screen.kt": code})
+    assert [use.name for use in codebase.coverage.unresolved_imports] == ["shop.gone.Cart"]
+
+
 def test_missing_imports_of_the_project_are_told_from_libraries(scan):
     code = "package shop.web;\nimport shop.gone.Cart;\nimport org.slf4j.*;\nclass User { java.sql.Date day; }"
     codebase = scan({**LIBRARY, f"{MAIN}/web/User.java": code})

@@ -17,7 +17,7 @@ _Names = dict[str, list[str]]
 
 _TOP_DOMAINS = frozenset({"com", "org", "net", "io", "cn", "de", "dev"})
 _LIBRARY_ROOTS = _TOP_DOMAINS | {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "androidx", "lombok"}
-_MADE_BY_ANDROID = re.compile(r"\.(?:R|BuildConfig|databinding)(?:\.|$)")
+_MADE_BY_THE_BUILD = re.compile(r"\.(?:R|BuildConfig|databinding|generated\.resources)(?:\.|$)")
 _NOTHING: _Names = {}
 
 
@@ -187,7 +187,7 @@ class Resolver:
     def _note_missing(self, file: SourceFile, found: _Found, name: str, line: int) -> None:
         if not name.startswith(self._own_prefixes):
             found.libraries.append((file.path, name, line))
-        elif not _MADE_BY_ANDROID.search(name):
+        elif not _MADE_BY_THE_BUILD.search(name):
             ours = name.rpartition(".")[0] in self._packages or name.startswith(self._roots[module_of(file.path)])
             (found.unresolved if ours else found.libraries).append((file.path, name, line))
 
