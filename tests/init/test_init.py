@@ -130,3 +130,20 @@ def test_a_new_controller_is_governed_whatever_the_team_calls_them(cli, make_rep
     cli("init", repo)
     add(repo, f"shop/front/Pay{ending}.java", "package shop.front; import shop.dao.BookDao;")
     assert new_findings(cli, repo) == [(f"shop/front/Pay{ending}.java", "shop/dao/BookDao.java")]
+
+
+def test_every_features_service_is_in_a_layer_though_adapters_share_the_suffix(cli, make_repo):
+    files = {"README.md": "A hexagonal service."}
+    for name in ("cart", "user", "pay", "tag", "mail", "stock", "order", "review"):
+        files |= {
+            f"src/{name}/{name}.controller.ts": f"import '@nestjs/common'; import './{name}.service'",
+            f"src/{name}/{name}.service.ts": f"import './domain/{name}'",
+            f"src/{name}/domain/{name}.ts": "export class Item {}",
+            f"src/{name}/infrastructure/table.ts": f"import '../domain/{name}'",
+            f"src/{name}/infrastructure/disk.service.ts": f"import '../domain/{name}'",
+        }
+    repo = make_repo(files)
+    cli("init", repo)
+    assert cli("check", repo, "--format", "json").json["coverage"]["files_in_no_layer"] == []
+    add(repo, "src/gift/gift.service.ts", "import '../user/infrastructure/table'")
+    assert new_findings(cli, repo) == [("src/gift/gift.service.ts", "src/user/infrastructure/table.ts")]

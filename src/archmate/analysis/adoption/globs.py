@@ -104,7 +104,9 @@ def _folder_globs(
 
 
 def _name_globs(folders: list[str], name: str, words: Collection[str]) -> Iterator[tuple[str, int, bool]]:
-    for start in _starts(folders):
+    # At one depth only, which leaves out namesakes that lie deeper, in another layer's folder.
+    level = [folders[0] + "/*" * (len(folders) - 1) + "/"] if len(folders) > 1 else []
+    for start in (*_starts(folders), *level):
         yield start + name, 0, name.rpartition(".")[0] in words
         if ending := re.search(_NAME_ENDING, name):
             word = ending[1].strip("._-").lower()
