@@ -207,3 +207,14 @@ def test_the_document_alone_is_printed_or_saved(api_gen, tmp_path):
     printed = json.loads(api_gen("customers", "--format", "openapi", "-o", tmp_path / "api.yaml").out)
     assert printed == yaml.safe_load((tmp_path / "api.yaml").read_text())
     assert "Already there" in api_gen("customers", "--format", "text").out
+
+
+def test_the_spelling_is_learnt_from_the_api_and_not_from_the_pages_beside_it(api_gen):
+    pages = """
+        package shop;
+        import org.springframework.web.bind.annotation.*;
+        @RestController class Pages {
+            @GetMapping({"/user/{id}", "/send_message/{id}", "/edit_profile/{id}"}) String page() { return ""; }
+        }"""
+    outcome = api_gen("CRUD for ProductCategory", files=SHOP | {"src/main/java/shop/Pages.java": pages})
+    assert "GET /api/product-categories/{productCategoryId}" in operations(outcome)

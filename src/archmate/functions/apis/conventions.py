@@ -36,7 +36,10 @@ class Conventions:
     def __init__(self, endpoints: Sequence[Endpoint], spec: Spec) -> None:
         self.endpoints, self.spec = endpoints, spec
         self.base_path = _commonest((one.base_path.rstrip("/") for one in endpoints), "")
-        self._items = [one for one in endpoints if re.search(r"/[^{}/]+/\{[^{}/]*\}/?$", one.path)]
+        self._prefix = _commonest(filter(None, map(_prefix_of, endpoints)), "")
+        # The pages beside an API are often spelt in another way.
+        self._examples = [one for one in endpoints if _prefix_of(one)] or endpoints
+        self._items = [one for one in self._examples if re.search(r"/[^{}/]+/\{[^{}/]*\}/?$", one.path)]
 
     def faults(self, method: str, path: str, codes: Iterable[int] = ()) -> list[str]:
         """The rules that a new operation would break, and the endpoint that it would clash with."""
@@ -68,7 +71,7 @@ class Conventions:
     def collection_paths(self, words: Words) -> Iterator[str]:
         """The likeliest first."""
         names = [one.path.rstrip("/").split("/")[-2] for one in self._items]
-        spelt = (style for one in self.endpoints for style in _styles_in(PARAMETER.sub("", one.path)))
+        spelt = (style for one in self._examples for style in _styles_in(PARAMETER.sub("", one.path)))
         styles = [_commonest(spelt, "KebabCase"), *_STYLES, "LowerCase"]
         numbers = [pluralised(words), words][:: 1 if _commonest(map(_is_plural, names), True) else -1]
         for prefix in dict.fromkeys(self._prefixes()):
@@ -77,9 +80,10 @@ class Conventions:
 
     def parameter(self, words: Words, collection: str) -> str:
         """That of the collection's own items, or else the repository's way to name one."""
-        names = {one.path.rstrip("/").rpartition("/") for one in self._items}
-        if own := sorted(name for path, _, name in names if path == collection):
+        every = (one.path.rstrip("/").rpartition("/") for one in self.endpoints)
+        if own := sorted(name for path, _, name in every if path == collection and PARAMETER.fullmatch(name)):
             return own[0].strip("{}")
+        names = {one.path.rstrip("/").rpartition("/") for one in self._items}
         ids = sorted(name[1:-1] for _, _, name in names if lower_words(name)[-1:] in (("id",), ("pk",)))
         way = _commonest((next(_styles_in(name), name) for name in ids), "id")
         name = restyled("_".join([*words, "id"]), way) if way in _STYLES else way
@@ -96,7 +100,7 @@ class Conventions:
         return ["PATCH", "PUT", "POST"] if used["PATCH"] > used["PUT"] else ["PUT", "PATCH", "POST"]
 
     def _prefixes(self) -> Iterator[str]:
-        yield from filter(None, [_commonest((_prefix_of(one) for one in self.endpoints if _prefix_of(one)), "")])
+        yield from filter(None, [self._prefix])
         yield from [""] if self.endpoints else []
         for rule in self.spec.rules:
             if rule.id == "uri-construction":
