@@ -155,3 +155,12 @@ fun Application.module() {
         }
     )
     assert {name: one.status_codes for name, one in found.endpoints.items()} == {"POST /api/pens": (202,)}
+
+
+def test_a_status_is_seen_on_a_response_type_that_is_written_in_full(routes):
+    source = """
+        import org.springframework.web.bind.annotation.*;
+        @RestController class Pens {
+            @PostMapping("/pens") Object add() { return org.springframework.http.ResponseEntity.status(201).build(); }
+        }"""
+    assert routes({"Pens.java": source}).endpoints["POST /pens"].status_codes == (201,)

@@ -224,7 +224,9 @@ class _Body(NamedTuple):
         if name in _SETTERS:
             return self._is_servlet_response(root_name(call))
         if name in ("status", "create") and call.arguments:
-            return self._is_response(root_name(call) if isinstance(call.callee, d.Attribute) else self._owner_of(name))
+            if isinstance(call.callee, d.Attribute):
+                return self._is_response(dotted(call.callee.owner) or root_name(call))
+            return self._is_response(self._owner_of(name))
         return name == "ResponseEntity" or (dotted(call.callee).startswith("ProblemDetail.forStatus"))
 
     def _is_response(self, name: str) -> bool:
