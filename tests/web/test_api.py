@@ -224,3 +224,8 @@ def test_prose_has_no_link_image_or_inline_style():
     html = prose("![a](http://x.test/a.png) <img src=x> example.com:80 a.py:1<b>\n\n| a |\n|--:|\n| 1 |")
     assert html.count('class="place"') == 1
     assert not any(markup in html for markup in ("<img", "<a", "<b>", "style="))
+
+
+def test_the_root_of_the_api_points_at_its_description(serve, bookshop):
+    client = serve(bookshop).client
+    assert "/api/setup" in client.get(client.get("/api/").json()["openapi"]).json()["paths"]

@@ -64,6 +64,10 @@ def make_app(job: Job, token: str, host_names: Collection[str] = (), *, warm: bo
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
+    @app.get("/api/", include_in_schema=False)
+    async def index() -> dict[str, str]:
+        return {"name": "Archmate", "version": __version__, "openapi": "/api/openapi.json"}
+
     @app.get("/", include_in_schema=False)
     async def page() -> Response:
         return await static("index.html")
