@@ -98,3 +98,10 @@ def test_text_from_a_repository_cannot_drive_the_terminal(cli, make_repo):
     root = make_repo({"README.md": "# Shop\n\nIt sells \x1b]0;title\x07 things to people who want them.", "a.py": ""})
     out = cli("intro", root).out
     assert ("It sells" in out, "\x1b" in out) == (True, False)
+
+
+@pytest.mark.parametrize("lang", [["--lang", "zh"], ["--lang=zh"]])
+def test_the_options_of_every_command_may_stand_before_it(cli, bookshop, tmp_path, lang):
+    (config := tmp_path / "empty.toml").touch()
+    assert "4 个接口" in cli(*lang, "--config", config, "endpoints", "--", bookshop).out
+    assert "absent.toml" in cli(*lang, f"--config={tmp_path}/absent.toml", "endpoints", bookshop).err

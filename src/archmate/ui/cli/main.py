@@ -15,6 +15,7 @@ from archmate.version import __version__
 
 _FAILED, _INTERRUPTED, _PIPE_CLOSED = 2, 130, 141
 _REQUEST_ARGUMENTS = ("text", "question")
+_SHARED_OPTIONS = ("--config", "--lang")
 
 
 def main(words: list[str]) -> int:
@@ -37,8 +38,9 @@ def main(words: list[str]) -> int:
 
 
 def _dispatch(words: list[str], console: Console) -> int:
-    if words[:1] == ["--config"] and len(words) > 2:
-        words = [*words[2:], *words[:2]]
+    leading: list[str] = []
+    while words and words[0].partition("=")[0] in _SHARED_OPTIONS and len(words) > (taken := 2 - ("=" in words[0])):
+        leading, words = leading + words[:taken], words[taken:]
     if words[:1] == ["--version"]:
         console.show(f"archmate {__version__}")
         return 0
@@ -49,7 +51,7 @@ def _dispatch(words: list[str], console: Console) -> int:
             return 0
         raise UsageError(_unknown_command(" ".join(words[: 2 if words[0] == "spec" else 1])))
     command = COMMANDS[name]
-    values = vars(command.parser().parse_args(words[len(name.split()) :]))
+    values = vars(command.parser().parse_args(leading + words[len(name.split()) :]))
     config, lang, console.format = values.pop("config"), values.pop("lang"), values.pop("format", "text")
     request_lang = lang or language_of("".join(values.get(argument) or "" for argument in _REQUEST_ARGUMENTS))
     # Programs read JSON, so its wording changes only when --lang asks for that.
