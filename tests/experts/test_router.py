@@ -122,3 +122,10 @@ def test_a_prepared_router_has_nothing_left_to_learn(router):
     with listening(events.append):
         router.route("could you have a look at how that one is doing", local=True)
     assert events == []
+
+
+def test_routes_and_history_in_another_shape_are_refused_with_the_right_one(router):
+    with pytest.raises(ArchmateError, match="must be an Expert"):
+        Router([{"name": "Python", "description": "Questions about Python"}])
+    with pytest.raises(ArchmateError, match="must be a dict"):
+        router.route("and in Go?", [("user", "how do I read a CSV file with pandas")])

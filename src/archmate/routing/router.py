@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from archmate.audit.record import record_local_decision
 from archmate.config.settings import Settings, checked, load_settings
-from archmate.errors import ConfigError
+from archmate.errors import ConfigError, UsageError
 from archmate.events import emit
 from archmate.llm.blocking import iterate, wait_for
 from archmate.llm.models import Models
@@ -65,6 +65,10 @@ class Router:
     ) -> None:
         self.models = Models(checked(settings) if isinstance(settings, Settings) else load_settings(settings))
         self.routes = list(experts_of(self.models.settings) if routes is None else routes)
+        if not all(isinstance(route, Route) for route in self.routes):
+            raise UsageError(
+                'Each route must be an Expert or a Route, such as Expert("Python", "Questions on Python").'
+            )
         self.experts = {route.name: route for route in self.routes if isinstance(route, Expert)}
         names = [route.name for route in self.routes]
         if taken := [name for name in names if names.count(name) > 1 or name.lower() == "default"]:
@@ -130,6 +134,8 @@ class Router:
 
     def _decide_locally(self, text: str, history: History, local: bool) -> tuple[Decision, bool]:
         """The decision, and whether it stands without a model's."""
+        if not all(isinstance(turn, Mapping) for turn in history):
+            raise UsageError('Each turn of the history must be a dict, such as {"role": "user", "content": "Hello"}.')
         if not self.routes or not text.strip():
             return Decision(None, 0.0, "default", off_topic=True), True
         decision = self._decide(text)
