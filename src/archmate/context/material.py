@@ -28,7 +28,7 @@ class Material:
 
     def __init__(self, codebase: Codebase, audit: AuditSettings, opened: Sequence[str] = ()) -> None:
         self.codebase, self.opened = codebase, opened
-        self._audit = audit
+        self.audit = audit
 
     @cached_property
     def focus(self) -> dict[str, float]:
@@ -38,24 +38,24 @@ class Material:
 
     def readme(self, share: float = 0.15, most: int = _MOST_PARTS) -> Section:
         path, text = readme_of(self.codebase.repository)
-        whole = self.document("readme", path, "" if self._audit.is_private(path) else text, share)
+        whole = self.document("readme", path, "" if self.audit.is_private(path) else text, share)
         return whole._replace(parts=whole.parts[:most], more=len(whole.parts[most:]))
 
     def rules(self, text: str | None = None, share: float = 0.2) -> Section:
         """The text of some rules, by default the repository's own."""
         path = "archmate.rules"
-        if text is None and not self._audit.is_private(path):
+        if text is None and not self.audit.is_private(path):
             text = self.codebase.repository.read(path)
         return self.document("rules", path, text or "", share)
 
     def document(self, name: str, path: str, text: str, share: float = 1.0) -> Section:
-        return document_section(name, path, self._without_private_names(text), self._audit, share)
+        return document_section(name, path, self._without_private_names(text), self.audit, share)
 
     def dependencies(self, share: float = 0.08) -> Section:
         libraries = {
             library.name: f"{library.name} {library.version}".strip()
             for manifest in self.codebase.manifests
-            if not self._audit.is_private(manifest.file)
+            if not self.audit.is_private(manifest.file)
             for library in manifest.libraries
             if not library.development
         }
@@ -63,7 +63,7 @@ class Material:
 
     def repository_map(self, share: float = 0.2, near: Iterable[str] = (), most: int = _MOST_PARTS) -> Section:
         """The files that the dependency graph ranks highest, seen from `near` and from the user's files."""
-        files = {file.path for file in self.codebase.production if not self._audit.is_private(file.path)}
+        files = {file.path for file in self.codebase.production if not self.audit.is_private(file.path)}
         graph = graph_of(
             (edge.source, file.path)
             for edge in self.codebase.edges
@@ -86,7 +86,7 @@ class Material:
         from archmate.code.entities import find_domain
 
         domain, named = find_domain(self.codebase), {name.lower() for name in first}
-        public = {entity.id: entity for entity in domain.entities if not self._audit.is_private(entity.file)}
+        public = {entity.id: entity for entity in domain.entities if not self.audit.is_private(entity.file)}
         parts = []
         for entity in sorted(public.values(), key=lambda one: (one.name.lower() not in named, self._far(one.file))):
             head = f"{entity.name} ({entity.file}:{entity.line})"
@@ -104,7 +104,7 @@ class Material:
         words, parts = [word.lower() for word in first], []
         found = self.codebase.routes.endpoints
         for one in sorted(found, key=lambda one: (not any(w in one.path.lower() for w in words), self._far(one.file))):
-            if not any(self._audit.is_private(path) for path in (one.file, one.handler_file) if path):
+            if not any(self.audit.is_private(path) for path in (one.file, one.handler_file) if path):
                 route = f"{one.method} {one.path}"
                 parts.append(
                     [Form(f"{route} {one.handler} ({one.file}:{one.line})", one.file, [one.line]), Form(route)]
@@ -119,10 +119,10 @@ class Material:
         return self.code(dict.fromkeys(self.opened, ()), share, "open files")
 
     def _code(self, path: str, lines: Sequence[int]) -> Part:
-        text = None if self._audit.is_private(path) else self.codebase.repository.read(path)
+        text = None if self.audit.is_private(path) else self.codebase.repository.read(path)
         if not text:
             return []
-        listing = Listing(path, self._without_private_names(text), self._audit.patterns)
+        listing = Listing(path, self._without_private_names(text), self.audit.patterns)
         declared = self.codebase.declarations_of(path) if path in self.codebase.files else Declarations()
         heads = [one.line for _, one in declared_in(declared)]
         whole = [range(1, len(listing.lines) + 1)] if not lines or len(listing.lines) <= _WHOLE_FILE_LINES else []
@@ -140,9 +140,9 @@ class Material:
     def _without_private_names(self, text: str) -> str:
         def public(found: re.Match[str]) -> str:
             path = found[0].removeprefix("./").lstrip("/")
-            return "(private)" if path in self.codebase.repository and self._audit.is_private(path) else found[0]
+            return "(private)" if path in self.codebase.repository and self.audit.is_private(path) else found[0]
 
-        return _PATH.sub(public, text) if self._audit.private_paths else text
+        return _PATH.sub(public, text) if self.audit.private_paths else text
 
 
 def document_section(name: str, path: str, text: str, audit: AuditSettings, share: float = 1.0) -> Section:

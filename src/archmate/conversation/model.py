@@ -70,6 +70,11 @@ class Conversation:
     ref: str | None = None
     turns: list[Turn] = field(default_factory=list)
 
+    @property
+    def repos(self) -> list[str]:
+        """Every repository that a result may have come from."""
+        return [step.arguments.get("repo") or "." for turn in self.turns for step in turn.steps if step.function]
+
     def last_result(self, *functions: str) -> tuple[Step, Outcome] | None:
         """The newest result, of one of these functions if any are given."""
         for turn in reversed(self.turns):

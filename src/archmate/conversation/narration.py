@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from archmate.config.settings import AuditSettings
 from archmate.context.digest import as_text, digest, places_in
 from archmate.functions.job import Job
 from archmate.llm.request import Message, Request, system, user
@@ -21,9 +22,11 @@ class Narration(NamedTuple):
     shown: Mapping[str, set[int]]
 
 
-def narration(purpose: str, request: str, results: Mapping[str, Any], history: list[Message], job: Job) -> Narration:
+def narration(
+    purpose: str, request: str, results: Mapping[str, Any], history: list[Message], audit: AuditSettings, job: Job
+) -> Narration:
     instructions = _PROMPT.format(_LANGUAGES[job.lang])
     room = job.models.prompt_budget(purpose) - estimate_tokens(instructions + request + as_text(history))
-    shown = digest(dict(results), min(room, _MOST_RESULT_TOKENS), job.settings.audit)
+    shown = digest(dict(results), min(room, _MOST_RESULT_TOKENS), audit)
     messages = [system(instructions), *history, user(f"Results:\n{as_text(shown)}\n\nRequest: {request}")]
     return Narration(Request(purpose, messages), places_in(shown))

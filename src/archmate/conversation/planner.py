@@ -11,6 +11,7 @@ from archmate.conversation.model import Conversation, Step, StepKind
 from archmate.errors import UsageError
 from archmate.functions.job import Job
 from archmate.functions.mentions import find_mentions
+from archmate.functions.privacy import audit_in
 from archmate.functions.registry import FUNCTIONS, TOOLS
 from archmate.functions.request_router import request_router
 from archmate.repository.address import is_url
@@ -121,7 +122,7 @@ class Planner:
         return _call("check", text, conversation) if wording.asks_for_whole_check(text) else step
 
     def _routed(self, text: str, conversation: Conversation) -> Step:
-        history = history_of(conversation.turns, _ROUTING_HISTORY_TOKENS, self._job.settings.audit)
+        history = history_of(conversation.turns, _ROUTING_HISTORY_TOKENS, audit_in(self._job, *conversation.repos))
         step = self._step(self.router.route(text, history), text, conversation)
         can_follow_up = self._job.models.available and conversation.last_result() and wording.looks_back(text)
         if can_follow_up and step.function is None and step.expert is None:

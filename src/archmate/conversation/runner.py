@@ -15,6 +15,7 @@ from archmate.conversation.replies import Guidance, Summary, detail_of
 from archmate.errors import ArchmateError, Stopped, UsageError, describe
 from archmate.events import emit
 from archmate.functions.job import Job
+from archmate.functions.privacy import audit_in
 from archmate.functions.registry import FUNCTIONS
 from archmate.functions.results import exit_code, plain
 from archmate.llm.request import Message, Request
@@ -112,8 +113,9 @@ class Runner:
     def _narrate(self, purpose: str, step: Step, results: Mapping[str, Any], history: list[Message]) -> None:
         if not self._job.models.available:
             return
+        audit = audit_in(self._job, *self._conversation.repos)
         try:
-            self._answer(*narration(purpose, step.text, results, history, self._job))
+            self._answer(*narration(purpose, step.text, results, history, audit, self._job))
         except ArchmateError as error:
             if not any(outcome.kind == "result" for outcome in self._turn.outcomes):
                 raise
@@ -135,7 +137,7 @@ class Runner:
 
     def _history(self, purpose: str) -> list[Message]:
         tokens = self._job.models.prompt_budget(purpose) // 2
-        return history_of(self._conversation.turns[:-1], tokens, self._job.settings.audit)
+        return history_of(self._conversation.turns[:-1], tokens, audit_in(self._job, *self._conversation.repos))
 
     def _last_result(self, *functions: str) -> tuple[Step, Outcome]:
         if last := self._conversation.last_result(*functions):

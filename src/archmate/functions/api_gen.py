@@ -38,6 +38,7 @@ from archmate.functions.drafting.privacy import refusal
 from archmate.functions.governing import spec_for
 from archmate.functions.job import Job
 from archmate.functions.output import Output, force_argument, output_argument
+from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
 from archmate.llm.failure import UnusableReply
 from archmate.phrase import Phrase, counted
@@ -94,7 +95,8 @@ def run(arguments: Arguments, job: Job) -> DraftedApi | ShownPrompts:
         job.models.name_for(PURPOSE)
     project = _project(arguments, job)
     wish = wish_of(arguments.text, project.domain.entities)
-    if wants_handler and (private := [one for one in wish.entities if job.settings.audit.is_private(one.file)]):
+    private = [one for one in wish.entities if project.material and project.material.audit.is_private(one.file)]
+    if wants_handler and private:
         raise refusal(private[0].file)
     examples = Examples(project.material, project.conventions.endpoints, job) if wants_handler else None
     if project.material and wish.is_crud:
@@ -132,7 +134,7 @@ def _project(arguments: Arguments, job: Job) -> _Project:
         codebase = Codebase(repository, tests=False)
     if codebase is None:
         return _Project(None, Domain([], []), Conventions([], spec))
-    material = Material(codebase, job.settings.audit, opened)
+    material = Material(codebase, audit_in(job, repository.root), opened)
     domain = find_domain(codebase)
     domain.entities.sort(key=lambda entity: entity.file not in opened)
     return _Project(material, domain, Conventions(codebase.routes.endpoints, spec))

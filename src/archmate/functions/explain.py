@@ -26,6 +26,7 @@ from archmate.events import Notice, Streamed, emit
 from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
 from archmate.functions.job import Job
 from archmate.functions.mentions import Mentions, find_mentions
+from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
 from archmate.phrase import Phrase, translate
 
@@ -77,13 +78,13 @@ def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
         raise UsageError(f"The question has {len(question):,} characters, and the limit is {_LONGEST_QUESTION:,}.")
     codebase, mentions = job.codebase(arguments, tests=True), find_mentions(question)
     opened = opened_files(arguments.open, codebase.repository, job) + _named_files(mentions, codebase)
-    material, encoder = Material(codebase, job.settings.audit, opened), _encoder(job)
+    material, encoder = Material(codebase, audit_in(job, codebase.repository.root), opened), _encoder(job)
     searcher = Searcher(codebase, encoder)
     words = question.replace(mentions.url or "\0", " ").replace(arguments.repo if "/" in arguments.repo else "\0", " ")
     found = searcher.search(words, material.focus)
     symbols = chains_asked_for(words, mentions.names, CallGraph(codebase, searcher.index), found.scores)
     places, sources = _places(codebase, symbols, found if found.scores else Found(dict.fromkeys(opened, 0), []), words)
-    sources = [one._replace(excerpt="") if job.settings.audit.is_private(one.file) else one for one in sources]
+    sources = [one._replace(excerpt="") if material.audit.is_private(one.file) else one for one in sources]
     skipped = sorted(map(FileProblem._make, codebase.repository.problems.items()))
     searched = len(searcher.index.paths)
     result = Explanation(question, sources, symbols, searched, skipped, encoder is not None, found.absent)
@@ -127,7 +128,7 @@ def _places(
 def _prompt(result: Explanation, places: dict[str, list[int]], material: Material, job: Job) -> Prompt:
     sections = [
         material.code(places, share=0.65),
-        Section("calls", [[form] for one in result.symbols for form in _call_forms(one, job)], share=0.15),
+        Section("calls", [[form] for one in result.symbols for form in _call_forms(one, material)], share=0.15),
         material.open_files(share=0.15),
         material.repository_map(share=0.05, near=places, most=20),
     ]
@@ -139,9 +140,9 @@ def _prompt(result: Explanation, places: dict[str, list[int]], material: Materia
     )
 
 
-def _call_forms(symbol: Chains, job: Job) -> list[Form]:
+def _call_forms(symbol: Chains, material: Material) -> list[Form]:
     """A private file is left out with every link that hangs on it."""
-    is_private = job.settings.audit.is_private
+    is_private = material.audit.is_private
     if is_private(symbol.file):
         return []
     forms = [Form(f"{symbol.name} {symbol.file}:{symbol.line}", symbol.file, [symbol.line])]

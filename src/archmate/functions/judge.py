@@ -16,6 +16,7 @@ from archmate.events import Progress, emit
 from archmate.functions.job import Job
 from archmate.functions.judging.evidence import Evidence, handler_place
 from archmate.functions.judging.verdicts import PURPOSE, Verdict, prompt_for, remembered, verdict_on
+from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, shown_prompts
 from archmate.llm.blocking import wait_for
 from archmate.llm.failure import CallFailed
@@ -74,7 +75,8 @@ class _Judge:
     def prompt(self, rule: Rule, endpoint: Endpoint, facts: Facts) -> Prompt | None:
         """None if the handler would not be in view."""
         if facts.codebase not in self._evidence:
-            self._evidence[facts.codebase] = Evidence(facts.codebase, self._job.settings.audit)
+            audit = audit_in(self._job, facts.codebase.repository.root)
+            self._evidence[facts.codebase] = Evidence(facts.codebase, audit)
         evidence = self._evidence[facts.codebase]
         if evidence.is_private(endpoint):
             return None

@@ -39,7 +39,7 @@ class Examples:
 
     def __init__(self, material: Material | None, endpoints: Sequence[Endpoint], job: Job) -> None:
         files = material.codebase.files if material else {}
-        public = (one for one in endpoints if not job.settings.audit.is_private(handler_place(one)[0]))
+        public = (one for one in endpoints if material and not material.audit.is_private(handler_place(one)[0]))
         self._endpoints = [one for one in public if handler_place(one)[0] in files]
         if not (material and self._endpoints):
             raise UsageError("A handler is drafted after an existing one, and this folder has none that may be shown.")
