@@ -134,3 +134,38 @@ def test_a_route_that_would_be_a_guess_or_is_taken_gives_way_to_plain_advice(rou
 def test_the_routes_of_one_collection_get_one_name_for_it():
     routes = ("POST /api/book/create", "POST /api/book/delete/{id}")
     assert advice(*routes) == {"Use POST /api/books.", "Use DELETE /api/books/{id}."}
+
+
+EVERY_SPELLING = "lowercase_hyphens(); plural_collections(); no_verbs(); no_file_extensions(); no_trailing_slash()"
+
+
+@pytest.mark.parametrize(
+    ("rules", "route", "better"),
+    [
+        ('uri_construction { pattern("/api/.*") }', "POST /getBookList.json", "GET /api/books"),
+        ('uri_construction { pattern("/api/.*") }', "GET /Shelf/{id}/", "/api/shelves/{id}"),
+        ('uri_construction { pattern("/api/.*") }; versioned()', "GET /books", "/api/v1/books"),
+        ('uri_construction { pattern("/shop/.*") }; versioned()', "GET /book/{id}", "/shop/v1/books/{id}"),
+    ],
+)
+def test_a_pattern_and_the_rules_of_spelling_agree_on_one_route(rules, route, better):
+    spec = parse(f"rest_api {{ {rules}; {EVERY_SPELLING} }}")
+    assert set(fixes(spec, route)) == {f"Use {better}."}
+    assert fixes(spec, better if " " in better else f"{route.split()[0]} {better}") == []
+
+
+@pytest.mark.parametrize(
+    ("rules", "routes"),
+    [
+        ('uri_construction { pattern("/api/.*") }', ["POST /shelves/delete"]),
+        ('uri_construction { pattern("/api/.*") }', ["GET /books", "GET /api/books"]),
+        ('uri_construction { pattern("/api/.*") }', ["GET /.well-known/jwks.json"]),
+        ('uri_construction { pattern("/Shop/.*") }', ["GET /books"]),
+        ('uri_construction { pattern("/book/.*") }', ["GET /book/{id}"]),
+        ('http_action("GET", "POST")', ["POST /books/delete/{id}"]),
+    ],
+)
+def test_no_route_is_suggested_that_another_rule_would_refuse(rules, routes):
+    endpoints = [Endpoint(*route.split(), "a.py", line, "handle") for line, route in enumerate(routes, 1)]
+    found = check_endpoints(endpoints, parse(f"rest_api {{ {rules}; {EVERY_SPELLING} }}"))
+    assert {one.fix.startswith(("Use a path that matches", "Let the path", "Name the")) for one in found} == {True}

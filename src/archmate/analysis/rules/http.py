@@ -15,13 +15,13 @@ from collections.abc import Iterator
 from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
 from archmate.analysis.rules.pages import rest_endpoints
-from archmate.analysis.rules.paths import VERSION, at_endpoint, own_path, unseen
-from archmate.analysis.rules.segments import hyphenated
+from archmate.analysis.rules.path_advice import Advice
+from archmate.analysis.rules.path_pattern import fits
+from archmate.analysis.rules.path_standard import PathStandard
+from archmate.analysis.rules.paths import at_endpoint, own_path, unseen
 from archmate.code.endpoint import Endpoint
 from archmate.phrase import Phrase, listed
-from archmate.spec.meaning import as_plain_segments
 from archmate.spec.model import Rule
-from archmate.spec.patterns import matches
 
 _STAND_INS = {"PATCH": "PUT", "PUT": "PATCH", "HEAD": "GET"}
 _TAKES_ALL = Phrase("accepts every HTTP method", "接受所有 HTTP 方法")
@@ -29,34 +29,14 @@ _NAME_ONE = Phrase("Name the method that it is for, as with @{}Mapping.", "请�
 
 
 def construction(rule: Rule, api: Api) -> Iterator[Outcome]:
-    def fits(path: str) -> bool:
-        return any(matches(pattern, plain) for plain in as_plain_segments(path) for pattern in rule.values)
-
     fault = Phrase("does not match {}", "不符合 {}").fill(listed(rule.values))
+    plainly = Phrase("Use a path that matches {}.", "请改用符合 {} 的路径。").fill(listed(rule.values, " or ", " 或 "))
+    if rule.example:
+        plainly = Phrase("Use a path like {}.", "请改用类似 {} 的路径。").fill(rule.example)
+    advice = Advice(PathStandard(rule, api), api)
     for endpoint in api.endpoints:
-        if fits(endpoint.path) or fits(own_path(endpoint)):
-            continue
-        if better := next(filter(fits, _repairs(own_path(endpoint), rule.example)), None):
-            fix = Phrase("Use {}.", "改为 {}。").fill(better)
-        else:
-            fix = Phrase("Use a path like {}.", "请改用类似 {} 的路径。").fill(rule.example or rule.values[0])
-        yield at_endpoint(rule, endpoint, fault, fix)
-
-
-def _repairs(path: str, example: str) -> Iterator[str]:
-    """The path tidied, and then behind each start of the example."""
-    prefixes = [example.strip("/").split("/")] if example else [["api", "v1"], ["v1"]]
-    for tidy in dict.fromkeys([path.rstrip("/"), hyphenated(path).rstrip("/")]):
-        yield tidy or "/"
-        segments = tidy.split("/")[1:]
-        version = next(filter(VERSION.fullmatch, segments), None)
-        for prefix in prefixes:
-            start = [version if version and VERSION.fullmatch(one) else one for one in prefix]
-            for length in range(1, len(start) + 1):
-                rest = list(segments)
-                while rest and rest[0] in start[:length]:
-                    del rest[0]
-                yield "/" + "/".join(start[:length] + rest)
+        if not fits(rule, endpoint, own_path(endpoint)):
+            yield at_endpoint(rule, endpoint, fault, advice.route(endpoint) or plainly)
 
 
 def http_action(rule: Rule, api: Api) -> Iterator[Outcome]:

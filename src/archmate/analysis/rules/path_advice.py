@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archmate.analysis.rules.facts import Api
+from archmate.analysis.rules.path_pattern import fits, repairs
 from archmate.analysis.rules.path_standard import PathStandard
 from archmate.analysis.rules.paths import PARAMETER, VERSION, own_path, shape, use_path
 from archmate.analysis.rules.segments import (
@@ -71,14 +72,31 @@ class Advice:
             segment = respelled(written, self._standard.style) if "uri-case" in rules else written
             is_singular = at in own or (draft.method and tuple(draft.segments[: at + 1]) in singular)
             segments.append(_plural(segment) if is_singular else segment)
-        if self._singulars(method, segments) or self._verb(method, segments) is not None:
+        if draft.method and "http-action" in rules and draft.method not in rules["http-action"].values:
             return None
         path = "/".join(segments)
         if "uri-trailing-slash" in rules:
             path = path.rstrip("/")
-        if "uri-version" in rules and not any(map(VERSION.fullmatch, endpoint.path.split("/"))):
-            path = re.sub(r"^(/api(?=/|$))?", r"\1/v1", path, count=1)
-        return _Route(draft.method, path.split("/"))
+        pattern = rules.get("uri-construction")
+        is_misplaced = pattern and not fits(pattern, endpoint, own_path(endpoint))
+        for option in repairs(pattern, path) if pattern and is_misplaced else [path]:
+            whole = self._versioned(endpoint, option) or "/"
+            if self._passes(method, whole) and (not pattern or fits(pattern, endpoint, whole)):
+                return _Route(draft.method, whole.split("/"))
+        return None
+
+    def _versioned(self, endpoint: Endpoint, path: str) -> str:
+        has_one = any(map(VERSION.fullmatch, f"{endpoint.base_path}/{path}".split("/")))
+        if has_one or "uri-version" not in self._standard.rules:
+            return path
+        return re.sub(r"^(/api(?=/|$))?", r"\1/v1", "" if path == "/" else path, count=1)
+
+    def _passes(self, method: str, path: str) -> bool:
+        """What a pattern puts before a path may break a rule, or make a collection of what was none."""
+        if "uri-case" in self._standard.rules and respelled(path, self._standard.style) != path:
+            return False
+        segments = path.split("/")
+        return not self._singulars(method, segments) and self._verb(method, segments) is None
 
     def _verb(self, method: str, segments: list[str]) -> int | None:
         return self._standard.verb(method, segments) if "uri-verb" in self._standard.rules else None

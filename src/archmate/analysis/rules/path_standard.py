@@ -1,6 +1,7 @@
 """What the rules about paths ask of one API, once its own habits are allowed for."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from archmate.analysis.rules.facts import Api
@@ -16,6 +17,7 @@ from archmate.analysis.rules.segments import (
     singular_collections,
     verb_at,
 )
+from archmate.code.endpoint import Endpoint
 from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule
 
@@ -35,25 +37,24 @@ class PathStandard:
     def __init__(self, rule: Rule, api: Api) -> None:
         self._api = api
         self.rules = {one.id: one for one in api.spec.rules} | {rule.id: rule}
-        self.resources = api.endpoints
-        if rule.file.startswith(PRESET):
-            self.resources = [one for one in rest_endpoints(api) if not _NOT_A_CHOICE.search(one.path)]
-        paths = ((endpoint, own_path(endpoint)) for endpoint in self.resources)
-        self.paths = [one for one in paths if not _FIXED_BY_A_STANDARD.search(one[1])]
+        self.resources = self._resources_of(rule.id)
+        self.paths = _chosen_paths(self.resources)
 
     @cached_property
     def style(self) -> str:
-        words = (part for _, path in self.paths for part in path_parts(path) if part[:1].isalpha())
+        words = (part for path in self._seen_by("uri-case") for part in path_parts(path) if part[:1].isalpha())
         return (self._is_lenient("uri-case") and usual_style(words, LEAST_FOR_A_HABIT)) or "KebabCase"
 
     @cached_property
     def keeps_extensions(self) -> bool:
-        endings = sum(EXTENSION.search(path) is not None for _, path in self.paths)
-        return self._is_lenient("uri-extension") and is_habit(endings, len(self.paths) - endings, LEAST_FOR_A_HABIT)
+        paths = self._seen_by("uri-extension")
+        endings = sum(EXTENSION.search(path) is not None for path in paths)
+        return self._is_lenient("uri-extension") and is_habit(endings, len(paths) - endings, LEAST_FOR_A_HABIT)
 
     @cached_property
     def keeps_singulars(self) -> bool:
-        return self._is_lenient("uri-plural") and prefers_singulars([path.split("/") for _, path in self.paths])
+        paths = [path.split("/") for path in self._seen_by("uri-plural")]
+        return self._is_lenient("uri-plural") and prefers_singulars(paths)
 
     def singulars(self, method: str, segments: list[str]) -> list[int]:
         """The collections that should be plural."""
@@ -65,8 +66,24 @@ class PathStandard:
     def verb(self, method: str, segments: list[str]) -> int | None:
         return verb_at(method, segments[:-1] if not segments[-1] else segments, surely=self._is_preset("uri-verb"))
 
+    def _seen_by(self, rule: str) -> list[str]:
+        """A habit is judged on the paths of the rule that allows for it, whichever rule is asking."""
+        return [path for _, path in _chosen_paths(self._resources_of(rule))]
+
+    def _resources_of(self, rule: str) -> Sequence[Endpoint]:
+        return self._rest_resources if self._is_preset(rule) else self._api.endpoints
+
+    @cached_property
+    def _rest_resources(self) -> list[Endpoint]:
+        return [one for one in rest_endpoints(self._api) if not _NOT_A_CHOICE.search(one.path)]
+
     def _is_preset(self, rule: str) -> bool:
         return rule in self.rules and self.rules[rule].file.startswith(PRESET)
 
     def _is_lenient(self, rule: str) -> bool:
         return rule in self.rules and is_lenient(self.rules[rule], self._api)
+
+
+def _chosen_paths(endpoints: Sequence[Endpoint]) -> list[tuple[Endpoint, str]]:
+    paths = ((endpoint, own_path(endpoint)) for endpoint in endpoints)
+    return [one for one in paths if not _FIXED_BY_A_STANDARD.search(one[1])]

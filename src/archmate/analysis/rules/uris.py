@@ -123,7 +123,7 @@ def plural_collections(rule: Rule, standard: PathStandard, advice: Advice) -> It
 @_on_paths
 def no_verbs(rule: Rule, standard: PathStandard, advice: Advice) -> Iterator[Outcome]:
     plainly = Phrase(
-        "Let the path name the resource, with its identifier if it is one of many, and let the method replace {}.",
+        'Let the path name the resource, with its identifier if it is one of many, and let the method replace "{}".',
         "请让路径表示资源（多个之一则带上标识），由 HTTP 方法表达“{}”。",
     )
     for endpoint, path in standard.paths:
