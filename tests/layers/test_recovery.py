@@ -236,3 +236,9 @@ def test_a_go_file_that_only_sounds_like_a_model_is_left_out_where_a_package_hol
     models = {f"models__m{number}": "" for number in range(6)}
     roles = roles_in(scan(go(handler__books=GIN, service__stock="", llm__language_model="", **models)))
     assert (roles["m0.go"], roles.get("language_model.go")) == ("model", None)
+
+
+def test_a_layer_of_both_controllers_and_storage_is_named_after_neither(scan):
+    files = jvm(f"controllers.Shop {WEB}", "repositories.Books", "repositories.Shelves", "usecases.Buy", "entity.Book")
+    outer = recover_layers(scan(files)).layers[0]
+    assert (outer.name, outer.also_called) == ("adapter", ["repositories", "controllers"])

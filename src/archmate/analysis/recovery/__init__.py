@@ -18,7 +18,7 @@ _LEAST_SHARE_OF_A_NAME = 0.1
 
 class Layer(NamedTuple):
     name: str
-    """The code's own word."""
+    """The code's own word, or the role if the code has none for all of it."""
     role: str
     """The name of this layer in the style's preset. No two layers share one."""
     files: list[str]
@@ -46,7 +46,8 @@ def recover_layers(codebase: Codebase) -> Recovery:
         placed = [reading.placements[path] for path in paths[role]]
         words = Counter(one.word for one in placed if one.word)
         taken = {layer.name for layer in layers}
-        name, *others = [word for word in _common(words) if word not in taken] or [role]
+        names = [role] * (role in reading.two_sided) + _common(words)
+        name, *others = [word for word in dict.fromkeys(names) if word not in taken] or [role]
         layers.append(Layer(name, role, paths[role], others))
         evidence.append(_told_by(name, Counter(one.sign for one in placed)))
     return Recovery(reading.style, evidence, layers)

@@ -107,7 +107,7 @@ def read(files: list[Clues], codebase: Codebase) -> Reading | None:
     reasons = [Phrase("The code is divided into {}.", "代码划分为 {}。").fill(listed(sorted(words)[:8]))]
     if style == named:
         reasons.append(Phrase("Its name or documents say {}.", "项目名称或文档提到了{}。").fill(TITLES[style]))
-    return Reading(style, dict(sorted(placements.items())), reasons)
+    return Reading(style, dict(sorted(placements.items())), reasons, _two_sided(placements, rings))
 
 
 class _Folders:
@@ -272,6 +272,14 @@ def _style(kinds: set[str], words: set[str], named: Style | None) -> Style:
 def _adapters_are_inbound(files: list[Clues], rings: dict[str, _Ring]) -> bool:
     kinds = {rings[one.path].kind for one in files if one.serves and one.path in rings}
     return "adapter" in kinds and any(ring.kind == "infrastructure" for ring in rings.values())
+
+
+def _two_sided(placements: dict[str, Placement], rings: dict[str, _Ring]) -> tuple[str, ...]:
+    kinds: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for path, placement in placements.items():
+        kinds[placement.role][rings[path].kind if path in rings else "inbound"] += 1
+    sides = {"inbound", "storage"}
+    return tuple(role for role, held in kinds.items() if sides <= set(held) and held.most_common(1)[0][0] in sides)
 
 
 def _strays(files: list[Clues], rings: dict[str, _Ring], roles: dict[str, str]) -> dict[str, Placement]:

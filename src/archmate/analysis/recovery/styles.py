@@ -42,6 +42,8 @@ class Reading(NamedTuple):
     style: Style
     placements: dict[str, Placement]
     reasons: list[Phrase]
+    two_sided: tuple[str, ...] = ()
+    """Roles that hold both controllers and storage, so that the code's word for either would misname them."""
 
 
 def roles_by_word(**words: str) -> dict[str, str]:
