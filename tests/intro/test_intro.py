@@ -154,11 +154,13 @@ def test_a_node_server_and_its_vue_pages_in_one_package(cli, make_repo):
 def test_the_core_model_is_what_the_database_keeps(cli, make_repo):
     files = {
         "go.mod": "module shop\n",
-        "controller/book.go": 'package controller\nimport ("net/http"; "shop/model")\n',
+        "controller/book.go": 'package controller\nimport ("net/http"; "shop/model")\nvar b model.Book\n',
         "model/book.go": 'package model\nimport "gorm.io/gorm"\ntype Book struct { gorm.Model }\n',
         "model/cache.go": "package model\n" + "\n" * 20,
-        "pay/model/message.go": "package model\n",
-    } | {f"pay/{bank}/model.go": f'package {bank}\nimport "shop/pay/model"\n' for bank in ("north", "south")}
+        "pay/model/message.go": "package model\ntype Message struct{}\n",
+    }
+    for bank in ("north", "south"):
+        files[f"pay/{bank}/model.go"] = f'package {bank}\nimport "shop/pay/model"\nvar m model.Message\n'
     repo = make_repo(files)
     reading = cli("intro", repo, "--format", "json").json["read_first"]
     assert [one["file"] for one in reading if "core model" in one["reason"]] == ["model/book.go"]

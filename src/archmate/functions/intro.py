@@ -17,7 +17,7 @@ from archmate.analysis.locations import main_files
 from archmate.analysis.modules import modules_of
 from archmate.analysis.overview.entry_points import EntryPoint, entry_points_of
 from archmate.analysis.overview.frameworks import Framework, frameworks_of, libraries_of
-from archmate.analysis.overview.kind import LIBRARY, kind_of
+from archmate.analysis.overview.kind import LIBRARY, TOOL, kind_of
 from archmate.analysis.overview.purpose import Purpose, purpose_of
 from archmate.analysis.overview.reading import Suggestion, read_first
 from archmate.analysis.recovery import recover_layers
@@ -64,11 +64,12 @@ def run(arguments: Arguments, job: Job) -> Introduction:
     recovery, purpose, libraries = recover_layers(codebase), purpose_of(codebase), libraries_of(codebase)
     frameworks = frameworks_of(codebase, paths, libraries)
     entries = entry_points_of(codebase, files)
-    own_endpoints = [one for one in codebase.routes.endpoints if one.file in paths or one.file not in codebase.files]
+    aside = {file.path for file in codebase.files.values() if file.role != "generated"} - paths
+    own_endpoints = [one for one in codebase.routes.endpoints if one.file not in aside]
     said = purpose.text if purpose else ""
     layered = bool(recovery.layers)
     kind = kind_of(frameworks, entries, said, layered=layered, endpoints=len(own_endpoints), files=len(files))
-    ways_in = ([], []) if kind == LIBRARY else (entries, own_endpoints)
+    ways_in = ([], []) if kind == LIBRARY else (entries, [] if kind == TOOL else own_endpoints)
     by_language = defaultdict(list)
     for file in codebase.production:
         by_language["Vue" if file.path.endswith(".vue") else LANGUAGES[file.language].title].append(file)

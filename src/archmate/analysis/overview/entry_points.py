@@ -31,7 +31,9 @@ _SIGNS = {
     "typescript": [
         (
             _APPLICATION,
-            r"((const|let) )?(\w+ = )?(await )?(NestFactory\.create\w*[(<]|(this\.)?(app|server)\.listen\()",
+            r"((const|let) |this\.)?(\w+ = )?(await )?"
+            r"(NestFactory\.create\w*[(<]|(this\.)?(app|server|express|fastify|httpServer)\.listen\()"
+            r"|\.listen\((?i:port|\d)",
         ),
         (_PAGE, r"(const \w+ = )?(ReactDOM\.(render|createRoot)|createRoot|createApp|bootstrapApplication)\("),
         (_PAGE, r"((const|let|var) \w+ = )?new Vue\(\{"),
@@ -39,6 +41,8 @@ _SIGNS = {
 }
 _CLUES = {"jvm": ("main", "Application", "HiltAndroidApp"), "go": ("func main",)}
 """A file with none of these words has none of the signs, which are far slower to look for."""
+_TRIED_OUT = re.compile(r"(Utils?|Helper|Controller|ServiceImpl)\.\w+$")
+"""A main function in such a class is its author's way to try it out."""
 _ORDER = (_APPLICATION, _MAIN, _KTOR, _PAGE, _CLIENT, _SCRIPT)
 """A backend starts a system, though its frontend may be the larger part."""
 
@@ -62,7 +66,7 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPo
         if not any(clue in text for clue in _CLUES.get(family, [""])):
             continue
         for what, sign in signs[family]:
-            if match := sign.search(text):
+            if match := next((one for one in sign.finditer(text) if not _is_quoted(text, one.start())), None):
                 found.append(EntryPoint(file.path, text.count("\n", 0, match.end()), what))
                 break
         else:
@@ -102,8 +106,15 @@ def _ktor_settings(codebase: Codebase, files: list[SourceFile]) -> Iterator[Entr
             yield EntryPoint(path, text.count("\n", 0, match.end()) + 1, _KTOR)
 
 
+def _is_quoted(text: str, at: int) -> bool:
+    """In a docstring or a text block, as an example is."""
+    return text.count('"""', 0, at) % 2 == 1
+
+
 def _may_start(file: SourceFile) -> bool:
     """Other scripts that seem to start a server mostly hold it in a template string."""
+    if LANGUAGES[file.language].family == "jvm":
+        return not _TRIED_OUT.search(file.path)
     if LANGUAGES[file.language].family != "typescript":
         return True
     return bool(re.search(r"(?i)main|index|app|server|bootstrap|start|www", file.path.rpartition("/")[2]))

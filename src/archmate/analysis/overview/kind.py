@@ -15,6 +15,7 @@ _CALLS_ITSELF_A_LIBRARY = (
     r"(?i)\b(is an?|is the|^an?) [^.]{0,80}\b(framework|library|orm|sdk|client|toolkit)\b|框架|类库|工具库"
 )
 LIBRARY = Phrase("library or framework", "库或框架")
+TOOL = Phrase("command-line tool", "命令行工具")
 _STORAGE = ("database", "database access", "object-relational mapping")
 _FILES_PER_ENDPOINT = 15
 """A larger codebase with fewer endpoints only serves a status page or a demo."""
@@ -46,7 +47,7 @@ def kind_of(
     if layered or any(map(starts_an_application, entries)):
         return Phrase("application", "应用程序")
     if any(one.used_for == "command line" and one.files for one in frameworks) and entries:
-        return Phrase("command-line tool", "命令行工具")
+        return TOOL
     if any(entry.file.rpartition(".")[0].endswith(("main", "Main")) for entry in entries[:1]):
         return Phrase("program", "可执行程序")
     return LIBRARY

@@ -13,22 +13,29 @@ from archmate.code.codebase import Codebase
 from archmate.phrase import Phrase
 
 _READ, _LONGEST = 30_000, 320
-_ABOUT = re.compile(r"(?i)\b(about|overview|introduction|description|what is)\b|简介|介绍|概述|是什么")
+_ABOUT = re.compile(r"(?i)\b(about|overview|introduction|description|what is|goal|purpose)\b|简介|介绍|概述|是什么")
 _OTHER_TOPIC = re.compile(
     r"(?i)install|getting started|quick ?start|usage|licen[sc]e|contribut|sponsor|require|prerequis|set ?up|\brun|"
-    r"build|\btest|config|deploy|change ?log|support|thank|how to|contents|"
+    r"build|\btest|config|deploy|change ?log|support|thank|how to|contents|project structure|^development$|"
     r"安装|使用|启动|部署|赞助|提示|交流|许可|环境|目录"
 )
+_FIRST_STEPS = re.compile(r"(?i)quick ?start|getting started|install(ation)?|usage|set ?up|安装|快速开始")
 _LESSON = re.compile(r"(?i)(understanding|getting|running|using|building|how|why|if|in case)\b")
-_DEFINITION = re.compile(r"(?i)\b(is an?|aims to|provides|implements|lets you)\b|是一|是基于|致力于|旨在")
+_DEFINITION = re.compile(
+    r"(?i)\b(is an?(?! joint | work in )|aims to|provides|implements|lets you)\b|^an? [\w -]{3,60} (that|which) |"
+    r"是一|是基于|致力于|旨在"
+)
 _NAMED_DEFINITION = re.compile(
     r"(?!This|It|There|Here)(?:[A-Z][\w.-]* ){1,3}is an? .*\b(application|service|library|framework|tool)\b"
 )
 _BOILERPLATE = re.compile(
-    r"(?i)^(\.\. |:\w+:|see |note\b|warning\b|please |read |check out|if you|for more|click |\[!|copyright)|"
+    r"(?i)^(\.\. |:\w+:|see |\(?\*|note\b|warning\b|disclaimer|please |read |check out|if you|"
+    r"for more|click |\[!|copyright)|"
     r"translation|bootstrapped with|was generated (with|using)|table of contents|a star\b|sponsor|"
     r"licensed under|for questions|pull requests|prs? and issues|简体中文|欢迎.{0,6}(star|加入)|点个|扫码|交流群|优惠"
 )
+_POINTER = re.compile(r"(?i).{0,120}(\b(here|url|link)\W*$|\bcan be found\b)")
+"""It sends the reader elsewhere."""
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _ADDRESS = re.compile(r"https?://[!-~]+")
 _SIGNPOST = re.compile(r"(?i)[^.。]{0,40}[:：] ?https?://[!-~]+$|.{0,20}(password|账号|密码) ?[:：]")
@@ -51,8 +58,10 @@ class _Passage(NamedTuple):
 def purpose_of(codebase: Codebase) -> Purpose | None:
     """In the project's own words, and from its Chinese README too where it has one."""
     path, readme = readme_of(codebase.repository)
-    if found := _best(readme, codebase.repository.name):
-        chinese = _best(readme_of(codebase.repository, "zh", "cn")[1], codebase.repository.name) or found
+    name = codebase.repository.name
+    is_described = any(one.description.strip() and not one.folder for one in codebase.manifests)
+    if found := _best(readme, name, has_rival=is_described):
+        chinese = _best(readme_of(codebase.repository, "zh", "cn")[1], name, has_rival=False) or found
         return Purpose(Phrase(_shortened(found.text), _shortened(chinese.text)), path, found.line)
     for manifest in sorted(codebase.manifests, key=lambda one: bool(one.folder)):
         if manifest.description.strip() and (not manifest.folder or _is_namesake(manifest.name, readme)):
@@ -70,7 +79,8 @@ def _is_namesake(package: str, readme: str) -> bool:
     )
 
 
-def _best(readme: str, name: str) -> _Passage | None:
+def _best(readme: str, name: str, *, has_rival: bool) -> _Passage | None:
+    """A passage under some other heading will do only where nothing else describes the project."""
     prose = [one for one in _passages(readme[:_READ]) if _is_prose(one.text)]
     passages = [one for one in prose if not _OTHER_TOPIC.search(one.heading)][:6]
 
@@ -84,7 +94,8 @@ def _best(readme: str, name: str) -> _Passage | None:
 
     best = max(range(len(passages)), key=merit, default=None)
     definition = next((one for one in prose if _NAMED_DEFINITION.match(one.text)), None)
-    return passages[best] if best is not None and merit(best) >= (-1 if definition else -2) else definition
+    least = -1 if definition or has_rival else -2
+    return passages[best] if best is not None and merit(best) >= least else definition
 
 
 def _passages(readme: str) -> Iterator[_Passage]:
@@ -100,7 +111,8 @@ def _passages(readme: str) -> Iterator[_Passage]:
             text, headings = _plain(token), headings + 1
             is_long = len(text) > 60 or (headings == 1 and len(_CHINESE.findall(text)) >= 10)
             is_tagline = is_long and not _LESSON.match(text)
-            heading = "" if is_tagline or (headings == 1 and not _ABOUT.search(text)) else text
+            is_title = headings == 1 and not _ABOUT.search(text) and not _FIRST_STEPS.fullmatch(text)
+            heading = "" if is_tagline or is_title else text
             if is_tagline:
                 yield _Passage("", text, line)
         elif list_depth or headings > 6:
@@ -132,7 +144,8 @@ def _plain(inline: Token) -> str:
 def _is_prose(text: str) -> bool:
     chinese = len(_CHINESE.findall(text))
     is_sentence = len(_ADDRESS.sub("", text).split()) >= 4 or chinese >= 8
-    return is_sentence and not _BOILERPLATE.search(text) and not _SIGNPOST.match(text)
+    only_points = _SIGNPOST.match(text) or (_POINTER.match(text) and not _DEFINITION.search(text))
+    return is_sentence and not _BOILERPLATE.search(text) and not only_points
 
 
 def _shortened(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from archmate.analysis.graph import graph_of, page_rank
 from archmate.analysis.overview.entry_points import EntryPoint
+from archmate.analysis.overview.usage import uses_of
 from archmate.analysis.recovery import Recovery
 from archmate.code.codebase import Codebase
 from archmate.code.endpoint import Endpoint
@@ -18,7 +19,11 @@ _PLUMBING = re.compile(
     r"(?i)util|helper|exception|error|constant|logg|example\.|result\.|\.gen\.|compat|(^|/)(ui|types?|common)/|"
     r"(^|/)(base\w*entity|index|__init__|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration)\."
 )
-_OF_SIGNING_IN = re.compile(r"(?i)(token|credentials?|principal)\.\w+$")
+_OF_SIGNING_IN = re.compile(r"(?i)(token|credentials?|principal)([._-]?(model|entity))?\.\w+$")
+_SUPPORTING = re.compile(
+    r"(Id|[._-]id|(?i:events?|value[_-]?objects?|context))\.\w+$|(?i:(^|/)(shared|seedwork|(shared[_-]?)?kernel)/)"
+)
+"""Identifiers, events and base types are used more than the entities that they serve."""
 _OF_A_STORED_TWIN = re.compile(r"^(Local|Db|Jpa)|((Jpa)?Entity|Po|PO|DO|Record|Row|Table)$")
 """`Task` is stored, if through a `LocalTask` or a `TaskEntity`."""
 _WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
@@ -42,8 +47,9 @@ def read_first(
     chosen: dict[str, Phrase] = {}
     if entries and entries[0].line:
         chosen[entries[0].file] = Phrase("the program starts here", "程序从这里启动")
+    written = {file.path for file in codebase.production}
     handlers = (endpoint.handler_file or endpoint.file for endpoint in endpoints)
-    for path, number in Counter(filter(codebase.files.get, handlers)).most_common(1):
+    for path, number in Counter(path for path in handlers if path in written).most_common(1):
         chosen[path] = Phrase("serves {}", "处理 {}").fill(counted(number, "endpoint", "个接口"))
     for path, reason in _central(codebase, files, recovery):
         if len(chosen) < _MOST:
@@ -54,9 +60,7 @@ def read_first(
 def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) -> Iterator[tuple[str, Phrase]]:
     paths = {file.path for file in files}
     stored = _stored(codebase) if recovery.layers else {}
-    targets = {edge.target for edge in codebase.edges}
-    standing_for = {target: _face(codebase.files_at(target), stored) for target in targets}
-    pairs = [(edge.source, standing_for[edge.target]) for edge in codebase.edges if edge.source in paths]
+    pairs = uses_of(codebase, files)
     uses, users = graph_of(pairs), Counter(target for _, target in pairs)
     ranks = page_rank(uses)
     layered = {path for layer in recovery.layers for path in layer.files}
@@ -68,7 +72,10 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
         return -ranks[path] * users[path] ** 0.5 * (1 + len(uses.get(path, ()))) * lines**0.5, path
 
     def used_by(path: str, wording: Phrase) -> tuple[str, Phrase]:
-        return path, wording.fill(counted(users[path], "file", "个文件"))
+        number = counted(users[path], "file", "个文件")
+        if codebase.files[path].language == "go":
+            number = Phrase("{} outside its package", "包外的 {}").fill(number)
+        return path, wording.fill(number)
 
     by_role = defaultdict(list)
     role_of = {path: layer.role for layer in recovery.layers for path in layer.files}
@@ -80,13 +87,15 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
             wording = Phrase("the busiest business logic, with {}", "最繁重的业务逻辑，有 {}")
             yield path, wording.fill(counted(len(uses[path]), "dependency", "条依赖", "dependencies"))
     twins = {plain for path in stored if (plain := _OF_A_STORED_TWIN.sub("", _stem(path))) != _stem(path)}
+
+    def standing(path: str) -> tuple[bool, bool, int, int]:
+        return path in stored or _stem(path) in twins, not _SUPPORTING.search(path), users[path], stored.get(path, 0)
+
     for role in _MODEL_ROLES:
         if used := [path for path in by_role[role] if users[path] and not _OF_SIGNING_IN.search(path)]:
             if all(users[path] == 1 for path in used):  # as when the tables are kept outside the layer of models
                 used += [path for path in stored if users[path]]
-            core = max(
-                used, key=lambda path: (path in stored or _stem(path) in twins, users[path], stored.get(path, 0))
-            )
+            core = max(used, key=standing)
             yield used_by(core, Phrase("the core model, used by {}", "核心模型，被 {}使用"))
     yield from (
         used_by(path, Phrase("central, used by {}", "处于核心位置，被 {}使用")) for path in ordered if users[path] > 1
@@ -110,12 +119,3 @@ def _stem(path: str) -> str:
 
 def _tail(path: str) -> str:
     return "/".join(path.split("/")[-2:])
-
-
-def _face(files: list[SourceFile], stored: dict[str, int]) -> str:
-    """The file that stands for a Go package: the one named after it, else its most related entity, else the longest."""
-    named = (
-        file for file in files if _tail(file.path).removesuffix(".go").split("/") == [file.package.split(".")[-1]] * 2
-    )
-    best = next(named, None) or max(files, key=lambda file: (stored.get(file.path, -1), file.lines), default=None)
-    return best.path if best else ""

@@ -1,0 +1,51 @@
+"""Which file uses which, where an edge only leads to a Go package or to a file that passes names on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from archmate.code.codebase import Codebase
+from archmate.code.facts import SourceFile
+
+_BARREL = re.compile(r"(^|/)(index\.[cm]?[jt]sx?|__init__\.py)$")
+_MEMBER = re.compile(r"(?<![\w$.])([\w$]+)\.([\w$]+)")
+_GO_TEXT = re.compile(r"""//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|`[^`]*`|'(?:[^'\\\n]|\\.)*'""")
+
+
+def uses_of(codebase: Codebase, files: list[SourceFile]) -> list[tuple[str, str]]:
+    """Pairs of a user and a file that it uses. In Go, uses inside a package are not among them."""
+    targets = defaultdict(set)
+    for edge in codebase.edges:
+        targets[edge.source].add(edge.target)
+    pairs = []
+    for file in files:
+        used = targets[file.path]
+        if file.language == "go":
+            used = set(_homes(codebase, file, _qualified_names(codebase, file))) if used else used
+        elif any(map(_BARREL.search, used)):
+            used = {target for target in used if not _BARREL.search(target)}
+            used.update(_homes(codebase, file, _imported_names(codebase, file)))
+            whole = (one.module for one in file.imports if one.name == "*" or not (one.name or one.alias))
+            used.update(found.file for one in whole if (found := codebase.module(file.path, one)) and found.file)
+        pairs += [(file.path, target) for target in sorted(used) if target != file.path]
+    return pairs
+
+
+def _homes(codebase: Codebase, file: SourceFile, names: set[str]) -> Iterator[str]:
+    found = (codebase.locate(file.path, name) for name in names)
+    return (symbol.file for symbol in found if symbol and symbol.file in codebase.files)
+
+
+def _imported_names(codebase: Codebase, file: SourceFile) -> set[str]:
+    """With the members of each, as in `models.User`, since a name may stand for a whole module."""
+    names = {one.alias or one.name or one.module for one in file.imports if one.name != "*"}
+    members = _MEMBER.finditer(codebase.repository.read(file.path) or "")
+    return names | {member[0] for member in members if member[1] in names}
+
+
+def _qualified_names(codebase: Codebase, file: SourceFile) -> set[str]:
+    code = _GO_TEXT.sub(" ", codebase.repository.read(file.path) or "")
+    names = {member[0]: member[1] for member in _MEMBER.finditer(code) if member[2][0].isupper()}
+    found = {head: codebase.locate(file.path, head) for head in set(names.values())}
+    packages = {head for head, symbol in found.items() if symbol and symbol.file and not symbol.name}
+    return {name for name, head in names.items() if head in packages}
