@@ -242,3 +242,47 @@ def test_a_layer_of_both_controllers_and_storage_is_named_after_neither(scan):
     files = jvm(f"controllers.Shop {WEB}", "repositories.Books", "repositories.Shelves", "usecases.Buy", "entity.Book")
     outer = recover_layers(scan(files)).layers[0]
     assert (outer.name, outer.also_called) == ("adapter", ["repositories", "controllers"])
+
+
+def test_endpoints_on_an_imported_router_make_a_controller(recovered):
+    flask = {
+        "app/api/__init__.py": "from flask import Flask\nbp = Flask(__name__)",
+        "app/api/tokens.py": "from app.api import bp\nimport app.models\n@bp.post('/tokens')\ndef tokens(): ...",
+        "app/api/partner.py": "import requests\ndef rates(): return requests.get('/rates')",
+        "app/models.py": "",
+    }
+    assert recovered(flask) == ("mvc", {"controller": "tokens", "model": "models"})
+    express = {
+        "package.json": "{}",
+        "app.js": "const express = require('express')\nconst app = express()\nrequire('./routes/cart')(app)",
+        "routes/cart.js": "require('../models/item')\nmodule.exports = app => { app.get('/cart', (q, r) => {}) }",
+        "models/item.js": "",
+    }
+    assert recovered(express) == ("mvc", {"controller": "cart", "model": "item"})
+
+
+def test_a_database_package_that_stores_the_models_and_the_logic_above_it(recovered):
+    files = go(
+        api__orders=GIN,
+        model__order="",
+        store__orders='import "gorm.io/gorm"\nimport "shop/model"',
+        store__ping="",
+        domains__buying='import "shop/store"',
+        business__hours='import "shop/model"',
+        storage__pictures='import "os"\nimport "shop/model"',
+    )
+    roles = {"controller": "orders", "service": "buying", "repository": "orders ping", "model": "order"}
+    assert recovered(files) == ("mvc", roles)
+
+
+def test_what_only_opens_or_fills_the_database_is_no_repository(recovered):
+    files = go(api__orders=GIN, model__order='import "shop/db"', db__open='import "gorm.io/gorm"')
+    assert recovered(files) == ("mvc", {"controller": "orders", "model": "order"})
+    files = {
+        "shop/routes/cart.py": FASTAPI,
+        "shop/models.py": "import shop.db.session",
+        "shop/db/session.py": "import sqlalchemy",
+        "shop/db/orders.py": "import shop.models",
+        "shop/db/init_db.py": "import shop.models",
+    }
+    assert recovered(files) == ("mvc", {"controller": "cart", "repository": "orders", "model": "models"})

@@ -1,14 +1,19 @@
-"""What a file's place, name and imports say about it. Nothing here needs a syntax tree."""
+"""What a file's place, name and imports say about it. A syntax tree is seldom needed."""
 
 import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from archmate.analysis.locations import build_folders, main_files, package_folders
+from archmate.analysis.locations import build_folders, main_files, package_folders, word_set
 from archmate.code.codebase import Codebase
 from archmate.code.facts import SourceFile
 from archmate.code.languages import LANGUAGES
 
+WHEN_SERVING = word_set(
+    "api apis web rest resource resources route routes router routers handler handlers view views viewsets "
+    "endpoint endpoints"
+)
+"""Words that name controllers only where the code takes requests."""
 _SERVERS = (
     *("org.springframework.web.", "org.springframework.stereotype.Controller", "org.springframework.graphql"),
     *("javax.ws.rs", "jakarta.ws.rs", "javax.servlet", "jakarta.servlet", "io.ktor.server", "io.ktor.application"),
@@ -33,6 +38,7 @@ _GO_STORES = (
     *("database/sql", "gorm.io/", "github.com/jinzhu/gorm", "xorm.io/", "github.com/go-xorm/", "go.mongodb.org/"),
     *("github.com/jmoiron/sqlx", "github.com/jackc/pgx", "github.com/uptrace/bun", "entgo.io/"),
 )
+_LIKE_A_ROUTE = r"""(?i)@[\w.]+\(\s*["']["'/]|\.(?:\w*route|get|post|put|patch|delete|all|add_url_rule)\(\s*["'`]/"""
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _TRAILING_NOISE = frozenset(("impl", "v", "implementation"))
 _LEAST_SHARE_OF_A_LANGUAGE = 0.25
@@ -47,7 +53,7 @@ class Clues(NamedTuple):
     words: tuple[str, ...]
     """Of the file's name, in lower case and without `Impl` or a version. Never empty."""
     serves: bool
-    """It imports a web framework."""
+    """It imports a web framework, or declares endpoints on a router that it is given."""
     shows: bool
     """It imports a user interface toolkit."""
 
@@ -88,6 +94,8 @@ def applications(codebase: Codebase) -> list[list[Clues]]:
     frontend = _frontend(families.get("typescript", []), codebase, serving, showing)
     backends = [[file for file in files if file.path not in frontend] for files in families.values()]
     groups = backends if serving - frontend else list(families.values())
+    if serving - frontend:
+        serving |= _declaring([file for files in groups for file in files if file.path not in serving], codebase)
     least = _LEAST_SHARE_OF_A_LANGUAGE * max(map(len, groups), default=0)
     return [_clues(files, serving, showing) for files in groups if files and len(files) >= least]
 
@@ -124,6 +132,18 @@ def _serving_and_showing(codebase: Codebase) -> tuple[set[str], set[str]]:
         {use.file for use in codebase.libraries if use.name in servers},
         {use.file for use in codebase.libraries if use.name in screens},
     )
+
+
+def _declaring(files: list[SourceFile], codebase: Codebase) -> set[str]:
+    """Those named for serving that declare endpoints. Finding endpoints is slow, so the text must suggest one first."""
+    likely = {
+        file.path
+        for file in files
+        if LANGUAGES[file.language].family != "jvm"
+        and not WHEN_SERVING.isdisjoint(re.split("[/._-]", file.path.lower()))
+        and re.search(_LIKE_A_ROUTE, codebase.repository.read(file.path) or "")
+    }
+    return likely and likely & {endpoint.file for endpoint in codebase.routes.endpoints}
 
 
 def _frontend(files: list[SourceFile], codebase: Codebase, serving: set[str], showing: set[str]) -> set[str]:

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 
 from archmate.analysis.locations import word_set
-from archmate.analysis.recovery.clues import Clues, clients_beside_a_backend, normal
+from archmate.analysis.recovery.clues import WHEN_SERVING, Clues, clients_beside_a_backend, normal
+from archmate.analysis.recovery.storage import storage_and_logic
 from archmate.analysis.recovery.styles import Placement, Reading, Style, roles_by_word
 from archmate.code.codebase import Codebase
 from archmate.phrase import Phrase, listed
@@ -22,10 +23,6 @@ _SUFFIXES = roles_by_word(
     model="entity entities models",
 )
 _FOLDERS = _SUFFIXES | roles_by_word(repository="repos daos dal persistence", model="model domain pojo po dataobject")
-_WHEN_SERVING = word_set(
-    "api apis web rest resource resources route routes router routers handler handlers view views viewsets "
-    "endpoint endpoints"
-)
 _PLAIN = word_set(
     "dto dtos vo bo request requests response responses req resp param params form forms schemas serializers "
     "exception exceptions error errors enum enums constant constants types util utils helper helpers config "
@@ -71,6 +68,7 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
     wrapped = _behind_a_wrapper(files, placements, codebase)
     placements |= wrapped
     placements = _without_strays(placements, files)
+    placements |= storage_and_logic([one for one in files if not _is_set_up(one)], placements, codebase)
     sizes = Counter(placement.role for placement in placements.values())
     served = bool(wrapped) or _is_served(files, placements, codebase)
     candidates = sum(one.path in placements or not _is_plain(one) for one in files) or 1
@@ -105,7 +103,7 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
     roles = {path: placement.role for path, placement in placements.items()}
     folders = defaultdict(list)
     for one in files:
-        if one.folders and normal(one.folders[-1]) in _WHEN_SERVING and one.path not in roles and not _is_plain(one):
+        if one.folders and normal(one.folders[-1]) in WHEN_SERVING and one.path not in roles and not _is_plain(one):
             folders[one.folders].append(one.path)
     if "service" not in roles.values() or max(map(len, folders.values()), default=0) < _LEAST_WRAPPED:
         return {}
@@ -251,7 +249,7 @@ def _by_name(one: Clues, by_folder: Placement | None) -> Placement | None:
         and not by_folder
         and one.serves
         and not _only_raises(one)
-        and last in _WHEN_SERVING
+        and last in WHEN_SERVING
         and not _is_plain(one)
     ):
         # An exception handler or a client's Api interface imports the web framework too.
@@ -267,7 +265,7 @@ def _by_folder(one: Clues, known: dict[str, str], containers: set[tuple[str, ...
         word = normal(folder)
         if word in _PLAIN_FOLDERS or one.folders[:depth] in containers:
             return None
-        role = known.get(word) or ("controller" if word in _WHEN_SERVING and _takes_requests(one) else None)
+        role = known.get(word) or ("controller" if word in WHEN_SERVING and _takes_requests(one) else None)
         if role:
             is_converter = any(imported.module.startswith("org.mapstruct") for imported in one.file.imports)
             is_shared = role != "model" and one.words[-1] in _PLAIN - {"admin", "info", "config"}
@@ -302,6 +300,13 @@ def _containers(files: list[Clues]) -> set[tuple[str, ...]]:
 
 def _is_model_folder(folder: str) -> bool:
     return folder != "domain" and _FOLDERS.get(folder) == "model"
+
+
+def _is_set_up(one: Clues) -> bool:
+    """It prepares a database, and may use any layer for that. A Go file cannot be told from its package."""
+    if one.file.language == "go":
+        return not _SEEDING.isdisjoint(one.folders)
+    return _is_plain(one) or one.injects or not (_SEEDING | {"init", "seed"}).isdisjoint((*one.folders, *one.words))
 
 
 def _is_plain(one: Clues) -> bool:

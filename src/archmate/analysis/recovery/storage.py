@@ -1,0 +1,54 @@
+"""Folders whose names only hint at a role in MVC, which what they use must bear out."""
+
+from collections import defaultdict
+
+from archmate.analysis.locations import word_set
+from archmate.analysis.recovery.clues import Clues, normal
+from archmate.analysis.recovery.styles import Placement
+from archmate.code.codebase import Codebase
+
+_STORAGE = word_set("database databases db store stores storage datastore")
+_LOGIC = word_set("domains logic biz business")
+_DATABASE_LIBRARIES = (
+    *("sqlalchemy", "sqlmodel", "sqlite3", "psycopg", "asyncpg", "pymysql", "pymongo", "peewee"),
+    *("typeorm", "sequelize", "mongoose", "mongodb", "knex", "kysely", "drizzle-orm", "@prisma/client", "mysql2"),
+    *("java.sql", "org.jdbi", "org.jooq", "org.springframework.jdbc", "org.jetbrains.exposed"),
+)
+
+
+def storage_and_logic(files: list[Clues], placements: dict[str, Placement], codebase: Codebase) -> dict[str, Placement]:
+    """A `database/` that stores the models holds repositories, and a `logic/` that uses those holds services.
+
+    One that only opens the connection stands below the models, and gets no role.
+    """
+    folders = defaultdict(list)
+    for one in files:
+        if one.folders and normal(one.folders[-1]) in _STORAGE | _LOGIC:
+            folders[one.module, one.folders].append(one)
+    if not folders:
+        return {}
+    roles = {path: placement.role for path, placement in placements.items()}
+    uses: defaultdict[str, set[str]] = defaultdict(set)
+    for edge in codebase.edges:
+        uses[edge.source].update(file.path for file in codebase.files_at(edge.target))
+    below_models = {used for path, role in roles.items() if role == "model" for used in uses[path]}
+
+    def users_of(wanted: set[str], members: list[Clues]) -> list[Clues]:
+        return [one for one in members if not wanted.isdisjoint(map(roles.get, uses[one.path]))]
+
+    found = {}
+    for role, words in (("repository", _STORAGE), ("service", _LOGIC)):
+        for (_, (*_, name)), members in folders.items():
+            if normal(name) not in words or any(roles.get(one.path, role) != role for one in members):
+                continue
+            users = users_of({"model", "repository"}, members)
+            is_borne_out = any(map(_stores, members)) if role == "repository" else users_of({"repository"}, members)
+            if is_borne_out and 2 * len(users) >= len(members):
+                for one in members if members[0].file.language == "go" else users:
+                    if one.path not in roles and one.path not in below_models:
+                        found[one.path], roles[one.path] = Placement(role, name, f"{name}/"), role
+    return found
+
+
+def _stores(one: Clues) -> bool:
+    return one.stores or any(used.module.startswith(_DATABASE_LIBRARIES) for used in one.file.imports)
