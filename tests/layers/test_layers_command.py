@@ -72,3 +72,9 @@ def test_a_backend_is_divided_like_the_larger_frontend_beside_it(cli, make_repo)
     files |= {f"frontend/{folder}/{name}.ts": "" for folder in ("pages", "parts") for name in "abcde"}
     modules = cli("layers", make_repo(files), "--format", "json").json["modules"]
     assert {one["name"] for one in modules} == {"backend/books", "backend/carts", "frontend/pages", "frontend/parts"}
+
+
+def test_what_is_left_out_on_purpose_is_not_counted_as_in_no_layer(cli, make_repo):
+    files = {"shop/views.py": "import flask, shop.models", "shop/models.py": "", "shop/mail.py": "", "scripts/a.py": ""}
+    repo = make_repo(files | {"ui/package.json": "{}", "ui/page.tsx": "import 'react'", "ui/money.ts": ""})
+    assert "1 file in no layer, 2 files of frontends not layered, 1 file of examples" in cli("layers", repo).out

@@ -18,6 +18,7 @@ from archmate.analysis.locations import main_files
 from archmate.analysis.maps import layer_diagram, module_diagram, upward_links
 from archmate.analysis.modules import files_of_module
 from archmate.analysis.recovery import Layer, recover_layers
+from archmate.analysis.recovery.clues import clients_beside_a_backend, frontend_beside_a_backend
 from archmate.analysis.recovery.styles import RANKS, Style
 from archmate.code.codebase import ScanCoverage
 from archmate.functions.arguments import RepoArguments, argument
@@ -59,6 +60,9 @@ class Layering:
     module: str | None
     modules: list[Module]
     files_in_no_layer: int
+    """Without the two kinds below, which are left out on purpose."""
+    frontend_files: int
+    """Of frontends and client apps beside a backend."""
     files_off_the_map: int
     """Examples, scripts, migrations and the like."""
     coverage: ScanCoverage
@@ -80,6 +84,10 @@ def run(arguments: Arguments, job: Job) -> Layering:
     cycles = [Cycle("layers", *cycle) for cycle in layers.cycles(upward) if not zoom]
     told = [cycle.members for cycle in cycles]  # the modules may be the layers
     cycles += [Cycle("modules", *cycle) for cycle in modules.cycles() if cycle.members not in told]
+    unplaced = {file.path for file in main} - ranks.keys()
+    frontend = frontend_beside_a_backend(codebase) if recovery.layers else set()
+    if recovery.style == "mvc":
+        frontend |= clients_beside_a_backend(codebase)
     return Layering(
         name,
         recovery.style,
@@ -90,7 +98,8 @@ def run(arguments: Arguments, job: Job) -> Layering:
         cycles,
         zoom or None,
         modules.modules,
-        len(codebase.production) - sum(len(layer.files) for layer in recovery.layers),
+        len(unplaced - frontend),
+        len(unplaced & frontend),
         len(codebase.production) - len(main),
         codebase.coverage,
         layer_diagram(name, recovery, layers) if recovery.layers and not zoom else module_diagram(name, modules),

@@ -37,6 +37,7 @@ def view(result: Layering) -> list[Block]:
     blocks += _cycles(result)
     left_out = [
         (result.files_in_no_layer if layered else 0, Phrase("{} in no layer", "{}不属于任何层")),
+        (result.frontend_files if layered else 0, Phrase("{} of frontends not layered", "前端的 {}不参与分层")),
         (result.files_off_the_map, Phrase("{} of examples, scripts or migrations not mapped", "示例、脚本等 {}未计入")),
     ]
     notes = [wording.fill(counted(number, "file", "个文件")) for number, wording in left_out if number]
