@@ -204,3 +204,13 @@ def test_a_model_that_is_stored_through_a_twin_is_still_the_core(cli, make_repo)
     }
     reading = cli("intro", make_repo(files), "--format", "json").json["read_first"]
     assert [one["file"] for one in reading if "core model" in one["reason"]] == ["model/Book.java"]
+
+
+@pytest.mark.parametrize("module", ["android-test-app", "sampleApp", "demo_app"])
+def test_an_app_that_only_tries_the_code_out_is_no_entry_point(cli, make_repo, module):
+    files = {
+        f"{module}/src/main/kotlin/Trial.kt": "package trial\nclass Trial : Application()",
+        "contest-app/src/main/kotlin/Main.kt": "package contest\nfun main() {}",
+    }
+    entries = cli("intro", make_repo(files), "--format", "json").json["entry_points"]
+    assert [one["file"] for one in entries] == ["contest-app/src/main/kotlin/Main.kt"]

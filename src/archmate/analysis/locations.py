@@ -1,5 +1,7 @@
 """Where a file stands in a repository, without the folders that a build tool dictates."""
 
+import re
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from archmate.code.codebase import Codebase
@@ -15,6 +17,7 @@ _ASIDE = word_set(
     "e2e tests fixtures playground migrations alembic mock mocks"
 )
 _ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests", "-private", "-benchmarks", "-e2e")
+_TRIAL_APP = re.compile(r"(?i)(?:^|[-_])(?:test|demo|sample|example)[-_]?apps?$")
 _JVM = ("java", "kotlin")
 _side_paths: WeakKeyDictionary[Codebase, frozenset[str]] = WeakKeyDictionary()
 
@@ -51,4 +54,11 @@ def side_paths(codebase: Codebase) -> frozenset[str]:
 
 def _is_aside(file: SourceFile) -> bool:
     folders = build_folders(file) if file.language in _JVM else package_folders(file)
-    return any(name.lower() in _ASIDE or name.startswith(".") or name.endswith(_ASIDE_ENDINGS) for name in folders)
+    return any(map(_is_side_folder, folders))
+
+
+@lru_cache(maxsize=4096)
+def _is_side_folder(name: str) -> bool:
+    return (
+        name.lower() in _ASIDE or name.startswith(".") or name.endswith(_ASIDE_ENDINGS) or bool(_TRIAL_APP.search(name))
+    )
