@@ -472,3 +472,14 @@ type Label struct { Text string `gorm:"-"` }""",
         "relay/model/chat.go": "package model\ntype Message struct { Role string }",
     })  # fmt: skip
     assert entities == {"Secret base GORM": "Hash", "User entity GORM": "Hash Age"}
+
+
+def test_a_struct_that_mostly_holds_its_tools_is_no_entity(model):
+    source = """
+        package domains
+        type Archive struct { deps app.Dependencies; files afero.Fs; root string }
+        type Mailing struct { log *slog.Logger; web *http.Client }
+        type Release struct { Name string; Needs Dependencies }
+    """
+    entities, _ = model({"go.mod": "module shop", "domains/all.go": source})
+    assert entities == {"Release entity": "Name Needs"}

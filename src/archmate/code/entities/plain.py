@@ -24,6 +24,7 @@ _NOT_AN_ENTITY = re.compile(
 )
 _PART_OF_A_SEARCH = re.compile(r"(?:Search|Query|Filter)(?:Condition|Operator|Context|Criteri(?:a|on)|By)s?$")
 _COLLABORATOR = re.compile(r"[a-z](?:Repository|Dao|DAO|Mapper|UseCase|Interactor)$|Dependencies$")
+_RESOURCE = re.compile(r"\b(?:Fs|FS|FileSystem|\w*Logger|DB|DataSource|Clock|(?:RW)?Mutex|(?:[Hh]ttp|redis)\.?Client)$")
 _TRANSFER_NAME = re.compile(
     r"(?:DTO|Dto|VO|Vo|Request|Req|Response|Resp|Result|Params?|Query|Body|View|Input|Output|Projection)$"
 )
@@ -102,7 +103,8 @@ def _may_be_entity(candidate: Class, has_mappings: bool) -> bool:
         return False
     if any(re.search(r"(?:Exception|Error|DomainEvent|Command)\b", base) for base in declared.supertypes):
         return False
-    if declared.fields and all(_COLLABORATOR.search(field.type) for field in declared.fields):
+    tools = sum(bool(_COLLABORATOR.search(field.type) or _RESOURCE.search(field.type)) for field in declared.fields)
+    if 2 * tools > len(declared.fields):  # a service holds what it works with, and an entity holds data
         return False
     if declared.kind in ("interface", "alias") and candidate.file.endswith("ts"):
         return not declared.functions and (not has_mappings or _lies_in(candidate.file, {"domain"}))
