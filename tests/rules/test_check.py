@@ -177,3 +177,18 @@ def test_layer_rules_load_no_syntax_tree_routes_or_recovery(make_repo):
     assert "Failed: 1 error" in loaded
     unused = ("tree_sitter", "code.routes", "analysis.recovery", "rules.naming", "drafting", "prompting", "diagram")
     assert not [name for name in unused if name in loaded]
+
+
+@pytest.mark.parametrize(
+    ("more", "ignored", "message", "fix"),
+    [
+        ('layer("views") { path("web/views/**") }', "", "is matched further in by views", "Narrow views"),
+        ("", 'ignore("web/views/**")', "is ignored", "Ignore less"),
+    ],
+)
+def test_a_layer_that_lost_its_files_says_to_what(cli, make_repo, more, ignored, message, fix):
+    rules = f'{ignored}\nfoundation {{ layered {{\nlayer("web") {{ path("web/**") }}\n{more}\n}} }}'
+    repo = make_repo({"archmate.rules": rules, "web/views/cart.py": "", "main.py": ""})
+    (found,) = cli("check", repo, "--format", "json").json["findings"]
+    assert found["message"] == f"web holds no file: all that web/** matches {message}"
+    assert fix in found["fix"]

@@ -34,6 +34,16 @@ _NOT_MODELS = Phrase(
 _FEW_USES = 9
 _NO_LAYERS = Phrase("No layer is declared.", "没有声明任何层。")
 _EMPTY_OPTIONAL = Phrase("These optional layers hold no file: {}.", "以下可选层不含任何文件：{}。")
+_TAKEN = Phrase(
+    "{} holds no file: all that {} matches is matched further in by {}",
+    "{} 不含任何文件：{} 匹配到的文件都被更内层的 {} 取走",
+)
+_NARROW = Phrase(
+    "The innermost match wins. Narrow {1}, name the files of {0} more exactly, or remove {0}.",
+    "以最内层的匹配为准。请缩小 {1} 的范围，更精确地指定 {0} 的文件，或删除 {0}。",
+)
+_IGNORED = Phrase("{} holds no file: all that {} matches is ignored", "{} 不含任何文件：{} 匹配到的文件都被忽略")
+_IGNORE_LESS = Phrase("Ignore less, remove it, or add optional().", "缩小忽略的范围，删除该层，或加上 optional()。")
 
 
 def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
@@ -130,15 +140,26 @@ def empty(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     (name,) = rule.values
     if name in facts.sizes(rule.scope):
         return
-    membership = facts.membership(rule.scope)
+    message, fix = _why_empty(name, rule.scope, facts)
+    yield keyed(finding(rule, facts.stated_in(rule), rule.line, message, fix, name), rule.scope or "layers")
+
+
+def _why_empty(name: str, scope: str, facts: Facts) -> tuple[Phrase, Phrase]:
+    membership = facts.membership(scope)
     layer = membership.group.layers[name]
-    message = Phrase("{} matches no file: {}", "{} 没有匹配到任何文件：{}").fill(
-        name, listed(layer.patterns + layer.paths)
-    )
+    selectors = listed(layer.patterns + layer.paths)
+    spec = facts.spec._replace(groups={scope: membership.group._replace(layers={name: layer})}, ignored=[])
+    alone = Membership(spec, facts.codebase, scope)
+    matched = [path for path in facts.codebase.files if alone.layer_of(path)]
+    counted = (path for path in matched if path in facts.paths or facts.codebase.files[path].role == "generated")
+    if takers := sorted(set(filter(None, map(membership.layer_of, counted)))):
+        return _TAKEN.fill(name, selectors, listed(takers)), _NARROW.fill(name, listed(takers))
+    if any(map(facts.is_ignored, matched)):
+        return _IGNORED.fill(name, selectors), _IGNORE_LESS
     fix = Phrase("Mend its pattern or path, or add optional().", "修正其 pattern 或 path，或加上 optional()。")
     if near := _nearest_package(name, facts):
         fix = Phrase("{} The code has a package {}.", "{}代码中有一个包 {}。").fill(fix, near)
-    yield keyed(finding(rule, facts.stated_in(rule), rule.line, message, fix, name), rule.scope or "layers")
+    return Phrase("{} matches no file: {}", "{} 没有匹配到任何文件：{}").fill(name, selectors), fix
 
 
 def _nearest_package(name: str, facts: Facts) -> str | None:
