@@ -89,3 +89,49 @@ def test_in_a_folder_with_no_code_at_the_ref_everything_is_new(cli, make_repo, c
     assert (outcome.code, len(outcome.json["findings"]), len(outcome.json["since"]["added_endpoints"])) == (1, 2, 2)
     mistyped = cli("check", root / "shop", "--since", "mian")
     assert (mistyped.code, "mian" in mistyped.err) == (2, True)
+
+
+def changes(cli, root, *more):
+    result = cli("check", root, "--since", "main", "--format", "json", *more).json
+    return [[(one["file"], one["target"]) for one in found] for found in (result["findings"], result["since"]["fixed"])]
+
+
+def test_findings_follow_a_rename_of_either_file(cli, branch, commit):
+    git(branch, "mv", "core/orders.py", "core/my sales.py")
+    assert changes(cli, branch) == [[], []]
+    (branch / "core/my sales.py").write_text("import web.views, store.rows")
+    assert changes(cli, branch) == [[("core/my sales.py", "store/rows.py")], []]
+    (branch / "core/my sales.py").write_text("")
+    assert changes(cli, branch) == [[], [("core/orders.py", "web/views.py")]]
+    git(branch, "mv", "web/views.py", "web/pages.py")
+    (branch / "core/stock.py").write_text("import web.pages")
+    commit(branch)
+    git(branch, "checkout", "-q", "main")
+    assert changes(cli, branch, "--ref", "work") == [[], [("core/orders.py", "web/views.py")]]
+
+
+def test_a_renamed_go_package_is_followed_in_a_subfolder(cli, make_repo, commit):
+    files = {
+        "archmate.rules": RULES,
+        "go.mod": "module shop",
+        "web/old/page.go": "package page",
+        "core/buy.go": 'package core\nimport "shop/web/old"',
+        "store/rows.go": "package store",
+    }
+    root = make_repo({f"shop/{path}": text for path, text in files.items()})
+    commit(root)
+    git(root, "mv", "shop/web/old", "shop/web/new")
+    (root / "shop/core/buy.go").write_text('package core\nimport "shop/web/new"')
+    assert (cli("check", root / "shop").code, changes(cli, root / "shop")) == (1, [[], []])
+
+
+def test_following_a_rename_runs_none_of_the_repositorys_filters(cli, branch, tmp_path):
+    git(branch, "mv", "web/views.py", "web/pages.py")
+    (branch / "web/pages.py").write_text(START["web/views.py"] + "# edited\n")
+    git(branch, "add", "-A")
+    (branch / ".gitattributes").write_text("*.py filter=mark diff=mark")
+    for setting in ("filter.mark.clean", "diff.mark.textconv"):
+        git(branch, "config", setting, f"touch {tmp_path / 'ran'}; cat")
+    for name in ("orders", "stock"):
+        (branch / f"core/{name}.py").write_text("import web.pages")
+    assert (changes(cli, branch), (tmp_path / "ran").exists()) == ([[], []], False)

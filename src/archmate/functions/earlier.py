@@ -7,7 +7,7 @@ from archmate.functions.governing import codebase_for
 from archmate.functions.job import Job
 from archmate.repository.address import is_url
 from archmate.repository.git import commit_named, git
-from archmate.repository.history import fork_point
+from archmate.repository.history import fork_point, renames_since
 from archmate.repository.listing import work_tree_of
 from archmate.repository.repository import Repository
 from archmate.spec import Spec
@@ -27,6 +27,14 @@ def codebase_at_fork(arguments: RepoArguments, since: str, spec: Spec | None, jo
         return codebase_for(earlier, spec)
     except RepositoryError:
         return None
+
+
+def renames_since_fork(arguments: RepoArguments, since: str, job: Job) -> dict[str, str]:
+    """Empty for a URL, whose clones have no history."""
+    if is_url(arguments.repo):
+        return {}
+    folder = job.repository(arguments.repo)
+    return renames_since(folder, fork_point(folder, since, arguments.ref), arguments.ref)
 
 
 def _is_newer_than(ref: str, folder: Repository) -> bool:

@@ -15,3 +15,20 @@ def fork_point(repository: Repository, ref: str, head: str | None) -> str:
         return git(root, "merge-base", *(commit_named(one, root) for one in (ref, head or "HEAD"))).strip()
     except RepositoryError:
         return ref
+
+
+def renames_since(repository: Repository, start: str, head: str | None) -> dict[str, str]:
+    """The new path of each file that git sees as renamed, up to `head` or else the index.
+
+    Comparing the working tree would run the repository's filters.
+    """
+    root = repository.root
+    options = ("--find-renames", "--diff-filter=R", "--name-status", "--relative", "-z")
+    try:
+        commits = [commit_named(one, root) for one in (start, head) if one]
+        fields = git(
+            root, *(("diff-tree", "-r") if head else ("diff-index", "--cached")), *options, *commits, "--"
+        ).split("\0")
+    except RepositoryError:
+        return {}  # as in a partial clone, which lacks the contents to compare
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
