@@ -7,12 +7,15 @@ Resolution needs more than plain names, so the lexers mark some:
 `references`  `Order`, `shop.Order` (as written), `.toDto` (after a dot), `:Base` (a supertype), `Money(` (called)
 """
 
+from functools import lru_cache
+
 MEMBER = "."
 SUPERTYPE = ":"
 RECEIVER = "@"
 CALLED = "("
 
 
+@lru_cache(maxsize=64)
 def module_of(path: str) -> str:
     """The folder of the build's module that holds a source file, or nothing for the top one."""
     module, source, _ = f"/{path}".partition("/src/")

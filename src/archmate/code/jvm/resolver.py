@@ -44,6 +44,7 @@ class Resolver:
         self._factories: set[tuple[str, str]] = set()
         self._found: dict[str, tuple[list[str], str]] = {}
         self._namesakes: dict[tuple[bool, tuple[str, ...]], Namesakes] = {}
+        self._tests = {path for path, file in files.items() if file.role == "test"}
         self._supertypes: dict[str, list[str]] = {}
         for path, file in files.items():
             names = self._packages[file.package]
@@ -100,6 +101,8 @@ class Resolver:
             candidates, name = self._found.get(module) or self._find(module)
             if len(candidates) == 1:
                 found.lines.setdefault(candidates[0], line)
+            elif candidates and name not in self._callables:
+                found.add(self._nearest(file, candidates), line)
             elif candidates:
                 self._add(file, found, name, candidates, line)
             else:
@@ -153,8 +156,8 @@ class Resolver:
         return found
 
     def _visible(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
-        if file.role != "test":
-            candidates = [path for path in candidates if self._files[path].role != "test"]
+        if file.role != "test" and not self._tests.isdisjoint(candidates):
+            candidates = [path for path in candidates if path not in self._tests]
         if self._factories and name + CALLED not in file.references:
             candidates = [path for path in candidates if (path, name) not in self._factories]
         return candidates
@@ -174,9 +177,9 @@ class Resolver:
 
     def _nearest(self, file: SourceFile, candidates: list[str]) -> str:
         key = file.role == "test", tuple(candidates)
-        if key not in self._namesakes:
-            self._namesakes[key] = Namesakes([self._files[path] for path in candidates], key[0])
-        return self._namesakes[key].nearest_to(file.path)
+        if (namesakes := self._namesakes.get(key)) is None:
+            namesakes = self._namesakes[key] = Namesakes([self._files[path] for path in candidates], key[0])
+        return namesakes.nearest_to(file.path)
 
     def _qualified(self, file: SourceFile, found: _Found, name: str, line: int) -> list[str]:
         candidates, rest = self._found.get(name) or self._find(name)
