@@ -87,14 +87,15 @@ class Tool(NamedTuple):
         return elapsed
 
     def cold_megabytes(self):
-        """The most that the process and its workers of the moment have each held, summed. Shared pages count twice."""
+        """The most that the process and its workers held at one moment, with a shared page counted once."""
         self.forget()
         process, most = self.start(output=subprocess.DEVNULL), 0
         while process.poll() is None:
             with suppress(OSError):  # a process ended while it was being read
                 children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                statuses = [Path(f"/proc/{pid}/status").read_text() for pid in (process.pid, *children)]
-                most = max(most, sum(map(int, re.findall(r"VmHWM:\s*(\d+)", "".join(statuses)))))
+                held = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in (process.pid, *children))
+                own_peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+                most = max(most, sum(map(int, re.findall(r"\nPss:\s*(\d+)", held))), *map(int, own_peak))
             time.sleep(0.005)
         return most / 1024
 
@@ -185,7 +186,7 @@ def race(contest, runs):
     entrants, peer_times = [(contest.ours, "layer-dependency"), (contest.peer, contest.offenders)], {}
     for state in ("cold", "warm", "one file changed"):
         ours, peer_times[state] = medians(entrants, state, runs, contest.changed)
-        row(contest.title, state, f"{ours:.3f} s", f"{peer_times[state]:.3f} s", f"{peer_times[state] / ours:.1f}x")
+        row(contest.title, state, f"{ours:.3f} s", f"{peer_times[state]:.3f} s", f"{peer_times[state] / ours:.2f}x")
     return peer_times["cold"]
 
 
