@@ -4,7 +4,7 @@
     python benchmarks/routing.py speed INTENTS --peer PYTHON
 
 INTENTS holds clinc150.tsv, banking77.tsv and hwu64.tsv (`label<TAB>text`). PYTHON is the interpreter of an
-environment with semantic-router and onnxruntime. docs/routing.md describes the method.
+environment with semantic-router, onnxruntime and tokenizers. docs/routing.md describes the method.
 """
 
 import argparse

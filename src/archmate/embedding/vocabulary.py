@@ -1,7 +1,7 @@
 """Text to token ids.
 
-Loading a tokenizer with all 250,000 pieces would take most of a start. So the pieces lie in a sorted,
-memory-mapped table, and each new word is split over only the pieces that occur in it.
+Compiling a tokenizer over all 250,000 pieces would take most of a start. So the pieces lie in a sorted,
+memory-mapped table, and each new word is split by a tokenizer over only the pieces that occur in it.
 """
 
 import re
@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
+from tokenizers.models import Unigram
 
 START, END, UNKNOWN = 0, 2, 3
 _LONGEST_PIECE = 16
-_UNKNOWN_SCORE = -30.0
 _CHARACTERS_PER_TOKEN = 12
 _WORD = re.compile("[^\\s\0-\x1f\u200b-\u200f\u2581\ufeff\ufffd\ud800-\udfff]+")
 
@@ -56,16 +57,6 @@ class Vocabulary:
         rows = np.minimum(self._pieces.searchsorted(wanted), len(self._pieces) - 1)
         rows = rows[self._pieces[rows] == wanted]
         ids = self._ids[rows]
-        known = dict(
-            zip(self._pieces[rows].tolist(), zip(ids.tolist(), self.scores[ids].tolist(), strict=True), strict=True)
-        )
-        best: list[tuple[float, list[int]]] = [(0.0, [])]  # the likeliest split of each of the word's beginnings
-        for end in range(1, len(word) + 1):
-            starts = [start for start in range(max(end - _LONGEST_PIECE, 0), end) if word[start:end] in known]
-            options = [(start, *known[word[start:end]]) for start in starts]
-            if word[end - 1] not in known:
-                options.append((end - 1, UNKNOWN, _UNKNOWN_SCORE))
-            start, token, score = max(options, key=lambda option: best[option[0]][0] + option[2])
-            total, tokens = best[start]
-            best.append((total + score, tokens if token == UNKNOWN and tokens[-1:] == [token] else [*tokens, token]))
-        return best[-1][1]
+        pieces = [*zip(self._pieces[rows].tolist(), self.scores[ids].tolist(), strict=True), (" ", 0.0)]
+        known = [*ids.tolist(), UNKNOWN]
+        return [known[index] for index in Tokenizer(Unigram(pieces, len(ids))).compile().encode(word).ids]
