@@ -51,6 +51,13 @@ class Membership:
             return {self.layer_of(target)}
         return {self.layer_of(file.path) for file in self._codebase.files_at(target)} or {self.layer_of(target)}
 
+    def only_layer_at(self, target: str) -> str | None:
+        """None for a Go package whose files are in several."""
+        if target in self._codebase.files:
+            return self.layer_of(target)
+        layers = self.layers_at(target)
+        return layers.pop() if len(layers) == 1 else None
+
     def may_use(self, user: str | None, used: str | None) -> bool:
         return user is None or used is None or user == used or self.group.allowed.get((user, used), False)
 

@@ -46,12 +46,6 @@ def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
 def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
     membership = facts.membership()
 
-    def layer(target: str) -> str | None:
-        if target in facts.codebase.files:
-            return membership.layer_of(target)
-        layers = membership.layers_at(target)
-        return layers.pop() if len(layers) == 1 else None
-
     def package(target: str) -> str | None:
         path = target if target in facts.codebase.files else facts.paths_at(target)[0]
         if path.endswith((".java", ".kt")):
@@ -59,7 +53,7 @@ def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
         # An external Go test may import what imports its own folder.
         return None if path.endswith("_test.go") else path.rpartition("/")[0] or "."
 
-    return {"layers": layer, "packages": package}.get(among, str)
+    return {"layers": membership.only_layer_at, "packages": package}.get(among, str)
 
 
 def _describe(rule: Rule, tangle: _Links, new: list[int]) -> Finding:

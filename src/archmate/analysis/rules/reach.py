@@ -36,7 +36,7 @@ def _ways_to(goal: str, start: str, facts: Facts) -> dict[str, tuple[str | None,
     targets, files = sorted(users), facts.codebase.files
     packages = {path: target for target in targets if target not in files for path in facts.paths_at(target)}
     towards: dict[str, tuple[str | None, str]] = {
-        target: (None, target) for target in targets if goal != start and _lies_in(goal, target, facts)
+        target: (None, target) for target in targets if goal != start and membership.only_layer_at(target) == goal
     }
     pending = deque(towards)
     while pending:
@@ -46,13 +46,6 @@ def _ways_to(goal: str, start: str, facts: Facts) -> dict[str, tuple[str | None,
                 towards[node] = target, towards[target][1]
                 pending.append(node)
     return towards
-
-
-def _lies_in(layer: str, target: str, facts: Facts) -> bool:
-    membership = facts.membership()
-    if target in facts.codebase.files:
-        return membership.layer_of(target) == layer
-    return membership.layers_at(target) == {layer}
 
 
 def _chain(first: str, towards: dict[str, tuple[str | None, str]]) -> list[str]:
