@@ -81,8 +81,7 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     if not arguments.since:
         return check(codebase, spec, arguments.only, baseline, judge)
     from archmate.analysis.changes import check_since
-    from archmate.functions.earlier import codebase_at_fork, renames_since_fork
+    from archmate.functions.earlier import state_at_fork
 
-    earlier = codebase_at_fork(arguments, arguments.since, spec, job)
-    renames = renames_since_fork(arguments, arguments.since, job)
+    earlier, renames = state_at_fork(arguments, arguments.since, spec, job)
     return check_since(arguments.since, earlier, codebase, renames, spec, arguments.only, baseline, judge)

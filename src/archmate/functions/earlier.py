@@ -13,28 +13,26 @@ from archmate.repository.repository import Repository
 from archmate.spec import Spec
 
 
-def codebase_at_fork(arguments: RepoArguments, since: str, spec: Spec | None, job: Job) -> Codebase | None:
-    """None if the folder did not exist then, or held no source."""
+def state_at_fork(
+    arguments: RepoArguments, since: str, spec: Spec | None, job: Job
+) -> tuple[Codebase | None, dict[str, str]]:
+    """The code then, which is None if the folder did not exist or held no source, and the files renamed since.
+
+    A URL has no renames, as its clones have no history.
+    """
     folder = None if is_url(arguments.repo) else job.repository(arguments.repo)
     start = fork_point(folder, since, arguments.ref) if folder else since
     try:
         earlier = job.repository(arguments.repo, start)
     except RepositoryError:
         if folder and _is_newer_than(start, folder):
-            return None
+            return None, {}
         raise
     try:
-        return codebase_for(earlier, spec)
+        codebase = codebase_for(earlier, spec)
     except RepositoryError:
-        return None
-
-
-def renames_since_fork(arguments: RepoArguments, since: str, job: Job) -> dict[str, str]:
-    """Empty for a URL, whose clones have no history."""
-    if is_url(arguments.repo):
-        return {}
-    folder = job.repository(arguments.repo)
-    return renames_since(folder, fork_point(folder, since, arguments.ref), arguments.ref)
+        return None, {}
+    return codebase, renames_since(folder, start, arguments.ref) if folder else {}
 
 
 def _is_newer_than(ref: str, folder: Repository) -> bool:
