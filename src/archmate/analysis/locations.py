@@ -39,6 +39,10 @@ def package_folders(file: SourceFile) -> list[str]:
     return file.path.split("/")[:-1]
 
 
+def stem_of(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
 def main_files(codebase: Codebase) -> list[SourceFile]:
     """The production files without examples, scripts and the like, unless there is little else."""
     aside = side_paths(codebase)

@@ -9,7 +9,7 @@ from archmate.analysis.finding import Finding
 from archmate.analysis.rules import DEPENDENCY_RULES, GRAPH_RULES
 from archmate.analysis.rules.facts import Facts
 from archmate.code.facts import Edge, Use
-from archmate.code.languages import BY_SUFFIX, load
+from archmate.code.languages import language_at, load
 
 _known: WeakKeyDictionary[Facts, Baseline] = WeakKeyDictionary()
 """What the graph rules find in the code as it is, for facts that are asked about more than once."""
@@ -65,6 +65,6 @@ def _run(ids: Collection[str], facts: Facts, known: Baseline | None = None) -> R
 def _is_checked(path: str, facts: Facts) -> bool:
     if path in facts.codebase.files:
         return path in facts.paths
-    language = BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
+    language = language_at(path)
     role = language and load(language.family, "layout").Layout(facts.codebase.repository).role(path)
     return (role == "production" or (role == "test" and facts.spec.include_tests)) and not facts.is_ignored(path)

@@ -5,14 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from math import log
-from posixpath import basename, dirname
+from posixpath import dirname
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from archmate.analysis.locations import stem_of
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.words import words_of
-from archmate.code.languages import BY_SUFFIX
+from archmate.code.languages import language_at
 
 _EXAMPLES = 3
 _AGREEING = 0.6
@@ -49,7 +50,7 @@ class _Names:
     """The words of each file's name and of each folder."""
 
     def __init__(self, facts: Facts) -> None:
-        self.files = [(file.path, dirname(file.path), _words(_stem(file.path))) for file in facts.files]
+        self.files = [(file.path, dirname(file.path), _words(stem_of(file.path))) for file in facts.files]
         self.folders = {folder: frozenset(_words(folder)) for folder in {folder for _, folder, _ in self.files}}
         self.frontend = frontend_beside_a_backend(facts.codebase)
 
@@ -113,7 +114,7 @@ def _side_for(description: str, head: str, uses: Sequence[str], frontend: set[st
 
 
 def _family(path: str) -> str | None:
-    language = BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
+    language = language_at(path)
     return language.family if language else None
 
 
@@ -124,7 +125,7 @@ def likely_layer(path: str, facts: Facts) -> str | None:
     while folder and not near:
         near = [file.path for file in facts.files if file.path.startswith(f"{folder}/")]
         folder = dirname(folder)
-    alike = [other for other in near if _words(_stem(other))[-1:] == _words(_stem(path))[-1:]]
+    alike = [other for other in near if _words(stem_of(other))[-1:] == _words(stem_of(path))[-1:]]
     layer_of = {file: layer.name for layer in facts.recovered or () for file in layer.files}
     votes = Counter(map(layer_of.get, alike or near))
     return next((layer for layer, count in votes.items() if count > _AGREEING * votes.total()), None)
@@ -138,10 +139,6 @@ def _head_of(description: str) -> str:
     if " " not in description.strip():
         return "".join(words[-1:])
     return next((word for word in words if word in _KIND_OF), "")
-
-
-def _stem(path: str) -> str:
-    return basename(path).rpartition(".")[0]
 
 
 def _words(text: str) -> list[str]:

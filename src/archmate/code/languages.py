@@ -67,6 +67,11 @@ class Resolver(Protocol):
         """The module that a string names, as in `require("./a")` or Django's `include("shop.urls")`."""
 
 
+def language_at(path: str) -> Language | None:
+    """By its suffix, so the file need not exist."""
+    return BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
+
+
 def load_lexers() -> None:
     """All that a scan for dependencies could need, which fills the wait for a list of files."""
     for language in LANGUAGES.values():

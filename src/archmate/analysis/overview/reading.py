@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.analysis.graph import graph_of, page_rank
+from archmate.analysis.locations import stem_of
 from archmate.analysis.overview.entry_points import EntryPoint
 from archmate.analysis.overview.usage import uses_of
 from archmate.analysis.recovery import Recovery
@@ -86,10 +87,10 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
             path = max(working, key=lambda path: len(uses[path]) * codebase.files[path].lines)
             wording = Phrase("the busiest business logic, with {}", "最繁重的业务逻辑，有 {}")
             yield path, wording.fill(counted(len(uses[path]), "dependency", "条依赖", "dependencies"))
-    twins = {plain for path in stored if (plain := _OF_A_STORED_TWIN.sub("", _stem(path))) != _stem(path)}
+    twins = {plain for path in stored if (plain := _OF_A_STORED_TWIN.sub("", stem_of(path))) != stem_of(path)}
 
     def standing(path: str) -> tuple[bool, bool, int, int]:
-        return path in stored or _stem(path) in twins, not _SUPPORTING.search(path), users[path], stored.get(path, 0)
+        return path in stored or stem_of(path) in twins, not _SUPPORTING.search(path), users[path], stored.get(path, 0)
 
     for role in _MODEL_ROLES:
         if used := [path for path in by_role[role] if users[path] and not _OF_SIGNING_IN.search(path)]:
@@ -111,10 +112,6 @@ def _stored(codebase: Codebase) -> dict[str, int]:
         if entity.persistence and entity.kind == "entity":
             stored[entity.file] += ends[entity.id]
     return stored
-
-
-def _stem(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[0]
 
 
 def _tail(path: str) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from archmate.code.codebase import Codebase
 from archmate.code.facts import SourceFile
+from archmate.code.go.dependencies import NOT_CODE
 
 _BARREL = re.compile(r"(^|/)(index\.[cm]?[jt]sx?|__init__\.py)$")
 _MEMBER = re.compile(r"(?<![\w$.])([\w$]+)\.([\w$]+)")
-_GO_TEXT = re.compile(r"""//.*|/\*(?s:.*?)\*/|"(?:[^"\\\n]|\\.)*"|`[^`]*`|'(?:[^'\\\n]|\\.)*'""")
 
 
 def uses_of(codebase: Codebase, files: list[SourceFile]) -> list[tuple[str, str]]:
@@ -44,7 +44,7 @@ def _imported_names(codebase: Codebase, file: SourceFile) -> set[str]:
 
 
 def _qualified_names(codebase: Codebase, file: SourceFile) -> set[str]:
-    code = _GO_TEXT.sub(" ", codebase.repository.read(file.path) or "")
+    code = NOT_CODE.sub(" ", codebase.repository.read(file.path) or "")
     names = {member[0]: member[1] for member in _MEMBER.finditer(code) if member[2][0].isupper()}
     found = {head: codebase.locate(file.path, head) for head in set(names.values())}
     packages = {head for head, symbol in found.items() if symbol and symbol.file and not symbol.name}

@@ -10,7 +10,7 @@ from archmate.code.go.constraints import missing_tags
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?P<comment_end>\*/)?"
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?|`[^`]*+(?P<raw_end>`)?'
 _HEADER_TOKEN = re.compile(rf"{_COMMENT}|{_STRING}|\w+|[^\s;]")
-_NOT_CODE = re.compile(rf"{_COMMENT}|{_STRING}|'(?:[^'\\\n]++|\\.)*+'?")
+NOT_CODE = re.compile(rf"{_COMMENT}|{_STRING}|'(?:[^'\\\n]++|\\.)*+'?")
 _NAMES = r"\w++(?:, *+\w++)*+"
 _DECLARATION = re.compile(rf"\n(?:func|type|var|const)\b *+(?:({_NAMES})|\( *+\n((?:(?!\))[^\n]*+\n)*+))")
 _SCRIPT_TAGS = {"ignore", "mage", "tools"}
@@ -77,7 +77,7 @@ def _constraint_in(comment: str) -> str:
 def _code_of(text: str) -> tuple[str, str]:
     """The text without its strings and comments, and what was left open."""
     pieces, end, problem = [], 0, ""
-    for found in _NOT_CODE.finditer(text):
+    for found in NOT_CODE.finditer(text):
         pieces.append(text[end : found.start()])
         end = found.end()
         if end == len(text) and not found.lastgroup and found[0].startswith(("/*", "`")):
