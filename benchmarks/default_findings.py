@@ -5,8 +5,8 @@ import random
 from pathlib import Path
 
 from archmate.analysis.checking import check
-from archmate.code.codebase import Codebase
 from archmate.errors import RepositoryError
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 
 SAMPLE_SIZE = 60

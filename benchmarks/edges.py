@@ -13,7 +13,7 @@ import re
 import sys
 from pathlib import Path
 
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 
 SUFFIX = ".edges.tsv.gz"

@@ -11,7 +11,7 @@ import re
 import sys
 from pathlib import Path
 
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 
 TARGET = 0.95

@@ -25,13 +25,13 @@ from typing import NamedTuple
 
 from archmate.analysis.baseline import parse_baseline
 from archmate.audit.redaction import Redaction
-from archmate.code.languages import LANGUAGES, load
 from archmate.config.model import Model
 from archmate.config.settings import load_settings
 from archmate.errors import ArchmateError
 from archmate.fleet.listing import read_list
 from archmate.functions.mentions import find_mentions
 from archmate.functions.standards.clauses import clauses_of
+from archmate.languages.registry import LANGUAGES, load
 from archmate.llm.assembly import Assembly
 from archmate.llm.chunks import well_formed
 from archmate.llm.providers.transport import EventParser, decoded

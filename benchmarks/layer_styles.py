@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from archmate.analysis.recovery import recover_layers
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 
 

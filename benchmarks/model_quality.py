@@ -15,12 +15,12 @@ from collections import Counter
 from pathlib import Path
 
 from archmate.analysis.checking import check
-from archmate.code.codebase import Codebase
 from archmate.errors import ArchmateError, ModelError
 from archmate.functions.apis.documents import operations_of
 from archmate.functions.job import Job
 from archmate.functions.judge import judge_for
 from archmate.functions.registry import FUNCTIONS
+from archmate.graph.codebase import Codebase
 from archmate.llm.watching import watching
 from archmate.repository.repository import open_repository
 from archmate.spec import parse, quote

@@ -20,21 +20,21 @@ from collections import Counter, defaultdict
 from itertools import groupby
 from pathlib import Path
 
-from archmate.code.codebase import Codebase
 from archmate.context.search.searcher import Searcher
 from archmate.context.search.words import TOKEN, is_chinese, parts_of, stems_of, words_in
 from archmate.embedding.encoder import load_encoder
+from archmate.graph.codebase import Codebase
 from archmate.repository.git import git
 from archmate.repository.repository import open_repository
 
 TUNED_ON = ("apache+dubbo", "miniflux+v2", "sissbruecker+linkding", "outline+outline", "square+okhttp")
 HELD_OUT = ("typeorm+typeorm", "navidrome+navidrome", "healthchecks+healthchecks", "usememos+memos", "vuejs+core")
 COMMITS = 200
-MOST_CHANGED = 5
+MAX_CHANGED = 5
 STOP_WORDS = re.compile("a|an|and|are|as|at|be|by|for|from|how|in|is|it|of|on|or|that|the|this|to|what|when|where|with")
 FULL_SCAN = """
 import sys
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 codebase = Codebase(open_repository(sys.argv[1]))
 codebase.edges, codebase.declarations(codebase.files)
@@ -81,7 +81,7 @@ def commits_of(codebase):
         subject = re.sub(r"\(?#\d+\)?", "", subject).strip()
         sources = {path for path in paths if path in codebase.files}
         production = any(codebase.files[path].role == "production" for path in sources)
-        if production and len(sources) <= MOST_CHANGED and len(paths) <= 10 and len(subject.split()) >= 3:
+        if production and len(sources) <= MAX_CHANGED and len(paths) <= 10 and len(subject.split()) >= 3:
             found.setdefault(subject, sources)
     return list(found.items())[:COMMITS]
 

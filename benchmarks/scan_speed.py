@@ -21,7 +21,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 
 LAYERS = """foundation {{

@@ -16,7 +16,7 @@ from routing_episodes import episodes_of, read_labelled
 
 from archmate.embedding.encoder import load_encoder
 from archmate.embedding.vectors import unit
-from archmate.functions.routes import function_routes
+from archmate.functions.intents import function_routes
 from archmate.routing.local.cache import remembered
 from archmate.routing.local.classifier import Classifier, fit_classifier
 from archmate.routing.local.examples import Examples

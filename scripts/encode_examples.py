@@ -1,7 +1,7 @@
 """Encode the functions' examples in advance. Run it after changing many: each one that it lacks costs users time."""
 
 from archmate.embedding.encoder import load_encoder
-from archmate.functions.routes import function_routes, off_topic_examples
+from archmate.functions.intents import function_routes, off_topic_examples
 from archmate.routing.local.encoded import ship
 from archmate.routing.local.examples import Examples
 from archmate.routing.local.stages import LAYERS

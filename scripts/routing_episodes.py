@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from archmate.functions.routes import function_routes, off_topic_examples
+from archmate.functions.intents import function_routes, off_topic_examples
 from archmate.routing.route import Route
 
 ROUTE_COUNTS = (1, 2, 2, 3, 4, 5, 7, 10, 10, 10, 10, 15, 20, 50)

@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archmate.audit.redaction import Redaction
-from archmate.code.codebase import Codebase
 from archmate.config.settings import AuditSettings
 from archmate.context.assembly import Form, Section, assemble, build_prompt
 from archmate.context.changes import changed_files
 from archmate.context.digest import digest
 from archmate.context.material import Material
 from archmate.errors import UsageError
+from archmate.graph.codebase import Codebase
 from archmate.llm.tokens import estimate_tokens
 from archmate.repository.repository import open_repository
 

@@ -1,6 +1,6 @@
 import pytest
 
-from archmate.code.entities import find_domain
+from archmate.extractors.storage import find_domain
 
 
 @pytest.fixture

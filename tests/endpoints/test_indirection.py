@@ -152,7 +152,7 @@ def test_a_schema_in_a_file_of_its_own_is_named_without_the_suffix(routes):
 def test_no_framework_is_imported_for_code_that_uses_none(tmp_path):
     (tmp_path / "a.py").write_text("import json\n")
     script = """import pathlib, sys
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 Codebase(open_repository(pathlib.Path(sys.argv[1]))).routes
 print([name for name in sys.modules if ".frameworks." in name or name.endswith("routes.framework")])"""

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archmate.code.routes.paths import from_regex, join, normalise
-from archmate.code.routes.status import code_named
+from archmate.extractors.http.paths import from_regex, join, normalise
+from archmate.extractors.http.status import code_named
 
 START = "const express = require('express'), app = express(); app.get('/ok', h);\n"
 

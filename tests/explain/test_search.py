@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from archmate.code.codebase import Codebase
 from archmate.context.search.searcher import Searcher
 from archmate.events import Progress, listening
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import Repository, open_repository
 
 

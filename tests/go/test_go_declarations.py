@@ -1,5 +1,5 @@
-from archmate.code.declarations import Assignment, Attribute, Call, Constant, Items, Name, Opaque, Return, Spread
-from archmate.code.go.declarations import extract
+from archmate.languages.go.declarations import extract
+from archmate.syntax.nodes import Assignment, Attribute, Call, Constant, Items, Name, Opaque, Return, Spread
 
 
 def read(text, bodies=True):

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tree_sitter import Language, Parser
 
-from archmate.code.go import declarations
-from archmate.code.go.dependencies import extract, package_of
+from archmate.languages.go import declarations
+from archmate.languages.go.dependencies import extract, package_of
 
 COMMENTS = ['// import "x"', '/* import "x"\nfunc Hidden() {} **/', "// it's `open", ""]
 IMPORTS = [

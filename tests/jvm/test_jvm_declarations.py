@@ -1,8 +1,8 @@
 import textwrap
 
-from archmate.code import declarations as d
-from archmate.code.java.declarations import extract as extract_java
-from archmate.code.kotlin.declarations import extract as extract_kotlin
+from archmate.languages.java.declarations import extract as extract_java
+from archmate.languages.kotlin.declarations import extract as extract_kotlin
+from archmate.syntax import nodes as d
 
 
 def java(text, bodies=True):

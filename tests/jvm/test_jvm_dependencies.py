@@ -1,6 +1,6 @@
 import pytest
 
-from archmate.code.facts import Symbol
+from archmate.languages.facts import Symbol
 
 MAIN = "src/main/java/shop"
 LIBRARY = {

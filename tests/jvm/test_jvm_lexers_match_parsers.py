@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tree_sitter import Language
 
-from archmate.code.java import declarations as java_declarations
-from archmate.code.java import dependencies as java
-from archmate.code.java.methods import method_names
-from archmate.code.kotlin import declarations as kotlin_declarations
-from archmate.code.kotlin import dependencies as kotlin
-from archmate.code.syntax import line_of, parse, text_of
+from archmate.languages.java import declarations as java_declarations
+from archmate.languages.java import dependencies as java
+from archmate.languages.java.methods import method_names
+from archmate.languages.kotlin import declarations as kotlin_declarations
+from archmate.languages.kotlin import dependencies as kotlin
+from archmate.syntax.parsing import line_of, parse, text_of
 
 TRAPS = ["import no.Such;", "class Ghost {", "}", "'", "//", "Hidden", " ", "http://x"]
 NAMES = st.sampled_from(["Order", "OrderId", "Cart", "URL", "Ünit"])

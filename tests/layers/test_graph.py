@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archmate.analysis.graph import cheapest_cut, dependency_order, graph_of, page_rank, strongly_connected
+from archmate.graph.algorithms import cheapest_cut, dependency_order, graph_of, page_rank, strongly_connected
 
 NODES = st.sampled_from("abcdef")
 WEIGHTS = st.dictionaries(st.tuples(NODES, NODES), st.integers(1, 9), max_size=20)

@@ -2,7 +2,8 @@ from textwrap import dedent
 
 import pytest
 
-from archmate.code.declarations import (
+from archmate.languages.python.declarations import extract
+from archmate.syntax.nodes import (
     Assignment,
     Attribute,
     Call,
@@ -16,7 +17,6 @@ from archmate.code.declarations import (
     Return,
     Spread,
 )
-from archmate.code.python.declarations import extract
 
 
 def read(text, bodies=True):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from archmate.code.python.dependencies import extract
+from archmate.languages.python.dependencies import extract
 
 IMPORTS = [
     "import a",

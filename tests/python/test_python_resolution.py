@@ -1,7 +1,7 @@
 import pytest
 
-from archmate.code.codebase import Codebase
-from archmate.code.facts import Symbol
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import Symbol
 from archmate.repository.repository import open_repository
 
 

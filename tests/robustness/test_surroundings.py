@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from archmate.code.python import dependencies
 from archmate.errors import UsageError
 from archmate.files import write_atomically
+from archmate.languages.python import dependencies
 
 ARCHMATE = [sys.executable, "-m", "archmate"]
 

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 
 from archmate.embedding.encoder import EncoderUnavailable, load_encoder
 from archmate.embedding.store import MODEL, SOURCE_FILES, is_prepared, prepare, prepared_folder
-from archmate.functions.routes import function_routes, off_topic_examples
+from archmate.functions.intents import function_routes, off_topic_examples
 
 LOAD = """
 from archmate.embedding.encoder import EncoderUnavailable, load_encoder

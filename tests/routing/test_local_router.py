@@ -6,8 +6,8 @@ import pytest
 from archmate.embedding.encoder import load_encoder, unit
 from archmate.errors import UsageError
 from archmate.events import Notice, Progress, listening
+from archmate.functions.intents import function_routes, off_topic_examples
 from archmate.functions.mentions import find_mentions
-from archmate.functions.routes import function_routes, off_topic_examples
 from archmate.routing.local.encoded import encoded_in_advance
 from archmate.routing.local.examples import Examples
 from archmate.routing.local.router import LocalRouter

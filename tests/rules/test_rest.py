@@ -1,7 +1,7 @@
 import pytest
 
 from archmate.analysis.checking import check, check_endpoints
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.spec import parse, preset
 
 

@@ -3,7 +3,7 @@
 from operator import attrgetter
 from typing import NamedTuple
 
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 
 

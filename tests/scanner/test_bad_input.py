@@ -3,7 +3,7 @@ import os
 import pytest
 from scanner.samples import ALL_FILES, SAMPLES, facts
 
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import MAX_FILE_BYTES, open_repository
 
 each_language = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)

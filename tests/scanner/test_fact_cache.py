@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scanner.samples import ALL_FILES, SAMPLES, facts
 
-from archmate.code import cache, memo, workers
-from archmate.code.jvm.resolver import Resolver
 from archmate.config.cache_file import CacheFile
+from archmate.languages.jvm.resolver import Resolver
 from archmate.repository.repository import Repository
+from archmate.scanning import cache, memo, workers
 
 
 @pytest.fixture(autouse=True)

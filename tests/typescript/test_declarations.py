@@ -1,4 +1,4 @@
-from archmate.code.declarations import (
+from archmate.syntax.nodes import (
     Assignment,
     Attribute,
     Call,

@@ -1,6 +1,6 @@
 import pytest
 
-from archmate.code.typescript.dependencies import extract
+from archmate.languages.typescript.dependencies import extract
 
 
 def modules(text, path="a.tsx"):

@@ -1,10 +1,10 @@
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from archmate.code.syntax import line_of, parse, text_of
-from archmate.code.typescript.declarations import grammar
-from archmate.code.typescript.dependencies import extract
-from archmate.code.typescript.exports import read_exports
+from archmate.languages.typescript.declarations import grammar
+from archmate.languages.typescript.dependencies import extract
+from archmate.languages.typescript.exports import read_exports
+from archmate.syntax.parsing import line_of, parse, text_of
 
 PIECES = ["import a from 'no'", 'require("no")', "'", '"', "`", "/*", "*/", "//", "/", "{", "}", "<", ">", "\n", " a "]
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from archmate.code.codebase import Codebase
-from archmate.code.facts import Symbol
-from archmate.code.manifests import Library
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import Symbol
+from archmate.manifests import Library
 from archmate.repository.repository import open_repository
 
 

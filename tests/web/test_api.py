@@ -7,7 +7,7 @@ from openapi_spec_validator import validate
 from archmate.conversation import store
 from archmate.functions.registry import TOOLS
 from archmate.ui.render.html import prose
-from archmate.ui.web.desk import MAX_RUNS
+from archmate.ui.web.server_state import MAX_RUNS
 
 LAYERS, ENDPOINTS, INTRO = "draw the layers", "list the endpoints", "introduce this system"
 PURCHASE = "src/main/java/com/example/bookshop/domain/Purchase.java"

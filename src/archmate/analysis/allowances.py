@@ -4,8 +4,8 @@ One that follows code covers that line, or the import that it is part of. One on
 statement: the comments and annotations after it, and the first line of code.
 """
 
-from archmate.code.codebase import Codebase
-from archmate.code.facts import Allowance, SourceFile
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import Allowance, SourceFile
 
 _COMMENTS = ("//", "#", "/*", "*")
 

@@ -11,8 +11,8 @@ from archmate.analysis.coupling import Link
 from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
 from archmate.analysis.violations import coupling_of
-from archmate.code.codebase import Codebase
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.graph.codebase import Codebase
 from archmate.spec import Spec
 
 _CONTRACT = ("status_codes", "request_type", "response_type", "authentication")

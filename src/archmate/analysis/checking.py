@@ -17,13 +17,13 @@ from archmate.analysis.rules import (
 )
 from archmate.analysis.rules.facts import Api, Facts
 from archmate.analysis.rules.outcomes import Keyed, NothingToCheck, keyed
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET, preset
 from archmate.spec.model import LAYERS, Rule, Spec
 
 if TYPE_CHECKING:
-    from archmate.code.endpoint import Endpoint
+    from archmate.extractors.http.endpoint import Endpoint
 
 Only = Literal["foundation", "api"]
 _AREAS = {"foundation": FOUNDATION_RULES, "api": API_RULES, None: RULES}

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from archmate.analysis.graph import cheapest_cut, dependency_levels, graph_of, strongly_connected
 from archmate.analysis.modules import modules_of
-from archmate.code.codebase import Codebase
-from archmate.code.facts import Edge, SourceFile
+from archmate.graph.algorithms import cheapest_cut, dependency_levels, graph_of, strongly_connected
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import Edge, SourceFile
 
 Pair = tuple[str, str]
 

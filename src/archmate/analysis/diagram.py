@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from archmate.code.facts import Edge
+from archmate.languages.facts import Edge
 
 
 class Box(NamedTuple):

@@ -3,10 +3,10 @@
 import os
 import posixpath
 
-from archmate.code.codebase import Codebase
-from archmate.code.facts import SourceFile
-from archmate.code.languages import BY_SUFFIX
 from archmate.errors import UsageError
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import BY_SUFFIX
 
 _SHOWN = 5
 

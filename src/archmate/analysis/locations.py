@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from weakref import WeakKeyDictionary
 
-from archmate.code.codebase import Codebase
-from archmate.code.facts import SourceFile
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import SourceFile
 
 
 def word_set(words: str) -> frozenset[str]:

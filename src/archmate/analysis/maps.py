@@ -2,15 +2,15 @@
 
 from archmate.analysis.coupling import Coupling, Pair
 from archmate.analysis.diagram import Arrow, Box, Diagram
-from archmate.analysis.graph import cheapest_cut, dependency_levels, graph_of
 from archmate.analysis.recovery import Recovery
 from archmate.analysis.recovery.styles import RANKS
+from archmate.graph.algorithms import cheapest_cut, dependency_levels, graph_of
 from archmate.phrase import Phrase, counted
 from archmate.spec import LAYERS, preset
 
-_MOST_BOXES = 24
-_MOST_RED_ARROWS = 10
-_MOST_ARROWS_IN_FULL = 24
+_MAX_BOXES = 24
+_MAX_RED_ARROWS = 10
+_MAX_ARROWS_IN_FULL = 24
 _UPWARD = Phrase("{}, upward", "{}，反向依赖")
 _MUTUAL = Phrase("{}, mutual", "{}，相互依赖")
 _TO_CUT = Phrase("{}, cut", "{}，建议切断")
@@ -44,12 +44,12 @@ def layer_diagram(title: str, recovery: Recovery, layers: Coupling) -> Diagram:
 def module_diagram(title: str, coupling: Coupling) -> Diagram:
     """Of a large map, only the largest modules, the arrows that no others imply, and the heaviest edges to cut."""
     connected = [module for module in coupling.modules if module.instability is not None] or coupling.modules
-    shown = {module.name for module in sorted(connected, key=lambda one: (-one.lines, one.name))[:_MOST_BOXES]}
+    shown = {module.name for module in sorted(connected, key=lambda one: (-one.lines, one.name))[:_MAX_BOXES]}
     pairs = {pair for pair in coupling.links if shown.issuperset(pair)}
     cut = cheapest_cut(coupling.weights)
-    red = [pair for pair in reversed(cut) if pair in pairs][:_MOST_RED_ARROWS]
+    red = [pair for pair in reversed(cut) if pair in pairs][:_MAX_RED_ARROWS]
     forward = sorted(pairs - set(cut))
-    if len(forward) > _MOST_ARROWS_IN_FULL:
+    if len(forward) > _MAX_ARROWS_IN_FULL:
         forward = _direct(forward)
     levels = dependency_levels(dict.fromkeys(forward, 1), shown)
     top = max(levels.values(), default=0)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 
-from archmate.code.codebase import Codebase
-from archmate.code.languages import BY_SUFFIX, Layout, load
 from archmate.errors import RulesError
+from archmate.graph.codebase import Codebase
+from archmate.languages.registry import BY_SUFFIX, Layout, load
 from archmate.spec.model import LAYERS, Spec
 from archmate.spec.patterns import alternatives, glob_matcher, glob_regex, matcher
 

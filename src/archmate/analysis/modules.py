@@ -6,13 +6,13 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from archmate.analysis.locations import build_folders, package_folders, word_set
-from archmate.code.facts import SourceFile
-from archmate.code.languages import LANGUAGES
 from archmate.errors import UsageError
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
 
 _MERE_CONTAINERS = word_set("src lib libs packages modules apps internal pkg com org main resources")
-_ENOUGH_MODULES, _MOST_MODULES = 7, 60
-_MOST_FILES_AS_MODULES = 40
+_ENOUGH_MODULES, _MAX_MODULES = 7, 60
+_MAX_FILES_AS_MODULES = 40
 _LEAST_SHARE_OF_A_SIDE, _STRAYS = 0.2, 0.1
 _ROOT = "(root)"
 
@@ -38,7 +38,7 @@ def modules_of(files: list[SourceFile]) -> Modules:
         whole = sides.get(part.place[0], len(files)) if part.place and not part.loose else len(files)
         is_most = len(part.files) > whole * (1 / 2 if len(parts) + len(pending) < _ENOUGH_MODULES else 2 / 3)
         inner = _opened(part, places) if is_most or is_container else []
-        if inner and (not part.place or len(parts) + len(pending) + len(inner) <= _MOST_MODULES):
+        if inner and (not part.place or len(parts) + len(pending) + len(inner) <= _MAX_MODULES):
             pending += inner
         elif part.files:
             parts.append(part)
@@ -89,7 +89,7 @@ def _place(file: SourceFile) -> tuple[str, ...]:
 def _opened(part: _Part, places: dict[str, tuple[str, ...]]) -> list[_Part]:
     if part.loose:
         # The files of a Go package cannot depend on each other.
-        if not 1 < len(part.files) <= _MOST_FILES_AS_MODULES or any(file.language == "go" for file in part.files):
+        if not 1 < len(part.files) <= _MAX_FILES_AS_MODULES or any(file.language == "go" for file in part.files):
             return []
         names = Counter(file.path.rpartition("/")[2] for file in part.files)
         if len(names) < len(part.files):

@@ -8,8 +8,8 @@ from archmate.analysis.checking import Run, in_order
 from archmate.analysis.finding import Finding
 from archmate.analysis.rules import DEPENDENCY_RULES, GRAPH_RULES
 from archmate.analysis.rules.facts import Facts
-from archmate.code.facts import Edge, Use
-from archmate.code.languages import language_at, load
+from archmate.languages.facts import Edge, Use
+from archmate.languages.registry import language_at, load
 
 _known: WeakKeyDictionary[Facts, Baseline] = WeakKeyDictionary()
 """What the graph rules find in the code as it is, for facts that are asked about more than once."""

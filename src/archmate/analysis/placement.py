@@ -13,7 +13,7 @@ from archmate.analysis.locations import stem_of
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.words import words_of
-from archmate.code.languages import language_at
+from archmate.languages.registry import language_at
 
 _EXAMPLES = 3
 _AGREEING = 0.6

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from archmate.analysis.baseline import Entry
 from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.rules.facts import Facts
-from archmate.code.codebase import FileProblem, ScanCoverage
-from archmate.code.facts import Use
+from archmate.languages.facts import Use
+from archmate.scanning.sources import FileProblem, ScanCoverage
 
 if TYPE_CHECKING:
     from archmate.analysis.changes import ChangedEndpoint
     from archmate.analysis.coupling import Link
-    from archmate.code.endpoint import Endpoint, UnresolvedRoute
+    from archmate.extractors.http.endpoint import Endpoint, UnresolvedRoute
 
 
 class UnusedAllowance(NamedTuple):

@@ -4,12 +4,12 @@ from collections import defaultdict
 
 from archmate.analysis.coupling import Coupling, module_coupling
 from archmate.analysis.diagram import Arrow, Box, Diagram
-from archmate.analysis.graph import dependency_levels
 from archmate.analysis.report import Report
 from archmate.analysis.rules.facts import Facts
+from archmate.graph.algorithms import dependency_levels
 from archmate.phrase import Phrase, counted
 
-_MOST_BOXES = 24
+_MAX_BOXES = 24
 
 
 def coupling_of(facts: Facts) -> Coupling:
@@ -32,7 +32,7 @@ def violation_diagram(report: Report) -> Diagram:
         arrows.append(Arrow(*pair, label, wrong=bool(wrong), evidence=wrong or tuple(edges)))
     faulty = {end for arrow in arrows if arrow.wrong for end in arrow[:2]}
     sizes = {name: len(paths) for name, paths in coupling.groups.items()}
-    shown = sorted(sizes, key=lambda name: (name not in faulty, -sizes[name], name))[:_MOST_BOXES]
+    shown = sorted(sizes, key=lambda name: (name not in faulty, -sizes[name], name))[:_MAX_BOXES]
     arrows = [arrow for arrow in arrows if arrow.source in shown and arrow.target in shown]
     levels = dependency_levels({arrow[:2]: len(arrow.evidence) for arrow in arrows if not arrow.wrong}, shown)
     top = max(levels.values(), default=0)

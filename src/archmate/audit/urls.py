@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 UNKNOWN_HOST = "?"
 _LONGEST_AUTHORITY = 600
-_MOST_NESTED = 8
+_MAX_NESTED = 8
 _BARE = ""
 _DOMAIN = r"(?:[a-z0-9-]{1,63}+\.){1,8}[a-z0-9]{1,24}+"
 _START = re.compile(
@@ -75,7 +75,7 @@ class UrlReader:
                 return False
             self._move_to(url.end())
             hosts = self._open.setdefault(url["opener"], set())
-            hosts.add(host if len(hosts) < _MOST_NESTED else UNKNOWN_HOST)
+            hosts.add(host if len(hosts) < _MAX_NESTED else UNKNOWN_HOST)
             self._clause_ended = False
         self._move_to(end)
         return True

@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from archmate.config.cache_eviction import HEX, sweep
 from archmate.config.folders import cache_folder
-from archmate.config.sweeping import HEX, sweep
 from archmate.errors import UsageError
 from archmate.files import write_atomically
 

@@ -4,18 +4,18 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from archmate.analysis.graph import graph_of, page_rank
 from archmate.analysis.readme import readme_of
-from archmate.code.codebase import Codebase
-from archmate.code.declarations import Declarations, Function
 from archmate.config.settings import AuditSettings
 from archmate.context.assembly import Form, Part, Section
 from archmate.context.changes import changed_files
 from archmate.context.listing import Listing
 from archmate.context.outline import declared_in
+from archmate.graph.algorithms import graph_of, page_rank
+from archmate.graph.codebase import Codebase
+from archmate.syntax.nodes import Declarations, Function
 
 _OPEN_WEIGHT, _CHANGED_WEIGHT = 3.0, 1.0
-_MOST_PARTS = 120
+_MAX_PARTS = 120
 _MEMBERS_SHOWN = 8
 _WHOLE_FILE_LINES = 150
 _AROUND = (60, 20, 6, 1)
@@ -36,7 +36,7 @@ class Material:
         changed = dict.fromkeys(changed_files(self.codebase.repository), _CHANGED_WEIGHT)
         return changed | dict.fromkeys(self.opened, _OPEN_WEIGHT)
 
-    def readme(self, share: float = 0.15, most: int = _MOST_PARTS) -> Section:
+    def readme(self, share: float = 0.15, most: int = _MAX_PARTS) -> Section:
         path, text = readme_of(self.codebase.repository)
         whole = self.document("readme", path, "" if self.audit.is_private(path) else text, share)
         return whole._replace(parts=whole.parts[:most], more=len(whole.parts[most:]))
@@ -61,7 +61,7 @@ class Material:
         }
         return Section("dependencies", [[Form(line)] for line in libraries.values()], share)
 
-    def repository_map(self, share: float = 0.2, near: Iterable[str] = (), most: int = _MOST_PARTS) -> Section:
+    def repository_map(self, share: float = 0.2, near: Iterable[str] = (), most: int = _MAX_PARTS) -> Section:
         """The files that the dependency graph ranks highest, seen from `near` and from the user's files."""
         files = {file.path for file in self.codebase.production if not self.audit.is_private(file.path)}
         graph = graph_of(
@@ -83,7 +83,7 @@ class Material:
 
     def domain_model(self, share: float = 0.2, first: Iterable[str] = ()) -> Section:
         """The entities named in `first`, and those in the user's files, lead."""
-        from archmate.code.entities import find_domain
+        from archmate.extractors.storage import find_domain
 
         domain, named = find_domain(self.codebase), {name.lower() for name in first}
         public = {entity.id: entity for entity in domain.entities if not self.audit.is_private(entity.file)}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from archmate.code.declarations import Declarations, Function, Type
+from archmate.syntax.nodes import Declarations, Function, Type
 
 
 def declared_in(owner: Declarations | Type, prefix: str = "") -> Iterator[tuple[str, Type | Function]]:

@@ -10,7 +10,7 @@ from archmate.repository.address import is_url
 from archmate.repository.folders import INSTALLED
 
 _INDEX_BYTES_A_FILE = 120
-_MOST_FOLDERS = 300
+_MAX_FOLDERS = 300
 
 
 def likely_files(source: str, earlier: Standing | None) -> float:
@@ -21,7 +21,7 @@ def likely_files(source: str, earlier: Standing | None) -> float:
         return os.stat(f"{source}/.git/index").st_size / _INDEX_BYTES_A_FILE
     count = 0
     with suppress(ValueError):  # a name that no folder can have
-        for _, folders, files in islice(os.walk(source), _MOST_FOLDERS):
+        for _, folders, files in islice(os.walk(source), _MAX_FOLDERS):
             folders[:] = [name for name in folders if name[0] != "." and name not in INSTALLED]
             count += len(files) + len(folders)
     return count

@@ -12,9 +12,9 @@ from archmate.analysis.checking import check
 from archmate.analysis.governance import baseline_of, rules_of
 from archmate.analysis.recovery import recover_layers
 from archmate.analysis.report import Report
-from archmate.code.codebase import Codebase
 from archmate.errors import RulesError
 from archmate.fleet.records import Counts, FleetFinding, Standing, Task
+from archmate.graph.codebase import Codebase
 from archmate.phrase import translate
 from archmate.repository.address import is_url
 from archmate.repository.git import git

@@ -18,19 +18,18 @@ import yaml
 
 from archmate.analysis.checking import check_endpoints
 from archmate.analysis.rules import PROSE_RULES
-from archmate.code.codebase import Codebase
-from archmate.code.endpoint import Endpoint
-from archmate.code.entities import Domain, find_domain
 from archmate.context.material import Material
 from archmate.errors import ModelError, RepositoryError, UsageError
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.storage import Domain, find_domain
 from archmate.functions.apis.conventions import Conventions
 from archmate.functions.apis.crud import Builder
 from archmate.functions.apis.documents import Document, operations_of, verified
 from archmate.functions.apis.drafts import PURPOSE, drafted_document, request_for
 from archmate.functions.apis.handlers import Examples, Handler
 from archmate.functions.apis.names import keys_of
+from archmate.functions.apis.request_parser import Wish, asks_for_handler, wish_of
 from archmate.functions.apis.schemas import Schemas
-from archmate.functions.apis.wishes import Wish, asks_for_handler, wish_of
 from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
 from archmate.functions.check import SPEC_HELP
 from archmate.functions.drafting.attempts import FROM_A_FORM
@@ -40,6 +39,7 @@ from archmate.functions.job import Job
 from archmate.functions.output import Output, force_argument, output_argument
 from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
+from archmate.graph.codebase import Codebase
 from archmate.llm.failure import UnusableReply
 from archmate.phrase import Phrase, counted
 from archmate.spec import parse

@@ -81,7 +81,7 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     if not arguments.since:
         return check(codebase, spec, arguments.only, baseline, judge)
     from archmate.analysis.changes import check_since
-    from archmate.functions.earlier import state_at_fork
+    from archmate.functions.base_revision import state_at_fork
 
     earlier, renames = state_at_fork(arguments, arguments.since, spec, job)
     return check_since(arguments.since, earlier, codebase, renames, spec, arguments.only, baseline, judge)

@@ -12,9 +12,9 @@ tool: Lists every dependency between two files of the repository, tests included
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from archmate.code.codebase import ScanCoverage
 from archmate.functions.arguments import RepoArguments
 from archmate.functions.job import Job
+from archmate.scanning.sources import ScanCoverage
 
 Arguments = RepoArguments
 

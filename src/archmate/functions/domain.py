@@ -13,17 +13,17 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
-from archmate.code.codebase import ScanCoverage
-from archmate.code.entities import Domain, Entity, Field, Relation, find_domain
-from archmate.code.facts import Edge
 from archmate.errors import UsageError
+from archmate.extractors.storage import Domain, Entity, Field, Relation, find_domain
 from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.job import Job
+from archmate.languages.facts import Edge
 from archmate.phrase import Phrase
+from archmate.scanning.sources import ScanCoverage
 
 _CARDINALITIES = {"one-to-one": "1:1", "one-to-many": "1:n", "many-to-one": "n:1", "many-to-many": "n:m"}
 _FIELDS_DRAWN = 12
-_MOST_HEIRS_DRAWN = 8
+_MAX_HEIRS_DRAWN = 8
 _FIELDS_DRAWN_IN_A_CROWD = 4
 _CROWD = 30
 
@@ -67,7 +67,7 @@ def _diagram(title: str, domain: Domain) -> Diagram:
     limit = _FIELDS_DRAWN if len(domain.entities) <= _CROWD else _FIELDS_DRAWN_IN_A_CROWD
     files = {entity.id: entity.file for entity in domain.entities}
     heirs = Counter(one.target for one in domain.relations if one.kind == "inherits")
-    common = {entity.id: entity.name for entity in domain.entities if heirs[entity.id] > _MOST_HEIRS_DRAWN}
+    common = {entity.id: entity.name for entity in domain.entities if heirs[entity.id] > _MAX_HEIRS_DRAWN}
     arrows, bases = [], defaultdict[str, list[str]](list)
     for relation in domain.relations:
         if relation.kind == "inherits" and relation.target in common:

@@ -11,10 +11,10 @@ tool: Lists the HTTP endpoints that the code declares: method, full path, handle
 
 from dataclasses import dataclass
 
-from archmate.code.codebase import ScanCoverage
-from archmate.code.endpoint import Endpoint, UnresolvedRoute
+from archmate.extractors.http.endpoint import Endpoint, UnresolvedRoute
 from archmate.functions.arguments import RepoArguments
 from archmate.functions.job import Job
+from archmate.scanning.sources import ScanCoverage
 
 Arguments = RepoArguments
 

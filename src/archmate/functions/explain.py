@@ -12,7 +12,6 @@ tool: Finds the code behind a question in plain English or Chinese, such as 'whe
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from archmate.code.codebase import Codebase, FileProblem
 from archmate.context.assembly import Cut, Form, Prompt, Section, build_prompt
 from archmate.context.calls.asking import ABOUT_CALLS, chains_asked_for
 from archmate.context.calls.chains import CallGraph, Chains, Link
@@ -28,7 +27,9 @@ from archmate.functions.job import Job
 from archmate.functions.mentions import Mentions, find_mentions
 from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
+from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, translate
+from archmate.scanning.sources import FileProblem
 
 PURPOSE = "explain_code"
 _INSTRUCTIONS = """\
@@ -39,7 +40,7 @@ _LANGUAGES = {"en": "English", "zh": "Simplified Chinese"}
 _UNVERIFIED = Phrase(" (line {}, unverified)", "（第 {} 行，未经核实）")
 _NO_ENCODER = Phrase("{} The search goes on by words alone.", "{} 暂时只按词语搜索。")
 _LONGEST_QUESTION = 8000
-_MOST_SOURCES = 10
+_MAX_SOURCES = 10
 _LINES_A_FILE = 2
 
 
@@ -116,11 +117,11 @@ def _places(
     named: list[Chains | Link] = [*symbols]
     for one in symbols:
         linked = [*one.callers, *one.calls] if ABOUT_CALLS.search(question) or one.is_endpoint else []
-        named += [link for link in linked if link.depth == 1][: _MOST_SOURCES // 2]
+        named += [link for link in linked if link.depth == 1][: _MAX_SOURCES // 2]
     places: dict[str, list[int]] = {}
     for place in named:
         places.setdefault(place.file, []).append(place.line)
-    files = {path: SearchedFile(codebase, path) for path in list({**places, **found.scores})[:_MOST_SOURCES]}
+    files = {path: SearchedFile(codebase, path) for path in list({**places, **found.scores})[:_MAX_SOURCES]}
     places = {path: places.get(path) or file.best_lines(found.wanted, _LINES_A_FILE) for path, file in files.items()}
     return places, [file.source(places[path][0]) for path, file in files.items()]
 

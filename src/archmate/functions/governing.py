@@ -2,9 +2,9 @@
 
 from archmate.analysis.baseline import Baseline, parse_baseline
 from archmate.analysis.governance import baseline_of, rules_of
-from archmate.code.codebase import Codebase
 from archmate.files import read_user_file
 from archmate.functions.job import Job
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import Repository
 from archmate.spec import Spec, load, preset
 from archmate.spec.loading import PRESET

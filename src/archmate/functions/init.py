@@ -18,11 +18,11 @@ from archmate.analysis.checking import check
 from archmate.analysis.governance import RULES_FILE
 from archmate.analysis.recovery.styles import Style
 from archmate.analysis.report import Coverage
-from archmate.code.codebase import Codebase
 from archmate.errors import RulesError, UsageError
 from archmate.files import write_atomically
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
+from archmate.graph.codebase import Codebase
 from archmate.repository.address import is_url
 from archmate.spec import parse
 

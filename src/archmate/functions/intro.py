@@ -22,13 +22,13 @@ from archmate.analysis.overview.purpose import Purpose, purpose_of
 from archmate.analysis.overview.reading import Suggestion, read_first
 from archmate.analysis.recovery import recover_layers
 from archmate.analysis.recovery.styles import Style
-from archmate.code.codebase import ScanCoverage
-from archmate.code.facts import SourceFile
-from archmate.code.languages import LANGUAGES
-from archmate.code.manifests import Library
 from archmate.functions.arguments import RepoArguments
 from archmate.functions.job import Job
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
+from archmate.manifests import Library
 from archmate.phrase import Phrase
+from archmate.scanning.sources import ScanCoverage
 
 Arguments = RepoArguments
 

@@ -11,9 +11,9 @@ from archmate.phrase import Lang
 from archmate.repository.address import is_url, without_credentials
 
 if TYPE_CHECKING:
-    from archmate.code.codebase import Codebase
     from archmate.config.settings import Settings
     from archmate.functions.arguments import RepoArguments
+    from archmate.graph.codebase import Codebase
     from archmate.llm.models import Models
     from archmate.repository.repository import Repository
 
@@ -75,7 +75,7 @@ class Job:
         return open_repository(source, ref, refresh=refresh)
 
     def codebase(self, arguments: "RepoArguments", *, tests: bool = False) -> "Codebase":
-        from archmate.code.codebase import Codebase
+        from archmate.graph.codebase import Codebase
 
         return Codebase(self.repository(arguments.repo, arguments.ref), tests=tests)
 

@@ -8,16 +8,16 @@ from archmate.analysis.rules import PROSE_RULES, Check
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
 from archmate.analysis.rules.paths import at_endpoint
-from archmate.code.codebase import Codebase
-from archmate.code.endpoint import Endpoint
 from archmate.context.assembly import Prompt
 from archmate.errors import ModelError
 from archmate.events import Progress, emit
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.functions.job import Job
 from archmate.functions.judging.evidence import Evidence, handler_place
 from archmate.functions.judging.verdicts import PURPOSE, Verdict, prompt_for, remembered, verdict_on
 from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, shown_prompts
+from archmate.graph.codebase import Codebase
 from archmate.llm.blocking import wait_for
 from archmate.llm.failure import CallFailed
 from archmate.phrase import Phrase, counted, listed

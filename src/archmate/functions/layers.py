@@ -20,10 +20,10 @@ from archmate.analysis.modules import files_of_module
 from archmate.analysis.recovery import Layer, recover_layers
 from archmate.analysis.recovery.clues import clients_beside_a_backend, frontend_beside_a_backend
 from archmate.analysis.recovery.styles import RANKS, Style
-from archmate.code.codebase import ScanCoverage
 from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.job import Job
 from archmate.phrase import Phrase
+from archmate.scanning.sources import ScanCoverage
 
 
 class Arguments(RepoArguments):

@@ -6,9 +6,9 @@ from typing import Any
 
 from archmate.config.settings import Settings
 from archmate.functions.arguments import json_schema
+from archmate.functions.intents import function_routes, off_topic_examples
 from archmate.functions.mentions import find_mentions
 from archmate.functions.registry import ROUTED
-from archmate.functions.routes import function_routes, off_topic_examples
 from archmate.routing.route import Route
 from archmate.routing.router import Router
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from archmate.config.cache_eviction import HEX, sweep
 from archmate.config.folders import cache_folder
-from archmate.config.sweeping import HEX, sweep
 from archmate.errors import RepositoryError
 from archmate.events import Progress, emit
 from archmate.phrase import Phrase

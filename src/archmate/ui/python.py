@@ -4,9 +4,9 @@ import os
 
 from archmate.analysis.checking import Only
 from archmate.analysis.report import Report
-from archmate.code.codebase import Codebase
 from archmate.functions.job import Job
 from archmate.functions.registry import FUNCTIONS
+from archmate.graph.codebase import Codebase
 from archmate.repository.repository import open_repository
 from archmate.ui.render import render
 

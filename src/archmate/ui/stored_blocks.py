@@ -3,7 +3,7 @@
 from typing import Any
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
-from archmate.code.facts import Edge
+from archmate.languages.facts import Edge
 from archmate.phrase import Phrase
 from archmate.ui.blocks import Block, Bullets, Code, Figure, Heading, Item, Paragraph, Place, Prose, Styled, Table
 

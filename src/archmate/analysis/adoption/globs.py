@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from archmate.analysis.locations import word_set
 
-_MOST_GLOBS, _MOST_LISTED_FILES = 5, 8
+_MAX_GLOBS, _MAX_LISTED_FILES = 5, 8
 _LEAST_FOR_A_FOLDER = 3
 _MISPLACED, _SWEPT_IN = -3.0, -0.6
 """What it costs to put a file in the wrong layer, or in one when it has none. Placing a file rightly gains 1."""
@@ -47,7 +47,7 @@ def globs_for(
         chosen[layer].append(glob)
         for path, distance in candidates[glob, layer].items():
             placed[path] = min(placed.get(path, (distance, layer)), (distance, layer))
-        if len(chosen[layer]) == _MOST_GLOBS:
+        if len(chosen[layer]) == _MAX_GLOBS:
             candidates = {key: reach for key, reach in candidates.items() if key[1] != layer}
     return dict(chosen)
 
@@ -84,7 +84,7 @@ def _candidates(
         everything = f"{folder}*.{files[0][0].rpartition('.')[2]}"
         if len(files) >= _LEAST_FOR_A_FOLDER and reach[everything].keys() == {path for _, path in files}:
             candidates[everything, layer] = reach[everything]
-        elif len(files) <= _MOST_LISTED_FILES:
+        elif len(files) <= _MAX_LISTED_FILES:
             glob = folder + (f"{{{names}}}" if len(files) > 1 else names)
             candidates[glob, layer] = {path: 0 for _, path in files}
     return candidates

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from archmate.analysis.adoption.globs import globs_for
 from archmate.analysis.coupling import Coupling, module_coupling
-from archmate.analysis.graph import dependency_order
 from archmate.analysis.locations import main_files
 from archmate.analysis.recovery import Recovery, recover_layers
 from archmate.analysis.recovery.styles import Style
-from archmate.code.codebase import Codebase
+from archmate.graph.algorithms import dependency_order
+from archmate.graph.codebase import Codebase
 from archmate.spec import LAYERS, preset
 
 _MATTERS_OF_TASTE = {
@@ -22,7 +22,7 @@ _MATTERS_OF_TASTE = {
 }
 """Uses that a preset tolerates, and that the rules allow only where the code makes a habit of them."""
 _HABIT = 0.1
-_MOST_MODULES = 20
+_MAX_MODULES = 20
 
 
 class IntendedLayer(NamedTuple):
@@ -82,7 +82,7 @@ def _allowed_by_style(recovery: Recovery, coupling: Coupling) -> dict[str, list[
 def _largest_modules(codebase: Codebase) -> Coupling:
     everything = module_coupling(codebase, main_files(codebase))
     connected = (module for module in everything.modules if module.instability is not None)
-    largest = sorted(connected, key=lambda module: -module.lines)[:_MOST_MODULES]
+    largest = sorted(connected, key=lambda module: -module.lines)[:_MAX_MODULES]
     return Coupling(codebase, {module.name: everything.groups[module.name] for module in largest})
 
 

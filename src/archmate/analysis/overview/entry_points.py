@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.analysis.recovery.clues import clients_beside_a_backend
-from archmate.code.codebase import Codebase
-from archmate.code.facts import SourceFile
-from archmate.code.languages import LANGUAGES
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase
 
 _APPLICATION = Phrase("starts the application", "启动应用")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from archmate.code.codebase import Codebase
-from archmate.code.manifests import Library
+from archmate.graph.codebase import Codebase
+from archmate.manifests import Library
 from archmate.phrase import Phrase
 
 

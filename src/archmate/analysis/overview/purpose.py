@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from archmate.analysis.readme import readme_of
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
 
 _READ, _LONGEST = 30_000, 320

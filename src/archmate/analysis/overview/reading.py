@@ -5,15 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from archmate.analysis.graph import graph_of, page_rank
 from archmate.analysis.locations import stem_of
 from archmate.analysis.overview.entry_points import EntryPoint
 from archmate.analysis.overview.usage import uses_of
 from archmate.analysis.recovery import Recovery
-from archmate.code.codebase import Codebase
-from archmate.code.endpoint import Endpoint
-from archmate.code.entities import find_domain
-from archmate.code.facts import SourceFile
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.storage import find_domain
+from archmate.graph.algorithms import graph_of, page_rank
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import SourceFile
 from archmate.phrase import Phrase, counted
 
 _PLUMBING = re.compile(

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from archmate.code.codebase import Codebase
-from archmate.code.facts import SourceFile
-from archmate.code.go.dependencies import NOT_CODE
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import SourceFile
+from archmate.languages.go.dependencies import NOT_CODE
 
 _BARREL = re.compile(r"(^|/)(index\.[cm]?[jt]sx?|__init__\.py)$")
 _MEMBER = re.compile(r"(?<![\w$.])([\w$]+)\.([\w$]+)")

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from archmate.analysis.recovery import rings, tiers
+from archmate.analysis.recovery import concentric_styles, tiers
 from archmate.analysis.recovery.clues import Clues, applications
 from archmate.analysis.recovery.styles import RANKS, Reading, Style
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, counted, listed
 
 _NO_STYLE = Phrase(
@@ -54,7 +54,7 @@ def recover_layers(codebase: Codebase) -> Recovery:
 
 
 def _read(files: list[Clues], codebase: Codebase) -> Reading | None:
-    return rings.read(files, codebase) or tiers.read_screens(files) or tiers.read_mvc(files, codebase)
+    return concentric_styles.read(files, codebase) or tiers.read_screens(files) or tiers.read_mvc(files, codebase)
 
 
 def _told_by(name: str, signs: Counter[str]) -> Phrase:

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from archmate.analysis.locations import build_folders, main_files, package_folders, word_set
-from archmate.code.codebase import Codebase
-from archmate.code.facts import SourceFile
-from archmate.code.languages import LANGUAGES
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
 
 WHEN_SERVING = word_set(
     "api apis web rest resource resources route routes router routers handler handlers view views viewsets "

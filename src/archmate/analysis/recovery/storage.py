@@ -5,7 +5,7 @@ from collections import defaultdict
 from archmate.analysis.locations import word_set
 from archmate.analysis.recovery.clues import Clues, normal
 from archmate.analysis.recovery.styles import Placement
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 
 _STORAGE = word_set("database databases db store stores storage datastore")
 _LOGIC = word_set("domains logic biz business")

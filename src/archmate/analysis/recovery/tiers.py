@@ -6,7 +6,7 @@ from archmate.analysis.locations import word_set
 from archmate.analysis.recovery.clues import WHEN_SERVING, Clues, clients_beside_a_backend, normal
 from archmate.analysis.recovery.storage import storage_and_logic
 from archmate.analysis.recovery.styles import Placement, Reading, Style, roles_by_word
-from archmate.code.codebase import Codebase
+from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, listed
 
 _ANNOTATIONS = roles_by_word(
@@ -53,7 +53,7 @@ _TEXTBOOK_SHARE = 0.6
 _LEAST_WRAPPED = 3
 _LEAD_OF_PACKAGES = 5
 _CLEAR_SHARE = 0.25
-_MOST_CONTROLLERS = 0.87
+_MAX_CONTROLLERS = 0.87
 """Beyond this share of the placed files, the other layers may be chance names, so they must be in use."""
 _FAIR_SHARE, _FAIR_SHARE_OF_CONTROLLERS = 0.12, 0.04
 
@@ -183,7 +183,7 @@ def _only_sounds_like(role: str, one: Clues) -> bool:
 
 def _has_lower_layers(placements: dict[str, Placement], codebase: Codebase) -> bool:
     controllers = {path for path, placement in placements.items() if placement.role == "controller"}
-    if len(controllers) < _MOST_CONTROLLERS * len(placements):
+    if len(controllers) < _MAX_CONTROLLERS * len(placements):
         return True
     lower = placements.keys() - controllers
     users = {edge.source for edge in codebase.edges if edge.source in controllers and edge.target in lower}

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from archmate.analysis.finding import Finding
-from archmate.analysis.graph import cheapest_cut, graph_of, strongly_connected
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import Keyed, NothingToCheck, Outcome, finding
-from archmate.code.facts import Edge
+from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
+from archmate.languages.facts import Edge
 from archmate.phrase import Phrase, counted, listed
 from archmate.spec.model import Rule
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
 from archmate.analysis.rules.paths import at_endpoint, shape
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.phrase import Phrase
 from archmate.spec.model import Rule
 

@@ -12,8 +12,8 @@ from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
 from archmate.analysis.rules.pages import main_endpoints
 from archmate.analysis.rules.paths import at_endpoint
-from archmate.code.endpoint import Endpoint
-from archmate.code.entities import Entity, find_domain
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.storage import Entity, find_domain
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from archmate.analysis.allowances import Allowances
 from archmate.analysis.membership import Membership
 from archmate.analysis.rules.outcomes import NothingToCheck
-from archmate.code.codebase import Codebase
-from archmate.code.facts import Edge, SourceFile, Use
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import Edge, SourceFile, Use
 from archmate.phrase import Phrase
 from archmate.spec.model import LAYERS, Rule, Spec
 from archmate.spec.patterns import glob_matcher
 
 if TYPE_CHECKING:
     from archmate.analysis.recovery import Layer
-    from archmate.code.endpoint import Endpoint
+    from archmate.extractors.http.endpoint import Endpoint
 
 _NO_ENDPOINTS = Phrase("No HTTP endpoint was found.", "没有找到 HTTP 接口。")
 

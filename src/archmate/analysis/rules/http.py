@@ -19,7 +19,7 @@ from archmate.analysis.rules.path_advice import Advice
 from archmate.analysis.rules.path_pattern import fits
 from archmate.analysis.rules.path_standard import PathStandard
 from archmate.analysis.rules.paths import at_endpoint, own_path, unseen
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.phrase import Phrase, listed
 from archmate.spec.model import Rule
 

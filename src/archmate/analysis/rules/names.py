@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.analysis.rules.words import words_of
-from archmate.code.codebase import Codebase
-from archmate.code.declarations import Attribute, Call, Declarations, Function, Name, Type, Variable
-from archmate.code.facts import SourceFile
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import SourceFile
+from archmate.syntax.nodes import Attribute, Call, Declarations, Function, Name, Type, Variable
 
 _FIXED_FIELDS = ("serialVersionUID", "serialPersistentFields", "_")
 _FIXED_FUNCTIONS = {

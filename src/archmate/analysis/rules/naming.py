@@ -12,11 +12,11 @@ from archmate.analysis.rules.names import Named, bare_type, is_capitalised_by_co
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
 from archmate.analysis.rules.spellings import spellings_at
 from archmate.analysis.rules.words import STYLES, restyled, words_of
-from archmate.code.declarations import Type
-from archmate.code.facts import SourceFile
+from archmate.languages.facts import SourceFile
 from archmate.phrase import Phrase, listed
 from archmate.spec.model import Rule
 from archmate.spec.patterns import matches
+from archmate.syntax.nodes import Type
 
 _NOUNS = {
     "class_level": Phrase("Type", "类型"),
@@ -45,7 +45,7 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
 _PRIVACY_MARKS = {"java": "", "typescript": "_$#", "javascript": "_$#"}
 _FIRST_FILES = 20
 _LEAST_FOR_A_HABIT = 10
-_MOST_SLIPS_IN_A_FILE = 4
+_MAX_SLIPS_IN_A_FILE = 4
 """A file with more is a port of other code, or follows a scheme of its own."""
 _LONGEST_OWN_SCRIPT = 5000
 _LIBRARY_FOLDER = r"(^|/)(static|public|assets|webapp)/(.*/)?(libs?|plugins)/"
@@ -103,7 +103,7 @@ def _by_language(spellings: dict[str, list[str]], facts: Facts) -> dict[str, set
 def _leniently(rule: Rule, found: list[Finding], spellings: dict[str, list[str]], facts: Facts) -> Iterator[Outcome]:
     per_file = Counter(one.file for one in found)
     aside = side_paths(facts.codebase) | {path for path in per_file if "migration" in path or _is_copied(path, facts)}
-    own = [one for one in found if one.file not in aside and per_file[one.file] <= _MOST_SLIPS_IN_A_FILE]
+    own = [one for one in found if one.file not in aside and per_file[one.file] <= _MAX_SLIPS_IN_A_FILE]
     if len(own) < len(found):
         yield Unchecked(rule.id, _LEFT_OUT)
     main = _by_language({path: names for path, names in spellings.items() if path not in aside}, facts)

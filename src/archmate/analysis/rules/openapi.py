@@ -11,7 +11,7 @@ from archmate.analysis.finding import Unchecked
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
 from archmate.analysis.rules.paths import at_endpoint, own_path, shape
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.phrase import Phrase, counted
 from archmate.spec.model import Rule
 

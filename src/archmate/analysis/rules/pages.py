@@ -7,7 +7,7 @@ from functools import cache
 from archmate.analysis.locations import side_paths
 from archmate.analysis.rules.facts import Api, Facts
 from archmate.analysis.rules.paths import VERSION
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 
 _RENDERS_PAGES = re.compile(
     r"\brender\(\s*request|render_\w*template\w*\(|TemplateResponse\(|\btemplate_name\b|@Render\("

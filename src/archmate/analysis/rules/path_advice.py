@@ -18,7 +18,7 @@ from archmate.analysis.rules.segments import (
     respelled,
 )
 from archmate.analysis.rules.words import plural, restyled, words_of
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.phrase import Phrase
 
 _FILLERS = ("all", "id", "one", "list")

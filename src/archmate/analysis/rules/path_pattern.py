@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from archmate.analysis.rules.paths import VERSION
 from archmate.analysis.rules.segments import hyphenated
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.spec.meaning import as_plain_segments
 from archmate.spec.model import Rule
 from archmate.spec.patterns import matches

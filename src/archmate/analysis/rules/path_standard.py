@@ -17,7 +17,7 @@ from archmate.analysis.rules.segments import (
     singular_collections,
     verb_at,
 )
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule
 

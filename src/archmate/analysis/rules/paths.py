@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.rules.outcomes import NothingToCheck, finding
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.phrase import Phrase, counted
 from archmate.spec.model import Rule
 

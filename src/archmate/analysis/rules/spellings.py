@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from archmate.analysis.rules.names import names_at
-from archmate.code.codebase import Codebase
-from archmate.code.facts import SourceFile
-from archmate.code.languages import LANGUAGES
 from archmate.config.cache_file import CacheFile, Stamp
+from archmate.graph.codebase import Codebase
+from archmate.languages.facts import SourceFile
 
 _HERE = Path(__file__).parent
 _SCANNER = _HERE.parents[1] / "code"
-_CODE = [_HERE, _SCANNER, *(_SCANNER / name for name in sorted({one.package for one in LANGUAGES.values()}))]
+_CODE = [_HERE]
 
 
 def spellings_at(level: str, files: list[SourceFile], codebase: Codebase) -> dict[str, list[str]]:
@@ -44,7 +43,7 @@ def _java_types(file: SourceFile, _: Codebase) -> list[str]:
 
 
 def _java_methods(file: SourceFile, codebase: Codebase) -> list[str]:
-    from archmate.code.java.methods import method_names
+    from archmate.languages.java.methods import method_names
 
     return method_names(codebase.repository.read(file.path) or "")
 

@@ -4,18 +4,18 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from archmate.code.codebase import Codebase
-from archmate.code.declarations import Call, Function, Type
-from archmate.code.endpoint import Endpoint
 from archmate.context.calls.definitions import Definition, nodes_in
 from archmate.context.calls.targets import Target, Targets
 from archmate.context.search.index import Index
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.graph.codebase import Codebase
+from archmate.syntax.nodes import Call, Function, Type
 
 _DEEPEST = 4
-_MOST_LINKS = 40
-_MOST_FILES_READ = 150
-_MOST_NAMESAKES = 3
-_MOST_ENDPOINTS = 5
+_MAX_LINKS = 40
+_MAX_FILES_READ = 150
+_MAX_NAMESAKES = 3
+_MAX_ENDPOINTS = 5
 _ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]")
 
 
@@ -58,16 +58,16 @@ class CallGraph:
         found = self._targets.named(name) or [one for one in self._where_named(name) if one.short_name == name]
         found = [one for one in found if not owners or _belongs(one, owners[-1])]
         found.sort(key=lambda one: -scores.get(one.file, 0))
-        likely, rest = found[: 2 * _MOST_NAMESAKES], found[2 * _MOST_NAMESAKES :]
+        likely, rest = found[: 2 * _MAX_NAMESAKES], found[2 * _MAX_NAMESAKES :]
         found = _concrete(list(map(self._targets.with_body, likely))) + rest
-        best = list(map(self._targets.with_body, found[:_MOST_NAMESAKES]))
+        best = list(map(self._targets.with_body, found[:_MAX_NAMESAKES]))
         return [self._chains(one, False, len(found) - len(best) if one is best[-1] else 0) for one in best]
 
     def of_endpoint(self, method: str, path: str) -> list[Chains]:
         """`method` may be empty, and `path` may hold values in place of parameters."""
         return [
             self._chains(self._handler(one), True, 0)._replace(name=f"{one.method} {one.path}")
-            for one in _matching(self._codebase.routes.endpoints, method, path)[:_MOST_ENDPOINTS]
+            for one in _matching(self._codebase.routes.endpoints, method, path)[:_MAX_ENDPOINTS]
         ]
 
     def _chains(self, start: Definition, is_endpoint: bool, namesakes: int) -> Chains:
@@ -79,12 +79,12 @@ class CallGraph:
     def _where_named(self, name: str, near: Definition | None = None) -> list[Definition]:
         """Every definition in the production files that hold the name. Of too many, those that also name its type."""
         files = [path for path in self._index.files_with(name) if self._index.kinds[path] == "production"]
-        if len(files) > _MOST_FILES_READ and near:
+        if len(files) > _MAX_FILES_READ and near:
             self._cut_short.add(near.key)
             likely = set(self._index.files_with(near.owner or name))
             files.sort(key=lambda path: path not in likely)
-        self._files_read += len(files[:_MOST_FILES_READ])
-        return [one for file in files[:_MOST_FILES_READ] for one in self._targets.in_file(file)]
+        self._files_read += len(files[:_MAX_FILES_READ])
+        return [one for file in files[:_MAX_FILES_READ] for one in self._targets.in_file(file)]
 
     def _handler(self, endpoint: Endpoint) -> Definition:
         file, line = endpoint.handler_file or endpoint.file, endpoint.handler_line or endpoint.line
@@ -106,9 +106,9 @@ class CallGraph:
         for _ in range(_DEEPEST):
             for parent in level:
                 children[parent.key] = []
-                is_spent = len(seen) > _MOST_LINKS or (onward == self._callers and self._files_read > _MOST_FILES_READ)
+                is_spent = len(seen) > _MAX_LINKS or (onward == self._callers and self._files_read > _MAX_FILES_READ)
                 for step in onward(parent) if parent is start or not is_spent else ():
-                    if len(seen) > _MOST_LINKS:
+                    if len(seen) > _MAX_LINKS:
                         self._cut_short.add(parent.key)
                         break
                     if step[0].key not in seen:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from archmate.code.declarations import Assignment, Attribute, Call, Declarations, Function, Name, Node, Record, Type
 from archmate.context.outline import declared_in
+from archmate.syntax.nodes import Assignment, Attribute, Call, Declarations, Function, Name, Node, Record, Type
 
 TOP_LEVEL = "(top level)"
 

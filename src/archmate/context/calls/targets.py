@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from archmate.code.codebase import Codebase
-from archmate.code.declarations import Assignment, Attribute, Call, Function, Name, Type, Variable
 from archmate.context.calls.definitions import TOP_LEVEL, Definition, definitions_in, dotted, nodes_in
 from archmate.context.outline import declared_in, plain_type
 from archmate.context.search.index import Index
 from archmate.context.search.words import parts_of
+from archmate.graph.codebase import Codebase
+from archmate.syntax.nodes import Assignment, Attribute, Call, Function, Name, Type, Variable
 
 _SELF = ("this", "self", "cls", "super")
-_MOST_GUESSES = 2
-_MOST_STEPS = 6
+_MAX_GUESSES = 2
+_MAX_STEPS = 6
 
 
 class Target(NamedTuple):
@@ -95,7 +95,7 @@ class Targets:
         if receiver or isinstance(call.callee, Name):
             return []
         guesses = [one for one in self.named(name) if isinstance(one.node, Function)]
-        is_telling = len(guesses) <= _MOST_GUESSES and len(parts_of(name)) > 1
+        is_telling = len(guesses) <= _MAX_GUESSES and len(parts_of(name)) > 1
         return [Target(one, by_name=True) for one in guesses if is_telling or self._is_hinted(call.callee, one)]
 
     def _located(self, file: str, written: str) -> list[Definition] | None:
@@ -160,7 +160,7 @@ class Targets:
         return next((one for one in found if isinstance(one.node, Type)), None if found else _Foreign())
 
     def _type_of(self, value: object, caller: Definition, steps: int) -> _Receiver:
-        if steps > _MOST_STEPS:
+        if steps > _MAX_STEPS:
             return None
         if isinstance(value, Call):
             for target, _ in self._of(value, caller, steps + 1)[:1]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from archmate.code.codebase import Codebase
 from archmate.context.search.passages import searched_files
 from archmate.context.search.store import DECLARED, FIRST_PASSAGE, WordStore
 from archmate.context.search.words import whole
+from archmate.graph.codebase import Codebase
 
 Scores = NDArray[np.float64]
 _SATURATION = 1.2

@@ -4,10 +4,10 @@ import re
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from archmate.code.codebase import Codebase
-from archmate.code.declarations import Declarations
-from archmate.code.languages import BY_SUFFIX
 from archmate.context.outline import declared_in
+from archmate.graph.codebase import Codebase
+from archmate.languages.registry import BY_SUFFIX
+from archmate.syntax.nodes import Declarations
 
 Kind = Literal["production", "test", "generated", "supporting"]
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from archmate.code.codebase import Codebase
-from archmate.code.declarations import Declarations
 from archmate.context.search.passages import Passage, passages_of, telling_lines
 from archmate.context.search.words import TOKEN, stems_of, words_in
+from archmate.graph.codebase import Codebase
+from archmate.syntax.nodes import Declarations
 
 Wanted = Sequence[Mapping[str, float]]
 """For each concept, what each of its stems is worth."""

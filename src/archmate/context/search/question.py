@@ -27,7 +27,7 @@ _EMPTY_CHINESE = """
 进行 逻辑 那 那个 都 里
 """
 _LONGEST_CHINESE_WORD = 4
-_MOST_CONCEPTS = 80
+_MAX_CONCEPTS = 80
 _SHORTEST_ABBREVIATION = 4
 
 # What a concept weighs beside a word of the question.
@@ -60,7 +60,7 @@ def concepts_of(question: str, index: Index, meaning: Meaning | None) -> list[Co
                 stems[stem] = max(sureness, stems.get(stem, 0))
         if stems:
             concepts.setdefault(tuple(stems), Concept(weight, stems))
-        if len(concepts) == _MOST_CONCEPTS:
+        if len(concepts) == _MAX_CONCEPTS:
             break
     return list(concepts.values())
 

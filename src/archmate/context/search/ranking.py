@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from archmate.code.codebase import Codebase
 from archmate.context.search.index import Index, Matches, Scores
 from archmate.context.search.passages import ROUTE_FILES
 from archmate.context.search.question import Concept
+from archmate.graph.codebase import Codebase
 
 
 class Signals(NamedTuple):

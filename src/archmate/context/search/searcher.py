@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from archmate.code.codebase import Codebase
 from archmate.context.search.index import Index
 from archmate.context.search.meaning import Meaning
 from archmate.context.search.places import Wanted
 from archmate.context.search.question import concepts_of, words_present
 from archmate.context.search.ranking import Ranking, rarity
 from archmate.embedding.encoder import Encoder
+from archmate.graph.codebase import Codebase
 
 
 class Found(NamedTuple):

@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
 from pathlib import Path
 
-from archmate.code.codebase import Codebase
-from archmate.code.declarations import Declarations
 from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.context.outline import declared_in
 from archmate.context.search.passages import Kind, name_of, passages_of, telling_lines
 from archmate.context.search.words import TOKEN, stems_of, words_in
 from archmate.events import Progress, emit
+from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
+from archmate.syntax.nodes import Declarations
 
 NAME, FOLDERS, DECLARED, FIRST_PASSAGE = range(4)
 """The fields of a file. Its passages are numbered on from `FIRST_PASSAGE`."""

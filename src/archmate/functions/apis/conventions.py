@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeVar
 from archmate.analysis.checking import check_endpoints
 from archmate.analysis.rules.paths import PARAMETER, VERSION, own_path, shape
 from archmate.analysis.rules.words import plural, restyled
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.functions.apis.names import Words, key_of, lower_words, pluralised
-from archmate.functions.apis.wishes import Action
+from archmate.functions.apis.request_parser import Action
 from archmate.spec import Spec
 
 T = TypeVar("T")

@@ -7,11 +7,11 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from archmate.analysis.rules.words import restyled
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.functions.apis.conventions import Conventions
 from archmate.functions.apis.names import pluralised
+from archmate.functions.apis.request_parser import ACTIONS
 from archmate.functions.apis.schemas import Resource, Schema
-from archmate.functions.apis.wishes import ACTIONS
 from archmate.phrase import Phrase
 
 _METHODS = {"list": "GET", "read": "GET", "delete": "DELETE"}

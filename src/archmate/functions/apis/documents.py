@@ -17,7 +17,7 @@ Document = dict[str, Any]
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 _YAML = re.compile(r"^(?:openapi|info|paths|components):.*?(?=^```|\Z)", re.MULTILINE | re.DOTALL)
 _LEADS_ELSEWHERE = ("$id", "$schema", "$dynamicRef", "jsonSchemaDialect")
-_MOST_FAULTS = 8
+_MAX_FAULTS = 8
 
 
 class Operation(NamedTuple):
@@ -52,7 +52,7 @@ def verified(document: Document, conventions: Conventions) -> Document:
     except RecursionError:
         faults = ["The document is nested too deeply, or a $ref leads only to itself."]
     if faults:
-        raise ValueError("\n".join(list(dict.fromkeys(faults))[:_MOST_FAULTS]))
+        raise ValueError("\n".join(list(dict.fromkeys(faults))[:_MAX_FAULTS]))
     return document
 
 

@@ -12,8 +12,8 @@ from archmate.functions.apis.conventions import Conventions
 from archmate.functions.apis.crud import Builder
 from archmate.functions.apis.documents import Document, document_in, operations_of, verified
 from archmate.functions.apis.names import key_of, lower_words, resource_words
+from archmate.functions.apis.request_parser import ACTIONS, Wish
 from archmate.functions.apis.schemas import Resource, shapes_of
-from archmate.functions.apis.wishes import ACTIONS, Wish
 from archmate.functions.drafting.attempts import Draft, Form, drafted, list_of, object_of, writing_in
 from archmate.functions.drafting.privacy import is_private, refusal
 from archmate.functions.job import Job

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
-from archmate.code.endpoint import Endpoint
-from archmate.code.languages import LANGUAGES, Language, load
 from archmate.context import assembly
 from archmate.context.assembly import Section, build_prompt
 from archmate.context.material import Material
 from archmate.errors import UsageError
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.functions.apis.documents import Document, operations_of
 from archmate.functions.apis.drafts import PURPOSE
 from archmate.functions.drafting.attempts import drafted
 from archmate.functions.job import Job
 from archmate.functions.judging.evidence import handler_place
+from archmate.languages.registry import LANGUAGES, Language, load
 from archmate.llm.request import Request
 
 _INSTRUCTIONS = """\

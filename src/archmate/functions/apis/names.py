@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from archmate.analysis.rules.words import plural, words_of
-from archmate.code.entities import Entity
+from archmate.extractors.storage import Entity
 
 _STORAGE_SUFFIXES = ("model", "entity", "do", "po", "orm", "jpa", "db", "data")
 _MODULE_PREFIX = re.compile(r"sys|tb?|tbl|db|[a-z]ms")

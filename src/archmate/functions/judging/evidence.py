@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 from os.path import commonpath
 
-from archmate.code.codebase import Codebase
-from archmate.code.declarations import Declarations, Function
-from archmate.code.endpoint import Endpoint
 from archmate.config.settings import AuditSettings
 from archmate.context.assembly import Form, Part, Section
 from archmate.context.material import Material
 from archmate.context.outline import declared_in
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.graph.codebase import Codebase
+from archmate.syntax.nodes import Declarations, Function
 
 _CONFIGURES_SECURITY = re.compile(
     r"\b(?:Server)?HttpSecurity\b(?!;|$)|\baddInterceptors\b|ShiroFilterFactoryBean\("
@@ -21,7 +21,7 @@ _CONFIGURES_SECURITY = re.compile(
     r"|(?i:\.(?:use|add_middleware|addHook|register)\([^\n]{0,80}(?:auth(?!or\b)|jwt|casbin|session))",
     re.MULTILINE,
 )
-_MOST_CONFIGURATIONS = 4
+_MAX_CONFIGURATIONS = 4
 _ABOVE = 6
 """Lines above a declaration's name, where its annotations are."""
 
@@ -83,7 +83,7 @@ class Evidence:
 
     def _configurations_of(self, endpoint: Endpoint) -> dict[str, tuple[int, ...]]:
         nearest = sorted(self._configurations, key=lambda path: -len(commonpath([path, endpoint.file])))
-        return {path: self._configurations[path] for path in nearest[:_MOST_CONFIGURATIONS]}
+        return {path: self._configurations[path] for path in nearest[:_MAX_CONFIGURATIONS]}
 
     @cached_property
     def _configurations(self) -> dict[str, tuple[int, ...]]:

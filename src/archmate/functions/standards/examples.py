@@ -10,10 +10,10 @@ from archmate.analysis.rules import ENDPOINT_RULES
 from archmate.analysis.rules.names import names_at
 from archmate.analysis.rules.naming import keeps_assertion
 from archmate.analysis.rules.words import STYLES
-from archmate.code.endpoint import Endpoint
-from archmate.code.facts import SourceFile
-from archmate.code.languages import BY_SUFFIX, LANGUAGES, load
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.functions.standards.clauses import Example
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import BY_SUFFIX, LANGUAGES, load
 from archmate.spec import LAYERS, Rule, Spec
 
 _REQUEST = re.compile(r"(?:([A-Z]+) +)?(?:https?://[^/\s]+)?(/[^\s?#]*)\S*")

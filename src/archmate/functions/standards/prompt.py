@@ -18,21 +18,21 @@ from archmate.spec import quote
 
 PURPOSE = "spec_from_document"
 NO_RULES = "NO RULES"
-_MOST_CLAUSES = 60
-_MOST_TOKENS = 3000
+_MAX_CLAUSES = 60
+_MAX_TOKENS = 3000
 _CODE_TOKENS = 300
 _INSTRUCTIONS = files(__package__).joinpath("prompt.txt").read_text(encoding="utf-8").strip()
 
 
 def sections_of(clauses: Sequence[Clause], budget: int) -> list[list[Clause]]:
     """Runs of clauses that leave room for earlier rules and for a repair. A full one ends at the next heading."""
-    room = min((budget - estimate_tokens(_INSTRUCTIONS)) // 2, _MOST_TOKENS)
+    room = min((budget - estimate_tokens(_INSTRUCTIONS)) // 2, _MAX_TOKENS)
     sections: list[list[Clause]] = [[]]
     used = 0
     for clause in clauses:
         last = sections[-1]
         size = sum(map(estimate_tokens, _lines(clause, last[-1] if last else None))) + 1
-        fullness = max((used + size) / max(room, 1), (len(last) + 1) / _MOST_CLAUSES)
+        fullness = max((used + size) / max(room, 1), (len(last) + 1) / _MAX_CLAUSES)
         if last and fullness > (1 if clause.heading == last[-1].heading else 0.75):
             sections.append([])
             used = 0

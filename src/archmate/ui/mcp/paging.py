@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-_MOST_ITEMS, _MOST_CHARACTERS = 50, 10_000
+_MAX_ITEMS, _MAX_CHARACTERS = 50, 10_000
 """Of one list, on one page."""
 _FEW = 10
 
@@ -35,7 +35,7 @@ def paged(result: dict[str, Any], page: int) -> dict[str, Any]:
 
 def _is_cut_inside(items: list[Any]) -> bool:
     """A few large items, such as layers or cycles, are on every page, and the lists inside them are cut instead."""
-    return len(items) <= _FEW or (len(items) <= _MOST_ITEMS and max(map(_size, items)) > _MOST_CHARACTERS)
+    return len(items) <= _FEW or (len(items) <= _MAX_ITEMS and max(map(_size, items)) > _MAX_CHARACTERS)
 
 
 def _size(item: Any) -> int:
@@ -47,9 +47,9 @@ def _pages_of(items: list[Any]) -> list[list[Any]]:
     room = 0
     for item in items:
         size = _size(item)
-        if size > room or len(pages[-1]) == _MOST_ITEMS:
+        if size > room or len(pages[-1]) == _MAX_ITEMS:
             pages.append([])
-            room = _MOST_CHARACTERS
+            room = _MAX_CHARACTERS
         pages[-1].append(item)
         room -= size
     return pages

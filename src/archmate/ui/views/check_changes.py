@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from archmate.analysis.changes import ChangedEndpoint
 from archmate.analysis.report import Changes
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place
 

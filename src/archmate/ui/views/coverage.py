@@ -6,7 +6,7 @@ from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Item, Paragraph, Place, Styled
 
 if TYPE_CHECKING:
-    from archmate.code.codebase import ScanCoverage
+    from archmate.scanning.sources import ScanCoverage
 
 _SHOWN = 5
 

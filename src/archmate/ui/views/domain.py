@@ -1,7 +1,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from archmate.code.entities import Entity
+from archmate.extractors.storage import Entity
 from archmate.functions.domain import DomainModel
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Figure, Heading, Line, Paragraph, Place, Styled, Table

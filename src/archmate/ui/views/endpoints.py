@@ -5,7 +5,7 @@ from http import HTTPStatus
 from itertools import groupby
 from typing import Any
 
-from archmate.code.endpoint import Endpoint
+from archmate.extractors.http.endpoint import Endpoint
 from archmate.functions.endpoints import Endpoints
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place, Styled, Table

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import asdict, fields
 
 from archmate.analysis.finding import Finding
-from archmate.code.languages import LANGUAGES
 from archmate.fleet.records import Counts, Standing
 from archmate.functions.fleet import LibraryUse, Scoreboard
+from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Span, Styled, Table
 from archmate.ui.views.check import finding_blocks

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from archmate.code.codebase import ScanCoverage
 from archmate.functions.results import fields_of, plain
 from archmate.phrase import listed
+from archmate.scanning.sources import ScanCoverage
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Table
 from archmate.ui.views.coverage import coverage_blocks
 

@@ -9,7 +9,7 @@ _NEXT = Phrase(
     "Read the rules and commit both files. `archmate check` passes now, and fails on a new violation.",
     "请审阅规则并提交这两个文件。`archmate check` 现在可以通过，出现新的违规时才会失败。",
 )
-_MOST_NAMES = 5
+_MAX_NAMES = 5
 
 
 def view(result: Adoption) -> list[Block]:
@@ -35,5 +35,5 @@ def view(result: Adoption) -> list[Block]:
 
 
 def _names(names: list[str]) -> Line:
-    more = [Phrase("{} more", "另有 {} 个").fill(len(names) - _MOST_NAMES)] if len(names) > _MOST_NAMES else []
-    return listed([*names[:_MOST_NAMES], *more]) or "-"
+    more = [Phrase("{} more", "另有 {} 个").fill(len(names) - _MAX_NAMES)] if len(names) > _MAX_NAMES else []
+    return listed([*names[:_MAX_NAMES], *more]) or "-"

@@ -4,7 +4,7 @@ from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Heading, Line, Paragraph, Place, Styled, Table
 from archmate.ui.views.coverage import coverage_blocks
 
-_MOST_MODULES, _MOST_FRAMEWORKS, _MOST_ENTRY_POINTS = 7, 7, 2
+_MAX_MODULES, _MAX_FRAMEWORKS, _MAX_ENTRY_POINTS = 7, 7, 2
 _WITH = Phrase("{} ({})", "{}（{}）")
 
 
@@ -22,11 +22,11 @@ def view(result: Introduction) -> list[Block]:
     least = sum(size.files for size in result.languages) // 100
     frameworks = sorted(result.frameworks, key=lambda one: one.files < least and bool(one.files or not result.layers))
     sections: list[tuple[Phrase, list[list[Line]], int | None]] = [
-        (Phrase("Frameworks", "框架"), [[one.name, one.used_for] for one in frameworks], _MOST_FRAMEWORKS),
+        (Phrase("Frameworks", "框架"), [[one.name, one.used_for] for one in frameworks], _MAX_FRAMEWORKS),
         (
             Phrase("Entry points", "入口"),
             [[Place(one.file, one.line), Styled(one.what, "dim")] for one in result.entry_points],
-            _MOST_ENTRY_POINTS,
+            _MAX_ENTRY_POINTS,
         ),
         (
             Phrase("Read first", "建议先读"),
@@ -42,8 +42,8 @@ def view(result: Introduction) -> list[Block]:
 
 def _facts(result: Introduction) -> list[tuple[Phrase, Line]]:
     style = TITLES[result.style]
-    modules = [_WITH.fill(size.name, size.files) for size in result.modules[:_MOST_MODULES]]
-    if more := len(result.modules[_MOST_MODULES:]):
+    modules = [_WITH.fill(size.name, size.files) for size in result.modules[:_MAX_MODULES]]
+    if more := len(result.modules[_MAX_MODULES:]):
         modules.append(Phrase("{} more", "另有 {} 个").fill(more))
     endpoints = Phrase("{:,}", "{:,} 个").fill(result.endpoint_count)
     if result.unresolved_routes:

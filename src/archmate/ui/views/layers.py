@@ -20,7 +20,7 @@ _SIMPLIFIED = Phrase(
     "The diagram shows {} of {} modules and {} of {} dependencies. Look inside a module with --module NAME.",
     "图中显示了 {1} 个模块中的 {0} 个、{3} 组依赖中的 {2} 组。用 --module NAME 可查看模块内部。",
 )
-_MOST_MEMBERS = 8
+_MAX_MEMBERS = 8
 
 
 def view(result: Layering) -> list[Block]:
@@ -93,7 +93,7 @@ def _cycles(result: Layering) -> list[Block]:
 
 
 def _cycle_title(cycle: Cycle) -> Phrase:
-    names = cycle.members if len(cycle.members) <= _MOST_MEMBERS else [*cycle.members[:_MOST_MEMBERS], "..."]
+    names = cycle.members if len(cycle.members) <= _MAX_MEMBERS else [*cycle.members[:_MAX_MEMBERS], "..."]
     size = len(cycle.members)
     members = counted(size, "layer", "层") if cycle.among == "layers" else counted(size, "module", "个模块")
     cost = _dependencies(sum(len(link.edges) for link in cycle.cut))

@@ -12,9 +12,9 @@ from archmate.functions.job import Job
 from archmate.ui.gateway import gateway_routes
 from archmate.ui.render.html import stylesheet
 from archmate.ui.web import conversation_routes, function_routes, repository_routes
-from archmate.ui.web.desk import Desk
+from archmate.ui.web.errors import DOCUMENTED, NotFound, handle_failures
 from archmate.ui.web.guard import Guard
-from archmate.ui.web.refusals import DOCUMENTED, NotFound, handle_failures
+from archmate.ui.web.server_state import Desk
 from archmate.version import __version__
 
 # Python's own table follows the Windows registry, where .js is often text/plain, and browsers then refuse the module.

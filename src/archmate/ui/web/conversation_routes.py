@@ -15,11 +15,10 @@ from archmate.functions.registry import FUNCTIONS, ROUTED
 from archmate.phrase import Lang, language_of
 from archmate.ui.render import to_json
 from archmate.ui.transcript import exported
-from archmate.ui.web.desk import Desk, TheDesk
+from archmate.ui.web.errors import Conflict, NotFound
 from archmate.ui.web.live import Live
 from archmate.ui.web.presenting import conversation_view, folder_view, outcome_view
-from archmate.ui.web.refusals import Conflict, NotFound
-from archmate.ui.web.shapes import (
+from archmate.ui.web.schemas import (
     Asking,
     Confirmation,
     ConversationView,
@@ -29,6 +28,7 @@ from archmate.ui.web.shapes import (
     OutcomeView,
     Where,
 )
+from archmate.ui.web.server_state import Desk, TheDesk
 
 routes = APIRouter(prefix="/conversations", tags=["conversations"])
 

@@ -9,9 +9,9 @@ from archmate.functions.arguments import checked, json_schema
 from archmate.functions.registry import TOOLS, Function
 from archmate.phrase import Lang
 from archmate.ui.web.conversation_routes import json_response
-from archmate.ui.web.desk import ClientLeft, TheDesk
-from archmate.ui.web.refusals import NotFound
-from archmate.ui.web.shapes import Arguments
+from archmate.ui.web.errors import NotFound
+from archmate.ui.web.schemas import Arguments
+from archmate.ui.web.server_state import ClientLeft, TheDesk
 
 routes = APIRouter(tags=["functions"])
 

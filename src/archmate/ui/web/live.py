@@ -12,8 +12,8 @@ from archmate.errors import Stopped, describe
 from archmate.events import Event, Notice, Progress, Streamed
 from archmate.phrase import Lang, translate
 from archmate.repository.address import without_credentials
-from archmate.ui.web.refusals import Conflict
-from archmate.ui.web.shapes import Activity, Happening
+from archmate.ui.web.errors import Conflict
+from archmate.ui.web.schemas import Activity, Happening
 
 _JOINED = ("answer", "reasoning", "choice", "dsl")
 

@@ -13,7 +13,7 @@ from archmate.ui.render.html import fragment
 from archmate.ui.stored_blocks import from_stored
 from archmate.ui.transcript import DECIDERS, route_title, title_of
 from archmate.ui.web.live import Live
-from archmate.ui.web.shapes import (
+from archmate.ui.web.schemas import (
     ConversationView,
     Folder,
     FormField,

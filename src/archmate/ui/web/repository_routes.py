@@ -14,10 +14,9 @@ from archmate.routing.expert import experts_of
 from archmate.spec import validate
 from archmate.ui.render import blocks_of
 from archmate.ui.render.html import fragment
-from archmate.ui.web.desk import ClientLeft, TheDesk
+from archmate.ui.web.errors import NotFound
 from archmate.ui.web.presenting import route_view
-from archmate.ui.web.refusals import NotFound
-from archmate.ui.web.shapes import (
+from archmate.ui.web.schemas import (
     ExcerptsQuery,
     Folder,
     Lines,
@@ -30,6 +29,7 @@ from archmate.ui.web.shapes import (
     SourceQuery,
     Where,
 )
+from archmate.ui.web.server_state import ClientLeft, TheDesk
 
 routes = APIRouter(tags=["repositories"])
 

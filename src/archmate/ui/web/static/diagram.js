@@ -4,7 +4,7 @@ import { fill, h, iconButton, pressable } from "./dom.js";
 import { say } from "./words.js";
 
 const STEP = 1.3;
-const MOST_ZOOM = 40;
+const MAX_ZOOM = 40;
 const LEAST_ZOOM = 0.5;
 const DRAG_FROM_PX = 4;
 const KEY_MOVE_PX = 60;
@@ -53,7 +53,7 @@ class Camera {
   zoom(wanted, client) {
     const { x, y, width, height } = this.view;
     const level = this.whole.width / width;
-    const factor = Math.min(Math.max(level * wanted, LEAST_ZOOM), MOST_ZOOM) / level;
+    const factor = Math.min(Math.max(level * wanted, LEAST_ZOOM), MAX_ZOOM) / level;
     const fixed = client
       ? new DOMPoint(client.x, client.y).matrixTransform(this.svg.getScreenCTM().inverse())
       : { x: x + width / 2, y: y + height / 2 };

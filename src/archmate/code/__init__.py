@@ -1,1 +1,0 @@
-"""The scanner: facts about source code, with one subpackage per language."""

@@ -1,0 +1,283 @@
+"""What a call gives, by what is called: a project's function or class, a router's method, or a library."""
+
+import posixpath
+import re
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from archmate.extractors.http import standard
+from archmate.extractors.http.endpoint import VERBS
+from archmate.extractors.http.framework import Site
+from archmate.extractors.http.kotlin import kotlin_callee
+from archmate.extractors.http.loaders import loaded
+from archmate.extractors.http.routers import Router, holds_router
+from archmate.extractors.http.scripts import needs_owner, script_callee, script_result
+from archmate.extractors.http.unresolved_routers import adopt_stray, hand_over
+from archmate.extractors.http.values import (
+    UNREAD,
+    Class,
+    Closure,
+    External,
+    Instance,
+    Member,
+    Scope,
+    Unknown,
+    Value,
+    is_known,
+    layers,
+    name_of,
+    wrapped,
+)
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import calls_in, dotted, is_script, last_name, plain_type, root_name
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.interpreter import Interpreter
+
+_INJECTORS = ("get", "resolve", "inject", "instance", "getBean")
+_APPLICATIONS = (".Engine", ".Echo", ".App")
+_SERVES = r"(?i)serve|listen|\.run$|lambda|onRequest"
+
+
+class Calls:
+    def __init__(self, interpreter: "Interpreter") -> None:
+        self._interpreter = interpreter
+        self.handovers: dict[int, set[int]] = defaultdict(set)
+        """For each function, the calls that hand it a router, or may."""
+        self._guess = 0
+
+    def evaluate(self, call: d.Call, scope: Scope) -> Value:
+        interpreter, name, is_kotlin = self._interpreter, last_name(call), scope.file.endswith(".kt")
+        owner: Value = None
+        if isinstance(call.callee, d.Attribute) and (is_kotlin or not dotted(call.callee)):
+            owner = interpreter.evaluate(call.callee.owner, scope)
+        if isinstance(call.callee, d.Attribute) and (not dotted(call.callee) or (is_kotlin and is_known(owner))):
+            callee = interpreter.attribute(owner, name)
+        else:
+            callee = interpreter.names.unwrapped(interpreter.evaluate(call.callee, scope))
+        site = self._site(call, scope, name)
+        if is_kotlin and name in ("apply", "run", "let", "also", "with") and site.arguments:
+            subject = site.arguments[0] if name == "with" else owner
+            result = interpreter.call_back(site.arguments[-1], [subject], None if name in ("let", "also") else subject)
+            return subject if name in ("apply", "also") else result
+        if is_kotlin:
+            callee = kotlin_callee(owner, callee, site)
+        elif root_name(call) == "super" and name == ("__init__" if scope.file.endswith(".py") else "super"):
+            return self._construct_base(site)
+        elif is_script(scope.file):
+            if isinstance(call.callee, d.Attribute) and owner is None and needs_owner(callee, name):
+                owner = interpreter.evaluate(call.callee.owner, scope)
+            owner = interpreter.names.unwrapped(owner)
+            if (result := script_result(owner, callee, site)) is not None:
+                return result
+            callee = script_callee(owner, callee, site)
+        if name in _INJECTORS and not is_known(callee) and (wanted := self._injected(site)):
+            return interpreter.objects.shared_instance(wanted)
+        return self._invoke(callee, site)
+
+    def _injected(self, site: Site) -> Class | None:
+        """The class in `container.resolve(Users)` or `inject<Users>()`."""
+        named = [self._interpreter.names.lookup(site.scope, plain_type(one)) for one in site.call.type_arguments]
+        return next((one for one in [*site.arguments[:1], *named] if isinstance(one, Class)), None)
+
+    def decorate(self, decorators: list[d.Call], value: Value, scope: Scope) -> None:
+        for decorator in decorators if scope.file.endswith(".py") else ():
+            if isinstance(decorator.callee, d.Attribute):
+                callee = self._interpreter.evaluate(decorator.callee, scope)
+                is_stray = last_name(decorator).upper() in (*VERBS, "ROUTE") and isinstance(callee, Unknown)
+                if is_stray or (isinstance(callee, Member) and isinstance(callee.owner, Router)):
+                    site = self._site(decorator, scope, last_name(decorator))
+                    site.decorated = value
+                    self._invoke(callee, site)
+
+    def _site(self, call: d.Call, scope: Scope, name: str) -> Site:
+        interpreter = self._interpreter
+        arguments: list[Value] = []
+        keywords = {key: interpreter.evaluate(value, scope) for key, value in call.keywords.items()}
+        for written in call.arguments:
+            values = interpreter.evaluate_all([written], scope)
+            if isinstance(written, d.Spread) and scope.file.endswith(".py") and values and isinstance(values[0], dict):
+                keywords = values[0] | keywords
+            else:
+                arguments += map(interpreter.names.unwrapped, values)
+        return Site(interpreter.engine, scope, call, name, arguments, keywords, interpreter.start, guess=self._guess)
+
+    def _invoke(self, callee: Value, site: Site) -> Value:
+        interpreter, arguments, keywords = self._interpreter, site.arguments, site.keywords
+        if site.file.endswith(".py") and (
+            isinstance(callee, Unknown) or (isinstance(callee, External) and callee.line)
+        ):
+            for framework in interpreter.frameworks_of(site.file):  # a router's subclass that is made at run time
+                if site.name in framework.router_types and (made := framework.call(site)):
+                    return made
+        match callee:
+            case Closure() if callee.function.body or not any(map(holds_router, arguments)):
+                if any(isinstance(one, Router) for one in arguments):
+                    self.handovers[id(callee.function)].add(id(site.call))
+                interpreter.callers.append(site)
+                try:
+                    return interpreter.apply(self._implementation(callee), arguments, keywords)
+                finally:
+                    interpreter.callers.pop()
+            case Class():
+                return self._construct(callee, site)
+            case Member(Router() as router, name) if name == UNREAD:  # `router[verb](path, handler)`
+                if arguments[1:]:
+                    router.add(site, [Unknown()], arguments[0], arguments[-1])
+                return router
+            case Member(Router() as router, name):
+                site.name = name
+                return router.framework.method(router, site) or Unknown(name, arguments)
+            case Member():
+                return standard.method_call(callee.owner, callee.name, arguments, keywords, interpreter.call_back)
+            case External():
+                return self._library_call(callee, site)
+        if site.file.endswith(".go") and site.call.callee == d.Opaque():  # a struct whose type is not written
+            return keywords or _table_row(arguments)
+        given = [*wrapped(callee), *arguments, *keywords.values()]
+        return self._call_unknown(site) or Unknown(dotted(site.call.callee) or site.name, given)
+
+    def _implementation(self, method: Closure) -> Closure:
+        """Behind a Go interface that wraps an application: the only such method in its package that adds routes."""
+        function = method.function
+        if function.body or not method.file.endswith(".go"):
+            return method
+        alike = [
+            one
+            for one in self._interpreter.uncalled.values()
+            if (one.function.name, one.function.returns) == (function.name, function.returns)
+            and len(one.function.parameters) == len(function.parameters) > 0
+            and posixpath.dirname(one.file) == posixpath.dirname(method.file)
+            and self._keeps_application(one)
+        ]
+        return alike[0] if len(alike) == 1 else method
+
+    def _keeps_application(self, method: Closure) -> bool:
+        """Of a struct that keeps a group there may be many, each with its own prefix."""
+        receiver = method.function.receiver
+        owner = self._interpreter.names.lookup(method.scope, plain_type(receiver.type)) if receiver else None
+        return isinstance(owner, Class) and any(one.type.endswith(_APPLICATIONS) for one in owner.type.fields)
+
+    def _construct(self, of: Class, site: Site) -> Value:
+        if of.type.kind == "alias" and site.arguments:  # a conversion, or the literal of a named slice
+            is_slice = len(site.arguments) > 1 or isinstance(site.arguments[0], Instance | dict)
+            return site.arguments if is_slice else site.arguments[0]
+        objects = self._interpreter.objects
+        instance = objects.instantiate(of, site.arguments, site.keywords)
+        router = None if of.file.endswith(".go") else self._base_router(instance, site)
+        if not router:
+            return instance
+        router.fields |= instance.fields
+        for function in (function for one in reversed(objects.lineage(of)) for function in one.type.functions):
+            is_override = function.name.upper() in (*VERBS, "ROUTE") or "super" in map(
+                root_name, calls_in(function.body)
+            )
+            if not is_override and isinstance(method := objects.member(instance, function.name), Closure):
+                router.fields[function.name] = Closure(method.function, method.scope, router, method.name)
+        return router
+
+    def _construct_base(self, site: Site) -> Value:
+        interpreter = self._interpreter
+        this = interpreter.names.lookup(site.scope, "self" if site.file.endswith(".py") else "this")
+        if isinstance(this, Instance):
+            if constructor := interpreter.objects.constructor(this, after=interpreter.active):
+                return interpreter.apply(constructor, site.arguments, site.keywords)
+            self._base_router(this, site)
+        return Unknown()
+
+    def _base_router(self, instance: Instance, site: Site) -> Router | None:
+        """For a class that extends a library's router: the router that the base's constructor makes."""
+        for base in self._interpreter.objects.library_bases(instance.of):
+            if self._interpreter.owners(base, instance.of.file):
+                router = instance.fields.get(base.simple_name) or self._library_call(base, site)
+                if isinstance(router, Router):
+                    instance.fields[base.simple_name] = router
+                    return router
+        return None
+
+    def _library_call(self, callee: External, site: Site) -> Value:
+        site.library, site.name = callee.name, callee.simple_name
+        for framework in self._interpreter.owners(callee, site.file):
+            if (result := framework.call(site)) is not None:
+                if isinstance(result, Router) and result.is_application:
+                    self._interpreter.routers[result] = None
+                return result
+        if (module := loaded(site)) is not None:
+            return module
+        call = External(callee.name, site.arguments, site.keywords, site.file, site.call.line or 1, callee.owner)
+        for router in layers(call):
+            if isinstance(router, Router) and re.search(_SERVES, callee.name):
+                router.is_served = True
+        if callee.owner:
+            callee.owner.calls.append(call)
+        if (callee.owner or is_script(site.file)) and (stray := self._call_unknown(site)):
+            return stray
+        if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
+            return Instance(site.arguments[0])
+        if site.name in ("Sprintf", "Join", "join"):
+            call.arguments = [self._interpreter.settings.resolved(one, site.file) for one in call.arguments]
+        return standard.library_call(call)
+
+    def _call_unknown(self, site: Site) -> Router | None:
+        """A method of an interface or an unknown object. If it is handed a router, enter each method of that name."""
+        interpreter = self._interpreter
+        if site.name == "forEach" and site.arguments and (site.file in interpreter.signs or is_script(site.file)):
+            interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
+        if site.file in interpreter.signs and (stray := adopt_stray(site, interpreter.frameworks_of(site.file))):
+            return stray if site.name == "Group" else None
+        methods = self._methods_named(site) if any(isinstance(one, Router) for one in site.arguments) else []
+        for method in (self._of_wrapped_objects(site, methods) if methods else []) or methods:
+            self.handovers[id(method.function)].add(id(site.call))
+            outer, self._guess = self._guess, id(method.function)
+            try:
+                interpreter.enter(interpreter.objects.bound(method), site.arguments, site.keywords)
+            finally:
+                self._guess = outer
+        if not methods:
+            hand_over(site)
+        return None
+
+    def _of_wrapped_objects(self, site: Site, methods: list[Closure]) -> list[Closure]:
+        """What `pick(flag, a, b)` gives is taken to be `a` or `b`, if they have such a method."""
+        name = dotted(site.call.callee).rpartition(".")[0]
+        owner = self._interpreter.names.lookup(site.scope, name) if name else None
+        objects = [one for layer in layers(owner) for one in wrapped(layer) if isinstance(one, Instance)]
+        members = (self._interpreter.objects.member(one, site.name) for one in objects)
+        return [one for one in members if isinstance(one, Closure) and any(one.function is m.function for m in methods)]
+
+    def _methods_named(self, site: Site) -> list[Closure]:
+        """In JavaScript any function can be one, of a module or an object."""
+        return [
+            one
+            for one in self._interpreter.uncalled.values()
+            if isinstance(site.call.callee, d.Attribute)
+            and one.function.name == site.name
+            and id(one.function) not in self._interpreter.active
+            and (one.this is not None or one.function.receiver or (is_script(one.file) and is_script(site.file)))
+            and _accepts(one.function, site.arguments)
+        ]
+
+
+def _accepts(method: d.Function, arguments: list[Value]) -> bool:
+    """By count, and because a group cannot stand for a whole application."""
+    parameters = [one for one in method.parameters if one.name != "self"]
+    return len(parameters) == len(arguments) and not any(
+        isinstance(argument, Router)
+        and not (argument.is_application or argument.is_assumed)
+        and parameter.type.endswith(_APPLICATIONS)
+        for parameter, argument in zip(parameters, arguments, strict=True)
+    )
+
+
+def _table_row(values: list[Value]) -> dict[str, Value]:
+    """The fields of `{"GET", "/a", handler}`, told apart by their values."""
+    row: dict[str, Value] = {}
+    for value in values:
+        if value in VERBS or name_of(value).startswith("http.Method"):
+            names = ["method", "verb"]
+        elif isinstance(value, str):
+            names = ["path", "pattern", "route", "url", "uri"] if "/" in value else []
+        else:
+            names = ["handler", "handlerFunc", "handle", "fn"] if isinstance(value, Closure) else []
+        row |= {spelling: value for name in names for spelling in (name, name[0].upper() + name[1:])}
+    return row

@@ -1,0 +1,214 @@
+"""From the routers that interpretation built to endpoints, once for each chain of mounts."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from archmate.extractors.http.authentication import authentication_among
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.engine import Engine
+from archmate.extractors.http.handlers import described
+from archmate.extractors.http.paths import join
+from archmate.extractors.http.routers import Guard, Mount, Route, Router, is_library_page, verb_of
+from archmate.extractors.http.values import Value, depends_on, flat
+
+MAX_ENTRIES = 50_000
+"""Routes and mounts under one application. Routers that each mount the next twice would give millions."""
+
+_MANIFESTS = (
+    "package.json",
+    "go.mod",
+    "pyproject.toml",
+    "requirements.txt",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+)
+_LISTENS = r"\.listen\(|ListenAndServe|http\.Server\b|\.(?:Serve|Run|Start|Listen|run)\("
+_MAY_BE_ELSEWHERE = "an object of unknown type may add it under another prefix"
+
+
+class _Place(NamedTuple):
+    """Where a router stands, by one chain of mounts."""
+
+    prefix: str = ""
+    problem: str = ""
+    guards: tuple[Guard, ...] = ()
+    methods: tuple[Value, ...] = ()
+    above: tuple[Router, ...] = ()
+
+    @property
+    def is_root(self) -> bool:
+        return not (self.prefix.strip("/") or self.problem)
+
+    def under(self, part: Value, noun: str = "prefix") -> "list[_Place]":
+        return [
+            self._replace(prefix=join(self.prefix, one or "").rstrip("/") + "/" * self._ends_in_slash(one or ""))
+            if isinstance(one, str | None)
+            else self._replace(problem=self.problem or depends_on(noun, one))
+            for one in flat(part)
+        ]
+
+    def _ends_in_slash(self, part: str) -> bool:
+        if not self.above[-1].framework.strict_slashes:
+            return part.endswith("/") and part != "/"
+        return (part or self.prefix).endswith("/")
+
+    def guarded(self, guards: list[Guard]) -> "_Place":
+        added = (Guard(name, join(self.prefix, path) if path else "") for name, path in guards)
+        return self._replace(guards=(*self.guards, *added))
+
+
+class _Lost(NamedTuple):
+    """Under that root, something is mounted that cannot be followed."""
+
+    root: Router
+    has_prefix: bool
+    is_handover: bool
+
+
+_Trees = dict[Router, list[tuple[Route | Mount, _Place]]]
+
+
+def collect(engine: Engine) -> Iterator[Endpoint]:
+    routers = list(engine.interpreter.routers)
+    for router in routers:
+        router.prefix = engine.interpreter.settings.resolved(router.prefix, router.file)
+        router.entries = [entry for entry in router.entries if _stands(engine, entry)]
+    mounted = {mount.child for router in routers for mount in router.mounts}
+    roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
+    served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
+    homes, lost = _homes(engine, list(roots)), set(_lost_mounts(served))
+    with_application = {one.framework for one in routers if one.is_application}
+    served = {root: entries for root, entries in served.items() if not _may_have_prefix(engine, root, lost, homes)}
+    reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
+    resolved = {
+        id(entry.site.call): entry.site.start
+        for entries in served.values()
+        for entry, place in entries
+        if not place.problem
+    }
+    applications, doubtful = _applications(homes), _doubtful(engine, served)
+    for root, entries in roots.items():
+        problem = "" if root in served else _why_unserved(root, lost, root.framework in with_application)
+        for entry, place in entries:
+            if place.problem and resolved.get(id(entry.site.call), entry.site.start) != entry.site.start:
+                continue  # another way in, which nothing uses
+            if entry in doubtful:
+                engine.report(entry.site.file, entry.site.call.line, _MAY_BE_ELSEWHERE)
+            elif isinstance(entry, Route) and (root in served or id(entry.site.call) not in reached):
+                for endpoint in _endpoints(engine, entry, place._replace(problem=place.problem or problem)):
+                    yield endpoint._replace(application=applications[root])
+
+
+def _doubtful(engine: Engine, served: _Trees) -> set[Route]:
+    """Routes of a method that was chosen by its name alone, where another call gives them a different prefix."""
+    routes = [(entry, place) for entries in served.values() for entry, place in entries if isinstance(entry, Route)]
+    paths = defaultdict(set)
+    for route, place in routes:
+        paths[id(route.site.call)].add(place.prefix)
+    handovers = engine.interpreter.calls.handovers
+    return {
+        route
+        for route, _ in routes
+        if len(handovers.get(route.site.guess, ())) > 1 and len(paths[id(route.site.call)]) > len(flat(route.path))
+    }
+
+
+def _homes(engine: Engine, roots: list[Router]) -> dict[Router, str]:
+    """The folder of each root's manifest."""
+    projects = {posixpath.dirname(path) for path in engine.codebase.repository.named(*_MANIFESTS)} | {""}
+    return {
+        root: max((one for one in projects if not one or root.file.startswith(f"{one}/")), key=len) for root in roots
+    }
+
+
+def _applications(homes: dict[Router, str]) -> dict[Router, str]:
+    """Each root's home or, where that holds several applications, the folder of the application's own file."""
+    folders = defaultdict(set)
+    for root in homes:
+        if root.is_application:
+            folders[homes[root]].add(posixpath.dirname(root.file))
+    return {
+        root: (posixpath.dirname(root.file) if root.is_application and len(folders[home]) > 1 else home) or "."
+        for root, home in homes.items()
+    }
+
+
+def _stands(engine: Engine, entry: Route | Mount) -> bool:
+    """Not if it came from starting at a function that other code turned out to call, with better arguments."""
+    start = entry.site.start
+    return not start or engine.interpreter.entered.get(start, set()) <= {start}
+
+
+def _lost_mounts(served: _Trees) -> Iterator[_Lost]:
+    for root, entries in served.items():
+        for entry, place in entries:
+            if isinstance(entry, Mount) and entry.is_lost:
+                yield _Lost(root, not place.is_root, entry.is_handover)
+
+
+def _may_have_prefix(engine: Engine, root: Router, lost: set[_Lost], homes: dict[Router, str]) -> bool:
+    """Whether an application, or a router known only by its type, may be one that other code puts under a prefix."""
+    prefixed = [one for one in lost if one.has_prefix and one.root.framework is root.framework]
+    near = [one for one in prefixed if one.root is not root and homes[one.root] == homes[root]]
+    if root.kind == "plugin":
+        return bool(prefixed)
+    if root.is_assumed:
+        return root.kind != "application" and any(one.is_handover for one in near)
+    holders = {one.root.file for one in near if not one.is_handover}
+    listens = root.file not in holders and re.search(_LISTENS, engine.interpreter.text(root.file))
+    return bool(holders) and not (root.is_served or listens)
+
+
+def _why_unserved(router: Router, lost: set[_Lost], has_application: bool) -> str:
+    """A router that nothing visibly mounts is listed only if no mount could change its paths."""
+    ours = [one for one in lost if one.root.framework is router.framework]
+    is_at_root = not (router.is_given_a_path or any(one.has_prefix for one in ours))
+    may_be_mounted = not has_application or any(not one.is_handover for one in ours)
+    if is_at_root and may_be_mounted and not (router.is_application or router.is_assumed):
+        return ""
+    return "its router is not mounted anywhere that can be followed"
+
+
+def _entries_of(engine: Engine, root: Router) -> list[tuple[Route | Mount, _Place]]:
+    entries = list(islice(_walk(root, _Place(), root.prefix), MAX_ENTRIES))
+    if len(entries) == MAX_ENTRIES:
+        engine.report(root.file, 1, f"there are more than {MAX_ENTRIES:,} routes under one router")
+    return entries
+
+
+def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route | Mount, _Place]]:
+    outer = outer._replace(methods=tuple(router.methods) or outer.methods, above=(*outer.above, router))
+    for place in outer.under(prefix):
+        for entry in router.entries:
+            here = place.guarded(router.blanket_guards + entry.guards)
+            if isinstance(entry, Route):
+                yield from ((entry, one) for one in here.under(entry.path, "path"))
+                continue
+            for inner in (here._replace(prefix="") if entry.is_absolute else here).under(entry.prefix):
+                yield entry, inner
+                if entry.child and entry.child not in inner.above and len(inner.above) < 100:
+                    yield from _walk(entry.child, inner, "" if entry.replaces_prefix else entry.child.prefix)
+
+
+def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint]:
+    framework = place.above[-1].framework
+    file, line = route.site.file, route.site.call.line
+    if is_library_page(route.handler):
+        return
+    base = engine.base_path(framework, file)
+    for method in route.methods or place.methods or ["ANY"]:
+        verb = verb_of(method)
+        if place.problem or not verb:
+            engine.report(file, line, place.problem or depends_on("method", method))
+            continue
+        path = join(place.prefix)
+        guards = [name for name, start in place.guards if f"{path}/".startswith(start.rstrip("/*") + "/")]
+        endpoint = Endpoint(
+            verb, framework.normalise(join(base, path)), file, line, "", framework=framework.name, base_path=base
+        )
+        yield from described(engine, framework, route, endpoint._replace(authentication=authentication_among(guards)))

@@ -1,0 +1,173 @@
+"""Where interpretation starts: the files with signs of routes, then their functions that nothing has called."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from archmate.extractors.http.engine import TOO_COMPLEX, Engine
+from archmate.extractors.http.framework import Framework
+from archmate.extractors.http.values import Class, Closure, Unknown, Value
+from archmate.languages.registry import LANGUAGES
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import calls_in
+
+MAX_TOTAL_STEPS = 5_000_000
+_ONLY_WORDS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
+_CALLER_LEVELS = 2
+_MAX_CALLERS = 40
+"""A name that is in more files than this is too common to say who calls a function."""
+
+
+def explore(engine: Engine, frameworks: list[Framework]) -> None:
+    interpreter = engine.interpreter
+    for family in sorted({framework.family for framework in frameworks}):
+        _mark_signs(engine, family, "|".join(dict.fromkeys(one.signs for one in frameworks if one.family == family)))
+    for file in interpreter.signs:
+        interpreter.uncalled |= {
+            id(one.function): one for one in _functions(engine, file) if interpreter.has_signs(one)
+        }
+    spent = 0
+    for file, line, work in _starts(engine, frameworks):
+        if spent > MAX_TOTAL_STEPS or engine.bounded(work) is TOO_COMPLEX:
+            engine.report(file, line, "the code here is too complex to follow to its end")
+        spent += interpreter.steps
+    interpreter.start = 0
+
+
+def _starts(engine: Engine, frameworks: list[Framework]) -> Iterator[tuple[str, int, Callable[[], Value]]]:
+    interpreter = engine.interpreter
+    for file in interpreter.signs:
+        yield file, 1, partial(interpreter.names.run, file)
+    for file in interpreter.signs:
+        for owner, field in _router_fields(engine, file):
+            yield file, field.line, partial(_start_at_field, engine, owner, field)
+    tried: set[int] = set()
+    while waiting := [one for key, one in interpreter.uncalled.items() if key not in tried]:
+        for closure in sorted(waiting, key=_outermost_first):
+            tried.add(id(closure.function))
+            if id(closure.function) not in interpreter.entered:
+                yield closure.file, closure.function.line, partial(_start_at, engine, closure, frameworks)
+
+
+def _router_fields(engine: Engine, file: str) -> Iterator[tuple[Class, d.Variable]]:
+    """Such as `val server = embeddedServer(...) { routing { ... } }`, which no code needs to read."""
+    lines = set(engine.interpreter.signs[file])
+    for owner in _classes(engine, file):
+        for field in owner.type.fields:
+            calls = list(calls_in([field.value])) if isinstance(field.value, d.Call) else []
+            if len(calls) > 1 and any(call.line in lines for call in calls):
+                yield owner, field
+
+
+def _start_at_field(engine: Engine, owner: Class, field: d.Variable) -> Value:
+    engine.interpreter.start = 0
+    return engine.interpreter.objects.member(engine.interpreter.objects.shared_instance(owner), field.name)
+
+
+def _outermost_first(closure: Closure) -> tuple[bool, ...]:
+    function = closure.function
+    is_method = closure.this is not None or function.receiver is not None
+    return function.name != "init", function.name != "main", is_method, "constructor" not in function.modifiers
+
+
+def _start_at(engine: Engine, closure: Closure, frameworks: list[Framework]) -> Value:
+    interpreter = engine.interpreter
+    interpreter.start = id(closure.function)
+    closure = interpreter.objects.bound(closure)
+    guessed: dict[str, Value] = {}
+    for parameter in closure.function.parameters:
+        if isinstance(interpreter.objects.typed(parameter.type, closure.scope, Unknown()), Unknown):
+            for framework in frameworks:
+                if type_name := framework.guess_type(engine, closure, parameter):
+                    guessed.setdefault(parameter.name, framework.assume(type_name, closure.file))
+    if closure.file.endswith(".go") and _has_container(engine):
+        guessed |= _provided(engine, closure)
+    if not guessed and id(closure.function) in interpreter.entered:
+        return None  # making the instance has run it, and a second run would leave the first one's routers unmounted
+    return interpreter.enter(closure, [], guessed)
+
+
+def _provided(engine: Engine, closure: Closure) -> dict[str, Value]:
+    """What a Go container injects: for each parameter, the router of the only function that returns its type."""
+    interpreter, provided = engine.interpreter, {}
+    for parameter in closure.function.parameters:
+        providers = [one for one in interpreter.uncalled.values() if one.function.returns == parameter.type]
+        if len(providers) == 1 and providers[0] is not closure and not providers[0].function.receiver:
+            with interpreter.deeper():
+                provided[parameter.name] = interpreter.enter(providers[0], [], _provided(engine, providers[0]))
+    return provided
+
+
+def _mark_signs(engine: Engine, family: str, pattern: str) -> None:
+    """Mark the lines that match, then those that name a function with such a line, since they give its arguments."""
+    interpreter = engine.interpreter
+    files = engine.codebase.files.values()
+    texts = {
+        one.path: interpreter.text(one.path)
+        for one in files
+        if one.role != "test" and LANGUAGES[one.language].family == family
+    }
+    hits = {path: [found.start() for found in re.finditer(pattern, text)] for path, text in texts.items()}
+    named: set[str] = set()
+    for level in range(_CALLER_LEVELS + 1):
+        hits = {path: offsets for path, offsets in hits.items() if offsets}
+        engine.codebase.declarations(hits, bodies=True)
+        for path, offsets in hits.items():
+            interpreter.signs[path] = sorted({*interpreter.signs.get(path, ()), *_lines(texts[path], offsets)})
+        marked = (one.function for path in hits for one in _functions(engine, path) if interpreter.has_signs(one))
+        names = {
+            one.name for one in marked if any(_may_shape_routes(parameter) for parameter in one.parameters)
+        } - named
+        named |= names
+        hits = _mentions(texts, names) if level < _CALLER_LEVELS else {}
+
+
+def _may_shape_routes(parameter: d.Variable) -> bool:
+    """A path or a router, by its name or its type."""
+    written = f"{parameter.name} {parameter.type}"
+    return bool(
+        re.search(r"(?i)path|prefix|url|pattern|rule|base|version|rout|group|mux|engine|echo\.Echo|\bapp", written)
+    )
+
+
+def _mentions(texts: dict[str, str], names: set[str]) -> dict[str, list[int]]:
+    by_name: dict[str, dict[str, list[int]]] = defaultdict(dict)
+    wanted = {name.encode() for name in names}
+    for path, text in texts.items() if names else ():
+        for name in map(bytes.decode, wanted.intersection(text.encode().translate(_ONLY_WORDS).split())):
+            by_name[name][path] = [found.start() for found in re.finditer(rf"{name}\b(?<!\w{name})", text)]
+    hits: dict[str, list[int]] = defaultdict(list)
+    for places in by_name.values():
+        for path, offsets in places.items() if len(places) <= _MAX_CALLERS else ():
+            hits[path] += offsets
+    return dict(sorted(hits.items()))
+
+
+def _lines(text: str, offsets: list[int]) -> Iterator[int]:
+    line, last = 1, 0
+    for offset in sorted(offsets):
+        line += text.count("\n", last, offset)
+        last = offset
+        yield line
+
+
+def _functions(engine: Engine, file: str) -> Iterator[Closure]:
+    scope = engine.interpreter.names.scope_of(file)
+    for function in engine.codebase.declarations_of(file, bodies=True).functions:
+        yield Closure(function, scope, name=function.name)
+    for one in _classes(engine, file):
+        for function in one.type.functions:
+            yield Closure(function, scope, one, f"{one.type.name}.{function.name}")
+
+
+def _classes(engine: Engine, file: str) -> list[Class]:
+    classes = [value for value in engine.interpreter.names.scope_of(file).names.values() if isinstance(value, Class)]
+    for one in classes:
+        classes += engine.interpreter.objects.nested(one)
+    return classes
+
+
+def _has_container(engine: Engine) -> bool:
+    imports = (one for file in engine.codebase.production for one in file.imports)
+    return any(one.module in ("go.uber.org/fx", "go.uber.org/dig") for one in imports)

@@ -1,0 +1,64 @@
+"""The endpoints of a codebase."""
+
+import re
+from typing import TYPE_CHECKING
+
+from archmate.extractors.http.endpoint import Endpoint, Routes, UnresolvedRoute
+from archmate.extractors.http.openapi import read_documented
+from archmate.extractors.http.usage import Users, copies, find_users, unread_frameworks
+
+if TYPE_CHECKING:
+    from archmate.scanning.sources import Sources
+
+_FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
+
+
+def find_routes(codebase: "Sources") -> Routes:
+    """What production code declares or, if that is nothing, what the committed OpenAPI files do."""
+    documented, unresolved = read_documented(codebase.repository)
+    unresolved += unread_frameworks(codebase)
+    endpoints: list[Endpoint] = []
+    if users := find_users(codebase):
+        endpoints, problems = _declared(codebase, users, documented)
+        unresolved += problems
+    if not endpoints:
+        unresolved += copies(codebase, users)
+    return Routes(_tidied(endpoints or documented), sorted(set(unresolved)), _tidied(documented))
+
+
+def _declared(
+    codebase: "Sources", users: Users, documented: list[Endpoint]
+) -> tuple[list[Endpoint], list[UnresolvedRoute]]:
+    from archmate.extractors.http.collect import collect
+    from archmate.extractors.http.engine import Engine
+    from archmate.extractors.http.explore import explore
+
+    interpreted = [framework for framework in users if framework.signs]
+    engine = Engine(codebase, interpreted, documented)
+    explore(engine, interpreted)
+    endpoints = _without_fakes(codebase, list(collect(engine)))
+    for framework, files in users.items():
+        endpoints += framework.read(engine, files)
+    return endpoints, engine.unresolved
+
+
+def _without_fakes(codebase: "Sources", endpoints: list[Endpoint]) -> list[Endpoint]:
+    """Go keeps the fake servers of its tests in ordinary packages, which no production code imports."""
+    folders = {found[1] for one in endpoints if (found := re.fullmatch(_FAKES, one.file))}
+    production = {file.path for file in codebase.production}
+    fakes = tuple(
+        folder
+        for folder in folders
+        if not any(
+            f"{edge.target}/".startswith(folder) and edge.source in production and not edge.source.startswith(folder)
+            for edge in codebase.edges
+        )
+    )
+    return [one for one in endpoints if not one.file.startswith(fakes)]
+
+
+def _tidied(endpoints: list[Endpoint]) -> list[Endpoint]:
+    """Sorted, with one for each declaration, and with applications named only where there are several."""
+    unique = {(one.path, one.method, one.file, one.line, one.application): one for one in sorted(endpoints)}
+    several = len({one.application for one in endpoints} - {""}) > 1
+    return [unique[key] if several else unique[key]._replace(application="") for key in sorted(unique)]

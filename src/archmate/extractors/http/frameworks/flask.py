@@ -1,0 +1,135 @@
+"""Flask and Quart, with blueprints, class-based views, Flask-RESTful, Flask-RESTX and flask-smorest."""
+
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from archmate.extractors.http.endpoint import VERBS
+from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.frameworks.flask_classful import add_classful
+from archmate.extractors.http.routers import Route, Router
+from archmate.extractors.http.status import code_of
+from archmate.extractors.http.values import Class, Closure, Member, Unknown, Value, flat, layers, pairs
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import calls_in, dotted, last_name
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.engine import Engine
+
+_APPLICATIONS = ("Flask", "Quart", "APIFlask")
+_REQUEST_SCHEMAS = ("expect", "arguments", "input", "use_kwargs", "use_args", "body")
+_RESPONSE_SCHEMAS = ("marshal_with", "marshal_list_with", "output", "response")
+
+
+class Flask(Framework):
+    name, family = "Flask", "python"
+    libraries = (
+        "flask",
+        "quart",
+        "apiflask",
+        "flask_restful",
+        "flask_restx",
+        "flask_restplus",
+        "flask_smorest",
+        "werkzeug",
+    )
+    signs = (
+        r"(?:Flask|Quart|Blueprint|Api|Namespace|DispatcherMiddleware)\b[()]|@[\w.]+\.(?:get|post|put|patch|delete|\w*route|resource)\("
+        r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\(|View\.register\("
+    )
+    mount_methods = frozenset({"register_blueprint", "add_namespace", "register"})
+    prefix_fields = frozenset({"url_prefix"})
+    router_types = frozenset({*_APPLICATIONS, "Blueprint", "Api", "Namespace"})
+    status_calls = MappingProxyType(
+        {"redirect": 302, "render_template": 200, "get_or_404": 404, "first_or_404": 404, "one_or_404": 404}
+    )
+    strict_slashes = True
+
+    def call(self, site: Site) -> Value:
+        if site.name in _APPLICATIONS:
+            return Router(self, site.file, is_application=True)
+        if site.name in ("Blueprint", "APIBlueprint"):
+            return Router(self, site.file, prefix=site.prefix("url_prefix"))
+        if site.name == "Namespace":
+            return Router(self, site.file, prefix=site.get(2, "path") or site.get(0, "name"))
+        if site.name == "DispatcherMiddleware" and isinstance(mounts := site.get(1, "mounts"), dict):
+            dispatcher = Router(self, site.file, is_application=True, is_served=True)
+            for prefix, application in [("", site.get(0, "app")), *pairs(mounts)]:
+                if isinstance(application, Member):  # its `wsgi_app`
+                    application = application.owner
+                if isinstance(application, Router):
+                    dispatcher.mount(site, prefix, application)
+            return dispatcher
+        if site.name != "Api":
+            return None
+        api = Router(self, site.file, prefix=site.get(1 if "restful" in site.library else None, "prefix"))
+        api.use(site.names(site.get(None, "decorators")), blanket=True)
+        if isinstance(parent := site.get(0, "app"), Router):
+            parent.mount(site, "", api)
+        return api
+
+    def attribute(self, router: Router, name: str) -> Value:
+        return Unknown("config") if name == "config" else None
+
+    def method(self, router: Router, site: Site) -> Value:
+        if site.name in ("register_blueprint", "add_namespace"):
+            prefix = site.get(1, "path") if site.name == "add_namespace" else site.prefix("url_prefix")
+            router.mount(site, prefix, site.get(0, "blueprint"), replace=prefix is not None)
+        elif site.name == "init_app" and isinstance(parent := site.get(0, "app"), Router):
+            parent.mount(site, "", router)
+        elif site.name == "namespace":
+            return router.group(site, site.get(2, "path") or site.get(0, "name"))
+        elif site.name == "before_request" and isinstance(hook := site.decorated or site.get(0), Closure):
+            router.use([hook.name, *(dotted(one.callee) for one in hook.function.annotations)], blanket=True)
+        elif site.name == "register" and isinstance(parent := site.get(0), Router):
+            add_classful(parent, site)
+        elif site.name == "add_resource":
+            _add(router, site, site.arguments[1:], site.get(0), site.get(None, "methods"))
+        elif site.name == "add_url_rule" and (view := site.get(2, "view_func")):
+            _add(router, site, site.get(0, "rule"), view, site.get(None, "methods"))
+        elif site.name in ("route", "resource"):
+            _add(router, site, site.arguments or site.get(None, "rule"), site.decorated, site.get(None, "methods"))
+        elif site.name.upper() in VERBS and site.decorated:
+            _add(router, site, site.get(0, "rule"), site.decorated, site.name)
+        return None
+
+    def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
+        body = function.function.body
+        decorators = [one for inner in body if isinstance(inner, d.Function) for one in inner.annotations]
+        wanted = {f"{parameter.name}.{name}" for name in ("route", "register_blueprint", "add_url_rule")}
+        return "Flask" if any(dotted(call.callee) in wanted for call in calls_in([*body, *decorators])) else ""
+
+
+def _add(router: Router, site: Site, path: Value, view: Value, methods: Value) -> None:
+    view_class = next((one for one in layers(view) if isinstance(one, Class)), None)  # also of `View.as_view()`
+    if not view_class:
+        _read_decorators(site, router.add(site, flat(methods or "GET"), path, view))
+        return
+    engine, instance = site.engine, site.engine.instance_of(view_class)
+    guards = site.names(view, engine.member(instance, "decorators"), engine.member(instance, "method_decorators"))
+    guards = [name for name in guards if view_class.type.name not in name]
+    handlers = {verb: one for verb in VERBS if isinstance(one := engine.member(instance, verb.lower()), Closure)}
+    declared = engine.member(instance, "methods")
+    allowed = flat(methods or (declared if isinstance(declared, list) else [*handlers] or "GET"))
+    for verb in allowed:
+        handler = handlers.get(str(verb).upper()) or engine.member(instance, "dispatch_request")
+        _read_decorators(site, router.add(site, [verb], path, handler, guards))
+
+
+def _read_decorators(site: Site, route: Route) -> None:
+    """The schemas and codes that the API extensions declare."""
+    if not isinstance(handler := route.handler, Closure):
+        return
+    for decorator in handler.function.annotations:
+        name, arguments = last_name(decorator), [*decorator.arguments, *decorator.keywords.values()]
+        schema = next(filter(None, map(last_name, decorator.arguments)), "")
+        if name in _REQUEST_SCHEMAS:
+            route.request_type = schema
+        elif name in (*_RESPONSE_SCHEMAS, "alt_response"):
+            codes = [code for one in arguments if (code := code_of(site.engine.fold_in(one, handler.scope)))]
+            route.status_codes = [*route.status_codes, *codes]
+            if (
+                schema
+                and not code_of(site.engine.fold_in(decorator.arguments[-1], handler.scope))
+                and max(codes, default=0) < 300
+            ):
+                route.response_type = last_name(decorator.arguments[-1]) or schema

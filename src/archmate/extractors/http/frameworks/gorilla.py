@@ -1,0 +1,36 @@
+"""gorilla/mux, where a route is built by a chain of calls in any order."""
+
+from archmate.extractors.http.framework import Site
+from archmate.extractors.http.frameworks.nethttp import GoFramework, attach
+from archmate.extractors.http.routers import Router
+from archmate.extractors.http.standard import concatenate
+from archmate.extractors.http.values import Value, flat
+
+_STARTS_A_ROUTE = (
+    "Handle", "HandleFunc", "Path", "PathPrefix", "Methods", "NewRoute", "Name", "Host", "Headers", "Queries",
+    "Schemes", "MatcherFunc",
+)  # fmt: skip
+
+
+class Gorilla(GoFramework):
+    name = "gorilla/mux"
+    libraries = ("github.com/gorilla/mux",)
+    signs = r"mux\.(?:NewRouter|Router)|\.(?:Handle(?:Func)?|PathPrefix|Methods|Subrouter)\(|func main\("
+    router_types = frozenset({"Router"})
+
+    def call(self, site: Site) -> Value:
+        return Router(self, site.file, is_application=True) if site.name in ("NewRouter", "Router") else None
+
+    def method(self, router: Router, site: Site) -> Value:
+        if site.name == "Use":
+            router.use(site.names(*site.arguments), blanket=True)
+        if router.kind != "route" and site.name not in _STARTS_A_ROUTE:
+            return router
+        route = router if router.kind == "route" else router.group(site, kind="route")
+        if site.name in ("Path", "PathPrefix", "Handle", "HandleFunc"):
+            route.prefix = concatenate([route.prefix, site.get(0)])
+        if site.name in ("Handle", "HandleFunc", "Handler", "HandlerFunc") and site.arguments:
+            attach(route, site, [], "", site.arguments[-1])
+        elif site.name == "Methods":
+            route.methods = flat(*site.arguments)
+        return route.group(site) if site.name == "Subrouter" else route

@@ -1,0 +1,65 @@
+"""Koa, with @koa/router, koa-mount, koa-compose, koa-route and the router of Lin CMS."""
+
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.frameworks.express import METHODS, SIGNS, adds_routes, use
+from archmate.extractors.http.routers import Router
+from archmate.extractors.http.values import Closure, Value, flat, option
+from archmate.syntax import nodes as d
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.engine import Engine
+
+_ROUTERS = ("@koa/router", "koa-router", "Router", "SwaggerRouter", "LinRouter")
+
+
+class Koa(Framework):
+    name, family, signs = "Koa", "typescript", SIGNS
+    libraries = (
+        "koa",
+        "@koa/router",
+        "koa-router",
+        "koa-mount",
+        "koa-compose",
+        "koa-route",
+        "koa-combine-routers",
+        "koa-swagger-decorator",
+        "lin-mizar",
+    )
+    mount_methods = frozenset({"use"})
+    router_types = frozenset({"koa", *_ROUTERS})
+    status_calls = MappingProxyType({"redirect": 302})
+
+    def call(self, site: Site) -> Value:
+        if site.name == "koa":
+            return Router(self, site.file, is_application=True)
+        if site.name in _ROUTERS:
+            return Router(self, site.file, prefix=option(site.get(0), "prefix"))
+        if site.name in ("koa-mount", "koa-compose", "koa-combine-routers"):
+            use(holder := Router(self, site.file), site)
+            return holder if any(entry.child for entry in holder.mounts) else None
+        if site.library.startswith("koa-route.") and site.name in METHODS:
+            return self.method(Router(self, site.file), site)
+        return None
+
+    def method(self, router: Router, site: Site) -> Value:
+        if site.name == "allowedMethods":
+            return "allowedMethods"
+        if site.name == "use":
+            use(router, site)
+        elif site.name == "prefix":
+            router.prefix = site.get(0)
+        elif site.name == "register":
+            router.add(site, flat(site.get(1)), site.get(0), flat(site.get(2))[-1], site.names(site.get(2))[:-1])
+        elif site.name == "redirect":
+            router.add(site, [], site.get(0), None).status_codes = [301]
+        elif (verb := site.name.removeprefix("lin").lower()) in METHODS and len(site.arguments) > 1:
+            path, *handlers = site.arguments[isinstance(site.arguments[1], str) :]  # a route may be named first
+            *middleware, handler = flat(*handlers) or [None]
+            router.add(site, [METHODS[verb]], path, handler, site.names(*middleware))
+        return router
+
+    def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
+        return "Router" if parameter.name in ("app", "router") and adds_routes(function, parameter) else ""

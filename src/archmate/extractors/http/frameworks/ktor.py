@@ -1,0 +1,120 @@
+"""Ktor's routing, with type-safe resources."""
+
+import re
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from archmate.extractors.http.endpoint import VERBS
+from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.handlers import written_type
+from archmate.extractors.http.routers import Router
+from archmate.extractors.http.standard import concatenate
+from archmate.extractors.http.values import Class, Closure, External, Unknown, Value
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import calls_in, last_name, plain_type
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.engine import Engine
+
+_HOLDS_NO_ROUTES = r"intercept|static.*|webSocket.*|swagger.*|openAPI|singlePageApplication|launch|lazy"
+_VERB_VARIANT = r"[a-z]\w*(Get|Post|Put|Patch|Delete)"
+"""A library's own `get`, such as `securedGet`."""
+
+
+class Ktor(Framework):
+    name, family = "Ktor", "jvm"
+    libraries = ("io.ktor.server", "io.ktor.routing", "io.ktor.application", "io.ktor.locations")
+    signs = r"\b(?:Application|Rout(?:e|ing))\.\w|: Rout(?:e|ing)\b|\brouting\b|embeddedServer\(|\broute\("
+    router_types = frozenset({"Application", "Route", "Routing", "RoutingRoot"})
+    status_calls = MappingProxyType({"respondRedirect": 302})
+
+    def call(self, site: Site) -> Value:
+        if site.name not in ("embeddedServer", "routing"):
+            return None
+        application = Router(self, site.file, is_assumed=True)
+        site.enter(site.get(None, "module", _block(site)), receiver=application)
+        return application
+
+    def attribute(self, router: Router, name: str) -> Value:
+        return router if name == "application" else None
+
+    def method(self, router: Router, site: Site) -> Value:
+        block, first = _block(site), site.get(0, "path")
+        path: Value = "" if isinstance(first, Closure | None) else first
+        if site.name == "createChild":
+            return router.group(site, "", site.names(first))
+        if not isinstance(block, Closure) or re.fullmatch(_HOLDS_NO_ROUTES, site.name):
+            return None
+        guards = []
+        if (variant := re.fullmatch(_VERB_VARIANT, site.name)) and (site.call.type_arguments or path):
+            guards, site.name = [site.name], variant[1]
+        if site.name.upper() in VERBS or site.name in ("handle", "sse"):
+            methods: list[Value] = [] if site.name == "handle" else ["GET" if site.name == "sse" else site.name]
+            types = list(site.call.type_arguments)
+            if types and (resource := _resource_path(site, _class_named(site, types[0]))) is not None:
+                path, types = resource, types[1:]
+            elif types and first is block and site.name.upper() not in ("POST", "PUT", "PATCH", "HANDLE"):
+                path = Unknown(types[0])
+            router.add(site, methods, path, block, guards).request_type = "" if guards else "".join(types[:1])
+            return router
+        if site.name == "install" and not (isinstance(first, External) and first.simple_name.startswith("Routing")):
+            return None
+        child = self._child(router, site, path)
+        site.enter(block, receiver=child)
+        return child
+
+    def base_path(self, engine: "Engine", file: str) -> str:
+        configured = engine.interpreter.settings.values_of("rootPath")
+        return configured.pop() if len(configured) == 1 else ""
+
+    def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
+        request = response = ""
+        for call in calls_in(handler.function.body):
+            if last_name(call) in ("receive", "receiveNullable", "receiveOrNull"):
+                request = request or "".join(call.type_arguments[:1])
+            elif last_name(call) == "respond" and call.arguments:
+                written = written_type(engine, call.arguments[-1], handler)
+                response = response if "Error" in written else written or response
+        return request, response
+
+    def _child(self, router: Router, site: Site, path: Value) -> Router:
+        if site.name in ("resource", "location") and site.call.type_arguments:
+            resource = _class_named(site, site.call.type_arguments[0])
+            return router.group(site, _resource_path(site, resource) or Unknown(site.call.type_arguments[0]))
+        if site.name == "authenticate" and site.get(None, "optional") is True:
+            return router.group(site, "", ["authenticate(optional)"])
+        child = router.group(site, path if site.name == "route" else "", [site.name])
+        method = site.get(1, "method") if site.name == "route" else path if site.name == "method" else None
+        if isinstance(method, External):
+            child.methods = [method]
+        return child
+
+
+def _class_named(site: Site, written: str) -> Class | None:
+    value = site.engine.fold_in(d.Name(plain_type(written)), site.scope)
+    return value if isinstance(value, Class) else None
+
+
+def _block(site: Site) -> Value:
+    return site.arguments[-1] if site.arguments else None
+
+
+def _resource_path(site: Site, resource: Class | None, depth: int = 10) -> Value:
+    """The path of a `@Resource` class, after that of the resource which it holds as its parent. None if it is none."""
+    annotations = resource.type.annotations if resource and depth else []
+    marks = [one for one in annotations if last_name(one) in ("Resource", "Location")]
+    if not (resource and marks):
+        return None
+    engine = site.engine
+    own = engine.fold(next(iter([*marks[0].arguments, *marks[0].keywords.values()]), d.Constant("")), resource.file)
+    held = (engine.class_named(field.type, resource.file, resource.type) for field in resource.type.fields)
+    outer = [resource.outer] if last_name(marks[0]) == "Location" else []
+    parents = (_resource_path(site, one, depth - 1) for one in [*held, *outer])
+    parent = next((one for one in parents if one is not None), "")
+    return concatenate(
+        [
+            parent.rstrip("/") if isinstance(parent, str) else parent,
+            "/",
+            own.lstrip("/") if isinstance(own, str) else own,
+        ]
+    )

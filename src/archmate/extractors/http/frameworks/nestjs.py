@@ -1,0 +1,206 @@
+"""NestJS controllers."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
+
+from archmate.extractors.http.authentication import authentication_among
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.framework import Framework
+from archmate.extractors.http.frameworks.express import METHODS
+from archmate.extractors.http.frameworks.nestjs_application import (
+    Application,
+    Applications,
+    covers,
+    decorators,
+    simple_names,
+)
+from archmate.extractors.http.handlers import INLINE
+from archmate.extractors.http.paths import join, normalise
+from archmate.extractors.http.status import code_of, status_codes
+from archmate.extractors.http.values import Class, Closure, Scope, Unknown, Value, depends_on, flat, name_of
+from archmate.languages.facts import SourceFile
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import last_name, type_arguments
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.engine import Engine
+
+_VERBS = {name: name.upper() for name in ("Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "Search")} | {
+    "All": "ANY",
+    "Sse": "GET",
+}
+_OPENS_TO_ALL = re.compile("Public|Anonymous|(?:Skip|No)(?:Jwt)?Auth")
+_Decorators = dict[str, list[Value]]
+
+
+class _Action(NamedTuple):
+    """A method that answers requests."""
+
+    controller: Class
+    of_class: _Decorators
+    handler: Closure
+    of_method: _Decorators
+    decorator: str
+
+    @property
+    def verb(self) -> str:
+        return _VERBS[self.decorator]
+
+    @property
+    def options(self) -> dict[str, Value]:
+        given = self.of_class["Controller"][:1] or [""]
+        return given[0] if isinstance(given[0], dict) else {"path": given[0]}
+
+    @property
+    def line(self) -> int:
+        function = self.handler.function
+        return next((call.line for call in function.annotations if last_name(call) == self.decorator), function.line)
+
+
+class NestJS(Framework):
+    name, family = "NestJS", "typescript"
+    libraries = ("@nestjs/common", "@nestjs/core")
+
+    def read(self, engine: "Engine", files: list[SourceFile]) -> Iterator[Endpoint]:
+        search = Applications(engine)
+        applications = search.find()
+        for path, declared in engine.codebase.declarations(search.mentioning("Controller("), bodies=True).items():
+            _report_local_controllers(engine, path, declared.types)
+            for controller in (engine.class_of(one, path) for one in declared.types if "abstract" not in one.modifiers):
+                serving = [one for one in applications if controller in one.modules] or [_nearest(applications, path)]
+                for action, application in product(_actions(engine, controller), serving):
+                    endpoint = _describe(engine, action)._replace(framework=self.name)
+                    yield from _placed(engine, endpoint, action, application)
+        for call, scope in search.adapter_calls((*METHODS, "route")):
+            folder = posixpath.dirname(_nearest(applications, scope.file).file) or "."
+            for endpoint in _added_to_adapter(engine, call, scope):
+                yield endpoint._replace(framework=self.name, application=folder)
+
+
+def _added_to_adapter(engine: "Engine", call: d.Call, scope: Scope) -> Iterator[Endpoint]:
+    """Such a route has neither the global prefix nor the guards."""
+    if last_name(call) == "route":
+        engine.report(scope.file, call.line, "it is added through the HTTP adapter")
+    elif call.arguments[1:]:
+        handler = engine.fold_in(call.arguments[-1], scope)
+        codes = status_codes(engine, handler, {"redirect": 302}, 200) if isinstance(handler, Closure) else ()
+        guards = authentication_among(map(last_name, call.arguments[1:-1]))
+        for path in flat(engine.fold_in(call.arguments[0], scope)):
+            if isinstance(path, str):
+                verb, name = METHODS[last_name(call)], name_of(handler) or INLINE
+                endpoint = Endpoint(verb, normalise(join(path)), scope.file, call.line, name, tuple(sorted(codes)))
+                yield endpoint._replace(authentication=guards)
+            else:
+                engine.report(scope.file, call.line, depends_on("path", path))
+
+
+def _report_local_controllers(engine: "Engine", path: str, types: list[d.Type]) -> None:
+    read = {call.line for one in types for call in one.annotations}
+    for number, line in enumerate(engine.interpreter.text(path).split("\n"), 1):
+        if number not in read and re.match(r"[^/*'\"`]*@Controller\(", line):
+            engine.report(path, number, "its controller is declared inside a function")
+
+
+def _nearest(applications: list[Application], path: str) -> Application:
+    """For a controller that no module can be seen to list."""
+    return max(applications, key=lambda one: (len(posixpath.commonpath([one.file, path])), len(one.modules)))
+
+
+def _actions(engine: "Engine", controller: Class) -> Iterator[_Action]:
+    if "Controller" not in decorators(engine, controller.type.annotations, controller.file):
+        return
+    lineage = engine.lineage(controller)
+    of_class: _Decorators = {}
+    for one in reversed(lineage):
+        guards = of_class.get("UseGuards", [])
+        of_class |= (own := decorators(engine, one.type.annotations, one.file))
+        of_class["UseGuards"] = guards + own.get("UseGuards", [])
+        if any("(" in base.partition("<")[0] for base in one.type.supertypes):
+            engine.report(one.file, one.type.line, "its base class is made by a function, and may add routes")
+    for name in dict.fromkeys(method.name for one in lineage for method in one.type.functions if method.annotations):
+        if isinstance(handler := engine.member(engine.instance_of(controller), name), Closure):
+            of_method = decorators(engine, handler.function.annotations, handler.file)
+            # Each of these decorators overwrites the one below it.
+            if decorator := next((one for one in of_method if one in _VERBS), None):
+                yield _Action(controller, of_class, handler, of_method, decorator)
+
+
+def _describe(engine: "Engine", action: _Action) -> Endpoint:
+    function = action.handler.function
+    stated = action.of_method.get("HttpCode", [])[:1]
+    if "Redirect" in action.of_method:
+        stated = action.of_method["Redirect"][1:2] or [302]
+    usual = 0 if stated else 201 if action.verb == "POST" else 200
+    codes = {*status_codes(engine, action.handler, {"redirect": 302}, usual), *filter(None, map(code_of, stated))}
+    return Endpoint(
+        action.verb,
+        "",
+        action.handler.file,
+        action.line,
+        action.handler.name,
+        tuple(sorted(codes)),
+        next((one.type for one in function.parameters if "Body" in map(last_name, one.annotations)), ""),
+        _response_type(function),
+        handler_file=action.handler.file,
+        handler_line=function.line,
+    )
+
+
+def _response_type(function: d.Function) -> str:
+    written = function.returns
+    while written.startswith(("Promise<", "Observable<")) and type_arguments(written):
+        written = type_arguments(written)[0]
+    return "" if written == "void" else written
+
+
+def _placed(engine: "Engine", endpoint: Endpoint, action: _Action, application: Application) -> Iterator[Endpoint]:
+    mounts = [application.module_paths.get(module, []) for module in application.modules.get(action.controller, [])]
+    roots, ends = flat(action.options.get("path", "")), flat(*action.of_method[action.decorator][:1]) or [""]
+    for version, mount, root, end in product(_versions(action, application), mounts or [[]], roots, ends):
+        route = [*mount, root, end]
+        is_excluded = covers(application.excluded, action.verb, _joined(route))
+        parts = ["" if is_excluded else application.prefix, version, *route]
+        if unknown := [part for part in parts if not isinstance(part, str | None)]:
+            engine.report(endpoint.file, endpoint.line, depends_on("path", unknown[0]))
+        else:
+            yield endpoint._replace(
+                path=normalise(_joined(parts)),
+                authentication=_authentication(action, application, _joined(route)),
+                application=posixpath.dirname(application.file) or ".",
+            )
+
+
+def _joined(parts: list[Value]) -> str:
+    return join(*(part.strip("/") for part in parts if isinstance(part, str)))
+
+
+def _versions(action: _Action, application: Application) -> Iterator[Value]:
+    """The part of the path for each version that the action serves."""
+    prefix = application.version_prefix
+    for version in flat(
+        action.of_method.get("Version") or action.options.get("version") or application.default_version
+    ):
+        if prefix is None or version is None or name_of(version).endswith("VERSION_NEUTRAL"):
+            yield ""
+        elif isinstance(prefix, str) and isinstance(version, str):
+            yield prefix + version
+        else:
+            yield Unknown(name_of(version) or name_of(prefix))
+
+
+def _authentication(action: _Action, application: Application, route: str) -> tuple[str, ...]:
+    names = [
+        name
+        for applied, routes, excluded in application.middleware
+        if (action.controller in routes or covers(routes, action.verb, route, beneath=True))
+        and not covers(excluded, action.verb, route)
+        for name in applied
+    ]
+    marks = [name for name in (*action.of_class, *action.of_method) if not name.startswith("Api")]
+    if not any(map(_OPENS_TO_ALL.search, marks)):
+        names += application.guards + simple_names(action.of_class["UseGuards"])
+    names += simple_names(action.of_method.get("UseGuards", []))
+    return authentication_among(names + [name for name in marks if not _OPENS_TO_ALL.search(name)])

@@ -1,0 +1,92 @@
+"""Next.js, where a file's place is its path: `app/**/route.ts` and `pages/api/**`."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from types import MappingProxyType
+
+from archmate.extractors.http.endpoint import VERBS, Endpoint
+from archmate.extractors.http.engine import Engine
+from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.handlers import described
+from archmate.extractors.http.paths import join
+from archmate.extractors.http.routers import Route
+from archmate.extractors.http.values import Module, Unknown, Value, flat, name_of
+from archmate.languages.facts import SourceFile
+from archmate.languages.typescript.exports import read_exports
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import walk
+
+_CONFIGS = tuple(f"next.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts", "mts"))
+_EXTENSIONS = ("ts", "tsx", "js", "jsx")
+_ROUTE_FILE = r"(?:src/)?(?:app/(?P<app>(?:[^_/][^/]*/)*)route|pages/(?P<pages>api/.+))"
+
+
+class NextJs(Framework):
+    name, family = "Next.js", "typescript"
+    libraries = ("next",)
+    status_calls = MappingProxyType({"redirect": 307, "permanentRedirect": 308, "notFound": 404})
+
+    def read(self, engine: Engine, files: list[SourceFile]) -> Iterator[Endpoint]:
+        for folder in _applications(engine):
+            base = join(*_setting(engine, folder, "basePath")[:1]).rstrip("/")
+            extensions = "|".join(map(re.escape, _setting(engine, folder, "pageExtensions") or _EXTENSIONS))
+            pattern = re.compile(rf"{re.escape(posixpath.join(folder, ''))}{_ROUTE_FILE}\.(?:{extensions})")
+            for file in engine.codebase.production:
+                if found := pattern.fullmatch(file.path):
+                    place = Endpoint("", join(base, _path(found)), file.path, 0, "", framework=self.name)
+                    place = place._replace(application=folder or ".", base_path=base)
+                    for export, handler in _exports(engine, file.path, ["default"] if found["pages"] else VERBS):
+                        line = _line(engine.interpreter.text(file.path), export)
+                        endpoint = place._replace(method=export.replace("default", "ANY"), line=line)
+                        yield from self._described(engine, endpoint, handler, export)
+
+    def _described(self, engine: Engine, endpoint: Endpoint, handler: Value, export: str) -> list[Endpoint]:
+        site = Site(engine, engine.interpreter.names.scope_of(endpoint.file), d.Call(d.Opaque()), export, [], {}, 0)
+        route = Route(site, [], endpoint.path, handler, [], name_of(handler))
+        return described(engine, self, route, endpoint)
+
+
+def _applications(engine: Engine) -> list[str]:
+    manifests = engine.codebase.manifests
+    folders = {one.folder for one in manifests if any(library.name == "next" for library in one.libraries)}
+    return sorted(folders.union(map(posixpath.dirname, engine.codebase.repository.named(*_CONFIGS))))
+
+
+def _setting(engine: Engine, folder: str, key: str) -> list[str]:
+    """From any object in the configuration file, which plugins often wrap. What only a deployment sets is absent."""
+    paths = [path for name in _CONFIGS if (path := posixpath.join(folder, name)) in engine.codebase.files]
+    for path, declared in engine.codebase.declarations(paths, bodies=True).items():
+        for node in walk([*declared.statements, *declared.functions]):
+            written = node.entries.get(key) if isinstance(node, d.Record) else None
+            if written and (texts := [one for one in flat(engine.fold(written, path)) if isinstance(one, str)]):
+                return texts
+    return []
+
+
+def _path(file: re.Match[str]) -> str:
+    path = file["pages"] or re.sub(r"(?<![^/])(?:\([^/]*\)|@[^/]*)/", "", file["app"]).replace("%5F", "_")
+    return re.sub(r"\[+(?:\.\.\.)?([^\[\]/]+)\]+", r"{\1}", path).removesuffix("/index").rstrip("/")
+
+
+def _exports(engine: Engine, file: str, wanted: Sequence[str], depth: int = 3) -> Iterator[tuple[str, Value]]:
+    """Those of these names that the file exports, each with its value."""
+    codebase = engine.codebase
+    own = read_exports(engine.interpreter.text(file), file).names
+    for export in filter(own.__contains__, wanted):
+        name, module = own[export]
+        if module:
+            symbol = codebase.module(file, module)
+            whole = Module(symbol.file) if symbol and symbol.file in codebase.files else Unknown(module)
+            yield export, engine.member(whole, name or "default")
+        else:
+            yield export, engine.fold(d.Name(name), file)
+    others = [name for name in wanted if name not in own and name != "default"]
+    for one in codebase.files[file].imports if depth else ():
+        if one.name == "*" and (symbol := codebase.module(file, one.module)) and symbol.file in codebase.files:
+            yield from _exports(engine, symbol.file, others, depth - 1)
+
+
+def _line(text: str, export: str) -> int:
+    found = re.search(rf"(?m)^[ \t]*(?:export\b[\w\s,{{:]{{0,300}}?\b{export}\b|module\.exports\b)", text)
+    return text.count("\n", 0, found.end()) + 1 if found else 1

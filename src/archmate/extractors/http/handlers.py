@@ -1,0 +1,87 @@
+"""What a route's handler says about it, once the wrappers round it are taken off."""
+
+from typing import TYPE_CHECKING
+
+from archmate.extractors.http.authentication import authentication_among
+from archmate.extractors.http.dispatch import verbs_allowed, verbs_tested
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.routers import Route
+from archmate.extractors.http.status import status_codes
+from archmate.extractors.http.values import Class, Closure, Instance, Value, flat, name_of, wrapped
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import dotted, last_name, walk
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.engine import Engine
+    from archmate.extractors.http.framework import Framework
+
+INLINE = "(inline)"
+
+
+def described(engine: "Engine", framework: "Framework", route: Route, endpoint: Endpoint) -> list[Endpoint]:
+    """One endpoint, or one for each verb that a handler of all verbs tells apart."""
+    *wrappers, inner = _layers(route.handler, 5) or [route.handler]
+    if isinstance(inner, Instance) and isinstance(serve := engine.member(inner, "ServeHTTP"), Closure):
+        inner = serve
+    guards = [name_of(wrapper) for wrapper in wrappers if name_of(wrapper) != route.handler_name or wrapped(wrapper)]
+    name = route.handler_name
+    if wrappers:
+        called = [dotted(one.callee) for one in route.site.call.arguments if isinstance(one, d.Call)]
+        name = name_of(inner) or ("" if name in called else name)
+    endpoint = endpoint._replace(
+        handler=name or INLINE,
+        status_codes=tuple(sorted(route.status_codes)),
+        request_type=route.request_type,
+        response_type=route.response_type,
+    )
+    if isinstance(inner, Closure):
+        guards += [
+            dotted(decorator.callee) for decorator in inner.function.annotations if decorator is not route.site.call
+        ]
+        default = 0 if any(code < 400 for code in route.status_codes) else 200
+        codes = status_codes(engine, inner, framework.status_calls, default)
+        request, response = framework.message_types(engine, inner)
+        endpoint = endpoint._replace(
+            status_codes=tuple(sorted({*codes, *route.status_codes})),
+            request_type=route.request_type or request,
+            response_type=route.response_type or response,
+            handler_file=inner.file,
+            handler_line=inner.function.line,
+        )
+    guards = [
+        name for name in guards if name.rpartition(".")[2] not in ("route", "get", "post", "put", "delete", "patch")
+    ]
+    authentication = tuple(dict.fromkeys(endpoint.authentication + authentication_among(guards)))
+    verbs = []
+    if endpoint.method == "ANY" and isinstance(inner, Closure):
+        verbs = verbs_allowed(wrappers) or verbs_tested(engine, inner)
+    return [endpoint._replace(method=verb, authentication=authentication) for verb in verbs or [endpoint.method]]
+
+
+def written_type(engine: "Engine", expression: d.Expression, handler: Closure) -> str:
+    """The type that a call makes or declares, or that of a local variable or parameter which shows one."""
+    if isinstance(expression, d.Name):
+        for parameter in handler.function.parameters:
+            if parameter.name == expression.id:
+                return parameter.type
+        for node in walk(handler.function.body):
+            if isinstance(node, d.Assignment) and dotted(node.target) == expression.id:
+                is_made = isinstance(node.value, d.Call) and not node.type
+                return written_type(engine, node.value, handler) if is_made else node.type
+    if isinstance(expression, d.Call) and (name := dotted(expression.callee)):
+        if name == "new" and expression.arguments:
+            return dotted(expression.arguments[0])
+        callee = engine.fold_in(expression.callee, handler.scope)
+        if isinstance(callee, Closure):
+            return callee.function.returns.removeprefix("(").removesuffix(", error)")
+        looks_so = last_name(expression)[:1].isupper() and not (expression.arguments and "." in name)
+        return name if isinstance(callee, Class) or looks_so else ""
+    return ""
+
+
+def _layers(value: Value, depth: int) -> list[Value]:
+    """`[a, b, handler]` for `a(b(handler))`, or nothing if no function of the project is inside."""
+    for inner in flat(*wrapped(value))[:-5:-1] if depth else ():
+        if (layers := _layers(inner, depth - 1)) and isinstance(layers[-1], Closure):
+            return [value, *layers]
+    return [value] if isinstance(value, Closure | Instance) else []

@@ -1,0 +1,202 @@
+"""The project's classes and their instances: fields, methods, inheritance, and values known only by type."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from archmate.extractors.http.routers import Router, verb_of
+from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Unknown, Value, is_known
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import last_name, plain_type
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.interpreter import Interpreter
+
+_MAX_ANCESTORS = 60
+
+
+class Objects:
+    def __init__(self, interpreter: "Interpreter") -> None:
+        self._interpreter = interpreter
+        self._lineages: dict[Class, list[Class]] = {}
+        self._bases: dict[Class, list[Value]] = {}
+        self._nested: dict[int, Class] = {}
+        self._instances: dict[Class, Instance] = {}
+
+    def bases(self, of: Class) -> list[Value]:
+        if of not in self._bases:
+            self._bases[of] = []
+            scope = Scope(of.file, self._interpreter.names.scope_of(of.file), receiver=of.outer)
+            written = filter(None, map(plain_type, of.type.supertypes))
+            self._bases[of] = [self._interpreter.names.lookup(scope, name) for name in written]
+        return self._bases[of]
+
+    def lineage(self, of: Class) -> list[Class]:
+        """The class, then its ancestors in the project."""
+        if of not in self._lineages:
+            line = [of]
+            for one in line:
+                fresh = [base for base in self.bases(one) if isinstance(base, Class) and base not in line]
+                line += fresh[: _MAX_ANCESTORS - len(line)]
+            self._lineages[of] = line
+        return self._lineages[of]
+
+    def library_bases(self, of: Class) -> list[External]:
+        return [base for one in self.lineage(of) for base in self.bases(one) if isinstance(base, External)]
+
+    def nested(self, outer: Class) -> list[Class]:
+        return [self._nested.setdefault(id(one), Class(one, outer.file, outer)) for one in outer.type.types]
+
+    def has(self, of: Class, name: str) -> bool:
+        return any(
+            member.name == name and "constructor" not in member.modifiers
+            for one in self._with_companions(of)
+            for members in (one.type.fields, one.type.functions, one.type.types)
+            for member in members
+        )
+
+    def member(self, owner: Class | Instance, name: str) -> Value:
+        if name in owner.fields:
+            return owner.fields[name]
+        of = owner.of if isinstance(owner, Instance) else owner
+        for one in self._with_companions(of):
+            if name in one.fields and one is not of:
+                return one.fields[name]
+            for variable in one.type.fields:
+                if variable.name == name:
+                    owner.fields[name] = Unknown(name)
+                    owner.fields[name] = self._field(owner, one, variable)
+                    return owner.fields[name]
+            if method := self._method(one, name):
+                return Closure(
+                    method[0], method[1], owner, f"{(one if one.file.endswith('.go') else of).type.name}.{name}"
+                )
+            for inner in self.nested(one):
+                if inner.type.name == name:
+                    return inner
+        return self._embedded(owner, of, name)
+
+    def instantiate(self, of: Class, arguments: list[Value], keywords: dict[str, Value]) -> Instance:
+        instance = self._instances[of] = Instance(of)
+        constructor = self.constructor(instance, len(arguments) + len(keywords))
+        fields = [field.name for field in of.type.fields]
+        names = [one.name for one in constructor.function.parameters if one.name != "self"] if constructor else fields
+        given = dict(zip(names, arguments, strict=False)) | keywords
+        known = {name: value for name, value in given.items() if is_known(value) or verb_of(value)}
+        instance.fields = {name: value for name, value in known.items() if name in fields or not constructor}
+        if of.file.endswith(".go") and (keywords or of.type.name.endswith("Options")):
+            unset = (one.name for one in of.type.fields if one.type == "string" and not one.annotations)
+            instance.fields |= {name: given.get(name, "") for name in unset}
+        if constructor:
+            self._interpreter.apply(constructor, arguments, keywords)
+        return instance
+
+    def constructor(self, instance: Instance, count: int = 0, after: Sequence[int] = ()) -> Closure | None:
+        """`after` has the ids of the constructors that are already under way."""
+        for one in self.lineage(instance.of):
+            found = [f for f in one.type.functions if "constructor" in f.modifiers or f.name == "__init__"]
+            if found and not any(id(function) in after for function in found):
+                function = min(found, key=lambda candidate: abs(len(candidate.parameters) - count))
+                return Closure(function, self._scope(one), instance, one.type.name)
+        return None
+
+    def shared_instance(self, of: Class) -> Instance:
+        """What injection would supply: the last instance made, or one made with unknown arguments."""
+        if of not in self._instances:
+            instance = self._instances[of] = Instance(of)
+            if of.file in self._interpreter.signs and (constructor := self.constructor(instance)):
+                with self._interpreter.at_top_level(id(constructor.function)):
+                    self._interpreter.enter(constructor, [], {})
+        return self._instances[of]
+
+    def bound(self, method: Closure) -> Closure:
+        """A method of a class, as one of its shared instance."""
+        this = self.shared_instance(method.this) if isinstance(method.this, Class) else method.this
+        return Closure(method.function, method.scope, this, method.name)
+
+    def typed(self, written: str, scope: Scope, value: Value) -> Value:
+        """The value, or if that is unknown, what its declared type says about it."""
+        if is_known(value) or not (name := plain_type(written)):
+            return value
+        type_ = self._interpreter.names.lookup(Scope(scope.file, self._interpreter.names.scope_of(scope.file)), name)
+        if isinstance(type_, Class):
+            return self.shared_instance(type_)
+        return (isinstance(type_, External) and self._assumed(type_, scope.file)) or value
+
+    def as_router(self, instance: Instance) -> Router | None:
+        """The router that an instance is, because its class extends or embeds one."""
+        for one in self.lineage(instance.of):
+            for base in self.bases(one):
+                if isinstance(base, External):
+                    given = instance.fields.get(base.simple_name)
+                    if router := given if isinstance(given, Router) else self._assumed(base, one.file):
+                        instance.fields[base.simple_name] = router
+                        return router
+        return None
+
+    def _assumed(self, type_: External, file: str) -> Router | None:
+        for framework in self._interpreter.owners(type_, file):
+            if type_.simple_name in framework.router_types:
+                return framework.assume(type_.simple_name, file)
+        return None
+
+    def _embedded(self, owner: Class | Instance, of: Class, name: str) -> Value:
+        if isinstance(owner, Class):
+            return owner if name == "Companion" else Unknown(f"{of.type.name}.{name}", [owner])
+        if name in of.fields:
+            return of.fields[name]
+        if any(one.type.name == name for one in self.lineage(of)):
+            return owner
+        for one in self.lineage(of)[1:]:
+            if isinstance(part := owner.fields.get(one.type.name), Instance) and name in part.fields:
+                return part.fields[name]
+        if router := self.as_router(owner):
+            return router if name in owner.fields else self._interpreter.attribute(router, name)
+        return Unknown(f"{of.type.name}.{name}")
+
+    def _field(self, owner: Class | Instance, declarer: Class, variable: d.Variable) -> Value:
+        if isinstance(owner, Instance) and isinstance(part := owner.fields.get(declarer.type.name), Instance):
+            return self.member(part, variable.name) if part is not owner else Unknown(variable.name)
+        if declarer.type.kind == "enum" and declarer.file.endswith(".kt") and variable.type == declarer.type.name:
+            return self._enum_member(declarer, variable)
+        scope = Scope(declarer.file, self._scope(declarer), {"this": owner}, owner)
+        value = variable.value
+        if isinstance(value, d.Name) and value.id == variable.name:
+            scope.receiver = None
+        for tag in variable.annotations if declarer.file.endswith(".go") else ():
+            if last_name(tag) in ("default", "envDefault", "env-default") and tag.arguments:
+                return self._interpreter.evaluate(tag.arguments[0], scope)
+        with self._interpreter.deeper():
+            return self._interpreter.initial_value(variable, scope)
+
+    def _enum_member(self, enum: Class, variable: d.Variable) -> Value:
+        """One that knows its name. An enum known only by its type does not."""
+        with self._interpreter.deeper():
+            made = self._interpreter.evaluate(variable.value, self._scope(enum)) if variable.value else None
+        return Instance(enum, {"name": variable.name, **(made.fields if isinstance(made, Instance) else {})})
+
+    def _method(self, of: Class, name: str) -> tuple[d.Function, Scope] | None:
+        for function in of.type.functions:
+            if function.name == name and "constructor" not in function.modifiers:
+                return function, self._scope(of)
+        if of.file.endswith(".go"):
+            codebase = self._interpreter.codebase
+            for file in codebase.files_at(posixpath.dirname(of.file) or "."):
+                text = self._interpreter.text(file.path)
+                if f") {name}(" in text and re.search(rf"\b{re.escape(of.type.name)}\b", text):
+                    for function in codebase.declarations_of(file.path, bodies=True).functions:
+                        receiver = function.receiver
+                        if function.name == name and receiver and plain_type(receiver.type) == of.type.name:
+                            return function, self._interpreter.names.scope_of(file.path)
+        return None
+
+    def _scope(self, of: Class) -> Scope:
+        return self._interpreter.names.scope_of(of.file)
+
+    def _with_companions(self, of: Class) -> Iterator[Class]:
+        for one in self.lineage(of):
+            yield one
+            for inner in self.nested(one):
+                if "companion" in inner.type.modifiers or inner.type.name == "Companion":
+                    yield inner

@@ -1,0 +1,67 @@
+"""Calls that plainly add a route or mount a router, on something that is not known to be one.
+
+They go to a stand-in router. Its prefix is unknown, so its routes are reported, unless its name says that it is the
+application itself.
+"""
+
+import re
+
+from archmate.extractors.http.endpoint import VERBS
+from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.routers import Router
+from archmate.extractors.http.values import Unknown, flat, name_of
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import dotted, last_name
+
+_APPLICATION = r"(?i)(app|application|server|engine|express|fastify)$"
+
+
+def adopt_stray(site: Site, frameworks: list[Framework]) -> Router | None:
+    """The stand-in that took the call, or the group that the call makes on it."""
+    if not isinstance(site.call.callee, d.Attribute):
+        return None
+    owner = last_name(site.call.callee.owner)
+    child = next((one for one in site.arguments if isinstance(one, Router)), None)
+    for framework in [child.framework] if child else frameworks:
+        is_mount = site.name in framework.mount_methods and bool(child or site.name != "use")
+        if is_mount or (not child and (_adds_a_route(site, owner) or _makes_a_group(site, framework))):
+            prefix = "" if _is_application(site, site.call.callee.owner) else Unknown(owner)
+            stand_in = Router(framework, site.file, prefix=prefix, is_assumed=True)
+            made = framework.method(stand_in, site)
+            if stand_in.entries:
+                return made if isinstance(made, Router) else stand_in
+    return None
+
+
+def hand_over(site: Site) -> None:
+    """Note the routers that a call to unknown code is given."""
+    given = flat(*site.arguments, *site.keywords.values())
+    given += [inner for one in given if isinstance(one, dict) for inner in one.values()]
+    has_path = any(isinstance(one, str) and re.match(r"/\w", one) for one in given)
+    for router in given:
+        if isinstance(router, Router):
+            router.hand_over(site)
+            router.is_given_a_path |= has_path
+
+
+def _is_application(site: Site, owner: d.Expression) -> bool:
+    """By its own name, or by that of the call that gave it, as in `r := web.GetEngine()`."""
+    origin = name_of(site.engine.fold_in(owner, site.scope)) if dotted(owner) else ""
+    return any(re.search(_APPLICATION, name) for name in (last_name(owner), origin))
+
+
+def _makes_a_group(site: Site, framework: Framework) -> bool:
+    path, imports = site.get(0), site.engine.codebase.files[site.file].imports
+    is_group = site.name == "Group" and isinstance(path, str) and path.startswith("/")
+    return is_group and any(framework.owns(one.module) for one in imports)
+
+
+def _adds_a_route(site: Site, owner: str) -> bool:
+    path = site.get(0)
+    if not (site.name.upper() in (*VERBS, "ROUTE") and isinstance(path, str) and path[:1] in "/"):
+        return False
+    if site.decorated or site.file.endswith(".py"):
+        return bool(site.decorated)
+    has_handler = len(site.arguments) > 1 and not isinstance(site.arguments[-1], dict | str | None)
+    is_named_so = bool(re.search(r"(?i)(router|routes|app|fastify)$", owner))
+    return has_handler and bool(path) and (is_named_so or (site.name.isupper() and site.file.endswith(".go")))

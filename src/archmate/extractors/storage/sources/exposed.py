@@ -1,0 +1,44 @@
+"""The tables of Kotlin's Exposed."""
+
+from collections.abc import Iterator
+
+from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.model import Field
+from archmate.extractors.storage.written import last_name, name_in, type_names
+from archmate.syntax import nodes as d
+
+_REFERENCES = ("reference", "optReference", "references")
+
+
+def read(classes: Classes) -> list[Draft]:
+    found = classes.within(classes.importing("org.jetbrains.exposed"), bodies=True)
+    return [_table(one, base) for one in found if one.type.kind == "object" and (base := _base(classes, one))]
+
+
+def _base(classes: Classes, table: Class) -> str:
+    """`Table`, `IntIdTable` or the like."""
+    bases = (name for base in classes.lineage(table)[-1].type.supertypes for name in type_names(base)[:1])
+    return next((name for name in bases if name.endswith("Table")), "")
+
+
+def _table(table: Class, base: str) -> Draft:
+    columns = {one.name: list(_chain(one.value)) for one in table.state if isinstance(one.value, d.Call)}
+    keys = {name_in(one) for call in columns.pop("primaryKey", []) for one in call.arguments}
+    fields = [Field(name, last_name(calls[-1]), name in keys) for name, calls in columns.items()]
+    if base.endswith(("IdTable", "IDTable")) and "id" not in columns:
+        fields.insert(0, Field("id", "EntityID", is_id=True))
+    links = [
+        Link(name, name_in(target).partition(".")[0], "many-to-one")
+        for name, calls in columns.items()
+        for call in calls
+        if last_name(call) in _REFERENCES
+        for target in [one for one in call.arguments if isinstance(one, d.Name | d.Attribute)][:1]
+    ]
+    return Draft(table, "Exposed", fields, links)
+
+
+def _chain(link: d.Expression | None) -> Iterator[d.Call]:
+    """The calls of `integer("a").index().nullable()`, last first."""
+    while isinstance(link, d.Call):
+        yield link
+        link = link.callee.owner if isinstance(link.callee, d.Attribute) else None

@@ -1,0 +1,19 @@
+"""Kysely tables: the types that the database's interface lists."""
+
+import re
+
+from archmate.extractors.storage.classes import Classes, Draft
+from archmate.extractors.storage.model import Field
+
+_DATABASE = re.compile(r"\w*(?:DB|Db|Database)(?:Schema)?")
+
+
+def read(classes: Classes) -> list[Draft]:
+    databases = [one for one in classes.within(classes.importing("kysely")) if _DATABASE.fullmatch(one.type.name)]
+    return [
+        Draft(table, "Kysely", [Field(one.name, one.type, one.name == "id") for one in table.state], table=entry.name)
+        for database in databases
+        if database.type.kind != "class"
+        for entry in database.state
+        if (table := classes.find(database.file, entry.type))
+    ]

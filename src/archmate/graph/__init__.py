@@ -1,0 +1,1 @@
+"""The code graph, which rules, reports, questions and pictures read."""

@@ -1,0 +1,22 @@
+"""A scanned repository: the one door to its facts."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from archmate.scanning.sources import Sources
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.endpoint import Routes
+
+
+class Codebase(Sources):
+    """The facts of a repository at one moment. Make a new one to see later edits; the store makes that cheap."""
+
+    @cached_property
+    def routes(self) -> "Routes":
+        """The HTTP endpoints, and the routes that could not be resolved."""
+        from archmate.extractors.http.find import find_routes
+
+        routes = find_routes(self)
+        self._save()
+        return routes

@@ -1,0 +1,81 @@
+"""Go's types, functions and variables."""
+
+import re
+from collections.abc import Iterator
+
+import tree_sitter_go
+from tree_sitter import Language, Node
+
+from archmate.languages.go.expressions import (
+    expression,
+    function,
+    names_of,
+    parts_of,
+    statements,
+    string_value,
+    type_text,
+)
+from archmate.syntax.nodes import Call, Constant, Declarations, Name, Type, Variable
+from archmate.syntax.parsing import end_line_of, line_of, parse, syntax_problem, text_of
+
+_GRAMMAR = Language(tree_sitter_go.language())
+_GROUPS = ("type_declaration", "var_declaration", "var_spec_list", "const_declaration", "ERROR")
+
+
+def extract(text: str, path: str, bodies: bool) -> Declarations:
+    root = parse(_GRAMMAR, f"{text}\n")
+    declared = Declarations(problem=syntax_problem(root))
+    for node in _members(root):
+        if node.type in ("function_declaration", "method_declaration"):
+            declared.functions.append(function(node, bodies))
+        elif node.type in ("type_spec", "type_alias"):
+            declared.types.append(_type(node))
+        elif node.type in ("var_spec", "const_spec"):
+            declared.variables += _variables(node)
+            declared.statements += statements(node) if bodies else ()
+    return declared
+
+
+def _members(node: Node) -> Iterator[Node]:
+    for child in node.named_children:
+        if child.type in _GROUPS:
+            yield from _members(child)
+        else:
+            yield child
+
+
+def _variables(node: Node) -> Iterator[Variable]:
+    written, values = type_text(node.child_by_field_name("type")), parts_of(node.child_by_field_name("value"))
+    for index, name in enumerate(names_of(node)):
+        if text_of(name) != "_":
+            value = expression(values[index]) if index < len(values) else None
+            modifiers = ["constant"] if node.type == "const_spec" else []
+            yield Variable(text_of(name), line_of(name), written, value, [], modifiers)
+
+
+def _type(node: Node) -> Type:
+    """A type that is neither a struct nor an interface is an alias, with what it stands for as its supertype."""
+    field = node.child_by_field_name
+    declared = Type(text_of(field("name")), "alias", line_of(node), end_line_of(node))
+    declared.type_parameters = [text_of(name) for one in parts_of(field("type_parameters")) for name in names_of(one)]
+    body = field("type")
+    if body and body.type == "struct_type":
+        declared.kind = "struct"
+        for member in parts_of(body.named_child(0)):
+            written = type_text(member.child_by_field_name("type"))
+            names = names_of(member)
+            declared.supertypes += [] if names else [written]
+            declared.fields += [Variable(text_of(name), line_of(name), written, None, _tags(member)) for name in names]
+    elif body and body.type == "interface_type":
+        declared.kind = "interface"
+        declared.functions = [function(one, bodies=False) for one in parts_of(body) if one.type == "method_elem"]
+        declared.supertypes = [type_text(one) for one in parts_of(body) if one.type == "type_elem"]
+    else:
+        declared.supertypes = [type_text(body)]
+    return declared
+
+
+def _tags(member: Node) -> list[Call]:
+    tag = member.child_by_field_name("tag")
+    pairs = re.findall(r'(?<![\w-])([\w-]++):"((?:[^"\\]|\\.)*+)"', string_value(tag)) if tag else []
+    return [Call(Name(key), [Constant(value)], line=line_of(member)) for key, value in pairs]

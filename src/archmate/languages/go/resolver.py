@@ -1,0 +1,185 @@
+"""Go's imports as edges to package folders, and its names as the files that define them."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+
+from archmate.languages.facts import Import, PlainEdge, Resolution, SourceFile, Symbol
+from archmate.languages.go.dependencies import package_of
+from archmate.languages.go.layout import Layout
+from archmate.languages.go.modfile import read_directives
+from archmate.repository.repository import Repository
+
+
+class Resolver:
+    """Folders are written as edges name them, with `.` for the root."""
+
+    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
+        self._repository, self._files = repository, files
+        self._packages: dict[str, list[SourceFile]] = defaultdict(list)
+        for file in files.values():
+            self._packages[_folder_of(file.path)].append(file)
+        self._modules: dict[str, str] = {}
+        """The path of the module in each folder that has a go.mod."""
+        self._replaced: dict[str, dict[str, str]] = defaultdict(dict)
+        self._required: dict[str, set[str]] = defaultdict(set)
+        for path in filter(Layout(repository).is_visible, repository.named("go.mod", "go.work")):
+            self._read_module(path)
+        self._found: dict[tuple[str, str], str | None] = {}
+        self._package_names: dict[str, str] = {}
+
+    def resolve(self, file: SourceFile) -> Resolution:
+        edges: dict[str, PlainEdge] = {}
+        libraries, unresolved = [], []
+        for one in file.imports:
+            folder = self._find(file, one.module)
+            if folder is None:
+                libraries.append((file.path, one.module, one.line))
+            elif self._importable(folder):
+                edges.setdefault(folder, (file.path, folder, one.line, False))
+            elif not self._is_left_out(folder):
+                unresolved.append((file.path, one.module, one.line))
+        return list(edges.values()), libraries, unresolved
+
+    def outline(self, file: SourceFile) -> list[str]:
+        """Where there is no go.mod, the imports tell the module's path."""
+        return sorted(one.module for one in file.imports)
+
+    def locate(self, file: SourceFile, name: str) -> Symbol | None:
+        head, _, rest = name.partition(".")
+        if head in file.declared:
+            return Symbol(file.path, name)
+        named = [one for one in file.imports if not one.name]
+        if one := next((one for one in named if self._local_name(file, one) == head), None):
+            return self._member(file, one.module, rest)
+        for sibling in self._packages[_folder_of(file.path)]:
+            if head in sibling.declared and (sibling.role != "test" or file.role == "test"):
+                return Symbol(sibling.path, name)
+        if not head[:1].isupper():
+            return None
+        dotted = [found for one in file.imports if one.name and (found := self._member(file, one.module, name))]
+        return max(dotted, key=lambda symbol: bool(symbol.file), default=None)
+
+    def module(self, file: SourceFile, specifier: str) -> Symbol | None:
+        return self._member(file, specifier, "")
+
+    def _member(self, file: SourceFile, module: str, name: str) -> Symbol | None:
+        folder = self._find(file, module)
+        if folder is None:
+            return Symbol("", f"{module}.{name}" if name else module)
+        head = name.partition(".")[0]
+        owners = (one for one in self._importable(folder) if not name or head in one.declared)
+        return next((Symbol(owner.path, name) for owner in owners), None)
+
+    def _local_name(self, file: SourceFile, one: Import) -> str:
+        if one.alias:
+            return one.alias
+        folder = self._find(file, one.module)
+        if folder is None:
+            return library_package_name(one.module)
+        if folder not in self._package_names:
+            names = (package_of(self._repository.read(member.path) or "") for member in self._importable(folder))
+            self._package_names[folder] = next(filter(None, names), "")
+        return self._package_names[folder]
+
+    def _importable(self, folder: str) -> list[SourceFile]:
+        return [file for file in self._packages.get(folder, ()) if file.role != "test"]
+
+    def _is_left_out(self, folder: str) -> bool:
+        """Whether the package is there but was not scanned, as one under `testdata` is not."""
+        return folder in self._go_folders
+
+    @cached_property
+    def _go_folders(self) -> set[str]:
+        return {_folder_of(path) for path in self._repository.paths if path.endswith(".go")}
+
+    def _find(self, file: SourceFile, module: str) -> str | None:
+        """The folder that an import path names, or None for a library."""
+        folder = _folder_of(file.path)
+        if module.startswith("."):
+            return _join(folder, module)
+        while folder not in self._modules and folder != ".":
+            folder = _folder_of(folder)
+        if (folder, module) not in self._found:
+            self._found[folder, module] = self._find_from(folder, module)
+        return self._found[folder, module]
+
+    def _find_from(self, home: str, module: str) -> str | None:
+        """The longest module path wins. Among equals, the user's own module does, then its replacements."""
+        known = [(self._modules.get(home) or self._assumed_path, home), *self._replaced[home].items()]
+        above = home
+        while above != ".":
+            above = _folder_of(above)
+            known += self._replaced[above].items()
+        nearest = sorted(self._modules, key=lambda folder: -len(posixpath.commonpath([folder, home])))
+        # A module named like a package of the standard library cannot be meant by another module.
+        known += [(self._modules[one], one) for one in nearest if "." in self._modules[one] or self._uses(home, one)]
+        matches = [(path, folder) for path, folder in known if path and f"{module}/".startswith(f"{path}/")]
+        if not matches:
+            return None
+        matches.sort(key=lambda match: -len(match[0]))
+        folders = [_join(folder, module[len(path) + 1 :]) for path, folder in matches]
+        if found := next((folder for folder in folders if folder in self._go_folders), None):
+            return found
+        longest = len(matches[0][0])
+        is_library = any(len(path) > longest and f"{module}/".startswith(f"{path}/") for path in self._required[home])
+        return None if is_library or folders[0].startswith("..") else folders[0]
+
+    def _uses(self, home: str, other: str) -> bool:
+        return self._modules[other] in self._required[home] or {home, other} <= self._workspace
+
+    @cached_property
+    def _workspace(self) -> set[str]:
+        return {
+            _join(_folder_of(path), words[0])
+            for path in self._repository.named("go.work")
+            for verb, words, _ in read_directives(self._repository.read(path) or "")
+            if verb == "use" and words
+        }
+
+    @cached_property
+    def _assumed_path(self) -> str:
+        """With no go.mod (GOPATH, or a subfolder of a module), the prefix that most imports give our folders."""
+        votes: Counter[str] = Counter()
+        production = (file for file in self._files.values() if file.role != "test")
+        for module in sorted({one.module for file in production for one in file.imports}):
+            parts = module.split("/")
+            # A library's own path, such as github.com/pkg/errors, ends at its third part.
+            first = 3 if parts[0] in ("github.com", "gitlab.com", "golang.org") else 1
+            cuts = () if parts[0] in _STANDARD_FOLDERS else range(first, len(parts))
+            votes.update("/".join(parts[:cut]) for cut in cuts if "/".join(parts[cut:]) in self._go_folders)
+        return votes.most_common(1)[0][0] if votes else ""
+
+    def _read_module(self, path: str) -> None:
+        folder = _folder_of(path)
+        for verb, words, _ in read_directives(self._repository.read(path) or ""):
+            if verb == "module" and words:
+                self._modules[folder] = words[0]
+            elif verb == "require" and words:
+                self._required[folder].add(words[0])
+            elif verb == "replace" and len(words) > 2 and words[-2] == "=>" and words[-1].startswith("."):
+                self._replaced[folder][words[0]] = _join(folder, words[-1].replace("\\", "/"))
+
+
+_STANDARD_FOLDERS = frozenset(
+    "archive compress container crypto database debug encoding go hash html image index io log math mime net os "  # noqa: SIM905
+    "path regexp runtime sync testing text time unicode".split()
+)
+
+
+def library_package_name(module: str) -> str:
+    """By convention: `echo/v4` is echo, `yaml.v3` is yaml, and `go-redis` and `nats.go` are redis and nats."""
+    *parents, name = module.split("/")
+    if parents and re.fullmatch(r"v([2-9]|\d\d+)", name):
+        name = parents[-1]
+    return name.removeprefix("go-").removeprefix("go.").partition(".")[0].removesuffix("-go").replace("-", "")
+
+
+def _folder_of(path: str) -> str:
+    return path.rpartition("/")[0] or "."
+
+
+def _join(folder: str, path: str) -> str:
+    return posixpath.normpath(f"{folder}/{path}")

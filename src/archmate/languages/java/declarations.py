@@ -1,0 +1,247 @@
+"""Java's types and members, and with `bodies` its code, in the neutral syntax."""
+
+from typing import Literal
+
+import tree_sitter_java
+from tree_sitter import Language, Node
+
+from archmate.languages.jvm.syntax import addends, assigned, child_of, named, negated, number, parts, unescaped, written
+from archmate.syntax.nodes import (
+    Assignment,
+    Attribute,
+    Call,
+    Choice,
+    Concatenation,
+    Constant,
+    Declarations,
+    Expression,
+    Function,
+    Items,
+    Loop,
+    Name,
+    Opaque,
+    Return,
+    Statement,
+    Type,
+    Variable,
+)
+from archmate.syntax.parsing import end_line_of, line_of, parse, syntax_problem, text_of
+
+GRAMMAR = Language(tree_sitter_java.language())
+_KINDS: dict[str, Literal["class", "interface", "enum", "record", "annotation"]] = {
+    "class_declaration": "class",
+    "interface_declaration": "interface",
+    "enum_declaration": "enum",
+    "record_declaration": "record",
+    "annotation_type_declaration": "annotation",
+}
+_CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
+_FUNCTIONS = ("method_declaration", "annotation_type_element_declaration", *_CONSTRUCTORS)
+_FLATTENED = ("_statement", "block", "_clause", "_body", "_group", "switch_rule", "switch_expression", "_specification")
+_KEYWORD_VALUES = {"true": True, "false": False, "null_literal": None}
+
+
+def extract(text: str, path: str, bodies: bool) -> Declarations:
+    root = parse(GRAMMAR, text)
+    top = Type("", "class", 0, 0)
+    _Reader(bodies).members(root, top)
+    return Declarations(top.types, top.functions, problem=syntax_problem(root))
+
+
+class _Reader:
+    def __init__(self, bodies: bool) -> None:
+        self._bodies = bodies
+
+    def members(self, body: Node | None, owner: Type) -> None:
+        for node in body.named_children if body else ():
+            kind = node.type
+            if kind in _FUNCTIONS:
+                owner.functions.append(self._function(node))
+            elif kind in ("field_declaration", "constant_declaration"):
+                owner.fields.extend(self._fields(node))
+            elif kind in _KINDS:
+                owner.types.append(self._type(node))
+            elif kind == "enum_constant":
+                owner.fields.append(self._enum_member(node, owner.name))
+            elif kind in ("enum_body_declarations", "ERROR"):
+                self.members(node, owner)
+
+    def _type(self, node: Node) -> Type:
+        name = node.child_by_field_name("name") or node
+        declared = Type(text_of(name), _KINDS[node.type], line_of(name), end_line_of(node))
+        declared.annotations, declared.modifiers = self._modifiers(node)
+        for child in node.named_children:
+            if child.type in ("superclass", "super_interfaces", "extends_interfaces"):
+                declared.supertypes.extend(map(written, parts(child_of(child, "type_list") or child)))
+            elif child.type == "type_parameters":
+                declared.type_parameters = [text_of(child_of(one, "type_identifier")) for one in parts(child)]
+            elif child.type == "formal_parameters":
+                declared.fields = self._parameters(child)
+        self.members(node.child_by_field_name("body"), declared)
+        return declared
+
+    def _modifiers(self, node: Node) -> tuple[list[Call], list[str]]:
+        annotations, words = [], []
+        first = node.child(0) if node.child_count else None
+        if first and first.type == "modifiers":
+            for child in first.children:
+                if child.type.endswith("annotation"):
+                    annotations.append(self._annotation(child))
+                elif not child.is_named:
+                    words.append(child.type)
+        return annotations, words
+
+    def _annotation(self, node: Node) -> Call:
+        call = Call(named(text_of(node.child_by_field_name("name"))), line=line_of(node))
+        for argument in parts(node.child_by_field_name("arguments")):
+            if argument.type == "element_value_pair":
+                call.keywords[text_of(argument.child_by_field_name("key"))] = self._field(argument, "value")
+            else:
+                call.arguments.append(self._expression(argument))
+        return call
+
+    def _fields(self, node: Node) -> list[Variable]:
+        annotations, words = self._modifiers(node)
+        if node.type == "constant_declaration" or ("static" in words and "final" in words):
+            words.append("constant")
+        type_name = written(node.child_by_field_name("type"))
+        return [self._variable(one, type_name, annotations, words) for one in node.children_by_field_name("declarator")]
+
+    def _variable(self, node: Node, type_name: str, annotations: list[Call], words: list[str]) -> Variable:
+        name, value = node.child_by_field_name("name") or node, node.child_by_field_name("value")
+        type_name += text_of(node.child_by_field_name("dimensions"))
+        return Variable(text_of(name), line_of(name), type_name, value and self._expression(value), annotations, words)
+
+    def _enum_member(self, node: Node, enum: str) -> Variable:
+        member = self._variable(node, enum, self._modifiers(node)[0], ["constant"])
+        if node.child_by_field_name("arguments"):
+            member.value = self._call(node, Name(enum), member.line)
+        return member
+
+    def _function(self, node: Node) -> Function:
+        name = node.child_by_field_name("name") or node
+        annotations, words = self._modifiers(node)
+        if node.type in _CONSTRUCTORS:
+            words.append("constructor")
+        if any(annotation.callee == Name("Override") for annotation in annotations):
+            words.append("override")
+        parameters = self._parameters(node.child_by_field_name("parameters"))
+        returns = written(node.child_by_field_name("type"))
+        function = Function(text_of(name), line_of(name), end_line_of(node), parameters, returns, annotations, words)
+        if self._bodies:
+            function.body = self._statements(node.child_by_field_name("body"))
+        return function
+
+    def _parameters(self, node: Node | None) -> list[Variable]:
+        parameters = []
+        for one in [node] if node and node.type == "identifier" else node.named_children if node else ():
+            if one.type in ("formal_parameter", "identifier"):
+                parameters.append(self._variable(one, written(one.child_by_field_name("type")), *self._modifiers(one)))
+            elif one.type == "spread_parameter":
+                *_, element, declarator = parts(one)
+                parameters.append(self._variable(declarator, f"{written(element)}...", *self._modifiers(one)))
+        return parameters
+
+    def _statements(self, node: Node | None) -> list[Statement]:
+        if node is None or node.type in ("break_statement", "continue_statement"):
+            return []
+        field = node.child_by_field_name
+        match node.type:
+            case "local_variable_declaration":
+                return [_declaration(variable) for variable in self._fields(node)]
+            case "resource" if field("name"):
+                return [_declaration(self._variable(node, written(field("type")), [], []))]
+            case "assignment_expression":
+                target = self._field(node, "left")
+                return [Assignment(target, assigned(text_of(field("operator")), target, self._field(node, "right")))]
+            case "return_statement":
+                return [Return(self._expression(value)) for value in parts(node)]
+            case "enhanced_for_statement":
+                return [Loop(text_of(field("name")), self._field(node, "value"), self._statements(field("body")))]
+            case kind if kind.endswith(_FLATTENED):
+                return [statement for child in parts(node) for statement in self._statements(child)]
+        value = self._expression(node)
+        return [] if isinstance(value, Name | Constant) or value == Opaque() else [value]
+
+    def _field(self, node: Node, name: str) -> Expression:
+        child = node.child_by_field_name(name)
+        return self._expression(child) if child else Opaque()
+
+    def _expression(self, node: Node) -> Expression:
+        field = node.child_by_field_name
+        match node.type:
+            case "identifier" | "this" | "super":
+                return Name(text_of(node))
+            case "string_literal" | "character_literal":
+                return Constant(_string(text_of(node)))
+            case "method_invocation":
+                name = field("name") or node
+                callee = Attribute(self._field(node, "object"), text_of(name)) if field("object") else None
+                return self._call(node, callee or Name(text_of(name)), line_of(name))
+            case "field_access":
+                return Attribute(self._field(node, "object"), text_of(field("field")))
+            case "object_creation_expression":
+                return self._creation(node)
+            case "explicit_constructor_invocation":
+                return self._call(node, self._field(node, "constructor"), line_of(node))
+            case "annotation" | "marker_annotation":
+                return self._annotation(node)
+            case "lambda_expression":
+                return self._lambda(node)
+            case "method_reference":
+                return Attribute(self._expression(node.children[0]), text_of(node.children[-1]))
+            case "class_literal":
+                return named(written(node.children[0]))
+            case "cast_expression" | "array_creation_expression" if field("value"):
+                return self._field(node, "value")
+            case "parenthesized_expression" if inner := parts(node):
+                return self._expression(inner[0])
+            case "assignment_expression":
+                return self._field(node, "right")
+            case "array_initializer" | "element_value_array_initializer":
+                return Items(list(map(self._expression, parts(node))))
+            case "binary_expression" if len(operands := addends(node)) > 1:
+                return Concatenation(list(map(self._expression, operands)))
+            case "unary_expression" if text_of(field("operator")) == "-":
+                return negated(self._field(node, "operand"))
+            case "ternary_expression":
+                return Choice([self._field(node, "consequence"), self._field(node, "alternative")])
+            case "method_declaration":
+                return self._function(node)
+            case kind if kind in _KEYWORD_VALUES:
+                return Constant(_KEYWORD_VALUES[kind])
+            case kind if kind.endswith(("integer_literal", "floating_point_literal")):
+                return number(node)
+        inner_values = map(self._expression, parts(node))
+        return Opaque([value for value in inner_values if not isinstance(value, Opaque) or value.inner])
+
+    def _call(self, node: Node, callee: Expression, line: int) -> Call:
+        arguments = list(map(self._expression, parts(node.child_by_field_name("arguments"))))
+        return Call(callee, arguments, {}, line, list(map(written, parts(node.child_by_field_name("type_arguments")))))
+
+    def _creation(self, node: Node) -> Expression:
+        created = node.child_by_field_name("type")
+        call = self._call(node, named(written(created)), line_of(node))
+        call.type_arguments = list(map(written, parts(child_of(created, "type_arguments"))))
+        body = child_of(node, "class_body")
+        return Opaque([call, *map(self._expression, parts(body))]) if body else call
+
+    def _lambda(self, node: Node) -> Function:
+        function = Function("", line_of(node), end_line_of(node))
+        function.parameters = self._parameters(node.child_by_field_name("parameters"))
+        if self._bodies and (body := node.child_by_field_name("body")):
+            function.body = self._statements(body) if body.type == "block" else [Return(self._expression(body))]
+        return function
+
+
+def _declaration(variable: Variable) -> Assignment:
+    type_name = "" if variable.type == "var" else variable.type
+    return Assignment(Name(variable.name), variable.value or Opaque(), type_name, declares=True)
+
+
+def _string(literal: str) -> str:
+    if not literal.startswith('"""'):
+        return unescaped(literal[1:-1])
+    lines = literal[:-3].split("\n")[1:]
+    indent = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+    return unescaped("\n".join(line[indent:].rstrip() for line in lines))

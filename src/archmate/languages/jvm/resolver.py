@@ -1,0 +1,277 @@
+"""Java and Kotlin names, resolved in the compilers' order: imports, the file's own package, then wildcards."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import takewhile
+from typing import NamedTuple
+
+from archmate.languages.facts import Import, PlainUse, Resolution, SourceFile, Symbol
+from archmate.languages.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, module_of
+from archmate.languages.jvm.candidates import Namesakes
+from archmate.repository.repository import Repository
+
+_Names = dict[str, list[str]]
+"""The files that declare each name."""
+
+_TOP_DOMAINS = frozenset({"com", "org", "net", "io", "cn", "de", "dev"})
+_LIBRARY_ROOTS = _TOP_DOMAINS | {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "androidx", "lombok"}
+_MADE_BY_THE_BUILD = re.compile(r"\.(?:R|BuildConfig|databinding|generated\.resources)(?:\.|$)")
+_NOTHING: _Names = {}
+
+
+class _Found(NamedTuple):
+    lines: dict[str, int]
+    """The files that one file uses, each with the first line that does."""
+    doubtful: list[tuple[str, list[str], int]]
+    """Its uses of Kotlin's extensions and factories, with the files that declare the name."""
+    libraries: list[PlainUse]
+    unresolved: list[PlainUse]
+
+    def add(self, target: str, line: int) -> None:
+        if self.lines.setdefault(target, line) > line:
+            self.lines[target] = line
+
+
+class Resolver:
+    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
+        self._repository = repository
+        self._files = files
+        self._packages: dict[str, _Names] = defaultdict(dict)
+        self._nested: dict[str, dict[str, str]] = defaultdict(dict)
+        self._receivers: dict[tuple[str, str], set[str]] = defaultdict(set)
+        self._factories: set[tuple[str, str]] = set()
+        self._found: dict[str, tuple[list[str], str]] = {}
+        self._namesakes: dict[tuple[bool, tuple[str, ...]], Namesakes] = {}
+        self._tests = {path for path, file in files.items() if file.role == "test"}
+        self._supertypes: dict[str, list[str]] = {}
+        for path, file in files.items():
+            names = self._packages[file.package]
+            for name in file.declared:
+                if "." in name:
+                    self._nested[name.rpartition(".")[2]][path] = name
+                    continue
+                if name[-1] == CALLED:
+                    name = name[:-1]
+                    self._factories.add((path, name))
+                elif RECEIVER in name:
+                    name, _, receiver = name.partition(RECEIVER)
+                    self._receivers[path, name].add(receiver)
+                    names.setdefault(MEMBER + name, []).append(path)
+                names.setdefault(name, []).append(path)
+        self._callables = {name for _, name in (*self._receivers, *self._factories)}
+
+    def resolve(self, file: SourceFile) -> Resolution:
+        found = _Found({}, [], [], [])
+        scopes = self._follow_imports(file, found)
+        for name, line in file.references.items():
+            for scope in scopes:
+                if name in scope:
+                    self._add(file, found, name, self._visible(file, name, scope[name]), line)
+                    break
+            else:
+                if name in self._nested or "." in name:
+                    for target in self._out_of_scope(file, found, name, line):
+                        found.add(target, line)
+        for name, candidates, line in found.doubtful:
+            for target in self._settle(file, found, name, candidates):
+                found.add(target, line)
+        path = file.path
+        found.lines.pop(path, None)
+        return [(path, target, line, False) for target, line in found.lines.items()], found.libraries, found.unresolved
+
+    def outline(self, file: SourceFile) -> list[str]:
+        return self._parents(file)
+
+    def locate(self, file: SourceFile, name: str) -> Symbol | None:
+        symbol = self._locate_directly(file, name) or self._locate_member(file, name)
+        return self._behind_facade(symbol) if symbol and symbol.file.endswith(".kt") else symbol
+
+    def module(self, file: SourceFile, specifier: str) -> Symbol | None:
+        return self._symbol(file, specifier)
+
+    def _follow_imports(self, file: SourceFile, found: _Found) -> list[_Names]:
+        """Gives the packages whose names need no import."""
+        scopes = [self._packages[file.package]]
+        for module, member, _, line, _ in file.imports:
+            if member == "*" and module in self._packages:
+                scopes.append(self._packages[module])
+                continue
+            candidates, name = self._found.get(module) or self._find(module)
+            if len(candidates) == 1:
+                found.lines.setdefault(candidates[0], line)
+            elif candidates and name not in self._callables:
+                found.add(self._nearest(file, candidates), line)
+            elif candidates:
+                self._add(file, found, name, candidates, line)
+            else:
+                self._note_missing(file, found, f"{module}.{member}" if member else module, line)
+        return scopes
+
+    def _add(self, file: SourceFile, found: _Found, name: str, candidates: list[str], line: int) -> None:
+        name = name.lstrip(MEMBER)
+        if name in self._callables and not any(name in self._files[path].declared for path in candidates):
+            found.doubtful.append((name, candidates, line))
+        else:
+            for target in self._choose(file, name, candidates):
+                found.add(target, line)
+
+    def _settle(self, file: SourceFile, found: _Found, name: str, candidates: list[str]) -> list[str]:
+        """Only types could tell overloads apart, so one in a file that is used anyway is taken to be the one."""
+        if known := [path for path in candidates if path in found.lines or path == file.path]:
+            return known if len(known) == 1 else []
+        if name not in map(_local_name, file.imports):
+            modules = {module_of(path) for path in (file.path, *found.lines)}
+            candidates = [
+                path for path in candidates if module_of(path) in modules or self._files[path].package != file.package
+            ]
+        return self._choose(file, name, candidates)
+
+    def _out_of_scope(self, file: SourceFile, found: _Found, name: str, line: int) -> list[str]:
+        if name in self._nested:
+            return self._inherited(file, name)
+        if name[0] == SUPERTYPE:
+            return self._inherited_through(file, name[1:])
+        return [] if name[0] == MEMBER else self._qualified(file, found, name, line)
+
+    def _behind_facade(self, symbol: Symbol) -> Symbol:
+        """Java's `OrdersKt.LIMIT` is Kotlin's top-level `LIMIT`, and `Order.Companion.of` is `Order.of`."""
+        head, _, rest = symbol.name.replace(".Companion.", ".").partition(".")
+        declared = self._files[symbol.file].declared
+        is_facade = head == declared[-1] and rest.partition(".")[0] in declared
+        return Symbol(symbol.file, rest if is_facade else f"{head}.{rest}".rstrip("."))
+
+    def _find(self, qualified: str) -> tuple[list[str], str]:
+        """The files that declare the top-level name in it, and the name from there on."""
+        package, found = qualified, (list[str](), "")
+        while package:
+            package, _, name = package.rpartition(".")
+            if package and name in self._packages.get(package, _NOTHING):
+                found = self._packages[package][name], qualified[len(package) + 1 :]
+                break
+        else:
+            found = self._packages.get("", _NOTHING).get(name, []) if qualified else [], qualified
+        self._found[qualified] = found
+        return found
+
+    def _visible(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
+        if file.role != "test" and not self._tests.isdisjoint(candidates):
+            candidates = [path for path in candidates if path not in self._tests]
+        if self._factories and name + CALLED not in file.references:
+            candidates = [path for path in candidates if (path, name) not in self._factories]
+        return candidates
+
+    def _choose(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
+        """The nearest file that declares a name, or each one that extends a type that this file speaks of."""
+        if len(candidates) < 2:
+            return candidates
+        if name not in self._callables:
+            return [self._nearest(file, candidates)]
+        spoken = {*file.references, *file.declared, *map(_local_name, file.imports)}
+        by_receivers = defaultdict(list)
+        for path in candidates:
+            if (receivers := self._receivers.get((path, name))) and not receivers.isdisjoint(spoken):
+                by_receivers[frozenset(receivers)].append(path)
+        return [self._nearest(file, group) for group in list(by_receivers.values()) or [candidates]]
+
+    def _nearest(self, file: SourceFile, candidates: list[str]) -> str:
+        key = file.role == "test", tuple(candidates)
+        if (namesakes := self._namesakes.get(key)) is None:
+            namesakes = self._namesakes[key] = Namesakes([self._files[path] for path in candidates], key[0])
+        return namesakes.nearest_to(file.path)
+
+    def _qualified(self, file: SourceFile, found: _Found, name: str, line: int) -> list[str]:
+        candidates, rest = self._found.get(name) or self._find(name)
+        if not candidates and name.partition(".")[0] in _LIBRARY_ROOTS and not name.islower():
+            self._note_missing(file, found, name, line)
+        return self._choose(file, rest, candidates)
+
+    def _note_missing(self, file: SourceFile, found: _Found, name: str, line: int) -> None:
+        if not name.startswith(self._own_prefixes):
+            found.libraries.append((file.path, name, line))
+        elif not _MADE_BY_THE_BUILD.search(name):
+            ours = name.rpartition(".")[0] in self._packages or name.startswith(self._roots[module_of(file.path)])
+            (found.unresolved if ours else found.libraries).append((file.path, name, line))
+
+    @cached_property
+    def _own_prefixes(self) -> tuple[str, ...]:
+        """Nothing that starts otherwise can be the repository's own."""
+        starts = {tuple(package.split(".")[:2]) for package in self._packages if package}
+        roots = {f"{'.'.join(start)}." for start in starts} | {f"{start[0]}." for start in starts}
+        return tuple(root for root in roots if root[:-1] not in _LIBRARY_ROOTS)
+
+    @cached_property
+    def _roots(self) -> dict[str, tuple[str, ...]]:
+        """For each module, the package that holds all of its code, if there is one."""
+        packages = defaultdict(set)
+        for file in self._files.values():
+            packages[module_of(file.path)].add(file.package)
+        shared = {
+            module: ".".join(_shared_start([name.split(".") for name in names if name]))
+            for module, names in packages.items()
+        }
+        return {module: (f"{root}.",) if root not in _LIBRARY_ROOTS else () for module, root in shared.items()}
+
+    def _inherited(self, file: SourceFile, name: str) -> list[str]:
+        """The supertype's file that declares this nested type."""
+        return next(([path] for path in self._ancestors(file) if path in self._nested[name]), [])
+
+    def _inherited_through(self, file: SourceFile, name: str) -> list[str]:
+        """For `Outer.Inner`, where `Outer` only inherits `Inner`."""
+        outer, inner = self._locate_directly(file, name), name.rpartition(".")[2]
+        if not (outer and outer.file and inner in self._nested) or outer.file in self._nested[inner]:
+            return []
+        return self._inherited(self._files[outer.file], inner)
+
+    def _ancestors(self, file: SourceFile) -> Iterator[str]:
+        queue = [file.path]
+        for path in queue:
+            for parent in self._parents(self._files[path]):
+                if parent not in queue:
+                    queue.append(parent)
+                    yield parent
+
+    def _parents(self, file: SourceFile) -> list[str]:
+        if file.path not in self._supertypes:
+            parents = (self._locate_directly(file, name[1:]) for name in file.references if name[0] == SUPERTYPE)
+            self._supertypes[file.path] = [parent.file for parent in parents if parent and parent.file]
+        return self._supertypes[file.path]
+
+    def _locate_directly(self, file: SourceFile, name: str) -> Symbol | None:
+        head, dot, rest = name.partition(".")
+        for declared in file.declared:
+            if declared.rpartition(".")[2] == head:
+                return Symbol(file.path, declared + dot + rest)
+        for one in file.imports:
+            if _local_name(one) == head:
+                qualified = (f"{one.module}.{one.name}" if one.name else one.module) + dot + rest
+                return self._symbol(file, qualified) or Symbol("", qualified)
+        for package in (file.package, *(one.module for one in file.imports if one.name == "*")):
+            if candidates := self._visible(file, head, self._packages.get(package, _NOTHING).get(head, [])):
+                return Symbol(self._choose(file, head, candidates)[0], name)
+        return self._symbol(file, name) or (Symbol("", name) if rest and head in _LIBRARY_ROOTS else None)
+
+    def _locate_member(self, file: SourceFile, name: str) -> Symbol | None:
+        """An inherited type, or a member that a wildcard brings in from a class."""
+        head, dot, rest = name.partition(".")
+        if head in self._nested and (owners := self._inherited(file, head)):
+            return Symbol(owners[0], self._nested[head][owners[0]] + dot + rest)
+        for one in file.imports:
+            if one.name == "*" and (owner := self._symbol(file, one.module)):
+                text = self._repository.read(owner.file) or ""
+                if re.search(rf"(?<![\w.]){re.escape(head)}\s*[=({{,;:}}]", text):
+                    return Symbol(owner.file, f"{owner.name}.{name}")
+        return None
+
+    def _symbol(self, file: SourceFile, qualified: str) -> Symbol | None:
+        candidates, name = self._found.get(qualified) or self._find(qualified)
+        return Symbol(self._choose(file, name, candidates)[0], name) if candidates else None
+
+
+def _local_name(one: Import) -> str:
+    return one.alias or one.name or one.module.rpartition(".")[2]
+
+
+def _shared_start(lists: list[list[str]]) -> list[str]:
+    return [same[0] for same in takewhile(lambda column: len(set(column)) == 1, zip(*lists, strict=False))]

@@ -1,0 +1,120 @@
+"""Python's imports.
+
+`import` is a keyword, so wherever it stands outside a string or comment it is a statement. The lexer searches for
+the word, and reads the text before it only to learn whether it is code.
+"""
+
+import re
+from functools import partial
+
+from archmate.languages.facts import Dependencies, Import
+
+_LONG_STRING = r'"""(?:[^"\\]++|\\.|"(?!""))*+'
+_SHORT_STRING = r'"(?!"")(?:[^"\\\n]++|\\.)*+'
+_STRING = f'{_LONG_STRING}"""|{_SHORT_STRING}"'
+_STRINGS = _STRING + "|" + _STRING.replace('"', "'")
+_CODE = re.compile(rf"""(?:[^"'#]++|#[^\n]*+\n|{_STRINGS})*+""", re.DOTALL)
+_KEYWORD = re.compile(r"import(?<!\wimport)\b")
+_IMPORT = re.compile(r"import[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
+
+_as_import = partial(tuple.__new__, Import)  # several times faster than calling the class
+
+
+def extract(text: str, path: str) -> Dependencies:
+    lexer = _Lexer(text)
+    imports: list[Import] = []
+    guarded = _type_checking_blocks(text)
+    line, counted, statement_end = 1, 0, 0
+    for word in _KEYWORD.finditer(text):
+        keyword = word.start()
+        if lexer.advance_to(keyword) and (found := _IMPORT.match(text, keyword)):
+            start, module = _from_clause(text, statement_end, keyword)
+            line += text.count("\n", counted, start)
+            counted = start
+            statement_end = lexer.position = found.end()
+            while guarded and guarded[-1][1] < keyword:
+                guarded.pop()
+            type_only = guarded[-1][0] < keyword if guarded else False
+            for name in _listed(found[1] or found[2] or ""):
+                if words := name.split():
+                    alias = words[2] if len(words) == 3 else ""
+                    source, member = (module, words[0]) if module else (words[0], "")
+                    imports.append(_as_import((source, member, alias, line, type_only)))
+    if _has_odd_long_quotes(text, lexer.position):
+        lexer.advance_to(len(text))
+    return Dependencies("", imports, [], {}, lexer.problem)
+
+
+def without_strings(text: str) -> str:
+    """The text with its strings and comments taken out."""
+    unclosed = f'{_LONG_STRING}(?:""")?|{_SHORT_STRING}"?'
+    pattern = "|".join(("#[^\n]*", unclosed, unclosed.replace('"', "'")))
+    return re.sub(pattern, "", text, flags=re.DOTALL)
+
+
+class _Lexer:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.position = 0
+        """Never inside a string or comment."""
+        self.problem = ""
+
+    def advance_to(self, target: int) -> bool:
+        """Whether `target` is in code. If it is not, the string or comment around it is passed too."""
+        while self.position < target:
+            self.position = _CODE.match(self.text, self.position, target).end()  # type: ignore[union-attr]
+            if self.position < target:
+                self._pass_string_or_comment()
+        return self.position == target
+
+    def _pass_string_or_comment(self) -> None:
+        text, start = self.text, self.position
+        quote = text[start] * 3 if text.startswith(('"""', "'''"), start) else text[start]
+        body = "#[^\n]*" if quote == "#" else (_LONG_STRING if len(quote) == 3 else _SHORT_STRING)
+        self.position = re.compile(body.replace('"', quote[0]), re.DOTALL).match(text, start).end()  # type: ignore[union-attr]
+        if quote == "#":
+            return
+        if text.startswith(quote, self.position):
+            self.position += len(quote)
+        elif not self.problem:
+            line = text.count("\n", 0, start) + 1
+            self.problem = f"unterminated string at line {line}"
+
+
+def _from_clause(text: str, limit: int, keyword: int) -> tuple[int, str]:
+    """Where the statement's first line starts, and the module after `from`, if there is one."""
+    end, later = keyword, ""
+    while True:
+        start = text.rfind("\n", limit, end) + 1 or limit
+        head = text[start:end].rpartition(";")[2].rpartition(":")[2].lstrip()
+        if head.startswith(("from ", "from.", "from\t")) or head == "from":
+            return start, "".join((head[4:] + later).split())
+        if start - 2 < limit or text[start - 2] != "\\" or len(later) > 1000:
+            return keyword, ""
+        end, later = start - 2, head + later
+
+
+def _listed(names: str) -> list[str]:
+    """Each `name` or `name as alias`."""
+    if "#" in names:
+        names = " ".join(line.partition("#")[0] for line in names.split("\n"))
+    names = names.replace("\\", " ")
+    if "." in names and " ." in names.replace(". ", " ."):
+        names = ".".join(part.strip() for part in names.split("."))
+    return names.split(",")
+
+
+def _has_odd_long_quotes(text: str, start: int) -> bool:
+    """A cheap sign of an unterminated string after the last import, which is otherwise not worth lexing."""
+    return text.count('"""', start) % 2 == 1 or text.count("'''", start) % 2 == 1
+
+
+def _type_checking_blocks(text: str) -> list[tuple[int, int]]:
+    """The spans that only a type checker runs, last first."""
+    if "TYPE_CHECKING" not in text:
+        return []
+    flags = "|".join(["TYPE_CHECKING", *re.findall(r"TYPE_CHECKING +as +(\w+)", text)[:3]])
+    flag = rf"(?:\w++\.)?(?:{flags})\)? *+"
+    body = r".*+(?:\n(?:\1[ \t].*+|[ \t]*+(?:[#)].*+)?(?=\n)))*+"
+    block = rf"\n([ \t]*+)(?:el)?if[ (]++(?:{flag}(?::|and\b)|not[ (]++{flag}:{body}\n\1else *+:)()" + body
+    return [(found.start(2) - 1, found.end() - 1) for found in re.finditer(block, f"\n{text}")][::-1]

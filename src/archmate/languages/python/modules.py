@@ -1,0 +1,153 @@
+"""Finding the file or folder that a module's name stands for, with no knowledge of `sys.path`.
+
+A module is known by its stem: its path without `.py` or `/__init__.py`.
+"""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from archmate.languages.facts import SourceFile
+from archmate.languages.python.layout import PACKAGING_FILES, Layout, split_folder
+from archmate.repository.repository import Repository
+
+_COMPILED = (".pyi", ".pyx", ".so", ".pyd")
+
+
+class Modules:
+    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
+        self._repository, self._files = repository, files
+        self._layout = Layout(repository)
+        sources = [path for path in repository.paths if path.endswith(".py")]
+        self.sources = {path[:-3]: path for path in sources}
+        """The file of each stem."""
+        self.sources |= {path[:-12]: path for path in sources if path.endswith("/__init__.py") or path == "__init__.py"}
+        self._folders = {""}
+        for folder in {path.rpartition("/")[0] for path in sources}:
+            while folder not in self._folders:
+                self._folders.add(folder)
+                folder = folder.rpartition("/")[0]
+        self._settled: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        self._nearby: dict[tuple[str, str], list[str]] = {}
+
+    def exists(self, stem: str) -> bool:
+        return stem in self.sources or stem in self._folders
+
+    def is_compiled(self, stem: str) -> bool:
+        return stem in self._compiled
+
+    def stems(self, folder: str, module: str) -> list[str]:
+        """Where a module that a file in `folder` names would be, likeliest first. Empty for a library."""
+        name = module.lstrip(".")
+        if dots := len(module) - len(name):
+            parts = folder.split("/")[:-1]
+            kept = len(parts) - dots + 1
+            return ["/".join(parts[:kept] + (name.split(".") if name else []))] if kept >= 0 else []
+        top = name.partition(".")[0]
+        homes = self._homes_by_root(self._layout.place(folder)[0], top)
+        is_settled = homes is not None
+        if homes is None and (homes := self._nearby.get((folder, top))) is None:
+            homes = self._nearby[folder, top] = self._homes_nearby(folder, top)
+        rest = name[len(top) :].replace(".", "/")
+        stems = [home + rest if home else rest[1:] for home in homes]
+        if is_settled:
+            self.settled(folder)[module] = stems
+        return stems
+
+    def settled(self, folder: str) -> dict[str, list[str]]:
+        """The answers of `stems` so far that hold for every folder under the same import root."""
+        return self._settled[self._layout.place(folder)[0]]
+
+    def is_ours(self, folder: str, module: str) -> bool:
+        """Whether a module can only be in the repository. A namespace package may go on in a library."""
+        parts = module.split(".")
+        return not parts[0] or any(
+            stem in self.sources
+            for length in range(1, len(parts))
+            for stem in self.stems(folder, ".".join(parts[:length]))
+        )
+
+    def _homes_by_root(self, root: str, top: str) -> list[str] | None:
+        """The stem that a top-level name has, or None if that depends on which file asks."""
+        if top == self._layout.own_name:
+            return [""]
+        if root + top in self.sources:
+            return [root + top]
+        if top in sys.stdlib_module_names:
+            return [root + top] if root + top in self._folders else []
+        return None if top in self._by_name else []
+
+    def _homes_nearby(self, folder: str, top: str) -> list[str]:
+        """Nearest first. A namespace package can have several."""
+        stems = self._by_name[top]
+        visible = [stem for stem in stems if self._is_visible(stem, folder)] or self._put_on_the_path(top)
+        return sorted(visible, key=lambda stem: (-_shared_depth(folder, stem), stem))
+
+    def _is_visible(self, stem: str, folder: str) -> bool:
+        parent = split_folder(f"{stem}/")[0]
+        root, prefix = self._layout.place(parent)
+        if folder.startswith(parent):
+            return not prefix or self._holds_scripts(parent)
+        if prefix or self._layout.role(f"{stem}/module.py") != "production":
+            return False
+        # Another project's packages may be installed, but its loose scripts are not.
+        return stem in self._folders or self._layout.holds(root.removesuffix("src/"), PACKAGING_FILES)
+
+    def _holds_scripts(self, folder: str) -> bool:
+        """Whether a folder's files are run from there, and so import each other by their bare names."""
+        top = self._layout.place(folder)[1].partition(".")[0]
+        if top in self._imported and self._layout.role(f"{folder}module.py") == "production":
+            return False
+        return f"{folder}__init__.py" not in self._repository or folder not in self._folders_with_relative_imports
+
+    def _put_on_the_path(self, top: str) -> list[str]:
+        """An inner package that is imported as a top-level one, as after `sys.path.insert(0, "apps")`."""
+        inner = [module[len(top) :].replace(".", "/") for module in self._imported.get(top, ()) if module != top]
+        return [
+            stem
+            for stem in self._by_name[top]
+            if inner
+            and all(self.exists(stem + rest) for rest in inner)
+            and self._layout.role(f"{stem}/module.py") == "production"
+            and not self._is_imported_in_full(stem)
+        ]
+
+    def _is_imported_in_full(self, stem: str) -> bool:
+        prefix = self._layout.place(f"{stem}/")[1]
+        return any(f"{module}.".startswith(prefix) for module in self._imported.get(prefix.partition(".")[0], ()))
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        stems = defaultdict(list)
+        for stem in self.sources.keys() | self._folders:
+            stems[stem.rpartition("/")[2]].append(stem)
+        return stems
+
+    @cached_property
+    def _imported(self) -> dict[str, list[str]]:
+        """The modules that production code imports, by their top-level name."""
+        modules = defaultdict(list)
+        for module in {one[0] for file in self._production() for one in file.imports}:
+            modules[module.partition(".")[0]].append(module)
+        return modules
+
+    @cached_property
+    def _folders_with_relative_imports(self) -> set[str]:
+        paths = (file.path for file in self._production() if any(one.module[0] == "." for one in file.imports))
+        return {path[: path.rfind("/") + 1] for path in paths}
+
+    @cached_property
+    def _compiled(self) -> set[str]:
+        paths = (path.rpartition("/") for path in self._repository.paths if path.endswith(_COMPILED))
+        return {folder + slash + name.partition(".")[0] for folder, slash, name in paths}
+
+    def _production(self) -> Iterator[SourceFile]:
+        """Tests are not asked, so that leaving them out changes no other edge."""
+        return (file for file in self._files.values() if file.role != "test")
+
+
+def _shared_depth(folder: str, stem: str) -> int:
+    while not stem.startswith(folder):
+        folder = split_folder(folder)[0]
+    return folder.count("/")

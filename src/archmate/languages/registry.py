@@ -1,0 +1,84 @@
+"""The language interface. Each part is a module that is imported only when a repository needs it.
+
+`<package>/dependencies.py`  `extract(text, path) -> Dependencies`
+`<package>/declarations.py`  `extract(text, path, bodies) -> Declarations`
+`<family>/layout.py`         `class Layout`
+`<family>/resolver.py`       `class Resolver`
+"""
+
+from collections.abc import Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple, Protocol
+
+from archmate.languages.facts import Resolution, Role, SourceFile, Symbol
+from archmate.repository.repository import Repository
+
+
+class Language(NamedTuple):
+    name: str
+    title: str
+    package: str
+    family: str
+    """The package that lays out and resolves it. Languages of one family can use each other."""
+    suffixes: tuple[str, ...]
+
+
+LANGUAGES = {
+    language.name: language
+    for language in (
+        Language("java", "Java", "java", "jvm", ("java",)),
+        Language("kotlin", "Kotlin", "kotlin", "jvm", ("kt",)),
+        Language("typescript", "TypeScript", "typescript", "typescript", ("ts", "tsx", "mts", "cts", "vue")),
+        Language("javascript", "JavaScript", "typescript", "typescript", ("js", "jsx", "mjs", "cjs")),
+        Language("go", "Go", "go", "go", ("go",)),
+        Language("python", "Python", "python", "python", ("py",)),
+    )
+}
+BY_SUFFIX = {suffix: language for language in LANGUAGES.values() for suffix in language.suffixes}
+
+
+class Layout(Protocol):
+    """What the build tool's conventions say about a path."""
+
+    def __init__(self, repository: Repository) -> None: ...
+
+    def role(self, path: str) -> Role | None:
+        """None for a file that is not the project's own source: build output, vendored code, test data."""
+
+    def package(self, path: str, declared: str) -> str: ...
+
+
+class Resolver(Protocol):
+    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None: ...
+
+    def resolve(self, file: SourceFile) -> Resolution: ...
+
+    def outline(self, file: SourceFile) -> list[str]:
+        """What in a file, besides its role, package and declared names, can change how other files resolve."""
+
+    def locate(self, file: SourceFile, name: str) -> Symbol | None:
+        """Where a plain or dotted name, as written in `file`, is defined, through imports and re-exports.
+
+        A name that nothing imports or declares elsewhere may come back as `Symbol(file.path, name)` or as None.
+        """
+
+    def module(self, file: SourceFile, specifier: str) -> Symbol | None:
+        """The module that a string names, as in `require("./a")` or Django's `include("shop.urls")`."""
+
+
+def language_at(path: str) -> Language | None:
+    """By its suffix, so the file need not exist."""
+    return BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
+
+
+def load_lexers() -> None:
+    """All that a scan for dependencies could need, which fills the wait for a list of files."""
+    for language in LANGUAGES.values():
+        load(language.family, "layout")
+        load(language.package, "dependencies")
+        load(language.family, "resolver")
+
+
+def load(package: str, part: str) -> ModuleType:
+    return import_module(f"archmate.languages.{package}.{part}")

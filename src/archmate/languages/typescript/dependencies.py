@@ -1,0 +1,149 @@
+"""The imports of a file. Keywords are found by plain search; the lexer then says which of them are code.
+
+`import a from` takes the name `default`. `import * as a` and `a = require()` take the module, under an alias.
+A re-export is an import under the name that it is exported as.
+"""
+
+import re
+from functools import lru_cache
+
+from archmate.languages.facts import Dependencies, Import
+from archmate.languages.typescript.lexer import COMMENT, GAP, NAME, Lexer
+from archmate.languages.typescript.script import script_of
+from archmate.repository.repository import UnreadableError
+
+Binding = tuple[str, str, bool]
+"""An import's name, alias and whether it is only of a type."""
+
+_SPECIFIER = r"""["'`](?P<module>(?:[^"'`\n$]++|\$(?!\{))++)["'`]"""
+BRACES = rf"\{{(?:[^{{}}/]++|{COMMENT})*+\}}"
+# Both start with a literal, which the regex engine finds many times faster than a choice of words.
+_IMPORT_OR_EXPORT = re.compile(r"port(?:(?<=import)(?![\w$])|(?<=export)(?=\s*+(?:type\s*+)?[{*/]))")
+_REQUIRE = re.compile(r"require(?=\s*+\()")
+_STATEMENT = re.compile(
+    rf"(?:im|ex)port(?:(?P<clause>(?:{GAP}(?:{BRACES}|[*,]|(?!from{GAP}[\"']|import\b|export\b){NAME})){{1,8}}+)"
+    rf"{GAP}from)?{GAP}(?!`){_SPECIFIER}"
+)
+_CALL = re.compile(rf"(?:import|require){GAP}\({GAP}{_SPECIFIER}{GAP}(?:(?=,)|\)(?:\.(?P<member>{NAME}))?)")
+_BOUND_TO = (
+    rf"(?:\b(?:const|let|var|import(?P<type>\s+type)?)|,)\s*(?P<target>(?<![\w$]){NAME}|\{{[^{{}}]*+\}})"
+    r"\s*(?::[^=;\n]++)?=\s*(?:await\s+)?\Z"
+)
+_REFERENCE = r"""///[ \t]*<reference[ \t]+path=["']([^"'\n]+)"""
+_USED_AS_VALUE = r"\s*+[(.\[`]"
+_BUNDLE = (
+    r"""\A(?:/\*(?s:.*?)\*/\s*)?[(!]function.*Cannot find module '"\+"""
+    r"|^/\*{6}/ .*webpackBootstrap|^\s*var __commonJS = "
+)
+"""The loaders that Browserify, webpack and esbuild put before the modules that they join."""
+_LOADER_CHARACTERS = 3000
+_LOOK_BACK = 600
+_WHOLE_MODULE = (("", "", False),)
+
+
+def extract(text: str, path: str) -> Dependencies:
+    if path.endswith("js") and re.search(_BUNDLE, text[:_LOADER_CHARACTERS], re.MULTILINE):
+        raise UnreadableError("a bundle")
+    script = script_of(text, path)
+    text, lexer = script.text, Lexer(script)
+    imports = _references(text) if text.startswith("/") and "<reference" in text else []
+    declarations_only = path.endswith((".d.ts", ".d.mts", ".d.cts"))
+    line, counted = 1, 0
+    for start in _keywords(text):
+        if not (lexer.is_code(start) and starts_word(text, start)):
+            continue
+        if found := _STATEMENT.match(text, start):
+            bindings = _clause(found["clause"]) if found["clause"] else _WHOLE_MODULE
+            lexer.skip_to(found.end())
+        elif found := _CALL.match(text, start):
+            bindings = _call(text, found)
+        else:
+            continue
+        line += text.count("\n", counted, start)
+        counted, module = start, found["module"]
+        imports += [Import(module, name, alias, line, typed or declarations_only) for name, alias, typed in bindings]
+    _look_for_open_ends(text, lexer)
+    return Dependencies("", imports, [], {}, lexer.problem)
+
+
+def starts_word(text: str, start: int) -> bool:
+    """False for the end of a longer name, and for a member such as `loader.import`."""
+    before = text[start - 1 : start]
+    return not (before.isalnum() or before in ("_", "$", "#", ".")) or text.endswith("...", 0, start)
+
+
+def listed_names(braces: str) -> list[list[str]]:
+    """The words of each entry in `{ a, type b as c, d: e }`."""
+    entries = re.sub(COMMENT, " ", braces).strip("{}").replace(":", " as ").split(",")
+    return [words for entry in entries if (words := entry.partition("=")[0].split())]
+
+
+def _keywords(text: str) -> list[int]:
+    starts = [found.start() - 2 for found in _IMPORT_OR_EXPORT.finditer(text)]
+    if "require" in text:
+        starts = sorted(starts + [found.start() for found in _REQUIRE.finditer(text)])
+    return starts
+
+
+def _look_for_open_ends(text: str, lexer: Lexer) -> None:
+    """What follows the last import is lexed only if a comment or a template may be left open in it."""
+    opened = text.rfind("/*")
+    if opened >= 0 and text.find("*/", opened + 1) < 0:
+        lexer.is_code(opened + 1)
+    if "`" in text and text.count("`") % 2:
+        lexer.finish()
+
+
+def _references(text: str) -> list[Import]:
+    header = re.match(GAP, text)
+    assert header
+    return [
+        Import(found[1] if found[1].startswith(".") else f"./{found[1]}", "", "", number, True)
+        for number, line in enumerate(header[0].split("\n"), 1)
+        if (found := re.match(_REFERENCE, line))
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _clause(clause: str) -> tuple[Binding, ...]:
+    outside, _, inside = (re.sub(COMMENT, " ", clause) if "/" in clause else clause).partition("{")
+    words = outside.replace(",", " , ").replace("*", " * ").split()
+    typed = words[:1] in (["type"], ["typeof"]) and words[1:2] != [","] and bool(words[1:] or inside)
+    words = words[typed:]
+    bindings = _members(inside, typed)
+    if "*" in words:
+        bindings.insert(0, ("*", "", typed) if words[-1] == "*" else ("", words[-1], typed))
+    elif words:
+        bindings.insert(0, ("default", words[0], typed))
+    if "*" in words and "," in words:
+        bindings.insert(0, ("default", words[0], typed))
+    return tuple(bindings) or (("", "", typed),)
+
+
+def _members(braces: str, typed: bool) -> list[Binding]:
+    bindings = []
+    for words in listed_names(braces):
+        marked = words[0] == "type" and len(words) in (2, 4)
+        name = words[marked].strip("\"'")
+        bindings.append((name, words[-1] if words[-1] != name else "", typed or marked))
+    return bindings
+
+
+def _call(text: str, call: re.Match[str]) -> tuple[Binding, ...]:
+    before, member = text[max(0, call.start() - _LOOK_BACK) : call.start()].rstrip(), call["member"] or ""
+    if call[0].startswith("import"):
+        if member in ("then", "catch", "finally"):
+            return _WHOLE_MODULE
+        if member or before.endswith("typeof"):
+            return (("", "", True),)
+    if not before.endswith(("=", "await")) or re.compile(_USED_AS_VALUE).match(text, call.end()):
+        return _WHOLE_MODULE
+    bound = re.search(_BOUND_TO, before + " ")
+    if not bound:
+        return _WHOLE_MODULE
+    if bound["target"][0] != "{":
+        return ((member, bound["target"], bool(bound["type"])),)
+    members = [(name, alias) for name, alias, _ in _members(bound["target"], False) if not name.startswith(".")]
+    if member:
+        members = [(f"{member}.{name}", alias or name) for name, alias in members]
+    return tuple((name, alias, False) for name, alias in members) or _WHOLE_MODULE

@@ -1,0 +1,130 @@
+"""Edges between TypeScript and JavaScript files, and where an imported name is defined."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from archmate.languages.facts import PlainEdge, PlainUse, Resolution, SourceFile, Symbol
+from archmate.languages.typescript.modules import LIBRARY, Modules
+from archmate.repository.repository import Repository
+
+if TYPE_CHECKING:
+    from archmate.languages.typescript.exports import Exported, Exports
+
+_Seen = set[tuple[str, str]]
+_MAX_STEPS = 2000
+_MAX_NAME_PARTS = 12
+
+
+class Resolver:
+    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
+        self._repository, self._files = repository, files
+        self._modules = Modules(repository, files)
+        self._exports: dict[str, Exports] = {}
+        self._located: dict[tuple[str, str], Symbol | None] = {}
+
+    def resolve(self, file: SourceFile) -> Resolution:
+        path, folder, typed = file.path, file.path.rpartition("/")[0], file.language == "typescript"
+        targets: dict[str, str | None] = {}
+        edges: dict[str, PlainEdge] = {}
+        libraries: list[PlainUse] = []
+        unresolved: list[PlainUse] = []
+        for module, _, _, line, type_only in file.imports:
+            if module not in targets:
+                target = targets[module] = self._modules.find(folder, module, typed)
+                if not target:
+                    (unresolved if target is None else libraries).append((path, module, line))
+            target = targets[module]
+            if target and target != path and (target not in edges or edges[target][3] > type_only):
+                edges[target] = path, target, line, type_only
+        return list(edges.values()), libraries, unresolved
+
+    def outline(self, file: SourceFile) -> list[str]:
+        return []
+
+    def locate(self, file: SourceFile, name: str) -> Symbol | None:
+        """A name that the file only exports, such as `default` or one behind `export *`, is followed too."""
+        if (file.path, name) not in self._located:
+            try:
+                symbol = self._exported(file, name, set()) if not self._imports(file, name) else None
+                self._located[file.path, name] = symbol or self._local(file, name, set())
+            except RecursionError:
+                self._located[file.path, name] = None
+        return self._located[file.path, name]
+
+    def module(self, file: SourceFile, specifier: str) -> Symbol | None:
+        target = self._modules.find(file.path.rpartition("/")[0], specifier, file.language == "typescript")
+        if target == LIBRARY:
+            return Symbol("", specifier.removeprefix("node:"))
+        return Symbol(target, "") if target and target in self._files else None
+
+    def _imports(self, file: SourceFile, name: str) -> tuple[str, str] | None:
+        """The module that a name comes from, and the name within it."""
+        first, dot, rest = name.partition(".")
+        for imported in file.imports:
+            if (imported.alias or imported.name) == first:
+                return imported.module, (imported.name + dot + rest).removeprefix(".")
+        return None
+
+    def _local(self, file: SourceFile, name: str, seen: _Seen) -> Symbol | None:
+        imported = self._imports(file, name)
+        return self._member(file, *imported, seen) if imported else Symbol(file.path, name)
+
+    def _member(self, file: SourceFile, specifier: str, name: str, seen: _Seen) -> Symbol | None:
+        module = self.module(file, specifier)
+        if module is None:
+            return None
+        rest = name.partition(".")[2] if name.partition(".")[0] == "default" else name
+        if not module.file:
+            return Symbol("", _dotted(module.name, rest))
+        target = self._files[module.file]
+        if not name:
+            return self._exported(target, "default", seen) if self._exports_of(target).replaced else module
+        if found := self._exported(target, name, seen):
+            return found
+        if rest != name:  # the default import of a CommonJS module is the module
+            return self._exported(target, rest, seen) or Symbol(target.path, rest) if rest else module
+        whole = self._exported(target, f"default.{name}", seen) if self._exports_of(target).replaced else None
+        return whole or self._behind_library(target, name) or Symbol(target.path, name)
+
+    def _exported(self, file: SourceFile, name: str, seen: _Seen) -> Symbol | None:
+        """None if the file does not export it."""
+        if (file.path, name) in seen or len(seen) > _MAX_STEPS or name.count(".") > _MAX_NAME_PARTS:
+            return None
+        seen.add((file.path, name))
+        exports = self._exports_of(file)
+        first, _, rest = name.partition(".")
+        if first == "default" and exports.replaced and rest.partition(".")[0] in exports.names:
+            first, _, rest = rest.partition(".")
+        if first in exports.names:
+            return self._follow(file, exports.names[first], rest, seen)
+        if first == "default":
+            return None
+        found = (self._exported(source, name, seen) for source in self._passed_on(file, seen))
+        return next(filter(None, found), None)
+
+    def _follow(self, file: SourceFile, exported: "Exported", rest: str, seen: _Seen) -> Symbol | None:
+        name = _dotted(exported.name, rest)
+        return self._member(file, exported.module, name, seen) if exported.module else self._local(file, name, seen)
+
+    def _passed_on(self, file: SourceFile, seen: _Seen) -> list[SourceFile]:
+        """The modules all of whose exports are this one's too."""
+        modules = [self.module(file, imported.module) for imported in file.imports if imported.name == "*"]
+        modules += [self._follow(file, spread, "", set(seen)) for spread in self._exports_of(file).spread]
+        return [self._files[module.file] for module in modules if module and module.file]
+
+    def _behind_library(self, file: SourceFile, name: str) -> Symbol | None:
+        """A name that is nowhere else must come from the one library that the file re-exports whole."""
+        modules = [self.module(file, imported.module) for imported in file.imports if imported.name == "*"]
+        libraries = [module.name for module in modules if module and not module.file]
+        return Symbol("", _dotted(libraries[0], name)) if len(libraries) == 1 else None
+
+    def _exports_of(self, file: SourceFile) -> "Exports":
+        if file.path not in self._exports:
+            from archmate.languages.typescript.exports import read_exports
+
+            self._exports[file.path] = read_exports(self._repository.read(file.path) or "", file.path)
+        return self._exports[file.path]
+
+
+def _dotted(*parts: str) -> str:
+    return ".".join(filter(None, parts))

@@ -1,0 +1,58 @@
+"""Build files. Each module here has `read(repository) -> list[Manifest]` for one build tool."""
+
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from archmate.repository.repository import Repository
+
+_READERS = {
+    "gomod": ("go.mod",),
+    "gradle": (".gradle",),
+    "maven": ("pom.xml",),
+    "npm": ("package.json",),
+    "pypi": ("pyproject.toml", "setup.cfg", "requirements"),
+}
+"""A module is imported only if some path has one of its words."""
+_MAX_DOTS_IN_A_LINE = 2000
+
+
+class Library(NamedTuple):
+    name: str
+    """`group:artifact`, or the package or module name."""
+    version: str
+    """As declared, with properties filled in; empty when the repository does not say."""
+    development: bool = False
+    """Needed only to build or test."""
+
+
+class Manifest(NamedTuple):
+    file: str
+    ecosystem: str
+    """`maven` (for Gradle too), `npm`, `go` or `pypi`."""
+    name: str
+    description: str
+    libraries: list[Library]
+    entry_points: tuple[str, ...] = ()
+    """Commands, main files or main classes that it declares."""
+
+    @property
+    def folder(self) -> str:
+        return self.file.rpartition("/")[0]
+
+
+def read_toml(text: str) -> dict[str, Any]:
+    """Raises ValueError. tomllib takes quadratic time on a dotted key, so an absurd one is refused first."""
+    import tomllib
+
+    if any(line.count(".") > _MAX_DOTS_IN_A_LINE for line in text.split("\n")):
+        raise ValueError(f"a line has more than {_MAX_DOTS_IN_A_LINE} dots")
+    return tomllib.loads(text)
+
+
+def read_manifests(repository: Repository) -> list[Manifest]:
+    """Sorted by file. One that cannot be parsed is noted in `repository.problems`."""
+    listing = "\n".join(repository.paths)
+    needed = [name for name, words in _READERS.items() if any(word in listing for word in words)]
+    readers = [import_module(f"{__name__}.{name}") for name in needed]
+    manifests: list[Manifest] = [manifest for reader in readers for manifest in reader.read(repository)]
+    return sorted(manifests, key=lambda manifest: manifest.file)

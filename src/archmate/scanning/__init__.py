@@ -1,0 +1,1 @@
+"""The source files of a repository, with their imports and syntax trees."""

@@ -1,0 +1,62 @@
+"""What was extracted from each file, kept outside the repository for as long as the file is unchanged."""
+
+import os
+import stat
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
+from archmate.repository.repository import Repository
+from archmate.scanning.extraction import Extracted, Tier
+from archmate.scanning.workers import extract_all
+
+Entry = tuple[Stamp | None, Extracted]
+_BYTES_A_SAVED_ENTRY = 25
+"""Lexing this much again, on each of several runs, takes as long as writing one entry of the cache."""
+
+
+class FactCache:
+    """One file on disk for each repository, language package and tier."""
+
+    def __init__(self, repository: Repository, package: str, tier: Tier) -> None:
+        self._repository, self._package, self._tier = repository, package, tier
+        here = Path(__file__).parent
+        self._file = CacheFile(
+            "facts", repository.root, f"{package}-{tier}", [here, here.parent / "languages" / package]
+        )
+        self._entries: dict[str, Entry] = self._file.load() or {}
+        self._changed = False
+
+    def get(self, paths: Iterable[str]) -> dict[str, Entry]:
+        """What each file holds, in the order asked. A file that no longer exists is left out."""
+        root, entries, now = self._repository.root, self._entries, time.time_ns()
+        present, stale = [], {}
+        for path in paths:
+            try:
+                status = os.lstat(f"{root}/{path}")
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                entries[path] = None, error.strerror or "unreadable"
+            else:
+                stamp = stamp_of(status)
+                if stat.S_ISLNK(status.st_mode):
+                    entries[path] = None, "a symbolic link"
+                elif path not in entries or entries[path][0] != stamp:
+                    stale[path] = stamp
+            present.append(path)
+        if stale:
+            sizes = {path: stamp[0] for path, stamp in stale.items()}
+            for path, extracted in extract_all(self._repository, self._package, self._tier, sizes).items():
+                entries[path] = stale[path] if is_settled(stale[path], now) else None, extracted
+            is_soon_redone = sum(sizes.values()) < _BYTES_A_SAVED_ENTRY * (len(present) - len(stale))
+            self._changed |= self._tier != "dependencies" or not is_soon_redone
+        return {path: entries[path] for path in present}
+
+    def save(self) -> None:
+        if not self._changed:
+            return
+        self._changed = False
+        kept = {path: entry for path, entry in self._entries.items() if path in self._repository}
+        self._file.save(kept)

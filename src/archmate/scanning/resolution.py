@@ -1,0 +1,50 @@
+"""Resolving the imports of every file, or of the changed ones alone where that gives the same result."""
+
+import marshal
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+
+from archmate.languages.facts import Edge, SourceFile, Use
+from archmate.languages.registry import Resolver
+from archmate.scanning.memo import Memo, Resolved
+
+_as_edge = partial(tuple.__new__, Edge)  # several times faster than Edge._make
+_as_use = partial(tuple.__new__, Use)
+_SHARE_WORTH_SAVING = 1 / 500
+"""Fewer files are resolved again, on each of several runs, sooner than the memo is written."""
+
+
+class Resolutions:
+    def __init__(self, files: Mapping[str, SourceFile], resolver: Callable[[SourceFile], Resolver], memo: Memo) -> None:
+        self._resolver = resolver
+        known = memo.resolved
+        if known.keys() == files.keys():
+            changed = [file for path, file in files.items() if not file.stamp or file.stamp != known[path][0]]
+            if any(self._outline(file) != known[file.path][1] for file in changed):
+                changed = list(files.values())
+        else:
+            known.clear()
+            changed = list(files.values())
+        known |= {file.path: self._resolve(file) for file in changed}
+        if len(changed) > len(files) * _SHARE_WORTH_SAVING:
+            memo.save()
+        self._resolved = known.values()
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        return list(map(_as_edge, [edge for one in self._resolved for edge in one[2]]))
+
+    @cached_property
+    def libraries(self) -> list[Use]:
+        return list(map(_as_use, [use for one in self._resolved for use in marshal.loads(one[3])]))
+
+    @cached_property
+    def unresolved(self) -> list[Use]:
+        return [Use(*use) for one in self._resolved for use in one[4]]
+
+    def _resolve(self, file: SourceFile) -> Resolved:
+        edges, libraries, unresolved = self._resolver(file).resolve(file)
+        return file.stamp, self._outline(file), sorted(edges), marshal.dumps(libraries), unresolved
+
+    def _outline(self, file: SourceFile) -> str:
+        return repr((file.role, file.package, file.declared, self._resolver(file).outline(file)))

@@ -1,0 +1,203 @@
+"""The source files of a repository and their imports. Whatever costs time is worked out on first use."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from archmate.config.cache_file import Stamp
+from archmate.errors import RepositoryError
+from archmate.languages.facts import Allowance, Edge, SourceFile, Symbol, Use
+from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Resolver, load, load_lexers
+from archmate.repository.repository import Repository
+from archmate.repository.watched import WatchedRepository
+from archmate.scanning.cache import Entry, FactCache
+from archmate.scanning.extraction import Tier
+from archmate.scanning.memo import Memo
+from archmate.scanning.places import Places
+from archmate.scanning.resolution import Resolutions
+
+if TYPE_CHECKING:
+    from archmate.manifests import Manifest
+    from archmate.syntax.nodes import Declarations
+
+
+class FileProblem(NamedTuple):
+    file: str
+    reason: str
+
+
+class ScanCoverage(NamedTuple):
+    files_read: int
+    test_files_left_out: int
+    partly_parsed: list[FileProblem]
+    skipped: list[FileProblem]
+    unresolved_imports: list[Use]
+
+
+class Sources:
+    """The facts of a repository at one moment. Make a new one to see later edits; the cache makes that cheap."""
+
+    def __init__(self, repository: Repository, *, tests: bool = True) -> None:
+        self.repository = repository
+        repository.start_listing()
+        self._watched = WatchedRepository(repository)
+        self._memo = Memo(self._watched, tests)
+        self._caches: dict[tuple[str, Tier], FactCache] = {}
+        self._declared: dict[tuple[str, Tier], Declarations] = {}
+        self._resolvers: dict[str, Resolver] = {}
+        scanned = self._scan(self._memo.places)  # most likely right, and git is still listing
+        if not self._memo.resolved:
+            load_lexers()
+        if not self._memo.holds():
+            self._memo.start_again()
+            scanned = self._scan(self._memo.places)
+        files, skipped, self._partly_parsed = scanned
+        self.files: dict[str, SourceFile] = files
+        """Every source file that could be read, by path, sorted."""
+        repository.problems |= skipped
+        self._save()
+        if not self.files:
+            raise RepositoryError(self._why_empty())
+
+    @cached_property
+    def production(self) -> list[SourceFile]:
+        """The files that are neither tests nor generated."""
+        return [file for file in self.files.values() if file.role == "production"]
+
+    @property
+    def edges(self) -> list[Edge]:
+        """Dependencies inside the repository, sorted."""
+        return self._resolution.edges
+
+    @property
+    def libraries(self) -> list[Use]:
+        """Imports of code from outside the repository, the standard library included."""
+        return self._resolution.libraries
+
+    @property
+    def coverage(self) -> ScanCoverage:
+        """What the facts asked for so far rest on."""
+        return ScanCoverage(
+            len(self.files),
+            self._memo.places.tests_left_out,
+            sorted(map(FileProblem._make, self._partly_parsed.items())),
+            sorted(map(FileProblem._make, self.repository.problems.items())),
+            self._resolution.unresolved,
+        )
+
+    @cached_property
+    def manifests(self) -> "list[Manifest]":
+        from archmate.manifests import read_manifests
+
+        return read_manifests(self.repository)
+
+    def files_at(self, target: str) -> list[SourceFile]:
+        """The source files behind an edge's target: that file, or a Go package's files without its tests."""
+        return [self.files[target]] if target in self.files else self._go_packages.get(target, [])
+
+    def locate(self, path: str, name: str) -> Symbol | None:
+        """Where a name, as written in that file, is defined."""
+        file = self.files[path]
+        return self._resolver(file).locate(file, name)
+
+    def module(self, path: str, specifier: str) -> Symbol | None:
+        """The module that a string in that file names."""
+        file = self.files[path]
+        return self._resolver(file).module(file, specifier)
+
+    def declarations(self, paths: Iterable[str], *, bodies: bool = False) -> "dict[str, Declarations]":
+        """Parse these files, in parallel and through the cache. Bodies cost several times more."""
+        declared = self._declarations(list(paths), "bodies" if bodies else "declarations")
+        self._save()
+        return declared
+
+    def declarations_of(self, path: str, *, bodies: bool = False) -> "Declarations":
+        """The same for one file, as when following a name, without rewriting the cache each time."""
+        tier: Tier = "bodies" if bodies else "declarations"
+        return self._declared.get((path, tier)) or self._declarations([path], tier)[path]
+
+    def _declarations(self, paths: list[str], tier: Tier) -> "dict[str, Declarations]":
+        import msgspec
+
+        from archmate.syntax.nodes import Declarations
+
+        wanted = [path for path in paths if (path, tier) not in self._declared]
+        for path, (_, extracted) in self._extract(wanted, tier).items():
+            try:
+                declared = (
+                    Declarations(problem=extracted)
+                    if isinstance(extracted, str)
+                    else msgspec.msgpack.decode(extracted, type=Declarations)
+                )
+            except RecursionError:
+                declared = Declarations(problem="nested too deeply")
+            if declared.problem:
+                self._partly_parsed.setdefault(path, declared.problem)
+            self._declared[path, tier] = declared
+        return {path: self._declared.setdefault((path, tier), Declarations()) for path in paths}
+
+    def _scan(self, places: Places) -> tuple[dict[str, SourceFile], dict[str, str], dict[str, str]]:
+        """The files, then why some were skipped, and why some were read only in part."""
+        files, skipped, partly_parsed = {}, dict.fromkeys(places.unreadable_folders, "a folder that cannot be read"), {}
+        entries = self._extract(places.sources, "dependencies")
+        for path, (language, role, place) in places.sources.items():
+            if path not in entries:
+                continue
+            stamp, extracted = entries[path]
+            if isinstance(extracted, str):
+                skipped[path] = extracted
+                continue
+            package, generated, problem, lines, declared, allowed, imports, references = extracted
+            if problem:
+                partly_parsed[path] = problem
+            if generated and role == "production":
+                role = "generated"
+            allowances = allowed and list(map(Allowance._make, allowed))
+            files[path] = SourceFile(
+                path, language, role, place or package, stamp, lines, declared, allowances, imports, references
+            )
+        return files, skipped, partly_parsed
+
+    def _extract(self, paths: Iterable[str], tier: Tier) -> dict[str, tuple[Stamp | None, Any]]:
+        by_package = defaultdict(list)
+        for path in paths:
+            by_package[BY_SUFFIX[path.rpartition(".")[2]].package].append(path)
+        entries: dict[str, Entry] = {}
+        for package, wanted in by_package.items():
+            if (package, tier) not in self._caches:
+                self._caches[package, tier] = FactCache(self.repository, package, tier)
+            entries |= self._caches[package, tier].get(wanted)
+        return entries
+
+    def _save(self) -> None:
+        for cache in self._caches.values():
+            cache.save()
+
+    def _resolver(self, file: SourceFile) -> Resolver:
+        family = LANGUAGES[file.language].family
+        if family not in self._resolvers:
+            members = {path: one for path, one in self.files.items() if LANGUAGES[one.language].family == family}
+            self._resolvers[family] = load(family, "resolver").Resolver(self._watched, members)
+        return self._resolvers[family]
+
+    @cached_property
+    def _resolution(self) -> Resolutions:
+        return Resolutions(self.files, self._resolver, self._memo)
+
+    @cached_property
+    def _go_packages(self) -> dict[str, list[SourceFile]]:
+        packages = defaultdict(list)
+        for file in self.files.values():
+            if file.language == "go" and not file.path.endswith("_test.go"):
+                packages[file.path.rpartition("/")[0] or "."].append(file)
+        return packages
+
+    def _why_empty(self) -> str:
+        titles = ", ".join(language.title for language in LANGUAGES.values())
+        message = f"{self.repository.name} has no source that Archmate can read ({titles})"
+        if self._memo.places.tests_left_out:
+            return f"{message}, apart from tests."
+        for path, reason in self.repository.problems.items():
+            return f"{message}. {path} was skipped: {reason}."
+        return f"{message}."

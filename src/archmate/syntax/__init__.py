@@ -1,0 +1,1 @@
+"""The neutral syntax that every language is translated into, and its helpers."""

@@ -1,0 +1,90 @@
+"""Small questions about the neutral syntax."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from archmate.syntax import nodes as d
+
+
+def is_script(file: str) -> bool:
+    """JavaScript or TypeScript."""
+    return not file.endswith((".py", ".go", ".java", ".kt"))
+
+
+def dotted(expression: d.Statement | None) -> str:
+    """`a.b.c` for a chain of plain names, else nothing."""
+    if isinstance(expression, d.Name):
+        return expression.id
+    if isinstance(expression, d.Attribute) and (owner := dotted(expression.owner)):
+        return f"{owner}.{expression.name}"
+    return ""
+
+
+def last_name(expression: d.Statement | None) -> str:
+    """`c` for `c`, `a().b.c` and `a.c(...)`."""
+    if isinstance(expression, d.Call):
+        return last_name(expression.callee)
+    if isinstance(expression, d.Attribute):
+        return expression.name
+    return expression.id if isinstance(expression, d.Name) else ""
+
+
+def root_name(node: d.Statement | None) -> str:
+    """`a` for `a.b().c` and for `a.b = c`."""
+    while isinstance(node, d.Assignment | d.Call | d.Attribute):
+        node = (
+            node.target if isinstance(node, d.Assignment) else node.callee if isinstance(node, d.Call) else node.owner
+        )
+    return node.id if isinstance(node, d.Name) else ""
+
+
+def plain_type(written: str) -> str:
+    """`gin.Engine` for `*gin.Engine`, `Router` for `Router<State> | null` and `Optional[Router]`."""
+    found = re.match(r"(?:Optional\[|Promise<|Annotated\[|[\s*&(\"':])*([\w.]+)", written)
+    return found[1] if found else ""
+
+
+def type_arguments(written: str) -> list[str]:
+    """`["A", "B<C, D>"]` for `T<A, B<C, D>>` or `T[A, B<C, D>]`."""
+    parts, depth, start = [], 0, 0
+    for index, character in enumerate(written):
+        depth += (character in "<[({") - (character in ">])}")
+        if (character in "<[" and depth == 1) or (character == "," and depth == 1) or (character in ">]" and not depth):
+            if start:
+                parts.append(written[start:index].strip())
+            start = index + 1
+    return parts
+
+
+def walk(nodes: Iterable[d.Statement]) -> Iterator[d.Statement]:
+    """These nodes and all that is inside them, lambdas included, outermost first."""
+    pending = list(nodes)[::-1]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(_inside(node)))
+
+
+def calls_in(nodes: Iterable[d.Statement]) -> Iterator[d.Call]:
+    return (node for node in walk(nodes) if isinstance(node, d.Call))
+
+
+def _inside(node: d.Statement) -> list[d.Statement]:
+    match node:
+        case d.Name() | d.Constant():
+            return []
+        case d.Call():
+            return [node.callee, *node.arguments, *node.keywords.values()]
+        case d.Attribute():
+            return [node.owner]
+        case d.Assignment() | d.Return() | d.Spread():
+            return [node.value]
+        case d.Function():
+            return node.body
+        case d.Loop():
+            return [node.over, *node.body]
+        case d.Record():
+            return [*node.entries.values()]
+        case d.Concatenation(inner) | d.Items(inner) | d.Choice(inner) | d.Opaque(inner):
+            return [*inner]
+    return []
