@@ -12,14 +12,16 @@ from typing import TYPE_CHECKING
 from archmate.config.folders import config_folder
 from archmate.config.model import Model
 from archmate.config.tables import read_table, suggestion
-from archmate.declared import declared
 from archmate.errors import ConfigError, UsageError
 from archmate.files import read_user_file
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-MODEL_USERS = ("route", *(one["function"] for one in declared("functions", "function") if "is" in one))
+MODEL_USERS = (
+    "route", "api_generation", "check", "foundation_governance", "api_governance", "dependencies", "design_system",
+    "domain_model", "list_endpoints", "explain_code", "introduce_system", "layered_style", "spec_from_document",
+)  # fmt: skip
 """The functions that can call a model, being routed or narrated. `route` is the choice among functions and experts."""
 
 

@@ -1,13 +1,4 @@
-"""A REST API as OpenAPI 3.1, which passes the project's rules and clashes with none of its endpoints.
-
-function: api_generation
-command: api-gen
-summary: Draft a REST API as OpenAPI
-chinese: 生成 API 设计
-is: routed
-tool: Drafts a new REST API as an OpenAPI document that passes the project's rules and clashes with no existing
-    endpoint. CRUD for an existing entity needs no model; anything else does. Writes no file.
-"""
+"""A REST API as OpenAPI 3.1, which passes the project's rules and clashes with none of its endpoints."""
 
 import json
 from contextlib import suppress

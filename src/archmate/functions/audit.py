@@ -1,10 +1,4 @@
-"""The record of model calls, with its totals.
-
-function: audit
-command: audit
-summary: Show what was sent to which model
-chinese: 查看模型调用记录
-"""
+"""The record of model calls, with its totals."""
 
 from dataclasses import dataclass
 

@@ -1,10 +1,4 @@
-"""Making a baseline, or pruning it.
-
-function: baseline
-command: baseline
-summary: Prune fixed findings from the baseline
-chinese: 更新基线
-"""
+"""Making a baseline, or pruning it."""
 
 from dataclasses import dataclass
 

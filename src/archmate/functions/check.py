@@ -1,27 +1,4 @@
-"""Checking a repository against its rules.
-
-function: check
-command: check
-summary: Check the code against its rules
-chinese: 按规范检查代码
-is: narrated
-tool: Call after editing. Checks all rules (layers, cycles, naming, REST API) and gives `findings` with file, line and a
-    fix, and what was left `unchecked`. Pass since='HEAD' to see only what uncommitted edits have changed.
-
-function: foundation_governance
-summary: Check layers, cycles and naming
-chinese: 检查基础规范
-is: routed, narrated
-fixed: only=foundation
-tool: Like `check`, for the rules on layer dependencies, cycles, forbidden libraries and naming only.
-
-function: api_governance
-summary: Check the REST API against its rules
-chinese: 检查 API 规范
-is: routed, narrated
-fixed: only=api
-tool: Like `check`, for the REST rules only: paths, HTTP methods, status codes and duplicate routes.
-"""
+"""Checking a repository against its rules."""
 
 from typing import TYPE_CHECKING, Literal
 

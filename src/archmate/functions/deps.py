@@ -1,13 +1,4 @@
-"""The dependencies between a repository's files.
-
-function: dependencies
-command: deps
-summary: List the dependencies between files
-chinese: 列出文件依赖
-is: narrated
-tool: Lists every dependency between two files of the repository, tests included, with its line. It is long: for an
-    overview call `layered_style`, and for one import `may_import`.
-"""
+"""The dependencies between a repository's files."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

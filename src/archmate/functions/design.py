@@ -1,13 +1,4 @@
-"""A requirement becomes a caseflow and a context map.
-
-function: design_system
-command: design
-summary: Design a system from a requirement
-chinese: 根据需求设计系统
-is: routed
-tool: Turns a requirement into use cases and bounded contexts, as `dsl`. Pass that back as `previous` to refine it.
-    Needs a model configured in Archmate, and does not read the repository.
-"""
+"""A requirement becomes a caseflow and a context map."""
 
 from dataclasses import dataclass, field
 

@@ -1,10 +1,4 @@
-"""Try everything that Archmate depends on, and say how to mend what fails.
-
-function: doctor
-command: doctor
-summary: Try the settings, the encoder and each model
-chinese: 诊断配置和模型
-"""
+"""Try everything that Archmate depends on, and say how to mend what fails."""
 
 import asyncio
 import shutil

@@ -1,13 +1,4 @@
-"""A repository's entities and their relations.
-
-function: domain_model
-command: domain
-summary: Show entities and their relations
-chinese: 展示领域模型
-is: routed, narrated
-tool: Lists the entities with their files and fields, and the relations between them. A large model comes in pages:
-    pass `entity` to get just one entity and its neighbours.
-"""
+"""A repository's entities and their relations."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field

@@ -1,13 +1,4 @@
-"""The HTTP endpoints that a repository declares.
-
-function: list_endpoints
-command: endpoints
-summary: List the HTTP endpoints
-chinese: 列出所有接口
-is: routed, narrated
-tool: Lists the HTTP endpoints that the code declares: method, full path, handler, file, line and status codes. Use it
-    to find a route's handler, or to see that a path is free.
-"""
+"""The HTTP endpoints that a repository declares."""
 
 from dataclasses import dataclass
 

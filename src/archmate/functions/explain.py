@@ -1,13 +1,4 @@
-"""Answering a question about the code: the places first, and then a model's words if there is one.
-
-function: explain_code
-command: explain
-summary: Answer a question about the code
-chinese: 回答代码问题
-is: routed
-tool: Finds the code behind a question in plain English or Chinese, such as 'where is an order cancelled'. Gives
-    `sources` (file and line, best first), and an `answer` if Archmate has a model.
-"""
+"""Answering a question about the code: the places first, and then a model's words if there is one."""
 
 from contextlib import closing
 from dataclasses import dataclass, field

@@ -1,10 +1,4 @@
-"""One rules file over many repositories, or an inventory of them.
-
-function: fleet
-command: fleet
-summary: Check many repositories against one rules file
-chinese: 批量检查多个仓库
-"""
+"""One rules file over many repositories, or an inventory of them."""
 
 import os
 from collections import defaultdict

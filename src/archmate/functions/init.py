@@ -1,10 +1,4 @@
-"""Adopting rules on an existing repository: rules for what it intends, and a baseline for where it falls short.
-
-function: init
-command: init
-summary: Write rules and a baseline for today's code
-chinese: 生成规则和基线
-"""
+"""Adopting rules on an existing repository: rules for what it intends, and a baseline for where it falls short."""
 
 import os
 from collections import Counter

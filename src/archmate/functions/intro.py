@@ -1,13 +1,4 @@
-"""A system on one screen.
-
-function: introduce_system
-command: intro
-summary: Introduce the system
-chinese: 介绍这个系统
-is: routed, narrated
-tool: Start here in an unfamiliar repository. Gives its purpose, languages, frameworks, modules, entry points and the
-    files to read first.
-"""
+"""A system on one screen."""
 
 from collections import defaultdict
 from dataclasses import dataclass

@@ -1,13 +1,4 @@
-"""The layered style, the map of modules, and the cycles in both.
-
-function: layered_style
-command: layers
-summary: Recover and draw the layers
-chinese: 分析并绘制分层架构
-is: routed, narrated
-tool: Recovers the architecture from the code: the `style` (such as mvc, ddd or hexagonal), the files of each layer, the
-    dependencies between layers, and cycles. For violations of rules, call `check`.
-"""
+"""The layered style, the map of modules, and the cycles in both."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple

@@ -1,11 +1,4 @@
-"""Whether an import that is not yet written would break a rule.
-
-function: may_import
-summary: Say whether one file may import another
-chinese: 判断能否导入
-tool: Call before adding an import. Says whether the architecture rules let the file `from` depend on `to`, and gives
-    `allowed`, the `rule`, its `reason` and both layers. Neither file has to exist yet. Fast.
-"""
+"""Whether an import that is not yet written would break a rule."""
 
 from dataclasses import dataclass
 

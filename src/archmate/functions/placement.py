@@ -1,11 +1,4 @@
-"""Where a file that is not yet written should go.
-
-function: where_does_it_belong
-summary: Say where new code belongs
-chinese: 判断新代码应放在哪里
-tool: Call before creating a file. Gives the `folder` and `layer` for the new code, the existing files that are most
-    like it, and what each layer may use and how its classes are named.
-"""
+"""Where a file that is not yet written should go."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

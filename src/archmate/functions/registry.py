@@ -1,4 +1,4 @@
-"""Every function, as its module declares it in its docstring (see CONTRIBUTING.md). None is imported until it is used.
+"""The table of functions. A function's module is imported only when it is used.
 
 A function's module has a class `Arguments` and `run(arguments, job)`, which returns a dataclass. The command, the
 chat action, the model's tool, the HTTP route and the MCP tool all derive from those two.
@@ -6,9 +6,9 @@ chat action, the model's tool, the HTTP route and the MCP tool all derive from t
 
 from collections.abc import Mapping
 from importlib import import_module
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from archmate.declared import declared
 from archmate.functions.arguments import Parameter, build, parameters_of
 from archmate.functions.job import Job
 from archmate.phrase import Phrase
@@ -18,14 +18,15 @@ class Function(NamedTuple):
     name: str
     module: str
     """The name of its module in this package, and of its view in `ui.views`."""
-    command: str | None
     summary: Phrase
-    routed: bool
+    command: str | None = None
+    routed: bool = False
     """A request in plain words can lead to it. Its examples are in `examples/<name>.txt`."""
-    narrated: bool
+    narrated: bool = False
     """It computes its result, which a model can then put into words."""
-    fixed: Mapping[str, str]
-    tool: str | None
+    fixed: Mapping[str, str] = MappingProxyType({})
+    """Arguments that are always set, where one module serves several functions."""
+    tool: str | None = None
     """What an agent reads to choose among the tools."""
 
     @property
@@ -45,27 +46,151 @@ class Function(NamedTuple):
         return import_module(f"archmate.functions.{self.module}")
 
 
-def _function(fields: Mapping[str, str]) -> Function:
-    traits = fields.get("is", "").split(", ")
-    argument, _, value = fields.get("fixed", "").partition("=")
-    return Function(
-        name=fields["function"],
-        module=fields["module"],
-        command=fields.get("command"),
-        summary=Phrase(fields["summary"], fields.get("chinese", fields["summary"])),
-        routed="routed" in traits,
-        narrated="narrated" in traits,
-        fixed={argument: value} if argument else {},
-        tool=fields.get("tool", fields["summary"] if "routed" in traits else None),
-    )
-
-
-_LISTED_FIRST = (
-    "intro layers check endpoints domain explain api_gen design spec_from_doc spec_check spec_fmt spec_draw deps "
-    "init baseline route fleet"
+_ALL = (
+    Function(
+        "introduce_system",
+        "intro",
+        Phrase("Introduce the system", "介绍这个系统"),
+        command="intro",
+        routed=True,
+        narrated=True,
+        tool="Start here in an unfamiliar repository. Gives its purpose, languages, frameworks, modules, entry points "
+        "and the files to read first.",
+    ),
+    Function(
+        "layered_style",
+        "layers",
+        Phrase("Recover and draw the layers", "分析并绘制分层架构"),
+        command="layers",
+        routed=True,
+        narrated=True,
+        tool="Recovers the architecture from the code: the `style` (such as mvc, ddd or hexagonal), the files of each "
+        "layer, the dependencies between layers, and cycles. For violations of rules, call `check`.",
+    ),
+    Function(
+        "check",
+        "check",
+        Phrase("Check the code against its rules", "按规范检查代码"),
+        command="check",
+        narrated=True,
+        tool="Call after editing. Checks all rules (layers, cycles, naming, REST API) and gives `findings` with file, "
+        "line and a fix, and what was left `unchecked`. Pass since='HEAD' to see only what uncommitted edits "
+        "have changed.",
+    ),
+    Function(
+        "foundation_governance",
+        "check",
+        Phrase("Check layers, cycles and naming", "检查基础规范"),
+        routed=True,
+        narrated=True,
+        fixed={"only": "foundation"},
+        tool="Like `check`, for the rules on layer dependencies, cycles, forbidden libraries and naming only.",
+    ),
+    Function(
+        "api_governance",
+        "check",
+        Phrase("Check the REST API against its rules", "检查 API 规范"),
+        routed=True,
+        narrated=True,
+        fixed={"only": "api"},
+        tool="Like `check`, for the REST rules only: paths, HTTP methods, status codes and duplicate routes.",
+    ),
+    Function(
+        "list_endpoints",
+        "endpoints",
+        Phrase("List the HTTP endpoints", "列出所有接口"),
+        command="endpoints",
+        routed=True,
+        narrated=True,
+        tool="Lists the HTTP endpoints that the code declares: method, full path, handler, file, line and status "
+        "codes. Use it to find a route's handler, or to see that a path is free.",
+    ),
+    Function(
+        "domain_model",
+        "domain",
+        Phrase("Show entities and their relations", "展示领域模型"),
+        command="domain",
+        routed=True,
+        narrated=True,
+        tool="Lists the entities with their files and fields, and the relations between them. A large model comes in "
+        "pages: pass `entity` to get just one entity and its neighbours.",
+    ),
+    Function(
+        "explain_code",
+        "explain",
+        Phrase("Answer a question about the code", "回答代码问题"),
+        command="explain",
+        routed=True,
+        tool="Finds the code behind a question in plain English or Chinese, such as 'where is an order cancelled'. "
+        "Gives `sources` (file and line, best first), and an `answer` if Archmate has a model.",
+    ),
+    Function(
+        "api_generation",
+        "api_gen",
+        Phrase("Draft a REST API as OpenAPI", "生成 API 设计"),
+        command="api-gen",
+        routed=True,
+        tool="Drafts a new REST API as an OpenAPI document that passes the project's rules and clashes with no "
+        "existing endpoint. CRUD for an existing entity needs no model; anything else does. Writes no file.",
+    ),
+    Function(
+        "design_system",
+        "design",
+        Phrase("Design a system from a requirement", "根据需求设计系统"),
+        command="design",
+        routed=True,
+        tool="Turns a requirement into use cases and bounded contexts, as `dsl`. Pass that back as `previous` to "
+        "refine it. Needs a model configured in Archmate, and does not read the repository.",
+    ),
+    Function(
+        "spec_from_document",
+        "spec_from_doc",
+        Phrase("Turn a written standard into rules", "把规范文档转成规则"),
+        command="spec from-doc",
+        routed=True,
+        tool="Turns a written coding or API standard into rules (`dsl`), and says what became of each clause. Pass "
+        "`dsl` to `check` as `rules` to apply it. Needs a model configured in Archmate.",
+    ),
+    Function(
+        "spec_check", "spec_check", Phrase("Find the errors in a rules file", "检查规则文件"), command="spec check"
+    ),
+    Function("spec_format", "spec_fmt", Phrase("Format a rules file", "格式化规则文件"), command="spec fmt"),
+    Function("spec_draw", "spec_draw", Phrase("Draw what a rules file describes", "绘制规则文件"), command="spec draw"),
+    Function(
+        "dependencies",
+        "deps",
+        Phrase("List the dependencies between files", "列出文件依赖"),
+        command="deps",
+        narrated=True,
+        tool="Lists every dependency between two files of the repository, tests included, with its line. It is long: "
+        "for an overview call `layered_style`, and for one import `may_import`.",
+    ),
+    Function("init", "init", Phrase("Write rules and a baseline for today's code", "生成规则和基线"), command="init"),
+    Function("baseline", "baseline", Phrase("Prune fixed findings from the baseline", "更新基线"), command="baseline"),
+    Function("route", "route", Phrase("Show where a request would be routed", "显示请求的路由结果"), command="route"),
+    Function(
+        "fleet", "fleet", Phrase("Check many repositories against one rules file", "批量检查多个仓库"), command="fleet"
+    ),
+    Function("audit", "audit", Phrase("Show what was sent to which model", "查看模型调用记录"), command="audit"),
+    Function(
+        "doctor", "doctor", Phrase("Try the settings, the encoder and each model", "诊断配置和模型"), command="doctor"
+    ),
+    Function(
+        "may_import",
+        "may_import",
+        Phrase("Say whether one file may import another", "判断能否导入"),
+        tool="Call before adding an import. Says whether the architecture rules let the file `from` depend on `to`, "
+        "and gives `allowed`, the `rule`, its `reason` and both layers. Neither file has to exist yet. Fast.",
+    ),
+    Function(
+        "where_does_it_belong",
+        "placement",
+        Phrase("Say where new code belongs", "判断新代码应放在哪里"),
+        tool="Call before creating a file. Gives the `folder` and `layer` for the new code, the existing files that "
+        "are most like it, and what each layer may use and how its classes are named.",
+    ),
 )
-_RANKS = {module: rank for rank, module in enumerate(_LISTED_FIRST.split())}
-_ALL = sorted(map(_function, declared("functions", "function")), key=lambda one: _RANKS.get(one.module, len(_RANKS)))
+"""In the order of `--help`."""
 
 FUNCTIONS = {function.name: function for function in _ALL}
 ROUTED = {function.name: function for function in _ALL if function.routed}

@@ -1,10 +1,4 @@
-"""Where requests would be routed, and how well the routes do on labelled requests.
-
-function: route
-command: route
-summary: Show where a request would be routed
-chinese: 显示请求的路由结果
-"""
+"""Where requests would be routed, and how well the routes do on labelled requests."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,10 +1,4 @@
-"""Finding the errors in a rules file.
-
-function: spec_check
-command: spec check
-summary: Find the errors in a rules file
-chinese: 检查规则文件
-"""
+"""Finding the errors in a rules file."""
 
 from dataclasses import dataclass
 

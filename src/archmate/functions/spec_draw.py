@@ -1,10 +1,4 @@
-"""Drawing what a rules file describes.
-
-function: spec_draw
-command: spec draw
-summary: Draw what a rules file describes
-chinese: 绘制规则文件
-"""
+"""Drawing what a rules file describes."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,10 +1,4 @@
-"""Putting a rules file into the standard layout.
-
-function: spec_format
-command: spec fmt
-summary: Format a rules file
-chinese: 格式化规则文件
-"""
+"""Putting a rules file into the standard layout."""
 
 from dataclasses import dataclass
 

@@ -1,13 +1,4 @@
-"""A written standard becomes rules, with a ledger of what became of each clause.
-
-function: spec_from_document
-command: spec from-doc
-summary: Turn a written standard into rules
-chinese: 把规范文档转成规则
-is: routed
-tool: Turns a written coding or API standard into rules (`dsl`), and says what became of each clause. Pass `dsl` to
-    `check` as `rules` to apply it. Needs a model configured in Archmate.
-"""
+"""A written standard becomes rules, with a ledger of what became of each clause."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

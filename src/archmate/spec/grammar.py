@@ -4,7 +4,7 @@ A form is `"parameters > block"`. A parameter that ends in `?` may be left out, 
 repeated. `regex`, `glob` and `code` parameters are checked as such, and those in CHOICES must be one of the choices.
 """
 
-from archmate.declared import declared
+from archmate.spec.rule_types import Kind, rule_types
 
 STYLES = ("UpperCamelCase", "LowerCamelCase", "CamelCase", "SnakeCase", "ScreamingSnakeCase", "KebabCase", "LowerCase")
 CHOICES = {
@@ -26,23 +26,16 @@ NAME_TESTS = {"endsWith": "text+", "startsWith": "text+", "contains": "text+", "
 LEVELS = ("class_level", "function_level", "field_level", "constant_level", "package_level")
 CONDITIONS = {"kind": "kind+", "extends": "type+", "annotated": "name+", "language": "language+", "except": "regex+"}
 
-DECLARED_RULES = declared("analysis/rules", "rule")
-"""The rules that bring a statement of their own. Only their declarations are read here, never their code."""
 
-
-def _statements(*kinds: str) -> dict[str, tuple[str, str]]:
+def _statements(*kinds: Kind) -> dict[str, tuple[str, str]]:
     """For each statement that is one rule by itself, its rule id and its parameters."""
-    calls = [(one["rule"], *one["statement"].partition("(")) for one in DECLARED_RULES if one["kind"] in kinds]
+    calls = [(rule.id, *rule.statement.partition("(")) for rule in rule_types(*kinds) if rule.statement]
     return {name: (id, parameters.rstrip(")").replace(",", "")) for id, name, _, parameters in calls}
 
 
-STRUCTURE_RULES = _statements("dependency", "graph", "foundation") | {
-    "no_cycles": ("cycle", "among?"),
-    "forbid_library": ("forbidden-library", "library+"),
-    "every_file_in_a_layer": ("no-layer", ""),
-}
+STRUCTURE_RULES = _statements("dependency", "graph", "foundation")
 URI_RULES = _statements("uri")
-API_RULES = _statements("uri", "endpoint", "api") | {"security": ("security", "prose"), "misc": ("misc", "prose")}
+API_RULES = _statements("uri", "endpoint", "api", "prose")
 
 
 def _forms(rules: dict[str, tuple[str, str]]) -> dict[str, str]:

@@ -1,9 +1,4 @@
-"""Two handlers for one method and path.
-
-rule: duplicate-route
-statement: no_duplicate_routes()
-kind: endpoint
-"""
+"""Two handlers for one method and path."""
 
 import re
 from collections.abc import Iterator

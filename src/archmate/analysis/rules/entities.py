@@ -1,9 +1,4 @@
-"""No persistence entity in a request or a response.
-
-rule: entity-in-api
-statement: no_entities()
-kind: api
-"""
+"""No persistence entity in a request or a response."""
 
 import re
 from collections.abc import Iterator

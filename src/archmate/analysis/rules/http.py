@@ -1,13 +1,4 @@
-"""The paths, methods and status codes that a standard lists.
-
-rule: http-action
-statement: http_action(method+)
-kind: endpoint
-
-rule: status-code
-statement: status_code(code+)
-kind: endpoint
-"""
+"""The paths, methods and status codes that a standard lists."""
 
 import re
 from collections.abc import Iterator

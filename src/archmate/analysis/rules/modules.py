@@ -1,13 +1,4 @@
-"""Rules about sibling modules: the folders that a glob such as `src/features/*` names.
-
-rule: independent-modules
-statement: independent(glob+)
-kind: dependency
-
-rule: public-files
-statement: public_files(glob, glob+)
-kind: dependency
-"""
+"""Rules about sibling modules: the folders that a glob such as `src/features/*` names."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

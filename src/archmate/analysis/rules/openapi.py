@@ -1,9 +1,4 @@
-"""The code and the committed OpenAPI files have the same operations.
-
-rule: openapi-drift
-statement: matches_openapi()
-kind: api
-"""
+"""The code and the committed OpenAPI files have the same operations."""
 
 from collections.abc import Iterable, Iterator
 

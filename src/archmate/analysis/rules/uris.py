@@ -1,29 +1,4 @@
-"""How a path is spelled. Only the part that the code chooses is looked at, and never a parameter's name.
-
-rule: uri-verb
-statement: no_verbs()
-kind: uri
-
-rule: uri-plural
-statement: plural_collections()
-kind: uri
-
-rule: uri-case
-statement: lowercase_hyphens()
-kind: uri
-
-rule: uri-extension
-statement: no_file_extensions()
-kind: uri
-
-rule: uri-trailing-slash
-statement: no_trailing_slash()
-kind: uri
-
-rule: uri-version
-statement: versioned()
-kind: uri
-"""
+"""How a path is spelled. Only the part that the code chooses is looked at, and never a parameter's name."""
 
 from collections.abc import Callable, Iterator
 

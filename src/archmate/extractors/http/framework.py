@@ -1,8 +1,6 @@
-"""The interface of a web framework. Adding one is a module in `frameworks/` with a subclass of `Framework`.
+"""The interface of a web framework.
 
-Every subclass there that has `libraries` is found automatically, and is used when production code imports one of
-them. Write them as a plain tuple of strings: they are read before the module is imported. A framework works
-in one of two ways.
+Each is a subclass of `Framework` in `frameworks/`, listed in that package's table, and works in one of two ways.
 
 **It reads declarations** (Spring, JAX-RS, NestJS, Django). Override `read`, which yields endpoints. The `Engine` folds
 expressions (`fold`, `fold_in`), gives top-level values (`top_level`), finds types and methods (`class_named`,
@@ -15,7 +13,6 @@ decorators on that router, and uses its `add`, `mount`, `group` and `use`:
 
     class Tiny(Framework):
         name, family = "Tiny", "python"
-        libraries = ("tiny",)
         signs = r"App\\(|\\.route\\("
 
         def call(self, site):
@@ -120,8 +117,6 @@ class Framework:
     name = ""
     family = ""
     """`jvm`, `typescript`, `go` or `python`."""
-    libraries: tuple[str, ...] = ()
-    """Modules, each with those beneath it, whose import shows that the framework is in use."""
     signs = ""
     """A regex for the lines that make, fill or mount a router. Empty if the framework only reads declarations."""
     router_types: frozenset[str] = frozenset()
@@ -136,6 +131,9 @@ class Framework:
     """Whether `/` under the prefix `/a` is `/a/` and not `/a`."""
     status_calls: Mapping[str, int] = MappingProxyType({})
     """Calls in a handler that give a status code without naming one: `{"redirect": 302}`."""
+
+    def __init__(self, libraries: tuple[str, ...]) -> None:
+        self.libraries = libraries
 
     def read(self, engine: "Engine", files: list[SourceFile]) -> Iterable[Endpoint]:
         """The endpoints that declarations give. `files` are the production files that import the library."""

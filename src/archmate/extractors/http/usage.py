@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from archmate.extractors.http import frameworks
@@ -58,7 +56,7 @@ def unread_frameworks(codebase: "Sources") -> list[UnresolvedRoute]:
 def copies(codebase: "Sources", users: Users) -> list[UnresolvedRoute]:
     """A framework's calls are known by the library that they lead to, and a copy is no library."""
     found = {framework.name: path for framework in users if (path := _source_of(codebase, framework, users[framework]))}
-    known = {library for libraries in _libraries().values() for library in libraries}
+    known = {library for entry in frameworks.FRAMEWORKS for library in entry.libraries}
     for file in codebase.production:
         for one in file.imports if LANGUAGES[file.language].family != "jvm" else ():
             if (copy := re.search(_VENDORED, f"{one.module}.{one.name}")) and copy[1] in known:
@@ -85,19 +83,7 @@ def _modules(file: SourceFile) -> set[str]:
 
 def _candidates(imported: set[str]) -> "Iterator[Framework]":
     lines = "".join(f"\n{module}" for module in imported)
-    for name, libraries in _libraries().items():
-        if any(f"\n{library}" in lines for library in libraries):
-            module = import_module(f"{frameworks.__name__}.{name}")
-            for member in vars(module).values():
-                if isinstance(member, type) and member.__module__ == module.__name__ and "libraries" in vars(member):
-                    yield member()
-
-
-@cache
-def _libraries() -> dict[str, list[str]]:
-    """By module. Importing every framework would cost more than many a whole check, so they are read as text."""
-    libraries = {}
-    for path in sorted(Path(frameworks.__file__).parent.glob("*.py")):
-        listed = re.findall(r"\n    libraries\b[^=]*= \(([^)]*)", path.read_text("utf-8"))
-        libraries[path.stem] = re.findall('"(.+?)"', "".join(listed))
-    return libraries
+    for entry in frameworks.FRAMEWORKS:
+        if any(f"\n{library}" in lines for library in entry.libraries):
+            module = import_module(f"{frameworks.__name__}.{entry.module}")
+            yield getattr(module, entry.class_name)(entry.libraries)

@@ -1,11 +1,8 @@
 """Gathering what every source finds into one domain model."""
 
-import pkgutil
 from collections import Counter
 from collections.abc import Mapping
-from importlib import import_module
 
-from archmate.extractors.storage import sources
 from archmate.extractors.storage.classes import Classes, Draft
 from archmate.extractors.storage.model import Domain, Entity, Field
 from archmate.extractors.storage.plain import read_plain
@@ -16,10 +13,12 @@ from archmate.scanning.sources import Sources
 
 def find_domain(codebase: Sources) -> Domain:
     """Entities are sorted by name and file. Tests are left out."""
+    from archmate.extractors.storage.sources.table import READERS
+
     classes = Classes(codebase)
     drafts: dict[Symbol, Draft] = {}
-    for module in pkgutil.iter_modules(sources.__path__):
-        for draft in import_module(f"{sources.__name__}.{module.name}").read(classes):
+    for read in READERS:
+        for draft in read(classes):
             drafts.setdefault(draft.origin.key, draft)
     for draft in read_plain(classes, drafts):
         drafts.setdefault(draft.origin.key, draft)

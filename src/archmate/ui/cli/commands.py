@@ -75,7 +75,11 @@ class InterfaceCommand(NamedTuple):
 _ALL: list[FunctionCommand | InterfaceCommand] = [
     InterfaceCommand("ask", "Say what you want, in English or Chinese"),
     InterfaceCommand("chat", "Talk about a repository in the terminal"),
-    *(FunctionCommand(one.command, one.summary, one) for one in FUNCTIONS.values() if one.command),
+    *(
+        FunctionCommand(function.command, function.summary, function)
+        for function in FUNCTIONS.values()
+        if function.command
+    ),
     InterfaceCommand("serve", "Serve the web chat and the OpenAI-compatible gateway"),
     InterfaceCommand("mcp", "Serve the functions to a coding agent over MCP"),
     InterfaceCommand("conversations", "List, export or delete stored conversations"),

@@ -10,7 +10,6 @@ from archmate.extractors.http.values import Unknown, Value
 
 class Chi(GoFramework):
     name = "chi"
-    libraries = ("github.com/go-chi/chi",)
     signs = r"chi\.(?:NewRouter|NewMux|Router|Mux)|\.(?:Get|Post|Put|Patch|Delete|Route|Mount)\(\"/|func main\("
     mount_methods = frozenset({"Mount"})
     router_types = frozenset({"Router", "Mux"})

@@ -22,7 +22,6 @@ _MAX_DEPTH = 50
 
 class Django(Framework):
     name, family = "Django", "python"
-    libraries = ("django", "rest_framework")
 
     def read(self, engine: "Engine", files: list[SourceFile]) -> Iterator[Endpoint]:
         settings = _settings_files(engine)

@@ -9,7 +9,6 @@ from archmate.extractors.http.values import Value, flat
 
 class Echo(GoFramework):
     name = "Echo"
-    libraries = ("github.com/labstack/echo",)
     signs = r"echo\.(?:New\(|Echo|Group)|\.(?:GET|POST|PUT|PATCH|DELETE|Any|Group)\(|func main\("
     router_types = frozenset({"Echo", "Group"})
 

@@ -33,7 +33,6 @@ SIGNS = (
 
 class Express(Framework):
     name, family, signs = "Express", "typescript", SIGNS
-    libraries: tuple[str, ...] = ("express", "express-promise-router", "express-serve-static-core")
     mount_methods = frozenset({"use"})
     router_types = frozenset({"Router", "IRouter", "Express", "Application"})
     status_calls = MappingProxyType({"redirect": 302, "render": 200})

@@ -22,7 +22,6 @@ _NOT_THE_BODY = ("Depends", "Security", "Query", "Path", "Header", "Cookie")
 
 class FastApi(Framework):
     name, family = "FastAPI", "python"
-    libraries = ("fastapi",)
     signs = (
         r"FastAPI\b(?! [a-z]{3})"  # not in prose
         r"|Router\b(?<=\wRouter)|@[\w.]+\.(?:get|post|put|patch|delete|head|options|\w*route)\(|_router?\("

@@ -24,7 +24,6 @@ _CHAINS = ("withTypeProvider", "after", "ready", "decorate", "decorateRequest", 
 
 class Fastify(Framework):
     name, family, signs = "Fastify", "typescript", SIGNS
-    libraries = ("fastify", "@fastify", "fastify-plugin", "fastify-autoload")
     router_types = frozenset({"FastifyInstance"})
     status_calls = MappingProxyType(
         {"redirect": 302, "badRequest": 400, "unauthorized": 401, "forbidden": 403, "notFound": 404, "conflict": 409}

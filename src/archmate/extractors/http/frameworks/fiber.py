@@ -9,7 +9,6 @@ from archmate.extractors.http.values import Value, flat
 
 class Fiber(GoFramework):
     name = "Fiber"
-    libraries = ("github.com/gofiber/fiber",)
     signs = r"fiber\.(?:New\(|App|Router)|\.(?:Get|Post|Put|Patch|Delete|All|Group)\(\"/|func main\("
     router_types = frozenset({"App", "Router", "Group"})
     strict_slashes = False

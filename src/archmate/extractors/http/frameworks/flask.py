@@ -22,16 +22,6 @@ _RESPONSE_SCHEMAS = ("marshal_with", "marshal_list_with", "output", "response")
 
 class Flask(Framework):
     name, family = "Flask", "python"
-    libraries = (
-        "flask",
-        "quart",
-        "apiflask",
-        "flask_restful",
-        "flask_restx",
-        "flask_restplus",
-        "flask_smorest",
-        "werkzeug",
-    )
     signs = (
         r"(?:Flask|Quart|Blueprint|Api|Namespace|DispatcherMiddleware)\b[()]|@[\w.]+\.(?:get|post|put|patch|delete|\w*route|resource)\("
         r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\(|View\.register\("

@@ -9,7 +9,6 @@ from archmate.extractors.http.values import Value, flat
 
 class Gin(GoFramework):
     name = "Gin"
-    libraries = ("github.com/gin-gonic/gin",)
     signs = r"gin\.(?:New|Default|Engine|RouterGroup|IRoute)|\.(?:GET|POST|PUT|PATCH|DELETE|Any|Group)\(|func main\("
     router_types = frozenset({"Engine", "RouterGroup", "IRouter", "IRoutes"})
 

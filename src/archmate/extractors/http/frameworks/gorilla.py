@@ -14,7 +14,6 @@ _STARTS_A_ROUTE = (
 
 class Gorilla(GoFramework):
     name = "gorilla/mux"
-    libraries = ("github.com/gorilla/mux",)
     signs = r"mux\.(?:NewRouter|Router)|\.(?:Handle(?:Func)?|PathPrefix|Methods|Subrouter)\(|func main\("
     router_types = frozenset({"Router"})
 

@@ -9,7 +9,6 @@ from archmate.extractors.http.values import Value
 
 class HttpRouter(GoFramework):
     name = "httprouter"
-    libraries = ("github.com/julienschmidt/httprouter",)
     signs = r"httprouter\.(?:New|Router)|\.(?:GET|POST|PUT|PATCH|DELETE|Handle(?:r|rFunc)?)\("
     router_types = frozenset({"Router"})
 

@@ -33,7 +33,6 @@ _Route = tuple[Class, Method, Endpoint, list[list[Value]]]
 
 class JaxRs(Framework):
     name, family = "JAX-RS", "jvm"
-    libraries = ("jakarta.ws.rs", "javax.ws.rs")
 
     def read(self, engine: Engine, files: list[SourceFile]) -> Iterator[Endpoint]:
         project = Project(engine, (*self.libraries, "org.jboss.resteasy.", "io.dropwizard."))

@@ -17,17 +17,6 @@ _ROUTERS = ("@koa/router", "koa-router", "Router", "SwaggerRouter", "LinRouter")
 
 class Koa(Framework):
     name, family, signs = "Koa", "typescript", SIGNS
-    libraries = (
-        "koa",
-        "@koa/router",
-        "koa-router",
-        "koa-mount",
-        "koa-compose",
-        "koa-route",
-        "koa-combine-routers",
-        "koa-swagger-decorator",
-        "lin-mizar",
-    )
     mount_methods = frozenset({"use"})
     router_types = frozenset({"koa", *_ROUTERS})
     status_calls = MappingProxyType({"redirect": 302})

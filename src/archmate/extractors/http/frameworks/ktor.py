@@ -23,7 +23,6 @@ _VERB_VARIANT = r"[a-z]\w*(Get|Post|Put|Patch|Delete)"
 
 class Ktor(Framework):
     name, family = "Ktor", "jvm"
-    libraries = ("io.ktor.server", "io.ktor.routing", "io.ktor.application", "io.ktor.locations")
     signs = r"\b(?:Application|Rout(?:e|ing))\.\w|: Rout(?:e|ing)\b|\brouting\b|embeddedServer\(|\broute\("
     router_types = frozenset({"Application", "Route", "Routing", "RoutingRoot"})
     status_calls = MappingProxyType({"respondRedirect": 302})

@@ -62,7 +62,6 @@ class _Action(NamedTuple):
 
 class NestJS(Framework):
     name, family = "NestJS", "typescript"
-    libraries = ("@nestjs/common", "@nestjs/core")
 
     def read(self, engine: "Engine", files: list[SourceFile]) -> Iterator[Endpoint]:
         search = Applications(engine)

@@ -44,7 +44,6 @@ class GoFramework(Framework):
 
 class NetHttp(GoFramework):
     name = "net/http"
-    libraries = ("net/http",)
     signs = r"ServeMux\b|\.Handle(?:Func)?\("
     router_types = frozenset({"ServeMux"})
 

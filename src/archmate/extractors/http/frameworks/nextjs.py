@@ -24,7 +24,6 @@ _ROUTE_FILE = r"(?:src/)?(?:app/(?P<app>(?:[^_/][^/]*/)*)route|pages/(?P<pages>a
 
 class NextJs(Framework):
     name, family = "Next.js", "typescript"
-    libraries = ("next",)
     status_calls = MappingProxyType({"redirect": 307, "permanentRedirect": 308, "notFound": 404})
 
     def read(self, engine: Engine, files: list[SourceFile]) -> Iterator[Endpoint]:

@@ -19,7 +19,6 @@ _PREDICATES = (*VERBS, "path", "method", "accept", "contentType")
 
 class RouterFunctions(Framework):
     name, family = "Spring", "jvm"
-    libraries = ("org.springframework.web.reactive.function.server", "org.springframework.web.servlet.function")
     signs = r"RouterFunction|\b(?:coRouter|router)\s*\{|RouterFunctionDsl|\broute\("
     router_types = frozenset({"RouterFunctionDsl", "CoRouterFunctionDsl"})
     extensions = frozenset({"nest", "and", "or", "invoke"})

@@ -25,7 +25,6 @@ _GENERATED_DELEGATE = "ApiDelegate"
 
 class Spring(Framework):
     name, family = "Spring", "jvm"
-    libraries = ("org.springframework.web", "org.springframework.http", "org.springframework.stereotype.Controller")
 
     def read(self, engine: Engine, files: list[SourceFile]) -> Iterator[Endpoint]:
         reader = _Reader(Project(engine, ("org.springframework.",)))
