@@ -34,7 +34,9 @@ def test_commands():
 
 
 def is_check(function):
-    return list(inspect.signature(function).parameters) in (["rule", "facts"], ["rule", "api"])
+    signature = inspect.signature(function)
+    yields = "Iterator" in str(signature.return_annotation)
+    return yields and list(signature.parameters) in (["rule", "facts"], ["rule", "api"])
 
 
 def test_rules():
