@@ -18,7 +18,7 @@ def findings_of(folder: Path) -> list[str]:
         report = check(Codebase(open_repository(folder), tests=False))
     except RepositoryError:
         return []
-    return [f"{folder.name}\t{one.file}:{one.line}\t{one.message}" for one in report.findings]
+    return [f"{folder.name}\t{finding.file}:{finding.line}\t{finding.message}" for finding in report.findings]
 
 
 def main() -> None:

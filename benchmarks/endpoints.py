@@ -19,7 +19,9 @@ TARGET = 0.95
 
 def found_in(folder: Path) -> set[str]:
     endpoints = Codebase(open_repository(folder), tests=False).routes.endpoints
-    return {f"{one.method} {re.sub(r'{[^{}]*}', '{}', one.path).rstrip('/') or '/'}" for one in endpoints}
+    return {
+        f"{endpoint.method} {re.sub(r'{[^{}]*}', '{}', endpoint.path).rstrip('/') or '/'}" for endpoint in endpoints
+    }
 
 
 def main() -> int:

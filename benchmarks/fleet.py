@@ -45,16 +45,16 @@ def generated(scratch, count):
 
 def real(scratch, repositories):
     board, two, _ = fleet(scratch, repositories, "two", "--workers", 2)
-    one = fleet(scratch, repositories, "one", "--workers", 1)[1]
+    serial = fleet(scratch, repositories, "one", "--workers", 1)[1]
     again = fleet(scratch, repositories, "two", "--workers", 2)[1]
     agreeing = 0
     for row in board["repos"]:
         alone = run(["check", row["repo"], "--spec", scratch / "company.rules"], scratch / "alone")[0]["findings"]
-        agreeing += [one | {"rules": "company"} for one in alone] == row["findings"]
+        agreeing += [result | {"rules": "company"} for result in alone] == row["findings"]
     findings = sum(len(row["findings"]) for row in board["repos"])
     languages = sorted({language for row in board["repos"] for language in row["languages"]})
     print(f"{agreeing} of {len(repositories)} agree with check, on {findings:,} findings in {', '.join(languages)}")
-    print(f"One worker {one:.1f} s, two {two:.1f} s: {one / two:.2f}x. Unchanged, {again:.1f} s")
+    print(f"One worker {serial:.1f} s, two {two:.1f} s: {serial / two:.2f}x. Unchanged, {again:.1f} s")
 
 
 def scale(scratch, sizes):
@@ -64,8 +64,8 @@ def scale(scratch, sizes):
         assert [row["status"] for row in board["repos"]] == ["failed"] * size
         print(f"{size:,} generated: {seconds:.1f} s, {1000 * seconds / size:.0f} ms each, {memory:.0f} MB")
         if size == min(sizes):
-            one = fleet(scratch, repositories[:size], "scale-alone", "--workers", 1)[1]
-            print(f"The same on one worker: {one:.1f} s, so two are {one / seconds:.2f}x faster")
+            serial = fleet(scratch, repositories[:size], "scale-alone", "--workers", 1)[1]
+            print(f"The same on one worker: {serial:.1f} s, so two are {serial / seconds:.2f}x faster")
 
 
 if __name__ == "__main__":

@@ -125,5 +125,5 @@ if __name__ == "__main__":
             for copy in range(10):
                 shutil.copytree(repositories[-1], tenfold / f"copy{copy}", True, shutil.ignore_patterns(".git"))
             repositories = [*repositories, tenfold]
-        for one in repositories:
-            asyncio.run(measure(one, options.runs, Path(scratch, "home")))
+        for source in repositories:
+            asyncio.run(measure(source, options.runs, Path(scratch, "home")))

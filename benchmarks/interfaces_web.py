@@ -75,7 +75,9 @@ def measure_cards():
             seconds = []
             for number in numbers:
                 turns = f"{server.conversation(BOOKSHOP)}/turns"
-                seconds += [timed(server.call, "POST", turns, {"request": one.format(number)}) for one in REQUESTS]
+                seconds += [
+                    timed(server.call, "POST", turns, {"request": request.format(number)}) for request in REQUESTS
+                ]
             report(name, seconds)
         report("a request that does nothing", [timed(server.client.get, "/healthz") for _ in range(100)])
     finally:

@@ -71,19 +71,21 @@ def designs(case, job, folder):
 def apis(case, job, folder):
     repo = written({"archmate.rules": case["rules"]}, folder)
     result, scores = attempted("api_generation", {"text": case["text"], "repo": str(repo)}, job)
-    made = [f"{one.method} {one.path}" for one in operations_of(result.openapi)] if result else []
-    return scores + [("operations made", any(re.fullmatch(want, one) for one in made)) for want in case["operations"]]
+    made = [f"{operation.method} {operation.path}" for operation in operations_of(result.openapi)] if result else []
+    return scores + [
+        ("operations made", any(re.fullmatch(want, route) for route in made)) for want in case["operations"]
+    ]
 
 
 def verdicts(case, job, folder):
     codebase = Codebase(open_repository(written(case["files"], folder)))
     report = check(codebase, parse(f"rest_api {{ security({quote(case['rule'])}) }}"), judge=judge_for(job))
-    routes = [f"{one.method} {one.path}" for one in codebase.routes.endpoints]
+    routes = [f"{endpoint.method} {endpoint.path}" for endpoint in codebase.routes.endpoints]
     assert sorted(routes) == sorted(case["passing"] + case["failing"]), routes
     scores = []
     for route in routes:
-        failed = any(one.message.startswith(f"{route} ") for one in report.findings)
-        judged = not any(one.reason.startswith(f"{route} ") for one in report.unchecked)
+        failed = any(finding.message.startswith(f"{route} ") for finding in report.findings)
+        judged = not any(unchecked.reason.startswith(f"{route} ") for unchecked in report.unchecked)
         scores.append(("endpoints with a verdict", judged))
         if route in case["failing"]:
             scores.append(("faulty endpoints failed", failed))

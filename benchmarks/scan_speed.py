@@ -205,10 +205,10 @@ def at_scale(contest, peer_seconds, runs):
     print("\n| Cold | Dubbo | Ten times Dubbo | Growth |\n|---|---|---|---|")
     for title, tool in (("Layer rule", contest.ours), ("With naming and REST rules", full)):
         large = tool._replace(folder=tenfold)
-        one, ten = medians([(tool, "layer-dependency"), (large, "layer-dependency")], "cold", min(runs, 3))
-        row(f"{title}: time", f"{one:.2f} s", f"{ten:.2f} s", f"{ten / one:.1f}x")
-        one, ten = megabytes if tool is full else tool.cold_megabytes(), large.cold_megabytes()
-        row(f"{title}: peak memory", f"{one:.0f} MB", f"{ten:.0f} MB", f"{ten / one:.1f}x")
+        single, ten = medians([(tool, "layer-dependency"), (large, "layer-dependency")], "cold", min(runs, 3))
+        row(f"{title}: time", f"{single:.2f} s", f"{ten:.2f} s", f"{ten / single:.1f}x")
+        single, ten = megabytes if tool is full else tool.cold_megabytes(), large.cold_megabytes()
+        row(f"{title}: peak memory", f"{single:.0f} MB", f"{ten:.0f} MB", f"{ten / single:.1f}x")
 
 
 CONTESTS = {"django": django, "typeorm+typeorm": typeorm, "apache+dubbo": dubbo}

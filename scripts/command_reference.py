@@ -19,7 +19,9 @@ output and progress to standard error. JSON is in English unless `--lang zh` is 
 
 def section(command):
     actions = [action for action in command.parser()._actions if action.dest not in _COMMON]
-    words = [f"[{one.metavar}]" if one.nargs else one.metavar for one in actions if not one.option_strings]
+    words = [
+        f"[{action.metavar}]" if action.nargs else action.metavar for action in actions if not action.option_strings
+    ]
     rows = [f"| `{spelling(action)}` | {action.help.replace('%%', '%')}{choices(action)} |" for action in actions]
     table = "\n".join(["| Argument | Meaning |", "|---|---|", *rows])
     return f"## {command.name}\n\n{command.summary}: `{' '.join(['archmate', command.name, *words])}`\n\n{table}"

@@ -214,11 +214,14 @@ def _anthropic_events(say):
         kind = block["type"]
         if kind == "tool_use":
             pieces = say.pieces(_as_text(block["input"])) if block["input"] else [""]
-            start, deltas = block | {"input": {}}, [{"type": "input_json_delta", "partial_json": one} for one in pieces]
+            start, deltas = (
+                block | {"input": {}},
+                [{"type": "input_json_delta", "partial_json": piece} for piece in pieces],
+            )
         else:
             start, deltas = (
                 block | {kind: ""},
-                [{"type": f"{kind}_delta", kind: one} for one in say.pieces(block[kind])],
+                [{"type": f"{kind}_delta", kind: piece} for piece in say.pieces(block[kind])],
             )
         events.append({"type": "content_block_start", "index": index, "content_block": start})
         events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]

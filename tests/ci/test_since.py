@@ -44,8 +44,8 @@ def test_it_tells_new_and_fixed_findings_and_leaves_the_working_tree_alone(cli, 
     before = git(branch, "status", "--porcelain"), git(branch, "worktree", "list"), git(branch, "reflog")
     outcome = cli("check", branch, "--since", "main", "--format", "json")
     since = outcome.json["since"]
-    assert (outcome.code, [one["target"] for one in outcome.json["findings"]]) == (1, ["store/rows.py"])
-    assert [(one["file"], one["target"]) for one in since["fixed"]] == [("core/orders.py", "web/views.py")]
+    assert (outcome.code, [finding["target"] for finding in outcome.json["findings"]]) == (1, ["store/rows.py"])
+    assert [(finding["file"], finding["target"]) for finding in since["fixed"]] == [("core/orders.py", "web/views.py")]
     assert [(link["from"], link["to"]) for link in since["new_dependencies"]] == [("core", "store")]
     assert before == (git(branch, "status", "--porcelain"), git(branch, "worktree", "list"), git(branch, "reflog"))
 
@@ -54,7 +54,10 @@ def test_it_tells_endpoints_added_removed_and_changed(cli, branch):
     routes = '@app.get("/a/{key}", status_code=202)\ndef a(key): ...\n@app.post("/c")\ndef c(): ...\n'
     (branch / "web/views.py").write_text(VIEWS + routes)
     since = cli("check", branch, "--since", "main", "--format", "json").json["since"]
-    assert [[one["path"] for one in since[key]] for key in ("added_endpoints", "removed_endpoints")] == [["/c"], ["/b"]]
+    assert [[endpoint["path"] for endpoint in since[key]] for key in ("added_endpoints", "removed_endpoints")] == [
+        ["/c"],
+        ["/b"],
+    ]
     assert "status codes: 200 -> 202" in cli("check", branch, "--since", "main", "--format", "markdown").out.replace(
         "\\", ""
     )
@@ -93,7 +96,10 @@ def test_in_a_folder_with_no_code_at_the_ref_everything_is_new(cli, make_repo, c
 
 def changes(cli, root, *more):
     result = cli("check", root, "--since", "main", "--format", "json", *more).json
-    return [[(one["file"], one["target"]) for one in found] for found in (result["findings"], result["since"]["fixed"])]
+    return [
+        [(finding["file"], finding["target"]) for finding in found]
+        for found in (result["findings"], result["since"]["fixed"])
+    ]
 
 
 def test_findings_follow_a_rename_of_either_file(cli, branch, commit):

@@ -22,7 +22,7 @@ SHOWN = {"src/pay.py": {1, 2, 3}, "Dockerfile": {4}}
     ],
 )
 def test_a_citation_is_verified_only_if_its_lines_were_shown(text, verified):
-    assert [one.verified for one in citations_in(text, SHOWN)] == verified
+    assert [citation.verified for citation in citations_in(text, SHOWN)] == verified
 
 
 @given(st.lists(st.sampled_from(["pay", ".py", ":", "2", "9", "-", " ", "src/", "见", "(", ")", "#L", ",", "："])))

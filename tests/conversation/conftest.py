@@ -20,4 +20,4 @@ def vague(cli, tmp_path):
     """A request that the local router is unsure of, however it was last fitted."""
     (tmp_path / "vague.txt").write_text("rules\nmodel\nstructure rules api\ndesign rules\nlayer entity\nspec\ncode\n")
     lines = cli("route", "--batch", tmp_path / "vague.txt", "--local", "--format", "json").out.splitlines()
-    return next(one["text"] for one in map(json.loads, lines) if not (one["route"] or one["off_topic"]))
+    return next(request["text"] for request in map(json.loads, lines) if not (request["route"] or request["off_topic"]))

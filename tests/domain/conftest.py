@@ -11,14 +11,15 @@ def model(scan):
         entities, relations = find_domain(scan(files))
         return (
             {
-                f"{one.name} {one.kind} {one.persistence} {one.table}".strip(): " ".join(
-                    field.name + "*" * field.is_id for field in one.fields
+                f"{entity.name} {entity.kind} {entity.persistence} {entity.table}".strip(): " ".join(
+                    field.name + "*" * field.is_id for field in entity.fields
                 )
-                for one in entities
+                for entity in entities
             },
             {
-                f"{one.source}.{one.field} {one.kind}{'?' * one.inferred} {one.target}.{one.opposite}"
-                for one in relations
+                f"{relation.source}.{relation.field} {relation.kind}{'?' * relation.inferred} "
+                f"{relation.target}.{relation.opposite}"
+                for relation in relations
             },
         )
 

@@ -21,7 +21,7 @@ def test_json_places_entities_and_relations(cli, shop):
     order = result["entities"][1]
     assert (order["name"], order["file"], order["line"]) == ("Order", "shop/domain.py", 4)
     assert [(field["name"], field["type"]) for field in order["fields"]] == [("id", "int"), ("buyer", "Customer")]
-    assert [(one["source"], one["target"], one["line"]) for one in result["relations"]] == [
+    assert [(relation["source"], relation["target"], relation["line"]) for relation in result["relations"]] == [
         ("Order", "Customer", 6),
         ("Refund", "Order", 8),
     ]

@@ -122,8 +122,8 @@ def test_the_rules_choose_paths_methods_and_codes(api_gen, pattern, prefix):
         f'rest_api {{ uri_construction {{ {pattern} }}; http_action("GET", "POST", "PATCH"); status_code(200, 422) }}'
     )
     outcome = api_gen("product categories", files=SHOP | {"archmate.rules": rules})
-    all_, one = f"{prefix}/product-categories", f"{prefix}/product-categories/{{productCategoryId}}"
-    assert operations(outcome) == {f"GET {all_}", f"POST {all_}", f"GET {one}", f"PATCH {one}"}
+    all_, item = f"{prefix}/product-categories", f"{prefix}/product-categories/{{productCategoryId}}"
+    assert operations(outcome) == {f"GET {all_}", f"POST {all_}", f"GET {item}", f"PATCH {item}"}
     assert list(outcome.json["openapi"]["paths"][all_]["post"]["responses"]) == ["200", "422"]
     assert "delete product category is left out" in outcome.json["notes"][0]
 
@@ -146,7 +146,9 @@ def test_more_than_crud_needs_a_model(api_gen, text):
     assert outcome.code == 2 and "ARCHMATE_MODEL" in outcome.err
 
 
-@pytest.mark.parametrize("write", [json.dumps, lambda one: f"Here:\n```yaml\n{yaml.safe_dump(one)}```\nEnjoy."])
+@pytest.mark.parametrize(
+    "write", [json.dumps, lambda document: f"Here:\n```yaml\n{yaml.safe_dump(document)}```\nEnjoy."]
+)
 def test_a_model_drafts_in_a_folder_with_no_source(api_gen, fake_model, write):
     fake_model.reply(write(document()))
     assert operations(api_gen("coupons", files={})) == {"GET /api/coupons"}

@@ -47,7 +47,7 @@ def test_a_finished_block_is_shown_before_the_reply_ends(fake_model):
     events = []
     with listening(events.append), pytest.raises(ModelError):
         FUNCTIONS["design_system"].run({"text": "cinema"}, Job())
-    assert [one.text.strip() for one in events if isinstance(one, Streamed) and one.kind == "dsl"] == [FLOW]
+    assert [event.text.strip() for event in events if isinstance(event, Streamed) and event.kind == "dsl"] == [FLOW]
 
 
 @given(st.lists(st.integers(0, len(DESIGN) + 20)))

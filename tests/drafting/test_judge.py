@@ -50,7 +50,7 @@ def test_a_failing_endpoint_is_a_finding_with_its_evidence(judged, fake_model):
 
 
 def test_the_handler_its_guard_and_the_configuration_are_in_view(scan, judged, fake_model):
-    shown = [one.body for one in judge_prompts(scan(FILES), SPEC, Job()).prompts]
+    shown = [prompt.body for prompt in judge_prompts(scan(FILES), SPEC, Job()).prompts]
     fake_model.default = by_endpoint
     judged()
     assert sorted(shown, key=str) == sorted(fake_model.requests, key=str)
@@ -72,7 +72,7 @@ def test_anything_but_a_verified_verdict_is_unchecked(judged, fake_model, reply,
     fake_model.default = reply
     report = judged()
     assert (report.findings, report.checked) == ([], [])
-    assert sum(reason in one.reason for one in report.unchecked) == 2
+    assert sum(reason in unchecked.reason for unchecked in report.unchecked) == 2
 
 
 def test_evidence_may_be_a_sentence(judged, fake_model):

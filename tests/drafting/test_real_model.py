@@ -35,8 +35,8 @@ def test_a_standard_gives_valid_rules_and_a_whole_ledger(cli, curt_model):
     document = "- Paths have no verbs.\n- Only GET and POST are allowed.\n- Be kind."
     result = cli("spec", "from-doc", "--document", document, "--format", "json").json
     rules = {rule.id for rule in parse(result["dsl"]).rules}
-    assert [one["line"] for one in result["clauses"]] == [1, 2, 3]
-    assert all(set(one["rules"]) <= rules for one in result["clauses"])
+    assert [clause["line"] for clause in result["clauses"]] == [1, 2, 3]
+    assert all(set(clause["rules"]) <= rules for clause in result["clauses"])
 
 
 def test_an_api_is_valid_and_keeps_the_rules(cli, make_repo, curt_model):

@@ -49,7 +49,7 @@ def test_the_ledger_has_every_clause_with_what_became_of_it(from_doc, fake_model
     outcome = from_doc(document, "-o", tmp_path / "out.rules")
     assert (outcome.code, statuses(outcome)) == (0, STATUSES)
     assert outcome.json["clauses"][-1]["text"].endswith("must come from another team.")
-    assert [one["outcome"] for one in outcome.json["examples"]] == ["agrees", "agrees"]
+    assert [example["outcome"] for example in outcome.json["examples"]] == ["agrees", "agrees"]
     assert (tmp_path / "out.rules").read_text() == outcome.json["dsl"] == reply
 
 
@@ -92,7 +92,7 @@ def test_a_chinese_text_standard_with_names_and_code(from_doc, fake_model):
     )
     outcome = from_doc(document)
     assert statuses(outcome) == [(1, "not_checkable"), (2, "checked"), (5, "checked"), (5, "not_checkable")]
-    assert [(one["line"], one["outcome"]) for one in outcome.json["examples"]] == [
+    assert [(example["line"], example["outcome"]) for example in outcome.json["examples"]] == [
         (at, "agrees") for at in (3, 3, 4, 8)
     ]
 
@@ -114,20 +114,22 @@ def test_a_chinese_text_standard_with_names_and_code(from_doc, fake_model):
 )
 def test_examples_are_found_however_they_are_labelled(text):
     [clause] = clauses_of(text)
-    assert [(one.text[-2:], one.good) for one in clause.examples] == [("/a", True), ("/b", False)]
+    assert [(example.text[-2:], example.good) for example in clause.examples] == [("/a", True), ("/b", False)]
 
 
 @given(st.lists(st.tuples(st.sampled_from(["", "- ", "1. ", "    ", "> ", "（1）", "| "]), st.sampled_from(".。;  "))))
 def test_no_line_of_prose_is_dropped(lines):
     clauses = clauses_of("\n".join(f"{start}Word{at}x holds{end}" for at, (start, end) in enumerate(lines, 1)))
-    assert re.findall(r"Word(\d+)x", " ".join(one.text for one in clauses)) == [str(at + 1) for at in range(len(lines))]
-    assert all(one.text.startswith(f"Word{one.line}x") for one in clauses)
+    assert re.findall(r"Word(\d+)x", " ".join(clause.text for clause in clauses)) == [
+        str(at + 1) for at in range(len(lines))
+    ]
+    assert all(clause.text.startswith(f"Word{clause.line}x") for clause in clauses)
 
 
 @given(st.lists(st.sampled_from(["```", "|", "---", "\n", "# ", "Bad:", "✅", "`a`", "/b", "// good", " ", "c."])))
 def test_any_document_can_be_split(pieces):
     text = "".join(pieces)
-    assert all(1 <= one.line <= text.count("\n") + 1 for one in clauses_of(text))
+    assert all(1 <= clause.line <= text.count("\n") + 1 for clause in clauses_of(text))
 
 
 LONG = "Only the status codes 200 and 404 are allowed.\n" + "Be kind.\n" * 70 + "The status code 500 is allowed too.\n"

@@ -34,7 +34,9 @@ def by_id(svg):
 def test_any_label_is_text_in_svg(kind, label):
     root = ElementTree.fromstring(to_svg(everywhere(label, kind)))
     assert [text.text.strip() for text in root.findall(".//{*}text")] == [label] * 4
-    assert not [one for one in root.iter() if one.tag.endswith(("style", "script")) or "style" in one.attrib]
+    assert not [
+        element for element in root.iter() if element.tag.endswith(("style", "script")) or "style" in element.attrib
+    ]
 
 
 @given(LABELS)

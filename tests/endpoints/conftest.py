@@ -14,7 +14,7 @@ class Found(NamedTuple):
 def routes(scan):
     def find(files):
         found = scan(files).routes
-        names = [f"{one.method} {one.path}" for one in found.endpoints]
+        names = [f"{endpoint.method} {endpoint.path}" for endpoint in found.endpoints]
         return Found(dict(zip(names, found.endpoints, strict=True)), sorted(names), found.unresolved)
 
     return find

@@ -76,7 +76,7 @@ def test_gin_groups_passed_to_other_packages_and_through_interfaces(routes):
         "Ink",
         "Ink",
     )
-    assert [one.authentication for one in found.endpoints.values()] == [("AuthRequired",), ()]
+    assert [endpoint.authentication for endpoint in found.endpoints.values()] == [("AuthRequired",), ()]
 
 
 def test_an_injected_router_is_listed_though_nothing_calls_the_function(routes):
@@ -118,7 +118,7 @@ def test_chi_routes_groups_mounts_and_a_router_in_a_struct(routes):
         """,
         }
     )
-    assert {name: bool(one.authentication) for name, one in found.endpoints.items()} == {
+    assert {name: bool(endpoint.authentication) for name, endpoint in found.endpoints.items()} == {
         "GET /api/pens": True,
         "PUT /api/pens/{id}": True,
         "POST /api/login": False,
@@ -169,7 +169,7 @@ def test_a_route_that_a_helper_adds_is_placed_where_its_path_is_written(routes):
             'func Fill(a *web.App) { a.Add("GET", "/pens", h) }',
         }
     )
-    assert [(name, one.file, one.line) for name, one in found.endpoints.items()] == [
+    assert [(name, endpoint.file, endpoint.line) for name, endpoint in found.endpoints.items()] == [
         ("GET /v1/pens", "pens/routes.go", 3)
     ]
     assert found.unresolved == []

@@ -71,12 +71,12 @@ def test_plugins_are_found_by_a_glob(routes):
 def test_a_plugin_that_may_be_loaded_under_a_prefix_is_unresolved(routes):
     app = 'import Fastify from "fastify"; Fastify().register(require(chosen()), {prefix: "/v1"})'
     found = routes({"app.ts": app, "orders.ts": PLUGIN})
-    assert (found.listed, [one.file for one in found.unresolved]) == ([], ["orders.ts"])
+    assert (found.listed, [route.file for route in found.unresolved]) == ([], ["orders.ts"])
 
 
 def test_a_router_under_a_regex_is_unresolved(routes):
     found = routes({"app.js": 'const app = require("express")(); app.use(/v[12]/, require("./a"))', "a.js": ROUTER})
-    assert (found.listed, [one.file for one in found.unresolved]) == ([], ["a.js"])
+    assert (found.listed, [route.file for route in found.unresolved]) == ([], ["a.js"])
 
 
 def test_a_controller_inside_a_function_is_reported(routes):
@@ -84,7 +84,7 @@ def test_a_controller_inside_a_function_is_reported(routes):
         export function crud(path) {
           @Controller(path) class Crud { @Get() all() {} }
         }"""})  # fmt: skip
-    assert [one.line for one in found.unresolved] == [3]
+    assert [route.line for route in found.unresolved] == [3]
 
 
 def test_a_go_map_of_routes_and_a_router_mounted_on_itself(routes):

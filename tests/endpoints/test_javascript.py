@@ -69,7 +69,7 @@ def test_two_applications_keep_their_own_prefixes(routes):
             "bank/app.js": server.format("/bank"),
         }
     )
-    assert {name: one.application for name, one in found.endpoints.items()} == {
+    assert {name: endpoint.application for name, endpoint in found.endpoints.items()} == {
         "GET /bank/ping": "bank",
         "GET /shop/ping": "shop",
     }
@@ -92,7 +92,7 @@ def test_a_prefix_that_cannot_be_folded_is_reported_and_not_guessed(routes):
 def test_a_router_that_is_never_mounted_is_reported(routes):
     found = routes({"app.js": "const e = require('express'); e().get('/a', h);\ne.Router().get('/dead', h);"})
     assert found.listed == ["GET /a"]
-    assert [one.line for one in found.unresolved] == [2]
+    assert [route.line for route in found.unresolved] == [2]
 
 
 def test_a_prefix_comes_from_committed_settings(routes):
@@ -176,7 +176,7 @@ def test_express_handlers_are_read_through_their_wrappers(routes):
         "NewPen",
         "Pen",
     )
-    assert [name for name, one in found.endpoints.items() if one.authentication] == ["POST /pens"]
+    assert [name for name, endpoint in found.endpoints.items() if endpoint.authentication] == ["POST /pens"]
 
 
 def test_koa_prefixes_nesting_named_routes_and_mounts(routes):
@@ -192,7 +192,7 @@ def test_koa_prefixes_nesting_named_routes_and_mounts(routes):
     """
         }
     )
-    assert {name: (one.status_codes, one.authentication) for name, one in found.endpoints.items()} == {
+    assert {name: (endpoint.status_codes, endpoint.authentication) for name, endpoint in found.endpoints.items()} == {
         "GET /shop/api/v1/pens/{id}": ((200, 404), ()),
         "DELETE /shop/api/v1/pens/{id}": ((204,), ("jwt",)),
     }
@@ -263,7 +263,7 @@ def test_a_router_that_only_holds_middleware_guards_what_follows(routes):
     """
         }
     )
-    assert [(one.path, one.handler, one.authentication) for one in found.endpoints.values()] == [
+    assert [(endpoint.path, endpoint.handler, endpoint.authentication) for endpoint in found.endpoints.values()] == [
         ("/closed", "(inline)", ("verifyToken",)),
         ("/open", "h", ()),
     ]

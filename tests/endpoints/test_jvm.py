@@ -68,7 +68,7 @@ fun main() {
 """,
         }
     )
-    assert {name: one.request_type for name, one in found.endpoints.items()} == {
+    assert {name: endpoint.request_type for name, endpoint in found.endpoints.items()} == {
         "GET /shop/pens": "",
         "PUT /shop/pens/{id}": "Pen",
         "POST /shop/inks": "Ink",
@@ -107,7 +107,7 @@ def test_spring_router_functions_in_java(routes):
         """,
         }
     )
-    assert {name: one.status_codes for name, one in found.endpoints.items()} == {
+    assert {name: endpoint.status_codes for name, endpoint in found.endpoints.items()} == {
         "GET /shop/pens/{id}": (200, 404),
         "POST /shop/pens": (201,),
         "PUT /shop/inks/{id}": (200, 404),
@@ -154,7 +154,7 @@ fun Application.module() {
 """
         }
     )
-    assert {name: one.status_codes for name, one in found.endpoints.items()} == {"POST /api/pens": (202,)}
+    assert {name: endpoint.status_codes for name, endpoint in found.endpoints.items()} == {"POST /api/pens": (202,)}
 
 
 def test_a_status_is_seen_on_a_response_type_that_is_written_in_full(routes):

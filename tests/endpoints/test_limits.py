@@ -114,4 +114,4 @@ def test_calls_with_any_arguments_give_only_whole_paths(routes, file, data):
         f"r.{name}({', '.join(given)})" for name, given in data.draw(st.lists(call, min_size=5, max_size=12))
     )
     found = routes({file: template.replace("CALLS", calls)})
-    assert all(one.path.startswith("/") and one.method for one in found.endpoints.values())
+    assert all(endpoint.path.startswith("/") and endpoint.method for endpoint in found.endpoints.values())

@@ -227,7 +227,7 @@ def test_an_export_does_not_replace_the_variable_of_its_name(routes):
         exports.users = router.get("/a", users.list)
         router.get("/b", users.list)"""
     found = routes(express('app.use("/api", require("./r").users)', other))
-    assert {name: one.status_codes for name, one in found.endpoints.items()} == {
+    assert {name: endpoint.status_codes for name, endpoint in found.endpoints.items()} == {
         "GET /api/a": (204,),
         "GET /api/b": (204,),
     }

@@ -78,7 +78,7 @@ export default withPlugin({ basePath, pageExtensions: ['api.ts'] });""",
             "other/app/feed/route.ts": GET,
         }
     )
-    assert {name: one.application for name, one in found.endpoints.items()} == {
+    assert {name: endpoint.application for name, endpoint in found.endpoints.items()} == {
         "ANY /shop/api/orders": "shop",
         "GET /feed": "blog",
     }

@@ -42,7 +42,10 @@ def test_version_2_as_json_is_only_documented_when_the_code_has_routes(scan):
             "app.py": "import flask\napp = flask.Flask('')\n@app.get('/inks')\ndef inks(): ...",
         }
     ).routes
-    assert ([one.path for one in found.endpoints], [one.path for one in found.documented]) == (["/inks"], ["/v2/pens"])
+    assert ([endpoint.path for endpoint in found.endpoints], [operation.path for operation in found.documented]) == (
+        ["/inks"],
+        ["/v2/pens"],
+    )
 
 
 def test_aliases_are_never_expanded(routes):

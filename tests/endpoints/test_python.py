@@ -67,7 +67,7 @@ def test_fastapi_router_subclasses_loops_and_mounted_applications(routes):
     """
         }
     )
-    assert {name: one.authentication for name, one in found.endpoints.items()} == {
+    assert {name: endpoint.authentication for name, endpoint in found.endpoints.items()} == {
         "DELETE /v2/admin/users/{id}": ("require_admin",),
         "GET /v2/up": (),
     }

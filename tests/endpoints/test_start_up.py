@@ -189,7 +189,9 @@ def test_spring_prefixes_that_cannot_be_read_are_unresolved(routes):
 
 
 def pom(name, *needs):
-    listed = "".join(f"<dependency><groupId>shop</groupId><artifactId>{one}</artifactId></dependency>" for one in needs)
+    listed = "".join(
+        f"<dependency><groupId>shop</groupId><artifactId>{artifact}</artifactId></dependency>" for artifact in needs
+    )
     return f"<project><artifactId>{name}</artifactId><dependencies>{listed}</dependencies></project>"
 
 
@@ -306,7 +308,7 @@ FLASK_USER = "import Flask\napp = Flask()\n@app.route('/a')\ndef a(): ...\n"
 def test_a_copy_of_the_framework_is_given_as_the_reason_for_no_endpoints(routes, files):
     found = routes(files)
     assert found.listed == []
-    assert ["the source of flask is in the repository" in one.reason.lower() for one in found.unresolved] == [True]
+    assert ["the source of flask is in the repository" in route.reason.lower() for route in found.unresolved] == [True]
 
 
 def test_a_mapping_on_the_getter_of_a_kotlin_property(routes):
@@ -346,7 +348,7 @@ urlpatterns = router.urls
 """,
         }
     )
-    assert {name: (one.file, one.line) for name, one in found.endpoints.items()} == {
+    assert {name: (endpoint.file, endpoint.line) for name, endpoint in found.endpoints.items()} == {
         "GET /coupons/": ("urls.py", 4),
         "POST /coupons/{code}/use/": ("views.py", 5),
         "DELETE /coupons/{code}/use/": ("views.py", 7),

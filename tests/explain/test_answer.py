@@ -20,7 +20,7 @@ def test_a_bad_citation_is_never_shown_as_good_even_while_streaming(fake_model, 
     )
     assert "".join(pieces) == result.answer
     assert len(pieces) > 3
-    assert [one.verified for one in result.citations] == [True, False, False]
+    assert [citation.verified for citation in result.citations] == [True, False, False]
 
 
 @pytest.mark.parametrize("reply", [Status(400), Say("It is in shop/refunds.py:1", end="cut"), Say("")])
@@ -55,7 +55,7 @@ def test_a_private_file_is_listed_for_the_user_and_hidden_from_the_model(fake_mo
     fake_model.configure('[audit]\nprivate_paths = ["shop/hidden.py"]')
     fake_model.reply("Nobody.")
     result = explain("who calls issue_refund?", shop).json
-    assert [one["name"] for one in result["symbols"][0]["callers"]] == ["quietly"]
+    assert [caller["name"] for caller in result["symbols"][0]["callers"]] == ["quietly"]
     assert "hidden" not in fake_model.everything_sent
     assert "quietly" not in fake_model.everything_sent
 
@@ -67,7 +67,7 @@ def test_a_small_model_gets_less_and_the_result_says_so(fake_model, explain, sho
     result = explain(QUESTION, shop).json
     assert len(fake_model.last_prompt.encode()) <= 3 * 768
     assert result["condensed"][0]["section"] == "code"
-    assert [one["verified"] for one in result["citations"]] == [True, False]
+    assert [citation["verified"] for citation in result["citations"]] == [True, False]
 
 
 def test_planted_instructions_run_nothing(fake_model, explain, shop):

@@ -71,14 +71,14 @@ OTHERS = {
 
 
 def links(symbol, kind):
-    return [(one["depth"], one["name"]) for one in symbol[kind]]
+    return [(link["depth"], link["name"]) for link in symbol[kind]]
 
 
 def test_callers_are_followed_through_an_interface_and_recursion_ends(explain, make_repo):
     result = explain("who calls release?", make_repo(JAVA)).json
     [symbol] = result["symbols"]
     assert links(symbol, "callers") == [(1, "SqlOrders.cancel"), (2, "Web.drop")]
-    assert [one["line"] for one in symbol["callers"]] == [3, 6]
+    assert [caller["line"] for caller in symbol["callers"]] == [3, 6]
     assert (result["sources"][0]["file"], result["sources"][0]["line"]) == ("a/SqlOrders.java", 4)
 
 
@@ -97,7 +97,7 @@ def test_an_abstract_method_leads_to_its_implementations(explain, make_repo):
 @pytest.mark.parametrize("files", [JAVA, *OTHERS.values()], ids=["java", *OTHERS])
 def test_a_namesake_on_another_type_is_no_caller(explain, make_repo, files):
     [symbol] = explain("谁调用了 Orders.cancel？", make_repo(files)).json["symbols"]
-    assert [(one["name"], one["by_name"]) for one in symbol["callers"]] == [("Web.drop", False)]
+    assert [(caller["name"], caller["by_name"]) for caller in symbol["callers"]] == [("Web.drop", False)]
 
 
 def test_an_import_under_another_name_is_followed_and_a_guess_is_marked(cli, make_repo):

@@ -75,8 +75,8 @@ def test_odd_files_do_not_stop_the_search(explain, make_repo, tmp_path):
     (tmp_path / "outside.yml").write_text("refund: outside")
     (repo / "link.yml").symlink_to(tmp_path / "outside.yml")
     result = explain("refund", repo).json
-    assert [(one["file"], one["line"]) for one in result["sources"]] == [("gbk.py", 2)]
-    assert "blob.xml" in [one["file"] for one in result["skipped"]]
+    assert [(source["file"], source["line"]) for source in result["sources"]] == [("gbk.py", 2)]
+    assert "blob.xml" in [skipped["file"] for skipped in result["skipped"]]
 
 
 def test_a_repository_with_no_words_has_no_sources(explain, make_repo):
@@ -122,7 +122,7 @@ def test_searches_at_once_agree_and_write_nothing_into_the_repository(shop):
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda _: Searcher(Codebase(open_repository(shop)), None).search("refund"), range(8)))
     assert found[0].scores
-    assert all(one == found[0] for one in found)
+    assert all(result == found[0] for result in found)
     assert sorted(shop.rglob("*")) == files
 
 

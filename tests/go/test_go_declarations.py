@@ -18,7 +18,7 @@ def test_structs_interfaces_and_named_types():
         type State string"""
     ).types
     assert (order.kind, order.supertypes, order.type_parameters) == ("struct", ["gorm.Model"], ["T"])
-    assert [(one.name, one.type) for one in order.fields] == [("A", "[]Line"), ("B", "[]Line")]
+    assert [(field.name, field.type) for field in order.fields] == [("A", "[]Line"), ("B", "[]Line")]
     assert order.fields[0].annotations[0] == Call(Name("gorm"), [Constant("foreignKey:ID")], line=3)
     assert (store.supertypes, store.functions[0].returns) == (["io.Closer"], "(*Order, error)")
     assert (state.kind, state.supertypes) == ("alias", ["string"])
@@ -27,12 +27,16 @@ def test_structs_interfaces_and_named_types():
 def test_methods_and_constants_without_bodies():
     declared = read('const A, B = "a\\n", 0o17\nfunc (s *Server) Get(a, b int, c ...string) { f() }', bodies=False)
     (method,) = declared.functions
-    assert [(one.value, one.modifiers) for one in declared.variables] == [
+    assert [(variable.value, variable.modifiers) for variable in declared.variables] == [
         (Constant("a\n"), ["constant"]),
         (Constant(15), ["constant"]),
     ]
     assert (method.receiver.name, method.receiver.type, method.body) == ("s", "*Server", [])
-    assert [(one.name, one.type) for one in method.parameters] == [("a", "int"), ("b", "int"), ("c", "...string")]
+    assert [(parameter.name, parameter.type) for parameter in method.parameters] == [
+        ("a", "int"),
+        ("b", "int"),
+        ("c", "...string"),
+    ]
 
 
 def test_a_body_is_flattened():

@@ -40,9 +40,9 @@ def test_the_lexer_agrees_with_the_grammar(heading, imports, body):
     text = "\n".join([*heading, "package shop", *imports, *body, ""])
     found, parsed = extract(text, "a.go"), declarations.extract(text, "a.go", False)
     root = Parser(Language(tree_sitter_go.language())).parse(text.encode()).root_node
-    functions = [one for one in parsed.functions if not one.receiver]
-    assert [(one.module, one.line) for one in found.imports] == list(import_specs(root))
-    assert set(found.declared) == {one.name for one in (*parsed.types, *parsed.variables, *functions)}
+    functions = [function for function in parsed.functions if not function.receiver]
+    assert [(imported.module, imported.line) for imported in found.imports] == list(import_specs(root))
+    assert set(found.declared) == {declaration.name for declaration in (*parsed.types, *parsed.variables, *functions)}
     assert (package_of(text), found.problem, parsed.problem) == ("shop", "", "")
 
 

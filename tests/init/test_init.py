@@ -51,7 +51,7 @@ def test_skipping_the_service_is_allowed_only_where_the_code_does_so(cli, make_r
 def test_a_library_keeps_the_dominant_order_of_its_modules(cli, make_repo):
     repo = make_repo(LIBRARY)
     layers = cli("init", repo, "--format", "json").json["layers"]
-    assert [(one["name"], one["may_use"]) for one in layers] == [
+    assert [(layer["name"], layer["may_use"]) for layer in layers] == [
         ("cli", ["core", "log"]),
         ("core", ["log"]),
         ("log", []),
@@ -72,7 +72,7 @@ def test_files_that_use_nothing_yet_may_not_form_a_cycle(cli, make_repo):
 
 def test_odd_folder_names_stay_text_in_the_rules(cli, make_repo):
     repo = make_repo({'a"${x}/one.ts': "import '../[b] {c,d}/two'", "[b] {c,d}/two.ts": ""})
-    assert [one["files"] for one in cli("init", repo, "--format", "json").json["layers"]] == [1, 1]
+    assert [layer["files"] for layer in cli("init", repo, "--format", "json").json["layers"]] == [1, 1]
     assert new_findings(cli, repo) == []
 
 

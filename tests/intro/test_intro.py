@@ -29,11 +29,14 @@ def test_a_service_is_introduced(cli, make_repo):
     result = cli("intro", make_repo(SERVICE), "--format", "json").json
     assert (result["name"], result["kind"], result["endpoint_count"]) == ("shop-orders", "web service", 1)
     assert result["purpose"] == {"text": "Shop is a service that takes orders.", "file": "README.md", "line": 3}
-    assert [(one["name"], one["files"]) for one in result["languages"]] == [("Python", 5)]
-    assert [(one["name"], one["files"]) for one in result["frameworks"]] == [("FastAPI", 2), ("Redis", 0)]
-    assert [one["name"] for one in result["dependencies"]] == ["fastapi", "redis"]
-    assert [(one["file"], one["line"]) for one in result["entry_points"]] == [("shop/main.py", 4)]
-    reading = [one["file"] for one in result["read_first"]]
+    assert [(language["name"], language["files"]) for language in result["languages"]] == [("Python", 5)]
+    assert [(framework["name"], framework["files"]) for framework in result["frameworks"]] == [
+        ("FastAPI", 2),
+        ("Redis", 0),
+    ]
+    assert [library["name"] for library in result["dependencies"]] == ["fastapi", "redis"]
+    assert [(entry["file"], entry["line"]) for entry in result["entry_points"]] == [("shop/main.py", 4)]
+    reading = [suggestion["file"] for suggestion in result["read_first"]]
     assert reading == ["shop/main.py", "shop/routes.py", "shop/services.py", "shop/models.py"]
 
 
@@ -111,7 +114,7 @@ def test_scripts_that_a_bundler_named_are_not_source(cli, make_repo):
     built = ["static/ui/0f3a9c41d2b7e6a85c10.js", "static/ui/js/app.7be01c4d.js", "build/main.1a2b3c4d.chunk.js"]
     written = ["static/js/report-20240131.js", "static/js/defaced.js", "src/keys/9f86d081.js"]
     result = cli("intro", make_repo(dict.fromkeys(built + written, "")), "--format", "json").json
-    assert [(one["name"], one["files"]) for one in result["languages"]] == [("JavaScript", len(written))]
+    assert [(language["name"], language["files"]) for language in result["languages"]] == [("JavaScript", len(written))]
 
 
 @pytest.mark.parametrize(
@@ -147,8 +150,11 @@ def test_a_node_server_and_its_vue_pages_in_one_package(cli, make_repo):
     } | {f"web/page{number}.vue": "<script>export default {}</script>" for number in range(40)}
     result = cli("intro", make_repo(files), "--format", "json").json
     assert (result["kind"], result["layers"]) == ("web service with a frontend", ["controllers", "models"])
-    assert [(one["name"], one["files"]) for one in result["languages"]] == [("Vue", 40), ("JavaScript", 5)]
-    assert [one["file"] for one in result["entry_points"]] == ["app.js", "web/main.js"]
+    assert [(language["name"], language["files"]) for language in result["languages"]] == [
+        ("Vue", 40),
+        ("JavaScript", 5),
+    ]
+    assert [entry["file"] for entry in result["entry_points"]] == ["app.js", "web/main.js"]
 
 
 def test_the_core_model_is_what_the_database_keeps(cli, make_repo):
@@ -163,7 +169,7 @@ def test_the_core_model_is_what_the_database_keeps(cli, make_repo):
         files[f"pay/{bank}/model.go"] = f'package {bank}\nimport "shop/pay/model"\nvar m model.Message\n'
     repo = make_repo(files)
     reading = cli("intro", repo, "--format", "json").json["read_first"]
-    assert [one["file"] for one in reading if "core model" in one["reason"]] == ["model/book.go"]
+    assert [suggestion["file"] for suggestion in reading if "core model" in suggestion["reason"]] == ["model/book.go"]
     layers = cli("layers", repo, "--format", "json").json["layers"]
     assert layers[-1]["files"] == ["model/book.go", "model/cache.go", "pay/model/message.go"]
     assert not any(word in cli("layers", repo).out for word in ("service", "repositor"))
@@ -203,7 +209,7 @@ def test_a_model_that_is_stored_through_a_twin_is_still_the_core(cli, make_repo)
         """,
     }
     reading = cli("intro", make_repo(files), "--format", "json").json["read_first"]
-    assert [one["file"] for one in reading if "core model" in one["reason"]] == ["model/Book.java"]
+    assert [suggestion["file"] for suggestion in reading if "core model" in suggestion["reason"]] == ["model/Book.java"]
 
 
 @pytest.mark.parametrize("module", ["android-test-app", "sampleApp", "demo_app"])
@@ -213,4 +219,4 @@ def test_an_app_that_only_tries_the_code_out_is_no_entry_point(cli, make_repo, m
         "contest-app/src/main/kotlin/Main.kt": "package contest\nfun main() {}",
     }
     entries = cli("intro", make_repo(files), "--format", "json").json["entry_points"]
-    assert [one["file"] for one in entries] == ["contest-app/src/main/kotlin/Main.kt"]
+    assert [entry["file"] for entry in entries] == ["contest-app/src/main/kotlin/Main.kt"]

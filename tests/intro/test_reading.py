@@ -7,7 +7,7 @@ def intro(cli, make_repo):
 
 
 def reasons(result):
-    return {one["file"]: one["reason"] for one in result["read_first"]}
+    return {suggestion["file"]: suggestion["reason"] for suggestion in result["read_first"]}
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_an_identifier_is_not_the_core_model(intro):
     ],
 )
 def test_an_entry_point_is_code_that_starts_the_program(intro, files, lines):
-    assert [one["line"] for one in intro(files)["entry_points"]] == lines
+    assert [entry["line"] for entry in intro(files)["entry_points"]] == lines
 
 
 def test_generated_routes_make_a_web_service_but_are_not_for_reading(intro):

@@ -32,7 +32,7 @@ def test_java_members():
     constructor, lines = order.functions
     assert (constructor.modifiers, constructor.parameters[0].type) == (["constructor"], "int...")
     assert (lines.line, lines.returns, lines.modifiers, lines.body) == (6, "List<T>", ["public", "override"], [])
-    members = [(one.kind, [field.name for field in one.fields]) for one in order.types]
+    members = [(type_.kind, [field.name for field in type_.fields]) for type_ in order.types]
     assert members == [("enum", ["OPEN", "SHUT"]), ("record", ["id"])]
 
 
@@ -62,7 +62,7 @@ def test_kotlin_classes_that_the_grammar_alone_would_lose():
         enum class State { OPEN { fun f() {} }, SHUT }
         typealias Id = Long""")
     assert declared.problem == ""
-    assert [(one.name, one.kind, one.line) for one in declared.types] == [
+    assert [(type_.name, type_.kind, type_.line) for type_ in declared.types] == [
         ("Marker", "annotation", 3), ("Small", "class", 5), ("Injected", "class", 6), ("State", "enum", 8),
         ("Id", "alias", 9),
     ]  # fmt: skip
@@ -95,7 +95,7 @@ def test_a_kotlin_dsl_keeps_its_calls_and_lambdas():
 def test_a_broken_function_is_reported_and_costs_nothing_else():
     declared = kotlin("class A {\n fun a() { val = = ( }\n fun b() { c() }\n}\nclass B")
     assert declared.problem.startswith("syntax error")
-    assert [(one.name, len(one.body)) for one in declared.types[0].functions] == [("a", 0), ("b", 1)]
+    assert [(function.name, len(function.body)) for function in declared.types[0].functions] == [("a", 0), ("b", 1)]
     assert java("class A { void a() { int = ; } }").problem == "syntax error at line 1"
 
 
@@ -108,7 +108,11 @@ def test_kotlin_context_parameters_declare_nothing():
         fun context(a: Int) {}
     """)
     assert (declared.types, declared.problem) == ([], "")
-    assert [(one.name, one.line) for one in declared.functions] == [("check", 2), ("log", 4), ("context", 5)]
+    assert [(function.name, function.line) for function in declared.functions] == [
+        ("check", 2),
+        ("log", 4),
+        ("context", 5),
+    ]
 
 
 def test_kotlin_backing_fields_and_annotated_function_types_and_getters():
@@ -124,7 +128,7 @@ def test_kotlin_backing_fields_and_annotated_function_types_and_getters():
     """)
     (clock,) = declared.types
     assert declared.problem == ""
-    assert [(one.name, one.line) for one in (*clock.fields, *clock.functions)] == [("time", 2), ("show", 4)]
+    assert [(member.name, member.line) for member in (*clock.fields, *clock.functions)] == [("time", 2), ("show", 4)]
 
 
 def test_a_kotlin_block_may_hold_only_a_comment():

@@ -26,7 +26,7 @@ def routes(scan):
 
 
 def listed(found):
-    return sorted(f"{one.method} {one.path}" for one in found.endpoints)
+    return sorted(f"{endpoint.method} {endpoint.path}" for endpoint in found.endpoints)
 
 
 def test_verbs_and_paths_in_every_form(routes):
@@ -47,7 +47,7 @@ def test_verbs_and_paths_in_every_form(routes):
         "ANY /api/orders/a", "ANY /api/orders/b", "GET /api/orders", "PATCH /api/orders/{id}", "POST /api/orders/new",
         "PUT /api/orders/{id}",
     ]  # fmt: skip
-    assert [one.reason for one in found.unresolved] == ["its path depends on Elsewhere.PATH"]
+    assert [route.reason for route in found.unresolved] == ["its path depends on Elsewhere.PATH"]
 
 
 def test_kotlin_controllers(routes):
@@ -81,7 +81,7 @@ def test_each_application_has_its_own_settings(routes):
             api: {base: /trial}""",
         f"b/{RESOURCES}/application-live.yml": "server: {servlet: {context-path: /b}}",
     })  # fmt: skip
-    places = [(one.application, one.base_path, one.path) for one in found.endpoints]
+    places = [(endpoint.application, endpoint.base_path, endpoint.path) for endpoint in found.endpoints]
     assert places == [("a", "/a", "/a/v2/x"), ("b", "/b", "/b/v1/x")]
 
 
@@ -125,12 +125,16 @@ def test_mappings_are_inherited_and_clients_and_tests_are_left_out(routes):
 def test_generated_interfaces_are_read_from_the_openapi_file(routes, header, declaration, path):
     source = declaration + " { @Override public Order findOrder(long id) {} }"
     found = routes(header, {"Orders.java": source, f"{RESOURCES}/openapi.yml": OPENAPI})
-    assert [(one.method, one.path, one.file) for one in found.endpoints] == [("GET", path, "Orders.java")]
+    assert [(endpoint.method, endpoint.path, endpoint.file) for endpoint in found.endpoints] == [
+        ("GET", path, "Orders.java")
+    ]
 
 
 def test_a_generated_interface_with_no_contract_is_reported(routes):
     found = routes(SPRING, {"Orders.java": "@RestController class Orders implements OrdersApi {}"})
-    assert [one.reason for one in found.unresolved] == ["its mappings are on OrdersApi, which is not in the repository"]
+    assert [route.reason for route in found.unresolved] == [
+        "its mappings are on OrdersApi, which is not in the repository"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -179,7 +183,7 @@ def test_guards_on_handlers_and_in_the_filter_chain(routes):
             return http.authorizeHttpRequests(a -> a.requestMatchers(HttpMethod.GET, "/open/**").permitAll()
                 .requestMatchers("/staff").hasRole("A").anyRequest().authenticated()).build(); } }""",
     })  # fmt: skip
-    assert {one.handler: one.authentication for one in found.endpoints} == {
+    assert {endpoint.handler: endpoint.authentication for endpoint in found.endpoints} == {
         "C.read": (),
         "C.write": ("SecurityFilterChain.authenticated",),
         "C.staff": ("@PreAuthorize", "SecurityFilterChain.hasRole"),
@@ -201,7 +205,10 @@ def test_jaxrs_resources(routes):
         "FakeStock.java": "class FakeStock implements Stock { public int left() {} }",
         "Remote.java": 'import retrofit2.http.GET; interface Remote { @GET("/remote") int left(); }',
     })  # fmt: skip
-    assert [(*one[:2], one.status_codes, one.request_type, one.authentication) for one in found.endpoints] == [
+    assert [
+        (*endpoint[:2], endpoint.status_codes, endpoint.request_type, endpoint.authentication)
+        for endpoint in found.endpoints
+    ] == [
         ("POST", "/api/orders", (201,), "Order", ("@RolesAllowed",)),
         ("DELETE", "/api/orders/{id}", (204, 404), "", ()),
         ("GET", "/api/orders/{id}/lines", (200, 410), "", ()),
@@ -244,7 +251,7 @@ def test_the_root_of_a_jaxrs_application(routes, settings):
 def test_a_servlet_that_is_added_in_code_gives_its_prefix_or_leaves_routes_unresolved(routes, code, paths):
     main = f"class Main {{ void run() {{ {code} }} }}"
     found = routes(JAXRS, {"A.java": '@Path("a") class A { @GET int a() {} }', "Main.java": main})
-    assert [one.path for one in found.endpoints] == paths
+    assert [endpoint.path for endpoint in found.endpoints] == paths
     assert bool(found.unresolved) == (not paths)
 
 
@@ -265,7 +272,7 @@ def test_a_path_prefix_is_applied_by_its_predicate_or_leaves_routes_unresolved(r
             class Web {{ @Value("${{api:/v2}}") String prefix;
             void configure(PathMatchConfigurer paths) {{ paths.addPathPrefix(prefix, {test}); }} }}""",
     })  # fmt: skip
-    assert [one.path for one in found.endpoints] == paths
+    assert [endpoint.path for endpoint in found.endpoints] == paths
     assert bool(found.unresolved) == (not paths)
 
 

@@ -64,8 +64,8 @@ def nodes(node):
 def assert_same(lexed, root, declarations, import_kind):
     assert not root.has_error
     imports = [node for node in root.named_children if node.type == import_kind]
-    assert [one.line for one in lexed.imports] == list(map(line_of, imports))
-    assert {name for name in lexed.declared if "." not in name} == {one.name for one in declarations.types}
+    assert [imported.line for imported in lexed.imports] == list(map(line_of, imports))
+    assert {name for name in lexed.declared if "." not in name} == {type_.name for type_ in declarations.types}
     first_lines = {}
     for node in nodes(root):
         name = text_of(node)
@@ -101,7 +101,7 @@ def test_java_methods(methods):
     text = f"class Shop {{ public Shop() {{}} record Line(int a) {{}} {' '.join(methods)} }}"
     declarations = java_declarations.extract(text, "Shop.java", False)
     assert not declarations.problem
-    parsed = [one.name for one in declarations.types[0].functions if "constructor" not in one.modifiers]
+    parsed = [function.name for function in declarations.types[0].functions if "constructor" not in function.modifiers]
     assert sorted(method_names(text)) == sorted(parsed)
 
 

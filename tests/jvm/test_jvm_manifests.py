@@ -2,8 +2,8 @@ import pytest
 
 
 def libraries(codebase, file):
-    (manifest,) = (one for one in codebase.manifests if one.file == file)
-    return sorted(f"{one.name}:{one.version}{' dev' * one.development}" for one in manifest.libraries)
+    (manifest,) = (manifest for manifest in codebase.manifests if manifest.file == file)
+    return sorted(f"{library.name}:{library.version}{' dev' * library.development}" for library in manifest.libraries)
 
 
 def dependency(artifact, more=""):
@@ -44,8 +44,8 @@ def test_maven_inherits_properties_and_managed_versions(scan):
 )
 def test_a_broken_build_file_is_reported(scan, path, text):
     codebase = scan({"A.java": "", "build.gradle": "", path: text})
-    assert [one.file for one in codebase.manifests] == ["build.gradle"]
-    assert [one.file for one in codebase.coverage.skipped] == [path]
+    assert [manifest.file for manifest in codebase.manifests] == ["build.gradle"]
+    assert [skipped.file for skipped in codebase.coverage.skipped] == [path]
 
 
 def test_groovy_builds(scan):

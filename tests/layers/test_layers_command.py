@@ -21,11 +21,11 @@ def test_upward_and_mutual_dependencies_are_red(cli, make_repo):
     result = cli("layers", repo, "--format", "json").json
     assert result["style"] == "mvc"
     assert {layer["name"]: layer["files"] for layer in result["layers"]}["views"] == ["shop/views.py"]
-    assert [(one["from"], one["to"], one["edges"][0]["line"]) for one in result["upward"]] == [
+    assert [(link["from"], link["to"], link["edges"][0]["line"]) for link in result["upward"]] == [
         ("models", "services", 2)
     ]
     assert result["cycles"][0]["members"] == ["models", "services"]
-    assert [(one["from"], one["to"]) for one in result["cycles"][0]["cut"]] == [("models", "services")]
+    assert [(link["from"], link["to"]) for link in result["cycles"][0]["cut"]] == [("models", "services")]
     red = [line.split()[:3] for line in cli("layers", repo).out.splitlines() if "-x->" in line]
     assert red == [["services", "-x->", "models"], ["models", "-x->", "services"]]
     for format in ("mermaid", "dot", "svg"):
@@ -35,7 +35,9 @@ def test_upward_and_mutual_dependencies_are_red(cli, make_repo):
 def test_a_library_gets_a_map_with_coupling_and_the_cheapest_cut(cli, make_repo):
     result = cli("layers", make_repo(LIBRARY), "--format", "json").json
     assert (result["style"], result["layers"], result["files_off_the_map"]) == ("unknown", [], 1)
-    coupling = [(one["name"], one["fan_in"], one["fan_out"], one["instability"]) for one in result["modules"]]
+    coupling = [
+        (module["name"], module["fan_in"], module["fan_out"], module["instability"]) for module in result["modules"]
+    ]
     assert coupling == [("cli", 1, 1, 0.5), ("core", 1, 2, 0.67), ("log", 1, 0, 0.0)]
     [cycle] = result["cycles"]
     assert [edge["source"] for link in cycle["cut"] for edge in link["edges"]] == ["kit/core/math/add.py"]
@@ -44,7 +46,7 @@ def test_a_library_gets_a_map_with_coupling_and_the_cheapest_cut(cli, make_repo)
 @pytest.mark.parametrize("name", ["core", "kit.core", "kit/core/", "Core"])
 def test_zooming_into_a_module(cli, make_repo, name):
     result = cli("layers", make_repo(LIBRARY), "--module", name, "--format", "json").json
-    assert [(one["name"], one["uses"]) for one in result["modules"]] == [("text", ["math"]), ("math", [])]
+    assert [(module["name"], module["uses"]) for module in result["modules"]] == [("text", ["math"]), ("math", [])]
 
 
 def test_a_misspelt_module_gets_a_suggestion(cli, make_repo):
@@ -71,7 +73,12 @@ def test_a_backend_is_divided_like_the_larger_frontend_beside_it(cli, make_repo)
     files = {f"backend/{app}/{name}.py": "" for app in ("books", "carts") for name in "ab"}
     files |= {f"frontend/{folder}/{name}.ts": "" for folder in ("pages", "parts") for name in "abcde"}
     modules = cli("layers", make_repo(files), "--format", "json").json["modules"]
-    assert {one["name"] for one in modules} == {"backend/books", "backend/carts", "frontend/pages", "frontend/parts"}
+    assert {module["name"] for module in modules} == {
+        "backend/books",
+        "backend/carts",
+        "frontend/pages",
+        "frontend/parts",
+    }
 
 
 def test_what_is_left_out_on_purpose_is_not_counted_as_in_no_layer(cli, make_repo):

@@ -11,7 +11,7 @@ def jvm(*classes, module="", suffix="java"):
     files = {}
     for name, *imports in map(str.split, classes):
         package, _, simple = f"com.shop.{name}".rpartition(".")
-        lines = [f"package {package};", *(f"import {one};" for one in imports), f"class {simple} {{}}"]
+        lines = [f"package {package};", *(f"import {name};" for name in imports), f"class {simple} {{}}"]
         files[f"{module}src/main/java/{package.replace('.', '/')}/{simple}.{suffix}"] = "\n".join(lines)
     return files
 

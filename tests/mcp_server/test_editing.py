@@ -32,7 +32,7 @@ def may_import(root, source, target):
 def test_a_new_file_can_name_its_import_as_the_language_does(make_repo, files, source, targets):
     root = make_repo(files | {"archmate.rules": RULES})
     answers = [may_import(root, source, target) for target in targets]
-    assert {(one.allowed, one.to_layer) for one in answers} == {(False, "web")}
+    assert {(answer.allowed, answer.to_layer) for answer in answers} == {(False, "web")}
 
 
 def test_without_rules_a_new_file_is_in_the_layer_of_its_neighbours(bookshop):

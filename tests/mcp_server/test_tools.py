@@ -86,7 +86,7 @@ def test_may_import_gives_the_rule_and_its_reason_and_follows_edits(session, boo
         return [*answers, await call("may_import", **{"from": f"{BASE}/application/OrderService.java", "to": book})]
 
     answers = session(script)
-    assert [(one["allowed"], one["rule"]) for one in answers] == [
+    assert [(answer["allowed"], answer["rule"]) for answer in answers] == [
         (False, "layer-dependency"),
         (False, "forbidden-library"),
         (True, "layer-dependency"),
@@ -130,7 +130,9 @@ def test_large_items_make_short_pages_that_leave_nothing_out(session, bookshop):
     pages = session(script)
     assert max(len(str(page)) for page in pages) < 15_000
     assert "page=2" in pages[0]["paging"]["more"] and "more" not in pages[-1]["paging"]
-    assert len({one["id"] for page in pages for one in page["entities"]}) == pages[0]["paging"]["totals"]["entities"]
+    assert (
+        len({entity["id"] for page in pages for entity in page["entities"]}) == pages[0]["paging"]["totals"]["entities"]
+    )
 
 
 def test_it_reads_only_the_served_folder_and_writes_nothing(session, make_repo, commit, bookshop):

@@ -38,7 +38,7 @@ def routes(scan):
 
 def by_route(routes):
     assert not routes.unresolved
-    return {f"{one.method} {one.path}": one for one in routes.endpoints}
+    return {f"{endpoint.method} {endpoint.path}": endpoint for endpoint in routes.endpoints}
 
 
 def test_includes_give_the_whole_path_once_for_each_mount(routes):
@@ -66,7 +66,7 @@ def test_includes_give_the_whole_path_once_for_each_mount(routes):
         "ANY /about/",
         "ANY /help/",
     }
-    assert {(one.handler, one.handler_file) for one in found.endpoints} == {("home", "shop/views.py")}
+    assert {(endpoint.handler, endpoint.handler_file) for endpoint in found.endpoints} == {("home", "shop/views.py")}
 
 
 def test_decorators_and_wrappers_give_verbs_and_guards(routes):
@@ -92,7 +92,7 @@ def test_decorators_and_wrappers_give_verbs_and_guards(routes):
         def me(request): ...
         """,
     )
-    assert {route: (one.status_codes, one.authentication) for route, one in by_route(found).items()} == {
+    assert {route: (endpoint.status_codes, endpoint.authentication) for route, endpoint in by_route(found).items()} == {
         "POST /pay": ((302,), ("login_required",)),
         "GET /cart": ((200, 404), ()),
         "DELETE /cart": ((200, 404), ()),
@@ -125,7 +125,7 @@ def test_class_views_inherit_their_verbs_and_guards(routes):
             permission_classes = [permissions.IsAuthenticatedOrReadOnly]
         """,
     )
-    assert {route: (one.handler, *one.authentication) for route, one in by_route(found).items()} == {
+    assert {route: (endpoint.handler, *endpoint.authentication) for route, endpoint in by_route(found).items()} == {
         "GET /edit": ("Edit.get", "LoginRequiredMixin"),
         "PUT /edit": ("Edit.put", "LoginRequiredMixin"),
         "GET /page": ("ListView.get", "login_required"),
@@ -201,8 +201,8 @@ def test_what_cannot_be_followed_is_reported_and_never_guessed(routes):
         ]
         """
     )
-    assert [one.path for one in found.endpoints] == ["/ok/"]
-    assert [one.line - IMPORTS.count("\n") for one in found.unresolved] == [4, 5, 7]
+    assert [endpoint.path for endpoint in found.endpoints] == ["/ok/"]
+    assert [route.line - IMPORTS.count("\n") for route in found.unresolved] == [4, 5, 7]
 
 
 def test_an_app_with_no_project_lists_its_own_urls(scan):

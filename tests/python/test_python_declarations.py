@@ -42,13 +42,13 @@ def test_a_class_has_its_fields_and_methods_without_bodies():
     ).types
     assert (order.line, order.supertypes, order.modifiers) == (3, ["db.Model", "Generic[T]"], ["table=True"])
     assert (order.type_parameters, order.annotations[0].callee) == (["T"], Name("register"))
-    assert [(one.name, one.type, one.modifiers) for one in order.fields] == [
+    assert [(field.name, field.type, field.modifiers) for field in order.fields] == [
         ("LIMIT", "", ["constant"]),
         ("owner", "User", []),
         ("lines", "list[Line]", []),
     ]
     assert order.fields[1].value == Call(Name("relationship"), [Constant("User")], {"lazy": Constant(True)}, 5)
-    assert [(one.modifiers, one.body) for one in order.functions] == [
+    assert [(function.modifiers, function.body) for function in order.functions] == [
         (["constructor"], []),
         (["async", "override"], []),
     ]
@@ -104,7 +104,7 @@ def test_a_body_is_flattened():
 
 def test_a_syntax_error_is_reported_and_the_rest_is_kept():
     declared = extract("class A: ...\nx = = 1\nclass B: ...\n", "a.py", True)
-    assert [one.name for one in declared.types] == ["A", "B"]
+    assert [type_.name for type_ in declared.types] == ["A", "B"]
     assert declared.problem == "syntax error at line 2"
 
 

@@ -48,10 +48,10 @@ DECOYS = [
 def as_python_reads(text):
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, ast.Import):
-            yield from ((one.name, "", one.asname or "", node.lineno) for one in node.names)
+            yield from ((alias.name, "", alias.asname or "", node.lineno) for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             module = "." * node.level + (node.module or "")
-            yield from ((module, one.name, one.asname or "", node.lineno) for one in node.names)
+            yield from ((module, alias.name, alias.asname or "", node.lineno) for alias in node.names)
 
 
 @settings(max_examples=400)
@@ -59,14 +59,16 @@ def as_python_reads(text):
 def test_the_lexer_agrees_with_pythons_parser(pieces):
     text = "\n".join(pieces)
     found = extract(text, "a.py")
-    assert sorted(one[:4] for one in found.imports) == sorted(as_python_reads(text))
+    assert sorted(imported[:4] for imported in found.imports) == sorted(as_python_reads(text))
     assert not found.problem
 
 
 @given(st.lists(st.sampled_from([*"\"'#\\\n(),;:. ", "import", "from ", "as", "a", '"""']), max_size=30))
 def test_broken_text_gives_only_imports_with_a_place(pieces):
     text = "".join(pieces)
-    assert all(one.module and 1 <= one.line <= text.count("\n") + 1 for one in extract(text, "a.py").imports)
+    assert all(
+        imported.module and 1 <= imported.line <= text.count("\n") + 1 for imported in extract(text, "a.py").imports
+    )
 
 
 @pytest.mark.parametrize(
@@ -79,12 +81,12 @@ def test_broken_text_gives_only_imports_with_a_place(pieces):
 )
 def test_imports_for_the_type_checker_are_tagged(heading, flag):
     text = f"{heading}\nif {flag}:\n    from a import (\n b,\n)\n\n# note\n    import c\nelse:\n    import d\nimport e"
-    assert [one.module for one in extract(text, "a.py").imports if one.type_only] == ["a", "c"]
+    assert [imported.module for imported in extract(text, "a.py").imports if imported.type_only] == ["a", "c"]
     negated = extract(text.replace("if ", "if not "), "a.py")
-    assert [one.module for one in negated.imports if one.type_only] == ["d"]
+    assert [imported.module for imported in negated.imports if imported.type_only] == ["d"]
 
 
 def test_imports_after_an_unterminated_line_are_still_found():
     found = extract("x = 'open\nimport a\n", "a.py")
-    assert [one.module for one in found.imports] == ["a"]
+    assert [imported.module for imported in found.imports] == ["a"]
     assert found.problem == "unterminated string at line 1"

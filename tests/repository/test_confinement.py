@@ -33,7 +33,7 @@ def test_no_url_or_ref_leads_outside(job, root, outside):
     (root / "pointer").mkdir()
     (root / "pointer/.git").write_text(f"gitdir: {outside}/.git")
     up = f"%2e%2e/%2e%2e/{outside.parent.name}/{outside.name}"
-    for source, ref in [*((f"{root.as_uri()}/{one}", None) for one in ("link", "pointer", up)), ("pointer", "main")]:
+    for source, ref in [*((f"{root.as_uri()}/{name}", None) for name in ("link", "pointer", up)), ("pointer", "main")]:
         with pytest.raises(UsageError, match="outside the folders"):
             job.repository(source, ref)
 

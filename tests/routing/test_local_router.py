@@ -55,7 +55,7 @@ def test_a_decision_explains_itself():
     decision = LocalRouter([WEATHER, MUSIC]).decide("Will it rain on Sunday?")
 
     assert (decision.route, decision.decided_by) == ("weather", "local")
-    assert [one.route for one in decision.candidates] == ["weather", "music"]
+    assert [candidate.route for candidate in decision.candidates] == ["weather", "music"]
     assert decision.confidence == decision.candidates[0].probability > 0.8
     assert decision.nearest[0].example == "will it rain tomorrow"
 
@@ -118,7 +118,10 @@ def test_an_example_under_two_routes_goes_to_neither():
     decision = LocalRouter(routes).decide("sunny  afternoon!")
 
     assert decision.route is None
-    assert {(one.route, one.probability) for one in decision.candidates} == {("weather", 0.5), ("music", 0.5)}
+    assert {(candidate.route, candidate.probability) for candidate in decision.candidates} == {
+        ("weather", 0.5),
+        ("music", 0.5),
+    }
 
 
 @pytest.mark.parametrize(

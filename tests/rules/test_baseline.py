@@ -39,7 +39,9 @@ def test_a_second_finding_of_the_same_name_is_new(root, report):
 
 def test_a_known_tangle_is_new_only_where_it_grows(root, report):
     (root / "b.py").write_text("import c\nimport a")
-    assert [(one["file"], one["line"], one["target"]) for one in report()["findings"]] == [("b.py", 2, "a.py")]
+    assert [(finding["file"], finding["line"], finding["target"]) for finding in report()["findings"]] == [
+        ("b.py", 2, "a.py")
+    ]
 
 
 def test_the_baseline_only_shrinks_unless_told(root, report, cli):
@@ -47,7 +49,9 @@ def test_the_baseline_only_shrinks_unless_told(root, report, cli):
     (root / "Cart.java").write_text("class Cart { void drop_item() {} }")
     assert [entry["subject"] for entry in report()["coverage"]["stale"]] == ["Cart.add_item (style)"]
     assert "drop_item" in cli("baseline", root).out
-    assert (root / "archmate.baseline").read_text().splitlines() == [one for one in before if "add_item" not in one]
+    assert (root / "archmate.baseline").read_text().splitlines() == [
+        entry for entry in before if "add_item" not in entry
+    ]
     assert len(report()["findings"]) == 1
     cli("baseline", root, "--accept")
     assert report()["findings"] == []

@@ -21,7 +21,7 @@ def report(make_repo, cli):
 
 
 def places(report):
-    return [(one["rule"], one["file"], one["line"]) for one in report["findings"]]
+    return [(finding["rule"], finding["file"], finding["line"]) for finding in report["findings"]]
 
 
 def test_a_finding_has_its_place_target_fix_and_reason(report, make_repo, cli):
@@ -53,13 +53,13 @@ def test_warnings_do_not_fail(report):
 def test_rules_that_select_nothing_are_no_pass(rules, report):
     result = report(UPWARD | {"archmate.rules": rules})
     assert (result["code"], result["checked"]) == (2, [])
-    assert all(one["reason"] for one in result["unchecked"]) and result["unchecked"]
+    assert all(unchecked["reason"] for unchecked in result["unchecked"]) and result["unchecked"]
 
 
 def test_prose_and_an_absent_module_are_listed_beside_what_was_checked(report):
     rules = 'foundation { independent("web", "core", "gone") }; rest_api { security("Use tokens."); misc("") }'
     result = report(UPWARD | {"archmate.rules": rules})
-    assert [one["rule"] for one in result["unchecked"]] == ["independent-modules", "security"]
+    assert [unchecked["rule"] for unchecked in result["unchecked"]] == ["independent-modules", "security"]
     assert result["checked"] == ["independent-modules"]
 
 
@@ -107,7 +107,7 @@ def test_go_packages_are_followed(report):
         "util/util.go": 'package util\nimport "shop/web"',
         "web/web.go": "package web",
     }
-    assert [(one["rule"], one["target"]) for one in report(files)["findings"]] == [
+    assert [(finding["rule"], finding["target"]) for finding in report(files)["findings"]] == [
         ("layer-dependency", "web"),
         ("never-reaches", "util"),
         ("never-reaches", "web"),
@@ -125,7 +125,7 @@ def test_go_packages_are_followed(report):
 )
 def test_an_allow_comment_suppresses_one_finding(code, left, report):
     result = report(UPWARD | {"core/cart.py": code, "web/forms.py": ""})
-    assert [one["line"] for one in result["findings"]] == left
+    assert [finding["line"] for finding in result["findings"]] == left
     assert (result["coverage"]["suppressed"], result["coverage"]["unused_allowances"]) == (1, [])
 
 

@@ -15,7 +15,7 @@ def api(*routes):
 
 @pytest.fixture
 def found(scan):
-    return lambda files, spec=None: [(one.rule, one.fix) for one in check(scan(files), spec).findings]
+    return lambda files, spec=None: [(finding.rule, finding.fix) for finding in check(scan(files), spec).findings]
 
 
 def test_a_consistent_spelling_of_paths_is_a_choice_and_a_stray_is_held_to_it(scan, found):

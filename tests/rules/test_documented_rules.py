@@ -37,8 +37,8 @@ def test_the_failing_example_fails_as_shown_until_it_is_baselined(rule, make_rep
     root = make_repo(failing)
     outcome = cli("check", root, "--format", "json")
     findings = outcome.json["findings"]
-    assert (outcome.code, {one["rule"] for one in findings}) == (1, {rule})
-    assert "".join("{file}:{line} {message}\nFix: {fix}\n".format(**one) for one in findings) == output
+    assert (outcome.code, {finding["rule"] for finding in findings}) == (1, {rule})
+    assert "".join("{file}:{line} {message}\nFix: {fix}\n".format(**finding) for finding in findings) == output
     assert re.search(
         "[\u4e00-\u9fff]", cli("check", root, "--format", "json", "--lang", "zh").json["findings"][0]["fix"]
     )

@@ -83,7 +83,9 @@ def test_kept_names_follow_edits_and_keep_the_coverage(make_repo, cli):
     def checked():
         time.sleep(0.05)  # nothing is kept of a file that was written a moment ago
         report = cli("check", root, "--format", "json").json
-        return [one["file"] for one in report["findings"]], [one["file"] for one in report["coverage"]["partly_parsed"]]
+        return [finding["file"] for finding in report["findings"]], [
+            problem["file"] for problem in report["coverage"]["partly_parsed"]
+        ]
 
     assert checked() == checked() == ([], ["b.py"])
     (root / "a.py").write_text("def gOOd(): ...")

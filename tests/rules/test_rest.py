@@ -6,7 +6,7 @@ from archmate.spec import parse, preset
 
 
 def fixes(spec, route, **more):
-    return [one.fix for one in check_endpoints([Endpoint(*route.split(), "a.py", 1, "handle", **more)], spec)]
+    return [finding.fix for finding in check_endpoints([Endpoint(*route.split(), "a.py", 1, "handle", **more)], spec)]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_the_preset_leaves_pages_out_and_says_so(scan):
     codebase = scan({"app.py": code})
     assert len(check(codebase, parse("rest_api { no_verbs() }")).findings) == 2
     report = check(codebase, only="api")
-    assert [one.subject for one in report.findings] == ["GET /api/get-users"]
+    assert [finding.subject for finding in report.findings] == ["GET /api/get-users"]
     assert dict(report.unchecked)["uri-verb"].startswith("1 endpoint")
 
 
@@ -93,7 +93,7 @@ def test_routes_told_apart_by_more_than_their_path_are_no_duplicates(scan):
 
 def advice(*routes):
     endpoints = [Endpoint(*route.split(), "a.py", line, "handle") for line, route in enumerate(routes, 1)]
-    return {one.fix for one in check_endpoints(endpoints, preset("rest"))}
+    return {finding.fix for finding in check_endpoints(endpoints, preset("rest"))}
 
 
 @pytest.mark.parametrize(
@@ -168,4 +168,6 @@ def test_a_pattern_and_the_rules_of_spelling_agree_on_one_route(rules, route, be
 def test_no_route_is_suggested_that_another_rule_would_refuse(rules, routes):
     endpoints = [Endpoint(*route.split(), "a.py", line, "handle") for line, route in enumerate(routes, 1)]
     found = check_endpoints(endpoints, parse(f"rest_api {{ {rules}; {EVERY_SPELLING} }}"))
-    assert {one.fix.startswith(("Use a path that matches", "Let the path", "Name the")) for one in found} == {True}
+    assert {finding.fix.startswith(("Use a path that matches", "Let the path", "Name the")) for finding in found} == {
+        True
+    }

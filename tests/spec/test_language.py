@@ -13,7 +13,7 @@ LAYERS = 'foundation { layered { layer("web") { path("web") }; layer("core") { p
 
 
 def values(text, rule):
-    return [one.values for one in parse(text).rules if one.id == rule]
+    return [parsed.values for parsed in parse(text).rules if parsed.id == rule]
 
 
 def test_the_example_in_the_manual_is_valid_and_formatted():

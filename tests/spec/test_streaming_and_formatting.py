@@ -38,7 +38,7 @@ def read(chunks):
 
 
 def meaning(statements):
-    return [(one.name, one.values, one.detail, meaning(one.body)) for one in statements]
+    return [(statement.name, statement.values, statement.detail, meaning(statement.body)) for statement in statements]
 
 
 @settings(max_examples=200)
@@ -64,7 +64,7 @@ def test_a_block_is_given_as_soon_as_its_brace_closes():
 def test_formatting_keeps_meaning_and_comments_and_is_stable(text):
     def summary(text):
         comments = [token.text.rstrip() for token in tokenize(text) if token.kind == "comment"]
-        return comments, [one for block in read([text]) for one in meaning(block.statements)]
+        return comments, [statement for block in read([text]) for statement in meaning(block.statements)]
 
     once = formatted(text)
     assert formatted(once) == once

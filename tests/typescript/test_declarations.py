@@ -32,8 +32,11 @@ def test_a_class_has_its_supertypes_decorators_and_members(scan):
     (orders,) = declared(scan, text, bodies=False).types
     assert (orders.name, orders.line, orders.supertypes) == ("Orders", 3, ["Base<T>", "Closeable"])
     assert orders.annotations == [Call(Name("Controller"), [Constant("orders")], line=2)]
-    assert [(one.name, "constant" in one.modifiers) for one in orders.fields] == [("LIMIT", True), ("store", False)]
-    assert [one.name for one in orders.functions] == ["constructor", "list", "close"]
+    assert [(field.name, "constant" in field.modifiers) for field in orders.fields] == [
+        ("LIMIT", True),
+        ("store", False),
+    ]
+    assert [function.name for function in orders.functions] == ["constructor", "list", "close"]
     listing = orders.functions[1]
     assert (listing.line, listing.returns, listing.body) == (7, "Promise<T[]>", [])
     assert listing.annotations == [Call(Name("Get"), line=6)]
@@ -44,18 +47,18 @@ def test_each_kind_of_type_is_told_apart(scan):
     text = (
         "interface A {}\nenum B { X }\ntype C = A & { n: 1 }\nnamespace D { export class E {} }\nexport type * from 'f'"
     )
-    assert [one.kind for one in declared(scan, text).types] == ["interface", "enum", "alias", "object"]
+    assert [type_.kind for type_ in declared(scan, text).types] == ["interface", "enum", "alias", "object"]
 
 
 def test_an_arrow_component_is_a_function_and_keeps_the_calls_in_its_markup(scan):
     found = declared(scan, "export const Card = ({ title }) => <b>{upper(title)}</b>", "Card.tsx")
-    assert ([one.name for one in found.functions], found.variables) == (["Card"], [])
+    assert ([function.name for function in found.functions], found.variables) == (["Card"], [])
     assert Call(Name("upper"), [Name("title")], line=1) in found.functions[0].body[-1].value.inner
 
 
 def test_a_vue_script_keeps_its_line_numbers(scan):
     found = declared(scan, "<template><p/></template>\n<script setup>\nfunction save() {}\n</script>", "A.vue")
-    assert [(one.name, one.line) for one in found.functions] == [("save", 3)]
+    assert [(function.name, function.line) for function in found.functions] == [("save", 3)]
 
 
 def test_commonjs_is_translated_like_modules(scan):
@@ -79,5 +82,5 @@ def test_branches_are_flattened_and_wrappers_dropped(scan):
 
 def test_a_syntax_error_is_reported_and_the_rest_is_kept(scan):
     codebase = scan({"a.ts": "class Good {}\nconst = = ;\n"})
-    assert [one.name for one in codebase.declarations_of("a.ts").types] == ["Good"]
+    assert [type_.name for type_ in codebase.declarations_of("a.ts").types] == ["Good"]
     assert codebase.coverage.partly_parsed == [("a.ts", "syntax error at line 2")]

@@ -4,7 +4,7 @@ from archmate.languages.typescript.dependencies import extract
 
 
 def modules(text, path="a.tsx"):
-    return list(dict.fromkeys(one.module for one in extract(text, path).imports))
+    return list(dict.fromkeys(imported.module for imported in extract(text, path).imports))
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_every_form_of_import_is_found(statement):
 )
 def test_what_only_looks_like_an_import_is_not_one_and_hides_nothing(decoy):
     found = extract(f"{decoy}\nimport real from 'yes'\n", "a.tsx")
-    assert [(one.module, one.line) for one in found.imports] == [("yes", decoy.count("\n") + 2)]
+    assert [(imported.module, imported.line) for imported in found.imports] == [("yes", decoy.count("\n") + 2)]
     assert not found.problem
 
 
@@ -94,7 +94,10 @@ const a = <Thing>b
 import Card from './Card.vue'
 </script>
 <style>@import 'no';</style>"""
-    assert [(one.module, one.line) for one in extract(text, "a.vue").imports] == [("./logic.ts", 3), ("./Card.vue", 6)]
+    assert [(imported.module, imported.line) for imported in extract(text, "a.vue").imports] == [
+        ("./logic.ts", 3),
+        ("./Card.vue", 6),
+    ]
 
 
 @pytest.mark.parametrize("opening", ["/* ", "`"])

@@ -10,9 +10,9 @@ PIECES = ["import a from 'no'", 'require("no")', "'", '"', "`", "/*", "*/", "//"
 
 
 def noise(*without):
-    return st.lists(st.sampled_from([one for one in PIECES if not any(bad in one for bad in without)]), max_size=4).map(
-        "".join
-    )
+    return st.lists(
+        st.sampled_from([piece for piece in PIECES if not any(bad in piece for bad in without)]), max_size=4
+    ).map("".join)
 
 
 def filled(template, *parts):
@@ -68,7 +68,7 @@ def test_the_lexer_finds_the_imports_that_the_parser_finds(text):
     tree = parse(grammar(jsx=True), text)
     assume(not tree.has_error)
     found = extract(text, "a.tsx")
-    assert {(one.module, one.line) for one in found.imports} == set(parsed_imports(tree))
+    assert {(imported.module, imported.line) for imported in found.imports} == set(parsed_imports(tree))
     assert not found.problem
 
 

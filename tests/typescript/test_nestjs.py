@@ -23,7 +23,7 @@ def routes(scan):
 
 def listed(found):
     assert not found.unresolved
-    return {f"{one.method} {one.path}" for one in found.endpoints}
+    return {f"{endpoint.method} {endpoint.path}" for endpoint in found.endpoints}
 
 
 def test_paths_come_from_constants_lists_and_own_decorators(routes):
@@ -93,7 +93,10 @@ def test_each_application_has_its_own_prefix_and_module_paths(routes):
             "b/setup.ts": "export function setUp(app) { app.setGlobalPrefix('b') }",
         }
     )
-    assert {(one.application, one.path) for one in found.endpoints} == {("a", "/in/ops/up"), ("b", "/b/up")}
+    assert {(endpoint.application, endpoint.path) for endpoint in found.endpoints} == {
+        ("a", "/in/ops/up"),
+        ("b", "/b/up"),
+    }
 
 
 def test_a_controller_inherits_the_routes_that_it_does_not_override(routes):
@@ -103,14 +106,19 @@ def test_a_controller_inherits_the_routes_that_it_does_not_override(routes):
             "tags.ts": "import { Crud } from './base'\n@Controller('tags') class Tags extends Crud { remove() {} }",
         }
     )
-    assert [(one.path, one.handler, one.file) for one in found.endpoints] == [("/tags", "Tags.list", "base.ts")]
+    assert [(endpoint.path, endpoint.handler, endpoint.file) for endpoint in found.endpoints] == [
+        ("/tags", "Tags.list", "base.ts")
+    ]
 
 
 def test_status_codes_and_message_types(routes):
     source = """@Controller() class Orders {
         @Post('a') make(@Body() order: NewOrder): Promise<Order[]> {}
         @Post('b') @HttpCode(HttpStatus.NO_CONTENT) drop(): Promise<void> { throw new NotFoundException() } }"""
-    found = [(one.status_codes, one.request_type, one.response_type) for one in routes({"a.ts": source}).endpoints]
+    found = [
+        (endpoint.status_codes, endpoint.request_type, endpoint.response_type)
+        for endpoint in routes({"a.ts": source}).endpoints
+    ]
     assert found == [((201,), "NewOrder", "Order[]"), ((204, 404), "", "")]
 
 
@@ -126,4 +134,8 @@ def test_guards_and_middleware_show_where_they_apply(routes):
         class AppModule { configure(consumer) { consumer.apply(authenticate).exclude('a', 'b').forRoutes(Pages) } }
     """
     found = routes({"main.ts": source + main()})
-    assert [one.authentication for one in found.endpoints] == [("JwtGuard", "RolesGuard"), (), ("authenticate",)]
+    assert [endpoint.authentication for endpoint in found.endpoints] == [
+        ("JwtGuard", "RolesGuard"),
+        (),
+        ("authenticate",),
+    ]

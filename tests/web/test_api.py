@@ -32,7 +32,7 @@ def test_a_request_becomes_a_card_and_runs_only_when_confirmed(serve, bookshop):
     [step] = turn["steps"]
     assert view["repository"] == {"name": "bookshop", "path": str(bookshop)}
     assert (turn["status"], turn["outcomes"], step["route"]) == ("proposed", [], "list_endpoints")
-    assert [(one["name"], one["value"]) for one in step["fields"]] == [("repo", str(bookshop)), ("ref", None)]
+    assert [(field["name"], field["value"]) for field in step["fields"]] == [("repo", str(bookshop)), ("ref", None)]
 
     server.call("POST", f"{conversation}/turns/0/run", {})
     assert [event["kind"] for event in server.events(conversation)][-2:] == ["outcome", "end"]
@@ -126,7 +126,7 @@ def test_nothing_outside_the_roots_is_read(serve, bookshop, make_repo, commit):
         assert refusal(server, "POST", "/source", {"repo": ".", "file": file})[0] == 404
         assert server.call("POST", "/excerpts", {"repo": ".", "places": [{"file": file, "line": 1}]}) == [None]
     assert refusal(server, "GET", f"/conversations/{elsewhere.id}")[0] == 404
-    assert [one["name"] for one in server.call("GET", "/setup")["repositories"]] == ["bookshop"]
+    assert [folder["name"] for folder in server.call("GET", "/setup")["repositories"]] == ["bookshop"]
 
 
 def test_a_clone_is_read_and_its_progress_is_told(serve, bookshop, commit):
@@ -164,7 +164,7 @@ def test_every_mcp_tool_has_a_route_that_answers_like_the_command(serve, booksho
     server = serve(bookshop)
     document = server.call("GET", "/openapi.json")
     validate(document)
-    assert {path for path in document["paths"] if "/functions/" in path} == {f"/api/functions/{one}" for one in TOOLS}
+    assert {path for path in document["paths"] if "/functions/" in path} == {f"/api/functions/{name}" for name in TOOLS}
     assert server.call("POST", "/functions/check", {}) == cli("check", bookshop, "--format", "json").json
 
 

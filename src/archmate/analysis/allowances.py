@@ -24,8 +24,10 @@ class Allowances:
             return False
         if path not in self._spans:
             lines = (self._codebase.repository.read(path) or "").split("\n")
-            self._spans[path] = [(one, _span(file, one.line, lines)) for one in file.allowances]
-        covering = [(path, one) for one, span in self._spans[path] if one.rule == rule and line in span]
+            self._spans[path] = [(allowance, _span(file, allowance.line, lines)) for allowance in file.allowances]
+        covering = [
+            (path, allowance) for allowance, span in self._spans[path] if allowance.rule == rule and line in span
+        ]
         if covering:
             self.used.update(covering)
             self.suppressed.add((rule, path, line, subject))
@@ -34,7 +36,7 @@ class Allowances:
 
 def _span(file: SourceFile, number: int, lines: list[str]) -> range:
     if not "".join(lines[number - 1 : number]).lstrip().startswith(_COMMENTS):
-        start = max((one.line for one in file.imports if one.line <= number), default=number)
+        start = max((imported.line for imported in file.imports if imported.line <= number), default=number)
         continued = _unclosed("".join(lines[start - 1 : start])) and not any(
             ")" in line or "}" in line for line in lines[start - 1 : number - 1]
         )

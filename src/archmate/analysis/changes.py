@@ -48,7 +48,8 @@ def check_since(
     known = coupling_of(before.facts).links if before else {}
     links = [Link(*pair, edges) for pair, edges in coupling_of(report.facts).links.items() if pair not in known]
     old, new = (
-        _by_route(one.facts.find_endpoints() if one and only != "foundation" else []) for one in (before, report)
+        _by_route(revision.facts.find_endpoints() if revision and only != "foundation" else [])
+        for revision in (before, report)
     )
     changes = Changes(
         ref,

@@ -87,7 +87,10 @@ def _defaults(*presets: str) -> Spec:
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda one: (_SEVERITIES.index(one.severity), _ORDER[one.rule], *one[2:5], one.subject))
+    return sorted(
+        findings,
+        key=lambda finding: (_SEVERITIES.index(finding.severity), _ORDER[finding.rule], *finding[2:5], finding.subject),
+    )
 
 
 class Run:
@@ -127,9 +130,11 @@ class Run:
         if rule.id not in self.checked:
             self.checked.append(rule.id)
 
-    def _is_allowed(self, one: Finding) -> bool:
+    def _is_allowed(self, finding: Finding) -> bool:
         facts = self._facts
-        return isinstance(facts, Facts) and facts.allowances.allow(one.rule, one.file, one.line, one.subject)
+        return isinstance(facts, Facts) and facts.allowances.allow(
+            finding.rule, finding.file, finding.line, finding.subject
+        )
 
     def _settle(self, rule: Rule, outcome: Keyed) -> None:
         new = []
@@ -167,10 +172,10 @@ def _coverage(facts: Facts, run: Run, applied: set[str], left_out: set[str]) -> 
         suppressed=len(facts.allowances.suppressed),
         stale=sorted(stale),
         unused_allowances=[
-            UnusedAllowance(file.path, one.line, one.rule)
+            UnusedAllowance(file.path, allowance.line, allowance.rule)
             for file in facts.files
-            for one in file.allowances
-            if (one.rule in applied - left_out or one.rule not in RULES)
-            and (file.path, one) not in facts.allowances.used
+            for allowance in file.allowances
+            if (allowance.rule in applied - left_out or allowance.rule not in RULES)
+            and (file.path, allowance) not in facts.allowances.used
         ],
     )

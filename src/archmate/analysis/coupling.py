@@ -78,7 +78,7 @@ class Coupling:
             used = uses.get(name, [])
             instability = round(len(used) / (len(used) + fan_in[name]), 2) if used or fan_in[name] else None
             modules.append(Module(name, len(paths), lines, levels[name], fan_in[name], len(used), instability, used))
-        return sorted(modules, key=lambda one: (-one.level, -one.fan_in, -one.files, one.name))
+        return sorted(modules, key=lambda module: (-module.level, -module.fan_in, -module.files, module.name))
 
     def cycles(self, forbidden: Collection[Pair] = ()) -> list[Cycle]:
         """Largest first. A forbidden dependency is cut before any other, whatever it weighs."""

@@ -44,7 +44,7 @@ def layer_diagram(title: str, recovery: Recovery, layers: Coupling) -> Diagram:
 def module_diagram(title: str, coupling: Coupling) -> Diagram:
     """Of a large map, only the largest modules, the arrows that no others imply, and the heaviest edges to cut."""
     connected = [module for module in coupling.modules if module.instability is not None] or coupling.modules
-    shown = {module.name for module in sorted(connected, key=lambda one: (-one.lines, one.name))[:_MAX_BOXES]}
+    shown = {module.name for module in sorted(connected, key=lambda module: (-module.lines, module.name))[:_MAX_BOXES]}
     pairs = {pair for pair in coupling.links if shown.issuperset(pair)}
     cut = cheapest_cut(coupling.weights)
     red = [pair for pair in reversed(cut) if pair in pairs][:_MAX_RED_ARROWS]

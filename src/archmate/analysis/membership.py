@@ -30,7 +30,10 @@ class Membership:
         self._pattern_layers = [name for name, _ in patterns]
         self._match_package = matcher(pattern for _, pattern in patterns)
         self._globs = [
-            (layer.name, *_split(one)) for layer in layers for glob in layer.paths for one in alternatives(glob)
+            (layer.name, *_split(alternative))
+            for layer in layers
+            for glob in layer.paths
+            for alternative in alternatives(glob)
         ]
         self._match_path = matcher(glob_regex(named) for _, named, _, _ in self._globs)
         self._packages: dict[str, _Match] = {"": _NONE}

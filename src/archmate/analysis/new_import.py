@@ -42,7 +42,7 @@ def would_break(facts: Facts, source: str, target: str) -> list[Finding]:
     edge = Edge(source, target, 0)
     run = _run(direct, _Supposed(facts, paths, [edge], []))
     if any(rule.id in GRAPH_RULES for rule in facts.spec.rules):
-        others = [one for one in facts.edges if one.source != source or one.target != target]
+        others = [edge for edge in facts.edges if edge.source != source or edge.target != target]
         known = _findings_among(others, facts)
         run.findings += _run(GRAPH_RULES, _Supposed(facts, paths, [*others, edge], []), known).findings
     return in_order(run.findings)

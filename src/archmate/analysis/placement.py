@@ -75,7 +75,7 @@ def homes_for(description: str, uses: Sequence[str], facts: Facts) -> list[Home]
         if score := score + likeness("".join(name[-1:]), layer, names.folders[folder]):
             homes[folder, layer].append((-score, path))
     fits = _side_for(description, head, uses, names.frontend)
-    best = {home: sorted(one for one in alike if fits(one[1])) for home, alike in homes.items()}
+    best = {home: sorted(candidate for candidate in alike if fits(candidate[1])) for home, alike in homes.items()}
     ranked = sorted(filter(best.get, best), key=lambda home: (best[home][0][0], -len(best[home]), home[0]))
     return [Home(*home, [path for _, path in best[home][:_EXAMPLES]]) for home in ranked]
 

@@ -37,7 +37,9 @@ def side_by_side(diagrams: list[Diagram]) -> Diagram:
     boxes, arrows = [], []
     for number, (title, own_boxes, own_arrows, _) in enumerate(diagrams):
         boxes += [box._replace(id=f"{number} {box.id}", group=title, rank=None) for box in own_boxes]
-        arrows += [one._replace(source=f"{number} {one.source}", target=f"{number} {one.target}") for one in own_arrows]
+        arrows += [
+            arrow._replace(source=f"{number} {arrow.source}", target=f"{number} {arrow.target}") for arrow in own_arrows
+        ]
     return Diagram(Phrase("Rules", "规则"), boxes, arrows)
 
 
@@ -80,7 +82,7 @@ def _concepts(sketch: Statement) -> Diagram:
     boxes = {}
     for concept in sketch.all("Concept", "concept"):
         name = concept.values[0]
-        behaviors = [*(one.values[0] for one in concept.all("behavior")), *assigned(concept, "behaviors")]
+        behaviors = [*(behavior.values[0] for behavior in concept.all("behavior")), *assigned(concept, "behaviors")]
         boxes[name] = Box(name, name, tuple(dict.fromkeys(behaviors)))
     actions: dict[tuple[str, str], list[str]] = {}
     for relations in sketch.all("relations"):

@@ -54,6 +54,6 @@ def _differs(file: str, entry: re.Match[str]) -> bool:
         return False
     algorithm = "sha1" if len(blob) == _SHA1_DIGITS else "sha256"
     return all(
-        hashlib.new(algorithm, b"blob %d\0%b" % (len(one), one), usedforsecurity=False).hexdigest() != blob
-        for one in (content, content.replace(b"\r\n", b"\n"))
+        hashlib.new(algorithm, b"blob %d\0%b" % (len(variant), variant), usedforsecurity=False).hexdigest() != blob
+        for variant in (content, content.replace(b"\r\n", b"\n"))
     )

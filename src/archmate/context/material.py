@@ -88,7 +88,9 @@ class Material:
         domain, named = find_domain(self.codebase), {name.lower() for name in first}
         public = {entity.id: entity for entity in domain.entities if not self.audit.is_private(entity.file)}
         parts = []
-        for entity in sorted(public.values(), key=lambda one: (one.name.lower() not in named, self._far(one.file))):
+        for entity in sorted(
+            public.values(), key=lambda entity: (entity.name.lower() not in named, self._far(entity.file))
+        ):
             head = f"{entity.name} ({entity.file}:{entity.line})"
             details = [f"{field.name}: {field.type}".rstrip(": ") for field in entity.fields]
             details += [
@@ -103,11 +105,20 @@ class Material:
         """Those whose path holds a word of `first`, and those in the user's files, lead."""
         words, parts = [word.lower() for word in first], []
         found = self.codebase.routes.endpoints
-        for one in sorted(found, key=lambda one: (not any(w in one.path.lower() for w in words), self._far(one.file))):
-            if not any(self.audit.is_private(path) for path in (one.file, one.handler_file) if path):
-                route = f"{one.method} {one.path}"
+        for endpoint in sorted(
+            found, key=lambda endpoint: (not any(w in endpoint.path.lower() for w in words), self._far(endpoint.file))
+        ):
+            if not any(self.audit.is_private(path) for path in (endpoint.file, endpoint.handler_file) if path):
+                route = f"{endpoint.method} {endpoint.path}"
                 parts.append(
-                    [Form(f"{route} {one.handler} ({one.file}:{one.line})", one.file, [one.line]), Form(route)]
+                    [
+                        Form(
+                            f"{route} {endpoint.handler} ({endpoint.file}:{endpoint.line})",
+                            endpoint.file,
+                            [endpoint.line],
+                        ),
+                        Form(route),
+                    ]
                 )
         return Section("endpoints", parts, share)
 
@@ -124,12 +135,14 @@ class Material:
             return []
         listing = Listing(path, self._without_private_names(text), self.audit.patterns)
         declared = self.codebase.declarations_of(path) if path in self.codebase.files else Declarations()
-        heads = [one.line for _, one in declared_in(declared)]
+        heads = [declaration.line for _, declaration in declared_in(declared)]
         whole = [range(1, len(listing.lines) + 1)] if not lines or len(listing.lines) <= _WHOLE_FILE_LINES else []
         if not lines:
             return [listing.form(numbers) for numbers in (*whole, heads or range(1, 41), heads[:10] or [1])]
         owners = [
-            one.line for _, one in declared_in(declared) if any(one.line <= line <= one.end_line for line in lines)
+            declaration.line
+            for _, declaration in declared_in(declared)
+            if any(declaration.line <= line <= declaration.end_line for line in lines)
         ]
         nearby = [[*owners, *(n for line in lines for n in range(line - far // 4, line + far + 1))] for far in _AROUND]
         return [listing.form(numbers) for numbers in (*whole, *nearby)]
@@ -181,7 +194,9 @@ def _outline(declared: Declarations) -> Iterator[str]:
 
 def _names(functions: Sequence[Function]) -> str:
     names = list(
-        dict.fromkeys(f"{one.name}()" for one in functions if not {"private", "constructor"} & {*one.modifiers})
+        dict.fromkeys(
+            f"{function.name}()" for function in functions if not {"private", "constructor"} & {*function.modifiers}
+        )
     )
     more = [f"and {len(names) - _MEMBERS_SHOWN} more"] if len(names) > _MEMBERS_SHOWN else []
     return " ".join(names[:_MEMBERS_SHOWN] + more)

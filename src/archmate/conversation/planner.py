@@ -103,10 +103,12 @@ class Planner:
             if decision.route is None or decision.confidence < _SURE_OF_AN_ITEM:
                 return [step]
             place = step.text if repository_in(item) is None else item
-            one = replace(self._step(decision, place, conversation), text=item)
-            if one.function:
-                one.arguments |= options_in(FUNCTIONS[one.function], item, conversation)
-            distinct.setdefault((decision.route, one.arguments.get("repo"), one.arguments.get("ref")), one)
+            item_step = replace(self._step(decision, place, conversation), text=item)
+            if item_step.function:
+                item_step.arguments |= options_in(FUNCTIONS[item_step.function], item, conversation)
+            distinct.setdefault(
+                (decision.route, item_step.arguments.get("repo"), item_step.arguments.get("ref")), item_step
+            )
         alike = any(all(route in kind for route, _, _ in distinct) for kind in (_DESCRIPTIONS, _GOVERNANCE))
         return list(distinct.values()) if alike and (len(distinct) > 1 or len(items) == 1) else [step]
 
@@ -117,7 +119,7 @@ class Planner:
             return follow_up
         step = self._step(self.router.route(text, local=True), text, conversation)
         checks = step.function in _GOVERNANCE or wording.checks_with_draft(text) or wording.checks_the_code(text)
-        if checks and any(one.function == _DRAFTS_RULES for one in earlier):
+        if checks and any(step.function == _DRAFTS_RULES for step in earlier):
             return _with_draft("check", text, conversation)
         return _call("check", text, conversation) if wording.asks_for_whole_check(text) else step
 
@@ -145,7 +147,7 @@ class Planner:
 def needs_consent(step: Step, conversation: Conversation) -> bool:
     """Whether the step clones something new, or is a function that a model chose. No step writes a file."""
     repo = step.arguments.get("repo", "")
-    used = (one.arguments.get("repo") for turn in conversation.turns if turn.outcomes for one in turn.steps)
+    used = (step.arguments.get("repo") for turn in conversation.turns if turn.outcomes for step in turn.steps)
     return (step.kind == "function" and step.decided_by == "model") or (is_url(repo) and repo not in used)
 
 
@@ -167,8 +169,8 @@ def _continues(before: Step, step: Step, ordered: bool) -> bool:
     return not is_a_job
 
 
-def _same_place(one: Step, other: Step) -> bool:
-    return one.arguments.get("repo") == other.arguments.get("repo")
+def _same_place(step: Step, other: Step) -> bool:
+    return step.arguments.get("repo") == other.arguments.get("repo")
 
 
 def _about_last_result(text: str, conversation: Conversation) -> Step | None:
@@ -206,7 +208,7 @@ def _check_against_document(request: str, conversation: Conversation) -> list[St
 
 def _last_document(request: str, conversation: Conversation) -> str | None:
     requests = [request, *(turn.request for turn in reversed(conversation.turns))]
-    return next(filter(None, (find_mentions(one).document for one in requests)), None)
+    return next(filter(None, (find_mentions(request).document for request in requests)), None)
 
 
 def _moved_to(repo: str | None, conversation: Conversation) -> Conversation:

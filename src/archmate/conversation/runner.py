@@ -105,10 +105,14 @@ class Runner:
         self._narrate(purpose, step, {purpose: facts}, self._history(purpose))
 
     def _sum_up(self, step: Step) -> None:
-        outcomes = [one for one in self._turn.outcomes if one.kind == "result" and one.function]
+        outcomes = [outcome for outcome in self._turn.outcomes if outcome.kind == "result" and outcome.function]
         outcomes = outcomes or [self._last_result()[1]]
-        self._add(Outcome(0, "result", result={"functions": [one.function for one in outcomes]}), Summary(outcomes))
-        self._narrate(outcomes[-1].function or "", step, {one.function or "": one.result for one in outcomes}, [])
+        self._add(
+            Outcome(0, "result", result={"functions": [outcome.function for outcome in outcomes]}), Summary(outcomes)
+        )
+        self._narrate(
+            outcomes[-1].function or "", step, {outcome.function or "": outcome.result for outcome in outcomes}, []
+        )
 
     def _narrate(self, purpose: str, step: Step, results: Mapping[str, Any], history: list[Message]) -> None:
         if not self._job.models.available:
@@ -131,7 +135,7 @@ class Runner:
             answer.whole = True
         finally:
             cited = [] if shown is None else citations_in(answer.text, shown)
-            answer.unverified = [f"{one.file}:{one.line}" for one in cited if not one.verified]
+            answer.unverified = [f"{citation.file}:{citation.line}" for citation in cited if not citation.verified]
             if answer.text or answer.whole:
                 self._add(answer)
 
@@ -149,7 +153,9 @@ class Runner:
         return self._add(outcome, result)
 
     def _add(self, outcome: Outcome, result: object = None) -> Outcome:
-        sent = [{"model": one.model, "text": one.text, "redacted": dict(one.redacted)} for one in self._sent]
+        sent = [
+            {"model": request.model, "text": request.text, "redacted": dict(request.redacted)} for request in self._sent
+        ]
         self._sent.clear()
         outcome = replace(outcome, step=self._number, sent=sent)
         self._turn.outcomes.append(outcome)

@@ -127,7 +127,7 @@ def _encoded(turn: Turn) -> str:
     for step in data["steps"]:
         step["text"] = _storable(step["text"])
         step["arguments"] = {
-            key: _storable(one) if isinstance(one, str) else one for key, one in step["arguments"].items()
+            key: _storable(value) if isinstance(value, str) else value for key, value in step["arguments"].items()
         }
     return json.dumps(data, ensure_ascii=False).encode(errors="replace").decode()
 

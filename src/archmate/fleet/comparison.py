@@ -36,13 +36,13 @@ def read_earlier_run(path: Path) -> EarlierRun:
 
 
 def note_changes(standings: list[Standing], earlier: EarlierRun) -> None:
-    by_name = {one.repo: one for one in earlier.repos}
-    by_ref = {(one.repo, one.ref): one for one in earlier.repos}
+    by_name = {result.repo: result for result in earlier.repos}
+    by_ref = {(result.repo, result.ref): result for result in earlier.repos}
     for standing in standings:
         old = by_ref.get((standing.repo, standing.ref)) or by_name.get(standing.repo)
         if old and "error" in (old.status, standing.status):
             standing.change = Change(old.status, 0, 0)  # findings that one run could not see are not new or fixed
             continue
-        then = Counter((one.rule, one.file, one.subject) for one in (old.findings if old else ()))
-        now = Counter((one.rule, one.file, one.subject) for one in standing.findings)
+        then = Counter((finding.rule, finding.file, finding.subject) for finding in (old.findings if old else ()))
+        now = Counter((finding.rule, finding.file, finding.subject) for finding in standing.findings)
         standing.change = Change(old.status if old else None, (now - then).total(), (then - now).total())

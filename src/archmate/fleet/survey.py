@@ -30,10 +30,12 @@ def survey(
     """In the list's order. Each result is stored as it comes, so an interrupted run resumes."""
     rules = spec and _packed(spec)
     setting = hashlib.sha256(repr((rules, lang, _code_stamp())).encode()).hexdigest()
-    files = {(one.source, one.ref): _result_file(one.source, one.ref, setting) for one in members}
+    files = {(member.source, member.ref): _result_file(member.source, member.ref, setting) for member in members}
     standings = {place: old for place, file in files.items() if (old := _stored(file))}
     places = sorted(files, key=lambda place: -likely_files(place[0], standings.get(place)))
-    tasks = [Task(*one, rules, lang, standings[one].state if one in standings else None, seconds) for one in places]
+    tasks = [
+        Task(*place, rules, lang, standings[place].state if place in standings else None, seconds) for place in places
+    ]
     finished = on_cluster(tasks, scheduler) if scheduler else on_this_machine(tasks, workers)
     with closing(finished):
         for done, (index, standing) in enumerate(finished, 1):
@@ -43,7 +45,10 @@ def survey(
                 with suppress(UsageError):  # a full disk costs only the chance to skip
                     write_atomically(files[places[index]], msgspec.json.encode(standing))
             emit(Progress(_STAGE, done, len(tasks)))
-    return [replace(standings[one.source, one.ref], repo=one.name, ref=one.ref, team=one.team) for one in members]
+    return [
+        replace(standings[member.source, member.ref], repo=member.name, ref=member.ref, team=member.team)
+        for member in members
+    ]
 
 
 def _packed(spec: Spec) -> bytes:

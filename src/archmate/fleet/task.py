@@ -51,7 +51,9 @@ def _inventory(codebase: Codebase) -> Standing:
     lines: Counter[str] = Counter()
     for file in codebase.production:
         lines[file.language] += file.lines
-    libraries = {(one.ecosystem, *library[:2]) for one in codebase.manifests for library in one.libraries}
+    libraries = {
+        (manifest.ecosystem, *library[:2]) for manifest in codebase.manifests for library in manifest.libraries
+    }
     scan = codebase.coverage
     counts = Counts(scan.files_read, len(scan.skipped), len(scan.partly_parsed), len(scan.unresolved_imports))
     style = recover_layers(codebase).style
@@ -86,9 +88,15 @@ def _add(standing: Standing, report: Report, rules: Literal["company", "reposito
     def worded(values: Any) -> list[Any]:
         return [translate(value, task.lang) if isinstance(value, str) else value for value in values]
 
-    known = {(one.rule, one.severity, one.file, one.line, one.subject) for one in standing.findings}
-    fresh = [one for one in report.findings if (one.rule, one.severity, one.file, one.line, one.subject) not in known]
-    standing.findings += [FleetFinding._make([*worded(one), rules]) for one in fresh]
-    standing.unchecked += [type(one)._make(worded(one)) for one in report.unchecked]
+    known = {
+        (finding.rule, finding.severity, finding.file, finding.line, finding.subject) for finding in standing.findings
+    }
+    fresh = [
+        finding
+        for finding in report.findings
+        if (finding.rule, finding.severity, finding.file, finding.line, finding.subject) not in known
+    ]
+    standing.findings += [FleetFinding._make([*worded(finding), rules]) for finding in fresh]
+    standing.unchecked += [type(unchecked)._make(worded(unchecked)) for unchecked in report.unchecked]
     standing.coverage.baselined += report.coverage.baselined
     standing.coverage.suppressed += report.coverage.suppressed

@@ -86,7 +86,9 @@ def run(arguments: Arguments, job: Job) -> DraftedApi | ShownPrompts:
         job.models.name_for(PURPOSE)
     project = _project(arguments, job)
     wish = wish_of(arguments.text, project.domain.entities)
-    private = [one for one in wish.entities if project.material and project.material.audit.is_private(one.file)]
+    private = [
+        entity for entity in wish.entities if project.material and project.material.audit.is_private(entity.file)
+    ]
     if wants_handler and private:
         raise refusal(private[0].file)
     examples = Examples(project.material, project.conventions.endpoints, job) if wants_handler else None
@@ -138,9 +140,9 @@ def _crud(wish: Wish, codebase: Codebase, project: _Project) -> DraftedApi:
     document = builder.document(f"{', '.join(entity.name for entity in wish.entities)} API")
     if builder.left_out and not operations_of(document):
         raise UsageError(f"No operation can be made under these rules. {builder.left_out[0]}")
-    existing = [Existing(*one[:4]) for one in dict.fromkeys(builder.existing)]
+    existing = [Existing(*endpoint[:4]) for endpoint in dict.fromkeys(builder.existing)]
     return DraftedApi(
-        verified(document, project.conventions), [one.id for one in wish.entities], existing, builder.notes
+        verified(document, project.conventions), [entity.id for entity in wish.entities], existing, builder.notes
     )
 
 

@@ -57,7 +57,11 @@ def run(arguments: Arguments, job: Job) -> Design | ShownPrompts:
     )
     output.save(dsl)
     spec = parse(dsl)
-    notes = [*[FROM_A_FORM] * from_form, *sketch.gaps_in(dsl), *(f"{one.line}: {one.message}" for one in spec.problems)]
+    notes = [
+        *[FROM_A_FORM] * from_form,
+        *sketch.gaps_in(dsl),
+        *(f"{problem.line}: {problem.message}" for problem in spec.problems),
+    ]
     added, removed = (_only_in(dsl, previous), _only_in(previous, dsl)) if previous else ([], [])
     return Design(dsl, added, removed, notes, arguments.output, diagrams_of(spec))
 
@@ -82,6 +86,6 @@ def _request(text: str, previous: str, job: Job) -> Request:
     return request
 
 
-def _only_in(one: str, other: str) -> list[str]:
+def _only_in(dsl: str, other: str) -> list[str]:
     others = set(sketch.parts_of(other))
-    return [f"{kind} {name}" for kind, name in sketch.parts_of(one) if (kind, name) not in others]
+    return [f"{kind} {name}" for kind, name in sketch.parts_of(dsl) if (kind, name) not in others]

@@ -49,15 +49,15 @@ def _around(domain: Domain, name: str) -> Domain:
 
         close = get_close_matches(name, sorted({entity.name for entity in domain.entities}), cutoff=0.5)
         raise UsageError(f"There is no entity {name!r}." + (f" The closest are: {', '.join(close)}." if close else ""))
-    relations = [one for one in domain.relations if one.source in chosen or one.target in chosen]
-    shown = chosen.union(*((one.source, one.target) for one in relations))
+    relations = [relation for relation in domain.relations if relation.source in chosen or relation.target in chosen]
+    shown = chosen.union(*((relation.source, relation.target) for relation in relations))
     return Domain([entity for entity in domain.entities if entity.id in shown], relations)
 
 
 def _diagram(title: str, domain: Domain) -> Diagram:
     limit = _FIELDS_DRAWN if len(domain.entities) <= _CROWD else _FIELDS_DRAWN_IN_A_CROWD
     files = {entity.id: entity.file for entity in domain.entities}
-    heirs = Counter(one.target for one in domain.relations if one.kind == "inherits")
+    heirs = Counter(relation.target for relation in domain.relations if relation.kind == "inherits")
     common = {entity.id: entity.name for entity in domain.entities if heirs[entity.id] > _MAX_HEIRS_DRAWN}
     arrows, bases = [], defaultdict[str, list[str]](list)
     for relation in domain.relations:
@@ -69,15 +69,15 @@ def _diagram(title: str, domain: Domain) -> Diagram:
 
 
 def _box(entity: Entity, limit: int, bases: list[str]) -> Box:
-    own = sorted((one for one in entity.fields if not one.inherited), key=lambda one: not one.is_id)
+    own = sorted((field for field in entity.fields if not field.inherited), key=lambda field: not field.is_id)
     lines = list(map(_signature, own))
     if len(lines) > limit + 1:
         lines[limit:] = [Phrase("and {} more", "另有 {} 个字段").fill(len(lines) - limit)]
     return Box(entity.id, entity.name, (*map(Phrase("extends {}", "继承 {}").fill, bases), *lines))
 
 
-def _signature(one: Field) -> str:
-    return one.name + (f": {one.type}" if one.type else "") + (" «id»" if one.is_id else "")
+def _signature(field: Field) -> str:
+    return field.name + (f": {field.type}" if field.type else "") + (" «id»" if field.is_id else "")
 
 
 def _arrow(relation: Relation, target_file: str) -> Arrow:

@@ -76,7 +76,7 @@ def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
     found = searcher.search(words, material.focus)
     symbols = chains_asked_for(words, mentions.names, CallGraph(codebase, searcher.index), found.scores)
     places, sources = _places(codebase, symbols, found if found.scores else Found(dict.fromkeys(opened, 0), []), words)
-    sources = [one._replace(excerpt="") if material.audit.is_private(one.file) else one for one in sources]
+    sources = [source._replace(excerpt="") if material.audit.is_private(source.file) else source for source in sources]
     skipped = sorted(map(FileProblem._make, codebase.repository.problems.items()))
     searched = len(searcher.index.paths)
     result = Explanation(question, sources, symbols, searched, skipped, encoder is not None, found.absent)
@@ -106,8 +106,8 @@ def _places(
 ) -> tuple[dict[str, list[int]], list[Source]]:
     """The lines of each file to show a model, and the sources. What was named leads, then the search's best."""
     named: list[Chains | Link] = [*symbols]
-    for one in symbols:
-        linked = [*one.callers, *one.calls] if ABOUT_CALLS.search(question) or one.is_endpoint else []
+    for symbol in symbols:
+        linked = [*symbol.callers, *symbol.calls] if ABOUT_CALLS.search(question) or symbol.is_endpoint else []
         named += [link for link in linked if link.depth == 1][: _MAX_SOURCES // 2]
     places: dict[str, list[int]] = {}
     for place in named:
@@ -120,7 +120,7 @@ def _places(
 def _prompt(result: Explanation, places: dict[str, list[int]], material: Material, job: Job) -> Prompt:
     sections = [
         material.code(places, share=0.65),
-        Section("calls", [[form] for one in result.symbols for form in _call_forms(one, material)], share=0.15),
+        Section("calls", [[form] for symbol in result.symbols for form in _call_forms(symbol, material)], share=0.15),
         material.open_files(share=0.15),
         material.repository_map(share=0.05, near=places, most=20),
     ]

@@ -56,7 +56,7 @@ def run(arguments: Arguments, job: Job) -> Introduction:
     frameworks = frameworks_of(codebase, paths, libraries)
     entries = entry_points_of(codebase, files)
     aside = {file.path for file in codebase.files.values() if file.role != "generated"} - paths
-    own_endpoints = [one for one in codebase.routes.endpoints if one.file not in aside]
+    own_endpoints = [endpoint for endpoint in codebase.routes.endpoints if endpoint.file not in aside]
     said = purpose.text if purpose else ""
     layered = bool(recovery.layers)
     kind = kind_of(frameworks, entries, said, layered=layered, endpoints=len(own_endpoints), files=len(files))

@@ -44,7 +44,7 @@ def judge_prompts(codebase: Codebase, spec: Spec | None, job: Job) -> ShownPromp
     """What judging would send, for `--show-prompt`."""
     judge = _Judge(job)
     rules = [(rule, Facts(codebase, spec)) for rule in spec.rules if rule.id in PROSE_RULES] if spec else []
-    prompts = (judge.prompt(rule, one, facts) for rule, facts in rules for one in facts.find_endpoints())
+    prompts = (judge.prompt(rule, endpoint, facts) for rule, facts in rules for endpoint in facts.find_endpoints())
     return shown_prompts((prompt.request for prompt in prompts if prompt), job)
 
 

@@ -61,7 +61,7 @@ def run(arguments: Arguments, job: Job) -> Permission:
 def _placed(path: str, facts: Facts) -> Facts:
     """Recovered layers list their files, so a new one has to be put into one."""
     name, layers = likely_layer(path, facts), facts.recovered or ()
-    layers = [one._replace(files=[*one.files, path]) if one.name == name else one for one in layers]
+    layers = [layer._replace(files=[*layer.files, path]) if layer.name == name else layer for layer in layers]
     return Facts(facts.codebase, facts.spec, layers)
 
 

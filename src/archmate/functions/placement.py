@@ -64,4 +64,6 @@ def _guide(layer: str, used: set[str | None], facts: Facts) -> LayerGuide:
     membership = facts.membership()
     rules = (rule for rule in facts.spec.rules if rule.id == "layer-naming" and rule.scope == layer)
     naming = [f"{rule.test} {', '.join(rule.values)}" for rule in rules]
-    return LayerGuide(layer, membership.usable_by(layer), naming, all(membership.may_use(layer, one) for one in used))
+    return LayerGuide(
+        layer, membership.usable_by(layer), naming, all(membership.may_use(layer, other) for other in used)
+    )

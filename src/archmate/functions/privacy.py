@@ -21,7 +21,11 @@ class _Placed(AuditSettings):
             file = f"{folder}/{path}"
             real = os.path.realpath(file) if os.path.islink(file) else file
             for start in (os.path.join(folder, ""), os.path.join(top, "")):
-                names.update(one[len(start) :].replace(os.sep, "/") for one in (file, real) if one.startswith(start))
+                names.update(
+                    spelling[len(start) :].replace(os.sep, "/")
+                    for spelling in (file, real)
+                    if spelling.startswith(start)
+                )
         return any(map(super().is_private, names))
 
 
@@ -31,7 +35,9 @@ def audit_in(job: Job, *repos: str | Path) -> AuditSettings:
     if not audit.private_paths:
         return audit
     folders = (repo if isinstance(repo, Path) else _folder(repo, job) for repo in repos if not is_url(str(repo)))
-    return _Placed(audit.patterns, audit.private_paths, tuple((one, _top_of(one, job)) for one in set(folders)))
+    return _Placed(
+        audit.patterns, audit.private_paths, tuple((folder, _top_of(folder, job)) for folder in set(folders))
+    )
 
 
 def _folder(repo: str, job: Job) -> Path:

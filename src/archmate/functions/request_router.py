@@ -35,6 +35,7 @@ def _neutral(request: str) -> str:
 def _tool_schemas() -> dict[str, dict[str, Any]]:
     """Nothing is required of the model, since the request's own text fills what it leaves out."""
     return {
-        name: json_schema(one for one in function.parameters if one.name not in _NOT_FOR_A_MODEL) | {"required": []}
+        name: json_schema(parameter for parameter in function.parameters if parameter.name not in _NOT_FOR_A_MODEL)
+        | {"required": []}
         for name, function in ROUTED.items()
     }

@@ -53,7 +53,7 @@ class DraftedRules:
 
     @property
     def exit_code(self) -> int:
-        return int(any(one.outcome == "disagrees" for one in self.examples)) if self.complete else 2
+        return int(any(example.outcome == "disagrees" for example in self.examples)) if self.complete else 2
 
 
 def run(arguments: Arguments, job: Job) -> DraftedRules | ShownPrompts:

@@ -27,7 +27,7 @@ def json_in(text: str) -> Any:
                 break
         except RecursionError:
             raise ValueError("The JSON is nested too deeply.") from None
-    _, value = max(found, key=lambda one: one[0], default=(0, None))
+    _, value = max(found, key=lambda candidate: candidate[0], default=(0, None))
     if value is None:
         raise ValueError(f"The reply holds no valid JSON{problem}.")
     return value

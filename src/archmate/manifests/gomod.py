@@ -14,7 +14,7 @@ def read(repository: Repository) -> list[Manifest]:
 
 
 def _manifest(repository: Repository, path: str, modules: list[str]) -> Manifest | None:
-    directives = [one for one in read_directives(repository.read(path) or "") if one.words]
+    directives = [directive for directive in read_directives(repository.read(path) or "") if directive.words]
     name = next((words[0] for verb, words, _ in directives if verb == "module"), "")
     if not name:
         repository.problems.setdefault(path, "names no module")

@@ -135,7 +135,7 @@ def _add_catalog(name: str, tables: dict[str, Any], catalog: _Catalog, versions:
             entry = f"{module}:{version(entry.get('version', ''))}"
         catalog[accessor(alias)] = list(_coordinates(entry))
     for alias, members in tables.get("bundles", {}).items():
-        catalog[accessor(f"bundles.{alias}")] = [library for one in members for library in catalog[accessor(one)]]
+        catalog[accessor(f"bundles.{alias}")] = [library for member in members for library in catalog[accessor(member)]]
 
 
 def _assignments(script: str) -> list[tuple[str, str]]:

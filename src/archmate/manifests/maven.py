@@ -70,7 +70,7 @@ class _Reactor:
     def manifest(self, pom: _Pom) -> Manifest:
         lineage, properties, managed = self._effective(pom)
         libraries: dict[str, Library] = {}
-        for dependency in (dependency for one in lineage for dependency in one.dependencies):
+        for dependency in (dependency for ancestor in lineage for dependency in ancestor.dependencies):
             name, version, development = library = _library(dependency, properties)
             if default := managed.get(name):
                 development = development if dependency["scope"] else default.development
@@ -103,7 +103,7 @@ class _Reactor:
                 lineage.append(parent)
             _, properties, managed = self._effective_poms[pom] = _Effective(lineage, _properties(lineage), {})
             imported: dict[str, Library] = {}
-            for dependency in (dependency for one in lineage for dependency in one.managed):
+            for dependency in (dependency for ancestor in lineage for dependency in ancestor.managed):
                 library = _library(dependency, properties)
                 managed.setdefault(library.name, library)
                 if dependency["scope"] == "import" and library.name in self._by_name:

@@ -96,7 +96,7 @@ def _poetry_libraries(table: dict[str, Any], development: bool = False) -> Itera
 
 def _once_each(libraries: Iterable[Library], own_name: str) -> list[Library]:
     by_name: dict[str, Library] = {}
-    for library in sorted(libraries, key=lambda one: one.development):
+    for library in sorted(libraries, key=lambda library: library.development):
         by_name.setdefault(library.name, library)
     by_name.pop(_normalised(own_name), None)
     return list(by_name.values())

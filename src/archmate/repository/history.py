@@ -12,7 +12,7 @@ def fork_point(repository: Repository, ref: str, head: str | None) -> str:
     if work_tree_of(root) is None:
         return ref
     try:
-        return git(root, "merge-base", *(commit_named(one, root) for one in (ref, head or "HEAD"))).strip()
+        return git(root, "merge-base", *(commit_named(name, root) for name in (ref, head or "HEAD"))).strip()
     except RepositoryError:
         return ref
 
@@ -25,7 +25,7 @@ def renames_since(repository: Repository, start: str, head: str | None) -> dict[
     root = repository.root
     options = ("--find-renames", "--diff-filter=R", "--name-status", "--relative", "-z")
     try:
-        commits = [commit_named(one, root) for one in (start, head) if one]
+        commits = [commit_named(name, root) for name in (start, head) if name]
         fields = git(
             root, *(("diff-tree", "-r") if head else ("diff-index", "--cached")), *options, *commits, "--"
         ).split("\0")

@@ -33,7 +33,8 @@ class _Place(NamedTuple):
             offset=statement.offset,
             severity=(self.severity, *statement.values_of("severity"))[-1],
             because=(self.because, *map(_reason, statement.all("because")))[-1],
-            conditions=self.conditions + tuple((one.name, one.values) for one in statement.all(*CONDITIONS)),
+            conditions=self.conditions
+            + tuple((condition.name, condition.values) for condition in statement.all(*CONDITIONS)),
         )
 
 
@@ -52,7 +53,11 @@ class Builder:
 
             check_sketch(statement, source)
             same = (statement.name, statement.values[:1])
-            kept = [one for one in self._spec.sketches if not one.values or (one.name, one.values[:1]) != same]
+            kept = [
+                sketch
+                for sketch in self._spec.sketches
+                if not sketch.values or (sketch.name, sketch.values[:1]) != same
+            ]
             self._spec.sketches[:] = [*kept, statement]
         else:
             self._visit(statement, _Place(source))
@@ -175,7 +180,7 @@ class Builder:
         for example in examples:
             for text, offset in zip(example.values, example.offsets, strict=True):
                 plain = as_plain_segments(text) if statement.name == "uri_construction" else [text]
-                if not any(matches(pattern, one) for pattern in patterns for one in plain):
+                if not any(matches(pattern, spelling) for pattern in patterns for spelling in plain):
                     advice = "Mend the example or the pattern, which must match the whole of it."
                     place.source.error(offset, "This example fails its own pattern.", advice)
         first = examples[0].values[0] if examples else ""

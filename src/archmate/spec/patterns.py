@@ -85,7 +85,7 @@ def alternatives(glob: str) -> list[str]:
     for index, part in enumerate(re.split(r"\{([^{}]*)\}", glob.replace("\\", "/")) if "{" in glob else [glob]):
         options = part.split(",")[: _MAX_ALTERNATIVES + 1] if index % 2 else [part]
         globs = [start + option for start in globs for option in options][: _MAX_ALTERNATIVES + 1]
-    return [one.replace("\\", "/").removeprefix("./").strip("/") for one in globs]
+    return [glob.replace("\\", "/").removeprefix("./").strip("/") for glob in globs]
 
 
 def glob_regex(glob: str) -> str:
@@ -100,4 +100,4 @@ def _literal(text: str) -> str:
 
 def glob_matcher(globs: Iterable[str]) -> Callable[[str], list[int]]:
     """A function that is truthy for a path which one of the globs names, or which lies in a folder that one names."""
-    return matcher(glob_regex(one) + "(?:/.*)?" for glob in globs for one in alternatives(glob))
+    return matcher(glob_regex(alternative) + "(?:/.*)?" for glob in globs for alternative in alternatives(glob))

@@ -15,7 +15,7 @@ def assigned(block: Statement, name: str) -> list[str]:
 def concept_names(concepts: Statement) -> dict[str, str]:
     """Each concept's name, by that name and by its variable."""
     declared = concepts.all("Concept", "concept")
-    return {key: one.values[0] for one in declared for key in (one.values[0], one.detail) if key}
+    return {key: concept.values[0] for concept in declared for key in (concept.values[0], concept.detail) if key}
 
 
 def check_sketch(sketch: Statement, source: Source) -> None:
@@ -25,12 +25,14 @@ def check_sketch(sketch: Statement, source: Source) -> None:
             for name, offset in zip(relation.values[::2], relation.offsets[::2], strict=True):
                 if name not in names:
                     source.unknown(offset, f"No concept {name[:60]!r} is declared.", name, names)
-    for siblings in (sketch.body, *(one.body for one in sketch.all("activity", "story"))):
+    for siblings in (sketch.body, *(part.body for part in sketch.all("activity", "story"))):
         seen = set()
-        for one in siblings:
-            if one.values and (one.name, one.values[0]) in seen:
-                source.warn(one.offset, f"{one.values[0][:60]!r} is declared twice.", "Merge the two, or rename one.")
-            seen.add((one.name, *one.values[:1]))
+        for sibling in siblings:
+            if sibling.values and (sibling.name, sibling.values[0]) in seen:
+                source.warn(
+                    sibling.offset, f"{sibling.values[0][:60]!r} is declared twice.", "Merge the two, or rename one."
+                )
+            seen.add((sibling.name, *sibling.values[:1]))
     for story in sketch.all("story"):
         for scene in story.body:
             if not scene.all("Then"):

@@ -62,7 +62,7 @@ def _statement(node: Node, block: str, source: Source) -> Statement | None:
     values = _bind(node._replace(text=name, arguments=arguments), parameters, source)
     if values is None:
         return None
-    texts, offsets = tuple(one.text for one in values), tuple(one.offset for one in values)
+    texts, offsets = tuple(value.text for value in values), tuple(value.offset for value in values)
     return Statement(name, texts, body, node.offset, node.end, offsets, detail)
 
 
@@ -138,7 +138,7 @@ def _flattened(node: Node) -> Iterator[Node]:
 
 def _value(node: Node, parameter: str, source: Source) -> Node | None:
     if parameter in CHOICES and node.kind == "string":
-        spellings = {one: one for one in CHOICES[parameter]} | SYNONYMS
+        spellings = {choice: choice for choice in CHOICES[parameter]} | SYNONYMS
         for spelling, choice in spellings.items():
             if _folded(spelling) == _folded(node.text) and choice in CHOICES[parameter]:
                 return node._replace(text=choice)
@@ -170,5 +170,7 @@ def _folded(word: str) -> str:
 
 
 def _usage(name: str, parameters: str) -> str:
-    arguments = (f'"{one.rstrip("?+")}"' + (", ..." if one.endswith("+") else "") for one in parameters.split())
+    arguments = (
+        f'"{parameter.rstrip("?+")}"' + (", ..." if parameter.endswith("+") else "") for parameter in parameters.split()
+    )
     return USAGE.get(name) or f"{name}({', '.join(arguments)})"

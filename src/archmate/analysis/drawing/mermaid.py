@@ -57,8 +57,10 @@ def _text(text: str, lang: Lang) -> str:
     """Mermaid reads HTML, Markdown and its own directives inside labels, so punctuation becomes entity codes."""
     line = one_line(text, lang) or "\u00a0"
     escaped = "".join(
-        one if one.isalnum() or not one.isascii() or (one in _HARMLESS and position) else f"#{ord(one)};"
-        for position, one in enumerate(line)
+        character
+        if character.isalnum() or not character.isascii() or (character in _HARMLESS and position)
+        else f"#{ord(character)};"
+        for position, character in enumerate(line)
     )
     # Its lexer takes any line with "direction TB" in it for a statement.
     return escaped.replace("direction ", "direction#32;")

@@ -66,22 +66,22 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPo
         if not any(clue in text for clue in _CLUES.get(family, [""])):
             continue
         for what, sign in signs[family]:
-            if match := next((one for one in sign.finditer(text) if not _is_quoted(text, one.start())), None):
+            if match := next((match for match in sign.finditer(text) if not _is_quoted(text, match.start())), None):
                 found.append(EntryPoint(file.path, text.count("\n", 0, match.end()), what))
                 break
         else:
             if file.path.endswith("__main__.py"):
                 found.append(EntryPoint(file.path, 1, _MAIN))
     clients = clients_beside_a_backend(codebase)
-    found = [one._replace(what=_CLIENT) if one.file in clients else one for one in found]
+    found = [entry._replace(what=_CLIENT) if entry.file in clients else entry for entry in found]
     found += _ktor_settings(codebase, files)
-    found.sort(key=lambda one: (_ORDER.index(one.what), one.file.count("/")))
+    found.sort(key=lambda entry: (_ORDER.index(entry.what), entry.file.count("/")))
     declared = [
         EntryPoint(manifest.file, 0, _DECLARED.fill(", ".join(manifest.entry_points)))
         for manifest in codebase.manifests
         if manifest.entry_points and not manifest.folder and manifest.ecosystem in ("npm", "pypi")
     ]
-    first = sum(one.what != _SCRIPT for one in found)
+    first = sum(entry.what != _SCRIPT for entry in found)
     return found[:first] + declared + found[first:]
 
 

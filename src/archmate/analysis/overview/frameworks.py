@@ -22,8 +22,14 @@ def libraries_of(codebase: Codebase) -> list[Library]:
     """What the build files declare, each once, without the repository's own modules."""
     own = {manifest.name for manifest in codebase.manifests}
     declared = (library for manifest in codebase.manifests for library in manifest.libraries)
-    best = sorted(declared, key=lambda one: (one.development, not one.version, one.version), reverse=True)
-    by_name = {one.name: one for one in best if one.name not in own and one.name.partition(":")[2] not in own - {""}}
+    best = sorted(
+        declared, key=lambda library: (library.development, not library.version, library.version), reverse=True
+    )
+    by_name = {
+        library.name: library
+        for library in best
+        if library.name not in own and library.name.partition(":")[2] not in own - {""}
+    }
     return sorted(by_name.values())
 
 

@@ -36,7 +36,9 @@ def kind_of(
         return LIBRARY
     if used & {"Android", "Jetpack Compose"} and (layered or entries):
         return Phrase("Android app", "Android 应用")
-    if used & {"Next.js", "Nuxt"} and any(one.used_for in _STORAGE and one.files for one in frameworks):
+    if used & {"Next.js", "Nuxt"} and any(
+        framework.used_for in _STORAGE and framework.files for framework in frameworks
+    ):
         return Phrase("full-stack web application", "全栈 Web 应用")
     if (
         has_pages
@@ -46,7 +48,7 @@ def kind_of(
         return Phrase("web frontend", "Web 前端")
     if layered or any(map(starts_an_application, entries)):
         return Phrase("application", "应用程序")
-    if any(one.used_for == "command line" and one.files for one in frameworks) and entries:
+    if any(framework.used_for == "command line" and framework.files for framework in frameworks) and entries:
         return TOOL
     if any(entry.file.rpartition(".")[0].endswith(("main", "Main")) for entry in entries[:1]):
         return Phrase("program", "可执行程序")

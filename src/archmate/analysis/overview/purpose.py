@@ -59,11 +59,11 @@ def purpose_of(codebase: Codebase) -> Purpose | None:
     """In the project's own words, and from its Chinese README too where it has one."""
     path, readme = readme_of(codebase.repository)
     name = codebase.repository.name
-    is_described = any(one.description.strip() and not one.folder for one in codebase.manifests)
+    is_described = any(manifest.description.strip() and not manifest.folder for manifest in codebase.manifests)
     if found := _best(readme, name, has_rival=is_described):
         chinese = _best(readme_of(codebase.repository, "zh", "cn")[1], name, has_rival=False) or found
         return Purpose(Phrase(_shortened(found.text), _shortened(chinese.text)), path, found.line)
-    for manifest in sorted(codebase.manifests, key=lambda one: bool(one.folder)):
+    for manifest in sorted(codebase.manifests, key=lambda manifest: bool(manifest.folder)):
         if manifest.description.strip() and (not manifest.folder or _is_namesake(manifest.name, readme)):
             return Purpose(_shortened(" ".join(manifest.description.split())), manifest.file, 0)
     title = re.match(r"# ((?:[\w,.&-]+ ){2,12}[\w.]+)", readme)
@@ -81,8 +81,8 @@ def _is_namesake(package: str, readme: str) -> bool:
 
 def _best(readme: str, name: str, *, has_rival: bool) -> _Passage | None:
     """A passage under some other heading will do only where nothing else describes the project."""
-    prose = [one for one in _passages(readme[:_READ]) if _is_prose(one.text)]
-    passages = [one for one in prose if not _OTHER_TOPIC.search(one.heading)][:6]
+    prose = [passage for passage in _passages(readme[:_READ]) if _is_prose(passage.text)]
+    passages = [passage for passage in prose if not _OTHER_TOPIC.search(passage.heading)][:6]
 
     def merit(position: int) -> float:
         heading, text, _ = passages[position]
@@ -93,7 +93,7 @@ def _best(readme: str, name: str, *, has_rival: bool) -> _Passage | None:
         return topic + form + 3 * text.lower().startswith(f"{name.lower()} is a") - position
 
     best = max(range(len(passages)), key=merit, default=None)
-    definition = next((one for one in prose if _NAMED_DEFINITION.match(one.text)), None)
+    definition = next((passage for passage in prose if _NAMED_DEFINITION.match(passage.text)), None)
     least = -1 if definition or has_rival else -2
     return passages[best] if best is not None and merit(best) >= least else definition
 

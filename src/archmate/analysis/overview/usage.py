@@ -25,8 +25,12 @@ def uses_of(codebase: Codebase, files: list[SourceFile]) -> list[tuple[str, str]
         elif any(map(_BARREL.search, used)):
             used = {target for target in used if not _BARREL.search(target)}
             used.update(_homes(codebase, file, _imported_names(codebase, file)))
-            whole = (one.module for one in file.imports if one.name == "*" or not (one.name or one.alias))
-            used.update(found.file for one in whole if (found := codebase.module(file.path, one)) and found.file)
+            whole = (
+                imported.module
+                for imported in file.imports
+                if imported.name == "*" or not (imported.name or imported.alias)
+            )
+            used.update(found.file for module in whole if (found := codebase.module(file.path, module)) and found.file)
         pairs += [(file.path, target) for target in sorted(used) if target != file.path]
     return pairs
 
@@ -38,7 +42,7 @@ def _homes(codebase: Codebase, file: SourceFile, names: set[str]) -> Iterator[st
 
 def _imported_names(codebase: Codebase, file: SourceFile) -> set[str]:
     """With the members of each, as in `models.User`, since a name may stand for a whole module."""
-    names = {one.alias or one.name or one.module for one in file.imports if one.name != "*"}
+    names = {imported.alias or imported.name or imported.module for imported in file.imports if imported.name != "*"}
     members = _MEMBER.finditer(codebase.repository.read(file.path) or "")
     return names | {member[0] for member in members if member[1] in names}
 

@@ -36,7 +36,7 @@ def recover_layers(codebase: Codebase) -> Recovery:
     readings = [reading for files in applications(codebase) if (reading := _read(files, codebase))]
     if not readings:
         return Recovery("unknown", [_NO_STYLE], [])
-    reading = max(readings, key=lambda one: len(one.placements))
+    reading = max(readings, key=lambda candidate: len(candidate.placements))
     paths = defaultdict(list)
     for path, placement in reading.placements.items():
         paths[placement.role].append(path)
@@ -44,12 +44,12 @@ def recover_layers(codebase: Codebase) -> Recovery:
     layers: list[Layer] = []
     for role in filter(paths.get, RANKS[reading.style]):
         placed = [reading.placements[path] for path in paths[role]]
-        words = Counter(one.word for one in placed if one.word)
+        words = Counter(placement.word for placement in placed if placement.word)
         taken = {layer.name for layer in layers}
         names = [role] * (role in reading.two_sided) + _common(words)
         name, *others = [word for word in dict.fromkeys(names) if word not in taken] or [role]
         layers.append(Layer(name, role, paths[role], others))
-        evidence.append(_told_by(name, Counter(one.sign for one in placed)))
+        evidence.append(_told_by(name, Counter(placement.sign for placement in placed)))
     return Recovery(reading.style, evidence, layers)
 
 

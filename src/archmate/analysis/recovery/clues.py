@@ -120,7 +120,9 @@ def clients_beside_a_backend(codebase: Codebase) -> set[str]:
     others = [paths for paths in modules.values() if paths.isdisjoint(serving)]
     if len(others) == len(modules):
         return set()
-    clients = {path for one in others if len(one & showing) >= _LEAST_SHARE_OF_SCREENS * len(one) for path in one}
+    clients = {
+        path for group in others if len(group & showing) >= _LEAST_SHARE_OF_SCREENS * len(group) for path in group
+    }
     launchers = {edge.source for edge in codebase.edges if edge.target in clients}
     return clients.union(*(paths for paths in others if not paths.isdisjoint(launchers)))
 

@@ -114,17 +114,17 @@ class _Folders:
     """Finds the folder that puts each file in a ring. The outermost one counts: `domain/repository` is domain."""
 
     def __init__(self, files: list[Clues]) -> None:
-        modules = {one.module for one in files}
+        modules = {clues.module for clues in files}
         self._files = files
-        by_place = {(one.module, one.folders): one for one in files}
-        chains = {place: _chain(one, modules) for place, one in by_place.items()}
-        self._chains = {one.path: chains[one.module, one.folders] for one in files}
+        by_place = {(clues.module, clues.folders): clues for clues in files}
+        chains = {place: _chain(clues, modules) for place, clues in by_place.items()}
+        self._chains = {clues.path: chains[clues.module, clues.folders] for clues in files}
         self._children: defaultdict[_Parent, set[str]] = defaultdict(set)
         self._facing: set[_Parent] = set()
         # In Python and TypeScript, `interfaces` often holds type definitions.
         is_compiled = files[0].file.language in ("java", "kotlin", "go")
         self._textbook_words = word_set("apis web ui" + " interfaces interface" * is_compiled)
-        for folders, faces in {(self._chains[one.path], _faces_users(one)) for one in files}:
+        for folders, faces in {(self._chains[clues.path], _faces_users(clues)) for clues in files}:
             chain = tuple(map(normal, folders))
             for depth, word in enumerate(chain):
                 self._children[chain[:depth]].add(word)
@@ -135,12 +135,12 @@ class _Folders:
         found = {chain: self._ring(chain) for chain in set(self._chains.values())}
         implemented = _implemented_below(self._files)
         rings = {}
-        for one in self._files:
-            ring = found[self._chains[one.path]]
-            if ring and not _is_wiring(one) and not (ring.kind == "adapter" and _holds_its_port(one)):
-                is_port = ring.kind == "storage" and _is_contract(one)
-                is_port |= ring.kind in ("storage", "infrastructure") and one.path in implemented
-                rings[one.path] = ring._replace(kind="port", word="") if is_port else ring
+        for clues in self._files:
+            ring = found[self._chains[clues.path]]
+            if ring and not _is_wiring(clues) and not (ring.kind == "adapter" and _holds_its_port(clues)):
+                is_port = ring.kind == "storage" and _is_contract(clues)
+                is_port |= ring.kind in ("storage", "infrastructure") and clues.path in implemented
+                rings[clues.path] = ring._replace(kind="port", word="") if is_port else ring
         return rings
 
     def _ring(self, folders: tuple[str, ...]) -> _Ring | None:
@@ -197,15 +197,15 @@ class _Folders:
         return False
 
 
-def _chain(one: Clues, modules: set[tuple[str, ...]]) -> tuple[str, ...]:
+def _chain(clues: Clues, modules: set[tuple[str, ...]]) -> tuple[str, ...]:
     """A build module named for a ring, such as `shop-domain`, stands for all that is in it."""
-    if one.module:
-        *outer, name = one.module
+    if clues.module:
+        *outer, name = clues.module
         product, _, word = name.rpartition("-")
         cores = (f"{product}-{core}".lstrip("-") for core in ("domain", "infrastructure"))
         if any((*outer, core) in modules for core in cores):
-            return (":".join((*outer, product, "")), word, *one.folders)
-    folders = [folder for folder in one.folders if folder not in _SEE_THROUGH]
+            return (":".join((*outer, product, "")), word, *clues.folders)
+    folders = [folder for folder in clues.folders if folder not in _SEE_THROUGH]
     return tuple(
         folder
         for folder, following in zip(folders, [*folders[1:], ""], strict=False)
@@ -213,33 +213,37 @@ def _chain(one: Clues, modules: set[tuple[str, ...]]) -> tuple[str, ...]:
     )
 
 
-def _faces_users(one: Clues) -> bool:
-    return one.serves or one.shows or one.words[-1] in ("controller", "resolver")
+def _faces_users(clues: Clues) -> bool:
+    return clues.serves or clues.shows or clues.words[-1] in ("controller", "resolver")
 
 
-def _is_wiring(one: Clues) -> bool:
-    by_name = one.words[-1] in _WIRING and (len(one.words) == 1 or one.path.endswith(".module.ts"))
-    by_name |= one.serves and one.words[-1] == "application"
+def _is_wiring(clues: Clues) -> bool:
+    by_name = clues.words[-1] in _WIRING and (len(clues.words) == 1 or clues.path.endswith(".module.ts"))
+    by_name |= clues.serves and clues.words[-1] == "application"
     return (
-        by_name or one.injects or any(normal(folder) in ("di", "ioc", "dependencyinjection") for folder in one.folders)
+        by_name
+        or clues.injects
+        or any(normal(folder) in ("di", "ioc", "dependencyinjection") for folder in clues.folders)
     )
 
 
-def _is_contract(one: Clues) -> bool:
+def _is_contract(clues: Clues) -> bool:
     """An interface that is kept beside its implementations, for the inner rings to use."""
-    return one.words[-1] in _CONTRACTS or not _CONTRACTS.isdisjoint(one.folders[-1:])
+    return clues.words[-1] in _CONTRACTS or not _CONTRACTS.isdisjoint(clues.folders[-1:])
 
 
 def _implemented_below(files: list[Clues]) -> set[str]:
     """Repositories that have a namesake in a subfolder, as `store/user.repository.ts` has in `store/sql/`."""
-    paths = [one.path for one in files if one.words[-1] == "repository"]
+    paths = [clues.path for clues in files if clues.words[-1] == "repository"]
     parts = [path.split("/") for path in paths]
-    return set(paths) & {"/".join([*one[:depth], one[-1]]) for one in parts for depth in range(len(one) - 1)}
+    return set(paths) & {
+        "/".join([*segments[:depth], segments[-1]]) for segments in parts for depth in range(len(segments) - 1)
+    }
 
 
-def _holds_its_port(one: Clues) -> bool:
+def _holds_its_port(clues: Clues) -> bool:
     """A Python module of adapters that also defines their abstract base is on both sides of the boundary."""
-    return any(used.module == "abc" for used in one.file.imports)
+    return any(used.module == "abc" for used in clues.file.imports)
 
 
 def _is_hub(kinds: set[str], named: Style | None) -> bool:
@@ -270,7 +274,7 @@ def _style(kinds: set[str], words: set[str], named: Style | None) -> Style:
 
 
 def _adapters_are_inbound(files: list[Clues], rings: dict[str, _Ring]) -> bool:
-    kinds = {rings[one.path].kind for one in files if one.serves and one.path in rings}
+    kinds = {rings[clues.path].kind for clues in files if clues.serves and clues.path in rings}
     return "adapter" in kinds and any(ring.kind == "infrastructure" for ring in rings.values())
 
 
@@ -284,7 +288,7 @@ def _two_sided(placements: dict[str, Placement], rings: dict[str, _Ring]) -> tup
 
 def _strays(files: list[Clues], rings: dict[str, _Ring], roles: dict[str, str]) -> dict[str, Placement]:
     """Controllers and services outside the rings. A few services beside a real application ring are something else."""
-    outside = mvc_roles([one for one in files if one.path not in rings and not _is_wiring(one)])
+    outside = mvc_roles([clues for clues in files if clues.path not in rings and not _is_wiring(clues)])
     missing = {"controller": "inbound"}
     services = sum(found.role == "service" for found in outside.values())
     if services >= sum(ring.kind in ("application", "usecase") for ring in rings.values()) / 2:

@@ -22,9 +22,9 @@ def storage_and_logic(files: list[Clues], placements: dict[str, Placement], code
     One that only opens the connection stands below the models, and gets no role.
     """
     folders = defaultdict(list)
-    for one in files:
-        if one.folders and normal(one.folders[-1]) in _STORAGE | _LOGIC:
-            folders[one.module, one.folders].append(one)
+    for clues in files:
+        if clues.folders and normal(clues.folders[-1]) in _STORAGE | _LOGIC:
+            folders[clues.module, clues.folders].append(clues)
     if not folders:
         return {}
     roles = {path: placement.role for path, placement in placements.items()}
@@ -34,21 +34,21 @@ def storage_and_logic(files: list[Clues], placements: dict[str, Placement], code
     below_models = {used for path, role in roles.items() if role == "model" for used in uses[path]}
 
     def users_of(wanted: set[str], members: list[Clues]) -> list[Clues]:
-        return [one for one in members if not wanted.isdisjoint(map(roles.get, uses[one.path]))]
+        return [clues for clues in members if not wanted.isdisjoint(map(roles.get, uses[clues.path]))]
 
     found = {}
     for role, words in (("repository", _STORAGE), ("service", _LOGIC)):
         for (_, (*_, name)), members in folders.items():
-            if normal(name) not in words or any(roles.get(one.path, role) != role for one in members):
+            if normal(name) not in words or any(roles.get(clues.path, role) != role for clues in members):
                 continue
             users = users_of({"model", "repository"}, members)
             is_borne_out = any(map(_stores, members)) if role == "repository" else users_of({"repository"}, members)
             if is_borne_out and 2 * len(users) >= len(members):
-                for one in members if members[0].file.language == "go" else users:
-                    if one.path not in roles and one.path not in below_models:
-                        found[one.path], roles[one.path] = Placement(role, name, f"{name}/"), role
+                for clues in members if members[0].file.language == "go" else users:
+                    if clues.path not in roles and clues.path not in below_models:
+                        found[clues.path], roles[clues.path] = Placement(role, name, f"{name}/"), role
     return found
 
 
-def _stores(one: Clues) -> bool:
-    return one.stores or any(used.module.startswith(_DATABASE_LIBRARIES) for used in one.file.imports)
+def _stores(clues: Clues) -> bool:
+    return clues.stores or any(used.module.startswith(_DATABASE_LIBRARIES) for used in clues.file.imports)

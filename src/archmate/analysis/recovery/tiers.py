@@ -59,19 +59,19 @@ _FAIR_SHARE, _FAIR_SHARE_OF_CONTROLLERS = 0.12, 0.04
 
 
 def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
-    if not any(one.serves or "controller" in one.path.lower() for one in files):
+    if not any(clues.serves or "controller" in clues.path.lower() for clues in files):
         return None
     clients = clients_beside_a_backend(codebase)
-    files = [one for one in files if one.path not in clients]
+    files = [clues for clues in files if clues.path not in clients]
     mybatis = any(path.endswith("Mapper.xml") for path in codebase.repository.paths)
     placements = mvc_roles(files, mybatis)
     wrapped = _behind_a_wrapper(files, placements, codebase)
     placements |= wrapped
     placements = _without_strays(placements, files)
-    placements |= storage_and_logic([one for one in files if not _is_set_up(one)], placements, codebase)
+    placements |= storage_and_logic([clues for clues in files if not _is_set_up(clues)], placements, codebase)
     sizes = Counter(placement.role for placement in placements.values())
     served = bool(wrapped) or _is_served(files, placements, codebase)
-    candidates = sum(one.path in placements or not _is_plain(one) for one in files) or 1
+    candidates = sum(clues.path in placements or not _is_plain(clues) for clues in files) or 1
     share = len(placements) / candidates
     fair = (
         share >= _FAIR_SHARE
@@ -89,9 +89,9 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
 def _is_served(files: list[Clues], placements: dict[str, Placement], codebase: Codebase) -> bool:
     """A controller imports a web framework or, as with Koa and Express, gets its requests from a script that does."""
     controllers = {path for path, placement in placements.items() if placement.role == "controller"}
-    if any(one.serves and one.path in controllers for one in files):
+    if any(clues.serves and clues.path in controllers for clues in files):
         return True
-    routers = {one.path for one in files if one.serves and one.file.language in ("javascript", "typescript")}
+    routers = {clues.path for clues in files if clues.serves and clues.file.language in ("javascript", "typescript")}
     return any(edge.source in routers and edge.target in controllers for edge in codebase.edges)
 
 
@@ -102,12 +102,17 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
     """
     roles = {path: placement.role for path, placement in placements.items()}
     folders = defaultdict(list)
-    for one in files:
-        if one.folders and normal(one.folders[-1]) in WHEN_SERVING and one.path not in roles and not _is_plain(one):
-            folders[one.folders].append(one.path)
+    for clues in files:
+        if (
+            clues.folders
+            and normal(clues.folders[-1]) in WHEN_SERVING
+            and clues.path not in roles
+            and not _is_plain(clues)
+        ):
+            folders[clues.folders].append(clues.path)
     if "service" not in roles.values() or max(map(len, folders.values()), default=0) < _LEAST_WRAPPED:
         return {}
-    serving = {one.path for one in files if one.serves and one.path not in roles}
+    serving = {clues.path for clues in files if clues.serves and clues.path not in roles}
     mounted, calling = set[str](), set[str]()
     for edge in codebase.edges:
         used = [file.path for file in codebase.files_at(edge.target)]
@@ -127,29 +132,33 @@ def _without_strays(placements: dict[str, Placement], files: list[Clues]) -> dic
 
     Nor does any `model.go`, where only the packages of models use a database: it holds another service's messages.
     """
-    go = {path: one for path, one in placements.items() if path.endswith(".go")}
-    in_packages = Counter(one.role for one in go.values() if one.sign.endswith("/"))
-    by_name = {path: one.role for path, one in go.items() if not one.sign.endswith(("/", "controller"))}
+    go = {path: placement for path, placement in placements.items() if path.endswith(".go")}
+    in_packages = Counter(placement.role for placement in go.values() if placement.sign.endswith("/"))
+    by_name = {
+        path: placement.role for path, placement in go.items() if not placement.sign.endswith(("/", "controller"))
+    }
     outnumbered = {role for role, n in Counter(by_name.values()).items() if in_packages[role] > _LEAD_OF_PACKAGES * n}
-    storing = {one.path for one in files if one.path in go and one.stores}
+    storing = {clues.path for clues in files if clues.path in go and clues.stores}
     named = {path.rpartition("/")[0] for path, role in by_name.items() if role == "model"}
     stored = {path.rpartition("/")[0] for path in storing}
     if any(go[path].role == "model" for path in storing) and named.isdisjoint(stored):
         outnumbered.add("model")
-    return {path: one for path, one in placements.items() if by_name.get(path) not in outnumbered}
+    return {path: placement for path, placement in placements.items() if by_name.get(path) not in outnumbered}
 
 
 def read_screens(files: list[Clues]) -> Reading | None:
-    view_models = {one.path for one in files if "".join(one.words[-2:]).endswith(("viewmodel", "viewmodels"))}
-    presenters = {one.path for one in files if one.words[-1] == "presenter"}
+    view_models = {clues.path for clues in files if "".join(clues.words[-2:]).endswith(("viewmodel", "viewmodels"))}
+    presenters = {clues.path for clues in files if clues.words[-1] == "presenter"}
     style: Style = "mvp" if len(presenters) > len(view_models) else "mvvm"
     middle = Placement("presenter", "", "*Presenter") if style == "mvp" else Placement("viewmodel", "", "*ViewModel")
     between = presenters if style == "mvp" else view_models
-    placements = {one.path: found for one in files if (found := middle if one.path in between else _screen(one, style))}
+    placements = {
+        clues.path: found for clues in files if (found := middle if clues.path in between else _screen(clues, style))
+    }
     features = {path.rpartition("/")[0] for path in between}
-    for one in files:
-        if one.path.rpartition("/")[0] in features and _is_composable(one):
-            placements.setdefault(one.path, Placement("view", "", "Compose"))
+    for clues in files:
+        if clues.path.rpartition("/")[0] in features and _is_composable(clues):
+            placements.setdefault(clues.path, Placement("view", "", "Compose"))
     views = sum(placement.role == "view" for placement in placements.values())
     if not views or 10 * len(between) < views or len(placements) < _CLEAR_SHARE * len(files):
         return None
@@ -161,24 +170,24 @@ def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]
     known = _FOLDERS | ({"mapper": "repository", "mappers": "repository"} if mybatis else {})
     containers = _containers(files)
     placements = {}
-    for one in files:
-        by_folder = _by_folder(one, known, containers)
+    for clues in files:
+        by_folder = _by_folder(clues, known, containers)
         # Go's imports name whole packages, and a model may well be called GitRepository.
-        folder_decides = by_folder and (one.file.language == "go" or _is_model_folder(one.folders[-1]))
-        found = _by_annotation(one) or (by_folder if folder_decides else _by_name(one, by_folder))
-        if found and not _only_sounds_like(found.role, one):
-            placements[one.path] = found
+        folder_decides = by_folder and (clues.file.language == "go" or _is_model_folder(clues.folders[-1]))
+        found = _by_annotation(clues) or (by_folder if folder_decides else _by_name(clues, by_folder))
+        if found and not _only_sounds_like(found.role, clues):
+            placements[clues.path] = found
     return placements
 
 
-def _only_sounds_like(role: str, one: Clues) -> bool:
-    if (role != "controller" and not _HELPERS.isdisjoint(one.folders)) or one.injects:
+def _only_sounds_like(role: str, clues: Clues) -> bool:
+    if (role != "controller" and not _HELPERS.isdisjoint(clues.folders)) or clues.injects:
         return True
-    if role == "model" and not _HANDLERS.isdisjoint(one.folders[:-1]) and _is_model_folder(one.folders[-1]):
+    if role == "model" and not _HANDLERS.isdisjoint(clues.folders[:-1]) and _is_model_folder(clues.folders[-1]):
         return True  # what the handlers show, and not what is stored
-    if role == "service" and _TECHNICAL.issuperset(one.words) and one.words != ("service",):
+    if role == "service" and _TECHNICAL.issuperset(clues.words) and clues.words != ("service",):
         return True
-    return role in ("service", "repository") and not _SEEDING.isdisjoint((*one.folders, *one.words))
+    return role in ("service", "repository") and not _SEEDING.isdisjoint((*clues.folders, *clues.words))
 
 
 def _has_lower_layers(placements: dict[str, Placement], codebase: Codebase) -> bool:
@@ -190,111 +199,113 @@ def _has_lower_layers(placements: dict[str, Placement], codebase: Codebase) -> b
     return 2 * len(users) >= len(controllers)
 
 
-def _screen(one: Clues, style: Style) -> Placement | None:
-    if "di" in one.folders or one.words[-1] == "module" or one.injects:
+def _screen(clues: Clues, style: Style) -> Placement | None:
+    if "di" in clues.folders or clues.words[-1] == "module" or clues.injects:
         return None
     # In MVP a FooView is mostly the interface that the presenter talks to, and then it imports no toolkit.
-    named = one.words[-1] in (("activity", "fragment") if style == "mvp" and not one.shows else _SCREENS)
-    if one.file.language in ("java", "kotlin") and not one.shows:
-        named &= one.words[-1] in ("activity", "fragment", "dialog")  # a CommentsPage is a page of results
-    data = next((folder for folder in one.folders if folder.lower() in _DATA), None)
-    if named and (one.shows or not data) and one.words[-2:] != ("mvp", "view"):
-        return Placement("view", "", one.suffix_sign)
-    if one.shows:
+    named = clues.words[-1] in (("activity", "fragment") if style == "mvp" and not clues.shows else _SCREENS)
+    if clues.file.language in ("java", "kotlin") and not clues.shows:
+        named &= clues.words[-1] in ("activity", "fragment", "dialog")  # a CommentsPage is a page of results
+    data = next((folder for folder in clues.folders if folder.lower() in _DATA), None)
+    if named and (clues.shows or not data) and clues.words[-2:] != ("mvp", "view"):
+        return Placement("view", "", clues.suffix_sign)
+    if clues.shows:
         return None
-    if one.words[-1] in ("repository", "dao"):
-        return Placement("model", data or "", f"{data}/" if data else one.suffix_sign)
-    in_a_screen = not {"ui", "view", "presentation"}.isdisjoint(one.folders)
+    if clues.words[-1] in ("repository", "dao"):
+        return Placement("model", data or "", f"{data}/" if data else clues.suffix_sign)
+    in_a_screen = not {"ui", "view", "presentation"}.isdisjoint(clues.folders)
     return Placement("model", data, f"{data}/") if data and not in_a_screen else None
 
 
-def _is_composable(one: Clues) -> bool:
+def _is_composable(clues: Clues) -> bool:
     """It lays out a screen, which in Compose needs no name of any pattern."""
-    return any(used.module.startswith("androidx.compose.foundation.layout") for used in one.file.imports)
+    return any(used.module.startswith("androidx.compose.foundation.layout") for used in clues.file.imports)
 
 
-def _by_annotation(one: Clues) -> Placement | None:
-    for imported in one.file.imports:
+def _by_annotation(clues: Clues) -> Placement | None:
+    for imported in clues.file.imports:
         if imported.module.startswith(_ANNOTATORS):
             name = imported.name or imported.module.rpartition(".")[2]
             package = imported.module if imported.name else imported.module.rpartition(".")[0]
             if not package.endswith(("stereotype", "annotation", "annotations", "persistence", "mapping")):
                 continue
             for used in _ANNOTATIONS if name == "*" else [name]:
-                if used in _ANNOTATIONS and (name != "*" or _star_gives(package, used, one)):
-                    return _annotated(one, used)
+                if used in _ANNOTATIONS and (name != "*" or _star_gives(package, used, clues)):
+                    return _annotated(clues, used)
     return None
 
 
-def _star_gives(package: str, name: str, one: Clues) -> bool:
+def _star_gives(package: str, name: str, clues: Clues) -> bool:
     homes = {"RestController": "bind.annotation", "Entity": "persistence", "MappedSuperclass": "persistence"}
-    return name in one.file.references and package.endswith(homes.get(name, "stereotype"))
+    return name in clues.file.references and package.endswith(homes.get(name, "stereotype"))
 
 
-def _annotated(one: Clues, annotation: str) -> Placement | None:
+def _annotated(clues: Clues, annotation: str) -> Placement | None:
     role = _ANNOTATIONS[annotation]
-    if role == "service" and _SUFFIXES.get(one.words[-1], role) != role:
+    if role == "service" and _SUFFIXES.get(clues.words[-1], role) != role:
         return None  # @Service is often put on any bean
-    word = next((folder for folder in reversed(one.folders) if _FOLDERS.get(folder) == role), "")
+    word = next((folder for folder in reversed(clues.folders) if _FOLDERS.get(folder) == role), "")
     return Placement(role, word, f"@{annotation}")
 
 
-def _by_name(one: Clues, by_folder: Placement | None) -> Placement | None:
-    last = one.words[-1]
-    if by_folder and by_folder.role == "controller" and (one.words[0] == "controller" or last == "crud"):
+def _by_name(clues: Clues, by_folder: Placement | None) -> Placement | None:
+    last = clues.words[-1]
+    if by_folder and by_folder.role == "controller" and (clues.words[0] == "controller" or last == "crud"):
         return by_folder
-    role = _SUFFIXES.get(last) or ("model" if last == "model" and one.file.language not in ("java", "kotlin") else "")
+    role = _SUFFIXES.get(last) or ("model" if last == "model" and clues.file.language not in ("java", "kotlin") else "")
     if (
         not role
         and not by_folder
-        and one.serves
-        and not _only_raises(one)
+        and clues.serves
+        and not _only_raises(clues)
         and last in WHEN_SERVING
-        and not _is_plain(one)
+        and not _is_plain(clues)
     ):
         # An exception handler or a client's Api interface imports the web framework too.
-        role = "" if one.file.language in ("java", "kotlin") and last not in ("resource", "routes") else "controller"
+        role = "" if clues.file.language in ("java", "kotlin") and last not in ("resource", "routes") else "controller"
     if not role or (by_folder and by_folder.role == role):
         return by_folder
-    return None if _is_plain(one) else Placement(role, last, one.suffix_sign)
+    return None if _is_plain(clues) else Placement(role, last, clues.suffix_sign)
 
 
-def _by_folder(one: Clues, known: dict[str, str], containers: set[tuple[str, ...]]) -> Placement | None:
-    for depth in range(len(one.folders), 0, -1):
-        folder = one.folders[depth - 1]
+def _by_folder(clues: Clues, known: dict[str, str], containers: set[tuple[str, ...]]) -> Placement | None:
+    for depth in range(len(clues.folders), 0, -1):
+        folder = clues.folders[depth - 1]
         word = normal(folder)
-        if word in _PLAIN_FOLDERS or one.folders[:depth] in containers:
+        if word in _PLAIN_FOLDERS or clues.folders[:depth] in containers:
             return None
-        role = known.get(word) or ("controller" if word in WHEN_SERVING and _takes_requests(one) else None)
+        role = known.get(word) or ("controller" if word in WHEN_SERVING and _takes_requests(clues) else None)
         if role:
-            is_converter = any(imported.module.startswith("org.mapstruct") for imported in one.file.imports)
-            is_shared = role != "model" and one.words[-1] in _PLAIN - {"admin", "info", "config"}
+            is_converter = any(imported.module.startswith("org.mapstruct") for imported in clues.file.imports)
+            is_shared = role != "model" and clues.words[-1] in _PLAIN - {"admin", "info", "config"}
             return None if is_converter or is_shared else Placement(role, folder, f"{folder}/")
     return None
 
 
-def _takes_requests(one: Clues) -> bool:
-    if one.file.language in ("java", "kotlin"):
-        return one.serves and any(".ws.rs" in used.module or "ktor" in used.module for used in one.file.imports)
-    return one.serves and not _only_raises(one)
+def _takes_requests(clues: Clues) -> bool:
+    if clues.file.language in ("java", "kotlin"):
+        return clues.serves and any(".ws.rs" in used.module or "ktor" in used.module for used in clues.file.imports)
+    return clues.serves and not _only_raises(clues)
 
 
-def _only_raises(one: Clues) -> bool:
+def _only_raises(clues: Clues) -> bool:
     """It takes no more from FastAPI than any layer needs to report an error."""
-    taken = {used.name for used in one.file.imports if used.module.startswith(("fastapi", "starlette"))}
+    taken = {used.name for used in clues.file.imports if used.module.startswith(("fastapi", "starlette"))}
     return bool(taken) and taken <= {"HTTPException", "status"}
 
 
 def _containers(files: list[Clues]) -> set[tuple[str, ...]]:
     """Folders such as `services/` that hold applications or features, with controllers or models of their own."""
-    apps = {one.folders for one in files if one.words == ("models",) and one.folders[-1:] in (("api",), ("web",))}
+    apps = {
+        clues.folders for clues in files if clues.words == ("models",) and clues.folders[-1:] in (("api",), ("web",))
+    }
     return apps | {
-        one.folders[:depth]
-        for one in files
-        for inner, word in enumerate((*one.folders, one.words[-1]))
-        if _SUFFIXES.get(word) == "controller" or (one.serves and word in ("handler", "handlers", "routes", "views"))
+        clues.folders[:depth]
+        for clues in files
+        for inner, word in enumerate((*clues.folders, clues.words[-1]))
+        if _SUFFIXES.get(word) == "controller" or (clues.serves and word in ("handler", "handlers", "routes", "views"))
         for depth in range(1, inner + 1)
-        if _FOLDERS.get(one.folders[depth - 1], "controller") != "controller" and (inner > depth or word != "handler")
+        if _FOLDERS.get(clues.folders[depth - 1], "controller") != "controller" and (inner > depth or word != "handler")
     }
 
 
@@ -302,12 +313,16 @@ def _is_model_folder(folder: str) -> bool:
     return folder != "domain" and _FOLDERS.get(folder) == "model"
 
 
-def _is_set_up(one: Clues) -> bool:
+def _is_set_up(clues: Clues) -> bool:
     """It prepares a database, and may use any layer for that. A Go file cannot be told from its package."""
-    if one.file.language == "go":
-        return not _SEEDING.isdisjoint(one.folders)
-    return _is_plain(one) or one.injects or not (_SEEDING | {"init", "seed"}).isdisjoint((*one.folders, *one.words))
+    if clues.file.language == "go":
+        return not _SEEDING.isdisjoint(clues.folders)
+    return (
+        _is_plain(clues)
+        or clues.injects
+        or not (_SEEDING | {"init", "seed"}).isdisjoint((*clues.folders, *clues.words))
+    )
 
 
-def _is_plain(one: Clues) -> bool:
-    return one.words[-1] in _PLAIN or (bool(one.folders) and one.folders[-1] in _PLAIN_FOLDERS)
+def _is_plain(clues: Clues) -> bool:
+    return clues.words[-1] in _PLAIN or (bool(clues.folders) and clues.folders[-1] in _PLAIN_FOLDERS)

@@ -45,8 +45,11 @@ def _server(endpoint: Endpoint, api: Api) -> tuple[str, str]:
     return endpoint.application, f"/{endpoint.file}".rpartition("/src/")[0] if text else ""
 
 
-def _is_one_route(one: Endpoint, other: Endpoint) -> bool:
+def _is_one_route(endpoint: Endpoint, other: Endpoint) -> bool:
     """A helper that is called twice, or one handler that is registered in both branches of a condition."""
-    same_place = one.line and (one.file, one.line) == (other.file, other.line)
-    same_handler = one.handler_line and (one.handler_file, one.handler_line) == (other.handler_file, other.handler_line)
+    same_place = endpoint.line and (endpoint.file, endpoint.line) == (other.file, other.line)
+    same_handler = endpoint.handler_line and (endpoint.handler_file, endpoint.handler_line) == (
+        other.handler_file,
+        other.handler_line,
+    )
     return bool(same_place or same_handler)

@@ -21,11 +21,15 @@ _FIX = Phrase("Use a type of the API's own, such as {}{}.", "改用 API 自己�
 
 def no_entities(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     endpoints = main_endpoints(facts) if rule.file.startswith(PRESET) else facts.endpoints
-    typed = [one for one in endpoints if one.request_type or one.response_type]
+    typed = [endpoint for endpoint in endpoints if endpoint.request_type or endpoint.response_type]
     if not typed:
         raise NothingToCheck(Phrase("No endpoint declares the type of its body.", "没有接口声明请求体或响应体的类型。"))
     entities = find_domain(facts.codebase).entities
-    stored = {(_home(one.file), one.name): one for one in entities if one.persistence and one.kind == "entity"}
+    stored = {
+        (_home(entity.file), entity.name): entity
+        for entity in entities
+        if entity.persistence and entity.kind == "entity"
+    }
     if not stored:
         raise NothingToCheck(Phrase("No persistence entity was found.", "没有找到持久化实体。"))
     for endpoint in typed:

@@ -110,7 +110,7 @@ class Facts(Api):
         """Whether the import on this line is left out as type-only."""
         if "ignore_type_only_imports" not in self.spec.options or path not in self.codebase.files:
             return False
-        return {one.type_only for one in self.codebase.files[path].imports if one.line == line} == {True}
+        return {imported.type_only for imported in self.codebase.files[path].imports if imported.line == line} == {True}
 
     def stated_in(self, rule: Rule) -> str:
         """The rule's own file, as a finding names it."""

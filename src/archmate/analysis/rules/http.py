@@ -39,7 +39,7 @@ def http_action(rule: Rule, api: Api) -> Iterator[Outcome]:
         if endpoint in takes_all:
             yield at_endpoint(rule, endpoint, _TAKES_ALL, _NAME_ONE.fill("Post" if endpoint.request_type else "Get"))
         elif endpoint.method not in rule.values:
-            options = [one for one in rule.values if one == _STAND_INS.get(endpoint.method)] or rule.values
+            options = [method for method in rule.values if method == _STAND_INS.get(endpoint.method)] or rule.values
             fix = Phrase("Use {}.", "改用 {}。").fill(listed(options, " or ", " 或 "))
             yield at_endpoint(rule, endpoint, Phrase("uses a method that is not allowed", "使用了不允许的方法"), fix)
 
@@ -58,7 +58,7 @@ def status_code(rule: Rule, api: Api) -> Iterator[Outcome]:
     for endpoint in known:
         for code in map(str, endpoint.status_codes):
             if code not in rule.values:
-                options = [one for one in rule.values if one[0] == code[0]] or rule.values
+                options = [allowed for allowed in rule.values if allowed[0] == code[0]] or rule.values
                 fault = Phrase("returns {}, which is not allowed", "返回了不允许的状态码 {}").fill(code)
                 fix = Phrase("Return one of: {}.", "改为返回以下之一：{}。").fill(listed(options))
                 yield at_endpoint(rule, endpoint, fault, fix, code)

@@ -52,7 +52,7 @@ def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     if sum(name in sizes for name in layers) < 2:
         raise NothingToCheck(_TOO_FEW.fill(listed(layers)) if facts.recovered is None else _NO_STYLE)
     if facts.recovered is None and (
-        empty := [name for name, one in layers.items() if one.optional and name not in sizes]
+        empty := [name for name, layer in layers.items() if layer.optional and name not in sizes]
     ):
         yield Unchecked(rule.id, _EMPTY_OPTIONAL.fill(listed(empty)))
     layer_of = membership.layer_of
@@ -94,7 +94,7 @@ def _doubt(facts: Facts, source: str, target: str, layers: tuple[str, str]) -> P
     role_of = {layer.name: layer.role for layer in facts.recovered or ()}
     roles = role_of[layers[0]], role_of[layers[1]]
     imports = facts.codebase.files[source].imports if source in facts.codebase.files else []
-    if roles == ("model", "repository") and any(one.module.startswith("@mikro-orm/") for one in imports):
+    if roles == ("model", "repository") and any(imported.module.startswith("@mikro-orm/") for imported in imports):
         return _DEMANDED
     if roles[1] == "service" and "service" not in target.rpartition("/")[2].lower():
         inside = set(facts.paths_at(target))

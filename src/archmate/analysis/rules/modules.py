@@ -52,9 +52,9 @@ def public_files(rule: Rule, facts: Facts) -> Iterator[Outcome]:
 
 def _modules(globs: Sequence[str]) -> Callable[[str], str | None]:
     """A function that gives a file's innermost module. A module is a folder, unless its glob has an extension."""
-    named = [one.removesuffix("/**") for glob in globs for one in alternatives(glob)]
+    named = [alternative.removesuffix("/**") for glob in globs for alternative in alternatives(glob)]
     names_folder = matcher(map(glob_regex, named))
-    names_file = matcher(glob_regex(one) for one in named if "." in one.rpartition("/")[2])
+    names_file = matcher(glob_regex(glob) for glob in named if "." in glob.rpartition("/")[2])
 
     @cache
     def around(folder: str) -> str | None:

@@ -55,9 +55,9 @@ def names_at(level: str, file: SourceFile, declared: Declarations) -> Iterator[N
     members: list[tuple[Type | None, str, list[Function], list[Variable]]] = [
         (None, "", declared.functions, declared.variables)
     ]
-    for one in types:
-        if isinstance(owner := one.declaration, Type):
-            members.append((owner, f"{one.prefix}{one.name}.", owner.functions, owner.fields))
+    for named in types:
+        if isinstance(owner := named.declaration, Type):
+            members.append((owner, f"{named.prefix}{named.name}.", owner.functions, owner.fields))
     for owner, prefix, functions, variables in members:
         if level == "function_level":
             for function in functions:
@@ -71,9 +71,9 @@ def names_at(level: str, file: SourceFile, declared: Declarations) -> Iterator[N
 
 
 def _types(file: SourceFile, types: list[Type], owner: Type | None, prefix: str) -> Iterator[Named]:
-    for one in types:
-        yield Named(one.name, file, one.line, one, owner, prefix)
-        yield from _types(file, one.types, one, f"{prefix}{one.name}.")
+    for type_ in types:
+        yield Named(type_.name, file, type_.line, type_, owner, prefix)
+        yield from _types(file, type_.types, type_, f"{prefix}{type_.name}.")
 
 
 def is_dictated(named: Named, codebase: Codebase) -> bool:
@@ -106,7 +106,7 @@ def is_capitalised_by_convention(named: Named) -> bool:
         returned = bare_type(function.returns)
         is_factory = words_of(named.name)[-1:] == words_of(returned)[-1:] if returned else named.owner is None
         return is_factory or "Composable" in named.annotations
-    uses_react = any(one.module.partition("/")[0] in ("react", "preact") for one in named.file.imports)
+    uses_react = any(imported.module.partition("/")[0] in ("react", "preact") for imported in named.file.imports)
     return named.owner is None and (uses_react or named.file.path.endswith((".tsx", ".jsx")))
 
 
@@ -122,7 +122,7 @@ def _without_arguments(written: str) -> str:
 def _is_accessor(named: Named) -> bool:
     """A bean's getter or setter must spell its field's name."""
     found = named.file.language == "java" and re.fullmatch(r"(?:get|set|is)([A-Z$].*)", named.name)
-    return bool(found and named.owner and any(one.name.lower() == found[1].lower() for one in named.owner.fields))
+    return bool(found and named.owner and any(field.name.lower() == found[1].lower() for field in named.owner.fields))
 
 
 def _is_called_by_key(named: Named, codebase: Codebase) -> bool:
@@ -161,7 +161,7 @@ def _stands_for_a_class(function: Function, file: SourceFile, codebase: Codebase
     if not (file.language == "python" and function.name[0].isupper() and function.name.isalnum()):
         return False
     body = (codebase.repository.read(file.path) or "").split("\n")[function.line : function.end_line]
-    takes_a_class = [one.name for one in function.parameters] == ["cls"]
+    takes_a_class = [parameter.name for parameter in function.parameters] == ["cls"]
     opens = any(_last_name(call).endswith("contextmanager") for call in function.annotations)
     return takes_a_class or opens or any(map(_MAKES_AN_OBJECT.match, body))
 

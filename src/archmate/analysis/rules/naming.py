@@ -75,7 +75,7 @@ def at_level(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     level, files = rule.scope, _in_language(facts.files, rule)
     if level == "package_level":
         packages = _packages(files)
-        yield from (keyed(one, "packages") for one in _findings(rule, packages, packages, _NOUNS[level], facts))
+        yield from (keyed(slip, "packages") for slip in _findings(rule, packages, packages, _NOUNS[level], facts))
         return
     spellings = spellings_at(level, files, facts.codebase)
     doubted = _declared(level, _with_a_misspelling(files, spellings, rule, facts), facts)
@@ -101,9 +101,9 @@ def _by_language(spellings: dict[str, list[str]], facts: Facts) -> dict[str, set
 
 
 def _leniently(rule: Rule, found: list[Finding], spellings: dict[str, list[str]], facts: Facts) -> Iterator[Outcome]:
-    per_file = Counter(one.file for one in found)
+    per_file = Counter(slip.file for slip in found)
     aside = side_paths(facts.codebase) | {path for path in per_file if "migration" in path or _is_copied(path, facts)}
-    own = [one for one in found if one.file not in aside and per_file[one.file] <= _MAX_SLIPS_IN_A_FILE]
+    own = [slip for slip in found if slip.file not in aside and per_file[slip.file] <= _MAX_SLIPS_IN_A_FILE]
     if len(own) < len(found):
         yield Unchecked(rule.id, _LEFT_OUT)
     main = _by_language({path: names for path, names in spellings.items() if path not in aside}, facts)
@@ -233,11 +233,11 @@ def _candidates(rule: Rule, named: Named) -> Iterator[str]:
     elif rule.test == "endsWith":
         last = "".join(words_of(name)[-1:])
         # `OrderDto` wants `OrderDTO`, and `OrderServiceImpl` already has its suffix in it.
-        yield from (name.removesuffix(last) + one for one in rule.values if one.lower() == last.lower())
-        yield from (name.replace(one, "", 1) + one for one in rule.values if one in name)
+        yield from (name.removesuffix(last) + suffix for suffix in rule.values if suffix.lower() == last.lower())
+        yield from (name.replace(suffix, "", 1) + suffix for suffix in rule.values if suffix in name)
         yield name + rule.values[0]
     elif rule.test == "startsWith":
         yield rule.values[0] + name[:1].upper() + name[1:]
     elif rule.test in ("not endsWith", "not startsWith", "not contains"):
         strip = {"not endsWith": str.removesuffix, "not startsWith": str.removeprefix}.get(rule.test)
-        yield from (strip(name, one) if strip else name.replace(one, "") for one in rule.values)
+        yield from (strip(name, text) if strip else name.replace(text, "") for text in rule.values)

@@ -31,6 +31,6 @@ def finding(
     return Finding(rule.id, rule.severity, file, line, message, target, fix, rule.because, subject)
 
 
-def keyed(one: Finding, place: str) -> Keyed:
+def keyed(found: Finding, place: str) -> Keyed:
     """For a finding whose file is only where it is shown."""
-    return Keyed([(place, one.subject)], lambda _: one)
+    return Keyed([(place, found.subject)], lambda _: found)

@@ -23,18 +23,26 @@ _TAKES_A_FORM = re.compile(r"\}/(edit|delete)/?$")
 def rest_endpoints(api: Api) -> list[Endpoint]:
     renders = cache(lambda path: _RENDERS_PAGES.search(api.read(path)) is not None)
     endpoints = main_endpoints(api)
-    doubtful = [one for one in endpoints if not _says_api(one.path)]
-    pages = {one for one in doubtful if _is_form_or_page(one, api) or renders(one.handler_file or one.file)}
+    doubtful = [endpoint for endpoint in endpoints if not _says_api(endpoint.path)]
+    pages = {
+        endpoint
+        for endpoint in doubtful
+        if _is_form_or_page(endpoint, api) or renders(endpoint.handler_file or endpoint.file)
+    }
     # The handlers of a site's forms only redirect, but they are routed beside its pages.
-    routes, shown = Counter(one.file for one in doubtful), Counter(one.file for one in pages)
-    pages |= {one for one in doubtful if 3 * shown[one.file] >= routes[one.file] or _is_procedure(one, api)}
-    return [one for one in endpoints if one not in pages]
+    routes, shown = Counter(endpoint.file for endpoint in doubtful), Counter(page.file for page in pages)
+    pages |= {
+        endpoint
+        for endpoint in doubtful
+        if 3 * shown[endpoint.file] >= routes[endpoint.file] or _is_procedure(endpoint, api)
+    }
+    return [endpoint for endpoint in endpoints if endpoint not in pages]
 
 
 def main_endpoints(api: Api) -> list[Endpoint]:
     """Without those of examples, benchmarks and mock servers, and once however many applications serve one."""
     aside = side_paths(api.codebase) if isinstance(api, Facts) else frozenset()
-    return list({one[:4]: one for one in api.endpoints if one.file not in aside}.values())
+    return list({endpoint[:4]: endpoint for endpoint in api.endpoints if endpoint.file not in aside}.values())
 
 
 def _is_form_or_page(endpoint: Endpoint, api: Api) -> bool:

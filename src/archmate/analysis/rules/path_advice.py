@@ -43,21 +43,25 @@ class Advice:
     @cached_property
     def _routes(self) -> dict[Endpoint, _Route]:
         """Without those that would give two handlers one route."""
-        drafts = {one: draft for one, path in self._standard.paths if (draft := self._without_verb(one, path))}
+        drafts = {
+            endpoint: draft for endpoint, path in self._standard.paths if (draft := self._without_verb(endpoint, path))
+        }
         singular = {
             tuple(segments[: at + 1])
             for endpoint, (method, segments) in drafts.items()
             for at in self._singulars(method or endpoint.method, segments)
         }
-        routes = {one: route for one, draft in drafts.items() if (route := self._tidied(one, draft, singular))}
+        routes = {
+            endpoint: route for endpoint, draft in drafts.items() if (route := self._tidied(endpoint, draft, singular))
+        }
 
         def key(endpoint: Endpoint, route: _Route | None = None) -> tuple[str, str, str]:
             method, path = (route.method, _path(route)) if route else ("", own_path(endpoint))
             return method or endpoint.method, endpoint.base_path, shape(path)
 
-        moves = {(key(one), key(one, routes.get(one))) for one in self._api.endpoints}
+        moves = {(key(endpoint), key(endpoint, routes.get(endpoint))) for endpoint in self._api.endpoints}
         takers = Counter(after for _, after in moves)
-        return {one: route for one, route in routes.items() if takers[key(one, route)] == 1}
+        return {endpoint: route for endpoint, route in routes.items() if takers[key(endpoint, route)] == 1}
 
     def _singulars(self, method: str, segments: list[str]) -> list[int]:
         is_asked = "uri-plural" in self._standard.rules and not self._standard.keeps_singulars

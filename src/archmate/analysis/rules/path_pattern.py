@@ -16,7 +16,9 @@ _LITERAL_START = re.compile(r"\^?((?:/[\w-]+)+)(?=/|\(/)")
 def fits(rule: Rule, endpoint: Endpoint, own: str) -> bool:
     """With the endpoint's base path, or without it."""
     paths = {own, endpoint.base_path.rstrip("/") + own} | ({endpoint.base_path} - {""} if own == "/" else set())
-    return any(matches(pattern, plain) for one in paths for plain in as_plain_segments(one) for pattern in rule.values)
+    return any(
+        matches(pattern, plain) for path in paths for plain in as_plain_segments(path) for pattern in rule.values
+    )
 
 
 def repairs(rule: Rule, path: str) -> Iterator[str]:
@@ -25,7 +27,7 @@ def repairs(rule: Rule, path: str) -> Iterator[str]:
     yield from (tidy or "/" for tidy in tidied)
     version = next(filter(VERSION.fullmatch, path.split("/")), None)
     for prefix in _prefixes(rule):
-        start = [version if version and VERSION.fullmatch(one) else one for one in prefix]
+        start = [version if version and VERSION.fullmatch(segment) else segment for segment in prefix]
         for length in range(1, len(start) + 1):
             for tidy in tidied:
                 rest = tidy.split("/")[1:] if tidy != "/" else []

@@ -36,7 +36,7 @@ class PathStandard:
 
     def __init__(self, rule: Rule, api: Api) -> None:
         self._api = api
-        self.rules = {one.id: one for one in api.spec.rules} | {rule.id: rule}
+        self.rules = {rule.id: rule for rule in api.spec.rules} | {rule.id: rule}
         self.resources = self._resources_of(rule.id)
         self.paths = _chosen_paths(self.resources)
 
@@ -75,7 +75,7 @@ class PathStandard:
 
     @cached_property
     def _rest_resources(self) -> list[Endpoint]:
-        return [one for one in rest_endpoints(self._api) if not _NOT_A_CHOICE.search(one.path)]
+        return [endpoint for endpoint in rest_endpoints(self._api) if not _NOT_A_CHOICE.search(endpoint.path)]
 
     def _is_preset(self, rule: str) -> bool:
         return rule in self.rules and self.rules[rule].file.startswith(PRESET)
@@ -86,4 +86,4 @@ class PathStandard:
 
 def _chosen_paths(endpoints: Sequence[Endpoint]) -> list[tuple[Endpoint, str]]:
     paths = ((endpoint, own_path(endpoint)) for endpoint in endpoints)
-    return [one for one in paths if not _FIXED_BY_A_STANDARD.search(one[1])]
+    return [pair for pair in paths if not _FIXED_BY_A_STANDARD.search(pair[1])]

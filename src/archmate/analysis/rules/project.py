@@ -13,7 +13,7 @@ from archmate.spec.patterns import matches
 def name(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     actual = facts.codebase.repository.name
     spellings = [actual, *(restyled(actual, style) for style in ("KebabCase", *STYLES))]
-    fitting = [one for one in spellings if any(matches(pattern, one) for pattern in rule.values)]
+    fitting = [spelling for spelling in spellings if any(matches(pattern, spelling) for pattern in rule.values)]
     if actual in fitting:
         return
     message = Phrase("The project's name {} does not match {}", "项目名 {} 不符合 {}").fill(actual, listed(rule.values))

@@ -75,8 +75,10 @@ def is_surely_a_collection(method: str, segments: list[str], at: int) -> bool:
 
 def prefers_singulars(paths: list[list[str]]) -> bool:
     singular = {segments[at] for segments in paths for at in singular_collections(segments)}
-    before_parameters = {one for segments in paths for one, after in pairwise(segments) if PARAMETER.fullmatch(after)}
-    plurals = {one for one in before_parameters if one.endswith("s") and is_plural(one)}
+    before_parameters = {
+        segment for segments in paths for segment, after in pairwise(segments) if PARAMETER.fullmatch(after)
+    }
+    plurals = {segment for segment in before_parameters if segment.endswith("s") and is_plural(segment)}
     return is_habit(len(singular), len(plurals), LEAST_FOR_A_HABIT)
 
 

@@ -55,19 +55,24 @@ class CallGraph:
     def of_symbol(self, written: str, scores: Mapping[str, float]) -> list[Chains]:
         """Among namesakes, those with a body and in the files that score highest."""
         *owners, name = re.split(r"\.|::|#", written)
-        found = self._targets.named(name) or [one for one in self._where_named(name) if one.short_name == name]
-        found = [one for one in found if not owners or _belongs(one, owners[-1])]
-        found.sort(key=lambda one: -scores.get(one.file, 0))
+        found = self._targets.named(name) or [
+            definition for definition in self._where_named(name) if definition.short_name == name
+        ]
+        found = [definition for definition in found if not owners or _belongs(definition, owners[-1])]
+        found.sort(key=lambda definition: -scores.get(definition.file, 0))
         likely, rest = found[: 2 * _MAX_NAMESAKES], found[2 * _MAX_NAMESAKES :]
         found = _concrete(list(map(self._targets.with_body, likely))) + rest
         best = list(map(self._targets.with_body, found[:_MAX_NAMESAKES]))
-        return [self._chains(one, False, len(found) - len(best) if one is best[-1] else 0) for one in best]
+        return [
+            self._chains(definition, False, len(found) - len(best) if definition is best[-1] else 0)
+            for definition in best
+        ]
 
     def of_endpoint(self, method: str, path: str) -> list[Chains]:
         """`method` may be empty, and `path` may hold values in place of parameters."""
         return [
-            self._chains(self._handler(one), True, 0)._replace(name=f"{one.method} {one.path}")
-            for one in _matching(self._codebase.routes.endpoints, method, path)[:_MAX_ENDPOINTS]
+            self._chains(self._handler(endpoint), True, 0)._replace(name=f"{endpoint.method} {endpoint.path}")
+            for endpoint in _matching(self._codebase.routes.endpoints, method, path)[:_MAX_ENDPOINTS]
         ]
 
     def _chains(self, start: Definition, is_endpoint: bool, namesakes: int) -> Chains:
@@ -84,19 +89,19 @@ class CallGraph:
             likely = set(self._index.files_with(near.owner or name))
             files.sort(key=lambda path: path not in likely)
         self._files_read += len(files[:_MAX_FILES_READ])
-        return [one for file in files[:_MAX_FILES_READ] for one in self._targets.in_file(file)]
+        return [definition for file in files[:_MAX_FILES_READ] for definition in self._targets.in_file(file)]
 
     def _handler(self, endpoint: Endpoint) -> Definition:
         file, line = endpoint.handler_file or endpoint.file, endpoint.handler_line or endpoint.line
         known = self._targets.in_file(file) if file in self._codebase.files else []
-        around = [one for one in known if one.node.line <= line <= one.node.end_line]
-        for one in around:
-            if one.node.line == line:
-                return one
-        for one in [*reversed(around), *known[-1:]]:
-            for node in nodes_in(one.node):
+        around = [definition for definition in known if definition.node.line <= line <= definition.node.end_line]
+        for definition in around:
+            if definition.node.line == line:
+                return definition
+        for definition in [*reversed(around), *known[-1:]]:
+            for node in nodes_in(definition.node):
                 if isinstance(node, Function) and node.line == line:
-                    return Definition(file, one.name, node)
+                    return Definition(file, definition.name, node)
         return Definition(file, endpoint.handler, Function(endpoint.handler, line, line))
 
     def _tree(self, start: Definition, onward: Callable[[Definition], Iterator[_Step]]) -> list[Link]:
@@ -117,9 +122,9 @@ class CallGraph:
             level = [step[0] for parent in level for step in children[parent.key]]
 
         def links(parent: Definition, depth: int) -> Iterator[Link]:
-            for one, line, by_name in children.get(parent.key, ()):
-                yield Link(one.name, one.file, line, depth, by_name)
-                yield from links(one, depth + 1)
+            for definition, line, by_name in children.get(parent.key, ()):
+                yield Link(definition.name, definition.file, line, depth, by_name)
+                yield from links(definition, depth + 1)
 
         return list(links(start, 1))
 
@@ -140,16 +145,32 @@ class CallGraph:
         found = sorted(self._targets.calls_in(caller), key=lambda call: call[0])
         targets = [target for _, target in found] or self._targets.overrides(caller)
         functions = [
-            Target(self._targets.with_body(one), by_name) for one, by_name in targets if isinstance(one.node, Function)
+            Target(self._targets.with_body(definition), by_name)
+            for definition, by_name in targets
+            if isinstance(definition.node, Function)
         ]
-        worthy = {one.key for one in _concrete([one.definition for one in functions]) if not _is_accessor(one)}
-        yield from ((one, one.node.line, by_name) for one, by_name in functions if one.key in worthy)
+        worthy = {
+            definition.key
+            for definition in _concrete([target.definition for target in functions])
+            if not _is_accessor(definition)
+        }
+        yield from (
+            (definition, definition.node.line, by_name) for definition, by_name in functions if definition.key in worthy
+        )
 
 
 def _concrete(definitions: list[Definition]) -> list[Definition]:
     """Without the abstract functions for which one of the same name has a body."""
-    bodied = {one.short_name for one in definitions if isinstance(one.node, Function) and one.node.body}
-    return [one for one in definitions if isinstance(one.node, Type) or one.node.body or one.short_name not in bodied]
+    bodied = {
+        definition.short_name
+        for definition in definitions
+        if isinstance(definition.node, Function) and definition.node.body
+    }
+    return [
+        definition
+        for definition in definitions
+        if isinstance(definition.node, Type) or definition.node.body or definition.short_name not in bodied
+    ]
 
 
 def _is_accessor(definition: Definition) -> bool:

@@ -34,7 +34,7 @@ class Definition(NamedTuple):
 def definitions_in(file: str, declared: Declarations) -> list[Definition]:
     """Also the functions that top-level code hands out, as in `exports.a = () => {}`, and that code itself."""
     found = [Definition(file, name, node) for name, node in declared_in(declared)]
-    lines = {one.node.line for one in found}
+    lines = {definition.node.line for definition in found}
     for node in nodes_in(declared.statements, into_functions=False):
         for name, value in _bindings(node):
             if isinstance(value, Function) and value.line not in lines:

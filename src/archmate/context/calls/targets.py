@@ -40,10 +40,10 @@ class Targets:
     def calls_in(self, caller: Definition, name: str = "") -> Iterator[tuple[int, Target]]:
         """The line and the target of each call, or only of those that can lead to `name`."""
         node, imports = caller.node, self._codebase.files[caller.file].imports
-        names = {name, *(one.alias for one in imports if one.name in (name, "default"))}
+        names = {name, *(imported.alias for imported in imports if imported.name in (name, "default"))}
         is_top_level = isinstance(node, Function) and node.name == TOP_LEVEL
         # Top-level code holds the functions that it hands out, and their calls are their own.
-        inner = {one.node.line for one in self.in_file(caller.file)[:-1]} if is_top_level else set()
+        inner = {definition.node.line for definition in self.in_file(caller.file)[:-1]} if is_top_level else set()
         skipped = {
             id(call)
             for function in nodes_in(node.body if isinstance(node, Function) and inner else [], into_functions=False)
@@ -56,27 +56,40 @@ class Targets:
 
     def with_body(self, definition: Definition) -> Definition:
         """What `named` and `calls_in` give may have none."""
-        return next((one for one in self.in_file(definition.file) if one.key == definition.key), definition)
+        return next(
+            (candidate for candidate in self.in_file(definition.file) if candidate.key == definition.key), definition
+        )
 
     def overrides(self, method: Definition) -> list[Target]:
         own = self._own_type(method) if isinstance(method.node, Function) and not method.node.body else None
-        return [one for one in self._members(own, method.short_name) if one.definition.key != method.key] if own else []
+        return (
+            [member for member in self._members(own, method.short_name) if member.definition.key != method.key]
+            if own
+            else []
+        )
 
     def _in_file(self, file: str) -> list[Definition]:
         return definitions_in(file, self._codebase.declarations_of(file, bodies=True))
 
     def _outline_of(self, file: str) -> list[Definition]:
         """Without bodies, which would have to be parsed first."""
-        return [Definition(file, *one) for one in declared_in(self._codebase.declarations_of(file))]
+        return [Definition(file, *declared) for declared in declared_in(self._codebase.declarations_of(file))]
 
     def _named(self, name: str) -> list[Definition]:
         files = self._index.files_with(name, declaring=True)
-        return [one for file in files for one in self._outline(file) if one.short_name == name and not _constructs(one)]
+        return [
+            definition
+            for file in files
+            for definition in self._outline(file)
+            if definition.short_name == name and not _constructs(definition)
+        ]
 
     def _defined(self, file: str, name: str) -> list[Definition]:
         """Only a script can bind a function to a name outside its outline."""
         is_script = self._codebase.files[file].language in ("javascript", "typescript")
-        return [one for one in (self.in_file if is_script else self._outline)(file) if one.name == name]
+        return [
+            definition for definition in (self.in_file if is_script else self._outline)(file) if definition.name == name
+        ]
 
     def _of(self, call: Call, caller: Definition, steps: int = 0) -> list[Target]:
         name = _called(call)
@@ -94,9 +107,9 @@ class Targets:
             return _fitting(list(map(Target, located)), call)
         if receiver or isinstance(call.callee, Name):
             return []
-        guesses = [one for one in self.named(name) if isinstance(one.node, Function)]
+        guesses = [definition for definition in self.named(name) if isinstance(definition.node, Function)]
         is_telling = len(guesses) <= _MAX_GUESSES and len(parts_of(name)) > 1
-        return [Target(one, by_name=True) for one in guesses if is_telling or self._is_hinted(call.callee, one)]
+        return [Target(guess, by_name=True) for guess in guesses if is_telling or self._is_hinted(call.callee, guess)]
 
     def _located(self, file: str, written: str) -> list[Definition] | None:
         """What an imported or top-level name stands for: nothing if it is a library's, and None if it is unknown."""
@@ -111,16 +124,20 @@ class Targets:
 
     def _members(self, type_: Definition, name: str) -> list[Target]:
         """The nearest declaration up the hierarchy, then every override below the type."""
-        candidates = [one for one in self.named(name) if one.owner]
+        candidates = [definition for definition in self.named(name) if definition.owner]
         found = []
         for ancestor in self._lineage(type_):
-            if found := [Target(one) for one in candidates if self._is_member(one, ancestor)]:
+            if found := [Target(candidate) for candidate in candidates if self._is_member(candidate, ancestor)]:
                 break
         if self._codebase.files[type_.file].language == "go":
             is_interface = isinstance(type_.node, Type) and type_.node.kind == "interface"
-            return found + [Target(one, True) for one in candidates if is_interface and self._fulfils(one, type_)]
-        below = [(one, self._own_type(one)) for one in candidates]
-        return found + [Target(one) for one, own in below if own and type_.key in _keys(self._lineage(own)[1:])]
+            return found + [
+                Target(candidate, True) for candidate in candidates if is_interface and self._fulfils(candidate, type_)
+            ]
+        below = [(candidate, self._own_type(candidate)) for candidate in candidates]
+        return found + [
+            Target(candidate) for candidate, own in below if own and type_.key in _keys(self._lineage(own)[1:])
+        ]
 
     def _fulfils(self, method: Definition, interface: Definition) -> bool:
         """Whether a Go method's type has every method that the interface names."""
@@ -128,7 +145,8 @@ class Targets:
         if not (owner and isinstance(owner.node, Type) and isinstance(interface.node, Type)):
             return False
         return owner.node.kind != "interface" and all(
-            any(self._is_member(one, owner) for one in self.named(wanted.name)) for wanted in interface.node.functions
+            any(self._is_member(candidate, owner) for candidate in self.named(wanted.name))
+            for wanted in interface.node.functions
         )
 
     def _is_member(self, member: Definition, type_: Definition) -> bool:
@@ -137,9 +155,9 @@ class Targets:
 
     def _lineage(self, type_: Definition) -> list[Definition]:
         lineage = [type_]
-        for one in lineage:
-            for written in one.node.supertypes if isinstance(one.node, Type) else ():
-                parent = self._type_named(one.file, written)
+        for ancestor in lineage:
+            for written in ancestor.node.supertypes if isinstance(ancestor.node, Type) else ():
+                parent = self._type_named(ancestor.file, written)
                 if isinstance(parent, Definition) and parent.key not in _keys(lineage):
                     lineage.append(parent)
         return lineage
@@ -153,11 +171,17 @@ class Targets:
     def _find_type(self, file: str, written: str) -> _Receiver:
         if not (name := plain_type(written)):
             return None
-        own = [one for one in self._outline(file) if f".{one.name}".endswith(f".{name}") and isinstance(one.node, Type)]
+        own = [
+            definition
+            for definition in self._outline(file)
+            if f".{definition.name}".endswith(f".{name}") and isinstance(definition.node, Type)
+        ]
         found = own or self._located(file, name)
         if found is None:
             return None if name.lower() in ("any", "var") else _Foreign()
-        return next((one for one in found if isinstance(one.node, Type)), None if found else _Foreign())
+        return next(
+            (definition for definition in found if isinstance(definition.node, Type)), None if found else _Foreign()
+        )
 
     def _type_of(self, value: object, caller: Definition, steps: int) -> _Receiver:
         if steps > _MAX_STEPS:
@@ -187,19 +211,23 @@ class Targets:
             file, name = symbol.file, symbol.name
         if symbol and not symbol.file:
             return _Foreign()
-        if types := [one for one in self._outline(file) if one.name == name and isinstance(one.node, Type)]:
+        if types := [
+            definition
+            for definition in self._outline(file)
+            if definition.name == name and isinstance(definition.node, Type)
+        ]:
             return types[0]
         top_level = self.in_file(file)[-1]
         variable = _variable(top_level, name)
         return self._held(variable, top_level, steps) if variable else None
 
     def _field_type(self, type_: Definition, name: str, steps: int) -> _Receiver:
-        for one in self._lineage(type_):
-            for field in one.node.fields if isinstance(one.node, Type) else ():
-                if field.name == name and (held := self._held(field, one, steps)):
+        for ancestor in self._lineage(type_):
+            for field in ancestor.node.fields if isinstance(ancestor.node, Type) else ():
+                if field.name == name and (held := self._held(field, ancestor, steps)):
                     return held
-            for method in () if self._has_implicit_this(one) else self.in_file(one.file):
-                if method.owner == one.short_name and _constructs(method):
+            for method in () if self._has_implicit_this(ancestor) else self.in_file(ancestor.file):
+                if method.owner == ancestor.short_name and _constructs(method):
                     variable = _variable(method, f"self.{name}") or _variable(method, f"this.{name}")
                     if variable := variable or _variable(method, name):
                         return self._held(variable, method, steps)
@@ -227,17 +255,23 @@ def _constructs(definition: Definition) -> bool:
 
 
 def _keys(definitions: list[Definition]) -> set[tuple[str, int, str]]:
-    return {one.key for one in definitions}
+    return {definition.key for definition in definitions}
 
 
 def _fitting(targets: list[Target], call: Call) -> list[Target]:
     """Among overloads, those that take as many arguments as the call gives."""
     given = len(call.arguments) + len(call.keywords)
     exact = [
-        one for one in targets if isinstance(node := one.definition.node, Function) and len(node.parameters) == given
+        target
+        for target in targets
+        if isinstance(node := target.definition.node, Function) and len(node.parameters) == given
     ]
-    overloaded = {(one.definition.file, one.definition.name) for one in exact}
-    return [one for one in targets if one in exact or (one.definition.file, one.definition.name) not in overloaded]
+    overloaded = {(target.definition.file, target.definition.name) for target in exact}
+    return [
+        target
+        for target in targets
+        if target in exact or (target.definition.file, target.definition.name) not in overloaded
+    ]
 
 
 def _variable(scope: Definition, name: str) -> Variable | None:

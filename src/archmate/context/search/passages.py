@@ -65,8 +65,8 @@ def telling_lines(text: str) -> list[str]:
 def passages_of(lines: list[str], declared: Declarations) -> list[Passage]:
     """Each declaration starts a passage, with the comment and annotations above it. A long one is divided."""
     starts = {1: (1, "")}
-    for name, one in declared_in(declared):
-        first = line = min(one.line, len(lines))
+    for name, declaration in declared_in(declared):
+        first = line = min(declaration.line, len(lines))
         while first > 1 and lines[first - 2].lstrip().startswith(_LEADS_IN):
             first -= 1
         starts[first] = line, name

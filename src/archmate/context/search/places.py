@@ -53,7 +53,9 @@ class SearchedFile:
     def source(self, line: int) -> Source:
         symbol = next((passage.name for passage in self._passages if passage.first <= line <= passage.last), "")
         shown = self._text.split("\n")[line - 1 : line - 1 + _EXCERPT_LINES]
-        short = [one if len(one) <= _EXCERPT_WIDTH else f"{one[:_EXCERPT_WIDTH].rpartition(' ')[0]} …" for one in shown]
+        short = [
+            line if len(line) <= _EXCERPT_WIDTH else f"{line[:_EXCERPT_WIDTH].rpartition(' ')[0]} …" for line in shown
+        ]
         return Source(self._path, line, symbol, "\n".join(short).rstrip())
 
 
@@ -62,4 +64,4 @@ def _stems(text: str) -> Counter[str]:
 
 
 def _worth(found: Counter[str], wanted: Wanted) -> float:
-    return sum(max(worth * found[stem] / (found[stem] + 1) for stem, worth in one.items()) for one in wanted)
+    return sum(max(worth * found[stem] / (found[stem] + 1) for stem, worth in concept.items()) for concept in wanted)

@@ -135,7 +135,7 @@ def _english(word: str, index: Index, meaning: Meaning | None) -> list[tuple[str
 
 
 def _chinese(word: str, translations: list[str], meaning: Meaning | None) -> list[tuple[str, float]]:
-    english = [(one, _LATER_TRANSLATION if number else 1.0) for number, one in enumerate(translations)]
+    english = [(translation, _LATER_TRANSLATION if number else 1.0) for number, translation in enumerate(translations)]
     if meaning:
         trust = _NEIGHBOUR if translations else _ONLY_NEIGHBOUR
         english += [(near, trust * likeness) for near, likeness in meaning.nearest(word)]

@@ -81,7 +81,7 @@ class Ranking:
         """
         asks = _ASKS.search(question)
         tests, views, tools = (
-            bool(asks and not one.search(question)) for one in (_ABOUT_TESTS, _ABOUT_VIEWS, _ABOUT_TOOLS)
+            bool(asks and not topic.search(question)) for topic in (_ABOUT_TESTS, _ABOUT_VIEWS, _ABOUT_TOOLS)
         )
 
         def penalty(path: str, kind: str) -> float:
@@ -111,7 +111,7 @@ class Ranking:
         found = [(sureness, self._index.matches(stem)) for stem, sureness in concept.stems.items()]
         # A rare stand-in must not outweigh the common word that was asked for.
         ceiling = rarity(found[0][1].text) + _RARER_AT_MOST if found[0][0] == 1 else np.inf
-        rows = [[sureness * one for one in self._weighed(matches, ceiling)] for sureness, matches in found]
+        rows = [[sureness * score for score in self._weighed(matches, ceiling)] for sureness, matches in found]
         return [concept.weight * np.max(column, axis=0) for column in zip(*rows, strict=True)]
 
     def _weighed(self, found: Matches, ceiling: float) -> list[Scores]:

@@ -92,6 +92,6 @@ def _fields(path: str, text: str, declared: Declarations) -> list[str]:
     return [
         name_of(path).replace("-", "_").replace(".", "_"),
         " ".join(dict.fromkeys(path.split("/")[:-1])).replace("-", "_"),
-        " ".join(one.name for _, one in declared_in(declared)),
+        " ".join(declaration.name for _, declaration in declared_in(declared)),
         *("\n".join(lines[passage.first - 1 : passage.last]) for passage in passages_of(lines, declared)),
     ]

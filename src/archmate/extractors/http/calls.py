@@ -77,8 +77,10 @@ class Calls:
 
     def _injected(self, site: Site) -> Class | None:
         """The class in `container.resolve(Users)` or `inject<Users>()`."""
-        named = [self._interpreter.names.lookup(site.scope, plain_type(one)) for one in site.call.type_arguments]
-        return next((one for one in [*site.arguments[:1], *named] if isinstance(one, Class)), None)
+        named = [
+            self._interpreter.names.lookup(site.scope, plain_type(argument)) for argument in site.call.type_arguments
+        ]
+        return next((candidate for candidate in [*site.arguments[:1], *named] if isinstance(candidate, Class)), None)
 
     def decorate(self, decorators: list[d.Call], value: Value, scope: Scope) -> None:
         for decorator in decorators if scope.file.endswith(".py") else ():
@@ -112,7 +114,7 @@ class Calls:
                     return made
         match callee:
             case Closure() if callee.function.body or not any(map(holds_router, arguments)):
-                if any(isinstance(one, Router) for one in arguments):
+                if any(isinstance(argument, Router) for argument in arguments):
                     self.handovers[id(callee.function)].add(id(site.call))
                 interpreter.callers.append(site)
                 try:
@@ -143,12 +145,12 @@ class Calls:
         if function.body or not method.file.endswith(".go"):
             return method
         alike = [
-            one
-            for one in self._interpreter.uncalled.values()
-            if (one.function.name, one.function.returns) == (function.name, function.returns)
-            and len(one.function.parameters) == len(function.parameters) > 0
-            and posixpath.dirname(one.file) == posixpath.dirname(method.file)
-            and self._keeps_application(one)
+            closure
+            for closure in self._interpreter.uncalled.values()
+            if (closure.function.name, closure.function.returns) == (function.name, function.returns)
+            and len(closure.function.parameters) == len(function.parameters) > 0
+            and posixpath.dirname(closure.file) == posixpath.dirname(method.file)
+            and self._keeps_application(closure)
         ]
         return alike[0] if len(alike) == 1 else method
 
@@ -156,7 +158,7 @@ class Calls:
         """Of a struct that keeps a group there may be many, each with its own prefix."""
         receiver = method.function.receiver
         owner = self._interpreter.names.lookup(method.scope, plain_type(receiver.type)) if receiver else None
-        return isinstance(owner, Class) and any(one.type.endswith(_APPLICATIONS) for one in owner.type.fields)
+        return isinstance(owner, Class) and any(field.type.endswith(_APPLICATIONS) for field in owner.type.fields)
 
     def _construct(self, of: Class, site: Site) -> Value:
         if of.type.kind == "alias" and site.arguments:  # a conversion, or the literal of a named slice
@@ -168,7 +170,9 @@ class Calls:
         if not router:
             return instance
         router.fields |= instance.fields
-        for function in (function for one in reversed(objects.lineage(of)) for function in one.type.functions):
+        for function in (
+            function for ancestor in reversed(objects.lineage(of)) for function in ancestor.type.functions
+        ):
             is_override = function.name.upper() in (*VERBS, "ROUTE") or "super" in map(
                 root_name, calls_in(function.body)
             )
@@ -215,7 +219,7 @@ class Calls:
         if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
             return Instance(site.arguments[0])
         if site.name in ("Sprintf", "Join", "join"):
-            call.arguments = [self._interpreter.settings.resolved(one, site.file) for one in call.arguments]
+            call.arguments = [self._interpreter.settings.resolved(argument, site.file) for argument in call.arguments]
         return standard.library_call(call)
 
     def _call_unknown(self, site: Site) -> Router | None:
@@ -225,7 +229,7 @@ class Calls:
             interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
         if site.file in interpreter.signs and (stray := adopt_stray(site, interpreter.frameworks_of(site.file))):
             return stray if site.name == "Group" else None
-        methods = self._methods_named(site) if any(isinstance(one, Router) for one in site.arguments) else []
+        methods = self._methods_named(site) if any(isinstance(argument, Router) for argument in site.arguments) else []
         for method in (self._of_wrapped_objects(site, methods) if methods else []) or methods:
             self.handovers[id(method.function)].add(id(site.call))
             outer, self._guess = self._guess, id(method.function)
@@ -241,26 +245,34 @@ class Calls:
         """What `pick(flag, a, b)` gives is taken to be `a` or `b`, if they have such a method."""
         name = dotted(site.call.callee).rpartition(".")[0]
         owner = self._interpreter.names.lookup(site.scope, name) if name else None
-        objects = [one for layer in layers(owner) for one in wrapped(layer) if isinstance(one, Instance)]
-        members = (self._interpreter.objects.member(one, site.name) for one in objects)
-        return [one for one in members if isinstance(one, Closure) and any(one.function is m.function for m in methods)]
+        objects = [inner for layer in layers(owner) for inner in wrapped(layer) if isinstance(inner, Instance)]
+        members = (self._interpreter.objects.member(instance, site.name) for instance in objects)
+        return [
+            member
+            for member in members
+            if isinstance(member, Closure) and any(member.function is m.function for m in methods)
+        ]
 
     def _methods_named(self, site: Site) -> list[Closure]:
         """In JavaScript any function can be one, of a module or an object."""
         return [
-            one
-            for one in self._interpreter.uncalled.values()
+            closure
+            for closure in self._interpreter.uncalled.values()
             if isinstance(site.call.callee, d.Attribute)
-            and one.function.name == site.name
-            and id(one.function) not in self._interpreter.active
-            and (one.this is not None or one.function.receiver or (is_script(one.file) and is_script(site.file)))
-            and _accepts(one.function, site.arguments)
+            and closure.function.name == site.name
+            and id(closure.function) not in self._interpreter.active
+            and (
+                closure.this is not None
+                or closure.function.receiver
+                or (is_script(closure.file) and is_script(site.file))
+            )
+            and _accepts(closure.function, site.arguments)
         ]
 
 
 def _accepts(method: d.Function, arguments: list[Value]) -> bool:
     """By count, and because a group cannot stand for a whole application."""
-    parameters = [one for one in method.parameters if one.name != "self"]
+    parameters = [parameter for parameter in method.parameters if parameter.name != "self"]
     return len(parameters) == len(arguments) and not any(
         isinstance(argument, Router)
         and not (argument.is_application or argument.is_assumed)

@@ -46,10 +46,10 @@ class _Place(NamedTuple):
 
     def under(self, part: Value, noun: str = "prefix") -> "list[_Place]":
         return [
-            self._replace(prefix=join(self.prefix, one or "").rstrip("/") + "/" * self._ends_in_slash(one or ""))
-            if isinstance(one, str | None)
-            else self._replace(problem=self.problem or depends_on(noun, one))
-            for one in flat(part)
+            self._replace(prefix=join(self.prefix, prefix or "").rstrip("/") + "/" * self._ends_in_slash(prefix or ""))
+            if isinstance(prefix, str | None)
+            else self._replace(problem=self.problem or depends_on(noun, prefix))
+            for prefix in flat(part)
         ]
 
     def _ends_in_slash(self, part: str) -> bool:
@@ -82,7 +82,7 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
     roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
     served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
     homes, lost = _homes(engine, list(roots)), set(_lost_mounts(served))
-    with_application = {one.framework for one in routers if one.is_application}
+    with_application = {router.framework for router in routers if router.is_application}
     served = {root: entries for root, entries in served.items() if not _may_have_prefix(engine, root, lost, homes)}
     reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
     resolved = {
@@ -122,7 +122,8 @@ def _homes(engine: Engine, roots: list[Router]) -> dict[Router, str]:
     """The folder of each root's manifest."""
     projects = {posixpath.dirname(path) for path in engine.codebase.repository.named(*_MANIFESTS)} | {""}
     return {
-        root: max((one for one in projects if not one or root.file.startswith(f"{one}/")), key=len) for root in roots
+        root: max((project for project in projects if not project or root.file.startswith(f"{project}/")), key=len)
+        for root in roots
     }
 
 
@@ -153,22 +154,22 @@ def _lost_mounts(served: _Trees) -> Iterator[_Lost]:
 
 def _may_have_prefix(engine: Engine, root: Router, lost: set[_Lost], homes: dict[Router, str]) -> bool:
     """Whether an application, or a router known only by its type, may be one that other code puts under a prefix."""
-    prefixed = [one for one in lost if one.has_prefix and one.root.framework is root.framework]
-    near = [one for one in prefixed if one.root is not root and homes[one.root] == homes[root]]
+    prefixed = [mount for mount in lost if mount.has_prefix and mount.root.framework is root.framework]
+    near = [mount for mount in prefixed if mount.root is not root and homes[mount.root] == homes[root]]
     if root.kind == "plugin":
         return bool(prefixed)
     if root.is_assumed:
-        return root.kind != "application" and any(one.is_handover for one in near)
-    holders = {one.root.file for one in near if not one.is_handover}
+        return root.kind != "application" and any(mount.is_handover for mount in near)
+    holders = {mount.root.file for mount in near if not mount.is_handover}
     listens = root.file not in holders and re.search(_LISTENS, engine.interpreter.text(root.file))
     return bool(holders) and not (root.is_served or listens)
 
 
 def _why_unserved(router: Router, lost: set[_Lost], has_application: bool) -> str:
     """A router that nothing visibly mounts is listed only if no mount could change its paths."""
-    ours = [one for one in lost if one.root.framework is router.framework]
-    is_at_root = not (router.is_given_a_path or any(one.has_prefix for one in ours))
-    may_be_mounted = not has_application or any(not one.is_handover for one in ours)
+    ours = [mount for mount in lost if mount.root.framework is router.framework]
+    is_at_root = not (router.is_given_a_path or any(mount.has_prefix for mount in ours))
+    may_be_mounted = not has_application or any(not mount.is_handover for mount in ours)
     if is_at_root and may_be_mounted and not (router.is_application or router.is_assumed):
         return ""
     return "its router is not mounted anywhere that can be followed"
@@ -187,7 +188,7 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route 
         for entry in router.entries:
             here = place.guarded(router.blanket_guards + entry.guards)
             if isinstance(entry, Route):
-                yield from ((entry, one) for one in here.under(entry.path, "path"))
+                yield from ((entry, place) for place in here.under(entry.path, "path"))
                 continue
             for inner in (here._replace(prefix="") if entry.is_absolute else here).under(entry.prefix):
                 yield entry, inner

@@ -30,7 +30,9 @@ def verbs_tested(engine: "Engine", handler: Closure) -> list[str]:
         return []
     lines = text.split("\n")
     functions = chain([handler.function], _helpers(engine, handler))
-    return next(filter(None, (_verbs(one, lines, handler.file) for one in functions if one.parameters)), [])
+    return next(
+        filter(None, (_verbs(function, lines, handler.file) for function in functions if function.parameters)), []
+    )
 
 
 def verbs_allowed(wrappers: list[Value]) -> list[str]:
@@ -39,8 +41,8 @@ def verbs_allowed(wrappers: list[Value]) -> list[str]:
         given = wrapped(wrapper)
         if isinstance(wrapper, Closure) and given:
             given = [*given, *wrapper.scope.names.values()]
-        for one in given:
-            listed = one.get("methods", one.get("allowedMethods")) if isinstance(one, dict) else one
+        for argument in given:
+            listed = argument.get("methods", argument.get("allowedMethods")) if isinstance(argument, dict) else argument
             if isinstance(listed, list) and listed and all(verb in VERBS for verb in listed):
                 return [str(verb) for verb in listed if verb != "OPTIONS"]
     return []
@@ -48,12 +50,14 @@ def verbs_allowed(wrappers: list[Value]) -> list[str]:
 
 def _verbs_handed_on(engine: "Engine", handler: Closure) -> list[str]:
     """As in `answer("GET", request, response)`, where that function refuses the other verbs."""
-    requests = [d.Name(one.name) for one in handler.function.parameters[:2]]
+    requests = [d.Name(parameter.name) for parameter in handler.function.parameters[:2]]
     verbs = []
     for call in calls_in(handler.function.body):
-        written = [one.value if isinstance(one, d.Constant) else last_name(one) for one in call.arguments]
-        named = [verb for one in written if (verb := str(one).removeprefix("Method").upper()) in VERBS]
-        if named and any(one in call.arguments for one in requests):
+        written = [
+            argument.value if isinstance(argument, d.Constant) else last_name(argument) for argument in call.arguments
+        ]
+        named = [verb for name in written if (verb := str(name).removeprefix("Method").upper()) in VERBS]
+        if named and any(request in call.arguments for request in requests):
             helper = engine.fold_in(call.callee, handler.scope)
             if isinstance(helper, Closure):
                 lines = engine.interpreter.text(helper.file).split("\n")
@@ -67,7 +71,7 @@ def _source(function: d.Function, lines: list[str]) -> str:
 
 def _helpers(engine: "Engine", handler: Closure) -> Iterator[d.Function]:
     """The functions in its file to which it hands its first parameter."""
-    request = [d.Name(one.name) for one in handler.function.parameters[:1]]
+    request = [d.Name(parameter.name) for parameter in handler.function.parameters[:1]]
     for call in calls_in(handler.function.body):
         if isinstance(call.callee, d.Name) and request and call.arguments[:1] == request:
             helper = engine.fold_in(call.callee, handler.scope)
@@ -96,7 +100,7 @@ def _verbs(function: d.Function, lines: list[str], file: str) -> list[str]:
 
 def _method_in(function: d.Function, body: str) -> str:
     """A regex for the request's method, and for the variables that hold it."""
-    owners = "|".join(re.escape(one.name) for one in function.parameters[:3])
+    owners = "|".join(re.escape(parameter.name) for parameter in function.parameters[:3])
     member = rf"\b(?:{owners})(?:\.[rR]equest(?:\(\))?)?\.[mM]ethod\b"
     variables = re.findall(rf"(?m)\b(\w+) :?= {member};?$", body)
     variables += re.findall(rf"\b(method)\b[^=;]{{0,200}}\}} = (?:{owners})\b", body)

@@ -59,17 +59,17 @@ class Engine:
         return value if isinstance(value, Class) else None
 
     def class_of(self, type_: d.Type, file: str) -> Class:
-        classes = [one for one in self.interpreter.names.scope_of(file).names.values() if isinstance(one, Class)]
-        for one in classes:
-            if (one.type.name, one.type.line) == (type_.name, type_.line):
-                return one
-            classes += self.interpreter.objects.nested(one)
+        classes = [value for value in self.interpreter.names.scope_of(file).names.values() if isinstance(value, Class)]
+        for cls in classes:
+            if (cls.type.name, cls.type.line) == (type_.name, type_.line):
+                return cls
+            classes += self.interpreter.objects.nested(cls)
         return Class(type_, file)
 
     def lineage(self, of: Class) -> list[Class]:
         """The class, then its ancestors in the project."""
         line = self.bounded(lambda: [*self.interpreter.objects.lineage(of)])
-        return [one for one in flat(line) if isinstance(one, Class)] or [of]
+        return [ancestor for ancestor in flat(line) if isinstance(ancestor, Class)] or [of]
 
     def member(self, owner: Value, name: str) -> Value:
         """A field's value or a method, inherited ones too. A method is a `Closure`, with its body."""

@@ -22,10 +22,14 @@ _MAX_CALLERS = 40
 def explore(engine: Engine, frameworks: list[Framework]) -> None:
     interpreter = engine.interpreter
     for family in sorted({framework.family for framework in frameworks}):
-        _mark_signs(engine, family, "|".join(dict.fromkeys(one.signs for one in frameworks if one.family == family)))
+        _mark_signs(
+            engine,
+            family,
+            "|".join(dict.fromkeys(framework.signs for framework in frameworks if framework.family == family)),
+        )
     for file in interpreter.signs:
         interpreter.uncalled |= {
-            id(one.function): one for one in _functions(engine, file) if interpreter.has_signs(one)
+            id(closure.function): closure for closure in _functions(engine, file) if interpreter.has_signs(closure)
         }
     spent = 0
     for file, line, work in _starts(engine, frameworks):
@@ -43,7 +47,7 @@ def _starts(engine: Engine, frameworks: list[Framework]) -> Iterator[tuple[str, 
         for owner, field in _router_fields(engine, file):
             yield file, field.line, partial(_start_at_field, engine, owner, field)
     tried: set[int] = set()
-    while waiting := [one for key, one in interpreter.uncalled.items() if key not in tried]:
+    while waiting := [closure for key, closure in interpreter.uncalled.items() if key not in tried]:
         for closure in sorted(waiting, key=_outermost_first):
             tried.add(id(closure.function))
             if id(closure.function) not in interpreter.entered:
@@ -92,7 +96,7 @@ def _provided(engine: Engine, closure: Closure) -> dict[str, Value]:
     """What a Go container injects: for each parameter, the router of the only function that returns its type."""
     interpreter, provided = engine.interpreter, {}
     for parameter in closure.function.parameters:
-        providers = [one for one in interpreter.uncalled.values() if one.function.returns == parameter.type]
+        providers = [closure for closure in interpreter.uncalled.values() if closure.function.returns == parameter.type]
         if len(providers) == 1 and providers[0] is not closure and not providers[0].function.receiver:
             with interpreter.deeper():
                 provided[parameter.name] = interpreter.enter(providers[0], [], _provided(engine, providers[0]))
@@ -104,9 +108,9 @@ def _mark_signs(engine: Engine, family: str, pattern: str) -> None:
     interpreter = engine.interpreter
     files = engine.codebase.files.values()
     texts = {
-        one.path: interpreter.text(one.path)
-        for one in files
-        if one.role != "test" and LANGUAGES[one.language].family == family
+        file.path: interpreter.text(file.path)
+        for file in files
+        if file.role != "test" and LANGUAGES[file.language].family == family
     }
     hits = {path: [found.start() for found in re.finditer(pattern, text)] for path, text in texts.items()}
     named: set[str] = set()
@@ -115,9 +119,13 @@ def _mark_signs(engine: Engine, family: str, pattern: str) -> None:
         engine.codebase.declarations(hits, bodies=True)
         for path, offsets in hits.items():
             interpreter.signs[path] = sorted({*interpreter.signs.get(path, ()), *_lines(texts[path], offsets)})
-        marked = (one.function for path in hits for one in _functions(engine, path) if interpreter.has_signs(one))
+        marked = (
+            closure.function for path in hits for closure in _functions(engine, path) if interpreter.has_signs(closure)
+        )
         names = {
-            one.name for one in marked if any(_may_shape_routes(parameter) for parameter in one.parameters)
+            function.name
+            for function in marked
+            if any(_may_shape_routes(parameter) for parameter in function.parameters)
         } - named
         named |= names
         hits = _mentions(texts, names) if level < _CALLER_LEVELS else {}
@@ -156,18 +164,18 @@ def _functions(engine: Engine, file: str) -> Iterator[Closure]:
     scope = engine.interpreter.names.scope_of(file)
     for function in engine.codebase.declarations_of(file, bodies=True).functions:
         yield Closure(function, scope, name=function.name)
-    for one in _classes(engine, file):
-        for function in one.type.functions:
-            yield Closure(function, scope, one, f"{one.type.name}.{function.name}")
+    for cls in _classes(engine, file):
+        for function in cls.type.functions:
+            yield Closure(function, scope, cls, f"{cls.type.name}.{function.name}")
 
 
 def _classes(engine: Engine, file: str) -> list[Class]:
     classes = [value for value in engine.interpreter.names.scope_of(file).names.values() if isinstance(value, Class)]
-    for one in classes:
-        classes += engine.interpreter.objects.nested(one)
+    for cls in classes:
+        classes += engine.interpreter.objects.nested(cls)
     return classes
 
 
 def _has_container(engine: Engine) -> bool:
-    imports = (one for file in engine.codebase.production for one in file.imports)
-    return any(one.module in ("go.uber.org/fx", "go.uber.org/dig") for one in imports)
+    imports = (imported for file in engine.codebase.production for imported in file.imports)
+    return any(imported.module in ("go.uber.org/fx", "go.uber.org/dig") for imported in imports)

@@ -44,7 +44,7 @@ def _declared(
 
 def _without_fakes(codebase: "Sources", endpoints: list[Endpoint]) -> list[Endpoint]:
     """Go keeps the fake servers of its tests in ordinary packages, which no production code imports."""
-    folders = {found[1] for one in endpoints if (found := re.fullmatch(_FAKES, one.file))}
+    folders = {found[1] for endpoint in endpoints if (found := re.fullmatch(_FAKES, endpoint.file))}
     production = {file.path for file in codebase.production}
     fakes = tuple(
         folder
@@ -54,11 +54,14 @@ def _without_fakes(codebase: "Sources", endpoints: list[Endpoint]) -> list[Endpo
             for edge in codebase.edges
         )
     )
-    return [one for one in endpoints if not one.file.startswith(fakes)]
+    return [endpoint for endpoint in endpoints if not endpoint.file.startswith(fakes)]
 
 
 def _tidied(endpoints: list[Endpoint]) -> list[Endpoint]:
     """Sorted, with one for each declaration, and with applications named only where there are several."""
-    unique = {(one.path, one.method, one.file, one.line, one.application): one for one in sorted(endpoints)}
-    several = len({one.application for one in endpoints} - {""}) > 1
+    unique = {
+        (endpoint.path, endpoint.method, endpoint.file, endpoint.line, endpoint.application): endpoint
+        for endpoint in sorted(endpoints)
+    }
+    several = len({endpoint.application for endpoint in endpoints} - {""}) > 1
     return [unique[key] if several else unique[key]._replace(application="") for key in sorted(unique)]

@@ -87,8 +87,12 @@ class Site:
 
     def prefix(self, keyword: str, default: Value = None) -> Value:
         """A keyword argument, which is unknown if it may be among `**options` that cannot be read."""
-        spread = (one.value for one in self.call.arguments if isinstance(one, d.Spread))
-        unread = [one for one in (self.engine.fold_in(one, self.scope) for one in spread) if not is_known(one)]
+        spread = (argument.value for argument in self.call.arguments if isinstance(argument, d.Spread))
+        unread = [
+            value
+            for value in (self.engine.fold_in(expression, self.scope) for expression in spread)
+            if not is_known(value)
+        ]
         return self.get(None, keyword, option(unread[0], keyword) if unread else default)
 
     def name_of(self, value: Value) -> str:

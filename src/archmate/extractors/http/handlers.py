@@ -26,7 +26,7 @@ def described(engine: "Engine", framework: "Framework", route: Route, endpoint: 
     guards = [name_of(wrapper) for wrapper in wrappers if name_of(wrapper) != route.handler_name or wrapped(wrapper)]
     name = route.handler_name
     if wrappers:
-        called = [dotted(one.callee) for one in route.site.call.arguments if isinstance(one, d.Call)]
+        called = [dotted(argument.callee) for argument in route.site.call.arguments if isinstance(argument, d.Call)]
         name = name_of(inner) or ("" if name in called else name)
     endpoint = endpoint._replace(
         handler=name or INLINE,

@@ -83,16 +83,20 @@ class Interpreter:
 
     def frameworks_of(self, file: str) -> list[Framework]:
         family = LANGUAGES[self.codebase.files[file].language].family
-        return [one for one in self._frameworks if one.family == family]
+        return [framework for framework in self._frameworks if framework.family == family]
 
     def owners(self, external: External, file: str) -> list[Framework]:
         """The frameworks that a library's name may belong to."""
-        if "." in external.name or any(one.owns(external.name) for one in self._frameworks):
-            named = [one for one in self._frameworks if one.owns(external.name)]
+        if "." in external.name or any(framework.owns(external.name) for framework in self._frameworks):
+            named = [framework for framework in self._frameworks if framework.owns(external.name)]
             if named or not external.name[0].isupper():
                 return named
-        wildcards = [one.module for one in self.codebase.files[file].imports if one.name == "*" or one.alias == "."]
-        return [one for one in self._frameworks if any(map(one.owns, wildcards))]
+        wildcards = [
+            imported.module
+            for imported in self.codebase.files[file].imports
+            if imported.name == "*" or imported.alias == "."
+        ]
+        return [framework for framework in self._frameworks if any(map(framework.owns, wildcards))]
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
@@ -199,7 +203,7 @@ class Interpreter:
         match inner:
             case [item, d.Opaque([d.Name(name), source])] if scope.file.endswith(".py"):
                 if isinstance(over := self.evaluate(source, scope), list):
-                    return [self.evaluate(item, Scope(scope.file, scope, {name: one})) for one in over]
+                    return [self.evaluate(item, Scope(scope.file, scope, {name: element})) for element in over]
         values = self.evaluate_all(inner, scope)
         match values:
             case [list(items), int(index)] if 0 <= index < len(items):
@@ -308,7 +312,7 @@ class Interpreter:
             this = self.objects.typed(function.receiver.type, scope, this or Unknown())
             scope.names[function.receiver.name] = this
         elif this is not None and file.endswith(".py"):
-            if not any(last_name(one) == "staticmethod" for one in function.annotations):
+            if not any(last_name(decorator) == "staticmethod" for decorator in function.annotations):
                 arguments = [this, *arguments] if function.parameters[:1] else arguments
         elif this is not None:
             scope.names["this"] = this
@@ -322,7 +326,7 @@ class Interpreter:
             if parameter.type.startswith("...") or {"vararg", "rest", "*"} & set(parameter.modifiers):
                 value: Value = arguments[index:]
             elif "**" in parameter.modifiers:
-                named = {one.name for one in function.parameters}
+                named = {parameter.name for parameter in function.parameters}
                 value = {key: given for key, given in keywords.items() if key not in named}
             elif parameter.name in keywords or index < len(arguments):
                 value = keywords[parameter.name] if parameter.name in keywords else arguments[index]
@@ -394,11 +398,15 @@ def _turn(file: str, key: Value, value: Value) -> Value:
 
 
 def _is_getter(function: d.Function) -> bool:
-    return "get" in function.modifiers or any(last_name(one).endswith("property") for one in function.annotations)
+    return "get" in function.modifiers or any(
+        last_name(decorator).endswith("property") for decorator in function.annotations
+    )
 
 
 def _is_handler(value: Value) -> bool:
-    return not router_in(value) and any(isinstance(one, Closure) and not one.function.name for one in layers(value))
+    return not router_in(value) and any(
+        isinstance(layer, Closure) and not layer.function.name for layer in layers(value)
+    )
 
 
 def _absent(entries: dict[str, Value], name: str) -> Value:

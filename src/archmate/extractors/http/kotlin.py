@@ -8,7 +8,11 @@ from archmate.syntax import nodes as d
 
 def kotlin_callee(owner: Value, callee: Value, site: Site) -> Value:
     is_explicit = isinstance(owner, Router)
-    routers = (one for one in [owner, *(scope.receiver for scope in site.scope.chain())] if isinstance(one, Router))
+    routers = (
+        receiver
+        for receiver in [owner, *(scope.receiver for scope in site.scope.chain())]
+        if isinstance(receiver, Router)
+    )
     router = next(routers, None)
     if is_explicit:
         callee = site.engine.interpreter.names.lookup(site.scope, site.name)
@@ -26,7 +30,7 @@ def kotlin_callee(owner: Value, callee: Value, site: Site) -> Value:
         site.owner = owner
         return Member(router, site.name)
     is_implicit = isinstance(callee, External) and isinstance(site.call.callee, d.Name)
-    if is_implicit and not any(isinstance(one, Closure) for one in site.arguments):
+    if is_implicit and not any(isinstance(argument, Closure) for argument in site.arguments):
         _enter_implementations(router, site)
     return Member(router, site.name) if is_explicit or is_implicit else callee
 
@@ -49,14 +53,19 @@ def _overload(callee: Closure, site: Site) -> Value:
     for function in [callee.function, *siblings.functions]:
         if function.name == callee.function.name and _takes(function, len(site.arguments) + len(site.keywords)):
             return Closure(function, callee.scope, callee.this, callee.name)
-    imported = (one for one in codebase.files[site.file].imports if site.name in (one.name, one.module.split(".")[-1]))
+    imported = (
+        candidate
+        for candidate in codebase.files[site.file].imports
+        if site.name in (candidate.name, candidate.module.split(".")[-1])
+    )
     return next(
-        (External(f"{one.module.removesuffix('.' + site.name)}.{site.name}") for one in imported), External(site.name)
+        (External(f"{candidate.module.removesuffix('.' + site.name)}.{site.name}") for candidate in imported),
+        External(site.name),
     )
 
 
 def _takes(function: d.Function, count: int) -> bool:
     parameters = function.parameters
-    if any("vararg" in one.modifiers for one in parameters):
+    if any("vararg" in parameter.modifiers for parameter in parameters):
         return True
-    return sum(one.value is None for one in parameters) <= count <= len(parameters)
+    return sum(parameter.value is None for parameter in parameters) <= count <= len(parameters)

@@ -56,7 +56,9 @@ def _manifest_above(site: "Site") -> str:
     """A script runs in the folder of its package.json."""
     manifests = site.engine.codebase.repository.named("package.json")
     return max(
-        (one for one in manifests if site.file.startswith(one.removesuffix("package.json"))), key=len, default=""
+        (manifest for manifest in manifests if site.file.startswith(manifest.removesuffix("package.json"))),
+        key=len,
+        default="",
     )
 
 
@@ -76,7 +78,7 @@ def _python_import(site: "Site", written: str) -> Value:
 def _files(site: "Site", pattern: str) -> list[str]:
     """Conditions are not read, so a loader is taken to skip itself and what it imports by name."""
     codebase = site.engine.codebase
-    imported = (codebase.module(site.file, one.module) for one in codebase.files[site.file].imports)
+    imported = (codebase.module(site.file, imported.module) for imported in codebase.files[site.file].imports)
     skipped = {site.file, *(symbol.file for symbol in imported if symbol)}
     paths = (file.path for file in codebase.production if file.path not in skipped)
     return [path for path in paths if re.fullmatch(pattern, path, re.IGNORECASE)][:MAX_LENGTH]

@@ -9,7 +9,7 @@ from archmate.languages.facts import SourceFile
 class Mentions:
     def __init__(self, files: Iterable[SourceFile]) -> None:
         self._written = {
-            file.path: {*file.references, *[one.module for one in file.imports]}
+            file.path: {*file.references, *[imported.module for imported in file.imports]}
             for file in files
             if file.role != "test" and file.language in ("java", "kotlin")
         }

@@ -150,7 +150,7 @@ class Names:
             return
         top.started = True
         definitions: list[d.Function | d.Type] = [*top.declared.functions, *top.declared.types]
-        waiting = sorted(definitions, key=lambda one: -one.line) if file.endswith(".py") else []
+        waiting = sorted(definitions, key=lambda definition: -definition.line) if file.endswith(".py") else []
         for index in list(top.pending):
             if statement := top.pending.pop(index, None):
                 line = next(calls_in([statement]), d.Call(d.Opaque())).line

@@ -36,23 +36,23 @@ class Objects:
         """The class, then its ancestors in the project."""
         if of not in self._lineages:
             line = [of]
-            for one in line:
-                fresh = [base for base in self.bases(one) if isinstance(base, Class) and base not in line]
+            for ancestor in line:
+                fresh = [base for base in self.bases(ancestor) if isinstance(base, Class) and base not in line]
                 line += fresh[: _MAX_ANCESTORS - len(line)]
             self._lineages[of] = line
         return self._lineages[of]
 
     def library_bases(self, of: Class) -> list[External]:
-        return [base for one in self.lineage(of) for base in self.bases(one) if isinstance(base, External)]
+        return [base for ancestor in self.lineage(of) for base in self.bases(ancestor) if isinstance(base, External)]
 
     def nested(self, outer: Class) -> list[Class]:
-        return [self._nested.setdefault(id(one), Class(one, outer.file, outer)) for one in outer.type.types]
+        return [self._nested.setdefault(id(inner), Class(inner, outer.file, outer)) for inner in outer.type.types]
 
     def has(self, of: Class, name: str) -> bool:
         return any(
             member.name == name and "constructor" not in member.modifiers
-            for one in self._with_companions(of)
-            for members in (one.type.fields, one.type.functions, one.type.types)
+            for holder in self._with_companions(of)
+            for members in (holder.type.fields, holder.type.functions, holder.type.types)
             for member in members
         )
 
@@ -60,19 +60,19 @@ class Objects:
         if name in owner.fields:
             return owner.fields[name]
         of = owner.of if isinstance(owner, Instance) else owner
-        for one in self._with_companions(of):
-            if name in one.fields and one is not of:
-                return one.fields[name]
-            for variable in one.type.fields:
+        for holder in self._with_companions(of):
+            if name in holder.fields and holder is not of:
+                return holder.fields[name]
+            for variable in holder.type.fields:
                 if variable.name == name:
                     owner.fields[name] = Unknown(name)
-                    owner.fields[name] = self._field(owner, one, variable)
+                    owner.fields[name] = self._field(owner, holder, variable)
                     return owner.fields[name]
-            if method := self._method(one, name):
+            if method := self._method(holder, name):
                 return Closure(
-                    method[0], method[1], owner, f"{(one if one.file.endswith('.go') else of).type.name}.{name}"
+                    method[0], method[1], owner, f"{(holder if holder.file.endswith('.go') else of).type.name}.{name}"
                 )
-            for inner in self.nested(one):
+            for inner in self.nested(holder):
                 if inner.type.name == name:
                     return inner
         return self._embedded(owner, of, name)
@@ -81,12 +81,16 @@ class Objects:
         instance = self._instances[of] = Instance(of)
         constructor = self.constructor(instance, len(arguments) + len(keywords))
         fields = [field.name for field in of.type.fields]
-        names = [one.name for one in constructor.function.parameters if one.name != "self"] if constructor else fields
+        names = (
+            [parameter.name for parameter in constructor.function.parameters if parameter.name != "self"]
+            if constructor
+            else fields
+        )
         given = dict(zip(names, arguments, strict=False)) | keywords
         known = {name: value for name, value in given.items() if is_known(value) or verb_of(value)}
         instance.fields = {name: value for name, value in known.items() if name in fields or not constructor}
         if of.file.endswith(".go") and (keywords or of.type.name.endswith("Options")):
-            unset = (one.name for one in of.type.fields if one.type == "string" and not one.annotations)
+            unset = (field.name for field in of.type.fields if field.type == "string" and not field.annotations)
             instance.fields |= {name: given.get(name, "") for name in unset}
         if constructor:
             self._interpreter.apply(constructor, arguments, keywords)
@@ -94,11 +98,11 @@ class Objects:
 
     def constructor(self, instance: Instance, count: int = 0, after: Sequence[int] = ()) -> Closure | None:
         """`after` has the ids of the constructors that are already under way."""
-        for one in self.lineage(instance.of):
-            found = [f for f in one.type.functions if "constructor" in f.modifiers or f.name == "__init__"]
+        for ancestor in self.lineage(instance.of):
+            found = [f for f in ancestor.type.functions if "constructor" in f.modifiers or f.name == "__init__"]
             if found and not any(id(function) in after for function in found):
                 function = min(found, key=lambda candidate: abs(len(candidate.parameters) - count))
-                return Closure(function, self._scope(one), instance, one.type.name)
+                return Closure(function, self._scope(ancestor), instance, ancestor.type.name)
         return None
 
     def shared_instance(self, of: Class) -> Instance:
@@ -126,11 +130,11 @@ class Objects:
 
     def as_router(self, instance: Instance) -> Router | None:
         """The router that an instance is, because its class extends or embeds one."""
-        for one in self.lineage(instance.of):
-            for base in self.bases(one):
+        for ancestor in self.lineage(instance.of):
+            for base in self.bases(ancestor):
                 if isinstance(base, External):
                     given = instance.fields.get(base.simple_name)
-                    if router := given if isinstance(given, Router) else self._assumed(base, one.file):
+                    if router := given if isinstance(given, Router) else self._assumed(base, ancestor.file):
                         instance.fields[base.simple_name] = router
                         return router
         return None
@@ -146,10 +150,10 @@ class Objects:
             return owner if name == "Companion" else Unknown(f"{of.type.name}.{name}", [owner])
         if name in of.fields:
             return of.fields[name]
-        if any(one.type.name == name for one in self.lineage(of)):
+        if any(ancestor.type.name == name for ancestor in self.lineage(of)):
             return owner
-        for one in self.lineage(of)[1:]:
-            if isinstance(part := owner.fields.get(one.type.name), Instance) and name in part.fields:
+        for ancestor in self.lineage(of)[1:]:
+            if isinstance(part := owner.fields.get(ancestor.type.name), Instance) and name in part.fields:
                 return part.fields[name]
         if router := self.as_router(owner):
             return router if name in owner.fields else self._interpreter.attribute(router, name)
@@ -195,8 +199,8 @@ class Objects:
         return self._interpreter.names.scope_of(of.file)
 
     def _with_companions(self, of: Class) -> Iterator[Class]:
-        for one in self.lineage(of):
-            yield one
-            for inner in self.nested(one):
+        for ancestor in self.lineage(of):
+            yield ancestor
+            for inner in self.nested(ancestor):
                 if "companion" in inner.type.modifiers or inner.type.name == "Companion":
                     yield inner

@@ -75,7 +75,11 @@ class _Reader:
     def _described(self, endpoint: Endpoint, operation: "Node | None", root: "Node | None") -> Endpoint:
         responses = self._entries(self._at(operation, "responses"))
         codes = sorted(int(code) for code in responses if re.fullmatch(r"[1-5][0-9][0-9]", code))
-        body = [one for one in _items(self._at(operation, "parameters")) if _text(self._at(one, "in")) == "body"]
+        body = [
+            parameter
+            for parameter in _items(self._at(operation, "parameters"))
+            if _text(self._at(parameter, "in")) == "body"
+        ]
         security = self._at(operation, "security") or self._at(root, "security")
         name = _text(self._at(operation, "operationId"))
         return endpoint._replace(
@@ -85,7 +89,9 @@ class _Reader:
             status_codes=tuple(codes),
             request_type=self._type(endpoint.file, body[0] if body else self._at(operation, "requestBody")),
             response_type=self._type(endpoint.file, responses[str(codes[0])]) if codes and codes[0] < 300 else "",
-            authentication=tuple(dict.fromkeys(key for one in _items(security) for key in [*self._entries(one)][:10])),
+            authentication=tuple(
+                dict.fromkeys(key for requirement in _items(security) for key in [*self._entries(requirement)][:10])
+            ),
         )
 
     def _type(self, file: str, message: "Node | None") -> str:

@@ -88,7 +88,7 @@ class Router:
         """A route for each method, or `ANY` for none. `path` may be a list."""
         path = site.engine.interpreter.settings.resolved(path, site.file)
         caller = _where_written(site, path)
-        given = [one for one in flat(*caller.arguments) if isinstance(one, Closure)]
+        given = [argument for argument in flat(*caller.arguments) if isinstance(argument, Closure)]
         if caller is not site and given and isinstance(handler, Closure) and handler.scope is site.scope:
             handler, middleware = given[0], [*middleware, *caller.names(*given[1:])]  # not the helper's own adapter
         route = Route(caller, methods, path, handler, self._with(middleware), caller.name_of(handler))
@@ -167,26 +167,32 @@ def _is_for_another_verb(site: "Site") -> bool:
 
 def _where_written(site: "Site", path: Value) -> "Site":
     """A route that a helper adds is declared where the helper is given the path."""
-    paths = [one for one in flat(path) if isinstance(one, str)]
+    paths = [value for value in flat(path) if isinstance(value, str)]
     for caller in [site, *reversed(site.engine.interpreter.callers)]:
         written = [*caller.call.arguments, *caller.call.keywords.values()]
-        written += [item for one in written if isinstance(one, d.Items) for item in one.items]
-        texts = [one.value for one in written if isinstance(one, d.Constant) and isinstance(one.value, str)]
-        if any(one == text or (len(text) > 1 and one.endswith(text)) for one in paths for text in texts):
+        written += [item for expression in written if isinstance(expression, d.Items) for item in expression.items]
+        texts = [
+            expression.value
+            for expression in written
+            if isinstance(expression, d.Constant) and isinstance(expression.value, str)
+        ]
+        if any(
+            candidate == text or (len(text) > 1 and candidate.endswith(text)) for candidate in paths for text in texts
+        ):
             return caller if caller.start == site.start else site
     return site
 
 
 def router_in(value: Value) -> Router | None:
     """The router that a value is, or that wrappers were put round: `logged(cors(router))`."""
-    return next((one for one in layers(value) if isinstance(one, Router)), None)
+    return next((layer for layer in layers(value) if isinstance(layer, Router)), None)
 
 
 def is_library_page(handler: Value) -> bool:
     return any(
-        re.search(_LIBRARY_PAGES, one.name) if isinstance(one, External) else one.name.endswith(".FileServer")
-        for one in layers(handler)
-        if isinstance(one, External | Unknown)
+        re.search(_LIBRARY_PAGES, layer.name) if isinstance(layer, External) else layer.name.endswith(".FileServer")
+        for layer in layers(handler)
+        if isinstance(layer, External | Unknown)
     )
 
 

@@ -54,7 +54,9 @@ class Settings:
         elif not configured and file.endswith(_SCRIPTS):
             defaults = self._script_defaults.get(_key(name), ())
             parts = ("", "config", _part_of(file))
-            configured = {default for part, default in defaults if part in parts} or {one for _, one in defaults}
+            configured = {default for part, default in defaults if part in parts} or {
+                default for _, default in defaults
+            }
         return configured.pop() if len(configured) == 1 and ":" not in min(configured) else value
 
     def values_of(self, name: str) -> set[str]:
@@ -106,7 +108,7 @@ def names_a_setting(value: Value) -> bool:
 
 def _setting_in(value: Unknown | External) -> str:
     given = value.arguments if isinstance(value, External) else value.wraps
-    return ".".join([value.name, *(one for one in given[:1] if isinstance(one, str))])
+    return ".".join([value.name, *(value for value in given[:1] if isinstance(value, str))])
 
 
 def _part_of(path: str) -> str:

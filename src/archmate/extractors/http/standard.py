@@ -98,7 +98,7 @@ def key_of(value: Value) -> str:
 
 
 def method_call(owner: Value, name: str, arguments: list[Value], keywords: dict[str, Value], back: CallBack) -> Value:
-    bounds = [one for one in arguments if isinstance(one, int)]
+    bounds = [argument for argument in arguments if isinstance(argument, int)]
     if name == "slice" and isinstance(owner, str | list) and bounds == arguments:
         start, end, *_ = [*bounds, None, None]
         return owner[start:end]

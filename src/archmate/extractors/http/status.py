@@ -109,7 +109,7 @@ class _Reader:
             return None
         exchange = {"call", "this.call", "this.context"}
         if not handler.file.endswith(".kt"):
-            exchange = {one.name for one in handler.function.parameters[:2]}
+            exchange = {parameter.name for parameter in handler.function.parameters[:2]}
         is_handed = not handler.file.endswith((".py", ".java")) and not exchange.isdisjoint(map(dotted, call.arguments))
         if not (is_handed or dotted(call.callee).removeprefix("this.").removeprefix("self.").isidentifier()):
             return None
@@ -125,9 +125,9 @@ def _builds_response(call: d.Call) -> bool:
 
 
 def _returns_response(helper: Closure) -> bool:
-    returned = (one.value for one in helper.function.body if isinstance(one, d.Return))
+    returned = (statement.value for statement in helper.function.body if isinstance(statement, d.Return))
     return not helper.file.endswith(".py") and any(
-        isinstance(one, d.Call) and _builds_response(one) for one in returned
+        isinstance(value, d.Call) and _builds_response(value) for value in returned
     )
 
 

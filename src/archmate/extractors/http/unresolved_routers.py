@@ -21,7 +21,7 @@ def adopt_stray(site: Site, frameworks: list[Framework]) -> Router | None:
     if not isinstance(site.call.callee, d.Attribute):
         return None
     owner = last_name(site.call.callee.owner)
-    child = next((one for one in site.arguments if isinstance(one, Router)), None)
+    child = next((argument for argument in site.arguments if isinstance(argument, Router)), None)
     for framework in [child.framework] if child else frameworks:
         is_mount = site.name in framework.mount_methods and bool(child or site.name != "use")
         if is_mount or (not child and (_adds_a_route(site, owner) or _makes_a_group(site, framework))):
@@ -36,8 +36,8 @@ def adopt_stray(site: Site, frameworks: list[Framework]) -> Router | None:
 def hand_over(site: Site) -> None:
     """Note the routers that a call to unknown code is given."""
     given = flat(*site.arguments, *site.keywords.values())
-    given += [inner for one in given if isinstance(one, dict) for inner in one.values()]
-    has_path = any(isinstance(one, str) and re.match(r"/\w", one) for one in given)
+    given += [inner for argument in given if isinstance(argument, dict) for inner in argument.values()]
+    has_path = any(isinstance(argument, str) and re.match(r"/\w", argument) for argument in given)
     for router in given:
         if isinstance(router, Router):
             router.hand_over(site)
@@ -53,7 +53,7 @@ def _is_application(site: Site, owner: d.Expression) -> bool:
 def _makes_a_group(site: Site, framework: Framework) -> bool:
     path, imports = site.get(0), site.engine.codebase.files[site.file].imports
     is_group = site.name == "Group" and isinstance(path, str) and path.startswith("/")
-    return is_group and any(framework.owns(one.module) for one in imports)
+    return is_group and any(framework.owns(imported.module) for imported in imports)
 
 
 def _adds_a_route(site: Site, owner: str) -> bool:

@@ -43,13 +43,15 @@ def unread_frameworks(codebase: "Sources") -> list[UnresolvedRoute]:
     """The first import of each well-known framework that has no module here."""
     found: dict[str, UnresolvedRoute] = {}
     for file in codebase.production:
-        for one in file.imports:
-            if one.module.startswith(_UNREAD):
-                library = next((name for name in _UNREAD if re.match(rf"{re.escape(name)}($|[./])", one.module)), "")
-                symbol = codebase.module(file.path, one.module)
+        for imported in file.imports:
+            if imported.module.startswith(_UNREAD):
+                library = next(
+                    (name for name in _UNREAD if re.match(rf"{re.escape(name)}($|[./])", imported.module)), ""
+                )
+                symbol = codebase.module(file.path, imported.module)
                 if library and not (symbol and symbol.file):
                     reason = f"routes that are declared with {library} are not read"
-                    found.setdefault(library, UnresolvedRoute(file.path, one.line, reason))
+                    found.setdefault(library, UnresolvedRoute(file.path, imported.line, reason))
     return list(found.values())
 
 
@@ -58,8 +60,8 @@ def copies(codebase: "Sources", users: Users) -> list[UnresolvedRoute]:
     found = {framework.name: path for framework in users if (path := _source_of(codebase, framework, users[framework]))}
     known = {library for entry in frameworks.FRAMEWORKS for library in entry.libraries}
     for file in codebase.production:
-        for one in file.imports if LANGUAGES[file.language].family != "jvm" else ():
-            if (copy := re.search(_VENDORED, f"{one.module}.{one.name}")) and copy[1] in known:
+        for import_ in file.imports if LANGUAGES[file.language].family != "jvm" else ():
+            if (copy := re.search(_VENDORED, f"{import_.module}.{import_.name}")) and copy[1] in known:
                 found.setdefault(copy[1], file.path)
     reason = "the source of {} is in the repository, and routes that are declared with such a copy are not read"
     return [UnresolvedRoute(path, 1, reason.format(name)) for name, path in found.items()]
@@ -68,14 +70,14 @@ def copies(codebase: "Sources", users: Users) -> list[UnresolvedRoute]:
 def _source_of(codebase: "Sources", framework: "Framework", importers: list[SourceFile]) -> str:
     if framework.family == "jvm":
         return next((file.path for file in codebase.production if framework.owns(file.package)), "")
-    importer_of = {one.module: file.path for file in importers for one in file.imports}
+    importer_of = {imported.module: file.path for file in importers for imported in file.imports}
     symbols = (codebase.module(importer_of[module], module) for module in sorted(filter(framework.owns, importer_of)))
     return next((symbol.file for symbol in symbols if symbol and symbol.file), "")
 
 
 def _modules(file: SourceFile) -> set[str]:
     """A file such as `next.config.js` is a use of its library too."""
-    modules = {one.module for one in file.imports}
+    modules = {imported.module for imported in file.imports}
     if ".config." in file.path:
         modules.add(file.path.rpartition("/")[2].partition(".config.")[0])
     return modules

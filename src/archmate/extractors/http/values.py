@@ -146,8 +146,8 @@ def wrapped(value: Value) -> list[Value]:
 def layers(value: Value) -> list[Value]:
     """The value, and all that was handed to the calls that gave it, outermost first."""
     found = [value]
-    for one in found:
-        fresh = (inner for inner in wrapped(one) if not isinstance(inner, Instance | str))
+    for layer in found:
+        fresh = (inner for inner in wrapped(layer) if not isinstance(inner, Instance | str))
         found += islice(fresh, _MAX_LAYERS - len(found))
     return found
 

@@ -26,7 +26,9 @@ class Class(NamedTuple):
     @property
     def state(self) -> list[Variable]:
         """The fields that each instance has."""
-        return [one for one in self.type.fields if not {"static", "constant", "computed"}.intersection(one.modifiers)]
+        return [
+            field for field in self.type.fields if not {"static", "constant", "computed"}.intersection(field.modifiers)
+        ]
 
 
 class Link(NamedTuple):
@@ -63,7 +65,7 @@ class Classes:
         """Generated files count, as generators write many a model."""
 
     def importing(self, *modules: str) -> list[SourceFile]:
-        return [file for file in self.files if any(one.module.startswith(modules) for one in file.imports)]
+        return [file for file in self.files if any(imported.module.startswith(modules) for imported in file.imports)]
 
     def mentioning(self, language: str, *words: str) -> list[SourceFile]:
         texts = ((file, self.codebase.repository.read(file.path)) for file in self.files if file.language == language)
@@ -71,7 +73,7 @@ class Classes:
 
     def within(self, files: Iterable[SourceFile], *, bodies: bool = False) -> list[Class]:
         declared = self.codebase.declarations((file.path for file in files), bodies=bodies)
-        return [Class(path, one) for path, found in declared.items() for one in _with_nested(found.types)]
+        return [Class(path, type_) for path, found in declared.items() for type_ in _with_nested(found.types)]
 
     def locate(self, path: str, name: str) -> Symbol | None:
         return self.codebase.locate(path, name) if path in self.codebase.files else None
@@ -85,11 +87,15 @@ class Classes:
         if not (symbol and symbol.file in self.codebase.files):
             return None
         types = _with_nested(self.codebase.declarations_of(symbol.file).types)
-        return next((Class(symbol.file, one) for one in types if one.name == symbol.name.rpartition(".")[2]), None)
+        return next(
+            (Class(symbol.file, type_) for type_ in types if type_.name == symbol.name.rpartition(".")[2]), None
+        )
 
     def parents(self, child: Class) -> list[Class]:
         found = (self._beside(child, name) or self.find(child.file, name) for name in child.type.supertypes)
-        return [one for one in found if one and one.key != child.key and one.type.kind in ("class", "struct")]
+        return [
+            parent for parent in found if parent and parent.key != child.key and parent.type.kind in ("class", "struct")
+        ]
 
     def _beside(self, child: Class, written: str) -> Class | None:
         """A type that is nested beside or around this one hides one of that name in the package."""
@@ -107,18 +113,20 @@ class Classes:
         line = [child]
         for member in line:
             if len(line) < _MAX_ANCESTORS:
-                line += [parent for parent in self.parents(member) if all(parent.key != one.key for one in line)]
+                line += [parent for parent in self.parents(member) if all(parent.key != known.key for known in line)]
         return line
 
     def library_bases(self, child: Class) -> list[str]:
         """The qualified names of its ancestors from outside the repository."""
-        named = [(one.file, type_names(base)) for one in self.lineage(child) for base in one.type.supertypes]
+        named = [
+            (ancestor.file, type_names(base)) for ancestor in self.lineage(child) for base in ancestor.type.supertypes
+        ]
         symbols = (self.locate(path, names[0]) for path, names in named if names)
         return [symbol.name for symbol in symbols if symbol and not symbol.file]
 
     def with_bases(self, chosen: Iterable[Class], describe: Callable[[Class], Draft]) -> list[Draft]:
         """Drafts of these classes, and of the ancestors that give them fields."""
-        drafts = {one.key: describe(one) for one in chosen}
+        drafts = {cls.key: describe(cls) for cls in chosen}
         for draft in list(drafts.values()):
             for ancestor in self.lineage(draft.origin):
                 if ancestor.key not in drafts and (base := describe(ancestor)).fields:
@@ -127,6 +135,6 @@ class Classes:
 
 
 def _with_nested(types: list[Type]) -> Iterator[Type]:
-    for one in types:
-        yield one
-        yield from _with_nested(one.types)
+    for type_ in types:
+        yield type_
+        yield from _with_nested(type_.types)

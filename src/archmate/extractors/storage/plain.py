@@ -49,16 +49,17 @@ def read_plain(classes: Classes, persisted: Mapping[Symbol, Draft]) -> list[Draf
         and file.path not in mapped_files
         and (_lies_in(file.path, _DOMAIN) or (is_in_unmapped_part(file.path) and _lies_in(file.path, _MODEL)))
     ]
-    candidates = [one for one in classes.within(files) if _may_be_entity(one, bool(persisted))]
+    candidates = [cls for cls in classes.within(files) if _may_be_entity(cls, bool(persisted))]
     stored = {key for key, draft in persisted.items() if draft.kind == "entity"}
     chosen = [
         line[0]
         for line in map(classes.lineage, candidates)
-        if any(_describe(classes, one).fields for one in line) and stored.isdisjoint(one.key for one in line)
+        if any(_describe(classes, ancestor).fields for ancestor in line)
+        and stored.isdisjoint(ancestor.key for ancestor in line)
     ]
     if 2 * sum(_lies_in(key.file, _DOMAIN | _MODEL) for key in stored) > max(len(stored), len(chosen)):
         chosen = _held_by(persisted, chosen)
-    return classes.with_bases(chosen, lambda one: _describe(classes, one))
+    return classes.with_bases(chosen, lambda cls: _describe(classes, cls))
 
 
 def _held_by(persisted: Mapping[Symbol, Draft], plain: list[Class]) -> list[Class]:
@@ -67,15 +68,15 @@ def _held_by(persisted: Mapping[Symbol, Draft], plain: list[Class]) -> list[Clas
     held: list[Class] = []
     while fields:
         names = {name.rpartition(".")[2] for written in fields for name in type_names(written)}
-        found = [one for one in plain if one.type.name in names]
-        plain = [one for one in plain if one.type.name not in names]
+        found = [cls for cls in plain if cls.type.name in names]
+        plain = [cls for cls in plain if cls.type.name not in names]
         held += found
-        fields = [field.type for one in found for field in one.state]
+        fields = [field.type for cls in found for field in cls.state]
     return held
 
 
-def is_transfer_object(one: Class) -> bool:
-    return bool(_TRANSFER_NAME.search(one.type.name) or _TRANSFER_FOLDER.search(one.file))
+def is_transfer_object(cls: Class) -> bool:
+    return bool(_TRANSFER_NAME.search(cls.type.name) or _TRANSFER_FOLDER.search(cls.file))
 
 
 def _part_of(path: str) -> str:
@@ -111,15 +112,15 @@ def _may_be_entity(candidate: Class, has_mappings: bool) -> bool:
     return declared.kind in ("class", "record", "struct") and "private" not in declared.modifiers
 
 
-def _describe(classes: Classes, one: Class) -> Draft:
-    state = one.state
-    for name in (name for base in one.type.supertypes for name in type_names(base)[1:] if name.endswith("Props")):
-        if name not in one.type.type_parameters and (properties := classes.find(one.file, name)):
+def _describe(classes: Classes, cls: Class) -> Draft:
+    state = cls.state
+    for name in (name for base in cls.type.supertypes for name in type_names(base)[1:] if name.endswith("Props")):
+        if name not in cls.type.type_parameters and (properties := classes.find(cls.file, name)):
             state += properties.state  # class User extends Entity<UserProps>
-    own_id = f"{one.type.name.lower()}id"
+    own_id = f"{cls.type.name.lower()}id"
     fields = [Field(field.name, field.type, field.name.lower().replace("_", "") == own_id) for field in state]
-    bases = " ".join(base for member in classes.lineage(one) for base in member.type.supertypes)
-    if "abstract" in one.type.modifiers:
-        return Draft(one, "", fields, kind="base")
-    is_value = _VALUE_FOLDER.search(f"{one.file} {bases}") or re.search("[a-z](?:Id|ID)$", one.type.name)
-    return Draft(one, "", fields, kind="value" if is_value else "entity")
+    bases = " ".join(base for member in classes.lineage(cls) for base in member.type.supertypes)
+    if "abstract" in cls.type.modifiers:
+        return Draft(cls, "", fields, kind="base")
+    is_value = _VALUE_FOLDER.search(f"{cls.file} {bases}") or re.search("[a-z](?:Id|ID)$", cls.type.name)
+    return Draft(cls, "", fields, kind="value" if is_value else "entity")

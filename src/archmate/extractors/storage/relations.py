@@ -27,23 +27,23 @@ class Relations:
             stems = {entity.name, stem := _STORAGE_SUFFIX.sub("", entity.name)}
             if (prefix := _TABLE_PREFIX.match(stem)) and prefixes[prefix[0]] > 2:  # SysUser, SysRole, SysDept
                 stems.add(stem[prefix.end() :])
-            for stem in {_folded(one) for one in (*stems, entity.table) if one and entity.kind == "entity"}:
+            for stem in {_folded(name) for name in (*stems, entity.table) if name and entity.kind == "entity"}:
                 self._by_stem[stem].append(entity)
 
     def find(self) -> list[Relation]:
         relations = _merged([side for key in self._entities for side in self._sides(key)])
-        related = {frozenset((one.source, one.target)) for one in relations}
+        related = {frozenset((relation.source, relation.target)) for relation in relations}
         for key in self._entities:
             relations += self._inheritance(key)
             keys = (*self._foreign_keys(key), *self._by_naming(key))
-            relations += (one for one in keys if frozenset((one.source, one.target)) not in related)
+            relations += (key for key in keys if frozenset((key.source, key.target)) not in related)
         return sorted(relations)
 
     def _inheritance(self, key: Symbol) -> Iterator[Relation]:
         covered: set[Symbol] = set()
         for ancestor in self._classes.lineage(self._drafts[key].origin)[1:]:
             if ancestor.key in self._entities and ancestor.key not in covered:
-                covered.update(one.key for one in self._classes.lineage(ancestor))
+                covered.update(cls.key for cls in self._classes.lineage(ancestor))
                 yield self._relation(key, self._entities[ancestor.key], Link("", "", "inherits"))
 
     def _sides(self, key: Symbol) -> Iterator[tuple[Relation, bool]]:
@@ -73,7 +73,11 @@ class Relations:
                 continue
             stem = _folded(found[1])
             named = [entity] if stem == "parent" else self._named(stem) or self._keyed_by(field.name, stem)
-            peers = [one for one in named if one.persistence == entity.persistence and _suffix(one) == _suffix(entity)]
+            peers = [
+                candidate
+                for candidate in named
+                if candidate.persistence == entity.persistence and _suffix(candidate) == _suffix(entity)
+            ]
             if (target := _nearest(peers, entity)) and (target is not entity or stem == "parent"):
                 link = Link(field.name, "", "many-to-many" if found[2] else "many-to-one")
                 yield self._relation(key, target, link)._replace(inferred=True)
@@ -84,8 +88,12 @@ class Relations:
 
     def _keyed_by(self, key: str, stem: str) -> list[Entity]:
         """`orderId` leads to ShopOrder, if that is the only entity so named whose own key is `orderId`."""
-        named = [one for one in self._entities.values() if one.kind == "entity" and _folded(one.name).endswith(stem)]
-        keyed = [one for one in named if one.fields and one.fields[0].name == key]
+        named = [
+            candidate
+            for candidate in self._entities.values()
+            if candidate.kind == "entity" and _folded(candidate.name).endswith(stem)
+        ]
+        keyed = [candidate for candidate in named if candidate.fields and candidate.fields[0].name == key]
         return keyed if len(keyed) == 1 else []
 
     def _typed_target(self, key: Symbol, field: Field) -> Entity | None:
@@ -108,8 +116,8 @@ class Relations:
             if symbol and not symbol.file:
                 continue
             named = self._by_name.get(simple) or self._by_stem.get(_folded(simple), [])
-            peers = [one for one in named if _suffix(one) == _suffix(source)]
-            if found := _nearest([one for one in peers if f"/{owner}/" in f"/{one.file}"] or peers, source):
+            peers = [candidate for candidate in named if _suffix(candidate) == _suffix(source)]
+            if found := _nearest([peer for peer in peers if f"/{owner}/" in f"/{peer.file}"] or peers, source):
                 return found
         return None
 
@@ -130,7 +138,7 @@ def _merged(sides: list[tuple[Relation, bool]]) -> list[Relation]:
         if relation in taken:
             continue
         taken.add(relation)
-        mirrors = [one for one in between[relation.target, relation.source] if one not in taken]
+        mirrors = [candidate for candidate in between[relation.target, relation.source] if candidate not in taken]
         if mirror := _mirror(relation, mirrors):
             taken.add(mirror)
             kind = "one-to-one" if mirror.kind == "one-to-one" else relation.kind
@@ -140,10 +148,14 @@ def _merged(sides: list[tuple[Relation, bool]]) -> list[Relation]:
 
 
 def _mirror(relation: Relation, candidates: list[Relation]) -> Relation | None:
-    for one in candidates:
-        if one.opposite == relation.field or relation.opposite == one.field:
-            return one
-    fitting = [one for one in candidates if not one.opposite and one.kind == _MIRRORS.get(relation.kind)]
+    for candidate in candidates:
+        if candidate.opposite == relation.field or relation.opposite == candidate.field:
+            return candidate
+    fitting = [
+        candidate
+        for candidate in candidates
+        if not candidate.opposite and candidate.kind == _MIRRORS.get(relation.kind)
+    ]
     return fitting[0] if len(fitting) == 1 and not relation.opposite else None
 
 
@@ -154,8 +166,8 @@ def _nearest(candidates: list[Entity], source: Entity) -> Entity | None:
     return max(candidates, key=closeness, default=None)
 
 
-def _shared(one: Sequence[str], other: Sequence[str]) -> int:
-    return sum(takewhile(bool, map(str.__eq__, one, other)))
+def _shared(first: Sequence[str], other: Sequence[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, other)))
 
 
 def _folded(name: str) -> str:

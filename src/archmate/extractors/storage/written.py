@@ -53,7 +53,7 @@ def option(call: Call | None, *names: str) -> Expression | None:
     """A keyword argument, or an entry of an options object."""
     if call is None:
         return None
-    tables = [call.keywords, *(one.entries for one in call.arguments if isinstance(one, Record))]
+    tables = [call.keywords, *(given.entries for given in call.arguments if isinstance(given, Record))]
     return next((table[name] for name in names for table in tables if name in table), None)
 
 

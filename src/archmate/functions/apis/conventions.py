@@ -35,19 +35,22 @@ class Collection(NamedTuple):
 class Conventions:
     def __init__(self, endpoints: Sequence[Endpoint], spec: Spec) -> None:
         self.endpoints, self.spec = endpoints, spec
-        self.base_path = _commonest((one.base_path.rstrip("/") for one in endpoints), "")
+        self.base_path = _commonest((endpoint.base_path.rstrip("/") for endpoint in endpoints), "")
         self._prefix = _commonest(filter(None, map(_prefix_of, endpoints)), "")
         # The pages beside an API are often spelt in another way.
-        self._examples = [one for one in endpoints if _prefix_of(one)] or endpoints
-        self._items = [one for one in self._examples if re.search(r"/[^{}/]+/\{[^{}/]*\}/?$", one.path)]
+        self._examples = [endpoint for endpoint in endpoints if _prefix_of(endpoint)] or endpoints
+        self._items = [endpoint for endpoint in self._examples if re.search(r"/[^{}/]+/\{[^{}/]*\}/?$", endpoint.path)]
 
     def faults(self, method: str, path: str, codes: Iterable[int] = ()) -> list[str]:
         """The rules that a new operation would break, and the endpoint that it would clash with."""
         base = self.base_path if path.startswith(f"{self.base_path}/") else ""
         new = Endpoint(method, path, "", 0, "", tuple(codes), base_path=base)
-        faults = [f"{one.message}. {one.fix}" for one in check_endpoints([new], self.spec)]
-        for one in self.endpoints:
-            if one.method in (method, "ANY") and route_of(path) in (route_of(one.path), route_of(own_path(one))):
+        faults = [f"{finding.message}. {finding.fix}" for finding in check_endpoints([new], self.spec)]
+        for endpoint in self.endpoints:
+            if endpoint.method in (method, "ANY") and route_of(path) in (
+                route_of(endpoint.path),
+                route_of(own_path(endpoint)),
+            ):
                 faults.append(f"{method} {path} clashes with an existing endpoint.")
         return list(dict.fromkeys(faults))
 
@@ -70,8 +73,8 @@ class Conventions:
 
     def collection_paths(self, words: Words) -> Iterator[str]:
         """The likeliest first."""
-        names = [one.path.rstrip("/").split("/")[-2] for one in self._items]
-        spelt = (style for one in self._examples for style in _styles_in(PARAMETER.sub("", one.path)))
+        names = [endpoint.path.rstrip("/").split("/")[-2] for endpoint in self._items]
+        spelt = (style for endpoint in self._examples for style in _styles_in(PARAMETER.sub("", endpoint.path)))
         styles = [_commonest(spelt, "KebabCase"), *_STYLES, "LowerCase"]
         numbers = [pluralised(words), words][:: 1 if _commonest(map(_is_plural, names), True) else -1]
         for prefix in dict.fromkeys(self._prefixes()):
@@ -80,10 +83,10 @@ class Conventions:
 
     def parameter(self, words: Words, collection: str) -> str:
         """That of the collection's own items, or else the repository's way to name one."""
-        every = (one.path.rstrip("/").rpartition("/") for one in self.endpoints)
+        every = (endpoint.path.rstrip("/").rpartition("/") for endpoint in self.endpoints)
         if own := sorted(name for path, _, name in every if path == collection and PARAMETER.fullmatch(name)):
             return own[0].strip("{}")
-        names = {one.path.rstrip("/").rpartition("/") for one in self._items}
+        names = {endpoint.path.rstrip("/").rpartition("/") for endpoint in self._items}
         ids = sorted(name[1:-1] for _, _, name in names if lower_words(name)[-1:] in (("id",), ("pk",)))
         way = _commonest((next(_styles_in(name), name) for name in ids), "id")
         name = restyled("_".join([*words, "id"]), way) if way in _STYLES else way
@@ -91,12 +94,16 @@ class Conventions:
 
     def slashes(self, collection: str, *, item: bool) -> list[str]:
         """Whether a path ends in one: its neighbours' way first."""
-        near = [one.path for one in self.endpoints if one.path.startswith(f"{collection.rpartition('/')[0]}/")]
+        near = [
+            endpoint.path
+            for endpoint in self.endpoints
+            if endpoint.path.startswith(f"{collection.rpartition('/')[0]}/")
+        ]
         alike = (path.endswith("/") for path in near if path.rstrip("/").endswith("}") == item)
         return ["/", ""] if _commonest(alike, False) else ["", "/"]
 
     def update_methods(self) -> list[str]:
-        used = Counter(one.method for one in self._items)
+        used = Counter(endpoint.method for endpoint in self._items)
         return ["PATCH", "PUT", "POST"] if used["PATCH"] > used["PUT"] else ["PUT", "PATCH", "POST"]
 
     def _prefixes(self) -> Iterator[str]:
@@ -132,7 +139,7 @@ def _actions(method: str, rest: list[str]) -> list[Action]:
 def _prefix_of(endpoint: Endpoint) -> str:
     """The path up to its version, or up to `api`."""
     segments = own_path(endpoint).partition("/{")[0].split("/")
-    ends = [at for at, one in enumerate(segments[:4]) if one in ("api", "rest") or VERSION.fullmatch(one)]
+    ends = [at for at, segment in enumerate(segments[:4]) if segment in ("api", "rest") or VERSION.fullmatch(segment)]
     return endpoint.base_path.rstrip("/") + "/".join(segments[: max(ends, default=0) + 1])
 
 

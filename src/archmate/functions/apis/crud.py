@@ -45,7 +45,7 @@ class Builder:
         self._schemas: dict[str, Schema] = {}
         self.existing: list[Endpoint] = []
         self.left_out: list[str] = []
-        guards = [" ".join(one.authentication) for one in conventions.endpoints if one.authentication]
+        guards = [" ".join(endpoint.authentication) for endpoint in conventions.endpoints if endpoint.authentication]
         demands = [rule.values[0] for rule in conventions.spec.rules if rule.id == "security"]
         self._bearer = any(map(_BEARER.search, guards + demands))
         self._unknown_scheme = bool(guards) and not self._bearer
@@ -89,7 +89,7 @@ class Builder:
         method = (conventions.allowed("http-action", methods) or methods)[0]
         paths = [f"{path}{slash}" for slash in conventions.slashes(collection, item=is_item)]
         routes = [
-            _Route(action, method, one, conventions.faults(method, one, [self._success(action)])) for one in paths
+            _Route(action, method, path, conventions.faults(method, path, [self._success(action)])) for path in paths
         ]
         return min(routes, key=lambda route: len(route.faults))
 
@@ -107,7 +107,7 @@ class Builder:
             "tags": [name],
         }
         names = re.findall(r"\{([^{}]*)\}", route.path)
-        parameters = [{"name": one, "in": "path", "required": True, "schema": {"type": "string"}} for one in names]
+        parameters = [{"name": name, "in": "path", "required": True, "schema": {"type": "string"}} for name in names]
         if action not in ("list", "create") and names[-1].lower().endswith(("id", "pk")):
             parameters[-1]["schema"] = resource.identifier
         if parameters := parameters + (_PAGING if action == "list" else []):
@@ -126,8 +126,8 @@ class Builder:
         codes = [success, *(code for some in failures for code in self._conventions.allowed("status-code", some)[:1])]
         responses: dict[str, Any] = {str(code): {"description": HTTPStatus(code).phrase} for code in codes}
         if success in (200, 201) and route.action != "delete":
-            one = self._reference(name, resource.output)
-            responses[str(success)] |= _content({"type": "array", "items": one} if route.action == "list" else one)
+            item = self._reference(name, resource.output)
+            responses[str(success)] |= _content({"type": "array", "items": item} if route.action == "list" else item)
         return responses
 
     def _reference(self, name: str, schema: Schema) -> Schema:

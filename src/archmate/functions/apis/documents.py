@@ -105,8 +105,8 @@ def _faults(document: Document, conventions: Conventions) -> Iterator[str]:
 
 def _properties(value: Any, document: Document) -> Iterator[str]:
     pending, followed = [value], set()
-    for one in pending:
-        for node in _nodes(one):
+    for schema in pending:
+        for node in _nodes(schema):
             yield from _keys(node.get("properties"))
             if "$ref" in node and node["$ref"] not in followed:
                 followed.add(node["$ref"])

@@ -98,6 +98,6 @@ def _planned(plan: dict[str, Any], conventions: Conventions) -> str:
     identifier = properties.pop("id", {"type": "string"})
     shapes = shapes_of({"id": identifier | {"readOnly": True}} | properties, [])
     builder = Builder(conventions)
-    actions = list(dict.fromkeys(plan["operations"] + [one for one in plan["actions"] if one != "get"]))
+    actions = list(dict.fromkeys(plan["operations"] + [action for action in plan["actions"] if action != "get"]))
     builder.add(Resource(words, [key_of(words)], identifier, *shapes), actions)
     return json.dumps(builder.document(f"{plan['resource'].capitalize()} API"))

@@ -39,8 +39,10 @@ class Examples:
 
     def __init__(self, material: Material | None, endpoints: Sequence[Endpoint], job: Job) -> None:
         files = material.codebase.files if material else {}
-        public = (one for one in endpoints if material and not material.audit.is_private(handler_place(one)[0]))
-        self._endpoints = [one for one in public if handler_place(one)[0] in files]
+        public = (
+            endpoint for endpoint in endpoints if material and not material.audit.is_private(handler_place(endpoint)[0])
+        )
+        self._endpoints = [endpoint for endpoint in public if handler_place(endpoint)[0] in files]
         if not (material and self._endpoints):
             raise UsageError("A handler is drafted after an existing one, and this folder has none that may be shown.")
         self._material, self._job = material, job
@@ -48,7 +50,10 @@ class Examples:
     def request_for(self, document: Document, entities: Sequence[str]) -> Request:
         file, line = self._closest(document)
         whole = json.dumps({key: document.get(key) for key in ("paths", "components")}, ensure_ascii=False)
-        brief = "\n".join(f"{one.method} {one.path} {one.body.get('summary', '')}" for one in operations_of(document))
+        brief = "\n".join(
+            f"{operation.method} {operation.path} {operation.body.get('summary', '')}"
+            for operation in operations_of(document)
+        )
         sections = [
             Section("new operations", [[assembly.Form(whole), assembly.Form(brief)]], 0.4),
             self._material.code({file: [line, 1]}, 0.45, "existing handler"),
@@ -68,9 +73,9 @@ class Examples:
         """In an open file, then on the most similar path, then with the same method."""
         new = operations_of(document)[0]
 
-        def likeness(one: Endpoint) -> tuple[bool, int, bool]:
-            shared = {*one.path.split("/")} & {*new.path.split("/")}
-            return handler_place(one)[0] in self._material.opened, len(shared), one.method == new.method
+        def likeness(endpoint: Endpoint) -> tuple[bool, int, bool]:
+            shared = {*endpoint.path.split("/")} & {*new.path.split("/")}
+            return handler_place(endpoint)[0] in self._material.opened, len(shared), endpoint.method == new.method
 
         return handler_place(max(self._endpoints, key=likeness))
 
@@ -83,6 +88,6 @@ def _code_in(reply: str, language: Language, path: str) -> str:
     code = dedent(max(_FENCED.findall(reply), key=len, default=reply)).strip() + "\n"
     extract = load(language.package, "declarations").extract
     readings = [extract(text, path, True) for text in (code, f"class Draft {{\n{code}}}", f"package draft\n{code}")]
-    if not any(not one.problem and "(" in code for one in readings):
+    if not any(not reading.problem and "(" in code for reading in readings):
         raise ValueError(f"It is not valid {language.title}: {readings[0].problem or 'it declares no handler'}.")
     return code

@@ -99,7 +99,9 @@ def _words(text: str) -> list[str]:
 
 def _with_entities(words: list[str], entities: Sequence[Entity]) -> Iterator[str | Entity]:
     by_key: dict[str, Entity] = {}
-    stored_first = sorted((one for one in entities if one.kind == "entity"), key=lambda one: not one.persistence)
+    stored_first = sorted(
+        (entity for entity in entities if entity.kind == "entity"), key=lambda entity: not entity.persistence
+    )
     for rank in range(3):
         for entity in stored_first:
             by_key.setdefault(keys_of(entity)[rank], entity)

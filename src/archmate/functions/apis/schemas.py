@@ -97,7 +97,9 @@ class Schemas:
         return Resource(resource_words(entity), keys, self._identifier(entity), *self._shapes(entity, 0))
 
     def _shapes(self, entity: Entity, depth: int) -> tuple[Schema, Schema]:
-        variables = {one.name: one for owner in self._lineage(entity)[::-1] for one in self._variables(owner)}
+        variables = {
+            variable.name: variable for owner in self._lineage(entity)[::-1] for variable in self._variables(owner)
+        }
         properties, required = {}, []
         for field in entity.fields:
             variable = variables.get(field.name, Variable(field.name))
@@ -137,18 +139,20 @@ class Schemas:
         return schema
 
     def _related(self, entity: Entity, field: Field, many: bool) -> tuple[Entity | None, bool]:
-        owners = {one.id for one in self._lineage(entity)}
-        for one in self._domain.relations:
-            if one.source in owners and one.field == field.name and one.kind != "inherits":
-                return self._by_id[one.target], many or one.kind.endswith("-many")
-            if one.target in owners and one.opposite == field.name:
-                return self._by_id[one.source], many or one.kind.startswith("many-")
-        return next((one for one in self._domain.entities if one.name in type_names(field.type)), None), many
+        owners = {ancestor.id for ancestor in self._lineage(entity)}
+        for relation in self._domain.relations:
+            if relation.source in owners and relation.field == field.name and relation.kind != "inherits":
+                return self._by_id[relation.target], many or relation.kind.endswith("-many")
+            if relation.target in owners and relation.opposite == field.name:
+                return self._by_id[relation.source], many or relation.kind.startswith("many-")
+        return next(
+            (candidate for candidate in self._domain.entities if candidate.name in type_names(field.type)), None
+        ), many
 
     def _identifier(self, entity: Entity) -> Schema:
         own = ("id", "_".join([*resource_words(entity), "id"]))
         fields = sorted(entity.fields, key=lambda field: not field.is_id)
-        field = next((one for one in fields if one.is_id or "_".join(lower_words(one.name)) in own), None)
+        field = next((field for field in fields if field.is_id or "_".join(lower_words(field.name)) in own), None)
         schema = (_scalar(field.type) if field else {}) or {"type": "string"}
         return {"type": "integer"} if schema["type"] == "number" else schema
 
@@ -156,27 +160,31 @@ class Schemas:
         lineage = [entity]
         for child in lineage:
             parents = (
-                one.target for one in self._domain.relations if one.source == child.id and one.kind == "inherits"
+                relation.target
+                for relation in self._domain.relations
+                if relation.source == child.id and relation.kind == "inherits"
             )
             lineage += [self._by_id[id] for id in parents if self._by_id[id] not in lineage]
         return lineage
 
     def _variables(self, entity: Entity) -> Iterator[Variable]:
-        return (one for declared in self._types(entity.file, entity.name) for one in declared.fields)
+        return (field for declared in self._types(entity.file, entity.name) for field in declared.fields)
 
     def _types(self, path: str, name: str) -> list[Type]:
         types = list(self._codebase.declarations_of(path).types) if path in self._codebase.files else []
-        for one in types:
-            types += one.types
-        return [one for one in types if one.name == name.rpartition(".")[2]]
+        for type_ in types:
+            types += type_.types
+        return [type_ for type_ in types if type_.name == name.rpartition(".")[2]]
 
     def _enum(self, entity: Entity, field: Field) -> Schema:
         for name in type_names(field.type) if entity.file in self._codebase.files else ():
             file = (self._codebase.locate(entity.file, name) or (entity.file,))[0]
             for declared in self._types(file, name):
-                if declared.kind == "enum" or any(one.endswith("Enum") for one in declared.supertypes):
-                    members = [one for one in declared.fields if "constant" in one.modifiers or declared.kind != "enum"]
-                    return {"type": "string", "enum": [text(one.value) or one.name for one in members]}
+                if declared.kind == "enum" or any(supertype.endswith("Enum") for supertype in declared.supertypes):
+                    members = [
+                        field for field in declared.fields if "constant" in field.modifiers or declared.kind != "enum"
+                    ]
+                    return {"type": "string", "enum": [text(member.value) or member.name for member in members]}
         return {}
 
 

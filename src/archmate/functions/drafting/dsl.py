@@ -38,7 +38,9 @@ def finished_blocks(reply: str) -> Streamed:
 @lru_cache(maxsize=1)
 def _finished(reply: str) -> str:
     blocks = (block for text in _blocks(reply) for block in blocks_of(text))
-    return "".join(f"{one.text}\n\n" for one in blocks if all(problem.severity != "error" for problem in one.problems))
+    return "".join(
+        f"{block.text}\n\n" for block in blocks if all(problem.severity != "error" for problem in block.problems)
+    )
 
 
 def blocks_of(dsl: str) -> list[Block]:

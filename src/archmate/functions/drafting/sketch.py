@@ -58,7 +58,7 @@ def read_design(reply: str, previous: str) -> str:
         raise ValueError("It holds no caseflow or domain block.")
     written = {statement.name for statement in statements_of(dsl)}
     parse(dsl, "draft")
-    kept = [one.text for one in blocks_of(previous) if written.isdisjoint(kind.name for kind in one.statements)]
+    kept = [block.text for block in blocks_of(previous) if written.isdisjoint(kind.name for kind in block.statements)]
     dsl = "\n".join([dsl, *(f"{text}\n" for text in kept)])
     parse(dsl, "draft")
     kinds = {kind for kind, _ in parts_of(dsl)}
@@ -75,12 +75,14 @@ def gaps_in(dsl: str) -> list[str]:
 def parts_of(dsl: str) -> list[tuple[str, str]]:
     """The kind and name of each activity, task, story, scene, context and aggregate."""
     inner = (path[-1] for statement in statements_of(dsl) for path in walk(statement))
-    return list(dict.fromkeys((one.name, one.values[0]) for one in inner if one.name in _PARTS))
+    return list(dict.fromkeys((statement.name, statement.values[0]) for statement in inner if statement.name in _PARTS))
 
 
 def _lines(design: dict[str, Any]) -> Iterator[str]:
     yield f"caseflow({quote(design['name'])}) {{"
-    activities = {one["name"]: {task["name"]: task for task in one["tasks"]} for one in design["activities"]}
+    activities = {
+        activity["name"]: {task["name"]: task for task in activity["tasks"]} for activity in design["activities"]
+    }
     for name, tasks in activities.items():
         yield f"activity({quote(name)}) {{"
         for task in tasks.values():
@@ -94,7 +96,7 @@ def _lines(design: dict[str, Any]) -> Iterator[str]:
     yield from ("}", "", "domain {", f"context_map({quote(design['name'])}) {{")
     contexts = {context["name"]: context for context in design["contexts"]}
     for name, context in contexts.items():
-        aggregates = (f"aggregate({quote(one)})" for one in dict.fromkeys(context["aggregates"]))
+        aggregates = (f"aggregate({quote(aggregate)})" for aggregate in dict.fromkeys(context["aggregates"]))
         yield f"context({quote(name)}) {{ {'; '.join(aggregates)} }}"
     yield "mapping {"
     for name, context in contexts.items():

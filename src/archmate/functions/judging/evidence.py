@@ -60,9 +60,18 @@ class Evidence:
     def _anchors(self, path: str, line: int) -> tuple[int, ...]:
         """Lines that keep the whole handler in view, with the annotations on it and on its class."""
         declared = self._codebase.declarations_of(path) if path in self._codebase.files else Declarations()
-        around = [one for _, one in declared_in(declared) if one.line - _ABOVE <= line <= one.end_line]
-        annotations = [call.line for one in around for call in one.annotations if call.line]
-        bodies = [number for one in around if isinstance(one, Function) for number in range(line, one.end_line, 20)]
+        around = [
+            declaration
+            for _, declaration in declared_in(declared)
+            if declaration.line - _ABOVE <= line <= declaration.end_line
+        ]
+        annotations = [call.line for declaration in around for call in declaration.annotations if call.line]
+        bodies = [
+            number
+            for declaration in around
+            if isinstance(declaration, Function)
+            for number in range(line, declaration.end_line, 20)
+        ]
         return tuple(sorted({line, *annotations, *bodies}))
 
     def _guards(self, endpoint: Endpoint) -> dict[str, tuple[int, ...]]:
@@ -74,9 +83,9 @@ class Evidence:
                 if symbol and symbol.file in self._codebase.files:
                     declared = self._codebase.declarations_of(symbol.file)
                     lines = [
-                        one.line
-                        for one in (*(one for _, one in declared_in(declared)), *declared.variables)
-                        if one.name in symbol.name
+                        declaration.line
+                        for declaration in (*(member for _, member in declared_in(declared)), *declared.variables)
+                        if declaration.name in symbol.name
                     ]
                     places |= {symbol.file: (*places.get(symbol.file, ()), *lines)} if lines else {}
         return {path: tuple(sorted({*lines})) for path, lines in sorted(places.items())}

@@ -93,12 +93,12 @@ def _read(reply: Reply, prompt: Prompt) -> Verdict:
     items = evidence if isinstance(evidence, list) else [evidence]
     reason = str(answer.get("reason") or " ".join(item for item in items if isinstance(item, str)))
     shown = prompt.context.shown
-    cited = [one for item in (*items, answer, reason) for one in _citations(item, shown)]
-    if invented := [f"{one.file}:{one.line}" for one in cited if not one.verified]:
+    cited = [citation for item in (*items, answer, reason) for citation in _citations(item, shown)]
+    if invented := [f"{citation.file}:{citation.line}" for citation in cited if not citation.verified]:
         raise ValueError(f"It cites {invented[0]}, which was not shown.")
     if verdict != "unsure" and not cited:
         raise ValueError("It cites no line as evidence.")
-    return Verdict(verdict, reason, list(dict.fromkeys(f"{one.file}:{one.line}" for one in cited)))
+    return Verdict(verdict, reason, list(dict.fromkeys(f"{citation.file}:{citation.line}" for citation in cited)))
 
 
 def _citations(item: Any, shown: Mapping[str, set[int]]) -> list[Citation]:

@@ -85,7 +85,7 @@ class _Reader:
             if _NORMATIVE.search(text):
                 self._add(text, passage.line, passage)
         elif self._good is not None and not _LABEL.search(text) and _is_bare(text):
-            self.clauses[-1].examples += [Example(one, passage.line, self._good) for one in _values(text)]
+            self.clauses[-1].examples += [Example(value, passage.line, self._good) for value in _values(text)]
         else:
             self._prose(text, passage)
 
@@ -98,14 +98,14 @@ class _Reader:
             if not (labelled and self.clauses and not re.search(r"\w", first[1]) and _is_bare(labelled[0][1])):
                 self._add(sentence, line, passage)
             for good, rest in labelled:
-                self.clauses[-1].examples += [Example(one, line, good) for one in _values(rest)]
+                self.clauses[-1].examples += [Example(value, line, good) for value in _values(rest)]
                 self._good = None if rest.strip() else good
 
     def _row(self, passage: Passage) -> None:
         self._add(" | ".join(passage.lines), passage.line, passage)
         for label, cell in zip(passage.labels, passage.lines, strict=False):
             if (good := _label_alone(label)) is not None and self.clauses:
-                self.clauses[-1].examples += [Example(one, passage.line, good) for one in _values(cell)]
+                self.clauses[-1].examples += [Example(value, passage.line, good) for value in _values(cell)]
 
     def _code(self, passage: Passage) -> None:
         """Comments such as `// bad` divide a block, or mark one line of it."""
@@ -130,9 +130,9 @@ class _Reader:
             self._add(code, line, passage)
         elif good is None:
             self.clauses[-1].code.append(code)
-        elif all(re.fullmatch(rf"{_REQUEST}(?: HTTP/\S+)?|{_NAME}|", one.strip()) for one in code.split("\n")):
+        elif all(re.fullmatch(rf"{_REQUEST}(?: HTTP/\S+)?|{_NAME}|", line.strip()) for line in code.split("\n")):
             lines = enumerate(code.split("\n"), line)
-            self.clauses[-1].examples += [Example(one, number, good) for number, at in lines for one in _values(at)]
+            self.clauses[-1].examples += [Example(value, number, good) for number, at in lines for value in _values(at)]
         else:
             self.clauses[-1].examples.append(Example(code, line, good, passage.labels[0]))
 
@@ -155,9 +155,9 @@ def _sentences(text: str) -> Iterator[tuple[int, str]]:
 def _labelled(text: str) -> list[tuple[bool, str]]:
     """The text before the first label, and then whether each label says good, with the text after it."""
     labels = list(_LABEL.finditer(text))
-    starts, ends = [0, *(one.end() for one in labels)], [*(one.start() for one in labels), len(text)]
-    good = [True, *(not any(one.groups()) for one in labels)]
-    return [(one, text[start:end]) for one, start, end in zip(good, starts, ends, strict=True)]
+    starts, ends = [0, *(label.end() for label in labels)], [*(label.start() for label in labels), len(text)]
+    good = [True, *(not any(label.groups()) for label in labels)]
+    return [(is_good, text[start:end]) for is_good, start, end in zip(good, starts, ends, strict=True)]
 
 
 def _label_alone(text: str) -> bool | None:
@@ -182,6 +182,6 @@ def _values(text: str) -> list[str]:
     text = re.sub(r"(`[^`]*`)|\s\([^()]*\)|（[^（）]*）", r"\1", text)
     text = re.split(r"(?i)\b(?:use|instead|should be|rather than)\b|应为|改为|应该|而不是", text)[0]
     if values := re.findall(r"`([^`]+)`", text) or re.findall(_REQUEST, text, re.ASCII):
-        return [one.strip().rstrip(".") for value in values for one in value.split(" / ")]
+        return [alternative.strip().rstrip(".") for value in values for alternative in value.split(" / ")]
     names = re.findall(_NAME, text, re.ASCII) if _NAMES.fullmatch(text) else []
     return [name.rstrip(".") for name in names if name not in ("or", "and")]

@@ -55,7 +55,7 @@ def _verdicts(example: Example, own: Sequence[Rule], spec: Spec) -> Verdicts:
         yield from _code(example, own)
     elif request := _REQUEST.fullmatch(example.text):
         path = re.sub(r"(?<=/)(?::\w+|\d+)(?=/|$)", "{id}", request[2])
-        broken = {one.rule for one in check_endpoints([Endpoint(request[1] or "ANY", path, "", 0, "")], spec)}
+        broken = {finding.rule for finding in check_endpoints([Endpoint(request[1] or "ANY", path, "", 0, "")], spec)}
         unseen = {"status-code", "duplicate-route", *([] if request[1] else ["http-action"])}
         yield from (
             (rule.id, rule.id not in broken) for rule in spec.rules if rule.id in ENDPOINT_RULES.keys() - unseen
@@ -96,5 +96,5 @@ def _code(example: Example, rules: Sequence[Rule]) -> Verdicts:
     for rule in rules:
         if rule.id in ("naming", "layer-naming") and rule.scope != "package_level":
             names = names_at(rule.scope if rule.id == "naming" else "class_level", file, declared)
-            chosen = (one for one in names if not one.is_constructor)
-            yield from ((rule.id, _keeps(name, rule)) for one in chosen if (name := one.name.strip("_")))
+            chosen = (named for named in names if not named.is_constructor)
+            yield from ((rule.id, _keeps(name, rule)) for named in chosen if (name := named.name.strip("_")))

@@ -36,8 +36,12 @@ class Stated(NamedTuple):
 
 def rules_for(clause: Clause, stated: Sequence[Stated]) -> list[Rule]:
     """The model's marks decide. A statement with none answers the clauses that plainly speak of it."""
-    own = (one for one in stated if (clause.id in one.marks if one.marks else speaks_of(clause.text, one.path)))
-    return list(dict.fromkeys(rule for one in own for rule in one.rules))
+    own = (
+        candidate
+        for candidate in stated
+        if (clause.id in candidate.marks if candidate.marks else speaks_of(clause.text, candidate.path))
+    )
+    return list(dict.fromkeys(rule for candidate in own for rule in candidate.rules))
 
 
 def stated_in(dsl: str, start: int, spec: Spec) -> list[Stated]:
@@ -45,7 +49,9 @@ def stated_in(dsl: str, start: int, spec: Spec) -> list[Stated]:
     marks = _marks(dsl)
 
     def marks_on(*statements: Statement) -> set[str]:
-        ends = (offset for one in statements for offset in (one.offset, max(one.offset, one.end)))
+        ends = (
+            offset for statement in statements for offset in (statement.offset, max(statement.offset, statement.end))
+        )
         return {mark for offset in ends for mark in marks.get(dsl.count("\n", 0, offset), ())}
 
     stated = []
@@ -62,17 +68,17 @@ def widenings(dsl: str) -> list[str]:
     seen: dict[tuple[str, ...], tuple[str, ...]] = {}
     widened = []
     for path in _paths(dsl):
-        one = path[-1]
-        if one.name == "severity" and one.values == ("off",):
+        statement = path[-1]
+        if statement.name == "severity" and statement.values == ("off",):
             raise ValueError('severity("off") switches a rule off. Leave the rule out.')
-        if one.name in ("dependedOn", "notDependedOn"):
-            for used in one.values[1:]:
-                if seen.setdefault((path[0].name, one.values[0], used), (one.name,)) != (one.name,):
+        if statement.name in ("dependedOn", "notDependedOn"):
+            for used in statement.values[1:]:
+                if seen.setdefault((path[0].name, statement.values[0], used), (statement.name,)) != (statement.name,):
                     raise ValueError(
-                        f'"{one.values[0]}" is both allowed and forbidden to use "{used}". Keep the first.'
+                        f'"{statement.values[0]}" is both allowed and forbidden to use "{used}". Keep the first.'
                     )
-        elif values := _exclusive_values(one):
-            name = f'layer("{one.values[0]}")' if one.name == "layer" else one.name
+        elif values := _exclusive_values(statement):
+            name = f'layer("{statement.values[0]}")' if statement.name == "layer" else statement.name
             earlier, seen[name,] = seen.get((name,), values), values
             if lost := [value for value in earlier if value not in values]:
                 raise ValueError(
@@ -83,10 +89,10 @@ def widenings(dsl: str) -> list[str]:
     return widened
 
 
-def _exclusive_values(one: Statement) -> tuple[str, ...]:
-    if one.name in ("http_action", "status_code"):
-        return one.values
-    return one.values_of("pattern") + one.values_of("path") if one.name in _ONE_OF_A_KIND else ()
+def _exclusive_values(statement: Statement) -> tuple[str, ...]:
+    if statement.name in ("http_action", "status_code"):
+        return statement.values
+    return statement.values_of("pattern") + statement.values_of("path") if statement.name in _ONE_OF_A_KIND else ()
 
 
 def _paths(dsl: str) -> Iterator[Path]:
@@ -94,17 +100,17 @@ def _paths(dsl: str) -> Iterator[Path]:
 
 
 def _gives(path: Path, rule: Rule) -> bool:
-    one = path[-1]
-    if rule.id not in _RULES_OF.get(one.name, ()):
+    statement = path[-1]
+    if rule.id not in _RULES_OF.get(statement.name, ()):
         return False
     if rule.id in ("naming", "layer-naming"):
         scopes = {outer.name if outer.name in LEVELS else "".join(outer.values[:1]) for outer in path[:-1]}
-        return rule.scope in scopes and rule.values == one.values
-    if one.name in ("project_name", "uri_construction"):
-        return bool(one.values_of("pattern"))
+        return rule.scope in scopes and rule.values == statement.values
+    if statement.name in ("project_name", "uri_construction"):
+        return bool(statement.values_of("pattern"))
     if rule.id == "layer-dependency":
         return rule.scope == (LAYERS if path[0].name == "foundation" else f"{path[1].name} {path[1].values[0]}")
-    return not one.values or not {*map(str.strip, one.values)}.isdisjoint(rule.values)
+    return not statement.values or not {*map(str.strip, statement.values)}.isdisjoint(rule.values)
 
 
 def _marks(dsl: str) -> dict[int, set[str]]:

@@ -44,7 +44,9 @@ def sections_of(clauses: Sequence[Clause], budget: int) -> list[list[Clause]]:
 def request_for(clauses: Sequence[Clause], earlier: str, budget: int) -> Request:
     text = "\n".join(line for pair in zip(clauses, [None, *clauses], strict=False) for line in _lines(*pair))
     # What a later statement could replace, or has to name, comes first.
-    blocks = sorted((one.text for one in blocks_of(earlier)), key=lambda one: not re.search("layer|pattern|_code", one))
+    blocks = sorted(
+        (block.text for block in blocks_of(earlier)), key=lambda block: not re.search("layer|pattern|_code", block)
+    )
     sections = [
         Section("clauses", [[assembly.Form(text)]]),
         Section("earlier rules", [[assembly.Form(block)] for block in blocks], 0.3),
@@ -62,7 +64,7 @@ def _lines(clause: Clause, before: Clause | None) -> Iterator[str]:
         yield f"# {clause.heading}"
     yield f"{clause.id}: {clause.text}"
     attached = [("code", code) for code in clause.code]
-    attached += [("good example" if one.good else "bad example", one.text) for one in clause.examples]
+    attached += [("good example" if example.good else "bad example", example.text) for example in clause.examples]
     for label, text in attached:
         yield f"    {label}: {text if estimate_tokens(text) <= _CODE_TOKENS else '(too long, left out)'}"
 

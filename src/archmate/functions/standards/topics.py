@@ -68,14 +68,18 @@ def speaks_of(clause: str, path: tuple[Statement, ...]) -> bool:
         case "style":
             return says(_STYLES) and says(_LEVELS[path[-2].name])
         case "dependedOn" | "notDependedOn" | "neverReaches":
-            named = {one for one in values if one.lower() in clause.lower() or says(_LAYERS_IN_CHINESE.get(one, "$^"))}
+            named = {
+                value
+                for value in values
+                if value.lower() in clause.lower() or says(_LAYERS_IN_CHINESE.get(value, "$^"))
+            }
             return says(_DEPENDS) and (values[0] in named or len(named) > 1)
         case "shouldBe" | "shouldNotBe" | "forbid_library":
             return any(value in clause for value in values)
     return says((TOPICS | _OTHER_TOPICS).get(name, "$^"))
 
 
-def _shared(one: str, other: str) -> float:
+def _shared(left: str, other: str) -> float:
     """The share of the second text's words that the first has. Each Chinese character is a word."""
-    first, second = ({*re.findall(r"[a-z0-9]{3,}|[\u4e00-\u9fff]", text.lower())} for text in (one, other))
+    first, second = ({*re.findall(r"[a-z0-9]{3,}|[\u4e00-\u9fff]", text.lower())} for text in (left, other))
     return len(first & second) / max(len(second), 1)

@@ -50,7 +50,7 @@ class Translation:
                     raise
                 self.complete = False
                 self.notes.append(_FAILED.fill(section[0].line, section[-1].line, failure.problem.partition("\n")[0]))
-        self.notes += [_WIDENED.fill(one) for one in widenings(self.state.dsl)]
+        self.notes += [_WIDENED.fill(widening) for widening in widenings(self.state.dsl)]
 
     def _draft(self, section: Sequence[Clause]) -> None:
         self.state, from_form = drafted(
@@ -58,7 +58,7 @@ class Translation:
             request_for(section, self.state.dsl, self._budget),
             lambda reply: self._with(reply, section),
             form_for(section),
-            lambda state: [one.complaint for one in trials(section, state) if one.outcome == "disagrees"],
+            lambda state: [trial.complaint for trial in trials(section, state) if trial.outcome == "disagrees"],
             finished_blocks,
         )
         if from_form and FROM_A_FORM not in self.notes:
@@ -80,4 +80,4 @@ def trials(clauses: Sequence[Clause], state: State) -> list[Trial]:
     by_passage: dict[int, list[Rule]] = {}
     for clause in clauses:
         by_passage.setdefault(clause.passage, []).extend(state.rules.get(clause.id, ()))
-    return [tried(one, by_passage[clause.passage], state.spec) for clause in clauses for one in clause.examples]
+    return [tried(example, by_passage[clause.passage], state.spec) for clause in clauses for example in clause.examples]

@@ -33,33 +33,35 @@ class Resolver:
     def resolve(self, file: SourceFile) -> Resolution:
         edges: dict[str, PlainEdge] = {}
         libraries, unresolved = [], []
-        for one in file.imports:
-            folder = self._find(file, one.module)
+        for imported in file.imports:
+            folder = self._find(file, imported.module)
             if folder is None:
-                libraries.append((file.path, one.module, one.line))
+                libraries.append((file.path, imported.module, imported.line))
             elif self._importable(folder):
-                edges.setdefault(folder, (file.path, folder, one.line, False))
+                edges.setdefault(folder, (file.path, folder, imported.line, False))
             elif not self._is_left_out(folder):
-                unresolved.append((file.path, one.module, one.line))
+                unresolved.append((file.path, imported.module, imported.line))
         return list(edges.values()), libraries, unresolved
 
     def outline(self, file: SourceFile) -> list[str]:
         """Where there is no go.mod, the imports tell the module's path."""
-        return sorted(one.module for one in file.imports)
+        return sorted(imported.module for imported in file.imports)
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         head, _, rest = name.partition(".")
         if head in file.declared:
             return Symbol(file.path, name)
-        named = [one for one in file.imports if not one.name]
-        if one := next((one for one in named if self._local_name(file, one) == head), None):
-            return self._member(file, one.module, rest)
+        named = [imported for imported in file.imports if not imported.name]
+        if match := next((imported for imported in named if self._local_name(file, imported) == head), None):
+            return self._member(file, match.module, rest)
         for sibling in self._packages[_folder_of(file.path)]:
             if head in sibling.declared and (sibling.role != "test" or file.role == "test"):
                 return Symbol(sibling.path, name)
         if not head[:1].isupper():
             return None
-        dotted = [found for one in file.imports if one.name and (found := self._member(file, one.module, name))]
+        dotted = [
+            found for imported in file.imports if imported.name and (found := self._member(file, imported.module, name))
+        ]
         return max(dotted, key=lambda symbol: bool(symbol.file), default=None)
 
     def module(self, file: SourceFile, specifier: str) -> Symbol | None:
@@ -70,15 +72,15 @@ class Resolver:
         if folder is None:
             return Symbol("", f"{module}.{name}" if name else module)
         head = name.partition(".")[0]
-        owners = (one for one in self._importable(folder) if not name or head in one.declared)
+        owners = (candidate for candidate in self._importable(folder) if not name or head in candidate.declared)
         return next((Symbol(owner.path, name) for owner in owners), None)
 
-    def _local_name(self, file: SourceFile, one: Import) -> str:
-        if one.alias:
-            return one.alias
-        folder = self._find(file, one.module)
+    def _local_name(self, file: SourceFile, imported: Import) -> str:
+        if imported.alias:
+            return imported.alias
+        folder = self._find(file, imported.module)
         if folder is None:
-            return library_package_name(one.module)
+            return library_package_name(imported.module)
         if folder not in self._package_names:
             names = (package_of(self._repository.read(member.path) or "") for member in self._importable(folder))
             self._package_names[folder] = next(filter(None, names), "")
@@ -115,7 +117,11 @@ class Resolver:
             known += self._replaced[above].items()
         nearest = sorted(self._modules, key=lambda folder: -len(posixpath.commonpath([folder, home])))
         # A module named like a package of the standard library cannot be meant by another module.
-        known += [(self._modules[one], one) for one in nearest if "." in self._modules[one] or self._uses(home, one)]
+        known += [
+            (self._modules[folder], folder)
+            for folder in nearest
+            if "." in self._modules[folder] or self._uses(home, folder)
+        ]
         matches = [(path, folder) for path, folder in known if path and f"{module}/".startswith(f"{path}/")]
         if not matches:
             return None
@@ -144,7 +150,7 @@ class Resolver:
         """With no go.mod (GOPATH, or a subfolder of a module), the prefix that most imports give our folders."""
         votes: Counter[str] = Counter()
         production = (file for file in self._files.values() if file.role != "test")
-        for module in sorted({one.module for file in production for one in file.imports}):
+        for module in sorted({imported.module for file in production for imported in file.imports}):
             parts = module.split("/")
             # A library's own path, such as github.com/pkg/errors, ends at its third part.
             first = 3 if parts[0] in ("github.com", "gitlab.com", "golang.org") else 1

@@ -30,7 +30,7 @@ def extract(text: str, path: str) -> Dependencies:
     imports, start = _imports(code, package.end() if package else 0)
     declared, supertypes, parameters = _types(code, start)
     known = {name.rpartition(".")[2] for name in declared} | parameters
-    known.update(one.name or one.module.rpartition(".")[2] for one in imports)
+    known.update(imported.name or imported.module.rpartition(".")[2] for imported in imports)
     references = _references(code, start, known) | supertypes
     problem = lexing_problem(code)
     return Dependencies("".join(package[1].split()) if package else "", imports, declared, references, problem)

@@ -243,11 +243,11 @@ class Resolver:
         for declared in file.declared:
             if declared.rpartition(".")[2] == head:
                 return Symbol(file.path, declared + dot + rest)
-        for one in file.imports:
-            if _local_name(one) == head:
-                qualified = (f"{one.module}.{one.name}" if one.name else one.module) + dot + rest
+        for imported in file.imports:
+            if _local_name(imported) == head:
+                qualified = (f"{imported.module}.{imported.name}" if imported.name else imported.module) + dot + rest
                 return self._symbol(file, qualified) or Symbol("", qualified)
-        for package in (file.package, *(one.module for one in file.imports if one.name == "*")):
+        for package in (file.package, *(imported.module for imported in file.imports if imported.name == "*")):
             if candidates := self._visible(file, head, self._packages.get(package, _NOTHING).get(head, [])):
                 return Symbol(self._choose(file, head, candidates)[0], name)
         return self._symbol(file, name) or (Symbol("", name) if rest and head in _LIBRARY_ROOTS else None)
@@ -257,8 +257,8 @@ class Resolver:
         head, dot, rest = name.partition(".")
         if head in self._nested and (owners := self._inherited(file, head)):
             return Symbol(owners[0], self._nested[head][owners[0]] + dot + rest)
-        for one in file.imports:
-            if one.name == "*" and (owner := self._symbol(file, one.module)):
+        for imported in file.imports:
+            if imported.name == "*" and (owner := self._symbol(file, imported.module)):
                 text = self._repository.read(owner.file) or ""
                 if re.search(rf"(?<![\w.]){re.escape(head)}\s*[=({{,;:}}]", text):
                     return Symbol(owner.file, f"{owner.name}.{name}")
@@ -269,8 +269,8 @@ class Resolver:
         return Symbol(self._choose(file, name, candidates)[0], name) if candidates else None
 
 
-def _local_name(one: Import) -> str:
-    return one.alias or one.name or one.module.rpartition(".")[2]
+def _local_name(imported: Import) -> str:
+    return imported.alias or imported.name or imported.module.rpartition(".")[2]
 
 
 def _shared_start(lists: list[list[str]]) -> list[str]:

@@ -88,8 +88,8 @@ def _entries(key: str, node: "Node") -> Iterator[tuple[str, str] | None]:
     """One item for every node, so that the caller can bound what aliases expand to."""
     from yaml import MappingNode, SequenceNode
 
-    scalars = [one.value for one in (node.value if isinstance(node, SequenceNode) else [node])]
-    yield (key, ",".join(scalars)) if all(isinstance(one, str) for one in scalars) else None
+    scalars = [item.value for item in (node.value if isinstance(node, SequenceNode) else [node])]
+    yield (key, ",".join(scalars)) if all(isinstance(scalar, str) for scalar in scalars) else None
     if isinstance(node, MappingNode):
         for name, value in node.value:
             if isinstance(name.value, str):

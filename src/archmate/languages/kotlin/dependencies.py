@@ -37,7 +37,7 @@ def extract(text: str, path: str) -> Dependencies:
     declared, has_facade = _top_level(code, start, declarations)
     if has_facade:
         declared.append(_facade(text, path))
-    imported = {one.alias or one.module.rpartition(".")[2] for one in imports if not one.name}
+    imported = {imported.alias or imported.module.rpartition(".")[2] for imported in imports if not imported.name}
     known = _own_names(code, start, declarations) | imported | {MEMBER + name for name in imported} | _KEYWORDS
     references = _references(_without_names(code, declarations), start, known)
     return Dependencies(package[1] if package else "", imports, declared, references, lexing_problem(code))

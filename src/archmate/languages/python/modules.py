@@ -128,13 +128,15 @@ class Modules:
     def _imported(self) -> dict[str, list[str]]:
         """The modules that production code imports, by their top-level name."""
         modules = defaultdict(list)
-        for module in {one[0] for file in self._production() for one in file.imports}:
+        for module in {imported[0] for file in self._production() for imported in file.imports}:
             modules[module.partition(".")[0]].append(module)
         return modules
 
     @cached_property
     def _folders_with_relative_imports(self) -> set[str]:
-        paths = (file.path for file in self._production() if any(one.module[0] == "." for one in file.imports))
+        paths = (
+            file.path for file in self._production() if any(imported.module[0] == "." for imported in file.imports)
+        )
         return {path[: path.rfind("/") + 1] for path in paths}
 
     @cached_property

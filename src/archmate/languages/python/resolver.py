@@ -45,7 +45,7 @@ class Resolver:
 
     def outline(self, file: SourceFile) -> list[str]:
         """What the project imports is the evidence for which folders are on the path."""
-        return sorted({one.module for one in file.imports})
+        return sorted({imported.module for imported in file.imports})
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         return self._in_file(file, name, set()) or self._in_starred_library(file, name)
@@ -80,11 +80,11 @@ class Resolver:
                 return found
         if head in defined:
             return Symbol(file.path, name)
-        for one in reversed(file.imports):
+        for imported in reversed(file.imports):
             if (
-                one.name == "*"
-                and (found := self._through(file, one.module, name, seen))
-                and (found.file or not found.name.startswith(f"{one.module}."))
+                imported.name == "*"
+                and (found := self._through(file, imported.module, name, seen))
+                and (found.file or not found.name.startswith(f"{imported.module}."))
             ):
                 return found
         return None
@@ -95,7 +95,9 @@ class Resolver:
 
         folder = _folder_of(file.path)
         starred = {
-            one.module for one in file.imports if one.name == "*" and not self._modules.stems(folder, one.module)
+            imported.module
+            for imported in file.imports
+            if imported.name == "*" and not self._modules.stems(folder, imported.module)
         }
         if len(starred) != 1 or hasattr(builtins, name.partition(".")[0]):
             return None

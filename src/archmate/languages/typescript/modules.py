@@ -52,7 +52,7 @@ class Modules:
     def _find_named(self, folder: str, specifier: str, typed: bool) -> str | None:
         users = self._packages.around(folder)
         aliased = list(self._aliased(folder, specifier))
-        based = [join(one.base_url, specifier) for one in self._configs.of(folder) if one.base_url is not None]
+        based = [join(config.base_url, specifier) for config in self._configs.of(folder) if config.base_url is not None]
         if found := self._first(aliased + based, typed):
             return found
         if specifier.startswith("#") and users and (targets := users[0].imports(specifier)):

@@ -42,7 +42,11 @@ class Configs:
 
     def _referenced(self, path: str) -> list[str]:
         folder, references = folder_of(path), self._read(path).get("references")
-        named = [as_text(as_object(one).get("path")) for one in references] if isinstance(references, list) else []
+        named = (
+            [as_text(as_object(reference).get("path")) for reference in references]
+            if isinstance(references, list)
+            else []
+        )
         files = [file for name in named if (file := self._file(join(folder, name)))]
         return [file for file in files if folder_of(file) in ancestors(folder) or not file.endswith("/tsconfig.json")]
 

@@ -102,13 +102,18 @@ class LocalRouter:
             return decision
         # A later part may speak of an earlier one, as in "I wrote an essay. Summarize it", unless it has a subject.
         parts = [part for at, part in enumerate(parts_of(passage)) if at == 0 or self._examples.is_in_field(part)]
-        plain = [one for one in map(self._decide_among_all, parts) if one.confidence >= _ENOUGH_FOR_A_PART]
-        return plain[0] if {one.route for one in plain} == {closest} else decision
+        plain = [
+            decision for decision in map(self._decide_among_all, parts) if decision.confidence >= _ENOUGH_FOR_A_PART
+        ]
+        return plain[0] if {decision.route for decision in plain} == {closest} else decision
 
     def _offered_to_sparse(self, passage: str, decision: Decision) -> Decision:
         if self._second_look is None:
             return decision
-        if sum(one.probability for one in decision.candidates if one.route not in self._sparse_names) >= _NO_CONTENDER:
+        if (
+            sum(candidate.probability for candidate in decision.candidates if candidate.route not in self._sparse_names)
+            >= _NO_CONTENDER
+        ):
             return decision
         self._second_look._retry_at = max(self._second_look._retry_at, self._retry_at)
         second = self._second_look._decide_among_all(passage)

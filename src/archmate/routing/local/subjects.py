@@ -28,8 +28,10 @@ def spoken(name: str) -> str:
 def subjects_of(name: str, description: str) -> list[str]:
     """The route's name and the proper nouns in its description, with short forms such as Go for Golang."""
     subjects = [spoken(name), *proper_nouns(description)]
-    subjects += [short[1].title() for one in subjects if (short := re.fullmatch(r"(?i)(\w{2,}?)(lang|\.?js)", one))]
-    distinct = {one.lower(): one for one in subjects if len(one) > _SHORT or _is_short_name(one)}
+    subjects += [
+        short[1].title() for subject in subjects if (short := re.fullmatch(r"(?i)(\w{2,}?)(lang|\.?js)", subject))
+    ]
+    distinct = {subject.lower(): subject for subject in subjects if len(subject) > _SHORT or _is_short_name(subject)}
     return list(distinct.values())
 
 

@@ -93,7 +93,9 @@ def _run(conversation: Conversation, job: Job, console: Console) -> list[dict[st
 
 
 def _step_json(step: Step) -> dict[str, Any]:
-    arguments = {key: without_credentials(one) if isinstance(one, str) else one for key, one in step.arguments.items()}
+    arguments = {
+        key: without_credentials(value) if isinstance(value, str) else value for key, value in step.arguments.items()
+    }
     return {
         "function": step.function,
         "arguments": arguments,

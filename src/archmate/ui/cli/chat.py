@@ -53,7 +53,7 @@ def main(arguments: Arguments, job: Job, console: Console) -> int:
 
 
 def _resumed(id: str) -> Conversation:
-    return store.load(next((one.id for one in store.listings()), id) if id == "last" else id)
+    return store.load(next((listing.id for listing in store.listings()), id) if id == "last" else id)
 
 
 class _Chat:
@@ -102,7 +102,7 @@ class _Chat:
             unsure = next((number for number, step in enumerate(turn.steps) if step.kind == "unsure"), None)
             step = turn.steps[unsure or 0]
             offered = step.alternatives if unsure is not None or len(turn.steps) == 1 else []
-            choices = (Phrase("{} = {}", "{} = {}").fill(at, route_title(one)) for at, one in enumerate(offered, 1))
+            choices = (Phrase("{} = {}", "{} = {}").fill(at, route_title(route)) for at, route in enumerate(offered, 1))
             prompt = listed([_CONFIRM if unsure is None else _CHOOSE.fill(step.text), *choices], "; ", "；")
             answer = self._read(f"{translate(prompt, self._console.lang)}: ", remember=False).strip()
             if not (answer.isdecimal() and 1 <= int(answer) <= len(offered)):

@@ -46,6 +46,8 @@ def _listing(console: Console) -> str:
     listings = store.listings()
     if console.format == "json":
         return to_json({"conversations": listings})
-    rows = [[one.id, one.updated[:16].replace("T", " "), one.repo or "", one.title] for one in listings]
+    rows = [
+        [listing.id, listing.updated[:16].replace("T", " "), listing.repo or "", listing.title] for listing in listings
+    ]
     block: Block = Table(_HEADER, rows) if rows else Paragraph(Phrase("There are no conversations.", "还没有对话。"))
     return render_blocks([block], "text", console.lang, colour=console.colour)

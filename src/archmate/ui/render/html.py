@@ -91,7 +91,7 @@ def _without_style(_renderer: object, tokens: Sequence[Token], at: int, *_: obje
 
 
 def _with_places(text: str) -> str:
-    names = "|".join(sorted({re.escape(one.file) for one in citations_in(text, {})}))
+    names = "|".join(sorted({re.escape(citation.file) for citation in citations_in(text, {})}))
     if not names:
         return escape(text)
     parts, end = [], 0

@@ -14,12 +14,19 @@ FORMATS: dict[str, Callable[[DraftedApi, Lang], str]] = {
 
 def view(result: DraftedApi) -> list[Block]:
     rows: list[list[Line]] = [
-        [Styled(one.method, "strong"), one.path, " ".join(one.body["responses"]), one.body.get("summary", "")]
-        for one in operations_of(result.openapi)
+        [
+            Styled(operation.method, "strong"),
+            operation.path,
+            " ".join(operation.body["responses"]),
+            operation.body.get("summary", ""),
+        ]
+        for operation in operations_of(result.openapi)
     ]
     blocks: list[Block] = [Paragraph(_summary(result, len(rows))), *([Table((), rows)] if rows else [])]
     if result.existing:
-        there: list[list[Line]] = [[one.method, one.path, Place(one.file, one.line)] for one in result.existing]
+        there: list[list[Line]] = [
+            [endpoint.method, endpoint.path, Place(endpoint.file, endpoint.line)] for endpoint in result.existing
+        ]
         blocks += [Heading(Phrase("Already there", "已有的接口")), Table((), there)]
     if rows and not result.saved:
         blocks += [Heading("OpenAPI"), Code(as_text(result.openapi, as_json=False), "yaml")]

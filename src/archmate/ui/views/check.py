@@ -36,7 +36,9 @@ def verdict(report: Report) -> Styled:
     if not report.checked:
         return Styled(Phrase("Nothing could be checked", "没有可检查的内容"), "error")
     severities = [finding.severity for finding in report.findings]
-    counts = listed((counted(severities.count(one), *_NOUNS[one]) for one in dict.fromkeys(severities)), zh="，")
+    counts = listed(
+        (counted(severities.count(severity), *_NOUNS[severity]) for severity in dict.fromkeys(severities)), zh="，"
+    )
     if report.exit_code:
         return Styled(Phrase("Failed: {}", "未通过：{}").fill(counts), "error")
     if counts:

@@ -19,7 +19,9 @@ _ASPECTS = {
 
 def change_blocks(changes: Changes) -> Iterator[Block]:
     sections = {
-        Phrase("Fixed", "已修复"): [Item([f"{one.rule} ", Place(one.file)], [one.message]) for one in changes.fixed],
+        Phrase("Fixed", "已修复"): [
+            Item([f"{finding.rule} ", Place(finding.file)], [finding.message]) for finding in changes.fixed
+        ],
         Phrase("New dependencies", "新增的依赖"): [
             Item(
                 [f"{source} -> {target}, ", counted(len(edges), "use", "处使用")],
@@ -27,9 +29,9 @@ def change_blocks(changes: Changes) -> Iterator[Block]:
             )
             for source, target, edges in changes.new_dependencies
         ],
-        Phrase("Endpoints added", "新增的接口"): [Item(_placed(one)) for one in changes.added_endpoints],
+        Phrase("Endpoints added", "新增的接口"): [Item(_placed(endpoint)) for endpoint in changes.added_endpoints],
         Phrase("Endpoints removed", "删除的接口"): [
-            Item(f"{one.method} {one.path}") for one in changes.removed_endpoints
+            Item(f"{endpoint.method} {endpoint.path}") for endpoint in changes.removed_endpoints
         ],
         Phrase("Endpoints changed", "变更的接口"): list(map(_changed, changes.changed_endpoints)),
     }
@@ -52,7 +54,9 @@ def _changed(change: ChangedEndpoint) -> Item:
         return (value if isinstance(value, str) else listed(map(str, value))) or Phrase("none", "无")
 
     notes = [
-        Phrase("{}: {} -> {}", "{}：{} -> {}").fill(_ASPECTS[name], *(shown(getattr(one, name)) for one in change[:2]))
+        Phrase("{}: {} -> {}", "{}：{} -> {}").fill(
+            _ASPECTS[name], *(shown(getattr(endpoint, name)) for endpoint in change[:2])
+        )
         for name in change.aspects
     ]
     return Item(_placed(change.now), notes)

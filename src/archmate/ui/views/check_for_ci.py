@@ -63,10 +63,10 @@ def junit(report: Report, lang: Lang) -> str:
             message = {} if outcome == "system-out" else {"message": text.partition("\n")[0]}
             ElementTree.SubElement(element, outcome, message).text = text
 
-    for one in report.findings:
-        outcome = "failure" if one.severity == "error" else "system-out"
-        case(one.rule, f"{one.file}:{one.line} {one.subject}".strip(), outcome, _told(one, lang))
-    for rule in sorted({*report.checked} - {one.rule for one in report.findings}):
+    for finding in report.findings:
+        outcome = "failure" if finding.severity == "error" else "system-out"
+        case(finding.rule, f"{finding.file}:{finding.line} {finding.subject}".strip(), outcome, _told(finding, lang))
+    for rule in sorted({*report.checked} - {finding.rule for finding in report.findings}):
         case(rule, rule)
     for rule, why in _gaps(report, lang):
         case(rule, why, "skipped", why)
@@ -85,9 +85,10 @@ def github(report: Report, lang: Lang) -> str:
         return re.sub(rf"[%\x00-\x1f{signs}]", lambda found: f"%{ord(found[0]):02X}", text)
 
     lines = [
-        f"::{_GITHUB_LEVELS[one.severity]} file={escaped(one.file, ':,')},line={max(one.line, 1)},title={one.rule}"
-        f"::{escaped(_told(one, lang))}"
-        for one in report.findings
+        f"::{_GITHUB_LEVELS[finding.severity]} file={escaped(finding.file, ':,')},"
+        f"line={max(finding.line, 1)},title={finding.rule}"
+        f"::{escaped(_told(finding, lang))}"
+        for finding in report.findings
     ]
     lines += [f"::notice title={rule}::{escaped(why)}" for rule, why in _gaps(report, lang)]
     return "\n".join(lines if report.checked else [*lines, f"::error::{translate(_NOTHING, lang)}"])

@@ -24,7 +24,7 @@ _OPENAPI_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", 
 
 def view(result: Endpoints) -> list[Block]:
     title = counted(len(result.endpoints), "endpoint", "个接口")
-    frameworks = [name for name, _ in Counter(one.framework for one in result.endpoints).most_common()]
+    frameworks = [name for name, _ in Counter(endpoint.framework for endpoint in result.endpoints).most_common()]
     blocks: list[Block] = [
         Heading(Phrase("{} ({})", "{}（{}）").fill(title, listed(frameworks)) if frameworks else title)
     ]
@@ -37,8 +37,8 @@ def view(result: Endpoints) -> list[Block]:
                 )
             )
         )
-    by_application = sorted(result.endpoints, key=lambda one: one.application)
-    for application, endpoints in groupby(by_application, lambda one: one.application):
+    by_application = sorted(result.endpoints, key=lambda endpoint: endpoint.application)
+    for application, endpoints in groupby(by_application, lambda endpoint: endpoint.application):
         blocks += [Heading(application, 3)] if application else []
         blocks.append(_table(list(endpoints)))
     if result.unresolved:
@@ -54,13 +54,13 @@ def view(result: Endpoints) -> list[Block]:
 def _table(endpoints: list[Endpoint]) -> Table:
     rows: list[list[Line]] = [
         [
-            Styled(one.method, "strong"),
-            one.path,
-            " ".join(map(str, one.status_codes)),
-            ", ".join(one.authentication),
-            Place(one.file, one.line),
+            Styled(endpoint.method, "strong"),
+            endpoint.path,
+            " ".join(map(str, endpoint.status_codes)),
+            ", ".join(endpoint.authentication),
+            Place(endpoint.file, endpoint.line),
         ]
-        for one in endpoints
+        for endpoint in endpoints
     ]
     filled = [column for column in range(len(_HEADER)) if any(row[column] for row in rows)]
     return Table([_HEADER[column] for column in filled], [[row[column] for column in filled] for row in rows])
@@ -71,7 +71,7 @@ def _openapi(result: Endpoints, lang: Lang) -> str:
     paths: dict[str, dict[str, Any]] = {}
     templates: dict[str, str] = {}
     used_ids: set[str] = set()
-    for endpoint in sorted(result.endpoints, key=lambda one: one.method == "ANY"):
+    for endpoint in sorted(result.endpoints, key=lambda endpoint: endpoint.method == "ANY"):
         path = templates.setdefault(re.sub(r"\{[^{}]*\}", "{}", endpoint.path), _template(endpoint.path))
         for method in _OPENAPI_METHODS[:5] if endpoint.method == "ANY" else [endpoint.method.lower()]:
             item = paths.setdefault(path, {})

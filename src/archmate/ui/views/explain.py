@@ -32,7 +32,7 @@ _NO_MODEL = Phrase(
 
 def view(result: Explanation) -> list[Block]:
     blocks: list[Block] = [Prose(result.answer)] if result.answer else []
-    if bad := [one for one in result.citations if not one.verified]:
+    if bad := [citation for citation in result.citations if not citation.verified]:
         blocks.append(Paragraph(Styled(_UNVERIFIED.fill(counted(len(bad), "place", "处位置")), "warning")))
     if result.model_error:
         blocks.append(Paragraph(Styled(_FAILED.fill(result.model_error), "error")))

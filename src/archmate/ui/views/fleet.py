@@ -30,7 +30,7 @@ summary { font-weight: 600; }
 
 def view(board: Scoreboard) -> list[Block]:
     blocks: list[Block] = [*_summary(board), _table(board)]
-    if failures := [Item([one.repo, ": ", one.error]) for one in board.repos if one.error]:
+    if failures := [Item([repo.repo, ": ", repo.error]) for repo in board.repos if repo.error]:
         blocks += [Heading(Phrase("Could not be examined", "未能完成检查")), Bullets(failures)]
     if split := [use for use in board.libraries if len(use.versions.keys() - {""}) > 1]:
         rows: list[list[Line]] = [[use.name, listed(filter(None, use.versions))] for use in split]
@@ -42,14 +42,18 @@ def _summary(board: Scoreboard) -> list[Block]:
     size = counted(len(board.repos), "repository", "个仓库", "repositories")
     if board.spec is None:
         return [Heading(Phrase("Inventory of {}", "{}的清单").fill(size), 1)]
-    statuses = Counter[str](one.status for one in board.repos)
-    counts = (Phrase("{} {}", "{} 个{}").fill(statuses[one], _STATUS[one].text) for one in _STATUS if statuses[one])
+    statuses = Counter[str](repo.status for repo in board.repos)
+    counts = (
+        Phrase("{} {}", "{} 个{}").fill(statuses[status], _STATUS[status].text)
+        for status in _STATUS
+        if statuses[status]
+    )
     return [Heading(Phrase("{} against {}: {}", "{}，规则 {}：{}").fill(size, board.spec, listed(counts, zh="，")), 1)]
 
 
 def _table(board: Scoreboard) -> Table:
     """A column that is empty in every row is left out."""
-    cells = [_cells(one, board.spec is not None) for one in board.repos]
+    cells = [_cells(repo, board.spec is not None) for repo in board.repos]
     titles = [title for title in cells[0] if any(row[title] for row in cells)]
     return Table(titles, [[row[title] for title in titles] for row in cells])
 
@@ -110,7 +114,7 @@ def _report(standing: Standing) -> list[Block]:
     blocks += [Paragraph(Styled(standing.error, "error"))] if standing.error else []
     shown = standing.findings[:_FINDINGS_IN_A_PAGE]
     for rules, title in (("company", None), ("repository", Phrase("Its own rules", "仓库自己的规则"))):
-        findings = [Finding._make(one[:-1]) for one in shown if one.rules == rules]
+        findings = [Finding._make(finding[:-1]) for finding in shown if finding.rules == rules]
         blocks += [*([Heading(title, 1)] if title and findings else []), *finding_blocks(findings)]
     if left_out := len(standing.findings) - len(shown):
         blocks.append(Paragraph(Phrase("{:,} more are in the JSON.", "另有 {:,} 个问题见 JSON。").fill(left_out)))
@@ -142,8 +146,8 @@ def _html(board: Scoreboard, lang: Lang) -> str:
         table([inline(title, lang) for title in header], linked),
         f"<details><summary>{inline(_LIBRARIES, lang)} ({len(board.libraries):,})</summary>{libraries}</details>",
         *(
-            f'<section id="repo-{at}">{back}{fragment(_report(one), lang)}</section>'
-            for at, one in enumerate(board.repos)
+            f'<section id="repo-{at}">{back}{fragment(_report(repo), lang)}</section>'
+            for at, repo in enumerate(board.repos)
         ),
     ]
     return page("\n".join(body), Phrase("Archmate scoreboard", "Archmate 总览"), lang, _STYLE)
@@ -154,13 +158,13 @@ def _csv(board: Scoreboard, lang: Lang) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     names = ["repo", "ref", "team", "status", "error", "commit", "style"]
-    counts = [one.name for one in fields(Counts)]
+    counts = [field.name for field in fields(Counts)]
     writer.writerow([*names, "languages", "findings", *rules, *counts, "unchecked", "was", "new", "fixed", "libraries"])
-    for one in board.repos:
-        by_rule = _by_rule(one)
-        row = [*(getattr(one, name) for name in names), " ".join(one.languages), len(one.findings)]
-        row += [*(by_rule[rule] for rule in rules), *asdict(one.coverage).values(), len(one.unchecked)]
-        row += [*(one.change or ("", "", "")), "; ".join(f"{name} {at}".strip() for _, name, at in one.libraries)]
+    for repo in board.repos:
+        by_rule = _by_rule(repo)
+        row = [*(getattr(repo, name) for name in names), " ".join(repo.languages), len(repo.findings)]
+        row += [*(by_rule[rule] for rule in rules), *asdict(repo.coverage).values(), len(repo.unchecked)]
+        row += [*(repo.change or ("", "", "")), "; ".join(f"{name} {at}".strip() for _, name, at in repo.libraries)]
         writer.writerow(map(_as_text, row))
     return text.getvalue()
 

@@ -20,12 +20,18 @@ def view(result: Introduction) -> list[Block]:
     blocks.append(Table((), [[Styled(label, "dim"), value] for label, value in _facts(result)]))
     # In a large system, what a few files import is an integration and not what it is built on.
     least = sum(size.files for size in result.languages) // 100
-    frameworks = sorted(result.frameworks, key=lambda one: one.files < least and bool(one.files or not result.layers))
+    frameworks = sorted(
+        result.frameworks, key=lambda framework: framework.files < least and bool(framework.files or not result.layers)
+    )
     sections: list[tuple[Phrase, list[list[Line]], int | None]] = [
-        (Phrase("Frameworks", "框架"), [[one.name, one.used_for] for one in frameworks], _MAX_FRAMEWORKS),
+        (
+            Phrase("Frameworks", "框架"),
+            [[framework.name, framework.used_for] for framework in frameworks],
+            _MAX_FRAMEWORKS,
+        ),
         (
             Phrase("Entry points", "入口"),
-            [[Place(one.file, one.line), Styled(one.what, "dim")] for one in result.entry_points],
+            [[Place(entry.file, entry.line), Styled(entry.what, "dim")] for entry in result.entry_points],
             _MAX_ENTRY_POINTS,
         ),
         (

@@ -26,7 +26,10 @@ def view(result: Routings | Evaluation) -> list[Block]:
         return _evaluation(result)
     if len(result.requests) == 1:
         return _explanation(result.requests[0])
-    rows = [[one.route or _NONE, f"{one.confidence:.0%}", one.decided_by, one.text] for one in result.requests]
+    rows = [
+        [request.route or _NONE, f"{request.confidence:.0%}", request.decided_by, request.text]
+        for request in result.requests
+    ]
     return [Table([_ROUTE, _PROBABILITY, Phrase("Decided by", "判定方式"), _REQUEST], rows)]
 
 
@@ -35,8 +38,8 @@ def _explanation(routed: Routed) -> list[Block]:
         return [Paragraph(_OFF_TOPIC)]
     how = _LOCALLY.fill(f"{routed.confidence:.0%}") if routed.decided_by == "local" else _BY_MODEL
     verdict: Line = [Styled(routed.route, "strong"), how] if routed.route else _UNSURE
-    candidates = [[one.route, f"{one.probability:.0%}"] for one in routed.candidates]
-    nearest = [[one.example, one.route, f"{one.similarity:.2f}"] for one in routed.nearest]
+    candidates = [[candidate.route, f"{candidate.probability:.0%}"] for candidate in routed.candidates]
+    nearest = [[neighbour.example, neighbour.route, f"{neighbour.similarity:.2f}"] for neighbour in routed.nearest]
     tables = [
         Table([Phrase("Closest routes", "最接近的路由"), _PROBABILITY], candidates),
         Table([Phrase("Nearest examples", "最相似的示例"), _ROUTE, Phrase("Similarity", "相似度")], nearest),
@@ -65,7 +68,7 @@ def _confusion(confusion: Confusion) -> Item:
 
 def _json_lines(result: Routings | Evaluation, lang: Lang) -> str:
     objects = [result] if isinstance(result, Evaluation) else result.requests
-    return "\n".join(to_json(one, lang) for one in objects)
+    return "\n".join(to_json(item, lang) for item in objects)
 
 
 FORMATS = {"json": _json_lines}

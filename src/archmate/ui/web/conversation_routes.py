@@ -46,9 +46,9 @@ Index = Annotated[int, Path(ge=0, description="Counted from 0")]
 @routes.get("")
 def list_conversations(desk: TheDesk) -> list[Listed]:
     return [
-        Listed(id=one.id, title=one.title, repository=folder_view(one.repo), updated=one.updated)
-        for one in store.listings()
-        if desk.serves(one.repo)
+        Listed(id=listing.id, title=listing.title, repository=folder_view(listing.repo), updated=listing.updated)
+        for listing in store.listings()
+        if desk.serves(listing.repo)
     ]
 
 

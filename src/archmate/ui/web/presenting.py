@@ -71,7 +71,7 @@ def outcome_view(conversation: Conversation, turn: int, number: int, lang: Lang)
         where=_where(conversation, turn, outcome.step),
         has_findings=bool(result.get("findings")),
         dsl=result.get("dsl"),
-        sent=[SentView(**one) for one in outcome.sent],
+        sent=[SentView(**request) for request in outcome.sent],
     )
 
 
@@ -93,7 +93,7 @@ def _where(conversation: Conversation, turn: int, step: int) -> Where | None:
         for outcome in earlier.outcomes
         if outcome.kind == "result" and (number, outcome.step) <= (turn, step)
     ]
-    places = [(one.arguments.get("repo"), one.arguments.get("ref")) for one in reversed(steps)]
+    places = [(step.arguments.get("repo"), step.arguments.get("ref")) for step in reversed(steps)]
     places.append((conversation.repo, conversation.ref))
     return next((Where(repo=without_credentials(repo), ref=ref) for repo, ref in places if repo), None)
 
@@ -120,7 +120,11 @@ def _step_view(step: Step, lang: Lang) -> StepView:
         alternatives=[route_view(name, lang) for name in step.alternatives],
         rewritten=step.rewritten,
         uses_draft=step.uses_draft,
-        fields=[_field(one, step, lang) for one in parameters if not (step.uses_draft and one.name in _FROM_THE_DRAFT)],
+        fields=[
+            _field(parameter, step, lang)
+            for parameter in parameters
+            if not (step.uses_draft and parameter.name in _FROM_THE_DRAFT)
+        ],
     )
 
 

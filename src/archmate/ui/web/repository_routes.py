@@ -45,7 +45,7 @@ def show_setup(desk: TheDesk, lang: Lang = "en") -> Setup:
     job = desk.job
     folders = (folder for root in job.roots or () for folder in _repositories(root))
     return Setup(
-        repositories=list(islice({one.path: one for one in folders}.values(), _MAX_REPOSITORIES)),
+        repositories=list(islice({folder.path: folder for folder in folders}.values(), _MAX_REPOSITORIES)),
         routes=[route_view(name, lang) for name in [*ROUTED, *(expert.name for expert in experts_of(job.settings))]],
         has_model=job.models.available,
     )
@@ -74,14 +74,19 @@ def read_excerpts(query: ExcerptsQuery, desk: TheDesk, left: ClientLeft) -> list
     with desk.serving(left):
         repository = desk.job.repository(query.repo, query.ref, refresh=False)
         excerpts = [excerpt_of(repository, place.file, place.line, 1) for place in query.places]
-    return [Lines(line=one.line, text=_clipped(one.text)) if one and one.text else None for one in excerpts]
+    return [
+        Lines(line=excerpt.line, text=_clipped(excerpt.text)) if excerpt and excerpt.text else None
+        for excerpt in excerpts
+    ]
 
 
 @routes.post("/rules/problems")
 def find_problems(rules: Rules, desk: TheDesk) -> list[RulesProblem]:
     with desk.slot():
         problems = validate(rules.rules)
-    return [RulesProblem(**{name: getattr(one, name) for name in RulesProblem.model_fields}) for one in problems]
+    return [
+        RulesProblem(**{name: getattr(problem, name) for name in RulesProblem.model_fields}) for problem in problems
+    ]
 
 
 @routes.post("/rules/check")

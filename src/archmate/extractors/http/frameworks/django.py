@@ -34,7 +34,7 @@ class Django(Framework):
             elif root.file not in roots:
                 roots.add(root.file)
                 application = posixpath.dirname(root.file) or "."
-                yield from (one._replace(application=application) for one in project.endpoints(root.file))
+                yield from (endpoint._replace(application=application) for endpoint in project.endpoints(root.file))
         if not settings:
             yield from _reusable_apps(engine, files)
 
@@ -114,7 +114,7 @@ class _Project:
         elif call.simple_name in ("include", "format_suffix_patterns"):
             yield from self._patterns(call.arguments[0] if call.arguments else call.keywords.get("arg"), place)
         elif call.simple_name in ("i18n_patterns", "patterns"):
-            yield from self._patterns([one for one in call.arguments if not isinstance(one, str)], place)
+            yield from self._patterns([argument for argument in call.arguments if not isinstance(argument, str)], place)
         elif call.owner and django_routers.is_router(call.owner):
             for endpoint in django_routers.endpoints(self.engine, call.owner):
                 yield endpoint._replace(path=place.prefix + endpoint.path)

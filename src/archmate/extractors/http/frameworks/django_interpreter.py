@@ -28,9 +28,11 @@ class _Objects(Objects):
         """In `class UpdateView(UpdateView)`, the base is what the name meant earlier: an import."""
         codebase = self._interpreter.codebase
         if base.file == of.file and base.type.line >= of.type.line:
-            for one in codebase.files[of.file].imports:
-                if (one.alias or one.name) == base.type.name and (module := codebase.module(of.file, one.module)):
-                    return self._interpreter.attribute(self._interpreter.names.of_symbol(module), one.name)
+            for imported in codebase.files[of.file].imports:
+                if (imported.alias or imported.name) == base.type.name and (
+                    module := codebase.module(of.file, imported.module)
+                ):
+                    return self._interpreter.attribute(self._interpreter.names.of_symbol(module), imported.name)
         return base
 
 

@@ -65,6 +65,6 @@ def methods_of(qualified: str) -> dict[str, int]:
     if not (name in _VIEWSETS or name.endswith(("ModelMixin", "APIView"))):
         return _VIEWS.get(name, {})
     words = _VIEWSETS.get(name, name)
-    actions = {one: code for word, own in _GENERIC_ACTIONS.items() if word in words for one, code in own.items()}
+    actions = {action: code for word, own in _GENERIC_ACTIONS.items() if word in words for action, code in own.items()}
     verbs = {VERB_OF_ACTION[action]: code for action, code in actions.items()} if name.endswith("APIView") else {}
     return actions | verbs

@@ -59,9 +59,9 @@ def _routes(view: View) -> Iterator[_Route]:
     for name, method in methods.items():
         for decorator in method.function.annotations:
             if last_name(decorator) in ("action", "detail_route", "list_route"):
-                given = [view.engine.fold_in(one, method.scope) for one in decorator.arguments]
+                given = [view.engine.fold_in(argument, method.scope) for argument in decorator.arguments]
                 options = dict(zip(("methods", "detail", "url_path"), given, strict=False))
-                options |= {key: view.engine.fold_in(one, method.scope) for key, one in decorator.keywords.items()}
+                options |= {key: view.engine.fold_in(value, method.scope) for key, value in decorator.keywords.items()}
                 is_detail = options.get("detail", last_name(decorator) == "detail_route") is True
                 tail = options.get("url_path") or name
                 actions = dict.fromkeys(verbs_in(options.get("methods") or "get"), name)
@@ -75,11 +75,11 @@ def _routes(view: View) -> Iterator[_Route]:
 
 def _registrations(router: External) -> list[External]:
     routers = [router]
-    for one in routers:
-        merged = (other for call in one.calls if call.name.endswith("registry.extend") for other in call.arguments)
+    for source in routers:
+        merged = (other for call in source.calls if call.name.endswith("registry.extend") for other in call.arguments)
         owners = dict.fromkeys(other.owner for other in merged if isinstance(other, External) and other.owner)
         routers += [owner for owner in owners if owner not in routers]
-    return [call for one in routers for call in one.calls if call.simple_name == "register"]
+    return [call for source in routers for call in source.calls if call.simple_name == "register"]
 
 
 def _prefix_and_viewset(call: External) -> tuple[Value, Value]:

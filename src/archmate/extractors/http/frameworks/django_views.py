@@ -76,9 +76,13 @@ class View:
         if name in self.options:
             return self.options[name]
         if isinstance(self.target, Closure):
-            given = [one for one in self.target.function.annotations if last_name(one) == name and one.arguments]
+            given = [
+                decorator
+                for decorator in self.target.function.annotations
+                if last_name(decorator) == name and decorator.arguments
+            ]
             return self.engine.fold_in(given[0].arguments[0], self.target.scope) if given else None
-        if any(one.name == name for of in self._lineage for one in of.type.fields):
+        if any(field.name == name for of in self._lineage for field in of.type.fields):
             return self.engine.member(self.target, name)
         return None
 
@@ -123,7 +127,9 @@ class View:
         """The project's code for it. A generic view's `post` hands over to `create`, which may be overridden."""
         if isinstance(self.target, Closure):
             return self.target
-        delegates = [one for one, verb in library.VERB_OF_ACTION.items() if verb == action and one in self._inherited]
+        delegates = [
+            name for name, verb in library.VERB_OF_ACTION.items() if verb == action and name in self._inherited
+        ]
         return next((self.methods[name] for name in (action, *delegates) if name in self.methods), None)
 
     def _status_codes(self, action: str, handler: Closure | None) -> tuple[int, ...]:
@@ -166,12 +172,16 @@ class View:
         if permissions is None and (self._lineage or isinstance(self.target, Closure)):
             defaults = self.engine.member(External("django.conf.settings"), "REST_FRAMEWORK")
             permissions = defaults.get("DEFAULT_PERMISSION_CLASSES") if isinstance(defaults, dict) else None
-        return [name for one in flat(permissions) for name in _operands(one, _MAX_WRAPPERS)]
+        return [name for permission in flat(permissions) for name in _operands(permission, _MAX_WRAPPERS)]
 
     def _decorators(self, handler: Closure | None) -> Iterator[str]:
         """The names on the function, or on the class, its `dispatch` and the handler, through `method_decorator`."""
-        functions = [one for one in (self.target, self.methods.get("dispatch"), handler) if isinstance(one, Closure)]
-        decorators = [call for one in functions for call in one.function.annotations]
+        functions = [
+            candidate
+            for candidate in (self.target, self.methods.get("dispatch"), handler)
+            if isinstance(candidate, Closure)
+        ]
+        decorators = [call for closure in functions for call in closure.function.annotations]
         covered = (d.Constant("dispatch"), d.Constant(handler.function.name if handler else ""), None)
         decorators += [
             call for of in self._lineage for call in of.type.annotations if call.keywords.get("name") in covered

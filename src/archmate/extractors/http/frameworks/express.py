@@ -55,7 +55,7 @@ class Express(Framework):
             return router.group(site, site.get(0), kind="route")
         elif site.name in METHODS:
             path, *handlers = ["", *site.arguments] if router.kind == "route" else site.arguments or [None]
-            path = [_from_literal(one) for one in flat(path)] if not isinstance(path, str) else path
+            path = [_from_literal(pattern) for pattern in flat(path)] if not isinstance(path, str) else path
             if not (handlers := flat(*handlers)):
                 return None
             if site.name == "all" and router.kind == "route" and handlers[1:] == [] and not _responds(handlers[0]):
@@ -73,7 +73,9 @@ class Express(Framework):
         return "Router" if parameter.name in ("app", "router") and adds_routes(function, parameter) else ""
 
     def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
-        request, response = ([*map(type_arguments, (one.type for one in handler.function.parameters)), [], []])[:2]
+        request, response = (
+            [*map(type_arguments, (parameter.type for parameter in handler.function.parameters)), [], []]
+        )[:2]
         body, answer = "".join(request[2:3]), "".join(response[:1] or request[1:2])
         return ("" if body in _NO_TYPE else body), ("" if answer in _NO_TYPE else answer)
 
@@ -83,7 +85,7 @@ def use(router: Router, site: Site) -> None:
     path, rest = (site.arguments[0], site.arguments[1:]) if _starts_with_path(site) else ("", site.arguments)
     pending: list[str] = []
     has_routes = False
-    for value in (_delegate(site, one) for one in flat(*rest)):
+    for value in (_delegate(site, handler) for handler in flat(*rest)):
         if isinstance(value, Router) and value.guards and not value.entries:  # a router that only holds middleware
             pending += [guard.name for guard in value.guards] + site.names(value)
             router.mount(site, path, value)
@@ -95,15 +97,15 @@ def use(router: Router, site: Site) -> None:
         if not router_in(value) and _may_be_router(site, value, path):
             router.mount(site, path, None)
     if not has_routes:
-        for one in flat(path):
-            if isinstance(one, str):
-                router.use(pending, one)
+        for pattern in flat(path):
+            if isinstance(pattern, str):
+                router.use(pending, pattern)
 
 
 def _delegate(site: Site, middleware: Value) -> Value:
     """The router in `(req, res, next) => router(req, res, next)`, else the middleware itself."""
     if isinstance(middleware, Closure):
-        parameters = [one.name for one in middleware.function.parameters]
+        parameters = [parameter.name for parameter in middleware.function.parameters]
         for call in calls_in(middleware.function.body) if parameters[1:] else ():
             if list(map(dotted, call.arguments)) == parameters:
                 is_method = isinstance(call.callee, d.Attribute) and call.callee.name == "handle"
@@ -149,7 +151,7 @@ def _starts_with_path(site: Site) -> bool:
         return False
     first, written = site.arguments[0], site.call.arguments[0]
     if is_known(first):
-        return any(isinstance(one, str) for one in flat(first))
+        return any(isinstance(argument, str) for argument in flat(first))
     is_computed = isinstance(written, d.Concatenation | d.Opaque | d.Choice) or last_name(written).isdecimal()
     if is_computed or re.search(_NAMES_A_PATH, name := site.name_of(first)):
         return True

@@ -62,7 +62,7 @@ class FastApi(Framework):
         return None
 
     def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
-        bodies = (one.type for one in handler.function.parameters if _is_body(engine, handler, one))
+        bodies = (parameter.type for parameter in handler.function.parameters if _is_body(engine, handler, parameter))
         request, response = next(bodies, ""), handler.function.returns
         request = type_arguments(request)[0] if request.startswith("Annotated[") else request
         is_raw = response.endswith("Response") and not engine.class_named(response, handler.file)
@@ -87,7 +87,9 @@ def _as_type(written: d.Expression | None) -> str:
 
 def _guards(site: Site) -> list[str]:
     return [
-        name for one in flat(site.get(None, "dependencies")) for name in _guard(site.engine, one, _DEPENDENCY_DEPTH)
+        name
+        for dependency in flat(site.get(None, "dependencies"))
+        for name in _guard(site.engine, dependency, _DEPENDENCY_DEPTH)
     ]
 
 
@@ -132,5 +134,5 @@ def _is_body(engine: "Engine", handler: Closure, parameter: d.Variable) -> bool:
     return (
         isinstance(model, Class)
         and model.type.kind != "enum"
-        and not any(name_of(one).endswith(_NOT_THE_BODY) for one in _markers(engine, handler, parameter))
+        and not any(name_of(marker).endswith(_NOT_THE_BODY) for marker in _markers(engine, handler, parameter))
     )

@@ -46,8 +46,8 @@ class Fastify(Framework):
         elif site.name == "addHook":
             router.use(_hook_names(site, site.get(1)) if site.get(0) in _HOOKS else [], blanket=True)
         elif site.name == "route":
-            for one in flat(site.get(0)):
-                options = one if isinstance(one, dict) else {"url": one}
+            for argument in flat(site.get(0)):
+                options = argument if isinstance(argument, dict) else {"url": argument}
                 _add(router, site, flat(options.get("method", "ALL")), options.get("url", options.get("path")), options)
         elif site.name in METHODS and len(site.arguments) > 1:
             _add(router, site, [METHODS[site.name]], site.get(0), {"handler": site.arguments[-1]} | options)

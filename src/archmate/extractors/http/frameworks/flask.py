@@ -69,7 +69,9 @@ class Flask(Framework):
         elif site.name == "namespace":
             return router.group(site, site.get(2, "path") or site.get(0, "name"))
         elif site.name == "before_request" and isinstance(hook := site.decorated or site.get(0), Closure):
-            router.use([hook.name, *(dotted(one.callee) for one in hook.function.annotations)], blanket=True)
+            router.use(
+                [hook.name, *(dotted(decorator.callee) for decorator in hook.function.annotations)], blanket=True
+            )
         elif site.name == "register" and isinstance(parent := site.get(0), Router):
             add_classful(parent, site)
         elif site.name == "add_resource":
@@ -84,20 +86,20 @@ class Flask(Framework):
 
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
         body = function.function.body
-        decorators = [one for inner in body if isinstance(inner, d.Function) for one in inner.annotations]
+        decorators = [decorator for inner in body if isinstance(inner, d.Function) for decorator in inner.annotations]
         wanted = {f"{parameter.name}.{name}" for name in ("route", "register_blueprint", "add_url_rule")}
         return "Flask" if any(dotted(call.callee) in wanted for call in calls_in([*body, *decorators])) else ""
 
 
 def _add(router: Router, site: Site, path: Value, view: Value, methods: Value) -> None:
-    view_class = next((one for one in layers(view) if isinstance(one, Class)), None)  # also of `View.as_view()`
+    view_class = next((layer for layer in layers(view) if isinstance(layer, Class)), None)  # also of `View.as_view()`
     if not view_class:
         _read_decorators(site, router.add(site, flat(methods or "GET"), path, view))
         return
     engine, instance = site.engine, site.engine.instance_of(view_class)
     guards = site.names(view, engine.member(instance, "decorators"), engine.member(instance, "method_decorators"))
     guards = [name for name in guards if view_class.type.name not in name]
-    handlers = {verb: one for verb in VERBS if isinstance(one := engine.member(instance, verb.lower()), Closure)}
+    handlers = {verb: member for verb in VERBS if isinstance(member := engine.member(instance, verb.lower()), Closure)}
     declared = engine.member(instance, "methods")
     allowed = flat(methods or (declared if isinstance(declared, list) else [*handlers] or "GET"))
     for verb in allowed:
@@ -115,7 +117,7 @@ def _read_decorators(site: Site, route: Route) -> None:
         if name in _REQUEST_SCHEMAS:
             route.request_type = schema
         elif name in (*_RESPONSE_SCHEMAS, "alt_response"):
-            codes = [code for one in arguments if (code := code_of(site.engine.fold_in(one, handler.scope)))]
+            codes = [code for argument in arguments if (code := code_of(site.engine.fold_in(argument, handler.scope)))]
             route.status_codes = [*route.status_codes, *codes]
             if (
                 schema

@@ -28,7 +28,9 @@ def add_classful(parent: Router, site: Site) -> None:
     named = re.sub(r"(?<=.)(?=[A-Z])", "-", view.type.name.removesuffix("View")).lower()
     router = parent.group(site, concatenate([setting("route_prefix", "") or "", "/", setting("route_base", named)]))
     slash = "/" if setting("trailing_slash", True) else ""
-    for name in dict.fromkeys(function.name for one in engine.lineage(view) for function in one.type.functions):
+    for name in dict.fromkeys(
+        function.name for ancestor in engine.lineage(view) for function in ancestor.type.functions
+    ):
         handler = engine.member(engine.instance_of(view), name)
         if isinstance(handler, Closure) and not name.startswith(("_", "before_", "after_")):
             for methods, path in _rules(site, handler, slash):
@@ -37,12 +39,18 @@ def add_classful(parent: Router, site: Site) -> None:
 
 def _rules(site: Site, handler: Closure, slash: str) -> Iterator[tuple[Value, Value]]:
     function = handler.function
-    decorators = [one for one in function.annotations if last_name(one) == "route" and one.arguments]
-    for one in decorators:
-        written = one.keywords.get("methods", d.Constant("GET")), one.arguments[0]
+    decorators = [
+        decorator for decorator in function.annotations if last_name(decorator) == "route" and decorator.arguments
+    ]
+    for decorator in decorators:
+        written = decorator.keywords.get("methods", d.Constant("GET")), decorator.arguments[0]
         methods, path = (site.engine.fold_in(part, handler.scope) for part in written)
         yield methods, path
     if not decorators:
         parts = [] if function.name in _VERB_OF else [function.name]
-        parameters = [f"<{one.name}>" for one in function.parameters[1:] if not (one.value or one.modifiers)]
+        parameters = [
+            f"<{parameter.name}>"
+            for parameter in function.parameters[1:]
+            if not (parameter.value or parameter.modifiers)
+        ]
         yield _VERB_OF.get(function.name, "GET"), "/".join(parts + parameters) + ("" if parameters else slash)

@@ -47,8 +47,8 @@ class _Reader:
         self._classes = classes
         self._bases: dict[tuple[str, str], str] = {}
         self._statuses = Statuses(project)
-        self._roots = [root for one in classes if (root := project.on_class(one, "ApplicationPath"))]
-        self._catchers = [catcher for one in classes for catcher in self._catchers_in(one)]
+        self._roots = [root for cls in classes if (root := project.on_class(cls, "ApplicationPath"))]
+        self._catchers = [catcher for cls in classes for catcher in self._catchers_in(cls)]
 
     def resources(self) -> list[Class]:
         """An interface that nothing implements is a client, and so is what implements one that says it is."""
@@ -57,7 +57,9 @@ class _Reader:
 
     def _is_resource(self, of: Class) -> bool:
         lineage = self._project.engine.lineage(of)
-        marked = [one for one in lineage if self._project.among(one.type.annotations, one, ["Path"])]
+        marked = [
+            ancestor for ancestor in lineage if self._project.among(ancestor.type.annotations, ancestor, ["Path"])
+        ]
         return bool(marked) and not any(last_name(call) in _CLIENT_MARKS for call in marked[0].type.annotations)
 
     def _contract_first(self) -> list[Class]:
@@ -81,7 +83,9 @@ class _Reader:
             key = application, project.codebase.files[resource.file].package
             if key not in self._bases:
                 self._bases[key] = self._base_path(*key, settings)
-            catchers = [one for one in self._catchers if application in project.applications(one.handler.file)]
+            catchers = [
+                catcher for catcher in self._catchers if application in project.applications(catcher.handler.file)
+            ]
             for of, method, route, parts in routes:
                 default = next((code for code in route.status_codes if code < 400), self._default_status(method))
                 codes = self._statuses.of(project.closure(method[0], of), default, catchers)
@@ -96,7 +100,7 @@ class _Reader:
             path, verb = project.on_method(method, "Path"), project.on_method(method, *VERBS, "HttpMethod")
             parts = [*prefix, path.values("value") if path else []]
             if verb:
-                named = [one if isinstance(one, str) else simple_name(one) for one in verb.values("value")]
+                named = [value if isinstance(value, str) else simple_name(value) for value in verb.values("value")]
                 name = named[0] if named else verb.name
                 yield of, method, Endpoint(name, "", verb.file, verb.line, "", framework=JaxRs.name), parts
             elif path and (located := self._located(method)) and len(above) < _MAX_LOCATORS:
@@ -112,7 +116,7 @@ class _Reader:
         """The sub-resource that a locator returns."""
         function, owner = method[0]
         written = next(iter(type_arguments(function.returns)), function.returns)
-        returned = (last_name(one.value) for one in function.body if isinstance(one, d.Return))
+        returned = (last_name(statement.value) for statement in function.body if isinstance(statement, d.Return))
         declared = next(
             filter(None, (self._project.engine.class_named(name, owner.file) for name in (written, *returned))), None
         )
@@ -136,8 +140,12 @@ class _Reader:
             return code
         function = method[0].function
         is_void = re.fullmatch(r"void|Unit|\w+<(?:Void|Unit)>", function.returns)
-        returns_nothing = not function.returns and not any(isinstance(one, d.Return) for one in function.body)
-        is_later = any(plain_type(one.type) in ("AsyncResponse", "SseEventSink") for one in function.parameters)
+        returns_nothing = not function.returns and not any(
+            isinstance(statement, d.Return) for statement in function.body
+        )
+        is_later = any(
+            plain_type(parameter.type) in ("AsyncResponse", "SseEventSink") for parameter in function.parameters
+        )
         return 204 if (is_void or returns_nothing) and not is_later else 200
 
     def _catchers_in(self, of: Class) -> Iterator[Catcher]:
@@ -153,7 +161,9 @@ class _Reader:
 
 def _request_type(method: Method) -> str:
     for index, parameter in enumerate(method[0].function.parameters):
-        annotations = [last_name(call) for one in method for call in one.function.parameters[index].annotations]
+        annotations = [
+            last_name(call) for declaration in method for call in declaration.function.parameters[index].annotations
+        ]
         if not any(map(_NOT_THE_BODY.search, annotations)) and plain_type(parameter.type) not in _CONTEXT_TYPES:
             return parameter.type
     return ""

@@ -23,16 +23,20 @@ def servlet_path(project: Project, application: str, package: str) -> str:
     repository = project.codebase.repository
     web = read_xml(repository, posixpath.join(application, "src/main/webapp/WEB-INF/web.xml"))
     if web is not None:
-        servlets = [one for one in web.iterfind("servlet") if _JAXRS_SERVLET.search("".join(one.itertext()))]
+        servlets = [
+            servlet for servlet in web.iterfind("servlet") if _JAXRS_SERVLET.search("".join(servlet.itertext()))
+        ]
         for mapping in web.iterfind("servlet-mapping"):
-            if text_at(mapping, "servlet-name") in (text_at(one, "servlet-name") for one in servlets):
+            if text_at(mapping, "servlet-name") in (text_at(servlet, "servlet-name") for servlet in servlets):
                 return text_at(mapping, "url-pattern")
     for path in project.files_mentioning("Environment"):
         pattern = re.search(r'jersey\(\)\s*\.setUrlPattern\("([^"]*)"', repository.read(path) or "")
         if pattern and module_of(path) == application:
             return pattern[1]
     starters = [path for path in project.files_mentioning(*_SERVLETS, *_FACTORIES) if module_of(path) == application]
-    added = [one for function, _, scope in project.functions_in(starters) for one in _added(project, function, scope)]
+    added = [
+        added for function, _, scope in project.functions_in(starters) for added in _added(project, function, scope)
+    ]
     own = {path for path, names in added if any(f"{package}.".startswith(f"{name}.") for name in names)}
     paths = own or {path for path, _ in added} or {""}
     return paths.pop() if len(paths) == 1 else "${which servlet serves it}"
@@ -73,7 +77,11 @@ def _making(value: d.Expression, function: d.Function) -> list[d.Statement]:
     for node in nodes:
         if isinstance(node, d.Name) and node.id[:1].islower() and node.id not in seen:
             seen.add(node.id)
-            own = (one for one in function.body if root_name(one) == node.id and last_name(one) != "addServlet")
+            own = (
+                statement
+                for statement in function.body
+                if root_name(statement) == node.id and last_name(statement) != "addServlet"
+            )
             nodes += walk(own)
     return nodes
 

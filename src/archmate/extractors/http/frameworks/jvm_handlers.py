@@ -36,7 +36,7 @@ def placed(
 ) -> Iterator[Endpoint]:
     """The endpoint at each path that one choice from every part gives."""
     for choice in product([base], *(part or [""] for part in parts)):
-        filled = [fill(one, settings) if isinstance(one, str) and "#{" not in one else None for one in choice]
+        filled = [fill(part, settings) if isinstance(part, str) and "#{" not in part else None for part in choice]
         if None in filled:
             project.engine.report(endpoint.file, endpoint.line, depends_on("path", choice[filled.index(None)]))
         else:
@@ -62,19 +62,28 @@ def generated_operations(project: Project, of: Class, method: Method) -> list[En
     function = method[0].function
     if not missing_interfaces(project, of) or {"private", "protected", "static"} & set(function.modifiers):
         return []
-    named = [one for one in project.engine.documented if _letters(one.operation_id) == _letters(function.name)]
+    named = [
+        operation
+        for operation in project.engine.documented
+        if _letters(operation.operation_id) == _letters(function.name)
+    ]
     module = module_of(of.file)
-    named = [one for one in named if module and one.file.startswith(f"{module}/")] or named
-    named = [one for one in named if "/resources/" in one.file] or named
+    named = [operation for operation in named if module and operation.file.startswith(f"{module}/")] or named
+    named = [operation for operation in named if "/resources/" in operation.file] or named
     file = method[0].owner.file
-    return [one._replace(path=one.path.removeprefix(one.base_path), file=file, line=function.line) for one in named[:1]]
+    return [
+        operation._replace(path=operation.path.removeprefix(operation.base_path), file=file, line=function.line)
+        for operation in named[:1]
+    ]
 
 
 def missing_interfaces(project: Project, of: Class) -> list[str]:
     """The supertypes that neither the repository nor a framework declares."""
     bases = project.engine.interpreter.objects.library_bases(of)
     return [
-        one.simple_name for one in bases if re.search(r"Api\w*$|(?:Resource|Client|Facade|Service)$", one.simple_name)
+        base.simple_name
+        for base in bases
+        if re.search(r"Api\w*$|(?:Resource|Client|Facade|Service)$", base.simple_name)
     ]
 
 
@@ -100,19 +109,19 @@ def _type_bindings(project: Project, of: Class) -> dict[Class, dict[str, str]]:
     for child in project.engine.lineage(of):
         for written in child.type.supertypes:
             if "<" in written and (parent := project.engine.class_named(written, child.file)):
-                given = [bindings.get(child, {}).get(one, one) for one in type_arguments(written)]
+                given = [bindings.get(child, {}).get(argument, argument) for argument in type_arguments(written)]
                 bindings.setdefault(parent, dict(zip(parent.type.type_parameters, given, strict=False)))
     return bindings
 
 
 def _guards(project: Project, of: Class, method: Method) -> tuple[str, ...]:
-    on_method = [call for one in method for call in one.function.annotations]
-    on_class = [call for one in project.engine.lineage(of) for call in one.type.annotations]
-    parameters = [parameter for one in method for parameter in one.function.parameters]
+    on_method = [call for declaration in method for call in declaration.function.annotations]
+    on_class = [call for ancestor in project.engine.lineage(of) for call in ancestor.type.annotations]
+    parameters = [parameter for declaration in method for parameter in declaration.function.parameters]
     on_class = [] if any(map(_opens, on_method)) else on_class
     calls = on_method + on_class + [call for parameter in parameters for call in parameter.annotations]
     names = [f"@{last_name(call)}" for call in calls if _is_guard(last_name(call)) and not _opens(call)]
-    names += [plain_type(one.type) for one in parameters if plain_type(one.type) in _PRINCIPALS]
+    names += [plain_type(parameter.type) for parameter in parameters if plain_type(parameter.type) in _PRINCIPALS]
     return tuple(dict.fromkeys(names))
 
 

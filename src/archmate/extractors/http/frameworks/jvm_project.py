@@ -65,13 +65,13 @@ class Project:
     def descendants(self, ancestors: list[Class]) -> list[Class]:
         """The concrete classes among these and beneath them."""
         found = list(ancestors)
-        for one in found:
-            if one.type.kind == "interface" or {"abstract", "open"} & set(one.type.modifiers):
-                paths = [one.file, *self.files_mentioning(one.type.name)]
+        for cls in found:
+            if cls.type.kind == "interface" or {"abstract", "open"} & set(cls.type.modifiers):
+                paths = [cls.file, *self.files_mentioning(cls.type.name)]
                 declared = self.codebase.declarations(paths, bodies=True)
-                heirs = [path for path in declared if _extends(declared[path].types, one)]
+                heirs = [path for path in declared if _extends(declared[path].types, cls)]
                 found += [
-                    heir for heir in self.classes_in(heirs) if heir not in found and one in self.engine.lineage(heir)
+                    heir for heir in self.classes_in(heirs) if heir not in found and cls in self.engine.lineage(heir)
                 ]
         return list(filter(is_concrete, found))
 
@@ -81,7 +81,9 @@ class Project:
             for function in [*owner.type.functions, *self._getters(owner)]:
                 if "constructor" not in function.modifiers:
                     declaration, namesakes = Declaration(function, owner), by_name[function.name]
-                    if overriding := next((one for one in namesakes if _overrides(one, declaration)), None):
+                    if overriding := next(
+                        (namesake for namesake in namesakes if _overrides(namesake, declaration)), None
+                    ):
                         overriding.append(declaration)
                     else:
                         namesakes.append([declaration])
@@ -107,16 +109,26 @@ class Project:
     def is_within(self, of: Class, owners: list[Value]) -> bool:
         """In one of these packages or beneath one of these types, if any are given."""
         package, lineage = self.codebase.files[of.file].package, self.engine.lineage(of)
-        return not owners or any(package.startswith(one) if isinstance(one, str) else one in lineage for one in owners)
+        return not owners or any(
+            package.startswith(owner) if isinstance(owner, str) else owner in lineage for owner in owners
+        )
 
     def on_class(self, of: Class, *names: str) -> Annotation | None:
         """The nearest annotation of one of these names, on the class or an ancestor."""
         return next(
-            filter(None, (self.among(one.type.annotations, one, names) for one in self.engine.lineage(of))), None
+            filter(
+                None, (self.among(ancestor.type.annotations, ancestor, names) for ancestor in self.engine.lineage(of))
+            ),
+            None,
         )
 
     def on_method(self, method: Method, *names: str) -> Annotation | None:
-        return next(filter(None, (self.among(one.function.annotations, one.owner, names) for one in method)), None)
+        return next(
+            filter(
+                None, (self.among(declaration.function.annotations, declaration.owner, names) for declaration in method)
+            ),
+            None,
+        )
 
     def among(self, calls: list[d.Call], owner: Class, names: Collection[str], depth: int = 0) -> Annotation | None:
         """Also through the project's own annotations, whose attributes override those of the one that they carry."""
@@ -142,10 +154,10 @@ class Project:
         module = module_of(path)
         if module in self._runnable or not self._runnable:
             return [module]
-        if dependents := [one for one in self._runnable if module in self._needs(one)]:
+        if dependents := [runnable for runnable in self._runnable if module in self._needs(runnable)]:
             return dependents
-        shared = {one: len(posixpath.commonpath([f"/{one}", f"/{module}"])) for one in self._runnable}
-        nearest = [one for one in shared if shared[one] == max(shared.values())]
+        shared = {runnable: len(posixpath.commonpath([f"/{runnable}", f"/{module}"])) for runnable in self._runnable}
+        nearest = [runnable for runnable in shared if shared[runnable] == max(shared.values())]
         return nearest if len(nearest) == 1 and not self._has_settings(module) else [module]
 
     def depends_on(self, path: str, other: str) -> bool:
@@ -175,12 +187,12 @@ class Project:
         return self._used[module]
 
     def _used_by(self, module: str) -> Iterator[str]:
-        manifests = [one for one in self.codebase.manifests if one.ecosystem == "maven"]
-        by_name = {one.name: one for one in manifests}
-        used = [one for one in manifests if one.folder == module]
+        manifests = [manifest for manifest in self.codebase.manifests if manifest.ecosystem == "maven"]
+        by_name = {manifest.name: manifest for manifest in manifests}
+        used = [manifest for manifest in manifests if manifest.folder == module]
         for manifest in used:
             yield manifest.folder
-            libraries = [one.name for one in manifest.libraries if not one.development]
+            libraries = [library.name for library in manifest.libraries if not library.development]
             script = "" if manifest.file.endswith(".xml") else self.engine.interpreter.text(manifest.file)
             projects = re.findall(_GRADLE_PROJECT, script)
             names = dict.fromkeys(name.rpartition(":")[2] for name in libraries + projects)
@@ -198,9 +210,9 @@ def _getter(field: d.Variable) -> d.Function:
 
 def _extends(types: list[d.Type], parent: Class) -> bool:
     return any(
-        parent.type.name in (plain_type(name).rpartition(".")[2] for name in one.supertypes)
-        or _extends(one.types, parent)
-        for one in types
+        parent.type.name in (plain_type(name).rpartition(".")[2] for name in type_.supertypes)
+        or _extends(type_.types, parent)
+        for type_ in types
     )
 
 

@@ -98,7 +98,7 @@ class Statuses:
                     thrown.append(exception)
                 elif depth and isinstance(node, d.Call) and (callee := self._callee(node, body.scope)):
                     inner_sent, inner_thrown = self._outcomes(callee, depth - 1)
-                    thrown += [one for one in inner_thrown if one not in thrown]
+                    thrown += [exception for exception in inner_thrown if exception not in thrown]
                     if _makes_response(callee.function):
                         given = body.codes_in(node) if COMPUTED in inner_sent else []
                         sent.update((inner_sent - {COMPUTED}).union(given) if given else inner_sent)
@@ -122,7 +122,7 @@ class Statuses:
             if function.name == callee.function.name
         ]
         count = len(call.arguments) + len(call.keywords)
-        best = min(overloads, key=lambda one: abs(len(one.function.parameters) - count), default=None)
+        best = min(overloads, key=lambda overload: abs(len(overload.function.parameters) - count), default=None)
         return best and self._project.closure(best, of)
 
     def _exception(self, node: d.Statement, body: "_Body") -> _Thrown | None:
@@ -144,7 +144,7 @@ class Statuses:
     def _may_be_exception(self, path: str) -> bool:
         """Told from its names, so that the file of every class that is constructed need not be parsed."""
         file = self._project.codebase.files[path]
-        names = (*file.references, *file.declared, *(one.module for one in file.imports))
+        names = (*file.references, *file.declared, *(imported.module for imported in file.imports))
         return any(name.endswith(_THROWABLE) for name in names)
 
     def _own_exception(self, of: Class, given: list[int]) -> _Thrown | None:
@@ -152,17 +152,17 @@ class Statuses:
         if not any(base.simple_name.endswith(_THROWABLE) for base in bases):
             return None
         constructors = [
-            Declaration(one, owner)
+            Declaration(function, owner)
             for owner in lineage
-            for one in owner.type.functions
-            if "constructor" in one.modifiers
+            for function in owner.type.functions
+            if "constructor" in function.modifiers
         ]
         for constructor in constructors:
             closure = self._project.closure(constructor, of)
             body = _Body(closure, self._engine.scope_inside(closure), self._project)
             given = given or [code for call in calls_in(closure.function.body) for code in body.codes_in(call)]
         codes = {code for base in bases for code in _library_codes(base, given)}
-        names = (*(one.type.name for one in lineage), *(base.simple_name for base in bases))
+        names = (*(ancestor.type.name for ancestor in lineage), *(base.simple_name for base in bases))
         declared = self.declared_on(of)
         return _Thrown(names, {declared} if declared else codes, bool(codes), given)
 
@@ -194,20 +194,20 @@ class _Body(NamedTuple):
             return named
         return [
             code
-            for one in (arguments[-1:] if is_constructor else arguments[:2])
-            for code in self._codes(one, numbers=True)
+            for argument in (arguments[-1:] if is_constructor else arguments[:2])
+            for code in self._codes(argument, numbers=True)
         ]
 
     def _codes(self, value: d.Expression, *, numbers: bool, follow: bool = True) -> list[int]:
         match value:
             case d.Choice(options):
-                return [code for one in options for code in self._codes(one, numbers=numbers, follow=follow)]
+                return [code for option in options for code in self._codes(option, numbers=numbers, follow=follow)]
             case d.Call(d.Attribute(owner, "value" | "getStatusCode"), []):
                 return self._codes(owner, numbers=numbers, follow=follow)
             case d.Call(d.Attribute(owner, "valueOf" | "fromStatusCode"), [code]) if "Status" in dotted(owner):
                 return self._codes(code, numbers=True, follow=follow)
             case d.Name(name) if follow and (assigned := self._assigned_to(name)):
-                return [code for one in assigned for code in self._codes(one, numbers=numbers, follow=False)]
+                return [code for value in assigned for code in self._codes(value, numbers=numbers, follow=False)]
         if isinstance(value, d.Constant) or last_name(value).isupper():
             folded = self.project.engine.fold_in(value, self.scope)
             is_status = isinstance(folded, External) and re.search(r"Status\w*\.|SC_|^\w+$", folded.name)
@@ -217,7 +217,7 @@ class _Body(NamedTuple):
 
     def _assigned_to(self, name: str) -> list[d.Expression]:
         nodes = walk(self.closure.function.body)
-        return [one.value for one in nodes if isinstance(one, d.Assignment) and dotted(one.target) == name]
+        return [node.value for node in nodes if isinstance(node, d.Assignment) and dotted(node.target) == name]
 
     def _sets_status(self, call: d.Call) -> bool:
         name = last_name(call)
@@ -237,13 +237,14 @@ class _Body(NamedTuple):
 
     def _is_servlet_response(self, name: str) -> bool:
         return any(
-            one.name == name and plain_type(one.type) in _SERVLET_RESPONSES for one in self.closure.function.parameters
+            parameter.name == name and plain_type(parameter.type) in _SERVLET_RESPONSES
+            for parameter in self.closure.function.parameters
         )
 
     def _owner_of(self, name: str) -> str:
         """The class from which a bare name is imported."""
         imports = self.project.codebase.files[self.closure.file].imports
-        qualified = (f"{one.module}.{one.name}".rstrip(".").rpartition(".") for one in imports)
+        qualified = (f"{imported.module}.{imported.name}".rstrip(".").rpartition(".") for imported in imports)
         return next(
             (owner for owner, _, member in qualified if member in (name, "*") and owner.endswith(_RESPONSES)), ""
         )
@@ -256,7 +257,7 @@ def status_in(annotation: Annotation | None) -> int | None:
 
 def _returned(function: d.Function) -> list[d.Expression]:
     values = [statement.value for statement in function.body if isinstance(statement, d.Return)]
-    return [one for value in values for one in (value.options if isinstance(value, d.Choice) else [value])]
+    return [option for value in values for option in (value.options if isinstance(value, d.Choice) else [value])]
 
 
 def _is_redirect(value: d.Expression) -> bool:
@@ -269,7 +270,7 @@ def _is_redirect(value: d.Expression) -> bool:
 
 
 def _makes_response(function: d.Function) -> bool:
-    types = [function.returns, *(one.type for one in function.parameters)]
+    types = [function.returns, *(parameter.type for parameter in function.parameters)]
     return not function.returns or any(re.search(r"Response|ProblemDetail", written) for written in types)
 
 

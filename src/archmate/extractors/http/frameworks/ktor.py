@@ -101,15 +101,15 @@ def _block(site: Site) -> Value:
 def _resource_path(site: Site, resource: Class | None, depth: int = 10) -> Value:
     """The path of a `@Resource` class, after that of the resource which it holds as its parent. None if it is none."""
     annotations = resource.type.annotations if resource and depth else []
-    marks = [one for one in annotations if last_name(one) in ("Resource", "Location")]
+    marks = [annotation for annotation in annotations if last_name(annotation) in ("Resource", "Location")]
     if not (resource and marks):
         return None
     engine = site.engine
     own = engine.fold(next(iter([*marks[0].arguments, *marks[0].keywords.values()]), d.Constant("")), resource.file)
     held = (engine.class_named(field.type, resource.file, resource.type) for field in resource.type.fields)
     outer = [resource.outer] if last_name(marks[0]) == "Location" else []
-    parents = (_resource_path(site, one, depth - 1) for one in [*held, *outer])
-    parent = next((one for one in parents if one is not None), "")
+    parents = (_resource_path(site, parent, depth - 1) for parent in [*held, *outer])
+    parent = next((parent for parent in parents if parent is not None), "")
     return concatenate(
         [
             parent.rstrip("/") if isinstance(parent, str) else parent,

@@ -68,8 +68,12 @@ class NestJS(Framework):
         applications = search.find()
         for path, declared in engine.codebase.declarations(search.mentioning("Controller("), bodies=True).items():
             _report_local_controllers(engine, path, declared.types)
-            for controller in (engine.class_of(one, path) for one in declared.types if "abstract" not in one.modifiers):
-                serving = [one for one in applications if controller in one.modules] or [_nearest(applications, path)]
+            for controller in (
+                engine.class_of(type_, path) for type_ in declared.types if "abstract" not in type_.modifiers
+            ):
+                serving = [application for application in applications if controller in application.modules] or [
+                    _nearest(applications, path)
+                ]
                 for action, application in product(_actions(engine, controller), serving):
                     endpoint = _describe(engine, action)._replace(framework=self.name)
                     yield from _placed(engine, endpoint, action, application)
@@ -97,7 +101,7 @@ def _added_to_adapter(engine: "Engine", call: d.Call, scope: Scope) -> Iterator[
 
 
 def _report_local_controllers(engine: "Engine", path: str, types: list[d.Type]) -> None:
-    read = {call.line for one in types for call in one.annotations}
+    read = {call.line for type_ in types for call in type_.annotations}
     for number, line in enumerate(engine.interpreter.text(path).split("\n"), 1):
         if number not in read and re.match(r"[^/*'\"`]*@Controller\(", line):
             engine.report(path, number, "its controller is declared inside a function")
@@ -105,7 +109,10 @@ def _report_local_controllers(engine: "Engine", path: str, types: list[d.Type]) 
 
 def _nearest(applications: list[Application], path: str) -> Application:
     """For a controller that no module can be seen to list."""
-    return max(applications, key=lambda one: (len(posixpath.commonpath([one.file, path])), len(one.modules)))
+    return max(
+        applications,
+        key=lambda application: (len(posixpath.commonpath([application.file, path])), len(application.modules)),
+    )
 
 
 def _actions(engine: "Engine", controller: Class) -> Iterator[_Action]:
@@ -113,17 +120,19 @@ def _actions(engine: "Engine", controller: Class) -> Iterator[_Action]:
         return
     lineage = engine.lineage(controller)
     of_class: _Decorators = {}
-    for one in reversed(lineage):
+    for ancestor in reversed(lineage):
         guards = of_class.get("UseGuards", [])
-        of_class |= (own := decorators(engine, one.type.annotations, one.file))
+        of_class |= (own := decorators(engine, ancestor.type.annotations, ancestor.file))
         of_class["UseGuards"] = guards + own.get("UseGuards", [])
-        if any("(" in base.partition("<")[0] for base in one.type.supertypes):
-            engine.report(one.file, one.type.line, "its base class is made by a function, and may add routes")
-    for name in dict.fromkeys(method.name for one in lineage for method in one.type.functions if method.annotations):
+        if any("(" in base.partition("<")[0] for base in ancestor.type.supertypes):
+            engine.report(ancestor.file, ancestor.type.line, "its base class is made by a function, and may add routes")
+    for name in dict.fromkeys(
+        method.name for ancestor in lineage for method in ancestor.type.functions if method.annotations
+    ):
         if isinstance(handler := engine.member(engine.instance_of(controller), name), Closure):
             of_method = decorators(engine, handler.function.annotations, handler.file)
             # Each of these decorators overwrites the one below it.
-            if decorator := next((one for one in of_method if one in _VERBS), None):
+            if decorator := next((decorator for decorator in of_method if decorator in _VERBS), None):
                 yield _Action(controller, of_class, handler, of_method, decorator)
 
 
@@ -141,7 +150,9 @@ def _describe(engine: "Engine", action: _Action) -> Endpoint:
         action.line,
         action.handler.name,
         tuple(sorted(codes)),
-        next((one.type for one in function.parameters if "Body" in map(last_name, one.annotations)), ""),
+        next(
+            (parameter.type for parameter in function.parameters if "Body" in map(last_name, parameter.annotations)), ""
+        ),
         _response_type(function),
         handler_file=action.handler.file,
         handler_line=function.line,

@@ -82,10 +82,12 @@ def decorators(engine: "Engine", annotations: list[d.Call], file: str) -> dict[s
         found.setdefault(last_name(call), [])
         values = [engine.fold(call, file)]
         for _ in range(_MAX_NESTING):
-            applied = [one for one in values if isinstance(one, External) and one.simple_name != "applyDecorators"]
-            for one in applied:
-                found.setdefault(one.simple_name, []).extend(one.arguments)
-            values = flat(*(inner for one in values if one not in applied for inner in wrapped(one)))
+            applied = [
+                value for value in values if isinstance(value, External) and value.simple_name != "applyDecorators"
+            ]
+            for decorator in applied:
+                found.setdefault(decorator.simple_name, []).extend(decorator.arguments)
+            values = flat(*(inner for value in values if value not in applied for inner in wrapped(value)))
     return found
 
 
@@ -111,11 +113,13 @@ class Applications:
             if dotted(call.callee).endswith("NestFactory.create") and call.arguments:
                 applications.append(application := Application(scope.file))
                 self._gather(application, self._engine.fold_in(call.arguments[0], scope))
-        serving = [one for one in applications if re.search(_SERVES, self._texts[one.file])]
+        serving = [application for application in applications if re.search(_SERVES, self._texts[application.file])]
         applications = serving or applications or [Application()]
         for call, scope in (found for name in _SETTERS for found in self._calls(name, (name,))):
-            own = [one for one in applications if one.file == scope.file]
-            for application in own or [one for one in applications if self._uses(one.file, scope.file)]:
+            own = [application for application in applications if application.file == scope.file]
+            for application in own or [
+                application for application in applications if self._uses(application.file, scope.file)
+            ]:
                 _set(application, last_name(call), [self._fold(argument, scope) for argument in call.arguments])
         return applications
 
@@ -138,7 +142,7 @@ class Applications:
         code = [
             *declared.statements,
             *declared.functions,
-            *(one for type_ in declared.types for one in type_.functions),
+            *(function for type_ in declared.types for function in type_.functions),
         ]
         return bool(depth and dotted(written)) and any(
             self._is_adapter(node.value, file, depth - 1)
@@ -199,7 +203,10 @@ class Applications:
         for module in modules:
             code = [*module.type.annotations, *(step for method in module.type.functions for step in method.body)]
             configured = {
-                id(node) for one in module.type.functions if one.name == "configure" for node in walk(one.body)
+                id(node)
+                for function in module.type.functions
+                if function.name == "configure"
+                for node in walk(function.body)
             }
             for node in walk(code):
                 if isinstance(node, d.Call | d.Record):
@@ -217,7 +224,7 @@ class Applications:
 
     def _note(self, application: Application, node: d.Call | d.Record, module: Class) -> None:
         def folded(expressions: list[d.Expression]) -> list[Value]:
-            return flat(*(self._engine.fold(one, module.file) for one in expressions))
+            return flat(*(self._engine.fold(expression, module.file) for expression in expressions))
 
         if isinstance(node, d.Record):
             if last_name(node.entries.get("provide")) == "APP_GUARD":
@@ -236,8 +243,8 @@ class Applications:
                     break
 
 
-def _is_decorated(one: Class, name: str) -> bool:
-    return any(last_name(call) == name for call in one.type.annotations)
+def _is_decorated(cls: Class, name: str) -> bool:
+    return any(last_name(call) == name for call in cls.type.annotations)
 
 
 def _set(application: Application, setter: str, arguments: list[Value]) -> None:

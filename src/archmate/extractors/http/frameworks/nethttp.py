@@ -32,9 +32,11 @@ class GoFramework(Framework):
                 # In `request.bind(c, &model)`, the body is what does the binding.
                 owner = [call.callee.owner] if isinstance(call.callee, d.Attribute) and is_own else []
                 types = (written_type(engine, argument, handler) for argument in [*owner, *call.arguments])
-                request = request or next((one for one in types if one and not re.search("http|Context", one)), "")
+                request = request or next(
+                    (type_ for type_ in types if type_ and not re.search("http|Context", type_)), ""
+                )
             elif re.search("JSON$|^Encode$", name) and not any(
-                (code_named(dotted(one)) or 0) >= 400 for one in call.arguments
+                (code_named(dotted(argument)) or 0) >= 400 for argument in call.arguments
             ):
                 written = written_type(engine, last, handler)
                 if engine.class_named(written.removeprefix("[]"), handler.file) and "err" not in written.lower():
@@ -79,9 +81,9 @@ def attach(
     """Add a handler. If it is itself a router, it sees the whole path, less what `StripPrefix` takes off."""
     parts = layers(handler)
     child = next(filter(None, map(router_of, parts)), None)
-    stripping = [one for one in parts if isinstance(one, External) and _strips(one)]
+    stripping = [part for part in parts if isinstance(part, External) and _strips(part)]
     if child or (stripping and isinstance(inner := stripping[-1].arguments[-1], Unknown) and not inner.wraps):
-        prefix = concatenate([one.arguments[0] for one in stripping])
+        prefix = concatenate([wrapper.arguments[0] for wrapper in stripping])
         router.mount(site, prefix, child, site.names(*parts), absolute=True)
     if not child:
         router.add(site, methods, path, handler, middleware)

@@ -48,7 +48,9 @@ class NextJs(Framework):
 
 def _applications(engine: Engine) -> list[str]:
     manifests = engine.codebase.manifests
-    folders = {one.folder for one in manifests if any(library.name == "next" for library in one.libraries)}
+    folders = {
+        manifest.folder for manifest in manifests if any(library.name == "next" for library in manifest.libraries)
+    }
     return sorted(folders.union(map(posixpath.dirname, engine.codebase.repository.named(*_CONFIGS))))
 
 
@@ -58,7 +60,7 @@ def _setting(engine: Engine, folder: str, key: str) -> list[str]:
     for path, declared in engine.codebase.declarations(paths, bodies=True).items():
         for node in walk([*declared.statements, *declared.functions]):
             written = node.entries.get(key) if isinstance(node, d.Record) else None
-            if written and (texts := [one for one in flat(engine.fold(written, path)) if isinstance(one, str)]):
+            if written and (texts := [value for value in flat(engine.fold(written, path)) if isinstance(value, str)]):
                 return texts
     return []
 
@@ -81,8 +83,12 @@ def _exports(engine: Engine, file: str, wanted: Sequence[str], depth: int = 3) -
         else:
             yield export, engine.fold(d.Name(name), file)
     others = [name for name in wanted if name not in own and name != "default"]
-    for one in codebase.files[file].imports if depth else ():
-        if one.name == "*" and (symbol := codebase.module(file, one.module)) and symbol.file in codebase.files:
+    for imported in codebase.files[file].imports if depth else ():
+        if (
+            imported.name == "*"
+            and (symbol := codebase.module(file, imported.module))
+            and symbol.file in codebase.files
+        ):
             yield from _exports(engine, symbol.file, others, depth - 1)
 
 

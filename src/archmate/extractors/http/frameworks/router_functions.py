@@ -53,7 +53,7 @@ class RouterFunctions(Framework):
             return External(site.name, site.arguments)
         if site.name in (*VERBS, "route", "andRoute", "invoke") and site.arguments:
             # A third argument may be a callback that documents the route.
-            handler = next((one for one in site.arguments if isinstance(one, Closure)), last)
+            handler = next((argument for argument in site.arguments if isinstance(argument, Closure)), last)
             methods, path = _meaning(conditions)
             router.add(site, [site.name] if site.name in VERBS else methods, path, handler)
         elif site.name in ("nest", "andNest", "path"):

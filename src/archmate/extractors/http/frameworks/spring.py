@@ -40,14 +40,14 @@ class _Reader:
         self._prefixes = list(read_prefixes(project))
         advice = project.classes_in(project.files_mentioning(*_ADVICE))
         self._advice = [
-            (one, scope, self._catchers(one)) for one in advice if (scope := project.on_class(one, *_ADVICE))
+            (cls, scope, self._catchers(cls)) for cls in advice if (scope := project.on_class(cls, *_ADVICE))
         ]
 
     def controllers(self) -> list[Class]:
         project = self._project
         delegates = project.names_ending(_GENERATED_DELEGATE)
         classes = project.classes_in(project.files_mentioning(*_STEREOTYPES, "RequestMapping", *delegates))
-        composed = [one.type.name for one in classes if one.type.kind == "annotation"]
+        composed = [cls.type.name for cls in classes if cls.type.kind == "annotation"]
         classes = list(dict.fromkeys(classes + project.classes_in(project.files_mentioning(*composed))))
         return project.descendants(list(filter(self._is_controller, classes)))
 
@@ -76,19 +76,19 @@ class _Reader:
                 endpoint = endpoint._replace(
                     application=application or ".", status_codes=self._codes(of, method, catchers)
                 )
-                for one in handlers.placed(project, endpoint, base, [[prefix], *parts], settings):
-                    yield one._replace(authentication=one.authentication + guards_of(one, chains))
+                for placed in handlers.placed(project, endpoint, base, [[prefix], *parts], settings):
+                    yield placed._replace(authentication=placed.authentication + guards_of(placed, chains))
 
     def _prefix(self, of: Class, application: str, settings: Settings) -> Value:
         project = self._project
         if project.on_class(of, *_DATA_REST):
             return settings.first("spring.data.rest.base-path")
         ours = (
-            one
-            for one in self._prefixes
-            if application in project.applications(one.file) or project.depends_on(of.file, one.file)
+            candidate
+            for candidate in self._prefixes
+            if application in project.applications(candidate.file) or project.depends_on(of.file, candidate.file)
         )
-        return next((one.path for one in ours if one.applies(project, of)), "")
+        return next((candidate.path for candidate in ours if candidate.applies(project, of)), "")
 
     def _routes(self, of: Class, method: Method) -> Iterator[tuple[Endpoint, list[list[Value]]]]:
         """Each verb, with the choices for each part of the path."""
@@ -120,7 +120,7 @@ class _Reader:
         for method in self._project.methods(of):
             if annotation := self._project.on_method(method, "ExceptionHandler"):
                 names = list(map(name_of, annotation.values("value", "exception")))
-                names = names or [plain_type(one.type) for one in method[0].function.parameters]
+                names = names or [plain_type(parameter.type) for parameter in method[0].function.parameters]
                 handler = self._project.closure(method[0], of)
                 declared = self._declared_status(method) or self._statuses.declared_on(of)
                 catchers += [Catcher(name.rpartition(".")[2], handler, declared) for name in names]
@@ -143,12 +143,14 @@ def _verbs(mapping: Annotation | None) -> list[str]:
     if mapping and mapping.name in _VERB_OF:
         return [_VERB_OF[mapping.name]]
     methods = mapping.values("method") if mapping else []
-    return [one if isinstance(one, str) else simple_name(one) for one in methods]
+    return [verb if isinstance(verb, str) else simple_name(verb) for verb in methods]
 
 
 def _request_type(method: Method) -> str:
     for index, parameter in enumerate(method[0].function.parameters):
-        annotations = [last_name(call) for one in method for call in one.function.parameters[index].annotations]
+        annotations = [
+            last_name(call) for declaration in method for call in declaration.function.parameters[index].annotations
+        ]
         if "RequestBody" in annotations or plain_type(parameter.type) in ("HttpEntity", "RequestEntity"):
             return parameter.type
     return ""

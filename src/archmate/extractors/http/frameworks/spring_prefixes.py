@@ -86,7 +86,7 @@ def _narrow(prefix: Prefix, test: d.Statement, fold: Callable[[d.Expression], Va
         case d.Call(d.Name() | d.Attribute(d.Name()), arguments):
             name, values = last_name(test), flat(*map(fold, arguments))
             if name in _BY_ANNOTATION:
-                prefix.annotations.append([simple_name(one) for one in values])
+                prefix.annotations.append([simple_name(value) for value in values])
             elif name in _BY_NAME:
                 prefix.owners.append(values)
             elif name != "forAnyHandlerType":

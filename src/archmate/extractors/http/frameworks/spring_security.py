@@ -36,7 +36,7 @@ def read_chains(project: Project) -> list[Chain]:
             innermost_first = [*calls_in([statement])][::-1]
             for call in sorted(innermost_first, key=lambda call: call.line):
                 for matchers, access in _rules_in(call):
-                    folded = _plain([project.engine.fold_in(one, scope) for one in matchers])
+                    folded = _plain([project.engine.fold_in(matcher, scope) for matcher in matchers])
                     if access:
                         chain.rules.append(_Rule(folded, access))
                     else:
@@ -61,7 +61,7 @@ def _rules_in(call: d.Call) -> Iterator[tuple[list[d.Expression], str]]:
         case d.Call(d.Attribute(d.Call() as matcher)) if last_name(matcher) in _MATCHERS and _is_access(name):
             yield matcher.arguments, name
         case d.Call(d.Name("authorize"), [*matchers, access]) if _is_access(last_name(access)):
-            yield [one for one in matchers if last_name(one) not in _MATCHERS], last_name(access)
+            yield [matcher for matcher in matchers if last_name(matcher) not in _MATCHERS], last_name(access)
         case d.Call(d.Attribute() | d.Name("securityMatcher")) if name in _LIMITS:
             yield call.arguments, ""
 
@@ -74,8 +74,10 @@ def _plain(values: list[Value]) -> list[Value]:
     """With `antMatcher(GET, "/a")` and its like opened."""
     return flat(
         *(
-            one.arguments if isinstance(one, External) and "matcher" in one.name.lower() and one.arguments else one
-            for one in values
+            value.arguments
+            if isinstance(value, External) and "matcher" in value.name.lower() and value.arguments
+            else value
+            for value in values
         )
     )
 
@@ -92,16 +94,18 @@ def _access(chain: Chain, endpoint: Endpoint) -> str:
 
 def _matches(matchers: list[Value], endpoint: Endpoint) -> bool | None:
     """None when a matcher cannot be worked out."""
-    names = [one.simple_name for one in matchers if isinstance(one, External)]
+    names = [matcher.simple_name for matcher in matchers if isinstance(matcher, External)]
     verbs = [name for name in names if name in VERBS]
     if verbs and endpoint.method not in verbs:
         return None if endpoint.method == "ANY" else False
-    patterns = [one for one in matchers if isinstance(one, str)]
+    patterns = [matcher for matcher in matchers if isinstance(matcher, str)]
     path = endpoint.path.removeprefix(endpoint.base_path).strip("/").split("/")
     if len(matchers) == len(verbs) or any(_fits(pattern, path) for pattern in patterns):
         return True
     actuators = sum(
-        "EndpointRequest" in one.name or "PathRequest" in one.name for one in matchers if isinstance(one, External)
+        "EndpointRequest" in matcher.name or "PathRequest" in matcher.name
+        for matcher in matchers
+        if isinstance(matcher, External)
     )
     return False if len(patterns) + len(verbs) + actuators == len(matchers) else None
 

@@ -12,7 +12,7 @@ _REFERENCES = ("reference", "optReference", "references")
 
 def read(classes: Classes) -> list[Draft]:
     found = classes.within(classes.importing("org.jetbrains.exposed"), bodies=True)
-    return [_table(one, base) for one in found if one.type.kind == "object" and (base := _base(classes, one))]
+    return [_table(cls, base) for cls in found if cls.type.kind == "object" and (base := _base(classes, cls))]
 
 
 def _base(classes: Classes, table: Class) -> str:
@@ -22,8 +22,8 @@ def _base(classes: Classes, table: Class) -> str:
 
 
 def _table(table: Class, base: str) -> Draft:
-    columns = {one.name: list(_chain(one.value)) for one in table.state if isinstance(one.value, d.Call)}
-    keys = {name_in(one) for call in columns.pop("primaryKey", []) for one in call.arguments}
+    columns = {field.name: list(_chain(field.value)) for field in table.state if isinstance(field.value, d.Call)}
+    keys = {name_in(column) for call in columns.pop("primaryKey", []) for column in call.arguments}
     fields = [Field(name, last_name(calls[-1]), name in keys) for name, calls in columns.items()]
     if base.endswith(("IdTable", "IDTable")) and "id" not in columns:
         fields.insert(0, Field("id", "EntityID", is_id=True))
@@ -32,7 +32,7 @@ def _table(table: Class, base: str) -> Draft:
         for name, calls in columns.items()
         for call in calls
         if last_name(call) in _REFERENCES
-        for target in [one for one in call.arguments if isinstance(one, d.Name | d.Attribute)][:1]
+        for target in [column for column in call.arguments if isinstance(column, d.Name | d.Attribute)][:1]
     ]
     return Draft(table, "Exposed", fields, links)
 

@@ -24,7 +24,7 @@ def read(classes: Classes) -> list[Draft]:
         return []
     declared = classes.codebase.declarations((file.path for file in files), bodies=True)
     tables: dict[Symbol, str] = {}
-    chosen = {one.key: one for one in classes.within(files) if _is_tagged(one)}
+    chosen = {cls.key: cls for cls in classes.within(files) if _is_tagged(cls)}
     for path, found in declared.items():
         migrations = (call for call in calls_in(found.functions) if name_in(call).endswith(".AutoMigrate"))
         named = [(_created(value), "") for call in migrations for value in call.arguments]
@@ -39,13 +39,13 @@ def read(classes: Classes) -> list[Draft]:
         for name, table in named:
             if model := classes.find(path, name):
                 chosen[model.key], tables[model.key] = model, table or tables.get(model.key, "")
-    bases = {parent.key for one in chosen.values() for parent in classes.lineage(one)[1:]}
-    fields = [(one.file, field) for one in chosen.values() for field in one.state if "embedded" in _settings(field)]
+    bases = {parent.key for cls in chosen.values() for parent in classes.lineage(cls)[1:]}
+    fields = [(cls.file, field) for cls in chosen.values() for field in cls.state if "embedded" in _settings(field)]
     values = {value.key: value for path, field in fields if (value := classes.find(path, field.type))}
 
-    def describe(one: Class) -> Draft:
-        kind: EntityKind = "value" if one.key in values else "base" if one.key in bases else "entity"
-        return _describe(one)._replace(kind="entity" if one.key in tables else kind, table=tables.get(one.key, ""))
+    def describe(cls: Class) -> Draft:
+        kind: EntityKind = "value" if cls.key in values else "base" if cls.key in bases else "entity"
+        return _describe(cls)._replace(kind="entity" if cls.key in tables else kind, table=tables.get(cls.key, ""))
 
     return classes.with_bases((chosen | values).values(), describe)
 
@@ -60,9 +60,9 @@ def _created(value: Expression) -> str:
     return name_in(argument(value) if isinstance(value, Call) and name_in(value) == "new" else value)
 
 
-def _is_tagged(one: Class) -> bool:
-    has_tags = any(annotation(field, "gorm") and "-" not in _settings(field) for field in one.type.fields)
-    return "gorm.Model" in one.type.supertypes or (has_tags and not is_transfer_object(one))
+def _is_tagged(cls: Class) -> bool:
+    has_tags = any(annotation(field, "gorm") and "-" not in _settings(field) for field in cls.type.fields)
+    return "gorm.Model" in cls.type.supertypes or (has_tags and not is_transfer_object(cls))
 
 
 def _settings(field: Variable) -> dict[str, str]:
@@ -70,8 +70,8 @@ def _settings(field: Variable) -> dict[str, str]:
     return {re.sub("[ _]", "", key).lower(): value for key, _, value in pairs}
 
 
-def _describe(one: Class) -> Draft:
-    stored = [field for field in one.state if "-" not in _settings(field) and field.name[0].isupper()]
+def _describe(cls: Class) -> Draft:
+    stored = [field for field in cls.state if "-" not in _settings(field) and field.name[0].isupper()]
     fields = [Field(field.name, field.type, "primarykey" in _settings(field)) for field in stored]
     names = {field.name.lower() for field in stored}
     links = []
@@ -82,7 +82,7 @@ def _describe(one: Class) -> Draft:
             links.append(Link(field.name, field.type, "many-to-many"))
         elif not (holds_key or is_collection(field.type) or "embedded" in settings) and _is_own_type(field.type):
             links.append(Link(field.name, field.type, "one-to-one", owns=False))
-    return Draft(one, "GORM", (_MODEL_FIELDS if "gorm.Model" in one.type.supertypes else []) + fields, links)
+    return Draft(cls, "GORM", (_MODEL_FIELDS if "gorm.Model" in cls.type.supertypes else []) + fields, links)
 
 
 def _is_own_type(written: str) -> bool:

@@ -21,13 +21,13 @@ _IDS = ("Id", "EmbeddedId", "MongoId", "PrimaryKey")
 def read(classes: Classes) -> list[Draft]:
     drafts = []
     for persistence, modules in _LIBRARIES.items():
-        mapped = [one for one in classes.within(classes.importing(*modules)) if annotation(one.type, *_KINDS)]
+        mapped = [cls for cls in classes.within(classes.importing(*modules)) if annotation(cls.type, *_KINDS)]
         drafts += [draft._replace(persistence=persistence) for draft in classes.with_bases(mapped, _describe)]
     return drafts
 
 
-def _describe(one: Class) -> Draft:
-    members = [_with_getter(one, field) for field in one.state if "transient" not in field.modifiers]
+def _describe(cls: Class) -> Draft:
+    members = [_with_getter(cls, field) for field in cls.state if "transient" not in field.modifiers]
     members = [field for field in members if not annotation(field, "Transient", "Ignore")]
     links = []
     for field in members:
@@ -37,19 +37,19 @@ def _describe(one: Class) -> Draft:
                 links.append(
                     Link(field.name, target or field.type, kind, opposite, not opposite and name != "OneToMany")
                 )
-    table = argument(annotation(one.type, "Table", "Document", "RedisHash"), "name", "value", "collection", "indexName")
+    table = argument(annotation(cls.type, "Table", "Document", "RedisHash"), "name", "value", "collection", "indexName")
     return Draft(
-        one,
+        cls,
         "",
         [Field(field.name, field.type, annotation(field, *_IDS) is not None) for field in members],
         links,
-        next((kind for name, kind in _KINDS.items() if annotation(one.type, name)), "base"),
-        text(table or option(annotation(one.type, "Entity"), "tableName")),
+        next((kind for name, kind in _KINDS.items() if annotation(cls.type, name)), "base"),
+        text(table or option(annotation(cls.type, "Entity"), "tableName")),
     )
 
 
-def _with_getter(one: Class, field: Variable) -> Variable:
+def _with_getter(cls: Class, field: Variable) -> Variable:
     """A mapping may stand on the getter."""
-    getters = [method for method in one.type.functions if method.name.lower() == f"get{field.name.lower()}"]
+    getters = [method for method in cls.type.functions if method.name.lower() == f"get{field.name.lower()}"]
     annotations = field.annotations + [call for getter in getters for call in getter.annotations]
     return Variable(field.name, field.line, field.type, annotations=annotations)

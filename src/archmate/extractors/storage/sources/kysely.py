@@ -9,9 +9,14 @@ _DATABASE = re.compile(r"\w*(?:DB|Db|Database)(?:Schema)?")
 
 
 def read(classes: Classes) -> list[Draft]:
-    databases = [one for one in classes.within(classes.importing("kysely")) if _DATABASE.fullmatch(one.type.name)]
+    databases = [cls for cls in classes.within(classes.importing("kysely")) if _DATABASE.fullmatch(cls.type.name)]
     return [
-        Draft(table, "Kysely", [Field(one.name, one.type, one.name == "id") for one in table.state], table=entry.name)
+        Draft(
+            table,
+            "Kysely",
+            [Field(column.name, column.type, column.name == "id") for column in table.state],
+            table=entry.name,
+        )
         for database in databases
         if database.type.kind != "class"
         for entry in database.state

@@ -36,9 +36,9 @@ def _drafts(path: str, code: list[d.Statement]) -> Iterator[Draft]:
     for line, schema in schemas.items():
         shape = variables.get(name_in(schema.arguments[0]), schema.arguments[0])
         if isinstance(shape, d.Record) and (line in models or line in bound or len(schemas) == 1):
-            written = {name: one for name, one in shape.entries.items() if not isinstance(one, d.Spread)}
-            fields = [Field(name, _type(one, parts), name == "_id") for name, one in written.items()]
-            links = [link for name, one in written.items() for link in _references(name, one)]
+            written = {name: entry for name, entry in shape.entries.items() if not isinstance(entry, d.Spread)}
+            fields = [Field(name, _type(entry, parts), name == "_id") for name, entry in written.items()]
+            links = [link for name, entry in written.items() for link in _references(name, entry)]
             options = d.Call(schema.callee, schema.arguments[1:])
             table = models.get(line, ("", ""))[1] or text(option(options, "collection"))
             origin = Class(path, d.Type(names[line], "class", line, line))

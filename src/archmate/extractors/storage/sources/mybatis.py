@@ -30,40 +30,40 @@ def read(classes: Classes) -> list[Draft]:
     models: dict[Symbol, Class] = {}
     tables: dict[Symbol, str] = {}
     ids: dict[Symbol, tuple[str, ...]] = {}
-    written = {one.model.key for one in mappings if one.model and one.written}
+    written = {mapping.model.key for mapping in mappings if mapping.model and mapping.written}
     for model, _, table, keys in mappings:
         is_class = model and model.type.kind in ("class", "record")
         if model and is_class and (model.key in written or not _is_projection(classes, model, written)):
             models[model.key] = model
             tables[model.key], ids[model.key] = tables.get(model.key) or table, ids.get(model.key) or keys
-    plus = classes.with_bases(_plus_models(classes), lambda one: _describe(one, "MyBatis-Plus", "", ()))
+    plus = classes.with_bases(_plus_models(classes), lambda cls: _describe(cls, "MyBatis-Plus", "", ()))
     return plus + classes.with_bases(
-        models.values(), lambda one: _describe(one, "MyBatis", tables.get(one.key, ""), ids.get(one.key, ()))
+        models.values(), lambda cls: _describe(cls, "MyBatis", tables.get(cls.key, ""), ids.get(cls.key, ()))
     )
 
 
-def _describe(one: Class, persistence: str, table: str, ids: tuple[str, ...]) -> Draft:
-    stored = [field for field in one.state if option(annotation(field, "TableField"), "exist") != Constant(False)]
+def _describe(cls: Class, persistence: str, table: str, ids: tuple[str, ...]) -> Draft:
+    stored = [field for field in cls.state if option(annotation(field, "TableField"), "exist") != Constant(False)]
     fields = [
         Field(field.name, field.type, field.name in ids or bool(annotation(field, "TableId"))) for field in stored
     ]
-    return Draft(one, persistence, fields, table=text(argument(annotation(one.type, "TableName"), "value")) or table)
+    return Draft(cls, persistence, fields, table=text(argument(annotation(cls.type, "TableName"), "value")) or table)
 
 
 def _is_projection(classes: Classes, model: Class, written: set[Symbol]) -> bool:
     """Of a class that is only read: it is named as a result, or adds joined rows to a model that is written."""
-    extends_written = any(one.key in written for one in classes.lineage(model))
+    extends_written = any(ancestor.key in written for ancestor in classes.lineage(model))
     return extends_written or is_transfer_object(model) or model.type.name.endswith(("Data", "Count"))
 
 
 def _plus_models(classes: Classes) -> Iterator[Class]:
     candidates = classes.importing(*_PLUS)
     mappers = [file for file in classes.files if candidates and re.search(r"(?:Mapper|Dao|DAO)\.\w+$", file.path)]
-    for one in classes.within(candidates + mappers):
-        if annotation(one.type, "TableName"):
-            yield one
-        for names in map(type_names, one.type.supertypes if one.type.kind == "interface" else ()):
-            if names[1:] and "BaseMapper" in names[0] and (model := classes.find(one.file, names[1])):
+    for cls in classes.within(candidates + mappers):
+        if annotation(cls.type, "TableName"):
+            yield cls
+        for names in map(type_names, cls.type.supertypes if cls.type.kind == "interface" else ()):
+            if names[1:] and "BaseMapper" in names[0] and (model := classes.find(cls.file, names[1])):
                 yield model
 
 
@@ -90,18 +90,18 @@ def _xml_mappings(classes: Classes) -> Iterator[_Mapping]:
         package, _, simple = name.rpartition(".")
         files = [file for file in by_name.get(simple.lower(), []) if package in ("", file.package)]
         files.sort(key=lambda file: file.path.partition("/")[0] != path.partition("/")[0])
-        declared = (one for file in files for one in file.declared if one.lower() == simple.lower())
+        declared = (declared for file in files for declared in file.declared if declared.lower() == simple.lower())
         return classes.at(Symbol(files[0].path, next(declared))) if files else None
 
     for path in repository.paths:
         if not path.endswith(".xml") or "/test/" in f"/{path}" or not re.search("mapp|dao|batis", path, re.IGNORECASE):
             continue
         xml = re.sub(r"<!--.*?(?:-->|\Z)", "", repository.read(path) or "", flags=re.DOTALL)
-        if not (namespace := next((one.get("namespace") for one, _ in _elements(xml, "mapper")), None)):
+        if not (namespace := next((attributes.get("namespace") for attributes, _ in _elements(xml, "mapper")), None)):
             continue
         for attributes, body in _elements(xml, "resultMap"):
             own = re.split("<(?:association|collection)", body)[0]
-            ids = tuple(one.get("property", "") for one, _ in _elements(own, "id"))
+            ids = tuple(attributes.get("property", "") for attributes, _ in _elements(own, "id"))
             yield _Mapping(find(path, attributes.get("type", "")), False, "", ids)
         for attributes, _ in _elements(xml, "select"):
             yield _Mapping(find(path, attributes.get("resultType", "")), False)

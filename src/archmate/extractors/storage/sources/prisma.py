@@ -43,8 +43,12 @@ class _Block:
         compound = re.search(r"@@id\([^\[\]@]*+\[([^\]@]*+)", self.attributes["@@"])
         ids = re.findall(r"\w+", compound[1]) if compound else []
         fields = [
-            Field(one.name, one.type, one.name in ids or re.search(r"@id\b", self.attributes[one.name]) is not None)
-            for one in self.origin.type.fields
+            Field(
+                field.name,
+                field.type,
+                field.name in ids or re.search(r"@id\b", self.attributes[field.name]) is not None,
+            )
+            for field in self.origin.type.fields
         ]
         table = re.search(r'@@map\((?:name:\s*)?"([^"]*)', self.attributes["@@"])
         kind: EntityKind = "value" if self.keyword == "type" else "entity"
@@ -68,11 +72,11 @@ def _blocks(path: str, schema: str) -> Iterator[_Block]:
 
 def _link(block: _Block, field: Variable, target: _Block) -> Link:
     opposites = [
-        one
-        for one in target.origin.type.fields
-        if one is not field
-        and one.type.rstrip("[]?") == block.origin.type.name
-        and target.relation_name(one) == block.relation_name(field)
+        candidate
+        for candidate in target.origin.type.fields
+        if candidate is not field
+        and candidate.type.rstrip("[]?") == block.origin.type.name
+        and target.relation_name(candidate) == block.relation_name(field)
     ]
     from_many = opposites[0].type.endswith("[]") if opposites else not field.type.endswith("[]")
     to_many: RelationKind = "many-to-many" if from_many else "one-to-many"

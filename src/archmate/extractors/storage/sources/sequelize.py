@@ -37,15 +37,15 @@ def read(classes: Classes) -> list[Draft]:
         return []
     files = [*classes.mentioning("javascript", *_SIGNS), *classes.mentioning("typescript", *_SIGNS)]
     found = classes.within(files, bodies=True)
-    calls = [_Call(one.file, one, call) for one in found for call in calls_in(one.type.functions)]
+    calls = [_Call(cls.file, cls, call) for cls in found for call in calls_in(cls.type.functions)]
     for path, declared in classes.codebase.declarations((file.path for file in files), bodies=True).items():
         calls += [_Call(path, None, call) for call in calls_in([*declared.statements, *declared.functions])]
-    by_place = {(one.file, one.type.name): one for one in found}
-    drafts = [draft for one in calls if (draft := _defined(one, by_place.get((one.file, one.owner))))]
+    by_place = {(cls.file, cls.type.name): cls for cls in found}
+    drafts = [draft for site in calls if (draft := _defined(site, by_place.get((site.file, site.owner))))]
     names = {_folded(draft.origin.type.name): draft.origin.type.name for draft in drafts}
     links = list(_associations(calls, names))
     drafts = [draft._replace(links=_links_of(draft.origin.type.name, links)) for draft in drafts]
-    return drafts + [_decorated(one) for one in found if annotation(one.type, "Table")]
+    return drafts + [_decorated(cls) for cls in found if annotation(cls.type, "Table")]
 
 
 def _defined(made: _Call, owner: Class | None) -> Draft | None:
@@ -69,11 +69,11 @@ def _field(name: str, column: d.Expression) -> Field:
 
 
 def _associations(calls: list[_Call], names: dict[str, str]) -> Iterator[tuple[str, Link]]:
-    for one in calls:
-        if (kind := _ASSOCIATIONS.get(last_name(one.call))) and one.call.arguments:
-            source, target = names.get(_folded(one.owner)), names.get(_folded(last_name(one.call.arguments[0])))
+    for site in calls:
+        if (kind := _ASSOCIATIONS.get(last_name(site.call))) and site.call.arguments:
+            source, target = names.get(_folded(site.owner)), names.get(_folded(last_name(site.call.arguments[0])))
             if source and target:
-                field = text(option(one.call, "as")) or target[0].lower() + target[1:]
+                field = text(option(site.call, "as")) or target[0].lower() + target[1:]
                 yield source, Link(field, target, kind, owns=kind.startswith("many"))
 
 
@@ -84,16 +84,16 @@ def _links_of(name: str, links: list[tuple[str, Link]]) -> list[Link]:
     return [link._replace(opposite=back.get(link.target, "")) if link.kind == "one-to-one" else link for link in own]
 
 
-def _decorated(one: Class) -> Draft:
+def _decorated(cls: Class) -> Draft:
     fields, links = [], []
-    for field in one.state:
+    for field in cls.state:
         if mark := annotation(field, "Column", "Attribute", *_DECORATORS):
             is_id = bool(annotation(field, "PrimaryKey")) or is_true(option(mark, "primaryKey"))
             fields.append(Field(field.name, field.type, is_id))
             if kind := _DECORATORS.get(name_in(mark)):
                 target = next(map(name_returned, mark.arguments), field.type)
                 links.append(Link(field.name, target, kind, owns=kind.startswith("many")))
-    return Draft(one, "Sequelize", fields, links, table=text(option(annotation(one.type, "Table"), "tableName")))
+    return Draft(cls, "Sequelize", fields, links, table=text(option(annotation(cls.type, "Table"), "tableName")))
 
 
 def _folded(name: str) -> str:

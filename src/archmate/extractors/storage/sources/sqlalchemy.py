@@ -19,21 +19,21 @@ def read(classes: Classes) -> list[Draft]:
     if not (importing := classes.importing("sqlalchemy", "sqlmodel", "flask_sqlalchemy", "flask.ext.sqlalchemy")):
         return []
     found = classes.within(classes.mentioning("python", *_MARKS))
-    tables = [one for one in found if "table=True" in one.type.modifiers]
-    models = [one for one in found if "table=True" not in one.type.modifiers and _is_declarative(one)]
+    tables = [cls for cls in found if "table=True" in cls.type.modifiers]
+    models = [cls for cls in found if "table=True" not in cls.type.modifiers and _is_declarative(cls)]
     return [
-        *classes.with_bases(tables, lambda one: _describe(one, "SQLModel")),
-        *classes.with_bases(models, lambda one: _describe(one, "SQLAlchemy")),
+        *classes.with_bases(tables, lambda cls: _describe(cls, "SQLModel")),
+        *classes.with_bases(models, lambda cls: _describe(cls, "SQLAlchemy")),
         *_mapped_by_call(classes, [file.path for file in importing]),
     ]
 
 
-def _is_declarative(one: Class) -> bool:
-    if _setting(one, "__tablename__") or _setting(one, "__table__"):
+def _is_declarative(cls: Class) -> bool:
+    if _setting(cls, "__tablename__") or _setting(cls, "__table__"):
         return True
-    is_mixin = one.type.name.endswith(("Mixin", "Base")) or "DeclarativeBase" in "".join(one.type.supertypes)
-    derives = any(base not in ("object", "SQLModel") and not base.endswith("Table") for base in one.type.supertypes)
-    return derives and not is_mixin and any(map(_is_mapped, one.type.fields))
+    is_mixin = cls.type.name.endswith(("Mixin", "Base")) or "DeclarativeBase" in "".join(cls.type.supertypes)
+    derives = any(base not in ("object", "SQLModel") and not base.endswith("Table") for base in cls.type.supertypes)
+    return derives and not is_mixin and any(map(_is_mapped, cls.type.fields))
 
 
 def _is_mapped(field: Variable) -> bool:
@@ -48,14 +48,14 @@ def _calls(field: Variable) -> Iterator[Call]:
     return calls_in([*field.annotations, *filter(None, [field.value])])
 
 
-def _setting(one: Class, name: str) -> Expression | None:
-    return next((field.value for field in one.type.fields if field.name == name), None)
+def _setting(cls: Class, name: str) -> Expression | None:
+    return next((field.value for field in cls.type.fields if field.name == name), None)
 
 
-def _describe(one: Class, persistence: str) -> Draft:
+def _describe(cls: Class, persistence: str) -> Draft:
     members = [
         field
-        for field in one.type.fields
+        for field in cls.type.fields
         if _is_mapped(field) or (persistence == "SQLModel" and field.type and not field.name.startswith("_"))
     ]
     fields = [Field(field.name, _type(field), _is_set(field, "primary_key")) for field in members]
@@ -65,8 +65,8 @@ def _describe(one: Class, persistence: str) -> Draft:
         if field.name in keys:
             kind: RelationKind = "one-to-one" if _is_set(field, "unique") else "many-to-one"
             links.append(Link(field.name, keys[field.name], kind, only_if_alone=True))
-    is_base = is_true(_setting(one, "__abstract__"))
-    return Draft(one, persistence, fields, links, "base" if is_base else "entity", text(_setting(one, "__tablename__")))
+    is_base = is_true(_setting(cls, "__abstract__"))
+    return Draft(cls, persistence, fields, links, "base" if is_base else "entity", text(_setting(cls, "__tablename__")))
 
 
 def _is_set(field: Variable, name: str) -> bool:
@@ -79,7 +79,7 @@ def _type(field: Variable) -> str:
     call = _call(field)
     if last_name(call) in _RELATIONSHIPS:
         return last_name(argument(call, "argument"))
-    types = (last_name(one) for one in (call.arguments if call else ()) if not isinstance(one, Constant))
+    types = (last_name(given) for given in (call.arguments if call else ()) if not isinstance(given, Constant))
     return next((name for name in types if name != "ForeignKey"), "")
 
 
@@ -118,6 +118,6 @@ def _mapped_by_call(classes: Classes, paths: list[str]) -> Iterator[Draft]:
     for path, declared in classes.codebase.declarations(mapping, bodies=True).items():
         for call in calls_in([*declared.statements, *declared.functions]):
             if last_name(call) in ("mapper", "map_imperatively") and (
-                one := classes.find(path, name_in(argument(call)))
+                cls := classes.find(path, name_in(argument(call)))
             ):
-                yield Draft(one, "SQLAlchemy", [Field(field.name, field.type) for field in one.state])
+                yield Draft(cls, "SQLAlchemy", [Field(field.name, field.type) for field in cls.state])

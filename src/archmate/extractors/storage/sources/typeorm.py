@@ -34,13 +34,15 @@ def read(classes: Classes) -> list[Draft]:
     drafts = []
     for persistence, module in _LIBRARIES.items():
         files = [
-            file for file in classes.importing(module) if any(_brings_decorators(one.name) for one in file.imports)
+            file
+            for file in classes.importing(module)
+            if any(_brings_decorators(imported.name) for imported in file.imports)
         ]
         found = classes.within(files, bodies=True)
-        with_bodies = {one.key: one for one in found}
-        entities = [one for one in found if annotation(one.type, *_ENTITIES)]
-        inherited = {ancestor.key for one in entities for ancestor in classes.lineage(one)}
-        embedded = [one for one in found if one.key not in inherited and any(map(_is_mapped, one.state))]
+        with_bodies = {cls.key: cls for cls in found}
+        entities = [cls for cls in found if annotation(cls.type, *_ENTITIES)]
+        inherited = {ancestor.key for cls in entities for ancestor in classes.lineage(cls)}
+        embedded = [cls for cls in found if cls.key not in inherited and any(map(_is_mapped, cls.state))]
         for draft in classes.with_bases(entities + embedded, _describe):
             described = _describe(with_bodies.get(draft.origin.key, draft.origin))
             drafts.append(described._replace(persistence=persistence, kind=draft.kind))
@@ -55,12 +57,12 @@ def _is_mapped(field: Variable) -> bool:
     return any(last_name(call).endswith(_MAPPED) for call in field.annotations)
 
 
-def _describe(one: Class) -> Draft:
-    members, entity = list(filter(_is_mapped, one.state)), annotation(one.type, *_ENTITIES)
+def _describe(cls: Class) -> Draft:
+    members, entity = list(filter(_is_mapped, cls.state)), annotation(cls.type, *_ENTITIES)
     fields = [Field(field.name, field.type, _is_id(field)) for field in members]
     links = [link for field in members if (link := _link(field))]
     kind: EntityKind = "entity" if entity else "base" if any(field.is_id for field in fields) else "value"
-    return Draft(one, "", fields, links, kind, text(argument(entity, "name", "tableName", "collection")))
+    return Draft(cls, "", fields, links, kind, text(argument(entity, "name", "tableName", "collection")))
 
 
 def _is_id(field: Variable) -> bool:

@@ -9,7 +9,7 @@ from archmate.syntax.nodes import Variable
 
 def read(classes: Classes) -> list[Draft]:
     candidates = classes.within(classes.mentioning("go", 'xorm:"'))
-    tagged = [one for one in candidates if any(map(_settings, one.type.fields)) and not is_transfer_object(one)]
+    tagged = [cls for cls in candidates if any(map(_settings, cls.type.fields)) and not is_transfer_object(cls)]
     return classes.with_bases(tagged, _describe)
 
 
@@ -17,6 +17,6 @@ def _settings(field: Variable) -> list[str]:
     return text(argument(annotation(field, "xorm"))).lower().split()
 
 
-def _describe(one: Class) -> Draft:
-    stored = [field for field in one.state if "-" not in _settings(field) and field.name[0].isupper()]
-    return Draft(one, "XORM", [Field(field.name, field.type, "pk" in _settings(field)) for field in stored])
+def _describe(cls: Class) -> Draft:
+    stored = [field for field in cls.state if "-" not in _settings(field) and field.name[0].isupper()]
+    return Draft(cls, "XORM", [Field(field.name, field.type, "pk" in _settings(field)) for field in stored])
