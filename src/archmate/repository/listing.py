@@ -6,16 +6,28 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from archmate.config.folders import cache_folder
 from archmate.repository.folders import INSTALLED, FolderContents
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+SUBMODULE = "a submodule that is not checked out"
+SPARSE = "outside the sparse checkout"
+GITLINK_MODE = "160000"
 
-def list_files(root: Path) -> list[str]:
-    tracked = _ask_git(root) if work_tree_of(root) else []
-    # Git lists nothing in a folder that an outer repository ignores.
-    return sorted(tracked or _walk(root))
+Listing = tuple[list[str], dict[str, str]]
+"""The sorted files, and why each tracked file or submodule that is not checked out is absent."""
+
+
+def list_files(root: Path, tracked_only: bool = False) -> Listing:
+    paths, absent = _ask_git(root, tracked_only) if work_tree_of(root) else ([], {})
+    if not (paths or absent):  # git lists nothing in a folder that an outer repository ignores
+        paths = _walk(root)
+        absent = _empty_submodules(root) if ".gitmodules" in paths else {}
+    if cache := _cache_inside(root):
+        paths = [path for path in paths if not path.startswith(cache)]
+    return sorted(paths), absent
 
 
 def work_tree_of(folder: Path) -> Path | None:
@@ -25,20 +37,46 @@ def work_tree_of(folder: Path) -> Path | None:
     return None
 
 
-def _ask_git(root: Path) -> list[str]:
+def _ask_git(root: Path, tracked_only: bool) -> Listing:
     from archmate.repository.git import git
 
-    excluded = [f"--exclude={name}/" for name in INSTALLED]
-    listing = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *excluded)
-    paths = dict.fromkeys(listing.split("\0")[:-1])
-    paths.pop("./", None)
-    inner = [path for path in paths if path[-1] == "/"]
-    if ".gitmodules" in paths:
-        inner += [path for path in paths if os.path.lexists(root / path / ".git") and not (root / path).is_symlink()]
-    for folder in set(inner):
-        del paths[folder]
-        paths |= dict.fromkeys(f"{folder.rstrip('/')}/{path}" for path in list_files(root / folder))
-    return [path for path in paths if "node_modules/" not in path]
+    untracked = ["--others", "--exclude-standard", *(f"--exclude={name}/" for name in INSTALLED)]
+    paths, inner, absent = set(), set(), {}
+    for line in git(root, "ls-files", "-z", "-t", "--stage", *([] if tracked_only else untracked)).split("\0")[:-1]:
+        path = line[2:] if line[0] == "?" else line.partition("\t")[2]
+        if "node_modules/" in path or path == "./":
+            continue
+        if path[-1] == "/" or (line[0] != "?" and line.startswith(GITLINK_MODE, 2)):
+            inner.add(path.rstrip("/"))
+            continue
+        paths.add(path)
+        if line[0] == "S" and not os.path.lexists(f"{root}/{path}"):
+            absent[path] = SPARSE
+    for folder in sorted(inner):
+        is_folder = os.path.isdir(root / folder) and not os.path.islink(root / folder)
+        files, missing = list_files(root / folder, tracked_only) if is_folder else ([], {})
+        paths.update(f"{folder}/{path}" for path in files)
+        absent |= {f"{folder}/{path}": reason for path, reason in missing.items()}
+        if not (files or missing or os.path.lexists(root / folder / ".git" / "HEAD")):
+            absent[folder] = SUBMODULE
+    return list(paths), absent
+
+
+def _empty_submodules(root: Path) -> dict[str, str]:
+    """An archive of a repository has an empty folder in place of each submodule."""
+    file = root / ".gitmodules"
+    if file.is_symlink() or not file.is_file():
+        return {}
+    folders = re.findall(r'(?m)^[ \t]*path[ \t]*=[ \t]*"?([^"\r\n]*[^"\s])', file.read_text("utf-8", "replace"))
+    inside = (folder for folder in folders if Path(os.path.realpath(root / folder)).is_relative_to(root))
+    return {folder: SUBMODULE for folder in inside if (root / folder).is_dir() and not os.listdir(root / folder)}
+
+
+def _cache_inside(root: Path) -> tuple[str, ...]:
+    """Where the project is itself Archmate's home, its `cache` may hold its own code too."""
+    cache = Path(os.path.realpath(cache_folder()))
+    folders = [Path(os.path.realpath(cache / "clones")), *([] if cache.parent == root else [cache])]
+    return tuple(f"{folder.relative_to(root).as_posix()}/" for folder in folders if root in folder.parents)
 
 
 def _walk(root: Path) -> list[str]:

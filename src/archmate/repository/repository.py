@@ -8,7 +8,7 @@ from pathlib import Path
 from archmate.errors import RepositoryError
 from archmate.forking import Fork, can_fork
 from archmate.repository.address import is_url, project_name
-from archmate.repository.listing import list_files, work_tree_of
+from archmate.repository.listing import Listing, list_files, work_tree_of
 
 MAX_FILE_BYTES = 2 * 2**20
 
@@ -25,18 +25,35 @@ class Repository:
         self.name = name
         self.problems: dict[str, str] = {}
         """Why each file that was wanted could not be used."""
+        self.tracked_only = False
+        """Set it before the files are listed, to leave out those that git does not track."""
         self._real_folders = {"": True}
         self._lister: Fork | None = None
 
     def start_listing(self) -> None:
         """Have another core go through the folders while this one does something else."""
-        if self._lister is None and "paths" not in vars(self) and can_fork():
-            self._lister = Fork(partial(list_files, self.root))
+        if self._lister is None and "listing" not in vars(self) and can_fork():
+            self._lister = Fork(partial(list_files, self.root, self.tracked_only))
+
+    @cached_property
+    def listing(self) -> Listing:
+        return (self._lister and self._lister.result()) or list_files(self.root, self.tracked_only)
 
     @cached_property
     def paths(self) -> list[str]:
         """Every file that git does not ignore, sorted."""
-        return (self._lister and self._lister.result()) or list_files(self.root)
+        return self.listing[0]
+
+    @property
+    def absent(self) -> dict[str, str]:
+        """Why each tracked file, or submodule's folder, is not checked out. Such a file is among `paths` too."""
+        return self.listing[1]
+
+    def is_absent(self, path: str) -> bool:
+        """Whether the path is not checked out, or lies in a submodule that is not."""
+        while path and path not in self.absent:
+            path = path.rpartition("/")[0]
+        return bool(path)
 
     @cached_property
     def _path_set(self) -> frozenset[str]:

@@ -4,6 +4,7 @@ import os
 from functools import cached_property
 
 from archmate.config.cache_file import Stamp, stamp_of
+from archmate.repository.listing import Listing
 from archmate.repository.repository import Repository
 
 
@@ -16,8 +17,8 @@ class WatchedRepository(Repository):
         """How each file stood when it was first consulted. None if it was missing."""
 
     @cached_property
-    def paths(self) -> list[str]:
-        return self._whole.paths
+    def listing(self) -> Listing:
+        return self._whole.listing
 
     def read_strictly(self, path: str) -> str:
         self.stamp(path)
