@@ -112,7 +112,7 @@ def test_an_edit_indexes_only_that_file(make_repo, monkeypatch):
 )
 def test_a_damaged_index_is_rebuilt(explain, shop, home, damage):
     before = explain("refund", shop).out
-    [file] = (home / "cache/search").glob("*-*")
+    [file] = (home / "cache/facts").glob("*-words")
     file.write_bytes(damage(file.read_bytes()))
     assert explain("refund", shop).out == before
 

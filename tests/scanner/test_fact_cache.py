@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scanner.samples import ALL_FILES, SAMPLES, facts
 
-from archmate.config.cache_file import CacheFile
 from archmate.languages.jvm.resolver import Resolver
 from archmate.repository.repository import Repository
 from archmate.scanning import cache, memo, workers
+from archmate.store.fingerprint import fingerprint
 
 
 @pytest.fixture(autouse=True)
@@ -230,10 +230,10 @@ def test_a_file_resolves_the_same_alone_as_after_others(make_repo, files):
 
 def test_an_upgrade_is_noticed_where_the_installer_gives_every_file_the_same_time(make_repo):
     installed = make_repo({"scanner.py": "version = 1"})
-    CacheFile("facts", installed, "sample", [installed]).save("old")
-    assert CacheFile("facts", installed, "sample", [installed]).load() == "old"
+    before = fingerprint(installed)
+    assert fingerprint(installed) == before
     apply(installed, "write", "scanner.py", "version = 2")
-    assert CacheFile("facts", installed, "sample", [installed]).load() is None
+    assert fingerprint(installed) != before
 
 
 def test_a_broken_settings_file_is_named_on_every_run(make_repo):

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import msgspec
 
-from archmate.config.cache_file import Stamp, stamp_of
 from archmate.config.folders import cache_folder
 from archmate.errors import UsageError
 from archmate.events import Progress, emit
@@ -20,6 +19,7 @@ from archmate.fleet.size import likely_files
 from archmate.phrase import Lang, Phrase
 from archmate.repository.address import without_credentials
 from archmate.spec import Spec
+from archmate.store.stamps import Stamp, stamp_of
 
 _STAGE = Phrase("Examining repositories", "正在检查各仓库")
 

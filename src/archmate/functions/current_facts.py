@@ -10,13 +10,13 @@ from threading import Lock
 
 from archmate.analysis.checking import facts_for
 from archmate.analysis.rules.facts import Facts
-from archmate.config.cache_file import Stamp, is_settled, stamp_of
 from archmate.functions.arguments import RepoArguments
 from archmate.functions.governing import spec_for
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase
 from archmate.repository.repository import Repository
 from archmate.spec import Spec
+from archmate.store.stamps import Stamp, is_settled, stamp_of
 
 _REPOSITORIES_KEPT = 2
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
-from archmate.config.cache_file import Stamp
+from archmate.store.stamps import Stamp
 
 Role = Literal["production", "test", "generated"]
 

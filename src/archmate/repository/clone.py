@@ -9,13 +9,13 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from archmate.config.cache_eviction import HEX, sweep
 from archmate.config.folders import cache_folder
 from archmate.errors import RepositoryError
 from archmate.events import Progress, emit
 from archmate.phrase import Phrase
 from archmate.repository.address import project_name, without_credentials
 from archmate.repository.git import cause, git, start_git
+from archmate.store.eviction import HEX, sweep
 
 _RECEIVED = re.compile(rb"Receiving objects: +\d+% \((\d+)/(\d+)\)")
 _ABBREVIATED_COMMIT = re.compile(r"[0-9a-f]{6,39}")

@@ -4,7 +4,8 @@ import os
 import time
 from pathlib import Path
 
-from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
+from archmate.store.cache_file import CacheFile
+from archmate.store.stamps import Stamp, is_settled, stamp_of
 
 INSTALLED = ("node_modules", "site-packages")
 """What package managers install is never the project's own code, whether or not a .gitignore says so."""
@@ -16,7 +17,7 @@ Contents = tuple[list[str], list[str], bool]
 class FolderContents:
     def __init__(self, root: Path) -> None:
         self._root, self._now = f"{root}/", time.time_ns()
-        self._cache = CacheFile("folders", root, "contents", [Path(__file__).parent])
+        self._cache = CacheFile(root, "folders")
         # On Windows and on mounted drives and shares, a folder's times do not always change with its entries.
         self._reliable = os.name == "posix" and os.stat(root).st_dev == os.stat("/").st_dev
         self._known: dict[str, tuple[Stamp, Contents]] = (self._reliable and self._cache.load()) or {}

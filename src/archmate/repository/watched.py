@@ -3,9 +3,9 @@
 import os
 from functools import cached_property
 
-from archmate.config.cache_file import Stamp, stamp_of
 from archmate.repository.listing import Listing
 from archmate.repository.repository import Repository
+from archmate.store.stamps import Stamp, stamp_of
 
 
 class WatchedRepository(Repository):

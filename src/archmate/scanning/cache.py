@@ -4,12 +4,12 @@ import os
 import stat
 import time
 from collections.abc import Iterable
-from pathlib import Path
 
-from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.repository.repository import Repository
 from archmate.scanning.extraction import Extracted, Tier
 from archmate.scanning.workers import extract_all
+from archmate.store.cache_file import CacheFile
+from archmate.store.stamps import Stamp, is_settled, stamp_of
 
 Entry = tuple[Stamp | None, Extracted]
 _BYTES_A_SAVED_ENTRY = 25
@@ -21,10 +21,7 @@ class FactCache:
 
     def __init__(self, repository: Repository, package: str, tier: Tier) -> None:
         self._repository, self._package, self._tier = repository, package, tier
-        here = Path(__file__).parent
-        self._file = CacheFile(
-            "facts", repository.root, f"{package}-{tier}", [here, here.parent / "languages" / package]
-        )
+        self._file = CacheFile(repository.root, f"{package}-{tier}")
         self._entries: dict[str, Entry] = self._file.load() or {}
         self._changed = False
 

@@ -4,27 +4,22 @@ It holds while the list of files is the same, and so is every file that was cons
 """
 
 import time
-from pathlib import Path
 from typing import Any
 
-from archmate.config.cache_file import CacheFile, Stamp, is_settled
 from archmate.languages.facts import PlainEdge, PlainUse
-from archmate.languages.registry import LANGUAGES
 from archmate.repository.watched import WatchedRepository
 from archmate.scanning.places import Places, find_places
+from archmate.store.cache_file import CacheFile
+from archmate.store.stamps import Stamp, is_settled
 
 Resolved = tuple[Stamp | None, str, list[PlainEdge], bytes, list[PlainUse]]
 """A file's stamp and outline, then its edges, its uses of libraries (marshalled) and its unresolved imports."""
-
-_HERE = Path(__file__).parent
-_PARTS = {part for language in LANGUAGES.values() for part in (language.package, language.family)}
-_CODE = [_HERE, _HERE.parent / "repository", *(_HERE.parent / "languages" / part for part in sorted(_PARTS))]
 
 
 class Memo:
     def __init__(self, repository: WatchedRepository, tests: bool) -> None:
         self._repository, self._tests, self._started = repository, tests, time.time_ns()
-        self._file = CacheFile("facts", repository.root, "memo-with-tests" if tests else "memo", _CODE)
+        self._file = CacheFile(repository.root, "imports-with-tests" if tests else "imports")
         stored: Any = self._file.load() or (None, {}, ({}, [], 0), {})
         self._listing, self._consulted, places, resolved = stored
         self.places = Places(*places)

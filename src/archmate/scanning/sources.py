@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from archmate.config.cache_file import Stamp
 from archmate.errors import RepositoryError
 from archmate.languages.facts import Allowance, Edge, SourceFile, Symbol, Use
 from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Resolver, load, load_lexers
@@ -16,6 +15,7 @@ from archmate.scanning.extraction import Tier
 from archmate.scanning.memo import Memo
 from archmate.scanning.places import Places
 from archmate.scanning.resolution import Resolutions
+from archmate.store.stamps import Stamp
 
 if TYPE_CHECKING:
     from archmate.manifests import Manifest

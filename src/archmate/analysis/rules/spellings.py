@@ -1,22 +1,17 @@
 """Each file's bare names, kept between runs, so that a naming rule loads only the declarations that it doubts."""
 
-from pathlib import Path
-
 from archmate.analysis.rules.names import names_at
-from archmate.config.cache_file import CacheFile, Stamp
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
-
-_HERE = Path(__file__).parent
-_SCANNER = _HERE.parents[1] / "code"
-_CODE = [_HERE]
+from archmate.store.cache_file import CacheFile
+from archmate.store.stamps import Stamp
 
 
 def spellings_at(level: str, files: list[SourceFile], codebase: Codebase) -> dict[str, list[str]]:
     """By path: every name at that level but those of constructors, and in Java perhaps a few more."""
     if not files:
         return {}
-    cache = CacheFile("facts", codebase.repository.root, level, _CODE)
+    cache = CacheFile(codebase.repository.root, level)
     kept: dict[str, tuple[Stamp | None, list[str]]] = cache.load() or {}
     stale = [file for file in files if file.stamp is None or kept.get(file.path, (None,))[0] != file.stamp]
     if stale:

@@ -6,15 +6,15 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
-from pathlib import Path
 
-from archmate.config.cache_file import CacheFile, Stamp, is_settled, stamp_of
 from archmate.context.outline import declared_in
 from archmate.context.search.passages import Kind, name_of, passages_of, telling_lines
 from archmate.context.search.words import TOKEN, stems_of, words_in
 from archmate.events import Progress, emit
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
+from archmate.store.cache_file import CacheFile
+from archmate.store.stamps import Stamp, is_settled, stamp_of
 from archmate.syntax.nodes import Declarations
 
 NAME, FOLDERS, DECLARED, FIRST_PASSAGE = range(4)
@@ -28,7 +28,7 @@ class WordStore:
 
     def __init__(self, codebase: Codebase) -> None:
         self._codebase = codebase
-        self._file = CacheFile("search", codebase.repository.root, "words", [Path(__file__).parent])
+        self._file = CacheFile(codebase.repository.root, "words")
         self._changed = False
         self.words: list[str] = []
         self.stems: list[str] = []
