@@ -74,7 +74,7 @@ def texts_in(checkout):
 
 
 def corpus(arguments):
-    """Addresses and private keys are told by their form. Any other value may be a false alarm, so it is counted."""
+    """Addresses and private keys are recognised by their form. Other values are counted, as they may be false."""
     doubtful, total = [], 0
     for checkout in arguments.checkouts:
         kinds, megabytes, earlier = Counter(), 0, len(doubtful)

@@ -1,4 +1,4 @@
-"""The failures that a user can mend. The UI shows their message and exits with 2."""
+"""The failures that a user can fix. The UI shows their message and exits with 2."""
 
 
 class ArchmateError(Exception):

@@ -37,7 +37,7 @@ def test_a_second_finding_of_the_same_name_is_new(root, report):
     assert len(report()["findings"]) == 1
 
 
-def test_a_known_tangle_is_new_only_where_it_grows(root, report):
+def test_a_known_cycle_is_new_only_where_it_grows(root, report):
     (root / "b.py").write_text("import c\nimport a")
     assert [(finding["file"], finding["line"], finding["target"]) for finding in report()["findings"]] == [
         ("b.py", 2, "a.py")

@@ -10,7 +10,7 @@ from archmate.analysis.checking import Only, check
 from archmate.analysis.coupling import Link
 from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
-from archmate.analysis.violations import coupling_of
+from archmate.analysis.violation_diagram import coupling_of
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.graph.codebase import Codebase
 from archmate.spec import Spec

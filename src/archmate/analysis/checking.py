@@ -16,7 +16,7 @@ from archmate.analysis.rules import (
     check_of,
 )
 from archmate.analysis.rules.facts import Api, Facts
-from archmate.analysis.rules.outcomes import Keyed, NothingToCheck, keyed
+from archmate.analysis.rules.outcomes import KeyedFinding, NothingToCheck, keyed
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET, preset
@@ -123,7 +123,7 @@ class Run:
         for outcome in check(rule, self._facts):
             if isinstance(outcome, Unchecked):
                 self.unchecked.append(outcome)
-            elif isinstance(outcome, Keyed):
+            elif isinstance(outcome, KeyedFinding):
                 self._settle(rule, outcome)
             elif not self._is_allowed(outcome):
                 self._settle(rule, keyed(outcome, outcome.file))
@@ -136,7 +136,7 @@ class Run:
             finding.rule, finding.file, finding.line, finding.subject
         )
 
-    def _settle(self, rule: Rule, outcome: Keyed) -> None:
+    def _settle(self, rule: Rule, outcome: KeyedFinding) -> None:
         new = []
         for position, key in enumerate(outcome.keys):
             self.entries.append(entry := Entry(rule.id, *key))

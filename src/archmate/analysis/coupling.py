@@ -83,10 +83,10 @@ class Coupling:
     def cycles(self, forbidden: Collection[Pair] = ()) -> list[Cycle]:
         """Largest first. A forbidden dependency is cut before any other, whatever it weighs."""
         cut = cheapest_cut(self._costs(self.weights.keys() - forbidden if forbidden else self._downward))
-        tangles = [members for members in strongly_connected(graph_of(self.links)) if len(members) > 1]
+        components = [members for members in strongly_connected(graph_of(self.links)) if len(members) > 1]
         return [
             Cycle(members, [Link(*pair, self.links[pair]) for pair in cut if pair[0] in members])
-            for members in sorted(tangles, key=lambda members: (-len(members), members))
+            for members in sorted(components, key=lambda members: (-len(members), members))
         ]
 
 

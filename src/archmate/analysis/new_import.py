@@ -15,7 +15,7 @@ _known: WeakKeyDictionary[Facts, Baseline] = WeakKeyDictionary()
 """What the graph rules find in the code as it is, for facts that are asked about more than once."""
 
 
-class _Supposed(Facts):
+class _HypotheticalFacts(Facts):
     """The same code with other imports, and perhaps with new files. It shares what is known of each file's layer."""
 
     def __init__(self, facts: Facts, paths: set[str], edges: list[Edge], libraries: list[Use]) -> None:
@@ -38,19 +38,19 @@ def would_break(facts: Facts, source: str, target: str) -> list[Finding]:
     paths = facts.paths | ({source, target} if is_new else {source})
     direct = DEPENDENCY_RULES.keys() - GRAPH_RULES.keys()
     if not (is_new or codebase.files_at(target) or target in codebase.repository):
-        return _run(direct, _Supposed(facts, paths, [], [Use(source, target, 0)])).findings
+        return _run(direct, _HypotheticalFacts(facts, paths, [], [Use(source, target, 0)])).findings
     edge = Edge(source, target, 0)
-    run = _run(direct, _Supposed(facts, paths, [edge], []))
+    run = _run(direct, _HypotheticalFacts(facts, paths, [edge], []))
     if any(rule.id in GRAPH_RULES for rule in facts.spec.rules):
         others = [edge for edge in facts.edges if edge.source != source or edge.target != target]
         known = _findings_among(others, facts)
-        run.findings += _run(GRAPH_RULES, _Supposed(facts, paths, [*others, edge], []), known).findings
+        run.findings += _run(GRAPH_RULES, _HypotheticalFacts(facts, paths, [*others, edge], []), known).findings
     return in_order(run.findings)
 
 
 def _findings_among(edges: list[Edge], facts: Facts) -> Baseline:
     if len(edges) < len(facts.edges):  # the import is there already
-        return Baseline(_run(GRAPH_RULES, _Supposed(facts, facts.paths, edges, [])).entries)
+        return Baseline(_run(GRAPH_RULES, _HypotheticalFacts(facts, facts.paths, edges, [])).entries)
     if facts not in _known:
         _known[facts] = Baseline(_run(GRAPH_RULES, facts).entries)
     return _known[facts]

@@ -39,7 +39,7 @@ _FILLER = frozenset(
 )
 
 
-class Home(NamedTuple):
+class Destination(NamedTuple):
     folder: str
     layer: str | None
     like: list[str]
@@ -58,7 +58,7 @@ class _Names:
 _names: WeakKeyDictionary[Facts, _Names] = WeakKeyDictionary()
 
 
-def homes_for(description: str, uses: Sequence[str], facts: Facts) -> list[Home]:
+def homes_for(description: str, uses: Sequence[str], facts: Facts) -> list[Destination]:
     """Best first. What kind of thing it is, such as a controller, counts for more than what it is about."""
     if facts not in _names:
         _names[facts] = _Names(facts)
@@ -77,16 +77,16 @@ def homes_for(description: str, uses: Sequence[str], facts: Facts) -> list[Home]
     fits = _side_for(description, head, uses, names.frontend)
     best = {home: sorted(candidate for candidate in alike if fits(candidate[1])) for home, alike in homes.items()}
     ranked = sorted(filter(best.get, best), key=lambda home: (best[home][0][0], -len(best[home]), home[0]))
-    return [Home(*home, [path for _, path in best[home][:_EXAMPLES]]) for home in ranked]
+    return [Destination(*home, [path for _, path in best[home][:_EXAMPLES]]) for home in ranked]
 
 
 def _likeness(head: str, last_word: str, layer: str | None, folders: frozenset[str]) -> float:
     """How much a file's name, its layer and its folders say that it is this kind of thing."""
-    kind, told = _KIND_OF.get(head, head), _words((layer or "").replace("application", "service"))
+    kind, layer_words = _KIND_OF.get(head, head), _words((layer or "").replace("application", "service"))
     # The very word counts for a little more than another word for the same kind.
     scores = [
         weight * ((kind in (_KIND_OF.get(word, word) for word in words)) + (head in words) / 2)
-        for weight, words in ((100, [last_word]), (60, told), (40, folders))
+        for weight, words in ((100, [last_word]), (60, layer_words), (40, folders))
         if head
     ]
     # Code is gathered by the well-known kinds. A factory or a parser mostly stands beside its subject.
@@ -107,7 +107,7 @@ def _side_for(description: str, head: str, uses: Sequence[str], frontend: set[st
     elif re.search(_FRONTEND, description) or _KIND_OF.get(head) in _SHOWN_KINDS:
         in_front = True
     elif head and head not in _KIND_OF:
-        return lambda path: True  # a LoginForm is told by the names that end like it
+        return lambda path: True  # a LoginForm is recognised by the names that end like it
     else:
         in_front = False
     return lambda path: (path in frontend) == in_front

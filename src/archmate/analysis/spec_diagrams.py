@@ -63,10 +63,10 @@ def _caseflow(flow: Statement) -> Diagram:
         above = f"activity {number}"
         boxes.append(Box(above, f"{number + 1}. {activity.values[0]}"))
         for index, task in enumerate(activity.body):
-            id, told = f"task {number} {index}", assigned(task, "stories")
-            boxes.append(Box(id, task.values[0], tuple(told)))
+            id, assigned_stories = f"task {number} {index}", assigned(task, "stories")
+            boxes.append(Box(id, task.values[0], tuple(assigned_stories)))
             arrows.append(Arrow(above, id, "".join(assigned(task, "actor")[-1:] or default_actor)))
-            arrows += [Arrow(id, f"story {name}") for name in told if name in stories]
+            arrows += [Arrow(id, f"story {name}") for name in assigned_stories if name in stories]
     boxes += [Box(f"story {name}", name, tuple(_steps(story))) for name, story in stories.items()]
     return Diagram(Phrase("{}: story map", "{}：故事地图").fill(title), boxes, arrows)
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from archmate.conversation import wording
+from archmate.conversation import back_references
 from archmate.conversation.clauses import clauses_of, items_of, split_off_paste
-from archmate.conversation.filling import TAKES_FREE_TEXT, arguments_for, located, options_in, repository_in
 from archmate.conversation.history import history_of
 from archmate.conversation.model import Conversation, Step, StepKind
+from archmate.conversation.slot_filling import TAKES_FREE_TEXT, arguments_for, located, options_in, repository_in
 from archmate.errors import UsageError
 from archmate.functions.job import Job
 from archmate.functions.mentions import find_mentions
@@ -113,20 +113,24 @@ class Planner:
         return list(distinct.values()) if alike and (len(distinct) > 1 or len(items) == 1) else [step]
 
     def _local(self, text: str, conversation: Conversation, earlier: list[Step]) -> Step:
-        if earlier and wording.asks_for_summary(text):
+        if earlier and back_references.asks_for_summary(text):
             return Step(text, "summary")
         if not earlier and (follow_up := _about_last_result(text, conversation)):
             return follow_up
         step = self._step(self.router.route(text, local=True), text, conversation)
-        checks = step.function in _GOVERNANCE or wording.checks_with_draft(text) or wording.checks_the_code(text)
+        checks = (
+            step.function in _GOVERNANCE
+            or back_references.checks_with_draft(text)
+            or back_references.checks_the_code(text)
+        )
         if checks and any(step.function == _DRAFTS_RULES for step in earlier):
             return _with_draft("check", text, conversation)
-        return _call("check", text, conversation) if wording.asks_for_whole_check(text) else step
+        return _call("check", text, conversation) if back_references.asks_for_whole_check(text) else step
 
     def _routed(self, text: str, conversation: Conversation) -> Step:
         history = history_of(conversation.turns, _ROUTING_HISTORY_TOKENS, audit_in(self._job, *conversation.repos))
         step = self._step(self.router.route(text, history), text, conversation)
-        can_follow_up = self._job.models.available and conversation.last_result() and wording.looks_back(text)
+        can_follow_up = self._job.models.available and conversation.last_result() and back_references.looks_back(text)
         if can_follow_up and step.function is None and step.expert is None:
             return replace(step, kind="follow_up")
         return step
@@ -164,8 +168,8 @@ def _continues(before: Step, step: Step, ordered: bool) -> bool:
     if before.function not in TAKES_FREE_TEXT:
         return step.function is not None and step.function == before.function and _same_place(before, step)
     if step.kind == "summary":
-        return before.function != "explain_code" and wording.describes_a_flow(before.text)
-    is_a_job = ordered and step.function not in (None, before.function) and wording.names_a_job(step.text)
+        return before.function != "explain_code" and back_references.describes_a_flow(before.text)
+    is_a_job = ordered and step.function not in (None, before.function) and back_references.names_a_job(step.text)
     return not is_a_job
 
 
@@ -178,21 +182,21 @@ def _about_last_result(text: str, conversation: Conversation) -> Step | None:
     if last is None:
         return None
     step, _ = last
-    if wording.asks_for_summary(text):
+    if back_references.asks_for_summary(text):
         return Step(text, "summary")
-    if wording.item_number(text) is not None:
+    if back_references.item_number(text) is not None:
         return Step(text, "follow_up")
-    if wording.asks_again(text):
+    if back_references.asks_again(text):
         repo = _moved_to(repository_in(text), conversation)
         place = {"repo": repo.repo, "ref": repo.ref} if "repo" in step.arguments else {}
         arguments = {name: value for name, value in (step.arguments | place).items() if value is not None}
         return Step(step.text, "function", step.function, arguments=arguments, uses_draft=step.uses_draft)
-    if step.function == "design_system" and wording.refines(text):
+    if step.function == "design_system" and back_references.refines(text):
         return _with_draft("design_system", text, conversation)
     mentions = find_mentions(text)
     if conversation.last_result(_DRAFTS_RULES) and not (mentions.rules_file or mentions.document):
         just_drafted = step.function == _DRAFTS_RULES
-        if wording.checks_with_draft(text) or (just_drafted and wording.checks_the_code(text)):
+        if back_references.checks_with_draft(text) or (just_drafted and back_references.checks_the_code(text)):
             return _with_draft("check", text, conversation)
     return None
 
@@ -200,7 +204,7 @@ def _about_last_result(text: str, conversation: Conversation) -> Step | None:
 def _check_against_document(request: str, conversation: Conversation) -> list[Step]:
     """A standard has to become rules before code can be checked against it."""
     mentions = find_mentions(request)
-    is_meant = wording.checks_the_code(request) and wording.checks_against_something(request)
+    is_meant = back_references.checks_the_code(request) and back_references.checks_against_something(request)
     if mentions.document and is_meant and not mentions.rules_file:
         return [_call(_DRAFTS_RULES, request, conversation), _with_draft("check", request, conversation)]
     return []

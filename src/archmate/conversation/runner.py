@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from archmate.context.citations import citations_in
-from archmate.conversation import wording
+from archmate.conversation import back_references
 from archmate.conversation.history import history_of
 from archmate.conversation.model import FAILED, Conversation, Outcome, Step, Turn
 from archmate.conversation.narration import narration
@@ -100,7 +100,7 @@ class Runner:
     def _follow_up(self, step: Step) -> None:
         earlier, outcome = self._last_result()
         purpose, facts = outcome.function or "", outcome.result
-        if (number := wording.item_number(step.text)) is not None:
+        if (number := back_references.item_number(step.text)) is not None:
             facts = self._add_result(None, detail_of(number, earlier, outcome, self._job)).result
         self._narrate(purpose, step, {purpose: facts}, self._history(purpose))
 

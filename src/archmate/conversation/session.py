@@ -14,7 +14,7 @@ from archmate.functions.registry import FUNCTIONS
 from archmate.phrase import Lang
 
 
-class Planning:
+class SharedPlanner:
     """The planner that a program's conversations share. It is fitted again when the corrections change."""
 
     def __init__(self, job: Job) -> None:
@@ -32,7 +32,7 @@ class Planning:
 
 
 class Session:
-    def __init__(self, conversation: Conversation, planning: Planning, lay_out: Report) -> None:
+    def __init__(self, conversation: Conversation, planning: SharedPlanner, lay_out: Report) -> None:
         """`lay_out` fills in an outcome's `view`."""
         self.conversation = conversation
         self._planning, self._lay_out = planning, lay_out

@@ -19,7 +19,7 @@ from archmate.functions.apis.documents import Document, operations_of, verified
 from archmate.functions.apis.drafts import PURPOSE, drafted_document, request_for
 from archmate.functions.apis.handlers import Examples, Handler
 from archmate.functions.apis.names import keys_of
-from archmate.functions.apis.request_parser import Wish, asks_for_handler, wish_of
+from archmate.functions.apis.request_parser import ParsedRequest, asks_for_handler, parse_request
 from archmate.functions.apis.schemas import Schemas
 from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
 from archmate.functions.check import SPEC_HELP
@@ -52,7 +52,7 @@ class Arguments(RepoArguments):
     show_prompt: bool = show_prompt_argument()
 
 
-class Existing(NamedTuple):
+class ExistingEndpoint(NamedTuple):
     method: str
     path: str
     file: str
@@ -64,7 +64,7 @@ class DraftedApi:
     openapi: Document
     entities: list[str]
     """Those whose real fields it was made from, with no model."""
-    existing: list[Existing]
+    existing: list[ExistingEndpoint]
     """The operations that were asked for and are already there."""
     notes: list[str]
     handler: Handler | None = None
@@ -85,21 +85,23 @@ def run(arguments: Arguments, job: Job) -> DraftedApi | ShownPrompts:
     if wants_handler and not arguments.show_prompt:
         job.models.name_for(PURPOSE)
     project = _project(arguments, job)
-    wish = wish_of(arguments.text, project.domain.entities)
+    parsed = parse_request(arguments.text, project.domain.entities)
     private = [
-        entity for entity in wish.entities if project.material and project.material.audit.is_private(entity.file)
+        entity for entity in parsed.entities if project.material and project.material.audit.is_private(entity.file)
     ]
     if wants_handler and private:
         raise refusal(private[0].file)
     examples = Examples(project.material, project.conventions.endpoints, job) if wants_handler else None
-    if project.material and wish.is_crud:
-        api = _crud(wish, project.material.codebase, project)
+    if project.material and parsed.is_crud:
+        api = _crud(parsed, project.material.codebase, project)
     elif arguments.show_prompt:
-        return shown_prompts([request_for(arguments.text, wish, project.material, project.conventions.spec, job)], job)
+        return shown_prompts(
+            [request_for(arguments.text, parsed, project.material, project.conventions.spec, job)], job
+        )
     else:
-        api = _drafted(arguments.text, wish, project, job)
+        api = _drafted(arguments.text, parsed, project, job)
     examples = examples if operations_of(api.openapi) else None
-    names = [entity.name for entity in wish.entities]
+    names = [entity.name for entity in parsed.entities]
     if arguments.show_prompt:
         return shown_prompts([examples.request_for(api.openapi, names)] if examples else [], job)
     api.notes += _caveats(project)
@@ -133,32 +135,32 @@ def _project(arguments: Arguments, job: Job) -> _Project:
     return _Project(material, domain, Conventions(codebase.routes.endpoints, spec))
 
 
-def _crud(wish: Wish, codebase: Codebase, project: _Project) -> DraftedApi:
+def _crud(parsed: ParsedRequest, codebase: Codebase, project: _Project) -> DraftedApi:
     builder, schemas = Builder(project.conventions), Schemas(codebase, project.domain)
-    for entity in wish.entities:
-        builder.add(schemas.resource(entity, keys_of(entity)), wish.actions)
-    document = builder.document(f"{', '.join(entity.name for entity in wish.entities)} API")
+    for entity in parsed.entities:
+        builder.add(schemas.resource(entity, keys_of(entity)), parsed.actions)
+    document = builder.document(f"{', '.join(entity.name for entity in parsed.entities)} API")
     if builder.left_out and not operations_of(document):
         raise UsageError(f"No operation can be made under these rules. {builder.left_out[0]}")
-    existing = [Existing(*endpoint[:4]) for endpoint in dict.fromkeys(builder.existing)]
+    existing = [ExistingEndpoint(*endpoint[:4]) for endpoint in dict.fromkeys(builder.existing)]
     return DraftedApi(
-        verified(document, project.conventions), [entity.id for entity in wish.entities], existing, builder.notes
+        verified(document, project.conventions), [entity.id for entity in parsed.entities], existing, builder.notes
     )
 
 
-def _drafted(text: str, wish: Wish, project: _Project, job: Job) -> DraftedApi:
+def _drafted(text: str, parsed: ParsedRequest, project: _Project, job: Job) -> DraftedApi:
     try:
         job.models.name_for(PURPOSE)
     except ModelError as error:
-        raise ModelError(f"{_why_a_model(wish, project.domain)} {error}") from None
-    request = request_for(text, wish, project.material, project.conventions.spec, job)
+        raise ModelError(f"{_why_a_model(parsed, project.domain)} {error}") from None
+    request = request_for(text, parsed, project.material, project.conventions.spec, job)
     document, from_form = drafted_document(request, project.conventions, job)
     return DraftedApi(document, [], [], [FROM_A_FORM] * from_form)
 
 
-def _why_a_model(wish: Wish, domain: Domain) -> str:
-    if wish.entities:
-        return f'The request asks for more ({", ".join(wish.beyond[:5])}) than "CRUD for {wish.entities[0].name}".'
+def _why_a_model(parsed: ParsedRequest, domain: Domain) -> str:
+    if parsed.entities:
+        return f'The request asks for more ({", ".join(parsed.beyond[:5])}) than "CRUD for {parsed.entities[0].name}".'
     names = sorted({entity.name for entity in domain.entities if entity.kind == "entity"})
     some = ", ".join(names[:12]) + ", ..." * (len(names) > 12)
     return f"The request names no entity of this folder ({some or 'it has none'})."

@@ -1,4 +1,4 @@
-"""Try everything that Archmate depends on, and say how to mend what fails."""
+"""Try everything that Archmate depends on, and say how to fix what fails."""
 
 import asyncio
 import shutil
@@ -52,7 +52,7 @@ def run(arguments: Arguments, job: Job) -> Diagnosis:
     try:
         settings = job.settings
     except ArchmateError as error:
-        fix = Phrase("Mend this, and run doctor again to try the encoder and the models.", "修正后请再次运行 doctor。")
+        fix = Phrase("Fix this, and run doctor again to try the encoder and the models.", "修正后请再次运行 doctor。")
         return Diagnosis([Check(_SETTINGS, "failed", str(error), fix), _git(), _storage()])
     return Diagnosis([_settings(settings), _git(), _storage(), _encoder(settings), *_models(settings)])
 

@@ -9,7 +9,7 @@ from archmate.context.calls.chains import CallGraph, Chains, Link
 from archmate.context.citations import Citation, citations_in, marked, settled
 from archmate.context.material import Material
 from archmate.context.search.places import SearchedFile, Source
-from archmate.context.search.searcher import Found, Searcher
+from archmate.context.search.searcher import Searcher, SearchResult
 from archmate.embedding.encoder import Encoder, EncoderUnavailable, load_encoder
 from archmate.errors import ModelError, UsageError
 from archmate.events import Notice, Streamed, emit
@@ -75,7 +75,9 @@ def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
     words = question.replace(mentions.url or "\0", " ").replace(arguments.repo if "/" in arguments.repo else "\0", " ")
     found = searcher.search(words, material.focus)
     symbols = chains_asked_for(words, mentions.names, CallGraph(codebase, searcher.index), found.scores)
-    places, sources = _places(codebase, symbols, found if found.scores else Found(dict.fromkeys(opened, 0), []), words)
+    places, sources = _places(
+        codebase, symbols, found if found.scores else SearchResult(dict.fromkeys(opened, 0), []), words
+    )
     sources = [source._replace(excerpt="") if material.audit.is_private(source.file) else source for source in sources]
     skipped = sorted(map(FileProblem._make, codebase.repository.problems.items()))
     searched = len(searcher.index.paths)
@@ -102,7 +104,7 @@ def _named_files(mentions: Mentions, codebase: Codebase) -> list[str]:
 
 
 def _places(
-    codebase: Codebase, symbols: list[Chains], found: Found, question: str
+    codebase: Codebase, symbols: list[Chains], found: SearchResult, question: str
 ) -> tuple[dict[str, list[int]], list[Source]]:
     """The lines of each file to show a model, and the sources. What was named leads, then the search's best."""
     named: list[Chains | Link] = [*symbols]

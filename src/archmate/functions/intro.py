@@ -8,9 +8,9 @@ from archmate.analysis.locations import main_files
 from archmate.analysis.modules import modules_of
 from archmate.analysis.overview.entry_points import EntryPoint, entry_points_of
 from archmate.analysis.overview.frameworks import Framework, frameworks_of, libraries_of
+from archmate.analysis.overview.key_files import Suggestion, read_first
 from archmate.analysis.overview.kind import LIBRARY, TOOL, kind_of
 from archmate.analysis.overview.purpose import Purpose, purpose_of
-from archmate.analysis.overview.reading import Suggestion, read_first
 from archmate.analysis.recovery import recover_layers
 from archmate.analysis.recovery.styles import Style
 from archmate.functions.arguments import RepoArguments

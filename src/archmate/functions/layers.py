@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from archmate.analysis.code_diagrams import layer_diagram, module_diagram, upward_links
 from archmate.analysis.coupling import Coupling, Link, Module, module_coupling
 from archmate.analysis.diagram import Diagram
 from archmate.analysis.locations import main_files
-from archmate.analysis.maps import layer_diagram, module_diagram, upward_links
 from archmate.analysis.modules import files_of_module
 from archmate.analysis.recovery import Layer, recover_layers
 from archmate.analysis.recovery.clues import clients_beside_a_backend, frontend_beside_a_backend
@@ -73,8 +73,8 @@ def run(arguments: Arguments, job: Job) -> Layering:
     name = codebase.repository.name
     upward = upward_links(recovery, layers)
     cycles = [Cycle("layers", *cycle) for cycle in layers.cycles(upward) if not zoom]
-    told = [cycle.members for cycle in cycles]  # the modules may be the layers
-    cycles += [Cycle("modules", *cycle) for cycle in modules.cycles() if cycle.members not in told]
+    reported = [cycle.members for cycle in cycles]  # the modules may be the layers
+    cycles += [Cycle("modules", *cycle) for cycle in modules.cycles() if cycle.members not in reported]
     unplaced = {file.path for file in main} - ranks.keys()
     frontend = frontend_beside_a_backend(codebase) if recovery.layers else set()
     if recovery.style == "mvc":

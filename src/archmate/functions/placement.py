@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from archmate.analysis.imports import file_named
-from archmate.analysis.placement import Home, homes_for
+from archmate.analysis.placement import Destination, homes_for
 from archmate.analysis.rules.facts import Facts
 from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.check import SPEC_HELP
@@ -39,7 +39,7 @@ class Placement:
     folder: str | None
     layer: str | None
     reason: str
-    suggestions: list[Home]
+    suggestions: list[Destination]
     layers: list[LayerGuide]
 
 

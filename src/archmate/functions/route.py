@@ -27,7 +27,7 @@ class Arguments:
 
 
 @dataclass
-class Routed:
+class RoutedRequest:
     route: str | None
     confidence: float
     decided_by: str
@@ -39,11 +39,11 @@ class Routed:
 
 
 @dataclass
-class Routings:
-    requests: list[Routed]
+class RoutingReport:
+    requests: list[RoutedRequest]
 
 
-def run(arguments: Arguments, job: Job) -> Routings | Evaluation:
+def run(arguments: Arguments, job: Job) -> RoutingReport | Evaluation:
     if [arguments.text, arguments.batch, arguments.evaluate].count(None) != 2:
         raise UsageError("Give one of these: a request, --batch FILE or --evaluate FILE.")
     router = _router(arguments, job)
@@ -55,7 +55,7 @@ def run(arguments: Arguments, job: Job) -> Routings | Evaluation:
         labelled = read_labelled(job.path(arguments.evaluate), [route.name for route in router.routes])
         return evaluate(labelled, _each([request.text for request in labelled], decide))
     texts = [arguments.text or ""] if arguments.batch is None else _lines(read_user_file(job.path(arguments.batch)))
-    return Routings(list(map(_routed, texts, _each(texts, decide))))
+    return RoutingReport(list(map(_routed, texts, _each(texts, decide))))
 
 
 def _router(arguments: Arguments, job: Job) -> Router:
@@ -80,7 +80,9 @@ def _each(texts: list[str], decide: Callable[[str], Decision]) -> list[Decision]
     return decisions
 
 
-def _routed(text: str, decision: Decision) -> Routed:
+def _routed(text: str, decision: Decision) -> RoutedRequest:
     shown = "…" * (len(text) > _SHOWN_CHARACTERS) + " ".join(text[-_SHOWN_CHARACTERS:].split())
     explanation = list(decision.candidates), list(decision.nearest)
-    return Routed(decision.route, decision.confidence, decision.decided_by, decision.off_topic, *explanation, shown)
+    return RoutedRequest(
+        decision.route, decision.confidence, decision.decided_by, decision.off_topic, *explanation, shown
+    )

@@ -11,7 +11,7 @@ from archmate.functions.job import Job
 from archmate.functions.output import Output, force_argument, output_argument
 from archmate.functions.prompting import ShownPrompts, shown_prompts
 from archmate.functions.standards.clauses import Clause, clauses_of
-from archmate.functions.standards.examples import Trial
+from archmate.functions.standards.examples import ExampleResult
 from archmate.functions.standards.prompt import PURPOSE, request_for, sections_of
 from archmate.functions.standards.translation import Translation, trials
 from archmate.phrase import Phrase
@@ -45,7 +45,7 @@ class Entry(NamedTuple):
 class DraftedRules:
     dsl: str
     clauses: list[Entry]
-    examples: list[Trial]
+    examples: list[ExampleResult]
     notes: list[str]
     complete: bool
     """False if some section had no valid draft."""

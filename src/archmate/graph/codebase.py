@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 from archmate.scanning.sources import Sources
 
 if TYPE_CHECKING:
-    from archmate.extractors.http.endpoint import Routes
+    from archmate.extractors.http.endpoint import HttpApi
 
 
 class Codebase(Sources):
     """The facts of a repository at one moment. Make a new one to see later edits; the store makes that cheap."""
 
     @cached_property
-    def routes(self) -> "Routes":
+    def routes(self) -> "HttpApi":
         """The HTTP endpoints, and the routes that could not be resolved."""
         from archmate.extractors.http.find import find_routes
 

@@ -21,7 +21,7 @@ UNFINISHED = {
     "abort": "was stopped by its server",
     "error": "failed",
 }
-"""The finish reasons of a reply that is not whole."""
+"""The finish reasons of a reply that is incomplete."""
 
 
 class _Function(msgspec.Struct):

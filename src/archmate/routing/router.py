@@ -106,7 +106,7 @@ class Router:
         return Answer(reply.text, reply.reasoning, reply.model, decision)
 
     def stream(self, text: str, history: History = (), decision: Decision | None = None) -> Generator[str]:
-        """As `ask`, piece by piece. It raises at the end if the answer is not whole."""
+        """As `ask`, piece by piece. It raises at the end if the answer is incomplete."""
         return iterate(self.astream(text, history, decision))
 
     async def astream(self, text: str, history: History = (), decision: Decision | None = None) -> AsyncGenerator[str]:

@@ -139,5 +139,5 @@ class _Loader:
         try:
             self.read(read_user_file(path), name, path)
         except UsageError as error:
-            return str(error), "Mend that file, or remove the include."
+            return str(error), "Fix that file, or remove the include."
         return None

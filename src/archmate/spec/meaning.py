@@ -181,7 +181,7 @@ class Builder:
             for text, offset in zip(example.values, example.offsets, strict=True):
                 plain = as_plain_segments(text) if statement.name == "uri_construction" else [text]
                 if not any(matches(pattern, spelling) for pattern in patterns for spelling in plain):
-                    advice = "Mend the example or the pattern, which must match the whole of it."
+                    advice = "Fix the example or the pattern, which must match the whole of it."
                     place.source.error(offset, "This example fails its own pattern.", advice)
         first = examples[0].values[0] if examples else ""
         self._rule(statement.name.replace("_", "-"), place, patterns, example=first)

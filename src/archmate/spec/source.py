@@ -46,7 +46,7 @@ class Source:
             self._reports.append((offset, "error", message, suggestion))
             if self.full:
                 message = f"Reading stopped after {MAX_PROBLEMS} problems."
-                self._reports.append((offset, "error", message, "Mend these, then check again."))
+                self._reports.append((offset, "error", message, "Fix these, then check again."))
 
     def warn(self, offset: int, message: str, suggestion: str) -> None:
         if len(self._reports) < MAX_PROBLEMS // 2:  # warnings must not crowd out errors

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from archmate.analysis.recovery import concentric_styles, tiers
+from archmate.analysis.recovery import concentric_styles, mvc_styles
 from archmate.analysis.recovery.clues import Clues, applications
-from archmate.analysis.recovery.styles import RANKS, Reading, Style
+from archmate.analysis.recovery.styles import RANKS, Style, StyleMatch
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, counted, listed
 
@@ -53,14 +53,20 @@ def recover_layers(codebase: Codebase) -> Recovery:
     return Recovery(reading.style, evidence, layers)
 
 
-def _read(files: list[Clues], codebase: Codebase) -> Reading | None:
-    return concentric_styles.read(files, codebase) or tiers.read_screens(files) or tiers.read_mvc(files, codebase)
+def _read(files: list[Clues], codebase: Codebase) -> StyleMatch | None:
+    return (
+        concentric_styles.read(files, codebase)
+        or mvc_styles.read_screens(files)
+        or mvc_styles.read_mvc(files, codebase)
+    )
 
 
 def _told_by(name: str, signs: Counter[str]) -> Phrase:
     counts = (Phrase("{} ({})", "{}（{}）").fill(*sign) for sign in signs.most_common(3))
     size = counted(signs.total(), "file", "个文件")
-    return Phrase("{}: {}, told by {}", "{}：{}，依据 {}").fill(name, size, listed(counts if len(signs) > 1 else signs))
+    return Phrase("{}: {}, recognised by {}", "{}：{}，依据 {}").fill(
+        name, size, listed(counts if len(signs) > 1 else signs)
+    )
 
 
 def _common(words: Counter[str]) -> list[str]:

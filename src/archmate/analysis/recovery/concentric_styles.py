@@ -7,8 +7,8 @@ from typing import NamedTuple
 from archmate.analysis.locations import word_set
 from archmate.analysis.readme import readme_of
 from archmate.analysis.recovery.clues import Clues, normal
-from archmate.analysis.recovery.styles import TITLES, Placement, Reading, Style, roles_by_word
-from archmate.analysis.recovery.tiers import mvc_roles
+from archmate.analysis.recovery.mvc_styles import mvc_roles
+from archmate.analysis.recovery.styles import TITLES, Placement, Style, StyleMatch, roles_by_word
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, listed
 
@@ -81,7 +81,7 @@ class _Ring(NamedTuple):
     parent: _Parent
 
 
-def read(files: list[Clues], codebase: Codebase) -> Reading | None:
+def read(files: list[Clues], codebase: Codebase) -> StyleMatch | None:
     rings = _Folders(files).rings()
     siblings: defaultdict[_Parent, set[str]] = defaultdict(set)
     for ring in rings.values():
@@ -107,7 +107,7 @@ def read(files: list[Clues], codebase: Codebase) -> Reading | None:
     reasons = [Phrase("The code is divided into {}.", "代码划分为 {}。").fill(listed(sorted(words)[:8]))]
     if style == named:
         reasons.append(Phrase("Its name or documents say {}.", "项目名称或文档提到了{}。").fill(TITLES[style]))
-    return Reading(style, dict(sorted(placements.items())), reasons, _two_sided(placements, rings))
+    return StyleMatch(style, dict(sorted(placements.items())), reasons, _two_sided(placements, rings))
 
 
 class _Folders:

@@ -38,7 +38,7 @@ class Placement(NamedTuple):
     """What gave the role away: `web/`, `*Controller` or `@Service`."""
 
 
-class Reading(NamedTuple):
+class StyleMatch(NamedTuple):
     style: Style
     placements: dict[str, Placement]
     reasons: list[Phrase]

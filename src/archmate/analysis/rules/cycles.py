@@ -1,6 +1,7 @@
 """No cycles among layers, packages or files.
 
-A tangle is one finding. The baseline holds each of its dependencies and not the cut, which any edit can change.
+A strongly connected component is one finding. The baseline holds each of its dependencies and not the cut, which any
+edit can change.
 """
 
 from collections import defaultdict, deque
@@ -9,7 +10,7 @@ from functools import cache, partial
 
 from archmate.analysis.finding import Finding
 from archmate.analysis.rules.facts import Facts
-from archmate.analysis.rules.outcomes import Keyed, NothingToCheck, Outcome, finding
+from archmate.analysis.rules.outcomes import KeyedFinding, NothingToCheck, Outcome, finding
 from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
 from archmate.languages.facts import Edge
 from archmate.phrase import Phrase, counted, listed
@@ -34,13 +35,15 @@ def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
             continue
         if source not in commented or not facts.allowances.allow(rule.id, source, line, target):
             links[user, used].append(edge)
-    tangle_of = {node: nodes[0] for nodes in strongly_connected(graph_of(links)) for node in nodes}
-    tangles: dict[str, _Links] = defaultdict(dict)
+    component_of = {node: nodes[0] for nodes in strongly_connected(graph_of(links)) for node in nodes}
+    components: dict[str, _Links] = defaultdict(dict)
     for (user, used), edges in sorted(links.items()):
-        if tangle_of[user] == tangle_of[used]:
-            tangles[tangle_of[user]][user, used] = edges
-    for tangle in tangles.values():
-        yield Keyed([(user, f"{used} ({among})") for user, used in tangle], partial(_describe, rule, tangle))
+        if component_of[user] == component_of[used]:
+            components[component_of[user]][user, used] = edges
+    for component in components.values():
+        yield KeyedFinding(
+            [(user, f"{used} ({among})") for user, used in component], partial(_describe, rule, component)
+        )
 
 
 def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
@@ -56,20 +59,20 @@ def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
     return {"layers": membership.only_layer_at, "packages": package}.get(among, str)
 
 
-def _describe(rule: Rule, tangle: _Links, new: list[int]) -> Finding:
-    pairs = list(tangle)
+def _describe(rule: Rule, component: _Links, new: list[int]) -> Finding:
+    pairs = list(component)
     if len(new) == len(pairs):
-        cut = cheapest_cut({pair: len(edges) for pair, edges in tangle.items()})
+        cut = cheapest_cut({pair: len(edges) for pair, edges in component.items()})
         advice = Phrase("Cut {}.", "切断 {}。")
     else:
-        cut = sorted((pairs[position] for position in new), key=lambda pair: len(tangle[pair]))
+        cut = sorted((pairs[position] for position in new), key=lambda pair: len(component[pair]))
         advice = Phrase("Cut what the baseline does not have: {}.", "切断基线中没有的依赖：{}。")
     size = counted(len({user for user, _ in pairs}), *_UNITS[rule.values[0]])
     message = Phrase("{} depend on each other: {}", "{}相互依赖：{}").fill(size, " -> ".join(_loop(cut[0], pairs)))
-    cuts: list[str] = [_link(pair, tangle[pair]) for pair in cut[:_SHOWN]]
+    cuts: list[str] = [_link(pair, component[pair]) for pair in cut[:_SHOWN]]
     if len(cut) > _SHOWN:
         cuts.append(Phrase("and {} more", "另有 {} 条").fill(len(cut) - _SHOWN))
-    first = tangle[cut[0]][0]
+    first = component[cut[0]][0]
     fix = advice.fill(listed(cuts, "; ", "；"))
     return finding(rule, first.source, first.line, message, fix, " -> ".join(cut[0]), first.target)
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome
-from archmate.analysis.rules.pages import main_endpoints
 from archmate.analysis.rules.paths import at_endpoint
+from archmate.analysis.rules.rest_detection import main_endpoints
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.storage import Entity, find_domain
 from archmate.phrase import Phrase

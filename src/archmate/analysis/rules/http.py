@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
-from archmate.analysis.rules.pages import rest_endpoints
 from archmate.analysis.rules.path_advice import Advice
 from archmate.analysis.rules.path_pattern import fits
 from archmate.analysis.rules.path_standard import PathStandard
 from archmate.analysis.rules.paths import at_endpoint, own_path, unseen
+from archmate.analysis.rules.rest_detection import rest_endpoints
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.phrase import Phrase, listed
 from archmate.spec.model import Rule

@@ -156,7 +156,7 @@ def _why_empty(name: str, scope: str, facts: Facts) -> tuple[Phrase, Phrase]:
         return _TAKEN.fill(name, selectors, listed(takers)), _NARROW.fill(name, listed(takers))
     if any(map(facts.is_ignored, matched)):
         return _IGNORED.fill(name, selectors), _IGNORE_LESS
-    fix = Phrase("Mend its pattern or path, or add optional().", "修正其 pattern 或 path，或加上 optional()。")
+    fix = Phrase("Fix its pattern or path, or add optional().", "修正其 pattern 或 path，或加上 optional()。")
     if near := _nearest_package(name, facts):
         fix = Phrase("{} The code has a package {}.", "{}代码中有一个包 {}。").fill(fix, near)
     return Phrase("{} matches no file: {}", "{} 没有匹配到任何文件：{}").fill(name, selectors), fix

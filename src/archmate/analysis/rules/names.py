@@ -29,7 +29,7 @@ _MIGRATION = re.compile(r"[VUR][0-9_]*__\w+|\w+[0-9]{13}|[A-Z]?[0-9]{4,}_\w+|(?i
 _MAX_ANCESTORS = 50
 
 
-class Named(NamedTuple):
+class DeclaredName(NamedTuple):
     name: str
     file: SourceFile
     line: int
@@ -47,7 +47,7 @@ class Named(NamedTuple):
         return {_last_name(call) for call in self.declaration.annotations} if self.declaration else set()
 
 
-def names_at(level: str, file: SourceFile, declared: Declarations) -> Iterator[Named]:
+def names_at(level: str, file: SourceFile, declared: Declarations) -> Iterator[DeclaredName]:
     types = list(_types(file, declared.types, None, ""))
     if level == "class_level":
         yield from types
@@ -62,21 +62,21 @@ def names_at(level: str, file: SourceFile, declared: Declarations) -> Iterator[N
         if level == "function_level":
             for function in functions:
                 receiver = f"{function.receiver.type.lstrip('*')}." if function.receiver else ""
-                yield Named(function.name, file, function.line, function, owner, prefix + receiver)
+                yield DeclaredName(function.name, file, function.line, function, owner, prefix + receiver)
         else:
             for variable in variables:
                 constant = "constant" in variable.modifiers
                 if constant if level == "constant_level" else owner and not constant:
-                    yield Named(variable.name, file, variable.line, variable, owner, prefix)
+                    yield DeclaredName(variable.name, file, variable.line, variable, owner, prefix)
 
 
-def _types(file: SourceFile, types: list[Type], owner: Type | None, prefix: str) -> Iterator[Named]:
+def _types(file: SourceFile, types: list[Type], owner: Type | None, prefix: str) -> Iterator[DeclaredName]:
     for type_ in types:
-        yield Named(type_.name, file, type_.line, type_, owner, prefix)
+        yield DeclaredName(type_.name, file, type_.line, type_, owner, prefix)
         yield from _types(file, type_.types, type_, f"{prefix}{type_.name}.")
 
 
-def is_dictated(named: Named, codebase: Codebase) -> bool:
+def is_dictated(named: DeclaredName, codebase: Codebase) -> bool:
     """Whether its author had no choice of name."""
     name, declaration = named.name, named.declaration
     if declaration is None:
@@ -97,7 +97,7 @@ def is_dictated(named: Named, codebase: Codebase) -> bool:
     return name in _FIXED_FIELDS or (name.startswith("__") and name.endswith("__"))
 
 
-def is_capitalised_by_convention(named: Named) -> bool:
+def is_capitalised_by_convention(named: DeclaredName) -> bool:
     """React and Compose components, and Kotlin's factory functions."""
     function = named.declaration
     if not (isinstance(function, Function) and named.name[:1].isupper() and named.name.isalnum()):
@@ -119,13 +119,13 @@ def _without_arguments(written: str) -> str:
     return re.split(r"[<\[(?]", written.lstrip("*"))[0].strip()
 
 
-def _is_accessor(named: Named) -> bool:
+def _is_accessor(named: DeclaredName) -> bool:
     """A bean's getter or setter must spell its field's name."""
     found = named.file.language == "java" and re.fullmatch(r"(?:get|set|is)([A-Z$].*)", named.name)
     return bool(found and named.owner and any(field.name.lower() == found[1].lower() for field in named.owner.fields))
 
 
-def _is_called_by_key(named: Named, codebase: Codebase) -> bool:
+def _is_called_by_key(named: DeclaredName, codebase: Codebase) -> bool:
     """A method that nothing in its file calls, in a class that looks its methods up by a value."""
     if not named.owner or named.file.language not in ("typescript", "javascript"):
         return False
@@ -133,7 +133,7 @@ def _is_called_by_key(named: Named, codebase: Codebase) -> bool:
     return f".{named.name}" not in text and ("this[" in text or f"{named.owner.name}[" in text)
 
 
-def _is_inherited(named: Named, codebase: Codebase) -> bool:
+def _is_inherited(named: DeclaredName, codebase: Codebase) -> bool:
     """For languages in which an override need not say so. The name is then reported once, on the supertype."""
     pending = [(named.file.path, named.owner)] if named.owner else []
     for path, child in pending:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.locations import side_paths
 from archmate.analysis.rules.facts import Facts
-from archmate.analysis.rules.house_style import is_lenient, usual_style
-from archmate.analysis.rules.names import Named, bare_type, is_capitalised_by_convention, is_dictated, names_at
+from archmate.analysis.rules.local_conventions import is_lenient, usual_style
+from archmate.analysis.rules.names import DeclaredName, bare_type, is_capitalised_by_convention, is_dictated, names_at
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
 from archmate.analysis.rules.spellings import spellings_at
 from archmate.analysis.rules.words import STYLES, restyled, words_of
@@ -125,7 +125,7 @@ def _is_copied(path: str, facts: Facts) -> bool:
     return has_twin or bool(re.search(_LIBRARY_FOLDER, path) or re.search(_BUILT, facts.read(path)))
 
 
-def _declared(level: str, files: list[SourceFile], facts: Facts) -> Iterator[Named]:
+def _declared(level: str, files: list[SourceFile], facts: Facts) -> Iterator[DeclaredName]:
     """Files are parsed far quicker together than one by one, but a caller may want only the first few names."""
     for some in (files[:_FIRST_FILES], files[_FIRST_FILES:]):
         declared = facts.codebase.declarations(file.path for file in some)
@@ -138,26 +138,26 @@ def _in_language(files: list[SourceFile], rule: Rule) -> list[SourceFile]:
     return [file for file in files if all(file.language in languages for languages in wanted)]
 
 
-def _packages(files: list[SourceFile]) -> list[Named]:
+def _packages(files: list[SourceFile]) -> list[DeclaredName]:
     """Each part of each package, once, at its first file."""
-    found: dict[tuple[str, ...], Named] = {}
+    found: dict[tuple[str, ...], DeclaredName] = {}
     for file in files:
         is_folder = file.language not in ("java", "kotlin", "python")
         parts = file.path.split("/")[:-1] if is_folder else file.package.split(".")
         for index, part in enumerate(parts):
             if part[:1].isalnum():  # the rest, such as `[id]` or `__main__`, are a framework's
                 prefix = "".join(f"{outer}." for outer in parts[:index])
-                found.setdefault(tuple(parts[: index + 1]), Named(part, file, 1, prefix=prefix))
+                found.setdefault(tuple(parts[: index + 1]), DeclaredName(part, file, 1, prefix=prefix))
     return list(found.values())
 
 
 def _findings(
-    rule: Rule, every: Iterable[Named], doubted: Iterable[Named], noun: Phrase, facts: Facts
+    rule: Rule, every: Iterable[DeclaredName], doubted: Iterable[DeclaredName], noun: Phrase, facts: Facts
 ) -> Iterator[Finding]:
     """`every` name is read only until one is selected. All that could break the rule are among the `doubted`."""
     conditions = [condition for condition in rule.conditions if condition[0] != "language"]
 
-    def is_selected(named: Named) -> bool:
+    def is_selected(named: DeclaredName) -> bool:
         return all(_holds(*condition, named) for condition in conditions)
 
     demand = _DEMANDS[rule.test].fill(listed(rule.values, " or ", " 或 "))
@@ -172,7 +172,7 @@ def _findings(
             yield finding(rule, named.file.path, named.line, message, _fix(rule, named, demand), subject)
 
 
-def _holds(condition: str, values: tuple[str, ...], named: Named) -> bool:
+def _holds(condition: str, values: tuple[str, ...], named: DeclaredName) -> bool:
     """`kind` and `extends` are about a type, or about the type that a member is in."""
     holder = named.declaration if isinstance(named.declaration, Type) else named.owner
     match condition:
@@ -195,7 +195,7 @@ def keeps_assertion(name: str, rule: Rule) -> bool:
     return any(test(name, value) for value in rule.values) != rule.test.startswith("not ")
 
 
-def _conforms(name: str, rule: Rule, named: Named) -> bool:
+def _conforms(name: str, rule: Rule, named: DeclaredName) -> bool:
     if _is_well_spelt(name, named.file.language, rule):
         return True
     wants_lower = rule.test == "style" and "LowerCamelCase" in rule.values
@@ -218,14 +218,14 @@ def _style_for(style: str, language: str, rule: Rule) -> str:
     return "CamelCase" if language == "go" and rule.scope != "package_level" and "Camel" in style else style
 
 
-def _fix(rule: Rule, named: Named, demand: Phrase) -> Phrase:
+def _fix(rule: Rule, named: DeclaredName, demand: Phrase) -> Phrase:
     for name in _candidates(rule, named):
         if name and _conforms(name, rule, named):
             return Phrase("Rename it to {}.", "改名为 {}。").fill(name)
     return Phrase("Rename it: the name {}.", "请改名：名称{}。").fill(demand)
 
 
-def _candidates(rule: Rule, named: Named) -> Iterator[str]:
+def _candidates(rule: Rule, named: DeclaredName) -> Iterator[str]:
     name, language = named.name, named.file.language
     if rule.test == "style":
         core, style = _core(name, language), _style_for(rule.values[0], language, rule)

@@ -10,7 +10,7 @@ class NothingToCheck(Exception):
     """The rule selects nothing, which is not a pass. The argument is the reason."""
 
 
-class Keyed:
+class KeyedFinding:
     """A finding that a baseline knows by other names than its file and subject.
 
     It is new if any of its `keys` is, and `describe` is given the positions of the new ones.
@@ -21,7 +21,7 @@ class Keyed:
         self.describe = describe
 
 
-Outcome = Finding | Keyed | Unchecked
+Outcome = Finding | KeyedFinding | Unchecked
 """An `Unchecked` is a part that the rule could not see, when it did check the rest."""
 
 
@@ -31,6 +31,6 @@ def finding(
     return Finding(rule.id, rule.severity, file, line, message, target, fix, rule.because, subject)
 
 
-def keyed(found: Finding, place: str) -> Keyed:
+def keyed(found: Finding, place: str) -> KeyedFinding:
     """For a finding whose file is only where it is shown."""
-    return Keyed([(place, found.subject)], lambda _: found)
+    return KeyedFinding([(place, found.subject)], lambda _: found)

@@ -26,7 +26,7 @@ _JOINING = frozenset(words_of("and or to for from with of in on if"))
 _CHANGING = ("PUT", "PATCH", "DELETE")
 
 
-class _Route(NamedTuple):
+class _Suggestion(NamedTuple):
     method: str
     """Empty where the endpoint keeps its own."""
     segments: list[str]
@@ -41,7 +41,7 @@ class Advice:
         return found and use_path(endpoint, _path(found), found.method)
 
     @cached_property
-    def _routes(self) -> dict[Endpoint, _Route]:
+    def _routes(self) -> dict[Endpoint, _Suggestion]:
         """Without those that would give two handlers one route."""
         drafts = {
             endpoint: draft for endpoint, path in self._standard.paths if (draft := self._without_verb(endpoint, path))
@@ -55,7 +55,7 @@ class Advice:
             endpoint: route for endpoint, draft in drafts.items() if (route := self._tidied(endpoint, draft, singular))
         }
 
-        def key(endpoint: Endpoint, route: _Route | None = None) -> tuple[str, str, str]:
+        def key(endpoint: Endpoint, route: _Suggestion | None = None) -> tuple[str, str, str]:
             method, path = (route.method, _path(route)) if route else ("", own_path(endpoint))
             return method or endpoint.method, endpoint.base_path, shape(path)
 
@@ -67,7 +67,7 @@ class Advice:
         is_asked = "uri-plural" in self._standard.rules and not self._standard.keeps_singulars
         return self._standard.singulars(method, segments) if is_asked else []
 
-    def _tidied(self, endpoint: Endpoint, draft: _Route, singular: set[tuple[str, ...]]) -> _Route | None:
+    def _tidied(self, endpoint: Endpoint, draft: _Suggestion, singular: set[tuple[str, ...]]) -> _Suggestion | None:
         """A route that loses its verb names its collection as the routes beside it will."""
         rules, method = self._standard.rules, draft.method or endpoint.method
         own = self._singulars(method, draft.segments)
@@ -86,7 +86,7 @@ class Advice:
         for option in repairs(pattern, path) if pattern and is_misplaced else [path]:
             whole = self._versioned(endpoint, option) or "/"
             if self._passes(method, whole) and (not pattern or fits(pattern, endpoint, whole)):
-                return _Route(draft.method, whole.split("/"))
+                return _Suggestion(draft.method, whole.split("/"))
         return None
 
     def _versioned(self, endpoint: Endpoint, path: str) -> str:
@@ -105,11 +105,11 @@ class Advice:
     def _verb(self, method: str, segments: list[str]) -> int | None:
         return self._standard.verb(method, segments) if "uri-verb" in self._standard.rules else None
 
-    def _without_verb(self, endpoint: Endpoint, path: str) -> _Route | None:
+    def _without_verb(self, endpoint: Endpoint, path: str) -> _Suggestion | None:
         segments = EXTENSION.sub("", path).split("/")
         if (at := self._verb(endpoint.method, segments)) is None:
             drops = "uri-extension" in self._standard.rules and not self._standard.keeps_extensions
-            return _Route("", segments if drops else path.split("/"))
+            return _Suggestion("", segments if drops else path.split("/"))
         before, after = segments[:at], segments[at + 1 :]
         verb, *words = lower_words(segments[at])
         method = endpoint.method if endpoint.method in _CHANGING else METHOD_OF_VERB[verb]
@@ -135,7 +135,7 @@ class Advice:
             noun = restyled("-".join(nouns), self._standard.style)
             is_collection = (method == "POST" or is_many or has_identifier) and not any(map(is_plural, nouns[:-1]))
             before.append(self._collection(before, noun) if is_collection else noun)
-        return _Route(method, before + after)
+        return _Suggestion(method, before + after)
 
     def _collection(self, parent: list[str], noun: str) -> str:
         """Spelled as its siblings spell it, and else as most collections are."""
@@ -176,5 +176,5 @@ def _plural(segment: str) -> str:
     return segment.removesuffix(last) + last[:1] + many[1:]
 
 
-def _path(route: _Route) -> str:
+def _path(route: _Suggestion) -> str:
     return "/".join(route.segments) or "/"

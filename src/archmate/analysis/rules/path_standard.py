@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from archmate.analysis.rules.facts import Api
-from archmate.analysis.rules.house_style import is_habit, is_lenient, usual_style
-from archmate.analysis.rules.pages import rest_endpoints
+from archmate.analysis.rules.local_conventions import is_habit, is_lenient, usual_style
 from archmate.analysis.rules.paths import own_path
+from archmate.analysis.rules.rest_detection import rest_endpoints
 from archmate.analysis.rules.segments import (
     EXTENSION,
     LEAST_FOR_A_HABIT,

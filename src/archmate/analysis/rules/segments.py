@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from archmate.analysis.rules.house_style import is_habit
+from archmate.analysis.rules.local_conventions import is_habit
 from archmate.analysis.rules.paths import PARAMETER, VERSION
 from archmate.analysis.rules.words import STYLES, restyled, words_of
 

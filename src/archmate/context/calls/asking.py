@@ -15,7 +15,7 @@ _CALLED = (
     rf"\b(?:is|does) {_WORD} (?:get )?(?:called|invoked|call)\b",
     rf"\b{_WORD} ?(?:的调用|调用了|[被在].{{0,6}}调用)",
 )
-_MOST = 4
+_MAX_SYMBOLS = 4
 
 
 def chains_asked_for(
@@ -23,12 +23,12 @@ def chains_asked_for(
 ) -> list[Chains]:
     """Of the `names` in it, one that could be plain English counts only in a question about calls, or in backquotes."""
     chains = []
-    for method, path in _ROUTE.findall(question)[:_MOST]:
+    for method, path in _ROUTE.findall(question)[:_MAX_SYMBOLS]:
         chains += graph.of_endpoint(method.upper(), path) if method or len(path) > 1 else []
     words = _ROUTE.sub(" ", question)
     about_calls = ABOUT_CALLS.search(words)
     wanted = [name for name in names if about_calls or not (name.istitle() and name.isalpha()) or f"`{name}" in words]
     wanted += [name for pattern in _CALLED for name in re.findall(pattern, words, re.ASCII | re.IGNORECASE)]
     for name in dict.fromkeys(wanted):
-        chains += graph.of_symbol(name, scores) if len(chains) < _MOST else []
+        chains += graph.of_symbol(name, scores) if len(chains) < _MAX_SYMBOLS else []
     return chains

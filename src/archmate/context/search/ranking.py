@@ -37,7 +37,7 @@ _KIND_PENALTY = {"production": 0.0, "test": 0.5, "generated": 1.7, "supporting":
 _ASIDE_PENALTY = 4.5
 _PROSE_AND_STYLES = (".md", ".rst", ".adoc", ".css", ".scss")
 _FOCUS_BONUS = 0.6
-_RARER_AT_MOST = 1.0
+_MAX_EXTRA_RARITY = 1.0
 _SCALE_POWER = 0.7
 _ASKS = re.compile(r"(?i)[?？吗呢]\s*$|^\W*(?:how|wh\w+|explain|find|show)\b|[哪谁]|怎[么样]|如何|什么")
 _ABOUT_TESTS = re.compile(r"(?i)\btest|测试")
@@ -110,7 +110,7 @@ class Ranking:
         """Each place counts a concept once, by whichever of its stems does best there."""
         found = [(sureness, self._index.matches(stem)) for stem, sureness in concept.stems.items()]
         # A rare stand-in must not outweigh the common word that was asked for.
-        ceiling = rarity(found[0][1].text) + _RARER_AT_MOST if found[0][0] == 1 else np.inf
+        ceiling = rarity(found[0][1].text) + _MAX_EXTRA_RARITY if found[0][0] == 1 else np.inf
         rows = [[sureness * score for score in self._weighed(matches, ceiling)] for sureness, matches in found]
         return [concept.weight * np.max(column, axis=0) for column in zip(*rows, strict=True)]
 

@@ -14,7 +14,7 @@ from archmate.embedding.encoder import Encoder
 from archmate.graph.codebase import Codebase
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     scores: dict[str, float]
     """The files that match at all, best first."""
     wanted: Wanted
@@ -31,13 +31,13 @@ class Searcher:
         self.index.store.save()
         self._ranking = Ranking(codebase, self.index)
 
-    def search(self, question: str, focus: Mapping[str, float] = {}) -> Found:
+    def search(self, question: str, focus: Mapping[str, float] = {}) -> SearchResult:
         """`focus` weighs the files that the user has open or has changed."""
         concepts = concepts_of(question, self.index, self._meaning)
         present = words_present(question, self.index, self._meaning)
         absent = tuple(word for word, is_there in present.items() if not is_there)
         if not concepts or (absent and len(absent) == len(present)):
-            return Found({}, [])
+            return SearchResult({}, [])
         scores = self._ranking.scores(question, concepts, focus).round(4)
         order = [at for at in np.argsort(-scores, kind="stable").tolist() if np.isfinite(scores[at])]
         wanted = [
@@ -45,4 +45,4 @@ class Searcher:
             for weight, stems in concepts
         ]
         best = {self.index.paths[at]: float(scores[at]) for at in order}
-        return Found(best, wanted, absent if 2 * len(absent) > len(present) else ())
+        return SearchResult(best, wanted, absent if 2 * len(absent) > len(present) else ())

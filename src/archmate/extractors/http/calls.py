@@ -5,14 +5,14 @@ import re
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from archmate.extractors.http import standard
+from archmate.extractors.http import standard_library
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Site
+from archmate.extractors.http.javascript import needs_owner, script_callee, script_result
 from archmate.extractors.http.kotlin import kotlin_callee
 from archmate.extractors.http.loaders import loaded
 from archmate.extractors.http.routers import Router, holds_router
-from archmate.extractors.http.scripts import needs_owner, script_callee, script_result
-from archmate.extractors.http.unresolved_routers import adopt_stray, hand_over
+from archmate.extractors.http.unresolved_routers import adopt_unresolved_router, hand_over
 from archmate.extractors.http.values import (
     UNREAD,
     Class,
@@ -131,7 +131,9 @@ class Calls:
                 site.name = name
                 return router.framework.method(router, site) or Unknown(name, arguments)
             case Member():
-                return standard.method_call(callee.owner, callee.name, arguments, keywords, interpreter.call_back)
+                return standard_library.method_call(
+                    callee.owner, callee.name, arguments, keywords, interpreter.call_back
+                )
             case External():
                 return self._library_call(callee, site)
         if site.file.endswith(".go") and site.call.callee == d.Opaque():  # a struct whose type is not written
@@ -220,14 +222,16 @@ class Calls:
             return Instance(site.arguments[0])
         if site.name in ("Sprintf", "Join", "join"):
             call.arguments = [self._interpreter.settings.resolved(argument, site.file) for argument in call.arguments]
-        return standard.library_call(call)
+        return standard_library.library_call(call)
 
     def _call_unknown(self, site: Site) -> Router | None:
         """A method of an interface or an unknown object. If it is handed a router, enter each method of that name."""
         interpreter = self._interpreter
         if site.name == "forEach" and site.arguments and (site.file in interpreter.signs or is_script(site.file)):
             interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
-        if site.file in interpreter.signs and (stray := adopt_stray(site, interpreter.frameworks_of(site.file))):
+        if site.file in interpreter.signs and (
+            stray := adopt_unresolved_router(site, interpreter.frameworks_of(site.file))
+        ):
             return stray if site.name == "Group" else None
         methods = self._methods_named(site) if any(isinstance(argument, Router) for argument in site.arguments) else []
         for method in (self._of_wrapped_objects(site, methods) if methods else []) or methods:

@@ -12,7 +12,7 @@ from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.paths import join
-from archmate.extractors.http.routers import Guard, Mount, Route, Router, is_library_page, verb_of
+from archmate.extractors.http.routers import Guard, Mount, Registration, Router, is_library_page, verb_of
 from archmate.extractors.http.values import Value, depends_on, flat
 
 MAX_ENTRIES = 50_000
@@ -62,7 +62,7 @@ class _Place(NamedTuple):
         return self._replace(guards=(*self.guards, *added))
 
 
-class _Lost(NamedTuple):
+class _UnresolvedMount(NamedTuple):
     """Under that root, something is mounted that cannot be followed."""
 
     root: Router
@@ -70,7 +70,7 @@ class _Lost(NamedTuple):
     is_handover: bool
 
 
-_Trees = dict[Router, list[tuple[Route | Mount, _Place]]]
+_Trees = dict[Router, list[tuple[Registration | Mount, _Place]]]
 
 
 def collect(engine: Engine) -> Iterator[Endpoint]:
@@ -99,14 +99,16 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
                 continue  # another way in, which nothing uses
             if entry in doubtful:
                 engine.report(entry.site.file, entry.site.call.line, _MAY_BE_ELSEWHERE)
-            elif isinstance(entry, Route) and (root in served or id(entry.site.call) not in reached):
+            elif isinstance(entry, Registration) and (root in served or id(entry.site.call) not in reached):
                 for endpoint in _endpoints(engine, entry, place._replace(problem=place.problem or problem)):
                     yield endpoint._replace(application=applications[root])
 
 
-def _doubtful(engine: Engine, served: _Trees) -> set[Route]:
+def _doubtful(engine: Engine, served: _Trees) -> set[Registration]:
     """Routes of a method that was chosen by its name alone, where another call gives them a different prefix."""
-    routes = [(entry, place) for entries in served.values() for entry, place in entries if isinstance(entry, Route)]
+    routes = [
+        (entry, place) for entries in served.values() for entry, place in entries if isinstance(entry, Registration)
+    ]
     paths = defaultdict(set)
     for route, place in routes:
         paths[id(route.site.call)].add(place.prefix)
@@ -139,20 +141,20 @@ def _applications(homes: dict[Router, str]) -> dict[Router, str]:
     }
 
 
-def _stands(engine: Engine, entry: Route | Mount) -> bool:
+def _stands(engine: Engine, entry: Registration | Mount) -> bool:
     """Not if it came from starting at a function that other code turned out to call, with better arguments."""
     start = entry.site.start
     return not start or engine.interpreter.entered.get(start, set()) <= {start}
 
 
-def _lost_mounts(served: _Trees) -> Iterator[_Lost]:
+def _lost_mounts(served: _Trees) -> Iterator[_UnresolvedMount]:
     for root, entries in served.items():
         for entry, place in entries:
             if isinstance(entry, Mount) and entry.is_lost:
-                yield _Lost(root, not place.is_root, entry.is_handover)
+                yield _UnresolvedMount(root, not place.is_root, entry.is_handover)
 
 
-def _may_have_prefix(engine: Engine, root: Router, lost: set[_Lost], homes: dict[Router, str]) -> bool:
+def _may_have_prefix(engine: Engine, root: Router, lost: set[_UnresolvedMount], homes: dict[Router, str]) -> bool:
     """Whether an application, or a router known only by its type, may be one that other code puts under a prefix."""
     prefixed = [mount for mount in lost if mount.has_prefix and mount.root.framework is root.framework]
     near = [mount for mount in prefixed if mount.root is not root and homes[mount.root] == homes[root]]
@@ -165,7 +167,7 @@ def _may_have_prefix(engine: Engine, root: Router, lost: set[_Lost], homes: dict
     return bool(holders) and not (root.is_served or listens)
 
 
-def _why_unserved(router: Router, lost: set[_Lost], has_application: bool) -> str:
+def _why_unserved(router: Router, lost: set[_UnresolvedMount], has_application: bool) -> str:
     """A router that nothing visibly mounts is listed only if no mount could change its paths."""
     ours = [mount for mount in lost if mount.root.framework is router.framework]
     is_at_root = not (router.is_given_a_path or any(mount.has_prefix for mount in ours))
@@ -175,19 +177,19 @@ def _why_unserved(router: Router, lost: set[_Lost], has_application: bool) -> st
     return "its router is not mounted anywhere that can be followed"
 
 
-def _entries_of(engine: Engine, root: Router) -> list[tuple[Route | Mount, _Place]]:
+def _entries_of(engine: Engine, root: Router) -> list[tuple[Registration | Mount, _Place]]:
     entries = list(islice(_walk(root, _Place(), root.prefix), MAX_ENTRIES))
     if len(entries) == MAX_ENTRIES:
         engine.report(root.file, 1, f"there are more than {MAX_ENTRIES:,} routes under one router")
     return entries
 
 
-def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route | Mount, _Place]]:
+def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Registration | Mount, _Place]]:
     outer = outer._replace(methods=tuple(router.methods) or outer.methods, above=(*outer.above, router))
     for place in outer.under(prefix):
         for entry in router.entries:
             here = place.guarded(router.blanket_guards + entry.guards)
-            if isinstance(entry, Route):
+            if isinstance(entry, Registration):
                 yield from ((entry, place) for place in here.under(entry.path, "path"))
                 continue
             for inner in (here._replace(prefix="") if entry.is_absolute else here).under(entry.prefix):
@@ -196,7 +198,7 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Route 
                     yield from _walk(entry.child, inner, "" if entry.replaces_prefix else entry.child.prefix)
 
 
-def _endpoints(engine: Engine, route: Route, place: _Place) -> Iterator[Endpoint]:
+def _endpoints(engine: Engine, route: Registration, place: _Place) -> Iterator[Endpoint]:
     framework = place.above[-1].framework
     file, line = route.site.file, route.site.call.line
     if is_library_page(route.handler):

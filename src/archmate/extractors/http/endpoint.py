@@ -37,7 +37,7 @@ class UnresolvedRoute(NamedTuple):
     reason: str
 
 
-class Routes(NamedTuple):
+class HttpApi(NamedTuple):
     endpoints: list[Endpoint]
     unresolved: list[UnresolvedRoute]
     documented: list[Endpoint]

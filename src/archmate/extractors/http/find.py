@@ -3,9 +3,9 @@
 import re
 from typing import TYPE_CHECKING
 
-from archmate.extractors.http.endpoint import Endpoint, Routes, UnresolvedRoute
+from archmate.extractors.http.endpoint import Endpoint, HttpApi, UnresolvedRoute
+from archmate.extractors.http.framework_detection import Users, copies, find_users, unread_frameworks
 from archmate.extractors.http.openapi import read_documented
-from archmate.extractors.http.usage import Users, copies, find_users, unread_frameworks
 
 if TYPE_CHECKING:
     from archmate.scanning.sources import Sources
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
 
 
-def find_routes(codebase: "Sources") -> Routes:
+def find_routes(codebase: "Sources") -> HttpApi:
     """What production code declares or, if that is nothing, what the committed OpenAPI files do."""
     documented, unresolved = read_documented(codebase.repository)
     unresolved += unread_frameworks(codebase)
@@ -23,7 +23,7 @@ def find_routes(codebase: "Sources") -> Routes:
         unresolved += problems
     if not endpoints:
         unresolved += copies(codebase, users)
-    return Routes(_tidied(endpoints or documented), sorted(set(unresolved)), _tidied(documented))
+    return HttpApi(_tidied(endpoints or documented), sorted(set(unresolved)), _tidied(documented))
 
 
 def _declared(

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from archmate.extractors.http.authentication import authentication_among
 from archmate.extractors.http.dispatch import verbs_allowed, verbs_tested
 from archmate.extractors.http.endpoint import Endpoint
-from archmate.extractors.http.routers import Route
+from archmate.extractors.http.routers import Registration
 from archmate.extractors.http.status import status_codes
 from archmate.extractors.http.values import Class, Closure, Instance, Value, flat, name_of, wrapped
 from archmate.syntax import nodes as d
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 INLINE = "(inline)"
 
 
-def described(engine: "Engine", framework: "Framework", route: Route, endpoint: Endpoint) -> list[Endpoint]:
+def described(engine: "Engine", framework: "Framework", route: Registration, endpoint: Endpoint) -> list[Endpoint]:
     """One endpoint, or one for each verb that a handler of all verbs tells apart."""
     *wrappers, inner = _layers(route.handler, 5) or [route.handler]
     if isinstance(inner, Instance) and isinstance(serve := engine.member(inner, "ServeHTTP"), Closure):

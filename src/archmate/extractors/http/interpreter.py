@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from archmate.extractors.http import standard
+from archmate.extractors.http import standard_library
 from archmate.extractors.http.calls import Calls
 from archmate.extractors.http.framework import Framework, Site
 from archmate.extractors.http.names import Names
@@ -166,7 +166,7 @@ class Interpreter:
             case d.Call():
                 return self.calls.evaluate(node, scope)
             case d.Concatenation():
-                return standard.concatenate(
+                return standard_library.concatenate(
                     [self.settings.resolved(self.evaluate(part, scope), scope.file) for part in node.parts]
                 )
             case d.Items():
@@ -199,7 +199,7 @@ class Interpreter:
         return entries
 
     def _opaque(self, inner: list[d.Expression], scope: Scope) -> Value:
-        """Subscripts and Python's comprehensions can be told by what is inside them."""
+        """Subscripts and Python's comprehensions can be recognised by what is inside them."""
         match inner:
             case [item, d.Opaque([d.Name(name), source])] if scope.file.endswith(".py"):
                 if isinstance(over := self.evaluate(source, scope), list):
@@ -211,7 +211,7 @@ class Interpreter:
             case [dict(entries), str(key)] if key in entries:
                 return entries[key]
             case [Router() as router, key] if is_script(scope.file):
-                return Member(router, standard.key_of(key))
+                return Member(router, standard_library.key_of(key))
             case [Unknown() | External() as owner, str(key)]:
                 return Unknown(f"{name_of(owner)}.{key}")
         return Unknown("", values)
@@ -341,7 +341,7 @@ class Interpreter:
         if assignment.type:
             value = self.objects.typed(assignment.type, scope, Unknown(dotted(target)) if value is None else value)
         if isinstance(target, d.Name):
-            if isinstance(scope.names.get(target.id), str) and standard.reads_environment(value):
+            if isinstance(scope.names.get(target.id), str) and standard_library.reads_environment(value):
                 return  # the default holds
             is_stand_in = value is None or _is_handler(value)
             if is_stand_in and not assignment.declares and isinstance(scope.names.get(target.id), Router):
@@ -364,7 +364,7 @@ class Interpreter:
         elif isinstance(target, d.Opaque) and len(target.inner) == 2:
             owner = self.evaluate(target.inner[0], scope)
             if isinstance(owner, dict) and len(owner) < MAX_LENGTH:
-                owner[standard.key_of(self.evaluate(target.inner[1], scope))] = value
+                owner[standard_library.key_of(self.evaluate(target.inner[1], scope))] = value
 
     def _declares(self, owner: Class | Instance, name: str) -> bool:
         """A field whose declared type says more than an unknown value would."""

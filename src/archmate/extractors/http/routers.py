@@ -24,7 +24,7 @@ class Guard(NamedTuple):
 
 
 @dataclass(eq=False)
-class Route:
+class Registration:
     """A framework may fill in what the declaration says; the rest is read from the handler."""
 
     site: "Site"
@@ -75,7 +75,7 @@ class Router:
     """Code that cannot be seen is handed it together with a path."""
     methods: Sequence[Value] = ()
     """The verbs of the routes under it that name none."""
-    entries: list[Route | Mount] = field(default_factory=list)
+    entries: list[Registration | Mount] = field(default_factory=list)
     guards: list[Guard] = field(default_factory=list)
     """Middleware so far, which covers what is added after it."""
     blanket_guards: list[Guard] = field(default_factory=list)
@@ -84,14 +84,14 @@ class Router:
 
     def add(
         self, site: "Site", methods: Sequence[Value], path: Value, handler: Value, middleware: Iterable[str] = ()
-    ) -> Route:
+    ) -> Registration:
         """A route for each method, or `ANY` for none. `path` may be a list."""
         path = site.engine.interpreter.settings.resolved(path, site.file)
         caller = _where_written(site, path)
         given = [argument for argument in flat(*caller.arguments) if isinstance(argument, Closure)]
         if caller is not site and given and isinstance(handler, Closure) and handler.scope is site.scope:
             handler, middleware = given[0], [*middleware, *caller.names(*given[1:])]  # not the helper's own adapter
-        route = Route(caller, methods, path, handler, self._with(middleware), caller.name_of(handler))
+        route = Registration(caller, methods, path, handler, self._with(middleware), caller.name_of(handler))
         if not _is_for_another_verb(site):
             self.entries.append(route)
         site.engine.interpreter.routers[self] = None

@@ -16,7 +16,7 @@ from archmate.syntax.helpers import dotted, last_name
 _APPLICATION = r"(?i)(app|application|server|engine|express|fastify)$"
 
 
-def adopt_stray(site: Site, frameworks: list[Framework]) -> Router | None:
+def adopt_unresolved_router(site: Site, frameworks: list[Framework]) -> Router | None:
     """The stand-in that took the call, or the group that the call makes on it."""
     if not isinstance(site.call.callee, d.Attribute):
         return None

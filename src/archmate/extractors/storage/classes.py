@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from archmate.extractors.storage.expressions import type_names
 from archmate.extractors.storage.model import EntityKind, Field, RelationKind
-from archmate.extractors.storage.written import type_names
 from archmate.languages.facts import SourceFile, Symbol
 from archmate.scanning.sources import Sources
 from archmate.syntax.nodes import Type, Variable

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from archmate.extractors.storage.classes import Classes, Draft
 from archmate.extractors.storage.model import Domain, Entity, Field
-from archmate.extractors.storage.plain import read_plain
+from archmate.extractors.storage.plain_classes import read_plain
 from archmate.extractors.storage.relations import Relations
 from archmate.languages.facts import Symbol
 from archmate.scanning.sources import Sources

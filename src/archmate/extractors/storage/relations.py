@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
 
 from archmate.extractors.storage.classes import Classes, Draft, Link
+from archmate.extractors.storage.expressions import is_collection, type_names
 from archmate.extractors.storage.model import Entity, Field, Relation, RelationKind
-from archmate.extractors.storage.written import is_collection, type_names
 from archmate.languages.facts import Symbol
 
 _MIRRORS = {"many-to-one": "one-to-many", "one-to-many": "many-to-one", "many-to-many": "many-to-many"}

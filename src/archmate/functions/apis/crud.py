@@ -29,7 +29,7 @@ _NO_SCHEME = Phrase(
 )
 
 
-class _Route(NamedTuple):
+class _PlannedOperation(NamedTuple):
     action: str
     method: str
     path: str
@@ -56,7 +56,7 @@ class Builder:
         served: dict[Any, Endpoint] = collection.served if collection else {}
         self.existing += [served[action] for action in actions if action in served]
         lacking = [action for action in actions if action not in served]
-        best: list[_Route] = []
+        best: list[_PlannedOperation] = []
         for path in chain([collection.path] if collection else [], conventions.collection_paths(resource.words)):
             routes = [self._route(action, path, resource) for action in lacking]
             if not best or _faults(routes) < _faults(best):
@@ -81,7 +81,7 @@ class Builder:
             components["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
         return document | {"paths": self._paths, "components": components}
 
-    def _route(self, action: str, collection: str, resource: Resource) -> _Route:
+    def _route(self, action: str, collection: str, resource: Resource) -> _PlannedOperation:
         conventions, is_item = self._conventions, action not in ("list", "create")
         path = f"{collection}/{{{conventions.parameter(resource.words, collection)}}}" if is_item else collection
         path += "" if action in ACTIONS else f"/{action}"
@@ -89,7 +89,8 @@ class Builder:
         method = (conventions.allowed("http-action", methods) or methods)[0]
         paths = [f"{path}{slash}" for slash in conventions.slashes(collection, item=is_item)]
         routes = [
-            _Route(action, method, path, conventions.faults(method, path, [self._success(action)])) for path in paths
+            _PlannedOperation(action, method, path, conventions.faults(method, path, [self._success(action)]))
+            for path in paths
         ]
         return min(routes, key=lambda route: len(route.faults))
 
@@ -97,7 +98,7 @@ class Builder:
         codes = _SUCCESSES.get(action, _OTHER_SUCCESSES)
         return (self._conventions.allowed("status-code", codes) or codes)[0]
 
-    def _operation(self, route: _Route, resource: Resource) -> dict[str, Any]:
+    def _operation(self, route: _PlannedOperation, resource: Resource) -> dict[str, Any]:
         action = route.action
         words = pluralised(resource.words) if action == "list" else resource.words
         name = restyled("_".join(resource.words), "UpperCamelCase")
@@ -119,7 +120,7 @@ class Builder:
             operation["requestBody"] = {"required": True, **_content(schema)}
         return operation | {"responses": self._responses(route, resource, name)}
 
-    def _responses(self, route: _Route, resource: Resource, name: str) -> dict[str, Any]:
+    def _responses(self, route: _PlannedOperation, resource: Resource, name: str) -> dict[str, Any]:
         success = self._success(route.action)
         failures = [(400, 422)] * (route.action not in ("read", "delete")) + [(401, 403)] * self._bearer
         failures += [(404, 404)] * ("{" in route.path)
@@ -136,7 +137,7 @@ class Builder:
         return {"$ref": f"#/components/schemas/{name}"}
 
 
-def _faults(routes: list[_Route]) -> int:
+def _faults(routes: list[_PlannedOperation]) -> int:
     return sum(len(route.faults) for route in routes)
 
 

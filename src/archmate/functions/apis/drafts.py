@@ -12,7 +12,7 @@ from archmate.functions.apis.conventions import Conventions
 from archmate.functions.apis.crud import Builder
 from archmate.functions.apis.documents import Document, document_in, operations_of, verified
 from archmate.functions.apis.names import key_of, lower_words, resource_words
-from archmate.functions.apis.request_parser import ACTIONS, Wish
+from archmate.functions.apis.request_parser import ACTIONS, ParsedRequest
 from archmate.functions.apis.schemas import Resource, shapes_of
 from archmate.functions.drafting.attempts import Draft, Form, drafted, list_of, object_of, writing_in
 from archmate.functions.drafting.privacy import is_private, refusal
@@ -58,15 +58,15 @@ _PLAN_TASK = (
 )
 
 
-def request_for(text: str, wish: Wish, material: Material | None, spec: Spec, job: Job) -> Request:
+def request_for(text: str, parsed: ParsedRequest, material: Material | None, spec: Spec, job: Job) -> Request:
     # A repair would quote the rules, so they cannot just be left out.
     if private := [rule.file for rule in spec.rules if rule.id in _MEANINGS and is_private(rule.file, job)]:
         raise refusal(basename(private[0]))
     sections = [Section("rules", [[assembly.Form(line)] for line in _rules(spec)], 0.3)]
     if material:
-        words = [resource_words(entity)[0] for entity in wish.entities]
+        words = [resource_words(entity)[0] for entity in parsed.entities]
         sections += [
-            material.domain_model(0.25, [entity.name for entity in wish.entities]),
+            material.domain_model(0.25, [entity.name for entity in parsed.entities]),
             material.endpoints(0.3, words),
             material.open_files(0.2),
         ]

@@ -56,7 +56,7 @@ _HANDLER = re.compile(
 _LONGEST_NAME = 6
 
 
-class Wish(NamedTuple):
+class ParsedRequest(NamedTuple):
     entities: list[Entity]
     actions: tuple[Action, ...]
     beyond: list[str]
@@ -71,7 +71,7 @@ def asks_for_handler(text: str) -> bool:
     return _HANDLER.search(text) is not None
 
 
-def wish_of(text: str, entities: Sequence[Entity]) -> Wish:
+def parse_request(text: str, entities: Sequence[Entity]) -> ParsedRequest:
     """A word that is not known to be harmless counts as asking for more, so that no part of a request is ignored."""
     tokens = list(_with_entities(_words(text), entities))
     named = [at for at, token in enumerate(tokens) if isinstance(token, Entity)]
@@ -83,7 +83,9 @@ def wish_of(text: str, entities: Sequence[Entity]) -> Wish:
         if tokens[first] != tokens[second] and not (between and between <= _JOINING):
             beyond.append(" with ".join(entity.name for entity in chosen))
     asked = {action for at in range(len(tokens)) for action in _asked_at(tokens, at)}
-    return Wish(chosen, tuple(action for action in ACTIONS if action in asked) or ACTIONS, list(dict.fromkeys(beyond)))
+    return ParsedRequest(
+        chosen, tuple(action for action in ACTIONS if action in asked) or ACTIONS, list(dict.fromkeys(beyond))
+    )
 
 
 def _words(text: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from archmate.extractors.storage import Domain, Entity, Field
-from archmate.extractors.storage.written import annotation, is_collection, option, text, type_names
+from archmate.extractors.storage.expressions import annotation, is_collection, option, text, type_names
 from archmate.functions.apis.names import Words, lower_words, resource_words
 from archmate.graph.codebase import Codebase
 from archmate.syntax.nodes import Constant, Type, Variable

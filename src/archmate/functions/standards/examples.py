@@ -24,7 +24,7 @@ Verdicts = Iterator[tuple[str, bool]]
 """Each rule that applies, and whether the example keeps it."""
 
 
-class Trial(NamedTuple):
+class ExampleResult(NamedTuple):
     text: str
     line: int
     kind: Literal["good", "bad"]
@@ -38,13 +38,13 @@ class Trial(NamedTuple):
         return f"The document's {self.kind} example on line {self.line} {fault}: {self.text}"
 
 
-def tried(example: Example, own: Sequence[Rule], spec: Spec) -> Trial:
+def tried(example: Example, own: Sequence[Rule], spec: Spec) -> ExampleResult:
     """`own` are the rules of its paragraph. A name is held only to those, since it does not say what it names."""
     verdicts = list(_verdicts(example, own, spec))
     broken = sorted({rule for rule, kept in verdicts if not kept})
     # A bad example shows a fault in the rules only if its own clause is among those that were run.
     answered = example.good or broken or {rule.id for rule in own} & {rule for rule, _ in verdicts}
-    trial = Trial(example.text, example.line, "good" if example.good else "bad", "not_run", broken)
+    trial = ExampleResult(example.text, example.line, "good" if example.good else "bad", "not_run", broken)
     if not (verdicts and answered):
         return trial
     return trial._replace(outcome="agrees" if example.good != bool(broken) else "disagrees")

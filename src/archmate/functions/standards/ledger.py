@@ -27,14 +27,14 @@ _MARK = re.compile(r"\bL\d+(?:\.\d+)?\b", re.ASCII)
 Path = tuple[Statement, ...]
 
 
-class Stated(NamedTuple):
+class DraftStatement(NamedTuple):
     path: Path
     marks: set[str]
     """The clauses that the comments on it name, or else those on the nearest block around it."""
     rules: list[Rule]
 
 
-def rules_for(clause: Clause, stated: Sequence[Stated]) -> list[Rule]:
+def rules_for(clause: Clause, stated: Sequence[DraftStatement]) -> list[Rule]:
     """The model's marks decide. A statement with none answers the clauses that plainly speak of it."""
     own = (
         candidate
@@ -44,7 +44,7 @@ def rules_for(clause: Clause, stated: Sequence[Stated]) -> list[Rule]:
     return list(dict.fromkeys(rule for candidate in own for rule in candidate.rules))
 
 
-def stated_in(dsl: str, start: int, spec: Spec) -> list[Stated]:
+def stated_in(dsl: str, start: int, spec: Spec) -> list[DraftStatement]:
     """The statements from `start` on that really gave `spec` a rule."""
     marks = _marks(dsl)
 
@@ -59,7 +59,7 @@ def stated_in(dsl: str, start: int, spec: Spec) -> list[Stated]:
         if path[0].offset >= start and (rules := [rule for rule in spec.rules if _gives(path, rule)]):
             own = [path[-1], *path[-1].all(*_DETAILS)]
             nearest = (marks_on(*statements) for statements in (own, *([outer] for outer in path[-2::-1])))
-            stated.append(Stated(path, next(filter(None, nearest), set()), rules))
+            stated.append(DraftStatement(path, next(filter(None, nearest), set()), rules))
     return stated
 
 

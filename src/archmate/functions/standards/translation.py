@@ -7,7 +7,7 @@ from archmate.events import Progress, emit
 from archmate.functions.drafting.attempts import FROM_A_FORM, drafted
 from archmate.functions.drafting.dsl import dsl_in, finished_blocks
 from archmate.functions.standards.clauses import Clause
-from archmate.functions.standards.examples import Trial, tried
+from archmate.functions.standards.examples import ExampleResult, tried
 from archmate.functions.standards.ledger import rules_for, stated_in, widenings
 from archmate.functions.standards.prompt import NO_RULES, form_for, request_for
 from archmate.llm.failure import UnusableReply
@@ -76,7 +76,7 @@ class Translation:
         return State(dsl, spec, self.state.rules | {clause.id: rules_for(clause, stated) for clause in section})
 
 
-def trials(clauses: Sequence[Clause], state: State) -> list[Trial]:
+def trials(clauses: Sequence[Clause], state: State) -> list[ExampleResult]:
     by_passage: dict[int, list[Rule]] = {}
     for clause in clauses:
         by_passage.setdefault(clause.passage, []).extend(state.rules.get(clause.id, ()))

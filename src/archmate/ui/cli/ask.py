@@ -4,11 +4,11 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from archmate.conversation.filling import repository_in
 from archmate.conversation.model import Conversation, Outcome, Step, Turn
 from archmate.conversation.planner import needs_consent
 from archmate.conversation.runner import Runner
-from archmate.conversation.session import Planning
+from archmate.conversation.session import SharedPlanner
+from archmate.conversation.slot_filling import repository_in
 from archmate.errors import UsageError
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
@@ -35,7 +35,7 @@ class Arguments:
 def main(arguments: Arguments, job: Job, console: Console) -> int:
     named = repository_in(arguments.text) if arguments.ref else None  # --ref goes with the request's repository
     conversation = Conversation(repo=arguments.repo or named or ".", ref=arguments.ref)
-    turn = Turn(arguments.text, job.lang, Planning(job).planner.steps_for(arguments.text, conversation))
+    turn = Turn(arguments.text, job.lang, SharedPlanner(job).planner.steps_for(arguments.text, conversation))
     show_plan(turn, console)
     if not arguments.yes and any(needs_consent(step, conversation) for step in turn.steps):
         _ask_for_consent(console)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from archmate.conversation import store
 from archmate.conversation.model import Conversation, Turn
-from archmate.conversation.session import Planning, Session
+from archmate.conversation.session import Session, SharedPlanner
 from archmate.errors import ArchmateError, UsageError, describe
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
@@ -38,7 +38,7 @@ class Arguments:
 
 def main(arguments: Arguments, job: Job, console: Console) -> int:
     conversation = _resumed(arguments.resume) if arguments.resume else store.create()
-    chat = _Chat(Session(conversation, Planning(job), lay_out), job, console, arguments.yes)
+    chat = _Chat(Session(conversation, SharedPlanner(job), lay_out), job, console, arguments.yes)
     if arguments.repo or not conversation.repo:
         chat.choose_repository(arguments.repo or ".", arguments.ref)
     if conversation.turns:

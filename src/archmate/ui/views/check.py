@@ -139,7 +139,7 @@ def _counts(report: Report) -> Iterator[Phrase]:
 
 
 def _html(report: Report, lang: Lang) -> str:
-    from archmate.analysis.violations import violation_diagram
+    from archmate.analysis.violation_diagram import violation_diagram
     from archmate.ui.render.html import render
 
     diagram = violation_diagram(report)

@@ -35,7 +35,7 @@ def sarif(report: Report, lang: Lang) -> str:
             "ruleIndex": rules.index(finding.rule),
             "level": _SARIF_LEVELS[finding.severity],
             # SARIF reads `[text](address)` as a link.
-            "message": {"text": re.sub(r"([\[\]])(?=.*\]\()|\](?=\()", r"\\\g<0>", _told(finding, lang))},
+            "message": {"text": re.sub(r"([\[\]])(?=.*\]\()|\](?=\()", r"\\\g<0>", _description(finding, lang))},
             "locations": [{"physicalLocation": place}],
             "partialFingerprints": {
                 "archmate/v1": f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}:{seen[identity]}"
@@ -65,7 +65,12 @@ def junit(report: Report, lang: Lang) -> str:
 
     for finding in report.findings:
         outcome = "failure" if finding.severity == "error" else "system-out"
-        case(finding.rule, f"{finding.file}:{finding.line} {finding.subject}".strip(), outcome, _told(finding, lang))
+        case(
+            finding.rule,
+            f"{finding.file}:{finding.line} {finding.subject}".strip(),
+            outcome,
+            _description(finding, lang),
+        )
     for rule in sorted({*report.checked} - {finding.rule for finding in report.findings}):
         case(rule, rule)
     for rule, why in _gaps(report, lang):
@@ -87,14 +92,14 @@ def github(report: Report, lang: Lang) -> str:
     lines = [
         f"::{_GITHUB_LEVELS[finding.severity]} file={escaped(finding.file, ':,')},"
         f"line={max(finding.line, 1)},title={finding.rule}"
-        f"::{escaped(_told(finding, lang))}"
+        f"::{escaped(_description(finding, lang))}"
         for finding in report.findings
     ]
     lines += [f"::notice title={rule}::{escaped(why)}" for rule, why in _gaps(report, lang)]
     return "\n".join(lines if report.checked else [*lines, f"::error::{translate(_NOTHING, lang)}"])
 
 
-def _told(finding: Finding, lang: Lang) -> str:
+def _description(finding: Finding, lang: Lang) -> str:
     return "\n".join(translate(part, lang) for part in (finding.message, finding.fix, finding.because) if part)
 
 

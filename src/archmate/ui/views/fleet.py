@@ -101,7 +101,7 @@ def _coverage(standing: Standing) -> str:
     coverage = standing.coverage
     parts = (
         (coverage.files_read, Phrase("{:,} read", "已读 {:,}")),
-        (coverage.files_skipped + coverage.files_partly_parsed, Phrase("{:,} not whole", "不完整 {:,}")),
+        (coverage.files_skipped + coverage.files_partly_parsed, Phrase("{:,} incomplete", "不完整 {:,}")),
         (coverage.files_in_no_layer, Phrase("{:,} in no layer", "未分层 {:,}")),
         (len(standing.unchecked), Phrase("{:,} unchecked", "未检查 {:,}")),
     )

@@ -1,4 +1,4 @@
-from archmate.functions.route import Routed, Routings
+from archmate.functions.route import RoutedRequest, RoutingReport
 from archmate.phrase import Lang, Phrase, counted
 from archmate.routing.local.evaluation import Confusion, Evaluation
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Styled, Table
@@ -21,7 +21,7 @@ _SCORE_HEADER = (
 _SHOWN_REQUESTS = 3
 
 
-def view(result: Routings | Evaluation) -> list[Block]:
+def view(result: RoutingReport | Evaluation) -> list[Block]:
     if isinstance(result, Evaluation):
         return _evaluation(result)
     if len(result.requests) == 1:
@@ -33,7 +33,7 @@ def view(result: Routings | Evaluation) -> list[Block]:
     return [Table([_ROUTE, _PROBABILITY, Phrase("Decided by", "判定方式"), _REQUEST], rows)]
 
 
-def _explanation(routed: Routed) -> list[Block]:
+def _explanation(routed: RoutedRequest) -> list[Block]:
     if routed.route is None and routed.off_topic:
         return [Paragraph(_OFF_TOPIC)]
     how = _LOCALLY.fill(f"{routed.confidence:.0%}") if routed.decided_by == "local" else _BY_MODEL
@@ -66,7 +66,7 @@ def _confusion(confusion: Confusion) -> Item:
     return Item(pair, confusion.requests[:_SHOWN_REQUESTS])
 
 
-def _json_lines(result: Routings | Evaluation, lang: Lang) -> str:
+def _json_lines(result: RoutingReport | Evaluation, lang: Lang) -> str:
     objects = [result] if isinstance(result, Evaluation) else result.requests
     return "\n".join(to_json(item, lang) for item in objects)
 

@@ -2,7 +2,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from archmate.functions.spec_from_doc import DraftedRules, Entry, Status
-from archmate.functions.standards.examples import Trial
+from archmate.functions.standards.examples import ExampleResult
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Code, Heading, Item, Paragraph, Styled
 from archmate.ui.views.drafts import closing
@@ -36,7 +36,7 @@ def _clause(clause: Entry) -> Item:
     return Item([_LINE.fill(clause.line, clause.text), *rules])
 
 
-def _examples(trials: list[Trial]) -> list[Block]:
+def _examples(trials: list[ExampleResult]) -> list[Block]:
     if not trials:
         return []
     outcomes = Counter(trial.outcome for trial in trials)
@@ -48,7 +48,7 @@ def _examples(trials: list[Trial]) -> list[Block]:
     return [Heading(Phrase("Examples", "示例")), Paragraph(summary), *([Bullets(faults)] if faults else [])]
 
 
-def _fault(trial: Trial) -> Item:
+def _fault(trial: ExampleResult) -> Item:
     if trial.kind == "good":
         fault = Phrase("this good example breaks {}", "这个正例违反了 {}").fill(listed(trial.broken))
     else:

@@ -11,10 +11,10 @@ from starlette.types import ASGIApp
 from archmate.functions.job import Job
 from archmate.ui.gateway import gateway_routes
 from archmate.ui.render.html import stylesheet
-from archmate.ui.web import conversation_routes, function_routes, repository_routes
+from archmate.ui.web import conversation_endpoints, function_endpoints, repository_endpoints
 from archmate.ui.web.errors import DOCUMENTED, NotFound, handle_failures
 from archmate.ui.web.guard import Guard
-from archmate.ui.web.server_state import Desk
+from archmate.ui.web.server_state import ServerState
 from archmate.version import __version__
 
 # Python's own table follows the Windows registry, where .js is often text/plain, and browsers then refuse the module.
@@ -25,7 +25,7 @@ class _Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
         if self.openapi_schema is None:
             document = super().openapi()
-            function_routes.spell_out_functions(document["paths"])
+            function_endpoints.spell_out_functions(document["paths"])
             _describe_events(document["paths"]["/api/conversations/{id}/events"]["get"]["responses"])
             document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
             document["security"] = [{"token": []}]
@@ -54,10 +54,10 @@ def make_app(job: Job, token: str, host_names: Collection[str] = (), *, warm: bo
         redirect_slashes=False,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    app.state.desk = desk = Desk(job)
+    app.state.server = server = ServerState(job)
     app.router.routes.extend(gateway_routes(job))
     handle_failures(app)
-    for module in (conversation_routes, repository_routes, function_routes):
+    for module in (conversation_endpoints, repository_endpoints, function_endpoints):
         app.include_router(module.routes, prefix="/api", responses=DOCUMENTED)
 
     @app.get("/healthz")
@@ -79,7 +79,7 @@ def make_app(job: Job, token: str, host_names: Collection[str] = (), *, warm: bo
         return Response(_static_files()[name], media_type=_MEDIA_TYPES[name.rpartition(".")[2]])
 
     if warm:
-        desk.warm()
+        server.warm()
     return Guard(app, token, host_names)
 
 

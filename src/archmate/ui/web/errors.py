@@ -11,11 +11,11 @@ from archmate.conversation.store import NoSuchConversation
 from archmate.errors import ArchmateError, ConfigError, ModelError, UsageError, describe
 from archmate.repository.address import without_credentials
 from archmate.ui.web.guard import refusal
-from archmate.ui.web.schemas import Refusal
+from archmate.ui.web.schemas import ErrorResponse
 
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
-    "4XX": {"model": Refusal, "description": "The request is refused, and the message says why"},
-    503: {"model": Refusal, "description": "A model or the stored data cannot be reached"},
+    "4XX": {"model": ErrorResponse, "description": "The request is refused, and the message says why"},
+    503: {"model": ErrorResponse, "description": "A model or the stored data cannot be reached"},
 }
 
 

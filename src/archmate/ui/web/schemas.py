@@ -22,7 +22,7 @@ def _storable(arguments: dict[str, Any]) -> dict[str, Any]:
 Arguments = Annotated[dict[str, Any], AfterValidator(_storable)]
 
 
-class Shape(BaseModel):
+class Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
     @field_validator("*", mode="before")
@@ -32,54 +32,54 @@ class Shape(BaseModel):
         return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
-class Cause(Shape):
+class ErrorDetail(Schema):
     message: str
     type: str
     param: str | None
     code: str
 
 
-class Refusal(Shape):
-    error: Cause
+class ErrorResponse(Schema):
+    error: ErrorDetail
 
 
-class Where(Shape):
+class RepositoryRef(Schema):
     repo: str = Field(min_length=1, max_length=4000, examples=["."])
     """A folder under the served ones, or a git URL."""
     ref: str | None = Field(None, max_length=250)
 
 
-class Asking(Shape):
+class NewTurn(Schema):
     request: str = Field(max_length=MAX_REQUEST_CHARACTERS, examples=["draw the layers"])
 
 
-class Correction(Shape):
+class Correction(Schema):
     route: str = Field(examples=["list_endpoints"])
     """A function's or an expert's name."""
 
 
-class Confirmation(Shape):
+class Confirmation(Schema):
     arguments: list[Arguments] = []
     """For each step, the arguments to change. Null puts one back to its default."""
 
 
-class Route(Shape):
+class Destination(Schema):
     name: str
     title: str
 
 
-class Folder(Shape):
+class Folder(Schema):
     name: str
     path: str
 
 
-class Setup(Shape):
+class Setup(Schema):
     repositories: list[Folder]
-    routes: list[Route]
+    routes: list[Destination]
     has_model: bool
 
 
-class FormField(Shape):
+class FormField(Schema):
     name: str
     help: str
     control: Literal["line", "text", "lines", "number", "checkbox", "select"]
@@ -89,7 +89,7 @@ class FormField(Shape):
     value: Any
 
 
-class StepView(Shape):
+class StepView(Schema):
     text: str
     kind: StepKind
     route: str | None
@@ -98,13 +98,13 @@ class StepView(Shape):
     decider: str
     """`decided_by` in words."""
     confidence: float | None
-    alternatives: list[Route]
+    alternatives: list[Destination]
     rewritten: str | None
     uses_draft: bool
     fields: list[FormField]
 
 
-class TurnView(Shape):
+class TurnView(Schema):
     request: str
     status: Status | Literal["interrupted"]
     steps: list[StepView]
@@ -112,7 +112,7 @@ class TurnView(Shape):
     """For each finished message, the step that it came from."""
 
 
-class ConversationView(Shape):
+class ConversationView(Schema):
     id: str
     repository: Folder | None
     ref: str | None
@@ -122,30 +122,30 @@ class ConversationView(Shape):
     turns: list[TurnView]
 
 
-class Listed(Shape):
+class ConversationSummary(Schema):
     id: str
     title: str
     repository: Folder | None
     updated: str
 
 
-class SentView(Shape):
+class SentView(Schema):
     model: str | None
     text: str
     redacted: dict[str, int]
 
 
-class OutcomeView(Shape):
+class OutcomeView(Schema):
     kind: Literal["result", "answer", "error"]
     html: str
-    where: Where | None
+    where: RepositoryRef | None
     """The repository that its places are in."""
     has_findings: bool = False
     dsl: str | None = None
     sent: list[SentView] = []
 
 
-class Happening(Shape):
+class EventView(Schema):
     """`outcome` says that a message is finished and stored, and `end` that the work is over."""
 
     kind: Literal["progress", "notice", "answer", "reasoning", "choice", "dsl", "outcome", "error", "end"]
@@ -154,42 +154,42 @@ class Happening(Shape):
     total: int = 0
 
 
-class SourceQuery(Where):
+class SourceQuery(RepositoryRef):
     file: str = Field(max_length=4000, examples=["README.md"])
     """A path in the repository, or the end of one."""
 
 
-class Source(Shape):
+class Source(Schema):
     files: list[str]
     """The files that the name fits."""
     text: str | None
     """Null when it fits several."""
 
 
-class Spot(Shape):
+class Location(Schema):
     file: str
     line: int = Field(ge=0, le=10**8)
 
 
-class ExcerptsQuery(Where):
-    places: list[Spot] = Field(max_length=MAX_EXCERPTS)
+class ExcerptsQuery(RepositoryRef):
+    places: list[Location] = Field(max_length=MAX_EXCERPTS)
 
 
-class Lines(Shape):
+class Lines(Schema):
     line: int
     """The number of the first."""
     text: str
 
 
-class Rules(Shape):
+class Rules(Schema):
     rules: str = Field(max_length=MAX_RULES_CHARACTERS, examples=['include("preset:rest")'])
 
 
-class RulesCheck(Where, Rules):
+class RulesCheck(RepositoryRef, Rules):
     lang: Lang = "en"
 
 
-class RulesProblem(Shape):
+class RulesProblem(Schema):
     line: int
     column: int
     severity: Literal["error", "warning"]

@@ -9,24 +9,24 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from archmate.conversation import store
-from archmate.conversation.session import Planning, Session
+from archmate.conversation.session import Session, SharedPlanner
 from archmate.errors import ArchmateError, Stopped, UsageError
 from archmate.events import Event, listening
 from archmate.functions.job import Job
 from archmate.repository.address import is_url
 from archmate.ui.transcript import lay_out
 from archmate.ui.web.errors import Conflict, TooBusy
-from archmate.ui.web.live import Entry, Live
+from archmate.ui.web.live_conversation import Entry, LiveConversation
 from archmate.ui.web.schemas import Activity
 
 MAX_RUNS = 16
 
 
-class Desk:
+class ServerState:
     def __init__(self, job: Job) -> None:
         self.job = job
-        self._planning = Planning(job)
-        self._open: dict[str, Live] = {}
+        self._planning = SharedPlanner(job)
+        self._open: dict[str, LiveConversation] = {}
         self._opening = threading.Lock()
         self._slots = threading.Semaphore(MAX_RUNS)
 
@@ -44,14 +44,14 @@ class Desk:
 
         threading.Thread(target=prepare, daemon=True).start()
 
-    def live(self, id: str) -> Live:
+    def live(self, id: str) -> LiveConversation:
         """Conversations stay in memory, because the store keeps no URL's credentials."""
         with self._opening:
             if id not in self._open:
                 conversation = store.load(id)
                 if not self.serves(conversation.repo):
                     raise store.NoSuchConversation(id)
-                self._open[id] = Live(Session(conversation, self._planning, lay_out))
+                self._open[id] = LiveConversation(Session(conversation, self._planning, lay_out))
             return self._open[id]
 
     def delete(self, id: str) -> None:
@@ -81,12 +81,12 @@ class Desk:
             self._slots.release()
 
     @contextmanager
-    def working(self, live: Live, activity: Activity, pending: str = "") -> Iterator[None]:
+    def working(self, live: LiveConversation, activity: Activity, pending: str = "") -> Iterator[None]:
         with live.claimed(activity, pending), self.slot(), listening(live.hear):
             yield
 
     @contextmanager
-    def running_afterwards(self, live: Live) -> Iterator[None]:
+    def running_afterwards(self, live: LiveConversation) -> Iterator[None]:
         """The block readies the waiting turn, which then runs in a thread of its own, whoever is watching."""
         with ExitStack() as held:
             held.enter_context(live.claimed("running"))
@@ -94,7 +94,7 @@ class Desk:
             yield
             threading.Thread(target=self._run, args=(live, held.pop_all()), daemon=True).start()
 
-    def _run(self, live: Live, held: ExitStack) -> None:
+    def _run(self, live: LiveConversation, held: ExitStack) -> None:
         steps = live.session.conversation.turns[-1].steps
         with suppress(ArchmateError), held, listening(live.hear), suppress(Stopped):
             live.session.run(lambda _outcome, _result: live.log.add(Entry("outcome")))
@@ -116,9 +116,9 @@ class Desk:
             raise Conflict("The work was stopped.") from None
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _current_state(request: Request) -> ServerState:
+    server: ServerState = request.app.state.server
+    return server
 
 
 async def _client_left(request: Request) -> AsyncIterator[threading.Event]:
@@ -131,5 +131,5 @@ async def _client_left(request: Request) -> AsyncIterator[threading.Event]:
         disconnect.cancel()
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+CurrentState = Annotated[ServerState, Depends(_current_state)]
 ClientLeft = Annotated[threading.Event, Depends(_client_left)]

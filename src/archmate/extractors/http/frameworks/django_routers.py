@@ -17,7 +17,7 @@ _MAX_NESTING = 10
 _COMPARISON = r"__i?(?:exact|contains|startswith|endswith|regex)$"
 
 
-class _Route(NamedTuple):
+class _ViewSetPath(NamedTuple):
     is_detail: bool
     tail: Value
     actions: dict[str, str]
@@ -51,10 +51,10 @@ def endpoints(engine: Engine, router: External) -> Iterator[Endpoint]:
                 yield from view.bound(actions, options).endpoints(path and path + slash, file, line)
 
 
-def _routes(view: View) -> Iterator[_Route]:
+def _routes(view: View) -> Iterator[_ViewSetPath]:
     for is_detail, actions in ((False, _LIST), (True, _DETAIL)):
         if present := {verb: action for verb, action in actions.items() if view.has(action)}:
-            yield _Route(is_detail, "", present, {})
+            yield _ViewSetPath(is_detail, "", present, {})
     methods = view.methods
     for name, method in methods.items():
         for decorator in method.function.annotations:
@@ -65,12 +65,12 @@ def _routes(view: View) -> Iterator[_Route]:
                 is_detail = options.get("detail", last_name(decorator) == "detail_route") is True
                 tail = options.get("url_path") or name
                 actions = dict.fromkeys(verbs_in(options.get("methods") or "get"), name)
-                yield _Route(is_detail, tail, actions, options, (method.file, decorator.line))
+                yield _ViewSetPath(is_detail, tail, actions, options, (method.file, decorator.line))
                 for other, closure in methods.items():
                     for mapping in closure.function.annotations:
                         if dotted(mapping.callee).startswith(f"{name}.mapping."):
                             actions = {last_name(mapping): other}
-                            yield _Route(is_detail, tail, actions, options, (closure.file, mapping.line))
+                            yield _ViewSetPath(is_detail, tail, actions, options, (closure.file, mapping.line))
 
 
 def _registrations(router: External) -> list[External]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Site
 from archmate.extractors.http.frameworks.flask_classful import add_classful
-from archmate.extractors.http.routers import Route, Router
+from archmate.extractors.http.routers import Registration, Router
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Class, Closure, Member, Unknown, Value, flat, layers, pairs
 from archmate.syntax import nodes as d
@@ -107,7 +107,7 @@ def _add(router: Router, site: Site, path: Value, view: Value, methods: Value) -
         _read_decorators(site, router.add(site, [verb], path, handler, guards))
 
 
-def _read_decorators(site: Site, route: Route) -> None:
+def _read_decorators(site: Site, route: Registration) -> None:
     """The schemas and codes that the API extensions declare."""
     if not isinstance(handler := route.handler, Closure):
         return

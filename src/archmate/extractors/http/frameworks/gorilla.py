@@ -3,7 +3,7 @@
 from archmate.extractors.http.framework import Site
 from archmate.extractors.http.frameworks.nethttp import GoFramework, attach
 from archmate.extractors.http.routers import Router
-from archmate.extractors.http.standard import concatenate
+from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.values import Value, flat
 
 _STARTS_A_ROUTE = (

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from archmate.extractors.http.framework import Framework, Site
 from archmate.extractors.http.handlers import written_type
 from archmate.extractors.http.routers import Router, router_in
-from archmate.extractors.http.standard import concatenate
+from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.status import code_named
 from archmate.extractors.http.values import Closure, External, Instance, Unknown, Value, layers
 from archmate.syntax import nodes as d

@@ -10,7 +10,7 @@ from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.framework import Framework, Site
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.paths import join
-from archmate.extractors.http.routers import Route
+from archmate.extractors.http.routers import Registration
 from archmate.extractors.http.values import Module, Unknown, Value, flat, name_of
 from archmate.languages.facts import SourceFile
 from archmate.languages.typescript.exports import read_exports
@@ -42,7 +42,7 @@ class NextJs(Framework):
 
     def _described(self, engine: Engine, endpoint: Endpoint, handler: Value, export: str) -> list[Endpoint]:
         site = Site(engine, engine.interpreter.names.scope_of(endpoint.file), d.Call(d.Opaque()), export, [], {}, 0)
-        route = Route(site, [], endpoint.path, handler, [], name_of(handler))
+        route = Registration(site, [], endpoint.path, handler, [], name_of(handler))
         return described(engine, self, route, endpoint)
 
 

@@ -3,8 +3,8 @@
 import re
 
 from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.expressions import argument, is_true, last_name, name_in, option, text
 from archmate.extractors.storage.model import Field, RelationKind
-from archmate.extractors.storage.written import argument, is_true, last_name, name_in, option, text
 from archmate.syntax.nodes import Call, Expression, Variable
 
 _MODEL = re.compile(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.expressions import last_name, name_in, type_names
 from archmate.extractors.storage.model import Field
-from archmate.extractors.storage.written import last_name, name_in, type_names
 from archmate.syntax import nodes as d
 
 _REFERENCES = ("reference", "optReference", "references")

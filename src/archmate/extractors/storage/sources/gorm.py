@@ -3,9 +3,9 @@
 import re
 
 from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.expressions import annotation, argument, is_collection, name_in, text, type_names
 from archmate.extractors.storage.model import EntityKind, Field
-from archmate.extractors.storage.plain import is_transfer_object
-from archmate.extractors.storage.written import annotation, argument, is_collection, name_in, text, type_names
+from archmate.extractors.storage.plain_classes import is_transfer_object
 from archmate.languages.facts import Symbol
 from archmate.syntax.helpers import calls_in
 from archmate.syntax.nodes import Call, Expression, Return, Variable

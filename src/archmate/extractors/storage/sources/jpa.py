@@ -1,8 +1,8 @@
 """JPA entities, and the documents and tables of Spring Data and Room, whose annotations are alike."""
 
 from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.expressions import annotation, argument, name_in, option, text
 from archmate.extractors.storage.model import RELATION_ANNOTATIONS, EntityKind, Field
-from archmate.extractors.storage.written import annotation, argument, name_in, option, text
 from archmate.syntax.nodes import Variable
 
 _LIBRARIES = {

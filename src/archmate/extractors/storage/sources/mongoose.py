@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterator
 
 from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.expressions import last_name, name_in, option, text
 from archmate.extractors.storage.model import Field
-from archmate.extractors.storage.written import last_name, name_in, option, text
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, walk
 

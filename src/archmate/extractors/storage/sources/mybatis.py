@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.extractors.storage.classes import Class, Classes, Draft
+from archmate.extractors.storage.expressions import annotation, argument, option, text, type_names
 from archmate.extractors.storage.model import Field
-from archmate.extractors.storage.plain import is_transfer_object
-from archmate.extractors.storage.written import annotation, argument, option, text, type_names
+from archmate.extractors.storage.plain_classes import is_transfer_object
 from archmate.languages.facts import SourceFile, Symbol
 from archmate.syntax.nodes import Constant
 

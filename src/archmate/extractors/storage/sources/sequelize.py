@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.expressions import annotation, is_true, last_name, name_in, name_returned, option, text
 from archmate.extractors.storage.model import Field, RelationKind
-from archmate.extractors.storage.written import annotation, is_true, last_name, name_in, name_returned, option, text
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in
 

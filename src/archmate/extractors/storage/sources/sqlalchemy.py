@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.expressions import argument, is_collection, is_true, last_name, name_in, option, text
 from archmate.extractors.storage.model import Field, RelationKind
-from archmate.extractors.storage.written import argument, is_collection, is_true, last_name, name_in, option, text
 from archmate.syntax.helpers import calls_in
 from archmate.syntax.nodes import Call, Constant, Expression, Variable
 

@@ -1,8 +1,7 @@
 """TypeORM entities, and those of MikroORM and Nest's Mongoose schemas, whose decorators are alike."""
 
 from archmate.extractors.storage.classes import Class, Classes, Draft, Link
-from archmate.extractors.storage.model import RELATION_ANNOTATIONS, EntityKind, Field
-from archmate.extractors.storage.written import (
+from archmate.extractors.storage.expressions import (
     annotation,
     argument,
     is_collection,
@@ -12,6 +11,7 @@ from archmate.extractors.storage.written import (
     option,
     text,
 )
+from archmate.extractors.storage.model import RELATION_ANNOTATIONS, EntityKind, Field
 from archmate.syntax.nodes import Variable
 
 _LIBRARIES = {"TypeORM": "typeorm", "MikroORM": "@mikro-orm/", "Mongoose": "@nestjs/mongoose"}

@@ -1,9 +1,9 @@
 """XORM models: structs that carry its tags."""
 
 from archmate.extractors.storage.classes import Class, Classes, Draft
+from archmate.extractors.storage.expressions import annotation, argument, text
 from archmate.extractors.storage.model import Field
-from archmate.extractors.storage.plain import is_transfer_object
-from archmate.extractors.storage.written import annotation, argument, text
+from archmate.extractors.storage.plain_classes import is_transfer_object
 from archmate.syntax.nodes import Variable
 
 

@@ -15,21 +15,21 @@ from archmate.spec import validate
 from archmate.ui.render import blocks_of
 from archmate.ui.render.html import fragment
 from archmate.ui.web.errors import NotFound
-from archmate.ui.web.presenting import route_view
+from archmate.ui.web.presenters import route_view
 from archmate.ui.web.schemas import (
     ExcerptsQuery,
     Folder,
     Lines,
     OutcomeView,
+    RepositoryRef,
     Rules,
     RulesCheck,
     RulesProblem,
     Setup,
     Source,
     SourceQuery,
-    Where,
 )
-from archmate.ui.web.server_state import ClientLeft, TheDesk
+from archmate.ui.web.server_state import ClientLeft, CurrentState
 
 routes = APIRouter(tags=["repositories"])
 
@@ -40,9 +40,9 @@ _PROJECT_MARKS = (".git", "pom.xml", "build.gradle", "build.gradle.kts", "packag
 
 
 @routes.get("/setup")
-def show_setup(desk: TheDesk, lang: Lang = "en") -> Setup:
+def show_setup(server: CurrentState, lang: Lang = "en") -> Setup:
     """The repositories under the served folders, and where a request can be sent."""
-    job = desk.job
+    job = server.job
     folders = (folder for root in job.roots or () for folder in _repositories(root))
     return Setup(
         repositories=list(islice({folder.path: folder for folder in folders}.values(), _MAX_REPOSITORIES)),
@@ -52,10 +52,10 @@ def show_setup(desk: TheDesk, lang: Lang = "en") -> Setup:
 
 
 @routes.post("/source")
-def read_source(query: SourceQuery, desk: TheDesk, left: ClientLeft) -> Source:
+def read_source(query: SourceQuery, server: CurrentState, left: ClientLeft) -> Source:
     """A file that the repository lists. One that git ignores is never shown."""
-    with desk.serving(left):
-        repository = desk.job.repository(query.repo, query.ref, refresh=False)
+    with server.serving(left):
+        repository = server.job.repository(query.repo, query.ref, refresh=False)
         ending = f"/{query.file.removeprefix('./')}"
         fitting = (path for path in repository.paths if f"/{path}".endswith(ending))
         files = [query.file] if query.file in repository else list(islice(fitting, _MAX_CANDIDATES))
@@ -69,10 +69,10 @@ def read_source(query: SourceQuery, desk: TheDesk, left: ClientLeft) -> Source:
 
 
 @routes.post("/excerpts")
-def read_excerpts(query: ExcerptsQuery, desk: TheDesk, left: ClientLeft) -> list[Lines | None]:
+def read_excerpts(query: ExcerptsQuery, server: CurrentState, left: ClientLeft) -> list[Lines | None]:
     """For each place, its line and the one on either side, or null."""
-    with desk.serving(left):
-        repository = desk.job.repository(query.repo, query.ref, refresh=False)
+    with server.serving(left):
+        repository = server.job.repository(query.repo, query.ref, refresh=False)
         excerpts = [excerpt_of(repository, place.file, place.line, 1) for place in query.places]
     return [
         Lines(line=excerpt.line, text=_clipped(excerpt.text)) if excerpt and excerpt.text else None
@@ -81,8 +81,8 @@ def read_excerpts(query: ExcerptsQuery, desk: TheDesk, left: ClientLeft) -> list
 
 
 @routes.post("/rules/problems")
-def find_problems(rules: Rules, desk: TheDesk) -> list[RulesProblem]:
-    with desk.slot():
+def find_problems(rules: Rules, server: CurrentState) -> list[RulesProblem]:
+    with server.slot():
         problems = validate(rules.rules)
     return [
         RulesProblem(**{name: getattr(problem, name) for name in RulesProblem.model_fields}) for problem in problems
@@ -90,13 +90,15 @@ def find_problems(rules: Rules, desk: TheDesk) -> list[RulesProblem]:
 
 
 @routes.post("/rules/check")
-def check_with_rules(query: RulesCheck, desk: TheDesk, left: ClientLeft) -> OutcomeView:
+def check_with_rules(query: RulesCheck, server: CurrentState, left: ClientLeft) -> OutcomeView:
     """Checks a repository against rules that are not saved anywhere."""
     check = FUNCTIONS["check"]
-    with desk.serving(left):
-        report = check.run({"repo": query.repo, "ref": query.ref, "rules": query.rules}, desk.job.speaking(query.lang))
+    with server.serving(left):
+        report = check.run(
+            {"repo": query.repo, "ref": query.ref, "rules": query.rules}, server.job.speaking(query.lang)
+        )
     html = fragment(blocks_of(check, report), query.lang, "editor")
-    where = Where(repo=query.repo, ref=query.ref)
+    where = RepositoryRef(repo=query.repo, ref=query.ref)
     return OutcomeView(kind="result", html=html, where=where, has_findings=bool(report.findings))
 
 

@@ -8,24 +8,24 @@ from fastapi import APIRouter, Body, Response
 from archmate.functions.arguments import checked, json_schema
 from archmate.functions.registry import TOOLS, Function
 from archmate.phrase import Lang
-from archmate.ui.web.conversation_routes import json_response
+from archmate.ui.web.conversation_endpoints import json_response
 from archmate.ui.web.errors import NotFound
 from archmate.ui.web.schemas import Arguments
-from archmate.ui.web.server_state import ClientLeft, TheDesk
+from archmate.ui.web.server_state import ClientLeft, CurrentState
 
 routes = APIRouter(tags=["functions"])
 
 
 @routes.post("/functions/{name}", response_model=dict[str, Any])
 def call_function(
-    name: str, arguments: Annotated[Arguments, Body()], desk: TheDesk, left: ClientLeft, lang: Lang = "en"
+    name: str, arguments: Annotated[Arguments, Body()], server: CurrentState, left: ClientLeft, lang: Lang = "en"
 ) -> Response:
     """The result is what the command gives with `--format json`."""
     function = TOOLS.get(name)
     if function is None:
         raise NotFound(f"There is no function {name!r}. The functions are: {', '.join(TOOLS)}.")
-    with desk.serving(left):
-        result = function.run(checked(function.offered_parameters, arguments), desk.job.speaking(lang))
+    with server.serving(left):
+        result = function.run(checked(function.offered_parameters, arguments), server.job.speaking(lang))
     return json_response(result, lang)
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 
 from archmate.extractors.storage.classes import Class, Classes, Draft
+from archmate.extractors.storage.expressions import annotation, type_names
 from archmate.extractors.storage.model import Field
-from archmate.extractors.storage.written import annotation, type_names
 from archmate.languages.facts import Symbol
 
 _DOMAIN = {"domain", "domains", "entity", "entities", "aggregate", "aggregates", "valueobject", "valueobjects"}

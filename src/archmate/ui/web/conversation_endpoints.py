@@ -16,45 +16,47 @@ from archmate.phrase import Lang, language_of
 from archmate.ui.render import to_json
 from archmate.ui.transcript import exported
 from archmate.ui.web.errors import Conflict, NotFound
-from archmate.ui.web.live import Live
-from archmate.ui.web.presenting import conversation_view, folder_view, outcome_view
+from archmate.ui.web.live_conversation import LiveConversation
+from archmate.ui.web.presenters import conversation_view, folder_view, outcome_view
 from archmate.ui.web.schemas import (
-    Asking,
     Confirmation,
+    ConversationSummary,
     ConversationView,
     Correction,
-    Happening,
-    Listed,
+    EventView,
+    NewTurn,
     OutcomeView,
-    Where,
+    RepositoryRef,
 )
-from archmate.ui.web.server_state import Desk, TheDesk
+from archmate.ui.web.server_state import CurrentState, ServerState
 
 routes = APIRouter(prefix="/conversations", tags=["conversations"])
 
 _FILE_ARGUMENTS = {"file", "spec"}
 
 
-def _live(id: str, desk: TheDesk) -> Live:
-    return desk.live(id)
+def _live(id: str, server: CurrentState) -> LiveConversation:
+    return server.live(id)
 
 
-Open = Annotated[Live, Depends(_live)]
+Open = Annotated[LiveConversation, Depends(_live)]
 Index = Annotated[int, Path(ge=0, description="Counted from 0")]
 
 
 @routes.get("")
-def list_conversations(desk: TheDesk) -> list[Listed]:
+def list_conversations(server: CurrentState) -> list[ConversationSummary]:
     return [
-        Listed(id=listing.id, title=listing.title, repository=folder_view(listing.repo), updated=listing.updated)
+        ConversationSummary(
+            id=listing.id, title=listing.title, repository=folder_view(listing.repo), updated=listing.updated
+        )
         for listing in store.listings()
-        if desk.serves(listing.repo)
+        if server.serves(listing.repo)
     ]
 
 
 @routes.post("", status_code=201)
-def start_conversation(desk: TheDesk) -> ConversationView:
-    return conversation_view(desk.live(store.create().id), "en")
+def start_conversation(server: CurrentState) -> ConversationView:
+    return conversation_view(server.live(store.create().id), "en")
 
 
 @routes.get("/{id}")
@@ -63,8 +65,8 @@ def show_conversation(live: Open, lang: Lang = "en") -> ConversationView:
 
 
 @routes.delete("/{id}", status_code=204)
-def delete_conversation(id: str, desk: TheDesk) -> None:
-    desk.delete(id)
+def delete_conversation(id: str, server: CurrentState) -> None:
+    server.delete(id)
 
 
 @routes.get("/{id}/export", response_class=Response, responses={200: {"content": {"text/markdown": {}}}})
@@ -75,19 +77,19 @@ def export_conversation(live: Open) -> Response:
 
 
 @routes.put("/{id}/repository")
-def choose_repository(where: Where, live: Open, desk: TheDesk, lang: Lang = "en") -> ConversationView:
+def choose_repository(where: RepositoryRef, live: Open, server: CurrentState, lang: Lang = "en") -> ConversationView:
     """A git URL is cloned before the reply."""
-    with desk.working(live, "opening"):
-        desk.job.repository(where.repo, where.ref or None)
+    with server.working(live, "opening"):
+        server.job.repository(where.repo, where.ref or None)
         _drop_waiting_turn(live)
-        live.session.choose_repository(desk.absolute(where.repo), where.ref or None)
+        live.session.choose_repository(server.absolute(where.repo), where.ref or None)
     return conversation_view(live, lang)
 
 
 @routes.post("/{id}/turns", status_code=201)
-def propose(asking: Asking, live: Open, desk: TheDesk, lang: Lang = "en") -> ConversationView:
+def propose(asking: NewTurn, live: Open, server: CurrentState, lang: Lang = "en") -> ConversationView:
     """Adds a turn that waits to be confirmed. A model writes in Chinese if `lang` or the request is Chinese."""
-    with desk.working(live, "proposing", asking.request):
+    with server.working(live, "proposing", asking.request):
         _drop_waiting_turn(live)
         live.session.propose(asking.request, "zh" if lang == "zh" else language_of(asking.request))
     return conversation_view(live, lang)
@@ -95,27 +97,29 @@ def propose(asking: Asking, live: Open, desk: TheDesk, lang: Lang = "en") -> Con
 
 @routes.put("/{id}/turns/{turn}/steps/{step}")
 def correct(
-    turn: Index, step: Index, correction: Correction, live: Open, desk: TheDesk, lang: Lang = "en"
+    turn: Index, step: Index, correction: Correction, live: Open, server: CurrentState, lang: Lang = "en"
 ) -> ConversationView:
     """Sends a step elsewhere. Once it is run, the router learns from it."""
     if correction.route in FUNCTIONS and correction.route not in ROUTED:
         raise UsageError(f"{correction.route} cannot be chosen in a conversation.")
-    with desk.working(live, "proposing"):
+    with server.working(live, "proposing"):
         _waiting(live, turn)
         live.session.correct(step, correction.route)
     return conversation_view(live, lang)
 
 
 @routes.post("/{id}/turns/{turn}/run", status_code=202)
-def confirm(turn: Index, confirmation: Confirmation, live: Open, desk: TheDesk, lang: Lang = "en") -> ConversationView:
+def confirm(
+    turn: Index, confirmation: Confirmation, live: Open, server: CurrentState, lang: Lang = "en"
+) -> ConversationView:
     """Starts the waiting turn. It goes on whether or not anyone follows its events."""
-    with desk.running_afterwards(live):
+    with server.running_afterwards(live):
         steps = _waiting(live, turn).steps
         if len(confirmation.arguments) > len(steps):
             raise UsageError(f"The request has no step {len(steps) + 1}.")
         changes = dict(enumerate(confirmation.arguments))
         repo = live.session.conversation.repo
-        changed = [_changed(step, changes.get(number, {}), repo, desk) for number, step in enumerate(steps)]
+        changed = [_changed(step, changes.get(number, {}), repo, server) for number, step in enumerate(steps)]
         for number, arguments in enumerate(changed):
             live.session.set_arguments(number, arguments)
     return conversation_view(live, lang)
@@ -135,7 +139,7 @@ def stop(live: Open) -> None:
 
 
 @routes.get("/{id}/events", response_class=EventSourceResponse)
-async def follow_events(live: Open, lang: Lang = "en") -> AsyncIterable[Happening]:
+async def follow_events(live: Open, lang: Lang = "en") -> AsyncIterable[EventView]:
     """Everything that the current or last piece of work has said, from its start to its `end`."""
     async for happening in live.log.follow(lang):
         yield happening
@@ -158,14 +162,14 @@ def json_response(value: object, lang: Lang = "en") -> Response:
     return Response(to_json(value, lang).encode(errors="replace"), media_type="application/json")
 
 
-def _outcome(live: Live, turn: int, outcome: int) -> Outcome:
+def _outcome(live: LiveConversation, turn: int, outcome: int) -> Outcome:
     turns = live.session.conversation.turns
     if turn >= len(turns) or outcome >= len(turns[turn].outcomes):
         raise NotFound("The conversation has no such message.")
     return turns[turn].outcomes[outcome]
 
 
-def _waiting(live: Live, turn: int) -> Turn:
+def _waiting(live: LiveConversation, turn: int) -> Turn:
     """Naming the turn keeps one tab from confirming a card that another tab has replaced."""
     turns = live.session.conversation.turns
     if turn != len(turns) - 1 or turns[turn].status != "proposed":
@@ -173,20 +177,20 @@ def _waiting(live: Live, turn: int) -> Turn:
     return turns[turn]
 
 
-def _drop_waiting_turn(live: Live) -> None:
+def _drop_waiting_turn(live: LiveConversation) -> None:
     if any(turn.status == "proposed" for turn in live.session.conversation.turns[-1:]):
         live.session.dismiss()
 
 
-def _changed(step: Step, changes: dict[str, Any], repo: str | None, desk: Desk) -> dict[str, object]:
+def _changed(step: Step, changes: dict[str, Any], repo: str | None, server: ServerState) -> dict[str, object]:
     parameters = FUNCTIONS[step.function].offered_parameters if step.function else []
     arguments = checked(parameters, step.arguments | changes)
     default = next((parameter.default for parameter in parameters if parameter.name == "repo"), None)
     if named := arguments.get("repo") or default:
-        repo = arguments["repo"] = desk.absolute(str(named))
+        repo = arguments["repo"] = server.absolute(str(named))
     for name in arguments.keys() & _FILE_ARGUMENTS if repo else ():
         # "docs/standard.md" means the one in the repository under discussion, if it has one.
         inside = os.path.join(repo or "", str(arguments[name]))
-        if desk.serves(inside) and os.path.isfile(inside):
+        if server.serves(inside) and os.path.isfile(inside):
             arguments[name] = inside
     return arguments

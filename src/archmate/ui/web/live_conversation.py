@@ -13,7 +13,7 @@ from archmate.events import Event, Notice, Progress, Streamed
 from archmate.phrase import Lang, translate
 from archmate.repository.address import without_credentials
 from archmate.ui.web.errors import Conflict
-from archmate.ui.web.schemas import Activity, Happening
+from archmate.ui.web.schemas import Activity, EventView
 
 _JOINED = ("answer", "reasoning", "choice", "dsl")
 
@@ -38,7 +38,7 @@ class Log:
             with suppress(RuntimeError):  # the server is shutting down
                 wake()
 
-    async def follow(self, lang: Lang) -> AsyncIterator[Happening]:
+    async def follow(self, lang: Lang) -> AsyncIterator[EventView]:
         loop, grown, read = asyncio.get_running_loop(), asyncio.Event(), 0
 
         def wake() -> None:
@@ -51,7 +51,7 @@ class Log:
                 unread = self._entries[read:]
                 read += len(unread)
                 for kind, text, done, total in _condensed(unread):
-                    yield Happening(kind=kind, text=translate(text, lang), done=done, total=total)
+                    yield EventView(kind=kind, text=translate(text, lang), done=done, total=total)
                     if kind == "end":
                         return
                 await grown.wait()
@@ -68,7 +68,7 @@ def _condensed(entries: list[Entry]) -> Iterator[Entry]:
             yield from run[-1:] if kind == "progress" else run
 
 
-class Live:
+class LiveConversation:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.activity: Activity = "idle"

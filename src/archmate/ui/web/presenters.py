@@ -12,17 +12,17 @@ from archmate.ui.blocks import Block, Figure, Heading, Paragraph, Table
 from archmate.ui.render.html import fragment
 from archmate.ui.stored_blocks import from_stored
 from archmate.ui.transcript import DECIDERS, route_title, title_of
-from archmate.ui.web.live import Live
+from archmate.ui.web.live_conversation import LiveConversation
 from archmate.ui.web.schemas import (
     ConversationView,
+    Destination,
     Folder,
     FormField,
     OutcomeView,
-    Route,
+    RepositoryRef,
     SentView,
     StepView,
     TurnView,
-    Where,
 )
 
 _MULTI_LINE = ("rules", "document", "previous")
@@ -30,7 +30,7 @@ _FROM_THE_DRAFT = ("rules", "previous", "spec")
 _EVIDENCE_SHOWN = 2000
 
 
-def conversation_view(live: Live, lang: Lang) -> ConversationView:
+def conversation_view(live: LiveConversation, lang: Lang) -> ConversationView:
     # Read first: a run that ends meanwhile must not look like one that was cut off.
     activity, conversation = live.activity, live.session.conversation
     turns = [_turn_view(turn, lang) for turn in conversation.turns]
@@ -58,8 +58,8 @@ def folder_view(repo: str | None) -> Folder | None:
     return Folder(name=project_name(repo) if is_url(repo) else PurePath(repo).name, path=without_credentials(repo))
 
 
-def route_view(name: str, lang: Lang) -> Route:
-    return Route(name=name, title=translate(route_title(name), lang))
+def route_view(name: str, lang: Lang) -> Destination:
+    return Destination(name=name, title=translate(route_title(name), lang))
 
 
 def outcome_view(conversation: Conversation, turn: int, number: int, lang: Lang) -> OutcomeView:
@@ -85,7 +85,7 @@ def _drawing_first(blocks: list[Block]) -> list[Block]:
     return [*blocks[: at - 3], *blocks[at - 1 : end], *blocks[at - 3 : at - 1], *blocks[end:]]
 
 
-def _where(conversation: Conversation, turn: int, step: int) -> Where | None:
+def _where(conversation: Conversation, turn: int, step: int) -> RepositoryRef | None:
     """The repository of the newest step up to this one that gave a result on a repository."""
     steps = [
         earlier.steps[outcome.step]
@@ -95,7 +95,7 @@ def _where(conversation: Conversation, turn: int, step: int) -> Where | None:
     ]
     places = [(step.arguments.get("repo"), step.arguments.get("ref")) for step in reversed(steps)]
     places.append((conversation.repo, conversation.ref))
-    return next((Where(repo=without_credentials(repo), ref=ref) for repo, ref in places if repo), None)
+    return next((RepositoryRef(repo=without_credentials(repo), ref=ref) for repo, ref in places if repo), None)
 
 
 def _turn_view(turn: Turn, lang: Lang) -> TurnView:

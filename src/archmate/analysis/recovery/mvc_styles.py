@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from archmate.analysis.locations import word_set
 from archmate.analysis.recovery.clues import WHEN_SERVING, Clues, clients_beside_a_backend, normal
 from archmate.analysis.recovery.storage import storage_and_logic
-from archmate.analysis.recovery.styles import Placement, Reading, Style, roles_by_word
+from archmate.analysis.recovery.styles import Placement, Style, StyleMatch, roles_by_word
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, listed
 
@@ -58,7 +58,7 @@ _MAX_CONTROLLERS = 0.87
 _FAIR_SHARE, _FAIR_SHARE_OF_CONTROLLERS = 0.12, 0.04
 
 
-def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
+def read_mvc(files: list[Clues], codebase: Codebase) -> StyleMatch | None:
     if not any(clues.serves or "controller" in clues.path.lower() for clues in files):
         return None
     clients = clients_beside_a_backend(codebase)
@@ -83,7 +83,7 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> Reading | None:
         return None
     reason = Phrase("Controllers take web requests, above {}.", "控制器接收 Web 请求，其下是{}。")
     lower = listed(name for role, name in _LOWER_LAYERS.items() if sizes[role])
-    return Reading("mvc", placements, [reason.fill(lower)])
+    return StyleMatch("mvc", placements, [reason.fill(lower)])
 
 
 def _is_served(files: list[Clues], placements: dict[str, Placement], codebase: Codebase) -> bool:
@@ -146,7 +146,7 @@ def _without_strays(placements: dict[str, Placement], files: list[Clues]) -> dic
     return {path: placement for path, placement in placements.items() if by_name.get(path) not in outnumbered}
 
 
-def read_screens(files: list[Clues]) -> Reading | None:
+def read_screens(files: list[Clues]) -> StyleMatch | None:
     view_models = {clues.path for clues in files if "".join(clues.words[-2:]).endswith(("viewmodel", "viewmodels"))}
     presenters = {clues.path for clues in files if clues.words[-1] == "presenter"}
     style: Style = "mvp" if len(presenters) > len(view_models) else "mvvm"
@@ -163,7 +163,7 @@ def read_screens(files: list[Clues]) -> Reading | None:
     if not views or 10 * len(between) < views or len(placements) < _CLEAR_SHARE * len(files):
         return None
     reason = Phrase("{} classes stand between the screens and the data.", "{} 类位于界面与数据之间。")
-    return Reading(style, placements, [reason.fill(middle.sign)])
+    return StyleMatch(style, placements, [reason.fill(middle.sign)])
 
 
 def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]:

@@ -29,7 +29,7 @@ _OF_A_STORED_TWIN = re.compile(r"^(Local|Db|Jpa)|((Jpa)?Entity|Po|PO|DO|Record|R
 """`Task` is stored, if through a `LocalTask` or a `TaskEntity`."""
 _WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
 _MODEL_ROLES = ("model", "domain", "entity")
-_MOST = 5
+_MAX_SUGGESTIONS = 5
 
 
 class Suggestion(NamedTuple):
@@ -53,7 +53,7 @@ def read_first(
     for path, number in Counter(path for path in handlers if path in written).most_common(1):
         chosen[path] = Phrase("serves {}", "处理 {}").fill(counted(number, "endpoint", "个接口"))
     for path, reason in _central(codebase, files, recovery):
-        if len(chosen) < _MOST:
+        if len(chosen) < _MAX_SUGGESTIONS:
             chosen.setdefault(path, reason)
     return list(map(Suggestion._make, chosen.items()))
 
