@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scanner.samples import ALL_FILES, SAMPLES, facts
 
+from archmate.forking import Fork
 from archmate.languages.jvm.resolver import Resolver
 from archmate.repository.repository import Repository
 from archmate.scanning import cache, memo, workers
@@ -110,7 +111,7 @@ def test_workers_give_the_same_facts_as_one_process(make_repo, monkeypatch, surv
     monkeypatch.setattr(workers, "can_fork", lambda: forks)
     if not survives:
         monkeypatch.setattr(sys, "executable", "false")
-        monkeypatch.setattr(workers, "_work", sys.exit)
+        monkeypatch.setattr(workers, "Fork", lambda work: Fork(sys.exit))
     with mock.patch.object(workers, "extract", wraps=workers.extract) as extract:
         assert facts(root) == expected
     assert (len({call.args[-1] for call in extract.call_args_list}) < len(expected[0])) == survives

@@ -18,5 +18,5 @@ class Codebase(Sources):
         from archmate.extractors.http.find import find_routes
 
         routes = find_routes(self)
-        self._save()
+        self.save()
         return routes

@@ -1,6 +1,7 @@
 """The dependency tier: what a lexer finds in one file, and what resolution makes of it."""
 
 import marshal
+import zlib
 from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
@@ -78,6 +79,11 @@ class SourceFile:
     @cached_property
     def imports(self) -> list[Import]:
         return list(map(_as_import, marshal.loads(self._imports)))
+
+    @property
+    def import_digest(self) -> int:
+        """Of the imports without their lines."""
+        return zlib.crc32(ascii([imported[:3] for imported in marshal.loads(self._imports)]).encode())
 
     @cached_property
     def references(self) -> dict[str, int]:

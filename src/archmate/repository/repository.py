@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -27,6 +28,8 @@ class Repository:
         """Why each file that was wanted could not be used."""
         self.tracked_only = False
         """Set it before the files are listed, to leave out those that git does not track."""
+        self.on_read: Callable[[str], None] | None = None
+        """Is told of each file that is read."""
         self._real_folders = {"": True}
         self._lister: Fork | None = None
 
@@ -84,6 +87,8 @@ class Repository:
         return None
 
     def read_strictly(self, path: str) -> str:
+        if self.on_read:
+            self.on_read(path)
         file = f"{self.root}/{path}"
         try:
             status = os.lstat(file)

@@ -1,4 +1,4 @@
-"""What was extracted from each file, kept outside the repository for as long as the file is unchanged."""
+"""What the lexers found in each file, kept outside the repository for as long as the file is unchanged."""
 
 import os
 import stat
@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 
 from archmate.repository.repository import Repository
-from archmate.scanning.extraction import Extracted, Tier
+from archmate.scanning.extraction import Extracted
 from archmate.scanning.workers import extract_all
 from archmate.store.cache_file import CacheFile
 from archmate.store.stamps import Stamp, is_settled, stamp_of
@@ -17,11 +17,11 @@ _BYTES_A_SAVED_ENTRY = 25
 
 
 class FactCache:
-    """One file on disk for each repository, language package and tier."""
+    """One file on disk for each repository and language package."""
 
-    def __init__(self, repository: Repository, package: str, tier: Tier) -> None:
-        self._repository, self._package, self._tier = repository, package, tier
-        self._file = CacheFile(repository.root, f"{package}-{tier}")
+    def __init__(self, repository: Repository, package: str) -> None:
+        self._repository, self._package = repository, package
+        self._file = CacheFile(repository.root, f"{package}-dependencies")
         self._entries: dict[str, Entry] = self._file.load() or {}
         self._changed = False
 
@@ -45,10 +45,10 @@ class FactCache:
             present.append(path)
         if stale:
             sizes = {path: stamp[0] for path, stamp in stale.items()}
-            for path, extracted in extract_all(self._repository, self._package, self._tier, sizes).items():
+            for path, extracted in extract_all(self._repository, self._package, "dependencies", sizes).items():
                 entries[path] = stale[path] if is_settled(stale[path], now) else None, extracted
             is_soon_redone = sum(sizes.values()) < _BYTES_A_SAVED_ENTRY * (len(present) - len(stale))
-            self._changed |= self._tier != "dependencies" or not is_soon_redone
+            self._changed |= not is_soon_redone
         return {path: entries[path] for path in present}
 
     def save(self) -> None:

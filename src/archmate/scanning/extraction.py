@@ -8,9 +8,9 @@ from typing import Literal
 from archmate.languages.registry import load
 from archmate.repository.repository import Repository, UnreadableError
 
-Tier = Literal["dependencies", "declarations", "bodies"]
-Extracted = tuple[object, ...] | bytes | str
-"""A tuple for the dependency tier, MessagePack for the others, or a string that says why there is nothing."""
+Tier = Literal["dependencies", "syntax"]
+Extracted = tuple[object, ...] | str
+"""A string says why there is nothing."""
 
 _ALLOWANCE_MARK = re.compile(r":(?<=(?i:archmate):)")  # a search for a fixed first character is the quickest
 _ALLOWANCE = r"(?i)(?://|#|\*)[ \t]*archmate:[ \t]*allow[ \t]+([\w-]+)[ \t:]*(.*)"
@@ -28,9 +28,9 @@ def extract(repository: Repository, package: str, tier: Tier, path: str) -> Extr
         text = repository.read_strictly(path)
         if tier == "dependencies":
             return _dependencies(package, text, path)
-        import msgspec
+        from archmate.syntax.encoding import encode
 
-        return msgspec.msgpack.encode(load(package, "declarations").extract(text, path, tier == "bodies"))
+        return encode(load(package, "declarations").extract(text, path, True))
     except UnreadableError as error:
         return str(error)
     except FileNotFoundError:

@@ -28,7 +28,10 @@ class Resolutions:
         known |= {file.path: self._resolve(file) for file in changed}
         if len(changed) > len(files) * _SHARE_WORTH_SAVING:
             memo.save()
-        self._resolved = known.values()
+        self._by_path, self._resolved = known, known.values()
+
+    def targets_of(self, path: str) -> list[str]:
+        return [edge[1] for edge in self._by_path[path][2]]
 
     @cached_property
     def edges(self) -> list[Edge]:

@@ -11,7 +11,6 @@ from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Resolver, load, lo
 from archmate.repository.repository import Repository
 from archmate.repository.watched import WatchedRepository
 from archmate.scanning.cache import Entry, FactCache
-from archmate.scanning.extraction import Tier
 from archmate.scanning.memo import Memo
 from archmate.scanning.places import Places
 from archmate.scanning.resolution import Resolutions
@@ -19,6 +18,8 @@ from archmate.store.stamps import Stamp
 
 if TYPE_CHECKING:
     from archmate.manifests import Manifest
+    from archmate.scanning.inputs import Inputs
+    from archmate.scanning.syntax_trees import SyntaxTrees
     from archmate.syntax.nodes import Declarations
 
 
@@ -43,8 +44,9 @@ class Sources:
         repository.start_listing()
         self._watched = WatchedRepository(repository)
         self._memo = Memo(self._watched, tests)
-        self._caches: dict[tuple[str, Tier], FactCache] = {}
-        self._declared: dict[tuple[str, Tier], Declarations] = {}
+        self._caches: dict[str, FactCache] = {}
+        self._declared: dict[tuple[str, bool], Declarations] = {}
+        self._tests = tests
         self._resolvers: dict[str, Resolver] = {}
         scanned = self._scan(self._memo.places)  # most likely right, and git is still listing
         if not self._memo.resolved:
@@ -56,7 +58,7 @@ class Sources:
         self.files: dict[str, SourceFile] = files
         """Every source file that could be read, by path, sorted."""
         repository.problems |= skipped
-        self._save()
+        self.save()
         if not self.files:
             raise RepositoryError(self._why_empty())
 
@@ -107,40 +109,52 @@ class Sources:
         return self._resolver(file).module(file, specifier)
 
     def declarations(self, paths: Iterable[str], *, bodies: bool = False) -> "dict[str, Declarations]":
-        """Parse these files, in parallel and through the cache. Bodies cost several times more."""
-        declared = self._declarations(list(paths), "bodies" if bodies else "declarations")
-        self._save()
+        """Parse these files, in parallel and through the store."""
+        paths = list(paths)
+        self.trees.parse(paths)
+        declared = {path: self.declarations_of(path, bodies=bodies) for path in paths}
+        self.save()
         return declared
 
     def declarations_of(self, path: str, *, bodies: bool = False) -> "Declarations":
-        """The same for one file, as when following a name, without rewriting the cache each time."""
-        tier: Tier = "bodies" if bodies else "declarations"
-        return self._declared.get((path, tier)) or self._declarations([path], tier)[path]
+        """The same for one file, as when following a name, without rewriting the store each time."""
+        self.inputs.read_content(path)
+        if (path, bodies) not in self._declared:
+            self._declared[path, bodies] = self.trees.tree(path) if bodies else self.trees.outline(path)
+        return self._declared[path, bodies]
 
-    def _declarations(self, paths: list[str], tier: Tier) -> "dict[str, Declarations]":
-        import msgspec
+    @cached_property
+    def trees(self) -> "SyntaxTrees":
+        from archmate.scanning.syntax_trees import SyntaxTrees
 
-        from archmate.syntax.nodes import Declarations
+        return SyntaxTrees(self.repository, self.files, self._partly_parsed)
 
-        wanted = [path for path in paths if (path, tier) not in self._declared]
-        for path, (_, extracted) in self._extract(wanted, tier).items():
-            try:
-                declared = (
-                    Declarations(problem=extracted)
-                    if isinstance(extracted, str)
-                    else msgspec.msgpack.decode(extracted, type=Declarations)
-                )
-            except RecursionError:
-                declared = Declarations(problem="nested too deeply")
-            if declared.problem:
-                self._partly_parsed.setdefault(path, declared.problem)
-            self._declared[path, tier] = declared
-        return {path: self._declared.setdefault((path, tier), Declarations()) for path in paths}
+    @cached_property
+    def inputs(self) -> "Inputs":
+        """Stores derived facts until something that they read has changed."""
+        from archmate.scanning.inputs import Inputs
+
+        scope = "-with-tests" if self._tests else ""
+        return Inputs(
+            self.repository, self.files, lambda: self._resolution, lambda: self.trees, self._partly_parsed, scope
+        )
+
+    def targets_of(self, path: str) -> list[str]:
+        """The targets of one file's edges."""
+        return self._resolution.targets_of(path)
+
+    def save(self) -> None:
+        """Store what has been worked out so far."""
+        for cache in self._caches.values():
+            cache.save()
+        for part in ("trees", "inputs"):
+            if part in vars(self):
+                getattr(self, part).save()
 
     def _scan(self, places: Places) -> tuple[dict[str, SourceFile], dict[str, str], dict[str, str]]:
         """The files, then why some were skipped, and why some were read only in part."""
         files, skipped, partly_parsed = {}, dict.fromkeys(places.unreadable_folders, "a folder that cannot be read"), {}
-        entries = self._extract(places.sources, "dependencies")
+        entries = self._extract(places.sources)
         for path, (language, role, place) in places.sources.items():
             if path not in entries:
                 continue
@@ -159,20 +173,16 @@ class Sources:
             )
         return files, skipped, partly_parsed
 
-    def _extract(self, paths: Iterable[str], tier: Tier) -> dict[str, tuple[Stamp | None, Any]]:
+    def _extract(self, paths: Iterable[str]) -> dict[str, tuple[Stamp | None, Any]]:
         by_package = defaultdict(list)
         for path in paths:
             by_package[BY_SUFFIX[path.rpartition(".")[2]].package].append(path)
         entries: dict[str, Entry] = {}
         for package, wanted in by_package.items():
-            if (package, tier) not in self._caches:
-                self._caches[package, tier] = FactCache(self.repository, package, tier)
-            entries |= self._caches[package, tier].get(wanted)
+            if package not in self._caches:
+                self._caches[package] = FactCache(self.repository, package)
+            entries |= self._caches[package].get(wanted)
         return entries
-
-    def _save(self) -> None:
-        for cache in self._caches.values():
-            cache.save()
 
     def _resolver(self, file: SourceFile) -> Resolver:
         family = LANGUAGES[file.language].family

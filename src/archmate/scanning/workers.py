@@ -1,4 +1,4 @@
-"""Sharing a large extraction among processes.
+"""Sharing large jobs among processes.
 
 A worker is forked where that is safe, and is otherwise a fresh interpreter. multiprocessing's other start methods
 would run the calling script again.
@@ -7,7 +7,8 @@ would run the calling script again.
 import marshal
 import os
 import sys
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from archmate.repository.repository import Repository
 from archmate.scanning.extraction import Extracted, Tier, extract
 
 # Roughly the source that one core gets through in twice the time that a fresh interpreter needs to start.
-_BYTES_WORTH_A_WORKER = {"dependencies": 4_000_000, "declarations": 400_000, "bodies": 200_000}
+_BYTES_WORTH_A_WORKER = {"dependencies": 4_000_000, "syntax": 200_000}
 _FORKS_PER_FRESH_START = 5
 _MAX_PROCESSES = 8
 _PROGRESS_EVERY = 50
@@ -30,33 +31,42 @@ _Share = tuple[str, str, Tier, list[str]]
 
 def extract_all(repository: Repository, package: str, tier: Tier, sizes: dict[str, int]) -> dict[str, Extracted]:
     paths = list(sizes)
-    forks = can_fork()
-    worth_a_worker = _BYTES_WORTH_A_WORKER[tier] / (_FORKS_PER_FRESH_START if forks else 1)
-    count = max(1, min(_cores(), int(sum(sizes.values()) / worth_a_worker)))
-    extracted = _extract_here(repository, package, tier, paths[:1])  # which loads the parser, for forks to inherit
+    stage = Phrase("Scanning", "正在扫描") if tier == "dependencies" else Phrase("Parsing", "正在解析")
+    work = partial(extract, repository, package, tier)
+    worth = sum(sizes.values()) / _BYTES_WORTH_A_WORKER[tier]
+    if can_fork():
+        return map_in_forks(work, paths, int(worth * _FORKS_PER_FRESH_START), stage)
+    return _share(work, paths, int(worth), stage, lambda share: _Spawned((str(repository.root), package, tier, share)))
+
+
+def map_in_forks(work: Callable[[str], Any], paths: list[str], processes: int, stage: Phrase | None) -> dict[str, Any]:
+    """The plain data that `work` gives for each path. All of it is done here if forking is not safe."""
+
+    def start(share: list[str]) -> Fork:
+        return Fork(lambda: {path: work(path) for path in share})
+
+    return _share(work, paths, processes if processes > 1 and can_fork() else 1, stage, start)
+
+
+def _share(
+    work: Callable[[str], Any],
+    paths: list[str],
+    processes: int,
+    stage: Phrase | None,
+    start: "Callable[[list[str]], Fork | _Spawned]",
+) -> dict[str, Any]:
+    count = max(1, min(_cores(), processes))
+    results = {path: work(path) for path in paths[:1]}  # which loads what the work needs, for forks to inherit
     own, *others = [paths[first::count] for first in range(1, count + 1)]
     with ExitStack() as running:
-        workers = []
-        for other in others:
-            share = str(repository.root), package, tier, other
-            workers.append(worker := Fork(partial(_work, share)) if forks else _Spawned(share))
-            running.callback(worker.close)
-        extracted |= _extract_here(repository, package, tier, own, count)
-        for other, worker in zip(others, workers, strict=True):
-            extracted |= worker.result() or _extract_here(repository, package, tier, other)
-    return extracted
-
-
-def _extract_here(
-    repository: Repository, package: str, tier: Tier, paths: list[str], processes: int = 1
-) -> dict[str, Extracted]:
-    stage = Phrase("Scanning", "正在扫描") if tier == "dependencies" else Phrase("Parsing", "正在解析")
-    extracted = {}
-    for done, path in enumerate(paths, 1):
-        extracted[path] = extract(repository, package, tier, path)
-        if done % _PROGRESS_EVERY == 0:
-            emit(Progress(stage, done * processes, len(paths) * processes))
-    return extracted
+        workers = [running.enter_context(closing(start(share))) for share in others]
+        for done, path in enumerate(own, 1):
+            results[path] = work(path)
+            if stage and done % _PROGRESS_EVERY == 0:
+                emit(Progress(stage, done * count, len(own) * count))
+        for share, worker in zip(others, workers, strict=True):
+            results |= worker.result() or {path: work(path) for path in share}
+    return results
 
 
 def _work(share: _Share) -> dict[str, Extracted]:

@@ -1,0 +1,196 @@
+"""The inputs that derived facts are read from, and the facts that are stored until one of their inputs changes.
+
+| Input | Changes with |
+|---|---|
+| A file's content | Any edit |
+| A source file's outline | Its declarations, its imports, or what those imports lead to |
+| A package | The files in it, and the names that they declare |
+| The listing | Any file being added or removed |
+| Everything | Any of these |
+"""
+
+import os
+import time
+import zlib
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from archmate.languages.facts import SourceFile
+from archmate.phrase import Phrase
+from archmate.repository.repository import Repository
+from archmate.scanning.resolution import Resolutions
+from archmate.store.stamps import Stamp, is_settled, stamp_of
+from archmate.store.table import Table
+from archmate.store.tracking import Tracker
+
+if TYPE_CHECKING:
+    from archmate.scanning.syntax_trees import SyntaxTrees
+
+Plain = TypeVar("Plain")
+"""What `marshal` can write: plain tuples, lists, dicts, sets, strings, bytes and numbers."""
+_Record = tuple[bytes, dict[str, str], dict[str, str], Any]
+"""The tokens read, the files among them that were skipped or parsed in part, and the value."""
+
+_KEYS_WORTH_A_WORKER = 60
+_MISSING = 0, 0, 0, 0
+
+
+class Inputs(Tracker):
+    def __init__(
+        self,
+        repository: Repository,
+        files: Mapping[str, SourceFile],
+        imports: Callable[[], Resolutions],
+        trees: "Callable[[], SyntaxTrees]",
+        partly_parsed: dict[str, str],
+        scope: str,
+    ) -> None:
+        """`scope` keeps apart what is derived from different choices of files, such as with and without tests."""
+        super().__init__()
+        self._repository, self._files, self._imports, self._trees = repository, files, imports, trees
+        self._partly_parsed, self._scope = partly_parsed, scope
+        self._started, self._unsettled = time.time_ns(), int.from_bytes(os.urandom(7))
+        self._stamps: dict[str, Stamp | None] = {}
+        self._contents: dict[str, int] = {}
+        self._outlines: dict[str, int] = {}
+        self._tables: dict[str, Table] = {}
+        repository.on_read = self.read_content
+
+    def read_content(self, path: str) -> None:
+        self.reads.add(self._contents.get(path) or self._content(path))
+
+    def read_outline(self, path: str) -> None:
+        self.reads.add(self._outlines.get(path) or self._outline(path, self._trees().signature(path)))
+
+    def read_package(self, package: str) -> list[SourceFile]:
+        if package not in self._packages:
+            self.read_listing()
+            return []
+        self.reads.add(self._package_tokens[package])
+        return self._packages[package]
+
+    def read_listing(self) -> list[str]:
+        self.reads.add(self._listing)
+        return self._repository.paths
+
+    def read_everything(self) -> None:
+        """For work that looks at the repository by other ways than these. Any edit will redo it."""
+        self.reads.add(self._everything)
+
+    def derive(self, name: str, compute: Callable[[], Plain]) -> Plain:
+        """One stored fact. It is computed unless all that it read last time is unchanged."""
+        return self.derive_each(name, [""], lambda _: compute(), size=0)[""]
+
+    def derive_each(
+        self,
+        name: str,
+        paths: Iterable[str],
+        compute: Callable[[str], Plain],
+        *,
+        prepare: Callable[[list[str]], object] | None = None,
+        stage: Phrase | None = None,
+        size: int | None = None,
+    ) -> dict[str, Plain]:
+        """A stored fact for each file. `prepare` is given those that will be computed, before other cores take some."""
+        if name not in self._tables:
+            size = len(self._repository.paths) if size is None else size
+            self._tables[name] = Table(self._repository.root, name + self._scope, size)
+        table = self._tables[name]
+        records: dict[str, _Record] = {path: table.get(path) for path in paths}
+        if stale := [path for path, record in records.items() if not (record and self._holds(record))]:
+            from archmate.scanning.workers import map_in_forks
+
+            if prepare:
+                prepare(stale)
+            computed = map_in_forks(partial(self._record, compute), stale, len(stale) // _KEYS_WORTH_A_WORKER, stage)
+            for path, record in computed.items():
+                table.put(path, record)
+            records |= computed
+        for tokens, skipped, partly_parsed, _ in records.values():
+            self.reads.update(array("q", tokens))
+            if skipped or partly_parsed:
+                self._repository.problems |= skipped
+                self._partly_parsed |= partly_parsed | self._partly_parsed
+        return {path: record[3] for path, record in records.items()}
+
+    def save(self) -> None:
+        for table in self._tables.values():
+            table.save(lambda path: not path or path in self._repository)
+
+    def _record(self, compute: Callable[[str], Any], path: str) -> _Record:
+        value, reads = self.record(partial(compute, path))
+        skipped, partly_parsed = (
+            {file: problem for file, problem in problems.items() if self._is_among(file, reads)}
+            for problems in (self._repository.problems, self._partly_parsed)
+        )
+        if "_everything" in vars(self) and self._everything in reads:
+            reads = {self._everything}
+        return array("q", reads).tobytes(), skipped, partly_parsed, value
+
+    def _is_among(self, path: str, reads: set[int]) -> bool:
+        return self._contents.get(path) in reads or self._outlines.get(path) in reads
+
+    def _holds(self, record: _Record) -> bool:
+        tokens = array("q", record[0])
+        if len(tokens) == 1 and tokens[0] == self._everything:
+            return True
+        return self._current.issuperset(tokens)
+
+    @cached_property
+    def _current(self) -> set[int]:
+        trees = self._trees()
+        signatures = ((path, trees.known_signature(path)) for path in self._files)
+        outlines = [self._outline(path, signature) for path, signature in signatures if signature is not None]
+        return {self._everything, self._listing, *self._contents.values(), *outlines, *self._package_tokens.values()}
+
+    @cached_property
+    def _everything(self) -> int:
+        return hash((self._listing, *map(self._content, self._repository.paths)))
+
+    @cached_property
+    def _listing(self) -> int:
+        present = (path for path in self._repository.paths if path in self._files or self._stamp(path) != _MISSING)
+        return _digest("\0".join((*present, *(file.role[0] for file in self._files.values()))))
+
+    @cached_property
+    def _packages(self) -> dict[str, list[SourceFile]]:
+        packages = defaultdict(list)
+        for file in self._files.values():
+            packages[file.package].append(file)
+        return dict(packages)
+
+    @cached_property
+    def _package_tokens(self) -> dict[str, int]:
+        return {
+            package: _digest(" ".join(word for file in files for word in (file.path, file.role, *file.declared)))
+            for package, files in self._packages.items()
+        }
+
+    def _content(self, path: str) -> int:
+        if path not in self._contents:
+            stamp = self._files[path].stamp if path in self._files else self._stamp(path)
+            self._contents[path] = hash((_digest(path), stamp or self._unsettled))
+        return self._contents[path]
+
+    def _outline(self, path: str, signature: int) -> int:
+        file = self._files[path]
+        surroundings = " ".join((path, file.role, file.package, *self._imports().targets_of(path)))
+        self._outlines[path] = hash((_digest(surroundings), signature))
+        return self._outlines[path]
+
+    def _stamp(self, path: str) -> Stamp | None:
+        if path not in self._stamps:
+            try:
+                stamp = stamp_of(os.stat(f"{self._repository.root}/{path}"))
+            except OSError:
+                stamp = _MISSING
+            self._stamps[path] = stamp if is_settled(stamp, self._started) else None
+        return self._stamps[path]
+
+
+def _digest(text: str) -> int:
+    encoded = text.encode(errors="replace")
+    return zlib.crc32(encoded) << 28 ^ zlib.adler32(encoded)

@@ -1,0 +1,78 @@
+"""Each file in the neutral syntax, parsed on first use and stored for as long as the file is unchanged."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
+from archmate.repository.repository import Repository
+from archmate.scanning.workers import extract_all
+from archmate.store.table import Table
+from archmate.syntax.encoding import decode
+from archmate.syntax.nodes import Declarations
+
+
+class SyntaxTrees:
+    def __init__(self, repository: Repository, files: Mapping[str, SourceFile], problems: dict[str, str]) -> None:
+        """`problems` is told of each file that is asked for and could be parsed only in part."""
+        self._repository, self._files, self._problems = repository, files, problems
+        size = len(repository.paths)
+        self._signatures = Table(repository.root, "signatures")
+        self._outlines = Table(repository.root, "outlines", size)
+        self._trees = Table(repository.root, "trees", size)
+        self._parsed: set[str] = set()
+
+    def parse(self, paths: Iterable[str]) -> None:
+        """Parse those that have changed, in parallel."""
+        self._parse([path for path in paths if not self._stored(self._signatures, path)])
+
+    def outline(self, path: str) -> Declarations:
+        """The declarations without their bodies, as a new copy."""
+        return self._decode(self._outlines, path)
+
+    def tree(self, path: str) -> Declarations:
+        """The declarations with their bodies, as a new copy."""
+        return self._decode(self._trees, path)
+
+    def signature(self, path: str) -> int:
+        """A digest of the outline and imports, which moved lines and edited bodies leave as it is."""
+        return int(self._get(self._signatures, path))
+
+    def known_signature(self, path: str) -> int | None:
+        """The same, if it needs no parsing."""
+        entry = self._stored(self._signatures, path)
+        return int(entry[1]) if entry else None
+
+    def save(self) -> None:
+        for table in (self._trees, self._outlines, self._signatures):
+            table.save(self._repository.__contains__)
+
+    def _decode(self, table: Table, path: str) -> Declarations:
+        declared = decode(self._get(table, path))
+        if declared.problem:
+            self._problems.setdefault(path, declared.problem)
+        return declared
+
+    def _get(self, table: Table, path: str) -> Any:
+        if not self._stored(table, path):
+            self._parse([path])
+        return table.get(path)[1]
+
+    def _stored(self, table: Table, path: str) -> Any:
+        entry = table.get(path)
+        is_fresh = path in self._parsed or (entry and entry[0] and entry[0] == self._files[path].stamp)
+        return entry if is_fresh else None
+
+    def _parse(self, paths: list[str]) -> None:
+        sizes: dict[str, dict[str, int]] = defaultdict(dict)
+        for file in map(self._files.__getitem__, paths):
+            sizes[LANGUAGES[file.language].package][file.path] = file.stamp[0] if file.stamp else 0
+        for package, wanted in sizes.items():
+            for path, parsed in extract_all(self._repository, package, "syntax", wanted).items():
+                file = self._files[path]
+                digest, outline, tree = (0, parsed, parsed) if isinstance(parsed, str) else parsed
+                self._signatures.put(path, (file.stamp, hash((digest, file.import_digest))))
+                self._outlines.put(path, (file.stamp, outline))
+                self._trees.put(path, (file.stamp, tree))
+                self._parsed.add(path)
