@@ -13,7 +13,8 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from archmate.embedding.encoder import EncoderUnavailable, load_encoder
-from archmate.embedding.store import MODEL, SOURCE_FILES, is_prepared, prepare, prepared_folder
+from archmate.embedding.model import MODEL, SOURCE_FILES
+from archmate.embedding.store import is_prepared, prepare, prepared_folder
 from archmate.functions.intents import function_routes, off_topic_examples
 
 LOAD = """

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from archmate.analysis.baseline import Baseline, Entry
 from archmate.analysis.checking import Only, check
@@ -11,19 +10,13 @@ from archmate.analysis.coupling import Link
 from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
 from archmate.analysis.violation_diagram import coupling_of
-from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.endpoint import ChangedEndpoint, Endpoint
 from archmate.graph.codebase import Codebase
 from archmate.spec import Spec
 
 _CONTRACT = ("status_codes", "request_type", "response_type", "authentication")
 _WITHOUT_PATHS = ("empty-layer", "forbidden-library", "naming")
 _AROUND_A_PATH = r"( through | in | \(\w+\)$)"
-
-
-class ChangedEndpoint(NamedTuple):
-    was: Endpoint
-    now: Endpoint
-    aspects: list[str]
 
 
 def check_since(

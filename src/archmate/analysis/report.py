@@ -12,9 +12,8 @@ from archmate.languages.facts import Use
 from archmate.scanning.sources import FileProblem, ScanCoverage
 
 if TYPE_CHECKING:
-    from archmate.analysis.changes import ChangedEndpoint
     from archmate.analysis.coupling import Link
-    from archmate.extractors.http.endpoint import Endpoint, UnresolvedRoute
+    from archmate.extractors.http.endpoint import ChangedEndpoint, Endpoint, UnresolvedRoute
 
 
 class UnusedAllowance(NamedTuple):

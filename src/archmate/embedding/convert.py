@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import SafetensorError, safe_open
 
-from archmate.embedding.store import GRAPH_FILE, MODEL, EncoderUnavailable
+from archmate.embedding.model import GRAPH_FILE, MODEL, EncoderUnavailable
 from archmate.embedding.vocabulary import write_vocabulary
 
 _SHAPE = {"vocab_size": 250_037, "hidden_size": 384, "num_hidden_layers": 12}

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from archmate.embedding.store import GRAPH_FILE, EncoderUnavailable, prepare
+from archmate.embedding.model import GRAPH_FILE, EncoderUnavailable
+from archmate.embedding.store import prepare
 from archmate.embedding.vectors import Vectors, unit
 from archmate.embedding.vocabulary import END, START, Vocabulary, mapped
 from archmate.events import Progress, emit

@@ -7,22 +7,13 @@ from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
-from archmate.errors import ModelError
+from archmate.embedding.model import FORMAT, GRAPH_FILE, MODEL, SOURCE_FILES, EncoderUnavailable
 from archmate.events import Progress, emit
 from archmate.phrase import Phrase
-
-MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-SOURCE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
-FORMAT = 1
-GRAPH_FILE = f"encoder-{FORMAT}.onnx"
 
 _CONNECT_SECONDS = 3
 _DOWNLOADING = Phrase("Downloading the sentence encoder (480 MB, once)", "正在下载句向量模型（480 MB，仅一次）")
 _PREPARING = Phrase("Preparing the sentence encoder", "正在准备句向量模型")
-
-
-class EncoderUnavailable(ModelError):
-    """The encoder is not on this machine and cannot be fetched, or its files are broken."""
 
 
 def prepared_folder(named: Path | None = None) -> Path:

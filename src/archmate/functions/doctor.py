@@ -81,7 +81,7 @@ def _storage() -> Check:
 
 def _encoder(settings: Settings) -> Check:
     from archmate.embedding.encoder import load_encoder
-    from archmate.embedding.store import MODEL
+    from archmate.embedding.model import MODEL
 
     try:
         load_encoder(settings.encoder).sentence_vectors(["list the endpoints"])

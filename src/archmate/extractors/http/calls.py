@@ -3,15 +3,16 @@
 import posixpath
 import re
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
 from archmate.extractors.http import standard_library
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Site
+from archmate.extractors.http.engine import Engine
+from archmate.extractors.http.framework import Frameworks, Router, Site
 from archmate.extractors.http.javascript import needs_owner, script_callee, script_result
 from archmate.extractors.http.kotlin import kotlin_callee
 from archmate.extractors.http.loaders import loaded
-from archmate.extractors.http.routers import Router, holds_router
+from archmate.extractors.http.objects import Objects
+from archmate.extractors.http.routers import holds_router
 from archmate.extractors.http.unresolved_routers import adopt_unresolved_router, hand_over
 from archmate.extractors.http.values import (
     UNREAD,
@@ -31,17 +32,15 @@ from archmate.extractors.http.values import (
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, dotted, is_script, last_name, plain_type, root_name
 
-if TYPE_CHECKING:
-    from archmate.extractors.http.interpreter import Interpreter
-
 _INJECTORS = ("get", "resolve", "inject", "instance", "getBean")
 _APPLICATIONS = (".Engine", ".Echo", ".App")
 _SERVES = r"(?i)serve|listen|\.run$|lambda|onRequest"
 
 
 class Calls:
-    def __init__(self, interpreter: "Interpreter") -> None:
-        self._interpreter = interpreter
+    def __init__(self, engine: Engine, objects: Objects, frameworks: Frameworks) -> None:
+        self._engine, self._objects, self._frameworks = engine, objects, frameworks
+        self._interpreter = engine.interpreter
         self.handovers: dict[int, set[int]] = defaultdict(set)
         """For each function, the calls that hand it a router, or may."""
         self._guess = 0
@@ -72,7 +71,7 @@ class Calls:
                 return result
             callee = script_callee(owner, callee, site)
         if name in _INJECTORS and not is_known(callee) and (wanted := self._injected(site)):
-            return interpreter.objects.shared_instance(wanted)
+            return self._objects.shared_instance(wanted)
         return self._invoke(callee, site)
 
     def _injected(self, site: Site) -> Class | None:
@@ -86,8 +85,8 @@ class Calls:
         for decorator in decorators if scope.file.endswith(".py") else ():
             if isinstance(decorator.callee, d.Attribute):
                 callee = self._interpreter.evaluate(decorator.callee, scope)
-                is_stray = last_name(decorator).upper() in (*VERBS, "ROUTE") and isinstance(callee, Unknown)
-                if is_stray or (isinstance(callee, Member) and isinstance(callee.owner, Router)):
+                is_unresolved = last_name(decorator).upper() in (*VERBS, "ROUTE") and isinstance(callee, Unknown)
+                if is_unresolved or (isinstance(callee, Member) and isinstance(callee.owner, Router)):
                     site = self._site(decorator, scope, last_name(decorator))
                     site.decorated = value
                     self._invoke(callee, site)
@@ -102,25 +101,27 @@ class Calls:
                 keywords = values[0] | keywords
             else:
                 arguments += map(interpreter.names.unwrapped, values)
-        return Site(interpreter.engine, scope, call, name, arguments, keywords, interpreter.start, guess=self._guess)
+        return Site(
+            self._engine, self._frameworks, scope, call, name, arguments, keywords, interpreter.start, guess=self._guess
+        )
 
     def _invoke(self, callee: Value, site: Site) -> Value:
         interpreter, arguments, keywords = self._interpreter, site.arguments, site.keywords
         if site.file.endswith(".py") and (
             isinstance(callee, Unknown) or (isinstance(callee, External) and callee.line)
         ):
-            for framework in interpreter.frameworks_of(site.file):  # a router's subclass that is made at run time
+            for framework in self._frameworks.of_file(site.file):  # a router's subclass that is made at run time
                 if site.name in framework.router_types and (made := framework.call(site)):
                     return made
         match callee:
             case Closure() if callee.function.body or not any(map(holds_router, arguments)):
                 if any(isinstance(argument, Router) for argument in arguments):
                     self.handovers[id(callee.function)].add(id(site.call))
-                interpreter.callers.append(site)
+                self._frameworks.callers.append(site)
                 try:
                     return interpreter.apply(self._implementation(callee), arguments, keywords)
                 finally:
-                    interpreter.callers.pop()
+                    self._frameworks.callers.pop()
             case Class():
                 return self._construct(callee, site)
             case Member(Router() as router, name) if name == UNREAD:  # `router[verb](path, handler)`
@@ -166,7 +167,7 @@ class Calls:
         if of.type.kind == "alias" and site.arguments:  # a conversion, or the literal of a named slice
             is_slice = len(site.arguments) > 1 or isinstance(site.arguments[0], Instance | dict)
             return site.arguments if is_slice else site.arguments[0]
-        objects = self._interpreter.objects
+        objects = self._objects
         instance = objects.instantiate(of, site.arguments, site.keywords)
         router = None if of.file.endswith(".go") else self._base_router(instance, site)
         if not router:
@@ -186,15 +187,15 @@ class Calls:
         interpreter = self._interpreter
         this = interpreter.names.lookup(site.scope, "self" if site.file.endswith(".py") else "this")
         if isinstance(this, Instance):
-            if constructor := interpreter.objects.constructor(this, after=interpreter.active):
+            if constructor := self._objects.constructor(this, after=interpreter.active):
                 return interpreter.apply(constructor, site.arguments, site.keywords)
             self._base_router(this, site)
         return Unknown()
 
     def _base_router(self, instance: Instance, site: Site) -> Router | None:
         """For a class that extends a library's router: the router that the base's constructor makes."""
-        for base in self._interpreter.objects.library_bases(instance.of):
-            if self._interpreter.owners(base, instance.of.file):
+        for base in self._objects.library_bases(instance.of):
+            if self._frameworks.owners(base, instance.of.file):
                 router = instance.fields.get(base.simple_name) or self._library_call(base, site)
                 if isinstance(router, Router):
                     instance.fields[base.simple_name] = router
@@ -203,10 +204,10 @@ class Calls:
 
     def _library_call(self, callee: External, site: Site) -> Value:
         site.library, site.name = callee.name, callee.simple_name
-        for framework in self._interpreter.owners(callee, site.file):
+        for framework in self._frameworks.owners(callee, site.file):
             if (result := framework.call(site)) is not None:
                 if isinstance(result, Router) and result.is_application:
-                    self._interpreter.routers[result] = None
+                    self._frameworks.routers[result] = None
                 return result
         if (module := loaded(site)) is not None:
             return module
@@ -216,8 +217,8 @@ class Calls:
                 router.is_served = True
         if callee.owner:
             callee.owner.calls.append(call)
-        if (callee.owner or is_script(site.file)) and (stray := self._call_unknown(site)):
-            return stray
+        if (callee.owner or is_script(site.file)) and (adopted := self._call_unknown(site)):
+            return adopted
         if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
             return Instance(site.arguments[0])
         if site.name in ("Sprintf", "Join", "join"):
@@ -230,15 +231,15 @@ class Calls:
         if site.name == "forEach" and site.arguments and (site.file in interpreter.signs or is_script(site.file)):
             interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
         if site.file in interpreter.signs and (
-            stray := adopt_unresolved_router(site, interpreter.frameworks_of(site.file))
+            adopted := adopt_unresolved_router(site, self._frameworks.of_file(site.file))
         ):
-            return stray if site.name == "Group" else None
+            return adopted if site.name == "Group" else None
         methods = self._methods_named(site) if any(isinstance(argument, Router) for argument in site.arguments) else []
         for method in (self._of_wrapped_objects(site, methods) if methods else []) or methods:
             self.handovers[id(method.function)].add(id(site.call))
             outer, self._guess = self._guess, id(method.function)
             try:
-                interpreter.enter(interpreter.objects.bound(method), site.arguments, site.keywords)
+                interpreter.enter(self._objects.bound(method), site.arguments, site.keywords)
             finally:
                 self._guess = outer
         if not methods:
@@ -250,7 +251,7 @@ class Calls:
         name = dotted(site.call.callee).rpartition(".")[0]
         owner = self._interpreter.names.lookup(site.scope, name) if name else None
         objects = [inner for layer in layers(owner) for inner in wrapped(layer) if isinstance(inner, Instance)]
-        members = (self._interpreter.objects.member(instance, site.name) for instance in objects)
+        members = (self._objects.member(instance, site.name) for instance in objects)
         return [
             member
             for member in members

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from archmate.extractors.http.authentication import authentication_among
 from archmate.extractors.http.endpoint import Endpoint
-from archmate.extractors.http.engine import Engine
+from archmate.extractors.http.framework import Guard, Mount, Registration, Router, verb_of
 from archmate.extractors.http.handlers import described
+from archmate.extractors.http.interpreter import Interpreter
 from archmate.extractors.http.paths import join
-from archmate.extractors.http.routers import Guard, Mount, Registration, Router, is_library_page, verb_of
+from archmate.extractors.http.routers import is_library_page
 from archmate.extractors.http.values import Value, depends_on, flat
 
 MAX_ENTRIES = 50_000
@@ -73,17 +74,17 @@ class _UnresolvedMount(NamedTuple):
 _Trees = dict[Router, list[tuple[Registration | Mount, _Place]]]
 
 
-def collect(engine: Engine) -> Iterator[Endpoint]:
-    routers = list(engine.interpreter.routers)
+def collect(interpreter: Interpreter) -> Iterator[Endpoint]:
+    routers = list(interpreter.frameworks.routers)
     for router in routers:
-        router.prefix = engine.interpreter.settings.resolved(router.prefix, router.file)
-        router.entries = [entry for entry in router.entries if _stands(engine, entry)]
+        router.prefix = interpreter.settings.resolved(router.prefix, router.file)
+        router.entries = [entry for entry in router.entries if _stands(interpreter, entry)]
     mounted = {mount.child for router in routers for mount in router.mounts}
-    roots = {root: _entries_of(engine, root) for root in routers if root not in mounted and root.entries}
+    roots = {root: _entries_of(interpreter, root) for root in routers if root not in mounted and root.entries}
     served = {root: entries for root, entries in roots.items() if root.is_application or root.is_assumed}
-    homes, lost = _homes(engine, list(roots)), set(_lost_mounts(served))
+    homes, lost = _homes(interpreter, list(roots)), set(_lost_mounts(served))
     with_application = {router.framework for router in routers if router.is_application}
-    served = {root: entries for root, entries in served.items() if not _may_have_prefix(engine, root, lost, homes)}
+    served = {root: entries for root, entries in served.items() if not _may_have_prefix(interpreter, root, lost, homes)}
     reached = {id(entry.site.call) for entries in served.values() for entry, _ in entries}
     resolved = {
         id(entry.site.call): entry.site.start
@@ -91,20 +92,20 @@ def collect(engine: Engine) -> Iterator[Endpoint]:
         for entry, place in entries
         if not place.problem
     }
-    applications, doubtful = _applications(homes), _doubtful(engine, served)
+    applications, doubtful = _applications(homes), _doubtful(interpreter, served)
     for root, entries in roots.items():
         problem = "" if root in served else _why_unserved(root, lost, root.framework in with_application)
         for entry, place in entries:
             if place.problem and resolved.get(id(entry.site.call), entry.site.start) != entry.site.start:
                 continue  # another way in, which nothing uses
             if entry in doubtful:
-                engine.report(entry.site.file, entry.site.call.line, _MAY_BE_ELSEWHERE)
+                interpreter.engine.report(entry.site.file, entry.site.call.line, _MAY_BE_ELSEWHERE)
             elif isinstance(entry, Registration) and (root in served or id(entry.site.call) not in reached):
-                for endpoint in _endpoints(engine, entry, place._replace(problem=place.problem or problem)):
+                for endpoint in _endpoints(interpreter, entry, place._replace(problem=place.problem or problem)):
                     yield endpoint._replace(application=applications[root])
 
 
-def _doubtful(engine: Engine, served: _Trees) -> set[Registration]:
+def _doubtful(interpreter: Interpreter, served: _Trees) -> set[Registration]:
     """Routes of a method that was chosen by its name alone, where another call gives them a different prefix."""
     routes = [
         (entry, place) for entries in served.values() for entry, place in entries if isinstance(entry, Registration)
@@ -112,7 +113,7 @@ def _doubtful(engine: Engine, served: _Trees) -> set[Registration]:
     paths = defaultdict(set)
     for route, place in routes:
         paths[id(route.site.call)].add(place.prefix)
-    handovers = engine.interpreter.calls.handovers
+    handovers = interpreter.calls.handovers
     return {
         route
         for route, _ in routes
@@ -120,9 +121,9 @@ def _doubtful(engine: Engine, served: _Trees) -> set[Registration]:
     }
 
 
-def _homes(engine: Engine, roots: list[Router]) -> dict[Router, str]:
+def _homes(interpreter: Interpreter, roots: list[Router]) -> dict[Router, str]:
     """The folder of each root's manifest."""
-    projects = {posixpath.dirname(path) for path in engine.codebase.repository.named(*_MANIFESTS)} | {""}
+    projects = {posixpath.dirname(path) for path in interpreter.codebase.repository.named(*_MANIFESTS)} | {""}
     return {
         root: max((project for project in projects if not project or root.file.startswith(f"{project}/")), key=len)
         for root in roots
@@ -141,10 +142,10 @@ def _applications(homes: dict[Router, str]) -> dict[Router, str]:
     }
 
 
-def _stands(engine: Engine, entry: Registration | Mount) -> bool:
+def _stands(interpreter: Interpreter, entry: Registration | Mount) -> bool:
     """Not if it came from starting at a function that other code turned out to call, with better arguments."""
     start = entry.site.start
-    return not start or engine.interpreter.entered.get(start, set()) <= {start}
+    return not start or interpreter.entered.get(start, set()) <= {start}
 
 
 def _lost_mounts(served: _Trees) -> Iterator[_UnresolvedMount]:
@@ -154,7 +155,9 @@ def _lost_mounts(served: _Trees) -> Iterator[_UnresolvedMount]:
                 yield _UnresolvedMount(root, not place.is_root, entry.is_handover)
 
 
-def _may_have_prefix(engine: Engine, root: Router, lost: set[_UnresolvedMount], homes: dict[Router, str]) -> bool:
+def _may_have_prefix(
+    interpreter: Interpreter, root: Router, lost: set[_UnresolvedMount], homes: dict[Router, str]
+) -> bool:
     """Whether an application, or a router known only by its type, may be one that other code puts under a prefix."""
     prefixed = [mount for mount in lost if mount.has_prefix and mount.root.framework is root.framework]
     near = [mount for mount in prefixed if mount.root is not root and homes[mount.root] == homes[root]]
@@ -163,7 +166,7 @@ def _may_have_prefix(engine: Engine, root: Router, lost: set[_UnresolvedMount], 
     if root.is_assumed:
         return root.kind != "application" and any(mount.is_handover for mount in near)
     holders = {mount.root.file for mount in near if not mount.is_handover}
-    listens = root.file not in holders and re.search(_LISTENS, engine.interpreter.text(root.file))
+    listens = root.file not in holders and re.search(_LISTENS, interpreter.text(root.file))
     return bool(holders) and not (root.is_served or listens)
 
 
@@ -177,10 +180,10 @@ def _why_unserved(router: Router, lost: set[_UnresolvedMount], has_application: 
     return "its router is not mounted anywhere that can be followed"
 
 
-def _entries_of(engine: Engine, root: Router) -> list[tuple[Registration | Mount, _Place]]:
+def _entries_of(interpreter: Interpreter, root: Router) -> list[tuple[Registration | Mount, _Place]]:
     entries = list(islice(_walk(root, _Place(), root.prefix), MAX_ENTRIES))
     if len(entries) == MAX_ENTRIES:
-        engine.report(root.file, 1, f"there are more than {MAX_ENTRIES:,} routes under one router")
+        interpreter.engine.report(root.file, 1, f"there are more than {MAX_ENTRIES:,} routes under one router")
     return entries
 
 
@@ -198,20 +201,22 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Regist
                     yield from _walk(entry.child, inner, "" if entry.replaces_prefix else entry.child.prefix)
 
 
-def _endpoints(engine: Engine, route: Registration, place: _Place) -> Iterator[Endpoint]:
+def _endpoints(interpreter: Interpreter, route: Registration, place: _Place) -> Iterator[Endpoint]:
     framework = place.above[-1].framework
     file, line = route.site.file, route.site.call.line
     if is_library_page(route.handler):
         return
-    base = engine.base_path(framework, file)
+    base = interpreter.frameworks.base_path(interpreter.engine, framework, file)
     for method in route.methods or place.methods or ["ANY"]:
         verb = verb_of(method)
         if place.problem or not verb:
-            engine.report(file, line, place.problem or depends_on("method", method))
+            interpreter.engine.report(file, line, place.problem or depends_on("method", method))
             continue
         path = join(place.prefix)
         guards = [name for name, start in place.guards if f"{path}/".startswith(start.rstrip("/*") + "/")]
         endpoint = Endpoint(
             verb, framework.normalise(join(base, path)), file, line, "", framework=framework.name, base_path=base
         )
-        yield from described(engine, framework, route, endpoint._replace(authentication=authentication_among(guards)))
+        yield from described(
+            interpreter.engine, framework, route, endpoint._replace(authentication=authentication_among(guards))
+        )

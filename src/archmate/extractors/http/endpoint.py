@@ -31,6 +31,12 @@ class Endpoint(NamedTuple):
     tags: tuple[str, ...] = ()
 
 
+class ChangedEndpoint(NamedTuple):
+    was: Endpoint
+    now: Endpoint
+    aspects: list[str]
+
+
 class UnresolvedRoute(NamedTuple):
     file: str
     line: int

@@ -2,34 +2,24 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from archmate.extractors.http.endpoint import Endpoint, UnresolvedRoute
-from archmate.extractors.http.framework import Framework
-from archmate.extractors.http.interpreter import Interpreter, TooComplexError
+from archmate.extractors.http.evaluator import Evaluator, TooComplexError
 from archmate.extractors.http.mentions import Mentions
-from archmate.extractors.http.paths import join
-from archmate.extractors.http.routers import Router
 from archmate.extractors.http.values import Class, Closure, Instance, Scope, Unknown, Value, flat
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import plain_type
-
-if TYPE_CHECKING:
-    from archmate.scanning.sources import Sources
 
 
 class Engine:
     """Nothing here raises on strange code: what cannot be worked out within the limits is `Unknown`."""
 
-    def __init__(self, codebase: "Sources", frameworks: list[Framework], documented: list[Endpoint]) -> None:
-        self.codebase = codebase
+    def __init__(self, interpreter: Evaluator, documented: list[Endpoint]) -> None:
+        self.interpreter = interpreter
+        self.codebase = interpreter.codebase
         self.documented = documented
         """The operations of the committed OpenAPI files, with `operation_id`, `tags` and `base_path`."""
         self.unresolved: list[UnresolvedRoute] = []
-        self.shared_routers: dict[str, Router] = {}
-        """Routers that a library keeps for the whole process."""
-        self.interpreter = Interpreter(self, frameworks)
-        self._base_paths: dict[tuple[Framework, str], str] = {}
         self._is_busy = False
 
     @cached_property
@@ -82,11 +72,6 @@ class Engine:
 
     def instance_of(self, of: Class) -> Instance:
         return self.interpreter.objects.shared_instance(of)
-
-    def base_path(self, framework: Framework, file: str) -> str:
-        if (framework, file) not in self._base_paths:
-            self._base_paths[framework, file] = join(framework.base_path(self, file)).rstrip("/")
-        return self._base_paths[framework, file]
 
     def bounded(self, work: Callable[[], Value]) -> Value:
         """Do some interpretation with a fresh allowance of steps, unless it is part of other work."""

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from archmate.extractors.http.engine import TOO_COMPLEX, Engine
+from archmate.extractors.http.engine import TOO_COMPLEX
 from archmate.extractors.http.framework import Framework
+from archmate.extractors.http.interpreter import Interpreter
 from archmate.extractors.http.values import Class, Closure, Unknown, Value
 from archmate.languages.registry import LANGUAGES
 from archmate.syntax import nodes as d
@@ -19,54 +20,52 @@ _MAX_CALLERS = 40
 """A name that is in more files than this is too common to say who calls a function."""
 
 
-def explore(engine: Engine, frameworks: list[Framework]) -> None:
-    interpreter = engine.interpreter
+def explore(interpreter: Interpreter, frameworks: list[Framework]) -> None:
     for family in sorted({framework.family for framework in frameworks}):
         _mark_signs(
-            engine,
+            interpreter,
             family,
             "|".join(dict.fromkeys(framework.signs for framework in frameworks if framework.family == family)),
         )
     for file in interpreter.signs:
         interpreter.uncalled |= {
-            id(closure.function): closure for closure in _functions(engine, file) if interpreter.has_signs(closure)
+            id(closure.function): closure for closure in _functions(interpreter, file) if interpreter.has_signs(closure)
         }
     spent = 0
-    for file, line, work in _starts(engine, frameworks):
-        if spent > MAX_TOTAL_STEPS or engine.bounded(work) is TOO_COMPLEX:
-            engine.report(file, line, "the code here is too complex to follow to its end")
+    for file, line, work in _starts(interpreter, frameworks):
+        if spent > MAX_TOTAL_STEPS or interpreter.engine.bounded(work) is TOO_COMPLEX:
+            interpreter.engine.report(file, line, "the code here is too complex to follow to its end")
         spent += interpreter.steps
     interpreter.start = 0
 
 
-def _starts(engine: Engine, frameworks: list[Framework]) -> Iterator[tuple[str, int, Callable[[], Value]]]:
-    interpreter = engine.interpreter
+def _starts(interpreter: Interpreter, frameworks: list[Framework]) -> Iterator[tuple[str, int, Callable[[], Value]]]:
     for file in interpreter.signs:
         yield file, 1, partial(interpreter.names.run, file)
     for file in interpreter.signs:
-        for owner, field in _router_fields(engine, file):
-            yield file, field.line, partial(_start_at_field, engine, owner, field)
+        for owner, field in _router_fields(interpreter, file):
+            yield file, field.line, partial(_start_at_field, interpreter, owner, field)
     tried: set[int] = set()
     while waiting := [closure for key, closure in interpreter.uncalled.items() if key not in tried]:
         for closure in sorted(waiting, key=_outermost_first):
             tried.add(id(closure.function))
             if id(closure.function) not in interpreter.entered:
-                yield closure.file, closure.function.line, partial(_start_at, engine, closure, frameworks)
+                yield closure.file, closure.function.line, partial(_start_at, interpreter, closure, frameworks)
 
 
-def _router_fields(engine: Engine, file: str) -> Iterator[tuple[Class, d.Variable]]:
+def _router_fields(interpreter: Interpreter, file: str) -> Iterator[tuple[Class, d.Variable]]:
     """Such as `val server = embeddedServer(...) { routing { ... } }`, which no code needs to read."""
-    lines = set(engine.interpreter.signs[file])
-    for owner in _classes(engine, file):
+    lines = set(interpreter.signs[file])
+    for owner in _classes(interpreter, file):
         for field in owner.type.fields:
             calls = list(calls_in([field.value])) if isinstance(field.value, d.Call) else []
             if len(calls) > 1 and any(call.line in lines for call in calls):
                 yield owner, field
 
 
-def _start_at_field(engine: Engine, owner: Class, field: d.Variable) -> Value:
-    engine.interpreter.start = 0
-    return engine.interpreter.objects.member(engine.interpreter.objects.shared_instance(owner), field.name)
+def _start_at_field(interpreter: Interpreter, owner: Class, field: d.Variable) -> Value:
+    interpreter.start = 0
+    return interpreter.objects.member(interpreter.objects.shared_instance(owner), field.name)
 
 
 def _outermost_first(closure: Closure) -> tuple[bool, ...]:
@@ -75,38 +74,36 @@ def _outermost_first(closure: Closure) -> tuple[bool, ...]:
     return function.name != "init", function.name != "main", is_method, "constructor" not in function.modifiers
 
 
-def _start_at(engine: Engine, closure: Closure, frameworks: list[Framework]) -> Value:
-    interpreter = engine.interpreter
+def _start_at(interpreter: Interpreter, closure: Closure, frameworks: list[Framework]) -> Value:
     interpreter.start = id(closure.function)
     closure = interpreter.objects.bound(closure)
     guessed: dict[str, Value] = {}
     for parameter in closure.function.parameters:
         if isinstance(interpreter.objects.typed(parameter.type, closure.scope, Unknown()), Unknown):
             for framework in frameworks:
-                if type_name := framework.guess_type(engine, closure, parameter):
+                if type_name := framework.guess_type(interpreter.engine, closure, parameter):
                     guessed.setdefault(parameter.name, framework.assume(type_name, closure.file))
-    if closure.file.endswith(".go") and _has_container(engine):
-        guessed |= _provided(engine, closure)
+    if closure.file.endswith(".go") and _has_container(interpreter):
+        guessed |= _provided(interpreter, closure)
     if not guessed and id(closure.function) in interpreter.entered:
         return None  # making the instance has run it, and a second run would leave the first one's routers unmounted
     return interpreter.enter(closure, [], guessed)
 
 
-def _provided(engine: Engine, closure: Closure) -> dict[str, Value]:
+def _provided(interpreter: Interpreter, closure: Closure) -> dict[str, Value]:
     """What a Go container injects: for each parameter, the router of the only function that returns its type."""
-    interpreter, provided = engine.interpreter, {}
+    provided = {}
     for parameter in closure.function.parameters:
         providers = [closure for closure in interpreter.uncalled.values() if closure.function.returns == parameter.type]
         if len(providers) == 1 and providers[0] is not closure and not providers[0].function.receiver:
             with interpreter.deeper():
-                provided[parameter.name] = interpreter.enter(providers[0], [], _provided(engine, providers[0]))
+                provided[parameter.name] = interpreter.enter(providers[0], [], _provided(interpreter, providers[0]))
     return provided
 
 
-def _mark_signs(engine: Engine, family: str, pattern: str) -> None:
+def _mark_signs(interpreter: Interpreter, family: str, pattern: str) -> None:
     """Mark the lines that match, then those that name a function with such a line, since they give its arguments."""
-    interpreter = engine.interpreter
-    files = engine.codebase.files.values()
+    files = interpreter.codebase.files.values()
     texts = {
         file.path: interpreter.text(file.path)
         for file in files
@@ -116,11 +113,14 @@ def _mark_signs(engine: Engine, family: str, pattern: str) -> None:
     named: set[str] = set()
     for level in range(_CALLER_LEVELS + 1):
         hits = {path: offsets for path, offsets in hits.items() if offsets}
-        engine.codebase.declarations(hits, bodies=True)
+        interpreter.codebase.declarations(hits, bodies=True)
         for path, offsets in hits.items():
             interpreter.signs[path] = sorted({*interpreter.signs.get(path, ()), *_lines(texts[path], offsets)})
         marked = (
-            closure.function for path in hits for closure in _functions(engine, path) if interpreter.has_signs(closure)
+            closure.function
+            for path in hits
+            for closure in _functions(interpreter, path)
+            if interpreter.has_signs(closure)
         )
         names = {
             function.name
@@ -160,22 +160,22 @@ def _lines(text: str, offsets: list[int]) -> Iterator[int]:
         yield line
 
 
-def _functions(engine: Engine, file: str) -> Iterator[Closure]:
-    scope = engine.interpreter.names.scope_of(file)
-    for function in engine.codebase.declarations_of(file, bodies=True).functions:
+def _functions(interpreter: Interpreter, file: str) -> Iterator[Closure]:
+    scope = interpreter.names.scope_of(file)
+    for function in interpreter.codebase.declarations_of(file, bodies=True).functions:
         yield Closure(function, scope, name=function.name)
-    for cls in _classes(engine, file):
+    for cls in _classes(interpreter, file):
         for function in cls.type.functions:
             yield Closure(function, scope, cls, f"{cls.type.name}.{function.name}")
 
 
-def _classes(engine: Engine, file: str) -> list[Class]:
-    classes = [value for value in engine.interpreter.names.scope_of(file).names.values() if isinstance(value, Class)]
+def _classes(interpreter: Interpreter, file: str) -> list[Class]:
+    classes = [value for value in interpreter.names.scope_of(file).names.values() if isinstance(value, Class)]
     for cls in classes:
-        classes += engine.interpreter.objects.nested(cls)
+        classes += interpreter.objects.nested(cls)
     return classes
 
 
-def _has_container(engine: Engine) -> bool:
-    imports = (imported for file in engine.codebase.production for imported in file.imports)
+def _has_container(interpreter: Interpreter) -> bool:
+    imports = (imported for file in interpreter.codebase.production for imported in file.imports)
     return any(imported.module in ("go.uber.org/fx", "go.uber.org/dig") for imported in imports)

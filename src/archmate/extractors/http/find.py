@@ -30,16 +30,16 @@ def _declared(
     codebase: "Sources", users: Users, documented: list[Endpoint]
 ) -> tuple[list[Endpoint], list[UnresolvedRoute]]:
     from archmate.extractors.http.collect import collect
-    from archmate.extractors.http.engine import Engine
     from archmate.extractors.http.explore import explore
+    from archmate.extractors.http.interpreter import Interpreter
 
     interpreted = [framework for framework in users if framework.signs]
-    engine = Engine(codebase, interpreted, documented)
-    explore(engine, interpreted)
-    endpoints = _without_fakes(codebase, list(collect(engine)))
+    interpreter = Interpreter(codebase, interpreted, documented)
+    explore(interpreter, interpreted)
+    endpoints = _without_fakes(codebase, list(collect(interpreter)))
     for framework, files in users.items():
-        endpoints += framework.read(engine, files)
-    return endpoints, engine.unresolved
+        endpoints += framework.read(interpreter.engine, files)
+    return endpoints, interpreter.engine.unresolved
 
 
 def _without_fakes(codebase: "Sources", endpoints: list[Endpoint]) -> list[Endpoint]:

@@ -1,4 +1,4 @@
-"""The interface of a web framework.
+"""The interface of a web framework, with the call sites that it is shown and the routers that it builds.
 
 Each is a subclass of `Framework` in `frameworks/`, listed in that package's table, and works in one of two ways.
 
@@ -24,22 +24,33 @@ decorators on that router, and uses its `add`, `mount`, `group` and `use`:
             return None
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from archmate.extractors.http.authentication import is_authentication
-from archmate.extractors.http.endpoint import Endpoint
-from archmate.extractors.http.paths import normalise
-from archmate.extractors.http.routers import Router
-from archmate.extractors.http.values import Closure, Scope, Value, flat, is_known, name_of, option
+from archmate.extractors.http.endpoint import VERBS, Endpoint
+from archmate.extractors.http.engine import Engine
+from archmate.extractors.http.paths import join, normalise
+from archmate.extractors.http.values import (
+    Closure,
+    External,
+    FrameworkObject,
+    Instance,
+    Scope,
+    Value,
+    flat,
+    is_known,
+    layers,
+    name_of,
+    option,
+)
 from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
+from archmate.scanning.sources import Sources
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import dotted
-
-if TYPE_CHECKING:
-    from archmate.extractors.http.engine import Engine
+from archmate.syntax.helpers import dotted, walk
 
 _WHOLE_APPLICATIONS = (
     "Engine",
@@ -59,7 +70,8 @@ _WHOLE_APPLICATIONS = (
 class Site:
     """One call or decorator, with its arguments folded."""
 
-    engine: "Engine"
+    engine: Engine
+    frameworks: "Frameworks"
     scope: Scope
     call: d.Call
     name: str
@@ -117,6 +129,131 @@ class Site:
         return self.engine.interpreter.call_back(callback, list(arguments), receiver)
 
 
+class Guard(NamedTuple):
+    name: str
+    path: str = ""
+    """It covers only the paths that start with this."""
+
+
+@dataclass(eq=False)
+class Registration:
+    """A framework may fill in what the declaration says; the rest is read from the handler."""
+
+    site: Site
+    methods: Sequence[Value]
+    path: Value
+    handler: Value
+    guards: list[Guard]
+    handler_name: str = ""
+    status_codes: Sequence[int] = ()
+    request_type: str = ""
+    response_type: str = ""
+
+
+@dataclass(eq=False)
+class Mount:
+    site: Site
+    prefix: Value
+    child: "Router | None"
+    """None when the code mounts something that cannot be followed."""
+    guards: list[Guard]
+    replaces_prefix: bool = False
+    """The child's own prefix does not count."""
+    is_absolute: bool = False
+    """The prefixes above it do not count."""
+    is_handover: bool = False
+    """The router is given to code that cannot be seen, which may add routes to it."""
+
+    @property
+    def is_lost(self) -> bool:
+        return not self.child or (self.child.is_assumed and not self.child.entries)
+
+
+@dataclass(eq=False)
+class Router(FrameworkObject):
+    framework: "Framework"
+    file: str
+    kind: str = ""
+    """The framework's own word for it. A `plugin` is a parameter whose prefix is given by whatever mounts it,
+    and an `application` is one whose type rules a prefix out."""
+    prefix: Value = ""
+    is_application: bool = False
+    """It is served even when nothing mounts it."""
+    is_assumed: bool = False
+    """Only its type is known, as with an injected parameter."""
+    is_served: bool = False
+    """A library or `listen` is seen to run it, so it is not what a lost mount holds."""
+    is_given_a_path: bool = False
+    """Code that cannot be seen is handed it together with a path."""
+    methods: Sequence[Value] = ()
+    """The verbs of the routes under it that name none."""
+    entries: list[Registration | Mount] = field(default_factory=list)
+    guards: list[Guard] = field(default_factory=list)
+    """Middleware so far, which covers what is added after it."""
+    blanket_guards: list[Guard] = field(default_factory=list)
+    """Middleware that covers everything, whenever it was added."""
+    fields: dict[str, Value] = field(default_factory=dict)
+
+    def add(
+        self, site: Site, methods: Sequence[Value], path: Value, handler: Value, middleware: Iterable[str] = ()
+    ) -> Registration:
+        """A route for each method, or `ANY` for none. `path` may be a list."""
+        path = site.engine.interpreter.settings.resolved(path, site.file)
+        caller = _where_written(site, path)
+        given = [argument for argument in flat(*caller.arguments) if isinstance(argument, Closure)]
+        if caller is not site and given and isinstance(handler, Closure) and handler.scope is site.scope:
+            handler, middleware = given[0], [*middleware, *caller.names(*given[1:])]  # not the helper's own adapter
+        route = Registration(caller, methods, path, handler, self._with(middleware), caller.name_of(handler))
+        if not _is_for_another_verb(site):
+            self.entries.append(route)
+        site.frameworks.routers[self] = None
+        return route
+
+    def mount(
+        self,
+        site: Site,
+        prefix: Value,
+        child: Value,
+        middleware: Iterable[str] = (),
+        *,
+        replace: bool = False,
+        absolute: bool = False,
+    ) -> None:
+        router = router_in(child)
+        if router and router.reaches(self):  # middleware that was handed the application
+            return
+        prefix = site.engine.interpreter.settings.resolved(prefix, site.file)
+        self.entries.append(Mount(site, prefix, router, self._with(middleware), replace, absolute))
+        site.frameworks.routers[self] = None
+
+    def hand_over(self, site: Site) -> None:
+        self.entries.append(Mount(site, "", None, [], is_handover=True))
+
+    @property
+    def mounts(self) -> list[Mount]:
+        return [entry for entry in self.entries if isinstance(entry, Mount)]
+
+    def reaches(self, other: "Router") -> bool:
+        seen, pending = {self}, [self]
+        while pending:
+            children = {mount.child for mount in pending.pop().mounts if mount.child} - seen
+            seen |= children
+            pending += children
+        return other in seen
+
+    def group(self, site: Site, prefix: Value = "", middleware: Iterable[str] = (), kind: str = "") -> "Router":
+        """A new router, mounted on this one."""
+        child = Router(self.framework, site.file, kind, prefix)
+        self.mount(site, "", child, middleware)
+        return child
+
+    def use(self, middleware: Iterable[str], path: str = "", *, blanket: bool = False) -> None:
+        (self.blanket_guards if blanket else self.guards).extend(Guard(name, path) for name in middleware)
+
+    def _with(self, middleware: Iterable[str]) -> list[Guard]:
+        return [*self.guards, *map(Guard, middleware)]
+
+
 class Framework:
     name = ""
     family = ""
@@ -139,7 +276,7 @@ class Framework:
     def __init__(self, libraries: tuple[str, ...]) -> None:
         self.libraries = libraries
 
-    def read(self, engine: "Engine", files: list[SourceFile]) -> Iterable[Endpoint]:
+    def read(self, engine: Engine, files: list[SourceFile]) -> Iterable[Endpoint]:
         """The endpoints that declarations give. `files` are the production files that import the library."""
         return ()
 
@@ -159,15 +296,15 @@ class Framework:
         """The router for a value of one of `router_types` whose origin cannot be seen."""
         return Router(self, file, "application" if type_name in _WHOLE_APPLICATIONS else "", is_assumed=True)
 
-    def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
+    def guess_type(self, engine: Engine, function: Closure, parameter: d.Variable) -> str:
         """In a function that nothing visibly calls, the router type of a parameter that declares none."""
         return ""
 
-    def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
+    def message_types(self, engine: Engine, handler: Closure) -> tuple[str, str]:
         """The types of a handler's request and response bodies."""
         return "", ""
 
-    def base_path(self, engine: "Engine", file: str) -> str:
+    def base_path(self, engine: Engine, file: str) -> str:
         """What deployment settings put before the paths that this file declares."""
         return ""
 
@@ -179,3 +316,85 @@ class Framework:
         return name.startswith(self.libraries) and any(
             name.startswith(library) and name[len(library) : len(library) + 1] in "./" for library in self.libraries
         )
+
+
+class Frameworks:
+    """The frameworks of one interpretation, and what their calls have built so far."""
+
+    def __init__(self, codebase: Sources, in_use: list[Framework]) -> None:
+        self._codebase = codebase
+        self._in_use = in_use
+        self._base_paths: dict[tuple[Framework, str], str] = {}
+        self.routers: dict[Router, None] = {}
+        self.shared_routers: dict[str, Router] = {}
+        """Routers that a library keeps for the whole process."""
+        self.callers: list[Site] = []
+        """The calls to the project's functions that are under way."""
+
+    def base_path(self, engine: Engine, framework: Framework, file: str) -> str:
+        if (framework, file) not in self._base_paths:
+            self._base_paths[framework, file] = join(framework.base_path(engine, file)).rstrip("/")
+        return self._base_paths[framework, file]
+
+    def of_file(self, file: str) -> list[Framework]:
+        family = LANGUAGES[self._codebase.files[file].language].family
+        return [framework for framework in self._in_use if framework.family == family]
+
+    def owners(self, external: External, file: str) -> list[Framework]:
+        """The frameworks that a library's name may belong to."""
+        if "." in external.name or any(framework.owns(external.name) for framework in self._in_use):
+            named = [framework for framework in self._in_use if framework.owns(external.name)]
+            if named or not external.name[0].isupper():
+                return named
+        wildcards = [
+            imported.module
+            for imported in self._codebase.files[file].imports
+            if imported.name == "*" or imported.alias == "."
+        ]
+        return [framework for framework in self._in_use if any(map(framework.owns, wildcards))]
+
+
+def verb_of(method: Value) -> str:
+    """From `"get"`, `http.MethodGet` or `HttpMethod.Get`."""
+    if isinstance(method, External):
+        verb = method.simple_name.upper().removeprefix("METHOD")
+        return verb if verb in VERBS else ""
+    if isinstance(method, str):
+        return "ANY" if method.upper() in ("ALL", "*") else method.upper()
+    return ""
+
+
+def _is_for_another_verb(site: Site) -> bool:
+    """Every branch is read, so `case GET: router.GET(row.path)` is also reached with a row that says POST."""
+    if site.name.upper() not in VERBS:
+        return False
+    for node in walk(site.call.arguments[:1]):
+        if isinstance(node, d.Attribute) and (name := dotted(node.owner)):
+            row = site.engine.interpreter.names.lookup(site.scope, name)
+            fields = row.fields if isinstance(row, Instance) else row if isinstance(row, dict) else {}
+            if (verb := verb_of(fields.get("method") or fields.get("Method"))) in VERBS:
+                return verb != site.name.upper()
+    return False
+
+
+def _where_written(site: Site, path: Value) -> Site:
+    """A route that a helper adds is declared where the helper is given the path."""
+    paths = [value for value in flat(path) if isinstance(value, str)]
+    for caller in [site, *reversed(site.frameworks.callers)]:
+        written = [*caller.call.arguments, *caller.call.keywords.values()]
+        written += [item for expression in written if isinstance(expression, d.Items) for item in expression.items]
+        texts = [
+            expression.value
+            for expression in written
+            if isinstance(expression, d.Constant) and isinstance(expression.value, str)
+        ]
+        if any(
+            candidate == text or (len(text) > 1 and candidate.endswith(text)) for candidate in paths for text in texts
+        ):
+            return caller if caller.start == site.start else site
+    return site
+
+
+def router_in(value: Value) -> Router | None:
+    """The router that a value is, or that wrappers were put round: `logged(cors(router))`."""
+    return next((layer for layer in layers(value) if isinstance(layer, Router)), None)

@@ -4,14 +4,16 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from archmate.extractors.http import standard_library
 from archmate.extractors.http.calls import Calls
-from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.engine import Engine
+from archmate.extractors.http.evaluator import TooComplexError
+from archmate.extractors.http.framework import Framework, Frameworks, Router, router_in
 from archmate.extractors.http.names import Names
 from archmate.extractors.http.objects import Objects
-from archmate.extractors.http.routers import Router, holds_router, router_in
+from archmate.extractors.http.routers import holds_router
 from archmate.extractors.http.settings import Settings
 from archmate.extractors.http.values import (
     MAX_LENGTH,
@@ -29,12 +31,9 @@ from archmate.extractors.http.values import (
     name_of,
     pairs,
 )
-from archmate.languages.registry import LANGUAGES
+from archmate.scanning.sources import Sources
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, is_script, last_name, plain_type
-
-if TYPE_CHECKING:
-    from archmate.extractors.http.engine import Engine
 
 MAX_STEPS = 300_000
 """From one starting point."""
@@ -43,29 +42,25 @@ _SMALL_FUNCTION_LINES = 25
 _MAX_ASIDES = 3
 
 
-class TooComplexError(Exception):
-    """A limit of steps or depth was reached."""
-
-
 class Interpreter:
-    def __init__(self, engine: "Engine", frameworks: list[Framework]) -> None:
-        self.codebase = engine.codebase
+    objects_type = Objects
+
+    def __init__(self, codebase: Sources, frameworks: list[Framework], documented: list[Endpoint]) -> None:
+        self.codebase = codebase
+        self.frameworks = Frameworks(codebase, frameworks)
         self.signs: dict[str, list[int]] = {}
         """The lines with signs of routes, by file."""
-        self.names = Names(self)
-        self.objects = Objects(self)
-        self.calls = Calls(self)
+        self.names: Names = Names(self)
+        self.objects: Objects = self.objects_type(self, self.frameworks)
+        self.engine: Engine = Engine(self, documented)
+        self.calls: Calls = Calls(self.engine, self.objects, self.frameworks)
         self.settings = Settings(self.codebase.repository)
-        self.routers: dict[Router, None] = {}
         self.entered: dict[int, set[int]] = {}
         """For each function that has been entered, the starting points from which it was."""
         self.uncalled: dict[int, Closure] = {}
         """Functions with signs of routes, to start at if nothing calls them."""
-        self.callers: list[Site] = []
         self.start = 0
         self.steps = 0
-        self.engine = engine
-        self._frameworks = frameworks
         self._texts: dict[str, str] = {}
         self.active: list[int] = []
         self._depth = 0
@@ -80,23 +75,6 @@ class Interpreter:
         lines = self.signs.get(closure.file, [])
         index = bisect_left(lines, closure.function.line)
         return index < len(lines) and lines[index] <= closure.function.end_line
-
-    def frameworks_of(self, file: str) -> list[Framework]:
-        family = LANGUAGES[self.codebase.files[file].language].family
-        return [framework for framework in self._frameworks if framework.family == family]
-
-    def owners(self, external: External, file: str) -> list[Framework]:
-        """The frameworks that a library's name may belong to."""
-        if "." in external.name or any(framework.owns(external.name) for framework in self._frameworks):
-            named = [framework for framework in self._frameworks if framework.owns(external.name)]
-            if named or not external.name[0].isupper():
-                return named
-        wildcards = [
-            imported.module
-            for imported in self.codebase.files[file].imports
-            if imported.name == "*" or imported.alias == "."
-        ]
-        return [framework for framework in self._frameworks if any(map(framework.owns, wildcards))]
 
     @contextmanager
     def deeper(self) -> Iterator[None]:
@@ -133,10 +111,13 @@ class Interpreter:
             elif isinstance(statement, d.Loop):
                 returned += self._loop(statement, scope)
             elif isinstance(statement, d.Function) and statement.name:
-                self.calls.decorate(statement.annotations, self.evaluate(statement, scope), scope)
+                self.decorate(statement.annotations, self.evaluate(statement, scope), scope)
             else:
                 self.evaluate(statement, scope)
         return returned
+
+    def decorate(self, decorators: list[d.Call], value: Value, scope: Scope) -> None:
+        self.calls.decorate(decorators, value, scope)
 
     def _loop(self, loop: d.Loop, scope: Scope) -> list[Value]:
         over = self.evaluate(loop.over, scope)

@@ -2,8 +2,8 @@
 
 import re
 
-from archmate.extractors.http.framework import Site
-from archmate.extractors.http.routers import Router, holds_router
+from archmate.extractors.http.framework import Router, Site
+from archmate.extractors.http.routers import holds_router
 from archmate.extractors.http.values import Closure, External, Member, Module, Value, flat, is_known
 from archmate.syntax import nodes as d
 

@@ -1,7 +1,6 @@
 """What a Kotlin call reaches: an extension function, an overload, or a method of the implicit receiver."""
 
-from archmate.extractors.http.framework import Site
-from archmate.extractors.http.routers import Router
+from archmate.extractors.http.framework import Router, Site
 from archmate.extractors.http.values import Class, Closure, External, Instance, Member, Scope, Value
 from archmate.syntax import nodes as d
 

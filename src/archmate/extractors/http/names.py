@@ -2,18 +2,15 @@
 
 import posixpath
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
+from archmate.extractors.http.evaluator import Evaluator
+from archmate.extractors.http.framework import Router
 from archmate.extractors.http.loaders import ROOT
-from archmate.extractors.http.routers import Router
 from archmate.extractors.http.settings import names_a_setting
 from archmate.extractors.http.values import Class, Closure, External, Instance, Module, Scope, Unknown, Value, is_known
 from archmate.languages.facts import Symbol
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, is_script, root_name
-
-if TYPE_CHECKING:
-    from archmate.extractors.http.interpreter import Interpreter
 
 MISSING = Unknown()
 
@@ -45,7 +42,7 @@ class _TopLevel:
 
 
 class Names:
-    def __init__(self, interpreter: "Interpreter") -> None:
+    def __init__(self, interpreter: Evaluator) -> None:
         self._interpreter = interpreter
         self._codebase = interpreter.codebase
         self._tops: dict[str, _TopLevel] = {}
@@ -170,14 +167,12 @@ class Names:
             else top.scope.names[definition.name]
         )
         with self._interpreter.at_top_level():
-            self._interpreter.calls.decorate(definition.annotations, value, top.scope)
+            self._interpreter.decorate(definition.annotations, value, top.scope)
             for method in definition.functions if isinstance(definition, d.Type) else ():
                 if method.annotations and isinstance(value, Class):
                     this = self._interpreter.objects.shared_instance(value)
                     bound = Closure(method, top.scope, this, f"{definition.name}.{method.name}")
-                    self._interpreter.calls.decorate(
-                        method.annotations, bound, Scope(bound.file, top.scope, receiver=value)
-                    )
+                    self._interpreter.decorate(method.annotations, bound, Scope(bound.file, top.scope, receiver=value))
 
     def _run(self, top: _TopLevel, statements: list[d.Statement]) -> None:
         if statements:

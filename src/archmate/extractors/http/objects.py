@@ -3,21 +3,19 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from archmate.extractors.http.routers import Router, verb_of
+from archmate.extractors.http.evaluator import Evaluator
+from archmate.extractors.http.framework import Frameworks, Router, verb_of
 from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Unknown, Value, is_known
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import last_name, plain_type
-
-if TYPE_CHECKING:
-    from archmate.extractors.http.interpreter import Interpreter
 
 _MAX_ANCESTORS = 60
 
 
 class Objects:
-    def __init__(self, interpreter: "Interpreter") -> None:
+    def __init__(self, interpreter: Evaluator, frameworks: Frameworks) -> None:
+        self._frameworks = frameworks
         self._interpreter = interpreter
         self._lineages: dict[Class, list[Class]] = {}
         self._bases: dict[Class, list[Value]] = {}
@@ -140,7 +138,7 @@ class Objects:
         return None
 
     def _assumed(self, type_: External, file: str) -> Router | None:
-        for framework in self._interpreter.owners(type_, file):
+        for framework in self._frameworks.owners(type_, file):
             if type_.simple_name in framework.router_types:
                 return framework.assume(type_.simple_name, file)
         return None

@@ -7,8 +7,7 @@ application itself.
 import re
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Site
-from archmate.extractors.http.routers import Router
+from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.values import Unknown, flat, name_of
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, last_name

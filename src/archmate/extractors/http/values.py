@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from archmate.syntax import nodes as d
-
-if TYPE_CHECKING:
-    from archmate.extractors.http.routers import Router
 
 MAX_LENGTH = 2000
 """Of a string or a list. Doubling one in a loop would otherwise fill the memory."""
@@ -104,9 +101,13 @@ class Member:
     name: str
 
 
+class FrameworkObject:
+    """What a framework makes of a call to its library. `framework.Router` is the one kind."""
+
+
 Value: TypeAlias = (
     "str | int | float | bool | list[Value] | dict[str, Value] | Unknown | External | Closure | Module | Class"
-    " | Instance | Member | Router | None"
+    " | Instance | Member | FrameworkObject | None"
 )
 
 

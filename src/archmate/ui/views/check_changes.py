@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from archmate.analysis.changes import ChangedEndpoint
 from archmate.analysis.report import Changes
-from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.endpoint import ChangedEndpoint, Endpoint
 from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place
 

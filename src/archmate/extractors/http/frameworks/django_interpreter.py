@@ -14,9 +14,8 @@ _SIGNS = ("path", "re_path", "url", "include", "register")
 
 def engine_for(outer: Engine, settings: str) -> Engine:
     """An engine for the project of one settings file. It reports to `outer`."""
-    engine = Engine(outer.codebase, [], outer.documented)
+    engine = _Interpreter(outer, settings).engine
     engine.unresolved = outer.unresolved
-    engine.interpreter = _Interpreter(engine, settings)
     return engine
 
 
@@ -37,9 +36,10 @@ class _Objects(Objects):
 
 
 class _Interpreter(Interpreter):
-    def __init__(self, engine: Engine, settings: str) -> None:
-        super().__init__(engine, [])
-        self.objects = _Objects(self)
+    objects_type = _Objects
+
+    def __init__(self, outer: Engine, settings: str) -> None:
+        super().__init__(outer.codebase, [], outer.documented)
         self._settings = settings
         self._makes_patterns: dict[int, bool] = {}
         self._library_routers: dict[Instance, External] = {}

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from archmate.extractors.http.authentication import is_authentication
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Site
-from archmate.extractors.http.routers import Router, may_be_application, router_in
+from archmate.extractors.http.framework import Framework, Router, Site, router_in
+from archmate.extractors.http.routers import may_be_application
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Class, Closure, External, Unknown, Value, flat, name_of
 from archmate.syntax import nodes as d

@@ -5,11 +5,10 @@ import re
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.frameworks.express import METHODS, SIGNS, adds_routes
 from archmate.extractors.http.loaders import folder_of
 from archmate.extractors.http.paths import join
-from archmate.extractors.http.routers import Router
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Closure, External, Value, flat, name_of, option
 from archmate.syntax import nodes as d

@@ -1,9 +1,8 @@
 """Fiber."""
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Site
+from archmate.extractors.http.framework import Router, Site
 from archmate.extractors.http.frameworks.nethttp import GoFramework
-from archmate.extractors.http.routers import Router
 from archmate.extractors.http.values import Value, flat
 
 

@@ -4,9 +4,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.framework import Framework, Registration, Router, Site
 from archmate.extractors.http.frameworks.flask_classful import add_classful
-from archmate.extractors.http.routers import Registration, Router
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Class, Closure, Member, Unknown, Value, flat, layers, pairs
 from archmate.syntax import nodes as d

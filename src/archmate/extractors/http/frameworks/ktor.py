@@ -5,9 +5,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.handlers import written_type
-from archmate.extractors.http.routers import Router
 from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.values import Class, Closure, External, Unknown, Value
 from archmate.syntax import nodes as d

@@ -7,10 +7,9 @@ from types import MappingProxyType
 
 from archmate.extractors.http.endpoint import VERBS, Endpoint
 from archmate.extractors.http.engine import Engine
-from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.framework import Framework, Frameworks, Registration, Site
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.paths import join
-from archmate.extractors.http.routers import Registration
 from archmate.extractors.http.values import Module, Unknown, Value, flat, name_of
 from archmate.languages.facts import SourceFile
 from archmate.languages.typescript.exports import read_exports
@@ -41,7 +40,16 @@ class NextJs(Framework):
                         yield from self._described(engine, endpoint, handler, export)
 
     def _described(self, engine: Engine, endpoint: Endpoint, handler: Value, export: str) -> list[Endpoint]:
-        site = Site(engine, engine.interpreter.names.scope_of(endpoint.file), d.Call(d.Opaque()), export, [], {}, 0)
+        site = Site(
+            engine,
+            Frameworks(engine.codebase, []),
+            engine.interpreter.names.scope_of(endpoint.file),
+            d.Call(d.Opaque()),
+            export,
+            [],
+            {},
+            0,
+        )
         route = Registration(site, [], endpoint.path, handler, [], name_of(handler))
         return described(engine, self, route, endpoint)
 

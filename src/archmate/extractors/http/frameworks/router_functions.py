@@ -5,10 +5,9 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Site
+from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.frameworks.jvm_handlers import spring_base_path
 from archmate.extractors.http.frameworks.jvm_project import Project
-from archmate.extractors.http.routers import Router
 from archmate.extractors.http.values import Closure, External, Value
 
 if TYPE_CHECKING:

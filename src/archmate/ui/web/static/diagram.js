@@ -106,7 +106,7 @@ function steerByPointer(svg, camera) {
     if (!before || (!svg.hasPointerCapture(event.pointerId) && distance(before, event) < DRAG_FROM_PX)) return;
     svg.setPointerCapture(event.pointerId); // so the release is no click on an arrow
     down.set(event.pointerId, event);
-    const other = [...down.values()].find((one) => one !== event);
+    const other = [...down.values()].find((pointer) => pointer !== event);
     if (other) camera.zoom(distance(event, other) / distance(before, other), other);
     else camera.move(event.x - before.x, event.y - before.y);
   });

@@ -3,7 +3,7 @@
 import { api } from "./api.js";
 import { openDialog } from "./dialog.js";
 import { button, download, drafts, fill, h, icon, isComposing } from "./dom.js";
-import { reportElement } from "./outcome.js";
+import { reportElement } from "./report.js";
 import { lineNumbers } from "./source.js";
 import { lang, say } from "./words.js";
 
@@ -101,7 +101,7 @@ class Editor {
     const lines = await api("POST", "/rules/problems", { rules }).then(
       (problems) =>
         problems.length
-          ? problems.slice(0, PROBLEMS_SHOWN).map((one) => this.#problem(one))
+          ? problems.slice(0, PROBLEMS_SHOWN).map((problem) => this.#problem(problem))
           : h("p.good", say("noProblems")),
       (error) => h("p.error", error.message),
     );
@@ -111,7 +111,7 @@ class Editor {
   #problem({ line, column, severity, message, suggestion }) {
     const goThere = () => {
       const before = this.#input.value.split("\n").slice(0, line - 1);
-      const start = before.reduce((sum, one) => sum + one.length + 1, column - 1);
+      const start = before.reduce((sum, text) => sum + text.length + 1, column - 1);
       this.#input.setSelectionRange(start, start);
       this.#input.focus();
     };

@@ -35,7 +35,7 @@ const CONTROLS = {
       h(
         "select",
         h("option", { value: "" }, say("any")),
-        field.choices.map((one) => h("option", { selected: one === value }, one)),
+        field.choices.map((choice) => h("option", { selected: choice === value }, choice)),
       ),
     read: (input) => input.value || null,
   },

@@ -31,7 +31,7 @@ export function filterFindings(report, where) {
     h(
       `label.tick.${severity}`,
       box,
-      `${say(severity)} ${totalOf(groups.filter((one) => one.severity === severity)).toLocaleString()}`,
+      `${say(severity)} ${totalOf(groups.filter((group) => group.severity === severity)).toLocaleString()}`,
     ),
   );
   const apply = (test) =>

@@ -69,10 +69,10 @@ export function filterBar(label, total, apply, ...controls) {
 export function filterTables(report) {
   const tables = [...report.querySelectorAll(":scope > .table:has(thead)")];
   const rows = tables.map((table) => new Rows(table.querySelector("tbody"), table));
-  const total = rows.reduce((sum, one) => sum + one.total, 0);
+  const total = rows.reduce((sum, table) => sum + table.total, 0);
   const apply = (test) =>
-    rows.reduce((sum, one, at) => {
-      const count = one.show(test);
+    rows.reduce((sum, table, at) => {
+      const count = table.show(test);
       tables[at].hidden = !count;
       return sum + count;
     }, 0);

@@ -25,7 +25,7 @@ export async function drawSidebar(openId, frame) {
     button(".new", () => frame.goTo(null), icon("plus"), say("newChat")),
     h(
       "ul",
-      conversations.map((one) => entry(one, one.id === openId, frame)),
+      conversations.map((listing) => entry(listing, listing.id === openId, frame)),
       !conversations.length && h("li.hint", say("noConversations")),
     ),
     h(

@@ -31,10 +31,10 @@ export function openSource(where, file, line) {
       return fill(
         body,
         h("p", say("whichFile")),
-        files.map((one) =>
+        files.map((name) =>
           h(
             "p",
-            button(".chip", () => load(one), one),
+            button(".chip", () => load(name), name),
           ),
         ),
       );

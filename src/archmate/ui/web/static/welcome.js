@@ -25,7 +25,7 @@ export function welcome(chat) {
 export function repositoryPicker(chat, choose) {
   const current = chat.view.repository;
   const served = chat.setup.repositories;
-  const folders = !current || served.some((one) => one.path === current.path) ? served : [current, ...served];
+  const folders = !current || served.some((folder) => folder.path === current.path) ? served : [current, ...served];
   const buttons = folders.map(({ name, path }) =>
     h(
       "button",
@@ -40,8 +40,8 @@ export function repositoryPicker(chat, choose) {
     ),
   );
   const narrow = (event) => {
-    for (const one of buttons)
-      one.hidden = !one.textContent.toLowerCase().includes(event.target.value.trim().toLowerCase());
+    for (const choice of buttons)
+      choice.hidden = !choice.textContent.toLowerCase().includes(event.target.value.trim().toLowerCase());
   };
   const [url, ref] = ["url", "ref"].map((key) =>
     h("input", { placeholder: say(key), "aria-label": say(key), spellcheck: "false" }),

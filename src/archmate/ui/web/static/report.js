@@ -1,0 +1,59 @@
+// A report. The server draws it; this makes it something to explore.
+
+import { explorable } from "./diagram.js";
+import { button, h, parsed, pressable } from "./dom.js";
+import { filterFindings } from "./findings.js";
+import { filterTables, Rows } from "./rows.js";
+import { openSource } from "./source.js";
+import { say } from "./words.js";
+
+const COPIED_MS = 1500;
+const PLACE_CHARACTERS = 40;
+
+/** Long lists are cut down before they reach the page, so that only what is shown is ever laid out. */
+export function reportElement({ html, where, has_findings }) {
+  const report = h("div.report", parsed(html));
+  if (where) {
+    report.querySelectorAll(".place").forEach(pressable);
+    report.addEventListener("click", ({ target }) => {
+      const place = target.closest(".place")?.dataset;
+      if (place) openSource(where, place.file, Number(place.line));
+    });
+  }
+  report.querySelectorAll("td .place, .evidence .place").forEach(abbreviate);
+  for (const block of report.querySelectorAll("pre")) copyable(block);
+  if (has_findings) filterFindings(report, where);
+  filterTables(report);
+  for (const list of report.querySelectorAll(":scope > ul:not(.findings), .evidence ul")) new Rows(list, list).show();
+  report.querySelectorAll("figure").forEach(explorable);
+  return report;
+}
+
+/** Leading folders give way. They stay in the tooltip, and in the text that a filter searches. */
+function abbreviate(place) {
+  const text = place.textContent;
+  if (text.length <= PLACE_CHARACTERS) return;
+  const name = text.lastIndexOf("/");
+  const folder = text.lastIndexOf("/", name - 1);
+  const cut = text.length - folder <= PLACE_CHARACTERS ? folder : name;
+  if (cut <= 0) return;
+  place.title = text;
+  place.classList.add("short");
+  place.replaceChildren(h("span", { hidden: true }, text.slice(0, cut)), text.slice(cut));
+}
+
+function copyable(block) {
+  if (!navigator.clipboard) return;
+  const copy = button(
+    ".chip",
+    async () => {
+      await navigator.clipboard.writeText(block.textContent);
+      copy.textContent = say("copied");
+      setTimeout(() => (copy.textContent = say("copy")), COPIED_MS);
+    },
+    say("copy"),
+  );
+  const frame = h("div.copyable");
+  block.replaceWith(frame);
+  frame.append(block, copy);
+}
