@@ -59,6 +59,13 @@ IMPORT_CONTROL = """<!DOCTYPE import-control PUBLIC "-//Checkstyle//DTD ImportCo
 """
 
 
+def process_tree(pid):
+    yield pid
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        for child in (thread / "children").read_text().split():
+            yield from process_tree(child)
+
+
 class Tool(NamedTuple):
     command: list[str | Path]
     folder: Path
@@ -92,8 +99,7 @@ class Tool(NamedTuple):
         process, most = self.start(output=subprocess.DEVNULL), 0
         while process.poll() is None:
             with suppress(OSError):  # a process ended while it was being read
-                children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-                held = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in (process.pid, *children))
+                held = "".join(Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in process_tree(process.pid))
                 own_peak = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
                 most = max(most, sum(map(int, re.findall(r"\nPss:\s*(\d+)", held))), *map(int, own_peak))
             time.sleep(0.005)
@@ -190,18 +196,23 @@ def race(contest, runs):
     return peer_times["cold"]
 
 
-def at_scale(contest, peer_seconds, runs):
-    root = contest.ours.folder
-    full = archmate(root, LAYERS.format(**DUBBO_LAYERS, naming=NAMING) + REST, "full")
-    (seconds,), megabytes = medians([(full, "naming")], "cold", runs), full.cold_megabytes()
-    ratio = f"{peer_seconds / seconds:.1f}x"
-    row(contest.title, "cold, with naming and REST rules", f"{seconds:.3f} s", f"{peer_seconds:.3f} s", ratio)
+def ten_copies(root):
     tenfold = root.parent / "tenfold"
     for number in range(10):
         shutil.copytree(root, tenfold / f"copy{number}", symlinks=True, ignore=shutil.ignore_patterns(".git"))
     for step in (["init", "-q"], ["add", "-A"]):
         subprocess.run(["git", *step], cwd=tenfold, check=True, capture_output=True)
     os.sync()  # or the runs would compete with writing the copies
+    return tenfold
+
+
+def at_scale(contest, peer_seconds, runs):
+    root = contest.ours.folder
+    full = archmate(root, LAYERS.format(**DUBBO_LAYERS, naming=NAMING) + REST, "full")
+    (seconds,), megabytes = medians([(full, "naming")], "cold", runs), full.cold_megabytes()
+    ratio = f"{peer_seconds / seconds:.1f}x"
+    row(contest.title, "cold, with naming and REST rules", f"{seconds:.3f} s", f"{peer_seconds:.3f} s", ratio)
+    tenfold = ten_copies(root)
     print("\n| Cold | Dubbo | Ten times Dubbo | Growth |\n|---|---|---|---|")
     for title, tool in (("Layer rule", contest.ours), ("With naming and REST rules", full)):
         large = tool._replace(folder=tenfold)
