@@ -243,3 +243,15 @@ def test_a_container_injects_the_group_that_its_one_provider_makes(routes):
         }
     )
     assert found.listed == ["GET /api/pens", "GET /up"]
+
+
+def test_an_empty_options_struct_gives_no_prefix(routes):
+    source = """
+        package main
+        import "net/http"
+        type ServerOptions struct { BaseURL string }
+        func mount(mux *http.ServeMux, options ServerOptions) { mux.HandleFunc("GET "+options.BaseURL+"/pens", h) }
+        func main() { mount(http.NewServeMux(), ServerOptions{}) }
+        """
+    found = routes(MODULE | {"main.go": source})
+    assert (found.listed, found.unresolved) == (["GET /pens"], [])

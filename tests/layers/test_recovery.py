@@ -100,7 +100,7 @@ def test_the_readme_tells_onion_from_ddd_and_wiring_is_in_no_layer(recovered):
     assert recovered(files | {"README.md": "# DDD with an onion architecture"}) == ("onion", roles)
 
 
-def test_package_by_feature_is_told_by_annotations_and_suffixes(recovered):
+def test_package_by_feature_is_recognised_by_annotations_and_suffixes(recovered):
     files = jvm(
         f"order.Checkout {WEB}",
         "order.OrderServiceImpl",
@@ -286,3 +286,65 @@ def test_what_only_opens_or_fills_the_database_is_no_repository(recovered):
         "shop/db/init_db.py": "import shop.models",
     }
     assert recovered(files) == ("mvc", {"controller": "cart", "repository": "orders", "model": "models"})
+
+
+def role_of(scan, files, stem):
+    layers = recover_layers(scan(files)).layers
+    assert layers
+    return next((layer.role for layer in layers for path in layer.files if f"/{stem}." in path), None)
+
+
+def test_a_python_adapter_that_defines_its_own_port_is_in_no_layer(scan):
+    files = {
+        f"shop/{name}.py": "" for name in ("domain/order", "service_layer/buy", "adapters/mail", "adapters/orders")
+    }
+    assert role_of(scan, files, "orders") == "adapter"
+    assert role_of(scan, files | {"shop/adapters/orders.py": "import abc"}, "orders") is None
+
+
+def test_services_beside_interactors_are_use_cases(scan):
+    files = jvm("domain.model.Order", "domain.service.Pricing", "usecase.Refund", "infrastructure.Table")
+    assert role_of(scan, files, "Pricing") == "entity"
+    assert role_of(scan, files | jvm("domain.interactor.Buy"), "Pricing") == "usecase"
+
+
+def test_a_web_folder_in_the_application_is_the_interface_if_it_serves(scan):
+    files = jvm("application.Buy", "domain.Order", "infrastructure.Table")
+    assert role_of(scan, files | jvm("application.api.Shop"), "Shop") == "application"
+    assert role_of(scan, files | jvm(f"application.api.Shop {WEB}"), "Shop") == "interface"
+
+
+def test_a_product_called_application_is_divided_by_the_layers_inside_it(scan):
+    files = jvm("application.usecase.Buy", "application.domain.Order", "application.infrastructure.Table", "Main")
+    assert role_of(scan, files, "Table") == "framework"
+
+
+def test_a_nest_module_is_wiring(scan):
+    files = {f"src/{name}.ts": "" for name in ("application/buy", "domain/order", "infrastructure/table")}
+    assert role_of(scan, files | {"src/application/shop.module.ts": ""}, "shop") is None
+
+
+def test_a_ring_of_domain_services_is_the_mark_of_an_onion(recovered):
+    assert recovered(jvm("domainmodel.Order", "domainservices.Pay", "application.Buy", "infra.Table"))[0] == "onion"
+
+
+@pytest.mark.parametrize(
+    "impostor",
+    [
+        "util.text.WordService",
+        "repository.Copier org.mapstruct.Mapping",
+    ],
+)
+def test_a_class_that_only_sounds_like_a_role_is_in_no_layer(scan, impostor):
+    files = jvm(f"controller.Shop {WEB}", "service.Buy", "repository.Orders", "model.Order", impostor)
+    assert role_of(scan, files, impostor.split()[0].rpartition(".")[2]) is None
+
+
+def test_the_contract_of_an_mvp_view_is_no_screen(scan):
+    files = jvm("cart.CartActivity android.app.Activity", "cart.CartPresenter", "cart.CartMvpView android.view.View")
+    assert role_of(scan, files, "CartMvpView") is None
+
+
+def test_a_name_outweighs_the_service_annotation(scan):
+    files = jvm(f"controller.Shop {WEB}", "service.Buy", "order.OrderDao org.springframework.stereotype.Service")
+    assert role_of(scan, files, "OrderDao") == "repository"

@@ -179,3 +179,33 @@ def test_extensions_are_a_choice_only_where_most_paths_have_one(found):
     routes = ["GET /api/books.json", "GET /api/carts.json", "GET /api/users.json"]
     assert found(api(*routes)) == []
     assert len(found(api(*routes, "GET /api/shops", "GET /api/tags"))) == 3
+
+
+def test_mikro_orm_makes_an_entity_name_its_repository(found):
+    files = {
+        "cart.controller.ts": "import '@nestjs/common'",
+        "cart.service.ts": "",
+        "cart.repository.ts": "",
+        "cart.entity.ts": "import './cart.repository'\n",
+    }
+    assert [rule for rule, _ in found(files)] == ["layer-dependency"]
+    assert found(files | {"cart.entity.ts": "import './cart.repository'\nimport '@mikro-orm/core'"}) == []
+
+
+@pytest.mark.parametrize(
+    "copied",
+    [
+        {"migrations/first.js": "function add_row() {}"},
+        {"slider.js": "function add_row() {}", "slider.min.js": ""},
+        {"slider.js": "function add_row() {}" + "\nrun()" * 5000},
+    ],
+)
+def test_names_in_migrations_and_copied_scripts_are_not_the_teams_choice(found, copied):
+    assert found({"slider.js": "function add_row() {}"}) != []
+    assert found(copied) == []
+
+
+def test_a_form_that_redirects_is_no_rest_endpoint(found):
+    files = api("POST /books/{id}/delete")
+    assert [rule for rule, _ in found(files)] == ["uri-verb"]
+    assert found({"app.py": files["app.py"].replace("...", 'return RedirectResponse("/")')}) == []

@@ -171,3 +171,19 @@ def test_no_route_is_suggested_that_another_rule_would_refuse(rules, routes):
     assert {finding.fix.startswith(("Use a path that matches", "Let the path", "Name the")) for finding in found} == {
         True
     }
+
+
+@pytest.mark.parametrize(
+    ("label", "collection"),
+    [
+        ("/auth/provider/{provider}", "/auth/provider/{id}"),
+        ("/oauth/client/{name}", "/shop/client/{name}"),
+        ("/health/probe/{name}", "/shop/probe/{name}"),
+        ("/print/label/{id}/preview", "/api/label/{id}/preview"),
+        ("/api/archived/{id}", "/api/archive/{id}"),
+        ("/api/catalog/{listingId}", "/api/catalog/{catalogId}"),
+    ],
+)
+def test_a_label_before_a_parameter_is_no_collection(label, collection):
+    spec = parse("rest_api { plural_collections() }")
+    assert (len(fixes(spec, f"DELETE {label}")), len(fixes(spec, f"DELETE {collection}"))) == (0, 1)
