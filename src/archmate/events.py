@@ -1,4 +1,4 @@
-"""What long work tells whoever is watching. A listener stops the work by raising `Stopped`."""
+"""Progress events from long-running work. A listener cancels the work by raising `Stopped`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

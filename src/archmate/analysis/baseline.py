@@ -1,4 +1,4 @@
-"""The findings that a team has agreed to live with for now.
+"""The baseline: known findings that do not fail a check.
 
 An entry is a rule, a file and the names that the finding is about. It holds no line number, so it survives edits.
 """

@@ -1,4 +1,4 @@
-"""What a check says."""
+"""The results of a rule: a finding, or the reason why it was not checked."""
 
 from typing import Literal, NamedTuple
 

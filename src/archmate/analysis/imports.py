@@ -1,4 +1,4 @@
-"""What a name in an import that is not yet written stands for."""
+"""Resolving the target of a proposed import to a file or a library."""
 
 import os
 import posixpath

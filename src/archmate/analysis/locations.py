@@ -1,4 +1,4 @@
-"""Where a file stands in a repository, without the folders that a build tool dictates."""
+"""A file's path, without the folders that a build tool dictates."""
 
 import re
 from functools import lru_cache

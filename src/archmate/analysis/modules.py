@@ -13,7 +13,7 @@ from archmate.languages.registry import LANGUAGES
 _MERE_CONTAINERS = word_set("src lib libs packages modules apps internal pkg com org main resources")
 _ENOUGH_MODULES, _MAX_MODULES = 7, 60
 _MAX_FILES_AS_MODULES = 40
-_LEAST_SHARE_OF_A_SIDE, _STRAYS = 0.2, 0.1
+_MIN_SHARE_OF_A_SIDE, _MAX_OUTLIERS = 0.2, 0.1
 _ROOT = "(root)"
 
 Modules = dict[str, list[SourceFile]]
@@ -73,8 +73,8 @@ def _sides(files: list[SourceFile]) -> dict[str, int]:
     families = defaultdict(list)
     for file in files:
         families[LANGUAGES[file.language].family].append(file.path.partition("/")[0])
-    main = [Counter(tops) for tops in families.values() if len(tops) >= _LEAST_SHARE_OF_A_SIDE * len(files)]
-    homes = [(top, size) for tops in main for top, size in tops.items() if size >= (1 - _STRAYS) * tops.total()]
+    main = [Counter(tops) for tops in families.values() if len(tops) >= _MIN_SHARE_OF_A_SIDE * len(files)]
+    homes = [(top, size) for tops in main for top, size in tops.items() if size >= (1 - _MAX_OUTLIERS) * tops.total()]
     return dict(homes) if len(main) > 1 and len(dict(homes)) == len(homes) else {}
 
 

@@ -1,4 +1,4 @@
-"""What the rules would say to an import that is not yet written."""
+"""Checking a proposed import against the rules."""
 
 from collections.abc import Collection
 from weakref import WeakKeyDictionary

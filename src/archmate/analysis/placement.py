@@ -1,4 +1,4 @@
-"""Where new code belongs: beside the code that is named like it."""
+"""Suggesting a folder for new code, from existing files with similar names."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,1 +1,1 @@
-"""What a model is shown: retrieval, token budgets, and checking what it cites."""
+"""Context for prompts: retrieval, token budgets and verification of citations."""

@@ -1,4 +1,4 @@
-"""Fitting named sections into a token budget. Whatever is condensed or left out is said, in the prompt too."""
+"""Fitting prompt sections into a token budget, and recording what was condensed or left out."""
 
 import re
 from collections import defaultdict

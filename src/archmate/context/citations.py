@@ -1,4 +1,4 @@
-"""Holding the `file:line` citations in a model's text to what it was shown."""
+"""Verifying a model's `file:line` citations against the code that it was shown."""
 
 import re
 from collections.abc import Container, Mapping

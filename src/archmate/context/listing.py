@@ -1,4 +1,4 @@
-"""A file's lines with their numbers, in any selection, with no secret split or parted from its label."""
+"""Numbered source listings for prompts. A selection never splits a secret or parts it from its label."""
 
 import re
 from collections.abc import Iterable, Sequence

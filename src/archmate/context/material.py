@@ -1,4 +1,4 @@
-"""What a model may be told about a repository, as sections for `assembly`. No private file is in any of them."""
+"""Prompt sections about a repository, for `assembly`. Private files are excluded."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What the wording of a request says about earlier steps and turns."""
+"""Detecting a request's references to earlier steps and turns."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Cutting a request where a new instruction may begin."""
+"""Splitting a request into clauses that may be separate instructions."""
 
 import re
 from itertools import takewhile

@@ -1,4 +1,4 @@
-"""What Archmate says when no function runs."""
+"""Replies to requests that run no function."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -1,4 +1,4 @@
-"""A quick guess at how long a repository will take. A long one that starts last would leave the other workers idle."""
+"""Estimating a repository's size, so that the largest start first and no worker is left idle."""
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""A system on one screen."""
+"""An overview of a system, on one screen."""
 
 from collections import defaultdict
 from dataclasses import dataclass

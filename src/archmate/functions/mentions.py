@@ -1,4 +1,4 @@
-"""The arguments that stand in a request's own words: a git URL, paths, and names from the code."""
+"""Extracting arguments from a request's text: a git URL, paths, and names from the code."""
 
 import os
 import re

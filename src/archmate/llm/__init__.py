@@ -1,1 +1,1 @@
-"""The one door to the language models. No other package imports a provider's SDK."""
+"""Access to language models. No other package imports a provider's SDK."""

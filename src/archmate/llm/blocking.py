@@ -1,4 +1,4 @@
-"""Asynchronous work for callers that are not, so that each piece of logic is written once.
+"""Running asynchronous code from synchronous callers.
 
 The work runs on a thread of its own, which also suits a caller inside a running event loop. Its events are emitted
 on the caller's thread, and it is cancelled as soon as the caller raises or stops reading.

@@ -1,4 +1,4 @@
-"""One request's way out and back: redaction, retries and fallback, restoration and the record."""
+"""The life cycle of one request: redaction, retries and fallback, restoration and the audit record."""
 
 import asyncio
 import json

@@ -1,4 +1,4 @@
-"""What Archmate asks of a model, and what it gets back."""
+"""The request and reply types of a model call."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""JSON out of what a model wrote."""
+"""Extracting JSON from a model's reply."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Seeing what leaves the machine, and saying who decided that it should, from outside the code that makes the call."""
+"""Observing outbound requests, and recording who decided on each, from outside the code that makes the call."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

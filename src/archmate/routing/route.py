@@ -1,4 +1,4 @@
-"""What the router chooses among, and what it says."""
+"""The router's data types: routes, candidates and decisions."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Text, whole or in pieces, to finished top-level blocks."""
+"""Incremental parsing: text, whole or streamed, to finished top-level blocks."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

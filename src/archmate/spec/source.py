@@ -1,4 +1,4 @@
-"""A rules text, and what is wrong with it."""
+"""A rules text with its diagnostics."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple

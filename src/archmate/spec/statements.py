@@ -1,4 +1,4 @@
-"""The tree held to the grammar: every statement that comes out is well formed."""
+"""Validating the syntax tree against the grammar. Every resulting statement is well formed."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

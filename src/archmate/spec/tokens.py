@@ -1,4 +1,4 @@
-"""The words of the language, and its string literals."""
+"""The tokenizer of the rules language."""
 
 import re
 from collections.abc import Iterator

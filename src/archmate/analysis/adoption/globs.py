@@ -1,4 +1,4 @@
-"""A few globs that put today's files in their layers, and tomorrow's files too."""
+"""Inferring the path globs that assign files to layers, future files included."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from archmate.analysis.locations import word_set
 
 _MAX_GLOBS, _MAX_LISTED_FILES = 5, 8
-_LEAST_FOR_A_FOLDER = 3
+_MIN_FOR_A_FOLDER = 3
 _MISPLACED, _SWEPT_IN = -3.0, -0.6
 """What it costs to put a file in the wrong layer, or in one when it has none. Placing a file rightly gains 1."""
 _ROLE_WORDS = word_set(
@@ -82,7 +82,7 @@ def _candidates(
     for (folder, layer), files in neighbours.items():
         names = ",".join(name for name, _ in files)
         everything = f"{folder}*.{files[0][0].rpartition('.')[2]}"
-        if len(files) >= _LEAST_FOR_A_FOLDER and reach[everything].keys() == {path for _, path in files}:
+        if len(files) >= _MIN_FOR_A_FOLDER and reach[everything].keys() == {path for _, path in files}:
             candidates[everything, layer] = reach[everything]
         elif len(files) <= _MAX_LISTED_FILES:
             glob = folder + (f"{{{names}}}" if len(files) > 1 else names)

@@ -1,4 +1,4 @@
-"""The layers and the dependencies between them that a repository evidently intends."""
+"""Inferring a repository's intended layers and the dependencies allowed between them."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""An intent as a rules file that its owners can read and edit."""
+"""Writing inferred layers as a rules file."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""What every format draws alike."""
+"""Layout and labels that all diagram formats share."""
 
 from archmate.analysis.diagram import Arrow, Diagram
 from archmate.phrase import Lang, translate

@@ -1,4 +1,4 @@
-"""The few files that teach a newcomer most."""
+"""Choosing the files that a newcomer should read first."""
 
 import re
 from collections import Counter, defaultdict

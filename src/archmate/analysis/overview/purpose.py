@@ -64,13 +64,13 @@ def purpose_of(codebase: Codebase) -> Purpose | None:
         chinese = _best(readme_of(codebase.repository, "zh", "cn")[1], name, has_rival=False) or found
         return Purpose(Phrase(_shortened(found.text), _shortened(chinese.text)), path, found.line)
     for manifest in sorted(codebase.manifests, key=lambda manifest: bool(manifest.folder)):
-        if manifest.description.strip() and (not manifest.folder or _is_namesake(manifest.name, readme)):
+        if manifest.description.strip() and (not manifest.folder or _is_named_in(manifest.name, readme)):
             return Purpose(_shortened(" ".join(manifest.description.split())), manifest.file, 0)
     title = re.match(r"# ((?:[\w,.&-]+ ){2,12}[\w.]+)", readme)
     return Purpose(title[1], path, 1) if title else None
 
 
-def _is_namesake(package: str, readme: str) -> bool:
+def _is_named_in(package: str, readme: str) -> bool:
     """Whether this package of a workspace is the one that the README's title and badges present."""
     heading = readme.lstrip().partition("\n")[0].lower()
     return (

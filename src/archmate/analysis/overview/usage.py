@@ -1,4 +1,4 @@
-"""Which file uses which, where an edge only leads to a Go package or to a file that passes names on."""
+"""File-to-file usage, followed through Go packages and re-exports."""
 
 import re
 from collections import defaultdict

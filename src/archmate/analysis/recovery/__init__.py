@@ -13,7 +13,7 @@ _NO_STYLE = Phrase(
     "Folder names, file names and annotations show no layered style.",
     "目录名、文件名和注解都没有体现出分层风格。",
 )
-_LEAST_SHARE_OF_A_NAME = 0.1
+_MIN_SHARE_OF_A_NAME = 0.1
 
 
 class Layer(NamedTuple):
@@ -70,5 +70,5 @@ def _told_by(name: str, signs: Counter[str]) -> Phrase:
 
 
 def _common(words: Counter[str]) -> list[str]:
-    least = _LEAST_SHARE_OF_A_NAME * words.total()
+    least = _MIN_SHARE_OF_A_NAME * words.total()
     return [word for word, number in words.most_common(3) if number >= least]

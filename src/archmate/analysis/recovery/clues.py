@@ -1,4 +1,4 @@
-"""What a file's place, name and imports say about it. A syntax tree is seldom needed."""
+"""Evidence of a file's role, from its path, name and imports. A syntax tree is seldom needed."""
 
 import re
 from collections import Counter, defaultdict
@@ -41,8 +41,8 @@ _GO_STORES = (
 _LIKE_A_ROUTE = r"""(?i)@[\w.]+\(\s*["']["'/]|\.(?:\w*route|get|post|put|patch|delete|all|add_url_rule)\(\s*["'`]/"""
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 _TRAILING_NOISE = frozenset(("impl", "v", "implementation"))
-_LEAST_SHARE_OF_A_LANGUAGE = 0.25
-_LEAST_SHARE_OF_SCREENS = 0.2
+_MIN_SHARE_OF_A_LANGUAGE = 0.25
+_MIN_SHARE_OF_SCREENS = 0.2
 
 
 class Clues(NamedTuple):
@@ -96,7 +96,7 @@ def applications(codebase: Codebase) -> list[list[Clues]]:
     groups = backends if serving - frontend else list(families.values())
     if serving - frontend:
         serving |= _declaring([file for files in groups for file in files if file.path not in serving], codebase)
-    least = _LEAST_SHARE_OF_A_LANGUAGE * max(map(len, groups), default=0)
+    least = _MIN_SHARE_OF_A_LANGUAGE * max(map(len, groups), default=0)
     return [_clues(files, serving, showing) for files in groups if files and len(files) >= least]
 
 
@@ -120,9 +120,7 @@ def clients_beside_a_backend(codebase: Codebase) -> set[str]:
     others = [paths for paths in modules.values() if paths.isdisjoint(serving)]
     if len(others) == len(modules):
         return set()
-    clients = {
-        path for group in others if len(group & showing) >= _LEAST_SHARE_OF_SCREENS * len(group) for path in group
-    }
+    clients = {path for group in others if len(group & showing) >= _MIN_SHARE_OF_SCREENS * len(group) for path in group}
     launchers = {edge.source for edge in codebase.edges if edge.target in clients}
     return clients.union(*(paths for paths in others if not paths.isdisjoint(launchers)))
 

@@ -69,7 +69,7 @@ _WIRING = word_set("di ioc wire module container bootstrap main")
 _WEB_FOLDERS = word_set("api rest web http graphql controller controllers")
 _CONTRACTS = word_set("port ports contract contracts interface interfaces abstraction abstractions")
 _INTERFACES = Phrase("interfaces kept beside their implementations", "与实现放在一起的接口")
-_LEAST_SHARE = 0.3
+_MIN_SHARE = 0.3
 """Of the files, in a ring. Half of that will do if the project names its style."""
 
 _Parent = tuple[str, ...]
@@ -92,15 +92,15 @@ def read(files: list[Clues], codebase: Codebase) -> StyleMatch | None:
     hubs = {parent for parent, kinds in siblings.items() if _is_hub(kinds, named)}
     words = Counter(ring.word for ring in rings.values() if ring.parent in hubs and ring.word)
     kinds = {ring.kind for ring in rings.values()}
-    least_kinds, least_share = (2, _LEAST_SHARE / 2) if named else (3, _LEAST_SHARE)
-    if len(kinds) < least_kinds or len(rings) < least_share * len(files) or 4 * words.total() < len(rings):
+    min_kinds, min_share = (2, _MIN_SHARE / 2) if named else (3, _MIN_SHARE)
+    if len(kinds) < min_kinds or len(rings) < min_share * len(files) or 4 * words.total() < len(rings):
         return None
     spelled = set(map(normal, words))
     style = _style(kinds if spelled & {"port", "ports"} else kinds - {"port"}, spelled, named)
     roles = _ROLES[style]
     if style == "ddd" and not _adapters_are_inbound(files, rings):
         roles = roles | {"adapter": "infrastructure"}
-    placements = _strays(files, rings, roles) | {
+    placements = _outside_the_rings(files, rings, roles) | {
         path: Placement(roles[ring.kind], ring.word, f"{ring.word}/" if ring.word else _INTERFACES)
         for path, ring in rings.items()
     }
@@ -286,7 +286,7 @@ def _two_sided(placements: dict[str, Placement], rings: dict[str, _Ring]) -> tup
     return tuple(role for role, held in kinds.items() if sides <= set(held) and held.most_common(1)[0][0] in sides)
 
 
-def _strays(files: list[Clues], rings: dict[str, _Ring], roles: dict[str, str]) -> dict[str, Placement]:
+def _outside_the_rings(files: list[Clues], rings: dict[str, _Ring], roles: dict[str, str]) -> dict[str, Placement]:
     """Controllers and services outside the rings. A few services beside a real application ring are something else."""
     outside = mvc_roles([clues for clues in files if clues.path not in rings and not _is_wiring(clues)])
     missing = {"controller": "inbound"}

@@ -1,4 +1,4 @@
-"""Styles in which each file shows its own role, wherever it stands: MVC, MVVM and MVP."""
+"""Recognising MVC, MVVM and MVP from the role of each file."""
 
 from collections import Counter, defaultdict
 
@@ -50,7 +50,7 @@ _LOWER_LAYERS = {
 
 _TEXTBOOK_SHARE = 0.6
 """With this share of the files placed, the web framework need not be one that we know."""
-_LEAST_WRAPPED = 3
+_MIN_WRAPPED = 3
 _LEAD_OF_PACKAGES = 5
 _CLEAR_SHARE = 0.25
 _MAX_CONTROLLERS = 0.87
@@ -67,7 +67,7 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> StyleMatch | None:
     placements = mvc_roles(files, mybatis)
     wrapped = _behind_a_wrapper(files, placements, codebase)
     placements |= wrapped
-    placements = _without_strays(placements, files)
+    placements = _without_outliers(placements, files)
     placements |= storage_and_logic([clues for clues in files if not _is_set_up(clues)], placements, codebase)
     sizes = Counter(placement.role for placement in placements.values())
     served = bool(wrapped) or _is_served(files, placements, codebase)
@@ -110,7 +110,7 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
             and not _is_plain(clues)
         ):
             folders[clues.folders].append(clues.path)
-    if "service" not in roles.values() or max(map(len, folders.values()), default=0) < _LEAST_WRAPPED:
+    if "service" not in roles.values() or max(map(len, folders.values()), default=0) < _MIN_WRAPPED:
         return {}
     serving = {clues.path for clues in files if clues.serves and clues.path not in roles}
     mounted, calling = set[str](), set[str]()
@@ -122,12 +122,12 @@ def _behind_a_wrapper(files: list[Clues], placements: dict[str, Placement], code
     return {
         path: Placement("controller", folder[-1], f"{folder[-1]}/")
         for folder, paths in folders.items()
-        if not mounted.isdisjoint(paths) and 2 * len(calling.intersection(paths)) > len(paths) >= _LEAST_WRAPPED
+        if not mounted.isdisjoint(paths) and 2 * len(calling.intersection(paths)) > len(paths) >= _MIN_WRAPPED
         for path in paths
     }
 
 
-def _without_strays(placements: dict[str, Placement], files: list[Clues]) -> dict[str, Placement]:
+def _without_outliers(placements: dict[str, Placement], files: list[Clues]) -> dict[str, Placement]:
     """Where Go packages hold a role, a `language_model.go` in some other package does not have it.
 
     Nor does any `model.go`, where only the packages of models use a database: it holds another service's messages.

@@ -1,4 +1,4 @@
-"""Folders whose names only hint at a role in MVC, which what they use must bear out."""
+"""Assigning MVC roles to ambiguously named folders, when their dependencies confirm the role."""
 
 from collections import defaultdict
 

@@ -1,4 +1,4 @@
-"""The styles, and what a reader of one reports."""
+"""The architectural styles, and the result of matching one against a codebase."""
 
 from typing import Literal, NamedTuple
 

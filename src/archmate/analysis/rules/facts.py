@@ -1,4 +1,4 @@
-"""What rules look at: the code, less what the spec leaves out."""
+"""The input of a rule: the codebase, without the files that the spec ignores."""
 
 import os
 from collections import Counter

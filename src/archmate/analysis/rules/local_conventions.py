@@ -1,4 +1,4 @@
-"""Conventions that a repository keeps in place of a preset's. They are a choice, and so no finding."""
+"""Detecting conventions that a repository follows instead of a preset's, which are not findings."""
 
 from collections import Counter
 from collections.abc import Iterable

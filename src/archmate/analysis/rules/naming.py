@@ -44,7 +44,7 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
 }
 _PRIVACY_MARKS = {"java": "", "typescript": "_$#", "javascript": "_$#"}
 _FIRST_FILES = 20
-_LEAST_FOR_A_HABIT = 10
+_MIN_FOR_A_HABIT = 10
 _MAX_SLIPS_IN_A_FILE = 4
 """A file with more is a port of other code, or follows a scheme of its own."""
 _LONGEST_OWN_SCRIPT = 5000
@@ -107,7 +107,7 @@ def _leniently(rule: Rule, found: list[Finding], spellings: dict[str, list[str]]
     if len(own) < len(found):
         yield Unchecked(rule.id, _LEFT_OUT)
     main = _by_language({path: names for path, names in spellings.items() if path not in aside}, facts)
-    style = usual_style((_core(name, language) for language in main for name in main[language]), _LEAST_FOR_A_HABIT)
+    style = usual_style((_core(name, language) for language in main for name in main[language]), _MIN_FOR_A_HABIT)
     if style and not any(STYLES[wanted](restyled("two words", style)) for wanted in rule.values):
         languages = sorted(filter(main.get, main))
         yield Unchecked(rule.id, _OWN_STYLE.fill(_NOUNS[rule.scope], listed(languages), style))

@@ -1,4 +1,4 @@
-"""What a rule can say."""
+"""The values that a rule's check yields."""
 
 from collections.abc import Callable
 

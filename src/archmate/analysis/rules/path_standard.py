@@ -1,4 +1,4 @@
-"""What the rules about paths ask of one API, once its own habits are allowed for."""
+"""The path conventions that apply to one API: the rules, adjusted for its local conventions."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from archmate.analysis.rules.paths import own_path
 from archmate.analysis.rules.rest_detection import rest_endpoints
 from archmate.analysis.rules.segments import (
     EXTENSION,
-    LEAST_FOR_A_HABIT,
+    MIN_FOR_A_HABIT,
     is_surely_a_collection,
     path_parts,
     prefers_singulars,
@@ -43,13 +43,13 @@ class PathStandard:
     @cached_property
     def style(self) -> str:
         words = (part for path in self._seen_by("uri-case") for part in path_parts(path) if part[:1].isalpha())
-        return (self._is_lenient("uri-case") and usual_style(words, LEAST_FOR_A_HABIT)) or "KebabCase"
+        return (self._is_lenient("uri-case") and usual_style(words, MIN_FOR_A_HABIT)) or "KebabCase"
 
     @cached_property
     def keeps_extensions(self) -> bool:
         paths = self._seen_by("uri-extension")
         endings = sum(EXTENSION.search(path) is not None for path in paths)
-        return self._is_lenient("uri-extension") and is_habit(endings, len(paths) - endings, LEAST_FOR_A_HABIT)
+        return self._is_lenient("uri-extension") and is_habit(endings, len(paths) - endings, MIN_FOR_A_HABIT)
 
     @cached_property
     def keeps_singulars(self) -> bool:

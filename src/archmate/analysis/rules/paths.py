@@ -1,4 +1,4 @@
-"""What the rules about endpoints share."""
+"""Helpers that the endpoint rules share."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Telling a REST API from the web pages and remote procedures that the same server has."""
+"""Separating REST endpoints from web pages and remote procedure calls."""
 
 import re
 from collections import Counter

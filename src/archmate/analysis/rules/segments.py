@@ -1,4 +1,4 @@
-"""What the segments of a path are: verbs, collections, and words in one style or another."""
+"""Classifying the segments of a URL path as verbs or collections, and restyling their words."""
 
 import re
 from itertools import pairwise
@@ -7,7 +7,7 @@ from archmate.analysis.rules.local_conventions import is_habit
 from archmate.analysis.rules.paths import PARAMETER, VERSION
 from archmate.analysis.rules.words import STYLES, restyled, words_of
 
-LEAST_FOR_A_HABIT = 3
+MIN_FOR_A_HABIT = 3
 METHOD_OF_VERB = {
     verb: method
     for method, verbs in {
@@ -79,7 +79,7 @@ def prefers_singulars(paths: list[list[str]]) -> bool:
         segment for segments in paths for segment, after in pairwise(segments) if PARAMETER.fullmatch(after)
     }
     plurals = {segment for segment in before_parameters if segment.endswith("s") and is_plural(segment)}
-    return is_habit(len(singular), len(plurals), LEAST_FOR_A_HABIT)
+    return is_habit(len(singular), len(plurals), MIN_FOR_A_HABIT)
 
 
 def verb_at(method: str, segments: list[str], *, surely: bool) -> int | None:

@@ -1,4 +1,4 @@
-"""Each file's bare names, kept between runs, so that a naming rule loads only the declarations that it doubts."""
+"""A cache of each file's declared names, so that a naming rule parses only the files with suspect ones."""
 
 from archmate.analysis.rules.names import names_at
 from archmate.graph.codebase import Codebase

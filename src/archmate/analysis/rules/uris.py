@@ -1,4 +1,4 @@
-"""How a path is spelled. Only the part that the code chooses is looked at, and never a parameter's name."""
+"""Rules on the spelling of URL paths. Base paths and the names of parameters are not checked."""
 
 from collections.abc import Callable, Iterator
 

@@ -14,7 +14,7 @@ from archmate.syntax.nodes import Call, Function, Type
 _DEEPEST = 4
 _MAX_LINKS = 40
 _MAX_FILES_READ = 150
-_MAX_NAMESAKES = 3
+_MAX_CANDIDATES = 3
 _MAX_ENDPOINTS = 5
 _ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]")
 
@@ -60,9 +60,9 @@ class CallGraph:
         ]
         found = [definition for definition in found if not owners or _belongs(definition, owners[-1])]
         found.sort(key=lambda definition: -scores.get(definition.file, 0))
-        likely, rest = found[: 2 * _MAX_NAMESAKES], found[2 * _MAX_NAMESAKES :]
+        likely, rest = found[: 2 * _MAX_CANDIDATES], found[2 * _MAX_CANDIDATES :]
         found = _concrete(list(map(self._targets.with_body, likely))) + rest
-        best = list(map(self._targets.with_body, found[:_MAX_NAMESAKES]))
+        best = list(map(self._targets.with_body, found[:_MAX_CANDIDATES]))
         return [
             self._chains(definition, False, len(found) - len(best) if definition is best[-1] else 0)
             for definition in best

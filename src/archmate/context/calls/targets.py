@@ -1,4 +1,4 @@
-"""What a call leads to, by the declared type of what it is called on."""
+"""Resolving a call's targets by the declared type of its receiver."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,4 +1,4 @@
-"""The repository's own words that are nearest in meaning to a word of any language."""
+"""Query expansion: the repository's words that are semantically nearest to a word of any language."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from archmate.context.search.index import Index
 from archmate.embedding.encoder import WIDTH, Encoder, unit
 
 _NEIGHBOURS = 5
-_LEAST_COSINE, _SURE_COSINE = 0.22, 0.45
+_MIN_COSINE, _SURE_COSINE = 0.22, 0.45
 _STEPS = 127
 
 
@@ -25,7 +25,7 @@ class Meaning:
         return [
             (self._words[at], min(float(cosines[at]) / _SURE_COSINE, 1) ** 2)
             for at in best
-            if cosines[at] >= _LEAST_COSINE
+            if cosines[at] >= _MIN_COSINE
         ]
 
     def is_word(self, text: str) -> bool:

@@ -1,4 +1,4 @@
-"""A question as concepts, each with the repository's own words that can stand for it."""
+"""Parsing a question into concepts, each with the repository's words that match it."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The words of each file, kept outside the repository for as long as the file is unchanged."""
+"""A cache of each file's search terms."""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""Code and questions as the same kind of word."""
+"""Splitting code and questions into comparable search terms."""
 
 import re
 from functools import lru_cache

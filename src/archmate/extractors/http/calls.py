@@ -1,4 +1,4 @@
-"""What a call gives, by what is called: a project's function or class, a router's method, or a library."""
+"""Evaluating calls to a project's functions and classes, to a router's methods, and to libraries."""
 
 import posixpath
 import re

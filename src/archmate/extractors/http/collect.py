@@ -1,4 +1,4 @@
-"""From the routers that interpretation built to endpoints, once for each chain of mounts."""
+"""Turning interpreted routers into endpoints, once for each chain of mounts."""
 
 import posixpath
 import re

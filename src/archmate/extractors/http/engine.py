@@ -1,4 +1,4 @@
-"""What a framework may ask about the code."""
+"""The queries that a framework can make about the code: constant folding, types and members."""
 
 from collections.abc import Callable
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Where interpretation starts: the files with signs of routes, then their functions that nothing has called."""
+"""Choosing where interpretation starts: files that seem to declare routes, then their uncalled functions."""
 
 import re
 from collections import defaultdict

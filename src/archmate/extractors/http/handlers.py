@@ -1,4 +1,4 @@
-"""What a route's handler says about it, once the wrappers round it are taken off."""
+"""Describing an endpoint from its handler, after unwrapping middleware."""
 
 from typing import TYPE_CHECKING
 

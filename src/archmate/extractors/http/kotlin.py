@@ -1,4 +1,4 @@
-"""What a Kotlin call reaches: an extension function, an overload, or a method of the implicit receiver."""
+"""Resolving Kotlin calls to extension functions, overloads and methods of the implicit receiver."""
 
 from archmate.extractors.http.framework import Router, Site
 from archmate.extractors.http.values import Class, Closure, External, Instance, Member, Scope, Value

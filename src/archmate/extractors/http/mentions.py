@@ -1,4 +1,4 @@
-"""Which Java and Kotlin files import or refer to a name, told without parsing them."""
+"""An index of the Java and Kotlin files that import or refer to a name, built without parsing."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What a name means: through lexical scopes, a file's top level, and imports."""
+"""Name lookup through lexical scopes, a file's top level, and imports."""
 
 import posixpath
 from collections import defaultdict

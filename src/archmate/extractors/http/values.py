@@ -1,4 +1,4 @@
-"""What an expression can be known to be. Strings, numbers, lists and dicts stand for themselves."""
+"""The interpreter's abstract values. Strings, numbers, lists and dicts stand for themselves."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Small questions about annotations, arguments and types as they are written."""
+"""Helpers for reading annotations, arguments and type names."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Gathering what every source finds into one domain model."""
+"""Merging the entities of every persistence framework into one domain model."""
 
 from collections import Counter
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""What `find_domain` returns."""
+"""The domain model's data types: entities, fields and relations."""
 
 from typing import Literal, NamedTuple
 

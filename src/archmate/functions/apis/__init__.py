@@ -1,1 +1,1 @@
-"""Drafting a REST API: CRUD from an entity, and what any draft is held to."""
+"""Drafting a REST API: CRUD from an entity, and validation of any draft."""

@@ -1,4 +1,4 @@
-"""How a repository spells its API, what its rules allow, and what it already has."""
+"""A repository's API conventions, from its existing endpoints and its rules."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""An OpenAPI document out of a model's reply, and all that any document is held to."""
+"""Extracting an OpenAPI document from a model's reply, and validating it."""
 
 import json
 import re

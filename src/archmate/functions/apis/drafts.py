@@ -1,4 +1,4 @@
-"""An API that only a model can design."""
+"""Asking a model to draft an API that is more than CRUD."""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The names by which people and paths know an entity."""
+"""The spellings of an entity's name in requests and in paths."""
 
 import re
 from functools import cache

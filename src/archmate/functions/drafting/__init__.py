@@ -1,1 +1,1 @@
-"""What the functions in which a model drafts and Archmate verifies have in common."""
+"""Shared parts of the functions in which a model drafts and Archmate verifies."""

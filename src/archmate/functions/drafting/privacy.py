@@ -1,4 +1,4 @@
-"""Keeping the files that a user names, or that a draft rests on, within `private_paths`."""
+"""Refusing to send files under `private_paths` for drafting."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""A system's design as DSL: the prompt, the form, and what a whole design must have."""
+"""Drafting a system's design as DSL: the prompt, the schema and the completeness checks."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""What the judge is shown of an endpoint: its handler, its route, its guards and the security configuration."""
+"""The code that the judge is shown for an endpoint: handler, route, guards and security configuration."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Asking for one verdict, holding its citations to what was shown, and remembering it."""
+"""Asking a model for one verdict, verifying its citations, and caching it."""
 
 import json
 from collections.abc import Mapping

@@ -1,1 +1,1 @@
-"""From a written standard to rules: its clauses, what the model is asked, and what the draft is held to."""
+"""Turning a written standard into rules: its clauses, the prompt, and validation of the draft."""

@@ -1,4 +1,4 @@
-"""Which of a draft's rules answer which clause, and which replace an earlier one."""
+"""Mapping a draft's rules to the clauses that they implement and the rules that they replace."""
 
 import re
 from collections.abc import Iterator, Sequence

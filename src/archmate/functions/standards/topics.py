@@ -1,4 +1,4 @@
-"""Whether a clause speaks of what a statement checks, by their words alone."""
+"""Matching clauses to rule statements by keyword."""
 
 import re
 from functools import partial

@@ -1,4 +1,4 @@
-"""What was learnt in advance from other people's routes. `scripts/build_routing_statistics.py` rebuilds it."""
+"""Statistics learnt in advance from public intent data. `scripts/build_routing_statistics.py` rebuilds them."""
 
 import zlib
 from collections.abc import Mapping

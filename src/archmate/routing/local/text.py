@@ -1,4 +1,4 @@
-"""Bringing requests and examples into one form."""
+"""Normalising the text of requests and examples."""
 
 import re
 import unicodedata

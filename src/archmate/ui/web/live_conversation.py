@@ -1,4 +1,4 @@
-"""A conversation while the server runs: the one piece of work in it, and what that work has said so far."""
+"""An open conversation's running task and its event log."""
 
 import asyncio
 import threading

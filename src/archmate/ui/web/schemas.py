@@ -1,4 +1,4 @@
-"""What the API takes and gives."""
+"""The request and response schemas of the web API."""
 
 import json
 from typing import Annotated, Any, Literal

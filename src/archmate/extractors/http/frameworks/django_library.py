@@ -1,4 +1,4 @@
-"""What the views and responses of Django, its REST framework and their usual companions do."""
+"""Verbs and status codes of the built-in views and responses of Django and its REST framework."""
 
 _GET, _POST = {"get": 200}, {"post": 200}
 _FORM = {"get": 200, "post": 302}

@@ -1,4 +1,4 @@
-"""What Spring and JAX-RS ask of a project: classes, inherited annotations, and the applications that serve them."""
+"""Queries that Spring and JAX-RS share: classes, inherited annotations and applications."""
 
 import posixpath
 import re

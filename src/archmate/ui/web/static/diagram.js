@@ -5,7 +5,7 @@ import { say } from "./words.js";
 
 const STEP = 1.3;
 const MAX_ZOOM = 40;
-const LEAST_ZOOM = 0.5;
+const MIN_ZOOM = 0.5;
 const DRAG_FROM_PX = 4;
 const KEY_MOVE_PX = 60;
 const NATURAL_SCALE = 1.4;
@@ -53,7 +53,7 @@ class Camera {
   zoom(wanted, client) {
     const { x, y, width, height } = this.view;
     const level = this.whole.width / width;
-    const factor = Math.min(Math.max(level * wanted, LEAST_ZOOM), MAX_ZOOM) / level;
+    const factor = Math.min(Math.max(level * wanted, MIN_ZOOM), MAX_ZOOM) / level;
     const fixed = client
       ? new DOMPoint(client.x, client.y).matrixTransform(this.svg.getScreenCTM().inverse())
       : { x: x + width / 2, y: y + height / 2 };
