@@ -6,6 +6,7 @@ from pathlib import Path
 from archmate.errors import UsageError
 
 MAX_USER_FILE_BYTES = 16 * 2**20
+RULES_FILE = "archmate.rules"
 
 
 def read_user_file(path: Path) -> str:

@@ -47,19 +47,21 @@ def test_the_lexer_agrees_with_the_grammar(heading, imports, body):
 
 
 @pytest.mark.parametrize(
-    ("constraint", "is_read", "is_reported"),
+    ("constraint", "is_read"),
     [
-        ("//go:build windows", True, False),
-        ("//go:build !linux && (cgo || paid)", True, False),
-        ("//go:build !(paid || trial)", True, False),
-        ("//go:build linux && paid", False, True),
-        ("//go:build ignore", False, False),
-        ("// +build ignore", False, False),
+        ("//go:build windows", True),
+        ("//go:build !linux && (cgo || paid)", True),
+        ("//go:build !(paid || trial)", True),
+        ("//go:build linux && paid", True),
+        ("//go:build tools", True),
+        ("//go:build ignore || paid", True),
+        ("//go:build linux && ignore", False),
+        ("// +build ignore", False),
     ],
 )
-def test_a_file_counts_if_a_plain_build_has_it_on_some_platform(constraint, is_read, is_reported):
+def test_a_file_counts_if_some_build_has_it(constraint, is_read):
     found = extract(f'{constraint}\n\npackage a\nimport "b"\n', "a.go")
-    assert (bool(found.imports), "-tags paid" in found.problem) == (is_read, is_reported)
+    assert (bool(found.imports), found.problem) == (is_read, "")
 
 
 def test_a_tagged_test_keeps_its_imports():

@@ -21,6 +21,7 @@ from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET, preset
 from archmate.spec.model import LAYERS, Rule, Spec
+from archmate.spec.rule_types import UNREAD_SOURCE
 
 if TYPE_CHECKING:
     from archmate.extractors.http.endpoint import Endpoint
@@ -29,6 +30,9 @@ Only = Literal["foundation", "api"]
 _AREAS = {"foundation": FOUNDATION_RULES, "api": API_RULES, None: RULES}
 _SEVERITIES = ("error", "warning", "info")
 _ORDER = {rule: position for position, rule in enumerate(RULES)}
+_EXPECTED = (("layer-dependency",), ("cycle",), ("naming", "layer-naming"))
+"""What a check of "layers, cycles and naming" is taken to cover."""
+_NOT_STATED = Phrase("The rules state none, so this was not looked at.", "规则中没有此类条目，因此未作检查。")
 _NO_RULES = Phrase("The rules state nothing of this kind to check.", "规则中没有可检查的此类条目。")
 
 
@@ -42,14 +46,33 @@ def check(
     """With no spec, apply the presets that fit. `judge` stands in for the prose rules, which are else unchecked."""
     facts = facts_for(codebase, spec, only)
     rules = [rule for rule in facts.spec.rules if rule.id in _AREAS[only]]
+    if spec is None and only == "foundation":
+        rules.append(Rule("cycle", "warning", "", ("packages",)))
+    applied = {rule.id for rule in rules}
     run = Run(facts, baseline)
-    run.apply(rules, judge)
+    run.apply((rule for rule in rules if rule.id != UNREAD_SOURCE), judge)
     left_out = RULES.keys() - _AREAS[only].keys() | (set() if judge else {*PROSE_RULES})
+    if unread := _unread_rule(facts.spec, applied - left_out):
+        # Last, since the other rules decide which files are parsed. Unless it is stated, it is no check by itself.
+        run.apply([unread])
+        if UNREAD_SOURCE not in applied:
+            run.checked.remove(UNREAD_SOURCE)
     unchecked = run.unchecked if rules else [Unchecked(only or "all", _NO_RULES)]
-    coverage = _coverage(facts, run, {rule.id for rule in rules}, left_out)
-    return Report(
+    if rules and only == "foundation":
+        unchecked += [Unchecked(same[0], _NOT_STATED) for same in _EXPECTED if applied.isdisjoint(same)]
+    coverage = _coverage(facts, run, applied, left_out | ({UNREAD_SOURCE} if only else set()))
+    report = Report(
         run.findings, unchecked, coverage, run.checked, facts.presets, facts.style, sorted(run.entries), facts
     )
+    return report._replace(repository=codebase.repository.name)
+
+
+def _unread_rule(spec: Spec, applied: set[str]) -> Rule | None:
+    """Its `values` are the rules that were applied, since a file matters only if one of them covers it."""
+    if spec.unread_severity == "off":
+        return None
+    because = next((rule.because for rule in spec.rules if rule.id == UNREAD_SOURCE), "")
+    return Rule(UNREAD_SOURCE, spec.unread_severity, because, tuple(sorted(applied)))
 
 
 def check_endpoints(endpoints: "Sequence[Endpoint]", spec: Spec) -> list[Finding]:
@@ -83,7 +106,7 @@ def _in_own_words(spec: Spec, names: Mapping[str, str]) -> Spec:
 
 def _defaults(*presets: str) -> Spec:
     """Copies of other people's code, and tools' dot folders, are not the team's to change."""
-    return preset(*presets)._replace(ignored=["{vendor,third_party}/**", ".*/**"])
+    return preset(*presets)._replace(ignored=["{vendor,third_party}/**", ".*/**"], unread_severity="warning")
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from archmate.analysis.baseline import BASELINE_FILE, Baseline, parse_baseline
 from archmate.errors import RulesError
-from archmate.files import read_user_file
+from archmate.files import RULES_FILE, read_user_file
 from archmate.repository.repository import Repository
 from archmate.spec import Spec, load
-
-RULES_FILE = "archmate.rules"
 
 
 def rules_of(repository: Repository) -> Spec | None:
     path = _own_file(repository, RULES_FILE)
+    if path is None and RULES_FILE in repository.absent:
+        raise RulesError(f"{RULES_FILE} is {repository.absent[RULES_FILE]}. Check it out, or name rules with --spec.")
     return load(path, [repository.root], RULES_FILE) if path else None
 
 

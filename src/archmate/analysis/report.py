@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.analysis.baseline import Entry
 from archmate.analysis.finding import Finding, Unchecked
+from archmate.analysis.rules import DEPENDENCY_RULES
 from archmate.analysis.rules.facts import Facts
 from archmate.languages.facts import Use
-from archmate.scanning.sources import FileProblem, ScanCoverage
+from archmate.scanning.coverage import FileProblem, OtherLanguage, ScanCoverage
 
 if TYPE_CHECKING:
     from archmate.analysis.coupling import Link
@@ -30,6 +31,8 @@ class Coverage(NamedTuple):
     partly_parsed: list[FileProblem]
     skipped: list[FileProblem]
     unresolved_imports: list[Use]
+    generated_files: int
+    other_languages: list[OtherLanguage]
     files_ignored: int
     layers: dict[str, int]
     """The number of files in each."""
@@ -73,6 +76,16 @@ class Report(NamedTuple):
     """A baseline that would hold all of today's findings, baselined or not."""
     facts: Facts
     since: Changes | None = None
+    repository: str = ""
+    """The name of the one that was checked."""
+    rules: str = ""
+    """The name of the rules file or presets. Empty for rules given as text, and where there were none."""
+
+    @property
+    def idle(self) -> list[str]:
+        """The rules on layers and cycles that checked nothing, which a verdict must not seem to cover."""
+        unchecked = dict.fromkeys(rule for rule, _ in self.unchecked)
+        return [rule for rule in unchecked if rule in DEPENDENCY_RULES and rule not in self.checked]
 
     @property
     def for_views(self) -> tuple[str, ...]:

@@ -61,6 +61,8 @@ class Standing:
     style: str | None = None
     languages: dict[str, int] = field(default_factory=dict)
     """Lines of production code."""
+    other_languages: dict[str, int] = field(default_factory=dict)
+    """Production files in each language that is not read."""
     findings: list[FleetFinding] = field(default_factory=list)
     unchecked: list[Unchecked] = field(default_factory=list)
     coverage: Counts = field(default_factory=Counts)

@@ -34,6 +34,7 @@ def examine(task: Task) -> Standing | None:
     standing.commit, standing.state = commit, state
     if task.rules is not None:
         _judge(standing, codebase, msgspec.msgpack.decode(task.rules, type=Spec), task)
+    _add_libraries(standing, codebase)
     return standing
 
 
@@ -51,15 +52,20 @@ def _inventory(codebase: Codebase) -> Standing:
     lines: Counter[str] = Counter()
     for file in codebase.production:
         lines[file.language] += file.lines
-    libraries = {
-        (manifest.ecosystem, *library[:2]) for manifest in codebase.manifests for library in manifest.libraries
-    }
     scan = codebase.coverage
     counts = Counts(scan.files_read, len(scan.skipped), len(scan.partly_parsed), len(scan.unresolved_imports))
     style = recover_layers(codebase).style
-    return Standing(
-        "passed", style=style, languages=dict(lines.most_common()), libraries=sorted(libraries), coverage=counts
+    others = {language.name: language.files for language in scan.other_languages}
+    return Standing("passed", style=style, languages=dict(lines.most_common()), other_languages=others, coverage=counts)
+
+
+def _add_libraries(standing: Standing, codebase: Codebase) -> None:
+    """After the check, so that a broken build file which no rule needs is counted but is no finding."""
+    manifests = codebase.manifests
+    standing.libraries = sorted(
+        {(manifest.ecosystem, *library[:2]) for manifest in manifests for library in manifest.libraries}
     )
+    standing.coverage.files_skipped = len(codebase.coverage.skipped)
 
 
 def _judge(standing: Standing, codebase: Codebase, company: Spec, task: Task) -> None:
@@ -78,9 +84,11 @@ def _judge(standing: Standing, codebase: Codebase, company: Spec, task: Task) ->
             _add(standing, report_on(own), "repository", task)
     except RulesError as error:
         standing.error = str(error)
+    failed = any(finding.severity == "error" for finding in standing.findings)
     if not report.checked:
         standing.error = "None of the company's rules had anything to check here."
-    failed = any(finding.severity == "error" for finding in standing.findings)
+    elif "layer-dependency" in report.idle and not (failed or standing.error):
+        standing.error = "The company's layers match too little here, so its layer rule checked nothing."
     standing.status = "error" if standing.error else "failed" if failed else "passed"
 
 

@@ -11,6 +11,7 @@ from archmate.functions.arguments import argument
 from archmate.functions.check import BASELINE_HELP, SPEC_HELP
 from archmate.functions.governing import baseline_for, codebase_for, spec_for
 from archmate.functions.job import Job
+from archmate.functions.project_root import governed_root
 from archmate.repository.address import is_url
 
 
@@ -34,7 +35,7 @@ class BaselineUpdate:
 def run(arguments: Arguments, job: Job) -> BaselineUpdate:
     if is_url(arguments.repo) and not arguments.baseline:
         raise UsageError("A baseline is written into a folder. Clone the repository, or name a file with --baseline.")
-    repository = job.repository(arguments.repo)
+    repository = job.repository(arguments.repo if arguments.spec else governed_root(arguments.repo, job))
     spec = spec_for(arguments.spec, repository, job)
     path = job.path(arguments.baseline) if arguments.baseline else repository.root / BASELINE_FILE
     old = baseline_for(arguments.baseline, repository, job) if path.exists() else None

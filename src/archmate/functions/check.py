@@ -1,10 +1,13 @@
 """Checking a repository against its rules."""
 
+import os
 from typing import TYPE_CHECKING, Literal
 
 from archmate.errors import UsageError
+from archmate.files import RULES_FILE
 from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
 from archmate.functions.job import Job
+from archmate.functions.project_root import governed_root
 from archmate.phrase import Phrase
 
 if TYPE_CHECKING:
@@ -41,6 +44,8 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
         from archmate.functions.judge import judge_for
 
         judge = judge_for(job)
+    if not arguments.spec and arguments.rules is None:
+        arguments.repo = governed_root(arguments.repo, job)
     repository = job.repository(arguments.repo, arguments.ref)
     repository.start_listing()
     # Imported only now, so that git can list the files meanwhile.
@@ -55,10 +60,12 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
         from archmate.functions.judge import judge_prompts
 
         return judge_prompts(codebase, spec, job)
+    rules = os.path.basename(arguments.spec or (RULES_FILE if spec and arguments.rules is None else ""))
     if not arguments.since:
-        return check(codebase, spec, arguments.only, baseline, judge)
+        return check(codebase, spec, arguments.only, baseline, judge)._replace(rules=rules)
     from archmate.analysis.changes import check_since
     from archmate.functions.base_revision import state_at_fork
 
     earlier, renames = state_at_fork(arguments, arguments.since, spec, job)
-    return check_since(arguments.since, earlier, codebase, renames, spec, arguments.only, baseline, judge)
+    report = check_since(arguments.since, earlier, codebase, renames, spec, arguments.only, baseline, judge)
+    return report._replace(rules=rules)

@@ -9,11 +9,10 @@ from archmate.analysis.adoption.intent import IntendedLayer, intent_of
 from archmate.analysis.adoption.rules_text import rules_text
 from archmate.analysis.baseline import BASELINE_FILE, baseline_text
 from archmate.analysis.checking import check
-from archmate.analysis.governance import RULES_FILE
 from archmate.analysis.recovery.styles import Style
 from archmate.analysis.report import Coverage
 from archmate.errors import RulesError, UsageError
-from archmate.files import write_atomically
+from archmate.files import RULES_FILE, write_atomically
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase

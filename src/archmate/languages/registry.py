@@ -46,6 +46,12 @@ class Layout(Protocol):
     def role(self, path: str) -> Role | None:
         """None for a file that is not the project's own source: build output, vendored code, test data."""
 
+    def import_target(self, path: str) -> str:
+        """The target of an edge that imports this file, which then is production code whatever its `role`.
+
+        Empty if no import can make it so, as for build output.
+        """
+
     def package(self, path: str, declared: str) -> str: ...
 
 

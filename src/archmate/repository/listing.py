@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from archmate.config.folders import cache_folder
 from archmate.repository.folders import INSTALLED, FolderContents
+from archmate.repository.ignored_source import holds_output, is_source
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -80,23 +81,31 @@ def _cache_inside(root: Path) -> tuple[str, ...]:
 
 
 def _walk(root: Path) -> list[str]:
+    """By git's rules, except that source in an ignored folder is kept unless the folder holds a tool's output."""
     paths: list[str] = []
     contents = FolderContents(root)
-    pending: list[tuple[str, tuple[tuple[str, GitIgnoreSpec], ...]]] = [("", ())]
+    pending: list[tuple[str, tuple[tuple[str, GitIgnoreSpec], ...], list[str], bool, bool]] = [
+        ("", (), [], False, False)
+    ]
     while pending:
-        folder, ignores = pending.pop()
+        folder, ignores, beside, is_hidden, is_output = pending.pop()
+        is_hidden = is_hidden or _is_ignored(folder, ignores)
         try:
             files, folders, has_ignore_file = contents.of(folder)
-            if has_ignore_file:
+            if has_ignore_file and not is_hidden:
                 ignores = ((folder, _read_ignore_file(f"{root}/{folder}.gitignore")), *ignores)
         except OSError:
-            paths.append(folder)  # reading it fails later, which puts it in the coverage
+            if not is_hidden:
+                paths.append(folder)  # reading it fails later, which puts it in the coverage
             continue
-        if ignores:
-            files, folders = ([path for path in some if not _is_ignored(path, ignores)] for some in (files, folders))
-        paths += files
-        for inner in folders:
-            pending.append((inner, ignores))
+        kept = [] if is_hidden else [path for path in files if not _is_ignored(path, ignores)] if ignores else files
+        if folder and (is_hidden or _is_ignored(f"{folder}any", ignores)):
+            is_output = is_output or holds_output(folder, files + folders, beside)
+            if is_output and is_hidden:
+                continue
+            kept = kept if is_output else list({*kept, *filter(is_source, files)})
+        paths += kept
+        pending += [(inner, ignores, files, is_hidden, is_output) for inner in folders]
     contents.save()
     return paths
 

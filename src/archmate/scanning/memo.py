@@ -8,7 +8,7 @@ from typing import Any
 
 from archmate.languages.facts import PlainEdge, PlainUse
 from archmate.repository.watched import WatchedRepository
-from archmate.scanning.places import Places, find_places
+from archmate.scanning.places import Places, find_places, no_places
 from archmate.store.cache_file import CacheFile
 from archmate.store.stamps import Stamp, is_settled
 
@@ -20,7 +20,7 @@ class Memo:
     def __init__(self, repository: WatchedRepository, tests: bool) -> None:
         self._repository, self._tests, self._started = repository, tests, time.time_ns()
         self._file = CacheFile(repository.root, "imports-with-tests" if tests else "imports")
-        stored: Any = self._file.load() or (None, {}, ({}, [], 0), {})
+        stored: Any = self._file.load() or (None, {}, no_places(), {})
         self._listing, self._consulted, places, resolved = stored
         self.places = Places(*places)
         self.resolved: dict[str, Resolved] = resolved

@@ -1,5 +1,8 @@
 """Which files are the project's own source, and where the build tool's conventions place each one."""
 
+import os
+from collections import defaultdict
+from pathlib import Path
 from typing import NamedTuple
 
 from archmate.languages.facts import Role
@@ -12,24 +15,49 @@ Place = tuple[str, Role, str]
 
 class Places(NamedTuple):
     sources: dict[str, Place]
-    unreadable_folders: list[str]
-    tests_left_out: int
+    unreadable_folders: dict[str, str]
+    """With the reason."""
+    tests_left_out: list[str]
+    importable: dict[str, str]
+    """Files that only their paths keep from being production code, each with the target of an edge that imports it."""
+    imported: dict[str, Place]
+    """Those of them that production code imports. `scanning.roles` keeps this up to date."""
+    other_languages: dict[str, list[str]]
+    """The production files of each language that is not read."""
+
+
+def no_places() -> Places:
+    return Places({}, {}, [], {}, {}, {})
 
 
 def find_places(repository: Repository, tests: bool) -> Places:
+    from archmate.languages.unsupported import UNSUPPORTED, is_test_or_copy
+
     layouts: dict[str, Layout] = {}
-    sources: dict[str, Place] = {}
-    unreadable, left_out = [], 0
+    places, others = no_places(), defaultdict(list)
     for path in repository.paths:
         _, dot, suffix = path.rpartition(".")
         if dot and (language := BY_SUFFIX.get(suffix)):
             if (layout := layouts.get(language.family)) is None:
                 layout = layouts[language.family] = load(language.family, "layout").Layout(repository)
             role = layout.role(path)
+            if role != "production" and (target := layout.import_target(path)):
+                places.importable[path] = target
             if role == "test" and not tests:
-                left_out += 1
+                places.tests_left_out.append(path)
             elif role:
-                sources[path] = language.name, role, layout.package(path, "")
+                places.sources[path] = language.name, role, layout.package(path, "")
+        elif dot and suffix in UNSUPPORTED:
+            if not is_test_or_copy(path):
+                others[UNSUPPORTED[suffix]].append(path)
         elif path[-1:] in "/":
-            unreadable.append(path)
-    return Places(sources, unreadable, left_out)
+            places.unreadable_folders[path] = "a folder that cannot be read"
+        elif (not dot or "/" in suffix) and _leads_outside(repository, path):
+            places.unreadable_folders[path] = "a link to a folder outside the repository"
+    places.other_languages.update(others)
+    return places
+
+
+def _leads_outside(repository: Repository, path: str) -> bool:
+    link = f"{repository.root}/{path}"
+    return os.path.isdir(link) and not Path(os.path.realpath(link)).is_relative_to(repository.root)

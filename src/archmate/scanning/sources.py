@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from archmate.errors import RepositoryError
 from archmate.languages.facts import Allowance, Edge, SourceFile, Symbol, Use
@@ -11,9 +11,13 @@ from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Resolver, load, lo
 from archmate.repository.repository import Repository
 from archmate.repository.watched import WatchedRepository
 from archmate.scanning.cache import Entry, FactCache
+from archmate.scanning.coverage import FileProblem as FileProblem
+from archmate.scanning.coverage import ScanCoverage as ScanCoverage
+from archmate.scanning.coverage import not_checked_out, other_languages
 from archmate.scanning.memo import Memo
 from archmate.scanning.places import Places
 from archmate.scanning.resolution import Resolutions
+from archmate.scanning.roles import as_production, files_to_read, imported_by_production
 from archmate.store.stamps import Stamp
 
 if TYPE_CHECKING:
@@ -21,19 +25,6 @@ if TYPE_CHECKING:
     from archmate.scanning.inputs import Inputs
     from archmate.scanning.syntax_trees import SyntaxTrees
     from archmate.syntax.nodes import Declarations
-
-
-class FileProblem(NamedTuple):
-    file: str
-    reason: str
-
-
-class ScanCoverage(NamedTuple):
-    files_read: int
-    test_files_left_out: int
-    partly_parsed: list[FileProblem]
-    skipped: list[FileProblem]
-    unresolved_imports: list[Use]
 
 
 class Sources:
@@ -57,10 +48,20 @@ class Sources:
         files, skipped, self._partly_parsed = scanned
         self.files: dict[str, SourceFile] = files
         """Every source file that could be read, by path, sorted."""
+        imported = imported_by_production(self.places, self.files, self.edges)
+        while imported != self.places.imported.keys():
+            skipped = self._scan_again(imported)
+            imported |= imported_by_production(self.places, self.files, self.edges)
+        self.partly_lexed = frozenset(self._partly_parsed)
+        """The files whose imports may be incomplete."""
         repository.problems |= skipped
         self.save()
         if not self.files:
             raise RepositoryError(self._why_empty())
+
+    @property
+    def places(self) -> Places:
+        return self._memo.places
 
     @cached_property
     def production(self) -> list[SourceFile]:
@@ -80,12 +81,16 @@ class Sources:
     @property
     def coverage(self) -> ScanCoverage:
         """What the facts asked for so far rest on."""
+        places = self.places
+        absent = not_checked_out(self.repository, files_to_read(places), self.files)
         return ScanCoverage(
             len(self.files),
-            self._memo.places.tests_left_out,
+            sum(path not in places.imported for path in places.tests_left_out),
             sorted(map(FileProblem._make, self._partly_parsed.items())),
-            sorted(map(FileProblem._make, self.repository.problems.items())),
+            sorted(map(FileProblem._make, (self.repository.problems | absent).items())),
             self._resolution.unresolved,
+            [file.role for file in self.files.values()].count("generated"),
+            other_languages(places.other_languages, self.files),
         )
 
     @cached_property
@@ -153,9 +158,10 @@ class Sources:
 
     def _scan(self, places: Places) -> tuple[dict[str, SourceFile], dict[str, str], dict[str, str]]:
         """The files, then why some were skipped, and why some were read only in part."""
-        files, skipped, partly_parsed = {}, dict.fromkeys(places.unreadable_folders, "a folder that cannot be read"), {}
-        entries = self._extract(places.sources)
-        for path, (language, role, place) in places.sources.items():
+        files, skipped, partly_parsed = {}, dict(places.unreadable_folders), {}
+        wanted = files_to_read(places)
+        entries = self._extract(wanted)
+        for path, (language, role, place) in wanted.items():
             if path not in entries:
                 continue
             stamp, extracted = entries[path]
@@ -172,6 +178,14 @@ class Sources:
                 path, language, role, place or package, stamp, lines, declared, allowances, imports, references
             )
         return files, skipped, partly_parsed
+
+    def _scan_again(self, imported: set[str]) -> dict[str, str]:
+        """With these files as production code. Gives why some files were skipped."""
+        self._memo.places = self.places._replace(imported=as_production(self._watched, imported))
+        self._memo.resolved, self._resolvers = {}, {}
+        del self._resolution
+        self.files, skipped, self._partly_parsed = self._scan(self.places)
+        return skipped
 
     def _extract(self, paths: Iterable[str]) -> dict[str, tuple[Stamp | None, Any]]:
         by_package = defaultdict(list)
@@ -206,7 +220,11 @@ class Sources:
     def _why_empty(self) -> str:
         titles = ", ".join(language.title for language in LANGUAGES.values())
         message = f"{self.repository.name} has no source that Archmate can read ({titles})"
-        if self._memo.places.tests_left_out:
+        if others := self.places.other_languages:
+            return f"{message}. It has {', '.join(sorted(others))}."
+        for path, reason in self.repository.absent.items():
+            return f"{message}. {path} is {reason}."
+        if self.places.tests_left_out:
             return f"{message}, apart from tests."
         for path, reason in self.repository.problems.items():
             return f"{message}. {path} was skipped: {reason}."

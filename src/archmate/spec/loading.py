@@ -7,6 +7,7 @@ from pathlib import Path
 from archmate.errors import RulesError, UsageError
 from archmate.files import read_user_file
 from archmate.spec.meaning import Builder
+from archmate.spec.model import PRESET as PRESET
 from archmate.spec.model import Spec
 from archmate.spec.reader import Reader
 from archmate.spec.source import Problem, Source, suggest
@@ -14,7 +15,6 @@ from archmate.spec.statements import Statement
 from archmate.spec.tokens import quote
 
 FORMAT_VERSION = 1
-PRESET = "preset:"
 _PRESETS = Path(__file__).with_name("presets")
 _MAX_INCLUDES = 100
 

@@ -4,13 +4,15 @@ import re
 from typing import Any, Literal, NamedTuple
 
 from archmate.phrase import Phrase
-from archmate.spec.grammar import API_RULES, CONDITIONS, LEVELS, STRUCTURE_RULES
-from archmate.spec.model import LAYERS, Group, Layer, Rule, Spec
+from archmate.spec.grammar import API_RULES, CHOICES, CONDITIONS, LEVELS, STRUCTURE_RULES
+from archmate.spec.model import LAYERS, PRESET, Group, Layer, Rule, Spec
 from archmate.spec.patterns import matches
+from archmate.spec.rule_types import UNREAD_SOURCE
 from archmate.spec.source import Source, suggest
 from archmate.spec.statements import Statement
 
 _SIMPLE_RULES = STRUCTURE_RULES | API_RULES
+_RULE_BLOCKS = ("foundation", "rest_api", "domain", "architecture")
 _ADD_UP_IN_A_FILE = ("naming", "layer-naming", "security", "misc")
 _ONE_FOR_EACH_ARGUMENT = ("cycle", "independent-modules", "forbidden-library", "never-reaches", "empty-layer")
 
@@ -43,6 +45,7 @@ class Builder:
         self._spec = Spec([], {LAYERS: Group("layer", "", {}, {})}, [], set(), [], [])
         self._rules: dict[tuple[object, ...], list[tuple[Source, Rule]]] = {}
         self._references: list[tuple[_Place, str, int]] = []
+        self._block_severities: set[Any] = set()
         self._declared: set[tuple[Source, str, str]] = set()
 
     def add(self, statement: Statement, source: Source) -> None:
@@ -69,7 +72,14 @@ class Builder:
                 report = place.source.error if group.kind == "layer" else place.source.warn
                 report(offset, f"No {group.kind} {name[:60]!r} is declared.", suggest(name, group.layers))
         rules = [rule for same in self._rules.values() for _, rule in same if str(rule.severity) != "off"]
-        return self._spec._replace(rules=[rule for rule in rules if self._has_subject(rule)])
+        rules = [rule for rule in rules if self._has_subject(rule)]
+        return self._spec._replace(rules=rules, unread_severity=self._unread_severity())
+
+    def _unread_severity(self) -> Any:
+        """As stated for the rule, or else the highest that the team's own outermost blocks have."""
+        stated = [rule.severity for same in self._rules.values() for _, rule in same if rule.id == UNREAD_SOURCE]
+        inherited = [severity for severity in CHOICES["severity"] if severity in self._block_severities]
+        return (stated[-1:] or inherited or ["error"])[0]
 
     def _has_subject(self, rule: Rule) -> bool:
         """An optional layer may be empty, and a group with no patterns or paths is only drawn."""
@@ -81,6 +91,8 @@ class Builder:
 
     def _visit(self, statement: Statement, outer: _Place) -> None:
         place = outer.inside(statement)
+        if statement.name in _RULE_BLOCKS and not place.source.origin.startswith(PRESET):
+            self._block_severities.add(place.severity)
         match statement.name:
             case "layered" | "dependency" | "mapping":
                 self._dependency_rule(statement, place)

@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple
 from archmate.spec.source import Problem
 from archmate.spec.statements import Statement
 
+PRESET = "preset:"
+"""What the name of a preset starts with."""
 LAYERS = ""
 """The key of the `layered` block among a spec's groups."""
 
@@ -62,6 +64,8 @@ class Spec(NamedTuple):
     """The `caseflow` and `concepts` blocks."""
     problems: list[Problem]
     """Only warnings, in a spec that `parse` or `load` returned."""
+    unread_severity: Literal["error", "warning", "info", "off"] = "error"
+    """That of `unread-source`, which applies whether or not it is among the rules."""
 
     @property
     def layers(self) -> dict[str, Layer]:

@@ -15,7 +15,10 @@ class RuleType(NamedTuple):
     """Empty for a rule that `spec.meaning` derives from the blocks around it."""
 
 
+UNREAD_SOURCE = "unread-source"
+"""The one rule that applies without being stated."""
 RULE_TYPES = (
+    RuleType(UNREAD_SOURCE, "foundation", "unread.unread_source", "every_file_read()"),
     RuleType("layer-dependency", "dependency", "layers.dependencies"),
     RuleType("never-reaches", "graph", "reach.never_reaches"),
     RuleType("cycle", "graph", "cycles.cycles", "no_cycles(among?)"),

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 100
 MAX_OPERATIONS = 20_000
+UNREADABLE = "the OpenAPI file cannot be read"
 _NOT_OURS = r"(^|/)(node_modules|vendor|third_party|testdata|fixtures|__fixtures__|__tests__|tests?)/"
 
 
@@ -27,20 +28,26 @@ def read_documented(repository: Repository) -> tuple[list[Endpoint], list[Unreso
             text = repository.read_strictly(path)
         except (UnreadableError, FileNotFoundError) as error:
             if re.search("openapi|swagger", posixpath.basename(path)):
-                problems.append(UnresolvedRoute(path, 1, f"the OpenAPI file cannot be read: {error}"))
+                problems.append(UnresolvedRoute(path, 1, f"{UNREADABLE}: {error}"))
             continue
         stem = posixpath.splitext(path)[0]  # generators write one document as both YAML and JSON
-        if (
-            stem not in stems
-            and "paths" in text
-            and re.search(r"""(?:^|")(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", text, re.MULTILINE)
-        ):
+        has_version = re.search(r"""(?:^|")(?:openapi|swagger)["']?\s*:\s*["']?[23]\.""", text, re.MULTILINE)
+        if stem not in stems and "paths" in text and has_version:
             stems.add(stem)
             try:
                 operations += list(reader.operations(path))
             except UnreadableError as error:
-                problems.append(UnresolvedRoute(path, 1, f"the OpenAPI file cannot be read: {error}"))
+                problems.append(UnresolvedRoute(path, 1, f"{UNREADABLE}: {error}"))
+        elif stem not in stems and _has_misspelt_key(path, text, bool(has_version)):
+            problems.append(UnresolvedRoute(path, 1, f"{UNREADABLE}: it lacks `openapi: VERSION` or `paths`"))
     return operations, problems
+
+
+def _has_misspelt_key(path: str, text: str, has_version: bool) -> bool:
+    """Whether a file that is not taken for a document has a document's version or name, and operations."""
+    if not (has_version or posixpath.basename(path).lower().startswith(("openapi.", "swagger."))):
+        return False
+    return re.search(r"""(?m)^[ \t]++["']?/[^\n]*:[ \t{]*$""", text) is not None and "responses" in text
 
 
 def _may_be_openapi(path: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.languages.facts import Dependencies, Import
-from archmate.languages.go.constraints import missing_tags
+from archmate.languages.go.constraints import is_script
 
 _COMMENT = r"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?P<comment_end>\*/)?"
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?|`[^`]*+(?P<raw_end>`)?'
@@ -13,28 +13,20 @@ _HEADER_TOKEN = re.compile(rf"{_COMMENT}|{_STRING}|\w+|[^\s;]")
 NOT_CODE = re.compile(rf"{_COMMENT}|{_STRING}|'(?:[^'\\\n]++|\\.)*+'?")
 _NAMES = r"\w++(?:, *+\w++)*+"
 _DECLARATION = re.compile(rf"\n(?:func|type|var|const)\b *+(?:({_NAMES})|\( *+\n((?:(?!\))[^\n]*+\n)*+))")
-_SCRIPT_TAGS = {"ignore", "mage", "tools"}
 
 
 class _Header(NamedTuple):
     package: str
     imports: list[Import]
-    missing_tags: list[str]
-
-    @property
-    def is_script(self) -> bool:
-        return not _SCRIPT_TAGS.isdisjoint(self.missing_tags)
+    is_script: bool
 
 
 def extract(text: str, path: str) -> Dependencies:
     header = _header(text)
     if header.is_script:
         return Dependencies("", [], [], {})
-    imports = header.imports
     code, problem = _code_of(text)
-    if header.missing_tags and imports and not path.endswith("_test.go"):
-        imports, problem = [], f"imports left out, as `go build` needs -tags {','.join(header.missing_tags)}"
-    return Dependencies("", imports, list(dict.fromkeys(_declared(code))), {}, problem)
+    return Dependencies("", header.imports, list(dict.fromkeys(_declared(code))), {}, problem)
 
 
 def package_of(text: str) -> str:
@@ -65,7 +57,7 @@ def _header(text: str) -> _Header:
             alias = ""
         elif token not in "()":
             alias = token
-    return _Header(package, imports, missing_tags(constraint))
+    return _Header(package, imports, is_script(constraint, package))
 
 
 def _constraint_in(comment: str) -> str:

@@ -13,17 +13,22 @@ class Layout:
             return None
         return "test" if path.endswith("_test.go") else "production"
 
+    def import_target(self, path: str) -> str:
+        """`./...` passes over `testdata` and `_folders`, but an import can name them."""
+        folder, _, name = path.rpartition("/")
+        is_built = not (name.startswith((".", "_")) or name.endswith("_test.go") or self._is_copy(path.split("/")))
+        return (folder or ".") if is_built else ""
+
     def package(self, path: str, declared: str) -> str:
         return path.rpartition("/")[0].replace("/", ".")
 
     def is_visible(self, path: str) -> bool:
         parts = path.split("/")
-        if any(part.startswith((".", "_")) or part == "testdata" for part in parts):
-            return False
-        # A folder named `vendor` can be a package; only the folders below it are copies of libraries.
-        return not any(
-            part == "vendor" and self._is_vendored("/".join(parts[:at])) for at, part in enumerate(parts[:-2])
-        )
+        return not (any(part.startswith((".", "_")) or part == "testdata" for part in parts) or self._is_copy(parts))
+
+    def _is_copy(self, parts: list[str]) -> bool:
+        """A folder named `vendor` can be a package; only the folders below it are copies of libraries."""
+        return any(part == "vendor" and self._is_vendored("/".join(parts[:at])) for at, part in enumerate(parts[:-2]))
 
     def _is_vendored(self, parent: str) -> bool:
         prefix = f"{parent}/" if parent else ""

@@ -37,9 +37,9 @@ class Resolver:
             folder = self._find(file, imported.module)
             if folder is None:
                 libraries.append((file.path, imported.module, imported.line))
-            elif self._importable(folder):
+            elif self._importable(folder) or self._is_left_out(folder):
                 edges.setdefault(folder, (file.path, folder, imported.line, False))
-            elif not self._is_left_out(folder):
+            else:
                 unresolved.append((file.path, imported.module, imported.line))
         return list(edges.values()), libraries, unresolved
 
@@ -91,7 +91,12 @@ class Resolver:
 
     def _is_left_out(self, folder: str) -> bool:
         """Whether the package is there but was not scanned, as one under `testdata` is not."""
-        return folder in self._go_folders
+        return folder in self._folders_to_import
+
+    @cached_property
+    def _folders_to_import(self) -> set[str]:
+        layout, paths = Layout(self._repository), self._repository.paths
+        return {layout.import_target(path) for path in paths if path.endswith(".go") and path not in self._files}
 
     @cached_property
     def _go_folders(self) -> set[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from archmate.languages.facts import Import, PlainUse, Resolution, SourceFile, Symbol
 from archmate.languages.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, module_of
 from archmate.languages.jvm.candidates import Namesakes
+from archmate.languages.jvm.layout import Layout
 from archmate.repository.repository import Repository
 
 _Names = dict[str, list[str]]
@@ -74,6 +75,8 @@ class Resolver:
                 if name in self._nested or "." in name:
                     for target in self._out_of_scope(file, found, name, line):
                         found.add(target, line)
+                elif name in self._left_out:
+                    found.lines.update((path, line) for path in self._left_out[name] if _is_beside(path, file))
         for name, candidates, line in found.doubtful:
             for target in self._settle(file, found, name, candidates):
                 found.add(target, line)
@@ -157,7 +160,7 @@ class Resolver:
 
     def _visible(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
         if file.role != "test" and not self._tests.isdisjoint(candidates):
-            candidates = [path for path in candidates if path not in self._tests]
+            candidates = [path for path in candidates if path not in self._tests or _is_beside(path, file)]
         if self._factories and name + CALLED not in file.references:
             candidates = [path for path in candidates if (path, name) not in self._factories]
         return candidates
@@ -190,9 +193,29 @@ class Resolver:
     def _note_missing(self, file: SourceFile, found: _Found, name: str, line: int) -> None:
         if not name.startswith(self._own_prefixes):
             found.libraries.append((file.path, name, line))
+        elif target := self._left_out_file(name):
+            found.add(target, line)
         elif not _MADE_BY_THE_BUILD.search(name):
             ours = name.rpartition(".")[0] in self._packages or name.startswith(self._roots[module_of(file.path)])
             (found.unresolved if ours else found.libraries).append((file.path, name, line))
+
+    def _left_out_file(self, qualified: str) -> str:
+        """The file that was not scanned and lies where the type in this name would."""
+        parts = qualified.split(".")
+        for end, part in enumerate(parts, 1):
+            for path in self._left_out.get(part, ()):
+                if f"/{path}".rpartition(".")[0].endswith("/" + "/".join(parts[:end])):
+                    return path
+        return ""
+
+    @cached_property
+    def _left_out(self) -> _Names:
+        """Files that pass for tests by their paths alone, by the type that they are named for."""
+        layout, names = Layout(self._repository), defaultdict(list)
+        for path in self._repository.paths:
+            if path not in self._files and path.endswith((".java", ".kt")) and layout.import_target(path):
+                names[path.rpartition("/")[2].partition(".")[0]].append(path)
+        return dict(names)
 
     @cached_property
     def _own_prefixes(self) -> tuple[str, ...]:
@@ -267,6 +290,10 @@ class Resolver:
     def _symbol(self, file: SourceFile, qualified: str) -> Symbol | None:
         candidates, name = self._found.get(qualified) or self._find(qualified)
         return Symbol(self._choose(file, name, candidates)[0], name) if candidates else None
+
+
+def _is_beside(path: str, file: SourceFile) -> bool:
+    return path.rpartition("/")[0] == file.path.rpartition("/")[0]
 
 
 def _local_name(imported: Import) -> str:

@@ -11,6 +11,7 @@ PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _PROJECT_FILES = (*PACKAGING_FILES, "requirements.txt", "Pipfile")
 _ENVIRONMENTS = frozenset({".tox", ".nox", ".eggs", ".venv", "__pypackages__", "site-packages", "dist-packages"})
 _SAMPLED_FILES = 24
+_SIGN_OF_TESTS = r"def test|\b(?:pytest|unittest)\b|TestCase\)"
 
 
 class Layout:
@@ -25,6 +26,9 @@ class Layout:
         cut = path.rfind("/") + 1
         role = self._folder_role(path[:cut])
         return "test" if role and _is_test_file(path[cut:]) else role
+
+    def import_target(self, path: str) -> str:
+        return path if self.role(path) else ""
 
     def package(self, path: str, declared: str) -> str:
         cut = path.rfind("/") + 1
@@ -112,7 +116,11 @@ class Layout:
         )
 
     def _holds_tests(self, folder: str) -> bool:
-        return any(_is_test_file(path.rpartition("/")[2]) for path in self._sources_under(folder))
+        """Inside a package, a name such as `lab_tests/test_result.py` may be the domain's, so the text decides."""
+        named = [path for path in self._sources_under(folder) if _is_test_file(path.rpartition("/")[2])]
+        if f"{split_folder(folder)[0]}__init__.py" not in self._repository:
+            return bool(named)
+        return any(re.search(_SIGN_OF_TESTS, self._repository.read(path) or "") for path in named)
 
 
 def split_folder(folder: str) -> tuple[str, str]:

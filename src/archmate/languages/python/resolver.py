@@ -33,7 +33,7 @@ class Resolver:
                 if target := sources.get(f"{stem}/{name}" if stem else name) or sources.get(stem):
                     break
             if target and (target != path or "." in module or path.endswith("__init__.py")):
-                if target != path and target in self._files and (target not in edges or edges[target][3] > type_only):
+                if target != path and (target not in edges or edges[target][3] > type_only):
                     edges[target] = path, target, line, type_only
                 continue
             whole = module if name in ("", "*") else f"{module}{name}" if module[-1] == "." else f"{module}.{name}"

@@ -44,6 +44,10 @@ class Layout:
             return "test"
         return "generated" if _GENERATED_FILE.search(name) else role
 
+    def import_target(self, path: str) -> str:
+        """What a compiler emits stays build output or a copy. TypeScript and components are written by people."""
+        return path if self.role(path) or not path.endswith(_EMITTED) else ""
+
     def package(self, path: str, declared: str) -> str:
         return folder_of(path).replace("/", ".")
 

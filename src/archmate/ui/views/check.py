@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from archmate.phrase import Lang, Phrase, counted, listed
+from archmate.spec.rule_types import UNREAD_SOURCE
 from archmate.ui.blocks import Block, Bullets, Figure, Heading, Item, Line, Paragraph, Place, Style, Styled
 from archmate.ui.views.coverage import coverage_blocks
 
@@ -22,6 +23,7 @@ _STYLES: dict[str, Style] = {"error": "error", "warning": "warning", "info": "di
 def view(report: Report, drawn: Sequence[Block] = ()) -> list[Block]:
     return [
         Heading(verdict(report), 1),
+        _scope(report),
         *_presets(report),
         *drawn,
         *finding_blocks(report.findings),
@@ -41,11 +43,26 @@ def verdict(report: Report) -> Styled:
     )
     if report.exit_code:
         return Styled(Phrase("Failed: {}", "未通过：{}").fill(counts), "error")
-    if counts:
-        return Styled(Phrase("Passed, with {}", "通过，但有 {}").fill(counts), "warning")
-    if report.coverage.baselined or report.since:
-        return Styled(Phrase("Passed: no new findings", "通过：没有新问题"), "good")
-    return Styled(Phrase("Passed: no findings", "通过：没有发现问题"), "good")
+    if any(finding.rule == UNREAD_SOURCE for finding in report.findings):
+        said = Phrase("Incomplete: some source was not read; {}", "不完整：部分源码未能读取；{}").fill(counts)
+    elif counts:
+        said = Phrase("Passed, with {}", "通过，但有 {}").fill(counts)
+    elif report.coverage.baselined or report.since:
+        said = Phrase("Passed: no new findings", "通过：没有新问题")
+    else:
+        said = Phrase("Passed: no findings", "通过：没有发现问题")
+    if left_out := [*report.idle, *(language.name for language in report.coverage.other_languages)]:
+        said = Phrase("{} (not checked: {})", "{}（未检查：{}）").fill(said, listed(left_out))
+    return Styled(said, "warning" if counts or left_out else "good")
+
+
+def _scope(report: Report) -> Block:
+    """Which repository and which rules the verdict is about."""
+    unnamed = Phrase("presets", "预设规则") if report.presets else Phrase("the rules given", "给定的规则")
+    scope = Phrase("{}, against {}", "{}，依据 {}").fill(report.repository, report.rules or unnamed)
+    if report.checked:
+        scope = Phrase("{}: {}", "{}：{}").fill(scope, listed(report.checked))
+    return Paragraph(Styled(Phrase("{}.", "{}。").fill(scope), "dim"))
 
 
 def finding_blocks(findings: Sequence[Finding]) -> Iterator[Block]:

@@ -60,13 +60,14 @@ def _table(board: Scoreboard) -> Table:
 
 def _cells(standing: Standing, checked: bool) -> dict[str, Line]:
     coverage = standing.coverage
+    unread = [Phrase("{} (not read)", "{}（未读取）").fill(name) for name in standing.other_languages]
     return {
         _REPOSITORY: _name(standing),
         Phrase("Team", "团队"): standing.team or "",
         Phrase("Status", "状态"): _STATUS[standing.status] if checked or standing.error else "",
         Phrase("Change", "变化"): _change(standing),
         Phrase("Style", "风格"): standing.style or "",
-        Phrase("Languages", "语言"): listed(LANGUAGES[name].title for name in standing.languages),
+        Phrase("Languages", "语言"): listed([*(LANGUAGES[name].title for name in standing.languages), *unread]),
         Phrase("Findings", "问题"): listed(f"{rule} {count:,}" for rule, count in _by_rule(standing).most_common()),
         Phrase("Baselined", "基线内"): f"{coverage.baselined:,}" if checked and standing.style else "",
         Phrase("Suppressed", "已豁免"): f"{coverage.suppressed:,}" if checked and standing.style else "",
@@ -159,13 +160,27 @@ def _csv(board: Scoreboard, lang: Lang) -> str:
     writer = csv.writer(text, lineterminator="\n")
     names = ["repo", "ref", "team", "status", "error", "commit", "style"]
     counts = [field.name for field in fields(Counts)]
-    writer.writerow([*names, "languages", "findings", *rules, *counts, "unchecked", "was", "new", "fixed", "libraries"])
+    writer.writerow(
+        [
+            *names,
+            "languages",
+            "findings",
+            *rules,
+            *counts,
+            "unchecked",
+            "was",
+            "new",
+            "fixed",
+            "libraries",
+            "other_languages",
+        ]
+    )
     for repo in board.repos:
         by_rule = _by_rule(repo)
         row = [*(getattr(repo, name) for name in names), " ".join(repo.languages), len(repo.findings)]
         row += [*(by_rule[rule] for rule in rules), *asdict(repo.coverage).values(), len(repo.unchecked)]
         row += [*(repo.change or ("", "", "")), "; ".join(f"{name} {at}".strip() for _, name, at in repo.libraries)]
-        writer.writerow(map(_as_text, row))
+        writer.writerow(map(_as_text, [*row, "; ".join(repo.other_languages)]))
     return text.getvalue()
 
 

@@ -60,8 +60,12 @@ def _facts(result: Introduction) -> list[tuple[Phrase, Line]]:
     dependencies = Phrase("{} at run time, {} to build or test", "运行时 {} 个，构建或测试 {} 个").fill(
         len(result.dependencies) - development, development
     )
+    unread = [
+        Phrase("{} ({}, not read)", "{}（{}，未读取）").fill(language.name, counted(language.files, "file", "个文件"))
+        for language in result.coverage.other_languages
+    ]
     return [
-        (Phrase("Languages", "语言"), listed(map(_language, result.languages))),
+        (Phrase("Languages", "语言"), listed([*map(_language, result.languages), *unread])),
         (
             Phrase("Style", "架构"),
             Phrase("{}: {}", "{}：{}").fill(style, listed(result.layers)) if result.layers else style,

@@ -1,0 +1,59 @@
+"""Programming languages that Archmate recognises but does not read."""
+
+import re
+
+_SUFFIXES = {
+    "Astro": "astro",
+    "C": "c",
+    "C#": "cs razor cshtml",
+    "C++": "cc cpp cxx",
+    "Clojure": "clj cljc cljs",
+    "COBOL": "cbl cob",
+    "CoffeeScript": "coffee",
+    "Crystal": "cr",
+    "Cython": "pyx",
+    "Dart": "dart",
+    "Elixir": "ex",
+    "Elm": "elm",
+    "Erlang": "erl",
+    "F#": "fs",
+    "Fortran": "f90",
+    "Groovy": "groovy",
+    "Haskell": "hs",
+    "JSP": "jsp",
+    "Julia": "jl",
+    "Lua": "lua",
+    "Nim": "nim",
+    "Objective-C or MATLAB": "m mm",
+    "OCaml": "ml",
+    "Pascal": "pas",
+    "Perl": "pl pm",
+    "PHP": "php",
+    "R": "R r",
+    "ReScript": "res",
+    "Ruby": "rb",
+    "Rust": "rs",
+    "Scala": "scala",
+    "Solidity": "sol",
+    "Svelte": "svelte",
+    "Swift": "swift",
+    "Visual Basic": "vb",
+    "Zig": "zig",
+}
+UNSUPPORTED = {suffix: title for title, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+FAMILIES = {
+    **dict.fromkeys(("Clojure", "Groovy", "Scala"), "jvm"),
+    **dict.fromkeys(("Astro", "CoffeeScript", "Svelte"), "typescript"),
+    "Cython": "python",
+}
+"""These import code of that family, and it imports them."""
+
+_TEST_OR_COPY = (
+    r"(?:^|/)(?:\.[^/]+|vendor|third_party|Pods|testdata|(?:__)?(?:tests?|fixtures)(?:__)?|spec|[^/]+\.\w*Tests?)/"
+    r"|(?:^|/)src/(?:it|\w*Test)/|_(?:test|spec)\.\w+$"
+)
+
+
+def is_test_or_copy(path: str) -> bool:
+    """By the conventions that most languages share, for a file that no layout knows."""
+    return re.search(_TEST_OR_COPY, path) is not None

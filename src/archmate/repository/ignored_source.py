@@ -1,0 +1,28 @@
+"""Source in a folder that a .gitignore matches, where there is no git to say whether it was committed.
+
+`out/`, `build/` and `lib/` are meant for build output, but they also match packages such as `port/out/`.
+"""
+
+import re
+
+_WRITTEN = (".java", ".kt", ".go", ".py", ".ts", ".tsx", ".jsx", ".vue", ".svelte", ".astro")
+_BUILD_FILE = r"(?:^|/)(?:pom\.xml|build\.xml|[^/]+\.gradle(?:\.kts)?|package\.json|go\.mod|pyproject\.toml|setup\.py)$"
+_OUTPUT = ("bin", "build", "coverage", "dist", "obj", "out", "target", "temp", "tmp", "vendor")
+_ENVIRONMENT = ("pyvenv.cfg", "conda-meta/")
+
+
+def is_source(path: str) -> bool:
+    """Compilers emit JavaScript, so it counts only under `src`."""
+    if path.endswith((".js", ".mjs", ".cjs", ".d.ts")):
+        return "/src/" in f"/{path}"
+    return path.endswith(_WRITTEN)
+
+
+def holds_output(folder: str, entries: list[str], beside: list[str]) -> bool:
+    """Whether a tool filled this folder, given its own entries and the files beside it."""
+    parent, _, name = folder[:-1].rpartition("/")
+    if name.startswith((".", "__")) or any(folder + mark in entries for mark in _ENVIRONMENT):
+        return True
+    if name not in _OUTPUT or (parent and not any(re.search(_BUILD_FILE, path) for path in beside)):
+        return False
+    return not any(is_source(path) and (not path.endswith(".py") or path.endswith("/__init__.py")) for path in entries)
