@@ -44,8 +44,8 @@ def episodes_of(sets, experts, neighbours_in):
         variants = [chance.choice((_whole, _whole, _narrow, _broad))(intents, neighbours, chance) for _ in range(300)]
         yield name, [_from_intents(variant, chance) for variant in variants]
     others = [text for intents in sets.values() for texts in intents.values() for text in texts]
-    strays = experts.pop("none")
-    yield "experts", [_from_experts(experts, strays, others, chance) for _ in range(400)]
+    off_topic = experts.pop("none")
+    yield "experts", [_from_experts(experts, off_topic, others, chance) for _ in range(400)]
     yield "functions", [_from_functions(experts, chance) for _ in range(40)]
 
 
@@ -103,13 +103,13 @@ def _renamed(experts, chance):
     return renamed
 
 
-def _from_experts(experts, strays, others, chance):
+def _from_experts(experts, off_topic, others, chance):
     experts = _renamed(experts, chance)
     names = _shuffled(experts, chance)
     count = chance.choice((1, 2, 2, 3, 4, 6))
     routes, inside = _described(experts, names[:count], chance)
     near = [text for name in names[count:] for text in experts[name] if not text.startswith("= ")]
-    outside = chance.sample(near, 20) + chance.sample(strays, 20) + chance.sample(others, 20)
+    outside = chance.sample(near, 20) + chance.sample(off_topic, 20) + chance.sample(others, 20)
     # Everyday words that are spelt like the start of a subject.
     starts = tuple(f" {route.name[:size].lower()}{end}" for route in routes for size, end in ((2, " "), (4, "")))
     outside += [text for text in chance.sample(others, 3000) if any(start in text for start in starts)][:10]

@@ -1,4 +1,4 @@
-"""Holding code to a spec."""
+"""Running the rules of a spec against a codebase."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal

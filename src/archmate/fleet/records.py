@@ -1,4 +1,4 @@
-"""What goes to a worker, and what comes back."""
+"""The tasks that are sent to workers, and their results."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple

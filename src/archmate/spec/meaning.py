@@ -1,4 +1,4 @@
-"""Statements to a Spec. A later definition overrides an earlier one."""
+"""Building a Spec from statements. A later definition overrides an earlier one."""
 
 import re
 from typing import Any, Literal, NamedTuple

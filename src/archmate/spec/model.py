@@ -1,4 +1,4 @@
-"""What a set of rules files comes to, once includes and overrides are worked out."""
+"""The spec: rules and layers, after includes and overrides are resolved."""
 
 from typing import Literal, NamedTuple
 

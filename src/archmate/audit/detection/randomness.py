@@ -1,4 +1,4 @@
-"""Keys of no known provider and with no label, told by how random they look."""
+"""Keys of no known provider and with no label, recognised by how random they look."""
 
 import re
 from collections.abc import Iterator

@@ -6,7 +6,7 @@ from archmate.languages.facts import SourceFile
 from archmate.languages.jvm import module_of
 
 
-class Namesakes:
+class Candidates:
     def __init__(self, files: Sequence[SourceFile], for_tests: bool) -> None:
         production = [file.path for file in files if file.role != "test"]
         tests = [file.path for file in files if file.role == "test"]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from archmate.languages.facts import Import, PlainUse, Resolution, SourceFile, Symbol
 from archmate.languages.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, module_of
-from archmate.languages.jvm.candidates import Namesakes
+from archmate.languages.jvm.candidates import Candidates
 from archmate.languages.jvm.layout import Layout
 from archmate.repository.repository import Repository
 
@@ -44,7 +44,7 @@ class Resolver:
         self._receivers: dict[tuple[str, str], set[str]] = defaultdict(set)
         self._factories: set[tuple[str, str]] = set()
         self._found: dict[str, tuple[list[str], str]] = {}
-        self._namesakes: dict[tuple[bool, tuple[str, ...]], Namesakes] = {}
+        self._namesakes: dict[tuple[bool, tuple[str, ...]], Candidates] = {}
         self._tests = {path for path, file in files.items() if file.role == "test"}
         self._supertypes: dict[str, list[str]] = {}
         for path, file in files.items():
@@ -181,7 +181,7 @@ class Resolver:
     def _nearest(self, file: SourceFile, candidates: list[str]) -> str:
         key = file.role == "test", tuple(candidates)
         if (namesakes := self._namesakes.get(key)) is None:
-            namesakes = self._namesakes[key] = Namesakes([self._files[path] for path in candidates], key[0])
+            namesakes = self._namesakes[key] = Candidates([self._files[path] for path in candidates], key[0])
         return namesakes.nearest_to(file.path)
 
     def _qualified(self, file: SourceFile, found: _Found, name: str, line: int) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a result rests on, worded once for every view."""
+"""The coverage summary that every view shares."""
 
 from typing import TYPE_CHECKING
 
