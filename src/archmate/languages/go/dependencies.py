@@ -13,6 +13,8 @@ _HEADER_TOKEN = re.compile(rf"{_COMMENT}|{_STRING}|\w+|[^\s;]")
 NOT_CODE = re.compile(rf"{_COMMENT}|{_STRING}|'(?:[^'\\\n]++|\\.)*+'?")
 _NAMES = r"\w++(?:, *+\w++)*+"
 _DECLARATION = re.compile(rf"\n(?:func|type|var|const)\b *+(?:({_NAMES})|\( *+\n((?:(?!\))[^\n]*+\n)*+))")
+_LATE_IMPORT = re.compile(r"\nimport\b")
+_VALID_HEADER = re.compile(r"\s*+package\s++\w++(?:[\s;]++import\b *+(?:\([^()]*+\)|[\w.]*+))*+")
 
 
 class _Header(NamedTuple):
@@ -26,6 +28,9 @@ def extract(text: str, path: str) -> Dependencies:
     if header.is_script:
         return Dependencies("", [], [], {})
     code, problem = _code_of(text)
+    valid = _VALID_HEADER.match(code)
+    if not problem and _LATE_IMPORT.search(code, valid.end() if valid else 0):
+        problem = "an import stands after a syntax error"
     return Dependencies("", header.imports, list(dict.fromkeys(_declared(code))), {}, problem)
 
 

@@ -9,7 +9,7 @@ from archmate.languages.typescript.tsconfig import Configs
 from archmate.repository.repository import Repository
 
 _ANYWHERE: dict[str, Role | None] = {
-    **dict.fromkeys(("__tests__", "__test__", "__mocks__", "__fixtures__", "__snapshots__"), "test"),
+    **dict.fromkeys(("__tests__", "__test__", "__mocks__", "__fixtures__", "__snapshots__", "testdata"), "test"),
     **dict.fromkeys(("bower_components", ".yarn", ".next", ".nuxt", ".output", ".svelte-kit", ".angular")),
     "__generated__": "generated",
 }
@@ -19,7 +19,7 @@ _BESIDE_A_PACKAGE: dict[str, Role | None] = {
 }
 _VENDORED = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:vendor(?:s|ed)?|third[-_]party)$")
 _TEST_FILE = re.compile(r"\.(?:test|spec|e2e|e2e-spec|int-spec|test-d|cy)\.\w+$")
-_GENERATED_FILE = re.compile(r"(?:\.generated|\.gen|_pb)\.(?:d\.)?\w+$")
+_GENERATED_FILE = re.compile(r"(?:\.generated|_pb)\.(?:d\.)?\w+$")
 _HASHED_ASSET = re.compile(
     r"(?:^|/)(?:static|public|assets|webapp|www|wwwroot|build)/(?:.*[/.~-])?"
     r"(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,}(?:\.(?:chunk|bundle|async|worker))?\.m?js$"
@@ -46,7 +46,7 @@ class Layout:
 
     def import_target(self, path: str) -> str:
         """What a compiler emits stays build output or a copy. TypeScript and components are written by people."""
-        return path if self.role(path) or not path.endswith(_EMITTED) else ""
+        return path if self.role(path) or not path.endswith(_EMITTED) or path.endswith("-min.js") else ""
 
     def package(self, path: str, declared: str) -> str:
         return folder_of(path).replace("/", ".")
