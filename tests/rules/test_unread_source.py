@@ -140,9 +140,10 @@ def test_a_verdict_names_its_repository_and_rules_and_what_they_leave_out(make_r
     assert "shop-orders, against archmate.rules: layer-dependency" in " ".join(rest)
 
 
-def test_with_no_rules_the_foundation_check_looks_for_cycles(make_repo, found):
+def test_with_no_rules_the_foundation_check_looks_for_cycles(make_repo, cli, found):
     root = make_repo({"stock/count.py": "import sales.till", "sales/till.py": "import stock.count"})
     assert [finding[:2] for finding in found(root, "--only", "foundation")[1]] == [("cycle", "warning")]
+    assert cli("check", root, "--only", "foundation").out.startswith("No errors, but there are cycles")
 
 
 def test_a_fleet_does_not_pass_what_its_rules_did_not_reach(make_repo, cli, tmp_path):

@@ -20,7 +20,7 @@ from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, translate
-from archmate.scanning.sources import FileProblem
+from archmate.scanning.coverage import FileProblem, OtherLanguage
 
 PURPOSE = "explain_code"
 _INSTRUCTIONS = """\
@@ -48,6 +48,7 @@ class Explanation:
     symbols: list[Chains]
     files_searched: int
     skipped: list[FileProblem]
+    other_languages: list[OtherLanguage]
     by_meaning: bool
     """False if there was no encoder."""
     absent_words: tuple[str, ...] = ()
@@ -79,9 +80,9 @@ def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
         codebase, symbols, found if found.scores else SearchResult(dict.fromkeys(opened, 0), []), words
     )
     sources = [source._replace(excerpt="") if material.audit.is_private(source.file) else source for source in sources]
-    skipped = sorted(map(FileProblem._make, codebase.repository.problems.items()))
+    skipped, others = codebase.coverage.skipped, codebase.coverage.other_languages
     searched = len(searcher.index.paths)
-    result = Explanation(question, sources, symbols, searched, skipped, encoder is not None, found.absent)
+    result = Explanation(question, sources, symbols, searched, skipped, others, encoder is not None, found.absent)
     if arguments.show_prompt:
         return shown_prompts([_prompt(result, places, material, job).request], job)
     if job.models.available:

@@ -45,6 +45,8 @@ def verdict(report: Report) -> Styled:
         return Styled(Phrase("Failed: {}", "未通过：{}").fill(counts), "error")
     if any(finding.rule == UNREAD_SOURCE for finding in report.findings):
         said = Phrase("Incomplete: some source was not read; {}", "不完整：部分源码未能读取；{}").fill(counts)
+    elif any(finding.rule == "cycle" for finding in report.findings):
+        said = Phrase("No errors, but there are cycles: {}", "没有错误，但存在循环依赖：{}").fill(counts)
     elif counts:
         said = Phrase("Passed, with {}", "通过，但有 {}").fill(counts)
     elif report.coverage.baselined or report.since:

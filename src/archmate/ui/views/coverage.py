@@ -29,13 +29,15 @@ def coverage_blocks(coverage: "ScanCoverage", *more: str) -> list[Block]:
         Paragraph(Styled(Phrase("Coverage: {}.", "覆盖范围：{}。").fill(listed(parts, zh="，")), "dim"))
     ]
     if coverage.other_languages:
-        languages = listed(map(_other_language, coverage.other_languages), "; ", "；")
-        blocks.append(
-            Paragraph(Phrase("In languages that are not read: {}.", "不支持的语言，未读取：{}。").fill(languages))
-        )
+        blocks.append(Paragraph(other_languages_line(coverage.other_languages)))
     if problems := coverage.skipped + coverage.partly_parsed:
         blocks.append(Bullets([Item([Place(file), ": ", Styled(reason, "dim")]) for file, reason in problems], _SHOWN))
     return blocks
+
+
+def other_languages_line(languages: "list[OtherLanguage]") -> Phrase:
+    said = Phrase("In languages that are not read: {}.", "不支持的语言，未读取：{}。")
+    return said.fill(listed(map(_other_language, languages), "; ", "；"))
 
 
 def _other_language(language: "OtherLanguage") -> Phrase:

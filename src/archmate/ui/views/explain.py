@@ -5,6 +5,7 @@ from archmate.context.search.places import Source
 from archmate.functions.explain import Explanation
 from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Code, Heading, Item, Line, Paragraph, Place, Prose, Styled
+from archmate.ui.views.coverage import other_languages_line
 
 _WITH_EXCERPTS = 5
 _LINKS_SHOWN = 20
@@ -88,6 +89,8 @@ def _coverage(result: Explanation) -> list[Block]:
         notes.append(
             Phrase("{} could not be read.", "{}无法读取。").fill(counted(len(result.skipped), "file", "个文件"))
         )
+    if result.other_languages:
+        notes.append(other_languages_line(result.other_languages))
     if any(cut.section in ("code", "calls", "open files") for cut in result.condensed):
         notes.append(Phrase("The model saw the code in part.", "模型只看到了部分代码。"))
     if not (result.answer or result.model_error):
