@@ -141,3 +141,17 @@ def test_following_a_rename_runs_none_of_the_repositorys_filters(cli, branch, tm
     for name in ("orders", "stock"):
         (branch / f"core/{name}.py").write_text("import web.pages")
     assert (changes(cli, branch), (tmp_path / "ran").exists()) == ([[], []], False)
+
+
+def test_a_new_cycle_between_modules_is_told_even_inside_one_layer(cli, make_repo, commit):
+    rules = 'foundation { layered { layer("all") { path("**") } }\n every_file_in_a_layer() }'
+    root = make_repo({"archmate.rules": rules, "orders/cart.py": "import billing.tax", "billing/tax.py": ""})
+    commit(root)
+    assert "no new cycle between modules" in cli("check", root, "--since", "main").out
+    assert "cycle between" not in cli("check", root, "--since", "main", "--only", "api").out
+    (root / "billing/tax.py").write_text("import orders.cart")
+    (cycle,) = cli("check", root, "--since", "main", "--format", "json").json["since"]["new_cycles"]
+    assert (cycle["members"], [link["from"] for link in cycle["cut"]]) == (["billing", "orders"], ["billing"])
+    assert "New cycles between modules" in cli("check", root, "--since", "main").out
+    commit(root)
+    assert "no new cycle between modules" in cli("check", root, "--since", "main").out

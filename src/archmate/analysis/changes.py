@@ -1,53 +1,62 @@
 """What one state of a repository changes in the architecture of an earlier one."""
 
-import re
+import stat
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 from archmate.analysis.baseline import Baseline, Entry
+from archmate.analysis.baseline_matching import as_named_today, proven_fixed
 from archmate.analysis.checking import Only, check
-from archmate.analysis.coupling import Link
+from archmate.analysis.module_changes import has_layers, new_links_and_cycles
 from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
-from archmate.analysis.violation_diagram import coupling_of
 from archmate.extractors.http.endpoint import ChangedEndpoint, Endpoint
 from archmate.graph.codebase import Codebase
 from archmate.spec import Spec
 
 _CONTRACT = ("status_codes", "request_type", "response_type", "authentication")
-_WITHOUT_PATHS = ("empty-layer", "forbidden-library", "naming")
-_AROUND_A_PATH = r"( through | in | \(\w+\)$)"
+
+
+class Base(NamedTuple):
+    """The earlier state."""
+
+    ref: str
+    codebase: Codebase | None
+    """None if the folder did not exist, or held no source."""
+    renames: Mapping[str, str]
+    changed: Sequence[str]
+    """Where some code is not checked out, the paths that git knows to differ."""
 
 
 def check_since(
-    ref: str,
-    earlier: Codebase | None,
-    now: Codebase,
-    renames: Mapping[str, str],
-    spec: Spec | None,
-    only: Only | None,
-    baseline: Baseline | None,
-    judge: Check | None,
+    base: Base, now: Codebase, spec: Spec | None, only: Only | None, baseline: Baseline | None, judge: Check | None
 ) -> Report:
-    """Both states are held to today's rules. The report's findings are the new ones: with no `earlier`, all."""
-    baseline = Baseline(baseline)
+    """Both states are held to today's rules. The report's findings are the new ones: with no earlier code, all."""
+    earlier, baseline = base.codebase, Baseline(baseline)
     before = check(earlier, spec, only, None, judge) if earlier else None
     found_before = Baseline(before.entries if before else ())
-    today = _as_named_today(found_before, renames, now)
-    report = check(now, spec, only, Baseline(map(today.__getitem__, found_before.elements())) | baseline, judge)
-    gone = Baseline(report.coverage.stale)
+    today = as_named_today(found_before, base.renames, now.repository)
+    known = Baseline(today[entry] for entry in found_before.elements() if not _hides_a_change(entry, base, now))
+    report = check(now, spec, only, known | baseline, judge)
+    gone = Baseline(proven_fixed(report.coverage.stale, now.repository))
     remaining = found_before - Baseline({entry: gone[today[entry]] for entry in found_before})
-    fixed = check(earlier, spec, only, remaining, judge).findings if earlier and gone else []
-    known = coupling_of(before.facts).links if before else {}
-    links = [Link(*pair, edges) for pair, edges in coupling_of(report.facts).links.items() if pair not in known]
+    fixed = check(earlier, spec, only, remaining, judge).findings if earlier and remaining != found_before else []
+    facts_before = before.facts if before else None
+    links, cycles = ([], []) if only == "api" else new_links_and_cycles(facts_before, report.facts, base.renames)
+    structure = ["layers" if has_layers(report.facts) else "modules", "cycles"]
     old, new = (
         _by_route(revision.facts.find_endpoints() if revision and only != "foundation" else [])
         for revision in (before, report)
     )
     changes = Changes(
-        ref,
+        base.ref,
+        [*(structure if only != "api" else []), *(["endpoints"] if only != "foundation" else [])],
         fixed,
-        links if only != "api" else [],
+        links,
+        cycles,
         added_endpoints=[endpoint for route, same in new.items() for endpoint in same[len(old.get(route, ())) :]],
         removed_endpoints=[endpoint for route, same in old.items() for endpoint in same[len(new.get(route, ())) :]],
         changed_endpoints=[
@@ -61,20 +70,25 @@ def check_since(
     return report._replace(since=changes, coverage=report.coverage._replace(stale=stale))
 
 
-def _as_named_today(entries: Iterable[Entry], renames: Mapping[str, str], now: Codebase) -> dict[Entry, Entry]:
-    """An entry names its file and, in its subject, the file or Go package that is depended on."""
-    folders = {(old.rpartition("/")[0], new.rpartition("/")[0]) for old, new in renames.items() if old.endswith(".go")}
-    packages = {old: new for old, new in sorted(folders) if old and new and not now.files_at(old)}
-    paths = packages | dict(renames)
+def _hides_a_change(entry: Entry, base: Base, now: Codebase) -> bool:
+    """Code that could be read in neither state is old only while it stays the same."""
+    if entry.rule != "unread-source" or not base.codebase:
+        return False
+    place = "" if entry.file == "." else f"{entry.file.rstrip('/')}/"
+    for path in base.changed:
+        if (f"{path}/".startswith(place) and now.repository.is_absent(path)) or (
+            place.startswith(f"{path}/") and now.repository.is_absent(entry.file)
+        ):
+            return True
+    old, new = (_bytes(codebase.repository.root / entry.file) for codebase in (base.codebase, now))
+    return None not in (old, new) and old != new
 
-    def moved(entry: Entry) -> Entry:
-        # A layer or a library may have the name of a package.
-        has_paths = entry.rule not in _WITHOUT_PATHS and not entry.subject.endswith("(layers)")
-        known = paths if has_paths else renames
-        parts = re.split(_AROUND_A_PATH, entry.subject)
-        return Entry(entry.rule, known.get(entry.file, entry.file), "".join(known.get(part, part) for part in parts))
 
-    return {entry: moved(entry) for entry in entries}
+def _bytes(file: Path) -> bytes | None:
+    with suppress(OSError):
+        if stat.S_ISREG(file.lstat().st_mode):
+            return file.read_bytes().replace(b"\r\n", b"\n")
+    return None
 
 
 def _by_route(endpoints: Iterable[Endpoint]) -> dict[tuple[str, ...], list[Endpoint]]:

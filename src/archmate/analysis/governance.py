@@ -18,6 +18,15 @@ def rules_of(repository: Repository) -> Spec | None:
 
 
 def baseline_of(repository: Repository) -> Baseline | None:
+    """With its entries under today's names."""
+    if not (baseline := written_baseline_of(repository)):
+        return baseline
+    from archmate.analysis.baseline_matching import follow_renames
+
+    return follow_renames(baseline, repository)
+
+
+def written_baseline_of(repository: Repository) -> Baseline | None:
     path = _own_file(repository, BASELINE_FILE)
     return parse_baseline(read_user_file(path)) if path else None
 

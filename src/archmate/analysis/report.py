@@ -13,7 +13,7 @@ from archmate.languages.facts import Use
 from archmate.scanning.coverage import FileProblem, OtherLanguage, ScanCoverage
 
 if TYPE_CHECKING:
-    from archmate.analysis.coupling import Link
+    from archmate.analysis.coupling import Cycle, Link
     from archmate.extractors.http.endpoint import ChangedEndpoint, Endpoint, UnresolvedRoute
 
 
@@ -53,9 +53,13 @@ class Coverage(NamedTuple):
 
 class Changes(NamedTuple):
     ref: str
+    compared: list[str]
+    """Besides the findings: dependencies between `layers` or `modules`, `cycles` between modules, and `endpoints`."""
     fixed: list[Finding]
     new_dependencies: list["Link"]
     """Between layers, or between modules where there are no layers."""
+    new_cycles: list["Cycle"]
+    """Between modules, whether or not a rule forbids them. Each `cut` is the cycle's new dependencies."""
     added_endpoints: list["Endpoint"]
     removed_endpoints: list["Endpoint"]
     changed_endpoints: list["ChangedEndpoint"]

@@ -16,8 +16,6 @@ from archmate.errors import RulesError
 from archmate.fleet.records import Counts, FleetFinding, Standing, Task
 from archmate.graph.codebase import Codebase
 from archmate.phrase import translate
-from archmate.repository.address import is_url
-from archmate.repository.git import git
 from archmate.repository.repository import Repository, open_repository
 from archmate.spec import Spec
 
@@ -25,7 +23,7 @@ from archmate.spec import Spec
 def examine(task: Task) -> Standing | None:
     """None if the repository is as it was at `task.known_state`."""
     repository = open_repository(task.source, task.ref)
-    commit = git(repository.root, "rev-parse", "HEAD").strip() if is_url(task.source) or task.ref else None
+    commit = repository.commit
     state = commit or _state_of_files(repository)
     if state == task.known_state:
         return None

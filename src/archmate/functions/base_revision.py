@@ -1,41 +1,55 @@
-"""The code that `check --since` compares with."""
+"""The code that `--since` compares with."""
 
+from pathlib import Path
+
+from archmate.analysis.changes import Base
 from archmate.errors import RepositoryError
-from archmate.functions.arguments import RepoArguments
 from archmate.functions.governing import codebase_for
 from archmate.functions.job import Job
-from archmate.graph.codebase import Codebase
-from archmate.repository.address import is_url
-from archmate.repository.git import commit_named, git
-from archmate.repository.history import fork_point, renames_since
-from archmate.repository.listing import work_tree_of
-from archmate.repository.repository import Repository
+from archmate.repository.export import Export, export_local
+from archmate.repository.git import command_line, commit_named, remote_of
+from archmate.repository.history import changed_paths, fork_point
+from archmate.repository.listing import prefix_of
+from archmate.repository.moves import renames_between
+from archmate.repository.repository import Repository, git_top, refuse_options
 from archmate.spec import Spec
 
 
-def state_at_fork(
-    arguments: RepoArguments, since: str, spec: Spec | None, job: Job
-) -> tuple[Codebase | None, dict[str, str]]:
-    """The code then, which is None if the folder did not exist or held no source, and the files renamed since.
-
-    A URL has no renames, as its clones have no history.
-    """
-    folder = None if is_url(arguments.repo) else job.repository(arguments.repo)
-    start = fork_point(folder, since, arguments.ref) if folder else since
+def base_revision(now: Repository, since: str, spec: Spec | None, job: Job) -> Base:
+    """The code at the commit where the current work left `since`."""
+    refuse_options(since)
+    prefix = prefix_of(now.root)
+    export = _export_fork_point(now, since, prefix, job)
+    earlier = Repository(export.top / prefix, now.name, export)
+    export.require_contents(earlier.root)
+    changed = changed_paths(export.store, export.commit, now.commit) if now.absent else []
     try:
-        earlier = job.repository(arguments.repo, start)
-    except RepositoryError:
-        if folder and _is_newer_than(start, folder):
-            return None, {}
-        raise
-    try:
-        codebase = codebase_for(earlier, spec)
-    except RepositoryError:
-        return None, {}
-    return codebase, renames_since(folder, start, arguments.ref) if folder else {}
+        codebase = codebase_for(earlier, spec) if earlier.paths else None
+    except RepositoryError:  # it held no source
+        codebase = None
+    inside = [path.removeprefix(prefix) for path in changed if path.startswith(prefix)]
+    return Base(since, codebase, renames_between(earlier, now), inside)
 
 
-def _is_newer_than(ref: str, folder: Repository) -> bool:
-    if ref.startswith("-") or "\0" in ref or not work_tree_of(folder.root):
-        return False
-    return not git(folder.root, "ls-tree", commit_named(ref, folder.root))
+def _export_fork_point(now: Repository, since: str, prefix: str, job: Job) -> Export:
+    if now.export and now.export.url:
+        from archmate.repository.clone import clone_fork_point
+
+        return clone_fork_point(now.export, now.export.url, since)
+    top = now.export.store if now.export else git_top(now.root, since)
+    job.confine_history(top)
+    start = fork_point(top, commit_named(since, top), now.commit or commit_named("HEAD", top))
+    if start is None:
+        raise _too_shallow(top, since)
+    if not now.absent:
+        return export_local(top, start)
+    # What is not checked out now must not look deleted.
+    return export_local(top, start, lambda path: path.startswith(prefix) and now.is_absent(path[len(prefix) :]))
+
+
+def _too_shallow(top: Path, since: str) -> RepositoryError:
+    return RepositoryError(
+        f"{top} is a shallow clone without the commit where this work left {since!r}, so what is new cannot be told "
+        f"from what {since} has changed meanwhile. Fetch the history with: "
+        f"{command_line(top, 'fetch', '--unshallow', remote_of(top, since) or 'origin')}"
+    )

@@ -2,17 +2,20 @@
 
 from dataclasses import dataclass
 
-from archmate.analysis.baseline import BASELINE_FILE, Baseline, Entry, baseline_text
+from archmate.analysis.baseline import BASELINE_FILE, Baseline, Entry, baseline_text, parse_baseline
+from archmate.analysis.baseline_matching import follow_renames, proven_fixed
 from archmate.analysis.checking import check
 from archmate.analysis.finding import Finding
+from archmate.analysis.governance import written_baseline_of
 from archmate.errors import RulesError, UsageError
-from archmate.files import write_atomically
+from archmate.files import read_user_file, write_atomically
 from archmate.functions.arguments import argument
 from archmate.functions.check import BASELINE_HELP, SPEC_HELP
-from archmate.functions.governing import baseline_for, codebase_for, spec_for
+from archmate.functions.governing import codebase_for, spec_for
 from archmate.functions.job import Job
 from archmate.functions.project_root import governed_root
 from archmate.repository.address import is_url
+from archmate.repository.repository import Repository
 
 
 class Arguments:
@@ -29,6 +32,9 @@ class BaselineUpdate:
     entries: int
     added: list[Entry]
     removed: list[Entry]
+    renamed: int
+    unverified: int
+    """Entries that were kept because their code or their rule could not be checked."""
     not_accepted: list[Finding]
 
 
@@ -38,20 +44,30 @@ def run(arguments: Arguments, job: Job) -> BaselineUpdate:
     repository = job.repository(arguments.repo if arguments.spec else governed_root(arguments.repo, job))
     spec = spec_for(arguments.spec, repository, job)
     path = job.path(arguments.baseline) if arguments.baseline else repository.root / BASELINE_FILE
-    old = baseline_for(arguments.baseline, repository, job) if path.exists() else None
+    if not arguments.baseline and repository.is_absent(BASELINE_FILE):
+        raise UsageError(f"{BASELINE_FILE} is outside the sparse checkout. Check it out, or its entries would be lost.")
+    written = _written(arguments.baseline, repository, job) if path.exists() else None
+    old = follow_renames(Baseline(written), repository)
     report = check(codebase_for(repository, spec), spec, None, old)
     if not report.checked:
         raise RulesError(f"Nothing could be checked, so the baseline is left as it is. {report.unchecked[0].reason}")
-    accept = arguments.accept or old is None
-    kept = Baseline(old) - Baseline(report.coverage.stale)
+    accept = arguments.accept or written is None
+    removed = proven_fixed(report.coverage.stale, repository)
+    kept = old - Baseline(removed)
     added = Baseline(report.entries) - kept if accept else Baseline()
-    if (new := kept + added) != old:
+    if (new := kept + added) != written:
         write_atomically(path, baseline_text(new.elements()))
     return BaselineUpdate(
         file=arguments.baseline or BASELINE_FILE,
-        created=old is None,
+        created=written is None,
         entries=new.total(),
         added=sorted(added.elements()),
-        removed=report.coverage.stale,
+        removed=removed,
+        renamed=(kept - Baseline(written)).total(),
+        unverified=(kept - Baseline(report.entries)).total(),
         not_accepted=[] if accept else report.findings,
     )
+
+
+def _written(name: str | None, repository: Repository, job: Job) -> Baseline | None:
+    return parse_baseline(read_user_file(job.path(name)), name) if name else written_baseline_of(repository)

@@ -32,6 +32,7 @@ class Arguments(RepoArguments):
     since: str | None = argument(
         Phrase("Report only what has changed since this ref", "只报告相对于此分支或提交的变化"), None
     )
+    tracked: bool = argument("Leave out the files that git does not track", False, terminal_only=True)
     judge: bool = argument(Phrase("Have a model judge the prose rules", "由模型判定文字描述的规则"), False)
     show_prompt: bool = show_prompt_argument()
 
@@ -47,6 +48,7 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     if not arguments.spec and arguments.rules is None:
         arguments.repo = governed_root(arguments.repo, job)
     repository = job.repository(arguments.repo, arguments.ref)
+    repository.tracked_only = arguments.tracked
     repository.start_listing()
     # Imported only now, so that git can list the files meanwhile.
     from archmate.analysis.checking import check
@@ -64,8 +66,7 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     if not arguments.since:
         return check(codebase, spec, arguments.only, baseline, judge)._replace(rules=rules)
     from archmate.analysis.changes import check_since
-    from archmate.functions.base_revision import state_at_fork
+    from archmate.functions.base_revision import base_revision
 
-    earlier, renames = state_at_fork(arguments, arguments.since, spec, job)
-    report = check_since(arguments.since, earlier, codebase, renames, spec, arguments.only, baseline, judge)
-    return report._replace(rules=rules)
+    base = base_revision(repository, arguments.since, spec, job)
+    return check_since(base, codebase, spec, arguments.only, baseline, judge)._replace(rules=rules)

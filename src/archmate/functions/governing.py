@@ -22,7 +22,11 @@ def spec_for(name: str | None, repository: Repository, job: Job) -> Spec | None:
 
 
 def baseline_for(name: str | None, repository: Repository, job: Job) -> Baseline | None:
-    return parse_baseline(read_user_file(job.path(name)), name) if name else baseline_of(repository)
+    if not name:
+        return baseline_of(repository)
+    from archmate.analysis.baseline_matching import follow_renames
+
+    return follow_renames(parse_baseline(read_user_file(job.path(name)), name), repository)
 
 
 def codebase_for(repository: Repository, spec: Spec | None) -> Codebase:

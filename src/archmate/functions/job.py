@@ -71,7 +71,7 @@ class Job:
         elif self.roots is not None and not is_url(source):
             source = str(self.path(source))
             if ref:
-                self._confine_history(Path(source))
+                self.confine_history(Path(source))
         return open_repository(source, ref, refresh=refresh)
 
     def codebase(self, arguments: "RepoArguments", *, tests: bool = False) -> "Codebase":
@@ -87,16 +87,18 @@ class Job:
             folder = self.path(url2pathname(urlsplit(url).path))
         except ValueError:
             raise UsageError(f"{without_credentials(url)} is not a valid URL.") from None
-        self._confine_history(folder)
+        self.confine_history(folder)
         # Git would try "<folder>.git" in place of a folder that is missing or is no repository.
         return (folder / "_").as_uri().removesuffix("_") + "."
 
-    def _confine_history(self, folder: Path) -> None:
+    def confine_history(self, folder: Path) -> None:
         """A served folder's own history may lie anywhere, as a worktree's does. That of a repository in it may not."""
+        if self.roots is None:
+            return
         from archmate.repository.git import git_folders_behind
         from archmate.repository.listing import work_tree_of
 
         for place in {folder, work_tree_of(folder) or folder}:
-            if not any(root.is_relative_to(place) for root in self.roots or ()):
+            if not any(root.is_relative_to(place) for root in self.roots):
                 for store in git_folders_behind(place):
                     self.path(str(store))

@@ -1,80 +1,118 @@
-"""Shallow clones in the cache, refreshed on every use."""
+"""Shallow bare clones of git URLs in the cache, refreshed on every use and replaced when they are damaged."""
 
-import hashlib
 import os
 import re
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock
-
-from archmate.config.folders import cache_folder
 from archmate.errors import RepositoryError
 from archmate.events import Progress, emit
 from archmate.phrase import Phrase
 from archmate.repository.address import project_name, without_credentials
-from archmate.repository.git import cause, git, start_git
-from archmate.store.eviction import HEX, sweep
+from archmate.repository.export import Export, cache_place, locked
+from archmate.repository.git import OWN_CLONE, cause, git, start_git
+from archmate.repository.history import fork_point
+from archmate.repository.mirror import remove
+from archmate.repository.objects import read_tree
 
 _RECEIVED = re.compile(rb"Receiving objects: +\d+% \((\d+)/(\d+)\)")
 _ABBREVIATED_COMMIT = re.compile(r"[0-9a-f]{6,39}")
+_HEAD, _BASE = "refs/archmate/head", "refs/archmate/base"
+_RECENT_COMMITS, _ALL_COMMITS = 64, 2**31 - 1
+_SHA256_DIGITS = 64
 
 
-def clone(url: str, ref: str | None, refresh: bool = True) -> Path:
-    """A working tree of `ref`. The URL is never stored, so its credentials are not either."""
+def clone(url: str, ref: str | None, refresh: bool = True) -> Export:
+    """The files of `ref`. The URL is never stored, so its credentials are not either."""
     shown = without_credentials(url)
-    digest = hashlib.sha256(os.fsencode(f"{shown}\0{ref or ''}")).hexdigest()[:16]
-    label = re.sub(r"[^\w-]", "_", project_name(url))[:40]
-    folder = cache_folder() / "clones" / f"{label}-{digest}"
-    draft = folder.with_suffix(".partial")
-    with suppress(OSError):
-        os.utime(folder)
-    sweep(folder.parent, f"*-{HEX * 16}*")
-    if not refresh and (folder / ".git").is_dir():
-        return folder
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            try:
-                if (folder / ".git").is_dir():
-                    _update(folder, url, ref)
-                else:
-                    for leftover in (draft, folder):
-                        shutil.rmtree(leftover, ignore_errors=True)
-                    git(folder.parent, "init", "--quiet", "--template=", draft.name)
-                    _update(draft, url, ref)
-                    draft.rename(folder)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
+        with cache_place(project_name(url), f"{shown}\0{ref or ''}") as place:
+            store = place / OWN_CLONE
+            if _is_self_contained(store):
+                # Whatever is wrong with the clone, a new one either works or fails for the true cause.
+                with suppress(RepositoryError):
+                    if refresh:
+                        _fetch_ref(store, url, ref or "HEAD", _HEAD)
+                    return _export(store, url, _commit(store, _HEAD))
+            _clone_afresh(store, url, ref or "HEAD")
+            return _export(store, url, _commit(store, _HEAD))
     except (OSError, RepositoryError) as error:
         raise RepositoryError(f"Cannot clone {shown}: {error}") from None
-    return folder
 
 
-def _update(folder: Path, url: str, ref: str | None) -> None:
-    # We hold the clone's lock, so any lock of git's was left by a run that was killed.
-    for lock in (folder / ".git").glob("*.lock"):
-        lock.unlink()
-    revision = "FETCH_HEAD"
+def clone_fork_point(head: Export, url: str, ref: str) -> Export:
+    """The files of the commit where `head` left `ref`, with no more history fetched than it takes to find that."""
+    store = head.store
+
+    def find(depth: int) -> str | None:
+        _fetch(store, url, f"--depth={depth}", "--", url, head.commit)
+        _fetch_ref(store, url, ref, _BASE, depth)
+        return fork_point(store, _commit(store, _BASE), head.commit)
+
     try:
-        _fetch(folder, url, "--depth=1", "--", url, ref or "HEAD")
+        with locked(store.parent):
+            if start := find(_RECENT_COMMITS) or find(_ALL_COMMITS):
+                return _export(store, url, start)
+    except (OSError, RepositoryError) as error:
+        raise RepositoryError(f"Cannot fetch {ref!r} from {without_credentials(url)}: {error}") from None
+    raise RepositoryError(f"{without_credentials(url)} is a shallow clone, without the commit where work left {ref!r}.")
+
+
+def _export(store: Path, url: str, commit: str) -> Export:
+    return Export(store.parent, project_name(url), store, commit, read_tree(store, commit), url)
+
+
+def _is_self_contained(store: Path) -> bool:
+    """Through a link or a `commondir` file, a fetch would write into another repository."""
+    if store.is_symlink() or not store.is_dir():
+        return False
+    return not any(entry.is_symlink() or entry.name == "commondir" for entry in os.scandir(store))
+
+
+def _clone_afresh(store: Path, url: str, ref: str) -> None:
+    """The old clone stays until the new one is whole, as the fault may be the network's."""
+    draft = store.parent / "partial" / OWN_CLONE
+
+    def fill(object_format: str) -> None:
+        remove(draft.parent)
+        draft.mkdir(parents=True)
+        git(draft, "init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+        _fetch_ref(draft, url, ref, _HEAD)
+
+    try:
+        try:
+            fill("sha1")
+        except RepositoryError as error:
+            if "mismatched algorithms" not in str(error) and len(ref) != _SHA256_DIGITS:
+                raise
+            fill("sha256")
+        remove(store)
+        draft.rename(store)
+    finally:
+        remove(draft.parent)
+
+
+def _commit(store: Path, name: str) -> str:
+    return git(store, "rev-parse", "--verify", f"{name}^{{commit}}").strip()
+
+
+def _fetch_ref(store: Path, url: str, ref: str, destination: str, depth: int = 1) -> None:
+    try:
+        _fetch(store, url, f"--depth={depth}", "--", url, f"+{ref}:{destination}")
     except RepositoryError:
-        if not (ref and _ABBREVIATED_COMMIT.fullmatch(ref)):
+        if not _ABBREVIATED_COMMIT.fullmatch(ref):
             raise
         # Servers look up only whole commit ids, so an abbreviated one needs the history.
-        _fetch(folder, url, "--", url, "+refs/heads/*:refs/remotes/origin/*")
-        revision = ref
-    commit = git(folder, "rev-parse", "--verify", f"{revision}^{{commit}}").strip()
-    git(folder, "checkout", "--quiet", "--force", "--detach", commit)
-    git(folder, "clean", "--quiet", "-ffdx")
+        _fetch(store, url, f"--depth={_ALL_COMMITS}", "--", url, "+refs/heads/*:refs/remotes/origin/*")
+        git(store, "update-ref", destination, _commit(store, ref))
 
 
-def _fetch(folder: Path, url: str, *arguments: str) -> None:
+def _fetch(store: Path, url: str, *arguments: str) -> None:
     stage = Phrase("Fetching {}", "正在获取 {}").fill(without_credentials(url))
     emit(Progress(stage))
     complaint = b""
-    with start_git(folder, "fetch", "--progress", "--no-tags", *arguments, remote=True) as process:
+    options = ("--progress", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+    with start_git(store, "fetch", *options, *arguments, remote=True) as process:
         assert process.stderr
         try:
             while chunk := os.read(process.stderr.fileno(), 4096):

@@ -1,12 +1,17 @@
 """Running git so that nothing in the repository's own configuration can start a program."""
 
 import os
+import re
 import subprocess
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from archmate.errors import RepositoryError
 from archmate.repository.address import without_credentials
+
+OWN_CLONE = "archmate-clone.git"
+"""The name of each bare clone in the cache. Nothing else is ever written to with git."""
 
 _SETTINGS = (
     "core.fsmonitor=false",
@@ -25,19 +30,38 @@ _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "",
     "LC_ALL": "C",
 }
-# Git sets these for its hooks, where they would point every command at the hook's repository.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+# Git sets these for its hooks and aliases, where they would point every command at that repository.
+_REPOSITORY_VARIABLES = {
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+}
 
 
-def start_git(folder: Path, *arguments: str, remote: bool = False) -> "subprocess.Popen[bytes]":
-    environment = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES} | _ENVIRONMENT
+def start_git(
+    folder: Path, *arguments: str, remote: bool = False, stdin: IO[bytes] | None = None
+) -> "subprocess.Popen[bytes]":
+    environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
+    environment |= _ENVIRONMENT
     if remote:
         environment["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git:file"
-    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    options = [word for setting in _SETTINGS for word in ("-c", setting)]
+    if folder.name == OWN_CLONE:
+        options.append("--git-dir=.")  # were the clone damaged, git would otherwise look for a repository around it
     try:
         return subprocess.Popen(
-            ["git", "-C", str(folder), *settings, *arguments],
-            stdin=subprocess.DEVNULL,
+            ["git", "-C", str(folder), *options, *arguments],
+            stdin=stdin or subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=environment,
@@ -60,9 +84,39 @@ def commit_named(ref: str, folder: Path) -> str:
     for name in (ref, f"origin/{ref}"):
         with suppress(RepositoryError):
             return git(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").strip()
-    is_shallow = git(folder, "rev-parse", "--is-shallow-repository").strip() == "true"
-    advice = " It is a shallow clone: fetch that ref, or clone with the whole history." if is_shallow else ""
-    raise RepositoryError(f"{folder} has no branch, tag or commit {ref!r}.{advice}")
+    raise RepositoryError(f"{folder} has no branch, tag or commit {ref!r}.{_how_to_fetch(ref, folder)}")
+
+
+def is_shallow(folder: Path) -> bool:
+    return git(folder, "rev-parse", "--is-shallow-repository").strip() == "true"
+
+
+def remote_of(folder: Path, ref: str = "") -> str:
+    """The remote that a ref such as `upstream/main` names, or else the usual one. Empty if there is none."""
+    remotes = git(folder, "remote").split()
+    return next((name for name in (ref.partition("/")[0], "origin", *remotes) if name in remotes), "")
+
+
+def command_line(folder: Path, *arguments: str) -> str:
+    """A git command for the user to copy."""
+    import shlex
+
+    return shlex.join(["git", *([] if folder == Path.cwd() else ["-C", str(folder)]), *arguments])
+
+
+def _how_to_fetch(ref: str, folder: Path) -> str:
+    shallow, remote = is_shallow(folder), remote_of(folder, ref)
+    if not remote:
+        return ""
+    name = re.split(r"[~^]|@\{", ref.removeprefix(f"{remote}/"))[0]
+    if name in ("HEAD", "@", "") or re.fullmatch("[0-9a-f]{7,39}", name):
+        wanted = []
+    elif re.fullmatch("[0-9a-f]{40,}", name):
+        wanted = [name]
+    else:
+        wanted = [f"{name}:refs/remotes/{remote}/{name}"]
+    command = command_line(folder, "fetch", *(["--unshallow"] if shallow else []), remote, *wanted)
+    return f"{' It is a shallow clone.' if shallow else ''} If {remote} has it, fetch it with: {command}"
 
 
 def cause(complaint: bytes) -> str:

@@ -22,7 +22,9 @@ Listing = tuple[list[str], dict[str, str]]
 
 
 def list_files(root: Path, tracked_only: bool = False) -> Listing:
-    paths, absent = _ask_git(root, tracked_only) if work_tree_of(root) else ([], {})
+    top = work_tree_of(root)
+    in_git = top is not None and top.parent.parent != _clones()  # an export's `.git` only marks its top
+    paths, absent = _ask_git(root, tracked_only) if in_git else ([], {})
     if not (paths or absent):  # git lists nothing in a folder that an outer repository ignores
         paths = _walk(root)
         absent = _empty_submodules(root) if ".gitmodules" in paths else {}
@@ -36,6 +38,11 @@ def work_tree_of(folder: Path) -> Path | None:
         if (candidate / ".git").is_file() or (candidate / ".git" / "HEAD").exists():
             return candidate
     return None
+
+
+def prefix_of(folder: Path) -> str:
+    """The path from the top of the git repository, with a closing `/`. Empty at the top, and outside git."""
+    return "".join(f"{part}/" for part in folder.relative_to(work_tree_of(folder) or folder).parts)
 
 
 def _ask_git(root: Path, tracked_only: bool) -> Listing:
@@ -73,10 +80,14 @@ def _empty_submodules(root: Path) -> dict[str, str]:
     return {folder: SUBMODULE for folder in inside if (root / folder).is_dir() and not os.listdir(root / folder)}
 
 
+def _clones() -> Path:
+    return Path(os.path.realpath(cache_folder() / "clones"))
+
+
 def _cache_inside(root: Path) -> tuple[str, ...]:
     """Where the project is itself Archmate's home, its `cache` may hold its own code too."""
     cache = Path(os.path.realpath(cache_folder()))
-    folders = [Path(os.path.realpath(cache / "clones")), *([] if cache.parent == root else [cache])]
+    folders = [_clones(), *([] if cache.parent == root else [cache])]
     return tuple(f"{folder.relative_to(root).as_posix()}/" for folder in folders if root in folder.parents)
 
 

@@ -5,11 +5,15 @@ import stat
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from archmate.errors import RepositoryError
 from archmate.forking import Fork, can_fork
-from archmate.repository.address import is_url, project_name
+from archmate.repository.address import is_url
 from archmate.repository.listing import Listing, list_files, work_tree_of
+
+if TYPE_CHECKING:
+    from archmate.repository.export import Export
 
 MAX_FILE_BYTES = 2 * 2**20
 
@@ -21,9 +25,11 @@ class UnreadableError(Exception):
 class Repository:
     """Paths are relative to `root`, with `/`."""
 
-    def __init__(self, root: Path, name: str) -> None:
+    def __init__(self, root: Path, name: str, export: "Export | None" = None) -> None:
         self.root = root
         self.name = name
+        self.export = export
+        """The commit's files that `root` lies among, for a URL or a ref. None for a folder as it stands."""
         self.problems: dict[str, str] = {}
         """Why each file that was wanted could not be used."""
         self.tracked_only = False
@@ -33,13 +39,25 @@ class Repository:
         self._real_folders = {"": True}
         self._lister: Fork | None = None
 
+    @property
+    def commit(self) -> str | None:
+        return self.export.commit if self.export else None
+
+    def at(self, folder: Path) -> "Repository":
+        """The same state of the same git repository, from a folder above or below."""
+        same = Repository(folder, self.export.name_of(folder) if self.export else folder.name, self.export)
+        same.tracked_only = self.tracked_only
+        return same
+
     def start_listing(self) -> None:
         """Have another core go through the folders while this one does something else."""
-        if self._lister is None and "listing" not in vars(self) and can_fork():
+        if not self.export and self._lister is None and "listing" not in vars(self) and can_fork():
             self._lister = Fork(partial(list_files, self.root, self.tracked_only))
 
     @cached_property
     def listing(self) -> Listing:
+        if self.export:
+            return self.export.listing(self.root)
         return (self._lister and self._lister.result()) or list_files(self.root, self.tracked_only)
 
     @cached_property
@@ -126,28 +144,38 @@ def open_repository(
     Without `refresh` an existing clone is taken as it is, which is how an earlier result saw it.
     """
     source = os.fspath(source)
-    for value in (source, ref or ""):
-        if value.startswith("-") or "\0" in value:
-            raise RepositoryError(f"{value!r} is not a folder, a git URL or a ref: none of them starts with '-'.")
+    refuse_options(source, ref or "")
     if is_url(source):
         from archmate.repository.clone import clone
 
-        return Repository(clone(source, ref, refresh).resolve(), project_name(source))
+        export = clone(source, ref, refresh)
+        return Repository(export.top, export.name, export)
     root = Path(os.path.realpath(os.path.expanduser(source)))
     if not os.path.isdir(root):
         raise RepositoryError(f"{source} is not a folder." if os.path.exists(root) else f"There is no folder {source}.")
-    return Repository(_checkout(root, ref) if ref else root, root.name)
+    return _at_ref(root, ref) if ref else Repository(root, root.name)
 
 
-def _checkout(folder: Path, ref: str) -> Path:
-    from archmate.repository.clone import clone
+def refuse_options(*values: str) -> None:
+    for value in values:
+        if value.startswith("-") or "\0" in value:
+            raise RepositoryError(f"{value!r} is not a folder, a git URL or a ref: none of them starts with '-'.")
+
+
+def git_top(folder: Path, ref: str) -> Path:
+    if top := work_tree_of(folder):
+        return top
+    raise RepositoryError(f"{folder} is not in a git repository, so it has no ref {ref!r}.")
+
+
+def _at_ref(folder: Path, ref: str) -> Repository:
+    from archmate.repository.export import export_local
     from archmate.repository.git import commit_named
 
-    top = work_tree_of(folder)
-    if top is None:
-        raise RepositoryError(f"{folder} is not in a git repository, so it has no ref {ref!r}.")
-    tree = clone(top.as_uri(), commit_named(ref, top), refresh=False).resolve()
-    inside = (tree / folder.relative_to(top)).resolve()
-    if not (inside.is_dir() and inside.is_relative_to(tree)):
+    top = git_top(folder, ref)
+    export = export_local(top, commit_named(ref, top))
+    repository = Repository(export.top / folder.relative_to(top), folder.name, export)
+    export.require_contents(repository.root)
+    if folder != top and not (repository.paths or repository.absent):
         raise RepositoryError(f"{folder} did not exist at {ref!r}.")
-    return inside
+    return repository

@@ -10,7 +10,7 @@ from archmate.store.stamps import Stamp, stamp_of
 
 class WatchedRepository(Repository):
     def __init__(self, repository: Repository) -> None:
-        super().__init__(repository.root, repository.name)
+        super().__init__(repository.root, repository.name, repository.export)
         self._whole = repository
         self.problems = repository.problems
         self.consulted: dict[str, Stamp | None] = {}

@@ -12,6 +12,11 @@ def view(update: BaselineUpdate) -> list[Block]:
         return [Paragraph(Phrase("Wrote {} with {}.", "已写入 {}，共 {}。").fill(update.file, size))]
     summary = Phrase("{} has {}: {} removed, {} added.", "{} 现有 {}：移除 {} 条，新增 {} 条。")
     blocks: list[Block] = [Paragraph(summary.fill(update.file, size, len(update.removed), len(update.added)))]
+    notes = {
+        Phrase("Moved with renamed files: {}.", "随文件重命名而更新：{}。"): update.renamed,
+        Phrase("Kept because they could not be checked here: {}.", "因在此无法检查而保留：{}。"): update.unverified,
+    }
+    blocks += [Paragraph(note.fill(number)) for note, number in notes.items() if number]
     for title, entries in ((Phrase("Removed", "已移除"), update.removed), (Phrase("Added", "已新增"), update.added)):
         if entries:
             blocks += [Heading(title), Bullets([Item(" | ".join(entry)) for entry in entries], _SHOWN)]

@@ -169,4 +169,4 @@ def _for_ci(name: str) -> Callable[[Report, Lang], str]:
     return lambda report, lang: getattr(import_module("archmate.ui.views.check_for_ci"), name)(report, lang)
 
 
-FORMATS = {"html": _html} | {name: _for_ci(name) for name in ("sarif", "junit", "github")}
+FORMATS = {"html": _html} | {name: _for_ci(name) for name in ("sarif", "junit", "github", "gitlab")}

@@ -4,10 +4,17 @@ from collections.abc import Iterator
 
 from archmate.analysis.report import Changes
 from archmate.extractors.http.endpoint import ChangedEndpoint, Endpoint
+from archmate.languages.facts import Edge
 from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place
 
 _SHOWN = 20
+_UNCHANGED = {
+    "layers": Phrase("no new dependency between layers", "层之间没有新增依赖"),
+    "modules": Phrase("no new dependency between modules", "模块之间没有新增依赖"),
+    "cycles": Phrase("no new cycle between modules", "模块之间没有新增循环"),
+    "endpoints": Phrase("no change to the endpoints that were found", "已找到的接口没有变化"),
+}
 _ASPECTS = {
     "status_codes": Phrase("status codes", "状态码"),
     "request_type": Phrase("request", "请求"),
@@ -22,11 +29,11 @@ def change_blocks(changes: Changes) -> Iterator[Block]:
             Item([f"{finding.rule} ", Place(finding.file)], [finding.message]) for finding in changes.fixed
         ],
         Phrase("New dependencies", "新增的依赖"): [
-            Item(
-                [f"{source} -> {target}, ", counted(len(edges), "use", "处使用")],
-                [[Place(edge.source, edge.line), f" -> {edge.target}"] for edge in edges[:3]],
-            )
+            Item([f"{source} -> {target}, ", counted(len(edges), "use", "处使用")], _uses(edges))
             for source, target, edges in changes.new_dependencies
+        ],
+        Phrase("New cycles between modules", "新增的模块间循环"): [
+            Item(listed(members), _uses([link.edges[0] for link in closing])) for members, closing in changes.new_cycles
         ],
         Phrase("Endpoints added", "新增的接口"): [Item(_placed(endpoint)) for endpoint in changes.added_endpoints],
         Phrase("Endpoints removed", "删除的接口"): [
@@ -39,9 +46,12 @@ def change_blocks(changes: Changes) -> Iterator[Block]:
             yield Heading(Phrase("{} since {}", "{}（相对于 {}）").fill(title, changes.ref))
             yield Bullets(items, _SHOWN)
     if not any(sections.values()):
-        yield Paragraph(
-            Phrase("Nothing else in the architecture differs from {}.", "架构的其他方面与 {} 相同。").fill(changes.ref)
-        )
+        unchanged = listed([_UNCHANGED[name] for name in changes.compared], ", ", "，")
+        yield Paragraph(Phrase("Since {}: {}.", "相对于 {}：{}。").fill(changes.ref, unchanged))
+
+
+def _uses(edges: list[Edge]) -> list[Line]:
+    return [[Place(edge.source, edge.line), f" -> {edge.target}"] for edge in edges[:3]]
 
 
 def _placed(endpoint: Endpoint) -> Line:

@@ -1,0 +1,136 @@
+"""Keeping baseline entries matched to code that has moved, or that cannot be seen."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from archmate.analysis.baseline import Baseline, Entry
+from archmate.analysis.rules import API_RULES, DEPENDENCY_RULES, GRAPH_RULES
+from archmate.repository.repository import Repository
+
+_SUBJECT = re.compile(r"(?s)((?:[^/]* through )?)(.*?)((?: in [^/.]*| \((?:packages|files)\))?)")
+"""What stands around the file, folder or package that is depended on."""
+
+
+def follow_renames(baseline: Baseline, repository: Repository) -> Baseline:
+    """The entries under today's names. History is consulted only if one names something that is gone."""
+    layout = _Layout(repository)
+    names = {(name, _is_about_packages(entry)) for entry in baseline for name in _names(entry)}
+    gone = [(name, is_package) for name, is_package in sorted(names) if not layout.has(name, is_package)]
+    if not gone:
+        return baseline
+    from archmate.repository.moves import trace_renames
+
+    packages = [name.replace(".", "/") for name, is_package in gone if is_package and "/" not in name]
+    today = as_named_today(baseline, trace_renames(repository, [name for name, _ in gone], packages), repository)
+    return Baseline(map(today.__getitem__, baseline.elements()))
+
+
+def as_named_today(entries: Iterable[Entry], renames: Mapping[str, str], repository: Repository) -> dict[Entry, Entry]:
+    """A folder or package follows its files once it has none left, and a class the file that it is named for."""
+    layout = _Layout(repository)
+    destinations: dict[str, Counter[str]] = defaultdict(Counter)
+    for old, new in sorted(renames.items()):
+        destinations[_folder(old)][_folder(new)] += 1
+    folders = {old: new.most_common(1)[0][0] for old, new in destinations.items() if not layout.has(old, False)}
+
+    def renamed(name: str, is_package: bool) -> str:
+        if name in renames or name in folders:
+            return renames.get(name) or folders[name]
+        ending = name.replace(".", "/")
+        for old, new in folders.items() if is_package else ():
+            source_root = old.removesuffix(ending)
+            if f"/{old}".endswith(f"/{ending}") and new.startswith(source_root) and not layout.has(name, True):
+                return new.removeprefix(source_root).replace("/", ".")
+        return name
+
+    def moved(entry: Entry) -> Entry:
+        if parts := _dependency(entry):
+            file, target = (renamed(name, _is_about_packages(entry)) for name in (entry.file, parts[2]))
+            return Entry(entry.rule, file, parts[1] + target + parts[3])
+        if entry.file not in renames or not _names(entry):
+            return entry
+        return Entry(entry.rule, renames[entry.file], _with_renamed_class(entry, renames[entry.file], repository))
+
+    return {entry: moved(entry) if renames else entry for entry in entries}
+
+
+def proven_fixed(stale: Iterable[Entry], repository: Repository) -> list[Entry]:
+    """Those of the unmatched entries that no code which is unread, or not checked out, could account for."""
+    unseen = {*repository.absent, *(path for path in repository.problems if repository.exists(path))}
+    if not unseen:
+        return list(stale)
+    unseen |= set(map(_folder, unseen))
+    layout = _Layout(repository)
+
+    def is_proven(entry: Entry) -> bool:
+        names = _names(entry)
+        if any(name in unseen or repository.is_absent(name) for name in names):
+            return False
+        if entry.rule in GRAPH_RULES or entry.rule in API_RULES or not names:  # these rest on other files too
+            is_deleted = not _is_about_packages(entry) and any(not layout.has(name, False) for name in names)
+            return is_deleted or not repository.absent
+        return True
+
+    return list(filter(is_proven, stale))
+
+
+class _Layout:
+    """Whether files, folders and dotted packages still exist. What is not checked out does."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+
+    def has(self, name: str, is_package: bool) -> bool:
+        repository = self._repository
+        if os.path.isfile(f"{repository.root}/{name}") or repository.is_absent(name) or self._has_files(name):
+            return True
+        ending = f"/{name.replace('.', '/')}"
+        return is_package and any(f"/{folder}".endswith(ending) and self._has_files(folder) for folder in self._files)
+
+    def _has_files(self, folder: str) -> bool:
+        return any(
+            self._repository.exists(path) or path in self._repository.absent for path in self._files.get(folder, ())
+        )
+
+    @cached_property
+    def _files(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for path in self._repository.paths:
+            files[_folder(path)].append(path)
+        return files
+
+
+def _dependency(entry: Entry) -> re.Match[str] | None:
+    if entry.rule not in DEPENDENCY_RULES or entry.rule == "forbidden-library" or entry.subject.endswith(" (layers)"):
+        return None
+    return _SUBJECT.fullmatch(entry.subject)
+
+
+def _names(entry: Entry) -> list[str]:
+    """The files, folders and packages that an entry names. In place of a file it may have a layer, or a word."""
+    if parts := _dependency(entry):
+        return [entry.file, parts[2]]
+    return [entry.file] if "." in entry.file and not entry.subject.endswith(" (layers)") else []
+
+
+def _is_about_packages(entry: Entry) -> bool:
+    return entry.subject.endswith(" (packages)")
+
+
+def _with_renamed_class(entry: Entry, file: str, repository: Repository) -> str:
+    from archmate.repository.renames import stem
+
+    owner, dot, member = entry.subject.partition(".")
+    if not dot or owner != stem(entry.file):
+        return entry.subject
+    still_there = re.search(
+        rf"\b(?:class|interface|enum|record|object)\s+{re.escape(owner)}\b", repository.read(file) or ""
+    )
+    return entry.subject if still_there else f"{stem(file)}.{member}"
+
+
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0] or "."
