@@ -137,3 +137,30 @@ def test_the_hook_looks_only_at_what_git_tracks(cli, make_repo, commit, monkeypa
     assert [cli("check").code, cli(*words).code, cli("check").code] == [1, 0, 1]
     git(root, "add", "core/scratch.py")
     assert cli(*words).code == 1
+
+
+def unread(outcome):
+    return [finding["file"] for finding in outcome.json["findings"] if finding["rule"] == "unread-source"]
+
+
+def test_a_missing_submodule_fails_only_the_branch_that_moves_it(since, with_submodule, commit, clone):
+    commit(with_submodule / "billing")
+    commit(with_submodule)
+    root = clone(with_submodule)
+    assert [unread(since(root, ref=ref)) for ref in ("HEAD", "HEAD~1")] == [[], ["billing"]]
+
+
+def test_a_change_outside_the_sparse_checkout_does_not_pass(since, make_repo, commit):
+    commit(root := make_repo(SHOP | {"billing/core/tax.py": ""}))
+    (root / "billing/core/tax.py").write_text(WRONG)
+    commit(root)
+    git(root, "sparse-checkout", "set", "web", "core")
+    assert [since(root, ref=ref).code for ref in ("HEAD", "HEAD~1")] == [0, 1]
+
+
+@pytest.mark.parametrize("file", ["core/wide.py", "core/Tax.cs"])
+def test_an_edit_to_a_file_that_cannot_be_read_does_not_pass(since, make_repo, commit, file):
+    commit(root := make_repo(SHOP | {file: "x = 1".encode("utf-16")}))
+    assert unread(since(root)) == []
+    (root / file).write_text(WRONG, encoding="utf-16")
+    assert unread(since(root)) == [file]

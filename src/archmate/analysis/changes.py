@@ -80,8 +80,11 @@ def _hides_a_change(entry: Entry, base: Base, now: Codebase) -> bool:
             place.startswith(f"{path}/") and now.repository.is_absent(entry.file)
         ):
             return True
-    old, new = (_bytes(codebase.repository.root / entry.file) for codebase in (base.codebase, now))
-    return None not in (old, new) and old != new
+    for path in now.places.other_languages.get(entry.subject, []) if entry.file == "language" else [entry.file]:
+        old, new = (_bytes(codebase.repository.root / path) for codebase in (base.codebase, now))
+        if new is not None and new != old:
+            return True
+    return False
 
 
 def _bytes(file: Path) -> bytes | None:

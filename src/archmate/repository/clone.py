@@ -59,7 +59,7 @@ def clone_fork_point(head: Export, url: str, ref: str) -> Export:
 
 
 def _export(store: Path, url: str, commit: str) -> Export:
-    return Export(store.parent, project_name(url), store, commit, read_tree(store, commit), url)
+    return Export(store.parent, store, commit, read_tree(store, commit), url)
 
 
 def _is_self_contained(store: Path) -> bool:

@@ -38,9 +38,8 @@ _leases: "weakref.WeakValueDictionary[Path, _Lease]" = weakref.WeakValueDictiona
 
 
 class Export:
-    def __init__(self, place: Path, name: str, store: Path, commit: str, tree: Tree, url: str | None = None) -> None:
+    def __init__(self, place: Path, store: Path, commit: str, tree: Tree, url: str | None = None) -> None:
         """Make it inside `cache_place`."""
-        self.name = name
         self.store = store
         """The git repository that has the commit: the top of the user's, or the clone of `url`."""
         self.commit = commit
@@ -49,9 +48,6 @@ class Export:
         self._lease = _lease(place, tree)
         self.top = self._lease.top
         mirror(tree.files, self.top)
-
-    def name_of(self, folder: Path) -> str:
-        return self.name if folder == self.top else folder.name
 
     def listing(self, folder: Path) -> Listing:
         start = self._prefix(folder)
@@ -81,7 +77,7 @@ def export_local(top: Path, commit: str, leave_out: Callable[[str], bool] = lamb
     tree = read_tree(top, commit, leave_out)
     try:
         with cache_place(top.name, str(top)) as place:
-            return Export(place, top.name, top, commit, tree)
+            return Export(place, top, commit, tree)
     except OSError as error:
         raise RepositoryError(f"Cannot put commit {commit[:12]} of {top} in the cache: {error}") from None
 

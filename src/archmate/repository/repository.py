@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from archmate.errors import RepositoryError
 from archmate.forking import Fork, can_fork
-from archmate.repository.address import is_url
+from archmate.repository.address import is_url, project_name
 from archmate.repository.listing import Listing, list_files, work_tree_of
 
 if TYPE_CHECKING:
@@ -42,12 +42,6 @@ class Repository:
     @property
     def commit(self) -> str | None:
         return self.export.commit if self.export else None
-
-    def at(self, folder: Path) -> "Repository":
-        """The same state of the same git repository, from a folder above or below."""
-        same = Repository(folder, self.export.name_of(folder) if self.export else folder.name, self.export)
-        same.tracked_only = self.tracked_only
-        return same
 
     def start_listing(self) -> None:
         """Have another core go through the folders while this one does something else."""
@@ -149,7 +143,7 @@ def open_repository(
         from archmate.repository.clone import clone
 
         export = clone(source, ref, refresh)
-        return Repository(export.top, export.name, export)
+        return Repository(export.top, project_name(source), export)
     root = Path(os.path.realpath(os.path.expanduser(source)))
     if not os.path.isdir(root):
         raise RepositoryError(f"{source} is not a folder." if os.path.exists(root) else f"There is no folder {source}.")

@@ -10,8 +10,8 @@ from urllib.parse import quote
 from xml.etree import ElementTree
 
 from archmate.analysis.finding import Finding
-from archmate.analysis.governance import RULES_FILE
 from archmate.analysis.report import Report
+from archmate.files import RULES_FILE
 from archmate.phrase import Lang, Phrase, translate
 from archmate.repository.listing import prefix_of
 from archmate.ui.views.rule_descriptions import describe_rule
