@@ -29,7 +29,13 @@ LANGUAGES = {
     for language in (
         Language("java", "Java", "java", "jvm", ("java",)),
         Language("kotlin", "Kotlin", "kotlin", "jvm", ("kt",)),
-        Language("typescript", "TypeScript", "typescript", "typescript", ("ts", "tsx", "mts", "cts", "vue")),
+        Language(
+            "typescript",
+            "TypeScript",
+            "typescript",
+            "typescript",
+            ("ts", "tsx", "mts", "cts", "vue", "svelte", "astro"),
+        ),
         Language("javascript", "JavaScript", "typescript", "typescript", ("js", "jsx", "mjs", "cjs")),
         Language("go", "Go", "go", "go", ("go",)),
         Language("python", "Python", "python", "python", ("py",)),

@@ -25,6 +25,13 @@ _STATEMENT = re.compile(
     rf"{GAP}from)?{GAP}(?!`){_SPECIFIER}"
 )
 _CALL = re.compile(rf"(?:import|require){GAP}\({GAP}{_SPECIFIER}{GAP}(?:(?=,)|\)(?:\.(?P<member>{NAME}))?)")
+_MODULE_URL = re.compile(r"""new\s++URL\(\s*+["'`](?P<module>[\w.][^"'`\n$:]*+)["'`]\s*+,\s*+import\.meta\.url""")
+_DOC_COMMENT = re.compile(r"/\*\*(?:[^*]++|\*(?!/))*+")
+_DOC_IMPORT = re.compile(
+    rf"@import\s[^@\"']{{1,1000}}?\bfrom\s*+{_SPECIFIER}|(?<![\w$.])import\(\s*+[\"'](?P<called>[^\"'\n]++)"
+)
+_DOC_TYPE = re.compile(r"@(?!example)\w++\s++\{[^@]*+\Z")
+_DOTTED_NAME = re.compile(rf"(?<![\w$]){NAME}(?:\s*+\??\.\s*+{NAME})*+")
 _BOUND_TO = (
     rf"(?:\b(?:const|let|var|import(?P<type>\s+type)?)|,)\s*(?P<target>(?<![\w$]){NAME}|\{{[^{{}}]*+\}})"
     r"\s*(?::[^=;\n]++)?=\s*(?:await\s+)?\Z"
@@ -49,8 +56,12 @@ def extract(text: str, path: str) -> Dependencies:
     imports = _references(text) if text.startswith("/") and "<reference" in text else []
     declarations_only = path.endswith((".d.ts", ".d.mts", ".d.cts"))
     line, counted = 1, 0
-    for start in _keywords(text):
+    has_doc_types = not path.endswith(("ts", "tsx"))
+    for start in _keywords(text, has_doc_types):
         if not (lexer.is_code(start) and starts_word(text, start)):
+            continue
+        if text[start] in "/n":
+            imports += _in_doc_comment(text, start) if text[start] == "/" else _loaded_by_url(text, start)
             continue
         if found := _STATEMENT.match(text, start):
             bindings = _clause(found["clause"]) if found["clause"] else _WHOLE_MODULE
@@ -78,11 +89,47 @@ def listed_names(braces: str) -> list[list[str]]:
     return [words for entry in entries if (words := entry.partition("=")[0].split())]
 
 
-def _keywords(text: str) -> list[int]:
+def names_in(text: str, path: str) -> set[str]:
+    """The plain and dotted names in a file's code."""
+    script = script_of(text, path)
+    lexer, text = Lexer(script), script.text
+    return {
+        re.sub(r"[\s?]", "", found[0])
+        for found in _DOTTED_NAME.finditer(text)
+        if text[found.start() - 1 : found.start()] == "<" or lexer.is_code(found.start())
+    }
+
+
+def _keywords(text: str, has_doc_types: bool) -> list[int]:
+    """Where an import may start."""
     starts = [found.start() - 2 for found in _IMPORT_OR_EXPORT.finditer(text)]
     if "require" in text:
-        starts = sorted(starts + [found.start() for found in _REQUIRE.finditer(text)])
-    return starts
+        starts += [found.start() for found in _REQUIRE.finditer(text)]
+    if "import.meta.url" in text:
+        starts += [found.start() for found in _MODULE_URL.finditer(text)]
+    if has_doc_types and ("@import" in text or "import(" in text):
+        starts += [found.start() for found in re.finditer(r"/\*\*(?=[^/])", text)]
+    return sorted(starts)
+
+
+def _in_doc_comment(text: str, start: int) -> list[Import]:
+    comment = _DOC_COMMENT.match(text, start)
+    assert comment
+    return [
+        Import(found["module"] or found["called"], "", "", text.count("\n", 0, found.start()) + 1, True)
+        for found in _DOC_IMPORT.finditer(text, start, comment.end())
+        if found["module"] or _DOC_TYPE.search(text, start, found.start())
+    ]
+
+
+def _loaded_by_url(text: str, start: int) -> list[Import]:
+    """A bundler takes the script in `new URL("./a.js", import.meta.url)` for a module, as for a worker."""
+    found = _MODULE_URL.match(text, start)
+    assert found
+    module, before = found["module"], text[max(0, start - _LOOK_BACK) : start].rstrip()
+    if not (re.search(r"\.[cm]?[jt]sx?$", module) or before.endswith("Worker(")):
+        return []
+    return [Import(module if module.startswith(".") else f"./{module}", "", "", text.count("\n", 0, start) + 1)]
 
 
 def _look_for_open_ends(text: str, lexer: Lexer) -> None:

@@ -1,141 +1,162 @@
 """From a module specifier to a file, as the compiler, Node and bundlers find it, with nothing installed or built."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
 
-from archmate.languages.typescript.aliases import bundler_aliases
-from archmate.languages.typescript.packages import Package, Packages, package_name
-from archmate.languages.typescript.settings import best_match, join
-from archmate.languages.typescript.tsconfig import Configs
+from archmate.languages.typescript.files import Files, Lookup
+from archmate.languages.typescript.packages import INSTALLED, Package, Packages, package_name, published_name
+from archmate.languages.typescript.settings import ancestors, best_match, join
+from archmate.languages.typescript.tools import Tooling, Tools
+from archmate.languages.typescript.tsconfig import Config, Configs
 from archmate.repository.repository import Repository
 
-LIBRARY = ""
-_TYPESCRIPT = (".ts", ".tsx", ".mts", ".cts")
-_JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
-_OTHERS = (".json", ".vue", ".d.ts")
-_SUFFIXES = {True: _TYPESCRIPT + _JAVASCRIPT + _OTHERS, False: _JAVASCRIPT + _TYPESCRIPT + _OTHERS}
-_COMPILED_FROM = {
-    "js": (".ts", ".tsx", ".js", ".jsx", ".d.ts"),
-    "jsx": (".tsx", ".ts", ".jsx"),
-    "mjs": (".mts", ".mjs", ".d.mts"),
-    "cjs": (".cts", ".cjs", ".d.cts"),
-}
-_BUILT_SUFFIX = r"(?:\.d\.[cm]?ts|\.[cm]?js)$"
-_ROOT_ALIASES = ("@/", "~/", "~~/", "@@/", "src/")
-_Find = Callable[[str, bool], str | None]
+_ROOT_ALIASES = ("@/", "~/", "~~/", "@@/", "src/", "@site/")
+_PLATFORMS = ("", ".native", ".ios", ".android", ".web")
+_PACKAGE_NAME = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*")
+_BUILT_IN = frozenset(
+    "assert async_hooks buffer bun child_process cluster console constants crypto dgram diagnostics_channel "  # noqa: SIM905
+    "dns domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring "
+    "readline repl stream string_decoder sys timers tls trace_events tty url util v8 vm wasi worker_threads "
+    "zlib".split()
+)
+
+
+class Target(NamedTuple):
+    """With neither files nor a library, it should be in the repository but is not."""
+
+    files: tuple[str, ...] = ()
+    """Several, where each platform has its own."""
+    library: str = ""
+    """The specifier, with the library's own name in place of an alias."""
+    is_declared: bool = True
+
+
+class _Scope(NamedTuple):
+    """The settings around a folder, nearest first, and the names found under them so far."""
+
+    configs: list[Config]
+    packages: list[Package]
+    tools: list[Tooling]
+    suffixes: list[tuple[str, ...]]
+    """For each platform, what may stand between a file's name and its extension."""
+    found: dict[tuple[str, bool], Target]
 
 
 class Modules:
     def __init__(self, repository: Repository, sources: Container[str]) -> None:
-        self._repository, self._sources = repository, sources
+        self._repository = repository
         self._packages = Packages(repository)
         self._configs = Configs(repository, self._packages)
-        self._aliases: dict[str, dict[str, list[str]]] = {}
-        self._files: dict[tuple[str, bool], str | None] = {}
-        self._named: dict[tuple[int, int, str, bool], str | None] = {}
+        self._tools = Tools(repository, self._packages)
+        self._files = Files(repository, sources, self._packages, self._configs)
+        self._scopes: dict[str, _Scope] = {}
+        self._shared_scopes: dict[tuple[int, int, int], _Scope] = {}
 
-    def find(self, folder: str, specifier: str, typed: bool) -> str | None:
-        """A file, LIBRARY, or None for what should be in the repository but is not. TypeScript sets `typed`."""
+    def find(self, folder: str, specifier: str, typed: bool) -> Target:
+        """TypeScript sets `typed`."""
         if "?" in specifier or "!" in specifier:  # a bundler's loaders and queries
             specifier = specifier.rpartition("!")[2].partition("?")[0]
+        scope = self._scopes.get(folder) or self._scope(folder)
         if specifier.startswith(("./", "../")) or specifier in (".", ".."):
-            path = join(folder, specifier)
-            if specifier[-1] in "./":
-                return self._entry(path, typed)
-            return self._find_at(path, typed) or (LIBRARY if "node_modules/" in path else None)
-        # Folders under the same settings share these two lists, and so share the answer.
-        key = id(self._configs.of(folder)), id(self._packages.around(folder)), specifier, typed
-        if key not in self._named:
-            self._named[key] = self._find_named(folder, specifier, typed)
-        return self._named[key]
+            return self._find_relative(scope, folder, specifier, typed)
+        if (specifier, typed) not in scope.found:
+            scope.found[specifier, typed] = self._find_named(scope, folder, specifier, typed)
+        return scope.found[specifier, typed]
 
-    def _find_named(self, folder: str, specifier: str, typed: bool) -> str | None:
-        users = self._packages.around(folder)
-        aliased = list(self._aliased(folder, specifier))
-        based = [join(config.base_url, specifier) for config in self._configs.of(folder) if config.base_url is not None]
-        if found := self._first(aliased + based, typed):
+    def _scope(self, folder: str) -> _Scope:
+        configs, packages, tools = self._configs.of(folder), self._packages.around(folder), self._tools.around(folder)
+        key = id(configs), id(packages), id(tools)
+        if key not in self._shared_scopes:
+            is_native = any(package.version_of("react-native") or package.version_of("expo") for package in packages)
+            suffixes = [config.module_suffixes for config in configs if config.module_suffixes]
+            suffixes += [(suffix,) for suffix in _PLATFORMS] if is_native else []
+            self._shared_scopes[key] = _Scope(configs, packages, tools, suffixes or [("",)], {})
+        return self._scopes.setdefault(folder, self._shared_scopes[key])
+
+    def _find_relative(self, scope: _Scope, folder: str, specifier: str, typed: bool) -> Target:
+        path, end = join(folder, specifier), "/" if specifier[-1] in "./" else ""
+        if found := self._first(scope, [path + end], typed):
             return found
-        if specifier.startswith("#") and users and (targets := users[0].imports(specifier)):
-            return self._source_of(users[0], targets, typed) if targets[0].startswith(".") else LIBRARY
+        merged = [
+            join(other, f"./{path[len(root) :]}") + end
+            for config in scope.configs
+            for root in config.root_dirs
+            if root in ancestors(path)
+            for other in config.root_dirs
+        ]
+        if found := self._first(scope, merged, typed):
+            return found
+        if specifier.endswith(("/$types", "/$types.js")):  # SvelteKit writes one for each route
+            return Target(library="$types")
+        return Target(library=path.rpartition(INSTALLED)[2] if INSTALLED in path else "")
+
+    def _find_named(self, scope: _Scope, folder: str, specifier: str, typed: bool) -> Target:
+        root = scope.packages[0].folder if scope.packages else ""
+        own_tools = [tooling for tooling in scope.tools if len(tooling.folder) >= len(root)]
+        aliased = list(_aliased([*scope.configs, *own_tools], specifier))
+        based = [join(config.base_url, specifier) for config in scope.configs if config.base_url is not None]
+        if found := self._first(scope, aliased + based, typed):
+            return found
+        if specifier.startswith("#") and scope.packages and (targets := scope.packages[0].imports(specifier)):
+            if targets[0].startswith("."):
+                return self._in_package(scope, scope.packages[0], targets, typed)
+            specifier = targets[0]
         package, subpath = self._packages.linked(folder, specifier)
         if package:
-            return self._source_of(package, [*package.targets(subpath), "index" if subpath == "." else subpath], typed)
+            targets = [*package.targets(subpath), "index" if subpath == "." else subpath]
+            return self._in_package(scope, package, targets, typed)
         if specifier.startswith(_ROOT_ALIASES):
-            root, rest = users[0].folder if users else "", specifier.partition("/")[2]
-            return self._first([join(root, f"{source}/{rest}") for source in ("src", ".", "app")], typed)
+            rest = specifier.partition("/")[2]
+            places = [join(root, f"{source}/{rest}") for source in ("src", ".", "app")]
+            return self._first(scope, [*places, *_aliased(scope.tools, specifier)], typed) or Target()
         if specifier.startswith("/"):
-            return self._first(
-                [join(user.folder, f".{public}{specifier}") for user in users for public in ("", "/public")], typed
-            )
-        return None if self._is_own_alias(folder, specifier, aliased) else LIBRARY
+            places = [join(user.folder, f".{part}{specifier}") for user in scope.packages for part in ("", "/public")]
+            return self._first(scope, places, typed) or Target()
+        return self._find_outside(scope, specifier, aliased, typed)
 
-    def _is_own_alias(self, folder: str, specifier: str, aliased: list[str]) -> bool:
+    def _find_outside(self, scope: _Scope, specifier: str, aliased: list[str], typed: bool) -> Target:
         """Like the compiler, a path pattern that finds no file gives way to a package of that name."""
-        if any(user.version_of(package_name(specifier)) for user in self._packages.around(folder)):
-            return False
-        catches_all = any("*" in config.paths for config in self._configs.of(folder))
-        return not catches_all and any("node_modules" not in path for path in aliased)
+        name = package_name(specifier)
+        catches_all = any("*" in config.paths for config in scope.configs)
+        installed = [path.rpartition(INSTALLED)[2] for path in aliased if INSTALLED in path]
+        if installed and not catches_all:
+            return Target(library=installed[0])
+        if version := next(filter(None, (package.version_of(name) for package in scope.packages)), ""):
+            return Target(library=(published_name(version) or name) + specifier[len(name) :])
+        if ":" in name:
+            return Target(library=published_name(specifier) or specifier)
+        folders = [join(place, specifier) for tooling in scope.tools for place in tooling.module_folders]
+        if found := self._first(scope, [*folders, *_aliased(scope.tools, specifier)], typed):
+            return found
+        if name in _BUILT_IN or name in self._packages.declared:
+            return Target(library=specifier)
+        if (aliased and not catches_all) or not _PACKAGE_NAME.fullmatch(name):
+            return Target()
+        # With no manifest to ask, a name is doubted only if it could mean one of the repository's files.
+        is_doubtful = scope.packages or specifier.rpartition("/")[2].partition(".")[0] in self._file_names
+        return Target(library=specifier, is_declared=not is_doubtful)
 
-    def _aliased(self, folder: str, specifier: str) -> Iterator[str]:
-        tables = [config.paths for config in self._configs.of(folder)]
-        for user in self._packages.around(folder)[:1]:
-            if user.folder not in self._aliases:
-                self._aliases[user.folder] = bundler_aliases(self._repository, user.folder)
-            tables.append(self._aliases[user.folder])
-        for table in tables:
-            targets, star = best_match(table, specifier)
-            yield from (join("", target.replace("*", star)) for target in targets or ())
-
-    def _source_of(self, package: Package, targets: list[str], typed: bool, find: _Find | None = None) -> str | None:
-        """The source file behind a package's entry, which often names build output."""
-        find = find or self._find_at
-        paths = [join(package.folder, target) for target in targets]
+    def _first(self, scope: _Scope, paths: list[str], typed: bool) -> Target | None:
         for path in paths:
-            for candidate in (path, *self._unbuilt(package, path)):
-                if (found := find(candidate, typed)) and found in self._sources:
-                    return found
-        return next(filter(None, (find(path, typed) for path in paths)), None)
-
-    def _unbuilt(self, package: Package, path: str) -> Iterator[str]:
-        stem = re.sub(_BUILT_SUFFIX, "", path)
-        for config in self._configs.of(package.folder):
-            if config.out_dir and config.root_dir is not None and stem.startswith(f"{config.out_dir}/"):
-                yield join(config.root_dir, stem[len(config.out_dir) + 1 :])
-        parts = stem[len(package.folder) :].strip("/").split("/")
-        for dropped in range(len(parts)):
-            yield from (join(package.folder, "/".join([root, *parts[dropped:]])) for root in ("src", "lib", "."))
-
-    def _first(self, paths: Iterable[str], typed: bool) -> str | None:
-        return next((found for path in paths if (found := self._find_at(path, typed))), None)
-
-    def _find_at(self, path: str, typed: bool) -> str | None:
-        key = path, typed
-        if key not in self._files:
-            self._files[key] = self._file(path, typed) or self._entry(path, typed)
-        return self._files[key]
-
-    def _file(self, path: str, typed: bool) -> str | None:
-        if not typed and self._exists(path):
-            return path
-        stem, _, suffix = path.rpartition(".")
-        for compiled in _COMPILED_FROM.get(suffix, ()):
-            if self._exists(stem + compiled):
-                return stem + compiled
-        for added in ("", *_SUFFIXES[typed]):
-            if self._exists(path + added):
-                return path + added
+            found = [file for suffixes in scope.suffixes if (file := self._files.at(path, (typed, suffixes)))]
+            if found:
+                return Target(tuple(found))
         return None
 
-    def _entry(self, folder: str, typed: bool) -> str | None:
-        if folder in self._packages.folders:
-            package = self._packages.at(folder)
-            if found := self._source_of(package, package.targets("."), typed, self._file_or_index):
-                return found
-        return self._file(join(folder, "index"), typed)
+    def _in_package(self, scope: _Scope, package: Package, targets: list[str], typed: bool) -> Target:
+        lookups: list[Lookup] = [(typed, suffixes) for suffixes in scope.suffixes]
+        return Target(tuple(filter(None, (self._files.source_of(package, targets, lookup) for lookup in lookups))))
 
-    def _file_or_index(self, path: str, typed: bool) -> str | None:
-        """As in Node, a folder's entry never leads on through another package.json."""
-        return self._file(path, typed) or self._file(join(path, "index"), typed)
+    @cached_property
+    def _file_names(self) -> set[str]:
+        """A folder's name stands for its index."""
+        paths = (path.rpartition(".")[0].removesuffix("/index") for path in self._repository.paths)
+        return {path.rpartition("/")[2] for path in paths}
 
-    def _exists(self, path: str) -> bool:
-        return path in self._sources or self._repository.exists(path)
+
+def _aliased(settings: Iterable[Config | Tooling], specifier: str) -> Iterator[str]:
+    for setting in settings:
+        targets, star = best_match(setting.paths, specifier)
+        yield from (join("", target.replace("*", star)) for target in targets or ())

@@ -18,7 +18,8 @@ from archmate.languages.typescript.settings import (
 from archmate.repository.repository import Repository
 
 DEPENDENCY_FIELDS = ("dependencies", "peerDependencies", "optionalDependencies", "devDependencies")
-_ENTRY_FIELDS = ("source", "module", "main", "browser", "types", "typings")
+INSTALLED = "node_modules/"
+_ENTRY_FIELDS = ("source", "svelte", "module", "main", "browser", "types", "typings")
 _WORKSPACE_FILES = ("lerna.json", "pnpm-workspace.yaml")
 _MAX_CONDITION_DEPTH = 8
 
@@ -56,6 +57,14 @@ class Packages:
     def folders(self) -> set[str]:
         return {folder_of(path) for path in self._repository.named("package.json")}
 
+    @cached_property
+    def declared(self) -> set[str]:
+        """What any package depends on, or has the types of. Installers let one package use another's libraries."""
+        tables = (self.at(folder).settings.get(field) for folder in self.folders for field in DEPENDENCY_FIELDS)
+        names = {name for table in tables for name in as_object(table)}
+        typed = {name.removeprefix("@types/") for name in names if name.startswith("@types/")}
+        return names | {"@" + name.replace("__", "/") if "__" in name else name for name in typed}
+
     def at(self, folder: str) -> Package:
         if folder not in self._read:
             self._read[folder] = Package(folder, read_json(self._repository, join(folder, "package.json")))
@@ -78,11 +87,15 @@ class Packages:
     def _linked(self, folder: str, name: str) -> Package | None:
         users = self.around(folder)
         user, version = next(((user, version) for user in users if (version := user.version_of(name))), (None, ""))
-        protocol, _, place = version.partition(":")
-        if user and protocol in ("file", "link", "portal") and (target := join(user.folder, place)) in self.folders:
-            return self.at(target)
+        protocol, _, place = version.partition(":") if ":" in version else ("", "", version)
+        if user and (protocol in ("file", "link", "portal") or place.startswith(("./", "../"))):
+            target = join(user.folder, place)
+            if target in self.folders or any(path.startswith(f"{target}/") for path in self._repository.paths):
+                return self.at(target)
         if protocol == "npm":
             return None
+        if protocol == "workspace" and "@" in place[1:]:
+            name = place.rpartition("@")[0]
         for package in self._by_name.get(name, []):
             # A package outside the workspace that asks for a version gets the published one.
             is_inside = (
@@ -120,6 +133,12 @@ class Packages:
 
 def package_name(specifier: str) -> str:
     return "/".join(specifier.split("/")[: 1 + specifier.startswith("@")])
+
+
+def published_name(written: str) -> str:
+    """`moment/locale` for `npm:moment@2/locale`, and nothing for what names no package in a registry."""
+    found = re.fullmatch(r"(?:npm|jsr):/?((?:@[^/@]+/)?[^/@\d^~*][^/@]*)(?:@[^/]*)?(/.*)?", written)
+    return found[1] + (found[2] or "").rstrip("/") if found else ""
 
 
 def _pnpm_globs(text: str) -> list[str]:

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from archmate.languages.facts import PlainEdge, PlainUse, Resolution, SourceFile, Symbol
-from archmate.languages.typescript.modules import LIBRARY, Modules
+from archmate.languages.typescript.modules import Modules
+from archmate.languages.typescript.packages import package_name
 from archmate.repository.repository import Repository
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 _Seen = set[tuple[str, str]]
 _MAX_STEPS = 2000
 _MAX_NAME_PARTS = 12
+_AUTO_IMPORTERS = ("unplugin-auto-import", "unplugin-vue-components")
 
 
 class Resolver:
@@ -24,18 +26,24 @@ class Resolver:
 
     def resolve(self, file: SourceFile) -> Resolution:
         path, folder, typed = file.path, file.path.rpartition("/")[0], file.language == "typescript"
-        targets: dict[str, str | None] = {}
         edges: dict[str, PlainEdge] = {}
         libraries: list[PlainUse] = []
         unresolved: list[PlainUse] = []
+        targets: dict[str, tuple[str, ...]] = {}
         for module, _, _, line, type_only in file.imports:
             if module not in targets:
-                target = targets[module] = self._modules.find(folder, module, typed)
-                if not target:
-                    (unresolved if target is None else libraries).append((path, module, line))
-            target = targets[module]
-            if target and target != path and (target not in edges or edges[target][3] > type_only):
-                edges[target] = path, target, line, type_only
+                targets[module], library, is_declared = self._modules.find(folder, module, typed)
+                if library and is_declared:
+                    libraries += [(path, name, line) for name in _library_names(module, library)]
+                elif not targets[module]:
+                    unresolved.append((path, module, line))
+                if library.startswith(_AUTO_IMPORTERS):
+                    unresolved.append((path, f"what {package_name(library)} imports automatically", line))
+            for target in targets[module]:
+                if target != path and (target not in edges or edges[target][3] > type_only):
+                    edges[target] = path, target, line, type_only
+        if path.startswith("nuxt.config.", path.rfind("/") + 1):
+            unresolved.append((path, "what Nuxt imports automatically", 1))
         return list(edges.values()), libraries, unresolved
 
     def outline(self, file: SourceFile) -> list[str]:
@@ -53,9 +61,9 @@ class Resolver:
 
     def module(self, file: SourceFile, specifier: str) -> Symbol | None:
         target = self._modules.find(file.path.rpartition("/")[0], specifier, file.language == "typescript")
-        if target == LIBRARY:
+        if target.library:
             return Symbol("", specifier.removeprefix("node:"))
-        return Symbol(target, "") if target and target in self._files else None
+        return next((Symbol(path, "") for path in target.files if path in self._files), None)
 
     def _imports(self, file: SourceFile, name: str) -> tuple[str, str] | None:
         """The module that a name comes from, and the name within it."""
@@ -124,6 +132,11 @@ class Resolver:
 
             self._exports[file.path] = read_exports(self._repository.read(file.path) or "", file.path)
         return self._exports[file.path]
+
+
+def _library_names(written: str, library: str) -> list[str]:
+    """A rule may name a library by its alias or by its own name."""
+    return [written] if package_name(written) == package_name(library) else [written, library]
 
 
 def _dotted(*parts: str) -> str:

@@ -13,14 +13,17 @@ _STRING_OR_TRAILING_COMMA = r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[}\]])'
 
 def read_json(repository: Repository, path: str) -> dict[str, Any]:
     """Comments and trailing commas are allowed. A broken file is empty, and noted among the repository's problems."""
-    text = repository.read(path) or ""
-    for pattern in (_STRING_OR_COMMENT, _STRING_OR_TRAILING_COMMA):
-        text = "".join(filter(None, re.split(pattern, text, flags=re.DOTALL)))
     try:
-        return as_object(json.loads(text.strip() or "{}"))
+        return parse_json(repository.read(path) or "")
     except (ValueError, RecursionError) as error:
         repository.problems[path] = f"not valid JSON: {getattr(error, 'msg', 'too deep or too large')}"
         return {}
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    for pattern in (_STRING_OR_COMMENT, _STRING_OR_TRAILING_COMMA):
+        text = "".join(filter(None, re.split(pattern, text, flags=re.DOTALL)))
+    return as_object(json.loads(text.strip() or "{}"))
 
 
 def as_object(value: object) -> dict[str, Any]:
