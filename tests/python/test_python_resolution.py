@@ -44,7 +44,7 @@ def test_each_project_prefers_its_own_package_and_can_use_a_shared_one(scan):
 def test_a_namespace_package_spans_projects_and_libraries(scan):
     codebase = scan(
         {
-            "a/setup.py": "",
+            "a/setup.py": "setup(install_requires=['acme-installed'])",
             "a/acme/web.py": "import acme.core\nimport acme.installed",
             "b/setup.py": "",
             "b/acme/core.py": "",

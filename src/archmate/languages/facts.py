@@ -20,6 +20,7 @@ class Import(NamedTuple):
     """The local name, where it is not the obvious one."""
     line: int
     type_only: bool = False
+    """Only a type checker uses it or, in Java and Kotlin, only a link in a doc comment."""
 
 
 class Dependencies(NamedTuple):

@@ -1,7 +1,7 @@
 """Build files. Each module here has `read(repository) -> list[Manifest]` for one build tool."""
 
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from archmate.repository.repository import Repository
 
@@ -13,7 +13,6 @@ _READERS = {
     "pypi": ("pyproject.toml", "setup.cfg", "requirements"),
 }
 """A module is imported only if some path has one of its words."""
-_MAX_DOTS_IN_A_LINE = 2000
 
 
 class Library(NamedTuple):
@@ -38,15 +37,6 @@ class Manifest(NamedTuple):
     @property
     def folder(self) -> str:
         return self.file.rpartition("/")[0]
-
-
-def read_toml(text: str) -> dict[str, Any]:
-    """Raises ValueError. tomllib takes quadratic time on a dotted key, so an absurd one is refused first."""
-    import tomllib
-
-    if any(line.count(".") > _MAX_DOTS_IN_A_LINE for line in text.split("\n")):
-        raise ValueError(f"a line has more than {_MAX_DOTS_IN_A_LINE} dots")
-    return tomllib.loads(text)
 
 
 def read_manifests(repository: Repository) -> list[Manifest]:

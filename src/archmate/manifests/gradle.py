@@ -7,7 +7,8 @@ from typing import Any
 
 from archmate.languages.jvm.placeholders import fill
 from archmate.languages.jvm.properties import parse_properties
-from archmate.manifests import Library, Manifest, read_toml
+from archmate.languages.toml import read_toml
+from archmate.manifests import Library, Manifest
 from archmate.repository.repository import Repository
 
 _BUILDS = ("build.gradle", "build.gradle.kts")

@@ -9,7 +9,8 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 
 from archmate.languages.python.layout import Layout
-from archmate.manifests import Library, Manifest, read_toml
+from archmate.languages.toml import read_toml
+from archmate.manifests import Library, Manifest
 from archmate.repository.repository import Repository
 
 _REQUIREMENTS = re.compile(r"(?:^|/)(?:(?:[^/]*[-_.])?requirements[^/]*|requirements/[^/]+)\.(?:txt|in)$")

@@ -11,6 +11,7 @@ from archmate.analysis.membership import Membership
 from archmate.analysis.rules.outcomes import NothingToCheck
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import Edge, SourceFile, Use
+from archmate.languages.imports import has_type_imports
 from archmate.phrase import Phrase
 from archmate.spec.model import LAYERS, Rule, Spec
 from archmate.spec.patterns import glob_matcher
@@ -76,13 +77,13 @@ class Facts(Api):
     def edges(self) -> list[Edge]:
         """From the files that can have findings."""
         paths = self.paths
-        return self._counted([edge for edge in self.codebase.edges if edge.source in paths])
+        return self.counted([edge for edge in self.codebase.edges if edge.source in paths])
 
     @cached_property
     def generated_edges(self) -> list[Edge]:
         files = self.codebase.files.values()
         generated = {file.path for file in files if file.role == "generated" and not self.is_ignored(file.path)}
-        return self._counted([edge for edge in self.codebase.edges if edge.source in generated])
+        return self.counted([edge for edge in self.codebase.edges if edge.source in generated])
 
     @cached_property
     def libraries(self) -> list[Use]:
@@ -106,9 +107,12 @@ class Facts(Api):
     def paths_at(self, target: str) -> list[str]:
         return [file.path for file in self.codebase.files_at(target)] or [target]
 
+    def ignores_types_in(self, path: str) -> bool:
+        return "ignore_type_only_imports" in self.spec.options or not has_type_imports(path)
+
     def is_for_types(self, path: str, line: int) -> bool:
         """Whether the import on this line is left out as type-only."""
-        if "ignore_type_only_imports" not in self.spec.options or path not in self.codebase.files:
+        if not self.ignores_types_in(path) or path not in self.codebase.files:
             return False
         return {imported.type_only for imported in self.codebase.files[path].imports if imported.line == line} == {True}
 
@@ -126,9 +130,9 @@ class Facts(Api):
             self._texts[path] = self.codebase.repository.read(path) or ""
         return self._texts[path]
 
-    def _counted(self, edges: list[Edge]) -> list[Edge]:
-        if "ignore_type_only_imports" in self.spec.options:
-            edges = [edge for edge in edges if not edge.type_only]
+    def counted(self, edges: list[Edge]) -> list[Edge]:
+        """Without those that the spec leaves out."""
+        edges = [edge for edge in edges if not (edge.type_only and self.ignores_types_in(edge.source))]
         if self.spec.ignored:
             targets = {edge.target for edge in edges}
             ignored = {target for target in targets if all(map(self.is_ignored, self.paths_at(target)))}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from archmate.analysis.finding import Unchecked
 from archmate.analysis.membership import Membership
+from archmate.analysis.rules.barrels import through_barrels
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
 from archmate.phrase import Phrase, listed
@@ -56,12 +57,13 @@ def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     ):
         yield Unchecked(rule.id, _EMPTY_OPTIONAL.fill(listed(empty)))
     layer_of = membership.layer_of
-    layers_at = {target: frozenset(membership.layers_at(target)) for target in {edge.target for edge in facts.edges}}
+    edges = [*facts.edges, *through_barrels(facts, layer_of, lambda user, used: not membership.may_use(user, used))]
+    layers_at = {target: frozenset(membership.layers_at(target)) for target in {edge.target for edge in edges}}
     closures = {used: _closed_to(membership, used) for used in set(layers_at.values())}
     closed_to = {target: closures[used] for target, used in layers_at.items()}
     intended = _reversed_on_purpose(facts) if facts.recovered is not None else []
     yield from (Unchecked(rule.id, _REVERSED.fill(*pair)) for pair in intended)
-    for source, target, line, _ in facts.edges:
+    for source, target, line, _ in edges:
         if closed_to[target] and (user := layer_of(source)) and (used := closed_to[target].get(user)):
             if (user, used) in intended:
                 continue

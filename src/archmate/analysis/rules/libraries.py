@@ -1,9 +1,11 @@
 """Libraries that a layer, or the whole repository, must not import."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
+from archmate.languages.imports import inside_a_library
 from archmate.phrase import Phrase
 from archmate.spec.model import Rule
 from archmate.spec.patterns import glob_regex, matcher
@@ -19,11 +21,18 @@ def forbidden(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     layer, (library,) = rule.scope, rule.values
     if layer and layer not in facts.sizes():
         raise NothingToCheck(EMPTY_LAYER.fill(layer))
-    stem = library.removeprefix("node:").removesuffix(".*").removesuffix("/*").rstrip("./")
-    is_forbidden = matcher([f"(?:node:)?{glob_regex(stem)}(?:[./].*)?"])
-    names = set(filter(is_forbidden, {use.name for use in facts.libraries}))
+    written = library.removeprefix("node:")
+    stem = written.removesuffix(".*").removesuffix("/*").rstrip("./")
+    may_be_forbidden = matcher([f"(?:node:)?{glob_regex(stem)}(?:[./].*)?"])
+    names = set(filter(may_be_forbidden, {use.name for use in facts.libraries}))
+
+    @cache
+    def whole_names(inside: str) -> Callable[[str], object]:
+        return matcher(f"(?:node:)?{glob_regex(glob)}(?:{inside})?" for glob in (stem, written))
+
+    uses = [use for use in facts.libraries if use.name in names and whole_names(inside_a_library(use.file))(use.name)]
     reported = set()
-    for file, name, line in sorted((use for use in facts.libraries if use.name in names), key=lambda use: use[::2]):
+    for file, name, line in sorted(uses, key=lambda use: use[::2]):
         if file in reported or (layer and facts.membership().layer_of(file) != layer):
             continue
         if not (facts.is_for_types(file, line) or facts.allowances.allow(rule.id, file, line, library)):

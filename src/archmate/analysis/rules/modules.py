@@ -1,10 +1,12 @@
 """Rules about sibling modules: the folders that a glob such as `src/features/*` names."""
 
+import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from archmate.analysis.finding import Unchecked
+from archmate.analysis.rules.barrels import through_barrels
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
 from archmate.phrase import Phrase, listed
@@ -26,7 +28,7 @@ def independent(rule: Rule, facts: Facts) -> Iterator[Outcome]:
             yield Unchecked(rule.id, _NO_MODULE.fill(glob))
     message = Phrase("{} must be independent of {}: it depends on {}", "{} 必须独立于 {}：此处依赖了 {}")
     fix = Phrase("Move what both need into a module outside {}.", "把双方都需要的部分移到 {} 之外的模块。")
-    for source, target, line, _ in facts.edges:
+    for source, target, line, _ in [*facts.edges, *through_barrels(facts, module_of, operator.ne)]:
         user, used = module_of(source), module_of(facts.paths_at(target)[0])
         if user and used and user != used and _identity(user) != _identity(used):
             said = message.fill(user.rpartition("/")[2], used.rpartition("/")[2], target)

@@ -3,7 +3,7 @@
 import re
 
 from archmate.languages.facts import Dependencies, Import
-from archmate.languages.jvm import END_MARK, SUPERTYPE, lexing_problem
+from archmate.languages.jvm import END_MARK, SUPERTYPE, lexing_problem, mark_links
 
 # Every branch ends at the end of its line or of the text, so an unclosed one is read once.
 _NOISE = re.compile(
@@ -21,6 +21,9 @@ _CAPITAL = r"[^\x00-@\[-\x7f]"  # scripts with no letter case can name a type to
 _NAME = re.compile(rf"{_CAPITAL}(?<![\w$].)[\w$]*+")
 _QUALIFIER = re.compile(r"(?:\.\s*+[\w$]++\s*+)++")
 _INNERMOST_GROUP = re.compile(r"<[^<>]*>|\([^()]*\)")
+_LINK = re.compile(
+    r"@(?:(?:link|linkplain|value)\s([^{}]{1,300})|(?:see|throws|exception)\s++([\w$.#]++(?:\([^()]*+\))?))"
+)
 _LONGEST_QUALIFIER = 200
 
 
@@ -32,6 +35,11 @@ def extract(text: str, path: str) -> Dependencies:
     known = {name.rpartition(".")[2] for name in declared} | parameters
     known.update(imported.name or imported.module.rpartition(".")[2] for imported in imports)
     references = _references(code, start, known) | supertypes
+    annotations = code[: package.start()] if package else ""
+    if "@" in annotations:
+        references |= _references(annotations, 0, known - references.keys())
+    if imports and (linked := _LINK.findall(text)):
+        imports = mark_links(imports, list(map("".join, linked)), annotations + code[start:])
     problem = lexing_problem(code)
     return Dependencies("".join(package[1].split()) if package else "", imports, declared, references, problem)
 

@@ -7,10 +7,11 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from archmate.languages.facts import Import, PlainUse, Resolution, SourceFile, Symbol
-from archmate.languages.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, module_of
+from archmate.languages.facts import PlainUse, Resolution, SourceFile, Symbol
+from archmate.languages.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, local_name, module_of
 from archmate.languages.jvm.candidates import Candidates
 from archmate.languages.jvm.layout import Layout
+from archmate.languages.jvm.modules import Modules
 from archmate.repository.repository import Repository
 
 _Names = dict[str, list[str]]
@@ -25,6 +26,8 @@ _NOTHING: _Names = {}
 class _Found(NamedTuple):
     lines: dict[str, int]
     """The files that one file uses, each with the first line that does."""
+    linked: dict[str, int]
+    """The same for the imports that only its doc comments use."""
     doubtful: list[tuple[str, list[str], int]]
     """Its uses of Kotlin's extensions and factories, with the files that declare the name."""
     libraries: list[PlainUse]
@@ -39,6 +42,7 @@ class Resolver:
     def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
         self._repository = repository
         self._files = files
+        self._modules = Modules(repository)
         self._packages: dict[str, _Names] = defaultdict(dict)
         self._nested: dict[str, dict[str, str]] = defaultdict(dict)
         self._receivers: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -64,12 +68,12 @@ class Resolver:
         self._callables = {name for _, name in (*self._receivers, *self._factories)}
 
     def resolve(self, file: SourceFile) -> Resolution:
-        found = _Found({}, [], [], [])
+        found = _Found({}, {}, [], [], [])
         scopes = self._follow_imports(file, found)
         for name, line in file.references.items():
             for scope in scopes:
-                if name in scope:
-                    self._add(file, found, name, self._visible(file, name, scope[name]), line)
+                if name in scope and (candidates := self._visible(file, name, scope[name])):
+                    self._add(file, found, name, candidates, line)
                     break
             else:
                 if name in self._nested or "." in name:
@@ -82,7 +86,13 @@ class Resolver:
                 found.add(target, line)
         path = file.path
         found.lines.pop(path, None)
-        return [(path, target, line, False) for target, line in found.lines.items()], found.libraries, found.unresolved
+        edges = [(path, target, line, False) for target, line in found.lines.items()]
+        edges += [
+            (path, target, line, True)
+            for target, line in found.linked.items()
+            if target not in found.lines and target != path
+        ]
+        return edges, found.libraries, found.unresolved
 
     def outline(self, file: SourceFile) -> list[str]:
         return self._parents(file)
@@ -97,12 +107,14 @@ class Resolver:
     def _follow_imports(self, file: SourceFile, found: _Found) -> list[_Names]:
         """Gives the packages whose names need no import."""
         scopes = [self._packages[file.package]]
-        for module, member, _, line, _ in file.imports:
+        for module, member, _, line, is_linked in file.imports:
             if member == "*" and module in self._packages:
                 scopes.append(self._packages[module])
                 continue
             candidates, name = self._found.get(module) or self._find(module)
-            if len(candidates) == 1:
+            if candidates and is_linked:
+                found.linked.setdefault(self._nearest(file, candidates), line)
+            elif len(candidates) == 1:
                 found.lines.setdefault(candidates[0], line)
             elif candidates and name not in self._callables:
                 found.add(self._nearest(file, candidates), line)
@@ -124,7 +136,7 @@ class Resolver:
         """Only types could tell overloads apart, so one in a file that is used anyway is taken to be the one."""
         if known := [path for path in candidates if path in found.lines or path == file.path]:
             return known if len(known) == 1 else []
-        if name not in map(_local_name, file.imports):
+        if name not in map(local_name, file.imports):
             modules = {module_of(path) for path in (file.path, *found.lines)}
             candidates = [
                 path for path in candidates if module_of(path) in modules or self._files[path].package != file.package
@@ -163,7 +175,10 @@ class Resolver:
             candidates = [path for path in candidates if path not in self._tests or _is_beside(path, file)]
         if self._factories and name + CALLED not in file.references:
             candidates = [path for path in candidates if (path, name) not in self._factories]
-        return candidates
+        folder = file.path.rpartition("/")[0]
+        if all(path.rpartition("/")[0] == folder for path in candidates):
+            return candidates
+        return self._modules.in_sight(file.path, file.role == "test", candidates)
 
     def _choose(self, file: SourceFile, name: str, candidates: list[str]) -> list[str]:
         """The nearest file that declares a name, or each one that extends a type that this file speaks of."""
@@ -171,7 +186,7 @@ class Resolver:
             return candidates
         if name not in self._callables:
             return [self._nearest(file, candidates)]
-        spoken = {*file.references, *file.declared, *map(_local_name, file.imports)}
+        spoken = {*file.references, *file.declared, *map(local_name, file.imports)}
         by_receivers = defaultdict(list)
         for path in candidates:
             if (receivers := self._receivers.get((path, name))) and not receivers.isdisjoint(spoken):
@@ -182,7 +197,7 @@ class Resolver:
         key = file.role == "test", tuple(candidates)
         if (namesakes := self._namesakes.get(key)) is None:
             namesakes = self._namesakes[key] = Candidates([self._files[path] for path in candidates], key[0])
-        return namesakes.nearest_to(file.path)
+        return namesakes.nearest_to(file.path, self._modules)
 
     def _qualified(self, file: SourceFile, found: _Found, name: str, line: int) -> list[str]:
         candidates, rest = self._found.get(name) or self._find(name)
@@ -267,7 +282,7 @@ class Resolver:
             if declared.rpartition(".")[2] == head:
                 return Symbol(file.path, declared + dot + rest)
         for imported in file.imports:
-            if _local_name(imported) == head:
+            if local_name(imported) == head:
                 qualified = (f"{imported.module}.{imported.name}" if imported.name else imported.module) + dot + rest
                 return self._symbol(file, qualified) or Symbol("", qualified)
         for package in (file.package, *(imported.module for imported in file.imports if imported.name == "*")):
@@ -294,10 +309,6 @@ class Resolver:
 
 def _is_beside(path: str, file: SourceFile) -> bool:
     return path.rpartition("/")[0] == file.path.rpartition("/")[0]
-
-
-def _local_name(imported: Import) -> str:
-    return imported.alias or imported.name or imported.module.rpartition(".")[2]
 
 
 def _shared_start(lists: list[list[str]]) -> list[str]:

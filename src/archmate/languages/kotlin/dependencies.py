@@ -3,7 +3,7 @@
 import re
 
 from archmate.languages.facts import Dependencies, Import
-from archmate.languages.jvm import CALLED, END_MARK, MEMBER, RECEIVER, lexing_problem
+from archmate.languages.jvm import CALLED, END_MARK, MEMBER, RECEIVER, lexing_problem, mark_links
 from archmate.languages.kotlin.lexing import Kind, pieces
 
 _PACKAGE = re.compile(r"^[ \t]*+package[ \t]++([\w.]++)", re.MULTILINE)
@@ -21,6 +21,7 @@ _DECLARATION = re.compile(
 )
 _PARAMETER = re.compile(r"(?<![\w.])(\w++)(?=\s*+(?::(?!:)|->|in\b|(?:,\s*+\w++\s*+){1,5}(?:\)\s*+)?(?:->|in\b)))")
 _USE = re.compile(r"(\.(?<!\.\.)\s*+|::)?(?<!\w)([^\W\d]\w*+(?:\.[^\W\d]\w*+){0,50}+)(?=(?:\s*+(=(?!=)|[({]))?)")
+_LINK = re.compile(r"\[([\w.]++)\]|@(?:see|throws|exception|sample)\s++([\w.]++)")
 _PRIVATE = re.compile(r"\bprivate\b[\w\s]*+$")
 _KEYWORDS = frozenset(
     "abstract as break catch class companion const constructor continue do else enum false finally for fun if "  # noqa: SIM905
@@ -30,7 +31,8 @@ _KEYWORDS = frozenset(
 
 
 def extract(text: str, path: str) -> Dependencies:
-    code = "".join(_code_of(kind, piece) for kind, piece in pieces(text + END_MARK))
+    lexed = list(pieces(text + END_MARK))
+    code = "".join(_code_of(kind, piece) for kind, piece in lexed)
     package = _PACKAGE.search(code)
     imports, start = _imports(code, package.end() if package else 0)
     declarations = list(_DECLARATION.finditer(code, start))
@@ -40,6 +42,13 @@ def extract(text: str, path: str) -> Dependencies:
     imported = {imported.alias or imported.module.rpartition(".")[2] for imported in imports if not imported.name}
     known = _own_names(code, start, declarations) | imported | {MEMBER + name for name in imported} | _KEYWORDS
     references = _references(_without_names(code, declarations), start, known)
+    first = package or _IMPORT.search(code, 0, start)
+    annotations = code[: first.start()] if first else ""
+    if "@" in annotations:
+        references |= _references(annotations, 0, known | {"file"})
+    if imports and "/**" in text:
+        linked = _LINK.findall("".join(piece for kind, piece in lexed if kind == "comment"))
+        imports = mark_links(imports, list(map("".join, linked)), annotations + code[start:])
     return Dependencies(package[1] if package else "", imports, declared, references, lexing_problem(code))
 
 

@@ -8,12 +8,14 @@ import re
 from functools import partial
 
 from archmate.languages.facts import Dependencies, Import
+from archmate.languages.python.strings import LONG_STRING, SHORT_STRING, end_of_string
 
-_LONG_STRING = r'"""(?:[^"\\]++|\\.|"(?!""))*+'
-_SHORT_STRING = r'"(?!"")(?:[^"\\\n]++|\\.)*+'
-_STRING = f'{_LONG_STRING}"""|{_SHORT_STRING}"'
+_STRING = f'{LONG_STRING}"""|{SHORT_STRING}"'
 _STRINGS = _STRING + "|" + _STRING.replace('"', "'")
-_CODE = re.compile(rf"""(?:[^"'#]++|#[^\n]*+\n|{_STRINGS})*+""", re.DOTALL)
+_CODE = re.compile(rf"""(?:[^"'#]++|#[^\n]*+\n|(?<![fFtT])(?<![fFtT][rR])(?:{_STRINGS}))*+""", re.DOTALL)
+"""Stops at a string that may have fields."""
+_NOT_CODE = re.compile(r"""#.*|["']""")
+_FROM = re.compile(r"\s*+(?:lazy\s++)?from(?!\w)")
 _KEYWORD = re.compile(r"import(?<!\wimport)\b")
 _IMPORT = re.compile(r"import[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
 
@@ -47,9 +49,16 @@ def extract(text: str, path: str) -> Dependencies:
 
 def without_strings(text: str) -> str:
     """The text with its strings and comments taken out."""
-    unclosed = f'{_LONG_STRING}(?:""")?|{_SHORT_STRING}"?'
-    pattern = "|".join(("#[^\n]*", unclosed, unclosed.replace('"', "'")))
-    return re.sub(pattern, "", text, flags=re.DOTALL)
+    parts, position = [], 0
+    while found := _NOT_CODE.search(text, position):
+        parts.append(text[position : found.start()])
+        position = found.end() if found[0][0] == "#" else end_of_string(text, found.start())[0]
+    return "".join([*parts, text[position:]])
+
+
+def names_in(text: str, path: str) -> set[str]:
+    """The plain and dotted names in a file's code."""
+    return set(re.findall(r"(?<![\w.])\w++(?:\.\w++)*+", without_strings(text)))
 
 
 class _Lexer:
@@ -69,14 +78,11 @@ class _Lexer:
 
     def _pass_string_or_comment(self) -> None:
         text, start = self.text, self.position
-        quote = text[start] * 3 if text.startswith(('"""', "'''"), start) else text[start]
-        body = "#[^\n]*" if quote == "#" else (_LONG_STRING if len(quote) == 3 else _SHORT_STRING)
-        self.position = re.compile(body.replace('"', quote[0]), re.DOTALL).match(text, start).end()  # type: ignore[union-attr]
-        if quote == "#":
+        if text[start] == "#":
+            self.position = end if (end := text.find("\n", start)) >= 0 else len(text)
             return
-        if text.startswith(quote, self.position):
-            self.position += len(quote)
-        elif not self.problem:
+        self.position, is_closed = end_of_string(text, start)
+        if not (is_closed or self.problem):
             line = text.count("\n", 0, start) + 1
             self.problem = f"unterminated string at line {line}"
 
@@ -87,8 +93,8 @@ def _from_clause(text: str, limit: int, keyword: int) -> tuple[int, str]:
     while True:
         start = text.rfind("\n", limit, end) + 1 or limit
         head = text[start:end].rpartition(";")[2].rpartition(":")[2].lstrip()
-        if head.startswith(("from ", "from.", "from\t")) or head == "from":
-            return start, "".join((head[4:] + later).split())
+        if found := _FROM.match(head):
+            return start, "".join((head[found.end() :] + later).split())
         if start - 2 < limit or text[start - 2] != "\\" or len(later) > 1000:
             return keyword, ""
         end, later = start - 2, head + later

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from functools import cached_property
 
 from archmate.languages.facts import Role
+from archmate.languages.python.roots import Roots
 from archmate.repository.repository import Repository
 
 PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
@@ -19,6 +20,7 @@ class Layout:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self.roots = Roots(repository)
         self._roles: dict[str, Role | None] = {"": "production"}
         self._places: dict[str, tuple[str, str]] = {}
 
@@ -39,7 +41,9 @@ class Layout:
         """The import root above a folder, and what the names of the folder's modules start with."""
         if folder not in self._places:
             parent, name = split_folder(folder)
-            if not folder:
+            if installed_as := self.roots.package_at(folder):
+                self._places[folder] = self.place(parent)[0] if folder else "", f"{installed_as}."
+            elif not folder:
                 self._places[folder] = "", f"{self.own_name}." if self.own_name else ""
             elif self._is_root(folder):
                 self._places[folder] = folder, ""
@@ -61,6 +65,8 @@ class Layout:
         parent, name = split_folder(folder)
         if f"{folder}__init__.py" in self._repository:
             return f"{folder}manage.py" in self._repository and name not in self._imported_under(folder)
+        if self.roots.package_at(folder) == "":
+            return bool(self._sources_under(f"{folder}{name}/")) or name not in self._imported_under(folder)
         if self._is_inside_package(parent):
             return self.holds(folder, (*PACKAGING_FILES, "manage.py"))
         if not name.isidentifier():

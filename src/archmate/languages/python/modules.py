@@ -10,15 +10,20 @@ from functools import cached_property
 
 from archmate.languages.facts import SourceFile
 from archmate.languages.python.layout import PACKAGING_FILES, Layout, split_folder
+from archmate.languages.python.requirements import Requirements
+from archmate.languages.python.roots import Root
 from archmate.repository.repository import Repository
 
 _COMPILED = (".pyi", ".pyx", ".so", ".pyd")
+_STANDARD = sys.stdlib_module_names | {"__main__", "annotationlib", "compression", "profiling"}
 
 
 class Modules:
     def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
         self._repository, self._files = repository, files
         self._layout = Layout(repository)
+        self._requirements = Requirements(repository)
+        self._declared: dict[str, bool] = {}
         sources = [path for path in repository.paths if path.endswith(".py")]
         self.sources = {path[:-3]: path for path in sources}
         """The file of each stem."""
@@ -51,7 +56,9 @@ class Modules:
             homes = self._nearby[folder, top] = self._homes_nearby(folder, top)
         rest = name[len(top) :].replace(".", "/")
         stems = [home + rest if home else rest[1:] for home in homes]
-        if is_settled:
+        if top in self._renamed:
+            stems = self._under_renamed_folders(folder, name) + stems
+        elif is_settled:
             self.settled(folder)[module] = stems
         return stems
 
@@ -68,21 +75,54 @@ class Modules:
             for stem in self.stems(folder, ".".join(parts[:length]))
         )
 
+    def is_library(self, module: str) -> bool:
+        """For one that was not found. With no manifest to ask, it is doubted only if some folder could hold it."""
+        top, _, rest = module.partition(".")
+        if top in _STANDARD:
+            return True
+        if not self._requirements.are_stated:
+            return not any(self.exists(f"{stem}/{rest.partition('.')[0]}") for stem in self._by_name.get(top, ()))
+        name = f"{top}.{rest.partition('.')[0]}"
+        if name not in self._declared:
+            declares = self._requirements.declares
+            self._declared[name] = declares(top, exactly=top in self._by_name) or declares(name, exactly=True)
+        return self._declared[name]
+
+    def _under_renamed_folders(self, folder: str, name: str) -> list[str]:
+        roots = [root for root in self._renamed[name.partition(".")[0]] if f"{name}.".startswith(f"{root.package}.")]
+        roots.sort(key=lambda root: (-_shared_depth(folder, root.folder), -len(root.package)))
+        return [(root.folder + name[len(root.package) + 1 :].replace(".", "/")).rstrip("/") for root in roots]
+
     def _homes_by_root(self, root: str, top: str) -> list[str] | None:
         """The stem that a top-level name has, or None if that depends on which file asks."""
         if top == self._layout.own_name:
             return [""]
         if root + top in self.sources:
-            return [root + top]
-        if top in sys.stdlib_module_names:
+            return None if self._is_split(top) else [root + top]
+        if top in _STANDARD:
             return [root + top] if root + top in self._folders else []
         return None if top in self._by_name else []
+
+    def _is_split(self, top: str) -> bool:
+        """Whether one project has this package under several of its roots."""
+        if len(self._by_name[top]) < 2:
+            return False
+        roots = [root for root in self._layout.roots.all if root.is_built and root.folder + top in self._folders]
+        return len(roots) > len({root.project for root in roots})
 
     def _homes_nearby(self, folder: str, top: str) -> list[str]:
         """Nearest first. A namespace package can have several."""
         stems = self._by_name[top]
-        visible = [stem for stem in stems if self._is_visible(stem, folder)] or self._put_on_the_path(top)
-        return sorted(visible, key=lambda stem: (-_shared_depth(folder, stem), stem))
+        stated = {root.folder + top for root in self._layout.roots.all if not root.package and _serves(root, folder)}
+        visible = [stem for stem in stems if stem in stated or self._is_visible(stem, folder)]
+        visible = visible or self._put_on_the_path(top)
+        required = tuple(self._requirements.projects_used_in(folder)) if len(visible) > 1 else ()
+
+        def distance(stem: str) -> tuple[bool, bool, bool, int, str]:
+            is_around = folder.startswith(split_folder(f"{stem}/")[0])
+            return not is_around, stem not in stated, not stem.startswith(required), -_shared_depth(folder, stem), stem
+
+        return sorted(visible, key=distance)
 
     def _is_visible(self, stem: str, folder: str) -> bool:
         parent = split_folder(f"{stem}/")[0]
@@ -125,6 +165,15 @@ class Modules:
         return stems
 
     @cached_property
+    def _renamed(self) -> dict[str, list[Root]]:
+        """The folders that a build installs under another name, by the first part of that name."""
+        renamed = defaultdict(list)
+        for root in self._layout.roots.all:
+            if root.package and root.folder.rstrip("/") in self._folders:
+                renamed[root.package.partition(".")[0]].append(root)
+        return dict(renamed)
+
+    @cached_property
     def _imported(self) -> dict[str, list[str]]:
         """The modules that production code imports, by their top-level name."""
         modules = defaultdict(list)
@@ -147,6 +196,10 @@ class Modules:
     def _production(self) -> Iterator[SourceFile]:
         """Tests are not asked, so that leaving them out changes no other edge."""
         return (file for file in self._files.values() if file.role != "test")
+
+
+def _serves(root: Root, folder: str) -> bool:
+    return folder.startswith((root.project, root.folder))
 
 
 def _shared_depth(folder: str, stem: str) -> int:

@@ -38,7 +38,10 @@ class Resolver:
                 continue
             whole = module if name in ("", "*") else f"{module}{name}" if module[-1] == "." else f"{module}.{name}"
             if target or not (stems or module[0] == ".") or not self._modules.is_ours(folder, whole):
-                libraries.append((path, whole, line))
+                if target or self._modules.is_library(whole):
+                    libraries.append((path, whole, line))
+                elif not self._has_no_source(stems, name):
+                    unresolved.append((path, module, line))
             elif not self._has_no_source(stems, name):
                 unresolved.append((path, module if module.strip(".") else whole, line))
         return list(edges.values()), libraries, list(dict.fromkeys(unresolved))
