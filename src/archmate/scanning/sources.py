@@ -78,6 +78,11 @@ class Sources:
         """Imports of code from outside the repository, the standard library included."""
         return self._resolution.libraries
 
+    @cached_property
+    def external_imports(self) -> list[Use]:
+        """With the unresolved imports, among which is any library that no manifest declares."""
+        return self.libraries + self._resolution.unresolved
+
     @property
     def coverage(self) -> ScanCoverage:
         """What the facts asked for so far rest on."""

@@ -35,7 +35,7 @@ def libraries_of(codebase: Codebase) -> list[Library]:
 
 def frameworks_of(codebase: Codebase, paths: set[str], libraries: list[Library]) -> list[Framework]:
     importers = defaultdict(set)
-    for use in codebase.libraries:
+    for use in codebase.external_imports:
         if use.file in paths:
             importers[use.name].add(use.file)
     importers["vue"].update(path for path in paths if path.endswith(".vue"))

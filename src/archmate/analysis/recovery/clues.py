@@ -126,11 +126,11 @@ def clients_beside_a_backend(codebase: Codebase) -> set[str]:
 
 
 def _serving_and_showing(codebase: Codebase) -> tuple[set[str], set[str]]:
-    names = {use.name for use in codebase.libraries}
+    names = {use.name for use in codebase.external_imports}
     servers, screens = ({name for name in names if name.startswith(kind)} for kind in (_SERVERS, _SCREENS))
     return (
-        {use.file for use in codebase.libraries if use.name in servers},
-        {use.file for use in codebase.libraries if use.name in screens},
+        {use.file for use in codebase.external_imports if use.name in servers},
+        {use.file for use in codebase.external_imports if use.name in screens},
     )
 
 

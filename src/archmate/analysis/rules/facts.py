@@ -87,8 +87,7 @@ class Facts(Api):
 
     @cached_property
     def libraries(self) -> list[Use]:
-        uses = self.codebase.libraries + self.codebase.coverage.unresolved_imports
-        return [use for use in uses if use.file in self.paths]
+        return [use for use in self.codebase.external_imports if use.file in self.paths]
 
     def membership(self, group: str = LAYERS) -> Membership:
         if group not in self._memberships:
