@@ -1,4 +1,4 @@
-"""What one state of a repository changes in the architecture of an earlier one."""
+"""The architectural changes between two revisions, for `check --since`."""
 
 import stat
 from collections import defaultdict

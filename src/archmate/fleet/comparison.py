@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from archmate.errors import UsageError
-from archmate.fleet.records import Change, Standing
+from archmate.fleet.records import Change, RepositoryResult
 
 
 class _Finding(msgspec.Struct):
@@ -35,14 +35,14 @@ def read_earlier_run(path: Path) -> EarlierRun:
         raise UsageError(f"{path} is not the JSON of a fleet run: {error}.") from None
 
 
-def note_changes(standings: list[Standing], earlier: EarlierRun) -> None:
+def note_changes(results: list[RepositoryResult], earlier: EarlierRun) -> None:
     by_name = {result.repo: result for result in earlier.repos}
     by_ref = {(result.repo, result.ref): result for result in earlier.repos}
-    for standing in standings:
-        old = by_ref.get((standing.repo, standing.ref)) or by_name.get(standing.repo)
-        if old and "error" in (old.status, standing.status):
-            standing.change = Change(old.status, 0, 0)  # findings that one run could not see are not new or fixed
+    for result in results:
+        old = by_ref.get((result.repo, result.ref)) or by_name.get(result.repo)
+        if old and "error" in (old.status, result.status):
+            result.change = Change(old.status, 0, 0)  # findings that one run could not see are not new or fixed
             continue
         then = Counter((finding.rule, finding.file, finding.subject) for finding in (old.findings if old else ()))
-        now = Counter((finding.rule, finding.file, finding.subject) for finding in standing.findings)
-        standing.change = Change(old.status if old else None, (now - then).total(), (then - now).total())
+        now = Counter((finding.rule, finding.file, finding.subject) for finding in result.findings)
+        result.change = Change(old.status if old else None, (now - then).total(), (then - now).total())

@@ -6,9 +6,9 @@ from importlib import import_module
 
 from archmate.errors import UsageError
 from archmate.fleet.isolation import examine_apart, stop_all
-from archmate.fleet.records import Standing, Task
+from archmate.fleet.records import RepositoryResult, Task
 
-Finished = tuple[int, Standing | None]
+Finished = tuple[int, RepositoryResult | None]
 _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKER_SECONDS = 60
 
@@ -43,10 +43,12 @@ def on_cluster(tasks: Sequence[Task], scheduler: str) -> Generator[Finished]:
         indexes = {future.key: index for index, future in enumerate(futures)}
         for future in distributed.as_completed(futures, loop=client.loop):
             try:
-                standing = future.result()
+                result = future.result()
             except Exception as error:
-                standing = Standing("error", error=f"The cluster could not finish it: {type(error).__name__}: {error}")
-            yield indexes[future.key], standing
+                result = RepositoryResult(
+                    "error", error=f"The cluster could not finish it: {type(error).__name__}: {error}"
+                )
+            yield indexes[future.key], result
 
 
 class _Packed:
@@ -54,5 +56,5 @@ class _Packed:
         self.task = task
 
 
-def _examine_packed(packed: _Packed) -> Standing | None:
+def _examine_packed(packed: _Packed) -> RepositoryResult | None:
     return examine_apart(packed.task)

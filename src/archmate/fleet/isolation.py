@@ -10,13 +10,13 @@ from contextlib import suppress
 import msgspec
 
 from archmate.errors import describe
-from archmate.fleet.records import Standing, Task
+from archmate.fleet.records import RepositoryResult, Task
 from archmate.repository.address import without_credentials
 
 _running: set["subprocess.Popen[bytes]"] = set()
 
 
-def examine_apart(task: Task) -> Standing | None:
+def examine_apart(task: Task) -> RepositoryResult | None:
     # -P keeps the current folder, which may be an analysed repository, off the import path.
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
@@ -41,11 +41,13 @@ def examine_apart(task: Task) -> Standing | None:
             timer.cancel()
             _running.discard(process)
     if process.returncode == 0:
-        standing: Standing | None = msgspec.json.decode(reply, type=Standing | None)
-        return standing
+        result: RepositoryResult | None = msgspec.json.decode(reply, type=RepositoryResult | None)
+        return result
     _kill(process.pid)  # whatever it started
     crashed = f"The worker crashed, with exit status {process.returncode}."
-    return Standing("error", error=f"Stopped after {task.seconds} seconds (see --timeout)." if timed_out else crashed)
+    return RepositoryResult(
+        "error", error=f"Stopped after {task.seconds} seconds (see --timeout)." if timed_out else crashed
+    )
 
 
 def stop_all() -> None:
@@ -75,11 +77,11 @@ def _serve() -> None:
     task = msgspec.json.decode(sys.stdin.buffer.readline(), type=Task)
     threading.Thread(target=_die_with_parent, daemon=True).start()
     try:
-        standing = examine(task)
+        result = examine(task)
     except Exception as error:
-        standing = Standing("error", error=without_credentials(describe(error)))
+        result = RepositoryResult("error", error=without_credentials(describe(error)))
     # Unlike msgspec, json takes the lone surrogates of a file name that is not UTF-8.
-    reply = json.dumps(msgspec.to_builtins(standing), ensure_ascii=False)
+    reply = json.dumps(msgspec.to_builtins(result), ensure_ascii=False)
     sys.stdout.buffer.write(reply.encode(errors="replace"))
     sys.stdout.flush()
     os._exit(0)

@@ -51,7 +51,7 @@ class Counts:
 
 
 @dataclass
-class Standing:
+class RepositoryResult:
     status: Literal["passed", "failed", "error"]
     repo: str = ""
     ref: str | None = None

@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from itertools import islice
 
-from archmate.fleet.records import Standing
+from archmate.fleet.records import RepositoryResult
 from archmate.repository.address import is_url
 from archmate.repository.folders import INSTALLED
 
@@ -13,7 +13,7 @@ _INDEX_BYTES_A_FILE = 120
 _MAX_FOLDERS = 300
 
 
-def likely_files(source: str, earlier: Standing | None) -> float:
+def likely_files(source: str, earlier: RepositoryResult | None) -> float:
     """A URL that is new comes before all others: its size is unknown, and it has yet to be cloned."""
     if is_url(source):
         return earlier.coverage.files_read if earlier else math.inf

@@ -14,7 +14,7 @@ from archmate.events import Progress, emit
 from archmate.files import write_atomically
 from archmate.fleet.executors import on_cluster, on_this_machine
 from archmate.fleet.listing import Member
-from archmate.fleet.records import Standing, Task
+from archmate.fleet.records import RepositoryResult, Task
 from archmate.fleet.size import likely_files
 from archmate.phrase import Lang, Phrase
 from archmate.repository.address import without_credentials
@@ -26,27 +26,25 @@ _STAGE = Phrase("Examining repositories", "正在检查各仓库")
 
 def survey(
     members: Sequence[Member], spec: Spec | None, lang: Lang, *, scheduler: str | None, workers: int, seconds: int
-) -> list[Standing]:
+) -> list[RepositoryResult]:
     """In the list's order. Each result is stored as it comes, so an interrupted run resumes."""
     rules = spec and _packed(spec)
     setting = hashlib.sha256(repr((rules, lang, _code_stamp())).encode()).hexdigest()
     files = {(member.source, member.ref): _result_file(member.source, member.ref, setting) for member in members}
-    standings = {place: old for place, file in files.items() if (old := _stored(file))}
-    places = sorted(files, key=lambda place: -likely_files(place[0], standings.get(place)))
-    tasks = [
-        Task(*place, rules, lang, standings[place].state if place in standings else None, seconds) for place in places
-    ]
+    results = {place: old for place, file in files.items() if (old := _stored(file))}
+    places = sorted(files, key=lambda place: -likely_files(place[0], results.get(place)))
+    tasks = [Task(*place, rules, lang, results[place].state if place in results else None, seconds) for place in places]
     finished = on_cluster(tasks, scheduler) if scheduler else on_this_machine(tasks, workers)
     with closing(finished):
-        for done, (index, standing) in enumerate(finished, 1):
-            if standing:
-                standings[places[index]] = standing
-            if standing and standing.state:
+        for done, (index, result) in enumerate(finished, 1):
+            if result:
+                results[places[index]] = result
+            if result and result.state:
                 with suppress(UsageError):  # a full disk costs only the chance to skip
-                    write_atomically(files[places[index]], msgspec.json.encode(standing))
+                    write_atomically(files[places[index]], msgspec.json.encode(result))
             emit(Progress(_STAGE, done, len(tasks)))
     return [
-        replace(standings[member.source, member.ref], repo=member.name, ref=member.ref, team=member.team)
+        replace(results[member.source, member.ref], repo=member.name, ref=member.ref, team=member.team)
         for member in members
     ]
 
@@ -62,9 +60,9 @@ def _result_file(source: str, ref: str | None, setting: str) -> Path:
     return cache_folder() / "fleet" / f"{name}.json"
 
 
-def _stored(file: Path) -> Standing | None:
+def _stored(file: Path) -> RepositoryResult | None:
     with suppress(OSError, ValueError):
-        return msgspec.json.decode(file.read_bytes(), type=Standing)
+        return msgspec.json.decode(file.read_bytes(), type=RepositoryResult)
     return None
 
 

@@ -25,7 +25,7 @@ from archmate.functions.arguments import RepoArguments, argument, show_prompt_ar
 from archmate.functions.check import SPEC_HELP
 from archmate.functions.drafting.attempts import FROM_A_FORM
 from archmate.functions.drafting.privacy import refusal
-from archmate.functions.governing import spec_for
+from archmate.functions.effective_rules import spec_for
 from archmate.functions.job import Job
 from archmate.functions.output import Output, force_argument, output_argument
 from archmate.functions.privacy import audit_in

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from archmate.analysis.changes import Base
 from archmate.errors import RepositoryError
-from archmate.functions.governing import codebase_for
+from archmate.functions.effective_rules import codebase_for
 from archmate.functions.job import Job
 from archmate.repository.export import Export, export_local
 from archmate.repository.git import command_line, commit_named, remote_of

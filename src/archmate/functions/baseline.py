@@ -6,12 +6,12 @@ from archmate.analysis.baseline import BASELINE_FILE, Baseline, Entry, baseline_
 from archmate.analysis.baseline_matching import follow_renames, proven_fixed
 from archmate.analysis.checking import check
 from archmate.analysis.finding import Finding
-from archmate.analysis.governance import written_baseline_of
+from archmate.analysis.project_rules import written_baseline_of
 from archmate.errors import RulesError, UsageError
 from archmate.files import read_user_file, write_atomically
 from archmate.functions.arguments import argument
 from archmate.functions.check import BASELINE_HELP, SPEC_HELP
-from archmate.functions.governing import codebase_for, spec_for
+from archmate.functions.effective_rules import codebase_for, spec_for
 from archmate.functions.job import Job
 from archmate.functions.project_root import governed_root
 from archmate.repository.address import is_url

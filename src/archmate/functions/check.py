@@ -52,7 +52,7 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     repository.start_listing()
     # Imported only now, so that git can list the files meanwhile.
     from archmate.analysis.checking import check
-    from archmate.functions.governing import baseline_for, codebase_for, spec_for
+    from archmate.functions.effective_rules import baseline_for, codebase_for, spec_for
     from archmate.spec import parse
 
     spec = spec_for(arguments.spec, repository, job) if arguments.rules is None else parse(arguments.rules)

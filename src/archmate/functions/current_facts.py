@@ -11,7 +11,7 @@ from threading import Lock
 from archmate.analysis.checking import facts_for
 from archmate.analysis.rules.facts import Facts
 from archmate.functions.arguments import RepoArguments
-from archmate.functions.governing import spec_for
+from archmate.functions.effective_rules import spec_for
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase
 from archmate.repository.repository import Repository

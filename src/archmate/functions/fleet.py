@@ -8,10 +8,10 @@ from typing import NamedTuple
 from archmate.errors import UsageError
 from archmate.fleet.comparison import note_changes, read_earlier_run
 from archmate.fleet.listing import read_list
-from archmate.fleet.records import Standing
+from archmate.fleet.records import RepositoryResult
 from archmate.fleet.survey import survey
 from archmate.functions.arguments import argument
-from archmate.functions.governing import named_spec
+from archmate.functions.effective_rules import named_spec
 from archmate.functions.job import Job
 
 _EXIT_CODES = {"passed": 0, "failed": 1, "error": 2}
@@ -37,13 +37,13 @@ class LibraryUse(NamedTuple):
 @dataclass
 class Scoreboard:
     spec: str | None
-    repos: list[Standing]
+    repos: list[RepositoryResult]
     libraries: list[LibraryUse]
     """Those in the most versions first."""
 
     @property
     def exit_code(self) -> int:
-        return max(_EXIT_CODES[standing.status] for standing in self.repos)
+        return max(_EXIT_CODES[result.status] for result in self.repos)
 
 
 def run(arguments: Arguments, job: Job) -> Scoreboard:
@@ -53,18 +53,16 @@ def run(arguments: Arguments, job: Job) -> Scoreboard:
     members = read_list(job.path(arguments.list))
     spec = named_spec(arguments.spec, job) if arguments.spec else None
     earlier = read_earlier_run(job.path(arguments.since)) if arguments.since else None
-    standings = survey(
-        members, spec, job.lang, scheduler=arguments.scheduler, workers=workers, seconds=arguments.timeout
-    )
+    results = survey(members, spec, job.lang, scheduler=arguments.scheduler, workers=workers, seconds=arguments.timeout)
     if earlier:
-        note_changes(standings, earlier)
-    return Scoreboard(arguments.spec and os.path.basename(arguments.spec), standings, _library_uses(standings))
+        note_changes(results, earlier)
+    return Scoreboard(arguments.spec and os.path.basename(arguments.spec), results, _library_uses(results))
 
 
-def _library_uses(standings: list[Standing]) -> list[LibraryUse]:
+def _library_uses(results: list[RepositoryResult]) -> list[LibraryUse]:
     users: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for standing in standings:
-        for ecosystem, name, version in standing.libraries:
-            users[ecosystem, name][version].append(standing.repo)
+    for result in results:
+        for ecosystem, name, version in result.libraries:
+            users[ecosystem, name][version].append(result.repo)
     uses = [LibraryUse(*library, dict(sorted(versions.items()))) for library, versions in users.items()]
     return sorted(uses, key=lambda use: (-len(use.versions), -sum(map(len, use.versions.values())), use[:2]))

@@ -1,4 +1,4 @@
-"""What a function may reach while it runs: repositories, files, settings and models."""
+"""The context of a running function: repositories, files, settings and models."""
 
 import os
 from collections.abc import Iterable

@@ -30,7 +30,7 @@ def governed_root(source: str, job: Job) -> str:
 
 def _covers(root: Path, folder: Path, job: Job) -> bool:
     """A folder that git or the rules ignore, such as a download or an example, is a project of its own."""
-    from archmate.analysis.governance import rules_of
+    from archmate.analysis.project_rules import rules_of
     from archmate.repository.repository import open_repository
     from archmate.spec.patterns import glob_matcher
 

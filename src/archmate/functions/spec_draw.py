@@ -7,7 +7,7 @@ from archmate.analysis.diagram import Diagram
 from archmate.analysis.spec_diagrams import drawings_of
 from archmate.errors import UsageError
 from archmate.functions.arguments import argument
-from archmate.functions.governing import named_spec
+from archmate.functions.effective_rules import named_spec
 from archmate.functions.job import Job
 
 

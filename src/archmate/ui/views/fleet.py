@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import asdict, fields
 
 from archmate.analysis.finding import Finding
-from archmate.fleet.records import Counts, Standing
+from archmate.fleet.records import Counts, RepositoryResult
 from archmate.functions.fleet import LibraryUse, Scoreboard
 from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Lang, Phrase, counted, listed
@@ -58,35 +58,35 @@ def _table(board: Scoreboard) -> Table:
     return Table(titles, [[row[title] for title in titles] for row in cells])
 
 
-def _cells(standing: Standing, checked: bool) -> dict[str, Line]:
-    coverage = standing.coverage
-    unread = [Phrase("{} (not read)", "{}（未读取）").fill(name) for name in standing.other_languages]
+def _cells(result: RepositoryResult, checked: bool) -> dict[str, Line]:
+    coverage = result.coverage
+    unread = [Phrase("{} (not read)", "{}（未读取）").fill(name) for name in result.other_languages]
     return {
-        _REPOSITORY: _name(standing),
-        Phrase("Team", "团队"): standing.team or "",
-        Phrase("Status", "状态"): _STATUS[standing.status] if checked or standing.error else "",
-        Phrase("Change", "变化"): _change(standing),
-        Phrase("Style", "风格"): standing.style or "",
-        Phrase("Languages", "语言"): listed([*(LANGUAGES[name].title for name in standing.languages), *unread]),
-        Phrase("Findings", "问题"): listed(f"{rule} {count:,}" for rule, count in _by_rule(standing).most_common()),
-        Phrase("Baselined", "基线内"): f"{coverage.baselined:,}" if checked and standing.style else "",
-        Phrase("Suppressed", "已豁免"): f"{coverage.suppressed:,}" if checked and standing.style else "",
-        Phrase("Coverage", "覆盖范围"): _coverage(standing),
+        _REPOSITORY: _name(result),
+        Phrase("Team", "团队"): result.team or "",
+        Phrase("Status", "状态"): _STATUS[result.status] if checked or result.error else "",
+        Phrase("Change", "变化"): _change(result),
+        Phrase("Style", "风格"): result.style or "",
+        Phrase("Languages", "语言"): listed([*(LANGUAGES[name].title for name in result.languages), *unread]),
+        Phrase("Findings", "问题"): listed(f"{rule} {count:,}" for rule, count in _by_rule(result).most_common()),
+        Phrase("Baselined", "基线内"): f"{coverage.baselined:,}" if checked and result.style else "",
+        Phrase("Suppressed", "已豁免"): f"{coverage.suppressed:,}" if checked and result.style else "",
+        Phrase("Coverage", "覆盖范围"): _coverage(result),
     }
 
 
-def _name(standing: Standing) -> str:
-    return f"{standing.repo} @ {standing.ref}" if standing.ref else standing.repo
+def _name(result: RepositoryResult) -> str:
+    return f"{result.repo} @ {result.ref}" if result.ref else result.repo
 
 
-def _by_rule(standing: Standing) -> Counter[str]:
-    return Counter(finding.rule for finding in standing.findings)
+def _by_rule(result: RepositoryResult) -> Counter[str]:
+    return Counter(finding.rule for finding in result.findings)
 
 
-def _change(standing: Standing) -> Line:
-    if standing.change is None:
+def _change(result: RepositoryResult) -> Line:
+    if result.change is None:
         return ""
-    was, new, fixed = standing.change
+    was, new, fixed = result.change
     if was is None:
         return Phrase("new here", "新加入")
     before = Phrase(" was {}", " 原为{}").fill(_STATUS[was].text if was in _STATUS else was)
@@ -95,32 +95,32 @@ def _change(standing: Standing) -> Line:
         " ",
         Styled(f"-{fixed}", "good" if fixed else "dim"),
     ]
-    return [*counts, before if was != standing.status else ""]
+    return [*counts, before if was != result.status else ""]
 
 
-def _coverage(standing: Standing) -> str:
-    coverage = standing.coverage
+def _coverage(result: RepositoryResult) -> str:
+    coverage = result.coverage
     parts = (
         (coverage.files_read, Phrase("{:,} read", "已读 {:,}")),
         (coverage.files_skipped + coverage.files_partly_parsed, Phrase("{:,} incomplete", "不完整 {:,}")),
         (coverage.files_in_no_layer, Phrase("{:,} in no layer", "未分层 {:,}")),
-        (len(standing.unchecked), Phrase("{:,} unchecked", "未检查 {:,}")),
+        (len(result.unchecked), Phrase("{:,} unchecked", "未检查 {:,}")),
     )
     return listed((wording.fill(number) for number, wording in parts if number), zh="，")
 
 
-def _report(standing: Standing) -> list[Block]:
-    facts = [[Styled(title, "dim"), cell] for title, cell in _cells(standing, True).items() if cell]
-    blocks: list[Block] = [Heading(_name(standing), 1), Table((), facts[1:])]
-    blocks += [Paragraph(Styled(standing.error, "error"))] if standing.error else []
-    shown = standing.findings[:_FINDINGS_IN_A_PAGE]
+def _report(result: RepositoryResult) -> list[Block]:
+    facts = [[Styled(title, "dim"), cell] for title, cell in _cells(result, True).items() if cell]
+    blocks: list[Block] = [Heading(_name(result), 1), Table((), facts[1:])]
+    blocks += [Paragraph(Styled(result.error, "error"))] if result.error else []
+    shown = result.findings[:_FINDINGS_IN_A_PAGE]
     for rules, title in (("company", None), ("repository", Phrase("Its own rules", "仓库自己的规则"))):
         findings = [Finding._make(finding[:-1]) for finding in shown if finding.rules == rules]
         blocks += [*([Heading(title, 1)] if title and findings else []), *finding_blocks(findings)]
-    if left_out := len(standing.findings) - len(shown):
+    if left_out := len(result.findings) - len(shown):
         blocks.append(Paragraph(Phrase("{:,} more are in the JSON.", "另有 {:,} 个问题见 JSON。").fill(left_out)))
-    if standing.unchecked:
-        unchecked = [Item([rule, ": ", reason]) for rule, reason in standing.unchecked]
+    if result.unchecked:
+        unchecked = [Item([rule, ": ", reason]) for rule, reason in result.unchecked]
         blocks += [Heading(Phrase("Not checked", "未检查")), Bullets(unchecked)]
     return blocks
 
@@ -155,7 +155,7 @@ def _html(board: Scoreboard, lang: Lang) -> str:
 
 
 def _csv(board: Scoreboard, lang: Lang) -> str:
-    rules = sorted({rule for standing in board.repos for rule in _by_rule(standing)})
+    rules = sorted({rule for result in board.repos for rule in _by_rule(result)})
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     names = ["repo", "ref", "team", "status", "error", "commit", "style"]

@@ -1,7 +1,7 @@
-"""The rules and the baseline that a request names, or else the repository's own."""
+"""Finding the rules and the baseline that apply: those that a request names, or else the repository's own."""
 
 from archmate.analysis.baseline import Baseline, parse_baseline
-from archmate.analysis.governance import baseline_of, rules_of
+from archmate.analysis.project_rules import baseline_of, rules_of
 from archmate.files import read_user_file
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase
