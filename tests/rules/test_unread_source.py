@@ -37,6 +37,12 @@ def found(cli):
         ("shop/domain/tax.py", "version https://git-lfs.github.com/spec/v1\n"),
         pytest.param("shop/domain/tax.py", "rate = 1\n" * 300_000, id="large"),
         pytest.param("shop/domain/tax.js", "rate(1);" * 5000, id="minified"),
+        ("shop/domain/tax.py", "from os import (path,\nimport shop.web.cart\nprint(path)\n"),
+        ("shop/domain/tax.py", "form shop.web import cart\n"),
+        ("shop/domain/Tax.java", "package shop.domain;\nimport java.util.List\nimport shop.web.Cart;\nclass Tax {}"),
+        ("shop/domain/Tax.java", "package shop.domain;\n<<<<<<< HEAD\nimport shop.web.*;\nclass Tax {}"),
+        ("shop/domain/tax.ts", 'import { cart from "../web/cart"'),
+        ("shop/domain/tax.go", 'package domain\n<<<<<<< HEAD\nimport "shop/web"\n'),
         ("shop/domain/Tax.scala", "class Tax"),
     ],
 )
@@ -112,6 +118,7 @@ def test_an_empty_submodule_is_a_gap(make_repo, found):
 def test_a_language_that_no_rule_reaches_is_named_but_is_no_finding(make_repo, cli, found):
     root = make_repo(SHOP | {"services/mail/lib/mailer.rb": "", "services/report.py": ""})
     assert found(root) == (0, [])
+    assert "Ruby" in cli("check", root, "--format", "github").out
     for command in ("check", "intro", "layers", "endpoints", "deps"):
         assert "Ruby (1 file in services/mail)" in " ".join(cli(command, root).out.split())
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from archmate.config.folders import cache_folder
 from archmate.repository.folders import INSTALLED, FolderContents
-from archmate.repository.ignored_source import holds_output, is_source
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -93,6 +92,8 @@ def _cache_inside(root: Path) -> tuple[str, ...]:
 
 def _walk(root: Path) -> list[str]:
     """By git's rules, except that source in an ignored folder is kept unless the folder holds a tool's output."""
+    from archmate.repository.ignored_source import holds_output, is_source
+
     paths: list[str] = []
     contents = FolderContents(root)
     pending: list[tuple[str, tuple[tuple[str, GitIgnoreSpec], ...], list[str], bool, bool]] = [

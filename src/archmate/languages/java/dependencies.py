@@ -13,6 +13,7 @@ _NOISE = re.compile(
 )
 _PACKAGE = re.compile(r"package(?<![\w$.].......)\s++([\w$.\s]{1,500}+);")
 _IMPORT = re.compile(r"([\s;]*+)import\s++(static\s++)?([\w$.*]{1,500}+)([\w$.*\s]{0,500}+);")
+_IMPORT_KEYWORD = re.compile(r"import(?<![\w$.]import)\s")
 _TYPES = {
     word: re.compile(rf"{word}(?<![\w$.]{word})\s++([\w$]++)(?={after})([^{{;]{{0,1000}})")
     for word, after in (("class", ""), ("interface", ""), ("enum", ""), ("record", r"\s*+[(<]"))
@@ -41,6 +42,8 @@ def extract(text: str, path: str) -> Dependencies:
     if imports and (linked := _LINK.findall(text)):
         imports = mark_links(imports, list(map("".join, linked)), annotations + code[start:])
     problem = lexing_problem(code)
+    if not problem and code.count("import") > len(imports) and len(_IMPORT_KEYWORD.findall(code)) > len(imports):
+        problem = "a syntax error among the imports"
     return Dependencies("".join(package[1].split()) if package else "", imports, declared, references, problem)
 
 

@@ -34,6 +34,8 @@ def extract(text: str, path: str) -> Dependencies:
             line += text.count("\n", counted, start)
             counted = start
             statement_end = lexer.position = found.end()
+            if not lexer.problem and _is_malformed(text, found, module):
+                lexer.problem = f"a syntax error in the import at line {line}"
             while guarded and guarded[-1][1] < keyword:
                 guarded.pop()
             type_only = guarded[-1][0] < keyword if guarded else False
@@ -98,6 +100,17 @@ def _from_clause(text: str, limit: int, keyword: int) -> tuple[int, str]:
         if start - 2 < limit or text[start - 2] != "\\" or len(later) > 1000:
             return keyword, ""
         end, later = start - 2, head + later
+
+
+def _is_malformed(text: str, statement: re.Match[str], module: str) -> bool:
+    """Whether an open bracket has swallowed the next import, or what should be `from MODULE` is not."""
+    if (names := statement[1]) and "import" in names:
+        return any("import" in name.split() for name in _listed(names))
+    start = statement.start()
+    if module or text[start - 1 : start] in "\n":
+        return False
+    before = text[max(0, start - 200) : start].rpartition("\n")[2]
+    return before.rpartition(";")[2].rpartition(":")[2].strip() not in ("", "lazy")
 
 
 def _listed(names: str) -> list[str]:

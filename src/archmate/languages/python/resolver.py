@@ -33,7 +33,8 @@ class Resolver:
                 if target := sources.get(f"{stem}/{name}" if stem else name) or sources.get(stem):
                     break
             if target and (target != path or "." in module or path.endswith("__init__.py")):
-                if target != path and (target not in edges or edges[target][3] > type_only):
+                is_new = target != path and (target not in edges or edges[target][3] > type_only)
+                if is_new and (target in self._files or self._repository.exists(target)):
                     edges[target] = path, target, line, type_only
                 continue
             whole = module if name in ("", "*") else f"{module}{name}" if module[-1] == "." else f"{module}.{name}"

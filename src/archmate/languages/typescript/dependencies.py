@@ -32,6 +32,7 @@ _DOC_IMPORT = re.compile(
 )
 _DOC_TYPE = re.compile(r"@(?!example)\w++\s++\{[^@]*+\Z")
 _DOTTED_NAME = re.compile(rf"(?<![\w$]){NAME}(?:\s*+\??\.\s*+{NAME})*+")
+_MEANT_AS_IMPORT = re.compile(r"""(?m)^import(?: +[{*"']|[^\n=]{1,300} from\b)""")
 _BOUND_TO = (
     rf"(?:\b(?:const|let|var|import(?P<type>\s+type)?)|,)\s*(?P<target>(?<![\w$]){NAME}|\{{[^{{}}]*+\}})"
     r"\s*(?::[^=;\n]++)?=\s*(?:await\s+)?\Z"
@@ -69,6 +70,8 @@ def extract(text: str, path: str) -> Dependencies:
         elif found := _CALL.match(text, start):
             bindings = _call(text, found)
         else:
+            if not lexer.problem and _MEANT_AS_IMPORT.match(text, start):
+                lexer.problem = "a syntax error in an import"
             continue
         line += text.count("\n", counted, start)
         counted, module = start, found["module"]

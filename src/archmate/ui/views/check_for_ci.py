@@ -14,6 +14,7 @@ from archmate.analysis.report import Report
 from archmate.files import RULES_FILE
 from archmate.phrase import Lang, Phrase, translate
 from archmate.repository.listing import prefix_of
+from archmate.ui.views.coverage import other_languages_line
 from archmate.ui.views.rule_descriptions import describe_rule
 from archmate.version import __version__
 
@@ -172,6 +173,8 @@ def _gaps(report: Report, lang: Lang) -> list[tuple[str, str]]:
     gaps = [(rule, Phrase("Not checked: {}", "未检查：{}").fill(reason)) for rule, reason in report.unchecked]
     unread = Phrase("Not read whole: {} ({})", "未能完整读取：{}（{}）")
     gaps += [("coverage", unread.fill(*problem)) for problem in coverage.skipped + coverage.partly_parsed]
+    if coverage.other_languages:
+        gaps.append(("coverage", other_languages_line(coverage.other_languages)))
     unresolved = Phrase("Route not resolved: {}:{} ({})", "路由未能解析：{}:{}（{}）")
     gaps += [("coverage", unresolved.fill(*route)) for route in coverage.unresolved_routes]
     return [(rule, translate(why, lang)) for rule, why in gaps]
