@@ -86,9 +86,10 @@ def test_a_role_follows_edits_through_the_cache(make_repo):
 
 
 @pytest.mark.parametrize(("text", "is_production"), [("class TestResult: ...", True), ("def test_it(): ...", False)])
-def test_a_package_named_like_tests_is_judged_by_what_it_holds(make_repo, text, is_production):
+def test_python_named_like_tests_is_judged_by_what_it_holds(make_repo, text, is_production):
     files = {"lab/__init__.py": "", "lab/blood_tests/service.py": "", "lab/blood_tests/test_result.py": text}
-    assert ("lab/blood_tests/service.py" in production(make_repo(files))) == is_production
+    found = production(make_repo(files | {"lab/commands/load_test.py": text}))
+    assert ("lab/blood_tests/service.py" in found) == ("lab/commands/load_test.py" in found) == is_production
 
 
 @pytest.mark.parametrize("pattern", ["{}/", "{}", "**/{}/*"])

@@ -6,15 +6,17 @@
 import re
 
 _WRITTEN = (".java", ".kt", ".go", ".py", ".ts", ".tsx", ".jsx", ".vue", ".svelte", ".astro")
+_NEVER_COPIED = (".java", ".kt", ".go", ".ts", ".tsx", "/__init__.py")
+"""No build puts these directly into its output folder."""
 _BUILD_FILE = r"(?:^|/)(?:pom\.xml|build\.xml|[^/]+\.gradle(?:\.kts)?|package\.json|go\.mod|pyproject\.toml|setup\.py)$"
 _OUTPUT = ("bin", "build", "coverage", "dist", "obj", "out", "target", "temp", "tmp", "vendor")
 _ENVIRONMENT = ("pyvenv.cfg", "conda-meta/")
 
 
 def is_source(path: str) -> bool:
-    """Compilers emit JavaScript, so it counts only under `src`."""
+    """Compilers emit JavaScript, so it counts only under `src`, and not among a site's assets."""
     if path.endswith((".js", ".mjs", ".cjs", ".d.ts")):
-        return "/src/" in f"/{path}"
+        return "/src/" in f"/{path}" and not re.search("/(?:assets|public|resources|static|webapp)/", path)
     return path.endswith(_WRITTEN)
 
 
@@ -25,4 +27,4 @@ def holds_output(folder: str, entries: list[str], beside: list[str]) -> bool:
         return True
     if name not in _OUTPUT or (parent and not any(re.search(_BUILD_FILE, path) for path in beside)):
         return False
-    return not any(is_source(path) and (not path.endswith(".py") or path.endswith("/__init__.py")) for path in entries)
+    return not any(path.endswith(_NEVER_COPIED) and not path.endswith(".d.ts") for path in entries)

@@ -12,7 +12,7 @@ PACKAGING_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _PROJECT_FILES = (*PACKAGING_FILES, "requirements.txt", "Pipfile")
 _ENVIRONMENTS = frozenset({".tox", ".nox", ".eggs", ".venv", "__pypackages__", "site-packages", "dist-packages"})
 _SAMPLED_FILES = 24
-_SIGN_OF_TESTS = r"def test|\b(?:pytest|unittest)\b|TestCase\)"
+_SIGN_OF_TESTS = r"def test|\b(?:pytest|unittest)\b|Test(?:s|Case|Base|Mixin)?[,)]"
 
 
 class Layout:
@@ -27,7 +27,9 @@ class Layout:
     def role(self, path: str) -> Role | None:
         cut = path.rfind("/") + 1
         role = self._folder_role(path[:cut])
-        return "test" if role and _is_test_file(path[cut:]) else role
+        if role == "production" and _is_test_file(path[cut:]) and not self._defines_no_tests(path):
+            return "test"
+        return role
 
     def import_target(self, path: str) -> str:
         return path if self.role(path) else ""
@@ -120,6 +122,11 @@ class Layout:
             and f"{parent}__init__.py" not in self._repository
             and self.holds(split_folder(parent)[0], PACKAGING_FILES)
         )
+
+    def _defines_no_tests(self, path: str) -> bool:
+        """Whether a file that is named like a test defines only other things, as a command `ab_test.py` does."""
+        text = "" if path.endswith("conftest.py") else self._repository.read(path) or ""
+        return not re.search(_SIGN_OF_TESTS, text) and re.search(r"(?m)^(?:async def|def|class) ", text) is not None
 
     def _holds_tests(self, folder: str) -> bool:
         """Inside a package, a name such as `lab_tests/test_result.py` may be the domain's, so the text decides."""
