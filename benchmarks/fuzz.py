@@ -112,7 +112,7 @@ def targets(checkouts: list[Path], scratch: Path) -> dict[str, Target]:
         samples = [sample, *(text[:6000] for text in _read(files[:: len(files) // 200 + 1]))]
         path = "a.tsx" if name == "typescript" else f"a.{suffix}"
         found[name] = Target(partial(load(name, "dependencies").extract, path=path), samples)
-        translate = partial(load(name, "declarations").extract, path=path, bodies=True)
+        translate = partial(load(name, "declarations").extract, path=path)
         # Tree-sitter recovers from errors in quadratic time (docs/limits.md), so only valid code is timed.
         found[f"{name}-tree"] = Target(translate, samples, lambda text, read=translate: not read(text).problem)
     return found

@@ -1,9 +1,21 @@
 from archmate.languages.go.declarations import extract
-from archmate.syntax.nodes import Assignment, Attribute, Call, Constant, Items, Name, Opaque, Return, Spread
+from archmate.syntax.nodes import (
+    Assignment,
+    Attribute,
+    Call,
+    Cast,
+    Constant,
+    Element,
+    Items,
+    Name,
+    Opaque,
+    Return,
+    Spread,
+)
 
 
-def read(text, bodies=True):
-    declared = extract(f"package p; {text}", "a.go", bodies)
+def read(text):
+    declared = extract(f"package p; {text}", "a.go")
     assert not declared.problem
     return declared
 
@@ -24,14 +36,14 @@ def test_structs_interfaces_and_named_types():
     assert (state.kind, state.supertypes) == ("alias", ["string"])
 
 
-def test_methods_and_constants_without_bodies():
-    declared = read('const A, B = "a\\n", 0o17\nfunc (s *Server) Get(a, b int, c ...string) { f() }', bodies=False)
+def test_methods_and_constants():
+    declared = read('const A, B = "a\\n", 0o17\nfunc (s *Server) Get(a, b int, c ...string) { f() }')
     (method,) = declared.functions
     assert [(variable.value, variable.modifiers) for variable in declared.variables] == [
         (Constant("a\n"), ["constant"]),
         (Constant(15), ["constant"]),
     ]
-    assert (method.receiver.name, method.receiver.type, method.body) == ("s", "*Server", [])
+    assert (method.receiver.name, method.receiver.type, method.body) == ("s", "*Server", [Call(Name("f"), line=2)])
     assert [(parameter.name, parameter.type) for parameter in method.parameters] == [
         ("a", "int"),
         ("b", "int"),
@@ -53,7 +65,10 @@ def test_a_body_is_flattened():
     assert made == Assignment(
         Name("r"), Call(Attribute(Name("gin"), "New"), [Spread(Name("options"))], {}, 3), "", True
     )
-    assert (error.value, cast) == (Opaque(), Assignment(Name("r"), Name("r")))
-    assert (loop.variable, loop.over) == ("one", Items([Call(Name("Route"), [], {"Path": Constant("/a")}, 4)]))
+    assert (error.value, cast) == (Element([], 1), Assignment(Name("r"), Cast(Name("r"), "T")))
+    assert (loop.variable, loop.over) == (
+        "one",
+        Items([Call(Name("Route"), [], {"Path": Constant("/a")}, 4)], "[]Route"),
+    )
     assert loop.body[0].arguments[1].parameters[0].type == "*gin.Context"
     assert returned == Return(Call(Name("S"), [Name("r")], line=5))

@@ -38,7 +38,7 @@ def import_specs(node):
 @given(*(st.lists(st.sampled_from(pieces + COMMENTS), max_size=5) for pieces in ([], IMPORTS, DECLARATIONS)))
 def test_the_lexer_agrees_with_the_grammar(heading, imports, body):
     text = "\n".join([*heading, "package shop", *imports, *body, ""])
-    found, parsed = extract(text, "a.go"), declarations.extract(text, "a.go", False)
+    found, parsed = extract(text, "a.go"), declarations.extract(text, "a.go")
     root = Parser(Language(tree_sitter_go.language())).parse(text.encode()).root_node
     functions = [function for function in parsed.functions if not function.receiver]
     assert [(imported.module, imported.line) for imported in found.imports] == list(import_specs(root))

@@ -5,12 +5,12 @@ from archmate.languages.kotlin.declarations import extract as extract_kotlin
 from archmate.syntax import nodes as d
 
 
-def java(text, bodies=True):
-    return extract_java(textwrap.dedent(text).lstrip(), "A.java", bodies)
+def java(text):
+    return extract_java(textwrap.dedent(text).lstrip(), "A.java")
 
 
-def kotlin(text, bodies=True):
-    return extract_kotlin(textwrap.dedent(text).lstrip(), "A.kt", bodies)
+def kotlin(text):
+    return extract_kotlin(textwrap.dedent(text).lstrip(), "A.kt")
 
 
 def test_java_members():
@@ -23,7 +23,7 @@ def test_java_members():
             public List<@Valid T> lines(@Param("n") final int count) { return all(); }
             enum State { OPEN(1), SHUT; }
             record Line(long id) {}
-        }""", bodies=False).types  # fmt: skip
+        }""").types  # fmt: skip
     assert (order.line, order.end_line, order.supertypes) == (2, 9, ["Base<T>", "A", "b.C"])
     assert order.annotations[0].keywords["indexes"] == d.Items([d.Call(d.Name("Index"), [d.Constant("a")], line=1)])
     path, other = order.fields
@@ -31,7 +31,12 @@ def test_java_members():
     assert (other.value, other.modifiers) == (d.Constant("é"), ["static", "final", "constant"])
     constructor, lines = order.functions
     assert (constructor.modifiers, constructor.parameters[0].type) == (["constructor"], "int...")
-    assert (lines.line, lines.returns, lines.modifiers, lines.body) == (6, "List<T>", ["public", "override"], [])
+    assert (lines.line, lines.returns, lines.modifiers, lines.body) == (
+        6,
+        "List<T>",
+        ["public", "override"],
+        [d.Return(d.Call(d.Name("all"), line=6))],
+    )
     members = [(type_.kind, [field.name for field in type_.fields]) for type_ in order.types]
     assert members == [("enum", ["OPEN", "SHUT"]), ("record", ["id"])]
 
@@ -39,10 +44,10 @@ def test_java_members():
 def test_java_bodies_are_flattened():
     code = "class A { Object f() { var a = (int) 1; if (b()) { a += 2; } for (X x : xs) g(h::i); return y -> -1; } }"
     declared, condition, added, loop, returned = java(code).types[0].functions[0].body
-    assert declared == d.Assignment(d.Name("a"), d.Constant(1), declares=True)
+    assert declared == d.Assignment(d.Name("a"), d.Cast(d.Constant(1), "int"), declares=True)
     assert condition.callee == d.Name("b")
     assert added.value == d.Concatenation([d.Name("a"), d.Constant(2)])
-    assert (loop.variable, loop.body[0].arguments) == ("x", [d.Attribute(d.Name("h"), "i")])
+    assert (loop.variable, loop.body[0].arguments) == ("x", [d.Reference(d.Name("h"), "i", 1)])
     assert returned.value.body == [d.Return(d.Constant(-1))]
 
 
@@ -143,5 +148,5 @@ def test_kotlin_properties_that_store_nothing_are_computed():
             val state by observable(1)
             var name = "a"
                 get() = field
-        }""", bodies=False).types  # fmt: skip
+        }""").types  # fmt: skip
     assert [field.name for field in order.fields if "computed" in field.modifiers] == ["total", "tax"]

@@ -81,7 +81,7 @@ def assert_same(lexed, root, declarations, import_kind):
 @given(JAVA)
 def test_java(text):
     root = parse(java_declarations.GRAMMAR, text)
-    declarations = java_declarations.extract(text, "A.java", False)
+    declarations = java_declarations.extract(text, "A.java")
     assert_same(java.extract(text, "A.java"), root, declarations, "import_declaration")
 
 
@@ -99,7 +99,7 @@ METHODS = filled(
 @given(st.lists(METHODS, max_size=4))
 def test_java_methods(methods):
     text = f"class Shop {{ public Shop() {{}} record Line(int a) {{}} {' '.join(methods)} }}"
-    declarations = java_declarations.extract(text, "Shop.java", False)
+    declarations = java_declarations.extract(text, "Shop.java")
     assert not declarations.problem
     parsed = [function.name for function in declarations.types[0].functions if "constructor" not in function.modifiers]
     assert sorted(method_names(text)) == sorted(parsed)
@@ -108,7 +108,7 @@ def test_java_methods(methods):
 @given(KOTLIN)
 def test_kotlin(text):
     root = parse(Language(tree_sitter_kotlin.language()), text)
-    assert_same(kotlin.extract(text, "A.kt"), root, kotlin_declarations.extract(text, "A.kt", False), "import")
+    assert_same(kotlin.extract(text, "A.kt"), root, kotlin_declarations.extract(text, "A.kt"), "import")
 
 
 WORDS = (
@@ -121,4 +121,4 @@ def test_broken_code_raises_nothing_and_keeps_the_class_before_it(junk):
     for lexer, parser, function in ((java, java_declarations, "void"), (kotlin, kotlin_declarations, "fun")):
         text = f"class First {{}}\nclass Second {{ {function} f() {{ {junk} }} }}\n{junk}"
         assert "First" in lexer.extract(text, "A").declared
-        parser.extract(text, "A", True)
+        parser.extract(text, "A")

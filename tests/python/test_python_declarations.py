@@ -19,13 +19,13 @@ from archmate.syntax.nodes import (
 )
 
 
-def read(text, bodies=True):
-    declared = extract(dedent(text), "a.py", bodies)
+def read(text):
+    declared = extract(dedent(text), "a.py")
     assert not declared.problem
     return declared
 
 
-def test_a_class_has_its_fields_and_methods_without_bodies():
+def test_a_class_has_its_fields_and_methods():
     (order,) = read(
         """
         @register
@@ -38,7 +38,6 @@ def test_a_class_has_its_fields_and_methods_without_bodies():
             @override
             async def total(self) -> int: return 1
         """,
-        bodies=False,
     ).types
     assert (order.line, order.supertypes, order.modifiers) == (3, ["db.Model", "Generic[T]"], ["table=True"])
     assert (order.type_parameters, order.annotations[0].callee) == (["T"], Name("register"))
@@ -48,9 +47,9 @@ def test_a_class_has_its_fields_and_methods_without_bodies():
         ("lines", "list[Line]", []),
     ]
     assert order.fields[1].value == Call(Name("relationship"), [Constant("User")], {"lazy": Constant(True)}, 5)
-    assert [(function.modifiers, function.body) for function in order.functions] == [
-        (["constructor"], []),
-        (["async", "override"], []),
+    assert [(function.modifiers, len(function.body)) for function in order.functions] == [
+        (["constructor"], 1),
+        (["async", "override"], 1),
     ]
     assert order.types[0].name == "Meta"
 
@@ -67,11 +66,14 @@ def test_enums_and_protocols_have_their_kind():
         ("f'{base}/{{id}}'", Concatenation([Name("base"), Constant("/{id}")])),
         ("'^%s/' % base", Concatenation([Constant("^"), Name("base"), Constant("/")])),
         ("(a + b + c)", Concatenation([Name("a"), Name("b"), Name("c")])),
-        ("a if test else b", Choice([Name("a"), Name("b")])),
+        ("a if test else b", Choice([Name("a"), Name("b")], [Name("test")])),
         ("a or None", Choice([Name("a"), Constant(None)])),
         ("[*a,  # note\n 0x10]", Items([Spread(Name("a")), Constant(16)])),
-        ("{404: a.b}", Record({"404": Attribute(Name("a"), "b")})),
-        ("{key: 1, **a}", Record({"...0": Spread(Items([Name("key"), Constant(1)])), "...1": Spread(Name("a"))})),
+        ("{404: a.b}", Record({"404": Attribute(Name("a"), "b")}, "map")),
+        (
+            "{key: 1, **a}",
+            Record({"...0": Spread(Items([Name("key"), Constant(1)])), "...1": Spread(Name("a"))}, "map"),
+        ),
     ],
 )
 def test_values(written, value):
@@ -103,7 +105,7 @@ def test_a_body_is_flattened():
 
 
 def test_a_syntax_error_is_reported_and_the_rest_is_kept():
-    declared = extract("class A: ...\nx = = 1\nclass B: ...\n", "a.py", True)
+    declared = extract("class A: ...\nx = = 1\nclass B: ...\n", "a.py")
     assert [type_.name for type_ in declared.types] == ["A", "B"]
     assert declared.problem == "syntax error at line 2"
 

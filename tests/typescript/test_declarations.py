@@ -2,6 +2,7 @@ from archmate.syntax.nodes import (
     Assignment,
     Attribute,
     Call,
+    Cast,
     Choice,
     Concatenation,
     Constant,
@@ -74,7 +75,7 @@ def test_commonjs_is_translated_like_modules(scan):
 def test_branches_are_flattened_and_wrappers_dropped(scan):
     text = "async function f() { if (a) try { await (g() as X) } catch { throw h() } for (r of rs) return r ?? 1 }"
     assert declared(scan, text).functions[0].body == [
-        Call(Name("g"), line=1),
+        Cast(Call(Name("g"), line=1), "X"),
         Call(Name("h"), line=1),
         Loop("r", Name("rs"), [Return(Choice([Name("r"), Constant(1)]))]),
     ]

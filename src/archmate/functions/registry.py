@@ -156,6 +156,7 @@ _ALL = (
     ),
     Function("spec_format", "spec_fmt", Phrase("Format a rules file", "格式化规则文件"), command="spec fmt"),
     Function("spec_draw", "spec_draw", Phrase("Draw what a rules file describes", "绘制规则文件"), command="spec draw"),
+    Function("graph", "graph", Phrase("Build and export the code graph", "构建并导出代码图"), command="graph"),
     Function(
         "dependencies",
         "deps",

@@ -7,10 +7,24 @@ from archmate.scanning.sources import Sources
 
 if TYPE_CHECKING:
     from archmate.extractors.http.endpoint import HttpApi
+    from archmate.graph.code_graph import Graph
+    from archmate.semantics.program import Program
 
 
 class Codebase(Sources):
     """The facts of a repository at one moment. Make a new one to see later edits; the store makes that cheap."""
+
+    @cached_property
+    def graph(self) -> "Graph":
+        """Its nodes and edges are worked out as queries need them."""
+        from archmate.graph.code_graph import Graph
+
+        return Graph(self)
+
+    @property
+    def program(self) -> "Program":
+        """Symbols, types and the hierarchy."""
+        return self.graph.linking.code.program
 
     @cached_property
     def routes(self) -> "HttpApi":

@@ -1,7 +1,8 @@
 """The language interface. Each part is a module that is imported only when a repository needs it.
 
 `<package>/dependencies.py`  `extract(text, path) -> Dependencies`
-`<package>/declarations.py`  `extract(text, path, bodies) -> Declarations`
+`<package>/declarations.py`  `extract(text, path) -> Declarations`
+`<package>/traits.py`        `TRAITS`
 `<family>/layout.py`         `class Layout`
 `<family>/resolver.py`       `class Resolver`
 """

@@ -24,7 +24,7 @@ def extract(repository: Repository, package: str, tier: Tier, path: str) -> Extr
             return _dependencies(package, text, path)
         from archmate.syntax.encoding import encode
 
-        return encode(load(package, "declarations").extract(text, path, True))
+        return encode(load(package, "declarations").extract(text, path))
     except UnreadableError as error:
         return str(error)
     except FileNotFoundError:

@@ -112,6 +112,8 @@ class Inputs(Tracker):
         for tokens, skipped, partly_parsed, _ in records.values():
             self.reads.update(array("q", tokens))
             if skipped or partly_parsed:
+                for path in skipped | partly_parsed:
+                    self.read_content(path)  # so that what is derived from this has the same problems
                 self._repository.problems |= skipped
                 self._partly_parsed |= partly_parsed | self._partly_parsed
         return {path: record[3] for path, record in records.items()}
@@ -142,6 +144,7 @@ class Inputs(Tracker):
     @cached_property
     def _current(self) -> set[int]:
         trees = self._trees()
+        trees.refresh()
         signatures = ((path, trees.known_signature(path)) for path in self._files)
         outlines = [self._outline(path, signature) for path, signature in signatures if signature is not None]
         return {self._everything, self._listing, *self._contents.values(), *outlines, *self._package_tokens.values()}

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 from archmate.repository.repository import Repository
 from archmate.scanning.workers import extract_all
 from archmate.store.table import Table
-from archmate.syntax.encoding import decode
-from archmate.syntax.nodes import Declarations
+
+if TYPE_CHECKING:
+    from archmate.syntax.nodes import Declarations
 
 
 class SyntaxTrees:
@@ -27,11 +28,15 @@ class SyntaxTrees:
         """Parse those that have changed, in parallel."""
         self._parse([path for path in paths if not self._stored(self._signatures, path)])
 
-    def outline(self, path: str) -> Declarations:
+    def refresh(self) -> None:
+        """Parse again those that have changed since they were last parsed."""
+        self.parse(filter(self._signatures.get, self._files))
+
+    def outline(self, path: str) -> "Declarations":
         """The declarations without their bodies, as a new copy."""
         return self._decode(self._outlines, path)
 
-    def tree(self, path: str) -> Declarations:
+    def tree(self, path: str) -> "Declarations":
         """The declarations with their bodies, as a new copy."""
         return self._decode(self._trees, path)
 
@@ -48,7 +53,9 @@ class SyntaxTrees:
         for table in (self._trees, self._outlines, self._signatures):
             table.save(self._repository.__contains__)
 
-    def _decode(self, table: Table, path: str) -> Declarations:
+    def _decode(self, table: Table, path: str) -> "Declarations":
+        from archmate.syntax.encoding import decode
+
         declared = decode(self._get(table, path))
         if declared.problem:
             self._problems.setdefault(path, declared.problem)

@@ -14,7 +14,6 @@ _NUMBERS = re.compile(rb",\d+")
 def encode(declared: Declarations) -> tuple[int, bytes, bytes]:
     """A digest of the outline without its line numbers, the outline, and the whole tree. It empties the bodies."""
     tree = msgspec.msgpack.encode(declared)
-    declared.statements = []
     _empty_bodies(declared)
     unnumbered = _NUMBERS.sub(b"", msgspec.json.encode(declared))
     return zlib.crc32(unnumbered) << 32 | zlib.adler32(unnumbered), msgspec.msgpack.encode(declared), tree
@@ -29,6 +28,7 @@ def decode(stored: bytes | str) -> Declarations:
 
 
 def _empty_bodies(holder: Declarations | Type) -> None:
+    holder.statements = []
     for function in holder.functions:
         function.body = []
     for nested in holder.types:

@@ -15,6 +15,8 @@ def dotted(expression: d.Statement | None) -> str:
     """`a.b.c` for a chain of plain names, else nothing."""
     if isinstance(expression, d.Name):
         return expression.id
+    if isinstance(expression, d.Cast):
+        return dotted(expression.value)
     if isinstance(expression, d.Attribute) and (owner := dotted(expression.owner)):
         return f"{owner}.{expression.name}"
     return ""
@@ -24,6 +26,8 @@ def last_name(expression: d.Statement | None) -> str:
     """`c` for `c`, `a().b.c` and `a.c(...)`."""
     if isinstance(expression, d.Call):
         return last_name(expression.callee)
+    if isinstance(expression, d.Cast):
+        return last_name(expression.value)
     if isinstance(expression, d.Attribute):
         return expression.name
     return expression.id if isinstance(expression, d.Name) else ""
@@ -31,10 +35,9 @@ def last_name(expression: d.Statement | None) -> str:
 
 def root_name(node: d.Statement | None) -> str:
     """`a` for `a.b().c` and for `a.b = c`."""
-    while isinstance(node, d.Assignment | d.Call | d.Attribute):
-        node = (
-            node.target if isinstance(node, d.Assignment) else node.callee if isinstance(node, d.Call) else node.owner
-        )
+    match node:
+        case d.Assignment(inner) | d.Call(inner) | d.Attribute(inner) | d.Cast(inner):
+            return root_name(inner)
     return node.id if isinstance(node, d.Name) else ""
 
 
@@ -77,14 +80,16 @@ def _inside(node: d.Statement) -> list[d.Statement]:
             return [node.callee, *node.arguments, *node.keywords.values()]
         case d.Attribute():
             return [node.owner]
-        case d.Assignment() | d.Return() | d.Spread():
+        case d.Assignment() | d.Return() | d.Spread() | d.Cast():
             return [node.value]
         case d.Function():
             return node.body
         case d.Loop():
             return [node.over, *node.body]
+        case d.Choice():
+            return [*node.conditions, *node.options]
         case d.Record():
             return [*node.entries.values()]
-        case d.Concatenation(inner) | d.Items(inner) | d.Choice(inner) | d.Opaque(inner):
+        case d.Concatenation(inner) | d.Items(inner) | d.Opaque(inner):
             return [*inner]
     return []

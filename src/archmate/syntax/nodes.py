@@ -28,6 +28,12 @@ class Attribute(Node):
     name: str
 
 
+class Reference(Attribute):
+    """`Order::getId`, `Order::new`."""
+
+    line: int = 0
+
+
 class Call(Node):
     """A call, `new T(...)`, an annotation or decorator (with or without parentheses), or Go's `T{field: value}`.
 
@@ -51,6 +57,8 @@ class Items(Node):
     """A list, array, tuple, set or slice literal."""
 
     items: list["Expression"]
+    type: str = ""
+    """Where the literal states it, or `()` for a tuple."""
 
 
 class Record(Node):
@@ -61,12 +69,15 @@ class Record(Node):
     """
 
     entries: dict[str, "Expression"]
+    type: str = ""
+    """Where the literal states it, or `map` for one that is no object."""
 
 
 class Choice(Node):
     """`a ? b : c`, `a or b`, `a ?? b`: the values that it can take, in order."""
 
     options: list["Expression"]
+    conditions: list["Expression"] = []
 
 
 class Spread(Node):
@@ -81,13 +92,60 @@ class Required(Node):
     module: str
 
 
+class Cast(Node):
+    """`(T) x`, `x as T`, `x.(T)`."""
+
+    value: "Expression"
+    type: str
+
+
 class Opaque(Node):
     """Any other expression, with the expressions inside it so that no call is lost.
 
-    Wrappers that keep the value (`await`, casts, parentheses, `&x`, `x!`, `X.class`, `X::class`) are dropped instead.
+    Wrappers that keep the value (`await`, parentheses, `&x`, `x!`, `X.class`, `X::class`) are dropped instead.
     """
 
     inner: list["Expression"] = []
+
+
+class Index(Opaque):
+    """`a[b]`. It holds the owner, then the keys."""
+
+
+class Slice(Opaque):
+    """`a[i:j]`. It holds the owner, then the bounds."""
+
+
+class Binding(Opaque):
+    """`(name := value)`. It holds the value."""
+
+    name: str = ""
+
+
+class Element(Opaque):
+    """One part of a value that is unpacked. The first holds that value, and those after it hold nothing."""
+
+    position: int = 0
+
+
+class TypeTest(Opaque):
+    """`x instanceof T`, `isinstance(x, T)`, a `case` of a type switch, a `catch`. It holds the value that is tested."""
+
+    type: str = ""
+    name: str = ""
+    """The variable that it declares."""
+    end_line: int = 0
+    """The last line of the code that runs only if the test holds."""
+
+
+class Comprehension(Opaque):
+    """It holds the item, then for each clause an `Opaque` of the target and the source, or of the condition."""
+
+
+class LocalClass(Opaque):
+    """An anonymous class, or one inside a function. It holds the call that creates it, if any, then its members."""
+
+    supertype: str = ""
 
 
 class Variable(Node):
@@ -119,7 +177,10 @@ class Function(Node):
     receiver: Variable | None = None
     """Of a Go method, or of a Kotlin extension, where its name is `this`."""
     body: list["Statement"] = []
-    """Empty unless bodies were asked for. An expression body is a `Return`."""
+    """Empty in an outline. An expression body is a `Return`."""
+    type_parameters: list[str] = []
+    bounds: dict[str, str] = {}
+    """Of the type parameters that have one."""
 
 
 class Type(Node):
@@ -136,6 +197,9 @@ class Type(Node):
     fields: list[Variable] = []
     functions: list[Function] = []
     types: list["Type"] = []
+    bounds: dict[str, str] = {}
+    statements: list["Statement"] = []
+    """Its initializer blocks. Empty in an outline."""
 
 
 class Assignment(Node):
@@ -162,10 +226,31 @@ class Loop(Node):
     body: list["Statement"]
     key: str = ""
     """The variable for the index, or for the key of a Go map."""
+    type: str = ""
 
 
 Expression = (
-    Constant | Name | Attribute | Call | Concatenation | Items | Record | Choice | Spread | Required | Opaque | Function
+    Constant
+    | Name
+    | Attribute
+    | Call
+    | Concatenation
+    | Items
+    | Record
+    | Choice
+    | Spread
+    | Required
+    | Opaque
+    | Function
+    | Reference
+    | Cast
+    | Index
+    | Binding
+    | Slice
+    | Element
+    | TypeTest
+    | Comprehension
+    | LocalClass
 )
 Statement = Assignment | Return | Loop | Expression
 """A named `Function` as a statement is a local definition. `throw x` and `raise x` are just `x`."""
@@ -178,5 +263,5 @@ class Declarations(Node):
     functions: list[Function] = []
     variables: list[Variable] = []
     statements: list[Statement] = []
-    """Top-level code in order, with the assignments to `variables`. Empty unless bodies were asked for."""
+    """Top-level code in order, with the assignments to `variables`. Empty in an outline."""
     problem: str = ""

@@ -37,6 +37,16 @@ def end_line_of(node: Node) -> int:
     return node.end_point[0] + 1
 
 
+def guarded_until(test: Node) -> int:
+    """The last line of the branch, or else the statement, that a type test guards. Zero if it is negated."""
+    node = test
+    while (parent := node.parent) and not node.type.endswith(("statement", "clause", "declaration")):
+        if parent.type in ("not_operator", "unary_expression"):
+            return 0
+        node = parent
+    return end_line_of(node.child_by_field_name("consequence") or node)
+
+
 def syntax_problem(root: Node) -> str:
     """Where the first syntax error is, or nothing."""
     if not root.has_error:

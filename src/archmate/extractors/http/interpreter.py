@@ -156,8 +156,10 @@ class Interpreter:
                 return self._record(node, scope)
             case d.Choice():
                 return _likeliest([self.evaluate(option, scope) for option in node.options])
-            case d.Spread():
+            case d.Spread() | d.Cast():
                 return self.evaluate(node.value, scope)
+            case d.Binding([value]):
+                return self.evaluate(value, scope)
             case d.Required():
                 return self.names.required(scope.file, node.module)
             case d.Function():

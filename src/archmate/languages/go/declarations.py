@@ -13,6 +13,7 @@ from archmate.languages.go.expressions import (
     parts_of,
     statements,
     string_value,
+    type_parameters,
     type_text,
 )
 from archmate.syntax.nodes import Call, Constant, Declarations, Name, Type, Variable
@@ -22,17 +23,17 @@ _GRAMMAR = Language(tree_sitter_go.language())
 _GROUPS = ("type_declaration", "var_declaration", "var_spec_list", "const_declaration", "ERROR")
 
 
-def extract(text: str, path: str, bodies: bool) -> Declarations:
+def extract(text: str, path: str) -> Declarations:
     root = parse(_GRAMMAR, f"{text}\n")
     declared = Declarations(problem=syntax_problem(root))
     for node in _members(root):
         if node.type in ("function_declaration", "method_declaration"):
-            declared.functions.append(function(node, bodies))
+            declared.functions.append(function(node))
         elif node.type in ("type_spec", "type_alias"):
             declared.types.append(_type(node))
         elif node.type in ("var_spec", "const_spec"):
             declared.variables += _variables(node)
-            declared.statements += statements(node) if bodies else ()
+            declared.statements += statements(node)
     return declared
 
 
@@ -57,7 +58,7 @@ def _type(node: Node) -> Type:
     """A type that is neither a struct nor an interface is an alias, with what it stands for as its supertype."""
     field = node.child_by_field_name
     declared = Type(text_of(field("name")), "alias", line_of(node), end_line_of(node))
-    declared.type_parameters = [text_of(name) for one in parts_of(field("type_parameters")) for name in names_of(one)]
+    declared.type_parameters, declared.bounds = type_parameters(node)
     body = field("type")
     if body and body.type == "struct_type":
         declared.kind = "struct"
@@ -68,7 +69,7 @@ def _type(node: Node) -> Type:
             declared.fields += [Variable(text_of(name), line_of(name), written, None, _tags(member)) for name in names]
     elif body and body.type == "interface_type":
         declared.kind = "interface"
-        declared.functions = [function(one, bodies=False) for one in parts_of(body) if one.type == "method_elem"]
+        declared.functions = [function(one) for one in parts_of(body) if one.type == "method_elem"]
         declared.supertypes = [type_text(one) for one in parts_of(body) if one.type == "type_elem"]
     else:
         declared.supertypes = [type_text(body)]

@@ -9,32 +9,38 @@ from archmate.syntax.nodes import (
     Assignment,
     Attribute,
     Call,
+    Cast,
     Concatenation,
     Constant,
+    Element,
     Expression,
     Function,
+    Index,
     Items,
     Loop,
     Name,
     Opaque,
     Record,
     Return,
+    Slice,
     Spread,
     Statement,
+    TypeTest,
     Variable,
 )
 from archmate.syntax.parsing import end_line_of, line_of, text_of
 
 _BRANCHES = frozenset(
     {"block", "statement_list", "if_statement", "for_clause", "labeled_statement", "expression_statement", "ERROR"}
-    | {"expression_switch_statement", "type_switch_statement", "select_statement", "go_statement", "defer_statement"}
-    | {"expression_case", "type_case", "default_case", "communication_case", "expression_list"}
+    | {"expression_switch_statement", "select_statement", "go_statement", "defer_statement"}
+    | {"expression_case", "default_case", "communication_case", "expression_list"}
     | {"var_declaration", "var_spec_list", "const_declaration"}
 )
 _NO_EFFECT = frozenset(
     {"comment", "type_declaration", "break_statement", "continue_statement", "goto_statement", "label_name"}
     | {"fallthrough_statement", "empty_statement", "inc_statement", "dec_statement"}
 )
+_SWITCHED = "(switched)"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "\\": "\\"}
 
 
@@ -43,15 +49,35 @@ def parts_of(node: Node | None) -> list[Node]:
 
 
 def type_text(node: Node | None) -> str:
-    return " ".join(text_of(node).split())
+    """An anonymous struct is written as a record, since its fields would run together on one line."""
+    if node and node.type == "struct_type":
+        members = parts_of(node.named_child(0))
+        fields = [
+            (name, type_text(member.child_by_field_name("type"))) for member in members for name in names_of(member)
+        ]
+        return "{" + "; ".join(f"{text_of(name)}: {written}" for name, written in fields) + "}"
+    text = text_of(node)
+    if node and "struct" in text and node.type in ("slice_type", "pointer_type", "map_type"):
+        element = node.named_children[-1]
+        return text.removesuffix(text_of(element)) + type_text(element)
+    return " ".join(text.split())
 
 
 def names_of(node: Node) -> list[Node]:
     return [name for name in node.children_by_field_name("name") if name.is_named]
 
 
-def function(node: Node, bodies: bool) -> Function:
+def type_parameters(node: Node) -> tuple[list[str], dict[str, str]]:
+    listed = parts_of(node.child_by_field_name("type_parameters"))
+    bounds = {
+        text_of(name): type_text(group.child_by_field_name("type")) for group in listed for name in names_of(group)
+    }
+    return list(bounds), bounds
+
+
+def function(node: Node) -> Function:
     field = node.child_by_field_name
+    parameters, bounds = type_parameters(node)
     return Function(
         text_of(field("name")),
         line_of(field("name") or node),
@@ -59,8 +85,15 @@ def function(node: Node, bodies: bool) -> Function:
         _parameters(field("parameters")),
         type_text(field("result")),
         receiver=next(iter(_parameters(field("receiver"))), None),
-        body=list(statements(field("body"))) if bodies else [],
+        body=[*_named_results(field("result")), *statements(field("body"))],
+        type_parameters=parameters,
+        bounds=bounds,
     )
+
+
+def _named_results(node: Node | None) -> list[Statement]:
+    results = _parameters(node) if node and node.type == "parameter_list" else []
+    return [TypeTest([], result.type, result.name) for result in results if result.name]
 
 
 def _parameters(node: Node | None) -> list[Variable]:
@@ -87,6 +120,15 @@ def statements(node: Node | None) -> Iterator[Statement]:
             if len(operator) > 1:
                 one.value = (Concatenation if operator == "+=" else Opaque)([one.target, one.value])
             yield one
+    elif kind == "type_switch_statement":
+        yield from _type_switch(node)
+    elif kind == "receive_statement":
+        left = parts_of(field("left"))
+        yield (
+            Assignment(expression(left[0]), expression(field("right")), declares=True)
+            if left
+            else expression(field("right"))
+        )
     elif kind == "return_statement":
         yield from _return([expression(value) for listed in parts_of(node) for value in parts_of(listed)])
     elif kind == "for_statement":
@@ -95,10 +137,29 @@ def statements(node: Node | None) -> Iterator[Statement]:
         yield alone
 
 
+def _type_switch(node: Node) -> Iterator[Statement]:
+    field = node.child_by_field_name
+    value, alias = expression(field("value")), text_of(field("alias"))
+    yield from statements(field("initializer"))
+    yield Assignment(Name(_SWITCHED), value, declares=True)
+    for case in parts_of(node):
+        if case.type in ("type_case", "default_case"):
+            types = case.children_by_field_name("type")
+            if alias:
+                is_exact = len(types) == 1
+                yield (
+                    TypeTest([], type_text(types[0]), alias)
+                    if is_exact
+                    else Assignment(Name(alias), Name(_SWITCHED), declares=True)
+                )
+            for child in case.named_children:
+                yield from () if child in types else statements(child)
+
+
 def _assignments(targets: list[Node], listed: Node | None, written: str, declares: bool) -> Iterator[Assignment]:
     """In `a, err := f()`, the call is the value of the first name."""
     values = [expression(value) for value in parts_of(listed)]
-    values += [Opaque() for _ in targets[len(values) :]]
+    values += [Element([], position) if listed else Opaque() for position in range(len(values), len(targets))]
     for target, value in zip(targets, values, strict=False):
         yield Assignment(expression(target), value, written, declares)
 
@@ -146,7 +207,10 @@ def _call(node: Node) -> Call:
         index = callee.child_by_field_name("index")
         if index and text_of(index).rpartition(".")[2][:1].isupper():
             callee, types = callee.child_by_field_name("operand"), [index]
-    arguments = [expression(child) for child in parts_of(listed)]
+    given = parts_of(listed)
+    if given and text_of(callee) in ("make", "new"):
+        types, given = given[:1], given[1:]
+    arguments = [expression(child) for child in given]
     return Call(expression(callee), arguments, {}, line_of(listed or node), list(map(type_text, types)))
 
 
@@ -183,11 +247,13 @@ def _literal(written: Node | None, body: Node | None) -> Expression:
         else:
             values.append(value)
     if kind == "map_type":
-        return Record(entries)
+        return Record(entries, type_text(written))
     if kind.endswith(("slice_type", "array_type")):
-        return Items([*values, *entries.values()])
-    callee = Opaque() if kind == "struct_type" else expression(written)
-    return Call(callee, values, entries, line_of(body) if body else 0, _type_arguments(written))
+        return Items([*values, *entries.values()], type_text(written))
+    line = line_of(body) if body else 0
+    if kind == "struct_type":
+        return Cast(Call(Opaque(), values, entries, line), type_text(written))
+    return Call(expression(written), values, entries, line, _type_arguments(written))
 
 
 def _element(written: Node | None, element: Node | None) -> Expression:
@@ -227,23 +293,31 @@ def _binary(node: Node) -> Expression:
 
 def _unary(node: Node) -> Expression:
     operand = expression(node.child_by_field_name("operand"))
-    return operand if text_of(node.child_by_field_name("operator")) in ("&", "*") else Opaque([operand])
+    operator = text_of(node.child_by_field_name("operator"))
+    return operand if operator in ("&", "*") else Index([operand]) if operator == "<-" else Opaque([operand])
+
+
+def _assertion(node: Node) -> Cast:
+    return Cast(_first(node), type_text(node.child_by_field_name("type")))
 
 
 _READERS: dict[str, Callable[[Node], Expression]] = {
     **dict.fromkeys(("identifier", "type_identifier", "package_identifier"), lambda node: Name(text_of(node))),
     **dict.fromkeys(("interpreted_string_literal", "raw_string_literal"), lambda node: Constant(string_value(node))),
-    **dict.fromkeys(("parenthesized_expression", "type_assertion_expression", "generic_type"), _first),
+    **dict.fromkeys(("parenthesized_expression", "generic_type"), _first),
     "type_instantiation_expression": _first,
     "selector_expression": _selection("operand", "field"),
     "qualified_type": _selection("package", "name"),
     "call_expression": _call,
     "type_conversion_expression": _conversion,
     "composite_literal": lambda node: _literal(node.child_by_field_name("type"), node.child_by_field_name("body")),
-    "func_literal": lambda node: function(node, bodies=True),
+    "func_literal": function,
     "variadic_argument": lambda node: Spread(_first(node)),
     "binary_expression": _binary,
     "unary_expression": _unary,
+    "type_assertion_expression": _assertion,
+    "index_expression": lambda node: Index([expression(child) for child in parts_of(node)]),
+    "slice_expression": lambda node: Slice([expression(child) for child in parts_of(node)]),
     "int_literal": _integer,
     "float_literal": _float,
     "true": lambda _: Constant(True),

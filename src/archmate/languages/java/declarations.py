@@ -1,4 +1,4 @@
-"""Java's types and members, and with `bodies` its code, in the neutral syntax."""
+"""Java's types and members and its code in the neutral syntax."""
 
 from typing import Literal
 
@@ -10,19 +10,24 @@ from archmate.syntax.nodes import (
     Assignment,
     Attribute,
     Call,
+    Cast,
     Choice,
     Concatenation,
     Constant,
     Declarations,
     Expression,
     Function,
+    Index,
     Items,
+    LocalClass,
     Loop,
     Name,
     Opaque,
+    Reference,
     Return,
     Statement,
     Type,
+    TypeTest,
     Variable,
 )
 from archmate.syntax.parsing import end_line_of, line_of, parse, syntax_problem, text_of
@@ -41,17 +46,14 @@ _FLATTENED = ("_statement", "block", "_clause", "_body", "_group", "switch_rule"
 _KEYWORD_VALUES = {"true": True, "false": False, "null_literal": None}
 
 
-def extract(text: str, path: str, bodies: bool) -> Declarations:
+def extract(text: str, path: str) -> Declarations:
     root = parse(GRAMMAR, text)
     top = Type("", "class", 0, 0)
-    _Reader(bodies).members(root, top)
+    _Reader().members(root, top)
     return Declarations(top.types, top.functions, problem=syntax_problem(root))
 
 
 class _Reader:
-    def __init__(self, bodies: bool) -> None:
-        self._bodies = bodies
-
     def members(self, body: Node | None, owner: Type) -> None:
         for node in body.named_children if body else ():
             kind = node.type
@@ -63,6 +65,10 @@ class _Reader:
                 owner.types.append(self._type(node))
             elif kind == "enum_constant":
                 owner.fields.append(self._enum_member(node, owner.name))
+                if own_body := node.child_by_field_name("body"):
+                    owner.statements.append(self._local_class(owner.name, [], own_body))
+            elif kind in ("block", "static_initializer"):
+                owner.statements += self._statements(child_of(node, "block") if kind != "block" else node)
             elif kind in ("enum_body_declarations", "ERROR"):
                 self.members(node, owner)
 
@@ -74,7 +80,7 @@ class _Reader:
             if child.type in ("superclass", "super_interfaces", "extends_interfaces"):
                 declared.supertypes.extend(map(written, parts(child_of(child, "type_list") or child)))
             elif child.type == "type_parameters":
-                declared.type_parameters = [text_of(child_of(one, "type_identifier")) for one in parts(child)]
+                declared.type_parameters, declared.bounds = _type_parameters(child)
             elif child.type == "formal_parameters":
                 declared.fields = self._parameters(child)
         self.members(node.child_by_field_name("body"), declared)
@@ -128,8 +134,9 @@ class _Reader:
         parameters = self._parameters(node.child_by_field_name("parameters"))
         returns = written(node.child_by_field_name("type"))
         function = Function(text_of(name), line_of(name), end_line_of(node), parameters, returns, annotations, words)
-        if self._bodies:
-            function.body = self._statements(node.child_by_field_name("body"))
+        function.body = self._statements(node.child_by_field_name("body"))
+        if generic := node.child_by_field_name("type_parameters"):
+            function.type_parameters, function.bounds = _type_parameters(generic)
         return function
 
     def _parameters(self, node: Node | None) -> list[Variable]:
@@ -157,7 +164,12 @@ class _Reader:
             case "return_statement":
                 return [Return(self._expression(value)) for value in parts(node)]
             case "enhanced_for_statement":
-                return [Loop(text_of(field("name")), self._field(node, "value"), self._statements(field("body")))]
+                over, body = self._field(node, "value"), self._statements(field("body"))
+                return [Loop(text_of(field("name")), over, body, type=_stated(written(field("type"))))]
+            case "catch_formal_parameter":
+                return [TypeTest([], written(child_of(node, "catch_type")), text_of(field("name")))]
+            case "class_declaration" | "record_declaration":
+                return [self._local_class(written(next(iter(parts(field("superclass"))), None)), [], field("body"))]
             case kind if kind.endswith(_FLATTENED):
                 return [statement for child in parts(node) for statement in self._statements(child)]
         value = self._expression(node)
@@ -189,10 +201,24 @@ class _Reader:
             case "lambda_expression":
                 return self._lambda(node)
             case "method_reference":
-                return Attribute(self._expression(node.children[0]), text_of(node.children[-1]))
+                owner, *_, name = node.children
+                is_type = owner.type.endswith(("_type", "type_identifier"))
+                return Reference(
+                    named(written(owner)) if is_type else self._expression(owner), text_of(name), line_of(name)
+                )
+            case "array_access":
+                return Index([self._field(node, "array"), self._field(node, "index")])
+            case "instanceof_expression":
+                return TypeTest([self._field(node, "left")], written(field("right")), text_of(field("name")))
+            case "type_pattern" if len(inner := parts(node)) == 2:
+                return TypeTest([], written(inner[0]), text_of(inner[1]))
+            case "switch_expression":
+                return Opaque([Function("", line_of(node), end_line_of(node), body=self._statements(node))])
+            case "cast_expression":
+                return Cast(self._field(node, "value"), written(field("type")))
             case "class_literal":
                 return named(written(node.children[0]))
-            case "cast_expression" | "array_creation_expression" if field("value"):
+            case "array_creation_expression" if field("value"):
                 return self._field(node, "value")
             case "parenthesized_expression" if inner := parts(node):
                 return self._expression(inner[0])
@@ -205,9 +231,8 @@ class _Reader:
             case "unary_expression" if text_of(field("operator")) == "-":
                 return negated(self._field(node, "operand"))
             case "ternary_expression":
-                return Choice([self._field(node, "consequence"), self._field(node, "alternative")])
-            case "method_declaration":
-                return self._function(node)
+                options = [self._field(node, "consequence"), self._field(node, "alternative")]
+                return Choice(options, [self._field(node, "condition")])
             case kind if kind in _KEYWORD_VALUES:
                 return Constant(_KEYWORD_VALUES[kind])
             case kind if kind.endswith(("integer_literal", "floating_point_literal")):
@@ -224,19 +249,41 @@ class _Reader:
         call = self._call(node, named(written(created)), line_of(node))
         call.type_arguments = list(map(written, parts(child_of(created, "type_arguments"))))
         body = child_of(node, "class_body")
-        return Opaque([call, *map(self._expression, parts(body))]) if body else call
+        return self._local_class(written(created), [call], body) if body else call
+
+    def _local_class(self, supertype: str, creation: list[Expression], body: Node | None) -> LocalClass:
+        members = Type("", "class", 0, 0)
+        self.members(body, members)
+        fields: list[Expression] = [
+            TypeTest([field.value or Opaque()], field.type, field.name) for field in members.fields
+        ]
+        blocks = [Function("", 0, 0, body=members.statements)] if members.statements else []
+        return LocalClass([*creation, *fields, *blocks, *members.functions], supertype)
 
     def _lambda(self, node: Node) -> Function:
         function = Function("", line_of(node), end_line_of(node))
         function.parameters = self._parameters(node.child_by_field_name("parameters"))
-        if self._bodies and (body := node.child_by_field_name("body")):
+        if body := node.child_by_field_name("body"):
             function.body = self._statements(body) if body.type == "block" else [Return(self._expression(body))]
         return function
 
 
 def _declaration(variable: Variable) -> Assignment:
-    type_name = "" if variable.type == "var" else variable.type
-    return Assignment(Name(variable.name), variable.value or Opaque(), type_name, declares=True)
+    return Assignment(Name(variable.name), variable.value or Opaque(), _stated(variable.type), declares=True)
+
+
+def _stated(type_name: str) -> str:
+    return "" if type_name in ("var", "val") else type_name
+
+
+def _type_parameters(node: Node) -> tuple[list[str], dict[str, str]]:
+    bounds = {
+        text_of(child_of(parameter, "type_identifier")): " & ".join(
+            map(written, parts(child_of(parameter, "type_bound")))
+        )
+        for parameter in parts(node)
+    }
+    return list(bounds), {name: bound for name, bound in bounds.items() if bound}
 
 
 def _string(literal: str) -> str:

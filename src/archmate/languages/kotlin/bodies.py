@@ -51,14 +51,11 @@ def declared_variable(node: Node) -> Variable:
 class Translator:
     """Any Kotlin expression can hold statements. They go, in order, before the statement that holds them."""
 
-    def __init__(self, bodies: bool, read_function: Callable[[Node], Function]) -> None:
-        self._bodies = bodies
+    def __init__(self, read_function: Callable[[Node], Function]) -> None:
         self._read_function = read_function
         self._statements: list[Statement] = []
 
     def body(self, nodes: list[Node], *, returns_last: bool = False) -> list[Statement]:
-        if not self._bodies:
-            return []
         outer, self._statements = self._statements, []
         if not returns_last:
             for node in nodes:

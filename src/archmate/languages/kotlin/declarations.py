@@ -16,22 +16,21 @@ from archmate.syntax.nodes import Assignment, Call, Declarations, Function, Name
 from archmate.syntax.parsing import end_line_of, line_of, text_of
 
 
-def extract(text: str, path: str, bodies: bool) -> Declarations:
+def extract(text: str, path: str) -> Declarations:
     root, problem = parse_kotlin(text)
     top = Type("", "object", 0, 0)
     wrapper = child_of(root, "object_declaration")
-    _Reader(bodies).members(child_of(wrapper, "class_body") or root, top)
+    _Reader().members(child_of(wrapper, "class_body") or root, top)
     declarations = Declarations(top.types, top.functions, top.fields, problem=problem)
-    if bodies:
-        declarations.statements = [
-            Assignment(Name(one.name), one.value, one.type, declares=True) for one in top.fields if one.value
-        ]
+    declarations.statements = [
+        Assignment(Name(field.name), field.value, field.type, declares=True) for field in top.fields if field.value
+    ]
     return declarations
 
 
 class _Reader:
-    def __init__(self, bodies: bool) -> None:
-        self._code = Translator(bodies, self._function)
+    def __init__(self) -> None:
+        self._code = Translator(self._function)
 
     def members(self, body: Node | None, owner: Type) -> None:
         for node in parts(body):

@@ -14,6 +14,7 @@ from archmate.languages.python.expressions import (
     metadata,
     parts_of,
     statements,
+    type_parameters,
     type_text,
     undecorated,
 )
@@ -24,29 +25,28 @@ _MAX_COMMENT_OPENERS = 500
 _GRAMMAR = Language(tree_sitter_python.language())
 
 
-def extract(text: str, path: str, bodies: bool) -> Declarations:
+def extract(text: str, path: str) -> Declarations:
     # The grammar takes such lines for parameters, and unwinds them in cubic time where no time limit can reach.
     if text.count("/*") > _MAX_COMMENT_OPENERS and len(re.findall(r"(?m)^[ \t]*/\*$", text)) > _MAX_COMMENT_OPENERS:
         return Declarations(problem="not Python")
     root = parse(_GRAMMAR, text)
-    declared = _scope(root, bodies)
-    if bodies:
-        code = (statement for child in root.named_children for statement in statements(child))
-        declared.statements = [one for one in code if not (isinstance(one, Function) and one.name)]
+    declared = _scope(root)
+    code = (statement for child in root.named_children for statement in statements(child, is_local=False))
+    declared.statements = [statement for statement in code if not (isinstance(statement, Function) and statement.name)]
     declared.problem = syntax_problem(root)
     return declared
 
 
-def _scope(block: Node | None, bodies: bool) -> Declarations:
+def _scope(block: Node | None) -> Declarations:
     """What a module or a class declares. A variable that is assigned twice is declared by the first."""
     declared = Declarations()
     variables: dict[str, Variable] = {}
     for member in _members(block):
         node, decorators = undecorated(member)
         if node.type == "function_definition":
-            declared.functions.append(function(node, decorators, bodies))
+            declared.functions.append(function(node, decorators))
         elif node.type == "class_definition":
-            declared.types.append(_class(node, decorators, bodies))
+            declared.types.append(_class(node, decorators))
         elif node.type == "assignment" and not is_fallback(node):
             for variable in _variables(node):
                 known = variables.setdefault(variable.name, variable)
@@ -78,23 +78,25 @@ def _variables(node: Node) -> Iterator[Variable]:
             yield Variable(name, line_of(node), one.type, one.value if has_value else None, annotations, modifiers)
 
 
-def _class(node: Node, decorators: list[Call], bodies: bool) -> Type:
+def _class(node: Node, decorators: list[Call]) -> Type:
     """Keywords such as `table=True` and `metaclass=ABCMeta` become modifiers."""
     field = node.child_by_field_name
-    members = _scope(field("body"), bodies)
+    members = _scope(field("body"))
     bases = parts_of(field("superclasses"))
+    parameters, bounds = type_parameters(node)
     declared = Type(
         text_of(field("name")),
         "class",
         line_of(field("name") or node),
         end_line_of(node),
         [type_text(base) for base in bases if base.type != "keyword_argument"],
-        [text_of(one).partition(":")[0] for one in parts_of(field("type_parameters"))],
+        parameters,
         decorators,
         ["".join(text_of(base).split()) for base in bases if base.type == "keyword_argument"],
         members.variables,
         members.functions,
         members.types,
+        bounds,
     )
     base_names = [base.partition("[")[0].rpartition(".")[2] for base in declared.supertypes]
     if "Protocol" in base_names:

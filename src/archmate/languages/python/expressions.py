@@ -9,33 +9,42 @@ from tree_sitter import Node
 from archmate.syntax.nodes import (
     Assignment,
     Attribute,
+    Binding,
     Call,
     Choice,
+    Comprehension,
     Concatenation,
     Constant,
+    Element,
     Expression,
     Function,
+    Index,
     Items,
+    LocalClass,
     Loop,
     Name,
     Opaque,
     Record,
     Return,
+    Slice,
     Spread,
     Statement,
+    TypeTest,
     Variable,
 )
-from archmate.syntax.parsing import end_line_of, line_of, text_of
+from archmate.syntax.parsing import end_line_of, guarded_until, line_of, text_of
+from archmate.syntax.type_refs import MAP, TUPLE
 
 BRANCHES = frozenset(
     {"block", "if_statement", "elif_clause", "else_clause", "while_statement", "try_statement", "except_clause"}
     | {"finally_clause", "with_statement", "with_clause", "match_statement", "case_clause", "ERROR"}
 )
 SEQUENCES = frozenset({"list", "tuple", "set", "expression_list", "pattern_list", "tuple_pattern", "list_pattern"})
+_TUPLES = ("tuple", "expression_list")
 _NO_EFFECT = frozenset(
     {"comment", "import_statement", "import_from_statement", "future_import_statement", "pass_statement"}
     | {"break_statement", "continue_statement", "global_statement", "nonlocal_statement", "delete_statement"}
-    | {"case_pattern", "class_definition", "line_continuation"}
+    | {"case_pattern", "line_continuation"}
 )
 
 
@@ -51,7 +60,13 @@ def type_text(node: Node | None) -> str:
     return text[1:-1] if text[:1] in ("'", '"') and text.count(text[0]) == 2 and text[-1] == text[0] else text
 
 
-def function(node: Node, decorators: list[Call], bodies: bool) -> Function:
+def type_parameters(node: Node) -> tuple[list[str], dict[str, str]]:
+    listed = [text_of(parameter).partition(":") for parameter in parts_of(node.child_by_field_name("type_parameters"))]
+    return [name.strip() for name, _, _ in listed], {name.strip(): bound.strip() for name, _, bound in listed if bound}
+
+
+def function(node: Node, decorators: list[Call]) -> Function:
+    parameters, bounds = type_parameters(node)
     name, field = node.child_by_field_name("name"), node.child_by_field_name
     return Function(
         text_of(name),
@@ -61,7 +76,9 @@ def function(node: Node, decorators: list[Call], bodies: bool) -> Function:
         type_text(field("return_type")),
         decorators,
         ["async"] if text_of(node.child(0)) == "async" else [],
-        body=list(statements(field("body"))) if bodies else [],
+        body=list(statements(field("body"))),
+        type_parameters=parameters,
+        bounds=bounds,
     )
 
 
@@ -84,17 +101,23 @@ def is_fallback(assignment: Node) -> bool:
     return bool(clause and clause.type == "except_clause" and re.search(r"=\s*None$", text_of(assignment)))
 
 
-def statements(node: Node | None) -> Iterator[Statement]:
+def statements(node: Node | None, *, is_local: bool = True) -> Iterator[Statement]:
     if node is None or (kind := node.type) in _NO_EFFECT:
         return
     field = node.child_by_field_name
     if kind in BRANCHES or kind in ("expression_statement", "assert_statement"):
         for child in node.named_children:
-            yield from statements(child)
-    elif kind in ("function_definition", "decorated_definition"):
+            yield from statements(child, is_local=is_local)
+    elif kind in ("function_definition", "class_definition", "decorated_definition"):
         definition, decorators = undecorated(node)
         if definition.type == "function_definition":
-            yield function(definition, decorators, bodies=True)
+            yield function(definition, decorators)
+        elif is_local:
+            base = type_text(next(iter(parts_of(definition.child_by_field_name("superclasses"))), None))
+            body = list(statements(definition.child_by_field_name("body")))
+            yield LocalClass([Function("", line_of(node), end_line_of(node), body=body)], base)
+    elif kind == "as_pattern" and len(parts := parts_of(node)) == 2:  # after `except`
+        yield TypeTest([], _tested(parts[0]), text_of(parts[1]))
     elif kind == "assignment":
         yield from () if is_fallback(node) else assignments(node)
     elif kind == "augmented_assignment":
@@ -138,7 +161,7 @@ def _bind(target: Expression, value: Expression, annotation: str) -> Iterator[As
     if not isinstance(target, Items):
         yield Assignment(target.value if isinstance(target, Spread) else target, value, annotation, bool(annotation))
         return
-    values: list[Expression] = [Opaque([value]), *(Opaque() for _ in target.items[1:])]
+    values: list[Expression] = [Element([] if position else [value], position) for position in range(len(target.items))]
     if isinstance(value, Items) and len(value.items) == len(target.items):
         values = value.items
     for one, its_value in zip(target.items, values, strict=False):
@@ -151,7 +174,7 @@ def expression(node: Node | None) -> Expression:
     if read := _READERS.get(node.type):
         return read(node)
     inner = [expression(child) for child in parts_of(node)]
-    return Items(inner) if node.type in SEQUENCES else Opaque(inner)
+    return Items(inner, TUPLE if node.type in _TUPLES else "") if node.type in SEQUENCES else Opaque(inner)
 
 
 def metadata(annotation: Node | None) -> list[Call]:
@@ -181,7 +204,17 @@ def _first(node: Node) -> Expression:
     return expression(next(iter(parts_of(node)), None))
 
 
-def _call(node: Node) -> Call:
+def _tested(node: Node) -> str:
+    """A class, or a tuple of them as their union."""
+    return " | ".join(map(type_text, parts_of(node))) if node.type == "tuple" else type_text(node)
+
+
+def _subscript(node: Node) -> Expression:
+    parts = parts_of(node)
+    return (Slice if parts[-1].type == "slice" else Index)([expression(child) for child in parts])
+
+
+def _call(node: Node) -> Expression:
     callee, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
     arguments, keywords = [], {}
     for child in [listed] if listed and listed.type == "generator_expression" else parts_of(listed):
@@ -189,6 +222,8 @@ def _call(node: Node) -> Call:
             keywords[text_of(child.child_by_field_name("name"))] = expression(child.child_by_field_name("value"))
         else:
             arguments.append(expression(child))
+    if len(arguments) == 2 and text_of(callee) == "isinstance":
+        return TypeTest(arguments[:1], _tested(parts_of(listed)[1]), "", guarded_until(node))
     return Call(expression(callee), arguments, keywords, line_of(listed or node))
 
 
@@ -258,7 +293,7 @@ def _dictionary(node: Node) -> Record:
             entries[str(key.value)] = value
         else:
             entries[f"...{index}"] = Spread(Items([key, value])) if child.type == "pair" else expression(child)
-    return Record(entries)
+    return Record(entries, MAP)
 
 
 def _lambda(node: Node) -> Function:
@@ -268,13 +303,14 @@ def _lambda(node: Node) -> Function:
 
 
 def _conditional(node: Node) -> Expression:
-    return Choice([expression(child) for child in parts_of(node)[::2]])
+    parts = [expression(child) for child in parts_of(node)]
+    return Choice(parts[::2], parts[1:2])
 
 
 def _generic(node: Node) -> Expression:
     """`A[b, c]` in an annotation, shaped as it is elsewhere."""
     owner, *brackets = parts_of(node)
-    return Opaque([expression(owner), *(expression(child) for one in brackets for child in parts_of(one))])
+    return Index([expression(owner), *(expression(child) for one in brackets for child in parts_of(one))])
 
 
 def _attribute(node: Node) -> Attribute:
@@ -297,8 +333,15 @@ _READERS: dict[str, Callable[[Node], Expression]] = {
     "conditional_expression": _conditional,
     "dictionary": _dictionary,
     "lambda": _lambda,
+    "subscript": _subscript,
+    **dict.fromkeys(
+        ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression"),
+        lambda node: Comprehension([expression(child) for child in parts_of(node)]),
+    ),
     "generic_type": _generic,
-    "named_expression": lambda node: expression(node.child_by_field_name("value")),
+    "named_expression": lambda node: Binding(
+        [expression(node.child_by_field_name("value"))], text_of(node.child_by_field_name("name"))
+    ),
     **dict.fromkeys(("list_splat", "dictionary_splat", "list_splat_pattern"), lambda node: Spread(_first(node))),
     **dict.fromkeys(("await", "parenthesized_expression", "type", "as_pattern"), _first),
 }

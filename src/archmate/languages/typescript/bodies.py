@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from archmate.syntax import nodes as neutral
 from archmate.syntax.nodes import Assignment, Attribute, Call, Constant, Expression, Name, Opaque, Statement
-from archmate.syntax.parsing import end_line_of, line_of, text_of
+from archmate.syntax.parsing import end_line_of, guarded_until, line_of, text_of
 
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function"})
 FUNCTION_DECLARATIONS = frozenset({"function_declaration", "generator_function_declaration"})
@@ -16,6 +16,8 @@ _WRAPPERS = frozenset(
     {"parenthesized_expression", "await_expression", "as_expression", "satisfies_expression", "non_null_expression"}
     | {"instantiation_expression", "type_assertion", "jsx_expression"}
 )
+_CASTS = ("as_expression", "type_assertion")
+_OF_UNSTATED_TYPE = (Name, Attribute, Call, neutral.Index, neutral.Cast, neutral.Choice)
 _NAMES = frozenset({"identifier", "this", "super", "import", "shorthand_property_identifier"})
 _KEYS = ("string", "number")
 _KEYWORD_VALUES = {"true": True, "false": False, "null": None, "undefined": None}
@@ -37,6 +39,16 @@ def type_text(node: Node | None) -> str:
     return " ".join(text_of(node).removeprefix(":").split())
 
 
+def type_parameters(node: Node) -> tuple[list[str], dict[str, str]]:
+    bounds = {}
+    for parameter in children(node.child_by_field_name("type_parameters")):
+        bound = parameter.child_by_field_name("constraint") or parameter.child_by_field_name("value")
+        bounds[text_of(parameter.child_by_field_name("name"))] = (
+            type_text(children(bound)[-1]) if children(bound) else ""
+        )
+    return list(bounds), bounds
+
+
 def key_text(node: Node | None) -> str:
     return text_of(node).strip("\"'")
 
@@ -56,13 +68,17 @@ def modifiers_of(node: Node) -> list[str]:
 
 
 class Translator:
-    def __init__(self, bodies: bool) -> None:
-        self.bodies = bodies
-
     def expression(self, node: Node | None) -> Expression:
         if node is None:
             return Opaque()
-        node = unwrapped(node)
+        while node.type in _WRAPPERS and (inner := children(node)):
+            if node.type in _CASTS and len(inner) == 2:
+                value, stated = inner if node.type == "as_expression" else (inner[1], children(inner[0])[0])
+                translated = self.expression(value)
+                return (
+                    neutral.Cast(translated, type_text(stated)) if type(translated) in _OF_UNSTATED_TYPE else translated
+                )
+            node = inner[0]
         match kind := node.type:
             case "call_expression" | "new_expression":
                 return self._call(node)
@@ -70,6 +86,17 @@ class Translator:
                 return self._member(node.child_by_field_name("object"), text_of(node.child_by_field_name("property")))
             case "subscript_expression" if (index := node.child_by_field_name("index")) and index.type in _KEYS:
                 return self._member(node.child_by_field_name("object"), key_text(index))
+            case "subscript_expression":
+                return neutral.Index(
+                    [self.expression(part) for part in children(node) if part.type != "optional_chain"]
+                )
+            case "jsx_opening_element" | "jsx_self_closing_element" if (
+                text_of(tag := node.child_by_field_name("name")).rpartition(".")[2][:1].isupper()
+            ):
+                attributes = [self.expression(attribute) for attribute in node.children_by_field_name("attribute")]
+                return Opaque([Call(self.expression(tag), line=line_of(node)), *attributes])
+            case "jsx_closing_element":
+                return Opaque()
             case "string" | "template_string":
                 return self._string(node)
             case "number":
@@ -85,7 +112,8 @@ class Translator:
             case "binary_expression":
                 return self._binary(node)
             case "ternary_expression":
-                return neutral.Choice([self.expression(option) for option in children(node)[1:]])
+                operands = [self.expression(part) for part in children(node)]
+                return neutral.Choice(operands[1:], operands[:1])
             case "spread_element":
                 return neutral.Spread(self.expression(node.named_children[-1]))
             case "assignment_expression":
@@ -105,6 +133,7 @@ class Translator:
         single = node.child_by_field_name("parameter")
         written = [single] if single else children(node.child_by_field_name("parameters"))
         written = [one for one in written if (one.child_by_field_name("pattern") or one).type != "this"]
+        parameters, bounds = type_parameters(node)
         return neutral.Function(
             key_text(name),
             line_of(name or node),
@@ -113,7 +142,9 @@ class Translator:
             type_text(node.child_by_field_name("return_type")),
             self.annotations(decorators),
             modifiers_of(node),
-            body=self._body(node.child_by_field_name("body"), written) if self.bodies else [],
+            body=self._body(node.child_by_field_name("body"), written),
+            type_parameters=parameters,
+            bounds=bounds,
         )
 
     def variable(self, node: Node, name: Node | None) -> neutral.Variable:
@@ -158,7 +189,9 @@ class Translator:
                 yield from self.statements(child)
         elif node.named_child_count and not kind.endswith("_declaration"):
             value = self.expression(node)
-            yield from value.inner if isinstance(value, Opaque) else [value]
+            yield from value.inner if type(value) is Opaque else [value]
+        elif kind in ("class_declaration", "abstract_class_declaration"):
+            yield neutral.LocalClass([self.expression(member) for member in children(node.child_by_field_name("body"))])
 
     def declare(self, declarator: Node) -> Iterator[Statement]:
         name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
@@ -194,7 +227,9 @@ class Translator:
                 items = value.items[index : index + 1] if isinstance(value, neutral.Items) else []
                 if isinstance(value, Name) and is_plain:
                     items = [Attribute(value, str(index))]
-                yield from self._destructure(part, items[0] if items else Opaque([] if index else [value]), declares)
+                yield from self._destructure(
+                    part, items[0] if items else neutral.Element([] if index else [value], index), declares
+                )
         elif pattern.type.endswith("assignment_pattern"):
             fallback = self.expression(pattern.child_by_field_name("right"))
             yield from self._destructure(
@@ -232,6 +267,9 @@ class Translator:
 
     def _binary(self, node: Node) -> Expression:
         operator, operands = text_of(node.child_by_field_name("operator")), []
+        if operator == "instanceof":
+            tested = self.expression(node.child_by_field_name("left"))
+            return neutral.TypeTest([tested], text_of(node.child_by_field_name("right")), "", guarded_until(node))
         left: Node | None = node
         while left and left.type == "binary_expression" and text_of(left.child_by_field_name("operator")) == operator:
             operands.append(left.child_by_field_name("right"))

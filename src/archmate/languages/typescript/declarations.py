@@ -13,6 +13,7 @@ from archmate.languages.typescript.bodies import (
     children,
     key_text,
     modifiers_of,
+    type_parameters,
     type_text,
     unwrapped,
 )
@@ -30,10 +31,10 @@ def grammar(jsx: bool) -> Language:
     return Language(tree_sitter_typescript.language_tsx() if jsx else tree_sitter_typescript.language_typescript())
 
 
-def extract(text: str, path: str, bodies: bool) -> Declarations:
+def extract(text: str, path: str) -> Declarations:
     script = script_of(text, path)
     root = parse(grammar(script.jsx), script.text.replace("export type *", "export *"))  # newer than the grammar
-    scope = _Scope(Translator(bodies), root)
+    scope = _Scope(Translator(), root)
     scope.found.problem = syntax_problem(root)
     return scope.found
 
@@ -46,8 +47,6 @@ class _Scope:
         self.found = Declarations()
         for node in children(block):
             self._read(node, [], [])
-        if not translator.bodies:
-            self.found.statements = []
 
     def _read(self, node: Node, modifiers: list[str], decorators: list[Node]) -> None:
         kind = node.type
@@ -55,7 +54,7 @@ class _Scope:
             self._export(node)
         elif kind in _TYPES:
             self._type(node, node.child_by_field_name("name"), modifiers, decorators)
-        elif kind in FUNCTION_DECLARATIONS:
+        elif kind in FUNCTION_DECLARATIONS or (kind == "function_signature" and "declare" in modifiers):
             self._function(node, None, modifiers)
         elif kind in VARIABLE_DECLARATIONS:
             keyword = node.children[0].type
@@ -68,7 +67,7 @@ class _Scope:
                 self._read(child, [*modifiers, "declare"] if kind == "ambient_declaration" else modifiers, [])
         elif kind == "assignment_expression":
             self._assign(node)
-        elif kind != "import_statement" and self._translator.bodies:
+        elif kind != "import_statement":
             self.found.statements += self._translator.statements(node)
 
     def _export(self, node: Node) -> None:
@@ -95,8 +94,11 @@ class _Scope:
             self._type(value, name, ["export", "default"], decorators)
         elif value.type in FUNCTION_VALUES and name:
             self._function(value, name, ["export", "default"])
-        elif self._translator.bodies:
-            self.found.statements.append(Assignment(Name("default"), self._translator.expression(value)))
+        else:
+            exported = self._translator.expression(value)
+            self.found.statements.append(Assignment(Name("default"), exported))
+            if not isinstance(exported, Name):
+                self.found.variables.append(Variable("default", line_of(value), "", exported))
         if name and (value.type == "class" or value.type in FUNCTION_VALUES):
             self._export_default(name)
 
@@ -107,7 +109,7 @@ class _Scope:
             self._default_value(right, [])
         elif left and right and owner in ("exports", "module.exports") and right.type in (*FUNCTION_VALUES, "class"):
             self._bind(right, left.child_by_field_name("property") or left.child_by_field_name("index"), ["export"])
-        elif self._translator.bodies:
+        else:
             steps = list(self._translator.statements(node))
             if owner in ("exports", "module.exports") and steps and isinstance(steps[-1], Assignment):
                 self._keep_apart(steps[-1])
@@ -153,16 +155,17 @@ class _Scope:
             self.found.types.append(declared)
 
     def _type(self, node: Node, name: Node | None, modifiers: list[str], decorators: list[Node]) -> None:
-        parameters = children(node.child_by_field_name("type_parameters"))
+        parameters, bounds = type_parameters(node)
         declared = Type(
             key_text(name) or "default",
             "class",
             line_of(name or node),
             end_line_of(node),
             _supertypes(node),
-            [text_of(parameter.child_by_field_name("name")) for parameter in parameters],
+            parameters,
             self._translator.annotations(decorators + node.children_by_field_name("decorator")),
             modifiers + modifiers_of(node),
+            bounds=bounds,
         )
         body = node.child_by_field_name("body")
         if node.type == "enum_declaration":
@@ -186,7 +189,7 @@ class _Scope:
                 self._alias(declared, part)
         elif value and value.type == "object_type":
             self._members(declared, value)
-        elif value and value.type in ("type_identifier", "nested_type_identifier", "generic_type"):
+        elif value:
             declared.supertypes.append(type_text(value))
 
     def _members(self, declared: Type, body: Node | None) -> None:

@@ -1,0 +1,31 @@
+"""Running the linkers, each at most once for a state of the repository."""
+
+import marshal
+from importlib import import_module
+
+from archmate.extractors.code.index import CodeIndex
+from archmate.extractors.parts import Part
+from archmate.extractors.table import LINKERS
+from archmate.scanning.sources import Sources
+
+
+class Linking:
+    """What a linker is given."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources, self.inputs = sources, sources.inputs
+        self.code = CodeIndex(sources)
+        self._parts: dict[str, Part] = {}
+
+    def part(self, name: str) -> Part:
+        """What one of the table's linkers yields."""
+        if name not in self._parts:
+            stored = self.inputs.derive(name, lambda: self._link(name))
+            self._parts[name] = Part.of_plain(marshal.loads(stored))
+            self.sources.save()
+        return self._parts[name]
+
+    def _link(self, name: str) -> bytes:
+        self.inputs.read_everything()
+        part: Part = import_module(f"archmate.extractors.{LINKERS[name].module}").link(self)
+        return marshal.dumps(part.plain())

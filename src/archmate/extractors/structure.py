@@ -1,0 +1,139 @@
+"""Modules, packages, files and libraries, and the imports between them."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator
+
+from archmate.extractors.linking import Linking
+from archmate.extractors.parts import Edge, Gap, Node, Part, file_id
+from archmate.languages.facts import SourceFile
+from archmate.manifests import Manifest
+from archmate.scanning.sources import Sources
+
+
+def link(linking: Linking) -> Part:
+    sources = linking.sources
+    manifests: dict[str, list[Manifest]] = defaultdict(list)
+    for manifest in sources.manifests:
+        manifests[manifest.folder].append(manifest)
+    modules = [_module(folder, found[0], manifests, sources) for folder, found in manifests.items()]
+    packages = _packages(sources, manifests)
+    libraries, uses = _libraries(sources.manifests)
+    files = [
+        Node(
+            file_id(path),
+            "file",
+            _name(path),
+            path,
+            1,
+            file.lines,
+            package_id(_folder(path)),
+            file.role,
+            (file.language,),
+        )
+        for path, file in sources.files.items()
+    ]
+    imports = [
+        Edge(
+            file_id(source), file_id(target) if target in sources.files else package_id(target), "imports", source, line
+        )
+        for source, target, line, _ in sources.edges
+    ]
+    return Part([*modules, *packages, *files, *libraries], imports + uses, list(_gaps(sources)))
+
+
+def module_id(folder: str) -> str:
+    return f"module:{folder or '.'}"
+
+
+def package_id(folder: str) -> str:
+    return f"package:{folder or '.'}"
+
+
+def _module(folder: str, manifest: Manifest, modules: Container[str], sources: Sources) -> Node:
+    name = _name(folder) or sources.repository.name
+    parent = _enclosing_module(_folder(folder), modules) if folder else ""
+    return Node(module_id(folder), "module", name, manifest.file, 1, 0, parent, details={"artifact": manifest.name})
+
+
+def _packages(sources: Sources, modules: Container[str]) -> list[Node]:
+    """Each folder with source files, and those above it in the same module that its dotted name runs through."""
+    files: dict[str, list[SourceFile]] = defaultdict(list)
+    for path, file in sources.files.items():
+        files[_folder(path)].append(file)
+    names = {}
+    for folder, members in files.items():
+        parts = _dotted_name(members[0])
+        names[folder] = ".".join(parts) or _name(folder) or sources.repository.name
+        while (
+            len(parts) > 1 and parts[-1] == _name(folder) and folder not in modules and _folder(folder) not in modules
+        ):
+            folder, parts = _folder(folder), parts[:-1]
+            names.setdefault(folder, ".".join(parts))
+    roles: dict[str, set[str]] = defaultdict(set)
+    parents = {}
+    for folder in sorted(names, reverse=True):
+        roles[folder].update(file.role for file in files.get(folder, ()))
+        if folder and folder not in modules and _folder(folder) in names and _folder(folder) not in modules:
+            parents[folder] = package_id(_folder(folder))
+            roles[_folder(folder)] |= roles[folder]
+    return [
+        Node(
+            package_id(folder),
+            "package",
+            names[folder],
+            folder,
+            parent=parents.get(folder) or _enclosing_module(folder, modules),
+            role="test" if roles[folder] == {"test"} else "production",
+        )
+        for folder in sorted(names)
+    ]
+
+
+def _dotted_name(file: SourceFile) -> list[str]:
+    """Of its folder. Where a file is itself a module, its `package` ends with its own name."""
+    parts = file.package.split(".") if file.package else []
+    is_module = (
+        parts[-1:] == [_name(file.path).partition(".")[0]]
+        and parts[-2:-1] != []
+        and parts[-2] == _name(_folder(file.path))
+    )
+    return (
+        parts[:-1]
+        if is_module or parts == [_name(file.path).partition(".")[0]] != [_name(_folder(file.path))]
+        else parts
+    )
+
+
+def _libraries(manifests: list[Manifest]) -> tuple[list[Node], list[Edge]]:
+    """What each module's build file declares: another module of the repository, or else a library."""
+    own = {(manifest.ecosystem, manifest.name): module_id(manifest.folder) for manifest in manifests if manifest.name}
+    nodes: dict[str, Node] = {}
+    edges = []
+    for manifest in manifests:
+        for library in manifest.libraries:
+            target = own.get((manifest.ecosystem, library.name))
+            if target is None:
+                target = f"library:{manifest.ecosystem}:{library.name}@{library.version}"
+                details = {"version": library.version, "ecosystem": manifest.ecosystem}
+                nodes.setdefault(target, Node(target, "library", library.name, manifest.file, 1, details=details))
+            edges.append(Edge(module_id(manifest.folder), target, "imports", manifest.file, 1))
+    return list(nodes.values()), list(dict.fromkeys(edges))
+
+
+def _gaps(sources: Sources) -> Iterator[Gap]:
+    for use in sources.coverage.unresolved_imports:
+        yield Gap("import", use.file, use.line, use.name, file_id(use.file))
+
+
+def _enclosing_module(folder: str, modules: Container[str]) -> str:
+    while folder and folder not in modules:
+        folder = _folder(folder)
+    return module_id(folder) if folder in modules else ""
+
+
+def _folder(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]

@@ -1,0 +1,29 @@
+"""The table of extractors. A module is imported only when the graph needs what it yields.
+
+An extractor of *facts* reads one file: `facts_in(usages) -> list`, of plain data, often empty. It runs on every file
+as its calls are resolved, so it must be quick to find nothing, and must read only through `usages.program`.
+
+A *linker* sees the whole repository: `link(linking) -> Part`. It runs again after any edit, so it leaves the slow work
+to facts, or to `linking.inputs.derive`.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from archmate.extractors.parts import EdgeKind, NodeKind
+
+
+class Linker(NamedTuple):
+    module: str
+    nodes: tuple[NodeKind, ...] = ()
+    edges: tuple[EdgeKind, ...] = ()
+    """The kinds that it yields, by which a query knows whether it needs it."""
+
+
+FACTS: Mapping[str, str] = {
+    "method sets": "code.implementations",
+}
+LINKERS: Mapping[str, Linker] = {
+    "structure": Linker("structure", ("module", "package", "file", "library"), ("imports",)),
+    "implementations": Linker("code.implementations", edges=("extends", "overrides")),
+}

@@ -1,0 +1,1 @@
+"""What names mean, in every language: symbols, types, the hierarchy, and the target of each call."""

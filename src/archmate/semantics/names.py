@@ -1,0 +1,264 @@
+"""What a name means outside function bodies: through enclosing types, the file, its package and its imports."""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES, Resolver, load
+from archmate.languages.traits import ANY, CLASS, WRAPPER, Traits
+from archmate.scanning.inputs import Inputs
+from archmate.scanning.sources import Sources
+from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol
+from archmate.semantics.types import Type, bounded, substitute, union
+from archmate.syntax.type_refs import FUNCTION, QUOTED, RECORD, TUPLE, TYPE_OF, UNION, TypeRef, parse_type
+
+Meaning = list[Symbol] | str | None
+"""Declarations of one name, a module alone, or a library's name as imported."""
+
+
+class Names:
+    def __init__(self, sources: Sources) -> None:
+        self._sources, self._inputs = sources, sources.inputs
+        self._modules: dict[str, Module] = {}
+        self._resolvers: dict[str, Resolver] = {}
+        memoize = self._inputs.memoize
+        self.lookup = memoize(self._lookup)
+        self.imported = memoize(self._imported)
+        self.package_members = memoize(self._package_members, {})
+        self.package_methods = memoize(self._package_methods, {})
+        self.type_parameters = memoize(self._type_parameters, ())
+        self._resolve = memoize(self._resolve_written)
+
+    def module(self, path: str) -> Module:
+        self._inputs.read_outline(path)
+        if path not in self._modules:
+            file = self._sources.files[path]
+            self._modules[path] = Module(file, self._sources.trees.outline(path), _traits(file.language))
+        return self._modules[path]
+
+    def library(self, module: Module) -> Module:
+        return _library(module.file.language)
+
+    def builtin(self, module: Module, name: str, *arguments: Type | None) -> Type:
+        """A type of the language's library, by its own name or by an alias such as `ARRAY`."""
+        name = module.traits.aliases.get(name, name)
+        declared = self.library(module).members.get(name)
+        return Type(declared[0] if declared else name, arguments)
+
+    def resolve(self, written: str, scope: Symbol) -> Type | None:
+        """A type as it is written in that declaration."""
+        if not written:
+            return None
+        while not isinstance(scope, TypeSymbol | Module) and not _has_type_parameters(scope):
+            scope = scope.owner or scope.module
+        return self._resolve(written, scope)
+
+    def resolve_ref(self, ref: TypeRef, scope: Symbol) -> Type | None:
+        name, module = ref.name, scope.module
+        if name == RECORD:
+            fields = (Type(field.name, (self.resolve_ref(field.arguments[0], scope),)) for field in ref.arguments)
+            return Type(RECORD, tuple(fields))
+        if name == TYPE_OF:
+            meaning = self.lookup(module, ref.arguments[0].name)
+            return Type(TYPE_OF, (Type(meaning[0]),)) if isinstance(meaning, list) else None
+        if not name or (name == QUOTED and QUOTED not in module.traits.aliases):
+            return None
+        arguments = tuple([self.resolve_ref(argument, scope) for argument in ref.arguments])
+        head = self._type_named(name, scope)
+        if isinstance(head, TypeSymbol) and head.node.kind == "alias" and _is_transparent(head):
+            if "parameter" in head.node.modifiers:
+                return Type(head.parameters[head.name])
+            meant = self.resolve(head.node.supertypes[0], head)
+            return substitute(meant, dict(zip(self.type_parameters(head), arguments, strict=False)))
+        if not isinstance(head, str):
+            return bounded(Type(head, arguments))
+        special = module.traits.aliases.get(head.rpartition(".")[2], head)
+        if special == UNION:
+            return union(arguments)
+        if special == WRAPPER or (special == CLASS and not arguments):
+            return arguments[0] if arguments else None
+        if (
+            special == FUNCTION
+            and len(arguments) == 2
+            and arguments[0]
+            and arguments[0].head == TUPLE
+            and name != FUNCTION
+        ):
+            arguments = *arguments[0].arguments, arguments[1]
+        return None if special == ANY else bounded(self.builtin(module, special, *arguments))
+
+    def receiver_of(self, function: FunctionSymbol) -> TypeSymbol | None:
+        """The type that a method belongs to."""
+        if isinstance(function.owner, TypeSymbol):
+            return function.owner
+        if function.node.receiver and function.module.traits.package_scope:
+            return _type_among(self.lookup(function.module, parse_type(function.node.receiver.type).name))
+        return None
+
+    def _resolve_written(self, written: str, scope: Symbol) -> Type | None:
+        return self.resolve_ref(parse_type(written), scope)
+
+    def _type_named(self, name: str, scope: Symbol) -> TypeSymbol | TypeParameter | str:
+        if not (name[0].isalpha() or name[0] in "_$"):
+            return name
+        first, *rest = name.split(".")
+        enclosing: Symbol | None = scope
+        while enclosing is not None and not isinstance(enclosing, Module):
+            if parameter := enclosing.parameters.get(name) or self._receiver_parameter(enclosing, name):
+                return parameter
+            if nested := _type_among(_descend(enclosing.members.get(first), rest)):
+                return nested
+            enclosing = enclosing.owner
+        meaning = self.lookup(scope.module, name)
+        return _type_among(meaning) or (meaning if isinstance(meaning, str) else name)
+
+    def _receiver_parameter(self, function: Symbol, name: str) -> TypeParameter | None:
+        """In `func (c *Cache[K]) Get()`, K is the type's first parameter, whatever the type calls it."""
+        if isinstance(function, FunctionSymbol) and function.node.receiver and function.module.traits.package_scope:
+            names = [argument.name for argument in parse_type(function.node.receiver.type).arguments]
+            if name in names and (owner := self.receiver_of(function)):
+                return dict(zip(names, owner.parameters.values(), strict=False)).get(name)
+        return None
+
+    def _type_parameters(self, symbol: TypeSymbol) -> tuple[TypeParameter, ...]:
+        """Those that it declares or, as in `class Page(Generic[T])`, the free ones of its supertypes."""
+        if symbol.parameters or not symbol.module.traits.dynamic:
+            return tuple(symbol.parameters.values())
+        found = [self.resolve(written, symbol) for written in symbol.node.supertypes[::-1]]
+        for part in found:
+            found += part.arguments if part else ()
+        return tuple({part.head: None for part in found if part and isinstance(part.head, TypeParameter)})
+
+    def _lookup(self, module: Module, name: str) -> Meaning:
+        """A plain or dotted name at the top level of a file."""
+        first, *rest = name.split(".")
+        if module.path and module.traits.package_scope:
+            own = module.members.get(first) or self.package_members(module.file.package, module.file.role).get(first)
+        else:
+            own = module.members.get(first)
+        if own and (found := _descend(own, rest)) and not module.traits.dynamic:
+            return found
+        meaning = self._locate(module, name) if module.path else None
+        if isinstance(meaning, list):
+            return meaning
+        if own and not meaning:
+            return _descend(own, rest)
+        last = (meaning or name).rpartition(".")[2]
+        if module.traits.package_scope:  # whose libraries' names mean nothing without their package
+            last = name.replace(".", "_")
+        if last in module.traits.aliases:
+            return meaning
+        library = self.library(module).members
+        owner = library.get((meaning or name).split(".")[-2]) if "." in (meaning or name) else None
+        return _descend(owner, [last]) or library.get(last) or meaning
+
+    def _locate(self, module: Module, name: str) -> Meaning:
+        located = self._resolver(module).locate(module.file, name)
+        if located is None:
+            if "." in name:
+                self._inputs.read_listing()
+            return None
+        if not located.file:
+            return located.name
+        target = self.module(located.file)
+        if target.traits.package_scope or target.traits.extension_functions:
+            self._inputs.read_package(target.file.package)
+        if not located.name:
+            return [target]
+        first, *rest = located.name.split(".")
+        return _descend(target.members.get(first), rest)
+
+    def _imported(self, module: Module, specifier: str) -> Meaning:
+        """What `require(specifier)` gives."""
+        located = self._resolver(module).module(module.file, specifier)
+        if located is None or not located.file:
+            return located.name if located else None
+        return [self.module(located.file)]
+
+    def _package_members(self, package: str, role: str) -> dict[str, list[Symbol]]:
+        members: dict[str, list[Symbol]] = {}
+        for module in self._modules_in(package, role):
+            for name, symbols in module.members.items():
+                members.setdefault(name, []).extend(symbols)
+        return members
+
+    def _package_methods(self, package: str, role: str) -> dict[str, list[FunctionSymbol]]:
+        methods: dict[str, list[FunctionSymbol]] = {}
+        for module in self._modules_in(package, role):
+            for name, symbols in module.methods.items():
+                methods.setdefault(name, []).extend(symbols)
+        return methods
+
+    def _modules_in(self, package: str, role: str) -> list[Module]:
+        visible = (file for file in self._inputs.read_package(package) if role == "test" or file.role != "test")
+        return [self.module(file.path) for file in visible if _traits(file.language).package_scope]
+
+    def _resolver(self, module: Module) -> Resolver:
+        family = LANGUAGES[module.file.language].family
+        if family not in self._resolvers:
+            sources = self._sources
+            members = {path: file for path, file in sources.files.items() if LANGUAGES[file.language].family == family}
+            # Its answers are tracked by the files that it visits, and by where their imports lead.
+            self._resolvers[family], _ = self._inputs.record(
+                lambda: load(family, "resolver").Resolver(sources.repository, _VisitedFiles(members, self._inputs))
+            )
+        self._inputs.read_outline(module.path)
+        return self._resolvers[family]
+
+
+class _VisitedFiles(dict[str, SourceFile]):
+    """Each file that a name is followed through counts as read."""
+
+    def __init__(self, members: Mapping[str, SourceFile], inputs: Inputs) -> None:
+        super().__init__(members)
+        self._inputs = inputs
+
+    def __getitem__(self, path: str) -> SourceFile:
+        file = super().__getitem__(path)
+        self._inputs.read_content(path)
+        self._inputs.read_outline(path)
+        return file
+
+    def get(self, path: str, default: Any = None) -> Any:
+        return self[path] if path in self else default  # noqa: SIM401
+
+
+def _descend(symbols: list[Symbol] | None, names: list[str]) -> list[Symbol] | None:
+    for name in names:
+        owner = _type_among(symbols)
+        symbols = owner.members.get(name) if owner else None
+    return symbols
+
+
+def _type_among(meaning: Meaning) -> TypeSymbol | None:
+    for symbol in meaning if isinstance(meaning, list) else ():
+        if isinstance(symbol, TypeSymbol):
+            return symbol
+    return None
+
+
+def _has_type_parameters(symbol: Symbol) -> bool:
+    if not isinstance(symbol, FunctionSymbol):
+        return False
+    return bool(symbol.parameters or (symbol.node.receiver and "[" in symbol.node.receiver.type))
+
+
+def _is_transparent(alias: TypeSymbol) -> bool:
+    """Another name for one type. Where methods can be declared outside a type, an alias may have its own."""
+    return len(alias.node.supertypes) == 1 and not alias.members and not alias.module.traits.package_scope
+
+
+@cache
+def _traits(language: str) -> Traits:
+    traits: Traits = load(LANGUAGES[language].package, "traits").TRAITS
+    return traits
+
+
+@cache
+def _library(language: str) -> Module:
+    package, traits = LANGUAGES[language].package, _traits(language)
+    text = files(f"archmate.languages.{package}").joinpath(traits.library).read_text(encoding="utf-8")
+    outline = load(package, "declarations").extract(text, traits.library.removesuffix(".txt"))
+    return Module(SourceFile("", language), outline, traits)

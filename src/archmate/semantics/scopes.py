@@ -1,0 +1,160 @@
+"""Names and members inside a function body, and the types of their values."""
+
+from typing import Protocol
+
+from archmate.languages.traits import CLASS, SELF
+from archmate.semantics.hierarchy import Hierarchy
+from archmate.semantics.members import Members
+from archmate.semantics.names import Meaning, Names
+from archmate.semantics.signatures import Signatures
+from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, VariableSymbol
+from archmate.semantics.types import Bindings, Type, class_of, foreign, is_generic, substitute
+from archmate.syntax.type_refs import INTERSECTION, RECORD, TUPLE, TYPE_OF, UNION
+
+
+class Semantics(Protocol):
+    names: Names
+    hierarchy: Hierarchy
+    signatures: Signatures
+    members: Members
+
+    def type_of_variable(self, variable: VariableSymbol) -> Type | None: ...
+
+    def result_of(self, function: FunctionSymbol) -> Type | None: ...
+
+    def assigned_field(self, owner: TypeSymbol, name: str) -> Type | None: ...
+
+
+class Scope:
+    """The state of a walk through code. Control flow is flattened, so a local lasts to the end of its function."""
+
+    def __init__(self, semantics: Semantics, inside: Symbol) -> None:
+        self.semantics, self.module, self.traits = semantics, inside.module, inside.module.traits
+        self.names, self.hierarchy = semantics.names, semantics.hierarchy
+        self.signatures, self.members = semantics.signatures, semantics.members
+        self.line = 0
+        self._free: dict[tuple[tuple[Type, ...], str], tuple[Type | None, Meaning]] = {}
+        self.enter(inside)
+
+    def enter(self, inside: Symbol) -> None:
+        self.inside = inside
+        """The declaration whose code this is."""
+        self.locals: dict[str, Type | None] = {}
+        self.narrowed: dict[str, list[tuple[Type, int]]] = {}
+        """The types that tests have shown a dotted name to have, each with the last line on which that is sure."""
+        receivers, enclosing = [], inside
+        while enclosing.owner:
+            if isinstance(enclosing, TypeSymbol):
+                receivers.append(self.hierarchy.instance_of(enclosing))
+            enclosing = enclosing.owner
+        self.receivers = tuple(receivers)
+        """The values of `this`, innermost first."""
+
+    def note_use(self, symbol: Symbol, written: str) -> None:
+        """The code names this declaration, other than to call it."""
+
+    def declared(self, written: str) -> Type | None:
+        return self.names.resolve(written, self.inside)
+
+    def free_name(self, name: str) -> tuple[Type | None, Meaning]:
+        """What a name that is no local means, and the implicit receiver that has it."""
+        key = self.receivers, name
+        if key not in self._free:
+            self._free[key] = self._find_free(name)
+        return self._free[key]
+
+    def value_of_name(self, name: str) -> Type | None:
+        if name in self.locals:
+            return self.locals[name]
+        if name == "this":
+            return self.receivers[0] if self.receivers else None
+        if name == "super":
+            head = self.receivers[0].head if self.receivers else None
+            return Type(INTERSECTION, self.hierarchy.supertypes(head)) if isinstance(head, TypeSymbol) else None
+        receiver, meaning = self.free_name(name)
+        if isinstance(meaning, list):
+            return self.value_of(meaning, receiver, name)
+        return self.library_value(meaning or name) if meaning or name[:1].isupper() else None
+
+    def library_value(self, name: str) -> Type:
+        return class_of(self.names.builtin(self.module, name))
+
+    def value_of(self, symbols: list[Symbol], receiver: Type | None, written: str) -> Type | None:
+        symbol = symbols[0]
+        if len(symbols) > 1:  # a variable goes before a method of its name, and a value before a type
+            symbol = next((other for other in symbols if isinstance(other, VariableSymbol)), symbol)
+        self.note_use(symbol, written)
+        if isinstance(symbol, VariableSymbol):
+            value = self.semantics.type_of_variable(symbol)
+        elif isinstance(symbol, TypeSymbol):
+            return Type(symbol) if symbol.node.kind == "object" else class_of(self._aliased(symbol))
+        elif isinstance(symbol, FunctionSymbol) and "get" in symbol.node.modifiers:
+            value = self.semantics.result_of(symbol)
+        else:
+            return Type(symbol)
+        return substitute(value, self.bindings(receiver, symbol)) if receiver and is_generic(value) else value
+
+    def bindings(self, receiver: Type | None, member: Symbol) -> Bindings:
+        """What the receiver's type says of the type parameters in a member's declaration."""
+        if receiver is None:
+            return {}
+        owner = self.names.receiver_of(member) if isinstance(member, FunctionSymbol) else member.owner
+        bindings = self.hierarchy.bindings(receiver, owner if isinstance(owner, TypeSymbol) else None)
+        bindings[SELF] = receiver.arguments[0] if receiver.head == CLASS else receiver
+        if receiver.head == INTERSECTION and self.receivers:  # through `super`
+            bindings[SELF] = self.receivers[0]
+        return bindings
+
+    def value_of_member(self, receiver: Type | None, name: str) -> Type | None:
+        if (receiver := self.settled(receiver)) is None:
+            return None
+        if found := self.members.find(receiver, name):
+            return self.value_of(found, receiver, name)
+        return self.undeclared_member(receiver, name)
+
+    def undeclared_member(self, receiver: Type, name: str) -> Type | None:
+        head, arguments = receiver.head, receiver.arguments
+        if head == RECORD:
+            return next((field.arguments[0] for field in arguments if field and field.head == name), None)
+        if head in (UNION, INTERSECTION):
+            return next(filter(None, (self.undeclared_member(part, name) for part in arguments if part)), None)
+        if name.isdecimal():
+            return self.item(receiver, int(name))
+        if head == CLASS and (instance := arguments[0]):
+            if name in ("this", "prototype"):
+                return instance
+            return class_of(Type(f"{instance.head}.{name}")) if isinstance(instance.head, str) else foreign(receiver)
+        if isinstance(head, TypeSymbol):
+            if head.module.traits.dynamic:
+                assigned = (self.semantics.assigned_field(owner, name) for owner in self.hierarchy.lineage(head))
+                if value := next(filter(None, assigned), None):
+                    return substitute(value, self.hierarchy.bindings(receiver, head))
+            if record := self.hierarchy.as_ancestor(receiver, RECORD):
+                return self.undeclared_member(record, name)
+        return foreign(receiver) if isinstance(head, str | TypeSymbol) else None
+
+    def item(self, container: Type | None, position: int | None = None, protocol: str = "Indexable") -> Type | None:
+        container = self.settled(container)
+        if container and container.head == TUPLE and position is not None:
+            return container.arguments[position] if position < len(container.arguments) else None
+        return self.hierarchy.element(container, self.names.builtin(self.module, protocol))
+
+    def settled(self, value: Type | None) -> Type | None:
+        """`typeof x` as the type of x."""
+        if value and value.head == TYPE_OF and (named := value.arguments[0]) and isinstance(named.head, Symbol):
+            return self.value_of([named.head], None, "")
+        return value
+
+    def _aliased(self, symbol: TypeSymbol) -> Type | None:
+        return self.names.resolve(symbol.qualified, symbol.module) if symbol.node.kind == "alias" else Type(symbol)
+
+    def _find_free(self, name: str) -> tuple[Type | None, Meaning]:
+        is_implicit = self.traits.implicit_receiver
+        for receiver in self.receivers:
+            is_namespace = isinstance(receiver.head, TypeSymbol) and receiver.head.node.kind == "object"
+            if (is_implicit or is_namespace) and (found := self.members.find(receiver, name)):
+                return receiver, found
+        meaning = self.names.lookup(self.module, name)
+        if is_implicit and not isinstance(meaning, list):
+            return None, self.members.imported_by_wildcard(self.module, name) or meaning
+        return None, meaning

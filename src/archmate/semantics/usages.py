@@ -1,0 +1,105 @@
+"""Everything that one file's code calls and names."""
+
+import os
+from functools import cached_property
+
+from archmate.semantics.calls import CallSite
+from archmate.semantics.evaluator import Evaluator
+from archmate.semantics.program import Program
+from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
+from archmate.semantics.types import Type
+from archmate.syntax import nodes
+
+
+class Usages(Evaluator):
+    is_quiet = False
+
+    def __init__(self, program: Program, path: str) -> None:
+        program.inputs.read_content(path)
+        super().__init__(program, program.module(path))
+        self.program = program
+        self.tree = program.sources.trees.tree(path)
+        self.calls: list[CallSite] = []
+        """Each after those in its receiver and its arguments."""
+        self.references: dict[tuple[Symbol, Symbol], str] = {}
+        """The name under which one declaration first uses another."""
+        self.failed: dict[Symbol, str] = {}
+        """Why the code of a declaration could not be followed."""
+        self._walk(self.module, self.tree)
+
+    def note_call(self, site: CallSite) -> None:
+        if not self.is_quiet:
+            self.calls.append(site)
+
+    def note_use(self, symbol: Symbol, written: str) -> None:
+        if symbol.module.path and not self.is_quiet:
+            self.references.setdefault((self.inside, symbol), written)
+
+    def declared(self, written: str) -> Type | None:
+        if not written:
+            return None
+        value = self.names.resolve(written, self.inside)
+        parts = [value]
+        for part in parts:
+            if part:
+                parts += part.arguments
+                if type(part.head) is TypeSymbol:
+                    self.note_use(part.head, part.head.name)
+        return value
+
+    def guess(self, site: CallSite) -> list[Symbol]:
+        """The one method of that name among the types that the file imports, unless the library has one too."""
+        found = self._imported_methods.get(site.name, [])
+        count = len(site.call.arguments) + len(site.call.keywords)
+        if len({method.owner for method in found}) != 1 or site.name in self._library_methods:
+            return []
+        return [method for method in found if self.signatures.of(method).takes(count)]
+
+    @cached_property
+    def _imported_methods(self) -> dict[str, list[FunctionSymbol]]:
+        sources = self.program.sources
+        methods: dict[str, list[FunctionSymbol]] = {}
+        for target in sources.targets_of(self.module.path):
+            for symbol in self.names.module(target).declared if target in sources.files else ():
+                is_method = isinstance(symbol, FunctionSymbol) and isinstance(symbol.owner, TypeSymbol)
+                if is_method and {"static", "private", "constructor"}.isdisjoint(symbol.node.modifiers):
+                    methods.setdefault(symbol.name, []).append(symbol)  # type: ignore[arg-type]
+        return methods
+
+    @cached_property
+    def _library_methods(self) -> set[str]:
+        return {symbol.name for symbol in self.names.library(self.module).declared}
+
+    def _walk(self, owner: Symbol, holder: nodes.Declarations | nodes.Type) -> None:
+        self._follow(owner, holder)
+        for function in holder.functions:
+            self._follow(self.module.symbol_of(function) or owner, function)
+        for nested in holder.types:
+            self._walk(self.module.symbol_of(nested) or owner, nested)
+
+    def _follow(self, symbol: Symbol, node: nodes.Declarations | nodes.Type | nodes.Function) -> None:
+        try:
+            self.enter(symbol)
+            if isinstance(node, nodes.Declarations):
+                self.run_body(node.statements)
+            elif isinstance(node, nodes.Type):
+                self._initialize(node)
+            elif isinstance(symbol, FunctionSymbol):
+                self.annotate(node.annotations)
+                self.run_function(node, symbol)
+        except (RecursionError, LookupError, ValueError) as error:  # one odd function must not fail the graph
+            if os.environ.get("ARCHMATE_DEBUG") and not isinstance(error, RecursionError):
+                raise
+            self.is_quiet = False
+            self.failed[symbol] = "nested too deeply" if isinstance(error, RecursionError) else "not understood"
+
+    def _initialize(self, declared: nodes.Type) -> None:
+        self.annotate(declared.annotations)
+        for written in declared.supertypes:
+            self.declared(written)
+        for field in declared.fields:
+            self.annotate(field.annotations)
+            expected = self.declared(field.type)
+            if field.value:
+                self.expecting(field.value, expected)
+        self.run_body(declared.statements)
