@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -164,3 +165,24 @@ def test_an_edit_to_a_file_that_cannot_be_read_does_not_pass(since, make_repo, c
     assert unread(since(root)) == []
     (root / file).write_text(WRONG, encoding="utf-16")
     assert unread(since(root)) == [file]
+
+
+def test_a_moved_submodule_brings_no_new_findings(since, with_submodule, commit):
+    git(with_submodule, "mv", "billing", "payments")
+    commit(with_submodule)
+    assert since(with_submodule, ref="HEAD~1").code == 0
+
+
+def test_a_clone_that_was_killed_while_fetching_the_ref_is_replaced(since, origin, home):
+    since(origin.as_uri(), "--ref", "work")
+    (base,) = home.glob("cache/clones/*/*.git/refs/archmate/base")
+    base.rename(base.with_suffix(".lock"))
+    assert wrong_files(since(origin.as_uri(), "--ref", "work")) == ["core/stock.py"]
+
+
+def test_a_damaged_checkout_does_not_borrow_the_history_around_it(since, make_repo, commit):
+    commit(root := make_repo(SHOP))
+    commit(root.parent)
+    shutil.rmtree(root / ".git/refs")
+    outcome = since(root)
+    assert (outcome.code, "damaged" in outcome.err) == (2, True)

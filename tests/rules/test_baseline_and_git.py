@@ -118,6 +118,7 @@ def test_a_sparse_checkout_loses_only_the_entries_that_are_seen_to_be_fixed(cli,
     before = entries(root)
     git(root, "sparse-checkout", "set", *{"web", "billing", "core", "admin"} - {left_out})
     (root / "core/stock.py").write_text("")
+    assert len(cli("check", root, "--format", "json").json["coverage"]["stale"]) == 1
     assert cli("baseline", root, *accept).code == 0
     assert before - entries(root) == {"layer-dependency | core/stock.py | admin/web/home.py"}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archmate.analysis.baseline import Baseline, Entry
-from archmate.analysis.baseline_matching import as_named_today, proven_fixed
+from archmate.analysis.baseline_matching import as_named_today
 from archmate.analysis.checking import Only, check
 from archmate.analysis.module_changes import has_layers, new_links_and_cycles
 from archmate.analysis.report import Changes, Report
@@ -41,7 +41,7 @@ def check_since(
     today = as_named_today(found_before, base.renames, now.repository)
     known = Baseline(today[entry] for entry in found_before.elements() if not _hides_a_change(entry, base, now))
     report = check(now, spec, only, known | baseline, judge)
-    gone = Baseline(proven_fixed(report.coverage.stale, now.repository))
+    gone = Baseline(report.coverage.stale)
     remaining = found_before - Baseline({entry: gone[today[entry]] for entry in found_before})
     fixed = check(earlier, spec, only, remaining, judge).findings if earlier and remaining != found_before else []
     facts_before = before.facts if before else None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from archmate.analysis.baseline import Baseline, Entry
+from archmate.analysis.baseline_matching import proven_fixed
 from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.report import Coverage, Report, UnusedAllowance
 from archmate.analysis.rules import (
@@ -193,7 +194,7 @@ def _coverage(facts: Facts, run: Run, applied: set[str], left_out: set[str]) -> 
         unresolved_routes=[route for route in unresolved if not facts.is_ignored(route.file)],
         baselined=run.baselined,
         suppressed=len(facts.allowances.suppressed),
-        stale=sorted(stale),
+        stale=sorted(proven_fixed(stale, codebase.repository)),
         unused_allowances=[
             UnusedAllowance(file.path, allowance.line, allowance.rule)
             for file in facts.files

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from archmate.analysis.baseline import BASELINE_FILE, Baseline, parse_baseline
+from archmate.analysis.baseline_matching import follow_renames
 from archmate.errors import RulesError
 from archmate.files import RULES_FILE, read_user_file
 from archmate.repository.repository import Repository
@@ -19,11 +20,8 @@ def rules_of(repository: Repository) -> Spec | None:
 
 def baseline_of(repository: Repository) -> Baseline | None:
     """With its entries under today's names."""
-    if not (baseline := written_baseline_of(repository)):
-        return baseline
-    from archmate.analysis.baseline_matching import follow_renames
-
-    return follow_renames(baseline, repository)
+    baseline = written_baseline_of(repository)
+    return baseline and follow_renames(baseline, repository)
 
 
 def written_baseline_of(repository: Repository) -> Baseline | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from archmate.analysis.baseline import BASELINE_FILE, Baseline, Entry, baseline_text, parse_baseline
-from archmate.analysis.baseline_matching import follow_renames, proven_fixed
+from archmate.analysis.baseline_matching import follow_renames
 from archmate.analysis.checking import check
 from archmate.analysis.finding import Finding
 from archmate.analysis.project_rules import written_baseline_of
@@ -52,8 +52,7 @@ def run(arguments: Arguments, job: Job) -> BaselineUpdate:
     if not report.checked:
         raise RulesError(f"Nothing could be checked, so the baseline is left as it is. {report.unchecked[0].reason}")
     accept = arguments.accept or written is None
-    removed = proven_fixed(report.coverage.stale, repository)
-    kept = old - Baseline(removed)
+    kept = old - Baseline(report.coverage.stale)
     added = Baseline(report.entries) - kept if accept else Baseline()
     if (new := kept + added) != written:
         write_atomically(path, baseline_text(new.elements()))
@@ -62,7 +61,7 @@ def run(arguments: Arguments, job: Job) -> BaselineUpdate:
         created=written is None,
         entries=new.total(),
         added=sorted(added.elements()),
-        removed=removed,
+        removed=report.coverage.stale,
         renamed=(kept - Baseline(written)).total(),
         unverified=(kept - Baseline(report.entries)).total(),
         not_accepted=[] if accept else report.findings,

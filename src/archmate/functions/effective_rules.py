@@ -1,6 +1,7 @@
 """Finding the rules and the baseline that apply: those that a request names, or else the repository's own."""
 
 from archmate.analysis.baseline import Baseline, parse_baseline
+from archmate.analysis.baseline_matching import follow_renames
 from archmate.analysis.project_rules import baseline_of, rules_of
 from archmate.files import read_user_file
 from archmate.functions.job import Job
@@ -24,8 +25,6 @@ def spec_for(name: str | None, repository: Repository, job: Job) -> Spec | None:
 def baseline_for(name: str | None, repository: Repository, job: Job) -> Baseline | None:
     if not name:
         return baseline_of(repository)
-    from archmate.analysis.baseline_matching import follow_renames
-
     return follow_renames(parse_baseline(read_user_file(job.path(name)), name), repository)
 
 

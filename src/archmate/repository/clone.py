@@ -49,13 +49,19 @@ def clone_fork_point(head: Export, url: str, ref: str) -> Export:
         _fetch_ref(store, url, ref, _BASE, depth)
         return fork_point(store, _commit(store, _BASE), head.commit)
 
+    def export() -> Export:
+        if start := find(_RECENT_COMMITS) or find(_ALL_COMMITS):
+            return _export(store, url, start)
+        raise RepositoryError("it is a shallow clone itself, without the commit where the two parted")
+
     try:
         with locked(store.parent):
-            if start := find(_RECENT_COMMITS) or find(_ALL_COMMITS):
-                return _export(store, url, start)
+            with suppress(RepositoryError):
+                return export()
+            _clone_afresh(store, url, head.commit)
+            return export()
     except (OSError, RepositoryError) as error:
         raise RepositoryError(f"Cannot fetch {ref!r} from {without_credentials(url)}: {error}") from None
-    raise RepositoryError(f"{without_credentials(url)} is a shallow clone, without the commit where work left {ref!r}.")
 
 
 def _export(store: Path, url: str, commit: str) -> Export:

@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from archmate.errors import RepositoryError
+from archmate.files import MAX_USER_FILE_BYTES
 from archmate.repository.git import cause, command_line, git, git_folders_behind, remote_of, start_git
 from archmate.repository.listing import GITLINK_MODE, SPARSE, SUBMODULE
 
 NOT_FETCHED = "not fetched by this partial clone"
 _LINK_MODE = "120000"
+_MAX_BLOB_BYTES = 4 * MAX_USER_FILE_BYTES + 4
+"""A longer file is cut off, and is then still too large for anything to read it."""
 # No checkout makes these, and they would lead out of an export or make a git repository in it.
 _REFUSED_NAMES = {"", ".", "..", ".git"}
 
@@ -70,12 +73,21 @@ def read_blobs(store: Path, ids: Iterable[str]) -> Iterator[bytes]:
             assert process.stderr
             for _ in range(count):
                 header = process.stdout.readline().split()
-                size = int(header[2]) if header[1:2] == [b"blob"] else None
-                if size is None or len(content := process.stdout.read(size)) < size or not process.stdout.read(1):
+                content = _read_content(process.stdout, int(header[2])) if header[1:2] == [b"blob"] else None
+                if content is None:
                     process.terminate()
                     why = cause(process.stderr.read() or b" ".join(header))
                     raise RepositoryError(f"git cannot read a file's contents in {store}: {why}")
                 yield content
+
+
+def _read_content(stream: IO[bytes], size: int) -> bytes | None:
+    """None if the stream ends early."""
+    content = stream.read(min(size, _MAX_BLOB_BYTES))
+    rest = size - len(content) + len(b"\n")
+    while rest and (chunk := stream.read(min(rest, 2**20))):
+        rest -= len(chunk)
+    return None if rest else content
 
 
 def _is_safe(path: str) -> bool:
@@ -102,7 +114,8 @@ def _add_submodule(tree: Tree, top: Path, path: str, commit: str, leave_out: Cal
     try:
         git(store, "cat-file", "-e", commit)
     except RepositoryError:
-        tree.to_fetch[path] = command_line(store, "fetch", remote_of(store) or "origin", commit)
+        if store == top / path:
+            tree.to_fetch[path] = command_line(store, "fetch", remote_of(store) or "origin", commit)
         return
     del tree.absent[path]
     inner = read_tree(store, commit, lambda name: leave_out(f"{path}/{name}"))
@@ -112,10 +125,9 @@ def _add_submodule(tree: Tree, top: Path, path: str, commit: str, leave_out: Cal
 
 
 def _submodule_store(top: Path, path: str) -> Path | None:
-    """The submodule's checkout, unless a link or its `.git` file leads out of the repository."""
-    folder = top / path
-    if not os.path.lexists(folder / ".git"):
-        return None
+    """The submodule's checkout, or what git keeps of a moved or removed one. Never one outside the repository."""
     own = [Path(os.path.realpath(place)) for place in (top, *git_folders_behind(top))]
+    kept = top / git(top, "rev-parse", "--git-path", f"modules/{path}").removesuffix("\n")
+    folder = top / path if os.path.lexists(top / path / ".git") else kept
     behind = [Path(os.path.realpath(place)) for place in git_folders_behind(folder)]
     return folder if behind and all(any(map(place.is_relative_to, own)) for place in behind) else None

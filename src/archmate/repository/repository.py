@@ -157,9 +157,14 @@ def refuse_options(*values: str) -> None:
 
 
 def git_top(folder: Path, ref: str) -> Path:
-    if top := work_tree_of(folder):
-        return top
-    raise RepositoryError(f"{folder} is not in a git repository, so it has no ref {ref!r}.")
+    from archmate.repository.git import git
+
+    top = work_tree_of(folder)
+    if top is None:
+        raise RepositoryError(f"{folder} is not in a git repository, so it has no ref {ref!r}.")
+    if git(top, "rev-parse", "--show-prefix").strip():  # git has passed it over for a repository around it
+        raise RepositoryError(f"{top / '.git'} is damaged, so {ref!r} cannot be read from it.")
+    return top
 
 
 def _at_ref(folder: Path, ref: str) -> Repository:
