@@ -1,0 +1,1 @@
+"""Questions to the code graph, and their answers."""
