@@ -26,4 +26,5 @@ FACTS: Mapping[str, str] = {
 LINKERS: Mapping[str, Linker] = {
     "structure": Linker("structure", ("module", "package", "file", "library"), ("imports",)),
     "implementations": Linker("code.implementations", edges=("extends", "overrides")),
+    "endpoints": Linker("http.linker", ("endpoint",), ("handles", "calls", "references")),
 }

@@ -31,6 +31,4 @@ class Codebase(Sources):
         """The HTTP endpoints, and the routes that could not be resolved."""
         from archmate.extractors.http.find import find_routes
 
-        routes = find_routes(self)
-        self.save()
-        return routes
+        return find_routes(self)

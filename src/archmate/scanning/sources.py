@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -67,6 +68,15 @@ class Sources:
     def production(self) -> list[SourceFile]:
         """The files that are neither tests nor generated."""
         return [file for file in self.files.values() if file.role == "production"]
+
+    @cached_property
+    def without_tests(self) -> "Sources":
+        """For facts that tests must not change, which are then stored once. It shares this one's coverage."""
+        if not self._tests or not self.production:
+            return self
+        sources = Sources(copy(self.repository), tests=False)
+        sources._partly_parsed = self._partly_parsed
+        return sources
 
     @property
     def edges(self) -> list[Edge]:

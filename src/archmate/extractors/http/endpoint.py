@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT")
+INLINE = "(inline)"
+"""The name of a handler that has none."""
 
 
 class Endpoint(NamedTuple):
@@ -29,6 +31,7 @@ class Endpoint(NamedTuple):
     operation_id: str = ""
     """With `tags`, from an OpenAPI file."""
     tags: tuple[str, ...] = ()
+    handler_end_line: int = 0
 
 
 class ChangedEndpoint(NamedTuple):

@@ -1,7 +1,7 @@
 """The endpoints of a codebase."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from archmate.extractors.http.endpoint import Endpoint, HttpApi, UnresolvedRoute
 from archmate.extractors.http.framework_detection import Users, copies, find_users, unread_frameworks
@@ -15,6 +15,22 @@ _FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
 
 def find_routes(codebase: "Sources") -> HttpApi:
     """What production code declares or, if that is nothing, what the committed OpenAPI files do."""
+    production = codebase.without_tests
+    endpoints, unresolved, documented = production.inputs.derive("routes", lambda: _plain(production))
+    production.save()
+    return HttpApi(
+        list(map(Endpoint._make, endpoints)),
+        list(map(UnresolvedRoute._make, unresolved)),
+        list(map(Endpoint._make, documented)),
+    )
+
+
+def _plain(codebase: "Sources") -> list[list[tuple[Any, ...]]]:
+    codebase.inputs.read_everything()
+    return [list(map(tuple, rows)) for rows in _find(codebase)]
+
+
+def _find(codebase: "Sources") -> HttpApi:
     documented, unresolved = read_documented(codebase.repository)
     unresolved += unread_frameworks(codebase)
     endpoints: list[Endpoint] = []

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from archmate.extractors.http.authentication import authentication_among
 from archmate.extractors.http.dispatch import verbs_allowed, verbs_tested
-from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.framework import Registration
 from archmate.extractors.http.status import status_codes
 from archmate.extractors.http.values import Class, Closure, Instance, Value, flat, name_of, wrapped
@@ -14,8 +14,6 @@ from archmate.syntax.helpers import dotted, last_name, walk
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
     from archmate.extractors.http.framework import Framework
-
-INLINE = "(inline)"
 
 
 def described(engine: "Engine", framework: "Framework", route: Registration, endpoint: Endpoint) -> list[Endpoint]:
@@ -47,6 +45,7 @@ def described(engine: "Engine", framework: "Framework", route: Registration, end
             response_type=route.response_type or response,
             handler_file=inner.file,
             handler_line=inner.function.line,
+            handler_end_line=inner.function.end_line,
         )
     guards = [
         name for name in guards if name.rpartition(".")[2] not in ("route", "get", "post", "put", "delete", "patch")

@@ -104,6 +104,7 @@ class View:
                 "Django REST framework" if self._is_rest else "Django",
                 handler_file=defined[0],
                 handler_line=defined[1],
+                handler_end_line=handler.function.end_line if handler else 0,
             )
 
     def _handlers(self) -> dict[str, str]:

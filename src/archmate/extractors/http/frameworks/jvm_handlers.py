@@ -51,6 +51,7 @@ def described(project: Project, endpoint: Endpoint, of: Class, method: Method, r
         handler=f"{of.type.name}.{function.name}",
         handler_file=owner.file,
         handler_line=function.line,
+        handler_end_line=function.end_line,
         request_type=_body_type(project, request, of, owner) or endpoint.request_type,
         response_type=_body_type(project, function.returns, of, owner) or endpoint.response_type,
         authentication=_guards(project, of, method) or endpoint.authentication,

@@ -7,7 +7,7 @@ from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.extractors.http.authentication import authentication_among
-from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.express import METHODS
 from archmate.extractors.http.frameworks.nestjs_application import (
@@ -17,7 +17,6 @@ from archmate.extractors.http.frameworks.nestjs_application import (
     decorators,
     simple_names,
 )
-from archmate.extractors.http.handlers import INLINE
 from archmate.extractors.http.paths import join, normalise
 from archmate.extractors.http.status import code_of, status_codes
 from archmate.extractors.http.values import Class, Closure, Scope, Unknown, Value, depends_on, flat, name_of
@@ -156,6 +155,7 @@ def _describe(engine: "Engine", action: _Action) -> Endpoint:
         _response_type(function),
         handler_file=action.handler.file,
         handler_line=function.line,
+        handler_end_line=function.end_line,
     )
 
 

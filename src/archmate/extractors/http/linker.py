@@ -1,0 +1,58 @@
+"""Endpoints as nodes of the graph, each leading to the code that handles it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from archmate.extractors.http.endpoint import INLINE, Endpoint
+from archmate.extractors.http.find import find_routes
+from archmate.extractors.linking import Linking
+from archmate.extractors.parts import Edge, Gap, Node, Part
+
+
+def link(linking: Linking) -> Part:
+    api, code = find_routes(linking.sources), linking.code
+    nodes, edges = [], []
+    for endpoint, id in zip(api.endpoints, endpoint_ids(api.endpoints), strict=True):
+        details: dict[str, object] = {
+            "method": endpoint.method,
+            "path": endpoint.path,
+            "handler": endpoint.handler,
+            "application": endpoint.application,
+        }
+        part = code.part(endpoint.handler_file)
+        if handler := _handler(endpoint, part):
+            edges.append(Edge(id, handler.id, "handles", endpoint.file, endpoint.line))
+        elif endpoint.handler_end_line:
+            details["span"] = endpoint.handler_file, endpoint.handler_line, endpoint.handler_end_line
+            edges += _inline_edges(id, endpoint, part)
+        name = f"{endpoint.method} {endpoint.path}"
+        nodes.append(Node(id, "endpoint", name, endpoint.file, endpoint.line, endpoint.line, details=details))
+    gaps = [Gap("route", file, line, reason, code.enclosing(file, line)) for file, line, reason in api.unresolved]
+    return Part(nodes, list(dict.fromkeys(edges)), gaps)
+
+
+def endpoint_ids(endpoints: list[Endpoint]) -> Iterator[str]:
+    """`endpoint:shop#GET /orders`, without the application where there is only one. Duplicates are numbered."""
+    seen: Counter[str] = Counter()
+    for endpoint in endpoints:
+        application = f"{endpoint.application}#" if endpoint.application else ""
+        id = f"endpoint:{application}{endpoint.method} {endpoint.path}"
+        seen[id] += 1
+        yield id if seen[id] == 1 else f"{id}~{seen[id]}"
+
+
+def _handler(endpoint: Endpoint, part: Part) -> Node | None:
+    """The function, or else the class that inherits the handler from a library."""
+    line, ends = endpoint.handler_line, endpoint.handler_end_line
+    here = [node for node in part.nodes if node.line == line and ends in (0, node.end_line)]
+    if endpoint.handler == INLINE:  # on one line with what is around it, or a default export
+        here = [node for node in here if node.name == "default"]
+    name = endpoint.handler.rpartition(".")[2]
+    return min(here, key=lambda node: (node.name != name, node.kind != "function"), default=None)
+
+
+def _inline_edges(id: str, endpoint: Endpoint, part: Part) -> Iterator[Edge]:
+    """A lambda or a local function has no node: its edges start at whatever is around it."""
+    for edge in part.edges:
+        if edge.kind in ("calls", "references") and endpoint.handler_line <= edge.line <= endpoint.handler_end_line:
+            yield edge._replace(source=id)
