@@ -22,6 +22,7 @@ class Linker(NamedTuple):
 
 FACTS: Mapping[str, str] = {
     "method sets": "code.implementations",
+    "receivers": "receivers",
 }
 LINKERS: Mapping[str, Linker] = {
     "structure": Linker("structure", ("module", "package", "file", "library"), ("imports",)),

@@ -96,10 +96,13 @@ class Graph:
         return [edge for edge in edges if edge.kind in wanted]
 
     def gaps(self) -> Iterator[Gap]:
-        """Unresolved calls count only where the repository has a method of that name."""
+        return self.gaps_in(None)
+
+    def gaps_in(self, paths: Collection[str] | None) -> Iterator[Gap]:
+        """The linkers', and those of these files' code. A call counts only if some method here has its name."""
         for name in LINKERS:
             yield from self.linking.part(name).gaps
-        for part in self._code.parts():
+        for part in self._code.parts() if paths is None else map(self._code.part, paths):
             yield from (gap for gap in part.gaps if gap.kind != "call" or gap.name in self._code.methods)
 
     def unresolved_calls(self, name: str) -> list[Gap]:
