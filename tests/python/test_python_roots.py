@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archmate.languages.python.dependencies import extract
+from archmate.languages.python.new_syntax import without_new_syntax
 
 
 def pairs(codebase):
@@ -103,6 +104,11 @@ def test_a_module_that_no_manifest_declares_is_unresolved(scan, name, text):
 def test_lazy_imports_are_imports():
     found = extract("lazy import a.b\nlazy  from .c import d\nif x: lazy from e import f\nlazy = 1", "m.py")
     assert [imported[:2] for imported in found.imports] == [("a.b", ""), (".c", "d"), ("e", "f")]
+
+
+def test_syntax_that_the_parser_lacks_is_taken_out():
+    new = "lazy from a import b\nlazy = 1\nclass A[T: int = dict[str, int], *Ts = (\n), U](B[x], k=1): ..."
+    assert without_new_syntax(new) == "from a import b\nlazy = 1\nclass A[T: int , *Ts \n, U](B[x], k=1): ..."
 
 
 QUOTES = st.sampled_from(['"', "'", '"""', "'''"])

@@ -31,6 +31,8 @@ def findings(cli, make_repo):
     [
         ("ts", "import { rate, show as draw } from '..'", True),
         ("ts", "export { show } from '..'", True),
+        ("ts", "export * from '../all'", True),
+        ("ts", "export * from '..'", True),
         ("ts", "import { pages } from '..'", True),
         ("ts", "import * as shop from '..'\nshop.show()", True),
         ("ts", "const shop = require('..')\nshop.pages.render()", True),

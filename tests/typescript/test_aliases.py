@@ -139,6 +139,24 @@ def test_automatic_imports_are_reported(scan):
     assert unresolved(scan({"site/nuxt.config.ts": "export default {}"})) == ["what Nuxt imports automatically"]
 
 
+def test_modules_that_a_pattern_loads_are_reported(scan):
+    code = "import.meta.glob<Page>(['./pages/*.vue'])\nrequire.context('./icons/', true)"
+    assert unresolved(scan({"a.ts": code, "icons/index.ts": ""})) == ["./pages/*.vue", "./icons/*"]
+
+
+def test_a_private_package_is_never_a_library(scan):
+    files = {"web/package.json": package(dependencies={"@shop/money": "1", "gone": "workspace:*"})}
+    files |= {"money/package.json": package(name="@shop/money", private=True), "money/index.ts": ""}
+    codebase = scan(files | {"web/a.ts": "import '@shop/money'\nimport 'gone'"})
+    assert (targets(codebase, "web/a.ts"), unresolved(codebase)) == (["money/index.ts"], ["gone"])
+
+
+def test_a_catalog_hides_no_librarys_name(scan):
+    files = {"package.json": package(dependencies={"time": "catalog:"}), "a.ts": "import 'time'"}
+    codebase = scan(files | {"pnpm-workspace.yaml": "catalog:\n  time: 'npm:moment@2'\n"})
+    assert [use.name for use in codebase.libraries] == ["time", "moment"]
+
+
 def test_svelte_and_astro_scripts_are_read_on_their_lines(scan):
     codebase = scan(
         {

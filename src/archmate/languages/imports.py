@@ -1,10 +1,14 @@
 """What an import means in each language, for the rules that read imports."""
 
-from archmate.languages.facts import Import
+import re
+from collections.abc import Callable
+
+from archmate.languages.facts import Import, SourceFile
 from archmate.languages.registry import language_at, load
 
 _INSIDE_A_LIBRARY = {"typescript": r"/.*", "go": r"(?:/|\.v\d).*"}
 _PASS_NAMES_ON = ("typescript", "python")
+_REEXPORT = r"export(?:s\b|\s*+(?:type\s*+)?[{*=/]|\s++default\s++(?!class\b|function\b|\{))"
 
 
 def inside_a_library(path: str) -> str:
@@ -15,6 +19,18 @@ def inside_a_library(path: str) -> str:
 def can_reexport(path: str) -> bool:
     """Whether other files can import from this one what it has imported itself."""
     return _family_at(path) in _PASS_NAMES_ON
+
+
+def may_be_barrel(file: SourceFile, read: Callable[[str], str]) -> bool:
+    """A quick test, which spares most files the resolver. In Python, any imported name can be imported again."""
+    if not file.imports:
+        return False
+    return _family_at(file.path) == "python" or re.search(_REEXPORT, read(file.path)) is not None
+
+
+def exports_star(path: str) -> bool:
+    """Whether an import of `*` is `export *`, which hands on every name, used or not."""
+    return _family_at(path) == "typescript"
 
 
 def names_in_code(text: str, path: str) -> set[str]:

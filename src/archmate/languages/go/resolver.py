@@ -35,9 +35,9 @@ class Resolver:
         libraries, unresolved = [], []
         for imported in file.imports:
             folder = self._find(file, imported.module)
-            if folder is None:
+            if folder is None and self._is_library(imported.module):
                 libraries.append((file.path, imported.module, imported.line))
-            elif self._importable(folder) or self._is_left_out(folder):
+            elif folder and (self._importable(folder) or self._is_left_out(folder)):
                 edges.setdefault(folder, (file.path, folder, imported.line, False))
             else:
                 unresolved.append((file.path, imported.module, imported.line))
@@ -88,6 +88,22 @@ class Resolver:
 
     def _importable(self, folder: str) -> list[SourceFile]:
         return [file for file in self._packages.get(folder, ()) if file.role != "test"]
+
+    def _is_library(self, module: str) -> bool:
+        """Unless there is a go.mod and none requires it. A path with no host is doubted only if it ends in a folder."""
+        first = module.partition("/")[0]
+        if "." not in first:
+            is_standard = first == module or first in _STANDARD_FOLDERS
+            return is_standard or module.rpartition("/")[2] not in self._folder_names
+        return not self._modules or f"{module}/".startswith(self._required_prefixes)
+
+    @cached_property
+    def _folder_names(self) -> set[str]:
+        return {folder.rpartition("/")[2] for folder in self._go_folders}
+
+    @cached_property
+    def _required_prefixes(self) -> tuple[str, ...]:
+        return tuple({f"{path}/" for paths in self._required.values() for path in paths})
 
     def _is_left_out(self, folder: str) -> bool:
         """Whether the package is there but was not scanned, as one under `testdata` is not."""

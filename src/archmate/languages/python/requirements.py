@@ -10,14 +10,14 @@ from archmate.languages.python.roots import setting_at, settings_in
 from archmate.repository.repository import Repository, UnreadableError
 
 _MANIFEST = re.compile(
-    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|(?:uv|poetry|pdm)\.lock|environment[^/]*\.ya?ml"
+    r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|Pipfile|(?:uv|poetry|pdm)\.lock|environment[^/]*\.ya?ml"
     r"|(?:[^/]*(?:requirements|constraints)[^/]*|requirements/[^/]+)\.(?:txt|in))$"
 )
-_ENDINGS = (".toml", "setup.py", ".cfg", "Pipfile", ".lock", ".yml", ".yaml", ".txt", ".in")
+_ENDINGS = (".toml", "setup.py", ".cfg", "tox.ini", "Pipfile", ".lock", ".yml", ".yaml", ".txt", ".in")
 _NAME = r"[A-Za-z0-9][\w.-]*+"
 _LOCKED = rf'\nname = "({_NAME})'
 _IN_A_SCRIPT = r"""(?:requires?|REQUIRE\w*)\s*=\s*([\[{(](?:[^\[\]]|\[[^\[\]]*\])*+)"""
-_IN_AN_INI_FILE = r"(?m)^(?:\w*requires?\s*=(.*(?:\n[ \t].*)*)|\[options\.extras_require\]((?:\n(?!\[).*)*))"
+_IN_AN_INI_FILE = r"(?m)^(?:(?:\w*requires?|deps)\s*=(.*(?:\n[ \t].*)*)|\[options\.extras_require\]((?:\n(?!\[).*)*))"
 _LISTED = rf"(?m)(?:^[ \t]*(?:- )?|#egg=|^\w+ = )({_NAME})"
 _RELATIVE_PATH = r"""(?m)(?:^|[\s"'/:])(\.\.?/[\w./-]+)|\bpath\s*=\s*["']([\w./-]+)"""
 _AFFIX = r"^(?:python|py|django|types)|(?:python|py|binary)$"
@@ -93,7 +93,7 @@ class Requirements:
             names = list(_in_table(settings_in(text), False))
         elif path.endswith(".py"):
             names = re.findall(rf"""["']({_NAME})""", " ".join(re.findall(_IN_A_SCRIPT, text)))
-        elif path.endswith(".cfg"):
+        elif path.endswith((".cfg", ".ini")):
             names = re.findall(_LISTED, "\n".join(map("".join, re.findall(_IN_AN_INI_FILE, text))))
         else:
             names = re.findall(_LOCKED if path.endswith(".lock") else _LISTED, text)

@@ -56,7 +56,7 @@ class Roots:
             read = {"pyproject.toml": _in_pyproject, "setup.py": _in_setup_script}.get(name, _in_ini_file)
             for place, package, is_built in read(text):
                 folder = f"{normpath(f'./{project}{place.strip()}')}/".removeprefix("./")
-                package = package.strip("/ ").replace(".", "/")
+                package = package.replace(".", "/").strip("/ ")
                 if package and f"/{folder}".endswith(f"/{package}/"):  # its own name, so its root is above it
                     folder, package = folder[: -len(package) - 1], ""
                 roots.append(Root(project, folder, package.replace("/", "."), is_built))

@@ -19,13 +19,14 @@ _SPECIFIER = r"""["'`](?P<module>(?:[^"'`\n$]++|\$(?!\{))++)["'`]"""
 BRACES = rf"\{{(?:[^{{}}/]++|{COMMENT})*+\}}"
 # Both start with a literal, which the regex engine finds many times faster than a choice of words.
 _IMPORT_OR_EXPORT = re.compile(r"port(?:(?<=import)(?![\w$])|(?<=export)(?=\s*+(?:type\s*+)?[{*/]))")
-_REQUIRE = re.compile(r"require(?=\s*+\()")
+_REQUIRE = re.compile(r"require(?=\s*+\(|\.context)")
 _STATEMENT = re.compile(
     rf"(?:im|ex)port(?:(?P<clause>(?:{GAP}(?:{BRACES}|[*,]|(?!from{GAP}[\"']|import\b|export\b){NAME})){{1,8}}+)"
     rf"{GAP}from)?{GAP}(?!`){_SPECIFIER}"
 )
 _CALL = re.compile(rf"(?:import|require){GAP}\({GAP}{_SPECIFIER}{GAP}(?:(?=,)|\)(?:\.(?P<member>{NAME}))?)")
 _MODULE_URL = re.compile(r"""new\s++URL\(\s*+["'`](?P<module>[\w.][^"'`\n$:]*+)["'`]\s*+,\s*+import\.meta\.url""")
+_MANY_MODULES = re.compile(rf"(?:import\.meta\.glob\w*+(?:<[^()]*>)?|require\.context)\({GAP}\[?{GAP}{_SPECIFIER}")
 _DOC_COMMENT = re.compile(r"/\*\*(?:[^*]++|\*(?!/))*+")
 _DOC_IMPORT = re.compile(
     rf"@import\s[^@\"']{{1,1000}}?\bfrom\s*+{_SPECIFIER}|(?<![\w$.])import\(\s*+[\"'](?P<called>[^\"'\n]++)"
@@ -69,6 +70,10 @@ def extract(text: str, path: str) -> Dependencies:
             lexer.skip_to(found.end())
         elif found := _CALL.match(text, start):
             bindings = _call(text, found)
+        elif found := _MANY_MODULES.match(text, start):  # a pattern finds no file, and so is listed as a gap
+            pattern = found["module"] if "*" in found["module"] else found["module"].rstrip("/") + "/*"
+            imports.append(Import(pattern, "", "", text.count("\n", 0, start) + 1))
+            continue
         else:
             if not lexer.problem and _MEANT_AS_IMPORT.match(text, start):
                 lexer.problem = "a syntax error in an import"

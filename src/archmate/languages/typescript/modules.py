@@ -15,6 +15,13 @@ from archmate.repository.repository import Repository
 _ROOT_ALIASES = ("@/", "~/", "~~/", "@@/", "src/", "@site/")
 _PLATFORMS = ("", ".native", ".ios", ".android", ".web")
 _PACKAGE_NAME = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*")
+_VIRTUAL = {
+    "@sveltejs/kit": ("$app/", "$env/", "$service-worker"),
+    "@docusaurus/core": ("@docusaurus/", "@theme/", "@theme-original/", "@generated/"),
+    "nuxt": ("#app", "#imports", "#components"),
+    "unplugin-icons": ("~icons/",),
+}
+"""The modules that a library makes up during the build."""
 _BUILT_IN = frozenset(
     "assert async_hooks buffer bun child_process cluster console constants crypto dgram diagnostics_channel "  # noqa: SIM905
     "dns domain events fs http http2 https inspector module net os path perf_hooks process punycode querystring "
@@ -124,6 +131,10 @@ class Modules:
         if installed and not catches_all:
             return Target(library=installed[0])
         if version := next(filter(None, (package.version_of(name) for package in scope.packages)), ""):
+            if version.startswith("workspace:"):
+                return Target()
+            if version.startswith("catalog:"):
+                version = self._packages.aliases_in_catalogs.get(name, "")
             return Target(library=(published_name(version) or name) + specifier[len(name) :])
         if ":" in name:
             return Target(library=published_name(specifier) or specifier)
@@ -131,6 +142,8 @@ class Modules:
         if found := self._first(scope, [*folders, *_aliased(scope.tools, specifier)], typed):
             return found
         if name in _BUILT_IN or name in self._packages.declared:
+            return Target(library=specifier)
+        if any(specifier.startswith(starts) and maker in self._packages.declared for maker, starts in _VIRTUAL.items()):
             return Target(library=specifier)
         if (aliased and not catches_all) or not _PACKAGE_NAME.fullmatch(name):
             return Target()

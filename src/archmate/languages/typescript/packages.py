@@ -21,6 +21,7 @@ DEPENDENCY_FIELDS = ("dependencies", "peerDependencies", "optionalDependencies",
 INSTALLED = "node_modules/"
 _ENTRY_FIELDS = ("source", "svelte", "module", "main", "browser", "types", "typings")
 _WORKSPACE_FILES = ("lerna.json", "pnpm-workspace.yaml")
+_LOCAL_PROTOCOLS = ("workspace:", "file:", "link:", "portal:")
 _MAX_CONDITION_DEPTH = 8
 
 
@@ -61,9 +62,16 @@ class Packages:
     def declared(self) -> set[str]:
         """What any package depends on, or has the types of. Installers let one package use another's libraries."""
         tables = (self.at(folder).settings.get(field) for folder in self.folders for field in DEPENDENCY_FIELDS)
-        names = {name for table in tables for name in as_object(table)}
+        versions = (entry for table in tables for entry in as_object(table).items())
+        names = {name for name, version in versions if not as_text(version).startswith(_LOCAL_PROTOCOLS)}
         typed = {name.removeprefix("@types/") for name in names if name.startswith("@types/")}
         return names | {"@" + name.replace("__", "/") if "__" in name else name for name in typed}
+
+    @cached_property
+    def aliases_in_catalogs(self) -> dict[str, str]:
+        """The `npm:` versions in pnpm's catalogs, by the name that they are installed under."""
+        texts = (self._repository.read(path) or "" for path in self._repository.named("pnpm-workspace.yaml"))
+        return dict(re.findall(r"""(?m)^ +["']?([^\s"':]+)["']?: +["']?(npm:[^\s"']+)""", "\n".join(texts)))
 
     def at(self, folder: str) -> Package:
         if folder not in self._read:
@@ -102,6 +110,8 @@ class Packages:
                 not user or user.folder in ancestors(package.folder) or self._is_member(user.folder, package.folder)
             )
             if (package in users and not version) or (is_inside and self._is_member(package.folder, folder)):
+                return package
+            if name.startswith("@") and package.settings.get("private") is True:  # no registry has it
                 return package
         return self._by_name[name][0] if protocol == "workspace" and name in self._by_name else None
 

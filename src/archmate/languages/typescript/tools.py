@@ -90,14 +90,12 @@ class Tools:
             _add_alias(tooling, name, [target])
 
     def _add_sveltekit(self, tooling: Tooling) -> None:
-        """Its aliases stand in a tsconfig that the build writes."""
+        """`$lib` stands in a tsconfig that the build writes."""
         folder = tooling.folder
         text = "".join(self._repository.read(path) or "" for path in self._files[folder] if "svelte.config" in path)
         if text or (folder in self._packages.folders and self._packages.at(folder).version_of("@sveltejs/kit")):
             moved = re.search(r"""\bfiles\s*:\s*\{[^}]{0,500}?\blib\s*:\s*["']([^"'\n]+)""", text)
             _add_alias(tooling, "$lib", [join(folder, moved[1] if moved else "src/lib")])
-            for name in ("$app", "$env", "$service-worker"):
-                _add_alias(tooling, name, [INSTALLED + name])
 
     def _holds(self, place: str) -> bool:
         stem = place.partition("*")[0].rstrip("/")
