@@ -15,7 +15,7 @@ def test_an_import_is_an_edge_a_library_or_unresolved(scan):
     imports = ("x.io/shop", "x.io/shop/build", "x.io/shopping", "x.io/shop/sdk/v2", "fmt", "x.io/shop/gone")
     codebase = scan(
         {
-            "go.mod": "module x.io/shop // ours\nrequire x.io/shop/sdk/v2 v2.0.0",
+            "go.mod": "module x.io/shop // ours\nrequire x.io/shop/sdk/v2 v2.0.0\nrequire x.io/shopping v1.0.0",
             "shop.go": go(),
             "build/b.go": go(),
             "cmd/api/main.go": go(*imports),

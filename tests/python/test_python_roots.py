@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from archmate.languages.python.dependencies import extract
-from archmate.languages.python.new_syntax import without_new_syntax
 
 
 def pairs(codebase):
@@ -106,9 +105,11 @@ def test_lazy_imports_are_imports():
     assert [imported[:2] for imported in found.imports] == [("a.b", ""), (".c", "d"), ("e", "f")]
 
 
-def test_syntax_that_the_parser_lacks_is_taken_out():
-    new = "lazy from a import b\nlazy = 1\nclass A[T: int = dict[str, int], *Ts = (\n), U](B[x], k=1): ..."
-    assert without_new_syntax(new) == "from a import b\nlazy = 1\nclass A[T: int , *Ts \n, U](B[x], k=1): ..."
+def test_lazy_imports_and_defaults_of_type_parameters_are_parsed(scan):
+    code = "lazy from a import b\nclass A[T: int = dict[str, int], *Ts = (\n), U](B[x], k=1): ...\nlazy = 1"
+    declared = scan({"m.py": code}).declarations_of("m.py")
+    assert declared.problem == ""
+    assert [(member.name, member.line) for member in (*declared.types, *declared.variables)] == [("A", 2), ("lazy", 4)]
 
 
 QUOTES = st.sampled_from(['"', "'", '"""', "'''"])

@@ -1,6 +1,10 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from archmate.languages.typescript.aliases import ToolConfig
 
 
 def targets(codebase, source):
@@ -60,6 +64,16 @@ def test_an_alias_is_followed_wherever_a_tool_states_it(scan, name, text):
 def test_a_bare_name_is_found_in_a_tools_module_folder(scan, settings):
     files = {"package.json": "{}", "app/a.js": "require('pay/card')", "lib/pay/card.js": ""}
     assert targets(scan(files | settings), "app/a.js") == ["lib/pay/card.js"]
+
+
+JUNK = "alias: alias( modules:[ const a= ...a a find: replacement: 'x' ` ${ / /^ /* // ( ) [ ] { } , ; : \n"
+
+
+@given(st.lists(st.sampled_from(JUNK.split(" ")), max_size=40).map(" ".join))
+def test_broken_code_after_an_alias_does_not_lose_it(junk):
+    config = ToolConfig(f"use({{ alias: {{ pay: './pay' }}, modules: ['lib'] }});\n{junk}")
+    assert ("pay", "./pay") in list(config.aliases())
+    assert "lib" in list(config.module_folders())
 
 
 def test_a_test_runners_alias_to_a_mock_gives_no_edge(scan):

@@ -28,8 +28,8 @@ def may_be_barrel(file: SourceFile, read: Callable[[str], str]) -> bool:
     return _family_at(file.path) == "python" or re.search(_REEXPORT, read(file.path)) is not None
 
 
-def exports_star(path: str) -> bool:
-    """Whether an import of `*` is `export *`, which hands on every name, used or not."""
+def has_exports(path: str) -> bool:
+    """Whether a file states what it passes on. It can then rename that, and `*` hands on every name, used or not."""
     return _family_at(path) == "typescript"
 
 
@@ -37,6 +37,14 @@ def names_in_code(text: str, path: str) -> set[str]:
     """The plain and dotted names outside comments and strings, in a file that `can_reexport`."""
     names: set[str] = load(_family_at(path), "dependencies").names_in(text, path)
     return names
+
+
+def modules_named(imported: Import, path: str) -> list[str]:
+    """What an import may load. In Python, the name that it takes may be a module too."""
+    module, name = imported.module, imported.name
+    if _family_at(path) != "python" or name in ("", "*"):
+        return [module]
+    return [module + name if module.endswith(".") else f"{module}.{name}", module]
 
 
 def local_name(imported: Import) -> str:

@@ -1,15 +1,24 @@
 """Dependencies that pass through a barrel: a file, such as `index.ts` or `__init__.py`, that re-exports names."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 
 from archmate.analysis.rules.facts import Facts
 from archmate.languages.facts import Edge, Import, SourceFile
-from archmate.languages.imports import can_reexport, exports_star, local_name, may_be_barrel, names_in_code
+from archmate.languages.imports import (
+    can_reexport,
+    has_exports,
+    local_name,
+    may_be_barrel,
+    modules_named,
+    names_in_code,
+)
 
 GroupOf = Callable[[str], str | None]
 """A file's layer or module."""
+_MAX_STEPS = 200
 
 
 def through_barrels(facts: Facts, group_of: GroupOf, is_barred: Callable[[str, str], bool]) -> Iterator[Edge]:
@@ -32,16 +41,15 @@ def through_barrels(facts: Facts, group_of: GroupOf, is_barred: Callable[[str, s
         targets[edge.source].add(edge.target)
     barrels = {edge.target for edge in entering}
     behind = {barrel: _groups_behind(barrel, targets, group_of, is_barrel) for barrel in barrels}
-    barred = defaultdict(set)
+    doubtful = defaultdict(set)
     for edge in entering:
-        user = group_of(edge.source) or ""
-        for group in behind[edge.target]:
-            if is_barred(user, group):
-                barred[edge.source].add(group)
-    for source, groups in barred.items():
-        seen = {source, *targets[source]}
-        for imported, origin in _origins(facts, files[source], group_of):
-            if origin not in seen and group_of(origin) in groups and not facts.is_ignored(origin):
+        if any(is_barred(group_of(edge.source) or "", group) for group in behind[edge.target]):
+            doubtful[edge.source].add(edge.target)
+    for source, barrels in doubtful.items():
+        user, seen = group_of(source) or "", {source, *targets[source]}
+        barred = {group for barrel in barrels for group in behind[barrel] if is_barred(user, group)}
+        for imported, origin in _origins(facts, files[source], barrels, group_of):
+            if origin not in seen and group_of(origin) in barred and not facts.is_ignored(origin):
                 seen.add(origin)
                 yield Edge(source, origin, imported.line, imported.type_only)
 
@@ -60,33 +68,64 @@ def _groups_behind(
     return groups
 
 
-def _origins(facts: Facts, file: SourceFile, group_of: GroupOf) -> Iterator[tuple[Import, str]]:
-    """Where the names that a file takes from outside every group are defined."""
-    codebase = facts.codebase
+def _origins(facts: Facts, file: SourceFile, barrels: set[str], group_of: GroupOf) -> Iterator[tuple[Import, str]]:
+    """Where the names that a file takes from these barrels are defined."""
     for imported in file.imports:
-        if imported.type_only and facts.ignores_types_in(file.path):
+        barrel = _module_of(facts, file.path, imported)
+        if barrel not in barrels or (imported.type_only and facts.ignores_types_in(file.path)):
             continue
-        name, module = local_name(imported), codebase.module(file.path, imported.module)
-        if module and (not module.file or group_of(module.file)):
+        if imported.name == "*" and has_exports(file.path):
+            origins = _all_exported(facts, file.path, barrel, group_of)
+        elif has_exports(barrel) or _may_enter_a_group(facts, barrel, _words(facts, file.path, imported), group_of):
+            origins = _used(facts, file, local_name(imported))
+        else:
             continue
-        if name == "*" and exports_star(file.path):
-            origins = _all_exported(facts, file.path, module.file if module else "", group_of)
-            yield from ((imported, origin) for origin in origins)
-            continue
-        symbol = None if name == "*" else codebase.locate(file.path, name)
-        symbols = [symbol]
-        if not (symbol and symbol.name):  # a whole module, of which only the members that the code names are used
-            used = sorted(names_in_code(facts.read(file.path), file.path))
-            bound = set(map(local_name, file.imports))
-            members = (word for word in used if word.startswith(f"{name}."))
-            starred = (word for word in used if word.partition(".")[0] not in bound)
-            symbols += [codebase.locate(file.path, word) for word in (starred if name == "*" else members)]
-        yield from ((imported, symbol.file) for symbol in symbols if symbol and symbol.file)
+        yield from ((imported, origin) for origin in origins)
+
+
+def _module_of(facts: Facts, path: str, imported: Import) -> str:
+    modules = (facts.codebase.module(path, specifier) for specifier in modules_named(imported, path))
+    return next((module.file for module in modules if module and module.file), "")
+
+
+def _words(facts: Facts, path: str, imported: Import) -> set[str]:
+    """Every name that a file may take through an import, and some more."""
+    text = facts.read(path)
+    if imported.name != "*":
+        chains = (re.match(r"[\w.]*", part) for part in text.split(f"{local_name(imported)}.")[1:])
+        text = " ".join([imported.name, *(chain[0] for chain in chains if chain)])
+    return set(re.findall(r"\w+", text))
+
+
+def _may_enter_a_group(facts: Facts, barrel: str, names: set[str], group_of: GroupOf) -> bool:
+    """Follows the names through imports alone, which is far quicker than finding their definitions."""
+    queue = [(barrel, frozenset(names))]
+    for path, wanted in queue:
+        for imported in facts.codebase.files[path].imports:
+            if imported.name == "*" or local_name(imported) in wanted:
+                step = _module_of(facts, path, imported), wanted | {imported.name}
+                if len(queue) > _MAX_STEPS or (step[0] and group_of(step[0])):
+                    return True
+                if step[0] and step not in queue:
+                    queue.append(step)
+    return False
+
+
+def _used(facts: Facts, file: SourceFile, name: str) -> Iterator[str]:
+    """The file that defines an imported name. Of a whole module, only the members that the code names are used."""
+    locate = partial(facts.codebase.locate, file.path)
+    symbols = [None if name == "*" else locate(name)]
+    if not (symbols[0] and symbols[0].name):
+        words, bound = sorted(names_in_code(facts.read(file.path), file.path)), set(map(local_name, file.imports))
+        members = (word for word in words if word.startswith(f"{name}."))
+        starred = (word for word in words if word.partition(".")[0] not in bound)
+        symbols += map(locate, starred if name == "*" else members)
+    return (symbol.file for symbol in symbols if symbol and symbol.file)
 
 
 def _all_exported(facts: Facts, importer: str, barrel: str, group_of: GroupOf) -> Iterator[str]:
     """The files that define what `export *` takes from a barrel."""
-    codebase, queue = facts.codebase, [barrel] if barrel else []
+    codebase, queue = facts.codebase, [barrel]
     for path in queue:
         symbols = [codebase.locate(importer, name) for name in sorted(names_in_code(facts.read(path), path))]
         yield from (symbol.file for symbol in symbols if symbol and symbol.file)

@@ -14,11 +14,11 @@ from archmate.languages.jvm import module_of
 from archmate.repository.repository import Repository
 
 _GRADLE_FILES = ("build.gradle", "build.gradle.kts")
-_NOT_DEPENDED_ON = r"(?s)<!--.*?-->|<(dependencyManagement|exclusions|build|reporting)>.*?</\1>"
-_ARTIFACT = r"(?s)<(dependency|parent)>(.*?)</\1>"
+_NOT_DEPENDED_ON = r"(?s)<!--.*?(?:-->|\Z)|<(dependencyManagement|exclusions|build|reporting)>.*?(?:</\1>|\Z)"
+_ARTIFACT = r"(?s)<(dependency|parent)>(.*?)(?:</\1>|\Z)"
 _OTHERS_SOURCES = re.compile(r"(?:<source(?:Directory)?>|<sourceDir>|srcDir)[^<\n]*(?:\.\./|root|[pP]roject\()")
-_GRADLE_COMMENT = r"""("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*(?s:.*?)\*/"""
-_GRADLE_USE = re.compile(
+_GRADLE_COMMENT = r"""("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"""
+_GRADLE_USE = (
     r"""\bproject\(\s*+(?:path\s*+[:=]\s*+)?(?:["'](?P<path>[^"'$\n]*)["']|(?P<computed>))"""
     r"""|\bprojects\.(?P<accessor>[\w.]++)|["'][\w.-]++:(?P<artifact>[\w.-]++)[:"']"""
 )
@@ -100,7 +100,7 @@ class Modules:
     def _in_script(self, text: str) -> list[_Use]:
         uses = []
         for line in re.sub(_GRADLE_COMMENT, lambda found: found[1] or "", text).split("\n"):
-            for found in _GRADLE_USE.finditer(line):
+            for found in re.finditer(_GRADLE_USE, line):
                 written = found["path"] or found["accessor"] or found["artifact"] or ""
                 folders = self._gradle_folders(written) or ([] if found["artifact"] else [_ANY])
                 uses += [_Use(folder, line.lstrip().startswith("test")) for folder in folders]

@@ -18,6 +18,7 @@ from archmate.languages.python.expressions import (
     type_text,
     undecorated,
 )
+from archmate.languages.python.new_syntax import without_new_syntax
 from archmate.syntax.nodes import Assignment, Attribute, Call, Declarations, Function, Name, Type, Variable
 from archmate.syntax.parsing import end_line_of, line_of, parse, syntax_problem, text_of
 
@@ -29,7 +30,7 @@ def extract(text: str, path: str) -> Declarations:
     # The grammar takes such lines for parameters, and unwinds them in cubic time where no time limit can reach.
     if text.count("/*") > _MAX_COMMENT_OPENERS and len(re.findall(r"(?m)^[ \t]*/\*$", text)) > _MAX_COMMENT_OPENERS:
         return Declarations(problem="not Python")
-    root = parse(_GRAMMAR, text)
+    root = parse(_GRAMMAR, without_new_syntax(text))
     declared = _scope(root)
     code = (statement for child in root.named_children for statement in statements(child, is_local=False))
     declared.statements = [statement for statement in code if not (isinstance(statement, Function) and statement.name)]

@@ -9,7 +9,7 @@ from posixpath import normpath
 from archmate.languages.python.roots import setting_at, settings_in
 from archmate.repository.repository import Repository, UnreadableError
 
-_MANIFEST = re.compile(
+_MANIFEST = (
     r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|tox\.ini|Pipfile|(?:uv|poetry|pdm)\.lock|environment[^/]*\.ya?ml"
     r"|(?:[^/]*(?:requirements|constraints)[^/]*|requirements/[^/]+)\.(?:txt|in))$"
 )
@@ -63,7 +63,7 @@ class Requirements:
         """By the folder of their project."""
         manifests = defaultdict(list)
         for path in self._repository.paths:
-            if path.endswith(_ENDINGS) and _MANIFEST.search(path):
+            if path.endswith(_ENDINGS) and re.search(_MANIFEST, path):
                 manifests[path[: path.rfind("/") + 1].removesuffix("requirements/")].append(path)
         return dict(manifests)
 

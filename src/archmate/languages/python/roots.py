@@ -28,8 +28,8 @@ _SEARCH_PATHS = (
 )
 _INI_FILES = ("setup.cfg", "tox.ini", "pytest.ini", "mypy.ini")
 _INI_OPTION = re.compile(r"^(package_dir|where|pythonpath|mypy_path)[ \t]*[=:](.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
-_SETUP_FOLDERS = re.compile(r"\bpackage_dir\s*=\s*(?:\{([^{}]*)|dict\(([^()]*))")
-_SETUP_FOLDER = re.compile(r"""(?:["']([\w.]*)["']\s*:|(\w+)=)\s*["']([^"'\n]*)["']\s*(?:,|$)""")
+_SETUP_FOLDERS = r"\bpackage_dir\s*=\s*(?:\{([^{}]*)|dict\(([^()]*))"
+_SETUP_FOLDER = r"""(?:["']([\w.]*)["']\s*:|(\w+)=)\s*["']([^"'\n]*)["']\s*(?:,|$)"""
 
 
 class Root(NamedTuple):
@@ -112,9 +112,9 @@ def _in_pyproject(text: str) -> Iterator[_Stated]:
 
 
 def _in_setup_script(text: str) -> Iterator[_Stated]:
-    for braces, call in _SETUP_FOLDERS.findall(text):
+    for braces, call in re.findall(_SETUP_FOLDERS, text):
         yield from (
-            (folder, key or word, True) for key, word, folder in _SETUP_FOLDER.findall((braces or call).strip())
+            (folder, key or word, True) for key, word, folder in re.findall(_SETUP_FOLDER, (braces or call).strip())
         )
 
 

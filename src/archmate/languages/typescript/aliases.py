@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from archmate.languages.typescript.lexer import COMMENT, NAME, STRING
 
@@ -22,38 +23,42 @@ _CONSTANT = re.compile(rf"\b(?:const|let|var)\s++({NAME})\s*+(?::[^=\n]++)?=\s*+
 _MAX_DEPTH = 5
 _MAX_EXPRESSION = 20_000
 _MAX_PIECES = 12
+_MAX_SETTINGS = 300
 
 
 class ToolConfig:
     """Places are as written, with the arguments of calls such as `path.join` joined by slashes."""
 
     def __init__(self, text: str) -> None:
-        self._text = re.sub(rf"({_TEXT}|{_REGEX})|{COMMENT}", lambda found: found[1] or "\n", text + "\n")
+        self._text = re.sub(rf"({_TEXT}|{_REGEX})|{COMMENT}|/\*[\s\S]*", lambda found: found[1] or "\n", text + "\n")
         self._places: dict[str, str] = {}
+        self._tables_read: set[str] = set()
 
     def aliases(self) -> Iterator[tuple[str, str]]:
         """Each name and its place. A star stands for the group of a regular expression."""
         text = self._text
-        for found in _SETTING.finditer(text):
+        for found in islice(_SETTING.finditer(text), _MAX_SETTINGS):
             value = _expression(text, found.end())
             if name := found[1] or found[2]:
                 yield _name(name), self._place(value)
             else:
-                yield from self._table(self._constants.get(value, value), 0)
-        for found in _PAIR.finditer(text) if "lias" in text else ():
+                yield from self._table(value, 0)
+        for found in islice(_PAIR.finditer(text), _MAX_SETTINGS) if "lias" in text else ():
             yield _name(found[1]), self._place(_expression(text, found.end()))
 
     def module_folders(self) -> Iterator[str]:
         """Where a bare name is looked for, besides `node_modules`."""
-        for found in _FOLDERS.finditer(self._text):
+        for found in islice(_FOLDERS.finditer(self._text), _MAX_SETTINGS):
             yield from map(self._place, _items(self._text, found.end()))
         for folders in _NODE_PATH.findall(self._text):
             yield from folders.split(":")
 
     def _table(self, written: str, depth: int) -> Iterator[tuple[str, str]]:
+        written = self._constants.get(written, written)
         opening = re.search(r"[(\[{]", written)
-        if not opening or depth > _MAX_DEPTH:
+        if not opening or depth > _MAX_DEPTH or written in self._tables_read:
             return
+        self._tables_read.add(written)
         entries = {}
         for item in _items(written, opening.end()):
             key = _KEY.match(item)
@@ -63,7 +68,7 @@ class ToolConfig:
             elif not key and value == item and value in self._constants and opening[0] == "{":
                 entries[value] = value
             else:
-                yield from self._table(self._constants.get(value, value), depth + 1)
+                yield from self._table(value, depth + 1)
         if "find" in entries and "replacement" in entries:
             entries = {_name(entries["find"]): entries["replacement"]}
         yield from ((name, self._place(value)) for name, value in entries.items())
@@ -82,7 +87,8 @@ class ToolConfig:
 
     @cached_property
     def _constants(self) -> dict[str, str]:
-        values = {found[1]: _expression(self._text, found.end()) for found in _CONSTANT.finditer(self._text)}
+        declared = islice(_CONSTANT.finditer(self._text), _MAX_SETTINGS)
+        values = {found[1]: _expression(self._text, found.end()) for found in declared}
         return {name: value for name, value in values.items() if not value.startswith("require(")}
 
 

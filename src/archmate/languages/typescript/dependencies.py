@@ -5,6 +5,7 @@ A re-export is an import under the name that it is exported as.
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from archmate.languages.facts import Dependencies, Import
@@ -25,14 +26,12 @@ _STATEMENT = re.compile(
     rf"{GAP}from)?{GAP}(?!`){_SPECIFIER}"
 )
 _CALL = re.compile(rf"(?:import|require){GAP}\({GAP}{_SPECIFIER}{GAP}(?:(?=,)|\)(?:\.(?P<member>{NAME}))?)")
-_MODULE_URL = re.compile(r"""new\s++URL\(\s*+["'`](?P<module>[\w.][^"'`\n$:]*+)["'`]\s*+,\s*+import\.meta\.url""")
-_MANY_MODULES = re.compile(rf"(?:import\.meta\.glob\w*+(?:<[^()]*>)?|require\.context)\({GAP}\[?{GAP}{_SPECIFIER}")
-_DOC_COMMENT = re.compile(r"/\*\*(?:[^*]++|\*(?!/))*+")
-_DOC_IMPORT = re.compile(
-    rf"@import\s[^@\"']{{1,1000}}?\bfrom\s*+{_SPECIFIER}|(?<![\w$.])import\(\s*+[\"'](?P<called>[^\"'\n]++)"
-)
-_DOC_TYPE = re.compile(r"@(?!example)\w++\s++\{[^@]*+\Z")
-_DOTTED_NAME = re.compile(rf"(?<![\w$]){NAME}(?:\s*+\??\.\s*+{NAME})*+")
+_MODULE_URL = r"""new\s++URL\(\s*+["'`](?P<module>[\w.][^"'`\n$:]*+)["'`]\s*+,\s*+import\.meta\.url"""
+_MANY_MODULES = rf"(?:import\.meta\.glob\w*+(?:<[^()]*>)?|require\.context)\({GAP}\[?{GAP}{_SPECIFIER}"
+_DOC_COMMENT = r"/\*\*(?:[^*]++|\*(?!/))*+"
+_DOC_IMPORT = rf"@import\s[^@\"']{{1,1000}}?\bfrom\s*+{_SPECIFIER}|(?<![\w$.])import\(\s*+[\"'](?P<called>[^\"'\n]++)"
+_DOC_TYPE = r"@(?!example)\w++\s++\{[^@]*+\Z"
+_DOTTED_NAME = rf"(?<![\w$]){NAME}(?:\s*+\??\.\s*+{NAME})*+"
 _MEANT_AS_IMPORT = re.compile(r"""(?m)^import(?: +[{*"']|[^\n=]{1,300} from\b)""")
 _BOUND_TO = (
     rf"(?:\b(?:const|let|var|import(?P<type>\s+type)?)|,)\s*(?P<target>(?<![\w$]){NAME}|\{{[^{{}}]*+\}})"
@@ -62,24 +61,25 @@ def extract(text: str, path: str) -> Dependencies:
     for start in _keywords(text, has_doc_types):
         if not (lexer.is_code(start) and starts_word(text, start)):
             continue
+        line += text.count("\n", counted, start)
+        counted = start
         if text[start] in "/n":
-            imports += _in_doc_comment(text, start) if text[start] == "/" else _loaded_by_url(text, start)
+            imports += (_in_doc_comment if text[start] == "/" else _loaded_by_url)(text, start, line)
             continue
         if found := _STATEMENT.match(text, start):
             bindings = _clause(found["clause"]) if found["clause"] else _WHOLE_MODULE
             lexer.skip_to(found.end())
         elif found := _CALL.match(text, start):
             bindings = _call(text, found)
-        elif found := _MANY_MODULES.match(text, start):  # a pattern finds no file, and so is listed as a gap
+        elif found := re.compile(_MANY_MODULES).match(text, start):  # it finds no file, so it is listed as a gap
             pattern = found["module"] if "*" in found["module"] else found["module"].rstrip("/") + "/*"
-            imports.append(Import(pattern, "", "", text.count("\n", 0, start) + 1))
+            imports.append(Import(pattern, "", "", line))
             continue
         else:
             if not lexer.problem and _MEANT_AS_IMPORT.match(text, start):
                 lexer.problem = "a syntax error in an import"
             continue
-        line += text.count("\n", counted, start)
-        counted, module = start, found["module"]
+        module = found["module"]
         imports += [Import(module, name, alias, line, typed or declarations_only) for name, alias, typed in bindings]
     _look_for_open_ends(text, lexer)
     return Dependencies("", imports, [], {}, lexer.problem)
@@ -103,7 +103,7 @@ def names_in(text: str, path: str) -> set[str]:
     lexer, text = Lexer(script), script.text
     return {
         re.sub(r"[\s?]", "", found[0])
-        for found in _DOTTED_NAME.finditer(text)
+        for found in re.finditer(_DOTTED_NAME, text)
         if text[found.start() - 1 : found.start()] == "<" or lexer.is_code(found.start())
     }
 
@@ -114,30 +114,31 @@ def _keywords(text: str, has_doc_types: bool) -> list[int]:
     if "require" in text:
         starts += [found.start() for found in _REQUIRE.finditer(text)]
     if "import.meta.url" in text:
-        starts += [found.start() for found in _MODULE_URL.finditer(text)]
+        starts += [found.start() for found in re.finditer(_MODULE_URL, text)]
     if has_doc_types and ("@import" in text or "import(" in text):
         starts += [found.start() for found in re.finditer(r"/\*\*(?=[^/])", text)]
     return sorted(starts)
 
 
-def _in_doc_comment(text: str, start: int) -> list[Import]:
-    comment = _DOC_COMMENT.match(text, start)
+def _in_doc_comment(text: str, start: int, line: int) -> Iterator[Import]:
+    comment = re.compile(_DOC_COMMENT).match(text, start)
     assert comment
-    return [
-        Import(found["module"] or found["called"], "", "", text.count("\n", 0, found.start()) + 1, True)
-        for found in _DOC_IMPORT.finditer(text, start, comment.end())
-        if found["module"] or _DOC_TYPE.search(text, start, found.start())
-    ]
+    counted = start
+    for found in re.compile(_DOC_IMPORT).finditer(text, start, comment.end()):
+        line += text.count("\n", counted, found.start())
+        counted = found.start()
+        if found["module"] or re.search(_DOC_TYPE, text[max(start, counted - _LOOK_BACK) : counted]):
+            yield Import(found["module"] or found["called"], "", "", line, True)
 
 
-def _loaded_by_url(text: str, start: int) -> list[Import]:
+def _loaded_by_url(text: str, start: int, line: int) -> list[Import]:
     """A bundler takes the script in `new URL("./a.js", import.meta.url)` for a module, as for a worker."""
-    found = _MODULE_URL.match(text, start)
+    found = re.compile(_MODULE_URL).match(text, start)
     assert found
     module, before = found["module"], text[max(0, start - _LOOK_BACK) : start].rstrip()
     if not (re.search(r"\.[cm]?[jt]sx?$", module) or before.endswith("Worker(")):
         return []
-    return [Import(module if module.startswith(".") else f"./{module}", "", "", text.count("\n", 0, start) + 1)]
+    return [Import(module if module.startswith(".") else f"./{module}", "", "", line)]
 
 
 def _look_for_open_ends(text: str, lexer: Lexer) -> None:
