@@ -1,12 +1,15 @@
 """What redaction catches, what it hides needlessly, and how its time grows.
 
 python benchmarks/redaction.py cases [--list SET]      the model-labelled sets in redaction_cases/
+python benchmarks/redaction.py restyled                those cases indented, diffed, numbered, quoted and wrapped
 python benchmarks/redaction.py corpus CHECKOUT... [--sample N]
 python benchmarks/redaction.py time
 """
 
 import argparse
+import json
 import random
+import re
 import time
 from collections import Counter
 from pathlib import Path
@@ -32,7 +35,50 @@ WORST_CASES = [
         "sess",
         "?key=",
     ),
+    *("key:\n ", "api:\n  key: a\n", "password: abc\n", "  pwd = abc\n", "token: |\n", "secrets:\n - a\n", "pwd=\\\n"),
+    *(
+        '{"pwd":',
+        "(pwd ",
+        "<pwd>",
+        "value: a\n",
+        "1: +",
+        '\\"',
+        '"\\n',
+        '"pwd":"a" ',
+        "pwd=<<A\n",
+        'pwd="a"+',
+        " ",
+        "\n",
+        "#",
+    ),
+    *(
+        "pwd=`",
+        "pwd=(",
+        "pwd: a ",
+        "a/",
+        "pwd.",
+        "data:\n a: b\n",
+        "token ",
+        'tokens=["a",',
+        "pwd #\n",
+    ),
 ]
+
+
+def each_line(form):
+    return lambda text: "\n".join(form.format(*numbered) for numbered in enumerate(text.split("\n"), 98))
+
+
+DRESSES = {
+    "indented": each_line("        {1}"),
+    "added in a diff": each_line("+{1}"),
+    "removed in a diff": each_line("-{1}"),
+    "numbered": each_line("{}: {}"),
+    "listed by cat -n": each_line("{:6}\t{}"),
+    "in a JSON string": lambda text: json.dumps({"output": text}),
+    "numbered, in a JSON string": lambda text: json.dumps({"output": each_line("{}| {}")(text)}, ensure_ascii=False),
+    "wrapped": lambda text: re.sub(r"""((?<=\w) =|(?<=\w)\(|(?<="),) ?(?=["']\w)""", "\\1\n        ", text),
+}
 
 
 def hidden_spans(text):
@@ -65,6 +111,21 @@ def cases(arguments):
         for filled in fillings if name == arguments.list else ():
             if wrong := [case for case in filled if not is_right(case)]:
                 print(f"  {len(wrong)}/{len(SEEDS)} {Redaction().hide(wrong[0].text)[:150]!r}")
+
+
+def restyled(_):
+    """Each development case that is caught, in each dress. No piece of its values may show."""
+    caught = [case for case in read_cases("development", 0) if case.values and is_right(case)]
+    for name, dress in DRESSES.items():
+        leaks = []
+        for case in caught:
+            hidden = Redaction().hide(dress(case.text))
+            left = Redaction().hide(case.text)
+            pieces = (line for span in case.values for line in case.text[span.start : span.stop].split("\n"))
+            if any(piece[-12:] in hidden and piece[-12:] not in left for piece in pieces):
+                leaks.append(hidden)
+        print(f"{name}: {len(caught) - len(leaks)} of {len(caught)} stay caught")
+        print(*(f"  {leak[:150]!r}\n" for leak in leaks), sep="", end="")
 
 
 def texts_in(checkout):
@@ -120,6 +181,7 @@ if __name__ == "__main__":
     of_corpus = commands.add_parser("corpus")
     of_corpus.add_argument("checkouts", type=Path, nargs="+")
     of_corpus.add_argument("--sample", type=int, default=0, help="print this many doubtful values, to label")
+    commands.add_parser("restyled")
     commands.add_parser("time")
     given = parser.parse_args()
-    {"cases": cases, "corpus": corpus, "time": growth}[given.command](given)
+    {"cases": cases, "restyled": restyled, "corpus": corpus, "time": growth}[given.command](given)

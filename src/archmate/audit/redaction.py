@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from archmate.audit.detection.finder import find_secrets
+from archmate.audit.detection.labels import NAMES_A_VALUE, Label, inherited_label, label_of
 from archmate.audit.detection.secret import Secret
 from archmate.audit.restoration import PLACEHOLDER, Restorer
 from archmate.audit.urls import UNKNOWN_HOST, UrlReader
@@ -14,8 +15,16 @@ _MEDIA = re.compile(r"data:(?:image|audio|video|application/pdf)[\w/.+-]*;base64
 _SHORTEST_REPEATED, _LONGEST_REPEATED = 6, 512
 _WORD_START = re.compile(rf"(?<![A-Za-z0-9])(?=(\S.{{{_SHORTEST_REPEATED - 1}}}))")
 _MAX_LENGTHS = 16
+_LONGEST_NAME = 100
 _LOOK_AHEAD = 1000
 _VISIBLE_ASCII = "".join(map(chr, range(33, 127)))
+_BLOCK_REACH = 300
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_IS_SET = re.compile(r"""[:=] ?["']?$""")
+_HOST_SETTING = re.compile(
+    r"""(?imx) ^[\w\ \t"'.|→-]{0,60}? (?:host(?:name)?|server|addr(?:ess)?) ["']?\ ?[:=]\ ?["']?
+               ([\w.-]++) (?::\d+)? ["',]*\r?$"""
+)
 _FIELD_NAME = re.compile(r"(?i)password[a-z]*\d?")
 
 
@@ -42,15 +51,15 @@ class Redaction:
 
     def hide_json(self, value: Any) -> Any:
         """A copy with every string hidden. A key such as `password` marks its value, as it does in text."""
-        found: dict[tuple[str, str], list[Secret]] = {}
+        found: dict[tuple[str, Label | None, str], list[Secret]] = {}
 
-        def detect(key: str, text: str) -> str:
-            if (key, text) not in found:
-                found[key, text] = self._detect(key, text)
+        def detect(key: str, label: Label | None, text: str) -> str:
+            if (key, label, text) not in found:
+                found[key, label, text] = self._detect(key, label, text)
             return text
 
         _map_strings(value, detect)
-        return _map_strings(value, lambda key, text: self._replace(text, found[key, text]))
+        return _map_strings(value, lambda key, label, text: self._replace(text, found[key, label, text]))
 
     def restore(self, text: str) -> str:
         restorer = self.restorer()
@@ -60,11 +69,14 @@ class Redaction:
         """For one stream of text. With `json_string` the stream is JSON, and values are escaped for it."""
         return Restorer(self._values, self._hosts, json_string)
 
-    def _detect(self, key: str, text: str) -> list[Secret]:
+    def is_hidden(self, placeholder: str) -> bool:
+        return placeholder in self._values
+
+    def _detect(self, key: str, label: Label | None, text: str) -> list[Secret]:
         if _MEDIA.fullmatch(text):
             return []
         self._written_by_user.update(PLACEHOLDER.findall(text))
-        secrets = [*self._find_custom(text), *find_secrets(text, key)]
+        secrets = [*self._find_custom(text), *find_secrets(text, key, label)]
         for start, end, kind in secrets:
             self._remember(text[start:end], kind)
         return secrets
@@ -112,6 +124,7 @@ class Redaction:
         for found in PLACEHOLDER.finditer(hidden):
             if place := urls.place_of(*found.span(), final=True):
                 self._hosts[found[0]] |= place.hosts - {UNKNOWN_HOST}
+            self._hosts[found[0]] |= _hosts_set_beside(hidden, *found.span())
 
     def _placeholder(self, value: str, kind: str) -> str:
         while value not in self._placeholders:
@@ -132,6 +145,15 @@ def start_of(text: str, characters: int) -> str:
     return start[: min((secret.start for secret in broken), default=None)] + " (shortened)"
 
 
+def _hosts_set_beside(text: str, start: int, end: int) -> set[str]:
+    """The hosts in the same block of settings, as `DB_HOST=db` is beside `DB_PASSWORD=...`."""
+    before = _BLANK_LINE.split(text[max(0, start - _BLOCK_REACH) : start])[-1]
+    after = _BLANK_LINE.split(text[end : end + _BLOCK_REACH])[0]
+    if not _IS_SET.search(before[-8:]):
+        return set()
+    return {host.lower() for host in _HOST_SETTING.findall(f"{before} {after}")}
+
+
 def _merged(secrets: list[Secret], text: str) -> list[Secret]:
     """Overlapping finds as one, so that no part of either is left."""
     before_hosts = {end for _, end, kind in secrets if kind in ("password", "token") and text.startswith("@", end)}
@@ -146,14 +168,22 @@ def _merged(secrets: list[Secret], text: str) -> list[Secret]:
     return merged
 
 
-def _map_strings(value: Any, change: Callable[[str, str], str], key: str = "") -> Any:
+def _map_strings(
+    value: Any, change: Callable[[str, Label | None, str], str], key: str = "", label: Label | None = None
+) -> Any:
     if isinstance(value, str):
-        return change(key, value)
-    if isinstance(value, dict):
-        return {name: _map_strings(item, change, str(name)) for name, item in value.items()}
+        return change(key, label, value)
     if isinstance(value, list | tuple):
-        return [_map_strings(item, change) for item in value]
-    return value
+        return [_map_strings(item, change, key, label if label and label.is_plural else None) for item in value]
+    if not isinstance(value, dict):
+        return value
+    names = (item for name, item in value.items() if isinstance(item, str) and NAMES_A_VALUE.fullmatch(str(name)))
+    paired = next((name for name in names if len(name) <= _LONGEST_NAME and label_of(name)), "")
+    changed = {}
+    for name, item in value.items():
+        own = "stringData" if name == "data" and value.get("kind") == "Secret" else str(name)[-_LONGEST_NAME:]
+        changed[name] = _map_strings(item, change, own, inherited_label(own, key, paired) or label_of(own))
+    return changed
 
 
 def _compile(pattern: str) -> Any:

@@ -13,9 +13,10 @@ def _option(programs: tuple[str, ...], option: str) -> Shape:
 
 _CURL_USER = r"""curl\ (?:[^\n]|\\\n){0,200}?(?<=\s)(?:-u|--user)\ ['"]?[\w.@-]{1,80}:([^\s'"]{1,200})"""
 _SQL_USER = r"""(?i:identified\ (?:with\ \w{1,40}\ )?by)\ ['"]([^\n'"]{1,200})"""
-_JDBC_CALL = r"""getConnection\( [^\n,]{1,200}, [^\n,]{1,80}, \s{0,40}"([^\n"]{1,200})"\)"""
+_JDBC_CALL = r"""getConnection\( (?:\s{0,80}+[^\n,]{1,200},){2} \s{0,80}+"([^\n"]{1,200})"\s{0,80}+\)"""
 _USER_AND_PASSWORD = r"""
-    (?:[Aa]uth=?|Credentials?|[Aa]uthentication|[Bb]asic|login) \( [^\n,()]{1,80}, \ ?["']([^\n"']{1,200})["'] [).]
+    (?:[Aa]uth=?|Credentials?|[Aa]uthentication|[Bb]asic|login) \( \s{0,80}+[^\n,()]{1,80}, \s{0,80}+
+    ["']([^\n"']{1,200})["'] ,?\s{0,80}+[).]
 """
 _ORACLE_LOGIN = r"""(?:sqlplus|expdp|impdp|sqlldr)\ (?:-\w\ )?\w{1,40}/([^\s@]{1,100})"""
 _CHPASSWD = r"""echo\ ["']?[\w.-]{1,40}:([^\s"']{1,200})["']?\ ?\|\ ?(?:sudo\ )?chpasswd"""

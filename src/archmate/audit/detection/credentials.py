@@ -12,7 +12,7 @@ _START = r"(?:(?<![\w-])|(?<=\\[nrt]))"
 _PRIVATE_KEY = r"""
     -----BEGIN[ A-Z0-9]{0,30}PRIVATE\ KEY(?:\ BLOCK)?-----
     (?= \s*+[A-Za-z0-9+/]{4} | [^(]{0,200}?[A-Za-z0-9+/]{20} )    # not just the header, named in code
-    (?: (?:[^-]++|-(?!----))*+ -----END[ A-Z0-9]{0,45}-----
+    (?: (?:[^-]++|-(?!----))*+ -{5,8}END[ A-Z0-9]{0,45}-----
       | (?:(?:\s|\\[rn])*+[A-Za-z0-9+/=]{8,}+)++ )                # pasted without its end
 """
 _PROVIDER_KEY = r"""
@@ -41,7 +41,8 @@ _PASSWORD_IN_URL = r"""
 """
 _TOKEN_AS_USER = r"https?://([\w-]{20,}+)@"
 _UNNAMED_KEY = r"""
-    (?: [?&](?:key|appid|ak)= | [?&-]Signature= | \(key= | [A-Z]_KEY\ ?[=:] | \b[Kk]ey(?:\ is:?|是|为|：) ) \ ?["'`]?
+    (?: [?&](?:key|appid|ak)= | [?&-]Signature= | \(key= | [A-Z]_KEY\ ?[=:]\s{0,80}(?=["']) | [A-Z]_KEY\ ?[=:]
+      | \b[Kk]ey(?:\ is:?|是|为|：) ) \ ?["'`]?
     ((?=[A-Za-z_+/%-]{0,40}\d) [\w+/%-]{20,}+=*) (?![.(])
 """
 _SESSION_COOKIE = r"(?i:sess|sid|remember|login)[\w.-]{0,20}=([\w%.+/:-]{20,}+=*)"

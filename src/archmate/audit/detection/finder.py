@@ -2,41 +2,58 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from archmate.audit.detection.commands import COMMANDS
 from archmate.audit.detection.credentials import CREDENTIALS
-from archmate.audit.detection.labels import JUDGED_CHARACTERS, labels_in
-from archmate.audit.detection.markup import value_in_markup
+from archmate.audit.detection.labels import JUDGED_CHARACTERS, Label, labels_in, mentions_a_label
+from archmate.audit.detection.literals import quoted_values
 from archmate.audit.detection.nearby import passwords_near
+from archmate.audit.detection.outline import inherited_labels
 from archmate.audit.detection.personal import PERSONAL
 from archmate.audit.detection.prose import value_in_prose
 from archmate.audit.detection.randomness import find_random
 from archmate.audit.detection.secret import Secret, find_shapes
-from archmate.audit.detection.settings import value_in_setting
+from archmate.audit.detection.settings import bare_values
 from archmate.audit.detection.values import is_secret
+from archmate.audit.detection.views import View, views_of
 
 _SHAPES = (*CREDENTIALS, *PERSONAL, *COMMANDS)
+_MAY_BE_LABELLED = re.compile("(?i:key)|stringData")
 _REST_OF_WORD = re.compile(r"[\w+/=.%-]*+", re.ASCII)
 
 
-def find_secrets(text: str, key: str = "") -> Iterator[Secret]:
-    """They may overlap. `key` is the name that the text has in a JSON object."""
+def find_secrets(text: str, key: str = "", label: Label | None = None) -> Iterator[Secret]:
+    """They may overlap. `key` is the name that the text has in a JSON object, and `label` what that makes of it."""
+    if label and is_secret(text, label):
+        yield Secret(0, len(text), label.kind)
+    yield from _find_unlabelled(text, key)
+    may_be_labelled = "\\" in text or _MAY_BE_LABELLED.search(text) or mentions_a_label(text)
+    for view in views_of(text) if may_be_labelled or "\n" in text else ():
+        labelled = _find_labelled(view) if may_be_labelled else ()
+        for start, end, kind in chain(labelled, _find_unlabelled(view.text, key) if view.text[:-1] != text else ()):
+            if start < end:
+                yield Secret(*view.original(start, end), kind)
+
+
+def _find_unlabelled(text: str, key: str) -> Iterator[Secret]:
     yield from find_shapes(text, _SHAPES)
-    yield from _find_labelled(text)
     yield from find_random(text, key)
-    for label in labels_in(key):
-        if label.end == len(key) and is_secret(text, label):
-            yield Secret(0, len(text), label.kind)
 
 
-def _find_labelled(text: str) -> Iterator[Secret]:
-    end = 0
-    for label in labels_in(text):
-        if label.start < end:
-            continue
-        yield from passwords_near(text, label)
-        if span := value_in_setting(text, label) or value_in_markup(text, label) or value_in_prose(text, label):
-            start, end = span
-            if end - start >= JUDGED_CHARACTERS - 1 and (rest := _REST_OF_WORD.match(text, end)):
-                end = rest.end()
-            yield Secret(start, end, label.kind)
+def _find_labelled(view: View) -> Iterator[Secret]:
+    text = view.text
+    for labels, may_be_prose in ((labels_in(text), True), (inherited_labels(text), False)):
+        taken = range(0)
+        for label in labels:
+            if label.start in taken or view.is_escaped_at(label.start):
+                continue
+            spans = [*quoted_values(text, label)] or [*bare_values(text, label)]
+            if may_be_prose and not label.is_plural:
+                yield from passwords_near(text, label)
+                spans = spans or [*filter(None, [value_in_prose(text, label)])]
+            for start, end in spans:
+                if end - start >= JUDGED_CHARACTERS - 1 and (rest := _REST_OF_WORD.match(text, end)):
+                    end = rest.end()
+                taken = range(label.end, end)
+                yield Secret(start, end, label.kind)

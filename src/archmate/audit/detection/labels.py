@@ -1,31 +1,51 @@
-"""The words that announce a secret, such as `password` in `db.password=...`."""
+"""The names that announce a secret, such as `db.password`, and how a key inherits one from what is around it."""
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 FLAGS = re.ASCII | re.IGNORECASE | re.VERBOSE
-PASSWORD = r"""
-    pass(?:word|wd|phrase|code) | pwd | (?<![a-z])(?:pass|pw|psw|psk) | requirepass | masterauth | authtok
+_WORD_START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+_PASSWORD = rf"""
+    pass(?:word|wd|[_-]?phrase|code) | pwd | {_WORD_START}(?:pass|pw|psw|psk) | requirepass | masterauth | authtok
   | (?:store|key|db|root|user|admin|mail|smtp|mysql|redis|bind|ssh|ftp|proxy)(?:pass|pw) | 密码 | 口令 | 授权码
 """
 _KEY = r"""
-    secret | token | credentials? | 密钥 | 秘钥 | 私钥 | 令牌 | (?<![a-z])(?:auth|sig|[as]k|sessionid) | jsessionid
+    secret | token | 密钥 | 秘钥 | 私钥 | 令牌
   | (?: api|access|app|private|account|client|master|license|signing|encrypt(?:ion)?|auth|aes|subscription
-      | consumer|shared|hmac|jwt|mch|sign )[ _.-]?key
+      | consumer|shared|hmac|jwt|mch|sign|cipher|crypto )[ _.-]?key
 """
+_AMBIGUOUS = rf"credential | {_WORD_START}(?:salt|pepper) | (?<![a-z])(?:auth|sig|[as]k|sessionid) | jsessionid"
 _QUALIFIER = r"[_.-]?(?:key|base|id|data|value|str|string|prod|dev|test|\d{1,2})"
 _LABEL = re.compile(
-    rf"(?=[a-fhj-mpr-u密口秘令授私]) (?:(?P<password>{PASSWORD})|{_KEY})"
-    rf"(?:(?<=[\u4e00-\u9fff]) | (?:{_QUALIFIER}){{0,2}}(?![a-z0-9_]))",
+    rf"""(?=[a-fhj-mpr-u密口秘令授私]) (?P<word>(?P<password>{_PASSWORD})|{_KEY}|(?P<ambiguous>{_AMBIGUOUS}))
+        (?: (?<=[\u4e00-\u9fff])
+          | (?:(?P<plural>(?<!pas)s)|(?:{_QUALIFIER}){{0,2}}) (?![a-z0-9_]|[.-]\w{{1,40}}+\ ?[:=])
+          | (?(ambiguous)(?!)) (?P<rest>(?:[_.-]|(?-i:(?=[A-Z][a-z])))[\w.-]{{1,40}}+) (?=["']?\ ?[:=]) )""",
     FLAGS,
 )
 _NAME_PART = re.compile(r"[\w.-]*", re.ASCII)
+_HOLDS_THE_VALUE = re.compile(
+    r"(?:[\w:-]{0,12}value|default|string|plain(?:text)?|literal|current|previous|prod(?:uction)?|staging|dev)s?", FLAGS
+)
+_DESCRIBES = re.compile(
+    r"""(?: name|user|id|ref|file|path|dir|ur[il]|endpoint|host|port|region|type|kind|class|format|mode|method|provider
+          | algorithm|encoder|policy|pattern|regex|header|prefix|field|param(?:eter)?|attribute|column
+          | property|env|store
+          | label|title|hint|placeholder|prompt|text|message|msg|error|description|summary|version
+          | external|environment
+          | enabled?|required|enum|length|size|count|limit|time|timeout|ttl|age|expir[a-z]+|seconds|source|target|from
+        )s?$""",
+    FLAGS,
+)
+_REFERS = re.compile(r"(?:from|existing|(?<![a-z])(?:is|has|use|show))[_-]?$", FLAGS)
+NAMES_A_VALUE = re.compile(r"[\w:-]{0,12}(?:name|key)|variable|env", FLAGS)
+"""The key whose own value is the name in a pair, as in `name: DB_PASSWORD` beside `value: ...`."""
 
 JUDGED_CHARACTERS = 200
 WORD = rf"(?P<word>[!-~\u00c0-\u052f]{{1,{JUDGED_CHARACTERS}}}+)"
 """A value without quotes. It may hold accented, Greek or Cyrillic letters, and ends at Chinese text."""
-QUOTED = r"""(?P<quote>\\?["'`]) (?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n\\])){1,4096}+) (?P=quote)"""
 
 
 class Label(NamedTuple):
@@ -34,26 +54,58 @@ class Label(NamedTuple):
     lead: str
     name: str
     word: str
-    is_password: bool
+    kind: str
     start: int
     end: int
-
-    @property
-    def kind(self) -> str:
-        return "password" if self.is_password else "key"
+    is_certain: bool = True
+    """False for a name that other things have too, such as `auth` or `password_strength`."""
+    is_plural: bool = False
 
     @property
     def starts_line(self) -> bool:
-        return not self.lead.strip(" \t-")
+        return self.lead.strip(" \t-\"'") in ("", "export", "set", "ENV", "ARG")
 
     @property
     def before(self) -> str:
         return self.lead + self.name.removesuffix(self.word)
 
 
+def mentions_a_label(text: str) -> bool:
+    return bool(_LABEL.search(text))
+
+
 def labels_in(text: str) -> Iterator[Label]:
     for found in _LABEL.finditer(text):
-        before = text[max(0, found.start() - 120) : found.start()].rpartition("\n")[2].removeprefix("\ufeff")
+        if found["rest"] and _DESCRIBES.search(found["rest"]):
+            continue
+        before = text[max(0, found.start() - 120) : found.start()].rpartition("\n")[2]
         prefix = _NAME_PART.match(before[::-1])
         cut = len(before) - (prefix.end() if prefix else 0)
-        yield Label(before[:cut], before[cut:] + found[0], found[0], bool(found["password"]), *found.span())
+        if _REFERS.search(before, cut):
+            continue
+        kind, is_certain = "password" if found["password"] else "key", not (found["ambiguous"] or found["rest"])
+        yield Label(
+            before[:cut], before[cut:] + found[0], found[0], kind, *found.span(), is_certain, bool(found["plural"])
+        )
+
+
+@lru_cache(maxsize=4096)
+def label_of(name: str) -> Label | None:
+    """The label that a whole name is."""
+    return next((label for label in labels_in(f"{name}=") if label.end == len(name)), None)
+
+
+def holds_the_value(key: str) -> bool:
+    return bool(_HOLDS_THE_VALUE.fullmatch(key))
+
+
+def inherited_label(key: str, parent: str, paired_name: str = "") -> Label | None:
+    """The label of a key that is none by itself: `key` under `api`, `value` beside a name, anything under `secrets`."""
+    if holds_the_value(key) and (label := label_of(paired_name) or label_of(parent)):
+        return label
+    if parent == "stringData":
+        return label_of("secret")
+    above = label_of(parent)
+    if above and above.is_plural and not _DESCRIBES.search(key) and key != "key":
+        return above._replace(is_plural=False, is_certain=above.is_certain or above.word.lower() == "credentials")
+    return label_of(f"{parent}.{key}") if parent and (above or key.lower() in ("key", "keys")) else None

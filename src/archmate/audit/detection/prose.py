@@ -14,6 +14,7 @@ _CHINESE = re.compile(rf"\**+\ ?(?:[\u4e00-\u9fff]{{0,5}}?[是为成叫]了?[:�
 _DECORATION = r"\ {0,40}\|\ {0,40} | (?::\*\*|\*\*:)\  | :\r?\n(?=\S{1,200}+(?<!:)(?:\r?\n|$))"
 _ADJACENT = re.compile(rf"(?:{_DECORATION}|[ \t]{{1,8}}|(?<=[\u4e00-\u9fff])) {_VALUE}", FLAGS)
 _OWNER = re.compile(r"\b(?:my|our|his|her|admin|root|db|database|wi-?fi)\ (?:\w+\ )?$", FLAGS)
+_SURELY_A_KEY = re.compile("secret|api|access|private|sign|encrypt", FLAGS)
 _DIRECTIVES = ("requirepass", "masterauth")
 _DESCRIPTION = re.compile(
     r"""null|none|true|false|string|optional|empty|blank|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|short|long
@@ -25,6 +26,8 @@ _DESCRIPTION = re.compile(
 
 
 def value_in_prose(text: str, label: Label) -> Span | None:
+    if label.kind == "key":  # sentences speak of tokens and secrets in many senses
+        label = label._replace(is_certain=label.is_certain and bool(_SURELY_A_KEY.match(label.word)))
     for pattern in (_ENGLISH, _CHINESE, _ADJACENT):
         if (found := pattern.match(text, label.end)) and (span := _accepted(found, label)):
             return span
@@ -47,6 +50,10 @@ def _announces_a_word(found: re.Match[str], label: Label) -> bool:
     """Whether the sentence is plain enough that even an everyday word must be the secret."""
     following = found.string[found.end() : found.end() + 2]
     if found.re is _ADJACENT:
-        return label.word in _DIRECTIVES or (label.name.startswith("--") and " -" in label.lead + following)
+        return (
+            label.word in _DIRECTIVES
+            or label.lead.endswith("ENV ")
+            or (label.name.startswith("--") and " -" in label.lead + following)
+        )
     ends_clause = not (found["word"].isalpha() and following.startswith(" "))
     return found.re is _CHINESE or bool(_OWNER.search(label.before)) or (ends_clause and " is " in found[0])

@@ -2,23 +2,28 @@
 
 import re
 
-from archmate.audit.detection.labels import FLAGS, JUDGED_CHARACTERS, PASSWORD, Label
+from archmate.audit.detection.labels import FLAGS, JUDGED_CHARACTERS, Label, mentions_a_label
 
 _REFERENCE = re.compile(
-    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | \{.*\} | [#%{]\{.* | <.*> | <[a-z]+ | @\w+@ | :[a-z_]+  # variables, templates
+    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | \$\d\d? | \{.*\} | [#%{]\{.* | <.*> | <[a-z]+ | @\w+@ | :[a-z_]+  # variables
       | %\(?\w*\)?[sdv%] | \[REDACTED.* | [*x.?_-]+ | your[_-][a-z_-]+    # format fields, masks and examples""",
     FLAGS,
 )
-_PASSWORD_WORD = re.compile(PASSWORD, FLAGS)
-_PROPERTY_OR_PATH = re.compile(r"[A-Za-z_./-]*[./](?i:password|pwd)|(?:/[a-z][\w.-]*+){2,}|https?://.*")
-_CAPTION_NAME = re.compile("label|title|placeholder|prompt|hint", FLAGS)
-_SENTENCE = re.compile(r"[A-Z][a-z]*(?: [\w',-]+){2,}[.!?]|[,;)]? .* |\W+")
-_LOCATION = re.compile(r"\w+://|classpath:|[.~]*/[a-z._-]+(?:/|$)|\.[A-Za-z]+$|\(?\[.*\]")
-_CONSTANT = re.compile(r"[A-Z]+\d?(?:_[A-Z]+\d?)+|[A-Z]{1,15}")
-_VERSION = re.compile(r"[v^~]?\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|[-(/+])")
-_PACKAGE_OR_PROTOCOL = re.compile(r"[\w.-]+[:/]v?\d+\.\d+(?:\.\d+)?")
+_LOCATION = re.compile(r"(?:https?|file|classpath):.*|[.~]*(?:/[a-z][\w.-]*+){2,}/?|[\w./-]+\.(?:txt|json|pem|ya?ml)")
+_CAPTION_NAME = re.compile("label|title|placeholder|prompt|hint|message|error|invalid|wrong|forgot", FLAGS)
+_FIELD_NAME = re.compile(r"(?:pass[a-z]*|token)[_.-]?(?:key|id)$", FLAGS)
+_ADDRESSES_THE_READER = re.compile(
+    r"\b(?:required|must|invalid|incorrect|wrong|please|enter|your|cannot|should|used|optional)\b|请|不能|必须|你的|您的",
+    FLAGS,
+)
+_DESCRIBES = re.compile(r"^(?!.*\bmy\b).*\b(?:the|an?|to|for|of|is|be|not|too|with)\b|[\u4e00-\u9fff]", FLAGS)
+_WORDS_IN_CATALOGUE = re.compile(
+    r"""^[ \t]*(?:[\w.-]+|"[^"\n]+")\ ?[:=]\ ?["']?(?:[^\W\d]+\ [^\W\d]|\w*[^\0-\x7f])""", re.M
+)
+_LINE_WITH_VALUE = re.compile(r"""[:=]\ ?[^\s{\[].*""")
+_CATALOGUE_REACH = 600
+_VERSION = re.compile(r"[v^~]?\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|[-(/+])|[\w.-]+[:/]v?\d+\.\d+(?:\.\d+)?$")
 _RANDOM = re.compile(r"\d|(?:[A-Z][^A-Z]*+){5}")
-_STRONG_LABEL = re.compile("secret|api|access|private|sign|encrypt", FLAGS)
 _DIGIT_OR_SYMBOL = re.compile(r"[\d@#$%^&*!]")
 _CODE_OR_MEASURE = re.compile(r"[ (\[{<]|^[-@*&/]|^v?[\d.]+\.\w+$|^\d+-[a-z]+$|://|[Pp]assword\d$")
 
@@ -37,40 +42,58 @@ def looks_made_up(value: str) -> bool:
     )
 
 
-def is_secret(value: str, label: Label, *, configured: bool = False) -> bool:
-    """Whether a literal that stands after the label is worth hiding. `configured` says that it is surely a setting."""
+def is_secret(value: str, label: Label, text: str = "", position: int = 0, is_constant: bool = False) -> bool:
+    """A literal under a label is a secret whatever it looks like, unless it only refers to one or speaks of one."""
     value = value[:JUDGED_CHARACTERS]
     if (
         not is_literal(value)
-        or _SENTENCE.fullmatch(value)
         or _VERSION.match(value)
-        or _PACKAGE_OR_PROTOCOL.fullmatch(value)
+        or _LOCATION.fullmatch(value)
+        or not re.search(r"\w|\S{6}", value)
     ):
         return False
-    return _is_password(value, label) if label.is_password else _is_key(value, label, configured)
-
-
-def _is_password(value: str, label: Label) -> bool:
-    has_only_words = not re.search(r"\d", value)
-    if has_only_words and (not value.isascii() or _CAPTION_NAME.search(label.name)):
+    if label.word.lower() == "pwd" and value.startswith("/"):  # the working directory
         return False
-    if has_only_words and _PASSWORD_WORD.search(value) and (" " in value or _spells_its_name(value, label)):
+    if not label.is_certain or _FIELD_NAME.search(label.name):
+        return (
+            len(value) >= 7
+            and value.isascii()
+            and len(value.split()) == 1
+            and bool(_RANDOM.search(value))
+            and not _is_name(value)
+        )
+    if label.kind == "key" and len(value) < 6 and (value.isdigit() or "token" in label.word.lower()):
         return False
-    is_working_directory = label.word.lower() == "pwd" and value.startswith("/")
-    return not (is_working_directory or _PROPERTY_OR_PATH.fullmatch(value))
-
-
-def _spells_its_name(value: str, label: Label) -> bool:
-    """`OLD_PASSWORD = "oldPassword"` and `PASSWORD_KEY = "password"` name a field."""
-    letters, name = (re.sub(r"[\W_]", "", text).lower() for text in (value, label.name))
-    return name.endswith("key") or letters == name != "password"
-
-
-def _is_key(value: str, label: Label, configured: bool) -> bool:
-    if " " in value or not value.isascii() or _LOCATION.match(value) or _CONSTANT.fullmatch(value):
-        return False
-    if len(value) >= 8 and _RANDOM.search(value):
+    if looks_made_up(value):
         return True
-    return (
-        bool(configured or _STRONG_LABEL.match(label.word)) and len(value) >= 6 and value.lower() != label.word.lower()
+    is_field = is_constant and (
+        _spells(value, label.name) or ("." in value and _is_name(value) and mentions_a_label(value))
     )
+    return not (is_field or _is_caption(value, label) or _is_translation(value, text, position))
+
+
+def _is_name(value: str) -> bool:
+    return bool(re.fullmatch(r"[A-Z]+\d?(?:_[A-Z]+\d?)+|[A-Z]{1,15}|[a-z][A-Za-z-]*(?:\.[A-Za-z-]+)+", value))
+
+
+def _spells(value: str, name: str) -> bool:
+    """`OLD_PASSWORD = "oldPassword"` names a field."""
+    letters, name = (re.sub(r"[\W_]", "", text).lower() for text in (value, name.rpartition(".")[2]))
+    return letters == name and name not in ("password", "secret")
+
+
+def _is_caption(value: str, label: Label) -> bool:
+    if _CAPTION_NAME.search(label.name):
+        return True
+    if " " not in value and value.isascii():
+        return False
+    speaks_of_it = mentions_a_label(value) and _DESCRIBES.search(value)
+    return bool(speaks_of_it or _ADDRESSES_THE_READER.search(value) or _spells(value, label.name) or value[0] in " ,;)")
+
+
+def _is_translation(value: str, text: str, position: int) -> bool:
+    """It reads like a caption, and most lines around it give a phrase for a key."""
+    if value.isascii() and not (value[0].isupper() and not re.search("[a-z][A-Z]", value)):
+        return False
+    around = text[max(0, position - _CATALOGUE_REACH) : position + _CATALOGUE_REACH]
+    return len(_WORDS_IN_CATALOGUE.findall(around)) >= max(6, len(_LINE_WITH_VALUE.findall(around)) * 0.4)

@@ -1,0 +1,118 @@
+"""The quoted text that is bound to a label: by assignment, as an argument or a default, or as an element's content."""
+
+import re
+from collections.abc import Iterator
+
+from archmate.audit.detection.labels import FLAGS, Label
+from archmate.audit.detection.secret import Span
+from archmate.audit.detection.values import is_secret, looks_made_up
+
+END_OF_NAME = r"""["'`]?\]?"""
+SIGN = r"(?::=|=>|\?\??=|\|\|=|[!=]={1,2}|=|:(?!:))"
+_GAP = r"(?:\s|\\(?=\r?\n)|(?<=\s)(?://|\#)[^\n]{0,200}+){0,400}+"
+_STRING = re.compile(
+    r'''[bruf@]{0,2} (?: (?P<fence>"""|\'\'\'|`) (?P<lines>(?:(?!(?P=fence))[\s\S]){1,4096}+) (?P=fence)
+          | (?P<quote>["']) (?P<line>(?:(?!(?P=quote))(?:\\.|[^\n\\])|(?P=quote){2}){1,4096}+) (?P=quote) )''',
+    FLAGS,
+)
+_TYPE = r"""(?: \??\ ?:\ ?[\w.&'\[\]<>|?\ ]{1,40}?(?=\ ?=\s|=["']) | \ (?:\[\]byte|string)(?=\ =) | \[\d*\]
+          | \ \(\w{1,12}\)(?=:) | \ \{[\w;\ ]{1,40}\} )?"""
+_ASSIGNED = re.compile(
+    rf"{END_OF_NAME}{_TYPE} \s{{0,80}}+ (?P<sign>{SIGN}) (?:\ (?:!!\w+|&[\w-]+)(?=\ ))? {_GAP}", FLAGS
+)
+_BRACKETS = re.compile(
+    rf"(?:(?:\[\]string\{{|\(|\[(?!\])|\{{(?=\s*+\"[^\"\n]{{0,200}}\"\s*+[,}}])){_GAP}){{0,3}}", FLAGS
+)
+_CALL = re.compile(rf"(?:new\ |await\ )?(?P<callee>(?:\[\])?[\w.:]{{1,80}}+)\({_GAP}", FLAGS)
+_CONVERTS = re.compile(
+    r"(?:bytes?|(?<![.\w])(?:secret)?str(?:ing)?|from|of|(?:en|de)code|hash\w*|sensitive|(?<![a-z])secret|some)$", FLAGS
+)
+_LOOKS_UP = re.compile("get|env|prop|fetch|config|lookup", FLAGS)
+_OTHERWISE = re.compile(
+    rf"""(?:[^\n;,"'`]|"[^"\n]{{0,80}}"|'[^'\n]{{0,80}}'){{0,120}}? \s{{0,80}}+
+        (?:\|\| | \?[?:]? | (?<=\s)(?:or|else)\b | \.(?:orElse|unwrap_or|getOrElse)\() {_GAP} (?=[bruf]?["'`])""",
+    FLAGS,
+)
+_FALLBACK = re.compile(rf"""["']?[)\]]?{_GAP}(?:\|\||\?[?:]|or\b){_GAP}""", FLAGS)
+_ARGUMENT = re.compile(
+    rf"""(?: \( | ["']{_GAP},| ["'\])]{{1,4}}\.(?:type|fill|send_?keys)\( | ["']\ to | \ (?=') ) {_GAP}""", FLAGS
+)
+_TAKES_A_VALUE = re.compile(
+    r"""(?: (?:set|put|env|environ\.get|property|default|header|define|of|flags?\.|flags\(\)\.)
+            \w{0,20}\(\s*+["'][\w.-]{0,80}
+          | \b(?:set|with)\w{0,40} | \. )\Z""",
+    FLAGS,
+)
+_JOINED = re.compile(rf"{_GAP}[+.]{_GAP} | [ \t]*+\\?\r?\n{_GAP}", FLAGS)
+_NEXT = re.compile(rf"{_GAP}(?:,|:(?=\s)){_GAP}", FLAGS)
+_IS_A_KEY = re.compile(r"""[ \t]?(?::|=(?!=))""")
+_ELEMENT = re.compile(
+    r"""(?:\s[\w:]{1,40}="[^"\n]{0,200}"){0,4}\s{0,80}+>\s{0,200}+
+        (?:<!\[CDATA\[(?P<data>[^\n]{1,1024}?)\]\]> | (?P<text>[^<>]{1,1024}+)) \s{0,200}+</""",
+    FLAGS,
+)
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+DEFAULT = re.compile(r"\$\{[\w.-]+:[-=]?([^$}]+)\}")
+
+
+def quoted_values(text: str, label: Label) -> Iterator[Span]:
+    if assigned := _ASSIGNED.match(text, label.end):
+        # `if password:` ends a condition, and what follows on the next line is no value.
+        if not (assigned["sign"] == ":" and "\n" in assigned[0] and re.search(r"\b(?:if|elif|in|case)\ ", label.lead)):
+            is_comparison = assigned["sign"].endswith("==") or assigned["sign"] == "!="
+            label = label._replace(is_certain=False) if is_comparison and label.kind == "key" else label
+            yield from _expression(text, assigned.end(), label, is_constant=" =" in assigned[0])
+    elif element := _ELEMENT.match(text, label.end):
+        start, end = element.span("data" if element["data"] else "text")
+        if is_secret(text[start:end].strip(), label, text, start):
+            yield from lines_in(text, start, end)
+    elif argument := _ARGUMENT.match(text, label.end):
+        is_set = _TAKES_A_VALUE.search(text[max(0, label.start - 200) : label.start]) or " to" in argument[0]
+        yield from _strings(text, argument.end(), label, bool(is_set))
+    elif fallback := _FALLBACK.match(text, label.end):
+        yield from _strings(text, fallback.end(), label)
+
+
+def lines_in(text: str, start: int, end: int) -> Iterator[Span]:
+    """Line by line, so that margins and line breaks stay as they are."""
+    return (line.span() for line in _LINE.finditer(text, start, end))
+
+
+def _expression(text: str, position: int, label: Label, is_constant: bool) -> Iterator[Span]:
+    brackets = _BRACKETS.match(text, position)
+    start = brackets.end() if brackets else position
+    is_list = bool(set(text[position:start]) & set("[{"))
+    if first := _STRING.match(text, start):
+        if not (_IS_A_KEY.match(text, first.end()) and text[max(0, start - 400) : start].rstrip(" \t").endswith("\n")):
+            yield from _strings(text, start, label, label.is_plural or not is_list, is_list, is_constant)
+        return
+    if (call := _CALL.match(text, start)) and (first := _STRING.match(text, call.end())):
+        if not _LOOKS_UP.search(call["callee"]):
+            yield from _strings(text, call.end(), label, bool(_CONVERTS.search(call["callee"])), label.is_plural)
+        elif second := _NEXT.match(text, first.end()):
+            yield from _strings(text, second.end(), label)
+    if otherwise := _OTHERWISE.match(text, start):
+        yield from _strings(text, otherwise.end(), label, is_list=otherwise[0].rstrip().endswith(" ?"))
+
+
+def _strings(
+    text: str, position: int, label: Label, is_bound: bool = True, is_list: bool = False, is_constant: bool = False
+) -> Iterator[Span]:
+    """A literal and those joined to it. One that is not surely bound to the label must look made up."""
+    is_continued = False
+    while found := _STRING.match(text, position):
+        start, end = found.span("line" if found["line"] else "lines")
+        value = text[start:end].strip()
+        if is_continued and _IS_A_KEY.match(text, found.end()):
+            return
+        if default := DEFAULT.fullmatch(text, start, end):
+            yield default.span(1)
+        elif is_continued or ((is_bound or looks_made_up(value)) and is_secret(value, label, text, start, is_constant)):
+            yield from lines_in(text, start, end) if found["lines"] else [(start, end)]
+        elif not is_list:
+            return
+        joined = _JOINED.match(text, found.end())
+        is_continued = bool(joined and _STRING.match(text, joined.end()))
+        if not (following := joined if is_continued else is_list and _NEXT.match(text, found.end())):
+            return
+        position = following.end()

@@ -1,0 +1,153 @@
+"""A secret that is caught stays caught, however its text is wrapped, indented, nested, diffed, numbered or quoted."""
+
+import json
+import textwrap
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from archmate.audit.redaction import Redaction
+
+# § is the value, and ¶ a place where a formatter may break the line.
+YAML = [
+    "password:¶§",
+    'client-secret:¶"§"',
+    "api:\n  url: https://a.example\n  key:¶§",
+    "env:\n  - name: DB_PASSWORD\n    value:¶§\n  - name: MODE\n    value: fast",
+    "env:\n- value: §\n  name: API_TOKEN",
+    "kind: Secret\nstringData:\n  root:¶§",
+    "data:\n  root: §\nkind: Secret",
+    "passwords:\n  - §",
+    "secrets:\n  webhook: §",
+    "token: |\n  §\nttl: 5",
+]
+OTHERS = [
+    'static final String DB_PASSWORD =¶"§";',
+    "const apiKey: string =¶'§';",
+    'secret = (¶"§"¶)',
+    'source.setPassword(¶"§");',
+    'os.getenv(¶"DB_PASSWORD",¶"§",¶)',
+    'token = settings.token or¶"§"',
+    'var jwtSecret = []byte(¶"§")',
+    '{¶"api": {¶"key":¶"§"¶}¶}',
+    '{¶"value": "§",¶"name": "db.password"¶}',
+    '[api]\nretries = 2\nkey = "§"',
+    "[client]\npassword = §",
+    'variable "db_password" {\n  type = string\n  default = "§"\n}',
+    "<password>¶§¶</password>",
+    '<property name="password"¶value="§"/>',
+    "<property>¶<name>db.password</name>¶<value>§</value>¶</property>",
+    "<api>¶<key>§</key>¶</api>",
+    "spring.datasource.password=§",
+    "DB_PASSWORD=§",
+]
+VALUES = ["Zq9pQ2vLm7", "ZqSuperSecretPassword", "Zqblue Sky 2024!", "zq_secret_pw", "zqsunshine"]
+
+
+def each_line(form):
+    return lambda text: "\n".join(form.format(number, line) for number, line in enumerate(text.split("\n"), 98))
+
+
+def diffed(marks):
+    return lambda text: (
+        "@@ -1 +1 @@\n" + "\n".join(marks[number % len(marks)] + line for number, line in enumerate(text.split("\n")))
+    )
+
+
+def in_json(text):
+    return json.dumps({"output": text}, ensure_ascii=False)
+
+
+MARGINS = [
+    *map(
+        each_line,
+        ["{}: {}", "{}| {}", "{:6}\t{}", "{:4}→{}", "{:3} {}", "src/app.txt:{}:{}", "> {1}", "# {1}", "    {1}"],
+    ),
+    *map(diffed, ["+", "-", " +", "- ", "+- "]),
+]
+QUOTINGS = [str, str, repr, in_json, lambda text: in_json(in_json(text))]
+
+
+def wrapped(shape):
+    lines = [(line, " " * (len(line) - len(line.lstrip(" -")) + 4)) for line in shape.split("\n")]
+    return "\n".join(line.replace("¶", "\n" + indent) for line, indent in lines)
+
+
+@settings(max_examples=600, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(YAML + OTHERS),
+    st.sampled_from(VALUES),
+    st.booleans(),
+    st.booleans(),
+    st.lists(st.sampled_from(MARGINS), max_size=2),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(QUOTINGS),
+)
+def test_a_secret_stays_caught(shape, value, is_wrapped, is_nested, margins, line_end, quote):
+    text = wrapped(shape) if is_wrapped else shape.replace("¶", " ")
+    if is_nested and shape in YAML:
+        text = "prod:\n  shop:\n" + textwrap.indent(text, "    ")
+    for margin in margins:
+        text = margin(text)
+    text = quote(text.replace("\n", line_end))
+    redaction = Redaction()
+    hidden = redaction.hide(text.replace("§", value))
+    (kind,) = redaction.kinds
+    assert hidden == text.replace("§", f"[REDACTED_{kind.upper()}_1]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ' static final String PASSWORD =\n-    "zqOld";\n+    "zqNew";',
+        "@@ -7,2 +7,2 @@ stringData:\n-  root: zqOld\n+  root: zqNew",
+        'secret = "zqFirst"\n    + "zqSecond"',
+        "password: zqOpen the door",
+        "&lt;password&gt;zqEntities&lt;/password&gt;",
+        json.dumps({"text": "密码是zq12345#，连不上"}),
+    ],
+)
+def test_no_part_of_a_value_is_left(text):
+    hidden = Redaction().hide(text)
+    assert "zq" not in hidden and "door" not in hidden
+
+
+@pytest.mark.parametrize("margin", [str, *MARGINS])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def connect(self):\n    password = stored\n    return login(password)",
+        "class Login(Model):\n    password: Hidden",
+        "const body = {\n  token: issued\n}",
+        'String password =\n    request.getParameter("password");',
+        "password:\n  type: string\n  format: password",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: root\n- name: MODE\n  value: release",
+        "kind: Secret\ndata: {}\n---\nkind: ConfigMap\ndata:\n  mode: release",
+        'resource "db" "main" {\n  password = var.db_password\n}',
+    ],
+)
+def test_code_stays_readable(code, margin):
+    assert Redaction().hide(margin(code)) == margin(code)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"api": {"key": "plainWords"}},
+        {"env": [{"name": "DB_PASSWORD", "value": "plainWords"}]},
+        {"kind": "Secret", "data": {"root": "plainWords"}},
+        {"passwords": ["plainWords"]},
+    ],
+)
+def test_parsed_json_is_labelled_by_its_structure_too(value):
+    assert "plainWords" not in str(Redaction().hide_json(value))
+
+
+def test_a_tools_schema_is_left_as_it_is():
+    properties = {
+        "password": {"type": "string", "description": "For the login"},
+        "tokens": {"items": {"type": "string"}},
+    }
+    schema = {"name": "set_password", "parameters": {"properties": properties, "required": ["password"]}}
+    assert Redaction().hide_json(schema) == schema
