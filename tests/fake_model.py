@@ -12,6 +12,7 @@ request's body to one of those. With none left it takes `fake_model.default`, wh
 import json
 import select
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -30,6 +31,10 @@ class Say:
     silent until the client hangs up, and `garbage` sends a broken event."""
     piece: int = 3
     """Characters in a chunk."""
+    signature: str = ""
+    """Of the reasoning, in Anthropic's protocol."""
+    pings: int = 0
+    """Sent after Anthropic's first event, 20 a second."""
 
     def pieces(self, text):
         return [text[start : start + self.piece] for start in range(0, len(text), self.piece)]
@@ -52,6 +57,7 @@ class Raw:
     content_type: str = "text/event-stream"
     endless: bytes | None = None
     """Sent after the body, again and again until the client hangs up."""
+    status: int = 200
 
 
 class FakeModel(ThreadingHTTPServer):
@@ -109,8 +115,8 @@ class _Handler(BaseHTTPRequestHandler):
             case Status(code, message, headers):
                 error = {"error": {"message": message, "type": "scripted", "code": "scripted"}}
                 self._send(code, json.dumps(error).encode(), "application/json", headers)
-            case Raw(data, content_type, None):
-                self._send(200, data, content_type, {})
+            case Raw(data, content_type, None, status):
+                self._send(status, data, content_type, {})
             case Raw(data, content_type, endless):
                 self._send(200, data, content_type, {"content-length": 2**30})
                 self._stall(endless)
@@ -138,6 +144,9 @@ class _Handler(BaseHTTPRequestHandler):
         events, ending = _anthropic_events(say) if anthropic else _openai_events(say, body)
         for event in events if faulty else events + ending:
             self._write((f"event: {event['type']}\n" if anthropic else "") + f"data: {json.dumps(event)}\n\n")
+            for _ in range(say.pings if event.get("type") == "message_start" else 0):
+                self._write('event: ping\ndata: {"type": "ping"}\n\n')
+                time.sleep(0.05)
         if say.end == "stall":
             self._stall()
         if say.end in ("cut", "stall"):
@@ -199,7 +208,7 @@ def _openai_events(say, body):
 
 
 def _anthropic_whole(say):
-    content = [{"type": "thinking", "thinking": say.reasoning}] if say.reasoning else []
+    content = [{"type": "thinking", "thinking": say.reasoning, "signature": say.signature}] if say.reasoning else []
     content += [{"type": "text", "text": say.text}] if say.text else []
     for number, (name, arguments) in enumerate(say.calls):
         content.append({"type": "tool_use", "id": f"call_{number}", "name": name, "input": arguments})
@@ -223,6 +232,9 @@ def _anthropic_events(say):
                 block | {kind: ""},
                 [{"type": f"{kind}_delta", kind: piece} for piece in say.pieces(block[kind])],
             )
+        if kind == "thinking":
+            start["signature"] = ""
+            deltas.append({"type": "signature_delta", "signature": say.signature})
         events.append({"type": "content_block_start", "index": index, "content_block": start})
         events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
         events.append({"type": "content_block_stop", "index": index})

@@ -14,6 +14,8 @@ _HOSTED = {
     "openai": ("https://api.openai.com/v1", "OPENAI_API_KEY"),
     "anthropic": ("https://api.anthropic.com", "ANTHROPIC_API_KEY"),
 }
+_UNSET = -1
+_OLLAMA_PORT = ":11434"
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Model:
     """Seconds to wait for the first piece of a reply, and for each piece after it."""
     connect_timeout: float = 10
     retries: int = 2
-    context_tokens: int = 8192
+    context_tokens: int = _UNSET
+    """By default 8192, or at Ollama's port the 4096 that it gives on most machines."""
     max_output_tokens: int | None = None
     tools: bool = True
     json_schema: bool = True
@@ -37,6 +40,10 @@ class Model:
     output_price: float | None = None
     parameters: Mapping[str, object] = field(default_factory=dict)
     """Further fields for the body of Archmate's own requests, such as `temperature`."""
+
+    def __post_init__(self) -> None:
+        if self.context_tokens == _UNSET:
+            object.__setattr__(self, "context_tokens", 4096 if _OLLAMA_PORT in self.address else 8192)
 
     @property
     def address(self) -> str:

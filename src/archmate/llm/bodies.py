@@ -11,7 +11,6 @@ COUNT_TOKENS = {"stream_options": {"include_usage": True}}
 OPTIONAL = {
     "stream_options": "stream_options|include_usage",
     "response_format": "response_format|schema|output_config|grammar|structured",
-    "max_tokens": "max_completion_tokens",
 }
 """Fields that some servers refuse and that a call can do without, each with the sign of that refusal."""
 

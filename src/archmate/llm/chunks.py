@@ -10,6 +10,8 @@ import msgspec
 from archmate.llm.failure import CallFailed
 
 Json = dict[str, Any]
+Text = tuple[str | int, Json, str]
+"""A piece of text: the field or the number of the tool call that it continues, and where it stands."""
 
 _Count = Annotated[int, msgspec.Meta(ge=-(2**40), le=2**40)]  # the record adds them up in 64 bits
 _TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
@@ -29,10 +31,15 @@ class _Function(msgspec.Struct):
     arguments: str | None = None
 
 
+class _Custom(msgspec.Struct):
+    input: str | None = None
+
+
 class _ToolCall(msgspec.Struct):
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
+    custom: _Custom | None = None
 
 
 class _Delta(msgspec.Struct):
@@ -77,9 +84,8 @@ def delta_of(choice: Json) -> Json:
     return choice.get("delta") or choice.get("message") or {}
 
 
-def texts_of(delta: Json) -> list[tuple[str | int, Json, str]]:
-    """Each piece of text: the field or the number of the tool call that it continues, and where it stands."""
-    texts: list[tuple[str | int, Json, str]] = []
+def texts_of(delta: Json) -> list[Text]:
+    texts: list[Text] = []
     for name, value in delta.items():
         if not value:
             continue
@@ -89,8 +95,11 @@ def texts_of(delta: Json) -> list[tuple[str | int, Json, str]]:
             texts.append((name, value, "arguments"))
         elif name == "tool_calls":
             for place, call in enumerate(value):
+                number = place if call.get("index") is None else call["index"]
                 if (function := call.get("function") or {}).get("arguments"):
-                    texts.append((place if call.get("index") is None else call["index"], function, "arguments"))
+                    texts.append((number, function, "arguments"))
+                elif (custom := call.get("custom") or {}).get("input"):
+                    texts.append((number, custom, "input"))
     return texts
 
 

@@ -15,11 +15,12 @@ from archmate.config.model import Model
 from archmate.config.settings import Settings
 from archmate.errors import ConfigError, Stopped
 from archmate.events import Notice, emit
-from archmate.llm.chunks import UNFINISHED, Json, choices_of, delta_of, says_something, texts_of
-from archmate.llm.failure import CallFailed
+from archmate.llm.chunks import UNFINISHED, Json, Text, choices_of, delta_of, says_something, texts_of
+from archmate.llm.failure import CallFailed, WithheldToolCall
 from archmate.llm.privacy import ReplyRestorer, hidden
 from archmate.llm.tokens import estimate_tokens
 from archmate.llm.watching import Sent, note_sent
+from archmate.llm.window import was_cut
 from archmate.phrase import Phrase
 
 LONGEST_WAIT = 30.0
@@ -29,6 +30,12 @@ _LARGE_REQUEST = 100_000
 """Characters from which redaction takes long enough to hold up other streams."""
 _FALLING_BACK = Phrase("{} Trying {} instead.", "{} 改用 {}。")
 _END_UNRECORDED = Phrase("The audit record lacks how this call ended. {}", "审计记录未能写入本次调用的结果。{}")
+_PROMPT_CUT = Phrase(
+    "The server of {} read only {} tokens of a longer prompt, so the reply may be wrong. "
+    "Raise its context length (in Ollama, OLLAMA_CONTEXT_LENGTH), or lower context_tokens to match it.",
+    "{} 的服务器只读取了提示词中的 {} 个 token，回复可能有误。"
+    "请调大它的上下文长度（Ollama 用 OLLAMA_CONTEXT_LENGTH），或把 context_tokens 调到与之一致。",
+)
 
 Adapt = Callable[[Json, Model], Json]
 
@@ -90,8 +97,8 @@ class Exchange:
             except CallFailed as failure:
                 if self._begun:
                     raise
-                if refused := {name for name, sign in self._optional.items() if name in body and failure.refuses(sign)}:
-                    body = {name: value for name, value in body.items() if name not in refused}
+                if (amended := _amended(body, model, failure, self._optional)) != body:
+                    body = amended
                 elif (pause := _pause(failure, next(retries), model, has_fallback)) is not None:
                     await asyncio.sleep(pause)
                 else:
@@ -99,7 +106,7 @@ class Exchange:
 
     async def _attempt(self, model: Model, body: Json) -> AsyncGenerator[list[Json]]:
         provider = import_module(f"archmate.llm.providers.{model.provider}")
-        tally, restorer = _Tally(), ReplyRestorer(self._redaction, self._content_is_json)
+        tally, restorer = _Tally(), ReplyRestorer(self._redaction, self._body, self._content_is_json)
         held: list[Json] = []
         number = record_start(self._purpose, self._decided_by, self.model, self._redaction.kinds)
         outcome, started = "error", time.monotonic()
@@ -108,8 +115,11 @@ class Exchange:
             async with aclosing(provider.send(model, body)) as batches:
                 async for batch in batches:
                     for chunk in batch:
-                        tally.add(chunk)
-                        restorer.restore(chunk)
+                        tally.usage = chunk.get("usage") or tally.usage
+                        for choice in choices_of(chunk):
+                            texts = texts_of(delta_of(choice))
+                            tally.add(choice, texts)
+                            restorer.restore(choice, texts)
                     held += batch
                     self._begun = self._begun or any(map(says_something, batch))
                     if self._begun and held:
@@ -118,7 +128,12 @@ class Exchange:
             if not tally.finished:
                 raise CallFailed("ended its reply before it was complete.", transient=True)
             outcome = tally.outcome
+            if not model.hosted and was_cut(body, read := tally.usage.get("prompt_tokens") or 0):
+                emit(Notice(_PROMPT_CUT.fill(self.model, read)))
         except CallFailed as failure:
+            if isinstance(failure, WithheldToolCall):
+                outcome, self._begun = failure.outcome, True
+                raise
             if not tally.finished:
                 outcome = "cut" if self._begun else failure.outcome
                 raise
@@ -142,6 +157,15 @@ def chain_of(settings: Settings, name: str) -> list[str]:
     return chain
 
 
+def _amended(body: Json, model: Model, failure: CallFailed, optional: dict[str, str]) -> Json:
+    """The body without what the server refused."""
+    if "max_tokens" in body and failure.refuses("max_completion_tokens"):
+        return {"max_completion_tokens" if name == "max_tokens" else name: value for name, value in body.items()}
+    if model.provider == "anthropic":  # its older models have no levels of effort
+        optional = optional | {"reasoning_effort": "effort|adaptive"}
+    return {name: value for name, value in body.items() if not (name in optional and failure.refuses(optional[name]))}
+
+
 def _pause(failure: CallFailed, retries_made: int, model: Model, has_fallback: bool) -> float | None:
     """Seconds until the same model is tried again, or None to give it up."""
     if not failure.transient or retries_made >= model.retries:
@@ -155,16 +179,14 @@ def _pause(failure: CallFailed, retries_made: int, model: Model, has_fallback: b
 class _Tally:
     def __init__(self) -> None:
         self._reasons: dict[int, str | None] = {}
-        self._usage: Json = {}
+        self.usage: Json = {}
         self._written = StringIO()
 
-    def add(self, chunk: Json) -> None:
-        self._usage = chunk.get("usage") or self._usage
-        for choice in choices_of(chunk):
-            index = choice.get("index", 0)
-            self._reasons[index] = choice.get("finish_reason") or self._reasons.get(index)
-            for _, holder, name in texts_of(delta_of(choice)):
-                self._written.write(holder[name])
+    def add(self, choice: Json, texts: list[Text]) -> None:
+        index = choice.get("index", 0)
+        self._reasons[index] = choice.get("finish_reason") or self._reasons.get(index)
+        for _, holder, name in texts:
+            self._written.write(holder[name])
 
     @property
     def finished(self) -> bool:
@@ -176,5 +198,5 @@ class _Tally:
 
     def tokens(self, body: Json) -> tuple[int, int]:
         """The server's counts, or estimates where it gave none."""
-        read = self._usage.get("prompt_tokens") or estimate_tokens(json.dumps(body["messages"], ensure_ascii=False))
-        return read, self._usage.get("completion_tokens") or estimate_tokens(self._written.getvalue())
+        read = self.usage.get("prompt_tokens") or estimate_tokens(json.dumps(body["messages"], ensure_ascii=False))
+        return read, self.usage.get("completion_tokens") or estimate_tokens(self._written.getvalue())

@@ -41,6 +41,19 @@ class CallFailed(ModelError):
         return self.status in (400, 404, 422, 500, 501) and bool(re.search(feature, str(self), re.IGNORECASE))
 
 
+class WithheldToolCall(CallFailed):
+    """A tool call holds a placeholder that could not be given its value."""
+
+    def __init__(self, name: str, is_hidden: bool) -> None:
+        reason = (
+            "in a URL whose host the value did not come with. Name that host beside the value, or fill it in yourself"
+            if is_hidden
+            else "which stands for no value of this request in that form"
+        )
+        message = f"wrote a tool call that was withheld: it has the placeholder of {name}, {reason}."
+        super().__init__(message, 422, details={"code": "unrestorable_tool_call"}, outcome="withheld")
+
+
 class IncompleteReply(ModelError):
     """The model began an answer and did not finish it. `text` is the part that came."""
 

@@ -1,15 +1,24 @@
 """The audit layer's redaction, applied to requests and replies in OpenAI's shape."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 from archmate.audit.redaction import Redaction
 from archmate.audit.restoration import Restorer
 from archmate.errors import UsageError
-from archmate.llm.chunks import Json, choices_of, delta_of, texts_of
+from archmate.llm.chunks import Json, Text, delta_of, texts_of
+from archmate.llm.failure import WithheldToolCall
+
+_WEB_ADDRESS = re.compile(r"https?://\S+")
+_BASE64 = re.compile(r"[A-Za-z0-9+/]*+=*")
+_PLACEHOLDER_NAME = re.compile(r"REDACTED_([A-Z_]{1,20}_\d{1,7})(?=\D)")
+_LONGEST_PLACEHOLDER = 40
+_TOOL_FIELDS = {"arguments": "function", "input": "custom"}
 
 
 def hidden(body: Json, redaction: Redaction) -> Json:
@@ -22,6 +31,10 @@ def hidden(body: Json, redaction: Redaction) -> Json:
 
 def _hidden(body: Json, redaction: Redaction) -> Json:
     opened = json.loads(json.dumps(body))
+    attachments = [holder[name] for holder, name in _attachments(opened)]
+    thinking = [message.pop("thinking_blocks", None) for message in opened["messages"]]
+    for (holder, name), attachment in zip(_attachments(opened), attachments, strict=True):
+        holder[name] = "" if _is_opaque(attachment, name) else attachment
     originals = {}
     for number, (holder, name) in enumerate(_json_holders(opened)):
         with suppress(ValueError):
@@ -34,7 +47,44 @@ def _hidden(body: Json, redaction: Redaction) -> Json:
         holder, name = holders[number]
         after = _hide_keys_and_numbers(after, redaction)
         holder[name] = text if after == before else json.dumps(after, ensure_ascii=False)
+    for (holder, name), attachment in zip(_attachments(safe), attachments, strict=True):
+        holder[name] = attachment if _is_opaque(attachment, name) else holder[name]
+    for message, blocks in zip(safe["messages"], thinking, strict=True):
+        if blocks and (kept := _signed_blocks(blocks, redaction)):
+            message["thinking_blocks"] = kept
     return dict(safe)
+
+
+def _attachments(body: Json) -> Iterator[tuple[Json, str]]:
+    """Where content parts hold media, or an address for the provider to fetch it from."""
+    for message in body["messages"]:
+        for part in message["content"] if isinstance(message.get("content"), list) else ():
+            kind = part.get("type") if isinstance(part, dict) else None
+            if not isinstance(kind, str) or kind == "text":
+                continue
+            source = part.get(kind) or part.get("source")
+            if isinstance(source, dict):
+                yield from ((source, name) for name in ("url", "file_url", "data") if isinstance(source.get(name), str))
+            elif isinstance(part.get(kind), str) and kind.endswith("_url"):
+                yield part, kind
+
+
+def _is_opaque(attachment: str, name: str) -> bool:
+    return bool(_WEB_ADDRESS.fullmatch(attachment) or (name == "data" and _BASE64.fullmatch(attachment)))
+
+
+def _signed_blocks(blocks: object, redaction: Redaction) -> list[Json]:
+    """A model's earlier thinking is signed, so it goes back unchanged, or not at all if it holds a secret."""
+    kept = []
+    for block in blocks if isinstance(blocks, list) else ():
+        match block:
+            case {"type": "thinking", "thinking": str(text), "signature": str(sign)} if redaction.hide(text) == text:
+                kept.append({"type": "thinking", "thinking": text, "signature": sign})
+            case {"type": "redacted_thinking", "data": str(data)}:
+                kept.append({"type": "redacted_thinking", "data": data})
+            case _:
+                return []
+    return kept
 
 
 def _json_holders(body: Json) -> Iterator[tuple[Json, str]]:
@@ -59,28 +109,52 @@ def _hide_keys_and_numbers(value: Any, redaction: Redaction, key: str = "") -> A
 
 
 class ReplyRestorer:
-    """Restores one reply's chunks in place. Text that may be half a placeholder waits for a later chunk."""
+    """Restores one reply's chunks in place. Text that may be half a placeholder waits for a later chunk.
 
-    def __init__(self, redaction: Redaction, content_is_json: bool) -> None:
-        self._redaction, self._content_is_json = redaction, content_is_json
-        self._restorers: dict[int, dict[str | int, Restorer]] = defaultdict(dict)
-        """For each choice, by the name of a text field or the number of a tool call."""
+    A program acts on a tool call, so one that would still hold a placeholder raises WithheldToolCall.
+    """
 
-    def restore(self, chunk: Json) -> None:
-        for choice in choices_of(chunk) if self._redaction.kinds else ():
-            restorers = self._restorers[choice.get("index", 0)]
-            for stream, holder, name in texts_of(delta_of(choice)):
-                if stream not in restorers:
+    def __init__(self, redaction: Redaction, request: Json, content_is_json: bool) -> None:
+        """`request` is the body before redaction."""
+        self._redaction, self._request, self._content_is_json = redaction, request, content_is_json
+        self._restorers: dict[tuple[int, str | int], tuple[Restorer, str]] = {}
+        """By choice, and by the name of a text field or the number of a tool call. Each with the field it is in."""
+        self._endings: dict[tuple[int, str | int], str] = defaultdict(str)
+
+    def restore(self, choice: Json, texts: list[Text]) -> None:
+        index = choice.get("index", 0)
+        for stream, holder, name in texts:
+            if self._redaction.kinds or name in _TOOL_FIELDS:
+                if (index, stream) not in self._restorers:
                     is_json = name == "arguments" or (name == "content" and self._content_is_json)
-                    restorers[stream] = self._redaction.restorer(json_string=is_json)
-                holder[name] = restorers[stream].feed(holder[name])
-            if choice.get("finish_reason") or "delta" not in choice:
-                for stream, restorer in restorers.items():
-                    if rest := restorer.finish():
-                        _append(choice, stream, rest)
+                    self._restorers[index, stream] = self._redaction.restorer(json_string=is_json), name
+                holder[name] = self._restorers[index, stream][0].feed(holder[name])
+                if name in _TOOL_FIELDS:
+                    self._check(index, stream, holder[name])
+        if choice.get("finish_reason") or "delta" not in choice:
+            for (own_index, stream), (restorer, name) in self._restorers.items():
+                rest = restorer.finish() if own_index == index else ""
+                if own_index == index and name in _TOOL_FIELDS:
+                    self._check(index, stream, rest + " ")
+                if rest:
+                    _append(choice, stream, name, rest)
+
+    def _check(self, index: int, stream: str | int, piece: str) -> None:
+        text = self._endings[index, stream] + piece
+        self._endings[index, stream] = text[-_LONGEST_PLACEHOLDER:]
+        for name in _PLACEHOLDER_NAME.findall(text):
+            if name not in self._written_by_client:
+                placeholder = f"[REDACTED_{name}]"
+                raise WithheldToolCall(name, placeholder in text and self._redaction.is_hidden(placeholder))
+
+    @cached_property
+    def _written_by_client(self) -> set[str]:
+        """Text that only looks like a placeholder, as in a file that an agent is editing."""
+        given = [message for message in self._request["messages"] if message.get("role") != "assistant"]
+        return set(_PLACEHOLDER_NAME.findall(str(given)))
 
 
-def _append(choice: Json, stream: str | int, rest: str) -> None:
+def _append(choice: Json, stream: str | int, field: str, rest: str) -> None:
     delta = delta_of(choice)
     if not delta:
         choice["delta"] = delta
@@ -89,6 +163,7 @@ def _append(choice: Json, stream: str | int, rest: str) -> None:
             holder[name] += rest
             return
     if isinstance(stream, int):
-        delta["tool_calls"] = [*(delta.get("tool_calls") or ()), {"index": stream, "function": {"arguments": rest}}]
+        call = {"index": stream, _TOOL_FIELDS[field]: {field: rest}}
+        delta["tool_calls"] = [*(delta.get("tool_calls") or ()), call]
     else:
         delta[stream] = {"arguments": rest} if stream == "function_call" else rest

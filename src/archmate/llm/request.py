@@ -31,7 +31,9 @@ def text_of(message: Message) -> str:
 def with_instruction(messages: Sequence[Message], text: str) -> list[Message]:
     """It joins a leading system message, since some chat templates refuse a second one."""
     if messages and messages[0].get("role") == "system":
-        return [{**messages[0], "content": f"{text_of(messages[0])}\n\n{text}"}, *messages[1:]]
+        parts = messages[0].get("content")
+        joined = [*parts, {"type": "text", "text": text}] if isinstance(parts, list) else f"{parts or ''}\n\n{text}"
+        return [{**messages[0], "content": joined}, *messages[1:]]
     return [system(text), *messages]
 
 

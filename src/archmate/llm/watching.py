@@ -21,6 +21,11 @@ class Sent(NamedTuple):
         """The messages, for a person to read."""
         return "\n\n".join(f"[{message['role']}]\n{message.get('content') or ''}" for message in self.body["messages"])
 
+    @property
+    def shown(self) -> dict[str, Any]:
+        """As a conversation keeps it."""
+        return {"model": self.model, "text": self.text, "redacted": dict(self.redacted)}
+
 
 _watcher: ContextVar[list[Sent] | None] = ContextVar("watcher", default=None)
 decider: ContextVar[str] = ContextVar("decider", default="user")

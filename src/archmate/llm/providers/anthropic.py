@@ -9,6 +9,7 @@ from archmate.config.model import Model
 from archmate.errors import ModelError
 from archmate.llm.chunks import Json, well_formed
 from archmate.llm.failure import CallFailed
+from archmate.llm.providers import thinking
 from archmate.llm.providers.anthropic_request import to_anthropic
 from archmate.llm.providers.transport import Sdk, events, post
 
@@ -18,6 +19,7 @@ except ImportError:
     raise ModelError("An Anthropic model needs its SDK: pip install 'archmate[anthropic]'.") from None
 
 _SDK = Sdk(anthropic.AsyncAnthropic, anthropic.DefaultAioHttpClient, lambda key: {"x-api-key": key})
+_THINKING = ("thinking", "redacted_thinking")
 _FINISH_REASONS = {
     "end_turn": "stop",
     "stop_sequence": "stop",
@@ -28,7 +30,7 @@ _FINISH_REASONS = {
 
 
 async def send(model: Model, body: Json) -> AsyncGenerator[list[Json]]:
-    request, translation = to_anthropic(model, body), _Translation()
+    request, translation = to_anthropic(model, body), _Translation(model)
     async with post(_SDK, model, "/v1/messages", request) as response, aclosing(events(model, response)) as batches:
         async for batch in batches:
             try:
@@ -39,7 +41,10 @@ async def send(model: Model, body: Json) -> AsyncGenerator[list[Json]]:
 
 
 class _Translation:
-    def __init__(self) -> None:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._thinking: dict[int, Json] = {}
+        self._call_ids: list[str] = []
         self._head: Json = {"object": "chat.completion.chunk", "created": int(time.time())}
         self._usage: Json = {}
         self._calls: dict[int, int] = {}
@@ -57,14 +62,19 @@ class _Translation:
             case "content_block_start" if event["content_block"]["type"] == "tool_use":
                 self._calls[event["index"]] = number = len(self._calls)
                 self._without_arguments.add(event["index"])
+                self._call_ids.append(event["content_block"]["id"])
                 return [self._chunk({"tool_calls": [{"index": number, **_call(event["content_block"], "")}]})]
+            case "content_block_start" if event["content_block"]["type"] in _THINKING:
+                self._thinking[event["index"]] = dict(event["content_block"])
             case "content_block_delta":
                 return self._delta(event["index"], event["delta"])
             case "content_block_stop" if event["index"] in self._without_arguments:
                 return self._delta(event["index"], {"type": "input_json_delta", "partial_json": "{}"})
             case "message_delta" if reason := event["delta"].get("stop_reason"):
                 self._note(event)
-                last = self._chunk({}, _FINISH_REASONS.get(reason, "length"))
+                last = self._chunk(
+                    self._signed(list(self._thinking.values()), self._call_ids), _FINISH_REASONS.get(reason, "length")
+                )
                 return [last, self._head | {"choices": [], "usage": self._total()}]
         return []
 
@@ -76,13 +86,26 @@ class _Translation:
         match delta["type"]:
             case "text_delta":
                 return [self._chunk({"content": delta["text"]})]
+            case "signature_delta":
+                self._add_to_thinking(block, "signature", delta["signature"])
             case "thinking_delta":
+                self._add_to_thinking(block, "thinking", delta["thinking"])
                 return [self._chunk({"reasoning_content": delta["thinking"]})]
             case "input_json_delta" if block in self._calls and delta["partial_json"]:
                 self._without_arguments.discard(block)
                 call = {"index": self._calls[block], "function": {"arguments": delta["partial_json"]}}
                 return [self._chunk({"tool_calls": [call]})]
         return []
+
+    def _add_to_thinking(self, block: int, name: str, text: str) -> None:
+        held = self._thinking.setdefault(block, {"type": "thinking", "thinking": ""})
+        held[name] = held.get(name, "") + text
+
+    def _signed(self, blocks: list[Json], call_ids: list[str]) -> Json:
+        blocks = [block for block in blocks if block.get("signature") or block.get("data")]
+        if blocks and call_ids:
+            thinking.remember(self._model, call_ids[0], blocks)
+        return {"thinking_blocks": blocks} if blocks else {}
 
     def _chunk(self, delta: Json, finish_reason: str | None = None) -> Json:
         return self._head | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
@@ -96,6 +119,8 @@ class _Translation:
             message["reasoning_content"] = reasoning
         if uses := blocks("tool_use"):
             message["tool_calls"] = [_call(use, json.dumps(use["input"], ensure_ascii=False)) for use in uses]
+        thoughts = [block for block in reply["content"] if block["type"] in _THINKING]
+        message |= self._signed(thoughts, [use["id"] for use in uses])
         choice = {"index": 0, "message": message, "finish_reason": _FINISH_REASONS.get(reply["stop_reason"], "length")}
         return self._head | {"object": "chat.completion", "choices": [choice], "usage": self._total()}
 

@@ -21,6 +21,7 @@ from archmate.llm.failure import CallFailed
 MAX_EVENT_BYTES = 32 * 2**20
 _LINGER_SECONDS = 0.2
 _NEVER_THROUGH_A_PROXY = ("all://localhost", "all://127.0.0.1", "all://[::1]")
+_BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired|not found)|(?:incorrect|valid) API key", re.I)
 _PLAIN_HEADERS = {"host", "accept", "content-type", "content-length", "user-agent", "anthropic-version"}
 
 _clients: dict[tuple[asyncio.AbstractEventLoop, str, str, str], tuple[Any, AsyncGenerator[None]]] = {}
@@ -53,24 +54,28 @@ async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list
         return
     if "html" in response.headers.get("content-type", ""):
         raise CallFailed("sent a web page in place of a reply. Check its base URL, which usually ends in /v1.")
-    parser, heard = EventParser(), time.monotonic()
+    parser, heard, has_started = EventParser(), time.monotonic(), False
     async with aclosing(response.aiter_bytes()) as reads:
         async for read in reads:
-            batch, done = [], False
+            batch, done, is_alive = [], False, False
             try:
                 for data in parser.feed(read):
                     if done := data == b"[DONE]":
                         break
                     if (event := decoded(model, data)).get("type") != "ping":
                         batch.append(event)
+                        has_started = has_started or event.get("type") == "message_start"
+                    # Anthropic pings while its model thinks. Other keep-alives only mean that the request is queued.
+                    is_alive = bool(batch) or has_started
             except CallFailed:
                 yield batch
                 raise
             if batch:
                 yield batch
+            if is_alive:
                 heard = time.monotonic()
             elif time.monotonic() - heard > model.timeout:
-                raise TimeoutError  # keep-alives are no reply
+                raise TimeoutError
             if done or (batch and batch[-1].get("type") == "message_stop"):
                 # Only a connection that is read to its end can be used again, but some servers never end theirs.
                 with suppress(TimeoutError):
@@ -120,6 +125,8 @@ def decoded(model: Model, data: bytes) -> Json:
         event = msgspec.json.decode(data)
     except (ValueError, RecursionError):
         event = None
+    if isinstance(event, list) and event and isinstance(event[0], dict) and event[0].get("error"):
+        raise _refusal(model, 502, event, {})
     if not isinstance(event, dict):
         raise CallFailed("sent a malformed reply, which is not a JSON object.")
     if event.get("error") or event.get("object") == "error":
@@ -186,10 +193,13 @@ def _explained(model: Model) -> Iterator[None]:
 
 
 def _refusal(model: Model, status: int, body: object, headers: Mapping[str, str]) -> CallFailed:
+    body = body[0] if isinstance(body, list) and body else body  # Gemini's
     error = body.get("error", body) if isinstance(body, dict) else body
     fields = error if isinstance(error, dict) else {}
     details = {name: _safe(model, fields[name]) for name in ("type", "code", "param") if fields.get(name)}
     said = _safe(model, fields.get("message") or error or "no reason given").rstrip(".")
+    if status == 400 and _BAD_KEY.search(str(error)):
+        status = 401
     if status == 401:  # Servers quote a part of the key that they refuse.
         said = f"the key in {model.key_variable} was refused" if model.key else "it needs a key, named in api_key_env"
     elif status == 404:
