@@ -76,6 +76,16 @@ def test_two_conversations_share_neither_repository_nor_history(serve, bookshop,
     assert len(fake_model.requests) == 2 and "bookshop" not in fake_model.everything_sent
 
 
+def test_every_request_to_a_model_is_on_show_also_before_the_card_is_confirmed(serve, bookshop, fake_model):
+    fake_model.default = "Not a choice."
+    server = serve(bookshop)
+    conversation = server.conversation(bookshop)
+    server.call("POST", f"{conversation}/turns", {"request": "hmm, password=Tig3r!x and so on and so forth"})
+    [turn] = server.call("GET", conversation)["turns"]
+    assert turn["status"] == "proposed" and len(turn["sent"]) == len(fake_model.requests) > 0
+    assert "password=[REDACTED_PASSWORD_1]" in turn["sent"][0]["text"]
+
+
 def test_runs_are_one_to_a_conversation_and_bounded_in_all(serve, make_repo, fake_model):
     fake_model.default = Say("Thinking", end="stall")
     server = serve(make_repo({"a.py": ""}))

@@ -140,6 +140,14 @@ def test_markup_stays_text(page, serve, make_repo, fake_model):
     assert not [url for url in fetched if url.endswith(("/x", ".png"))]
 
 
+def test_a_routing_call_is_on_show(page, serve, bookshop, fake_model):
+    fake_model.default = "Not a choice."
+    enter(page, serve(bookshop))
+    propose(page, "hmm, and so on and so forth")
+    page.get_by_text("Sent to fake").first.click()
+    expect(page.locator(".sent pre").first).to_contain_text("The request:")
+
+
 def test_a_citation_opens_the_source_and_the_prompt_is_on_show(page, serve, bookshop, fake_model):
     fake_model.reply("Start at `Purchase.java:3`.")
     enter(page, serve(bookshop))

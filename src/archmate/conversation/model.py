@@ -60,6 +60,8 @@ class Turn:
     steps: list[Step]
     status: Status = "proposed"
     outcomes: list[Outcome] = field(default_factory=list)
+    sent: list[dict[str, Any]] = field(default_factory=list)
+    """What left the machine and belongs to no outcome: to route the request, or for a step that was stopped."""
 
 
 @dataclass

@@ -54,6 +54,7 @@ class Runner:
             turn.status = "failed" if self._has_failed() else "done"
         except (Stopped, KeyboardInterrupt):
             turn.status = "stopped"
+            turn.sent += (request.shown for request in self._sent)
             raise
         except BrokenPipeError:
             raise

@@ -11,6 +11,7 @@ from archmate.errors import UsageError
 from archmate.functions.arguments import checked
 from archmate.functions.job import Job
 from archmate.functions.registry import FUNCTIONS
+from archmate.llm.watching import watching
 from archmate.phrase import Lang
 
 
@@ -39,9 +40,15 @@ class Session:
         self._number = len(conversation.turns) - 1
 
     def propose(self, request: str, lang: Lang) -> Turn:
-        turn = Turn(request, lang, self._planning.planner.steps_for(request, self.conversation))
-        self.conversation.turns.append(turn)
-        self._number = store.add_turn(self.conversation)
+        turn = Turn(request, lang, [], "stopped")
+        with watching() as sent:
+            try:
+                turn.steps, turn.status = self._planning.planner.steps_for(request, self.conversation), "proposed"
+            finally:
+                if turn.steps or sent:
+                    turn.sent = [call.shown for call in sent]
+                    self.conversation.turns.append(turn)
+                    self._number = store.add_turn(self.conversation)
         return turn
 
     def correct(self, number: int, route: str) -> Turn:

@@ -59,8 +59,8 @@ def _in_brief(value: object) -> str:
 
 
 def plan_blocks(turn: Turn) -> list[Block]:
-    if len(turn.steps) == 1:
-        return [Paragraph(step_line(turn.steps[0]))]
+    if len(turn.steps) <= 1:
+        return [Paragraph(step_line(step)) for step in turn.steps]
     return [Table((), [[f"{number}.", step_line(step)] for number, step in enumerate(turn.steps, 1)])]
 
 

@@ -104,6 +104,7 @@ def _turn_view(turn: Turn, lang: Lang) -> TurnView:
         status=turn.status,
         steps=[_step_view(step, lang) for step in turn.steps],
         outcomes=[outcome.step for outcome in turn.outcomes],
+        sent=[SentView(**request) for request in turn.sent],
     )
 
 

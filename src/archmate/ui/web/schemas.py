@@ -104,12 +104,20 @@ class StepView(Schema):
     fields: list[FormField]
 
 
+class SentView(Schema):
+    model: str | None
+    text: str
+    redacted: dict[str, int]
+
+
 class TurnView(Schema):
     request: str
     status: Status | Literal["interrupted"]
     steps: list[StepView]
     outcomes: list[int]
     """For each finished message, the step that it came from."""
+    sent: list[SentView] = []
+    """The requests to a model that belong to no message, such as those that routed it."""
 
 
 class ConversationView(Schema):
@@ -127,12 +135,6 @@ class ConversationSummary(Schema):
     title: str
     repository: Folder | None
     updated: str
-
-
-class SentView(Schema):
-    model: str | None
-    text: str
-    redacted: dict[str, int]
 
 
 class OutcomeView(Schema):

@@ -18,7 +18,7 @@ export function outcomeElement(outcome, path, fallback) {
   );
 }
 
-function sentElement({ model, text, redacted }) {
+export function sentElement({ model, text, redacted }) {
   const hidden = Object.entries(redacted)
     .map(([kind, count]) => `${kind} × ${count}`)
     .join(", ");

@@ -3,7 +3,7 @@
 import { api } from "./api.js";
 import { Card, stepTitle } from "./card.js";
 import { button, fill, h } from "./dom.js";
-import { outcomeElement } from "./outcome.js";
+import { outcomeElement, sentElement } from "./outcome.js";
 import { say } from "./words.js";
 
 export class Turn {
@@ -13,6 +13,7 @@ export class Turn {
   #number;
   #drawnFor;
   #body = h("div");
+  #sent = h("div");
   #ending = h("div.ending");
   #sections = [];
   #messages = [];
@@ -37,9 +38,11 @@ export class Turn {
         this.element,
         h("p.request", turn.request),
         fill(this.#body, this.card?.element, this.#sections),
+        this.#sent,
         this.#ending,
       );
     }
+    if (this.#sent.childElementCount !== turn.sent.length) fill(this.#sent, turn.sent.map(sentElement));
     if (this.element.dataset.status !== turn.status) {
       this.element.dataset.status = turn.status;
       const unfinished = ["stopped", "interrupted", "failed"].includes(turn.status);
