@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from archmate.embedding.encoder import EncoderUnavailable, load_encoder
-from archmate.embedding.model import MODEL, SOURCE_FILES
+from archmate.embedding.model import MODEL, REVISION, SOURCE_FILES
 from archmate.embedding.store import is_prepared, prepare, prepared_folder
 from archmate.functions.intents import function_routes, off_topic_examples
 
@@ -41,7 +41,7 @@ def hub():
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
             server.requests.append(self.path)
-            self.send_response(server.status)
+            self.send_response(server.status if server.serves in self.path else 404)
             for header in {"X-Repo-Commit": "1" * 40, "ETag": sha256(b"{}").hexdigest(), "Content-Length": "2"}.items():
                 self.send_header(*header)
             self.end_headers()
@@ -51,7 +51,7 @@ def hub():
             self.wfile.write(b"{}")
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.status, server.requests = 200, []
+        server.status, server.serves, server.requests = 200, "/", []
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
@@ -120,6 +120,13 @@ def test_a_download_reports_progress_and_is_checked(hub, tmp_path):
     assert "Downloading the sentence encoder" in out
     assert "total=2" in out
     assert "holds another model" in out
+
+
+def test_the_pinned_revision_is_asked_for_and_a_mirror_may_serve_only_main(hub, tmp_path):
+    hub.serves = "/main/"
+    load_from(hub, **empty_cache(tmp_path))
+    assert REVISION in hub.requests[0]
+    assert hub.requests[-1].endswith("/main/model.safetensors")
 
 
 def test_a_failing_hub_is_asked_only_once(hub, tmp_path):

@@ -1,5 +1,6 @@
 """The SQLite files that hold what users store."""
 
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -8,6 +9,21 @@ from pathlib import Path
 
 from archmate.config.folders import data_folder
 from archmate.errors import ConfigError
+
+_NETWORK_FILE_SYSTEMS = re.compile("nfs|cifs|smb|afp|afs|webdav|9p|fuse(?!blk)|virtiofs|vboxsf|ceph|lustre|gpfs|beegfs")
+
+
+def journal_mode(path: Path) -> str:
+    """A write-ahead log is faster, but needs shared memory, which a network folder does not give."""
+    import psutil
+
+    path = path.resolve()
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if path.is_relative_to(mount.mountpoint)]
+    mount = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    is_local = (
+        mount and not _NETWORK_FILE_SYSTEMS.match(mount.fstype.removeprefix("mac")) and "remote" not in mount.opts
+    )
+    return "WAL" if is_local else "DELETE"
 
 
 class Database:
@@ -39,7 +55,7 @@ class Database:
             if version > len(self._migrations):
                 connection.close()
                 raise ConfigError(f"{path} has format {version}, from a newer Archmate. Upgrade to open it.")
-            connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL")
+            connection.executescript(f"PRAGMA journal_mode={journal_mode(path)}; PRAGMA synchronous=NORMAL")
             connection.executescript("PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
             for number, script in enumerate(self._migrations[version:], version + 1):
                 connection.executescript(f"BEGIN; {script}; PRAGMA user_version={number}; COMMIT")

@@ -3,6 +3,7 @@
 from archmate.errors import ModelError
 
 MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 SOURCE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 FORMAT = 1
 GRAPH_FILE = f"encoder-{FORMAT}.onnx"

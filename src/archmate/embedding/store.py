@@ -7,7 +7,7 @@ from contextvars import copy_context
 from pathlib import Path
 from typing import Any
 
-from archmate.embedding.model import FORMAT, GRAPH_FILE, MODEL, SOURCE_FILES, EncoderUnavailable
+from archmate.embedding.model import FORMAT, GRAPH_FILE, MODEL, REVISION, SOURCE_FILES, EncoderUnavailable
 from archmate.events import Progress, emit
 from archmate.phrase import Phrase
 
@@ -73,13 +73,22 @@ def _fetch(name: str) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub as hub
 
-    if isinstance(cached := hub.try_to_load_from_cache(MODEL, name), str):
+    if isinstance(cached := hub.try_to_load_from_cache(MODEL, name, revision=REVISION), str):
         return Path(cached)
-    try:
+
+    def download(revision: str) -> Path:
         # The download retries for long, so one quick request first finds out whether the hub answers at all.
-        hub.get_hf_file_metadata(hub.hf_hub_url(MODEL, name), token=False, timeout=_CONNECT_SECONDS)
+        hub.get_hf_file_metadata(hub.hf_hub_url(MODEL, name, revision=revision), token=False, timeout=_CONNECT_SECONDS)
         emit(Progress(_DOWNLOADING))
-        return Path(hub.hf_hub_download(MODEL, name, token=False, tqdm_class=_progress_bar()))
+        return Path(hub.hf_hub_download(MODEL, name, revision=revision, token=False, tqdm_class=_progress_bar()))
+
+    try:
+        try:
+            return download(REVISION)
+        except hub.errors.HfHubHTTPError as error:
+            if error.response.status_code not in (403, 404):
+                raise
+            return download("main")  # some mirrors serve nothing else
     except Exception as error:  # the hub's HTTP and storage clients share no base class
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise EncoderUnavailable(f"Cannot download the sentence encoder: {cause}.") from None
