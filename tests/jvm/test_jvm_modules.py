@@ -55,6 +55,12 @@ def test_a_class_of_the_same_package_is_out_of_sight_in_an_unrelated_module(scan
     assert targets(scan(files | build | {"jobs/pom.xml": pom("jobs")}), CART) == [other] * is_seen
 
 
+@pytest.mark.parametrize("written", ["import money.Rate; class Cart {}", "import money.*; class Cart { Rate r; }"])
+def test_an_import_gives_an_edge_before_the_build_file_allows_it(scan, written):
+    files = {CART: f"package shop; {written}", f"money/{RATE}": "package money; public class Rate {}"}
+    assert targets(scan(files | {"web/pom.xml": pom("web"), "money/pom.xml": pom("money")}), CART) == [f"money/{RATE}"]
+
+
 @pytest.mark.parametrize(
     ("path", "code"),
     [

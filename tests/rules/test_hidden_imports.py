@@ -110,3 +110,11 @@ def test_a_library_is_matched_by_its_whole_name(findings, library, path, code, i
 def test_an_alias_hides_no_forbidden_library(findings, alias, name, settings):
     files = {name: json.dumps(settings), "a.ts": f"import '{alias}'"}
     assert [finding["file"] for finding in findings('foundation { forbid_library("moment") }', files)] == ["a.ts"]
+
+
+def test_a_barrel_hides_no_library_that_a_layer_may_not_use(findings):
+    files = {"shop/index.ts": "export * from './time'", "shop/web/page.ts": "import { utc } from '..'"}
+    files["shop/time.ts"] = "export { utc } from 'moment'\nexport const zone = 1"
+    files |= {"shop/domain/cart.ts": "import { utc } from '..'", "shop/domain/tax.ts": "import { zone } from '..'"}
+    rules = LAYERS.replace('path("shop/domain")', 'path("shop/domain"); forbid_library("moment")')
+    assert [finding["file"] for finding in findings(rules, files)] == ["shop/domain/cart.ts"]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from archmate.analysis.rules.facts import Facts
-from archmate.languages.facts import Edge, Import, SourceFile
+from archmate.languages.facts import Edge, Import, SourceFile, Use
 from archmate.languages.imports import (
     can_reexport,
     has_exports,
@@ -26,12 +26,7 @@ def through_barrels(facts: Facts, group_of: GroupOf, is_barred: Callable[[str, s
 
     A barrel inside a group is that group's interface, and answers for its own imports.
     """
-    files = facts.codebase.files
-
-    @cache
-    def is_barrel(path: str) -> bool:
-        return path in files and can_reexport(path) and not group_of(path) and may_be_barrel(files[path], facts.read)
-
+    files, is_barrel = facts.codebase.files, cache(partial(_is_loose_barrel, facts, group_of))
     loose = {path for path in {edge.target for edge in facts.edges} if not group_of(path) and can_reexport(path)}
     entering = [edge for edge in facts.edges if edge.target in loose and edge.line and group_of(edge.source)]
     if not (entering := [edge for edge in entering if is_barrel(edge.target)]):
@@ -52,6 +47,28 @@ def through_barrels(facts: Facts, group_of: GroupOf, is_barred: Callable[[str, s
             if origin not in seen and group_of(origin) in barred and not facts.is_ignored(origin):
                 seen.add(origin)
                 yield Edge(source, origin, imported.line, imported.type_only)
+
+
+def libraries_through_barrels(facts: Facts, layer: str, uses: list[Use]) -> Iterator[Use]:
+    """A use for each name that the layer takes from these libraries through files in no layer."""
+    layer_of, files = facts.membership().layer_of, facts.codebase.files
+    names = tuple({f"{use.name}." for use in uses})
+    barrels: set[str] = set()
+    users = {use.file for use in uses}
+    while fresh := {path for path in users - barrels if _is_loose_barrel(facts, layer_of, path)}:
+        barrels |= fresh
+        users = {edge.source for edge in facts.edges if edge.target in barrels and edge.line}
+    for path in sorted(users) if barrels else ():
+        for imported in files[path].imports if layer_of(path) == layer else ():
+            if _module_of(facts, path, imported) in barrels:
+                symbol = facts.codebase.locate(path, local_name(imported))
+                if symbol and not symbol.file and f"{symbol.name}.".startswith(names):
+                    yield Use(path, symbol.name, imported.line)
+
+
+def _is_loose_barrel(facts: Facts, group_of: GroupOf, path: str) -> bool:
+    file = facts.codebase.files.get(path)
+    return file is not None and can_reexport(path) and not group_of(path) and may_be_barrel(file, facts.read)
 
 
 def _groups_behind(

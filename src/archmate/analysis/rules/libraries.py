@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from archmate.analysis.rules.barrels import libraries_through_barrels
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
 from archmate.languages.imports import inside_a_library
@@ -31,6 +32,7 @@ def forbidden(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         return matcher(f"(?:node:)?{glob_regex(glob)}(?:{inside})?" for glob in (stem, written))
 
     uses = [use for use in facts.libraries if use.name in names and whole_names(inside_a_library(use.file))(use.name)]
+    uses += list(libraries_through_barrels(facts, layer, uses)) if layer else []
     reported = set()
     for file, name, line in sorted(uses, key=lambda use: use[::2]):
         if file in reported or (layer and facts.membership().layer_of(file) != layer):

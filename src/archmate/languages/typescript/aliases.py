@@ -46,6 +46,12 @@ class ToolConfig:
         for found in islice(_PAIR.finditer(text), _MAX_SETTINGS) if "lias" in text else ():
             yield _name(found[1]), self._place(_expression(text, found.end()))
 
+    def test_aliases(self) -> Iterator[tuple[str, str]]:
+        """Jest's."""
+        if found := re.search(r"""moduleNameMapper["']?\s*+:""", self._text):
+            table = self._table(_expression(self._text, found.end()), 0)
+            yield from ((name, place.replace("<rootDir>", ".")) for name, place in table)
+
     def module_folders(self) -> Iterator[str]:
         """Where a bare name is looked for, besides `node_modules`."""
         for found in islice(_FOLDERS.finditer(self._text), _MAX_SETTINGS):

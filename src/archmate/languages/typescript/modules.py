@@ -101,8 +101,8 @@ class Modules:
 
     def _find_named(self, scope: _Scope, folder: str, specifier: str, typed: bool) -> Target:
         root = scope.packages[0].folder if scope.packages else ""
-        own_tools = [tooling for tooling in scope.tools if len(tooling.folder) >= len(root)]
-        aliased = list(_aliased([*scope.configs, *own_tools], specifier))
+        own_tools = [tooling.paths for tooling in scope.tools if len(tooling.folder) >= len(root)]
+        aliased = list(_aliased([*(config.paths for config in scope.configs), *own_tools], specifier))
         based = [join(config.base_url, specifier) for config in scope.configs if config.base_url is not None]
         if found := self._first(scope, aliased + based, typed):
             return found
@@ -117,7 +117,7 @@ class Modules:
         if specifier.startswith(_ROOT_ALIASES):
             rest = specifier.partition("/")[2]
             places = [join(root, f"{source}/{rest}") for source in ("src", ".", "app")]
-            return self._first(scope, [*places, *_aliased(scope.tools, specifier)], typed) or Target()
+            return self._first(scope, [*places, *_last_resorts(scope, specifier)], typed) or Target()
         if specifier.startswith("/"):
             places = [join(user.folder, f".{part}{specifier}") for user in scope.packages for part in ("", "/public")]
             return self._first(scope, places, typed) or Target()
@@ -139,12 +139,14 @@ class Modules:
         if ":" in name:
             return Target(library=published_name(specifier) or specifier)
         folders = [join(place, specifier) for tooling in scope.tools for place in tooling.module_folders]
-        if found := self._first(scope, [*folders, *_aliased(scope.tools, specifier)], typed):
+        if found := self._first(scope, folders, typed):
             return found
         if name in _BUILT_IN or name in self._packages.declared:
             return Target(library=specifier)
         if any(specifier.startswith(starts) and maker in self._packages.declared for maker, starts in _VIRTUAL.items()):
             return Target(library=specifier)
+        if found := self._first(scope, list(_last_resorts(scope, specifier)), typed):
+            return found
         if (aliased and not catches_all) or not _PACKAGE_NAME.fullmatch(name):
             return Target()
         # With no manifest to ask, a name is doubted only if it could mean one of the repository's files.
@@ -169,7 +171,12 @@ class Modules:
         return {path.rpartition("/")[2] for path in paths}
 
 
-def _aliased(settings: Iterable[Config | Tooling], specifier: str) -> Iterator[str]:
-    for setting in settings:
-        targets, star = best_match(setting.paths, specifier)
+def _last_resorts(scope: _Scope, specifier: str) -> Iterator[str]:
+    """The aliases of tools outside the package, and of test runners."""
+    return _aliased((paths for tooling in scope.tools for paths in (tooling.paths, tooling.test_paths)), specifier)
+
+
+def _aliased(tables: Iterable[dict[str, list[str]]], specifier: str) -> Iterator[str]:
+    for table in tables:
+        targets, star = best_match(table, specifier)
         yield from (join("", target.replace("*", star)) for target in targets or ())

@@ -14,15 +14,16 @@ _CONFIGURATION = re.compile(
     r"|\.babelrc(?:\.json)?|babel\.config\.json|package\.json|deno\.jsonc?"
 )
 _FOR_TESTS = re.compile(r"test|jest|karma|cypress|playwright|lint")
-"""Their aliases lead to mocks, or say nothing of the build."""
 _SETTINGS_FOLDERS = ("build", "config", "configs", ".config", "webpack", "scripts")
-_MARKS = ("lias", "odules", "root", "_moduleDirectories", "NODE_PATH")
+_MARKS = ("lias", "odules", "root", "_moduleDirectories", "NODE_PATH", "moduleNameMapper")
 
 
 class Tooling(NamedTuple):
     folder: str
     paths: dict[str, list[str]]
     """In the form of a tsconfig's `paths`. A library's place is under `node_modules`."""
+    test_paths: dict[str, list[str]]
+    """Those of test runners and linters. They may lead to mocks, so they count only for names that nothing declares."""
     module_folders: list[str]
 
 
@@ -44,13 +45,14 @@ class Tools:
         files = defaultdict(list)
         for path in self._repository.paths:
             folder, _, name = path.rpartition("/")
-            if name.endswith(("s", "json", "c")) and _CONFIGURATION.fullmatch(name) and not _FOR_TESTS.search(name):
-                is_aside = folder.rpartition("/")[2] in _SETTINGS_FOLDERS and folder not in self._packages.folders
-                files[folder_of(folder) if is_aside else folder].append(path)
+            if name.endswith(("s", "json", "c")) and _CONFIGURATION.fullmatch(name):
+                if folder.rpartition("/")[2] in _SETTINGS_FOLDERS:
+                    folder = next((package.folder for package in self._packages.around(folder)), folder_of(folder))
+                files[folder].append(path)
         return files
 
     def _read(self, folder: str) -> Tooling:
-        tooling = Tooling(folder, {}, [])
+        tooling = Tooling(folder, {}, {}, [])
         for path in self._files[folder]:
             if path.rpartition("/")[2].startswith("deno.json"):
                 self._add_deno(tooling, path)
@@ -66,12 +68,14 @@ class Tools:
         from archmate.languages.typescript.aliases import ToolConfig
 
         config, bases = ToolConfig(text), dict.fromkeys((folder_of(path), tooling.folder))
-        for name, place in config.aliases():
+        is_for_tests = _FOR_TESTS.search(path.rpartition("/")[2])
+        aliases = [(tooling.test_paths if is_for_tests else tooling.paths, *alias) for alias in config.aliases()]
+        for paths, name, place in aliases + [(tooling.test_paths, *alias) for alias in config.test_aliases()]:
             targets = [target for base in bases if self._holds(target := join(base, f"./{place}"))]
             if not targets and (INSTALLED in place or re.match(r"[\w@]", place)):
                 targets = [INSTALLED + place.rpartition(INSTALLED)[2]]
             if place and targets:
-                _add_alias(tooling, name, targets)
+                _add_alias(paths, name, targets)
         places = [place for place in config.module_folders() if place and "node_modules" not in place]
         tooling.module_folders.extend(join(base, f"./{place}") for place in places for base in bases)
 
@@ -87,7 +91,7 @@ class Tools:
         for name, place in as_object(settings.get("imports")).items():
             is_local = as_text(place).startswith(".")
             target = join(folder_of(path), place) if is_local else INSTALLED + (published_name(as_text(place)) or name)
-            _add_alias(tooling, name, [target])
+            _add_alias(tooling.paths, name, [target])
 
     def _add_sveltekit(self, tooling: Tooling) -> None:
         """`$lib` stands in a tsconfig that the build writes."""
@@ -95,7 +99,7 @@ class Tools:
         text = "".join(self._repository.read(path) or "" for path in self._files[folder] if "svelte.config" in path)
         if text or (folder in self._packages.folders and self._packages.at(folder).version_of("@sveltejs/kit")):
             moved = re.search(r"""\bfiles\s*:\s*\{[^}]{0,500}?\blib\s*:\s*["']([^"'\n]+)""", text)
-            _add_alias(tooling, "$lib", [join(folder, moved[1] if moved else "src/lib")])
+            _add_alias(tooling.paths, "$lib", [join(folder, moved[1] if moved else "src/lib")])
 
     def _holds(self, place: str) -> bool:
         stem = place.partition("*")[0].rstrip("/")
@@ -103,13 +107,13 @@ class Tools:
         return not stem or stem in self._repository or any(path.startswith(starts) for path in self._repository.paths)
 
 
-def _add_alias(tooling: Tooling, name: str, targets: list[str]) -> None:
+def _add_alias(paths: dict[str, list[str]], name: str, targets: list[str]) -> None:
     """A name also stands for what is under it, unless it has a star, or ends in webpack's `$`."""
     is_exact = name.endswith("$") and name != "$"
     name = name[:-1] if is_exact else name.rstrip("/")
-    tooling.paths.setdefault(name, []).extend(targets)
+    paths.setdefault(name, []).extend(targets)
     if "*" not in name and not is_exact:
-        tooling.paths.setdefault(f"{name}/*", []).extend(join(target, "*") for target in targets)
+        paths.setdefault(f"{name}/*", []).extend(join(target, "*") for target in targets)
 
 
 def _add_exports(tooling: Tooling, package: Package) -> None:
