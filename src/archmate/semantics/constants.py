@@ -213,7 +213,8 @@ class Constants:
 
     def _assigned(self, symbol: FunctionSymbol | Module) -> dict[str, list[nodes.Expression]]:
         if symbol not in self._assignments:
-            self._assignments[symbol] = values = defaultdict(list)
+            values: dict[str, list[nodes.Expression]] = defaultdict(list)
+            self._assignments[symbol] = values
             if isinstance(symbol, FunctionSymbol):
                 body = self._program.definition(symbol).body
             else:
