@@ -2,7 +2,8 @@
 
 Each also has a `library.*` file in its own syntax, with the signatures from its standard library and usual companions
 through which the repository's own types flow. It must declare `Iterable<E>` (what a loop gives) and `Indexable<E>`
-(what a subscript gives), and may declare `Object` and `Class<T>`, for the members that every value or class has.
+(what a subscript gives), and may declare `Keys<K>` (what a loop's first variable takes, where that is no index
+or map key), and `Object` and `Class<T>`, for the members that every value or class has.
 """
 
 from collections.abc import Callable, Mapping

@@ -95,13 +95,13 @@ class CallResolver(Scope, ABC):
                 return narrowed, more
         if found:
             return receiver, found
-        if receiver is None or type(receiver.head) is Module:
+        if receiver is None or type(receiver.head) is Module or _is_library_name(receiver):
             whole = dotted(node)  # a qualified name, or one through packages that have no file
             if whole and whole.partition(".")[0] not in self.locals and "this" not in whole.split("."):
                 meaning = self.names.lookup(self.module, whole)
-                if isinstance(meaning, str):
+                if isinstance(meaning, str) and not _is_library_name(receiver):
                     return class_of(Type(meaning.rpartition(".")[0])), []
-                if meaning and meaning[0].module.path:
+                if isinstance(meaning, list) and (meaning[0].module.path or _is_library_name(receiver)):
                     return receiver, meaning
         if self.traits.extension_functions and (
             found := self.members.extensions(receiver, name, self.module, self.receivers)
@@ -127,7 +127,8 @@ class CallResolver(Scope, ABC):
                 return self.signatures.of(function).takes(len(given) - is_unbound)
 
             site.target = next(filter(takes_given, functions), functions[0])
-            site.result = substitute(self.semantics.result_of(site.target), self.bindings(instance, site.target))
+            bindings = self.bindings(given[0] if given and instance is not receiver else instance, site.target)
+            site.result = substitute(self.semantics.result_of(site.target), bindings)
         self.note_call(site)
         return Type(FUNCTION, (*(given if functions or not given else ()), site.result))
 
@@ -189,6 +190,13 @@ class CallResolver(Scope, ABC):
         if not (function := self._apply(site, overloads, bindings, expected)):
             return foreign(receiver) if receiver else None
         site.target = function
+        if len(overloads) > 1 and self.traits.package_scope:
+            for twin in overloads:  # for another platform
+                self.note_use(twin, site.name)
+        if " is " in function.node.returns and site.call.arguments:  # a type guard
+            self.narrow(
+                site.call.arguments[0], self.names.resolve(function.node.returns.partition(" is ")[2], function)
+            )
         result = self.semantics.result_of(function)
         if result is None:
             return None if function.module.path or not receiver else foreign(receiver)
@@ -260,6 +268,11 @@ class CallResolver(Scope, ABC):
             site.arguments = list(map(self.type_of, call.arguments))
         for node in call.keywords.values():
             self.type_of(node)
+
+
+def _is_library_name(value: Type | None) -> bool:
+    named = value.arguments[0] if value and value.head == CLASS else None
+    return named is not None and isinstance(named.head, str)
 
 
 def _needs_context(node: nodes.Expression, function: FunctionSymbol) -> bool:

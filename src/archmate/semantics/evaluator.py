@@ -8,10 +8,20 @@ from archmate.semantics.calls import CallResolver
 from archmate.semantics.scopes import Semantics
 from archmate.semantics.signatures import is_variadic
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
-from archmate.semantics.types import FOREIGN, MAX_SIZE, Type, bounded, class_of, union
+from archmate.semantics.types import FOREIGN, MAX_SIZE, Type, bounded, class_of, substitute, union
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted
-from archmate.syntax.type_refs import ARRAY, FUNCTION, MAP, RECEIVER_FUNCTION, RECORD, TUPLE, TypeRef, parse_type
+from archmate.syntax.type_refs import (
+    ARRAY,
+    FUNCTION,
+    INTERSECTION,
+    MAP,
+    RECEIVER_FUNCTION,
+    RECORD,
+    TUPLE,
+    TypeRef,
+    parse_type,
+)
 
 _MAX_TUPLE = 4
 
@@ -120,6 +130,8 @@ class Evaluator(CallResolver):
             return
         declared = self.declared(node.type) if node.type else None
         value = None if declared and self.is_quiet else self.expecting(node.value, declared)
+        if node.through and (methods := self.members.find(value, node.through)) and type(methods[0]) is FunctionSymbol:
+            value = substitute(self.semantics.result_of(methods[0]), self.bindings(value, methods[0])) or value
         if self.traits.multiple_results and type(node.value) is not nodes.Element:
             self._unpacked = value
             value = self.item(value, 0) if value and value.head == TUPLE else value
@@ -130,14 +142,17 @@ class Evaluator(CallResolver):
             self.locals[name] = declared or value
         elif name not in self.locals:
             self.value_of_name(name)
-        elif _is_informative(value) and (self.traits.explicit_self or not _is_informative(self.locals[name])):
+        elif self.traits.dynamic and _is_informative(value):
+            if self.traits.explicit_self or not _is_informative(self.locals[name]):
+                self.locals[name] = value
+        elif self.locals[name] is None:
             self.locals[name] = value
 
     def _loop(self, loop: nodes.Loop) -> None:
         over = self.type_of(loop.over)
         if loop.key:
             keyed = self.hierarchy.as_ancestor(over, self.names.builtin(self.module, MAP).head)
-            self.locals[loop.key] = keyed.arguments[0] if keyed and keyed.arguments else None
+            self.locals[loop.key] = keyed.arguments[0] if keyed and keyed.arguments else self.item(over, None, "Keys")
         element = self.declared(loop.type) or self.item(over, protocol="Iterable")
         self.locals[loop.variable] = element
         if "," in loop.variable:
@@ -242,6 +257,8 @@ class Evaluator(CallResolver):
         if owner and owner.head == CLASS and (instance := owner.arguments[0]):  # a generic class with its arguments
             arguments = tuple(part.arguments[0] if part and part.head == CLASS else None for part in keys[:-1])
             return class_of(Type(instance.head, arguments))
+        if owner and type(owner.head) is FunctionSymbol:
+            return owner
         if owner and owner.head == RECORD:
             values = (field.arguments[0] for field in owner.arguments if field and key in (None, field.head))
             return next(filter(None, values), None)
@@ -265,8 +282,8 @@ class Evaluator(CallResolver):
         tested = self.declared(node.type)
         if node.name:
             self.locals[node.name] = tested
-        elif tested and node.inner and (name := dotted(node.inner[0])):
-            self.narrowed[name] = [*self.narrowed.get(name, ())[-_MAX_TUPLE:], (tested, node.end_line)]
+        elif node.inner:
+            self.narrow(node.inner[0], tested, node.end_line)
         return self._literals[bool]
 
     def _comprehension(self, node: nodes.Comprehension) -> Type | None:
@@ -288,7 +305,7 @@ class Evaluator(CallResolver):
         self.locals = self.locals.copy()
         for member in () if self.is_quiet else node.inner:
             if isinstance(member, nodes.Function) and base:
-                self.receivers = base, *saved[1]
+                self.receivers = Type(INTERSECTION, (base,)), *saved[1]
             self.type_of(member)
         self.locals, self.receivers = saved
         return base

@@ -9,7 +9,11 @@ from archmate.semantics.names import Meaning, Names
 from archmate.semantics.signatures import Signatures
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, VariableSymbol
 from archmate.semantics.types import Bindings, Type, class_of, foreign, is_generic, substitute
+from archmate.syntax import nodes
+from archmate.syntax.helpers import dotted
 from archmate.syntax.type_refs import INTERSECTION, RECORD, TUPLE, TYPE_OF, UNION
+
+_MAX_NARROWINGS = 4
 
 
 class Semantics(Protocol):
@@ -56,6 +60,10 @@ class Scope:
     def declared(self, written: str) -> Type | None:
         return self.names.resolve(written, self.inside)
 
+    def narrow(self, tested: nodes.Expression, to: Type | None, until: int = 0) -> None:
+        if to and (name := dotted(tested)):
+            self.narrowed[name] = [*self.narrowed.get(name, ())[-_MAX_NARROWINGS:], (to, until)]
+
     def free_name(self, name: str) -> tuple[Type | None, Meaning]:
         """What a name that is no local means, and the implicit receiver that has it."""
         key = self.receivers, name
@@ -70,6 +78,8 @@ class Scope:
             return self.receivers[0] if self.receivers else None
         if name == "super":
             head = self.receivers[0].head if self.receivers else None
+            if head == INTERSECTION:  # an anonymous class
+                return self.receivers[0]
             return Type(INTERSECTION, self.hierarchy.supertypes(head)) if isinstance(head, TypeSymbol) else None
         receiver, meaning = self.free_name(name)
         if isinstance(meaning, list):
@@ -77,12 +87,13 @@ class Scope:
         return self.library_value(meaning or name) if meaning or name[:1].isupper() else None
 
     def library_value(self, name: str) -> Type:
-        return class_of(self.names.builtin(self.module, name))
+        builtin = self.names.builtin(self.module, name)
+        return class_of(Type(name) if isinstance(builtin.head, str) else builtin)
 
     def value_of(self, symbols: list[Symbol], receiver: Type | None, written: str) -> Type | None:
         symbol = symbols[0]
-        if len(symbols) > 1:  # a variable goes before a method of its name, and a value before a type
-            symbol = next((other for other in symbols if isinstance(other, VariableSymbol)), symbol)
+        if len(symbols) > 1:  # a value goes before a method, a setter or a type of its name
+            symbol = next(filter(_holds_a_value, symbols), symbol)
         self.note_use(symbol, written)
         if isinstance(symbol, VariableSymbol):
             value = self.semantics.type_of_variable(symbol)
@@ -158,3 +169,7 @@ class Scope:
         if is_implicit and not isinstance(meaning, list):
             return None, self.members.imported_by_wildcard(self.module, name) or meaning
         return None, meaning
+
+
+def _holds_a_value(symbol: Symbol) -> bool:
+    return isinstance(symbol, VariableSymbol) or (isinstance(symbol, FunctionSymbol) and "get" in symbol.node.modifiers)

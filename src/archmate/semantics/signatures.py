@@ -14,7 +14,7 @@ from archmate.syntax.type_refs import FUNCTION, RECEIVER_FUNCTION, UNION
 
 MAX_OVERLOADS = 100
 _VARIADIC = frozenset({"vararg", "rest", "*"})
-_MISMATCH, _DOUBTFUL, _POSSIBLE, _INHERITED, _EXACT = -100, 0, 1, 3, 5
+_MISMATCH, _VARIADIC_LAST, _DOUBTFUL, _POSSIBLE, _INHERITED, _EXACT = -100, -20, 0, 1, 3, 5
 
 
 class Signature(NamedTuple):
@@ -109,13 +109,11 @@ class Signatures:
         actual = self._hierarchy.upper_bound(actual)
         if actual is None or UNION in (actual.head, declared.head):
             return _POSSIBLE
-        if isinstance(declared.head, str) and declared.head != CLASS:  # whose subtypes are not known
-            is_sealed = isinstance(actual.head, TypeSymbol) and not any(
-                isinstance(head, str) for head in self._hierarchy.ancestors(actual.head)
-            )
-            return _MISMATCH if is_sealed else _DOUBTFUL
-        is_own = isinstance(declared.head, TypeSymbol) and declared.head.module.path
-        return _MISMATCH if is_own or not isinstance(actual.head, str) else _DOUBTFUL
+        if isinstance(declared.head, TypeSymbol) and declared.head.module.path:
+            return _MISMATCH
+        heads = self._hierarchy.ancestors(actual.head) if isinstance(actual.head, TypeSymbol) else [actual.head]
+        inherits_unknown = any(isinstance(head, str) and head != CLASS for head in heads)
+        return _DOUBTFUL if inherits_unknown else _MISMATCH
 
     def method_set(self, symbol: TypeSymbol) -> dict[str, FunctionSymbol]:
         """All its methods, by a text that is the same for those with the same name, parameters and result."""
@@ -130,7 +128,9 @@ class Signatures:
         }
 
     def _fit(self, signature: Signature, call: nodes.Call, arguments: Sequence[Type | None]) -> int:
-        score = -signature.is_variadic + _MISMATCH * sum(name not in signature.names for name in call.keywords)
+        score = _VARIADIC_LAST * signature.is_variadic + _MISMATCH * sum(
+            name not in signature.names for name in call.keywords
+        )
         for position, (written, actual) in enumerate(zip(call.arguments, arguments, strict=True)):
             declared = signature.parameter(position)
             if isinstance(written, nodes.Function | nodes.Reference):

@@ -212,6 +212,8 @@ class Assignment(Node):
     value: "Expression"
     type: str = ""
     declares: bool = False
+    through: str = ""
+    """The value's method whose result is assigned, such as `__enter__`."""
 
 
 class Return(Node):

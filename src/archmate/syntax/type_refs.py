@@ -80,7 +80,9 @@ def _parse(items: list[_Item], depth: int) -> TypeRef:
             return TypeRef(MAP, (_parse(key, depth), _parse(value, depth)))
         case [_Group("["), *element] if element and not _is_suffix(element):
             return TypeRef(ARRAY, (_parse(element, depth),))
-        case ["..." | "chan", *element] | [*element, "..." | _Group("[", [])] if element:
+        case ["chan", *element] if element:
+            return TypeRef("chan", (_parse(element, depth),))
+        case ["...", *element] | [*element, "..." | _Group("[", [])] if element:
             return TypeRef(ARRAY, (_parse(element, depth),))
         case [*inner, "?" | "!"]:
             return _parse(inner, depth)

@@ -1,5 +1,6 @@
 """How Go's names and types behave."""
 
+from archmate.languages.go.desugaring import name_embedded_fields
 from archmate.languages.traits import ANY, Traits
 from archmate.syntax.type_refs import ARRAY, MAP
 
@@ -8,12 +9,14 @@ TRAITS = Traits(
     aliases={
         ARRAY: "slice",
         MAP: "hashMap",
+        "chan": "channel",
         "any": ANY,
         "str": "string",
         "int": "int",
         "float": "float64",
         "bool": "bool",
     },
+    desugar=name_embedded_fields,
     structural_interfaces=True,
     package_scope=True,
     multiple_results=True,

@@ -209,7 +209,8 @@ class _Reader:
             case "array_access":
                 return Index([self._field(node, "array"), self._field(node, "index")])
             case "instanceof_expression":
-                return TypeTest([self._field(node, "left")], written(field("right")), text_of(field("name")))
+                tested = Opaque([self._field(node, "left")])  # Java narrows nothing but the new name
+                return TypeTest([tested], written(field("right")), text_of(field("name")))
             case "type_pattern" if len(inner := parts(node)) == 2:
                 return TypeTest([], written(inner[0]), text_of(inner[1]))
             case "switch_expression":

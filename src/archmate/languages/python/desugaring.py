@@ -30,7 +30,7 @@ def _as_type(variable: nodes.Variable) -> nodes.Type | None:
             alias.supertypes, alias.type_parameters = [""], [variable.name]
             alias.bounds = {variable.name: _written(call.keywords.get("bound"))}
         case nodes.Index() | nodes.Name() | nodes.Attribute() if (
-            variable.name[:1].isupper() and not variable.name.isupper()
+            variable.name.lstrip("_")[:1].isupper() and not variable.name.isupper()
         ):
             alias.supertypes = [_written(variable.value)]
         case _:

@@ -139,7 +139,9 @@ def statements(node: Node | None, *, is_local: bool = True) -> Iterator[Statemen
     elif kind == "with_item":
         value = field("value")
         alias = value.child_by_field_name("alias") if value else None
-        yield Assignment(_first(alias), _first(value)) if value and alias else expression(value)
+        is_async = text_of(node.parent and node.parent.parent and node.parent.parent.child(0)) == "async"
+        method = "__aenter__" if is_async else "__enter__"
+        yield Assignment(_first(alias), _first(value), through=method) if value and alias else expression(value)
     elif not isinstance(alone := expression(node), Constant):  # a docstring does nothing
         yield alone
 

@@ -5,6 +5,7 @@ from functools import cache
 import tree_sitter_typescript
 from tree_sitter import Language, Node
 
+from archmate.languages.traits import WRAPPER
 from archmate.languages.typescript.bodies import (
     FUNCTION_DECLARATIONS,
     FUNCTION_VALUES,
@@ -18,6 +19,7 @@ from archmate.languages.typescript.bodies import (
     unwrapped,
 )
 from archmate.languages.typescript.script import script_of
+from archmate.languages.typescript.traits import TRAITS
 from archmate.syntax.nodes import Assignment, Declarations, Function, Name, Type, Variable
 from archmate.syntax.parsing import end_line_of, line_of, parse, syntax_problem, text_of
 
@@ -189,6 +191,8 @@ class _Scope:
                 self._alias(declared, part)
         elif value and value.type == "object_type":
             self._members(declared, value)
+        elif value and (wrapped := _wrapped_object(value)):
+            self._members(declared, wrapped)
         elif value:
             declared.supertypes.append(type_text(value))
 
@@ -202,7 +206,10 @@ class _Scope:
             is_overload = (
                 kind == "method_signature" and declared.kind == "class" and "declare" not in declared.modifiers
             )
-            if name is None or name.type == "computed_property_name" or is_overload:
+            if kind == "call_signature":
+                declared.functions.append(self._translator.function(member))
+                declared.functions[-1].name = TRAITS.call_method
+            elif name is None or name.type == "computed_property_name" or is_overload:
                 pass
             elif kind in ("public_field_definition", "property_signature"):
                 self._property(declared, member, name)
@@ -221,6 +228,13 @@ class _Scope:
             if "static" in field.modifiers and "readonly" in field.modifiers:
                 field.modifiers.append("constant")
             declared.fields.append(field)
+
+
+def _wrapped_object(value: Node) -> Node | None:
+    """The object type in `Readonly<{ ... }>` and the like."""
+    arguments = children(value.child_by_field_name("type_arguments"))
+    is_wrapper = TRAITS.aliases.get(text_of(value.child_by_field_name("name"))) == WRAPPER
+    return arguments[0] if is_wrapper and arguments and arguments[0].type == "object_type" else None
 
 
 def _add_method(declared: Type, method: Function) -> None:

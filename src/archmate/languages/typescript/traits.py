@@ -21,6 +21,7 @@ TRAITS = Traits(
         **dict.fromkeys(("int", "float"), "number"),
         "bool": "boolean",
     },
+    call_method="call",
     dynamic=True,
     infers_results=True,
 )
