@@ -2,12 +2,13 @@
 
 import marshal
 import zlib
-from collections.abc import Sequence
-from functools import cached_property, partial
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
+from typing import Literal, NamedTuple, TypeVar
 
 from archmate.store.stamps import Stamp
 
+Remembered = TypeVar("Remembered")
 Role = Literal["production", "test", "generated"]
 
 
@@ -89,6 +90,14 @@ class SourceFile:
     @cached_property
     def references(self) -> dict[str, int]:
         return dict(marshal.loads(self._references))
+
+
+class SourceFiles(dict[str, SourceFile]):
+    """By path, as a resolver is given them."""
+
+    def remember(self, compute: Callable[[str], Remembered]) -> Callable[[str], Remembered]:
+        """A cache for what is worked out from several files. The caller may need to know which those were."""
+        return cache(compute)
 
 
 class Edge(NamedTuple):

@@ -7,12 +7,11 @@
 `<family>/resolver.py`       `class Resolver`
 """
 
-from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
 from typing import NamedTuple, Protocol
 
-from archmate.languages.facts import Resolution, Role, SourceFile, Symbol
+from archmate.languages.facts import Resolution, Role, SourceFile, SourceFiles, Symbol
 from archmate.repository.repository import Repository
 
 
@@ -63,7 +62,7 @@ class Layout(Protocol):
 
 
 class Resolver(Protocol):
-    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None: ...
+    def __init__(self, repository: Repository, files: SourceFiles) -> None: ...
 
     def resolve(self, file: SourceFile) -> Resolution: ...
 

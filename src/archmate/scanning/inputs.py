@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 
 Plain = TypeVar("Plain")
 """What `marshal` can write: plain tuples, lists, dicts, sets, strings, bytes and numbers."""
-_Record = tuple[bytes, dict[str, str], dict[str, str], Any]
-"""The tokens read, the files among them that were skipped or parsed in part, and the value."""
+_Record = tuple[bytes, dict[int, bytes], dict[str, str], dict[str, str], Any]
+"""The tokens read, the groups among them, the files among them that were skipped or parsed in part, and the value."""
 
 _KEYS_WORTH_A_WORKER = 60
 _MISSING = 0, 0, 0, 0
@@ -53,6 +53,8 @@ class Inputs(Tracker):
         self._repository, self._files, self._imports, self._trees = repository, files, imports, trees
         self._partly_parsed, self._scope = partly_parsed, scope
         self._started, self._unsettled = time.time_ns(), int.from_bytes(os.urandom(7))
+        self._recording = 0
+        self._packed: dict[int, bytes] = {}
         self._stamps: dict[str, Stamp | None] = {}
         self._contents: dict[str, int] = {}
         self._outlines: dict[str, int] = {}
@@ -109,37 +111,59 @@ class Inputs(Tracker):
             for path, record in computed.items():
                 table.put(path, record)
             records |= computed
-        for tokens, skipped, partly_parsed, _ in records.values():
-            self.reads.update(array("q", tokens))
+        for tokens, groups, skipped, partly_parsed, _ in records.values():
+            if self._recording:
+                self.reads.update(array("q", tokens))
+                self.groups |= {group: frozenset(array("q", groups[group])) for group in groups.keys() - self.groups}
             if skipped or partly_parsed:
                 for path in skipped | partly_parsed:
                     self.read_content(path)  # so that what is derived from this has the same problems
                 self._repository.problems |= skipped
                 self._partly_parsed |= partly_parsed | self._partly_parsed
-        return {path: record[3] for path, record in records.items()}
+        return {path: record[4] for path, record in records.items()}
 
     def save(self) -> None:
         for table in self._tables.values():
             table.save(lambda path: not path or path in self._repository)
 
     def _record(self, compute: Callable[[str], Any], path: str) -> _Record:
-        value, reads = self.record(partial(compute, path))
+        self._recording += 1
+        try:
+            value, reads = self.record(partial(compute, path))
+        finally:
+            self._recording -= 1
+        groups = self.groups_in(reads)
         skipped, partly_parsed = (
-            {file: problem for file, problem in problems.items() if self._is_among(file, reads)}
+            {file: problem for file, problem in problems.items() if self._is_among(file, reads, groups)}
             for problems in (self._repository.problems, self._partly_parsed)
         )
         if "_everything" in vars(self) and self._everything in reads:
-            reads = {self._everything}
-        return array("q", reads).tobytes(), skipped, partly_parsed, value
+            reads, groups = {self._everything}, []
+        for group in set(groups).difference(self._packed):
+            self._packed[group] = array("q", self.groups[group]).tobytes()
+        return (
+            array("q", reads).tobytes(),
+            {group: self._packed[group] for group in groups},
+            skipped,
+            partly_parsed,
+            value,
+        )
 
-    def _is_among(self, path: str, reads: set[int]) -> bool:
-        return self._contents.get(path) in reads or self._outlines.get(path) in reads
+    def _is_among(self, path: str, reads: set[int], groups: list[int]) -> bool:
+        tokens = self._contents.get(path), self._outlines.get(path)
+        return not (reads.isdisjoint(tokens) and all(self.groups[group].isdisjoint(tokens) for group in groups))
 
     def _holds(self, record: _Record) -> bool:
-        tokens = array("q", record[0])
+        tokens, groups = array("q", record[0]), record[1]
         if len(tokens) == 1 and tokens[0] == self._everything:
             return True
-        return self._current.issuperset(tokens)
+        current = self._current
+        if unverified := groups.keys() - current:
+            members = {token for group in unverified for token in array("q", groups[group])}
+            if not current.issuperset(members - unverified):
+                return False
+            current |= unverified
+        return current.issuperset(tokens)
 
     @cached_property
     def _current(self) -> set[int]:

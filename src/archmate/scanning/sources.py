@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from archmate.errors import RepositoryError
-from archmate.languages.facts import Allowance, Edge, SourceFile, Symbol, Use
+from archmate.languages.facts import Allowance, Edge, SourceFile, SourceFiles, Symbol, Use
 from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Resolver, load, load_lexers
 from archmate.repository.repository import Repository
 from archmate.repository.watched import WatchedRepository
@@ -114,6 +114,10 @@ class Sources:
 
         return read_manifests(self.repository)
 
+    def files_of(self, family: str) -> dict[str, SourceFile]:
+        """Those in languages that can use each other."""
+        return {path: file for path, file in self.files.items() if LANGUAGES[file.language].family == family}
+
     def files_at(self, target: str) -> list[SourceFile]:
         """The source files behind an edge's target: that file, or a Go package's files without its tests."""
         return [self.files[target]] if target in self.files else self._go_packages.get(target, [])
@@ -216,8 +220,9 @@ class Sources:
     def _resolver(self, file: SourceFile) -> Resolver:
         family = LANGUAGES[file.language].family
         if family not in self._resolvers:
-            members = {path: one for path, one in self.files.items() if LANGUAGES[one.language].family == family}
-            self._resolvers[family] = load(family, "resolver").Resolver(self._watched, members)
+            self._resolvers[family] = load(family, "resolver").Resolver(
+                self._watched, SourceFiles(self.files_of(family))
+            )
         return self._resolvers[family]
 
     @cached_property

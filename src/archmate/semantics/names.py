@@ -1,11 +1,11 @@
 """What a name means outside function bodies: through enclosing types, the file, its package and its imports."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from archmate.languages.facts import SourceFile
+from archmate.languages.facts import Remembered, SourceFile, SourceFiles
 from archmate.languages.registry import LANGUAGES, Resolver, load
 from archmate.languages.traits import ANY, CLASS, WRAPPER, Traits
 from archmate.scanning.inputs import Inputs
@@ -198,22 +198,25 @@ class Names:
     def _resolver(self, module: Module) -> Resolver:
         family = LANGUAGES[module.file.language].family
         if family not in self._resolvers:
-            sources = self._sources
-            members = {path: file for path, file in sources.files.items() if LANGUAGES[file.language].family == family}
-            # Its answers are tracked by the files that it visits, and by where their imports lead.
-            self._resolvers[family], _ = self._inputs.record(
-                lambda: load(family, "resolver").Resolver(sources.repository, _VisitedFiles(members, self._inputs))
-            )
+            repository, members = self._sources.repository, _VisitedFiles(self._sources.files_of(family), self._inputs)
+            # What it reads to start with counts for no one answer. It shows in where the files' imports lead.
+            with self._inputs.untracked():
+                self._resolvers[family] = load(family, "resolver").Resolver(repository, members)
         self._inputs.read_outline(module.path)
+        if module.traits.dynamic:  # where what a file exports is not all in its outline
+            self._inputs.read_content(module.path)
         return self._resolvers[family]
 
 
-class _VisitedFiles(dict[str, SourceFile]):
+class _VisitedFiles(SourceFiles):
     """Each file that a name is followed through counts as read."""
 
     def __init__(self, members: Mapping[str, SourceFile], inputs: Inputs) -> None:
         super().__init__(members)
         self._inputs = inputs
+
+    def remember(self, compute: Callable[[str], Remembered]) -> Callable[[str], Remembered]:
+        return self._inputs.memoize(compute)
 
     def __getitem__(self, path: str) -> SourceFile:
         file = super().__getitem__(path)

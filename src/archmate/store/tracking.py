@@ -3,7 +3,8 @@
 An input at one version is an integer, its token. A stored result holds while each of its tokens is still current.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 Result = TypeVar("Result")
@@ -11,6 +12,7 @@ Memoized = TypeVar("Memoized", bound=Callable[..., Any])
 
 MAX_NESTING = 24
 """Of memoized calls, such as a return type that is inferred from another, which is inferred from a third."""
+_MAX_LOOSE_TOKENS = 24
 
 
 class _TooDeepError(Exception):
@@ -34,6 +36,8 @@ class Tracker:
     def __init__(self) -> None:
         self.reads: set[int] = set()
         """The tokens that the innermost computation has read so far."""
+        self.groups: dict[int, frozenset[int]] = {}
+        """Tokens that each stand for many, such as all the files of a package, and are current while those are."""
         self._stack: list[_Entry] = []
 
     def record(self, compute: Callable[[], Result]) -> tuple[Result, set[int]]:
@@ -42,6 +46,21 @@ class Tracker:
             return compute(), self.reads
         finally:
             outer |= self.reads
+            self.reads = outer
+
+    def groups_in(self, tokens: set[int]) -> list[int]:
+        """Those among the tokens, and those inside them."""
+        found = list(self.groups.keys() & tokens)
+        for group in found:
+            found += (self.groups.keys() & self.groups[group]).difference(found)
+        return found
+
+    @contextmanager
+    def untracked(self) -> Iterator[None]:
+        outer, self.reads = self.reads, set()
+        try:
+            yield
+        finally:
             self.reads = outer
 
     def memoize(self, compute: Memoized, fallback: Any = None) -> Memoized:
@@ -77,6 +96,8 @@ class Tracker:
             value = compute(*key)
             if entry.cycle is None:
                 entry.value = value
+                if len(entry.reads) > _MAX_LOOSE_TOKENS:
+                    entry.reads = {self._group(entry.reads)}
         except BaseException as error:
             if entry.depth or not isinstance(error, _TooDeepError):
                 outer |= entry.reads
@@ -87,6 +108,11 @@ class Tracker:
             self.reads, entry.depth = outer, -1
             stack.pop()
         return entry
+
+    def _group(self, tokens: set[int]) -> int:
+        members = frozenset(tokens)
+        self.groups[hash(members)] = members
+        return hash(members)
 
     def _note_use(self, entry: _Entry) -> None:
         stack = self._stack

@@ -12,17 +12,18 @@ _CHUNK_BYTES = 4096
 
 def parse(grammar: Language, text: str) -> Node:
     source = text.encode()
-    deadline, is_parsed = time.thread_time() + MAX_PARSE_SECONDS, False
+    deadline = time.thread_time() + MAX_PARSE_SECONDS
 
     # The parser's own progress callback is not called while it lexes, which is where an unclosed comment costs time.
     def read(offset: int, _: Point) -> bytes:
-        return source[offset : offset + _CHUNK_BYTES] if is_parsed or time.thread_time() < deadline else b""
+        return source[offset : offset + _CHUNK_BYTES] if time.thread_time() < deadline else b""
 
-    tree = Parser(grammar).parse(read)
+    parser = Parser(grammar)
+    tree = parser.parse(read)
     if time.thread_time() >= deadline:
         raise UnreadableError(f"took more than {MAX_PARSE_SECONDS:g} seconds to parse")
-    is_parsed = True  # the tree reads a node's text through the same callback, and the clock is slow to read
-    return tree.root_node
+    # A node's text is ten times quicker to get from bytes than through the callback, and a sound tree is reused whole.
+    return (parser.parse(source) if tree.root_node.has_error else parser.parse(source, tree)).root_node
 
 
 def text_of(node: Node | None) -> str:

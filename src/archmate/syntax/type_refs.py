@@ -64,8 +64,9 @@ def _parse(items: list[_Item], depth: int) -> TypeRef:
     depth -= 1
     while len(items) > 1 and items[0] in _PREFIXES:
         items = items[1:]
-    if "extends" in items or "keyof" in items[:1]:
-        return _UNKNOWN
+    if "extends" in items:  # a conditional type, which is one of its branches
+        branches = (part[part.index("?") + 1 :] if "?" in part else part for part in _split(items, ":"))
+        return TypeRef(UNION, tuple(_parse(branch, depth) for branch in branches if "extends" not in branch))
     for arrow in ("=>", "->"):
         if arrow in items:
             at = items.index(arrow)

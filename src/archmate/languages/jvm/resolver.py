@@ -50,6 +50,7 @@ class Resolver:
         self._found: dict[str, tuple[list[str], str]] = {}
         self._namesakes: dict[tuple[bool, tuple[str, ...]], Candidates] = {}
         self._tests = {path for path, file in files.items() if file.role == "test"}
+        self._locals: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
         self._supertypes: dict[str, list[str]] = {}
         for path, file in files.items():
             names = self._packages[file.package]
@@ -278,17 +279,25 @@ class Resolver:
 
     def _locate_directly(self, file: SourceFile, name: str) -> Symbol | None:
         head, dot, rest = name.partition(".")
-        for declared in file.declared:
-            if declared.rpartition(".")[2] == head:
-                return Symbol(file.path, declared + dot + rest)
-        for imported in file.imports:
-            if local_name(imported) == head:
-                qualified = (f"{imported.module}.{imported.name}" if imported.name else imported.module) + dot + rest
-                return self._symbol(file, qualified) or Symbol("", qualified)
+        declared, imported = self._local_names(file)
+        if head in declared:
+            return Symbol(file.path, declared[head] + dot + rest)
+        if head in imported:
+            return self._symbol(file, imported[head] + dot + rest) or Symbol("", imported[head] + dot + rest)
         for package in (file.package, *(imported.module for imported in file.imports if imported.name == "*")):
             if candidates := self._visible(file, head, self._packages.get(package, _NOTHING).get(head, [])):
                 return Symbol(self._choose(file, head, candidates)[0], name)
         return self._symbol(file, name) or (Symbol("", name) if rest and head in _LIBRARY_ROOTS else None)
+
+    def _local_names(self, file: SourceFile) -> tuple[dict[str, str], dict[str, str]]:
+        """The whole name behind each that the file declares, and behind each that it imports."""
+        if file.path not in self._locals:
+            declared = {name.rpartition(".")[2]: name for name in reversed(file.declared)}
+            imported = {
+                local_name(entry): f"{entry.module}.{entry.name}".removesuffix(".") for entry in reversed(file.imports)
+            }
+            self._locals[file.path] = declared, imported
+        return self._locals[file.path]
 
     def _locate_member(self, file: SourceFile, name: str) -> Symbol | None:
         """An inherited type, or a member that a wildcard brings in from a class."""

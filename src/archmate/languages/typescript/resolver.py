@@ -1,9 +1,8 @@
 """Edges between TypeScript and JavaScript files, and where an imported name is defined."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from archmate.languages.facts import PlainEdge, PlainUse, Resolution, SourceFile, Symbol
+from archmate.languages.facts import PlainEdge, PlainUse, Resolution, SourceFile, SourceFiles, Symbol
 from archmate.languages.typescript.modules import Modules
 from archmate.languages.typescript.packages import package_name
 from archmate.repository.repository import Repository
@@ -18,11 +17,11 @@ _AUTO_IMPORTERS = ("unplugin-auto-import", "unplugin-vue-components")
 
 
 class Resolver:
-    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
+    def __init__(self, repository: Repository, files: SourceFiles) -> None:
         self._repository, self._files = repository, files
         self._modules = Modules(repository, files)
         self._exports: dict[str, Exports] = {}
-        self._located: dict[tuple[str, str], Symbol | None] = {}
+        self._starred = files.remember(self._find_starred)
 
     def resolve(self, file: SourceFile) -> Resolution:
         path, folder, typed = file.path, file.path.rpartition("/")[0], file.language == "typescript"
@@ -51,13 +50,11 @@ class Resolver:
 
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         """A name that the file only exports, such as `default` or one behind `export *`, is followed too."""
-        if (file.path, name) not in self._located:
-            try:
-                symbol = self._exported(file, name, set()) if not self._imports(file, name) else None
-                self._located[file.path, name] = symbol or self._local(file, name, set())
-            except RecursionError:
-                self._located[file.path, name] = None
-        return self._located[file.path, name]
+        try:
+            symbol = self._exported(file, name, set()) if not self._imports(file, name) else None
+            return symbol or self._local(file, name, set())
+        except RecursionError:
+            return None
 
     def module(self, file: SourceFile, specifier: str) -> Symbol | None:
         target = self._modules.find(file.path.rpartition("/")[0], specifier, file.language == "typescript")
@@ -107,18 +104,32 @@ class Resolver:
             return self._follow(file, exports.names[first], rest, seen)
         if first == "default":
             return None
-        found = (self._exported(source, name, seen) for source in self._passed_on(file, seen))
+        owners, spreading = self._starred(file.path)
+        if first in owners:
+            return self._exported(owners[first], name, seen)
+        modules = (self._follow(holder, spread, "", set(seen)) for holder, spread in spreading)
+        found = (self._exported(self._files[module.file], name, seen) for module in modules if module and module.file)
         return next(filter(None, found), None)
 
     def _follow(self, file: SourceFile, exported: "Exported", rest: str, seen: _Seen) -> Symbol | None:
         name = _dotted(exported.name, rest)
         return self._member(file, exported.module, name, seen) if exported.module else self._local(file, name, seen)
 
-    def _passed_on(self, file: SourceFile, seen: _Seen) -> list[SourceFile]:
-        """The modules all of whose exports are this one's too."""
-        modules = [self.module(file, imported.module) for imported in file.imports if imported.name == "*"]
-        modules += [self._follow(file, spread, "", set(seen)) for spread in self._exports_of(file).spread]
-        return [self._files[module.file] for module in modules if module and module.file]
+    def _find_starred(self, path: str) -> "tuple[dict[str, SourceFile], list[tuple[SourceFile, Exported]]]":
+        """The file that exports each name that `export *` passes on, and the objects whose members are exported."""
+        owners: dict[str, SourceFile] = {}
+        spreading = []
+        pending, seen = [path], set()
+        while pending:
+            if (path := pending.pop()) not in seen:
+                seen.add(path)
+                file = self._files[path]
+                exports = self._exports_of(file)
+                owners.update({name: file for name in exports.names if name not in owners})
+                spreading += [(file, spread) for spread in exports.spread]
+                modules = [self.module(file, imported.module) for imported in file.imports if imported.name == "*"]
+                pending += [module.file for module in reversed(modules) if module and module.file]
+        return owners, spreading
 
     def _behind_library(self, file: SourceFile, name: str) -> Symbol | None:
         """A name that is nowhere else must come from the one library that the file re-exports whole."""
