@@ -103,7 +103,7 @@ def test_after_any_edits_a_warm_graph_equals_a_cold_one(make_repo, loose_tokens,
     [
         ("j/Part.java", "package j;\n\nclass Part { void run() { int moved; } }", {"j/Part.java"}),
         ("j/Part.java", "package j; class Part { void run(int n) {} }", {"j/Part.java", "j/Base.java", "j/User.java"}),
-        ("g/run.go", "package g\nfunc (T) Run() { println() }", {"g/run.go"}),
+        ("g/type.go", "package g\n\ntype T struct{ U }\ntype U struct{}", {"g/type.go"}),
         ("j/New.java", "package j; class New {}", {"j/New.java"}),
     ],
 )

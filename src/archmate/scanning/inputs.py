@@ -43,7 +43,7 @@ class Inputs(Tracker):
         self,
         repository: Repository,
         files: Mapping[str, SourceFile],
-        imports: Callable[[], Resolutions],
+        imports: Resolutions,
         trees: "Callable[[], SyntaxTrees]",
         partly_parsed: dict[str, str],
         scope: str,
@@ -204,7 +204,7 @@ class Inputs(Tracker):
 
     def _outline(self, path: str, signature: int) -> int:
         file = self._files[path]
-        surroundings = " ".join((path, file.role, file.package, *self._imports().targets_of(path)))
+        surroundings = " ".join((path, file.role, file.package, *self._imports.targets_of(path)))
         self._outlines[path] = hash((_digest(surroundings), signature))
         return self._outlines[path]
 

@@ -6,7 +6,7 @@ import msgspec
 
 from archmate.languages.traits import CLASS
 from archmate.semantics.scopes import Scope
-from archmate.semantics.signatures import Signature
+from archmate.semantics.signatures import MAX_OVERLOADS, Signature
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeSymbol
 from archmate.semantics.types import FOREIGN, Bindings, Type, class_of, foreign, is_generic, substitute
 from archmate.syntax import nodes
@@ -27,6 +27,8 @@ class CallSite(msgspec.Struct, gc=False):
     arguments: list[Type | None] = []
     result: Type | None = None
     is_guessed: bool = False
+    is_ambiguous: bool = False
+    """There are more declarations of its name than are compared."""
 
 
 class CallResolver(Scope, ABC):
@@ -178,7 +180,9 @@ class CallResolver(Scope, ABC):
         return Type(head, tuple(map(bindings.get, parameters)))
 
     def _invoke(self, site: CallSite, overloads: list[FunctionSymbol], expected: Type | None) -> Type | None:
-        if not overloads:
+        if not overloads or len(overloads) > MAX_OVERLOADS:
+            site.is_ambiguous = bool(overloads)
+            self._pass_over(site)
             return None
         receiver = site.receiver
         if receiver and receiver.head == UNION:  # each of the other options has its own declaration

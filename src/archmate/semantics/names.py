@@ -202,9 +202,7 @@ class Names:
             # What it reads to start with counts for no one answer. It shows in where the files' imports lead.
             with self._inputs.untracked():
                 self._resolvers[family] = load(family, "resolver").Resolver(repository, members)
-        self._inputs.read_outline(module.path)
-        if module.traits.dynamic:  # where what a file exports is not all in its outline
-            self._inputs.read_content(module.path)
+        _visit(module.file, self._inputs)
         return self._resolvers[family]
 
 
@@ -219,13 +217,17 @@ class _VisitedFiles(SourceFiles):
         return self._inputs.memoize(compute)
 
     def __getitem__(self, path: str) -> SourceFile:
-        file = super().__getitem__(path)
-        self._inputs.read_content(path)
-        self._inputs.read_outline(path)
-        return file
+        return _visit(super().__getitem__(path), self._inputs)
 
     def get(self, path: str, default: Any = None) -> Any:
         return self[path] if path in self else default  # noqa: SIM401
+
+
+def _visit(file: SourceFile, inputs: Inputs) -> SourceFile:
+    inputs.read_outline(file.path)
+    if _traits(file.language).dynamic:  # where what a file exports is not all in its outline
+        inputs.read_content(file.path)
+    return file
 
 
 def _descend(symbols: list[Symbol] | None, names: list[str]) -> list[Symbol] | None:

@@ -104,4 +104,5 @@ def _gaps(usages: Usages) -> Iterator[Gap]:
 
 def _is_unresolved(site: CallSite) -> bool:
     is_member = isinstance(site.call.callee, nodes.Attribute)
-    return is_member and site.target is None and (site.receiver is None or site.receiver.head == FOREIGN)
+    is_unknown = site.receiver is None or site.receiver.head == FOREIGN
+    return site.is_ambiguous or (is_member and site.target is None and is_unknown)

@@ -4,10 +4,12 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from archmate.extractors.linking import Linking
-from archmate.extractors.parts import Edge, Part
+from archmate.extractors.parts import Edge, Gap, Part
 
 if TYPE_CHECKING:
     from archmate.semantics.usages import Usages
+
+MAX_IMPLEMENTERS = 300
 
 _MethodSet = tuple[str, int, bool, dict[str, str]]
 """A type's id and line, whether it is an interface, and the id of its method for each signature."""
@@ -35,13 +37,16 @@ def link(linking: Linking) -> Part:
     for declared in types:
         for signature in () if declared[3] else declared[4]:
             having[signature].append(declared)
-    edges = {}
-    for _, interface, _, is_interface, wanted in types:
+    edges, gaps = {}, []
+    for file, interface, start, is_interface, wanted in types:
         candidates = min((having[signature] for signature in wanted), key=len) if is_interface else []
+        if len(candidates) > MAX_IMPLEMENTERS:
+            gaps.append(Gap("type", file, start, "too many types may implement it", interface))
+            continue
         for path, implementer, line, _, methods in candidates:
             if wanted.keys() <= methods.keys():
                 edges[implementer, interface] = Edge(implementer, interface, "extends", path, line)
                 for signature, method in wanted.items():
                     if (own := methods[signature]) != method:
                         edges.setdefault((own, method), Edge(own, method, "overrides", path, line))
-    return Part([], list(edges.values()), [])
+    return Part([], list(edges.values()), gaps)

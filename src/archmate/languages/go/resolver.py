@@ -3,10 +3,9 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from functools import cached_property
 
-from archmate.languages.facts import Import, PlainEdge, Resolution, SourceFile, Symbol
+from archmate.languages.facts import Import, PlainEdge, Resolution, SourceFile, SourceFiles, Symbol
 from archmate.languages.go.dependencies import package_of
 from archmate.languages.go.layout import Layout
 from archmate.languages.go.modfile import read_directives
@@ -16,7 +15,7 @@ from archmate.repository.repository import Repository
 class Resolver:
     """Folders are written as edges name them, with `.` for the root."""
 
-    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
+    def __init__(self, repository: Repository, files: SourceFiles) -> None:
         self._repository, self._files = repository, files
         self._packages: dict[str, list[SourceFile]] = defaultdict(list)
         for file in files.values():
@@ -28,7 +27,8 @@ class Resolver:
         for path in filter(Layout(repository).is_visible, repository.named("go.mod", "go.work")):
             self._read_module(path)
         self._found: dict[tuple[str, str], str | None] = {}
-        self._package_names: dict[str, str] = {}
+        self._package_name = files.remember(self._read_package_name)
+        self._imported_packages = files.remember(self._name_imports)
 
     def resolve(self, file: SourceFile) -> Resolution:
         edges: dict[str, PlainEdge] = {}
@@ -51,9 +51,8 @@ class Resolver:
         head, _, rest = name.partition(".")
         if head in file.declared:
             return Symbol(file.path, name)
-        named = [imported for imported in file.imports if not imported.name]
-        if match := next((imported for imported in named if self._local_name(file, imported) == head), None):
-            return self._member(file, match.module, rest)
+        if module := self._imported_packages(file.path).get(head):
+            return self._member(file, module, rest)
         for sibling in self._packages[_folder_of(file.path)]:
             if head in sibling.declared and (sibling.role != "test" or file.role == "test"):
                 return Symbol(sibling.path, name)
@@ -79,12 +78,15 @@ class Resolver:
         if imported.alias:
             return imported.alias
         folder = self._find(file, imported.module)
-        if folder is None:
-            return library_package_name(imported.module)
-        if folder not in self._package_names:
-            names = (package_of(self._repository.read(member.path) or "") for member in self._importable(folder))
-            self._package_names[folder] = next(filter(None, names), "")
-        return self._package_names[folder]
+        return library_package_name(imported.module) if folder is None else self._package_name(folder)
+
+    def _name_imports(self, path: str) -> dict[str, str]:
+        file = self._files[path]
+        return {self._local_name(file, entry): entry.module for entry in reversed(file.imports) if not entry.name}
+
+    def _read_package_name(self, folder: str) -> str:
+        names = (package_of(self._repository.read(member.path) or "") for member in self._importable(folder))
+        return next(filter(None, names), "")
 
     def _importable(self, folder: str) -> list[SourceFile]:
         return [file for file in self._packages.get(folder, ()) if file.role != "test"]
