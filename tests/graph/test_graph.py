@@ -163,7 +163,7 @@ BAD_INPUT = {
     "cyclic inheritance": {"A.java": "class A extends B { void f() { g(); } } class B extends A {}"},
     "a long line of ancestors": {"A.java": "".join(f"class T{n} extends T{n + 1} {{}}\n" for n in range(400))},
     "a long chain of inferred results": {
-        "a.py": "class A:\n def run(self): ...\n def go(self): ...\nclass B:\n def run(self): ...\ndef f0(): return A()\n"
+        "a.py": "class A:\n def run(self): ...\nclass B:\n def run(self): ...\ndef f0(): return A()\n"
         + "".join(f"def f{n + 1}(): return f{n}()\n" for n in range(500))
         + "f500().run()"
     },
