@@ -12,7 +12,7 @@ def run() -> None:
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     # Facts hold no cycles, and collecting after every 700 allocations would take a third of a warm run.
     gc.set_threshold(200_000)
-    if sys.argv[1:2] == ["check"]:  # it is over before any garbage could matter
+    if sys.argv[1:2] in (["check"], ["graph"]):  # it is over before any garbage could matter
         gc.disable()
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if (stream := getattr(sys, name)) is None:  # the caller closed it

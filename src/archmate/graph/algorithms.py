@@ -12,7 +12,7 @@ _Neighbours = dict[str, dict[str, int]]
 
 _SIFTING_PASSES = 6
 _SEARCH_BUDGET = 300_000
-"""Steps spent on proving that each cut edge is needed. It keeps a huge tangle near linear."""
+"""Steps spent on proving that each cut edge is needed. It keeps a huge cycle near linear."""
 _DAMPING = 0.85
 _MAX_ROUNDS = 40
 _TOLERANCE = 1e-5
@@ -60,11 +60,13 @@ def cheapest_cut(weights: Weights) -> list[tuple[str, str]]:
     The best cut is NP-hard to find. This one starts from the order of Eades, Lin and Smyth and improves it.
     """
     component_of = {node: nodes[0] for nodes in strongly_connected(graph_of(weights)) for node in nodes}
-    tangles: defaultdict[str, dict[tuple[str, str], int]] = defaultdict(dict)
+    components: defaultdict[str, dict[tuple[str, str], int]] = defaultdict(dict)
     for (source, target), weight in sorted(weights.items()):
         if source != target and component_of[source] == component_of[target]:
-            tangles[component_of[source]][source, target] = weight
-    return sorted((edge for tangle in tangles.values() for edge in _cut(tangle)), key=lambda e: (weights[e], e))
+            components[component_of[source]][source, target] = weight
+    return sorted(
+        (edge for component in components.values() for edge in _cut(component)), key=lambda e: (weights[e], e)
+    )
 
 
 def dependency_levels(weights: Weights, nodes: Iterable[str] = ()) -> dict[str, int]:
@@ -109,14 +111,16 @@ def page_rank(graph: Graph, favoured: Mapping[str, float] | Collection[str] | No
     return dict(zip(nodes, ranks, strict=True))
 
 
-def _cut(tangle: Weights) -> list[tuple[str, str]]:
+def _cut(component: Weights) -> list[tuple[str, str]]:
     uses: _Neighbours = defaultdict(dict)
     users: _Neighbours = defaultdict(dict)
-    for (source, target), weight in tangle.items():
+    for (source, target), weight in component.items():
         uses[source][target] = users[target][source] = weight
     place = _sifted(_greedy_order(uses, users), uses, users)
-    backward = sorted((edge for edge in tangle if place[edge[0]] > place[edge[1]]), key=lambda edge: -tangle[edge])
-    return _needed(backward, graph_of(edge for edge in tangle if place[edge[0]] < place[edge[1]]))
+    backward = sorted(
+        (edge for edge in component if place[edge[0]] > place[edge[1]]), key=lambda edge: -component[edge]
+    )
+    return _needed(backward, graph_of(edge for edge in component if place[edge[0]] < place[edge[1]]))
 
 
 def _greedy_order(uses: _Neighbours, users: _Neighbours) -> list[str]:

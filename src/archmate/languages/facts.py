@@ -3,7 +3,7 @@
 import marshal
 import zlib
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Literal, NamedTuple, TypeVar
 
 from archmate.store.stamps import Stamp
@@ -46,9 +46,6 @@ class Allowance(NamedTuple):
     reason: str
 
 
-_as_import = partial(tuple.__new__, Import)  # several times faster than Import._make
-
-
 class SourceFile:
     """Its imports and references stay marshalled until they are asked for, which a warm check never does."""
 
@@ -80,7 +77,7 @@ class SourceFile:
 
     @cached_property
     def imports(self) -> list[Import]:
-        return list(map(_as_import, marshal.loads(self._imports)))
+        return list(map(Import._make, marshal.loads(self._imports)))
 
     @property
     def import_digest(self) -> int:

@@ -84,13 +84,5 @@ def language_at(path: str) -> Language | None:
     return BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
 
 
-def load_lexers() -> None:
-    """All that a scan for dependencies could need, which fills the wait for a list of files."""
-    for language in LANGUAGES.values():
-        load(language.family, "layout")
-        load(language.package, "dependencies")
-        load(language.family, "resolver")
-
-
 def load(package: str, part: str) -> ModuleType:
     return import_module(f"archmate.languages.{package}.{part}")

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from archmate.languages.facts import Allowance, SourceFile, SourceFiles
-from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Resolver, load, load_lexers
+from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Resolver, load
 from archmate.repository.repository import Repository
 from archmate.repository.watched import WatchedRepository
 from archmate.scanning.cache import Entry, FactCache
@@ -62,8 +62,6 @@ class ImportScan:
 
     def _scan_while_listing(self) -> _Scanned:
         scanned = self._scan(self.places)
-        if not self._memo.resolved:
-            load_lexers()
         if self._memo.holds():
             return scanned
         self._memo.start_again()

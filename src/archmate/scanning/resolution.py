@@ -2,14 +2,12 @@
 
 import marshal
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 
 from archmate.languages.facts import Edge, SourceFile, Use
 from archmate.languages.registry import Resolver
 from archmate.scanning.memo import Memo, Resolved
 
-_as_edge = partial(tuple.__new__, Edge)  # several times faster than Edge._make
-_as_use = partial(tuple.__new__, Use)
 _SHARE_WORTH_SAVING = 1 / 500
 """Fewer files are resolved again, on each of several runs, sooner than the memo is written."""
 
@@ -35,15 +33,15 @@ class Resolutions:
 
     @cached_property
     def edges(self) -> list[Edge]:
-        return list(map(_as_edge, [edge for one in self._resolved for edge in one[2]]))
+        return list(map(Edge._make, [edge for resolved in self._resolved for edge in resolved[2]]))
 
     @cached_property
     def libraries(self) -> list[Use]:
-        return list(map(_as_use, [use for one in self._resolved for use in marshal.loads(one[3])]))
+        return list(map(Use._make, [use for resolved in self._resolved for use in marshal.loads(resolved[3])]))
 
     @cached_property
     def unresolved(self) -> list[Use]:
-        return [Use(*use) for one in self._resolved for use in one[4]]
+        return [Use(*use) for resolved in self._resolved for use in resolved[4]]
 
     def _resolve(self, file: SourceFile) -> Resolved:
         edges, libraries, unresolved = self._resolver(file).resolve(file)

@@ -69,8 +69,8 @@ def _type(node: Node) -> Type:
             declared.fields += [Variable(text_of(name), line_of(name), written, None, _tags(member)) for name in names]
     elif body and body.type == "interface_type":
         declared.kind = "interface"
-        declared.functions = [function(one) for one in parts_of(body) if one.type == "method_elem"]
-        declared.supertypes = [type_text(one) for one in parts_of(body) if one.type == "type_elem"]
+        declared.functions = [function(member) for member in parts_of(body) if member.type == "method_elem"]
+        declared.supertypes = [type_text(member) for member in parts_of(body) if member.type == "type_elem"]
     else:
         declared.supertypes = [type_text(body)]
     return declared

@@ -116,10 +116,12 @@ def statements(node: Node | None) -> Iterator[Statement]:
         yield from _assignments(names_of(node), field("value"), type_text(field("type")), declares=True)
     elif kind in ("short_var_declaration", "assignment_statement"):
         operator = text_of(field("operator"))
-        for one in _assignments(parts_of(field("left")), field("right"), "", declares=not operator):
+        for assignment in _assignments(parts_of(field("left")), field("right"), "", declares=not operator):
             if len(operator) > 1:
-                one.value = (Concatenation if operator == "+=" else Opaque)([one.target, one.value])
-            yield one
+                assignment.value = (Concatenation if operator == "+=" else Opaque)(
+                    [assignment.target, assignment.value]
+                )
+            yield assignment
     elif kind == "type_switch_statement":
         yield from _type_switch(node)
     elif kind == "receive_statement":

@@ -111,7 +111,10 @@ class _Reader:
         if node.type == "constant_declaration" or ("static" in words and "final" in words):
             words.append("constant")
         type_name = written(node.child_by_field_name("type"))
-        return [self._variable(one, type_name, annotations, words) for one in node.children_by_field_name("declarator")]
+        return [
+            self._variable(declarator, type_name, annotations, words)
+            for declarator in node.children_by_field_name("declarator")
+        ]
 
     def _variable(self, node: Node, type_name: str, annotations: list[Call], words: list[str]) -> Variable:
         name, value = node.child_by_field_name("name") or node, node.child_by_field_name("value")
@@ -141,12 +144,14 @@ class _Reader:
 
     def _parameters(self, node: Node | None) -> list[Variable]:
         parameters = []
-        for one in [node] if node and node.type == "identifier" else node.named_children if node else ():
-            if one.type in ("formal_parameter", "identifier"):
-                parameters.append(self._variable(one, written(one.child_by_field_name("type")), *self._modifiers(one)))
-            elif one.type == "spread_parameter":
-                *_, element, declarator = parts(one)
-                parameters.append(self._variable(declarator, f"{written(element)}...", *self._modifiers(one)))
+        for child in [node] if node and node.type == "identifier" else node.named_children if node else ():
+            if child.type in ("formal_parameter", "identifier"):
+                parameters.append(
+                    self._variable(child, written(child.child_by_field_name("type")), *self._modifiers(child))
+                )
+            elif child.type == "spread_parameter":
+                *_, element, declarator = parts(child)
+                parameters.append(self._variable(declarator, f"{written(element)}...", *self._modifiers(child)))
         return parameters
 
     def _statements(self, node: Node | None) -> list[Statement]:

@@ -71,12 +71,14 @@ def _members(block: Node | None) -> Iterator[Node]:
 def _variables(node: Node) -> Iterator[Variable]:
     has_value = node.child_by_field_name("right") is not None
     annotations = metadata(node.child_by_field_name("type"))
-    for one in assignments(node):
-        if isinstance(one.target, Name):
-            name = one.target.id
-            is_constant = name.isupper() or one.type.partition("[")[0] in ("Final", "typing.Final")
+    for assignment in assignments(node):
+        if isinstance(assignment.target, Name):
+            name = assignment.target.id
+            is_constant = name.isupper() or assignment.type.partition("[")[0] in ("Final", "typing.Final")
             modifiers = ["constant"] if is_constant else []
-            yield Variable(name, line_of(node), one.type, one.value if has_value else None, annotations, modifiers)
+            yield Variable(
+                name, line_of(node), assignment.type, assignment.value if has_value else None, annotations, modifiers
+            )
 
 
 def _class(node: Node, decorators: list[Call]) -> Type:
@@ -111,20 +113,20 @@ def _class(node: Node, decorators: list[Call]) -> Type:
             method.modifiers.append("override")
         if method.name == "__init__":
             method.modifiers.append("constructor")
-            declared.fields += _instance_fields(field("body"), method, {one.name for one in declared.fields})
+            declared.fields += _instance_fields(field("body"), method, {field.name for field in declared.fields})
     return declared
 
 
 def _instance_fields(body: Node | None, constructor: Function, known: set[str]) -> Iterator[Variable]:
     """What `__init__` assigns to `self`. These have no value, as it depends on the arguments."""
     definitions = (undecorated(member)[0] for member in _members(body))
-    node = next((one for one in definitions if line_of(one) == constructor.line), None)
+    node = next((definition for definition in definitions if line_of(definition) == constructor.line), None)
     for member in _members(node.child_by_field_name("body") if node else None):
-        for one in assignments(member) if member.type == "assignment" else ():
-            match one.target:
+        for assignment in assignments(member) if member.type == "assignment" else ():
+            match assignment.target:
                 case Attribute(Name("self"), name) if name not in known:
                     known.add(name)
-                    yield Variable(name, line_of(member), one.type or _type_of(one, constructor))
+                    yield Variable(name, line_of(member), assignment.type or _type_of(assignment, constructor))
 
 
 def _type_of(assignment: Assignment, constructor: Function) -> str:

@@ -5,7 +5,6 @@ the word, and reads the text before it only to learn whether it is code.
 """
 
 import re
-from functools import partial
 
 from archmate.languages.facts import Dependencies, Import
 from archmate.languages.python.strings import LONG_STRING, SHORT_STRING, end_of_string
@@ -18,8 +17,6 @@ _NOT_CODE = re.compile(r"""#.*|["']""")
 _FROM = re.compile(r"\s*+(?:lazy\s++)?from(?!\w)")
 _KEYWORD = re.compile(r"import(?<!\wimport)\b")
 _IMPORT = re.compile(r"import[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
-
-_as_import = partial(tuple.__new__, Import)  # several times faster than calling the class
 
 
 def extract(text: str, path: str) -> Dependencies:
@@ -43,7 +40,7 @@ def extract(text: str, path: str) -> Dependencies:
                 if words := name.split():
                     alias = words[2] if len(words) == 3 else ""
                     source, member = (module, words[0]) if module else (words[0], "")
-                    imports.append(_as_import((source, member, alias, line, type_only)))
+                    imports.append(Import._make((source, member, alias, line, type_only)))
     if _has_odd_long_quotes(text, lexer.position):
         lexer.advance_to(len(text))
     return Dependencies("", imports, [], {}, lexer.problem)

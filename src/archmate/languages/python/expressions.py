@@ -166,8 +166,8 @@ def _bind(target: Expression, value: Expression, annotation: str) -> Iterator[As
     values: list[Expression] = [Element([] if position else [value], position) for position in range(len(target.items))]
     if isinstance(value, Items) and len(value.items) == len(target.items):
         values = value.items
-    for one, its_value in zip(target.items, values, strict=False):
-        yield from _bind(one, its_value, "")
+    for part, its_value in zip(target.items, values, strict=False):
+        yield from _bind(part, its_value, "")
 
 
 def expression(node: Node | None) -> Expression:
@@ -312,7 +312,7 @@ def _conditional(node: Node) -> Expression:
 def _generic(node: Node) -> Expression:
     """`A[b, c]` in an annotation, shaped as it is elsewhere."""
     owner, *brackets = parts_of(node)
-    return Index([expression(owner), *(expression(child) for one in brackets for child in parts_of(one))])
+    return Index([expression(owner), *(expression(child) for bracket in brackets for child in parts_of(bracket))])
 
 
 def _attribute(node: Node) -> Attribute:

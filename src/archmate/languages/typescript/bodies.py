@@ -132,13 +132,15 @@ class Translator:
         name = name or node.child_by_field_name("name")
         single = node.child_by_field_name("parameter")
         written = [single] if single else children(node.child_by_field_name("parameters"))
-        written = [one for one in written if (one.child_by_field_name("pattern") or one).type != "this"]
+        written = [
+            parameter for parameter in written if (parameter.child_by_field_name("pattern") or parameter).type != "this"
+        ]
         parameters, bounds = type_parameters(node)
         return neutral.Function(
             key_text(name),
             line_of(name or node),
             end_line_of(node),
-            [self.variable(one, one.child_by_field_name("pattern") or one) for one in written],
+            [self.variable(parameter, parameter.child_by_field_name("pattern") or parameter) for parameter in written],
             type_text(node.child_by_field_name("return_type")),
             self.annotations(decorators),
             modifiers_of(node),
@@ -248,7 +250,7 @@ class Translator:
     def _body(self, body: Node | None, parameters: list[Node]) -> list[Statement]:
         if body is None:
             return []
-        start = [step for one in parameters for step in self._unpacked(one.child_by_field_name("pattern"))]
+        start = [step for parameter in parameters for step in self._unpacked(parameter.child_by_field_name("pattern"))]
         if body.type == "statement_block":
             return [*start, *self.statements(body)]
         return [*start, neutral.Return(self.expression(body))]
@@ -295,7 +297,7 @@ class Translator:
                 case [Constant(str(module)), *_]:
                     return neutral.Required(module)
         line = line_of((callee and callee.child_by_field_name("property")) or node)
-        type_arguments = [type_text(one) for one in children(node.child_by_field_name("type_arguments"))]
+        type_arguments = [type_text(argument) for argument in children(node.child_by_field_name("type_arguments"))]
         return Call(self.expression(callee), arguments, {}, line, type_arguments)
 
     def _entries(self, node: Node) -> Iterator[tuple[str, Expression]]:

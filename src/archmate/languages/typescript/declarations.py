@@ -240,7 +240,9 @@ def _wrapped_object(value: Node) -> Node | None:
 def _add_method(declared: Type, method: Function) -> None:
     if method.name == "constructor":
         method.modifiers.append("constructor")
-        declared.fields += [one for one in method.parameters if _PROPERTY_MODIFIERS.intersection(one.modifiers)]
+        declared.fields += [
+            parameter for parameter in method.parameters if _PROPERTY_MODIFIERS.intersection(parameter.modifiers)
+        ]
     declared.functions.append(method)
 
 
