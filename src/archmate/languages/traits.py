@@ -32,6 +32,8 @@ class Traits(NamedTuple):
     """
     desugar: "Callable[[Declarations], None] | None" = None
     """Adds to an outline what the compiler or a generator would. Added functions have the modifier `generated`."""
+    base_library: str = ""
+    """The language whose library this one's adds to, so that their types are the same."""
     implicit_receiver: bool = False
     """A type's members are in scope in its methods, and a wildcard can import them."""
     separate_method_names: bool = False
@@ -49,6 +51,12 @@ class Traits(NamedTuple):
     package_scope: bool = False
     """The files of a package share their top-level names, and a method may be in another file than its type."""
     extension_functions: bool = False
+    operator_methods: bool = False
+    """A subscript calls `get`, unpacking calls `component1` and so on, and a delegate is read with `getValue`."""
+    properties: bool = False
+    """Its fields are getters to other languages, and their getters are fields to it."""
+    self_members: tuple[str, ...] = ()
+    """The members through which a class or an object names itself."""
     multiple_results: bool = False
     """A tuple that a call gives is spread over the names that it is assigned to."""
     call_method: str = ""

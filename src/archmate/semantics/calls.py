@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 import msgspec
 
 from archmate.languages.traits import CLASS
+from archmate.semantics.extensions import Candidates, is_unknown
 from archmate.semantics.scopes import Scope
 from archmate.semantics.signatures import MAX_OVERLOADS, Signature
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeSymbol
@@ -29,6 +30,8 @@ class CallSite(msgspec.Struct, gc=False):
     is_guessed: bool = False
     is_ambiguous: bool = False
     """There are more declarations of its name than are compared."""
+    candidates: Candidates | None = None
+    """Until one is chosen, in a language with extension functions."""
 
 
 class CallResolver(Scope, ABC):
@@ -52,9 +55,11 @@ class CallResolver(Scope, ABC):
         callee = call.callee
         site = CallSite(call, self.inside, "", None)
         value, found = None, None
-        if isinstance(callee, nodes.Attribute):
+        if self.traits.extension_functions and (found := self._find_candidates(site)):
+            pass
+        elif isinstance(callee, nodes.Attribute):
             site.name = callee.name
-            site.receiver, found = self.select(callee, call.line)
+            site.receiver, found = self.select(callee, call.line, site if self.traits.extension_functions else None)
             if not found and site.receiver:
                 value = self.undeclared_member(site.receiver, callee.name)
             if not found and (site.receiver is None or site.receiver.head == FOREIGN):
@@ -88,9 +93,27 @@ class CallResolver(Scope, ABC):
         self.note_call(site)
         return site.result
 
-    def select(self, node: nodes.Attribute, line: int) -> tuple[Type | None, list[Symbol]]:
-        """The receiver of `a.b`, and the declarations of its member."""
-        receiver, name = self.settled(self.type_of(node.owner)), node.name
+    def implied_call(self, receiver: Type | None, name: str, *arguments: Type | None) -> Type | None:
+        """The result of a method that an operator stands for. That is a use of it, but no call."""
+        names = [f"<{position}>" for position in range(len(arguments) + 1)]
+        self.locals.update(zip(names, (receiver, *arguments), strict=True))
+        owner, *given = map(nodes.Name, names)
+        site = CallSite(nodes.Call(nodes.Attribute(owner, name), [*given], line=self.line), self.inside, name, receiver)
+        functions = [] if is_unknown(receiver) else self._find_candidates(site)
+        result = self._invoke(site, [found for found in functions if type(found) is FunctionSymbol], None)
+        if site.target:
+            self.note_use(site.target, name)
+        return result if site.target else None
+
+    def select(
+        self, node: nodes.Attribute, line: int, site: CallSite | None = None
+    ) -> tuple[Type | None, list[Symbol]]:
+        """The receiver of `a.b`, and the declarations of its member. `site` has the receiver, if it is evaluated."""
+        receiver, name = site.receiver if site else self.settled(self.type_of(node.owner)), node.name
+        if self.traits.extension_functions:
+            if selected := self.property_named(name, self.types_of_name(dotted(node.owner), receiver)):
+                return selected
+            receiver = None if is_unknown(receiver) and receiver and receiver.head != FOREIGN else receiver
         found = self.members.find(receiver, name)
         for narrowed, end in reversed(self.narrowed.get(dotted(node.owner), ())) if self.narrowed else ():
             if (line <= end or not found) and (more := self.members.find(narrowed, name)):
@@ -105,20 +128,23 @@ class CallResolver(Scope, ABC):
                     return class_of(Type(meaning.rpartition(".")[0])), []
                 if isinstance(meaning, list) and (meaning[0].module.path or _is_library_name(receiver)):
                     return receiver, meaning
-        if self.traits.extension_functions and (
-            found := self.members.extensions(receiver, name, self.module, self.receivers)
-        ):
-            return receiver, found
         return receiver, self.members.universal(receiver, name, self.module) if receiver else []
 
     def reference(self, node: nodes.Reference, expected: Type | None = None) -> Type | None:
         """`Order::getId` is a call that is made later."""
-        receiver = self.type_of(node.owner)
+        is_free = node.owner == nodes.Name("")
+        receiver = None if is_free else self.type_of(node.owner)
         instance = receiver.arguments[0] if receiver and receiver.head == CLASS else receiver
         site = CallSite(nodes.Call(node, line=node.line), self.inside, node.name, instance)
         wanted = self.signatures.as_function(expected)
         given = wanted.arguments[:-1] if wanted else ()
         functions = [symbol for symbol in self.members.find(instance, node.name) if type(symbol) is FunctionSymbol]
+        if self.traits.extension_functions:
+            written = [] if is_free else [instance, receiver]
+            candidates = self.candidates(node.name, written)
+            functions = [symbol for symbol in candidates if _is_called(symbol) and type(symbol) is FunctionSymbol]
+            if not functions and written and (selected := self.property_named(node.name, written)):
+                return Type(FUNCTION, (*given, self.value_of(selected[1], selected[0], node.name)))
         if node.name == "new":
             site.result = instance
             site.target = instance.head if instance and isinstance(instance.head, TypeSymbol) else None
@@ -133,6 +159,34 @@ class CallResolver(Scope, ABC):
             site.result = substitute(self.semantics.result_of(site.target), bindings)
         self.note_call(site)
         return Type(FUNCTION, (*(given if functions or not given else ()), site.result))
+
+    def _find_candidates(self, site: CallSite) -> list[Symbol]:
+        """The functions that a call may mean. None where a constructor or a function value is meant."""
+        call, callee, written = site.call, site.call.callee, []
+        if isinstance(callee, nodes.Attribute):
+            site.name, site.receiver = callee.name, self.type_of(callee.owner)
+            self.line = call.line or self.line
+            written = self.types_of_name(dotted(callee.owner), site.receiver)
+        elif isinstance(callee, nodes.Name) and not self._is_callable(self.locals.get(callee.id)):
+            site.name = callee.id
+        else:
+            return []
+        candidates, count = self.candidates(site.name, written), len(call.arguments) + len(call.keywords)
+        for symbol in candidates:
+            constructors = symbol.constructors if isinstance(symbol, TypeSymbol) else ()
+            if any(self.signatures.of(constructor).takes(count) for constructor in constructors):
+                return []
+        site.candidates = {
+            symbol: candidate
+            for symbol, candidate in candidates.items()
+            if isinstance(symbol, FunctionSymbol) and _is_called(symbol) and self.signatures.of(symbol).takes(count)
+        }
+        if site.candidates:  # with the overrides, which may leave out default values
+            site.candidates = {symbol: candidate for symbol, candidate in candidates.items() if _is_called(symbol)}
+        return [*site.candidates]
+
+    def _is_callable(self, value: Type | None) -> bool:
+        return bool(self.signatures.as_function(value) or self.members.find(value, self.traits.call_method))
 
     def _delegate(self, site: CallSite, keyword: str) -> Type | None:
         """`super(...)` and `this(...)` call a constructor, and Python's `super()` gives the same as `super`."""
@@ -175,7 +229,7 @@ class CallResolver(Scope, ABC):
         if constructors and (parameters or not self.is_quiet):
             self._apply(site, constructors, bindings, None)
         else:
-            self._pass_over(site)
+            self._pass_over(site, (instance,) if head.node.kind == "interface" else ())
         site.target = head
         return Type(head, tuple(map(bindings.get, parameters)))
 
@@ -185,7 +239,9 @@ class CallResolver(Scope, ABC):
             self._pass_over(site)
             return None
         receiver = site.receiver
-        if receiver and receiver.head == UNION:  # each of the other options has its own declaration
+        if (
+            receiver and receiver.head == UNION and not site.candidates
+        ):  # each of the other options has its own declaration
             for option in receiver.arguments:
                 other = next(iter(self.members.find(option, site.name)), None)
                 if isinstance(other, FunctionSymbol) and other not in overloads:
@@ -214,11 +270,19 @@ class CallResolver(Scope, ABC):
         """Choose an overload, and evaluate the arguments. Lambdas go last, since they take their types from it."""
         call, function = site.call, overloads[0]
         signature = self.signatures.of(function)
-        if self.is_quiet and len(overloads) == 1 and not signature.is_generic:
+        if self.is_quiet and len(overloads) == 1 and not (signature.is_generic or site.candidates):
             return function
         waiting = [at for at, node in enumerate(call.arguments) if _needs_context(node, function)]
         site.arguments = [None if at in waiting else self.type_of(node) for at, node in enumerate(call.arguments)]
-        if len(overloads) > 1 or (self.traits.separate_method_names and not signature.takes(len(call.arguments))):
+        if site.candidates:
+            candidates, site.candidates = site.candidates, None
+            if not (chosen := self.semantics.extensions.choose(candidates, self.module, call, site.arguments)):
+                for node in (*(call.arguments[at] for at in waiting), *call.keywords.values()):
+                    self.type_of(node)
+                return None
+            function, signature = chosen, self.signatures.of(chosen)
+            site.receiver, site.is_guessed = candidates[chosen].receiver, not candidates[chosen].is_sure
+        elif len(overloads) > 1 or (self.traits.separate_method_names and not signature.takes(len(call.arguments))):
             chosen = self.signatures.choose(overloads, call, site.arguments)
             if chosen is None and self.traits.separate_method_names:  # it is inherited from a library
                 for at in waiting:
@@ -277,6 +341,10 @@ class CallResolver(Scope, ABC):
 def _is_library_name(value: Type | None) -> bool:
     named = value.arguments[0] if value and value.head == CLASS else None
     return named is not None and isinstance(named.head, str)
+
+
+def _is_called(symbol: Symbol) -> bool:
+    return isinstance(symbol, FunctionSymbol) and "get" not in symbol.node.modifiers
 
 
 def _needs_context(node: nodes.Expression, function: FunctionSymbol) -> bool:

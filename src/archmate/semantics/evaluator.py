@@ -154,6 +154,8 @@ class Evaluator(CallResolver):
             keyed = self.hierarchy.as_ancestor(over, self.names.builtin(self.module, MAP).head)
             self.locals[loop.key] = keyed.arguments[0] if keyed and keyed.arguments else self.item(over, None, "Keys")
         element = self.declared(loop.type) or self.item(over, protocol="Iterable")
+        if element is None and self.traits.operator_methods:
+            element = self.implied_call(self.implied_call(over, "iterator"), "next")
         self.locals[loop.variable] = element
         if "," in loop.variable:
             self._bind_pattern(parse_type(f"({loop.variable})"), element)
@@ -193,7 +195,10 @@ class Evaluator(CallResolver):
         if wanted and wanted.head == RECEIVER_FUNCTION:
             self.locals["this"], *rest = given
             self.receivers, given = (*filter(None, given[:1]), *self.receivers), tuple(rest)
-        if self.traits.implicit_parameter and not node.parameters and (given or not wanted):
+        elif node.receiver and self.traits.extension_functions:
+            self.locals["this"] = receiver = self.declared(node.receiver.type)
+            self.receivers = *filter(None, [receiver]), *self.receivers
+        if self.traits.implicit_parameter and not (node.parameters or node.name) and (given or not wanted):
             self.locals[self.traits.implicit_parameter] = given[0] if given else None
         self._bind_parameters(node.parameters, given)
         parameters = given if wanted else [self.locals[parameter.name] for parameter in node.parameters]
@@ -238,6 +243,8 @@ class Evaluator(CallResolver):
     def _choice(self, node: nodes.Choice) -> Type | None:
         self._opaque(nodes.Opaque(node.conditions))
         options = list(map(self.type_of, node.options))
+        if self.traits.extension_functions and (known := list(filter(_is_informative, options))):
+            return self.semantics.extensions.common(union(known))
         return next(filter(_is_informative, options), None) or union(options)
 
     def _required(self, node: nodes.Required) -> Type | None:
@@ -253,6 +260,8 @@ class Evaluator(CallResolver):
 
     def _index(self, node: nodes.Index) -> Type | None:
         owner, *keys = [*map(self.type_of, node.inner), None]
+        if self.traits.operator_methods:
+            return self.implied_call(owner, "get", *keys[:-1]) or self.item(owner)
         key = node.inner[-1].value if node.inner and isinstance(node.inner[-1], nodes.Constant) else None
         if owner and owner.head == CLASS and (instance := owner.arguments[0]):  # a generic class with its arguments
             arguments = tuple(part.arguments[0] if part and part.head == CLASS else None for part in keys[:-1])
@@ -267,7 +276,20 @@ class Evaluator(CallResolver):
     def _element(self, node: nodes.Element) -> Type | None:
         if node.inner:
             self._unpacked = self.type_of(node.inner[0])
-        return self.item(self._unpacked, node.position, "Iterable")
+        value = self._unpacked
+        if node.position == nodes.DELEGATED:
+            return self.implied_call(value, "getValue") or self.implied_call(value, "getValue", None, None)
+        part = self._component(value, node.position) if self.traits.operator_methods else None
+        self._unpacked = value
+        return part or self.item(value, node.position, "Iterable")
+
+    def _component(self, value: Type | None, position: int) -> Type | None:
+        """Unless a method says otherwise, the parts of an object are the parameters of its primary constructor."""
+        if part := self.implied_call(value, f"component{position + 1}"):
+            return part
+        constructors = value.head.constructors if value and isinstance(value.head, TypeSymbol) else []
+        names = self.signatures.of(constructors[0]).names if constructors else ()
+        return self.value_of_member(value, names[position]) if position < len(names) else None
 
     def _binding(self, node: nodes.Binding) -> Type | None:
         self.locals[node.name] = value = self.type_of(node.inner[0])

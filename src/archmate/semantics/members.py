@@ -3,8 +3,7 @@
 from archmate.languages.traits import CLASS
 from archmate.semantics.hierarchy import Hierarchy
 from archmate.semantics.names import Names
-from archmate.semantics.signatures import Signatures
-from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol
+from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol, VariableSymbol
 from archmate.semantics.types import Type
 from archmate.syntax.type_refs import INTERSECTION, UNION
 
@@ -12,8 +11,8 @@ _NONE: list[Symbol] = []
 
 
 class Members:
-    def __init__(self, names: Names, hierarchy: Hierarchy, signatures: Signatures) -> None:
-        self._names, self._hierarchy, self._signatures = names, hierarchy, signatures
+    def __init__(self, names: Names, hierarchy: Hierarchy) -> None:
+        self._names, self._hierarchy = names, hierarchy
 
     def find(self, receiver: Type | None, name: str) -> list[Symbol]:
         """Nearest first. On a class they are its static members, or all where the language makes no difference."""
@@ -40,18 +39,14 @@ class Members:
         holder = self._names.library(module).members.get("Class" if receiver.head == CLASS else "Object")
         return holder[0].members.get(name, _NONE) if holder else _NONE
 
-    def extensions(self, receiver: Type | None, name: str, module: Module, scopes: tuple[Type, ...]) -> list[Symbol]:
-        """The extension functions in scope that can take this receiver, best first."""
-        visible = [symbol for scope in scopes for symbol in self.find(scope, name)]
-        for meaning in (self._names.lookup(module, name), self._names.library(module).members.get(name)):
-            visible += meaning if isinstance(meaning, list) else ()
-        signatures = self._signatures
-        fits: dict[Symbol, int] = {
-            symbol: signatures.match(signatures.of(symbol).receiver, receiver)
-            for symbol in visible
-            if isinstance(symbol, FunctionSymbol) and symbol.node.receiver
-        }
-        return sorted((symbol for symbol, fit in fits.items() if fit >= 0), key=lambda symbol: -fits[symbol])
+    def accessor(self, receiver: Type, name: str, module: Module) -> Symbol | None:
+        """The getter that a property of this name stands for or, in a language without any, the other way round."""
+        if module.traits.properties:
+            getters = self.find(receiver, f"get{name[:1].upper()}{name[1:]}") or self.find(receiver, name)
+            return next((found for found in getters if _is_getter(found)), None)
+        plain = name if name.startswith("is") else name[3:4].lower() + name[4:] if name[:3] in ("get", "set") else ""
+        fields = (found for found in self.find(receiver, plain) if isinstance(found, VariableSymbol))
+        return next((field for field in fields if field.module.traits.properties), None)
 
     def imported_by_wildcard(self, module: Module, name: str) -> list[Symbol]:
         """As with Java's `import static a.B.*`."""
@@ -67,6 +62,10 @@ class Members:
             return self._names.package_members(module.file.package, "production").get(name, _NONE)
         meaning = self._names.lookup(module, name)
         return meaning if isinstance(meaning, list) and meaning[0].module.path else _NONE
+
+
+def _is_getter(symbol: Symbol) -> bool:
+    return isinstance(symbol, FunctionSymbol) and not (symbol.node.parameters or symbol.module.traits.properties)
 
 
 def _is_static(symbol: Symbol) -> bool:

@@ -266,4 +266,7 @@ def _library(language: str) -> Module:
     package, traits = LANGUAGES[language].package, _traits(language)
     text = files(f"archmate.languages.{package}").joinpath(traits.library).read_text(encoding="utf-8")
     outline = load(package, "declarations").extract(text, traits.library.removesuffix(".txt"))
-    return Module(SourceFile("", language), outline, traits)
+    module = Module(SourceFile("", language), outline, traits)
+    if traits.base_library:
+        module.members = _library(traits.base_library).members | module.members
+    return module

@@ -5,6 +5,7 @@ from itertools import islice
 
 from archmate.scanning.sources import Sources
 from archmate.semantics.evaluator import Evaluator
+from archmate.semantics.extensions import Extensions
 from archmate.semantics.hierarchy import Hierarchy
 from archmate.semantics.members import Members
 from archmate.semantics.names import Names
@@ -26,7 +27,8 @@ class Program:
         self.names = Names(sources)
         self.hierarchy = Hierarchy(self.names, self.inputs)
         self.signatures = Signatures(self.names, self.hierarchy, self.inputs)
-        self.members = Members(self.names, self.hierarchy, self.signatures)
+        self.members = Members(self.names, self.hierarchy)
+        self.extensions = Extensions(self.names, self.hierarchy, self.signatures, self.members, self.inputs)
         self._definitions: dict[Module, _Definitions] = {}
         self._variable_type = self.inputs.memoize(self._infer_variable)
         self._result = self.inputs.memoize(self._infer_result)
@@ -67,7 +69,8 @@ class Program:
         value = self.names.resolve(node.type, owner)
         if value is None and node.value:
             self.inputs.read_content(variable.module.path)
-            value = union([Evaluator(self, owner).type_of(node.value)])
+            written = nodes.Element([node.value], nodes.DELEGATED) if "delegated" in node.modifiers else node.value
+            value = union([Evaluator(self, owner).type_of(written)])
         if value is None and isinstance(owner, TypeSymbol):
             if not owner.module.traits.dynamic:
                 return self.names.resolve(owner.name, owner) if owner.node.kind == "enum" else None

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from archmate.languages.traits import CLASS, SELF
+from archmate.semantics.extensions import Candidates, Extensions
 from archmate.semantics.hierarchy import Hierarchy
 from archmate.semantics.members import Members
 from archmate.semantics.names import Meaning, Names
@@ -11,7 +12,7 @@ from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, Varia
 from archmate.semantics.types import Bindings, Type, class_of, foreign, is_generic, substitute
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted
-from archmate.syntax.type_refs import INTERSECTION, RECORD, TUPLE, TYPE_OF, UNION
+from archmate.syntax.type_refs import FUNCTION, INTERSECTION, RECORD, TUPLE, TYPE_OF, UNION
 
 _MAX_NARROWINGS = 4
 
@@ -21,6 +22,7 @@ class Semantics(Protocol):
     hierarchy: Hierarchy
     signatures: Signatures
     members: Members
+    extensions: Extensions
 
     def type_of_variable(self, variable: VariableSymbol) -> Type | None: ...
 
@@ -53,6 +55,13 @@ class Scope:
             enclosing = enclosing.owner
         self.receivers = tuple(receivers)
         """The values of `this`, innermost first."""
+        if (
+            isinstance(inside, TypeSymbol)
+            and inside.constructors
+            and "primary" in inside.constructors[0].node.modifiers
+        ):
+            signature = self.signatures.of(inside.constructors[0])
+            self.locals.update(zip(signature.names, signature.parameters, strict=True))
 
     def note_use(self, symbol: Symbol, written: str) -> None:
         """The code names this declaration, other than to call it."""
@@ -82,9 +91,36 @@ class Scope:
                 return self.receivers[0]
             return Type(INTERSECTION, self.hierarchy.supertypes(head)) if isinstance(head, TypeSymbol) else None
         receiver, meaning = self.free_name(name)
+        if self.traits.extension_functions:
+            receiver, meaning = self.property_named(name, []) or (receiver, meaning)
         if isinstance(meaning, list):
             return self.value_of(meaning, receiver, name)
         return self.library_value(meaning or name) if meaning or name[:1].isupper() else None
+
+    def types_of_name(self, name: str, declared: Type | None) -> list[Type | None]:
+        """Those that tests have made sure of, the declared one, then those that tests have shown elsewhere."""
+        tested = self.narrowed.get(name, [])[::-1]
+        sure = [value for value, end in tested if self.line <= end][:1]
+        return [*sure, declared, *(value for value, _ in tested if value not in sure)]
+
+    def candidates(self, name: str, written: list[Type | None]) -> Candidates:
+        implicit = self.receivers
+        if implicit and "this" in self.narrowed:
+            implicit = (*filter(None, self.types_of_name("this", implicit[0])), *implicit[1:])
+        return self.semantics.extensions.candidates(name, self.module, written, implicit)
+
+    def property_named(self, name: str, written: list[Type | None]) -> tuple[Type | None, list[Symbol]] | None:
+        """With its receiver. It may be an extension, or another language's getter."""
+        doubtful = None
+        for symbol, candidate in self.candidates(name, written).items():
+            if not isinstance(symbol, FunctionSymbol) or "get" in symbol.node.modifiers:
+                if candidate.is_sure:
+                    return candidate.receiver, [symbol]
+                doubtful = doubtful or ((candidate.receiver, [symbol]) if written and symbol.module.path else None)
+        for receiver in written or self.receivers:
+            if receiver and (getter := self.members.accessor(receiver, name, self.module)):
+                return receiver, [getter]
+        return doubtful
 
     def library_value(self, name: str) -> Type:
         builtin = self.names.builtin(self.module, name)
@@ -99,7 +135,7 @@ class Scope:
             value = self.semantics.type_of_variable(symbol)
         elif isinstance(symbol, TypeSymbol):
             return Type(symbol) if symbol.node.kind == "object" else class_of(self._aliased(symbol))
-        elif isinstance(symbol, FunctionSymbol) and "get" in symbol.node.modifiers:
+        elif isinstance(symbol, FunctionSymbol) and self._is_read_as_field(symbol):
             value = self.semantics.result_of(symbol)
         else:
             return Type(symbol)
@@ -111,6 +147,8 @@ class Scope:
             return {}
         owner = self.names.receiver_of(member) if isinstance(member, FunctionSymbol) else member.owner
         bindings = self.hierarchy.bindings(receiver, owner if isinstance(owner, TypeSymbol) else None)
+        if isinstance(member, FunctionSymbol) and "property" in member.node.modifiers:
+            self.signatures.unify(self.signatures.of(member).receiver, receiver, bindings)
         bindings[SELF] = receiver.arguments[0] if receiver.head == CLASS else receiver
         if receiver.head == INTERSECTION and self.receivers:  # through `super`
             bindings[SELF] = self.receivers[0]
@@ -131,13 +169,19 @@ class Scope:
             return next(filter(None, (self.undeclared_member(part, name) for part in arguments if part)), None)
         if name.isdecimal():
             return self.item(receiver, int(name))
+        owner = arguments[0].head if head == CLASS and arguments[0] else head
+        if isinstance(owner, TypeSymbol) and owner.module.traits.properties:
+            if name in owner.module.traits.self_members:
+                return receiver
+            if not self.traits.properties and (field := self.members.accessor(receiver, name, self.module)):
+                return Type(FUNCTION, (self.value_of([field], receiver, name),))
         if head == CLASS and (instance := arguments[0]):
             if name in ("this", "prototype"):
                 return instance
             return class_of(Type(f"{instance.head}.{name}")) if isinstance(instance.head, str) else foreign(receiver)
         if isinstance(head, TypeSymbol):
             if head.module.traits.dynamic:
-                assigned = (self.semantics.assigned_field(owner, name) for owner in self.hierarchy.lineage(head))
+                assigned = (self.semantics.assigned_field(holder, name) for holder in self.hierarchy.lineage(head))
                 if value := next(filter(None, assigned), None):
                     return substitute(value, self.hierarchy.bindings(receiver, head))
             if record := self.hierarchy.as_ancestor(receiver, RECORD):
@@ -155,6 +199,9 @@ class Scope:
         if value and value.head == TYPE_OF and (named := value.arguments[0]) and isinstance(named.head, Symbol):
             return self.value_of([named.head], None, "")
         return value
+
+    def _is_read_as_field(self, function: FunctionSymbol) -> bool:
+        return "get" in function.node.modifiers or (self.traits.properties and not function.module.traits.properties)
 
     def _aliased(self, symbol: TypeSymbol) -> Type | None:
         return self.names.resolve(symbol.qualified, symbol.module) if symbol.node.kind == "alias" else Type(symbol)

@@ -8,6 +8,9 @@ from typing import Literal
 
 import msgspec
 
+DELEGATED = -1
+"""The position of an `Element` that is the value which a delegate holds, as in Kotlin's `val a by b`."""
+
 
 class Node(msgspec.Struct, tag=True, tag_field="node", array_like=True, gc=False):
     pass
@@ -200,6 +203,8 @@ class Type(Node):
     bounds: dict[str, str] = {}
     statements: list["Statement"] = []
     """Its initializer blocks. Empty in an outline."""
+    companion_supertypes: list[str] = []
+    """What the class as a value inherits from."""
 
 
 class Assignment(Node):

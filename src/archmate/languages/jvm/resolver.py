@@ -155,6 +155,8 @@ class Resolver:
         """Java's `OrdersKt.LIMIT` is Kotlin's top-level `LIMIT`, and `Order.Companion.of` is `Order.of`."""
         head, _, rest = symbol.name.replace(".Companion.", ".").partition(".")
         declared = self._files[symbol.file].declared
+        if not rest and head == declared[-1] and head.endswith("Kt"):
+            return Symbol(symbol.file, "")
         is_facade = head == declared[-1] and rest.partition(".")[0] in declared
         return Symbol(symbol.file, rest if is_facade else f"{head}.{rest}".rstrip("."))
 

@@ -21,14 +21,14 @@ _AFTER_LAST_MEMBER = re.compile(r"(?<![\s{;])(?<!->)(?=[ \t]*+\})")
 _MISTAKEN_FOR_KEYWORD = re.compile(
     r"(?<![\w`@])(?:get(?=[ \t]*+[<{]|\((?!\)))|set(?=\((?![\w :?<>@]{1,80}+\)\s*+[{=]))|(?:in|as|is)[\d_]\w*+"
     r"|(?:open|data|value|inner|sealed|final|expect|actual|annotation|external|init|dynamic|[gs]et(?!\())"
-    r"(?=[(.\[]| [-+!]?=))"
+    r"(?=[(.\[]|\?\.|!!| [-+!]?=)|where(?=\s*+[^\w\s]))"
 )
 _UNESCAPED_DOLLAR = re.compile(r"\$(?<!\\\$)")
 _GENERIC_CALL_BEFORE_LAMBDA = re.compile(r"(?<!\w)[a-z]\w*+`?<[A-Z][\w.<>?, ]{0,200}>(?= *+\{)")
 _COMMA_AFTER_TYPE_ARGUMENTS = re.compile(r",(?=\s*+>)")
-_WHEN_GUARD = re.compile(r"^([ \t]*+is [\w.]++) if [^\n]*(?=->)", re.MULTILINE)
+_WHEN_GUARD = re.compile(r"^([ \t]*+!?is [\w.]++(?:<[\w.*?, <>]{1,200}>)?\??) if ([^\n]*)(?=->)", re.MULTILINE)
 _STRUCTURE = re.compile(r"[{}()]|(?<![\w`:.])(?:class|interface|object|fun|val|var|init)\b")
-_ANNOTATED_ACCESSOR = re.compile(r"@[\w.]++(?=\s++(?:get\(\)|set\())")
+_ANNOTATED_ACCESSOR = re.compile(r"@[\w.]++(?:\([^()\n]{0,200}+\))?(?=\s++(?:get\(\)|set\())")
 _ANNOTATED_FUNCTION_TYPE = re.compile(r"@\w++ (?=\(\([^()]{0,200}+\) *+->)")
 _BACKING_FIELD = re.compile(r"(\bval \w++: [^\n=;{]{1,200}+)\n[ \t]*+field\b(?::[^\n=]{1,200}+)? *+=(?!=)")
 _CONTEXT_PARAMETERS = re.compile(
@@ -46,7 +46,7 @@ def parse_kotlin(text: str) -> tuple[Node, str]:
 
     At the top level the grammar also allows expressions, and so reads `@A("x") class B` as one, with no error.
     """
-    code = "".join(_mended_pieces(text))
+    code = "".join(_rewritten_pieces(text))
     header = _HEADER.match(code)
     start = header.end() if header else 0
     members = "\n" * code.count("\n", 0, start) + _BREAK_BEFORE_CONSTRUCTOR.sub(_on_one_line, code[start:])
@@ -88,17 +88,17 @@ def _code_blocks(members: str) -> Iterator[tuple[int, int]]:
             keyword = mark
 
 
-def _mended_pieces(text: str) -> Iterator[str]:
+def _rewritten_pieces(text: str) -> Iterator[str]:
     before = ""
     for kind, piece in pieces(text):
-        mended = piece and _mended(kind, piece)
+        rewritten = piece and _rewritten(kind, piece)
         if kind == "code" and before.endswith(("{", "->", ";")):  # `{ /* nothing */ }` has no last member
-            mended = mended.removeprefix(";")
-        before = mended.rstrip() or before
-        yield mended
+            rewritten = rewritten.removeprefix(";")
+        before = rewritten.rstrip() or before
+        yield rewritten
 
 
-def _mended(kind: Kind, piece: str) -> str:
+def _rewritten(kind: Kind, piece: str) -> str:
     match kind:
         case "comment":
             return "\n" * piece.count("\n") or " "
@@ -115,7 +115,7 @@ def _mended(kind: Kind, piece: str) -> str:
     piece = _CONTEXT_PARAMETERS.sub(lambda found: "\n" * found[0].count("\n"), piece)
     piece = _MISTAKEN_FOR_KEYWORD.sub(r"`\g<0>`", _ANNOTATED_ACCESSOR.sub("", piece))
     piece = _BACKING_FIELD.sub(r"\1 =\n", _ANNOTATED_FUNCTION_TYPE.sub("", piece))
-    piece = _WHEN_GUARD.sub(r"\1 ", piece).replace("[]", "arrayOf()")
+    piece = _WHEN_GUARD.sub(r"\1, \2", piece).replace("[]", "arrayOf()")
     piece = _GENERIC_CALL_BEFORE_LAMBDA.sub(r"\g<0>()", _COMMA_AFTER_TYPE_ARGUMENTS.sub("", piece))
     return _AFTER_LAST_MEMBER.sub(";", piece) if "}" in piece else piece  # `class A { val b = 1 }` needs the `;`
 
