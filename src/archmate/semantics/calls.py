@@ -168,7 +168,7 @@ class CallResolver(Scope, ABC):
             self.line = call.line or self.line
             written = self.types_of_name(dotted(callee.owner), site.receiver)
         elif isinstance(callee, nodes.Name) and not self._is_callable(self.locals.get(callee.id)):
-            site.name = callee.id
+            site.name, self.line = callee.id, call.line or self.line
         else:
             return []
         candidates, count = self.candidates(site.name, written), len(call.arguments) + len(call.keywords)

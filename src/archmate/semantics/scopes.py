@@ -105,8 +105,8 @@ class Scope:
 
     def candidates(self, name: str, written: list[Type | None]) -> Candidates:
         implicit = self.receivers
-        if implicit and "this" in self.narrowed:
-            implicit = (*filter(None, self.types_of_name("this", implicit[0])), *implicit[1:])
+        if "this" in self.narrowed:
+            implicit = (*filter(None, self.types_of_name("this", next(iter(implicit), None))), *implicit[1:])
         return self.semantics.extensions.candidates(name, self.module, written, implicit)
 
     def property_named(self, name: str, written: list[Type | None]) -> tuple[Type | None, list[Symbol]] | None:

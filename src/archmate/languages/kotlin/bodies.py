@@ -234,12 +234,13 @@ class Translator:
         return [value for value in pending if isinstance(value, TypeTest) and dotted(value.inner[0])]
 
     def local_class(self, node: Node) -> LocalClass:
-        """Its properties become variables of the code around it."""
+        """Its members become the variables and local functions of one lambda."""
         declared = self._declarer.type(node)
+        created = Function("", declared.line, declared.end_line)
         for field in declared.fields:
-            self._statements.append(Assignment(Name(field.name), field.value or Opaque(), field.type, declares=True))
-        created = Function("", declared.line, declared.end_line, body=declared.statements)
-        return LocalClass([created, *declared.functions], " & ".join(declared.supertypes))
+            created.body.append(Assignment(Name(field.name), field.value or Opaque(), field.type, declares=True))
+        created.body += [*declared.functions, *declared.statements]
+        return LocalClass([created], " & ".join(declared.supertypes))
 
     def _operation(self, node: Node, inner: list[Node]) -> Expression:
         operator = text_of(node.child_by_field_name("operator"))

@@ -26,7 +26,7 @@ _MISTAKEN_FOR_KEYWORD = re.compile(
 _UNESCAPED_DOLLAR = re.compile(r"\$(?<!\\\$)")
 _GENERIC_CALL_BEFORE_LAMBDA = re.compile(r"(?<!\w)[a-z]\w*+`?<[A-Z][\w.<>?, ]{0,200}>(?= *+\{)")
 _COMMA_AFTER_TYPE_ARGUMENTS = re.compile(r",(?=\s*+>)")
-_WHEN_GUARD = re.compile(r"^([ \t]*+!?is [\w.]++(?:<[\w.*?, <>]{1,200}>)?\??) if ([^\n]*)(?=->)", re.MULTILINE)
+_WHEN_GUARD = re.compile(r"^([ \t]*+!?is [\w.]++(?:<[\w.*?, <>]{1,200}>)?\??) if\b", re.MULTILINE)
 _STRUCTURE = re.compile(r"[{}()]|(?<![\w`:.])(?:class|interface|object|fun|val|var|init)\b")
 _ANNOTATED_ACCESSOR = re.compile(r"@[\w.]++(?:\([^()\n]{0,200}+\))?(?=\s++(?:get\(\)|set\())")
 _ANNOTATED_FUNCTION_TYPE = re.compile(r"@\w++ (?=\(\([^()]{0,200}+\) *+->)")
@@ -64,10 +64,14 @@ def _without_broken_blocks(members: str) -> str:
     kept, position = [], 0
     deadline = time.thread_time() + MAX_PARSE_SECONDS
     for start, end in _code_blocks(members):
-        if time.thread_time() < deadline and _parse_members(f"val block = {members[start:end]}").has_error:
+        if time.thread_time() < deadline and _is_broken(members[start:end]):
             kept += [members[position:start], "{", "\n" * members.count("\n", start, end), "}"]
             position = end
     return "".join(kept) + members[position:]
+
+
+def _is_broken(block: str) -> bool:
+    return all(_parse_members(f"val block = {head}{block}").has_error for head in ("", "when (block) "))
 
 
 def _code_blocks(members: str) -> Iterator[tuple[int, int]]:
@@ -115,7 +119,7 @@ def _rewritten(kind: Kind, piece: str) -> str:
     piece = _CONTEXT_PARAMETERS.sub(lambda found: "\n" * found[0].count("\n"), piece)
     piece = _MISTAKEN_FOR_KEYWORD.sub(r"`\g<0>`", _ANNOTATED_ACCESSOR.sub("", piece))
     piece = _BACKING_FIELD.sub(r"\1 =\n", _ANNOTATED_FUNCTION_TYPE.sub("", piece))
-    piece = _WHEN_GUARD.sub(r"\1, \2", piece).replace("[]", "arrayOf()")
+    piece = _WHEN_GUARD.sub(r"\1,", piece).replace("[]", "arrayOf()")
     piece = _GENERIC_CALL_BEFORE_LAMBDA.sub(r"\g<0>()", _COMMA_AFTER_TYPE_ARGUMENTS.sub("", piece))
     return _AFTER_LAST_MEMBER.sub(";", piece) if "}" in piece else piece  # `class A { val b = 1 }` needs the `;`
 
