@@ -123,13 +123,14 @@ TYPESCRIPT = {
           self(): this { return this }
         }
         export const api = { async load(): Promise<Order> { return new Order() } }
+        export type Handler = (line: Order['lines'], made: ReturnType<typeof pair>) => void
         export function pair() { return { order: new Order() } }
         export default function make<T>(type: new () => T): T { return new type() }
         """,
     "index.ts": "export * from './model'\nexport { default as create } from './model'",
     "legacy.js": "exports.old = function () {}",
     "user.ts": """
-        import { api, create, Line, Special, pair } from './index'
+        import { api, create, Handler, Line, Special, pair } from './index'
         import * as all from './index'
         const legacy = require('./legacy')
         export async function use(any: unknown, { line }: { line: Line }, byId: Record<string, Line>) {
@@ -150,6 +151,10 @@ TYPESCRIPT = {
           }
           line.price() ? 1 : 2 // -> Line.price
           legacy.old() // -> old
+        }
+        const handle: Handler = (lines, made) => {
+          lines[0].price() // -> Line.price
+          made.order.self() // -> Order.self
         }
         """,
 }
@@ -246,6 +251,20 @@ def test_a_go_type_implements_the_interfaces_whose_methods_it_has(scan):
     graph = scan({"a.go": text}).graph
     assert names(graph, "extends") == {("Mail", "Sender"), ("Wrapped", "Sender"), ("Wrapped", "Mail")}
     assert names(graph, "overrides") == {("Mail.Send", "Sender.Send")}
+
+
+def test_of_two_go_twins_a_call_goes_to_the_one_that_is_built_by_default(scan):
+    files = {
+        "a_windows.go": "package a\nfunc open() {}",
+        "b.go": "//go:build !(linux || darwin) && !windows\n\npackage a\nfunc open() {}",
+        "c.go": "//go:build unix && !custom\n\npackage a\nfunc open() {}",
+        "use.go": "package a\nfunc use() { open() }",
+    }
+    assert {edge.target: edge.kind for edge in scan(files).graph.outgoing("function:use.go#use")} == {
+        "function:c.go#open": "calls",
+        "function:a_windows.go#open": "references",
+        "function:b.go#open": "references",
+    }
 
 
 def test_a_receiver_of_unknown_type_gives_a_guess_or_a_gap(scan):

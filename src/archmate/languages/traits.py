@@ -18,6 +18,8 @@ SELF = "self"
 """The type of the receiver."""
 WRAPPER = "wrapper"
 """Stands for its first argument, as `Annotated[T, ...]` does."""
+RESULT = "result"
+"""What a call of its argument gives."""
 NULL = "null"
 ANY = "any"
 

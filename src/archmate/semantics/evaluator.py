@@ -84,7 +84,8 @@ class Evaluator(CallResolver):
         elif self.traits.explicit_self and self.receivers and parameters and "static" not in node.modifiers:
             own, *parameters = parameters
             self.locals[own.name] = class_of(self.receivers[0]) if "class" in node.modifiers else self.receivers[0]
-        self._bind_parameters(parameters, ())
+        stated = self.signatures.as_function(self.declared(node.type)) if node.type else None
+        self._bind_parameters(parameters, stated.arguments[:-1] if stated else ())
 
     def run_body(self, statements: Iterable[nodes.Statement]) -> None:
         outer, self._local_functions = self._local_functions, []
@@ -184,6 +185,7 @@ class Evaluator(CallResolver):
         symbol = self.module.symbol_of(node) if self.inside.owner is None or type(self.inside) is TypeSymbol else None
         if isinstance(symbol, FunctionSymbol) and self.is_quiet:
             return Type(symbol)
+        expected = self.settled(self.declared(node.type) if node.type else expected)
         wanted = self.signatures.as_function(expected) if expected else None
         given = wanted.arguments[:-1] if wanted else ()
         saved = self.inside, self.locals, self.receivers, self.returned, self._result

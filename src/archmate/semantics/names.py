@@ -12,7 +12,7 @@ from archmate.scanning.inputs import Inputs
 from archmate.scanning.sources import Sources
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol
 from archmate.semantics.types import Type, bounded, substitute, union
-from archmate.syntax.type_refs import FUNCTION, QUOTED, RECORD, TUPLE, TYPE_OF, UNION, TypeRef, parse_type
+from archmate.syntax.type_refs import FUNCTION, MEMBER, QUOTED, RECORD, TUPLE, TYPE_OF, UNION, TypeRef, parse_type
 
 Meaning = list[Symbol] | str | None
 """Declarations of one name, a module alone, or a library's name as imported."""
@@ -63,6 +63,9 @@ class Names:
         if name == TYPE_OF:
             meaning = self.lookup(module, ref.arguments[0].name)
             return Type(TYPE_OF, (Type(meaning[0]),)) if isinstance(meaning, list) else None
+        if name == MEMBER or self._is_member_access(ref, scope):
+            owner, key = ref.arguments if name == MEMBER else (TypeRef(name), *ref.arguments)
+            return Type(MEMBER, (self.resolve_ref(owner, scope), Type(key.arguments[0].name)))
         if not name or (name == QUOTED and QUOTED not in module.traits.aliases):
             return None
         arguments = tuple([self.resolve_ref(argument, scope) for argument in ref.arguments])
@@ -99,6 +102,13 @@ class Names:
 
     def _resolve_written(self, written: str, scope: Symbol) -> Type | None:
         return self.resolve_ref(parse_type(written), scope)
+
+    def _is_member_access(self, ref: TypeRef, scope: Symbol) -> bool:
+        """`Order["lines"]`, where quotes are no forward reference and the type takes no argument."""
+        if len(ref.arguments) != 1 or ref.arguments[0].name != QUOTED or QUOTED in scope.module.traits.aliases:
+            return False
+        head = self._type_named(ref.name, scope)
+        return isinstance(head, TypeSymbol) and not head.parameters
 
     def _type_named(self, name: str, scope: Symbol) -> TypeSymbol | TypeParameter | str:
         if not (name[0].isalpha() or name[0] in "_$"):
@@ -168,7 +178,10 @@ class Names:
         if not located.name:
             return [target]
         first, *rest = located.name.split(".")
-        return _descend(target.members.get(first), rest)
+        members = (
+            self.package_members(target.file.package, "production") if target.traits.package_scope else target.members
+        )
+        return _descend(members.get(first), rest)
 
     def _imported(self, module: Module, specifier: str) -> Meaning:
         """What `require(specifier)` gives."""
@@ -193,7 +206,8 @@ class Names:
 
     def _modules_in(self, package: str, role: str) -> list[Module]:
         visible = (file for file in self._inputs.read_package(package) if role == "test" or file.role != "test")
-        return [self.module(file.path) for file in visible if _traits(file.language).package_scope]
+        modules = [self.module(file.path) for file in visible if _traits(file.language).package_scope]
+        return sorted(modules, key=lambda module: module.is_alternative)
 
     def _resolver(self, module: Module) -> Resolver:
         family = LANGUAGES[module.file.language].family

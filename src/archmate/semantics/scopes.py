@@ -2,19 +2,21 @@
 
 from typing import Protocol
 
-from archmate.languages.traits import CLASS, SELF
+from archmate.languages.traits import CLASS, RESULT, SELF
 from archmate.semantics.extensions import Candidates, Extensions
 from archmate.semantics.hierarchy import Hierarchy
 from archmate.semantics.members import Members
 from archmate.semantics.names import Meaning, Names
 from archmate.semantics.signatures import Signatures
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, VariableSymbol
-from archmate.semantics.types import Bindings, Type, class_of, foreign, is_generic, substitute
+from archmate.semantics.types import Bindings, Type, class_of, foreign, is_generic, name_of, substitute
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted
-from archmate.syntax.type_refs import FUNCTION, INTERSECTION, RECORD, TUPLE, TYPE_OF, UNION
+from archmate.syntax.type_refs import FUNCTION, INTERSECTION, MEMBER, RECORD, TUPLE, TYPE_OF, UNION
 
 _MAX_NARROWINGS = 4
+_MAX_INDIRECTIONS = 4
+_INDIRECT = (MEMBER, RESULT, TYPE_OF)
 
 
 class Semantics(Protocol):
@@ -194,11 +196,23 @@ class Scope:
             return container.arguments[position] if position < len(container.arguments) else None
         return self.hierarchy.element(container, self.names.builtin(self.module, protocol))
 
-    def settled(self, value: Type | None) -> Type | None:
-        """`typeof x` as the type of x."""
-        if value and value.head == TYPE_OF and (named := value.arguments[0]) and isinstance(named.head, Symbol):
-            return self.value_of([named.head], None, "")
-        return value
+    def settled(self, value: Type | None, depth: int = _MAX_INDIRECTIONS) -> Type | None:
+        """A type that is written in terms of a value, such as `typeof x` or `ReturnType<typeof f>`, as that type."""
+        if value is None or value.head not in _INDIRECT:
+            return value
+        inner = self.settled(value.arguments[0], depth - 1) if value.arguments and depth else None
+        if inner is None:
+            return None
+        if value.head == MEMBER:
+            meant = self.value_of_member(inner, name_of(value.arguments[1]))
+        elif value.head == TYPE_OF:
+            meant = self.value_of([inner.head], None, "") if isinstance(inner.head, Symbol) else None
+        elif isinstance(inner.head, FunctionSymbol):
+            meant = self.semantics.result_of(inner.head)
+        else:
+            called = inner if inner.head == CLASS else self.signatures.as_function(inner)
+            meant = called.arguments[-1] if called else None
+        return self.settled(meant, depth - 1)
 
     def _is_read_as_field(self, function: FunctionSymbol) -> bool:
         return "get" in function.node.modifiers or (self.traits.properties and not function.module.traits.properties)

@@ -70,12 +70,13 @@ class TypeSymbol(Symbol):
 class Module(Symbol):
     """A file. That of a language's library has an empty path."""
 
-    __slots__ = ("_at", "declared", "file", "methods", "path", "traits")
+    __slots__ = ("_at", "declared", "file", "is_alternative", "methods", "path", "traits")
 
     def __init__(self, file: SourceFile, outline: nodes.Declarations, traits: Traits) -> None:
         self.file, self.path, self.traits = file, file.path, traits
         self.id, self.name, self.qualified = f"file:{file.path}", file.path.rpartition("/")[2], ""
         self.module, self.owner, self.members, self.parameters = self, None, {}, {}
+        self.is_alternative = outline.is_alternative
         self.declared: list[TypeSymbol | FunctionSymbol] = []
         """Every type and function, nested ones too."""
         self.methods: dict[str, list[FunctionSymbol]] = {}

@@ -184,6 +184,8 @@ class Function(Node):
     type_parameters: list[str] = []
     bounds: dict[str, str] = {}
     """Of the type parameters that have one."""
+    type: str = ""
+    """Of the variable that it is bound to, which may tell those of its parameters."""
 
 
 class Type(Node):
@@ -272,3 +274,5 @@ class Declarations(Node):
     statements: list[Statement] = []
     """Top-level code in order, with the assignments to `variables`. Empty in an outline."""
     problem: str = ""
+    is_alternative: bool = False
+    """It is built only for another platform or with an option."""

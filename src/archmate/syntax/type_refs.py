@@ -18,6 +18,8 @@ RECORD = "{}"
 """Each argument is named for a field, and holds that field's type."""
 QUOTED = '"'
 TYPE_OF = "typeof"
+MEMBER = "."
+"""The type of a member, as in `A<B>["c"]`. Its arguments are the owner and the quoted name."""
 
 
 class TypeRef(NamedTuple):
@@ -95,6 +97,8 @@ def _parse(items: list[_Item], depth: int) -> TypeRef:
             return TypeRef(name)
         case [str(name), _Group("<" | "[", arguments)]:
             return TypeRef(name, tuple(_parse(part, depth) for part in _split(arguments, ",")))
+        case [_, _, *_, _Group("[", [str(key)])] | [_Group("("), _Group("[", [str(key)])] if key[0] in "\"'":
+            return TypeRef(MEMBER, (_parse(items[:-1], depth), _parse([key], depth)))
         case [_Group("(" | "[" as bracket, inner)]:
             listed = _parameters(inner, depth)
             return listed[0] if bracket == "(" and len(listed) == 1 else TypeRef(TUPLE, listed)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import tree_sitter_go
 from tree_sitter import Language, Node
 
+from archmate.languages.go.constraints import is_built_by_default
 from archmate.languages.go.expressions import (
     expression,
     function,
@@ -34,6 +35,7 @@ def extract(text: str, path: str) -> Declarations:
         elif node.type in ("var_spec", "const_spec"):
             declared.variables += _variables(node)
             declared.statements += statements(node)
+    declared.is_alternative = not is_built_by_default(text, path)
     return declared
 
 

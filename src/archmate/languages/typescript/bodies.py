@@ -199,7 +199,9 @@ class Translator:
         name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
         written_type = type_text(declarator.child_by_field_name("type"))
         if value and unwrapped(value).type in FUNCTION_VALUES:
-            yield self.function(unwrapped(value), name)
+            function = self.function(unwrapped(value), name)
+            function.type = written_type
+            yield function
         else:
             yield from self.assign(name, value, written_type, declares=True)
 

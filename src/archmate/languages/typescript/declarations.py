@@ -127,6 +127,8 @@ class _Scope:
         name, value = declarator.child_by_field_name("name"), declarator.child_by_field_name("value")
         if value and unwrapped(value).type in (*FUNCTION_VALUES, "class"):
             self._bind(unwrapped(value), name, modifiers)
+            if unwrapped(value).type != "class":
+                self.found.functions[-1].type = type_text(declarator.child_by_field_name("type"))
             return
         modifiers = [*modifiers, "constant"] if "const" in modifiers else modifiers
         for step in self._translator.declare(declarator):

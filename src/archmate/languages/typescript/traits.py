@@ -3,7 +3,7 @@
 `await` is not in the neutral syntax, so a promise is taken for its value, and every value has `then`.
 """
 
-from archmate.languages.traits import ANY, CLASS, NULL, SELF, WRAPPER, Traits
+from archmate.languages.traits import ANY, CLASS, NULL, RESULT, SELF, WRAPPER, Traits
 from archmate.syntax.type_refs import ARRAY, MAP
 
 TRAITS = Traits(
@@ -15,6 +15,7 @@ TRAITS = Traits(
         **dict.fromkeys(("Pick", "Omit", "NonNullable", "Exclude", "Extract"), WRAPPER),
         **dict.fromkeys(("null", "undefined", "void", "never"), NULL),
         **dict.fromkeys(("any", "unknown"), ANY),
+        **dict.fromkeys(("ReturnType", "InstanceType"), RESULT),
         "new": CLASS,
         "this": SELF,
         "str": "string",
