@@ -62,5 +62,5 @@ def test_web_frameworks():
 
 
 def test_persistence_frameworks():
-    listed = {read.__module__.rpartition(".")[2] for read in READERS}
+    listed = {reader.module for reader in READERS}
     assert listed == modules_with("archmate.extractors.storage.sources", "read")

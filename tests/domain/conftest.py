@@ -8,7 +8,7 @@ def model(scan):
     """Each entity's fields, with `*` after an id, and each relation, as short strings."""
 
     def read(files):
-        entities, relations = find_domain(scan(files))
+        entities, relations, _ = find_domain(scan(files))
         return (
             {
                 f"{entity.name} {entity.kind} {entity.persistence} {entity.table}".strip(): " ".join(

@@ -56,7 +56,7 @@ def test_generated_query_builders_and_a_frontends_models_are_left_out(model):
             "web/models/shelf.ts": "export class Shelf { name: string }",
         }
     )
-    assert list(entities) == ["Book entity GORM"]
+    assert list(entities) == ["Book entity GORM books"]
 
 
 def test_kotlin_properties_that_are_computed_are_no_fields(model):
@@ -107,7 +107,7 @@ type User struct { Login; Age int `gorm:"index"` }
 type Label struct { Text string `gorm:"-"` }""",
         "relay/model/chat.go": "package model\ntype Message struct { Role string }",
     })  # fmt: skip
-    assert entities == {"Secret base GORM": "Hash", "User entity GORM": "Hash Age"}
+    assert entities == {"Secret base GORM": "Hash", "User entity GORM users": "Hash Age"}
 
 
 def test_a_struct_that_mostly_holds_its_tools_is_no_entity(model):

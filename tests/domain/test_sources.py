@@ -16,7 +16,7 @@ def test_jpa_in_java_and_kotlin(model):
     assert entities == {
         "Address value JPA": "city",
         "Base base JPA": "key*",
-        "Line entity JPA": "number* order",
+        "Line entity JPA Line": "number* order",
         "Order entity JPA orders": "key* address lines",
     }
     assert relations == {"Line.order many-to-one Order.lines", "Order. inherits Base.", "Order.address embeds Address."}
@@ -65,7 +65,7 @@ def test_typeorm(model):
             """,
         }
     )
-    assert entities == {"Post entity TypeORM": "id* author", "User entity TypeORM users": "email* posts liked"}
+    assert entities == {"Post entity TypeORM post": "id* author", "User entity TypeORM users": "email* posts liked"}
     assert relations == {"Post.author many-to-one User.posts", "User.liked many-to-many Post."}
 
 
@@ -92,8 +92,8 @@ def test_prisma(model):
     """
     entities, relations = model({"prisma/schema.prisma": schema.replace("\n", "\r\n"), "a.ts": ""})
     assert entities == {
-        "Card entity Prisma": "user",
-        "Post entity Prisma": "slug* by* author fans",
+        "Card entity Prisma Card": "user",
+        "Post entity Prisma Post": "slug* by* author fans",
         "User entity Prisma users": "email* written liked card",
     }
     assert relations == {
@@ -126,10 +126,10 @@ def test_gorm(model):
     entities, relations = model({"go.mod": "module shop", "store/store.go": source})
     assert entities == {
         "Address value GORM": "City",
-        "Card entity GORM": "Number* UserID",
-        "Post entity GORM": "ID* UserID User",
+        "Card entity GORM cards": "Number* UserID",
+        "Post entity GORM posts": "ID* UserID User",
         "Tag entity GORM labels": "ID*",
-        "User entity GORM": "ID* CreatedAt UpdatedAt DeletedAt Card Posts Tags Home",
+        "User entity GORM users": "ID* CreatedAt UpdatedAt DeletedAt Card Posts Tags Home",
     }
     assert relations == {
         "Post.User many-to-one User.Posts",
@@ -182,7 +182,7 @@ def test_only_the_tables_of_sqlmodel_are_entities(model):
             code: int = Field(primary_key=True)
     """
     assert model({"app/models.py": source})[0] == {
-        "Item entity SQLModel": "title code*",
+        "Item entity SQLModel item": "title code*",
         "ItemBase base SQLModel": "title",
     }
 
@@ -214,8 +214,8 @@ def test_django(model):
     )
     assert entities == {
         "Dated base Django": "made",
-        "Member entity Django": "id*",
-        "Order entity Django": "made id* buyer follows",
+        "Member entity Django people_member": "id*",
+        "Order entity Django shop_order": "made id* buyer follows",
     }
     assert relations == {
         "Order. inherits Dated.",
@@ -231,7 +231,7 @@ def test_xorm_with_a_key_that_leads_to_a_prefixed_name(model):
         type Totals struct { Sum int64 }
     """
     assert model({"go.mod": "module shop", "models/order.go": source}) == (
-        {"ShopOrder entity XORM": "OrderId*", "Line entity XORM": "LineId* OrderId"},
+        {"ShopOrder entity XORM shop_order": "OrderId*", "Line entity XORM line": "LineId* OrderId"},
         {"Line.OrderId many-to-one? ShopOrder."},
     )
 
@@ -265,10 +265,10 @@ Sentry.init({ dsn: settings.dsn }, {});
         }
     )
     assert entities == {
-        "Card entity Sequelize": "number",
+        "Card entity Sequelize Cards": "number",
         "Note entity Sequelize notes": "text parent",
         "Order entity Sequelize orders": "key* note",
-        "customer entity Sequelize": "name",
+        "customer entity Sequelize customers": "name",
     }
     assert relations == {
         "Card.customer one-to-one customer.card",
@@ -311,8 +311,8 @@ def test_mongoose_schemas(model):
     assert entities == {
         "Line value Mongoose": "count",
         "Order entity Mongoose orders": "buyer lines audit",
-        "Tag entity Mongoose": "label",
-        "User entity Mongoose": "_id* name",
+        "Tag entity Mongoose tags": "label",
+        "User entity Mongoose users": "_id* name",
     }
     assert relations == {
         "Order.buyer many-to-one User.",
@@ -331,5 +331,5 @@ def test_exposed_tables(model):
             override val primaryKey = PrimaryKey(code)
         }
         object Queries { val all = select() }"""})  # fmt: skip
-    assert entities == {"Users entity Exposed": "id* name", "Votes entity Exposed": "code* voter judge"}
+    assert entities == {"Users entity Exposed users": "id* name", "Votes entity Exposed Votes": "code* voter judge"}
     assert relations == {"Votes.voter many-to-one Users.", "Votes.judge many-to-one Users."}

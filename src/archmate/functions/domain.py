@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
 from archmate.errors import UsageError
@@ -25,10 +26,19 @@ class Arguments(RepoArguments):
     )
 
 
+class UnreadLibrary(NamedTuple):
+    """A persistence library whose models are not read, and a place that imports it."""
+
+    name: str
+    file: str
+    line: int
+
+
 @dataclass
 class DomainModel:
     entities: list[Entity]
     relations: list[Relation]
+    unread: list[UnreadLibrary]
     coverage: ScanCoverage
     diagram: Diagram = field(repr=False)
 
@@ -36,10 +46,11 @@ class DomainModel:
 def run(arguments: Arguments, job: Job) -> DomainModel:
     codebase = job.codebase(arguments)
     domain = find_domain(codebase)
+    unread = [UnreadLibrary(name, *place) for name, place in sorted(domain.unread.items())]
     if arguments.entity:
         domain = _around(domain, arguments.entity)
     title = Phrase("Domain model of {}", "{} 的领域模型").fill(codebase.repository.name)
-    return DomainModel(domain.entities, domain.relations, codebase.coverage, _diagram(title, domain))
+    return DomainModel(domain.entities, domain.relations, unread, codebase.coverage, _diagram(title, domain))
 
 
 def _around(domain: Domain, name: str) -> Domain:

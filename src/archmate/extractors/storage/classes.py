@@ -1,27 +1,27 @@
-"""The classes of a codebase, parsed only as they are asked for."""
+"""The classes of one file as a framework's reader sees them, and what it makes of them."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from types import MappingProxyType
 from typing import NamedTuple
 
-from archmate.extractors.storage.expressions import type_names
-from archmate.extractors.storage.model import EntityKind, Field, RelationKind
-from archmate.languages.facts import SourceFile, Symbol
-from archmate.scanning.sources import Sources
-from archmate.syntax.nodes import Type, Variable
-
-_MAX_ANCESTORS = 30
-_MIGRATION = re.compile(r"(?:^|/)(?:migrations|alembic|revisions)/.*\.(?:py|go|ts|js)$")
-"""These hold copies of models as they once were."""
+from archmate.extractors.storage.expressions import is_collection, text, type_names
+from archmate.extractors.storage.model import EntityKind, Evidence, Field, Link, Mapped, Member
+from archmate.semantics.program import Program
+from archmate.semantics.symbols import Symbol, TypeSymbol, VariableSymbol
+from archmate.syntax.helpers import dotted
+from archmate.syntax.nodes import Concatenation, Declarations, Expression, Type, Variable
 
 
 class Class(NamedTuple):
     file: str
     type: Type
+    symbol: TypeSymbol | None = None
+    """None for a model that a call or a schema declares."""
 
     @property
-    def key(self) -> Symbol:
-        return Symbol(self.file, self.type.name)
+    def key(self) -> str:
+        return f"{self.file}#{self.type.name}"
 
     @property
     def state(self) -> list[Variable]:
@@ -31,22 +31,8 @@ class Class(NamedTuple):
         ]
 
 
-class Link(NamedTuple):
-    """One side of a relation that a mapping declares."""
-
-    field: str
-    target: str
-    """A class's name, as written."""
-    kind: RelationKind
-    opposite: str = ""
-    owns: bool = True
-    """False for the side that only mirrors the other."""
-    only_if_alone: bool = False
-    """A bare foreign key, which adds nothing where the two classes are related already."""
-
-
 class Draft(NamedTuple):
-    """An entity as one source reads it, before inheritance and relations are worked out."""
+    """An entity as one framework reads it, before inheritance and relations are worked out."""
 
     origin: Class
     persistence: str
@@ -54,87 +40,129 @@ class Draft(NamedTuple):
     links: Iterable[Link] = ()
     kind: EntityKind = "entity"
     table: str = ""
+    evidence: Evidence = "mapped"
+    options: Mapping[str, str] = MappingProxyType({})
 
 
 class Classes:
-    def __init__(self, codebase: Sources) -> None:
-        self.codebase = codebase
-        self.files = [
-            file for file in codebase.files.values() if file.role != "test" and not _MIGRATION.search(file.path)
-        ]
-        """Generated files count, as generators write many a model."""
+    def __init__(self, program: Program, path: str) -> None:
+        self.program, self.path = program, path
 
-    def importing(self, *modules: str) -> list[SourceFile]:
-        return [file for file in self.files if any(imported.module.startswith(modules) for imported in file.imports)]
+    @cached_property
+    def text(self) -> str:
+        return self.program.sources.repository.read(self.path) or ""
 
-    def mentioning(self, language: str, *words: str) -> list[SourceFile]:
-        texts = ((file, self.codebase.repository.read(file.path)) for file in self.files if file.language == language)
-        return [file for file, text in texts if text and any(word in text for word in words)]
+    @property
+    def code(self) -> Declarations:
+        return self.program.sources.declarations_of(self.path, bodies=True)
 
-    def within(self, files: Iterable[SourceFile], *, bodies: bool = False) -> list[Class]:
-        declared = self.codebase.declarations((file.path for file in files), bodies=bodies)
-        return [Class(path, type_) for path, found in declared.items() for type_ in _with_nested(found.types)]
+    @cached_property
+    def declared(self) -> list[Class]:
+        module = self.program.module(self.path)
+        symbols = ((node, module.symbol_of(node)) for node in _with_nested(self.code.types))
+        return [Class(self.path, node, symbol) for node, symbol in symbols if isinstance(symbol, TypeSymbol)]
 
-    def locate(self, path: str, name: str) -> Symbol | None:
-        return self.codebase.locate(path, name) if path in self.codebase.files else None
+    def imports(self, *libraries: str) -> bool:
+        return any(found.module.startswith(libraries) for found in self.program.sources.files[self.path].imports)
 
-    def find(self, path: str, written: str) -> Class | None:
+    def of(self, symbol: TypeSymbol) -> Class:
+        path, outline = symbol.module.path, symbol.node
+        types = _with_nested(self.program.sources.declarations_of(path, bodies=True).types)
+        whole = (node for node in types if (node.line, node.name) == (outline.line, outline.name))
+        return Class(path, next(whole, outline), symbol)
+
+    def find(self, written: str, inside: Class | None = None) -> Class | None:
         """The class of this repository that a type such as `Base<T>` names."""
-        symbol = self.locate(path, names[0]) if (names := type_names(written)) else None
-        return self.at(symbol)
+        found = self.program.names.resolve(written, self._scope(inside))
+        return self.of(found.head) if found and isinstance(found.head, TypeSymbol) and found.head.module.path else None
 
-    def at(self, symbol: Symbol | None) -> Class | None:
-        if not (symbol and symbol.file in self.codebase.files):
-            return None
-        types = _with_nested(self.codebase.declarations_of(symbol.file).types)
-        return next(
-            (Class(symbol.file, type_) for type_ in types if type_.name == symbol.name.rpartition(".")[2]), None
-        )
+    def held(self, written: str, inside: Class | None = None) -> list[TypeSymbol]:
+        """The repository's classes in a type such as `Map<Key, List<Order>>`, last first."""
+        parts = [self.program.names.resolve(written, self._scope(inside))]
+        for part in parts:
+            parts += part.arguments if part else ()
+        heads = (part.head for part in reversed(parts) if part)
+        return [head for head in heads if isinstance(head, TypeSymbol) and head.module.path]
 
-    def parents(self, child: Class) -> list[Class]:
-        found = (self._beside(child, name) or self.find(child.file, name) for name in child.type.supertypes)
-        return [
-            parent for parent in found if parent and parent.key != child.key and parent.type.kind in ("class", "struct")
-        ]
+    def value(self, written: Expression | None, inside: Class | None = None) -> Expression | None:
+        """The expression, or the value of the variable that it names."""
+        name = dotted(written)
+        found = inside.symbol.members.get(name) if inside and inside.symbol else None
+        meaning = found or (self.program.names.lookup(self._scope(inside).module, name) if name else None)
+        if isinstance(meaning, list) and isinstance(meaning[0], VariableSymbol):
+            self.program.inputs.read_content(meaning[0].module.path)
+            return meaning[0].node.value
+        return written
 
-    def _beside(self, child: Class, written: str) -> Class | None:
-        """A type that is nested beside or around this one hides one of that name in the package."""
-        if not child.file.endswith((".java", ".kt")):
-            return None
-        for outer in reversed(list(_with_nested(self.codebase.declarations_of(child.file).types))):
-            if outer.line <= child.type.line <= outer.end_line:
-                for inner in outer.types:
-                    if [inner.name] == type_names(written)[:1]:
-                        return Class(child.file, inner)
-        return None
+    def constant(self, written: Expression | None, inside: Class | None = None) -> str:
+        value = self.value(written, inside)
+        if isinstance(value, Concatenation):
+            parts = [text(self.value(part, inside)) for part in value.parts]
+            return "".join(parts) if all(parts) else ""
+        return text(value)
+
+    def library_name(self, name: str, inside: Class) -> str:
+        """As imported, if it is a library's."""
+        meaning = self.program.names.lookup(self._scope(inside).module, name) if name else None
+        return meaning if isinstance(meaning, str) else ""
 
     def lineage(self, child: Class) -> list[Class]:
-        """The class, then its ancestors in this repository, nearest first."""
-        line = [child]
-        for member in line:
-            if len(line) < _MAX_ANCESTORS:
-                line += [parent for parent in self.parents(member) if all(parent.key != known.key for known in line)]
-        return line
+        """The class, then the classes of this repository that it extends, nearest first."""
+        ancestors = self.program.hierarchy.lineage(child.symbol)[1:] if child.symbol else []
+        return [child, *(self.of(ancestor) for ancestor in ancestors if ancestor.node.kind in ("class", "struct"))]
 
     def library_bases(self, child: Class) -> list[str]:
-        """The qualified names of its ancestors from outside the repository."""
-        named = [
-            (ancestor.file, type_names(base)) for ancestor in self.lineage(child) for base in ancestor.type.supertypes
-        ]
-        symbols = (self.locate(path, names[0]) for path, names in named if names)
-        return [symbol.name for symbol in symbols if symbol and not symbol.file]
+        """The names of its ancestors from outside the repository, as imported."""
+        heads = self.program.hierarchy.ancestors(child.symbol) if child.symbol else ()
+        return [head for head in heads if isinstance(head, str)]
 
     def with_bases(self, chosen: Iterable[Class], describe: Callable[[Class], Draft]) -> list[Draft]:
         """Drafts of these classes, and of the ancestors that give them fields."""
-        drafts = {cls.key: describe(cls) for cls in chosen}
-        for draft in list(drafts.values()):
-            for ancestor in self.lineage(draft.origin):
-                if ancestor.key not in drafts and (base := describe(ancestor)).fields:
-                    drafts[ancestor.key] = base._replace(kind="base", persistence=draft.persistence)
-        return list(drafts.values())
+        drafts = [describe(cls) for cls in chosen]
+        bases = {
+            ancestor.key: base._replace(kind="base", persistence=draft.persistence, evidence="inherited")
+            for draft in drafts
+            for ancestor in self.lineage(draft.origin)[1:]
+            if (base := describe(ancestor)).fields
+        }
+        return [*drafts, *bases.values()]
+
+    def resolved(self, draft: Draft) -> Mapped:
+        origin, declared = draft.origin, draft.origin.type
+        lines = {field.name: field.line for field in declared.fields}
+        members = {
+            field.name: Member(lines.get(field.name, declared.line), is_collection(field.type), classes)
+            for field in draft.fields
+            if (classes := self._keys(field.type, origin)) or field.name.lower().endswith(("id", "ids"))
+            or any(link.field == field.name for link in draft.links)
+        }  # fmt: skip
+        links = [
+            link._replace(classes=self._keys(link.target, origin), names=self._own_names(link.target, origin))
+            for link in draft.links
+        ]
+        return Mapped(
+            *(declared.name, origin.file, declared.line, draft.persistence, draft.kind, draft.evidence, draft.table),
+            *(dict(draft.options), draft.fields, members, links, [cls.key for cls in self.lineage(origin)[1:]]),
+        )
+
+    def _keys(self, written: str, inside: Class) -> tuple[str, ...]:
+        if inside.symbol:
+            return tuple(map(key_of, self.held(written, inside)))
+        return tuple(f"{inside.file}#{name}" for name in type_names(written))
+
+    def _own_names(self, written: str, inside: Class) -> tuple[str, ...]:
+        names = type_names(written)[::-1]
+        return tuple(name for name in names if not (inside.symbol and self.library_name(name, inside)))
+
+    def _scope(self, inside: Class | None) -> Symbol:
+        return inside.symbol if inside and inside.symbol else self.program.module(self.path)
+
+
+def key_of(symbol: Symbol) -> str:
+    return f"{symbol.module.path}#{symbol.name}"
 
 
 def _with_nested(types: list[Type]) -> Iterator[Type]:
-    for type_ in types:
-        yield type_
-        yield from _with_nested(type_.types)
+    for declared in types:
+        yield declared
+        yield from _with_nested(declared.types)

@@ -1,6 +1,7 @@
-"""Helpers for reading annotations, arguments and type names."""
+"""Helpers for reading annotations, arguments and written types."""
 
 import re
+from collections.abc import Iterator
 
 from archmate.syntax.nodes import (
     Attribute,
@@ -8,16 +9,18 @@ from archmate.syntax.nodes import (
     Constant,
     Expression,
     Function,
+    Items,
     Name,
     Record,
     Return,
     Type,
     Variable,
 )
+from archmate.syntax.type_refs import ARRAY, MAP, RECORD, TypeRef, parse_type
 
 _COLLECTION = re.compile(
-    r"\[\d*\]|\b(?:\w*(?:List|Set|Map|Collection)|list|set|frozenset|tuple|dict|map|Array|ReadonlyArray|Iterable"
-    r"|Sequence|WriteOnlyMapped|DynamicMapped)\s*[<\[]"
+    r"\w*(?:List|Set|Map|Collection)|list|set|frozenset|tuple|dict|Array|ReadonlyArray|Iterable|Sequence"
+    r"|WriteOnlyMapped|DynamicMapped"
 )
 
 
@@ -72,8 +75,23 @@ def is_true(value: Expression | None) -> bool:
 
 def type_names(written: str) -> list[str]:
     """`Map<String, shop.Order>` has three."""
-    return re.findall(r"[^\W\d][\w.]*", written)
+    return [part.name for part in _parts(parse_type(written)) if part.name[:1].isidentifier() and part.name != MAP]
 
 
 def is_collection(written: str) -> bool:
-    return _COLLECTION.search(written) is not None
+    return any(
+        part.name in (ARRAY, MAP) or (part.arguments and _COLLECTION.fullmatch(part.name.rpartition(".")[2]))
+        for part in _parts(parse_type(written))
+    )
+
+
+def texts(value: Expression | None) -> list[str]:
+    """The names or strings in `a`, `{a, b}` or `"a, b"`."""
+    listed = value.items if isinstance(value, Items) else [value] if value else []
+    return [word.strip() for item in listed for word in (text(item) or last_name(item)).split(",")]
+
+
+def _parts(ref: TypeRef) -> Iterator[TypeRef]:
+    yield ref
+    for inner in () if ref.name == RECORD else ref.arguments:
+        yield from _parts(inner)

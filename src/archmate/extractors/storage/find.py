@@ -1,44 +1,126 @@
-"""Merging the entities of every persistence framework into one domain model."""
+"""Merging what every file says of entities into one domain model."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol, get_args
 
-from archmate.extractors.storage.classes import Classes, Draft
-from archmate.extractors.storage.model import Domain, Entity, Field
-from archmate.extractors.storage.plain_classes import read_plain
-from archmate.extractors.storage.relations import Relations
-from archmate.languages.facts import Symbol
+from archmate.extractors.storage.mappings import read_mappings
+from archmate.extractors.storage.model import USER_MODEL, Domain, Entity, Evidence, Field, Mapped
+from archmate.extractors.storage.naming import table_name
+from archmate.extractors.storage.plain_classes import choose_plain
+from archmate.extractors.storage.relations import Relations, folded
 from archmate.scanning.sources import Sources
 
+if TYPE_CHECKING:
+    from archmate.extractors.linking import Linking
+    from archmate.semantics.program import Program
 
-def find_domain(codebase: Sources) -> Domain:
-    """Entities are sorted by name and file. Tests are left out."""
-    from archmate.extractors.storage.sources.table import READERS
-
-    classes = Classes(codebase)
-    drafts: dict[Symbol, Draft] = {}
-    for read in READERS:
-        for draft in read(classes):
-            drafts.setdefault(draft.origin.key, draft)
-    for draft in read_plain(classes, drafts):
-        drafts.setdefault(draft.origin.key, draft)
-    uses = Counter(key.name for key in drafts)
-    entities = {}
-    for key in sorted(drafts, key=lambda key: (key.name, key.file)):
-        draft, identity = drafts[key], key.name if uses[key.name] == 1 else f"{key.name} ({key.file})"
-        fields, line = _fields(classes, drafts, draft), draft.origin.type.line
-        entities[key] = Entity(key.name, key.file, line, fields, draft.kind, draft.persistence, draft.table, identity)
-    return Domain(list(entities.values()), Relations(classes, drafts, entities).find())
+_STRENGTH = {evidence: rank for rank, evidence in enumerate(get_args(Evidence))}
 
 
-def _fields(classes: Classes, drafts: Mapping[Symbol, Draft], draft: Draft) -> list[Field]:
-    fields = {
-        field.name: field._replace(inherited=True)
-        for ancestor in reversed(classes.lineage(draft.origin)[1:])
-        if ancestor.key in drafts
-        for field in drafts[ancestor.key].fields
+class _Graph(Protocol):
+    linking: "Linking"
+
+
+class _Codebase(Protocol):
+    @property
+    def graph(self) -> _Graph: ...
+
+
+def find_domain(codebase: _Codebase) -> Domain:
+    """Entities are sorted by name and file. Tests are left out. No call is resolved for it."""
+    linking = codebase.graph.linking
+    model = Model(linking.sources, lambda: linking.code.program)
+    return Domain(list(model.entities.values()), model.relations.find(), model.unread)
+
+
+class Model:
+    def __init__(self, sources: Sources, program: "Callable[[], Program]") -> None:
+        self._sources = sources
+        mappings = read_mappings(sources, program)
+        self.settings, self.unread = mappings.options, mappings.unread
+        mapped = _without_projections(_merged(mappings.stored))
+        mapped = _merged(choose_plain(mappings.plain, mapped, sources)) | mapped
+        user = self.settings.get(USER_MODEL, "auth.User")
+        for found in (found for found in mapped.values() if found.persistence == "Django"):
+            found.links[:] = [
+                link._replace(names=(user,)) if link.target == USER_MODEL else link for link in found.links
+            ]
+        self.mapped = dict(sorted(mapped.items(), key=lambda item: (item[1].name, item[1].file)))
+        """By key, each with the name of its table."""
+        self.mapped = {key: found._replace(table=self._table(found)) for key, found in self.mapped.items()}
+        uses = Counter(found.name for found in mapped.values())
+        self.entities = {
+            key: Entity(
+                *(found.name, found.file, found.line, self._fields(found), found.kind, found.persistence, found.table),
+                found.name if uses[found.name] == 1 else f"{found.name} ({found.file})",
+            )
+            for key, found in self.mapped.items()
+        }
+
+    @cached_property
+    def relations(self) -> Relations:
+        return Relations(self.mapped, self.entities, self._sources)
+
+    def _table(self, mapped: Mapped) -> str:
+        if mapped.kind != "entity" or not mapped.persistence:
+            return ""
+        line = [mapped, *(self.mapped[key] for key in mapped.ancestors if key in self.mapped)]
+        stored = [found for found in line if found.kind == "entity"]
+        own = next((found for found in stored if "shares table" not in found.options), stored[-1])
+        return table_name(own, self.settings)
+
+    def _fields(self, mapped: Mapped) -> list[Field]:
+        fields = {
+            field.name: Field(field.name, field.type, field.is_id, True)
+            for key in reversed(mapped.ancestors)
+            if key in self.mapped
+            for field in self.mapped[key].fields
+        }
+        fields |= {field.name: field for field in mapped.fields}
+        if mapped.kind == "value" or any(field.is_id for field in fields.values()):
+            return list(fields.values())
+        return [
+            field._replace(is_id=True) if field.name.lower().strip("_#") == "id" else field for field in fields.values()
+        ]
+
+
+def _merged(listed: list[Mapped]) -> dict[str, Mapped]:
+    """The strongest account of each class, with what the others add. One with no line only adds links, by name."""
+    merged: dict[str, Mapped] = {}
+    first: dict[str, Mapped] = {}
+    for found in listed:
+        if found.line and found.evidence != "inherited":
+            first.setdefault(found.key, found)
+    for found in sorted(listed, key=lambda found: _STRENGTH[found.evidence]):
+        if not found.line or (known := merged.setdefault(found.key, found)) is found or found.evidence == "inherited":
+            continue
+        ids = {field.name for field in found.fields if field.is_id}
+        fields = [field._replace(is_id=True) if field.name in ids else field for field in known.fields]
+        merged[found.key] = known._replace(table=known.table or found.table, fields=fields)
+    for key, found in first.items():
+        if found.persistence != merged[key].persistence and merged[key].evidence == "mapped":
+            merged[key] = found._replace(table=found.table or merged[key].table, evidence="mapped")
+    for found in (found for found in listed if not found.line):
+        for known in merged.values():
+            if known.persistence == found.persistence and _model_name(known.name) == _model_name(found.name):
+                known.links.extend(link for link in found.links if link[:3] not in [own[:3] for own in known.links])
+    return merged
+
+
+def _model_name(name: str) -> str:
+    """Code reaches one model as `Order`, `models.order` and `db.orderModel`."""
+    return folded(name).removesuffix("model")
+
+
+def _without_projections(mapped: dict[str, Mapped]) -> dict[str, Mapped]:
+    """A class that is only read, and extends one that is written, adds joined rows to it."""
+    written = {key for key, found in mapped.items() if found.evidence == "mapped"}
+    kept = {
+        key: found
+        for key, found in mapped.items()
+        if not (found.persistence == "MyBatis" and found.evidence == "likely" and written.intersection(found.ancestors))
     }
-    fields |= {field.name: field for field in draft.fields}
-    if draft.kind == "value" or any(field.is_id for field in fields.values()):
-        return list(fields.values())
-    return [field._replace(is_id=field.name.lower().strip("_#") == "id") for field in fields.values()]
+    extended = {key for found in kept.values() if found.evidence != "inherited" for key in found.ancestors}
+    return {key: found for key, found in kept.items() if found.evidence != "inherited" or key in extended}

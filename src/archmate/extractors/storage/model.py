@@ -1,5 +1,7 @@
 """The domain model's data types: entities, fields and relations."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 EntityKind = Literal["entity", "value", "base"]
@@ -11,6 +13,8 @@ RELATION_ANNOTATIONS: dict[str, RelationKind] = {
     "ManyToOne": "many-to-one",
     "ManyToMany": "many-to-many",
 }
+USER_MODEL = "AUTH_USER_MODEL"
+"""Stands for the model that this setting of Django's names."""
 
 
 class Field(NamedTuple):
@@ -31,7 +35,7 @@ class Entity(NamedTuple):
     persistence: str
     """What stores it, such as `JPA` or `Prisma`. Empty for a plain domain class."""
     table: str
-    """Empty unless the code names it."""
+    """Its name in the database. Empty for what has no table of its own."""
     id: str
     """The name, followed by the file where several entities share it."""
 
@@ -53,3 +57,64 @@ class Relation(NamedTuple):
 class Domain(NamedTuple):
     entities: list[Entity]
     relations: list[Relation]
+    unread: Mapping[str, tuple[str, int]] = MappingProxyType({})
+    """Persistence libraries whose models are not read, each with the file and line of an import."""
+
+
+Evidence = Literal["mapped", "embedded", "inherited", "likely"]
+"""Why a class is taken to be stored, strongest first: it says so, another holds or extends it, or it looks the part."""
+
+
+class Link(NamedTuple):
+    """One side of a relation that a mapping declares."""
+
+    field: str
+    target: str
+    """As written: a class, or the name of a model or a table."""
+    kind: RelationKind
+    opposite: str = ""
+    owns: bool = True
+    """False for the side that only mirrors the other."""
+    only_if_alone: bool = False
+    """A bare foreign key, which adds nothing where the two classes are related already."""
+    by_key: bool = False
+    """Its direction follows from which of the two tables holds a foreign key, and `kind` is a fallback."""
+    join_table: str = ""
+    """Its name, `=` and the name of its model, or `*` for one with a default name."""
+    cascades: tuple[str, ...] = ()
+    """Which of `read`, `save` and `delete` reach the target as well, and `follows delete` for the reverse."""
+    classes: tuple[str, ...] = ()
+    """The keys of the classes that `target` names."""
+    names: tuple[str, ...] = ()
+    """The names in `target` that are no library's."""
+
+
+class Member(NamedTuple):
+    """What a field's declaration says of a relation."""
+
+    line: int
+    is_collection: bool
+    classes: tuple[str, ...]
+
+
+class Mapped(NamedTuple):
+    """What one file says of a stored class, with its names resolved."""
+
+    name: str
+    file: str
+    line: int
+    persistence: str
+    kind: EntityKind
+    evidence: Evidence
+    table: str
+    options: dict[str, str]
+    """What bears on its table's name. `naming` reads them."""
+    fields: list[Field]
+    members: dict[str, Member]
+    links: list[Link]
+    ancestors: list[str]
+    """Their keys, nearest first."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.file}#{self.name}"

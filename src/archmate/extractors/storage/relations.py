@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import takewhile
+from typing import NamedTuple
 
-from archmate.extractors.storage.classes import Classes, Draft, Link
-from archmate.extractors.storage.expressions import is_collection, type_names
-from archmate.extractors.storage.model import Entity, Field, Relation, RelationKind
-from archmate.languages.facts import Symbol
+from archmate.extractors.storage.model import Entity, Link, Mapped, Relation, RelationKind
+from archmate.languages.jvm import module_of
+from archmate.languages.registry import LANGUAGES
+from archmate.scanning.sources import Sources
 
 _MIRRORS = {"many-to-one": "one-to-many", "one-to-many": "many-to-one", "many-to-many": "many-to-many"}
 _REFERENCE = re.compile(r"[_#]*(\w+?)(?:Id|ID|_id)(s?)")
@@ -16,115 +18,142 @@ _TABLE_PREFIX = re.compile(r"(?:[A-Z][a-z]{0,2})(?=[A-Z][a-z])")
 _STORAGE_SUFFIX = re.compile(r"(?<=[a-z])(?:JpaEntity|Entity|Model|DO|PO)$")
 
 
+class Side(NamedTuple):
+    """A relation as one of its ends has it."""
+
+    source: Mapped
+    link: Link
+    target: Mapped
+
+
 class Relations:
-    def __init__(self, classes: Classes, drafts: Mapping[Symbol, Draft], entities: Mapping[Symbol, Entity]) -> None:
-        self._classes, self._drafts, self._entities = classes, drafts, entities
-        self._by_name: dict[str, list[Entity]] = defaultdict(list)
-        self._by_stem: dict[str, list[Entity]] = defaultdict(list)
-        prefixes = Counter(found[0] for key in entities if (found := _TABLE_PREFIX.match(key.name)))
-        for entity in entities.values():
-            self._by_name[entity.name].append(entity)
-            stems = {entity.name, stem := _STORAGE_SUFFIX.sub("", entity.name)}
+    def __init__(self, mapped: Mapping[str, Mapped], entities: Mapping[str, Entity], sources: Sources) -> None:
+        self._mapped, self._entities, self._sources = mapped, entities, sources
+        self._by_name: dict[str, list[Mapped]] = defaultdict(list)
+        self._by_stem: dict[str, list[Mapped]] = defaultdict(list)
+        self._by_key_field: dict[str, list[Mapped]] = defaultdict(list)
+        self._by_file: dict[str, list[Mapped]] = defaultdict(list)
+        prefixes = Counter(prefix[0] for found in mapped.values() if (prefix := _TABLE_PREFIX.match(found.name)))
+        for found in mapped.values():
+            self._by_name[found.name].append(found)
+            if found.kind != "entity":
+                continue
+            stems = {found.name, found.table, stem := _stem(found)}
             if (prefix := _TABLE_PREFIX.match(stem)) and prefixes[prefix[0]] > 2:  # SysUser, SysRole, SysDept
                 stems.add(stem[prefix.end() :])
-            for stem in {_folded(name) for name in (*stems, entity.table) if name and entity.kind == "entity"}:
-                self._by_stem[stem].append(entity)
+            for stem in {folded(name) for name in stems if name}:
+                self._by_stem[stem].append(found)
+            self._by_key_field[found.fields[0].name if found.fields else ""].append(found)
+            self._by_file[found.file].append(found)
+
+    @cached_property
+    def sides(self) -> list[Side]:
+        """Those that a mapping declares, or that a field's type implies."""
+        keys = {(side.source.key, side.target.key): side.link for side in self.foreign_keys}
+        return [_directed(side, keys) for found in self._mapped.values() for side in self._sides(found)]
+
+    @cached_property
+    def foreign_keys(self) -> list[Side]:
+        links = ((found, link) for found in self._mapped.values() for link in found.links if link.only_if_alone)
+        return [Side(found, link, target) for found, link in links if (target := self._declared_target(found, link))]
 
     def find(self) -> list[Relation]:
-        relations = _merged([side for key in self._entities for side in self._sides(key)])
+        relations = _merged([(self._relation(side), side.link.owns) for side in self.sides])
         related = {frozenset((relation.source, relation.target)) for relation in relations}
-        for key in self._entities:
-            relations += self._inheritance(key)
-            keys = (*self._foreign_keys(key), *self._by_naming(key))
-            relations += (key for key in keys if frozenset((key.source, key.target)) not in related)
-        return sorted(relations)
+        keys = list(map(self._relation, self.foreign_keys))
+        for found in self._mapped.values():
+            relations += self._inheritance(found)
+            keys += self._by_naming(found)
+        return sorted(relations + [key for key in keys if frozenset((key.source, key.target)) not in related])
 
-    def _inheritance(self, key: Symbol) -> Iterator[Relation]:
-        covered: set[Symbol] = set()
-        for ancestor in self._classes.lineage(self._drafts[key].origin)[1:]:
-            if ancestor.key in self._entities and ancestor.key not in covered:
-                covered.update(cls.key for cls in self._classes.lineage(ancestor))
-                yield self._relation(key, self._entities[ancestor.key], Link("", "", "inherits"))
+    def _inheritance(self, child: Mapped) -> Iterator[Relation]:
+        covered: set[str] = set()
+        for key in child.ancestors:
+            if key in self._mapped and key not in covered:
+                covered.update(self._mapped[key].ancestors)
+                yield self._relation(Side(child, Link("", "", "inherits"), self._mapped[key]))
 
-    def _sides(self, key: Symbol) -> Iterator[tuple[Relation, bool]]:
-        """Each relation as this entity has it, and whether this is the side that owns it."""
-        draft = self._drafts[key]
-        links = list(draft.links)
-        for link in links:
-            if not link.only_if_alone and (target := self._declared_target(key, link.target)):
-                yield self._relation(key, target, link), link.owns
-        declared = {link.field for link in links}
-        for field in draft.fields:
-            if field.name not in declared and (target := self._typed_target(key, field)):
-                kind: RelationKind = "one-to-many" if is_collection(field.type) else "many-to-one"
+    def _sides(self, source: Mapped) -> Iterator[Side]:
+        for link in source.links:
+            if not link.only_if_alone and (target := self._declared_target(source, link)):
+                yield Side(source, link, target)
+        declared = {link.field for link in source.links}
+        for name, member in source.members.items():
+            if member.classes and name not in declared and (target := self._first(member.classes)):
+                kind: RelationKind = "one-to-many" if member.is_collection else "many-to-one"
                 kind = "embeds" if target.kind == "value" else kind
-                yield self._relation(key, target, Link(field.name, "", kind)), kind != "one-to-many"
+                yield Side(source, Link(name, "", kind, owns=kind != "one-to-many"), target)
 
-    def _foreign_keys(self, key: Symbol) -> Iterator[Relation]:
-        for link in self._drafts[key].links:
-            if link.only_if_alone and (target := self._declared_target(key, link.target)):
-                yield self._relation(key, target, link)
-
-    def _by_naming(self, key: Symbol) -> Iterator[Relation]:
-        entity = self._entities[key]
-        declared = {link.field for link in self._drafts[key].links}
-        for field in self._drafts[key].fields:
-            if field.name in declared or not (found := _REFERENCE.fullmatch(field.name)):
+    def _by_naming(self, source: Mapped) -> Iterator[Relation]:
+        """Only to a class that its file imports, or that is in its own module."""
+        declared, module = {link.field for link in source.links}, module_of(source.file)
+        for name in source.members:
+            if name in declared or not (reference := _REFERENCE.fullmatch(name)):
                 continue
-            stem = _folded(found[1])
-            named = [entity] if stem == "parent" else self._named(stem) or self._keyed_by(field.name, stem)
-            peers = [
-                candidate
-                for candidate in named
-                if candidate.persistence == entity.persistence and _suffix(candidate) == _suffix(entity)
+            stem = folded(reference[1])
+            named = [source] if stem == "parent" else self._named(stem) or self._keyed_by(name, stem)
+            peers = self._imported(source, stem) or [
+                found for found in named if found.persistence == source.persistence and module_of(found.file) == module
             ]
-            if (target := _nearest(peers, entity)) and (target is not entity or stem == "parent"):
-                link = Link(field.name, "", "many-to-many" if found[2] else "many-to-one")
-                yield self._relation(key, target, link)._replace(inferred=True)
+            if (target := _nearest(self._alike(peers, source), source)) and (target is not source or stem == "parent"):
+                link = Link(name, "", "many-to-many" if reference[2] else "many-to-one")
+                yield self._relation(Side(source, link, target), inferred=True)
 
-    def _named(self, stem: str) -> list[Entity]:
+    def _imported(self, source: Mapped, stem: str) -> list[Mapped]:
+        paths = self._sources.targets_of(source.file) if source.file in self._sources.files else ()
+        imported = (found for path in paths for found in self._by_file.get(path, ()))
+        return [found for found in imported if folded(_stem(found)).endswith(stem) and stem != "parent"]
+
+    def _named(self, stem: str) -> list[Mapped]:
         spellings = (stem, f"{stem}s", f"{stem}es", f"{stem.removesuffix('y')}ies")
         return next(filter(None, map(self._by_stem.get, spellings)), [])
 
-    def _keyed_by(self, key: str, stem: str) -> list[Entity]:
+    def _keyed_by(self, key: str, stem: str) -> list[Mapped]:
         """`orderId` leads to ShopOrder, if that is the only entity so named whose own key is `orderId`."""
-        named = [
-            candidate
-            for candidate in self._entities.values()
-            if candidate.kind == "entity" and _folded(candidate.name).endswith(stem)
-        ]
-        keyed = [candidate for candidate in named if candidate.fields and candidate.fields[0].name == key]
+        keyed = [found for found in self._by_key_field.get(key, ()) if folded(found.name).endswith(stem)]
         return keyed if len(keyed) == 1 else []
 
-    def _typed_target(self, key: Symbol, field: Field) -> Entity | None:
-        located = (self._located(key, name) for name in reversed(type_names(field.type)))
-        return next(filter(None, located), None)
+    def _first(self, keys: Sequence[str]) -> Mapped | None:
+        return next((self._mapped[key] for key in keys if key in self._mapped), None)
 
-    def _located(self, key: Symbol, name: str) -> Entity | None:
-        symbol = self._classes.locate(key.file, name) or Symbol(key.file, name)
-        return self._entities.get(Symbol(symbol.file, symbol.name.rpartition(".")[2]))
-
-    def _declared_target(self, key: Symbol, written: str) -> Entity | None:
+    def _declared_target(self, source: Mapped, link: Link) -> Mapped | None:
         """Mappings also name their targets in strings, such as `"shop.Order"` or a table's name."""
-        names = type_names(written)[::-1]
-        if found := next(filter(None, (self._located(key, name) for name in names)), None):
-            return found
-        source = self._entities[key]
-        for name in names:
+        if target := self._first(link.classes):
+            return target
+        for name in link.names:
             owner, _, simple = name.rpartition(".")
-            symbol = self._classes.locate(key.file, name)
-            if symbol and not symbol.file:
-                continue
-            named = self._by_name.get(simple) or self._by_stem.get(_folded(simple), [])
-            peers = [candidate for candidate in named if _suffix(candidate) == _suffix(source)]
-            if found := _nearest([peer for peer in peers if f"/{owner}/" in f"/{peer.file}"] or peers, source):
-                return found
+            named = self._by_name.get(simple) or self._by_stem.get(folded(simple).removesuffix("model"), [])
+            peers = self._alike(named, source)
+            if target := _nearest([peer for peer in peers if f"/{owner}/" in f"/{peer.file}"] or peers, source):
+                return target
         return None
 
-    def _relation(self, key: Symbol, target: Entity, link: Link) -> Relation:
-        source, declared = self._entities[key], self._drafts[key].origin.type
-        line = next((field.line for field in declared.fields if field.name == link.field), source.line)
-        return Relation(source.id, target.id, link.kind, link.field, link.opposite, source.file, line, False)
+    def _alike(self, candidates: list[Mapped], source: Mapped) -> list[Mapped]:
+        """Those that the source's code could use."""
+        return [found for found in candidates if self._family(found) == self._family(source)]
+
+    def _family(self, found: Mapped) -> str:
+        file = self._sources.files.get(found.file)
+        return LANGUAGES[file.language].family if file else ""
+
+    def _relation(self, side: Side, *, inferred: bool = False) -> Relation:
+        source, link, target = side
+        line = source.members[link.field].line if link.field in source.members else source.line
+        ends = self._entities[source.key].id, self._entities[target.key].id
+        return Relation(*ends, link.kind, link.field, link.opposite, source.file, line, inferred)
+
+
+def _directed(side: Side, keys: Mapping[tuple[str, str], Link]) -> Side:
+    """The side whose table holds the only foreign key between the two is the one that leads to one row."""
+    source, link, target = side
+    own, theirs = keys.get((source.key, target.key)), keys.get((target.key, source.key))
+    if not link.by_key or bool(own) == bool(theirs):
+        return side
+    if own:
+        return side._replace(link=link._replace(kind=own.kind, owns=True))
+    is_single = link.kind == "one-to-one" or (theirs and theirs.kind == "one-to-one")
+    is_single = is_single or (link.kind == "many-to-one" and not link.field.endswith("s"))
+    return side._replace(link=link._replace(kind="one-to-one" if is_single else "one-to-many", owns=False))
 
 
 def _merged(sides: list[tuple[Relation, bool]]) -> list[Relation]:
@@ -159,21 +188,20 @@ def _mirror(relation: Relation, candidates: list[Relation]) -> Relation | None:
     return fitting[0] if len(fitting) == 1 and not relation.opposite else None
 
 
-def _nearest(candidates: list[Entity], source: Entity) -> Entity | None:
-    def closeness(entity: Entity) -> tuple[int, int]:
-        return _shared(entity.file.split("/"), source.file.split("/")), _shared(entity.name, source.name)
+def _nearest(candidates: list[Mapped], source: Mapped) -> Mapped | None:
+    def closeness(found: Mapped) -> tuple[int, int]:
+        return _shared(found.file.split("/"), source.file.split("/")), _shared(found.name, source.name)
 
-    return max(candidates, key=closeness, default=None)
+    return max(candidates, key=closeness) if candidates[1:] else next(iter(candidates), None)
 
 
 def _shared(first: Sequence[str], other: Sequence[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, first, other)))
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def _suffix(entity: Entity) -> str:
-    suffix = entity.file.rpartition(".")[2]
-    return {"kt": "java", "ts": "js"}.get(suffix, suffix)
+def _stem(found: Mapped) -> str:
+    return _STORAGE_SUFFIX.sub("", found.name)

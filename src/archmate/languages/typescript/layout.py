@@ -76,3 +76,8 @@ class Layout:
             for config in self._configs.of(folder)
             if config.out_dir and not config.out_dir.endswith("src")
         )
+
+
+def is_component(path: str) -> bool:
+    """A file that holds markup beside its code."""
+    return path.endswith((".vue", ".svelte", ".astro", ".tsx", ".jsx"))

@@ -18,14 +18,17 @@ _NONE = Phrase(
     "未找到实体。Archmate 能识别 JPA、Spring Data、MyBatis、Exposed、TypeORM、Prisma、Sequelize、Mongoose、Kysely、"
     "GORM、XORM、SQLAlchemy、SQLModel 和 Django 模型，以及 domain、entity、model 包中的类。",
 )
+_UNREAD = Phrase("The models of {} are not read. It is imported at ", "未读取 {} 的模型，其导入位置为 ")
 _INFERRED = Phrase("? marks a relation inferred from a field's name.", "? 表示该关系根据字段名推断。")
 
 
 def view(result: DomainModel) -> list[Block]:
     blocks: list[Block] = [Heading(result.diagram.title, 1)]
+    unread = [Paragraph([_UNREAD.fill(name), Place(file, line)]) for name, file, line in result.unread]
     if not result.entities:
-        return [*blocks, Paragraph(_NONE), *coverage_blocks(result.coverage)]
-    ends = Counter(end for relation in result.relations for end in (relation.source, relation.target))
+        return [*blocks, Paragraph(_NONE), *unread, *coverage_blocks(result.coverage)]
+    declared = [relation for relation in result.relations if not relation.inferred]
+    ends = Counter(end for relation in declared for end in (relation.source, relation.target))
     entities = sorted(
         result.entities, key=lambda entity: (entity.kind != "entity", not entity.persistence, -ends[entity.id])
     )
@@ -37,7 +40,7 @@ def view(result: DomainModel) -> list[Block]:
     ]
     if any(relation.inferred for relation in result.relations):
         blocks.append(Paragraph(Styled(_INFERRED, "dim")))
-    return [*blocks, *coverage_blocks(result.coverage)]
+    return [*blocks, *unread, *coverage_blocks(result.coverage)]
 
 
 def _row(entity: Entity) -> list[Line]:

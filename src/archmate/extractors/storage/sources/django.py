@@ -2,9 +2,9 @@
 
 import re
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import argument, is_true, last_name, name_in, option, text
-from archmate.extractors.storage.model import Field, RelationKind
+from archmate.extractors.storage.model import USER_MODEL, Field, Link, RelationKind
 from archmate.syntax.nodes import Call, Expression, Variable
 
 _MODEL = re.compile(
@@ -19,36 +19,31 @@ _RELATIONS: dict[str, RelationKind] = {
 
 
 def read(classes: Classes) -> list[Draft]:
-    if not classes.importing("django"):
+    if classes.path not in classes.program.sources.files:
         return []
-    importing = {file.path for file in classes.importing("django.db", "django.contrib.gis.db")}
-    files = [
-        file
-        for file in classes.files
-        if file.language == "python"
-        and (re.search(r"(?:^|/)(?:\w+_)?models(?:\.py|/)", file.path) or file.path in importing)
-    ]
-    models = [cls for cls in classes.within(files) if _is_model(classes, cls)]
-    user = _user_model(classes) if models else ""
-    return classes.with_bases(models, lambda cls: _describe(classes, cls, user))
+    models = [cls for cls in classes.declared if _is_model(classes, cls)]
+    return classes.with_bases(models, lambda cls: _describe(classes, cls))
 
 
 def _is_model(classes: Classes, cls: Class) -> bool:
     """A base class from a library hides `Model`, so a field of Django's counts too."""
     if any(map(_MODEL.fullmatch, classes.library_bases(cls))):
         return True
-    columns = ((member.file, name_in(call)) for member in classes.lineage(cls) for _, call in _columns(member))
-    symbols = (classes.locate(path, name) for path, name in columns)
-    named = any(symbol.name.startswith("django.db.models.") for symbol in symbols if symbol)
-    return named and any(not base.startswith("django.") for base in classes.library_bases(cls))
+    columns = (classes.library_name(name_in(call), base) for base in classes.lineage(cls) for _, call in _columns(base))
+    named = any(name.startswith("django.db.models.") for name in columns)
+    return named and any("." in base and not base.startswith("django.") for base in classes.library_bases(cls))
 
 
-def _user_model(classes: Classes) -> str:
-    settings = classes.codebase.declarations(
-        file.path for file in classes.files if re.search(r"settings\b.*py$", file.path)
-    )
-    variables = (variable for declared in settings.values() for variable in declared.variables)
-    return next((text(variable.value) for variable in variables if variable.name == "AUTH_USER_MODEL"), "")
+def _app_label(classes: Classes, cls: Class) -> str:
+    """The name of the application's package, unless its `AppConfig` gives another."""
+    if label := text(_meta(cls, "app_label")):
+        return label
+    repository, folders = classes.program.sources.repository, cls.file.split("/")[:-1]
+    folders = folders[: len(folders) - 1 - folders[::-1].index("models")] if "models" in folders else folders
+    classes.program.inputs.read_listing()
+    config = repository.read("/".join([*folders, "apps.py"])) or ""
+    named = re.search(r"""(?m)^\s+label\s*=\s*["'](\w+)""", config)
+    return named[1] if named else folders[-1] if folders else repository.name
 
 
 def _columns(cls: Class) -> list[tuple[Variable, Call]]:
@@ -61,15 +56,23 @@ def _meta(cls: Class, name: str) -> Expression | None:
     return next((field.value for field in options if field.name == name), None)
 
 
-def _describe(classes: Classes, cls: Class, user: str) -> Draft:
+def _describe(classes: Classes, cls: Class) -> Draft:
     fields, links = [], []
     for field, call in _columns(cls):
         written = last_name(call)
         kind = next((kind for name, kind in _RELATIONS.items() if written.endswith(name)), None)
-        if kind and (target := _target(cls, name_in(argument(call, "to")), user)):
+        if kind and (target := _target(cls, name_in(argument(call, "to")))):
             usual = cls.type.name.lower() + ("" if kind == "one-to-one" else "_set")
             opposite = text(option(call, "related_name")) or usual
-            links.append(Link(field.name, target, kind, "" if opposite.endswith("+") else opposite))
+            through = name_in(option(call, "through")).rpartition(".")[2]
+            rule = last_name(option(call, "on_delete") or next(iter(call.arguments[1:]), None))
+            links.append(
+                Link(
+                    *(field.name, target, kind, "" if opposite.endswith("+") else opposite),
+                    join_table=f"={through}" if through else text(option(call, "db_table")),
+                    cascades=("follows delete",) if rule in ("CASCADE", "SET_NULL", "SET_DEFAULT") else (),
+                )
+            )
             written = f"{written}[{target.rpartition('.')[2]}]"
         fields.append(Field(field.name, written, is_true(option(call, "primary_key"))))
     is_abstract, lineage = is_true(_meta(cls, "abstract")), classes.lineage(cls)
@@ -77,10 +80,12 @@ def _describe(classes: Classes, cls: Class, user: str) -> Draft:
     has_table_above = any(_columns(member) and not is_true(_meta(member, "abstract")) for member in lineage[1:])
     if not (is_abstract or has_key or has_table_above) and _is_model(classes, cls):
         fields.insert(0, Field("id", "AutoField", is_id=True))
-    return Draft(cls, "Django", fields, links, "base" if is_abstract else "entity", text(_meta(cls, "db_table")))
+    options = {"app": _app_label(classes, cls)} | ({"shares table": ""} if is_true(_meta(cls, "proxy")) else {})
+    table = classes.constant(_meta(cls, "db_table"), cls)
+    return Draft(cls, "Django", fields, links, "base" if is_abstract else "entity", table, options=options)
 
 
-def _target(cls: Class, written: str, user: str) -> str:
+def _target(cls: Class, written: str) -> str:
     if written.endswith(("AUTH_USER_MODEL", "get_user_model")):
-        return user or "auth.User"
+        return USER_MODEL
     return cls.type.name if written == "self" else written

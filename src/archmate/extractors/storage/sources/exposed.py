@@ -1,24 +1,28 @@
 """The tables of Kotlin's Exposed."""
 
+import re
 from collections.abc import Iterator
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
-from archmate.extractors.storage.expressions import last_name, name_in, type_names
-from archmate.extractors.storage.model import Field
+from archmate.extractors.storage.classes import Class, Classes, Draft
+from archmate.extractors.storage.expressions import last_name, name_in
+from archmate.extractors.storage.model import Field, Link
 from archmate.syntax import nodes as d
 
 _REFERENCES = ("reference", "optReference", "references")
 
 
 def read(classes: Classes) -> list[Draft]:
-    found = classes.within(classes.importing("org.jetbrains.exposed"), bodies=True)
-    return [_table(cls, base) for cls in found if cls.type.kind == "object" and (base := _base(classes, cls))]
+    objects = [cls for cls in classes.declared if cls.type.kind == "object"]
+    bases = [(cls, base) for cls in objects for base in classes.library_bases(cls) if base.endswith("Table")]
+    return [_table(cls, base)._replace(table=_name(classes, cls)) for cls, base in bases]
 
 
-def _base(classes: Classes, table: Class) -> str:
-    """`Table`, `IntIdTable` or the like."""
-    bases = (name for base in classes.lineage(table)[-1].type.supertypes for name in type_names(base)[:1])
-    return next((name for name in bases if name.endswith("Table")), "")
+def _name(classes: Classes, table: Class) -> str:
+    """The neutral syntax does not keep a supertype's arguments."""
+    named = re.search(
+        rf'object\s+{table.type.name}\s*:\s*[\w.<>]+\(\s*(?:name\s*=\s*)?"((?:\\"|[\w.`])+)"', classes.text
+    )
+    return named[1] if named else ""
 
 
 def _table(table: Class, base: str) -> Draft:

@@ -2,11 +2,11 @@
 
 import re
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import annotation, argument, is_collection, name_in, text, type_names
-from archmate.extractors.storage.model import EntityKind, Field
-from archmate.extractors.storage.plain_classes import is_transfer_object
-from archmate.languages.facts import Symbol
+from archmate.extractors.storage.model import Field, Link
+from archmate.extractors.storage.naming import snake_case
+from archmate.extractors.storage.plain_drafts import is_transfer_object
 from archmate.syntax.helpers import calls_in
 from archmate.syntax.nodes import Call, Expression, Return, Variable
 
@@ -19,40 +19,30 @@ _MODEL_FIELDS = [
 
 
 def read(classes: Classes) -> list[Draft]:
-    files = classes.mentioning("go", 'gorm:"', "gorm.Model", "AutoMigrate(", ") TableName()")
-    if not files or not (classes.importing("gorm.io/", "github.com/jinzhu/gorm") or classes.mentioning("go", 'gorm:"')):
-        return []
-    declared = classes.codebase.declarations((file.path for file in files), bodies=True)
-    tables: dict[Symbol, str] = {}
-    chosen = {cls.key: cls for cls in classes.within(files) if _is_tagged(cls)}
-    for path, found in declared.items():
-        migrations = (call for call in calls_in(found.functions) if name_in(call).endswith(".AutoMigrate"))
-        named = [(_created(value), "") for call in migrations for value in call.arguments]
-        for method in found.functions:
-            if (
-                method.name == "TableName"
-                and method.receiver
-                and not _is_query_builder(classes, path, method.receiver.type)
-            ):
-                returned = [text(step.value) for step in method.body if isinstance(step, Return)]
-                named.append((method.receiver.type, "".join(returned[:1])))
-        for name, table in named:
-            if model := classes.find(path, name):
-                chosen[model.key], tables[model.key] = model, table or tables.get(model.key, "")
-    bases = {parent.key for cls in chosen.values() for parent in classes.lineage(cls)[1:]}
-    fields = [(cls.file, field) for cls in chosen.values() for field in cls.state if "embedded" in _settings(field)]
-    values = {value.key: value for path, field in fields if (value := classes.find(path, field.type))}
-
-    def describe(cls: Class) -> Draft:
-        kind: EntityKind = "value" if cls.key in values else "base" if cls.key in bases else "entity"
-        return _describe(cls)._replace(kind="entity" if cls.key in tables else kind, table=tables.get(cls.key, ""))
-
-    return classes.with_bases((chosen | values).values(), describe)
+    code = classes.code
+    migrations = (call for call in calls_in(code.functions) if name_in(call).endswith(".AutoMigrate"))
+    named = (
+        [(_created(value), "") for call in migrations for value in call.arguments] if "AutoM" in classes.text else []
+    )
+    for method in code.functions:
+        if method.name == "TableName" and method.receiver and not _is_query_builder(classes, method.receiver.type):
+            returned = [classes.constant(step.value) for step in method.body if isinstance(step, Return)]
+            named.append((method.receiver.type, "".join(returned[:1])))
+    drafts = classes.with_bases(filter(_is_tagged, classes.declared), _describe)
+    for name, table in named:
+        if model := classes.find(name):
+            own, *bases = classes.with_bases([model], _describe)
+            drafts += [own._replace(table=table, evidence="mapped"), *bases]
+    fields = [
+        (draft.origin, field) for draft in drafts for field in draft.origin.state if "embedded" in _settings(field)
+    ]
+    values = (value for owner, field in fields if (value := classes.find(field.type, owner)))
+    return drafts + [_describe(value)._replace(kind="value", evidence="embedded") for value in values]
 
 
-def _is_query_builder(classes: Classes, path: str, name: str) -> bool:
+def _is_query_builder(classes: Classes, name: str) -> bool:
     """GORM Gen writes one for each model, and it names the same table."""
-    return classes.codebase.files[path].role == "generated" and name.lstrip("*")[:1].islower()
+    return classes.program.module(classes.path).file.role == "generated" and name.lstrip("*")[:1].islower()
 
 
 def _created(value: Expression) -> str:
@@ -79,10 +69,11 @@ def _describe(cls: Class) -> Draft:
         settings = _settings(field)
         holds_key = {f"{field.name}ID".lower(), settings.get("foreignkey", "").lower()} & names
         if "many2many" in settings:
-            links.append(Link(field.name, field.type, "many-to-many"))
+            links.append(Link(field.name, field.type, "many-to-many", join_table=snake_case(settings["many2many"])))
         elif not (holds_key or is_collection(field.type) or "embedded" in settings) and _is_own_type(field.type):
             links.append(Link(field.name, field.type, "one-to-one", owns=False))
-    return Draft(cls, "GORM", (_MODEL_FIELDS if "gorm.Model" in cls.type.supertypes else []) + fields, links)
+    fields = (_MODEL_FIELDS if "gorm.Model" in cls.type.supertypes else []) + fields
+    return Draft(cls, "GORM", fields, links, evidence="likely", options={"one program": ""})
 
 
 def _is_own_type(written: str) -> bool:

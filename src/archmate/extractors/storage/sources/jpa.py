@@ -1,14 +1,15 @@
 """JPA entities, and the documents and tables of Spring Data and Room, whose annotations are alike."""
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
-from archmate.extractors.storage.expressions import annotation, argument, name_in, option, text
-from archmate.extractors.storage.model import RELATION_ANNOTATIONS, EntityKind, Field
-from archmate.syntax.nodes import Variable
+from archmate.extractors.storage.classes import Class, Classes, Draft
+from archmate.extractors.storage.expressions import annotation, argument, name_in, option, text, texts
+from archmate.extractors.storage.model import RELATION_ANNOTATIONS, EntityKind, Field, Link
+from archmate.extractors.storage.sources.table import JPA, ROOM
+from archmate.syntax.nodes import Call, Variable
 
 _LIBRARIES = {
-    "JPA": ("jakarta.persistence", "javax.persistence"),
+    "JPA": JPA,
     "Spring Data": ("org.springframework.data.",),
-    "Room": ("androidx.room", "android.arch.persistence.room"),
+    "Room": ROOM,
 }
 _KINDS: dict[str, EntityKind] = {
     **dict.fromkeys(("Entity", "Document", "Table", "RedisHash", "Node"), "entity"),
@@ -19,32 +20,50 @@ _IDS = ("Id", "EmbeddedId", "MongoId", "PrimaryKey")
 
 
 def read(classes: Classes) -> list[Draft]:
-    drafts = []
-    for persistence, modules in _LIBRARIES.items():
-        mapped = [cls for cls in classes.within(classes.importing(*modules)) if annotation(cls.type, *_KINDS)]
-        drafts += [draft._replace(persistence=persistence) for draft in classes.with_bases(mapped, _describe)]
-    return drafts
+    persistence = next(name for name, libraries in _LIBRARIES.items() if classes.imports(*libraries))
+    mapped = [cls for cls in classes.declared if annotation(cls.type, *_KINDS)]
+    return classes.with_bases(mapped, lambda cls: _describe(classes, cls, persistence))
 
 
-def _describe(cls: Class) -> Draft:
+def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     members = [_with_getter(cls, field) for field in cls.state if "transient" not in field.modifiers]
     members = [field for field in members if not annotation(field, "Transient", "Ignore")]
-    links = []
-    for field in members:
-        for name, kind in RELATION_ANNOTATIONS.items():
-            if mapping := annotation(field, name):
-                opposite, target = text(option(mapping, "mappedBy")), name_in(option(mapping, "targetEntity"))
-                links.append(
-                    Link(field.name, target or field.type, kind, opposite, not opposite and name != "OneToMany")
-                )
     table = argument(annotation(cls.type, "Table", "Document", "RedisHash"), "name", "value", "collection", "indexName")
+    entity = annotation(cls.type, "Entity")
+    options = {"name": name} if (name := text(option(entity, "name"))) else {}
+    if annotation(cls.type, "Document", "RedisHash", "Node"):
+        options["document"] = ""
+        persistence = "Spring Data"
+    strategies = (option(annotation(base.type, "Inheritance"), "strategy") for base in classes.lineage(cls)[1:])
+    if persistence == "JPA" and not any(name_in(found).endswith(("JOINED", "PER_CLASS")) for found in strategies):
+        options["shares table"] = ""
     return Draft(
         cls,
-        "",
+        persistence,
         [Field(field.name, field.type, annotation(field, *_IDS) is not None) for field in members],
-        links,
+        [_link(field, mapping) for field in members if (mapping := annotation(field, *RELATION_ANNOTATIONS))],
         next((kind for name, kind in _KINDS.items() if annotation(cls.type, name)), "base"),
-        text(table or option(annotation(cls.type, "Entity"), "tableName")),
+        classes.constant(table or option(entity, "tableName"), cls),
+        options=options,
+    )
+
+
+def _link(field: Variable, mapping: Call) -> Link:
+    kind = RELATION_ANNOTATIONS[name_in(mapping).rpartition(".")[2]]
+    opposite, target = text(option(mapping, "mappedBy")), name_in(option(mapping, "targetEntity"))
+    fetch, cascades = texts(option(mapping, "fetch")), set(texts(option(mapping, "cascade")))
+    reaches = {
+        "read": fetch == ["EAGER"] or (not fetch and kind.endswith("one")),
+        "save": cascades & {"ALL", "PERSIST", "MERGE"},
+        "delete": cascades & {"ALL", "REMOVE"} or option(mapping, "orphanRemoval"),
+    }
+    join_table = text(option(annotation(field, "JoinTable"), "name"))
+    if kind == "one-to-many" and not (join_table or opposite or annotation(field, "JoinColumn", "JoinColumns")):
+        join_table = "*"  # it has one, with the default name
+    return Link(
+        *(field.name, target or field.type, kind, opposite, not opposite and kind != "one-to-many"),
+        join_table=join_table,
+        cascades=tuple(action for action, holds in reaches.items() if holds),
     )
 
 

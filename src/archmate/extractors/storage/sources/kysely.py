@@ -9,7 +9,7 @@ _DATABASE = re.compile(r"\w*(?:DB|Db|Database)(?:Schema)?")
 
 
 def read(classes: Classes) -> list[Draft]:
-    databases = [cls for cls in classes.within(classes.importing("kysely")) if _DATABASE.fullmatch(cls.type.name)]
+    databases = [cls for cls in classes.declared if _DATABASE.fullmatch(cls.type.name)]
     return [
         Draft(
             table,
@@ -20,5 +20,5 @@ def read(classes: Classes) -> list[Draft]:
         for database in databases
         if database.type.kind != "class"
         for entry in database.state
-        if (table := classes.find(database.file, entry.type))
+        if (table := classes.find(entry.type, database))
     ]

@@ -3,19 +3,15 @@
 import posixpath
 from collections.abc import Iterator
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import last_name, name_in, option, text
-from archmate.extractors.storage.model import Field
+from archmate.extractors.storage.model import Field, Link
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, walk
 
 
 def read(classes: Classes) -> list[Draft]:
-    if not classes.importing("mongoose", "egg"):
-        return []
-    files = [file for language in ("javascript", "typescript") for file in classes.mentioning(language, "mongoose")]
-    declared = classes.codebase.declarations((file.path for file in files), bodies=True)
-    return [draft for path, found in declared.items() for draft in _drafts(path, [*found.statements, *found.functions])]
+    return list(_drafts(classes.path, [*classes.code.statements, *classes.code.functions]))
 
 
 def _drafts(path: str, code: list[d.Statement]) -> Iterator[Draft]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
-from archmate.extractors.storage.model import EntityKind, Field, RelationKind
+from archmate.extractors.storage.classes import Class, Classes, Draft
+from archmate.extractors.storage.model import EntityKind, Field, Link, RelationKind
 from archmate.syntax.nodes import Type, Variable
 
 _COMMENT = r'("[^"\n]*+")|//.*|/\*[\s\S]*?(?:\*/|\Z)'
@@ -14,8 +14,9 @@ _RELATION_NAME = re.compile(r'@relation\((?:\s*|[^)]{0,500}\bname:\s*)"([^"]*)"'
 
 
 def read(classes: Classes) -> list[Draft]:
-    repository = classes.codebase.repository
-    schemas = [path for path in repository.paths if path.endswith(".prisma") and not re.search(r"(?:^|/)tests?/", path)]
+    repository, folder = classes.program.sources.repository, classes.path.rpartition("prisma/")[0]
+    listing = classes.program.inputs.read_listing()
+    schemas = [path for path in listing if path.endswith(".prisma") and path.startswith(folder)]
     blocks = [block for path in schemas for block in _blocks(path, repository.read(path) or "")]
     models = {(block.origin.file, block.origin.type.name): block for block in blocks if block.keyword != "type"}
     anywhere = {name: block for (_, name), block in models.items()}  # a schema may be split over files
@@ -26,7 +27,7 @@ def read(classes: Classes) -> list[Draft]:
             if target := models.get((block.origin.file, name)) or anywhere.get(name):
                 yield _link(block, field, target)
 
-    return [block.draft(list(links(block))) for block in blocks]
+    return [block.draft(list(links(block))) for block in blocks if block.origin.file == classes.path]
 
 
 class _Block:
@@ -83,4 +84,7 @@ def _link(block: _Block, field: Variable, target: _Block) -> Link:
     to_one: RelationKind = "many-to-one" if from_many else "one-to-one"
     kind = to_many if field.type.endswith("[]") else to_one
     opposite = opposites[0].name if opposites else ""
-    return Link(field.name, target.origin.type.name, kind, opposite, "fields:" in block.attributes[field.name])
+    ends = sorted(end.origin.type.name for end in (block, target))
+    join_table = f"_{block.relation_name(field) or 'To'.join(ends)}" if kind == "many-to-many" else ""
+    owns = "fields:" in block.attributes[field.name]
+    return Link(field.name, target.origin.type.name, kind, opposite, owns, join_table=join_table)

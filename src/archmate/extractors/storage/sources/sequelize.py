@@ -1,11 +1,10 @@
 """Sequelize models: from `define`, from `init`, or from the decorators of sequelize-typescript."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import annotation, is_true, last_name, name_in, name_returned, option, text
-from archmate.extractors.storage.model import Field, RelationKind
+from archmate.extractors.storage.model import Field, Link, RelationKind
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in
 
@@ -16,7 +15,6 @@ _ASSOCIATIONS: dict[str, RelationKind] = {
     "hasOne": "one-to-one",
 }
 _DECORATORS = {name[0].upper() + name[1:]: kind for name, kind in _ASSOCIATIONS.items()}
-_SIGNS = ("sequelize", "Sequelize", ".belongsTo", ".hasMany(", ".hasOne(")
 _SELF = ("this", "super")
 
 
@@ -33,19 +31,15 @@ class _Call(NamedTuple):
 
 
 def read(classes: Classes) -> list[Draft]:
-    if not classes.importing("sequelize", "@sequelize/"):
-        return []
-    files = [*classes.mentioning("javascript", *_SIGNS), *classes.mentioning("typescript", *_SIGNS)]
-    found = classes.within(files, bodies=True)
-    calls = [_Call(cls.file, cls, call) for cls in found for call in calls_in(cls.type.functions)]
-    for path, declared in classes.codebase.declarations((file.path for file in files), bodies=True).items():
-        calls += [_Call(path, None, call) for call in calls_in([*declared.statements, *declared.functions])]
-    by_place = {(cls.file, cls.type.name): cls for cls in found}
-    drafts = [draft for site in calls if (draft := _defined(site, by_place.get((site.file, site.owner))))]
-    names = {_folded(draft.origin.type.name): draft.origin.type.name for draft in drafts}
-    links = list(_associations(calls, names))
-    drafts = [draft._replace(links=_links_of(draft.origin.type.name, links)) for draft in drafts]
-    return drafts + [_decorated(cls) for cls in found if annotation(cls.type, "Table")]
+    calls = [_Call(cls.file, cls, call) for cls in classes.declared for call in calls_in(cls.type.functions)]
+    calls += [_Call(classes.path, None, call) for call in calls_in([*classes.code.statements, *classes.code.functions])]
+    by_name = {cls.type.name: cls for cls in classes.declared}
+    drafts = [draft for site in calls if (draft := _defined(site, by_name.get(site.owner)))]
+    for site in calls:
+        if (kind := _ASSOCIATIONS.get(last_name(site.call))) and site.call.arguments:
+            source = Class(classes.path, d.Type(site.owner, "class", 0, 0))
+            drafts.append(Draft(source, "Sequelize", [], [_association(site, kind)]))
+    return drafts + [_decorated(cls) for cls in classes.declared if annotation(cls.type, "Table")]
 
 
 def _defined(made: _Call, owner: Class | None) -> Draft | None:
@@ -60,7 +54,14 @@ def _defined(made: _Call, owner: Class | None) -> Draft | None:
     fields = [_field(name, column) for name, column in columns.items() if not isinstance(column, d.Spread)]
     if not any(field.type.isupper() for field in fields):  # as Sequelize's types are, so this is some other `init`
         return None
-    return Draft(origin, "Sequelize", fields, table=text(option(d.Call(call.callee, rest), "tableName")))
+    return _named(Draft(origin, "Sequelize", fields), d.Call(call.callee, rest))
+
+
+def _named(draft: Draft, settings: d.Call | None) -> Draft:
+    flags = {"frozen": "freezeTableName", "underscored": "underscored"}
+    options = {name: "" for name, written in flags.items() if is_true(option(settings, written))}
+    options |= {"name": name} if (name := text(option(settings, "modelName"))) else {}
+    return draft._replace(table=text(option(settings, "tableName")), options=options)
 
 
 def _field(name: str, column: d.Expression) -> Field:
@@ -68,20 +69,13 @@ def _field(name: str, column: d.Expression) -> Field:
     return Field(name, last_name(options.get("type")), is_true(options.get("primaryKey")))
 
 
-def _associations(calls: list[_Call], names: dict[str, str]) -> Iterator[tuple[str, Link]]:
-    for site in calls:
-        if (kind := _ASSOCIATIONS.get(last_name(site.call))) and site.call.arguments:
-            source, target = names.get(_folded(site.owner)), names.get(_folded(last_name(site.call.arguments[0])))
-            if source and target:
-                field = text(option(site.call, "as")) or target[0].lower() + target[1:]
-                yield source, Link(field, target, kind, owns=kind.startswith("many"))
-
-
-def _links_of(name: str, links: list[tuple[str, Link]]) -> list[Link]:
+def _association(site: _Call, kind: RelationKind) -> Link:
     """`hasOne` is the other end of the target's `belongsTo`."""
-    back = {source: link.field for source, link in links if (link.target, link.kind) == (name, "many-to-one")}
-    own = dict.fromkeys(link for source, link in links if source == name)
-    return [link._replace(opposite=back.get(link.target, "")) if link.kind == "one-to-one" else link for link in own]
+    target, through = last_name(site.call.arguments[0]), option(site.call, "through")
+    field = text(option(site.call, "as")) or target[:1].lower() + target[1:]
+    opposite = site.owner[:1].lower() + site.owner[1:] if kind == "one-to-one" else ""
+    model = last_name(through.entries.get("model") if isinstance(through, d.Record) else through)
+    return Link(field, target, kind, opposite, kind.startswith("many"), join_table=model and f"={model}")
 
 
 def _decorated(cls: Class) -> Draft:
@@ -93,9 +87,4 @@ def _decorated(cls: Class) -> Draft:
             if kind := _DECORATORS.get(name_in(mark)):
                 target = next(map(name_returned, mark.arguments), field.type)
                 links.append(Link(field.name, target, kind, owns=kind.startswith("many")))
-    return Draft(cls, "Sequelize", fields, links, table=text(option(annotation(cls.type, "Table"), "tableName")))
-
-
-def _folded(name: str) -> str:
-    """Code reaches one model as `Order`, `models.order` and `db.orderModel`."""
-    return name.lower().replace("_", "").removesuffix("model")
+    return _named(Draft(cls, "Sequelize", fields, links), annotation(cls.type, "Table"))

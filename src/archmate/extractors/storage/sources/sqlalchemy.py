@@ -1,30 +1,35 @@
 """SQLAlchemy models, declarative or mapped by a call, and SQLModel tables."""
 
-import re
 from collections.abc import Iterator
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
-from archmate.extractors.storage.expressions import argument, is_collection, is_true, last_name, name_in, option, text
-from archmate.extractors.storage.model import Field, RelationKind
+from archmate.extractors.storage.classes import Class, Classes, Draft
+from archmate.extractors.storage.expressions import (
+    argument,
+    is_collection,
+    is_true,
+    last_name,
+    name_in,
+    option,
+    text,
+    texts,
+)
+from archmate.extractors.storage.model import Field, Link, RelationKind
 from archmate.syntax.helpers import calls_in
 from archmate.syntax.nodes import Call, Constant, Expression, Variable
+from archmate.syntax.type_refs import parse_type
 
 _COLUMNS = ("Column", "mapped_column")
 _RELATIONSHIPS = ("relationship", "Relationship")
-_MARKS = ("Column(", "mapped_column(", "Mapped[", "table=True", "__table")
-_MAPPED = re.compile(r"(?:\w+\.)*Mapped\[(.*)\]")
+_EAGER = ("joined", "selectin", "subquery", "immediate")
 
 
 def read(classes: Classes) -> list[Draft]:
-    if not (importing := classes.importing("sqlalchemy", "sqlmodel", "flask_sqlalchemy", "flask.ext.sqlalchemy")):
-        return []
-    found = classes.within(classes.mentioning("python", *_MARKS))
-    tables = [cls for cls in found if "table=True" in cls.type.modifiers]
-    models = [cls for cls in found if "table=True" not in cls.type.modifiers and _is_declarative(cls)]
+    tables = [cls for cls in classes.declared if "table=True" in cls.type.modifiers]
+    models = [cls for cls in classes.declared if "table=True" not in cls.type.modifiers and _is_declarative(cls)]
     return [
-        *classes.with_bases(tables, lambda cls: _describe(cls, "SQLModel")),
-        *classes.with_bases(models, lambda cls: _describe(cls, "SQLAlchemy")),
-        *_mapped_by_call(classes, [file.path for file in importing]),
+        *classes.with_bases(tables, lambda cls: _describe(classes, cls, "SQLModel")),
+        *classes.with_bases(models, lambda cls: _describe(classes, cls, "SQLAlchemy")),
+        *_mapped_by_call(classes),
     ]
 
 
@@ -37,7 +42,11 @@ def _is_declarative(cls: Class) -> bool:
 
 
 def _is_mapped(field: Variable) -> bool:
-    return bool(_MAPPED.match(field.type)) or last_name(_call(field)) in (*_COLUMNS, *_RELATIONSHIPS)
+    return _is_wrapped(field) or last_name(_call(field)) in (*_COLUMNS, *_RELATIONSHIPS)
+
+
+def _is_wrapped(field: Variable) -> bool:
+    return parse_type(field.type).name.endswith("Mapped")
 
 
 def _call(field: Variable) -> Call | None:
@@ -52,7 +61,7 @@ def _setting(cls: Class, name: str) -> Expression | None:
     return next((field.value for field in cls.type.fields if field.name == name), None)
 
 
-def _describe(cls: Class, persistence: str) -> Draft:
+def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     members = [
         field
         for field in cls.type.fields
@@ -60,13 +69,46 @@ def _describe(cls: Class, persistence: str) -> Draft:
     ]
     fields = [Field(field.name, _type(field), _is_set(field, "primary_key")) for field in members]
     keys = {field.name: table for field in members if (table := _foreign_table(field))}
-    links = [_relationship(field, keys) for field in members if last_name(_call(field)) in _RELATIONSHIPS]
+    links = [
+        _relationship(field, keys)._replace(
+            join_table=_table(classes, cls, option(_call(field), "secondary", "link_model")), cascades=_cascades(field)
+        )
+        for field in members
+        if last_name(_call(field)) in _RELATIONSHIPS
+    ]
     for field in members:
         if field.name in keys:
             kind: RelationKind = "one-to-one" if _is_set(field, "unique") else "many-to-one"
             links.append(Link(field.name, keys[field.name], kind, only_if_alone=True))
     is_base = is_true(_setting(cls, "__abstract__"))
-    return Draft(cls, persistence, fields, links, "base" if is_base else "entity", text(_setting(cls, "__tablename__")))
+    table = classes.constant(_setting(cls, "__tablename__"), cls) or _table(classes, cls, _setting(cls, "__table__"))
+    options = {} if table or any(field.is_id for field in fields) else {"shares table": ""}
+    for method in (method for member in classes.lineage(cls) for method in member.type.functions):
+        if (
+            method.name == "__tablename__"
+            and not table
+            and [last_name(call) for call in calls_in(method.body)] == ["lower"]
+        ):
+            table, options = cls.type.name.lower(), {}
+    return Draft(cls, persistence, fields, links, "base" if is_base else "entity", table, options=options)
+
+
+def _table(classes: Classes, inside: Class | None, written: Expression | None) -> str:
+    """The name of a table that is given as a string, a `Table` or a model."""
+    value = classes.value(written, inside)
+    if not isinstance(value, Call | Constant) and (model := classes.find(name_in(value), inside)):
+        return text(_setting(model, "__tablename__")) or model.type.name.lower()
+    return text(argument(value) if isinstance(value, Call) else value)
+
+
+def _cascades(field: Variable) -> tuple[str, ...]:
+    call = _call(field)
+    reaches = {
+        "read": text(option(call, "lazy")) in _EAGER,
+        "delete": ({"all", "delete"} & set(texts(option(call, "cascade"))) or is_true(option(call, "cascade_delete")))
+        and not is_true(option(call, "passive_deletes")),
+    }
+    return tuple(action for action, holds in reaches.items() if holds)
 
 
 def _is_set(field: Variable, name: str) -> bool:
@@ -75,7 +117,7 @@ def _is_set(field: Variable, name: str) -> bool:
 
 def _type(field: Variable) -> str:
     if field.type:
-        return _MAPPED.sub(r"\1", field.type)
+        return field.type.partition("[")[2].removesuffix("]") if _is_wrapped(field) else field.type
     call = _call(field)
     if last_name(call) in _RELATIONSHIPS:
         return last_name(argument(call, "argument"))
@@ -103,21 +145,16 @@ def _relationship(field: Variable, keys: dict[str, str]) -> Link:
     )
     if option(call, "secondary", "link_model"):
         return Link(field.name, target, "many-to-many", opposite)
-    if is_collection(field.type) or not (field.type or holds_key or option(call, "uselist") == Constant(False)):
-        return Link(field.name, target, "one-to-many", opposite, owns=False)
-    is_child = holds_key or bool(field.type and keys)
-    return Link(field.name, target, "many-to-one" if is_child else "one-to-one", opposite, owns=is_child)
+    is_single = option(call, "uselist") == Constant(False)
+    if is_collection(field.type) or not (field.type or holds_key or is_single or option(call, "remote_side")):
+        return Link(field.name, target, "one-to-many", opposite, owns=False, by_key=not field.type)
+    is_child = holds_key or bool(keys and not is_single)
+    kind: RelationKind = "one-to-one" if is_single and not holds_key else "many-to-one"
+    return Link(field.name, target, kind, opposite, owns=is_child, by_key=True)
 
 
-def _mapped_by_call(classes: Classes, paths: list[str]) -> Iterator[Draft]:
-    mapping = [
-        path
-        for path in paths
-        if re.search(r"\b(?:mapper|map_imperatively)\(", classes.codebase.repository.read(path) or "")
-    ]
-    for path, declared in classes.codebase.declarations(mapping, bodies=True).items():
-        for call in calls_in([*declared.statements, *declared.functions]):
-            if last_name(call) in ("mapper", "map_imperatively") and (
-                cls := classes.find(path, name_in(argument(call)))
-            ):
-                yield Draft(cls, "SQLAlchemy", [Field(field.name, field.type) for field in cls.state])
+def _mapped_by_call(classes: Classes) -> Iterator[Draft]:
+    for call in calls_in([*classes.code.statements, *classes.code.functions]) if "map" in classes.text else ():
+        if last_name(call) in ("mapper", "map_imperatively") and (cls := classes.find(name_in(argument(call)))):
+            fields = [Field(field.name, field.type) for field in cls.state]
+            yield Draft(cls, "SQLAlchemy", fields, table=_table(classes, None, next(iter(call.arguments[1:]), None)))

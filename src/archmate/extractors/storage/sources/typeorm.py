@@ -1,6 +1,6 @@
 """TypeORM entities, and those of MikroORM and Nest's Mongoose schemas, whose decorators are alike."""
 
-from archmate.extractors.storage.classes import Class, Classes, Draft, Link
+from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import (
     annotation,
     argument,
@@ -10,8 +10,9 @@ from archmate.extractors.storage.expressions import (
     name_returned,
     option,
     text,
+    texts,
 )
-from archmate.extractors.storage.model import RELATION_ANNOTATIONS, EntityKind, Field
+from archmate.extractors.storage.model import RELATION_ANNOTATIONS, EntityKind, Field, Link
 from archmate.syntax.nodes import Variable
 
 _LIBRARIES = {"TypeORM": "typeorm", "MikroORM": "@mikro-orm/", "Mongoose": "@nestjs/mongoose"}
@@ -31,38 +32,23 @@ _MAPPED = (
 
 
 def read(classes: Classes) -> list[Draft]:
-    drafts = []
-    for persistence, module in _LIBRARIES.items():
-        files = [
-            file
-            for file in classes.importing(module)
-            if any(_brings_decorators(imported.name) for imported in file.imports)
-        ]
-        found = classes.within(files, bodies=True)
-        with_bodies = {cls.key: cls for cls in found}
-        entities = [cls for cls in found if annotation(cls.type, *_ENTITIES)]
-        inherited = {ancestor.key for cls in entities for ancestor in classes.lineage(cls)}
-        embedded = [cls for cls in found if cls.key not in inherited and any(map(_is_mapped, cls.state))]
-        for draft in classes.with_bases(entities + embedded, _describe):
-            described = _describe(with_bodies.get(draft.origin.key, draft.origin))
-            drafts.append(described._replace(persistence=persistence, kind=draft.kind))
-    return drafts
-
-
-def _brings_decorators(name: str) -> bool:
-    return name in ("", *_ENTITIES) or name.endswith(_MAPPED)
+    persistence = next(name for name, library in _LIBRARIES.items() if classes.imports(library))
+    mapped = [cls for cls in classes.declared if annotation(cls.type, *_ENTITIES) or any(map(_is_mapped, cls.state))]
+    return classes.with_bases(mapped, lambda cls: _describe(classes, cls, persistence))
 
 
 def _is_mapped(field: Variable) -> bool:
     return any(last_name(call).endswith(_MAPPED) for call in field.annotations)
 
 
-def _describe(cls: Class) -> Draft:
+def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     members, entity = list(filter(_is_mapped, cls.state)), annotation(cls.type, *_ENTITIES)
     fields = [Field(field.name, field.type, _is_id(field)) for field in members]
     links = [link for field in members if (link := _link(field))]
     kind: EntityKind = "entity" if entity else "base" if any(field.is_id for field in fields) else "value"
-    return Draft(cls, "", fields, links, kind, text(argument(entity, "name", "tableName", "collection")))
+    table = classes.constant(argument(entity, "name", "tableName", "collection"), cls)
+    options = {"shares table": ""} if annotation(cls.type, "ChildEntity") else {}
+    return Draft(cls, persistence, fields, links, kind, table, "mapped" if entity else "likely", options)
 
 
 def _is_id(field: Variable) -> bool:
@@ -78,4 +64,14 @@ def _link(field: Variable) -> Link | None:
     kind = RELATION_ANNOTATIONS[last_name(mapping)]
     target, opposite, *_ = [*map(name_returned, mapping.arguments), "", ""]
     owns = kind == "many-to-one" or annotation(field, "JoinColumn", "JoinTable") is not None
-    return Link(field.name, target or field.type, kind, opposite.rpartition(".")[2], owns)
+    cascade = option(mapping, "cascade")
+    reaches = {
+        "read": is_true(option(mapping, "eager")),
+        "save": is_true(cascade) or {"insert", "update"} & set(texts(cascade)),
+        "delete": is_true(cascade) or "remove" in texts(cascade),
+    }
+    return Link(
+        *(field.name, target or field.type, kind, opposite.rpartition(".")[2], owns),
+        join_table=text(option(annotation(field, "JoinTable"), "name")),
+        cascades=tuple(action for action, holds in reaches.items() if holds),
+    )
