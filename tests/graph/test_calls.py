@@ -280,6 +280,25 @@ def test_a_receiver_of_unknown_type_gives_a_guess_or_a_gap(scan):
     assert graph.unresolved_calls("clean") == list(graph.gaps())
 
 
+def test_what_a_library_gives_is_doubted_only_where_it_may_be_ours(scan):
+    java = """
+        import lib.Json;
+        class Order { void build() {} } class Form { void build() {} }
+        class User { void plain() { Json.start().build(); } void told() { Json.read(Order.class).build(); } }
+        """
+    python = "class Order:\n def pay(self): ...\ndef use(db):\n order = Order.objects.first()\n order.pay()"
+    graph = scan({"User.java": java, "a.py": python}).graph
+    assert [gap.node for gap in graph.gaps()] == ["function:User.java#User.told"]
+    assert [edge.certainty for edge in graph.incoming("function:a.py#Order.pay")] == ["guessed"]
+
+
+def test_syntax_that_is_newer_than_the_grammars_is_read(scan):
+    files = {"a.go": "package a\nfunc f() int { return 1 }\nvar p = new(f())", "b.ts": "interface A<in T, out U> {}"}
+    codebase = scan(files)
+    assert codebase.graph.incoming("function:a.go#f", "calls")
+    assert not codebase.coverage.partly_parsed
+
+
 def test_a_function_that_is_passed_on_is_referenced_where_it_is_named(scan):
     files = {"a.py": "def handler(): ...", "b.py": "from a import handler\ndef start(app):\n  app.on(\n    handler)"}
     [edge] = scan(files).graph.incoming("function:a.py#handler")

@@ -3,11 +3,12 @@
 import os
 from functools import cached_property
 
+from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
 from archmate.semantics.evaluator import Evaluator
 from archmate.semantics.program import Program
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
-from archmate.semantics.types import Type
+from archmate.semantics.types import FOREIGN, Type
 from archmate.syntax import nodes
 
 
@@ -21,6 +22,10 @@ class Usages(Evaluator):
         self.tree = program.sources.trees.tree(path)
         self.calls: list[CallSite] = []
         """Each after those in its receiver and its arguments."""
+        self.unresolved: list[CallSite] = []
+        """The calls with no target that may have one in the repository."""
+        self._handed_over: dict[Symbol, list[TypeSymbol]] = {}
+        """The classes that each function has passed to libraries, which may give back their instances."""
         self.references: dict[tuple[Symbol, Symbol], str] = {}
         """The name under which one declaration first uses another."""
         self.failed: dict[Symbol, str] = {}
@@ -28,8 +33,15 @@ class Usages(Evaluator):
         self._walk(self.module, self.tree)
 
     def note_call(self, site: CallSite) -> None:
-        if not self.is_quiet:
-            self.calls.append(site)
+        if self.is_quiet:
+            return
+        self.calls.append(site)
+        if site.target is None:
+            if site.is_ambiguous or (isinstance(site.call.callee, nodes.Attribute) and self._may_be_own(site.receiver)):
+                self.unresolved.append(site)
+            for argument in site.arguments:
+                if argument and argument.head == CLASS:
+                    self._handed_over.setdefault(self.inside, []).extend(_own_types(argument))
 
     def note_use(self, symbol: Symbol, written: str) -> None:
         if symbol.module.path and not self.is_quiet:
@@ -39,21 +51,36 @@ class Usages(Evaluator):
         if not written:
             return None
         value = self.names.resolve(written, self.inside)
-        parts = [value]
-        for part in parts:
-            if part:
-                parts += part.arguments
-                if type(part.head) is TypeSymbol:
-                    self.note_use(part.head, part.head.name)
+        for symbol in _own_types(value):
+            self.note_use(symbol, symbol.name)
         return value
 
     def guess(self, site: CallSite) -> list[Symbol]:
-        """The one method of that name among the types that the file imports, unless the library has one too."""
-        found = self._imported_methods.get(site.name, [])
-        count = len(site.call.arguments) + len(site.call.keywords)
-        if len({method.owner for method in found}) != 1 or site.name in self._library_methods:
+        """The one method of that name on a class that a library was given, or else among the imported types."""
+        if site.name in self._library_methods or not self._may_be_own(site.receiver):
             return []
-        return [method for method in found if self.signatures.of(method).takes(count)]
+        found: list[Symbol] = []
+        if (
+            site.receiver
+            and isinstance(site.call.callee, nodes.Attribute)
+            and type(site.call.callee.owner) is nodes.Name
+        ):
+            start = site.receiver.arguments[0]
+            classes = _own_types(start) if start and start.head == CLASS else self._handed_over.get(self.inside, [])
+            found = [member for owner in classes for member in self.hierarchy.members(owner, site.name)[:1]]
+        methods = [
+            symbol for symbol in found or self._imported_methods.get(site.name, []) if type(symbol) is FunctionSymbol
+        ]
+        if len({method.owner for method in methods}) != 1:
+            return []
+        count = len(site.call.arguments) + len(site.call.keywords)
+        return [method for method in dict.fromkeys(methods) if self.signatures.of(method).takes(count)]
+
+    def _may_be_own(self, receiver: Type | None) -> bool:
+        """With static types, a library gives a type of the repository only where it was told of one."""
+        if receiver is None or receiver.head != FOREIGN:
+            return receiver is None
+        return self.traits.dynamic or bool(self._handed_over.get(self.inside) or _own_types(receiver))
 
     @cached_property
     def _imported_methods(self) -> dict[str, list[FunctionSymbol]]:
@@ -103,3 +130,14 @@ class Usages(Evaluator):
             if field.value:
                 self.expecting(field.value, expected)
         self.run_body(declared.statements)
+
+
+def _own_types(value: Type | None) -> list[TypeSymbol]:
+    """The repository's types among it and its arguments."""
+    parts, found = [value], []
+    for part in parts:
+        if part:
+            parts += part.arguments
+            if type(part.head) is TypeSymbol and part.head.module.path:
+                found.append(part.head)
+    return found

@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 
 from archmate.extractors.parts import Certainty, Edge, EdgeKind, Gap, Node, Part
-from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeSymbol
-from archmate.semantics.types import FOREIGN
 from archmate.semantics.usages import Usages
 from archmate.syntax import nodes
 from archmate.syntax.helpers import last_name
@@ -92,7 +90,7 @@ _WORD = re.compile(r"[\w$]+")
 
 def _gaps(usages: Usages) -> Iterator[Gap]:
     path = usages.module.path
-    unresolved = {(site.caller.id, site.name): site.call.line for site in usages.calls[::-1] if _is_unresolved(site)}
+    unresolved = {(site.caller.id, site.name): site.call.line for site in usages.unresolved[::-1]}
     yield from (Gap("call", path, line, name, caller) for (caller, name), line in unresolved.items())
     for symbol, reason in usages.failed.items():
         line = symbol.node.line if isinstance(symbol, TypeSymbol | FunctionSymbol) else 1
@@ -100,9 +98,3 @@ def _gaps(usages: Usages) -> Iterator[Gap]:
     for symbol in usages.module.types:
         if symbol.node.supertypes and not usages.hierarchy.is_complete(symbol):
             yield Gap("type", path, symbol.node.line, "it inherits from itself, or from too many types", symbol.id)
-
-
-def _is_unresolved(site: CallSite) -> bool:
-    is_member = isinstance(site.call.callee, nodes.Attribute)
-    is_unknown = site.receiver is None or site.receiver.head == FOREIGN
-    return site.is_ambiguous or (is_member and site.target is None and is_unknown)

@@ -21,11 +21,14 @@ from archmate.syntax.nodes import Call, Constant, Declarations, Name, Type, Vari
 from archmate.syntax.parsing import end_line_of, line_of, parse, syntax_problem, text_of
 
 _GRAMMAR = Language(tree_sitter_go.language())
+_NEW_OF_A_VALUE = r"\bnew\((?![\w.]+(?:\[[^()]{0,200}\])?\)|[\[*]|(?:map|struct|chan|func|interface)\b)"
 _GROUPS = ("type_declaration", "var_declaration", "var_spec_list", "const_declaration", "ERROR")
 
 
 def extract(text: str, path: str) -> Declarations:
     root = parse(_GRAMMAR, f"{text}\n")
+    if root.has_error and re.search(_NEW_OF_A_VALUE, text):  # newer than the grammar
+        root = parse(_GRAMMAR, re.sub(_NEW_OF_A_VALUE, "new_value(", f"{text}\n"))
     declared = Declarations(problem=syntax_problem(root))
     for node in _members(root):
         if node.type in ("function_declaration", "method_declaration"):

@@ -1,5 +1,6 @@
 """The types, functions and variables of a file. A namespace is a type of kind `object`."""
 
+import re
 from functools import cache
 
 import tree_sitter_typescript
@@ -25,6 +26,10 @@ from archmate.syntax.parsing import end_line_of, line_of, parse, syntax_problem,
 
 _CLASSES = ("class_declaration", "abstract_class_declaration", "class")
 _TYPES = (*_CLASSES, "interface_declaration", "enum_declaration", "type_alias_declaration")
+_NEWER_THAN_THE_GRAMMAR = (
+    r"(?<=export )type (?=\*)|(?:(?<=<)|(?<=, )|(?<=  )|(?<=\t))(?:in out|in|out) (?=[A-Z]\w*(?:[,>]| =| extends))"
+)
+"""`export type *`, and the variance of a type parameter."""
 _PROPERTY_MODIFIERS = {"public", "private", "protected", "readonly"}
 
 
@@ -35,7 +40,9 @@ def grammar(jsx: bool) -> Language:
 
 def extract(text: str, path: str) -> Declarations:
     script = script_of(text, path)
-    root = parse(grammar(script.jsx), script.text.replace("export type *", "export *"))  # newer than the grammar
+    root = parse(grammar(script.jsx), script.text)
+    if root.has_error and (simplified := re.sub(_NEWER_THAN_THE_GRAMMAR, "", script.text)) != script.text:
+        root = parse(grammar(script.jsx), simplified)
     scope = _Scope(Translator(), root)
     scope.found.problem = syntax_problem(root)
     return scope.found
