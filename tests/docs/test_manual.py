@@ -48,7 +48,10 @@ def test_a_documented_command_runs(cli, checkout, words, shown):
     assert [line for line in shown.splitlines() if line not in err + out and line != "..."] == []
 
 
-@pytest.mark.parametrize("code", re.findall(r"(?s)```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8")))
+PYTHON = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("python", "graph"))
+
+
+@pytest.mark.parametrize("code", re.findall(r"(?s)```python\n(.*?)```", PYTHON))
 def test_a_python_example_runs(checkout, code):
     exec(code, {})
 
