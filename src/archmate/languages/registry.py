@@ -7,12 +7,16 @@
 `<family>/resolver.py`       `class Resolver`
 """
 
+from functools import lru_cache
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from archmate.languages.facts import Resolution, Role, SourceFile, SourceFiles, Symbol
 from archmate.repository.repository import Repository
+
+if TYPE_CHECKING:
+    from archmate.languages.traits import Traits
 
 
 class Language(NamedTuple):
@@ -82,6 +86,13 @@ class Resolver(Protocol):
 def language_at(path: str) -> Language | None:
     """By its suffix, so the file need not exist."""
     return BY_SUFFIX.get(path.rpartition(".")[2]) if "." in path else None
+
+
+@lru_cache(maxsize=4096)
+def traits_at(path: str) -> "Traits":
+    """Of a source file's language."""
+    traits: Traits = load(BY_SUFFIX[path.rpartition(".")[2]].package, "traits").TRAITS
+    return traits
 
 
 def load(package: str, part: str) -> ModuleType:

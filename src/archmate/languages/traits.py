@@ -7,7 +7,7 @@ or map key), and `Object` and `Class<T>`, for the members that every value or cl
 """
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from archmate.syntax.nodes import Declarations
@@ -67,3 +67,15 @@ class Traits(NamedTuple):
     """Assignment makes variables and fields, and may change their types."""
     infers_results: bool = False
     """A function with no declared result may still have one."""
+    assignment_declares: bool = False
+    """An assignment in a function makes a local, and never reaches a variable outside it."""
+    runs_decorators: bool = False
+    """Definitions are statements that run in order, and a decorator is a call that is given the definition."""
+    prototypes: bool = False
+    """An object is a map whose entries may be functions, and so are a module's exports and the globals."""
+    zero_values: bool = False
+    """A struct is made by a literal, with no constructor, and a string that nothing sets is empty."""
+    map_loop: Literal["key", "value", "entry"] = "entry"
+    """What a loop over a map gives its variable."""
+    writes_responses: bool = False
+    """Its HTTP handlers write to a response that they can hand to a helper, and need not return one."""

@@ -82,9 +82,9 @@ class Inputs(Tracker):
         """For work that looks at the repository by other ways than these. Any edit will redo it."""
         self.reads.add(self._everything)
 
-    def derive(self, name: str, compute: Callable[[], Plain]) -> Plain:
-        """One stored fact. It is computed unless all that it read last time is unchanged."""
-        return self.derive_each(name, [""], lambda _: compute(), size=0)[""]
+    def derive(self, name: str, compute: Callable[[], Plain], holds: Callable[[Plain], bool] | None = None) -> Plain:
+        """One stored fact. It is computed unless all that it read last time is unchanged, and `holds` accepts it."""
+        return self.derive_each(name, [""], lambda _: compute(), size=0, holds=holds)[""]
 
     def derive_each(
         self,
@@ -95,6 +95,7 @@ class Inputs(Tracker):
         prepare: Callable[[list[str]], object] | None = None,
         stage: Phrase | None = None,
         size: int | None = None,
+        holds: Callable[[Plain], bool] | None = None,
     ) -> dict[str, Plain]:
         """A stored fact for each file. `prepare` is given those that will be computed, before other cores take some."""
         if name not in self._tables:
@@ -102,7 +103,12 @@ class Inputs(Tracker):
             self._tables[name] = Table(self._repository.root, name + self._scope, size)
         table = self._tables[name]
         records: dict[str, _Record] = {path: table.get(path) for path in paths}
-        if stale := [path for path, record in records.items() if not (record and self._holds(record))]:
+        stale = [
+            path
+            for path, record in records.items()
+            if not (record and self._holds(record) and (holds is None or holds(record[-1])))
+        ]
+        if stale:
             from archmate.scanning.workers import map_in_forks
 
             if prepare:

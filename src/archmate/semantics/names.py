@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from archmate.languages.facts import Remembered, SourceFile, SourceFiles
+from archmate.languages.facts import Symbol as Located
 from archmate.languages.registry import LANGUAGES, Resolver, load
 from archmate.languages.traits import ANY, CLASS, WRAPPER, Traits
 from archmate.scanning.inputs import Inputs
@@ -37,6 +38,19 @@ class Names:
             file = self._sources.files[path]
             self._modules[path] = Module(file, self._sources.trees.outline(path), _traits(file.language))
         return self._modules[path]
+
+    def locate(self, path: str, name: str) -> Located | None:
+        """Like `Sources.locate`, with the files that the name is followed through counted as read."""
+        module = self.module(path)
+        located = self._resolver(module).locate(module.file, name)
+        if located is None:
+            if "." in name:
+                self._inputs.read_listing()
+        elif located.file in self._sources.files:
+            target = self._sources.files[located.file]
+            if _traits(target.language).package_scope or _traits(target.language).extension_functions:
+                self._inputs.read_package(target.package)
+        return located
 
     def library(self, module: Module) -> Module:
         return _library(module.file.language)
@@ -165,16 +179,10 @@ class Names:
         return _descend(owner, [last]) or library.get(last) or meaning
 
     def _locate(self, module: Module, name: str) -> Meaning:
-        located = self._resolver(module).locate(module.file, name)
-        if located is None:
-            if "." in name:
-                self._inputs.read_listing()
-            return None
-        if not located.file:
-            return located.name
+        located = self.locate(module.path, name)
+        if located is None or not located.file:
+            return located.name if located else None
         target = self.module(located.file)
-        if target.traits.package_scope or target.traits.extension_functions:
-            self._inputs.read_package(target.file.package)
         if not located.name:
             return [target]
         first, *rest = located.name.split(".")

@@ -1,14 +1,8 @@
 """Small questions about the neutral syntax."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from archmate.syntax import nodes as d
-
-
-def is_script(file: str) -> bool:
-    """JavaScript or TypeScript."""
-    return not file.endswith((".py", ".go", ".java", ".kt"))
 
 
 def dotted(expression: d.Statement | None) -> str:
@@ -39,24 +33,6 @@ def root_name(node: d.Statement | None) -> str:
         case d.Assignment(inner) | d.Call(inner) | d.Attribute(inner) | d.Cast(inner):
             return root_name(inner)
     return node.id if isinstance(node, d.Name) else ""
-
-
-def plain_type(written: str) -> str:
-    """`gin.Engine` for `*gin.Engine`, `Router` for `Router<State> | null` and `Optional[Router]`."""
-    found = re.match(r"(?:Optional\[|Promise<|Annotated\[|[\s*&(\"':])*([\w.]+)", written)
-    return found[1] if found else ""
-
-
-def type_arguments(written: str) -> list[str]:
-    """`["A", "B<C, D>"]` for `T<A, B<C, D>>` or `T[A, B<C, D>]`."""
-    parts, depth, start = [], 0, 0
-    for index, character in enumerate(written):
-        depth += (character in "<[({") - (character in ">])}")
-        if (character in "<[" and depth == 1) or (character == "," and depth == 1) or (character in ">]" and not depth):
-            if start:
-                parts.append(written[start:index].strip())
-            start = index + 1
-    return parts
 
 
 def walk(nodes: Iterable[d.Statement]) -> Iterator[d.Statement]:

@@ -9,9 +9,9 @@ from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.framework import Frameworks, Router, Site
 from archmate.extractors.http.javascript import needs_owner, script_callee, script_result
-from archmate.extractors.http.kotlin import kotlin_callee
 from archmate.extractors.http.loaders import loaded
 from archmate.extractors.http.objects import Objects
+from archmate.extractors.http.receivers import callee_on_receiver
 from archmate.extractors.http.routers import holds_router
 from archmate.extractors.http.unresolved_routers import adopt_unresolved_router, hand_over
 from archmate.extractors.http.values import (
@@ -29,8 +29,10 @@ from archmate.extractors.http.values import (
     name_of,
     wrapped,
 )
+from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import calls_in, dotted, is_script, last_name, plain_type, root_name
+from archmate.syntax.helpers import calls_in, dotted, last_name, root_name
+from archmate.syntax.type_names import plain_name
 
 _INJECTORS = ("get", "resolve", "inject", "instance", "getBean")
 _APPLICATIONS = (".Engine", ".Echo", ".App")
@@ -46,24 +48,25 @@ class Calls:
         self._guess = 0
 
     def evaluate(self, call: d.Call, scope: Scope) -> Value:
-        interpreter, name, is_kotlin = self._interpreter, last_name(call), scope.file.endswith(".kt")
+        interpreter, name, traits = self._interpreter, last_name(call), traits_at(scope.file)
+        has_receivers = traits.extension_functions
         owner: Value = None
-        if isinstance(call.callee, d.Attribute) and (is_kotlin or not dotted(call.callee)):
+        if isinstance(call.callee, d.Attribute) and (has_receivers or not dotted(call.callee)):
             owner = interpreter.evaluate(call.callee.owner, scope)
-        if isinstance(call.callee, d.Attribute) and (not dotted(call.callee) or (is_kotlin and is_known(owner))):
+        if isinstance(call.callee, d.Attribute) and (not dotted(call.callee) or (has_receivers and is_known(owner))):
             callee = interpreter.attribute(owner, name)
         else:
             callee = interpreter.names.unwrapped(interpreter.evaluate(call.callee, scope))
         site = self._site(call, scope, name)
-        if is_kotlin and name in ("apply", "run", "let", "also", "with") and site.arguments:
+        if has_receivers and name in ("apply", "run", "let", "also", "with") and site.arguments:
             subject = site.arguments[0] if name == "with" else owner
             result = interpreter.call_back(site.arguments[-1], [subject], None if name in ("let", "also") else subject)
             return subject if name in ("apply", "also") else result
-        if is_kotlin:
-            callee = kotlin_callee(owner, callee, site)
-        elif root_name(call) == "super" and name == ("__init__" if scope.file.endswith(".py") else "super"):
+        if has_receivers:
+            callee = callee_on_receiver(owner, callee, site)
+        elif root_name(call) == "super" and name == ("__init__" if traits.explicit_self else "super"):
             return self._construct_base(site)
-        elif is_script(scope.file):
+        elif traits_at(scope.file).prototypes:
             if isinstance(call.callee, d.Attribute) and owner is None and needs_owner(callee, name):
                 owner = interpreter.evaluate(call.callee.owner, scope)
             owner = interpreter.names.unwrapped(owner)
@@ -77,12 +80,12 @@ class Calls:
     def _injected(self, site: Site) -> Class | None:
         """The class in `container.resolve(Users)` or `inject<Users>()`."""
         named = [
-            self._interpreter.names.lookup(site.scope, plain_type(argument)) for argument in site.call.type_arguments
+            self._interpreter.names.lookup(site.scope, plain_name(argument)) for argument in site.call.type_arguments
         ]
         return next((candidate for candidate in [*site.arguments[:1], *named] if isinstance(candidate, Class)), None)
 
     def decorate(self, decorators: list[d.Call], value: Value, scope: Scope) -> None:
-        for decorator in decorators if scope.file.endswith(".py") else ():
+        for decorator in decorators if traits_at(scope.file).runs_decorators else ():
             if isinstance(decorator.callee, d.Attribute):
                 callee = self._interpreter.evaluate(decorator.callee, scope)
                 is_unresolved = last_name(decorator).upper() in (*VERBS, "ROUTE") and isinstance(callee, Unknown)
@@ -97,7 +100,7 @@ class Calls:
         keywords = {key: interpreter.evaluate(value, scope) for key, value in call.keywords.items()}
         for written in call.arguments:
             values = interpreter.evaluate_all([written], scope)
-            if isinstance(written, d.Spread) and scope.file.endswith(".py") and values and isinstance(values[0], dict):
+            if isinstance(written, d.Spread) and values and isinstance(values[0], dict):
                 keywords = values[0] | keywords
             else:
                 arguments += map(interpreter.names.unwrapped, values)
@@ -107,7 +110,7 @@ class Calls:
 
     def _invoke(self, callee: Value, site: Site) -> Value:
         interpreter, arguments, keywords = self._interpreter, site.arguments, site.keywords
-        if site.file.endswith(".py") and (
+        if traits_at(site.file).runs_decorators and (
             isinstance(callee, Unknown) or (isinstance(callee, External) and callee.line)
         ):
             for framework in self._frameworks.of_file(site.file):  # a router's subclass that is made at run time
@@ -137,7 +140,7 @@ class Calls:
                 )
             case External():
                 return self._library_call(callee, site)
-        if site.file.endswith(".go") and site.call.callee == d.Opaque():  # a struct whose type is not written
+        if traits_at(site.file).zero_values and site.call.callee == d.Opaque():  # a struct whose type is not written
             return keywords or _table_row(arguments)
         given = [*wrapped(callee), *arguments, *keywords.values()]
         return self._call_unknown(site) or Unknown(dotted(site.call.callee) or site.name, given)
@@ -145,7 +148,7 @@ class Calls:
     def _implementation(self, method: Closure) -> Closure:
         """Behind a Go interface that wraps an application: the only such method in its package that adds routes."""
         function = method.function
-        if function.body or not method.file.endswith(".go"):
+        if function.body or not traits_at(method.file).structural_interfaces:
             return method
         alike = [
             closure
@@ -160,7 +163,7 @@ class Calls:
     def _keeps_application(self, method: Closure) -> bool:
         """Of a struct that keeps a group there may be many, each with its own prefix."""
         receiver = method.function.receiver
-        owner = self._interpreter.names.lookup(method.scope, plain_type(receiver.type)) if receiver else None
+        owner = self._interpreter.names.lookup(method.scope, plain_name(receiver.type)) if receiver else None
         return isinstance(owner, Class) and any(field.type.endswith(_APPLICATIONS) for field in owner.type.fields)
 
     def _construct(self, of: Class, site: Site) -> Value:
@@ -169,7 +172,7 @@ class Calls:
             return site.arguments if is_slice else site.arguments[0]
         objects = self._objects
         instance = objects.instantiate(of, site.arguments, site.keywords)
-        router = None if of.file.endswith(".go") else self._base_router(instance, site)
+        router = None if traits_at(of.file).zero_values else self._base_router(instance, site)
         if not router:
             return instance
         router.fields |= instance.fields
@@ -185,7 +188,7 @@ class Calls:
 
     def _construct_base(self, site: Site) -> Value:
         interpreter = self._interpreter
-        this = interpreter.names.lookup(site.scope, "self" if site.file.endswith(".py") else "this")
+        this = interpreter.names.lookup(site.scope, "self" if traits_at(site.file).explicit_self else "this")
         if isinstance(this, Instance):
             if constructor := self._objects.constructor(this, after=interpreter.active):
                 return interpreter.apply(constructor, site.arguments, site.keywords)
@@ -217,7 +220,7 @@ class Calls:
                 router.is_served = True
         if callee.owner:
             callee.owner.calls.append(call)
-        if (callee.owner or is_script(site.file)) and (adopted := self._call_unknown(site)):
+        if (callee.owner or traits_at(site.file).prototypes) and (adopted := self._call_unknown(site)):
             return adopted
         if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
             return Instance(site.arguments[0])
@@ -228,7 +231,11 @@ class Calls:
     def _call_unknown(self, site: Site) -> Router | None:
         """A method of an interface or an unknown object. If it is handed a router, enter each method of that name."""
         interpreter = self._interpreter
-        if site.name == "forEach" and site.arguments and (site.file in interpreter.signs or is_script(site.file)):
+        if (
+            site.name == "forEach"
+            and site.arguments
+            and (site.file in interpreter.signs or traits_at(site.file).prototypes)
+        ):
             interpreter.call_back(site.arguments[0], [Unknown("an item of a list that cannot be read")])
         if site.file in interpreter.signs and (
             adopted := adopt_unresolved_router(site, self._frameworks.of_file(site.file))
@@ -269,7 +276,7 @@ class Calls:
             and (
                 closure.this is not None
                 or closure.function.receiver
-                or (is_script(closure.file) and is_script(site.file))
+                or (traits_at(closure.file).prototypes and traits_at(site.file).prototypes)
             )
             and _accepts(closure.function, site.arguments)
         ]

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.values import Closure, Value, wrapped
+from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, last_name
 
@@ -89,7 +90,7 @@ def _verbs(function: d.Function, lines: list[str], file: str) -> list[str]:
         return []
     guards = (body[test.end() :].split("\n")[:2] for test in tests if test[1].startswith(("!", "not")))
     is_closed = bool(re.search(_REFUSES, body)) or any(re.search(_FAILS, " ".join(lines)) for lines in guards)
-    if tests and not file.endswith((".py", ".go")):  # a script that sends nothing leaves the request unanswered
+    if tests and traits_at(file).prototypes:  # a script that sends nothing leaves the request unanswered
         is_closed = is_closed or not _goes_on(body, tests[-1].start())
     if not (is_closed or (cases and "default" not in cases)):
         if set(named) <= {"GET", "HEAD", "OPTIONS"}:

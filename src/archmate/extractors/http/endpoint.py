@@ -1,6 +1,6 @@
 """The HTTP endpoints that a repository's own code declares."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT")
 INLINE = "(inline)"
@@ -32,6 +32,8 @@ class Endpoint(NamedTuple):
     """With `tags`, from an OpenAPI file."""
     tags: tuple[str, ...] = ()
     handler_end_line: int = 0
+    version: str = ""
+    """The API version that selects this handler among those of one method and path."""
 
 
 class ChangedEndpoint(NamedTuple):
@@ -46,8 +48,35 @@ class UnresolvedRoute(NamedTuple):
     reason: str
 
 
+Catcher = tuple[str, str, int | None]
+"""The name of an exception, the id of the function that answers it, and the status that the function declares."""
+
+
+class Handler(NamedTuple):
+    """An endpoint that an annotated method declares, with what its status codes are worked out from."""
+
+    endpoint: Endpoint
+    function: str
+    """The method's id."""
+    default_status: int
+    catchers: tuple[Catcher, ...]
+
+
 class HttpApi(NamedTuple):
     endpoints: list[Endpoint]
     unresolved: list[UnresolvedRoute]
     documented: list[Endpoint]
     """Every operation of the committed OpenAPI files, whether or not the code has it."""
+
+    def plain(self) -> list[list[tuple[Any, ...]]]:
+        """As the store takes it."""
+        return [[tuple(row) for row in rows] for rows in (self.endpoints, self.unresolved, self.documented)]
+
+    @classmethod
+    def of_plain(cls, plain: Any) -> "HttpApi":
+        endpoints, unresolved, documented = plain
+        return cls(
+            list(map(Endpoint._make, endpoints)),
+            list(map(UnresolvedRoute._make, unresolved)),
+            list(map(Endpoint._make, documented)),
+        )

@@ -1,30 +1,22 @@
 """The queries that a framework can make about the code: constant folding, types and members."""
 
 from collections.abc import Callable
-from functools import cached_property
 
-from archmate.extractors.http.endpoint import Endpoint, UnresolvedRoute
+from archmate.extractors.http.endpoint import UnresolvedRoute
 from archmate.extractors.http.evaluator import Evaluator, TooComplexError
-from archmate.extractors.http.mentions import Mentions
 from archmate.extractors.http.values import Class, Closure, Instance, Scope, Unknown, Value, flat
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import plain_type
+from archmate.syntax.type_names import plain_name
 
 
 class Engine:
     """Nothing here raises on strange code: what cannot be worked out within the limits is `Unknown`."""
 
-    def __init__(self, interpreter: Evaluator, documented: list[Endpoint]) -> None:
+    def __init__(self, interpreter: Evaluator) -> None:
         self.interpreter = interpreter
-        self.codebase = interpreter.codebase
-        self.documented = documented
-        """The operations of the committed OpenAPI files, with `operation_id`, `tags` and `base_path`."""
+        self.codebase, self.search = interpreter.codebase, interpreter.search
         self.unresolved: list[UnresolvedRoute] = []
         self._is_busy = False
-
-    @cached_property
-    def mentions(self) -> Mentions:
-        return Mentions(self.codebase.files.values())
 
     def report(self, file: str, line: int, reason: str) -> None:
         """Note a route that cannot be resolved."""
@@ -45,16 +37,11 @@ class Engine:
 
     def class_named(self, written: str, file: str, inside: d.Type | None = None) -> Class | None:
         """The project's class behind a type as that file writes it."""
-        value = self.fold(d.Name(name), file, inside) if (name := plain_type(written)) else None
+        value = self.fold(d.Name(name), file, inside) if (name := plain_name(written)) else None
         return value if isinstance(value, Class) else None
 
     def class_of(self, type_: d.Type, file: str) -> Class:
-        classes = [value for value in self.interpreter.names.scope_of(file).names.values() if isinstance(value, Class)]
-        for cls in classes:
-            if (cls.type.name, cls.type.line) == (type_.name, type_.line):
-                return cls
-            classes += self.interpreter.objects.nested(cls)
-        return Class(type_, file)
+        return self.interpreter.objects.class_at(file, type_)
 
     def lineage(self, of: Class) -> list[Class]:
         """The class, then its ancestors in the project."""

@@ -1,7 +1,7 @@
 """Choosing where interpretation starts: files that seem to declare routes, then their uncalled functions."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -9,12 +9,12 @@ from archmate.extractors.http.engine import TOO_COMPLEX
 from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.interpreter import Interpreter
 from archmate.extractors.http.values import Class, Closure, Unknown, Value
-from archmate.languages.registry import LANGUAGES
+from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in
 
 MAX_TOTAL_STEPS = 5_000_000
-_ONLY_WORDS = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
+_CONTAINERS = ("go.uber.org/fx", "go.uber.org/dig")
 _CALLER_LEVELS = 2
 _MAX_CALLERS = 40
 """A name that is in more files than this is too common to say who calls a function."""
@@ -83,7 +83,7 @@ def _start_at(interpreter: Interpreter, closure: Closure, frameworks: list[Frame
             for framework in frameworks:
                 if type_name := framework.guess_type(interpreter.engine, closure, parameter):
                     guessed.setdefault(parameter.name, framework.assume(type_name, closure.file))
-    if closure.file.endswith(".go") and _has_container(interpreter):
+    if traits_at(closure.file).structural_interfaces and interpreter.search.importing(_CONTAINERS):
         guessed |= _provided(interpreter, closure)
     if not guessed and id(closure.function) in interpreter.entered:
         return None  # making the instance has run it, and a second run would leave the first one's routers unmounted
@@ -103,19 +103,12 @@ def _provided(interpreter: Interpreter, closure: Closure) -> dict[str, Value]:
 
 def _mark_signs(interpreter: Interpreter, family: str, pattern: str) -> None:
     """Mark the lines that match, then those that name a function with such a line, since they give its arguments."""
-    files = interpreter.codebase.files.values()
-    texts = {
-        file.path: interpreter.text(file.path)
-        for file in files
-        if file.role != "test" and LANGUAGES[file.language].family == family
-    }
-    hits = {path: [found.start() for found in re.finditer(pattern, text)] for path, text in texts.items()}
+    hits = interpreter.search.lines(family, pattern)
     named: set[str] = set()
     for level in range(_CALLER_LEVELS + 1):
-        hits = {path: offsets for path, offsets in hits.items() if offsets}
         interpreter.codebase.declarations(hits, bodies=True)
-        for path, offsets in hits.items():
-            interpreter.signs[path] = sorted({*interpreter.signs.get(path, ()), *_lines(texts[path], offsets)})
+        for path, lines in hits.items():
+            interpreter.signs[path] = sorted({*interpreter.signs.get(path, ()), *lines})
         marked = (
             closure.function
             for path in hits
@@ -128,7 +121,7 @@ def _mark_signs(interpreter: Interpreter, family: str, pattern: str) -> None:
             if any(_may_shape_routes(parameter) for parameter in function.parameters)
         } - named
         named |= names
-        hits = _mentions(texts, names) if level < _CALLER_LEVELS else {}
+        hits = _mentions(interpreter.search.words(family, names)) if names and level < _CALLER_LEVELS else {}
 
 
 def _may_shape_routes(parameter: d.Variable) -> bool:
@@ -139,25 +132,13 @@ def _may_shape_routes(parameter: d.Variable) -> bool:
     )
 
 
-def _mentions(texts: dict[str, str], names: set[str]) -> dict[str, list[int]]:
-    by_name: dict[str, dict[str, list[int]]] = defaultdict(dict)
-    wanted = {name.encode() for name in names}
-    for path, text in texts.items() if names else ():
-        for name in map(bytes.decode, wanted.intersection(text.encode().translate(_ONLY_WORDS).split())):
-            by_name[name][path] = [found.start() for found in re.finditer(rf"{name}\b(?<!\w{name})", text)]
-    hits: dict[str, list[int]] = defaultdict(list)
-    for places in by_name.values():
-        for path, offsets in places.items() if len(places) <= _MAX_CALLERS else ():
-            hits[path] += offsets
-    return dict(sorted(hits.items()))
-
-
-def _lines(text: str, offsets: list[int]) -> Iterator[int]:
-    line, last = 1, 0
-    for offset in sorted(offsets):
-        line += text.count("\n", last, offset)
-        last = offset
-        yield line
+def _mentions(found: dict[str, dict[str, list[int]]]) -> dict[str, list[int]]:
+    files = Counter(name for words in found.values() for name in words)
+    hits = {
+        path: [line for name, lines in words.items() if files[name] <= _MAX_CALLERS for line in lines]
+        for path, words in found.items()
+    }
+    return {path: lines for path, lines in hits.items() if lines}
 
 
 def _functions(interpreter: Interpreter, file: str) -> Iterator[Closure]:
@@ -174,8 +155,3 @@ def _classes(interpreter: Interpreter, file: str) -> list[Class]:
     for cls in classes:
         classes += interpreter.objects.nested(cls)
     return classes
-
-
-def _has_container(interpreter: Interpreter) -> bool:
-    imports = (imported for file in interpreter.codebase.production for imported in file.imports)
-    return any(imported.module in ("go.uber.org/fx", "go.uber.org/dig") for imported in imports)

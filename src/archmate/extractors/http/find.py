@@ -1,13 +1,13 @@
-"""The endpoints of a codebase."""
+"""The endpoints of a codebase, from stored parts that an edit redoes only if it touches what they read."""
 
 import re
 from typing import TYPE_CHECKING, Any
 
-from archmate.extractors.http.endpoint import Endpoint, HttpApi, UnresolvedRoute
-from archmate.extractors.http.framework_detection import Users, copies, find_users, unread_frameworks
-from archmate.extractors.http.openapi import read_documented
+from archmate.extractors.http.endpoint import Endpoint, HttpApi
 
 if TYPE_CHECKING:
+    from archmate.extractors.http.framework_detection import Users
+    from archmate.extractors.http.search import Search
     from archmate.scanning.sources import Sources
 
 _FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
@@ -16,46 +16,63 @@ _FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
 def find_routes(codebase: "Sources") -> HttpApi:
     """What production code declares or, if that is nothing, what the committed OpenAPI files do."""
     production = codebase.without_tests
-    endpoints, unresolved, documented = production.inputs.derive("routes", lambda: _plain(production))
+    stored = production.inputs.derive("routes", lambda: _find(production, follow_calls=True).plain())
     production.save()
-    return HttpApi(
-        list(map(Endpoint._make, endpoints)),
-        list(map(UnresolvedRoute._make, unresolved)),
-        list(map(Endpoint._make, documented)),
-    )
+    return HttpApi.of_plain(stored)
 
 
-def _plain(codebase: "Sources") -> list[list[tuple[Any, ...]]]:
+def find_declared_routes(codebase: "Sources") -> HttpApi:
+    """The same endpoints, without the status codes that take following calls."""
+    api = _find(codebase.without_tests, follow_calls=False)
+    codebase.without_tests.save()
+    return api
+
+
+def _find(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
+    from archmate.extractors.http.framework_detection import copies, find_users, unread_frameworks
+    from archmate.extractors.http.openapi import documented_api
+    from archmate.extractors.http.search import Search
+
     codebase.inputs.read_everything()
-    return [list(map(tuple, rows)) for rows in _find(codebase)]
-
-
-def _find(codebase: "Sources") -> HttpApi:
-    documented, unresolved = read_documented(codebase.repository)
-    unresolved += unread_frameworks(codebase)
+    search = Search(codebase)
+    _, unresolved, documented = documented_api(codebase)
+    users = find_users(search)
+    unresolved += unread_frameworks(search)
     endpoints: list[Endpoint] = []
-    if users := find_users(codebase):
-        endpoints, problems = _declared(codebase, users, documented)
-        unresolved += problems
+    if interpreted := {framework: files for framework, files in users.items() if not framework.is_annotated}:
+        given = {type(framework).__name__: files for framework, files in interpreted.items()}
+        found = HttpApi.of_plain(search.derive("interpreted routes", lambda: _interpret(search, interpreted), given))
+        endpoints += _without_fakes(codebase, found.endpoints)
+        unresolved += found.unresolved
+    handlers = [
+        handler
+        for framework, files in users.items()
+        if framework.is_annotated
+        for handler in framework.handlers(search, files, unresolved)
+    ]
+    if handlers and follow_calls:
+        from archmate.extractors.http.frameworks.jvm_status import with_status_codes
+
+        endpoints += with_status_codes(search, handlers)
+    else:
+        endpoints += [handler.endpoint for handler in handlers]
     if not endpoints:
-        unresolved += copies(codebase, users)
+        unresolved += copies(search, users)
     return HttpApi(_tidied(endpoints or documented), sorted(set(unresolved)), _tidied(documented))
 
 
-def _declared(
-    codebase: "Sources", users: Users, documented: list[Endpoint]
-) -> tuple[list[Endpoint], list[UnresolvedRoute]]:
+def _interpret(search: "Search", users: "Users") -> list[list[tuple[Any, ...]]]:
     from archmate.extractors.http.collect import collect
     from archmate.extractors.http.explore import explore
     from archmate.extractors.http.interpreter import Interpreter
 
-    interpreted = [framework for framework in users if framework.signs]
-    interpreter = Interpreter(codebase, interpreted, documented)
-    explore(interpreter, interpreted)
-    endpoints = _without_fakes(codebase, list(collect(interpreter)))
-    for framework, files in users.items():
-        endpoints += framework.read(interpreter.engine, files)
-    return endpoints, interpreter.engine.unresolved
+    with_signs = [framework for framework in users if framework.signs]
+    interpreter = Interpreter(search, with_signs)
+    explore(interpreter, with_signs)
+    endpoints = list(collect(interpreter))
+    for framework, paths in users.items():
+        endpoints += framework.read(interpreter.engine, [search.codebase.files[path] for path in paths])
+    return HttpApi(endpoints, interpreter.engine.unresolved, []).plain()
 
 
 def _without_fakes(codebase: "Sources", endpoints: list[Endpoint]) -> list[Endpoint]:

@@ -1,11 +1,12 @@
 """The interface of a web framework, with the call sites that it is shown and the routers that it builds.
 
-Each is a subclass of `Framework` in `frameworks/`, listed in that package's table, and works in one of two ways.
+Each is a subclass of `Framework` in `frameworks/`, listed in that package's table, and works in one of three ways.
 
-**It reads declarations** (Spring, JAX-RS, NestJS, Django). Override `read`, which yields endpoints. The `Engine` folds
-expressions (`fold`, `fold_in`), gives top-level values (`top_level`), finds types and methods (`class_named`,
-`member`), holds the OpenAPI operations (`documented`) and takes what cannot be resolved (`report`). `paths`, `status`,
-`authentication` and `syntax` in this package have the rest.
+**It annotates methods** (Spring, JAX-RS). Set `is_annotated` and override `handlers`, which stores its own work.
+
+**It reads declarations** (NestJS, Django). Override `read`, which yields endpoints. The `Engine` folds expressions
+(`fold`, `fold_in`), gives top-level values (`top_level`), finds types and methods (`class_named`, `member`) and takes
+what cannot be resolved (`report`). Look through all files only with `engine.search`, so that the result can be stored.
 
 **It says what calls mean** (Express, Gin, Flask, Ktor). The engine interprets each function in which `signs` matches,
 and whatever those hand a router to. `call` sees calls to the library and makes a `Router`; `method` sees calls and
@@ -30,9 +31,10 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from archmate.extractors.http.authentication import is_authentication
-from archmate.extractors.http.endpoint import VERBS, Endpoint
+from archmate.extractors.http.endpoint import VERBS, Endpoint, Handler, UnresolvedRoute
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.paths import join, normalise
+from archmate.extractors.http.search import Search, is_under
 from archmate.extractors.http.values import (
     Closure,
     External,
@@ -258,6 +260,7 @@ class Framework:
     name = ""
     family = ""
     """`jvm`, `typescript`, `go` or `python`."""
+    is_annotated = False
     signs = ""
     """A regex for the lines that make, fill or mount a router. Empty if the framework only reads declarations."""
     router_types: frozenset[str] = frozenset()
@@ -275,6 +278,10 @@ class Framework:
 
     def __init__(self, libraries: tuple[str, ...]) -> None:
         self.libraries = libraries
+
+    def handlers(self, search: Search, paths: list[str], unresolved: list[UnresolvedRoute]) -> Iterable[Handler]:
+        """The annotated methods. `paths` are the production files that import the library."""
+        return ()
 
     def read(self, engine: Engine, files: list[SourceFile]) -> Iterable[Endpoint]:
         """The endpoints that declarations give. `files` are the production files that import the library."""
@@ -313,9 +320,7 @@ class Framework:
         return normalise(path)
 
     def owns(self, name: str) -> bool:
-        return name.startswith(self.libraries) and any(
-            name.startswith(library) and name[len(library) : len(library) + 1] in "./" for library in self.libraries
-        )
+        return name.startswith(self.libraries) and any(is_under(name, library) for library in self.libraries)
 
 
 class Frameworks:

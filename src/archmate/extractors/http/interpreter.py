@@ -7,13 +7,13 @@ from contextlib import contextmanager
 
 from archmate.extractors.http import standard_library
 from archmate.extractors.http.calls import Calls
-from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.evaluator import TooComplexError
 from archmate.extractors.http.framework import Framework, Frameworks, Router, router_in
 from archmate.extractors.http.names import Names
 from archmate.extractors.http.objects import Objects
 from archmate.extractors.http.routers import holds_router
+from archmate.extractors.http.search import Search
 from archmate.extractors.http.settings import Settings
 from archmate.extractors.http.values import (
     MAX_LENGTH,
@@ -31,9 +31,10 @@ from archmate.extractors.http.values import (
     name_of,
     pairs,
 )
-from archmate.scanning.sources import Sources
+from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import dotted, is_script, last_name, plain_type
+from archmate.syntax.helpers import dotted, last_name
+from archmate.syntax.type_names import plain_name
 
 MAX_STEPS = 300_000
 """From one starting point."""
@@ -45,14 +46,14 @@ _MAX_ASIDES = 3
 class Interpreter:
     objects_type = Objects
 
-    def __init__(self, codebase: Sources, frameworks: list[Framework], documented: list[Endpoint]) -> None:
-        self.codebase = codebase
-        self.frameworks = Frameworks(codebase, frameworks)
+    def __init__(self, search: Search, frameworks: list[Framework]) -> None:
+        self.search, self.codebase = search, search.codebase
+        self.frameworks = Frameworks(self.codebase, frameworks)
         self.signs: dict[str, list[int]] = {}
         """The lines with signs of routes, by file."""
         self.names: Names = Names(self)
         self.objects: Objects = self.objects_type(self, self.frameworks)
-        self.engine: Engine = Engine(self, documented)
+        self.engine: Engine = Engine(self)
         self.calls: Calls = Calls(self.engine, self.objects, self.frameworks)
         self.settings = Settings(self.codebase.repository)
         self.entered: dict[int, set[int]] = {}
@@ -61,15 +62,12 @@ class Interpreter:
         """Functions with signs of routes, to start at if nothing calls them."""
         self.start = 0
         self.steps = 0
-        self._texts: dict[str, str] = {}
         self.active: list[int] = []
         self._depth = 0
         self._asides = 0
 
     def text(self, file: str) -> str:
-        if file not in self._texts:
-            self._texts[file] = self.codebase.repository.read(file) or ""
-        return self._texts[file]
+        return self.search.text(file)
 
     def has_signs(self, closure: Closure) -> bool:
         lines = self.signs.get(closure.file, [])
@@ -167,7 +165,7 @@ class Interpreter:
                 if self.has_signs(closure):
                     self.uncalled[id(node)] = closure
                 return closure
-        return self._opaque(node.inner, scope) if isinstance(node, d.Opaque) else Unknown()
+        return self._opaque(node, scope) if isinstance(node, d.Opaque) else Unknown()
 
     def _record(self, record: d.Record, scope: Scope) -> dict[str, Value]:
         entries: dict[str, Value] = {}
@@ -181,19 +179,18 @@ class Interpreter:
                     entries[computed] = value
         return entries
 
-    def _opaque(self, inner: list[d.Expression], scope: Scope) -> Value:
-        """Subscripts and Python's comprehensions can be recognised by what is inside them."""
-        match inner:
-            case [item, d.Opaque([d.Name(name), source])] if scope.file.endswith(".py"):
+    def _opaque(self, node: d.Opaque, scope: Scope) -> Value:
+        match node.inner:
+            case [item, d.Opaque([d.Name(name), source])] if isinstance(node, d.Comprehension):
                 if isinstance(over := self.evaluate(source, scope), list):
                     return [self.evaluate(item, Scope(scope.file, scope, {name: element})) for element in over]
-        values = self.evaluate_all(inner, scope)
+        values = self.evaluate_all(node.inner, scope)
         match values:
             case [list(items), int(index)] if 0 <= index < len(items):
                 return items[index]
             case [dict(entries), str(key)] if key in entries:
                 return entries[key]
-            case [Router() as router, key] if is_script(scope.file):
+            case [Router() as router, key] if traits_at(scope.file).prototypes:
                 return Member(router, standard_library.key_of(key))
             case [Unknown() | External() as owner, str(key)]:
                 return Unknown(f"{name_of(owner)}.{key}")
@@ -257,7 +254,7 @@ class Interpreter:
 
     def _builds_routes(self, closure: Closure) -> bool:
         """As an injector does: it returns a class from a file with routes."""
-        name = plain_type(closure.function.returns)
+        name = plain_name(closure.function.returns)
         returned = self.names.lookup(self.names.scope_of(closure.file), name) if name else None
         return isinstance(returned, Class) and returned.file in self.signs
 
@@ -288,18 +285,18 @@ class Interpreter:
     def bind(self, closure: Closure, arguments: list[Value], keywords: dict[str, Value]) -> Scope:
         """The scope inside a function."""
         function, this, file = closure.function, closure.this, closure.file
-        scope = Scope(file, closure.scope)
+        scope, traits = Scope(file, closure.scope), traits_at(file)
         if function.receiver:
-            if file.endswith(".kt") and isinstance(this, Instance | Class):  # an extension that is a member too
+            if traits.extension_functions and isinstance(this, Instance | Class):  # an extension that is a member too
                 scope.parent, this = Scope(file, closure.scope, receiver=this), None
             this = self.objects.typed(function.receiver.type, scope, this or Unknown())
             scope.names[function.receiver.name] = this
-        elif this is not None and file.endswith(".py"):
+        elif this is not None and traits.explicit_self:
             if not any(last_name(decorator) == "staticmethod" for decorator in function.annotations):
                 arguments = [this, *arguments] if function.parameters[:1] else arguments
         elif this is not None:
             scope.names["this"] = this
-        if file.endswith((".java", ".kt")):
+        if traits.implicit_receiver:
             scope.receiver = this
             if arguments and not function.parameters:
                 scope.names["it"] = arguments[0]
@@ -377,7 +374,8 @@ def _named(value: Value, name: str) -> Value:
 
 def _turn(file: str, key: Value, value: Value) -> Value:
     """What a loop over a map gives its variable."""
-    return value if file.endswith(".go") else key if file.endswith(".py") else [key, value]
+    entry: Value = [key, value]
+    return {"key": key, "value": value, "entry": entry}[traits_at(file).map_loop]
 
 
 def _is_getter(function: d.Function) -> bool:

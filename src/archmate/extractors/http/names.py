@@ -9,8 +9,9 @@ from archmate.extractors.http.loaders import ROOT
 from archmate.extractors.http.settings import names_a_setting
 from archmate.extractors.http.values import Class, Closure, External, Instance, Module, Scope, Unknown, Value, is_known
 from archmate.languages.facts import Symbol
+from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import calls_in, is_script, root_name
+from archmate.syntax.helpers import calls_in, root_name
 
 MISSING = Unknown()
 
@@ -32,10 +33,10 @@ class _TopLevel:
             if isinstance(statement, d.Assignment) and isinstance(statement.target, d.Name):
                 self.assigned.add(statement.target.id)
         for function in declared.functions:
-            if not (function.receiver and file.endswith(".go")):
+            if not (function.receiver and traits_at(file).package_scope):
                 self.scope.names[function.name] = Closure(function, self.scope, name=function.name)
-        for type_ in declared.types:
-            self.scope.names[type_.name] = Class(type_, file)
+        self.classes = [Class(type_, file) for type_ in declared.types]
+        self.scope.names |= {cls.type.name: cls for cls in self.classes}
 
     def declares(self, name: str) -> bool:
         return name in self.scope.names or name in self.assigned
@@ -53,6 +54,9 @@ class Names:
     def scope_of(self, file: str) -> Scope:
         return self._top(file).scope
 
+    def classes_of(self, file: str) -> list[Class]:
+        return self._top(file).classes
+
     def lookup(self, scope: Scope, name: str) -> Value:
         """A plain or dotted name. One that nothing declares is taken to be a library's."""
         value = self._lookup(scope, name)
@@ -67,7 +71,7 @@ class Names:
             value = self.declared_in(scope.file, first)
         if value is MISSING and first == "__dirname":
             value = posixpath.dirname(f"{ROOT}/{scope.file}")
-        if value is MISSING and first in ("global", "globalThis") and is_script(scope.file):
+        if value is MISSING and first in ("global", "globalThis") and traits_at(scope.file).prototypes:
             value = self._globals
         if value is MISSING:
             if rest and (symbol := self._locate(scope.file, name)):
@@ -77,7 +81,7 @@ class Names:
         return self._within(value, rest, name)
 
     def assign(self, scope: Scope, name: str, value: Value, *, declares: bool) -> None:
-        if not (declares or scope.parent is None or scope.file.endswith(".py")):
+        if not (declares or scope.parent is None or traits_at(scope.file).assignment_declares):
             for outer in scope.chain():
                 if name in outer.names or (outer.parent is None and self._top(outer.file).declares(name)):
                     scope = outer
@@ -86,7 +90,7 @@ class Names:
                     outer.receiver.fields[name] = value
                     return
             else:
-                if scope.file.endswith(".go") and (symbol := self._locate(scope.file, name)) and symbol.file:
+                if traits_at(scope.file).package_scope and (symbol := self._locate(scope.file, name)) and symbol.file:
                     scope = self.scope_of(symbol.file)
         scope.names[name] = value
 
@@ -109,7 +113,7 @@ class Names:
             if (value := self.declared_in(file, spelling)) is not MISSING:
                 return value
         symbol = self._locate(file, name)
-        if not symbol and file.endswith("__init__.py"):
+        if not symbol and posixpath.basename(file).startswith("__init__."):
             symbol = self._codebase.module(file, f".{name}")
         if symbol:
             return self.of_symbol(symbol)
@@ -124,7 +128,7 @@ class Names:
 
     def unwrapped(self, value: Value) -> Value:
         """What a JavaScript module exports as a whole, in place of the module."""
-        if isinstance(value, Module) and not value.file.endswith((".py", ".go")):
+        if isinstance(value, Module) and traits_at(value.file).prototypes:
             whole = self.declared_in(value.file, "default")
             return value if whole is MISSING else whole
         return value
@@ -147,7 +151,9 @@ class Names:
             return
         top.started = True
         definitions: list[d.Function | d.Type] = [*top.declared.functions, *top.declared.types]
-        waiting = sorted(definitions, key=lambda definition: -definition.line) if file.endswith(".py") else []
+        waiting = (
+            sorted(definitions, key=lambda definition: -definition.line) if traits_at(file).runs_decorators else []
+        )
         for index in list(top.pending):
             if statement := top.pending.pop(index, None):
                 line = next(calls_in([statement]), d.Call(d.Opaque())).line
@@ -158,7 +164,7 @@ class Names:
             self._decorate(top, waiting.pop())
 
     def _global(self, file: str, name: str) -> Value:
-        return self._globals[name] if name in self._globals and is_script(file) else External(name)
+        return self._globals[name] if name in self._globals and traits_at(file).prototypes else External(name)
 
     def _decorate(self, top: _TopLevel, definition: d.Function | d.Type) -> None:
         value = (
@@ -200,11 +206,12 @@ class Names:
 
     def _locate(self, file: str, name: str) -> Symbol | None:
         if (file, name) not in self._symbols:
-            symbol = self._codebase.locate(file, name)
+            symbol = self._interpreter.search.program.names.locate(file, name)
             self._symbols[file, name] = None if symbol == (file, name) else symbol
         return self._symbols[file, name]
 
     def _top(self, file: str) -> _TopLevel:
         if file not in self._tops:
+            self._codebase.inputs.read_outline(file)  # for where its imports lead
             self._tops[file] = _TopLevel(file, self._codebase.declarations_of(file, bodies=True))
         return self._tops[file]

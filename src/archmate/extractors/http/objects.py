@@ -1,16 +1,15 @@
 """The project's classes and their instances: fields, methods, inheritance, and values known only by type."""
 
-import posixpath
-import re
 from collections.abc import Iterator, Sequence
 
 from archmate.extractors.http.evaluator import Evaluator
 from archmate.extractors.http.framework import Frameworks, Router, verb_of
 from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Unknown, Value, is_known
+from archmate.languages.registry import traits_at
+from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import last_name, plain_type
-
-_MAX_ANCESTORS = 60
+from archmate.syntax.helpers import last_name
+from archmate.syntax.type_names import plain_name
 
 
 class Objects:
@@ -26,19 +25,30 @@ class Objects:
         if of not in self._bases:
             self._bases[of] = []
             scope = Scope(of.file, self._interpreter.names.scope_of(of.file), receiver=of.outer)
-            written = filter(None, map(plain_type, of.type.supertypes))
+            written = filter(None, map(plain_name, of.type.supertypes))
             self._bases[of] = [self._interpreter.names.lookup(scope, name) for name in written]
         return self._bases[of]
 
     def lineage(self, of: Class) -> list[Class]:
         """The class, then its ancestors in the project."""
         if of not in self._lineages:
-            line = [of]
-            for ancestor in line:
-                fresh = [base for base in self.bases(ancestor) if isinstance(base, Class) and base not in line]
-                line += fresh[: _MAX_ANCESTORS - len(line)]
-            self._lineages[of] = line
+            symbol = self._symbol_of(of) if of.type.supertypes else None
+            ancestors = self._interpreter.search.program.hierarchy.lineage(symbol)[1:] if symbol else []
+            self._lineages[of] = [of, *(self.class_at(parent.module.path, parent.node) for parent in ancestors)]
         return self._lineages[of]
+
+    def class_at(self, file: str, type_: d.Type) -> Class:
+        """The one value for a type of that file's outline or tree."""
+        classes = list(self._interpreter.names.classes_of(file))
+        for cls in classes:
+            if (cls.type.name, cls.type.line) == (type_.name, type_.line):
+                return cls
+            classes += self.nested(cls)
+        return Class(type_, file)
+
+    def _symbol_of(self, of: Class) -> TypeSymbol | None:
+        symbol = self._interpreter.search.program.module(of.file).symbol_of(of.type)
+        return symbol if isinstance(symbol, TypeSymbol) else None
 
     def library_bases(self, of: Class) -> list[External]:
         return [base for ancestor in self.lineage(of) for base in self.bases(ancestor) if isinstance(base, External)]
@@ -68,7 +78,10 @@ class Objects:
                     return owner.fields[name]
             if method := self._method(holder, name):
                 return Closure(
-                    method[0], method[1], owner, f"{(holder if holder.file.endswith('.go') else of).type.name}.{name}"
+                    method[0],
+                    method[1],
+                    owner,
+                    f"{(holder if traits_at(holder.file).package_scope else of).type.name}.{name}",
                 )
             for inner in self.nested(holder):
                 if inner.type.name == name:
@@ -87,7 +100,7 @@ class Objects:
         given = dict(zip(names, arguments, strict=False)) | keywords
         known = {name: value for name, value in given.items() if is_known(value) or verb_of(value)}
         instance.fields = {name: value for name, value in known.items() if name in fields or not constructor}
-        if of.file.endswith(".go") and (keywords or of.type.name.endswith("Options")):
+        if traits_at(of.file).zero_values and (keywords or of.type.name.endswith("Options")):
             unset = (field.name for field in of.type.fields if field.type == "string" and not field.annotations)
             instance.fields |= {name: given.get(name, "") for name in unset}
         if constructor:
@@ -119,7 +132,7 @@ class Objects:
 
     def typed(self, written: str, scope: Scope, value: Value) -> Value:
         """The value, or if that is unknown, what its declared type says about it."""
-        if is_known(value) or not (name := plain_type(written)):
+        if is_known(value) or not (name := plain_name(written)):
             return value
         type_ = self._interpreter.names.lookup(Scope(scope.file, self._interpreter.names.scope_of(scope.file)), name)
         if isinstance(type_, Class):
@@ -160,13 +173,13 @@ class Objects:
     def _field(self, owner: Class | Instance, declarer: Class, variable: d.Variable) -> Value:
         if isinstance(owner, Instance) and isinstance(part := owner.fields.get(declarer.type.name), Instance):
             return self.member(part, variable.name) if part is not owner else Unknown(variable.name)
-        if declarer.type.kind == "enum" and declarer.file.endswith(".kt") and variable.type == declarer.type.name:
+        if declarer.type.kind == "enum" and traits_at(declarer.file).properties and variable.type == declarer.type.name:
             return self._enum_member(declarer, variable)
         scope = Scope(declarer.file, self._scope(declarer), {"this": owner}, owner)
         value = variable.value
         if isinstance(value, d.Name) and value.id == variable.name:
             scope.receiver = None
-        for tag in variable.annotations if declarer.file.endswith(".go") else ():
+        for tag in variable.annotations if traits_at(declarer.file).zero_values else ():
             if last_name(tag) in ("default", "envDefault", "env-default") and tag.arguments:
                 return self._interpreter.evaluate(tag.arguments[0], scope)
         with self._interpreter.deeper():
@@ -182,15 +195,15 @@ class Objects:
         for function in of.type.functions:
             if function.name == name and "constructor" not in function.modifiers:
                 return function, self._scope(of)
-        if of.file.endswith(".go"):
-            codebase = self._interpreter.codebase
-            for file in codebase.files_at(posixpath.dirname(of.file) or "."):
-                text = self._interpreter.text(file.path)
-                if f") {name}(" in text and re.search(rf"\b{re.escape(of.type.name)}\b", text):
-                    for function in codebase.declarations_of(file.path, bodies=True).functions:
-                        receiver = function.receiver
-                        if function.name == name and receiver and plain_type(receiver.type) == of.type.name:
-                            return function, self._interpreter.names.scope_of(file.path)
+        if traits_at(of.file).package_scope and (symbol := self._symbol_of(of)):
+            program = self._interpreter.search.program
+            for method in program.hierarchy.own_members(symbol).get(name, ()):
+                if isinstance(method, FunctionSymbol):
+                    path, place = method.module.path, (method.node.line, name)
+                    functions = self._interpreter.codebase.declarations_of(path, bodies=True).functions
+                    for function in functions:
+                        if (function.line, function.name) == place:
+                            return function, self._interpreter.names.scope_of(path)
         return None
 
     def _scope(self, of: Class) -> Scope:

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from archmate.extractors.http.endpoint import VERBS, Endpoint, UnresolvedRoute
+from archmate.extractors.http.endpoint import VERBS, Endpoint, HttpApi, UnresolvedRoute
 from archmate.extractors.http.paths import join
 from archmate.repository.repository import Repository, UnreadableError
+from archmate.scanning.sources import Sources
 
 if TYPE_CHECKING:
     from yaml import Node
@@ -18,12 +19,17 @@ UNREADABLE = "the OpenAPI file cannot be read"
 _NOT_OURS = r"(^|/)(node_modules|vendor|third_party|testdata|fixtures|__fixtures__|__tests__|tests?)/"
 
 
-def read_documented(repository: Repository) -> tuple[list[Endpoint], list[UnresolvedRoute]]:
+def documented_api(codebase: Sources) -> HttpApi:
     """Each operation's `path` starts with its `base_path`, which is the path of the file's first server."""
+    return HttpApi.of_plain(codebase.inputs.derive("openapi", lambda: _read(codebase).plain()))
+
+
+def _read(codebase: Sources) -> HttpApi:
+    repository = codebase.repository
     operations: list[Endpoint] = []
     problems, stems = [], set()
     reader = _Reader(repository)
-    for path in filter(_may_be_openapi, repository.paths):
+    for path in filter(_may_be_openapi, codebase.inputs.read_listing()):
         try:
             text = repository.read_strictly(path)
         except (UnreadableError, FileNotFoundError) as error:
@@ -40,7 +46,7 @@ def read_documented(repository: Repository) -> tuple[list[Endpoint], list[Unreso
                 problems.append(UnresolvedRoute(path, 1, f"{UNREADABLE}: {error}"))
         elif stem not in stems and _has_misspelt_key(path, text, bool(has_version)):
             problems.append(UnresolvedRoute(path, 1, f"{UNREADABLE}: it lacks `openapi: VERSION` or `paths`"))
-    return operations, problems
+    return HttpApi([], problems, operations)
 
 
 def _has_misspelt_key(path: str, text: str, has_version: bool) -> bool:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from archmate.extractors.http.values import External, Unknown, Value
+from archmate.languages.registry import language_at, traits_at
 from archmate.repository.repository import Repository
 
 _FILE = (
@@ -27,7 +28,6 @@ _SCRIPT_ENTRY = (
     r"""\s*+["'](/[^"'\n]*+|)["'](?!\s*\+)"""
 )
 _FROM_SETTINGS = r"(?i)conf|convict|cfg|setting|env|viper|^global"
-_SCRIPTS = (".js", ".mjs", ".cjs", ".ts")
 _NAMES_A_PATH = r"prefix|base(path|url|uri)|(root|context|sub)path|api(root|base|path|version|v\d)"
 _SET_BY_DEPLOYMENT = r"(base|root|context|sub)path$|(url|path|router?)prefix$"
 _PATH_OF_SITE = r"(?i)(^|base|site|root|external|(conf|cfg)\w*\.)url\.path$"
@@ -42,16 +42,17 @@ class Settings:
         if not isinstance(value, Unknown | External):
             return value
         name = _setting_in(value)
-        if file.endswith(".go") and re.search(_PATH_OF_SITE, name):
+        traits = traits_at(file)
+        if traits.zero_values and re.search(_PATH_OF_SITE, name):
             return ""
         if not names_a_setting(name):
             return value
         configured = self.values_of(name)
-        if not configured and file.endswith(".go"):  # a string that nothing sets is empty
+        if not configured and traits.zero_values:  # a string that nothing sets is empty
             configured = set(
                 self._go_defaults.get(_key(name), [""] if re.search(_SET_BY_DEPLOYMENT, _key(name)) else [])
             )
-        elif not configured and file.endswith(_SCRIPTS):
+        elif not configured and traits.prototypes:
             defaults = self._script_defaults.get(_key(name), ())
             parts = ("", "config", _part_of(file))
             configured = {default for part, default in defaults if part in parts} or {
@@ -69,7 +70,7 @@ class Settings:
         for path in self._repository.paths:
             if re.search(_FILE, path) and not re.search(_NOT_OURS, path):
                 for key, double, single, bare in re.findall(_ENTRY, self._repository.read(path) or ""):
-                    if not (bare and path.endswith(".py")):
+                    if not (bare and language_at(path)):
                         entries[_key(key)].add(double or single or bare)
         return entries
 
@@ -78,7 +79,8 @@ class Settings:
         defaults = defaultdict(set)
         for path in self._repository.paths:
             if (
-                path.endswith(".go")
+                language_at(path)
+                and traits_at(path).zero_values
                 and re.search(_FROM_SETTINGS + "|main|cmd/", path)
                 and not re.search(_NOT_OURS, path)
             ):
@@ -91,7 +93,7 @@ class Settings:
         """From `process.env.BASE_PATH ?? "/shop"` and the entries of settings modules, each with its top folder."""
         defaults = defaultdict(set)
         for path in self._repository.paths:
-            if path.endswith(_SCRIPTS) and not re.search(_NOT_OURS, path):
+            if language_at(path) and traits_at(path).prototypes and not re.search(_NOT_OURS, path):
                 text = self._repository.read(path) or ""
                 entries = re.findall(_SCRIPT_ENTRY, text) if re.search(_SCRIPT_SETTINGS, path) else []
                 for key, default in re.findall(_SCRIPT_DEFAULT, text) + entries:

@@ -7,11 +7,23 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from archmate.extractors.http.values import Closure, External, Scope, Value
+from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, last_name, root_name, walk
 
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
+
+COMPUTED = 0
+"""A status is set, but to a value that cannot be seen there."""
+
+Thrown = tuple[tuple[str, ...], tuple[int, ...], bool, tuple[int, ...]]
+"""An exception's type and supertypes, the codes that are sent if nothing catches it, whether the framework itself
+answers it, and the codes that it holds for a catcher to send."""
+Call = tuple[str, bool, tuple[int, ...] | None]
+"""A callee's id, whether it is abstract, and if it makes a response, the codes that it is given."""
+Outcome = tuple[tuple[int, ...], tuple[Thrown, ...], tuple[Call, ...], int]
+"""What a function sends, throws and calls, and whether it redirects never (0), sometimes (1) or always (2)."""
 
 _HELPER_DEPTH = 2
 _STATUS_KEYS = {"status", "status_code", "statusCode", "StatusCode", "code", "Code", "http_status"}
@@ -70,7 +82,11 @@ class _Reader:
                     yield from self.read(helper, depth - 1)
             elif isinstance(node, d.Assignment):
                 yield from self._in(node.value, scope, numbers=last_name(node.target) in _STATUS_KEYS)
-            elif isinstance(node, d.Return) and isinstance(node.value, d.Items) and handler.file.endswith(".py"):
+            elif (
+                isinstance(node, d.Return)
+                and isinstance(node.value, d.Items)
+                and not traits_at(handler.file).writes_responses
+            ):
                 for second in node.value.items[1:2]:
                     yield from self._in(second, scope, numbers=True)
 
@@ -108,9 +124,10 @@ class _Reader:
         if not dotted(call.callee):
             return None
         exchange = {"call", "this.call", "this.context"}
-        if not handler.file.endswith(".kt"):
+        traits = traits_at(handler.file)
+        if not traits.extension_functions:
             exchange = {parameter.name for parameter in handler.function.parameters[:2]}
-        is_handed = not handler.file.endswith((".py", ".java")) and not exchange.isdisjoint(map(dotted, call.arguments))
+        is_handed = traits.writes_responses and not exchange.isdisjoint(map(dotted, call.arguments))
         if not (is_handed or dotted(call.callee).removeprefix("this.").removeprefix("self.").isidentifier()):
             return None
         helper = self._engine.fold_in(call.callee, scope)
@@ -126,7 +143,7 @@ def _builds_response(call: d.Call) -> bool:
 
 def _returns_response(helper: Closure) -> bool:
     returned = (statement.value for statement in helper.function.body if isinstance(statement, d.Return))
-    return not helper.file.endswith(".py") and any(
+    return traits_at(helper.file).writes_responses and any(
         isinstance(value, d.Call) and _builds_response(value) for value in returned
     )
 

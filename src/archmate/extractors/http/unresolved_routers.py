@@ -9,6 +9,7 @@ import re
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.values import Unknown, flat, name_of
+from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, last_name
 
@@ -59,8 +60,8 @@ def _adds_a_route(site: Site, owner: str) -> bool:
     path = site.get(0)
     if not (site.name.upper() in (*VERBS, "ROUTE") and isinstance(path, str) and path[:1] in "/"):
         return False
-    if site.decorated or site.file.endswith(".py"):
+    if site.decorated or traits_at(site.file).runs_decorators:
         return bool(site.decorated)
     has_handler = len(site.arguments) > 1 and not isinstance(site.arguments[-1], dict | str | None)
     is_named_so = bool(re.search(r"(?i)(router|routes|app|fastify)$", owner))
-    return has_handler and bool(path) and (is_named_so or (site.name.isupper() and site.file.endswith(".go")))
+    return has_handler and bool(path) and (is_named_so or (site.name.isupper() and traits_at(site.file).package_scope))

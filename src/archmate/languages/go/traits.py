@@ -20,4 +20,7 @@ TRAITS = Traits(
     structural_interfaces=True,
     package_scope=True,
     multiple_results=True,
+    zero_values=True,
+    map_loop="value",
+    writes_responses=True,
 )

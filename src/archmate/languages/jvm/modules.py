@@ -35,6 +35,8 @@ class Modules:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._uses: dict[str, list[_Use]] = {}
+        self._stated: dict[str, list[_Use]] = {}
+        self._packaged: dict[str, list[str]] = {}
         self._used: dict[tuple[str, bool], dict[str, None]] = {}
 
     def in_sight(self, path: str, is_test: bool, candidates: list[str]) -> list[str]:
@@ -59,6 +61,33 @@ class Modules:
                         queue.append(use.module)
             self._used[start, for_tests] = used | dict.fromkeys(use.module for use in self._uses_of(start))
         return self._used[start, for_tests]
+
+    def packaged_with(self, start: str) -> list[str]:
+        """A module and those that the build files plainly say it needs to run."""
+        if start not in self._packaged:
+            found = self._packaged[start] = [start]
+            for module in found:
+                needed = dict.fromkeys(use.module for use in self._stated_by(module) if not use.for_tests)
+                found += [other for other in needed if other != _ANY and other not in found]
+        return self._packaged[start]
+
+    def may_include(self, start: str, module: str) -> bool:
+        """False where the build rules it out."""
+        used = self.used_by(start, False)
+        return (
+            _ANY in used or module not in self._build_files or (module in used and not self._only_tests(start, module))
+        )
+
+    def _only_tests(self, start: str, module: str) -> bool:
+        return {use.for_tests for use in self._uses_of(start) if use.module == module} == {True}
+
+    def _stated_by(self, module: str) -> list[_Use]:
+        """In its own build file."""
+        if module not in self._stated:
+            path = self._build_files.get(module, "")
+            text = self._repository.read(path) or ""
+            self._stated[module] = self._in_pom(text) if path.endswith(".xml") else self._in_script(text)
+        return self._stated[module]
 
     def _is_built_apart(self, path: str) -> bool:
         return "/src/" in f"/{path}" and module_of(path) in self._build_files

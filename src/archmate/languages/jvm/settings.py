@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from functools import cache, partial
+from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from archmate.languages.jvm.placeholders import fill
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
     from yaml import Node
 
 _PROFILE_CONDITIONS = ("spring.config.activate.on-profile", "spring.profiles")
+_KINDS = ("yaml", "yml", "properties")
+_IMPORTED = re.compile(r"(?:optional:)?(classpath:/?)?([\w.-][\w./-]*)(\.(?:ya?ml|properties))")
+_MAX_PROFILES = 20
 _MAX_ENTRIES = 20_000
 
 
@@ -31,18 +35,42 @@ class Settings(dict[str, str]):
         return next(filter(None, map(self.get, keys)), "")
 
 
-def read_settings(repository: Repository, modules: list[str]) -> Settings:
-    """Later modules override earlier ones."""
-    resources = [
-        posixpath.join(module, "src/main/resources", folder) for module in modules for folder in ("", "config")
-    ]
-    settings = Settings()
-    _add_files(repository, settings, resources, "", [])
-    active = fill(settings.first("spring.profiles.active"), settings) or "default"
-    profiles = [*re.findall(r"[\w-]+", settings.first("spring.profiles.include")), *re.findall(r"[\w-]+", active)][:20]
-    for suffix in ("", *(f"-{profile}" for profile in profiles)):
-        _add_files(repository, settings, resources, suffix, profiles)
-    return settings
+class SettingsFiles:
+    """Each file is parsed once."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._documents = cache(partial(_documents, repository))
+
+    def read(self, modules: list[str]) -> Settings:
+        """Later modules override earlier ones."""
+        roots = [posixpath.join(module, "src/main/resources") for module in modules]
+        settings = Settings()
+        self._add_files(settings, roots, "", [])
+        profiles = _active_profiles(settings)
+        for suffix in ("", *(f"-{profile}" for profile in profiles)):
+            self._add_files(settings, roots, suffix, profiles)
+        return settings
+
+    def _add_files(self, settings: Settings, roots: list[str], suffix: str, active: list[str]) -> None:
+        names = [f"{name}{suffix}.{kind}" for name in ("bootstrap", "application") for kind in _KINDS]
+        for root, folder, name in product(roots, ("", "config"), names):
+            self._add_file(settings, posixpath.join(root, folder, name), roots, active, set())
+
+    def _add_file(self, settings: Settings, path: str, roots: list[str], active: list[str], seen: set[str]) -> None:
+        """What a document imports overrides it, and is overridden by that file's own variants for the profiles."""
+        documents = [] if path in seen else self._documents(path)
+        seen.add(path)
+        for document in documents:
+            wanted = re.findall(r"[!\w-]+", " ".join(document.get(key, "") for key in _PROFILE_CONDITIONS))
+            if wanted and not any((name.lstrip("!") in active) != name.startswith("!") for name in wanted):
+                continue
+            settings.add(document)
+            for location in re.split(r"\s*[,;]\s*", document.get("spring.config.import", "")):
+                if found := _IMPORTED.fullmatch(location):
+                    suffixes = ("", *(f"-{profile}" for profile in active))
+                    for folder, suffix in product(roots if found[1] else [posixpath.dirname(path)], suffixes):
+                        imported = posixpath.normpath(posixpath.join(folder, found[2] + suffix + found[3]))
+                        self._add_file(settings, imported, roots, active, seen)
 
 
 def read_dropwizard_settings(repository: Repository, module: str) -> Settings:
@@ -56,15 +84,19 @@ def read_dropwizard_settings(repository: Repository, module: str) -> Settings:
     return settings
 
 
-def _add_files(repository: Repository, settings: Settings, folders: list[str], suffix: str, active: list[str]) -> None:
-    names = [
-        f"{name}{suffix}.{kind}" for name in ("bootstrap", "application") for kind in ("yaml", "yml", "properties")
-    ]
-    for path in (posixpath.join(folder, name) for folder in folders for name in names):
-        for document in _documents(repository, path):
-            wanted = re.findall(r"[!\w-]+", " ".join(document.get(key, "") for key in _PROFILE_CONDITIONS))
-            if not wanted or any((name.lstrip("!") in active) != name.startswith("!") for name in wanted):
-                settings.add(document)
+def _active_profiles(settings: Settings) -> list[str]:
+    """Each is followed by the members of its group."""
+
+    def listed(key: str) -> list[str]:
+        return re.findall(r"[\w-]+", fill(settings.first(key), settings) or "")
+
+    chosen = listed("spring.profiles.active") or listed("spring.profiles.default") or ["default"]
+    pending, active = [*listed("spring.profiles.include"), *chosen], list[str]()
+    while pending and len(active) < _MAX_PROFILES:
+        if (profile := pending.pop(0)) not in active:
+            active.append(profile)
+            pending[:0] = listed(f"spring.profiles.group.{profile}")
+    return active
 
 
 def _documents(repository: Repository, path: str) -> list[dict[str, str]]:

@@ -29,4 +29,5 @@ TRAITS = Traits(
     self_members=("INSTANCE", "Companion"),
     call_method="invoke",
     infers_results=True,
+    writes_responses=True,
 )

@@ -24,4 +24,7 @@ TRAITS = Traits(
     call_method="__call__",
     dynamic=True,
     infers_results=True,
+    assignment_declares=True,
+    runs_decorators=True,
+    map_loop="key",
 )

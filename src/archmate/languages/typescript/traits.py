@@ -25,4 +25,6 @@ TRAITS = Traits(
     call_method="call",
     dynamic=True,
     infers_results=True,
+    prototypes=True,
+    writes_responses=True,
 )

@@ -49,7 +49,12 @@ FRAMEWORKS = (
     Entry(
         "router_functions",
         "RouterFunctions",
-        ("org.springframework.web.reactive.function.server", "org.springframework.web.servlet.function"),
+        (
+            "org.springframework.web.reactive.function.server",
+            "org.springframework.web.servlet.function",
+            "org.springdoc.webflux.core.fn",
+            "org.springdoc.webmvc.core.fn",
+        ),
     ),
     Entry(
         "spring",

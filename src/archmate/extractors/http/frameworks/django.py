@@ -41,9 +41,9 @@ class Django(Framework):
 
 def _settings_files(engine: "Engine") -> dict[str, str]:
     """Each file that sets ROOT_URLCONF, with its value where that is a plain string."""
-    sources = (file.path for file in engine.codebase.production if file.language == "python")
-    texts = ((path, engine.interpreter.text(path)) for path in sources)
-    found = ((path, re.search(_ROOT, text)) for path, text in texts if "ROOT_URLCONF" in text)
+    files = engine.codebase.files
+    paths = (path for path in engine.search.lines(Django.family, "ROOT_URLCONF") if files[path].role == "production")
+    found = ((path, re.search(_ROOT, engine.interpreter.text(path))) for path in paths)
     return {path: match[1] or "" for path, match in found if match}
 
 

@@ -39,7 +39,7 @@ class _Interpreter(Interpreter):
     objects_type = _Objects
 
     def __init__(self, outer: Engine, settings: str) -> None:
-        super().__init__(outer.codebase, [], outer.documented)
+        super().__init__(outer.search, [])
         self._settings = settings
         self._makes_patterns: dict[int, bool] = {}
         self._library_routers: dict[Instance, External] = {}

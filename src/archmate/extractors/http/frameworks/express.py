@@ -9,7 +9,8 @@ from archmate.extractors.http.framework import Framework, Router, Site, router_i
 from archmate.extractors.http.paths import from_regex
 from archmate.extractors.http.values import Closure, External, Unknown, Value, flat, is_known, name_of
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import calls_in, dotted, last_name, type_arguments
+from archmate.syntax.helpers import calls_in, dotted, last_name
+from archmate.syntax.type_names import written_arguments
 
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
@@ -73,7 +74,7 @@ class Express(Framework):
 
     def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
         request, response = (
-            [*map(type_arguments, (parameter.type for parameter in handler.function.parameters)), [], []]
+            [*map(written_arguments, (parameter.type for parameter in handler.function.parameters)), [], []]
         )[:2]
         body, answer = "".join(request[2:3]), "".join(response[:1] or request[1:2])
         return ("" if body in _NO_TYPE else body), ("" if answer in _NO_TYPE else answer)

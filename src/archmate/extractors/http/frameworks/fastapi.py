@@ -11,7 +11,8 @@ from archmate.extractors.http.routers import may_be_application
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Class, Closure, External, Unknown, Value, flat, name_of
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import dotted, plain_type, type_arguments
+from archmate.syntax.helpers import dotted
+from archmate.syntax.type_names import plain_name, written_arguments
 
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
@@ -64,7 +65,7 @@ class FastApi(Framework):
     def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:
         bodies = (parameter.type for parameter in handler.function.parameters if _is_body(engine, handler, parameter))
         request, response = next(bodies, ""), handler.function.returns
-        request = type_arguments(request)[0] if request.startswith("Annotated[") else request
+        request = written_arguments(request)[0] if request.startswith("Annotated[") else request
         is_raw = response.endswith("Response") and not engine.class_named(response, handler.file)
         return request, "" if is_raw or response in ("Any", "None") else response
 
@@ -110,7 +111,7 @@ def _guards_of(engine: "Engine", function: Value, depth: int) -> list[str]:
     for parameter in function.function.parameters:
         markers = list(filter(_is_dependency, _markers(engine, function, parameter)))
         found = [name for marker in markers for name in _guard(engine, marker, depth)]
-        alias = plain_type(parameter.type)
+        alias = plain_name(parameter.type)
         guards += [alias] if markers and not found and alias.startswith(("Authoriz", "Authentic")) else found
     return guards
 
@@ -123,13 +124,13 @@ def _markers(engine: "Engine", function: Closure, parameter: d.Variable) -> Iter
     """`Depends(...)` and the like: as the default, in `Annotated`, or in an alias of `Annotated`."""
     for written in filter(None, [parameter.value, *parameter.annotations]):
         yield engine.fold_in(written, function.scope)
-    if name := plain_type(parameter.type):
+    if name := plain_name(parameter.type):
         alias = engine.fold_in(d.Name(name), function.scope)
         yield from alias.wraps if isinstance(alias, Unknown) else ()
 
 
 def _is_body(engine: "Engine", handler: Closure, parameter: d.Variable) -> bool:
-    inner = type_arguments(parameter.type)[:1] if parameter.type.lower().startswith("list[") else []
+    inner = written_arguments(parameter.type)[:1] if parameter.type.lower().startswith("list[") else []
     model = engine.class_named("".join(inner) or parameter.type, handler.file)
     return (
         isinstance(model, Class)

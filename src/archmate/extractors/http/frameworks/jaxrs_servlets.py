@@ -29,11 +29,11 @@ def servlet_path(project: Project, application: str, package: str) -> str:
         for mapping in web.iterfind("servlet-mapping"):
             if text_at(mapping, "servlet-name") in (text_at(servlet, "servlet-name") for servlet in servlets):
                 return text_at(mapping, "url-pattern")
-    for path in project.files_mentioning("Environment"):
+    for path in project.files_naming("Environment"):
         pattern = re.search(r'jersey\(\)\s*\.setUrlPattern\("([^"]*)"', repository.read(path) or "")
         if pattern and module_of(path) == application:
             return pattern[1]
-    starters = [path for path in project.files_mentioning(*_SERVLETS, *_FACTORIES) if module_of(path) == application]
+    starters = [path for path in project.files_naming(*_SERVLETS, *_FACTORIES) if module_of(path) == application]
     added = [
         added for function, _, scope in project.functions_in(starters) for added in _added(project, function, scope)
     ]
@@ -90,4 +90,4 @@ def _packages(project: Project, node: d.Statement, scope: Scope) -> Iterator[str
     if isinstance(node, d.Constant) and isinstance(node.value, str):
         yield from re.findall(r"\w+(?:\.\w+)*", node.value)
     elif last_name(node).endswith("Config") and (of := project.engine.class_named(dotted(node), scope.file)):
-        yield project.codebase.files[of.file].package
+        yield project.program.module(of.file).file.package

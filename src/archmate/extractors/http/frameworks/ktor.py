@@ -10,7 +10,8 @@ from archmate.extractors.http.handlers import written_type
 from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.values import Class, Closure, External, Unknown, Value
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import calls_in, last_name, plain_type
+from archmate.syntax.helpers import calls_in, last_name
+from archmate.syntax.type_names import plain_name
 
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
@@ -89,7 +90,7 @@ class Ktor(Framework):
 
 
 def _class_named(site: Site, written: str) -> Class | None:
-    value = site.engine.fold_in(d.Name(plain_type(written)), site.scope)
+    value = site.engine.fold_in(d.Name(plain_name(written)), site.scope)
     return value if isinstance(value, Class) else None
 
 

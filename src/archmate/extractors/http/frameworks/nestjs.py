@@ -22,7 +22,8 @@ from archmate.extractors.http.status import code_of, status_codes
 from archmate.extractors.http.values import Class, Closure, Scope, Unknown, Value, depends_on, flat, name_of
 from archmate.languages.facts import SourceFile
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import last_name, type_arguments
+from archmate.syntax.helpers import last_name
+from archmate.syntax.type_names import written_arguments
 
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
@@ -161,8 +162,8 @@ def _describe(engine: "Engine", action: _Action) -> Endpoint:
 
 def _response_type(function: d.Function) -> str:
     written = function.returns
-    while written.startswith(("Promise<", "Observable<")) and type_arguments(written):
-        written = type_arguments(written)[0]
+    while written.startswith(("Promise<", "Observable<")) and written_arguments(written):
+        written = written_arguments(written)[0]
     return "" if written == "void" else written
 
 

@@ -98,14 +98,10 @@ def simple_names(values: list[Value]) -> list[str]:
 class Applications:
     def __init__(self, engine: "Engine") -> None:
         self._engine = engine
-        self._texts = {
-            file.path: engine.interpreter.text(file.path)
-            for file in engine.codebase.production
-            if file.language in ("typescript", "javascript")
-        }
 
     def mentioning(self, *words: str) -> list[str]:
-        return [path for path, text in self._texts.items() if any(word in text for word in words)]
+        found = self._engine.search.lines("typescript", "|".join(map(re.escape, words))) if words else {}
+        return [path for path in found if self._engine.codebase.files[path].role == "production"]
 
     def find(self) -> list[Application]:
         applications = []
@@ -113,7 +109,11 @@ class Applications:
             if dotted(call.callee).endswith("NestFactory.create") and call.arguments:
                 applications.append(application := Application(scope.file))
                 self._gather(application, self._engine.fold_in(call.arguments[0], scope))
-        serving = [application for application in applications if re.search(_SERVES, self._texts[application.file])]
+        serving = [
+            application
+            for application in applications
+            if re.search(_SERVES, self._engine.search.text(application.file))
+        ]
         applications = serving or applications or [Application()]
         for call, scope in (found for name in _SETTERS for found in self._calls(name, (name,))):
             own = [application for application in applications if application.file == scope.file]
@@ -192,9 +192,11 @@ class Applications:
         return settings
 
     def _uses(self, start: str, helper: str) -> bool:
-        reached = {start}
+        codebase, reached = self._engine.codebase, {start}
         for _ in range(3):
-            reached |= {edge.target for edge in self._engine.codebase.edges if edge.source in reached}
+            for path in reached & codebase.files.keys():
+                codebase.inputs.read_outline(path)
+                reached.update(codebase.targets_of(path))
         return not start or helper in reached
 
     def _gather(self, application: Application, root: Value) -> None:

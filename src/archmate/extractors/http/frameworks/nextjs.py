@@ -13,6 +13,7 @@ from archmate.extractors.http.paths import join
 from archmate.extractors.http.values import Module, Unknown, Value, flat, name_of
 from archmate.languages.facts import SourceFile
 from archmate.languages.typescript.exports import read_exports
+from archmate.manifests import read_manifests
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import walk
 
@@ -55,7 +56,7 @@ class NextJs(Framework):
 
 
 def _applications(engine: Engine) -> list[str]:
-    manifests = engine.codebase.manifests
+    manifests = read_manifests(engine.codebase.repository)
     folders = {
         manifest.folder for manifest in manifests if any(library.name == "next" for library in manifest.libraries)
     }

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site
-from archmate.extractors.http.frameworks.jvm_handlers import spring_base_path
-from archmate.extractors.http.frameworks.jvm_project import Project
+from archmate.extractors.http.frameworks.jvm_applications import Applications, spring_base_path
 from archmate.extractors.http.values import Closure, External, Value
+from archmate.languages.jvm import module_of
+from archmate.languages.registry import traits_at
+from archmate.syntax import nodes as d
 
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
@@ -36,9 +38,8 @@ class RouterFunctions(Framework):
         return self.method(router, site)
 
     def base_path(self, engine: "Engine", file: str) -> str:
-        project = Project(engine, self.libraries)
-        settings = project.settings(next(iter(project.applications(file)), ""), file)
-        return spring_base_path(settings)
+        applications, module = Applications(engine.search), module_of(file)
+        return spring_base_path(applications.settings(applications.running(module)[0], module))
 
     def method(self, router: Router, site: Site) -> Value:
         *conditions, last = [site.owner, *site.arguments]
@@ -46,20 +47,24 @@ class RouterFunctions(Framework):
             return External(site.name, [site.owner, last]) if site.owner is not None else router
         if (
             site.name in _PREDICATES
-            and not isinstance(last, Closure)
+            and not (isinstance(last, Closure) or _is_reference(site))
             and (site.name not in VERBS or not conditions[1:])
         ):
             return External(site.name, site.arguments)
         if site.name in (*VERBS, "route", "andRoute", "invoke") and site.arguments:
-            # A third argument may be a callback that documents the route.
-            handler = next((argument for argument in site.arguments if isinstance(argument, Closure)), last)
-            methods, path = _meaning(conditions)
+            # A last argument may be a callback that documents the route.
+            written = zip(site.arguments, site.call.arguments, strict=False)
+            functions = (
+                value for value, node in written if isinstance(value, Closure) or isinstance(node, d.Reference)
+            )
+            handler = next(functions, last)
+            methods, path = _meaning([condition for condition in conditions if condition is not handler])
             router.add(site, [site.name] if site.name in VERBS else methods, path, handler)
         elif site.name in ("nest", "andNest", "path"):
             methods, path = _meaning(conditions)
             child = router.group(site, path)
             child.methods = methods
-            made = site.enter(last, child, receiver=child if site.file.endswith(".kt") else None)
+            made = site.enter(last, child, receiver=child if traits_at(site.file).extension_functions else None)
             if (inner := last if isinstance(last, Router) else made) is not child and isinstance(inner, Router):
                 child.mount(site, "", inner)
         elif site.name in ("add", "and", "andOther"):
@@ -67,6 +72,11 @@ class RouterFunctions(Framework):
         elif site.name in ("filter", "before"):
             router.use(site.names(last), blanket=True)
         return router
+
+
+def _is_reference(site: Site) -> bool:
+    """Whether the last argument is a handler such as `orders::add`, even of a class that cannot be seen."""
+    return bool(site.call.arguments) and isinstance(site.call.arguments[-1], d.Reference)
 
 
 def _meaning(conditions: list[Value]) -> tuple[list[Value], Value]:

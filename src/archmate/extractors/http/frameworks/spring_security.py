@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 from archmate.extractors.http.endpoint import VERBS, Endpoint
-from archmate.extractors.http.frameworks.jvm_project import Project
 from archmate.extractors.http.values import External, Value, flat
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, last_name
+
+if TYPE_CHECKING:
+    from archmate.extractors.http.frameworks.jvm_project import Project
 
 _MATCHERS = ("requestMatchers", "antMatchers", "mvcMatchers", "pathMatchers", "anyRequest", "anyExchange")
 _LIMITS = ("securityMatcher", "antMatcher", "mvcMatcher")
@@ -17,39 +19,34 @@ _OPEN = ("permitAll", "anonymous")
 _GUARD = re.compile(r"authenticated|fullyAuthenticated|has\w+|access|denyAll")
 
 
-class _Rule(NamedTuple):
-    matchers: list[Value]
-    access: str
+Matcher = tuple[tuple[str, ...], tuple[str, ...] | None, bool]
+"""Its verbs, its patterns or None for any path, and whether it has nothing else that might match."""
+Chain = tuple[Matcher | None, tuple[tuple[Matcher, str], ...]]
+"""What limits it, and its rules in order, each with the access that it gives."""
 
 
-class Chain(NamedTuple):
-    file: str
-    limits: list[Value]
-    rules: list[_Rule]
-
-
-def read_chains(project: Project) -> list[Chain]:
-    chains = []
-    for function, of, scope in project.functions_in(project.files_mentioning("HttpSecurity", "ServerHttpSecurity")):
-        chain = Chain(of.file, [], [])
+def read_chains(project: "Project") -> Iterator[tuple[str, Chain]]:
+    """Each with its file."""
+    for function, of, scope in project.functions_in(project.files_naming("HttpSecurity", "ServerHttpSecurity")):
+        limits: list[Value] = []
+        rules = []
         for statement in function.body:
             innermost_first = [*calls_in([statement])][::-1]
             for call in sorted(innermost_first, key=lambda call: call.line):
                 for matchers, access in _rules_in(call):
                     folded = _plain([project.engine.fold_in(matcher, scope) for matcher in matchers])
                     if access:
-                        chain.rules.append(_Rule(folded, access))
+                        rules.append((_matcher(folded), access))
                     else:
-                        chain.limits.extend(folded)
-        if chain.rules:
-            chains.append(chain)
-    return chains
+                        limits += folded
+        if rules:
+            yield of.module.path, (_matcher(limits) if limits else None, tuple(rules))
 
 
 def guards_of(endpoint: Endpoint, chains: list[Chain]) -> tuple[str, ...]:
     """Nothing unless every chain that may apply guards it, since profiles and conditions choose among chains."""
-    applying = [chain for chain in chains if _matches(chain.limits, endpoint) is not False]
-    limited = [chain for chain in applying if chain.limits and _matches(chain.limits, endpoint)]
+    applying = [chain for chain in chains if not chain[0] or _matches(chain[0], endpoint) is not False]
+    limited = [chain for chain in applying if chain[0] and _matches(chain[0], endpoint)]
     verdicts = [_access(chain, endpoint) for chain in limited or applying]
     return (f"SecurityFilterChain.{verdicts[0]}",) if verdicts and all(verdicts) else ()
 
@@ -83,8 +80,8 @@ def _plain(values: list[Value]) -> list[Value]:
 
 
 def _access(chain: Chain, endpoint: Endpoint) -> str:
-    for matchers, access in chain.rules:
-        matches = _matches(matchers, endpoint)
+    for matcher, access in chain[1]:
+        matches = _matches(matcher, endpoint)
         if matches is not False and access in _OPEN:
             return ""
         if matches:
@@ -92,22 +89,23 @@ def _access(chain: Chain, endpoint: Endpoint) -> str:
     return ""
 
 
-def _matches(matchers: list[Value], endpoint: Endpoint) -> bool | None:
+def _matcher(values: list[Value]) -> Matcher:
+    libraries = [value for value in values if isinstance(value, External)]
+    verbs = tuple(value.simple_name for value in libraries if value.simple_name in VERBS)
+    patterns = tuple(value for value in values if isinstance(value, str))
+    actuators = sum("EndpointRequest" in value.name or "PathRequest" in value.name for value in libraries)
+    return verbs, None if len(values) == len(verbs) else patterns, len(patterns) + len(verbs) + actuators == len(values)
+
+
+def _matches(matcher: Matcher, endpoint: Endpoint) -> bool | None:
     """None when a matcher cannot be worked out."""
-    names = [matcher.simple_name for matcher in matchers if isinstance(matcher, External)]
-    verbs = [name for name in names if name in VERBS]
+    verbs, patterns, is_complete = matcher
     if verbs and endpoint.method not in verbs:
         return None if endpoint.method == "ANY" else False
-    patterns = [matcher for matcher in matchers if isinstance(matcher, str)]
     path = endpoint.path.removeprefix(endpoint.base_path).strip("/").split("/")
-    if len(matchers) == len(verbs) or any(_fits(pattern, path) for pattern in patterns):
+    if patterns is None or any(_fits(pattern, path) for pattern in patterns):
         return True
-    actuators = sum(
-        "EndpointRequest" in matcher.name or "PathRequest" in matcher.name
-        for matcher in matchers
-        if isinstance(matcher, External)
-    )
-    return False if len(patterns) + len(verbs) + actuators == len(matchers) else None
+    return False if is_complete else None
 
 
 def _fits(pattern: str, path: list[str]) -> bool:
@@ -117,4 +115,6 @@ def _fits(pattern: str, path: list[str]) -> bool:
             ends = set(range(min(ends, default=len(path) + 1), len(path) + 1))
         else:
             ends = {end + 1 for end in ends if end < len(path) and fnmatchcase(path[end], part)}
+        if not ends:
+            return False
     return len(path) in ends

@@ -1,11 +1,12 @@
-"""Resolving Kotlin calls to extension functions, overloads and methods of the implicit receiver."""
+"""Calls on a router that is an implicit receiver, and extension functions of one, as in Kotlin's routing DSLs."""
 
 from archmate.extractors.http.framework import Router, Site
 from archmate.extractors.http.values import Class, Closure, External, Instance, Member, Scope, Value
+from archmate.semantics.symbols import FunctionSymbol
 from archmate.syntax import nodes as d
 
 
-def kotlin_callee(owner: Value, callee: Value, site: Site) -> Value:
+def callee_on_receiver(owner: Value, callee: Value, site: Site) -> Value:
     is_explicit = isinstance(owner, Router)
     routers = (
         receiver
@@ -47,11 +48,14 @@ def _enter_implementations(router: Router, site: Site) -> None:
 def _overload(callee: Closure, site: Site) -> Value:
     """In `fun router() = router { }`, the inner name is the library's."""
     owner = callee.this.of if isinstance(callee.this, Instance) else callee.this
-    codebase = site.engine.codebase
+    codebase, program = site.engine.codebase, site.engine.search.program
     siblings = owner.type if isinstance(owner, Class) else codebase.declarations_of(callee.file, bodies=True)
+    module, count = program.module(callee.file), len(site.arguments) + len(site.keywords)
     for function in [callee.function, *siblings.functions]:
-        if function.name == callee.function.name and _takes(function, len(site.arguments) + len(site.keywords)):
-            return Closure(function, callee.scope, callee.this, callee.name)
+        if function.name == callee.function.name:
+            symbol = module.symbol_of(function)
+            if not isinstance(symbol, FunctionSymbol) or program.signatures.of(symbol).takes(count):
+                return Closure(function, callee.scope, callee.this, callee.name)
     imported = (
         candidate
         for candidate in codebase.files[site.file].imports
@@ -61,10 +65,3 @@ def _overload(callee: Closure, site: Site) -> Value:
         (External(f"{candidate.module.removesuffix('.' + site.name)}.{site.name}") for candidate in imported),
         External(site.name),
     )
-
-
-def _takes(function: d.Function, count: int) -> bool:
-    parameters = function.parameters
-    if any("vararg" in parameter.modifiers for parameter in parameters):
-        return True
-    return sum(parameter.value is None for parameter in parameters) <= count <= len(parameters)
