@@ -71,6 +71,23 @@ class Reach:
         graph = self._graph
         return sorted(gap for gap in graph.gaps_in({file_of(id) for id in self.nodes}) if gap.node in self.nodes)
 
+    def direct_calls(self, id: str) -> Iterator[tuple[Edge, str]]:
+        """The calls that any node makes or, backwards, gets, also through overrides. Each has the id at its far end."""
+        step = self._before if self._backwards else self._after
+        pending: list[tuple[_State, Edge | None]] = [(_State(id, "", False), None)]
+        seen = set(pending)
+        for state, call in pending:
+            node = self._graph.node(state.id)
+            if call:
+                yield call, state.id
+            for edge, following in step(state, node) if node and not (call and self._backwards) else ():
+                is_call = edge.kind == "calls" and not call
+                if (is_call or edge.kind == "overrides") and (
+                    onward := (following, edge if is_call else call)
+                ) not in seen:
+                    seen.add(onward)
+                    pending.append(onward)
+
     def _walk(self, starts: list[_State]) -> None:
         sure: deque[tuple[_State, tuple[_State, Edge] | None]] = deque((start, None) for start in starts)
         guessed: deque[tuple[_State, tuple[_State, Edge] | None]] = deque()

@@ -4,18 +4,20 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from archmate.context.calls.definitions import Definition, nodes_in
-from archmate.context.calls.targets import Target, Targets
 from archmate.context.search.index import Index
-from archmate.extractors.http.endpoint import Endpoint
+from archmate.context.search.words import parts_of
+from archmate.extractors.parts import Node
 from archmate.graph.codebase import Codebase
-from archmate.syntax.nodes import Call, Function, Type
+from archmate.graph.reach import Reach
+from archmate.syntax import nodes
+from archmate.syntax.helpers import calls_in, walk
 
 _DEEPEST = 4
 _MAX_LINKS = 40
-_MAX_FILES_READ = 150
+_MAX_GUESSES = 2
 _MAX_CANDIDATES = 3
 _MAX_ENDPOINTS = 5
+_TOP_LEVEL = "(top level)"
 _ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]")
 
 
@@ -37,163 +39,177 @@ class Chains(NamedTuple):
     callers: list[Link]
     calls: list[Link]
     complete: bool
-    """No limit cut the direct callers or calls short. Tests, reflection and function values are never followed."""
+    """No direct caller or call was left out, for a limit or as doubtful. Tests and reflection are never followed."""
     namesakes: int
     """How many more definitions of the name were left out."""
 
 
-_Step = tuple[Definition, int, bool]
+class _Step(NamedTuple):
+    node: Node
+    line: int
+    by_name: bool
 
 
 class CallGraph:
     def __init__(self, codebase: Codebase, index: Index) -> None:
-        self._codebase, self._index = codebase, index
-        self._targets = Targets(codebase, index)
-        self._files_read = 0
-        self._cut_short: set[tuple[str, int, str]] = set()
+        self._codebase, self._index, self._graph = codebase, index, codebase.graph
+        self._forwards, self._backwards = Reach(self._graph, ()), Reach(self._graph, (), backwards=True)
+        self._cut_short: set[str] = set()
 
     def of_symbol(self, written: str, scores: Mapping[str, float]) -> list[Chains]:
         """Among namesakes, those with a body and in the files that score highest."""
         *owners, name = re.split(r"\.|::|#", written)
-        found = self._targets.named(name) or [
-            definition for definition in self._where_named(name) if definition.short_name == name
-        ]
-        found = [definition for definition in found if not owners or _belongs(definition, owners[-1])]
-        found.sort(key=lambda definition: -scores.get(definition.file, 0))
-        likely, rest = found[: 2 * _MAX_CANDIDATES], found[2 * _MAX_CANDIDATES :]
-        found = _concrete(list(map(self._targets.with_body, likely))) + rest
-        best = list(map(self._targets.with_body, found[:_MAX_CANDIDATES]))
+        found = self._named(name) if self._index.files_with(name) else []  # most words need no graph
+        found = [node for node in found if not owners or _belongs(node, owners[-1])]
+        found.sort(key=lambda node: -scores.get(node.file, 0))
+        found = self._concrete(found[: 2 * _MAX_CANDIDATES]) + found[2 * _MAX_CANDIDATES :]
+        best = found[:_MAX_CANDIDATES]
         return [
-            self._chains(definition, False, len(found) - len(best) if definition is best[-1] else 0)
-            for definition in best
+            self._chains(node, self._tree(node, self._callers), len(found) - len(best) if node is best[-1] else 0)
+            for node in best
         ]
 
     def of_endpoint(self, method: str, path: str) -> list[Chains]:
         """`method` may be empty, and `path` may hold values in place of parameters."""
         return [
-            self._chains(self._handler(endpoint), True, 0)._replace(name=f"{endpoint.method} {endpoint.path}")
-            for endpoint in _matching(self._codebase.routes.endpoints, method, path)[:_MAX_ENDPOINTS]
+            self._chains(self._handler(endpoint), [], 0)._replace(name=endpoint.name, is_endpoint=True)
+            for endpoint in _matching(list(self._graph.nodes("endpoint")), method, path)[:_MAX_ENDPOINTS]
         ]
 
-    def _chains(self, start: Definition, is_endpoint: bool, namesakes: int) -> Chains:
-        callers, calls = [] if is_endpoint else self._tree(start, self._callers), self._tree(start, self._callees)
-        self._codebase.declarations([], bodies=True)  # stores what was parsed on the way
-        complete = start.key not in self._cut_short
-        return Chains(start.name, start.file, start.node.line, is_endpoint, callers, calls, complete, namesakes)
+    def _chains(self, start: Node, callers: list[Link], namesakes: int) -> Chains:
+        calls = self._tree(start, self._callees)
+        complete = start.id not in self._cut_short
+        return Chains(_name_of(start), start.file, start.line, False, callers, calls, complete, namesakes)
 
-    def _where_named(self, name: str, near: Definition | None = None) -> list[Definition]:
-        """Every definition in the production files that hold the name. Of too many, those that also name its type."""
-        files = [path for path in self._index.files_with(name) if self._index.kinds[path] == "production"]
-        if len(files) > _MAX_FILES_READ and near:
-            self._cut_short.add(near.key)
-            likely = set(self._index.files_with(near.owner or name))
-            files.sort(key=lambda path: path not in likely)
-        self._files_read += len(files[:_MAX_FILES_READ])
-        return [definition for file in files[:_MAX_FILES_READ] for definition in self._targets.in_file(file)]
+    def _named(self, name: str) -> list[Node]:
+        found = self._graph.named(name, "type", "function")
+        return [node for node in found if node.role != "test" and {"constructor", "generated"}.isdisjoint(node.tags)]
 
-    def _handler(self, endpoint: Endpoint) -> Definition:
-        file, line = endpoint.handler_file or endpoint.file, endpoint.handler_line or endpoint.line
-        known = self._targets.in_file(file) if file in self._codebase.files else []
-        around = [definition for definition in known if definition.node.line <= line <= definition.node.end_line]
-        for definition in around:
-            if definition.node.line == line:
-                return definition
-        for definition in [*reversed(around), *known[-1:]]:
-            for node in nodes_in(definition.node):
-                if isinstance(node, Function) and node.line == line:
-                    return Definition(file, definition.name, node)
-        return Definition(file, endpoint.handler, Function(endpoint.handler, line, line))
+    def _handler(self, endpoint: Node) -> Node:
+        """The calls of a lambda are its endpoint's own."""
+        for edge in self._graph.outgoing(endpoint.id, "handles"):
+            return self._graph.node(edge.target) or endpoint
+        file, line, *_ = (endpoint.details or {}).get("span", (endpoint.file, endpoint.line))
+        return endpoint._replace(file=file, line=line)
 
-    def _tree(self, start: Definition, onward: Callable[[Definition], Iterator[_Step]]) -> list[Link]:
+    def _tree(self, start: Node, onward: Callable[[Node], Iterator[_Step]]) -> list[Link]:
         """It grows level by level, so that a limit costs the most distant links."""
-        children: dict[object, list[_Step]] = {}
-        seen, level = {start.key}, [start]
+        children: dict[str, list[_Step]] = {}
+        seen, level = {start.id}, [start]
         for _ in range(_DEEPEST):
             for parent in level:
-                children[parent.key] = []
-                is_spent = len(seen) > _MAX_LINKS or (onward == self._callers and self._files_read > _MAX_FILES_READ)
-                for step in onward(parent) if parent is start or not is_spent else ():
+                children[parent.id] = []
+                for step in onward(parent) if len(seen) <= _MAX_LINKS else ():
                     if len(seen) > _MAX_LINKS:
-                        self._cut_short.add(parent.key)
+                        self._cut_short.add(parent.id)
                         break
-                    if step[0].key not in seen:
-                        seen.add(step[0].key)
-                        children[parent.key].append(step)
-            level = [step[0] for parent in level for step in children[parent.key]]
+                    if step.node.id not in seen:
+                        seen.add(step.node.id)
+                        children[parent.id].append(step)
+            level = [step.node for parent in level for step in children[parent.id]]
 
-        def links(parent: Definition, depth: int) -> Iterator[Link]:
-            for definition, line, by_name in children.get(parent.key, ()):
-                yield Link(definition.name, definition.file, line, depth, by_name)
-                yield from links(definition, depth + 1)
+        def links(parent: Node, depth: int) -> Iterator[Link]:
+            for node, line, by_name in children.get(parent.id, ()):
+                name = self._top_level_name(node.file, line) if node.kind == "file" else _name_of(node)
+                yield Link(name, node.file, line, depth, by_name)
+                yield from links(node, depth + 1)
 
         return list(links(start, 1))
 
-    def _callers(self, called: Definition) -> Iterator[_Step]:
-        name = called.owner if isinstance(called.node, Function) and "constructor" in called.node.modifiers else ""
-        name, is_type = name or called.short_name, bool(name) or isinstance(called.node, Type)
-        for caller in self._where_named(name, called):
-            if is_type and (caller.file, caller.owner) == (called.file, name):
-                continue
-            for line, (target, by_name) in self._targets.calls_in(caller, "" if is_type else name):
-                of_type = is_type and target.file == called.file and name in (target.name, target.owner)
-                if target.key == called.key or of_type:
-                    yield caller, line, by_name
-
-    def _callees(self, caller: Definition) -> Iterator[_Step]:
-        if caller.file not in self._codebase.files:
-            return
-        found = sorted(self._targets.calls_in(caller), key=lambda call: call[0])
-        targets = [target for _, target in found] or self._targets.overrides(caller)
-        functions = [
-            Target(self._targets.with_body(definition), by_name)
-            for definition, by_name in targets
-            if isinstance(definition.node, Function)
+    def _callers(self, called: Node) -> Iterator[_Step]:
+        """Those of a type are the callers of its constructors and methods, from outside it."""
+        whole = (self._graph.node(called.parent) or called) if "constructor" in called.tags else called
+        members = [whole.id, *(child.id for child in self._graph.children(whole.id))]
+        found = [
+            (edge.certainty == "guessed", edge.file, edge.line, caller)
+            for member in members
+            for edge, caller in self._backwards.direct_calls(member)
         ]
-        worthy = {
-            definition.key
-            for definition in _concrete([target.definition for target in functions])
-            if not _is_accessor(definition)
-        }
-        yield from (
-            (definition, definition.node.line, by_name) for definition, by_name in functions if definition.key in worthy
-        )
+        if whole.kind == "function":
+            found += [(True, gap.file, gap.line, gap.node) for gap in self._graph.unresolved_calls(called.name)]
+        for by_name, file, line, caller in sorted(found):
+            node = self._graph.node(caller)
+            if node and node.role == "production" and node.kind != "endpoint" and caller not in members:
+                if not by_name or self._is_likely(called, file, line):
+                    yield _Step(node, line, by_name)
+                else:
+                    self._cut_short.add(called.id)
+
+    def _callees(self, caller: Node) -> Iterator[_Step]:
+        found: list[_Step] = []
+        for edge, called in sorted(self._forwards.direct_calls(caller.id), key=lambda call: call[0].line):
+            node, by_name = self._graph.node(called), edge.certainty == "guessed"
+            if node and node.kind == caller.kind == "type":
+                continue
+            if node and node.kind == "function" and (not by_name or self._is_likely(node, edge.file, edge.line)):
+                found += [_Step(node, node.line, by_name)] if caller.kind != "type" or node.parent != caller.id else []
+        if caller.kind == "function" and not found and not self._body(caller):
+            overriding = (self._graph.node(edge.source) for edge in self._graph.incoming(caller.id, "overrides"))
+            found = [_Step(node, node.line, False) for node in overriding if node]
+        written = [step for step in found if step.node.role != "test" and "generated" not in step.node.tags]
+        worthy = {node.id for node in self._concrete([step.node for step in written]) if not self._is_accessor(node)}
+        return (step for step in written if step.node.id in worthy)
+
+    def _is_likely(self, called: Node, file: str, line: int) -> bool:
+        """Whether a name alone is worth showing: it is rare, or the receiver is named after the method's type."""
+        if len(parts_of(called.name)) > 1 and len(self._named(called.name)) <= _MAX_GUESSES:
+            return True
+        text = "".join((self._codebase.repository.read(file) or "").split("\n")[line - 1 : line])
+        receivers = re.findall(rf"(\w+)\??\.{re.escape(called.name)}\b", text)
+        return any(parts_of(receiver) == parts_of(_owner_of(called)) for receiver in receivers)
+
+    def _concrete(self, found: list[Node]) -> list[Node]:
+        """Without the abstract functions for which one of the same name has a body."""
+        bodied = {node.id: node.name for node in found if self._body(node)}
+        return [node for node in found if node.kind == "type" or node.id in bodied or node.name not in bodied.values()]
+
+    def _is_accessor(self, function: Node) -> bool:
+        """One statement that calls nothing."""
+        body = self._body(function) if _ACCESSOR.match(function.name) else []
+        return len(body) == 1 and not any(calls_in(body))
+
+    def _body(self, function: Node) -> list[nodes.Statement]:
+        from archmate.semantics.symbols import FunctionSymbol
+
+        program = self._codebase.program
+        for symbol in program.module(function.file).declared:
+            if symbol.id == function.id and isinstance(symbol, FunctionSymbol):
+                return program.definition(symbol).body
+        return []
+
+    def _top_level_name(self, file: str, line: int) -> str:
+        """That of the variable whose value holds the line in a lambda, as in `const login = guarded(() => {})`."""
+        for variable in self._codebase.declarations_of(file).variables:
+            inner = walk([variable.value] if variable.value else [])
+            if any(isinstance(node, nodes.Function) and node.line <= line <= node.end_line for node in inner):
+                return variable.name
+        return _TOP_LEVEL
 
 
-def _concrete(definitions: list[Definition]) -> list[Definition]:
-    """Without the abstract functions for which one of the same name has a body."""
-    bodied = {
-        definition.short_name
-        for definition in definitions
-        if isinstance(definition.node, Function) and definition.node.body
-    }
-    return [
-        definition
-        for definition in definitions
-        if isinstance(definition.node, Type) or definition.node.body or definition.short_name not in bodied
-    ]
+def _name_of(node: Node) -> str:
+    """Without what tells overloads apart."""
+    return re.split(r"[(~]", node.qualified)[0]
 
 
-def _is_accessor(definition: Definition) -> bool:
-    """One statement that calls nothing."""
-    body = definition.node.body if isinstance(definition.node, Function) else []
-    plain = len(body) == 1 and not any(isinstance(node, Call) for node in nodes_in(body))
-    return plain and bool(_ACCESSOR.match(definition.short_name))
+def _owner_of(node: Node) -> str:
+    return _name_of(node).rpartition(".")[0].rpartition(".")[2]
 
 
-def _belongs(definition: Definition, owner: str) -> bool:
+def _belongs(node: Node, owner: str) -> bool:
     """To a type, module or package of that name, or to a type that a variable of that name would hold."""
-    places = [definition.owner, *definition.file.rpartition(".")[0].split("/")[-2:]]
+    places = [_owner_of(node), *node.file.rpartition(".")[0].split("/")[-2:]]
     return owner.lower().replace("_", "") in (place.lower().replace("_", "") for place in places)
 
 
-def _matching(endpoints: list[Endpoint], method: str, written: str) -> list[Endpoint]:
+def _matching(endpoints: list[Node], method: str, written: str) -> list[Node]:
     """The endpoints that fit best: the whole path before its end alone, and a fixed word before a parameter."""
     wanted = [re.sub(r"^[{<:].*", "{", part) for part in written.rstrip(".:").split("/") if part]
     fits = []
     for endpoint in endpoints:
-        parts = [re.sub(r"^\{.*", "{", part) for part in endpoint.path.split("/") if part]
+        own_method, _, path = endpoint.name.partition(" ")
+        parts = [re.sub(r"^\{.*", "{", part) for part in path.split("/") if part]
         end = parts[-len(wanted) :]
-        if len(end) != len(wanted) or (method and endpoint.method not in (method, "ANY")):
+        if len(end) != len(wanted) or (method and own_method not in (method, "ANY")):
             continue
         same = sum(a == b for a, b in zip(end, wanted, strict=True))
         if all(a in (b, "{") for a, b in zip(end, wanted, strict=True)) and (same or not wanted):

@@ -12,7 +12,10 @@ _LINKS_SHOWN = 20
 _WORDS_SHOWN = 6
 _BY_NAME = Styled(Phrase("  (by name only)", "（仅按名称匹配）"), "dim")
 _NO_CALLERS = Phrase("No call to it was found outside tests.", "在测试之外没有找到对它的调用。")
-_INCOMPLETE = Phrase("There may be more: the search for calls reached its limit.", "可能还有更多：调用查找已达上限。")
+_INCOMPLETE = Phrase(
+    "There may be more: a limit was reached, or a receiver's type is unknown.",
+    "可能还有更多：查找已达上限，或接收者的类型未知。",
+)
 _NAMESAKES = Phrase(
     "{} more of this name are not shown. Ask for Type.name.", "另有 {} 处同名定义未显示，可用 类型.名称 提问。"
 )
