@@ -6,7 +6,7 @@ import posixpath
 from archmate.errors import UsageError
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
-from archmate.languages.registry import BY_SUFFIX
+from archmate.languages.registry import BY_SUFFIX, import_unit, is_module_file
 
 _SHOWN = 5
 
@@ -21,7 +21,7 @@ def file_named(name: str, codebase: Codebase, importer: str = "") -> str:
     root = codebase.repository.root
     path = os.path.relpath(os.path.join(root, name), root).replace(os.sep, "/")
     beside = posixpath.normpath(posixpath.join(posixpath.dirname(importer), name))
-    if codebase.files_at(path) and (is_source(path) or "/" in path or not importer.endswith(".go")):
+    if codebase.files_at(path) and (is_source(path) or "/" in path or import_unit(importer) == importer):
         return path
     if found := _as_specifier(name, codebase, importer):
         return found
@@ -46,7 +46,7 @@ def _as_specifier(name: str, codebase: Codebase, importer: str) -> str | None:
     found = codebase.module(neighbour, name)
     if not (found and found.file):
         return None
-    return posixpath.dirname(found.file) or "." if found.file.endswith(".go") else found.file
+    return import_unit(found.file)
 
 
 def _as_qualified_name(name: str, codebase: Codebase) -> str | None:
@@ -61,7 +61,7 @@ def _as_qualified_name(name: str, codebase: Codebase) -> str | None:
         return members[0].path if members else None
     declaring = [file.path for file in members if parts[size] in file.declared]
     folder, file_name = posixpath.split(members[0].path)
-    if declaring or (file_name.endswith(".py") and file_name != "__init__.py"):
+    if declaring or is_module_file(file_name):
         return (declaring or [members[0].path])[0]
     # Something new in a package of the repository's own.
     end = next((at for at in range(size, len(parts)) if parts[at][:1].isupper()), len(parts) - 1)

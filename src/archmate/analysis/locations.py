@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -18,13 +19,12 @@ _ASIDE = word_set(
 )
 _ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests", "-private", "-benchmarks", "-e2e")
 _TRIAL_APP = re.compile(r"(?i)(?:^|[-_])(?:test|demo|sample|example)[-_]?apps?$")
-_JVM = ("java", "kotlin")
 _side_paths: WeakKeyDictionary[Codebase, frozenset[str]] = WeakKeyDictionary()
 
 
 def build_folders(file: SourceFile) -> list[str]:
     """The folders of a JVM file's build module. Other languages have none: there the folders are the package."""
-    if file.language not in _JVM:
+    if not LANGUAGES[file.language].declares_packages:
         return []
     folders = file.path.split("/")[:-1]
     if "src" in folders:
@@ -34,7 +34,7 @@ def build_folders(file: SourceFile) -> list[str]:
 
 
 def package_folders(file: SourceFile) -> list[str]:
-    if file.language in _JVM:
+    if LANGUAGES[file.language].declares_packages:
         return file.package.split(".") if file.package else []
     return file.path.split("/")[:-1]
 
@@ -57,7 +57,7 @@ def side_paths(codebase: Codebase) -> frozenset[str]:
 
 
 def _is_aside(file: SourceFile) -> bool:
-    folders = build_folders(file) if file.language in _JVM else package_folders(file)
+    folders = build_folders(file) if LANGUAGES[file.language].declares_packages else package_folders(file)
     return any(map(_is_side_folder, folders))
 
 

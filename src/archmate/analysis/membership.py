@@ -1,12 +1,11 @@
 """Which layer a file is in. The innermost match wins, whether a pattern or a path makes it."""
 
-import re
 from collections.abc import Mapping
 from functools import cached_property
 
 from archmate.errors import RulesError
 from archmate.graph.codebase import Codebase
-from archmate.languages.registry import BY_SUFFIX, Layout, load
+from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Layout, is_module_file, load
 from archmate.spec.model import LAYERS, Spec
 from archmate.spec.patterns import alternatives, glob_matcher, glob_regex, matcher
 
@@ -86,17 +85,19 @@ class Membership:
         return self._layouts[language.family].package(path, self._declared_in(folder))
 
     def _declared_in(self, folder: str) -> str:
+        from archmate.languages.file_kinds import is_source_root
+
         above, below = folder, list[str]()
-        while above and above not in self._jvm_packages and not re.search(r"(^|/)src(/\w+/(java|kotlin))?$", above):
+        while above and above not in self._declared_packages and not is_source_root(above):
             above, _, name = above.rpartition("/")
             below.insert(0, name)
-        return ".".join(filter(None, [self._jvm_packages.get(above), *below]))
+        return ".".join(filter(None, [self._declared_packages.get(above), *below]))
 
     @cached_property
-    def _jvm_packages(self) -> dict[str, str]:
+    def _declared_packages(self) -> dict[str, str]:
         packages = {}
         for file in self._codebase.files.values():
-            if file.language in ("java", "kotlin"):
+            if LANGUAGES[file.language].declares_packages:
                 folder, package = file.path.rpartition("/")[0], file.package
                 packages[folder] = package
                 while package and folder.rpartition("/")[2] == package.rpartition(".")[2]:
@@ -111,8 +112,7 @@ class Membership:
         if self._pattern_layers:
             package = self.package_of(path)
             steps, layers = self._packages.get(package) or self._in_package(package)
-            is_module = path.endswith(".py") and not path.endswith("__init__.py")
-            best = (steps + (not is_module), layers)
+            best = (steps + (not is_module_file(path)), layers)
         if self._globs:
             by_path = self._by_path(path)
             best = (best[0], best[1] | by_path[1]) if best[0] == by_path[0] else min(best, by_path)

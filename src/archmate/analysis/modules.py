@@ -89,7 +89,9 @@ def _place(file: SourceFile) -> tuple[str, ...]:
 def _opened(part: _Part, places: dict[str, tuple[str, ...]]) -> list[_Part]:
     if part.loose:
         # The files of a Go package cannot depend on each other.
-        if not 1 < len(part.files) <= _MAX_FILES_AS_MODULES or any(file.language == "go" for file in part.files):
+        if not 1 < len(part.files) <= _MAX_FILES_AS_MODULES or any(
+            LANGUAGES[file.language].imports_folders for file in part.files
+        ):
             return []
         names = Counter(file.path.rpartition("/")[2] for file in part.files)
         if len(names) < len(part.files):

@@ -13,6 +13,7 @@ from archmate.analysis.locations import stem_of
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.words import words_of
+from archmate.languages.file_kinds import has_inline_markup
 from archmate.languages.registry import language_at
 
 _EXAMPLES = 3
@@ -96,7 +97,7 @@ def _likeness(head: str, last_word: str, layer: str | None, folders: frozenset[s
 def _side_for(description: str, head: str, uses: Sequence[str], frontend: set[str]) -> Callable[[str], bool]:
     """Which files it could stand beside: those of its language where that is said, and of its side of the system."""
     if family := _family(description.strip()):
-        has_markup = family == "typescript" and description.strip().endswith("x")
+        has_markup = has_inline_markup(description.strip())
         return lambda path: _family(path) == family and (path in frontend or not (frontend and has_markup))
     if not frontend:
         return lambda path: True

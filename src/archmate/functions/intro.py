@@ -16,6 +16,7 @@ from archmate.analysis.recovery.styles import Style
 from archmate.functions.arguments import RepoArguments
 from archmate.functions.job import Job
 from archmate.languages.facts import SourceFile
+from archmate.languages.file_kinds import component_framework
 from archmate.languages.registry import LANGUAGES
 from archmate.manifests import Library
 from archmate.phrase import Phrase
@@ -63,7 +64,7 @@ def run(arguments: Arguments, job: Job) -> Introduction:
     ways_in = ([], []) if kind == LIBRARY else (entries, [] if kind == TOOL else own_endpoints)
     by_language = defaultdict(list)
     for file in codebase.production:
-        by_language["Vue" if file.path.endswith(".vue") else LANGUAGES[file.language].title].append(file)
+        by_language[component_framework(file.path) or LANGUAGES[file.language].title].append(file)
     return Introduction(
         codebase.repository.name,
         purpose,

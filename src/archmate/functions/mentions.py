@@ -4,11 +4,12 @@ import os
 import re
 from typing import NamedTuple
 
+from archmate.languages.registry import BY_SUFFIX
 from archmate.phrase import Lang, Phrase, language_of, translate
 
 _READ_AT_EACH_END = 2000
 _DOCUMENTS = (".md", ".markdown", ".txt", ".rst", ".adoc", ".docx", ".doc", ".pdf", ".html")
-_SOURCES = (".java", ".kt", ".kts", ".py", ".go", ".ts", ".tsx", ".js", ".jsx", ".xml", ".json", ".yaml", ".yml")
+_SOURCES = (*(f".{suffix}" for suffix in BY_SUFFIX), ".kts", ".xml", ".json", ".yaml", ".yml")
 _EXTENSION = "|".join(suffix[1:] for suffix in (".rules", *_DOCUMENTS, *_SOURCES))
 _STOP = r"""\s"'`<>|*?,;()\[\]{}，。；：！？、（）【】《》「」“”‘’"""
 _ALONE = r"(?<![A-Za-z0-9_./\\~@-])"

@@ -3,6 +3,7 @@
 `<package>/dependencies.py`  `extract(text, path) -> Dependencies`
 `<package>/declarations.py`  `extract(text, path) -> Declarations`
 `<package>/traits.py`        `TRAITS`
+`<package>/conventions.py`   `CONVENTIONS`
 `<family>/layout.py`         `class Layout`
 `<family>/resolver.py`       `class Resolver`
 """
@@ -26,23 +27,36 @@ class Language(NamedTuple):
     family: str
     """The package that lays out and resolves it. Languages of one family can use each other."""
     suffixes: tuple[str, ...]
+    is_compiled: bool = False
+    declares_packages: bool = False
+    """A file states its package, and the folders above that are the build's."""
+    imports_folders: bool = False
+    """An import names a whole folder, whose files use each other without one."""
+    test_ending: str = ""
+    """Of the files in such a folder that an import leaves out."""
+    package_file: str = ""
+    """Where each file is a module with a dotted name, the one that stands for its folder."""
+    runs_in_browser: bool = False
 
 
 LANGUAGES = {
     language.name: language
     for language in (
-        Language("java", "Java", "java", "jvm", ("java",)),
-        Language("kotlin", "Kotlin", "kotlin", "jvm", ("kt",)),
+        Language("java", "Java", "java", "jvm", ("java",), is_compiled=True, declares_packages=True),
+        Language("kotlin", "Kotlin", "kotlin", "jvm", ("kt",), is_compiled=True, declares_packages=True),
         Language(
             "typescript",
             "TypeScript",
             "typescript",
             "typescript",
             ("ts", "tsx", "mts", "cts", "vue", "svelte", "astro"),
+            runs_in_browser=True,
         ),
-        Language("javascript", "JavaScript", "typescript", "typescript", ("js", "jsx", "mjs", "cjs")),
-        Language("go", "Go", "go", "go", ("go",)),
-        Language("python", "Python", "python", "python", ("py",)),
+        Language(
+            "javascript", "JavaScript", "typescript", "typescript", ("js", "jsx", "mjs", "cjs"), runs_in_browser=True
+        ),
+        Language("go", "Go", "go", "go", ("go",), is_compiled=True, imports_folders=True, test_ending="_test.go"),
+        Language("python", "Python", "python", "python", ("py",), package_file="__init__.py"),
     )
 }
 BY_SUFFIX = {suffix: language for language in LANGUAGES.values() for suffix in language.suffixes}
@@ -93,6 +107,23 @@ def traits_at(path: str) -> "Traits":
     """Of a source file's language."""
     traits: Traits = load(BY_SUFFIX[path.rpartition(".")[2]].package, "traits").TRAITS
     return traits
+
+
+def import_unit(path: str) -> str:
+    """What an import of a source file names: the file or, as in Go, its folder."""
+    language = language_at(path)
+    return (path.rpartition("/")[0] or ".") if language and language.imports_folders else path
+
+
+def is_module_file(path: str) -> bool:
+    """Its own name is the last part of its dotted name, as with a Python file other than `__init__.py`."""
+    language = language_at(path)
+    return bool(language and language.package_file and not path.endswith(language.package_file))
+
+
+def is_unimportable_test(path: str) -> bool:
+    language = language_at(path)
+    return bool(language and language.test_ending and path.endswith(language.test_ending))
 
 
 def load(package: str, part: str) -> ModuleType:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from archmate.languages.file_kinds import is_build_logic
 from archmate.languages.jvm.placeholders import fill
 from archmate.languages.jvm.properties import parse_properties
 from archmate.languages.toml import read_toml
@@ -59,7 +60,7 @@ class _Builds:
         self._constants = {
             name: value
             for path in repository.paths
-            if "buildSrc/src/main/" in path and path.endswith(".kt")
+            if is_build_logic(path)
             for name, value in _assignments(self._script(path))
         }
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from archmate.errors import RepositoryError
 from archmate.languages.facts import Edge, SourceFile, Symbol, Use
-from archmate.languages.registry import LANGUAGES
+from archmate.languages.registry import LANGUAGES, is_unimportable_test
 from archmate.repository.repository import Repository
 from archmate.scanning.coverage import FileProblem as FileProblem
 from archmate.scanning.coverage import ScanCoverage as ScanCoverage
@@ -95,7 +95,7 @@ class Sources:
 
     def files_at(self, target: str) -> list[SourceFile]:
         """The source files behind an edge's target: that file, or a Go package's files without its tests."""
-        return [self.files[target]] if target in self.files else self._go_packages.get(target, [])
+        return [self.files[target]] if target in self.files else self._folder_packages.get(target, [])
 
     def locate(self, path: str, name: str) -> Symbol | None:
         """Where a name, as written in that file, is defined."""
@@ -149,10 +149,10 @@ class Sources:
                 getattr(self, part).save()
 
     @cached_property
-    def _go_packages(self) -> dict[str, list[SourceFile]]:
+    def _folder_packages(self) -> dict[str, list[SourceFile]]:
         packages = defaultdict(list)
         for file in self.files.values():
-            if file.language == "go" and not file.path.endswith("_test.go"):
+            if LANGUAGES[file.language].imports_folders and not is_unimportable_test(file.path):
                 packages[file.path.rpartition("/")[0] or "."].append(file)
         return packages
 

@@ -4,6 +4,7 @@ A form is `"parameters > block"`. A parameter that ends in `?` may be left out, 
 repeated. `regex`, `glob` and `code` parameters are checked as such, and those in CHOICES must be one of the choices.
 """
 
+from archmate.languages.registry import LANGUAGES
 from archmate.spec.rule_types import Kind, rule_types
 
 STYLES = ("UpperCamelCase", "LowerCamelCase", "CamelCase", "SnakeCase", "ScreamingSnakeCase", "KebabCase", "LowerCase")
@@ -13,7 +14,7 @@ CHOICES = {
     "among": ("layers", "packages", "files"),
     "method": ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY"),
     "kind": ("class", "interface", "enum", "record", "annotation", "object", "struct", "alias"),
-    "language": ("java", "kotlin", "typescript", "javascript", "go", "python"),
+    "language": tuple(LANGUAGES),
 }
 SYNONYMS = {
     "defaultRole": "defaultActor",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archmate.graph.codebase import Codebase
+from archmate.languages.file_kinds import component_framework
 from archmate.manifests import Library
 from archmate.phrase import Phrase
 
@@ -38,7 +39,8 @@ def frameworks_of(codebase: Codebase, paths: set[str], libraries: list[Library])
     for use in codebase.external_imports:
         if use.file in paths:
             importers[use.name].add(use.file)
-    importers["vue"].update(path for path in paths if path.endswith(".vue"))
+    for path in filter(component_framework, paths):
+        importers[component_framework(path).lower()].add(path)
     users: defaultdict[str, set[str]] = defaultdict(set)
     for name, using in importers.items():
         for prefix in _prefixes(name):

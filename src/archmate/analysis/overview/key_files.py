@@ -14,6 +14,7 @@ from archmate.extractors.storage import find_domain
 from archmate.graph.algorithms import graph_of, page_rank
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted
 
 _PLUMBING = re.compile(
@@ -74,7 +75,7 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
 
     def used_by(path: str, wording: Phrase) -> tuple[str, Phrase]:
         number = counted(users[path], "file", "个文件")
-        if codebase.files[path].language == "go":
+        if LANGUAGES[codebase.files[path].language].imports_folders:
             number = Phrase("{} outside its package", "包外的 {}").fill(number)
         return path, wording.fill(number)
 

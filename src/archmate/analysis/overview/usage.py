@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
+from archmate.languages.file_kinds import is_barrel
 from archmate.languages.go.dependencies import NOT_CODE
+from archmate.languages.registry import LANGUAGES
 
-_BARREL = re.compile(r"(^|/)(index\.[cm]?[jt]sx?|__init__\.py)$")
 _MEMBER = re.compile(r"(?<![\w$.])([\w$]+)\.([\w$]+)")
 
 
@@ -20,10 +21,10 @@ def uses_of(codebase: Codebase, files: list[SourceFile]) -> list[tuple[str, str]
     pairs = []
     for file in files:
         used = targets[file.path]
-        if file.language == "go":
+        if LANGUAGES[file.language].imports_folders:
             used = set(_homes(codebase, file, _qualified_names(codebase, file))) if used else used
-        elif any(map(_BARREL.search, used)):
-            used = {target for target in used if not _BARREL.search(target)}
+        elif any(map(is_barrel, used)):
+            used = {target for target in used if not is_barrel(target)}
             used.update(_homes(codebase, file, _imported_names(codebase, file)))
             whole = (
                 imported.module

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from archmate.analysis.locations import build_folders, main_files, package_folders, word_set
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
-from archmate.languages.registry import LANGUAGES
+from archmate.languages.file_kinds import component_framework
+from archmate.languages.registry import LANGUAGES, Language
 
 WHEN_SERVING = word_set(
     "api apis web rest resource resources route routes router routers handler handlers view views viewsets "
@@ -58,6 +59,10 @@ class Clues(NamedTuple):
     """It imports a user interface toolkit."""
 
     @property
+    def language(self) -> Language:
+        return LANGUAGES[self.file.language]
+
+    @property
     def path(self) -> str:
         return self.file.path
 
@@ -91,7 +96,8 @@ def applications(codebase: Codebase) -> list[list[Clues]]:
     families = defaultdict(list)
     for file in main_files(codebase):
         families[LANGUAGES[file.language].family].append(file)
-    frontend = _frontend(families.get("typescript", []), codebase, serving, showing)
+    scripts = [file for files in families.values() for file in files if LANGUAGES[file.language].runs_in_browser]
+    frontend = _frontend(scripts, codebase, serving, showing)
     backends = [[file for file in files if file.path not in frontend] for files in families.values()]
     groups = backends if serving - frontend else list(families.values())
     if serving - frontend:
@@ -103,7 +109,7 @@ def applications(codebase: Codebase) -> list[list[Clues]]:
 def frontend_beside_a_backend(codebase: Codebase) -> set[str]:
     """Empty unless the repository has both."""
     serving, showing = _serving_and_showing(codebase)
-    scripts = [file for file in codebase.files.values() if LANGUAGES[file.language].family == "typescript"]
+    scripts = [file for file in codebase.files.values() if LANGUAGES[file.language].runs_in_browser]
     frontend = _frontend(scripts, codebase, serving, showing)
     return frontend if serving - frontend else set()
 
@@ -115,7 +121,7 @@ def clients_beside_a_backend(codebase: Codebase) -> set[str]:
         return set()
     modules = defaultdict(set)
     for file in main_files(codebase):
-        if LANGUAGES[file.language].family == "jvm":
+        if LANGUAGES[file.language].declares_packages:
             modules[tuple(build_folders(file))].add(file.path)
     others = [paths for paths in modules.values() if paths.isdisjoint(serving)]
     if len(others) == len(modules):
@@ -139,7 +145,7 @@ def _declaring(files: list[SourceFile], codebase: Codebase) -> set[str]:
     likely = {
         file.path
         for file in files
-        if LANGUAGES[file.language].family != "jvm"
+        if not LANGUAGES[file.language].declares_packages
         and not WHEN_SERVING.isdisjoint(re.split("[/._-]", file.path.lower()))
         and re.search(_LIKE_A_ROUTE, codebase.repository.read(file.path) or "")
     }
@@ -156,7 +162,7 @@ def _frontend(files: list[SourceFile], codebase: Codebase, serving: set[str], sh
         while (folder := folder.rpartition("/")[0]) and folder not in roots:
             pass
         root_of[file.path] = folder
-        balance[folder] += (file.path in serving) - (file.path in showing or file.path.endswith(".vue"))
+        balance[folder] += (file.path in serving) - (file.path in showing or bool(component_framework(file.path)))
     is_node_server = any(number > 0 for number in balance.values())
     frontend = {path for path, root in root_of.items() if balance[root] < 0 or not is_node_server}
     return frontend - _servers_among(frontend, root_of, serving, showing)
@@ -170,7 +176,7 @@ def _servers_among(frontend: set[str], root_of: dict[str, str], serving: set[str
         for path in frontend
         if (root := root_of[path]) in roots
     }
-    screens = {folder for path, folder in folder_of.items() if path in showing or path.endswith(".vue")}
+    screens = {folder for path, folder in folder_of.items() if path in showing or component_framework(path)}
     rest = {path for path, folder in folder_of.items() if folder not in screens}
     backends = {root_of[path] for path in rest if "/controllers/" in f"/{path}"}
     return {path for path in rest if root_of[path] in backends}

@@ -10,6 +10,7 @@ from archmate.analysis.recovery.clues import Clues, normal
 from archmate.analysis.recovery.mvc_styles import mvc_roles
 from archmate.analysis.recovery.styles import TITLES, Placement, Style, StyleMatch, roles_by_word
 from archmate.graph.codebase import Codebase
+from archmate.languages.file_kinds import is_injection_module
 from archmate.phrase import Phrase, listed
 
 _CERTAIN = roles_by_word(
@@ -122,7 +123,7 @@ class _Folders:
         self._children: defaultdict[_Parent, set[str]] = defaultdict(set)
         self._facing: set[_Parent] = set()
         # In Python and TypeScript, `interfaces` often holds type definitions.
-        is_compiled = files[0].file.language in ("java", "kotlin", "go")
+        is_compiled = files[0].language.is_compiled
         self._textbook_words = word_set("apis web ui" + " interfaces interface" * is_compiled)
         for folders, faces in {(self._chains[clues.path], _faces_users(clues)) for clues in files}:
             chain = tuple(map(normal, folders))
@@ -218,7 +219,7 @@ def _faces_users(clues: Clues) -> bool:
 
 
 def _is_wiring(clues: Clues) -> bool:
-    by_name = clues.words[-1] in _WIRING and (len(clues.words) == 1 or clues.path.endswith(".module.ts"))
+    by_name = clues.words[-1] in _WIRING and (len(clues.words) == 1 or is_injection_module(clues.path))
     by_name |= clues.serves and clues.words[-1] == "application"
     return (
         by_name

@@ -7,6 +7,7 @@ from archmate.analysis.recovery.clues import WHEN_SERVING, Clues, clients_beside
 from archmate.analysis.recovery.storage import storage_and_logic
 from archmate.analysis.recovery.styles import Placement, Style, StyleMatch, roles_by_word
 from archmate.graph.codebase import Codebase
+from archmate.languages.registry import import_unit
 from archmate.phrase import Phrase, listed
 
 _ANNOTATIONS = roles_by_word(
@@ -91,7 +92,7 @@ def _is_served(files: list[Clues], placements: dict[str, Placement], codebase: C
     controllers = {path for path, placement in placements.items() if placement.role == "controller"}
     if any(clues.serves and clues.path in controllers for clues in files):
         return True
-    routers = {clues.path for clues in files if clues.serves and clues.file.language in ("javascript", "typescript")}
+    routers = {clues.path for clues in files if clues.serves and clues.language.runs_in_browser}
     return any(edge.source in routers and edge.target in controllers for edge in codebase.edges)
 
 
@@ -132,7 +133,7 @@ def _without_outliers(placements: dict[str, Placement], files: list[Clues]) -> d
 
     Nor does any `model.go`, where only the packages of models use a database: it holds another service's messages.
     """
-    go = {path: placement for path, placement in placements.items() if path.endswith(".go")}
+    go = {path: placement for path, placement in placements.items() if import_unit(path) != path}
     in_packages = Counter(placement.role for placement in go.values() if placement.sign.endswith("/"))
     by_name = {
         path: placement.role for path, placement in go.items() if not placement.sign.endswith(("/", "controller"))
@@ -173,7 +174,7 @@ def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]
     for clues in files:
         by_folder = _by_folder(clues, known, containers)
         # Go's imports name whole packages, and a model may well be called GitRepository.
-        folder_decides = by_folder and (clues.file.language == "go" or _is_model_folder(clues.folders[-1]))
+        folder_decides = by_folder and (clues.language.imports_folders or _is_model_folder(clues.folders[-1]))
         found = _by_annotation(clues) or (by_folder if folder_decides else _by_name(clues, by_folder))
         if found and not _only_sounds_like(found.role, clues):
             placements[clues.path] = found
@@ -204,7 +205,7 @@ def _screen(clues: Clues, style: Style) -> Placement | None:
         return None
     # In MVP a FooView is mostly the interface that the presenter talks to, and then it imports no toolkit.
     named = clues.words[-1] in (("activity", "fragment") if style == "mvp" and not clues.shows else _SCREENS)
-    if clues.file.language in ("java", "kotlin") and not clues.shows:
+    if clues.language.declares_packages and not clues.shows:
         named &= clues.words[-1] in ("activity", "fragment", "dialog")  # a CommentsPage is a page of results
     data = next((folder for folder in clues.folders if folder.lower() in _DATA), None)
     if named and (clues.shows or not data) and clues.words[-2:] != ("mvp", "view"):
@@ -252,7 +253,7 @@ def _by_name(clues: Clues, by_folder: Placement | None) -> Placement | None:
     last = clues.words[-1]
     if by_folder and by_folder.role == "controller" and (clues.words[0] == "controller" or last == "crud"):
         return by_folder
-    role = _SUFFIXES.get(last) or ("model" if last == "model" and clues.file.language not in ("java", "kotlin") else "")
+    role = _SUFFIXES.get(last) or ("model" if last == "model" and not clues.language.declares_packages else "")
     if (
         not role
         and not by_folder
@@ -262,7 +263,7 @@ def _by_name(clues: Clues, by_folder: Placement | None) -> Placement | None:
         and not _is_plain(clues)
     ):
         # An exception handler or a client's Api interface imports the web framework too.
-        role = "" if clues.file.language in ("java", "kotlin") and last not in ("resource", "routes") else "controller"
+        role = "" if clues.language.declares_packages and last not in ("resource", "routes") else "controller"
     if not role or (by_folder and by_folder.role == role):
         return by_folder
     return None if _is_plain(clues) else Placement(role, last, clues.suffix_sign)
@@ -283,7 +284,7 @@ def _by_folder(clues: Clues, known: dict[str, str], containers: set[tuple[str, .
 
 
 def _takes_requests(clues: Clues) -> bool:
-    if clues.file.language in ("java", "kotlin"):
+    if clues.language.declares_packages:
         return clues.serves and any(".ws.rs" in used.module or "ktor" in used.module for used in clues.file.imports)
     return clues.serves and not _only_raises(clues)
 
@@ -315,7 +316,7 @@ def _is_model_folder(folder: str) -> bool:
 
 def _is_set_up(clues: Clues) -> bool:
     """It prepares a database, and may use any layer for that. A Go file cannot be told from its package."""
-    if clues.file.language == "go":
+    if clues.language.imports_folders:
         return not _SEEDING.isdisjoint(clues.folders)
     return (
         _is_plain(clues)

@@ -44,7 +44,7 @@ def storage_and_logic(files: list[Clues], placements: dict[str, Placement], code
             users = users_of({"model", "repository"}, members)
             is_borne_out = any(map(_stores, members)) if role == "repository" else users_of({"repository"}, members)
             if is_borne_out and 2 * len(users) >= len(members):
-                for clues in members if members[0].file.language == "go" else users:
+                for clues in members if members[0].language.imports_folders else users:
                     if clues.path not in roles and clues.path not in below_models:
                         found[clues.path], roles[clues.path] = Placement(role, name, f"{name}/"), role
     return found

@@ -13,6 +13,7 @@ from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import KeyedFinding, NothingToCheck, Outcome, finding
 from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
 from archmate.languages.facts import Edge
+from archmate.languages.registry import is_unimportable_test, language_at
 from archmate.phrase import Phrase, counted, listed
 from archmate.spec.model import Rule
 
@@ -51,10 +52,10 @@ def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
 
     def package(target: str) -> str | None:
         path = target if target in facts.codebase.files else facts.paths_at(target)[0]
-        if path.endswith((".java", ".kt")):
+        if (language := language_at(path)) and language.declares_packages:
             return membership.package_of(path) or "(default)"
         # An external Go test may import what imports its own folder.
-        return None if path.endswith("_test.go") else path.rpartition("/")[0] or "."
+        return None if is_unimportable_test(path) else path.rpartition("/")[0] or "."
 
     return {"layers": membership.only_layer_at, "packages": package}.get(among, str)
 

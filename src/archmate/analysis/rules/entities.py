@@ -9,6 +9,7 @@ from archmate.analysis.rules.paths import at_endpoint
 from archmate.analysis.rules.rest_detection import main_endpoints
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.storage import Entity, find_domain
+from archmate.languages.registry import import_unit
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule
@@ -26,7 +27,7 @@ def no_entities(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         raise NothingToCheck(Phrase("No endpoint declares the type of its body.", "没有接口声明请求体或响应体的类型。"))
     entities = find_domain(facts.codebase).entities
     stored = {
-        (_home(entity.file), entity.name): entity
+        (import_unit(entity.file), entity.name): entity
         for entity in entities
         if entity.persistence and entity.kind == "entity"
     }
@@ -55,9 +56,5 @@ def _named_in(
         names = [name for name in names if name in re.findall(_NAME, signature)]
     for name in dict.fromkeys(names):
         file, name = facts.codebase.locate(path, name) or (path, name)
-        if entity := stored.get((_home(file), name)):
+        if entity := stored.get((import_unit(file), name)):
             yield entity
-
-
-def _home(path: str) -> str:
-    return path.rpartition("/")[0] if path.endswith(".go") else path

@@ -2,31 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from archmate.analysis.rules.words import words_of
 from archmate.graph.codebase import Codebase
+from archmate.languages.conventions import conventions_of
 from archmate.languages.facts import SourceFile
-from archmate.syntax.nodes import Attribute, Call, Declarations, Function, Name, Type, Variable
+from archmate.languages.file_kinds import has_inline_markup
+from archmate.syntax.helpers import last_name
+from archmate.syntax.nodes import Declarations, Function, Type, Variable
+from archmate.syntax.type_refs import parse_type
 
 _FIXED_FIELDS = ("serialVersionUID", "serialPersistentFields", "_")
-_FIXED_FUNCTIONS = {
-    "python": re.compile(
-        r"__\w+__|(async)?(set|tear|Set|Tear)(Up|Down)\w*|runTest|(assert|skip)[A-Z]\w*|_[A-Z][A-Za-z0-9]*_\w+|(visit|enter|depart|leave|do|t|p)_[A-Z]\w*"
-    ),
-    "java": re.compile(r"(find|read|get|query|search|stream|count|exists|delete|remove)\w*By[A-Z]\w*_[A-Z]\w*"),
-    "go": re.compile(r"_|(Test|Benchmark|Example|Fuzz)\w*_\w+"),
-    "typescript": re.compile(r"constructor|default|UNSAFE_\w+|GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"),
-}
-_FIXED_FUNCTIONS |= {"kotlin": _FIXED_FUNCTIONS["java"], "javascript": _FIXED_FUNCTIONS["typescript"]}
-_SNAKE_CASE_BASES = re.compile(
-    r"(abc|typing|enum|collections|pydantic|sqlalchemy|flask|fastapi|rest_framework|django(?!\.test))\b|\w+$"
-)
-"""Any other Python library may ask for an override in camel case. A bare name is a built-in."""
 _MAKES_AN_OBJECT = re.compile(r"\s*(class |return (type|([\w.]+\.)?_?[A-Z]\w*)[(\[])")
 _MIGRATION = re.compile(r"[VUR][0-9_]*__\w+|\w+[0-9]{13}|[A-Z]?[0-9]{4,}_\w+|(?i:migration)_?[0-9]\w*")
 """Its name orders it, and is often recorded in the database."""
-_MAX_ANCESTORS = 50
 
 
 class DeclaredName(NamedTuple):
@@ -44,7 +35,7 @@ class DeclaredName(NamedTuple):
 
     @property
     def annotations(self) -> set[str]:
-        return {_last_name(call) for call in self.declaration.annotations} if self.declaration else set()
+        return {last_name(call) for call in self.declaration.annotations} if self.declaration else set()
 
 
 def names_at(level: str, file: SourceFile, declared: Declarations) -> Iterator[DeclaredName]:
@@ -60,11 +51,12 @@ def names_at(level: str, file: SourceFile, declared: Declarations) -> Iterator[D
             members.append((owner, f"{named.prefix}{named.name}.", owner.functions, owner.fields))
     for owner, prefix, functions, variables in members:
         if level == "function_level":
-            for function in functions:
+            for function in (function for function in functions if "property" not in function.modifiers):
                 receiver = f"{function.receiver.type.lstrip('*')}." if function.receiver else ""
                 yield DeclaredName(function.name, file, function.line, function, owner, prefix + receiver)
         else:
-            for variable in variables:
+            properties = (function for function in functions if "property" in function.modifiers)
+            for variable in chain[Variable | Function](variables, properties):
                 constant = "constant" in variable.modifiers
                 if constant if level == "constant_level" else owner and not constant:
                     yield DeclaredName(variable.name, file, variable.line, variable, owner, prefix)
@@ -86,7 +78,7 @@ def is_dictated(named: DeclaredName, codebase: Codebase) -> bool:
     if {"constructor", "override", "operator", "native", "external", "declare"} & set(declaration.modifiers):
         return True
     if isinstance(declaration, Function):
-        fixed = _FIXED_FUNCTIONS[named.file.language].fullmatch(name)
+        fixed = re.fullmatch(conventions_of(named.file.language).fixed_functions, name)
         if fixed or {"Override", "override"} & named.annotations:
             return True
         if _is_accessor(named) or _is_called_by_key(named, codebase):
@@ -102,32 +94,30 @@ def is_capitalised_by_convention(named: DeclaredName) -> bool:
     function = named.declaration
     if not (isinstance(function, Function) and named.name[:1].isupper() and named.name.isalnum()):
         return False
-    if named.file.language == "kotlin":
+    conventions = conventions_of(named.file.language)
+    if conventions.capitalised_factories:
         returned = bare_type(function.returns)
         is_factory = words_of(named.name)[-1:] == words_of(returned)[-1:] if returned else named.owner is None
         return is_factory or "Composable" in named.annotations
     uses_react = any(imported.module.partition("/")[0] in ("react", "preact") for imported in named.file.imports)
-    return named.owner is None and (uses_react or named.file.path.endswith((".tsx", ".jsx")))
+    is_component = uses_react or has_inline_markup(named.file.path)
+    return conventions.capitalised_components and named.owner is None and is_component
 
 
 def bare_type(written: str) -> str:
     """`a.b.List<X>?` is `List`."""
-    return _without_arguments(written).rpartition(".")[2]
-
-
-def _without_arguments(written: str) -> str:
-    return re.split(r"[<\[(?]", written.lstrip("*"))[0].strip()
+    return parse_type(written).name.rpartition(".")[2]
 
 
 def _is_accessor(named: DeclaredName) -> bool:
     """A bean's getter or setter must spell its field's name."""
-    found = named.file.language == "java" and re.fullmatch(r"(?:get|set|is)([A-Z$].*)", named.name)
+    found = conventions_of(named.file.language).bean_accessors and re.fullmatch(r"(?:get|set|is)([A-Z$].*)", named.name)
     return bool(found and named.owner and any(field.name.lower() == found[1].lower() for field in named.owner.fields))
 
 
 def _is_called_by_key(named: DeclaredName, codebase: Codebase) -> bool:
     """A method that nothing in its file calls, in a class that looks its methods up by a value."""
-    if not named.owner or named.file.language not in ("typescript", "javascript"):
+    if not named.owner or not conventions_of(named.file.language).methods_by_key:
         return False
     text = codebase.repository.read(named.file.path) or ""
     return f".{named.name}" not in text and ("this[" in text or f"{named.owner.name}[" in text)
@@ -135,37 +125,33 @@ def _is_called_by_key(named: DeclaredName, codebase: Codebase) -> bool:
 
 def _is_inherited(named: DeclaredName, codebase: Codebase) -> bool:
     """For languages in which an override need not say so. The name is then reported once, on the supertype."""
-    pending = [(named.file.path, named.owner)] if named.owner else []
-    for path, child in pending:
-        for written in child.supertypes if len(pending) < _MAX_ANCESTORS else ():
-            name = _without_arguments(written)
-            file, name = codebase.locate(path, name) or (path, name)
-            if file not in codebase.files:
-                if (
-                    named.file.language == "python"
-                    and not named.name.startswith("_")
-                    and not _SNAKE_CASE_BASES.match(name)
-                ):
-                    return True
-                continue
-            for parent in codebase.declarations_of(file).types:
-                if parent.name == name and parent is not named.owner:
-                    if any(function.name == named.name for function in parent.functions):
-                        return True
-                    pending.append((file, parent))
-    return False
+    if not (named.owner and named.owner.supertypes):
+        return False
+    from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
+
+    program = codebase.program
+    owner = program.module(named.file.path).symbol_of(named.owner)
+    if not isinstance(owner, TypeSymbol):
+        return False
+    inherited = (parent.members.get(named.name, ()) for parent in program.hierarchy.lineage(owner)[1:])
+    if any(isinstance(member, FunctionSymbol) for members in inherited for member in members):
+        return True
+    conforming = conventions_of(named.file.language).conforming_bases
+    libraries = (head for head in program.hierarchy.ancestors(owner) if isinstance(head, str))
+    return (
+        bool(conforming)
+        and not named.name.startswith("_")
+        and not all(re.match(conforming, name) for name in libraries)
+    )
 
 
 def _stands_for_a_class(function: Function, file: SourceFile, codebase: Codebase) -> bool:
     """A Python factory that is named, and called, like a class, since it defines, makes or decorates one."""
-    if not (file.language == "python" and function.name[0].isupper() and function.name.isalnum()):
+    if not (
+        conventions_of(file.language).functions_as_classes and function.name[0].isupper() and function.name.isalnum()
+    ):
         return False
     body = (codebase.repository.read(file.path) or "").split("\n")[function.line : function.end_line]
     takes_a_class = [parameter.name for parameter in function.parameters] == ["cls"]
-    opens = any(_last_name(call).endswith("contextmanager") for call in function.annotations)
+    opens = any(last_name(call).endswith("contextmanager") for call in function.annotations)
     return takes_a_class or opens or any(map(_MAKES_AN_OBJECT.match, body))
-
-
-def _last_name(call: Call) -> str:
-    callee = call.callee
-    return callee.name if isinstance(callee, Attribute) else bare_type(callee.id) if isinstance(callee, Name) else ""

@@ -12,7 +12,10 @@ from archmate.analysis.rules.names import DeclaredName, bare_type, is_capitalise
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
 from archmate.analysis.rules.spellings import spellings_at
 from archmate.analysis.rules.words import STYLES, restyled, words_of
+from archmate.languages.conventions import conventions_of
 from archmate.languages.facts import SourceFile
+from archmate.languages.file_kinds import minified_twin
+from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, listed
 from archmate.spec.model import Rule
 from archmate.spec.patterns import matches
@@ -42,7 +45,6 @@ _TESTS: dict[str, Callable[[str, str], bool]] = {
     "contains": str.__contains__,
     "matches": lambda name, pattern: matches(pattern, name),
 }
-_PRIVACY_MARKS = {"java": "", "typescript": "_$#", "javascript": "_$#"}
 _FIRST_FILES = 20
 _MIN_FOR_A_HABIT = 10
 _MAX_SLIPS_IN_A_FILE = 4
@@ -117,11 +119,11 @@ def _leniently(rule: Rule, found: list[Finding], spellings: dict[str, list[str]]
 
 def _is_copied(path: str, facts: Facts) -> bool:
     """A browser library that is kept among the site's own scripts."""
-    if not path.endswith((".js", ".mjs")):
+    if not (twin := minified_twin(path)):
         return False
     if facts.codebase.files[path].lines > _LONGEST_OWN_SCRIPT:
         return True
-    has_twin = f"{path[:-3]}.min.js" in facts.codebase.repository
+    has_twin = twin in facts.codebase.repository
     return has_twin or bool(re.search(_LIBRARY_FOLDER, path) or re.search(_BUILT, facts.read(path)))
 
 
@@ -142,7 +144,8 @@ def _packages(files: list[SourceFile]) -> list[DeclaredName]:
     """Each part of each package, once, at its first file."""
     found: dict[tuple[str, ...], DeclaredName] = {}
     for file in files:
-        is_folder = file.language not in ("java", "kotlin", "python")
+        language = LANGUAGES[file.language]
+        is_folder = not (language.declares_packages or language.package_file)
         parts = file.path.split("/")[:-1] if is_folder else file.package.split(".")
         for index, part in enumerate(parts):
             if part[:1].isalnum():  # the rest, such as `[id]` or `__main__`, are a framework's
@@ -210,12 +213,13 @@ def _is_well_spelt(name: str, language: str, rule: Rule) -> bool:
 
 
 def _core(name: str, language: str) -> str:
-    return name.strip(_PRIVACY_MARKS.get(language, "_"))
+    return name.strip(conventions_of(language).privacy_marks)
 
 
 def _style_for(style: str, language: str, rule: Rule) -> str:
     """In Go the initial says whether a name is exported, so a style cannot choose it."""
-    return "CamelCase" if language == "go" and rule.scope != "package_level" and "Camel" in style else style
+    is_free = conventions_of(language).exports_by_capital and rule.scope != "package_level"
+    return "CamelCase" if is_free and "Camel" in style else style
 
 
 def _fix(rule: Rule, named: DeclaredName, demand: Phrase) -> Phrase:
@@ -229,7 +233,7 @@ def _candidates(rule: Rule, named: DeclaredName) -> Iterator[str]:
     name, language = named.name, named.file.language
     if rule.test == "style":
         core, style = _core(name, language), _style_for(rule.values[0], language, rule)
-        yield name.replace(core, restyled(core, style, initialisms=language == "go"), 1)
+        yield name.replace(core, restyled(core, style, initialisms=conventions_of(language).exports_by_capital), 1)
     elif rule.test == "endsWith":
         last = "".join(words_of(name)[-1:])
         # `OrderDto` wants `OrderDTO`, and `OrderServiceImpl` already has its suffix in it.

@@ -10,6 +10,7 @@ from archmate.context.search.index import Index, Matches, Scores
 from archmate.context.search.passages import ROUTE_FILES
 from archmate.context.search.question import Concept
 from archmate.graph.codebase import Codebase
+from archmate.languages import file_kinds
 
 
 class Signals(NamedTuple):
@@ -42,7 +43,6 @@ _SCALE_POWER = 0.7
 _ASKS = re.compile(r"(?i)[?？吗呢]\s*$|^\W*(?:how|wh\w+|explain|find|show)\b|[哪谁]|怎[么样]|如何|什么")
 _ABOUT_TESTS = re.compile(r"(?i)\btest|测试")
 _VIEW_PENALTY = 2.0
-_VIEWS = (".tsx", ".jsx", ".vue")
 _ABOUT_VIEWS = re.compile(
     r"(?i)\b(?:ui|front.?end|screen|page(?! ?view)|component|button|form|dialog|modal|menu|sidebar|chart|icon|theme"
     r"|click|display|shown|render|draw|drawn|drag)(?:s|ed|ing)?\b"
@@ -86,7 +86,7 @@ class Ranking:
 
         def penalty(path: str, kind: str) -> float:
             aside = (tests and kind == "test") or (tools and _TOOLS.search(path)) or path.endswith(_PROSE_AND_STYLES)
-            is_view = views and path.endswith(_VIEWS)
+            is_view = views and file_kinds.is_view(path)
             return _KIND_PENALTY[kind] + _ASIDE_PENALTY * bool(aside) + _VIEW_PENALTY * is_view
 
         kinds = self._index.kinds.items()

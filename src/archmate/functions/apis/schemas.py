@@ -8,6 +8,8 @@ from archmate.extractors.storage import Domain, Entity, Field
 from archmate.extractors.storage.expressions import annotation, is_collection, option, text, type_names
 from archmate.functions.apis.names import Words, lower_words, resource_words
 from archmate.graph.codebase import Codebase
+from archmate.languages.conventions import conventions_of
+from archmate.languages.registry import language_at
 from archmate.syntax.nodes import Constant, Type, Variable
 
 Schema = dict[str, Any]
@@ -130,7 +132,9 @@ class Schemas:
             return dict(_SCALARS["bytes"])
         else:
             item = self._enum(entity, field) or _scalar(field.type) or _of_its_value(variable, field)
-        if item.get("format") == "date" and re.search(r"\bDate\b", field.type) and not entity.file.endswith(".py"):
+        language = language_at(entity.file)
+        has_time = language is None or conventions_of(language.name).date_has_time
+        if item.get("format") == "date" and re.search(r"\bDate\b", field.type) and has_time:
             item["format"] = "date-time"
         item |= {"type": "integer"} if field.is_id and item.get("type") == "number" else {}
         schema = {"type": "array", "items": item} if many else item

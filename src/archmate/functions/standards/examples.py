@@ -12,6 +12,7 @@ from archmate.analysis.rules.naming import keeps_assertion
 from archmate.analysis.rules.words import STYLES
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.functions.standards.clauses import Example
+from archmate.languages.conventions import conventions_of
 from archmate.languages.facts import SourceFile
 from archmate.languages.registry import BY_SUFFIX, LANGUAGES, load
 from archmate.spec import LAYERS, Rule, Spec
@@ -90,9 +91,9 @@ def _code(example: Example, rules: Sequence[Rule]) -> Verdicts:
         return
     text, path = dedent(example.text), f"example.{language.suffixes[0]}"
     file = SourceFile(path, language.name)
-    declared = load(language.package, "declarations").extract(text, path, False)
-    if language.name == "java" and not declared.types:
-        declared = load("java", "declarations").extract(f"class _ {{\n{text}\n}}", path, False)
+    declared = load(language.package, "declarations").extract(text, path)
+    if (wrapper := conventions_of(language.name).snippet_wrapper) and not declared.types:
+        declared = load(language.package, "declarations").extract(wrapper % text, path)
     for rule in rules:
         if rule.id in ("naming", "layer-naming") and rule.scope != "package_level":
             names = names_at(rule.scope if rule.id == "naming" else "class_level", file, declared)
