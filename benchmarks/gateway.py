@@ -3,8 +3,10 @@
     python -m venv /tmp/peer && /tmp/peer/bin/pip install 'litellm[proxy]'
     python benchmarks/gateway.py --litellm /tmp/peer/bin/litellm
 
-Both proxies stand before one scripted model that paces 100 chunks. Archmate routes each request among the example
-experts, redacts and restores an address in it, and records it. LiteLLM only passes it on. All is on 127.0.0.1.
+Both proxies stand before one scripted model that paces 100 chunks, 32 streams at once. Archmate routes each request
+among the example experts, redacts and restores an address in it, and records it. LiteLLM only passes it on. All is on
+127.0.0.1. In the `paced` workload chunks come 10 ms apart. In `fast` they come 2 ms apart, and every request is Chinese
+and needs the sentence encoder; most then need a call to the model too.
 """
 
 import argparse
@@ -23,6 +25,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import aiohttp
 import psutil
@@ -33,11 +36,28 @@ QUESTIONS = Path(__file__).parent / "routing_data" / "experts.tsv"
 TOKEN = "sk-benchmark"
 CHUNKS = 100
 NUMBERS = count()
+# None names its language, so spelling alone seldom settles it and the sentence encoder has to run.
+CHINESE = [
+    "协程泄漏了应该怎么排查和停止",
+    "装饰器怎么保留原函数的名字和文档",
+    "带缓冲的通道和不带缓冲的通道有什么区别",
+    "列表推导式里怎么过滤掉空字符串",
+    "结构体的方法什么时候用指针接收者",
+    "虚拟环境里安装依赖失败是什么原因",
+]
 
 
-def questions():
+def named_questions():
     rows = (line.split("\t") for line in QUESTIONS.read_text(encoding="utf-8").splitlines())
     return [row[1] for row in rows if row[0] in ("Python", "Golang") and not row[1].startswith("= ")]
+
+
+class Workload(NamedTuple):
+    pause_seconds: float
+    questions: list[str]
+
+
+WORKLOADS = {"paced": Workload(0.01, named_questions()), "fast": Workload(0.002, CHINESE)}
 
 
 def reply_to(messages):
@@ -83,7 +103,7 @@ class Proxy:
         self.log = folder / f"{name}.log"
         self.decided_by = Counter()
         self.wrong = 0
-        self.questions = questions()
+        self.questions = []
         command = [*map(str, command), "--host", "127.0.0.1", "--port", str(self.port)]
         output = cleanup.enter_context(self.log.open("w"))
         self.process = psutil.Popen(
@@ -175,14 +195,16 @@ async def measure(proxies, rounds, waves):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--litellm", type=Path, help="the peer's program; without it Archmate runs alone")
-    parser.add_argument("--pause-ms", type=float, default=10, help="between the model's chunks")
+    parser.add_argument("--workload", choices=WORKLOADS, default="paced")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--waves", type=int, default=10)
     options = parser.parse_args()
-    port = free_port()
-    multiprocessing.Process(target=serve_model, args=(port, options.pause_ms / 1000), daemon=True).start()
+    port, workload = free_port(), WORKLOADS[options.workload]
+    multiprocessing.Process(target=serve_model, args=(port, workload.pause_seconds), daemon=True).start()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as cleanup:
         proxies = start_proxies(options.litellm, f"http://127.0.0.1:{port}/v1", Path(folder), cleanup)
+        for proxy in proxies:
+            proxy.questions = workload.questions
         asyncio.run(measure(proxies, options.rounds, options.waves))
     sys.exit(any(proxy.wrong for proxy in proxies))
 

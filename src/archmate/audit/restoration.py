@@ -26,6 +26,9 @@ class Restorer:
         if not self._values:
             return chunk
         self._urls.add(chunk)
+        if not self._held and "[" not in chunk and chunk[-1:] not in _MARKS:
+            self._passed += len(chunk)
+            return chunk
         self._held += chunk
         return self._drain(final=False)
 
