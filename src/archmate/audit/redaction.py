@@ -25,7 +25,7 @@ _HOST_SETTING = re.compile(
     r"""(?imx) ^[\w\ \t"'.|→-]{0,60}? (?:host(?:name)?|server|addr(?:ess)?) ["']?\ ?[:=]\ ?["']?
                ([\w.-]++) (?::\d+)? ["',]*\r?$"""
 )
-_FIELD_NAME = re.compile(r"(?i)password[a-z]*\d?")
+_FIELD_NAME = re.compile(r"(?i)password[a-z]*\d?|(?:access|refresh|api|client|secret)_?(?:key|token|secret)")
 
 
 class Redaction:

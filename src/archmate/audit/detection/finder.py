@@ -20,6 +20,7 @@ from archmate.audit.detection.views import View, views_of
 
 _SHAPES = (*CREDENTIALS, *PERSONAL, *COMMANDS)
 _MAY_BE_LABELLED = re.compile("(?i:key)|stringData")
+_ONE_WORD = re.compile("[a-z]{0,15}")
 _REST_OF_WORD = re.compile(r"[\w+/=.%-]*+", re.ASCII)
 
 
@@ -27,6 +28,8 @@ def find_secrets(text: str, key: str = "", label: Label | None = None) -> Iterat
     """They may overlap. `key` is the name that the text has in a JSON object, and `label` what that makes of it."""
     if label and is_secret(text, label):
         yield Secret(0, len(text), label.kind)
+    if _ONE_WORD.fullmatch(text):  # most strings of a request, such as its roles and types
+        return
     yield from _find_unlabelled(text, key)
     may_be_labelled = "\\" in text or _MAY_BE_LABELLED.search(text) or mentions_a_label(text)
     for view in views_of(text) if may_be_labelled or "\n" in text else ():

@@ -34,7 +34,7 @@ _DESCRIBES = re.compile(
           | algorithm|encoder|policy|pattern|regex|header|prefix|field|param(?:eter)?|attribute|column
           | property|env|store
           | label|title|hint|placeholder|prompt|text|message|msg|error|description|summary|version
-          | external|environment
+          | external|environment|integrity
           | enabled?|required|enum|length|size|count|limit|time|timeout|ttl|age|expir[a-z]+|seconds|source|target|from
         )s?$""",
     FLAGS,
@@ -81,7 +81,7 @@ def labels_in(text: str) -> Iterator[Label]:
         before = text[max(0, found.start() - 120) : found.start()].rpartition("\n")[2]
         prefix = _NAME_PART.match(before[::-1])
         cut = len(before) - (prefix.end() if prefix else 0)
-        if _REFERS.search(before, cut):
+        if _REFERS.search(before, cut) or before[:cut].endswith((" @", " :")):  # or a Vue binding
             continue
         kind, is_certain = "password" if found["password"] else "key", not (found["ambiguous"] or found["rest"])
         yield Label(
@@ -106,6 +106,6 @@ def inherited_label(key: str, parent: str, paired_name: str = "") -> Label | Non
     if parent == "stringData":
         return label_of("secret")
     above = label_of(parent)
-    if above and above.is_plural and not _DESCRIBES.search(key) and key != "key":
+    if above and above.is_plural and "/" not in parent and not _DESCRIBES.search(key) and key != "key":
         return above._replace(is_plural=False, is_certain=above.is_certain or above.word.lower() == "credentials")
     return label_of(f"{parent}.{key}") if parent and (above or key.lower() in ("key", "keys")) else None

@@ -40,7 +40,7 @@ _ARGUMENT = re.compile(
 _TAKES_A_VALUE = re.compile(
     r"""(?: (?:set|put|env|environ\.get|property|default|header|define|of|flags?\.|flags\(\)\.)
             \w{0,20}\(\s*+["'][\w.-]{0,80}
-          | \b(?:set|with)\w{0,40} | \. )\Z""",
+          | \b(?:set|with)\w{0,40} )\Z""",
     FLAGS,
 )
 _JOINED = re.compile(rf"{_GAP}[+.]{_GAP} | [ \t]*+\\?\r?\n{_GAP}", FLAGS)
@@ -68,7 +68,8 @@ def quoted_values(text: str, label: Label) -> Iterator[Span]:
             yield from lines_in(text, start, end)
     elif argument := _ARGUMENT.match(text, label.end):
         is_set = _TAKES_A_VALUE.search(text[max(0, label.start - 200) : label.start]) or " to" in argument[0]
-        yield from _strings(text, argument.end(), label, bool(is_set))
+        is_method = argument[0].startswith("(") and label.before.endswith(".")
+        yield from _strings(text, argument.end(), label, bool(is_set or is_method))
     elif fallback := _FALLBACK.match(text, label.end):
         yield from _strings(text, fallback.end(), label)
 

@@ -34,10 +34,10 @@ _EXPRESSION = re.compile(
 _CODE = re.compile(
     r"""(?:(?:await|new|not|yield|lambda)\ .* | [a-z_][\w.]*[(\[<](?:(?!\d{4}).*[)\]>]|(?!\d)[\w."']*,?)
       | .*\ (?:=|\||\?|\+|\|\||if|or)\ .*
-      | \w+(?-i:Str|String|Type|Field) | (?:self|this|process|os|var|local|settings|config)\.[\w.]+ | .*[,;{(\[] )""",
+      | \w+(?-i:Str|String|Type|Field) | (?:self|this|process|os|var|local|settings|config)\.[\w.]+ | .*[,;{(\[<] )""",
     FLAGS,
 )
-_CODE_WITH_DIGITS = re.compile(r"[(\[] | (?:password|token)\d$ | \d\.[a-z]+$", FLAGS)
+_CODE_WITH_DIGITS = re.compile(r"[(\[] | (?:password|token)\d$ | ^base64[a-z]+$ | \d\.[a-z]+$", FLAGS)
 _KEYWORD = re.compile(
     r"""true|false|null|none|nil|undefined|str|string|int|bool(?:ean)?|number|any|unknown|bytes?|char|yes|no|on|off|inherit
       | required|optional|empty|blank|write|read|(?:en|dis)abled|md5|sha-?\d+|base64|utf-?8|oauth2?
@@ -49,7 +49,7 @@ _FLOW_MAPPING = re.compile(r"\s*(?:- |[\w.-]+: )*\[?\{")
 
 
 def bare_values(text: str, label: Label) -> Iterator[Span]:
-    if not (found := _SET_TO.match(text, label.end)) or "==" in found["sign"]:
+    if not (found := _SET_TO.match(text, label.end)) or found["sign"].startswith(("==", "!=")):
         return
     if found["sign"] == ":=" and not label.name.isupper():  # Go, and not make
         return
@@ -150,7 +150,7 @@ def _inline(text: str, label: Label, found: re.Match[str], word: re.Match[str]) 
     """One word, among other settings, in a command, in a sentence or in code."""
     value = _AFTER_VALUE.sub("", word[0]).rstrip(",;:\"'`.\\")
     value = value if "(" in value or "{" in value else value.rstrip(")}]")
-    if not value or value[0] in "\"'`=" or _KEYWORD.fullmatch(value):
+    if not value or value[0] in "\"'`=" or value[-1] in "<{(" or _KEYWORD.fullmatch(value):
         return
     if _EXPRESSION.fullmatch(value) and not (re.search(r"\d", value) and not _CODE_WITH_DIGITS.search(value)):
         is_meant = _is_a_word_of_data(text, label, found, word, value)

@@ -5,8 +5,8 @@ import re
 from archmate.audit.detection.labels import FLAGS, JUDGED_CHARACTERS, Label, mentions_a_label
 
 _REFERENCE = re.compile(
-    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | \$\d\d? | \{.*\} | [#%{]\{.* | <.*> | <[a-z]+ | @\w+@ | :[a-z_]+  # variables
-      | %\(?\w*\)?[sdv%] | \[REDACTED.* | [*x.?_-]+ | your[_-][a-z_-]+    # format fields, masks and examples""",
+    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | \$\d\d? | \{.*\} | [#%{]\{.* | <.*> | <[a-z]+ | @\w+@ | :[a-z_]+(?::`.*)?
+      | %\(?\w*\)?[sdv%] | \[REDACTED.* | [*x.?_-]+ | your[_-][a-z_-]+  # variables, format fields, masks, examples""",
     FLAGS,
 )
 _LOCATION = re.compile(r"(?:https?|file|classpath):.*|[.~]*(?:/[a-z][\w.-]*+){2,}/?|[\w./-]+\.(?:txt|json|pem|ya?ml)")
@@ -51,6 +51,8 @@ def is_secret(value: str, label: Label, text: str = "", position: int = 0, is_co
         or _LOCATION.fullmatch(value)
         or not re.search(r"\w|\S{6}", value)
     ):
+        return False
+    if label.is_plural and re.fullmatch(r"[\d_.]+|/.*", value) and label.kind == "key":  # a count, or a folder
         return False
     if label.word.lower() == "pwd" and value.startswith("/"):  # the working directory
         return False
