@@ -23,9 +23,11 @@ class Linker(NamedTuple):
 FACTS: Mapping[str, str] = {
     "method sets": "code.implementations",
     "receivers": "receivers",
+    "table accesses": "storage.access.facts",
 }
 LINKERS: Mapping[str, Linker] = {
     "structure": Linker("structure", ("module", "package", "file", "library"), ("imports",)),
     "implementations": Linker("code.implementations", edges=("extends", "overrides")),
+    "storage": Linker("storage.linker", ("entity", "table"), ("maps", "relates", "reads", "writes")),
     "endpoints": Linker("http.linker", ("endpoint",), ("handles", "calls", "references")),
 }

@@ -116,6 +116,14 @@ _ALL = (
         "pages: pass `entity` to get just one entity and its neighbours.",
     ),
     Function(
+        "trace",
+        "trace",
+        Phrase("Trace code to its tables, topics and requests", "追踪代码涉及的表、消息和请求"),
+        command="trace",
+        tool="Follows the calls from an endpoint ('PUT /owners/{id}'), a symbol or a file, also across services. Gives "
+        "the `tables` that it reads or writes, its `topics` and `requests`, each with the path, and the `gaps`.",
+    ),
+    Function(
         "explain_code",
         "explain",
         Phrase("Answer a question about the code", "回答代码问题"),

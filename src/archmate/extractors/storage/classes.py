@@ -143,6 +143,7 @@ class Classes:
         return Mapped(
             *(declared.name, origin.file, declared.line, draft.persistence, draft.kind, draft.evidence, draft.table),
             *(dict(draft.options), draft.fields, members, links, [cls.key for cls in self.lineage(origin)[1:]]),
+            origin.symbol.id if origin.symbol else "",
         )
 
     def _keys(self, written: str, inside: Class) -> tuple[str, ...]:

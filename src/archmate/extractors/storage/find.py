@@ -55,6 +55,7 @@ class Model:
             key: Entity(
                 *(found.name, found.file, found.line, self._fields(found), found.kind, found.persistence, found.table),
                 found.name if uses[found.name] == 1 else f"{found.name} ({found.file})",
+                found.class_id,
             )
             for key, found in self.mapped.items()
         }

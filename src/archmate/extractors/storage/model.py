@@ -38,6 +38,8 @@ class Entity(NamedTuple):
     """Its name in the database. Empty for what has no table of its own."""
     id: str
     """The name, followed by the file where several entities share it."""
+    class_id: str = ""
+    """The id of its class in the graph. Empty for a model that a call or a schema declares."""
 
 
 class Relation(NamedTuple):
@@ -114,6 +116,7 @@ class Mapped(NamedTuple):
     links: list[Link]
     ancestors: list[str]
     """Their keys, nearest first."""
+    class_id: str
 
     @property
     def key(self) -> str:

@@ -190,12 +190,12 @@ def _mirror(relation: Relation, candidates: list[Relation]) -> Relation | None:
 
 def _nearest(candidates: list[Mapped], source: Mapped) -> Mapped | None:
     def closeness(found: Mapped) -> tuple[int, int]:
-        return _shared(found.file.split("/"), source.file.split("/")), _shared(found.name, source.name)
+        return shared(found.file.split("/"), source.file.split("/")), shared(found.name, source.name)
 
     return max(candidates, key=closeness) if candidates[1:] else next(iter(candidates), None)
 
 
-def _shared(first: Sequence[str], other: Sequence[str]) -> int:
+def shared(first: Sequence[str], other: Sequence[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, first, other)))
 
 

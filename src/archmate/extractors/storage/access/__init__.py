@@ -1,0 +1,1 @@
+"""Which code reads and writes which tables."""

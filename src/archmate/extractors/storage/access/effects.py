@@ -1,0 +1,143 @@
+"""The tables that one access reads and writes."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from archmate.extractors.storage.access import verbs
+from archmate.extractors.storage.access.records import Access, Subject
+from archmate.extractors.storage.access.schema import Association, Found, Schema
+from archmate.extractors.storage.model import Mapped
+
+_DELETES = re.compile(r"(?i)a?delete|remove")
+_SAVES = re.compile(r"save|persist|merge")
+_ONLY_COUNTS = re.compile(r"(?i)count|exists")
+_OF_AN_INSTANCE = ("save", "delete", "destroy", "remove", "deleteOne", "reload", "refresh_from_db")
+_NESTED_WRITES = frozenset(
+    {"create", "createMany", "update", "updateMany", "upsert", "delete", "deleteMany", "connectOrCreate"}
+)
+_RELINKS = frozenset({"connect", "disconnect", "set"})
+_MIXIN = re.compile(r"([a-z]+)(\w+)")
+
+
+class Effect(NamedTuple):
+    table: str
+    writes: bool
+    is_guessed: bool = False
+
+
+def effects_of(schema: Schema, access: Access, file: str) -> list[Effect] | None:
+    """None if it is about no entity."""
+    if access.role == "sql":
+        return list(_in_sql(schema, access, file))
+    for subject in access.subjects:
+        if found := schema.find(subject, file):
+            return [effect._replace(is_guessed=found.is_guessed) for effect in _effects(schema, access, subject, found)]
+        if subject.kind == "class" and not subject.classes and len(subject.path) == 1 and access.role == "on":
+            mode = verbs.VERBS["GORM"].on.get(access.verb) or verbs.VERBS["XORM"].on.get(access.verb)
+            if mode and (table := re.match(r"`?(\w+)", subject.path[0])):  # `Table("users")`
+                return [Effect(table[1], mode == "writes")]
+    return _of_mixin(schema, access, None) if access.role == "mixin" else None
+
+
+def _in_sql(schema: Schema, access: Access, file: str) -> Iterator[Effect]:
+    """JPQL names entities and their relations where SQL names tables."""
+    path, writes = access.subjects[0].path, access.verb == "writes"
+    for at in (0, len(path) - 1):
+        entity = schema.named(path[at], file)
+        if entity and entity.persistence in ("JPA", "Kysely") and path[at] in (entity.options.get("name"), entity.name):
+            found = schema.find(Subject((entity.key,), path[at + 1 :]), file)
+            if found and not found.column:
+                yield from _touch(found, writes)
+            return
+    yield Effect(path[-1], writes)
+
+
+def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> Iterator[Effect]:
+    entity, verb, role = found.entity, access.verb, access.role
+    if role == "mixin":
+        yield from _of_mixin(schema, access, entity) or ()
+    elif role == "field":
+        if found.via and entity.persistence in verbs.LAZY:
+            yield from _touch(found, False)
+    elif role == "assign":
+        if entity.persistence in verbs.MANAGED and found.via and found.holder:
+            yield from _relink(found.via, found.holder)
+        elif entity.persistence in verbs.MANAGED:
+            yield Effect(entity.table, True)
+    elif (
+        role == "on"
+        and found.via
+        and found.holder
+        and found.via.is_many
+        and (verb in verbs.CHANGES_RELATION or verb == "Delete")
+    ):
+        if entity.persistence in (*verbs.LAZY, "GORM"):
+            yield from _relink(found.via, found.holder)
+    elif mode := _mode(access, subject, found):
+        yield from _touch(found, mode == "writes")
+        action = (
+            "read" if mode == "reads" else "delete" if _DELETES.match(verb) else "save" if _SAVES.match(verb) else ""
+        )
+        if action and not _ONLY_COUNTS.match(verb):
+            yield from (Effect(*touched) for touched in schema.cascade(entity, action))
+        for path in access.includes:
+            yield from _included(schema, entity, path)
+
+
+def _mode(access: Access, subject: Subject, found: Found) -> verbs.Mode | None:
+    known = verbs.VERBS.get(found.entity.persistence)
+    if access.role == "given":
+        mode = known.given.get(access.verb) if known else None
+        return None if found.column and mode == "writes" else mode
+    if subject.kind == "repository" and not found.column:
+        return verbs.repository_mode(access.verb)
+    if subject.kind == "collection" or not known or (found.column and access.verb not in ("all", "first", "count")):
+        return None
+    is_plausible = (
+        not found.is_guessed or found.via or access.verb in _OF_AN_INSTANCE or found.entity.persistence in verbs.BY_NAME
+    )
+    return known.on.get(access.verb) if is_plausible else None
+
+
+def _touch(found: Found, writes: bool) -> Iterator[Effect]:
+    yield Effect(found.entity.table, writes)
+    if found.via and found.via.join_table:
+        yield Effect(found.via.join_table, False)
+
+
+def _relink(association: Association, holder: Mapped) -> Iterator[Effect]:
+    """Changing which rows are related writes wherever the keys are."""
+    table = association.join_table or (holder.table if association.holds_key else association.target.table)
+    yield Effect(table, True)
+
+
+def _included(schema: Schema, entity: Mapped, path: tuple[str, ...]) -> Iterator[Effect]:
+    last: tuple[Association, Mapped] | None = None
+    for name in path:
+        if association := schema.association(entity, name):
+            last, entity = (association, entity), association.target
+            yield from _touch(Found(entity, via=association), False)
+        elif last and entity.persistence == "Prisma" and (name in _NESTED_WRITES or name in _RELINKS):
+            yield from _relink(*last)
+            yield Effect(entity.table, name in _NESTED_WRITES)
+
+
+def _of_mixin(schema: Schema, access: Access, entity: Mapped | None) -> list[Effect] | None:
+    """Sequelize's `user.addRole()`. On an unknown value it counts if all relations of that name mean the same."""
+    action, name = _MIXIN.findall(access.verb)[0]
+    meanings = set()
+    for holder in [entity] if entity else schema.stored.values():
+        if holder.persistence == "Sequelize" and (association := schema.association(holder, name)):
+            effects = [*_touch(Found(association.target, via=association), False)] if action != "remove" else []
+            if action in ("get", "has", "count"):
+                effects += (
+                    effect for path in access.includes for effect in _included(schema, association.target, path)
+                )
+            else:
+                effects = [
+                    *_relink(association, holder),
+                    *[Effect(association.target.table, True)] * (action == "create"),
+                ]
+            meanings.add(tuple(effect._replace(is_guessed=entity is None) for effect in effects))
+    return list(meanings.pop()) if len(meanings) == 1 else None

@@ -1,0 +1,48 @@
+"""What one file's code does that may touch a table. Only the linker knows which classes are entities."""
+
+from typing import Literal, NamedTuple
+
+SELF_SLOT = -1
+NO_SLOT = -2
+
+Role = Literal["on", "given", "mixin", "field", "assign", "commit", "call", "statement", "sql", "view", "gap"]
+"""
+| Role | The code | `verb` |
+|---|---|---|
+| `on` | Calls a library's method on the subject | The method |
+| `given` | Passes the subject to a session or a query builder | The method |
+| `mixin` | Calls what may be an accessor that Sequelize adds | The method |
+| `field` | Reads the subject, which may be a lazy relation | |
+| `assign` | Changes a field of the subject | |
+| `commit` | Commits a session | |
+| `call` | Calls a function that may work on whatever it is called on or given | That function's id |
+| `statement` | Runs a MyBatis statement by its name | The name |
+| `sql` | Holds SQL or JPQL that names the subject's path | `reads` or `writes` |
+| `view` | Is a class that a library's generic view works for | Its base classes |
+| `gap` | Runs a query that cannot be read | The reason |
+"""
+
+
+class Subject(NamedTuple):
+    """One account of the entity that an expression is about."""
+
+    classes: tuple[str, ...] = ()
+    """The keys of the class that it starts from, then of those that this class is generic over or names as its model."""
+    path: tuple[str, ...] = ()
+    """The attributes that follow. With no classes, all the names as written."""
+    kind: Literal["value", "class", "collection", "repository", "new"] = "value"
+    slot: int = NO_SLOT
+    """The parameter that it comes from, or the function's own receiver."""
+
+
+class Access(NamedTuple):
+    function: str
+    line: int
+    role: Role
+    verb: str
+    subjects: tuple[Subject, ...] = ()
+    """Best first."""
+    includes: tuple[tuple[str, ...], ...] = ()
+    """The paths in its arguments that may name relations."""
+    slot: int = NO_SLOT
+    """For a `call`, the parameter or the receiver that the subject is passed as."""

@@ -1,0 +1,73 @@
+"""The statements of MyBatis's XML mappers, and the methods that run them."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+from xml.etree.ElementTree import Element
+
+from archmate.extractors.storage.access.sql import HOLE, with_holes
+from archmate.extractors.storage.access.strings import accesses_of
+from archmate.extractors.storage.mapper_xml import read_mapper
+from archmate.semantics.symbols import FunctionSymbol
+
+if TYPE_CHECKING:
+    from archmate.semantics.program import Program
+
+_STATEMENTS = ("select", "insert", "update", "delete")
+_MAX_INCLUDES = 50
+
+_ById = dict[tuple[str, str], Element]
+
+
+def statements_in(program: "Program", path: str) -> list[tuple[str, list[str], str, list[Any]]]:
+    """Each one's qualified name, its methods' ids, its mapper's key if that inherits them, and what it does."""
+    repository = program.sources.repository
+    if (mapper := read_mapper(repository, path)) is None:
+        return []
+    namespace, source = mapper.get("namespace", ""), repository.read(path) or ""
+    package, _, name = namespace.rpartition(".")
+    files = [file for file in program.inputs.read_package(package) if name in file.declared]
+    files.sort(key=lambda file: file.path.partition("/src/")[0] != path.partition("/src/")[0])
+    interfaces = [symbol for file in files[:1] for symbol in program.module(file.path).types if symbol.name == name]
+    by_id = {("statement" if element.tag in _STATEMENTS else element.tag, element.get("id", "")): element for element in mapper}
+    found = []
+    for element in (element for element in mapper if element.tag in _STATEMENTS):
+        id = element.get("id", "")
+        place = re.search(rf"""<{element.tag}\s[^>]*?\bid\s*=\s*["']{re.escape(id)}["']""", source)
+        line = source.count("\n", 0, place.start()) + 1 if place else 1
+        texts = (with_holes(_text(run, by_id, [])) for run in _with_nested_selects(element, by_id))
+        accesses = [access for text in texts for access in accesses_of("", line, text)]
+        members = [member for own in interfaces for member in program.hierarchy.members(own, id)]
+        methods = [member for member in members if isinstance(member, FunctionSymbol) and member.module.path]
+        heir = f"{files[0].path}#{name}" if methods and methods[0].owner is not interfaces[0] else ""
+        plain = [(*access[:4], tuple(map(tuple, access.subjects))) for access in accesses]
+        found.append((f"{namespace}.{id}", [method.id for method in methods], heir, plain))
+    return found
+
+
+def _text(element: Element, by_id: _ById, included: list[Element]) -> str:
+    """With every branch."""
+    parts = [f" {element.tag} " if element.tag in ("where", "set") else element.get("prefix", ""), element.text or ""]
+    for child in element:
+        fragment = by_id.get(("sql", child.get("refid", "").rpartition(".")[2]))
+        if child.tag != "include":
+            parts.append("" if child.tag == "selectKey" else _text(child, by_id, included))
+        elif fragment is None or len(included) > _MAX_INCLUDES:
+            parts.append(HOLE)
+        else:
+            included.append(fragment)
+            parts.append(_text(fragment, by_id, included))
+        parts.append(child.tail or "")
+    return " ".join(parts)
+
+
+def _with_nested_selects(statement: Element, by_id: _ById) -> Iterator[Element]:
+    """A result map can fill a property by another statement."""
+    reached = [statement]
+    for element in reached:
+        for inner in element.iter():
+            for attribute, tag in (("resultMap", "resultMap"), ("extends", "resultMap"), ("select", "statement")):
+                other = by_id.get((tag, inner.get(attribute, "").rpartition(".")[2]))
+                if other is not None and other not in reached:
+                    reached.append(other)
+    return (element for element in reached if element.tag in _STATEMENTS)

@@ -1,0 +1,313 @@
+"""Which entity an expression is about: by its type, or else by the chain of names and calls that it comes from."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Subject
+from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT, REPOSITORY
+from archmate.extractors.storage.classes import key_of
+from archmate.extractors.storage.expressions import text
+from archmate.languages.traits import CLASS
+from archmate.semantics.calls import CallSite
+from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol, VariableSymbol
+from archmate.semantics.types import FOREIGN, Type, origin
+from archmate.semantics.usages import Usages
+from archmate.syntax import nodes
+from archmate.syntax.helpers import calls_in, dotted, last_name, root_name, walk
+from archmate.syntax.type_refs import FUNCTION, RECORD, UNION
+
+_MAX_STEPS = 60
+_MAX_SUBJECTS = 5
+_SELF = ("self", "this", "cls", "super")
+_NAMES_MODEL = ("model", "model_class", "queryset", "serializer_class", "form_class")
+
+
+class Subjects:
+    """For one file."""
+
+    def __init__(self, usages: Usages, bodies: dict[Symbol, list[nodes.Statement]]) -> None:
+        self._usages, self._bodies = usages, bodies
+        self._assignments: dict[Symbol, dict[str, list[tuple[int, nodes.Expression, str]]]] = {}
+        self._repositories: dict[object, bool] = {}
+        self._models: dict[TypeSymbol, list[str]] = {}
+        self._open: set[int] = set()
+        self._steps = self._line = 0
+
+    def of(self, node: nodes.Expression | None, inside: Symbol, line: int) -> tuple[Subject, ...]:
+        self._steps, self._line = 0, line
+        found = self._of(node, inside) if node else []
+        return tuple(dict.fromkeys(found))[:_MAX_SUBJECTS]
+
+    def of_type(self, value: Type | None, depth: int = 0) -> list[Subject]:
+        if value is None or value.head in (FOREIGN, FUNCTION, RECORD) or depth > 3:
+            return []
+        head = value.head
+        if isinstance(head, TypeParameter):
+            return [Subject(slot=SELF_SLOT)]
+        if head in (CLASS, UNION):
+            found = [subject for part in value.arguments for subject in self.of_type(part, depth + 1)]
+            return [subject._replace(kind="class") for subject in found] if head == CLASS else found
+        if isinstance(head, TypeSymbol) and head.module.path:
+            classes = dict.fromkeys([key_of(head), *self._held(value, head)])
+            return [Subject(tuple(classes), kind="repository" if self.is_repository(value) else "value")]
+        inner = [subject for part in value.arguments for subject in self.of_type(part, depth + 1)]
+        if self.is_repository(value):
+            return [subject._replace(kind="repository") for subject in inner]
+        is_query = isinstance(head, str) and head.endswith(("QuerySet", "Query", "QueryBuilder", "Model"))
+        return inner if is_query else [subject._replace(kind="collection") for subject in inner]
+
+    def is_repository(self, value: Type | None) -> bool:
+        head = value.head if value else None
+        if head not in self._repositories:
+            heads = self._usages.hierarchy.ancestors(head) if isinstance(head, TypeSymbol) else [head]
+            names = (
+                base if isinstance(base, str) else base.name
+                for base in heads
+                if isinstance(base, str) or (isinstance(base, TypeSymbol) and not base.module.path)
+            )
+            self._repositories[head] = any(map(REPOSITORY.search, names))
+        return self._repositories[head]
+
+    @cached_property
+    def sites(self) -> dict[int, CallSite]:
+        return {id(site.call): site for site in self._usages.calls}
+
+    def _of(self, node: nodes.Expression, inside: Symbol) -> list[Subject]:
+        self._steps += 1
+        if self._steps > _MAX_STEPS:
+            return []
+        match node:
+            case nodes.Name(name):
+                return self._name(name, inside)
+            case nodes.Attribute(owner, name):
+                typed = self.of_type(self._type(node, inside))
+                member = self._usages.members.find(self._type(owner, inside), name)
+                return _ordered([*self._defined(member, owner, name, inside), *typed], self._along(owner, name, inside))
+            case nodes.Call():
+                return self._call(node, inside)
+            case nodes.Cast(value, written):
+                return self.of_type(self._usages.names.resolve(written, inside)) or self._of(value, inside)
+            case nodes.Spread(value) | nodes.Index([value, *_]) | nodes.Element([value, *_]):
+                return _items(self._of(value, inside))
+            case nodes.Items(_, written) if written.strip("()"):
+                return self.of_type(self._usages.names.resolve(written, inside))
+            case nodes.Items(values) | nodes.Choice(values) | nodes.Comprehension(values):
+                return [subject for value in values[:3] for subject in self._of(value, inside)]
+        return []
+
+    def _along(self, owner: nodes.Expression, name: str, inside: Symbol) -> list[Subject]:
+        return [
+            subject._replace(path=(*subject.path, name), kind="value" if subject.kind == "new" else subject.kind)
+            for subject in self._of(owner, inside)
+            if subject.kind != "collection"
+        ]
+
+    def _name(self, name: str, inside: Symbol) -> list[Subject]:
+        typed, written = self.of_type(self._type(nodes.Name(name), inside)), Subject(path=(name,))
+        if name in _SELF:
+            own = typed or self.of_type(self._own_type(inside))
+            return [subject._replace(slot=SELF_SLOT) for subject in own] or [Subject(slot=SELF_SLOT)]
+        if value := self._value(name, inside):
+            self._open.add(id(value))
+            found = self._of(value, inside)
+            self._open.discard(id(value))
+            is_same = found and (not typed or found[0].classes[:1] == typed[0].classes[:1])
+            return [*(found if is_same else typed), written]
+        if (slot := self._slot(name, inside)) != NO_SLOT:
+            return [*(subject for subject in typed if subject.classes), Subject(slot=slot), written]
+        self._usages.enter(inside)
+        meaning = self._usages.free_name(name)[1]
+        defined = self._defined(meaning, nodes.Name("this"), name, inside) if isinstance(meaning, list) else []
+        return [*defined, *typed, written]
+
+    def _call(self, call: nodes.Call, inside: Symbol) -> list[Subject]:
+        site, name = self.sites.get(id(call)), last_name(call)
+        owner = call.callee.owner if isinstance(call.callee, nodes.Attribute) else None
+        typed = self.of_type(site.result) if site else []
+        if site and isinstance(site.target, TypeSymbol) and typed:  # it holds whatever it is made from
+            given = [self._of(value, inside) for value in (*call.arguments, *call.keywords.values())[:4]]
+            held = [key for found in given for subject in found[:1] for key in subject.classes]
+            return [
+                typed[0]._replace(
+                    classes=(*typed[0].classes, *held), kind="new" if typed[0].kind == "value" else typed[0].kind
+                )
+            ]
+        if name == "super":
+            return self._name(name, inside)
+        if name == "get_user_model":
+            return [Subject(path=("request", "user"), kind="class")]
+        if site and site.target and site.target.module.path:
+            is_getter = owner and name[:3] == "get" and not call.arguments and not site.target.module.traits.dynamic
+            along = self._along(owner, name[3:4].lower() + name[4:], inside) if owner and is_getter else []
+            started = self.of_type(origin(site.result)) if not typed else []
+            chained = self._of(owner, inside) if owner and not (typed or is_getter) else []
+            return _ordered(typed, along) + [
+                subject._replace(kind="value")
+                for subject in (*started, *chained)
+                if subject.classes or subject.slot == SELF_SLOT
+            ]
+        if name == "Association" and owner and call.arguments:
+            return self._along(owner, text(call.arguments[0]), inside)
+        chained = [] if owner is None else self._of(owner, inside)
+        if owner is None and name[:1].isupper():
+            chained = self._of(call.callee, inside)
+        chained = [subject._replace(kind="value") for subject in chained if subject.kind != "collection" or not typed]
+        chosen: list[Subject] = []
+        if call.arguments and name in ("model", "define", "Table") and text(call.arguments[0]):
+            return [Subject(path=(text(call.arguments[0]),), kind="class")]
+        if call.arguments and (name in CHOOSES_SUBJECT or name in ("new", "make", "list")):
+            kind = "repository" if name.endswith("Repository") else "value"
+            given = [self._of(call.arguments[0], inside)]
+            is_instance = name in ("get", "find", "filter", "count")  # of which the argument is only a key or a test
+            chosen = [
+                subject._replace(kind=kind)  # type: ignore[arg-type]
+                for subject in given[0]
+                if (subject.classes or subject.slot != NO_SLOT) and (subject.kind == "class" or not is_instance)
+            ]
+        return (
+            [*typed, *chosen, *chained]
+            if not any(s.classes and s.slot == NO_SLOT for s in chained)
+            else [*typed, *chained, *chosen]
+        )
+
+    def _defined(self, members: list[Symbol], owner: nodes.Expression, name: str, inside: Symbol) -> list[Subject]:
+        """From the expression that gives a field, a property or a variable its value."""
+        member = members[0] if members else None
+        values: list[tuple[nodes.Expression, Symbol]] = []
+        if isinstance(member, VariableSymbol) and isinstance(member.node.value, nodes.Call):
+            self._usages.program.inputs.read_content(member.module.path)
+            return self._made_by(member, member.node.value)
+        if isinstance(member, FunctionSymbol) and "get" in member.node.modifiers:
+            values = [(step.value, member) for step in self._bodies.get(member, ()) if isinstance(step, nodes.Return)]
+        elif dotted(owner) in _SELF and isinstance(inside.owner, TypeSymbol):
+            for made in inside.owner.constructors:
+                values += [(value, made) for _, value, _ in self._assigned(made).get(f"{dotted(owner)}.{name}", ())]
+        return [
+            subject._replace(kind="value") if subject.kind == "new" else subject
+            for value, scope in values[:2]
+            for subject in (self._of(value, scope) if isinstance(value, nodes.Call) else ())
+            if subject.classes
+        ]
+
+    def _made_by(self, variable: VariableSymbol, call: nodes.Call) -> list[Subject]:
+        name, first = last_name(call), next(iter(call.arguments), None)
+        if name in ("model", "define", "Table") and text(first):
+            return [Subject(path=(text(first),), kind="class")]
+        typed = self.of_type(self._usages.program.type_of_variable(variable))
+        held = self._class_named(first, variable.module)
+        if held and name.endswith("Repository") and not typed:
+            return [Subject(tuple(held), kind="repository")]
+        return [subject._replace(classes=(*subject.classes, *held)) for subject in typed if held]
+
+    def _held(self, value: Type, head: TypeSymbol) -> Iterator[str]:
+        for part in (value, *self._usages.hierarchy.ancestors(head).values()):
+            heads = (argument.head for argument in part.arguments if argument)
+            yield from (key_of(held) for held in heads if isinstance(held, TypeSymbol) and held.module.path)
+        if head not in self._models:
+            self._models[head] = []
+            self._models[head] = list(self._named_models(head)) if head.node.supertypes else []
+        yield from self._models[head]
+
+    def _named_models(self, head: TypeSymbol) -> Iterator[str]:
+        """As in `model = User`, `class Meta: model = User` and `super(User.class)`."""
+        usages = self._usages
+        for owner in (head, *usages.hierarchy.members(head, "Meta")[:1]) if head.module.traits.dynamic else ():
+            for name in _NAMES_MODEL if isinstance(owner, TypeSymbol) else ():
+                for field in usages.hierarchy.members(owner, name)[:1]:  # type: ignore[arg-type]
+                    if isinstance(field, VariableSymbol):
+                        usages.program.inputs.read_content(field.module.path)
+                        yield from self._class_named(field.node.value, field.module)
+        for made in (
+            head.constructors[:1] if head.name.endswith(("Repository", "Repo", "Dao", "DAO", "Service", "Impl")) else ()
+        ):
+            for call in calls_in(usages.program.definition(made).body):
+                for given in (*call.arguments, *call.keywords.values()) if root_name(call) == "super" else ():
+                    yield from self._class_named(given, made.module)
+
+    def _class_named(self, node: nodes.Expression | None, module: Module) -> list[str]:
+        """The class that an expression starts with, and what that holds."""
+        while isinstance(node, nodes.Call | nodes.Attribute | nodes.Name):
+            meaning = self._usages.names.lookup(module, dotted(node)) if dotted(node) else None
+            if isinstance(meaning, list) and isinstance(found := meaning[0], TypeSymbol) and found.module.path:
+                return [key_of(found), *self._held(Type(found), found)]
+            node = node.callee if isinstance(node, nodes.Call) else getattr(node, "owner", None)
+        return []
+
+    def _type(self, node: nodes.Expression, inside: Symbol) -> Type | None:
+        usages = self._usages
+        match node:
+            case nodes.Call():
+                return site.result if (site := self.sites.get(id(node))) else None
+            case nodes.Attribute(owner, name):
+                return usages.settled(usages.value_of_member(self._type(owner, inside), name))
+            case nodes.Name(name) if name in _SELF:
+                return self._own_type(inside)
+            case nodes.Name(name):
+                if assigned := self._assigned(inside).get(name):
+                    written = next((written for _, _, written in assigned if written), "")
+                    if written or not isinstance(value := self._value(name, inside), nodes.Call):
+                        return usages.names.resolve(written, inside) or self._parameter_type(name, inside)
+                    result = self._type(value, inside)
+                    return usages.item(result, 0) if result and result.head == "()" else result
+                if self._slot(name, inside) != NO_SLOT or name == self._receiver_name(inside):
+                    return self._parameter_type(name, inside)
+                usages.enter(inside)
+                return usages.settled(usages.value_of_name(name))
+        return None
+
+    def _parameter_type(self, name: str, inside: Symbol) -> Type | None:
+        declared = [*inside.node.parameters, inside.node.receiver] if isinstance(inside, FunctionSymbol) else []
+        return next(
+            (self._usages.names.resolve(own.type, inside) for own in declared if own and own.name == name), None
+        )
+
+    def _receiver_name(self, inside: Symbol) -> str:
+        return inside.node.receiver.name if isinstance(inside, FunctionSymbol) and inside.node.receiver else ""
+
+    def _own_type(self, inside: Symbol) -> Type | None:
+        owner = inside if isinstance(inside, TypeSymbol) else inside.owner
+        return self._usages.hierarchy.instance_of(owner) if isinstance(owner, TypeSymbol) else None
+
+    def _slot(self, name: str, inside: Symbol) -> int:
+        names = parameter_names(inside) if isinstance(inside, FunctionSymbol) else []
+        return names.index(name) if name in names else NO_SLOT
+
+    def _value(self, name: str, inside: Symbol) -> nodes.Expression | None:
+        """The last one that a local is given before the line in hand."""
+        earlier = (
+            value
+            for line, value, _ in reversed(self._assigned(inside).get(name, ()))
+            if line <= self._line and id(value) not in self._open and not isinstance(value, nodes.Constant)
+        )
+        return next(earlier, None)
+
+    def _assigned(self, inside: Symbol) -> dict[str, list[tuple[int, nodes.Expression, str]]]:
+        if inside not in self._assignments:
+            assigned = self._assignments[inside] = {}
+            line = 0
+            for node in walk(self._bodies.get(inside, ())):
+                if isinstance(node, nodes.Call):
+                    line = node.line
+                elif isinstance(node, nodes.Assignment):
+                    assigned.setdefault(dotted(node.target), []).append((line, node.value, node.type))
+                elif isinstance(node, nodes.Loop):
+                    assigned.setdefault(node.variable, []).append((line, nodes.Spread(node.over), node.type))
+                elif isinstance(node, nodes.Comprehension):
+                    for clause in node.inner[1:]:
+                        match clause:
+                            case nodes.Opaque([nodes.Name(name), over]):
+                                assigned.setdefault(name, []).append((line, nodes.Spread(over), ""))
+        return self._assignments[inside]
+
+
+def parameter_names(function: FunctionSymbol) -> list[str]:
+    return [parameter.name for parameter in function.node.parameters if parameter.name not in _SELF]
+
+
+def _items(subjects: list[Subject]) -> list[Subject]:
+    return [subject._replace(kind="value") if subject.kind == "collection" else subject for subject in subjects]
+
+
+def _ordered(typed: list[Subject], along: list[Subject]) -> list[Subject]:
+    """A collection is better known as the relation that holds it."""
+    return [*along, *typed] if typed and typed[0].kind == "collection" else [*typed, *along]

@@ -1,0 +1,55 @@
+from archmate.extractors.parts import Gap
+from archmate.functions.trace import Traced
+from archmate.graph.reach import Step
+from archmate.graph.trace import Reached, TableUse
+from archmate.phrase import Phrase, counted
+from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place, Styled
+from archmate.ui.views.coverage import coverage_blocks
+
+_SHOWN = 40
+_GAPS_SHOWN = 8
+_WRITES, _READS = Phrase("writes ", "写入 "), Phrase("reads ", "读取 ")
+_NONE = Phrase("No table, topic or request was found on its paths.", "在它的调用路径上未发现表、消息主题或对外请求。")
+_SEVERAL = Phrase("{} things bear this name, and all are traced:", "有 {} 处同名，均已追踪：")
+_GUESSED = Phrase("? marks a step that rests only on a name.", "? 表示该步骤仅根据名称推断。")
+
+
+def view(result: Traced) -> list[Block]:
+    blocks: list[Block] = [Heading(Phrase("Trace of {}", "{} 的调用追踪").fill(result.target), 1)]
+    if len(result.targets) > 1:
+        named = [Item([target.name, "  ", Place(target.file, target.line)]) for target in result.targets]
+        blocks += [Paragraph(_SEVERAL.fill(len(named))), Bullets(named, _GAPS_SHOWN)]
+    tables = [
+        _item([_WRITES if table.writes else _READS, Styled(table.name, "strong")], table.path)
+        for table in result.tables
+    ]
+    sections = (
+        (counted(len(tables), "table", "张表"), tables),
+        (counted(len(result.topics), "topic", "个消息主题"), _items(result.topics)),
+        (counted(len(result.requests), "request", "个对外请求"), _items(result.requests)),
+        (counted(len(result.entry_points), "entry point", "个入口"), _items(result.entry_points)),
+    )
+    found = [block for title, items in sections if items for block in (Heading(title), Bullets(items, _SHOWN))]
+    blocks += found or [Paragraph(_NONE)]
+    listed: list[TableUse | Reached] = [*result.tables, *result.topics, *result.requests, *result.entry_points]
+    if any(reached.certainty == "guessed" for reached in listed):
+        blocks.append(Paragraph(Styled(_GUESSED, "dim")))
+    if result.gaps:
+        title = Phrase("Not followed, so there may be more", "以下内容未能追踪，结果可能不全")
+        blocks += [Heading(title), Bullets(list(map(_gap, result.gaps)), _GAPS_SHOWN)]
+    return blocks + coverage_blocks(result.coverage)
+
+
+def _items(listed: list[Reached]) -> list[Item]:
+    return [_item([Styled(reached.name, "strong")], reached.path) for reached in listed]
+
+
+def _item(title: Line, path: list[Step]) -> Item:
+    assert isinstance(title, list)
+    names = [step.name.partition("(")[0] + "?" * (step.certainty == "guessed") for step in path]
+    return Item([*title, "  ", Place(path[-1].file, path[-1].line)], [Styled(" > ".join(names), "dim")])
+
+
+def _gap(gap: Gap) -> Item:
+    unresolved = Phrase("{} is called on a value of unknown type", "{} 的调用对象类型未知")
+    return Item([Place(gap.file, gap.line), "  ", unresolved.fill(gap.name) if gap.kind == "call" else gap.name])
