@@ -51,6 +51,7 @@ def test_the_official_client_calls_every_tool(session, fake_model):
         "check": ({}, "findings"),
         "list_endpoints": ({}, "endpoints"),
         "domain_model": ({}, "entities"),
+        "trace": ({"target": "Book"}, "targets"),
         "dependencies": ({}, "edges"),
         "explain_code": ({"question": "where is stock reserved"}, "sources"),
         "api_generation": ({"text": "CRUD for Book"}, "openapi"),
