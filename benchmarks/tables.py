@@ -5,6 +5,7 @@
 TRUTH holds NAME.json for each checkout CORPUS/NAME:
 `{"source": how it was made, "ignore": [patterns of tables], "endpoints": {"GET /a": {"table": is it written}}}`.
 An answer is right if the table is, and also whether it is written. An endpoint that is not found has no answers.
+Where one handler takes any method, the truths of its methods are merged.
 """
 
 import argparse
@@ -21,16 +22,21 @@ from archmate.repository.repository import open_repository
 Pair = tuple[str, str, bool]
 
 
-def answers(folder: Path, endpoints: list[str]) -> tuple[set[Pair], list[str]]:
+def compare(folder: Path, endpoints: dict[str, dict[str, bool]]) -> tuple[set[Pair], set[Pair], list[str]]:
+    """What is found, what is true, and the endpoints that are not found."""
     graph = Codebase(open_repository(str(folder)), tests=True).graph
     found, absent = set(), []
-    for endpoint in endpoints:
+    true: dict[tuple[str, str], bool] = {}
+    for endpoint, tables in endpoints.items():
         if not (nodes := matching(graph, endpoint)):
             absent.append(endpoint)
+        name = nodes[0].name if nodes else endpoint
+        for table, writes in tables.items():
+            true[name, table.lower()] = writes or true.get((name, table.lower()), False)
         reach = Reach(graph, [node.id for node in nodes], tests=False)
         written = {edge.target for edge in reach.edges("writes")}
-        found |= {(endpoint, table.name.lower(), table.id in written) for table in reach.of_kind("table")}
-    return found, absent
+        found |= {(name, table.name.lower(), table.id in written) for table in reach.of_kind("table")}
+    return found, {(*key, writes) for key, writes in true.items()}, absent
 
 
 def scores(found: set, true: set) -> str:
@@ -51,8 +57,7 @@ def main() -> None:
             continue
         truth = json.loads(file.read_text())
         endpoints = truth["endpoints"]
-        found, absent = answers(options.corpus / file.stem, list(endpoints))
-        true = {(name, table.lower(), writes) for name, tables in endpoints.items() for table, writes in tables.items()}
+        found, true, absent = compare(options.corpus / file.stem, endpoints)
         found, true = (
             {pair for pair in pairs if not any(fnmatch(pair[1], pattern) for pattern in truth.get("ignore", ()))}
             for pairs in (found, true)

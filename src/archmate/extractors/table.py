@@ -23,11 +23,15 @@ class Linker(NamedTuple):
 FACTS: Mapping[str, str] = {
     "method sets": "code.implementations",
     "receivers": "receivers",
+    "type arguments": "type_arguments",
+    "callbacks": "http.callbacks",
+    "method branches": "http.method_branches",
     "table accesses": "storage.access.facts",
 }
 LINKERS: Mapping[str, Linker] = {
     "structure": Linker("structure", ("module", "package", "file", "library"), ("imports",)),
     "implementations": Linker("code.implementations", edges=("extends", "overrides")),
+    "callbacks": Linker("http.callbacks", edges=("calls",)),
     "storage": Linker("storage.linker", ("entity", "table"), ("maps", "relates", "reads", "writes")),
     "endpoints": Linker("http.linker", ("endpoint",), ("handles", "calls", "references")),
 }

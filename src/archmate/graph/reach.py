@@ -13,7 +13,7 @@ from archmate.extractors.parts import Certainty, Edge, EdgeKind, Gap, Node, Node
 from archmate.graph.code_graph import Graph
 
 _FLOW: tuple[EdgeKind, ...] = ("calls", "references", "handles", "requests", "publishes", "reads", "writes")
-_MAX_RECEIVERS = 60
+_MAX_RECEIVERS = 200
 """For one method. Beyond that it is taken to be called on anything."""
 
 
@@ -35,6 +35,10 @@ class _State(NamedTuple):
     """The id of a type that the method's receiver is known to have."""
     is_virtual: bool = True
     """Forwards, an overriding method may run in its place. Backwards, it was reached from such a method."""
+    arguments: tuple[str, ...] = ()
+    """The ids of the type arguments of the generic class whose method it is."""
+    is_get: bool = False
+    """It is the handler of a GET request."""
 
 
 class Reach:
@@ -49,6 +53,7 @@ class Reach:
         self._came_from: dict[_State, tuple[_State, Edge] | None] = {}
         self._lineages: dict[str, set[str]] = {}
         self._calls: dict[str, dict[tuple[int, str], list[tuple[str, str]]]] = {}
+        self._bound: dict[str, dict[tuple[int, str], tuple[str, ...] | None]] = {}
         self._walk([_State(start, "", not backwards) for start in starts])
 
     def of_kind(self, *kinds: NodeKind) -> list[Node]:
@@ -100,7 +105,7 @@ class Reach:
             if origin:
                 self._crossed.setdefault(origin[1], origin[0])
             if visits[state.id] >= _MAX_RECEIVERS:
-                state = state._replace(receiver="")
+                state = state._replace(receiver="", arguments=())
             if state in self._came_from:
                 continue
             visits[state.id] += 1
@@ -116,15 +121,48 @@ class Reach:
             yield from ((edge, _State(edge.source)) for edge in graph.incoming(node.id, "consumes"))
         for edge in graph.incoming(node.id, "overrides") if state.is_virtual and node.kind == "function" else ():
             owner = self._owner(edge.source)
-            if self._are_related(state.receiver, owner):
+            if self._are_related(state.receiver, owner) and self._can_have(owner, state.arguments):
                 is_replaced |= bool(state.receiver) and owner in self._lineage(state.receiver)
-                yield edge, _State(edge.source, self._narrower(state.receiver, owner))
+                yield edge, _State(edge.source, self._narrower(state.receiver, owner), True, state.arguments)
+        skipped = self._branch_facts.get(node.file, ()) if state.is_get else ()
         for edge in () if is_replaced else graph.outgoing(node.id, *_FLOW):
+            if any(first <= edge.line <= last for first, last in skipped):
+                continue
             if edge.kind != "references" or edge.target.startswith("function:"):
-                for kind, receiver in self._receivers(edge):
-                    known = receiver if kind == "other" else self._narrower(state.receiver, receiver)
-                    known = "" if known == self._owner(edge.target) else known
-                    yield edge, _State(edge.target, known, kind != "super")
+                yield from ((edge, following) for following in self._called(state, edge))
+
+    def _called(self, state: _State, edge: Edge) -> Iterator[_State]:
+        owner = self._owner(edge.target)
+        given = self._type_arguments(edge.file).get((edge.line, edge.target), False)
+        if given is None and (chosen := [id for id in state.arguments if id and owner in self._lineage(id)]):
+            yield from (_State(edge.target, id) for id in chosen)
+            return
+        for kind, receiver in self._receivers(edge):
+            known = receiver if kind == "other" else self._narrower(state.receiver, receiver)
+            kept = state.arguments if kind != "other" or given == () else ()
+            arguments = given if given and isinstance(given, tuple) else kept
+            is_shared = given in (None, ()) and not (arguments or kind == "self" or self._is_abstract(edge.target))
+            is_get = edge.kind == "handles" and self.nodes[edge.source].name.startswith("GET ")
+            yield _State(
+                edge.target, "" if known == owner else known, kind != "super" and not is_shared, arguments, is_get
+            )
+
+    def _can_have(self, owner: str, arguments: tuple[str, ...]) -> bool:
+        """`Store<Book>` is no `ToyStore`."""
+        own = self._type_arguments(file_of(owner)).get((0, owner)) if any(arguments) else None
+        return not own or any(
+            mine and theirs and self._are_related(mine, theirs) for mine in own for theirs in arguments
+        )
+
+    def _is_abstract(self, id: str) -> bool:
+        """If not, a generic method on unknown types runs itself: its overrides each serve some other type."""
+        method, owner = self._graph.node(id), self._graph.node(self._owner(id))
+        is_marked = method is not None and not {"abstract", "@abstractmethod"}.isdisjoint(method.tags)
+        return is_marked or (owner is not None and "interface" in owner.tags)
+
+    @cached_property
+    def _branch_facts(self) -> dict[str, list[tuple[int, int]]]:
+        return self._graph.linking.code.facts("method branches")
 
     def _before(self, state: _State, node: Node) -> Iterator[tuple[Edge, _State]]:
         graph = self._graph
@@ -147,6 +185,15 @@ class Reach:
             for line, target, kind, receiver in self._receiver_facts.get(edge.file, ()):
                 calls[line, target].append((kind, receiver))
         return self._calls[edge.file].get((edge.line, edge.target), [("other", "")])
+
+    def _type_arguments(self, path: str) -> dict[tuple[int, str], tuple[str, ...] | None]:
+        if path not in self._bound:
+            self._bound[path] = {(line, target): given for line, target, given in self._argument_facts.get(path, ())}
+        return self._bound[path]
+
+    @cached_property
+    def _argument_facts(self) -> dict[str, list[tuple[int, str, tuple[str, ...] | None]]]:
+        return self._graph.linking.code.facts("type arguments")
 
     @cached_property
     def _receiver_facts(self) -> dict[str, list[tuple[int, str, str, str]]]:

@@ -9,7 +9,7 @@ from typing import Any
 from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Edge, Gap, Node, Part, file_id, file_of
 from archmate.extractors.storage.access import verbs
-from archmate.extractors.storage.access.effects import Effect, effects_of
+from archmate.extractors.storage.access.effects import Effect, effects_of, serialized
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Subject
 from archmate.extractors.storage.access.schema import Schema
 from archmate.extractors.storage.find import Model
@@ -151,7 +151,7 @@ class _Tables:
             self._generic[place.function, open_subject.slot][generic] = None
         if effects is not None:
             self._add(place, file, effects)
-        elif not open_subject and access is place and access.role == "given" and access.slot == SELF_SLOT:
+        elif not open_subject and access is place and access.role == "given" and access.is_sure:
             is_write = any(known.given.get(access.verb) == "writes" for known in verbs.VERBS.values())
             if is_write and self._schema.stored and not any(subject.classes for subject in access.subjects):
                 self._gap(place, file, f"what is given to {access.verb} is not known")
@@ -217,8 +217,10 @@ class _Tables:
             if edge.kind == "handles" and (view := by_class.get(edge.target)):
                 verb = {"GET": "all", "HEAD": "all", "DELETE": "delete"}.get(methods[edge.source], "save")
                 verb = "delete" if verb == "save" and "DeleteView" in view.verb else verb
-                effects = effects_of(self._schema, view._replace(role="on", verb=verb), file_of(view.function))
-                self._add(view._replace(function=edge.source), file_of(view.function), effects or [])
+                access = view._replace(role="on", verb=verb, includes=())
+                effects = effects_of(self._schema, access, file_of(view.function)) or []
+                effects += serialized(self._schema, view, verb == "save") if verb != "delete" else ()
+                self._add(view._replace(function=edge.source), file_of(view.function), effects)
 
     def _add(self, place: Access, file: str, effects: list[Effect]) -> None:
         for source in self._sources(place, file) if effects else ():

@@ -40,6 +40,15 @@ def effects_of(schema: Schema, access: Access, file: str) -> list[Effect] | None
     return _of_mixin(schema, access, None) if access.role == "mixin" else None
 
 
+def serialized(schema: Schema, view: Access, saves: bool) -> Iterator[Effect]:
+    """A serializer loads the collections among its fields. A single relation is only shown by its key."""
+    for found in filter(None, (schema.find(subject, "") for subject in view.subjects)):
+        for path in view.includes:
+            if (association := schema.association(found.entity, path[0])) and association.is_many:
+                yield from _touch(Found(association.target, via=association), False)
+                yield from _relink(association, found.entity) if saves and association.join_table else ()
+
+
 def _in_sql(schema: Schema, access: Access, file: str) -> Iterator[Effect]:
     """JPQL names entities and their relations where SQL names tables."""
     path, writes = access.subjects[0].path, access.verb == "writes"

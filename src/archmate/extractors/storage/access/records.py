@@ -27,7 +27,7 @@ class Subject(NamedTuple):
     """One account of the entity that an expression is about."""
 
     classes: tuple[str, ...] = ()
-    """The keys of the class that it starts from, then of those that this class is generic over or names as its model."""
+    """The keys of the class that it starts from, then of its type arguments and of the model that it names."""
     path: tuple[str, ...] = ()
     """The attributes that follow. With no classes, all the names as written."""
     kind: Literal["value", "class", "collection", "repository", "new"] = "value"
@@ -46,3 +46,5 @@ class Access(NamedTuple):
     """The paths in its arguments that may name relations."""
     slot: int = NO_SLOT
     """For a `call`, the parameter or the receiver that the subject is passed as."""
+    is_sure: bool = False
+    """The call is known to be a persistence library's."""

@@ -15,6 +15,7 @@ from archmate.extractors.storage.relations import Side, folded, shared
 _LEADS_TO_MODEL = re.compile(
     r"(?i)\w*(?:objects|query|queryset|model|model_class|manager|table|repo|repository)_*|c|instance|object"
 )
+_DJANGO_USER = Mapped("User", "", 0, "Django", "entity", "mapped", "auth_user", {}, [], {}, [], [], "")
 
 
 class Association(NamedTuple):
@@ -39,13 +40,18 @@ class Schema:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.stored = {key: found for key, found in model.mapped.items() if found.table}
+        sides = [side for side in model.relations.sides if side.target.table and side.link.kind != "embeds"]
+        django = [found for found in model.mapped.values() if found.persistence == "Django"]
+        if django and USER_MODEL not in model.settings and all(found.name != "User" for found in django):
+            self.stored[_DJANGO_USER.key] = _DJANGO_USER
+            links = ((found, link) for found in django for link in found.links)
+            sides += [Side(*own, _DJANGO_USER) for own in links if own[1].target in (USER_MODEL, "User", "auth.User")]
         self._by_name: dict[str, list[Mapped]] = defaultdict(list)
         for found in self.stored.values():
             for name in {folded(found.name).removesuffix("model"), folded(found.options.get("name", found.name))}:
                 self._by_name[name].append(found)
         self._associations: dict[str, dict[str, Association]] = defaultdict(dict)
         self._dependents: dict[str, list[Mapped]] = defaultdict(list)
-        sides = [side for side in model.relations.sides if side.target.table and side.link.kind != "embeds"]
         for side in sorted(sides, key=lambda side: not side.link.owns):
             self._add(side)
         self._field_owners: dict[str, list[str]] = defaultdict(list)
@@ -103,7 +109,7 @@ class Schema:
             entity = found.entity
             if association := self.associations(entity).get(folded(name)):
                 found = Found(association.target, is_guessed, association, entity)
-            elif any(field.name == name for field in self._model.entities[entity.key].fields):
+            elif entity.file and any(field.name == name for field in self._model.entities[entity.key].fields):
                 return Found(entity, is_guessed, column=name)
             elif not (_LEADS_TO_MODEL.fullmatch(name) or (subject.kind == "class" and not position)):
                 return None
@@ -122,7 +128,8 @@ class Schema:
         for at, name in enumerate(path):
             if entity := self.named(name, file):
                 is_model = name[0].isupper() or name.endswith("Model") or (at > 0 and entity.persistence == "Prisma")
-                return entity, path[at + 1 :], not (is_model and entity.persistence in verbs.BY_NAME)
+                is_sure = entity.persistence in verbs.BY_NAME or path[at + 1 : at + 2] in (("objects",), ("query",))
+                return entity, path[at + 1 :], not (is_model and is_sure)
         owners = self._field_owners.get(folded(path[-1]), []) if path[1:] else []
         return (self.stored.get(owners[0]), path[-1:], True) if len(owners) == 1 else (None, (), True)
 

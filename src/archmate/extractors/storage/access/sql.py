@@ -16,7 +16,8 @@ _NAME = r"""[\w.`"\[\]]+"""
 _STATEMENT = re.compile(
     rf"""(?isx)[\s(]*(?:
       select\s.*?\bfrom[\s(]
-    | (?:insert|replace|merge)\s+(?:ignore\s+|or\s+\w+\s+)?into\s+{_NAME}\s*(?:\(|$|(?:values?|select|set|using|as|default|{HOLE})\b)
+    | (?:insert|replace|merge)\s+(?:ignore\s+|or\s+\w+\s+)?into\s+{_NAME}\s*
+      (?:\(|$|(?:values?|select|set|using|as|default|{HOLE})\b)
     | update\s+{_NAME}\s+(?:(?:as\s+)?\w+\s+)?(?:set|(?:\w+\s+)?join)\b
     | delete\s+(?:\w+\s+)?from\s+{_NAME}\s*(?:$|;|(?:(?:as\s+)?\w+\s+)?(?:where|using|(?:\w+\s+)?join|{HOLE})\b)
     | with\s+(?:recursive\s+)?\w+\s*(?:\([^)]*\)\s*)?as\s*\(

@@ -29,7 +29,10 @@ def statements_in(program: "Program", path: str) -> list[tuple[str, list[str], s
     files = [file for file in program.inputs.read_package(package) if name in file.declared]
     files.sort(key=lambda file: file.path.partition("/src/")[0] != path.partition("/src/")[0])
     interfaces = [symbol for file in files[:1] for symbol in program.module(file.path).types if symbol.name == name]
-    by_id = {("statement" if element.tag in _STATEMENTS else element.tag, element.get("id", "")): element for element in mapper}
+    by_id = {
+        ("statement" if element.tag in _STATEMENTS else element.tag, element.get("id", "")): element
+        for element in mapper
+    }
     found = []
     for element in (element for element in mapper if element.tag in _STATEMENTS):
         id = element.get("id", "")

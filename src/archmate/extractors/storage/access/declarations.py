@@ -1,0 +1,46 @@
+"""Classes that a library works for: Spring Data repositories and generic views."""
+
+from collections.abc import Iterator
+
+from archmate.extractors.storage.access.file_code import FileCode
+from archmate.extractors.storage.access.includes import leading_properties, paths_in
+from archmate.extractors.storage.access.records import SELF_SLOT, Access, Subject
+from archmate.extractors.storage.expressions import annotation, option
+from archmate.semantics.symbols import FunctionSymbol, TypeSymbol, VariableSymbol
+from archmate.semantics.types import Type
+
+_GENERIC_VIEWS = ("rest_framework.", "django.views.generic")
+
+
+def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator[Access]:
+    own = code.usages.hierarchy.instance_of(symbol)
+    bases = (head for head in code.usages.hierarchy.ancestors(symbol) if isinstance(head, str))
+    if views := [
+        base for base in bases if base.startswith(_GENERIC_VIEWS) and base.endswith(("View", "ViewSet", "Mixin"))
+    ]:
+        subjects = tuple(code.subjects.of_type(own))
+        yield Access(symbol.id, symbol.node.line, "view", " ".join(views), subjects, _serialized(code, own))
+    if symbol.node.kind == "interface" and code.subjects.is_repository(own):
+        subject = code.subjects.of_type(own)[0]._replace(slot=SELF_SLOT)
+        methods = (
+            method for members in symbol.members.values() for method in members if isinstance(method, FunctionSymbol)
+        )
+        for method in methods:
+            if method.id not in with_sql and len(code.bodies.get(method, ())) == len(method.node.annotations):
+                yield _derived_query(method, subject)
+
+
+def _derived_query(method: FunctionSymbol, subject: Subject) -> Access:
+    graph = option(annotation(method.node, "EntityGraph"), "attributePaths")
+    includes = (*paths_in(graph, ()), *((word,) for word in leading_properties(method.name.partition("By")[2])))
+    verb = "update" if annotation(method.node, "Modifying") else method.name
+    return Access(method.id, method.node.line, "on", verb, (subject,), includes)
+
+
+def _serialized(code: FileCode, view: Type) -> tuple[tuple[str, ...], ...]:
+    """The fields that its serializer lists."""
+    value = code.usages.value_of_member(code.usages.value_of_member(view, "serializer_class"), "Meta")
+    listed = [field for field in code.usages.members.find(value, "fields") if isinstance(field, VariableSymbol)]
+    for field in listed:
+        code.usages.program.inputs.read_content(field.module.path)
+    return tuple(path for field in listed for path in paths_in(field.node.value, ()))
