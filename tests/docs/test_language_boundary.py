@@ -14,9 +14,7 @@ ENDINGS = tuple(f".{suffix}" for suffix in BY_SUFFIX)
 ALLOWED = (
     "languages/",
     "repository/ignored_source.py",  # lists the files, which comes before any language
-    "extractors/http/",
-    "extractors/storage/",
-    "syntax/helpers.py",
+    "extractors/http/frameworks/fastify.py",
 )
 
 

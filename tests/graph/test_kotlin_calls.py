@@ -102,6 +102,21 @@ def test_an_extension_is_chosen_by_receiver_and_scope(calls, header, code, expec
     assert calls(files) == {expected}
 
 
+@pytest.mark.parametrize("code", ["fun Decoy.f() = show()", "fun f(order: Order) = order.cancel(1, 2, 3)"])
+def test_a_function_that_cannot_take_the_call_is_not_its_target(calls, code):
+    files = {f"{ROOT}/Model.kt": f"{MODEL}fun Order.show() {{}}\n", f"{ROOT}/Use.kt": f"package shop\n{code}\n"}
+    assert calls(files) == set()
+
+
+def test_nested_objects_and_lambdas_cost_bounded_time(calls):
+    code = "line.price()"
+    for _ in range(30):
+        code = f"object : Line() {{ fun g() = line.let {{ {code} }} }}"
+    assert calls({f"{ROOT}/Model.kt": MODEL, f"{ROOT}/Use.kt": f"package shop\nfun f(line: Line) = {code}\n"}) == {
+        "Model.kt#Line.price"
+    }
+
+
 def test_kotlin_reads_javas_getters_as_properties(calls):
     files = {
         f"{ROOT}/Model.kt": MODEL,

@@ -54,9 +54,10 @@ class CallResolver(Scope, ABC):
     def call(self, call: nodes.Call, expected: Type | None = None) -> Type | None:
         callee = call.callee
         site = CallSite(call, self.inside, "", None)
-        value, found = None, None
-        if self.traits.extension_functions and (found := self._find_candidates(site)):
-            pass
+        value = None
+        found: list[Symbol] = []
+        if self.traits.extension_functions and (candidates := self._find_candidates(site)):
+            found = candidates
         elif isinstance(callee, nodes.Attribute):
             site.name = callee.name
             site.receiver, found = self.select(callee, call.line, site if self.traits.extension_functions else None)
@@ -80,6 +81,8 @@ class CallResolver(Scope, ABC):
                 if not (meaning or callee.id[:1].isupper()) and self.traits.implicit_receiver and self.receivers:
                     site.receiver, value = self.receivers[0], foreign(self.receivers[0])
         self.line = call.line or self.line
+        if found and self.traits.extension_functions and not (site.candidates or site.is_guessed):
+            found = [symbol for symbol in found if not (_is_called(symbol) and symbol.module.path)]  # none of them fits
         if found:
             functions = [symbol for symbol in found if type(symbol) is FunctionSymbol]
             if functions and "get" not in functions[0].node.modifiers:
@@ -143,8 +146,11 @@ class CallResolver(Scope, ABC):
             written = [] if is_free else [instance, receiver]
             candidates = self.candidates(node.name, written)
             functions = [symbol for symbol in candidates if _is_called(symbol) and type(symbol) is FunctionSymbol]
-            if not functions and written and (selected := self.property_named(node.name, written)):
-                return Type(FUNCTION, (*given, self.value_of(selected[1], selected[0], node.name)))
+            if not functions and (selected := self.property_named(node.name, written)):
+                value = self.value_of(selected[1], selected[0], node.name)
+                if not (value and value.head == CLASS):
+                    return Type(FUNCTION, (*given, value))
+                instance, node = value.arguments[0], nodes.Reference(node.owner, "new")
         if node.name == "new":
             site.result = instance
             site.target = instance.head if instance and isinstance(instance.head, TypeSymbol) else None

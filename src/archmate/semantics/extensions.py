@@ -78,7 +78,11 @@ class Extensions:
         if not ranks:
             return None
         best = max(ranks, key=ranks.__getitem__)
-        if not candidates[best].is_sure and best not in self._top_level(module, best.name)[0]:
+        by_name = self._top_level(module, best.name)[0]
+        imported = [function for function in ranks if function in by_name and ranks[function][0]]
+        if imported and best.node.receiver and not best.module.path:  # whose receivers are written loosely
+            best = max(imported, key=ranks.__getitem__)
+        elif not (candidates[best].is_sure or best in imported):
             best = next((function for function in ranks if not function.module.path), best)
         # An override takes the default values of what it overrides.
         return next(

@@ -291,4 +291,5 @@ def _library(language: str) -> Module:
     module = Module(SourceFile("", language), outline, traits)
     if traits.base_library:
         module.members = _library(traits.base_library).members | module.members
+        module.declared += _library(traits.base_library).declared
     return module

@@ -187,8 +187,10 @@ class CallGraph:
 
 
 def _name_of(node: Node) -> str:
-    """Without what tells overloads apart."""
-    return re.split(r"[(~]", node.qualified)[0]
+    """Without what tells overloads apart, and without the receiver of an extension that is a member too."""
+    in_type = node.parent.startswith("type:")
+    name = f"{node.parent.rpartition('#')[2]}.{node.name}" if in_type else node.qualified
+    return re.sub(r"\(.*|~\d+", "", name)
 
 
 def _owner_of(node: Node) -> str:
