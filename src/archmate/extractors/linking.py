@@ -1,12 +1,16 @@
 """Running the linkers, each at most once for a state of the repository."""
 
 import marshal
+from collections.abc import Callable
 from importlib import import_module
+from typing import TypeVar, cast
 
 from archmate.extractors.code.index import CodeIndex
 from archmate.extractors.parts import Part
 from archmate.extractors.table import LINKERS
 from archmate.scanning.sources import Sources
+
+Shared = TypeVar("Shared")
 
 
 class Linking:
@@ -16,6 +20,7 @@ class Linking:
         self.sources, self.inputs = sources, sources.inputs
         self.code = CodeIndex(sources)
         self._parts: dict[str, Part] = {}
+        self._shared: dict[object, object] = {}
 
     def part(self, name: str) -> Part:
         """What one of the table's linkers yields."""
@@ -24,6 +29,12 @@ class Linking:
             self._parts[name] = Part.of_plain(marshal.loads(stored))
             self.sources.save()
         return self._parts[name]
+
+    def shared(self, make: Callable[["Linking"], Shared]) -> Shared:
+        """What several linkers need, made once."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast(Shared, self._shared[make])
 
     def _link(self, name: str) -> bytes:
         self.inputs.read_everything()

@@ -27,6 +27,11 @@ FACTS: Mapping[str, str] = {
     "callbacks": "http.callbacks",
     "method branches": "http.method_branches",
     "table accesses": "storage.access.facts",
+    "starts": "deployment.starts",
+    "requests": "clients.http",
+    "contracts": "clients.contracts",
+    "connections": "clients.connections",
+    "messages": "messaging.facts",
 }
 LINKERS: Mapping[str, Linker] = {
     "structure": Linker("structure", ("module", "package", "file", "library"), ("imports",)),
@@ -34,4 +39,9 @@ LINKERS: Mapping[str, Linker] = {
     "callbacks": Linker("http.callbacks", edges=("calls",)),
     "storage": Linker("storage.linker", ("entity", "table"), ("maps", "relates", "reads", "writes")),
     "endpoints": Linker("http.linker", ("endpoint",), ("handles", "calls", "references")),
+    "services": Linker("service_map", ("service",)),
+    "requests": Linker("clients.linker", edges=("requests",)),
+    "messages": Linker(
+        "messaging.linker", ("job", "topic"), ("handles", "publishes", "consumes", "calls", "references")
+    ),
 }

@@ -164,6 +164,14 @@ _ALL = (
     ),
     Function("spec_format", "spec_fmt", Phrase("Format a rules file", "格式化规则文件"), command="spec fmt"),
     Function("spec_draw", "spec_draw", Phrase("Draw what a rules file describes", "绘制规则文件"), command="spec draw"),
+    Function(
+        "services",
+        "services",
+        Phrase("Map the services and their links", "绘制服务及其调用关系"),
+        command="services",
+        tool="Lists what is deployed (applications, gateways, databases, brokers) and which connects to which, with "
+        "the lines that show it. Call it first for a system of several services.",
+    ),
     Function("graph", "graph", Phrase("Build and export the code graph", "构建并导出代码图"), command="graph"),
     Function(
         "dependencies",

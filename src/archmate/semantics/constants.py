@@ -30,6 +30,7 @@ _SAME_TEXT = frozenset(
     {"toString", "String", "str", "create", "URI", "URL", "toURI", "toUri", "toUriString", "build", "trim", "strip"}
     | {"fromHttpUrl", "fromUriString", "queryParam", "encode", "rstrip", "trimIndent", "trimMargin", "dedent", "Parse"}
 )
+_LISTS = frozenset({"asList", "of", "singleton", "singletonList", "listOf", "setOf", "arrayOf"})
 _APPENDS = frozenset({"concat", "append", "path", "urljoin"})
 
 
@@ -57,10 +58,10 @@ class Constants:
         self._steps = 0
         return self._fold(node if isinstance(node, Written) else Written(node, inside))
 
-    def sources(self, node: nodes.Expression, inside: Symbol) -> list[Written]:
+    def sources(self, node: nodes.Expression | Written, inside: Symbol) -> list[Written]:
         """The expressions that a name or a call of the repository's own function stands for, or else itself."""
         self._steps = 0
-        return self._sources(Written(node, inside))
+        return self._sources(node if isinstance(node, Written) else Written(node, inside))
 
     def _sources(self, written: Written, depth: int = 0) -> list[Written]:
         meanings = self._meanings(written) if depth < _MAX_DEPTH else []
@@ -113,6 +114,8 @@ class Constants:
             for pattern, *values in islice(product(*self._each(operands, at)), MAX_TEXTS):
                 named = {key: self._fold(at._replace(node=value))[0] for key, value in call.keywords.items()}
                 yield _formatted(pattern, values, named)
+        elif name in _LISTS:
+            yield from (text for texts in self._each(call.arguments, at) for text in texts)
         elif name in _APPENDS:
             yield from _joined(self._each(operands, at))
         elif name in _SAME_TEXT and operands:

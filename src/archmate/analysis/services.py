@@ -1,0 +1,161 @@
+"""The service map as a report: one link for each pair of services, the system's style, and its drawing."""
+
+from collections import Counter, defaultdict
+from typing import Literal, NamedTuple, get_args
+
+from archmate.analysis.diagram import Arrow, Box, Diagram
+from archmate.extractors.deployment.model import Link, LinkKind, Service, ServiceKind, folders_around
+from archmate.extractors.parts import Certainty
+from archmate.extractors.service_map import ServiceMap
+from archmate.graph.algorithms import graph_of, strongly_connected
+from archmate.languages.facts import Edge
+from archmate.phrase import Phrase
+
+SystemStyle = Literal["services", "modular monolith", "single application", "none"]
+KIND_TITLES: dict[ServiceKind, Phrase] = {
+    "frontend": Phrase("frontend", "前端"),
+    "gateway": Phrase("gateway", "网关"),
+    "application": Phrase("application", "应用"),
+    "auth": Phrase("authorization", "认证服务"),
+    "database": Phrase("database", "数据库"),
+    "cache": Phrase("cache", "缓存"),
+    "search": Phrase("search engine", "搜索引擎"),
+    "storage": Phrase("object store", "对象存储"),
+    "broker": Phrase("message broker", "消息中间件"),
+    "registry": Phrase("registry", "注册中心"),
+    "config": Phrase("config server", "配置中心"),
+    "monitoring": Phrase("monitoring", "监控"),
+    "other": Phrase("other", "其他"),
+}
+LINK_TITLES: dict[LinkKind, str] = {
+    "http": "HTTP",
+    "grpc": "gRPC",
+    "dubbo": "Dubbo",
+    "route": Phrase("routes to", "路由"),
+    "data": Phrase("data", "数据"),
+    "messaging": Phrase("messages", "消息"),
+    "discovery": Phrase("discovery", "服务发现"),
+    "config": Phrase("settings", "配置"),
+    "auth": Phrase("authorization", "认证"),
+    "monitoring": Phrase("monitoring", "监控"),
+    "address": Phrase("has its address", "配置了地址"),
+    "startup": Phrase("starts after", "启动依赖"),
+}
+PLATFORM: tuple[ServiceKind, ...] = ("registry", "config", "monitoring")
+"""Nearly everything is linked to these, so a drawing counts their links and leaves them out."""
+_CALLS = ("http", "grpc", "dubbo")
+_MIN_MODULES = 3
+_MONOLITH_SHARE = 0.9
+
+
+class Evidence(NamedTuple):
+    file: str
+    line: int
+
+
+class ServiceSummary(NamedTuple):
+    name: str
+    aliases: list[str]
+    kind: ServiceKind
+    product: str
+    path: str | None
+    external: bool
+    file: str
+    line: int
+
+
+class ServiceLink(NamedTuple):
+    from_: str
+    to: str
+    kind: LinkKind
+    certainty: Certainty
+    evidence: list[Evidence]
+    """The strongest first."""
+
+
+class Summary(NamedTuple):
+    style: SystemStyle
+    services: list[ServiceSummary]
+    links: list[ServiceLink]
+    cycles: list[list[str]]
+    """Of services that call each other."""
+
+
+def summarize(found: ServiceMap) -> Summary:
+    by_pair: dict[tuple[str, str], list[Link]] = defaultdict(list)
+    for link in found.links:
+        by_pair[link.source.name, link.target.name].append(link)
+    links = [_merged(evidence) for _, evidence in sorted(by_pair.items())]
+    calls = graph_of((link.from_, link.to) for link in links if link.kind in _CALLS)
+    kinds = list(KIND_TITLES)
+    services = sorted(found.services, key=lambda service: (service.external, kinds.index(service.kind), service.name))
+    cycles = sorted(members for members in strongly_connected(calls) if len(members) > 1)
+    return Summary(_style(found), list(map(_summary, services)), links, cycles)
+
+
+def _summary(service: Service) -> ServiceSummary:
+    path = None if service.path is None else service.path or "."
+    described = service.kind, service.product, path, service.external
+    return ServiceSummary(service.name, service.aliases, *described, service.file, service.line)
+
+
+def _merged(links: list[Link]) -> ServiceLink:
+    order = get_args(LinkKind)
+    links = sorted(links, key=lambda link: (order.index(link.kind), link.certainty != "resolved", link.file, link.line))
+    certainty: Certainty = "resolved" if any(link.certainty == "resolved" for link in links) else "guessed"
+    evidence = list(dict.fromkeys(Evidence(link.file, link.line) for link in links))
+    return ServiceLink(links[0].source.name, links[0].target.name, links[0].kind, certainty, evidence)
+
+
+def _style(found: ServiceMap) -> SystemStyle:
+    """A modular monolith is one application that has nearly all of the endpoints, from several modules of its build."""
+    built = {
+        service.path: service
+        for service in found.services
+        if service.kind == "application" and service.path is not None
+    }
+    for service in (service for service in built.values() if len(service.includes) >= _MIN_MODULES):
+        served = found.endpoints.of.get(service, [])
+        modules = {
+            next(filter(found.system.modules.__contains__, folders_around(target.file)), "") for target in served
+        }
+        total = len({target.id for targets in found.endpoints.of.values() for target in targets})
+        is_alone = all(
+            len(found.endpoints.of.get(other, ())) < len(served) / 2 for other in built.values() if other is not service
+        )
+        if len(modules) >= _MIN_MODULES and len(served) >= _MONOLITH_SHARE * total and is_alone:
+            return "modular monolith"
+    return "services" if len(built) > 1 else "single application" if built else "none"
+
+
+def service_diagram(name: str, summary: Summary) -> Diagram:
+    platform = {service.name for service in summary.services if service.kind in PLATFORM}
+    linked = Counter(end for link in summary.links for end in (link.from_, link.to))
+    boxes = [_box(service, linked[service.name]) for service in summary.services]
+    cycle_of = {member: number for number, cycle in enumerate(summary.cycles) for member in cycle}
+    arrows = [
+        Arrow(
+            link.from_,
+            link.to,
+            _label(link),
+            wrong=link.kind in _CALLS and cycle_of.get(link.from_, -1) == cycle_of.get(link.to),
+            evidence=tuple(Edge(file, link.to, line) for file, line in link.evidence),
+        )
+        for link in summary.links
+        if link.from_ not in platform and link.to not in platform
+    ]
+    return Diagram(Phrase("Services of {}", "{} 的服务").fill(name), boxes, arrows)
+
+
+def _box(service: ServiceSummary, links: int) -> Box:
+    what = KIND_TITLES[service.kind]
+    what = Phrase("{}, external", "{}（外部）").fill(what) if service.external else what
+    if service.kind not in PLATFORM:
+        return Box(service.name, service.name, (what,))
+    count = Phrase("linked to {}", "与 {} 个服务相连").fill(links)
+    return Box(service.name, service.name, (what, count), Phrase("Platform (links not drawn)", "平台（未画出连线）"))
+
+
+def _label(link: ServiceLink) -> str:
+    title = LINK_TITLES[link.kind]
+    return title if link.certainty == "resolved" or link.kind == "startup" else Phrase("{}?", "{}？").fill(title)

@@ -1,0 +1,1 @@
+"""The requests that code makes of other services, and what they reach."""

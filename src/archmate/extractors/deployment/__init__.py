@@ -1,0 +1,1 @@
+"""What is deployed, and what its settings say it connects to."""

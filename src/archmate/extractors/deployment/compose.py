@@ -1,0 +1,76 @@
+"""The containers of compose files."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from archmate.extractors.deployment.addresses import UNKNOWN, fill
+from archmate.extractors.deployment.documents import Text, as_dict, as_list, at, flattened, text_at, texts_in
+from archmate.extractors.deployment.model import Container, Setting, folder_of, joined, name_of
+
+ReadEnvironment = Callable[[str], list[Setting]]
+
+
+def services_in(document: Any, file: str) -> dict[Text, Any]:
+    """Empty for any other YAML. The first format had no `services` key."""
+    is_named = "compose" in name_of(file)
+    services = as_dict(at(document, "services") or (document if is_named else None))
+    defined = {name: service for name, service in services.items() if isinstance(service, dict)}
+    has_image = any(isinstance(service.get("image"), str) or "build" in service for service in defined.values())
+    return defined if has_image or (is_named and "services" in document) else {}
+
+
+def containers_of(services: dict[Text, Any], file: str, read_environment: ReadEnvironment) -> list[Container]:
+    variables = {setting.key: setting.value for setting in read_environment(joined(folder_of(file), ".env"))}
+    reader = _Reader(file, variables | {"PWD": "."}, read_environment)
+    containers = {name: reader.container(name, service) for name, service in services.items()}
+    for service in services.values():
+        for link in texts_in(service.get("links")):
+            name, _, alias = link.partition(":")
+            if alias and name in containers:
+                containers[name].hosts.append(alias)  # type: ignore[index]
+    return list(containers.values())
+
+
+class _Reader:
+    def __init__(self, file: str, variables: dict[str, str], read_environment: ReadEnvironment) -> None:
+        self._file, self._variables, self._read_environment = file, variables, read_environment
+
+    def container(self, name: Text, service: dict[str, Any]) -> Container:
+        container = Container(str(name), self._file, name.line, self._filled(text_at(service, "image")))
+        networks = as_dict(service.get("networks")).values()
+        aliases = [alias for network in networks for alias in texts_in(at(network, "aliases"))]
+        hosts = map(self._filled, [text_at(service, "container_name"), text_at(service, "hostname"), *aliases])
+        container.hosts = [host for host in hosts if host and UNKNOWN not in host]
+        if build := service.get("build"):
+            container.context = self._path(text_at(build) or text_at(build, "context"))
+            dockerfile = self._filled(text_at(build, "dockerfile") or text_at(service, "dockerfile"))
+            container.dockerfile = joined(container.context, dockerfile or "Dockerfile")
+        container.settings = [found._replace(value=self._filled(found.value)) for found in self._settings(service)]
+        needed = texts_in(service.get("depends_on")) + texts_in(service.get("links"))
+        container.needs = [Setting("", other.partition(":")[0], self._file, other.line) for other in needed]
+        ports = flattened([service.get("ports"), service.get("expose")], "")
+        container.ports = [
+            port for found in ports for port in re.findall(r"\b\d{2,5}\b(?!\.)", self._filled(found.value))
+        ]
+        sources = (text_at(volume) or text_at(volume, "source") for volume in as_list(service.get("volumes")))
+        paths = (self._filled(source).partition(":")[0] for source in sources)
+        container.mounts = [self._path(path) for path in paths if path.startswith((".", "/"))]
+        return container
+
+    def _settings(self, service: dict[str, Any]) -> Iterator[Setting]:
+        for node in (service.get("environment"), at(service, "build", "args")):
+            for entry in texts_in(node):
+                key, _, value = (entry, "", text_at(node, entry)) if isinstance(node, dict) else entry.partition("=")
+                yield Setting(str(key), value or f"${{{key}}}", self._file, entry.line)
+        for entry in as_list(service.get("env_file")):
+            path = self._path(text_at(entry) or text_at(entry, "path"))
+            yield from self._read_environment(path)
+        for key in ("command", "entrypoint", "logging"):
+            yield from flattened(service.get(key), self._file, key)
+
+    def _filled(self, text: str) -> str:
+        return fill(str(text), self._variables.get)
+
+    def _path(self, written: str) -> str:
+        return joined(folder_of(self._file), self._filled(written))

@@ -1,0 +1,225 @@
+"""The services of a system: its programs, Dockerfiles and containers, joined where they are one thing."""
+
+import re
+from collections import Counter, defaultdict
+
+from archmate.extractors.deployment.addresses import UNKNOWN, fill, words_of
+from archmate.extractors.deployment.dockerfiles import variant_of
+from archmate.extractors.deployment.model import (
+    Container,
+    Declared,
+    Dockerfile,
+    Service,
+    folder_of,
+    folders_around,
+    is_within,
+    joined,
+    name_of,
+    plain_name,
+)
+from archmate.extractors.deployment.products import PRODUCTS, product_made_by, product_of_image
+from archmate.extractors.deployment.programs import Programs
+
+_APPLICATION_NAMES = ("spring.application.name", "quarkus.application.name", "dubbo.application.name")
+_OWN_SETTINGS = re.compile(r"(?:^|/)src/main/resources/(?:config/)?(?:application|bootstrap)(-[\w-]+)?\.\w+$")
+_PORTS = ("server.port", "quarkus.http.port", "grpc.server.port", "port")
+_PACKAGING = re.compile(r"(?:^|/)(?:src/main/docker|docker|target|build|dist|deploy|src)$")
+
+
+def find_services(declared: Declared, programs: Programs) -> list[Service]:
+    return _Inventory(declared, programs).services
+
+
+def repository_of(image: str) -> str:
+    """`acme/shop` for `acme/shop:1.2`."""
+    return re.sub(r":[^/]*$", "", image.partition("@")[0])
+
+
+class _Inventory:
+    def __init__(self, declared: Declared, programs: Programs) -> None:
+        self._programs = programs
+        self._dockerfiles = {dockerfile.file: dockerfile for dockerfile in declared.dockerfiles}
+        self.services = list(programs.started)
+        self._name_applications(declared)
+        self._built = {file: self._program_of(dockerfile, None) for file, dockerfile in self._dockerfiles.items()}
+        self._used: dict[Service, list[Dockerfile]] = defaultdict(list)
+        self._copies: dict[Service, Service] = {}
+        for container in sorted(declared.containers, key=lambda found: (found.context is None, not found.image)):
+            self._deploy(container)
+        for file, program in self._built.items():
+            if program and not any(self._dockerfiles[file] in used for used in self._used.values()):
+                self._used[program].append(self._dockerfiles[file])
+                is_deployed = program in self.services or program in self._copies.values()
+                if self._dockerfiles[file].runs and not is_deployed and not self._holds_services(program):
+                    self.services.append(program)
+        for service in self.services:
+            self._describe(service)
+        self._name_uniquely()
+
+    def _name_applications(self, declared: Declared) -> None:
+        files = [(found, file) for file in declared.settings if (found := _OWN_SETTINGS.search(file))]
+        for found, file in sorted(files, key=lambda pair: bool(pair[0][1])):
+            if program := self._programs.at.get(file[: found.start()]):
+                for key, written, *_ in declared.settings[file]:
+                    value = fill(written, lambda _: None)
+                    if key in _APPLICATION_NAMES and re.fullmatch(r"[\w.-]+", value):
+                        program.name = program.name if program.hosts else value
+                        program.hosts.append(value)
+                    elif key in _PORTS:
+                        program.ports.append(value)
+
+    def _holds_services(self, program: Service) -> bool:
+        """As does the parent of a build, whose Dockerfile serves for each of its modules."""
+        return any(other.path is not None and is_within(other.path, program.path or "") for other in self.services)
+
+    def _program_of(self, dockerfile: Dockerfile, context: str | None) -> Service | None:
+        programs, folder = self._programs.at, folder_of(dockerfile.file)
+        contexts = folders_around(folder) if context is None else [context]
+        named = {joined(base, path) for base in contexts for path in dockerfile.paths if not path.startswith("/")}
+        copied = {found for path in named if (found := self._nearest(path)) and found.path}
+        started = copied.intersection(self._programs.started) or {
+            found for found in copied if "/cmd/" in f"/{found.path}"
+        }
+        home = folder
+        while home not in programs and _PACKAGING.search(home):
+            home = _PACKAGING.sub("", home)
+        own = programs.get(home)
+        if own and not variant_of(dockerfile.file) and (own in self._programs.started or (home and not started)):
+            return own
+        if len(started) == 1:
+            return started.pop()
+        if namesake := self._by_name([variant_of(dockerfile.file)]) or (
+            None if own else self._by_name([name_of(home)])
+        ):
+            return namesake
+        inner = [found for found in self._programs.started if is_within(found.path or "", home)]
+        if len(inner) == 1 and not product_of_image(repository_of(dockerfile.base)):
+            return inner[0]
+        return own or self._programs.add(home, dockerfile.file)
+
+    def _nearest(self, path: str) -> Service | None:
+        return next((self._programs.at[folder] for folder in folders_around(path) if folder in self._programs.at), None)
+
+    def _by_name(self, names: list[str], *, loosely: bool = False) -> Service | None:
+        """The one program with such a name. Loosely, either name may have more words before it, or `service` after."""
+        for name in filter(None, names):
+            found = [
+                program
+                for program in self._programs.at.values()
+                if any(_is_same(name, other, loosely) for other in program.hosts + program.labels)
+            ]
+            found = [program for program in found if program in self._programs.started] or found
+            if len(found) == 1:
+                return found[0]
+        return None
+
+    def _deploy(self, container: Container) -> None:
+        program, dockerfile = self._built_from(container)
+        names = {plain_name(name) for name in (container.name, *container.hosts)}
+        free = [found for found in self.services if all(own.file != container.file for own in found.containers)]
+        deployed = [found for found in free if any(_shares_name(own, names) for own in found.containers)]
+        service = next((found for found in deployed if program in (None, self._copies.get(found, found))), None)
+        service = service or next((found for found in deployed if found.path is None), None)
+        if service is None and program is None and not (container.image or container.context is not None):
+            if not product_of_image(container.name):
+                return  # it only patches something that is declared elsewhere
+            container.image = container.name
+        if service is None:
+            service = self._new_service(container, program)
+        if not service.containers and not service.hosts:
+            service.name = container.name
+        service.containers.append(container)
+        service.hosts += [container.name, *container.hosts]
+        service.ports += container.ports
+        if dockerfile:
+            self._used[service].append(dockerfile)
+
+    def _new_service(self, container: Container, program: Service | None) -> Service:
+        """Two containers of one program are two services if one file declares both, or if it is not our code."""
+        if program and not any(own.file == container.file or not program.is_read for own in program.containers):
+            service = program
+        else:
+            service = Service(container.name, container.file, container.line)
+            if program:
+                self._copies[service] = program
+                service.path, service.kind, service.is_read = program.path, program.kind, program.is_read
+                service.includes, service.excludes = list(program.includes), list(program.excludes)
+                service.markers = dict(program.markers)
+        if service not in self.services:
+            self.services.append(service)
+        return service
+
+    def _built_from(self, container: Container) -> tuple[Service | None, Dockerfile | None]:
+        dockerfile, image = self._dockerfiles.get(container.dockerfile), repository_of(container.image)
+        names = [container.name, name_of(image), *container.hosts]
+        if container.context is not None:
+            program = (
+                self._program_of(dockerfile, container.context) if dockerfile else self._nearest(container.context)
+            )
+            if program not in self._programs.started and (program is None or self._holds_services(program)):
+                program = (
+                    self._by_name(names) or self._by_name(names, loosely=True) or (program if dockerfile else None)
+                )
+            return program, dockerfile
+        twin = next((found for found in self.services for own in found.containers if _is_built(own, container)), None)
+        if twin and not self._by_name(names[:1]):
+            return self._copies.get(twin, twin) if twin.path is not None else None, next(iter(self._used[twin]), None)
+        if product_of_image(image) and (program := self._by_name(names[1:2])) not in self._programs.started:
+            return None, None
+        return self._by_name(names) or (self._by_name(names[:2], loosely=True) if "/" in image else None), None
+
+    def _describe(self, service: Service) -> None:
+        images = [repository_of(container.image) for container in service.containers]
+        service.labels += [name_of(image) for image in images if UNKNOWN not in name_of(image)]
+        if service.path is not None:
+            self._programs.complete(service)
+        for dockerfile in self._used[service]:
+            service.settings += dockerfile.settings
+            service.ports += dockerfile.ports
+        bases = [repository_of(dockerfile.base) for dockerfile in self._used[service]]
+        if self._copies.get(service, service) in self._programs.started:
+            products = [product_made_by(marker) for marker in service.markers]
+        else:
+            products = [product_of_image(image) for image in bases + images]
+            service.markers |= {
+                name_of(own.image.partition(":")[0]): (own.file, own.line) for own in service.containers
+            }
+        order = list(PRODUCTS.values())
+        if product := min(
+            filter(None, products), key=lambda found: (found.kind != "gateway", order.index(found)), default=None
+        ):
+            service.product, service.kind = product.name, product.kind
+        elif not service.is_read and re.search(r"\b(db|database)$", words_of(service.name)):
+            service.kind = "database"
+        elif service.path is None and not any("/" in image for image in images):
+            service.kind = "other"
+
+    def _name_uniquely(self) -> None:
+        counts = Counter(service.name for service in self.services)
+        taken = set()
+        for service in self.services:
+            if counts[service.name] > 1:
+                service.labels.append(service.name)
+                place = folder_of(service.file) if service.path is None else service.path
+                service.name = place if name_of(place) == service.name else f"{service.name} ({place or '.'})"
+            while service.name in taken:
+                service.name += "'"
+            taken.add(service.name)
+        self.services.sort(key=lambda service: service.name)
+
+
+def _shares_name(container: Container, names: set[str]) -> bool:
+    return any(plain_name(name) in names for name in (container.name, *container.hosts))
+
+
+def _is_built(builder: Container, container: Container) -> bool:
+    return builder.context is not None and bool(builder.image) and builder.image == container.image
+
+
+def _is_same(name: str, other: str, loosely: bool) -> bool:
+    if not loosely:
+        return plain_name(name) == plain_name(other)
+    shorter, longer = sorted(
+        (re.sub(r"\.?(service|svc|server)$", "", words_of(text)) for text in (name, other)), key=len
+    )
+    return len(shorter) > 2 and f".{longer}".endswith(f".{shorter}")

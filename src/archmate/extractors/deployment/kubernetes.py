@@ -1,0 +1,95 @@
+"""The containers of Kubernetes manifests and of Helm charts' values."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from archmate.extractors.deployment.documents import Text, as_dict, as_list, at, flattened, text_at
+from archmate.extractors.deployment.model import Container, Setting
+
+Resource = tuple[str, dict[str, Any]]
+"""A file, and one of its documents."""
+_WORKLOADS = ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "DeploymentConfig")
+_POD_AT = dict.fromkeys((*_WORKLOADS, "Rollout"), ("spec", "template")) | {
+    "CronJob": ("spec", "jobTemplate", "spec", "template"),
+    "Pod": (),
+}
+_MAX_VALUES_DEPTH = 3
+
+
+def resources_in(document: Any, file: str) -> list[Resource]:
+    if not (text_at(document, "apiVersion") and text_at(document, "kind")):
+        return []
+    return [(file, item) for item in as_list(document.get("items") or document) if isinstance(item, dict)]
+
+
+def workloads_of(resources: list[Resource]) -> Iterator[Container]:
+    by_kind: dict[str, list[Resource]] = defaultdict(list)
+    for file, resource in resources:
+        if text_at(resource, "metadata", "name"):
+            by_kind[text_at(resource, "kind")].append((file, resource))
+    config_maps: dict[str, list[Setting]] = defaultdict(list)
+    for file, resource in by_kind["ConfigMap"]:
+        config_maps[_name(resource)] += _entries(resource, file)
+    for kind, keys in _POD_AT.items():
+        for file, resource in by_kind[kind]:
+            pod = at(resource, *keys)
+            container = _workload(_name(resource), file, at(pod, "spec"), config_maps)
+            labels = as_dict(at(pod, "metadata", "labels"))
+            for _, service in by_kind["Service"]:
+                selector = as_dict(at(service, "spec", "selector"))
+                if selector and all(text_at(labels, key) == value for key, value in selector.items()):
+                    container.hosts.append(str(_name(service)))
+                    container.ports += [text_at(port, "port") for port in as_list(at(service, "spec", "ports"))]
+            yield container
+
+
+def _name(resource: dict[str, Any]) -> Text:
+    name: Text = resource["metadata"]["name"]
+    return name
+
+
+def _entries(config_map: dict[str, Any], file: str) -> Iterator[Setting]:
+    """An entry that holds a whole file gives a setting for each line."""
+    for setting in flattened(config_map.get("data"), file):
+        if "\n" not in setting.value:
+            yield setting
+            continue
+        for number, line in enumerate(setting.value.split("\n"), setting.line + 1):
+            key, _, value = line.strip().partition(" ")
+            if value and not key.startswith("#"):
+                yield Setting(key, value, file, number)
+
+
+def _workload(name: Text, file: str, pod: Any, config_maps: dict[str, list[Setting]]) -> Container:
+    members = as_list(at(pod, "containers"))
+    main = next((member for member in members if text_at(member, "name") == name), members[0] if members else None)
+    container = Container(str(name), file, name.line, text_at(main, "image"))
+    settings = container.settings
+    for member in members:
+        container.ports += [text_at(port, "containerPort") for port in as_list(at(member, "ports"))]
+        for variable in as_list(at(member, "env")):
+            key, reference = text_at(variable, "name"), at(variable, "valueFrom", "configMapKeyRef")
+            settings += flattened(at(variable, "value"), file, key)
+            entries = config_maps.get(text_at(reference, "name"), ())
+            settings += [entry._replace(key=key) for entry in entries if entry.key == text_at(reference, "key")]
+        for source in as_list(at(member, "envFrom")):
+            settings += config_maps.get(text_at(source, "configMapRef", "name"), ())
+        settings += flattened([at(member, "command"), at(member, "args")], file, "command")
+    for volume in as_list(at(pod, "volumes")):
+        settings += config_maps.get(text_at(volume, "configMap", "name"), ())
+    return container
+
+
+def containers_in_values(values: Any, name: Text, file: str, depth: int = 0) -> Iterator[Container]:
+    """Each mapping that names an image, under its key. The values as a whole go by the name of their chart."""
+    if not isinstance(values, dict) or text_at(values, "enabled") == "false" or depth > _MAX_VALUES_DEPTH:
+        return
+    image = text_at(values, "image") or text_at(values, "image", "repository") or text_at(values, "image", "name")
+    inner = {key: list(containers_in_values(value, key, file, depth + 1)) for key, value in values.items()}
+    if image and not (depth == 0 and sum(map(bool, inner.values())) > 1):
+        hosts = [text_at(values, key) for key in ("name", "fullnameOverride", "nameOverride")]
+        settings = flattened({key: value for key, value in values.items() if not inner[key]}, file)
+        yield Container(str(name), file, name.line, image, list(filter(None, hosts)), settings=settings)
+    else:
+        yield from (container for found in inner.values() for container in found)

@@ -1,0 +1,139 @@
+"""The links that settings, libraries and deployment files show."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from archmate.extractors.deployment.addresses import UNKNOWN, Address, addresses_in, is_outbound, names_a_host
+from archmate.extractors.deployment.config_files import LITERAL, PROXY_ROUTE
+from archmate.extractors.deployment.directory import Directory, Found
+from archmate.extractors.deployment.model import Link, LinkKind, Service, Setting
+from archmate.extractors.deployment.products import LINK_KINDS, Product, product_named, product_used_by
+from archmate.extractors.deployment.routes import Route, routes_every_service, routes_of
+from archmate.extractors.deployment.settings import ServiceSettings, uses_config_server
+from archmate.extractors.parts import Gap
+
+_DOCKER_SOCKET = "/var/run/docker.sock"
+_EXTERNAL_KINDS = ("database", "cache", "broker", "search", "registry", "config")
+
+
+class DeclaredLinks:
+    def __init__(self, directory: Directory, settings: ServiceSettings) -> None:
+        self._directory, self._settings = directory, settings
+        self.links: list[Link] = []
+        self.gaps: list[Gap] = []
+        self.routes: dict[Service, list[tuple[Route, Service]]] = defaultdict(list)
+        """Of each gateway, with the service that each leads to."""
+        for service in list(directory.services):
+            self._add_routes(service)
+            routed = {route.setting for route, _ in self.routes.get(service, ())}
+            self.links += self.of_settings(service, (found for found in service.settings if found not in routed))
+            self.links += self._of_containers(service)
+
+    def of_settings(self, source: Service, settings: Iterable[Setting]) -> Iterator[Link]:
+        """An address on this machine counts only if no other profile has a better one for that key."""
+        by_key: dict[str, list[tuple[Address, Setting]]] = defaultdict(list)
+        for setting in settings:
+            key, value = setting[:2]
+            if (":" in value or "=" in value or "$" in value or names_a_host(key)) and is_outbound(key):
+                found = addresses_in(key, self._settings.fill(value, source))
+                by_key[key] += [(address, setting) for address in found]
+        for found_for_key in by_key.values():
+            links = [
+                (address, link) for address, setting in found_for_key if (link := self._link(source, address, setting))
+            ]
+            named = [link for address, link in links if not address.is_local]
+            yield from named or (link for _, link in links)
+
+    def implied(self, known: list[Link]) -> Iterator[Link]:
+        """A client library with no address in sight means the one such product that is deployed."""
+        linked = {(link.source, link.target.product) for link in known}
+        for service in self._directory.services:
+            for marker, place in service.markers.items():
+                product = product_used_by(marker)
+                if not product or (service, product.name) in linked or service.product == product.name:
+                    continue
+                if len(targets := self._directory.of_product(product)) == 1:
+                    linked.add((service, product.name))
+                    yield Link(service, targets[0], LINK_KINDS[product.kind], *place, "guessed")
+
+    def add_discovered_routes(self, known: list[Link]) -> Iterator[Link]:
+        registries = defaultdict(set)
+        for link in known:
+            if link.kind == "discovery":
+                registries[link.source].add(link.target)
+        for gateway in self._directory.services:
+            if not (setting := routes_every_service(gateway)) or self._lacks_settings(gateway):
+                continue
+            for service, own in registries.items():
+                if service.kind in ("application", "auth") and own & registries.get(gateway, set()):
+                    route = Route(f"/{service.name.lower()}", Address("lb", service.name), "", setting)
+                    self.routes[gateway].append((route, service))
+                    yield Link(gateway, service, "route", setting.file, setting.line, "guessed")
+
+    def _lacks_settings(self, service: Service) -> bool:
+        has_server = any(link.source is service and link.kind == "config" for link in self.links)
+        return has_server and uses_config_server(service) and not self._settings.served.get(service)
+
+    def unserved(self) -> Iterator[Gap]:
+        reason = "the settings that its config server gives it are not in the repository"
+        lacking = (service for service in self._directory.services if self._lacks_settings(service))
+        return (Gap("deployment", found.file, found.line, reason, f"service:{found.name}") for found in lacking)
+
+    def _link(self, source: Service, address: Address, setting: Setting) -> Link | None:
+        product = product_named(address.scheme) or product_named(setting.key)
+        if not (address.scheme or names_a_host(setting.key)) and (address.is_local or not address.port):
+            product = None if address.port else product  # any word may stand before a colon
+        found = self._directory.at(address, product, source, setting.file)
+        if found is None and product and self._is_external(address, product, setting):
+            found = Found(self._directory.external(address, product, setting.file, setting.line), "resolved")
+        if found is None or found.service is source or (address.is_local and found.service.kind == "frontend"):
+            return None
+        target = found.service
+        if setting.is_shared and source.is_read and not _has_client(source, target, product):
+            return None
+        certainty = "guessed" if setting.key == LITERAL or setting.is_shared else found.certainty
+        return Link(source, target, _kind(source, target, address), setting.file, setting.line, certainty)
+
+    def _is_external(self, address: Address, product: Product, setting: Setting) -> bool:
+        is_address = product_named(address.scheme) or (names_a_host(setting.key) and setting.key != LITERAL)
+        is_deployed = bool(self._directory.of_product(product)) and (address.is_local or "." not in address.host)
+        return bool(is_address) and product.kind in _EXTERNAL_KINDS and not is_deployed and not setting.is_shared
+
+    def _add_routes(self, gateway: Service) -> None:
+        for route in routes_of(gateway, self._settings):
+            address, (_, _, file, line, _) = route.address, route.setting
+            found = self._directory.at(address, None, gateway, file)
+            if found is None and (address.is_local or UNKNOWN in address.host):
+                self.gaps.append(Gap("deployment", file, line, "a route whose target is not known"))
+                continue
+            target, certainty = found or (self._directory.external(address, None, file, line), "resolved")
+            self.routes[gateway].append((route, target))
+            self.links.append(Link(gateway, target, "route", file, line, certainty))
+            if route.setting.key.startswith(PROXY_ROUTE) and not gateway.is_read:
+                gateway.kind = "gateway"
+
+    def _of_containers(self, service: Service) -> Iterator[Link]:
+        for container in service.containers:
+            for need in container.needs:
+                if found := self._directory.named(need.value, need.file):
+                    yield Link(service, found.service, "startup", need.file, need.line, "guessed")
+            if service.product == "container-monitor" and _DOCKER_SOCKET in container.mounts:
+                for other in self._directory.services:
+                    if any(own.file == container.file for own in other.containers):
+                        yield Link(service, other, "monitoring", container.file, container.line, "guessed")
+
+
+def _has_client(source: Service, target: Service, asked: Product | None) -> bool:
+    """Whether it has a library for that product. For an application, only a request in its code can tell."""
+    wanted = {target.product, asked.name if asked else ""} - {""}
+    if target.kind == "auth" or (asked and asked.kind == "auth"):
+        return any("oauth2" in marker.lower() or "keycloak" in marker for marker in source.markers)
+    return any((product := product_used_by(marker)) and product.name in wanted for marker in source.markers)
+
+
+def _kind(source: Service, target: Service, address: Address) -> LinkKind:
+    if target.kind in LINK_KINDS:
+        return LINK_KINDS[target.kind]
+    if source.kind in ("gateway", "monitoring"):
+        return "route" if source.kind == "gateway" else "monitoring"
+    return "http" if address.scheme.startswith("http") else "address"

@@ -1,0 +1,1 @@
+"""Scheduled jobs, listeners and consumers, and the topics that code publishes to."""

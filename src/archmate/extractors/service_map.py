@@ -1,0 +1,110 @@
+"""The service map: services, and the links between them from settings and from code."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from archmate.extractors.clients.matching import Endpoints, Target
+from archmate.extractors.clients.remote_calls import RemoteCalls
+from archmate.extractors.clients.requests import Reached, calls_of, links_of
+from archmate.extractors.deployment.model import Link, Service, Setting
+from archmate.extractors.deployment.products import PRODUCTS
+from archmate.extractors.deployment.system import System, system_of
+from archmate.extractors.linking import Linking
+from archmate.extractors.messaging.messages import Message
+from archmate.extractors.parts import Certainty, Gap, Node, Part
+
+
+class ServiceMap:
+    """Only `reached`, `links` and `gaps` need the endpoints."""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+        declared = system.declared
+        self._calls = calls_of(system)
+        self.remote = RemoteCalls(system)
+        known = [*declared.links, *links_of(self._calls), *self.remote.links, *self._connections(), *self._brokers()]
+        known += declared.implied([link for link in known if link.kind != "startup"])
+        known += declared.add_discovered_routes(known)
+        self._known = known
+        self.services = sorted(system.directory.services, key=lambda service: service.name)
+
+    @cached_property
+    def reached(self) -> Reached:
+        is_needed = self._calls or self.system.declared.routes
+        return Reached(self.system, self._calls, self.endpoints if is_needed else Endpoints(()), self._known)
+
+    @cached_property
+    def endpoints(self) -> Endpoints:
+        system = self.system
+        return Endpoints(
+            Target(
+                node.id,
+                node.details["method"],
+                node.details["path"],
+                file := member.path(node.file),
+                system.including(file),
+            )
+            for member in system.members
+            for node in (member.linking.part("endpoints").nodes if member.linking else ())
+            if node.details
+        )
+
+    @property
+    def links(self) -> list[Link]:
+        return [link for link in dict.fromkeys(self._known + self.reached.links) if link.source is not link.target]
+
+    @property
+    def deployment_gaps(self) -> list[Gap]:
+        return [*self.system.gaps, *self.system.declared.gaps, *self.system.declared.unserved()]
+
+    @property
+    def request_gaps(self) -> list[Gap]:
+        return list(dict.fromkeys(self.reached.gaps + self.remote.gaps))
+
+    def _connections(self) -> Iterator[Link]:
+        system = self.system
+        for member in system.members:
+            for file, rows in member.facts("connections").items():
+                for key, value, node, line in rows:
+                    for source in system.running(member, file, node):
+                        yield from system.declared.of_settings(source, [Setting(key, value, member.path(file), line)])
+
+    def _brokers(self) -> Iterator[Link]:
+        """Sending or listening shows a link to the broker that the service's settings name, or to the only one."""
+        system = self.system
+        for member in system.members:
+            for file, rows in member.facts("messages").items():
+                for message in (found for found in map(Message._make, rows) if found.broker in PRODUCTS):
+                    for source in (
+                        system.including(member.path(file))
+                        if message.action != "publishes"
+                        else system.running(member, file, message.function)
+                    ):
+                        linked = [link.target for link in system.declared.links if link.source is source]
+                        brokers = [target for target in linked if target.product == message.broker]
+                        deployed = system.directory.of_product(PRODUCTS[message.broker])
+                        for broker in brokers[:1] or (deployed if len(deployed) == 1 else ()):
+                            certainty: Certainty = "resolved" if brokers else "guessed"
+                            yield Link(source, broker, "messaging", member.path(file), message.line, certainty)
+
+
+def service_map_of(linking: Linking) -> ServiceMap:
+    return ServiceMap(linking.shared(system_of))
+
+
+def link(linking: Linking) -> Part:
+    found = linking.shared(service_map_of)
+    return Part([_node(service) for service in found.services], [], found.deployment_gaps)
+
+
+def _node(service: Service) -> Node:
+    details = {
+        "aliases": service.aliases,
+        "kind": service.kind,
+        "product": service.product,
+        "path": None if service.path is None else service.path or ".",
+        "external": service.external,
+        "includes": service.includes,
+        "excludes": service.excludes,
+    }
+    return Node(f"service:{service.name}", "service", service.name, service.file, service.line, details=details)
