@@ -13,6 +13,8 @@ from archmate.extractors.linking import Linking
 from archmate.extractors.messaging.messages import Message
 from archmate.extractors.parts import Certainty, Gap, Node, Part
 
+_CONTEXT_PATH = "${server.servlet.context-path:${server.context-path:}}"
+
 
 class ServiceMap:
     """Only `reached`, `links` and `gaps` need the endpoints."""
@@ -35,19 +37,18 @@ class ServiceMap:
 
     @cached_property
     def endpoints(self) -> Endpoints:
+        return Endpoints(self._targets())
+
+    def _targets(self) -> Iterator[Target]:
+        """A config server or a container may put a service's endpoints under a path."""
         system = self.system
-        return Endpoints(
-            Target(
-                node.id,
-                node.details["method"],
-                node.details["path"],
-                file := member.path(node.file),
-                system.including(file),
-            )
-            for member in system.members
-            for node in (member.linking.part("endpoints").nodes if member.linking else ())
-            if node.details
-        )
+        bases = {service: system.settings.fill(_CONTEXT_PATH, service).rstrip("/") for service in self.services}
+        for member in system.members:
+            for node in member.linking.part("endpoints").nodes if member.linking else ():
+                (method, _, path), file = node.name.partition(" "), member.path(node.file)
+                for service in system.including(file):
+                    base = "" if f"{path}/".startswith(f"{bases[service]}/") else bases[service]
+                    yield Target(node.id, method, base + path, file, service)
 
     @property
     def links(self) -> list[Link]:

@@ -99,7 +99,7 @@ def _request(site: CallSite, calls: LibraryCalls) -> Request | None:
     is_like_url = bool(call.arguments) and _is_like_url(call.arguments[0])
     if isinstance(site.target, FunctionSymbol) and source is None:
         return _read(site, calls, _WITH_OPTIONS)._replace(wrapper=site.target.id) if is_like_url else None
-    if source is None or any(isinstance(given, nodes.Function) for given in call.arguments[:1]):
+    if any(isinstance(given, nodes.Function) for given in call.arguments[:1]):
         return None
     client = next((row for row in _BY_NAME.get(site.name, ()) if calls.is_from(site, row.libraries)), None)
     is_global = _GLOBAL.fullmatch(dotted(call.callee)) is not None
@@ -113,7 +113,7 @@ def _request(site: CallSite, calls: LibraryCalls) -> Request | None:
     if client:
         request = _read(site, calls, client)
         is_derived = site.receiver is not None and site.receiver.head == FOREIGN and site.name.lower() == "get"
-        if is_derived or source.endswith(("Header", "Headers", "Values", "Params")):  # it may be a map
+        if is_derived or (source or "").endswith(("Header", "Headers", "Values", "Params")):  # it may be a map
             request = request._replace(is_sure=any("/" in url for url in request.urls))
         return request if any(re.search(f"[/${UNKNOWN}]", url) for url in request.urls) else None
     is_untyped = not source and site.name in _LOWER.split() and isinstance(call.callee, nodes.Attribute)

@@ -16,7 +16,7 @@ class Target(NamedTuple):
     method: str
     path: str
     file: str
-    services: list[Service]
+    service: Service
 
 
 def segments_of(path: str) -> list[str]:
@@ -31,8 +31,7 @@ class Endpoints:
         self._with: dict[str, list[tuple[Target, list[str]]]] = defaultdict(list)
         for target in targets:
             segments = segments_of(target.path)
-            for service in target.services:
-                self.of[service].append(target)
+            self.of[target.service].append(target)
             for literal in dict.fromkeys([part for part in segments if part != _ANY] or [""]):
                 self._with[literal].append((target, segments))
 
@@ -41,12 +40,11 @@ class Endpoints:
         wanted, scored = segments_of(path), {}
         for literal in ("", *wanted):
             for target, segments in self._with.get(literal, ()):
-                fits = not method or target.method in (method, "ANY")
-                is_among = fits and any(service in among for service in target.services)
-                if is_among and (score := _score(wanted, segments, whole)) is not None:
-                    scored[target.id, target.file] = score, target
-        best = max((score for score, _ in scored.values()), default=None)
-        return [target for score, target in scored.values() if score == best]
+                fits = target.service in among and (not method or target.method in (method, "ANY"))
+                if fits and (score := _score(wanted, segments, whole)) is not None:
+                    scored[target] = score
+        best = max(scored.values(), default=None)
+        return [target for target, score in scored.items() if score == best]
 
 
 def _score(wanted: list[str], declared: list[str], whole: bool) -> tuple[int, int] | None:

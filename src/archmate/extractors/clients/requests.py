@@ -52,6 +52,8 @@ def _unwrapped(member: Member) -> Iterator[tuple[str, Request]]:
             base = inner.urls[0][:-1].rstrip("/")
             urls = [url if "://" in url else f"{base}/{url.lstrip('/')}" for url in request.urls]
             yield file, request._replace(urls=urls, method=request.method or inner.method)
+        elif request.wrapper and request.method:
+            yield file, request._replace(is_sure=False)
         elif not request.wrapper:
             yield file, request._replace(is_base=True) if request in made.values() else request
 
@@ -95,7 +97,8 @@ def links_of(calls: list[Call]) -> Iterator[Link]:
     for call in calls:
         if call.source and call.found:
             target, certainty = call.found
-            yield Link(call.source, target, LINK_KINDS.get(target.kind, "http"), *call.place, certainty)
+            kind = "http" if target.is_read else LINK_KINDS.get(target.kind, "http")
+            yield Link(call.source, target, kind, *call.place, certainty)
 
 
 class Reached:
@@ -145,7 +148,8 @@ class Reached:
         if set(segments_of(path)) <= {"*"}:
             self._gap(call._replace(url=""), "its URL is computed")
             return
-        if source and (own := self._through(source, method, path, _MAX_HOPS)) and call.url.startswith("/"):
+        is_own_origin = call.url.startswith("/") or source in self._routes
+        if source and is_own_origin and (own := self._through(source, method, path, _MAX_HOPS)):
             self._reach(call, own if call.request.is_sure else [], "resolved")
             return
         linked = self._linked[source] if source else []
@@ -157,9 +161,9 @@ class Reached:
                 return
         for among, whole in ((linked, True), (others, True), (linked, False), (others, False), ([source], False)):
             targets = self._endpoints.matching(method, path, list(filter(None, among)), whole=whole)
-            services = {service for target in targets for service in target.services if service in among}
-            if len(services) == 1 and (whole or len({target.path for target in targets}) == 1):
-                self._guess(call, targets, services.pop())
+            services = {target.service for target in targets}
+            if len({service.path for service in services}) == 1 and len({target.path for target in targets}) == 1:
+                self._guess(call, targets, targets[0].service)
             elif targets:
                 self._gap(call, "matches several endpoints")
             if targets:

@@ -21,7 +21,7 @@ _HOST_KEY = re.compile(
 )
 _INBOUND_KEY = re.compile(
     r"(^|\.)(advertised?|listen(ers?)?|bind|cors|origins?|allow(ed)?|whitelist|trusted|redirect|callback|logout|no\.proxy"
-    r"|instance|image|virtual|ingress|server\.name|swagger|springdoc|description|info(?=\.[^.]*$)(?!\.ur))(\.|$)"
+    r"|excluded?|ignored?|instance|image|virtual|ingress|server\.name|swagger|springdoc|description|info(?=\.[^.]*$)(?!\.ur))(\.|$)"
     r"|discovery\.host|(?<!user\.)\binfo\."
 )
 _SECRET_KEY = re.compile(r"(^|\.)(password|passwd|pwd|(?<!proxy\.)pass|secret|token|key|credentials?|user(name)?)$")

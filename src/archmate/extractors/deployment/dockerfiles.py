@@ -11,7 +11,7 @@ _VARIABLE = re.compile(r"""(\w++)=["']?([^\s"']*+)""")
 
 
 def is_dockerfile(path: str) -> bool:
-    return _NAME.fullmatch(name_of(path)) is not None and not path.endswith((".py", ".go", ".ts", ".js", ".md"))
+    return _NAME.fullmatch(name_of(path)) is not None and not path.endswith(".md")
 
 
 def variant_of(path: str) -> str:
@@ -21,7 +21,7 @@ def variant_of(path: str) -> str:
 
 
 def parse_dockerfile(text: str, file: str) -> Dockerfile:
-    dockerfile = Dockerfile(file, "", [], [], [], False)
+    dockerfile = Dockerfile(file, "", [], [], [], [])
     stages: dict[str, str] = {}
     line, counted = 1, 0
     for found in _INSTRUCTION.finditer(text):
@@ -39,7 +39,7 @@ def parse_dockerfile(text: str, file: str) -> Dockerfile:
                 dockerfile.settings += [Setting(key, value, file, line) for key, value in variables]
             case "EXPOSE":
                 dockerfile.ports += re.findall(r"\b\d+", found[2])
-                dockerfile.runs = True
+
             case "CMD" | "ENTRYPOINT":
-                dockerfile.runs = True
+                dockerfile.commands += [word for word in words if "=" not in word and "@" not in word]
     return dockerfile

@@ -50,7 +50,8 @@ class _Inventory:
             if program and not any(self._dockerfiles[file] in used for used in self._used.values()):
                 self._used[program].append(self._dockerfiles[file])
                 is_deployed = program in self.services or program in self._copies.values()
-                if self._dockerfiles[file].runs and not is_deployed and not self._holds_services(program):
+                runs = self._dockerfiles[file].commands or self._dockerfiles[file].ports
+                if runs and not is_deployed and not self._holds_services(program):
                     self.services.append(program)
         for service in self.services:
             self._describe(service)
@@ -92,6 +93,9 @@ class _Inventory:
             None if own else self._by_name([name_of(home)])
         ):
             return namesake
+        run = self._by_name([part for path in dockerfile.commands for part in path.split("/")])
+        if run in self._programs.started and not own:
+            return run
         inner = [found for found in self._programs.started if is_within(found.path or "", home)]
         if len(inner) == 1 and not product_of_image(repository_of(dockerfile.base)):
             return inner[0]
@@ -136,7 +140,13 @@ class _Inventory:
 
     def _new_service(self, container: Container, program: Service | None) -> Service:
         """Two containers of one program are two services if one file declares both, or if it is not our code."""
-        if program and not any(own.file == container.file or not program.is_read for own in program.containers):
+        is_variant = variant_of(container.dockerfile) == container.name
+        is_taken = program and any(own.file == container.file or not program.is_read for own in program.containers)
+        if (
+            program
+            and not is_taken
+            and not (is_variant and self._by_name([container.name], loosely=True) is not program)
+        ):
             service = program
         else:
             service = Service(container.name, container.file, container.line)
@@ -180,7 +190,8 @@ class _Inventory:
         if self._copies.get(service, service) in self._programs.started:
             products = [product_made_by(marker) for marker in service.markers]
         else:
-            products = [product_of_image(image) for image in bases + images]
+            is_built = any(container.context is not None for container in service.containers) and bool(bases)
+            products = [product_of_image(image) for image in (bases if is_built else bases + images)]
             service.markers |= {
                 name_of(own.image.partition(":")[0]): (own.file, own.line) for own in service.containers
             }
@@ -188,7 +199,8 @@ class _Inventory:
         if product := min(
             filter(None, products), key=lambda found: (found.kind != "gateway", order.index(found)), default=None
         ):
-            service.product, service.kind = product.name, product.kind
+            is_page = product.name == "proxy" and service.is_read
+            service.product, service.kind = ("", "frontend") if is_page else (product.name, product.kind)
         elif not service.is_read and re.search(r"\b(db|database)$", words_of(service.name)):
             service.kind = "database"
         elif service.path is None and not any("/" in image for image in images):

@@ -13,7 +13,7 @@ ServiceKind = Literal[
     "auth", "monitoring", "other",
 ]  # fmt: skip
 LinkKind = Literal[
-    "http", "grpc", "dubbo", "route", "data", "messaging", "discovery", "config", "auth", "monitoring", "address",
+    "route", "http", "grpc", "dubbo", "data", "messaging", "discovery", "config", "auth", "monitoring", "address",
     "startup",
 ]  # fmt: skip
 
@@ -53,7 +53,8 @@ class Dockerfile(Struct, array_like=True):
     """What it copies or builds, relative to a context that it does not name."""
     settings: list[Setting]
     ports: list[str]
-    runs: bool
+    commands: list[str]
+    """The words of its entry point and command."""
 
 
 class BuildModule(Struct, array_like=True):

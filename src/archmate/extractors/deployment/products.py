@@ -92,12 +92,12 @@ _ALL = (
     Product("boot-admin", "monitoring", server="boot-admin-(starter-)?server"),
     Product("logstash", "monitoring"),
     Product(
-        "telemetry",
+        "observability",
         "monitoring",
         "",
         "prometheus|grafana|kibana|loki|tempo|otel|opentelemetry|fluentd|fluent|filebeat|alertmanager|skywalking",
     ),
-    Product("container-monitor", "monitoring", "", r"cadvisor|weaveworks\.scope|portainer"),
+    Product("container-monitor", "monitoring", "", r"cadvisor|weaveworks|portainer"),
     Product("zuul", "gateway", server="-zuul|@EnableZuulProxy"),
     Product("cloud-gateway", "gateway", server="cloud-(starter-)?gateway"),
     Product("proxy", "gateway", "", "nginx|openresty|httpd|envoy|traefik|haproxy|kong|caddy|apisix"),
@@ -116,6 +116,7 @@ LINK_KINDS: dict[ServiceKind, LinkKind] = {
 }
 """What a connection to each kind of infrastructure is for."""
 
+_NO_CLIENT = re.compile("instrumentation|^@types/|testcontainers|embed")
 _CONSOLE = re.compile(r"\b(ui|express|commander|exporter|admin|insight|manager|dashboards?|console|connect|registry)$")
 
 
@@ -139,14 +140,16 @@ def product_named(text: str) -> Product | None:
 
 
 def product_of_image(image: str) -> Product | None:
-    """A console for a product is not that product."""
-    product = product_named(image)
-    return PRODUCTS["telemetry"] if product and _CONSOLE.search(words_of(image)) else product
+    """By its name, or by a publisher that is the product. A console for a product is not that product."""
+    publisher, _, name = image.rpartition("/")
+    publisher = publisher.rpartition("/")[2]
+    product = product_named(name) or (product_named(publisher) if publisher.isalpha() else None)
+    return PRODUCTS["observability"] if product and _CONSOLE.search(words_of(image)) else product
 
 
 @lru_cache(maxsize=4096)
 def product_used_by(marker: str) -> Product | None:
-    return next(reversed(_found(_CLIENTS, marker)), None)
+    return None if _NO_CLIENT.search(marker) else next(reversed(_found(_CLIENTS, marker)), None)
 
 
 @lru_cache(maxsize=4096)

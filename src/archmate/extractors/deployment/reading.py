@@ -29,6 +29,7 @@ from archmate.extractors.deployment.model import (
 )
 from archmate.extractors.parts import Gap
 from archmate.languages.jvm.modules import Modules
+from archmate.languages.registry import BY_SUFFIX
 from archmate.languages.unsupported import UNSUPPORTED, is_test_or_copy
 from archmate.manifests import Manifest
 from archmate.repository.repository import Repository, UnreadableError
@@ -67,9 +68,8 @@ class _Reader:
 
     def read(self, manifests: list[Manifest]) -> Declared:
         declared = self._declared
-        suffixes = (*(f".{suffix}" for suffix in UNSUPPORTED),)
         for path in self._repository.paths:
-            reader = self._reader_for(name_of(path), suffixes)
+            reader = self._reader_for(name_of(path))
             if reader and not (is_aside(path) or _FOR_TESTS.search(name_of(path))):
                 reader(joined(self._prefix, path))
         declared.containers += kubernetes.workloads_of(self._resources)
@@ -79,8 +79,8 @@ class _Reader:
             holder.settings = [setting for setting in holder.settings if not is_secret(setting.key)]
         return declared
 
-    def _reader_for(self, name: str, unread: tuple[str, ...]) -> Callable[[str], None] | None:
-        if name.endswith((".java", ".kt", ".go", ".py", ".ts", ".tsx", ".js", ".vue", ".png", ".svg", ".md", ".html")):
+    def _reader_for(self, name: str) -> Callable[[str], None] | None:
+        if (suffix := name.rpartition(".")[2]) in BY_SUFFIX:
             return None
         if is_dockerfile(name):
             return lambda file: self._declared.dockerfiles.append(parse_dockerfile(self._text(file), file))
@@ -89,7 +89,7 @@ class _Reader:
         if name.endswith(".proto"):
             return lambda file: self._declared.contracts.extend(re.findall(r"(?m)^\s?service +(\w+)", self._text(file)))
         parse = next((parse for pattern, parse in _SETTINGS_FILES if pattern.search(name)), None)
-        if parse := parse or (config_files.literals if name.endswith(unread) else None):
+        if parse := parse or (config_files.literals if suffix in UNSUPPORTED else None):
             return lambda file: self._keep(file, list(parse(self._settings_text(file), file)))
         return None
 

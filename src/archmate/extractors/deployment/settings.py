@@ -17,7 +17,7 @@ from archmate.extractors.deployment.model import (
     plain_name,
 )
 from archmate.extractors.deployment.ownership import is_included
-from archmate.extractors.deployment.products import product_used_by
+from archmate.extractors.deployment.products import product_named, product_used_by
 
 _SERVES_SETTINGS = ("config-server", "nacos", "consul")
 _OWN_FOLDERS = ("src/main/resources", "src/main/resources/config")
@@ -73,7 +73,9 @@ class ServiceSettings:
         for file in self._files if includes else ():
             if is_included(file, includes, excludes):
                 is_literal = self._files[file][0].key == LITERAL
-                if ("src/main/" in file or not is_jvm) and not (is_literal and service.is_read):
+                product = product_named(name_of(file).partition(".")[0]) if file.endswith(".conf") else None
+                is_foreign = is_literal or (product and product.kind != "gateway")  # such as logstash.conf
+                if ("src/main/" in file or not is_jvm) and not (is_foreign and service.is_read):
                     yield file
 
     def _is_shared(self, file: str, service: Service) -> bool:

@@ -12,7 +12,7 @@ _SERVERS: dict[Libraries, str] = {
     ("org.springframework.boot.SpringApplication", "io.micronaut.runtime", "io.quarkus.runtime"): "run",
     ("jakarta.ws.rs", "javax.ws.rs"): "ApplicationPath",
     ("io.ktor.server",): "embeddedServer routing",
-    ("io.grpc.ServerBuilder", "io.grpc.netty"): "forPort",
+    ("io.grpc",): "forPort newServerBuilderForPort",
     ("org.apache.dubbo.config.spring",): "EnableDubbo",
     ("io.javalin.Javalin", "@nestjs/core"): "create createMicroservice",
     ("express", "fastify", "koa", "hono", "http", "https", "node:http", "@hapi/hapi", "restify"): "listen createServer",
