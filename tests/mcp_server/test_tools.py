@@ -52,6 +52,7 @@ def test_the_official_client_calls_every_tool(session, fake_model):
         "list_endpoints": ({}, "endpoints"),
         "domain_model": ({}, "entities"),
         "trace": ({"target": "Book"}, "targets"),
+        "services": ({}, "services"),
         "dependencies": ({}, "edges"),
         "explain_code": ({"question": "where is stock reserved"}, "sources"),
         "api_generation": ({"text": "CRUD for Book"}, "openapi"),
