@@ -188,7 +188,7 @@ def test_fiber_with_prefixes_from_a_settings_file_and_a_tag(routes):
         """,
         }
     )
-    assert found.listed == ["GET /shop/v2/pens/{id}"]
+    assert found.listed == ["GET /shop/v2/pens", "GET /shop/v2/pens/{id}"]
 
 
 def test_functions_that_register_themselves_in_init_get_the_group_they_are_called_with(routes):

@@ -48,7 +48,7 @@ def check_since(
     links, cycles = ([], []) if only == "api" else new_links_and_cycles(facts_before, report.facts, base.renames)
     structure = ["layers" if has_layers(report.facts) else "modules", "cycles"]
     old, new = (
-        _by_route(revision.facts.find_endpoints() if revision and only != "foundation" else [])
+        _by_route(revision.facts.with_status_codes() if revision and only != "foundation" else [])
         for revision in (before, report)
     )
     changes = Changes(

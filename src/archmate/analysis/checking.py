@@ -17,7 +17,7 @@ from archmate.analysis.rules import (
     check_of,
 )
 from archmate.analysis.rules.facts import Api, Facts
-from archmate.analysis.rules.outcomes import KeyedFinding, NothingToCheck, keyed
+from archmate.analysis.rules.outcomes import DeferredFix, KeyedFinding, NothingToCheck, keyed
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET, preset
@@ -149,6 +149,9 @@ class Run:
                 self.unchecked.append(outcome)
             elif isinstance(outcome, KeyedFinding):
                 self._settle(rule, outcome)
+            elif isinstance(outcome, DeferredFix):
+                if not self._is_allowed(outcome.finding):
+                    self._settle(rule, outcome.keyed())
             elif not self._is_allowed(outcome):
                 self._settle(rule, keyed(outcome, outcome.file))
         if rule.id not in self.checked:
@@ -178,7 +181,7 @@ def _coverage(facts: Facts, run: Run, applied: set[str], left_out: set[str]) -> 
     codebase = facts.codebase
     layers = facts.spec.layers if applied & FOUNDATION_RULES.keys() else {}
     asked_for_routes = bool(applied & API_RULES.keys() - left_out)
-    unresolved = codebase.routes.unresolved if asked_for_routes else []
+    unresolved = codebase.declared_routes.unresolved if asked_for_routes else []
     scan = codebase.coverage
     # What could not be read is not known to be fixed.
     unread = {problem.file for problem in scan.skipped if (codebase.repository.root / problem.file).exists()}

@@ -46,7 +46,7 @@ def run(arguments: Arguments, job: Job) -> Adoption:
     _refuse_to_overwrite(repository.root, arguments.force)
     codebase = Codebase(repository, tests=False)
     intent = intent_of(codebase)
-    rules = rules_text(intent, bool(intent.style != "unknown" and codebase.routes.endpoints), job.lang)
+    rules = rules_text(intent, bool(intent.style != "unknown" and codebase.declared_routes.endpoints), job.lang)
     report = check(codebase, parse(rules))
     if not report.checked:
         raise RulesError(f"{repository.name} has nothing that rules could hold to yet. {report.unchecked[0].reason}")

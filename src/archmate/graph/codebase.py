@@ -31,4 +31,11 @@ class Codebase(Sources):
         """The HTTP endpoints, and the routes that could not be resolved."""
         from archmate.extractors.http.find import find_routes
 
-        return find_routes(self)
+        return find_routes(self, follow_calls=True)
+
+    @cached_property
+    def declared_routes(self) -> "HttpApi":
+        """The same, and much sooner, for work that needs no status codes."""
+        from archmate.extractors.http.find import find_routes
+
+        return find_routes(self, follow_calls=False)

@@ -149,7 +149,7 @@ def _declaring(files: list[SourceFile], codebase: Codebase) -> set[str]:
         and not WHEN_SERVING.isdisjoint(re.split("[/._-]", file.path.lower()))
         and re.search(_LIKE_A_ROUTE, codebase.repository.read(file.path) or "")
     }
-    return likely and likely & {endpoint.file for endpoint in codebase.routes.endpoints}
+    return likely and likely & {endpoint.file for endpoint in codebase.declared_routes.endpoints}
 
 
 def _frontend(files: list[SourceFile], codebase: Codebase, serving: set[str], showing: set[str]) -> set[str]:

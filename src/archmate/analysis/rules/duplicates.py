@@ -1,6 +1,7 @@
 """Two handlers for one method and path."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from archmate.analysis.rules.facts import Api
@@ -21,8 +22,10 @@ _ROUTE_LINES = 3
 
 def no_duplicate_routes(rule: Rule, api: Api) -> Iterator[Outcome]:
     first: dict[tuple[str, ...], Endpoint] = {}
-    for endpoint in api.endpoints:
-        other = first.setdefault((*_server(endpoint, api), endpoint.method, shape(endpoint.path)), endpoint)
+    keys = [(found.application, found.method, shape(found.path), found.version) for found in api.endpoints]
+    routes = Counter(keys)
+    for endpoint, route in zip(api.endpoints, keys, strict=True):
+        other = first.setdefault((*route, _server(endpoint, api)), endpoint) if routes[route] > 1 else endpoint
         if other is endpoint or _is_one_route(endpoint, other) or "{wildcard}" in endpoint.path:
             continue
         if not (_is_conditional(endpoint, api) or _is_conditional(other, api)):
@@ -37,12 +40,12 @@ def _is_conditional(endpoint: Endpoint, api: Api) -> bool:
     return bool(_AT_THE_ROUTE.search(route) or _IN_THE_FILE.search(text))
 
 
-def _server(endpoint: Endpoint, api: Api) -> tuple[str, str]:
+def _server(endpoint: Endpoint, api: Api) -> str:
     """Routes that are sure to meet on one server: the annotated ones of a module, or those registered in one file."""
     text = api.read(endpoint.file)
     if text and not re.search(r"@(Rest)?Controller\b|@Path\(", text):
-        return endpoint.application, endpoint.file
-    return endpoint.application, f"/{endpoint.file}".rpartition("/src/")[0] if text else ""
+        return endpoint.file
+    return f"/{endpoint.file}".rpartition("/src/")[0] if text else ""
 
 
 def _is_one_route(endpoint: Endpoint, other: Endpoint) -> bool:

@@ -9,7 +9,7 @@ from archmate.analysis.rules.paths import at_endpoint
 from archmate.analysis.rules.rest_detection import main_endpoints
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.storage import Entity, find_domain
-from archmate.languages.registry import import_unit
+from archmate.languages.registry import import_unit, traits_at
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule
@@ -54,6 +54,10 @@ def _named_in(
     if endpoint.operation_id:  # the type may then be an OpenAPI schema, which only shares its name with an entity
         signature = "\n".join(facts.read(path).split("\n")[endpoint.handler_line - 1 :]).partition("{\n")[0]
         names = [name for name in names if name in re.findall(_NAME, signature)]
+    if names and not traits_at(path).dynamic:  # only the file's own imports can then rename a type
+        known = facts.shared("entity names", lambda: {name for _, name in stored})
+        aliases = [imported.alias for imported in facts.codebase.files[path].imports if imported.alias]
+        names = [name for name in names if name in known or name in aliases or "." in name]
     for name in dict.fromkeys(names):
         file, name = facts.codebase.locate(path, name) or (path, name)
         if entity := stored.get((import_unit(file), name)):

@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from archmate.analysis.allowances import Allowances
 from archmate.analysis.membership import Membership
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from archmate.analysis.recovery import Layer
     from archmate.extractors.http.endpoint import Endpoint
 
+Shared = TypeVar("Shared")
+
 _NO_ENDPOINTS = Phrase("No HTTP endpoint was found.", "没有找到 HTTP 接口。")
 
 
@@ -29,6 +31,13 @@ class Api:
     def __init__(self, endpoints: "Sequence[Endpoint]", spec: Spec) -> None:
         self._endpoints = endpoints
         self.spec = spec
+        self._shared: dict[Hashable, Any] = {}
+
+    def shared(self, key: Hashable, compute: Callable[[], Shared]) -> Shared:
+        """For what several rules would each work out."""
+        if key not in self._shared:
+            self._shared[key] = compute()
+        return cast(Shared, self._shared[key])
 
     @property
     def endpoints(self) -> "Sequence[Endpoint]":
@@ -37,6 +46,10 @@ class Api:
         raise NothingToCheck(_NO_ENDPOINTS)
 
     def find_endpoints(self) -> "Sequence[Endpoint]":
+        """They may lack their status codes."""
+        return self._endpoints
+
+    def with_status_codes(self) -> "Sequence[Endpoint]":
         return self._endpoints
 
     def read(self, path: str) -> str:
@@ -52,8 +65,8 @@ class Facts(Api):
         presets: Sequence[str] = (),
         style: str | None = None,
     ) -> None:
+        super().__init__((), spec)
         self.codebase = codebase
-        self.spec = spec
         self.recovered = recovered
         """The layers, when there is no rules file."""
         self.presets, self.style = list(presets), style
@@ -122,7 +135,13 @@ class Facts(Api):
         return rule.file.removeprefix(root).replace(os.sep, "/") if inside else os.path.basename(rule.file)
 
     def find_endpoints(self) -> "Sequence[Endpoint]":
-        return [endpoint for endpoint in self.codebase.routes.endpoints if not self.is_ignored(endpoint.file)]
+        return self.shared("endpoints", lambda: self._not_ignored(self.codebase.declared_routes.endpoints))
+
+    def with_status_codes(self) -> "Sequence[Endpoint]":
+        return self._not_ignored(self.codebase.routes.endpoints)
+
+    def _not_ignored(self, endpoints: "list[Endpoint]") -> "list[Endpoint]":
+        return [endpoint for endpoint in endpoints if not self.is_ignored(endpoint.file)]
 
     def read(self, path: str) -> str:
         if path not in self._texts:

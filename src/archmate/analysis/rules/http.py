@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
-from archmate.analysis.rules.path_advice import Advice
+from archmate.analysis.rules.path_advice import advice_for
 from archmate.analysis.rules.path_pattern import fits
-from archmate.analysis.rules.path_standard import PathStandard
 from archmate.analysis.rules.paths import at_endpoint, own_path, unseen
 from archmate.analysis.rules.rest_detection import rest_endpoints
 from archmate.extractors.http.endpoint import Endpoint
@@ -24,10 +23,10 @@ def construction(rule: Rule, api: Api) -> Iterator[Outcome]:
     plainly = Phrase("Use a path that matches {}.", "请改用符合 {} 的路径。").fill(listed(rule.values, " or ", " 或 "))
     if rule.example:
         plainly = Phrase("Use a path like {}.", "请改用类似 {} 的路径。").fill(rule.example)
-    advice = Advice(PathStandard(rule, api), api)
+    advice = advice_for(rule, api)
     for endpoint in api.endpoints:
         if not fits(rule, endpoint, own_path(endpoint)):
-            yield at_endpoint(rule, endpoint, fault, advice.route(endpoint) or plainly)
+            yield advice.finding(rule, endpoint, fault, plainly)
 
 
 def http_action(rule: Rule, api: Api) -> Iterator[Outcome]:
@@ -52,7 +51,7 @@ def _takes_every_method(endpoint: Endpoint, api: Api) -> bool:
 
 
 def status_code(rule: Rule, api: Api) -> Iterator[Outcome]:
-    endpoints = api.endpoints
+    endpoints = api.with_status_codes() or api.endpoints
     known = [endpoint for endpoint in endpoints if endpoint.status_codes]
     yield from unseen(rule, len(known), len(endpoints), Phrase("{}: no status code can be seen.", "{}看不出状态码。"))
     for endpoint in known:

@@ -12,7 +12,7 @@ from archmate.spec.model import Rule
 
 
 def matches_openapi(rule: Rule, facts: Facts) -> Iterator[Outcome]:
-    routes = facts.codebase.routes
+    routes = facts.codebase.declared_routes
     documented = [operation for operation in routes.documented if not facts.is_ignored(operation.file)]
     if not documented:
         raise NothingToCheck(Phrase("No OpenAPI file is committed.", "仓库中没有 OpenAPI 文件。"))

@@ -21,7 +21,20 @@ class KeyedFinding:
         self.describe = describe
 
 
-Outcome = Finding | KeyedFinding | Unchecked
+class DeferredFix:
+    """A finding whose fix is costly, and so is worked out only if the finding is shown."""
+
+    def __init__(self, finding: Finding, fix: Callable[[], str]) -> None:
+        self.finding = finding
+        self.fix = fix
+
+    def keyed(self) -> KeyedFinding:
+        return KeyedFinding(
+            [(self.finding.file, self.finding.subject)], lambda _: self.finding._replace(fix=self.fix())
+        )
+
+
+Outcome = Finding | DeferredFix | KeyedFinding | Unchecked
 """An `Unchecked` is a part that the rule could not see, when it did check the rest."""
 
 

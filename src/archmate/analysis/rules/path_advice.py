@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from archmate.analysis.rules.facts import Api
+from archmate.analysis.rules.outcomes import DeferredFix
 from archmate.analysis.rules.path_pattern import fits, repairs
 from archmate.analysis.rules.path_standard import PathStandard
-from archmate.analysis.rules.paths import PARAMETER, VERSION, own_path, shape, use_path
+from archmate.analysis.rules.paths import PARAMETER, VERSION, at_endpoint, own_path, shape, use_path
 from archmate.analysis.rules.segments import (
     EXTENSION,
     METHOD_OF_VERB,
@@ -20,6 +21,7 @@ from archmate.analysis.rules.segments import (
 from archmate.analysis.rules.words import plural, restyled, words_of
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.phrase import Phrase
+from archmate.spec.model import Rule
 
 _FILLERS = ("all", "id", "one", "list")
 _JOINING = frozenset(words_of("and or to for from with of in on if"))
@@ -32,9 +34,20 @@ class _Suggestion(NamedTuple):
     segments: list[str]
 
 
+def advice_for(rule: Rule, api: Api) -> "Advice":
+    """The rules of one preset or file share theirs, unless the spec states one of them again."""
+    is_last = {stated.id: stated for stated in api.spec.rules}.get(rule.id) is rule
+    key = "advice", rule.file if is_last else id(rule)
+    return api.shared(key, lambda: Advice(PathStandard(rule, api), api))
+
+
 class Advice:
     def __init__(self, standard: PathStandard, api: Api) -> None:
-        self._standard, self._api = standard, api
+        self.standard, self._api = standard, api
+
+    def finding(self, rule: Rule, endpoint: Endpoint, fault: str, plainly: str) -> DeferredFix:
+        """`plainly` is the fix where no route can be suggested."""
+        return DeferredFix(at_endpoint(rule, endpoint, fault, plainly), lambda: self.route(endpoint) or plainly)
 
     def route(self, endpoint: Endpoint) -> Phrase | None:
         found = self._routes.get(endpoint)
@@ -44,7 +57,7 @@ class Advice:
     def _routes(self) -> dict[Endpoint, _Suggestion]:
         """Without those that would give two handlers one route."""
         drafts = {
-            endpoint: draft for endpoint, path in self._standard.paths if (draft := self._without_verb(endpoint, path))
+            endpoint: draft for endpoint, path in self.standard.paths if (draft := self._without_verb(endpoint, path))
         }
         singular = {
             tuple(segments[: at + 1])
@@ -64,16 +77,16 @@ class Advice:
         return {endpoint: route for endpoint, route in routes.items() if takers[key(endpoint, route)] == 1}
 
     def _singulars(self, method: str, segments: list[str]) -> list[int]:
-        is_asked = "uri-plural" in self._standard.rules and not self._standard.keeps_singulars
-        return self._standard.singulars(method, segments) if is_asked else []
+        is_asked = "uri-plural" in self.standard.rules and not self.standard.keeps_singulars
+        return self.standard.singulars(method, segments) if is_asked else []
 
     def _tidied(self, endpoint: Endpoint, draft: _Suggestion, singular: set[tuple[str, ...]]) -> _Suggestion | None:
         """A route that loses its verb names its collection as the routes beside it will."""
-        rules, method = self._standard.rules, draft.method or endpoint.method
+        rules, method = self.standard.rules, draft.method or endpoint.method
         own = self._singulars(method, draft.segments)
         segments = []
         for at, written in enumerate(draft.segments):
-            segment = respelled(written, self._standard.style) if "uri-case" in rules else written
+            segment = respelled(written, self.standard.style) if "uri-case" in rules else written
             is_singular = at in own or (draft.method and tuple(draft.segments[: at + 1]) in singular)
             segments.append(_plural(segment) if is_singular else segment)
         if draft.method and "http-action" in rules and draft.method not in rules["http-action"].values:
@@ -91,24 +104,24 @@ class Advice:
 
     def _versioned(self, endpoint: Endpoint, path: str) -> str:
         has_one = any(map(VERSION.fullmatch, f"{endpoint.base_path}/{path}".split("/")))
-        if has_one or "uri-version" not in self._standard.rules:
+        if has_one or "uri-version" not in self.standard.rules:
             return path
         return re.sub(r"^(/api(?=/|$))?", r"\1/v1", "" if path == "/" else path, count=1)
 
     def _passes(self, method: str, path: str) -> bool:
         """What a pattern puts before a path may break a rule, or make a collection of what was none."""
-        if "uri-case" in self._standard.rules and respelled(path, self._standard.style) != path:
+        if "uri-case" in self.standard.rules and respelled(path, self.standard.style) != path:
             return False
         segments = path.split("/")
         return not self._singulars(method, segments) and self._verb(method, segments) is None
 
     def _verb(self, method: str, segments: list[str]) -> int | None:
-        return self._standard.verb(method, segments) if "uri-verb" in self._standard.rules else None
+        return self.standard.verb(method, segments) if "uri-verb" in self.standard.rules else None
 
     def _without_verb(self, endpoint: Endpoint, path: str) -> _Suggestion | None:
         segments = EXTENSION.sub("", path).split("/")
         if (at := self._verb(endpoint.method, segments)) is None:
-            drops = "uri-extension" in self._standard.rules and not self._standard.keeps_extensions
+            drops = "uri-extension" in self.standard.rules and not self.standard.keeps_extensions
             return _Suggestion("", segments if drops else path.split("/"))
         before, after = segments[:at], segments[at + 1 :]
         verb, *words = lower_words(segments[at])
@@ -132,7 +145,7 @@ class Advice:
         if not _names_its_target(method, before, nouns, after):
             return None
         if nouns:
-            noun = restyled("-".join(nouns), self._standard.style)
+            noun = restyled("-".join(nouns), self.standard.style)
             is_collection = (method == "POST" or is_many or has_identifier) and not any(map(is_plural, nouns[:-1]))
             before.append(self._collection(before, noun) if is_collection else noun)
         return _Suggestion(method, before + after)
@@ -140,18 +153,18 @@ class Advice:
     def _collection(self, parent: list[str], noun: str) -> str:
         """Spelled as its siblings spell it, and else as most collections are."""
         many = _plural(noun)
-        if "uri-plural" in self._standard.rules and not self._standard.keeps_singulars:
+        if "uri-plural" in self.standard.rules and not self.standard.keeps_singulars:
             return many
         usual = noun if self._prefers_singulars else many
         return next((form for form in (many, noun) if (*parent, form) in self._in_use), usual)
 
     @cached_property
     def _prefers_singulars(self) -> bool:
-        return prefers_singulars([path.split("/") for _, path in self._standard.paths])
+        return prefers_singulars([path.split("/") for _, path in self.standard.paths])
 
     @cached_property
     def _in_use(self) -> set[tuple[str, ...]]:
-        split = (path.split("/") for _, path in self._standard.paths)
+        split = (path.split("/") for _, path in self.standard.paths)
         return {tuple(segments[: at + 1]) for segments in split for at in range(len(segments))}
 
 

@@ -42,7 +42,8 @@ class PathStandard:
 
     @cached_property
     def style(self) -> str:
-        words = (part for path in self._seen_by("uri-case") for part in path_parts(path) if part[:1].isalpha())
+        segments = {segment for path in self._seen_by("uri-case") for segment in path.split("/")}
+        words = (part for segment in segments for part in path_parts(segment) if part[:1].isalpha())
         return (self._is_lenient("uri-case") and usual_style(words, MIN_FOR_A_HABIT)) or "KebabCase"
 
     @cached_property
@@ -68,7 +69,8 @@ class PathStandard:
 
     def _seen_by(self, rule: str) -> list[str]:
         """A habit is judged on the paths of the rule that allows for it, whichever rule is asking."""
-        return [path for _, path in _chosen_paths(self._resources_of(rule))]
+        resources = self._resources_of(rule)
+        return [path for _, path in (self.paths if resources is self.resources else _chosen_paths(resources))]
 
     def _resources_of(self, rule: str) -> Sequence[Endpoint]:
         return self._rest_resources if self._is_preset(rule) else self._api.endpoints

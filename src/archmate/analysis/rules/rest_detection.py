@@ -9,19 +9,33 @@ from archmate.analysis.rules.facts import Api, Facts
 from archmate.analysis.rules.paths import VERSION
 from archmate.extractors.http.endpoint import Endpoint
 
-_RENDERS_PAGES = re.compile(
-    r"\brender\(\s*request|render_\w*template\w*\(|TemplateResponse\(|\btemplate_name\b|@Render\("
-    r"|\bModelAndView\b|springframework\.ui\.Model|\"redirect:"
-    r"|(?<!\brender)\.[Rr]ender\w*\(|respond(Html|Template)|(FreeMarker|Thymeleaf)Content|permanentRedirect\("
-    r"|\.ExecuteTemplate\(|\.(HTML|Html)\(|django\.views\.generic|(?s:\A(?!.*Response(Body|Entity)).*@Controller\s)"
-)
+_RENDERS_PAGES = {
+    "ender": r"\brender\(\s*request|render_\w*template\w*\(|@Render\(|(?<!\brender)\.[Rr]ender\w*\(",
+    "emplate": r"TemplateResponse\(|\btemplate_name\b|respondTemplate|\.ExecuteTemplate\(",
+    "Model": r"\bModelAndView\b|springframework\.ui\.Model",
+    "edirect": r"\"redirect:|permanentRedirect\(",
+    "Html": r"respondHtml|\.Html\(",
+    "HTML": r"\.HTML\(",
+    "Content": r"(FreeMarker|Thymeleaf)Content",
+    "django": r"django\.views\.generic",
+    "@Controller": r"(?s)\A(?!.*Response(Body|Entity)).*@Controller\s",
+}
+"""Each pattern is tried only on a text that has its key, which is many times faster."""
 _HEADER_LINES = 5
 _SHOWS_A_FORM = re.compile(r"/(new|add|\{\w+\}/edit)/?$")
 _TAKES_A_FORM = re.compile(r"\}/(edit|delete)/?$")
 
 
 def rest_endpoints(api: Api) -> list[Endpoint]:
-    renders = cache(lambda path: _RENDERS_PAGES.search(api.read(path)) is not None)
+    return api.shared("REST endpoints", lambda: _rest_endpoints(api))
+
+
+def _renders_pages(text: str) -> bool:
+    return any(word in text and re.search(pattern, text) for word, pattern in _RENDERS_PAGES.items())
+
+
+def _rest_endpoints(api: Api) -> list[Endpoint]:
+    renders = cache(lambda path: _renders_pages(api.read(path)))
     endpoints = main_endpoints(api)
     doubtful = [endpoint for endpoint in endpoints if not _says_api(endpoint.path)]
     pages = {
@@ -41,6 +55,10 @@ def rest_endpoints(api: Api) -> list[Endpoint]:
 
 def main_endpoints(api: Api) -> list[Endpoint]:
     """Without those of examples, benchmarks and mock servers, and once however many applications serve one."""
+    return api.shared("main endpoints", lambda: _main_endpoints(api))
+
+
+def _main_endpoints(api: Api) -> list[Endpoint]:
     aside = side_paths(api.codebase) if isinstance(api, Facts) else frozenset()
     return list({endpoint[:4]: endpoint for endpoint in api.endpoints if endpoint.file not in aside}.values())
 
@@ -56,7 +74,10 @@ def _is_form_or_page(endpoint: Endpoint, api: Api) -> bool:
 def _returns_a_view(endpoint: Endpoint, api: Api) -> bool:
     """In a plain @Controller, a String names a template unless the handler says @ResponseBody."""
     text = api.read(endpoint.file)
-    if not re.search(r"@Controller\b", text) or "@ResponseBody" in text.partition(" class ")[0]:
+    if (
+        not api.shared(("@Controller", endpoint.file), lambda: re.search(r"@Controller\b", text))
+        or "@ResponseBody" in text.partition(" class ")[0]
+    ):
         return False
     header = "\n".join(text.split("\n")[max(0, endpoint.line - 2) :][:_HEADER_LINES])
     return "@ResponseBody" not in header and re.search(r"\bString \w+\(", header) is not None

@@ -1,6 +1,7 @@
 """Classifying the segments of a URL path as verbs or collections, and restyling their words."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from archmate.analysis.rules.local_conventions import is_habit
@@ -53,6 +54,8 @@ def path_parts(path: str) -> list[str]:
 
 def respelled(path: str, style: str) -> str:
     """Only the words that are neither in that style nor in lower case with hyphens."""
+    if path == path.lower() and "_" not in path:
+        return path
     return "".join(
         restyled(part, style) if re.fullmatch(r"[\w-]*[A-Z_][\w-]*", part) and not STYLES[style](part) else part
         for part in path_parts(path)
@@ -60,7 +63,8 @@ def respelled(path: str, style: str) -> str:
 
 
 def singular_collections(segments: list[str]) -> list[int]:
-    return [at for at in range(1, len(segments) - 1) if _is_singular_collection(*segments[at - 1 : at + 3])]
+    before_parameters = (at for at in range(1, len(segments) - 1) if "{" in segments[at + 1])
+    return [at for at in before_parameters if _is_singular_collection(*segments[at - 1 : at + 3])]
 
 
 def is_surely_a_collection(method: str, segments: list[str], at: int) -> bool:
@@ -104,7 +108,12 @@ def _no_method_says_it(method: str, segments: list[str], at: int) -> bool:
 
 
 def lower_words(segment: str) -> list[str]:
-    return [] if "{" in segment else [word.lower() for word in words_of(segment)]
+    return list(_lower_words(segment))
+
+
+@lru_cache(maxsize=10_000)
+def _lower_words(segment: str) -> tuple[str, ...]:
+    return () if "{" in segment else tuple(word.lower() for word in words_of(segment))
 
 
 def _is_singular_collection(before: str, segment: str, after: str, further: str = "") -> bool:

@@ -73,7 +73,7 @@ def _is_covered(path: str, facts: Facts) -> bool:
 
 def _openapi_files(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     """They matter when they are compared with the code, or stand in for it."""
-    api = facts.codebase.routes
+    api = facts.codebase.declared_routes
     if "openapi-drift" not in rule.values and any(language_at(endpoint.file) for endpoint in api.endpoints):
         return
     from archmate.extractors.http.openapi import UNREADABLE

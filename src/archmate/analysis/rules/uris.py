@@ -6,9 +6,9 @@ from archmate.analysis.finding import Unchecked
 from archmate.analysis.rules import Check
 from archmate.analysis.rules.facts import Api
 from archmate.analysis.rules.outcomes import Outcome
-from archmate.analysis.rules.path_advice import Advice
+from archmate.analysis.rules.path_advice import Advice, advice_for
 from archmate.analysis.rules.path_standard import PathStandard
-from archmate.analysis.rules.paths import VERSION, at_endpoint, unseen
+from archmate.analysis.rules.paths import VERSION, unseen
 from archmate.analysis.rules.segments import EXTENSION, lower_words, respelled
 from archmate.phrase import Phrase
 from archmate.spec.model import Rule
@@ -33,9 +33,9 @@ _OWN_ENDING = Phrase(
 
 def _on_paths(check: Callable[[Rule, PathStandard, Advice], Iterator[Outcome]]) -> Check:
     def check_all(rule: Rule, api: Api) -> Iterator[Outcome]:
-        standard = PathStandard(rule, api)
-        yield from unseen(rule, len(standard.resources), len(api.endpoints), _NOT_REST)
-        yield from check(rule, standard, Advice(standard, api))
+        advice = advice_for(rule, api)
+        yield from unseen(rule, len(advice.standard.resources), len(api.endpoints), _NOT_REST)
+        yield from check(rule, advice.standard, advice)
 
     return check_all
 
@@ -51,7 +51,7 @@ def lowercase_hyphens(rule: Rule, standard: PathStandard, advice: Advice) -> Ite
         yield Unchecked(rule.id, _OWN_CASE.fill(style))
     for endpoint, path in standard.paths:
         if respelled(path, style) != path:
-            yield at_endpoint(rule, endpoint, fault, advice.route(endpoint) or plainly)
+            yield advice.finding(rule, endpoint, fault, plainly)
 
 
 @_on_paths
@@ -63,7 +63,7 @@ def no_file_extensions(rule: Rule, standard: PathStandard, advice: Advice) -> It
     for endpoint, path in standard.paths:
         if found := EXTENSION.search(path):
             fault = Phrase("ends in the file extension {}", "以文件扩展名 {} 结尾").fill(found[0])
-            yield at_endpoint(rule, endpoint, fault, advice.route(endpoint) or plainly)
+            yield advice.finding(rule, endpoint, fault, plainly)
 
 
 @_on_paths
@@ -71,7 +71,7 @@ def no_trailing_slash(rule: Rule, standard: PathStandard, advice: Advice) -> Ite
     fault, plainly = Phrase("ends in a slash", "以斜杠结尾"), Phrase("Drop the slash.", "请去掉末尾的斜杠。")
     for endpoint, path in standard.paths:
         if path.endswith("/") and path != "/":
-            yield at_endpoint(rule, endpoint, fault, advice.route(endpoint) or plainly)
+            yield advice.finding(rule, endpoint, fault, plainly)
 
 
 @_on_paths
@@ -79,7 +79,7 @@ def versioned(rule: Rule, standard: PathStandard, advice: Advice) -> Iterator[Ou
     fault, plainly = Phrase("has no version", "缺少版本号"), Phrase("Add one, such as v1.", "请加上版本号，例如 v1。")
     for endpoint, _ in standard.paths:
         if not any(map(VERSION.fullmatch, endpoint.path.split("/"))):
-            yield at_endpoint(rule, endpoint, fault, advice.route(endpoint) or plainly)
+            yield advice.finding(rule, endpoint, fault, plainly)
 
 
 @_on_paths
@@ -92,7 +92,7 @@ def plural_collections(rule: Rule, standard: PathStandard, advice: Advice) -> It
         segments = path.split("/")
         if singular := standard.singulars(endpoint.method, segments):
             fault = Phrase("names the collection {} in the singular", "的集合名 {} 是单数").fill(segments[singular[0]])
-            yield at_endpoint(rule, endpoint, fault, advice.route(endpoint) or plainly)
+            yield advice.finding(rule, endpoint, fault, plainly)
 
 
 @_on_paths
@@ -106,4 +106,4 @@ def no_verbs(rule: Rule, standard: PathStandard, advice: Advice) -> Iterator[Out
         if (at := standard.verb(endpoint.method, segments)) is not None:
             verb = lower_words(segments[at])[0]
             fault = Phrase("has the verb {} in its path", "的路径中含有动词 {}").fill(verb)
-            yield at_endpoint(rule, endpoint, fault, advice.route(endpoint) or plainly.fill(verb))
+            yield advice.finding(rule, endpoint, fault, plainly.fill(verb))

@@ -73,12 +73,12 @@ class Calls:
             if (result := script_result(owner, callee, site)) is not None:
                 return result
             callee = script_callee(owner, callee, site)
-        if name in _INJECTORS and not is_known(callee) and (wanted := self._injected(site)):
+        if name in _INJECTORS and not is_known(callee) and (wanted := self._class_given(site)):
             return self._objects.shared_instance(wanted)
         return self._invoke(callee, site)
 
-    def _injected(self, site: Site) -> Class | None:
-        """The class in `container.resolve(Users)` or `inject<Users>()`."""
+    def _class_given(self, site: Site) -> Class | None:
+        """The class in `container.resolve(Users)`, `inject<Users>()` or `new(Users)`."""
         named = [
             self._interpreter.names.lookup(site.scope, plain_name(argument)) for argument in site.call.type_arguments
         ]
@@ -222,8 +222,8 @@ class Calls:
             callee.owner.calls.append(call)
         if (callee.owner or traits_at(site.file).prototypes) and (adopted := self._call_unknown(site)):
             return adopted
-        if callee.name == "new" and site.arguments and isinstance(site.arguments[0], Class):
-            return Instance(site.arguments[0])
+        if callee.name == "new" and (made := self._class_given(site)):
+            return Instance(made)
         if site.name in ("Sprintf", "Join", "join"):
             call.arguments = [self._interpreter.settings.resolved(argument, site.file) for argument in call.arguments]
         return standard_library.library_call(call)

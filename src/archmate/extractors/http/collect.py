@@ -12,7 +12,7 @@ from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.http.framework import Guard, Mount, Registration, Router, verb_of
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.interpreter import Interpreter
-from archmate.extractors.http.paths import join
+from archmate.extractors.http.paths import join, optional_forms
 from archmate.extractors.http.routers import is_library_page
 from archmate.extractors.http.values import Value, depends_on, flat
 
@@ -214,9 +214,7 @@ def _endpoints(interpreter: Interpreter, route: Registration, place: _Place) -> 
             continue
         path = join(place.prefix)
         guards = [name for name, start in place.guards if f"{path}/".startswith(start.rstrip("/*") + "/")]
-        endpoint = Endpoint(
-            verb, framework.normalise(join(base, path)), file, line, "", framework=framework.name, base_path=base
-        )
-        yield from described(
-            interpreter.engine, framework, route, endpoint._replace(authentication=authentication_among(guards))
-        )
+        for form in framework.forms(join(base, path)):
+            endpoint = Endpoint(verb, framework.normalise(form), file, line, "", framework=framework.name)
+            endpoint = endpoint._replace(base_path=base, authentication=authentication_among(guards))
+            yield from described(interpreter.engine, framework, route, endpoint)

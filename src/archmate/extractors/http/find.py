@@ -13,19 +13,15 @@ if TYPE_CHECKING:
 _FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
 
 
-def find_routes(codebase: "Sources") -> HttpApi:
-    """What production code declares or, if that is nothing, what the committed OpenAPI files do."""
-    production = codebase.without_tests
-    stored = production.inputs.derive("routes", lambda: _find(production, follow_calls=True).plain())
+def find_routes(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
+    """What production code declares or, if that is nothing, what the committed OpenAPI files do.
+
+    Spring and JAX-RS endpoints have status codes only with `follow_calls`, which costs more than all the rest.
+    """
+    production, name = codebase.without_tests, "routes" if follow_calls else "declared routes"
+    stored = production.inputs.derive(name, lambda: _find(production, follow_calls=follow_calls).plain())
     production.save()
     return HttpApi.of_plain(stored)
-
-
-def find_declared_routes(codebase: "Sources") -> HttpApi:
-    """The same endpoints, without the status codes that take following calls."""
-    api = _find(codebase.without_tests, follow_calls=False)
-    codebase.without_tests.save()
-    return api
 
 
 def _find(codebase: "Sources", *, follow_calls: bool) -> HttpApi:

@@ -33,7 +33,7 @@ from typing import NamedTuple
 from archmate.extractors.http.authentication import is_authentication
 from archmate.extractors.http.endpoint import VERBS, Endpoint, Handler, UnresolvedRoute
 from archmate.extractors.http.engine import Engine
-from archmate.extractors.http.paths import join, normalise
+from archmate.extractors.http.paths import join, normalise, optional_forms
 from archmate.extractors.http.search import Search, is_under
 from archmate.extractors.http.values import (
     Closure,
@@ -314,6 +314,10 @@ class Framework:
     def base_path(self, engine: Engine, file: str) -> str:
         """What deployment settings put before the paths that this file declares."""
         return ""
+
+    def forms(self, path: str) -> list[str]:
+        """The paths that one with optional parts stands for."""
+        return optional_forms(path)
 
     def normalise(self, path: str) -> str:
         """A whole path in the framework's syntax, with parameters as `{name}`."""

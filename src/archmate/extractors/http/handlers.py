@@ -68,8 +68,8 @@ def written_type(engine: "Engine", expression: d.Expression, handler: Closure) -
                 is_made = isinstance(node.value, d.Call) and not node.type
                 return written_type(engine, node.value, handler) if is_made else node.type
     if isinstance(expression, d.Call) and (name := dotted(expression.callee)):
-        if name == "new" and expression.arguments:
-            return dotted(expression.arguments[0])
+        if name == "new" and expression.type_arguments:
+            return expression.type_arguments[0]
         callee = engine.fold_in(expression.callee, handler.scope)
         if isinstance(callee, Closure):
             return callee.function.returns.removeprefix("(").removesuffix(", error)")

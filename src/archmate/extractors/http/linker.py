@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from archmate.extractors.http.endpoint import INLINE, Endpoint
-from archmate.extractors.http.find import find_declared_routes
+from archmate.extractors.http.find import find_routes
 from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Edge, Gap, Node, Part
 
 
 def link(linking: Linking) -> Part:
-    api, code = find_declared_routes(linking.sources), linking.code
+    api, code = find_routes(linking.sources, follow_calls=False), linking.code
     nodes, edges = [], []
     for endpoint, id in zip(api.endpoints, endpoint_ids(api.endpoints), strict=True):
         details: dict[str, object] = {

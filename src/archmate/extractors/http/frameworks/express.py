@@ -4,6 +4,7 @@ import re
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.paths import express_forms
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site, router_in
 from archmate.extractors.http.paths import from_regex
@@ -36,6 +37,9 @@ class Express(Framework):
     mount_methods = frozenset({"use"})
     router_types = frozenset({"Router", "IRouter", "Express", "Application"})
     status_calls = MappingProxyType({"redirect": 302, "render": 200})
+
+    def forms(self, path: str) -> list[str]:
+        return express_forms(path)
 
     def call(self, site: Site) -> Value:
         if site.name in ("Router", "express-promise-router"):

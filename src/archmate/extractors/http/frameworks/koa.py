@@ -3,6 +3,7 @@
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.paths import express_forms
 from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.frameworks.express import METHODS, SIGNS, adds_routes, use
 from archmate.extractors.http.values import Closure, Value, flat, option
@@ -19,6 +20,9 @@ class Koa(Framework):
     mount_methods = frozenset({"use"})
     router_types = frozenset({"koa", *_ROUTERS})
     status_calls = MappingProxyType({"redirect": 302})
+
+    def forms(self, path: str) -> list[str]:
+        return express_forms(path)
 
     def call(self, site: Site) -> Value:
         if site.name == "koa":

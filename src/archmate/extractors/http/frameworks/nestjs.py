@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
+from archmate.extractors.http.paths import express_forms
 from archmate.extractors.http.authentication import authentication_among
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.framework import Framework
@@ -176,9 +177,10 @@ def _placed(engine: "Engine", endpoint: Endpoint, action: _Action, application: 
         parts = ["" if is_excluded else application.prefix, version, *route]
         if unknown := [part for part in parts if not isinstance(part, str | None)]:
             engine.report(endpoint.file, endpoint.line, depends_on("path", unknown[0]))
-        else:
+            continue
+        for form in express_forms(_joined(parts)):
             yield endpoint._replace(
-                path=normalise(_joined(parts)),
+                path=normalise(form),
                 authentication=_authentication(action, application, _joined(route)),
                 application=posixpath.dirname(application.file) or ".",
             )
