@@ -39,7 +39,13 @@ fun Route.pens(store: Store) = route("pens") {
 """,
         }
     )
-    assert found.listed == ["DELETE /api/v1/inks", "DELETE /api/v1/inks/{id}", "GET /api/v1/pens", "HEAD /ping", "POST /api/v1/pens"]
+    assert found.listed == [
+        "DELETE /api/v1/inks",
+        "DELETE /api/v1/inks/{id}",
+        "GET /api/v1/pens",
+        "HEAD /ping",
+        "POST /api/v1/pens",
+    ]
     post, delete = found.endpoints["POST /api/v1/pens"], found.endpoints["DELETE /api/v1/inks/{id}"]
     assert (post.status_codes, post.request_type, post.response_type) == ((201,), "NewPen", "Pen")
     assert (post.authentication, delete.authentication[0], delete.status_codes) == ((), "authenticate", (204,))

@@ -16,6 +16,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from archmate.languages.facts import SourceFile
@@ -113,10 +114,14 @@ class Inputs(Tracker):
 
             if prepare:
                 prepare(stale)
-            computed = map_in_forks(partial(self._record, compute), stale, len(stale) // _KEYS_WORTH_A_WORKER, stage)
-            for path, record in computed.items():
+            work = partial(self._record_with_outlines, compute)
+            computed = map_in_forks(work, stale, len(stale) // _KEYS_WORTH_A_WORKER, stage)
+            for path, (record, _) in computed.items():
                 table.put(path, record)
-            records |= computed
+                records[path] = record
+            # What another process parsed is lost with it, and a record holds only while its outlines are stored.
+            if outlines := {outline for _, read in computed.values() for outline in read}:
+                self._trees().parse(sorted(outlines))
         for tokens, groups, skipped, partly_parsed, _ in records.values():
             if self._recording:
                 self.reads.update(array("q", tokens))
@@ -131,6 +136,12 @@ class Inputs(Tracker):
     def save(self) -> None:
         for table in self._tables.values():
             table.save(lambda path: not path or path in self._repository)
+
+    def _record_with_outlines(self, compute: Callable[[str], Any], path: str) -> tuple[_Record, list[str]]:
+        """With the files whose outlines this process had not read before."""
+        known = len(self._outlines)
+        record = self._record(compute, path)
+        return record, list(islice(reversed(self._outlines), len(self._outlines) - known))
 
     def _record(self, compute: Callable[[str], Any], path: str) -> _Record:
         self._recording += 1

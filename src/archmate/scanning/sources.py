@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 class Sources:
     """The facts of a repository at one moment. Make a new one to see later edits; the cache makes that cheap."""
 
-    def __init__(self, repository: Repository, *, tests: bool = True) -> None:
+    def __init__(self, repository: Repository, *, tests: bool = True, may_be_empty: bool = False) -> None:
         self.repository, self._tests = repository, tests
         self._scan = ImportScan(repository, tests)
         self.files = self._scan.files
@@ -36,6 +36,10 @@ class Sources:
         """The files whose imports may be incomplete."""
         self._partly_parsed = dict(self._scan.partly_lexed)
         self._declared: dict[tuple[str, bool], Declarations] = {}
+        if not may_be_empty:
+            self.require_source()
+
+    def require_source(self) -> None:
         if not self.files:
             raise RepositoryError(self._why_empty())
 

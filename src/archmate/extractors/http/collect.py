@@ -12,7 +12,7 @@ from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.http.framework import Guard, Mount, Registration, Router, verb_of
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.interpreter import Interpreter
-from archmate.extractors.http.paths import join, optional_forms
+from archmate.extractors.http.paths import join
 from archmate.extractors.http.routers import is_library_page
 from archmate.extractors.http.values import Value, depends_on, flat
 

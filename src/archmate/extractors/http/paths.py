@@ -21,7 +21,9 @@ def join(*parts: str) -> str:
 def optional_forms(path: str, optional: re.Pattern[str] = _OPTIONAL_SEGMENT) -> list[str]:
     """The path with and without each optional segment, such as `/:id?` and `/{id?}`. The longest is first."""
     pieces = optional.split(path, _MAX_OPTIONAL)
-    choices = [(piece[1:-1] if piece[0] == "{" else piece, "") if at % 2 else (piece,) for at, piece in enumerate(pieces)]
+    choices = [
+        (piece[1:-1] if piece[0] == "{" else piece, "") if at % 2 else (piece,) for at, piece in enumerate(pieces)
+    ]
     forms: dict[str, str] = {}
     for form in ("".join(choice) or "/" for choice in product(*choices)):
         forms.setdefault(re.sub(r"\{[^{}]*\}", "{}", normalise(form)), form)
@@ -29,7 +31,7 @@ def optional_forms(path: str, optional: re.Pattern[str] = _OPTIONAL_SEGMENT) -> 
 
 
 def express_forms(path: str) -> list[str]:
-    """In the syntax of path-to-regexp, where braces make any part optional and a name may be quoted or follow a word."""
+    """As in path-to-regexp, where braces make any part optional and a name may be quoted or follow a word."""
     return [
         re.sub(r'(?<=\w):([A-Za-z_]\w*+)(?!\()|:"([^"]+)"', lambda found: f"{{{found[1] or found[2]}}}", form)
         for form in optional_forms(path, _OPTIONAL_GROUP)

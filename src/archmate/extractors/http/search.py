@@ -49,13 +49,10 @@ class Search:
         return importers
 
     def parse_with_imports(self, paths: list[str]) -> None:
-        """Before many files are shared among cores, since what another process parses is not stored."""
-        queue, reached = list(paths), set(paths)
-        for path in queue if len(paths) >= _MANY_FILES else ():
-            fresh = [target for target in self.codebase.targets_of(path) if target not in reached]
-            reached.update(fresh)
-            queue += [target for target in fresh if target in self.codebase.files]
-        self.codebase.trees.parse(queue)
+        """Before many files are shared among cores, each of which would parse again what they have in common."""
+        files, targets_of = self.codebase.files, self.codebase.targets_of
+        imported = {target for path in paths for target in targets_of(path)} if len(paths) >= _MANY_FILES else set()
+        self.codebase.trees.parse(sorted(files.keys() & imported.union(paths)))
 
     def derive(self, name: str, compute: Callable[[], Plain], given: object = None) -> Plain:
         """Like `inputs.derive`, for work that searches, or that depends on the plain data in `given`.

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from archmate.extractors.http.paths import express_forms
 from archmate.extractors.http.authentication import authentication_among
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.framework import Framework
@@ -18,7 +17,7 @@ from archmate.extractors.http.frameworks.nestjs_application import (
     decorators,
     simple_names,
 )
-from archmate.extractors.http.paths import join, normalise
+from archmate.extractors.http.paths import express_forms, join, normalise
 from archmate.extractors.http.status import code_of, status_codes
 from archmate.extractors.http.values import Class, Closure, Scope, Unknown, Value, depends_on, flat, name_of
 from archmate.languages.facts import SourceFile
