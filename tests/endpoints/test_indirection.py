@@ -157,3 +157,27 @@ from archmate.repository.repository import open_repository
 Codebase(open_repository(pathlib.Path(sys.argv[1]))).routes
 print([name for name in sys.modules if ".frameworks." in name or name.endswith("routes.framework")])"""
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).strip() == "[]"
+
+
+def test_a_base_class_may_be_the_value_of_a_variable(routes):
+    source = """
+        const express = require("express")
+        class Section { router = express.Router(); attach(app) { app.use("/shop", this.router) } }
+        const Parent = Section
+        class Pens extends Parent { fill() { this.router.get("/pens", () => {}) } }
+        const app = express(), pens = new Pens()
+        pens.fill(); pens.attach(app); app.listen(80)
+        """
+    assert routes({"app.js": source}).listed == ["GET /shop/pens"]
+
+
+def test_a_view_may_have_the_name_of_the_base_that_it_imports(routes):
+    base = "from django.views import View\nclass Form(View):\n    def post(self, request): ..."
+    urls = """
+        from django.urls import path
+        from forms import Form
+        class Form(Form):
+            def get(self, request): ...
+        urlpatterns = [path("pens", Form.as_view())]
+        """
+    assert routes({"forms.py": base, "urls.py": urls}).listed == ["GET /pens", "POST /pens"]

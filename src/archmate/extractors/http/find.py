@@ -4,13 +4,14 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from archmate.extractors.http.endpoint import Endpoint, HttpApi
+from archmate.languages.registry import traits_at
 
 if TYPE_CHECKING:
     from archmate.extractors.http.framework_detection import Users
     from archmate.extractors.http.search import Search
     from archmate.scanning.sources import Sources
 
-_FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+\.go"
+_FAKES = r"((?:.*/)?(?:fixtures|mocks?|testutils?|testhelpers?)/)[^/]+"
 
 
 def find_routes(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
@@ -73,7 +74,8 @@ def _interpret(search: "Search", users: "Users") -> list[list[tuple[Any, ...]]]:
 
 def _without_fakes(codebase: "Sources", endpoints: list[Endpoint]) -> list[Endpoint]:
     """Go keeps the fake servers of its tests in ordinary packages, which no production code imports."""
-    folders = {found[1] for endpoint in endpoints if (found := re.fullmatch(_FAKES, endpoint.file))}
+    matches = (re.fullmatch(_FAKES, endpoint.file) for endpoint in endpoints)
+    folders = {found[1] for found in matches if found and traits_at(found[0]).package_scope}
     production = {file.path for file in codebase.production}
     fakes = tuple(
         folder
