@@ -173,6 +173,8 @@ class CallResolver(Scope, ABC):
             site.name, site.receiver = callee.name, self.type_of(callee.owner)
             self.line = call.line or self.line
             written = self.types_of_name(dotted(callee.owner), site.receiver)
+            if self.members.universal(Type(""), site.name, self.module):  # which needs no cast to be called
+                del written[written.index(site.receiver) + 1 :]
         elif isinstance(callee, nodes.Name) and not self._is_callable(self.locals.get(callee.id)):
             site.name, self.line = callee.id, call.line or self.line
         else:
@@ -299,8 +301,7 @@ class CallResolver(Scope, ABC):
         if signature.is_generic:
             self._infer(site, function, signature, bindings, expected)
         for at in waiting:
-            is_trailing = self.traits.implicit_parameter and at == len(call.arguments) - 1 and signature.parameters
-            declared = signature.parameters[-1] if is_trailing else signature.parameter(at)
+            declared = signature.parameter_for(at, call.arguments[at])
             site.arguments[at] = self._argument(call.arguments[at], declared, bindings)
         for name, node in call.keywords.items():
             declared = signature.parameter(signature.names.index(name)) if name in signature.names else None

@@ -109,10 +109,9 @@ class Extensions:
             return None
         fits = [int(not signature.is_variadic and count == len(signature.parameters))]
         for position, (written, actual) in enumerate(zip(call.arguments, arguments, strict=True)):
-            declared = signature.parameter(position)
+            declared = signature.parameter_for(position, written)
             if isinstance(written, nodes.Function | nodes.Reference):
-                is_trailing = position == len(arguments) - 1 and isinstance(written, nodes.Function)
-                fits.append(self._fit_of_lambda(signature.parameters[-1] if is_trailing else declared, written))
+                fits.append(self._fit_of_lambda(declared, written))
             else:
                 fits.append(2 * self._match(declared, actual))
         return fits

@@ -33,6 +33,10 @@ class Signature(NamedTuple):
             return self.parameters[position]
         return self.parameters[-1] if self.is_variadic else None
 
+    def parameter_for(self, position: int, argument: nodes.Expression) -> Type | None:
+        is_trailing = isinstance(argument, nodes.Function) and "trailing" in argument.modifiers
+        return self.parameters[-1] if is_trailing and self.parameters else self.parameter(position)
+
     def takes(self, count: int) -> bool:
         return self.required <= count and (self.is_variadic or count <= len(self.parameters))
 

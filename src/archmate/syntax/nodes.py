@@ -32,7 +32,7 @@ class Attribute(Node):
 
 
 class Reference(Attribute):
-    """`Order::getId`, `Order::new`."""
+    """`Order::getId`, `Order::new`. The owner of Kotlin's `::total` is an empty name."""
 
     line: int = 0
 
@@ -40,7 +40,8 @@ class Reference(Attribute):
 class Call(Node):
     """A call, `new T(...)`, an annotation or decorator (with or without parentheses), or Go's `T{field: value}`.
 
-    A Kotlin trailing lambda is the last argument. Java's `@A("x")` has one argument; `@A(value = "x")` a keyword.
+    A Kotlin trailing lambda is the last argument, with the modifier `trailing`.
+    Java's `@A("x")` has one argument; `@A(value = "x")` a keyword.
     """
 
     callee: "Expression"

@@ -309,7 +309,10 @@ class Translator:
             return owner if len(inner) == 1 else Attribute(owner, name)
         if len(inner) > 1:
             return Reference(owner, name, end_line_of(node))
-        self._statements.append(Reference(Name(""), name, line_of(node)))
+        reference = Reference(Name(""), name, line_of(node))
+        if name[:1].isupper():
+            return reference
+        self._statements.append(reference)  # and its value is the function, as for a plain name
         return owner
 
     def _call(self, node: Node, head: Node) -> Expression:
@@ -319,7 +322,8 @@ class Translator:
         else:
             call = self.call(callee, node, end_line_of(head))
         if trailing := child_of(child_of(node, "annotated_lambda"), "lambda_literal"):
-            call.arguments.append(self.expression(trailing))
+            call.arguments.append(function := self._lambda(trailing, parts(trailing)))
+            function.modifiers.append("trailing")
         return _as_literal(call)
 
     def _lambda(self, node: Node, inner: list[Node]) -> Function:

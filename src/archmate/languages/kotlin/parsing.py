@@ -20,7 +20,8 @@ _HEADER = re.compile(
 _AFTER_LAST_MEMBER = re.compile(r"(?<![\s{;])(?<!->)(?=[ \t]*+\})")
 _MISTAKEN_FOR_KEYWORD = re.compile(
     r"(?<![\w`@])(?:get(?=[ \t]*+[<{]|\((?!\)))|set(?=\((?![\w :?<>@]{1,80}+\)\s*+[{=]))|(?:in|as|is)[\d_]\w*+"
-    r"|(?:open|data|value|inner|sealed|final|expect|actual|annotation|external|init|dynamic|[gs]et(?!\())"
+    r"|(?:open|data|value|inner|sealed|final|expect|actual|annotation|external|init|dynamic|inline|operator|infix"
+    r"|override|abstract|enum|companion|const|vararg|private|protected|internal|public|[gs]et(?!\())"
     r"(?=[(.\[]|\?\.|!!| [-+!]?=)|where(?=\s*+[^\w\s]))"
 )
 _UNESCAPED_DOLLAR = re.compile(r"\$(?<!\\\$)")
