@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from typing import Literal, NamedTuple, get_args
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
+from archmate.analysis.locations import main_files
 from archmate.extractors.deployment.model import Link, LinkKind, Service, ServiceKind, folders_around
 from archmate.extractors.parts import Certainty
-from archmate.extractors.service_map import ServiceMap
+from archmate.extractors.service_map import ServiceMap, service_map_of
 from archmate.graph.algorithms import graph_of, strongly_connected
+from archmate.graph.codebase import Codebase
 from archmate.languages.facts import Edge
 from archmate.phrase import Phrase
 
@@ -44,6 +46,11 @@ LINK_TITLES: dict[LinkKind, str] = {
 PLATFORM: tuple[ServiceKind, ...] = ("registry", "config", "monitoring")
 """Nearly everything is linked to these, so a drawing counts their links and leaves them out."""
 _CALLS = ("http", "grpc", "dubbo")
+STYLE_TITLES: dict[SystemStyle, Phrase] = {
+    "services": Phrase("system of several services", "多服务系统"),
+    "modular monolith": Phrase("modular monolith", "模块化单体"),
+}
+_BACKENDS = ("application", "auth")
 _MIN_MODULES = 3
 _MONOLITH_SHARE = 0.9
 
@@ -93,6 +100,17 @@ def summarize(found: ServiceMap) -> Summary:
     return Summary(_style(found), list(map(_summary, services)), links, cycles)
 
 
+def several_services(codebase: Codebase) -> Summary | None:
+    """For a report on a whole repository: None unless it is a modular monolith, or builds more than one backend."""
+    summary = summarize(codebase.graph.linking.shared(service_map_of))
+    aside = codebase.files.keys() - {file.path for file in main_files(codebase)}
+    backends = {found.path for found in summary.services if found.kind in _BACKENDS and found.file not in aside} - {
+        None
+    }
+    is_wanted = len(backends) > 1 if summary.style == "services" else summary.style == "modular monolith" and backends
+    return summary if is_wanted else None
+
+
 def _summary(service: Service) -> ServiceSummary:
     path = None if service.path is None else service.path or "."
     described = service.kind, service.product, path, service.external
@@ -101,7 +119,16 @@ def _summary(service: Service) -> ServiceSummary:
 
 def _merged(links: list[Link]) -> ServiceLink:
     order = get_args(LinkKind)
-    links = sorted(links, key=lambda link: (order.index(link.kind), link.certainty != "resolved", link.file, link.line))
+    links = sorted(
+        links,
+        key=lambda link: (
+            order.index(link.kind),
+            link.certainty != "resolved",
+            link.file.count("/") * (link.kind not in _CALLS),
+            link.file,
+            link.line,
+        ),
+    )
     certainty: Certainty = "resolved" if any(link.certainty == "resolved" for link in links) else "guessed"
     evidence = list(dict.fromkeys(Evidence(link.file, link.line) for link in links))
     return ServiceLink(links[0].source.name, links[0].target.name, links[0].kind, certainty, evidence)
@@ -110,9 +137,7 @@ def _merged(links: list[Link]) -> ServiceLink:
 def _style(found: ServiceMap) -> SystemStyle:
     """A modular monolith is one application that has nearly all of the endpoints, from several modules of its build."""
     built = {
-        service.path: service
-        for service in found.services
-        if service.kind == "application" and service.path is not None
+        service.path: service for service in found.services if service.kind in _BACKENDS and service.path is not None
     }
     for service in (service for service in built.values() if len(service.includes) >= _MIN_MODULES):
         served = found.endpoints.of.get(service, [])

@@ -13,6 +13,7 @@ from archmate.analysis.overview.kind import LIBRARY, TOOL, kind_of
 from archmate.analysis.overview.purpose import Purpose, purpose_of
 from archmate.analysis.recovery import recover_layers
 from archmate.analysis.recovery.styles import Style
+from archmate.analysis.services import STYLE_TITLES, Summary, several_services
 from archmate.functions.arguments import RepoArguments
 from archmate.functions.job import Job
 from archmate.languages.facts import SourceFile
@@ -46,6 +47,8 @@ class Introduction:
     endpoint_count: int
     unresolved_routes: int
     read_first: list[Suggestion]
+    system: Summary | None
+    """The services, where there are several or it is a modular monolith."""
     coverage: ScanCoverage
 
 
@@ -62,13 +65,14 @@ def run(arguments: Arguments, job: Job) -> Introduction:
     layered = bool(recovery.layers)
     kind = kind_of(frameworks, entries, said, layered=layered, endpoints=len(own_endpoints), files=len(files))
     ways_in = ([], []) if kind == LIBRARY else (entries, [] if kind == TOOL else own_endpoints)
+    system = None if kind == TOOL else several_services(codebase)
     by_language = defaultdict(list)
     for file in codebase.production:
         by_language[component_framework(file.path) or LANGUAGES[file.language].title].append(file)
     return Introduction(
         codebase.repository.name,
         purpose,
-        kind,
+        STYLE_TITLES[system.style] if system else kind,
         recovery.style,
         [layer.name for layer in recovery.layers],
         _sizes(by_language),
@@ -79,6 +83,7 @@ def run(arguments: Arguments, job: Job) -> Introduction:
         len(codebase.routes.endpoints),
         len(codebase.routes.unresolved),
         read_first(codebase, files, recovery, *ways_in),
+        system,
         codebase.coverage,
     )
 

@@ -11,6 +11,7 @@ from archmate.analysis.modules import files_of_module
 from archmate.analysis.recovery import Layer, recover_layers
 from archmate.analysis.recovery.clues import clients_beside_a_backend, frontend_beside_a_backend
 from archmate.analysis.recovery.styles import RANKS, Style
+from archmate.analysis.services import Summary, several_services
 from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.job import Job
 from archmate.phrase import Phrase
@@ -56,6 +57,8 @@ class Layering:
     """Of frontends and client apps beside a backend."""
     files_off_the_map: int
     """Examples, scripts, migrations and the like."""
+    system: Summary | None
+    """The services, where there are several or it is a modular monolith."""
     coverage: ScanCoverage
     diagram: Diagram = field(repr=False)
 
@@ -92,6 +95,7 @@ def run(arguments: Arguments, job: Job) -> Layering:
         len(unplaced - frontend),
         len(unplaced & frontend),
         len(codebase.production) - len(main),
+        None if zoom else several_services(codebase),
         codebase.coverage,
         layer_diagram(name, recovery, layers) if recovery.layers and not zoom else module_diagram(name, modules),
     )

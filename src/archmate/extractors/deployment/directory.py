@@ -39,6 +39,7 @@ class Directory:
         if not found:
             return None
         nearest = max(found, key=lambda service: _nearness(service, file))
+        nearest = next((service for service in found if service.name == host), nearest)
         return Found(nearest, "resolved" if found == self._hosts.get(name) and len(found) == 1 else "guessed")
 
     def at(self, address: Address, product: Product | None, source: Service | None, file: str) -> Found | None:

@@ -93,9 +93,9 @@ class _Inventory:
             None if own else self._by_name([name_of(home)])
         ):
             return namesake
-        run = self._by_name([part for path in dockerfile.commands for part in path.split("/")])
-        if run in self._programs.started and not own:
-            return run
+        run = {self._by_name([part]) for path in dockerfile.commands if "/" in path for part in path.split("/")}
+        if not own and len(run := run.intersection(self._programs.started)) == 1:
+            return run.pop()
         inner = [found for found in self._programs.started if is_within(found.path or "", home)]
         if len(inner) == 1 and not product_of_image(repository_of(dockerfile.base)):
             return inner[0]
@@ -106,7 +106,7 @@ class _Inventory:
 
     def _by_name(self, names: list[str], *, loosely: bool = False) -> Service | None:
         """The one program with such a name. Loosely, either name may have more words before it, or `service` after."""
-        for name in filter(None, names):
+        for name in filter(plain_name, names):
             found = [
                 program
                 for program in self._programs.at.values()
@@ -119,9 +119,7 @@ class _Inventory:
 
     def _deploy(self, container: Container) -> None:
         program, dockerfile = self._built_from(container)
-        names = {plain_name(name) for name in (container.name, *container.hosts)}
-        free = [found for found in self.services if all(own.file != container.file for own in found.containers)]
-        deployed = [found for found in free if any(_shares_name(own, names) for own in found.containers)]
+        deployed = self._deployed_as(container)
         service = next((found for found in deployed if program in (None, self._copies.get(found, found))), None)
         service = service or next((found for found in deployed if found.path is None), None)
         if service is None and program is None and not (container.image or container.context is not None):
@@ -138,10 +136,27 @@ class _Inventory:
         if dockerfile:
             self._used[service].append(dockerfile)
 
+    def _deployed_as(self, container: Container) -> list[Service]:
+        """By its name or, between compose and Kubernetes, as the only service whose name ends alike."""
+        if same := [found for found in self.services if any(_is_again(own, container) for own in found.containers)]:
+            return same
+        product = product_of_image(repository_of(container.image))
+        alike = [
+            found
+            for found in self.services
+            if found.containers and not found.is_read
+            if all(own.in_cluster != container.in_cluster for own in found.containers)
+            if _is_same(found.name, container.name, loosely=True)
+            if product_of_image(repository_of(found.containers[0].image or found.name)) == product
+        ]
+        return alike if len(alike) == 1 else []
+
     def _new_service(self, container: Container, program: Service | None) -> Service:
-        """Two containers of one program are two services if one file declares both, or if it is not our code."""
+        """Two containers of one program are two services if they are deployed together, or if it is not our code."""
         is_variant = variant_of(container.dockerfile) == container.name
-        is_taken = program and any(own.file == container.file or not program.is_read for own in program.containers)
+        is_taken = program and any(
+            own.deployment == container.deployment or not program.is_read for own in program.containers
+        )
         if (
             program
             and not is_taken
@@ -192,6 +207,7 @@ class _Inventory:
         else:
             is_built = any(container.context is not None for container in service.containers) and bool(bases)
             products = [product_of_image(image) for image in (bases if is_built else bases + images)]
+            products += [product_of_image(service.name)] if service.name.isalpha() and not service.is_read else []
             service.markers |= {
                 name_of(own.image.partition(":")[0]): (own.file, own.line) for own in service.containers
             }
@@ -213,22 +229,35 @@ class _Inventory:
             if counts[service.name] > 1:
                 service.labels.append(service.name)
                 place = folder_of(service.file) if service.path is None else service.path
-                service.name = place if name_of(place) == service.name else f"{service.name} ({place or '.'})"
+                folder = name_of(place) if service.path and not counts[name_of(place)] else ""
+                is_first = (
+                    name_of(place) == service.name
+                    and [name_of(other.path or "") for other in self.services].count(service.name) == 1
+                )
+                service.name = service.name if is_first else folder or f"{service.name} ({place or '.'})"
             while service.name in taken:
                 service.name += "'"
             taken.add(service.name)
         self.services.sort(key=lambda service: service.name)
 
 
-def _shares_name(container: Container, names: set[str]) -> bool:
-    return any(plain_name(name) in names for name in (container.name, *container.hosts))
+def _is_again(known: Container, container: Container) -> bool:
+    """One thing that is declared twice: in another file, as a patch, or as another version behind one name."""
+    if plain_name(known.name) == plain_name(container.name):
+        return True
+    names = {plain_name(name) for name in (container.name, *container.hosts)}
+    is_version = known.in_cluster and _is_same(
+        *(repository_of(found.image).rstrip("v0123456789") for found in (known, container))
+    )
+    may_be = known.deployment != container.deployment or is_version
+    return may_be and any(plain_name(name) in names for name in (known.name, *known.hosts))
 
 
 def _is_built(builder: Container, container: Container) -> bool:
     return builder.context is not None and bool(builder.image) and builder.image == container.image
 
 
-def _is_same(name: str, other: str, loosely: bool) -> bool:
+def _is_same(name: str, other: str, loosely: bool = False) -> bool:
     if not loosely:
         return plain_name(name) == plain_name(other)
     shorter, longer = sorted(

@@ -64,7 +64,7 @@ def _entries(config_map: dict[str, Any], file: str) -> Iterator[Setting]:
 def _workload(name: Text, file: str, pod: Any, config_maps: dict[str, list[Setting]]) -> Container:
     members = as_list(at(pod, "containers"))
     main = next((member for member in members if text_at(member, "name") == name), members[0] if members else None)
-    container = Container(str(name), file, name.line, text_at(main, "image"))
+    container = Container(str(name), file, name.line, text_at(main, "image"), in_cluster=True)
     settings = container.settings
     for member in members:
         container.ports += [text_at(port, "containerPort") for port in as_list(at(member, "ports"))]
@@ -90,6 +90,8 @@ def containers_in_values(values: Any, name: Text, file: str, depth: int = 0) -> 
     if image and not (depth == 0 and sum(map(bool, inner.values())) > 1):
         hosts = [text_at(values, key) for key in ("name", "fullnameOverride", "nameOverride")]
         settings = flattened({key: value for key, value in values.items() if not inner[key]}, file)
-        yield Container(str(name), file, name.line, image, list(filter(None, hosts)), settings=settings)
+        yield Container(
+            str(name), file, name.line, image, list(filter(None, hosts)), settings=settings, in_cluster=True
+        )
     else:
         yield from (container for found in inner.values() for container in found)

@@ -1,7 +1,7 @@
 """The links that settings, libraries and deployment files show."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from archmate.extractors.deployment.addresses import UNKNOWN, Address, addresses_in, is_outbound, names_a_host
 from archmate.extractors.deployment.config_files import LITERAL, PROXY_ROUTE
@@ -17,8 +17,11 @@ _EXTERNAL_KINDS = ("database", "cache", "broker", "search", "registry", "config"
 
 
 class DeclaredLinks:
-    def __init__(self, directory: Directory, settings: ServiceSettings) -> None:
-        self._directory, self._settings = directory, settings
+    def __init__(
+        self, directory: Directory, settings: ServiceSettings, names_in: Callable[[Service], set[str]]
+    ) -> None:
+        """`names_in` gives the names of environment variables that a service's code and settings could read."""
+        self._directory, self._settings, self._names_in = directory, settings, names_in
         self.links: list[Link] = []
         self.gaps: list[Gap] = []
         self.routes: dict[Service, list[tuple[Route, Service]]] = defaultdict(list)
@@ -89,7 +92,8 @@ class DeclaredLinks:
         if found is None or found.service is source or (address.is_local and found.service.kind == "frontend"):
             return None
         target = found.service
-        if setting.is_shared and source.is_read and not _has_client(source, target, product):
+        is_doubtful = setting.is_shared and source.is_read and not _has_client(source, target, product)
+        if is_doubtful and not (setting.key.isupper() and setting.key in self._names_in(source)):
             return None
         certainty = "guessed" if setting.key == LITERAL or setting.is_shared else found.certainty
         return Link(source, target, _kind(source, target, address), setting.file, setting.line, certainty)
@@ -124,7 +128,7 @@ class DeclaredLinks:
 
 
 def _has_client(source: Service, target: Service, asked: Product | None) -> bool:
-    """Whether it has a library for that product. For an application, only a request in its code can tell."""
+    """Whether it has a library for that product."""
     wanted = {target.product, asked.name if asked else ""} - {""}
     if target.kind == "auth" or (asked and asked.kind == "auth"):
         return any("oauth2" in marker.lower() or "keycloak" in marker for marker in source.markers)

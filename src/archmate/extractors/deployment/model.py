@@ -43,6 +43,12 @@ class Container(Struct, array_like=True):
     """The containers that must start first."""
     ports: list[str] = []
     mounts: list[str] = []
+    in_cluster: bool = False
+
+    @property
+    def deployment(self) -> str:
+        """The compose file or the folder of manifests. Within one, different names are different things."""
+        return folder_of(self.file) if self.in_cluster else self.file
 
 
 class Dockerfile(Struct, array_like=True):

@@ -36,7 +36,7 @@ class ServiceSettings:
         sharers = _count_sharers(services)
         for service in services:
             given = [setting for container in service.containers for setting in container.settings]
-            given = [found._replace(is_shared=sharers[found.file, found.line] > 2) for found in given]
+            given = [found._replace(is_shared=sharers[found.file, found.line] > 1) for found in given]
             own = [file for file in self._built_in(service) if file not in claimed]
             service.settings[:0] = given
             for file in dict.fromkeys([*mounted[service], *self.served.get(service, ()), *own]):

@@ -1,8 +1,9 @@
 """The services of one repository or several, with their settings and a way from any code to those that run it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import msgspec
@@ -74,7 +75,7 @@ class System:
 
     @cached_property
     def declared(self) -> DeclaredLinks:
-        return DeclaredLinks(self.directory, self.settings)
+        return DeclaredLinks(self.directory, self.settings, cache(self._names_in))
 
     def including(self, path: str) -> list[Service]:
         """The services whose build includes a file."""
@@ -100,6 +101,14 @@ class System:
                 elif owners and len(reached) < _MAX_CALLERS:
                     reached += [caller for caller in callers if caller not in reached]
         return [service for service in including if service in running]
+
+    def _names_in(self, service: Service) -> set[str]:
+        texts = [setting.value for setting in service.settings if not setting.is_shared]
+        for member in self.members:
+            files = member.linking.sources.production if member.linking else ()
+            own = (file.path for file in files if service in self.including(member.path(file.path)))
+            texts += [member.repository.read(path) or "" for path in own]
+        return set(re.findall(r"\b[A-Z][A-Z\d_]+\b", " ".join(texts)))
 
     def _packages_used(self, start: str) -> set[str]:
         reached, pending = {start}, [start]

@@ -3,6 +3,7 @@ from archmate.functions.intro import Introduction, Size
 from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Heading, Line, Paragraph, Place, Styled, Table
 from archmate.ui.views.coverage import coverage_blocks
+from archmate.ui.views.services import overview_blocks
 
 _MAX_MODULES, _MAX_FRAMEWORKS, _MAX_ENTRY_POINTS = 7, 7, 2
 _WITH = Phrase("{} ({})", "{}（{}）")
@@ -17,6 +18,7 @@ def view(result: Introduction) -> list[Block]:
             "Neither a README nor a build file says what it is for.", "README 和构建文件都没有说明它的用途。"
         )
         blocks.append(Paragraph(Styled(unsaid, "dim")))
+    blocks += overview_blocks(result.system) if result.system else []
     blocks.append(Table((), [[Styled(label, "dim"), value] for label, value in _facts(result)]))
     # In a large system, what a few files import is an integration and not what it is built on.
     least = sum(size.files for size in result.languages) // 100

@@ -2,11 +2,13 @@ from collections.abc import Callable
 
 from archmate.analysis.coupling import Link, Module
 from archmate.analysis.recovery.styles import TITLES
+from archmate.analysis.services import STYLE_TITLES
 from archmate.functions.layers import Cycle, Layering
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Figure, Heading, Item, Line, Paragraph, Place, Styled, Table
 from archmate.ui.views.coverage import coverage_blocks
 from archmate.ui.views.drawings import diagram_formats
+from archmate.ui.views.services import overview_blocks
 
 _COLUMNS = (
     Phrase("Module", "模块"),
@@ -32,6 +34,9 @@ def view(result: Layering) -> list[Block]:
         Heading(Phrase("Modules, each before those it uses", "模块（使用方在前，被依赖方在后）")),
         Table(_COLUMNS, list(map(_row, result.modules)), 12 if layered else 30),
     ]
+    if result.system:
+        note = Phrase("These count imports, and not calls between services.", "以上只统计导入，不含服务之间的调用。")
+        blocks.append(Paragraph(Styled(note, "dim")))
     if not layered:
         blocks += _module_uses(result)
     blocks += _cycles(result)
@@ -52,7 +57,11 @@ def _title(result: Layering, subject: str) -> Block:
 
 
 def _style(result: Layering) -> list[Block]:
-    return [_title(result, TITLES[result.style]), Bullets([Item(line) for line in result.evidence])]
+    evidence = Bullets([Item(line) for line in result.evidence])
+    if not result.system:
+        return [_title(result, TITLES[result.style]), evidence]
+    inside = Heading(Phrase("Inside the code: {}", "代码内部：{}").fill(TITLES[result.style]))
+    return [_title(result, STYLE_TITLES[result.system.style]), *overview_blocks(result.system), inside, evidence]
 
 
 def _layer_uses(result: Layering) -> list[Block]:
@@ -82,6 +91,8 @@ def _row(module: Module) -> list[Line]:
 
 def _cycles(result: Layering) -> list[Block]:
     if not result.cycles:
+        if result.system:
+            return [Paragraph(Phrase("No cycles among their imports.", "它们的导入之间没有循环。"))]
         return [Paragraph(Styled(Phrase("No cycles among them.", "它们之间没有循环依赖。"), "good"))]
     blocks: list[Block] = [Heading(Phrase("Cycles", "循环依赖"))]
     for cycle in result.cycles[:5]:
