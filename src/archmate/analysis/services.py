@@ -144,7 +144,7 @@ def _style(found: ServiceMap) -> SystemStyle:
         modules = {
             next(filter(found.system.modules.__contains__, folders_around(target.file)), "") for target in served
         }
-        total = len({target.id for targets in found.endpoints.of.values() for target in targets})
+        total = len({target.id for other in built.values() for target in found.endpoints.of.get(other, ())})
         is_alone = all(
             len(found.endpoints.of.get(other, ())) < len(served) / 2 for other in built.values() if other is not service
         )

@@ -23,6 +23,7 @@ class LibraryCalls:
         for site in usages.calls:
             self.by_name.setdefault(site.name, []).append(site)
         self.imported = [imported.module for imported in self.module.file.imports]
+        self._wildcards = [imported.module for imported in self.module.file.imports if imported.name == "*"]
 
     @staticmethod
     def of(usages: Usages) -> "LibraryCalls":
@@ -48,8 +49,11 @@ class LibraryCalls:
             return False
         if _starts(source, libraries):
             return True
-        is_unqualified = source.isidentifier() and source[0].isupper()  # it may come from a wildcard
-        return (is_unqualified or (or_untyped and not source)) and self.imports(libraries)
+        if not source:
+            return or_untyped and self.imports(libraries)
+        return (
+            source.isidentifier() and source[0].isupper() and any(_starts(name, libraries) for name in self._wildcards)
+        )
 
     def annotation_is_from(self, annotation: nodes.Call, libraries: Libraries) -> bool:
         meaning = self.program.names.lookup(self.module, dotted(annotation.callee))
@@ -91,6 +95,7 @@ class LibraryCalls:
 
 
 _SHARED: WeakKeyDictionary[Usages, LibraryCalls] = WeakKeyDictionary()
+_BUILT_IN = "built-in "
 _MAY_HOLD_OPTIONS = (nodes.Record, nodes.Name, nodes.Call)
 
 
@@ -101,7 +106,11 @@ def library_of(site: CallSite) -> str | None:
     source = origin(site.receiver)
     if source is None:
         return ""
-    return source.head if isinstance(source.head, str) else None
+    head = source.head
+    if isinstance(head, TypeSymbol) and not head.module.path:  # one whose signatures are known has no package
+        imported = (found.module for found in site.caller.module.file.imports)
+        return next((name for name in imported if name.endswith(f".{head.name}")), f"{_BUILT_IN}{head.name}")
+    return head if isinstance(head, str) else None
 
 
 def functions_of(holder: TypeSymbol) -> list[FunctionSymbol]:

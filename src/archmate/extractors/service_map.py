@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from archmate.extractors.clients.matching import Endpoints, Target
+from archmate.extractors.clients.matching import UNDEPLOYED, Endpoints, Target
 from archmate.extractors.clients.remote_calls import RemoteCalls
 from archmate.extractors.clients.requests import Reached, calls_of, links_of
 from archmate.extractors.deployment.model import Link, Service, Setting
@@ -46,9 +46,11 @@ class ServiceMap:
         for member in system.members:
             for node in member.linking.part("endpoints").nodes if member.linking else ():
                 (method, _, path), file = node.name.partition(" "), member.path(node.file)
-                for service in system.including(file):
-                    base = "" if f"{path}/".startswith(f"{bases[service]}/") else bases[service]
-                    yield Target(node.id, method, base + path, file, service)
+                for service in system.including(file) or [UNDEPLOYED]:
+                    base = bases.get(service, "")
+                    yield Target(
+                        node.id, method, path if f"{path}/".startswith(f"{base}/") else base + path, file, service
+                    )
 
     @property
     def links(self) -> list[Link]:

@@ -119,7 +119,8 @@ class Constants:
         elif name in _APPENDS:
             yield from _joined(self._each(operands, at))
         elif name in _SAME_TEXT and operands:
-            known = (texts for texts in self._each(operands[:2], at) if texts != [UNKNOWN])
+            is_class = owner is not None and last_name(owner)[:1].isupper() and name != "String"
+            known = (texts for texts in self._each(operands[: 1 + is_class], at) if texts != [UNKNOWN])
             yield from next(known, ())
 
     def _meanings(self, written: Written) -> list[Written]:
@@ -204,7 +205,10 @@ class Constants:
             found = evaluator.free_name(callee.id)[1]
         function = found[0] if isinstance(found, list) and found else None
         if not (isinstance(function, FunctionSymbol) and function.module.path):
-            return []
+            entries = self._meanings(at._replace(node=callee)) if isinstance(callee, nodes.Attribute) else []
+            lambdas = ((entry, entry.node.body) for entry in entries if isinstance(entry.node, nodes.Function))
+            steps = ((entry, step) for entry, body in lambdas for step in body)
+            return [entry._replace(node=step.value) for entry, step in steps if isinstance(step, nodes.Return)]
         if "generated" in function.node.modifiers and function.owner:  # a getter
             field = function.name.removeprefix("get")
             return self._values(function.owner.members.get(field[:1].lower() + field[1:], []))

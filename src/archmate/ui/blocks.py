@@ -77,6 +77,8 @@ class Figure(NamedTuple):
     """Drawn as arrows in text, as Mermaid in Markdown and as SVG in HTML."""
 
     diagram: Diagram
+    in_text: bool = True
+    """False where a table beside it already lists the arrows."""
 
 
 Block = Heading | Paragraph | Bullets | Table | Code | Prose | Figure

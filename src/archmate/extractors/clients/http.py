@@ -94,9 +94,17 @@ def _is_like_url(node: nodes.Expression) -> bool:
     return type(node) is nodes.Record and "url" in node.entries
 
 
+def _is_given_path(site: CallSite, calls: LibraryCalls) -> bool:
+    """As in `api.get(routes.recipe(slug))`, where paths are kept in a table."""
+    given = site.call.arguments[0]
+    is_member = isinstance(given.callee if isinstance(given, nodes.Call) else given, nodes.Attribute)
+    may_be = is_member and calls.module.traits.infers_results and site.name in _LOWER and not library_of(site)
+    return may_be and calls.text(site.call, site.caller, 0).startswith("/")
+
+
 def _request(site: CallSite, calls: LibraryCalls) -> Request | None:
     call, source = site.call, library_of(site)
-    is_like_url = bool(call.arguments) and _is_like_url(call.arguments[0])
+    is_like_url = bool(call.arguments) and (_is_like_url(call.arguments[0]) or _is_given_path(site, calls))
     if isinstance(site.target, FunctionSymbol) and source is None:
         return _read(site, calls, _WITH_OPTIONS)._replace(wrapper=site.target.id) if is_like_url else None
     if any(isinstance(given, nodes.Function) for given in call.arguments[:1]):

@@ -9,6 +9,8 @@ from archmate.extractors.deployment.addresses import UNKNOWN
 from archmate.extractors.deployment.model import Service
 
 _ANY = "*"
+UNDEPLOYED = Service("", "", 0)
+"""Stands for the owner of an endpoint that no service's build includes."""
 
 
 class Target(NamedTuple):

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from archmate.extractors.clients.matching import Endpoints, Target, segments_of
+from archmate.extractors.clients.matching import UNDEPLOYED, Endpoints, Target, segments_of
 from archmate.extractors.clients.request import Request
 from archmate.extractors.deployment.addresses import UNKNOWN, parse_url
 from archmate.extractors.deployment.directory import Found
@@ -159,11 +159,16 @@ class Reached:
             if is_outside and (targets := self._through(gateway, method, path, _MAX_HOPS)):
                 self._guess(call, targets, gateway)
                 return
-        for among, whole in ((linked, True), (others, True), (linked, False), (others, False), ([source], False)):
+        rest = [source, UNDEPLOYED]
+        for among, whole in ((linked, True), (others, True), (linked, False), (others, False), (rest, False)):
             targets = self._endpoints.matching(method, path, list(filter(None, among)), whole=whole)
             services = {target.service for target in targets}
-            if len({service.path for service in services}) == 1 and len({target.path for target in targets}) == 1:
-                self._guess(call, targets, targets[0].service)
+            if len({(target.path, target.file) for target in targets}) == 1:
+                own = self._endpoints.of.get(source, []) if source else []
+                is_clear = len({service.path for service in services}) == 1 and all(
+                    found.id != targets[0].id for found in own
+                )
+                self._guess(call, targets, targets[0].service if is_clear else UNDEPLOYED)
             elif targets:
                 self._gap(call, "matches several endpoints")
             if targets:
@@ -173,7 +178,7 @@ class Reached:
     def _guess(self, call: Call, targets: list[Target], service: Service) -> None:
         if call.request.is_sure or (call.source and call.source.kind == "frontend"):
             self._reach(call, targets, "guessed")
-            if call.source:
+            if call.source and service is not UNDEPLOYED:
                 self.links.append(Link(call.source, service, "http", *call.place, "guessed"))
 
     def _reach(self, call: Call, targets: list[Target], certainty: Certainty) -> None:

@@ -95,6 +95,7 @@ def addresses_in(key: str, value: str) -> Iterator[Address]:
 def _of_url(scheme: str, rest: str) -> Iterator[Address]:
     """A password may hold any character, so all up to the last `@` goes, unless that is plainly in a web path."""
     scheme = scheme.lower()
+    rest = re.sub(rf"((?:^|@){_HOST}(?::\d+)?(?:/[\w./-]*)?)[?;]\w+=.*", r"\1", rest, count=1)
     if not (scheme.startswith("http") and re.match(rf"{_HOST}(:\d+)?/", rest) and "." in rest.partition("/")[0]):
         rest = rest.rpartition("@")[2]
     authority, slash, path = re.split(r"[?#;]", rest)[0].partition("/")

@@ -73,6 +73,14 @@ class _Inventory:
         """As does the parent of a build, whose Dockerfile serves for each of its modules."""
         return any(other.path is not None and is_within(other.path, program.path or "") for other in self.services)
 
+    def _backend_of(self, program: Service) -> Service:
+        """An image of a whole workspace runs its one backend."""
+        started = self._programs.started
+        inner = [
+            found for found in started if found.kind != "frontend" and is_within(found.path or "", program.path or "")
+        ]
+        return inner[0] if program not in started and program.is_read and len(inner) == 1 else program
+
     def _program_of(self, dockerfile: Dockerfile, context: str | None) -> Service | None:
         programs, folder = self._programs.at, folder_of(dockerfile.file)
         contexts = folders_around(folder) if context is None else [context]
@@ -119,6 +127,7 @@ class _Inventory:
 
     def _deploy(self, container: Container) -> None:
         program, dockerfile = self._built_from(container)
+        program = program and self._backend_of(program)
         deployed = self._deployed_as(container)
         service = next((found for found in deployed if program in (None, self._copies.get(found, found))), None)
         service = service or next((found for found in deployed if found.path is None), None)
@@ -203,7 +212,8 @@ class _Inventory:
             service.ports += dockerfile.ports
         bases = [repository_of(dockerfile.base) for dockerfile in self._used[service]]
         if self._copies.get(service, service) in self._programs.started:
-            products = [product_made_by(marker) for marker in service.markers]
+            own = (marker for marker, (file, _) in service.markers.items() if is_within(file, service.path or ""))
+            products = list(map(product_made_by, own))
         else:
             is_built = any(container.context is not None for container in service.containers) and bool(bases)
             products = [product_of_image(image) for image in (bases if is_built else bases + images)]
@@ -246,9 +256,8 @@ def _is_again(known: Container, container: Container) -> bool:
     if plain_name(known.name) == plain_name(container.name):
         return True
     names = {plain_name(name) for name in (container.name, *container.hosts)}
-    is_version = known.in_cluster and _is_same(
-        *(repository_of(found.image).rstrip("v0123456789") for found in (known, container))
-    )
+    images = {repository_of(found.image).rstrip("v0123456789") for found in (known, container)}
+    is_version = known.in_cluster and len(images) == 1
     may_be = known.deployment != container.deployment or is_version
     return may_be and any(plain_name(name) in names for name in (known.name, *known.hosts))
 
@@ -260,7 +269,7 @@ def _is_built(builder: Container, container: Container) -> bool:
 def _is_same(name: str, other: str, loosely: bool = False) -> bool:
     if not loosely:
         return plain_name(name) == plain_name(other)
-    shorter, longer = sorted(
-        (re.sub(r"\.?(service|svc|server)$", "", words_of(text)) for text in (name, other)), key=len
-    )
-    return len(shorter) > 2 and f".{longer}".endswith(f".{shorter}")
+    whole = [words_of(name), words_of(other)]
+    bare = [re.sub(r"\.?(service|svc|server)$", "", words) for words in whole]
+    pairs = (sorted(pair, key=len) for pair in (whole, bare))
+    return any(len(shorter) > 2 and f".{longer}".endswith(f".{shorter}") for shorter, longer in pairs)

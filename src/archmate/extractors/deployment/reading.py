@@ -41,7 +41,7 @@ _NO_SETTINGS = re.compile(
     r"(?i)(?:^|[/_.-])(?:lock|openapi|swagger|i18n|locales?|messages|changelog)[/_.]|(?:^|/)\.(?!env)"
 )
 _SETTINGS_FILES = (
-    (re.compile(r"\.properties$|\.ini$|(^|\.)env($|\.)|config\.toml$"), parse_properties),
+    (re.compile(r"\.properties$|\.ini$|^\.env|\.env$|config\.toml$"), parse_properties),
     (re.compile(r"\.(conf|config|cfg)(\.\w+)?$|Caddyfile"), config_files.directives),
     (re.compile(r"(?i)^(appsettings|config|default|production|proxy|ocelot).*\.json$"), config_files.json_settings),
     (re.compile(r"(?i)(logback|log4j|dubbo|provider|consumer|spring|context).*\.xml$"), config_files.xml_settings),

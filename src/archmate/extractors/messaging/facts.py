@@ -89,7 +89,7 @@ class _Reader:
         calls = self._calls
         for site in calls.named(_CALLS):
             for sign in _CALLS[site.name]:
-                if calls.is_from(site, sign.libraries, or_untyped=site.name != "add") or self._is_typed_as(site, sign):
+                if calls.is_from(site, sign.libraries, or_untyped=site.name != "add"):
                     yield from self._of_call(sign, site)
                     break
         for site in calls.named(_SENDS_TASK):
@@ -101,11 +101,6 @@ class _Reader:
                     yield Message("publishes", site.caller.id, site.call.line, _SENDS_TASK[site.name], (task.name,))
         for site in calls.named(["to"]) if calls.imports(("org.springframework.amqp",)) else ():
             yield from self._spring_binding(site)
-
-    def _is_typed_as(self, site: CallSite, sign: Sign) -> bool:
-        """For the few library types whose signatures are known, and so have no package."""
-        is_known = site.target is not None and not site.target.module.path
-        return is_known and sign.action == "scheduled" and site.name.startswith("schedule")
 
     def _of_call(self, sign: Sign, site: CallSite) -> Iterator[Message]:
         call, inside = site.call, site.caller
@@ -276,6 +271,6 @@ def _handlers(owner: TypeSymbol | FunctionSymbol, methods: str) -> list[Function
     return [
         function
         for function in functions_of(owner)
-        if "abstract" not in function.node.modifiers
+        if {"abstract", "private"}.isdisjoint(function.node.modifiers)
         if not wanted.isdisjoint([function.name, *(f"@{last_name(found)}" for found in function.node.annotations)])
     ]

@@ -47,7 +47,8 @@ class _Builder:
                 self._add_job(message, file)
                 for edge in self._implementations(message):
                     delegated = message._replace(function=edge.source, line=edge.line, delegates=())
-                    self._add_job(delegated, edge.file)
+                    if f"job:{edge.source.partition(':')[2]}" not in self._nodes:
+                        self._add_job(delegated, edge.file)
         return Part(list(self._nodes.values()), list(dict.fromkeys(self._edges)), list(dict.fromkeys(self._gaps)))
 
     def _reached(self, message: Message) -> tuple[str, ...]:
@@ -76,7 +77,7 @@ class _Builder:
         self._counts[place] += 1
         id = f"job:{place}" + (f"~{self._counts[place]}" if self._counts[place] > 1 else "")
         name = place.rpartition("#")[2].partition("(")[0].rpartition("/")[2]
-        topics = [topic for topic in message.topics if UNKNOWN not in topic]
+        topics = [topic for topic in message.topics if _is_known(topic)]
         details = {"kind": message.action, "schedule": message.key, "topics": topics}
         self._nodes[id] = Node(id, "job", name, file, message.line, message.line, details=details)
         if message.span:
@@ -89,12 +90,16 @@ class _Builder:
 
     def _connect(self, source: str, kind: EdgeKind, message: Message, file: str) -> None:
         for topic in filter(None, message.topics):
-            if UNKNOWN in topic or "#{" in topic:
+            if not _is_known(topic):
                 self._gaps.append(Gap("message", file, message.line, "its topic is computed", source))
                 continue
             id = f"topic:{message.broker}:{topic}"
             self._nodes.setdefault(id, Node(id, "topic", topic, file, message.line, details={"broker": message.broker}))
             self._edges.append(Edge(source, id, kind, file, message.line))
+
+
+def _is_known(topic: str) -> bool:
+    return UNKNOWN not in topic and "#{" not in topic
 
 
 def _may_match(key: str, pattern: str) -> bool:

@@ -43,7 +43,8 @@ _NATS, _BULL = ("nats", "github.com/nats-io", "io.nats"), ("bull", "bullmq")
 ANNOTATIONS = (
     Sign("scheduled", "", _SCHEDULERS, "Scheduled Schedule Schedules", key=_WHEN),
     Sign("scheduled", "", ("com.xxl.job",), "XxlJob"),
-    Sign("scheduled", "", ("@nestjs/schedule",), "Cron Interval Timeout", key=(0,)),
+    Sign("scheduled", "", ("@nestjs/schedule",), "Cron", key=(0,)),
+    Sign("scheduled", "", ("@nestjs/schedule",), "Interval Timeout", key=(-1,)),
     Sign(
         "consumer",
         "kafka",

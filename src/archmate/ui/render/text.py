@@ -34,6 +34,7 @@ def printable(text: str) -> str:
 def render(blocks: list[Block], lang: Lang, colour: bool = False) -> str:
     writer = _Writer(lang, colour)
     lines: list[str] = []
+    blocks = [block for block in blocks if not isinstance(block, Figure) or block.in_text]
     for before, block in zip([None, *blocks], blocks, strict=False):
         if before and not isinstance(before, Heading):
             lines.append("")

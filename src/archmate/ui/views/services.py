@@ -4,7 +4,7 @@ from collections.abc import Callable
 from archmate.analysis.services import KIND_TITLES, LINK_TITLES, PLATFORM, ServiceLink, ServiceSummary, Summary
 from archmate.functions.services import Services
 from archmate.phrase import Lang, Phrase, counted, listed
-from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place, Styled, Table
+from archmate.ui.blocks import Block, Bullets, Figure, Heading, Item, Line, Paragraph, Place, Styled, Table
 from archmate.ui.views.coverage import coverage_blocks
 from archmate.ui.views.drawings import diagram_formats
 
@@ -79,7 +79,11 @@ def _links(result: Services) -> list[Block]:
     main = [link for link in result.links if platform.isdisjoint((link.from_, link.to))]
     blocks: list[Block] = []
     if main:
-        blocks += [Heading(Phrase("Links", "连接")), Table((), list(map(_link_row, main)), _MAX_ROWS)]
+        blocks += [
+            Heading(Phrase("Links", "连接")),
+            Figure(result.diagram, in_text=False),
+            Table((), list(map(_link_row, main)), _MAX_ROWS),
+        ]
         if any(link.certainty == "guessed" for link in main):
             blocks.append(Paragraph(Styled(_GUESSES, "dim")))
     others: dict[tuple[str, str], list[str]] = defaultdict(list)
