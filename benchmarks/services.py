@@ -1,6 +1,6 @@
 """Services and links against labelled applications, and the CPU time of a cold run.
 
-    python benchmarks/services.py CORPUS TRUTH [NAME...] [--misses] [--code2dfd FOLDER]
+    python benchmarks/services.py CORPUS TRUTH [NAME...] [--misses] [--code2dfd PYTHON FOLDER]
 
 TRUTH has a file OWNER+NAME.services.json for each application, with `services` and `links` and, for what is left
 unjudged, `arguable_services` and `arguable_links`. CORPUS has the checkouts. Links are compared without direction.
@@ -11,6 +11,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -53,16 +54,18 @@ def score(right, claimed, true):
     return f"{right} right of {claimed} claimed and {true} true, F1 {2 * right / (claimed + true):.3f}"
 
 
-def code2dfd_seconds(folder, checkout):
-    command = [
-        sys.executable,
-        "code2DFD.py",
-        "--repo_url",
-        f"local/{checkout.name}",
-        "--repo_local_path",
-        str(checkout),
-    ]
-    return timed(command, cwd=folder)[1]
+def code2dfd_seconds(python, folder, checkout):
+    """On a clone, since it checks commits out, and without the picture, for which it would ask a public server."""
+    start = "import code2DFD, output_generators.visualizer as pictures\n"
+    start += "pictures.output_png = lambda path: None\ncode2DFD.cli_invocation()"
+    with tempfile.TemporaryDirectory() as scratch:
+        tool, clone = (
+            shutil.copytree(folder, f"{scratch}/tool", ignore=shutil.ignore_patterns(".git")),
+            f"{scratch}/app",
+        )
+        subprocess.run(["git", "clone", "-q", "--shared", checkout, clone], capture_output=True)
+        subprocess.run([python, "-m", "compileall", "-q", tool], capture_output=True)
+        return timed([python, "-c", start, "--repo_url", clone], cwd=tool)[1]
 
 
 def main():
@@ -71,7 +74,7 @@ def main():
     parser.add_argument("truth", type=Path)
     parser.add_argument("names", nargs="*")
     parser.add_argument("--misses", action="store_true")
-    parser.add_argument("--code2dfd", type=Path, help="A checkout of Code2DFD, to time it too")
+    parser.add_argument("--code2dfd", nargs=2, help="A Python that can run Code2DFD, and its checkout, to time it too")
     options = parser.parse_args()
     totals, seconds = {"services": Counter(), "links": Counter()}, Counter()
     for file in sorted(options.truth.glob("*.services.json")):
@@ -83,7 +86,7 @@ def main():
             output, used = timed(command, env=os.environ | {"ARCHMATE_HOME": home})
         times = {"Archmate": used}
         if options.code2dfd:
-            times["Code2DFD"] = code2dfd_seconds(options.code2dfd, options.corpus / name)
+            times["Code2DFD"] = code2dfd_seconds(*options.code2dfd, options.corpus / name)
         seconds.update(times)
         print(name, *(f"{tool} {spent:.2f} s" for tool, spent in times.items()))
         for what, (claimed, true) in compare(json.loads(output), json.loads(file.read_text())).items():

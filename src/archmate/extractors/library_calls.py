@@ -51,6 +51,7 @@ class LibraryCalls:
             return True
         if not source:
             return or_untyped and self.imports(libraries)
+        source = source.removeprefix(_BUILT_IN) if or_untyped else source
         return (
             source.isidentifier() and source[0].isupper() and any(_starts(name, libraries) for name in self._wildcards)
         )
