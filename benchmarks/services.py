@@ -55,7 +55,7 @@ def score(right, claimed, true):
 
 
 def code2dfd_seconds(python, folder, checkout):
-    """On a clone, since it checks commits out, and without the picture, for which it would ask a public server."""
+    """On a copy, since it checks commits out, and without the picture, for which it would ask a public server."""
     start = "import code2DFD, output_generators.visualizer as pictures\n"
     start += "pictures.output_png = lambda path: None\ncode2DFD.cli_invocation()"
     with tempfile.TemporaryDirectory() as scratch:
@@ -63,7 +63,10 @@ def code2dfd_seconds(python, folder, checkout):
             shutil.copytree(folder, f"{scratch}/tool", ignore=shutil.ignore_patterns(".git")),
             f"{scratch}/app",
         )
-        subprocess.run(["git", "clone", "-q", "--shared", checkout, clone], capture_output=True)
+        shutil.copytree(checkout, clone, ignore=shutil.ignore_patterns(".git"))
+        git = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
+        for step in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "copy"]):
+            subprocess.run([*git, *step], cwd=clone, check=True, capture_output=True)
         subprocess.run([python, "-m", "compileall", "-q", tool], capture_output=True)
         return timed([python, "-c", start, "--repo_url", clone], cwd=tool)[1]
 

@@ -31,7 +31,7 @@ def go(imported, code):
             java(
                 "a",
                 "A",
-                "class A { ScheduledExecutorService s; A() { s.scheduleAtFixedRate(this::go, 1, 1, null); } "
+                "class A { ScheduledExecutorService s; void start() { s.scheduleAtFixedRate(this::go, 1, 1, null); } "
                 "void go() {} }",
                 "java.util.concurrent.*",
             ),
