@@ -1,10 +1,11 @@
 """The HTTP endpoints that a repository's own code declares."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT")
 INLINE = "(inline)"
 """The name of a handler that has none."""
+Access = Literal["protected", "open", "unknown"]
 
 
 class Endpoint(NamedTuple):
@@ -34,6 +35,8 @@ class Endpoint(NamedTuple):
     handler_end_line: int = 0
     version: str = ""
     """The API version that selects this handler among those of one method and path."""
+    access: Access = "unknown"
+    """Whether an anonymous caller is refused before the handler. It is `open` only if all before it was read."""
 
 
 class ChangedEndpoint(NamedTuple):

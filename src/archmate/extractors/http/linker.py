@@ -18,6 +18,8 @@ def link(linking: Linking) -> Part:
             "path": endpoint.path,
             "handler": endpoint.handler,
             "application": endpoint.application,
+            "access": endpoint.access,
+            "authentication": list(endpoint.authentication),
         }
         part = code.part(endpoint.handler_file)
         if handler := _handler(endpoint, part):

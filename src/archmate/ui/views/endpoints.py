@@ -15,9 +15,15 @@ _HEADER = (
     Phrase("Method", "方法"),
     Phrase("Path", "路径"),
     Phrase("Status", "状态码"),
+    Phrase("Access", "访问"),
     Phrase("Authentication", "认证"),
     Phrase("Declared at", "声明位置"),
 )
+_ACCESS = {
+    "protected": Phrase("protected", "受保护"),
+    "open": Phrase("open", "公开"),
+    "unknown": Phrase("unknown", "未知"),
+}
 _UNRESOLVED_SHOWN = 20
 _OPENAPI_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 
@@ -57,6 +63,7 @@ def _table(endpoints: list[Endpoint]) -> Table:
             Styled(endpoint.method, "strong"),
             endpoint.path,
             " ".join(map(str, endpoint.status_codes)),
+            _ACCESS[endpoint.access],
             ", ".join(endpoint.authentication),
             Place(endpoint.file, endpoint.line),
         ]
@@ -103,6 +110,7 @@ def _operation(endpoint: Endpoint, path: str) -> dict[str, Any]:
         ],
         "requestBody": endpoint.request_type and _content(endpoint.request_type),
         "responses": responses,
+        "x-access": endpoint.access,
         "x-authentication": list(endpoint.authentication),
         "x-source": f"{endpoint.file}:{endpoint.line}",
     }
