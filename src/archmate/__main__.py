@@ -5,6 +5,8 @@ import io
 import os
 import sys
 
+_BRIEF_COMMANDS = {"check", "graph", "find", "depends", "impact", "trace"}
+
 
 def run() -> None:
     if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":
@@ -12,8 +14,11 @@ def run() -> None:
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     # Facts hold no cycles, and collecting after every 700 allocations would take a third of a warm run.
     gc.set_threshold(200_000)
-    if sys.argv[1:2] in (["check"], ["graph"]):  # it is over before any garbage could matter
-        gc.disable()
+    if _BRIEF_COMMANDS.intersection(sys.argv[1:2]):
+        from archmate.repository.head_start import list_before_parsing
+
+        gc.disable()  # it is over before any garbage could matter
+        list_before_parsing(sys.argv[2:])
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if (stream := getattr(sys, name)) is None:  # the caller closed it
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115

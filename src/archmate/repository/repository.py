@@ -3,13 +3,14 @@
 import os
 import stat
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from archmate.errors import RepositoryError
-from archmate.forking import Fork, can_fork
+from archmate.forking import Fork
 from archmate.repository.address import is_url, project_name
+from archmate.repository.head_start import start_listing
 from archmate.repository.listing import Listing, list_files, work_tree_of
 
 if TYPE_CHECKING:
@@ -45,8 +46,8 @@ class Repository:
 
     def start_listing(self) -> None:
         """Have another core go through the folders while this one does something else."""
-        if not self.export and self._lister is None and "listing" not in vars(self) and can_fork():
-            self._lister = Fork(partial(list_files, self.root, self.tracked_only))
+        if not self.export and self._lister is None and "listing" not in vars(self):
+            self._lister = start_listing(str(self.root), self.tracked_only)
 
     @cached_property
     def listing(self) -> Listing:

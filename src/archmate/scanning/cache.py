@@ -6,12 +6,10 @@ import time
 from collections.abc import Iterable
 
 from archmate.repository.repository import Repository
-from archmate.scanning.extraction import Extracted
-from archmate.scanning.workers import extract_all
 from archmate.store.cache_file import CacheFile
 from archmate.store.stamps import Stamp, is_settled, stamp_of
 
-Entry = tuple[Stamp | None, Extracted]
+Entry = tuple[Stamp | None, tuple[object, ...] | str]
 _BYTES_A_SAVED_ENTRY = 25
 """Lexing this much again, on each of several runs, takes as long as writing one entry of the cache."""
 
@@ -44,6 +42,8 @@ class FactCache:
                     stale[path] = stamp
             present.append(path)
         if stale:
+            from archmate.scanning.workers import extract_all
+
             sizes = {path: stamp[0] for path, stamp in stale.items()}
             for path, extracted in extract_all(self._repository, self._package, "dependencies", sizes).items():
                 entries[path] = stale[path] if is_settled(stale[path], now) else None, extracted

@@ -1,0 +1,57 @@
+"""What each speed trick is worth, in a layer check of Dubbo. One that saves under a tenth should go.
+
+python benchmarks/speed_tricks.py DUBBO
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from scan_speed import DUBBO_LAYERS, LAYERS, archmate, medians, row, sources
+
+HEAD_START = "import archmate.repository.head_start as module; module."
+TRICKS = {
+    "Listing on another core (repository/head_start.py)": ("warm", HEAD_START + "can_fork = lambda: False"),
+    "Starting that before the imports": ("warm", HEAD_START + "list_before_parsing = lambda words: None"),
+    "Scanning the last run's files meanwhile (scanning/import_scan.py)": (
+        "warm",
+        "import archmate.__main__ as entry, archmate.repository.head_start as head, sys;"
+        "head.list_before_parsing(sys.argv[2:]); head.list_before_parsing = lambda words: None;"
+        "import archmate.scanning.import_scan as module; scan = module.ImportScan._scan_while_listing;"
+        "module.ImportScan._scan_while_listing = lambda self: self._repository.paths and scan(self)",
+    ),
+    "No garbage collection (__main__.py)": (
+        "cold",
+        "import gc; gc.disable = gc.freeze = gc.set_threshold = lambda *_: None",
+    ),
+    "Not storing a small edit (scanning/cache.py)": (
+        "one file changed",
+        "import archmate.scanning.cache as cache, archmate.scanning.resolution as resolution;"
+        "cache._BYTES_A_SAVED_ENTRY = resolution._SHARE_WORTH_SAVING = 0",
+    ),
+}
+RUNS = 15
+
+
+def main():
+    print("| Trick | Run | With | Without | Saves |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["ARCHMATE_HOME"] = f"{scratch}/home"
+        root = shutil.copytree(sys.argv[1], Path(scratch, "dubbo"), symlinks=True)
+        changed = root / sources(root, "java")[0]
+        for title, (state, patch) in TRICKS.items():
+            entrants = []
+            # Both sides import the same modules in the same order; only the last statement is left out.
+            for name, code in (("with", patch.rpartition(";")[0]), ("without", patch)):
+                tool = archmate(root, LAYERS.format(**DUBBO_LAYERS, naming=""), name)
+                start = [sys.executable, "-c", f"{code}; from archmate.__main__ import run; run()"]
+                entrants.append((tool._replace(command=[*start, *tool.command[1:]]), "layer-dependency"))
+            medians(entrants, "cold", 1)
+            fast, slow = medians(entrants, state, RUNS, changed)
+            row(title, state, f"{fast * 1000:.0f} ms", f"{slow * 1000:.0f} ms", f"{1 - fast / slow:.0%}")
+
+
+if __name__ == "__main__":
+    main()
