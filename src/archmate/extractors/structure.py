@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
+from archmate.extractors.libraries import link_libraries
 from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Edge, Gap, Node, Part, file_id
 from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
 from archmate.manifests import Manifest
 from archmate.scanning.sources import Sources
 
@@ -14,10 +16,14 @@ def link(linking: Linking) -> Part:
     sources = linking.sources
     manifests: dict[str, list[Manifest]] = defaultdict(list)
     for manifest in sources.manifests:
-        manifests[manifest.folder].append(manifest)
-    modules = [_module(folder, found[0], manifests, sources) for folder, found in manifests.items()]
+        if manifest.name or any(path.startswith(manifest.folder) for path in sources.files):
+            manifests[manifest.folder].append(manifest)
+    modules = [
+        _module(folder, max(found, key=lambda manifest: bool(manifest.name)), manifests, sources)
+        for folder, found in manifests.items()
+    ]
     packages = _packages(sources, manifests)
-    libraries, uses = _libraries(sources.manifests)
+    libraries, uses = link_libraries(sources, lambda folder: _enclosing_module(folder, manifests))
     files = [
         Node(
             file_id(path),
@@ -63,7 +69,7 @@ def _packages(sources: Sources, modules: Container[str]) -> list[Node]:
     names = {}
     for folder, members in files.items():
         parts = _dotted_name(members[0])
-        names[folder] = ".".join(parts) or _name(folder) or sources.repository.name
+        names[folder] = ".".join(parts) or folder or sources.repository.name
         while (
             len(parts) > 1 and parts[-1] == _name(folder) and folder not in modules and _folder(folder) not in modules
         ):
@@ -90,34 +96,11 @@ def _packages(sources: Sources, modules: Container[str]) -> list[Node]:
 
 
 def _dotted_name(file: SourceFile) -> list[str]:
-    """Of its folder. Where a file is itself a module, its `package` ends with its own name."""
-    parts = file.package.split(".") if file.package else []
-    is_module = (
-        parts[-1:] == [_name(file.path).partition(".")[0]]
-        and parts[-2:-1] != []
-        and parts[-2] == _name(_folder(file.path))
-    )
-    return (
-        parts[:-1]
-        if is_module or parts == [_name(file.path).partition(".")[0]] != [_name(_folder(file.path))]
-        else parts
-    )
-
-
-def _libraries(manifests: list[Manifest]) -> tuple[list[Node], list[Edge]]:
-    """What each module's build file declares: another module of the repository, or else a library."""
-    own = {(manifest.ecosystem, manifest.name): module_id(manifest.folder) for manifest in manifests if manifest.name}
-    nodes: dict[str, Node] = {}
-    edges = []
-    for manifest in manifests:
-        for library in manifest.libraries:
-            target = own.get((manifest.ecosystem, library.name))
-            if target is None:
-                target = f"library:{manifest.ecosystem}:{library.name}@{library.version}"
-                details = {"version": library.version, "ecosystem": manifest.ecosystem}
-                nodes.setdefault(target, Node(target, "library", library.name, manifest.file, 1, details=details))
-            edges.append(Edge(module_id(manifest.folder), target, "imports", manifest.file, 1))
-    return list(nodes.values()), list(dict.fromkeys(edges))
+    """Of its folder. Empty in a language that knows folders only by their paths."""
+    language, parts = LANGUAGES[file.language], file.package.split(".") if file.package else []
+    if language.package_file:
+        return parts if _name(file.path) == language.package_file else parts[:-1]
+    return parts if language.declares_packages else []
 
 
 def _gaps(sources: Sources) -> Iterator[Gap]:

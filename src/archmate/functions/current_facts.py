@@ -7,18 +7,19 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
+from typing import TYPE_CHECKING
 
-from archmate.analysis.checking import facts_for
-from archmate.analysis.rules.facts import Facts
 from archmate.functions.arguments import RepoArguments
-from archmate.functions.effective_rules import spec_for
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase
 from archmate.repository.repository import Repository
-from archmate.spec import Spec
 from archmate.store.stamps import Stamp, is_settled, stamp_of
 
-_REPOSITORIES_KEPT = 2
+if TYPE_CHECKING:
+    from archmate.analysis.rules.facts import Facts
+    from archmate.spec import Spec
+
+_SCANS_KEPT = 3
 
 
 class _Scan:
@@ -33,7 +34,9 @@ class _Scan:
         known = self.codebase.repository
         return self._stamps == _stamps(known) and known.paths == repository.paths
 
-    def facts_under(self, spec: Spec | None) -> Facts:
+    def facts_under(self, spec: "Spec | None") -> "Facts":
+        from archmate.analysis.checking import facts_for
+
         if self._last is None or self._last[0] != spec:
             self._last = spec, facts_for(self.codebase, spec, "foundation")
         return self._last[1]
@@ -45,26 +48,45 @@ class _Slot:
         self.scan: _Scan | None = None
 
 
-@lru_cache(_REPOSITORIES_KEPT)
+@lru_cache(_SCANS_KEPT)
 def _slot_for(_root: Path, _tests: bool) -> _Slot:
     return _Slot()
 
 
 @contextmanager
-def current_facts(arguments: RepoArguments, spec_name: str | None, job: Job) -> Iterator[Facts]:
+def current_facts(arguments: RepoArguments, spec_name: str | None, job: Job) -> "Iterator[Facts]":
     """Facts that the caller has to itself inside the block, and must not change.
 
     Reports do not share a scan, because their coverage would then depend on what was asked before.
     """
+    from archmate.functions.effective_rules import spec_for
+
     repository = job.repository(arguments.repo, arguments.ref)
     repository.start_listing()
     spec = spec_for(spec_name, repository, job)
-    tests = spec is not None and spec.include_tests
+    with _current_scan(repository, spec is not None and spec.include_tests) as scan:
+        yield scan.facts_under(spec)
+
+
+@contextmanager
+def current_codebase(arguments: RepoArguments, job: Job) -> Iterator[Codebase]:
+    """With its tests. A server keeps it for the next query."""
+    repository = job.repository(arguments.repo, arguments.ref)
+    if job.roots is None:
+        yield Codebase(repository, tests=True)
+        return
+    repository.start_listing()
+    with _current_scan(repository, tests=True) as scan:
+        yield scan.codebase
+
+
+@contextmanager
+def _current_scan(repository: Repository, tests: bool) -> Iterator[_Scan]:
     slot = _slot_for(repository.root, tests)
     with slot.lock:
         if slot.scan is None or not slot.scan.holds_for(repository):
             slot.scan = _Scan(repository, tests)
-        yield slot.scan.facts_under(spec)
+        yield slot.scan
 
 
 def _stamps(repository: Repository) -> list[Stamp | None]:

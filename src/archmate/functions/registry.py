@@ -172,6 +172,37 @@ _ALL = (
         tool="Lists what is deployed (applications, gateways, databases, brokers) and which connects to which, with "
         "the lines that show it. Call it first for a system of several services.",
     ),
+    Function(
+        "find",
+        "find",
+        Phrase("Find, count or rank things in the code", "查找、统计或排序"),
+        command="find",
+        tool="Answers a structural question, read as KIND RELATION TARGET: `function calls Cart.add`, `symbol uses "
+        "Order`, `type implements Store`, `endpoint writes orders`, `module used-by billing`. With filters alone: "
+        "endpoints by path or access, an entity's fields, a library's version, cycles, unused or untested code.",
+    ),
+    Function(
+        "impact",
+        "impact",
+        Phrase("Show what a change can affect", "分析改动的影响"),
+        command="impact",
+        tool="Call before changing a symbol, file, table or endpoint. Gives its direct users, and the endpoints, jobs, "
+        "services and tests that it reaches, nearest first. Pass since='HEAD' for the uncommitted edits.",
+    ),
+    Function(
+        "depends",
+        "depends",
+        Phrase("Say whether one thing depends on another", "判断是否存在依赖"),
+        command="depends",
+        tool="Says whether `source` depends on `target`, with the places or the path if it does.",
+    ),
+    Function(
+        "split",
+        "split",
+        Phrase("Show what it would take to split a module out", "分析拆分模块的代价"),
+        command="split",
+        tool="Gives what ties a module to the rest: what it uses, what uses it, and the tables that it shares.",
+    ),
     Function("graph", "graph", Phrase("Build and export the code graph", "构建并导出代码图"), command="graph"),
     Function(
         "dependencies",

@@ -8,6 +8,7 @@ from archmate.scanning.sources import Sources
 if TYPE_CHECKING:
     from archmate.extractors.http.endpoint import HttpApi
     from archmate.graph.code_graph import Graph
+    from archmate.graph.packed import PackedGraph
     from archmate.semantics.program import Program
 
 
@@ -20,6 +21,13 @@ class Codebase(Sources):
         from archmate.graph.code_graph import Graph
 
         return Graph(self)
+
+    @cached_property
+    def packed(self) -> "PackedGraph":
+        """All of the graph at once, for queries that cross much of it."""
+        from archmate.graph.packed import PackedGraph
+
+        return PackedGraph(self.graph)
 
     @property
     def program(self) -> "Program":

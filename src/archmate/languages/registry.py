@@ -38,6 +38,11 @@ class Language(NamedTuple):
     """Where each file is a module with a dotted name, the one that stands for its folder."""
     runs_in_browser: bool = False
 
+    @property
+    def ecosystem(self) -> str:
+        """Where its libraries come from, as a `Manifest` names it."""
+        return {"jvm": "maven", "typescript": "npm", "go": "go", "python": "pypi"}[self.family]
+
 
 LANGUAGES = {
     language.name: language

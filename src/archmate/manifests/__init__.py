@@ -33,6 +33,8 @@ class Manifest(NamedTuple):
     libraries: list[Library]
     entry_points: tuple[str, ...] = ()
     """Commands, main files or main classes that it declares."""
+    platforms: tuple[Library, ...] = ()
+    """The bills of materials that it imports and the plug-ins that it applies, which set the versions of others."""
 
     @property
     def folder(self) -> str:

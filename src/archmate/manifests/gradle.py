@@ -33,6 +33,9 @@ _ASSIGNMENT = re.compile(
 _INTERPOLATION = re.compile(r"\$(?:\{([^{}]*+)\}|([\w.]++))")
 _APPLIED = re.compile(r"""apply\s*+\(?\s*+from\s*+[:=][^"'\n]{0,80}+["'](?:\$[^/"']*+/)?([^"'\n]++)""")
 _MAIN_CLASS = re.compile(rf"\bmainClass(?:Name)?\s*+(?:=|\.set\(|)\s*+({_QUOTED})")
+_PLUGIN = re.compile(
+    rf"\b(id|kotlin)\s*+\(?\s*+({_QUOTED})\s*+\)?\s*+\.?version\s*+\(?\s*+({_QUOTED}|[\w.]++)|\balias\(([\w.]++)\)"
+)
 _DESCRIPTION = re.compile(rf"^description\s*+=?\s*+({_QUOTED})", re.MULTILINE)
 _DEVELOPMENT = re.compile(r"^test|Test|^(?:classpath|developmentOnly|kapt|ksp|debug|jmh)|[aA]nnotationProcessor")
 _TEST_BLOCK = re.compile(r"""(?:\btest|Test)\b(?:["')\s]|by getting|by creating|\.dependencies)*+$""")
@@ -86,6 +89,7 @@ class _Builds:
             _string(description[1], values) if description else "",
             list(libraries.values()),
             tuple(sorted({name for found in _MAIN_CLASS.findall(script) if (name := _string(found, values))})),
+            tuple(_plugins(script, catalog, values)),
         )
 
     def _script(self, path: str) -> str:
@@ -136,6 +140,11 @@ def _add_catalog(name: str, tables: dict[str, Any], catalog: _Catalog, versions:
             module = entry.get("module") or f"{entry['group']}:{entry['name']}"
             entry = f"{module}:{version(entry.get('version', ''))}"
         catalog[accessor(alias)] = list(_coordinates(entry))
+    for alias, entry in tables.get("plugins", {}).items():
+        plugin = (
+            entry.partition(":")[::2] if isinstance(entry, str) else (entry["id"], version(entry.get("version", "")))
+        )
+        catalog[accessor(f"plugins.{alias}")] = [Library(*plugin)]
     for alias, members in tables.get("bundles", {}).items():
         catalog[accessor(f"bundles.{alias}")] = [library for member in members for library in catalog[accessor(member)]]
 
@@ -175,6 +184,15 @@ def _dependencies(script: str, catalog: _Catalog, values: dict[str, str]) -> Ite
             in_tests.append(in_tests[-1] or bool(_TEST_BLOCK.search(head)))
         elif found["brace"] and len(in_tests) > 1:
             in_tests.pop()
+
+
+def _plugins(script: str, catalog: _Catalog, values: dict[str, str]) -> Iterator[Library]:
+    for function, name, version, alias in _PLUGIN.findall(script):
+        if alias:
+            yield from catalog.get(alias, ())
+        else:
+            stated = _string(version, values) if version[0] in "\"'" else values.get(_variable_name(version), "")
+            yield Library(("org.jetbrains.kotlin." if function == "kotlin" else "") + _string(name, values), stated)
 
 
 def _libraries(arguments: str, catalog: _Catalog, values: dict[str, str]) -> Iterator[Library]:

@@ -86,6 +86,7 @@ class _Reactor:
             fill(pom.own["description"], properties) or "",
             list(libraries.values()),
             tuple(sorted({filled for name in pom.main_classes if (filled := fill(name, properties))})),
+            tuple(_library(written, properties) for written in pom.managed if written["scope"] == "import"),
         )
 
     def _parent(self, pom: _Pom) -> _Pom | None:

@@ -2,10 +2,13 @@
 
 from typing import Literal, NamedTuple
 
+from archmate.errors import UsageError
+
 Kind = Literal[
-    "service", "module", "package", "file", "type", "function", "field", "endpoint", "request", "job", "consumer",
-    "topic", "entity", "table", "library", "language", "cycle",
+    "service", "module", "package", "file", "symbol", "type", "function", "field", "endpoint", "request", "job",
+    "consumer", "topic", "entity", "table", "library", "language", "cycle",
 ]  # fmt: skip
+"""A symbol is an outermost declaration: a type, a top-level function, or a file for its top-level code."""
 Relation = Literal[
     "uses", "used-by", "calls", "called-by", "implements", "implemented-by", "reads", "read-by", "writes",
     "written-by", "publishes", "published-by", "consumes", "consumed-by", "related-to", "owned-by",
@@ -37,3 +40,31 @@ class Query(NamedTuple):
     rank: Rank | None = None
     top: int | None = None
     answer: Form = "list"
+
+
+_LISTED_ONLY = ("field", "request", "language", "cycle")
+_ONLY_FOR = {
+    "method": ("endpoint", "request"),
+    "path": ("endpoint", "request"),
+    "access": ("endpoint",),
+    "level": ("cycle",),
+}
+
+
+def check_query(query: Query) -> None:
+    """A filter that cannot apply is refused, since ignoring it would answer another question."""
+    for name, kinds in _ONLY_FOR.items():
+        if getattr(query, name) and query.kind not in kinds:
+            raise UsageError(f"{name} applies only to the kind {' or '.join(kinds)}.")
+    for name in ("relation", "tag", "role", "rank", "name", "without") if query.kind in _LISTED_ONLY else ():
+        is_allowed = (name, query.kind == "cycle") == ("name", False) or (name, query.kind) == ("without", "request")
+        if getattr(query, name) and not is_allowed and (name, query.kind, query.rank) != ("rank", "cycle", "size"):
+            raise UsageError(f"{name} does not apply to the kind {query.kind}.")
+    if query.without and (query.without == "endpoint") != (query.kind == "request"):
+        raise UsageError("Only a request can be without an endpoint, and it can be without nothing else.")
+    if not query.relation and (query.target or query.negate):
+        raise UsageError("target and negate need a relation, such as `uses`.")
+    if query.kind == "field" and not query.within:
+        raise UsageError("Fields are listed for one entity, table or type. Name it with `within`.")
+    if query.top is not None and query.top < 1:
+        raise UsageError("top must be 1 or more.")

@@ -1,0 +1,249 @@
+"""Answering a `find` query: the things of a kind, filtered, related and ranked."""
+
+import re
+from collections.abc import Callable, Iterator
+from fnmatch import fnmatchcase
+from typing import get_args
+
+from archmate.analysis.queries import caveats, libraries, listings
+from archmate.analysis.queries.answer import Answer, Caveat, Item, UnknownNameError, YesNo
+from archmate.analysis.queries.items import item_of
+from archmate.analysis.queries.query import Level, Query, check_query
+from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
+from archmate.analysis.queries.roles import files_of_role
+from archmate.analysis.queries.subjects import Subject, subjects_named
+from archmate.analysis.queries.things import FOLDER_KINDS, Catalogue, Thing
+from archmate.analysis.queries.wording import ANYTHING, ROLE_NAMES, headline, namesakes
+from archmate.graph.codebase import Codebase
+from archmate.graph.columns import NODE, NONE
+from archmate.phrase import Phrase, listed
+
+_RANKED = 10
+_ACROSS_LANGUAGES = ("service", "endpoint", "request", "job", "consumer", "topic", "entity", "table", "library")
+_NOT_EXAMINED = Phrase("That cannot be told: no {} was recognised here.", "无法判断：没有识别出任何{}。")
+_NO_ACCESS = Phrase(
+    "That cannot be told: the access of some endpoints could not be worked out.",
+    "无法判断：部分接口是否需要认证未能确定。",
+)
+_BY_NAME = Phrase(
+    "Code outside this repository, or code that builds a name at run time, may still use these.",
+    "仓库之外的代码，或在运行时拼接名称的代码，仍可能使用它们。",
+)
+
+
+def find(codebase: Codebase, query: Query) -> Answer:
+    check_query(query)
+    return _Search(Catalogue(codebase), query).answer()
+
+
+class _Search:
+    def __init__(self, catalogue: Catalogue, query: Query) -> None:
+        self._catalogue, self._graph, self._query = catalogue, catalogue.graph, query
+        preferred = ("entity", "type", "table") if query.kind == "field" else FOLDER_KINDS
+        self._places = subjects_named(catalogue, query.within, preferred) if query.within else []
+        self._inside = frozenset().union(*(place.nodes for place in self._places))
+        self._gaps: list[Caveat] = []
+        self._subjects: list[Subject] = []
+        self._unknown_access = False
+
+    def answer(self) -> Answer:
+        query, codebase = self._query, self._catalogue.codebase
+        if query.relation:
+            self._subjects = self._targets()
+        for role in (query.role, (query.target or "").partition("role:")[2]):
+            if role and role not in ("test", "generated") and not files_of_role(codebase, role):
+                return Answer(_NOT_EXAMINED.fill(ROLE_NAMES[role]), None, [], 0, [], answered=False)
+        items = self._items()
+        if not items and self._unknown_access:
+            return Answer(_NO_ACCESS, None, [], 0, self._gaps, answered=False)
+        total, folder = len(items), self._places[0].file if len(self._places) == 1 else ""
+        items = items[: query.top or (_RANKED if query.rank else None)]
+        if query.kind != "language":
+            is_open = not query.relation and (not total or query.kind != "cycle")
+            self._gaps += caveats.of_reading(
+                codebase, other_languages=query.kind in _ACROSS_LANGUAGES or is_open, folder=folder
+            )
+        target = listed(dict.fromkeys(subject.name for subject in self._subjects))
+        within = listed(dict.fromkeys(place.name for place in self._places))
+        said = headline(query, target, within, items, total, is_sure=not self._gaps)
+        if len(several := self._subjects if len(self._subjects) > 1 else self._places) > 1:
+            said = namesakes(said, [subject.file or subject.name for subject in several])
+        yes_no: YesNo | None = None if query.answer != "yes-no" else "yes" if total else "no"
+        return Answer(said, yes_no, items, total, list(dict.fromkeys(self._gaps)))
+
+    def _targets(self) -> list[Subject]:
+        query = self._query
+        if not query.target:
+            return [Subject(ANYTHING, "*", frozenset(range(len(self._graph.kinds))))]
+        preferred = {
+            "reads": ("table", "entity"),
+            "writes": ("table", "entity"),
+            "publishes": ("topic",),
+            "consumes": ("topic",),
+            "implements": ("type", "function"),
+            "related-to": ("entity", "table") if query.kind in ("entity", "table") else (),
+        }.get(query.relation or "", {"service": ("service", "module"), "module": FOLDER_KINDS}.get(query.kind, ()))
+        try:
+            return subjects_named(self._catalogue, query.target, preferred)
+        except UnknownNameError:
+            if query.relation == "implements" and listings.heirs(self._catalogue, query.target):
+                return [Subject(query.target, "library", frozenset())]
+            raise
+
+    def _items(self) -> list[Item]:
+        query, catalogue = self._query, self._catalogue
+        folder = self._places[0].file if self._places else ""
+        if query.kind == "language":
+            return libraries.language_items(catalogue.codebase, query.name, folder)
+        if query.kind == "field":
+            return [item for item in listings.fields(catalogue, self._places) if _fits(query.name, item.name)]
+        if query.kind == "request":
+            items, self._gaps = listings.requests(catalogue, query, self._inside if self._places else None)
+            return [item for item in items if _fits(query.path or query.name, item.name)]
+        if query.kind == "cycle":
+            return self._cycles()
+        inside = self._inside if self._places else None
+        hidden_by = caveats.GAPS_OF_KIND.get(query.kind, ()) if not query.relation or query.kind == "endpoint" else ()
+        self._gaps += caveats.of_kinds(catalogue, hidden_by, inside)
+        found = [match for subject in self._subjects for match in self._matches(subject)]
+        found += [] if self._subjects else self._matches(None)
+        if query.rank:
+            from archmate.analysis.queries.measures import measure
+
+            amount_of, gaps = measure(catalogue, query.rank, query.kind)
+            self._gaps += gaps
+            measured = sorted(((*amount_of(thing), item) for thing, item in found), key=lambda row: -row[0])
+            return [item._replace(detail=words) for amount, words, item in measured if amount]
+        return [item for _, item in found]
+
+    def _matches(self, subject: Subject | None) -> Iterator[tuple[Thing, Item]]:
+        query, catalogue = self._query, self._catalogue
+        links = self._links(subject) if subject else {}
+        if subject and not query.negate:
+            things = list(links)
+        else:
+            apart = subject.nodes if subject and subject.kind not in ("*", "role") else frozenset()
+            things = [thing for thing in catalogue.things(query.kind) if thing not in links]
+            things = [thing for thing in things if thing.number not in apart]
+        of = subject.title if subject and len(self._subjects) > 1 else ""
+        for thing in self._filtered(things):
+            yield thing, item_of(catalogue, thing, links.get(thing, ()))._replace(of=of)
+
+    def _links(self, subject: Subject) -> Links:
+        query, catalogue = self._query, self._catalogue
+        relation, tests = query.relation or "", query.role == "test" or query.target == "role:test"
+        relations = Relations(catalogue, query.kind, transitive=query.transitive, tests=tests)
+        if relation == "implements" and subject.kind == "library":
+            return relations.lifted(listings.heirs(catalogue, query.target or ""), subject)
+        links = relations.to(relation, subject)
+        kinds = edge_kinds(relation)
+        self._gaps += caveats.of_relation(catalogue, query.kind, kinds, subject, links, is_inverse(relation))
+        if relation == "owned-by":
+            links, shared = listings.without_shared(catalogue, links, subject)
+            self._gaps += shared
+        return links
+
+    def _filtered(self, things: list[Thing]) -> list[Thing]:
+        query, catalogue, graph = self._query, self._catalogue, self._graph
+        if query.kind != "library":
+            roles = {"test": ("test",), "generated": ("generated",)}.get(query.role or "", ("production", "generated"))
+            roles = roles[:1] if query.rank or query.without else roles
+            things = [thing for thing in things if catalogue.role(thing) in roles]
+        if query.role and query.role not in ("test", "generated"):
+            paths = set(files_of_role(catalogue.codebase, query.role))
+            things = [thing for thing in things if not paths.isdisjoint(catalogue.own_files(thing))]
+        if self._places:
+            things = list(filter(self._within(), things))
+        if query.kind == "library" and query.name:
+            named = libraries.libraries_named(graph, query.name, [thing.number for thing in things])
+            things = list(map(catalogue.thing, libraries.with_stated_versions(graph, named)))
+        elif query.name:
+            things = [thing for thing in things if _fits(query.name, thing.name, thing.name.rpartition(".")[2])]
+        if query.tag:
+            things = [thing for thing in things if query.tag.lower().lstrip("@") in self._tags(thing)]
+        if query.kind == "endpoint":
+            things = self._endpoints(things)
+        if query.kind == "function":
+            things = [thing for thing in things if query.relation or "generated" not in graph.tags(thing.number)]
+        return self._lacking(things) if query.without else things
+
+    def _within(self) -> Callable[[Thing], bool]:
+        catalogue, inside, kind = self._catalogue, self._inside, self._query.kind
+        if kind in ("library", "table", "topic"):
+            relations = Relations(catalogue, kind)
+            used = {thing for place in self._places for thing in relations.to("used-by", place)}
+            return lambda thing: thing in used or not inside.isdisjoint(catalogue.linked(thing.number, "maps"))
+        if kind == "module":
+            return lambda thing: thing.number in inside or inside.issuperset(catalogue.own_nodes(thing))
+        named = {(place.file, place.line) for place in self._places if place.kind == kind == "type"}
+        return lambda thing: thing.number in inside and (thing.file, thing.line) not in named
+
+    def _tags(self, thing: Thing) -> set[str]:
+        if thing.number == NONE:
+            return set()
+        details = self._graph.details.get(thing.number, {})
+        sorts = [details.get(key) or "" for key in ("kind", "product", "broker", "ecosystem", "persistence")]
+        marked = [thing.number, *self._catalogue.linked(thing.number, "handles")]
+        return {tag.lower().lstrip("@") for number in marked for tag in (*self._graph.tags(number), *sorts)}
+
+    def _endpoints(self, things: list[Thing]) -> list[Thing]:
+        query, details = self._query, self._graph.details
+        things = [
+            thing
+            for thing in things
+            if query.method in (None, details[thing.number]["method"])
+            and _fits(query.path, details[thing.number]["path"])
+        ]
+        access = {thing: details[thing.number].get("access", "unknown") for thing in things}
+        if query.access in ("open", "protected") and (unknown := [t for t in things if access[t] == "unknown"]):
+            self._gaps.append(caveats.of_access(unknown))
+            self._unknown_access = True
+        return [thing for thing in things if query.access in (None, access[thing])]
+
+    def _lacking(self, things: list[Thing]) -> list[Thing]:
+        query, catalogue = self._query, self._catalogue
+        if query.without == "tests":
+            from archmate.analysis.queries.untested import has_tests
+
+            is_tested = has_tests(catalogue, query.kind, transitive=query.transitive)
+            return [thing for thing in things if self._has_code(thing) and not is_tested(thing)]
+        self._gaps.append(Caveat(_BY_NAME))
+        if query.kind in ("symbol", "type", "function", "file", "package"):
+            from archmate.analysis.queries.unreached import unreached_among
+
+            return unreached_among(catalogue, things)
+        anything = Subject(ANYTHING, "*", frozenset(range(len(self._graph.kinds))))
+        self._gaps += caveats.of_kinds(
+            catalogue, {"endpoint": ("request",), "library": ("import",)}.get(query.kind, ())
+        )
+        used = listings.used_things(catalogue, query.kind, anything)
+        return [thing for thing in things if thing not in used and self._has_code(thing)]
+
+    def _has_code(self, thing: Thing) -> bool:
+        return thing.kind not in FOLDER_KINDS or bool(self._catalogue.own_files(thing))
+
+    def _cycles(self) -> list[Item]:
+        from archmate.analysis.queries.cycles import cycles
+
+        query, graph = self._query, self._graph
+        paths = {graph.file(number) for number in self._inside if graph.kinds[number] == NODE["file"]}
+        is_symbol = any(place.kind in ("type", "function", "file") for place in self._places)
+        through = {place.file for place in self._places} if is_symbol else None
+        keep = paths.__contains__ if self._places and not is_symbol else lambda _path: True
+        levels = [query.level] if query.level else ["file"] if is_symbol else get_args(Level)
+        self._gaps += caveats.of_kinds(self._catalogue, ("request",) if query.level == "service" else ())
+        return [
+            item
+            for level in levels
+            if query.level or level != "service" or not self._places
+            for item in cycles(self._catalogue, level, keep, through)  # type: ignore[arg-type]
+        ]
+
+
+def _fits(pattern: str | None, *names: str) -> bool:
+    """A glob, or else any part of a name."""
+    if not pattern:
+        return True
+    if re.search(r"[*?]", pattern):
+        return any(fnmatchcase(name.lower(), pattern.lower()) for name in names)
+    return pattern.lower() in names[0].lower()

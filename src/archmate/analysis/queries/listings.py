@@ -1,0 +1,121 @@
+"""What queries list that is no node of the graph: fields, outgoing requests, and the heirs of a library's type."""
+
+from collections.abc import Container, Iterator, Sequence
+
+from archmate.analysis.queries import caveats
+from archmate.analysis.queries.answer import Caveat, Item, Step
+from archmate.analysis.queries.query import Query
+from archmate.analysis.queries.relations import USES, Link, Links, Relations
+from archmate.analysis.queries.subjects import Subject
+from archmate.analysis.queries.things import Catalogue, Thing
+from archmate.analysis.queries.wording import number_of, some_of
+from archmate.errors import UsageError
+from archmate.graph.columns import NODE, NONE, TEST
+from archmate.phrase import Phrase
+
+_NO_ENDPOINT = "matches no endpoint"
+
+
+def fields(catalogue: Catalogue, owners: Sequence[Subject]) -> Iterator[Item]:
+    """Inherited ones too, without constants."""
+    graph, program = catalogue.graph, catalogue.codebase.program
+    for owner in owners:
+        if owner.kind not in ("type", "entity", "table"):
+            raise UsageError(f"{owner.name} is a {owner.kind}. Only a type, an entity or a table has fields.")
+        mapped = [entity for number in owner.nodes for entity in catalogue.linked(number, "maps")]
+        entity = next((n for n in sorted(owner.nodes) + mapped if graph.kinds[n] == NODE["entity"]), NONE)
+        file, line = (owner.file, owner.line) if entity == NONE else (graph.file(entity), graph.lines[entity])
+        types = program.module(file).types if file in catalogue.codebase.files else []
+        lineages = [program.hierarchy.lineage(symbol) for symbol in types if symbol.node.line == line]
+        declared = {
+            field.name: Item(field.name, "field", symbol.module.path, field.line, field.type)
+            for lineage in lineages[:1]
+            for symbol in reversed(lineage)
+            for field in symbol.node.fields
+            if symbol.node.kind == "enum" or "static" not in field.modifiers
+        }
+        if entity != NONE:
+            declared = {
+                name: declared.get(name, Item(name, "field", file, line))._replace(detail=field["type"])
+                for field in graph.details[entity]["fields"]
+                if (name := field["name"])
+            }
+        yield from (item._replace(of=owner.title if len(owners) > 1 else "") for item in declared.values())
+
+
+def requests(catalogue: Catalogue, query: Query, inside: Container[int] | None) -> tuple[list[Item], list[Caveat]]:
+    graph = catalogue.graph
+    gaps = [
+        gap
+        for gap, node in graph.gaps_of("request")
+        if (inside is None or node in inside) and (node == NONE or graph.roles[node] != TEST)
+    ]
+    items = [
+        Item(name.strip(), "request", gap.file, gap.line, f"{_NO_ENDPOINT}{rest}")
+        for gap in gaps
+        for name, found, rest in [gap.name.partition(_NO_ENDPOINT)]
+        if found
+    ]
+    for edge in () if query.without else catalogue.edges_of_kind("requests"):
+        source, target = graph.edge_sources[edge], graph.edge_targets[edge]
+        if (
+            graph.kinds[source] != NODE["service"]
+            and graph.roles[source] != TEST
+            and (inside is None or source in inside)
+        ):
+            place = graph.paths[graph.edge_files[edge]], graph.edge_lines[edge]
+            items.append(Item(graph.names[target], "request", *place, graph.label(source)))
+    unknown = caveats.summed(gap for gap in gaps if _NO_ENDPOINT not in gap.name)
+    unknown += caveats.of_kinds(catalogue, ("route",)) if query.without else []
+    return [item for item in items if not query.method or item.name.startswith(query.method)], unknown
+
+
+def heirs(catalogue: Catalogue, name: str) -> list[Link]:
+    """The types that descend from one outside the repository, by the last part of its name."""
+    from archmate.syntax.type_refs import parse_type
+
+    graph, program, wanted = catalogue.graph, catalogue.codebase.program, name.rpartition(":")[2].rpartition(".")[2]
+    links = []
+    for file in catalogue.codebase.production:
+        for symbol in program.module(file.path).types:
+            written = (parent for base in program.hierarchy.lineage(symbol) for parent in base.node.supertypes)
+            if any(parse_type(parent).name.rpartition(".")[2] == wanted for parent in written):
+                path = [Step(symbol.qualified, file.path, symbol.node.line), Step(wanted, "", 0)]
+                links.append(Link(graph.number(symbol.id), path))
+    return [link for link in links if link.node != NONE]
+
+
+def without_shared(catalogue: Catalogue, links: Links, owner: Subject) -> tuple[Links, list[Caveat]]:
+    """What no other service, or else no other module, uses. One that the owner only passes through is no rival."""
+    rivals = sharers(catalogue, links, owner)
+    shared = [thing for thing in links if rivals[thing]]
+    names = sorted({name for thing in shared for name in rivals[thing]})
+    said = Phrase("It also uses {} that it shares with {}: {}.", "它还使用 {}，与 {} 共用：{}。")
+    notes = [
+        Caveat(said.fill(number_of(len(shared), thing.kind), some_of(names), some_of([t.name for t in shared])))
+        for thing in shared[:1]
+    ]
+    return {thing: found for thing, found in links.items() if not rivals[thing]}, notes
+
+
+def sharers(catalogue: Catalogue, links: Links, owner: Subject) -> dict[Thing, list[str]]:
+    """The others that use each thing without going through the owner."""
+    unit = "service" if owner.kind == "service" else "module"
+    relations, lift = Relations(catalogue, unit), catalogue.lifting(unit)
+    found = {}
+    for thing in links:
+        subject = Subject(thing.name, thing.kind, frozenset(catalogue.own_nodes(thing)))
+        users = relations.using(subject, USES, barred=owner.nodes)
+        names = {other.name for link in users if link.node not in owner.nodes for other in lift(link.node)}
+        found[thing] = sorted(names - {owner.name})
+    return found
+
+
+def used_things(catalogue: Catalogue, kind: str, anything: Subject) -> set[Thing]:
+    graph, lift = catalogue.graph, catalogue.lifting(kind)
+    if kind == "library":  # a build file's naming it is no use
+        imported = (
+            edge for edge in catalogue.edges_of_kind("imports") if graph.kinds[graph.edge_sources[edge]] == NODE["file"]
+        )
+        return {thing for edge in imported for thing in lift(graph.edge_targets[edge])}
+    return set(Relations(catalogue, kind).with_anything(anything, USES, inverse=True))

@@ -1,0 +1,46 @@
+"""The path by which an item is connected to a subject. It is spelt out only when it is shown."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from archmate.analysis.queries.answer import Step
+from archmate.graph.columns import NONE
+from archmate.graph.packed import PackedGraph
+from archmate.graph.users import Users
+
+
+class LazyPath(Sequence[Step]):
+    def __init__(self, spell: Callable[[], list[Step]]) -> None:
+        self._spell = spell
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._steps[index]
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __iter__(self) -> Iterator[Step]:
+        return iter(self._steps)
+
+    @cached_property
+    def _steps(self) -> list[Step]:
+        return self._spell()
+
+
+def path_from(graph: PackedGraph, users: Users, number: int) -> LazyPath:
+    return LazyPath(lambda: [step(graph, node, edge) for node, edge in users.path(number)])
+
+
+def path_along(graph: PackedGraph, edges: Sequence[int]) -> list[Step]:
+    """Where an edge starts at another node than the last one ended at, the two are parts of one thing."""
+    return [
+        *(step(graph, graph.edge_sources[edge], edge) for edge in edges),
+        step(graph, graph.edge_targets[edges[-1]]),
+    ]
+
+
+def step(graph: PackedGraph, node: int, edge: int = NONE) -> Step:
+    if edge == NONE or graph.edge_sources[edge] != node:
+        return Step(graph.label(node), graph.file(node), graph.lines[node])
+    return Step(graph.label(node), graph.paths[graph.edge_files[edge]], graph.edge_lines[edge])

@@ -1,0 +1,232 @@
+"""The things of one kind that stand in a relation to a subject."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from archmate.analysis.queries.answer import Step
+from archmate.analysis.queries.paths import LazyPath, path_along, path_from
+from archmate.analysis.queries.roles import files_of_role
+from archmate.analysis.queries.subjects import Subject
+from archmate.analysis.queries.things import ENTRY_KINDS, FOLDER_KINDS, Catalogue, Thing
+from archmate.extractors.parts import EdgeKind
+from archmate.graph.columns import EDGE, NODE, NONE, TEST
+from archmate.graph.users import LOCAL, REMOTE, Users
+
+USES: tuple[EdgeKind, ...] = (
+    "imports", "calls", "references", "extends", "overrides", "handles", "requests",
+    "reads", "writes", "publishes", "consumes",
+)  # fmt: skip
+_FORWARD: dict[str, tuple[EdgeKind, ...]] = {
+    "uses": USES,
+    "calls": ("calls", "requests", "handles"),
+    "implements": ("extends", "overrides"),
+    "reads": ("reads",),
+    "writes": ("writes",),
+    "publishes": ("publishes",),
+    "consumes": ("consumes",),
+}
+_INVERSES = {
+    "used-by": "uses",
+    "called-by": "calls",
+    "implemented-by": "implements",
+    "read-by": "reads",
+    "written-by": "writes",
+    "published-by": "publishes",
+    "consumed-by": "consumes",
+    "owned-by": "uses",
+}
+_RESOURCES = ("table", "topic")
+
+
+class Link(NamedTuple):
+    node: int
+    """The part of the related thing at which the path starts or ends."""
+    path: Sequence[Step]
+    is_direct: bool = True
+
+
+Links = dict[Thing, list[Link]]
+
+
+def edge_kinds(relation: str) -> tuple[EdgeKind, ...]:
+    return ("relates",) if relation == "related-to" else _FORWARD[_INVERSES.get(relation, relation)]
+
+
+def is_inverse(relation: str) -> bool:
+    return relation in _INVERSES
+
+
+class Relations:
+    def __init__(self, catalogue: Catalogue, kind: str, *, transitive: bool = False, tests: bool = False) -> None:
+        self._catalogue, self._graph = catalogue, catalogue.graph
+        self._kind, self._transitive, self._tests = kind, transitive, tests
+        self._lift = catalogue.lifting(kind)
+
+    def to(self, relation: str, subject: Subject) -> Links:
+        """Nearest first."""
+        kinds = edge_kinds(relation)
+        if relation == "related-to":
+            return self._related(subject)
+        if subject.kind == "*" and (self._kind not in ("endpoint", "job") or is_inverse(relation)):
+            return self.with_anything(subject, kinds, is_inverse(relation))
+        if subject.kind == "*":
+            subject = subject._replace(nodes=self._ends_of(kinds) & subject.nodes)
+        if relation in ("reads", "writes"):
+            subject = self._with_tables(subject)
+        if kinds == _FORWARD["implements"]:
+            links = self._hierarchy(subject, is_inverse(relation))
+        elif self._transitive and self._kind in (*FOLDER_KINDS, "file") and subject.kind not in _RESOURCES:
+            links = self.closure(subject, kinds, self._lift, forwards=is_inverse(relation))
+        else:
+            links = self._used(subject, kinds) if is_inverse(relation) else self.using(subject, kinds)
+        return self.lifted(links, subject)
+
+    def own_tables(self, subject: Subject) -> Links:
+        """Those that it reads or writes itself or through data access code, and not through another's logic."""
+        passable = {*subject.nodes, *self._catalogue.nodes_in(files_of_role(self._catalogue.codebase, "repository"))}
+        graph, found = self._graph, defaultdict(list)
+        trails: dict[int, list[int]] = {number: [] for number in sorted(subject.nodes) if self._counts(number)}
+        pending = list(trails)
+        for node in pending:
+            for edge in graph.out_of(node):
+                other, kind = graph.edge_targets[edge], graph.edge_kinds[edge]
+                if graph.kinds[other] == NODE["table"]:
+                    path = LazyPath(partial(path_along, graph, [*trails[node], edge]))
+                    found[self._catalogue.thing(other)].append(Link(other, path))
+                elif kind == EDGE["calls"] and other in passable and other not in trails:
+                    trails[other] = [*trails[node], edge]
+                    pending.append(other)
+        return dict(found)
+
+    def closure(
+        self, subject: Subject, kinds: Collection[EdgeKind], unit: Callable[[int], Sequence[Thing]], *, forwards: bool
+    ) -> Iterator[Link]:
+        """Whatever uses a part of a unit, such as a file, is taken to use all that the unit uses."""
+        graph, wanted = self._graph, {EDGE[kind] for kind in kinds}
+        far = graph.edge_targets if forwards else graph.edge_sources
+        seen: set[Thing] = set()
+        pending: list[tuple[Iterable[int], list[int]]] = [(sorted(subject.nodes), [])]
+        yield from () if forwards else self._imports(subject)
+        for nodes, trail in pending:
+            for node in filter(self._counts, nodes):
+                for edge in graph.out_of(node) if forwards else graph.into(node):
+                    if graph.edge_kinds[edge] in wanted and (other := far[edge]) not in subject.nodes:
+                        edges = [*trail, edge] if forwards else [edge, *trail]
+                        things = unit(other) if self._counts(other) else None
+                        if things is not None and (not things or not trail or not seen.issuperset(things)):
+                            yield Link(other, LazyPath(partial(path_along, graph, edges)), not trail)
+                        for thing in (thing for thing in things or () if thing not in seen):
+                            seen.add(thing)
+                            pending.append((self._catalogue.own_nodes(thing), edges))
+
+    def lifted(self, links: Iterable[Link], subject: Subject) -> Links:
+        found: Links = defaultdict(list)
+        for link in links:
+            for thing in self._lift(link.node):
+                if thing.number not in subject.nodes:
+                    found[thing].append(link)
+        if self._kind == "symbol":  # an import says no more than the declaration that needs it
+            used = {thing.file for thing in found if thing.kind != "file"}
+            return {thing: links for thing, links in found.items() if thing.kind != "file" or thing.file not in used}
+        return dict(found)
+
+    def _counts(self, number: int) -> bool:
+        return self._tests or self._graph.roles[number] != TEST
+
+    def using(self, subject: Subject, kinds: Collection[EdgeKind], barred: Collection[int] = ()) -> Iterator[Link]:
+        graph = self._graph
+        # A module uses a table through the data access code of another, and an endpoint does anything through calls.
+        is_stored = any(graph.kinds[number] == NODE["table"] for number in subject.nodes) and (
+            subject.kind != "type" or "calls" not in kinds
+        )
+        follows = self._kind in ENTRY_KINDS or (
+            self._kind in ("service", "module") and (is_stored or kinds == ("publishes",))
+        )
+        then = REMOTE if self._transitive else LOCAL if follows else ()
+        virtual = bool(then) or (subject.kind in ("type", "function") and self._kind not in FOLDER_KINDS)
+        users = Users(graph, sorted(subject.nodes), kinds, then, virtual=virtual, tests=self._tests, barred=barred)
+        for number, depth in users.depths.items():
+            yield Link(number, path_from(graph, users, number), depth == 1)
+        yield from self._imports(subject) if "imports" in kinds else ()
+
+    def _imports(self, subject: Subject) -> Iterator[Link]:
+        for use in subject.imports:
+            if self._counts(file := self._graph.in_file(use.file)[0]):
+                yield Link(file, [Step(use.file, use.file, use.line), Step(use.name, "", 0)])
+
+    def _used(self, subject: Subject, kinds: Collection[EdgeKind]) -> Iterator[Link]:
+        graph, wanted = self._graph, {EDGE[kind] for kind in kinds}
+        own = [number for number in sorted(subject.nodes) if self._counts(number)] or sorted(subject.nodes)
+        for edge in (edge for number in own for edge in graph.out_of(number) if graph.edge_kinds[edge] in wanted):
+            if (target := graph.edge_targets[edge]) not in subject.nodes or self._kind in ("table", "topic"):
+                yield Link(target, LazyPath(partial(path_along, graph, [edge])))
+        is_entry = subject.kind in ENTRY_KINDS
+        if self._transitive or is_entry or (self._kind in (*_RESOURCES, "entity") and kinds != ("consumes",)):
+            yield from self._reached(own, kinds)
+
+    def _reached(self, starts: list[int], kinds: Collection[EdgeKind]) -> Iterator[Link]:
+        from archmate.graph import reach as reaching
+
+        graph = self._graph
+        reach = reaching.Reach(graph, map(graph.id, starts), tests=self._tests)
+
+        def spell(rows: "Sequence[reaching.Step]") -> list[Step]:
+            last = graph.at(graph.number(rows[-1].id))
+            places = [*((row.file, row.line) for row in rows[1:]), (last.file, last.line)]
+            return [Step(row.name, *place) for row, place in zip(rows, places, strict=True)]
+
+        for edge in reach.edges(*kinds):
+            steps = reach.path_through(edge)
+            if self._transitive or all(row.via not in ("requests", "consumes") for row in steps[:-1]):
+                yield Link(graph.number(steps[-1].id), LazyPath(partial(spell, steps)), len(steps) == 2)
+
+    def _hierarchy(self, subject: Subject, upwards: bool) -> Iterator[Link]:
+        """Always through any number of levels, since a class implements what its base class does."""
+        graph = self._graph
+        wanted = EDGE["overrides" if subject.kind == "function" or self._kind == "function" else "extends"]
+        trails: dict[int, list[int]] = {number: [] for number in sorted(subject.nodes)}
+        pending = list(trails)
+        for node in pending:
+            for edge in graph.out_of(node) if upwards else graph.into(node):
+                other = (graph.edge_targets if upwards else graph.edge_sources)[edge]
+                if graph.edge_kinds[edge] == wanted and other not in trails and self._counts(other):
+                    trails[other] = [*trails[node], edge] if upwards else [edge, *trails[node]]
+                    pending.append(other)
+                    yield Link(other, path_along(graph, trails[other]), not trails[node])
+
+    def with_anything(self, subject: Subject, kinds: Collection[EdgeKind], inverse: bool) -> Links:
+        """The subject may hold the things themselves, so what counts is that an edge leaves its thing."""
+        graph, found = self._graph, defaultdict(list)
+        near, far = (graph.edge_targets, graph.edge_sources) if inverse else (graph.edge_sources, graph.edge_targets)
+        for edge in (edge for kind in kinds for edge in self._catalogue.edges_of_kind(kind)):
+            if far[edge] in subject.nodes and self._counts(near[edge]) and self._counts(far[edge]):
+                for thing in set(self._lift(near[edge])).difference(self._lift(far[edge])):
+                    found[thing].append(Link(near[edge], LazyPath(partial(path_along, graph, [edge]))))
+        return dict(found)
+
+    def _ends_of(self, kinds: Collection[EdgeKind]) -> frozenset[int]:
+        edges = (edge for kind in kinds for edge in self._catalogue.edges_of_kind(kind))
+        return frozenset(self._graph.edge_targets[edge] for edge in edges)
+
+    def _with_tables(self, subject: Subject) -> Subject:
+        entities = (number for number in subject.nodes if self._graph.kinds[number] == NODE["entity"])
+        tables = {table for entity in entities for table in self._catalogue.linked(entity, "maps")}
+        return subject._replace(nodes=subject.nodes | tables)
+
+    def _related(self, subject: Subject) -> Links:
+        """Entities and tables by their relations, and anything else by use in either direction."""
+        graph, catalogue = self._graph, self._catalogue
+        own = {number for number in subject.nodes if graph.kinds[number] in (NODE["entity"], NODE["table"])}
+        if not own or self._kind not in ("entity", "table", "type", "symbol"):
+            return self.to("used-by", subject) | self.to("uses", subject)
+        own |= {other for number in own for other in catalogue.linked(number, "maps")}
+        found: Links = defaultdict(list)
+        for edge in (edge for number in sorted(own) for edge in (*graph.out_of(number), *graph.into(number))):
+            ends = {graph.edge_sources[edge], graph.edge_targets[edge]} - own
+            for other in ends if graph.edge_kinds[edge] == EDGE["relates"] else ():
+                for number in (other, *catalogue.linked(other, "maps"), catalogue.class_of(other)):
+                    for thing in self._lift(number) if number != NONE else ():
+                        found[thing].append(Link(number, path_along(graph, [edge])))
+        return dict(found)

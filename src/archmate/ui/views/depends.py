@@ -1,0 +1,1 @@
+from archmate.ui.views.find import view as view
