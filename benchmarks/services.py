@@ -7,6 +7,7 @@ unjudged, `arguable_services` and `arguable_links`. CORPUS has the checkouts. Li
 """
 
 import argparse
+import compileall
 import json
 import os
 import re
@@ -17,6 +18,8 @@ import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+
+import archmate
 
 
 def key(name):
@@ -79,6 +82,7 @@ def main():
     parser.add_argument("--misses", action="store_true")
     parser.add_argument("--code2dfd", nargs=2, help="A Python that can run Code2DFD, and its checkout, to time it too")
     options = parser.parse_args()
+    compileall.compile_dir(Path(archmate.__file__).parent, quiet=1)  # as an installation does
     totals, seconds = {"services": Counter(), "links": Counter()}, Counter()
     for file in sorted(options.truth.glob("*.services.json")):
         name = file.name.removesuffix(".services.json")

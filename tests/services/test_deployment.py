@@ -223,3 +223,25 @@ def test_one_application_of_several_modules_is_a_modular_monolith(cli, make_repo
         files |= {f"{name}/pom.xml": pom(name)} | controller(name, f"/{name}", name.title())
     assert cli("intro", make_repo(files), "--format", "json").json["kind"] == "modular monolith"
     assert cli("intro", make_repo(boot("a") | controller("a", "/a")), "--format", "json").json["system"] is None
+
+
+_KEYS = "services a image build context environment env_file depends_on links ports volumes networks command apiVersion"
+_KEYS += " kind metadata name spec template containers env envFrom selector labels data items dependencies value"
+_SCALARS = st.sampled_from(["a", "a:b", "Deployment", "Service", "ConfigMap", "../..", "${", "", None, 1])
+_ANYTHING = st.recursive(
+    _SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(_KEYS.split()), inner)
+)
+
+
+@given(st.dictionaries(st.sampled_from(_KEYS.split()), _ANYTHING, max_size=8))
+def test_deployment_files_of_any_shape_are_mapped(mapped, part):
+    pod = {"metadata": part, "spec": part | {"containers": [part | {"image": "acme/b"}]}}
+    documents = {
+        "compose.yml": {"services": {"a": part | {"image": "acme/a"}}},
+        "k8s/b.yml": {"apiVersion": "v1", "kind": "Deployment", "metadata": {"name": "b"}, "spec": {"template": pod}},
+        "k8s/c.yml": {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "b"}} | part,
+        "chart/Chart.yaml": part,
+        "chart/values.yaml": part,
+    }
+    result = mapped({path: json.dumps(document) for path, document in documents.items()})
+    assert "b" in {name for found in result["services"] for name in (found["name"], *found["aliases"])}

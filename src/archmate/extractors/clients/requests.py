@@ -10,6 +10,7 @@ from archmate.extractors.deployment.addresses import UNKNOWN, parse_url
 from archmate.extractors.deployment.directory import Found
 from archmate.extractors.deployment.model import Link, Service
 from archmate.extractors.deployment.products import LINK_KINDS
+from archmate.extractors.deployment.routes import Route
 from archmate.extractors.deployment.system import Member, System
 from archmate.extractors.parts import Certainty, Edge, Gap, file_of
 
@@ -133,14 +134,19 @@ class Reached:
     def _through(self, service: Service, method: str, path: str, hops: int) -> list[Target]:
         if own := self._endpoints.matching(method, path, [service]):
             return own
-        routes = [pair for pair in self._routes.get(service, ()) if f"{path}/".startswith(f"{pair[0].prefix}/")]
-        for route, target in sorted(routes, key=lambda pair: -len(pair[0].prefix)) if hops else ():
+        for route, target in self._routes_for(service, path) if hops else ():
             rest = path.removeprefix(route.prefix)
             if route.forwarded is not None and (
                 found := self._through(target, method, route.forwarded + rest, hops - 1)
             ):
                 return found
         return []
+
+    def _routes_for(self, gateway: Service | None, path: str) -> list[tuple[Route, Service]]:
+        """The longest prefix first."""
+        routes = self._routes.get(gateway, []) if gateway else []
+        taking = (pair for pair in routes if f"{path}/".startswith(f"{pair[0].prefix}/"))
+        return sorted(taking, key=lambda pair: -len(pair[0].prefix))
 
     def _by_path(self, call: Call) -> None:
         """A page asks whatever served it. Otherwise the one service with such an endpoint is a guess."""
@@ -151,6 +157,10 @@ class Reached:
         is_own_origin = call.url.startswith("/") or source in self._routes
         if source and is_own_origin and (own := self._through(source, method, path, _MAX_HOPS)):
             self._reach(call, own if call.request.is_sure else [], "resolved")
+            return
+        routed = [target for route, target in self._routes_for(source, path) if route.prefix] if is_own_origin else []
+        if routed and call.request.is_sure:
+            self._to_service(call._replace(url=path), routed[0], "resolved")
             return
         linked = self._linked[source] if source else []
         others = [service for service in self._system.directory.services if service is not source]

@@ -83,7 +83,11 @@ def _workload(name: Text, file: str, pod: Any, config_maps: dict[str, list[Setti
 
 def containers_in_values(values: Any, name: Text, file: str, depth: int = 0) -> Iterator[Container]:
     """Each mapping that names an image, under its key. The values as a whole go by the name of their chart."""
-    if not isinstance(values, dict) or text_at(values, "enabled") == "false" or depth > _MAX_VALUES_DEPTH:
+    if (
+        not isinstance(values, dict)
+        or "false" in (text_at(values, "enabled"), text_at(values, "create"))
+        or depth > _MAX_VALUES_DEPTH
+    ):
         return
     image = text_at(values, "image") or text_at(values, "image", "repository") or text_at(values, "image", "name")
     inner = {key: list(containers_in_values(value, key, file, depth + 1)) for key, value in values.items()}

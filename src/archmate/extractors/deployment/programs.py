@@ -89,7 +89,11 @@ class Programs:
         """Where a module has several main packages, each is a program of the packages that it imports."""
         by_module: dict[str, list[str]] = defaultdict(list)
         for path in mains:
-            by_module[next((found for found in folders_around(path) if found in self._modules), "")].append(path)
+            around = folders_around(folder_of(path))
+            built = [folder for folder in around if folder in self._modules]
+            by_module[next(iter(built or [folder for folder in around if folder in self._image_folders]), "")].append(
+                path
+            )
         servers = {folder_of(path) for path, found in starts.items() if any(kind == "server" for kind, _ in found)}
         covered = set()
         for module, paths in by_module.items():
