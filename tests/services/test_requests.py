@@ -157,3 +157,20 @@ def test_grpc_and_dubbo_callers_are_linked_to_providers_and_a_cycle_is_named(cli
     result = cli("services", make_repo(files), "--format", "json").json
     assert links(result) == {("caller", "orders"): "grpc", ("orders", "stock"): "dubbo", ("stock", "orders"): "grpc"}
     assert result["cycles"] == [["orders", "stock"]]
+
+
+ROUTER = 'class C { Object a(RouteLocatorBuilder b) { return b.routes().route(r -> r.uri("lb://orders")); } }'
+FINDER = 'class C { DiscoveryClient registry; Object a() { return registry.getInstances("ORDERS"); } }'
+PROXY = "export default defineConfig({ server: { proxy: { '/api': { target: 'http://localhost:8081' } } } })"
+
+
+@pytest.mark.parametrize(
+    "caller",
+    [
+        boot("caller") | java("caller", "C", ROUTER, "org.springframework.cloud.gateway.route.builder.*"),
+        boot("caller") | java("caller", "C", FINDER, "org.springframework.cloud.client.discovery.DiscoveryClient"),
+        script("") | {"caller/vite.config.ts": PROXY},
+    ],
+)
+def test_setting_a_client_up_is_a_link(cli, make_repo, caller):
+    assert set(links(cli("services", make_repo(ORDERS | caller), "--format", "json").json)) == {("caller", "orders")}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from weakref import WeakKeyDictionary
 
+from archmate.languages.facts import SourceFile
 from archmate.semantics.calls import CallSite
 from archmate.semantics.constants import UNKNOWN, Constants, Written
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
@@ -109,9 +110,13 @@ def library_of(site: CallSite) -> str | None:
         return ""
     head = source.head
     if isinstance(head, TypeSymbol) and not head.module.path:  # one whose signatures are known has no package
-        imported = (found.module for found in site.caller.module.file.imports)
-        return next((name for name in imported if name.endswith(f".{head.name}")), f"{_BUILT_IN}{head.name}")
+        return _as_imported(head.name, site.caller.module.file)
     return head if isinstance(head, str) else None
+
+
+@lru_cache(maxsize=64)
+def _as_imported(name: str, file: SourceFile) -> str:
+    return next((found.module for found in file.imports if found.module.endswith(f".{name}")), _BUILT_IN + name)
 
 
 def functions_of(holder: TypeSymbol) -> list[FunctionSymbol]:

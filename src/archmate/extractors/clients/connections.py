@@ -19,8 +19,8 @@ _CONNECTS = re.compile(
     r"(?i)connect|dial|open|client|pool|engine|channel|for(target|address)|from_?url|^new|^create|sequelize"
 )
 _GENERAL_CLIENTS = re.compile(r"grpc|sqlalchemy|database/sql|gorm|sequelize|typeorm|knex|DriverManager|celery|net/smtp")
-_SETTINGS_MODULE = re.compile(r"(?i)(^|/)(config|settings|environment|env)[^/]*(/[^/]+)?$")
-_MAX_DEPTH = 4
+_SETTINGS_MODULE = re.compile(r"(?i)(^|[/.])(config|settings|environment|env)[^/]*(/[^/]+)?$")
+_MAX_DEPTH = 6
 
 
 def facts_in(usages: Usages) -> list[Connection]:
@@ -61,7 +61,8 @@ def _pairs(key: str, written: Written, calls: LibraryCalls, depth: int) -> Itera
         entries = node.entries if isinstance(node, nodes.Record) else getattr(node, "keywords", {})
         for name, value in entries.items():
             yield from _pairs(f"{key}.{name}", source._replace(node=value), calls, depth + 1)
-        for item in node.items if isinstance(node, nodes.Items) else ():
+        options = [given for given in getattr(node, "arguments", ()) if isinstance(given, nodes.Record)]
+        for item in node.items if isinstance(node, nodes.Items) else options:
             yield from _pairs(key, source._replace(node=item), calls, depth + 1)
         if not (entries or isinstance(node, nodes.Items | nodes.Function)):
             for text in calls.constants.texts(source, source.inside):

@@ -63,6 +63,9 @@ _GLOBAL = re.compile(
 )
 _GLOBAL_NAMES = ("fetch", "$fetch", "useFetch", "ajax", "getJSON", "$http", "$axios")
 _BASES = ("baseUrl", "rootUri", "SetBaseURL")
+_LOOK_UPS = ("choose", "getInstances", "getNextServerFromEureka", "RibbonClient")
+_REGISTRIES = ("org.springframework.cloud.client", "org.springframework.cloud.netflix", "com.netflix.discovery")
+_GATEWAY = ("org.springframework.cloud.gateway",)
 _BASE_OPTIONS = ("baseURL", "base_url", "prefixUrl")
 _DECLARED_CLIENTS = ("FeignClient", "HttpExchange", "RegisterRestClient")
 _MAX_CHAIN = 12
@@ -73,10 +76,19 @@ def facts_in(usages: Usages) -> list[tuple[object, ...]]:
         return []
     calls = LibraryCalls.of(usages)
     found = [*_declared(calls), *filter(None, (_request(site, calls) for site in _candidates(usages)))]
-    for site in calls.named(_BASES):
-        if library_of(site) is not None and (urls := calls.texts(site.call, site.caller, 0)):
-            found.append(Request(site.caller.id, site.call.line, "", urls, is_base=True))
-    return [tuple(request) for request in found]
+    return [tuple(request) for request in (*found, *_set_ups(calls))]
+
+
+def _set_ups(calls: LibraryCalls) -> Iterator[Request]:
+    """A client's base URL, a gateway's route that is written as code, and a look-up in a registry."""
+    for site in calls.named((*_BASES, *_LOOK_UPS, "uri")):
+        if site.name in _BASES:
+            is_set_up = library_of(site) is not None
+        else:
+            is_set_up = calls.is_from(site, _GATEWAY if site.name == "uri" else _REGISTRIES, or_untyped=True)
+        if is_set_up and (urls := calls.texts(site.call, site.caller, 0, "name", "value")):
+            urls = [f"lb://{name}" for name in urls] if site.name in _LOOK_UPS else urls
+            yield Request(site.caller.id, site.call.line, "", urls, is_base=True)
 
 
 def _candidates(usages: Usages) -> Iterator[CallSite]:

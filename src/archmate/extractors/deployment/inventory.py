@@ -185,7 +185,9 @@ class _Inventory:
 
     def _built_from(self, container: Container) -> tuple[Service | None, Dockerfile | None]:
         dockerfile, image = self._dockerfiles.get(container.dockerfile), repository_of(container.image)
-        names = [container.name, name_of(image), *container.hosts]
+        project, _, rest = name_of(image).partition("-")
+        is_prefixed = plain_name(project) in plain_name(self._programs.name_for(""))
+        names = [container.name, name_of(image), *container.hosts, rest if is_prefixed else ""]
         if container.context is not None:
             program = (
                 self._program_of(dockerfile, container.context) if dockerfile else self._nearest(container.context)
@@ -269,7 +271,6 @@ def _is_built(builder: Container, container: Container) -> bool:
 def _is_same(name: str, other: str, loosely: bool = False) -> bool:
     if not loosely:
         return plain_name(name) == plain_name(other)
-    whole = [words_of(name), words_of(other)]
-    bare = [re.sub(r"\.?(service|svc|server)$", "", words) for words in whole]
-    pairs = (sorted(pair, key=len) for pair in (whole, bare))
-    return any(len(shorter) > 2 and f".{longer}".endswith(f".{shorter}") for shorter, longer in pairs)
+    bare = (re.sub(r"\.?(service|svc|server)$", "", words_of(text)) for text in (name, other))
+    shorter, longer = sorted(bare, key=len)
+    return len(shorter) > 2 and f".{longer}".endswith(f".{shorter}")
