@@ -22,10 +22,12 @@ def find_targets(graph: Graph, written: str) -> list[Node]:
 
 
 def matching(graph: Graph, written: str) -> list[Node]:
-    """The exact spelling wins over one that differs in letter case."""
+    """The exact spelling wins over one that differs in letter case. A job yields to the function of its name."""
     written = written.strip()
     for find in (_by_id, _endpoints, _files, _named, _in_any_case):
         if found := list({node.id: node for node in find(graph, written)}.values()):
+            functions = {node.id.partition(":")[2] for node in found if node.kind == "function"}
+            found = [node for node in found if node.kind != "job" or node.id.partition(":")[2] not in functions]
             return [node for node in found if node.role != "test"] or found
     return []
 
