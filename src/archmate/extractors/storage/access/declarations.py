@@ -28,6 +28,9 @@ def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator
         for method in methods:
             if method.id not in with_sql and len(code.bodies.get(method, ())) == len(method.node.annotations):
                 yield _derived_query(method, subject)
+            elif method.id in with_sql:  # the entities that it gives come with their eager relations
+                for found in code.subjects.of_type(code.usages.names.resolve(method.node.returns, method)):
+                    yield Access(method.id, method.node.line, "on", "find", (found._replace(kind="repository"),))
 
 
 def _derived_query(method: FunctionSymbol, subject: Subject) -> Access:

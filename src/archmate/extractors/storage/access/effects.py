@@ -8,6 +8,7 @@ from archmate.extractors.storage.access import verbs
 from archmate.extractors.storage.access.records import Access, Subject
 from archmate.extractors.storage.access.schema import Association, Found, Schema
 from archmate.extractors.storage.model import Mapped
+from archmate.extractors.storage.naming import unquoted
 
 _DELETES = re.compile(r"(?i)a?delete|remove")
 _SAVES = re.compile(r"save|persist|merge")
@@ -31,13 +32,20 @@ def effects_of(schema: Schema, access: Access, file: str) -> list[Effect] | None
     if access.role == "sql":
         return list(_in_sql(schema, access, file))
     for subject in access.subjects:
+        if subject.kind == "table":
+            return list(_on_table(access, subject))
         if found := schema.find(subject, file):
             return [effect._replace(is_guessed=found.is_guessed) for effect in _effects(schema, access, subject, found)]
-        if subject.kind == "class" and not subject.classes and len(subject.path) == 1 and access.role == "on":
-            mode = verbs.VERBS["GORM"].on.get(access.verb) or verbs.VERBS["XORM"].on.get(access.verb)
-            if mode and (table := re.match(r"`?(\w+)", subject.path[0])):  # `Table("users")`
-                return [Effect(table[1], mode == "writes")]
     return _of_mixin(schema, access, None) if access.role == "mixin" else None
+
+
+def _on_table(access: Access, subject: Subject) -> Iterator[Effect]:
+    """GORM's `Table("users")`, or a `Table` of SQLAlchemy's."""
+    known = (verbs.VERBS[tool] for tool in ("GORM", "XORM", "SQLAlchemy"))
+    modes = ((own.on if access.role == "on" else own.given).get(access.verb) for own in known)
+    mode, table = next(filter(None, modes), None), re.match(r"[`\w.]+", subject.path[0])
+    if mode and table and access.role in ("on", "given"):
+        yield Effect(unquoted(table[0]), mode == "writes")
 
 
 def serialized(schema: Schema, view: Access, saves: bool) -> Iterator[Effect]:
@@ -69,6 +77,9 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
     elif role == "field":
         if found.via and entity.persistence in verbs.LAZY:
             yield from _touch(found, False)
+    elif role == "copy":
+        for path in access.includes if entity.persistence in verbs.LAZY else ():
+            yield from _included(schema, entity, path)
     elif role == "assign":
         if entity.persistence in verbs.MANAGED and found.via and found.holder:
             yield from _relink(found.via, found.holder)
@@ -138,6 +149,8 @@ def _of_mixin(schema: Schema, access: Access, entity: Mapped | None) -> list[Eff
     meanings = set()
     for holder in [entity] if entity else schema.stored.values():
         if holder.persistence == "Sequelize" and (association := schema.association(holder, name)):
+            if not (association.is_many or action in ("get", "set", "create")):
+                continue
             effects = [*_touch(Found(association.target, via=association), False)] if action != "remove" else []
             if action in ("get", "has", "count"):
                 effects += (

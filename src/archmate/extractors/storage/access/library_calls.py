@@ -101,7 +101,7 @@ def _names(node: nodes.Expression | None) -> Iterator[str]:
 
 def _has_chosen_table(site: CallSite, subject: Subject) -> bool:
     """After `Model(&User{})` or `Table("users")`, the argument only takes the rows."""
-    is_chosen = bool(subject.classes and not subject.path) or (subject.kind == "class" and not subject.classes)
+    is_chosen = bool(subject.classes and not subject.path) or subject.kind == "table"
     owner = _owner(site)
     return is_chosen and (isinstance(owner, nodes.Name) or not {"Model", "Table"}.isdisjoint(_names(owner)))
 

@@ -19,6 +19,9 @@ def own_call(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator
     if isinstance(owner, TypeSymbol) and annotation(owner.node, "Entity", "MappedSuperclass"):
         yield from _entity_method(code, site, target, owner)
         return
+    if code.is_near and site.receiver and isinstance(head := site.receiver.head, TypeSymbol) and _maps_objects(head):
+        yield from _copied(code, site, target)
+        return
     is_storing = imports_storage(target.module.file)
     may_store = is_storing or code.is_near or target.module.traits.dynamic
     if may_store and _is_generic(site, target) and (found := code.receiver(site)):
@@ -84,6 +87,23 @@ def _entity_method(code: FileCode, site: CallSite, target: FunctionSymbol, owner
             found = code.receiver(site)[:1]
             if found and found[0].classes and found[0].kind != "new" and _is_loaded(site):
                 yield code.access(site, "assign", (found[0]._replace(path=(*found[0].path, name)),))
+
+
+def _maps_objects(mapper: TypeSymbol) -> bool:
+    imports = mapper.module.file.imports if mapper.node.annotations else ()
+    return any(found.module.startswith("org.mapstruct") for found in imports)
+
+
+def _copied(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[Access]:
+    """MapStruct reads each field of its argument that the result has too."""
+    result = site.result.arguments[-1] if site.result and site.result.arguments else site.result
+    if result and isinstance(made := result.head, TypeSymbol) and not annotation(made.node, "Entity"):
+        given = [code.usages.names.resolve(parameter.type, target) for parameter in target.node.parameters[:1]]
+        subjects = tuple(
+            found for value in (*given, site.receiver) for found in code.subjects.of_type(value) if found.classes
+        )
+        fields = (field.name for owner in code.usages.hierarchy.lineage(made) for field in owner.node.fields)
+        yield code.access(site, "copy", subjects)._replace(includes=tuple((name,) for name in fields))
 
 
 def _takes_any(code: FileCode, function: FunctionSymbol, name: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 SELF_SLOT = -1
 NO_SLOT = -2
 
-Role = Literal["on", "given", "mixin", "field", "assign", "commit", "call", "statement", "sql", "view", "gap"]
+Role = Literal["on", "given", "mixin", "field", "copy", "assign", "commit", "call", "statement", "sql", "view", "gap"]
 """
 | Role | The code | `verb` |
 |---|---|---|
@@ -13,6 +13,7 @@ Role = Literal["on", "given", "mixin", "field", "assign", "commit", "call", "sta
 | `given` | Passes the subject to a session or a query builder | The method |
 | `mixin` | Calls what may be an accessor that Sequelize adds | The method |
 | `field` | Reads the subject, which may be a lazy relation | |
+| `copy` | Copies the fields that `includes` names from the subject | |
 | `assign` | Changes a field of the subject | |
 | `commit` | Commits a session | |
 | `call` | Calls a function that may work on whatever it is called on or given | That function's id |
@@ -30,7 +31,7 @@ class Subject(NamedTuple):
     """The keys of the class that it starts from, then of its type arguments and of the model that it names."""
     path: tuple[str, ...] = ()
     """The attributes that follow. With no classes, all the names as written."""
-    kind: Literal["value", "class", "collection", "repository", "new"] = "value"
+    kind: Literal["value", "class", "collection", "repository", "new", "table"] = "value"
     slot: int = NO_SLOT
     """The parameter that it comes from, or the function's own receiver."""
 

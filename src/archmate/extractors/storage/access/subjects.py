@@ -123,52 +123,53 @@ class Subjects:
     def _call(self, call: nodes.Call, inside: Symbol) -> list[Subject]:
         site, name = self.sites.get(id(call)), last_name(call)
         owner = call.callee.owner if isinstance(call.callee, nodes.Attribute) else None
-        typed = self.of_type(site.result) if site else []
+        typed, first = self.of_type(site.result) if site else [], next(iter(call.arguments), None)
         if site and isinstance(site.target, TypeSymbol) and typed:  # it holds whatever it is made from
             given = [self._of(value, inside) for value in (*call.arguments, *call.keywords.values())[:4]]
             held = [key for found in given for subject in found[:1] for key in subject.classes]
-            return [
-                typed[0]._replace(
-                    classes=(*typed[0].classes, *held), kind="new" if typed[0].kind == "value" else typed[0].kind
-                )
-            ]
+            made = typed[0]._replace(classes=(*typed[0].classes, *held))
+            return [made._replace(kind="new") if made.kind == "value" else made]
         if name == "super":
             return self._name(name, inside)
         if name == "get_user_model":
             return [Subject(path=("request", "user"), kind="class")]
         if site and site.target and site.target.module.path:
-            is_getter = owner and name[:3] == "get" and not call.arguments and not site.target.module.traits.dynamic
-            along = self._along(owner, name[3:4].lower() + name[4:], inside) if owner and is_getter else []
-            started = self.of_type(origin(site.result)) if not typed else []
-            chained = self._of(owner, inside) if owner and not (typed or is_getter) else []
-            return _ordered(typed, along) + [
-                subject._replace(kind="value")
-                for subject in (*started, *chained)
-                if subject.classes or subject.slot == SELF_SLOT
-            ]
-        if name == "Association" and owner and call.arguments:
-            return self._along(owner, text(call.arguments[0]), inside)
-        chained = [] if owner is None else self._of(owner, inside)
-        if owner is None and name[:1].isupper():
-            chained = self._of(call.callee, inside)
-        chained = [subject._replace(kind="value") for subject in chained if subject.kind != "collection" or not typed]
-        chosen: list[Subject] = []
-        if call.arguments and name in ("model", "define", "Table") and text(call.arguments[0]):
-            return [Subject(path=(text(call.arguments[0]),), kind="class")]
-        if call.arguments and (name in CHOOSES_SUBJECT or name in ("new", "make", "list")):
-            kind = "repository" if name.endswith("Repository") else "value"
-            given = [self._of(call.arguments[0], inside)]
-            is_instance = name in ("get", "find", "filter", "count")  # of which the argument is only a key or a test
-            chosen = [
-                subject._replace(kind=kind)  # type: ignore[arg-type]
-                for subject in given[0]
-                if (subject.classes or subject.slot != NO_SLOT) and (subject.kind == "class" or not is_instance)
-            ]
-        return (
-            [*typed, *chosen, *chained]
-            if not any(s.classes and s.slot == NO_SLOT for s in chained)
-            else [*typed, *chained, *chosen]
+            return self._own_result(site, owner, typed, inside)
+        if name == "Association" and owner:
+            return self._along(owner, text(first), inside)
+        if named := _named_by_call(call):
+            return named
+        start = owner or (call.callee if name[:1].isupper() else None)
+        chained = (
+            [_result(found) for found in self._of(start, inside) if found.kind != "collection" or not typed]
+            if start
+            else []
         )
+        chosen = self._chosen(name, first, inside) if first else []
+        is_settled = any(found.classes and found.slot == NO_SLOT and not found.path for found in chained)
+        return [*typed, *chained, *chosen] if is_settled else [*typed, *chosen, *chained]
+
+    def _own_result(
+        self, site: CallSite, owner: nodes.Expression | None, typed: list[Subject], inside: Symbol
+    ) -> list[Subject]:
+        """A getter may give a relation, and a method of unknown result may go on with its receiver's query."""
+        name = site.name
+        if owner and name[:3] == "get" and not site.call.arguments and not self._usages.traits.dynamic:
+            return _ordered(typed, self._along(owner, name[3:4].lower() + name[4:], inside))
+        sources = [] if typed else [*self.of_type(origin(site.result)), *(self._of(owner, inside) if owner else ())]
+        return typed + [_result(found) for found in sources if found.classes or found.slot == SELF_SLOT]
+
+    def _chosen(self, name: str, argument: nodes.Expression, inside: Symbol) -> list[Subject]:
+        """As by `query(User)` and `Model(&user)`."""
+        if name not in CHOOSES_SUBJECT and name not in ("new", "make", "list"):
+            return []
+        needs_class = name in ("get", "find", "filter", "count")  # or else the argument is only a key or a test
+        return [
+            found._replace(kind="repository") if name.endswith("Repository") else _result(found)
+            for found in self._of(argument, inside)
+            if (found.classes or found.slot != NO_SLOT or found.kind == "table")
+            and (found.kind == "class" or not needs_class)
+        ]
 
     def _defined(self, members: list[Symbol], owner: nodes.Expression, name: str, inside: Symbol) -> list[Subject]:
         """From the expression that gives a field, a property or a variable its value."""
@@ -191,8 +192,8 @@ class Subjects:
 
     def _made_by(self, variable: VariableSymbol, call: nodes.Call) -> list[Subject]:
         name, first = last_name(call), next(iter(call.arguments), None)
-        if name in ("model", "define", "Table") and text(first):
-            return [Subject(path=(text(first),), kind="class")]
+        if named := _named_by_call(call):
+            return named
         typed = self.of_type(self._usages.program.type_of_variable(variable))
         held = self._class_named(first, variable.module)
         if held and name.endswith("Repository") and not typed:
@@ -302,6 +303,17 @@ class Subjects:
 
 def parameter_names(function: FunctionSymbol) -> list[str]:
     return [parameter.name for parameter in function.node.parameters if parameter.name not in _SELF]
+
+
+def _named_by_call(call: nodes.Call) -> list[Subject]:
+    name, written = last_name(call), text(next(iter(call.arguments), None))
+    if written and name in ("model", "define", "Table"):
+        return [Subject(path=(written,), kind="table" if name == "Table" else "class")]
+    return []
+
+
+def _result(subject: Subject) -> Subject:
+    return subject if subject.kind == "table" else subject._replace(kind="value")
 
 
 def _items(subjects: list[Subject]) -> list[Subject]:

@@ -35,10 +35,11 @@ def read(classes: Classes) -> list[Draft]:
     calls += [_Call(classes.path, None, call) for call in calls_in([*classes.code.statements, *classes.code.functions])]
     by_name = {cls.type.name: cls for cls in classes.declared}
     drafts = [draft for site in calls if (draft := _defined(site, by_name.get(site.owner)))]
+    only = drafts[0].origin.type.name if len(drafts) == 1 else ""  # a class inside a function has no name of its own
     for site in calls:
         if (kind := _ASSOCIATIONS.get(last_name(site.call))) and site.call.arguments:
-            source = Class(classes.path, d.Type(site.owner, "class", 0, 0))
-            drafts.append(Draft(source, "Sequelize", [], [_association(site, kind)]))
+            source = Class(classes.path, d.Type(only if site.owner in _SELF else site.owner, "class", 0, 0))
+            drafts.append(Draft(source, "Sequelize", [], [_association(site, source.type.name, kind)]))
     return drafts + [_decorated(cls) for cls in classes.declared if annotation(cls.type, "Table")]
 
 
@@ -69,11 +70,11 @@ def _field(name: str, column: d.Expression) -> Field:
     return Field(name, last_name(options.get("type")), is_true(options.get("primaryKey")))
 
 
-def _association(site: _Call, kind: RelationKind) -> Link:
+def _association(site: _Call, source: str, kind: RelationKind) -> Link:
     """`hasOne` is the other end of the target's `belongsTo`."""
     target, through = last_name(site.call.arguments[0]), option(site.call, "through")
     field = text(option(site.call, "as")) or target[:1].lower() + target[1:]
-    opposite = site.owner[:1].lower() + site.owner[1:] if kind == "one-to-one" else ""
+    opposite = source[:1].lower() + source[1:] if kind == "one-to-one" else ""
     model = last_name(through.entries.get("model") if isinstance(through, d.Record) else through)
     return Link(field, target, kind, opposite, kind.startswith("many"), join_table=model and f"={model}")
 
