@@ -49,7 +49,7 @@ def _accesses(code: FileCode) -> Iterator[Access]:
     for site in usages.calls:
         target = site.target
         if target is not None and target.module.path:
-            if is_open and type(target) is FunctionSymbol:
+            if is_open and type(target) is FunctionSymbol and code.classes.is_relevant(target):
                 yield from own_call(code, site, target)
         elif site.receiver and site.receiver.head != FOREIGN and subjects.is_repository(site.receiver):
             yield code.access(site, "on", code.receiver(site))
@@ -61,5 +61,6 @@ def _accesses(code: FileCode) -> Iterator[Access]:
     for symbol in code.module.types if is_open else ():
         yield from declared(code, symbol, with_sql) if symbol.node.supertypes else ()
     for function, body in code.bodies.items() if code.is_near else ():
-        if isinstance(function, FunctionSymbol) and (usages.traits.explicit_self or is_transactional(function)):
+        has_properties = usages.traits.explicit_self or (usages.traits.infers_results and is_transactional(function))
+        if isinstance(function, FunctionSymbol) and has_properties:
             yield from attributes(code, function, body)

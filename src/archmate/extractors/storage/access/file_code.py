@@ -1,22 +1,16 @@
 """One file's code, as the readers of accesses share it."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from archmate.extractors.storage.access import verbs
 from archmate.extractors.storage.access.includes import includes_of
+from archmate.extractors.storage.access.kinds import imports_storage, kinds_in
 from archmate.extractors.storage.access.records import SELF_SLOT, Access, Role, Subject
 from archmate.extractors.storage.access.subjects import Subjects
-from archmate.languages.facts import SourceFile
 from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import Symbol
 from archmate.semantics.usages import Usages
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted, walk
-
-
-@lru_cache(maxsize=20_000)
-def imports_storage(file: SourceFile) -> bool:
-    return any(found.module.startswith(verbs.LIBRARIES) for found in file.imports)
 
 
 class FileCode:
@@ -25,7 +19,8 @@ class FileCode:
         self.bodies: dict[Symbol, list[nodes.Statement]] = {}
         """Those of functions start with their annotations."""
         self._collect(self.module, usages.tree)
-        self.subjects = Subjects(usages, self.bodies)
+        self.classes = kinds_in(usages.program)
+        self.subjects = Subjects(usages, self.bodies, self.classes)
         modules = {self.module, *[used.module for _, used in usages.references]}
         self.is_near = any(imports_storage(module.file) for module in modules)
         """It imports a persistence library, or uses a file that does."""

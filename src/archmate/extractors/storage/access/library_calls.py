@@ -12,8 +12,8 @@ from archmate.extractors.storage.access.subjects import parameter_names
 from archmate.extractors.storage.expressions import option, text
 from archmate.extractors.storage.sources.table import JPA
 from archmate.semantics.calls import CallSite
-from archmate.semantics.symbols import FunctionSymbol
-from archmate.semantics.types import FOREIGN, name_of
+from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
+from archmate.semantics.types import FOREIGN, name_of, origin
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted, last_name, walk
 
@@ -29,8 +29,7 @@ def library_call(code: FileCode, site: CallSite, has_sql: bool) -> Iterator[Acce
     """`has_sql` says whether any was found in the calling function."""
     name = site.name
     if site.target is not None:  # one of the language's own
-        is_relation = isinstance(_owner(site), nodes.Attribute | nodes.Call)
-        if name in verbs.CHANGES_RELATION and code.is_near and is_relation:
+        if name in verbs.CHANGES_RELATION and code.is_near and isinstance(_owner(site), nodes.Attribute | nodes.Call):
             yield from _if_known(code.access(site, "on", code.receiver(site)))
         return
     if name in _VERBS:
@@ -48,6 +47,10 @@ def _verb(code: FileCode, site: CallSite) -> Iterator[Access]:
     if not (is_session or code.is_near or code.usages.traits.dynamic) or option(call, "commit") == nodes.Constant(
         False
     ):
+        return
+    started = origin(site.receiver)
+    is_own = started is not None and isinstance(started.head, TypeSymbol) and started.head.module.path
+    if library and not (is_session or is_own or code.usages.traits.dynamic or name.endswith(("Join", "join"))):
         return
     if name in verbs.BUILDER_TABLES and (table := text(first).partition(" ")[0]) and _is_kysely(call):
         yield Access(caller.id, call.line, "sql", verbs.BUILDER_TABLES[name], (Subject(path=(table,)),))

@@ -2,41 +2,42 @@
 
 from collections.abc import Iterator
 
-from archmate.extractors.storage.access.file_code import FileCode, imports_storage
+from archmate.extractors.storage.access.file_code import FileCode
+from archmate.extractors.storage.access.kinds import imports_storage
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role
 from archmate.extractors.storage.access.subjects import parameter_names
 from archmate.extractors.storage.expressions import annotation, is_true, option
 from archmate.extractors.storage.model import RELATION_ANNOTATIONS
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
-from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeParameter, TypeSymbol, VariableSymbol
+from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, VariableSymbol
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted, walk
 
 
 def own_call(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[Access]:
+    """For a target of which `code.classes.is_relevant` holds."""
     owner, caller, line = target.owner, site.caller, site.call.line
-    if isinstance(owner, TypeSymbol) and annotation(owner.node, "Entity", "MappedSuperclass"):
+    if isinstance(owner, TypeSymbol) and code.classes.kind_of(owner) == "entity":
         yield from _entity_method(code, site, target, owner)
         return
-    if code.is_near and site.receiver and isinstance(head := site.receiver.head, TypeSymbol) and _maps_objects(head):
+    head = site.receiver.head if site.receiver else None
+    if isinstance(head, TypeSymbol) and code.classes.kind_of(head) == "object mapper":
         yield from _copied(code, site, target)
         return
-    is_storing = imports_storage(target.module.file)
-    may_store = is_storing or code.is_near or target.module.traits.dynamic
-    if may_store and _is_generic(site, target) and (found := code.receiver(site)):
+    found = code.receiver(site) if _is_generic(code, site, target) else ()
+    if found := tuple(subject for subject in found if subject.classes or subject.slot != NO_SLOT or code.is_near):
         yield Access(caller.id, line, "call", target.id, found, (), SELF_SLOT)
+    if not (imports_storage(target.module.file) or code.is_near):
+        return
     names = parameter_names(target)
-    given = [
-        *enumerate(site.call.arguments),
-        *((names.index(key), node) for key, node in site.call.keywords.items() if key in names),
-    ]
-    for slot, node in given if is_storing or (code.is_near and target.module.traits.dynamic) else ():
-        if names and _takes_any(code, target, names[min(slot, len(names) - 1)]):
-            found = code.subjects.of(node, caller, line)
-            if found := tuple(subject for subject in found if subject.classes or subject.slot != NO_SLOT):
-                yield Access(caller.id, line, "call", target.id, found, (), min(slot, len(names) - 1))
-    for written in site.call.type_arguments[:1] if is_storing else ():
+    given = dict(enumerate(site.call.arguments))
+    given |= {names.index(key): node for key, node in site.call.keywords.items() if key in names}
+    for slot in code.classes.open_parameters(target):
+        found = code.subjects.of(given.get(slot), caller, line)
+        if found := tuple(subject for subject in found if subject.classes or subject.slot != NO_SLOT):
+            yield Access(caller.id, line, "call", target.id, found, (), slot)
+    for written in site.call.type_arguments[:1]:
         found = tuple(code.subjects.of_type(code.usages.names.resolve(written, caller)))
         yield Access(caller.id, line, "call", target.id, found, (), SELF_SLOT)
 
@@ -89,11 +90,6 @@ def _entity_method(code: FileCode, site: CallSite, target: FunctionSymbol, owner
                 yield code.access(site, "assign", (found[0]._replace(path=(*found[0].path, name)),))
 
 
-def _maps_objects(mapper: TypeSymbol) -> bool:
-    imports = mapper.module.file.imports if mapper.node.annotations else ()
-    return any(found.module.startswith("org.mapstruct") for found in imports)
-
-
 def _copied(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[Access]:
     """MapStruct reads each field of its argument that the result has too."""
     result = site.result.arguments[-1] if site.result and site.result.arguments else site.result
@@ -106,27 +102,17 @@ def _copied(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[
         yield code.access(site, "copy", subjects)._replace(includes=tuple((name,) for name in fields))
 
 
-def _takes_any(code: FileCode, function: FunctionSymbol, name: str) -> bool:
-    written = next(parameter.type for parameter in function.node.parameters if parameter.name == name)
-    declared = code.usages.names.resolve(written.removeprefix("..."), function)
-    parts = (declared, *declared.arguments) if declared else ()
-    return not parts or any(part and (part.head == CLASS or isinstance(part.head, TypeParameter)) for part in parts)
-
-
 def _is_loaded(site: CallSite) -> bool:
     """Not a parameter, which is as often a request's body."""
     owner = site.call.callee.owner if isinstance(site.call.callee, nodes.Attribute) else None
     return not (isinstance(site.caller, FunctionSymbol) and dotted(owner) in parameter_names(site.caller))
 
 
-def _is_generic(site: CallSite, target: FunctionSymbol) -> bool:
+def _is_generic(code: FileCode, site: CallSite, target: FunctionSymbol) -> bool:
     """A method that may serve other types than the one that it is called on here."""
     owner, receiver = target.owner, site.receiver
     if not isinstance(owner, TypeSymbol):
         return bool(receiver and receiver.arguments and receiver.head != CLASS)
-    return bool(
-        owner.parameters
-        or target.module.traits.dynamic
-        or (receiver and receiver.head is not owner)
-        or site.caller.owner is owner
-    )
+    is_inherited = receiver is not None and receiver.head is not owner
+    is_shared = bool(owner.parameters) or is_inherited or "abstract" in owner.node.modifiers
+    return target.module.traits.dynamic or (is_shared and code.classes.kind_of(owner) == "store")

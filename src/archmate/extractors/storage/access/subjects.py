@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from archmate.extractors.storage.access.kinds import Kinds
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Subject
-from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT, REPOSITORY
+from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT
 from archmate.extractors.storage.classes import key_of
 from archmate.extractors.storage.expressions import text
 from archmate.languages.traits import CLASS
@@ -25,8 +26,8 @@ _NAMES_MODEL = ("model", "model_class", "queryset", "serializer_class", "form_cl
 class Subjects:
     """For one file."""
 
-    def __init__(self, usages: Usages, bodies: dict[Symbol, list[nodes.Statement]]) -> None:
-        self._usages, self._bodies = usages, bodies
+    def __init__(self, usages: Usages, bodies: dict[Symbol, list[nodes.Statement]], kinds: Kinds) -> None:
+        self._usages, self._bodies, self._kinds = usages, bodies, kinds
         self._assignments: dict[Symbol, dict[str, list[tuple[int, nodes.Expression, str]]]] = {}
         self._repositories: dict[object, bool] = {}
         self._models: dict[TypeSymbol, list[str]] = {}
@@ -59,13 +60,7 @@ class Subjects:
     def is_repository(self, value: Type | None) -> bool:
         head = value.head if value else None
         if head not in self._repositories:
-            heads = self._usages.hierarchy.ancestors(head) if isinstance(head, TypeSymbol) else [head]
-            names = (
-                base if isinstance(base, str) else base.name
-                for base in heads
-                if isinstance(base, str) or (isinstance(base, TypeSymbol) and not base.module.path)
-            )
-            self._repositories[head] = any(map(REPOSITORY.search, names))
+            self._repositories[head] = self._kinds.is_repository(head)
         return self._repositories[head]
 
     @cached_property
