@@ -26,6 +26,23 @@ VERSIONS = {
     "j/Tool.kt": ["package j\nclass Tool { fun run() {} }", "package j\n\nclass Tool"],
     "k/Part.java": ["package k; public class Part { public void run() {} }"],
     "j/User.java": ["package j; import k.*; class User extends Middle { void use(Part p) { part().run(); p.run(); } }"],
+    "s/Book.java": [
+        "package s; import jakarta.persistence.*; @Entity class Book { @ManyToOne Shelf shelf; }",
+        'package s; import jakarta.persistence.*; @Entity @Table(name = "books") class Book extends Shelf {}',
+        "package s; class Book {}",
+    ],
+    "s/Shelf.java": [
+        "package s; import jakarta.persistence.*; @Entity class Shelf { Long id; }",
+        "package s; class Shelf {}",
+    ],
+    "s/Desk.java": [
+        "package s; import javax.persistence.*; class Desk { void add(Book b, Object em) { em.persist(b); } }",
+        "package s; interface Desk { void add(); }",
+    ],
+    "s/DeskMapper.xml": [
+        '<mapper namespace="s.Desk"><insert id="add">insert into desks values (1)</insert></mapper>',
+        '<mapper namespace="s.Desk"><select id="add" resultType="s.Shelf">select * from racks</select></mapper>',
+    ],
     "go.mod": ["module x.io/a", "module x.io/b"],
     "g/type.go": [
         "package g\ntype T struct{ U }\ntype U struct{}",

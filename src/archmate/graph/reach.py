@@ -13,6 +13,7 @@ from archmate.extractors.parts import Certainty, Edge, EdgeKind, Gap, Node, Node
 from archmate.graph.code_graph import Graph
 
 _FLOW: tuple[EdgeKind, ...] = ("calls", "references", "handles", "requests", "publishes", "reads", "writes")
+_CACHES = frozenset({"@memoize", "@cache", "@lru_cache", "@cached"})
 _MAX_RECEIVERS = 200
 """For one method. Beyond that it is taken to be called on anything."""
 
@@ -128,7 +129,7 @@ class Reach:
         for edge in () if is_replaced else graph.outgoing(node.id, *_FLOW):
             if any(first <= edge.line <= last for first, last in skipped):
                 continue
-            if edge.kind != "references" or edge.target.startswith("function:"):
+            if edge.kind != "references" or self._is_run_when_named(edge.target):
                 yield from ((edge, following) for following in self._called(state, edge))
 
     def _called(self, state: _State, edge: Edge) -> Iterator[_State]:
@@ -146,6 +147,11 @@ class Reach:
             yield _State(
                 edge.target, "" if known == owner else known, kind != "super" and not is_shared, arguments, is_get
             )
+
+    def _is_run_when_named(self, id: str) -> bool:
+        """A function that is passed on is called later, but a cached one is named to have its results dropped."""
+        node = self._graph.node(id) if id.startswith("function:") else None
+        return node is not None and (_CACHES.isdisjoint(node.tags) or "get" in node.tags)
 
     def _can_have(self, owner: str, arguments: tuple[str, ...]) -> bool:
         """`Store<Book>` is no `ToyStore`."""

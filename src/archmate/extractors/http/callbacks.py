@@ -1,6 +1,5 @@
-"""What a web framework calls for a handler: guards, FastAPI's dependencies, and the hooks of Django's generic views."""
+"""What a web framework calls for a handler: FastAPI's dependencies, and the hooks of Django's generic views."""
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,6 @@ if TYPE_CHECKING:
     from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
     from archmate.semantics.usages import Usages
 
-_NAME = re.compile(r"[a-z_$][\w.$]*")
 _LIBRARIES = ("rest_framework.", "django.views.", "django.forms.", "django.contrib.auth.views.")
 _LOADS = "dispatch get_queryset get_object filter_queryset get_serializer_context"
 _SAVES = "get_serializer_context get_form_kwargs form_valid *save"
@@ -70,29 +68,12 @@ def link(linking: Linking) -> Part:
                 views.setdefault((caller, method), []).append((called, "calls", path, line))
             elif caller != called:
                 edges.append(Edge(caller, called, "calls", path, line))
-    edges += _guard_edges(linking)
     endpoints = linking.part("endpoints") if views else Part([], [], [])
     methods = {node.id: (node.details or {})["method"] for node in endpoints.nodes}
     for edge in (edge for edge in endpoints.edges if edge.kind == "handles"):
         for method in ("GET", "POST") if methods[edge.source] == "ANY" else (methods[edge.source],):
             edges += [Edge(edge.source, *hook) for hook in views.get((edge.target, method), ())]
     return Part([], list(dict.fromkeys(edges)), [])
-
-
-def _guard_edges(linking: Linking) -> Iterator[Edge]:
-    """To the guards that the file of a route names as functions."""
-    from archmate.extractors.http.find import find_declared_routes
-    from archmate.extractors.http.linker import endpoint_ids
-
-    endpoints = find_declared_routes(linking.sources).endpoints
-    named: dict[str, dict[str, str]] = {}
-    for endpoint, id in zip(endpoints, endpoint_ids(endpoints), strict=True):
-        for name in (guard.rpartition(".")[2] for guard in endpoint.authentication if _NAME.fullmatch(guard)):
-            if endpoint.file not in named:
-                used = (edge.target for edge in linking.code.part(endpoint.file).edges if edge.kind != "overrides")
-                named[endpoint.file] = {re.split("[#.]", id)[-1]: id for id in used if id.startswith("function:")}
-            if guard := named[endpoint.file].get(name):
-                yield Edge(id, guard, "calls", endpoint.file, endpoint.line)
 
 
 def _dependencies(usages: "Usages", function: "FunctionSymbol") -> Iterator[str]:

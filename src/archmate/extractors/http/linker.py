@@ -27,6 +27,7 @@ def link(linking: Linking) -> Part:
         elif endpoint.handler_end_line:
             details["span"] = endpoint.handler_file, endpoint.handler_line, endpoint.handler_end_line
             edges += _inline_edges(id, endpoint, part)
+        edges += _guard_edges(id, endpoint, linking)
         name = f"{endpoint.method} {endpoint.path}"
         nodes.append(Node(id, "endpoint", name, endpoint.file, endpoint.line, endpoint.line, details=details))
     gaps = [Gap("route", file, line, reason, code.enclosing(file, line)) for file, line, reason in api.unresolved]
@@ -51,6 +52,17 @@ def _handler(endpoint: Endpoint, part: Part) -> Node | None:
         here = [node for node in here if node.name == "default"]
     name = endpoint.handler.rpartition(".")[2]
     return min(here, key=lambda node: (node.name != name, node.kind != "function"), default=None)
+
+
+def _guard_edges(id: str, endpoint: Endpoint, linking: Linking) -> Iterator[Edge]:
+    """To the guards that are functions which the file of the route names."""
+    for name in endpoint.authentication if endpoint.file in linking.sources.files else ():
+        if name[:1].islower() and name.replace(".", "").isidentifier():
+            program = linking.code.program
+            meaning = program.names.lookup(program.module(endpoint.file), name)
+            for symbol in meaning if isinstance(meaning, list) else ():
+                if symbol.id.startswith("function:") and symbol.module.path:
+                    yield Edge(id, symbol.id, "calls", endpoint.file, endpoint.line)
 
 
 def _inline_edges(id: str, endpoint: Endpoint, part: Part) -> Iterator[Edge]:

@@ -16,6 +16,7 @@ _OPTIONS = {
     "gorm prefix": ("TablePrefix", r'TablePrefix:\s*"(\w+)"'),
     "singular": ("SingularTable", r"SingularTable(?::\s*|\()true"),
     USER_MODEL: (USER_MODEL, rf"""(?m)^\s*{USER_MODEL}\s*=\s*["']([\w.]+)"""),
+    "camel case": ("CamelCasePlugin", r"new CamelCasePlugin\("),
     "frozen": ("freezeTableName", r"""define["']?\s*:\s*\{[^{}]*freezeTableName["']?\s*:\s*true"""),
     "underscored": ("underscored", r"""define["']?\s*:\s*\{[^{}]*underscored["']?\s*:\s*true"""),
 }
@@ -32,6 +33,8 @@ def table_name(mapped: Mapped, settings: Mapping[str, str]) -> str:
     name = options.get("name", mapped.name)
     if mapped.persistence == "JPA":
         return _physical(mapped.table or name, options)
+    if mapped.persistence == "Kysely" and "camel case" in options:
+        return snake_case(mapped.table)
     if mapped.table:
         return unquoted(mapped.table)
     match mapped.persistence:

@@ -52,4 +52,5 @@ def _item(title: Line, path: list[Step]) -> Item:
 
 def _gap(gap: Gap) -> Item:
     unresolved = Phrase("{} is called on a value of unknown type", "{} 的调用对象类型未知")
-    return Item([Place(gap.file, gap.line), "  ", unresolved.fill(gap.name) if gap.kind == "call" else gap.name])
+    reason = Phrase("{}", "无法解析（{}）")
+    return Item([Place(gap.file, gap.line), "  ", (unresolved if gap.kind == "call" else reason).fill(gap.name)])

@@ -8,7 +8,7 @@ from archmate.extractors.storage.access import verbs
 from archmate.extractors.storage.access.records import Access, Subject
 from archmate.extractors.storage.access.schema import Association, Found, Schema
 from archmate.extractors.storage.model import Mapped
-from archmate.extractors.storage.naming import unquoted
+from archmate.extractors.storage.naming import snake_case, unquoted
 
 _DELETES = re.compile(r"(?i)a?delete|remove")
 _SAVES = re.compile(r"save|persist|merge")
@@ -62,12 +62,12 @@ def _in_sql(schema: Schema, access: Access, file: str) -> Iterator[Effect]:
     path, writes = access.subjects[0].path, access.verb == "writes"
     for at in (0, len(path) - 1):
         entity = schema.named(path[at], file)
-        if entity and entity.persistence in ("JPA", "Kysely") and path[at] in (entity.options.get("name"), entity.name):
+        if entity and entity.persistence == "JPA" and path[at] in (entity.options.get("name"), entity.name):
             found = schema.find(Subject((entity.key,), path[at + 1 :]), file)
             if found and not found.column:
                 yield from _touch(found, writes)
             return
-    yield Effect(path[-1], writes)
+    yield Effect(snake_case(path[-1]) if "camel case" in schema.settings else path[-1], writes)
 
 
 def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> Iterator[Effect]:
@@ -92,7 +92,7 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
         and found.via.is_many
         and (verb in verbs.CHANGES_RELATION or verb == "Delete")
     ):
-        if entity.persistence in (*verbs.LAZY, "GORM"):
+        if entity.persistence in (*verbs.LAZY, "GORM", "TypeORM"):
             yield from _relink(found.via, found.holder)
     elif mode := _mode(access, subject, found):
         yield from _touch(found, mode == "writes")

@@ -1,7 +1,9 @@
 """The calls, strings and assignments of one file that may touch a table."""
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from archmate.extractors.storage.access.declarations import declared
@@ -16,6 +18,8 @@ from archmate.semantics.symbols import FunctionSymbol
 from archmate.semantics.types import FOREIGN, name_of
 from archmate.semantics.usages import Usages
 
+_SUBQUERY = re.compile(r"""\.with(?:Recursive)?\(\s*["'](\w+)""")
+"""Kysely names them where it names tables."""
 _UNREAD = tuple(UNREAD)
 
 
@@ -39,17 +43,27 @@ def facts_in(usages: Usages) -> list[Any]:
 
 
 def _accesses(code: FileCode) -> Iterator[Access]:
-    usages, subjects = code.usages, code.subjects
+    usages = code.usages
     source = usages.program.sources.repository.read(code.module.path) or ""
     in_strings = list(sql_accesses(usages, code.bodies, source))
-    yield from in_strings
-    with_sql = {access.function for access in in_strings}
+    subqueries = set(_SUBQUERY.findall(source)) if code.is_near and ".with" in source else ()
+    for access in chain(in_strings, _in_code(code, {access.function for access in in_strings})):
+        if access.role != "sql" or access.subjects[0].path[0] not in subqueries:
+            yield access
+
+
+def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
+    usages, subjects = code.usages, code.subjects
     is_open = code.is_near or usages.traits.dynamic or usages.traits.package_scope
     uses_unread = any(found.module.startswith(_UNREAD) for found in code.module.file.imports)
     for site in usages.calls:
         target = site.target
         if target is not None and target.module.path:
-            if is_open and type(target) is FunctionSymbol and code.classes.is_relevant(target):
+            if (
+                type(target) is FunctionSymbol
+                and (is_open or (target.owner or target).parameters)
+                and code.classes.is_relevant(target)
+            ):
                 yield from own_call(code, site, target)
         elif site.receiver and site.receiver.head != FOREIGN and subjects.is_repository(site.receiver):
             yield code.access(site, "on", code.receiver(site))

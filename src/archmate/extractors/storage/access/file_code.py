@@ -7,7 +7,7 @@ from archmate.extractors.storage.access.kinds import imports_storage, kinds_in
 from archmate.extractors.storage.access.records import SELF_SLOT, Access, Role, Subject
 from archmate.extractors.storage.access.subjects import Subjects
 from archmate.semantics.calls import CallSite
-from archmate.semantics.symbols import Symbol
+from archmate.semantics.symbols import Symbol, TypeSymbol
 from archmate.semantics.usages import Usages
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted, walk
@@ -21,9 +21,12 @@ class FileCode:
         self._collect(self.module, usages.tree)
         self.classes = kinds_in(usages.program)
         self.subjects = Subjects(usages, self.bodies, self.classes)
-        modules = {self.module, *[used.module for _, used in usages.references]}
-        self.is_near = any(imports_storage(module.file) for module in modules)
-        """It imports a persistence library, or uses a file that does."""
+        used = {symbol for _, symbol in usages.references}
+        modules = {self.module, *[symbol.module for symbol in used]}
+        self.is_near = any(imports_storage(module.file) for module in modules) or (
+            usages.traits.explicit_self and any(map(_extends_model, (*used, *self.module.types)))
+        )
+        """It imports a persistence library, or uses a file that does, or a model."""
 
     def access(self, site: CallSite, role: Role, subjects: tuple[Subject, ...]) -> Access:
         has_options = role in ("on", "given", "mixin") and (self.usages.traits.dynamic or site.name[:1].isupper())
@@ -73,3 +76,8 @@ class FileCode:
             for node in walk(holder.statements):  # the functions of object literals
                 if isinstance(node, nodes.Function) and (symbol := self.module.symbol_of(node)):
                     self.bodies.setdefault(symbol, node.body)
+
+
+def _extends_model(symbol: Symbol) -> bool:
+    """Flask's models get their base class from the application, and import no library."""
+    return isinstance(symbol, TypeSymbol) and any(base.endswith(".Model") for base in symbol.node.supertypes)

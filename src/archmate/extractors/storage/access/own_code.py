@@ -87,7 +87,8 @@ def _entity_method(code: FileCode, site: CallSite, target: FunctionSymbol, owner
         if site.name[:3] == "set" or any(isinstance(step, nodes.Assignment) and not step.declares for step in body):
             found = code.receiver(site)[:1]
             if found and found[0].classes and found[0].kind != "new" and _is_loaded(site):
-                yield code.access(site, "assign", (found[0]._replace(path=(*found[0].path, name)),))
+                path = (*found[0].path, name) if site.name[:3] == "set" and name in owner.members else found[0].path
+                yield code.access(site, "assign", (found[0]._replace(path=path),))
 
 
 def _copied(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[Access]:
@@ -115,4 +116,8 @@ def _is_generic(code: FileCode, site: CallSite, target: FunctionSymbol) -> bool:
         return bool(receiver and receiver.arguments and receiver.head != CLASS)
     is_inherited = receiver is not None and receiver.head is not owner
     is_shared = bool(owner.parameters) or is_inherited or "abstract" in owner.node.modifiers
-    return target.module.traits.dynamic or (is_shared and code.classes.kind_of(owner) == "store")
+    if target.module.traits.dynamic:
+        return (
+            code.is_near or imports_storage(target.module.file) or bool(receiver and receiver.arguments and is_shared)
+        )
+    return is_shared and code.classes.kind_of(owner) == "store"

@@ -38,7 +38,7 @@ class Found(NamedTuple):
 
 class Schema:
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self.settings = model, model.settings
         self.stored = {key: found for key, found in model.mapped.items() if found.table}
         sides = [side for side in model.relations.sides if side.target.table and side.link.kind != "embeds"]
         django = [found for found in model.mapped.values() if found.persistence == "Django"]
@@ -121,7 +121,7 @@ class Schema:
         for at, name in enumerate(path):
             if (name == "user" and path[at - 1] == "request") or name == "current_user":
                 return (
-                    self.named(self._model.settings.get(USER_MODEL, "User").rpartition(".")[2]),
+                    self.named(self.settings.get(USER_MODEL, "User").rpartition(".")[2]),
                     path[at + 1 :],
                     False,
                 )
@@ -154,4 +154,4 @@ class Schema:
         if link.join_table.startswith("="):
             model = self.named(link.join_table[1:], side.source.file)
             return model.table if model else link.join_table[1:]
-        return join_table_name(link, side.source, side.target, self._model.settings)
+        return join_table_name(link, side.source, side.target, self.settings)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from archmate.extractors.storage.access.records import Access, Subject
 from archmate.extractors.storage.access.sql import HOLE, is_statement, tables_in, with_holes
+from archmate.extractors.storage.expressions import text as text_of
 from archmate.semantics.constants import Constants
 from archmate.semantics.symbols import FunctionSymbol, Symbol, VariableSymbol
 from archmate.semantics.usages import Usages
@@ -12,9 +13,9 @@ from archmate.syntax import nodes
 from archmate.syntax.helpers import last_name, walk
 
 DYNAMIC = "the table's name is computed"
-_START = r"(?:select|insert|update|delete|with|replace|merge|truncate|from)\s"
-_IN_SOURCE = re.compile(rf"""["'`](?:\s|\(|--[^\n]*\n|<script>)*+(?i:{_START})""")
-_OPENING = re.compile(rf"(?i)[\s(]*{_START}")
+_KEYWORD = "(?:select|insert|update|delete|with|replace|merge|truncate|from)"
+_IN_SOURCE = re.compile(rf"""["'`](?:\s|\(|--[^\n]*\n|<script>)*+(?i:{_KEYWORD})[\s"]""")
+_OPENING = re.compile(rf"(?i)[\s(]*{_KEYWORD}\s")
 _CONTINUATION = re.compile(r"(?i)\b(?:from|join)\s|^\s*(?:set|where|values)\b")
 _CLAUSE = re.compile(r"(?i)\bjoin\s.*\son\s|\bjoin\s+fetch\s|\(\s*select\s", re.DOTALL)
 _NOISE = re.compile(r"(?m)</?(?:script|if|where|set|foreach|choose|when|otherwise|trim)\b[^>]*>|^\s*--.*")
@@ -45,6 +46,15 @@ def _first_part(node: nodes.Concatenation | nodes.Call) -> nodes.Expression | No
     return owner if isinstance(owner, nodes.Constant) else next(iter(node.arguments), None)
 
 
+def _is_split_statement(parts: list[str]) -> bool:
+    """As in MyBatis's `@Select({"select a", "from b"})`."""
+    return (
+        all(parts)
+        and sum(bool(re.match(r"(?i)\s*(?:select|insert|update|delete)\b", part)) for part in parts) == 1
+        and is_statement(with_holes(_NOISE.sub(" ", " ".join(parts))))
+    )
+
+
 def _may_be_sql(text: str) -> bool:
     return len(text) > 10 and bool(_OPENING.match(_NOISE.sub(" ", text[:400])))
 
@@ -63,6 +73,9 @@ class _Strings:
                 continue
             if isinstance(node, nodes.Call) and _SHOWS_TEXT.fullmatch(last_name(node)):
                 inner.update(map(id, walk(node.arguments)))
+            elif isinstance(node, nodes.Items) and _is_split_statement(words := list(map(text_of, node.items))):
+                inner.update(map(id, node.items))
+                yield " ".join(words), line
             elif isinstance(node, nodes.Constant | nodes.Concatenation) or last_name(node) in _FORMATTERS:
                 parts = list(walk([node]))
                 inner.update(map(id, parts))
@@ -107,7 +120,7 @@ def accesses_of(function: str, line: int, statement: str) -> Iterator[Access]:
     for name, writes in tables_in(statement):
         if HOLE in name.rpartition(".")[2]:
             yield Access(function, line, "gap", DYNAMIC)
-        else:
+        elif not name.lower().startswith(("information_schema.", "pg_catalog.")):
             subject = Subject(path=tuple(name.split(".")))
             yield Access(function, line, "sql", "writes" if writes else "reads", (subject,))
     if re.search(r"(?i)\b(?:from|into|join|update)\s*$", statement) and not re.search(

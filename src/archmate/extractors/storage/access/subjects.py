@@ -6,7 +6,7 @@ from functools import cached_property
 from archmate.extractors.storage.access.kinds import Kinds
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Subject
 from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT
-from archmate.extractors.storage.classes import key_of
+from archmate.extractors.storage.classes import Classes, key_of
 from archmate.extractors.storage.expressions import text
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
@@ -213,6 +213,10 @@ class Subjects:
                     if isinstance(field, VariableSymbol):
                         usages.program.inputs.read_content(field.module.path)
                         yield from self._class_named(field.node.value, field.module)
+        if any("EntityClass" in base for base in head.node.companion_supertypes):  # Exposed's, given a table
+            for call in calls_in(Classes(usages.program, head.module.path).of(head).type.statements):
+                for given in call.arguments[:1] if last_name(call).endswith("EntityClass") else ():
+                    yield from self._class_named(given, head.module)
         for made in (
             head.constructors[:1] if head.name.endswith(("Repository", "Repo", "Dao", "DAO", "Service", "Impl")) else ()
         ):

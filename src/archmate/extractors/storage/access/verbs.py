@@ -121,7 +121,7 @@ VERBS = {
 ON = frozenset(verb for verbs in VERBS.values() for verb in verbs.on)
 GIVEN = frozenset(verb for verbs in VERBS.values() for verb in verbs.given)
 CHANGES_RELATION = frozenset(
-    _modes("add addAll append extend set remove removeAll removeIf clear Append Replace Clear")
+    _modes("add addAll append push splice extend set remove removeAll removeIf clear Append Replace Clear")
 )
 """Called on the collection that holds a relation."""
 BUILDER_TABLES = _modes(
