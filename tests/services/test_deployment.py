@@ -245,3 +245,9 @@ def test_deployment_files_of_any_shape_are_mapped(mapped, part):
     }
     result = mapped({path: json.dumps(document) for path, document in documents.items()})
     assert "b" in {name for found in result["services"] for name in (found["name"], *found["aliases"])}
+
+
+def test_charts_that_nest_their_image_under_one_key_stay_apart(mapped):
+    files = {f"{name}/Chart.yaml": f"name: {name}" for name in ("store", "bus")}
+    files |= {"store/values.yaml": "container: {image: mongo}", "bus/values.yaml": "container: {image: nats}"}
+    assert kinds(mapped(files)) == {"store": "database", "bus": "broker"}

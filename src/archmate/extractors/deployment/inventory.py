@@ -212,7 +212,7 @@ class _Inventory:
         for dockerfile in self._used[service]:
             service.settings += dockerfile.settings
             service.ports += dockerfile.ports
-        bases = [repository_of(dockerfile.base) for dockerfile in self._used[service]]
+        bases = [name_of(repository_of(dockerfile.base)) for dockerfile in self._used[service]]
         if self._copies.get(service, service) in self._programs.started:
             own = (marker for marker, (file, _) in service.markers.items() if is_within(file, service.path or ""))
             products = list(map(product_made_by, own))

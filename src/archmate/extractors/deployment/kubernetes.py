@@ -14,6 +14,8 @@ _POD_AT = dict.fromkeys((*_WORKLOADS, "Rollout"), ("spec", "template")) | {
     "CronJob": ("spec", "jobTemplate", "spec", "template"),
     "Pod": (),
 }
+_PARTS = ("container", "deployment", "statefulset", "pod", "spec", "app", "application", "main", "service")
+"""Keys of values that name a part of a workload, and not a workload."""
 _MAX_VALUES_DEPTH = 3
 
 
@@ -90,7 +92,10 @@ def containers_in_values(values: Any, name: Text, file: str, depth: int = 0) -> 
     ):
         return
     image = text_at(values, "image") or text_at(values, "image", "repository") or text_at(values, "image", "name")
-    inner = {key: list(containers_in_values(value, key, file, depth + 1)) for key, value in values.items()}
+    inner = {
+        key: list(containers_in_values(value, name if key in _PARTS else key, file, depth + 1))
+        for key, value in values.items()
+    }
     if image and not (depth == 0 and sum(map(bool, inner.values())) > 1):
         hosts = [text_at(values, key) for key in ("name", "fullnameOverride", "nameOverride")]
         settings = flattened({key: value for key, value in values.items() if not inner[key]}, file)

@@ -49,7 +49,7 @@ def overview_blocks(summary: Summary) -> list[Block]:
     kinds = {service.name: service.kind for service in summary.services}
     targets = defaultdict(list)
     for link in summary.links:
-        if kinds[link.to] not in PLATFORM and link.kind != "startup":
+        if kinds[link.to] not in PLATFORM and (link.kind != "startup" or kinds[link.to] != "application"):
             targets[link.from_].append(link.to)
     rows: list[list[Line]] = [
         [service.name, Styled(KIND_TITLES[service.kind], "dim"), listed(targets[service.name])]
