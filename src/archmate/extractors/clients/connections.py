@@ -21,6 +21,8 @@ _CONNECTS = re.compile(
 _GENERAL_CLIENTS = re.compile(r"grpc|sqlalchemy|database/sql|gorm|sequelize|typeorm|knex|DriverManager|celery|net/smtp")
 _SETTINGS_MODULE = re.compile(r"(?i)(^|[/.])(config|settings|environment|env)[^/]*(/[^/]+)?$")
 _MAX_DEPTH = 6
+_LIBRARY_PARTS = 3
+"""Of a dotted name, those that can say which library it is from."""
 
 
 def facts_in(usages: Usages) -> list[Connection]:
@@ -45,12 +47,15 @@ def facts_in(usages: Usages) -> list[Connection]:
     return list(dict.fromkeys(found))
 
 
-@lru_cache(maxsize=20_000)
-def _is_client(library: str) -> bool:
+def _is_client(name: str) -> bool:
+    return _is_client_library(".".join(name.split(".", _LIBRARY_PARTS)[:_LIBRARY_PARTS]))
+
+
+@lru_cache(maxsize=4096)
+def _is_client_library(library: str) -> bool:
     is_framework = library.startswith("org.springframework")  # which takes its addresses from settings
-    return not is_framework and bool(
-        _GENERAL_CLIENTS.search(library) or product_used_by(library.partition(".")[0]) or product_used_by(library)
-    )
+    is_product = product_used_by(library.partition(".")[0]) or product_used_by(library)
+    return not is_framework and bool(is_product or _GENERAL_CLIENTS.search(library))
 
 
 def _pairs(key: str, written: Written, calls: LibraryCalls, depth: int) -> Iterator[tuple[str, str]]:

@@ -12,7 +12,7 @@ from archmate.syntax.helpers import dotted, last_name
 Contract = tuple[str, bool, str, str, int]
 """The protocol, whether the file provides it, the interface's name, and the id and line of the code."""
 _DUBBO = ("org.apache.dubbo.config.annotation", "com.alibaba.dubbo.config.annotation")
-_GRPC_IMPORT = re.compile(r"(?i)grpc|proto|pb")
+_GRPC_WORDS = ("grpc", "proto", "pb")
 _STUB = re.compile(r"(?:New)?(\w+?)(?:(?:Blocking|Future|Coroutine)?Stub|Client)$")
 _JAVA_STUB = re.compile(r"(\w+?)Grpc(?:Kt)?\.\w*Stub$")
 _SERVER = re.compile(r"Register(\w+)Server|add_(\w+)Servicer_to_server")
@@ -24,7 +24,8 @@ def facts_in(usages: Usages) -> list[Contract]:
         return []
     calls = LibraryCalls.of(usages)
     found = list(_dubbo(calls)) if calls.imports(_DUBBO) else []
-    if _GRPC_IMPORT.search(" ".join(calls.imported)):
+    imported = " ".join(calls.imported).lower()
+    if any(word in imported for word in _GRPC_WORDS):
         found += _grpc(usages)
     return list(dict.fromkeys(found))
 
