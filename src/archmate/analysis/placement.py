@@ -1,15 +1,16 @@
-"""Suggesting a folder for new code, from existing files with similar names."""
+"""Suggesting a folder for new code, by its role, then its module, then the words of its name."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from math import log
-from posixpath import dirname
+from posixpath import basename, dirname
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from archmate.analysis.locations import stem_of
+from archmate.analysis.locations import build_folders, side_paths, stem_of
+from archmate.analysis.queries.roles import roles_by_convention
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.words import words_of
@@ -40,6 +41,12 @@ _FILLER = frozenset(
 )
 
 
+_ROLES = ("controller", "service", "repository", "entity")
+_File = tuple[str, str, list[str]]
+"""A path, its folder, and the words of its name."""
+_Homes = dict[tuple[str, str | None], list[tuple[float, str]]]
+
+
 class Destination(NamedTuple):
     folder: str
     layer: str | None
@@ -54,6 +61,21 @@ class _Names:
         self.files = [(file.path, dirname(file.path), _words(stem_of(file.path))) for file in facts.files]
         self.folders = {folder: frozenset(_words(folder)) for folder in {folder for _, folder, _ in self.files}}
         self.frontend = frontend_beside_a_backend(facts.codebase)
+        self.modules = {file.path: "/".join(build_folders(file)) for file in facts.files}
+        self.aside = side_paths(facts.codebase)
+        self._facts = facts
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """The layers' roles where they are known, and those that names and annotations show."""
+        codebase = self._facts.codebase
+        roles = roles_by_convention(codebase)
+        for layer in (layer for layer in self._facts.recovered or () if layer.role in ("service", "repository")):
+            roles |= dict.fromkeys(layer.files, layer.role)
+        if handlers := {endpoint.handler_file or endpoint.file for endpoint in codebase.routes.endpoints}:
+            others = {path: role for path, role in roles.items() if role != "controller"}
+            return others | dict.fromkeys(handlers, "controller")
+        return roles
 
 
 _names: WeakKeyDictionary[Facts, _Names] = WeakKeyDictionary()
@@ -65,19 +87,53 @@ def homes_for(description: str, uses: Sequence[str], facts: Facts) -> list[Desti
         _names[facts] = _Names(facts)
     names = _names[facts]
     wanted, head = set(_words(description)), _head_of(description)
-    shared = [wanted.intersection(name) | wanted & names.folders[folder] for _, folder, name in names.files]
+    fits = _side_for(description, head, uses, names.frontend)
+    files = [file for file in names.files if fits(file[0])]
+    files = [file for file in files if file[0] not in names.aside] or files
+    peers = (
+        [file for file in files if names.roles.get(file[0]) == _KIND_OF[head]] if _KIND_OF.get(head) in _ROLES else []
+    )
+    files = _in_named_module(peers or files, _words(description), names.modules)
+    if peers:
+        return _among_peers(files, {word for word in wanted if word not in _KIND_OF}, names, facts)
+    shared = [wanted.intersection(name) | wanted & names.folders[folder] for _, folder, name in files]
     spread = Counter(word for words in shared for word in words)
     rarity = {word: log(1 + len(shared) / number) for word, number in spread.items()}
     likeness = cache(partial(_likeness, head))
-    homes: dict[tuple[str, str | None], list[tuple[float, str]]] = defaultdict(list)
-    for (path, folder, name), words in zip(names.files, shared, strict=True):
+    homes: _Homes = defaultdict(list)
+    for (path, folder, name), words in zip(files, shared, strict=True):
         layer = facts.membership().layer_of(path)
         score = sum(rarity[word] * (2 if word in name else 1) for word in sorted(words))
         if score := score + likeness("".join(name[-1:]), layer, names.folders[folder]):
             homes[folder, layer].append((-score, path))
-    fits = _side_for(description, head, uses, names.frontend)
-    best = {home: sorted(candidate for candidate in alike if fits(candidate[1])) for home, alike in homes.items()}
-    ranked = sorted(filter(best.get, best), key=lambda home: (best[home][0][0], -len(best[home]), home[0]))
+    return _ranked(homes)
+
+
+def _in_named_module(files: list[_File], words: list[str], modules: dict[str, str]) -> list[_File]:
+    """Those of the build modules that the first telling word names, as `portal` names apollo-portal."""
+    names = {module: _words(module) for module in {modules[path] for path, _, _ in files}}
+    for word in (word for word in words if word not in _KIND_OF):
+        named = {module for module, own in names.items() if word in own}
+        if 0 < len(named) < len(names):
+            return [file for file in files if modules[file[0]] in named]
+    return files
+
+
+def _among_peers(peers: list[_File], subject: set[str], names: _Names, facts: Facts) -> list[Destination]:
+    """They all have its role, so what it is about decides. With no word in common, the folder with most of them."""
+    shared = [subject & {*name, *names.folders[folder]} for _, folder, name in peers]
+    spread = Counter(word for words in shared for word in words)
+    homes: _Homes = defaultdict(list)
+    for (path, folder, _), words in zip(peers, shared, strict=True):
+        weights = ((2 if word in _words(basename(folder)) else 1, word) for word in sorted(words))
+        score = sum(weight * log(len(peers) / spread[word]) for weight, word in weights)
+        homes[folder, facts.membership().layer_of(path)].append((-score, path))
+    return _ranked(homes)
+
+
+def _ranked(homes: _Homes) -> list[Destination]:
+    best = {home: sorted(alike) for home, alike in homes.items()}
+    ranked = sorted(best, key=lambda home: (best[home][0][0], -len(best[home]), home[0]))
     return [Destination(*home, [path for _, path in best[home][:_EXAMPLES]]) for home in ranked]
 
 

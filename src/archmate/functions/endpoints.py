@@ -2,13 +2,23 @@
 
 from dataclasses import dataclass
 
+from archmate.analysis.queries.query import Access, Method, fits
+from archmate.errors import UsageError
 from archmate.extractors.http.endpoint import Endpoint, UnresolvedRoute
-from archmate.functions.arguments import RepoArguments
+from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase
+from archmate.phrase import Phrase
 from archmate.scanning.sources import ScanCoverage
 
-Arguments = RepoArguments
+
+class Arguments(RepoArguments):
+    method: Method | None = argument(Phrase("Only those of this method", "只看该方法"), None)
+    path: str | None = argument(
+        Phrase("Only those whose path has this part, or fits this glob", "只看路径匹配的"), None
+    )
+    within: str | None = argument(Phrase("Only those whose file's path has this part", "只看文件路径匹配的"), None)
+    access: Access | None = argument(Phrase("Only those with this access", "只看该访问级别"), None)
 
 
 @dataclass
@@ -24,4 +34,15 @@ def run(arguments: Arguments, job: Job) -> Endpoints:
     routes = codebase.routes
     if not (routes.endpoints or routes.unresolved):  # an OpenAPI file alone is enough
         codebase.require_source()
-    return Endpoints(codebase.repository.name, routes.endpoints, routes.unresolved, codebase.coverage)
+    endpoints = [
+        endpoint
+        for endpoint in routes.endpoints
+        if arguments.method in (None, endpoint.method)
+        and arguments.access in (None, endpoint.access)
+        and fits(arguments.path, endpoint.path)
+        and fits(arguments.within, endpoint.file)
+    ]
+    if routes.endpoints and not endpoints:
+        raise UsageError(f"None of the {len(routes.endpoints):,} endpoints that were found fits these filters.")
+    unresolved = [route for route in routes.unresolved if fits(arguments.within, route.file)]
+    return Endpoints(codebase.repository.name, endpoints, unresolved, codebase.coverage)

@@ -7,7 +7,7 @@ chat action, the model's tool, the HTTP route and the MCP tool all derive from t
 from collections.abc import Mapping
 from importlib import import_module
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast, get_type_hints
 
 from archmate.functions.arguments import Parameter, build, parameters_of
 from archmate.functions.job import Job
@@ -37,6 +37,10 @@ class Function(NamedTuple):
     def offered_parameters(self) -> list[Parameter]:
         """Those that a model, a page or an agent may set."""
         return [parameter for parameter in self.parameters if not parameter.terminal_only]
+
+    @property
+    def result_type(self) -> type:
+        return cast(type, get_type_hints(self._code.run)["return"])
 
     def run(self, arguments: Mapping[str, object], job: Job) -> Any:
         return self._code.run(build(self._code.Arguments, {**arguments, **self.fixed}), job)
@@ -103,7 +107,7 @@ _ALL = (
         routed=True,
         narrated=True,
         tool="Lists the HTTP endpoints that the code declares: method, full path, handler, file, line and status "
-        "codes. Use it to find a route's handler, or to see that a path is free.",
+        "codes. Filter by `method`, `path`, `within` or `access`, since a large API takes many pages.",
     ),
     Function(
         "domain_model",

@@ -82,7 +82,7 @@ def of_relation(
     remote |= {gap for name, gap in (("table", "query"), ("topic", "message")) if name in sought}
     if "requests" in edges and (kind == "service" or (kind if inverse else subject.kind) == "endpoint"):
         remote.add("request")
-    if edges == ("relates",):
+    if edges in (("relates",), ("handles",), ("maps",)):
         return []
     if inverse:
         local = {"call"} if "calls" in edges and kind in ("symbol", "type", "function") else set()

@@ -1,14 +1,12 @@
 """Answering a `find` query: the things of a kind, filtered, related and ranked."""
 
-import re
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatchcase
 from typing import get_args
 
 from archmate.analysis.queries import caveats, libraries, listings
 from archmate.analysis.queries.answer import Answer, Caveat, Item, UnknownNameError, YesNo
 from archmate.analysis.queries.items import item_of
-from archmate.analysis.queries.query import Level, Query, check_query
+from archmate.analysis.queries.query import Level, Query, check_query, fits
 from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
 from archmate.analysis.queries.roles import files_of_role
 from archmate.analysis.queries.subjects import Subject, subjects_named
@@ -66,7 +64,9 @@ class _Search:
         target = listed(dict.fromkeys(subject.name for subject in self._subjects))
         within = listed(dict.fromkeys(place.name for place in self._places))
         said = headline(query, target, within, items, total, is_sure=not self._gaps)
-        if len(several := self._subjects if len(self._subjects) > 1 else self._places) > 1:
+        answering = {item.of for item in items}
+        subjects = [subject for subject in self._subjects if subject.title in answering] or self._subjects
+        if len(several := subjects if len(subjects) > 1 else self._places) > 1:
             said = namesakes(said, [subject.file or subject.name for subject in several])
         yes_no: YesNo | None = None if query.answer != "yes-no" else "yes" if total else "no"
         return Answer(said, yes_no, items, total, list(dict.fromkeys(self._gaps)))
@@ -80,7 +80,8 @@ class _Search:
             "writes": ("table", "entity"),
             "publishes": ("topic",),
             "consumes": ("topic",),
-            "implements": ("type", "function"),
+            "implements": ("function",) if query.kind == "function" else ("type",),
+            "maps": ("table",) if query.kind != "table" else ("entity",),
             "related-to": ("entity", "table") if query.kind in ("entity", "table") else (),
         }.get(query.relation or "", {"service": ("service", "module"), "module": FOLDER_KINDS}.get(query.kind, ()))
         try:
@@ -96,10 +97,10 @@ class _Search:
         if query.kind == "language":
             return libraries.language_items(catalogue.codebase, query.name, folder)
         if query.kind == "field":
-            return [item for item in listings.fields(catalogue, self._places) if _fits(query.name, item.name)]
+            return [item for item in listings.fields(catalogue, self._places) if fits(query.name, item.name)]
         if query.kind == "request":
             items, self._gaps = listings.requests(catalogue, query, self._inside if self._places else None)
-            return [item for item in items if _fits(query.path or query.name, item.name)]
+            return [item for item in items if fits(query.path or query.name, item.name)]
         if query.kind == "cycle":
             return self._cycles()
         inside = self._inside if self._places else None
@@ -158,7 +159,7 @@ class _Search:
             named = libraries.libraries_named(graph, query.name, [thing.number for thing in things])
             things = list(map(catalogue.thing, libraries.with_stated_versions(graph, named)))
         elif query.name:
-            things = [thing for thing in things if _fits(query.name, thing.name, thing.name.rpartition(".")[2])]
+            things = [thing for thing in things if fits(query.name, thing.name, thing.name.rpartition(".")[2])]
         if query.tag:
             things = [thing for thing in things if query.tag.lower().lstrip("@") in self._tags(thing)]
         if query.kind == "endpoint":
@@ -179,8 +180,8 @@ class _Search:
         return lambda thing: thing.number in inside and (thing.file, thing.line) not in named
 
     def _tags(self, thing: Thing) -> set[str]:
-        if thing.number == NONE:
-            return set()
+        if thing.kind in FOLDER_KINDS and thing.kind != "service":
+            return {self._catalogue.codebase.files[path].language for path in self._catalogue.own_files(thing)}
         details = self._graph.details.get(thing.number, {})
         sorts = [details.get(key) or "" for key in ("kind", "product", "broker", "ecosystem", "persistence")]
         marked = [thing.number, *self._catalogue.linked(thing.number, "handles")]
@@ -192,7 +193,7 @@ class _Search:
             thing
             for thing in things
             if query.method in (None, details[thing.number]["method"])
-            and _fits(query.path, details[thing.number]["path"])
+            and fits(query.path, details[thing.number]["path"])
         ]
         access = {thing: details[thing.number].get("access", "unknown") for thing in things}
         if query.access in ("open", "protected") and (unknown := [t for t in things if access[t] == "unknown"]):
@@ -231,6 +232,8 @@ class _Search:
         through = {place.file for place in self._places} if is_symbol else None
         keep = paths.__contains__ if self._places and not is_symbol else lambda _path: True
         levels = [query.level] if query.level else ["file"] if is_symbol else get_args(Level)
+        if not query.level and any(module.number == NONE for module in self._catalogue.things("module")):
+            levels = [level for level in levels if level != "module"]  # they are folders, as packages are
         self._gaps += caveats.of_kinds(self._catalogue, ("request",) if query.level == "service" else ())
         return [
             item
@@ -238,12 +241,3 @@ class _Search:
             if query.level or level != "service" or not self._places
             for item in cycles(self._catalogue, level, keep, through)  # type: ignore[arg-type]
         ]
-
-
-def _fits(pattern: str | None, *names: str) -> bool:
-    """A glob, or else any part of a name."""
-    if not pattern:
-        return True
-    if re.search(r"[*?]", pattern):
-        return any(fnmatchcase(name.lower(), pattern.lower()) for name in names)
-    return pattern.lower() in names[0].lower()

@@ -1,5 +1,6 @@
 """The terms of a `find` query."""
 
+from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 
 from archmate.errors import UsageError
@@ -12,6 +13,7 @@ Kind = Literal[
 Relation = Literal[
     "uses", "used-by", "calls", "called-by", "implements", "implemented-by", "reads", "read-by", "writes",
     "written-by", "publishes", "published-by", "consumes", "consumed-by", "related-to", "owned-by",
+    "handles", "maps",
 ]  # fmt: skip
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 Access = Literal["protected", "open", "unknown"]
@@ -68,3 +70,12 @@ def check_query(query: Query) -> None:
         raise UsageError("Fields are listed for one entity, table or type. Name it with `within`.")
     if query.top is not None and query.top < 1:
         raise UsageError("top must be 1 or more.")
+
+
+def fits(pattern: str | None, *names: str) -> bool:
+    """A glob, or else any part of a name."""
+    if not pattern:
+        return True
+    if "*" in pattern or "?" in pattern:
+        return any(fnmatchcase(name.lower(), pattern.lower()) for name in names)
+    return pattern.lower() in names[0].lower()

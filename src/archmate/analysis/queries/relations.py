@@ -26,6 +26,9 @@ _FORWARD: dict[str, tuple[EdgeKind, ...]] = {
     "writes": ("writes",),
     "publishes": ("publishes",),
     "consumes": ("consumes",),
+    "related-to": ("relates",),
+    "handles": ("handles",),
+    "maps": ("maps",),
 }
 _INVERSES = {
     "used-by": "uses",
@@ -51,7 +54,7 @@ Links = dict[Thing, list[Link]]
 
 
 def edge_kinds(relation: str) -> tuple[EdgeKind, ...]:
-    return ("relates",) if relation == "related-to" else _FORWARD[_INVERSES.get(relation, relation)]
+    return _FORWARD[_INVERSES.get(relation, relation)]
 
 
 def is_inverse(relation: str) -> bool:
@@ -67,6 +70,8 @@ class Relations:
     def to(self, relation: str, subject: Subject) -> Links:
         """Nearest first."""
         kinds = edge_kinds(relation)
+        if relation in ("handles", "maps"):
+            return self._counterparts(subject, kinds[0])
         if relation == "related-to":
             return self._related(subject)
         if subject.kind == "*" and (self._kind not in ("endpoint", "job") or is_inverse(relation)):
@@ -204,6 +209,23 @@ class Relations:
             if far[edge] in subject.nodes and self._counts(near[edge]) and self._counts(far[edge]):
                 for thing in set(self._lift(near[edge])).difference(self._lift(far[edge])):
                     found[thing].append(Link(near[edge], LazyPath(partial(path_along, graph, [edge]))))
+        return dict(found)
+
+    def _counterparts(self, subject: Subject, kind: EdgeKind) -> Links:
+        """Either way: a handler and its endpoint, or an entity and its table. A lambda's endpoint stands for it."""
+        graph, found = self._graph, defaultdict[Thing, list[Link]](list)
+        for number in sorted(subject.nodes):
+            edges = [
+                edge for edge in (*graph.out_of(number), *graph.into(number)) if graph.edge_kinds[edge] == EDGE[kind]
+            ]
+            for edge in edges:
+                other = graph.edge_sources[edge] + graph.edge_targets[edge] - number
+                if graph.kinds[other] == NODE["entity"] and self._kind in ("type", "symbol"):
+                    other = self._catalogue.class_of(other)
+                for thing in self._lift(other) if other != NONE else ():
+                    found[thing].append(Link(other, path_along(graph, [edge])))
+            if not edges and kind == "handles" and subject.kind in ("endpoint", "job"):
+                found[self._catalogue.thing(number)].append(Link(number, ()))
         return dict(found)
 
     def _ends_of(self, kinds: Collection[EdgeKind]) -> frozenset[int]:

@@ -19,17 +19,8 @@ def roles_of(codebase: Codebase) -> dict[str, list[str]]:
 
 def _recognise(codebase: Codebase) -> dict[str, list[str]]:
     """What the code does settles it where that is known, and otherwise its names and annotations do."""
-    from archmate.analysis.recovery.clues import applications
-    from archmate.analysis.recovery.mvc_styles import mvc_roles
-
     codebase.inputs.read_everything()
-    graph = codebase.packed
-    mybatis = any(path.endswith("Mapper.xml") for path in codebase.repository.paths)
-    roles = {
-        path: "entity" if placement.role == "model" else placement.role
-        for files in applications(codebase)
-        for path, placement in mvc_roles(files, mybatis).items()
-    }
+    graph, roles = codebase.packed, roles_by_convention(codebase)
     if entities := {node.file for node in graph.nodes("entity")} & codebase.files.keys():
         roles = {path: role for path, role in roles.items() if role != "entity"} | dict.fromkeys(entities, "entity")
     handlers = (graph.node(edge.target) for edge in graph.edges("handles") if edge.source.startswith("endpoint:"))
@@ -38,3 +29,16 @@ def _recognise(codebase: Codebase) -> dict[str, list[str]]:
     for path, role in sorted(roles.items()):
         files[role].append(path)
     return dict(files)
+
+
+def roles_by_convention(codebase: Codebase) -> dict[str, str]:
+    """By file, from names and annotations."""
+    from archmate.analysis.recovery.clues import applications
+    from archmate.analysis.recovery.mvc_styles import mvc_roles
+
+    mybatis = any(path.endswith("Mapper.xml") for path in codebase.repository.paths)
+    return {
+        path: "entity" if placement.role == "model" else placement.role
+        for files in applications(codebase)
+        for path, placement in mvc_roles(files, mybatis).items()
+    }

@@ -1,6 +1,6 @@
 """The things that a query lists, and which of them each node of the graph belongs to."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from archmate.graph.codebase import Codebase
 from archmate.graph.columns import EDGE, NODE, NONE, ROLES
 
 FOLDER_KINDS = ("module", "service", "package")
+_SHARE_OF_A_WHOLE = 0.95
 ENTRY_KINDS = ("endpoint", "job", "consumer")
 
 
@@ -179,7 +180,7 @@ class Catalogue:
         return found
 
     def _modules(self) -> dict[Thing, list[str]]:
-        """Those of the build. Where one of them holds all the code of the main language, its folders instead."""
+        """Those of the build. Where one of them holds nearly all the code of the main language, its folders instead."""
         graph = self.graph
         found: dict[int, list[str]] = {number: [] for number in graph.of_kind("module")}
         for package, paths in self.files_by_thing("package").items():
@@ -201,12 +202,13 @@ class Catalogue:
         families = defaultdict(list)
         for file in main_files(self.codebase):
             families[LANGUAGES[file.language].family].append(module_of[file.path])
-        sizes = {family: len(numbers) for family, numbers in families.items()}
+        largest = max(map(len, families.values()), default=0)
         return [
-            numbers[0]
-            for family, numbers in families.items()
-            if len(set(numbers)) == 1
-            and (sizes[family] == max(sizes.values()) or self.graph.parents[numbers[0]] == NONE)
+            number
+            for numbers in families.values()
+            for number, size in Counter(numbers).most_common(1)
+            if size >= _SHARE_OF_A_WHOLE * len(numbers)
+            and (len(numbers) == largest or self.graph.parents[number] == NONE)
         ]
 
     def _folders(self, paths: list[str]) -> dict[Thing, list[str]]:

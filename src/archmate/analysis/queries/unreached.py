@@ -164,7 +164,8 @@ def _named_elsewhere(codebase: Codebase, left: set[int]) -> Iterator[int]:
         words = Counter(word for word in _WORD.findall(repository.read(path) or "") if word in names)
         block = graph.in_file(path) if words else ()
         words.subtract(graph.names[number] for number in block if graph.kinds[number] in _DECLARATIONS)
-        used = {graph.names[graph.edge_targets[edge]] for number in block for edge in graph.out_of(number)}
-        named.update((+words).keys() - used)
+        used = Counter(graph.names[graph.edge_targets[edge]] for number in block for edge in graph.out_of(number))
+        own = {graph.names[number] for number in block if number in left}
+        named.update(name for name, count in (+words).items() if not used[name] or (name in own and count > used[name]))
     repository.problems = problems  # a picture that cannot be read as text is no gap
     return (number for number in left if graph.names[number] in named)

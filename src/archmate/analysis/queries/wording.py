@@ -51,6 +51,8 @@ _RELATIONS = {
     "consumes": Phrase("consuming {}", "消费 {}"),
     "consumed-by": Phrase("consumed by {}", "被 {} 消费"),
     "related-to": Phrase("related to {}", "与 {} 有关联"),
+    "handles": Phrase("handling {}", "处理 {}"),
+    "maps": Phrase("mapped to {}", "与 {} 对应"),
     "owned-by": Phrase("used by {} alone", "仅被 {} 使用"),
 }
 _CONDITIONS = {
