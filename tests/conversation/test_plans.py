@@ -115,7 +115,7 @@ def test_arguments_in_the_text(plan):
         ("introduce the system in /nowhere/at-all", {"repo": "/nowhere/at-all"}),
         ("introduce the project in services/billing", {"repo": "services/billing"}),
         ("where is the stock reserved in ./orders", {"repo": "./orders", "question": "where is the stock reserved"}),
-        ("list the endpoints under /orders", {"repo": "shop"}),
+        ("list the endpoints under /orders", {"repo": "shop", "kind": "endpoint", "path": "/orders"}),
         ("draw the layers on branch feature/x", {"repo": "shop", "ref": "feature/x"}),
         ("draw the layers on the current branch", {"repo": "shop"}),
         ("check the API with preset:rest", {"repo": "shop", "spec": "preset:rest"}),

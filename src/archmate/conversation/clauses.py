@@ -1,31 +1,19 @@
-"""Splitting a request into clauses that may be separate instructions."""
+"""The places where a request may be cut. Whether it is cut there is found by trying."""
 
 import re
-from itertools import takewhile
 from typing import NamedTuple
 
 _LONGEST_PLAN = 1000
-_VERB = r"""(?: (?:please|also)\s )? (?:
-        check | verify | validate | run | apply | enforce | use | see | list | show | draw | introduce | describe
-      | explain | tell | give | write | report | turn | convert | generate | draft | design | analy[sz]e | review
-      | find | sum | summari[sz]e )\b
-  | (?:请|帮我|给我)? (?:
-        检查 | 校验 | 验证 | 列出 | 列一下 | 画 | 绘制 | 介绍 | 解释 | 展示 | 显示 | 看看 | 看一下 | 告诉 | 把 | 将
-      | 用(?!户) | 拿 | 按 | 根据 | 对照 | 生成 | 设计 | 分析 | 总结 | 汇总 | 小结 | 给 | 做个 )"""
-_THEN = r"""[,;.]? \s (?:and\s)? (?: then | after\sthat | afterwards | finally | next, ) ,? \s
-  | [，,；;。]? \s? (?: 然后再? | 接着 | 最后再? | 之后再? | 再 )
+_MAX_CLAUSES = 16
+_THEN = r"""[,;.?]? \s (?:and\s)? (?: then | after\sthat | afterwards | finally | next, ) ,? \s
+  | [，,；;。？]? \s? (?: 然后再? | 接着 | 最后再? (?!一|那) | 之后再 | (?<!不)再 (?![来试]) )
   | [,;.，；。]? (?:\s|(?<=[，；。])) \d [.)、] \s?"""
-_AND = r"[,;.]? \n | [,;.] \s (?:and\s)? | \s and \s | [，,；;。] \s? (?:并且?)? | 并且?"
-_BREAK = re.compile(rf"(?: (?P<then>{_THEN}) | {_AND} ) (?={_VERB})", re.IGNORECASE | re.VERBOSE)
-_FIRST = re.compile(r"\s*(?:first,?\s|首?先|1[.)、]\s?)?", re.IGNORECASE)
-_PASTE = re.compile(rf"(?: :(?=\s) | ： | (?!(?:{_THEN}|\n)(?:{_VERB}))\n ) \s*", re.IGNORECASE | re.VERBOSE)
-_LEAD = re.compile(rf"(?:(?:can|could)\syou\s)? (?:{_VERB}) (?:\sme\b|一?下)?", re.IGNORECASE | re.VERBOSE)
-_JOINT = re.compile(r",? (?:and(?: also)?|as well as|plus|&|\+) |, |、|，?(?:以及|还有)|[和与及跟]", re.IGNORECASE)
-_RELATES = re.compile(
-    r"\b(?:between|how|why|where|whether|if|that|do|does)\b|之间|关系|区别|如何|怎么(?!样)|为什么|是否", re.IGNORECASE
-)
-_UNWANTED = re.compile(r"(?:but )?(?:not?|without|except|skip)\b|不[要用需含]", re.IGNORECASE)
-_LONGEST_LIST = 200
+_AND = r"""[,;.?]? \n | [,;.?!] \s+ (?:(?:and|but|plus)\s)? | \s (?:and|as\swell\sas|plus|but|[&+—-]) \s
+  | [，,；;。？?！!] \s? (?:并且?|以及|还有)? | 、 | 并且 | 并(?![发行]) | 以及 | [和与及]"""
+_CUT = re.compile(rf"""`[^`\n]*` | "[^"\n]*" | (?P<then>{_THEN}) | (?P<and>{_AND})""", re.IGNORECASE | re.VERBOSE)
+_FIRST = re.compile(r"\s*(?:first,?\s(?!one)|首?先|1[.)、]\s?)?", re.IGNORECASE)
+_PASTE = re.compile(r"(?::(?=\s)|：|\n)\s*")
+_LAST_SENTENCE = re.compile(r"(?:(?<=[.!?]\s)|(?<=[\n。！？]))[^\n.!?。！？]+[.!?。！？]?\Z")
 
 
 class Clause(NamedTuple):
@@ -36,28 +24,27 @@ class Clause(NamedTuple):
 
 
 def clauses_of(request: str) -> list[Clause]:
-    """Each clause after the first starts with a command, so "then the manager checks it" starts none."""
+    whole = [Clause(0, len(request), False)]
     if len(request) > _LONGEST_PLAN:
-        return [Clause(0, len(request), False)]
+        return whole
     opening = _FIRST.match(request)
     clauses, start, ordered = [], opening.end() if opening else 0, False
-    for found in _BREAK.finditer(request, start + 1):
-        clauses.append(Clause(start, found.start(), ordered))
-        start, ordered = found.end(), bool(found["then"])
-    return [*clauses, Clause(start, len(request.rstrip()), ordered)]
+    for found in _CUT.finditer(request, start + 1):
+        is_pair = re.search(r"\bbetween\b(?!.*\band\b)", request[start : found.start()]) and "and" in found[0]
+        if found.lastgroup and not is_pair:
+            clauses.append(Clause(start, found.start(), ordered))
+            start, ordered = found.end(), found.lastgroup == "then"
+    clauses.append(Clause(start, len(request.rstrip()), ordered))
+    clauses = [clause for clause in clauses if request[clause.start : clause.end].strip()]
+    return clauses if 1 < len(clauses) <= _MAX_CLAUSES else whole
 
 
-def items_of(request: str) -> list[str]:
-    """A request for each thing that one verb asks for: "show A and B" gives "show A" and "show B"."""
-    if len(request) > _LONGEST_LIST or _RELATES.search(request):
-        return [request]
-    first, *others = _JOINT.split(request.strip())
-    lead = found[0] + " " * found[0].isascii() if (found := _LEAD.match(first)) else ""
-    wanted = takewhile(lambda other: not _UNWANTED.match(other), others)
-    return [first, *(other if _LEAD.match(other) else lead + other for other in wanted)]
-
-
-def split_off_paste(request: str) -> tuple[str, str]:
-    """What comes before the first colon or line break, and what follows it."""
-    found = _PASTE.search(request.strip(), 0, _LONGEST_PLAN)
-    return (request.strip()[: found.start()], request.strip()[found.end() :]) if found else (request, "")
+def pastes_in(request: str) -> list[tuple[str, str]]:
+    """The ways to read it as instructions and a pasted text: the text after a colon or a line break, or first."""
+    request = request.strip()
+    ways = []
+    for found in list(_PASTE.finditer(request, 0, _LONGEST_PLAN))[:1]:
+        ways.append((request[: found.start()], request[found.end() :]))
+    if last := _LAST_SENTENCE.search(request, max(len(request) - _LONGEST_PLAN, 0)):
+        ways.append((last[0], request[: last.start()].strip()))
+    return [(instructions, paste) for instructions, paste in ways if paste]

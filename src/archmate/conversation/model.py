@@ -1,12 +1,28 @@
 """A conversation as plain data: turns, each with the steps that were proposed and what came of them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-StepKind = Literal["function", "answer", "follow_up", "summary", "unsure", "off_topic"]
+StepKind = Literal["function", "answer", "follow_up", "summary", "declined", "unsure", "off_topic"]
 """`answer` goes to an expert or the default model; `follow_up` and `summary` are about earlier results."""
 Status = Literal["proposed", "running", "done", "failed", "stopped"]
 FAILED = 2
+
+
+@dataclass
+class Term:
+    """A piece of a request: a concept of the lexicon, a `name`, a `reference` to what was shown, or another `word`."""
+
+    category: str
+    value: str
+    text: str
+    """Empty for a concept that the phrase before it also means."""
+    readings: dict[str, str] = field(default_factory=dict)
+    """Of a name: how a query writes it as each kind of thing that it can be, the likeliest first."""
+
+    @property
+    def concept(self) -> str:
+        return f"{self.category}:{self.value}"
 
 
 @dataclass
@@ -24,6 +40,14 @@ class Step:
     rewritten: str | None = None
     uses_draft: bool = False
     """It takes the rules or the design that were drafted last."""
+    terms: list[Term] = field(default_factory=list)
+    """The request as it was understood, which a follow-up builds on."""
+    passed_over: list[str] = field(default_factory=list)
+    """The request's words that played no part."""
+    selection: dict[str, Any] = field(default_factory=dict)
+    """Of a follow-up: which items of the last result it is about."""
+    reason: str = ""
+    """Why it was declined."""
 
 
 @dataclass
@@ -76,6 +100,12 @@ class Conversation:
     def repos(self) -> list[str]:
         """Every repository that a result may have come from."""
         return [step.arguments.get("repo") or "." for turn in self.turns for step in turn.steps if step.function]
+
+    def moved_to(self, repo: str | None) -> "Conversation":
+        return self if repo in (None, self.repo) else replace(self, repo=repo, ref=None)
+
+    def has_run_on(self, repo: str) -> bool:
+        return any(step.arguments.get("repo") == repo for turn in self.turns if turn.outcomes for step in turn.steps)
 
     def last_result(self, *functions: str) -> tuple[Step, Outcome] | None:
         """The newest result, of one of these functions if any are given."""

@@ -1,236 +1,256 @@
-"""From a request to the steps that Archmate proposes."""
+"""From a request to the steps that Archmate proposes. A request is cut where each part can be read by itself."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from archmate.conversation import back_references
-from archmate.conversation.clauses import clauses_of, items_of, split_off_paste
-from archmate.conversation.history import history_of
-from archmate.conversation.model import Conversation, Step, StepKind
-from archmate.conversation.slot_filling import TAKES_FREE_TEXT, arguments_for, located, options_in, repository_in
+from archmate.conversation.clauses import Clause, clauses_of, pastes_in
+from archmate.conversation.fallback import Fallback, declined
+from archmate.conversation.memory import CHECKS, DRAFTS_RULES, Memory
+from archmate.conversation.model import Conversation, Step, Term
+from archmate.conversation.reader import Reader, call
+from archmate.conversation.slot_filling import located, stated_in
+from archmate.conversation.understanding.lexicon import terms_of
 from archmate.errors import UsageError
 from archmate.functions.job import Job
 from archmate.functions.mentions import find_mentions
-from archmate.functions.privacy import audit_in
-from archmate.functions.registry import FUNCTIONS, TOOLS
-from archmate.functions.request_router import request_router
+from archmate.functions.registry import ROUTED, TOOLS
 from archmate.repository.address import is_url
-from archmate.routing.expert import experts_of
 from archmate.routing.route import Decision
 
 MAX_STEPS = 5
-_ROUTING_HISTORY_TOKENS = 1500
-_SURE_OF_AN_ITEM = 0.7
-_DRAFTS_RULES = "spec_from_document"
-_DRAFTING = (_DRAFTS_RULES, "design_system", "api_generation")
-_GOVERNANCE = ("foundation_governance", "api_governance")
-_DESCRIPTIONS = ("introduce_system", "layered_style", "domain_model", "list_endpoints")
+DEFAULT_MODEL = "default"
+_MIN_PASTE = 20
+_OPENINGS = ("grammar:wh", "grammar:who", "grammar:show", "form:count", "form:yes-no")
+_COMMANDS = (
+    "check",
+    "diagram",
+    "where",
+    "how",
+    "why",
+    "explain",
+    "intro",
+    "summary",
+    "convert",
+    "create",
+    "trace",
+    "zoom",
+)
 
 
 class Planner:
     def __init__(self, job: Job, corrections: Mapping[str, Sequence[str]]) -> None:
         self._job = job
-        self.router = request_router(job.settings, experts_of(job.settings), corrections)
+        self._corrected = {request: route for route, requests in corrections.items() for request in requests}
+        self.fallback = Fallback(job, corrections)
 
     def steps_for(self, request: str, conversation: Conversation) -> list[Step]:
         if not request.strip():
             raise UsageError('The request is empty. Try "introduce this system".')
-        steps = self._about_a_paste(request, conversation) or self._plan(request, conversation)
+        plan = _Plan(Reader(self._job), self.fallback, conversation)
+        route = self._corrected.get(request, "")
+        if self._is_route(route):
+            return [replace(self.step_to(route, request, conversation), decided_by="local")]
+        steps = plan.about_a_paste(request) or plan.steps(request)
         if len(steps) > MAX_STEPS:
             raise UsageError(f"The request has {len(steps)} steps, and the limit is {MAX_STEPS}. Ask in parts.")
-        is_whole = [step.text for step in steps] == [request]
-        if is_whole and steps[0].confidence is not None and "document" not in steps[0].arguments:
-            steps = [self._routed(request, conversation)]  # the conversation may overrule what the words alone suggest
-        else:
-            placed = _with_places(steps, conversation)
-            steps = [step if _is_settled(step) else self._routed(step.text, place) for step, place in placed]
-        for step in steps:
-            if lacks_standard(step) and (file := _last_document(request, conversation)):
-                step.arguments["file"] = located(file, conversation)
+        for step in filter(lacks_standard, steps):
+            step.arguments |= _last_standard(request, conversation)
         return steps
 
     def step_to(self, route: str, text: str, conversation: Conversation) -> Step:
-        """The step for a function or an expert that the user chose."""
-        if route not in TOOLS and route not in self.router.experts:
+        """The step for a function, an expert or the default model that the user chose."""
+        if not self._is_route(route):
             raise UsageError(f"There is no function or expert {route!r} that a request can lead to.")
-        return replace(self._step(Decision(route, 1.0, "local"), text, conversation), decided_by="user")
+        if route == DEFAULT_MODEL:
+            return Step(text, "answer", decided_by="user")
+        return replace(self.fallback.step(Decision(route, 1.0, "local"), text, conversation), decided_by="user")
 
-    def _about_a_paste(self, request: str, conversation: Conversation) -> list[Step]:
-        """A standard that follows the instructions is their material: nothing in it is a step or names a place."""
-        instructions, paste = split_off_paste(request)
-        if not paste or find_mentions(paste).document == paste.strip("\"'`"):
-            return []
-        steps = self._plan(instructions, conversation)
-        drafting = next(filter(lacks_standard, steps), None)
-        if drafting is None:
-            return []
-        drafting.arguments["document"] = paste
-        return steps
+    def _is_route(self, route: str) -> bool:
+        return route in (*TOOLS, *self.fallback.experts, DEFAULT_MODEL)
 
-    def _plan(self, request: str, conversation: Conversation) -> list[Step]:
-        """A step for each clause if the clauses really are separate jobs, or else one step. No model is asked."""
+
+class _Plan:
+    def __init__(self, reader: Reader, fallback: Fallback, conversation: Conversation) -> None:
+        self._reader, self._fallback, self._conversation = reader, fallback, conversation
+
+    def about_a_paste(self, request: str) -> list[Step]:
+        """A standard beside the instructions is their material: nothing in it is a step or names a place."""
+        for instructions, paste in pastes_in(request):
+            concepts = {term.concept for term in terms_of(instructions)}
+            is_meant = "cue:rules" in concepts and not concepts.isdisjoint(("cue:convert", "cue:check", "cue:create"))
+            if not is_meant or find_mentions(paste).document == paste.strip("\"'`") or self._is_all_steps(request):
+                continue
+            steps = self.steps(instructions, local=True)
+            if steps[0].function in CHECKS and "spec" not in steps[0].arguments:
+                drafting = call(DRAFTS_RULES, instructions, self._conversation, Memory(self._conversation))
+                steps = [drafting, *(replace(step, uses_draft=step.function in CHECKS) for step in steps)]
+            for step in filter(lacks_standard, steps):
+                step.arguments["document"] = paste
+                return steps
+        return []
+
+    def steps(self, request: str, *, local: bool = False) -> list[Step]:
         clauses = clauses_of(request)
-        ordered = any(clause.ordered for clause in clauses)
-        current = first = conversation if ordered else _moved_to(repository_in(request), conversation)
-        steps: list[Step] = []
-        start = 0
-        for clause in clauses:
-            step = self._local(request[clause.start : clause.end], current, steps)
-            if steps and _continues(steps[-1], step, clause.ordered):
-                before = steps[-1]
-                before.text = request[start : clause.end]
-                before.arguments = _call(before.function or "", before.text, current).arguments
-            else:
-                start = clause.start
-                steps.append(step)
-            current = _moved_to(step.arguments.get("repo"), current)
-        settled = sum(map(_is_settled, steps))
-        if len(steps) > 1 and settled >= (1 if ordered else 2):
-            return [item for step, place in _with_places(steps, first) for item in self._itemised(step, place)]
-        whole = self._local(request, conversation, [])
-        return _check_against_document(request, conversation) or self._itemised(whole, conversation)
-
-    def _itemised(self, step: Step, conversation: Conversation) -> list[Step]:
-        """Several steps for "show the layers and the domain model". One verb asks for descriptions or for checks."""
-        items = items_of(step.text)
-        is_whole = items[0].strip() == step.text.strip()
-        if is_whole or step.confidence is None or step.expert or step.function in _DRAFTING:
-            return [step]
-        conversation = _moved_to(step.arguments.get("repo"), conversation)
-        distinct: dict[tuple[str, str | None, str | None], Step] = {}
-        for item in items:
-            decision = self.router.route(item, local=True)
-            if decision.route is None or decision.confidence < _SURE_OF_AN_ITEM:
-                return [step]
-            place = step.text if repository_in(item) is None else item
-            item_step = replace(self._step(decision, place, conversation), text=item)
-            if item_step.function:
-                item_step.arguments |= options_in(FUNCTIONS[item_step.function], item, conversation)
-            distinct.setdefault(
-                (decision.route, item_step.arguments.get("repo"), item_step.arguments.get("ref")), item_step
+        conversation = self._conversation
+        if not any(clause.ordered for clause in clauses):
+            conversation = conversation.moved_to(stated_in(request, conversation).repo)
+        if refinement := self._fallback.refinement(request, conversation):
+            return [refinement]
+        steps = self._read_in_parts(request, clauses, conversation)
+        if not all(map(_is_read, steps)) and not any(clause.ordered for clause in clauses) and len(clauses) > 1:
+            steps = self._reader.steps(request, conversation, []) or steps
+        if len(steps) == 1 and not _is_read(steps[0]):
+            steps[0].text = request
+        settled: list[Step] = []
+        for step in steps:
+            alone = len(steps) == 1
+            is_open = not _is_read(step)
+            settled.append(
+                self._fallback.routed(step.text, conversation, settled, self._reader, local or not alone)
+                if is_open
+                else step
             )
-        alike = any(all(route in kind for route, _, _ in distinct) for kind in (_DESCRIPTIONS, _GOVERNANCE))
-        return list(distinct.values()) if alike and (len(distinct) > 1 or len(items) == 1) else [step]
+            conversation = conversation.moved_to(settled[-1].arguments.get("repo"))
+        if len(settled) > 1 and not any(step.kind in ("function", "follow_up") for step in settled):
+            return [self._fallback.routed(request, self._conversation, [], self._reader, local)]
+        is_lost = [len(settled) > 1 and step.kind in ("unsure", "off_topic") for step in settled]
+        return [declined(step.text) if lost else step for step, lost in zip(settled, is_lost, strict=True)]
 
-    def _local(self, text: str, conversation: Conversation, earlier: list[Step]) -> Step:
-        if earlier and back_references.asks_for_summary(text):
-            return Step(text, "summary")
-        if not earlier and (follow_up := _about_last_result(text, conversation)):
-            return follow_up
-        step = self._step(self.router.route(text, local=True), text, conversation)
-        checks = (
-            step.function in _GOVERNANCE
-            or back_references.checks_with_draft(text)
-            or back_references.checks_the_code(text)
-        )
-        if checks and any(step.function == _DRAFTS_RULES for step in earlier):
-            return _with_draft("check", text, conversation)
-        return _call("check", text, conversation) if back_references.asks_for_whole_check(text) else step
+    def _is_all_steps(self, request: str) -> bool:
+        steps = self._read_in_parts(request, clauses_of(request), self._conversation)
+        return len(steps) > 1 and all(map(_is_read, steps))
 
-    def _routed(self, text: str, conversation: Conversation) -> Step:
-        history = history_of(conversation.turns, _ROUTING_HISTORY_TOKENS, audit_in(self._job, *conversation.repos))
-        step = self._step(self.router.route(text, history), text, conversation)
-        can_follow_up = self._job.models.available and conversation.last_result() and back_references.looks_back(text)
-        if can_follow_up and step.function is None and step.expert is None:
-            return replace(step, kind="follow_up")
-        return step
+    def _read_in_parts(self, request: str, clauses: list[Clause], conversation: Conversation) -> list[Step]:
+        """A run of clauses that no kind of question accounts for stays one `unsure` step."""
+        parts = [terms_of(request[clause.start : clause.end][:1000]) for clause in clauses]
+        steps: list[Step] = []
+        context: list[Step] = []
+        at = unread_from = 0
+        while at < len(clauses):
+            is_pending = bool(steps) and not _is_read(steps[-1])
+            end, found = self._longest_reading(
+                request, clauses, parts, at, conversation, [*context, *filter(_is_read, steps)]
+            )
+            text = request[clauses[at].start : clauses[end - 1].end]
+            if is_pending and _takes_in(request[clauses[unread_from].start :], clauses[at], parts[at], found):
+                steps[-1].text = request[clauses[unread_from].start : clauses[end - 1].end]
+            elif len(clauses) > 1 and _is_unwanted(
+                parts[at], self._reader.steps(_after_negation(text), conversation, [])
+            ):
+                end = at + 1
+            elif found:
+                steps += [step for step in found if not any(_repeats(step, other) for other in steps)]
+                conversation = conversation.moved_to(found[-1].arguments.get("repo"))
+            elif _is_background(parts[at]) and any(map(_is_request, parts)):
+                context = [
+                    Step(
+                        text,
+                        "unsure",
+                        terms=[
+                            t
+                            for t in self._reader.terms(text, conversation)
+                            if t.category == "name" and t.value != "plain"
+                        ],
+                    )
+                ]
+            else:
+                steps.append(Step(text, "unsure"))
+                unread_from = at
+            at = end
+        return steps or [Step(request, "unsure")]
 
-    def _step(self, decision: Decision, text: str, conversation: Conversation) -> Step:
-        route, experts = decision.route, self.router.experts
-        others = [candidate.route for candidate in decision.candidates if candidate.route != route]
-        kind: StepKind = "off_topic" if decision.off_topic or decision.decided_by == "model" else "unsure"
-        if route in experts or (route is None and experts and self._job.models.available):
-            kind = "answer"
-        step = Step(text, kind, None, None, {}, decision.decided_by, decision.confidence, others, decision.rewritten)
-        if route is None or route in experts:
-            return replace(step, expert=route)
-        arguments = arguments_for(FUNCTIONS[route], text, conversation, decision.arguments)
-        return replace(step, kind="function", function=route, arguments=arguments)
+    def _longest_reading(
+        self,
+        request: str,
+        clauses: list[Clause],
+        parts: list[list[Term]],
+        at: int,
+        conversation: Conversation,
+        planned: list[Step],
+    ) -> tuple[int, list[Step]]:
+        """One step holds at most one question or command, and no "then"."""
+        last = at + 1
+        while last < len(clauses) and not clauses[last].ordered and sum(map(_is_request, parts[at : last + 1])) <= 1:
+            last += 1
+        verb = [term for step in planned[-1:] for term in step.terms if term.concept == "cue:check"]
+        shared = verb if not (_is_request(parts[at]) or clauses[at].ordered) else []
+        for end in range(last, at, -1):
+            text = request if (at, end) == (0, len(clauses)) else request[clauses[at].start : clauses[end - 1].end]
+            if found := self._reader.steps(text, conversation, planned, shared):
+                return end, found
+        return at + 1, []
 
 
 def needs_consent(step: Step, conversation: Conversation) -> bool:
     """Whether the step clones something new, or is a function that a model chose. No step writes a file."""
     repo = step.arguments.get("repo", "")
-    used = (step.arguments.get("repo") for turn in conversation.turns if turn.outcomes for step in turn.steps)
-    return (step.kind == "function" and step.decided_by == "model") or (is_url(repo) and repo not in used)
+    is_new = is_url(repo) and not conversation.has_run_on(repo)
+    return is_new or (step.kind == "function" and step.decided_by == "model")
 
 
 def lacks_standard(step: Step) -> bool:
-    return step.function == _DRAFTS_RULES and not step.arguments.keys() & {"file", "document"}
+    return step.function == DRAFTS_RULES and not step.arguments.keys() & {"file", "document"}
 
 
-def _is_settled(step: Step) -> bool:
-    return step.kind in ("function", "summary", "follow_up")
+def _is_read(step: Step) -> bool:
+    return step.kind != "unsure"
 
 
-def _continues(before: Step, step: Step, ordered: bool) -> bool:
-    """Whether a clause is more of the step before: "design a shop where users pick a book and then check out"."""
-    if before.function not in TAKES_FREE_TEXT:
-        return step.function is not None and step.function == before.function and _same_place(before, step)
-    if step.kind == "summary":
-        return before.function != "explain_code" and back_references.describes_a_flow(before.text)
-    is_a_job = ordered and step.function not in (None, before.function) and back_references.names_a_job(step.text)
-    return not is_a_job
+def _is_request(terms: list[Term]) -> bool:
+    return any(term.concept in _OPENINGS or (term.category == "cue" and term.value in _COMMANDS) for term in terms)
 
 
-def _same_place(step: Step, other: Step) -> bool:
-    return step.arguments.get("repo") == other.arguments.get("repo")
+def _is_background(terms: list[Term]) -> bool:
+    """As "I am new here" is. What could narrow a question is no background."""
+    is_personal = any(term.concept in ("grammar:self", "grammar:here") for term in terms[:2])
+    is_empty = all(term.category in ("grammar", "join") for term in terms) and not _is_request(terms)
+    return is_empty or (is_personal and not _is_request(terms))
 
 
-def _about_last_result(text: str, conversation: Conversation) -> Step | None:
-    last = conversation.last_result()
-    if last is None:
-        return None
-    step, _ = last
-    if back_references.asks_for_summary(text):
-        return Step(text, "summary")
-    if back_references.item_number(text) is not None:
-        return Step(text, "follow_up")
-    if back_references.asks_again(text):
-        repo = _moved_to(repository_in(text), conversation)
-        place = {"repo": repo.repo, "ref": repo.ref} if "repo" in step.arguments else {}
-        arguments = {name: value for name, value in (step.arguments | place).items() if value is not None}
-        return Step(step.text, "function", step.function, arguments=arguments, uses_draft=step.uses_draft)
-    if step.function == "design_system" and back_references.refines(text):
-        return _with_draft("design_system", text, conversation)
-    mentions = find_mentions(text)
-    if conversation.last_result(_DRAFTS_RULES) and not (mentions.rules_file or mentions.document):
-        just_drafted = step.function == _DRAFTS_RULES
-        if back_references.checks_with_draft(text) or (just_drafted and back_references.checks_the_code(text)):
-            return _with_draft("check", text, conversation)
-    return None
+def _is_unwanted(terms: list[Term], without_negation: list[Step]) -> bool:
+    """As in "don't draw the layers, just list the endpoints"."""
+    opening = [term for term in terms if term.category not in ("grammar", "form")][:1]
+    is_refused = any(term.category == "not" or term.concept == "cue:hide" for term in opening)
+    return (
+        is_refused and bool(without_negation) and all(step.function in (*ROUTED, *CHECKS) for step in without_negation)
+    )
 
 
-def _check_against_document(request: str, conversation: Conversation) -> list[Step]:
-    """A standard has to become rules before code can be checked against it."""
-    mentions = find_mentions(request)
-    is_meant = back_references.checks_the_code(request) and back_references.checks_against_something(request)
-    if mentions.document and is_meant and not mentions.rules_file:
-        return [_call(_DRAFTS_RULES, request, conversation), _with_draft("check", request, conversation)]
-    return []
+def _after_negation(text: str) -> str:
+    negation = next(
+        (term for term in terms_of(text[:1000]) if term.category == "not" or term.concept == "cue:hide"), None
+    )
+    if negation is None:
+        return ""
+    return text.partition(negation.text or "'t")[2]
 
 
-def _last_document(request: str, conversation: Conversation) -> str | None:
-    requests = [request, *(turn.request for turn in reversed(conversation.turns))]
-    return next(filter(None, (find_mentions(request).document for request in requests)), None)
+def _takes_in(unread: str, clause: Clause, terms: list[Term], found: list[Step]) -> bool:
+    """Whether a clause is more of the unread one before it. A requirement goes on until "then" and another job."""
+    opening = [term for term in terms_of(unread[:200]) if term.category != "grammar"][:1]
+    if any(term.concept == "cue:create" for term in opening):
+        concepts = {term.concept for term in terms}
+        is_job = {"cue:create", "kind:endpoint"} <= concepts or any(
+            step.function in (*ROUTED, *CHECKS) for step in found
+        )
+        return not (clause.ordered and is_job)
+    opens = [term for term in terms if term.concept != "grammar:filler"][:2]
+    is_job = any(term.concept == "cue:create" or term.concept in _OPENINGS[:2] for term in opens)
+    return not found and not is_job
 
 
-def _moved_to(repo: str | None, conversation: Conversation) -> Conversation:
-    return conversation if repo in (None, conversation.repo) else replace(conversation, repo=repo, ref=None)
+def _repeats(step: Step, other: Step) -> bool:
+    """ "Are there cycles, and where?" is one query."""
+    said = [{name: value for name, value in each.arguments.items() if name != "answer"} for each in (step, other)]
+    return step.function is not None and step.function == other.function and said[0] == said[1]
 
 
-def _with_places(steps: list[Step], conversation: Conversation) -> Iterator[tuple[Step, Conversation]]:
-    """Each step, with the conversation at the repository that the steps before it have come to."""
-    for step in steps:
-        yield step, conversation
-        conversation = _moved_to(step.arguments.get("repo"), conversation)
-
-
-def _call(function: str, text: str, conversation: Conversation) -> Step:
-    return Step(text, "function", function, arguments=arguments_for(FUNCTIONS[function], text, conversation))
-
-
-def _with_draft(function: str, text: str, conversation: Conversation) -> Step:
-    step = _call(function, text, conversation)
-    step.arguments.pop("spec", None)
-    return replace(step, uses_draft=True)
+def _last_standard(request: str, conversation: Conversation) -> dict[str, str]:
+    """The document that was named last, or else the text that was sent just before and not understood."""
+    for text in (request, *(turn.request for turn in reversed(conversation.turns))):
+        if file := find_mentions(text).document:
+            return {"file": located(file, conversation)}
+    pasted = [turn.request for turn in conversation.turns[-1:] if len(turn.request) >= _MIN_PASTE]
+    is_own = any(step.function == DRAFTS_RULES for turn in conversation.turns[-1:] for step in turn.steps)
+    is_question = bool(pasted) and _is_request(terms_of(pasted[0][:1000])[:2])
+    return {"document": pasted[0]} if pasted and not (is_question or (is_own and "\n" not in pasted[0])) else {}

@@ -5,13 +5,14 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+from archmate.analysis.queries.answer import UnknownNameError
 from archmate.context.citations import citations_in
-from archmate.conversation import back_references
 from archmate.conversation.history import history_of
+from archmate.conversation.memory import CHECKS, DRAFTS_RULES
 from archmate.conversation.model import FAILED, Conversation, Outcome, Step, Turn
 from archmate.conversation.narration import narration
 from archmate.conversation.planner import lacks_standard
-from archmate.conversation.replies import Guidance, Summary, detail_of
+from archmate.conversation.replies import Declined, Guidance, detail_of, narrowed, summary_of
 from archmate.errors import ArchmateError, Stopped, UsageError, describe
 from archmate.events import emit
 from archmate.functions.job import Job
@@ -27,7 +28,7 @@ from archmate.routing.expert import Expert, experts_of
 Report = Callable[[Outcome, object], None]
 """Called with each outcome as it is finished, and for a result with the typed result too."""
 
-_DRAFTS = {"check": ("spec_from_document", "rules"), "design_system": ("design_system", "previous")}
+_DRAFTS = {**dict.fromkeys(CHECKS, (DRAFTS_RULES, "rules")), "design_system": ("design_system", "previous")}
 _WHICH_STANDARD = 'Which standard? Name its file, as in "turn standard.md into rules", or paste it after a colon.'
 _NO_NARRATION = Phrase("The result stands, but it was not put into words. {}", "结果仍然有效，但未能生成解说。{}")
 
@@ -75,6 +76,8 @@ class Runner:
                 self._follow_up(step)
             case "summary":
                 self._sum_up(step)
+            case "declined":
+                self._add_result(None, Declined(step.reason))
             case _:
                 self._add_result(None, Guidance(step.alternatives if step.kind == "unsure" else []))
 
@@ -85,7 +88,11 @@ class Runner:
         if step.uses_draft:
             drafter, argument = _DRAFTS[function.name]
             arguments[argument] = self._last_result(drafter)[1].result["dsl"]
-        result = function.run(arguments, self._job)
+        try:
+            result = function.run(arguments, self._job)
+        except UnknownNameError as error:
+            self._add_result(None, Declined(error.headline))
+            return
         if "repo" in arguments:
             self._conversation.repo, self._conversation.ref = arguments["repo"], arguments.get("ref")
         outcome = self._add_result(function.name, result)
@@ -99,21 +106,23 @@ class Runner:
         self._answer(Request(expert.name, expert.prompted([*self._history(expert.name), question])), None)
 
     def _follow_up(self, step: Step) -> None:
-        earlier, outcome = self._last_result()
+        _, outcome = self._last_result()
         purpose, facts = outcome.function or "", outcome.result
-        if (number := back_references.item_number(step.text)) is not None:
-            facts = self._add_result(None, detail_of(number, earlier, outcome, self._job)).result
+        if step.selection:
+            reply = (detail_of if "position" in step.selection else narrowed)(
+                step.selection, self._conversation, self._job
+            )
+            facts = self._add_result(None, reply).result
+            if "item" not in facts:
+                return
         self._narrate(purpose, step, {purpose: facts}, self._history(purpose))
 
     def _sum_up(self, step: Step) -> None:
-        outcomes = [outcome for outcome in self._turn.outcomes if outcome.kind == "result" and outcome.function]
-        outcomes = outcomes or [self._last_result()[1]]
-        self._add(
-            Outcome(0, "result", result={"functions": [outcome.function for outcome in outcomes]}), Summary(outcomes)
-        )
-        self._narrate(
-            outcomes[-1].function or "", step, {outcome.function or "": outcome.result for outcome in outcomes}, []
-        )
+        self._last_result()
+        summary = summary_of(self._conversation)
+        self._add_result(None, summary)
+        results = {outcome.function or "": outcome.result for outcome in summary.outcomes}
+        self._narrate(summary.functions[-1], step, results, [])
 
     def _narrate(self, purpose: str, step: Step, results: Mapping[str, Any], history: list[Message]) -> None:
         if not self._job.models.available:

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
-from archmate.conversation.model import Conversation
+from archmate.conversation.model import Conversation, Term
 from archmate.functions.mentions import find_mentions
 from archmate.functions.registry import Function
+from archmate.repository.address import is_url
 
 TAKES_FREE_TEXT = ("design_system", "api_generation", "explain_code")
 _SPEAKS_OF_URL_PATHS = ("list_endpoints", "api_governance")
@@ -43,10 +44,46 @@ def arguments_for(
     return {name: known[name] for name in offered if known.get(name) is not None}
 
 
-def options_in(function: Function, text: str, conversation: Conversation) -> dict[str, Any]:
-    """Only the arguments that the text itself states, such as a branch or a rules file."""
-    stated = _written(function, text)
-    return {name: value for name, value in arguments_for(function, text, conversation).items() if name in stated}
+class Stated(NamedTuple):
+    """The repository, branch and files that a request names, and what is left of it without them."""
+
+    rest: str
+    repo: str | None
+    ref: str | None
+    terms: list[Term]
+
+
+def stated_in(text: str, conversation: Conversation) -> Stated:
+    """A bare relative folder inside the repository is a name in it, and not another repository."""
+    mentions, terms = find_mentions(text), []
+    repo = repository_in(text)
+    if (
+        repo
+        and not is_url(repo)
+        and (re.search(rf"[A-Z]{{3}} {re.escape(repo)}", text) or _is_inside(repo, conversation))
+    ):
+        repo = None
+    ref, since = _found(_OPTIONS["ref"], text), _found(_OPTIONS["since"], text)
+    if mentions.url:
+        text = re.sub(
+            r"\S*://[!-~]*|\S+@\S+:[!-~]+|(?:github|gitlab|gitee|bitbucket)\.\w+/[!-~]+", " ", text, flags=re.ASCII
+        )
+    for written in filter(None, (repo, mentions.rules_file, mentions.document)):
+        text = re.sub(rf"[\"'`]?{re.escape(written)}[\"'`]?", " ", text)
+    text = re.sub(
+        "|".join(_OPTIONS[name] for name in ("ref", "since", "spec")), " ", text, flags=re.IGNORECASE | re.ASCII
+    )
+    terms += [Term("name", "document", "document", {"document": ""})] * bool(mentions.document)
+    terms += (
+        [Term("name", "ref", since, {"ref": since})]
+        if since and "check" not in text.lower() and "检查" not in text
+        else []
+    )
+    return Stated(text, repo and located(repo, conversation), ref, terms)
+
+
+def _is_inside(folder: str, conversation: Conversation) -> bool:
+    return folder[0].isalnum() and ":" not in folder and os.path.isdir(os.path.join(conversation.repo or "", folder))
 
 
 def located(path: str, conversation: Conversation) -> str:

@@ -1,7 +1,7 @@
 """A conversation's steps and outcomes as blocks, for the terminal, the web chat and the export alike."""
 
 from archmate.conversation.model import Conversation, Outcome, Step, Turn
-from archmate.conversation.replies import Detail, Guidance, Summary
+from archmate.conversation.replies import Declined, Detail, Guidance, Narrowed, Summary
 from archmate.functions.registry import FUNCTIONS, ROUTED
 from archmate.phrase import Phrase, listed
 from archmate.repository.address import without_credentials
@@ -19,6 +19,7 @@ _TITLES = {
     "answer": Phrase("Ask the default model", "询问默认模型"),
     "follow_up": Phrase("Look closer at the last result", "查看上一个结果的细节"),
     "summary": Phrase("Sum up", "总结"),
+    "declined": Phrase("Not answered", "无法回答"),
     "unsure": Phrase("Not sure what you mean", "不确定你的意思"),
     "off_topic": Phrase("Not something Archmate does", "不在 Archmate 的能力范围内"),
 }
@@ -32,6 +33,7 @@ _LABELS = {
     "because": Phrase("Why", "原因"),
     "fix": Phrase("Fix", "建议"),
 }
+_FINDINGS_SHOWN = 50
 _COMMANDS = {"foundation_governance": "check --only foundation", "api_governance": "check --only api"}
 
 
@@ -47,8 +49,9 @@ def route_title(route: str) -> str:
 def step_line(step: Step) -> Line:
     shown = [f"{name}={_in_brief(value)}" for name, value in step.arguments.items() if value != step.text]
     shown += [Phrase("with the last draft", "使用上一份草稿")] if step.uses_draft else []
+    ignored = Phrase("passing over: {}", "未理会：{}").fill(listed(step.passed_over)) if step.passed_over else ""
     call = Phrase("{}({})", "{}({})").fill(step.function, listed(shown, ", ", ", ")) if step.function else ""
-    notes = listed(filter(None, [call, DECIDERS[step.decided_by]]), zh="，")
+    notes = listed(filter(None, [call, DECIDERS[step.decided_by], ignored]), zh="，")
     safe = Phrase(without_credentials(notes), without_credentials(notes.zh))
     return [Styled(title_of(step), "strong"), "  ", Styled(safe, "dim")]
 
@@ -75,11 +78,19 @@ def outcome_blocks(outcome: Outcome, result: object) -> list[Block]:
         return [Prose(outcome.text), *caveats(outcome)]
     match result:
         case Guidance(closest):
-            rows = [[route_title(route), _command(route)] for route in closest or ROUTED]
-            return [Paragraph(_UNSURE if closest else _OFF_TOPIC), Table((), rows)]
+            offers = [[route_title(route), _command(route)] for route in closest or ROUTED]
+            return [Paragraph(_UNSURE if closest else _OFF_TOPIC), Table((), offers)]
         case Detail():
             return _detail(result)
-        case Summary(outcomes):
+        case Declined(headline):
+            return [Paragraph(Styled(headline, "warning"))]
+        case Narrowed(headline, items):
+            rows = [
+                Item([Place(item["file"], item["line"]), f"  {item['name']}"], [item["source"]["message"]])
+                for item in items
+            ]
+            return [Heading(headline), Bullets(rows, _FINDINGS_SHOWN)]
+        case Summary(outcomes=outcomes):
             return [Heading(Phrase("In short", "小结")), Bullets(list(map(_headline, outcomes)))]
     return blocks_of(FUNCTIONS[outcome.function or ""], result)
 

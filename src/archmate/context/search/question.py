@@ -1,13 +1,11 @@
 """Parsing a question into concepts, each with the repository's words that match it."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 from itertools import pairwise
 from typing import NamedTuple
 
+from archmate.context.search.glossary import synonyms, translations
 from archmate.context.search.index import Index
 from archmate.context.search.meaning import Meaning
 from archmate.context.search.words import TOKEN, is_chinese, parts_of, stems_of, words_in
@@ -43,13 +41,6 @@ class Concept(NamedTuple):
     """How surely each stem stands for it, up to 1."""
 
 
-class _Glossary(NamedTuple):
-    english: dict[str, list[str]]
-    """The English words for a Chinese one, the usual one first."""
-    synonyms: dict[str, list[str]]
-    """By stem."""
-
-
 def concepts_of(question: str, index: Index, meaning: Meaning | None) -> list[Concept]:
     """Only those that the repository has a word for, and each once."""
     concepts: dict[tuple[str, ...], Concept] = {}
@@ -76,7 +67,7 @@ def words_present(question: str, index: Index, meaning: Meaning | None) -> dict[
         if is_chinese(token):
             for word in _segmented(token, meaning):
                 as_written = [(pair, 1.0) for pair in words_in(word)]
-                present[word] = has(as_written + _chinese(word, _glossary().english.get(word, []), meaning))
+                present[word] = has(as_written + _chinese(word, meaning))
             continue
         for part in parts_of(token):
             if part not in empty and len(part) > 1:
@@ -94,9 +85,8 @@ def _readings(question: str, index: Index, meaning: Meaning | None) -> Iterator[
     for token in TOKEN.findall(question):
         if is_chinese(token):
             for word in _segmented(token, meaning):
-                translations = _glossary().english.get(word, [])
-                sequence.append(translations)
-                yield 1.0, _chinese(word, translations, meaning)
+                sequence.append(translations(word))
+                yield 1.0, _chinese(word, meaning)
             yield from (
                 (_CHARACTER_PAIR, [(pair, 1.0)]) for pair in words_in(token) if pair not in _EMPTY_CHINESE.split()
             )
@@ -125,7 +115,7 @@ def _joined(sequence: list[list[str]], empty: set[str]) -> Iterator[_Reading]:
 
 def _english(word: str, index: Index, meaning: Meaning | None) -> list[tuple[str, float]]:
     [stem] = stems_of([word])
-    others = [(synonym, _SYNONYM) for synonym in _glossary().synonyms.get(stem, ())]
+    others = [(synonym, _SYNONYM) for synonym in synonyms(stem)]
     others += [(word[:size], _ABBREVIATION) for size in range(_SHORTEST_ABBREVIATION, len(word) - 2)]
     if len(stem) >= _SHORTEST_ABBREVIATION:
         others += [(longer, _ABBREVIATION) for longer in index.vocabulary if longer.startswith(stem)][:8]
@@ -134,10 +124,10 @@ def _english(word: str, index: Index, meaning: Meaning | None) -> list[tuple[str
     return [(stem, 1.0), *_stemmed(others)]
 
 
-def _chinese(word: str, translations: list[str], meaning: Meaning | None) -> list[tuple[str, float]]:
-    english = [(translation, _LATER_TRANSLATION if number else 1.0) for number, translation in enumerate(translations)]
+def _chinese(word: str, meaning: Meaning | None) -> list[tuple[str, float]]:
+    english = [(other, _LATER_TRANSLATION if number else 1.0) for number, other in enumerate(translations(word))]
     if meaning:
-        trust = _NEIGHBOUR if translations else _ONLY_NEIGHBOUR
+        trust = _NEIGHBOUR if english else _ONLY_NEIGHBOUR
         english += [(near, trust * likeness) for near, likeness in meaning.nearest(word)]
     return _stemmed(english)
 
@@ -148,11 +138,11 @@ def _stemmed(words: list[tuple[str, float]]) -> list[tuple[str, float]]:
 
 def _segmented(text: str, meaning: Meaning | None) -> list[str]:
     """The likeliest division into words, without those that only make it a question."""
-    empty, english = set(_EMPTY_CHINESE.split()), _glossary().english
+    empty = set(_EMPTY_CHINESE.split())
 
     def worth(word: str) -> float:
         """A listed word beats one that the encoder knows, which beats any two characters, which beat two apart."""
-        if word in english or word in empty:
+        if translations(word) or word in empty:
             return math.pow(len(word), 1.5) + 0.2
         if len(word) == 1:
             return 0.5
@@ -164,17 +154,4 @@ def _segmented(text: str, meaning: Meaning | None) -> list[str]:
     for end in range(1, len(text) + 1):
         starts = range(max(end - _LONGEST_CHINESE_WORD, 0), end)
         best.append(max((best[at][0] + worth(text[at:end]), [*best[at][1], text[at:end]]) for at in starts))
-    return [word for word in best[-1][1] if word not in empty and (len(word) > 1 or word in english)]
-
-
-@cache
-def _glossary() -> _Glossary:
-    english, synonyms = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-    for line in files(__package__).joinpath("glossary.txt").read_text(encoding="utf-8").splitlines():
-        if not line.startswith("#"):
-            words = [word for word in line.split() if not is_chinese(word)]
-            for word in filter(is_chinese, line.split()):
-                english[word] += words
-            for stem in stems_of(words):
-                synonyms[stem] += words
-    return _Glossary(dict(english), dict(synonyms))
+    return [word for word in best[-1][1] if word not in empty and (len(word) > 1 or translations(word))]

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
+from archmate.conversation.answers import answer_of
 from archmate.conversation.model import Conversation, Outcome, Step, Turn
 from archmate.conversation.planner import needs_consent
 from archmate.conversation.runner import Runner
@@ -14,7 +15,7 @@ from archmate.functions.arguments import argument
 from archmate.functions.job import Job
 from archmate.functions.registry import Function
 from archmate.functions.results import plain
-from archmate.phrase import Phrase, translate
+from archmate.phrase import Lang, Phrase, translate
 from archmate.repository.address import without_credentials
 from archmate.ui.cli.console import Console
 from archmate.ui.cli.turns import TextReport, show_plan
@@ -81,6 +82,8 @@ def _run(conversation: Conversation, job: Job, console: Console) -> list[dict[st
             show(outcome, result)
         step = steps[outcome.step]
         step["status"] = "failed" if outcome.failed or step["status"] == "failed" else "done"
+        if not step["headline"] and (outcome.failed or outcome.kind != "error"):
+            step |= answer_json(turn.steps[outcome.step], outcome, turn.lang)
         if outcome.kind == "error" and outcome.failed:
             step["error"] = outcome.text
         elif outcome.kind == "answer" and outcome.whole:
@@ -108,7 +111,18 @@ def _step_json(step: Step) -> dict[str, Any]:
         "expert": step.expert,
         "rewritten": step.rewritten,
         "answer": None,
+        "answered": False,
+        "headline": "",
+        "yes_no": None,
+        "items": [],
+        "passed_over": step.passed_over,
     }
+
+
+def answer_json(step: Step, outcome: Outcome, lang: Lang) -> dict[str, Any]:
+    answer = answer_of(step, outcome)
+    items = [{key: value for key, value in item.items() if key != "source"} for item in answer.items]
+    return answer._asdict() | {"headline": translate(answer.headline, lang).strip(), "items": items}
 
 
 def _most_telling(steps: list[dict[str, Any]]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from archmate.ui.transcript import caveats, outcome_blocks, plan_blocks
 
 
 def show_plan(turn: Turn, console: Console) -> None:
-    if len(turn.steps) > 1 or turn.steps[0].kind not in ("unsure", "off_topic"):
+    if len(turn.steps) > 1 or turn.steps[0].kind not in ("unsure", "off_topic", "declined"):
         console.note(render_blocks(plan_blocks(turn), "text", console.lang))
 
 

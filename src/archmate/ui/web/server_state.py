@@ -40,7 +40,7 @@ class ServerState:
 
         def prepare() -> None:
             with suppress(ArchmateError), listening(tell_those_waiting):
-                self._planning.planner.router.prepare()
+                self._planning.planner.fallback.router.prepare()
 
         threading.Thread(target=prepare, daemon=True).start()
 

@@ -12,7 +12,7 @@ import { repositoryPicker, welcome } from "./welcome.js";
 import { lang, say } from "./words.js";
 
 const EMPTY = { id: null, repository: null, ref: null, activity: "idle", pending: "", turns: [] };
-const NEEDS_NO_CONFIRMING = ["follow_up", "summary"];
+const NEEDS_NO_CONFIRMING = ["follow_up", "summary", "declined"];
 const SLOW_MS = 150;
 const RETRY_MS = 2000;
 

@@ -1,0 +1,156 @@
+"""Any function's result as an answer: one sentence, a yes or a no, and the items that were asked for."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from archmate.conversation.model import Outcome, Step
+from archmate.functions.registry import FUNCTIONS
+from archmate.phrase import Phrase, counted, listed
+
+Row = dict[str, Any]
+"""As `--format json` gives it."""
+
+LOCATING_CUES = (
+    "cue:where",
+    "cue:how",
+    "cue:why",
+    "cue:explain",
+    "cue:trace",
+    "cue:handle",
+    "cue:intro",
+    "cue:defined",
+)
+"""With these, the places that a search finds are an answer."""
+_SEVERITIES = {"error": ("error", "个错误"), "warning": ("warning", "个警告"), "info": ("note", "条提示")}
+_NOT_SURE = Phrase("I am not sure what you want.", "我不确定你想做什么。")
+_OFF_TOPIC = Phrase("That is not something Archmate does.", "这不在 Archmate 的能力范围内。")
+_ONLY_PLACES = Phrase(
+    "I cannot tell that without a model. These places may bear on it.", "没有模型时无法判断。以下位置可能相关。"
+)
+
+
+class Answer(NamedTuple):
+    headline: str
+    items: list[Row]
+    """Each has a `name`, `kind`, `file` and `line`."""
+    yes_no: str | None = None
+    answered: bool = True
+
+
+def answer_of(step: Step, outcome: Outcome) -> Answer:
+    result = outcome.result
+    if outcome.kind != "result":
+        first = outcome.text.strip().partition("\n")[0]
+        return Answer(first, [], answered=outcome.kind == "answer" and outcome.whole)
+    if "headline" in result:
+        return Answer(result["headline"], result.get("items", []), result.get("yes_no"), result.get("answered", True))
+    if step.kind in ("unsure", "off_topic"):
+        return Answer(_NOT_SURE if step.kind == "unsure" else _OFF_TOPIC, [], answered=False)
+    if outcome.function is None:
+        return Answer("", [])
+    function = FUNCTIONS[outcome.function]
+    if function.module == "explain":
+        return _explanation(result, step)
+    read = _READERS.get(function.module)
+    answer = read(result) if read else Answer(function.summary, [])
+    return answer._replace(answered=not outcome.failed)
+
+
+def severity_counts(findings: Iterable[Row]) -> Phrase:
+    severities = [finding["severity"] for finding in findings]
+    counts = [counted(severities.count(severity), *_SEVERITIES[severity]) for severity in dict.fromkeys(severities)]
+    return listed(counts, zh="，") if counts else Phrase("no findings", "没有发现问题")
+
+
+def _item(row: Row, name: str, kind: str, place: Row | None = None) -> Row:
+    place = row if place is None else place
+    return {"name": name, "kind": kind, "file": place.get("file", ""), "line": place.get("line", 0), "source": row}
+
+
+def _check(result: Row) -> Answer:
+    findings = result["findings"]
+    items = [_item(finding, finding["rule"], "finding") for finding in findings]
+    return Answer(Phrase("The check gives {}.", "检查结果：{}。").fill(severity_counts(findings)), items)
+
+
+def _endpoints(result: Row) -> Answer:
+    rows = sorted(result["endpoints"], key=lambda row: row.get("application", ""))
+    items = [_item(row, f"{row['method']} {row['path']}", "endpoint") for row in rows]
+    return Answer(Phrase("It has {}.", "共有 {}。").fill(counted(len(items), "endpoint", "个接口")), items)
+
+
+def _domain(result: Row) -> Answer:
+    items = [_item(row, row["name"], "entity") for row in result["entities"]]
+    counts = (
+        counted(len(items), "entity", "个实体", "entities"),
+        counted(len(result["relations"]), "relation", "个关系"),
+    )
+    return Answer(Phrase("It has {} and {}.", "共有 {}和 {}。").fill(*counts), items)
+
+
+def _layers(result: Row) -> Answer:
+    kind = "layer" if result["layers"] and not result.get("module") else "module"
+    items = [_item(row, row["name"], kind, {}) for row in result[f"{kind}s"]]
+    names = listed(item["name"] for item in items[:8])
+    said = (
+        Phrase("Its layers are {}.", "分层为：{}。")
+        if kind == "layer"
+        else Phrase("It is made of {}.", "组成部分：{}。")
+    )
+    return Answer(said.fill(names), items)
+
+
+def _introduction(result: Row) -> Answer:
+    purpose = (result["purpose"] or {}).get("text", "")
+    headline = Phrase("{}: {}. {}", "{}：{}。{}").fill(result["name"], result["kind"], purpose)
+    return Answer(headline, [_item(row, row["file"], "file") for row in result["read_first"]])
+
+
+def _explanation(result: Row, step: Step) -> Answer:
+    items = [_item(row, row["symbol"] or row["file"], "source") for row in result.get("sources", [])]
+    if result.get("answer"):
+        return Answer(result["answer"].partition("\n")[0], items, answered=not result["model_error"])
+    is_located = not step.terms or any(term.concept in LOCATING_CUES or term.category == "name" for term in step.terms)
+    if not items or not is_located or (result["absent_words"] and not result["symbols"]):
+        return Answer(_ONLY_PLACES, items, answered=False)
+    return Answer(
+        Phrase("The best match is {} in {}:{}.", "最相关的是 {}（{}:{}）。").fill(
+            *(items[0][key] for key in ("name", "file", "line"))
+        ),
+        items,
+    )
+
+
+def _trace(result: Row) -> Answer:
+    items = [_item(row, row["name"], "table", row["path"][-1]) for row in result["tables"]]
+    for key in ("topics", "requests", "entry_points"):
+        items += [_item(row, row["name"], row["kind"], row["path"][-1]) for row in result[key]]
+    nouns = (("table", "张表"), ("topic", "个消息主题"), ("request", "个对外请求"))
+    counts = listed(counted(len(result[f"{noun}s"]), noun, zh) for noun, zh in nouns)
+    return Answer(Phrase("{} reaches {}.", "{} 涉及 {}。").fill(result["target"], counts), items)
+
+
+def _services(result: Row) -> Answer:
+    links = [
+        _item(row, f"{row['from']} -> {row['to']}", "link", next(iter(row["evidence"]), {})) for row in result["links"]
+    ]
+    counts = counted(len(result["services"]), "service", "个服务"), counted(len(links), "link", "条调用关系")
+    return Answer(Phrase("It has {} and {}.", "共有 {}和 {}。").fill(*counts), links)
+
+
+def _review(result: Row) -> Answer:
+    items = [_item(row, row["title"], row["kind"], next(iter(row["evidence"]), {})) for row in result["risks"]]
+    worst = Phrase("The worst risk: {}", "最大的风险：{}").fill(items[0]["name"]) if items else None
+    return Answer(worst or Phrase("No risk was found.", "未发现风险。"), items)
+
+
+_READERS: dict[str, Callable[[Row], Answer]] = {
+    "check": _check,
+    "endpoints": _endpoints,
+    "domain": _domain,
+    "layers": _layers,
+    "intro": _introduction,
+    "trace": _trace,
+    "services": _services,
+    "review": _review,
+}

@@ -1,0 +1,135 @@
+"""What a conversation remembers: the last results as they were shown, the item in focus, and the current draft."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from archmate.conversation.answers import Row, answer_of
+from archmate.conversation.model import Conversation, Outcome, Step, Term
+from archmate.conversation.understanding.linking import KINDS_OF_NOUN
+
+DRAFTS_RULES = "spec_from_document"
+CHECKS = ("check", "foundation_governance", "api_governance")
+_NAMED_BY_FILE = ("type", "function", "symbol", "source", "consumer")
+
+
+class Memory:
+    """`planned` are the steps before this one in the same request, which have not run yet."""
+
+    def __init__(self, conversation: Conversation, planned: Sequence[Step] = ()) -> None:
+        self._planned = [step for step in planned if step.kind != "declined"]
+        self._conversation = conversation
+        self._results = [
+            (turn.steps[outcome.step], outcome)
+            for turn in conversation.turns
+            for outcome in turn.outcomes
+            if outcome.kind == "result" and (outcome.function or turn.steps[outcome.step].kind == "follow_up")
+        ]
+
+    @property
+    def on_offer(self) -> set[str]:
+        """The values of a kind's `after` that hold."""
+        functions = [step.function for step in (*(step for step, _ in self._results), *self._planned) if step.function]
+        holds = {
+            "result": bool(functions),
+            "findings": bool(functions) and functions[-1] in CHECKS,
+            "rules": DRAFTS_RULES in functions,
+            "request": self.last_request is not None,
+        }
+        return {name for name, is_true in holds.items() if is_true}
+
+    @property
+    def last_function(self) -> Step | None:
+        steps = (*(step for step, _ in self._results), *self._planned)
+        return next((step for step in reversed(steps) if step.function), None)
+
+    @property
+    def last_request(self) -> Step | None:
+        """The last step that was tried, whether or not it failed."""
+        turns = (turn for turn in self._conversation.turns if turn.outcomes)
+        tried = [turn.steps[outcome.step] for turn in turns for outcome in turn.outcomes]
+        return next((step for step in reversed([*tried, *self._planned]) if step.kind in ("function", "answer")), None)
+
+    @property
+    def earlier_terms(self) -> list[Term]:
+        """Of the last question, which a follow-up may go on from."""
+        steps = [*(step for step, _ in self._results), *self._planned]
+        return next((step.terms for step in reversed(steps) if "position" not in step.selection), [])
+
+    @cached_property
+    def shown(self) -> list[Row]:
+        """The items of the last list, in their order on the screen and without those that it left out."""
+        for step, outcome in reversed(self._results):
+            if "position" not in step.selection and outcome.result and "item" not in outcome.result:
+                return _as_shown(answer_of(step, outcome).items, outcome)
+        return []
+
+    def item(self, position: int, sort: str) -> tuple[int, Row] | None:
+        """An item and its number. Position 0 is the one in focus or else the first, and -1 is the last."""
+        items = [item for item in self.shown if _is_of_sort(item, sort)]
+        if position == 0 and self._focus and _is_of_sort(self._focus[1], sort):
+            return self._focus
+        number = {0: 1, -1: len(items)}.get(position, position)
+        return (number, items[number - 1]) if 1 <= number <= len(items) else None
+
+    def referent(self, reference: Term) -> Term | None:
+        """The name that "it" or "the second one" stands for."""
+        position, sort = int(reference.value or 0), reference.text
+        names = [term for term in self.earlier_terms if term.category == "name" and term.value != "area"]
+        kinds = KINDS_OF_NOUN.get(sort, ())
+        subject = next((name for name in reversed(names) if not kinds or kinds[0] in name.readings), None)
+        found = None if self._planned else self.item(position, sort)
+        is_only_one = len([item for item in self.shown if _is_of_sort(item, sort)]) == 1
+        is_singled_out = position or self._focus or (is_only_one and (kinds or not subject))
+        is_ordered = any(term.category == "rank" for term in self.earlier_terms) or "findings" in self.on_offer
+        if found and (is_singled_out or (not subject and is_ordered and kinds)):
+            return Term("name", "", found[1]["name"], _readings(found[1]))
+        return None if position else subject
+
+    @property
+    def _focus(self) -> tuple[int, Row] | None:
+        result = self._results[-1][1].result if self._results else {}
+        return (result["number"], result["items"][0]) if "number" in result and result.get("items") else None
+
+
+def _as_shown(items: list[Row], outcome: Outcome) -> list[Row]:
+    """A view may sort its items, and cut a long list. Where it cites each item's place, it says which and how."""
+    at_place: dict[tuple[str, int], list[Row]] = {}
+    for item in items:
+        at_place.setdefault((item["file"], item["line"]), []).append(item)
+    listed = [row for block in outcome.view for row in (block.get("items") or block.get("rows") or [])]
+    if len([row for row in listed if next(_places(row), None) in at_place]) < len(items):
+        return items
+    rows = (
+        row for block in outcome.view for row in (block.get("items") or block.get("rows") or [])[: block.get("limit")]
+    )
+    return [waiting.pop(0) for row in rows if (waiting := at_place.get(next(_places(row), ("", -1))))]
+
+
+def _places(stored: Any) -> Iterator[tuple[str, int]]:
+    if isinstance(stored, dict) and stored.get("type") == "Place":
+        yield stored["file"], stored["line"]
+    elif isinstance(stored, dict | list):
+        for part in stored.values() if isinstance(stored, dict) else stored:
+            yield from _places(part)
+
+
+def _is_of_sort(item: Row, sort: str) -> bool:
+    category, _, value = sort.partition(":")
+    if category == "severity":
+        return bool(item.get("source", {}).get("severity") == value)
+    if item["kind"] in ("finding", "source") or value == "file":
+        return bool(item["file"]) and value not in ("endpoint", "table", "service", "module")
+    return sort not in KINDS_OF_NOUN or item["kind"] in (*KINDS_OF_NOUN[sort], value)
+
+
+def _readings(item: Row) -> dict[str, str]:
+    kind, name, file = item["kind"], item["name"], item["file"]
+    if kind in _NAMED_BY_FILE and name != file:
+        is_function = kind in ("function", "consumer") or not name.rpartition(".")[2][:1].isupper()
+        return {"function" if is_function else "type": f"{file}:{name.partition('(')[0]}"}
+    if kind == "endpoint":
+        return {kind: name}
+    if kind in ("service", "module", "package", "table", "entity", "topic", "job", "library"):
+        return {kind: f"{kind}:{name.partition(' ')[0] if kind == 'library' else name}"}
+    return {"file": file} if file else {}

@@ -1,0 +1,216 @@
+"""Linking: the terms that name something in the repository become one `name`, with the noun that says its kind."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise, product
+
+from archmate.context.search.glossary import translations
+from archmate.conversation.model import Term
+from archmate.conversation.understanding.lexicon import is_chinese
+from archmate.conversation.understanding.names import TRAITS, Names, Readings
+
+NOUNS = ("kind", "role", "tag")
+KINDS_OF_NOUN = {
+    "kind:service": ("service", "module", "type", "package"),
+    "kind:module": ("module", "service", "package", "file", "type"),
+    "kind:package": ("package", "module", "library"),
+    "kind:file": ("file",),
+    "kind:type": ("type", "entity", "file"),
+    "kind:function": ("function",),
+    "kind:endpoint": ("endpoint",),
+    "kind:job": ("job", "type", "function"),
+    "kind:consumer": ("type", "function", "job"),
+    "kind:topic": ("topic", "type"),
+    "kind:entity": ("entity", "type", "table"),
+    "kind:table": ("table", "entity"),
+    "kind:library": ("library",),
+    "cue:layers": ("package", "module"),
+    **dict.fromkeys(("role:controller", "role:service", "role:repository"), ("type", "file")),
+    **dict.fromkeys(("tag:interface", "tag:enum", "tag:abstract"), ("type",)),
+}
+"""What a name can be where the noun stands beside it."""
+_NEVER_IN_A_NAME = ("ordinal", "number", "pronoun", "rank", "join", "not", "method", "form", "reference")
+_WORDS_IN_A_NAME = ("show", "filler", "here")
+_MAX_NAME_TERMS = 5
+_MAX_TRANSLATIONS = 12
+
+
+def linked(terms: Sequence[Term], names: Names | None) -> list[Term]:
+    """With no `names`, as for a repository that is not cloned yet, a name is known by its spelling alone."""
+    found: list[Term] = []
+    at = 0
+    while at < len(terms):
+        term, at = next(_names_at(terms, at, found, names), (terms[at], at + 1))
+        if term.category == "name" and (hinted := _with_noun_before(found, term)):
+            term = hinted
+        found.append(term)
+    return _members_joined(found, names) if names else found
+
+
+def is_singular(noun: Term) -> bool:
+    return not noun.text.lower().endswith("s") or noun.text.lower().endswith("ss")
+
+
+def narrowed(readings: Readings, noun: Term) -> Readings:
+    fitting = {kind: readings[kind] for kind in KINDS_OF_NOUN.get(noun.concept, ()) if kind in readings}
+    return fitting and fitting | {trait: readings[trait] for trait in TRAITS if trait in readings}
+
+
+def is_incidental(term: Term) -> bool:
+    """A plain word that only happens to be the name of a function, or part of a library's."""
+    return term.value == "plain" and term.readings.keys() <= {"function", "library", *TRAITS}
+
+
+def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Names | None) -> Iterator[tuple[Term, int]]:
+    """The names that may start here, the best first, each with where it ends."""
+    first = terms[start]
+    if first.category == "name":
+        yield _with_noun_after(_written_name(first, names), terms, start + 1, names)
+    if not _may_be_in_a_name(first) or not first.text:
+        return
+    if names and first.category in ("side", "language") and not any(t.concept == "cue:version" for t in terms):
+        folder = (names.folder_of_side if first.category == "side" else names.folder_of_language)(first.value)
+        if folder and not narrowed(names.readings(first.text), _noun_at(terms, start + 1) or first):
+            yield Term("name", "area", first.text, {"package": f"package:{folder}"}), start + 1
+    for end in range(min(len(terms), start + _MAX_NAME_TERMS), start, -1) if names else ():
+        span = terms[start:end]
+        is_whole = end == len(terms) or bool(terms[end].text)
+        if names and is_whole and all(map(_may_be_in_a_name, span)):
+            yield from _spanning(span, terms, end, before, names)
+    yield from _absent(terms, start, before)
+
+
+def _spanning(
+    span: Sequence[Term], terms: Sequence[Term], end: int, before: list[Term], names: Names
+) -> Iterator[tuple[Term, int]]:
+    """Words of the lexicon make a name only where a noun or a capital says so."""
+    words = [term for term in span if term.text]
+    is_plain = all(term.category == "word" for term in words)
+    has_own_word = any(term.category == "word" for term in words)
+    text = ("" if is_chinese(words[0].text) else " ").join(term.text for term in words)
+    noun = _noun_at(terms, end)
+    is_title = (
+        len(words) == 1
+        and text.istitle()
+        and _is_inside(terms, before)
+        and words[0].category not in ("role", "language")
+    )
+    is_introduced = not before or before[-1].concept == "grammar:the" or not before[-1].text.isascii()
+    is_modifier = noun is not None and is_introduced and not (is_chinese(text) and words[0].category == "grammar")
+    if not (has_own_word or is_title or is_modifier):
+        return
+    readings = next(filter(None, map(names.readings, _spellings(words))), {})
+    is_a_part = (noun and narrowed(readings, noun)) or (text.istitle() and "entity" in readings)
+    if is_plain and names.is_this_repository(text) and not is_a_part:
+        yield Term("grammar", "here", text), end
+    if not is_plain:
+        readings = {kind: name for kind, name in readings.items() if kind not in ("library", "path") or has_own_word}
+    if len(words) > 1 and words[-1].category in NOUNS:
+        readings = narrowed(readings, words[-1]) if is_singular(words[-1]) else {}
+    name, after = _with_noun_after(Term("name", "" if is_title else "plain", text, readings), terms, end, names)
+    is_named = is_title and any(value.partition(":")[2] == text for value in readings.values())
+    is_compound = has_own_word and not readings.keys() <= {"function", *TRAITS}
+    if readings and (after > end or is_plain or is_named or is_compound):
+        yield replace(name, value="") if len(words) > 1 and not is_chinese(text) else name, after
+
+
+def _absent(terms: Sequence[Term], start: int, before: list[Term]) -> Iterator[tuple[Term, int]]:
+    """ "the billing service" is a name even if nothing bears it. The query then says so, and offers the nearest."""
+    end = start
+    while end < len(terms) and terms[end].category == "word" and terms[end].text.isascii():
+        end += 1
+    text, noun = " ".join(term.text for term in terms[start:end]), _noun_at(terms, end)
+    is_introduced = not before or before[-1].concept == "grammar:the" or not (noun and noun.text.isascii())
+    if text and noun and is_introduced and (kinds := KINDS_OF_NOUN[noun.concept]) != ("endpoint",):
+        yield Term("name", "absent", text, {kinds[0]: f"{kinds[0]}:{text}"}), end + 1
+    elif text and ((text.istitle() and _is_inside(terms, before)) or not all(term.text.isascii() for term in terms)):
+        yield Term("name", "absent", text, _guessed(text)), end
+
+
+def _written_name(term: Term, names: Names | None) -> Term:
+    if term.readings:
+        return term
+    if term.value == "route" or re.match(r"([A-Z]+ )?/", term.text):
+        return replace(term, value="route", readings={"endpoint": term.text})
+    if term.text.startswith("@") and "/" not in term.text:
+        return replace(term, readings={"annotation": term.text})
+    if "*" in term.text:
+        return replace(term, readings={"pattern": term.text})
+    text = term.text.removesuffix("()")
+    readings = names.readings(text) if names else {}
+    if names and names.is_this_repository(text) and readings.keys() <= {"service", "module", "package", "library"}:
+        return Term("grammar", "here", text)
+    return replace(term, readings=readings) if readings else Term("name", "absent", text, _guessed(text))
+
+
+def _guessed(text: str) -> Readings:
+    kinds = ["type", "entity"] if text.rpartition(".")[2][:1].isupper() else ["function", "table", "topic"]
+    places = ["service", "module", "package", "library", "file"]
+    return dict.fromkeys([*places, *kinds] if re.search("[-/]", text) else [*kinds, *places], text)
+
+
+def _with_noun_after(name: Term, terms: Sequence[Term], end: int, names: Names | None) -> tuple[Term, int]:
+    pointed = end + 1 < len(terms) and terms[end].category == "pronoun" and is_chinese(terms[end].text)
+    if name.category != "name" or (noun := _noun_at(terms, end + pointed)) is None:
+        return name, end
+    readings = narrowed(name.readings, noun)
+    if noun.text == "接口" and "type" in name.readings and (pointed or not names or "abstract" in name.readings):
+        readings = narrowed(name.readings, Term("kind", "type", ""))
+    if name.value == "absent" and noun.category != "cue" and noun.concept != "kind:endpoint":
+        readings = readings or {KINDS_OF_NOUN[noun.concept][0]: name.text}
+    if not readings:
+        return name, end
+    return replace(name, value="" if name.value == "plain" else name.value, readings=readings), end + pointed + 1
+
+
+def _with_noun_before(before: list[Term], name: Term) -> Term | None:
+    """As in "table orders", which takes the noun off `before`. In "which class Foo extends" it is what is asked for."""
+    noun = _noun_at(before, len(before) - 1) if before else None
+    asked = any(term.concept in ("grammar:wh", "grammar:any", "form:count") for term in before[-2:-1])
+    if noun is None or asked or not (readings := narrowed(name.readings, noun)):
+        return None
+    before.pop()
+    return replace(name, value="" if name.value == "plain" else name.value, readings=readings)
+
+
+def _members_joined(terms: list[Term], names: Names) -> list[Term]:
+    """ "the cancel method of OrderService" is one name."""
+    places = [at for at, term in enumerate(terms) if term.category == "name"]
+    for start, end in pairwise(places):
+        joints = {term.value for term in terms[start + 1 : end]}
+        for owner, member in ((terms[start], terms[end]), (terms[end], terms[start])):
+            holder = owner.readings.get("type") or owner.readings.get("file")
+            if (
+                holder
+                and "function" in member.readings
+                and joints <= {"of", "in", "inside", "possessive", "the", "from"}
+            ):
+                name = member.readings["function"].removeprefix("function:")
+                found = names.member(holder, name)
+                if found or next(iter(member.readings)) == "function":
+                    text = found or f"{owner.text}.{name}"
+                    joined = Term("name", "" if found else "absent", text, {"function": text})
+                    return _members_joined([*terms[:start], joined, *terms[end + 1 :]], names)
+    return terms
+
+
+def _spellings(words: Sequence[Term]) -> Iterator[str]:
+    choices = [translations(term.text) if is_chinese(term.text) else [term.text] for term in words]
+    return map(" ".join, islice(product(*choices), _MAX_TRANSLATIONS))
+
+
+def _noun_at(terms: Sequence[Term], at: int) -> Term | None:
+    return terms[at] if at < len(terms) and terms[at].concept in KINDS_OF_NOUN and is_singular(terms[at]) else None
+
+
+def _is_inside(terms: Sequence[Term], before: list[Term]) -> bool:
+    """Whether a capital here is more than the start of an English sentence."""
+    written = [term for term in before if term.text]
+    return bool(written and written[-1].concept != "grammar:stop") or not all(term.text.isascii() for term in terms)
+
+
+def _may_be_in_a_name(term: Term) -> bool:
+    if term.category == "grammar":
+        return term.value in _WORDS_IN_A_NAME
+    return term.category not in (*_NEVER_IN_A_NAME, "name")

@@ -1,0 +1,209 @@
+"""The names in a repository, looked up as people write them: in any case, plural, split, or without a common prefix."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from posixpath import commonpath, dirname
+from typing import TYPE_CHECKING, NamedTuple
+
+from archmate.analysis.rules.words import words_of
+from archmate.extractors.parts import NodeKind
+from archmate.graph.targets import matching
+
+if TYPE_CHECKING:
+    from archmate.graph.codebase import Codebase
+
+Readings = dict[str, str]
+"""How a query writes a name as each kind of thing that it can be, the likeliest first."""
+TRAITS = ("abstract", "private")
+"""Among the readings, these say something more of a type or a function."""
+
+_LISTED: tuple[NodeKind, ...] = ("service", "module", "entity", "table", "topic", "job")
+_ORDER = ("service", "module", "type", "entity", "table", "topic", "package", "function", "job", "file")
+_SHORTENED = ("service", "module", "entity", "table", "topic")
+_MIN_SHARING_AN_AFFIX = 3
+
+
+class _Entry(NamedTuple):
+    kind: str
+    spelling: str
+    name: str
+
+
+class Names:
+    def __init__(self, codebase: "Codebase") -> None:
+        self._codebase = codebase
+
+    def readings(self, written: str) -> Readings:
+        """The very spelling comes first, then others, then names that it is a part of."""
+        key = _key(words_of(written))
+        entries = [*self._listed.get(key, ()), *self._declared(key)]
+        entries.sort(key=lambda entry: (entry.spelling != written, _ORDER.index(entry.kind)))
+        found: Readings = {}
+        if not written.replace("_", "").replace("-", "").replace(" ", "").isalnum():
+            found = {node.kind: written for node in matching(self._codebase.graph, written)}
+        for entry in entries:
+            found.setdefault(entry.kind, f"{entry.kind}:{entry.name}")
+        folder = f"/{written.lower().replace('.', '/').strip('/')}/"
+        if any(own.startswith(folder) for own in self._folders):
+            found.setdefault("package", f"package:{written}")
+        for kind in _SHORTENED:
+            if kind not in found and (name := self._completed(kind, _parts(written))):
+                found[kind] = f"{kind}:{name}"
+        if any(folder in own for own in self._folders):
+            found.setdefault("package", f"package:{written}")
+        found |= self._traits(found)
+        if key and any(f"-{'-'.join(_parts(written))}-" in library for library in self._libraries):
+            found["library"] = f"library:{written}"
+        if stem := self._path_words.get(key):
+            found["path"] = stem
+        return found
+
+    def member(self, owner: str, name: str) -> str | None:
+        """How a query writes the function of that name in a type or a file."""
+        owner = owner.removeprefix("type:").removeprefix("file:")
+        spellings = (f"{owner}.{name}", f"{owner}:{name}")
+        return next((spelling for spelling in spellings if matching(self._codebase.graph, spelling)), None)
+
+    def is_this_repository(self, written: str) -> bool:
+        return names_folder(written, self._codebase.repository.name)
+
+    def folder_of_side(self, side: str) -> str:
+        """Of the `backend` or the `frontend`. Empty if its code is in no folder of its own."""
+        return _common_folder(self.files_of_side(side))
+
+    def files_of_side(self, side: str) -> list[str]:
+        from archmate.analysis.locations import main_files
+        from archmate.analysis.recovery.clues import frontend_beside_a_backend
+
+        frontend = frontend_beside_a_backend(self._codebase)
+        return [file.path for file in main_files(self._codebase) if (file.path in frontend) == (side == "frontend")]
+
+    def folder_of_language(self, language: str) -> str:
+        """Empty unless there is code in another language outside it."""
+        from archmate.analysis.locations import main_files
+
+        files = main_files(self._codebase)
+        own = [file.path for file in files if file.language == language]
+        return _common_folder(own) if len(own) < len(files) else ""
+
+    @cached_property
+    def has_services(self) -> bool:
+        """Whether it builds several. If not, "service" means a class of the service layer."""
+        return len(self._service_folders) > 1
+
+    @cached_property
+    def has_modules(self) -> bool:
+        return len({(node.details or {}).get("artifact") for node in self._codebase.graph.nodes("module")}) > 2
+
+    def _declared(self, key: str) -> Iterator[_Entry]:
+        for name in self._symbols.get(key, ()):
+            nodes = self._codebase.graph.named(name, "type", "function")
+            kinds = {node.kind for node in nodes if node.role != "test" or name[0].isupper()}
+            yield from (_Entry(kind, name, name) for kind in kinds)
+
+    def _completed(self, kind: str, wanted: list[str]) -> str | None:
+        """`order` for `oms_order`. Of a table, only what many tables have in common may be left out."""
+        spellings = self._spellings[kind]
+        affixes = Counter(part for parts in spellings for part in {parts[0], parts[-1]})
+        by_spare = defaultdict(set)
+        for parts, name in spellings.items():
+            for start in range(len(parts)):
+                if wanted and list(parts[start : start + len(wanted)]) == wanted:
+                    spare = parts[:start] + parts[start + len(wanted) :]
+                    if kind in ("service", "module", "topic") or all(
+                        affixes[p] >= _MIN_SHARING_AN_AFFIX for p in spare
+                    ):
+                        by_spare[len(spare)].add(name)
+        nearest = by_spare[min(by_spare, default=0)]
+        return nearest.pop() if len(nearest) == 1 else None
+
+    def _traits(self, readings: Readings) -> Readings:
+        """`abstract` for a type that others implement, and `private` for code that belongs to one service."""
+        graph, name = self._codebase.graph, (readings.get("type") or readings.get("function") or "").rpartition(":")[2]
+        nodes = graph.named(name, "type", "function") if name else []
+        holds = {
+            "abstract": any("interface" in node.tags or "abstract" in node.tags for node in nodes),
+            "private": any(node.file.startswith(f"{folder}/") for node in nodes for folder in self._service_folders),
+        }
+        return {trait: name for trait, is_true in holds.items() if is_true}
+
+    @cached_property
+    def _service_folders(self) -> list[str]:
+        details = (node.details or {} for node in self._codebase.graph.nodes("service"))
+        return [own["path"] for own in details if own.get("path") and own.get("kind") in ("application", "gateway")]
+
+    @cached_property
+    def _entries(self) -> list[_Entry]:
+        return [
+            _Entry(node.kind, spelling, node.name)
+            for node in self._codebase.graph.nodes(*_LISTED)
+            for details in [node.details or {}]
+            for spelling in (node.name, details.get("artifact"), *details.get("aliases", ()))
+            if spelling and words_of(spelling)
+        ]
+
+    @cached_property
+    def _listed(self) -> dict[str, list[_Entry]]:
+        found = defaultdict(list)
+        for entry in self._entries:
+            found[_key(words_of(entry.spelling))].append(entry)
+        return found
+
+    @cached_property
+    def _spellings(self) -> dict[str, dict[tuple[str, ...], str]]:
+        found: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
+        for entry in self._entries:
+            found[entry.kind][tuple(_parts(entry.spelling))] = entry.name
+        return found
+
+    @cached_property
+    def _symbols(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for name in self._codebase.graph.linking.code.names():
+            found[_singular(name.replace("_", "").lower())].append(name)
+        return found
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {f"/{dirname(file.path).lower().replace('.', '/')}/" for file in self._codebase.production}
+
+    @cached_property
+    def _libraries(self) -> set[str]:
+        return {f"-{'-'.join(_parts(node.name))}-" for node in self._codebase.graph.nodes("library")}
+
+    @cached_property
+    def _path_words(self) -> dict[str, str]:
+        """By key, the start that a word of the endpoints' paths has in the singular and the plural alike."""
+        paths = (node.name.lower().partition(" ")[2] for node in self._codebase.graph.nodes("endpoint"))
+        segments = {segment for path in paths for segment in path.split("/") if not segment.startswith("{")}
+        words = {word for segment in segments for word in (segment, *words_of(segment))}
+        return {_key(words_of(word)): _singular(word).removesuffix("y") for word in sorted(words) if word}
+
+
+def names_folder(written: str, folder: str) -> bool:
+    """Also where the folder's name starts with its owner's, as in `acme+shop`."""
+    return bool(key := _key(words_of(written))) and key in (
+        _key(words_of(folder)),
+        _key(words_of(folder.split("+")[-1])),
+    )
+
+
+def _common_folder(paths: Sequence[str]) -> str:
+    return commonpath([dirname(path) for path in paths]) if paths else ""
+
+
+def _parts(name: str) -> list[str]:
+    return [_singular(word.lower()) for word in words_of(name)]
+
+
+def _key(words: Iterable[str]) -> str:
+    return _singular("".join(words).lower())
+
+
+def _singular(word: str) -> str:
+    if word.endswith("ies"):
+        return f"{word[:-3]}y"
+    if word.endswith(("sses", "xes", "ches", "shes")):
+        return word[:-2]
+    return word if word.endswith(("ss", "us", "is")) else word.removesuffix("s")

@@ -1,0 +1,261 @@
+"""The types of slot. Each takes its terms from a frame, sets arguments, and says whether it found any."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from archmate.conversation.understanding import relations
+from archmate.conversation.understanding.frame import Frame
+from archmate.conversation.understanding.linking import NOUNS
+
+Filler = Callable[[Frame, Sequence[str]], bool]
+_DEFAULT_TOP = 10
+_RULE_WORDS = {"cue:naming": "nam", "cue:cycle": "cycle", "cue:layers": "layer"}
+
+
+def filler_of(slot: str) -> Filler:
+    """Any other slot is the argument of that name, and takes a name of one of the kinds given."""
+    return _FILLERS.get(slot) or partial(_name, slot)
+
+
+def _name(argument: str, frame: Frame, kinds: Sequence[str]) -> bool:
+    places = sorted(frame.places("name"), key=lambda at: frame.terms[at].value == "plain")
+    for at in places:
+        readings = frame.terms[at].readings
+        if kind := next((kind for kind in readings if kind in kinds), None):
+            frame.take(at)
+            frame.arguments[argument] = readings[kind]
+            return True
+    return False
+
+
+def _within(frame: Frame, kinds: Sequence[str]) -> bool:
+    """A plain word is a place only if it stands like one, or is the name of a service or a module."""
+    for at in frame.places("name"):
+        term = frame.terms[at]
+        if "within" in frame.arguments:
+            return False
+        allowed = kinds or ("service", "module", "package", "type", "file")
+        if term.value == "plain" and not frame.is_scope(at):
+            allowed = [kind for kind in allowed if kind in ("service", "module", "package")]
+        elif term.value == "plain" and "path" in term.readings and frame.arguments.get("kind") == "endpoint":
+            allowed = [kind for kind in allowed if kind in ("service", "module") and frame.has_services]
+        fitting = [kind for kind in term.readings if kind in allowed]
+        if fitting and not (frame.arguments.get("kind") == "endpoint" and "entity" in term.readings):
+            frame.take(at)
+            frame.arguments["within"] = term.readings[fitting[0]]
+            return True
+    return False
+
+
+def _bare_name(argument: str, frame: Frame, kinds: Sequence[str]) -> bool:
+    found = _name(argument, frame, kinds)
+    if found and frame.arguments[argument].partition(":")[0] in kinds:
+        frame.arguments[argument] = frame.arguments[argument].partition(":")[2]
+    return found
+
+
+def _defined(frame: Frame, kinds: Sequence[str]) -> bool:
+    """A name whose own place is asked for. A plain word is left to the search of the code."""
+    for at in frame.places("name"):
+        term = frame.terms[at]
+        if term.value not in ("plain", "absent") and (kind := next(filter(kinds.__contains__, term.readings), None)):
+            frame.take(at)
+            frame.arguments |= {"kind": "symbol" if kind == "type" else kind, "within": term.readings[kind]}
+            return True
+    return False
+
+
+def _as_written(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """The name of a library, which the query looks up itself."""
+    places = [at for at in frame.places("name", "word") if not frame.is_scope(at) or len(frame.places("name")) == 1]
+    run = [at for number, at in enumerate(places) if at == places[0] + number]
+    frame.take(*run)
+    frame.arguments["name"] = " ".join(frame.terms[at].text for at in run)
+    return bool(run)
+
+
+def _library(frame: Frame, kinds: Sequence[str]) -> bool:
+    """A name that is, if anything, a library's."""
+    for at in frame.places("name")[:1]:
+        term = frame.terms[at]
+        if (term.value == "absent" and term.text[1:].islower()) or set(term.readings) - {"service"} == {"library"}:
+            return _as_written(frame, kinds)
+    return False
+
+
+def _language(frame: Frame, _kinds: Sequence[str]) -> bool:
+    if language := frame.take_value("language"):
+        frame.arguments["name"] = language
+    return bool(language)
+
+
+def _method(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """In lower case, "delete" is a method only just before "endpoints"."""
+    for at, term in enumerate(frame.terms):
+        is_verb = term.text.lower() in ("get", "post", "put", "patch", "delete") and frame.after(at) == "kind:endpoint"
+        is_verb &= at + 1 < len(frame.terms) and frame.terms[at + 1].category == "kind"
+        if term.category == "method" or is_verb:
+            frame.take(at)
+            frame.arguments["method"] = term.value if term.category == "method" else term.text.upper()
+            frame.take_all("kind:function") if frame.after(at) == "kind:function" else None
+            return bool(frame.arguments.setdefault("kind", "endpoint") == "endpoint")
+    return False
+
+
+def _route(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """One endpoint, or all that have a path in theirs."""
+    if not _name("within", frame, ("endpoint",)):
+        return False
+    is_plural = any(term.concept == "kind:endpoint" for term in frame.terms)
+    if frame.arguments["within"].startswith("/") and (is_plural or "*" in frame.arguments["within"]):
+        frame.arguments["path"] = frame.arguments.pop("within")
+    return True
+
+
+def _access(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """Each negation turns it round: "not callable without a login"."""
+    values = {frame.terms[at].value for at in frame.places("access")}
+    if not values or frame.arguments.setdefault("kind", "endpoint") != "endpoint":
+        return False
+    negations = len(frame.places("not"))
+    is_open = ("protected" not in values) != bool(negations % 2) if len(values) == 1 else True
+    frame.take_all("access", "not", "cue:need", "cue:callable", "cue:check")
+    frame.arguments["access"] = "open" if is_open else "protected"
+    return True
+
+
+def _about(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """ "the order endpoints" are those with the word in their path."""
+    found = _name("name", frame, ("path",))
+    frame.take_all("relation:related", "cue:handle") if found else None
+    return found
+
+
+def _named(frame: Frame, _kinds: Sequence[str]) -> bool:
+    for at in frame.places("name", "word"):
+        term = frame.terms[at]
+        is_called = frame.before(at) == "relation:calls" and frame.terms[at - 1].text == "called"
+        starts, ends = frame.places("cue:starts"), frame.places("cue:ends")
+        if "endpoint" not in term.readings and (
+            is_called or starts or ends or frame.places("cue:named") or "pattern" in term.readings
+        ):
+            frame.take(at, *([at - 1] if is_called else []))
+            frame.take_all("cue:named", "cue:starts", "cue:ends")
+            frame.arguments["name"] = "*" * bool(ends) + term.text + "*" * bool(starts)
+            return True
+    return False
+
+
+def _annotated(frame: Frame, _kinds: Sequence[str]) -> bool:
+    if not _name("tag", frame, ("annotation",)):
+        return False
+    frame.take_all("cue:annotated", "relation:uses")
+    return True
+
+
+def _rank(frame: Frame, _kinds: Sequence[str]) -> bool:
+    rank = frame.take_value("rank")
+    if rank is None and frame.places("cue:most", "cue:top"):
+        if frame.take_all("cue:change"):
+            rank = "changes"
+        elif frame.places("cue:lines"):
+            rank = "size"
+        elif verbs := frame.places("relation:uses", "relation:depends", "relation:calls"):
+            party = next((frame.terms[at].value for at in frame.places("party")), None)
+            is_used = "ed" in frame.terms[verbs[0]].text or bool(frame.places("grammar:agent"))
+            rank = "users" if party == "doer" or (party is None and is_used) else "uses"
+            frame.take(*verbs, *frame.places("party", "depth:direct"))
+    if rank:
+        frame.take_all("cue:most", "cue:lines")
+        frame.arguments["rank"] = rank
+        nouns = [term for term in frame.terms if term.category in NOUNS]
+        is_one = (
+            bool(nouns)
+            and (not nouns[0].text.endswith("s") or nouns[0].text.endswith("ss"))
+            and nouns[0].text.isascii()
+        )
+        is_one |= any(term.text in ("哪个", "哪一个") for term in frame.terms)
+        if not _top(frame, ()):
+            frame.arguments["top"] = 1 if is_one else _DEFAULT_TOP
+    return bool(rank)
+
+
+def _top(frame: Frame, _kinds: Sequence[str]) -> bool:
+    frame.take_all("cue:top")
+    if number := frame.take_value("number"):
+        frame.arguments["top"] = max(int(number), 1)
+    return bool(number)
+
+
+def _form(frame: Frame, forms: Sequence[str]) -> bool:
+    if not frame.places(*(f"form:{form}" for form in forms or ("count", "yes-no"))):
+        return False
+    frame.arguments["answer"] = frame.take_value("form")
+    return True
+
+
+def _flag(argument: str, concept: str, frame: Frame, _kinds: Sequence[str]) -> bool:
+    if found := frame.take_all(concept):
+        frame.arguments[argument] = True
+    return found
+
+
+def _level(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """What a cycle is among."""
+    for at in frame.places("kind:service", "kind:module", "kind:package", "kind:file", "kind:type")[:1]:
+        frame.take_all(frame.terms[at].concept)
+        level = frame.terms[at].value
+        is_class = level == "type" or (level == "service" and not frame.has_services)
+        frame.arguments["level"] = "file" if is_class else level
+        return True
+    return False
+
+
+def _item(frame: Frame, _kinds: Sequence[str]) -> bool:
+    for at in frame.places("reference")[:1]:
+        frame.take_all("reference")
+        frame.arguments |= {"position": int(frame.terms[at].value or 0), "sort": frame.terms[at].text}
+        return True
+    return False
+
+
+def _findings(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """A severity, and words to look for in a finding's rule or path."""
+    places = frame.places("name", "word", "side", *_RULE_WORDS)
+    terms = [frame.terms[at] for at in places]
+    frame.take(*places)
+    words = [
+        _RULE_WORDS.get(term.concept) or (term.concept if term.category == "side" else term.text) for term in terms
+    ]
+    hide = frame.take_all("cue:hide", "not")
+    frame.arguments |= {"severity": frame.take_value("severity"), "words": words, "hide": hide}
+    return bool(words or frame.arguments["severity"] or frame.places("form:count"))
+
+
+_FILLERS: dict[str, Filler] = {
+    "asked": relations.asked,
+    "related": relations.related,
+    "pair": relations.pair,
+    "pair as query": relations.pair_as_query,
+    "within": _within,
+    "module": partial(_bare_name, "module"),
+    "entity": partial(_bare_name, "entity"),
+    "defined": _defined,
+    "as written": _as_written,
+    "library": _library,
+    "language": _language,
+    "method": _method,
+    "route": _route,
+    "access": _access,
+    "about": _about,
+    "named": _named,
+    "annotated": _annotated,
+    "rank": _rank,
+    "top": _top,
+    "form": _form,
+    "negate": partial(_flag, "negate", "not"),
+    "transitive": partial(_flag, "transitive", "depth:transitive"),
+    "level": _level,
+    "item": _item,
+    "findings": _findings,
+}
