@@ -80,6 +80,7 @@ _ALL: list[FunctionCommand | InterfaceCommand] = [
         for function in FUNCTIONS.values()
         if function.command
     ),
+    InterfaceCommand("report", "Save the introduction, review, findings and explorer as one HTML file"),
     InterfaceCommand("serve", "Serve the web chat and the OpenAI-compatible gateway"),
     InterfaceCommand("mcp", "Serve the functions to a coding agent over MCP"),
     InterfaceCommand("conversations", "List, export or delete stored conversations"),

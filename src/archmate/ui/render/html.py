@@ -1,8 +1,10 @@
-"""Blocks as HTML: a fragment for the web chat, or one self-contained page with no script."""
+"""Blocks as HTML: a fragment for the web chat, or one self-contained page."""
 
 import re
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from functools import cache
+from hashlib import sha256
 from html import escape
 from importlib.resources import files
 
@@ -39,13 +41,18 @@ def render(blocks: list[Block], lang: Lang) -> str:
     return page(fragment(blocks, lang), "Archmate", lang)
 
 
-def page(body: str, title: str, lang: Lang, more_style: str = "") -> str:
+def page(body: str, title: str, lang: Lang, more_style: str = "", script: str = "", look: str = "report page") -> str:
+    """The policy lets this script run and no other, and lets nothing be fetched."""
+    policy = _POLICY
+    if script:
+        policy += f"; script-src 'sha256-{b64encode(sha256(script.encode()).digest()).decode()}'"
+        body += f'<script type="module">{script}</script>'
     return (
         f'<!doctype html>\n<html lang="{lang}"><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>{escape(translate(title, lang))}</title><style>{stylesheet()}{more_style}</style></head>\n"
-        f'<body><main class="report page">\n{body}\n</main></body></html>'
+        f'<body><main class="{look}">\n{body}\n</main></body></html>'
     )
 
 

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from archmate.functions.job import Job
 from archmate.ui.gateway import gateway_routes
 from archmate.ui.render.html import stylesheet
-from archmate.ui.web import conversation_endpoints, function_endpoints, repository_endpoints
+from archmate.ui.web import conversation_endpoints, explorer_endpoints, function_endpoints, repository_endpoints
 from archmate.ui.web.errors import DOCUMENTED, NotFound, handle_failures
 from archmate.ui.web.guard import Guard
 from archmate.ui.web.server_state import ServerState
@@ -57,8 +57,9 @@ def make_app(job: Job, token: str, host_names: Collection[str] = (), *, warm: bo
     app.state.server = server = ServerState(job)
     app.router.routes.extend(gateway_routes(job))
     handle_failures(app)
-    for module in (conversation_endpoints, repository_endpoints, function_endpoints):
+    for module in (conversation_endpoints, repository_endpoints, explorer_endpoints, function_endpoints):
         app.include_router(module.routes, prefix="/api", responses=DOCUMENTED)
+    app.include_router(explorer_endpoints.pages)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

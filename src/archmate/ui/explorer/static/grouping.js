@@ -1,0 +1,69 @@
+// Cutting a scene down to what can be read. Boxes that do not fit become one, and light arrows are counted but not drawn.
+
+import { Arrows } from "./boxes.js";
+import { weightOf } from "./overlays.js";
+import { say } from "./words.js";
+
+const ARROWS_PER_BOX = 1.3;
+const MIN_ARROWS = 14;
+
+const heavierFirst = (a, b) => weightOf(b) - weightOf(a);
+
+/** The subject, then what an overlay marks as wrong, then the ends of the heaviest arrows, then the largest. */
+export function ranked({ boxes, arrows, isFlow }) {
+  const loud = arrows.filter((arrow) => !arrow.quiet);
+  const first = isFlow ? nearestResults(boxes, loud) : [...loud.filter((arrow) => arrow.isWrong), ...loud.toSorted(heavierFirst)].flatMap(({ from, to }) => [from, to]);
+  return [...new Set([...boxes.filter((box) => box.isCentre), ...first, ...boxes.toSorted((a, b) => b.size - a.size)])];
+}
+
+/** Whole paths from the subject, those to written tables first. */
+function nearestResults(boxes, arrows) {
+  const paths = new Map(boxes.filter((box) => box.isCentre).map((box) => [box, [box]]));
+  for (const [box, path] of paths)
+    for (const { from, to } of arrows) {
+      const other = from === box ? to : to === box ? from : null;
+      if (other && !paths.has(other)) paths.set(other, [...path, other]);
+    }
+  const written = arrows.filter((arrow) => arrow.look === "writes").map((arrow) => arrow.to);
+  return [...written, ...[...paths.keys()].filter((box) => box.isResult)].flatMap((box) => paths.get(box) ?? []);
+}
+
+/** `skip` boxes have been seen in the view that this one was opened from. */
+export function grouped(scene, maxBoxes, skip, allArrows) {
+  const order = ranked(scene);
+  const centres = order.filter((box) => box.isCentre);
+  const others = order.filter((box) => !box.isCentre);
+  const room = others.length - skip > maxBoxes ? maxBoxes - 1 : maxBoxes;
+  const stand = new Map([...centres, ...others.slice(skip, skip + room)].map((box) => [box, box]));
+  const group = (members, label, rest) => {
+    const marked = members.filter((box) => box.mark).map((box) => box.mark).sort().at(-1);
+    const names = members.slice(0, 2).map((box) => box.label).join(", ");
+    const box = { nodes: [], label, lines: [`${names}, …`], look: "group", rest, mark: marked };
+    for (const member of members) stand.set(member, box);
+  };
+  if (skip) group(others.slice(0, skip), say("firstBoxes", skip), 0);
+  if (others.length > skip + room) group(others.slice(skip + room), say("moreBoxes", others.length - skip - room), skip + room);
+
+  const [own, joined] = [[], new Arrows()];
+  for (const arrow of scene.arrows) {
+    const [from, to] = [stand.get(arrow.from), stand.get(arrow.to)];
+    if (from === arrow.from && to === arrow.to) own.push(arrow);
+    else if (!arrow.quiet || allArrows) for (const place of arrow.places) joined.add(from, to, place, "faint");
+  }
+  const boxes = [...new Set(stand.values())];
+  const drawn = allArrows || scene.isFlow || centres.length ? [...own, ...joined.list()] : heaviest(boxes, own, joined.list());
+  return { boxes, arrows: drawn, undrawn: [...own, ...joined.list()].filter((arrow) => !drawn.includes(arrow)) };
+}
+
+/** Also each box's heaviest arrow, so that none seems to stand alone, and those that an overlay marks. */
+function heaviest(boxes, own, joined) {
+  const limit = Math.max(MIN_ARROWS, Math.round(ARROWS_PER_BOX * boxes.length));
+  const loud = own.filter((arrow) => !arrow.quiet).sort(heavierFirst);
+  const kept = new Set([...loud.slice(0, limit), ...loud.filter((arrow) => arrow.isWrong).slice(0, limit)]);
+  const all = [...loud, ...joined.toSorted(heavierFirst)];
+  for (const box of boxes) {
+    const touching = all.filter(({ from, to }) => from === box || to === box);
+    if (touching.length && !touching.some((arrow) => kept.has(arrow))) kept.add(touching[0]);
+  }
+  return [...kept];
+}
