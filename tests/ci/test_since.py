@@ -155,3 +155,35 @@ def test_a_new_cycle_between_modules_is_told_even_inside_one_layer(cli, make_rep
     assert "New cycles between modules" in cli("check", root, "--since", "main").out
     commit(root)
     assert "no new cycle between modules" in cli("check", root, "--since", "main").out
+
+
+def test_the_review_of_a_change_says_what_it_adds_removes_and_reaches(cli, make_repo, commit):
+    rules = """foundation { modules {
+        module("web") { path("web"); uses("orders") }
+        module("orders") { path("orders"); uses("mail") }
+        module("stock") { path("stock") }
+        module("mail") { path("mail") }
+    } }"""
+    views = VIEWS + 'from orders import cart\n@app.post("/buy")\ndef buy(): cart.buy()\n@app.get("/")\ndef home(): ...'
+    files = {"web/views.py": views, "orders/cart.py": "import mail.send\ndef buy(db): ...", "mail/send.py": ""}
+    commit(root := make_repo(files | {"archmate.rules": rules, "stock/shelf.py": ""}))
+    (root / "orders/cart.py").write_text('import stock.shelf\ndef buy(db): db.execute("UPDATE stock SET n = 0")')
+    for _ in ("cold", "warm"):
+        since = cli("check", root, "--since", "main", "--format", "json").json["since"]
+        keys = ("new_module_dependencies", "removed_module_dependencies", "new_table_writes")
+        assert [[(link["from"], link["to"]) for link in since[key]] for key in keys] == [
+            [("orders", "stock")],
+            [("orders", "mail")],
+            [("orders/cart.py", "stock")],
+        ]
+        assert since["reaches"]["endpoints"] == ["POST /buy"]
+    comment = cli("check", root, "--since", "main", "--format", "markdown").out
+    diagram = comment.split("```")[1]
+    assert comment.startswith("# **Failed: 1 error**")
+    assert [name in diagram for name in ("stock", "mail", "web")] == [True, True, False]
+
+
+def test_the_stored_earlier_revision_is_not_used_under_other_rules(cli, branch):
+    assert cli("check", branch, "--since", "main").code == 0
+    (branch / "archmate.rules").write_text(RULES + 'foundation { forbid_library("fastapi") }')
+    assert cli("check", branch, "--since", "main").code == 0

@@ -48,17 +48,18 @@ def test_skipping_the_service_is_allowed_only_where_the_code_does_so(cli, make_r
     assert len(new_findings(cli, repo)) == (0 if habit else 1)
 
 
-def test_a_library_keeps_the_dominant_order_of_its_modules(cli, make_repo):
-    repo = make_repo(LIBRARY)
-    layers = cli("init", repo, "--format", "json").json["layers"]
-    assert [(layer["name"], layer["may_use"]) for layer in layers] == [
-        ("cli", ["core", "log"]),
-        ("core", ["log"]),
-        ("log", []),
-    ]
+def test_a_library_keeps_the_dependencies_that_its_modules_have(cli, make_repo):
+    repo = make_repo(LIBRARY | {"kit/net/send.py": ""})
+    modules = cli("init", repo, "--format", "json").json["modules"]
+    assert {module["name"]: module["uses"] for module in modules} == {
+        "cli": ["core"],
+        "core": ["cli"],
+        "log": [],
+        "net": [],
+    }
     add(repo, "kit/cli/more.py", "import kit.log.write")
-    add(repo, "kit/log/deep/more.py", "import kit.core.read")
-    assert new_findings(cli, repo) == [("kit/log/deep/more.py", "kit/core/read.py")]
+    add(repo, "kit/net/deep/more.py", "import kit.core.read")
+    assert new_findings(cli, repo) == [("kit/net/deep/more.py", "kit/core/read.py")]
 
 
 def test_files_that_use_nothing_yet_may_not_form_a_cycle(cli, make_repo):
@@ -71,9 +72,11 @@ def test_files_that_use_nothing_yet_may_not_form_a_cycle(cli, make_repo):
 
 
 def test_odd_folder_names_stay_text_in_the_rules(cli, make_repo):
-    repo = make_repo({'a"${x}/one.ts': "import '../[b] {c,d}/two'", "[b] {c,d}/two.ts": ""})
-    assert [layer["files"] for layer in cli("init", repo, "--format", "json").json["layers"]] == [1, 1]
+    repo = make_repo({'a"${x}/one.ts': "import '../[b] {c,d}/two'", "[b] {c,d}/two.ts": "", "e/f.ts": ""})
+    assert [module["files"] for module in cli("init", repo, "--format", "json").json["modules"]] == [1, 1, 1]
     assert new_findings(cli, repo) == []
+    add(repo, "[b] {c,d}/three.ts", "import '../e/f'")
+    assert new_findings(cli, repo) == [("[b] {c,d}/three.ts", "e/f.ts")]
 
 
 @pytest.mark.parametrize("name", ["archmate.rules", "archmate.baseline"])

@@ -8,11 +8,11 @@ import pytest
 from archmate.analysis.rules import PROSE_RULES, RULES
 
 MANUAL = Path(__file__).parents[2] / "docs" / "rules.md"
-CHECKED = sorted(RULES.keys() - PROSE_RULES.keys())
+CHECKED = sorted(RULES.keys() - PROSE_RULES.keys() - {"breaking-change", "open-write"})
 
 
 def files_in(block):
-    _, *parts = re.split(r"(?m)^(?:#|//) (\S+\.\w+)\n", block)
+    _, *parts = re.split(r"(?m)^(?:#|//) (\S+[./]\w+)\n", block)
     return dict(zip(parts[::2], parts[1::2], strict=True)) or {"archmate.rules": block}
 
 
@@ -49,3 +49,12 @@ def test_the_failing_example_fails_as_shown_until_it_is_baselined(rule, make_rep
 
     fixed = make_repo(passing | {"archmate.baseline": (root / "archmate.baseline").read_bytes()})
     assert {entry["rule"] for entry in cli("check", fixed, "--format", "json").json["coverage"]["stale"]} == {rule}
+
+
+def test_the_example_of_a_breaking_change_fails_as_shown(make_repo, cli, commit):
+    before, after, output = examples()["breaking-change"]
+    commit(root := make_repo(before))
+    assert cli("check", root, "--since", "main").code == 0
+    (root / "app.py").write_text(after["app.py"])
+    findings = cli("check", root, "--since", "main", "--format", "json").json["findings"]
+    assert "".join("{file}:{line} {message}\nFix: {fix}\n".format(**finding) for finding in findings) == output

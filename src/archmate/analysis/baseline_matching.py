@@ -12,6 +12,7 @@ from archmate.repository.repository import Repository
 
 _SUBJECT = re.compile(r"(?s)((?:[^/]* through )?)(.*?)((?: in [^/.]*| \((?:packages|files)\))?)")
 """What stands around the file, folder or package that is depended on."""
+_GROUPS = (" (layers)", " (modules)")
 
 
 def follow_renames(baseline: Baseline, repository: Repository) -> Baseline:
@@ -104,7 +105,7 @@ class _Layout:
 
 
 def _dependency(entry: Entry) -> re.Match[str] | None:
-    if entry.rule not in DEPENDENCY_RULES or entry.rule == "forbidden-library" or entry.subject.endswith(" (layers)"):
+    if entry.rule not in DEPENDENCY_RULES or entry.rule == "forbidden-library" or entry.subject.endswith(_GROUPS):
         return None
     return _SUBJECT.fullmatch(entry.subject)
 
@@ -113,7 +114,7 @@ def _names(entry: Entry) -> list[str]:
     """The files, folders and packages that an entry names. In place of a file it may have a layer, or a word."""
     if parts := _dependency(entry):
         return [entry.file, parts[2]]
-    return [entry.file] if "." in entry.file and not entry.subject.endswith(" (layers)") else []
+    return [entry.file] if "." in entry.file and not entry.subject.endswith(_GROUPS) else []
 
 
 def _is_about_packages(entry: Entry) -> bool:

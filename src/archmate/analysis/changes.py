@@ -1,8 +1,6 @@
 """The architectural changes between two revisions, for `check --since`."""
 
 import stat
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -10,64 +8,82 @@ from typing import NamedTuple
 from archmate.analysis.baseline import Baseline, Entry
 from archmate.analysis.baseline_matching import as_named_today
 from archmate.analysis.checking import Only, check
-from archmate.analysis.module_changes import has_layers, new_links_and_cycles
+from archmate.analysis.comparison import Base, Comparison, match_endpoints
+from archmate.analysis.finding import Finding
+from archmate.analysis.module_changes import Structure, has_layers, structure_changes, structure_of
 from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
-from archmate.extractors.http.endpoint import ChangedEndpoint, Endpoint
+from archmate.analysis.rules.facts import Facts
+from archmate.extractors.http.endpoint import ChangedEndpoint
 from archmate.graph.codebase import Codebase
 from archmate.spec import Spec
 
-_CONTRACT = ("status_codes", "request_type", "response_type", "authentication")
+_CONTRACT = ("access", "status_codes", "request_type", "response_type", "authentication")
 
 
-class Base(NamedTuple):
-    """The earlier state."""
+class _Earlier(NamedTuple):
+    """What is needed of the earlier revision. It is stored, so that a later run need not check it again."""
 
-    ref: str
-    codebase: Codebase | None
-    """None if the folder did not exist, or held no source."""
-    renames: Mapping[str, str]
-    changed: Sequence[str]
-    """Where some code is not checked out, the paths that git knows to differ."""
+    entries: Baseline
+    structure: Structure
 
 
 def check_since(
     base: Base, now: Codebase, spec: Spec | None, only: Only | None, baseline: Baseline | None, judge: Check | None
 ) -> Report:
     """Both states are held to today's rules. The report's findings are the new ones: with no earlier code, all."""
-    earlier, baseline = base.codebase, Baseline(baseline)
-    before = check(earlier, spec, only, None, judge) if earlier else None
-    found_before = Baseline(before.entries if before else ())
-    today = as_named_today(found_before, base.renames, now.repository)
-    known = Baseline(today[entry] for entry in found_before.elements() if not _hides_a_change(entry, base, now))
-    report = check(now, spec, only, known | baseline, judge)
+    baseline = Baseline(baseline)
+    before = _earlier(base.codebase, spec, only, judge)
+    today = as_named_today(before.entries, base.renames, now.repository)
+    known = Baseline(today[entry] for entry in before.entries.elements() if not _hides_a_change(entry, base, now))
+    report = check(now, spec, only, known | baseline, judge, base)
     gone = Baseline(report.coverage.stale)
-    remaining = found_before - Baseline({entry: gone[today[entry]] for entry in found_before})
-    fixed = check(earlier, spec, only, remaining, judge).findings if earlier and remaining != found_before else []
-    facts_before = before.facts if before else None
-    links, cycles = ([], []) if only == "api" else new_links_and_cycles(facts_before, report.facts, base.renames)
-    structure = ["layers" if has_layers(report.facts) else "modules", "cycles"]
-    old, new = (
-        _by_route(revision.facts.with_status_codes() if revision and only != "foundation" else [])
-        for revision in (before, report)
-    )
-    changes = Changes(
-        base.ref,
-        [*(structure if only != "api" else []), *(["endpoints"] if only != "foundation" else [])],
-        fixed,
-        links,
-        cycles,
-        added_endpoints=[endpoint for route, same in new.items() for endpoint in same[len(old.get(route, ())) :]],
-        removed_endpoints=[endpoint for route, same in old.items() for endpoint in same[len(new.get(route, ())) :]],
-        changed_endpoints=[
-            ChangedEndpoint(was, is_now, aspects)
-            for route, same in new.items()
-            for was, is_now in zip(old.get(route, ()), same, strict=False)
-            if (aspects := [name for name in _CONTRACT if getattr(was, name) != getattr(is_now, name)])
-        ],
-    )
+    remaining = before.entries - Baseline({entry: gone[today[entry]] for entry in before.entries})
+    fixed: list[Finding] = []
+    if base.codebase and remaining != before.entries:
+        fixed = check(base.codebase, spec, only, remaining, judge).findings
+    assert report.facts.since
+    changes = _changes(Changes(base.ref, [], fixed), before.structure, report.facts, report.facts.since, only)
     stale = sorted((gone & (baseline - Baseline(report.entries))).elements())
     return report._replace(since=changes, coverage=report.coverage._replace(stale=stale))
+
+
+def _earlier(codebase: Codebase | None, spec: Spec | None, only: Only | None, judge: Check | None) -> _Earlier:
+    if codebase is None:
+        return _Earlier(Baseline(), Structure([], []))
+    asked = repr((spec and spec._replace(options=set(), problems=[]), spec and sorted(spec.options), only))
+
+    def examine() -> tuple[str, list[tuple[str, ...]], tuple[list[tuple[str, str]], ...]]:
+        codebase.inputs.read_everything()
+        report = check(codebase, spec, only, None, judge)
+        return asked, [tuple(map(str, entry)) for entry in report.entries], tuple(structure_of(report.facts))
+
+    found = examine() if judge else codebase.inputs.derive("revision", examine, lambda stored: stored[0] == asked)
+    codebase.save()
+    return _Earlier(Baseline(map(Entry._make, found[1])), Structure(*found[2]))
+
+
+def _changes(changes: Changes, before: Structure, facts: Facts, since: Comparison, only: Only | None) -> Changes:
+    earlier = since.base.codebase
+    if only != "api":
+        changes.compared.extend([*(["layers"] if has_layers(facts) else []), "modules", "cycles"])
+        changes = structure_changes(changes, before, facts, since)
+    if only != "foundation":
+        changes.compared.append("endpoints")
+        old = Facts(earlier, facts.spec).with_status_codes() if earlier else []
+        kept, added, removed = match_endpoints(old, facts.with_status_codes())
+        changed = [
+            ChangedEndpoint(was, now, aspects)
+            for was, now in kept
+            if was != now and (aspects := [name for name in _CONTRACT if getattr(was, name) != getattr(now, name)])
+        ]
+        changes = changes._replace(added_endpoints=added, removed_endpoints=removed, changed_endpoints=changed)
+    if only is None:
+        from archmate.analysis.runtime_changes import runtime_changes
+
+        changes.compared.extend(["services", "tables"])
+        changes = runtime_changes(changes, facts, since)
+    return changes
 
 
 def _hides_a_change(entry: Entry, base: Base, now: Codebase) -> bool:
@@ -92,12 +108,3 @@ def _bytes(file: Path) -> bytes | None:
         if stat.S_ISREG(file.lstat().st_mode):
             return file.read_bytes().replace(b"\r\n", b"\n")
     return None
-
-
-def _by_route(endpoints: Iterable[Endpoint]) -> dict[tuple[str, ...], list[Endpoint]]:
-    """To a client, the name of a path's parameter is no change."""
-    routes = defaultdict(list)
-    for endpoint in endpoints:
-        segments = ("{}" if segment.startswith("{") else segment for segment in endpoint.path.split("/"))
-        routes[endpoint.application, endpoint.method, *segments].append(endpoint)
-    return routes

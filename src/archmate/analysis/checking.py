@@ -25,13 +25,14 @@ from archmate.spec.model import LAYERS, Rule, Spec
 from archmate.spec.rule_types import UNREAD_SOURCE
 
 if TYPE_CHECKING:
+    from archmate.analysis.comparison import Base
     from archmate.extractors.http.endpoint import Endpoint
 
 Only = Literal["foundation", "api"]
 _AREAS = {"foundation": FOUNDATION_RULES, "api": API_RULES, None: RULES}
 _SEVERITIES = ("error", "warning", "info")
 _ORDER = {rule: position for position, rule in enumerate(RULES)}
-_EXPECTED = (("layer-dependency",), ("cycle",), ("naming", "layer-naming"))
+_EXPECTED = (("layer-dependency", "module-dependency"), ("cycle", "new-cycle"), ("naming", "layer-naming"))
 """What a check of "layers, cycles and naming" is taken to cover."""
 _NOT_STATED = Phrase("The rules state none, so this was not looked at.", "规则中没有此类条目，因此未作检查。")
 _NO_RULES = Phrase("The rules state nothing of this kind to check.", "规则中没有可检查的此类条目。")
@@ -43,15 +44,22 @@ def check(
     only: Only | None = None,
     baseline: Baseline | None = None,
     judge: Check | None = None,
+    base: "Base | None" = None,
 ) -> Report:
     """With no spec, apply the presets that fit. `judge` stands in for the prose rules, which are else unchecked."""
     facts = facts_for(codebase, spec, only)
+    if base:
+        from archmate.analysis.comparison import Comparison
+
+        facts.since = Comparison(base, codebase, facts.is_ignored)
     rules = [rule for rule in facts.spec.rules if rule.id in _AREAS[only]]
     if spec is None and only == "foundation":
         rules.append(Rule("cycle", "warning", "", ("packages",)))
     applied = {rule.id for rule in rules}
     run = Run(facts, baseline)
     run.apply((rule for rule in rules if rule.id != UNREAD_SOURCE), judge)
+    if spec is None:
+        _leave_out_styles(run, facts)
     left_out = RULES.keys() - _AREAS[only].keys() | (set() if judge else {*PROSE_RULES})
     if unread := _unread_rule(facts.spec, applied - left_out):
         # Last, since the other rules decide which files are parsed. Unless it is stated, it is no check by itself.
@@ -66,6 +74,18 @@ def check(
         run.findings, unchecked, coverage, run.checked, facts.presets, facts.style, sorted(run.entries), facts
     )
     return report._replace(repository=codebase.repository.name)
+
+
+def _leave_out_styles(run: "Run", facts: Facts) -> None:
+    from archmate.analysis.conventions import OWN_CONVENTION, mostly_broken
+
+    for rule, reason in mostly_broken(run.entries, facts):
+        run.findings = [finding for finding in run.findings if finding.rule != rule]
+        run.unchecked = [
+            *(other for other in run.unchecked if other.rule != rule),
+            Unchecked(rule, OWN_CONVENTION.fill(reason)),
+        ]
+        run.checked.remove(rule)
 
 
 def _unread_rule(spec: Spec, applied: set[str]) -> Rule | None:

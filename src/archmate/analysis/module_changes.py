@@ -1,37 +1,69 @@
-"""The dependencies and cycles between layers or modules that one state of the code has and an earlier one has not."""
+"""The dependencies and cycles between layers and between modules that a change adds or removes."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
+from archmate.analysis.comparison import Comparison
 from archmate.analysis.coupling import Coupling, Cycle, Link, Pair, module_coupling
+from archmate.analysis.report import Changes
 from archmate.analysis.rules.facts import Facts
-from archmate.analysis.violation_diagram import coupling_of
 from archmate.graph.algorithms import graph_of, strongly_connected
+from archmate.languages.facts import Edge
+from archmate.spec.model import LAYERS, MODULES
 
 
-def new_links_and_cycles(
-    before: Facts | None, now: Facts, renames: Mapping[str, str]
-) -> tuple[list[Link], list[Cycle]]:
-    """Links are between layers where there are some. A cycle is new if one of its links is, and those are its `cut`."""
-    modules = module_coupling(now.codebase, now.files)
-    old_modules = _grouped_alike(before, modules, renames).links if before else {}
-    if has_layers(now):
-        links, known = coupling_of(now).links, coupling_of(before).links if before and has_layers(before) else {}
-    else:
-        links, known = modules.links, old_modules
-    cycles = []
-    for pairs in _cyclic(modules.links):
-        if closing := [pair for pair in pairs if pair not in old_modules]:
-            members = sorted({user for user, _ in pairs})
-            cycles.append(Cycle(members, [Link(*pair, modules.links[pair]) for pair in closing]))
-    return [Link(*pair, edges) for pair, edges in links.items() if pair not in known], sorted(cycles)
+class Structure(NamedTuple):
+    """Which layers use each other, and which of the modules that the rules declare."""
+
+    layers: list[Pair]
+    modules: list[Pair]
+
+
+def structure_of(facts: Facts) -> Structure:
+    return Structure(list(_links(facts, LAYERS)), list(_links(facts, MODULES)))
+
+
+def structure_changes(changes: Changes, before: Structure, now: Facts, since: Comparison) -> Changes:
+    """A cycle is new if one of its links is, and those are its `cut`."""
+    links, old_links = _links(now, MODULES), set(before.modules)
+    if MODULES not in now.spec.groups:
+        modules, earlier = module_coupling(now.codebase, now.files), since.base.codebase
+        links = _counted(modules, now)
+        if earlier and (old := Facts(earlier, now.spec)):
+            old_links = set(_counted(_grouped_alike(old, modules, since.base.renames), old))
+    added = [Link(*pair, edges) for pair, edges in links.items() if pair not in old_links]
+    cycles = [
+        Cycle(sorted({user for user, _ in pairs}), closing)
+        for pairs in _cyclic(links)
+        if (closing := [link for link in added if link[:2] in pairs])
+    ]
+    between_layers = [Link(*pair, edges) for pair, edges in _links(now, LAYERS).items() if pair not in before.layers]
+    return changes._replace(
+        new_dependencies=between_layers if has_layers(now) else added,
+        new_module_dependencies=added,
+        removed_module_dependencies=[Link(*pair, []) for pair in sorted(old_links - links.keys())],
+        new_cycles=sorted(cycles),
+    )
 
 
 def has_layers(facts: Facts) -> bool:
-    return any(facts.membership().layer_of(file.path) for file in facts.files)
+    return any(facts.sizes())
 
 
-def _cyclic(links: Mapping[Pair, object]) -> list[list[Pair]]:
+def _links(facts: Facts, group: str) -> dict[Pair, list[Edge]]:
+    links = defaultdict(list)
+    for edge, user, used in facts.crossings(group) if group in facts.spec.groups else ():
+        if user:
+            links[user, used].append(edge)
+    return dict(sorted(links.items()))
+
+
+def _counted(coupling: Coupling, facts: Facts) -> dict[Pair, list[Edge]]:
+    return {pair: counted for pair, edges in coupling.links.items() if (counted := facts.counted(edges))}
+
+
+def _cyclic(links: Collection[Pair]) -> list[list[Pair]]:
     """The links inside each set of groups that depend on each other."""
     component = {name: names[0] for names in strongly_connected(graph_of(links)) for name in names}
     inside = defaultdict(list)

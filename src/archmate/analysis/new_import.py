@@ -22,6 +22,7 @@ class _HypotheticalFacts(Facts):
         vars(self).update(vars(facts))
         self.paths, self.edges, self.libraries = paths, edges, libraries
         self.generated_edges = facts.generated_edges
+        self._crossings = {}
         if paths != facts.paths:
             self._sizes = {}
 

@@ -3,6 +3,7 @@
 No field's type is quoted whole: `NamedTuple` would start Python's compiler for it, which slows every check.
 """
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.analysis.baseline import Entry
@@ -51,18 +52,43 @@ class Coverage(NamedTuple):
         return ScanCoverage._make(self[: len(ScanCoverage._fields)])
 
 
+class RuntimeUse(NamedTuple):
+    """A service that calls another, or a file that writes a table."""
+
+    from_: str
+    to: str
+    file: str
+    line: int
+
+
+class Reached(NamedTuple):
+    files: int
+    """The number of source files that the change edits."""
+    endpoints: list[str]
+    jobs: list[str]
+    services: list[str]
+    """Empty in a repository with only one."""
+
+
 class Changes(NamedTuple):
     ref: str
     compared: list[str]
-    """Besides the findings: dependencies between `layers` or `modules`, `cycles` between modules, and `endpoints`."""
+    """Besides the findings, those of `layers`, `modules`, `cycles`, `endpoints`, `services` and `tables` that were."""
     fixed: list[Finding]
-    new_dependencies: list["Link"]
+    new_dependencies: Sequence["Link"] = ()
     """Between layers, or between modules where there are no layers."""
-    new_cycles: list["Cycle"]
+    new_module_dependencies: Sequence["Link"] = ()
+    removed_module_dependencies: Sequence["Link"] = ()
+    new_cycles: Sequence["Cycle"] = ()
     """Between modules, whether or not a rule forbids them. Each `cut` is the cycle's new dependencies."""
-    added_endpoints: list["Endpoint"]
-    removed_endpoints: list["Endpoint"]
-    changed_endpoints: list["ChangedEndpoint"]
+    new_service_calls: Sequence[RuntimeUse] = ()
+    removed_service_calls: Sequence[RuntimeUse] = ()
+    added_endpoints: Sequence["Endpoint"] = ()
+    removed_endpoints: Sequence["Endpoint"] = ()
+    changed_endpoints: Sequence["ChangedEndpoint"] = ()
+    new_table_writes: Sequence[RuntimeUse] = ()
+    removed_table_writes: Sequence[RuntimeUse] = ()
+    reaches: Reached | None = None
 
 
 class Report(NamedTuple):

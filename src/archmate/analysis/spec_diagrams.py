@@ -10,7 +10,7 @@ from archmate.spec.sketches import assigned, concept_names
 from archmate.spec.statements import Statement
 
 Kind = Literal["layers", "domain", "architecture", "caseflow", "concepts"]
-_KINDS: dict[str, Kind] = {"layer": "layers", "context": "domain", "component": "architecture"}
+_KINDS: dict[str, Kind] = {"layer": "layers", "context": "domain"}
 
 
 class Drawing(NamedTuple):
@@ -19,7 +19,7 @@ class Drawing(NamedTuple):
 
 
 def drawings_of(spec: Spec) -> list[Drawing]:
-    drawings = [Drawing(_KINDS[group.kind], _group(group)) for group in spec.groups.values()]
+    drawings = [Drawing(_KINDS.get(group.kind, "architecture"), _group(group)) for group in spec.groups.values()]
     for sketch in spec.sketches:
         is_flow = sketch.name == "caseflow"
         drawings.append(Drawing("caseflow", _caseflow(sketch)) if is_flow else Drawing("concepts", _concepts(sketch)))
@@ -44,7 +44,8 @@ def side_by_side(diagrams: list[Diagram]) -> Diagram:
 
 
 def _group(group: Group) -> Diagram:
-    pairs = [pair for pair, allowed in group.allowed.items() if allowed]
+    shared = {name for name, layer in group.layers.items() if layer.shared}
+    pairs = [pair for pair, allowed in group.allowed.items() if allowed and pair[1] not in shared]
     boxes = {
         name: Box(name, name, tuple(filter(None, layer.parts or layer.patterns + layer.paths)))
         for name, layer in group.layers.items()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from archmate.analysis.changes import Base
+from archmate.analysis.comparison import Base
 from archmate.errors import RepositoryError
 from archmate.functions.effective_rules import codebase_for
 from archmate.functions.job import Job

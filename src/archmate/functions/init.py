@@ -5,10 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from archmate.analysis.adoption.boundaries import IntendedModule, IntendedService
 from archmate.analysis.adoption.intent import IntendedLayer, intent_of
-from archmate.analysis.adoption.rules_text import rules_text
+from archmate.analysis.adoption.rules_text import RulesText
 from archmate.analysis.baseline import BASELINE_FILE, baseline_text
 from archmate.analysis.checking import check
+from archmate.analysis.conventions import LeftOut, mostly_broken
 from archmate.analysis.recovery.styles import Style
 from archmate.analysis.report import Coverage
 from archmate.errors import RulesError, UsageError
@@ -31,6 +33,14 @@ class Adoption:
     written: list[str]
     style: Style
     layers: list[IntendedLayer]
+    modules: list[IntendedModule]
+    services: list[IntendedService]
+    errors: list[str]
+    """The rules whose new findings fail a check."""
+    errors_since: list[str]
+    """Those that need `--since` to do so."""
+    warnings: list[str]
+    left_out: list[LeftOut]
     baselined: dict[str, int]
     """The number of baseline entries for each rule."""
     coverage: Coverage
@@ -46,14 +56,32 @@ def run(arguments: Arguments, job: Job) -> Adoption:
     _refuse_to_overwrite(repository.root, arguments.force)
     codebase = Codebase(repository, tests=False)
     intent = intent_of(codebase)
-    rules = rules_text(intent, bool(intent.style != "unknown" and codebase.declared_routes.endpoints), job.lang)
+    rules = RulesText(job.lang).of(intent)
     report = check(codebase, parse(rules))
+    if left_out := mostly_broken(report.entries, report.facts):
+        rules = RulesText(job.lang).of(intent, left_out)
+        report = check(codebase, parse(rules))
     if not report.checked:
         raise RulesError(f"{repository.name} has nothing that rules could hold to yet. {report.unchecked[0].reason}")
     _write_both(repository.root, rules, baseline_text(report.entries))
     baselined = dict(Counter(entry.rule for entry in report.entries).most_common())
     layers = [layer._replace(files=report.coverage.layers[layer.name]) for layer in intent.layers]
-    return Adoption([RULES_FILE, BASELINE_FILE], intent.style, layers, baselined, report.coverage)
+    severities = {rule.id: rule.severity for rule in report.facts.spec.rules}
+    applied = [rule for rule in report.checked if rule != "empty-layer"]
+    since_only = ["breaking-change", *(["open-write"] if intent.unguarded == ["**"] else [])]
+    return Adoption(
+        [RULES_FILE, BASELINE_FILE],
+        intent.style,
+        layers,
+        intent.modules,
+        intent.services,
+        errors=[rule for rule in applied if severities[rule] == "error" and rule not in since_only],
+        errors_since=since_only if intent.has_api else [],
+        warnings=[rule for rule in applied if severities[rule] != "error"],
+        left_out=left_out,
+        baselined=baselined,
+        coverage=report.coverage,
+    )
 
 
 def _refuse_to_overwrite(root: Path, force: bool) -> None:

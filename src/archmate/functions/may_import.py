@@ -13,6 +13,7 @@ from archmate.functions.check import SPEC_HELP
 from archmate.functions.current_facts import current_facts
 from archmate.functions.job import Job
 from archmate.phrase import Phrase, listed
+from archmate.spec.model import MODULES
 
 _SENTENCE = Phrase("{}.", "{}。")
 _NO_RULE = Phrase("No rule covers this: {} is in no layer.", "没有规则约束它：{} 不属于任何层。")
@@ -71,19 +72,31 @@ def _permission(source: str, target: str, facts: Facts) -> Permission:
     used = min(filter(None, facts.membership().layers_at(target)), default=None) if is_own else None
     findings = would_break(facts, source, target)
     reason: str
+    modules = _modules(source, target, facts) if is_own and not (user and used and user != used) else None
     if findings:
         reason = _told(findings[0])
     elif not is_own:
         reason = _LIBRARY.fill(target)
+    elif modules:
+        reason = (_ALLOWED if facts.membership(MODULES).may_use(*modules) else _EXEMPT).fill(*modules)
     elif user is None or used is None:
         reason = _NO_RULE.fill(target if user else source)
     elif user == used:
         reason = _SAME_LAYER.fill(user)
     else:
         reason = (_ALLOWED if facts.membership().may_use(user, used) else _EXEMPT).fill(user, used)
-    rule = findings[0].rule if findings else "layer-dependency" if user and used else None
+    rule = findings[0].rule if findings else "module-dependency" if modules else None
+    rule = rule or ("layer-dependency" if user and used else None)
     allowed = not any(finding.severity == "error" for finding in findings)
     return Permission(allowed, rule, reason, source, target, user, used, findings)
+
+
+def _modules(source: str, target: str, facts: Facts) -> tuple[str, str] | None:
+    """Those of the two files, if the import would cross from one to another."""
+    if MODULES not in facts.spec.groups:
+        return None
+    user, used = facts.membership(MODULES).layer_of(source), facts.membership(MODULES).only_layer_at(target)
+    return (user, used) if user and used and user != used else None
 
 
 def _told(finding: Finding) -> Phrase:

@@ -65,6 +65,12 @@ class Traits(NamedTuple):
     """The method that is run when an object is called."""
     dynamic: bool = False
     """Assignment makes variables and fields, and may change their types."""
+    required_fields: bool = False
+    """A field must be given, unless it has a default or its type lets it be absent."""
+    accessors: bool = False
+    """Serializers see a private field through its getter, and a getter as a field."""
+    exported_by_case: bool = False
+    """Only a name that starts with a capital is seen from outside."""
     infers_results: bool = False
     """A function with no declared result may still have one."""
     assignment_declares: bool = False

@@ -51,7 +51,7 @@ class Constants:
         self._evaluators: dict[Symbol, Evaluator] = {}
         self._assignments: dict[Symbol, dict[str, list[nodes.Expression]]] = {}
         self._open: list[int] = []
-        self._steps = 0
+        self._steps = self._nesting = 0
 
     def texts(self, node: nodes.Expression | Written, inside: Symbol) -> list[str]:
         """Never empty. A list gives the texts of its items."""
@@ -63,9 +63,14 @@ class Constants:
         self._steps = 0
         return self._sources(node if isinstance(node, Written) else Written(node, inside))
 
-    def _sources(self, written: Written, depth: int = 0) -> list[Written]:
-        meanings = self._meanings(written) if depth < _MAX_DEPTH else []
-        return [source for meaning in meanings for source in self._sources(meaning, depth + 1)] or [written]
+    def _sources(self, written: Written) -> list[Written]:
+        if self._nesting >= _MAX_DEPTH:
+            return [written]
+        self._nesting += 1
+        try:
+            return [source for meaning in self._meanings(written) for source in self._sources(meaning)] or [written]
+        finally:
+            self._nesting -= 1
 
     def _fold(self, written: Written) -> list[str]:
         if id(written.node) in self._open or len(self._open) > _MAX_DEPTH:

@@ -11,7 +11,7 @@ STYLES = ("UpperCamelCase", "LowerCamelCase", "CamelCase", "SnakeCase", "Screami
 CHOICES = {
     "severity": ("error", "warning", "info", "off"),
     "style": STYLES,
-    "among": ("layers", "packages", "files"),
+    "among": ("layers", "modules", "packages", "files"),
     "method": ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY"),
     "kind": ("class", "interface", "enum", "record", "annotation", "object", "struct", "alias"),
     "language": tuple(LANGUAGES),
@@ -65,7 +65,13 @@ GRAMMAR: dict[str, dict[str, str]] = {
     },
     "rule": _RULE,
     "empty": {},
-    "foundation": {"project_name": "> project_name", "layered": "> layered", "naming": "> naming"} | _STRUCTURE,
+    "foundation": {name: f"> {name}" for name in ("project_name", "layered", "modules", "services", "naming")}
+    | _STRUCTURE,
+    "modules": _RULE | {"module": "name > module"},
+    "module": {"pattern": "regex+", "path": "glob+", "uses": "name+", "shared": "", "owns": "name+"}
+    | {"public": "glob+", "internal": "glob+"},
+    "services": _RULE | {"service": "name > service"},
+    "service": {"calls": "name+", "owns": "name+"},
     "project_name": _EXAMPLES,
     "layered": {"layer": "name > layer", "dependency": "> dependency"} | _STRUCTURE,
     "layer": _SELECTORS
@@ -76,7 +82,12 @@ GRAMMAR: dict[str, dict[str, str]] = {
     | {"dependedOn": "layer layer+", "notDependedOn": "layer layer+", "neverReaches": "layer layer+ > rule"},
     "naming": _RULE | dict.fromkeys(LEVELS, "> level"),
     "level": {"style": "style+ > rule", "pattern": "regex+ > names"} | _ASSERTIONS | CONDITIONS,
-    "rest_api": {"uri_construction": "> uri_construction"} | _forms(API_RULES) | _RULE,
+    "rest_api": {"uri_construction": "> uri_construction"}
+    | _forms(API_RULES)
+    | _RULE
+    | {"no_open_writes": "> open_writes", "no_breaking_changes": "> breaking_changes"},
+    "open_writes": _RULE | {"accept": "name+", "unguarded": "glob+"},
+    "breaking_changes": _RULE | {"accept": "name+"},
     "uri_construction": _EXAMPLES | _forms(URI_RULES),
     "domain": _RULE | {"context_map": "name > context_map"},
     "context_map": _RULE | {"context": "name > context", "mapping": "> mapping"},

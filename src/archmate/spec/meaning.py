@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from archmate.phrase import Phrase
 from archmate.spec.grammar import API_RULES, CHOICES, CONDITIONS, LEVELS, STRUCTURE_RULES
-from archmate.spec.model import LAYERS, PRESET, Group, Layer, Rule, Spec
+from archmate.spec.model import ANY, LAYERS, MODULES, PRESET, SERVICES, Group, Layer, Rule, Spec
 from archmate.spec.patterns import matches
 from archmate.spec.rule_types import UNREAD_SOURCE
 from archmate.spec.source import Source, suggest
@@ -14,7 +14,14 @@ from archmate.spec.statements import Statement
 _SIMPLE_RULES = STRUCTURE_RULES | API_RULES
 _RULE_BLOCKS = ("foundation", "rest_api", "domain", "architecture")
 _ADD_UP_IN_A_FILE = ("naming", "layer-naming", "security", "misc")
-_ONE_FOR_EACH_ARGUMENT = ("cycle", "independent-modules", "forbidden-library", "never-reaches", "empty-layer")
+_ONE_FOR_EACH_ARGUMENT = (
+    "cycle",
+    "new-cycle",
+    "independent-modules",
+    "forbidden-library",
+    "never-reaches",
+    "empty-layer",
+)
 
 
 class _Place(NamedTuple):
@@ -69,8 +76,10 @@ class Builder:
         for place, name, offset in self._references:
             group = self._spec.groups[place.group]
             if name not in group.layers and not place.source.full:
-                report = place.source.error if group.kind == "layer" else place.source.warn
+                report = place.source.error if group.kind in ("layer", "module") else place.source.warn
                 report(offset, f"No {group.kind} {name[:60]!r} is declared.", suggest(name, group.layers))
+        if modules := self._spec.groups.get(MODULES):
+            _open_shared_modules(modules)
         rules = [rule for same in self._rules.values() for _, rule in same if str(rule.severity) != "off"]
         rules = [rule for rule in rules if self._has_subject(rule)]
         return self._spec._replace(rules=rules, unread_severity=self._unread_severity())
@@ -85,6 +94,9 @@ class Builder:
         """An optional layer may be empty, and a group with no patterns or paths is only drawn."""
         if rule.id == "empty-layer":
             return not self._spec.groups[rule.scope].layers[rule.values[0]].optional
+        if rule.id in ("module-internals", "table-owner"):
+            parts = self._spec.groups[rule.scope].layers.values()
+            return any(part.tables if rule.id == "table-owner" else part.public + part.internal for part in parts)
         if rule.id != "layer-dependency":
             return True
         return any(layer.patterns or layer.paths for layer in self._spec.groups[rule.scope].layers.values())
@@ -98,6 +110,14 @@ class Builder:
                 self._dependency_rule(statement, place)
             case "context_map" | "system":
                 place = self._group(statement, place)
+            case "modules" | "services":
+                place = self._boundaries(statement, place)
+            case "module" | "service" if outer.block in (MODULES, SERVICES):
+                self._part(statement, place)
+                return
+            case "no_open_writes" | "no_breaking_changes":
+                place = place._replace(conditions=(("unguarded", statement.values_of("unguarded")),))
+                self._rule(API_RULES[statement.name][0], place, statement.values_of("accept"))
             case "layer" | "context" | "component":
                 place = self._layer(statement, place)
             case "dependedOn" | "notDependedOn" | "connection" | "neverReaches":
@@ -117,8 +137,9 @@ class Builder:
             case "shouldBe" | "shouldNotBe":
                 test = statement.detail if statement.name == "shouldBe" else f"not {statement.detail}"
                 self._rule("naming" if place.group in LEVELS else "layer-naming", place, statement.values, test=test)
-            case "no_cycles":
-                self._rule("cycle", place, statement.values or ("layers" if outer.block == "layered" else "packages",))
+            case "no_cycles" | "no_new_cycles":
+                among = statement.values or ("layers" if outer.block == "layered" else "packages",)
+                self._rule(STRUCTURE_RULES[statement.name][0], place, among)
             case "forbid_library":
                 for library in statement.values:
                     self._rule("forbidden-library", place, (library.strip(),))
@@ -155,6 +176,39 @@ class Builder:
         place = place._replace(group=key)
         self._dependency_rule(statement, place)
         return place
+
+    def _boundaries(self, statement: Statement, place: _Place) -> _Place:
+        """As with layers, adding to an included block leaves its severity and reason as they were."""
+        key = statement.name
+        self._spec.groups.setdefault(key, Group("module" if key == MODULES else "service", key, {}, {}))
+        place = place._replace(group=key, scope=key)
+        for id in ("module-dependency", "module-internals") if key == MODULES else ("service-call",):
+            for _, earlier in self._rules.get((id, key, False, ()), ()):
+                severity = place.severity if statement.all("severity") else earlier.severity
+                place = place._replace(severity=severity, because=place.because or earlier.because)
+            self._rule(id, place)
+        self._rule("table-owner", place)
+        return place
+
+    def _part(self, statement: Statement, place: _Place) -> None:
+        """A module or a service. Stating one again adds to it, but new patterns or paths replace the old."""
+        name, group = statement.values[0], self._spec.groups[place.group]
+        part = group.layers.get(name, Layer(name))
+        if statement.all("pattern", "path"):
+            part = part._replace(patterns=statement.values_of("pattern"), paths=statement.values_of("path"))
+        elif group.kind == "module" and name not in group.layers and _is_whole(statement, place.source):
+            place.source.error(statement.offset, "This module selects no files.", 'Add pattern("...") or path("...").')
+        group.layers[name] = part._replace(
+            shared=part.shared or bool(statement.all("shared")),
+            public=part.public + statement.values_of("public"),
+            internal=part.internal + statement.values_of("internal"),
+            tables=part.tables + statement.values_of("owns"),
+        )
+        for arrow in statement.all("uses", "calls"):
+            for used, offset in zip(arrow.values, arrow.offsets, strict=True):
+                group.allowed[name, used] = True
+                if group.kind == "module" and used != ANY:
+                    self._references.append((place, used, offset))
 
     def _layer(self, statement: Statement, place: _Place) -> _Place:
         name, layers = statement.values[0], self._spec.groups[place.group].layers
@@ -197,6 +251,14 @@ class Builder:
                     place.source.error(offset, "This example fails its own pattern.", advice)
         first = examples[0].values[0] if examples else ""
         self._rule(statement.name.replace("_", "-"), place, patterns, example=first)
+
+
+def _open_shared_modules(modules: Group) -> None:
+    """Writes out the arrows that `shared()` and `uses("*")` stand for."""
+    shared = [name for name, module in modules.layers.items() if module.shared]
+    for user in modules.layers:
+        targets = modules.layers if modules.allowed.pop((user, ANY), False) else shared
+        modules.allowed.update({(user, used): True for used in targets if used != user})
 
 
 def _reason(because: Statement) -> str:

@@ -9,6 +9,10 @@ PRESET = "preset:"
 """What the name of a preset starts with."""
 LAYERS = ""
 """The key of the `layered` block among a spec's groups."""
+MODULES, SERVICES = "modules", "services"
+"""The keys of those blocks, where a spec has them."""
+ANY = "*"
+"""In `uses` and `calls`."""
 
 
 class Rule(NamedTuple):
@@ -34,7 +38,7 @@ class Rule(NamedTuple):
 
 
 class Layer(NamedTuple):
-    """A layer, a bounded context or a component."""
+    """A layer, a bounded context, a component, a module or a service."""
 
     name: str
     patterns: tuple[str, ...] = ()
@@ -42,12 +46,18 @@ class Layer(NamedTuple):
     optional: bool = False
     parts: tuple[str, ...] = ()
     """A context's aggregates, or a component's modules."""
+    shared: bool = False
+    """Every other module may use it."""
+    public: tuple[str, ...] = ()
+    internal: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
+    """Those that it owns."""
 
 
 class Group(NamedTuple):
-    """The layers, one context map, or one system."""
+    """The layers, the modules, the services, one context map, or one system."""
 
-    kind: Literal["layer", "context", "component"]
+    kind: Literal["layer", "context", "component", "module", "service"]
     name: str
     layers: dict[str, Layer]
     allowed: dict[tuple[str, str], bool]

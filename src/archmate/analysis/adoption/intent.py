@@ -1,14 +1,21 @@
-"""Inferring a repository's intended layers and the dependencies allowed between them."""
+"""Inferring a repository's intended architecture: its layers, modules and services, and what each may use."""
 
+from collections import defaultdict
+from posixpath import dirname
 from typing import NamedTuple
 
+from archmate.analysis.adoption.boundaries import IntendedModule, IntendedService, intended_modules, intended_services
 from archmate.analysis.adoption.globs import globs_for
-from archmate.analysis.coupling import Coupling, module_coupling
-from archmate.analysis.locations import main_files
+from archmate.analysis.adoption.roles import confirmed_layers
+from archmate.analysis.coupling import Coupling
+from archmate.analysis.locations import side_paths
 from archmate.analysis.recovery import Recovery, recover_layers
 from archmate.analysis.recovery.styles import Style
-from archmate.graph.algorithms import dependency_order
+from archmate.analysis.rules.access import WRITING_METHODS
+from archmate.analysis.rules.local_conventions import is_habit
+from archmate.graph.algorithms import graph_of, strongly_connected
 from archmate.graph.codebase import Codebase
+from archmate.languages.registry import LANGUAGES
 from archmate.spec import LAYERS, preset
 
 _MATTERS_OF_TASTE = {
@@ -22,7 +29,8 @@ _MATTERS_OF_TASTE = {
 }
 """Uses that a preset tolerates, and that the rules allow only where the code makes a habit of them."""
 _HABIT = 0.1
-_MAX_MODULES = 20
+_MIN_OPEN_WRITES = 5
+_FEW_CYCLES = 0.05
 
 
 class IntendedLayer(NamedTuple):
@@ -35,27 +43,59 @@ class IntendedLayer(NamedTuple):
 class Intent(NamedTuple):
     style: Style
     layers: list[IntendedLayer]
-    """Users first. Empty if the code has no parts that use each other."""
+    """Users first. Empty if the code has no layered style."""
+    modules: list[IntendedModule]
+    services: list[IntendedService]
+    acyclic: list[str]
+    """What may form no new cycle: `modules`, `packages` and `files`."""
+    has_api: bool
+    unguarded: list[str]
+    """Globs for the applications whose writes are mostly open, as behind a gateway that guards them."""
 
 
 def intent_of(codebase: Codebase) -> Intent:
     recovery = recover_layers(codebase)
-    if recovery.layers:
-        coupling = Coupling(codebase, {layer.name: layer.files for layer in recovery.layers})
-        allowed = _allowed_by_style(recovery, coupling)
-        words = {layer.name: [layer.name, *layer.also_called] for layer in recovery.layers}
-    else:
-        coupling = _largest_modules(codebase)
-        allowed = _allowed_by_order(coupling)
-        words = {name: name.split("/")[-1:] for name in allowed}
-    layer_of = {path: name for name, paths in coupling.groups.items() for path in paths}
-    globs = globs_for(layer_of, (file.path for file in codebase.production), words, anywhere=bool(recovery.layers))
+    groups = confirmed_layers(recovery, codebase)
+    allowed = _allowed_by_style(recovery, Coupling(codebase, groups)) if groups else {}
+    words = {layer.name: [layer.name, *layer.also_called] for layer in recovery.layers}
+    layer_of = {path: name for name, paths in groups.items() for path in paths}
+    globs = globs_for(layer_of, [file.path for file in codebase.production], words) if groups else {}
     layers = [
-        IntendedLayer(name, len(coupling.groups[name]), globs[name], [target for target in targets if target in globs])
+        IntendedLayer(name, len(groups[name]), globs[name], [target for target in targets if target in globs])
         for name, targets in allowed.items()
         if name in globs
     ]
-    return Intent(recovery.style, layers)
+    modules = intended_modules(codebase, layer_of, allowed)
+    acyclic = [*(["modules"] if modules else []), *_acyclic(codebase, has_modules=bool(modules))]
+    has_api = any(endpoint.file not in side_paths(codebase) for endpoint in codebase.declared_routes.endpoints)
+    return Intent(recovery.style, layers, modules, intended_services(codebase), acyclic, has_api, _unguarded(codebase))
+
+
+def _unguarded(codebase: Codebase) -> list[str]:
+    """An application with no guard at all counts, however few its writes."""
+    applications = defaultdict(list)
+    for endpoint in codebase.declared_routes.endpoints:
+        applications[endpoint.application].append(endpoint)
+    mostly_open = []
+    for application, endpoints in sorted(applications.items()):
+        writes = [endpoint.access == "open" for endpoint in endpoints if endpoint.method in WRITING_METHODS]
+        has_guards = any(endpoint.access != "open" for endpoint in endpoints)
+        if not has_guards or is_habit(writes.count(True), writes.count(False), _MIN_OPEN_WRITES):
+            mostly_open.append(application)
+    if len(mostly_open) == len(applications):
+        return ["**"]
+    return [f"{application}/**" for application in mostly_open if application]
+
+
+def _acyclic(codebase: Codebase, *, has_modules: bool) -> list[str]:
+    """Packages, where there are some, and files too, if the code all but does without cycles between them."""
+    edges = [edge[:2] for edge in codebase.edges if not edge.type_only]
+    in_cycles = sum(len(members) for members in strongly_connected(graph_of(edges)) if len(members) > 1)
+    files = codebase.production
+    imports_files = not all(LANGUAGES[file.language].imports_folders for file in files)
+    keeps_to_it = imports_files and in_cycles <= _FEW_CYCLES * len(files)
+    has_packages = len({dirname(file.path) for file in files}) > 1
+    return [*(["packages"] if has_packages else []), *(["files"] if keeps_to_it or not has_modules else [])]
 
 
 def _allowed_by_style(recovery: Recovery, coupling: Coupling) -> dict[str, list[str]]:
@@ -77,20 +117,3 @@ def _allowed_by_style(recovery: Recovery, coupling: Coupling) -> dict[str, list[
             if (role[source], role[target]) in _MATTERS_OF_TASTE and source in allowed[target]:
                 allowed[target].remove(source)
     return allowed
-
-
-def _largest_modules(codebase: Codebase) -> Coupling:
-    everything = module_coupling(codebase, main_files(codebase))
-    connected = (module for module in everything.modules if module.instability is not None)
-    largest = sorted(connected, key=lambda module: -module.lines)[:_MAX_MODULES]
-    return Coupling(codebase, {module.name: everything.groups[module.name] for module in largest})
-
-
-def _allowed_by_order(coupling: Coupling) -> dict[str, list[str]]:
-    """A module may use whatever it already rests on, directly or not, once the cheapest cut is made."""
-    order = dependency_order(coupling.weights, coupling.groups)
-    below: dict[str, set[str]] = {}
-    for name in reversed(order):
-        used = {target for source, target in coupling.links if source == name and target in below}
-        below[name] = used.union(*(below[target] for target in used))
-    return {name: [target for target in order if target in below[name]] for name in order}

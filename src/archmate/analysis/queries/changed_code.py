@@ -1,8 +1,6 @@
 """The nodes that differ from an earlier state of the repository."""
 
-from difflib import SequenceMatcher
-
-from archmate.analysis.changes import Base
+from archmate.analysis.comparison import Base, changed_lines
 from archmate.analysis.queries.answer import Caveat
 from archmate.analysis.queries.things import Catalogue
 from archmate.graph.columns import NODE, NONE
@@ -26,7 +24,7 @@ def changed_nodes(catalogue: Catalogue, base: Base) -> tuple[set[int], list[Cave
         if text is None or (text == old and path not in earlier_path):
             continue
         edited.append(earlier_path.get(path, path))
-        lines = _changed_lines(old or "", text)
+        lines = changed_lines(old or "", text)
         if path in catalogue.codebase.files:
             changed.update(number for line in lines for number in _around(catalogue, path, line))
         else:
@@ -41,17 +39,6 @@ def changed_nodes(catalogue: Catalogue, base: Base) -> tuple[set[int], list[Cave
             changed.update(_users_of_what_is_gone(catalogue, base, path))
     gaps = [Caveat(_OTHER_FILES.fill(counted(len(others), "file", "个文件")), path) for path in others[:1]]
     return changed - {NONE}, gaps
-
-
-def _changed_lines(old: str, new: str) -> list[int]:
-    """For lines that were only removed, the one before them. Blank lines change nothing."""
-    before = [line for line in old.split("\n") if line.strip()]
-    after = {number: line for number, line in enumerate(new.split("\n"), 1) if line.strip()}
-    numbers = list(after)
-    edits = SequenceMatcher(None, before, list(after.values()), autojunk=False).get_opcodes()
-    return [
-        n for tag, _, _, start, end in edits if tag != "equal" for n in numbers[start:end] or numbers[start - 1 : start]
-    ]
 
 
 def _around(catalogue: Catalogue, path: str, line: int) -> list[int]:

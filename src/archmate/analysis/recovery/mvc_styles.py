@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from archmate.analysis.locations import word_set
 from archmate.analysis.recovery.clues import WHEN_SERVING, Clues, clients_beside_a_backend, normal
-from archmate.analysis.recovery.storage import storage_and_logic
+from archmate.analysis.recovery.storage import storage_and_logic, without_false_repositories
 from archmate.analysis.recovery.styles import Placement, Style, StyleMatch, roles_by_word
 from archmate.graph.codebase import Codebase
 from archmate.languages.registry import import_unit
@@ -69,6 +69,7 @@ def read_mvc(files: list[Clues], codebase: Codebase) -> StyleMatch | None:
     wrapped = _behind_a_wrapper(files, placements, codebase)
     placements |= wrapped
     placements = _without_outliers(placements, files)
+    placements = without_false_repositories(files, placements, codebase)
     placements |= storage_and_logic([clues for clues in files if not _is_set_up(clues)], placements, codebase)
     sizes = Counter(placement.role for placement in placements.values())
     served = bool(wrapped) or _is_served(files, placements, codebase)
@@ -175,10 +176,20 @@ def mvc_roles(files: list[Clues], mybatis: bool = False) -> dict[str, Placement]
         by_folder = _by_folder(clues, known, containers)
         # Go's imports name whole packages, and a model may well be called GitRepository.
         folder_decides = by_folder and (clues.language.imports_folders or _is_model_folder(clues.folders[-1]))
+        # But `service/model/AiModelService` is a service, of a feature that is called model.
+        folder_decides = folder_decides and not (
+            by_folder and by_folder.role == "model" and _is_a_feature(clues, known)
+        )
         found = _by_annotation(clues) or (by_folder if folder_decides else _by_name(clues, by_folder))
         if found and not _only_sounds_like(found.role, clues):
             placements[clues.path] = found
     return placements
+
+
+def _is_a_feature(clues: Clues, known: dict[str, str]) -> bool:
+    """Its name ends in the role of a folder around it, other than that of the models."""
+    role = _SUFFIXES.get(clues.words[-1], "model")
+    return role != "model" and role in (known.get(normal(folder)) for folder in clues.folders)
 
 
 def _only_sounds_like(role: str, clues: Clues) -> bool:

@@ -50,5 +50,21 @@ def storage_and_logic(files: list[Clues], placements: dict[str, Placement], code
     return found
 
 
+def without_false_repositories(
+    files: list[Clues], placements: dict[str, Placement], codebase: Codebase
+) -> dict[str, Placement]:
+    """A `repo/` is about something else if it uses no database, and no other layer is beside it or linked to it."""
+    stored = {path: placement.sign for path, placement in placements.items() if placement.role == "repository"}
+    homes = {path: f"/{path}".partition(f"/{sign}")[0] for path, sign in stored.items() if sign.endswith("/")}
+    borne_out = {homes[clues.path] for clues in files if clues.path in homes and _stores(clues)}
+    others = ["/" + path for path in placements.keys() - stored.keys()]
+    borne_out |= {home for home in set(homes.values()) if any(path.startswith(f"{home}/") for path in others)}
+    for source, target, _, _ in codebase.edges if set(homes.values()) - borne_out else ():
+        for path in (file.path for file in codebase.files_at(target) if source in placements):
+            if path in placements and (path in stored) != (source in stored):
+                borne_out.update(homes[end] for end in (path, source) if end in homes)
+    return {path: found for path, found in placements.items() if path not in homes or homes[path] in borne_out}
+
+
 def _stores(clues: Clues) -> bool:
     return clues.stores or any(used.module.startswith(_DATABASE_LIBRARIES) for used in clues.file.imports)

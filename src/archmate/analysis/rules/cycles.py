@@ -1,7 +1,7 @@
-"""No cycles among layers, packages or files.
+"""No cycles among layers, modules, packages or files.
 
-A strongly connected component is one finding. The baseline holds each of its dependencies and not the cut, which any
-edit can change.
+A strongly connected component is one finding. The baseline holds its dependencies or its members, and not the cut,
+which any edit can change.
 """
 
 from collections import defaultdict, deque
@@ -15,14 +15,45 @@ from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
 from archmate.languages.facts import Edge
 from archmate.languages.registry import is_unimportable_test, language_at
 from archmate.phrase import Phrase, counted, listed
-from archmate.spec.model import Rule
+from archmate.spec.model import MODULES, Rule
 
 _Links = dict[tuple[str, str], list[Edge]]
-_UNITS = {"layers": ("layer", "个层"), "packages": ("package", "个包"), "files": ("file", "个文件")}
+_UNITS = {
+    "layers": ("layer", "个层"),
+    "modules": ("module", "个模块"),
+    "packages": ("package", "个包"),
+    "files": ("file", "个文件"),
+}
 _SHOWN = 8
 
 
 def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    (among,) = rule.values
+    for component in _components(_links(rule, facts)):
+        yield KeyedFinding(
+            [(user, f"{used} ({among})") for user, used in component], partial(_describe, rule, component)
+        )
+
+
+def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    """A known cycle may gain dependencies, but no member, and no two more that use each other directly.
+
+    What does no harm is left out: a package's use of those inside it, and a file's import of types alone.
+    """
+    (among,) = rule.values
+    links = _links(rule, facts)
+    if among == "packages":
+        links = {(user, used): edges for (user, used), edges in links.items() if not _encloses(user, used)}
+    elif among == "files":
+        links = {pair: edges for pair, edges in links.items() if not edges[0].type_only}
+    for component in _components(links):
+        members = [(name, name) for name in sorted({user for user, _ in component})]
+        keys = members + [pair for pair in component if pair < pair[::-1] and pair[::-1] in component]
+        describe = partial(_describe_growth, rule, facts, component, keys)
+        yield KeyedFinding([(user, f"{used} ({among})") for user, used in keys], describe)
+
+
+def _links(rule: Rule, facts: Facts) -> _Links:
     (among,) = rule.values
     node_of = cache(_naming(among, facts))
     if len({node_of(path) for path in facts.paths} - {None}) < 2:
@@ -36,18 +67,41 @@ def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
             continue
         if source not in commented or not facts.allowances.allow(rule.id, source, line, target):
             links[user, used].append(edge)
+    return links
+
+
+def _components(links: _Links) -> list[_Links]:
     component_of = {node: nodes[0] for nodes in strongly_connected(graph_of(links)) for node in nodes}
     components: dict[str, _Links] = defaultdict(dict)
-    for (user, used), edges in sorted(links.items()):
-        if component_of[user] == component_of[used]:
-            components[component_of[user]][user, used] = edges
-    for component in components.values():
-        yield KeyedFinding(
-            [(user, f"{used} ({among})") for user, used in component], partial(_describe, rule, component)
-        )
+    for user, used in sorted(pair for pair in links if component_of[pair[0]] == component_of[pair[1]]):
+        components[component_of[user]][user, used] = links[user, used]
+    return list(components.values())
+
+
+def _encloses(outer: str, inner: str) -> bool:
+    return outer == "." or inner.startswith((f"{outer}/", f"{outer}."))
+
+
+def _describe_growth(
+    rule: Rule, facts: Facts, component: _Links, keys: list[tuple[str, str]], new: list[int]
+) -> Finding:
+    """It blames the dependencies that the change made or, with nothing to compare, the lightest of those in doubt."""
+    pairs = list(component)
+    if facts.since and (made := [at for at, pair in enumerate(pairs) if all(map(facts.since.lacks, component[pair]))]):
+        fresh = {name for position in new for name in keys[position]}
+        return _describe(rule, component, [at for at in made if not fresh.isdisjoint(pairs[at])] or made)
+    if len(new) == len(keys):
+        return _describe(rule, component, list(range(len(pairs))))
+    mutual = {keys[position] for position in new}
+    joined = {user for user, used in mutual if user == used}
+    doubtful = [pair for pair in pairs if pair in mutual or pair[::-1] in mutual]
+    doubtful = doubtful or [pair for pair in pairs if not joined.isdisjoint(pair)]
+    return _describe(rule, component, [pairs.index(min(doubtful, key=lambda pair: len(component[pair])))])
 
 
 def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
+    if among == "modules":
+        return facts.membership(MODULES).only_layer_at if MODULES in facts.spec.groups else lambda _: None
     membership = facts.membership()
 
     def package(target: str) -> str | None:

@@ -17,11 +17,14 @@ from archmate.spec.model import LAYERS, Rule, Spec
 from archmate.spec.patterns import glob_matcher
 
 if TYPE_CHECKING:
+    from archmate.analysis.comparison import Comparison
     from archmate.analysis.recovery import Layer
     from archmate.extractors.http.endpoint import Endpoint
 
 Shared = TypeVar("Shared")
 
+Crossing = tuple[Edge, str | None, str]
+"""An edge, the layer that it leaves, if any, and the one that it enters."""
 _NO_ENDPOINTS = Phrase("No HTTP endpoint was found.", "没有找到 HTTP 接口。")
 
 
@@ -75,6 +78,9 @@ class Facts(Api):
         self._memberships: dict[str, Membership] = {}
         self._texts: dict[str, str] = {}
         self._sizes: dict[str, Counter[str | None]] = {}
+        self._crossings: dict[str, list[Crossing]] = {}
+        self.since: Comparison | None = None
+        """With `--since`, how the code differs from the earlier revision."""
 
     @cached_property
     def files(self) -> list[SourceFile]:
@@ -115,6 +121,23 @@ class Facts(Api):
             generated = (file.path for file in self.codebase.files.values() if file.role == "generated")
             self._sizes[group] = Counter(map(self.membership(group).layer_of, sorted([*self.paths, *generated])))
         return self._sizes[group]
+
+    def crossings(self, group: str) -> list[Crossing]:
+        """The edges that enter a layer or a module from outside it."""
+        if group not in self._crossings:
+            membership = self.membership(group)
+            used_at = {target: membership.only_layer_at(target) for target in {edge.target for edge in self.edges}}
+            user_at = {source: membership.layer_of(source) for source in {edge.source for edge in self.edges}}
+            self._crossings[group] = [
+                (edge, user_at[edge.source], used)
+                for edge in self.edges
+                if (used := used_at[edge.target]) and used != user_at[edge.source]
+            ]
+        return self._crossings[group]
+
+    def covers(self, path: str) -> bool:
+        """Whether a file of any kind can have findings."""
+        return path in self.paths if path in self.codebase.files else not self.is_ignored(path)
 
     def paths_at(self, target: str) -> list[str]:
         return [file.path for file in self.codebase.files_at(target)] or [target]

@@ -27,7 +27,7 @@ _ACCEPT = Phrase(
 _REPAIR = Phrase("Make it readable, or {}", "使其可以读取，或{}").fill(_ACCEPT)
 _CHECK_OUT = Phrase("Check it out, or {}", "将其检出，或{}").fill(_ACCEPT)
 _OTHER_TOOL = Phrase("Check it with another tool, and {}", "用其他工具检查，并{}").fill(_ACCEPT)
-_ON_EVERY_FILE = ("cycle", "forbidden-library", "never-reaches", "independent-modules", "public-files")
+_ON_EVERY_FILE = ("cycle", "new-cycle", "forbidden-library", "never-reaches", "independent-modules", "public-files")
 
 
 def unread_source(rule: Rule, facts: Facts) -> Iterator[Outcome]:

@@ -23,4 +23,5 @@ TRAITS = Traits(
     zero_values=True,
     map_loop="value",
     writes_responses=True,
+    exported_by_case=True,
 )

@@ -22,4 +22,5 @@ TRAITS = Traits(
     separate_method_names=True,
     overloads=True,
     single_method_interfaces=True,
+    accessors=True,
 )

@@ -30,4 +30,5 @@ TRAITS = Traits(
     call_method="invoke",
     infers_results=True,
     writes_responses=True,
+    required_fields=True,
 )

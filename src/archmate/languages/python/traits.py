@@ -27,4 +27,5 @@ TRAITS = Traits(
     assignment_declares=True,
     runs_decorators=True,
     map_loop="key",
+    required_fields=True,
 )

@@ -27,4 +27,5 @@ TRAITS = Traits(
     infers_results=True,
     prototypes=True,
     writes_responses=True,
+    required_fields=True,
 )

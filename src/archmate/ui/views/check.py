@@ -27,9 +27,7 @@ def view(report: Report, drawn: Sequence[Block] = ()) -> list[Block]:
         *_presets(report),
         *drawn,
         *finding_blocks(report.findings),
-        *_changes(report),
-        *_unchecked(report.unchecked),
-        *_leftovers(report.coverage),
+        *(_changes(report) if report.since else [*_unchecked(report.unchecked), *_leftovers(report.coverage)]),
         *coverage_blocks(report.coverage.scan, *_counts(report)),
     ]
 
@@ -45,7 +43,7 @@ def verdict(report: Report) -> Styled:
         return Styled(Phrase("Failed: {}", "未通过：{}").fill(counts), "error")
     if any(finding.rule == UNREAD_SOURCE for finding in report.findings):
         said = Phrase("Incomplete: some source was not read; {}", "不完整：部分源码未能读取；{}").fill(counts)
-    elif any(finding.rule == "cycle" for finding in report.findings):
+    elif any(finding.rule in ("cycle", "new-cycle") for finding in report.findings):
         said = Phrase("No errors, but there are cycles: {}", "没有错误，但存在循环依赖：{}").fill(counts)
     elif counts:
         said = Phrase("Passed, with {}", "通过，但有 {}").fill(counts)
@@ -108,9 +106,10 @@ def _presets(report: Report) -> Iterator[Block]:
 
 def _changes(report: Report) -> Iterator[Block]:
     if report.since:
-        from archmate.ui.views.check_changes import change_blocks
+        from archmate.ui.views.check_changes import change_blocks, gap_blocks
 
         yield from change_blocks(report.since)
+        yield from gap_blocks(report)
 
 
 def _unchecked(unchecked: list[Unchecked]) -> Iterator[Block]:
@@ -165,8 +164,17 @@ def _html(report: Report, lang: Lang) -> str:
     return render(view(report, [Figure(diagram)] if diagram.arrows else []), lang)
 
 
+def _markdown(report: Report, lang: Lang) -> str:
+    from archmate.ui.render.markdown import render
+    from archmate.ui.views.check_changes import difference_figures
+
+    return render(view(report, difference_figures(report) if report.since else []), lang)
+
+
 def _for_ci(name: str) -> Callable[[Report, Lang], str]:
     return lambda report, lang: getattr(import_module("archmate.ui.views.check_for_ci"), name)(report, lang)
 
 
-FORMATS = {"html": _html} | {name: _for_ci(name) for name in ("sarif", "junit", "github", "gitlab")}
+FORMATS = {"html": _html, "markdown": _markdown} | {
+    name: _for_ci(name) for name in ("sarif", "junit", "github", "gitlab")
+}

@@ -10,6 +10,39 @@ DESCRIPTIONS = {
             "文件使用了规则不允许其使用的层、上下文或组件。",
         ),
     ),
+    "module-dependency": (
+        Phrase("Forbidden dependency between modules", "模块之间的违规依赖"),
+        Phrase("A module uses another that the rules do not let it use.", "模块使用了规则不允许其使用的模块。"),
+    ),
+    "module-internals": (
+        Phrase("Use of a module's internals", "使用了模块的内部文件"),
+        Phrase("A module is used through a file that it does not make public.", "通过未公开的文件使用了模块。"),
+    ),
+    "service-call": (
+        Phrase("Forbidden call between services", "服务之间的违规调用"),
+        Phrase("A service calls another that the rules do not let it call.", "服务调用了规则不允许其调用的服务。"),
+    ),
+    "table-owner": (
+        Phrase("Use of another's table", "使用了他方的数据表"),
+        Phrase(
+            "Code reads or writes a table that another module or service owns.", "代码读写了属于其他模块或服务的表。"
+        ),
+    ),
+    "new-cycle": (
+        Phrase("New dependency cycle", "新的循环依赖"),
+        Phrase("A cycle has appeared, or a known one has grown.", "出现了新的循环依赖，或已知的循环扩大了。"),
+    ),
+    "breaking-change": (
+        Phrase("Breaking API change", "破坏性的接口变更"),
+        Phrase(
+            "An endpoint is gone, or its request or response no longer fits its clients.",
+            "接口被删除，或其请求、响应不再兼容现有客户端。",
+        ),
+    ),
+    "open-write": (
+        Phrase("Write open to anyone", "任何人都可调用的写操作"),
+        Phrase("An endpoint that changes data does not refuse anonymous callers.", "修改数据的接口不拒绝匿名调用。"),
+    ),
     "never-reaches": (
         Phrase("Layer reached indirectly", "间接依赖了禁止的层"),
         Phrase(

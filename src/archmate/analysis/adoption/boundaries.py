@@ -1,0 +1,143 @@
+"""Inferring which modules and services may use which: what they use today, and what is there for all to use."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from archmate.analysis.adoption.partition import Part, Partition, is_named_as_shared
+from archmate.analysis.adoption.surfaces import Surface, surfaces_of
+from archmate.analysis.locations import main_files
+from archmate.analysis.recovery.clues import frontend_beside_a_backend
+from archmate.analysis.service_calls import applications, service_calls
+from archmate.extractors.deployment.ownership import services_of
+from archmate.graph.algorithms import cheapest_cut, dependency_order
+from archmate.graph.codebase import Codebase
+from archmate.languages.imports import has_type_imports
+from archmate.spec.model import ANY
+
+_MIN_USERS, _WIDELY = 3, 1 / 3
+_Pair = tuple[str, str]
+
+
+class IntendedModule(NamedTuple):
+    name: str
+    files: int
+    paths: list[str]
+    uses: list[str]
+    """Besides the shared ones."""
+    shared: bool
+    public: list[str]
+    internal: list[str]
+
+
+class IntendedService(NamedTuple):
+    name: str
+    calls: list[str]
+
+
+def intended_modules(
+    codebase: Codebase, layer_of: Mapping[str, str], may_use: Mapping[str, Collection[str]]
+) -> list[IntendedModule]:
+    """Users first. `layer_of` begins with the outermost layer's files. Empty if there are fewer than two modules."""
+    built, frontend = {manifest.folder for manifest in codebase.manifests}, frontend_beside_a_backend(codebase)
+    parts = {part.name: part for part in Partition(main_files(codebase), layer_of, built, frontend).parts()}
+    if len(parts) < 2:
+        return []
+    weights, used = _crossings(codebase, parts)
+    serving = {endpoint.handler_file or endpoint.file for endpoint in codebase.declared_routes.endpoints}
+    served = {name for name, part in parts.items() if any(file.path in serving for file in part.files)}
+    order = dependency_order(weights, parts)
+    shared = _shared(
+        order, weights, {name for name, part in parts.items() if name in served or _is_upper(part, may_use)}
+    )
+    shared |= {name for name, part in parts.items() if part.layer and not _is_upper(part, may_use)}
+    pairs = {*weights, *_declared(codebase, parts)}
+    pairs |= {(a, b) for a in parts for b in parts if parts[b].layer in may_use.get(parts[a].layer or "", ())}
+    guarded = [part for name, part in parts.items() if name not in shared and part.files[0].path not in frontend]
+    surfaces = surfaces_of(guarded, used, layer_of.keys())
+    modules = []
+    for name in order:
+        uses = sorted(target for user, target in pairs if user == name and target not in shared and target != name)
+        is_assembly = name not in served and all(target != name for _, target in weights)
+        if is_assembly and len(uses) >= max(_MIN_USERS, _WIDELY * (len(parts) - len(shared))):
+            uses = [ANY]
+        part, surface = parts[name], surfaces.get(name, Surface([], []))
+        modules.append(IntendedModule(name, len(part.files), part.paths, uses, name in shared, *surface))
+    return modules
+
+
+def intended_services(codebase: Codebase) -> list[IntendedService]:
+    """Empty unless the repository builds several services that serve requests."""
+    own = [node for node in applications(codebase) if not (node.details or {}).get("external")]
+    serving = {endpoint.file for endpoint in codebase.declared_routes.endpoints}
+    if len({tuple(service.id for service in services_of(path, own)) for path in serving} - {()}) < 2:
+        return []
+    built = {service.id for file in codebase.production for service in services_of(file.path, own)}
+    called = defaultdict(list)
+    for call in service_calls(codebase):
+        called[call.caller.id].append(call.called.name)
+    return [
+        IntendedService(node.name, [ANY] if (node.details or {}).get("kind") == "gateway" else called[node.id])
+        for node in sorted(own)
+        if node.id in built
+    ]
+
+
+def _crossings(codebase: Codebase, parts: Mapping[str, Part]) -> tuple[Counter[_Pair], set[str]]:
+    """How often each module uses each other, and the files that are used from outside their module."""
+    module_of = {file.path: name for name, part in parts.items() for file in part.files}
+    folders = {path: name for name, part in parts.items() for path in part.paths}
+    for path, file in codebase.files.items():
+        if file.role == "generated" or path not in module_of:
+            around = (path[:end] for end in range(len(path), 0, -1) if path[end : end + 1] == "/")
+            if name := next(filter(None, map(folders.get, around)), None):
+                module_of[path] = name
+    weights, used = Counter[_Pair](), set[str]()
+    for source, target, _, type_only in codebase.edges:
+        if codebase.files[source].role != "production" or (type_only and not has_type_imports(source)):
+            continue
+        paths = [file.path for file in codebase.files_at(target)]
+        if paths and (name := module_of.get(paths[0])) and name != module_of.get(source):
+            used.update(paths)
+            if source in module_of:
+                weights[module_of[source], name] += 1
+    return weights, used
+
+
+def _is_upper(part: Part, may_use: Mapping[str, Collection[str]]) -> bool:
+    """It is a layer that rests on another, so the layers' arrows say who may use it."""
+    return bool(may_use.get(part.layer or ""))
+
+
+def _shared(order: list[str], weights: Mapping[_Pair, int], excluded: set[str]) -> set[str]:
+    """Those that are named so, and those that many use and that rest on nothing but shared modules."""
+    cut, shared = set(cheapest_cut(weights)), set[str]()
+    users = Counter(target for _, target in weights)
+    for name in reversed(order):
+        below = {target for user, target in weights.keys() - cut if user == name}
+        is_a_foundation = below <= shared and users[name] >= max(_MIN_USERS, _WIDELY * _neighbours(name, weights))
+        if is_named_as_shared(name) or (is_a_foundation and name not in excluded):
+            shared.add(name)
+    return shared
+
+
+def _neighbours(name: str, weights: Collection[_Pair]) -> int:
+    """The number of modules that it is connected with, directly or not."""
+    reached, size = {name}, 0
+    while size < len(reached):
+        size = len(reached)
+        reached |= {end for pair in weights if not reached.isdisjoint(pair) for end in pair}
+    return size - 1
+
+
+def _declared(codebase: Codebase, parts: Mapping[str, Part]) -> set[_Pair]:
+    """The dependencies that a build file states, whether or not the code uses them yet."""
+    home = {path: name for name, part in parts.items() for path in part.paths}
+    manifests = [manifest for manifest in codebase.manifests if manifest.folder in home]
+    named = {manifest.name: home[manifest.folder] for manifest in manifests}
+    return {
+        (home[manifest.folder], named[library.name])
+        for manifest in manifests
+        for library in manifest.libraries
+        if library.name in named and not library.development
+    }

@@ -1,0 +1,89 @@
+"""No endpoint that changes data is open to anonymous callers."""
+
+from collections.abc import Iterator
+
+from archmate.analysis.comparison import route_of
+from archmate.analysis.finding import Unchecked
+from archmate.analysis.locations import side_paths
+from archmate.analysis.rules.accepting import how_to_accept, is_accepted
+from archmate.analysis.rules.facts import Facts
+from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.phrase import Phrase, counted, listed
+from archmate.spec.model import Rule
+from archmate.spec.patterns import glob_matcher
+
+WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
+_NOTHING_CHANGES = Phrase("No endpoint changes data.", "没有修改数据的接口。")
+_OPEN = Phrase("{} changes data, and is open to anonymous callers", "{} 会修改数据，且允许匿名调用")
+_OPENED = Phrase("{} was protected, and is now open to anonymous callers", "{} 原先受保护，现在允许匿名调用")
+_UNGUARDED = Phrase(
+    "{} has lost {}, and nothing else can be seen to refuse anonymous callers",
+    "{} 失去了{}，且看不出还有什么会拒绝匿名调用",
+)
+_FIX = Phrase("Guard it like the other endpoints. {}", "请像其他接口一样加以保护。{}")
+_UNKNOWN = Phrase("It cannot be told who may call {}, such as {}.", "有 {}无法判断谁可以调用，例如 {}。")
+
+
+def no_open_writes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    """Code that is `unguarded` leaves that to something else. There, only the loss of a guard is a finding."""
+    lost = {now: was for was, now in (facts.since.endpoints.kept if facts.since else ()) if _lost_its_guard(was, now)}
+    if not (writes := _writing_endpoints(facts)) and not lost:
+        raise NothingToCheck(_NOTHING_CHANGES)
+    is_unguarded = glob_matcher(dict(rule.conditions).get("unguarded", ()))
+    opened = [endpoint for endpoint in writes if endpoint.access == "open" and not is_unguarded(endpoint.file)]
+    for endpoint in dict.fromkeys([*opened, *lost]):
+        name, subject = f"{endpoint.method} {endpoint.path}", f"{endpoint.method} {route_of(endpoint.path)}"
+        if is_accepted(rule, name) or facts.allowances.allow(rule.id, endpoint.file, endpoint.line, subject):
+            continue
+        message = _how_it_was_lost(lost[endpoint], endpoint, name) if endpoint in lost else _OPEN.fill(name)
+        fix = _FIX.fill(how_to_accept(name, "no_open_writes"))
+        yield keyed(finding(rule, endpoint.file, endpoint.line, message, fix, subject), "endpoint")
+    added = set(facts.since.endpoints.added) if facts.since else set(writes)
+    if unknown := [endpoint for endpoint in writes if endpoint.access == "unknown" and endpoint in added]:
+        number = counted(len(unknown), "endpoint that changes data", "个修改数据的接口", "endpoints that change data")
+        yield Unchecked(rule.id, _UNKNOWN.fill(number, f"{unknown[0].method} {unknown[0].path}"))
+
+
+def _writing_endpoints(facts: Facts) -> list[Endpoint]:
+    """By their method or, for an open one that takes any method, by a write to a table that it leads to."""
+    endpoints = [
+        endpoint
+        for endpoint in facts.endpoints
+        if endpoint.method in WRITING_METHODS or (endpoint.method == "ANY" and endpoint.access == "open")
+    ]
+    aside = side_paths(facts.codebase) if endpoints else frozenset()
+    writers = _table_writers(facts) if any(endpoint.method == "ANY" for endpoint in endpoints) else set()
+    return [
+        endpoint
+        for endpoint in endpoints
+        if endpoint.file not in aside and (endpoint.method != "ANY" or (endpoint.file, endpoint.line) in writers)
+    ]
+
+
+def _table_writers(facts: Facts) -> set[tuple[str, int]]:
+    from archmate.graph.reach import Reach
+
+    graph = facts.codebase.graph
+    return {
+        (node.file, node.line)
+        for node in graph.nodes("endpoint")
+        if (details := node.details or {})["method"] == "ANY" and details["access"] == "open"
+        if Reach(graph, [node.id], tests=False).edges("writes")
+    }
+
+
+def _lost_its_guard(was: Endpoint, now: Endpoint) -> bool:
+    """Where access is unknown now, only a guard that is gone with none in its place counts."""
+    if now.access == "protected" or was.access == "open" or now.method not in (*WRITING_METHODS, "ANY"):
+        return False
+    has_fewer = set(now.authentication) < set(was.authentication)
+    if was.access == "protected":
+        return now.access == "open" or has_fewer
+    return has_fewer and not now.authentication
+
+
+def _how_it_was_lost(was: Endpoint, now: Endpoint, name: str) -> Phrase:
+    if (was.access, now.access) == ("protected", "open"):
+        return _OPENED.fill(name)
+    return _UNGUARDED.fill(name, listed(guard for guard in was.authentication if guard not in now.authentication))

@@ -1,0 +1,72 @@
+"""The rules of a `modules` block: which module may use which, and through which of its files."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from archmate.analysis.finding import Unchecked
+from archmate.analysis.rules.barrels import through_barrels
+from archmate.analysis.rules.facts import Facts
+from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
+from archmate.phrase import Phrase, listed
+from archmate.spec.model import MODULES, Layer, Rule
+from archmate.spec.patterns import glob_matcher
+
+_TOO_FEW = Phrase("Fewer than two of the modules hold any file.", "含有文件的模块不足两个。")
+_EMPTY = Phrase("These modules hold no file: {}.", "以下模块不含任何文件：{}。")
+_FORBIDDEN = Phrase("The module {} may not use {}: it depends on {}", "模块 {} 不得依赖 {}：此处依赖了 {}")
+_ALLOW = Phrase(
+    'Do without it or, if the dependency is intended, add uses("{1}") to module("{0}").',
+    '请去掉此依赖；如确有必要，在 module("{0}") 中添加 uses("{1}")。',
+)
+_INVERT = Phrase(
+    "{1} uses {0}, so this makes a cycle. Move what is needed into {0}, or declare an interface there.",
+    "{1} 依赖 {0}，因此这会形成循环。请把所需部分移入 {0}，或在其中声明接口。",
+)
+_PRIVATE = Phrase("{} is internal to the module {}", "{} 是模块 {} 的内部文件")
+_THROUGH = Phrase("Use what {} makes public: {}.", "请使用 {} 公开的部分：{}。")
+_AROUND = Phrase("Use a part of {} other than {}.", "请使用 {} 中除 {} 之外的部分。")
+_NO_INTERNALS = Phrase("No module with internal files holds any file.", "声明了内部文件的模块都不含任何文件。")
+
+
+def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    modules, sizes = facts.membership(MODULES), facts.sizes(MODULES)
+    empty = [name for name in modules.group.layers if name not in sizes]
+    if len(modules.group.layers) - len(empty) < 2:
+        raise NothingToCheck(_TOO_FEW)
+    if empty:
+        yield Unchecked(rule.id, _EMPTY.fill(listed(empty)))
+    hidden = through_barrels(facts, modules.layer_of, lambda user, used: not modules.may_use(user, used))
+    crossings = [(edge, modules.layer_of(edge.source), modules.layer_of(edge.target) or "") for edge in hidden]
+    links = {(user, used) for _, user, used in facts.crossings(MODULES)}
+    for (source, target, line, _), user, used in [*facts.crossings(MODULES), *crossings]:
+        if not modules.may_use(user, used):
+            fix = (_INVERT if (used, user) in links else _ALLOW).fill(user, used)
+            yield finding(rule, source, line, _FORBIDDEN.fill(user, used, target), fix, target, target)
+
+
+def internals(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    """An import that the module may not make at all is left to the rule on dependencies."""
+    modules, sizes = facts.membership(MODULES), facts.sizes(MODULES)
+    declared = modules.group.layers
+    guarded = {name: module for name, module in declared.items() if module.public or module.internal}
+    if sizes.keys().isdisjoint(guarded):
+        raise NothingToCheck(_NO_INTERNALS)
+    is_reported = any(other.id == "module-dependency" and other.severity == rule.severity for other in facts.spec.rules)
+    matcher = cache(lambda globs: glob_matcher(f"**/{glob}" for glob in globs))
+
+    @cache
+    def fix_for(target: str, name: str) -> Phrase | None:
+        module, paths = guarded[name], [_inside(path, guarded[name]) for path in facts.paths_at(target)]
+        if module.public and not any(map(matcher(module.public), paths)):
+            return _THROUGH.fill(name, listed(module.public))
+        return _AROUND.fill(name, listed(module.internal)) if all(map(matcher(module.internal), paths)) else None
+
+    for (source, target, line, _), user, used in facts.crossings(MODULES):
+        if used in guarded and (not is_reported or modules.may_use(user, used)) and (fix := fix_for(target, used)):
+            yield finding(rule, source, line, _PRIVATE.fill(target, used), fix, target, target)
+
+
+def _inside(path: str, module: Layer) -> str:
+    """Without the module's own folder, whose names are not what `public` and `internal` speak of."""
+    folders = (f"{glob.removesuffix('/**').strip('/')}/" for glob in module.paths)
+    return path.removeprefix(max((folder for folder in folders if path.startswith(folder)), key=len, default=""))

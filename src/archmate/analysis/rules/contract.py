@@ -1,0 +1,150 @@
+"""No change that breaks the clients of the API."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from archmate.analysis.comparison import Comparison, route_of
+from archmate.analysis.finding import Finding, Unchecked
+from archmate.analysis.locations import side_paths
+from archmate.analysis.rules.accepting import how_to_accept, is_accepted
+from archmate.analysis.rules.facts import Facts
+from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.graph.codebase import Codebase
+from archmate.phrase import Phrase, listed
+from archmate.spec.model import Rule
+
+if TYPE_CHECKING:
+    from archmate.extractors.contracts.compatibility import Difference
+
+_NO_BASE = Phrase("It compares two revisions, so it needs --since.", "它比较两个版本，因此需要 --since。")
+_NO_API = Phrase("The earlier revision has no HTTP endpoint.", "此前的版本没有 HTTP 接口。")
+_GONE = Phrase("{} is gone", "{} 已被删除")
+_MAYBE_GONE = Phrase(
+    "No longer found, but a route that cannot be resolved may serve them: {}.",
+    "以下接口已找不到，但可能由未能解析的路由提供：{}。",
+)
+_NOT_COMPARED = Phrase(
+    "Changed code serves these, but a shape is unknown, so it was not compared: {}.",
+    "以下接口的代码有改动，但其数据结构未知，因此未作比较：{}。",
+)
+_KEEP = Phrase("Keep the old form until its clients have moved. {}", "请保留旧的形式，直到客户端迁移完毕。{}")
+_FAULTS = {
+    "removed": Phrase("{0} is gone from the {1} of {2}", "{0} 已从 {2} 的{1}中删除"),
+    "required": Phrase("{0} is now required in the {1} of {2}", "{0} 在 {2} 的{1}中变为必填"),
+    "retyped": Phrase("{0} changed from {3} to {4} in the {1} of {2}", "{0} 在 {2} 的{1}中由 {3} 变为 {4}"),
+}
+_SIDES = {
+    "parameters": Phrase("parameters", "参数"),
+    "request": Phrase("request", "请求"),
+    "response": Phrase("response", "响应"),
+}
+_NAMED = 3
+_IMPORTS_TO_A_TYPE = 12
+"""More than a shape is deep, since supertypes and barrels lie between."""
+
+
+def no_breaking_changes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    since = facts.since
+    if since is None:
+        raise NothingToCheck(_NO_BASE)
+    if not (since.base.codebase and (since.endpoints.kept or since.endpoints.removed)):
+        raise NothingToCheck(_NO_API)
+    yield from _removed(rule, facts, since, since.base.codebase)
+    yield from _incompatible(rule, facts, since, since.base.codebase)
+
+
+def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:
+    if not since.endpoints.removed:
+        return
+    methods = defaultdict(set)
+    for endpoint in (*since.endpoints.added, *(now for _, now in since.endpoints.kept)):
+        methods[endpoint.application, route_of(endpoint.path), endpoint.version].add(endpoint.method)
+
+    def is_served(endpoint: Endpoint) -> bool:
+        served = methods[endpoint.application, route_of(endpoint.path), endpoint.version]
+        return bool(served if endpoint.method == "ANY" else served & {endpoint.method, "ANY"})
+
+    aside = side_paths(earlier)
+    gone = {
+        _name(endpoint): endpoint
+        for endpoint in since.endpoints.removed
+        if not (is_served(endpoint) or endpoint.file in aside or is_accepted(rule, _name(endpoint)))
+    }
+    before, now = (
+        Counter(route.reason for route in code.declared_routes.unresolved) for code in (earlier, facts.codebase)
+    )
+    if gone and now.total() > before.total():
+        yield Unchecked(rule.id, _MAYBE_GONE.fill(_some(list(gone))))
+        return
+    for name, endpoint in gone.items():
+        file = since.base.renames.get(endpoint.file, endpoint.file)
+        yield _finding(rule, (file, endpoint.line), _GONE.fill(name), name)
+
+
+def _incompatible(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:
+    """One finding for each field, however many endpoints share it. Only handlers that an edit can affect are read."""
+    affected = since.resting_on_edits(_IMPORTS_TO_A_TYPE) - side_paths(facts.codebase)
+    pairs = [(was, now) for was, now in since.endpoints.kept if now.handler_file in affected or now.file in affected]
+    if not pairs:
+        return
+    from archmate.extractors.contracts.compatibility import Comparer
+    from archmate.extractors.contracts.reader import Contracts
+
+    before, after, comparer = Contracts(earlier.program), Contracts(facts.codebase.program), Comparer()
+    breaks: dict[str, dict[str, tuple[Difference, Endpoint]]] = defaultdict(dict)
+    unknown: dict[str, None] = {}
+    for was, now in pairs:
+        old, new = before.of(was), after.of(now)
+        differences = [
+            *comparer.differences(old.parameters, new.parameters, "parameters"),
+            *comparer.differences(old.request, new.request, "request"),
+            *comparer.differences(old.response, new.response, "response"),
+        ]
+        is_opaque = not (new.request.kind and new.response.kind) and now.handler_file in since.edited
+        if is_opaque and _code_of(was, earlier) != _code_of(now, facts.codebase):
+            unknown[_name(now)] = None
+        for difference in differences:
+            if difference.kind == "unknown":
+                unknown[_name(now)] = None
+            elif not is_accepted(rule, _name(now)):
+                breaks[_subject(difference, now)].setdefault(_name(now), (difference, now))
+    for subject, users in breaks.items():
+        if not is_accepted(rule, subject):
+            yield _describe(rule, subject, users)
+    if unknown:
+        yield Unchecked(rule.id, _NOT_COMPARED.fill(_some(list(unknown))))
+
+
+def _describe(rule: Rule, subject: str, users: "dict[str, tuple[Difference, Endpoint]]") -> Finding:
+    first, endpoint = next(iter(users.values()))
+    named = ".".join(filter(None, (first.owner, first.field))) or Phrase("The body", "消息体")
+    alike = [name for name, (difference, _) in users.items() if difference.kind == first.kind]
+    sides = dict.fromkeys(_SIDES[users[name][0].side] for name in alike)
+    message = _FAULTS[first.kind].fill(named, listed(sides, " or ", "或"), _some(alike), first.was, first.now)
+    return _finding(rule, first.place or (endpoint.file, endpoint.line), message, subject)
+
+
+def _finding(rule: Rule, place: tuple[str, int], message: str, subject: str) -> Finding:
+    return finding(rule, *place, message, _KEEP.fill(how_to_accept(subject, "no_breaking_changes")), subject)
+
+
+def _subject(difference: "Difference", endpoint: Endpoint) -> str:
+    if difference.owner:
+        return f"{difference.owner}.{difference.field}"
+    return f"{_name(endpoint)} {difference.field or difference.side}"
+
+
+def _code_of(endpoint: Endpoint, codebase: Codebase) -> list[str]:
+    lines = (codebase.repository.read(endpoint.handler_file) or "").splitlines()
+    return lines[endpoint.handler_line - 1 : endpoint.handler_end_line or None]
+
+
+def _name(endpoint: Endpoint) -> str:
+    return f"{endpoint.method} {endpoint.path}"
+
+
+def _some(names: list[str]) -> Phrase:
+    shown = listed(names[:_NAMED])
+    return Phrase("{} and {} more", "{} 等（另有 {} 个）").fill(shown, more) if (more := len(names[_NAMED:])) else shown

@@ -1,0 +1,82 @@
+"""What a change does to the running system: the calls between services, the writes to tables, and what it reaches."""
+
+from collections.abc import Iterator
+
+from archmate.analysis.comparison import Comparison, changed_lines
+from archmate.analysis.report import Changes, Reached, RuntimeUse
+from archmate.analysis.rules.facts import Facts
+from archmate.analysis.service_calls import applications, service_calls
+from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.parts import Node
+from archmate.graph.codebase import Codebase
+from archmate.graph.reach import Reach
+
+_Uses = list[tuple[str, str, str, int]]
+
+
+def runtime_changes(changes: Changes, facts: Facts, since: Comparison) -> Changes:
+    earlier, renames = since.base.codebase, since.base.renames
+    old_calls, old_writes = _stored_uses(earlier) if earlier else ([], [])
+    old_writes = [(renames.get(file, file), table, file, line) for file, table, _, line in old_writes]
+    calls, writes = _stored_uses(facts.codebase)
+
+    def only_in(uses: _Uses, others: _Uses) -> list[RuntimeUse]:
+        known = {use[:2] for use in others}
+        return [RuntimeUse(*use) for use in uses if use[:2] not in known and not facts.is_ignored(use[2])]
+
+    return changes._replace(
+        new_service_calls=only_in(calls, old_calls),
+        removed_service_calls=only_in(old_calls, calls),
+        new_table_writes=only_in(writes, old_writes),
+        removed_table_writes=only_in(old_writes, writes),
+        reaches=_reached(facts.codebase, since),
+    )
+
+
+def _stored_uses(codebase: Codebase) -> tuple[_Uses, _Uses]:
+    def find() -> tuple[_Uses, _Uses]:
+        codebase.inputs.read_everything()
+        calls = [(a.name, b.name, edges[0].file, edges[0].line) for a, b, edges in service_calls(codebase)]
+        edges = sorted(codebase.graph.edges("writes"), key=lambda edge: -edge.line)
+        lines = {(edge.file, edge.target.removeprefix("table:")): edge.line for edge in edges}
+        return calls, sorted((file, table, file, line) for (file, table), line in lines.items())
+
+    uses = codebase.inputs.derive("runtime uses", find)
+    codebase.save()
+    return uses
+
+
+def _reached(codebase: Codebase, since: Comparison) -> Reached:
+    """The endpoints and jobs that can run changed code, and the services that hold it."""
+    if not since.edited:
+        return Reached(0, [], [], [])
+    graph, lines = codebase.graph, {path: set(_changed_lines(path, codebase, since)) for path in sorted(since.edited)}
+    starts = [node.id for path, changed in lines.items() for node in _innermost(codebase, path, changed)]
+    for endpoint in graph.nodes("endpoint"):
+        file, first, last = (endpoint.details or {}).get("span", ("", 0, 0))
+        if not lines.get(file, set()).isdisjoint(range(first, last + 1)):
+            starts.append(endpoint.id)
+    reach, services = Reach(graph, starts, backwards=True, tests=False), applications(codebase)
+    files = {*lines, *(node.file for node in reach.nodes.values())} if len(services) > 1 else ()
+    return Reached(
+        len(lines),
+        list(dict.fromkeys(node.name for node in reach.of_kind("endpoint"))),
+        list(dict.fromkeys(node.name for node in reach.of_kind("job"))),
+        sorted({service.name for file in files for service in services_of(file, services)}),
+    )
+
+
+def _innermost(codebase: Codebase, path: str, changed: set[int]) -> Iterator[Node]:
+    """The functions and types with a changed line of their own. A type stands for its fields, and so its methods."""
+    left, graph = set(changed), codebase.graph
+    written = (node for node in graph.linking.code.part(path).nodes if "generated" not in node.tags)
+    for node in sorted(written, key=lambda node: node.end_line - node.line):
+        if own := left.intersection(range(node.line, node.end_line + 1)):
+            left -= own
+            yield from (node, *graph.children(node.id))
+
+
+def _changed_lines(path: str, now: Codebase, since: Comparison) -> list[int]:
+    earlier, old_path = since.base.codebase, since.old_name(path)
+    old = earlier.repository.read(old_path) if earlier and old_path in earlier.files else ""
+    return changed_lines(old or "", now.repository.read(path) or "")

@@ -1,0 +1,1 @@
+"""What an endpoint takes and gives, as its clients see it."""

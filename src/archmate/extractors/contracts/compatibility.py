@@ -1,0 +1,75 @@
+"""The differences between two shapes that would break a client."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from archmate.extractors.contracts.shapes import Field, Shape
+
+Side = Literal["parameters", "request", "response"]
+_WIDENINGS = {("integer", "number"), ("enum", "string"), ("enum", "integer"), ("object", "map")}
+"""Every value of the first kind is one of the second."""
+
+
+class Difference(NamedTuple):
+    kind: Literal["removed", "required", "retyped", "unknown"]
+    side: Side
+    owner: str
+    """The type that declares the field, if it has a name."""
+    field: str
+    """Empty for the whole body."""
+    place: tuple[str, int] | None
+    was: str = ""
+    now: str = ""
+
+
+class Comparer:
+    """Remembers each pair of shapes, since many endpoints share them."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Shape, Shape, Side], list[Difference]] = {}
+
+    def differences(self, was: Shape, now: Shape, side: Side) -> list[Difference]:
+        """One that concerns the shape itself has no field, and is given the name of the field that holds it."""
+        if (was, now, side) not in self._known:
+            self._known[was, now, side] = list(dict.fromkeys(self._compare(was, now, side)))
+        return self._known[was, now, side]
+
+    def _compare(self, was: Shape, now: Shape, side: Side) -> Iterator[Difference]:
+        kinds = was.kind, now.kind
+        if not all(kinds) or ("library" in kinds and (was.kind, was.name) != (now.kind, now.name)):
+            if kinds != ("", ""):
+                yield Difference("unknown", side, "", "", None)
+        elif was.kind == "nothing":
+            yield from self._fields(Shape("object"), now, side) if now.kind == "object" else ()
+        elif was.kind != now.kind:
+            if kinds in _WIDENINGS or kinds[::-1] in _WIDENINGS:
+                if kinds == (("integer", "number") if side == "response" else ("number", "integer")):
+                    yield Difference("retyped", side, "", "", None, *kinds)
+                elif "map" in kinds:
+                    yield Difference("unknown", side, "", "", None)
+            else:
+                yield Difference("retyped", side, "", "", None, *kinds)
+        elif was.kind == "object" or (was.kind == "enum" and side != "response" and now.fields):
+            yield from self._fields(was, now, side)
+        elif was.item and now.item:
+            yield from self.differences(was.item, now.item, side)
+
+    def _fields(self, was: Shape, now: Shape, side: Side) -> Iterator[Difference]:
+        for name in (name for name in was.fields if name not in now.fields):
+            is_hidden = bool(now.unseen - was.unseen) or "..." in now.unseen
+            owner = was.fields[name].owner
+            place = next((_place(field) for field in now.fields.values() if field.owner == owner), now.place)
+            yield Difference("unknown" if is_hidden else "removed", side, owner, name, place)
+        for name, field in now.fields.items():
+            old = was.fields.get(name)
+            if side != "response" and field.is_required and not (old.is_required if old else was.unseen - now.unseen):
+                yield Difference("required", side, field.owner, name, _place(field))
+            for difference in self.differences(old.shape, field.shape, side) if old else ():
+                if not difference.field:
+                    yield difference._replace(owner=field.owner, field=name, place=_place(field))
+                else:
+                    yield difference if difference.owner else difference._replace(field=f"{name}.{difference.field}")
+
+
+def _place(field: Field) -> tuple[str, int] | None:
+    return (field.file, field.line) if field.file else None

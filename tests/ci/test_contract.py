@@ -1,0 +1,179 @@
+"""`no_breaking_changes()` and `no_open_writes()` between two revisions, in each language."""
+
+import pytest
+
+RULES = {"archmate.rules": "rest_api { no_breaking_changes() }"}
+SPRING = {
+    "shop/Orders.java": """
+        package shop;
+        import java.util.List;
+        import org.springframework.web.bind.annotation.*;
+        @RestController class Orders {
+            @GetMapping("/orders") Reply<List<Order>> all(@RequestParam(required = false) String state) { return null; }
+            @PostMapping("/orders/{id}") void add(@PathVariable long id, @RequestBody Draft draft) {}
+        }""",
+    "shop/Reply.java": "package shop; record Reply<T>(int code, T data) {}",
+    "shop/Order.java": """
+        package shop;
+        @lombok.Data class Order extends Row { private int total; private Order parent; private Line line; }""",
+    "shop/Row.java": "package shop; class Row { private long id; private int cache; long getId() { return id; } }",
+    "shop/Line.java": "package shop; class Line { public String sku; }",
+    "shop/Draft.java": "package shop; class Draft { public String note; Speed speed; } enum Speed { SLOW, FAST }",
+}
+KOTLIN = {
+    "shop/Orders.kt": """
+        package shop
+        import org.springframework.web.bind.annotation.*
+        data class Draft(val sku: String, val note: String?)
+        data class Order(val id: Long, val total: Int)
+        @RestController class Orders {
+            @PostMapping("/orders") fun add(@RequestBody draft: Draft): Order = TODO()
+        }"""
+}
+NEST = {
+    "orders.controller.ts": """
+        import { Body, Controller, Get, Post } from '@nestjs/common'
+        import { Draft, Order } from './dto'
+        @Controller('orders') export class Orders {
+            @Post() add(@Body() draft: Draft): Promise<Order> { return null }
+            @Get() count() { return { open: 1, closed: 2 } }
+        }""",
+    "dto.ts": "export class Draft { sku: string; note?: string }\nexport interface Order { id: number; total: number }",
+}
+EXPRESS = {
+    "app.js": """
+        const app = require('express')()
+        app.get('/orders', (req, res) => {
+            if (req.bad) { res.status(400).json({ error: 'bad' }) }
+            res.json({ total: 1, items: [] })
+        })"""
+}
+GIN = {
+    "go.mod": "module shop",
+    "main.go": """
+        package main
+        import "github.com/gin-gonic/gin"
+        func add(c *gin.Context) {
+            var draft Draft
+            c.ShouldBindJSON(&draft)
+            c.JSON(200, load())
+        }
+        func main() { r := gin.Default(); r.POST("/orders", add); r.Run() }""",
+    "types.go": """
+        package main
+        type Draft struct { Note string `json:"note"` }
+        type Order struct {
+            Total int `json:"total"`
+            cache int
+        }
+        func load() *Order { return nil }""",
+}
+FASTAPI = {
+    "app.py": """
+        from fastapi import FastAPI
+        from pydantic import BaseModel, Field
+        class Draft(BaseModel):
+            note: str = Field("", max_length=9)
+        app = FastAPI()
+        @app.post("/orders")
+        def add(draft: Draft, dry: bool = False) -> Draft: ..."""
+}
+EDITS = [
+    (SPRING, "private int total;", "", ["Order.total"]),
+    (SPRING, "private int total;", "private String total;", ["Order.total"]),
+    (SPRING, "private int total;", "private long total; private int tax;", []),
+    (SPRING, "private int total;", '@JsonProperty("total") private int sum;', []),
+    (SPRING, "private int total;", "@JsonIgnore private int total;", ["Order.total"]),
+    (SPRING, "String sku", "String code", ["Line.sku"]),
+    (SPRING, "getId", "getKey", ["Row.id"]),
+    (SPRING, "private int cache;", "", []),
+    (SPRING, "Reply<List<Order>>", "Reply<Order>", ["Reply.data"]),
+    (SPRING, "public String note;", "@NotNull public String note;", ["Draft.note"]),
+    (SPRING, "public String note;", "public String note; public String gift;", []),
+    (SPRING, "SLOW, FAST", "SLOW", ["Speed.FAST"]),
+    (SPRING, "(required = false)", "", ["GET /orders state"]),
+    (SPRING, "String state", 'String state, @RequestParam(defaultValue = "1") int page', []),
+    (SPRING, "Draft", "NewOrder", []),
+    (SPRING, '{id}") void add(@PathVariable long id', '{key}") void put(@PathVariable long key', []),
+    (SPRING, "@PostMapping", "@PutMapping", ["POST /orders/{id}"]),
+    (SPRING, "@PostMapping", "@RequestMapping", []),
+    (KOTLIN, "String?", "String", ["Draft.note"]),
+    (KOTLIN, "String?", "String?, val count: Int = 1", []),
+    (KOTLIN, ", val total: Int", "", ["Order.total"]),
+    (NEST, "note?", "note", ["Draft.note"]),
+    (NEST, "note?: string", "note?: string; gift?: boolean", []),
+    (NEST, "total: number", "total: string", ["Order.total"]),
+    (NEST, ", closed: 2", "", ["GET /orders closed"]),
+    (EXPRESS, "total: 1", "sum: 1", ["GET /orders total"]),
+    (EXPRESS, "error:", "reason:", []),
+    (GIN, 'json:"total"', 'json:"sum"', ["Order.total"]),
+    (GIN, "Total int", "Sum int64", []),
+    (GIN, "cache int", "", []),
+    (GIN, 'json:"note"', 'json:"note" binding:"required"', ["Draft.note"]),
+    (FASTAPI, 'Field("", ', "Field(..., ", ["Draft.note"]),
+    (FASTAPI, "dry: bool = False", "dry: bool", ["POST /orders dry"]),
+    (FASTAPI, "dry: bool = False", "dry: bool = False, page: int | None = None", []),
+]
+
+
+@pytest.fixture
+def after(make_repo, commit, cli):
+    """`after(files, old, new)` is the report on replacing a text in every file."""
+
+    def check(files, old, new):
+        commit(root := make_repo(RULES | files))
+        assert any(old in text for text in files.values())
+        for path in files:
+            (root / path).write_text((root / path).read_text().replace(old, new))
+        return cli("check", root, "--since", "main", "--only", "api", "--format", "json").json
+
+    return check
+
+
+def subjects(report):
+    return [finding["subject"] for finding in report["findings"]]
+
+
+@pytest.mark.parametrize(("files", "old", "new", "broken"), EDITS, ids=[f"{edit[1]} to {edit[2]}" for edit in EDITS])
+def test_only_what_breaks_a_client_is_a_finding(after, files, old, new, broken):
+    report = after(files, old, new)
+    assert (subjects(report), report["checked"]) == (broken, ["breaking-change"])
+
+
+@pytest.mark.parametrize("line", ["Order.total", "Order.*", "GET  /orders"])
+def test_one_line_accepts_a_change(after, line):
+    rules = {"archmate.rules": f'rest_api {{ no_breaking_changes() {{ accept("{line}") }} }}'}
+    assert subjects(after(SPRING | rules, "private int total;", "")) == []
+
+
+def test_an_unknown_shape_is_said_not_to_be_compared(after):
+    report = after(EXPRESS, "{ total: 1, items: [] }", "req.cached")
+    assert subjects(report) == []
+    assert "not compared: GET /orders" in report["unchecked"][0]["reason"]
+
+
+def test_a_route_that_can_no_longer_be_resolved_is_not_called_gone(after):
+    report = after(EXPRESS, "'/orders'", "require('paths').of(Math.random())")
+    assert subjects(report) == []
+    assert "GET /orders" in report["unchecked"][0]["reason"]
+
+
+def test_without_a_revision_to_compare_with_it_is_not_checked(cli, make_repo):
+    outcome = cli("check", make_repo(RULES | FASTAPI))
+    assert (outcome.code, "needs --since" in outcome.out) == (2, True)
+
+
+@pytest.mark.parametrize("block", ["", '{ unguarded("**") }'])
+def test_a_lost_guard_is_a_finding_even_where_writes_may_be_open(after, block):
+    files = {
+        "archmate.rules": f"rest_api {{ no_open_writes() {block} }}",
+        "app.py": """
+            from fastapi import Depends, FastAPI
+            from fastapi.security import HTTPBearer
+            app = FastAPI()
+            @app.post("/login")
+            def login(): ...
+            @app.delete("/orders/{id}", dependencies=[Depends(HTTPBearer())])
+            def cancel(id): ...""",
+    }
+    assert subjects(after(files, ", dependencies=[Depends(HTTPBearer())]", "")) == ["DELETE /orders/{}"]
