@@ -65,13 +65,15 @@ def test_a_shared_base_mapper_gives_each_caller_its_own_table(tables):
             default T first() { return selectOne(null); } default void put(T row) { first(); insert(row); } }""",
         "shop/BookItem.java": "package shop; class BookItem { Long id; }",
         "shop/Toy.java": "package shop; class Toy { Long id; }",
-        "shop/BookMapper.java": "package shop; interface BookMapper extends Base<BookItem> {}",
+        "shop/BookMapper.java": """package shop; interface BookMapper extends Base<BookItem> {
+            default long selectCount(Search search) { return selectCount(Wrappers.query(search)); } }""",
         "shop/ToyMapper.java": """package shop;
             interface ToyMapper extends Base<Toy> { default Toy top() { return first(); } }""",
         "shop/Till.java": """package shop; class Till { BookMapper books; ToyMapper toys;
             void sell(BookItem book) { books.put(book); toys.top(); } void wipe() { toys.deleteById(1); } }""",
     })  # fmt: skip
     assert [traced(name) for name in ("sell", "wipe", "Base.put")] == ["book_item* toy", "toy*", ""]
+    assert traced("BookMapper.selectCount") == "book_item"
 
 
 def test_sql_in_strings_constants_and_pieces(tables):

@@ -29,8 +29,10 @@ def view(result: DomainModel) -> list[Block]:
         return [*blocks, Paragraph(_NONE), *unread, *coverage_blocks(result.coverage)]
     declared = [relation for relation in result.relations if not relation.inferred]
     ends = Counter(end for relation in declared for end in (relation.source, relation.target))
+    all_ends = Counter(end for relation in result.relations for end in (relation.source, relation.target))
     entities = sorted(
-        result.entities, key=lambda entity: (entity.kind != "entity", not entity.persistence, -ends[entity.id])
+        result.entities,
+        key=lambda entity: (entity.kind != "entity", not entity.persistence, -ends[entity.id], -all_ends[entity.id]),
     )
     blocks += [
         Heading(counted(len(entities), "entity", "个实体", "entities")),

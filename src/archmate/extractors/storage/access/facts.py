@@ -58,7 +58,12 @@ def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
     uses_unread = any(found.module.startswith(_UNREAD) for found in code.module.file.imports)
     for site in usages.calls:
         target = site.target
-        if target is not None and target.module.path:
+        # A repository's method that seems to call itself calls the library's overload.
+        if (
+            target is not None
+            and target.module.path
+            and not (target is site.caller and subjects.is_repository(site.receiver))
+        ):
             if (
                 type(target) is FunctionSymbol
                 and (is_open or (target.owner or target).parameters)

@@ -22,6 +22,7 @@ _MODEL = re.compile(r"[A-Z]\w*|\w*model(?:_class)?|cls")
 _VERBS = verbs.ON | verbs.GIVEN | verbs.CHANGES_RELATION | {*verbs.BUILDER_TABLES, "commit", "setattr", "Joins", "Join"}
 _TAKES_MODEL_LAST = ("find", "count", "exists", "update", "remove")
 """As Spring's `MongoTemplate` does."""
+_REDIS = "org.springframework.data.redis"
 _MAX_COLUMNS = 8
 
 
@@ -66,7 +67,7 @@ def _verb(code: FileCode, site: CallSite) -> Iterator[Access]:
             if name[0].isupper() and _has_chosen_table(site, subjects[0]):
                 return
         is_given = is_session or name.endswith(("Join", "join", "load"))
-        if name in verbs.GIVEN and is_given and not library.startswith(verbs.DRIVERS):
+        if name in verbs.GIVEN and is_given and not library.startswith((*verbs.DRIVERS, _REDIS)):
             for node in _given(call):
                 if subjects := code.subjects.of(node, caller, call.line):
                     yield code.access(site, "given", subjects)._replace(is_sure=library.startswith(verbs.LIBRARIES))
