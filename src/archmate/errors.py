@@ -31,6 +31,8 @@ class Stopped(BaseException):
 
 def describe(error: Exception) -> str:
     """What to tell the user about a failure."""
+    if isinstance(error, ArchmateError) and len(error.args) == 1 and isinstance(error.args[0], str):
+        return error.args[0]  # which may be a Phrase
     if isinstance(error, ArchmateError | OSError):
         return str(error)
     return f"internal error, {type(error).__name__}: {error}. Run the command with ARCHMATE_DEBUG=1 to see where."

@@ -21,9 +21,18 @@ class Streamed(NamedTuple):
 
 class Notice(NamedTuple):
     text: str
+    lasting: bool = False
+    """It bears on the result, so a conversation keeps it."""
 
 
-Event = Progress | Streamed | Notice
+class Partial(NamedTuple):
+    """A function's result so far. A conversation keeps the last one if the function is stopped or fails."""
+
+    function: str
+    result: object
+
+
+Event = Progress | Streamed | Notice | Partial
 Listener = Callable[[Event], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
@@ -41,3 +50,28 @@ def listening(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def overhearing(listener: Listener) -> Iterator[None]:
+    """Hear each event before the present listener does."""
+    outer = _listener.get()
+
+    def both(event: Event) -> None:
+        listener(event)
+        if outer:
+            outer(event)
+
+    with listening(both):
+        yield
+
+
+@contextmanager
+def keeping(function: str, so_far: Callable[[], object | None]) -> Iterator[None]:
+    """If the block is stopped or fails, emit what it has finished, unless that is None."""
+    try:
+        yield
+    except BaseException:
+        if (result := so_far()) is not None:
+            emit(Partial(function, result))
+        raise

@@ -2,6 +2,7 @@ import json
 
 import pytest
 import yaml
+from fake_model import Status
 from openapi_spec_validator import OpenAPIV31SpecValidator
 
 SHOP = {
@@ -186,7 +187,7 @@ def test_a_reference_to_another_file_is_never_followed(api_gen, fake_model, tmp_
 
 def test_the_last_attempt_is_a_plan_that_archmate_lays_out(api_gen, fake_model):
     plan = {"resource": "coupon", "fields": [{"name": "code", "type": "string"}], "operations": ["list"]}
-    fake_model.reply("no", "no", plan | {"actions": ["redeem"]})
+    fake_model.reply("{", "no", plan | {"actions": ["redeem"]})
     assert operations(api_gen("coupons")) == {"GET /api/coupons", "POST /api/coupons/{couponId}/redeem"}
 
 
@@ -196,6 +197,19 @@ def test_a_handler_follows_an_existing_one_and_must_parse(api_gen, fake_model):
     handler = api_gen("CRUD for customers, with a handler").json["handler"]
     assert (handler["code"], handler["file"]) == (code, "src/main/java/shop/CustomerController.java")
     assert "everyone" in fake_model.last_prompt and "not valid Java" in fake_model.last_prompt
+
+
+def test_a_failed_handler_call_keeps_the_document_and_only_the_handler_is_asked_again(api_gen, fake_model):
+    fake_model.configure("retries = 0")
+    plan = {"resource": "coupon", "fields": [{"name": "code", "type": "string"}], "operations": ["list"], "actions": []}
+    fake_model.reply("{", "{", plan, Status(503, "overloaded"))
+    first = api_gen("coupons", "--handler")
+    assert (first.code, operations(first)) == (2, {"GET /api/coupons"}) and "overloaded" in first.json["notes"][0]
+
+    fake_model.reply('@GetMapping String all() { return "all"; }')
+    rest = api_gen("coupons", "--previous", json.dumps(first.json["openapi"]))
+    assert (rest.code, rest.json["openapi"], len(fake_model.requests)) == (0, first.json["openapi"], 5)
+    assert "all()" in rest.json["handler"]["code"]
 
 
 def test_private_files_stay_out_of_the_prompt(api_gen, fake_model):

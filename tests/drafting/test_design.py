@@ -2,7 +2,7 @@ from itertools import pairwise
 from xml.etree import ElementTree
 
 import pytest
-from fake_model import Say
+from fake_model import Raw, Say
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -65,7 +65,7 @@ def test_an_invalid_draft_goes_back_with_the_exact_error(cli, fake_model):
     assert "Did you mean activity?" in fake_model.last_prompt
 
 
-@pytest.mark.parametrize("reply", [DESIGN[:-4], FLOW, "I cannot.", f'include("other.rules")\n{DESIGN}'])
+@pytest.mark.parametrize("reply", [DESIGN[:-4], FLOW, "Guests book seats. " * 40, f'include("other.rules")\n{DESIGN}'])
 def test_a_draft_that_stays_invalid_is_neither_shown_nor_saved(cli, fake_model, tmp_path, reply):
     fake_model.default = reply
     outcome = cli("design", "cinema", "-o", tmp_path / "design.rules")
@@ -73,10 +73,31 @@ def test_a_draft_that_stays_invalid_is_neither_shown_nor_saved(cli, fake_model, 
     assert not (tmp_path / "design.rules").exists()
 
 
+REFUSAL = b'data: {"choices": [{"delta": {"refusal": "Not allowed."}, "finish_reason": "stop"}]}\n\ndata: [DONE]\n\n'
+
+
+@pytest.mark.parametrize("command", [("design", "cinema"), ("spec", "from-doc", "--document", "Use nouns.")])
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [
+        ("", "empty reply"),
+        ("I cannot help with that.", "said: I cannot help with that."),
+        ("我需要更多信息。" * 80 + "影院有几个厅？", "影院有几个厅？"),
+        (Raw(REFUSAL), "refused: Not allowed."),
+    ],
+    ids=["nothing", "declines", "asks", "refusal"],
+)
+def test_silence_a_refusal_or_a_question_is_passed_on_after_one_call(cli, fake_model, command, reply, said):
+    fake_model.default = reply
+    outcome = cli(*command)
+    assert (outcome.code, outcome.out, len(fake_model.requests)) == (2, "", 1)
+    assert said in outcome.err
+
+
 def test_the_last_attempt_is_a_form_whose_text_stays_text(cli, fake_model):
     task = dict.fromkeys(("name", "actor", "story", "given", "when", "then"), '") } include("x')
     contexts = [{"name": "A", "aggregates": ["B"], "uses": ["A", "Nowhere"]}]
-    fake_model.reply("no", Say("case", end="length"))
+    fake_model.reply("caseflow {", Say("case", end="length"))
     fake_model.reply({"name": "N", "activities": [{"name": "Do", "tasks": [task]}], "contexts": contexts})
     result = cli("design", "cinema", "--format", "json").json
     assert "response_format" in fake_model.requests[-1]

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from fake_model import Status
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -151,6 +152,20 @@ def test_a_section_with_no_valid_draft_is_reported_and_the_others_are_kept(from_
     outcome = from_doc(LONG)
     assert (outcome.code, outcome.json["complete"], len(outcome.json["clauses"])) == (2, False, 72)
     assert "broken" not in outcome.json["dsl"] and "status_code" in outcome.json["dsl"]
+
+
+def test_a_failed_call_keeps_the_finished_sections_and_only_the_rest_is_asked_again(from_doc, fake_model, tmp_path):
+    fake_model.configure("retries = 0")
+    fake_model.reply("rest_api { status_code(200, 404) } // L1", Status(429, "slow down"))
+    first = from_doc(LONG, "-o", tmp_path / "out.rules")
+    assert (first.code, first.json["complete"]) == (2, False) and "slow down" in first.json["notes"][0]
+    assert (statuses(first)[0], statuses(first)[-1]) == ((1, "checked"), (72, "not_drafted"))
+
+    fake_model.reply("rest_api { status_code(200, 404, 500) } // L72")
+    rest = from_doc(LONG, "--resume", tmp_path / "out.rules")
+    assert (rest.code, len(fake_model.requests)) == (0, 3) and "Only the status codes" not in fake_model.last_prompt
+    assert [line for line, status in statuses(rest) if status == "checked"] == [1, 72]
+    assert "Not drafted" in first.json["dsl"] and "Not drafted" not in rest.json["dsl"]
 
 
 def test_a_draft_may_not_include_a_file(from_doc, fake_model, tmp_path):

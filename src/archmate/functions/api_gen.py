@@ -10,12 +10,13 @@ import yaml
 from archmate.analysis.checking import check_endpoints
 from archmate.analysis.rules import PROSE_RULES
 from archmate.context.material import Material
-from archmate.errors import ModelError, RepositoryError, UsageError
+from archmate.errors import ModelError, RepositoryError, UsageError, describe
+from archmate.events import keeping
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.storage import Domain, find_domain
 from archmate.functions.apis.conventions import Conventions
 from archmate.functions.apis.crud import Builder
-from archmate.functions.apis.documents import Document, operations_of, verified
+from archmate.functions.apis.documents import Document, document_in, operations_of, verified
 from archmate.functions.apis.drafts import PURPOSE, drafted_document, request_for
 from archmate.functions.apis.handlers import Examples, Handler
 from archmate.functions.apis.names import keys_of
@@ -31,12 +32,12 @@ from archmate.functions.output import Output, force_argument, output_argument
 from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
 from archmate.graph.codebase import Codebase
-from archmate.llm.failure import UnusableReply
-from archmate.phrase import Phrase, counted
+from archmate.phrase import Phrase, counted, listed
 from archmate.spec import parse
 
 _PROSE = Phrase('The rule "{}" is prose, and was not checked.', "规则“{}”是文字规则，未做检查。")
 _UNRESOLVED = Phrase("{} could not be worked out, and may clash.", "有 {}无法解析，可能存在冲突。")
+_UNUSABLE = Phrase("The earlier draft cannot be used. {}", "无法使用已有的草稿。{}")
 _NO_HANDLER = Phrase("No handler was drafted. {}", "未能起草处理代码。{}")
 
 
@@ -45,6 +46,13 @@ class Arguments(RepoArguments):
     spec: str | None = argument(SPEC_HELP, None)
     handler: bool = argument(
         Phrase("Also draft a handler after an existing one", "同时参照现有代码起草处理代码"), False
+    )
+    previous: str | None = argument(
+        Phrase(
+            "An OpenAPI draft to keep, for which only the handler is drafted",
+            "要保留的 OpenAPI 草稿，只为它起草处理代码",
+        ),
+        None,
     )
     open: tuple[str, ...] = open_argument()
     output: str | None = output_argument()
@@ -81,7 +89,7 @@ class _Project(NamedTuple):
 
 def run(arguments: Arguments, job: Job) -> DraftedApi | ShownPrompts:
     output = Output(arguments.output, arguments.force, job)
-    wants_handler = arguments.handler or asks_for_handler(arguments.text)
+    wants_handler = arguments.handler or bool(arguments.previous) or asks_for_handler(arguments.text)
     if wants_handler and not arguments.show_prompt:
         job.models.name_for(PURPOSE)
     project = _project(arguments, job)
@@ -92,7 +100,9 @@ def run(arguments: Arguments, job: Job) -> DraftedApi | ShownPrompts:
     if wants_handler and private:
         raise refusal(private[0].file)
     examples = Examples(project.material, project.conventions.endpoints, job) if wants_handler else None
-    if project.material and parsed.is_crud:
+    if arguments.previous:
+        api = _kept(arguments.previous, parsed, project)
+    elif project.material and parsed.is_crud:
         api = _crud(parsed, project.material.codebase, project)
     elif arguments.show_prompt:
         return shown_prompts(
@@ -105,11 +115,13 @@ def run(arguments: Arguments, job: Job) -> DraftedApi | ShownPrompts:
     if arguments.show_prompt:
         return shown_prompts([examples.request_for(api.openapi, names)] if examples else [], job)
     api.notes += _caveats(project)
-    try:
-        api.handler = examples.handler_for(api.openapi, names) if examples else None
-    except UnusableReply as error:
-        api.notes, api.exit_code = [_NO_HANDLER.fill(error), *api.notes], 2
-    api.openapi, api.saved = _served(api.openapi, project.conventions), arguments.output
+    whole_paths, api.openapi = api.openapi, _served(api.openapi, project.conventions)
+    with keeping(PURPOSE, lambda: api):
+        try:
+            api.handler = examples.handler_for(whole_paths, names) if examples else None
+        except ModelError as error:
+            api.notes, api.exit_code = [_NO_HANDLER.fill(describe(error)), *api.notes], 2
+    api.saved = arguments.output
     output.save(as_text(api.openapi, as_json=(arguments.output or "").lower().endswith(".json")))
     return api
 
@@ -148,11 +160,19 @@ def _crud(parsed: ParsedRequest, codebase: Codebase, project: _Project) -> Draft
     )
 
 
+def _kept(text: str, parsed: ParsedRequest, project: _Project) -> DraftedApi:
+    try:
+        document = verified(document_in(text), project.conventions)
+    except ValueError as error:
+        raise UsageError(_UNUSABLE.fill(error)) from None
+    return DraftedApi(document, [entity.id for entity in parsed.entities if parsed.is_crud], [], [])
+
+
 def _drafted(text: str, parsed: ParsedRequest, project: _Project, job: Job) -> DraftedApi:
     try:
         job.models.name_for(PURPOSE)
     except ModelError as error:
-        raise ModelError(f"{_why_a_model(parsed, project.domain)} {error}") from None
+        raise ModelError(listed([_why_a_model(parsed, project.domain), describe(error)], " ", "")) from None
     request = request_for(text, parsed, project.material, project.conventions.spec, job)
     document, from_form = drafted_document(request, project.conventions, job)
     return DraftedApi(document, [], [], [FROM_A_FORM] * from_form)
@@ -160,10 +180,12 @@ def _drafted(text: str, parsed: ParsedRequest, project: _Project, job: Job) -> D
 
 def _why_a_model(parsed: ParsedRequest, domain: Domain) -> str:
     if parsed.entities:
-        return f'The request asks for more ({", ".join(parsed.beyond[:5])}) than "CRUD for {parsed.entities[0].name}".'
+        more = Phrase('The request asks for more ({}) than "CRUD for {}".', "请求的内容（{}）超出了“{} 的增删改查”。")
+        return more.fill(listed(parsed.beyond[:5]), parsed.entities[0].name)
     names = sorted({entity.name for entity in domain.entities if entity.kind == "entity"})
     some = ", ".join(names[:12]) + ", ..." * (len(names) > 12)
-    return f"The request names no entity of this folder ({some or 'it has none'})."
+    unnamed = Phrase("The request names no entity of this folder ({}).", "请求没有提到此文件夹中的实体（{}）。")
+    return unnamed.fill(some or Phrase("it has none", "其中没有实体"))
 
 
 def _caveats(project: _Project) -> list[str]:

@@ -6,6 +6,7 @@ from archmate.analysis.diagram import Diagram
 from archmate.analysis.spec_diagrams import diagrams_of
 from archmate.context.assembly import Form, Section, build_prompt
 from archmate.errors import UsageError
+from archmate.events import Streamed, keeping
 from archmate.functions.arguments import argument, show_prompt_argument
 from archmate.functions.drafting import sketch
 from archmate.functions.drafting.attempts import FROM_A_FORM, drafted, writing_in
@@ -52,9 +53,18 @@ def run(arguments: Arguments, job: Job) -> Design | ShownPrompts:
     model = job.models.model_for(PURPOSE)
     # The form is too small to hold an earlier design, and would lose most of it.
     form = None if previous else sketch.form_within(model.max_output_tokens or model.context_tokens // 4)
-    dsl, from_form = drafted(
-        job.models, request, lambda reply: sketch.read_design(reply, previous), form, sketch.gaps_in, finished_blocks
-    )
+    finished = ""
+
+    def show(reply: str) -> Streamed:
+        nonlocal finished
+        blocks = finished_blocks(reply)
+        finished = max(blocks.text, finished, key=len)  # a repair starts again from nothing
+        return blocks
+
+    with keeping(PURPOSE, lambda: _unfinished(finished, previous)):
+        dsl, from_form = drafted(
+            job.models, request, lambda reply: sketch.read_design(reply, previous), form, sketch.gaps_in, show
+        )
     output.save(dsl)
     spec = parse(dsl)
     notes = [
@@ -64,6 +74,11 @@ def run(arguments: Arguments, job: Job) -> Design | ShownPrompts:
     ]
     added, removed = (_only_in(dsl, previous), _only_in(previous, dsl)) if previous else ([], [])
     return Design(dsl, added, removed, notes, arguments.output, diagrams_of(spec))
+
+
+def _unfinished(blocks: str, previous: str) -> Design | None:
+    """Its blocks may name what was still to come, so it is not drawn."""
+    return Design(sketch.on_top_of(previous, blocks.strip() + "\n"), [], [], [], None, []) if blocks else None
 
 
 def _previous(arguments: Arguments, job: Job) -> str:

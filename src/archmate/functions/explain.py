@@ -1,25 +1,25 @@
 """Answering a question about the code: the places first, and then a model's words if there is one."""
 
-from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from archmate.context.assembly import Cut, Form, Prompt, Section, build_prompt
 from archmate.context.calls.asking import ABOUT_CALLS, chains_asked_for
 from archmate.context.calls.chains import CallGraph, Chains, Link
-from archmate.context.citations import Citation, citations_in, marked, settled
+from archmate.context.citations import Citation
 from archmate.context.material import Material
 from archmate.context.search.places import SearchedFile, Source
 from archmate.context.search.searcher import Searcher, SearchResult
 from archmate.embedding.encoder import Encoder, EncoderUnavailable, load_encoder
-from archmate.errors import ModelError, UsageError
-from archmate.events import Notice, Streamed, emit
+from archmate.errors import ModelError, UsageError, describe
+from archmate.events import Notice, Partial, emit, keeping
 from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
+from archmate.functions.cited_answer import CitedAnswer
 from archmate.functions.job import Job
 from archmate.functions.mentions import Mentions, find_mentions
 from archmate.functions.privacy import audit_in
 from archmate.functions.prompting import ShownPrompts, open_argument, opened_files, shown_prompts
 from archmate.graph.codebase import Codebase
-from archmate.phrase import Phrase, translate
+from archmate.phrase import Phrase
 from archmate.scanning.coverage import FileProblem, OtherLanguage
 
 PURPOSE = "explain_code"
@@ -28,8 +28,8 @@ You are Archmate, an architecture copilot. Answer the question about this reposi
 chose. Lead with the answer, and keep it short. After each claim cite its place as path:line, with the path as shown and
 a line number that stands before a "|". If the data does not hold the answer, say so. Write in {}."""
 _LANGUAGES = {"en": "English", "zh": "Simplified Chinese"}
-_UNVERIFIED = Phrase(" (line {}, unverified)", "（第 {} 行，未经核实）")
 _NO_ENCODER = Phrase("{} The search goes on by words alone.", "{} 暂时只按词语搜索。")
+_TOO_LONG = Phrase("The question has {:,} characters, and the limit is {:,}.", "问题有 {:,} 个字符，上限是 {:,}。")
 _LONGEST_QUESTION = 8000
 _MAX_SOURCES = 10
 _LINES_A_FILE = 2
@@ -59,6 +59,7 @@ class Explanation:
     condensed: list[Cut] = field(default_factory=list)
     model_error: str | None = None
     """With it, `answer` is whatever came before the failure."""
+    has_model: bool = field(default=False, repr=False)
 
     @property
     def exit_code(self) -> int:
@@ -68,7 +69,7 @@ class Explanation:
 def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
     question = arguments.question.strip()
     if len(question) > _LONGEST_QUESTION:
-        raise UsageError(f"The question has {len(question):,} characters, and the limit is {_LONGEST_QUESTION:,}.")
+        raise UsageError(_TOO_LONG.fill(len(question), _LONGEST_QUESTION))
     codebase, mentions = job.codebase(arguments, tests=True), find_mentions(question)
     opened = opened_files(arguments.open, codebase.repository, job) + _named_files(mentions, codebase)
     material, encoder = Material(codebase, audit_in(job, codebase.repository.root), opened), _encoder(job)
@@ -85,9 +86,8 @@ def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
     result = Explanation(question, sources, symbols, searched, skipped, others, encoder is not None, found.absent)
     if arguments.show_prompt:
         return shown_prompts([_prompt(result, places, material, job).request], job)
-    if job.models.available:
-        _answer(result, _prompt(result, places, material, job), job)
-    return result
+    result.has_model = job.models.available
+    return _answered(result, _prompt(result, places, material, job), job) if result.has_model else result
 
 
 def _encoder(job: Job) -> Encoder | None:
@@ -152,21 +152,16 @@ def _call_forms(symbol: Chains, material: Material) -> list[Form]:
     return forms
 
 
-def _answer(result: Explanation, prompt: Prompt, job: Job) -> None:
-    """What may be the start of a citation is held back until it can be verified."""
-    shown, mark = prompt.context.shown, translate(_UNVERIFIED, job.lang)
-    text, passed = "", 0
-    try:
-        with closing(job.models.stream(prompt.request)) as pieces:
-            for piece in pieces:
-                if piece.kind == "answer":
-                    text += piece.text
-                    ready = settled(text[passed:])
-                    piece, passed = Streamed("answer", marked(ready, shown, mark)), passed + len(ready)
-                emit(piece)
-        emit(Streamed("answer", marked(text[passed:], shown, mark)))
-        result.model_error = None if text.strip() else "The model's answer was empty."
-    except ModelError as error:
-        text, result.model_error = text[:passed], str(error)
-    result.answer = marked(text, shown, mark).strip() or None
-    result.citations, result.condensed = citations_in(text, shown), prompt.context.cuts
+def _answered(found: Explanation, prompt: Prompt, job: Job) -> Explanation:
+    answer = CitedAnswer(prompt.context.shown, job)
+
+    def so_far() -> Explanation:
+        return replace(found, answer=answer.text or None, citations=answer.citations, condensed=prompt.context.cuts)
+
+    emit(Partial(PURPOSE, found))
+    with keeping(PURPOSE, so_far):
+        try:
+            answer.ask(prompt.request)
+        except ModelError as error:
+            found.model_error = describe(error)
+    return so_far()

@@ -7,6 +7,9 @@ from archmate.llm.chunks import UNFINISHED, Json, choices_of, delta_of
 from archmate.llm.failure import IncompleteReply
 from archmate.llm.reasoning import ThinkSplitter
 from archmate.llm.request import Reply, ToolCall
+from archmate.phrase import Phrase
+
+_REFUSED = Phrase("The model {} refused: {}", "模型 {} 拒绝了请求：{}")
 
 
 class Assembly:
@@ -15,6 +18,7 @@ class Assembly:
         self._splitter = ThinkSplitter()
         self._calls: dict[object, ToolCall] = {}
         self._finish_reason = ""
+        self._refusal = ""
 
     def add(self, chunk: Json) -> Iterator[Streamed]:
         """The new pieces: reasoning, answer, and tool calls, which are of the kind `choice`."""
@@ -25,11 +29,15 @@ class Assembly:
             yield from map(self._kept, self._splitter.feed(delta.get("content") or ""))
             for piece in delta.get("tool_calls") or ():
                 yield from self._add_to_call(piece)
+            self._refusal += delta.get("refusal") or ""
             if reason := "content_filter" if delta.get("refusal") else choice.get("finish_reason"):
                 self._finish_reason = self._finish_reason or reason
                 yield from map(self._kept, self._splitter.finish())
 
     def check_whole(self) -> None:
+        if self._refusal:
+            message = _REFUSED.fill(self.reply.model, self._refusal.strip())
+            raise IncompleteReply(message, self.reply.text, self._finish_reason)
         if problem := UNFINISHED.get(self._finish_reason):
             message = f"The model {self.reply.model} {problem}, so its reply is incomplete."
             raise IncompleteReply(message, self.reply.text, self._finish_reason)

@@ -82,7 +82,7 @@ class Exchange:
                 if self._begun or failure.blames_request or not waiting:
                     failure.args = (" ".join(messages),)
                     raise
-                emit(Notice(_FALLING_BACK.fill(messages[-1], waiting[0])))
+                emit(Notice(_FALLING_BACK.fill(messages[-1], waiting[0]), lasting=True))
 
     async def _persist(self, body: Json, has_fallback: bool) -> AsyncGenerator[list[Json]]:
         model = self._settings.models[self.model]
@@ -129,7 +129,7 @@ class Exchange:
                 raise CallFailed("ended its reply before it was complete.", transient=True)
             outcome = tally.outcome
             if not model.hosted and was_cut(body, read := tally.usage.get("prompt_tokens") or 0):
-                emit(Notice(_PROMPT_CUT.fill(self.model, read)))
+                emit(Notice(_PROMPT_CUT.fill(self.model, read), lasting=True))
         except CallFailed as failure:
             if isinstance(failure, WithheldToolCall):
                 outcome, self._begun = failure.outcome, True

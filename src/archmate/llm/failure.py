@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from archmate.errors import ModelError
+from archmate.phrase import Phrase
 
 _NOT_THE_REQUEST = "context|too long|too many tokens|credit|quota|balance"
 
@@ -68,5 +69,18 @@ class UnusableReply(ModelError):
     """The reply was still wrong after the last repair. `text` is that reply, and `problem` what is wrong with it."""
 
     def __init__(self, model: str, problem: str, text: str) -> None:
-        super().__init__(f"The model {model} gave no usable reply: {problem}")
+        super().__init__(
+            Phrase("The model {} gave no usable reply: {}", "模型 {} 没有给出可用的回复：{}").fill(model, problem)
+        )
         self.problem, self.text = problem, text
+
+
+class NoAttempt(UnusableReply):
+    """The model did not try the task: it was silent, declined, or asked a question."""
+
+    def __init__(self, model: str, text: str) -> None:
+        words = Phrase("The model {} did not try, and said: {}", "模型 {} 没有执行，而是回复：{}")
+        silence = Phrase("The model {} gave an empty reply.", "模型 {} 的回复是空的。")
+        message = (words if text.strip() else silence).fill(model, text.strip())
+        super().__init__(model, message, text)
+        self.args = (message,)

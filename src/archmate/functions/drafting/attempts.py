@@ -1,12 +1,13 @@
 """Asking for a draft until it is valid: free text, one repair of it, and last a form that a schema constrains."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from archmate.errors import ModelError, RulesError
 from archmate.events import Notice, emit
-from archmate.llm.failure import IncompleteReply, UnusableReply
+from archmate.llm.failure import IncompleteReply, NoAttempt, UnusableReply
 from archmate.llm.models import Models, Show
 from archmate.llm.request import Request, assistant, text_of, user
 from archmate.llm.structured import conforming, json_in
@@ -17,6 +18,8 @@ T = TypeVar("T")
 
 _TEXT_ATTEMPTS = 2
 _PROBLEM_CHARACTERS = 2000
+_MAX_REMARK_CHARACTERS = 500
+_CODE = re.compile(r"[{=]|```|\w\(|^[ \t]+\S+:$", re.MULTILINE)
 _REPAIRING = Phrase("The draft needs a repair: {}", "草稿需要修正：{}")
 FROM_A_FORM = Phrase(
     "The model wrote no valid draft, so it filled in a simpler form. The result may cover less than was asked.",
@@ -54,7 +57,8 @@ def drafted(
             emit(Notice(_REPAIRING.fill(problem.partition("\n")[0])))
             attempt = _repair(request, text, problem, filling, models.prompt_budget(request.purpose))
         try:
-            text = models.complete(attempt, show).text
+            reply = models.complete(attempt, show)
+            text = reply.text
             filled = filling and _filled(text, filling)
             draft = Draft(read(filled or text), bool(filled))
             if number or not (problem := "\n".join(doubts(draft.value))):
@@ -62,6 +66,8 @@ def drafted(
             doubted = draft
             continue
         except (ValueError, RulesError) as error:
+            if not number and _is_a_remark(text):
+                raise NoAttempt(reply.model, text) from None
             problem = str(error)
         except ModelError as error:
             if isinstance(error, IncompleteReply) and error.reason == "length":
@@ -71,6 +77,11 @@ def drafted(
         if doubted:
             return doubted
     raise UnusableReply(models.name_for(request.purpose), problem, text)
+
+
+def _is_a_remark(text: str) -> bool:
+    """A refusal or a question, which no repair turns into a draft. A long answer in prose is a draft gone wrong."""
+    return not _CODE.search(text) and (len(text) <= _MAX_REMARK_CHARACTERS or any(mark in text for mark in "?？"))
 
 
 def _filled(text: str, form: Form) -> str | None:

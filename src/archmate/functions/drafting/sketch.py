@@ -52,19 +52,23 @@ _TOKENS_A_STEP = 450
 
 
 def read_design(reply: str, previous: str) -> str:
-    """The reply's design, with each kind of block of the previous one that the reply leaves out."""
     dsl = dsl_in(reply)
     if not dsl:
         raise ValueError("It holds no caseflow or domain block.")
-    written = {statement.name for statement in statements_of(dsl)}
     parse(dsl, "draft")
-    kept = [block.text for block in blocks_of(previous) if written.isdisjoint(kind.name for kind in block.statements)]
-    dsl = "\n".join([dsl, *(f"{text}\n" for text in kept)])
+    dsl = on_top_of(previous, dsl)
     parse(dsl, "draft")
     kinds = {kind for kind, _ in parts_of(dsl)}
     if missing := [kind for kind in ("activity", "context") if kind not in kinds]:
         raise ValueError(f"The design has no {missing[0]}. It needs a caseflow block and a domain block, both filled.")
     return dsl
+
+
+def on_top_of(previous: str, dsl: str) -> str:
+    """The design, with each kind of block of the previous one that it leaves out."""
+    written = {statement.name for statement in statements_of(dsl)}
+    kept = [block.text for block in blocks_of(previous) if written.isdisjoint(kind.name for kind in block.statements)]
+    return "\n".join([dsl, *(f"{text}\n" for text in kept)])
 
 
 def gaps_in(dsl: str) -> list[str]:

@@ -1,8 +1,11 @@
 """Drafting a standard's rules section by section, each on top of those before."""
 
+import re
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
+from archmate.errors import ModelError, UsageError, describe
 from archmate.events import Progress, emit
 from archmate.functions.drafting.attempts import FROM_A_FORM, drafted
 from archmate.functions.drafting.dsl import dsl_in, finished_blocks
@@ -10,7 +13,7 @@ from archmate.functions.standards.clauses import Clause
 from archmate.functions.standards.examples import ExampleResult, tried
 from archmate.functions.standards.ledger import rules_for, stated_in, widenings
 from archmate.functions.standards.prompt import NO_RULES, form_for, request_for
-from archmate.llm.failure import UnusableReply
+from archmate.llm.failure import NoAttempt, UnusableReply
 from archmate.llm.models import Models
 from archmate.phrase import Phrase
 from archmate.spec import Rule, Spec, parse
@@ -20,6 +23,11 @@ _WIDENED = Phrase("A later clause widens a rule. {}", "后面的条款放宽了�
 _FAILED = Phrase(
     "Lines {} to {} have no rules, since no draft was valid: {}", "第 {} 至 {} 行没有规则，因为草稿均无效：{}"
 )
+_BROKE_OFF = Phrase("Drafting broke off at line {}. {}", "起草在第 {} 行中断。{}")
+_NOTHING_LEFT = Phrase(
+    "The earlier rules name no lines that are still to be drafted.", "已有的规则中没有标出尚待起草的行。"
+)
+_GAP = re.compile(r"^// Not drafted yet: lines (\d{1,9}) to (\d{1,9})\s*\n", re.MULTILINE)
 _FAILURES_AT_THE_START = 3
 
 
@@ -31,25 +39,50 @@ class State(NamedTuple):
 
 
 class Translation:
-    def __init__(self, models: Models, budget: int) -> None:
-        self._models, self._budget = models, budget
-        self.state = State("", parse(""), {})
+    def __init__(self, models: Models, budget: int, clauses: Sequence[Clause], previous: str = "") -> None:
+        """`previous` is an earlier `dsl` of the same standard, which is taken up where it says that it has gaps."""
+        self._models, self._budget, self._clauses = models, budget, clauses
         self.notes: list[str] = []
-        self.complete = True
+        gaps = [range(int(first), int(last) + 1) for first, last in _GAP.findall(previous)]
+        if previous and not gaps:
+            raise UsageError(_NOTHING_LEFT)
+        self.pending = [clause for clause in clauses if not previous or any(clause.line in gap for gap in gaps)]
+        """The clauses that are still to be drafted."""
+        dsl = _GAP.sub("", previous)
+        spec = parse(dsl, "The earlier rules")
+        stated = stated_in(dsl, 0, spec)
+        self.state = State(dsl, spec, {clause.id: rules_for(clause, stated) for clause in self.finished})
+
+    @property
+    def finished(self) -> list[Clause]:
+        pending = {clause.id for clause in self.pending}
+        return [clause for clause in self._clauses if clause.id not in pending]
+
+    @property
+    def dsl(self) -> str:
+        """The rules, under a comment for each run of lines that is still to be drafted."""
+        pending = {clause.id for clause in self.pending}
+        runs = [list(run) for is_gap, run in groupby(self._clauses, lambda clause: clause.id in pending) if is_gap]
+        return "".join(f"// Not drafted yet: lines {run[0].line} to {run[-1].line}\n" for run in runs) + self.state.dsl
 
     def draft(self, sections: Sequence[Sequence[Clause]]) -> None:
-        """A section with no valid draft costs only its own rules, as long as others have one."""
-        failures: list[UnusableReply] = []
+        """A section with no valid draft costs only its own rules. A call that fails ends the work, which is kept."""
         for number, section in enumerate(sections):
             emit(Progress(_DRAFTING, number, len(sections)))
             try:
                 self._draft(section)
+                self.pending = [clause for clause in self.pending if clause not in section]
             except UnusableReply as failure:
-                failures.append(failure)
-                if len(failures) == min(len(sections), _FAILURES_AT_THE_START) == number + 1:
+                hopeless = isinstance(failure, NoAttempt) or number + 1 == min(len(sections), _FAILURES_AT_THE_START)
+                if hopeless and not self.finished:
                     raise
-                self.complete = False
-                self.notes.append(_FAILED.fill(section[0].line, section[-1].line, failure.problem.partition("\n")[0]))
+                problem = failure.problem if isinstance(failure, NoAttempt) else failure.problem.partition("\n")[0]
+                self.notes.append(_FAILED.fill(section[0].line, section[-1].line, problem))
+            except ModelError as failure:
+                if not self.finished:
+                    raise
+                self.notes.append(_BROKE_OFF.fill(section[0].line, describe(failure)))
+                break
         self.notes += [_WIDENED.fill(widening) for widening in widenings(self.state.dsl)]
 
     def _draft(self, section: Sequence[Clause]) -> None:

@@ -96,6 +96,6 @@ def _coverage(result: Explanation) -> list[Block]:
         notes.append(other_languages_line(result.other_languages))
     if any(cut.section in ("code", "calls", "open files") for cut in result.condensed):
         notes.append(Phrase("The model saw the code in part.", "模型只看到了部分代码。"))
-    if not (result.answer or result.model_error):
+    if not result.has_model:
         notes.append(_NO_MODEL)
     return [Paragraph(Styled(listed(notes, " ", ""), "dim"))]

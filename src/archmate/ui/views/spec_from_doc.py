@@ -11,8 +11,9 @@ FORMATS: dict[str, Callable[[DraftedRules, Lang], str]] = {"dsl": lambda result,
 
 _STATUSES: dict[Status, Phrase] = {
     "checked": Phrase("Checked by a rule", "由规则检查"),
-    "judged": Phrase("Judged by a model, with check --judge", "由模型判断（check --judge）"),
+    "judged": Phrase("Judged by a model, when a check asks for that", "由模型判断（检查时需开启模型判定）"),
     "not_checkable": Phrase("Not checkable", "无法检查"),
+    "not_drafted": Phrase("Not drafted yet", "尚未起草"),
 }
 _LINE = Phrase("Line {}: {}", "第 {} 行：{}")
 
@@ -22,7 +23,16 @@ def view(result: DraftedRules) -> list[Block]:
     summary = Phrase(
         "{}: {} checked by a rule, {} judged by a model, {} not checkable.",
         "{}：{} 条由规则检查，{} 条由模型判断，{} 条无法检查。",
-    ).fill(counted(len(result.clauses), "clause", "条条款"), *(statuses[status] for status in _STATUSES))
+    ).fill(
+        counted(len(result.clauses), "clause", "条条款"),
+        statuses["checked"],
+        statuses["judged"],
+        statuses["not_checkable"],
+    )
+    if not result.complete:
+        summary = Phrase("Incomplete: {} not drafted yet. {}", "不完整：{} 条尚未起草。{}").fill(
+            statuses["not_drafted"], summary
+        )
     no_rules = Paragraph(Phrase("No clause became a rule.", "没有条款被转成规则。"))
     blocks: list[Block] = [Paragraph(summary), Code(result.dsl, "kotlin") if result.dsl else no_rules]
     for status, title in _STATUSES.items():
