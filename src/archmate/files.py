@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from archmate.errors import UsageError
+from archmate.phrase import Phrase
 
 MAX_USER_FILE_BYTES = 16 * 2**20
 RULES_FILE = "archmate.rules"
@@ -15,11 +16,19 @@ def read_user_file(path: Path) -> str:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_USER_FILE_BYTES + 1)
     except UnicodeDecodeError:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8 and try again.") from None
+        raise UsageError(
+            Phrase(
+                "{} is not UTF-8 text. Save it as UTF-8 and try again.", "{} 不是 UTF-8 文本。请另存为 UTF-8 后重试。"
+            ).fill(path)
+        ) from None
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+        raise UsageError(Phrase("Cannot read {}: {}.", "无法读取 {}：{}。").fill(path, error.strerror)) from None
     if len(text) > MAX_USER_FILE_BYTES:
-        raise UsageError(f"{path} is larger than the limit of {MAX_USER_FILE_BYTES // 2**20} MB.")
+        raise UsageError(
+            Phrase("{} is larger than the limit of {} MB.", "{} 超过了 {} MB 的上限。").fill(
+                path, MAX_USER_FILE_BYTES // 2**20
+            )
+        )
     return text
 
 

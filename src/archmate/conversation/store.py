@@ -12,6 +12,7 @@ from archmate.config.database import Database
 from archmate.config.folders import data_folder
 from archmate.conversation.model import Conversation, Turn
 from archmate.errors import UsageError
+from archmate.phrase import Phrase
 from archmate.repository.address import without_credentials
 
 _FILE = "conversations.sqlite"
@@ -35,7 +36,9 @@ _MAX_CORRECTIONS = 300
 
 class NoSuchConversation(UsageError):
     def __init__(self, id: str) -> None:
-        super().__init__(f"There is no conversation {id!r}. `archmate conversations` lists them.")
+        super().__init__(
+            Phrase("There is no conversation {!r}. `archmate conversations` lists them.", "没有对话 {!r}。").fill(id)
+        )
 
 
 class Listing(NamedTuple):

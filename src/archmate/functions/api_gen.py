@@ -153,7 +153,11 @@ def _crud(parsed: ParsedRequest, codebase: Codebase, project: _Project) -> Draft
         builder.add(schemas.resource(entity, keys_of(entity)), parsed.actions)
     document = builder.document(f"{', '.join(entity.name for entity in parsed.entities)} API")
     if builder.left_out and not operations_of(document):
-        raise UsageError(f"No operation can be made under these rules. {builder.left_out[0]}")
+        raise UsageError(
+            Phrase("No operation can be made under these rules. {}", "在这些规则下无法生成任何操作。{}").fill(
+                builder.left_out[0]
+            )
+        )
     existing = [ExistingEndpoint(*endpoint[:4]) for endpoint in dict.fromkeys(builder.existing)]
     return DraftedApi(
         verified(document, project.conventions), [entity.id for entity in parsed.entities], existing, builder.notes

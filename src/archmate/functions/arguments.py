@@ -74,7 +74,7 @@ def build(arguments: type, values: Mapping[str, object]) -> Any:
     given = checked(parameters.values(), values)
     for attribute, parameter in parameters.items():
         if parameter.required and not str(given.get(parameter.name, "")).strip():
-            raise UsageError(f"{parameter.name} is needed: {parameter.help}.")
+            raise UsageError(Phrase("{} is needed: {}.", "缺少 {}：{}。").fill(parameter.name, parameter.help))
         setattr(instance, attribute, given.get(parameter.name, parameter.default))
     return instance
 
@@ -82,19 +82,29 @@ def build(arguments: type, values: Mapping[str, object]) -> Any:
 def checked(parameters: Iterable[Parameter], values: Mapping[str, object]) -> dict[str, object]:
     known = {parameter.name: parameter for parameter in parameters}
     if unknown := sorted(values.keys() - known.keys()):
-        raise UsageError(f"There is no argument {unknown[0]!r}. The arguments are: {', '.join(known)}.")
+        raise UsageError(
+            Phrase("There is no argument {!r}. The arguments are: {}.", "没有参数 {!r}。可用的参数有：{}。").fill(
+                unknown[0], ", ".join(known)
+            )
+        )
     return {name: _checked(known[name], value) for name, value in values.items() if value is not None}
 
 
 def _checked(parameter: Parameter, value: object) -> object:
     if parameter.many:
         if not (isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)):
-            raise UsageError(f"{parameter.name} must be a list of strings.")
+            raise UsageError(Phrase("{} must be a list of strings.", "{} 必须是字符串列表。").fill(parameter.name))
         return tuple(value)
     if not isinstance(value, (int, float) if parameter.type is float else parameter.type):
-        raise UsageError(f"{parameter.name} must be of type {_JSON_TYPES[parameter.type]}.")
+        raise UsageError(
+            Phrase("{} must be of type {}.", "{} 的类型必须是 {}。").fill(parameter.name, _JSON_TYPES[parameter.type])
+        )
     if parameter.choices and value not in parameter.choices:
-        raise UsageError(f"{parameter.name} must be one of: {', '.join(parameter.choices)}.")
+        raise UsageError(
+            Phrase("{} must be one of: {}.", "{} 必须是以下之一：{}。").fill(
+                parameter.name, ", ".join(parameter.choices)
+            )
+        )
     return value
 
 

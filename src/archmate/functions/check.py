@@ -39,7 +39,9 @@ class Arguments(RepoArguments):
 
 def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     if arguments.spec and arguments.rules is not None:
-        raise UsageError("Give either a rules file or the text of rules, not both.")
+        raise UsageError(
+            Phrase("Give either a rules file or the text of rules, not both.", "规则文件和规则文本只能给出其中之一。")
+        )
     judge = None
     if arguments.judge and not arguments.show_prompt:
         from archmate.functions.judge import judge_for
@@ -55,7 +57,11 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
     from archmate.functions.effective_rules import baseline_for, codebase_for, spec_for
     from archmate.spec import parse
 
-    spec = spec_for(arguments.spec, repository, job) if arguments.rules is None else parse(arguments.rules)
+    spec = (
+        spec_for(arguments.spec, repository, job)
+        if arguments.rules is None
+        else parse(arguments.rules, root=repository.root)
+    )
     baseline = None if arguments.no_baseline else baseline_for(arguments.baseline, repository, job)
     codebase = codebase_for(repository, spec)
     if arguments.show_prompt:

@@ -83,12 +83,16 @@ def _unfinished(blocks: str, previous: str) -> Design | None:
 
 def _previous(arguments: Arguments, job: Job) -> str:
     if arguments.refine and arguments.previous:
-        raise UsageError("Give the earlier design as text or as a file, not both.")
+        raise UsageError(
+            Phrase("Give the earlier design as text or as a file, not both.", "已有设计的文本和文件只能给出其中之一。")
+        )
     text = read_for_model(arguments.refine, job) if arguments.refine else arguments.previous or ""
-    name = arguments.refine or "The earlier design"
+    name = arguments.refine or Phrase("The earlier design", "已有设计")
     parse(text, name)
     if (arguments.refine or text.strip()) and not sketch.parts_of(text):
-        raise UsageError(f"{name} has no caseflow or domain to refine.")
+        raise UsageError(
+            Phrase("{} has no caseflow or domain to refine.", "{} 中没有可修改的 caseflow 或 domain。").fill(name)
+        )
     return text
 
 
@@ -97,7 +101,12 @@ def _request(text: str, previous: str, job: Job) -> Request:
     instructions = f"{sketch.INSTRUCTIONS}\n- {writing_in(job.lang)}"
     request, context = build_prompt(PURPOSE, instructions, text, sections, job.models.prompt_budget(PURPOSE))
     if context.cuts:
-        raise UsageError("The earlier design is too long to send whole. Split it, or raise the model's context_tokens.")
+        raise UsageError(
+            Phrase(
+                "The earlier design is too long to send whole. Split it, or raise the model's context_tokens.",
+                "已有设计太长，无法完整发送。请拆分，或调大模型的 context_tokens。",
+            )
+        )
     return request
 
 

@@ -59,7 +59,8 @@ def _around(domain: Domain, name: str) -> Domain:
         from difflib import get_close_matches
 
         close = get_close_matches(name, sorted({entity.name for entity in domain.entities}), cutoff=0.5)
-        raise UsageError(f"There is no entity {name!r}." + (f" The closest are: {', '.join(close)}." if close else ""))
+        hint = Phrase(" The closest are: {}.", "最接近的是：{}。").fill(", ".join(close)) if close else ""
+        raise UsageError(Phrase("There is no entity {!r}.{}", "没有实体 {!r}。{}").fill(name, hint))
     relations = [relation for relation in domain.relations if relation.source in chosen or relation.target in chosen]
     shown = chosen.union(*((relation.source, relation.target) for relation in relations))
     return Domain([entity for entity in domain.entities if entity.id in shown], relations)

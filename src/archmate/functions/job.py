@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from archmate.errors import UsageError
-from archmate.phrase import Lang
+from archmate.phrase import Lang, Phrase
 from archmate.repository.address import is_url, without_credentials
 
 if TYPE_CHECKING:
@@ -54,13 +54,18 @@ class Job:
     def path(self, name: str) -> Path:
         """A file or folder that a request names. On a server, a relative one starts at the first root."""
         if "\0" in name:
-            raise UsageError("A path cannot hold a NUL character.")
+            raise UsageError(Phrase("A path cannot hold a NUL character.", "路径中不能有 NUL 字符。"))
         path = Path(os.path.expanduser(name))
         if self.roots is None:
             return path
         real = Path(os.path.realpath(self.roots[0] / path))
         if not any(real.is_relative_to(root) for root in self.roots):
-            raise UsageError(f"{without_credentials(name)} is outside the folders that this server was started with.")
+            raise UsageError(
+                Phrase(
+                    "{} is outside the folders that this server was started with.",
+                    "{} 不在此服务器启动时开放的文件夹内。",
+                ).fill(without_credentials(name))
+            )
         return real
 
     def repository(self, source: str, ref: str | None = None, *, refresh: bool = True) -> "Repository":
@@ -86,7 +91,9 @@ class Job:
         try:
             folder = self.path(url2pathname(urlsplit(url).path))
         except ValueError:
-            raise UsageError(f"{without_credentials(url)} is not a valid URL.") from None
+            raise UsageError(
+                Phrase("{} is not a valid URL.", "{} 不是有效的地址。").fill(without_credentials(url))
+            ) from None
         self.confine_history(folder)
         # Git would try "<folder>.git" in place of a folder that is missing or is no repository.
         return (folder / "_").as_uri().removesuffix("_") + "."

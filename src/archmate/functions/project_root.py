@@ -6,6 +6,7 @@ from pathlib import Path
 from archmate.errors import UsageError
 from archmate.files import RULES_FILE
 from archmate.functions.job import Job
+from archmate.phrase import Phrase
 from archmate.repository.address import is_url
 
 
@@ -39,8 +40,10 @@ def _covers(root: Path, folder: Path, job: Job) -> bool:
         return False
     if job.roots is not None and not any(root.is_relative_to(served) for served in job.roots):
         raise UsageError(
-            f"The {RULES_FILE} of {folder.name} lies above the folders that this server was started with. "
-            "Start it in the folder of that file, or name the rules."
+            Phrase(
+                "The {} of {} lies above the folders that this server was started with. Start it in the folder of that file, or name the rules.",
+                "{1} 的 {0} 位于此服务器开放的文件夹之上。请在该文件所在的文件夹启动服务器，或指定规则。",
+            ).fill(RULES_FILE, folder.name)
         )
     spec = rules_of(repository)
     return not all(map(glob_matcher(spec.ignored if spec else []), inside))

@@ -50,6 +50,10 @@ def opened_files(names: Iterable[str], repository: "Repository", job: Job) -> li
             real = Path(os.path.realpath(job.path(name)))
             path = real.relative_to(repository.root).as_posix() if real.is_relative_to(repository.root) else ""
         if path not in repository:
-            raise UsageError(f"The open file {name} is not a file of {repository.name}, or git ignores it.")
+            raise UsageError(
+                Phrase(
+                    "The open file {} is not a file of {}, or git ignores it.", "{} 不是 {} 中的文件，或已被 git 忽略。"
+                ).fill(name, repository.name)
+            )
         paths.append(path)
     return list(dict.fromkeys(paths))

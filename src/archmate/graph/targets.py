@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from archmate.errors import UsageError
 from archmate.extractors.parts import Node, file_id
 from archmate.graph.code_graph import Graph
+from archmate.phrase import Phrase
 
 _ENDPOINT = re.compile(r"(?:([A-Za-z]+|\*)\s+)?(/\S*)")
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|(?<=/):\w+")
@@ -17,8 +18,12 @@ def find_targets(graph: Graph, written: str) -> list[Node]:
     if found := matching(graph, written):
         return found
     nearest = near_misses(graph, written)
-    hint = f" The closest are: {', '.join(nearest)}." if nearest else ""
-    raise UsageError(f"There is no symbol, file, table or endpoint {written!r}.{hint}")
+    hint = Phrase(" The closest are: {}.", "最接近的是：{}。").fill(", ".join(nearest)) if nearest else ""
+    raise UsageError(
+        Phrase("There is no symbol, file, table or endpoint {!r}.{}", "没有名为 {!r} 的符号、文件、表或接口。{}").fill(
+            written, hint
+        )
+    )
 
 
 def matching(graph: Graph, written: str) -> list[Node]:

@@ -36,10 +36,12 @@ class Assembly:
 
     def check_whole(self) -> None:
         if self._refusal:
-            message = _REFUSED.fill(self.reply.model, self._refusal.strip())
-            raise IncompleteReply(message, self.reply.text, self._finish_reason)
+            refusal = _REFUSED.fill(self.reply.model, self._refusal.strip())
+            raise IncompleteReply(refusal, self.reply.text, self._finish_reason)
         if problem := UNFINISHED.get(self._finish_reason):
-            message = f"The model {self.reply.model} {problem}, so its reply is incomplete."
+            message = Phrase("The model {} {}, so its reply is incomplete.", "模型 {} {}，因此回复不完整。").fill(
+                self.reply.model, problem
+            )
             raise IncompleteReply(message, self.reply.text, self._finish_reason)
 
     def _kept(self, piece: Streamed) -> Streamed:

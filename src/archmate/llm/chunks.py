@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 from archmate.llm.failure import CallFailed
+from archmate.phrase import Phrase
 
 Json = dict[str, Any]
 Text = tuple[str | int, Json, str]
@@ -16,11 +17,11 @@ Text = tuple[str | int, Json, str]
 _Count = Annotated[int, msgspec.Meta(ge=-(2**40), le=2**40)]  # the record adds them up in 64 bits
 _TEXT_FIELDS = ("content", "reasoning_content", "reasoning", "refusal")
 UNFINISHED = {
-    "length": "reached its length limit",
-    "model_length": "reached its length limit",
-    "content_filter": "was stopped by its content filter",
-    "insufficient_system_resource": "ran out of resources",
-    "abort": "was stopped by its server",
+    "length": Phrase("reached its length limit", "达到了长度上限"),
+    "model_length": Phrase("reached its length limit", "达到了长度上限"),
+    "content_filter": Phrase("was stopped by its content filter", "被内容过滤中止"),
+    "insufficient_system_resource": Phrase("ran out of resources", "资源不足"),
+    "abort": Phrase("was stopped by its server", "被服务器中止"),
     "error": "failed",
 }
 """The finish reasons of a reply that is incomplete."""

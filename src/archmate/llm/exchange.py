@@ -13,7 +13,7 @@ from archmate.audit.record import record_end, record_start
 from archmate.audit.redaction import Redaction
 from archmate.config.model import Model
 from archmate.config.settings import Settings
-from archmate.errors import ConfigError, Stopped
+from archmate.errors import ConfigError, Stopped, describe
 from archmate.events import Notice, emit
 from archmate.llm.chunks import UNFINISHED, Json, Text, choices_of, delta_of, says_something, texts_of
 from archmate.llm.failure import CallFailed, WithheldToolCall
@@ -21,7 +21,7 @@ from archmate.llm.privacy import ReplyRestorer, hidden
 from archmate.llm.tokens import estimate_tokens
 from archmate.llm.watching import Sent, note_sent
 from archmate.llm.window import was_cut
-from archmate.phrase import Phrase
+from archmate.phrase import Phrase, listed
 
 LONGEST_WAIT = 30.0
 LONGEST_WAIT_WITH_FALLBACK = 2.0
@@ -78,9 +78,9 @@ class Exchange:
                         yield batch
                 return
             except CallFailed as failure:
-                messages.append(f"The model {self.model} {failure}")
+                messages.append(Phrase("The model {} {}", "模型 {} {}").fill(self.model, describe(failure)))
                 if self._begun or failure.blames_request or not waiting:
-                    failure.args = (" ".join(messages),)
+                    failure.args = (listed(messages, " ", ""),)
                     raise
                 emit(Notice(_FALLING_BACK.fill(messages[-1], waiting[0]), lasting=True))
 
@@ -126,7 +126,9 @@ class Exchange:
                         yield held
                         held = []
             if not tally.finished:
-                raise CallFailed("ended its reply before it was complete.", transient=True)
+                raise CallFailed(
+                    Phrase("ended its reply before it was complete.", "在回复完成之前就结束了。"), transient=True
+                )
             outcome = tally.outcome
             if not model.hosted and was_cut(body, read := tally.usage.get("prompt_tokens") or 0):
                 emit(Notice(_PROMPT_CUT.fill(self.model, read), lasting=True))

@@ -17,7 +17,7 @@ from archmate.audit.redaction import Redaction
 from archmate.config.model import Model
 from archmate.config.settings import Settings, default_path
 from archmate.config.tables import suggestion
-from archmate.errors import ModelError, RulesError
+from archmate.errors import ModelError, RulesError, describe
 from archmate.events import Notice, Streamed, emit
 from archmate.llm.assembly import Assembly
 from archmate.llm.blocking import iterate, wait_for
@@ -54,12 +54,15 @@ class Models:
         name = model or (expert.model if expert else settings.functions.get(purpose)) or settings.default_model
         if name is None:
             raise ModelError(
-                "This needs a language model, and none is set up. Set ARCHMATE_MODEL to a model's name, with "
-                f"OPENAI_BASE_URL and OPENAI_API_KEY, or list models in {settings.path or default_path()}. "
-                "`archmate doctor` then tries them."
+                Phrase(
+                    "This needs a language model, and none is set up. Set ARCHMATE_MODEL to a model's name, with OPENAI_BASE_URL and OPENAI_API_KEY, or list models in {}. `archmate doctor` then tries them.",
+                    "此操作需要语言模型，但尚未配置。请把 ARCHMATE_MODEL 设为模型名称，并设置 OPENAI_BASE_URL 和 OPENAI_API_KEY，或在 {} 中列出模型。",
+                ).fill(settings.path or default_path())
             )
         if name not in settings.models:
-            raise ModelError(f"There is no model {name!r}. {suggestion(name, settings.models)}")
+            raise ModelError(
+                Phrase("There is no model {!r}. {}", "没有模型 {!r}。{}").fill(name, suggestion(name, settings.models))
+            )
         return name
 
     def model_for(self, purpose: str, model: str | None = None) -> Model:
@@ -157,6 +160,6 @@ class Models:
                         yield piece
         except CallFailed as failure:
             if assembly.reply.model:
-                raise IncompleteReply(str(failure), assembly.reply.text) from None
+                raise IncompleteReply(describe(failure), assembly.reply.text) from None
             raise
         assembly.check_whole()

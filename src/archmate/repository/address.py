@@ -2,6 +2,8 @@
 
 import re
 
+from archmate.phrase import Phrase
+
 _URL_START = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*(://|::)|[\w.-]+@[\w.-]+:")
 
 
@@ -13,6 +15,8 @@ def without_credentials(text: str, keep_queries: bool = False) -> str:
     """The text with the user, password and query taken out of each URL. The user of an ssh URL is no secret."""
     if "://" not in text:
         return text
+    if isinstance(text, Phrase):
+        return Phrase(without_credentials(str(text), keep_queries), without_credentials(text.zh, keep_queries))
     text = re.sub(r"(?i)(?<=ssh://)([^\s/:@]+):[^\s/]*@", r"\1@", text)
     text = re.sub(r"(?i)(?<=://)(?<!ssh://)(?:[^\s/:@]*:(?!\d+/)\S{0,2000}@|[^\s/]*@)", "", text)
     return text if keep_queries else re.sub(r"(://[^\s?]{1,2000})\?[^\s'\"]*", r"\1", text)

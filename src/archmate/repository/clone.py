@@ -37,7 +37,7 @@ def clone(url: str, ref: str | None, refresh: bool = True) -> Export:
             _clone_afresh(store, url, ref or "HEAD")
             return _export(store, url, _commit(store, _HEAD))
     except (OSError, RepositoryError) as error:
-        raise RepositoryError(f"Cannot clone {shown}: {error}") from None
+        raise RepositoryError(Phrase("Cannot clone {}: {}", "无法克隆 {}：{}").fill(shown, error)) from None
 
 
 def clone_fork_point(head: Export, url: str, ref: str) -> Export:
@@ -61,7 +61,11 @@ def clone_fork_point(head: Export, url: str, ref: str) -> Export:
             _clone_afresh(store, url, head.commit)
             return export()
     except (OSError, RepositoryError) as error:
-        raise RepositoryError(f"Cannot fetch {ref!r} from {without_credentials(url)}: {error}") from None
+        raise RepositoryError(
+            Phrase("Cannot fetch {!r} from {}: {}", "无法从 {1} 获取 {0!r}：{2}").fill(
+                ref, without_credentials(url), error
+            )
+        ) from None
 
 
 def _export(store: Path, url: str, commit: str) -> Export:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from archmate.errors import RepositoryError
+from archmate.phrase import Phrase
 from archmate.repository.address import without_credentials
 
 OWN_CLONE = "archmate-clone.git"
@@ -67,7 +68,9 @@ def start_git(
             env=environment,
         )
     except FileNotFoundError:
-        raise RepositoryError("git is not installed, and this repository needs it.") from None
+        raise RepositoryError(
+            Phrase("git is not installed, and this repository needs it.", "没有安装 git，而此仓库需要它。")
+        ) from None
 
 
 def git(folder: Path, *arguments: str) -> str:
@@ -75,7 +78,11 @@ def git(folder: Path, *arguments: str) -> str:
     with start_git(folder, *arguments) as process:
         output, complaint = process.communicate()
     if process.returncode:
-        raise RepositoryError(f"git {arguments[0]} failed in {folder}: {cause(complaint)}")
+        raise RepositoryError(
+            Phrase("git {} failed in {}: {}", "git {} 在 {} 中执行失败：{}").fill(
+                arguments[0], folder, cause(complaint)
+            )
+        )
     return output.decode(errors="surrogateescape")
 
 
@@ -84,7 +91,11 @@ def commit_named(ref: str, folder: Path) -> str:
     for name in (ref, f"origin/{ref}"):
         with suppress(RepositoryError):
             return git(folder, "rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}").strip()
-    raise RepositoryError(f"{folder} has no branch, tag or commit {ref!r}.{_how_to_fetch(ref, folder)}")
+    raise RepositoryError(
+        Phrase("{} has no branch, tag or commit {!r}.{}", "{} 没有分支、标签或提交 {!r}。{}").fill(
+            folder, ref, _how_to_fetch(ref, folder)
+        )
+    )
 
 
 def is_shallow(folder: Path) -> bool:
@@ -116,7 +127,9 @@ def _how_to_fetch(ref: str, folder: Path) -> str:
     else:
         wanted = [f"{name}:refs/remotes/{remote}/{name}"]
     command = command_line(folder, "fetch", *(["--unshallow"] if shallow else []), remote, *wanted)
-    return f"{' It is a shallow clone.' if shallow else ''} If {remote} has it, fetch it with: {command}"
+    return Phrase("{} If {} has it, fetch it with: {}", "{}如果 {} 上有，可这样获取：{}").fill(
+        " It is a shallow clone." if shallow else "", remote, command
+    )
 
 
 def cause(complaint: bytes) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from archmate.errors import RepositoryError
 from archmate.forking import Fork
+from archmate.phrase import Phrase
 from archmate.repository.address import is_url, project_name
 from archmate.repository.head_start import start_listing
 from archmate.repository.listing import Listing, list_files, work_tree_of
@@ -147,14 +148,23 @@ def open_repository(
         return Repository(export.top, project_name(source), export)
     root = Path(os.path.realpath(os.path.expanduser(source)))
     if not os.path.isdir(root):
-        raise RepositoryError(f"{source} is not a folder." if os.path.exists(root) else f"There is no folder {source}.")
+        raise RepositoryError(
+            Phrase("{} is not a folder.", "{} 不是文件夹。").fill(source)
+            if os.path.exists(root)
+            else Phrase("There is no folder {}.", "没有文件夹 {}。").fill(source)
+        )
     return _at_ref(root, ref) if ref else Repository(root, root.name)
 
 
 def refuse_options(*values: str) -> None:
     for value in values:
         if value.startswith("-") or "\0" in value:
-            raise RepositoryError(f"{value!r} is not a folder, a git URL or a ref: none of them starts with '-'.")
+            raise RepositoryError(
+                Phrase(
+                    "{!r} is not a folder, a git URL or a ref: none of them starts with '-'.",
+                    "{!r} 不是文件夹、git 地址或版本：它们都不以“-”开头。",
+                ).fill(value)
+            )
 
 
 def git_top(folder: Path, ref: str) -> Path:
@@ -162,9 +172,17 @@ def git_top(folder: Path, ref: str) -> Path:
 
     top = work_tree_of(folder)
     if top is None:
-        raise RepositoryError(f"{folder} is not in a git repository, so it has no ref {ref!r}.")
+        raise RepositoryError(
+            Phrase(
+                "{} is not in a git repository, so it has no ref {!r}.", "{} 不在 git 仓库中，因此没有版本 {!r}。"
+            ).fill(folder, ref)
+        )
     if git(top, "rev-parse", "--show-prefix").strip():  # git has passed it over for a repository around it
-        raise RepositoryError(f"{top / '.git'} is damaged, so {ref!r} cannot be read from it.")
+        raise RepositoryError(
+            Phrase("{} is damaged, so {!r} cannot be read from it.", "{} 已损坏，无法从中读取 {!r}。").fill(
+                top / ".git", ref
+            )
+        )
     return top
 
 
@@ -177,5 +195,5 @@ def _at_ref(folder: Path, ref: str) -> Repository:
     repository = Repository(export.top / folder.relative_to(top), folder.name, export)
     export.require_contents(repository.root)
     if folder != top and not (repository.paths or repository.absent):
-        raise RepositoryError(f"{folder} did not exist at {ref!r}.")
+        raise RepositoryError(Phrase("{} did not exist at {!r}.", "{} 在版本 {!r} 中不存在。").fill(folder, ref))
     return repository

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from archmate.errors import RepositoryError
 from archmate.languages.facts import Edge, SourceFile, Symbol, Use
 from archmate.languages.registry import LANGUAGES, is_unimportable_test
+from archmate.phrase import Phrase
 from archmate.repository.repository import Repository
 from archmate.scanning.coverage import FileProblem as FileProblem
 from archmate.scanning.coverage import ScanCoverage as ScanCoverage
@@ -162,13 +163,15 @@ class Sources:
 
     def _why_empty(self) -> str:
         titles = ", ".join(language.title for language in LANGUAGES.values())
-        message = f"{self.repository.name} has no source that Archmate can read ({titles})"
+        message = Phrase("{} has no source that Archmate can read ({})", "{} 中没有 Archmate 能读取的源码（{}）").fill(
+            self.repository.name, titles
+        )
         if others := self.places.other_languages:
-            return f"{message}. It has {', '.join(sorted(others))}."
+            return Phrase("{}. It has {}.", "{}。其中有 {}。").fill(message, ", ".join(sorted(others)))
         for path, reason in self.repository.absent.items():
-            return f"{message}. {path} is {reason}."
+            return Phrase("{}. {} is {}.", "{}。{}：{}。").fill(message, path, reason)
         if self.places.tests_left_out:
-            return f"{message}, apart from tests."
+            return Phrase("{}, apart from tests.", "{}，测试除外。").fill(message)
         for path, reason in self.repository.problems.items():
-            return f"{message}. {path} was skipped: {reason}."
+            return Phrase("{}. {} was skipped: {}.", "{}。已跳过 {}：{}。").fill(message, path, reason)
         return f"{message}."

@@ -4,8 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from archmate.errors import RulesError, UsageError
-from archmate.files import read_user_file
+from archmate.errors import RulesError, UsageError, describe
+from archmate.files import RULES_FILE, read_user_file
+from archmate.phrase import Phrase, listed
 from archmate.spec.meaning import Builder
 from archmate.spec.model import PRESET as PRESET
 from archmate.spec.model import Spec
@@ -19,14 +20,14 @@ _PRESETS = Path(__file__).with_name("presets")
 _MAX_INCLUDES = 100
 
 
-def parse(text: str, name: str = "rules") -> Spec:
-    """Rules from a string, which may include presets but no file. Raises RulesError with every error."""
-    return valid(read_text(text, name))
+def parse(text: str, name: str = "rules", root: Path | None = None) -> Spec:
+    """Rules from a string, which may include presets, and files under `root`. Raises RulesError with every error."""
+    return valid(read_text(text, name, root))
 
 
-def validate(text: str, name: str = "rules") -> list[Problem]:
+def validate(text: str, name: str = "rules", root: Path | None = None) -> list[Problem]:
     """The errors and warnings in a string of rules. `str(problem)` has the place, a caret and a suggestion."""
-    return read_text(text, name).problems
+    return read_text(text, name, root).problems
 
 
 def load(path: Path, within: Sequence[Path] | None = None, name: str = "") -> Spec:
@@ -42,10 +43,10 @@ def preset_names() -> list[str]:
     return sorted(file.stem for file in _PRESETS.glob("*.rules"))
 
 
-def read_text(text: str, name: str) -> Spec:
+def read_text(text: str, name: str, root: Path | None = None) -> Spec:
     """Like `parse`, but errors are among the spec's `problems`."""
-    loader = _Loader(within=())
-    loader.read(text, name, None)
+    loader = _Loader(within=[root] if root else ())
+    loader.read(text, name, root and root / RULES_FILE)
     return loader.finish()
 
 
@@ -53,7 +54,11 @@ def read_file(path: Path, within: Sequence[Path] | None = None, name: str = "") 
     """Like `load`, but errors are among the spec's `problems`."""
     loader = _Loader(within)
     if not loader.may_read(path):
-        raise RulesError(f"{name or path} is a link that leaves the repository, so it is not read.")
+        raise RulesError(
+            Phrase(
+                "{} is a link that leaves the repository, so it is not read.", "{} 是指向仓库之外的链接，因此不会读取。"
+            ).fill(name or path)
+        )
     loader.read(read_user_file(path), name or str(path), path)
     return loader.finish()
 
@@ -65,8 +70,8 @@ def valid(spec: Spec) -> Spec:
 
 def refuse(problems: list[Problem]) -> None:
     """Raise if any of these is an error."""
-    if errors := [str(problem) for problem in problems if problem.severity == "error"]:
-        raise RulesError("\n\n".join(errors))
+    if errors := [problem.text for problem in problems if problem.severity == "error"]:
+        raise RulesError(listed(errors, "\n\n", "\n\n"))
 
 
 class _Loader:
@@ -109,35 +114,53 @@ class _Loader:
         elif statement.name != "format_version":
             self._builder.add(statement, source)
         elif statement.values[0] != str(FORMAT_VERSION):
-            message = f"These rules have format version {statement.values[0][:9]}; this release reads {FORMAT_VERSION}."
-            raise RulesError(f"{source.name}: {message} Upgrade Archmate.")
+            message = Phrase(
+                "These rules have format version {}; this release reads {}.",
+                "这些规则的格式版本是 {}，而当前版本只能读取 {}。",
+            ).fill(statement.values[0][:9], FORMAT_VERSION)
+            raise RulesError(Phrase("{}: {} Upgrade Archmate.", "{}：{}请升级 Archmate。").fill(source.name, message))
 
     def _include(self, target: str, source: Source, including: Path | None) -> tuple[str, str] | None:
         if target.lower().startswith(PRESET):
             name = target.lower()
             if (stem := name.removeprefix(PRESET).strip()) not in preset_names():
-                return f"There is no preset {stem[:60]!r}.", suggest(stem, preset_names())
+                return Phrase("There is no preset {!r}.", "没有预设 {!r}。").fill(stem[:60]), suggest(
+                    stem, preset_names()
+                )
             path = _PRESETS / f"{stem}.rules"
         elif including is None:
-            return "Only presets can be included here.", f'Write include("{PRESET}rest"), or state the rules in place.'
+            return Phrase("Only presets can be included here.", "此处只能引入预设。"), Phrase(
+                'Write include("{}rest"), or state the rules in place.', '请写 include("{}rest")，或直接写出规则。'
+            ).fill(PRESET)
         else:
             target = target.replace("\\", "/").replace("\0", "")
             path = including.parent / target
             name = os.path.normpath(os.path.join(os.path.dirname(source.name), target)).replace(os.sep, "/")
             if not self.may_read(path):
-                advice = "Copy it in, or name the rules with --spec on the command line."
-                return f"{target} is outside the files that these rules may include.", advice
+                advice = Phrase(
+                    "Copy it in, or name the rules with --spec on the command line.", "请把它复制到仓库中。"
+                )
+                return Phrase(
+                    "{} is outside the files that these rules may include.", "{} 不在这些规则可以引入的文件范围内。"
+                ).fill(target), advice
             if not os.path.isfile(path):
                 return (
-                    f"There is no file {name}.",
-                    f'The path starts at this file\'s folder; presets are "{PRESET}ddd".',
+                    Phrase("There is no file {}.", "没有文件 {}。").fill(name),
+                    Phrase(
+                        'The path starts at this file\'s folder; presets are "{}ddd".',
+                        '路径从本文件所在的文件夹算起；预设写作 "{}ddd"。',
+                    ).fill(PRESET),
                 )
         if os.path.realpath(path) in self._open:
-            return f"The includes form a loop: {' -> '.join([*self._open.values(), name])}.", "Remove one of them."
+            return Phrase("The includes form a loop: {}.", "引入构成了循环：{}。").fill(
+                " -> ".join([*self._open.values(), name])
+            ), Phrase("Remove one of them.", "请删除其中一处。")
         if len(self._sources) > _MAX_INCLUDES:
-            return f"There are more than {_MAX_INCLUDES} includes.", "Include each file once."
+            return Phrase("There are more than {} includes.", "引入超过了 {} 个。").fill(_MAX_INCLUDES), Phrase(
+                "Include each file once.", "每个文件只需引入一次。"
+            )
         try:
             self.read(read_user_file(path), name, path)
         except UsageError as error:
-            return str(error), "Fix that file, or remove the include."
+            return describe(error), Phrase("Fix that file, or remove the include.", "请修正该文件，或删除这处引入。")
         return None

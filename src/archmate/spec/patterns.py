@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from archmate.errors import RulesError
+from archmate.phrase import Phrase
 
 _MAX_ALTERNATIVES = 256
 _GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
@@ -47,7 +48,12 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], list[int]]:
             together.Add(_utf8(pattern))
         together.Compile()
     except re2.error:
-        raise RulesError("The patterns and globs of the rules are too large to match. Simplify them.") from None
+        raise RulesError(
+            Phrase(
+                "The patterns and globs of the rules are too large to match. Simplify them.",
+                "规则中的正则表达式和通配符过于庞大，请简化。",
+            )
+        ) from None
     return lambda text: together.Match(_utf8(text)) or []
 
 
@@ -61,21 +67,35 @@ def regex_fault(pattern: str) -> tuple[str, str] | None:
         reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else str(error)
         if re.search(r"\(\?<?[=!]|\\[1-9]", pattern):
             return (
-                "Look-around and back-references are not supported: patterns run on RE2, in linear time.",
-                "Say what to leave out with shouldNotBe matches(...), except(...), ignore(...) or an inner layer.",
+                Phrase(
+                    "Look-around and back-references are not supported: patterns run on RE2, in linear time.",
+                    "不支持环视和反向引用：正则表达式由 RE2 以线性时间执行。",
+                ),
+                Phrase(
+                    "Say what to leave out with shouldNotBe matches(...), except(...), ignore(...) or an inner layer.",
+                    "请用 shouldNotBe matches(...)、except(...)、ignore(...) 或内层的 layer 来排除。",
+                ),
             )
         advice = (
-            "For a glob, use path(...)." if pattern.startswith("*") else "Write \\\\ before a literal ( [ * + or ?."
+            Phrase("For a glob, use path(...).", "通配符请写在 path(...) 中。")
+            if pattern.startswith("*")
+            else Phrase("Write \\\\ before a literal ( [ * + or ?.", "字面的 ( [ * + ? 前面要写 \\\\。")
         )
-        return f"This is not a regular expression: {reason[:100]}.", advice
+        return Phrase("This is not a regular expression: {}.", "这不是有效的正则表达式：{}。").fill(
+            reason[:100]
+        ), advice
     return None
 
 
 def glob_fault(glob: str) -> tuple[str, str] | None:
     if len(alternatives(glob)) > _MAX_ALTERNATIVES:
-        return f"This glob has more than {_MAX_ALTERNATIVES} alternatives.", "Use * in place of the lists."
+        return Phrase("This glob has more than {} alternatives.", "此通配符的分支超过了 {} 个。").fill(
+            _MAX_ALTERNATIVES
+        ), Phrase("Use * in place of the lists.", "请用 * 代替列表。")
     if ".." in glob.split("/"):
-        return "A glob cannot leave the repository.", "Write it from the repository's root."
+        return Phrase("A glob cannot leave the repository.", "通配符不能指向仓库之外。"), Phrase(
+            "Write it from the repository's root.", "请从仓库根目录写起。"
+        )
     return None
 
 

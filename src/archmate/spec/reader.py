@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from archmate.phrase import Phrase
 from archmate.spec.source import Problem, Source
 from archmate.spec.statements import Statement, understand
 from archmate.spec.syntax import MAX_DEPTH, TOO_DEEP, Parser
@@ -33,8 +34,14 @@ class Reader:
         self.source.text += chunk[:room]
         blocks = list(self._blocks(final=False))
         if len(chunk) > room and not self._stopped:
-            message = f"The rules are longer than the limit of {MAX_CHARACTERS:,} characters."
-            blocks.append(self._stop(MAX_CHARACTERS, message, "Split them, and include the parts."))
+            message = Phrase(
+                "The rules are longer than the limit of {:,} characters.", "规则超过了 {:,} 个字符的上限。"
+            ).fill(MAX_CHARACTERS)
+            blocks.append(
+                self._stop(
+                    MAX_CHARACTERS, message, Phrase("Split them, and include the parts.", "请拆分后再分别引入。")
+                )
+            )
         return blocks
 
     def close(self) -> list[Block]:
@@ -56,7 +63,11 @@ class Reader:
         kind = token.kind
         if kind == "comment":
             if not is_closed(token):
-                yield self._stop(token.offset, "This comment is never closed.", "End it with */.")
+                yield self._stop(
+                    token.offset,
+                    Phrase("This comment is never closed.", "此注释没有结束。"),
+                    Phrase("End it with */.", "请用 */ 结束。"),
+                )
             return
         if kind in ("newline", ";") and (not self._tokens or self._tokens[-1].kind == "newline"):
             return

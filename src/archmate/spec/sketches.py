@@ -1,5 +1,6 @@
 """`caseflow` and `concepts`: blocks that describe a design, and that are validated and drawn but not enforced."""
 
+from archmate.phrase import Phrase
 from archmate.spec.source import Source
 from archmate.spec.statements import Statement
 
@@ -24,16 +25,27 @@ def check_sketch(sketch: Statement, source: Source) -> None:
         for relation in relations.body:
             for name, offset in zip(relation.values[::2], relation.offsets[::2], strict=True):
                 if name not in names:
-                    source.unknown(offset, f"No concept {name[:60]!r} is declared.", name, names)
+                    source.unknown(
+                        offset,
+                        Phrase("No concept {!r} is declared.", "没有声明概念 {!r}。").fill(name[:60]),
+                        name,
+                        names,
+                    )
     for siblings in (sketch.body, *(part.body for part in sketch.all("activity", "story"))):
         seen = set()
         for sibling in siblings:
             if sibling.values and (sibling.name, sibling.values[0]) in seen:
                 source.warn(
-                    sibling.offset, f"{sibling.values[0][:60]!r} is declared twice.", "Merge the two, or rename one."
+                    sibling.offset,
+                    Phrase("{!r} is declared twice.", "{!r} 声明了两次。").fill(sibling.values[0][:60]),
+                    Phrase("Merge the two, or rename one.", "请合并，或给其中一个改名。"),
                 )
             seen.add((sibling.name, *sibling.values[:1]))
     for story in sketch.all("story"):
         for scene in story.body:
             if not scene.all("Then"):
-                source.warn(scene.offset, "This scene has no outcome.", 'Add Then("...").')
+                source.warn(
+                    scene.offset,
+                    Phrase("This scene has no outcome.", "此场景没有结果。"),
+                    Phrase('Add Then("...").', '请添加 Then("...")。'),
+                )

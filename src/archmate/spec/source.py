@@ -3,7 +3,10 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from archmate.phrase import Phrase, listed
+
 MAX_PROBLEMS = 100
+_SEVERITIES = {"error": Phrase("error", "错误"), "warning": Phrase("warning", "警告")}
 _EXCERPT_WIDTH = 120
 
 
@@ -17,9 +20,14 @@ class Problem(NamedTuple):
     excerpt: str
     """The line, and under it a caret."""
 
-    def __str__(self) -> str:
+    @property
+    def text(self) -> Phrase:
         place = f"{self.file}:{self.line}:{self.column}"
-        return f"{place}: {self.severity}: {self.message}\n{self.excerpt}\n{self.suggestion}"
+        heading = listed([place, _SEVERITIES[self.severity], self.message], ": ", ": ")
+        return listed([heading, self.excerpt, self.suggestion], "\n", "\n")
+
+    def __str__(self) -> str:
+        return str(self.text)
 
 
 class Source:
@@ -45,8 +53,12 @@ class Source:
         if not self.full:
             self._reports.append((offset, "error", message, suggestion))
             if self.full:
-                message = f"Reading stopped after {MAX_PROBLEMS} problems."
-                self._reports.append((offset, "error", message, "Fix these, then check again."))
+                message = Phrase("Reading stopped after {} problems.", "发现 {} 个问题后已停止读取。").fill(
+                    MAX_PROBLEMS
+                )
+                self._reports.append(
+                    (offset, "error", message, Phrase("Fix these, then check again.", "请先修正这些问题，再重新检查。"))
+                )
 
     def warn(self, offset: int, message: str, suggestion: str) -> None:
         if len(self._reports) < MAX_PROBLEMS // 2:  # warnings must not crowd out errors
@@ -82,8 +94,12 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
     options = {option.lower(): option for option in known}
     if close := get_close_matches(word[:100].lower(), options, n=1, cutoff=0.7):
-        return f"Did you mean {options[close[0]]}?"
-    return f"Use one of: {', '.join(list(options.values())[:30])}." if options else "Declare it first."
+        return Phrase("Did you mean {}?", "是想写 {} 吗？").fill(options[close[0]])
+    return (
+        Phrase("Use one of: {}.", "可用的有：{}。").fill(", ".join(list(options.values())[:30]))
+        if options
+        else Phrase("Declare it first.", "请先声明。")
+    )
 
 
 def _printable(text: str) -> str:

@@ -2,18 +2,22 @@
 
 from typing import Literal, NamedTuple
 
+from archmate.phrase import Phrase
 from archmate.spec.source import Source
 from archmate.spec.tokens import Token, is_closed, unquote
 
 MAX_DEPTH = 32
-TOO_DEEP = f"This is nested more than {MAX_DEPTH} deep.", "No rule needs that: look for brackets that are never closed."
+TOO_DEEP = (
+    Phrase("This is nested more than {} deep.", "嵌套超过了 {} 层。").fill(MAX_DEPTH),
+    Phrase("No rule needs that: look for brackets that are never closed.", "规则不需要这么深：请查找没有闭合的括号。"),
+)
 _SEPARATORS = ("newline", ";", ",")
 _ADVICE = (
-    ("'`“”‘’", 'Write strings in plain double quotes: "text".'),
-    ("#", "A comment starts with //."),
-    ("（）｛｝，；：", "Use ASCII punctuation outside strings."),
-    (":", 'Write name("value") or name { ... }.'),
-    ("}", "Remove it, or open the block that it should close."),
+    ("'`“”‘’", Phrase('Write strings in plain double quotes: "text".', '字符串请用半角双引号："text"。')),
+    ("#", Phrase("A comment starts with //.", "注释以 // 开头。")),
+    ("（）｛｝，；：", Phrase("Use ASCII punctuation outside strings.", "字符串之外请使用半角标点。")),
+    (":", Phrase('Write name("value") or name { ... }.', '请写成 name("value") 或 name { ... }。')),
+    ("}", Phrase("Remove it, or open the block that it should close.", "请删除它，或补上它要闭合的代码块。")),
 )
 
 
@@ -47,7 +51,10 @@ class Parser:
             try:
                 nodes.append(self._statement(depth))
                 if self._next.kind not in (*_SEPARATORS, *stop) and self._tokens[self._at - 1].kind != "}":
-                    raise self._unexpected("the end of the statement", "Put each statement on its own line.")
+                    raise self._unexpected(
+                        Phrase("the end of the statement", "语句结尾"),
+                        Phrase("Put each statement on its own line.", "每条语句请单独写一行。"),
+                    )
             except _Abandoned:
                 self._recover(start, depth)
         return tuple(nodes)
@@ -77,7 +84,11 @@ class Parser:
             if mark.kind == "+":
                 self._skip("newline")
                 if node.kind != "string" or self._next.kind != "string":
-                    raise self._fail(mark, "Only strings can be joined with +.", "Put a string on each side.")
+                    raise self._fail(
+                        mark,
+                        Phrase("Only strings can be joined with +.", "只有字符串可以用 + 连接。"),
+                        Phrase("Put a string on each side.", "两侧都应是字符串。"),
+                    )
                 node = node._replace(text=node.text + self._primary(depth).text)
                 continue
             depth += 1
@@ -90,7 +101,7 @@ class Parser:
 
     def _member(self, owner: Node, depth: int) -> Node:
         if self._next.kind != "word":
-            raise self._unexpected("a name", "Remove the dot.")
+            raise self._unexpected("a name", Phrase("Remove the dot.", "请删除这个点。"))
         call = self._primary(depth)
         if owner.kind == "string" and call.text in ("trimIndent", "trim"):
             from textwrap import dedent
@@ -105,9 +116,16 @@ class Parser:
         if depth > MAX_DEPTH:
             raise self._fail(token, *TOO_DEEP)
         if token.kind not in ("string", "number", "word"):
-            raise self._unexpected("a name, a string or a number", "Add the missing value, or remove what is extra.")
+            raise self._unexpected(
+                Phrase("a name, a string or a number", "名称、字符串或数字"),
+                Phrase("Add the missing value, or remove what is extra.", "请补上缺少的值，或删除多余的内容。"),
+            )
         if token.kind == "string" and not is_closed(token):
-            raise self._fail(token, "This string is never closed.", 'End it with " on this line, or use """ twice.')
+            raise self._fail(
+                token,
+                Phrase("This string is never closed.", "此字符串没有结束。"),
+                Phrase('End it with " on this line, or use """ twice.', '请在本行用 " 结束，或前后都用 """。'),
+            )
         self._take()
         if token.kind == "string":
             return Node("string", unquote(token.text), token.offset)
@@ -127,7 +145,12 @@ class Parser:
                 break
             self._take()
         self._ahead(")")
-        self._expect(")", "Close the call with ), and put commas between its arguments.")
+        self._expect(
+            ")",
+            Phrase(
+                "Close the call with ), and put commas between its arguments.", "请用 ) 结束调用，参数之间用逗号分隔。"
+            ),
+        )
         return tuple(arguments)
 
     def _block(self, depth: int) -> tuple[Node, ...] | None:
@@ -136,7 +159,11 @@ class Parser:
         opening = self._take()
         body = self.statements(depth + 1)
         if self._next.kind == "end":
-            self._source.error(opening.offset, "This block is never closed.", "Add the missing } in or after it.")
+            self._source.error(
+                opening.offset,
+                Phrase("This block is never closed.", "此代码块没有闭合。"),
+                Phrase("Add the missing } in or after it.", "请在其中或其后补上 }。"),
+            )
         else:
             self._take()
         return body
@@ -181,14 +208,19 @@ class Parser:
 
     def _expect(self, kind: str, suggestion: str = "") -> None:
         if self._next.kind != kind:
-            raise self._unexpected(kind, suggestion or f"Add the missing {kind}.")
+            raise self._unexpected(kind, suggestion or Phrase("Add the missing {}.", "请补上 {}。").fill(kind))
         self._take()
 
     def _unexpected(self, wanted: str, suggestion: str) -> _Abandoned:
         token = self._next
-        found = {"end": "the end of the statement", "newline": "the end of the line"}.get(token.kind)
+        found = {
+            "end": Phrase("the end of the statement", "语句结尾"),
+            "newline": Phrase("the end of the line", "行尾"),
+        }.get(token.kind)
         advice = next((advice for marks, advice in _ADVICE if token.kind in marks and not found), suggestion)
-        message = f"Expected {wanted}, but found {found or repr(token.text[:30])}."
+        message = Phrase("Expected {}, but found {}.", "此处应为{}，实际却是 {}。").fill(
+            wanted, found or repr(token.text[:30])
+        )
         return self._fail(token, message, suggestion if token.kind == "}" and len(self._tokens) > 2 else advice)
 
     def _fail(self, token: Token, message: str, suggestion: str) -> _Abandoned:

@@ -18,6 +18,7 @@ from archmate.functions.job import Job
 from archmate.functions.judging.evidence import handler_place
 from archmate.languages.registry import LANGUAGES, Language, load
 from archmate.llm.request import Request
+from archmate.phrase import Phrase
 
 _INSTRUCTIONS = """\
 You write {} handlers for the new operations of an API, in the manner of the existing handler that you are shown: \
@@ -44,7 +45,12 @@ class Examples:
         )
         self._endpoints = [endpoint for endpoint in public if handler_place(endpoint)[0] in files]
         if not (material and self._endpoints):
-            raise UsageError("A handler is drafted after an existing one, and this folder has none that may be shown.")
+            raise UsageError(
+                Phrase(
+                    "A handler is drafted after an existing one, and this folder has none that may be shown.",
+                    "处理代码需要参照现有代码起草，而此文件夹中没有可供参照的代码。",
+                )
+            )
         self._material, self._job = material, job
 
     def request_for(self, document: Document, entities: Sequence[str]) -> Request:
@@ -87,7 +93,7 @@ def _code_in(reply: str, language: Language, path: str) -> str:
     """It must parse, as a file or as the members of a class."""
     code = dedent(max(_FENCED.findall(reply), key=len, default=reply)).strip() + "\n"
     extract = load(language.package, "declarations").extract
-    readings = [extract(text, path, True) for text in (code, f"class Draft {{\n{code}}}", f"package draft\n{code}")]
+    readings = [extract(text, path) for text in (code, f"class Draft {{\n{code}}}", f"package draft\n{code}")]
     if not any(not reading.problem and "(" in code for reading in readings):
         raise ValueError(f"It is not valid {language.title}: {readings[0].problem or 'it declares no handler'}.")
     return code

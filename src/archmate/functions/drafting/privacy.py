@@ -5,6 +5,7 @@ import os
 from archmate.errors import UsageError
 from archmate.files import read_user_file
 from archmate.functions.job import Job
+from archmate.phrase import Phrase
 
 
 def is_private(path: str | os.PathLike[str], job: Job) -> bool:
@@ -14,7 +15,12 @@ def is_private(path: str | os.PathLike[str], job: Job) -> bool:
 
 
 def refusal(name: str) -> UsageError:
-    return UsageError(f"{name} is among the private_paths of your settings, so it is not sent to a model.")
+    return UsageError(
+        Phrase(
+            "{} is among the private_paths of your settings, so it is not sent to a model.",
+            "{} 属于设置中的 private_paths，因此不会发送给模型。",
+        ).fill(name)
+    )
 
 
 def read_for_model(name: str, job: Job) -> str:

@@ -14,6 +14,7 @@ from archmate.functions.standards.clauses import Clause
 from archmate.functions.standards.topics import CODES, METHODS, TOPICS, mentions
 from archmate.llm.request import Request
 from archmate.llm.tokens import estimate_tokens
+from archmate.phrase import Phrase
 from archmate.spec import quote
 
 PURPOSE = "spec_from_document"
@@ -54,7 +55,10 @@ def request_for(clauses: Sequence[Clause], earlier: str, budget: int) -> Request
     request, context = build_prompt(PURPOSE, _INSTRUCTIONS, "Write the rules for these clauses.", sections, budget)
     if any(cut.section == "clauses" for cut in context.cuts):
         raise UsageError(
-            f"The clause on line {clauses[0].line} is too long for the model. Split it, or raise context_tokens."
+            Phrase(
+                "The clause on line {} is too long for the model. Split it, or raise context_tokens.",
+                "第 {} 行的条款对模型来说太长。请拆分，或调大 context_tokens。",
+            ).fill(clauses[0].line)
         )
     return request
 

@@ -17,6 +17,7 @@ import msgspec
 from archmate.config.model import Model
 from archmate.llm.chunks import Json
 from archmate.llm.failure import CallFailed
+from archmate.phrase import Phrase
 
 MAX_EVENT_BYTES = 32 * 2**20
 _LINGER_SECONDS = 0.2
@@ -53,7 +54,12 @@ async def events(model: Model, response: httpx2.Response) -> AsyncGenerator[list
         yield [decoded(model, await _whole(model, response))]
         return
     if "html" in response.headers.get("content-type", ""):
-        raise CallFailed("sent a web page in place of a reply. Check its base URL, which usually ends in /v1.")
+        raise CallFailed(
+            Phrase(
+                "sent a web page in place of a reply. Check its base URL, which usually ends in /v1.",
+                "返回的是网页而不是回复。请检查它的地址，通常应以 /v1 结尾。",
+            )
+        )
     parser, heard, has_started = EventParser(), time.monotonic(), False
     async with aclosing(response.aiter_bytes()) as reads:
         async for read in reads:
@@ -128,7 +134,7 @@ def decoded(model: Model, data: bytes) -> Json:
     if isinstance(event, list) and event and isinstance(event[0], dict) and event[0].get("error"):
         raise _refusal(model, 502, event, {})
     if not isinstance(event, dict):
-        raise CallFailed("sent a malformed reply, which is not a JSON object.")
+        raise CallFailed(Phrase("sent a malformed reply, which is not a JSON object.", "返回的回复不是 JSON 对象。"))
     if event.get("error") or event.get("object") == "error":
         raise _refusal(model, 502, event, {})
     return event
@@ -182,13 +188,26 @@ def _explained(model: Model) -> Iterator[None]:
             causes.append(cause)
         for cause in causes:
             if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-                problem = "TLS failed" if isinstance(cause, aiohttp.ClientSSLError) else "no connection"
-                raise CallFailed(f"cannot be reached at {model.host}: {problem}.", outcome="unreachable") from None
+                problem = (
+                    Phrase("TLS failed", "TLS 握手失败")
+                    if isinstance(cause, aiohttp.ClientSSLError)
+                    else Phrase("no connection", "无法连接")
+                )
+                raise CallFailed(
+                    Phrase("cannot be reached at {}: {}.", "无法访问（{}）：{}。").fill(model.host, problem),
+                    outcome="unreachable",
+                ) from None
         if any(isinstance(cause, TimeoutError) for cause in causes):
-            silent = f"was silent for {model.timeout:g} s. If it is just slow, raise its timeout."
+            silent = Phrase(
+                "was silent for {:g} s. If it is just slow, raise its timeout.",
+                "{:g} 秒内没有响应。如果只是较慢，请调大 timeout。",
+            ).fill(model.timeout)
             raise CallFailed(silent, 504, outcome="timeout") from None
         if any(isinstance(cause, aiohttp.ClientError | httpx2.HTTPError | OSError) for cause in causes):
-            raise CallFailed("closed the connection before its reply was complete.", transient=True) from None
+            raise CallFailed(
+                Phrase("closed the connection before its reply was complete.", "在回复完成之前断开了连接。"),
+                transient=True,
+            ) from None
         raise
 
 
@@ -207,7 +226,7 @@ def _refusal(model: Model, status: int, body: object, headers: Mapping[str, str]
     elif status < 400:
         said = "Archmate follows no redirect. Put the new address in its base URL"
     return CallFailed(
-        f"failed with {status}: {said}.",
+        Phrase("failed with {}: {}.", "调用失败（{}）：{}。").fill(status, said),
         status if status >= 400 else 502,
         transient=(status in (408, 409, 429) or status >= 500) and details.get("code") != "insufficient_quota",
         retry_after=_retry_after(headers),
