@@ -35,7 +35,7 @@ def test_json_has_the_endpoints_and_what_was_not_resolved(cli, shop):
 def test_text_in_both_languages(cli, shop):
     text = cli("endpoints", shop).out
     assert "3 endpoints (Express)" in text
-    assert ["POST", "/pens/{id}", "201", "unknown", "requireAuth", "app.js:2"] in [
+    assert ["POST", "/pens/{id}", "201", "unknown", "requireAuth", "make", "app.js:2"] in [
         line.split() for line in text.splitlines()
     ]
     assert "1 route could not be resolved" in text

@@ -6,7 +6,7 @@ from openapi_spec_validator import validate
 
 from archmate.conversation import store
 from archmate.functions.registry import TOOLS
-from archmate.ui.render.html import prose
+from archmate.ui.render.prose import prose
 from archmate.ui.web.server_state import MAX_RUNS
 
 LAYERS, ENDPOINTS, INTRO = "draw the layers", "list the endpoints", "introduce this system"

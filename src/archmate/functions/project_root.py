@@ -41,7 +41,8 @@ def _covers(root: Path, folder: Path, job: Job) -> bool:
     if job.roots is not None and not any(root.is_relative_to(served) for served in job.roots):
         raise UsageError(
             Phrase(
-                "The {} of {} lies above the folders that this server was started with. Start it in the folder of that file, or name the rules.",
+                "The {} of {} lies above the folders that this server was started with. "
+                "Start it in the folder of that file, or name the rules.",
                 "{1} 的 {0} 位于此服务器开放的文件夹之上。请在该文件所在的文件夹启动服务器，或指定规则。",
             ).fill(RULES_FILE, folder.name)
         )

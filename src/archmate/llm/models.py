@@ -55,8 +55,11 @@ class Models:
         if name is None:
             raise ModelError(
                 Phrase(
-                    "This needs a language model, and none is set up. Set ARCHMATE_MODEL to a model's name, with OPENAI_BASE_URL and OPENAI_API_KEY, or list models in {}. `archmate doctor` then tries them.",
-                    "此操作需要语言模型，但尚未配置。请把 ARCHMATE_MODEL 设为模型名称，并设置 OPENAI_BASE_URL 和 OPENAI_API_KEY，或在 {} 中列出模型。",
+                    "This needs a language model, and none is set up. Set ARCHMATE_MODEL to a model's name, with "
+                    "OPENAI_BASE_URL and OPENAI_API_KEY, or list models in {}. "
+                    "`archmate doctor` then tries them.",
+                    "此操作需要语言模型，但尚未配置。请把 ARCHMATE_MODEL 设为模型名称，"
+                    "并设置 OPENAI_BASE_URL 和 OPENAI_API_KEY，或在 {} 中列出模型。",
                 ).fill(settings.path or default_path())
             )
         if name not in settings.models:

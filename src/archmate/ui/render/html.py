@@ -3,17 +3,12 @@
 import re
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
-from functools import cache
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
 from archmate.analysis.diagram import Diagram
 from archmate.analysis.drawing import to_svg
-from archmate.context.citations import citations_in
 from archmate.phrase import Lang, Phrase, translate
 from archmate.ui.blocks import (
     Block,
@@ -30,6 +25,7 @@ from archmate.ui.blocks import (
     Table,
     spans_of,
 )
+from archmate.ui.render.prose import place_html, prose
 from archmate.ui.render.shortening import shortened
 
 _EVIDENCE_SHOWN = 100
@@ -73,39 +69,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """From cells that are HTML already."""
     head = f"<thead>{_row('th', header)}</thead>" if header else ""
     return f'<div class="table"><table>{head}<tbody>{"".join(_row("td", row) for row in rows)}</tbody></table></div>'
-
-
-def prose(markdown: str) -> str:
-    return str(_markdown().render(markdown))
-
-
-@cache
-def _markdown() -> MarkdownIt:
-    """No raw HTML, and no image or link: an address in a reply is shown in full and never fetched."""
-    markdown = MarkdownIt("js-default").disable(["image", "link", "autolink", "reference"])
-    markdown.add_render_rule("text", lambda _, tokens, at, *__: _with_places(tokens[at].content))
-    markdown.add_render_rule(
-        "code_inline", lambda _, tokens, at, *__: f"<code>{_with_places(tokens[at].content)}</code>"
-    )
-    for cell in ("th", "td"):
-        markdown.add_render_rule(f"{cell}_open", _without_style)
-    return markdown
-
-
-def _without_style(_renderer: object, tokens: Sequence[Token], at: int, *_: object) -> str:
-    """A column's alignment would be an inline style, which the web chat's policy forbids."""
-    return f"<{tokens[at].tag}>"
-
-
-def _with_places(text: str) -> str:
-    names = "|".join(sorted({re.escape(citation.file) for citation in citations_in(text, {})}))
-    if not names:
-        return escape(text)
-    parts, end = [], 0
-    for found in re.finditer(rf"({names})(?::|：|#L)([0-9]{{1,7}})(?:[-–]L?[0-9]+)?", text):
-        parts += [escape(text[end : found.start()]), _place(Place(found[1], int(found[2])), escape(found[0]))]
-        end = found.end()
-    return "".join(parts) + escape(text[end:])
 
 
 def _block(block: Block, lang: Lang, id_prefix: str, evidence: int) -> str:
@@ -163,7 +126,7 @@ def _span(span: Span, lang: Lang) -> str:
     if isinstance(span, str):
         return _text(span, lang)
     if isinstance(span, Place):
-        return _place(span, escape(span.text))
+        return place_html(span, escape(span.text))
     return f'<span class="{span.style}">{_text(span.text, lang)}</span>'
 
 
@@ -171,7 +134,3 @@ def _text(text: str, lang: Lang) -> str:
     """Backticks mark code only in Archmate's own wording. In a name from the repository they are part of the name."""
     html = escape(translate(text, lang))
     return re.sub(r"`([^`]+)`", r"<code>\1</code>", html) if isinstance(text, Phrase) else html
-
-
-def _place(place: Place, html: str) -> str:
-    return f'<code class="place" data-file="{escape(place.file)}" data-line="{place.line}">{html}</code>'

@@ -5,7 +5,7 @@ from http import HTTPStatus
 from itertools import groupby
 from typing import Any
 
-from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.functions.endpoints import Endpoints
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place, Styled, Table
@@ -17,6 +17,7 @@ _HEADER = (
     Phrase("Status", "状态码"),
     Phrase("Access", "访问"),
     Phrase("Authentication", "认证"),
+    Phrase("Handler", "处理函数"),
     Phrase("Declared at", "声明位置"),
 )
 _ACCESS = {
@@ -25,6 +26,7 @@ _ACCESS = {
     "unknown": Phrase("unknown", "未知"),
 }
 _UNRESOLVED_SHOWN = 20
+_ANNOTATION_LINES = 10
 _OPENAPI_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 
 
@@ -65,12 +67,25 @@ def _table(endpoints: list[Endpoint]) -> Table:
             " ".join(map(str, endpoint.status_codes)),
             _ACCESS[endpoint.access],
             ", ".join(endpoint.authentication),
+            _handler(endpoint),
             Place(endpoint.file, endpoint.line),
         ]
         for endpoint in endpoints
     ]
     filled = [column for column in range(len(_HEADER)) if any(row[column] for row in rows)]
     return Table([_HEADER[column] for column in filled], [[row[column] for column in filled] for row in rows])
+
+
+def _handler(endpoint: Endpoint) -> Line:
+    """With its place, where that is not the route's."""
+    name = "" if endpoint.handler == INLINE else endpoint.handler
+    if endpoint.handler_file in ("", endpoint.file) and abs(endpoint.handler_line - endpoint.line) <= _ANNOTATION_LINES:
+        return name
+    return (
+        [f"{name} ", Place(endpoint.handler_file or endpoint.file, endpoint.handler_line)]
+        if endpoint.handler_line
+        else name
+    )
 
 
 def _openapi(result: Endpoints, lang: Lang) -> str:

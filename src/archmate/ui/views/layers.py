@@ -19,8 +19,8 @@ _COLUMNS = (
     Phrase("Instability", "不稳定度"),
 )
 _SIMPLIFIED = Phrase(
-    "The diagram shows {} of {} modules and {} of {} dependencies. Look inside a module with --module NAME.",
-    "图中显示了 {1} 个模块中的 {0} 个、{3} 组依赖中的 {2} 组。用 --module NAME 可查看模块内部。",
+    "The diagram shows {} of {} modules and {} of {} dependencies. To look inside one, name it as the module.",
+    "图中显示了 {1} 个模块中的 {0} 个、{3} 组依赖中的 {2} 组。指定一个模块即可查看其内部。",
 )
 _MAX_MEMBERS = 8
 
