@@ -67,6 +67,15 @@ def test_an_old_cycle_is_not_blamed_on_another_import_but_is_on_its_own(make_rep
     assert [may_import(root, *pair).allowed for pair in pairs] == [True, False, True]
 
 
+def test_a_route_goes_where_routes_are_handled_and_not_where_the_word_is(make_repo):
+    files = {
+        "tools/gen_api_routes.py": "",
+        "shop/http/carts.py": "import fastapi\napp = fastapi.FastAPI()\n@app.get('/carts')\ndef carts(): ...",
+    }
+    arguments = {"repo": str(make_repo(files)), "description": "a new API route for refunds"}
+    assert FUNCTIONS["where_does_it_belong"].run(arguments, Job()).folder == "shop/http"
+
+
 @pytest.mark.parametrize(
     ("description", "uses", "folder"),
     [

@@ -111,6 +111,37 @@ def test_new_code_belongs_beside_its_kind_where_its_imports_are_allowed(session)
     assert session(script) == ["/api", "/application", "/api", "/infrastructure"]
 
 
+def test_an_answer_is_short_has_a_schema_and_reports_progress(session, bookshop):
+    for number in range(300):
+        (bookshop / f"m{number}.py").write_text(f"from m0 import f0\ndef f{number}(): f0()")
+    stages = []
+
+    async def note(progress, _total, message):
+        stages.append((progress, message))
+
+    async def script(_, client):
+        schemas = {tool.name: tool.output_schema for tool in (await client.list_tools()).tools}
+        query = {"kind": "function", "relation": "calls", "target": "f0"}
+        return schemas["find"], (await client.call_tool("find", query, progress_callback=note)).structured_content
+
+    schema, answer = session(script)
+    assert schema["properties"].keys() == answer.keys() - {"paging"}
+    assert answer["items"][0] == {"name": "f1", "kind": "function", "file": "m1.py", "line": 2, "path": "f1 -> f0"}
+    assert (len(answer["items"]), answer["paging"]["totals"]) == (25, {"items": 299})
+    assert stages and stages == sorted(stages)
+
+
+def test_endpoints_can_be_filtered(session):
+    async def script(call, _):
+        return [await call("list_endpoints", **filters) for filters in ({}, {"method": "POST"}, {"path": "/nowhere"})]
+
+    everything, posts, nothing = session(script)
+    assert (
+        posts["endpoints"] == [endpoint for endpoint in everything["endpoints"] if endpoint["method"] == "POST"] != []
+    )
+    assert "fits these filters" in nothing
+
+
 def test_long_lists_come_in_pages(session, bookshop):
     for number in range(120):
         (bookshop / f"m{number}.py").write_text(f"import m{(number + 1) % 120}")

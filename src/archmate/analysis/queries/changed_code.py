@@ -2,6 +2,7 @@
 
 from archmate.analysis.comparison import Base, changed_lines
 from archmate.analysis.queries.answer import Caveat
+from archmate.analysis.queries.texts import text_of
 from archmate.analysis.queries.things import Catalogue
 from archmate.graph.columns import NODE, NONE
 from archmate.phrase import Phrase, counted
@@ -16,11 +17,10 @@ def changed_nodes(catalogue: Catalogue, base: Base) -> tuple[set[int], list[Cave
     """The innermost declarations around the changed lines, and what used a declaration that is now gone."""
     now, earlier, graph = catalogue.codebase.repository, base.codebase, catalogue.graph
     earlier_path = {new: old for old, new in base.renames.items()}
-    problems = dict(now.problems)
     changed: set[int] = set()
     edited, others = [], []
     for path in now.paths:
-        text, old = now.read(path), earlier.repository.read(earlier_path.get(path, path)) if earlier else None
+        text, old = text_of(now, path), text_of(earlier.repository, earlier_path.get(path, path)) if earlier else None
         if text is None or (text == old and path not in earlier_path):
             continue
         edited.append(earlier_path.get(path, path))
@@ -32,7 +32,6 @@ def changed_nodes(catalogue: Catalogue, base: Base) -> tuple[set[int], list[Cave
             users = [graph.edge_sources[e] for e in placed if graph.kinds[graph.edge_sources[e]] == NODE["function"]]
             changed.update(users)
             others += [] if users else [path]
-    now.problems = problems  # a picture that cannot be read as text is no gap
     if earlier:
         deleted = [path for path in earlier.files if not now.exists(path) and not now.is_absent(path)]
         for path in filter(earlier.files.__contains__, [*edited, *deleted]):

@@ -21,7 +21,9 @@ _INDIRECTLY = Phrase("indirectly", "间接")
 
 def item_of(catalogue: Catalogue, thing: Thing, links: Sequence[Link] = ()) -> Item:
     graph = catalogue.graph
-    path = links[0].path if links else ()
+    # A call or a field says more than the import that it needs.
+    telling = (link for link in links if link.is_direct and graph.kinds[link.node] != NODE["file"])
+    path = next(telling, links[0]).path if links else ()
     if thing.kind == "library":
         return library_item(graph, thing.number)._replace(path=path)
     details = graph.details.get(thing.number, {}) if thing.number != NONE else {}

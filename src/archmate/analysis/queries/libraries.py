@@ -24,7 +24,9 @@ def libraries_named(graph: PackedGraph, name: str, numbers: Iterable[int], *, to
         full = graph.names[number]
         parts = [_letters(part) for part in re.split("[:/]", re.sub(r"/v\d+$", "", full))]
         group_endings = [_letters(full.partition(":")[0].split(".", at)[-1]) for at in range(1, 4)]
-        if wanted in (_letters(full), parts[-1]):
+        if name.lower() == full.lower():
+            tiers[number] = -1
+        elif wanted in (_letters(full), parts[-1]):
             tiers[number] = int(together and ":" in full)
         elif any(part.startswith(wanted) for part in parts) or wanted in group_endings:
             tiers[number] = 1

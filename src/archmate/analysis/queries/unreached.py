@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from archmate.analysis.locations import side_paths, word_set
+from archmate.analysis.queries.texts import text_of
 from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import EDGE, NODE, NONE
@@ -159,13 +160,11 @@ def _named_elsewhere(codebase: Codebase, left: set[int]) -> Iterator[int]:
     graph, repository = codebase.packed, codebase.repository
     names = {graph.names[number] for number in left}
     named = {gap.name for gap, _ in graph.gaps_of("call")}
-    problems = dict(repository.problems)
     for path in (path for path in repository.paths if not path.lower().endswith(_PROSE_AND_MEDIA)):
-        words = Counter(word for word in _WORD.findall(repository.read(path) or "") if word in names)
+        words = Counter(word for word in _WORD.findall(text_of(repository, path) or "") if word in names)
         block = graph.in_file(path) if words else ()
         words.subtract(graph.names[number] for number in block if graph.kinds[number] in _DECLARATIONS)
         used = Counter(graph.names[graph.edge_targets[edge]] for number in block for edge in graph.out_of(number))
         own = {graph.names[number] for number in block if number in left}
         named.update(name for name, count in (+words).items() if not used[name] or (name in own and count > used[name]))
-    repository.problems = problems  # a picture that cannot be read as text is no gap
     return (number for number in left if graph.names[number] in named)
