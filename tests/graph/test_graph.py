@@ -167,7 +167,14 @@ def test_runs_at_once_agree_although_one_is_killed(make_repo):
 
 
 def test_the_export_has_every_end_of_every_edge_and_marks_tests(cli, make_repo):
-    root = make_repo(FILES | {"tests/test_a.py": "import user\ndef test_use():\n user.use()"})
+    root = make_repo(
+        FILES
+        | {
+            "t/logo.svg": "",
+            "t/page.ts": "import './logo.svg'",
+            "tests/test_a.py": "import user\ndef test_use():\n user.use()",
+        }
+    )
     result = cli("graph", root, "--format", "json").json
     nodes = {node["id"]: node for node in result["nodes"]}
     assert len(nodes) == len(result["nodes"])

@@ -38,11 +38,11 @@ def link(linking: Linking) -> Part:
         )
         for path, file in sources.files.items()
     ]
+    targets = {node.file or ".": node.id for node in (*packages, *files)}  # not a picture or a style sheet
     imports = [
-        Edge(
-            file_id(source), file_id(target) if target in sources.files else package_id(target), "imports", source, line
-        )
+        Edge(file_id(source), targets[target], "imports", source, line)
         for source, target, line, _ in sources.edges
+        if target in targets
     ]
     return Part([*modules, *packages, *files, *libraries], imports + uses, list(_gaps(sources)))
 
