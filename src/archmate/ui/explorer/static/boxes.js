@@ -31,7 +31,7 @@ export function summary(model, node) {
   const files = model.total("file", node);
   if (kind === "service") return [say(model.detail(node, "kind") ?? kind), files && count("file", files)].filter(Boolean).join(" · ");
   if (model.isFolder(node) || kind === "layer") return count("file", files);
-  if (kind === "file" || kind === "test") return count("line", model.size[node]);
+  if (["file", "test", "function"].includes(kind) && model.size[node]) return count("line", model.size[node]);
   return model.detail(node, "version") ?? model.detail(node, "schedule") ?? say(kind);
 }
 

@@ -23,6 +23,11 @@ export function button(look, onclick, ...rest) {
   return element;
 }
 
+/** A long path breaks after a slash. */
+export function breakable(text) {
+  return text.split(/(?<=\/)/).flatMap((part, at) => (at ? [h("wbr"), part] : part));
+}
+
 export function download(name, text) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
   h("a", { href, download: name.replace(/[^\p{L}\p{N}.]+/gu, "-") }).click();

@@ -5,7 +5,7 @@
 
 import { button, download, fill, h } from "./dom.js";
 import { impact, trace } from "./flows.js";
-import { entities, inside, layers, neighbours, relatedEntities, services } from "./maps.js";
+import { entities, inside, isSystem, layers, neighbours, relatedEntities, services } from "./maps.js";
 import { Model, ROOT } from "./model.js";
 import { overlay, OVERLAYS } from "./overlays.js";
 import { arrowPanel, endpointList, subjectPanel } from "./panel.js";
@@ -135,7 +135,7 @@ export class Explorer {
 
   #firstView(views) {
     if (this.node !== ROOT) return views[0];
-    return this.model.all("service").filter((service) => this.model.detail(service, "members")).length > 1 ? "services" : "inside";
+    return isSystem(this.model) ? "services" : "inside";
   }
 
   #draw(views, warning, isSamePicture) {

@@ -55,7 +55,7 @@ export function impact(model, node) {
   const sections = [["endpoints", of("endpoint")], ["jobs", of("job")], ["services", inServices], ["tests", of("test")], ["files", files]];
   const names = new Set([...walk.nodes].map((reached) => model.name[reached]));
   const gaps = model.gaps.filter(([, kind, , , name]) => names.has(name) || (kind === "query" && model.kind[node] === "table"));
-  return { ...pathsScene(model, node, paths, new Set(entries)), sections, gaps, note: !entries.length && say("noEntries") };
+  return { ...pathsScene(model, node, paths, new Set(entries)), isBackwards: true, sections, gaps, note: !entries.length && say("noEntries") };
 }
 
 /** Breadth first, with guessed steps last. `tree` has the step by which each state was first reached. */

@@ -4,26 +4,29 @@ import { Arrows } from "./boxes.js";
 import { weightOf } from "./overlays.js";
 import { say } from "./words.js";
 
-const ARROWS_PER_BOX = 1.3;
-const MIN_ARROWS = 14;
+const ARROWS_PER_BOX = 1.1;
+const MIN_ARROWS = 16;
+const GROUP_ARROWS = 3;
+const FEW_MORE = 1.4;
 
-const heavierFirst = (a, b) => weightOf(b) - weightOf(a);
+/** Of two that weigh the same, the one between busier boxes. */
+const heavierFirst = (a, b) => weightOf(b) - weightOf(a) || (b.busyness ?? 0) - (a.busyness ?? 0);
 
 /** The subject, then what an overlay marks as wrong, then the ends of the heaviest arrows, then the largest. */
-export function ranked({ boxes, arrows, isFlow }) {
-  const loud = arrows.filter((arrow) => !arrow.quiet);
-  const first = isFlow ? nearestResults(boxes, loud) : [...loud.filter((arrow) => arrow.isWrong), ...loud.toSorted(heavierFirst)].flatMap(({ from, to }) => [from, to]);
-  return [...new Set([...boxes.filter((box) => box.isCentre), ...first, ...boxes.toSorted((a, b) => b.size - a.size)])];
+export function ranked({ boxes, arrows, isFlow, isBackwards }) {
+  const loud = arrows.filter((arrow) => !arrow.quiet).sort(heavierFirst);
+  const telling = [...loud.slice(0, 3), ...loud.filter((arrow) => arrow.isWrong), ...loud];
+  const first = isFlow ? nearestResults(boxes, arrows, isBackwards) : telling.flatMap(({ from, to }) => [from, to]);
+  return [...new Set([...boxes.filter((box) => box.isCentre || box.isEntry), ...first, ...boxes.toSorted((a, b) => b.size - a.size)])];
 }
 
 /** Whole paths from the subject, those to written tables first. */
-function nearestResults(boxes, arrows) {
+function nearestResults(boxes, arrows, isBackwards) {
+  const [near, far] = isBackwards ? ["to", "from"] : ["from", "to"];
+  const onward = Map.groupBy(arrows, (arrow) => arrow[near]);
   const paths = new Map(boxes.filter((box) => box.isCentre).map((box) => [box, [box]]));
   for (const [box, path] of paths)
-    for (const { from, to } of arrows) {
-      const other = from === box ? to : to === box ? from : null;
-      if (other && !paths.has(other)) paths.set(other, [...path, other]);
-    }
+    for (const arrow of onward.get(box) ?? []) if (!paths.has(arrow[far])) paths.set(arrow[far], [...path, arrow[far]]);
   const written = arrows.filter((arrow) => arrow.look === "writes").map((arrow) => arrow.to);
   return [...written, ...[...paths.keys()].filter((box) => box.isResult)].flatMap((box) => paths.get(box) ?? []);
 }
@@ -57,10 +60,13 @@ export function grouped(scene, maxBoxes, skip, allArrows) {
 
 /** Also each box's heaviest arrow, so that none seems to stand alone, and those that an overlay marks. */
 function heaviest(boxes, own, joined) {
-  const limit = Math.max(MIN_ARROWS, Math.round(ARROWS_PER_BOX * boxes.length));
+  const usual = Math.max(MIN_ARROWS, Math.round(ARROWS_PER_BOX * boxes.length));
+  const limit = own.length <= FEW_MORE * usual ? Infinity : usual;
   const loud = own.filter((arrow) => !arrow.quiet).sort(heavierFirst);
   const kept = new Set([...loud.slice(0, limit), ...loud.filter((arrow) => arrow.isWrong).slice(0, limit)]);
-  const all = [...loud, ...joined.toSorted(heavierFirst)];
+  const toGroups = joined.toSorted(heavierFirst);
+  for (const arrow of toGroups.slice(0, GROUP_ARROWS)) kept.add(arrow);
+  const all = [...loud, ...toGroups];
   for (const box of boxes) {
     const touching = all.filter(({ from, to }) => from === box || to === box);
     if (touching.length && !touching.some((arrow) => kept.has(arrow))) kept.add(touching[0]);

@@ -2,16 +2,15 @@
 
 import { Graph, layout } from "./dagre.js";
 import { levels, weightOf } from "./overlays.js";
+import { GAP, MARGIN, spaced, stretched } from "./spacing.js";
 
 export const TITLE_LINE = 17;
 export const DETAIL_LINE = 15;
 export const PADDING = 8;
 export const FONT = 'system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif';
 const [TITLE_FONT, DETAIL_FONT] = [`600 13px ${FONT}`, `12px ${FONT}`];
-const [MIN_TEXT, MAX_TEXT] = [64, 168];
+const [MIN_TEXT, MAX_TEXT] = [64, 176];
 const MAX_TITLE_LINES = 3;
-const GAP = 16;
-const MARGIN = 18;
 const ruler = document.createElement("canvas").getContext("2d");
 
 function measure(text, font) {
@@ -19,23 +18,32 @@ function measure(text, font) {
   return ruler.measureText(text).width;
 }
 
+export function labelWidth(arrow) {
+  return measure(labelOf(arrow), DETAIL_FONT);
+}
+
 export function labelOf(arrow) {
   return arrow.label ?? (weightOf(arrow) > 1 ? weightOf(arrow).toLocaleString() : "");
 }
 
-/** Returns {width, height, frames: Map(box → frame), routes: Map(arrow → route)}. */
+/** Returns {width, height, frames: Map(box → frame), routes: Map(arrow → bends)}. */
 export function arranged(boxes, arrows, space) {
   const sized = new Map(boxes.map((box) => [box, textOf(box)]));
   const linked = new Set(arrows.flatMap(({ from, to }) => [from, to]));
   const connected = boxes.filter((box) => linked.has(box));
   const mean = (side) => connected.reduce((sum, box) => sum + sized.get(box)[side] + GAP, 0) / connected.length;
-  const tries = [
-    layered(connected, arrows, sized, "TB", Math.max(2, Math.floor((0.85 * space.width) / mean("width")))),
-    layered(connected, arrows, sized, "LR", Math.max(6, Math.floor((0.9 * space.height) / mean("height")))),
-  ].map((placed) => withLoose(placed, boxes.filter((box) => !linked.has(box)), sized, space));
+  const tried = (isSideways, widest) => {
+    const placed = layered(connected, arrows, sized, isSideways, widest);
+    const loose = boxes.filter((box) => !linked.has(box));
+    const room = { width: 0.85 * space.width, height: 0.85 * space.height - (loose.length ? 90 : 0) };
+    return withLoose(connected.length ? stretched(placed, room) : placed, loose, sized, space);
+  };
+  const downwards = tried(false, Math.max(2, Math.floor((0.85 * space.width) / mean("width"))));
+  if (downwards.width <= space.width && downwards.height <= space.height) return downwards;
+  const sideways = tried(true, Math.max(6, Math.floor((0.9 * space.height) / mean("height"))));
   // Scrolling down is less of a loss than scrolling sideways.
   const fit = ({ width, height }) => Math.min(1, space.width / width) ** 2 * Math.min(1, space.height / height);
-  return fit(tries[1]) > fit(tries[0]) ? tries[1] : tries[0];
+  return fit(sideways) > fit(downwards) ? sideways : downwards;
 }
 
 function textOf(box) {
@@ -46,14 +54,16 @@ function textOf(box) {
   return { title, lines, width: Math.ceil(Math.max(MIN_TEXT, ...widths)) + 3 * PADDING, height };
 }
 
+/** A name that is too long loses its middle, since paths differ at their end. */
 function wrapped(text) {
-  const lines = [""];
-  for (const word of text.split(/(?<=[-_/. ])|(?<=[a-z])(?=[A-Z])/)) {
-    const isFull = lines.at(-1).length > 4 && measure(lines.at(-1) + word, TITLE_FONT) > MAX_TEXT;
-    if (isFull && lines.length < MAX_TITLE_LINES) lines.push(word);
-    else lines[lines.length - 1] += word;
+  const fits = (line) => measure(line, TITLE_FONT) <= MAX_TEXT;
+  const words = text.slice(0, 400).split(/(?<=[-_/ ])/).flatMap((word) => (fits(word) ? word : word.split(/(?=\.)|(?<=[a-z])(?=[A-Z])/)));
+  for (;;) {
+    const lines = [""];
+    for (const word of words) lines.at(-1) && !fits(lines.at(-1) + word) ? lines.push(word) : (lines[lines.length - 1] += word);
+    if (lines.length <= MAX_TITLE_LINES) return lines.map((line) => clipped(line, TITLE_FONT));
+    words.splice(1, words[1] === "…/" ? 2 : 1, "…/");
   }
-  return lines.map((line) => clipped(line, TITLE_FONT));
 }
 
 function clipped(text, font) {
@@ -63,32 +73,29 @@ function clipped(text, font) {
   return `${characters.join("")}…`;
 }
 
-/** The levels are ours, so that none is wider than the space. dagre orders and places them, and routes the arrows. */
-function layered(boxes, arrows, sized, rankdir, widest) {
-  const placed = { width: 0, height: 0, frames: new Map(), routes: new Map(), isSideways: rankdir === "LR" };
+/** The levels are ours, so that none is wider than the space. dagre orders each, and threads the arrows through them. */
+function layered(boxes, arrows, sized, isSideways, widest) {
+  const placed = { width: 0, height: 0, frames: new Map(), routes: new Map(), isSideways };
   if (!boxes.length) return placed;
   const level = levels(boxes, arrows, widest);
   pullSourcesDown(level, arrows, widest);
-  const graph = new Graph({ multigraph: true });
-  graph.setGraph({ rankdir, nodesep: GAP, edgesep: 9, ranksep: placed.isSideways ? 44 : 34, marginx: MARGIN, marginy: MARGIN });
+  const graph = new Graph({ multigraph: true }).setGraph({ rankdir: isSideways ? "LR" : "TB" });
   const names = new Map(boxes.map((box, at) => [box, `n${at}`]));
   for (const box of boxes) graph.setNode(names.get(box), { ...sized.get(box) });
   const edges = arrows.map((arrow, at) => {
     const span = level.get(arrow.to) - level.get(arrow.from);
     const ends = (span < 0 ? [arrow.to, arrow.from] : [arrow.from, arrow.to]).map((box) => names.get(box));
-    const label = labelOf(arrow);
-    const edge = { minlen: Math.abs(span) || 1, width: label ? measure(label, DETAIL_FONT) + 4 : 0, height: label ? 12 : 0, labelpos: "c" };
+    const edge = { minlen: Math.abs(span) };
     graph.setEdge(...ends, edge, `e${at}`);
     return { edge, isReversed: span < 0 };
   });
   layout(graph);
   for (const box of boxes) placed.frames.set(box, graph.node(names.get(box)));
   arrows.forEach((arrow, at) => {
-    const { edge, isReversed } = edges[at];
-    const bends = edge.points.slice(1, -1);
-    placed.routes.set(arrow, { bends: isReversed ? bends.reverse() : bends, label: { x: edge.x, y: edge.y } });
+    const bends = edges[at].edge.points.slice(1, -1).filter((_, rank) => rank % 2); // dagre keeps every other rank for labels
+    placed.routes.set(arrow, edges[at].isReversed ? bends.reverse() : bends);
   });
-  return Object.assign(placed, { width: graph.graph().width, height: graph.graph().height });
+  return spaced(placed, arrows.some(labelOf));
 }
 
 /** A box that nothing uses stands just above what it uses, and not at the very top. */
@@ -112,7 +119,7 @@ function withLoose(placed, loose, sized, space) {
   for (const box of loose) rows.length && widthOf([...rows.at(-1), box]) <= limit ? rows.at(-1).push(box) : rows.push([box]);
   const width = Math.max(placed.width, ...rows.map((row) => widthOf(row) + 2 * MARGIN));
   const shift = (width - placed.width) / 2;
-  const points = [...placed.frames.values(), ...[...placed.routes.values()].flatMap(({ bends, label }) => [...bends, label])];
+  const points = [...placed.frames.values(), ...[...placed.routes.values()].flat()];
   for (const point of points) point.x += shift;
   let top = placed.height + (rows.length ? MARGIN : 0);
   for (const row of rows) {

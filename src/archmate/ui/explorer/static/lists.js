@@ -1,7 +1,7 @@
 // Lists that stay quick however long they are, and links to nodes and lines.
 
 import { lookOf } from "./boxes.js";
-import { button, fill, h } from "./dom.js";
+import { breakable, button, fill, h } from "./dom.js";
 import { say } from "./words.js";
 
 const FIRST_ROWS = 12;
@@ -31,10 +31,9 @@ export function longList(items, rowOf, { first = FIRST_ROWS, textOf, onShown } =
   return [input, list, more];
 }
 
-export function nodeLink(explorer, node, view) {
+export function nodeLink(explorer, node, label = explorer.model.title(node)) {
   const { model } = explorer;
-  const label = model.kind[node] === "files" ? say("ownFiles", model.name[node]) : model.title(node);
-  return h(`a.x-node.is-${lookOf(model, node)}`, { ...explorer.link(explorer.opening(node, view)), title: model.file(node) }, label);
+  return h(`a.x-node.is-${lookOf(model, node)}`, { ...explorer.link(explorer.opening(node)), title: model.file(node) }, breakable(label));
 }
 
 /** `file:line`, which opens the source where there is any. */

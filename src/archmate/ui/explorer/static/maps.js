@@ -15,7 +15,19 @@ const REMOTE = new Set(["requests", "publishes", "consumes"]);
 export function inside(model, node) {
   const parts = opened(model, node, (part) => model.total("file", part));
   const boxes = parts.map((part) => boxOf(model, part, { lines: [located(model, part, node)] }));
+  tellApart(model, boxes);
   return { boxes, arrows: dependencies(model, boxes), hasCycles: true, unit: parts.some((part) => model.isFolder(part)) ? "imports" : "uses" };
+}
+
+/** Folders and files of one name get as much of their path as shows the difference. */
+function tellApart(model, boxes) {
+  for (const namesakes of Map.groupBy(boxes, (box) => box.label).values()) {
+    const paths = namesakes.map((box) => model.file(box.node).split("/"));
+    for (const [at, box] of namesakes.length > 1 ? namesakes.entries() : []) {
+      const own = paths[at].findLast((folder) => paths.every((other, otherAt) => otherAt === at || !other.includes(folder)));
+      if (own) box.label = `${own}/${box.label}`;
+    }
+  }
 }
 
 export function layers(model) {
@@ -67,14 +79,28 @@ function dependencies(model, boxes, isWanted = () => true) {
   return [...arrows.list(), ...fallbacks.list().filter(({ from, to }) => !arrows.has(from, to))];
 }
 
-/** Nearly everything uses a registry or a config server, so their arrows are `quiet`: drawn only when all are. */
+/** Nearly everything is linked to a registry or a gateway. In a crowd those arrows are `quiet`: drawn only on request. */
 export function services(model) {
   const boxes = new Map(model.all("service").map((node) => [node, boxOf(model, node)]));
   const arrows = serviceLinks(model, boxes);
-  const isPlatform = (arrow) => arrow.from.look === "platform" || arrow.to.look === "platform";
-  if (arrows.length > CROWD) for (const arrow of arrows) arrow.quiet = isPlatform(arrow);
+  const touching = (box) => arrows.filter(({ from, to }) => from === box || to === box);
+  for (const arrow of arrows) arrow.busyness = touching(arrow.from).length + touching(arrow.to).length;
+  for (const box of arrows.length > CROWD ? boxes.values() : []) {
+    box.isEntry = model.detail(box.node, "kind") === "gateway";
+    const routes = touching(box).filter(({ from, places }) => from === box && places[0].kind === "routeLink");
+    const quiet = box.look === "platform" ? touching(box) : routes.length > CROWD ? routes : [];
+    for (const arrow of quiet) arrow.quiet = true;
+    if (quiet.length) box.lines.push(say(box.look === "platform" ? "linkedTo" : "routesTo", quiet.length));
+  }
   const scene = { boxes: [...boxes.values()], arrows, unit: "links" };
-  return boxes.size > CROWD ? withPrivateStoresInside(scene) : scene;
+  return scene.boxes.filter((box) => box.size).length > CROWD ? withPrivateStoresInside(scene) : scene;
+}
+
+/** Whether the services say more than the code's own map. */
+export function isSystem(model) {
+  const isBuilt = (service) => model.detail(service, "members");
+  const links = model.links.filter(({ source, target, guessed }) => isBuilt(source) && isBuilt(target) && !guessed);
+  return new Set(links.map(({ source, target }) => `${source} ${target}`)).size > 1 || model.all("service").filter(isBuilt).length > ENOUGH_BOXES;
 }
 
 function serviceLinks(model, boxes) {
@@ -90,7 +116,7 @@ function withPrivateStoresInside({ boxes, arrows, unit }) {
   const stores = new Set();
   for (const { from, to } of arrows) {
     if (to.look !== "store" || arrows.filter((arrow) => arrow.from === to || arrow.to === to).length > 1) continue;
-    from.lines.push(`+ ${to.label}`);
+    from.lines = [...from.lines.filter((line) => line.startsWith("+")), `+ ${to.label}`];
     stores.add(to);
   }
   return { boxes: boxes.filter((box) => !stores.has(box)), arrows: arrows.filter(({ to }) => !stores.has(to)), unit };
@@ -126,6 +152,7 @@ export function neighbours(model, node) {
     const ends = leaves ? [centre, boxFor(other)] : [boxFor(other), centre];
     (kind === "imports" && !isFolder ? imports : arrows).add(...ends, model.place(edge), arrowLook(kind));
   }
+  tellApart(model, [...boxes.values()]);
   const all = [...arrows.list(), ...imports.list().filter(({ from, to }) => !arrows.has(from, to))];
   return { boxes: [centre, ...boxes.values()], arrows: all, unit: isFolder ? "imports" : "uses" };
 }
@@ -140,6 +167,7 @@ function peerOf(model, node, other) {
 }
 
 const MAX_ENTITIES = 30;
+const MAX_HEIRS = 8;
 const MAX_FIELDS = 6;
 const CARDINALITIES = { "one-to-one": "1:1", "one-to-many": "1:n", "many-to-one": "n:1", "many-to-many": "n:m" };
 
@@ -158,12 +186,21 @@ export function entities(model, node) {
     }
     folders = folders.filter((part) => !isLoose(part) && model.total("entity", part) > 1 && model.total("entity", part) < all.length);
   }
-  const grouped = folders.map((part) =>
-    boxOf(model, part, { view: "entities", lines: [count("entity", model.total("entity", part))], size: model.total("entity", part) }),
-  );
+  const drawn = drawnRelations(model);
+  const degrees = Map.groupBy(drawn.flatMap(({ source, target }) => [source, target]), (entity) => entity);
+  const grouped = folders.map((part) => {
+    const held = model.all("entity", part).sort((a, b) => (degrees.get(b)?.length ?? 0) - (degrees.get(a)?.length ?? 0));
+    return boxOf(model, part, { view: "entities", lines: [count("entity", held.length), `${model.name[held[0]]}, …`], size: held.length });
+  });
   const loose = all.filter((entity) => !folders.some((part) => model.holds(part, entity)));
   const boxes = [...grouped, ...loose.map((entity) => entityBox(model, entity, all.length <= ENOUGH_BOXES))];
-  return { boxes, arrows: relations(model, boxes, model.relations), unit: "relations" };
+  return { boxes, arrows: relations(model, boxes, drawn), unit: "relations" };
+}
+
+/** An arrow from nearly every entity to one base class would say little and hide the rest. The list has them. */
+function drawnRelations(model) {
+  const heirs = Map.groupBy(model.relations.filter(({ kind }) => kind === "inherits"), ({ target }) => target);
+  return model.relations.filter(({ kind, target }) => kind !== "inherits" || heirs.get(target).length <= MAX_HEIRS);
 }
 
 export function relatedEntities(model, node) {

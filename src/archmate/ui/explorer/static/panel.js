@@ -1,7 +1,7 @@
 // The side of the page: the facts of the subject in words, or the lines behind the chosen arrow.
 
 import { lookOf, summary } from "./boxes.js";
-import { h } from "./dom.js";
+import { breakable, h } from "./dom.js";
 import { longList, nodeLink, placeLink } from "./lists.js";
 import { relationName, signature } from "./maps.js";
 import { ROOT } from "./model.js";
@@ -38,23 +38,23 @@ export function subjectPanel(explorer, scene) {
   const { model, node, view, overlay } = explorer;
   const owners = model.owners([model.extent(node)]);
   const isInside = (other) => node === ROOT || owners[other] === 0;
-  const nodes = (title, list, note, opens) =>
-    section(title, list, (other) => [nodeLink(explorer, other, opens?.(other)), note && h("span.x-note", note(other))], { textOf: (other) => model.title(other) });
-  const boxes = new Map(scene?.boxes.filter((box) => !box.isCentre).sort((a, b) => b.size - a.size).map((box) => [box.node, box]));
+  const nodes = (title, list, note) =>
+    section(title, list, (other) => [nodeLink(explorer, other), note && h("span.x-note", note(other))], { textOf: (other) => model.title(other) });
+  const boxes = scene?.boxes.toSorted((a, b) => b.size - a.size);
   const ends = (end, other) => scene.arrows.filter((arrow) => arrow[other].isCentre).sort((a, b) => b.places.length - a.places.length).map((arrow) => arrow[end].node);
   const isAround = view === "neighbours" && model.kind[node] !== "entity";
   return [
-    h("h2", model.title(node)),
+    h("h2", breakable(model.title(node))),
     facts(explorer),
     scene?.note && h("p", scene.note),
     overlay === "findings" && findingsSection(explorer, model.findings.filter(({ source }) => isInside(source))),
     overlay === "cycles" && arrowsSection(explorer, "toCut", scene.arrows.filter((arrow) => arrow.isWrong)),
-    overlay === "hotspots" && nodes("mostChanged", hotspots(model, node), (file) => `${count("change", model.changes[file])} · ${summary(model, file)}`),
+    overlay === "hotspots" && section("mostChanged", hotspots(model, node), (file) => [nodeLink(explorer, file, model.file(file).split("/").slice(-2).join("/")), h("span.x-note", `${count("change", model.changes[file])} · ${summary(model, file)}`)]),
     scene?.sections?.map(([title, list]) => nodes(title, list)),
     scene?.gaps && section("notFollowed", scene.gaps, ([, kind, path, line]) => [placeLink(explorer, path, line), h("span.x-note", say(`${kind}Gap`))], { first: 4 }),
     isAround && [nodes("usedBy", ends("from", "to")), nodes("uses", ends("to", "from"))],
     ["inside", "services", "layers"].includes(view) && [
-      nodes("contents", [...boxes.keys()], (part) => summary(model, part)),
+      section("contents", boxes, (box) => [nodeLink(explorer, box.node, box.label), h("span.x-note", summary(model, box.node).split(" · ")[0])], { textOf: (box) => box.label }),
       arrowsSection(explorer, "dependencies", scene.arrows),
     ],
     view === "entities" && nodes("entities", model.all("entity", node), (entity) => model.detail(entity, "table")),
@@ -80,7 +80,7 @@ function facts(explorer) {
   const folder = model.file(node).slice(0, model.isFolder(node) ? undefined : model.file(node).lastIndexOf("/") + 1);
   return [
     h("p.x-dim", words.filter(Boolean).join(" · ")),
-    model.file(node) && h("p.x-path", folder, !model.isFolder(node) && placeLink(explorer, model.path[node], model.line[node])),
+    model.file(node) && h("p.x-path", breakable(folder), !model.isFolder(node) && placeLink(explorer, model.path[node], model.line[node])),
     table > 0 && h("p", `${say("table")} `, nodeLink(explorer, table)),
   ];
 }

@@ -1,5 +1,6 @@
 // The saved report: its tabs, and the explorer on the data that the file holds.
 
+import { h } from "./dom.js";
 import { Explorer, pageHistory } from "./explorer.js";
 import { say, speak } from "./words.js";
 
@@ -35,7 +36,20 @@ async function showSection() {
   (await explorer).parts.canvas.focus({ preventScroll: true });
 }
 
+/** A place in the text leads to its file in the explorer. */
+function linkPlaces({ paths, nodes }) {
+  const known = new Set(nodes.path.filter((_, node) => nodes.kind[node] === "file").map((path) => paths[path]));
+  for (const place of document.querySelectorAll(".report .place")) {
+    const { file, line } = place.dataset;
+    if (!known.has(file)) continue;
+    const link = h("a", { href: `#${new URLSearchParams({ at: `file:${file}`, overlay: "findings", source: file, line })}` });
+    place.replaceWith(link);
+    link.append(place);
+  }
+}
+
 speak(document.documentElement.lang);
 const data = unpacked("dataset");
+data.then(linkPlaces);
 addEventListener("hashchange", showSection);
 showSection();

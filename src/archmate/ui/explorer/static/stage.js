@@ -10,7 +10,7 @@ import { say } from "./words.js";
 
 const MIN_SCALE = 0.88;
 const MAX_SCALE = 1.15;
-const [MIN_BOXES, MAX_BOXES, MAX_BOXES_ON_REQUEST] = [8, 24, 60];
+const [MIN_BOXES, MAX_BOXES, MAX_BOXES_ON_REQUEST] = [7, 22, 60];
 const AREA_PER_BOX = 30_000;
 const ZOOM_STEP = 1.25;
 const CROWDED = 40;
@@ -56,8 +56,8 @@ function fitted(scene, space, state) {
   for (;;) {
     const shown = grouped(scene, boxes, Math.min(Number(state.rest) || 0, scene.boxes.length - 1), state.all);
     const placed = arranged(shown.boxes, shown.arrows, { width: space.width / MIN_SCALE, height: space.height / MIN_SCALE });
-    const fits = placed.width * MIN_SCALE <= space.width && placed.height * MIN_SCALE <= 1.3 * space.height;
-    boxes = Math.floor(0.75 * Math.min(boxes, shown.boxes.length));
+    const fits = placed.width * MIN_SCALE <= space.width && placed.height * MIN_SCALE <= 1.05 * space.height;
+    boxes = Math.floor(0.8 * Math.min(boxes, shown.boxes.length));
     if (fits || state.all || boxes < MIN_BOXES) return { shown, placed };
   }
 }

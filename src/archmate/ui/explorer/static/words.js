@@ -125,7 +125,9 @@ const WORDS = {
   noCyclesHere: ["No cycle runs among these boxes.", "这些方框之间没有循环。"],
   noHistory: ["There is no git history to count changes in.", "没有可统计修改次数的 git 历史。"],
   someArrows: ["The heaviest {} of {} arrows are drawn, with {}% of the weight.", "已画出最重的 {} 条箭头（共 {} 条），占总量的 {}%。"],
-  quietArrows: ["{} links with the platform are not drawn.", "与平台组件之间的 {} 条连接未画出。"],
+  quietArrows: ["{} links of gateways and the platform are not drawn.", "网关和平台组件的 {} 条连接未画出。"],
+  linkedTo: ["linked to {}", "与 {} 个服务相连"],
+  routesTo: ["routes to {}", "路由到 {} 个服务"],
   showAll: ["Show more", "显示更多"],
   showFewer: ["Show only what fits", "只显示放得下的部分"],
   offerMatrix: ["See them all in the matrix", "在矩阵中查看全部"],
@@ -192,5 +194,5 @@ export function say(key, ...values) {
 
 export function count(noun, number) {
   const [singular, plural, chinese] = NOUNS[noun];
-  return `${number.toLocaleString(lang)} ${inLanguage([number === 1 ? singular : plural, chinese])}`;
+  return `${number.toLocaleString(lang)}\u00a0${inLanguage([number === 1 ? singular : plural, chinese])}`;
 }
