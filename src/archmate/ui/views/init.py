@@ -31,7 +31,8 @@ def view(result: Adoption) -> list[Block]:
         for module in result.modules
     ]:
         blocks.append(Table((Phrase("Module", "模块"), *_SIZE_AND_USES), rows, _MAX_ROWS))
-    blocks.append(Heading(wrote.fill(baseline, counted(sum(result.baselined.values()), "known finding", "个已知问题"))))
+    entries = counted(sum(result.baselined.values()), "entry", "条记录", "entries")
+    blocks.append(Heading(wrote.fill(baseline, entries)))
     if result.baselined:
         blocks.append(Table((), [[rule, f"{number:,}"] for rule, number in result.baselined.items()]))
     free = counted(len(result.coverage.files_in_no_layer), "file", "个文件")
