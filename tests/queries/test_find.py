@@ -64,6 +64,8 @@ def test_a_call_that_may_be_a_caller_is_named_and_no_other(make_repo, query):
     root = make_repo(files)
     gaps = [query(root, "find", "function", "calls", name)["gaps"] for name in ("Cart.add", "Cart.drop")]
     assert [[(gap["file"], gap["line"]) for gap in found] for found in gaps] == [[("b.py", 2)], []]
+    headlines = [query(root, "find", "function", "calls", name)["headline"] for name in ("Cart.add", "Cart.drop")]
+    assert ["could be read" in headline for headline in headlines] == [True, False]
 
 
 def test_namesakes_are_answered_for_each(make_repo, query):
@@ -74,6 +76,17 @@ def test_namesakes_are_answered_for_each(make_repo, query):
         ("by_a", "load (a/store.py)"),
         ("by_b", "load (b/store.py)"),
     ]
+
+
+def test_a_service_uses_messaging_through_a_broker_that_it_is_set_up_with(make_repo, query):
+    compose = """
+        services:
+          mail: {build: mail, environment: {BROKER_URL: "amqp://queue:5672"}}
+          site: {build: site}
+          queue: {image: rabbitmq}
+    """
+    root = make_repo({"compose.yml": compose, "mail/main.py": "", "site/main.py": ""})
+    assert names(query(root, "find", "service", "uses", "topic:*")) == ["mail"]
 
 
 def test_a_cycle_has_its_members(make_repo, query):

@@ -80,7 +80,7 @@ def of_relation(
         sought.update(catalogue.thing(number).kind for number in list(subject.nodes)[:1])
     remote = {GAPS_OF_EDGE[edge] for edge in edges if len(edges) == 1 and edge in GAPS_OF_EDGE}
     remote |= {gap for name, gap in (("table", "query"), ("topic", "message")) if name in sought}
-    if "requests" in edges and (kind == "service" or (kind if inverse else subject.kind) == "endpoint"):
+    if "requests" in edges and not remote and (kind == "service" or (kind if inverse else subject.kind) == "endpoint"):
         remote.add("request")
     if edges in (("relates",), ("handles",), ("maps",)):
         return []

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 
 from archmate.analysis.queries.answer import Item, Step
@@ -18,7 +19,7 @@ _Links = dict[tuple[str, str], list[tuple[str, int]]]
 
 def cycles(catalogue: Catalogue, level: Level, keep: Callable[[str], bool], through: set[str] | None) -> list[Item]:
     """The largest first, among the files that are kept. With `through`, those that one of these files takes part in."""
-    names = _naming(catalogue, level)
+    names = cache(_naming(catalogue, level))
     links: _Links = defaultdict(list)
     for user, used, file, line in _service_links(catalogue) if level == "service" else _imports(catalogue, names, keep):
         if user != used:

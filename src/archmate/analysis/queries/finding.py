@@ -9,7 +9,7 @@ from archmate.analysis.queries.items import item_of
 from archmate.analysis.queries.query import Level, Query, check_query, fits
 from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
 from archmate.analysis.queries.roles import files_of_role
-from archmate.analysis.queries.subjects import Subject, subjects_named
+from archmate.analysis.queries.subjects import Subject, messaging, subjects_named
 from archmate.analysis.queries.things import FOLDER_KINDS, Catalogue, Thing
 from archmate.analysis.queries.wording import ANYTHING, ROLE_NAMES, headline, namesakes
 from archmate.graph.codebase import Codebase
@@ -22,6 +22,14 @@ _NOT_EXAMINED = Phrase("That cannot be told: no {} was recognised here.", "无�
 _NO_ACCESS = Phrase(
     "That cannot be told: the access of some endpoints could not be worked out.",
     "无法判断：部分接口是否需要认证未能确定。",
+)
+_BY_PATH = Phrase(
+    "An endpoint counts as tested wherever test code spells its path, so more of them may have no test.",
+    "只要测试代码中出现了接口的路径，就算作有测试，因此实际没有测试的接口可能更多。",
+)
+_UNUSED_LIBRARIES = Phrase(
+    "That cannot be told: a library may be used with no import, or be imported under another name.",
+    "无法判断：库可能不经导入就被使用，也可能以别的名称被导入。",
 )
 _BY_NAME = Phrase(
     "Code outside this repository, or code that builds a name at run time, may still use these.",
@@ -46,6 +54,8 @@ class _Search:
 
     def answer(self) -> Answer:
         query, codebase = self._query, self._catalogue.codebase
+        if query.kind == "library" and query.without:
+            return Answer(_UNUSED_LIBRARIES, None, [], 0, [], answered=False)
         if query.relation:
             self._subjects = self._targets()
         for role in (query.role, (query.target or "").partition("role:")[2]):
@@ -84,6 +94,8 @@ class _Search:
             "maps": ("table",) if query.kind != "table" else ("entity",),
             "related-to": ("entity", "table") if query.kind in ("entity", "table") else (),
         }.get(query.relation or "", {"service": ("service", "module"), "module": FOLDER_KINDS}.get(query.kind, ()))
+        if query.kind == "service" and query.target == "topic:*":
+            return [messaging(self._catalogue)]
         try:
             return subjects_named(self._catalogue, query.target, preferred)
         except UnknownNameError:
@@ -206,6 +218,7 @@ class _Search:
         if query.without == "tests":
             from archmate.analysis.queries.untested import has_tests
 
+            self._gaps += [Caveat(_BY_PATH)] if query.kind == "endpoint" else []
             is_tested = has_tests(catalogue, query.kind, transitive=query.transitive)
             return [thing for thing in things if self._has_code(thing) and not is_tested(thing)]
         self._gaps.append(Caveat(_BY_NAME))
@@ -214,10 +227,8 @@ class _Search:
 
             return unreached_among(catalogue, things)
         anything = Subject(ANYTHING, "*", frozenset(range(len(self._graph.kinds))))
-        self._gaps += caveats.of_kinds(
-            catalogue, {"endpoint": ("request",), "library": ("import",)}.get(query.kind, ())
-        )
-        used = listings.used_things(catalogue, query.kind, anything)
+        self._gaps += caveats.of_kinds(catalogue, ("request",) if query.kind in ("endpoint", "service") else ())
+        used = Relations(catalogue, query.kind).to("used-by", anything)
         return [thing for thing in things if thing not in used and self._has_code(thing)]
 
     def _has_code(self, thing: Thing) -> bool:

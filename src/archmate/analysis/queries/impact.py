@@ -6,7 +6,7 @@ from typing import NamedTuple
 from archmate.analysis.queries import caveats
 from archmate.analysis.queries.answer import Caveat, Item, Step
 from archmate.analysis.queries.paths import path_from
-from archmate.analysis.queries.relations import USES
+from archmate.analysis.queries.relations import USES, is_confirmed
 from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.analysis.queries.wording import namesakes, number_of, some_of
@@ -76,7 +76,9 @@ def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[
             nearest.setdefault(files[number], number)
             if depth == 1 and roles[number] != TEST:
                 direct.setdefault(graph.outermost(number), number)
-        elif kinds[number] in _ENTRIES:
+        elif kinds[number] in _ENTRIES and (
+            subject.kind != "table" or is_confirmed(graph, number, subject.nodes, USES)
+        ):
             entries.append(number)
         elif kinds[number] == NODE["service"] and depth == 1:
             services[catalogue.thing(number)] = number

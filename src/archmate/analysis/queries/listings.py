@@ -109,13 +109,3 @@ def sharers(catalogue: Catalogue, links: Links, owner: Subject) -> dict[Thing, l
         names = {other.name for link in users if link.node not in owner.nodes for other in lift(link.node)}
         found[thing] = sorted(names - {owner.name})
     return found
-
-
-def used_things(catalogue: Catalogue, kind: str, anything: Subject) -> set[Thing]:
-    graph, lift = catalogue.graph, catalogue.lifting(kind)
-    if kind == "library":  # a build file's naming it is no use
-        imported = (
-            edge for edge in catalogue.edges_of_kind("imports") if graph.kinds[graph.edge_sources[edge]] == NODE["file"]
-        )
-        return {thing for edge in imported for thing in lift(graph.edge_targets[edge])}
-    return set(Relations(catalogue, kind).with_anything(anything, USES, inverse=True))

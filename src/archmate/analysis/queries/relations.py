@@ -1,6 +1,6 @@
 """The things of one kind that stand in a relation to a subject."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import ENTRY_KINDS, FOLDER_KINDS, Catalogue, Thing
 from archmate.extractors.parts import EdgeKind
 from archmate.graph.columns import EDGE, NODE, NONE, TEST
+from archmate.graph.packed import PackedGraph
 from archmate.graph.users import LOCAL, REMOTE, Users
 
 USES: tuple[EdgeKind, ...] = (
@@ -61,6 +62,16 @@ def is_inverse(relation: str) -> bool:
     return relation in _INVERSES
 
 
+def is_confirmed(graph: PackedGraph, number: int, used: Collection[int], kinds: Collection[EdgeKind]) -> bool:
+    """Whether an endpoint or a job also gets there forwards, which knows its HTTP method and its type arguments."""
+    if graph.kinds[number] not in (NODE["endpoint"], NODE["job"]):
+        return True
+    from archmate.graph.reach import Reach
+
+    edges = Reach(graph, [graph.id(number)], tests=False).edges(*kinds)
+    return any(graph.number(edge.target) in used for edge in edges)
+
+
 class Relations:
     def __init__(self, catalogue: Catalogue, kind: str, *, transitive: bool = False, tests: bool = False) -> None:
         self._catalogue, self._graph = catalogue, catalogue.graph
@@ -74,8 +85,11 @@ class Relations:
             return self._counterparts(subject, kinds[0])
         if relation == "related-to":
             return self._related(subject)
-        if subject.kind == "*" and (self._kind not in ("endpoint", "job") or is_inverse(relation)):
-            return self.with_anything(subject, kinds, is_inverse(relation))
+        is_followed = self._kind in ("endpoint", "job") and not is_inverse(relation)
+        if subject.kind == "*" and (
+            not is_followed or ("handles" in kinds and len(subject.nodes) == len(self._graph.kinds))
+        ):
+            return self._with_anything(subject, kinds, is_inverse(relation))
         if subject.kind == "*":
             subject = subject._replace(nodes=self._ends_of(kinds) & subject.nodes)
         if relation in ("reads", "writes"):
@@ -153,7 +167,8 @@ class Relations:
         virtual = bool(then) or (subject.kind in ("type", "function") and self._kind not in FOLDER_KINDS)
         users = Users(graph, sorted(subject.nodes), kinds, then, virtual=virtual, tests=self._tests, barred=barred)
         for number, depth in users.depths.items():
-            yield Link(number, path_from(graph, users, number), depth == 1)
+            if not (is_stored and self._kind in ENTRY_KINDS) or is_confirmed(graph, number, subject.nodes, kinds):
+                yield Link(number, path_from(graph, users, number), depth == 1)
         yield from self._imports(subject) if "imports" in kinds else ()
 
     def _imports(self, subject: Subject) -> Iterator[Link]:
@@ -201,7 +216,7 @@ class Relations:
                     pending.append(other)
                     yield Link(other, path_along(graph, trails[other]), not trails[node])
 
-    def with_anything(self, subject: Subject, kinds: Collection[EdgeKind], inverse: bool) -> Links:
+    def _with_anything(self, subject: Subject, kinds: Collection[EdgeKind], inverse: bool) -> Links:
         """The subject may hold the things themselves, so what counts is that an edge leaves its thing."""
         graph, found = self._graph, defaultdict(list)
         near, far = (graph.edge_targets, graph.edge_sources) if inverse else (graph.edge_sources, graph.edge_targets)
@@ -245,10 +260,24 @@ class Relations:
             return self.to("used-by", subject) | self.to("uses", subject)
         own |= {other for number in own for other in catalogue.linked(number, "maps")}
         found: Links = defaultdict(list)
-        for edge in (edge for number in sorted(own) for edge in (*graph.out_of(number), *graph.into(number))):
-            ends = {graph.edge_sources[edge], graph.edge_targets[edge]} - own
-            for other in ends if graph.edge_kinds[edge] == EDGE["relates"] else ():
-                for number in (other, *catalogue.linked(other, "maps"), catalogue.class_of(other)):
-                    for thing in self._lift(number) if number != NONE else ():
-                        found[thing].append(Link(number, path_along(graph, [edge])))
+        for edge, other in self._neighbours(own):
+            for number in (other, *catalogue.linked(other, "maps"), catalogue.class_of(other)):
+                for thing in self._lift(number) if number != NONE else ():
+                    found[thing].append(Link(number, path_along(graph, [edge])))
         return dict(found)
+
+    def _neighbours(self, own: set[int]) -> Iterator[tuple[int, int]]:
+        """Each edge with the entity at its far end. Entities with no mapped relation may still name each other."""
+        graph = self._graph
+        stored = [number for number in graph.of_kind("entity") if graph.details[number]["table"]]
+        sizes = Counter(graph.files[number] for number in stored)
+        sole = {file: n for n in stored if sizes[graph.files[n]] == 1 for file in graph.in_file(graph.file(n))[:1]}
+        for edge in self._catalogue.edges_of_kind("relates"):
+            source, target = graph.edge_sources[edge], graph.edge_targets[edge]
+            if (source in own) != (target in own):
+                yield edge, target if source in own else source
+        for file in (file for file, entity in sole.items() if entity in own):
+            for edge in (*graph.out_of(file), *graph.into(file)):
+                other = graph.edge_sources[edge] + graph.edge_targets[edge] - file
+                if graph.edge_kinds[edge] == EDGE["imports"] and other in sole and sole[other] not in own:
+                    yield edge, sole[other]

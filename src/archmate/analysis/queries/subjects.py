@@ -233,6 +233,14 @@ def _all_of_kind(catalogue: Catalogue, kind: str) -> Subject:
     return Subject(any_of(kind), "*", frozenset(nodes))
 
 
+def messaging(catalogue: Catalogue) -> Subject:
+    """What services send messages through: the brokers and their topics, but not events within a process."""
+    graph = catalogue.graph
+    topics = [number for number in graph.of_kind("topic") if graph.details[number].get("broker") != "event"]
+    brokers = [number for number in graph.of_kind("service") if graph.details[number].get("kind") == "broker"]
+    return Subject(Phrase("a message broker", "消息队列"), "topic", frozenset(topics + brokers))
+
+
 def _of_role(catalogue: Catalogue, role: str) -> Subject:
     if role not in get_args(Role):
         raise UsageError(f"A role is one of: {', '.join(get_args(Role))}.")

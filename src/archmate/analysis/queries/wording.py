@@ -108,7 +108,9 @@ def headline(query: Query, target: str, within: str, items: Sequence[Item], tota
     elif query.rank:
         sentence = Phrase("the {} {}: {}.", "{}的{}：{}。").fill(_RANKS[query.rank], sought, names)
     else:
-        count = Phrase(f"there {'is' if total == 1 else 'are'} {total:,} {{}}", f"{{}}有 {total:,} 个").fill(sought)
+        is_open = not (is_sure or query.negate or query.without or query.kind == "library")
+        said = Phrase("there {0} at least {1:,} {2}", "{2}至少有 {1:,} 个") if is_open else _COUNT
+        count = said.fill("is" if total == 1 else "are", total, sought)
         sentence = Phrase("{}.", "{}。") if query.answer == "count" else Phrase("{}: {}.", "{}：{}。")
         sentence = sentence.fill(count, names)
     if query.answer == "yes-no":
@@ -116,6 +118,7 @@ def headline(query: Query, target: str, within: str, items: Sequence[Item], tota
     return Phrase(sentence[0].upper() + sentence[1:], sentence.zh)
 
 
+_COUNT = Phrase("there {0} {1:,} {2}", "{2}有 {1:,} 个")
 _NONE_SEEN = Phrase("the code that could be read shows no {}.", "在能够解析的代码中，没有发现{}。")
 
 
