@@ -22,6 +22,7 @@ def names(answer):
         ("type implements Runnable", ["Ledger"]),
         ("endpoint writes orders", ["POST /orders"]),
         ("endpoint writes Order --negate", ["GET /orders"]),
+        ("endpoint reads Buyer --negate", ["GET /orders", "POST /orders"]),
         ("endpoint --method GET --within orders", ["GET /orders"]),
         ("table written-by 'POST /orders'", ["orders"]),
         ("table maps Order", ["orders"]),

@@ -103,7 +103,7 @@ def _packages(catalogue: Catalogue, name: str, _preferred: Sequence[str]) -> lis
     roles = catalogue.graph.roles
     found = [place for place in found if any(roles[number] != TEST for number in place.nodes)] or found
     depth = min((place.file.count("/") for place in found), default=0)
-    return [place for place in found if place.file.count("/") == depth]
+    return [place._replace(name=name) for place in found if place.file.count("/") == depth]
 
 
 def _places_with_word(catalogue: Catalogue, name: str, _preferred: Sequence[str]) -> list[Subject]:
@@ -194,7 +194,9 @@ def _grouped(catalogue: Catalogue, numbers: list[int]) -> list[Subject]:
     graph = catalogue.graph
     groups: dict[tuple[str, str], set[int]] = {}
     heads: dict[tuple[str, str], Thing] = {}
-    for number in sorted(numbers, key=lambda number: graph.kinds[number] != NODE["type"]):
+    for number in sorted(
+        numbers, key=lambda number: (graph.kinds[number] == NODE["table"], graph.kinds[number] != NODE["type"])
+    ):
         thing = catalogue.thing(number)
         nodes = _with_its_parts(catalogue, thing)
         mapped = set(catalogue.linked(number, "maps")) if thing.kind == "table" else {number}
