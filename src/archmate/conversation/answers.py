@@ -4,23 +4,13 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from archmate.conversation.model import Outcome, Step
+from archmate.conversation.understanding.purposes import asks_for_places
 from archmate.functions.registry import FUNCTIONS
 from archmate.phrase import Phrase, counted, listed
 
 Row = dict[str, Any]
 """As `--format json` gives it."""
 
-LOCATING_CUES = (
-    "cue:where",
-    "cue:how",
-    "cue:why",
-    "cue:explain",
-    "cue:trace",
-    "cue:handle",
-    "cue:intro",
-    "cue:defined",
-)
-"""With these, the places that a search finds are an answer."""
 _SEVERITIES = {"error": ("error", "个错误"), "warning": ("warning", "个警告"), "info": ("note", "条提示")}
 _NOT_SURE = Phrase("I am not sure what you want.", "我不确定你想做什么。")
 _OFF_TOPIC = Phrase("That is not something Archmate does.", "这不在 Archmate 的能力范围内。")
@@ -110,7 +100,7 @@ def _explanation(result: Row, step: Step) -> Answer:
     items = [_item(row, row["symbol"] or row["file"], "source") for row in result.get("sources", [])]
     if result.get("answer"):
         return Answer(result["answer"].partition("\n")[0], items, answered=not result["model_error"])
-    is_located = not step.terms or any(term.concept in LOCATING_CUES or term.category == "name" for term in step.terms)
+    is_located = not step.terms or asks_for_places(step.terms)
     if not items or not is_located or (result["absent_words"] and not result["symbols"]):
         return Answer(_ONLY_PLACES, items, answered=False)
     return Answer(

@@ -1,5 +1,6 @@
 """A conversation as plain data: turns, each with the steps that were proposed and what came of them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -23,6 +24,11 @@ class Term:
     @property
     def concept(self) -> str:
         return f"{self.category}:{self.value}"
+
+
+def has(terms: Iterable[Term], *wanted: str) -> bool:
+    """Whether any term is of one of these categories or concepts."""
+    return any(term.category in wanted or term.concept in wanted for term in terms)
 
 
 @dataclass

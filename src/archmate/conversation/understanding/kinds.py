@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from archmate.conversation.model import Term
+from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.frame import Frame, Shape
 from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.linking import NOUNS, is_incidental, linked
@@ -74,7 +74,8 @@ def best_match(terms: Sequence[Term], shape: Shape | None, on_offer: Collection[
             said = {terms[at].concept for at in frame.rest}
             sizes = [len(pattern) for pattern in kind.patterns if pattern - _WORDING <= said]
             spare = [at for at in frame.rest if terms[at].concept not in kind.vocabulary]
-            if sizes and _may_be_passed_over(frame, spare):
+            is_shaped = any(sizes) or has(terms, "relation")
+            if sizes and (not spare or (is_shaped and _may_be_passed_over(frame, spare))):
                 match = Match(kind, frame.arguments, [terms[at].text for at in spare])
                 ranked.append((len(spare), -max(sizes), number, match))
     return min(ranked)[-1] if ranked else None
@@ -102,8 +103,10 @@ def kinds() -> list[Kind]:
 def _may_be_passed_over(frame: Frame, spare: list[int]) -> bool:
     """A stray word in a question about a named thing, unless it stands where it would narrow the answer."""
     terms = frame.terms
-    is_anchored = any(term.category == "name" and at not in frame.rest for at, term in enumerate(terms))
-    return not spare or (
+    is_anchored = any(
+        term.category == "name" and term.value != "plain" and at not in frame.rest for at, term in enumerate(terms)
+    )
+    return (
         is_anchored
         and len(spare) <= _MAX_PASSED_OVER
         and all(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice, pairwise, product
 
 from archmate.context.search.glossary import translations
-from archmate.conversation.model import Term
+from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.lexicon import is_chinese
 from archmate.conversation.understanding.names import TRAITS, Names, Readings
 
@@ -30,7 +30,8 @@ KINDS_OF_NOUN = {
     **dict.fromkeys(("tag:interface", "tag:enum", "tag:abstract"), ("type",)),
 }
 """What a name can be where the noun stands beside it."""
-_NEVER_IN_A_NAME = ("ordinal", "number", "pronoun", "rank", "join", "not", "method", "form", "reference")
+_NEVER_IN_A_NAME = ("ordinal", "number", "pronoun", "rank", "join", "not", "method", "reference")
+_MADE_WITH_A_LIBRARY = ("kind:entity", "kind:endpoint", "kind:job", "kind:topic", "kind:consumer", "role:controller")
 _WORDS_IN_A_NAME = ("show", "filler", "here")
 _MAX_NAME_TERMS = 5
 _MAX_TRANSLATIONS = 12
@@ -59,12 +60,14 @@ def narrowed(readings: Readings, noun: Term) -> Readings:
 
 def is_incidental(term: Term) -> bool:
     """A plain word that only happens to be the name of a function, or part of a library's."""
-    return term.value == "plain" and term.readings.keys() <= {"function", "library", *TRAITS}
+    return term.value == "plain" and term.readings.keys() <= {"function", "file", "library", *TRAITS}
 
 
 def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Names | None) -> Iterator[tuple[Term, int]]:
     """The names that may start here, the best first, each with where it ends."""
     first = terms[start]
+    if first.category in ("name", "word") and first.text.isascii() and start + 1 < len(terms):
+        yield from _as_modifier(first, terms[start + 1], start, names)
     if first.category == "name":
         yield _with_noun_after(_written_name(first, names), terms, start + 1, names)
     if not _may_be_in_a_name(first) or not first.text:
@@ -72,13 +75,31 @@ def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Name
     if names and first.category in ("side", "language") and not any(t.concept == "cue:version" for t in terms):
         folder = (names.folder_of_side if first.category == "side" else names.folder_of_language)(first.value)
         if folder and not narrowed(names.readings(first.text), _noun_at(terms, start + 1) or first):
-            yield Term("name", "area", first.text, {"package": f"package:{folder}"}), start + 1
+            yield (
+                Term("name", "area", first.text, {"package": f"package:{folder}", first.category: first.value}),
+                start + 1,
+            )
     for end in range(min(len(terms), start + _MAX_NAME_TERMS), start, -1) if names else ():
         span = terms[start:end]
         is_whole = end == len(terms) or bool(terms[end].text)
         if names and is_whole and all(map(_may_be_in_a_name, span)):
             yield from _spanning(span, terms, end, before, names)
     yield from _absent(terms, start, before)
+
+
+def _as_modifier(word: Term, noun: Term, start: int, names: Names | None) -> Iterator[tuple[Term, int]]:
+    """A field has no node of its own, and in "the Celery tasks" the library narrows nothing."""
+    if noun.concept == "kind:field" and is_singular(noun):
+        if not (names and names.readings(word.text).keys() & {"entity", "table"}):
+            yield Term("cue", "field", f"{word.text} {noun.text}"), start + 2
+    elif names and noun.concept in _MADE_WITH_A_LIBRARY and not word.text.islower():
+        kinds = names.readings(word.text).keys()
+        if (
+            kinds & {"library", "service"}
+            and kinds <= {"library", "service", "package", "file"}
+            and "-" not in word.text
+        ):
+            yield Term("grammar", "filler", word.text), start + 1
 
 
 def _spanning(
@@ -98,7 +119,10 @@ def _spanning(
     )
     is_introduced = not before or before[-1].concept == "grammar:the" or not before[-1].text.isascii()
     is_modifier = noun is not None and is_introduced and not (is_chinese(text) and words[0].category == "grammar")
-    if not (has_own_word or is_title or is_modifier):
+    is_headed = (
+        len(words) > 1 and is_introduced and has(words[-1:], "kind:service", "role:controller", "role:repository")
+    )
+    if not (has_own_word or is_title or is_modifier or is_headed):
         return
     readings = next(filter(None, map(names.readings, _spellings(words))), {})
     is_a_part = (noun and narrowed(readings, noun)) or (text.istitle() and "entity" in readings)
@@ -110,7 +134,7 @@ def _spanning(
         readings = narrowed(readings, words[-1]) if is_singular(words[-1]) else {}
     name, after = _with_noun_after(Term("name", "" if is_title else "plain", text, readings), terms, end, names)
     is_named = is_title and any(value.partition(":")[2] == text for value in readings.values())
-    is_compound = has_own_word and not readings.keys() <= {"function", *TRAITS}
+    is_compound = (has_own_word or is_headed) and not readings.keys() <= {"function", "file", *TRAITS}
     if readings and (after > end or is_plain or is_named or is_compound):
         yield replace(name, value="") if len(words) > 1 and not is_chinese(text) else name, after
 
@@ -151,17 +175,16 @@ def _guessed(text: str) -> Readings:
 
 
 def _with_noun_after(name: Term, terms: Sequence[Term], end: int, names: Names | None) -> tuple[Term, int]:
-    pointed = end + 1 < len(terms) and terms[end].category == "pronoun" and is_chinese(terms[end].text)
-    if name.category != "name" or (noun := _noun_at(terms, end + pointed)) is None:
+    if name.category != "name" or (noun := _noun_at(terms, end)) is None:
         return name, end
     readings = narrowed(name.readings, noun)
-    if noun.text == "接口" and "type" in name.readings and (pointed or not names or "abstract" in name.readings):
+    if noun.text == "接口" and "type" in name.readings and (not names or "abstract" in name.readings):
         readings = narrowed(name.readings, Term("kind", "type", ""))
     if name.value == "absent" and noun.category != "cue" and noun.concept != "kind:endpoint":
         readings = readings or {KINDS_OF_NOUN[noun.concept][0]: name.text}
     if not readings:
         return name, end
-    return replace(name, value="" if name.value == "plain" else name.value, readings=readings), end + pointed + 1
+    return replace(name, value="" if name.value == "plain" else name.value, readings=readings), end + 1
 
 
 def _with_noun_before(before: list[Term], name: Term) -> Term | None:
@@ -213,4 +236,6 @@ def _is_inside(terms: Sequence[Term], before: list[Term]) -> bool:
 def _may_be_in_a_name(term: Term) -> bool:
     if term.category == "grammar":
         return term.value in _WORDS_IN_A_NAME
+    if term.category == "form":
+        return bool(translations(term.text))
     return term.category not in (*_NEVER_IN_A_NAME, "name")

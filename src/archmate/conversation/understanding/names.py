@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from posixpath import commonpath, dirname
+from posixpath import commonpath, dirname, splitext
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.analysis.rules.words import words_of
@@ -22,6 +22,7 @@ _LISTED: tuple[NodeKind, ...] = ("service", "module", "entity", "table", "topic"
 _ORDER = ("service", "module", "type", "entity", "table", "topic", "package", "function", "job", "file")
 _SHORTENED = ("service", "module", "entity", "table", "topic")
 _MIN_SHARING_AN_AFFIX = 3
+_NEARLY_ALL = 0.9
 
 
 class _Entry(NamedTuple):
@@ -42,18 +43,23 @@ class Names:
         found: Readings = {}
         if not written.replace("_", "").replace("-", "").replace(" ", "").isalnum():
             found = {node.kind: written for node in matching(self._codebase.graph, written)}
-        for entry in entries:
-            found.setdefault(entry.kind, f"{entry.kind}:{entry.name}")
         folder = f"/{written.lower().replace('.', '/').strip('/')}/"
-        if any(own.startswith(folder) for own in self._folders):
+        is_top_folder = any(own.startswith(folder) for own in self._folders)
+        if is_top_folder and written.islower() and all(entry.name != written for entry in entries):
             found.setdefault("package", f"package:{written}")
+        for entry in entries:
+            bearers = {other.name for other in entries if other[:2] == entry[:2]}
+            found.setdefault(entry.kind, f"{entry.kind}:{entry.spelling if len(bearers) > 1 else entry.name}")
         for kind in _SHORTENED:
-            if kind not in found and (name := self._completed(kind, _parts(written))):
+            if kind not in found and (name := self._completed(kind, written)):
                 found[kind] = f"{kind}:{name}"
         if any(folder in own for own in self._folders):
             found.setdefault("package", f"package:{written}")
+        if len(files := [path for stem, path in self._stems.items() if stem.endswith(folder)]) == 1:
+            found.setdefault("file", files[0])
         found |= self._traits(found)
-        if key and any(f"-{'-'.join(_parts(written))}-" in library for library in self._libraries):
+        spellings = (f"-{key}-", f"-{'-'.join(_parts(written))}-")
+        if key and any(spelling in library for library in self._libraries for spelling in spellings):
             found["library"] = f"library:{written}"
         if stem := self._path_words.get(key):
             found["path"] = stem
@@ -94,7 +100,10 @@ class Names:
 
     @cached_property
     def has_modules(self) -> bool:
-        return len({(node.details or {}).get("artifact") for node in self._codebase.graph.nodes("module")}) > 2
+        """False where most of its files are modules themselves, as in Python."""
+        files = self._codebase.production
+        modules = [file for file in files if splitext(file.path)[0].endswith(f"/{file.package.rpartition('.')[2]}")]
+        return 2 * len(modules) <= len(files)
 
     def _declared(self, key: str) -> Iterator[_Entry]:
         for name in self._symbols.get(key, ()):
@@ -102,12 +111,12 @@ class Names:
             kinds = {node.kind for node in nodes if node.role != "test" or name[0].isupper()}
             yield from (_Entry(kind, name, name) for kind in kinds)
 
-    def _completed(self, kind: str, wanted: list[str]) -> str | None:
+    def _completed(self, kind: str, written: str) -> str | None:
         """`order` for `oms_order`. Of a table, only what many tables have in common may be left out."""
-        spellings = self._spellings[kind]
-        affixes = Counter(part for parts in spellings for part in {parts[0], parts[-1]})
+        spellings, wanted = self._spellings[kind], _parts(written)
+        affixes = Counter(part for parts, _ in spellings for part in {parts[0], parts[-1]})
         by_spare = defaultdict(set)
-        for parts, name in spellings.items():
+        for parts, name in spellings:
             for start in range(len(parts)):
                 if wanted and list(parts[start : start + len(wanted)]) == wanted:
                     spare = parts[:start] + parts[start + len(wanted) :]
@@ -116,7 +125,9 @@ class Names:
                     ):
                         by_spare[len(spare)].add(name)
         nearest = by_spare[min(by_spare, default=0)]
-        return nearest.pop() if len(nearest) == 1 else None
+        if len(nearest) > 1:
+            return written if kind == "service" else None  # the query answers for each
+        return min(nearest, default=None)
 
     def _traits(self, readings: Readings) -> Readings:
         """`abstract` for a type that others implement, and `private` for code that belongs to one service."""
@@ -151,10 +162,10 @@ class Names:
         return found
 
     @cached_property
-    def _spellings(self) -> dict[str, dict[tuple[str, ...], str]]:
-        found: dict[str, dict[tuple[str, ...], str]] = defaultdict(dict)
+    def _spellings(self) -> dict[str, set[tuple[tuple[str, ...], str]]]:
+        found = defaultdict(set)
         for entry in self._entries:
-            found[entry.kind][tuple(_parts(entry.spelling))] = entry.name
+            found[entry.kind].add((tuple(_parts(entry.spelling)), entry.name))
         return found
 
     @cached_property
@@ -167,6 +178,12 @@ class Names:
     @cached_property
     def _folders(self) -> set[str]:
         return {f"/{dirname(file.path).lower().replace('.', '/')}/" for file in self._codebase.production}
+
+    @cached_property
+    def _stems(self) -> dict[str, str]:
+        return {
+            f"/{splitext(file.path)[0].lower().replace('.', '/')}/": file.path for file in self._codebase.production
+        }
 
     @cached_property
     def _libraries(self) -> set[str]:
@@ -190,7 +207,11 @@ def names_folder(written: str, folder: str) -> bool:
 
 
 def _common_folder(paths: Sequence[str]) -> str:
-    return commonpath([dirname(path) for path in paths]) if paths else ""
+    """Of nearly all of them."""
+    tops = Counter(path.partition("/")[0] for path in paths)
+    top, number = tops.most_common(1)[0] if paths else ("", 0)
+    inside = [dirname(path) for path in paths if path.startswith(f"{top}/")]
+    return commonpath(inside) if inside and number >= _NEARLY_ALL * len(paths) else ""
 
 
 def _parts(name: str) -> list[str]:

@@ -76,7 +76,9 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
         frame.arguments["kind"] = kind = "type"  # 接口 is an interface too
     stored = ("table", "entity")
     has_no_table = kind not in stored and target_kind not in stored and (has_noun or not is_doer)
-    if relation in ("reads", "writes") and has_no_table:
+    is_plain = frame.terms[end].value == "plain"
+    has_no_topic = "topic" not in (kind, target_kind) and not is_doer and (is_plain or target_kind == "function")
+    if {"table": has_no_table, "topic": has_no_topic}.get(_OBJECTS.get(relation, "")):
         return False
     if not has_noun:
         frame.arguments["kind"] = _default_kind(frame, relation, target_kind, is_doer)
@@ -127,7 +129,7 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         return None
     relation, at = verb
     relation = "depends" if stated[:1] == ["depends"] else relation
-    if relation not in relations or any(frame.is_scope(name) and frame.before(name) == "grammar:in" for name in names):
+    if relation not in relations or frame.before(names[1]) == "grammar:in":
         return None
     first, second = names
     is_passive = second < at and "grammar:agent" in (term.concept for term in frame.terms[first:second])
@@ -211,12 +213,10 @@ def _default_kind(frame: Frame, relation: str, target: str, is_doer: bool) -> st
 
 
 def _settle_kind(frame: Frame, target: str, is_private: bool) -> None:
-    """In a single application a "service" is a class, and with a single build file a "module" is a folder or a file."""
+    """In a single application a "service" is a class, and in some languages a "module" is a file."""
     arguments = frame.arguments
     if arguments["kind"] == "service" and target not in (*_PLACES, "endpoint"):
         if (is_private and target in ("type", "function")) or not frame.has_services:
             arguments |= {"kind": "type", "role": "service"}
-    elif arguments["kind"] == "module" and target not in _PLACES and not frame.has_modules:
+    elif arguments["kind"] == "module" and target not in ("service", "module") and not frame.has_modules:
         arguments["kind"] = "file"
-    elif arguments["kind"] == "module" and target == "package" and not frame.has_modules:
-        arguments["kind"] = "package"

@@ -32,7 +32,7 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
     """A plain word is a place only if it stands like one, or is the name of a service or a module."""
     for at in frame.places("name"):
         term = frame.terms[at]
-        if "within" in frame.arguments:
+        if "within" in frame.arguments or (frame.places("relation") and not frame.is_scope(at)):
             return False
         allowed = kinds or ("service", "module", "package", "type", "file")
         if term.value == "plain" and not frame.is_scope(at):
@@ -119,14 +119,14 @@ def _access(frame: Frame, _kinds: Sequence[str]) -> bool:
         return False
     negations = len(frame.places("not"))
     is_open = ("protected" not in values) != bool(negations % 2) if len(values) == 1 else True
-    frame.take_all("access", "not", "cue:need", "cue:callable", "cue:check")
+    frame.take_all("access", "not", "cue:need", "cue:callable", "cue:check", "relation:calls", "relation:uses")
     frame.arguments["access"] = "open" if is_open else "protected"
     return True
 
 
 def _about(frame: Frame, _kinds: Sequence[str]) -> bool:
     """ "the order endpoints" are those with the word in their path."""
-    found = _name("name", frame, ("path",))
+    found = not frame.places("relation:uses", "relation:calls") and _name("name", frame, ("path",))
     frame.take_all("relation:related", "cue:handle") if found else None
     return found
 
@@ -205,7 +205,7 @@ def _level(frame: Frame, _kinds: Sequence[str]) -> bool:
     for at in frame.places("kind:service", "kind:module", "kind:package", "kind:file", "kind:type")[:1]:
         frame.take_all(frame.terms[at].concept)
         level = frame.terms[at].value
-        is_class = level == "type" or (level == "service" and not frame.has_services)
+        is_class = level == "type" or not {"service": frame.has_services, "module": frame.has_modules}.get(level, True)
         frame.arguments["level"] = "file" if is_class else level
         return True
     return False
@@ -238,6 +238,7 @@ _FILLERS: dict[str, Filler] = {
     "pair": relations.pair,
     "pair as query": relations.pair_as_query,
     "within": _within,
+    "other": partial(_name, "within"),
     "module": partial(_bare_name, "module"),
     "entity": partial(_bare_name, "entity"),
     "defined": _defined,

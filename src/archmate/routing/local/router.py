@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from threading import Lock
@@ -14,6 +15,7 @@ from archmate.errors import ModelError
 from archmate.events import Notice, emit
 from archmate.phrase import Phrase
 from archmate.routing.local.classifier import Classifier
+from archmate.routing.local.ecosystems import languages_in
 from archmate.routing.local.examples import WELL_TAUGHT, Examples
 from archmate.routing.local.spelling import words_of
 from archmate.routing.local.stages import SPELLING, STAGES, Stage, compare, learn_meaning, learn_spelling, views_of
@@ -68,6 +70,10 @@ class LocalRouter:
         # Beside well-taught routes and their off-topic examples, a route with few examples claims little. So what
         # the well-taught routes do not want is offered to those routes by themselves.
         sparse = [route for route in routes if len(route.examples) < WELL_TAUGHT]
+        described = {
+            route.name: languages_in(f"{route.name} {route.description}") for route in sparse if not route.examples
+        }
+        self._languages = {name: languages for name, languages in described.items() if languages}
         self._sparse_names = {route.name for route in sparse}
         self._second_look = (
             LocalRouter(sparse, encoder_folder=encoder_folder, statistics=statistics)
@@ -77,7 +83,7 @@ class LocalRouter:
 
     def decide(self, text: str) -> Decision:
         """The route for a request, or `route=None` with `decided_by="default"` when none is likely enough."""
-        last, *others = map(self._decide_passage, passages(text))
+        last, *others = map(self._decide_by_language, passages(text))
         best = max(others, key=lambda decision: decision.confidence, default=last)
         return last if last.route and last.confidence + _CLOSING_QUESTION_BONUS >= best.confidence else best
 
@@ -87,6 +93,16 @@ class LocalRouter:
             self._learn(stage)
         if self._second_look:
             self._second_look.prepare()
+
+    def _decide_by_language(self, passage: str) -> Decision:
+        """FastAPI implies Python, and a route for some languages gets no request that is only about others."""
+        implied = languages_in(passage) if self._languages else set()
+        takers = [route for route, own in self._languages.items() if own & implied]
+        is_unsaid = len(implied) == len(takers) == 1 and not self._examples.named_in(passage).any()
+        decision = self._decide_passage(f"{min(implied)}: {passage}" if is_unsaid else passage)
+        if implied and decision.route in self._languages and decision.route not in takers:
+            return replace(decision, route=None, decided_by="default", off_topic=not takers)
+        return decision
 
     def _decide_passage(self, passage: str) -> Decision:
         decision = self._decide_among_all(passage)

@@ -1,0 +1,105 @@
+"""Requests that leave something unsaid: "what about Foo?", "only the POST ones", "who calls A and B"."""
+
+from collections.abc import Sequence
+
+from archmate.conversation.model import Term, has
+from archmate.conversation.understanding.linking import NOUNS
+from archmate.conversation.understanding.purposes import is_firm_name, telling
+
+_REPLACED = ("method", "access", "relation", "party", "severity", "rank", "number", "form", "depth")
+_DISTRIBUTED = (*NOUNS, "name", "method", "relation", "access")
+_JOINTS = ("cue:instead", "cue:same", "cue:only", "cue:also", "cue:again", "cue:reverse", "join", "pronoun:many")
+_OWN_SUBJECT = ("their", "they")
+"""These may stand for a noun of the same sentence."""
+
+
+def leans_back(terms: Sequence[Term]) -> bool:
+    """Whether it says that it goes on from the last request, as "which of those" and "what about" do."""
+    is_question = has(terms, "grammar:wh", "grammar:who", "form:yes-no")
+    return has(terms, "pronoun:many", "cue:same", "cue:reverse") or (
+        has(terms, "cue:only", "cue:instead") and not is_question
+    )
+
+
+def is_about_the_results(terms: Sequence[Term]) -> bool:
+    return any(term.concept == "pronoun:many" and term.text not in _OWN_SUBJECT for term in terms)
+
+
+def is_fragment(terms: Sequence[Term]) -> bool:
+    """It lacks a verb or a thing to apply it to, as in "and Foo?" and "how many?"."""
+    said = [term for term in telling(terms) if not has([term], *_JOINTS, "cue:need", "cue:top")]
+    is_whole = has(said, "cue", "word", "reference") or (has(said, "relation") and has(said, "name"))
+    return not is_whole and (bool(said) or has(terms, "grammar:wh"))
+
+
+def may_filter_findings(terms: Sequence[Term]) -> bool:
+    is_another_question = any(
+        term.category in ("relation", *NOUNS) and term.value not in ("file", "module", "package") for term in terms
+    )
+    is_filter = leans_back(terms) or has(terms, "severity", "form:count", "cue:hide", "cue:fix", "cue:why")
+    return is_filter and not is_another_question
+
+
+def alone(terms: Sequence[Term]) -> list[Term]:
+    """Without the words that only join it to what went before."""
+    joints = [term for term in telling(terms)[:1] if has([term], "cue:only", "join")]
+    joints += [term for term in terms if term.text.lower() in ("just", *_OWN_SUBJECT)]
+    return [term for term in terms if not any(term is joint for joint in joints)]
+
+
+def with_dropped_subject(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
+    """Chinese leaves out "it": 又被谁调用."""
+    subjects = [term for term in earlier if is_firm_name(term)]
+    is_headless = has(terms, "grammar:wh", "grammar:who", "cue:where") and not has(terms, "name", "pronoun")
+    is_chinese = not all(term.text.isascii() for term in terms)
+    return [subjects[0], *alone(terms)] if subjects and is_headless and is_chinese else []
+
+
+def distributed(terms: list[Term]) -> list[list[Term]]:
+    """Two requests for one with "A and B" in it. Empty if it has none, or is about how they stand to each other."""
+    places = [at for at, term in enumerate(terms) if term.text and term.concept not in ("grammar:the", "grammar:of")]
+    for left, joint, right in zip(places, places[1:], places[2:], strict=False):
+        sides = {terms[at].category.replace("language", "name") for at in (left, right)}
+        is_list = terms[joint].concept == "join:and" and len(sides) == 1 and sides <= set(_DISTRIBUTED)
+        if is_list and not has(terms, "cue:between", "cue:mutual", "cue:share", "relation:related"):
+            return [terms[:joint] + terms[right + 1 :], terms[:left] + terms[right:]]
+    return []
+
+
+def continued(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term] | None:
+    """The earlier request, with this one's terms in the place of those of their category and the others added.
+
+    None where "of those" would need two relations or two rankings at once, which no query has.
+    """
+    is_narrowing = has(terms, "pronoun:many", "cue:only")
+    new = [term for term in terms if not has([term], *_JOINTS)]
+    if has(new, "access") and not has(new, "name"):
+        new = [term for term in new if term.category != "relation"]  # as in "allow access without a login"
+    if is_narrowing and any(has(new, category) and has(earlier, category) for category in ("relation", "rank")):
+        return None
+    outdated = ["form"] if is_narrowing or not telling(new) or has(new, "form") else []
+    if any(has(new, category) and has(earlier, category) for category in ("access", "relation")):
+        outdated += ["not", "party"]
+    merged, added = [term for term in earlier if term.category not in outdated], []
+    for at, term in enumerate(new):
+        is_scope = has(new[max(at - 2, 0) : at], "grammar:in") or has(new[at + 1 : at + 2], "grammar:inside")
+        is_extra = term.category == "name" and (is_narrowing or (is_scope and has(earlier, "relation")))
+        places = [place for place, other in enumerate(merged) if _takes_place_of(term, other) and not is_extra]
+        if places:
+            merged[places[0 if term.category in NOUNS else -1]] = term
+        else:
+            added.append(term)
+    return _reversed(merged) if has(terms, "cue:reverse") else [*merged, Term("grammar", "stop", ","), *added]
+
+
+def _reversed(terms: list[Term]) -> list[Term] | None:
+    names = [at for at, term in enumerate(terms) if term.category == "name"]
+    if len(names) != 2:
+        return None
+    terms[names[0]], terms[names[1]] = terms[names[1]], terms[names[0]]
+    return terms
+
+
+def _takes_place_of(term: Term, other: Term) -> bool:
+    groups = (NOUNS, ("name", "language"), *((category,) for category in _REPLACED))
+    return any(term.category in group and other.category in group for group in groups)
