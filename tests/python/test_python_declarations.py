@@ -98,7 +98,7 @@ def test_a_body_is_flattened():
     ).functions
     opened, loop, home, *rest = factory.body
     assert factory.parameters[0].annotations == [Call(Name("Depends"), [Name("auth")], line=2)]
-    assert opened == Assignment(Name("app"), Call(Name("open"), line=4))
+    assert opened == Assignment(Name("app"), Call(Name("open"), line=4), through="__enter__")
     assert loop == Loop("one", Name("routers"), [Assignment(Name("app"), Concatenation([Name("app"), Name("one")]))])
     assert (home.name, home.annotations[0].arguments) == ("home", [Constant("/")])
     assert rest == [Assignment(Name("a"), Constant(1)), Assignment(Name("b"), Constant(2)), Return(Name("app"))]

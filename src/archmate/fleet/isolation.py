@@ -11,6 +11,7 @@ import msgspec
 
 from archmate.errors import describe
 from archmate.fleet.records import RepositoryResult, Task
+from archmate.phrase import translate
 from archmate.repository.address import without_credentials
 
 _running: set["subprocess.Popen[bytes]"] = set()
@@ -79,7 +80,7 @@ def _serve() -> None:
     try:
         result = examine(task)
     except Exception as error:
-        result = RepositoryResult("error", error=without_credentials(describe(error)))
+        result = RepositoryResult("error", error=without_credentials(translate(describe(error), "en")))
     # Unlike msgspec, json takes the lone surrogates of a file name that is not UTF-8.
     reply = json.dumps(msgspec.to_builtins(result), ensure_ascii=False)
     sys.stdout.buffer.write(reply.encode(errors="replace"))
