@@ -22,7 +22,7 @@ def names(answer):
         ("type implements Runnable", ["Ledger"]),
         ("endpoint writes orders", ["POST /orders"]),
         ("endpoint writes Order --negate", ["GET /orders"]),
-        ("endpoint reads Buyer --negate", ["GET /orders", "POST /orders"]),
+        ("endpoint reads Buyer", ["GET /orders"]),  # a many-to-one is loaded with its owner
         ("endpoint --method GET --within orders", ["GET /orders"]),
         ("table written-by 'POST /orders'", ["orders"]),
         ("table maps Order", ["orders"]),

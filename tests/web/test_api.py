@@ -32,7 +32,8 @@ def test_a_request_becomes_a_card_and_runs_only_when_confirmed(serve, bookshop):
     [step] = turn["steps"]
     assert view["repository"] == {"name": "bookshop", "path": str(bookshop)}
     assert (turn["status"], turn["outcomes"], step["route"]) == ("proposed", [], "list_endpoints")
-    assert [(field["name"], field["value"]) for field in step["fields"]] == [("repo", str(bookshop)), ("ref", None)]
+    unset = [(name, None) for name in ("ref", "method", "path", "within", "access")]
+    assert [(field["name"], field["value"]) for field in step["fields"]] == [("repo", str(bookshop)), *unset]
 
     server.call("POST", f"{conversation}/turns/0/run", {})
     assert [event["kind"] for event in server.events(conversation)][-2:] == ["outcome", "end"]
