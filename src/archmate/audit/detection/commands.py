@@ -12,7 +12,7 @@ def _option(programs: tuple[str, ...], option: str) -> Shape:
 
 
 _CURL_USER = r"""curl\ (?:[^\n]|\\\n){0,200}?(?<=\s)(?:-u|--user)\ ['"]?[\w.@-]{1,80}:([^\s'"]{1,200})"""
-_SQL_USER = r"""(?i:identified\ (?:with\ \w{1,40}\ )?by)\ ['"]([^\n'"]{1,200})"""
+_SQL_USER = r"""(?i:identified\s{1,80}+(?:with\ \w{1,40}\s{1,80}+)?by)\s{1,80}+['"]([^\n'"]{1,200})"""
 _JDBC_CALL = r"""getConnection\( (?:\s{0,80}+[^\n,]{1,200},){2} \s{0,80}+"([^\n"]{1,200})"\s{0,80}+\)"""
 _USER_AND_PASSWORD = r"""
     (?:[Aa]uth=?|Credentials?|[Aa]uthentication|[Bb]asic|login) \( \s{0,80}+[^\n,()]{1,80}, \s{0,80}+
@@ -25,6 +25,10 @@ _USER_SLASH_PASSWORD = r"""
     (?:[Cc]redentials|[Ll]ogin|[Aa]ccount|账号|帐号) (?:\ (?:is|are|with|as)|[:：是为]) \ ?[\w.@-]{2,40}+ \ ?/\ ?
     ([\w@#$%^&*!+~-]{6,60}+) (?!/|\.\w)
 """
+_LISTED_OPTION = r"""-\ ["']?--[\w.-]{0,40}?(?:pass(?:word)?|token|secret|api-key)["']?\r?\n[\s\d:|+>#-]{0,80}?-\ """
+_NETRC = r"(?:machine\ \S{1,200}+|default)\s{1,80}+login\ \S{1,80}+\s{1,80}+password\ (\S{1,200})"
+_SIGNING_CALL = r"""(?i:jwt)\.(?:sign|verify|encode|decode)\( \s{0,80}+ (?:\{[^{}]{0,400}+\}|[^\n,]{1,200}+), \s{0,80}+
+    ["']([^\n"']{1,200})["']"""
 
 COMMANDS = (
     _option(("mysql", "mariadb"), "-p"),  # after a space comes the database's name
@@ -40,6 +44,10 @@ COMMANDS = (
     Shape("password", ("IDENTIFIED", "dentified"), _SQL_USER, is_literal),
     Shape("password", ("getConnection(",), _JDBC_CALL, is_literal),
     Shape("password", ("sqlplus ", "pdp ", "sqlldr "), _ORACLE_LOGIN, is_literal),
+    Shape("password", ("--",), _LISTED_OPTION + _ARGUMENT, is_literal),
+    Shape("password", ("login ",), _NETRC, is_literal),
+    Shape("key", ("jwt.", "JWT."), _SIGNING_CALL, is_literal),
+    Shape("key", ("create secret",), r"--from-literal[=\ ][\w.-]{1,80}+=" + _ARGUMENT, is_literal),
     Shape("password", ("chpasswd",), _CHPASSWD, is_literal),
     Shape("password", ("uth", "Credential", "asic(", "login("), _USER_AND_PASSWORD, is_literal),
 )

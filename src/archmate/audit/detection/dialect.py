@@ -27,7 +27,7 @@ _CODE_BEFORE = re.compile(r"(?:\b(?:va[lr]|let|const|private|public|readonly|fin
 
 
 def dialect_at(text: str, label: Label, sign: str) -> Dialect:
-    if sign not in (":", "=") or label.name.startswith(("this.", "self.")) or _CODE_BEFORE.search(label.lead):
+    if sign not in (":", "=", "?=") or label.name.startswith(("this.", "self.")) or _CODE_BEFORE.search(label.lead):
         return "code"
     *above, line = text[max(0, label.start - _REACH) : label.start].rsplit("\n", _LINES_ABOVE)
     column, dialect = indentation(line), "unknown"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from archmate.audit.detection.columns import values_in_columns
 from archmate.audit.detection.commands import COMMANDS
 from archmate.audit.detection.credentials import CREDENTIALS
 from archmate.audit.detection.labels import JUDGED_CHARACTERS, Label, labels_in, mentions_a_label
@@ -19,7 +20,7 @@ from archmate.audit.detection.values import is_secret
 from archmate.audit.detection.views import View, views_of
 
 _SHAPES = (*CREDENTIALS, *PERSONAL, *COMMANDS)
-_MAY_BE_LABELLED = re.compile("(?i:key)|stringData")
+_MAY_BE_LABELLED = re.compile("(?i:key)|stringData|secret")
 _ONE_WORD = re.compile("[a-z]{0,15}")
 _REST_OF_WORD = re.compile(r"[\w+/=.%-]*+", re.ASCII)
 
@@ -46,6 +47,7 @@ def _find_unlabelled(text: str, key: str) -> Iterator[Secret]:
 
 def _find_labelled(view: View) -> Iterator[Secret]:
     text = view.text
+    yield from values_in_columns(text)
     for labels, may_be_prose in ((labels_in(text), True), (inherited_labels(text), False)):
         taken = range(0)
         for label in labels:

@@ -1,4 +1,4 @@
-"""The quoted text that is bound to a label: by assignment, as an argument or a default, or as an element's content."""
+"""The quoted text that is bound to a label: as its value or result, an argument, a default or an element's content."""
 
 import re
 from collections.abc import Iterator
@@ -23,9 +23,39 @@ _ASSIGNED = re.compile(
 _BRACKETS = re.compile(
     rf"(?:(?:\[\]string\{{|\(|\[(?!\])|\{{(?=\s*+\"[^\"\n]{{0,200}}\"\s*+[,}}])){_GAP}){{0,3}}", FLAGS
 )
-_CALL = re.compile(rf"(?:new\ |await\ )?(?P<callee>(?:\[\])?[\w.:]{{1,80}}+)\({_GAP}", FLAGS)
+_GETTER = re.compile(
+    rf"""(?P<called>\((?:self|cls)?\))? (?:(?:\ ?:|\ ->)?\ (?!by\ |get\()[\w.<>\[\]?]{{1,40}}+)?
+        (?: \ by\ [\w.]{{1,40}}+ (?:\([^()\n]{{0,80}}\))? {_GAP} [{{(]
+          | (?(called)|{_GAP}get\(\)) {_GAP} (?: =>?(?!=) | [{{:]{_GAP}return\b ) ) {_GAP}""",
+    FLAGS,
+)
+_IS_A_CONDITION = re.compile(r"\b(?:if|elif|while|in|case)\ ")
+_PASSES_ON = re.compile(
+    rf"""(?:(?: (?:async\ )?\(\)\ ?[=-]>(?:{_GAP}\{{{_GAP}return\b)?
+              | [a-z]\w{{0,40}}+\ ?\{{(?={_GAP}"[^"\n]{{1,200}}+"{_GAP}\}})
+              | <string> ) {_GAP})?""",
+    FLAGS,
+)
+"""A function with no parameters, a block or a cast, whose value is the expression that follows."""
+_CHOICE = re.compile(
+    r"""(?:when|switch|match)\b[^{\n]{0,120}+\{[^}]{0,1000}+ | if\ ?\([^\n;]{0,300}+
+      | [^\n;,?]{1,120}+(?<=\s)\?\s[^\n;]{0,200}+(?:\n\s{0,80}+:[^\n;]{0,200}+)?""",
+    FLAGS,
+)
+_BRANCH = re.compile(r"""(?:[=-]>|\)|\s[?:])\s{1,80}+(?=["'`])""")
+_TARGETS_BEFORE = re.compile(r"\s*+(?:(?:var|let|const|val)\ )?[(\[]?(?P<names>(?:[\w.]++,\ ?)*+)", FLAGS)
+_TARGETS_AFTER = re.compile(
+    rf"(?P<names>(?:,\ ?[\w.]{{1,80}}+){{0,8}}+) [)\]]? (?:\ string)? \ :?=\s{_GAP} [(\[]?", FLAGS
+)
+_OTHER_VALUE = re.compile(
+    rf"""(?:"[^"\n]{{0,200}}+"|'[^'\n]{{0,200}}+'|[\w.]{{1,80}}+(?:\([^()\n]{{0,200}}+\))?),{_GAP}"""
+)
+_DEFAULT_IN_TAG = re.compile(r"""\ {1,40}+string\ {1,40}+`[^`\n]{0,200}?default:""", FLAGS)
+_COMPARED = re.compile(rf"(?:\(\))?\.(?:content)?equals\w{{0,12}}+\({_GAP}", FLAGS)
+_CALL = re.compile(rf"(?:new\ |await\ )?(?P<callee>(?:\[\])?(?:[\w.:]|\(\)(?=\.)){{1,80}}+)\({_GAP}", FLAGS)
 _CONVERTS = re.compile(
-    r"(?:bytes?|(?<![.\w])(?:secret)?str(?:ing)?|from|of|(?:en|de)code|hash\w*|sensitive|(?<![a-z])secret|some)$", FLAGS
+    r"(?:bytes?|(?<![.\w])(?:secret)?str(?:ing)?|from|of|(?:en|de)code|hash\w*|sensitive|(?<![a-z])secret|some|state)$",
+    FLAGS,
 )
 _LOOKS_UP = re.compile("get|env|prop|fetch|config|lookup", FLAGS)
 _OTHERWISE = re.compile(
@@ -40,6 +70,7 @@ _ARGUMENT = re.compile(
 _TAKES_A_VALUE = re.compile(
     r"""(?: (?:set|put|env|environ\.get|property|default|header|define|of|flags?\.|flags\(\)\.)
             \w{0,20}\(\s*+["'][\w.-]{0,80}
+          | \bmap\.of\( (?:\s*+"[^"\n]*+",[^,\n]++,)++ \s*+"[\w.-]{0,80}
           | \b(?:set|with)\w{0,40} )\Z""",
     FLAGS,
 )
@@ -56,9 +87,13 @@ DEFAULT = re.compile(r"\$\{[\w.-]+:[-=]?([^$}]+)\}")
 
 
 def quoted_values(text: str, label: Label) -> Iterator[Span]:
-    if assigned := _ASSIGNED.match(text, label.end):
+    if position := _place_among_values(text, label):
+        yield from _expression(text, position, label, is_constant=True)
+    elif (getter := _GETTER.match(text, label.end)) and not _IS_A_CONDITION.search(label.lead):
+        yield from _expression(text, getter.end(), label, is_constant=True)
+    elif assigned := _ASSIGNED.match(text, label.end):
         # `if password:` ends a condition, and what follows on the next line is no value.
-        if not (assigned["sign"] == ":" and "\n" in assigned[0] and re.search(r"\b(?:if|elif|in|case)\ ", label.lead)):
+        if not (assigned["sign"] == ":" and "\n" in assigned[0] and _IS_A_CONDITION.search(label.lead)):
             is_comparison = assigned["sign"].endswith("==") or assigned["sign"] == "!="
             label = label._replace(is_certain=False) if is_comparison and label.kind == "key" else label
             yield from _expression(text, assigned.end(), label, is_constant=" =" in assigned[0])
@@ -69,8 +104,11 @@ def quoted_values(text: str, label: Label) -> Iterator[Span]:
     elif argument := _ARGUMENT.match(text, label.end):
         is_set = _TAKES_A_VALUE.search(text[max(0, label.start - 200) : label.start]) or " to" in argument[0]
         is_method = argument[0].startswith("(") and label.before.endswith(".")
-        yield from _strings(text, argument.end(), label, bool(is_set or is_method))
-    elif fallback := _FALLBACK.match(text, label.end):
+        is_command = argument[0].isspace() and not label.lead.strip()  # Gradle's `storePassword 'x'`
+        yield from _strings(text, argument.end(), label, bool(is_set or is_method or is_command))
+    elif compared := _COMPARED.match(text, label.end):
+        yield from _strings(text, compared.end(), label, label.kind == "password")
+    elif fallback := _FALLBACK.match(text, label.end) or _DEFAULT_IN_TAG.match(text, label.end):
         yield from _strings(text, fallback.end(), label)
 
 
@@ -79,7 +117,21 @@ def lines_in(text: str, start: int, end: int) -> Iterator[Span]:
     return (line.span() for line in _LINE.finditer(text, start, end))
 
 
+def _place_among_values(text: str, label: Label) -> int | None:
+    """Where the label's own value starts, in `user, password = "a", "b"`."""
+    before, after = _TARGETS_BEFORE.fullmatch(label.lead), _TARGETS_AFTER.match(text, label.end)
+    if not (before and after and (before["names"] or after["names"])):
+        return None
+    position = after.end()
+    for _ in range(before["names"].count(",")):
+        if not (other := _OTHER_VALUE.match(text, position)):
+            return None
+        position = other.end()
+    return position if _STRING.match(text, position) else None
+
+
 def _expression(text: str, position: int, label: Label, is_constant: bool) -> Iterator[Span]:
+    position = passed_on.end() if (passed_on := _PASSES_ON.match(text, position)) else position
     brackets = _BRACKETS.match(text, position)
     start = brackets.end() if brackets else position
     is_list = bool(set(text[position:start]) & set("[{"))
@@ -92,6 +144,9 @@ def _expression(text: str, position: int, label: Label, is_constant: bool) -> It
             yield from _strings(text, call.end(), label, bool(_CONVERTS.search(call["callee"])), label.is_plural)
         elif second := _NEXT.match(text, first.end()):
             yield from _strings(text, second.end(), label)
+    if choice := _CHOICE.match(text, start):
+        for branch in _BRANCH.finditer(text, *choice.span()):
+            yield from _strings(text, branch.end(), label)
     if otherwise := _OTHERWISE.match(text, start):
         yield from _strings(text, otherwise.end(), label, is_list=otherwise[0].rstrip().endswith(" ?"))
 

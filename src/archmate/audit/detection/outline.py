@@ -13,7 +13,7 @@ from archmate.audit.detection.labels import NAMES_A_VALUE, Label, holds_the_valu
 _TOKEN = re.compile(
     r"""^[ \t]*+ (?P<document>(?:-\ )?apiVersion:)
       | ^[ \t]*+ \[\[? (?P<section>[\w."'\ -]{1,100}+) \]\]? [ \t]*+ (?=\r?$|\#)
-      | ^[ \t]*+ (?:[\w-]{1,40}+\ (?:"[^"\n]{1,100}+"\ (?="))?)? "?(?P<block>[\w.-]{1,100}+)"?\ \{
+      | ^[ \t]*+ (?:[\w-]{1,40}+\ (?:"(?P<type>[^"\n]{1,100}+)"\ (?="))?)? "?(?P<block>[\w.-]{1,100}+)"?\ \{
       | (?<!\w)<(?P<tag>[a-z][\w:.-]{0,100}+) (?=[\s>/]) | (?P<close></[\w:.-]{1,100}+>|/>|[})]) | (?P<open>[{(])
       | (?<![\w.$/-]) (?P<quote>["']?) (?P<key>[\w.$/-]{1,100}+) (?P=quote) [ \t]{0,40}+ (?:=>|:(?![:/=])|=(?!=))
       | (?<!\\)"(?:[^"\\\n]|\\.)*+"? | (?<![\w\\])'(?:[^'\\\n]|\\.)*+'? | (?<=["'])(?P<text>>)""",
@@ -42,6 +42,7 @@ class _Level:
     unnamed: list[_Key] = field(default_factory=list)
     """Values that came before their name."""
     kind: str = ""
+    """Of a Kubernetes object. A Terraform resource whose type is a label counts as a `Secret`."""
     data: list[_Key] = field(default_factory=list)
     """The keys under `data`, until `kind` says whether this is a Kubernetes Secret."""
     has_data: bool = False
@@ -75,7 +76,8 @@ class _Outline:
                 case "document":
                     self._next_document()
                 case "block":
-                    self._levels.append(_Level(key.name))
+                    is_secret = label_of(re.sub(r"_v(?:ersion|\d+)$", "", token["type"] or ""))
+                    self._levels.append(_Level(key.name, kind="Secret" if is_secret else ""))
                 case "open":
                     self._open(token)
                 case "close":
@@ -124,8 +126,11 @@ class _Outline:
         level = self._levels[-1]
         paired = level.paired.name if level.paired and key.start - level.paired.end < _PAIR_REACH else ""
         label = inherited_label(key.name, level.name, paired) if level.name or paired else None
+        is_generated = level.name == "literals" and any(above.name == "secretGenerator" for above in self._levels[-2:])
         if label:
             yield key, label
+        elif is_generated or (level.kind == "Secret" and holds_the_value(key.name)):
+            yield key, label_of("secret")
         elif holds_the_value(key.name) and not paired:
             level.unnamed.append(key)
         if level.name == "data" and len(self._levels) > 1:

@@ -45,10 +45,14 @@ _KEYWORD = re.compile(
     FLAGS,
 )
 _TYPE = re.compile(r"(?:[A-Z][a-z]+\d{0,2})+[A-Z][a-z]+[,;]?")
+_NEXT_ARGUMENT = re.compile(r"""["'],\s{0,80}+["'] ([^\s"'-][^\s"']{0,200}+) (?=["'])""", FLAGS)
+_PROPERTY_VALUE = re.compile(r"[ \t]{1,40}+(\w[^\s;,()]{3,200}+)(?=\r?\n|$)")
 _FLOW_MAPPING = re.compile(r"\s*(?:- |[\w.-]+: )*\[?\{")
 
 
 def bare_values(text: str, label: Label) -> Iterator[Span]:
+    if (unsigned := _unsigned_value(text, label)) and is_secret(unsigned[1], label, text, unsigned.start(1)):
+        yield unsigned.span(1)
     if not (found := _SET_TO.match(text, label.end)) or found["sign"].startswith(("==", "!=")):
         return
     if found["sign"] == ":=" and not label.name.isupper():  # Go, and not make
@@ -67,6 +71,13 @@ def bare_values(text: str, label: Label) -> Iterator[Span]:
         yield from _line_setting(text, label, found)
     elif word:
         yield from _inline(text, label, found, word)
+
+
+def _unsigned_value(text: str, label: Label) -> re.Match[str] | None:
+    """The item after an option in a list of arguments, or a property's value after a space."""
+    if label.name.startswith("--") and not label.lead.rstrip(" \"'").endswith("("):
+        return _NEXT_ARGUMENT.match(text, label.end)
+    return _PROPERTY_VALUE.match(text, label.end) if "." in label.name and not label.lead.strip() else None
 
 
 def _is_inside_quotes(label: Label, after_name: str) -> bool:
