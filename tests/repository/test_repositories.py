@@ -9,12 +9,12 @@ from archmate.repository.address import without_credentials
 from archmate.repository.repository import open_repository
 
 IGNORING = {
-    ".gitignore": "/build/\r\n*.gen.py\r\n",
+    ".gitignore": "/build/\r\n*.gen.txt\r\n",
     "build/out.py": "",
     "app/build/tool.py": "",
-    "app/a.gen.py": "",
-    "app/.gitignore": "!keep.gen.py",
-    "app/keep.gen.py": "",
+    "app/a.gen.txt": "",
+    "app/.gitignore": "!keep.gen.txt",
+    "app/keep.gen.txt": "",
     "web/node_modules/lib/index.js": "",
 }
 
@@ -24,7 +24,14 @@ def test_files_are_listed_by_gits_rules(make_repo, in_git):
     root = make_repo(IGNORING)
     if in_git:
         subprocess.run(["git", "init", "-q"], cwd=root, check=True)
-    assert open_repository(root).paths == [".gitignore", "app/.gitignore", "app/build/tool.py", "app/keep.gen.py"]
+    assert open_repository(root).paths == [".gitignore", "app/.gitignore", "app/build/tool.py", "app/keep.gen.txt"]
+
+
+def test_without_git_ignored_source_is_listed_unless_it_was_compiled(make_repo):
+    root = make_repo(
+        {".gitignore": "*.js\nlocal*"} | dict.fromkeys(["local.py", "src/a.js", "src/a.ts", "src/b.js"], "")
+    )
+    assert open_repository(root).paths == [".gitignore", "local.py", "src/a.ts", "src/b.js"]
 
 
 def test_a_folder_that_an_outer_repository_ignores_can_still_be_read(make_repo, commit):

@@ -159,3 +159,50 @@ def test_a_fleet_does_not_pass_what_its_rules_did_not_reach(make_repo, cli, tmp_
     (tmp_path / "list").write_text(f"{flat}\n{mixed}\n")
     repos = cli("fleet", tmp_path / "list", "--spec", "preset:ddd,naming", "--format", "json").json["repos"]
     assert sorted((repo["status"], repo["other_languages"]) for repo in repos) == [("error", {}), ("failed", {"C#": 2})]
+
+
+@pytest.mark.parametrize("name", ["tax.pyw", "Tax.kts", "Tax.aj"])
+def test_a_dialect_that_is_not_read_is_a_gap_but_a_build_script_is_none(make_repo, found, name):
+    root = make_repo(SHOP | {f"shop/domain/{name}": "", "shop/domain/build.gradle.kts": ""})
+    assert found(root, "--only", "foundation") == (1, [("unread-source", "error", f"shop/domain/{name}")])
+
+
+@pytest.mark.parametrize(("parent", "code"), [("../tsconfig.base.json", 1), ("./.nuxt/tsconfig.json", 0)])
+def test_settings_that_extend_a_missing_file_are_a_gap_unless_a_tool_writes_it(make_repo, found, parent, code):
+    root = make_repo(SHOP | {"tsconfig.json": f'{{"extends": "{parent}"}}', "shop/domain/tax.ts": 'import "@web/a"'})
+    assert found(root) == found(root) == (code, [("unread-source", "error", "tsconfig.json")] * code)
+
+
+def test_a_link_that_brings_code_into_a_layer_is_a_gap(make_repo, found):
+    root = make_repo(SHOP | {"lib/tax/rate.py": "import shop.web.cart"})
+    (root / "lib/levy").symlink_to("tax")
+    (root / "shop/domain/tax").symlink_to("../../lib/tax")
+    assert found(root) == (1, [("unread-source", "error", "shop/domain/tax")])
+
+
+def test_an_imported_file_is_checked_though_it_is_named_as_minified(make_repo, found):
+    files = {"shop/web/a.js": 'import "../domain/price.min.js"', "shop/domain/price.min.js": 'import "../web/a.js"'}
+    assert found(make_repo(SHOP | files)) == (1, [("layer-dependency", "error", "shop/domain/price.min.js")])
+
+
+def test_without_git_a_file_is_checked_though_its_own_name_is_ignored(make_repo, found):
+    root = make_repo(SHOP | {".gitignore": "local*", "shop/domain/locale.py": "import shop.web.cart"})
+    assert found(root) == (1, [("layer-dependency", "error", "shop/domain/locale.py")])
+
+
+def test_a_missing_file_that_git_assumes_unchanged_is_a_gap(make_repo, found):
+    root = make_repo(SHOP | {"shop/domain/tax.py": "import shop.web.cart"})
+    for words in ("init -q", "add .", "update-index --assume-unchanged shop/domain/tax.py"):
+        subprocess.run(["git", *words.split()], cwd=root, check=True)
+    (root / "shop/domain/tax.py").unlink()
+    assert found(root) == (1, [("unread-source", "error", "shop/domain/tax.py")])
+
+
+def test_a_baseline_keeps_the_entries_behind_a_link_that_leads_nowhere(make_repo, cli):
+    root = make_repo(SHOP | {"shop/domain/tax/rate.py": "import shop.web.cart"})
+    cli("baseline", root)
+    (root / "shop/domain/tax/rate.py").unlink()
+    (root / "shop/domain/tax").rmdir()
+    (root / "shop/domain/tax").symlink_to("unmounted")
+    cli("baseline", root)
+    assert "shop/domain/tax/rate.py" in (root / "archmate.baseline").read_text()

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from archmate.analysis.baseline import Baseline, Entry
@@ -58,17 +58,19 @@ def as_named_today(entries: Iterable[Entry], renames: Mapping[str, str], reposit
     return {entry: moved(entry) if renames else entry for entry in entries}
 
 
-def proven_fixed(stale: Iterable[Entry], repository: Repository) -> list[Entry]:
+def proven_fixed(stale: Collection[Entry], repository: Repository) -> list[Entry]:
     """Those of the unmatched entries that no code which is unread, or not checked out, could account for."""
     unseen = {*repository.absent, *(path for path in repository.problems if repository.exists(path))}
-    if not unseen:
+    links = {link for entry in stale for name in _names(entry) if (link := _link_above(name, repository))}
+    if not (unseen or links):
         return list(stale)
+    hidden = tuple(f"{link}/" for link in links)
     unseen |= set(map(_folder, unseen))
     layout = _Layout(repository)
 
     def is_proven(entry: Entry) -> bool:
         names = _names(entry)
-        if any(name in unseen or repository.is_absent(name) for name in names):
+        if any(name in unseen or repository.is_absent(name) or f"{name}/".startswith(hidden) for name in names):
             return False
         if entry.rule in GRAPH_RULES or entry.rule in API_RULES or not names:  # these rest on other files too
             is_deleted = not _is_about_packages(entry) and any(not layout.has(name, False) for name in names)
@@ -76,6 +78,16 @@ def proven_fixed(stale: Iterable[Entry], repository: Repository) -> list[Entry]:
         return True
 
     return list(filter(is_proven, stale))
+
+
+def _link_above(name: str, repository: Repository) -> str:
+    """The folder or file on this path that is a link to nothing or out of the repository, if any."""
+    while name:
+        path = repository.root / name
+        if os.path.islink(path) and not (os.path.exists(path) and path.resolve().is_relative_to(repository.root)):
+            break
+        name = name.rpartition("/")[0]
+    return name
 
 
 class _Layout:

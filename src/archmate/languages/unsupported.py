@@ -3,6 +3,7 @@
 import re
 
 _SUFFIXES = {
+    "AspectJ": "aj",
     "Astro": "astro",
     "C": "c",
     "C#": "cs razor cshtml",
@@ -22,6 +23,7 @@ _SUFFIXES = {
     "Haskell": "hs",
     "JSP": "jsp",
     "Julia": "jl",
+    "Kotlin script": "kts",
     "Lua": "lua",
     "Nim": "nim",
     "Objective-C or MATLAB": "m mm",
@@ -29,6 +31,7 @@ _SUFFIXES = {
     "Pascal": "pas",
     "Perl": "pl pm",
     "PHP": "php",
+    "Python (.pyw)": "pyw",
     "R": "R r",
     "ReScript": "res",
     "Ruby": "rb",
@@ -42,7 +45,7 @@ _SUFFIXES = {
 }
 UNSUPPORTED = {suffix: title for title, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 FAMILIES = {
-    **dict.fromkeys(("Clojure", "Groovy", "Scala"), "jvm"),
+    **dict.fromkeys(("AspectJ", "Clojure", "Groovy", "Scala"), "jvm"),
     **dict.fromkeys(("Astro", "CoffeeScript", "Svelte"), "typescript"),
     "Cython": "python",
 }
@@ -52,8 +55,16 @@ _TEST_OR_COPY = (
     r"(?:^|/)(?:\.[^/]+|vendor|third_party|Pods|testdata|(?:__)?(?:tests?|fixtures)(?:__)?|spec|[^/]+\.\w*Tests?)/"
     r"|(?:^|/)src/(?:it|\w*Test)/|_(?:test|spec)\.\w+$"
 )
+_BUILD_SCRIPT = ".gradle.kts"
 
 
 def is_test_or_copy(path: str) -> bool:
     """By the conventions that most languages share, for a file that no layout knows."""
     return re.search(_TEST_OR_COPY, path) is not None
+
+
+def unsupported_language(path: str) -> str | None:
+    """For production code only."""
+    if path.endswith(_BUILD_SCRIPT) or is_test_or_copy(path):
+        return None
+    return UNSUPPORTED.get(path.rpartition(".")[2])

@@ -1,4 +1,4 @@
-"""Source in a folder that a .gitignore matches, where there is no git to say whether it was committed.
+"""Source that a .gitignore matches, where there is no git to say whether it was committed.
 
 `out/`, `build/` and `lib/` are meant for build output, but they also match packages such as `port/out/`.
 """
@@ -18,6 +18,12 @@ def is_source(path: str) -> bool:
     if path.endswith((".js", ".mjs", ".cjs", ".d.ts")):
         return "/src/" in f"/{path}" and not re.search("/(?:assets|public|resources|static|webapp)/", path)
     return path.endswith(_WRITTEN)
+
+
+def is_emitted(path: str, beside: list[str]) -> bool:
+    """Whether the TypeScript that it was compiled from lies beside it."""
+    stem = re.sub(r"\.(?:js|d\.ts)$", "", path)
+    return stem != path and (f"{stem}.ts" in beside or f"{stem}.tsx" in beside)
 
 
 def holds_output(folder: str, entries: list[str], beside: list[str]) -> bool:

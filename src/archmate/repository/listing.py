@@ -49,7 +49,7 @@ def _ask_git(root: Path, tracked_only: bool) -> Listing:
 
     untracked = ["--others", "--exclude-standard", *(f"--exclude={name}/" for name in INSTALLED)]
     paths, inner, absent = set(), set(), {}
-    for line in git(root, "ls-files", "-z", "-t", "--stage", *([] if tracked_only else untracked)).split("\0")[:-1]:
+    for line in git(root, "ls-files", "-z", "-v", "--stage", *([] if tracked_only else untracked)).split("\0")[:-1]:
         path = line[2:] if line[0] == "?" else line.partition("\t")[2]
         if "node_modules/" in path or path == "./":
             continue
@@ -57,7 +57,7 @@ def _ask_git(root: Path, tracked_only: bool) -> Listing:
             inner.add(path.rstrip("/"))
             continue
         paths.add(path)
-        if line[0] == "S" and not os.path.lexists(f"{root}/{path}"):
+        if line[0] in "Ssh" and not os.path.lexists(f"{root}/{path}"):
             absent[path] = SPARSE
     for folder in sorted(inner):
         is_folder = os.path.isdir(root / folder) and not os.path.islink(root / folder)
@@ -91,8 +91,8 @@ def _cache_inside(root: Path) -> tuple[str, ...]:
 
 
 def _walk(root: Path) -> list[str]:
-    """By git's rules, except that source in an ignored folder is kept unless the folder holds a tool's output."""
-    from archmate.repository.ignored_source import holds_output, is_source
+    """By git's rules, except that ignored source is kept unless its folder holds a tool's output."""
+    from archmate.repository.ignored_source import holds_output, is_emitted, is_source
 
     paths: list[str] = []
     contents = FolderContents(root)
@@ -115,7 +115,8 @@ def _walk(root: Path) -> list[str]:
             is_output = is_output or holds_output(folder, files + folders, beside)
             if is_output and is_hidden:
                 continue
-            kept = kept if is_output else list({*kept, *filter(is_source, files)})
+        if not is_output and len(kept) < len(files):
+            kept = list({*kept, *(path for path in files if is_source(path) and not is_emitted(path, files))})
         paths += kept
         pending += [(inner, ignores, files, is_hidden, is_output) for inner in folders]
     contents.save()

@@ -9,6 +9,8 @@ from archmate.languages.facts import Role
 from archmate.languages.registry import BY_SUFFIX, Layout, load
 from archmate.repository.repository import Repository
 
+INNER_LINK = "a link to a folder whose code is checked only under its own path"
+
 Place = tuple[str, Role, str]
 """A file's language, its role, and its package unless the file itself declares that."""
 
@@ -31,10 +33,10 @@ def no_places() -> Places:
 
 
 def find_places(repository: Repository, tests: bool) -> Places:
-    from archmate.languages.unsupported import UNSUPPORTED, is_test_or_copy
+    from archmate.languages.unsupported import UNSUPPORTED, unsupported_language
 
     layouts: dict[str, Layout] = {}
-    places, others = no_places(), defaultdict(list)
+    places, others, links = no_places(), defaultdict(list), []
     for path in repository.paths:
         _, dot, suffix = path.rpartition(".")
         if dot and (language := BY_SUFFIX.get(suffix)):
@@ -48,16 +50,21 @@ def find_places(repository: Repository, tests: bool) -> Places:
             elif role:
                 places.sources[path] = language.name, role, layout.package(path, "")
         elif dot and suffix in UNSUPPORTED:
-            if not is_test_or_copy(path):
-                others[UNSUPPORTED[suffix]].append(path)
+            if title := unsupported_language(path):
+                others[title].append(path)
         elif path[-1:] in "/":
             places.unreadable_folders[path] = "a folder that cannot be read"
-        elif (not dot or "/" in suffix) and _leads_outside(repository, path):
+        elif (not dot or "/" in suffix) and os.path.isdir(f"{repository.root}/{path}"):
+            links.append(path)
+    for path in links:
+        target = Path(os.path.realpath(repository.root / path))
+        if not target.is_relative_to(repository.root):
             places.unreadable_folders[path] = "a link to a folder outside the repository"
+        elif _holds_source(target.relative_to(repository.root).as_posix(), places):
+            places.unreadable_folders[path] = INNER_LINK
     places.other_languages.update(others)
     return places
 
 
-def _leads_outside(repository: Repository, path: str) -> bool:
-    link = f"{repository.root}/{path}"
-    return os.path.isdir(link) and not Path(os.path.realpath(link)).is_relative_to(repository.root)
+def _holds_source(folder: str, places: Places) -> bool:
+    return any(path.startswith(f"{folder}/") and place[1] == "production" for path, place in places.sources.items())

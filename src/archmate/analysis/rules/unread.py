@@ -10,6 +10,7 @@ from archmate.errors import RulesError
 from archmate.languages.registry import LANGUAGES, language_at
 from archmate.phrase import Phrase, counted
 from archmate.scanning.coverage import not_checked_out
+from archmate.scanning.places import INNER_LINK
 from archmate.spec.model import Rule
 from archmate.spec.patterns import matcher
 
@@ -37,7 +38,7 @@ def unread_source(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         yield from _openapi_files(rule, facts)
     for path, reason in sorted(codebase.repository.problems.items()):
         # A link at the top is as likely to lead to data or build output, unless a layer claims it.
-        is_aside = path in codebase.places.unreadable_folders and "/" not in path
+        is_aside = (path in codebase.places.unreadable_folders and "/" not in path) or reason == INNER_LINK
         if _is_covered(path, facts) and (not is_aside or _in_a_layer([f"{path}/any"], rule, facts)):
             yield finding(rule, path, 1, _NOT_READ.fill(reason), _REPAIR, "file")
     for path, reason in codebase.coverage.partly_parsed:

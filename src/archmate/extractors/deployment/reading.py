@@ -30,7 +30,7 @@ from archmate.extractors.deployment.model import (
 from archmate.extractors.parts import Gap
 from archmate.languages.jvm.modules import Modules
 from archmate.languages.registry import BY_SUFFIX
-from archmate.languages.unsupported import UNSUPPORTED, is_test_or_copy
+from archmate.languages.unsupported import is_test_or_copy, unsupported_language
 from archmate.manifests import Manifest
 from archmate.repository.repository import Repository, UnreadableError
 
@@ -80,7 +80,7 @@ class _Reader:
         return declared
 
     def _reader_for(self, name: str) -> Callable[[str], None] | None:
-        if (suffix := name.rpartition(".")[2]) in BY_SUFFIX:
+        if name.rpartition(".")[2] in BY_SUFFIX:
             return None
         if is_dockerfile(name):
             return lambda file: self._declared.dockerfiles.append(parse_dockerfile(self._text(file), file))
@@ -89,7 +89,7 @@ class _Reader:
         if name.endswith(".proto"):
             return lambda file: self._declared.contracts.extend(re.findall(r"(?m)^\s?service +(\w+)", self._text(file)))
         parse = next((parse for pattern, parse in _SETTINGS_FILES if pattern.search(name)), None)
-        if parse := parse or (config_files.literals if suffix in UNSUPPORTED else None):
+        if parse := parse or (config_files.literals if unsupported_language(name) else None):
             return lambda file: self._keep(file, list(parse(self._settings_text(file), file)))
         return None
 

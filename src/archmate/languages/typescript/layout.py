@@ -25,6 +25,7 @@ _HASHED_ASSET = re.compile(
     r"(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{8,}(?:\.(?:chunk|bundle|async|worker))?\.m?js$"
 )
 """A bundler names what it writes by a hash of the content."""
+_NAMED_MINIFIED = (".min.js", "-min.js")
 _EMITTED = (".js", ".mjs", ".cjs", ".d.ts")
 
 
@@ -46,7 +47,7 @@ class Layout:
 
     def import_target(self, path: str) -> str:
         """What a compiler emits stays build output or a copy. TypeScript and components are written by people."""
-        return path if self.role(path) or not path.endswith(_EMITTED) or path.endswith("-min.js") else ""
+        return path if self.role(path) or not path.endswith(_EMITTED) or path.endswith(_NAMED_MINIFIED) else ""
 
     def package(self, path: str, declared: str) -> str:
         return folder_of(path).replace("/", ".")
@@ -65,11 +66,7 @@ class Layout:
         return by_go or _VENDORED.search(folder) is not None
 
     def _is_built(self, folder: str, name: str) -> bool:
-        if (
-            name.endswith((".min.js", "-min.js"))
-            or name.startswith(".pnp.")
-            or _HASHED_ASSET.search(f"{folder}/{name}")
-        ):
+        if name.endswith(_NAMED_MINIFIED) or name.startswith(".pnp.") or _HASHED_ASSET.search(f"{folder}/{name}"):
             return True
         return any(
             config.out_dir not in ancestors(config.root_dir or config.folder) and config.out_dir in ancestors(folder)

@@ -18,6 +18,7 @@ from archmate.languages.typescript.settings import (
 )
 from archmate.repository.repository import Repository
 
+_WRITTEN_BY_A_TOOL = re.compile(r"(?:^|/)(?:\.\w[^/]*|node_modules)/")
 _MAX_EXTENDS = 20
 _MAIN_NAMES = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json")
 _ANY_NAME = re.compile(r"(?:^|[/.])[tj]sconfig[^/]*\.json$")
@@ -139,6 +140,8 @@ class Configs:
             for name in as_texts(settings.get("extends")):
                 if depth < _MAX_EXTENDS and (parent := self._parent(folder, name)):
                     options |= self._inherited(parent, depth + 1, seen)
+                elif name.startswith(".") and not _WRITTEN_BY_A_TOOL.search(name):
+                    self._repository.problems[path] = f"it extends {name}, which is not among the project's files"
             options |= {name: (value, folder) for name, value in as_object(settings.get("compilerOptions")).items()}
             options |= {name: (settings[name], folder) for name in _INPUT_LISTS if name in settings}
         return seen[path]
