@@ -16,7 +16,7 @@ def test_net_http_patterns_stripped_prefixes_and_wrapped_muxes(routes):
             w.WriteHeader(http.StatusCreated)
         }
         func fail(w http.ResponseWriter) { http.Error(w, "no", 422) }
-        func requireAuth(next http.Handler) http.Handler { return http.HandlerFunc(func(w W, r *R) {}) }
+        func requireAuth(next http.Handler) http.Handler { return http.HandlerFunc(func(w W, r *R) { deny(401) }) }
         func main() {
             api, admin, root := http.NewServeMux(), http.NewServeMux(), http.NewServeMux()
             api.HandleFunc(http.MethodPost+" /pens", create)
@@ -111,7 +111,7 @@ def test_chi_routes_groups_mounts_and_a_router_in_a_struct(routes):
             import "github.com/go-chi/chi/v5"
             func (s *server) routes() {
                 s.router.Route("/api", func(r chi.Router) {
-                    r.Group(func(r chi.Router) { r.Use(jwtauth.Verifier(a)); r.Mount("/pens", pens()) })
+                    r.Group(func(r chi.Router) { r.Use(jwtauth.Authenticator(a)); r.Mount("/pens", pens()) })
                     r.With(limit).Post("/login", h)
                 })
             }

@@ -124,7 +124,11 @@ def test_status_codes_and_message_types(routes):
 
 def test_guards_and_middleware_show_where_they_apply(routes):
     source = """
-        class JwtGuard {} class RolesGuard {} class ThrottlerGuard {} function authenticate() {}
+        const Public = () => SetMetadata('public', true)
+        class JwtGuard { canActivate(context) { return this.reflector.get('public', context.getHandler()) } }
+        class RolesGuard { canActivate(context) { return context.getRequest().user.roles.includes('a') } }
+        class ThrottlerGuard { canActivate() { return true } }
+        function authenticate(req, res, next) { if (req.user) next(); else res.sendStatus(401) }
         @Controller() class Pages {
           @Get('a') @UseGuards(ThrottlerGuard, RolesGuard) a() {}
           @Get('b') @Public() @ApiBearerAuth() b() {}

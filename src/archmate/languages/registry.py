@@ -1,7 +1,7 @@
 """The language interface. Each part is a module that is imported only when a repository needs it.
 
 `<package>/dependencies.py`  `extract(text, path) -> Dependencies`
-`<package>/declarations.py`  `extract(text, path) -> Declarations`
+`<package>/declarations.py`  `extract(text, path) -> Declarations`, and `syntax_tree(text, path)` for `flow.py`
 `<package>/traits.py`        `TRAITS`
 `<package>/conventions.py`   `CONVENTIONS`
 `<family>/layout.py`         `class Layout`

@@ -218,6 +218,8 @@ class Calls:
         for router in layers(call):
             if isinstance(router, Router) and re.search(_SERVES, callee.name):
                 router.is_served = True
+                wrapping = (value for value in wrapped(call) if value is not router and router in layers(value))
+                router.use(site, site.guards(*wrapping), blanket=True)
         if callee.owner:
             callee.owner.calls.append(call)
         if (callee.owner or traits_at(site.file).prototypes) and (adopted := self._call_unknown(site)):

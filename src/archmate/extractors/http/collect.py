@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from archmate.extractors.http.authentication import authentication_among
+from archmate.extractors.http.access.guard import Guard
+from archmate.extractors.http.access.judge import Judge
+from archmate.extractors.http.access.routes import with_access
 from archmate.extractors.http.endpoint import Endpoint
-from archmate.extractors.http.framework import Guard, Mount, Registration, Router, verb_of
+from archmate.extractors.http.framework import Mount, Registration, Router, Site, verb_of
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.interpreter import Interpreter
 from archmate.extractors.http.paths import join
@@ -40,6 +42,7 @@ class _Place(NamedTuple):
     guards: tuple[Guard, ...] = ()
     methods: tuple[Value, ...] = ()
     above: tuple[Router, ...] = ()
+    mounts: tuple[Site, ...] = ()
 
     @property
     def is_root(self) -> bool:
@@ -59,7 +62,12 @@ class _Place(NamedTuple):
         return (part or self.prefix).endswith("/")
 
     def guarded(self, guards: list[Guard]) -> "_Place":
-        added = (Guard(name, join(self.prefix, path) if path else "") for name, path in guards)
+        hides = self.above[-1].framework.hides_mount
+        added = (
+            guard._replace(path=start if guard.path else "", mount=start.rstrip("/*") if hides else "")
+            for guard in guards
+            for start in [join(self.prefix, guard.path)]
+        )
         return self._replace(guards=(*self.guards, *added))
 
 
@@ -93,6 +101,7 @@ def collect(interpreter: Interpreter) -> Iterator[Endpoint]:
         if not place.problem
     }
     applications, doubtful = _applications(homes), _doubtful(interpreter, served)
+    judge = Judge(interpreter.engine)
     for root, entries in roots.items():
         problem = "" if root in served else _why_unserved(root, lost, root.framework in with_application)
         for entry, place in entries:
@@ -101,7 +110,7 @@ def collect(interpreter: Interpreter) -> Iterator[Endpoint]:
             if entry in doubtful:
                 interpreter.engine.report(entry.site.file, entry.site.call.line, _MAY_BE_ELSEWHERE)
             elif isinstance(entry, Registration) and (root in served or id(entry.site.call) not in reached):
-                for endpoint in _endpoints(interpreter, entry, place._replace(problem=place.problem or problem)):
+                for endpoint in _endpoints(interpreter, judge, entry, place._replace(problem=place.problem or problem)):
                     yield endpoint._replace(application=applications[root])
 
 
@@ -195,13 +204,16 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Regist
             if isinstance(entry, Registration):
                 yield from ((entry, place) for place in here.under(entry.path, "path"))
                 continue
+            if entry.is_separate:
+                here = here._replace(guards=tuple(guard for guard in here.guards if guard.style != "dependency"))
+            here = here._replace(mounts=(*here.mounts, entry.site))
             for inner in (here._replace(prefix="") if entry.is_absolute else here).under(entry.prefix):
                 yield entry, inner
                 if entry.child and entry.child not in inner.above and len(inner.above) < 100:
                     yield from _walk(entry.child, inner, "" if entry.replaces_prefix else entry.child.prefix)
 
 
-def _endpoints(interpreter: Interpreter, route: Registration, place: _Place) -> Iterator[Endpoint]:
+def _endpoints(interpreter: Interpreter, judge: Judge, route: Registration, place: _Place) -> Iterator[Endpoint]:
     framework = place.above[-1].framework
     file, line = route.site.file, route.site.call.line
     if is_library_page(route.handler):
@@ -213,8 +225,16 @@ def _endpoints(interpreter: Interpreter, route: Registration, place: _Place) -> 
             interpreter.engine.report(file, line, place.problem or depends_on("method", method))
             continue
         path = join(place.prefix)
-        guards = [name for name, start in place.guards if f"{path}/".startswith(start.rstrip("/*") + "/")]
+        guards = [guard for guard in place.guards if _covers(guard.path, path)]
+        if not (place.above[0].is_application or framework.has_all_middleware(place.above[0])):
+            guards.append(Guard("", access="unknown"))
         for form in framework.forms(join(base, path)):
             endpoint = Endpoint(verb, framework.normalise(form), file, line, "", framework=framework.name)
-            endpoint = endpoint._replace(base_path=base, authentication=authentication_among(guards))
-            yield from described(interpreter.engine, framework, route, endpoint)
+            for found in described(interpreter.engine, framework, route, endpoint._replace(base_path=base)):
+                yield with_access(judge, found, route, guards, list(place.mounts))
+
+
+def _covers(start: str, path: str) -> bool:
+    """Whether middleware that is put on one path runs for another. A parameter in it stands for any segment."""
+    wanted, parts = [part for part in start.rstrip("/*").split("/") if part], path.strip("/").split("/")
+    return len(wanted) <= len(parts) and all(a == b or a[0] in ":*{" for a, b in zip(wanted, parts, strict=False))

@@ -28,9 +28,9 @@ decorators on that router, and uses its `add`, `mount`, `group` and `use`:
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import NamedTuple
 
-from archmate.extractors.http.authentication import is_authentication
+from archmate.extractors.http.access.guard import Guard, Style
+from archmate.extractors.http.access.names import is_authentication
 from archmate.extractors.http.endpoint import VERBS, Endpoint, Handler, UnresolvedRoute
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.paths import join, normalise, optional_forms
@@ -118,9 +118,20 @@ class Site:
                 return name if name and not says_less else name_of(value)
         return name_of(value)
 
-    def names(self, *values: Value) -> list[str]:
-        """The names of middleware, also inside lists."""
-        return [name for value in flat(*values) if (name := self.name_of(value))]
+    def guards(self, *values: Value, style: Style = "chain") -> list[Guard]:
+        """Middleware, also inside lists. One that a condition chooses is uncertain."""
+        written = zip(self.arguments, self.call.arguments, strict=False)
+        chosen = flat(*(value for value, node in written if isinstance(node, d.Choice)))
+        return [
+            Guard(self._guard_name(value), value, style, is_certain=value not in chosen)
+            for value in flat(*values)
+            if not isinstance(value, str | dict | None)
+        ]
+
+    def _guard_name(self, value: Value) -> str:
+        """Of several wrappers round a router, the one that authenticates."""
+        inner = map(name_of, layers(value)) if router_in(value) else ()
+        return next(filter(is_authentication, inner), self.name_of(value))
 
     def enter(self, callback: Value, *arguments: Value, receiver: Value = None) -> Value:
         """Interpret a function that the library would call back."""
@@ -129,12 +140,6 @@ class Site:
                 if isinstance(router, Router):
                     router.hand_over(self)
         return self.engine.interpreter.call_back(callback, list(arguments), receiver)
-
-
-class Guard(NamedTuple):
-    name: str
-    path: str = ""
-    """It covers only the paths that start with this."""
 
 
 @dataclass(eq=False)
@@ -163,6 +168,8 @@ class Mount:
     """The child's own prefix does not count."""
     is_absolute: bool = False
     """The prefixes above it do not count."""
+    is_separate: bool = False
+    """The child is an application of its own, which the dependencies above it do not cover."""
     is_handover: bool = False
     """The router is given to code that cannot be seen, which may add routes to it."""
 
@@ -197,14 +204,14 @@ class Router(FrameworkObject):
     fields: dict[str, Value] = field(default_factory=dict)
 
     def add(
-        self, site: Site, methods: Sequence[Value], path: Value, handler: Value, middleware: Iterable[str] = ()
+        self, site: Site, methods: Sequence[Value], path: Value, handler: Value, middleware: Iterable[Guard] = ()
     ) -> Registration:
         """A route for each method, or `ANY` for none. `path` may be a list."""
         path = site.engine.interpreter.settings.resolved(path, site.file)
         caller = _where_written(site, path)
         given = [argument for argument in flat(*caller.arguments) if isinstance(argument, Closure)]
         if caller is not site and given and isinstance(handler, Closure) and handler.scope is site.scope:
-            handler, middleware = given[0], [*middleware, *caller.names(*given[1:])]  # not the helper's own adapter
+            handler, middleware = given[0], [*middleware, *caller.guards(*given[1:])]  # not the helper's own adapter
         route = Registration(caller, methods, path, handler, self._with(middleware), caller.name_of(handler))
         if not _is_for_another_verb(site):
             self.entries.append(route)
@@ -216,16 +223,17 @@ class Router(FrameworkObject):
         site: Site,
         prefix: Value,
         child: Value,
-        middleware: Iterable[str] = (),
+        middleware: Iterable[Guard] = (),
         *,
         replace: bool = False,
         absolute: bool = False,
+        separate: bool = False,
     ) -> None:
         router = router_in(child)
         if router and router.reaches(self):  # middleware that was handed the application
             return
         prefix = site.engine.interpreter.settings.resolved(prefix, site.file)
-        self.entries.append(Mount(site, prefix, router, self._with(middleware), replace, absolute))
+        self.entries.append(Mount(site, prefix, router, self._with(middleware), replace, absolute, separate))
         site.frameworks.routers[self] = None
 
     def hand_over(self, site: Site) -> None:
@@ -243,17 +251,20 @@ class Router(FrameworkObject):
             pending += children
         return other in seen
 
-    def group(self, site: Site, prefix: Value = "", middleware: Iterable[str] = (), kind: str = "") -> "Router":
+    def group(self, site: Site, prefix: Value = "", middleware: Iterable[Guard] = (), kind: str = "") -> "Router":
         """A new router, mounted on this one."""
         child = Router(self.framework, site.file, kind, prefix)
         self.mount(site, "", child, middleware)
         return child
 
-    def use(self, middleware: Iterable[str], path: str = "", *, blanket: bool = False) -> None:
-        (self.blanket_guards if blanket else self.guards).extend(Guard(name, path) for name in middleware)
+    def use(self, site: Site, middleware: Iterable[Guard], path: str = "", *, blanket: bool = False) -> None:
+        added = (
+            guard._replace(path=path, added_at=guard.added_at or (site.file, site.call.line)) for guard in middleware
+        )
+        (self.blanket_guards if blanket else self.guards).extend(added)
 
-    def _with(self, middleware: Iterable[str]) -> list[Guard]:
-        return [*self.guards, *map(Guard, middleware)]
+    def _with(self, middleware: Iterable[Guard]) -> list[Guard]:
+        return [*self.guards, *middleware]
 
 
 class Framework:
@@ -273,6 +284,8 @@ class Framework:
     """In Kotlin, what a router in scope lets code call on other values, as in `"/api".nest { }`."""
     strict_slashes = False
     """Whether `/` under the prefix `/a` is `/a/` and not `/a`."""
+    hides_mount = False
+    """Whether middleware sees only the part of the path beneath where it is mounted."""
     status_calls: Mapping[str, int] = MappingProxyType({})
     """Calls in a handler that give a status code without naming one: `{"redirect": 302}`."""
 
@@ -302,6 +315,10 @@ class Framework:
     def assume(self, type_name: str, file: str) -> Router:
         """The router for a value of one of `router_types` whose origin cannot be seen."""
         return Router(self, file, "application" if type_name in _WHOLE_APPLICATIONS else "", is_assumed=True)
+
+    def has_all_middleware(self, root: Router) -> bool:
+        """Whether nothing can stand before a router that is not seen to be made or mounted."""
+        return False
 
     def guess_type(self, engine: Engine, function: Closure, parameter: d.Variable) -> str:
         """In a function that nothing visibly calls, the router type of a parameter that declares none."""

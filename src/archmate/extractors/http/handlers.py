@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from archmate.extractors.http.authentication import authentication_among
 from archmate.extractors.http.dispatch import verbs_allowed, verbs_tested
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.framework import Registration
@@ -18,10 +17,7 @@ if TYPE_CHECKING:
 
 def described(engine: "Engine", framework: "Framework", route: Registration, endpoint: Endpoint) -> list[Endpoint]:
     """One endpoint, or one for each verb that a handler of all verbs tells apart."""
-    *wrappers, inner = _layers(route.handler, 5) or [route.handler]
-    if isinstance(inner, Instance) and isinstance(serve := engine.member(inner, "ServeHTTP"), Closure):
-        inner = serve
-    guards = [name_of(wrapper) for wrapper in wrappers if name_of(wrapper) != route.handler_name or wrapped(wrapper)]
+    wrappers, inner = unwrapped(engine, route.handler)
     name = route.handler_name
     if wrappers:
         called = [dotted(argument.callee) for argument in route.site.call.arguments if isinstance(argument, d.Call)]
@@ -33,9 +29,6 @@ def described(engine: "Engine", framework: "Framework", route: Registration, end
         response_type=route.response_type,
     )
     if isinstance(inner, Closure):
-        guards += [
-            dotted(decorator.callee) for decorator in inner.function.annotations if decorator is not route.site.call
-        ]
         default = 0 if any(code < 400 for code in route.status_codes) else 200
         codes = status_codes(engine, inner, framework.status_calls, default)
         request, response = framework.message_types(engine, inner)
@@ -47,14 +40,18 @@ def described(engine: "Engine", framework: "Framework", route: Registration, end
             handler_line=inner.function.line,
             handler_end_line=inner.function.end_line,
         )
-    guards = [
-        name for name in guards if name.rpartition(".")[2] not in ("route", "get", "post", "put", "delete", "patch")
-    ]
-    authentication = tuple(dict.fromkeys(endpoint.authentication + authentication_among(guards)))
     verbs = []
     if endpoint.method == "ANY" and isinstance(inner, Closure):
         verbs = verbs_allowed(wrappers) or verbs_tested(engine, inner)
-    return [endpoint._replace(method=verb, authentication=authentication) for verb in verbs or [endpoint.method]]
+    return [endpoint._replace(method=verb) for verb in verbs or [endpoint.method]]
+
+
+def unwrapped(engine: "Engine", handler: Value) -> tuple[list[Value], Value]:
+    """The wrappers, outermost first, and the function inside them."""
+    *wrappers, inner = _layers(handler, 5) or [handler]
+    if isinstance(inner, Instance) and isinstance(serve := engine.member(inner, "ServeHTTP"), Closure):
+        inner = serve
+    return wrappers, inner
 
 
 def written_type(engine: "Engine", expression: d.Expression, handler: Closure) -> str:

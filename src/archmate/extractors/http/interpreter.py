@@ -233,6 +233,7 @@ class Interpreter:
         """Call a project function: enter it if it has to do with routes, or is small enough to fold."""
         function = closure.function
         given = [*arguments, *keywords.values()]
+        origin = closure, arguments, keywords
         result: Value = Unknown(closure.name, given)
         if self.has_signs(closure) or any(map(holds_router, [closure.this, *given])):
             result = self.enter(closure, arguments, keywords)
@@ -247,10 +248,12 @@ class Interpreter:
             finally:
                 self._asides -= 1
         if isinstance(result, Closure) and not any(result is value for value in given):
-            return Closure(result.function, result.scope, result.this, closure.name or result.name, given)
+            return Closure(
+                result.function, result.scope, result.this, closure.name or result.name, given, origin=origin
+            )
         if not is_known(result) and not holds_router(given):
             result = self.objects.typed(function.returns, closure.scope, result)
-        return result if is_known(result) else Unknown(closure.name, [*given, result])
+        return result if is_known(result) else Unknown(closure.name, [*given, result], origin)
 
     def _builds_routes(self, closure: Closure) -> bool:
         """As an injector does: it returns a class from a file with routes."""

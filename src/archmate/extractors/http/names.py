@@ -202,7 +202,11 @@ class Names:
     def _within(self, value: Value, names: list[str], written: str) -> Value:
         for name in names:
             value = self._interpreter.attribute(value, name)
-        return Unknown(written, value.wraps) if isinstance(value, Unknown) and (names or not value.name) else value
+        return (
+            Unknown(written, value.wraps, value.origin)
+            if isinstance(value, Unknown) and (names or not value.name)
+            else value
+        )
 
     def _locate(self, file: str, name: str) -> Symbol | None:
         if (file, name) not in self._symbols:

@@ -21,6 +21,7 @@ class Unknown:
     """What the code calls it, for messages."""
     wraps: "list[Value]" = field(default_factory=list)
     """The arguments of the call that gave it."""
+    origin: "Origin | None" = None
 
 
 @dataclass(eq=False, slots=True)
@@ -68,6 +69,7 @@ class Closure:
     wraps: "list[Value]" = field(default_factory=list)
     """The arguments of the call that made it."""
     prototype: "dict[str, Value]" = field(default_factory=dict)
+    origin: "Origin | None" = None
 
     @property
     def file(self) -> str:
@@ -109,6 +111,8 @@ Value: TypeAlias = (
     "str | int | float | bool | list[Value] | dict[str, Value] | Unknown | External | Closure | Module | Class"
     " | Instance | Member | FrameworkObject | None"
 )
+Origin: TypeAlias = "tuple[Closure, list[Value], dict[str, Value]]"
+"""The call of a project's function that gave a value."""
 
 
 def is_known(value: Value) -> bool:

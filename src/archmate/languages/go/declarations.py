@@ -25,10 +25,15 @@ _NEW_OF_A_VALUE = r"\bnew\((?![\w.]+(?:\[[^()]{0,200}\])?\)|[\[*]|(?:map|struct|
 _GROUPS = ("type_declaration", "var_declaration", "var_spec_list", "const_declaration", "ERROR")
 
 
-def extract(text: str, path: str) -> Declarations:
+def syntax_tree(text: str, path: str) -> Node:
     root = parse(_GRAMMAR, f"{text}\n")
     if root.has_error and re.search(_NEW_OF_A_VALUE, text):  # newer than the grammar
         root = parse(_GRAMMAR, re.sub(_NEW_OF_A_VALUE, "new_value(", f"{text}\n"))
+    return root
+
+
+def extract(text: str, path: str) -> Declarations:
+    root = syntax_tree(text, path)
     declared = Declarations(problem=syntax_problem(root))
     for node in _members(root):
         if node.type in ("function_declaration", "method_declaration"):

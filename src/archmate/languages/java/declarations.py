@@ -46,8 +46,12 @@ _FLATTENED = ("_statement", "block", "_clause", "_body", "_group", "switch_rule"
 _KEYWORD_VALUES = {"true": True, "false": False, "null_literal": None}
 
 
+def syntax_tree(text: str, path: str) -> Node:
+    return parse(GRAMMAR, text)
+
+
 def extract(text: str, path: str) -> Declarations:
-    root = parse(GRAMMAR, text)
+    root = syntax_tree(text, path)
     top = Type("", "class", 0, 0)
     _Reader().members(root, top)
     return Declarations(top.types, top.functions, problem=syntax_problem(root))

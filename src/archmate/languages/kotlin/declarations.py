@@ -17,6 +17,10 @@ from archmate.syntax.nodes import Assignment, Call, Declarations, Function, Name
 from archmate.syntax.parsing import end_line_of, line_of, text_of
 
 
+def syntax_tree(text: str, path: str) -> Node:
+    return parse_kotlin(text)[0]
+
+
 def extract(text: str, path: str) -> Declarations:
     root, problem = parse_kotlin(text)
     top = Type("", "object", 0, 0)

@@ -26,11 +26,15 @@ _MAX_COMMENT_OPENERS = 500
 _GRAMMAR = Language(tree_sitter_python.language())
 
 
+def syntax_tree(text: str, path: str) -> Node:
+    return parse(_GRAMMAR, without_new_syntax(text))
+
+
 def extract(text: str, path: str) -> Declarations:
     # The grammar takes such lines for parameters, and unwinds them in cubic time where no time limit can reach.
     if text.count("/*") > _MAX_COMMENT_OPENERS and len(re.findall(r"(?m)^[ \t]*/\*$", text)) > _MAX_COMMENT_OPENERS:
         return Declarations(problem="not Python")
-    root = parse(_GRAMMAR, without_new_syntax(text))
+    root = syntax_tree(text, path)
     declared = _scope(root)
     code = (statement for child in root.named_children for statement in statements(child, is_local=False))
     declared.statements = [statement for statement in code if not (isinstance(statement, Function) and statement.name)]

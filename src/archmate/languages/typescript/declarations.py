@@ -38,11 +38,16 @@ def grammar(jsx: bool) -> Language:
     return Language(tree_sitter_typescript.language_tsx() if jsx else tree_sitter_typescript.language_typescript())
 
 
-def extract(text: str, path: str) -> Declarations:
+def syntax_tree(text: str, path: str) -> Node:
     script = script_of(text, path)
     root = parse(grammar(script.jsx), script.text)
     if root.has_error and (simplified := re.sub(_NEWER_THAN_THE_GRAMMAR, "", script.text)) != script.text:
         root = parse(grammar(script.jsx), simplified)
+    return root
+
+
+def extract(text: str, path: str) -> Declarations:
+    root = syntax_tree(text, path)
     scope = _Scope(Translator(), root)
     scope.found.problem = syntax_problem(root)
     return scope.found

@@ -24,9 +24,9 @@ class Chi(GoFramework):
             site.enter(site.get(site.name == "Route"), child)
             return child
         if site.name == "With":
-            return router.group(site, "", site.names(*site.arguments))
+            return router.group(site, "", site.guards(*site.arguments))
         if site.name == "Use":
-            router.use(site.names(*site.arguments))
+            router.use(site, site.guards(*site.arguments))
         elif site.name == "Mount":
             self._mount(router, site, site.get(0), site.get(1))
         elif site.name in ("Handle", "HandleFunc"):
@@ -42,7 +42,7 @@ class Chi(GoFramework):
             handler = Router(self, router.file, entries=[*router.entries])
         child = router_of(handler)
         if (child and child.framework is self) or (not child and isinstance(handler, Unknown)):
-            router.mount(site, prefix, child, site.names(handler) if child is not handler else ())
+            router.mount(site, prefix, child, site.guards(handler) if child is not handler else ())
         else:
             if not child and may_be_application(handler):
                 router.mount(site, prefix, None)

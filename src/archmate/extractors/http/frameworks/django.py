@@ -64,9 +64,11 @@ class _Place(NamedTuple):
 
 class _Project:
     def __init__(self, outer: "Engine", settings: str) -> None:
+        from archmate.extractors.http.access.django import DjangoAccess
         from archmate.extractors.http.frameworks.django_interpreter import engine_for
 
         self.engine = engine_for(outer, settings)
+        self._access = DjangoAccess(self.engine, settings)
         self.included: set[str] = set()
         self._count = 0
 
@@ -116,8 +118,7 @@ class _Project:
         elif call.simple_name in ("i18n_patterns", "patterns"):
             yield from self._patterns([argument for argument in call.arguments if not isinstance(argument, str)], place)
         elif call.owner and django_routers.is_router(call.owner):
-            for endpoint in django_routers.endpoints(self.engine, call.owner):
-                yield endpoint._replace(path=place.prefix + endpoint.path)
+            yield from django_routers.endpoints(self._access, call.owner, place.prefix)
         elif call.owner and call.simple_name == "urls" and "admin" not in call.name.lower():
             self._report(place, f"the routes of {call.owner.name} are not read")
 
@@ -128,7 +129,7 @@ class _Project:
         if len(given) < 2:
             return
         route, target = given[:2]
-        view = View.of(self.engine, target)
+        view = View.of(self._access, target)
         if view and view.is_built_in:
             return
         if isinstance(route, External) and "gettext" in route.name and route.arguments:

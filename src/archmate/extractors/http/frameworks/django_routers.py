@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from archmate.extractors.http.access.django import DjangoAccess
 from archmate.extractors.http.endpoint import Endpoint
-from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.frameworks.django_views import View, verbs_in
 from archmate.extractors.http.paths import from_regex, normalise
 from archmate.extractors.http.values import External, Value, depends_on, name_of
@@ -31,11 +31,12 @@ def is_router(value: External) -> bool:
     return value.name.startswith("rest_framework") and value.simple_name.endswith("Router")
 
 
-def endpoints(engine: Engine, router: External) -> Iterator[Endpoint]:
+def endpoints(access: DjangoAccess, router: External, start: str) -> Iterator[Endpoint]:
+    engine = access.engine
     slash = "/" if router.keywords.get("trailing_slash", True) else ""
     for call in _registrations(router):
         prefix, viewset = _prefix_and_viewset(call)
-        view, parent = View.of(engine, viewset), _parent_path(engine, router)
+        view, parent = View.of(access, viewset), _parent_path(access, router)
         if not isinstance(prefix, str) or parent is None:
             engine.report(call.file, call.line, depends_on("path", prefix))
         elif not (view and (routes := list(_routes(view)))):
@@ -48,7 +49,7 @@ def endpoints(engine: Engine, router: External) -> Iterator[Endpoint]:
                     continue
                 parts = (parent, _template(prefix), f"{{{_lookup(view)}}}" if is_detail else "", _template(tail))
                 path = "/".join(filter(None, parts))
-                yield from view.bound(actions, options).endpoints(path and path + slash, file, line)
+                yield from view.bound(actions, options).endpoints(start + (path and path + slash), file, line)
 
 
 def _routes(view: View) -> Iterator[_ViewSetPath]:
@@ -87,7 +88,7 @@ def _prefix_and_viewset(call: External) -> tuple[Value, Value]:
     return given.get("prefix"), given.get("viewset")
 
 
-def _parent_path(engine: Engine, router: External, depth: int = 0) -> str | None:
+def _parent_path(access: DjangoAccess, router: External, depth: int = 0) -> str | None:
     """What drf-nested-routers puts in front, as in `shops/{shop_pk}`. None if that cannot be seen."""
     if not router.simple_name.startswith("Nested"):
         return ""
@@ -96,7 +97,7 @@ def _parent_path(engine: Engine, router: External, depth: int = 0) -> str | None
     if not (isinstance(parent, External) and isinstance(prefix, str)) or depth > _MAX_NESTING:
         return None
     viewsets = (viewset for own, viewset in map(_prefix_and_viewset, _registrations(parent)) if own == prefix)
-    view, above = View.of(engine, next(viewsets, None)), _parent_path(engine, parent, depth + 1)
+    view, above = View.of(access, next(viewsets, None)), _parent_path(access, parent, depth + 1)
     name = given.get("lookup", f"nested_{depth + 1}")
     if view is None or above is None or not isinstance(name, str):
         return None

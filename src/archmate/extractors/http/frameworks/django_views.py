@@ -1,11 +1,10 @@
 """What a Django view answers: its verbs, guards, status codes and serializers."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from archmate.extractors.http.authentication import is_authentication
+from archmate.extractors.http.access.django import DjangoAccess, ViewCode
 from archmate.extractors.http.dispatch import verbs_tested
 from archmate.extractors.http.endpoint import VERBS, Endpoint
 from archmate.extractors.http.engine import Engine
@@ -23,18 +22,15 @@ from archmate.extractors.http.values import (
     wrapped,
 )
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import calls_in, dotted, last_name, walk
+from archmate.syntax.helpers import calls_in, dotted, last_name
 
 _MAX_WRAPPERS = 6
-_OTHER_GUARDS = ("user_passes_test", "UserPassesTest", "staff_member_required")
 _WRITERS = ("create", "update", "partial_update", "post", "put", "patch")
-_PERMISSION = r"(?:Is|Can|Has|Allow)[A-Z]\w*|[A-Z]\w*Permissions?\w*"
-_SAFE_VERBS = ("get", "head", "options")
 
 
 @dataclass
 class View:
-    engine: Engine
+    access: DjangoAccess
     target: Closure | Class | External | Unknown
     wrappers: list[External | Unknown | Closure] = field(default_factory=list)
     actions: dict[str, str] = field(default_factory=dict)
@@ -42,11 +38,15 @@ class View:
     options: dict[str, Value] = field(default_factory=dict)
     """What `as_view` or `@action` sets in place of the class's attributes."""
 
+    @property
+    def engine(self) -> Engine:
+        return self.access.engine
+
     @classmethod
-    def of(cls, engine: Engine, value: Value, depth: int = _MAX_WRAPPERS) -> "View | None":
+    def of(cls, access: DjangoAccess, value: Value, depth: int = _MAX_WRAPPERS) -> "View | None":
         """The view that a value is or wraps, or None if it stands for more URL patterns."""
         if isinstance(value, Instance | Class):
-            return cls(engine, value.of if isinstance(value, Instance) else value)
+            return cls(access, value.of if isinstance(value, Instance) else value)
         if not isinstance(value, External | Unknown | Closure) or simple_name(value) in ("include", "urls"):
             return None
         if isinstance(value, External) and value.simple_name == "as_view":
@@ -54,12 +54,12 @@ class View:
             target = own if isinstance(own, Class) else External(value.name.removesuffix(".as_view"))
             mapping = value.arguments[0] if value.arguments else value.keywords.get("actions")
             actions = {verb: str(name) for verb, name in mapping.items()} if isinstance(mapping, dict) else {}
-            return cls(engine, target, [], actions, value.keywords)
+            return cls(access, target, [], actions, value.keywords)
         if depth and not _is_built_in(value):
             for inner in filter(_may_be_view, wrapped(value)):
-                if view := cls.of(engine, inner, depth - 1):
+                if view := cls.of(access, inner, depth - 1):
                     return replace(view, wrappers=[value, *view.wrappers])
-        return cls(engine, value)
+        return cls(access, value)
 
     @property
     def is_built_in(self) -> bool:
@@ -92,7 +92,7 @@ class View:
             defined = (handler.file, handler.function.line) if handler else ("", 0)
             if not handler and isinstance(self.target, Class):
                 defined = self.target.file, self.target.type.line
-            yield Endpoint(
+            endpoint = Endpoint(
                 verb.upper(),
                 path,
                 file,
@@ -100,11 +100,15 @@ class View:
                 ".".join(filter(None, (simple_name(self.target), action if self.has(action) else ""))),
                 self._status_codes(action, handler),
                 *self._message_types(verb, action, handler),
-                self._guards(verb, handler),
+                (),
                 "Django REST framework" if self._is_rest else "Django",
                 handler_file=defined[0],
                 handler_line=defined[1],
                 handler_end_line=handler.function.end_line if handler else 0,
+            )
+            permissions = self.setting if self._is_rest else None
+            yield self.access.judged(
+                endpoint, ViewCode(self.target, self.wrappers, self._bases, handler, action, permissions)
             )
 
     def _handlers(self) -> dict[str, str]:
@@ -153,27 +157,6 @@ class View:
         if response and ("many" in written.keywords if written else is_list):
             response = f"list[{response}]"
         return request if verb in ("post", "put", "patch") else "", "" if verb == "delete" else response
-
-    def _guards(self, verb: str, handler: Closure | None) -> tuple[str, ...]:
-        ancestors = [*map(simple_name, self._lineage[1:]), *map(simple_name, self._bases)]
-        mixins = [name for name in ancestors if name.endswith(("RequiredMixin", "PassesTestMixin"))]
-        names = [*map(simple_name, self.wrappers), *mixins, *self._decorators(handler)]
-        guards = [name for name in names if is_authentication(name) or name.startswith(_OTHER_GUARDS)]
-        for name in self._permissions() if self._is_rest else ():
-            if name != "AllowAny" and not (name.endswith("OrReadOnly") and verb in _SAFE_VERBS):
-                guards.append(name)
-        return tuple(dict.fromkeys(filter(None, guards)))
-
-    def _permissions(self) -> list[str]:
-        permissions = self.setting("permission_classes")
-        if chooser := self.methods.get("get_permissions"):  # which of them applies is decided at run time
-            names = [last_name(node) for node in walk(chooser.function.body) if isinstance(node, d.Name | d.Attribute)]
-            if named := [name for name in names if re.fullmatch(_PERMISSION, name)]:
-                return [] if "AllowAny" in named else named
-        if permissions is None and (self._lineage or isinstance(self.target, Closure)):
-            defaults = self.engine.member(External("django.conf.settings"), "REST_FRAMEWORK")
-            permissions = defaults.get("DEFAULT_PERMISSION_CLASSES") if isinstance(defaults, dict) else None
-        return [name for permission in flat(permissions) for name in _operands(permission, _MAX_WRAPPERS)]
 
     def _decorators(self, handler: Closure | None) -> Iterator[str]:
         """The names on the function, or on the class, its `dispatch` and the handler, through `method_decorator`."""
@@ -236,10 +219,3 @@ def _may_be_view(value: Value) -> bool:
     if isinstance(value, External):
         return value.simple_name == "as_view" or "views" in value.name or any(map(_may_be_view, value.arguments[:1]))
     return isinstance(value, Closure | Instance) or (isinstance(value, Unknown) and bool(value.wraps))
-
-
-def _operands(permission: Value, depth: int) -> list[str]:
-    """The names in `IsAuthenticated & (IsOwner | IsAdmin)`."""
-    if isinstance(permission, Unknown) and not permission.name and depth:
-        return [name for inner in permission.wraps for name in _operands(inner, depth - 1)]
-    return [permission.rpartition(".")[2] if isinstance(permission, str) else simple_name(permission)]

@@ -16,11 +16,11 @@ class Echo(GoFramework):
 
     def method(self, router: Router, site: Site) -> Value:
         if site.name in ("Group", "Host"):
-            return router.group(site, site.get(0) if site.name == "Group" else "", site.names(*site.arguments[1:]))
+            return router.group(site, site.get(0) if site.name == "Group" else "", site.guards(*site.arguments[1:]))
         if site.name in ("Use", "Pre"):
-            router.use(site.names(*site.arguments), blanket=router.is_application)
+            router.use(site, site.guards(*site.arguments), blanket=router.is_application)
         elif site.name in (*VERBS, "Any", "Add", "Match"):
             skip = site.name in ("Add", "Match")
             methods = flat(site.get(0) if skip else site.name)
-            attach(router, site, methods, site.get(skip), site.get(skip + 1), site.names(*site.arguments[skip + 2 :]))
+            attach(router, site, methods, site.get(skip), site.get(skip + 1), site.guards(*site.arguments[skip + 2 :]))
         return None

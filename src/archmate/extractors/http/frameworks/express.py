@@ -4,6 +4,7 @@ import re
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site, router_in
 from archmate.extractors.http.paths import express_forms, from_regex
@@ -35,6 +36,7 @@ class Express(Framework):
     name, family, signs = "Express", "typescript", SIGNS
     mount_methods = frozenset({"use"})
     router_types = frozenset({"Router", "IRouter", "Express", "Application"})
+    hides_mount = True
     status_calls = MappingProxyType({"redirect": 302, "render": 200})
 
     def forms(self, path: str) -> list[str]:
@@ -62,11 +64,11 @@ class Express(Framework):
             if not (handlers := flat(*handlers)):
                 return None
             if site.name == "all" and router.kind == "route" and handlers[1:] == [] and not _responds(handlers[0]):
-                router.use(site.names(*handlers))
+                router.use(site, site.guards(*handlers))
             elif isinstance(handlers[-1], Router):  # nothing is taken off the path, as it is by `use`
-                router.mount(site, "", handlers[-1], site.names(*handlers[:-1]))
+                router.mount(site, "", handlers[-1], site.guards(*handlers[:-1]))
             else:
-                router.add(site, [METHODS[site.name]], path, handlers[-1], site.names(*handlers[:-1]))
+                router.add(site, [METHODS[site.name]], path, handlers[-1], site.guards(*handlers[:-1]))
         return router
 
     def attribute(self, router: Router, name: str) -> Value:
@@ -86,23 +88,28 @@ class Express(Framework):
 def use(router: Router, site: Site) -> None:
     """`use([path,] ...middleware and routers)`."""
     path, rest = (site.arguments[0], site.arguments[1:]) if _starts_with_path(site) else ("", site.arguments)
-    pending: list[str] = []
+    pending: list[Guard] = []
     has_routes = False
     for value in (_delegate(site, handler) for handler in flat(*rest)):
         if isinstance(value, Router) and value.guards and not value.entries:  # a router that only holds middleware
-            pending += [guard.name for guard in value.guards] + site.names(value)
+            pending += value.guards
             router.mount(site, path, value)
         elif router_in(value):
             router.mount(site, path, value, pending)
             has_routes = True
         else:
-            pending += site.names(value)
+            pending += site.guards(value)
         if not router_in(value) and _may_be_router(site, value, path):
             router.mount(site, path, None)
-    if not has_routes:
-        for pattern in flat(path):
-            if isinstance(pattern, str):
-                router.use(pending, pattern)
+    for pattern in flat(path):
+        if isinstance(pattern, str) and not has_routes:
+            router.use(site, pending, pattern)
+        else:  # a request that the mounted routers do not answer has been through the middleware too
+            router.use(
+                site,
+                [guard._replace(is_certain=False) for guard in pending],
+                pattern if isinstance(pattern, str) else "",
+            )
 
 
 def _delegate(site: Site, middleware: Value) -> Value:

@@ -1,23 +1,22 @@
 """FastAPI."""
 
-from collections.abc import Iterator
 from types import MappingProxyType
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING
 
-from archmate.extractors.http.authentication import is_authentication
+from archmate.extractors.http.access.dependencies import dependencies_of, given_to, guard_of, is_dependency, markers
+from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site, router_in
 from archmate.extractors.http.routers import may_be_application
 from archmate.extractors.http.status import code_of
-from archmate.extractors.http.values import Class, Closure, External, Unknown, Value, flat, name_of
+from archmate.extractors.http.values import Class, Closure, Unknown, Value, flat, name_of
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted
-from archmate.syntax.type_names import plain_name, written_arguments
+from archmate.syntax.type_names import written_arguments
 
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
 
-_DEPENDENCY_DEPTH = 3
 _NOT_THE_BODY = ("Depends", "Security", "Query", "Path", "Header", "Cookie")
 
 
@@ -42,7 +41,7 @@ class FastApi(Framework):
             return None
         prefix = "" if site.name == "FastAPI" else site.prefix("prefix", "")
         router = Router(self, site.file, prefix=prefix, is_application=site.name == "FastAPI")
-        router.use(_guards(site))
+        router.use(site, _guards(site))
         return router
 
     def attribute(self, router: Router, name: str) -> Value:
@@ -52,9 +51,11 @@ class FastApi(Framework):
         if site.name == "include_router":
             router.mount(site, site.prefix("prefix", ""), site.get(0, "router"), _guards(site))
         elif site.name == "mount" and (router_in(child := site.get(1, "app")) or may_be_application(child)):
-            router.mount(site, site.get(0, "path"), child)
+            router.mount(site, site.get(0, "path"), child, separate=True)
         elif site.name == "add_middleware":
-            router.use(site.names(site.get(0)), blanket=True)
+            router.use(site, _middleware(site, site.get(None, "dispatch", site.get(0))), blanket=True)
+        elif site.name == "middleware":
+            router.use(site, site.guards(site.decorated), blanket=True)
         elif site.name.upper() in VERBS:
             _add(router, site, [site.name], site.decorated)
         elif site.name in ("api_route", "route", "add_api_route", "add_route"):
@@ -71,8 +72,11 @@ class FastApi(Framework):
 
 
 def _add(router: Router, site: Site, methods: list[Value], handler: Value) -> None:
-    guards = [*_guards(site), *_guards_of(site.engine, handler, _DEPENDENCY_DEPTH)]
+    own = dependencies_of(site.engine, handler) if isinstance(handler, Closure) else []
+    guards = [*_guards(site), *(guard_of(site.engine, dependency) for dependency in own)]
     route = router.add(site, methods, site.get(0, "path"), handler, guards)
+    if site.name in ("route", "add_route"):  # Starlette's own, which knows nothing of dependencies
+        route.guards = []
     responses = site.get(None, "responses")
     listed = [site.get(None, "status_code"), *(responses if isinstance(responses, dict) else ())]
     route.status_codes = list(filter(None, map(code_of, listed)))
@@ -86,47 +90,23 @@ def _as_type(written: d.Expression | None) -> str:
     return dotted(written)
 
 
-def _guards(site: Site) -> list[str]:
+def _guards(site: Site) -> list[Guard]:
     return [
-        name
-        for dependency in flat(site.get(None, "dependencies"))
-        for name in _guard(site.engine, dependency, _DEPENDENCY_DEPTH)
+        guard_of(site.engine, given_to(marker) if is_dependency(marker) else Unknown(name_of(marker)))
+        for marker in flat(site.get(None, "dependencies", []))
+        if marker is not None
     ]
 
 
-def _guard(engine: "Engine", marker: Value, depth: int) -> list[str]:
-    """The name of what `Depends` is given or, if that says nothing, of the guards that it depends on in turn."""
-    if not _is_dependency(marker):
-        return []
-    dependency = next(iter(marker.arguments), marker.keywords.get("dependency"))
-    if is_authentication(name := name_of(dependency)):
-        return [name]
-    return _guards_of(engine, dependency, depth - 1) if depth else []
-
-
-def _guards_of(engine: "Engine", function: Value, depth: int) -> list[str]:
-    if not isinstance(function, Closure):
-        return []
-    guards = []
-    for parameter in function.function.parameters:
-        markers = list(filter(_is_dependency, _markers(engine, function, parameter)))
-        found = [name for marker in markers for name in _guard(engine, marker, depth)]
-        alias = plain_name(parameter.type)
-        guards += [alias] if markers and not found and alias.startswith(("Authoriz", "Authentic")) else found
-    return guards
-
-
-def _is_dependency(marker: Value) -> TypeGuard[External]:
-    return isinstance(marker, External) and marker.simple_name in ("Depends", "Security")
-
-
-def _markers(engine: "Engine", function: Closure, parameter: d.Variable) -> Iterator[Value]:
-    """`Depends(...)` and the like: as the default, in `Annotated`, or in an alias of `Annotated`."""
-    for written in filter(None, [parameter.value, *parameter.annotations]):
-        yield engine.fold_in(written, function.scope)
-    if name := plain_name(parameter.type):
-        alias = engine.fold_in(d.Name(name), function.scope)
-        yield from alias.wraps if isinstance(alias, Unknown) else ()
+def _middleware(site: Site, given: Value) -> list[Guard]:
+    if not isinstance(given, Class):
+        return site.guards(given)
+    instance = site.engine.instance_of(given)
+    methods = (site.engine.member(instance, name) for name in ("dispatch", "__call__"))
+    bases = site.engine.interpreter.objects.library_bases(given)
+    return [
+        Guard(given.type.name, next((method for method in methods if isinstance(method, Closure)), [*bases, None][0]))
+    ]
 
 
 def _is_body(engine: "Engine", handler: Closure, parameter: d.Variable) -> bool:
@@ -135,5 +115,5 @@ def _is_body(engine: "Engine", handler: Closure, parameter: d.Variable) -> bool:
     return (
         isinstance(model, Class)
         and model.type.kind != "enum"
-        and not any(name_of(marker).endswith(_NOT_THE_BODY) for marker in _markers(engine, handler, parameter))
+        and not any(name_of(marker).endswith(_NOT_THE_BODY) for marker in markers(engine, handler.scope, parameter))
     )

@@ -2,9 +2,12 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access.guard import Guard
+from archmate.extractors.http.access.names import is_authentication
 from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.frameworks.express import METHODS, SIGNS, adds_routes
 from archmate.extractors.http.loaders import folder_of
@@ -43,7 +46,7 @@ class Fastify(Framework):
         elif site.name == "decorate" and isinstance(name := site.get(0), str) and isinstance(site.get(1), Closure):
             router.fields[name] = site.get(1)
         elif site.name == "addHook":
-            router.use(_hook_names(site, site.get(1)) if site.get(0) in _HOOKS else [], blanket=True)
+            router.use(site, _hooks(site, site.get(1)) if site.get(0) in _HOOKS else [], blanket=True)
         elif site.name == "route":
             for argument in flat(site.get(0)):
                 options = argument if isinstance(argument, dict) else {"url": argument}
@@ -93,14 +96,14 @@ class Fastify(Framework):
             if re.match(r"[_.]?auto_?hooks\.", name):
                 hooks = Router(self, file)
                 site.enter(plugin, hooks, shared)
-                base.use([guard.name for guard in hooks.blanket_guards], prefix, blanket=True)
+                base.use(site, hooks.blanket_guards, prefix, blanket=True)
             elif (folder not in indexed or name.startswith("index.")) and not name.endswith(".d.ts"):
                 own = site.engine.top_level(file, "autoPrefix")
                 self._register(base, site, plugin, shared | {"prefix": own if isinstance(own, str) else prefix})
 
 
 def _add(router: Router, site: Site, methods: list[Value], path: Value, options: dict[str, Value]) -> None:
-    middleware = [name for hook in _HOOKS for name in _hook_names(site, options.get(hook))]
+    middleware = [guard for hook in _HOOKS for guard in _hooks(site, options.get(hook))]
     route = router.add(site, methods, path, options.get("handler"), middleware)
     schema = options.get("schema")
     if isinstance(schema, dict) and isinstance(responses := schema.get("response"), dict):
@@ -109,11 +112,9 @@ def _add(router: Router, site: Site, methods: list[Value], path: Value, options:
     route.request_type, route.response_type = declared.get("Body", ""), declared.get("Reply", "")
 
 
-def _hook_names(site: Site, hooks: Value) -> list[str]:
+def _hooks(site: Site, hooks: Value) -> Iterator[Guard]:
     """An inline hook is known by what it calls, such as `request.jwtVerify()`."""
-    names = []
-    for hook in flat(hooks):
-        if isinstance(hook, Closure) and not name_of(hook):
-            names += [dotted(call.callee) or last_name(call) for call in calls_in(hook.function.body)]
-        names += site.names(hook)
-    return names
+    for guard in site.guards(hooks, style="reply"):
+        calls = calls_in(guard.value.function.body) if isinstance(guard.value, Closure) else ()
+        called = filter(is_authentication, (dotted(call.callee) or last_name(call) for call in calls))
+        yield guard._replace(name=(name_of(guard.value) and guard.name) or next(called, guard.name))

@@ -19,16 +19,16 @@ class Fiber(GoFramework):
     def method(self, router: Router, site: Site) -> Value:
         first, last = site.get(0), site.get(len(site.arguments) - 1) if site.arguments else None
         if site.name == "Group":
-            return router.group(site, first, site.names(*site.arguments[1:]))
+            return router.group(site, first, site.guards(*site.arguments[1:]))
         if site.name == "Route":
             site.enter(site.get(1), child := router.group(site, first))
             return child
         if site.name == "Mount" or (site.name == "Use" and isinstance(last, Router)):
             router.mount(site, "" if first is last else first, last)
         elif site.name == "Use":
-            router.use(site.names(*site.arguments), first if isinstance(first, str) else "")
+            router.use(site, site.guards(*site.arguments), first if isinstance(first, str) else "")
         elif site.name.upper() in (*VERBS, "ALL", "ADD"):
             skip = site.name == "Add"
             methods = flat(first if skip else site.name)
-            router.add(site, methods, site.get(skip), last, site.names(*site.arguments[skip + 1 : -1]))
+            router.add(site, methods, site.get(skip), last, site.guards(*site.arguments[skip + 1 : -1]))
         return router

@@ -3,11 +3,25 @@
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access.guard import Guard
+from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Registration, Router, Site
 from archmate.extractors.http.frameworks.flask_classful import add_classful
 from archmate.extractors.http.status import code_of
-from archmate.extractors.http.values import Class, Closure, Member, Unknown, Value, flat, layers, pairs
+from archmate.extractors.http.values import (
+    Class,
+    Closure,
+    Member,
+    Unknown,
+    Value,
+    flat,
+    is_known,
+    layers,
+    name_of,
+    pairs,
+    wrapped,
+)
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, dotted, last_name
 
@@ -51,7 +65,7 @@ class Flask(Framework):
         if site.name != "Api":
             return None
         api = Router(self, site.file, prefix=site.get(1 if "restful" in site.library else None, "prefix"))
-        api.use(site.names(site.get(None, "decorators")), blanket=True)
+        api.use(site, site.guards(site.get(None, "decorators"), style="decorator"), blanket=True)
         if isinstance(parent := site.get(0, "app"), Router):
             parent.mount(site, "", api)
         return api
@@ -67,10 +81,8 @@ class Flask(Framework):
             parent.mount(site, "", router)
         elif site.name == "namespace":
             return router.group(site, site.get(2, "path") or site.get(0, "name"))
-        elif site.name == "before_request" and isinstance(hook := site.decorated or site.get(0), Closure):
-            router.use(
-                [hook.name, *(dotted(decorator.callee) for decorator in hook.function.annotations)], blanket=True
-            )
+        elif site.name in ("before_request", "before_app_request"):
+            self._before_request(router, site, site.decorated or site.get(0))
         elif site.name == "register" and isinstance(parent := site.get(0), Router):
             add_classful(parent, site)
         elif site.name == "add_resource":
@@ -82,6 +94,13 @@ class Flask(Framework):
         elif site.name.upper() in VERBS and site.decorated:
             _add(router, site, site.get(0, "rule"), site.decorated, site.name)
         return None
+
+    def _before_request(self, router: Router, site: Site, hook: Value) -> None:
+        written = hook.function.annotations if isinstance(hook, Closure) else []
+        guards = site.guards(hook, style="result")
+        if isinstance(hook, Closure):
+            guards += Judge(site.engine).decorators([call for call in written if call is not site.call], hook.scope)
+        router.use(site, guards, blanket=True)
 
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
         body = function.function.body
@@ -96,14 +115,23 @@ def _add(router: Router, site: Site, path: Value, view: Value, methods: Value) -
         _read_decorators(site, router.add(site, flat(methods or "GET"), path, view))
         return
     engine, instance = site.engine, site.engine.instance_of(view_class)
-    guards = site.names(view, engine.member(instance, "decorators"), engine.member(instance, "method_decorators"))
-    guards = [name for name in guards if view_class.type.name not in name]
+    listed = [engine.member(instance, name) for name in ("decorators", "method_decorators")]
+    outer = [layer for layer in layers(view) if view_class.type.name not in name_of(layer) and wrapped(layer)]
+    guards = site.guards(*filter(is_known, listed), style="decorator")
+    guards += [Guard(name_of(wrapper), _function_of(wrapper), "decorator") for wrapper in outer]
+    if any(isinstance(decorators, dict) for decorators in listed):
+        guards.append(Guard("", access="unknown"))
     handlers = {verb: member for verb in VERBS if isinstance(member := engine.member(instance, verb.lower()), Closure)}
     declared = engine.member(instance, "methods")
     allowed = flat(methods or (declared if isinstance(declared, list) else [*handlers] or "GET"))
     for verb in allowed:
         handler = handlers.get(str(verb).upper()) or engine.member(instance, "dispatch_request")
         _read_decorators(site, router.add(site, [verb], path, handler, guards))
+
+
+def _function_of(wrapper: Value) -> Value:
+    """The decorator that gave this."""
+    return wrapper.origin[0] if isinstance(wrapper, Closure | Unknown) and wrapper.origin else wrapper
 
 
 def _read_decorators(site: Site, route: Registration) -> None:

@@ -20,14 +20,14 @@ class Gin(GoFramework):
 
     def method(self, router: Router, site: Site) -> Value:
         if site.name == "Group":
-            return router.group(site, site.get(0), site.names(*site.arguments[1:]))
+            return router.group(site, site.get(0), site.guards(*site.arguments[1:], style="abort"))
         if site.name == "Use":
-            router.use(site.names(*site.arguments))
+            router.use(site, site.guards(*site.arguments, style="abort"))
         elif site.name in (*VERBS, "Any", "Handle", "Match"):
             skip = site.name in ("Handle", "Match")
             *middleware, handler = flat(*site.arguments[skip + 1 :]) or [None]
             methods = flat(site.get(0) if skip else site.name)
-            attach(router, site, methods, site.get(skip), handler, site.names(*middleware))
+            attach(router, site, methods, site.get(skip), handler, site.guards(*middleware, style="abort"))
         elif site.name != "Handler":
             return None
         return router

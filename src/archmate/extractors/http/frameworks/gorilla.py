@@ -21,7 +21,7 @@ class Gorilla(GoFramework):
 
     def method(self, router: Router, site: Site) -> Value:
         if site.name == "Use":
-            router.use(site.names(*site.arguments), blanket=True)
+            router.use(site, site.guards(*site.arguments), blanket=True)
         if router.kind != "route" and site.name not in _STARTS_A_ROUTE:
             return router
         route = router if router.kind == "route" else router.group(site, kind="route")

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from archmate.extractors.http.access.guard import Request, judged
+from archmate.extractors.http.access.jvm import JvmAccess
+from archmate.extractors.http.access.marks import marks_of
 from archmate.extractors.http.endpoint import VERBS, Catcher, Endpoint, Handler, UnresolvedRoute
 from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks import jvm_handlers as handlers
@@ -57,6 +60,7 @@ class _Reader:
         self._project = project
         self._classes = classes
         self._applications = Applications(project.search)
+        self._access: dict[str, JvmAccess] = {}
         self._bases: dict[tuple[str, str], str] = {}
         self._roots = [root for cls in classes if (root := project.on_class(cls, "ApplicationPath"))]
         self._catchers = [(cls.module.path, catcher) for cls in classes for catcher in self._catchers_in(cls)]
@@ -93,6 +97,8 @@ class _Reader:
             key = application, resource.module.file.package
             if key not in self._bases:
                 self._bases[key] = self._base_path(*key, settings)
+            if application not in self._access:
+                self._access[application] = JvmAccess(project, self._applications, application, is_spring=False)
             catchers = tuple(catcher for path, catcher in self._catchers if self._runs(application, path))
             for of, method, route, values in routes:
                 default = next((code for code in route.status_codes if code < 400), self._default_status(method))
@@ -102,7 +108,10 @@ class _Reader:
                 )
                 parts: list[list[Part]] = [[self._bases[key]], *(list(map(as_part, part)) for part in values)]
                 for found in placed(endpoint, parts, partial(fill, values=settings), project.unresolved):
-                    yield Handler(found, method[0].id, default, catchers)
+                    asked = Request(found.method, found.path, marks_of(project, of, method))
+                    yield Handler(
+                        judged(found, self._access[application].verdicts(asked)), method[0].id, default, catchers
+                    )
 
     def _runs(self, application: str, path: str) -> bool:
         return application in self._applications.running(module_of(path))

@@ -2,14 +2,11 @@
 
 import re
 
-from archmate.extractors.http.authentication import is_authentication
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.http.frameworks.jvm_project import Method, Project
 from archmate.languages.jvm import module_of
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
 from archmate.semantics.types import Type, name_of
-from archmate.syntax import nodes as d
-from archmate.syntax.helpers import last_name
 from archmate.syntax.type_names import plain_name, written_arguments
 
 _WRAPPERS = {
@@ -17,9 +14,6 @@ _WRAPPERS = {
     "CompletionStage", "DeferredResult", "RestResponse", "Deferred", "Single", "Response",
 }  # fmt: skip
 _NO_BODY = {"void", "Void", "Unit", "?", "*", "ResponseEntity", "Response"}
-_NOT_GUARDS = re.compile(r"SecurityRequirement|SecurityScheme|Ignore|Public|Skip|Without|Allow(?!ed)")
-_OTHER_GUARDS = re.compile(r"RequiresUser|CurrentUser|LoginUser|DenyAll")
-_PRINCIPALS = ("Principal", "Authentication", "JwtAuthenticationToken", "OAuth2AuthenticationToken")
 
 
 def described(project: Project, endpoint: Endpoint, of: TypeSymbol, method: Method, request: str) -> Endpoint:
@@ -31,7 +25,6 @@ def described(project: Project, endpoint: Endpoint, of: TypeSymbol, method: Meth
         handler_end_line=function.node.end_line,
         request_type=_body_type(project, request, of, function) or endpoint.request_type,
         response_type=_body_type(project, function.node.returns, of, function) or endpoint.response_type,
-        authentication=_guards(project, of, method) or endpoint.authentication,
     )
 
 
@@ -79,25 +72,3 @@ def _body_type(project: Project, written: str, of: TypeSymbol, function: Functio
 def _written(value: Type | None) -> str:
     name = name_of(value).rpartition(".")[2]
     return f"{name}<{', '.join(map(_written, value.arguments))}>" if value and value.arguments else name
-
-
-def _guards(project: Project, of: TypeSymbol, method: Method) -> tuple[str, ...]:
-    on_method = [call for function in method for call in function.node.annotations]
-    on_class = [call for ancestor in project.hierarchy.lineage(of) for call in ancestor.node.annotations]
-    parameters = [parameter for function in method for parameter in function.node.parameters]
-    on_class = [] if any(map(_opens, on_method)) else on_class
-    calls = on_method + on_class + [call for parameter in parameters for call in parameter.annotations]
-    names = [f"@{last_name(call)}" for call in calls if _is_guard(last_name(call)) and not _opens(call)]
-    names += [plain_name(parameter.type) for parameter in parameters if plain_name(parameter.type) in _PRINCIPALS]
-    return tuple(dict.fromkeys(names))
-
-
-def _is_guard(name: str) -> bool:
-    return bool(_OTHER_GUARDS.fullmatch(name)) or (is_authentication(name) and not _NOT_GUARDS.search(name))
-
-
-def _opens(call: d.Call) -> bool:
-    match last_name(call), call.arguments:
-        case "PreAuthorize", [d.Constant(str(rule))]:
-            return rule.startswith(("permitAll", "isAnonymous"))
-    return last_name(call) in ("PermitAll", "Anonymous", "SaIgnore")

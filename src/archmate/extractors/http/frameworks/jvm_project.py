@@ -14,6 +14,7 @@ from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, last_name
 
 if TYPE_CHECKING:
+    from archmate.extractors.http.access.code import Code
     from archmate.extractors.http.engine import Engine
 
 FAMILY = "jvm"
@@ -50,6 +51,12 @@ class Project:
         from archmate.extractors.http.interpreter import Interpreter
 
         return Interpreter(self.search, []).engine
+
+    @cached_property
+    def code(self) -> "Code":
+        from archmate.extractors.http.access.code import Code
+
+        return Code(self.engine)
 
     @cached_property
     def documented(self) -> list[Endpoint]:

@@ -44,13 +44,15 @@ class Koa(Framework):
         elif site.name == "prefix":
             router.prefix = site.get(0)
         elif site.name == "register":
-            router.add(site, flat(site.get(1)), site.get(0), flat(site.get(2))[-1], site.names(site.get(2))[:-1])
+            router.add(
+                site, flat(site.get(1)), site.get(0), flat(site.get(2))[-1], site.guards(*flat(site.get(2))[:-1])
+            )
         elif site.name == "redirect":
             router.add(site, [], site.get(0), None).status_codes = [301]
         elif (verb := site.name.removeprefix("lin").lower()) in METHODS and len(site.arguments) > 1:
             path, *handlers = site.arguments[isinstance(site.arguments[1], str) :]  # a route may be named first
             *middleware, handler = flat(*handlers) or [None]
-            router.add(site, [METHODS[verb]], path, handler, site.names(*middleware))
+            router.add(site, [METHODS[verb]], path, handler, site.guards(*middleware))
         return router
 
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:

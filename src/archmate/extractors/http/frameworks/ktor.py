@@ -4,11 +4,13 @@ import re
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access.guard import Guard
+from archmate.extractors.http.access.names import is_authentication
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.handlers import written_type
 from archmate.extractors.http.standard_library import concatenate
-from archmate.extractors.http.values import Class, Closure, External, Unknown, Value
+from archmate.extractors.http.values import Class, Closure, External, Unknown, Value, name_of
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, last_name
 from archmate.syntax.type_names import plain_name
@@ -41,12 +43,14 @@ class Ktor(Framework):
         block, first = _block(site), site.get(0, "path")
         path: Value = "" if isinstance(first, Closure | None) else first
         if site.name == "createChild":
-            return router.group(site, "", site.names(first))
+            return router.group(site, "", [_unread(site.name_of(first))])
+        if site.name == "intercept" or (site.name == "install" and _may_refuse(site, first)):
+            router.use(site, [Guard(site.name_of(first), access="unknown")], blanket=True)
         if not isinstance(block, Closure) or re.fullmatch(_HOLDS_NO_ROUTES, site.name):
             return None
         guards = []
         if (variant := re.fullmatch(_VERB_VARIANT, site.name)) and (site.call.type_arguments or path):
-            guards, site.name = [site.name], variant[1]
+            guards, site.name = [_unread(site.name)], variant[1]
         if site.name.upper() in VERBS or site.name in ("handle", "sse"):
             methods: list[Value] = [] if site.name == "handle" else ["GET" if site.name == "sse" else site.name]
             types = list(site.call.type_arguments)
@@ -61,6 +65,14 @@ class Ktor(Framework):
         child = self._child(router, site, path)
         site.enter(block, receiver=child)
         return child
+
+    def has_all_middleware(self, root: Router) -> bool:
+        return root.kind != "route"
+
+    def assume(self, type_name: str, file: str) -> Router:
+        return Router(
+            self, file, "route" if type_name == "Route" else super().assume(type_name, file).kind, is_assumed=True
+        )
 
     def base_path(self, engine: "Engine", file: str) -> str:
         configured = engine.interpreter.settings.values_of("rootPath")
@@ -81,12 +93,30 @@ class Ktor(Framework):
             resource = _class_named(site, site.call.type_arguments[0])
             return router.group(site, _resource_path(site, resource) or Unknown(site.call.type_arguments[0]))
         if site.name == "authenticate" and site.get(None, "optional") is True:
-            return router.group(site, "", ["authenticate(optional)"])
-        child = router.group(site, path if site.name == "route" else "", [site.name])
+            return router.group(site)
+        child = router.group(site, path if site.name == "route" else "", [_block_guard(site)])
         method = site.get(1, "method") if site.name == "route" else path if site.name == "method" else None
         if isinstance(method, External):
             child.methods = [method]
         return child
+
+
+def _block_guard(site: Site) -> Guard:
+    if site.name != "authenticate":
+        return _unread(site.name)
+    is_plain = site.get(None, "optional", False) is False and "Optional" not in name_of(site.get(None, "strategy"))
+    return Guard(site.name, access="protected" if is_plain else "unknown")
+
+
+def _unread(name: str) -> Guard:
+    return Guard(name, access="unknown" if is_authentication(name) or name.startswith(("with", "require")) else "open")
+
+
+def _may_refuse(site: Site, plugin: Value) -> bool:
+    """Ktor's own plugins refuse nothing by being installed."""
+    if isinstance(plugin, External) and (plugin.name.startswith("io.ktor") or "." not in plugin.name):
+        return False
+    return is_authentication(site.name_of(plugin))
 
 
 def _class_named(site: Site, written: str) -> Class | None:

@@ -6,20 +6,34 @@ from collections.abc import Iterator
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from archmate.extractors.http.authentication import authentication_among
+from archmate.extractors.http.access.guard import Guard, Request
+from archmate.extractors.http.access.judge import Judge
+from archmate.extractors.http.access.routes import concluded
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.express import METHODS
 from archmate.extractors.http.frameworks.nestjs_application import (
+    METADATA,
     Application,
     Applications,
     covers,
     decorators,
-    simple_names,
 )
 from archmate.extractors.http.paths import express_forms, join, normalise
 from archmate.extractors.http.status import code_of, status_codes
-from archmate.extractors.http.values import Class, Closure, Scope, Unknown, Value, depends_on, flat, name_of
+from archmate.extractors.http.values import (
+    UNREAD,
+    Class,
+    Closure,
+    Scope,
+    Unknown,
+    Value,
+    depends_on,
+    flat,
+    is_known,
+    name_of,
+    simple_name,
+)
 from archmate.languages.facts import SourceFile
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import last_name
@@ -32,7 +46,6 @@ _VERBS = {name: name.upper() for name in ("Get", "Post", "Put", "Patch", "Delete
     "All": "ANY",
     "Sse": "GET",
 }
-_OPENS_TO_ALL = re.compile("Public|Anonymous|(?:Skip|No)(?:Jwt)?Auth")
 _Decorators = dict[str, list[Value]]
 
 
@@ -64,7 +77,7 @@ class NestJS(Framework):
     name, family = "NestJS", "typescript"
 
     def read(self, engine: "Engine", files: list[SourceFile]) -> Iterator[Endpoint]:
-        search = Applications(engine)
+        search, judge = Applications(engine), Judge(engine)
         applications = search.find()
         for path, declared in engine.codebase.declarations(search.mentioning("Controller("), bodies=True).items():
             _report_local_controllers(engine, path, declared.types)
@@ -76,26 +89,28 @@ class NestJS(Framework):
                 ]
                 for action, application in product(_actions(engine, controller), serving):
                     endpoint = _describe(engine, action)._replace(framework=self.name)
-                    yield from _placed(engine, endpoint, action, application)
+                    yield from _placed(judge, endpoint, action, application)
         for call, scope in search.adapter_calls((*METHODS, "route")):
             folder = posixpath.dirname(_nearest(applications, scope.file).file) or "."
-            for endpoint in _added_to_adapter(engine, call, scope):
+            for endpoint in _added_to_adapter(judge, call, scope):
                 yield endpoint._replace(framework=self.name, application=folder)
 
 
-def _added_to_adapter(engine: "Engine", call: d.Call, scope: Scope) -> Iterator[Endpoint]:
+def _added_to_adapter(judge: Judge, call: d.Call, scope: Scope) -> Iterator[Endpoint]:
     """Such a route has neither the global prefix nor the guards."""
+    engine = judge.engine
     if last_name(call) == "route":
         engine.report(scope.file, call.line, "it is added through the HTTP adapter")
     elif call.arguments[1:]:
         handler = engine.fold_in(call.arguments[-1], scope)
         codes = status_codes(engine, handler, {"redirect": 302}, 200) if isinstance(handler, Closure) else ()
-        guards = authentication_among(map(last_name, call.arguments[1:-1]))
+        guards = [Guard(last_name(written), engine.fold_in(written, scope)) for written in call.arguments[1:-1]]
         for path in flat(engine.fold_in(call.arguments[0], scope)):
             if isinstance(path, str):
                 verb, name = METHODS[last_name(call)], name_of(handler) or INLINE
                 endpoint = Endpoint(verb, normalise(join(path)), scope.file, call.line, name, tuple(sorted(codes)))
-                yield endpoint._replace(authentication=guards)
+                request = Request(verb, endpoint.path)
+                yield concluded(judge, endpoint, judge.verdicts(guards, request), handler, request)
             else:
                 engine.report(scope.file, call.line, depends_on("path", path))
 
@@ -167,7 +182,7 @@ def _response_type(function: d.Function) -> str:
     return "" if written == "void" else written
 
 
-def _placed(engine: "Engine", endpoint: Endpoint, action: _Action, application: Application) -> Iterator[Endpoint]:
+def _placed(judge: Judge, endpoint: Endpoint, action: _Action, application: Application) -> Iterator[Endpoint]:
     mounts = [application.module_paths.get(module, []) for module in application.modules.get(action.controller, [])]
     roots, ends = flat(action.options.get("path", "")), flat(*action.of_method[action.decorator][:1]) or [""]
     for version, mount, root, end in product(_versions(action, application), mounts or [[]], roots, ends):
@@ -175,14 +190,13 @@ def _placed(engine: "Engine", endpoint: Endpoint, action: _Action, application: 
         is_excluded = covers(application.excluded, action.verb, _joined(route))
         parts = ["" if is_excluded else application.prefix, version, *route]
         if unknown := [part for part in parts if not isinstance(part, str | None)]:
-            engine.report(endpoint.file, endpoint.line, depends_on("path", unknown[0]))
+            judge.engine.report(endpoint.file, endpoint.line, depends_on("path", unknown[0]))
             continue
         for form in express_forms(_joined(parts)):
-            yield endpoint._replace(
-                path=normalise(form),
-                authentication=_authentication(action, application, _joined(route)),
-                application=posixpath.dirname(application.file) or ".",
-            )
+            placed = endpoint._replace(path=normalise(form), application=posixpath.dirname(application.file) or ".")
+            request = Request(action.verb, placed.path, _metadata(action))
+            verdicts = judge.verdicts(_guards(judge, action, application, _joined(route)), request)
+            yield concluded(judge, placed, verdicts, action.handler, request)
 
 
 def _joined(parts: list[Value]) -> str:
@@ -203,16 +217,19 @@ def _versions(action: _Action, application: Application) -> Iterator[Value]:
             yield Unknown(name_of(version) or name_of(prefix))
 
 
-def _authentication(action: _Action, application: Application, route: str) -> tuple[str, ...]:
-    names = [
-        name
-        for applied, routes, excluded in application.middleware
-        if (action.controller in routes or covers(routes, action.verb, route, beneath=True))
-        and not covers(excluded, action.verb, route)
-        for name in applied
-    ]
-    marks = [name for name in (*action.of_class, *action.of_method) if not name.startswith("Api")]
-    if not any(map(_OPENS_TO_ALL.search, marks)):
-        names += application.guards + simple_names(action.of_class["UseGuards"])
-    names += simple_names(action.of_method.get("UseGuards", []))
-    return authentication_among(names + [name for name in marks if not _OPENS_TO_ALL.search(name)])
+def _metadata(action: _Action) -> dict[str, Value]:
+    """By key, and by the decorator's own name for those that `Reflector.createDecorator` makes."""
+    marks = action.of_class | action.of_method
+    return {name.removeprefix(METADATA): values[0] if values else True for name, values in marks.items()}
+
+
+def _guards(judge: Judge, action: _Action, application: Application, route: str) -> Iterator[Guard]:
+    for applied, routes, excluded in application.middleware:
+        is_covered = action.controller in routes or covers(routes, action.verb, route, beneath=True)
+        if (is_covered or not all(map(is_known, routes))) and not covers(excluded, action.verb, route):
+            is_certain = is_covered and all(map(is_known, excluded))
+            yield from (Guard(simple_name(value), value, is_certain=is_certain) for value in applied)
+    marks = action.of_class | action.of_method
+    for value in flat(*application.guards, *action.of_class["UseGuards"], *action.of_method.get("UseGuards", [])):
+        check = judge.code.method(value, "canActivate") or value
+        yield Guard(simple_name(value), check, "permission", is_certain=METADATA + UNREAD not in marks)

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.extractors.http.values import (
+    UNREAD,
     Class,
     Closure,
     External,
@@ -26,6 +27,8 @@ from archmate.syntax.helpers import calls_in, dotted, last_name, walk
 if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
 
+METADATA = "metadata "
+"""With a key after it, the name under which `decorators` gives what `SetMetadata` sets."""
 _SETTERS = ("setGlobalPrefix", "enableVersioning", "useGlobalGuards")
 _ADAPTER = ("getHttpAdapter", "httpAdapter")
 _SERVES = r"\.(?:listen|init)\(|\breturn app\b"
@@ -35,7 +38,7 @@ _MAX_NESTING = 10
 
 
 class Middleware(NamedTuple):
-    names: list[str]
+    applied: list[Value]
     routes: list[Value]
     excluded: list[Value]
 
@@ -49,7 +52,7 @@ class Application:
     version_prefix: Value = None
     """None unless versions are part of the path."""
     default_version: Value = None
-    guards: list[str] = field(default_factory=list)
+    guards: list[Value] = field(default_factory=list)
     middleware: list[Middleware] = field(default_factory=list)
     modules: dict[Class, list[Class]] = field(default_factory=dict)
     """The modules that list each controller."""
@@ -86,13 +89,12 @@ def decorators(engine: "Engine", annotations: list[d.Call], file: str) -> dict[s
                 value for value in values if isinstance(value, External) and value.simple_name != "applyDecorators"
             ]
             for decorator in applied:
+                if decorator.simple_name == "SetMetadata" and decorator.arguments[1:]:
+                    key = decorator.arguments[0]
+                    found[f"{METADATA}{key if isinstance(key, str) else UNREAD}"] = decorator.arguments[1:]
                 found.setdefault(decorator.simple_name, []).extend(decorator.arguments)
             values = flat(*(inner for value in values if value not in applied for inner in wrapped(value)))
     return found
-
-
-def simple_names(values: list[Value]) -> list[str]:
-    return [simple_name(value) for value in flat(*values)]
 
 
 class Applications:
@@ -230,7 +232,7 @@ class Applications:
 
         if isinstance(node, d.Record):
             if last_name(node.entries.get("provide")) == "APP_GUARD":
-                application.guards += (last_name(value) for key, value in node.entries.items() if key.startswith("use"))
+                application.guards += folded([value for key, value in node.entries.items() if key.startswith("use")])
         elif last_name(node) in ("register", "forRoutes") and self._is_router_module(node.callee, module.file):
             _place_modules(application, folded(node.arguments), [])
         elif last_name(node) == "forRoutes":
@@ -240,8 +242,9 @@ class Applications:
                 chain.setdefault(link.callee.name, folded(link.arguments))
                 link = link.callee.owner
                 if "apply" in chain:
-                    names = simple_names(chain["apply"])
-                    application.middleware.append(Middleware(names, chain["forRoutes"], chain.get("exclude", [])))
+                    application.middleware.append(
+                        Middleware(chain["apply"], chain["forRoutes"], chain.get("exclude", []))
+                    )
                     break
 
 
@@ -252,7 +255,7 @@ def _is_decorated(cls: Class, name: str) -> bool:
 def _set(application: Application, setter: str, arguments: list[Value]) -> None:
     options = arguments[-1] if arguments and isinstance(arguments[-1], dict) else {}
     if setter == "useGlobalGuards":
-        application.guards += simple_names(arguments)
+        application.guards += flat(*arguments)
     elif setter == "setGlobalPrefix" and arguments:
         application.prefix, application.excluded = arguments[0], flat(options.get("exclude", []))
     elif setter == "enableVersioning" and simple_name(options.get("type")) in ("", "URI"):

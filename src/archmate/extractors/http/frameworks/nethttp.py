@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.framework import Framework, Router, Site, router_in
 from archmate.extractors.http.handlers import written_type
 from archmate.extractors.http.standard_library import concatenate
@@ -58,6 +59,9 @@ class NetHttp(GoFramework):
             return self.method(default, site)
         return None
 
+    def has_all_middleware(self, root: Router) -> bool:
+        return root.kind == "application"
+
     def method(self, router: Router, site: Site) -> Value:
         if site.name not in ("Handle", "HandleFunc"):
             return router if site.name == "ServeHTTP" else None
@@ -75,7 +79,7 @@ def split_pattern(pattern: Value) -> tuple[list[Value], Value]:
 
 
 def attach(
-    router: Router, site: Site, methods: Sequence[Value], path: Value, handler: Value, middleware: Sequence[str] = ()
+    router: Router, site: Site, methods: Sequence[Value], path: Value, handler: Value, middleware: Sequence[Guard] = ()
 ) -> None:
     """Add a handler. If it is itself a router, it sees the whole path, less what `StripPrefix` takes off."""
     parts = layers(handler)
@@ -83,7 +87,9 @@ def attach(
     stripping = [part for part in parts if isinstance(part, External) and _strips(part)]
     if child or (stripping and isinstance(inner := stripping[-1].arguments[-1], Unknown) and not inner.wraps):
         prefix = concatenate([wrapper.arguments[0] for wrapper in stripping])
-        router.mount(site, prefix, child, site.names(*parts), absolute=True)
+        router.mount(
+            site, prefix, child, [*middleware, *site.guards(handler if handler is not child else None)], absolute=True
+        )
     if not child:
         router.add(site, methods, path, handler, middleware)
 

@@ -5,6 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
+from archmate.extractors.http.access.guard import Guard
+from archmate.extractors.http.access.judge import Judge
+from archmate.extractors.http.access.names import is_credential
+from archmate.extractors.http.access.routes import with_access
 from archmate.extractors.http.endpoint import VERBS, Endpoint
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.framework import Framework, Frameworks, Registration, Site
@@ -27,7 +31,9 @@ class NextJs(Framework):
     status_calls = MappingProxyType({"redirect": 307, "permanentRedirect": 308, "notFound": 404})
 
     def read(self, engine: Engine, files: list[SourceFile]) -> Iterator[Endpoint]:
+        judge = Judge(engine)
         for folder in _applications(engine):
+            guards = list(_middleware(engine, folder))
             base = join(*_setting(engine, folder, "basePath")[:1]).rstrip("/")
             extensions = "|".join(map(re.escape, _setting(engine, folder, "pageExtensions") or _EXTENSIONS))
             pattern = re.compile(rf"{re.escape(posixpath.join(folder, ''))}{_ROUTE_FILE}\.(?:{extensions})")
@@ -38,9 +44,12 @@ class NextJs(Framework):
                     for export, handler in _exports(engine, file.path, ["default"] if found["pages"] else VERBS):
                         line = _line(engine.interpreter.text(file.path), export)
                         endpoint = place._replace(method=export.replace("default", "ANY"), line=line)
-                        yield from self._described(engine, endpoint, handler, export)
+                        yield from self._described(judge, endpoint, handler, export, guards)
 
-    def _described(self, engine: Engine, endpoint: Endpoint, handler: Value, export: str) -> list[Endpoint]:
+    def _described(
+        self, judge: Judge, endpoint: Endpoint, handler: Value, export: str, guards: list[Guard]
+    ) -> list[Endpoint]:
+        engine = judge.engine
         site = Site(
             engine,
             Frameworks(engine.codebase, []),
@@ -52,7 +61,15 @@ class NextJs(Framework):
             0,
         )
         route = Registration(site, [], endpoint.path, handler, [], name_of(handler))
-        return described(engine, self, route, endpoint)
+        return [with_access(judge, found, route, guards, []) for found in described(engine, self, route, endpoint)]
+
+
+def _middleware(engine: Engine, folder: str) -> Iterator[Guard]:
+    """It is not judged, since its matcher and its responses are Next's own. One that mentions no credentials passes."""
+    pattern = re.compile(rf"{re.escape(posixpath.join(folder, ''))}(?:src/)?(?:middleware|proxy)\.\w+")
+    for path in filter(pattern.fullmatch, engine.codebase.files):
+        if any(map(is_credential, re.findall(r"\w+", engine.interpreter.text(path)))):
+            yield Guard("middleware", access="unknown")
 
 
 def _applications(engine: Engine) -> list[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.frameworks.jvm_applications import Applications, spring_base_path
@@ -70,7 +71,7 @@ class RouterFunctions(Framework):
         elif site.name in ("add", "and", "andOther"):
             router.mount(site, "", last)
         elif site.name in ("filter", "before"):
-            router.use(site.names(last), blanket=True)
+            router.use(site, [Guard(site.name_of(last), access="unknown")], blanket=True)
         return router
 
 

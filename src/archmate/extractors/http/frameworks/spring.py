@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from archmate.extractors.http.access.guard import Verdict, judged
 from archmate.extractors.http.endpoint import Endpoint, Handler, UnresolvedRoute
 from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.jvm_applications import Applications, Part, placed, spring_base_path
@@ -18,7 +19,6 @@ from archmate.extractors.http.frameworks.spring_facts import (
     Controller,
     Prefix,
 )
-from archmate.extractors.http.frameworks.spring_security import guards_of
 from archmate.extractors.http.paths import join
 from archmate.extractors.http.search import Search
 from archmate.languages.jvm import module_of
@@ -35,12 +35,22 @@ class Spring(Framework):
     is_annotated = True
 
     def handlers(self, search: Search, paths: list[str], unresolved: list[UnresolvedRoute]) -> Iterator[Handler]:
+        found = list(self._handlers(search, unresolved))
+        asked = [
+            (endpoint.application, endpoint.method, endpoint.path.removeprefix(endpoint.base_path), marks)
+            for (endpoint, *_), marks in found
+        ]
+        verdicts = search.derive("Spring access", partial(_verdicts, search, asked), asked) if asked else []
+        for (handler, _), own in zip(found, verdicts, strict=True):
+            yield handler._replace(endpoint=judged(handler.endpoint, own))
+
+    def _handlers(self, search: Search, unresolved: list[UnresolvedRoute]) -> Iterator[tuple[Handler, dict[str, Any]]]:
         controllers = _controllers(search, unresolved)
         if not controllers:
             return
-        chains, rows, advice = search.derive("Spring configuration", partial(_configuration, search))
+        rows, advice = search.derive("Spring configuration", partial(_configuration, search))
         prefixes = list(map(Prefix._make, rows))
-        configuring = sorted({module_of(row[0]) for row in (*chains, *prefixes, *advice)})
+        configuring = sorted({module_of(row[0]) for row in (*prefixes, *advice)})
         texts = _placeholders(controllers, prefixes)
         build = partial(_build, search, texts, configuring)
         running, included, deployments = search.derive("Spring applications", build, (texts, configuring))
@@ -49,7 +59,6 @@ class Spring(Framework):
             by_module[module_of(controller.file)].append(controller)
         for (module, application), (base, data_rest, filled) in deployments.items():
             ours = {other for other in configuring if application in running[other]}
-            own_chains = list(dict.fromkeys(chain for path, chain in chains if module_of(path) in ours))
             own_advice = [(limits, catchers) for path, limits, catchers in advice if module_of(path) in ours]
             own_prefixes = [prefix for prefix in prefixes if module_of(prefix.file) in {*ours, *included[module]}]
             for controller in by_module[module]:
@@ -57,13 +66,12 @@ class Spring(Framework):
                 catchers = sum(advised, controller.catchers)
                 prefix: Part = next((found.path for found in own_prefixes if found.applies(controller)), "")
                 prefix = prefix if controller.annotations.isdisjoint(DATA_REST) else data_rest
-                for row, parts, function, status in controller.mappings:
+                for row, parts, function, status, marks in controller.mappings:
                     route = Endpoint._make(row)
                     choices: list[list[Part]] = [[base], [prefix], *parts]
                     for endpoint in placed(route, choices, partial(_filled, filled), unresolved, _combine):
-                        guards = endpoint.authentication + guards_of(endpoint, own_chains)
-                        endpoint = endpoint._replace(application=application or ".", authentication=guards)
-                        yield Handler(endpoint, function, status, catchers)
+                        endpoint = endpoint._replace(application=application or ".")
+                        yield Handler(endpoint, function, status, catchers), marks
 
 
 def _controllers(search: Search, unresolved: list[UnresolvedRoute]) -> list[Controller]:
@@ -90,7 +98,18 @@ def _controllers_in(search: Search, path: str) -> tuple[list[Any], list[Any], bo
     return controllers_in(search, path)
 
 
-def _configuration(search: Search) -> tuple[list[Any], list[Any], list[Any]]:
+def _verdicts(search: Search, asked: list[tuple[str, str, str, dict[str, Any]]]) -> list[list[Verdict]]:
+    from archmate.extractors.http.access.guard import Request
+    from archmate.extractors.http.access.jvm import JvmAccess
+    from archmate.extractors.http.frameworks.jvm_project import Project
+
+    project, applications = Project(search), Applications(search)
+    names = dict.fromkeys(application for application, *_ in asked)
+    access = {name: JvmAccess(project, applications, "" if name == "." else name, is_spring=True) for name in names}
+    return [access[name].verdicts(Request(method, path, marks)) for name, method, path, marks in asked]
+
+
+def _configuration(search: Search) -> tuple[list[Any], list[Any]]:
     from archmate.extractors.http.frameworks.spring_controllers import configuration
 
     return configuration(search)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from archmate.extractors.http.access.marks import marks_of
 from archmate.extractors.http.endpoint import VERBS, Catcher, Endpoint
 from archmate.extractors.http.frameworks import jvm_handlers as handlers
 from archmate.extractors.http.frameworks.jvm_applications import Part, as_part
@@ -10,7 +11,6 @@ from archmate.extractors.http.frameworks.jvm_outcomes import status_in
 from archmate.extractors.http.frameworks.jvm_project import Annotation, Method, Project, is_concrete
 from archmate.extractors.http.frameworks.spring_facts import GENERATED_DELEGATE, STEREOTYPES, Controller, Mapping
 from archmate.extractors.http.frameworks.spring_prefixes import read_prefixes
-from archmate.extractors.http.frameworks.spring_security import read_chains
 from archmate.extractors.http.search import Search
 from archmate.extractors.http.values import name_of, simple_name
 from archmate.semantics.symbols import TypeSymbol
@@ -32,15 +32,15 @@ def controllers_in(search: Search, path: str) -> tuple[list[Any], list[Any], boo
     return controllers, list(map(tuple, project.unresolved)), spreads
 
 
-def configuration(search: Search) -> tuple[list[Any], list[Any], list[Any]]:
-    """The filter chains, the prefixes, and the advice: its file, its limits and its catchers."""
+def configuration(search: Search) -> tuple[list[Any], list[Any]]:
+    """The prefixes, and the advice: its file, its limits and its catchers."""
     project = Project(search, _LIBRARIES)
     advice = []
     for of in project.classes_in(project.files_naming(*_ADVICE)):
         if scope := project.on_class(of, *_ADVICE):
             limits = project.owners(scope.values("value", "basePackages") + scope.values("assignableTypes"))
             advice.append((of.module.path, limits, tuple(_catchers(project, of, project.methods(of)))))
-    return list(read_chains(project)), list(map(tuple, read_prefixes(project))), advice
+    return list(map(tuple, read_prefixes(project))), advice
 
 
 def _is_controller(project: Project, of: TypeSymbol) -> bool:
@@ -62,7 +62,8 @@ def _controller(project: Project, of: TypeSymbol) -> Controller:
             endpoint = handlers.described(
                 project, route._replace(framework="Spring"), of, method, _request_type(method)
             )
-            mappings.append((tuple(endpoint), parts, method[0].id, _declared_status(project, of, method) or 200))
+            status = _declared_status(project, of, method) or 200
+            mappings.append((tuple(endpoint), parts, method[0].id, status, marks_of(project, of, method)))
     if not mappings and (missing := handlers.missing_interfaces(project, of)):
         project.report(
             of.module.path, of.node.line, f"its mappings are on {missing[0]}, which is not in the repository"

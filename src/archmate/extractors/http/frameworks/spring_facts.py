@@ -10,8 +10,8 @@ DATA_REST = ("RepositoryRestController", "BasePathAwareController")
 STEREOTYPES = ("RestController", "Controller", *DATA_REST)
 GENERATED_DELEGATE = "ApiDelegate"
 
-Mapping = tuple[tuple[Any, ...], list[list[Part]], str, int]
-"""An `Endpoint` without its path, the choices for the class's and the method's part, the method's id and status."""
+Mapping = tuple[tuple[Any, ...], list[list[Part]], str, int, dict[str, Any]]
+"""An `Endpoint` without its path, the choices for each part of it, and the method's id, status and marks."""
 
 
 class Controller(NamedTuple):

@@ -1,0 +1,80 @@
+"""The project's code as a simulation needs it: control flow, values and methods."""
+
+import re
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from archmate.extractors.http.engine import Engine
+from archmate.extractors.http.values import Class, Closure, External, Instance, Value
+from archmate.syntax import nodes as d
+from archmate.syntax.flow import Flow
+
+if TYPE_CHECKING:
+    from archmate.languages.flow import FileFlow
+
+
+class Code:
+    def __init__(self, engine: Engine, sharing: "Code | None" = None) -> None:
+        self.engine = engine
+        self.setting: Callable[[Value, str], Value] = lambda owner, name: None
+        """What settings files give to a field of an object, or to its getter."""
+        self._files: dict[str, FileFlow] = sharing._files if sharing else {}
+        self._flows: dict[tuple[str, int, int, str], Flow | None] = sharing._flows if sharing else {}
+        self._lines: dict[str, list[str]] = {}
+
+    def flow_of(self, closure: Closure) -> Flow | None:
+        function = closure.function
+        key = closure.file, function.line, function.end_line, " ".join(part.name for part in function.parameters)
+        if key not in self._flows:
+            self._flows[key] = self._file(closure.file).function(function)
+        return self._flows[key]
+
+    def text_of(self, closure: Closure) -> str:
+        return "\n".join(self.lines_of(closure.file)[closure.function.line - 1 : closure.function.end_line])
+
+    def lines_of(self, file: str) -> list[str]:
+        if file not in self._lines:
+            self._lines[file] = self.engine.search.text(file).split("\n")
+        return self._lines[file]
+
+    def branch_around(self, file: str, line: int) -> range | None:
+        return self._file(file).branch_around(line)
+
+    def method(self, owner: Value, *names: str) -> Closure | None:
+        """The first of these that a class or an object has."""
+        owner = self.engine.instance_of(owner) if isinstance(owner, Class) else owner
+        members = (self.engine.member(owner, name) for name in names if isinstance(owner, Instance))
+        return next((member for member in members if isinstance(member, Closure)), None)
+
+    def inherited(self, caller: Closure, name: str) -> Closure | None:
+        """What `super` gives for that name."""
+        lineage = self.engine.lineage(caller.this.of) if isinstance(caller.this, Instance) else []
+        own = [index for index, of in enumerate(lineage) if caller.function in of.type.functions]
+        for of in lineage[own[0] + 1 :] if own else ():
+            for function in of.type.functions:
+                if function.name == name:
+                    return Closure(function, self.engine.interpreter.names.scope_of(of.file), caller.this, name)
+        return None
+
+    def library_base(self, owner: Value) -> External | None:
+        """Also one that a call makes, as in `extends AuthGuard("jwt")`."""
+        owner = owner.of if isinstance(owner, Instance) else owner
+        for of in self.engine.lineage(owner) if isinstance(owner, Class) else ():
+            for written in of.type.supertypes:
+                base = self.engine.fold(d.Name(re.split(r"[(<\[]", written)[0]), of.file)
+                if isinstance(base, External):
+                    given = re.findall(r"[\w.-]+", written.partition("(")[2])
+                    folded = [
+                        word if re.search(f"['\"]{word}", written) else self.engine.fold(d.Name(word), of.file)
+                        for word in given
+                    ]
+                    return External(base.name, [folded] if folded else [])
+        return None
+
+    def _file(self, path: str) -> "FileFlow":
+        from archmate.languages.flow import FileFlow
+
+        if path not in self._files:
+            language = self.engine.codebase.files[path].language
+            self._files[path] = FileFlow(self.engine.search.text(path), path, language)
+        return self._files[path]

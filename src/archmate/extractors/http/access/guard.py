@@ -1,0 +1,73 @@
+"""What stands before a handler, and the request that it is asked about."""
+
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from archmate.extractors.http.access.names import is_authentication
+from archmate.extractors.http.endpoint import Access, Endpoint
+from archmate.extractors.http.values import Value
+
+Style = Literal["chain", "decorator", "abort", "reply", "result", "permission", "dependency"]
+"""How a guard stops a request, besides by throwing. A `chain` or `decorator` does not call what comes next. Others
+call an `abort` method, send a `reply`, return a `result`, or as a `permission` return false. A `dependency` can only
+throw, and its parameters are dependencies too."""
+
+
+class Guard(NamedTuple):
+    name: str
+    value: Value = None
+    style: Style = "chain"
+    access: Access | None = None
+    """Where the framework knows it, with no code to read."""
+    path: str = ""
+    """It covers only the paths that start with this."""
+    mount: str = ""
+    """The start of the path, which some frameworks hide from it."""
+    added_at: tuple[str, int] | None = None
+    """The file and line of a call that adds it to a whole router, perhaps under a condition."""
+    is_certain: bool = True
+    """False if the deployment decides whether it runs."""
+    skipper: Value = None
+    """A test of the request that exempts it."""
+
+
+class Request(NamedTuple):
+    """One with no credentials."""
+
+    method: str
+    path: str
+    marks: Mapping[str, Value] = MappingProxyType({})
+    """The handler's annotations or metadata, by name."""
+    action: str = ""
+    """The name of the view's method that will answer."""
+    mount: str = ""
+
+
+ANY_ROUTE = Request("", "")
+"""For asking what a guard does whatever the route is."""
+
+Verdict = tuple[str, Access]
+"""A guard's name, and what the access would be if it stood alone."""
+
+
+def combined(accesses: Iterable[Access]) -> Access:
+    """Of guards in a row."""
+    found = set(accesses)
+    return "protected" if "protected" in found else "unknown" if "unknown" in found else "open"
+
+
+def agreed(accesses: Iterable[Access]) -> Access:
+    """Of alternatives."""
+    found = set(accesses)
+    return found.pop() if len(found) == 1 else "unknown"
+
+
+def judged(endpoint: Endpoint, verdicts: list[Verdict]) -> Endpoint:
+    """It names the guards that refuse, and those that could not be judged if their names say that they might."""
+    names = (
+        name for name, access in verdicts if access == "protected" or (access == "unknown" and is_authentication(name))
+    )
+    return endpoint._replace(
+        access=combined(access for _, access in verdicts), authentication=tuple(dict.fromkeys(filter(None, names)))
+    )

@@ -1,0 +1,179 @@
+"""Judging guards by the ways in which an anonymous request can go through their code."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+
+from archmate.extractors.http.access import names
+from archmate.extractors.http.access.code import Code
+from archmate.extractors.http.access.dependencies import resolve_dependency
+from archmate.extractors.http.access.guard import ANY_ROUTE, Guard, Request, Style, Verdict, agreed
+from archmate.extractors.http.access.outside import AnonymousRequest
+from archmate.extractors.http.access.state import NEXT, REQUEST, UNKNOWN, Datum, ExitError, Lambda, Outcome
+from archmate.extractors.http.endpoint import Access
+from archmate.extractors.http.engine import Engine
+from archmate.extractors.http.evaluator import TooComplexError
+from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Value
+from archmate.languages.registry import traits_at
+from archmate.syntax import nodes as d
+from archmate.syntax.helpers import dotted
+
+_MAX_WRAPPINGS = 3
+
+
+class Judge:
+    def __init__(self, engine: Engine, sharing: Code | None = None) -> None:
+        self.engine, self.code = engine, Code(engine, sharing)
+        self.simulation = AnonymousRequest(self.code)
+        self._known: dict[object, tuple[Access, Value]] = {}
+        """Of each guard whatever the route, with the value whose id is in the key."""
+
+    def verdicts(self, guards: Iterable[Guard], request: Request) -> list[Verdict]:
+        return [(guard.name, self.access(guard, request)) for guard in guards]
+
+    def access(self, guard: Guard, request: Request, handler: Closure | None = None) -> Access:
+        """With a `handler`, the guard is what was wrapped round it."""
+        key = _identity(guard.value), _identity(guard.skipper), guard.style, handler
+        if not guard.access and key not in self._known:
+            self._known[key] = self._simulated(guard, ANY_ROUTE, handler), guard.value
+        access = guard.access or self._known[key][0]
+        if access == "unknown" and not guard.access:
+            methods = ("GET", "POST") if request.method == "ANY" else (request.method,)
+            requests = (request._replace(method=method, mount=guard.mount) for method in methods)
+            access = agreed(self._simulated(guard, each, handler) for each in requests)
+        return access if guard.is_certain else agreed([access, "open"])
+
+    def checks_for_itself(self, handler: Closure, request: Request) -> bool:
+        """Whether the handler refuses a caller for the lack of credentials, so that `open` would mislead."""
+        text = self.code.text_of(handler).partition("\n")[2]
+        if not any(map(names.is_credential, set(re.findall(r"\w+", text)))):
+            return False
+        arguments = [
+            REQUEST if re.search(_REQUEST, f"{p.name} {p.type}") else UNKNOWN for p in handler.function.parameters
+        ]
+        bare = Closure(handler.function, handler.scope, handler.this)
+        skip = handler.this is not None and traits_at(handler.file).explicit_self
+        outcomes = self.outcomes(partial(self.simulation.invoke, bare, arguments[skip:]), request, "abort")
+        refusing = [outcome.trace.asked and outcome.trace.status in (401, 403) for outcome in outcomes or ()]
+        return any(refusing) and all(
+            outcome.trace.status or outcome.ending == "threw" or outcome.trace.blamed or not outcome.trace.asked
+            for outcome in outcomes or ()
+        )
+
+    def decorators(self, written: Iterable[d.Call], scope: Scope) -> Iterator[Guard]:
+        for call in written:
+            line = "".join(self.code.lines_of(scope.file)[call.line - 1 : call.line])
+            value = self.engine.fold_in(call if "(" in line.partition("#")[0] else call.callee, scope)
+            yield Guard(dotted(call.callee), value, "decorator")
+
+    def outcomes(
+        self, work: Callable[[], Datum], request: Request, style: Style, handler: Closure | None = None
+    ) -> list[Outcome] | None:
+        self.simulation.begin(request, style, handler)
+        try:
+            return self.simulation.explore(work)
+        except (TooComplexError, RecursionError):
+            return None
+
+    def _simulated(self, guard: Guard, request: Request, handler: Closure | None) -> Access:
+        if isinstance(guard.value, Closure) and not guard.value.origin and self._is_stub(guard.value):
+            return "protected" if names.is_authentication(guard.name) else "open"
+        outcomes = self.outcomes(partial(self._run, guard), request, guard.style, handler)
+        if outcomes is None:
+            return "unknown"
+        passing = [outcome.trace for outcome in outcomes if outcome.ending == "passed" and not outcome.trace.halted]
+        stopping = [outcome.trace for outcome in outcomes if outcome.ending != "passed" or outcome.trace.halted]
+        if not passing:
+            refuses = any(trace.status in (401, 403) or (trace.asked and trace.status == 302) for trace in stopping)
+            return (
+                "protected" if refuses or all(trace.blamed and trace.status != 400 for trace in stopping) else "unknown"
+            )
+        is_named = names.is_authentication(guard.name)
+        may_refuse = any(
+            trace.status == 401 or (trace.status != 400 and (trace.blamed or is_named))
+            for trace in stopping
+            if trace.status or trace.blamed
+        )
+        return "unknown" if may_refuse or any(trace.doubted for trace in passing) else "open"
+
+    def _is_stub(self, function: Closure) -> bool:
+        """Its body is `...`, so its name is all that there is to go by."""
+        return bool(re.search(r":\s*\.\.\.\s*$", self.code.text_of(function))) and len(function.function.body) < 2
+
+    def _run(self, guard: Guard) -> None:
+        if guard.skipper and self.simulation.holds(self.simulation.invoke(guard.skipper, [REQUEST])):
+            raise ExitError("passed")
+        self._apply(guard.value, guard.style)
+
+    def _apply(self, value: Datum, style: Style) -> None:
+        """Run a guard. It ends in `passed` if the framework would go on."""
+        simulation = self.simulation
+        if style == "dependency":
+            resolve_dependency(simulation, value)
+            raise ExitError("passed")
+        result = simulation.resolved(value)
+        if style == "permission" and isinstance(result, Instance | Class):
+            result = simulation.as_inherited(self.engine.instance_of(result) if isinstance(result, Class) else result)
+        elif style == "decorator" and not isinstance(result, External):
+            result = self._serve(simulation.invoke(result, [NEXT]))
+        elif isinstance(result, list):
+            return self._apply_each(result, style)
+        else:
+            waits = any(names.is_next(parameter.text) for parameter in simulation.parameters_of(result))
+            result, style = self._serve(result), "chain" if waits and style == "reply" else style
+        if style == "permission" and not simulation.holds(result):
+            simulation.note(403)
+        elif style in ("permission", "abort", "reply") or (style == "result" and not simulation.holds(result)):
+            raise ExitError("passed")
+        return None
+
+    def _apply_each(self, guards: list[Datum], style: Style) -> None:
+        for guard in guards:
+            try:
+                return self._apply(guard, style)
+            except ExitError as exit:
+                if exit.ending != "passed":
+                    raise
+        raise ExitError("passed")
+
+    def _serve(self, function: Datum) -> Datum:
+        """Give it the request, after giving it what follows for as long as it asks only for that."""
+        simulation = self.simulation
+        for _ in range(_MAX_WRAPPINGS):
+            function = simulation.resolved(self.code.method(function, "__call__", "ServeHTTP", "use") or function)
+            arguments = self._arguments(function)
+            result = simulation.invoke(function, arguments)
+            if REQUEST in arguments or (isinstance(function, Closure) and traits_at(function.file).overloads):
+                return result
+            function = result
+        return UNKNOWN
+
+    def _arguments(self, function: Datum) -> list[Datum]:
+        parameters = [part for part in self.simulation.parameters_of(function) if part.text not in ("self", "cls")]
+        if not isinstance(function, Lambda | Closure):
+            return [REQUEST, REQUEST, NEXT]
+        arguments: list[Datum] = [
+            NEXT if names.is_next(part.text) or names.is_next(str(part.value)) or part.text == "view_func" else REQUEST
+            for part in parameters
+        ]
+        for index, part in enumerate(parameters):
+            if part.value in ("Object", "Any"):  # an interceptor's handler
+                arguments[index] = UNKNOWN
+            elif any("JoinPoint" in str(other.value) for other in parameters[:index]):  # an annotation, for an aspect
+                arguments[index] = self.simulation.mark(str(part.value), UNKNOWN)
+        file = function.file if isinstance(function, Closure) else function.frame.scope.file
+        if traits_at(file).prototypes and len(arguments) == 3:
+            arguments[2] = NEXT
+        elif traits_at(file).prototypes and [part.value for part in parameters] == ["*"]:
+            return [REQUEST, REQUEST, NEXT]
+        return arguments or [REQUEST]
+
+
+_REQUEST = r"(?i)\b_?(req|request|res|reply|response|c|ctx|context|r|w|call|\w+Request)\b"
+
+
+def _identity(value: Value) -> object:
+    """A method is the same guard however often it is looked up."""
+    if isinstance(value, Closure) and not value.origin:
+        return id(value.function), id(value.scope), id(value.this)
+    return id(value)

@@ -1,0 +1,134 @@
+"""The access to an annotated Java or Kotlin method, from all that its application puts before it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from archmate.extractors.http.access.filter_chains import ChainReader, expression_access, verdict_of
+from archmate.extractors.http.access.guard import Request, Verdict, combined
+from archmate.extractors.http.access.interceptors import ApplicationCode, Scoped
+from archmate.extractors.http.access.judge import Judge
+from archmate.extractors.http.access.marks import CHECKS_FOR_ITSELF
+from archmate.extractors.http.access.matchers import (
+    matches,
+)
+from archmate.extractors.http.access.names import is_authentication, is_exemption, is_login
+from archmate.extractors.http.endpoint import Access
+from archmate.extractors.http.frameworks.jvm_applications import Applications
+from archmate.extractors.http.frameworks.jvm_project import Project
+from archmate.languages.jvm import module_of
+
+_CONFIGURES = (
+    "HttpSecurity", "ServerHttpSecurity", "WebSecurity", "WebSecurityCustomizer", "AuthorizeHttpRequestsConfigurer",
+    "ExpressionUrlAuthorizationConfigurer", "ShiroFilterFactoryBean", "ShiroFilterChainDefinition",
+)  # fmt: skip
+_ENABLES_METHODS = ("EnableMethodSecurity", "EnableGlobalMethodSecurity", "EnableReactiveMethodSecurity")
+_UNREAD_GUARDS = (
+    "SaServletFilter", "SaReactorFilter", "MappedInterceptor", "EnableOAuth2Sso", "DynamicFeature",
+    "ServerRequestFilter",
+)  # fmt: skip
+_DESCRIBES = r"Principal|Security(?:Req|Scheme|Context)"
+_IN_BUILD = r"starter-(?:security|oauth2)|shiro-spring|keycloak-spring"
+_IN_XML = r"<(?:\w+:)?(?:intercept-url|security-constraint|interceptors)\b|ShiroFilter"
+_REFUSES = (
+    r"Secured|RolesAllowed|DenyAll|Authenticated|Auth|Requires(?:Permissions|Roles|Authentication|User)|SaCheck\w+"
+)
+
+
+class JvmAccess:
+    def __init__(self, project: Project, applications: Applications, application: str, *, is_spring: bool) -> None:
+        self._project, self._applications, self._application = project, applications, application
+        self._is_spring = is_spring
+        self._settings = applications.settings(application, application)
+        self._judge = Judge(project.engine, project.code)
+        self._code = ApplicationCode(project, applications, application, self._judge.code)
+        reader = ChainReader(self._judge.code, self._settings, self._code.functions(*_CONFIGURES))
+        self._chains, self._shiro = reader.spring(), reader.shiro()
+
+    def verdicts(self, request: Request) -> list[Verdict]:
+        """Code is simulated only for what the declarations leave unprotected."""
+        found = [*self._annotations(request), *(verdict_of(chains, request) for chains in (self._chains, self._shiro))]
+        for guard, included, excluded in self._guards if combined(access for _, access in found) != "protected" else ():
+            inside, outside = matches(included, request), matches(excluded, request)
+            if inside is not False and not outside:
+                is_certain = guard.is_certain and bool(inside) and outside is False
+                found.append((guard.name, self._judge.access(guard._replace(is_certain=is_certain), request)))
+        if CHECKS_FOR_ITSELF in request.marks and not is_login(request.path):
+            found.append(("", "unknown"))
+        return [*found, *self._defaults]
+
+    def _annotations(self, request: Request) -> Iterator[Verdict]:
+        for name, attributes in request.marks.items():
+            rule = attributes.get("value") if isinstance(attributes, dict) else None
+            is_own = isinstance(attributes, dict) and "own" in attributes
+            access: Access | None = None
+            if name == "PreAuthorize":
+                access = expression_access(rule) if isinstance(rule, str) else "unknown"
+            elif re.fullmatch(_REFUSES, name) and not is_own:
+                is_open = "ANONYMOUS" in str(rule) or "SaIgnore" in request.marks
+                access = "open" if is_open else "protected"
+            elif name == "PermitAll" and self._has_dropwizard_auth:
+                access = "protected"
+            is_springs = name in ("PreAuthorize", "Secured", "RolesAllowed", "DenyAll") and self._is_spring
+            if access:
+                yield (
+                    f"@{name}",
+                    "unknown" if access == "protected" and is_springs and not self._enables(name) else access,
+                )
+            elif is_authentication(name) and not (is_exemption(name) or is_own or re.search(_DESCRIBES, name)):
+                yield f"@{name}", "unknown"
+
+    def _enables(self, annotation: str) -> bool:
+        option = {"PreAuthorize": "prePost", "Secured": "secured"}.get(annotation, "jsr250")
+        is_default = annotation == "PreAuthorize" and re.search(r"@Enable(?:Reactive)?MethodSecurity", self._enabling)
+        return bool(
+            re.search(rf"{option}Enabled\s*=\s*true", self._enabling)
+            or (is_default and "prePostEnabled" not in self._enabling)
+        )
+
+    @cached_property
+    def _enabling(self) -> str:
+        texts = "\n".join(map(self._project.search.text, self._code.files(*_ENABLES_METHODS)))
+        return "\n".join(re.findall(r"(?m)^\s*@Enable\w*MethodSecurity(?:\([^)]*)?", texts))
+
+    @cached_property
+    def _has_dropwizard_auth(self) -> bool:
+        return bool(self._code.files("AuthDynamicFeature"))
+
+    @cached_property
+    def _defaults(self) -> list[Verdict]:
+        """What guards by being in the build, or is configured in a way that is not read."""
+        if not self._chains and self._code.files("EnableResourceServer", "WebSecurityConfigurerAdapter"):
+            return [("", "unknown")]
+        repository = self._project.codebase.repository
+        self._project.codebase.inputs.read_listing()
+        modules = {self._application, *self._applications.included_in(self._application)}
+        builds = [
+            posixpath.join(module, name)
+            for module in {*modules, ""}
+            for name in ("pom.xml", "build.gradle", "build.gradle.kts")
+        ]
+        texts = (
+            re.sub(r"(?s)<dependencyManagement>.*</dependencyManagement>|<!--.*?-->", "", repository.read(path) or "")
+            for path in builds
+        )
+        is_in_build = not (self._chains or self._shiro) and any(re.search(_IN_BUILD, text) for text in texts)
+        files = [
+            path
+            for path in repository.paths
+            if path.endswith(".xml")
+            and re.search("(?i)web|secur|shiro|spring|context|servlet", posixpath.basename(path))
+        ]
+        is_in_xml = any(re.search(_IN_XML, repository.read(path) or "") for path in files if module_of(path) in modules)
+        is_in_settings = any(
+            key.startswith(("quarkus.http.auth.permission", "quarkus.security.jaxrs", "security.basic"))
+            for key in self._settings
+        )
+        return (
+            [("", "unknown")] if is_in_build or is_in_xml or is_in_settings or self._code.files(*_UNREAD_GUARDS) else []
+        )
+
+    @cached_property
+    def _guards(self) -> list[Scoped]:
+        return self._code.guards()

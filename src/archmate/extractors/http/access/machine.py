@@ -1,0 +1,257 @@
+"""Running a function's control flow for an anonymous request, once for each way that unknown conditions can go."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from archmate.extractors.http.access import names, operations
+from archmate.extractors.http.access.state import (
+    ABSENT,
+    FAILURE,
+    INPUT,
+    OBJECT,
+    REQUEST,
+    UNKNOWN,
+    Datum,
+    ExitError,
+    Frame,
+    Lambda,
+    Outcome,
+    Several,
+    Trace,
+    identity,
+    is_plain,
+    is_unknown,
+)
+from archmate.extractors.http.evaluator import TooComplexError
+from archmate.extractors.http.values import MAX_LENGTH
+from archmate.languages.registry import traits_at
+from archmate.syntax.flow import Flow
+
+MAX_WAYS = 400
+"""Through one function."""
+MAX_STEPS = 150_000
+"""For one guard."""
+_STRENGTHS = (0, 400, 302, 403, 401)
+
+
+class Machine(ABC):
+    def __init__(self) -> None:
+        self.trace = Trace()
+        self.steps = 0
+        self._script: list[tuple[int, int]] = []
+        """For each choice so far, the option taken and how many there were."""
+        self._position = 0
+
+    @abstractmethod
+    def lookup(self, flow: Flow, frame: Frame) -> Datum: ...
+
+    @abstractmethod
+    def member(self, owner: Datum, name: str, frame: Frame) -> Datum: ...
+
+    @abstractmethod
+    def call(self, flow: Flow, frame: Frame, *, is_tested: bool = False) -> Datum: ...
+
+    def explore(self, work: Callable[[], Datum]) -> list[Outcome]:
+        """The distinct ways in which some work can end."""
+        saved, outcomes = (self.trace, self._script, self._position), dict[object, Outcome]()
+        self._script = []
+        try:
+            for _ in range(MAX_WAYS):
+                self.trace, self._position = saved[0], 0
+                try:
+                    value = work()
+                    outcome = Outcome("returned", value, self.trace)
+                except ExitError as exit:
+                    outcome = Outcome(exit.ending, exit.value, self.trace)
+                outcomes[outcome.ending, identity(outcome.value), outcome.trace] = outcome
+                while self._script and self._script[-1][0] + 1 == self._script[-1][1]:
+                    self._script.pop()
+                if not self._script:
+                    return list(outcomes.values())
+                self._script[-1] = self._script[-1][0] + 1, self._script[-1][1]
+            raise TooComplexError
+        finally:
+            self.trace, self._script, self._position = saved
+
+    def choose(self, count: int) -> int:
+        if self._position == len(self._script):
+            self._script.append((0, count))
+        self._position += 1
+        return min(self._script[self._position - 1][0], count - 1)
+
+    def resume(self, outcomes: list[Outcome]) -> Datum:
+        """Go on from one of these."""
+        ending, value, self.trace = outcomes[self.choose(len(outcomes))]
+        if ending != "returned":
+            raise ExitError(ending, value)
+        return value
+
+    def note(self, status: int) -> None:
+        if status in _STRENGTHS and _STRENGTHS.index(status) > _STRENGTHS.index(self.trace.status):
+            self.trace = self.trace._replace(status=status)
+
+    def blame(self) -> None:
+        self.trace = self.trace._replace(asked=True, blamed=True)
+
+    def holds(self, value: Datum) -> bool:
+        if value is ABSENT or value is FAILURE:
+            self.blame()
+            return value is FAILURE
+        if is_unknown(value) and not operations.is_error(value):
+            self.trace = self.trace._replace(blamed=False)
+            return not self.choose(2)
+        return bool(value)
+
+    def test(self, flow: Flow, frame: Frame) -> bool:
+        return self.holds(self._tested(flow, frame))
+
+    def evaluate(self, flow: Flow, frame: Frame) -> Datum:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise TooComplexError
+        parts = flow.parts
+        match flow.kind:
+            case "constant":
+                self.note(flow.value if isinstance(flow.value, int) else 0)
+                return flow.value
+            case "name" | "member":
+                self.note(names.status_named(flow.text))
+                return operations.constant(self.lookup(flow, frame))
+            case "index" if parts[1:]:
+                return self._index(self.evaluate(parts[0], frame), parts[1], frame)
+            case "call":
+                return self.call(flow, frame)
+            case "function":
+                return Lambda(flow, frame)
+            case "list":
+                return (Several if flow.text else list)(self.evaluate_all(parts, frame))
+            case "record":
+                return {part.text: self.evaluate(part, frame) for part in parts}
+            case "not":
+                return not self.test(parts[0], frame)
+            case "and" | "or":
+                first = self._tested(parts[0], frame)
+                if (holds := self.holds(first)) == (flow.kind == "and"):
+                    return self._tested(parts[1], frame)
+                return first if not is_unknown(first) or operations.is_error(first) else holds and OBJECT
+            case "compare":
+                return self._compare(flow, frame)
+            case "is":
+                subject = self.evaluate(parts[0], frame)
+                if subject is ABSENT:
+                    self.blame()
+                    return "Anonymous" in flow.text
+                return "HandlerMethod" in flow.text or (False if "ResourceHttp" in flow.text else UNKNOWN)
+            case "add" | "other" | "index":
+                values = self.evaluate_all(parts, frame)
+                if flow.kind == "add" and all(isinstance(value, str) for value in values):
+                    return text if len(text := "".join(values)) < MAX_LENGTH else UNKNOWN
+                return ABSENT if flow.kind != "add" and values[:1] == [ABSENT] else UNKNOWN
+        return self._statement(flow, frame)
+
+    def evaluate_all(self, flows: tuple[Flow, ...], frame: Frame) -> list[Datum]:
+        values = []
+        for flow in flows:
+            is_spread = (flow.kind, flow.text) == ("other", "*") and bool(flow.parts)
+            value = self.evaluate(flow.parts[0] if is_spread else flow, frame)
+            values += value if is_spread and isinstance(value, list) else [value]
+        return values[:MAX_LENGTH]
+
+    def _tested(self, flow: Flow, frame: Frame) -> Datum:
+        while flow.kind == "block" and len(flow.parts) == 1:
+            flow = flow.parts[0]
+        return self.call(flow, frame, is_tested=True) if flow.kind == "call" else self.evaluate(flow, frame)
+
+    def _statement(self, flow: Flow, frame: Frame) -> Datum:
+        parts = flow.parts
+        match flow.kind:
+            case "if":
+                return self.evaluate(parts[1] if self.test(parts[0], frame) else parts[2], frame)
+            case "assign":
+                return self.assign(parts[0], self.evaluate(parts[1], frame), frame)
+            case "return" | "throw":
+                value = self.evaluate(parts[0], frame) if parts else None
+                raise ExitError("returned" if flow.kind == "return" else "threw", value)
+            case "break" | "continue":
+                raise ExitError(flow.kind)
+            case "try":
+                return self._try(flow, frame)
+            case "loop":
+                return self._loop(flow, frame)
+        return [None, *(self.evaluate(part, frame) for part in parts)][-1]
+
+    def assign(self, targets: Flow, value: Datum, frame: Frame) -> Datum:
+        """Where errors are results, one that comes with a missing credential is a failure."""
+        has_errors = traits_at(frame.scope.file).multiple_results
+        for position, target in enumerate(targets.parts):
+            part = value
+            if targets.kind == "record":
+                target, part = target.parts[0], self.member(value, target.text, frame)
+            elif isinstance(value, list) and targets.parts[1:]:
+                part = value[position] if position < len(value) else UNKNOWN
+            elif position and value is not ABSENT:
+                part = value if is_plain(value) and target.text == "ok" else UNKNOWN
+            if has_errors and names.is_failure(target.text) and not isinstance(value, Several):
+                part = FAILURE if value is ABSENT else UNKNOWN if value is REQUEST else part
+            elif (part is REQUEST or part is INPUT) and names.is_secret(target.text):
+                part = ABSENT
+            if name := target.dotted:
+                (frame.holder(name) or frame).names[name] = part
+        return value
+
+    def _index(self, owner: Datum, written: Flow, frame: Frame) -> Datum:
+        key = self.evaluate(written, frame)
+        if isinstance(owner, list) and isinstance(key, int):
+            return owner[key] if 0 <= key < len(owner) else UNKNOWN
+        if key is ABSENT or (owner is REQUEST and names.is_credential(written.text)):
+            return ABSENT
+        return (
+            self.member(owner, key, frame) if isinstance(key, str) else owner if owner in (ABSENT, REQUEST) else UNKNOWN
+        )
+
+    def _compare(self, flow: Flow, frame: Frame) -> Datum:
+        left, right = (self.evaluate(part, frame) for part in flow.parts)
+        if flow.text.endswith("in") and (right is REQUEST or right is INPUT) and isinstance(left, str):
+            right = self.member(right, left, frame)
+        answer = operations.compare(flow.text, left, right)
+        if answer is not None and any(value is ABSENT or value is FAILURE for value in (left, right)):
+            self.blame()
+        return UNKNOWN if answer is None else answer
+
+    def _try(self, flow: Flow, frame: Frame) -> Datum:
+        """The types of exceptions are not known, so any handler may take one, and none may unless it takes all."""
+        body, *handlers = flow.parts
+        try:
+            return self.evaluate(body, frame)
+        except ExitError as exit:
+            if exit.ending != "threw" or not handlers:
+                raise
+            takes_all = traits_at(frame.scope.file).prototypes or any(map(_takes_all, handlers))
+            chosen = self.choose(len(handlers) + (not takes_all and exit.value is not FAILURE))
+            if chosen == len(handlers):
+                raise
+        frame.names |= dict.fromkeys([word for word in handlers[chosen].text.split() if word[0].islower()], FAILURE)
+        return self.evaluate(handlers[chosen], frame)
+
+    def _loop(self, flow: Flow, frame: Frame) -> None:
+        targets, written, body = flow.parts
+        over = self.evaluate(written, frame)
+        if isinstance(over, list) and over:
+            is_numbered = traits_at(frame.scope.file).multiple_results
+            items = [Several([index, item]) if is_numbered else item for index, item in enumerate(over)]
+        else:
+            items = [] if over is ABSENT or over == [] or self.choose(2) else [UNKNOWN]
+        for item in items:
+            self.assign(targets, item, frame)
+            try:
+                self.evaluate(body, frame)
+            except ExitError as exit:
+                if exit.ending == "break":
+                    return
+                if exit.ending != "continue":
+                    raise
+
+
+def _takes_all(handler: Flow) -> bool:
+    words = handler.text.split()
+    return not words or not {"Exception", "Throwable", "BaseException", "RuntimeException"}.isdisjoint(words)

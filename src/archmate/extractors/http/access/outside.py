@@ -1,0 +1,240 @@
+"""What code that cannot be read, such as a library's, is taken to do with an anonymous request."""
+
+import re
+
+from archmate.extractors.http.access import names, operations
+from archmate.extractors.http.access.libraries import library_access, refuses
+from archmate.extractors.http.access.simulation import Simulation
+from archmate.extractors.http.access.state import (
+    ABSENT,
+    FAILURE,
+    INPUT,
+    NEXT,
+    OBJECT,
+    REQUEST,
+    UNKNOWN,
+    Datum,
+    ExitError,
+    Frame,
+    Given,
+    Lambda,
+    among,
+    is_plain,
+    is_unknown,
+)
+from archmate.extractors.http.endpoint import Access
+from archmate.extractors.http.values import Class, Closure, External, FrameworkObject, Instance
+from archmate.languages.registry import traits_at
+from archmate.syntax.flow import Flow
+
+_GOES_ON = ("ServeHTTP", "doFilter", "filter", "handle", "proceed", "call", "apply", "Next", "dispatch")
+_HALTS = {"abort": r"[aA]bort\w*", "reply": r"send|redirect|unauthorized|forbidden"}
+_SEARCHES = ("some", "any", "anyMatch", "find", "ContainsFunc")
+_is_transparent = names.saying(r"wraps?|wrapper|handler func|async|catch|middleware func|method decorator|fp")
+_is_later = names.saying(r"^(on|once|add listener|add event listener|set interval|finally|subscribe|go|submit)$")
+
+
+class AnonymousRequest(Simulation):
+    def outside(self, callee: Datum, flow: Flow, owner: Datum, given: Given, frame: Frame) -> Datum:
+        written, values = flow.parts[0], given.all
+        name, qualified = written.text, callee.name if isinstance(callee, External) else written.dotted or written.text
+        if name == "doFilter" or (
+            name in _GOES_ON
+            and (owner is NEXT or (owner, name) == (REQUEST, "Next") or (callee, name) == (None, "dispatch"))
+        ):
+            raise ExitError("passed")
+        if name in ("bind", "ServeHTTP") and self.is_callable(owner):
+            return owner if name == "bind" else self.invoke(owner, values)
+        if (mark := self._mark(flow, owner, values)) is not UNKNOWN:
+            return mark
+        if isinstance(owner, dict) and "*" in owner:  # an annotation's attribute
+            return owner.get(name, UNKNOWN)
+        if isinstance(callee, list | bool | str) and isinstance(owner, Instance) and not values:  # a setting's getter
+            return callee
+        if name == "get_permissions" and callee is None:
+            return frame.names.get("self.permission_classes", UNKNOWN)
+        if isinstance(owner, Instance) and name in ("canActivate", "has_permission", "__call__"):
+            return self.as_inherited(owner)
+        if re.fullmatch(_HALTS.get(self.style, ""), name or " ") and owner is REQUEST:
+            self.trace = self.trace._replace(halted=True)
+        if (
+            (name == "abort" and owner is not REQUEST)
+            or name == "panic"
+            or (owner, name) in ((REQUEST, "throw"), (NEXT, ""))
+        ):
+            raise ExitError("threw", OBJECT)
+        if name == "assert" and values and not self.holds(values[0]):
+            raise ExitError("threw", OBJECT)
+        is_made = name[:1].isupper() and traits_at(frame.scope.file).overloads
+        is_applied = among(NEXT, values) and among(REQUEST, values) and not is_made
+        if is_applied or (refuses(qualified) and re.search(r"(?i)verify(?!S)|\.check[LRP]", qualified)):
+            return self.middleware(
+                External(qualified, keywords=given.keywords), given.arguments, is_direct=not is_applied
+            )
+        operands = [owner, *values] if owner is not None and not isinstance(owner, External) else values
+        if not isinstance(callee, Class) and (known := self._builtin(name, owner, operands, frame)) is not None:
+            return known
+        result = self._result(callee, qualified, flow, owner, given, frame)
+        callbacks = [value for value in values if isinstance(value, Lambda)]
+        if isinstance(result, External) and (_is_transparent(qualified) or not _takes_a_callback(name, callbacks)):
+            return result
+        if callbacks and not _is_later(name):
+            return self._call_back(callbacks[0], name, result)
+        throws = names.is_verification(name) and not (given.is_tested or traits_at(frame.scope.file).multiple_results)
+        if throws and result is ABSENT and among(ABSENT, operands):
+            self.blame()
+            raise ExitError("threw", FAILURE)
+        return result
+
+    def _result(self, callee: Datum, qualified: str, flow: Flow, owner: Datum, given: Given, frame: Frame) -> Datum:
+        name, values = flow.parts[0].text, given.all
+        is_error = names.is_failure(name) or (isinstance(callee, External) and callee.name.startswith("errors.New"))
+        if is_error or names.status_named(name):
+            return OBJECT
+        if isinstance(callee, Class):
+            return REQUEST if among(REQUEST, values) else OBJECT if values else self.engine.instance_of(callee)
+        if owner is ABSENT or (among(ABSENT, values) and owner is not REQUEST):
+            is_fallback = owner is ABSENT and name in ("orElse", "get", "getOrDefault") and values[name == "get" :]
+            return values[-1] if is_fallback and values[-1] else names.is_emptiness(name) or ABSENT
+        keys = [value if isinstance(value, str) else "" for value in values[:2]] + [
+            part.text for part in flow.parts[1:3]
+        ]
+        is_read = not re.match(r"(?i)set|with|send|write|log|print|render|json|status", name)
+        if owner is INPUT or owner is REQUEST:
+            part = self.member(owner, name, frame) if name not in ("Get", "get") else owner
+            says = names.is_secret if part is INPUT else names.is_credential
+            if is_read and part in (REQUEST, INPUT) and any(map(says, keys)):
+                return ABSENT
+            return part if is_read else REQUEST
+        if names.is_ambient_user(name):
+            return ABSENT
+        if not among(REQUEST, values):
+            has_default = (
+                name in ("of", "Set", "HashSet") and values and all(is_plain(v) or isinstance(v, list) for v in values)
+            )
+            if has_default:
+                return values[0] if isinstance(values[0], list) else values
+            is_library = isinstance(callee, External)
+            return (
+                External(qualified, given.arguments, given.keywords, line=1, owner=callee.owner)
+                if is_library
+                else UNKNOWN
+            )
+        is_asked = names.is_credential(qualified) or any(map(names.is_credential, keys))
+        if is_read and is_asked and not names.is_exemption(name):
+            if names.is_verification(name) and not traits_at(frame.scope.file).multiple_results:
+                self.obey("unknown")
+            return ABSENT
+        return REQUEST if name in ("getattr", "create", "cast") or callee is not None else UNKNOWN
+
+    def _builtin(self, name: str, owner: Datum, operands: list[Datum], frame: Frame) -> Datum:
+        match operands:
+            case [list(items), Lambda() as test] if items and name in (*_SEARCHES, "map", "noneMatch", "none"):
+                if name == "map":
+                    return [self.invoke(test, [item]) for item in items]
+                return any(self.holds(self.invoke(test, [item])) for item in items) == (name in _SEARCHES)
+            case [subject, str(key), *_] if name in ("getattr", "hasattr") and subject in (REQUEST, ABSENT):
+                return self.member(subject, key, frame)
+            case [subject] if name in ("bool", "Boolean", "resolve", "just", "str", "String") and owner is not REQUEST:
+                return subject
+        answer = operations.builtin(name, operands)
+        if answer is None and isinstance(owner, External):
+            answer = operations.builtin(name, [owner, *operands])
+        if answer is not None and among(ABSENT, operands):
+            self.blame()
+        return answer
+
+    def _mark(self, flow: Flow, owner: Datum, values: list[Datum]) -> Datum:
+        """What the handler is annotated with, if that is what the call asks."""
+        callee = flow.parts[0]
+        if callee.text in ("getattr", "hasattr") and values[:1] == [NEXT] and values[1:]:
+            return self.mark(str(values[1]), False)
+        if "eflector" in callee.dotted and values:
+            return self.mark(values[0] if isinstance(values[0], str) else flow.parts[1].text)
+        if "Annotation" in callee.text and not callee.text.endswith("s") and flow.parts[1:]:
+            wanted = [part.text for part in flow.parts[-1].walk() if part.text[:1].isupper()]
+            return self.mark(wanted[0]) if wanted else UNKNOWN
+        return UNKNOWN
+
+    def _call_back(self, callback: Lambda, name: str, result: Datum) -> Datum:
+        """For a missing credential, a callback that takes an error gets one. Others are skipped, as by `?.let`."""
+        parameters = [parameter.text for parameter in self.parameters_of(callback)]
+        takes_error = bool(parameters) and names.is_failure(parameters[0])
+        if result is ABSENT and name == "orElseThrow":
+            self.blame()
+            raise ExitError("threw", self.invoke(callback, []))
+        if result is ABSENT and not (takes_error or name == "then"):
+            return ABSENT
+        if name == "Promise":
+            return self.invoke(callback, [External("resolve"), External("abort")][: len(parameters)]) and UNKNOWN
+        failed, value = (FAILURE, ABSENT) if result is ABSENT else (UNKNOWN, UNKNOWN)
+        returned = self.invoke(callback, [failed] * takes_error + [value] * (len(parameters) - takes_error))
+        return returned if name in ("then", "let", "run") else result
+
+    def middleware(self, callee: External, arguments: list[Datum], *, is_direct: bool = False) -> Datum:
+        """A library's middleware, which is either wrapped round a handler or given the request."""
+        if not (is_direct or among(REQUEST, arguments)):
+            if not any(map(self.is_callable, arguments)):
+                return ABSENT if among(ABSENT, arguments) else UNKNOWN
+            return External(callee.name, [*callee.arguments, *arguments], callee.keywords, line=1, owner=callee.owner)
+        inner = next(filter(self.is_callable, reversed(callee.arguments)), None)
+        if "passport" in callee.name and isinstance(inner, Lambda | Closure):
+            return self.invoke(inner, [None, ABSENT, FAILURE])
+        if callee.simple_name == "user_passes_test" and callee.arguments:
+            self.obey("open" if self.holds(self.invoke(callee.arguments[0], [ABSENT])) else "protected")
+        elif not (inner and _is_transparent(callee.name)):
+            self.obey(library_access(callee, self.request, self.ask))
+        if inner and (_is_transparent(callee.name) or self._leads_on(inner)):
+            return self.invoke(inner, arguments)
+        if is_direct:
+            return UNKNOWN
+        following = arguments[-1]
+        return self.invoke(following if isinstance(following, Lambda) else NEXT, [])
+
+    def as_inherited(self, guard: Instance) -> Datum:
+        """What the library's class that a guard extends answers."""
+        base = self.code.library_base(guard)
+        access = library_access(base, self.request, self.ask) if base else "unknown"
+        if access == "protected" and (handle := self.code.method(guard, "handleRequest")):
+            self.invoke(handle, [None, ABSENT, FAILURE, REQUEST])
+        elif base and base.simple_name.startswith(("Is", "Django")):
+            return ABSENT if access == "protected" else access == "open" or UNKNOWN
+        elif not self._is_optional(guard):
+            self.obey(access)
+        return ABSENT if self.style == "dependency" else True
+
+    def _is_optional(self, guard: Instance) -> bool:
+        """A subclass of one of FastAPI's schemes may turn its error off."""
+        return self.style == "dependency" and "auto_error=False" in self.engine.search.text(guard.of.file)
+
+    def obey(self, access: Access) -> None:
+        if access == "protected":
+            self.blame()
+            self.note(401)
+            raise ExitError("threw", FAILURE)
+        self.trace = self.trace._replace(doubted=self.trace.doubted or access == "unknown")
+
+    def ask(self, callback: Datum) -> bool | None:
+        """What a test of the request answers, if it always answers the same."""
+        if isinstance(callback, External) and callback.simple_name == "DefaultSkipper":
+            return False
+        if not self.is_callable(callback) or (is_unknown(callback) and not getattr(callback, "origin", None)):
+            return None
+        outcomes = self.explore(lambda: self.holds(self.invoke(callback, [REQUEST])))
+        answers = {outcome.value if outcome.ending == "returned" else None for outcome in outcomes}
+        return answers.pop() if len(answers) == 1 else None
+
+    def _leads_on(self, value: Datum) -> bool:
+        """Whether it is what follows a middleware, and not one of its options."""
+        if isinstance(value, External):
+            return any(map(self._leads_on, value.arguments))
+        is_wrapper = isinstance(value, Lambda) or bool(getattr(value, "origin", None))
+        return value is NEXT or isinstance(value, FrameworkObject) or self.is_handler(value) or is_wrapper
+
+
+def _takes_a_callback(name: str, functions: list[Lambda]) -> bool:
+    """Whether a library's function is one that calls back, and not one that makes middleware of what it is given."""
+    first = [parameter.text for function in functions[:1] for parameter in function.flow.parts[0].parts[:1]]
+    return name in ("then", "Promise", "run", "forEach") or (
+        name != "authenticate" and any(map(names.is_failure, first))
+    )

@@ -1,0 +1,65 @@
+"""The access to a route that was added to a router: its middleware, its wrappers and its decorators."""
+
+from archmate.extractors.http.access import names
+from archmate.extractors.http.access.guard import Guard, Request, Verdict, combined, judged
+from archmate.extractors.http.access.judge import Judge
+from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.framework import Registration, Site
+from archmate.extractors.http.handlers import unwrapped
+from archmate.extractors.http.values import Closure, External, Unknown, Value, name_of
+from archmate.languages.registry import traits_at
+from archmate.syntax.helpers import last_name
+
+_ROUTING = ("route", "get", "post", "put", "delete", "patch", "head", "options", "api_route", "websocket")
+
+
+def with_access(
+    judge: Judge, endpoint: Endpoint, route: Registration, guards: list[Guard], mounts: list[Site]
+) -> Endpoint:
+    request = Request(endpoint.method, endpoint.path.removeprefix(endpoint.base_path) or "/")
+    sites = [route.site, *mounts]
+    guards = [guard if _always_runs(judge, guard, sites) else guard._replace(is_certain=False) for guard in guards]
+    wrappers, handler = unwrapped(judge.engine, route.handler)
+    if isinstance(handler, Closure) and traits_at(handler.file).runs_decorators:
+        written = handler.function.annotations
+        below = written[written.index(route.site.call) + 1 :] if route.site.call in written else written
+        guards += judge.decorators([call for call in below if last_name(call) not in _ROUTING], handler.scope)
+        request = request._replace(action=handler.function.name)
+    verdicts = judge.verdicts(guards, request) + wrapper_verdicts(judge, route.handler, wrappers, handler, request)
+    return concluded(judge, endpoint, verdicts, handler, request)
+
+
+def concluded(judge: Judge, endpoint: Endpoint, verdicts: list[Verdict], handler: Value, request: Request) -> Endpoint:
+    is_open = combined(access for _, access in verdicts) == "open"
+    if (
+        is_open
+        and not names.is_login(request.path)
+        and isinstance(handler, Closure)
+        and judge.checks_for_itself(handler, request)
+    ):
+        verdicts = [*verdicts, ("", "unknown")]
+    return judged(endpoint, verdicts)
+
+
+def wrapper_verdicts(
+    judge: Judge, whole: Value, wrappers: list[Value], handler: Value, request: Request
+) -> list[Verdict]:
+    if wrappers and isinstance(handler, Closure):
+        called = [name_of(wrapper) for wrapper in wrappers]
+        name = next(filter(names.is_authentication, called), called[0])
+        return [(name, judge.access(Guard(name, whole), request, handler))]
+    factory = whole.origin[0] if isinstance(whole, Closure | Unknown) and whole.origin else None
+    if isinstance(whole, External) or (
+        factory and any(names.is_next(part.type) for part in factory.function.parameters)
+    ):
+        return judge.verdicts([Guard(name_of(whole), whole)], request)
+    return [(name_of(whole), "unknown")] if isinstance(whole, Unknown) and whole.wraps and not factory else []
+
+
+def _always_runs(judge: Judge, guard: Guard, sites: list[Site]) -> bool:
+    """Not if it is added under a condition that the route is not under too."""
+    if not guard.added_at:
+        return True
+    file, line = guard.added_at
+    branch = judge.code.branch_around(file, line)
+    return branch is None or any(site.file == file and site.call.line in branch for site in sites)

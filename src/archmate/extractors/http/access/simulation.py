@@ -1,0 +1,316 @@
+"""Names and calls in a simulated request. The project's functions are entered; `outside.py` stands in for the rest."""
+
+import re
+from abc import abstractmethod
+
+from archmate.extractors.http.access import names
+from archmate.extractors.http.access.code import Code
+from archmate.extractors.http.access.guard import ANY_ROUTE, Request, Style
+from archmate.extractors.http.access.machine import Machine
+from archmate.extractors.http.access.state import (
+    ABSENT,
+    FAILURE,
+    INPUT,
+    NEXT,
+    OBJECT,
+    REQUEST,
+    UNKNOWN,
+    Datum,
+    ExitError,
+    Frame,
+    Given,
+    Lambda,
+    Outcome,
+    Symbolic,
+    among,
+    identity,
+    is_plain,
+    is_unknown,
+)
+from archmate.extractors.http.evaluator import TooComplexError
+from archmate.extractors.http.values import (
+    Class,
+    Closure,
+    External,
+    FrameworkObject,
+    Instance,
+    Member,
+    Module,
+    Unknown,
+)
+from archmate.languages.registry import traits_at
+from archmate.syntax import nodes as d
+from archmate.syntax.flow import Flow
+from archmate.syntax.helpers import last_name
+
+MAX_DEPTH = 9
+_SMALL_FUNCTION_LINES = 12
+_AMBIENT_REQUESTS = ("flask.request", "flask.g", "quart.request", "quart.g")
+
+
+class Simulation(Machine):
+    def __init__(self, code: Code) -> None:
+        super().__init__()
+        self.code, self.engine = code, code.engine
+        self.style: Style = "chain"
+        self.handler: Closure | None = None
+        """Reaching it is passing."""
+        self._route_reads = 0
+        """How often the route has mattered, so that what does not depend on it is worked out once."""
+        self._request = ANY_ROUTE
+        self._summaries: dict[object, tuple[list[Outcome], Request | None, object]] = {}
+        self._looked_up: dict[tuple[object, str], Datum] = {}
+        self._depth = 0
+
+    @abstractmethod
+    def outside(self, callee: Datum, flow: Flow, owner: Datum, given: Given, frame: Frame) -> Datum: ...
+
+    @abstractmethod
+    def middleware(self, callee: External, arguments: list[Datum]) -> Datum: ...
+
+    def begin(self, request: Request, style: Style, handler: Closure | None = None) -> None:
+        self._request, self.style, self.handler, self.steps = request, style, handler, 0
+
+    def request(self) -> Request:
+        if self._route() is ANY_ROUTE:
+            raise TooComplexError
+        return self._request
+
+    def mark(self, name: str, default: Datum = None) -> Datum:
+        return UNKNOWN if self._route() is ANY_ROUTE else self._request.marks.get(name, default)
+
+    def _route(self) -> Request:
+        self._route_reads += 1
+        return self._request
+
+    def lookup(self, flow: Flow, frame: Frame) -> Datum:
+        name = flow.dotted
+        if holder := name and frame.holder(name):
+            return holder.names[name]
+        if flow.kind == "member":
+            owner = self.evaluate(flow.parts[0], frame)
+            is_qualified = name and isinstance(owner, Module | External) and not frame.holder(name.partition(".")[0])
+            if not is_qualified or names.is_ambient_user(flow.text):
+                return self.member(owner, flow.text, frame)
+        if flow.kind == "name" and (setting := self.code.setting(frame.owner.this, name)) is not None:
+            return setting
+        if (frame.scope, name) not in self._looked_up:
+            self._looked_up[frame.scope, name] = self.engine.fold_in(d.Name(name), frame.scope)
+        return self._from_outside(self._looked_up[frame.scope, name], flow.text)
+
+    def member(self, owner: Datum, name: str, frame: Frame) -> Datum:
+        if owner is ABSENT:
+            return names.is_emptiness(name) or ABSENT
+        if owner is INPUT:
+            return ABSENT if names.is_secret(name) else INPUT
+        if owner is REQUEST or (isinstance(owner, Instance) and name in ("action", "request", "get_response", "app")):
+            return self._of_request(name, frame) if owner is REQUEST or name != "app" else NEXT
+        if isinstance(owner, dict):
+            return owner.get(name, UNKNOWN if "" in owner or "*" in owner or not owner else None)
+        if isinstance(owner, str | list):
+            return (
+                len(owner)
+                if name in ("length", "size")
+                else owner
+                if names.is_path(name) or name == "name"
+                else UNKNOWN
+            )
+        if owner is NEXT and name != "ServeHTTP":
+            return self.mark(name, UNKNOWN)
+        if isinstance(owner, Symbolic | Lambda) or is_plain(owner):
+            return NEXT if owner is NEXT else ABSENT if names.is_ambient_user(name) else UNKNOWN
+        setting = self.code.setting(owner, name)
+        return self._from_outside(self.engine.member(owner, name), name) if setting is None else setting
+
+    def _of_request(self, name: str, frame: Frame) -> Datum:
+        if name == "get_response":
+            return NEXT
+        if name == "action":
+            return self._route().action or UNKNOWN
+        if names.is_method(name):
+            return self._route().method or UNKNOWN
+        if names.is_path(name):
+            if (request := self._route()) is ANY_ROUTE:
+                return UNKNOWN
+            return request.path if "original" in name else request.path.removeprefix(request.mount) or "/"
+        if names.is_credential(name):
+            return ABSENT
+        return (
+            UNKNOWN if names.is_route_parameter(name) else INPUT if names.is_input(name) or name == "GET" else REQUEST
+        )
+
+    def _from_outside(self, value: Datum, name: str) -> Datum:
+        """An empty value that stands outside the function is probably filled in at run time."""
+        if isinstance(value, External) and value.name in _AMBIENT_REQUESTS:
+            return REQUEST
+        if isinstance(value, Unknown | External) and names.is_ambient_user(name) and not getattr(value, "origin", None):
+            return ABSENT
+        return UNKNOWN if value is None or value in ([], {}, "") else self.engine.interpreter.names.unwrapped(value)
+
+    def call(self, flow: Flow, frame: Frame, *, is_tested: bool = False) -> Datum:
+        written, owner = flow.parts[0], None
+        if written.kind == "member" and written.text == "catch" and flow.parts[1:]:
+            return self._catch(flow, frame)
+        if written.kind != "member":
+            callee = self.evaluate(written, frame)
+        elif "super" in (written.parts[0].text, *(part.text for part in written.parts[0].parts[:1])):
+            owner, callee = frame.owner.this, self.code.inherited(frame.owner, written.text)
+        else:
+            self.note(names.status_named(written.text))
+            owner = self.evaluate(written.parts[0], frame)
+            if isinstance(owner, Module | External) and written.dotted:
+                callee = self.lookup(written, frame)
+            else:
+                callee = (
+                    self.member(owner, written.text, frame) if not isinstance(owner, Symbolic | str | list) else None
+                )
+        positional = tuple(part for part in flow.parts[1:] if part.kind != "keyword")
+        keywords = {part.text: self.evaluate(part, frame) for part in flow.parts[1:] if part.kind == "keyword"}
+        given = Given(self.evaluate_all(positional, frame), keywords, is_tested)
+        if isinstance(callee, Closure) and not (callee.origin or self._is_worth_entering(callee, given.all)):
+            callee = Unknown(callee.name)
+        is_made = isinstance(callee, External) and callee.line and not callee.owner
+        if (
+            callee is NEXT
+            or isinstance(callee, Lambda | Closure | FrameworkObject)
+            or is_made
+            or getattr(callee, "origin", 0)
+        ):
+            return self.invoke(callee, given.arguments, keywords)
+        return self.outside(callee, flow, owner, given, frame)
+
+    def invoke(self, callee: Datum, arguments: list[Datum], keywords: dict[str, Datum] | None = None) -> Datum:
+        callee = self.resolved(callee)
+        if callee is NEXT or isinstance(callee, FrameworkObject) or self.is_handler(callee):
+            first = arguments[0] if arguments and callee is NEXT else None
+            is_error = first is FAILURE or first is OBJECT or isinstance(first, dict | External)
+            raise ExitError("threw" if is_error or (isinstance(first, str) and first != "route") else "passed")
+        if isinstance(callee, Member) and isinstance(callee.owner, Closure):  # its `bind`
+            callee = callee.owner
+        callee = self.code.method(callee, "__call__", "ServeHTTP", "use") or callee
+        if isinstance(callee, External):
+            return self.middleware(callee, arguments)
+        if isinstance(callee, Lambda):
+            inner = Frame(callee.frame.scope, callee.frame.owner, callee.frame)
+            return self._run(callee.flow, inner, arguments, keywords or {})
+        if isinstance(callee, Closure) and (flow := self.code.flow_of(callee)):
+            return self._enter(callee, flow, arguments, keywords or {})
+        self.trace = self.trace._replace(doubted=True)
+        if among(NEXT, arguments) or among(REQUEST, arguments):
+            raise ExitError("passed")
+        return UNKNOWN
+
+    def invoke_with(self, function: Closure, known: dict[str, Datum]) -> Datum:
+        """Run a method without arguments, given the values of some names."""
+        flow = self.code.flow_of(function)
+        frame = Frame(self.engine.scope_inside(function), function, names=dict(known))
+        return self._run(flow, frame, [function.this], {}) if flow else UNKNOWN
+
+    def is_handler(self, value: Datum) -> bool:
+        return isinstance(value, Closure) and self.handler is not None and value.function is self.handler.function
+
+    def is_callable(self, value: Datum) -> bool:
+        is_made = (isinstance(value, External) and value.line) or (isinstance(value, Unknown) and value.origin)
+        return value is NEXT or isinstance(value, Lambda | Closure | FrameworkObject) or bool(is_made)
+
+    def parameters_of(self, callee: Datum) -> tuple[Flow, ...]:
+        flow = (
+            callee.flow
+            if isinstance(callee, Lambda)
+            else self.code.flow_of(callee)
+            if isinstance(callee, Closure)
+            else None
+        )
+        return flow.parts[0].parts if flow else ()
+
+    def resolved(self, value: Datum) -> Datum:
+        """What a factory gives, by running it again with its branches."""
+        for _ in range(MAX_DEPTH):
+            if not (isinstance(value, Closure | Unknown) and value.origin) or self.is_handler(value):
+                break
+            if not (self.is_callable(made := self._made(value)) or isinstance(made, list)):
+                return Closure(value.function, value.scope, value.this) if isinstance(value, Closure) else UNKNOWN
+            value = made
+        return value
+
+    def _made(self, value: Closure | Unknown) -> Datum:
+        assert value.origin
+        factory, arguments, keywords = value.origin
+        written = zip(factory.function.parameters, arguments, strict=False)
+        lost = [
+            given
+            for parameter, given in written
+            if isinstance(given, Unknown) and not given.origin and names.is_next(parameter.type)
+        ]
+        return self.invoke(factory, [NEXT if given in lost else given for given in arguments], dict(keywords))
+
+    def _is_worth_entering(self, callee: Closure, given: list[Datum]) -> bool:
+        function = callee.function
+        if not function.body or self._depth >= MAX_DEPTH:
+            return self.is_handler(callee)
+        return (
+            function.end_line - function.line < _SMALL_FUNCTION_LINES
+            or any(among(symbol, given) for symbol in (REQUEST, ABSENT, NEXT))
+            or any(map(self.is_callable, given))
+            or names.is_credential(function.name)
+            or bool(names.status_named(self.code.text_of(callee)))
+        )
+
+    def _enter(self, callee: Closure, flow: Flow, arguments: list[Datum], keywords: dict[str, Datum]) -> Datum:
+        """Its outcomes are worked out apart from its caller's, which keeps their number from multiplying."""
+        this, traits = callee.this, traits_at(callee.file)
+        if (
+            this is not None
+            and traits.explicit_self
+            and "staticmethod" not in map(last_name, callee.function.annotations)
+        ):
+            arguments = [this, *arguments]
+        values = [*arguments, *keywords.values()]
+        leads_on = self.handler if any(map(self.is_callable, values)) or callee.wraps else None
+        key = id(flow), callee.scope, id(this), self.style, leads_on, self.trace, *keywords, *map(identity, values)
+        summary = self._summaries.get(key)
+        if summary and summary[1] is not None:
+            summary = summary if summary[1] == self._route() else None
+        if not summary:
+            scope, reads = self.engine.scope_inside(callee), self._route_reads
+            outcomes = self.explore(lambda: self._run(flow, Frame(scope, callee), arguments, keywords))
+            summary = outcomes, self._request if reads != self._route_reads else None, values
+            self._summaries[key] = summary
+        result = self.resume(summary[0])
+        name = callee.function.name
+        is_asked_for = names.is_credential(name) and not names.is_exemption(name) and result is REQUEST
+        is_ambient = names.is_ambient_user(name) and is_unknown(result) and not self.is_callable(result)
+        is_lacking = result is None and self.trace.blamed and not traits.multiple_results
+        return ABSENT if is_asked_for or is_ambient or is_lacking else result
+
+    def _run(self, flow: Flow, frame: Frame, arguments: list[Datum], keywords: dict[str, Datum]) -> Datum:
+        if self._depth > 2 * MAX_DEPTH:
+            raise TooComplexError
+        for index, parameter in enumerate(flow.parts[0].parts):
+            if parameter.value == "*":
+                value = arguments[index:] if parameter.text != "kwargs" else UNKNOWN
+            elif parameter.text in keywords or index < len(arguments):
+                value = keywords[parameter.text] if parameter.text in keywords else arguments[index]
+            else:
+                value = self.evaluate(parameter, frame)
+            typed = frame.scope.names.get(parameter.text) if frame.parent is None else None
+            frame.names[parameter.text] = typed if value is UNKNOWN and isinstance(typed, Instance | Class) else value
+            for word in re.findall(r"\w+", parameter.text) if parameter.text.startswith("{") else ():
+                frame.names[word] = self.member(value, word, frame)
+        self._depth += 1
+        try:
+            return self.evaluate(flow.parts[1], frame)
+        except ExitError as exit:
+            if exit.ending in ("passed", "threw"):
+                raise
+            return exit.value
+        finally:
+            self._depth -= 1
+
+    def _catch(self, flow: Flow, frame: Frame) -> Datum:
+        try:
+            return self.evaluate(flow.parts[0].parts[0], frame)
+        except ExitError as exit:
+            if exit.ending != "threw":
+                raise
+        return self.invoke(self.evaluate(flow.parts[1], frame), [FAILURE])

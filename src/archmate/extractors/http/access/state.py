@@ -1,0 +1,114 @@
+"""The values and the state of a simulated request. Values also include those of the route interpreter."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, Literal, NamedTuple
+
+from archmate.extractors.http.values import Closure, External, Scope, Unknown
+from archmate.syntax.flow import Flow
+
+Datum = Any
+
+
+class Symbolic(Enum):
+    REQUEST = auto()
+    """The request, its response or context, or anything read from them that is not known."""
+    INPUT = auto()
+    """Its query or body."""
+    ABSENT = auto()
+    """A credential that it lacks, and whatever is worked out from one."""
+    FAILURE = auto()
+    """The error that a library gives for such a credential."""
+    NEXT = auto()
+    """What comes after the guard."""
+    OBJECT = auto()
+    """Something that is not null."""
+    UNKNOWN = auto()
+
+
+REQUEST, INPUT, ABSENT, FAILURE, NEXT, OBJECT, UNKNOWN = Symbolic
+
+
+class Several(list[Datum]):
+    """The results of one call."""
+
+
+@dataclass(eq=False)
+class Frame:
+    scope: Scope
+    """For the names that the simulation has not bound."""
+    owner: Closure
+    parent: "Frame | None" = None
+    names: dict[str, Datum] = field(default_factory=dict)
+
+    def holder(self, name: str) -> "Frame | None":
+        return self if name in self.names else self.parent and self.parent.holder(name)
+
+
+@dataclass(eq=False)
+class Lambda:
+    flow: Flow
+    frame: Frame
+
+
+class Given(NamedTuple):
+    """What a call is given."""
+
+    arguments: list[Datum]
+    keywords: dict[str, Datum]
+    is_tested: bool = False
+    """Its result is a condition."""
+
+    @property
+    def all(self) -> list[Datum]:
+        return [*self.arguments, *self.keywords.values()]
+
+
+class Trace(NamedTuple):
+    """What has happened on one way through a guard."""
+
+    asked: bool = False
+    """A missing credential decided a branch."""
+    blamed: bool = False
+    """It decided the last one."""
+    status: int = 0
+    halted: bool = False
+    """The framework has been told to go no further."""
+    doubted: bool = False
+    """Code that cannot be read has had the chance to refuse."""
+
+
+Ending = Literal["passed", "returned", "threw", "break", "continue"]
+
+
+class ExitError(Exception):
+    def __init__(self, ending: Ending, value: Datum = None) -> None:
+        self.ending, self.value = ending, value
+
+
+class Outcome(NamedTuple):
+    ending: Ending
+    value: Datum
+    trace: Trace
+
+
+def is_unknown(value: Datum) -> bool:
+    return value is UNKNOWN or value is REQUEST or value is INPUT or isinstance(value, Unknown | External)
+
+
+def is_plain(value: Datum) -> bool:
+    return isinstance(value, str | int | float | None)
+
+
+def among(symbol: Symbolic, values: list[Datum]) -> bool:
+    """Also as an item or an entry of one of them."""
+    inner = (
+        value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value] for value in values
+    )
+    return any(item is symbol for items in inner for item in items)
+
+
+def identity(value: Datum) -> object:
+    if isinstance(value, list):
+        return tuple(item if is_plain(item) else id(item) for item in value)
+    return value if is_plain(value) else id(value)
