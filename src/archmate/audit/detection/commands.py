@@ -26,6 +26,7 @@ _USER_SLASH_PASSWORD = r"""
     ([\w@#$%^&*!+~-]{6,60}+) (?!/|\.\w)
 """
 _LISTED_OPTION = r"""-\ ["']?--[\w.-]{0,40}?(?:pass(?:word)?|token|secret|api-key)["']?\r?\n[\s\d:|+>#-]{0,80}?-\ """
+_PIPED = r"""echo\ (?:-n\ )?["']?([^\s"']{1,200}+)["']?\ ?\|[^\n]{1,200}?--password-stdin"""
 _NETRC = r"(?:machine\ \S{1,200}+|default)\s{1,80}+login\ \S{1,80}+\s{1,80}+password\ (\S{1,200})"
 _SIGNING_CALL = r"""(?i:jwt)\.(?:sign|verify|encode|decode)\( \s{0,80}+ (?:\{[^{}]{0,400}+\}|[^\n,]{1,200}+), \s{0,80}+
     ["']([^\n"']{1,200})["']"""
@@ -45,6 +46,7 @@ COMMANDS = (
     Shape("password", ("getConnection(",), _JDBC_CALL, is_literal),
     Shape("password", ("sqlplus ", "pdp ", "sqlldr "), _ORACLE_LOGIN, is_literal),
     Shape("password", ("--",), _LISTED_OPTION + _ARGUMENT, is_literal),
+    Shape("password", ("--password-stdin",), _PIPED, is_literal),
     Shape("password", ("login ",), _NETRC, is_literal),
     Shape("key", ("jwt.", "JWT."), _SIGNING_CALL, is_literal),
     Shape("key", ("create secret",), r"--from-literal[=\ ][\w.-]{1,80}+=" + _ARGUMENT, is_literal),

@@ -20,7 +20,7 @@ from archmate.audit.detection.values import is_secret
 from archmate.audit.detection.views import View, views_of
 
 _SHAPES = (*CREDENTIALS, *PERSONAL, *COMMANDS)
-_MAY_BE_LABELLED = re.compile("(?i:key)|stringData|secret")
+_MAY_BE_LABELLED = re.compile("(?i:key)|stringData|secret|sensitive|NoEcho")
 _ONE_WORD = re.compile("[a-z]{0,15}")
 _REST_OF_WORD = re.compile(r"[\w+/=.%-]*+", re.ASCII)
 

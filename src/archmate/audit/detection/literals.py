@@ -4,18 +4,20 @@ import re
 from collections.abc import Iterator
 
 from archmate.audit.detection.labels import FLAGS, Label
+from archmate.audit.detection.operands import LOOKS_UP, operands
 from archmate.audit.detection.secret import Span
 from archmate.audit.detection.values import is_secret, looks_made_up
 
 END_OF_NAME = r"""["'`]?\]?"""
 SIGN = r"(?::=|=>|\?\??=|\|\|=|[!=]={1,2}|=|:(?!:))"
-_GAP = r"(?:\s|\\(?=\r?\n)|(?<=\s)(?://|\#)[^\n]{0,200}+){0,400}+"
+_GAP = r"(?:\s|\\(?=\r?\n)|(?<=\s)(?://|\#)[^\n]{0,200}+|/\*[^*\n]{0,200}+\*/){0,400}+"
 _STRING = re.compile(
     r'''[bruf@]{0,2} (?: (?P<fence>"""|\'\'\'|`) (?P<lines>(?:(?!(?P=fence))[\s\S]){1,4096}+) (?P=fence)
           | (?P<quote>["']) (?P<line>(?:(?!(?P=quote))(?:\\.|[^\n\\])|(?P=quote){2}){1,4096}+) (?P=quote) )''',
     FLAGS,
 )
 _TYPE = r"""(?: \??\ ?:\ ?[\w.&'\[\]<>|?\ ]{1,40}?(?=\ ?=\s|=["']) | \ (?:\[\]byte|string)(?=\ =) | \[\d*\]
+          | :\ \w{1,20}[\[<][^\n]{1,120}?[\]>](?=\ =\s)
           | \ \(\w{1,12}\)(?=:) | \ \{[\w;\ ]{1,40}\} )?"""
 _ASSIGNED = re.compile(
     rf"{END_OF_NAME}{_TYPE} \s{{0,80}}+ (?P<sign>{SIGN}) (?:\ (?:!!\w+|&[\w-]+)(?=\ ))? {_GAP}", FLAGS
@@ -25,15 +27,18 @@ _BRACKETS = re.compile(
 )
 _GETTER = re.compile(
     rf"""(?P<called>\((?:self|cls)?\))? (?:(?:\ ?:|\ ->)?\ (?!by\ |get\()[\w.<>\[\]?]{{1,40}}+)?
-        (?: \ by\ [\w.]{{1,40}}+ (?:\([^()\n]{{0,80}}\))? {_GAP} [{{(]
-          | (?(called)|{_GAP}get\(\)) {_GAP} (?: =>?(?!=) | [{{:]{_GAP}return\b ) ) {_GAP}""",
+        (?: \ by\ [\w.]{{1,40}}+ (?:\([^()\n]{{0,80}}\))? {_GAP} (?P<block>[{{(])
+          | (?(called)|{_GAP}get\(\)) {_GAP}
+            (?: =>?(?!=) | [{{:]{_GAP}(?:"{{3}}[^"]{{0,400}}+"{{3}}{_GAP})?return\b ) ) {_GAP}""",
     FLAGS,
 )
+_LAST_LINE = re.compile(r"""[^{}]{0,400}?\n\s{0,80}+(?="[^"\n]{1,200}+"\s{0,80}+\})""")
 _IS_A_CONDITION = re.compile(r"\b(?:if|elif|while|in|case)\ ")
 _PASSES_ON = re.compile(
     rf"""(?:(?: (?:async\ )?\(\)\ ?[=-]>(?:{_GAP}\{{{_GAP}return\b)?
               | [a-z]\w{{0,40}}+\ ?\{{(?={_GAP}"[^"\n]{{1,200}}+"{_GAP}\}})
-              | <string> ) {_GAP})?""",
+              | <string> | \(string\)
+              | func\(\)\ string\ \{{{_GAP}return\b | \{{(?="[^"\n]{{1,200}}+"\}}) ) {_GAP})?""",
     FLAGS,
 )
 """A function with no parameters, a block or a cast, whose value is the expression that follows."""
@@ -51,13 +56,14 @@ _OTHER_VALUE = re.compile(
     rf"""(?:"[^"\n]{{0,200}}+"|'[^'\n]{{0,200}}+'|[\w.]{{1,80}}+(?:\([^()\n]{{0,200}}+\))?),{_GAP}"""
 )
 _DEFAULT_IN_TAG = re.compile(r"""\ {1,40}+string\ {1,40}+`[^`\n]{0,200}?default:""", FLAGS)
+_SQL_ACCOUNT = re.compile(r"\b(?:create|alter)\ (?:user|role)\ ", FLAGS)
+_TEMPLATE_DEFAULT = re.compile(r"""["']?\{\{[^{}\n]{1,200}?\|\ ?default[(\ ]""", FLAGS)
 _COMPARED = re.compile(rf"(?:\(\))?\.(?:content)?equals\w{{0,12}}+\({_GAP}", FLAGS)
 _CALL = re.compile(rf"(?:new\ |await\ )?(?P<callee>(?:\[\])?(?:[\w.:]|\(\)(?=\.)){{1,80}}+)\({_GAP}", FLAGS)
 _CONVERTS = re.compile(
     r"(?:bytes?|(?<![.\w])(?:secret)?str(?:ing)?|from|of|(?:en|de)code|hash\w*|sensitive|(?<![a-z])secret|some|state)$",
     FLAGS,
 )
-_LOOKS_UP = re.compile("get|env|prop|fetch|config|lookup", FLAGS)
 _OTHERWISE = re.compile(
     rf"""(?:[^\n;,"'`]|"[^"\n]{{0,80}}"|'[^'\n]{{0,80}}'){{0,120}}? \s{{0,80}}+
         (?:\|\| | \?[?:]? | (?<=\s)(?:or|else)\b | \.(?:orElse|unwrap_or|getOrElse)\() {_GAP} (?=[bruf]?["'`])""",
@@ -65,7 +71,8 @@ _OTHERWISE = re.compile(
 )
 _FALLBACK = re.compile(rf"""["']?[)\]]?{_GAP}(?:\|\||\?[?:]|or\b){_GAP}""", FLAGS)
 _ARGUMENT = re.compile(
-    rf"""(?: \( | ["']{_GAP},| ["'\])]{{1,4}}\.(?:type|fill|send_?keys)\( | ["']\ to | \ (?=') ) {_GAP}""", FLAGS
+    rf"""(?: \( | ["']{_GAP},| ["'\])]{{1,4}}\.(?:type|fill|send_?keys)\( | \.set\( | ["']\ to | \ (?=') ) {_GAP}""",
+    FLAGS,
 )
 _TAKES_A_VALUE = re.compile(
     r"""(?: (?:set|put|env|environ\.get|property|default|header|define|of|flags?\.|flags\(\)\.)
@@ -91,6 +98,8 @@ def quoted_values(text: str, label: Label) -> Iterator[Span]:
         yield from _expression(text, position, label, is_constant=True)
     elif (getter := _GETTER.match(text, label.end)) and not _IS_A_CONDITION.search(label.lead):
         yield from _expression(text, getter.end(), label, is_constant=True)
+        if getter["block"] and (result := _LAST_LINE.match(text, getter.end())):
+            yield from _strings(text, result.end(), label)
     elif assigned := _ASSIGNED.match(text, label.end):
         # `if password:` ends a condition, and what follows on the next line is no value.
         if not (assigned["sign"] == ":" and "\n" in assigned[0] and _IS_A_CONDITION.search(label.lead)):
@@ -102,10 +111,15 @@ def quoted_values(text: str, label: Label) -> Iterator[Span]:
         if is_secret(text[start:end].strip(), label, text, start):
             yield from lines_in(text, start, end)
     elif argument := _ARGUMENT.match(text, label.end):
-        is_set = _TAKES_A_VALUE.search(text[max(0, label.start - 200) : label.start]) or " to" in argument[0]
+        is_set = _TAKES_A_VALUE.search(text[max(0, label.start - 200) : label.start]) or argument[0].rstrip().endswith(
+            (" to", ".set(")
+        )
         is_method = argument[0].startswith("(") and label.before.endswith(".")
-        is_command = argument[0].isspace() and not label.lead.strip()  # Gradle's `storePassword 'x'`
+        # Gradle's `storePassword 'x'`, and SQL's `WITH PASSWORD 'x'`
+        is_command = argument[0].isspace() and (not label.lead.strip() or _SQL_ACCOUNT.search(label.lead))
         yield from _strings(text, argument.end(), label, bool(is_set or is_method or is_command))
+        if argument[0].startswith("(") and (is_set or is_method) and label.is_certain:
+            yield from _operands(text, argument.end(), label)
     elif compared := _COMPARED.match(text, label.end):
         yield from _strings(text, compared.end(), label, label.kind == "password")
     elif fallback := _FALLBACK.match(text, label.end) or _DEFAULT_IN_TAG.match(text, label.end):
@@ -131,6 +145,9 @@ def _place_among_values(text: str, label: Label) -> int | None:
 
 
 def _expression(text: str, position: int, label: Label, is_constant: bool) -> Iterator[Span]:
+    if default := _TEMPLATE_DEFAULT.match(text, position):
+        yield from _strings(text, default.end(), label)
+        return
     position = passed_on.end() if (passed_on := _PASSES_ON.match(text, position)) else position
     brackets = _BRACKETS.match(text, position)
     start = brackets.end() if brackets else position
@@ -140,15 +157,25 @@ def _expression(text: str, position: int, label: Label, is_constant: bool) -> It
             yield from _strings(text, start, label, label.is_plural or not is_list, is_list, is_constant)
         return
     if (call := _CALL.match(text, start)) and (first := _STRING.match(text, call.end())):
-        if not _LOOKS_UP.search(call["callee"]):
+        is_key = text.startswith(" to ", first.end())  # in Kotlin's mapOf
+        if not (is_key or LOOKS_UP.search(call["callee"])):
             yield from _strings(text, call.end(), label, bool(_CONVERTS.search(call["callee"])), label.is_plural)
         elif second := _NEXT.match(text, first.end()):
             yield from _strings(text, second.end(), label)
+    if label.is_certain and not text.endswith(("=> ", "-> "), 0, position):
+        yield from _operands(text, position, label)
     if choice := _CHOICE.match(text, start):
         for branch in _BRANCH.finditer(text, *choice.span()):
             yield from _strings(text, branch.end(), label)
     if otherwise := _OTHERWISE.match(text, start):
         yield from _strings(text, otherwise.end(), label, is_list=otherwise[0].rstrip().endswith(" ?"))
+
+
+def _operands(text: str, position: int, label: Label) -> Iterator[Span]:
+    """Code speaks of tokens in many senses, so a word that one is made from is left alone."""
+    is_token = label.word.lower().startswith("token")
+    for start, is_value in operands(text, position, label.is_plural and not is_token):
+        yield from _strings(text, start, label, is_value and not is_token)
 
 
 def _strings(

@@ -22,6 +22,9 @@ _TOKEN = re.compile(
 _NAME = re.compile(r"""[\s>]{0,80}+["']?([\w./:-]{1,100}+)(?=["'<,}]|[ \t]*+(?:\r?$|\#))""", re.ASCII | re.MULTILINE)
 _OPENS_A_LEVEL = re.compile(r"[ \t]*+(?:&[\w-]++[ \t]*+)?(?:\#.*)?\r?$", re.MULTILINE)
 _TEXT_OF_ELEMENT = re.compile(r">(?:[^<>]{1,1024}+|\s*+<!\[CDATA\[[^\n]{1,1024}?\]\]>\s*+)</([\w:.-]++)")
+_IS_TRUE = re.compile(r"""\ *+["']?true""")
+_IS_PASSWORD = re.compile(r"""["']password""")
+_DATA = ("data", "binary_data", "data_json")
 _PAIR_REACH = 1000
 _BRACKET = -1
 
@@ -42,7 +45,7 @@ class _Level:
     unnamed: list[_Key] = field(default_factory=list)
     """Values that came before their name."""
     kind: str = ""
-    """Of a Kubernetes object. A Terraform resource whose type is a label counts as a `Secret`."""
+    """Of a Kubernetes object. A block that its type or a flag marks as sensitive counts as a `Secret`."""
     data: list[_Key] = field(default_factory=list)
     """The keys under `data`, until `kind` says whether this is a Kubernetes Secret."""
     has_data: bool = False
@@ -98,7 +101,7 @@ class _Outline:
 
     def _open(self, token: re.Match[str]) -> None:
         between = self._text[self._last.end : min(token.start(), self._last.end + 80)]
-        level = _Level(self._last.name if re.fullmatch(r"[\s\[]*|\s*[\w.]+", between) else "")
+        level = _Level(self._last.name if re.fullmatch(r"[\s\[]*|\s*[\w.]+|\s*jsonencode\(", between) else "")
         if token[0] == "(" and (first := _NAME.match(self._text, token.end())) and first[0][: -len(first[1])].strip():
             level.paired = _Key(first[1], *first.span(1))  # option("--password", default="...")
         self._levels.append(level)
@@ -133,10 +136,17 @@ class _Outline:
             yield key, label_of("secret")
         elif holds_the_value(key.name) and not paired:
             level.unnamed.append(key)
-        if level.name == "data" and len(self._levels) > 1:
-            self._levels[-2].data.append(key)
-            self._levels[-2].has_data = True
-            yield from self._data_of_secret(self._levels[-2])
+        owner = next((above for above in self._levels[:-4:-1] if above.name not in _DATA), None)
+        if level.name in _DATA and owner:
+            owner.data.append(key)
+            owner.has_data = True
+            yield from self._data_of_secret(owner)
+        elif key.name in ("sensitive", "NoEcho") and _IS_TRUE.match(self._text, value_start):
+            level.kind = "Secret"
+            yield from ((value, label_of("secret")) for value in level.unnamed)
+            level.unnamed = []
+        elif key.name == "type" and _IS_PASSWORD.match(self._text, value_start) and level.name == "input":
+            level.kind = "Secret"
         elif key.name == "kind" and (kind := _NAME.match(self._text, value_start)):
             level.kind, level.has_data = kind[1], bool(level.data)
             yield from self._data_of_secret(level)

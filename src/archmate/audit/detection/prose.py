@@ -52,7 +52,7 @@ def _announces_a_word(found: re.Match[str], label: Label) -> bool:
     if found.re is _ADJACENT:
         return (
             label.word in _DIRECTIVES
-            or label.lead.endswith("ENV ")
+            or label.lead.endswith(("ENV ", "setx ", "configure set "))
             or (label.name.startswith("--") and " -" in label.lead + following)
         )
     ends_clause = not (found["word"].isalpha() and following.startswith(" "))
