@@ -8,7 +8,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
-from archmate.analysis.drawing import to_dot, to_mermaid, to_svg
+from archmate.analysis.drawing import fitted, to_dot, to_mermaid, to_svg
+from archmate.languages.facts import Edge
 from archmate.phrase import Phrase
 
 LAYERS = Diagram(
@@ -99,3 +100,26 @@ def test_labels_are_anchored_in_the_middle_of_their_box():
     middle = pytest.approx((min(across) + max(across)) / 2, abs=0.01)
     anchors = [(label.get("text-anchor"), float(label.get("x"))) for label in box.findall("{*}text")]
     assert anchors == [("middle", middle)] * 2
+
+
+@given(st.dictionaries(st.tuples(*[st.integers(0, 60)] * 2), st.integers(1, 200), min_size=1, max_size=300))
+def test_a_crowd_is_grouped_and_keeps_its_heaviest_arrows(weights):
+    line = Edge("a.py", "b.py", 1)
+    arrows = [Arrow(str(a), str(b), evidence=(line,) * weight) for (a, b), weight in weights.items() if a != b]
+    whole = Diagram("", [Box(str(number), str(number)) for number in range(61)], arrows, meaning="It uses.")
+    shown = fitted(whole)
+    assert len(shown.boxes) == 20 and shown.boxes[-1].label == "42 more"
+    own = sorted((len(arrow.evidence) for arrow in shown.arrows if arrow in arrows), reverse=True)
+    assert own[:9] == sorted((len(arrow.evidence) for arrow in arrows), reverse=True)[:9]
+    assert fitted(shown) == shown
+
+
+@pytest.mark.parametrize("draw", [to_mermaid, to_svg])
+def test_a_diagram_of_code_has_a_legend(draw):
+    assert "It uses." in draw(LAYERS._replace(meaning="It uses."))
+
+
+@pytest.mark.parametrize("kind", ["flow", "classes"])
+def test_mermaid_stays_under_its_limit(kind):
+    boxes = [Box(str(number), "<" * 100, ("{" * 100,) * 12) for number in range(100)]
+    assert 10_000 < len(to_mermaid(Diagram("", boxes, [Arrow("0", "1")], kind))) < 50_000

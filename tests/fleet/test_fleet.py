@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -122,6 +123,16 @@ def test_names_stay_text_in_the_spreadsheet_and_the_page(fleet, make_repo):
     assert (row["team"], row["layer-dependency"]) == ("'=1+1<img>", "1")
     page = fleet(lines, format="html").out
     assert ("<img>" in page, 'href="#repo-0"' in page, 'id="repo-0"' in page) == (False, True, True)
+
+
+def test_the_page_has_plain_names_commits_totals_and_a_glossary(fleet, make_repo, commit):
+    repos = [make_repo(DIRTY, "billing"), make_repo(DIRTY, "orders")]
+    commit(repos[0])
+    page = fleet(list(map(str, repos)), format="html").out
+    rows = [re.sub("<[^>]+>", " ", row).split() for row in page.partition("</table>")[0].split("<tr>")[2:]]
+    assert re.match(r"billing working tree on commit \w{12} of \d{4}-\d\d-\d\d failed", " ".join(rows[0]))
+    assert (rows[1][0], rows[2]) == ("orders", ["Total", "2", "0", "0"])
+    assert "accepted for now" in page
 
 
 def test_a_cluster_gives_the_same_report_even_when_a_worker_is_killed(

@@ -55,11 +55,11 @@ def test_a_misspelt_module_gets_a_suggestion(cli, make_repo):
     assert "Did you mean core?" in outcome.err
 
 
-def test_a_large_map_is_drawn_without_implied_arrows_and_says_so(cli, make_repo):
+def test_a_large_map_keeps_its_heaviest_arrow_though_others_imply_it(cli, make_repo):
     files = {f"m{high}/a.py": "".join(f"import m{low}.a\n" for low in range(high)) for high in range(12)}
-    repo = make_repo(files)
-    assert cli("layers", repo, "--format", "mermaid").out.count("-->") == 11
-    assert "11 of 66 dependencies" in cli("layers", repo).out
+    repo = make_repo(files | {f"m11/more{number}.py": "import m0.a\n" for number in range(4)})
+    assert '-->|"5"|' in cli("layers", repo, "--format", "mermaid").out
+    assert "heaviest 30 of 66 dependencies" in cli("layers", repo).out
 
 
 def test_an_import_of_a_go_package_with_several_roles_is_not_upward(cli, make_repo):

@@ -14,6 +14,8 @@ class Box(NamedTuple):
     """Boxes with the same group are framed together under that title."""
     rank: int | None = None
     """Boxes of one rank stand side by side, with rank 0 on top."""
+    node: str = ""
+    """The id under which the explorer opens it."""
 
 
 class Arrow(NamedTuple):
@@ -32,3 +34,7 @@ class Diagram(NamedTuple):
     boxes: list[Box]
     arrows: list[Arrow]
     kind: Literal["flow", "classes"] = "flow"
+    meaning: str = ""
+    """What an arrow stands for, in a diagram of code."""
+    legend: tuple[str, ...] = ()
+    """Set by `drawing.fitted`."""

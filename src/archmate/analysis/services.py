@@ -50,6 +50,8 @@ STYLE_TITLES: dict[SystemStyle, Phrase] = {
     "services": Phrase("system of several services", "多服务系统"),
     "modular monolith": Phrase("modular monolith", "模块化单体"),
 }
+_MEANING = Phrase("An arrow starts at the side that opens the connection.", "箭头从发起连接的一方出发。")
+_PLATFORM_FRAME = Phrase("Platform (links not drawn)", "平台（未画出连线）")
 _BACKENDS = ("application", "auth")
 _MIN_MODULES = 3
 _MONOLITH_SHARE = 0.9
@@ -169,16 +171,16 @@ def service_diagram(name: str, summary: Summary) -> Diagram:
         for link in summary.links
         if link.from_ not in platform and link.to not in platform
     ]
-    return Diagram(Phrase("Services of {}", "{} 的服务").fill(name), boxes, arrows)
+    return Diagram(Phrase("Services of {}", "{} 的服务").fill(name), boxes, arrows, meaning=_MEANING)
 
 
 def _box(service: ServiceSummary, links: int) -> Box:
     what = KIND_TITLES[service.kind]
     what = Phrase("{}, external", "{}（外部）").fill(what) if service.external else what
     if service.kind not in PLATFORM:
-        return Box(service.name, service.name, (what,))
+        return Box(service.name, service.name, (what,), node=f"service:{service.name}")
     count = Phrase("linked to {}", "与 {} 个服务相连").fill(links)
-    return Box(service.name, service.name, (what, count), Phrase("Platform (links not drawn)", "平台（未画出连线）"))
+    return Box(service.name, service.name, (what, count), _PLATFORM_FRAME, node=f"service:{service.name}")
 
 
 def _label(link: ServiceLink) -> str:

@@ -3,16 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+from archmate.analysis.code_diagrams import IMPORTS, files_box
 from archmate.analysis.coupling import Coupling, module_coupling
-from archmate.analysis.diagram import Arrow, Box, Diagram
+from archmate.analysis.diagram import Arrow, Diagram
 from archmate.analysis.finding import Finding
 from archmate.analysis.report import Report
 from archmate.analysis.rules.facts import Facts
 from archmate.graph.algorithms import dependency_levels
 from archmate.languages.facts import Edge
 from archmate.phrase import Phrase, counted
-
-_MAX_BOXES = 24
 
 
 def coupling_of(facts: Facts) -> Coupling:
@@ -37,7 +36,7 @@ def _findings_between(coupling: Coupling, findings: Iterable[Finding]) -> dict[t
 
 
 def violation_diagram(report: Report) -> Diagram:
-    """A red arrow holds findings, and only they are its evidence. A large map keeps its faulty and largest boxes."""
+    """A red arrow holds findings, and only they are its evidence."""
     coupling = coupling_of(report.facts)
     found = _findings_between(coupling, report.findings)
     arrows = []
@@ -45,11 +44,8 @@ def violation_diagram(report: Report) -> Diagram:
         edges, wrong = coupling.links.get(pair, []), tuple(found.get(pair, ()))
         label = counted(len(wrong), "finding", "个问题") if wrong else str(len(edges))
         arrows.append(Arrow(*pair, label, wrong=bool(wrong), evidence=wrong or tuple(edges)))
-    faulty = {end for arrow in arrows if arrow.wrong for end in arrow[:2]}
-    sizes = {name: len(paths) for name, paths in coupling.groups.items()}
-    shown = sorted(sizes, key=lambda name: (name not in faulty, -sizes[name], name))[:_MAX_BOXES]
-    arrows = [arrow for arrow in arrows if arrow.source in shown and arrow.target in shown]
-    levels = dependency_levels({arrow[:2]: len(arrow.evidence) for arrow in arrows if not arrow.wrong}, shown)
+    levels = dependency_levels({arrow[:2]: len(arrow.evidence) for arrow in arrows if not arrow.wrong}, coupling.groups)
     top = max(levels.values(), default=0)
-    boxes = [Box(name, name, (counted(sizes[name], "file", "个文件"),), rank=top - levels[name]) for name in shown]
-    return Diagram(Phrase("Dependencies and findings", "依赖与问题"), boxes, arrows)
+    largest_first = sorted(coupling.groups.items(), key=lambda group: (-len(group[1]), group[0]))
+    boxes = [files_box(name, paths, top - levels[name]) for name, paths in largest_first]
+    return Diagram(Phrase("Dependencies and findings", "依赖与问题"), boxes, arrows, meaning=IMPORTS)

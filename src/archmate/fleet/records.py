@@ -57,6 +57,10 @@ class RepositoryResult:
     ref: str | None = None
     team: str | None = None
     commit: str | None = None
+    head: str | None = None
+    """For a folder, which is read as it stands: the commit that it has checked out."""
+    date: str | None = None
+    """Of either commit."""
     error: str | None = None
     style: str | None = None
     languages: dict[str, int] = field(default_factory=dict)

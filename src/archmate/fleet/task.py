@@ -17,6 +17,7 @@ from archmate.fleet.records import Counts, FleetFinding, RepositoryResult, Task
 from archmate.graph.codebase import Codebase
 from archmate.phrase import translate
 from archmate.repository.repository import Repository, open_repository
+from archmate.repository.revision import revision_of
 from archmate.spec import Spec
 
 
@@ -24,12 +25,14 @@ def examine(task: Task) -> RepositoryResult | None:
     """None if the repository is as it was at `task.known_state`."""
     repository = open_repository(task.source, task.ref)
     commit = repository.commit
-    state = commit or _state_of_files(repository)
+    revision = revision_of(repository)
+    state = commit or f"{revision.commit} {_state_of_files(repository)}"
     if state == task.known_state:
         return None
     codebase = Codebase(repository, tests=False)
     result = _inventory(codebase)
     result.commit, result.state = commit, state
+    result.head, result.date = None if commit else revision.commit, revision.date
     if task.rules is not None:
         _judge(result, codebase, msgspec.msgpack.decode(task.rules, type=Spec), task)
     _add_libraries(result, codebase)

@@ -17,7 +17,8 @@ _CARDINALITIES = {"one-to-one": "1:1", "one-to-many": "1:n", "many-to-one": "n:1
 _FIELDS_DRAWN = 12
 _MAX_HEIRS_DRAWN = 8
 _FIELDS_DRAWN_IN_A_CROWD = 4
-_CROWD = 30
+_CROWD = 12
+_MEANING = Phrase("An arrow starts at the entity that has the field.", "箭头从持有该字段的实体出发。")
 
 
 class Arguments(RepoArguments):
@@ -77,7 +78,9 @@ def _diagram(title: str, domain: Domain) -> Diagram:
             bases[relation.source].append(common[relation.target])
         else:
             arrows.append(_arrow(relation, files[relation.target]))
-    return Diagram(title, [_box(entity, limit, bases[entity.id]) for entity in domain.entities], arrows, "classes")
+    return Diagram(
+        title, [_box(entity, limit, bases[entity.id]) for entity in domain.entities], arrows, "classes", _MEANING
+    )
 
 
 def _box(entity: Entity, limit: int, bases: list[str]) -> Box:
@@ -85,7 +88,12 @@ def _box(entity: Entity, limit: int, bases: list[str]) -> Box:
     lines = list(map(_signature, own))
     if len(lines) > limit + 1:
         lines[limit:] = [Phrase("and {} more", "另有 {} 个字段").fill(len(lines) - limit)]
-    return Box(entity.id, entity.name, (*map(Phrase("extends {}", "继承 {}").fill, bases), *lines))
+    return Box(
+        entity.id,
+        entity.name,
+        (*map(Phrase("extends {}", "继承 {}").fill, bases), *lines),
+        node=f"entity:{entity.file}#{entity.name}",
+    )
 
 
 def _signature(field: Field) -> str:

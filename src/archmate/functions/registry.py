@@ -207,6 +207,7 @@ _ALL = (
         command="split",
         tool="Gives what ties a module to the rest: what it uses, what uses it, and the tables that it shares.",
     ),
+    Function("export", "export", Phrase("Export the maps as a LikeC4 model", "导出为 LikeC4 模型"), command="export"),
     Function("graph", "graph", Phrase("Build and export the code graph", "构建并导出代码图"), command="graph"),
     Function(
         "dependencies",

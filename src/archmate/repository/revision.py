@@ -31,6 +31,7 @@ def recent_changes(repository: Repository, limit: int) -> tuple[int, Counter[str
     if top is None:
         return 0, Counter()
     prefix = "".join(f"{part}/" for part in repository.root.relative_to(top).parts)
+    # The first commit, or the oldest of a shallow clone, would count as a change to every file.
     options = (f"-{limit}", "--no-merges", "--min-parents=1", "--no-renames", "--name-only", "-z", "--format=%x01")
     commits = _log(repository, *options).split("\x01")[1:]
     paths = (path.lstrip("\n") for commit in commits for path in commit.split("\0"))

@@ -12,23 +12,28 @@ _CROWDED = 150
 """Past this many arrows, Graphviz gets less time to untangle them and draws them straight."""
 
 
-def to_dot(diagram: Diagram, lang: Lang = "en") -> str:
-    return "digraph {\n" + "".join(f"    {line}\n" for line in _statements(diagram, lang)) + "}"
+def to_dot(diagram: Diagram, lang: Lang = "en", sideways: bool | None = None) -> str:
+    statements = _statements(diagram, lang, runs_sideways(diagram) if sideways is None else sideways)
+    return "digraph {\n" + "".join(f"    {line}\n" for line in statements) + "}"
 
 
-def _statements(diagram: Diagram, lang: Lang) -> Iterator[str]:
+def _statements(diagram: Diagram, lang: Lang, sideways: bool) -> Iterator[str]:
     yield f'graph [{_FONT}, fontsize=12, fontcolor="{_MUTED}", pad=0.2, nodesep=0.35, ranksep=0.45, newrank=true]'
     if len(diagram.arrows) > _CROWDED:
         yield "graph [nslimit=1, nslimit1=1, mclimit=0.2, splines=line]"
-    if runs_sideways(diagram):
-        yield "graph [rankdir=LR, nodesep=0.2, pack=20]"
+    if sideways:
+        yield "graph [rankdir=LR, nodesep=0.2, ranksep=0.3]"
+    if diagram.kind == "classes":
+        yield "graph [pack=20]"
+    if diagram.legend:
+        yield f"graph [fontsize=10, label=<<br/>{'<br/>'.join(_text(line, lang) for line in diagram.legend)}>]"
     corners = "filled" if diagram.kind == "classes" else "filled,rounded"
     yield f'node [{_FONT}, fontsize=13, shape=box, style="{corners}", fillcolor="#eef3fb", color="#5b7db1"]'
     yield f'edge [{_FONT}, fontsize=10, color="{_LINE}", fontcolor="{_MUTED}", arrowsize=0.8]'
     for group_number, (group, numbers) in enumerate(groups(diagram).items()):
         if group:
             yield f"subgraph cluster_{group_number} {{"
-            yield f'graph [label=<{_text(group, lang)}>, labeljust=l, style=rounded, color="#cbd2d9"]'
+            yield f'graph [label=<{_text(group, lang)}>, labeljust=l, fontsize=12, style=rounded, color="#cbd2d9"]'
         for number in numbers:
             yield f'n{number} [id="box-{number}", label=<{_label(diagram.boxes[number], diagram, lang)}>]'
         if group:

@@ -1,16 +1,22 @@
 from collections.abc import Iterator
 
 from archmate.analysis.diagram import Diagram
+from archmate.analysis.drawing.fitting import fitted
 from archmate.analysis.drawing.parts import RED, arrow_label, groups, node_names, one_line, runs_sideways
 from archmate.phrase import Lang
 
+_MAX_CHARACTERS = 49_000
+"""Mermaid refuses 50,000, counted in UTF-16."""
 _HARMLESS = frozenset(" .,-")
 _RELATIONS = {"uses": "-->", "inherits": "--|>", "owns": "*--"}
 
 
 def to_mermaid(diagram: Diagram, lang: Lang = "en") -> str:
     write = _classes if diagram.kind == "classes" and diagram.boxes else _flowchart
-    return "\n    ".join(write(diagram, lang))
+    shown = fitted(diagram)
+    while len((text := "\n    ".join(write(shown, lang))).encode("utf-16")) > 2 * _MAX_CHARACTERS and shown.boxes[2:]:
+        shown = fitted(diagram, max(2, 2 * len(shown.boxes) // 3))
+    return text
 
 
 def _flowchart(diagram: Diagram, lang: Lang) -> Iterator[str]:
@@ -31,6 +37,9 @@ def _flowchart(diagram: Diagram, lang: Lang) -> Iterator[str]:
         yield f"{names[arrow.source]} {line}{label} {names[arrow.target]}"
     if wrong := [str(number) for number, arrow in enumerate(diagram.arrows) if arrow.wrong]:
         yield f"linkStyle {','.join(wrong)} stroke:{RED},stroke-width:2px,color:{RED}"
+    if diagram.legend:
+        yield f'legend["{"<br>".join(_text(line, lang) for line in diagram.legend)}"]'
+        yield "style legend fill:none,stroke:none"
 
 
 def _classes(diagram: Diagram, lang: Lang) -> Iterator[str]:
@@ -51,6 +60,8 @@ def _classes(diagram: Diagram, lang: Lang) -> Iterator[str]:
         line = _RELATIONS[arrow.kind].replace("--", ".." if arrow.wrong else "--")
         label = f" : {_text(text, lang)}" if (text := arrow_label(arrow, lang)) else ""
         yield f"{names[arrow.source]} {line} {names[arrow.target]}{label}"
+    if diagram.legend:
+        yield f'note "{"<br>".join(_text(line, lang) for line in diagram.legend)}"'
 
 
 def _text(text: str, lang: Lang) -> str:

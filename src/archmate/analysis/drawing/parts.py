@@ -3,7 +3,7 @@
 from archmate.analysis.diagram import Arrow, Diagram
 from archmate.phrase import Lang, translate
 
-_MANY_CLASSES = 20
+_MANY_CLASSES = 12
 RED = "#c62828"
 _LONGEST_LABEL = 120
 

@@ -6,18 +6,26 @@ from xml.etree import ElementTree
 
 from archmate.analysis.diagram import Diagram
 from archmate.analysis.drawing.dot import to_dot
+from archmate.analysis.drawing.fitting import fitted
 from archmate.analysis.drawing.parts import one_line
 from archmate.phrase import Lang
 
+_PAGE = {"width": 760, "height": 1300}  # points
 _GRAPHVIZ = Lock()  # the library keeps global state
 
 
 def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
-    """An `<svg>` element with no style or script. Box i has the id `<id_prefix>box-i`, arrow i `<id_prefix>arrow-i`."""
+    """An `<svg>` element with no style or script. Box i has the id `<id_prefix>box-i`, arrow i `<id_prefix>arrow-i`.
+
+    The numbers are those of the diagram as `fitted`.
+    """
+    diagram = fitted(diagram)
     with _GRAPHVIZ:
         _load_fonts()
-        drawn = _draw(to_dot(diagram, lang))
-    root = ElementTree.fromstring(drawn)
+        root = ElementTree.fromstring(_draw(to_dot(diagram, lang, sideways=False)))
+        if _overflow(root) > 1:
+            root = min(root, ElementTree.fromstring(_draw(to_dot(diagram, lang, sideways=True))), key=_overflow)
+    nodes = {f"box-{number}": box.node for number, box in enumerate(diagram.boxes) if box.node.isprintable()}
     tooltips = _tooltips(diagram, lang)
     for element in list(root.iter()):
         element.tag = element.tag.rpartition("}")[2]
@@ -26,6 +34,8 @@ def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
             if name in tooltips:
                 title.text = tooltips[name]
                 element.set("id", id_prefix + name)
+                if nodes.get(name):
+                    element.set("data-node", nodes[name])
             else:
                 element.remove(title)
     if diagram.kind != "classes":
@@ -33,6 +43,10 @@ def to_svg(diagram: Diagram, lang: Lang = "en", id_prefix: str = "") -> str:
             _centre_labels(box)
     root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "role": "img", "aria-label": one_line(diagram.title, lang)}
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _overflow(root: ElementTree.Element) -> float:
+    return max(float(root.attrib[side].removesuffix("pt")) / limit for side, limit in _PAGE.items())
 
 
 def _centre_labels(box: ElementTree.Element) -> None:

@@ -42,11 +42,22 @@ class FunctionCommand(NamedTuple):
         output = Output(str(file or ""), bool(force), job)
         result = self.function.run(arguments, job)
         report = render(self.function, result, console.format, console.lang, colour=console.colour and not file)
+        if console.format == "html" or (file and console.format == "markdown"):
+            report = self._with_origin(report, arguments, job, console)
         if file:
             output.save(report.removesuffix("\n") + "\n")
         else:
             console.show(report)
         return exit_code(result)
+
+    @staticmethod
+    def _with_origin(report: str, arguments: Mapping[str, Any], job: Job, console: Console) -> str:
+        """A report that is passed on must say which repositories and commits it is about."""
+        from archmate.ui.render.origin import with_origin
+
+        sources = [arguments["repo"] or ".", *(arguments.get("more") or ())] if "repo" in arguments else []
+        repositories = [job.repository(source, arguments.get("ref"), refresh=False) for source in sources]
+        return with_origin(report, console.format, repositories, console.lang)
 
     @property
     def _saves_report(self) -> bool:

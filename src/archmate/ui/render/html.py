@@ -8,7 +8,7 @@ from html import escape
 from importlib.resources import files
 
 from archmate.analysis.diagram import Diagram
-from archmate.analysis.drawing import to_svg
+from archmate.analysis.drawing import fitted, to_svg
 from archmate.phrase import Lang, Phrase, translate
 from archmate.ui.blocks import (
     Block,
@@ -52,6 +52,12 @@ def page(body: str, title: str, lang: Lang, more_style: str = "", script: str = 
     )
 
 
+def headed(rendered: str, subject: str, header: str, lang: Lang) -> str:
+    """A page from `render`, with a subject in its title and some HTML on top."""
+    titled = rendered.replace("<title>", f"<title>{escape(translate(subject, lang))} · ", 1)
+    return titled.replace('<main class="report page">', f'<main class="report page"><header>{header}</header>', 1)
+
+
 def stylesheet() -> str:
     return files(__package__).joinpath("report.css").read_text(encoding="utf-8")
 
@@ -86,7 +92,8 @@ def _block(block: Block, lang: Lang, id_prefix: str, evidence: int) -> str:
             return f'<pre data-language="{escape(language)}"><code>{escape(translate(text, lang))}</code></pre>'
         case Prose(text):
             return f'<div class="prose">{prose(text)}</div>'
-        case Figure(diagram):
+        case Figure(whole):
+            diagram = fitted(whole)
             drawing = f'<div class="drawing">{to_svg(diagram, lang, id_prefix)}</div>'
             return f"<figure>{drawing}{_evidence(diagram, lang, id_prefix, evidence)}</figure>"
 

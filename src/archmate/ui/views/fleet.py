@@ -10,6 +10,7 @@ from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Span, Styled, Table
 from archmate.ui.views.check import finding_blocks
+from archmate.ui.views.fleet_page import GLOSSARY, examined_at, plain_names, severity_cells
 
 _STATUS = {
     "passed": Styled(Phrase("passed", "通过"), "good"),
@@ -17,6 +18,8 @@ _STATUS = {
     "error": Styled(Phrase("error", "出错"), "warning"),
 }
 _REPOSITORY = Phrase("Repository", "仓库")
+_FINDINGS = Phrase("Findings", "问题")
+_WORDS = Phrase("What the words mean", "术语说明")
 _LIBRARIES = Phrase("Libraries", "依赖库")
 _FINDINGS_IN_A_PAGE = 500
 _STYLE = """
@@ -25,6 +28,8 @@ section { display: none; margin-top: 2rem; padding: 1rem 1.2rem; background: var
 section:target { display: block; min-height: 90vh; }
 details { margin-top: 1.4rem; }
 summary { font-weight: 600; }
+.page > .table td:first-child { min-width: 11rem; }
+.page > .table .note { font-size: 0.8em; }
 """
 
 
@@ -62,21 +67,21 @@ def _cells(result: RepositoryResult, checked: bool) -> dict[str, Line]:
     coverage = result.coverage
     unread = [Phrase("{} (not read)", "{}（未读取）").fill(name) for name in result.other_languages]
     return {
-        _REPOSITORY: _name(result),
+        _REPOSITORY: _name(result, result.repo),
         Phrase("Team", "团队"): result.team or "",
         Phrase("Status", "状态"): _STATUS[result.status] if checked or result.error else "",
         Phrase("Change", "变化"): _change(result),
         Phrase("Style", "风格"): result.style or "",
         Phrase("Languages", "语言"): listed([*(LANGUAGES[name].title for name in result.languages), *unread]),
-        Phrase("Findings", "问题"): listed(f"{rule} {count:,}" for rule, count in _by_rule(result).most_common()),
+        _FINDINGS: listed(f"{rule} {count:,}" for rule, count in _by_rule(result).most_common()),
         Phrase("Baselined", "基线内"): f"{coverage.baselined:,}" if checked and result.style else "",
         Phrase("Suppressed", "已豁免"): f"{coverage.suppressed:,}" if checked and result.style else "",
         Phrase("Coverage", "覆盖范围"): _coverage(result),
     }
 
 
-def _name(result: RepositoryResult) -> str:
-    return f"{result.repo} @ {result.ref}" if result.ref else result.repo
+def _name(result: RepositoryResult, name: str) -> str:
+    return f"{name} @ {result.ref}" if result.ref else name
 
 
 def _by_rule(result: RepositoryResult) -> Counter[str]:
@@ -109,9 +114,9 @@ def _coverage(result: RepositoryResult) -> str:
     return listed((wording.fill(number) for number, wording in parts if number), zh="，")
 
 
-def _report(result: RepositoryResult) -> list[Block]:
+def _report(result: RepositoryResult, name: str) -> list[Block]:
     facts = [[Styled(title, "dim"), cell] for title, cell in _cells(result, True).items() if cell]
-    blocks: list[Block] = [Heading(_name(result), 1), Table((), facts[1:])]
+    blocks: list[Block] = [Heading(name, 1), Paragraph(Styled(examined_at(result), "dim")), Table((), facts)]
     blocks += [Paragraph(Styled(result.error, "error"))] if result.error else []
     shown = result.findings[:_FINDINGS_IN_A_PAGE]
     for rules, title in (("company", None), ("repository", Phrase("Its own rules", "仓库自己的规则"))):
@@ -125,9 +130,13 @@ def _report(result: RepositoryResult) -> list[Block]:
     return blocks
 
 
-def _library_table(libraries: list[LibraryUse]) -> Table:
+def _library_table(libraries: list[LibraryUse], names: dict[str, str]) -> Table:
     rows: list[list[Line]] = [
-        [use.name if first == 0 else "", version or Phrase("not stated", "未声明"), listed(repos)]
+        [
+            use.name if first == 0 else "",
+            version or Phrase("not stated", "未声明"),
+            listed(map(names.__getitem__, repos)),
+        ]
         for use in libraries
         for first, (version, repos) in enumerate(use.versions.items())
     ]
@@ -137,21 +146,44 @@ def _library_table(libraries: list[LibraryUse]) -> Table:
 def _html(board: Scoreboard, lang: Lang) -> str:
     from archmate.ui.render.html import fragment, inline, page, table
 
-    header, rows, _ = _table(board)
-    cells = [[inline(cell, lang) for cell in row] for row in rows]
-    linked = [[f'<a href="#repo-{index}">{name}</a>', *rest] for index, (name, *rest) in enumerate(cells)]
-    libraries = fragment([_library_table(board.libraries)], lang)
+    names = plain_names(board.repos)
+    titles = [_name(repo, names[repo.repo]) for repo in board.repos]
+    cells = [_page_cells(repo, board.spec is not None) for repo in board.repos]
+    header = [title for title in cells[0] if any(row[title] for row in cells)]
+    rows = [
+        [
+            f'<a href="#repo-{at}">{inline(titles[at], lang)}</a>'
+            f'<div class="note">{inline(examined_at(repo), lang)}</div>',
+            *(inline(cells[at][title], lang) for title in header[1:]),
+        ]
+        for at, repo in enumerate(board.repos)
+    ]
+    if board.spec is not None:
+        totals: dict[str, Line] = {_REPOSITORY: Styled(Phrase("Total", "合计"), "strong")}
+        totals |= severity_cells(board.repos)
+        rows.append([inline(totals.get(title, ""), lang) for title in header])
+    libraries = fragment([_library_table(board.libraries, names)], lang)
+    glossary = fragment([Table((), [[Styled(word, "strong"), meaning] for word, meaning in GLOSSARY.items()])], lang)
     back = f'<p><a href="#">{inline(Phrase("Back to the scoreboard", "返回总览"), lang)}</a></p>'
     body = [
         fragment(_summary(board), lang),
-        table([inline(title, lang) for title in header], linked),
+        table([inline(title, lang) for title in header], rows),
+        f"<details open><summary>{inline(_WORDS, lang)}</summary>{glossary}</details>",
         f"<details><summary>{inline(_LIBRARIES, lang)} ({len(board.libraries):,})</summary>{libraries}</details>",
         *(
-            f'<section id="repo-{at}">{back}{fragment(_report(repo), lang)}</section>'
+            f'<section id="repo-{at}">{back}{fragment(_report(repo, titles[at]), lang)}</section>'
             for at, repo in enumerate(board.repos)
         ),
     ]
     return page("\n".join(body), Phrase("Archmate scoreboard", "Archmate 总览"), lang, _STYLE)
+
+
+def _page_cells(result: RepositoryResult, checked: bool) -> dict[str, Line]:
+    """Findings are counted by severity. The repository's own report has them by rule."""
+    cells: dict[str, Line] = {}
+    for title, cell in _cells(result, checked).items():
+        cells |= {title: cell} if title != _FINDINGS else severity_cells([result]) if checked else {}
+    return cells
 
 
 def _csv(board: Scoreboard, lang: Lang) -> str:

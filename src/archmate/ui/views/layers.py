@@ -19,8 +19,8 @@ _COLUMNS = (
     Phrase("Instability", "不稳定度"),
 )
 _SIMPLIFIED = Phrase(
-    "The diagram shows {} of {} modules and {} of {} dependencies. To look inside one, name it as the module.",
-    "图中显示了 {1} 个模块中的 {0} 个、{3} 组依赖中的 {2} 组。指定一个模块即可查看其内部。",
+    "The diagram shows the heaviest {} of {} dependencies. To look inside a module, name it.",
+    "图中显示了 {1} 组依赖中最重的 {0} 组。指定一个模块即可查看其内部。",
 )
 _MAX_MEMBERS = 8
 
@@ -77,9 +77,9 @@ def _module_uses(result: Layering) -> list[Block]:
     if not diagram.arrows:
         return []
     blocks: list[Block] = [Heading(Phrase("Dependencies between modules", "模块间依赖")), Figure(diagram)]
-    if len(diagram.arrows) < links:
-        note = _SIMPLIFIED.fill(len(diagram.boxes), len(result.modules), len(diagram.arrows), links)
-        blocks.append(Paragraph(Styled(note, "dim")))
+    names = {module.name for module in result.modules}
+    if (drawn := sum(names.issuperset(arrow[:2]) for arrow in diagram.arrows)) < links:
+        blocks.append(Paragraph(Styled(_SIMPLIFIED.fill(drawn, links), "dim")))
     return blocks
 
 

@@ -30,7 +30,7 @@ export function breakable(text) {
 
 export function download(name, text) {
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  h("a", { href, download: name.replace(/[^\p{L}\p{N}.]+/gu, "-") }).click();
+  h("a", { href, download: name.replace(/[^\p{L}\p{N}.]+/gu, "-").replace(/^[-.]+/, "") }).click();
   URL.revokeObjectURL(href);
 }
 

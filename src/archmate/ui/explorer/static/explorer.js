@@ -93,6 +93,7 @@ export class Explorer {
       const found = state.at ? model.find(state.at) : ROOT;
       this.node = Math.max(found, ROOT);
       this.#via = state.via ? model.find(state.via) : -1;
+      this.others = (state.also?.split("\n") ?? []).map((key) => model.find(key)).filter((other) => other >= 0);
       const views = this.#views();
       this.view = views.includes(state.view) ? state.view : this.#firstView(views);
       this.#draw(views, found < 0 && say("gone", state.at), isSamePicture);
@@ -141,7 +142,7 @@ export class Explorer {
   #draw(views, warning, isSamePicture) {
     const { model, node, state, view } = this;
     const { crumbs, bar, canvas, footer, panel } = this.parts;
-    const scene = SCENES[view]?.(model, node);
+    const scene = SCENES[view]?.(model, node, ...this.others);
     const overlays = MAPS.includes(view) ? OVERLAYS : view === "neighbours" ? ["findings", "hotspots"] : [];
     this.overlay = overlays.includes(state.overlay) ? state.overlay : "";
     overlay(model, scene, this.overlay);
@@ -150,7 +151,7 @@ export class Explorer {
     const choice = (label, changes, isCurrent) => h("a", { ...this.link({ ...plain, ...changes }), "aria-current": isCurrent && "true" }, say(label));
     fill(
       bar,
-      h("nav.x-tabs", { "aria-label": say("views") }, views.map((name) => choice(name === "inside" && node === ROOT ? "code" : `${name}View`, { view: name, all: "", as: "" }, name === view))),
+      h("nav.x-tabs", { "aria-label": say("views") }, views.map((name) => choice(name === "inside" && node === ROOT ? "code" : `${name}View`, { view: name, all: "", as: "", also: "" }, name === view))),
       overlays.length > 0 && h("nav.x-switch", { "aria-label": say("overlays") }, overlays.map((name) => choice(name, { overlay: name === this.overlay ? "" : name }, name === this.overlay))),
       scene && !scene.isFlow && h("nav.x-switch", { "aria-label": say("form") }, choice("diagram", { as: "" }, !state.as), choice("matrix", { as: "matrix" }, !!state.as)),
     );
@@ -179,7 +180,7 @@ export class Explorer {
     const lineage = model.lineage(node).filter((outer) => outer !== ROOT);
     const members = this.#via > 0 ? model.extent(this.#via) : [];
     const within = lineage.filter((outer) => members.some((member) => model.holds(member, outer)));
-    const trail = [ROOT, ...(within.length ? [this.#via, ...within] : lineage)];
+    const trail = [ROOT, ...(within.length ? [this.#via, ...within.slice(members.length === 2 && within.length > 1 ? 1 : 0)] : lineage)];
     const viewOf = (outer) => (this.view === "entities" || model.kind[node] === "entity" ? (model.isFolder(outer) ? "entities" : "") : "");
     return trail.map((outer) => h("a", { ...this.link(this.opening(outer, viewOf(outer))), "aria-current": outer === node && "page" }, model.name[outer]));
   }

@@ -9,9 +9,10 @@ const MAX_FUNCTIONS = 16;
 const MAX_LINES = 3;
 const adjacencies = new WeakMap();
 
-export function trace(model, node) {
+/** `subjects` are one node, or all that a change touches. */
+export function trace(model, ...subjects) {
   const { node: nodeOf, starts, edge: edgeOf, target } = model.flows;
-  const owners = model.owners([model.extent(node)]);
+  const owners = model.owners([subjects.flatMap((subject) => model.extent(subject))]);
   const first = nodeOf.slice(0, starts).flatMap((own, state) => (owners[own] === 0 ? state : []));
   const walk = search(model, first, false);
   const effects = new Map();
@@ -26,12 +27,12 @@ export function trace(model, node) {
   const by = (kind) => [...effects].filter(([, step]) => model.edgeKind(edgeOf[step]) === kind).map(([reached]) => reached);
   const sections = [["tablesWritten", by("writes")], ["tablesRead", by("reads")], ["topics", by("publishes")], ["requestsMade", by("requests")]];
   const gaps = model.gaps.filter(([owner]) => walk.nodes.has(owner));
-  return { ...pathsScene(model, node, ends.map((step) => walk.path(step)), effects), sections, gaps, note: !effects.size && say("noEffects") };
+  return { ...pathsScene(model, subjects, ends.map((step) => walk.path(step)), effects), sections, gaps, note: !effects.size && say("noEffects") };
 }
 
-export function impact(model, node) {
+export function impact(model, ...subjects) {
   const { node: nodeOf, source, target, edge: edgeOf } = model.flows;
-  const owners = model.owners([model.extent(node)]);
+  const owners = model.owners([subjects.flatMap((subject) => model.extent(subject))]);
   // Code that only names a type is affected too, though it runs none of it.
   const namers = new Map();
   model.edges.target.forEach((used, edge) => {
@@ -51,11 +52,11 @@ export function impact(model, node) {
     return namers.has(last) ? [...path, { from: last, to: model.edges.target[namers.get(last)], edge: namers.get(last) }] : path;
   });
   const files = [...new Set(affected.map((other) => model.enclosing(other, "file")))].filter((other) => model.kind[other] === "file");
-  const inServices = model.all("service").filter((service) => model.extent(service).some((member) => [node, ...files].some((file) => model.holds(member, file))));
+  const inServices = model.all("service").filter((service) => model.extent(service).some((member) => [...subjects, ...files].some((file) => model.holds(member, file))));
   const sections = [["endpoints", of("endpoint")], ["jobs", of("job")], ["services", inServices], ["tests", of("test")], ["files", files]];
   const names = new Set([...walk.nodes].map((reached) => model.name[reached]));
-  const gaps = model.gaps.filter(([, kind, , , name]) => names.has(name) || (kind === "query" && model.kind[node] === "table"));
-  return { ...pathsScene(model, node, paths, new Set(entries)), isBackwards: true, sections, gaps, note: !entries.length && say("noEntries") };
+  const gaps = model.gaps.filter(([, kind, , , name]) => names.has(name) || (kind === "query" && model.kind[subjects[0]] === "table"));
+  return { ...pathsScene(model, subjects, paths, new Set(entries)), isBackwards: true, sections, gaps, note: !entries.length && say("noEntries") };
 }
 
 /** Breadth first, with guessed steps last. `tree` has the step by which each state was first reached. */
@@ -101,7 +102,7 @@ function adjacency(model, ends) {
 }
 
 /** Where there are many functions, each class or file is one box. A call through an interface goes straight on. */
-function pathsScene(model, node, paths, results) {
+function pathsScene(model, subjects, paths, results) {
   const hops = paths.flatMap((path) =>
     path.reduce((kept, hop) => {
       if (model.edgeKind(hop.edge) !== "overrides" || !kept.length) return [...kept, hop];
@@ -113,19 +114,21 @@ function pathsScene(model, node, paths, results) {
   const hasManyEntries = [...reached].filter((other) => model.kind[other] === "endpoint").length > MAX_FUNCTIONS / 2;
   const handlers = new Map(hops.filter(({ from }) => model.kind[from] === "endpoint").map(({ from, to, edge }) => [from, model.edgeKind(edge) === "handles" ? to : from]));
   const holderOf = (other) => {
-    if (model.holds(node, other) && (isCrowded || other === node)) return node;
+    if (subjects.includes(other)) return other;
+    const subject = subjects.find((subject) => model.holds(subject, other));
+    if (isCrowded && subject !== undefined) return subject;
     if (hasManyEntries && handlers.has(other)) return model.enclosing(handlers.get(other), "type", "file");
     return isCrowded && model.kind[other] === "function" ? model.enclosing(other, "type", "file") : other;
   };
   const boxes = new Map();
-  for (const [holder, held] of Map.groupBy([node, ...reached], holderOf)) {
-    const box = boxOf(model, holder, { isCentre: holder === node, isResult: held.some((other) => results.has(other)) });
+  for (const [holder, held] of Map.groupBy([...subjects, ...reached], holderOf)) {
+    const box = boxOf(model, holder, { isCentre: subjects.includes(holder), isResult: held.some((other) => results.has(other)) });
     const names = (kind) => [...new Set(held.filter((other) => other !== holder && model.kind[other] === kind).map((other) => model.name[other]))];
     const [functions, endpoints] = [names("function"), names("endpoint")];
     if (endpoints.length) Object.assign(box, { look: "endpoint", lines: [endpoints.length > 1 ? count("endpoint", endpoints.length) : endpoints[0]] });
     else if (functions.length) box.lines = functions.length > MAX_LINES ? [...functions.slice(0, MAX_LINES - 1), say("andMore", functions.length - MAX_LINES + 1)] : functions;
     else if (model.kind[holder] === "function") box.lines = [model.name[model.parent[holder]]];
-    if (holder === node && reached.size && !held.some((other) => reached.has(other))) continue;
+    if (box.isCentre && reached.size && !held.some((other) => reached.has(other))) continue;
     for (const other of held) boxes.set(other, box);
   }
   const [arrows, seen] = [new Arrows(), new Set()];

@@ -34,8 +34,8 @@ function nearestResults(boxes, arrows, isBackwards) {
 /** `skip` boxes have been seen in the view that this one was opened from. */
 export function grouped(scene, maxBoxes, skip, allArrows) {
   const order = ranked(scene);
-  const centres = order.filter((box) => box.isCentre);
-  const others = order.filter((box) => !box.isCentre);
+  const centres = order.filter((box) => box.isCentre).slice(0, maxBoxes / 3);
+  const others = order.slice(centres.length);
   const room = others.length - skip > maxBoxes ? maxBoxes - 1 : maxBoxes;
   const stand = new Map([...centres, ...others.slice(skip, skip + room)].map((box) => [box, box]));
   const group = (members, label, rest) => {

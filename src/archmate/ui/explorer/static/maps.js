@@ -14,7 +14,8 @@ const REMOTE = new Set(["requests", "publishes", "consumes"]);
 
 export function inside(model, node) {
   const parts = opened(model, node, (part) => model.total("file", part));
-  const boxes = parts.map((part) => boxOf(model, part, { lines: [located(model, part, node)] }));
+  const [[home]] = [...Map.groupBy(parts, (part) => model.parent[part])].sort((a, b) => b[1].length - a[1].length).concat([[node]]);
+  const boxes = parts.map((part) => boxOf(model, part, { lines: [located(model, part, model.kind[node] === "layer" ? node : home)] }));
   tellApart(model, boxes);
   return { boxes, arrows: dependencies(model, boxes), hasCycles: true, unit: parts.some((part) => model.isFolder(part)) ? "imports" : "uses" };
 }
@@ -36,7 +37,7 @@ export function layers(model) {
 }
 
 /** A node's parts. One that has no siblings, or holds much of a sparse view, gives way to its own. */
-export function opened(model, node, weigh) {
+function opened(model, node, weigh) {
   const partsOf = (outer) => model.parts(outer).filter((part) => !model.isFolder(part) || weigh(part));
   let parts = partsOf(node);
   while (parts.length === 1 && partsOf(parts[0]).length) parts = partsOf(parts[0]);
@@ -53,8 +54,8 @@ export function opened(model, node, weigh) {
   return parts;
 }
 
-/** Its size, after its folder unless that is the one in view. */
-export function located(model, part, node, size = summary(model, part)) {
+/** Its size, after its folder unless that is the one which most of the view is in. */
+function located(model, part, node, size = summary(model, part)) {
   const parent = model.parent[part];
   const isNested = parent !== node && parent > ROOT && model.isFolder(parent) && model.kind[part] !== "files";
   const isNamesake = model.kind[node] === "layer";

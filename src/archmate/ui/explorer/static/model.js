@@ -34,8 +34,8 @@ export class Model {
   /** A package that the tree has shortened away is found as the folder or module that holds its files. */
   find(key) {
     const path = key.slice(key.indexOf(":") + 1);
-    const ending = key.slice(-1);
-    const exact = this.id.findIndex((id, node) => (id.endsWith(ending) || id.endsWith("\0")) && this.key(node) === key);
+    this.byKey ??= new Map(this.id.map((_, node) => [this.key(node), node]));
+    const exact = this.byKey.get(key) ?? -1;
     if (exact >= 0 || !/^(package|module|files):/.test(key)) return exact;
     const files = this.all("file").filter((node) => path === "." || this.file(node).startsWith(`${path}/`));
     return files.length ? this.common(this.parent[files[0]], files.at(-1)) : -1;

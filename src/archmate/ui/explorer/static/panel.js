@@ -46,6 +46,7 @@ export function subjectPanel(explorer, scene) {
   return [
     h("h2", breakable(model.title(node))),
     facts(explorer),
+    nodes("togetherWith", explorer.others),
     scene?.note && h("p", scene.note),
     overlay === "findings" && findingsSection(explorer, model.findings.filter(({ source }) => isInside(source))),
     overlay === "cycles" && arrowsSection(explorer, "toCut", scene.arrows.filter((arrow) => arrow.isWrong)),

@@ -143,6 +143,7 @@ const WORDS = {
   linksUnit: ["the places that show a link", "体现连接的位置数"],
   relationsUnit: ["relations", "关系数"],
 
+  togetherWith: ["Together with", "同时包括"],
   contents: ["Contents", "内容"],
   dependencies: ["Dependencies", "依赖"],
   usedBy: ["Used by", "被谁使用"],

@@ -5,6 +5,7 @@ import { Composer } from "./composer.js";
 import { complain, openDialog } from "./dialog.js";
 import { button, fill, h, icon, iconButton } from "./dom.js";
 import { openEditor } from "./editor.js";
+import { openExplorer } from "./explore.js";
 import { toggleSidebar } from "./sidebar.js";
 import { Stream } from "./stream.js";
 import { Turn } from "./turn.js";
@@ -190,6 +191,7 @@ export class Chat {
         icon("folder"),
         h("span", name),
       ),
+      button(".quiet", () => openExplorer(this.where), icon("map"), say("explore")),
       button(".quiet", () => openEditor(this.where), icon("rules"), say("rules")),
     );
   }

@@ -8,7 +8,8 @@ const MAX_ZOOM = 40;
 const MIN_ZOOM = 0.5;
 const DRAG_FROM_PX = 4;
 const KEY_MOVE_PX = 60;
-const NATURAL_SCALE = 1.4;
+const NATURAL_SCALE = 1.2;
+const READABLE_SCALE = 1.05;
 
 export function explorable(figure) {
   const frame = figure.querySelector(".drawing");
@@ -43,6 +44,18 @@ class Camera {
     svg.style.aspectRatio = `${width} / ${height}`;
     svg.style.setProperty("--natural-height", `${height * NATURAL_SCALE}px`);
     this.fit();
+    const shown = new ResizeObserver(() => svg.clientWidth && (shown.disconnect(), this.#makeReadable()));
+    shown.observe(svg);
+  }
+
+  /** A drawing that is too wide to be read whole starts at its top left. */
+  #makeReadable() {
+    const { x, y, height } = this.whole;
+    const width = this.svg.clientWidth / READABLE_SCALE;
+    if (width >= this.whole.width) return;
+    const shownHeight = Math.min(height, (0.8 * innerHeight) / READABLE_SCALE);
+    this.svg.style.aspectRatio = `${width} / ${shownHeight}`;
+    this.#look({ x, y, width, height: shownHeight });
   }
 
   fit() {

@@ -12,6 +12,7 @@ const ICONS = {
   download: "M12 4v11M7 10l5 5 5-5M5 20h14",
   bin: "M5 7h14M10 4h4M7 7l1 13h8l1-13",
   rules: "M9 7l-5 5 5 5M15 7l5 5-5 5",
+  map: "M9 3h6v5H9zM3 16h6v5H3zM15 16h6v5h-6zM12 8v4M6 16v-4h12v4",
   theme: "M20 14A8 8 0 1 1 10 4a7 7 0 0 0 10 10z",
 };
 

@@ -3,18 +3,20 @@
 import { address } from "./api.js";
 import { button, h } from "./dom.js";
 import { openEditor } from "./editor.js";
+import { openExplorer } from "./explore.js";
 import { reportElement } from "./report.js";
 import { say } from "./words.js";
 
 export function outcomeElement(outcome, path, fallback) {
   const json = h("a.button.quiet", { href: address(`${path}/json`), download: "archmate-result.json" }, "JSON");
   const edit = outcome.dsl && button("", () => openEditor(outcome.where ?? fallback, outcome.dsl), say("edit"));
+  const picture = outcome.picture && button("", () => openExplorer(outcome.where, outcome.picture), say("picture"));
   return h(
     "div.outcome",
     { "data-kind": outcome.kind },
     reportElement(outcome),
     outcome.sent.map(sentElement),
-    outcome.kind === "result" && h("div.tools", edit, json),
+    outcome.kind === "result" && h("div.tools", picture, edit, json),
   );
 }
 

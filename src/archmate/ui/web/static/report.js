@@ -2,6 +2,7 @@
 
 import { explorable } from "./diagram.js";
 import { button, h, parsed, pressable } from "./dom.js";
+import { openableBoxes } from "./explore.js";
 import { filterFindings } from "./findings.js";
 import { filterTables, Rows } from "./rows.js";
 import { openSource } from "./source.js";
@@ -15,6 +16,7 @@ export function reportElement({ html, where, has_findings }) {
   const report = h("div.report", parsed(html));
   if (where) {
     report.querySelectorAll(".place").forEach(pressable);
+    for (const figure of report.querySelectorAll("figure")) openableBoxes(figure, where);
     report.addEventListener("click", ({ target }) => {
       const place = target.closest(".place")?.dataset;
       if (place) openSource(where, place.file, Number(place.line));
