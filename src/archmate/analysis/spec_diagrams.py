@@ -35,7 +35,7 @@ def side_by_side(diagrams: list[Diagram]) -> Diagram:
     if len(diagrams) == 1:
         return diagrams[0]
     boxes, arrows = [], []
-    for number, (title, own_boxes, own_arrows, _) in enumerate(diagrams):
+    for number, (title, own_boxes, own_arrows, *_) in enumerate(diagrams):
         boxes += [box._replace(id=f"{number} {box.id}", group=title, rank=None) for box in own_boxes]
         arrows += [
             arrow._replace(source=f"{number} {arrow.source}", target=f"{number} {arrow.target}") for arrow in own_arrows

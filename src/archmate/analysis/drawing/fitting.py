@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
+from archmate.languages.facts import Edge
 from archmate.phrase import Phrase
 
 MAX_BOXES = 20
@@ -45,7 +46,7 @@ def fitted(diagram: Diagram, max_boxes: int | None = None) -> Diagram:
 
 
 def _to_the_rest(arrows: list[Arrow], shown: set[str]) -> list[Arrow]:
-    joined = defaultdict(list)
+    joined: dict[tuple[str, str], list[Edge]] = defaultdict(list)
     for arrow in arrows:
         source, target = (end if end in shown else _REST for end in arrow[:2])
         if (source == _REST) != (target == _REST):
