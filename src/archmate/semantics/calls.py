@@ -126,7 +126,7 @@ class CallResolver(Scope, ABC):
         if receiver is None or type(receiver.head) is Module or _is_library_name(receiver):
             whole = dotted(node)  # a qualified name, or one through packages that have no file
             if whole and whole.partition(".")[0] not in self.locals and "this" not in whole.split("."):
-                meaning = self.names.lookup(self.module, whole)
+                meaning = self.names.in_scope(self.module, whole)
                 if isinstance(meaning, str) and not _is_library_name(receiver):
                     return class_of(Type(meaning.rpartition(".")[0])), []
                 if isinstance(meaning, list) and (meaning[0].module.path or _is_library_name(receiver)):

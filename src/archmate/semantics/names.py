@@ -61,6 +61,14 @@ class Names:
         declared = self.library(module).members.get(name)
         return Type(declared[0] if declared else name, arguments)
 
+    def in_scope(self, module: Module, name: str) -> Meaning:
+        """The same as `lookup`, for a name in the file's own code. Most need no resolver."""
+        first, *rest = name.split(".")
+        if not module.traits.dynamic or module.may_import(first):
+            return self.lookup(module, name)
+        own = module.members.get(first)
+        return _descend(own, rest) if own else self._in_library(module, name, None)
+
     def resolve(self, written: str, scope: Symbol) -> Type | None:
         """A type as it is written in that declaration."""
         if not written:
@@ -135,7 +143,7 @@ class Names:
             if nested := _type_among(_descend(enclosing.members.get(first), rest)):
                 return nested
             enclosing = enclosing.owner
-        meaning = self.lookup(scope.module, name)
+        meaning = self.in_scope(scope.module, name)
         return _type_among(meaning) or (meaning if isinstance(meaning, str) else name)
 
     def _receiver_parameter(self, function: Symbol, name: str) -> TypeParameter | None:
@@ -169,6 +177,9 @@ class Names:
             return meaning
         if own and not meaning:
             return _descend(own, rest)
+        return self._in_library(module, name, meaning)
+
+    def _in_library(self, module: Module, name: str, meaning: str | None) -> Meaning:
         last = (meaning or name).rpartition(".")[2]
         if module.traits.package_scope:  # whose libraries' names mean nothing without their package
             last = name.replace(".", "_")

@@ -226,7 +226,7 @@ class Scope:
             is_namespace = isinstance(receiver.head, TypeSymbol) and receiver.head.node.kind == "object"
             if (is_implicit or is_namespace) and (found := self.members.find(receiver, name)):
                 return receiver, found
-        meaning = self.names.lookup(self.module, name)
+        meaning = self.names.in_scope(self.module, name)
         if is_implicit and not isinstance(meaning, list):
             return None, self.members.imported_by_wildcard(self.module, name) or meaning
         return None, meaning

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from archmate.languages.facts import SourceFile
+from archmate.languages.imports import local_name
 from archmate.languages.traits import Traits
 from archmate.syntax import nodes
 from archmate.syntax.type_refs import parse_type
@@ -70,13 +71,14 @@ class TypeSymbol(Symbol):
 class Module(Symbol):
     """A file. That of a language's library has an empty path."""
 
-    __slots__ = ("_at", "declared", "file", "is_alternative", "methods", "path", "traits")
+    __slots__ = ("_at", "_imported", "declared", "file", "is_alternative", "methods", "path", "traits")
 
     def __init__(self, file: SourceFile, outline: nodes.Declarations, traits: Traits) -> None:
         self.file, self.path, self.traits = file, file.path, traits
         self.id, self.name, self.qualified = f"file:{file.path}", file.path.rpartition("/")[2], ""
         self.module, self.owner, self.members, self.parameters = self, None, {}, {}
         self.is_alternative = outline.is_alternative
+        self._imported: set[str] | None = None
         self.declared: list[TypeSymbol | FunctionSymbol] = []
         """Every type and function, nested ones too."""
         self.methods: dict[str, list[FunctionSymbol]] = {}
@@ -90,6 +92,12 @@ class Module(Symbol):
     @property
     def types(self) -> list[TypeSymbol]:
         return [symbol for symbol in self.declared if isinstance(symbol, TypeSymbol)]
+
+    def may_import(self, name: str) -> bool:
+        """Whether an import can have bound the name, in a language where nothing else brings one in."""
+        if self._imported is None:
+            self._imported = {name for entry in self.file.imports for name in (local_name(entry), entry.name)}
+        return name in self._imported or "*" in self._imported
 
     def symbol_of(self, node: nodes.Type | nodes.Function) -> TypeSymbol | FunctionSymbol | None:
         """For a node of this file's outline or of its whole tree."""

@@ -32,6 +32,10 @@ class Usages(Evaluator):
         """Why the code of a declaration could not be followed."""
         self._walk(self.module, self.tree)
 
+    @cached_property
+    def text(self) -> str:
+        return self.program.sources.repository.read(self.module.path) or ""
+
     def note_call(self, site: CallSite) -> None:
         if self.is_quiet:
             return

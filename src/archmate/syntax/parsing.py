@@ -27,7 +27,7 @@ def parse(grammar: Language, text: str) -> Node:
 
 
 def text_of(node: Node | None) -> str:
-    return text.decode(errors="replace") if node and (text := node.text) else ""
+    return text.decode("utf-8", "replace") if node is not None and (text := node.text) else ""
 
 
 def line_of(node: Node) -> int:

@@ -64,7 +64,7 @@ def _references(usages: Usages, linked: set[tuple[str, str]]) -> Iterator[Edge]:
         is_own = used.id in (user.id, (user.owner or user).id, usages.module.id)
         if not (is_own or isinstance(used, Module) or (user.id, used.id) in linked):
             linked.add((user.id, used.id))
-            finder = finder or _Finder(usages.program.sources.repository.read(path) or "")
+            finder = finder or _Finder(usages.text)
             yield Edge(user.id, used.id, "references", path, finder.line_of(written, user))
 
 

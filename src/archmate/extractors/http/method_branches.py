@@ -15,7 +15,7 @@ _ONLY_GET = re.compile(r"""request\.method (?:== ["']GET|!= ["']POST)["']""")
 
 def facts_in(usages: "Usages") -> list[tuple[int, int]]:
     """First and last lines. The neutral syntax has no branches, so they are read from the indentation."""
-    source = usages.program.sources.repository.read(usages.module.path) if usages.traits.explicit_self else None
+    source = usages.text if usages.traits.explicit_self else None
     if not source or not ("request.method" in source or "validate_on_submit" in source):
         return []
     lines, spans = source.split("\n"), []

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from archmate.languages.facts import PlainUse, Resolution, SourceFile, Symbol
+from archmate.languages.facts import PlainUse, Resolution, SourceFile, SourceFiles, Symbol
 from archmate.languages.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, local_name, module_of
 from archmate.languages.jvm.candidates import Candidates
 from archmate.languages.jvm.layout import Layout
@@ -39,7 +39,7 @@ class _Found(NamedTuple):
 
 
 class Resolver:
-    def __init__(self, repository: Repository, files: Mapping[str, SourceFile]) -> None:
+    def __init__(self, repository: Repository, files: SourceFiles) -> None:
         self._repository = repository
         self._files = files
         self._modules = Modules(repository)
@@ -51,6 +51,7 @@ class Resolver:
         self._namesakes: dict[tuple[bool, tuple[str, ...]], Candidates] = {}
         self._tests = {path for path, file in files.items() if file.role == "test"}
         self._locals: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
+        self._members_in = files.remember(self._find_members)
         self._supertypes: dict[str, list[str]] = {}
         for path, file in files.items():
             names = self._packages[file.package]
@@ -307,11 +308,14 @@ class Resolver:
         if head in self._nested and (owners := self._inherited(file, head)):
             return Symbol(owners[0], self._nested[head][owners[0]] + dot + rest)
         for imported in file.imports:
-            if imported.name == "*" and (owner := self._symbol(file, imported.module)):
-                text = self._repository.read(owner.file) or ""
-                if re.search(rf"(?<![\w.]){re.escape(head)}\s*[=({{,;:}}]", text):
-                    return Symbol(owner.file, f"{owner.name}.{name}")
+            owner = self._symbol(file, imported.module) if imported.name == "*" else None
+            if owner and head in self._members_in(owner.file):
+                return Symbol(owner.file, f"{owner.name}.{name}")
         return None
+
+    def _find_members(self, path: str) -> set[str]:
+        """The names that the file may declare as members, and some more."""
+        return set(re.findall(r"(?<![\w.])(\w++)\s*+[=({,;:}]", self._repository.read(path) or ""))
 
     def _symbol(self, file: SourceFile, qualified: str) -> Symbol | None:
         candidates, name = self._found.get(qualified) or self._find(qualified)

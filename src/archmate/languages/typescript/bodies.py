@@ -26,7 +26,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 
 
 def children(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
+    return [child for child in node.named_children if not child.is_extra or child.is_error] if node else []
 
 
 def unwrapped(node: Node) -> Node:
@@ -71,15 +71,17 @@ class Translator:
     def expression(self, node: Node | None) -> Expression:
         if node is None:
             return Opaque()
-        while node.type in _WRAPPERS and (inner := children(node)):
-            if node.type in _CASTS and len(inner) == 2:
-                value, stated = inner if node.type == "as_expression" else (inner[1], children(inner[0])[0])
+        if (kind := node.type) in _NAMES:
+            return Name(text_of(node))
+        if kind in _WRAPPERS and (inner := children(node)):
+            if kind in _CASTS and len(inner) == 2:
+                value, stated = inner if kind == "as_expression" else (inner[1], children(inner[0])[0])
                 translated = self.expression(value)
                 return (
                     neutral.Cast(translated, type_text(stated)) if type(translated) in _OF_UNSTATED_TYPE else translated
                 )
-            node = inner[0]
-        match kind := node.type:
+            return self.expression(inner[0])
+        match kind:
             case "call_expression" | "new_expression":
                 return self._call(node)
             case "member_expression":
@@ -118,8 +120,6 @@ class Translator:
                 return neutral.Spread(self.expression(node.named_children[-1]))
             case "assignment_expression":
                 return self.expression(node.child_by_field_name("right"))
-        if kind in _NAMES:
-            return Name(text_of(node))
         if kind in _KEYWORD_VALUES:
             return Constant(_KEYWORD_VALUES[kind])
         if kind in FUNCTION_VALUES or kind == "method_definition":

@@ -44,7 +44,7 @@ def facts_in(usages: Usages) -> list[Any]:
 
 def _accesses(code: FileCode) -> Iterator[Access]:
     usages = code.usages
-    source = usages.program.sources.repository.read(code.module.path) or ""
+    source = usages.text
     in_strings = list(sql_accesses(usages, code.bodies, source))
     subqueries = set(_SUBQUERY.findall(source)) if code.is_near and ".with" in source else ()
     for access in chain(in_strings, _in_code(code, {access.function for access in in_strings})):
