@@ -27,7 +27,7 @@ class SavedReport:
     sources: dict[str, str] | None
 
 
-def run(arguments: Arguments, job: Job) -> SavedReport:
+def gather(arguments: Arguments, job: Job) -> SavedReport:
     codebase = job.codebase(arguments, tests=True)
     repository, where = codebase.repository, {"repo": arguments.repo, "ref": arguments.ref}
     sections = {section: (name, FUNCTIONS[name].run(where, job)) for section, name in _SECTIONS.items()}

@@ -17,6 +17,6 @@ def main(arguments: Arguments, job: Job, console: Console) -> int:
     from archmate.ui.explorer.report_page import report_page
 
     output = Output(arguments.output, arguments.force, job)
-    output.save(report_page(report.run(arguments, job), console.lang))
+    output.save(report_page(report.gather(arguments, job), console.lang))
     console.show(translate(Phrase("Saved {}.", "已保存 {}。").fill(arguments.output), console.lang))
     return 0
