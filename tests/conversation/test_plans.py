@@ -163,3 +163,23 @@ def test_ref_goes_with_the_repository_that_the_request_names(cli, bookshop, comm
     first = commit(bookshop)
     (bookshop / "README.md").write_text("# Bookshop\n\nA later text about the shop and what it sells.")
     assert "A later text" not in cli("ask", f"introduce this system {bookshop}", "--ref", first).out
+
+
+def test_a_draft_is_what_the_next_request_is_about(plan):
+    for request in ("check it", "run the check", "does our code follow the standard?"):
+        assert outline(plan(request, "spec_from_document")) == "check*", request
+    for request in (
+        "Update the design to include insurance claims",
+        "We also need a waiting list",
+        "Move Slot into Directory",
+        "Add a notification layer",
+    ):
+        assert outline(plan(request, "design_system")) == "design_system*", request
+    (step,) = plan("Also add an endpoint to remove a bookmark", "api_generation")
+    assert (step.function, step.arguments["text"].count("\n")) == ("api_generation", 1)
+
+
+def test_a_pasted_standard_is_drafted_and_applied(plan):
+    steps = plan(f"Check this repository against our standard: {STANDARD}")
+    assert (outline(steps), steps[0].arguments["document"]) == ("spec_from_document check*", STANDARD)
+    assert plan(f"{STANDARD}\nTurn this into rules.")[0].arguments["document"] == STANDARD

@@ -256,3 +256,12 @@ def test_the_functions_examples_come_encoded_as_the_encoder_would():
     assert len(shipped) > 0.95 * len(texts), "run scripts/encode_examples.py"
     for text in list(shipped)[::100]:
         assert (unit(shipped[text]) * unit(load_encoder().layer_means(text, LAYERS))).sum(axis=1).min() > 0.97
+
+
+def test_a_library_implies_its_language_and_another_language_goes_to_neither():
+    expected = {
+        "How do I build a REST API with FastAPI?": "Python",
+        "goroutine 泄漏怎么排查": "Golang",
+        "How do I write a for loop in Java?": None,
+    }
+    assert wrongly_routed(LocalRouter(LANGUAGES), expected) == {}

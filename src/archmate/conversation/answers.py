@@ -33,7 +33,9 @@ def answer_of(step: Step, outcome: Outcome) -> Answer:
         first = outcome.text.strip().partition("\n")[0]
         return Answer(first, [], answered=outcome.kind == "answer" and outcome.whole)
     if "headline" in result:
-        return Answer(result["headline"], result.get("items", []), result.get("yes_no"), result.get("answered", True))
+        reached = [*result["endpoints"], *result["jobs"]] if outcome.function == "impact" else []
+        items = [*result.get("items", []), *(item for item in reached if item not in result["items"])]
+        return Answer(result["headline"], items, result.get("yes_no"), result.get("answered", True))
     if step.kind in ("unsure", "off_topic"):
         return Answer(_NOT_SURE if step.kind == "unsure" else _OFF_TOPIC, [], answered=False)
     if outcome.function is None:

@@ -151,15 +151,19 @@ def refinement(text: str, conversation: Conversation) -> Step | None:
 def _asks_for_less(step: Step, terms: list[Term], looks_back: bool) -> bool:
     """A report on everything is no answer to a request that names something, narrows it, or asks for one fact."""
     names = [term for term in terms if term.text not in step.arguments.values()]
-    if has(terms, *_NARROWING) or any(purposes.is_firm_name(term) or purposes.is_missing_name(term) for term in names):
+    is_sure = (step.confidence or 0) >= _SURE_DESPITE_STRANGE_WORDS
+    is_narrowed = has(terms, *_NARROWING) and not (step.function in CHECKS and is_sure)
+    if is_narrowed or any(purposes.is_firm_name(term) or purposes.is_missing_name(term) for term in names):
         return True
     is_strange = has(terms, "word", "name")
     is_related = any(term.category == "relation" and term.value != "related" for term in terms)
-    if step.function in _LISTINGS and has(terms, *NOUNS) and purposes.is_question(terms):
-        return is_strange or is_related or has(terms, "not")
+    if step.function in _LISTINGS and purposes.is_question(terms):
+        return is_strange or (has(terms, *NOUNS) and (is_related or has(terms, "not")))
+    if step.function in CHECKS and has(terms, "grammar:wh") and has(terms, *NOUNS) and is_related:
+        return not has(terms, "cue:check", "cue:rules", "cue:finding", "cue:layers", "cue:naming")
     if step.function not in (*CHECKS, "layered_style") and is_related and (looks_back or has(terms, *NOUNS)):
         return purposes.is_question(terms)
-    return purposes.is_question(terms) and is_strange and (step.confidence or 0) < _SURE_DESPITE_STRANGE_WORDS
+    return purposes.is_question(terms) and is_strange and not is_sure
 
 
 def _without_own_name(text: str, conversation: Conversation) -> str:

@@ -55,7 +55,7 @@ class Memory:
     def earlier_terms(self) -> list[Term]:
         """Of the last question, which a follow-up may go on from."""
         steps = [*(step for step, _ in self._results), *self._planned]
-        return next((step.terms for step in reversed(steps) if "position" not in step.selection), [])
+        return next((step.terms for step in reversed(steps) if not step.selection), [])
 
     @cached_property
     def shown(self) -> list[Row]:
@@ -73,7 +73,27 @@ class Memory:
         number = {0: 1, -1: len(items)}.get(position, position)
         return (number, items[number - 1]) if 1 <= number <= len(items) else None
 
-    def referent(self, reference: Term) -> Term | None:
+    @property
+    def was_declined(self) -> bool:
+        """Whether the last request got no answer, so that there is nothing to go on from."""
+        turns = [] if self._planned else [turn for turn in self._conversation.turns if turn.outcomes][-1:]
+        return any(
+            not any(answer_of(turn.steps[o.step], o).answered for o in turn.outcomes) and turn.status == "done"
+            for turn in turns
+        )
+
+    def has_just_answered(self, step: Step) -> bool:
+        last = self.last_function
+        return (
+            not self._planned
+            and last is not None
+            and (last.function, last.arguments) == (step.function, step.arguments)
+        )
+
+    def resolved(self, terms: Sequence[Term]) -> list[Term]:
+        return [self._referent(term) or term if term.category == "reference" else term for term in terms]
+
+    def _referent(self, reference: Term) -> Term | None:
         """The name that "it" or "the second one" stands for."""
         position, sort = int(reference.value or 0), reference.text
         names = [term for term in self.earlier_terms if term.category == "name" and term.value != "area"]

@@ -9,7 +9,7 @@ from archmate.conversation.memory import CHECKS, DRAFTS_RULES, Memory
 from archmate.conversation.model import Conversation, Step, has
 from archmate.conversation.reader import Reader
 from archmate.conversation.slot_filling import located, stated_in
-from archmate.conversation.splitting import Splitter, is_read
+from archmate.conversation.splitting import Splitter, is_read, repeats
 from archmate.conversation.steps import call, declined
 from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.purposes import is_request
@@ -69,6 +69,7 @@ class Planner:
             is_local = local or len(parts) > 1
             steps.append(part if is_read(part) else self.fallback.routed(part.text, place, steps, reader, is_local))
             place = place.moved_to(steps[-1].arguments.get("repo"))
+        steps = [step for at, step in enumerate(steps) if not any(repeats(step, other) for other in steps[:at])]
         if len(steps) == 1:
             return steps
         if not any(step.kind in ("function", "follow_up") for step in steps):

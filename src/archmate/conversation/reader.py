@@ -15,7 +15,7 @@ from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.linking import linked
 from archmate.conversation.understanding.names import Names, names_folder
 from archmate.conversation.understanding.purposes import may_name_code, telling, without_preamble
-from archmate.conversation.understanding.references import with_references
+from archmate.conversation.understanding.references import SINGLED_OUT, with_references
 from archmate.errors import ArchmateError
 from archmate.functions.job import Job
 from archmate.functions.registry import ROUTED
@@ -54,7 +54,9 @@ class Reader:
                     found = (
                         steps_of(match, part, text, stated, conversation, memory) for match, part in matches if match
                     )
-                    return [step for steps in found for step in steps]
+                    steps = [step for steps in found for step in steps]
+                    if not (has(terms, "reference") and memory.has_just_answered(steps[0]) and on_offer == _ALWAYS):
+                        return steps
         return []
 
     def terms(self, text: str, conversation: Conversation) -> list[Term]:
@@ -83,8 +85,12 @@ class Reader:
         yield terms, memory.on_offer - {"findings"}
         if "findings" in memory.on_offer and ellipsis.may_filter_findings(terms):
             yield terms, {"findings"}
+        if memory.shown and ellipsis.hides_items(terms):
+            yield terms, {"items"}
+        if memory.was_declined and ellipsis.leans_back(terms):
+            return
         terms, earlier = self._linked(terms, conversation), memory.earlier_terms
-        resolved = [memory.referent(term) or term if term.category == "reference" else term for term in terms]
+        resolved = memory.resolved(terms)
         merged = (
             ellipsis.continued(earlier, self._in_the_same_type(resolved, earlier, conversation)) if earlier else None
         )
@@ -92,6 +98,9 @@ class Reader:
             yield merged, _ALWAYS
         if not (earlier and ellipsis.is_about_the_results(terms)):
             yield ellipsis.alone(resolved), _ALWAYS
+            if has(terms, "reference"):
+                pointed = [replace(term, text=SINGLED_OUT) if term.category == "reference" else term for term in terms]
+                yield ellipsis.alone(memory.resolved(pointed)), _ALWAYS
             yield ellipsis.alone([term for term in terms if not memory.may_be_the_repository(term)]), _ALWAYS
             yield ellipsis.alone(without_preamble(resolved)), _ALWAYS
         if subject := ellipsis.with_dropped_subject(earlier, resolved):

@@ -14,7 +14,7 @@ _LINES_AROUND = 4
 _NO_SUCH_ITEM = Phrase(
     "The last result shows {}, and that is not one of them.", "上一个结果列出了 {}，其中没有这一项。"
 )
-_NO_SUCH_WORD = Phrase("No finding's rule or path has {} in it.", "没有哪个问题的规则或路径包含 {}。")
+_NO_SUCH_WORD = Phrase("No item's name or path has {} in it.", "没有哪一项的名称或路径包含 {}。")
 
 
 @dataclass
@@ -70,21 +70,23 @@ def detail_of(selection: dict[str, Any], conversation: Conversation, job: Job) -
 
 
 def narrowed(selection: dict[str, Any], conversation: Conversation, job: Job) -> Narrowed | Declined:
-    """The findings of the last check that are of a severity and hold some words, or all but those."""
-    last = conversation.last_result(*CHECKS)
-    findings = answer_of(*last).items if last else []
-    chosen = [item for item in findings if selection["severity"] in (None, item["source"]["severity"])]
-    for word in selection["words"] if last else ():
-        fitting = _holding(word, findings, last[0], job) if last else []
-        if not fitting and findings and word not in ("nam", "cycle", "layer") and not word.startswith("side:"):
+    """The items of the last result that are of a severity and hold some words, or all but those."""
+    last = conversation.last_result()
+    if last is None:
+        return Declined(_NO_SUCH_ITEM.fill(counted(0, "item", "项")))
+    items = answer_of(*last).items
+    chosen = [item for item in items if selection["severity"] in (None, item.get("source", {}).get("severity"))]
+    for word in selection["words"]:
+        fitting = _holding(word, items, last[0], job)
+        if items and not fitting and ":" not in word:
             return Declined(_NO_SUCH_WORD.fill(word))
-        chosen = [item for item in chosen if item in fitting]
+        chosen = [item for item in chosen if id(item) in fitting]
     if selection["hide"]:
-        chosen = [item for item in findings if item not in chosen]
-    counts = severity_counts(item["source"] for item in chosen)
-    return Narrowed(
-        Phrase("{}, of {} in all.", "{}（共 {}）。").fill(counts, counted(len(findings), "finding", "个问题")), chosen
-    )
+        hidden = set(map(id, chosen))
+        chosen = [item for item in items if id(item) not in hidden]
+    is_check = last[0].function in CHECKS
+    counts = severity_counts(item["source"] for item in chosen) if is_check else counted(len(chosen), "item", "项")
+    return Narrowed(Phrase("{}, of {} in all.", "{}（共 {} 项）。").fill(counts, len(items)), chosen)
 
 
 def summary_of(conversation: Conversation) -> Summary:
@@ -102,14 +104,17 @@ def summary_of(conversation: Conversation) -> Summary:
     return Summary(headline, [outcome.function or "" for _, outcome in ordered], [outcome for _, outcome in ordered])
 
 
-def _holding(word: str, findings: list[Row], step: Step, job: Job) -> list[Row]:
-    if word.startswith("side:"):
+def _holding(word: str, items: list[Row], step: Step, job: Job) -> set[int]:
+    """The ids of the items with a word in their name or else their path. `side:`, `method:` and `rule:` say where."""
+    category, _, value = word.rpartition(":")
+    if category == "side":
         from archmate.conversation.understanding.names import Names
         from archmate.graph.codebase import Codebase
 
         repository = job.repository(step.arguments.get("repo", "."), step.arguments.get("ref"), refresh=False)
         frontend = set(Names(Codebase(repository)).files_of_side("frontend"))
-        return [item for item in findings if (item["file"] in frontend) == (word == "side:frontend")]
-    by_rule = [item for item in findings if word.lower() in item["name"]]
-    is_rule_word = word in ("nam", "cycle", "layer")
-    return by_rule if by_rule or is_rule_word else [item for item in findings if word.lower() in item["file"].lower()]
+        return {id(item) for item in items if (item["file"] in frontend) == (value == "frontend")}
+    if category == "method":
+        return {id(item) for item in items if item["name"].startswith(f"{value} ")}
+    by_name = {id(item) for item in items if value.lower() in item["name"].lower()}
+    return by_name if by_name or category else {id(item) for item in items if value.lower() in item["file"].lower()}

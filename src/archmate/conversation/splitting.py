@@ -52,14 +52,14 @@ class Splitter:
             return at + 1
         elif last and purposes.is_refusal(terms) and not purposes.is_question(terms):
             self._steps[-1] = declined(self._text(self._last_start, end))  # a condition that it cannot meet
-        elif end == at + 1 and purposes.is_background(terms) and any(map(purposes.is_request, self._terms)):
+        elif end == at + 1 and self._is_background(at, found):
             names = filter(purposes.is_firm_name, self._reader.terms(self._text(at, end), self._conversation))
             self._background = [
                 Step("", "unsure", terms=[*(term for step in self._background for term in step.terms), *names])
             ]
         else:
             self._last_start = at
-            fresh = [step for step in found if not any(_repeats(step, other) for other in self._steps)]
+            fresh = [step for step in found if not any(repeats(step, other) for other in self._steps)]
             self._steps += fresh if found else [Step(self._text(at, end), "unsure")]
             self._conversation = self._conversation.moved_to(self._steps[-1].arguments.get("repo"))
         return end
@@ -89,6 +89,11 @@ class Splitter:
             return not (purposes.is_request(terms) or self._clauses[at].ordered)
         return not (purposes.asks_for_a_draft(terms) or has(terms[:2], "grammar:wh", "grammar:who", "cue:where"))
 
+    def _is_background(self, at: int, found: list[Step]) -> bool:
+        terms = self._terms[at]
+        leads_up = not (found or self._steps) and purposes.may_be_background(terms)
+        return any(map(purposes.is_request, self._terms)) and (purposes.is_background(terms) or leads_up)
+
     def _is_a_report(self, at: int) -> bool:
         """Whether what a clause refuses is a whole report, which can simply be left out."""
         negation = next(term for term in self._terms[at] if has([term], "not", "cue:hide"))
@@ -101,7 +106,7 @@ class Splitter:
         return self._request if is_whole else self._request[self._clauses[start].start : self._clauses[end - 1].end]
 
 
-def _repeats(step: Step, other: Step) -> bool:
+def repeats(step: Step, other: Step) -> bool:
     """As the second part of "are there cycles, and where?" does."""
     said = [{name: value for name, value in each.arguments.items() if name != "answer"} for each in (step, other)]
     return step.function is not None and step.function == other.function and said[0] == said[1]

@@ -1,5 +1,6 @@
 """A conversation's steps and outcomes as blocks, for the terminal, the web chat and the export alike."""
 
+from archmate.conversation.answers import Row
 from archmate.conversation.model import Conversation, Outcome, Step, Turn
 from archmate.conversation.replies import Declined, Detail, Guidance, Narrowed, Summary
 from archmate.functions.registry import FUNCTIONS, ROUTED
@@ -85,10 +86,7 @@ def outcome_blocks(outcome: Outcome, result: object) -> list[Block]:
         case Declined(headline):
             return [Paragraph(Styled(headline, "warning"))]
         case Narrowed(headline, items):
-            rows = [
-                Item([Place(item["file"], item["line"]), f"  {item['name']}"], [item["source"]["message"]])
-                for item in items
-            ]
+            rows = [Item([Place(item["file"], item["line"]), f"  {item['name']}"], _problem(item)) for item in items]
             return [Heading(headline), Bullets(rows, _FINDINGS_SHOWN)]
         case Summary(outcomes=outcomes):
             return [Heading(Phrase("In short", "小结")), Bullets(list(map(_headline, outcomes)))]
@@ -133,6 +131,10 @@ def _detail(detail: Detail) -> list[Block]:
         lines = enumerate(excerpt.text.split("\n"), excerpt.line)
         blocks.append(Code("\n".join(f"{'>' if at == item.get('line') else ' '}{at:>5}  {text}" for at, text in lines)))
     return blocks
+
+
+def _problem(item: Row) -> list[Line]:
+    return [item["source"]["message"]] if item["kind"] == "finding" else []
 
 
 def _headline(outcome: Outcome) -> Item:

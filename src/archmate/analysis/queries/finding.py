@@ -241,7 +241,9 @@ class _Search:
         paths = {graph.file(number) for number in self._inside if graph.kinds[number] == NODE["file"]}
         is_symbol = any(place.kind in ("type", "function", "file") for place in self._places)
         through = {place.file for place in self._places} if is_symbol else None
-        keep = paths.__contains__ if self._places and not is_symbol else lambda _path: True
+        files = self._catalogue.codebase.files
+        paths = paths if self._places and not is_symbol else set(files)
+        keep = {path for path in paths if query.tag in (None, files[path].language)}.__contains__
         levels = [query.level] if query.level else ["file"] if is_symbol else get_args(Level)
         if not query.level and any(module.number == NONE for module in self._catalogue.things("module")):
             levels = [level for level in levels if level != "module"]  # they are folders, as packages are

@@ -45,6 +45,7 @@ class Query(NamedTuple):
 
 
 _LISTED_ONLY = ("field", "request", "language", "cycle")
+_ALSO_ALLOWED = (("without", "request"), ("tag", "cycle"))
 _ONLY_FOR = {
     "method": ("endpoint", "request"),
     "path": ("endpoint", "request"),
@@ -59,7 +60,7 @@ def check_query(query: Query) -> None:
         if getattr(query, name) and query.kind not in kinds:
             raise UsageError(f"{name} applies only to the kind {' or '.join(kinds)}.")
     for name in ("relation", "tag", "role", "rank", "name", "without") if query.kind in _LISTED_ONLY else ():
-        is_allowed = (name, query.kind == "cycle") == ("name", False) or (name, query.kind) == ("without", "request")
+        is_allowed = (name, query.kind == "cycle") == ("name", False) or (name, query.kind) in _ALSO_ALLOWED
         if getattr(query, name) and not is_allowed and (name, query.kind, query.rank) != ("rank", "cycle", "size"):
             raise UsageError(f"{name} does not apply to the kind {query.kind}.")
     if query.without and (query.without == "endpoint") != (query.kind == "request"):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.linking import NOUNS
-from archmate.conversation.understanding.purposes import is_firm_name, telling
+from archmate.conversation.understanding.purposes import is_firm_name, is_question, telling
 
 _REPLACED = ("method", "access", "relation", "party", "severity", "rank", "number", "form", "depth")
 _DISTRIBUTED = (*NOUNS, "name", "method", "relation", "access")
@@ -38,6 +38,11 @@ def may_filter_findings(terms: Sequence[Term]) -> bool:
     )
     is_filter = leans_back(terms) or has(terms, "severity", "form:count", "cue:hide", "cue:fix", "cue:why")
     return is_filter and not is_another_question
+
+
+def hides_items(terms: Sequence[Term]) -> bool:
+    """As "drop the GETs" does. No query has such a filter, so the items that were shown are filtered."""
+    return has(telling(terms)[:1], "cue:hide", "cue:remove", "not") and not is_question(terms)
 
 
 def alone(terms: Sequence[Term]) -> list[Term]:

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from archmate.context.search.glossary import translations
 from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.frame import Frame, Shape
 from archmate.conversation.understanding.lexicon import terms_of
@@ -18,6 +19,7 @@ from archmate.functions.registry import ROUTED
 _HARMLESS = frozenset({"cue:also", "cue:brief", "cue:instead", "cue:defined", "cue:internal", "depth:direct"})
 _WORDING = frozenset({"form:yes-no"})
 """An example that has it allows it, but does not ask for it."""
+_BEFORE_A_CONDITION = ("grammar:be", "grammar:with", "grammar:in", "grammar:of", "not:not", "relation:uses", "grammar:wh", "form:count")
 _MAX_PASSED_OVER = 2
 
 
@@ -74,8 +76,8 @@ def best_match(terms: Sequence[Term], shape: Shape | None, on_offer: Collection[
             said = {terms[at].concept for at in frame.rest}
             sizes = [len(pattern) for pattern in kind.patterns if pattern - _WORDING <= said]
             spare = [at for at in frame.rest if terms[at].concept not in kind.vocabulary]
-            is_shaped = any(sizes) or has(terms, "relation")
-            if sizes and (not spare or (is_shaped and _may_be_passed_over(frame, spare))):
+            has_cue = any(sizes) and kind.function not in (*ROUTED, "check") and not kind.after
+            if sizes and _may_be_passed_over(frame, spare, has_cue):
                 match = Match(kind, frame.arguments, [terms[at].text for at in spare])
                 ranked.append((len(spare), -max(sizes), number, match))
     return min(ranked)[-1] if ranked else None
@@ -100,19 +102,19 @@ def kinds() -> list[Kind]:
     return [Kind(name, **entry) for name, entry in entries.items()]
 
 
-def _may_be_passed_over(frame: Frame, spare: list[int]) -> bool:
-    """A stray word in a question about a named thing, unless it stands where it would narrow the answer."""
+def _may_be_passed_over(frame: Frame, spare: list[int], has_cue: bool) -> bool:
+    """A stray word in a question that is plain without it, unless it stands where it would narrow the answer."""
     terms = frame.terms
-    is_anchored = any(
-        term.category == "name" and term.value != "plain" and at not in frame.rest for at, term in enumerate(terms)
-    )
-    return (
-        is_anchored
-        and len(spare) <= _MAX_PASSED_OVER
-        and all(
-            (terms[at].category == "word" or is_incidental(terms[at]))
-            and frame.after(at).partition(":")[0] not in (*NOUNS, "party")
-            and frame.before(at) not in ("grammar:be", "grammar:with", "grammar:in", "not:not")
-            for at in spare
-        )
-    )
+    is_anchored = any(term.category == "name" and at not in frame.rest for at, term in enumerate(terms))
+    is_plain = has_cue or (is_anchored and has(terms, "relation"))
+
+    def is_stray(at: int) -> bool:
+        term = terms[at]
+        if term.category != "word" and not (is_anchored and is_incidental(term)):
+            return False
+        if frame.after(at).partition(":")[0] in (*NOUNS, "party") or (translations(term.text) and not is_anchored):
+            return False
+        is_opening = at == 0 and has(terms[1:2], "grammar")
+        return is_opening or (is_plain and frame.before(at) not in _BEFORE_A_CONDITION)
+
+    return len(spare) <= _MAX_PASSED_OVER and all(map(is_stray, spare))

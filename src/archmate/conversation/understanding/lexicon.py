@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from archmate.context.search.glossary import translations
@@ -31,6 +32,7 @@ _FOREIGN = re.compile(rf"[^\W\0-\x7f{_HAN}]+")
 _NAME = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w[_./:#-]+\w|\(\)|[@*$]|^_")
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", ""), ("ing", "e"))
 _MAX_PHRASE = 8
+_MIN_MISSPELT = 6
 
 
 class _Lexicon(NamedTuple):
@@ -104,7 +106,8 @@ def _phrases_at(units: list[str], start: int) -> Iterator[tuple[int, float, list
     for length, unit in enumerate(units[start : start + _MAX_PHRASE], 1):
         text = ("" if is_chinese(first) or is_chinese(unit) else " ").join(units[start : start + length])
         is_name = _NAME.search(unit) and not unit.islower()
-        forms = [unit] if is_name else dict.fromkeys([unit, *base_forms(unit.lower())])
+        unit = unit[:-1] if re.fullmatch(f"(?:{_METHODS})s", unit) else unit
+        forms = [unit] if is_name else dict.fromkeys([unit, *base_forms(unit.lower()), *_meant(unit.lower())])
         keys = [(*key, form) for key in keys for form in forms if (*key, form) in lexicon.beginnings]
         if concepts := next(filter(None, map(lexicon.concepts.get, keys)), None):
             yield length, length**1.5, [Term(*concept, "" if at else text) for at, concept in enumerate(concepts)]
@@ -112,6 +115,21 @@ def _phrases_at(units: list[str], start: int) -> Iterator[tuple[int, float, list
             yield length, length**1.5 - 0.1, [Term("word", text, text)]
         if not (keys or is_chinese(unit)):
             return
+
+
+def _meant(word: str) -> list[str]:
+    """The long words of the lexicon that it is with two letters swapped or one left out."""
+    if len(word) < _MIN_MISSPELT or (word,) in _lexicon().beginnings:
+        return []
+    swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
+    completed = (
+        word[:at] + letter + word[at:]
+        for at in range(2, len(word))
+        for letter in ascii_lowercase
+        if len(word) > _MIN_MISSPELT
+    )
+    spellings = (form for spelling in (*swapped, *completed) for form in (spelling, spelling.removesuffix("s")))
+    return [form for form in spellings if (form,) in _lexicon().concepts and len(form) >= _MIN_MISSPELT]
 
 
 def _with_question_form(terms: list[Term]) -> list[Term]:

@@ -122,7 +122,8 @@ def _spanning(
     is_headed = (
         len(words) > 1 and is_introduced and has(words[-1:], "kind:service", "role:controller", "role:repository")
     )
-    if not (has_own_word or is_title or is_modifier or is_headed):
+    is_bare = len(words) == 1 and noun is None and _stands_bare(words[0], terms, before, end)
+    if not (has_own_word or is_title or is_modifier or is_headed or is_bare):
         return
     readings = next(filter(None, map(names.readings, _spellings(words))), {})
     is_a_part = (noun and narrowed(readings, noun)) or (text.istitle() and "entity" in readings)
@@ -130,6 +131,9 @@ def _spanning(
         yield Term("grammar", "here", text), end
     if not is_plain:
         readings = {kind: name for kind, name in readings.items() if kind not in ("library", "path") or has_own_word}
+    if is_bare and not has_own_word and not is_title:
+        readings = narrowed(readings, Term("kind", "package", "")) if names.is_main_part(text) else {}
+        yield from [(Term("name", "", text, readings), end)] if readings else ()
     if len(words) > 1 and words[-1].category in NOUNS:
         readings = narrowed(readings, words[-1]) if is_singular(words[-1]) else {}
     name, after = _with_noun_after(Term("name", "" if is_title else "plain", text, readings), terms, end, names)
@@ -137,6 +141,19 @@ def _spanning(
     is_compound = (has_own_word or is_headed) and not readings.keys() <= {"function", "file", *TRAITS}
     if readings and (after > end or is_plain or is_named or is_compound):
         yield replace(name, value="") if len(words) > 1 and not is_chinese(text) else name, after
+
+
+def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int) -> bool:
+    """A word of the lexicon with no article is a name, as in "does model import database"."""
+    if (
+        not word.text.isascii()
+        or word.category == "relation"
+        or not word.text.islower()
+        or has(terms[end : end + 1], *NOUNS)
+    ):
+        return False
+    is_chinese_clause = not all(term.text.isascii() for term in terms)
+    return is_chinese_clause or has([term for term in before if term.text][-1:], "grammar:aux", "relation", "grammar:in", "grammar:from", "grammar:by")
 
 
 def _absent(terms: Sequence[Term], start: int, before: list[Term]) -> Iterator[tuple[Term, int]]:
@@ -182,7 +199,9 @@ def _with_noun_after(name: Term, terms: Sequence[Term], end: int, names: Names |
         readings = narrowed(name.readings, Term("kind", "type", ""))
     if name.value == "absent" and noun.category != "cue" and noun.concept != "kind:endpoint":
         readings = readings or {KINDS_OF_NOUN[noun.concept][0]: name.text}
-    if not readings:
+    if name.value == "plain" and has([noun], "kind:service", "role") and "entity" in name.readings:
+        readings.pop("type", None)  # "the order service" is not the class Order
+    if not readings.keys() - set(TRAITS):
         return name, end
     return replace(name, value="" if name.value == "plain" else name.value, readings=readings), end + 1
 

@@ -53,6 +53,8 @@ class Names:
         for kind in _SHORTENED:
             if kind not in found and (name := self._completed(kind, written)):
                 found[kind] = f"{kind}:{name}"
+        if "type" not in found and " " in written and (name := self._type_ending_with(key)):
+            found["type"] = f"type:{name}"
         if any(folder in own for own in self._folders):
             found.setdefault("package", f"package:{written}")
         if len(files := [path for stem, path in self._stems.items() if stem.endswith(folder)]) == 1:
@@ -70,6 +72,11 @@ class Names:
         owner = owner.removeprefix("type:").removeprefix("file:")
         spellings = (f"{owner}.{name}", f"{owner}:{name}")
         return next((spelling for spelling in spellings if matching(self._codebase.graph, spelling)), None)
+
+    def is_main_part(self, written: str) -> bool:
+        """Whether a module, or a folder at or just under the top of the code, bears the name."""
+        is_folder = any(written in folder.split("/")[:3] for folder in self._folders)
+        return is_folder or any(entry.name == written and entry.kind == "module" for entry in self._entries)
 
     def is_this_repository(self, written: str) -> bool:
         return names_folder(written, self._codebase.repository.name)
@@ -110,6 +117,14 @@ class Names:
             nodes = self._codebase.graph.named(name, "type", "function")
             kinds = {node.kind for node in nodes if node.role != "test" or name[0].isupper()}
             yield from (_Entry(kind, name, name) for kind in kinds)
+
+    def _type_ending_with(self, key: str) -> str | None:
+        """`ShopCartService` for "cart service", if no other ends so."""
+        names = [
+            name for own, names in self._symbols.items() if own.endswith(key) for name in names if name[0].isupper()
+        ]
+        names = [name for name in names if any(_key(words_of(name)[at:]) == key for at in range(len(words_of(name))))]
+        return names[0] if len(names) == 1 and self._codebase.graph.named(names[0], "type") else None
 
     def _completed(self, kind: str, written: str) -> str | None:
         """`order` for `oms_order`. Of a table, only what many tables have in common may be left out."""

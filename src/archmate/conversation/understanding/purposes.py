@@ -15,7 +15,7 @@ _EDITS = ("cue:add", "cue:change", "cue:remove", "cue:split", "cue:also", "cue:n
 _ABOUT_CODE = (
     *NOUNS, "name", "relation", "rank", "side", "access", "cue:version", "cue:impact", "cue:split", "cue:zoom",
     "cue:layers", "cue:intro", "cue:where", "cue:trace", "cue:cycle", "cue:unused", "cue:instead", "cue:diagram",
-    "cue:change", "cue:remove", "cue:same", "cue:domain", "join",
+    "cue:change", "cue:remove", "cue:same", "cue:domain", "form:count", "join",
 )  # fmt: skip
 _OPENING_TERMS = 4
 
@@ -36,6 +36,12 @@ def is_background(terms: Sequence[Term]) -> bool:
     """As "I am new here" and "thanks" are."""
     is_empty = not any(term.category != "join" for term in telling(terms))
     return not is_request(terms) and (is_empty or has(terms[:2], "grammar:self", "grammar:here"))
+
+
+def may_be_background(terms: Sequence[Term]) -> bool:
+    """A whole statement before a request. "In the admin area," and "except the tests," are part of the request."""
+    is_phrase = has(terms[:1], "grammar:in", "grammar:of", "grammar:at", "grammar:with") or len(terms) < _OPENING_TERMS
+    return not (is_phrase or is_request(terms) or is_refusal(terms) or has(terms, "grammar:inside"))
 
 
 def is_refusal(terms: Sequence[Term]) -> bool:

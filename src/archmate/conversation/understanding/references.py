@@ -19,9 +19,18 @@ def with_references(terms: Sequence[Term]) -> list[Term]:
     while at < len(terms):
         term, noun = terms[at], _noun_after(terms, at)
         if _is_reference(terms, at, noun):
-            sort = noun.concept if noun else SINGLED_OUT if term.text.lower().endswith(" one") else ANY_SORT
+            is_party = noun is not None and noun.category == "relation"
+            sort = (
+                SINGLED_OUT
+                if is_party
+                else noun.concept
+                if noun
+                else SINGLED_OUT
+                if term.text.lower().endswith(" one")
+                else ANY_SORT
+            )
             found.append(Term("reference", term.value if term.category == "ordinal" else "", sort))
-            at += bool(noun)
+            at += bool(noun) + is_party
         elif term.concept == "grammar:inside" and len(term.text) > 1 and not found:
             found.append(Term("pronoun", "many", term.text))
         elif term.category != "ordinal" and term.concept != "pronoun:one":
@@ -54,5 +63,6 @@ def _noun_after(terms: Sequence[Term], at: int) -> Term | None:
         return None
     noun = terms[at + 1]
     is_noun = has([noun], *KINDS_OF_NOUN, "cue:finding", "cue:risk", "cue:cycle", "severity") and noun.value != "layers"
+    is_noun |= noun.category == "relation" and has(terms[at + 2 : at + 3], "party")
     is_name = noun.text.istitle() or has(terms[at + 2 : at + 3], *NOUNS)
     return noun if is_noun and is_singular(noun) and not is_name else None

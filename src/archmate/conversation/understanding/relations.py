@@ -157,7 +157,9 @@ def _verb(frame: Frame, end: int) -> tuple[str, int] | None:
         frame.take(*cues, *places)
         return "writes", cues[0]
     if not places:
-        return None
+        needs = frame.places("cue:need") if term.category == "name" and not frame.places("access") else []
+        frame.take(*needs)
+        return ("uses", needs[0]) if needs else None
     values = [frame.terms[at].value.replace("depends", "uses") for at in places]
     relation = min(values, key=lambda value: (value == "uses", value == "calls"))
     vaguer = ("uses", "calls") if relation in _OBJECTS else ("uses",)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from archmate.conversation.model import has
 from archmate.conversation.understanding import relations
 from archmate.conversation.understanding.frame import Frame
 from archmate.conversation.understanding.linking import NOUNS
 
 Filler = Callable[[Frame, Sequence[str]], bool]
 _DEFAULT_TOP = 10
-_RULE_WORDS = {"cue:naming": "nam", "cue:cycle": "cycle", "cue:layers": "layer"}
+_RULE_WORDS = {"cue:naming": "rule:nam", "cue:cycle": "rule:cycle", "cue:layers": "rule:layer"}
 
 
 def filler_of(slot: str) -> Filler:
@@ -30,11 +31,14 @@ def _name(argument: str, frame: Frame, kinds: Sequence[str]) -> bool:
 
 def _within(frame: Frame, kinds: Sequence[str]) -> bool:
     """A plain word is a place only if it stands like one, or is the name of a service or a module."""
+    is_declared = frame.arguments.get("kind") in ("library", "language")
     for at in frame.places("name"):
         term = frame.terms[at]
-        if "within" in frame.arguments or (frame.places("relation") and not frame.is_scope(at)):
+        if "within" in frame.arguments or (frame.places("relation") and not (frame.is_scope(at) or is_declared)):
             return False
         allowed = kinds or ("service", "module", "package", "type", "file")
+        if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
+            continue
         if term.value == "plain" and not frame.is_scope(at):
             allowed = [kind for kind in allowed if kind in ("service", "module", "package")]
         elif term.value == "plain" and "path" in term.readings and frame.arguments.get("kind") == "endpoint":
@@ -87,6 +91,14 @@ def _language(frame: Frame, _kinds: Sequence[str]) -> bool:
     if language := frame.take_value("language"):
         frame.arguments["name"] = language
     return bool(language)
+
+
+def _written_in(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """The language that narrows a list of files, packages or cycles."""
+    if frame.arguments.get("kind") in ("file", "package", "cycle") and (language := frame.take_value("language")):
+        frame.arguments["tag"] = language
+        return True
+    return False
 
 
 def _method(frame: Frame, _kinds: Sequence[str]) -> bool:
@@ -200,6 +212,13 @@ def _flag(argument: str, concept: str, frame: Frame, _kinds: Sequence[str]) -> b
     return found
 
 
+def _negate(frame: Frame, kinds: Sequence[str]) -> bool:
+    """Only in the clause of the relation itself."""
+    verb = max((at for at, term in enumerate(frame.terms) if term.category == "relation"), default=0)
+    is_apart = any(has(frame.terms[min(at, verb) : max(at, verb)], "grammar:stop") for at in frame.places("not"))
+    return not is_apart and _flag("negate", "not", frame, kinds)
+
+
 def _level(frame: Frame, _kinds: Sequence[str]) -> bool:
     """What a cycle is among."""
     for at in frame.places("kind:service", "kind:module", "kind:package", "kind:file", "kind:type")[:1]:
@@ -221,13 +240,14 @@ def _item(frame: Frame, _kinds: Sequence[str]) -> bool:
 
 def _findings(frame: Frame, _kinds: Sequence[str]) -> bool:
     """A severity, and words to look for in a finding's rule or path."""
-    places = frame.places("name", "word", "side", *_RULE_WORDS)
+    places = frame.places("name", "word", "side", "method", *_RULE_WORDS)
     terms = [frame.terms[at] for at in places]
     frame.take(*places)
     words = [
-        _RULE_WORDS.get(term.concept) or (term.concept if term.category == "side" else term.text) for term in terms
+        _RULE_WORDS.get(term.concept) or (term.concept if term.category in ("side", "method") else term.text)
+        for term in terms
     ]
-    hide = frame.take_all("cue:hide", "not")
+    hide = frame.take_all("cue:hide", "cue:remove", "not")
     frame.arguments |= {"severity": frame.take_value("severity"), "words": words, "hide": hide}
     return bool(words or frame.arguments["severity"] or frame.places("form:count"))
 
@@ -245,6 +265,7 @@ _FILLERS: dict[str, Filler] = {
     "as written": _as_written,
     "library": _library,
     "language": _language,
+    "written in": _written_in,
     "method": _method,
     "route": _route,
     "access": _access,
@@ -254,7 +275,7 @@ _FILLERS: dict[str, Filler] = {
     "rank": _rank,
     "top": _top,
     "form": _form,
-    "negate": partial(_flag, "negate", "not"),
+    "negate": _negate,
     "transitive": partial(_flag, "transitive", "depth:transitive"),
     "level": _level,
     "item": _item,

@@ -1,0 +1,142 @@
+import pytest
+
+from archmate.conversation.understanding.kinds import best_match, example_terms, kinds
+
+SHOP = {
+    "pyproject.toml": """
+        [project]
+        name = "shop"
+        requires-python = ">=3.12"
+        dependencies = ["fastapi==0.110.0", "sqlalchemy==2.0.30"]
+    """,
+    "model/order.py": """
+        from sqlalchemy import Column, Integer, String
+        from sqlalchemy.orm import declarative_base
+
+        Base = declarative_base()
+
+        class Order(Base):
+            __tablename__ = "orders"
+            id = Column(Integer, primary_key=True)
+            status = Column(String)
+    """,
+    "billing/payments.py": """
+        class Gateway:
+            def charge(self): ...
+
+        class CardGateway(Gateway):
+            def charge(self): ...
+    """,
+    "billing/checkout.py": """
+        from sqlalchemy.orm import Session
+        from billing.payments import Gateway
+        from model.order import Order
+
+        class ShopCheckoutService:
+            def place(self, session: Session, gateway: Gateway):
+                gateway.charge()
+                session.add(Order())
+    """,
+    "web/routes.py": """
+        from fastapi import FastAPI
+        from billing.checkout import ShopCheckoutService
+
+        app = FastAPI()
+
+        @app.post("/orders")
+        def create_order():
+            ShopCheckoutService().place(None, None)
+
+        @app.get("/orders/{id}")
+        def read_order(id): ...
+
+        @app.delete("/carts/{id}")
+        def drop_cart(id): ...
+    """,
+}
+
+
+@pytest.fixture
+def ask(cli, make_repo):
+    repo = make_repo(SHOP, "shop")
+    return lambda request: cli("ask", request, "--repo", repo, "--format", "json").json
+
+
+def names(answer):
+    return [item["name"] for item in answer["items"]]
+
+
+def test_each_example_is_read_as_its_own_kind():
+    for kind in kinds():
+        for example in kind.examples.strip().splitlines():
+            terms = [term for term in example_terms(example) if kind.after or term.category != "reference"]
+            match = best_match(terms, None, {kind.after})
+            assert (example, match and match.kind.name) == (example, kind.name)
+
+
+def test_the_items_are_just_what_was_asked_for(ask):
+    for request, expected in (
+        ("who calls the place method of ShopCheckoutService?", ["create_order"]),
+        ("ShopCheckoutService.place 被谁调用了", ["create_order"]),
+        ("who uses the checkout service", ["create_order"]),
+        ("what are the subclasses of Gateway", ["CardGateway"]),
+        ("what does CardGateway extend", ["Gateway"]),
+        ("list the DELETE endpoints", ["DELETE /carts/{id}"]),
+        ("哪些接口会写订单表", ["POST /orders"]),
+        ("which tables does POST /orders touch?", ["orders"]),
+        ("what handles GET /orders/{id}", ["read_order"]),
+        ("订单有哪些字段", ["id", "status"]),
+        ("fastapi verison?", ["fastapi 0.110.0"]),
+        ("I am about to change CardGateway. What does it inherit from?", ["Gateway"]),
+    ):
+        answer = ask(request)
+        assert (request, answer["answered"], names(answer)) == (request, True, expected)
+
+
+def test_word_order_decides_the_direction(ask):
+    for request, expected in (
+        ("does billing import model", "yes"),
+        ("does model import billing", "no"),
+        ("is billing used by model?", "no"),
+        ("billing 被 web 依赖吗", "yes"),
+        ("billing 是不是依赖 web", "no"),
+        ("are there any cycles", "no"),
+    ):
+        assert (request, ask(request)["yes_no"]) == (request, expected)
+
+
+def test_what_cannot_be_told_is_declined(ask):
+    for request, cause in (
+        ("who calls InvoiceService", "InvoiceService"),
+        ("what is the p99 latency of POST /orders", "does not tell"),
+        ("which endpoints are cached", ""),
+        ("which endpoints read orders but never write to it", "did not understand"),
+        ("How do I write a for loop in Java?", "general question"),
+    ):
+        answer = ask(request)
+        assert (request, answer["answered"], answer["items"], cause in answer["headline"]) == (request, False, [], True)
+
+
+def test_no_part_of_a_request_is_dropped(ask):
+    first, second = ask("how many endpoints are there, and who wrote them?")["steps"]
+    assert ("3" in first["headline"], first["answered"], second["answered"]) == (True, True, False)
+    assert [names(step) for step in ask("list the GET and POST endpoints")["steps"]] == [
+        ["GET /orders/{id}"],
+        ["POST /orders"],
+    ]
+    assert ask("don't draw the layers, just list the endpoints")["function"] == "list_endpoints"
+
+
+def test_a_report_has_an_answer_too(ask):
+    answer = ask("列出所有接口")
+    assert (answer["headline"], answer["yes_no"], len(answer["items"])) == ("共有 3 个接口。", None, 3)
+    assert answer["items"][0].keys() == {"name", "kind", "file", "line"}
+
+
+def test_a_repository_is_known_by_its_name(ask):
+    assert ask("what does shop do?")["function"] == "introduce_system"
+
+
+def test_a_common_question_needs_no_encoder(ask, monkeypatch):
+    monkeypatch.setattr("archmate.routing.router.Router.route", None)
+    assert ask("which classes implement Gateway")["answered"]
