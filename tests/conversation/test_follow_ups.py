@@ -52,10 +52,10 @@ def test_a_fragment_goes_on_from_the_last_question(talk):
     for requests, expected in (
         (["list the endpoints", "only the POSTs"], {"kind": "endpoint", "method": "POST"}),
         (["有哪些 GET 接口", "其中哪些不需要登录"], {"method": "GET", "access": "open"}),
-        (["which classes use Book?", "what about Order?"], {"kind": "type", "target": "type:Order"}),
+        (["which classes use Book?", "what about Purchase?"], {"kind": "type", "target": "type:Purchase"}),
         (["which classes use Book?", "how many?"], {"target": "type:Book", "answer": "count"}),
-        (["which classes use Order?", "what does it use?"], {"target": "type:Order", "relation": "used-by"}),
-        (["does Order use Book?", "and the other way round?"], {"source": "type:Book", "target": "type:Order"}),
+        (["which classes use Purchase?", "what does it use?"], {"target": "type:Purchase", "relation": "used-by"}),
+        (["does Purchase use Book?", "and the other way round?"], {"source": "type:Book", "target": "type:Purchase"}),
     ):
         assert expected.items() <= talk(*requests)[0].arguments.items(), requests
 
@@ -80,7 +80,7 @@ def test_a_summary_covers_each_check(talk):
 
 RESULTS = [
     "introduce this system", "draw the layers", "check everything", "list the endpoints", "show the domain model",
-    "who uses Order", "are there cycles", "what breaks if I change Book", "draw the services", "asdf", "introduce ./x",
+    "who uses Book", "are there cycles", "what breaks if I change Book", "draw the services", "asdf", "introduce ./x",
 ]  # fmt: skip
 WORDS = [
     "it", "that file", "the first one", "the last warning", "第一个", "它", "those", "only", "hide", "how many", "why",
@@ -90,7 +90,9 @@ WORDS = [
 
 
 @settings(max_examples=120)
-@given(st.sampled_from(RESULTS), st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=4), min_size=1, max_size=2))
+@given(
+    st.sampled_from(RESULTS), st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=4), min_size=1, max_size=2)
+)
 def test_no_follow_up_ends_in_an_internal_error(talk, first, follow_ups):
     try:
         _, answer = talk(first, *map(" ".join, follow_ups))
@@ -100,7 +102,9 @@ def test_no_follow_up_ends_in_an_internal_error(talk, first, follow_ups):
         assert answer.headline and "internal error" not in answer.headline
 
 
-@pytest.mark.parametrize("text", ["x " * 50_000, "谁调用" * 20_000, "a and " * 150, "`" * 999, "/" * 999, "🎉"], ids=len)
+@pytest.mark.parametrize(
+    "text", ["x " * 50_000, "谁调用" * 20_000, "a and " * 150, "`" * 999, "/" * 999, "🎉"], ids=len
+)
 def test_nonsense_gets_a_short_refusal(talk, text):
     _, answer = talk(text)
     assert (answer.answered, len(answer.headline) < 300) == (False, True)

@@ -83,7 +83,8 @@ class Planner:
             is_meant = has(terms, "cue:rules") and has(terms, "cue:convert", "cue:check", "cue:create")
             if not is_meant or find_mentions(paste).document == paste.strip("\"'`"):
                 continue
-            if all(map(is_read, Splitter(request, conversation, reader).steps())):
+            parts = Splitter(request, conversation, reader).steps()
+            if len(parts) > 1 and all(map(is_read, parts)):
                 continue
             steps = self._plan(instructions, conversation, reader, local=True)
             if steps[0].function in CHECKS and "spec" not in steps[0].arguments:

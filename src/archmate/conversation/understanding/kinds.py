@@ -19,7 +19,16 @@ from archmate.functions.registry import ROUTED
 _HARMLESS = frozenset({"cue:also", "cue:brief", "cue:instead", "cue:defined", "cue:internal", "depth:direct"})
 _WORDING = frozenset({"form:yes-no"})
 """An example that has it allows it, but does not ask for it."""
-_BEFORE_A_CONDITION = ("grammar:be", "grammar:with", "grammar:in", "grammar:of", "not:not", "relation:uses", "grammar:wh", "form:count")
+_BEFORE_A_CONDITION = (
+    "grammar:be",
+    "grammar:with",
+    "grammar:in",
+    "grammar:of",
+    "not:not",
+    "relation:uses",
+    "grammar:wh",
+    "form:count",
+)
 _MAX_PASSED_OVER = 2
 
 

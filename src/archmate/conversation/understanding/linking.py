@@ -129,6 +129,8 @@ def _spanning(
     is_a_part = (noun and narrowed(readings, noun)) or (text.istitle() and "entity" in readings)
     if is_plain and names.is_this_repository(text) and not is_a_part:
         yield Term("grammar", "here", text), end
+    if is_title and readings.keys() == {"path"} and not has(terms, "kind:endpoint"):
+        return
     if not is_plain:
         readings = {kind: name for kind, name in readings.items() if kind not in ("library", "path") or has_own_word}
     if is_bare and not has_own_word and not is_title:
@@ -153,7 +155,14 @@ def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int
     ):
         return False
     is_chinese_clause = not all(term.text.isascii() for term in terms)
-    return is_chinese_clause or has([term for term in before if term.text][-1:], "grammar:aux", "relation", "grammar:in", "grammar:from", "grammar:by")
+    return is_chinese_clause or has(
+        [term for term in before if term.text][-1:],
+        "grammar:aux",
+        "relation",
+        "grammar:in",
+        "grammar:from",
+        "grammar:by",
+    )
 
 
 def _absent(terms: Sequence[Term], start: int, before: list[Term]) -> Iterator[tuple[Term, int]]:

@@ -39,7 +39,7 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
         allowed = kinds or ("service", "module", "package", "type", "file")
         if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
             continue
-        if term.value == "plain" and not frame.is_scope(at):
+        if term.value == "plain" and not (kinds or frame.is_scope(at)):
             allowed = [kind for kind in allowed if kind in ("service", "module", "package")]
         elif term.value == "plain" and "path" in term.readings and frame.arguments.get("kind") == "endpoint":
             allowed = [kind for kind in allowed if kind in ("service", "module") and frame.has_services]
