@@ -11,6 +11,7 @@ from archmate.conversation.understanding.references import ANY_SORT, SINGLED_OUT
 
 DRAFTS_RULES = "spec_from_document"
 CHECKS = ("check", "foundation_governance", "api_governance")
+_UNANSWERED = ("declined", "unsure", "off_topic")
 _NAMED_BY_FILE = ("type", "function", "symbol", "source", "consumer")
 
 
@@ -76,11 +77,8 @@ class Memory:
     @property
     def was_declined(self) -> bool:
         """Whether the last request got no answer, so that there is nothing to go on from."""
-        turns = [] if self._planned else [turn for turn in self._conversation.turns if turn.outcomes][-1:]
-        return any(
-            not any(answer_of(turn.steps[o.step], o).answered for o in turn.outcomes) and turn.status == "done"
-            for turn in turns
-        )
+        turns = [turn for turn in self._conversation.turns if turn.outcomes]
+        return not self._planned and bool(turns) and all(step.kind in _UNANSWERED for step in turns[-1].steps)
 
     def has_just_answered(self, step: Step) -> bool:
         last = self.last_function
