@@ -10,12 +10,13 @@ from archmate.analysis.locations import main_files
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.service_calls import applications, service_calls
 from archmate.extractors.deployment.ownership import services_of
-from archmate.graph.algorithms import cheapest_cut, dependency_order
+from archmate.graph.algorithms import dependency_order
 from archmate.graph.codebase import Codebase
 from archmate.languages.imports import has_type_imports
 from archmate.spec.model import ANY
 
 _MIN_USERS, _WIDELY = 3, 1 / 3
+_LEAD = 5
 _Pair = tuple[str, str]
 
 
@@ -110,13 +111,14 @@ def _is_upper(part: Part, may_use: Mapping[str, Collection[str]]) -> bool:
 
 
 def _shared(order: list[str], weights: Mapping[_Pair, int], excluded: set[str]) -> set[str]:
-    """Those that are named so, and those that many use and that rest on nothing but shared modules."""
-    cut, shared = set(cheapest_cut(weights)), set[str]()
+    """Those that are named so, and those that many use and that themselves use little but shared modules."""
+    shared = {name for name in order if is_named_as_shared(name)}
     users = Counter(target for _, target in weights)
     for name in reversed(order):
-        below = {target for user, target in weights.keys() - cut if user == name}
-        is_a_foundation = below <= shared and users[name] >= max(_MIN_USERS, _WIDELY * _neighbours(name, weights))
-        if is_named_as_shared(name) or (is_a_foundation and name not in excluded):
+        uses = sum(weight for (user, target), weight in weights.items() if user == name and target not in shared)
+        is_low = _LEAD * uses <= sum(weight for (_, target), weight in weights.items() if target == name)
+        is_a_foundation = is_low and users[name] >= max(_MIN_USERS, _WIDELY * _neighbours(name, weights))
+        if is_a_foundation and name not in excluded:
             shared.add(name)
     return shared
 

@@ -13,7 +13,8 @@ from archmate.languages.registry import LANGUAGES
 _CONTAINERS = word_set("src packages modules apps internal pkg features plugins libs")
 _SHARED = word_set(
     "common commons shared util utils helper helpers framework lib base support config configs configuration "
-    "constant constants const consts enum enums type types error errors exception exceptions dto dtos vo log logger"
+    "constant constants const consts enum enums type types error errors exception exceptions dto dtos vo log logger "
+    "components hooks composables"
 )
 _STEP = re.compile(r"src/\w+/(?:java|kotlin)/|[^/]+/")
 """One step down. A JVM source root is one, so that a package is one folder in all of its source sets."""
