@@ -78,7 +78,21 @@ FASTAPI = {
         @app.post("/orders")
         def add(draft: Draft, dry: bool = False) -> Draft: ..."""
 }
+KTOR = {
+    "Routes.kt": """
+        import io.ktor.server.routing.*
+        fun Routing.orders(orders: Orders) { post("/orders") { orders.add(call) } }""",
+    "Orders.kt": """
+        import io.ktor.server.application.ApplicationCall
+        data class Draft(val note: String?)
+        data class Order(val total: Int)
+        class Orders {
+            suspend fun add(call: ApplicationCall) { call.receive<Draft>(); call.respond(Order(1)) }
+        }""",
+}
 EDITS = [
+    (KTOR, "val total", "val sum", ["Order.total"]),
+    (KTOR, "String?", "String", ["Draft.note"]),
     (SPRING, "private int total;", "", ["Order.total"]),
     (SPRING, "private int total;", "private String total;", ["Order.total"]),
     (SPRING, "private int total;", "private long total; private int tax;", []),
@@ -177,3 +191,5 @@ def test_a_lost_guard_is_a_finding_even_where_writes_may_be_open(after, block):
             def cancel(id): ...""",
     }
     assert subjects(after(files, ", dependencies=[Depends(HTTPBearer())]", "")) == ["DELETE /orders/{}"]
+    added = after(files, "def login(): ...", 'def login(): ...\n@app.put("/cart")\ndef fill(): ...')
+    assert subjects(added) == ([] if block else ["PUT /cart"])

@@ -8,7 +8,7 @@ import pytest
 from archmate.analysis.rules import PROSE_RULES, RULES
 
 MANUAL = Path(__file__).parents[2] / "docs" / "rules.md"
-CHECKED = sorted(RULES.keys() - PROSE_RULES.keys() - {"breaking-change", "open-write"})
+CHECKED = sorted(RULES.keys() - PROSE_RULES.keys() - {"breaking-change"})
 
 
 def files_in(block):

@@ -15,6 +15,8 @@ from archmate.languages.registry import LANGUAGES
 
 _VALUES = word_set("dto dtos types constants enums errors exception exceptions interfaces")
 """Folders of plain values, which are no secret of a module."""
+_DOORS = word_set("init index module service services facade api client dto interface")
+"""Kinds of file that are there to be used from outside, whether or not they are yet."""
 _KIND = re.compile(r"(?:[._-][a-z]+|(?<=[a-z0-9])(?:[A-Z][a-z]+|DAO|DO))\.\w+$")
 _MAX_GLOBS, _MAX_KINDS, _MAX_DEPTH = 5, 4, 2
 _SELDOM = 1 / 3
@@ -126,7 +128,7 @@ def _hidden_kinds(listing: _Files, shown: set[str], conventional: set[str], is_a
 
 
 def _is_a_door(kind: str) -> bool:
-    return kind.partition(".")[0] in ("__init__", "index", *_VALUES)
+    return kind.rpartition(".")[0].strip("*._-").lower() in _DOORS | _VALUES
 
 
 def _kind(path: str) -> str:

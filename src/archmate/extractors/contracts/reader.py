@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from archmate.extractors.contracts.fields import is_required, markers, texts, wire_name
 from archmate.extractors.contracts.shapes import NOTHING, UNKNOWN, Field, Shape, Shapes
@@ -21,7 +21,9 @@ _BY_SIGNATURE = ("Spring", "JAX-RS", "NestJS", "FastAPI")
 _FROM_THE_REQUEST = re.compile(r"(Request|Query|Form|Header)(Param|Part)|(Request)?Headers?|Query|Form|File")
 _ONLY_DESCRIBES = re.compile(r"Valid\w*|ModelAttribute|BeanParam|Parameter\w*|ApiParam|Not(Null|Blank|Empty)")
 _VOID = re.compile(r"(\w+<)?([Vv]oid|Unit|None)>?")
-_READS = re.compile(r"(?i)(should|must)?bind\w*|decode\w*|unmarshal|bodyparser|readjson")
+_READS = re.compile(r"(?i)(should|must)?bind\w*|decode\w*|unmarshal|bodyparser|readjson|receive(nullable|ornull)?")
+_ROUTING = re.compile(r"(?i)get|post|put|patch|delete|route")
+"""The call that registers an inline handler stands on its first line."""
 _ANSWERS = re.compile(r"(?i)\w*json|jsonify|jsonresponse|response|respond|send|encode")
 _SCALARS = ("string", "integer", "number", "boolean", "enum")
 
@@ -92,19 +94,28 @@ class Contracts:
         return next((self._shapes.written(dotted(member.node.value), member.module) for member in named), None)
 
     def _calls(self, endpoint: Endpoint, names: re.Pattern[str]) -> list[CallSite]:
-        lines = range(endpoint.handler_line, endpoint.handler_end_line + 1)
-        sites = self._usages(endpoint.handler_file).calls if lines else []
-        return [site for site in sites if site.call.line in lines and names.fullmatch(site.name)]
+        """With those of the one function that the handler only hands the request to."""
+        sites = self._sites(endpoint.handler_file, endpoint.handler_line, endpoint.handler_end_line)
+        targets = [site.target for site in sites if not _ROUTING.fullmatch(site.name) or _is_own(site.target)]
+        if len(targets) == 1 and _is_own(target := targets[0]):
+            sites = self._sites(target.module.path, target.node.line, target.node.end_line)
+        return [site for site in sites if names.fullmatch(site.name)]
+
+    def _sites(self, path: str, first: int, last: int) -> list[CallSite]:
+        return [site for site in self._usages(path).calls if first <= site.call.line <= last] if last else []
 
     def _read(self, endpoint: Endpoint) -> Shape:
-        shapes = (self._shapes.of(argument) for site in self._calls(endpoint, _READS) for argument in site.arguments)
+        sites = self._calls(endpoint, _READS)
+        shapes = [self._shapes.written(text, site.caller) for site in sites for text in site.call.type_arguments]
+        shapes += [self._shapes.of(argument) for site in sites for argument in site.arguments]
         return next((shape for shape in shapes if shape.kind == "object" and shape.place), UNKNOWN)
 
     def _answered(self, endpoint: Endpoint, scope: Symbol) -> Shape:
         """The answers that are no errors, if all are one type or all are literal objects."""
         path = endpoint.handler_file
         answers = [
-            _literal(site.call.arguments[-1], path, site.call.line) or self._shapes.of(site.arguments[-1])
+            _literal(site.call.arguments[-1], site.caller.module.path, site.call.line)
+            or self._shapes.of(site.arguments[-1])
             for site in self._calls(endpoint, _ANSWERS)
             if site.call.arguments and len(site.arguments) >= len(site.call.arguments) and not _is_error(site.call)
         ]
@@ -122,6 +133,10 @@ class Contracts:
             return Shape("object", fields=fields, unseen=unseen)
         is_one_type = len({(answer.kind, answer.name) for answer in answers}) == 1
         return answers[0] if is_one_type and answers[0].kind in ("object", "list") else UNKNOWN
+
+
+def _is_own(target: Symbol | None) -> TypeGuard[FunctionSymbol]:
+    return isinstance(target, FunctionSymbol) and bool(target.module.path)
 
 
 def _literal(value: nodes.Expression, path: str, line: int) -> Shape | None:
