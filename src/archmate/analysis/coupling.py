@@ -39,7 +39,14 @@ class Cycle(NamedTuple):
 
 
 class Coupling:
-    def __init__(self, codebase: Codebase, groups: Mapping[str, Iterable[str]], ranks: Mapping[str, int] = {}) -> None:
+    def __init__(
+        self,
+        codebase: Codebase,
+        groups: Mapping[str, Iterable[str]],
+        ranks: Mapping[str, int] = {},
+        *,
+        with_type_imports: bool = True,
+    ) -> None:
         """`ranks` is how deep each file's layer lies. What runs down the layers is the last thing to be cut."""
         self._codebase = codebase
         self.groups = {name: list(paths) for name, paths in groups.items()}
@@ -50,6 +57,8 @@ class Coupling:
                 group_of[target] = names.pop()
         links = defaultdict(list)
         for edge in codebase.edges:
+            if edge.type_only and not with_type_imports:
+                continue
             if edge.source in group_of and group_of.get(edge.target, group_of[edge.source]) != group_of[edge.source]:
                 links[group_of[edge.source], group_of[edge.target]].append(edge)
         self.links: dict[Pair, list[Edge]] = dict(sorted(links.items()))

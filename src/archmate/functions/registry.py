@@ -177,6 +177,14 @@ _ALL = (
         "the lines that show it. Call it first for a system of several services.",
     ),
     Function(
+        "review",
+        "review",
+        Phrase("Rank the worst risks", "列出最严重的架构风险"),
+        command="review",
+        tool="Ranks the worst architectural risks (cycles, oversized code, shared tables, open writes, broken calls, "
+        "version clashes, git hotspots), each with evidence and a first step.",
+    ),
+    Function(
         "find",
         "find",
         Phrase("Find, count or rank things in the code", "查找、统计或排序"),

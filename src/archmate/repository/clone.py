@@ -68,6 +68,12 @@ def clone_fork_point(head: Export, url: str, ref: str) -> Export:
         ) from None
 
 
+def deepen(head: Export, depth: int) -> None:
+    """Fetch the history behind a URL's commit. Call it with the clone locked."""
+    assert head.url
+    _fetch(head.store, head.url, f"--depth={depth}", "--", head.url, head.commit)
+
+
 def _export(store: Path, url: str, commit: str) -> Export:
     return Export(store.parent, store, commit, read_tree(store, commit), url)
 

@@ -1,0 +1,51 @@
+"""How often each file changes, and the ranking of hotspots."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator, Mapping
+from math import log as logarithm
+from typing import NamedTuple
+
+from archmate.languages.facts import SourceFile
+from archmate.repository.commits import DAY, Commit, Log
+
+PERIOD_DAYS, MAX_COMMITS = 730, 4000
+_HALF_LIFE = 180 * DAY
+_MAX_FILES_OF_A_CHANGE = 30
+"""A larger commit is a sweep, such as a reformatting, and says nothing of any one file."""
+
+
+class Churn(NamedTuple):
+    changes: int
+    fixes: int
+    authors: int
+    recent: float
+    """The changes, each worth less with age, and a fix worth two."""
+    last_fix: str
+
+
+def focused_commits(log: Log, files: Container[str]) -> Iterator[Commit]:
+    """Without sweeps, and each with only these files."""
+    for commit in log.commits:
+        paths = sorted({path for path in commit.paths if path in files})
+        if 0 < len(paths) <= _MAX_FILES_OF_A_CHANGE:
+            yield commit._replace(paths=paths)
+
+
+def churn_of(log: Log, files: Container[str]) -> dict[str, Churn]:
+    now = max((commit.time for commit in log.commits), default=0)
+    by_file = defaultdict(list)
+    for commit in focused_commits(log, files):
+        for path in commit.paths:
+            by_file[path].append(commit)
+    churn = {}
+    for path, commits in by_file.items():
+        fixes = [commit.subject for commit in commits if commit.is_fix]
+        recent = sum((1 + commit.is_fix) * 0.5 ** ((now - commit.time) / _HALF_LIFE) for commit in commits)
+        authors = len({commit.author for commit in commits})
+        churn[path] = Churn(len(commits), len(fixes), authors, recent, fixes[0] if fixes else "")
+    return churn
+
+
+def hottest_first(churn: Mapping[str, Churn], files: Mapping[str, SourceFile]) -> list[str]:
+    """By recent change and, much less, by size."""
+    return sorted(churn, key=lambda path: (-churn[path].recent * logarithm(2 + files[path].lines), path))

@@ -1,0 +1,134 @@
+"""Cycles among services, modules, the parts of a module, and files, each with its cheapest cut."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from archmate.analysis.coupling import Coupling, Cycle, Link
+from archmate.analysis.modules import Modules, modules_of
+from archmate.analysis.queries.wording import number_of
+from archmate.analysis.recovery import recover_layers
+from archmate.analysis.recovery.styles import RANKS
+from archmate.analysis.review.risk import Candidate, Evidence, Risk, first_of, scaled
+from archmate.analysis.review.survey import Survey
+from archmate.graph.algorithms import cheapest_cut
+from archmate.languages.registry import LANGUAGES
+from archmate.phrase import Phrase, counted
+
+_MAX_OF_A_LEVEL = 5
+_PLACES_OF_A_LINK = 3
+
+_TITLE = Phrase("{} depend on each other in a cycle{}: {}", "{1}{0}循环依赖：{2}")
+_INSIDE = Phrase(" inside {}", "{} 内的 ")
+_WHY = Phrase(
+    "None of them can be understood, tested or moved out without the others, and a change in one can reach them all.",
+    "其中任何一个都无法脱离其余部分单独理解、测试或拆分，一处改动可能波及全部。",
+)
+_FILES_WHY = Phrase(
+    "What each sees of the others depends on the order of loading, and none can be tested or reused alone.",
+    "它们彼此能看到什么取决于加载顺序，任何一个都无法单独测试或复用。",
+)
+_ONE_CUT = Phrase(
+    "The cheapest cut found is {} -> {} ({}). Move what is used there to the user or below both, or invert it.",
+    "找到的代价最小的切断点是 {} -> {}（{}）。把那里用到的代码移到使用方或两者的下层，或反转这个依赖。",
+)
+_SEVERAL_CUTS = Phrase(
+    "The cheapest cut found removes {} of the {:,} among them. Start with {} -> {} ({}).",
+    "找到的代价最小的方案是去掉它们之间 {1:,} 处依赖中的 {0}。先从 {2} -> {3}（{4}）开始。",
+)
+_SERVICES = Phrase("{} call each other in a cycle: {}", "{}循环调用：{}")
+_SERVICES_WHY = Phrase(
+    "A failure or a slow answer in one comes back to it, and a change of contract has no safe order of release.",
+    "其中一个的故障或延迟会绕回自身，接口变更也没有安全的发布顺序。",
+)
+_SERVICES_STEP = Phrase(
+    "The cheapest cut found starts with {} -> {} ({}). Replace it with an event, or have the caller pass the data.",
+    "找到的代价最小的方案从 {} -> {}（{}）开始。改用事件，或由调用方传入所需数据。",
+)
+
+
+class _Level(NamedTuple):
+    unit: str
+    inside: str
+    lightest: float
+    heaviest: float
+
+
+def cycles(survey: Survey) -> Iterator[Candidate]:
+    yield from _among_services(survey)
+    recovery = recover_layers(survey.codebase)
+    ranks = {path: RANKS[recovery.style][layer.role] for layer in recovery.layers for path in layer.files}
+    outer = list(_among(survey, survey.modules, _Level("module", "", 0.55, 0.9), ranks))
+    inner = [
+        candidate
+        for name, files in survey.modules.items()
+        if len({file.path.rpartition("/")[0] for file in files}) > 1
+        for candidate in _among(survey, modules_of(files), _Level("package", name, 0.3, 0.62), ranks)
+    ]
+    loaded = {path: [file] for path, file in survey.files.items() if not LANGUAGES[file.language].is_compiled}
+    files = list(_among(survey, loaded, _Level("file", "", 0.3, 0.75), {}))
+    told: set[tuple[str, int]] = set()
+    for level in (outer, inner, files):
+        for candidate in sorted(level, key=lambda candidate: -candidate.weight)[:_MAX_OF_A_LEVEL]:
+            places = {place[:2] for place in candidate.risk.evidence}
+            if not places <= told:
+                told |= places
+                yield candidate
+
+
+def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]) -> Iterator[Candidate]:
+    paths = {name: [file.path for file in files] for name, files in groups.items()}
+    coupling = Coupling(survey.codebase, paths, ranks, with_type_imports=False)
+    for cycle in coupling.cycles():
+        files = [file for member in cycle.members for file in groups[member]]
+        weight = scaled(len(files) / len(survey.files), 0.02, 0.8, level.lightest, level.heaviest)
+        if all(LANGUAGES[file.language].imports_folders for file in files):
+            weight *= 0.55  # the compiler has ruled out a cycle of packages: only their folders form one
+        yield Candidate(_risk(survey, coupling, cycle, level), weight)
+
+
+def _risk(survey: Survey, coupling: Coupling, cycle: Cycle, level: _Level) -> Risk:
+    def name(member: str) -> str:
+        return survey.label(member) if level.unit == "file" else member
+
+    members = set(cycle.members)
+    weights = {pair: weight for pair, weight in coupling.weights.items() if members.issuperset(pair)}
+    ties = Counter[str]()
+    for pair, weight in weights.items():
+        ties.update(dict.fromkeys(pair, weight))
+    cut = sorted(cycle.cut, key=lambda link: _worth(link, weights))
+    evidence = [
+        Evidence(edge.source, edge.line, f"{name(link.from_)} -> {name(link.to)}")
+        for link in cut
+        for edge in link.edges[: _PLACES_OF_A_LINK if len(cut) > 1 else None]
+    ]
+    start = name(cut[0].from_), name(cut[0].to), _imports(len(cut[0].edges))
+    size = _imports(sum(len(link.edges) for link in cut))
+    step = _ONE_CUT.fill(*start) if len(cut) == 1 else _SEVERAL_CUTS.fill(size, sum(weights.values()), *start)
+    names = first_of([name(member) for member in sorted(members, key=lambda member: (-ties[member], member))])
+    title = _TITLE.fill(number_of(len(members), level.unit), _INSIDE.fill(level.inside) if level.inside else "", names)
+    return Risk("cycle", title, evidence, _FILES_WHY if level.unit == "file" else _WHY, step, cycle.members)
+
+
+def _worth(link: Link, weights: dict[tuple[str, str], int]) -> tuple[float, int]:
+    """First the link that runs against the strongest current."""
+    return -weights.get((link.to, link.from_), 0) / len(link.edges), len(link.edges)
+
+
+def _among_services(survey: Survey) -> Iterator[Candidate]:
+    for members in survey.system.cycles:
+        links = {
+            (link.from_, link.to): link
+            for link in survey.system.links
+            if link.kind in ("http", "grpc", "dubbo") and link.from_ in members and link.to in members
+        }
+        cut = cheapest_cut({pair: len(link.evidence) for pair, link in links.items()})
+        evidence = [Evidence(*links[pair].evidence[0], " -> ".join(pair)) for pair in dict.fromkeys([*cut, *links])]
+        step = _SERVICES_STEP.fill(*cut[0], counted(len(links[cut[0]].evidence), "place", "处"))
+        title = _SERVICES.fill(number_of(len(members), "service"), first_of(members))
+        is_sure = all(links[pair].certainty == "resolved" for pair in cut)
+        yield Candidate(Risk("cycle", title, evidence, _SERVICES_WHY, step, members), 0.92 if is_sure else 0.4)
+
+
+def _imports(count: int) -> Phrase:
+    return counted(count, "import", "处导入")

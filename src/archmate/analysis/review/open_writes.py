@@ -1,0 +1,106 @@
+"""Endpoints that change data and that anonymous callers can reach."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from archmate.analysis.review.risk import Candidate, Evidence, Risk, first_of, scaled
+from archmate.analysis.review.survey import Survey
+from archmate.extractors.parts import Node
+from archmate.graph.reach import Reach
+from archmate.phrase import Phrase, counted
+
+_CHANGING = ("PUT", "PATCH", "DELETE")
+_PUBLIC_BY_NATURE = re.compile(
+    r"(?i)log[-_]?(?:in|out)|sign[-_]?(?:in|up|out)|regist|auth(?!or(?!i))|token|session|passw|forgot|reset|verif|"
+    r"confirm|activat|captcha|invit|setup|sso|oidc|saml|callback|hook|notify|unsubscribe|^POST \S*/(?:users?|accounts?)/?$"
+)
+"""Whoever signs up, signs in or calls back has no session yet, and proves who they are to the handler."""
+
+_TITLE = Phrase("{}{} open to anonymous callers: {}", "{1}{0}允许匿名调用：{2}")
+_IN = Phrase(" in {}", "{} 中 ")
+_WRITES = Phrase("{} writes {}", "{} 写入 {}")
+_WHY = Phrase(
+    "Other endpoints here are guarded, but nothing before these handlers refuses a caller who has not signed in.",
+    "这里的其他接口都有保护，而这些接口在进入处理函数之前不会拒绝未登录的调用方。",
+)
+_UNGUARDED_WHY = Phrase(
+    "No endpoint of this code is seen to refuse anyone, so whoever can reach its port can change its data.",
+    "未发现这部分代码的任何接口会拒绝调用方，能访问其端口的人都可以修改数据。",
+)
+_STEP = Phrase(
+    "Guard {} like the others, unless it is meant to be public or its handler checks the caller itself.",
+    "像其他接口一样保护 {}，除非它本应公开，或处理函数自己会校验调用方。",
+)
+_UNGUARDED_STEP = Phrase(
+    "Confirm that a gateway or the network keeps strangers out. If not, require authentication by default.",
+    "确认网关或网络已挡住外部调用方；否则应默认要求认证。",
+)
+
+
+class _Write(NamedTuple):
+    endpoint: Node
+    tables: list[str]
+
+
+def open_writes(survey: Survey) -> Iterator[Candidate]:
+    """One risk for each application that guards other endpoints, and one for all that guard none."""
+    applications = defaultdict(list)
+    for endpoint in survey.graph.nodes("endpoint"):
+        if endpoint.file in survey.files:
+            applications[_detail(endpoint, "application")].append(endpoint)
+    unguarded = {}
+    for application, endpoints in sorted(applications.items()):
+        writes = list(filter(None, (_write(survey, endpoint) for endpoint in endpoints)))
+        if writes and any(_detail(endpoint, "access") != "open" for endpoint in endpoints):
+            yield _candidate(writes, [application], is_guarded=True)
+        elif writes:
+            unguarded[application] = writes
+    if unguarded:
+        candidate = _candidate(
+            [write for writes in unguarded.values() for write in writes], [*unguarded], is_guarded=False
+        )
+        has_gateway = any(service.kind == "gateway" for service in survey.system.services)
+        yield candidate._replace(weight=candidate.weight * (0.7 if has_gateway else 1))
+
+
+def _write(survey: Survey, endpoint: Node) -> _Write | None:
+    """A POST may be a search, so it counts only if it is seen to write, or if no storage is known at all."""
+    method = _detail(endpoint, "method")
+    if _detail(endpoint, "access") != "open" or method not in (*_CHANGING, "POST", "ANY"):
+        return None
+    if method != "DELETE" and _PUBLIC_BY_NATURE.search(endpoint.name):
+        return None
+    graph = survey.codebase.graph
+    edges = Reach(graph, [endpoint.id], tests=False).edges("writes")
+    tables = [table.name for edge in edges if (table := graph.node(edge.target))]
+    return _Write(endpoint, list(dict.fromkeys(tables))) if tables or method in _CHANGING else None
+
+
+def _candidate(writes: list[_Write], applications: list[str], *, is_guarded: bool) -> Candidate:
+    def gravity(write: _Write) -> tuple[bool, bool, bool]:
+        method = _detail(write.endpoint, "method")
+        return bool(write.tables), method == "DELETE", method in _CHANGING
+
+    writes = sorted(writes, key=gravity, reverse=True)
+    evidence = [
+        Evidence(
+            endpoint.file, endpoint.line, _WRITES.fill(endpoint.name, first_of(tables)) if tables else endpoint.name
+        )
+        for endpoint, tables in writes
+    ]
+    names = list(dict.fromkeys(write.endpoint.name for write in writes))
+    places = [application.rpartition("/")[2] for application in applications if application]
+    number = counted(len(writes), "endpoint that changes data", "个修改数据的接口", "endpoints that change data")
+    where = _IN.fill(first_of(places)) if places else Phrase("", "")
+    where = Phrase(f"{where} {'is' if len(writes) == 1 else 'are'}", where.zh)
+    title = _TITLE.fill(number, where, first_of(names, 2))
+    why, step = (_WHY, _STEP.fill(names[0])) if is_guarded else (_UNGUARDED_WHY, _UNGUARDED_STEP)
+    has_table, _, alters = gravity(writes[0])
+    weight = scaled(len(writes), 1, 20, 0.85, 1) * (1 if is_guarded else 0.8) * (1 if alters else 0.7)
+    return Candidate(Risk("open-write", title, evidence, why, step, places), weight * (1 if has_table else 0.8))
+
+
+def _detail(endpoint: Node, name: str) -> str:
+    return str((endpoint.details or {})[name])

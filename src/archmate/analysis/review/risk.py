@@ -1,0 +1,71 @@
+"""A risk, and the order in which risks are listed."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from math import log
+from typing import Literal, NamedTuple
+
+from archmate.phrase import Phrase, listed
+
+RiskKind = Literal[
+    "cycle", "oversized", "hub", "shared-table", "open-write", "missing-endpoint", "version-clash", "hotspot",
+    "change-coupling",
+]  # fmt: skip
+MAX_EVIDENCE = 10
+_REPEAT = 0.7
+"""Each risk of a kind tells less than the one before it, so the next weighs this much less."""
+
+
+class Evidence(NamedTuple):
+    file: str
+    line: int
+    detail: str = ""
+
+
+class Risk(NamedTuple):
+    kind: RiskKind
+    title: str
+    evidence: list[Evidence]
+    why: str
+    advice: str
+    """The first step."""
+    members: Sequence[str] = ()
+    """The services, modules or files that it is about."""
+    also: Sequence[str] = ()
+    """The titles of lesser risks in the same file."""
+
+
+class Candidate(NamedTuple):
+    risk: Risk
+    weight: float
+    """From 0 to 1. It only orders risks, and is never shown."""
+    file: str = ""
+    """Of a risk that lies in one file."""
+
+
+def first_of(names: Sequence[str], shown: int = 4) -> Phrase:
+    """For a title, which has said how many there are."""
+    return listed(names) if len(names) <= shown else Phrase("{} and others", "{} 等").fill(listed(names[:shown]))
+
+
+def scaled(amount: float, least: float, most: float, lightest: float, heaviest: float) -> float:
+    """A weight that grows with the logarithm of an amount, between two bounds."""
+    share = log(max(amount, least) / least) / log(most / least)
+    return lightest + (heaviest - lightest) * min(share, 1)
+
+
+def ranked(candidates: Iterable[Candidate]) -> list[Risk]:
+    """Worst first. A file is listed once, for its worst risk."""
+    kept: dict[object, Candidate] = {}
+    for number, candidate in enumerate(sorted(candidates, key=lambda found: (-found.weight, found.risk.title))):
+        if worse := kept.get(candidate.file):
+            risk = worse.risk._replace(also=[*worse.risk.also, candidate.risk.title])
+            kept[candidate.file] = worse._replace(risk=risk)
+        else:
+            kept[candidate.file or number] = candidate
+    seen: Counter[RiskKind] = Counter()
+    weighed = []
+    for risk, weight, _ in kept.values():
+        weighed.append((weight * _REPEAT ** seen[risk.kind], risk._replace(evidence=risk.evidence[:MAX_EVIDENCE])))
+        seen[risk.kind] += 1
+    return [risk for _, risk in sorted(weighed, key=lambda pair: -pair[0])]

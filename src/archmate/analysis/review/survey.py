@@ -1,0 +1,109 @@
+"""The facts that several kinds of risk share."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from archmate.analysis.locations import main_files
+from archmate.analysis.modules import Modules, modules_of
+from archmate.analysis.queries.things import Catalogue
+from archmate.analysis.review.churn import Churn, churn_of
+from archmate.analysis.services import Summary, summarize
+from archmate.extractors.service_map import service_map_of
+from archmate.graph.codebase import Codebase
+from archmate.graph.columns import EDGE, ROLES
+from archmate.languages.facts import SourceFile
+from archmate.languages.registry import LANGUAGES
+from archmate.repository.commits import Log
+
+_PRODUCTION = ROLES.index("production")
+_COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?party)/")
+_LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btypeof define\b|(?i:\bMIT\b|\(c\))")
+_BANNER_LENGTH = 1500
+_MIN_CALLS = 5
+
+
+def own_files(codebase: Codebase) -> dict[str, SourceFile]:
+    """The code that the team writes and ships: no tests, examples, generated code or copies of libraries."""
+    linked = {path for edge in codebase.edges for path in edge[:2]}
+
+    def is_copied_script(file: SourceFile) -> bool:
+        if file.path in linked or not LANGUAGES[file.language].runs_in_browser or file.imports:
+            return False
+        return bool(_LIBRARY_BANNER.search(codebase.repository.read(file.path) or "", 0, _BANNER_LENGTH))
+
+    def is_in_copied_folder(file: SourceFile) -> bool:
+        return not LANGUAGES[file.language].declares_packages and bool(_COPIED.search(file.path))
+
+    return {
+        file.path: file for file in main_files(codebase) if not (is_in_copied_folder(file) or is_copied_script(file))
+    }
+
+
+class Survey:
+    def __init__(self, codebase: Codebase, log: Log) -> None:
+        self.codebase, self.log = codebase, log
+        self.catalogue = Catalogue(codebase)
+        self.graph = codebase.packed
+        self.files = own_files(codebase)
+
+    @cached_property
+    def modules(self) -> Modules:
+        """As `layers` maps them."""
+        return modules_of(list(self.files.values())) if self.files else {}
+
+    @cached_property
+    def module_of(self) -> dict[str, str]:
+        return {file.path: name for name, files in self.modules.items() for file in files}
+
+    @cached_property
+    def system(self) -> Summary:
+        return summarize(self.codebase.graph.linking.shared(service_map_of))
+
+    @cached_property
+    def churn(self) -> dict[str, Churn]:
+        return churn_of(self.log, self.files)
+
+    @cached_property
+    def calls(self) -> dict[str, dict[str, int]]:
+        """For each file, the other files whose code it calls, with the line of a call."""
+        graph, calls = self.graph, defaultdict[str, dict[str, int]](dict)
+        for edge in self.catalogue.edges_of_kind("calls"):
+            target = graph.edge_targets[edge]
+            user, used = graph.paths[graph.edge_files[edge]], graph.file(target)
+            is_sure = graph.roles[target] == _PRODUCTION and not graph.guessed[edge]
+            if is_sure and user != used and user in self.files and used in self.files:
+                calls[user].setdefault(used, graph.edge_lines[edge])
+        return dict(calls)
+
+    @cached_property
+    def _calls_made(self) -> Counter[int]:
+        graph = self.graph
+        return Counter(
+            file for file, kind in zip(graph.edge_files, graph.edge_kinds, strict=True) if kind == EDGE["calls"]
+        )
+
+    def has_logic(self, path: str) -> bool:
+        """False for a file of constants, translations or re-exports, which changes often at no risk."""
+        return self._calls_made[self.graph.files[self.graph.in_file(path)[0]]] >= _MIN_CALLS
+
+    def is_own(self, number: int) -> bool:
+        return self.graph.roles[number] == _PRODUCTION and self.graph.file(number) in self.files
+
+    def is_dormant(self, path: str) -> bool:
+        """Whether a busy history shows that nobody works on it."""
+        return self.log.extent != "shallow" and len(self.churn) >= len(self.files) / 4 and path not in self.churn
+
+    def label(self, path: str) -> str:
+        """A file's name, with as many folders as tell it from its namesakes."""
+        parts = path.split("/")
+        others = [other for other in self._by_name[parts[-1]] if other != path]
+        endings = ("/".join(parts[start:]) for start in reversed(range(len(parts))))
+        return next((end for end in endings if not any(f"/{other}".endswith(f"/{end}") for other in others)), path)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in self.files:
+            by_name[path.rpartition("/")[2]].append(path)
+        return by_name
