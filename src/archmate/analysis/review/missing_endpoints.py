@@ -65,7 +65,7 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
 
 
 def _might_serve(endpoint: Node, method: str, path: str) -> bool:
-    """Allowing for computed segments, for a prefix that a proxy adds or strips, and for a pattern that takes the rest."""
+    """Allowing for computed segments, a prefix that a proxy adds or strips, and a pattern that takes the rest."""
     declared_method, _, declared_path = endpoint.name.partition(" ")
     wanted, declared = segments_of(path), segments_of(declared_path)
     takes_the_rest = bool(re.search(r"(?:\*\}?|path\})$", declared_path)) and len(declared) > 1

@@ -14,7 +14,8 @@ from archmate.phrase import Phrase, counted
 _CHANGING = ("PUT", "PATCH", "DELETE")
 _PUBLIC_BY_NATURE = re.compile(
     r"(?i)log[-_]?(?:in|out)|sign[-_]?(?:in|up|out)|regist|auth(?!or(?!i))|token|session|passw|forgot|reset|verif|"
-    r"confirm|activat|captcha|invit|setup|sso|oidc|saml|callback|hook|notify|unsubscribe|^POST \S*/(?:users?|accounts?)/?$"
+    r"confirm|activat|captcha|invit|setup|sso|oidc|saml|callback|hook|notify|unsubscribe|"
+    r"^POST \S*/(?:users?|accounts?)/?$"
 )
 """Whoever signs up, signs in or calls back has no session yet, and proves who they are to the handler."""
 

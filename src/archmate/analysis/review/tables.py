@@ -114,7 +114,7 @@ def _sole_interface(survey: Survey, function: int) -> Iterator[int]:
 
 
 def _between_services(survey: Survey, uses: _Uses) -> Iterator[Candidate]:
-    groups = defaultdict(list)
+    groups: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
     databases = _databases(survey)
     for table, users in sorted(uses.items()):
         for pair in combinations(sorted(users), 2):
