@@ -53,6 +53,7 @@ def test_the_official_client_calls_every_tool(session, fake_model):
         "domain_model": ({}, "entities"),
         "trace": ({"target": "Book"}, "targets"),
         "services": ({}, "services"),
+        "review": ({}, "headline"),
         "find": ({"kind": "symbol", "relation": "uses", "target": "Book"}, "items"),
         "impact": ({"target": "Book"}, "endpoints"),
         "depends": ({"source": "BookController", "target": "Book"}, "items"),
