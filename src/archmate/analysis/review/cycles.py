@@ -1,6 +1,6 @@
 """Cycles among services, modules, the parts of a module, and files, each with its cheapest cut."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,11 +12,13 @@ from archmate.analysis.recovery.styles import RANKS
 from archmate.analysis.review.risk import Candidate, Evidence, Risk, first_of, scaled
 from archmate.analysis.review.survey import Survey
 from archmate.graph.algorithms import cheapest_cut
+from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted
 
 _MAX_OF_A_LEVEL = 5
 _PLACES_OF_A_LINK = 3
+_SMALL_CODEBASE = 20
 
 _TITLE = Phrase("{} depend on each other in a cycle{}: {}", "{1}{0}循环依赖：{2}")
 _INSIDE = Phrase(" inside {}", "{} 内的 ")
@@ -58,15 +60,14 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
     yield from _among_services(survey)
     recovery = recover_layers(survey.codebase)
     ranks = {path: RANKS[recovery.style][layer.role] for layer in recovery.layers for path in layer.files}
-    outer = list(_among(survey, survey.modules, _Level("module", "", 0.55, 0.9), ranks))
+    outer = list(_among(survey, survey.modules, _Level("module", "", 0.4, 0.9), ranks))
     inner = [
         candidate
         for name, files in survey.modules.items()
-        if len({file.path.rpartition("/")[0] for file in files}) > 1
-        for candidate in _among(survey, modules_of(files), _Level("package", name, 0.3, 0.62), ranks)
+        for candidate in _among(survey, _packages(files), _Level("package", name, 0.28, 0.72), ranks)
     ]
     loaded = {path: [file] for path, file in survey.files.items() if not LANGUAGES[file.language].is_compiled}
-    files = list(_among(survey, loaded, _Level("file", "", 0.3, 0.75), {}))
+    files = list(_among(survey, loaded, _Level("file", "", 0.25, 0.65), {}))
     told: set[tuple[str, int]] = set()
     for level in (outer, inner, files):
         for candidate in sorted(level, key=lambda candidate: -candidate.weight)[:_MAX_OF_A_LEVEL]:
@@ -76,12 +77,23 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
                 yield candidate
 
 
+def _packages(files: list[SourceFile]) -> Modules:
+    """The parts of a module. Where `modules_of` takes files one by one, their folder stands for them."""
+    packages = defaultdict(list)
+    for name, members in modules_of(files).items():
+        *folders, file_name = members[0].path.split("/")
+        packages[(folders or [name])[-1] if name.rpartition("/")[2] == file_name else name] += members
+    return packages if len(packages) > 1 else {}
+
+
 def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]) -> Iterator[Candidate]:
     paths = {name: [file.path for file in files] for name, files in groups.items()}
     coupling = Coupling(survey.codebase, paths, ranks, with_type_imports=False)
     for cycle in coupling.cycles():
         files = [file for member in cycle.members for file in groups[member]]
-        weight = scaled(len(files) / len(survey.files), 0.02, 0.8, level.lightest, level.heaviest)
+        dragged_in = len(files) - max(len(groups[member]) for member in cycle.members)
+        share = dragged_in / max(len(survey.files), _SMALL_CODEBASE)
+        weight = scaled(share, 0.01, 0.5, level.lightest, level.heaviest)
         if all(LANGUAGES[file.language].imports_folders for file in files):
             weight *= 0.55  # the compiler has ruled out a cycle of packages: only their folders form one
         yield Candidate(_risk(survey, coupling, cycle, level), weight)

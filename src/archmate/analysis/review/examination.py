@@ -23,6 +23,7 @@ _DETECTORS: tuple[Callable[[Survey], Iterable[Candidate]], ...] = (
     cycles, oversized, hubs, shared_tables, open_writes, missing_endpoints, version_clashes, hotspots, change_coupling,
 )  # fmt: skip
 _MAX_HOTSPOTS = 20
+_UNDEPLOYED = 0.6
 _NO_HISTORY = Phrase(
     "There is no git history, so hotspots and files that change together were not examined.",
     "没有 git 历史，因此未检查热点和一同修改的文件。",
@@ -50,7 +51,11 @@ class History(NamedTuple):
 
 
 def risks_of(survey: Survey) -> list[Risk]:
-    return ranked(candidate for detector in _DETECTORS for candidate in detector(survey))
+    def weighed(candidate: Candidate) -> Candidate:
+        is_aside = any(survey.is_undeployed(place.file) for place in candidate.risk.evidence[:1])
+        return candidate._replace(weight=candidate.weight * _UNDEPLOYED) if is_aside else candidate
+
+    return ranked(weighed(candidate) for detector in _DETECTORS for candidate in detector(survey))
 
 
 def hotspots_of(survey: Survey) -> list[Hotspot]:

@@ -63,7 +63,7 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
         if longest := longest_function(survey, path):
             said = _LONGEST.fill(longest.name, counted(longest.lines, "line", "行"))
             evidence.append(Evidence(path, longest.line, said))
-        weight = scaled(changes + 2 * fixes, _MIN_CHANGES, 120, 0.3, 0.8) * scaled(lines, 40, 500, 0.4, 1) - place / 200
+        weight = scaled(changes + 2 * fixes, _MIN_CHANGES, 120, 0.24, 0.8) * scaled(lines, 40, 500, 0.4, 1) - place / 200
         is_slight = lines < _MIN_LINES or not survey.has_logic(path)
         title = _HOTSPOT.fill(survey.label(path), _commits(changes), fixes)
         risk = Risk("hotspot", title, evidence, _HOTSPOT_WHY, _HOTSPOT_STEP, [path])

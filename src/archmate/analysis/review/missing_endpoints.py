@@ -56,7 +56,7 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
         method, path, service = found.groups("")
         if gap.file in survey.files and gap[1:3] not in reaching and (service or balance[gap.file] >= 0):
             own = [endpoint for endpoint in endpoints if serves(service, endpoint.file)]
-            if own and not any(_might_serve(endpoint, method, path) for endpoint in own):
+            if own and not any(_might_serve(endpoint, method, whole) for endpoint in own for whole in (path, f"{path}/*")):
                 nearest = max(own, key=lambda endpoint: _likeness(endpoint, method, path))
                 misses[service].append(_Miss(f"{method} {path}".strip(), gap, nearest))
     for service, missed in sorted(misses.items()):

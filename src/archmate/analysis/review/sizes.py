@@ -42,6 +42,7 @@ _HUB_STEP = Phrase(
     "Separate what most callers need from the rest, starting with {}, which {} call.",
     "把多数调用方需要的部分与其余部分分开，先从被 {1}调用的 {0} 开始。",
 )
+_WITH = Phrase("{} ({})", "{}（{}）")
 _MOST_CALLED = Phrase("{}, called from {}", "{}，被 {}调用")
 
 
@@ -83,21 +84,29 @@ def _oversized(survey: Survey, unit: int, functions: list[Function]) -> Candidat
     is_large = sum(logic) >= _MIN_LINES_OF_LOGIC or len(logic) >= _MANY_FUNCTIONS
     if path not in survey.files or not (is_large or longest.lines >= _MIN_LINES_OF_A_FUNCTION):
         return None
-    sized = Phrase("{} ({})", "{}（{}）")
     evidence = [
-        Evidence(found.file, found.line, sized.fill(found.name, _lines(found.lines))) for found in functions[:3]
+        Evidence(found.file, found.line, _WITH.fill(found.name, _lines(found.lines))) for found in functions[:3]
     ]
     if 3 * longest.lines > 2 * total:
-        title, step = _LONG.fill(graph.label(longest.number), _lines(longest.lines)), _BREAK_UP
+        title, step = _LONG.fill(_name(survey, longest.number), _lines(longest.lines)), _BREAK_UP
         evidence = evidence[:1]
     else:
-        name = graph.names[unit] if graph.kinds[unit] == NODE["type"] else survey.label(path)
+        name = _name(survey, unit)
         title = _OVERSIZED.fill(name, number_of(len(functions), "function"), _lines(total))
         step = _first_extraction(survey, functions)
         evidence.insert(0, Evidence(path, graph.lines[unit], name))
     weight = scaled(sum(logic), 400, 3000, 0.36, 0.85) * (_DORMANT if survey.is_dormant(path) else 1)
     weight *= 1 if survey.has_logic(path) else _DORMANT
     return Candidate(Risk("oversized", title, evidence, _OVERSIZED_WHY, step, [path]), weight, path)
+
+
+def _name(survey: Survey, number: int) -> str:
+    """With its file, unless that bears the same name."""
+    graph = survey.graph
+    name, file = graph.label(number), survey.label(graph.file(number))
+    if graph.kinds[number] == NODE["file"]:
+        return file
+    return name if file.partition(".")[0] == name.partition(".")[0] else _WITH.fill(name, file)
 
 
 def _first_extraction(survey: Survey, functions: list[Function]) -> Phrase:

@@ -21,6 +21,7 @@ _COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?p
 _LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btypeof define\b|(?i:\bMIT\b|\(c\))")
 _BANNER_LENGTH = 1500
 _MIN_CALLS = 5
+_MOSTLY = 0.75
 
 
 def own_files(codebase: Codebase) -> dict[str, SourceFile]:
@@ -93,6 +94,14 @@ class Survey:
     def is_dormant(self, path: str) -> bool:
         """Whether a busy history shows that nobody works on it."""
         return self.log.extent != "shallow" and len(self.churn) >= len(self.files) / 4 and path not in self.churn
+
+    def is_undeployed(self, path: str) -> bool:
+        """Whether it is in no service, though nearly all the code is."""
+        return self._is_mostly_deployed and not self.catalogue.services_at(path)
+
+    @cached_property
+    def _is_mostly_deployed(self) -> bool:
+        return sum(bool(self.catalogue.services_at(path)) for path in self.files) >= _MOSTLY * len(self.files)
 
     def label(self, path: str) -> str:
         """A file's name, with as many folders as tell it from its namesakes."""

@@ -172,7 +172,8 @@ def _between_modules(survey: Survey, uses: _Uses) -> Iterator[Candidate]:
         for module, found in uses[table].items():
             services = catalogue.services_at(found[0].through)
             is_together = not (home or services) or not home.isdisjoint(services)
-            if module != owner and module in domains and owner in uses[table] and is_together:
+            has_namesake = module in _declaring(survey, table)
+            if module in domains - {owner} and owner in uses[table] and is_together and not has_namesake:
                 crossings[module, owner].append((table, found[0]))
     for (module, owner), crossed in sorted(crossings.items()):
         crossed.sort(key=lambda pair: (not pair[1].writes, pair[0]))
@@ -194,12 +195,16 @@ def _owners(survey: Survey, uses: _Uses) -> dict[str, str]:
     graph, owners = survey.graph, {}
     has_entities = bool(list(survey.catalogue.edges_of_kind("maps")))
     for number in graph.of_kind("table"):
-        table, entities = graph.names[number], survey.catalogue.linked(number, "maps")
-        declaring = {survey.module_of[path] for entity in entities if (path := graph.file(entity)) in survey.files}
-        if candidates := sorted(declaring if has_entities else uses[table]):
+        table = graph.names[number]
+        if candidates := sorted(_declaring(survey, table) if has_entities else uses[table]):
             owners[table] = max(candidates, key=lambda module: len(uses[table].get(module, ())))
     owned = Counter(owners.values())
     return {table: owner for table, owner in owners.items() if owned[owner] <= _SHARE_OF_A_LAYER * len(owners)}
+
+
+def _declaring(survey: Survey, table: str) -> set[str]:
+    entities = survey.catalogue.linked(survey.graph.number(f"table:{table.lower()}"), "maps")
+    return {survey.module_of[path] for path in map(survey.graph.file, entities) if path in survey.files}
 
 
 def _evidence(user: str, table: str, use: _Use) -> Evidence:
