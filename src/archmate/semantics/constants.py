@@ -194,11 +194,13 @@ class Constants:
         return self._field(owner, variable.name) if isinstance(owner, TypeSymbol) else []
 
     def _field(self, owner: TypeSymbol, name: str) -> list[Written]:
+        """An empty text only holds the place of a value that is set later."""
         return [
             Written(value, constructor)
             for constructor in owner.constructors
             for target in (f"this.{name}", f"self.{name}", name)
             for value in self._assigned(constructor).get(target, ())
+            if value != nodes.Constant("")
         ]
 
     def _results(self, call: nodes.Call, at: Written) -> list[Written]:

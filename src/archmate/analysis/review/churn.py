@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
+from datetime import UTC, datetime
 from math import log as logarithm
 from typing import NamedTuple
 
@@ -23,11 +24,15 @@ class Churn(NamedTuple):
     last_fix: str
 
 
-def focused_commits(log: Log, files: Container[str]) -> Iterator[Commit]:
+def day_of(time: int) -> str:
+    return datetime.fromtimestamp(time, UTC).date().isoformat()
+
+
+def focused_commits(log: Log, files: Container[str], most: int = _MAX_FILES_OF_A_CHANGE) -> Iterator[Commit]:
     """Without sweeps, and each with only these files."""
     for commit in log.commits:
         paths = sorted({path for path in commit.paths if path in files})
-        if 0 < len(paths) <= _MAX_FILES_OF_A_CHANGE:
+        if 0 < len(paths) <= most:
             yield commit._replace(paths=paths)
 
 

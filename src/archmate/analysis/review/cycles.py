@@ -11,7 +11,7 @@ from archmate.analysis.recovery import recover_layers
 from archmate.analysis.recovery.styles import RANKS
 from archmate.analysis.review.risk import Candidate, Evidence, Risk, first_of, scaled
 from archmate.analysis.review.survey import Survey
-from archmate.graph.algorithms import cheapest_cut
+from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
 from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted
@@ -128,18 +128,19 @@ def _worth(link: Link, weights: dict[tuple[str, str], int]) -> tuple[float, int]
 
 
 def _among_services(survey: Survey) -> Iterator[Candidate]:
-    for members in survey.system.cycles:
-        links = {
-            (link.from_, link.to): link
-            for link in survey.system.links
-            if link.kind in ("http", "grpc", "dubbo") and link.from_ in members and link.to in members
-        }
-        cut = cheapest_cut({pair: len(link.evidence) for pair, link in links.items()})
-        evidence = [Evidence(*links[pair].evidence[0], " -> ".join(pair)) for pair in dict.fromkeys([*cut, *links])]
-        step = _SERVICES_STEP.fill(*cut[0], counted(len(links[cut[0]].evidence), "place", "处"))
+    """A link that is only guessed closes no cycle."""
+    calls = {
+        (link.from_, link.to): link.evidence
+        for link in survey.system.links
+        if link.kind in ("http", "grpc", "dubbo") and link.certainty == "resolved"
+    }
+    for members in (members for members in strongly_connected(graph_of(calls)) if len(members) > 1):
+        weights = {pair: len(places) for pair, places in calls.items() if set(pair) <= set(members)}
+        cut = cheapest_cut(weights)
+        evidence = [Evidence(*calls[pair][0], " -> ".join(pair)) for pair in dict.fromkeys([*cut, *weights])]
+        step = _SERVICES_STEP.fill(*cut[0], counted(weights[cut[0]], "place", "处"))
         title = _SERVICES.fill(number_of(len(members), "service"), first_of(members))
-        is_sure = all(links[pair].certainty == "resolved" for pair in cut)
-        yield Candidate(Risk("cycle", title, evidence, _SERVICES_WHY, step, members), 0.92 if is_sure else 0.4)
+        yield Candidate(Risk("cycle", title, evidence, _SERVICES_WHY, step, members), 0.92)
 
 
 def _imports(count: int) -> Phrase:

@@ -1,12 +1,11 @@
 """Looking for every kind of risk, and saying what could not be looked at."""
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from archmate.analysis.queries import caveats
 from archmate.analysis.queries.answer import Caveat
-from archmate.analysis.review.churn import hottest_first
+from archmate.analysis.review.churn import day_of, hottest_first
 from archmate.analysis.review.cycles import cycles
 from archmate.analysis.review.history import change_coupling, hotspots
 from archmate.analysis.review.missing_endpoints import missing_endpoints
@@ -64,7 +63,7 @@ def hotspots_of(survey: Survey) -> list[Hotspot]:
 
 
 def history_of(log: Log) -> History:
-    days = [datetime.fromtimestamp(commit.time, UTC).date().isoformat() for commit in log.commits]
+    days = [day_of(commit.time) for commit in log.commits]
     return History(log.extent, len(days), min(days, default=None), max(days, default=None))
 
 

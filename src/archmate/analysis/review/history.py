@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
 
-from archmate.analysis.review.churn import focused_commits, hottest_first
+from archmate.analysis.review.churn import day_of, focused_commits, hottest_first
 from archmate.analysis.review.risk import Candidate, Evidence, Risk, scaled
 from archmate.analysis.review.sizes import longest_function
 from archmate.analysis.review.survey import Survey
@@ -13,9 +13,9 @@ from archmate.phrase import Phrase, counted
 _MAX_HOTSPOTS, _MIN_CHANGES, _MIN_LINES = 10, 5, 100
 _TIMES_THE_MEDIAN = 2
 _MIN_TOGETHER, _MIN_SHARE_TOGETHER = 5, 0.6
-_MAX_PAIRS = 10
+_MAX_PAIRS, _MAX_FILES_TOGETHER = 10, 12
 
-_HOTSPOT = Phrase("{} is a hotspot: {} changed it, {:,} of them fixes", "{} 是热点：被 {}修改，其中 {:,} 次是修复")
+_HOTSPOT = Phrase("{} is a hotspot: changed in {} since {}, with {}", "{0} 是热点：自 {2} 以来被 {1}修改，其中有 {3}")
 _HOTSPOT_FACTS = Phrase("{}, {}; the median among changed files is {}", "{}，{}；有改动的文件的中位数是 {}")
 _HOTSPOT_WHY = Phrase(
     "Code that has changed most of late tends to need the next fixes, so work on its design pays back soonest.",
@@ -51,6 +51,7 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
     counts = sorted(found.changes for found in churn.values())
     median = counts[len(counts) // 2] if counts else 0
     least = max(_MIN_CHANGES, _TIMES_THE_MEDIAN * median * (len(counts) > _MAX_HOTSPOTS))
+    since = day_of(min((commit.time for commit in survey.log.commits), default=0))
     for place, path in enumerate(hottest_first(churn, files)[:_MAX_HOTSPOTS]):
         changes, fixes, authors, *_ = churn[path]
         if changes < least:
@@ -63,9 +64,11 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
         if longest := longest_function(survey, path):
             said = _LONGEST.fill(longest.name, counted(longest.lines, "line", "行"))
             evidence.append(Evidence(path, longest.line, said))
-        weight = scaled(changes + 2 * fixes, _MIN_CHANGES, 120, 0.24, 0.8) * scaled(lines, 40, 500, 0.4, 1) - place / 200
+        weight = (
+            scaled(changes + 2 * fixes, _MIN_CHANGES, 120, 0.24, 0.8) * scaled(lines, 40, 500, 0.4, 1) - place / 200
+        )
         is_slight = lines < _MIN_LINES or not survey.has_logic(path)
-        title = _HOTSPOT.fill(survey.label(path), _commits(changes), fixes)
+        title = _HOTSPOT.fill(survey.label(path), _commits(changes), since, counted(fixes, "fix", "次修复", "fixes"))
         risk = Risk("hotspot", title, evidence, _HOTSPOT_WHY, _HOTSPOT_STEP, [path])
         yield Candidate(risk, weight / (1 + is_slight), path)
 
@@ -76,7 +79,7 @@ def change_coupling(survey: Survey) -> Iterator[Candidate]:
     busy = {path for path, found in churn.items() if found.changes >= _MIN_TOGETHER}
     together = Counter(
         pair
-        for commit in focused_commits(survey.log, survey.files)
+        for commit in focused_commits(survey.log, survey.files, _MAX_FILES_TOGETHER)
         for pair in combinations([path for path in commit.paths if path in busy], 2)
         if module_of[pair[0]] != module_of[pair[1]]
     )

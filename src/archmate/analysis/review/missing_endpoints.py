@@ -35,7 +35,10 @@ class _Miss(NamedTuple):
 
 
 def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
-    """A request to an unknown host counts only in a file whose other requests mostly reach this repository."""
+    """A request to an unknown host counts only in a file whose other requests mostly reach this repository.
+
+    Nothing is said of a service with routes or files that were not read.
+    """
     graph, catalogue = survey.graph, survey.catalogue
     gaps = [(gap, found) for gap, _ in graph.gaps_of("request") if (found := _UNMATCHED.fullmatch(gap.name))]
     endpoints = list(graph.nodes("endpoint")) if gaps else []
@@ -46,7 +49,9 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
     }
     balance = Counter(file for file, _ in reaching)
     balance.subtract(gap.file for gap, _ in gaps)
-    unresolved = {gap.file for gap, _ in graph.gaps_of("route")}
+    coverage = survey.codebase.coverage
+    unread = {gap.file for gap, _ in graph.gaps_of("route")} | survey.codebase.repository.absent.keys()
+    unread |= {problem.file for problem in coverage.partly_parsed}
 
     def serves(service: str, path: str) -> bool:
         return not service or any(thing.name == service for thing in catalogue.services_at(path))
@@ -56,11 +61,11 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
         method, path, service = found.groups("")
         if gap.file in survey.files and gap[1:3] not in reaching and (service or balance[gap.file] >= 0):
             own = [endpoint for endpoint in endpoints if serves(service, endpoint.file)]
-            if own and not any(_might_serve(endpoint, method, whole) for endpoint in own for whole in (path, f"{path}/*")):
+            if own and not any(_might_serve(endpoint, method, path) for endpoint in own):
                 nearest = max(own, key=lambda endpoint: _likeness(endpoint, method, path))
                 misses[service].append(_Miss(f"{method} {path}".strip(), gap, nearest))
     for service, missed in sorted(misses.items()):
-        if not any(serves(service, file) for file in unresolved):
+        if not any(serves(service, file) for file in unread):
             yield _candidate(service, missed)
 
 
