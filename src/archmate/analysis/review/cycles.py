@@ -1,18 +1,17 @@
 """Cycles among services, modules, the parts of a module, and files, each with its cheapest cut."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.analysis.coupling import Coupling, Cycle, Link
-from archmate.analysis.modules import Modules, modules_of
+from archmate.analysis.modules import Modules
 from archmate.analysis.queries.wording import number_of
 from archmate.analysis.recovery import recover_layers
 from archmate.analysis.recovery.styles import RANKS
 from archmate.analysis.review.risk import Candidate, Evidence, Risk, first_of, scaled
-from archmate.analysis.review.survey import Survey
+from archmate.analysis.review.survey import Survey, folders_of
 from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
-from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted
 
@@ -64,7 +63,7 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
     inner = [
         candidate
         for name, files in survey.modules.items()
-        for candidate in _among(survey, _packages(files), _Level("package", name, 0.28, 0.72), ranks)
+        for candidate in _among(survey, folders_of(files), _Level("package", name, 0.28, 0.72), ranks)
     ]
     loaded = {path: [file] for path, file in survey.files.items() if not LANGUAGES[file.language].is_compiled}
     files = list(_among(survey, loaded, _Level("file", "", 0.25, 0.65), {}))
@@ -77,16 +76,9 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
                 yield candidate
 
 
-def _packages(files: list[SourceFile]) -> Modules:
-    """The parts of a module. Where `modules_of` takes files one by one, their folder stands for them."""
-    packages = defaultdict(list)
-    for name, members in modules_of(files).items():
-        *folders, file_name = members[0].path.split("/")
-        packages[(folders or [name])[-1] if name.rpartition("/")[2] == file_name else name] += members
-    return packages if len(packages) > 1 else {}
-
-
 def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]) -> Iterator[Candidate]:
+    if len(groups) < 2:
+        return
     paths = {name: [file.path for file in files] for name, files in groups.items()}
     coupling = Coupling(survey.codebase, paths, ranks, with_type_imports=False)
     for cycle in coupling.cycles():

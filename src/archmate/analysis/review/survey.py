@@ -41,6 +41,21 @@ def own_files(codebase: Codebase) -> dict[str, SourceFile]:
     }
 
 
+def folders_of(files: list[SourceFile]) -> Modules:
+    """The modules that `layers` maps. Where it takes a folder's files one by one, the folder stands for them."""
+    modules = modules_of(files)
+    folders: Modules = defaultdict(list)
+    for name, members in modules.items():
+        folder, _, file_name = members[0].path.rpartition("/")
+        folders[folder if name.rpartition("/")[2] == file_name else name] += members
+    endings = Counter(name.rpartition("/")[2] for name in folders)
+    return {
+        ending if name not in modules and endings[ending] <= 1 else name: members
+        for name, members in folders.items()
+        for ending in [name.rpartition("/")[2] or "(root)"]
+    }
+
+
 class Survey:
     def __init__(self, codebase: Codebase, log: Log) -> None:
         self.codebase, self.log = codebase, log
@@ -50,8 +65,7 @@ class Survey:
 
     @cached_property
     def modules(self) -> Modules:
-        """As `layers` maps them."""
-        return modules_of(list(self.files.values())) if self.files else {}
+        return folders_of(list(self.files.values())) if self.files else {}
 
     @cached_property
     def module_of(self) -> dict[str, str]:
