@@ -12,7 +12,8 @@ def pom(name, *libraries):
         "</dependency>\n"
         for group, artifact, version in parts
     )
-    return f"<project><groupId>shop</groupId><artifactId>{name}</artifactId><dependencies>\n{listed}</dependencies></project>"
+    own = f"<groupId>shop</groupId><artifactId>{name}</artifactId>"
+    return f"<project>{own}<dependencies>\n{listed}</dependencies></project>"
 
 
 def service(name, members="", database="", libraries=()):
@@ -22,7 +23,8 @@ def service(name, members="", database="", libraries=()):
         f"{name}/src/main/resources/application.properties": f"spring.application.name={name}\n{url}",
         f"{name}/src/main/java/{name}/App.java": f"package {name};\n"
         "import org.springframework.boot.*; import org.springframework.boot.autoconfigure.*;\n"
-        "@SpringBootApplication class App { public static void main(String[] a) { SpringApplication.run(App.class); } }",
+        "@SpringBootApplication class App {"
+        " public static void main(String[] a) { SpringApplication.run(App.class); } }",
         f"{name}/src/main/java/{name}/Api.java": f"package {name}; {WEB}\n"
         "import org.springframework.web.client.RestTemplate; import org.springframework.jdbc.core.JdbcTemplate;\n"
         f"@RestController class Api {{ RestTemplate http; JdbcTemplate sql;\n{members}\n}}",
