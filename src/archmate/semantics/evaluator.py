@@ -1,7 +1,6 @@
 """The types of expressions, found by walking a body's statements in order. Nothing is run."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from archmate.languages.traits import CLASS, NULL
 from archmate.semantics.calls import CallResolver
@@ -34,38 +33,15 @@ class Evaluator(CallResolver):
         self._unpacked: Type | None = None
         self._local_functions: list[nodes.Function] = []
         self._literals = {kind: self.names.builtin(self.module, kind.__name__) for kind in (str, int, float, bool)}
-        self._readers: dict[type, Callable[[Any], Type | None]] = {
-            nodes.Name: lambda node: self.value_of_name(node.id),
-            nodes.Constant: lambda node: self._literals.get(type(node.value), _NULL),
-            nodes.Call: self.call,
-            nodes.Attribute: self._attribute,
-            nodes.Reference: self.reference,
-            nodes.Function: self._closure,
-            nodes.Concatenation: self._concatenation,
-            nodes.Items: self._items,
-            nodes.Record: self._record,
-            nodes.Choice: self._choice,
-            nodes.Spread: lambda node: self.item(self.type_of(node.value), protocol="Iterable"),
-            nodes.Required: self._required,
-            nodes.Opaque: self._opaque,
-            nodes.Index: self._index,
-            nodes.Slice: lambda node: next(iter(list(map(self.type_of, node.inner))), None),
-            nodes.Binding: self._binding,
-            nodes.Element: self._element,
-            nodes.Cast: self._cast,
-            nodes.TypeTest: self._type_test,
-            nodes.Comprehension: self._comprehension,
-            nodes.LocalClass: self._local_class,
-        }
 
     def type_of(self, node: nodes.Expression) -> Type | None:
-        return self._readers[type(node)](node)
+        return _READERS[type(node)](self, node)
 
     def expecting(self, node: nodes.Expression, expected: Type | None) -> Type | None:
         """For a place whose own type can tell those of a lambda's parameters."""
         if expected and isinstance(node, nodes.Call | nodes.Function | nodes.Reference | nodes.Record):
-            return self._readers[type(node)](node, expected)  # type: ignore[call-arg]
-        return self._readers[type(node)](node)
+            return _READERS[type(node)](self, node, expected)
+        return _READERS[type(node)](self, node)
 
     def run_function(self, node: nodes.Function, symbol: FunctionSymbol) -> None:
         """`node` is from the whole tree, and so has its body."""
@@ -105,7 +81,7 @@ class Evaluator(CallResolver):
             elif type(statement) is nodes.Function and statement.name:
                 self._define(statement)
             elif not self.is_quiet or isinstance(statement, nodes.Opaque):
-                self._readers[type(statement)](statement)
+                _READERS[type(statement)](self, statement)
 
     def annotate(self, annotations: list[nodes.Call]) -> None:
         for annotation in () if self.is_quiet else annotations:
@@ -336,6 +312,30 @@ class Evaluator(CallResolver):
 
 
 _NULL = Type(NULL)
+_READERS: dict[type, Callable[..., Type | None]] = {
+    nodes.Name: lambda walk, node: walk.value_of_name(node.id),
+    nodes.Constant: lambda walk, node: walk._literals.get(type(node.value), _NULL),
+    nodes.Call: Evaluator.call,
+    nodes.Attribute: Evaluator._attribute,
+    nodes.Reference: Evaluator.reference,
+    nodes.Function: Evaluator._closure,
+    nodes.Concatenation: Evaluator._concatenation,
+    nodes.Items: Evaluator._items,
+    nodes.Record: Evaluator._record,
+    nodes.Choice: Evaluator._choice,
+    nodes.Spread: lambda walk, node: walk.item(walk.type_of(node.value), protocol="Iterable"),
+    nodes.Required: Evaluator._required,
+    nodes.Opaque: Evaluator._opaque,
+    nodes.Index: Evaluator._index,
+    nodes.Slice: lambda walk, node: next(iter(list(map(walk.type_of, node.inner))), None),
+    nodes.Binding: Evaluator._binding,
+    nodes.Element: Evaluator._element,
+    nodes.Cast: Evaluator._cast,
+    nodes.TypeTest: Evaluator._type_test,
+    nodes.Comprehension: Evaluator._comprehension,
+    nodes.LocalClass: Evaluator._local_class,
+}
+"""Not bound to an instance, since that would be a reference cycle, and keep each file's tree in memory."""
 
 
 def _is_informative(value: Type | None) -> bool:

@@ -15,7 +15,7 @@ from archmate.semantics.types import Type, union
 from archmate.syntax import nodes
 from archmate.syntax.helpers import walk
 
-_TREES_KEPT = 200
+_TREES_KEPT = 40
 _MAX_ASSIGNERS = 4
 
 _Definitions = dict[tuple[int, int, str], nodes.Function]

@@ -13,6 +13,8 @@ Memoized = TypeVar("Memoized", bound=Callable[..., Any])
 MAX_NESTING = 24
 """Of memoized calls, such as a return type that is inferred from another, which is inferred from a third."""
 _MAX_LOOSE_TOKENS = 24
+_MAX_ENTRIES = 10_000
+"""Of one memo. Most are about files that are done with, so it then starts afresh."""
 
 
 class _TooDeepError(Exception):
@@ -24,7 +26,8 @@ class _Entry:
 
     def __init__(self, value: Any, depth: int) -> None:
         self.value = value
-        self.reads: set[int] = set()
+        self.reads: Any = set()
+        """A set while it can grow, and then a tuple, which is a quarter of the size."""
         self.depth = depth
         """Its place on the stack, or -1 once it is finished."""
         self.height = 1
@@ -75,8 +78,10 @@ class Tracker:
         def memoized(*key: Hashable) -> Any:
             entry = entries.get(key)
             if entry is None:
+                if not stack and len(entries) > _MAX_ENTRIES:
+                    entries.clear()
                 entry = self._compute(entries, key, compute, fallback)
-            self.reads |= entry.reads
+            self.reads.update(entry.reads)
             if stack:
                 self._note_use(entry)
             return entry.value
@@ -96,8 +101,7 @@ class Tracker:
             value = compute(*key)
             if entry.cycle is None:
                 entry.value = value
-                if len(entry.reads) > _MAX_LOOSE_TOKENS:
-                    entry.reads = {self._group(entry.reads)}
+                entry.reads = (self._group(entry.reads),) if len(entry.reads) > _MAX_LOOSE_TOKENS else (*entry.reads,)
         except BaseException as error:
             if entry.depth or not isinstance(error, _TooDeepError):
                 outer |= entry.reads
