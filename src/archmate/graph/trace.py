@@ -1,11 +1,16 @@
 """The tables, topics and requests that running some code can reach, each with its path of calls."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from archmate.extractors.parts import Certainty, Edge, EdgeKind, Gap, Node
-from archmate.graph.code_graph import Graph
+from archmate.graph.code_graph import EDGE_KINDS, Graph
+from archmate.graph.entry_points import EntryPoints
+from archmate.graph.packed import PackedGraph
 from archmate.graph.reach import Reach, Step
 from archmate.graph.targets import with_members
+from archmate.graph.users import REMOTE
 
 _EFFECTS: tuple[EdgeKind, ...] = ("reads", "writes", "publishes", "requests")
 _HIDES_EFFECTS = ("query", "request", "message", "file", "type")
@@ -44,10 +49,22 @@ def trace(graph: Graph, targets: list[Node]) -> Trace:
     if data := [node.id for node in targets if node.kind in ("table", "topic")]:
         users = Reach(graph, data, backwards=True, tests=False)
         tables += [table for table in _tables(users) if table.name not in {known.name for known in tables}]
-        paths = ((node, users.path(node.id)) for node in users.of_kind("endpoint", "job"))
-        entry_points = sorted(Reached(node.name, node.kind, _certainty(path), path) for node, path in paths)
+        entry_points = sorted(_entry_points(PackedGraph(graph), data))
         gaps += [gap for gap in graph.gaps_in(()) if gap.kind == "query" and gap not in gaps]
     return Trace(tables, topics, requests, entry_points, gaps)
+
+
+def _entry_points(graph: PackedGraph, data: list[str]) -> Iterator[Reached]:
+    entries = EntryPoints(graph, [graph.number(id) for id in data], _EFFECTS, REMOTE)
+    for number in entries.reached:
+        entry = graph.at(number)
+        path = [Step(entry.id, entry.qualified, entry.kind, None, entry.file, entry.line)]
+        for (_, edge), (following, _) in pairwise(entries.path(number)):
+            node, via = graph.at(following), EDGE_KINDS[graph.edge_kinds[edge]]
+            place = graph.paths[graph.edge_files[edge]], graph.edge_lines[edge]
+            certainty: Certainty = "guessed" if graph.guessed[edge] else "resolved"
+            path.append(Step(node.id, node.qualified, node.kind, via, *place, certainty))
+        yield Reached(entry.name, entry.kind, _certainty(path), path)
 
 
 def _tables(reach: Reach) -> list[TableUse]:

@@ -6,17 +6,17 @@ from typing import NamedTuple
 from archmate.analysis.queries import caveats
 from archmate.analysis.queries.answer import Caveat, Item, Step
 from archmate.analysis.queries.paths import path_from
-from archmate.analysis.queries.relations import USES, is_confirmed
+from archmate.analysis.queries.relations import USES
 from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.analysis.queries.wording import namesakes, number_of, some_of
 from archmate.graph.code_graph import NODE_KINDS
 from archmate.graph.columns import NODE, TEST
+from archmate.graph.entry_points import ENTRY_POINTS, EntryPoints
 from archmate.graph.users import REMOTE, Users
 from archmate.phrase import Phrase, listed
 
 _CODE = frozenset((NODE["file"], NODE["type"], NODE["function"]))
-_ENTRIES = NODE["endpoint"], NODE["job"]
 
 
 class Impact(NamedTuple):
@@ -62,23 +62,24 @@ def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[
     kinds, files, roles, paths = graph.kinds, graph.files, graph.roles, graph.paths
     starts = sorted({*subject.nodes, *(graph.in_file(use.file)[0] for use in subject.imports)})
     users = Users(graph, starts, USES, REMOTE)
+    is_traced = any(kinds[number] in ENTRY_POINTS for number in users.depths)
+    traced = EntryPoints(graph, starts, USES, REMOTE) if is_traced else None
 
     def item(name: str, kind: str, number: int) -> Item:
-        path = path_from(graph, users, number) if number in users.depths else [_own_step(catalogue, number)]
+        walk = traced if traced and number in traced.reached else users
+        path = path_from(graph, walk, number) if number in users.depths else [_own_step(catalogue, number)]
         return Item(name, kind, paths[files[number]], graph.lines[number], "", of, path)
 
     nearest: dict[int, int] = {}
     direct: dict[int, int] = {}
-    entries = [number for number in starts if kinds[number] in _ENTRIES]
+    entries = [number for number in starts if kinds[number] in ENTRY_POINTS]
     services = {}
     for number, depth in users.depths.items():
         if kinds[number] in _CODE:
             nearest.setdefault(files[number], number)
             if depth == 1 and roles[number] != TEST:
                 direct.setdefault(graph.outermost(number), number)
-        elif kinds[number] in _ENTRIES and (
-            subject.kind != "table" or is_confirmed(graph, number, subject.nodes, USES)
-        ):
+        elif traced and number in traced.reached:
             entries.append(number)
         elif kinds[number] == NODE["service"] and depth == 1:
             services[catalogue.thing(number)] = number

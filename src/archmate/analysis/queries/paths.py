@@ -6,6 +6,7 @@ from typing import Any
 
 from archmate.analysis.queries.answer import Step
 from archmate.graph.columns import NONE
+from archmate.graph.entry_points import EntryPoints
 from archmate.graph.packed import PackedGraph
 from archmate.graph.users import Users
 
@@ -28,7 +29,7 @@ class LazyPath(Sequence[Step]):
         return self._spell()
 
 
-def path_from(graph: PackedGraph, users: Users, number: int) -> LazyPath:
+def path_from(graph: PackedGraph, users: Users | EntryPoints, number: int) -> LazyPath:
     return LazyPath(lambda: [step(graph, node, edge) for node, edge in users.path(number)])
 
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from archmate.analysis.queries.answer import Step
@@ -12,7 +13,7 @@ from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import ENTRY_KINDS, FOLDER_KINDS, Catalogue, Thing
 from archmate.extractors.parts import EdgeKind
 from archmate.graph.columns import EDGE, NODE, NONE, TEST
-from archmate.graph.packed import PackedGraph
+from archmate.graph.entry_points import EVENT, EntryPoints
 from archmate.graph.users import LOCAL, REMOTE, Users
 
 USES: tuple[EdgeKind, ...] = (
@@ -60,16 +61,6 @@ def edge_kinds(relation: str) -> tuple[EdgeKind, ...]:
 
 def is_inverse(relation: str) -> bool:
     return relation in _INVERSES
-
-
-def is_confirmed(graph: PackedGraph, number: int, used: Collection[int], kinds: Collection[EdgeKind]) -> bool:
-    """Whether an endpoint or a job also gets there forwards, which knows its HTTP method and its type arguments."""
-    if graph.kinds[number] not in (NODE["endpoint"], NODE["job"]):
-        return True
-    from archmate.graph.reach import Reach
-
-    edges = Reach(graph, [graph.id(number)], tests=False).edges(*kinds)
-    return any(graph.number(edge.target) in used for edge in edges)
 
 
 class Relations:
@@ -164,11 +155,15 @@ class Relations:
             self._kind in ("service", "module") and (is_stored or kinds == ("publishes",))
         )
         then = REMOTE if self._transitive else LOCAL if follows else ()
+        if self._kind in ("endpoint", "job"):
+            entries = EntryPoints(graph, subject.nodes, kinds, then)
+            for number in filter(self._counts, entries.reached):
+                yield Link(number, path_from(graph, entries, number), entries.is_direct(number))
+            return
         virtual = bool(then) or (subject.kind in ("type", "function") and self._kind not in FOLDER_KINDS)
         users = Users(graph, sorted(subject.nodes), kinds, then, virtual=virtual, tests=self._tests, barred=barred)
         for number, depth in users.depths.items():
-            if not (is_stored and self._kind in ENTRY_KINDS) or is_confirmed(graph, number, subject.nodes, kinds):
-                yield Link(number, path_from(graph, users, number), depth == 1)
+            yield Link(number, path_from(graph, users, number), depth == 1)
         yield from self._imports(subject) if "imports" in kinds else ()
 
     def _imports(self, subject: Subject) -> Iterator[Link]:
@@ -199,7 +194,10 @@ class Relations:
 
         for edge in reach.edges(*kinds):
             steps = reach.path_through(edge)
-            if self._transitive or all(row.via not in ("requests", "consumes") for row in steps[:-1]):
+            if self._transitive or not any(
+                row.via in ("requests", "consumes") and not earlier.id.startswith(EVENT)
+                for earlier, row in pairwise(steps[:-1])
+            ):
                 yield Link(graph.number(steps[-1].id), LazyPath(partial(spell, steps)), len(steps) == 2)
 
     def _hierarchy(self, subject: Subject, upwards: bool) -> Iterator[Link]:

@@ -78,6 +78,8 @@ ANNOTATIONS = (
     Sign("listener", IN_PROCESS, _SPRING, "EventListener TransactionalEventListener ApplicationModuleListener"),
     Sign("listener", IN_PROCESS, ("com.google.common.eventbus", "org.greenrobot.eventbus"), "Subscribe"),
     Sign("listener", IN_PROCESS, ("@nestjs/event-emitter",), "OnEvent", (0,)),
+    Sign("listener", IN_PROCESS, ("@nestjs/cqrs",), "CommandHandler QueryHandler", methods="execute"),
+    Sign("listener", IN_PROCESS, ("@nestjs/cqrs",), "EventsHandler", methods="handle"),
     Sign("listener", IN_PROCESS, ("django.dispatch",), "receiver", (0,)),
     Sign("task", "celery", ("celery",), "task shared_task periodic_task"),
     Sign("task", "dramatiq", ("dramatiq",), "actor"),
@@ -193,6 +195,7 @@ CALLS = (
     Sign("publishes", IN_PROCESS, _SPRING, "publishEvent"),
     Sign("publishes", IN_PROCESS, ("com.google.common.eventbus", "org.greenrobot.eventbus"), "post"),
     Sign("publishes", IN_PROCESS, ("@nestjs/event-emitter",), "emit emitAsync", (0,)),
+    Sign("publishes", IN_PROCESS, ("@nestjs/cqrs",), "execute publish"),
 )
 
 
