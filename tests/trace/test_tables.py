@@ -289,3 +289,71 @@ def test_gorm_and_a_library_that_is_not_read(tables):
     assert [traced(name) for name in ("List", "Total", "Add", "Trim", "Built")] == [
         "categories items", "items", "items*", "events*", "?"
     ]  # fmt: skip
+
+
+def test_a_gorm_model_with_only_its_base_tagged_and_a_prefix_from_settings(tables):
+    traced = tables(
+        {
+            "go.mod": "module blog\nrequire github.com/jinzhu/gorm v1.9.0",
+            "conf/app.ini": "[database]\nTablePrefix = site_\n",
+            "store.go": """package blog
+                import "github.com/jinzhu/gorm"
+                type Stamped struct { ID int `gorm:"primary_key"`; CreatedOn int }
+                type Label struct { Stamped; Text string }
+                type Shown struct { Label; Count int }
+                var db *gorm.DB
+                func On(p string) { gorm.DefaultTableNameHandler = func(d *gorm.DB, n string) string { return p + n } }
+                func Add() { db.Create(&Label{}) }
+            """,
+        }
+    )
+    assert traced("Add") == "site_labels*"
+
+
+def test_sqlalchemy_models_saved_by_a_mixin_and_a_query_that_grows(tables):
+    traced = tables(
+        {
+            "models.py": """
+                from flask_sqlalchemy import SQLAlchemy
+                db = SQLAlchemy(model_class=Saving)
+                class Writer(db.Model):
+                    id = db.Column(db.Integer, primary_key=True)
+                class Story(db.Model):
+                    id = db.Column(db.Integer, primary_key=True)
+                def add(): Story().save()
+                def search():
+                    found = Story.query
+                    found = found.join(Writer)
+                    return found.all()
+            """
+        }
+    )
+    assert (traced("add"), traced("search")) == ("story*", "story writer")
+
+
+def test_room_is_read(tables):
+    traced = tables(
+        {
+            "Notes.kt": """
+                import androidx.room.*
+                @Entity(tableName = "notes") data class Note(@PrimaryKey val id: Int)
+                @Dao interface Notes {
+                    @Upsert suspend fun keep(notes: List<Note>)
+                    @Query("SELECT * FROM notes") fun every(): List<Note>
+                    @RawQuery fun any(query: Any): List<Note>
+                }
+            """
+        }
+    )
+    assert [traced(name) for name in ("keep", "every", "any")] == ["notes*", "notes", "?"]
+
+
+def test_a_query_of_bun_is_a_gap_also_in_a_file_that_does_not_import_it(tables):
+    traced = tables(
+        {
+            "go.mod": "module shop\nrequire github.com/uptrace/bun v1.2.0",
+            "store.go": 'package shop\nimport "github.com/uptrace/bun"\ntype Store struct { db *bun.DB }',
+            "orders.go": "package shop\nfunc (s *Store) Add(order any) { s.db.NewInsert().Model(order) }",
+        }
+    )
+    assert traced("Add") == "?"

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from archmate.semantics.program import Program
 
 _MIGRATION = re.compile(r"(?:^|/)(?:migrations|alembic|revisions)/")
-_OTHER_FILES = (".xml", ".prisma", ".yml", ".yaml", ".properties", ".gradle", ".kts", ".toml", ".json")
+_OTHER_FILES = (".xml", ".prisma", ".yml", ".yaml", ".properties", ".gradle", ".kts", ".toml", ".json", ".ini")
 _TEST_FOLDER = re.compile(r"(?:^|/)tests?/")
 _LIBRARIES = (*(library for reader in READERS for library in reader.libraries), *UNREAD)
 _PATHS = [(reader, re.compile(reader.paths)) for reader in READERS if reader.paths]

@@ -7,13 +7,16 @@ from archmate.extractors.storage.model import USER_MODEL, Link, Mapped
 
 SETTINGS_FILE = re.compile(
     r"(?:^|/)(?:(?:application|bootstrap)[\w-]*\.(?:ya?ml|properties)|pom\.xml|build\.gradle(?:\.kts)?"
-    r"|libs\.versions\.toml|config/config\.json|\w*settings\w*(?:/\w+)?\.py)$"
+    r"|libs\.versions\.toml|config/config\.json|(?:app|conf|config)\.(?:ini|toml|ya?ml)"
+    r"|\w*settings\w*(?:/\w+)?\.py)$"
 )
 _OPTIONS = {
     "spring boot": ("boot", r"spring-boot|springframework\.boot"),
     "exact names": ("StandardImpl", r"(?m)^[^#\n]*PhysicalNamingStrategyStandardImpl"),
     "mybatis prefix": ("refix", r"""(?m)^[\w .-]*table-?[pP]refix *[:=] *["']?(\w+)"""),
     "gorm prefix": ("TablePrefix", r'TablePrefix:\s*"(\w+)"'),
+    "computed prefix": ("Table", r"DefaultTableNameHandler *=|TablePrefix: *\w"),
+    "configured prefix": ("refix", r"""(?im)^ *table[_-]?prefix *[:=] *["']?(\w+)["']? *$"""),
     "singular": ("SingularTable", r"SingularTable(?::\s*|\()true"),
     USER_MODEL: (USER_MODEL, rf"""(?m)^\s*{USER_MODEL}\s*=\s*["']([\w.]+)"""),
     "camel case": ("CamelCasePlugin", r"new CamelCasePlugin\("),
@@ -55,9 +58,8 @@ def table_name(mapped: Mapped, settings: Mapping[str, str]) -> str:
         case "Exposed":
             return name.removesuffix("Table")
         case "GORM":
-            return options.get("gorm prefix", "") + (
-                snake_case(name) if "singular" in options else _plural(snake_case(name))
-            )
+            prefix = options.get("configured prefix" if "computed prefix" in options else "gorm prefix", "")
+            return prefix + (snake_case(name) if "singular" in options else _plural(snake_case(name)))
         case "Bun":
             return _plural(snake_case(name))
         case "Mongoose":

@@ -1,4 +1,4 @@
-"""Classes that a library works for: Spring Data repositories and generic views."""
+"""Classes that a library works for: Spring Data repositories, Room's DAOs and generic views."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.includes import leading_properties, paths_in
 from archmate.extractors.storage.access.records import SELF_SLOT, Access, Subject
 from archmate.extractors.storage.expressions import annotation, option
+from archmate.extractors.storage.sources.table import ROOM
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol, VariableSymbol
 from archmate.semantics.types import Type
 
@@ -31,6 +32,22 @@ def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator
             elif method.id in with_sql:  # the entities that it gives come with their eager relations
                 for found in code.subjects.of_type(code.usages.names.resolve(method.node.returns, method)):
                     yield Access(method.id, method.node.line, "on", "find", (found._replace(kind="repository"),))
+
+
+def room_changes(code: FileCode) -> Iterator[Access]:
+    """Its `@Query` holds SQL, which is read like any other."""
+    uses_room = any(found.module.startswith(ROOM) for found in code.module.file.imports)
+    for method in code.bodies if uses_room else ():
+        if not isinstance(method, FunctionSymbol):
+            continue
+        if annotation(method.node, "RawQuery"):
+            yield Access(method.id, method.node.line, "gap", "the text of the query is computed elsewhere")
+        elif mark := annotation(method.node, "Insert", "Update", "Upsert", "Delete"):
+            stated = code.subjects.of(option(mark, "entity"), method, mark.line)
+            given = (code.usages.names.resolve(parameter.type, method) for parameter in method.node.parameters)
+            for subject in stated[:1] or [found for value in given for found in code.subjects.of_type(value)]:
+                target = subject._replace(kind="repository", path=())
+                yield Access(method.id, method.node.line, "on", "update", (target,))
 
 
 def _derived_query(method: FunctionSymbol, subject: Subject) -> Access:

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from archmate.extractors.storage.access.declarations import declared
+from archmate.extractors.storage.access.declarations import declared, room_changes
 from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.library_calls import library_call
 from archmate.extractors.storage.access.own_code import attributes, is_transactional, own_call
 from archmate.extractors.storage.access.records import Access
 from archmate.extractors.storage.access.strings import sql_accesses
 from archmate.extractors.storage.mappings import is_migration
-from archmate.extractors.storage.sources.table import UNREAD
+from archmate.extractors.storage.sources.table import UNREAD_QUERIES
 from archmate.semantics.symbols import FunctionSymbol
 from archmate.semantics.types import FOREIGN, name_of
 from archmate.semantics.usages import Usages
 
 _SUBQUERY = re.compile(r"""\.with(?:Recursive)?\(\s*["'](\w+)""")
 """Kysely names them where it names tables."""
-_UNREAD = tuple(UNREAD)
+_UNREAD = tuple(UNREAD_QUERIES)
 
 
 def facts_in(usages: Usages) -> list[Any]:
@@ -55,7 +55,9 @@ def _accesses(code: FileCode) -> Iterator[Access]:
 def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
     usages, subjects = code.usages, code.subjects
     is_open = code.is_near or usages.traits.dynamic or usages.traits.package_scope
-    uses_unread = any(found.module.startswith(_UNREAD) for found in code.module.file.imports)
+    uses_unread = usages.traits.package_scope or any(
+        found.module.startswith(_UNREAD) for found in code.module.file.imports
+    )
     for site in usages.calls:
         target = site.target
         # A repository's method that seems to call itself calls the library's overload.
@@ -74,11 +76,12 @@ def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
             yield code.access(site, "on", code.receiver(site))
         elif is_open:
             yield from library_call(code, site, site.caller.id in with_sql)
-        if uses_unread and (name := name_of(site.receiver)).startswith(_UNREAD) and not site.target:
-            title = next(title for library, title in UNREAD.items() if name.startswith(library))
+        if uses_unread and not site.target and (name := name_of(site.receiver)).startswith(_UNREAD):
+            title = next(title for library, title in UNREAD_QUERIES.items() if name.startswith(library))
             yield Access(site.caller.id, site.call.line, "gap", f"queries of {title} are not read")
     for symbol in code.module.types if is_open else ():
         yield from declared(code, symbol, with_sql) if symbol.node.supertypes else ()
+    yield from room_changes(code)
     for function, body in code.bodies.items() if code.is_near else ():
         has_properties = usages.traits.explicit_self or (usages.traits.infers_results and is_transactional(function))
         if isinstance(function, FunctionSymbol) and has_properties:

@@ -20,6 +20,8 @@ from archmate.syntax.type_refs import FUNCTION, RECORD, UNION
 _MAX_STEPS = 60
 _MAX_SUBJECTS = 5
 _SELF = ("self", "this", "cls", "super")
+_WHOLE = ((), ("query",))
+"""The paths from a model that are still about it."""
 _NAMES_MODEL = ("model", "model_class", "queryset", "serializer_class", "form_class")
 
 
@@ -141,7 +143,7 @@ class Subjects:
             else []
         )
         chosen = self._chosen(name, first, inside) if first else []
-        is_settled = any(found.classes and found.slot == NO_SLOT and not found.path for found in chained)
+        is_settled = any(found.classes and found.slot == NO_SLOT and found.path in _WHOLE for found in chained)
         return [*typed, *chained, *chosen] if is_settled else [*typed, *chosen, *chained]
 
     def _own_result(

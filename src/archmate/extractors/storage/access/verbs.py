@@ -23,7 +23,7 @@ _SQLALCHEMY = Verbs(
     _modes(
         "all first one one_or_none get get_or_404 first_or_404 filter filter_by count paginate order_by select "
         "with_entities scalar",
-        "update delete insert sqlmodel_update",
+        "update delete insert sqlmodel_update save create",  # the last two come from a mixin that the base is given
     ),
     _modes(
         "query select get get_one get_or_404 join outerjoin join_from select_from exists refresh joinedload "

@@ -16,6 +16,7 @@ _MODEL_FIELDS = [
     Field("UpdatedAt", "time.Time"),
     Field("DeletedAt", "gorm.DeletedAt"),
 ]
+_BOOKKEEPING = re.compile(r"(?i)(?:uu)?id$|model$|creat|updat|modif|delet")
 
 
 def read(classes: Classes) -> list[Draft]:
@@ -28,7 +29,8 @@ def read(classes: Classes) -> list[Draft]:
         if method.name == "TableName" and method.receiver and not _is_query_builder(classes, method.receiver.type):
             returned = [classes.constant(step.value) for step in method.body if isinstance(step, Return)]
             named.append((method.receiver.type, "".join(returned[:1])))
-    drafts = classes.with_bases(filter(_is_tagged, classes.declared), _describe)
+    models = (cls for cls in classes.declared if _is_tagged(cls) or _has_base_model(classes, cls))
+    drafts = classes.with_bases(models, _describe)
     for name, table in named:
         if model := classes.find(name):
             own, *bases = classes.with_bases([model], _describe)
@@ -53,6 +55,14 @@ def _created(value: Expression) -> str:
 def _is_tagged(cls: Class) -> bool:
     has_tags = any(annotation(field, "gorm") and "-" not in _settings(field) for field in cls.type.fields)
     return "gorm.Model" in cls.type.supertypes or (has_tags and not is_transfer_object(cls))
+
+
+def _has_base_model(classes: Classes, cls: Class) -> bool:
+    """It embeds a project's own `gorm.Model`, which holds only a key and times. Embedding an entity makes no other."""
+    return not is_transfer_object(cls) and any(
+        _is_tagged(base) and all(_BOOKKEEPING.match(field.name) for field in base.state)
+        for base in classes.lineage(cls)[1:2]
+    )
 
 
 def _settings(field: Variable) -> dict[str, str]:

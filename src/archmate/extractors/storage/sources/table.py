@@ -76,3 +76,4 @@ UNREAD = {
     "motor": "Motor",
 }
 """Libraries whose models and queries are not read, so that their use is reported as a gap."""
+UNREAD_QUERIES = UNREAD | {"github.com/uptrace/bun": "Bun"}
