@@ -251,3 +251,26 @@ def test_charts_that_nest_their_image_under_one_key_stay_apart(mapped):
     files = {f"{name}/Chart.yaml": f"name: {name}" for name in ("store", "bus")}
     files |= {"store/values.yaml": "container: {image: mongo}", "bus/values.yaml": "container: {image: nats}"}
     assert kinds(mapped(files)) == {"store": "database", "bus": "broker"}
+
+
+def test_routes_and_deployments_that_are_not_read_are_gaps(mapped):
+    files = {
+        "compose.yaml": "services:\n  web:\n    image: acme/web\n    extends: base\n    labels: [traefik.enable=true]",
+        "k8s/in.yaml": "apiVersion: networking.k8s.io/v1\nkind: Ingress\n---\napiVersion: v1\nkind: VirtualService",
+        "infra/main.tf": "",
+        "infra/variables.tf": "",
+        "app.py": FLASK,
+    }
+    assert sorted((gap["file"], gap["line"]) for gap in mapped(files)["gaps"]) == [
+        ("compose.yaml", 4),
+        ("compose.yaml", 5),
+        ("infra/main.tf", 1),
+        ("k8s/in.yaml", 2),
+        ("k8s/in.yaml", 5),
+    ]
+
+
+def test_a_usual_port_names_a_database_only_for_a_service_with_its_driver(mapped):
+    files = {"app.py": FLASK, "app.ini": "[database]\nHost = 127.0.0.1:3306", "requirements.txt": "flask"}
+    assert "database" not in kinds(mapped(files)).values()
+    assert kinds(mapped(files | {"requirements.txt": "flask\npymysql"}))["mysql"] == "database"

@@ -174,3 +174,27 @@ PROXY = "export default defineConfig({ server: { proxy: { '/api': { target: 'htt
 )
 def test_setting_a_client_up_is_a_link(cli, make_repo, caller):
     assert set(links(cli("services", make_repo(ORDERS | caller), "--format", "json").json)) == {("caller", "orders")}
+
+
+def test_an_http_interface_needs_no_annotation_of_its_own(scan):
+    code = 'interface Client { @GetExchange("/orders/{id}") String find(String id); }'
+    caller = boot("caller") | java("caller", "Client", code, "org.springframework.web.service.annotation.GetExchange")
+    assert reached(scan(ORDERS | caller)) == {FIND}
+
+
+def test_a_request_passes_a_gateway_whose_routes_are_code_or_is_a_gap(scan):
+    library = "org.springframework.cloud:spring-cloud-starter-gateway-mvc"
+    gateway = boot("door", library, settings="orders.url: http://orders:8081")
+    caller = script("fetch('http://door/orders/1')\nfetch('http://door/refunds')")
+    codebase = scan(ORDERS | gateway | caller)
+    assert FIND in reached(codebase)
+    assert gaps(codebase) == ["GET /refunds matches no endpoint of door"]
+
+
+def test_an_endpoint_has_the_context_path_that_a_config_server_serves(scan):
+    server = boot("config", settings="spring.cloud.config.server.native.search-locations: classpath:/shared")
+    server["config/src/main/resources/shared/orders.yml"] = "server.servlet.context-path: /shop"
+    server["config/src/main/resources/shared/own.yml"] = "server.servlet.context-path: /unused"
+    client = boot("orders", settings="spring.cloud.config.uri: http://config:8888") | controller("orders", "/orders")
+    codebase = scan(server | client | boot("own") | controller("own", "/own", "Own"))
+    assert sorted(node.name for node in codebase.graph.nodes("endpoint")) == ["GET /own", "GET /shop/orders"]

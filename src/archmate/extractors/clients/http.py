@@ -68,6 +68,7 @@ _REGISTRIES = ("org.springframework.cloud.client", "org.springframework.cloud.ne
 _GATEWAY = ("org.springframework.cloud.gateway",)
 _BASE_OPTIONS = ("baseURL", "base_url", "prefixUrl")
 _DECLARED_CLIENTS = ("FeignClient", "HttpExchange", "RegisterRestClient")
+_EXCHANGES = ("HttpExchange", *(f"{verb.title()}Exchange" for verb in VERBS))
 _MAX_CHAIN = 12
 
 
@@ -202,6 +203,10 @@ def _declared(calls: LibraryCalls) -> Iterator[Request]:
                 bases = [url or UNKNOWN]
             requests = list(_methods(interface, bases, site.call.line, calls))
             yield from requests or [Request(interface.id, site.call.line, "", bases, is_base=True)]
+    marked = {site.caller for site in calls.named(_DECLARED_CLIENTS)}
+    for owner in dict.fromkeys(site.caller.owner for site in calls.named(_EXCHANGES)):  # Spring needs no mark on it
+        if isinstance(owner, TypeSymbol) and owner.node.kind == "interface" and owner not in marked:
+            yield from _methods(owner, [UNKNOWN], owner.node.line, calls)
 
 
 def _methods(interface: TypeSymbol, bases: list[str], line: int, calls: LibraryCalls) -> Iterator[Request]:

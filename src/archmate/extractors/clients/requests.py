@@ -123,13 +123,23 @@ class Reached:
 
     def _to_service(self, call: Call, service: Service, certainty: Certainty) -> None:
         targets = [] if call.request.is_base else self._through(service, call.request.method, call.url, _MAX_HOPS)
+        is_gateway = service.kind == "gateway"
+        if is_gateway and not (targets or call.request.is_base or self._routes_for(service, call.url)):
+            targets = self._behind(service, call)
+            certainty = "guessed" if targets else certainty
         self._reach(call, targets, certainty)
         if not targets:
             self.edges.append(
                 Edge(call.request.function, f"service:{service.name}", "requests", *call.place, certainty)
             )
-            if self._endpoints.of.get(service) and not call.request.is_base:
+            is_unrouted = is_gateway and not self._routes_for(service, call.url)
+            if (self._endpoints.of.get(service) or is_unrouted) and not call.request.is_base:
                 self._gap(call, f"matches no endpoint of {service.name}")
+
+    def _behind(self, gateway: Service, call: Call) -> list[Target]:
+        """Where its routes are written as code, the one linked service with that path is a guess."""
+        targets = self._endpoints.matching(call.request.method, call.url, self._linked[gateway])
+        return targets if len({target.service for target in targets}) == 1 else []
 
     def _through(self, service: Service, method: str, path: str, hops: int) -> list[Target]:
         if own := self._endpoints.matching(method, path, [service]):

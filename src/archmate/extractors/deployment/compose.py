@@ -7,6 +7,7 @@ from typing import Any
 from archmate.extractors.deployment.addresses import UNKNOWN, fill
 from archmate.extractors.deployment.documents import Text, as_dict, as_list, at, flattened, text_at, texts_in
 from archmate.extractors.deployment.model import Container, Setting, folder_of, joined, name_of
+from archmate.extractors.parts import Gap
 
 ReadEnvironment = Callable[[str], list[Setting]]
 
@@ -30,6 +31,15 @@ def containers_of(services: dict[Text, Any], file: str, read_environment: ReadEn
             if alias and name in containers:
                 containers[name].hosts.append(alias)  # type: ignore[index]
     return list(containers.values())
+
+
+def unread_parts(services: dict[Text, Any], file: str) -> Iterator[Gap]:
+    for service in services.values():
+        for key in (key for key in texts_in(service) if key == "extends"):
+            yield Gap("deployment", file, key.line, "what this service extends is not read")
+        labels = texts_in(service.get("labels")) + texts_in(at(service, "deploy", "labels"))
+        if label := next((label for label in labels if label.startswith("traefik.")), None):
+            yield Gap("deployment", file, label.line, "the routes in Traefik's labels are not read")
 
 
 class _Reader:

@@ -6,6 +6,7 @@ from typing import Any
 
 from archmate.extractors.deployment.documents import Text, as_dict, as_list, at, flattened, text_at
 from archmate.extractors.deployment.model import Container, Setting
+from archmate.extractors.parts import Gap
 
 Resource = tuple[str, dict[str, Any]]
 """A file, and one of its documents."""
@@ -16,6 +17,8 @@ _POD_AT = dict.fromkeys((*_WORKLOADS, "Rollout"), ("spec", "template")) | {
 }
 _PARTS = ("container", "deployment", "statefulset", "pod", "spec", "app", "application", "main", "service")
 """Keys of values that name a part of a workload, and not a workload."""
+_ROUTING = ("Ingress", "Route", "VirtualService", "ServiceEntry", "RouteTCP", "Mapping")
+"""How the kinds of resource end that send traffic to a service."""
 _MAX_VALUES_DEPTH = 3
 
 
@@ -23,6 +26,12 @@ def resources_in(document: Any, file: str) -> list[Resource]:
     if not (text_at(document, "apiVersion") and text_at(document, "kind")):
         return []
     return [(file, item) for item in as_list(document.get("items") or document) if isinstance(item, dict)]
+
+
+def unread_routes(resources: list[Resource]) -> Iterator[Gap]:
+    for file, resource in resources:
+        if isinstance(kind := resource.get("kind"), Text) and kind.endswith(_ROUTING):
+            yield Gap("deployment", file, kind.line, f"the routes of this {kind} are not read")
 
 
 def workloads_of(resources: list[Resource]) -> Iterator[Container]:

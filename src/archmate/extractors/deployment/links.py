@@ -87,8 +87,10 @@ class DeclaredLinks:
         if not (address.scheme or names_a_host(setting.key)) and (address.is_local or not address.port):
             product = None if address.port else product  # any word may stand before a colon
         found = self._directory.at(address, product, source, setting.file)
-        if found is None and product and self._is_external(address, product, setting):
-            found = Found(self._directory.external(address, product, setting.file, setting.line), "resolved")
+        stored = product or (None if found or address.scheme else _client_on_port(source, address.port))
+        if found is None and stored and self._is_external(address, stored, setting):
+            external = self._directory.external(address, stored, setting.file, setting.line)
+            found = Found(external, "resolved" if product else "guessed")
         if found is None or found.service is source or (address.is_local and found.service.kind == "frontend"):
             return None
         target = found.service
@@ -125,6 +127,12 @@ class DeclaredLinks:
                 for other in self._directory.services:
                     if any(own.file == container.file for own in other.containers):
                         yield Link(service, other, "monitoring", container.file, container.line, "guessed")
+
+
+def _client_on_port(source: Service, port: str) -> Product | None:
+    """The product whose usual port it is, if the service has a library for it."""
+    used = filter(None, map(product_used_by, source.markers))
+    return next((product for product in used if port and product.port == port), None)
 
 
 def _has_client(source: Service, target: Service, asked: Product | None) -> bool:

@@ -49,6 +49,7 @@ _ALL = (
     Product("mqtt", "broker", "1883", "mosquitto|emqx", "mqtt"),
     Product("elasticsearch", "search", "9200", "opensearch", "elasticsearch|opensearch|^kibana$"),
     Product("solr", "search", "8983", client="solr"),
+    Product("meilisearch", "search", "7700", "meili", "meilisearch"),
     Product("minio", "storage", "9000", client="minio"),
     Product(
         "eureka",

@@ -48,6 +48,7 @@ _SETTINGS_FILES = (
 )
 _YAML = re.compile(r"\.ya?ml$|\.tmpl\.ya?ml|\.ya?ml\.(tmpl|template)$")
 _TEMPLATED = "a template, which is not rendered"
+_TERRAFORM = "what Terraform deploys is not read"
 
 
 def is_aside(path: str) -> bool:
@@ -73,6 +74,7 @@ class _Reader:
             if reader and not (is_aside(path) or _FOR_TESTS.search(name_of(path))):
                 reader(joined(self._prefix, path))
         declared.containers += kubernetes.workloads_of(self._resources)
+        declared.gaps += kubernetes.unread_routes(self._resources)
         declared.modules = list(self._modules(manifests))
         holders: list[Container | Dockerfile] = [*declared.containers, *declared.dockerfiles]
         for holder in holders:
@@ -86,12 +88,20 @@ class _Reader:
             return lambda file: self._declared.dockerfiles.append(parse_dockerfile(self._text(file), file))
         if _YAML.search(name):
             return self._read_yaml
+        if name.endswith(".tf"):
+            return self._note_terraform
         if name.endswith(".proto"):
             return lambda file: self._declared.contracts.extend(re.findall(r"(?m)^\s?service +(\w+)", self._text(file)))
         parse = next((parse for pattern, parse in _SETTINGS_FILES if pattern.search(name)), None)
         if parse := parse or (config_files.literals if unsupported_language(name) else None):
             return lambda file: self._keep(file, list(parse(self._settings_text(file), file)))
         return None
+
+    def _note_terraform(self, file: str) -> None:
+        """Once for a folder."""
+        gaps = self._declared.gaps
+        if not any(gap.name == _TERRAFORM and folder_of(gap.file) == folder_of(file) for gap in gaps):
+            gaps.append(Gap("deployment", file, 1, _TERRAFORM))
 
     def _text(self, file: str) -> str:
         path = self._own(file)
@@ -134,6 +144,7 @@ class _Reader:
             self._resources += resources
         elif services := compose.services_in(document, file):
             containers += compose.containers_of(services, file, lambda path: parse_properties(self._text(path), path))
+            self._declared.gaps += compose.unread_parts(services, file)
         elif file == chart:
             for name in (at(dependency, "name") for dependency in as_list(at(document, "dependencies"))):
                 containers += [Container(str(name), file, name.line)] if isinstance(name, Text) else []

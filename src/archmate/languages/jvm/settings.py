@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from yaml import Node
 
 _PROFILE_CONDITIONS = ("spring.config.activate.on-profile", "spring.profiles")
+_NAMES = ("bootstrap", "application")
+_CONFIG_CLIENT_KEYS = ("spring.cloud.config.uri", "spring.cloud.config.discovery.service-id")
 _KINDS = ("yaml", "yml", "properties")
 _IMPORTED = re.compile(r"(?:optional:)?(classpath:/?)?([\w.-][\w./-]*)(\.(?:ya?ml|properties))")
 _MAX_PROFILES = 20
@@ -39,6 +41,7 @@ class SettingsFiles:
     """Each file is parsed once."""
 
     def __init__(self, repository: Repository) -> None:
+        self._repository = repository
         self._documents = cache(partial(_documents, repository))
 
     def read(self, modules: list[str]) -> Settings:
@@ -49,10 +52,32 @@ class SettingsFiles:
         profiles = _active_profiles(settings)
         for suffix in ("", *(f"-{profile}" for profile in profiles)):
             self._add_files(settings, roots, suffix, profiles)
+        if settings.first(*_CONFIG_CLIENT_KEYS) or "configserver:" in settings.first("spring.config.import"):
+            self._add_served(settings, profiles)
         return settings
 
+    def _add_served(self, settings: Settings, profiles: list[str]) -> None:
+        """What a config server in the repository serves overrides the application's own files."""
+        name = fill(settings.first("spring.cloud.config.name", "spring.application.name"), settings) or "application"
+        suffixes = ("", *(f"-{profile}" for profile in profiles))
+        for suffix, stem, folder, kind in product(suffixes, ("application", name), self._served_folders, _KINDS):
+            self._add_file(settings, posixpath.join(folder, f"{stem}{suffix}.{kind}"), [], profiles, set())
+
+    @cached_property
+    def _served_folders(self) -> list[str]:
+        folders = []
+        for path in self._repository.named(*(f"{name}.{kind}" for name in _NAMES for kind in _KINDS)):
+            root = posixpath.dirname(path)
+            is_server = root.endswith("src/main/resources") and "native" in (self._repository.read(path) or "")
+            for document in self._documents(path) if is_server else ():
+                settings = Settings()
+                settings.add(document)
+                locations = settings.first("spring.cloud.config.server.native.search-locations")
+                folders += [posixpath.join(root, found) for found in re.findall(r"classpath:/?(\w[\w/-]*)", locations)]
+        return folders
+
     def _add_files(self, settings: Settings, roots: list[str], suffix: str, active: list[str]) -> None:
-        names = [f"{name}{suffix}.{kind}" for name in ("bootstrap", "application") for kind in _KINDS]
+        names = [f"{name}{suffix}.{kind}" for name in _NAMES for kind in _KINDS]
         for root, folder, name in product(roots, ("", "config"), names):
             self._add_file(settings, posixpath.join(root, folder, name), roots, active, set())
 
