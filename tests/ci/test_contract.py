@@ -68,6 +68,7 @@ GIN = {
         }
         func load() *Order { return nil }""",
 }
+WRAPPED_GIN = GIN | {"main.go": GIN["main.go"].replace("load()", 'gin.H{"order": load()}')}
 FASTAPI = {
     "app.py": """
         from fastapi import FastAPI
@@ -122,6 +123,7 @@ EDITS = [
     (EXPRESS, "error:", "reason:", []),
     (GIN, 'json:"total"', 'json:"sum"', ["Order.total"]),
     (GIN, "Total int", "Sum int64", []),
+    (WRAPPED_GIN, 'json:"total"', 'json:"sum"', ["Order.total"]),
     (GIN, "cache int", "", []),
     (GIN, 'json:"note"', 'json:"note" binding:"required"', ["Draft.note"]),
     (FASTAPI, 'Field("", ', "Field(..., ", ["Draft.note"]),

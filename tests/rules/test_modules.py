@@ -67,6 +67,18 @@ def test_a_known_cycle_may_gain_a_dependency_but_no_member_or_mutual_pair(cli, m
     assert rules_broken(cli, root) == ["new-cycle"] * is_new
 
 
+def test_a_known_cycle_stays_known_when_a_file_is_renamed(cli, make_repo, commit):
+    files = {
+        "a.py": "import b\nfirst = 1",
+        "b.py": "import a",
+        "archmate.rules": 'foundation { no_new_cycles("files") }',
+    }
+    commit(root := make_repo(files))
+    (root / "a.py").rename(root / "z.py")
+    (root / "b.py").write_text("import z")
+    assert cli("check", root, "--since", "main").code == 0
+
+
 def test_a_new_cycle_is_blamed_on_the_import_that_closed_it(cli, make_repo, commit):
     files = {"a/x.py": "import b.x", "b/x.py": "", "b/y.py": "", "archmate.rules": "foundation { no_new_cycles() }"}
     commit(root := make_repo(files))

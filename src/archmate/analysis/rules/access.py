@@ -30,6 +30,12 @@ def no_open_writes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     lost = {now: was for was, now in (facts.since.endpoints.kept if facts.since else ()) if _lost_its_guard(was, now)}
     if not (writes := _writing_endpoints(facts)) and not lost:
         raise NothingToCheck(_NOTHING_CHANGES)
+    # One that takes any method may only read, so it counts if it writes a table or its own file was edited.
+    lost = {
+        now: was
+        for now, was in lost.items()
+        if now.method != "ANY" or now in writes or (facts.since and now.handler_file in facts.since.edited)
+    }
     is_unguarded = glob_matcher(dict(rule.conditions).get("unguarded", ()))
     opened = [endpoint for endpoint in writes if endpoint.access == "open" and not is_unguarded(endpoint.file)]
     for endpoint in dict.fromkeys([*opened, *lost]):

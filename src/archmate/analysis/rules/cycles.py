@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 from archmate.analysis.finding import Finding
+from archmate.analysis.locations import stem_of
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import KeyedFinding, NothingToCheck, Outcome, finding
 from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
@@ -38,17 +39,19 @@ def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
 def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     """A known cycle may gain dependencies, but no member, and no two more that use each other directly.
 
-    What does no harm is left out: a package's use of those inside it, and a file's import of types alone.
+    What does no harm is left out: the use that a package or a barrel makes of its own parts, imports of types, and
+    the references between neighbouring models.
     """
     (among,) = rule.values
     links = _links(rule, facts)
     if among == "packages":
         links = {(user, used): edges for (user, used), edges in links.items() if not _encloses(user, used)}
     elif among == "files":
-        links = {pair: edges for pair, edges in links.items() if not edges[0].type_only}
+        links = {pair: edges for pair, edges in links.items() if not (edges[0].type_only or _gathers(*pair))}
+        links = {pair: edges for pair, edges in links.items() if not _are_related_models(*pair, facts)}
     for component in _components(links):
         members = [(name, name) for name in sorted({user for user, _ in component})]
-        keys = members + [pair for pair in component if pair < pair[::-1] and pair[::-1] in component]
+        keys = members + [pair for pair in component if pair[::-1] in component]
         describe = partial(_describe_growth, rule, facts, component, keys)
         yield KeyedFinding([(user, f"{used} ({among})") for user, used in keys], describe)
 
@@ -82,6 +85,20 @@ def _encloses(outer: str, inner: str) -> bool:
     return outer == "." or inner.startswith((f"{outer}/", f"{outer}."))
 
 
+def _are_related_models(first: str, second: str, facts: Facts) -> bool:
+    """Both are in one folder of a layer that others use, and that uses none."""
+    if first.rpartition("/")[0] != second.rpartition("/")[0]:
+        return False
+    layers = facts.membership()
+    if not (layer := layers.layer_of(first)) or layer != layers.layer_of(second) or layers.usable_by(layer):
+        return False
+    return len(layers.barred_from(layer)) < len(layers.group.layers) - 1
+
+
+def _gathers(barrel: str, part: str) -> bool:
+    return stem_of(barrel) in ("__init__", "index") and _encloses(barrel.rpartition("/")[0], part)
+
+
 def _describe_growth(
     rule: Rule, facts: Facts, component: _Links, keys: list[tuple[str, str]], new: list[int]
 ) -> Finding:
@@ -94,7 +111,7 @@ def _describe_growth(
         return _describe(rule, component, list(range(len(pairs))))
     mutual = {keys[position] for position in new}
     joined = {user for user, used in mutual if user == used}
-    doubtful = [pair for pair in pairs if pair in mutual or pair[::-1] in mutual]
+    doubtful = [pair for pair in pairs if pair in mutual]
     doubtful = doubtful or [pair for pair in pairs if not joined.isdisjoint(pair)]
     return _describe(rule, component, [pairs.index(min(doubtful, key=lambda pair: len(component[pair])))])
 

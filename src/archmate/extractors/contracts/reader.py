@@ -22,9 +22,11 @@ _FROM_THE_REQUEST = re.compile(r"(Request|Query|Form|Header)(Param|Part)|(Reques
 _ONLY_DESCRIBES = re.compile(r"Valid\w*|ModelAttribute|BeanParam|Parameter\w*|ApiParam|Not(Null|Blank|Empty)")
 _VOID = re.compile(r"(\w+<)?([Vv]oid|Unit|None)>?")
 _READS = re.compile(r"(?i)(should|must)?bind\w*|decode\w*|unmarshal|bodyparser|readjson|receive(nullable|ornull)?")
+_FAILS = re.compile(r"(?i)error|bad|not|forbidden|unauthori|abort")
 _ROUTING = re.compile(r"(?i)get|post|put|patch|delete|route")
 """The call that registers an inline handler stands on its first line."""
-_ANSWERS = re.compile(r"(?i)\w*json|jsonify|jsonresponse|response|respond|send|encode")
+_ANSWERS = re.compile(r"(?i)\w*json|jsonify|jsonresponse|response|respond|send|encode|ok|body|json[a-z]+")
+_MAP_TYPES = ("gin.H", "echo.Map", "fiber.Map")
 _SCALARS = ("string", "integer", "number", "boolean", "enum")
 
 
@@ -114,14 +116,15 @@ class Contracts:
         """The answers that are no errors, if all are one type or all are literal objects."""
         path = endpoint.handler_file
         answers = [
-            _literal(site.call.arguments[-1], site.caller.module.path, site.call.line)
+            self._literal(site.call.arguments[-1], site.caller.module.path, site.call.line)
             or self._shapes.of(site.arguments[-1])
             for site in self._calls(endpoint, _ANSWERS)
             if site.call.arguments and len(site.arguments) >= len(site.call.arguments) and not _is_error(site.call)
+            if not _FAILS.search(site.name)
         ]
         if isinstance(scope, FunctionSymbol):
             returned = [step.value for step in self._program.definition(scope).body if isinstance(step, nodes.Return)]
-            literals = [_literal(value, path, scope.node.line) for value in returned]
+            literals = [self._literal(value, path, scope.node.line) for value in returned]
             if not answers and any(literals):
                 answers = [literal or UNKNOWN for literal in literals]
             elif not answers and endpoint.framework.startswith(_BY_SIGNATURE):
@@ -134,22 +137,27 @@ class Contracts:
         is_one_type = len({(answer.kind, answer.name) for answer in answers}) == 1
         return answers[0] if is_one_type and answers[0].kind in ("object", "list") else UNKNOWN
 
+    def _literal(self, value: nodes.Expression, path: str, line: int) -> Shape | None:
+        """The keys of an object literal. Of its values, only literals and calls have a known shape."""
+        if isinstance(value, nodes.Call) and value.keywords and dotted(value.callee) in _MAP_TYPES:
+            value = nodes.Record(value.keywords)
+        if not isinstance(value, nodes.Record):
+            return None
+        spreads = {key for key, entry in value.entries.items() if isinstance(entry, nodes.Spread)}
+        fields = {
+            key: Field(self._literal(entry, path, line) or self._result(entry, path), False, "", path, line)
+            for key, entry in value.entries.items()
+            if key not in spreads
+        }
+        return Shape("object", fields=fields, unseen=frozenset({"..."} if spreads else ()))
+
+    def _result(self, value: nodes.Expression, path: str) -> Shape:
+        sites = self._usages(path).calls if isinstance(value, nodes.Call) else []
+        return next((self._shapes.of(site.result) for site in sites if site.call == value), UNKNOWN)
+
 
 def _is_own(target: Symbol | None) -> TypeGuard[FunctionSymbol]:
     return isinstance(target, FunctionSymbol) and bool(target.module.path)
-
-
-def _literal(value: nodes.Expression, path: str, line: int) -> Shape | None:
-    """The keys of an object literal, but not the types of its values."""
-    if not isinstance(value, nodes.Record):
-        return None
-    spreads = {key for key, entry in value.entries.items() if isinstance(entry, nodes.Spread)}
-    fields = {
-        key: Field(_literal(entry, path, line) or UNKNOWN, False, "", path, line)
-        for key, entry in value.entries.items()
-        if key not in spreads
-    }
-    return Shape("object", fields=fields, unseen=frozenset({"..."} if spreads else ()))
 
 
 def _is_error(call: nodes.Call) -> bool:

@@ -61,6 +61,12 @@ class Shapes:
         self._known: dict[tuple[Type, int], Shape] = {}
 
     def written(self, text: str, scope: Symbol) -> Shape:
+        """Of a type, or of a variable that holds an instance of a schema class."""
+        meaning = self._program.names.lookup(scope.module, text) if text.isidentifier() else None
+        if isinstance(meaning, list) and all(isinstance(found, VariableSymbol) for found in meaning):
+            assert isinstance(meaning[0], VariableSymbol)
+            held = self.of(self._program.type_of_variable(meaning[0]))
+            return held if held.place else UNKNOWN
         return UNKNOWN if _DERIVED.search(text) else self.of(self._program.names.resolve(text, scope))
 
     def of(self, value: Type | None, depth: int = MAX_DEPTH) -> Shape:
@@ -114,7 +120,7 @@ class Shapes:
             found[1][0].lower() + found[1][1:]: function
             for function in owner.node.functions
             if traits.accessors and not function.parameters and (found := _GETTER.fullmatch(function.name))
-            if _NOT_SENT.isdisjoint(function.modifiers) and "private" not in function.modifiers
+            if {*_NOT_SENT, "private", "protected"}.isdisjoint(function.modifiers)
         }
         has_getters = bool(getters)
         for variable in owner.node.fields:

@@ -85,7 +85,7 @@ def gap_blocks(report: Report) -> Iterator[Block]:
         yield Heading(Phrase("Not checked", "未检查"))
         yield Bullets(items, _NAMED)
     if counts:
-        said = Phrase("Also, {}. Without --since, `check` has the details.", "另外，{}。不带 --since 可查看详情。")
+        said = Phrase("Also, {}. A check without --since has the details.", "另外，{}。不带 --since 可查看详情。")
         yield Paragraph(Styled(said.fill(listed(counts, "; ", "；")), "dim"))
 
 
