@@ -43,6 +43,8 @@ def no_open_writes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         if is_accepted(rule, name) or facts.allowances.allow(rule.id, endpoint.file, endpoint.line, subject):
             continue
         message = _how_it_was_lost(lost[endpoint], endpoint, name) if endpoint in lost else _OPEN.fill(name)
+        if endpoint in lost and lost[endpoint].access == "open":
+            subject += " guard"  # the baseline may know it as open
         fix = _FIX.fill(how_to_accept(name, "no_open_writes"))
         yield keyed(finding(rule, endpoint.file, endpoint.line, message, fix, subject), "endpoint")
     added = set(facts.since.endpoints.added) if facts.since else set(writes)
@@ -81,7 +83,7 @@ def _table_writers(facts: Facts) -> set[tuple[str, int]]:
 
 def _lost_its_guard(was: Endpoint, now: Endpoint) -> bool:
     """Where access is unknown now, only a guard that is gone with none in its place counts."""
-    if now.access == "protected" or was.access == "open" or now.method not in (*WRITING_METHODS, "ANY"):
+    if now.access == "protected" or now.method not in (*WRITING_METHODS, "ANY"):
         return False
     has_fewer = set(now.authentication) < set(was.authentication)
     if was.access == "protected":

@@ -40,7 +40,7 @@ def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     """A known cycle may gain dependencies, but no member, and no two more that use each other directly.
 
     What does no harm is left out: the use that a package or a barrel makes of its own parts, imports of types, and
-    the references between neighbouring models.
+    the references between files that belong together.
     """
     (among,) = rule.values
     links = _links(rule, facts)
@@ -48,7 +48,7 @@ def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         links = {(user, used): edges for (user, used), edges in links.items() if not _encloses(user, used)}
     elif among == "files":
         links = {pair: edges for pair, edges in links.items() if not (edges[0].type_only or _gathers(*pair))}
-        links = {pair: edges for pair, edges in links.items() if not _are_related_models(*pair, facts)}
+        links = {pair: edges for pair, edges in links.items() if not _belong_together(*pair, facts)}
     for component in _components(links):
         members = [(name, name) for name in sorted({user for user, _ in component})]
         keys = members + [pair for pair in component if pair[::-1] in component]
@@ -85,14 +85,15 @@ def _encloses(outer: str, inner: str) -> bool:
     return outer == "." or inner.startswith((f"{outer}/", f"{outer}."))
 
 
-def _are_related_models(first: str, second: str, facts: Facts) -> bool:
-    """Both are in one folder of a layer that others use, and that uses none."""
+def _belong_together(first: str, second: str, facts: Facts) -> bool:
+    """Both are in one folder of the lowest layer, as entities are, or in one compiled package that is in no layer."""
     if first.rpartition("/")[0] != second.rpartition("/")[0]:
         return False
     layers = facts.membership()
-    if not (layer := layers.layer_of(first)) or layer != layers.layer_of(second) or layers.usable_by(layer):
-        return False
-    return len(layers.barred_from(layer)) < len(layers.group.layers) - 1
+    if not (layer := layers.layer_of(first)):
+        return bool((language := language_at(first)) and language.is_compiled)
+    is_used = len(layers.barred_from(layer)) < len(layers.group.layers) - 1
+    return layer == layers.layer_of(second) and is_used and not layers.usable_by(layer)
 
 
 def _gathers(barrel: str, part: str) -> bool:

@@ -120,7 +120,7 @@ class Contracts:
             or self._shapes.of(site.arguments[-1])
             for site in self._calls(endpoint, _ANSWERS)
             if site.call.arguments and len(site.arguments) >= len(site.call.arguments) and not _is_error(site.call)
-            if not _FAILS.search(site.name)
+            if not (_FAILS.search(site.name) or _READS.fullmatch(site.name))
         ]
         if isinstance(scope, FunctionSymbol):
             returned = [step.value for step in self._program.definition(scope).body if isinstance(step, nodes.Return)]
