@@ -62,3 +62,49 @@ def test_a_warm_impact_loads_no_parser(shop):
     )
     runs = [subprocess.check_output([sys.executable, "-c", code, shop], text=True) for _ in range(3)]
     assert runs[-1].endswith("\n[]\n")
+
+
+def test_a_hook_that_only_a_library_calls_reaches_the_readers_of_its_instance(make_repo, query):
+    root = make_repo(
+        {
+            "schemas.py": """
+                from marshmallow import Schema, post_dump
+                class Card(Schema):
+                    @post_dump
+                    def wrap(self, data): return data
+                card = Card()
+            """,
+            "web.py": """
+                from flask import Flask
+                from schemas import card
+                app = Flask(__name__)
+                @app.get("/card")
+                def show(): return card.dump({})
+                @app.get("/ping")
+                def ping(): return ""
+            """,
+        }
+    )
+    answer = query(root, "impact", "Card.wrap")
+    assert names(answer["endpoints"]) == ["GET /card"]
+    assert names(answer["endpoints"][0]["path"]) == ["GET /card", "show", "schemas.py", "Card"]
+    assert "a library may" in answer["gaps"][0]["text"]
+    assert names(query(root, "find", "endpoint", "uses", "Card")["items"]) == ["GET /card"]
+
+
+def test_since_takes_the_routes_that_a_changed_line_registers(make_repo, commit, query):
+    code = """package main
+import "github.com/gin-gonic/gin"
+func show(c *gin.Context) {}
+func main() {
+    api := gin.New().Group("/v1")
+    api.GET("/cats", show)
+    api.GET("/dogs", show)
+}
+"""
+    root = make_repo({"go.mod": "module pets\nrequire github.com/gin-gonic/gin v1.9.0", "main.go": code})
+    commit(root)
+    (root / "main.go").write_text(code.replace("/cats", "/mice"))
+    assert names(query(root, "impact", "--since", "HEAD")["endpoints"]) == ["GET /v1/mice"]
+    (root / "main.go").write_text(code.replace("/v1", "/v2"))
+    assert names(query(root, "impact", "--since", "HEAD")["endpoints"]) == ["GET /v2/cats", "GET /v2/dogs"]

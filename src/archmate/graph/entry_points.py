@@ -13,6 +13,7 @@ from archmate.extractors.messaging.messages import IN_PROCESS
 from archmate.extractors.parts import EdgeKind
 from archmate.graph.columns import EDGE, NODE, NONE
 from archmate.graph.packed import PackedGraph
+from archmate.graph.users import Users
 
 ENTRY_POINTS = NODE["endpoint"], NODE["job"]
 EVENT = f"topic:{IN_PROCESS}:"
@@ -41,7 +42,14 @@ class EntryPoints:
         """By state: the edge that leads on, the node at its far end, and the state there unless the path ends."""
         self.reached: dict[int, int] = {}
         """The state of each entry point, nearest first, but what needs a guessed edge last."""
+        self._users: Users | None = None
         self._walk(self._last_steps(used, {EDGE[kind] for kind in first}))
+
+    def add_readers_of_variables(self, users: Users) -> None:
+        """A trace stops at a top-level variable, since it has no node. Any of a file's may hold what the file uses."""
+        self._users = users
+        files = [number for number in users.depths if self._graph.kinds[number] == NODE["file"]]
+        self._walk(self._last_steps(files, {EDGE["references"]}))
 
     def path(self, number: int) -> list[tuple[int, int]]:
         """Each node from this entry point to what is used, with the edge that leads on from it. The last has none."""
@@ -50,10 +58,10 @@ class EntryPoints:
             edge, following, state = self._onward[state]
             steps.append((number, edge))
             number = following
-        return [*steps, (number, NONE)]
+        return steps + (self._users.path(number) if self._users and number in self._users.depths else [(number, NONE)])
 
     def is_direct(self, number: int) -> bool:
-        return self._onward[self.reached[number]][2] == NONE
+        return len(self.path(number)) == 2
 
     def _last_steps(self, used: Collection[int], wanted: set[int]) -> Iterator[tuple[int, int, int, int]]:
         graph = self._graph

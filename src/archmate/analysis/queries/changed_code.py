@@ -57,10 +57,14 @@ def _around(catalogue: Catalogue, path: str, line: int) -> list[int]:
     }
     if inline := [n for n, span in spans.items() if span and span[0] == path and span[1] <= line <= span[2]]:
         return inline
+    registered = [number for number in spans if graph.lines[number] == line]
     if around := [number for number in written if graph.lines[number] <= line <= graph.end_lines[number]]:
-        return graph.inside(min(reversed(around), key=lambda number: graph.end_lines[number] - graph.lines[number]))
+        inner = min(reversed(around), key=lambda number: graph.end_lines[number] - graph.lines[number])
+        # Any other line of a function that registers routes may set their prefix or their guard.
+        set_up = [number for number in spans if graph.lines[inner] <= graph.lines[number] <= graph.end_lines[inner]]
+        return graph.inside(inner) + (registered or set_up)
     is_import = any(imported.line == line for imported in catalogue.codebase.files[path].imports)
-    return [] if is_import else [block[0]]
+    return [] if is_import else [block[0], *registered]
 
 
 def _users_of_what_is_gone(catalogue: Catalogue, base: Base, path: str) -> list[int]:

@@ -1,6 +1,6 @@
 """What a change can affect: whatever uses the changed code, and whatever can lead to that being run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from archmate.analysis.queries import caveats
@@ -11,12 +11,17 @@ from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.analysis.queries.wording import namesakes, number_of, some_of
 from archmate.graph.code_graph import NODE_KINDS
-from archmate.graph.columns import NODE, TEST
+from archmate.graph.columns import EDGE, NODE, NONE, TEST
 from archmate.graph.entry_points import ENTRY_POINTS, EntryPoints
+from archmate.graph.packed import PackedGraph
 from archmate.graph.users import REMOTE, Users
 from archmate.phrase import Phrase, listed
 
 _CODE = frozenset((NODE["file"], NODE["type"], NODE["function"]))
+_HOOK = Phrase(
+    "No code calls {}, but a library may, so what uses its class is listed.",
+    "没有代码调用 {}，但它可能由库调用，因此列出了使用其所在类的代码。",
+)
 
 
 class Impact(NamedTuple):
@@ -60,10 +65,14 @@ def impact_of(catalogue: Catalogue, subjects: Sequence[Subject], change: str) ->
 def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[Item]]) -> list[Caveat]:
     graph = catalogue.graph
     kinds, files, roles, paths = graph.kinds, graph.files, graph.roles, graph.paths
-    starts = sorted({*subject.nodes, *(graph.in_file(use.file)[0] for use in subject.imports)})
+    hooks = [number for number in sorted(subject.nodes) if _is_hook(graph, number, subject.nodes)]
+    classes = (graph.owners[number] for number in hooks)
+    starts = sorted({*subject.nodes, *classes, *(graph.in_file(use.file)[0] for use in subject.imports)})
     users = Users(graph, starts, USES, REMOTE)
     is_traced = any(kinds[number] in ENTRY_POINTS for number in users.depths)
     traced = EntryPoints(graph, starts, USES, REMOTE) if is_traced else None
+    if traced and subject.kind != "table":
+        traced.add_readers_of_variables(users)
 
     def item(name: str, kind: str, number: int) -> Item:
         walk = traced if traced and number in traced.reached else users
@@ -100,8 +109,22 @@ def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[
         item(thing.name, "service", n)._replace(file=thing.file, line=thing.line) for thing, n in services.items()
     ]
     remote = {"table": ["query"], "topic": ["message"], "endpoint": ["request"]}.get(subject.kind, [])
-    return caveats.of_users(catalogue, subject.nodes, known=users.depths, tests=True) + caveats.of_kinds(
-        catalogue, [*remote, "route"]
+    notes = [Caveat(_HOOK.fill(graph.label(n)), graph.file(n), graph.lines[n]) for n in hooks[:1]]
+    return (
+        notes
+        + caveats.of_users(catalogue, subject.nodes, known=users.depths, tests=True)
+        + caveats.of_kinds(catalogue, [*remote, "route"])
+    )
+
+
+def _is_hook(graph: PackedGraph, number: int, changed: Container[int]) -> bool:
+    """An annotated method that no code calls, as a library calls a validator or a callback."""
+    owner = graph.owners[number]
+    return (
+        graph.kinds[number] == NODE["function"]
+        and not (owner == NONE or owner in changed or number in graph.run_by or graph.roles[number] == TEST)
+        and any(tag.startswith("@") for tag in graph.tags(number))
+        and all(graph.edge_kinds[edge] == EDGE["overrides"] for edge in graph.into(number))
     )
 
 

@@ -157,6 +157,8 @@ class Relations:
         then = REMOTE if self._transitive else LOCAL if follows else ()
         if self._kind in ("endpoint", "job"):
             entries = EntryPoints(graph, subject.nodes, kinds, then)
+            if "references" in kinds and not is_stored:
+                entries.add_readers_of_variables(Users(graph, sorted(subject.nodes), kinds, then, tests=self._tests))
             for number in filter(self._counts, entries.reached):
                 yield Link(number, path_from(graph, entries, number), entries.is_direct(number))
             return
