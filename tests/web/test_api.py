@@ -166,9 +166,10 @@ def test_a_file_in_a_form_is_looked_for_in_the_conversations_repository(serve, b
 
 def test_a_short_name_finds_its_file_or_the_candidates(serve, make_repo):
     server = serve(make_repo({"a/views.py": "one", "b/views.py": "two", "b/urls.py": "three"}))
-    assert server.call("POST", "/source", {"repo": ".", "file": "urls.py"}) == {"files": ["b/urls.py"], "text": "three"}
+    source = server.call("POST", "/source", {"repo": ".", "file": "urls.py"})
+    assert source == {"files": ["b/urls.py"], "text": "three", "is_folder": False}
     several = server.call("POST", "/source", {"repo": ".", "file": "views.py"})
-    assert several == {"files": ["a/views.py", "b/views.py"], "text": None}
+    assert several == {"files": ["a/views.py", "b/views.py"], "text": None, "is_folder": False}
 
 
 def test_every_mcp_tool_has_a_route_that_answers_like_the_command(serve, bookshop, cli):

@@ -1,31 +1,13 @@
 import re
 
 import pytest
+from chatting import ask, enter, propose
 from fake_model import Say
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
 
 MARKUP = "<img src=x onerror=alert(1)>"
-
-
-def enter(page, server):
-    page.goto(server.link)
-    page.locator(".folders button").first.click()
-    expect(page.locator(".folders [aria-pressed=true]")).to_be_visible()
-
-
-def propose(page, request):
-    expect(page.get_by_role("button", name=re.compile("^(Send|发送)$"))).to_be_visible()
-    page.locator("#composer textarea").fill(request)
-    page.keyboard.press("Enter")
-    expect(page.locator(".turn:last-child .card")).to_be_visible()
-
-
-def ask(page, request):
-    propose(page, request)
-    page.keyboard.press("Enter")
-    expect(page.locator(".turn").last).to_have_attribute("data-status", "done")
 
 
 def test_from_an_empty_page_to_the_line_behind_an_arrow(page, serve, bookshop):
@@ -219,7 +201,7 @@ def test_a_standard_can_be_uploaded(page, serve, bookshop, fake_model):
     enter(page, serve(bookshop))
     propose(page, "turn this standard into rules")
     standard = {"name": "standard.md", "mimeType": "text/markdown", "buffer": "\ufeff- 类名必须用大驼峰。\r\n".encode()}
-    page.locator("input[type=file]").set_input_files(standard)
+    page.locator("input[type=file]").first.set_input_files(standard)
     expect(page.get_by_label("Document")).to_have_value("- 类名必须用大驼峰。\n")
     page.get_by_label("Document").press("Control+Enter")
     expect(page.locator("#status")).to_contain_text("Drafting rules")

@@ -19,6 +19,8 @@ _FILE_KEYS = ("file", "from", "source")
 def digest(result: Any, tokens: int, audit: AuditSettings) -> Any:
     """Every cut says how much it left out."""
     public = _without(result, audit.is_private) if audit.private_paths else result
+    if public != result and "headline" in public:
+        public["headline"] = "(private)"  # it may name what was left out
     for length in _LIST_LENGTHS:
         short = _shortened(public, length)
         if estimate_tokens(as_text(short)) <= tokens:
@@ -36,8 +38,13 @@ def places_in(result: Any) -> dict[str, set[int]]:
     for record in _records(result):
         file = next((record[key] for key in _FILE_KEYS if isinstance(record.get(key), str)), None)
         if file and isinstance(line := record.get("line"), int):
-            places[file].update(range(line, record.get("end_line", line) + 1))
+            places[file].update(range(line, record.get("end_line", line + _more_lines(record)) + 1))
     return places
+
+
+def _more_lines(record: dict[str, Any]) -> int:
+    excerpt = record.get("excerpt")
+    return excerpt.count("\n") if isinstance(excerpt, str) else 0
 
 
 def _records(value: Any) -> Iterator[dict[str, Any]]:

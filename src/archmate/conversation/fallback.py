@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from archmate.conversation.inquiry import can_inquire, inquiry_step
 from archmate.conversation.memory import CHECKS, DRAFTS_RULES, Memory
 from archmate.conversation.model import Conversation, Step, StepKind, Term, has
 from archmate.conversation.reader import Reader
-from archmate.conversation.slot_filling import TAKES_FREE_TEXT, arguments_for
+from archmate.conversation.slot_filling import TAKES_FREE_TEXT, arguments_for, stated_in
 from archmate.conversation.steps import call, declined, with_draft
 from archmate.conversation.understanding import purposes
 from archmate.conversation.understanding.lexicon import terms_of
@@ -66,22 +67,37 @@ class Fallback:
             return self._general(text, conversation, local)
         if has(terms, "beyond:tracker"):
             return declined(text, _BEYOND)
-        last = memory.last_function if has(terms, "reference", "pronoun", "cue:why") and not planned else None
+        looks_back = has(terms, "reference", "pronoun", "cue:why") and not planned
+        if looks_back and conversation.ends_in_inquiry and can_inquire(self._job):
+            return inquiry_step(text, conversation)
+        last = memory.last_function if looks_back else None
         if last and last.function in TAKES_FREE_TEXT and self._job.models.available:
             return Step(text, "follow_up")
         if last and last.function == _SEARCH:
             return replace(
                 last, text=text, arguments=last.arguments | {"question": f"{last.arguments['question']} {text}"}
             )
+        # An open question needs no model to route it, unless it may be one for an expert.
+        is_asked = purposes.is_question(terms) or text.rstrip().endswith(("?", "？"))
+        is_open = is_asked and not purposes.asks_for_a_draft(terms) and can_inquire(self._job)
+        local = local or (is_open and (not self.experts or any(map(purposes.is_firm_name, terms))))
         decision = self._decide(self.router, _without_own_name(text, conversation), conversation, local)
         step = with_draft(self.step(decision, text, conversation), memory)
         if step.expert or step.decided_by == "model" or step.function in (*_REFINED, DRAFTS_RULES):
             return step
-        if last and not step.function and self._job.models.available:
+        if last and not step.function and self._job.models.available and not is_open:
             return replace(step, kind="follow_up")
         if step.function and step.function != _SEARCH and not _asks_for_less(step, terms, bool(last)):
             return step
-        return self._searched(step, terms, conversation, memory)
+        searched = self._searched(step, terms, conversation, memory)
+        is_about_code = searched.function == _SEARCH or (is_open and searched.kind == "unsure")
+        is_found_by_search = (
+            purposes.asks_for_places(terms) and (step.function or next(iter(step.alternatives), None)) == _SEARCH
+        )
+        if is_about_code and not is_found_by_search and can_inquire(self._job):
+            place = conversation.moved_to(stated_in(text, conversation).repo)
+            return inquiry_step(text, place, list(filter(None, [searched.function, *searched.alternatives])))
+        return searched
 
     def step(self, decision: Decision, text: str, conversation: Conversation) -> Step:
         route = decision.route

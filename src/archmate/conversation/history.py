@@ -32,6 +32,8 @@ def history_of(turns: Sequence[Turn], tokens: int, audit: AuditSettings) -> list
 
 
 def _told(outcome: Outcome, audit: AuditSettings) -> str:
+    if outcome.kind == "lookup":
+        return f"(Called {outcome.function}.)"
     if outcome.kind == "error":
         return "(That failed.)"
     if outcome.kind == "answer":

@@ -61,6 +61,8 @@ class Memory:
     @cached_property
     def shown(self) -> list[Row]:
         """The items of the last list, in their order on the screen and without those that it left out."""
+        if self._conversation.ends_in_inquiry:
+            return []
         for step, outcome in reversed(self._results):
             if "position" not in step.selection and outcome.result and "item" not in outcome.result:
                 return _as_shown(answer_of(step, outcome).items, outcome)

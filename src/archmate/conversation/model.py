@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-StepKind = Literal["function", "answer", "follow_up", "summary", "declined", "unsure", "off_topic"]
-"""`answer` goes to an expert or the default model; `follow_up` and `summary` are about earlier results."""
+StepKind = Literal["function", "answer", "inquiry", "follow_up", "summary", "declined", "unsure", "off_topic"]
+"""`answer` goes to an expert or the default model; `follow_up` and `summary` are about earlier results.
+In an `inquiry` a model calls functions until it can answer."""
 Status = Literal["proposed", "running", "done", "failed", "stopped"]
 FAILED = 2
 
@@ -61,14 +62,15 @@ class Outcome:
     """One finished message of Archmate's."""
 
     step: int
-    kind: Literal["result", "answer", "error"]
+    kind: Literal["result", "answer", "lookup", "error"]
+    """A `lookup` is a call that a model made in an inquiry."""
     function: str | None = None
     result: Any = None
     """As `--format json` gives it."""
     text: str = ""
     """A model's answer, or what went wrong."""
     whole: bool = True
-    """False for an answer that was stopped or cut off."""
+    """False for an answer or a result that was stopped or cut off."""
     unverified: list[str] = field(default_factory=list)
     """Citations in the answer that nothing shown to the model backs."""
     exit_code: int = 0
@@ -76,6 +78,10 @@ class Outcome:
     """What left the machine for it, after redaction: `model`, `text` and `redacted`."""
     view: list[Any] = field(default_factory=list)
     """How the UI laid it out, so that it can be shown again."""
+    arguments: dict[str, Any] = field(default_factory=dict)
+    """Of a lookup."""
+    notices: list[str] = field(default_factory=list)
+    """What bears on it, such as that another model stepped in."""
 
     @property
     def failed(self) -> bool:
@@ -105,7 +111,14 @@ class Conversation:
     @property
     def repos(self) -> list[str]:
         """Every repository that a result may have come from."""
-        return [step.arguments.get("repo") or "." for turn in self.turns for step in turn.steps if step.function]
+        steps = (step for turn in self.turns for step in turn.steps if step.function or step.kind == "inquiry")
+        return [step.arguments.get("repo") or "." for step in steps]
+
+    @property
+    def ends_in_inquiry(self) -> bool:
+        """The last thing shown is a model's answer from its own lookups."""
+        last = next((turn for turn in reversed(self.turns) if turn.outcomes), None)
+        return last is not None and last.steps[last.outcomes[-1].step].kind == "inquiry"
 
     def moved_to(self, repo: str | None) -> "Conversation":
         return self if repo in (None, self.repo) else replace(self, repo=repo, ref=None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from archmate.conversation.clauses import pastes_in
 from archmate.conversation.fallback import Fallback, refinement
@@ -11,12 +12,14 @@ from archmate.conversation.reader import Reader
 from archmate.conversation.slot_filling import located, stated_in
 from archmate.conversation.splitting import Splitter, is_read, repeats
 from archmate.conversation.steps import call, declined
+from archmate.conversation.store import correction_key
 from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.purposes import is_request
 from archmate.errors import UsageError
 from archmate.functions.job import Job
 from archmate.functions.mentions import find_mentions
 from archmate.functions.registry import TOOLS
+from archmate.phrase import Phrase
 from archmate.repository.address import is_url
 from archmate.routing.route import Decision
 
@@ -29,18 +32,26 @@ _OPENING = 200
 class Planner:
     def __init__(self, job: Job, corrections: Mapping[str, Sequence[str]]) -> None:
         self._job = job
-        self._corrected = {request: route for route, requests in corrections.items() for request in requests}
+        self._corrected = {correction_key(text): route for route, texts in corrections.items() for text in texts}
         self.fallback = Fallback(job, corrections)
 
     def steps_for(self, request: str, conversation: Conversation) -> list[Step]:
         if not request.strip():
-            raise UsageError('The request is empty. Try "introduce this system".')
-        if self._is_route(route := self._corrected.get(request, "")):
-            return [replace(self.step_to(route, request, conversation), decided_by="local")]
+            raise UsageError(
+                Phrase('The request is empty. Try "introduce this system".', "请求是空的。试试“介绍一下这个系统”。")
+            )
+        if corrected := self._as_corrected(request, conversation):
+            return [corrected]
         reader = Reader(self._job)
         steps = self._about_a_paste(request, conversation, reader) or self._plan(request, conversation, reader)
+        steps = [self._as_corrected(step.text, conversation) or step for step in steps] if len(steps) > 1 else steps
         if len(steps) > MAX_STEPS:
-            raise UsageError(f"The request has {len(steps)} steps, and the limit is {MAX_STEPS}. Ask in parts.")
+            raise UsageError(
+                Phrase(
+                    "The request has {} steps, and the limit is {}. Ask in parts.",
+                    "请求有 {} 个步骤，上限是 {} 个。请分开提问。",
+                ).fill(len(steps), MAX_STEPS)
+            )
         for step in filter(lacks_standard, steps):
             step.arguments |= _last_standard(request, conversation)
         return steps
@@ -48,10 +59,33 @@ class Planner:
     def step_to(self, route: str, text: str, conversation: Conversation) -> Step:
         """The step for a function, an expert or the default model that the user chose."""
         if not self._is_route(route):
-            raise UsageError(f"There is no function or expert {route!r} that a request can lead to.")
+            raise UsageError(
+                Phrase(
+                    "There is no function or expert {!r} that a request can lead to.", "没有可供选择的功能或专家 {!r}。"
+                ).fill(route)
+            )
         if route == DEFAULT_MODEL:
             return Step(text, "answer", decided_by="user")
-        return replace(self.fallback.step(Decision(route, 1.0, "local"), text, conversation), decided_by="user")
+        step = replace(self.fallback.step(Decision(route, 1.0, "local"), text, conversation), decided_by="user")
+        if step.function:
+            step.arguments = self._understood(step.function, text, conversation) | step.arguments
+        return step
+
+    def _understood(self, function: str, text: str, conversation: Conversation) -> dict[str, Any]:
+        """What the request names still counts when another function is to answer it."""
+        reader, taken = Reader(self._job), [parameter.name for parameter in TOOLS[function].offered_parameters]
+        if not (slots := [slot for slot in ("source", "target", "entity", "module") if slot in taken]):
+            return {}
+        for step in reader.steps(text, conversation, []):
+            if step.function == function:
+                return step.arguments
+        names = [term for term in reader.terms(text, conversation) if term.category == "name" and term.readings]
+        names = [name for name in names if name.value != "plain"] or names
+        return {} if "kind" in taken else {slot: name.text for slot, name in zip(slots, names, strict=False)}
+
+    def _as_corrected(self, text: str, conversation: Conversation) -> Step | None:
+        route = self._corrected.get(correction_key(text), "")
+        return replace(self.step_to(route, text, conversation), decided_by="local") if self._is_route(route) else None
 
     def _is_route(self, route: str) -> bool:
         return route in (*TOOLS, *self.fallback.experts, DEFAULT_MODEL)

@@ -97,14 +97,22 @@ def delete(id: str) -> None:
             raise NoSuchConversation(id)
 
 
+def correction_key(request: str) -> str:
+    """Letter case, spacing and the closing mark make no other request."""
+    return " ".join(request.casefold().split()).rstrip(" .?!。？！")
+
+
 def remember_correction(conversation: Conversation, request: str, route: str) -> None:
     with _DATABASE.transaction() as database:
         row = _storable(request), route, conversation.id
+        known = database.execute("SELECT request FROM corrections").fetchall()
+        replaced = [earlier for earlier in known if correction_key(earlier[0]) == correction_key(row[0])]
+        database.executemany("DELETE FROM corrections WHERE request = ?", replaced)
         database.execute("INSERT OR REPLACE INTO corrections VALUES (?, ?, ?)", row)
 
 
 def corrections() -> dict[str, list[str]]:
-    """The latest requests that users sent to each route."""
+    """The latest requests that users sent to each route, newest first."""
     examples = defaultdict(list)
     if os.path.exists(data_folder() / _FILE):
         with _DATABASE.transaction() as database:

@@ -36,6 +36,9 @@ class CitedAnswer:
             raise NoAttempt(reply.model, "")
         return reply
 
+    def discard(self) -> None:
+        self._written = ""
+
     def _settle(self, written: str) -> Streamed:
         """What may be the start of a citation is held back until it can be verified."""
         self._written = settled(written)

@@ -4,20 +4,22 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from archmate.analysis.adoption.boundaries import IntendedModule, IntendedService
-from archmate.analysis.adoption.intent import IntendedLayer, intent_of
+from archmate.analysis.adoption.intent import IntendedLayer, Intent, intent_of
 from archmate.analysis.adoption.rules_text import RulesText
 from archmate.analysis.baseline import BASELINE_FILE, baseline_text
 from archmate.analysis.checking import check
 from archmate.analysis.conventions import LeftOut, mostly_broken
 from archmate.analysis.recovery.styles import Style
-from archmate.analysis.report import Coverage
+from archmate.analysis.report import Coverage, Report
 from archmate.errors import RulesError, UsageError
 from archmate.files import RULES_FILE, write_atomically
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase
+from archmate.phrase import Lang
 from archmate.repository.address import is_url
 from archmate.spec import parse
 
@@ -46,6 +48,13 @@ class Adoption:
     coverage: Coverage
 
 
+class Starter(NamedTuple):
+    rules: str
+    intent: Intent
+    left_out: list[LeftOut]
+    report: Report
+
+
 def run(arguments: Arguments, job: Job) -> Adoption:
     if is_url(arguments.repo) or arguments.ref is not None:
         raise UsageError(
@@ -54,13 +63,7 @@ def run(arguments: Arguments, job: Job) -> Adoption:
         )
     repository = job.repository(arguments.repo)
     _refuse_to_overwrite(repository.root, arguments.force)
-    codebase = Codebase(repository, tests=False)
-    intent = intent_of(codebase)
-    rules = RulesText(job.lang).of(intent)
-    report = check(codebase, parse(rules))
-    if left_out := mostly_broken(report.entries, report.facts):
-        rules = RulesText(job.lang).of(intent, left_out)
-        report = check(codebase, parse(rules))
+    rules, intent, left_out, report = starter_rules(Codebase(repository, tests=False), job.lang)
     if not report.checked:
         raise RulesError(f"{repository.name} has nothing that rules could hold to yet. {report.unchecked[0].reason}")
     _write_both(repository.root, rules, baseline_text(report.entries))
@@ -82,6 +85,16 @@ def run(arguments: Arguments, job: Job) -> Adoption:
         baselined=baselined,
         coverage=report.coverage,
     )
+
+
+def starter_rules(codebase: Codebase, lang: Lang) -> Starter:
+    intent = intent_of(codebase)
+    rules = RulesText(lang).of(intent)
+    report = check(codebase, parse(rules))
+    if left_out := mostly_broken(report.entries, report.facts):
+        rules = RulesText(lang).of(intent, left_out)
+        report = check(codebase, parse(rules))
+    return Starter(rules, intent, left_out, report)
 
 
 def _refuse_to_overwrite(root: Path, force: bool) -> None:

@@ -19,12 +19,17 @@ class Sent(NamedTuple):
     @property
     def text(self) -> str:
         """The messages, for a person to read."""
-        return "\n\n".join(f"[{message['role']}]\n{message.get('content') or ''}" for message in self.body["messages"])
+        return "\n\n".join(map(_readable, self.body["messages"]))
 
     @property
     def shown(self) -> dict[str, Any]:
         """As a conversation keeps it."""
         return {"model": self.model, "text": self.text, "redacted": dict(self.redacted)}
+
+
+def _readable(message: Mapping[str, Any]) -> str:
+    calls = (f"{call['function']['name']} {call['function']['arguments']}" for call in message.get("tool_calls") or ())
+    return "\n".join(filter(None, [f"[{message['role']}]", str(message.get("content") or ""), *calls]))
 
 
 _watcher: ContextVar[list[Sent] | None] = ContextVar("watcher", default=None)

@@ -77,7 +77,11 @@ class Builder:
             group = self._spec.groups[place.group]
             if name not in group.layers and not place.source.full:
                 report = place.source.error if group.kind in ("layer", "module") else place.source.warn
-                report(offset, f"No {group.kind} {name[:60]!r} is declared.", suggest(name, group.layers))
+                report(
+                    offset,
+                    Phrase("No {} {!r} is declared.", "没有声明 {} {!r}。").fill(group.kind, name[:60]),
+                    suggest(name, group.layers),
+                )
         if modules := self._spec.groups.get(MODULES):
             _open_shared_modules(modules)
         rules = [rule for same in self._rules.values() for _, rule in same if str(rule.severity) != "off"]
@@ -197,7 +201,11 @@ class Builder:
         if statement.all("pattern", "path"):
             part = part._replace(patterns=statement.values_of("pattern"), paths=statement.values_of("path"))
         elif group.kind == "module" and name not in group.layers and _is_whole(statement, place.source):
-            place.source.error(statement.offset, "This module selects no files.", 'Add pattern("...") or path("...").')
+            place.source.error(
+                statement.offset,
+                Phrase("This module selects no files.", "此模块没有选中任何文件。"),
+                Phrase('Add pattern("...") or path("...").', '请添加 pattern("...") 或 path("...")。'),
+            )
         group.layers[name] = part._replace(
             shared=part.shared or bool(statement.all("shared")),
             public=part.public + statement.values_of("public"),
@@ -213,8 +221,14 @@ class Builder:
     def _layer(self, statement: Statement, place: _Place) -> _Place:
         name, layers = statement.values[0], self._spec.groups[place.group].layers
         if (place.source, place.group, name) in self._declared:
-            message = f"{name[:60]!r} is declared twice, and this one overrides the first."
-            place.source.warn(statement.offset, message, "Give one declaration several patterns or paths.")
+            message = Phrase(
+                "{!r} is declared twice, and this one overrides the first.", "{!r} 声明了两次，这一处会覆盖前一处。"
+            ).fill(name[:60])
+            place.source.warn(
+                statement.offset,
+                message,
+                Phrase("Give one declaration several patterns or paths.", "可以在一处声明中写多个 pattern 或 path。"),
+            )
         self._declared.add((place.source, place.group, name))
         layer = layers.get(name, Layer(name))
         patterns, paths = statement.values_of("pattern"), statement.values_of("path")
@@ -222,7 +236,11 @@ class Builder:
             layer = layer._replace(patterns=patterns, paths=paths, optional=False)
             self._rule("empty-layer", place._replace(scope=place.group), (name,))
         elif statement.name == "layer" and name not in layers and _is_whole(statement, place.source):
-            place.source.error(statement.offset, "This layer selects no files.", 'Add pattern("...") or path("...").')
+            place.source.error(
+                statement.offset,
+                Phrase("This layer selects no files.", "此层没有选中任何文件。"),
+                Phrase('Add pattern("...") or path("...").', '请添加 pattern("...") 或 path("...")。'),
+            )
         parts = statement.values_of("aggregate") + statement.values_of("module")
         optional = layer.optional or bool(statement.all("optional"))
         layers[name] = layer._replace(optional=optional, parts=parts or layer.parts)
@@ -241,14 +259,23 @@ class Builder:
         patterns, examples = statement.values_of("pattern"), statement.all("example")
         if not patterns and place.severity != "off":
             if examples and _is_whole(statement, place.source):
-                place.source.error(examples[0].offset, "This example has no pattern.", 'Add pattern("...").')
+                place.source.error(
+                    examples[0].offset,
+                    Phrase("This example has no pattern.", "此示例没有对应的 pattern。"),
+                    Phrase('Add pattern("...").', '请添加 pattern("...")。'),
+                )
             return
         for example in examples:
             for text, offset in zip(example.values, example.offsets, strict=True):
                 plain = as_plain_segments(text) if statement.name == "uri_construction" else [text]
                 if not any(matches(pattern, spelling) for pattern in patterns for spelling in plain):
-                    advice = "Fix the example or the pattern, which must match the whole of it."
-                    place.source.error(offset, "This example fails its own pattern.", advice)
+                    advice = Phrase(
+                        "Fix the example or the pattern, which must match the whole of it.",
+                        "请修改示例或 pattern，pattern 必须匹配整个示例。",
+                    )
+                    place.source.error(
+                        offset, Phrase("This example fails its own pattern.", "此示例不符合它自己的 pattern。"), advice
+                    )
         first = examples[0].values[0] if examples else ""
         self._rule(statement.name.replace("_", "-"), place, patterns, example=first)
 

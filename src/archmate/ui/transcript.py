@@ -2,6 +2,7 @@
 
 from archmate.conversation.answers import Row
 from archmate.conversation.model import Conversation, Outcome, Step, Turn
+from archmate.conversation.planner import DEFAULT_MODEL
 from archmate.conversation.replies import Declined, Detail, Guidance, Narrowed, Summary
 from archmate.functions.registry import FUNCTIONS, ROUTED
 from archmate.phrase import Phrase, listed
@@ -18,6 +19,7 @@ DECIDERS = {
 }
 _TITLES = {
     "answer": Phrase("Ask the default model", "询问默认模型"),
+    "inquiry": Phrase("Let the model look it up", "由模型查询后回答"),
     "follow_up": Phrase("Look closer at the last result", "查看上一个结果的细节"),
     "summary": Phrase("Sum up", "总结"),
     "declined": Phrase("Not answered", "无法回答"),
@@ -27,12 +29,39 @@ _TITLES = {
 _UNSURE = Phrase("I am not sure what you want. The closest are:", "我不确定你想做什么。最接近的是：")
 _OFF_TOPIC = Phrase("I work on a repository's architecture. I can:", "我只处理代码仓库的架构问题。我可以：")
 _CUT_OFF = Phrase("This answer is incomplete.", "此回答不完整。")
+_ANSWERED_BY = Phrase("Answered by {}.", "由 {} 回答。")
+_ENDINGS = {
+    "proposed": Phrase("Not run: it was never confirmed.", "未执行：尚未确认。"),
+    "stopped": Phrase("Cancelled: it did not run to its end.", "已取消：没有执行完。"),
+    "running": Phrase("Interrupted, or still running: it has not finished.", "已中断或仍在执行：尚未完成。"),
+}
 _UNVERIFIED = Phrase("Not backed by what the model was shown: {}", "以下引用无法核实：{}")
 _LABELS = {
     "rule": Phrase("Rule", "规则"),
     "message": Phrase("Problem", "问题"),
     "because": Phrase("Why", "原因"),
     "fix": Phrase("Fix", "建议"),
+}
+_FIELDS = {
+    "name": Phrase("Name", "名称"),
+    "title": Phrase("Title", "标题"),
+    "kind": Phrase("Kind", "种类"),
+    "detail": Phrase("Detail", "详情"),
+    "symbol": Phrase("Symbol", "符号"),
+    "method": Phrase("Method", "方法"),
+    "path": Phrase("Path", "路径"),
+    "handler": Phrase("Handler", "处理函数"),
+    "access": Phrase("Access", "访问控制"),
+    "request_type": Phrase("Request", "请求类型"),
+    "response_type": Phrase("Response", "响应类型"),
+    "framework": Phrase("Framework", "框架"),
+    "application": Phrase("Application", "应用"),
+    "table": Phrase("Table", "表"),
+    "persistence": Phrase("Persistence", "持久化方式"),
+    "from": Phrase("From", "来源"),
+    "to": Phrase("To", "目标"),
+    "reason": Phrase("Why", "原因"),
+    "advice": Phrase("Advice", "建议"),
 }
 _FINDINGS_SHOWN = 50
 _COMMANDS = {"foundation_governance": "check --only foundation", "api_governance": "check --only api"}
@@ -44,6 +73,8 @@ def title_of(step: Step) -> str:
 
 
 def route_title(route: str) -> str:
+    if route == DEFAULT_MODEL:
+        return _TITLES["answer"]
     return FUNCTIONS[route].summary if route in FUNCTIONS else Phrase("Ask the expert {}", "询问专家 {}").fill(route)
 
 
@@ -69,10 +100,28 @@ def plan_blocks(turn: Turn) -> list[Block]:
 
 
 def lay_out(outcome: Outcome, result: object) -> None:
-    outcome.view = to_stored(outcome_blocks(outcome, result))
+    """With the notices, which a terminal has shown as they came."""
+    notices = list(outcome.notices)
+    if len({request["model"] for request in outcome.sent}) > 1 and outcome.kind != "error":
+        notices.append(_ANSWERED_BY.fill(outcome.sent[-1]["model"]))
+    notes = [Paragraph(Styled(notice, "warning")) for notice in notices]
+    outcome.view = to_stored([*outcome_blocks(outcome, result), *notes])
+
+
+def lookup_line(lookup: Outcome, result: object) -> Line:
+    arguments = ", ".join(f"{name}={_in_brief(value)}" for name, value in lookup.arguments.items())
+    call = Styled(f"{lookup.function}({arguments})", "code")
+    return [
+        call,
+        "  ",
+        Styled(lookup.text, "warning") if lookup.text else Styled(getattr(result, "headline", ""), "dim"),
+    ]
 
 
 def outcome_blocks(outcome: Outcome, result: object) -> list[Block]:
+    if outcome.kind == "lookup":
+        found = [] if outcome.text else blocks_of(FUNCTIONS[outcome.function or ""], result)
+        return [Paragraph(lookup_line(outcome, result)), *found]
     if outcome.kind == "error":
         return [Paragraph(Styled(outcome.text, "error" if outcome.exit_code else "warning"))]
     if outcome.kind == "answer":
@@ -90,7 +139,7 @@ def outcome_blocks(outcome: Outcome, result: object) -> list[Block]:
             return [Heading(headline), Bullets(rows, _FINDINGS_SHOWN)]
         case Summary(outcomes=outcomes):
             return [Heading(Phrase("In short", "小结")), Bullets(list(map(_headline, outcomes)))]
-    return blocks_of(FUNCTIONS[outcome.function or ""], result)
+    return [*caveats(outcome), *blocks_of(FUNCTIONS[outcome.function or ""], result)]
 
 
 def caveats(answer: Outcome) -> list[Block]:
@@ -107,11 +156,21 @@ def exported(conversation: Conversation) -> str:
 
 def turn_blocks(turn: Turn, whole: bool) -> list[Block]:
     blocks: list[Block] = [Heading(turn.request, 1), *plan_blocks(turn)]
-    for block in (block for outcome in turn.outcomes for block in from_stored(outcome.view)):
+    views = (outcome.view[:1] if outcome.kind == "lookup" else outcome.view for outcome in turn.outcomes)
+    for block in (block for view in views for block in from_stored(view)):
         if isinstance(block, Heading):
             block = block._replace(level=block.level + 1)
         blocks.append(block._replace(limit=None) if whole and isinstance(block, Bullets | Table) else block)
-    return blocks
+    return [*blocks, Paragraph(Styled(ending, "warning"))] if (ending := _ending(turn)) else blocks
+
+
+def _ending(turn: Turn) -> str:
+    finished = {outcome.step for outcome in turn.outcomes}
+    left_out = [str(number + 1) for number in range(len(turn.steps)) if number not in finished]
+    notes = [_ENDINGS[turn.status]] if turn.status in _ENDINGS else []
+    if finished and left_out:
+        notes.append(Phrase("Steps with no result: {}.", "没有结果的步骤：{}。").fill(listed(left_out)))
+    return listed(notes, " ", "")
 
 
 def _command(route: str) -> Line:
@@ -121,11 +180,11 @@ def _command(route: str) -> Line:
 
 def _detail(detail: Detail) -> list[Block]:
     item, excerpt = detail.item, detail.excerpt
-    plain = [key for key, value in item.items() if isinstance(value, str) and key != "file"]
-    keys = [key for key in (_LABELS if "rule" in item else plain) if item.get(key)]
+    labels = _LABELS if "rule" in item else _FIELDS
+    keys = [key for key in labels if item.get(key) and isinstance(item[key], str)]
     blocks: list[Block] = [
         Heading([f"{detail.number}. ", Place(item["file"], item.get("line", 0)) if "file" in item else ""]),
-        Table((), [[Styled(_LABELS.get(key, key), "dim"), item[key]] for key in keys]),
+        Table((), [[Styled(labels[key], "dim"), item[key]] for key in keys]),
     ]
     if excerpt:
         lines = enumerate(excerpt.text.split("\n"), excerpt.line)

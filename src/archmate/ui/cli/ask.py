@@ -78,9 +78,13 @@ def _run(conversation: Conversation, job: Job, console: Console) -> list[dict[st
     def report(outcome: Outcome, result: object) -> None:
         if len(turn.steps) > 1:
             lay_out(outcome, result)  # a summary quotes the headlines
-        if console.format != "json" or outcome.kind == "error":
+        if console.format != "json" or outcome.kind in ("error", "lookup"):
             show(outcome, result)
         step = steps[outcome.step]
+        if outcome.kind == "lookup":
+            lookup = {"function": outcome.function, "arguments": outcome.arguments, "result": outcome.result}
+            step["lookups"] = [*step.get("lookups", ()), lookup | {"error": outcome.text or None}]
+            return
         step["status"] = "failed" if outcome.failed or step["status"] == "failed" else "done"
         if not step["headline"] and (outcome.failed or outcome.kind != "error"):
             step |= answer_json(turn.steps[outcome.step], outcome, turn.lang)

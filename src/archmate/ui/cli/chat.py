@@ -97,7 +97,7 @@ class _Chat:
     def _is_confirmed(self, turn: Turn) -> bool:
         while True:
             show_plan(turn, self._console)
-            if self._yes or not any(step.kind in ("function", "unsure") for step in turn.steps):
+            if self._yes or not any(step.kind in ("function", "inquiry", "unsure") for step in turn.steps):
                 return True
             unsure = next((number for number, step in enumerate(turn.steps) if step.kind == "unsure"), None)
             step = turn.steps[unsure or 0]

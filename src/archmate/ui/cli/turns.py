@@ -3,10 +3,10 @@
 from archmate.conversation.model import Outcome, Turn
 from archmate.functions.registry import FUNCTIONS
 from archmate.phrase import Phrase
-from archmate.ui.blocks import Block
+from archmate.ui.blocks import Block, Paragraph
 from archmate.ui.cli.console import Console
 from archmate.ui.render import render_blocks
-from archmate.ui.transcript import caveats, outcome_blocks, plan_blocks
+from archmate.ui.transcript import caveats, lookup_line, outcome_blocks, plan_blocks
 
 
 def show_plan(turn: Turn, console: Console) -> None:
@@ -23,6 +23,9 @@ class TextReport:
 
     def __call__(self, outcome: Outcome, result: object) -> None:
         console = self._console
+        if outcome.kind == "lookup":
+            console.note(render_blocks([Paragraph(lookup_line(outcome, result))], "text", console.lang))
+            return
         if outcome.kind == "error":
             console.note(Phrase("archmate: {}", "archmate: {}").fill(outcome.text))
         elif outcome.kind == "answer" and console.answers_on_stdout:
@@ -39,7 +42,11 @@ class TextReport:
         return function is not None and not FUNCTIONS[function].narrated
 
     def _prepare_for(self, number: int) -> None:
-        is_answer = number < len(self._turn.steps) and self._turn.steps[number].kind in ("answer", "follow_up")
+        is_answer = number < len(self._turn.steps) and self._turn.steps[number].kind in (
+            "answer",
+            "inquiry",
+            "follow_up",
+        )
         self._console.answers_on_stdout = self._console.format == "text" and is_answer
 
     def _show(self, blocks: list[Block]) -> None:

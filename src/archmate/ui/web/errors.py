@@ -9,6 +9,7 @@ from starlette.routing import Match
 
 from archmate.conversation.store import NoSuchConversation
 from archmate.errors import ArchmateError, ConfigError, ModelError, UsageError, describe
+from archmate.phrase import Lang, translate
 from archmate.repository.address import without_credentials
 from archmate.ui.web.guard import refusal
 from archmate.ui.web.schemas import ErrorResponse
@@ -60,7 +61,8 @@ async def _refuse(request: Request, error: Exception) -> Response:
             response.headers["allow"] = ", ".join(method for method in _METHODS if _is_served(request, method))
         return response
     status, code = next((status, code) for kind, status, code in _STATUSES if isinstance(error, kind))
-    return refusal(status, code, without_credentials(describe(error)))
+    lang: Lang = "zh" if request.query_params.get("lang") == "zh" else "en"
+    return refusal(status, code, translate(without_credentials(describe(error)), lang))
 
 
 def _is_served(request: Request, method: str) -> bool:

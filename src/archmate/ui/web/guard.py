@@ -6,7 +6,7 @@ from collections.abc import Collection
 from urllib.parse import quote, unquote, urlsplit
 
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 16 * 2**20
@@ -21,6 +21,14 @@ _HEADERS = [
     (b"cross-origin-resource-policy", b"same-origin"),
     (b"cache-control", b"no-store"),
 ]
+_LOCKED_OUT = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>Archmate</title>
+<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">
+<h1>Open the new link</h1>
+<p>Each time that <code>archmate serve</code> starts, it prints a new link. Open that one: your conversations are kept.
+<h1 lang="zh">请打开新的链接</h1>
+<p lang="zh"><code>archmate serve</code> 每次启动都会输出一个新链接。请打开该链接，之前的对话都还在。
+</html>"""
 
 
 def refusal(status: int, code: str, message: str) -> Response:
@@ -67,6 +75,8 @@ class Guard:
         if origin is not None and origin.partition("://")[2] != host:
             return refusal(403, "foreign_origin", "Requests from other sites are refused.")
         if request.scope["path"] != "/healthz" and not self._has_token(request):
+            if request.scope["path"] == "/" and "text/html" in request.headers.get("accept", ""):
+                return HTMLResponse(_LOCKED_OUT, 401, {"www-authenticate": "Bearer"})
             advice = "Open the link that `archmate serve` printed, or send its token as the API key."
             return refusal(401, "invalid_api_key", f"The token is missing or wrong. {advice}")
         return None

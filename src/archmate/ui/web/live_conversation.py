@@ -2,20 +2,25 @@
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from archmate.conversation.session import Session
 from archmate.errors import Stopped, describe
-from archmate.events import Event, Notice, Progress, Streamed
-from archmate.phrase import Lang, translate
+from archmate.events import Event, Notice, Partial, Progress, Streamed
+from archmate.functions.registry import FUNCTIONS
+from archmate.phrase import Lang, Phrase, translate
 from archmate.repository.address import without_credentials
+from archmate.ui.blocks import Block, Prose
+from archmate.ui.render import blocks_of
+from archmate.ui.render.html import fragment
 from archmate.ui.web.errors import Conflict
 from archmate.ui.web.schemas import Activity, EventView
 
 _JOINED = ("answer", "reasoning", "choice", "dsl")
+_REDRAW_SECONDS = 0.08
 
 
 class Entry(NamedTuple):
@@ -23,6 +28,8 @@ class Entry(NamedTuple):
     text: str = ""
     done: int = 0
     total: int = 0
+    blocks: Sequence[Block] = ()
+    lasting: bool = False
 
 
 class Log:
@@ -38,8 +45,9 @@ class Log:
             with suppress(RuntimeError):  # the server is shutting down
                 wake()
 
-    async def follow(self, lang: Lang) -> AsyncIterator[EventView]:
+    async def follow(self, lang: Lang, with_html: bool) -> AsyncIterator[EventView]:
         loop, grown, read = asyncio.get_running_loop(), asyncio.Event(), 0
+        answer = ""
 
         def wake() -> None:
             loop.call_soon_threadsafe(grown.set)
@@ -50,10 +58,16 @@ class Log:
                 grown.clear()
                 unread = self._entries[read:]
                 read += len(unread)
-                for kind, text, done, total in _condensed(unread):
-                    yield EventView(kind=kind, text=translate(text, lang), done=done, total=total)
+                for kind, text, done, total, blocks, lasting in _condensed(unread):
+                    answer = answer + text if kind == "answer" else answer if kind == "progress" else ""
+                    html = fragment([Prose(answer)] if kind == "answer" else blocks, lang) if with_html else ""
+                    yield EventView(
+                        kind=kind, text=translate(text, lang), html=html, done=done, total=total, lasting=lasting
+                    )
                     if kind == "end":
                         return
+                if with_html and answer:
+                    await asyncio.sleep(_REDRAW_SECONDS)  # the whole answer is drawn each time
                 await grown.wait()
         finally:
             self._wakers.discard(wake)
@@ -80,13 +94,15 @@ class LiveConversation:
     @contextmanager
     def claimed(self, activity: Activity, pending: str = "") -> Iterator[None]:
         if not self._working.acquire(blocking=False):
-            raise Conflict("This conversation is busy. Wait for it, or stop it.")
+            raise Conflict(
+                Phrase("This conversation is busy. Wait for it, or stop it.", "此对话正忙。请等待，或先停止。")
+            )
         self.log = log = Log()
         self._stopping, self.pending, self.activity = False, pending, activity
         try:
             yield
         except Stopped:
-            raise Conflict("The work was stopped.") from None
+            raise Conflict(Phrase("The work was stopped.", "已停止。")) from None
         except Exception as error:
             log.add(Entry("error", without_credentials(describe(error))))
             raise
@@ -107,7 +123,9 @@ class LiveConversation:
         match event:
             case Progress(stage, done, total):
                 self.log.add(Entry("progress", stage, done, total))
-            case Notice(text):
-                self.log.add(Entry("notice", text))
+            case Notice(text, lasting):
+                self.log.add(Entry("notice", text, lasting=lasting))
+            case Partial(function, result):
+                self.log.add(Entry("partial", blocks=blocks_of(FUNCTIONS[function], result)))
             case Streamed(kind, text) if text:
                 self.log.add(Entry(kind, text))

@@ -4,14 +4,18 @@ from pathlib import PurePath
 from typing import Any
 
 from archmate.conversation.model import Conversation, Step, Turn
+from archmate.conversation.planner import DEFAULT_MODEL
+from archmate.conversation.retry import unfinished_steps
+from archmate.conversation.session import parameters_of_step
 from archmate.functions.arguments import Parameter
-from archmate.functions.registry import FUNCTIONS
+from archmate.functions.registry import TOOLS
 from archmate.phrase import Lang, translate
 from archmate.repository.address import is_url, project_name, without_credentials
 from archmate.ui.blocks import Block, Figure, Heading, Paragraph, Table
 from archmate.ui.render.html import fragment
 from archmate.ui.stored_blocks import from_stored
 from archmate.ui.transcript import DECIDERS, route_title, title_of
+from archmate.ui.web.file_names import file_names, stem_of
 from archmate.ui.web.live_conversation import LiveConversation
 from archmate.ui.web.schemas import (
     ConversationView,
@@ -25,6 +29,8 @@ from archmate.ui.web.schemas import (
     TurnView,
 )
 
+ACTIONS = [name for name, function in TOOLS.items() if function.routed or function.command]
+"""What a card offers."""
 _MULTI_LINE = ("rules", "document", "previous")
 _FROM_THE_DRAFT = ("rules", "previous", "spec")
 _EVIDENCE_SHOWN = 2000
@@ -33,7 +39,7 @@ _EVIDENCE_SHOWN = 2000
 def conversation_view(live: LiveConversation, lang: Lang) -> ConversationView:
     # Read first: a run that ends meanwhile must not look like one that was cut off.
     activity, conversation = live.activity, live.session.conversation
-    turns = [_turn_view(turn, lang) for turn in conversation.turns]
+    turns = [_turn_view(turn, conversation, lang) for turn in conversation.turns]
     activity = "running" if live.activity == "running" else activity
     for turn in turns:
         if activity == "running" and turn is turns[-1]:
@@ -42,6 +48,8 @@ def conversation_view(live: LiveConversation, lang: Lang) -> ConversationView:
             turn.status = "interrupted"
         elif turn.status == "proposed" and turn is not turns[-1]:
             turn.status = "stopped"
+        if turn.status in ("proposed", "running"):
+            turn.retry = None
     return ConversationView(
         id=conversation.id,
         repository=folder_view(conversation.repo),
@@ -53,9 +61,22 @@ def conversation_view(live: LiveConversation, lang: Lang) -> ConversationView:
 
 
 def folder_view(repo: str | None) -> Folder | None:
-    if repo is None:
-        return None
-    return Folder(name=project_name(repo) if is_url(repo) else PurePath(repo).name, path=without_credentials(repo))
+    return None if repo is None else Folder(name=_name_of(repo), path=without_credentials(repo))
+
+
+def _name_of(repo: str) -> str:
+    return project_name(repo) if is_url(repo) else PurePath(repo).name
+
+
+def needs_repository(turn: Turn, conversation: Conversation) -> bool:
+    """A request that was not understood may be about one too."""
+
+    def reads_code(step: Step) -> bool:
+        is_placed = any(parameter.name == "repo" for parameter in parameters_of_step(step))
+        return is_placed or step.kind in ("unsure", "declined")
+
+    unplaced = (step for step in turn.steps if "repo" not in step.arguments)
+    return conversation.repo is None and any(map(reads_code, unplaced))
 
 
 def route_view(name: str, lang: Lang) -> Destination:
@@ -64,11 +85,15 @@ def route_view(name: str, lang: Lang) -> Destination:
 
 def outcome_view(conversation: Conversation, turn: int, number: int, lang: Lang) -> OutcomeView:
     outcome = conversation.turns[turn].outcomes[number]
-    result = outcome.result if outcome.function else {}
+    result = (outcome.function and outcome.result) or {}
+    blocks, where = _drawing_first(from_stored(outcome.view)), _where(conversation, turn, outcome.step)
+    repository = _name_of(where.repo) if where else ""
     return OutcomeView(
         kind=outcome.kind,
-        html=fragment(_drawing_first(from_stored(outcome.view)), lang, f"t{turn}o{number}", _EVIDENCE_SHOWN),
-        where=_where(conversation, turn, outcome.step),
+        html=fragment(blocks, lang, f"t{turn}o{number}", _EVIDENCE_SHOWN),
+        where=where,
+        file_names=file_names(outcome, blocks, repository),
+        json_name=f"{stem_of(repository, outcome.function or 'result')}.json",
         has_findings=bool(result.get("findings")),
         dsl=result.get("dsl"),
         sent=[SentView(**request) for request in outcome.sent],
@@ -91,29 +116,32 @@ def _where(conversation: Conversation, turn: int, step: int) -> RepositoryRef | 
         earlier.steps[outcome.step]
         for number, earlier in enumerate(conversation.turns[: turn + 1])
         for outcome in earlier.outcomes
-        if outcome.kind == "result" and (number, outcome.step) <= (turn, step)
+        if outcome.kind in ("result", "lookup") and (number, outcome.step) <= (turn, step)
     ]
     places = [(step.arguments.get("repo"), step.arguments.get("ref")) for step in reversed(steps)]
     places.append((conversation.repo, conversation.ref))
     return next((RepositoryRef(repo=without_credentials(repo), ref=ref) for repo, ref in places if repo), None)
 
 
-def _turn_view(turn: Turn, lang: Lang) -> TurnView:
+def _turn_view(turn: Turn, conversation: Conversation, lang: Lang) -> TurnView:
+    left = unfinished_steps(turn)
     return TurnView(
         request=_safe(turn.request),
         status=turn.status,
         steps=[_step_view(step, lang) for step in turn.steps],
         outcomes=[outcome.step for outcome in turn.outcomes],
         sent=[SentView(**request) for request in turn.sent],
+        needs_repository=turn.status == "proposed" and needs_repository(turn, conversation),
+        retry=None if turn.steps and not left else "all" if left == turn.steps else "rest",
     )
 
 
 def _step_view(step: Step, lang: Lang) -> StepView:
-    parameters = FUNCTIONS[step.function].offered_parameters if step.function else []
+    parameters = parameters_of_step(step)
     return StepView(
         text=_safe(step.text),
         kind=step.kind,
-        route=step.function or step.expert,
+        route=step.function or step.expert or (DEFAULT_MODEL if step.kind == "answer" else None),
         title=translate(title_of(step), lang),
         decided_by=step.decided_by,
         decider=translate(DECIDERS[step.decided_by], lang),
@@ -121,6 +149,8 @@ def _step_view(step: Step, lang: Lang) -> StepView:
         alternatives=[route_view(name, lang) for name in step.alternatives],
         rewritten=step.rewritten,
         uses_draft=step.uses_draft,
+        reason=translate(step.reason, lang),
+        passed_over=list(map(_safe, step.passed_over)),
         fields=[
             _field(parameter, step, lang)
             for parameter in parameters

@@ -1,52 +1,55 @@
 """The repositories on offer, their source, and rules that are being edited."""
 
-import os
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Iterable
 from itertools import islice
-from pathlib import Path
 
 from fastapi import APIRouter
 
-from archmate.functions.registry import FUNCTIONS, ROUTED
-from archmate.phrase import Lang
+from archmate.conversation.planner import DEFAULT_MODEL
+from archmate.files import RULES_FILE
+from archmate.functions.init import starter_rules
+from archmate.functions.registry import FUNCTIONS
+from archmate.graph.codebase import Codebase
+from archmate.phrase import Lang, Phrase, translate
 from archmate.repository.excerpt import excerpt_of
 from archmate.routing.expert import experts_of
 from archmate.spec import validate
 from archmate.ui.render import blocks_of
 from archmate.ui.render.html import fragment
 from archmate.ui.web.errors import NotFound
-from archmate.ui.web.presenters import route_view
+from archmate.ui.web.presenters import ACTIONS, route_view
 from archmate.ui.web.schemas import (
     ExcerptsQuery,
-    Folder,
     Lines,
     OutcomeView,
     RepositoryRef,
     Rules,
     RulesCheck,
+    RulesDraft,
     RulesProblem,
     Setup,
     Source,
     SourceQuery,
 )
+from archmate.ui.web.served import served_repositories
 from archmate.ui.web.server_state import ClientLeft, CurrentState
 
 routes = APIRouter(tags=["repositories"])
 
-_MAX_REPOSITORIES = 500
+_DRAFT = "rules"
 _MAX_CANDIDATES = 50
 _MAX_EXCERPT_LINE = 400
-_PROJECT_MARKS = (".git", "pom.xml", "build.gradle", "build.gradle.kts", "package.json", "pyproject.toml", "go.mod")
 
 
 @routes.get("/setup")
 def show_setup(server: CurrentState, lang: Lang = "en") -> Setup:
     """The repositories under the served folders, and where a request can be sent."""
     job = server.job
-    folders = (folder for root in job.roots or () for folder in _repositories(root))
+    models = [*(expert.name for expert in experts_of(job.settings)), *[DEFAULT_MODEL] * job.models.available]
     return Setup(
-        repositories=list(islice({folder.path: folder for folder in folders}.values(), _MAX_REPOSITORIES)),
-        routes=[route_view(name, lang) for name in [*ROUTED, *(expert.name for expert in experts_of(job.settings))]],
+        repositories=served_repositories(job),
+        routes=[route_view(name, lang) for name in [*ACTIONS, *models]],
         has_model=job.models.available,
     )
 
@@ -59,12 +62,16 @@ def read_source(query: SourceQuery, server: CurrentState, left: ClientLeft) -> S
         ending = f"/{query.file.removeprefix('./')}"
         fitting = (path for path in repository.paths if f"/{path}".endswith(ending))
         files = [query.file] if query.file in repository else list(islice(fitting, _MAX_CANDIDATES))
+        if inside := [] if files else _files_in(query.file, repository.paths):
+            return Source(files=inside, text=None, is_folder=True)
         if len(files) > 1:
             return Source(files=files, text=None)
         text = repository.read(files[0]) if files else None
     if text is None:
-        reason = next(iter(repository.problems.values()), f"{repository.name} has no such file")
-        raise NotFound(f"Cannot show {query.file}: {reason}.")
+        reason = next(
+            iter(repository.problems.values()), Phrase("{} has no such file", "{} 中没有此文件").fill(repository.name)
+        )
+        raise NotFound(Phrase("Cannot show {}: {}.", "无法显示 {}：{}。").fill(query.file, reason))
     return Source(files=files, text=text)
 
 
@@ -81,12 +88,30 @@ def read_excerpts(query: ExcerptsQuery, server: CurrentState, left: ClientLeft) 
 
 
 @routes.post("/rules/problems")
-def find_problems(rules: Rules, server: CurrentState) -> list[RulesProblem]:
+def find_problems(draft: RulesDraft, server: CurrentState, lang: Lang = "en") -> list[RulesProblem]:
     with server.slot():
-        problems = validate(rules.rules)
+        root = server.job.repository(draft.repo, draft.ref, refresh=False).root if draft.repo else None
+        problems = validate(draft.rules, _DRAFT, root)
     return [
-        RulesProblem(**{name: getattr(problem, name) for name in RulesProblem.model_fields}) for problem in problems
+        RulesProblem(
+            file=None if problem.file == _DRAFT else problem.file,
+            line=problem.line,
+            column=problem.column,
+            severity=problem.severity,
+            message=translate(problem.message, lang),
+            suggestion=translate(problem.suggestion, lang),
+        )
+        for problem in problems
     ]
+
+
+@routes.post("/rules/starter")
+def show_starter_rules(where: RepositoryRef, server: CurrentState, left: ClientLeft, lang: Lang = "en") -> Rules:
+    """The repository's own rules, or else those that `archmate init` would write."""
+    with server.serving(left):
+        repository = server.job.repository(where.repo, where.ref, refresh=False)
+        own = repository.read(RULES_FILE) if RULES_FILE in repository else None
+        return Rules(rules=own or starter_rules(Codebase(repository, tests=False), lang).rules)
 
 
 @routes.post("/rules/check")
@@ -102,25 +127,9 @@ def check_with_rules(query: RulesCheck, server: CurrentState, left: ClientLeft) 
     return OutcomeView(kind="result", html=html, where=where, has_findings=bool(report.findings))
 
 
-def _repositories(root: Path) -> Iterator[Folder]:
-    """The root, the projects in it, and those one level further down, as in `owner/name`."""
-    yield Folder(name=root.name or str(root), path=str(root))
-    for child in _subfolders(root):
-        for folder in filter(_is_project, [child] if _is_project(child) else _subfolders(child)):
-            yield Folder(name=folder.relative_to(root).as_posix(), path=str(folder))
-
-
-def _subfolders(folder: Path) -> list[Path]:
-    try:
-        with os.scandir(folder) as entries:
-            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
-    except OSError:
-        return []
-    return [folder / name for name in sorted(names) if not name.startswith(".") and name != "node_modules"]
-
-
-def _is_project(folder: Path) -> bool:
-    return any(os.path.lexists(folder / mark) for mark in _PROJECT_MARKS)
+def _files_in(folder: str, paths: Iterable[str]) -> list[str]:
+    """A Go import names a folder."""
+    return [path for path in paths if posixpath.dirname(path) == ("" if folder == "." else folder.rstrip("/"))]
 
 
 def _clipped(text: str) -> str:

@@ -53,9 +53,13 @@ class NewTurn(Schema):
     request: str = Field(max_length=MAX_REQUEST_CHARACTERS, examples=["draw the layers"])
 
 
+class NewStep(Schema):
+    request: str = Field(max_length=MAX_REQUEST_CHARACTERS, examples=["check the API"])
+
+
 class Correction(Schema):
     route: str = Field(examples=["list_endpoints"])
-    """A function's or an expert's name."""
+    """A function's or an expert's name, or `default` for the default model."""
 
 
 class Confirmation(Schema):
@@ -101,6 +105,10 @@ class StepView(Schema):
     alternatives: list[Destination]
     rewritten: str | None
     uses_draft: bool
+    reason: str = ""
+    """Why it was declined."""
+    passed_over: list[str] = []
+    """The request's words that played no part."""
     fields: list[FormField]
 
 
@@ -118,6 +126,10 @@ class TurnView(Schema):
     """For each finished message, the step that it came from."""
     sent: list[SentView] = []
     """The requests to a model that belong to no message, such as those that routed it."""
+    needs_repository: bool = False
+    """It cannot run until the conversation has one."""
+    retry: Literal["all", "rest"] | None = None
+    """What a retry would do, if the turn left anything unfinished."""
 
 
 class ConversationView(Schema):
@@ -138,20 +150,27 @@ class ConversationSummary(Schema):
 
 
 class OutcomeView(Schema):
-    kind: Literal["result", "answer", "error"]
+    kind: Literal["result", "answer", "lookup", "error"]
     html: str
     where: RepositoryRef | None
     """The repository that its places are in."""
     has_findings: bool = False
     dsl: str | None = None
     sent: list[SentView] = []
+    file_names: list[str | None] = []
+    """For each diagram and block of code in `html`, the name to save it under, if it is worth saving."""
+    json_name: str = "result.json"
 
 
 class EventView(Schema):
-    """`outcome` says that a message is finished and stored, and `end` that the work is over."""
+    """`partial` is a result so far, `outcome` says that a message is stored, and `end` that the work is over."""
 
-    kind: Literal["progress", "notice", "answer", "reasoning", "choice", "dsl", "outcome", "error", "end"]
+    kind: Literal["progress", "notice", "answer", "reasoning", "choice", "dsl", "partial", "outcome", "error", "end"]
     text: str = ""
+    html: str = ""
+    """If it was asked for: the partial result, or the whole answer so far."""
+    lasting: bool = False
+    """A notice that the next message repeats."""
     done: int = 0
     total: int = 0
 
@@ -163,9 +182,10 @@ class SourceQuery(RepositoryRef):
 
 class Source(Schema):
     files: list[str]
-    """The files that the name fits."""
+    """The files that the name fits, or else those in the folder of that name."""
     text: str | None
-    """Null when it fits several."""
+    """Null when there are several."""
+    is_folder: bool = False
 
 
 class Location(Schema):
@@ -187,11 +207,19 @@ class Rules(Schema):
     rules: str = Field(max_length=MAX_RULES_CHARACTERS, examples=['include("preset:rest")'])
 
 
+class RulesDraft(Rules):
+    repo: str | None = Field(None, max_length=4000)
+    """The repository whose files the rules may include."""
+    ref: str | None = Field(None, max_length=250)
+
+
 class RulesCheck(RepositoryRef, Rules):
     lang: Lang = "en"
 
 
 class RulesProblem(Schema):
+    file: str | None = None
+    """The included file that it is in, if any."""
     line: int
     column: int
     severity: Literal["error", "warning"]

@@ -13,6 +13,7 @@ from archmate.conversation.session import Session, SharedPlanner
 from archmate.errors import ArchmateError, Stopped, UsageError
 from archmate.events import Event, listening
 from archmate.functions.job import Job
+from archmate.phrase import Phrase
 from archmate.repository.address import is_url
 from archmate.ui.transcript import lay_out
 from archmate.ui.web.errors import Conflict, TooBusy
@@ -74,7 +75,12 @@ class ServerState:
     @contextmanager
     def slot(self) -> Iterator[None]:
         if not self._slots.acquire(blocking=False):
-            raise TooBusy(f"The server is running {MAX_RUNS} jobs, which is its limit. Try again when one has ended.")
+            raise TooBusy(
+                Phrase(
+                    "The server is running {} jobs, which is its limit. Try again when one has ended.",
+                    "服务器正在执行 {} 个任务，已达上限。请稍后重试。",
+                ).fill(MAX_RUNS)
+            )
         try:
             yield
         finally:
@@ -113,7 +119,7 @@ class ServerState:
             with self.slot(), listening(stop_if_left):
                 yield
         except Stopped:
-            raise Conflict("The work was stopped.") from None
+            raise Conflict(Phrase("The work was stopped.", "已停止。")) from None
 
 
 async def _current_state(request: Request) -> ServerState:

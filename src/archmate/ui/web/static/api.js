@@ -12,5 +12,6 @@ export async function api(method, path, body, signal) {
   });
   if (response.ok) return response.status === 204 ? null : response.json();
   const refusal = await response.json().catch(() => null);
-  throw Object.assign(new Error(refusal?.error?.message ?? response.statusText), { status: response.status });
+  const message = response.status === 401 ? say("newLink") : (refusal?.error?.message ?? response.statusText);
+  throw Object.assign(new Error(message), { status: response.status });
 }

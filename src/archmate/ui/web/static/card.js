@@ -1,106 +1,142 @@
 // What Archmate understood: each step's action, who chose it, its form and the alternatives.
 
-import { button, drafts, h, isComposing } from "./dom.js";
+import { alternatives } from "./alternatives.js";
+import { button, drafts, h, icon, iconButton, isComposing } from "./dom.js";
 import { formFields } from "./fields.js";
+import { repositoryPicker } from "./welcome.js";
 import { say } from "./words.js";
 
 const UNDECIDED = ["unsure", "off_topic"];
-const ALTERNATIVES_SHOWN = 3;
+/** Functions have different names for the user's own words. */
+const SAME_FIELD = { question: "text" };
 
-export function stepTitle(step, number) {
+const editsKey = (conversation, turn) => `${conversation}/${turn}`;
+const editName = (field) => SAME_FIELD[field.name] ?? field.name;
+
+/** What was typed into a card that never ran goes to the card that repeats it. */
+export function keepEdits(conversation, from, to) {
+  drafts.set(editsKey(conversation, to), drafts.get(editsKey(conversation, from)));
+}
+
+export function stepTitle(step, number, ...controls) {
   const sureness = step.decided_by === "local" && step.confidence ? ` · ${Math.round(step.confidence * 100)}%` : "";
+  const isChosen = ![...UNDECIDED, "declined"].includes(step.kind);
   return h(
     "header",
     number && h("span.number", String(number)),
     h("h2", step.title),
-    step.route && h("code", step.route),
-    !UNDECIDED.includes(step.kind) && h("span.decider", step.decider + sureness),
+    step.kind === "function" && h("code", step.route),
+    h("span.decider", isChosen && step.decider + sureness),
+    controls,
   );
 }
 
 export class Card {
   #chat;
   #turn;
-  #keys;
-  #changes;
+  #steps;
+  #key;
+  /** For each step, what the user has edited, whatever its action was then. */
+  #edits;
 
-  constructor(chat, turn, steps) {
+  constructor(chat, turn, { steps, needs_repository }) {
     this.#chat = chat;
     this.#turn = turn;
-    this.#keys = steps.map((step, at) => `${chat.id}/${turn}/${at}/${step.route}`);
-    this.#changes = this.#keys.map((key) => drafts.get(key) ?? {});
-    this.isReady = !steps.some((step) => UNDECIDED.includes(step.kind));
-    const several = steps.length > 1;
-    const run = h(
-      "button.primary",
-      { type: "submit" },
-      several ? say("runPlan", steps.length) : say("run"),
-      h("kbd", "↵"),
-    );
-    this.element = h(
-      "form.card",
-      { onsubmit: (event) => this.#submit(event), onkeydown: (event) => this.#press(event) },
-      several && h("p.plan", say("plan", steps.length)),
-      steps.map((step, at) => this.#step(step, at, several)),
-      h(
-        "div.actions",
-        this.isReady && run,
-        button(".quiet", () => this.cancel(), say("cancel")),
-      ),
-    );
-    this.element.addEventListener("input", (event) => this.#passOn(event.target));
+    this.#steps = steps;
+    this.#key = editsKey(chat.id, turn);
+    this.#edits = steps.map((_, at) => drafts.get(this.#key)?.[at] ?? {});
+    const isUndecided = steps.some(({ kind }) => UNDECIDED.includes(kind)) || steps.every(({ reason }) => reason);
+    this.isReady = !needs_repository && !isUndecided;
+    this.element = needs_repository ? this.#askForRepository() : this.#form();
   }
 
   confirm() {
     if (this.isReady) this.element.requestSubmit();
-    else this.element.querySelector(".alternatives button")?.focus();
+    else this.element.querySelector(".alternatives button, .folders button")?.focus();
   }
 
   cancel() {
     return this.#chat.dismiss(this.#turn);
   }
 
-  #step(step, at, several) {
-    const change = (name, value) => {
-      this.#changes[at][name] = value;
-      drafts.set(this.#keys[at], this.#changes[at]);
-    };
-    const notes = [
-      step.uses_draft && say("usesDraft"),
-      step.rewritten && say("rewritten", step.rewritten),
-      step.decided_by === "user" && say("willRemember"),
-    ];
+  #cancelButton() {
+    return button(".quiet", () => this.cancel(), say("cancel"));
+  }
+
+  #askForRepository() {
+    const picker = repositoryPicker(this.#chat, (repo, ref) => this.#chat.chooseRepository(repo, ref));
     return h(
-      "section",
-      stepTitle(step, several && at + 1),
-      several && h("p.hint", `“${step.text}”`),
-      notes.map((note) => note && h("p.hint", note)),
-      formFields(step.fields, { repo: this.#chat.where.repo }, this.#changes[at], change),
-      this.#alternatives(step, at),
+      "div.card",
+      h("section", h("header", h("h2", say("whichRepository"))), picker),
+      h("div.actions", this.#cancelButton()),
     );
   }
 
-  #alternatives(step, at) {
-    const others = this.#chat.setup.routes.filter((route) => route.name !== step.route);
-    const close = step.alternatives.filter((route) => others.some((other) => other.name === route.name));
-    const shown =
-      step.kind === "off_topic" || (step.kind === "unsure" && !close.length)
-        ? others
-        : close.slice(0, ALTERNATIVES_SHOWN);
-    const correct = (route) => this.#chat.correct(this.#turn, at, route);
-    const menu = h(
-      "select.chip",
-      { "aria-label": say("otherAction"), onchange: () => correct(menu.value) },
-      h("option", { value: "", hidden: true }, say("otherAction")),
-      others.map((route) => h("option", { value: route.name }, route.title)),
-    );
+  #form() {
+    const count = this.#steps.length;
+    const run = h("button.primary", { type: "submit" }, count > 1 ? say("runPlan", count) : say("run"), h("kbd", "↵"));
     return h(
-      "div.alternatives",
-      { "data-kind": step.kind },
-      h("span", say({ unsure: "closest", off_topic: "canDo" }[step.kind] ?? "instead")),
-      shown.map((route) => button(".chip", () => correct(route.name), route.title)),
-      shown !== others && menu,
+      "form.card",
+      {
+        onsubmit: (event) => this.#submit(event),
+        onkeydown: (event) => this.#press(event),
+        oninput: (event) => this.#passOn(event.target),
+      },
+      count > 1 && h("p.plan", say("plan", count)),
+      this.#steps.map((step, at) => this.#step(step, at, count > 1)),
+      h("div.actions", this.isReady && run, this.#cancelButton(), this.isReady && this.#stepAdder()),
     );
+  }
+
+  #step(step, at, several) {
+    const edit = (field, value) => {
+      this.#edits[at][editName(field)] = value;
+      drafts.set(this.#key, this.#edits);
+    };
+    const notes = [
+      several && `“${step.text}”`,
+      step.uses_draft && say("usesDraft"),
+      step.kind === "inquiry" && say("inquiryNote"),
+      step.rewritten && say("rewritten", step.rewritten),
+      step.decided_by === "user" && say("willRemember"),
+    ];
+    const warnings = [step.reason, step.passed_over.length && say("passedOver", step.passed_over.join(", "))];
+    return h(
+      "section",
+      stepTitle(step, several && at + 1, several && iconButton("close", say("dropStep", at + 1), () => this.#drop(at))),
+      notes.map((note) => note && h("p.hint", note)),
+      warnings.map((warning) => warning && h("p.hint.warning", warning)),
+      formFields(step.fields, { repo: this.#chat.view.repository?.path }, this.#changes(at), edit),
+      alternatives(step, this.#chat.setup.routes, (route) => this.#chat.correct(this.#turn, at, route)),
+    );
+  }
+
+  /** The edits that the step's present action has a field for. */
+  #changes(at) {
+    const edited = this.#steps[at].fields.filter((field) => editName(field) in this.#edits[at]);
+    return Object.fromEntries(edited.map((field) => [field.name, this.#edits[at][editName(field)]]));
+  }
+
+  async #drop(at) {
+    drafts.set(this.#key, this.#edits.toSpliced(at, 1));
+    if (!(await this.#chat.dropStep(this.#turn, at))) drafts.set(this.#key, this.#edits);
+  }
+
+  #stepAdder() {
+    const add = () => input.value.trim() && this.#chat.addStep(this.#turn, input.value.trim());
+    const press = (event) => {
+      if (event.key !== "Enter" || isComposing(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      add();
+    };
+    const input = h("input", { placeholder: say("nextStep"), "aria-label": say("nextStep"), onkeydown: press });
+    const open = () => {
+      opener.replaceWith(h("div.adder", input, button("", add, say("add"))));
+      input.focus();
+    };
+    const opener = button(".quiet.adder", open, icon("plus"), say("addStep"));
+    return opener;
   }
 
   /** A later step that was to use the same repository follows an edit of it. */
@@ -122,6 +158,7 @@ export class Card {
 
   async #submit(event) {
     event.preventDefault();
-    if (this.isReady && (await this.#chat.run(this.#turn, this.#changes))) this.#keys.forEach(drafts.drop);
+    const changes = this.#steps.map((_, at) => this.#changes(at));
+    if (this.isReady && (await this.#chat.run(this.#turn, changes))) drafts.drop(this.#key);
   }
 }

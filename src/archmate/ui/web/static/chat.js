@@ -1,6 +1,7 @@
 // One open conversation. The server holds its state; this shows it and sends what the user does.
 
 import { api } from "./api.js";
+import { keepEdits } from "./card.js";
 import { Composer } from "./composer.js";
 import { complain, openDialog } from "./dialog.js";
 import { button, fill, h, icon, iconButton } from "./dom.js";
@@ -63,26 +64,46 @@ export class Chat {
     return { repo: this.view.repository?.path ?? this.setup.repositories[0].path, ref: this.view.ref };
   }
 
+  /** The repository of the step that is running. */
+  get runningIn() {
+    const { steps, outcomes } = this.view.turns.at(-1) ?? {};
+    const fields = steps?.slice(outcomes.at(-1)).flatMap((step) => step.fields) ?? [];
+    const given = (name) => fields.find((field) => field.name === name)?.value;
+    return given("repo") ? { repo: given("repo"), ref: given("ref") } : this.where;
+  }
+
   close() {
     this.#closed = true;
     this.#stream.close();
   }
 
-  chooseRepository(repo, ref) {
-    return this.#change("opening", "PUT", "/repository", { repo, ref });
+  async chooseRepository(repo, ref) {
+    if (await this.#change("opening", "PUT", "/repository", { repo, ref })) await this.#runUnasked();
   }
 
   async ask(request) {
     if (!(await this.#change("proposing", "POST", "/turns", { request }))) return false;
     this.#turns.at(-1).element.scrollIntoView();
-    const steps = this.view.turns.at(-1).steps;
-    if (steps.every((step) => NEEDS_NO_CONFIRMING.includes(step.kind))) await this.run(this.#turns.length - 1, []);
+    await this.#runUnasked();
     if (lang !== "zh" && !localStorage.getItem("lang") && /[\u4e00-\u9fff]/.test(request)) this.#frame.speak("zh");
     return true;
   }
 
   correct(turn, step, route) {
     return this.#change("proposing", "PUT", `/turns/${turn}/steps/${step}`, { route });
+  }
+
+  addStep(turn, request) {
+    return this.#change("proposing", "POST", `/turns/${turn}/steps`, { request });
+  }
+
+  dropStep(turn, step) {
+    return this.#change("proposing", "DELETE", `/turns/${turn}/steps/${step}`);
+  }
+
+  async retry(turn) {
+    keepEdits(this.id, turn, this.#turns.length);
+    if (await this.#change("proposing", "POST", `/turns/${turn}/retry`)) this.#turns.at(-1).element.scrollIntoView();
   }
 
   run(turn, changes) {
@@ -117,10 +138,16 @@ export class Chat {
     }
   }
 
+  async #runUnasked() {
+    const turn = this.view.turns.at(-1);
+    if (turn?.status !== "proposed" || turn.needs_repository) return;
+    if (turn.steps.every((step) => NEEDS_NO_CONFIRMING.includes(step.kind))) await this.run(this.#turns.length - 1, []);
+  }
+
   /** Resolves to whether it worked, and the conversation is still the one on the page. */
   async #change(activity, method, path, body) {
     if (this.activity !== "idle") return false;
-    this.#sending = { activity, request: body?.request };
+    this.#sending = { activity, request: path === "/turns" ? body.request : "" };
     this.#stream.clear();
     complain();
     const slow = setTimeout(() => this.id && this.#draw(), SLOW_MS);
@@ -173,13 +200,15 @@ export class Chat {
 
   #drawHeader() {
     const { repository, ref } = this.view;
-    const pick = () => {
-      const chosen = (...place) => {
+    const pick = (next) => {
+      const chosen = async (...place) => {
         dialog.close();
-        this.chooseRepository(...place);
+        await this.chooseRepository(...place);
+        if (this.view.repository) next?.();
       };
       const dialog = openDialog(".small", say("changeRepository"), h("div.body", repositoryPicker(this, chosen)));
     };
+    const onRepository = (open) => () => (repository ? open(this.where) : pick(() => open(this.where)));
     const name = repository ? [repository.name, ref].filter(Boolean).join(" @ ") : say("chooseRepository");
     document.title = repository ? `${repository.name} · Archmate` : "Archmate";
     fill(
@@ -187,12 +216,12 @@ export class Chat {
       iconButton("menu", say("conversations"), () => toggleSidebar(true)),
       h(
         "button.quiet.repository",
-        { type: "button", title: repository?.path, onclick: pick },
+        { type: "button", title: repository?.path, onclick: () => pick() },
         icon("folder"),
         h("span", name),
       ),
-      button(".quiet", () => openExplorer(this.where), icon("map"), say("explore")),
-      button(".quiet", () => openEditor(this.where), icon("rules"), say("rules")),
+      button(".quiet", onRepository(openExplorer), icon("map"), say("explore")),
+      button(".quiet", onRepository(openEditor), icon("rules"), say("rules")),
     );
   }
 }

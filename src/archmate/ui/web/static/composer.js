@@ -3,18 +3,20 @@ import { say } from "./words.js";
 
 export class Composer {
   #chat;
+  #key;
   #input = h("textarea", {
     rows: 1,
     "aria-label": say("request"),
     onkeydown: (event) => this.#press(event),
     oninput: () => this.#type(this.#input.value),
   });
-  #button = h("button.primary.square", { type: "button", onclick: () => this.#click() });
+  #button = h("button.primary.square", { type: "button", onclick: (event) => this.#click(event) });
 
   constructor(chat) {
     this.#chat = chat;
     fill(document.getElementById("composer"), this.#input, this.#button);
-    this.#type(drafts.get("request") ?? "");
+    this.#key = `request/${chat.id}`;
+    this.#type(drafts.get(this.#key) ?? "");
     this.focus();
   }
 
@@ -24,6 +26,11 @@ export class Composer {
   }
 
   update() {
+    if (this.#key !== `request/${this.#chat.id}`) {
+      drafts.drop(this.#key); // a new conversation has got its id
+      this.#key = `request/${this.#chat.id}`;
+      this.#type(this.#input.value);
+    }
     const action = this.#chat.activity === "idle" ? "send" : "stop";
     this.#input.placeholder = say(this.#chat.waitingCard?.isReady ? "askOrConfirm" : "ask");
     if (this.#button.title === say(action)) return;
@@ -33,7 +40,7 @@ export class Composer {
 
   #type(text) {
     if (this.#input.value !== text) this.#input.value = text;
-    drafts.set("request", text);
+    drafts.set(this.#key, text);
     this.#input.style.height = "";
     if (text) this.#input.style.height = `${this.#input.scrollHeight}px`;
   }
@@ -50,8 +57,12 @@ export class Composer {
     }
   }
 
-  #click() {
-    return this.#chat.activity === "idle" ? this.#send() : this.#chat.stop();
+  /** The second click of a double click must neither stop the request nor run its card. */
+  #click(event) {
+    if (event.detail > 1) return;
+    if (this.#chat.activity !== "idle") this.#chat.stop();
+    else if (this.#input.value.trim()) this.#send();
+    else this.focus();
   }
 
   async #send() {

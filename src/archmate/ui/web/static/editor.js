@@ -1,30 +1,17 @@
 // The rules editor: errors as you type, and a check on the spot. It never writes to the repository.
 
 import { api } from "./api.js";
-import { openDialog } from "./dialog.js";
+import { closeOnBack, openDialog } from "./dialog.js";
 import { button, download, drafts, fill, h, icon, isComposing } from "./dom.js";
 import { reportElement } from "./report.js";
-import { lineNumbers } from "./source.js";
+import { lineNumbers, openSource } from "./source.js";
 import { lang, say } from "./words.js";
 
 const RULES_FILE = "archmate.rules";
 const PAUSE_MS = 200;
 const PROBLEMS_SHOWN = 50;
-const STARTER = `foundation {
-    layered {
-        layer("web") { pattern(".*(api|web)"); optional() }
-        layer("domain") { pattern(".*domain"); optional() }
-        layer("storage") { pattern(".*(infra.*|dao)"); optional() }
 
-        dependency {
-            "web" dependedOn "domain"
-            "storage" dependedOn "domain"
-        }
-    }
-}
-`;
-
-/** It starts from `text`, or else from the last edit, the repository's own rules, or an example. */
+/** It starts from `text`, or else from the last edit, the repository's own rules, or rules that fit its code. */
 export function openEditor(where, text) {
   const typed = drafts.get(`rules/${where.repo}`);
   const keepsTyped = typed && (!text || typed === text || !confirm(say("replaceEdits")));
@@ -35,6 +22,10 @@ class Editor {
   #where;
   #timer;
   #checking;
+  /** The rules that the result is of. */
+  #checked;
+  #offered = "";
+  #outdated = h("p.outdated", { role: "status", hidden: true }, say("outdated"));
   #numbers = h("div.numbers", { "aria-hidden": "true" });
   #problems = h("div.problems", { role: "status" });
   #result = h("div.result", h("p.hint", say("editorHint")));
@@ -68,37 +59,53 @@ class Editor {
         ),
       ),
       button("", () => download(RULES_FILE, this.#input.value), icon("download"), say("save")),
-      button(".quiet", () => this.start(null), say("startOver")),
+      button(".quiet", () => this.#startOver(), say("startOver")),
     );
     const writing = h("div.writing", h("div.sheet", this.#numbers, this.#input), this.#problems, actions);
-    openDialog(".editor", say("editor"), h("div.body", writing, this.#result)).addEventListener("close", () =>
-      this.#checking?.abort(),
-    );
+    const verdict = h("div.verdict", this.#outdated, this.#result);
+    const dialog = openDialog(".editor", say("editor"), h("div.body", writing, verdict));
+    dialog.addEventListener("close", () => this.#checking?.abort());
+    closeOnBack(dialog);
   }
 
   async start(text) {
     if (text !== drafts.get(`rules/${this.#where.repo}`)) drafts.drop(`rules/${this.#where.repo}`);
     this.#input.readOnly = true;
-    this.#input.value = text ?? (await this.#ownRules()) ?? say("starter") + STARTER;
+    this.#input.value = text ?? (await this.#starter());
     this.#input.readOnly = false;
     this.#input.setSelectionRange(0, 0);
     this.#edited();
   }
 
-  async #ownRules() {
-    const source = await api("POST", "/source", { ...this.#where, file: RULES_FILE }).catch(() => null);
-    return source?.files[0] === RULES_FILE ? source.text : null;
+  #startOver() {
+    if (this.#input.readOnly) return;
+    if (this.#input.value === this.#offered || !this.#input.value || confirm(say("reallyStartOver"))) this.start(null);
+  }
+
+  async #starter() {
+    fill(this.#problems, h("div.status", h("span.spinner"), say("fitting")));
+    try {
+      this.#offered = (await api("POST", "/rules/starter", this.#where)).rules;
+    } catch (error) {
+      fill(this.#result, h("pre.error", error.message));
+    }
+    return this.#offered;
   }
 
   #edited() {
     const rules = this.#input.value;
     this.#numbers.textContent = lineNumbers(1, rules.split("\n").length);
+    this.#markOutdated();
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#validate(rules), PAUSE_MS);
   }
 
+  #markOutdated() {
+    this.#outdated.hidden = this.#checked === undefined || this.#checked === this.#input.value;
+  }
+
   async #validate(rules) {
-    const lines = await api("POST", "/rules/problems", { rules }).then(
+    const lines = await api("POST", "/rules/problems", { ...this.#where, rules }).then(
       (problems) =>
         problems.length
           ? problems.slice(0, PROBLEMS_SHOWN).map((problem) => this.#problem(problem))
@@ -108,7 +115,7 @@ class Editor {
     if (rules === this.#input.value) fill(this.#problems, lines);
   }
 
-  #problem({ line, column, severity, message, suggestion }) {
+  #problem({ file, line, column, severity, message, suggestion }) {
     const goThere = () => {
       const before = this.#input.value.split("\n").slice(0, line - 1);
       const start = before.reduce((sum, text) => sum + text.length + 1, column - 1);
@@ -117,8 +124,8 @@ class Editor {
     };
     return button(
       ".problem",
-      goThere,
-      h(`code.${severity}`, `${line}:${column}`),
+      file ? () => openSource(this.#where, file, line) : goThere,
+      h(`code.${severity}`, [file, line, column].filter(Boolean).join(":")),
       h("span", `${message} `, h("span.dim", suggestion)),
     );
   }
@@ -130,6 +137,9 @@ class Editor {
   }
 
   async #check() {
+    if (this.#input.readOnly) return;
+    this.#checked = this.#input.value;
+    this.#markOutdated();
     this.#checking?.abort();
     const { signal } = (this.#checking = new AbortController());
     fill(this.#result, h("div.status", h("span.spinner"), say("running")));

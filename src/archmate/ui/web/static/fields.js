@@ -2,9 +2,12 @@
 
 import { complain } from "./dialog.js";
 import { button, h } from "./dom.js";
+import { choiceName, fieldName } from "./terms.js";
 import { say } from "./words.js";
 
 const ALWAYS_SHOWN = ["repo", "file", "document"];
+const PLACE = ["repo", "ref"];
+const SENTENCES = ["question", "text", "repo"];
 const MAX_UPLOAD_BYTES = 4 * 2 ** 20;
 let fieldsMade = 0;
 
@@ -35,21 +38,24 @@ const CONTROLS = {
       h(
         "select",
         h("option", { value: "" }, say("any")),
-        field.choices.map((choice) => h("option", { selected: choice === value }, choice)),
+        field.choices.map((choice) =>
+          h("option", { value: choice, selected: choice === value }, choiceName(field.name, choice)),
+        ),
       ),
     read: (input) => input.value || null,
   },
 };
 
-/** `changes` holds what the user has already edited, and `change(name, value)` hears each new edit. */
+/** `changes` holds what the user has already edited, and `change(field, value)` hears each new edit. */
 export function formFields(fields, defaults, changes, change) {
   const row = (field) => fieldRow(field, field.value ?? defaults[field.name], changes, change);
   const isMain = (field) =>
     field.required || field.value != null || field.name in changes || ALWAYS_SHOWN.includes(field.name);
   const more = fields.filter((field) => !isMain(field));
+  const main = fields.filter(isMain).sort((a, b) => PLACE.includes(a.name) - PLACE.includes(b.name));
   return [
-    fields.filter(isMain).map(row),
-    more.length > 0 && h("details.more", h("summary", say("moreOptions")), more.map(row)),
+    h("div.fields", main.map(row)),
+    more.length > 0 && h("details.more", h("summary", say("moreOptions")), h("div.fields", more.map(row))),
   ];
 }
 
@@ -58,11 +64,12 @@ function fieldRow(field, proposed, changes, change) {
   const input = make(field.name in changes ? changes[field.name] : proposed, field);
   Object.assign(input, { id: `field-${++fieldsMade}`, name: field.name, required: field.required });
   input.dataset.proposed = proposed ?? "";
-  input.addEventListener("input", () => change(field.name, read(input)));
-  if (field.control === "checkbox") return h("div.field", h("span"), h("label.tick", input, field.help));
+  input.addEventListener("input", () => change(field, read(input)));
+  if (field.control === "checkbox") return h("div.field.ticked", h("label.tick", input, field.help));
+  const isWide = ["text", "lines"].includes(field.control) || SENTENCES.includes(field.name);
   return h(
-    "div.field",
-    h("label", { for: input.id }, say(`field:${field.name}`) ?? field.name.replaceAll("_", " ")),
+    isWide ? "div.field.wide" : "div.field",
+    h("label", { for: input.id }, fieldName(field.name)),
     h("div", input, h("div.help", h("small", field.help), field.control === "text" && uploader(input))),
   );
 }

@@ -9,6 +9,9 @@ import { lang, speak } from "./words.js";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 let chat;
 let opened = 0;
+let opening = null;
+
+const shownId = () => opening ?? chat?.id ?? "";
 
 const frame = {
   listAgain: () => drawSidebar(chat?.id, frame).catch(complain),
@@ -36,7 +39,7 @@ function applyTheme() {
 
 async function open() {
   const mine = ++opened;
-  const id = location.hash.slice(1);
+  const id = (opening = location.hash.slice(1));
   document.documentElement.lang = lang;
   chat?.close();
   toggleSidebar(false);
@@ -46,6 +49,7 @@ async function open() {
     id && api("GET", `/conversations/${encodeURIComponent(id)}`).catch(complain),
   ]);
   if (mine !== opened) return;
+  opening = null;
   chat = new Chat(setup, view, frame);
   await frame.listAgain();
 }
@@ -54,6 +58,6 @@ async function open() {
 history.replaceState(null, "", `/${location.hash}`);
 applyTheme();
 systemIsDark.addEventListener("change", applyTheme);
-addEventListener("popstate", open);
+addEventListener("popstate", () => location.hash.slice(1) !== shownId() && open());
 addEventListener("unhandledrejection", (event) => complain(event.reason));
 open();

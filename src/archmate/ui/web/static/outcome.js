@@ -8,7 +8,8 @@ import { reportElement } from "./report.js";
 import { say } from "./words.js";
 
 export function outcomeElement(outcome, path, fallback) {
-  const json = h("a.button.quiet", { href: address(`${path}/json`), download: "archmate-result.json" }, "JSON");
+  if (outcome.kind === "lookup") return lookupElement(outcome);
+  const json = h("a.button.quiet", { href: address(`${path}/json`), download: outcome.json_name }, "JSON");
   const edit = outcome.dsl && button("", () => openEditor(outcome.where ?? fallback, outcome.dsl), say("edit"));
   const picture = outcome.picture && button("", () => openExplorer(outcome.where, outcome.picture), say("picture"));
   return h(
@@ -18,6 +19,14 @@ export function outcomeElement(outcome, path, fallback) {
     outcome.sent.map(sentElement),
     outcome.kind === "result" && h("div.tools", picture, edit, json),
   );
+}
+
+/** A call that a model made: one line, which opens to the whole result. */
+function lookupElement(outcome) {
+  const report = reportElement(outcome);
+  const line = report.firstElementChild;
+  line.remove();
+  return h("details.lookup", h("summary.report", [...line.childNodes]), report, outcome.sent.map(sentElement));
 }
 
 export function sentElement({ model, text, redacted }) {

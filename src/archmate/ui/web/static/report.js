@@ -1,7 +1,7 @@
 // A report. The server draws it; this makes it something to explore.
 
 import { explorable } from "./diagram.js";
-import { button, h, parsed, pressable } from "./dom.js";
+import { button, download, h, icon, parsed, pressable } from "./dom.js";
 import { openableBoxes } from "./explore.js";
 import { filterFindings } from "./findings.js";
 import { filterTables, Rows } from "./rows.js";
@@ -12,8 +12,10 @@ const COPIED_MS = 1500;
 const PLACE_CHARACTERS = 40;
 
 /** Long lists are cut down before they reach the page, so that only what is shown is ever laid out. */
-export function reportElement({ html, where, has_findings }) {
+export function reportElement({ html, where, has_findings, file_names = [] }) {
   const report = h("div.report", parsed(html));
+  const savable = [...report.querySelectorAll("figure, pre[data-language]")];
+  const savers = new Map(savable.map((part, at) => [part, file_names[at] && saver(part, file_names[at])]));
   if (where) {
     report.querySelectorAll(".place").forEach(pressable);
     for (const figure of report.querySelectorAll("figure")) openableBoxes(figure, where);
@@ -23,11 +25,14 @@ export function reportElement({ html, where, has_findings }) {
     });
   }
   report.querySelectorAll("td .place, .evidence .place").forEach(abbreviate);
-  for (const block of report.querySelectorAll("pre")) copyable(block);
+  for (const block of report.querySelectorAll("pre")) addButtons(block, savers.get(block));
   if (has_findings) filterFindings(report, where);
   filterTables(report);
   for (const list of report.querySelectorAll(":scope > ul:not(.findings), .evidence ul")) new Rows(list, list).show();
-  report.querySelectorAll("figure").forEach(explorable);
+  for (const figure of report.querySelectorAll("figure")) {
+    explorable(figure);
+    figure.prepend(h("div.tools.above", savers.get(figure)));
+  }
   return report;
 }
 
@@ -44,8 +49,16 @@ function abbreviate(place) {
   place.replaceChildren(h("span", { hidden: true }, text.slice(0, cut)), text.slice(cut));
 }
 
-function copyable(block) {
-  if (!navigator.clipboard) return;
+/** A diagram is saved as the server drew it, before the page zooms it or adds to it. */
+function saver(part, name) {
+  const svg = part.querySelector("svg");
+  const text = svg ? new XMLSerializer().serializeToString(svg) : part.textContent;
+  const save = button(".chip", () => download(name, text), icon("download"), say("save"));
+  save.title = name;
+  return save;
+}
+
+function addButtons(block, save) {
   const copy = button(
     ".chip",
     async () => {
@@ -57,5 +70,5 @@ function copyable(block) {
   );
   const frame = h("div.copyable");
   block.replaceWith(frame);
-  frame.append(block, copy);
+  frame.append(block, h("div.buttons", navigator.clipboard && copy, save));
 }

@@ -68,15 +68,15 @@ export function filterBar(label, total, apply, ...controls) {
 
 export function filterTables(report) {
   const tables = [...report.querySelectorAll(":scope > .table:has(thead)")];
+  const headings = tables.map(({ previousElementSibling: above }) => (above?.matches("h3") ? above : null));
   const rows = tables.map((table) => new Rows(table.querySelector("tbody"), table));
   const total = rows.reduce((sum, table) => sum + table.total, 0);
   const apply = (test) =>
     rows.reduce((sum, table, at) => {
       const count = table.show(test);
-      tables[at].hidden = !count;
+      for (const part of [tables[at], headings[at]]) if (part) part.hidden = !count;
       return sum + count;
     }, 0);
   if (total < FILTER_FROM) return apply();
-  const title = tables[0].previousElementSibling;
-  (title?.matches("h3") ? title : tables[0]).before(filterBar(say("filterRows"), total, apply));
+  (headings[0] ?? tables[0]).before(filterBar(say("filterRows"), total, apply));
 }

@@ -1,5 +1,5 @@
 import { api } from "./api.js";
-import { openDialog } from "./dialog.js";
+import { closeOnBack, openDialog } from "./dialog.js";
 import { button, fill, h } from "./dom.js";
 import { say } from "./words.js";
 
@@ -24,13 +24,14 @@ export function codeLines(text, first, marked) {
 export function openSource(where, file, line) {
   const body = h("div.body", { tabindex: 0, autofocus: true });
   const dialog = openDialog(".source", line ? `${file}:${line}` : file, body);
+  closeOnBack(dialog);
 
   async function show(name) {
-    const { files, text } = await api("POST", "/source", { ...where, file: name });
+    const { files, text, is_folder } = await api("POST", "/source", { ...where, file: name });
     if (text === null) {
       return fill(
         body,
-        h("p", say("whichFile")),
+        h("p", say(is_folder ? "filesOfFolder" : "whichFile")),
         files.map((name) =>
           h(
             "p",

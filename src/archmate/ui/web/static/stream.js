@@ -3,6 +3,7 @@
 import { address } from "./api.js";
 import { complain } from "./dialog.js";
 import { fill, h } from "./dom.js";
+import { reportElement } from "./report.js";
 import { say } from "./words.js";
 
 const NEAR_THE_END_PX = 80;
@@ -19,12 +20,13 @@ export class Stream {
   #activity;
   #notices = h("div");
   #drafts = h("div.drafts");
+  #partial = h("div.partial");
   #stage = h("span");
   #bar = h("progress", { hidden: true });
   #status = fill(document.getElementById("status"), h("span.spinner"), this.#stage, this.#bar);
   /** The draft that pieces of the same kind are added to. */
   #open = null;
-  element = h("div.stream", this.#drafts, this.#notices);
+  element = h("div.stream", this.#drafts, this.#notices, this.#partial);
 
   constructor(chat) {
     this.#chat = chat;
@@ -40,7 +42,7 @@ export class Stream {
   follow() {
     if (this.#source) return;
     this.clear();
-    this.#source = new EventSource(address(`${this.#chat.path}/events`));
+    this.#source = new EventSource(address(`${this.#chat.path}/events`) + "&html=true");
     this.#source.onmessage = (message) => this.#hear(JSON.parse(message.data));
     this.#source.onerror = () => {
       this.clear();
@@ -58,19 +60,30 @@ export class Stream {
     this.#open = null;
     fill(this.#drafts);
     fill(this.#notices);
+    fill(this.#partial);
   }
 
   #hear(event) {
     if (event.kind in DRAFTS) return this.#write(event);
+    if (event.kind === "partial") return fill(this.#partial, h("div.outcome", this.#report(event.html)));
     if (event.kind === "progress") return this.#progress(event);
     if (event.kind === "error") return complain({ message: event.text });
     this.#open = null;
-    if (event.kind === "notice")
-      return this.#notices.append(h("p.notice", { title: event.text }, event.text.split("\n")[0]));
+    if (event.kind === "notice") {
+      const look = event.lasting ? "p.notice.lasting" : "p.notice";
+      return this.#notices.append(h(look, { title: event.text }, event.text.split("\n")[0]));
+    }
     if (event.kind === "end") this.close();
-    const finished = [...this.#drafts.children];
+    const finished = [...this.#drafts.children, ...this.#partial.children, ...this.#notices.querySelectorAll(".lasting")];
     this.#progress({});
-    this.#chat.refresh().finally(() => finished.forEach((draft) => draft.remove()));
+    this.#chat
+      .refresh()
+      .catch(complain)
+      .finally(() => finished.forEach((draft) => draft.remove()));
+  }
+
+  #report(html) {
+    return reportElement({ html, where: this.#chat.runningIn });
   }
 
   #progress({ text, done, total }) {
@@ -79,14 +92,15 @@ export class Stream {
     Object.assign(this.#bar, { hidden: !total, max: total || 1, value: done ?? 0 });
   }
 
-  #write({ kind, text }) {
+  #write({ kind, text, html }) {
     const scroller = document.getElementById("scroller");
     const atTheEnd = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END_PX;
     if (!this.#open?.classList.contains(kind)) {
       this.#open = this.#drafts.appendChild(DRAFTS[kind]());
       this.#progress({});
     }
-    this.#open.append(text);
-    if (atTheEnd) scroller.scrollTop = scroller.scrollHeight;
+    if (html) fill(this.#open, this.#report(html));
+    else this.#open.append(text);
+    if (atTheEnd && !this.#partial.firstChild) scroller.scrollTop = scroller.scrollHeight;
   }
 }

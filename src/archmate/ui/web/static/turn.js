@@ -27,10 +27,10 @@ export class Turn {
   /** Resolves when its finished messages are on the page. */
   show(turn) {
     const waiting = turn.status === "proposed";
-    const situation = waiting ? JSON.stringify(turn.steps) : "decided";
+    const situation = waiting ? JSON.stringify([turn.steps, turn.needs_repository]) : "decided";
     if (situation !== this.#drawnFor) {
       this.#drawnFor = situation;
-      this.card = waiting ? new Card(this.#chat, this.#number, turn.steps) : null;
+      this.card = waiting ? new Card(this.#chat, this.#number, turn) : null;
       this.#sections = waiting
         ? []
         : turn.steps.map((step, at) => h("section.step", stepTitle(step, turn.steps.length > 1 && at + 1)));
@@ -45,9 +45,10 @@ export class Turn {
     if (this.#sent.childElementCount !== turn.sent.length) fill(this.#sent, turn.sent.map(sentElement));
     if (this.element.dataset.status !== turn.status) {
       this.element.dataset.status = turn.status;
-      const unfinished = ["stopped", "interrupted", "failed"].includes(turn.status);
-      const again = button(".quiet", () => this.#chat.ask(turn.request), say("again"));
-      fill(this.#ending, unfinished && [say(turn.status) && h("span", say(turn.status)), again]);
+      const isDeclined = turn.status === "done" && turn.steps.some((step) => step.kind === "declined");
+      const offer = turn.retry ? `retry:${turn.retry}` : isDeclined && "chooseAction";
+      const again = offer && button(".quiet", () => this.#chat.retry(this.#number), say(offer));
+      fill(this.#ending, ["stopped", "interrupted"].includes(turn.status) && h("span", say(turn.status)), again);
     }
     if (!waiting) turn.outcomes.forEach((step, at) => (this.#messages[at] ??= this.#load(step, at)));
     return Promise.all(this.#messages);

@@ -33,7 +33,7 @@ export function repositoryPicker(chat, choose) {
         type: "button",
         title: path,
         "aria-pressed": String(path === current?.path),
-        onclick: () => choose(path, null),
+        onclick: () => choose(path, ref.value.trim() || null),
       },
       icon("folder"),
       h("span", name),
@@ -46,7 +46,10 @@ export function repositoryPicker(chat, choose) {
   const [url, ref] = ["url", "ref"].map((key) =>
     h("input", { placeholder: say(key), "aria-label": say(key), spellcheck: "false" }),
   );
-  const open = () => (url.value.trim() ? choose(url.value.trim(), ref.value.trim() || null) : url.focus());
+  const open = () => {
+    const repo = url.value.trim() || (ref.value.trim() && current?.path);
+    return repo ? choose(repo, ref.value.trim() || null) : url.focus();
+  };
   const enter = (event) => event.key === "Enter" && event.target.matches("input") && !isComposing(event) && open();
   const search = {
     type: "search",

@@ -16,6 +16,10 @@ const WORDS = {
     "The server does not answer. Is “archmate serve” still running?",
     "服务器没有响应。archmate serve 还在运行吗？",
   ],
+  newLink: [
+    "The server was restarted. Open the new link that it printed: your conversations are kept.",
+    "服务器已重启。请打开它新输出的链接，之前的对话都还在。",
+  ],
 
   welcome: ["Ask about your architecture", "问问你的系统架构"],
   promise: [
@@ -64,6 +68,17 @@ const WORDS = {
   closest: ["Did you mean:", "你是想："],
   canDo: ["I work on a repository's architecture. I can:", "我只处理代码仓库的架构问题。我可以："],
   otherAction: ["Another action…", "其他操作……"],
+  choose: ["Choose", "选择"],
+  whichRepository: ["Which repository is this about?", "要针对哪个仓库？"],
+  addStep: ["Add a step", "添加步骤"],
+  nextStep: ["What should it do next?", "接下来做什么？"],
+  add: ["Add", "添加"],
+  dropStep: ["Drop step {}", "删除第 {} 步"],
+  passedOver: ["These words played no part: {}", "以下词语未被采用：{}"],
+  inquiryNote: [
+    "The model may call Archmate's functions up to six times. You see each call, and what is sent.",
+    "模型最多可调用六次 Archmate 的功能。每次调用和发送的内容都会显示。",
+  ],
   willRemember: ["Once you run it, this choice is remembered.", "执行后会记住这次选择。"],
   usesDraft: ["Uses the last draft.", "使用上一份草稿。"],
   rewritten: ["Asked as: {}", "改写为：{}"],
@@ -75,15 +90,6 @@ const WORDS = {
     "{} is not UTF-8 text. Save it as UTF-8, or paste its text.",
     "{} 不是 UTF-8 文本。请另存为 UTF-8，或直接粘贴内容。",
   ],
-  "field:repo": ["Repository", "仓库"],
-  "field:ref": ["Ref", "版本"],
-  "field:spec": ["Rules file", "规则文件"],
-  "field:rules": ["Rules", "规则"],
-  "field:file": ["File", "文件"],
-  "field:document": ["Document", "文档内容"],
-  "field:text": ["Requirement", "需求"],
-  "field:question": ["Question", "问题"],
-  "field:previous": ["Earlier design", "已有设计"],
 
   opening: ["Opening the repository", "正在打开仓库"],
   proposing: ["Working out what you mean", "正在理解你的请求"],
@@ -94,7 +100,9 @@ const WORDS = {
     "Interrupted: the server ended while this ran. What was finished is kept.",
     "已中断：执行期间服务器退出了。已完成的内容都已保留。",
   ],
-  again: ["Ask again", "重新提问"],
+  "retry:all": ["Ask again", "重新提问"],
+  "retry:rest": ["Retry the rest", "重试未完成的部分"],
+  chooseAction: ["Choose an action…", "选择一个操作……"],
 
   sent: ["Sent to {}", "已发送给 {}"],
   characters: ["{} characters", "{} 个字符"],
@@ -116,6 +124,7 @@ const WORDS = {
   clickArrow: ["Click a box to open it, or an arrow for the lines behind it. ", "点击方框可展开，点击箭头查看背后的代码。"],
   dragAndZoom: ["Drag to move; pinch or Ctrl+scroll to zoom.", "拖动可平移，双指或 Ctrl 加滚轮可缩放。"],
   whichFile: ["Several files have this name:", "有多个同名文件："],
+  filesOfFolder: ["The files of this package:", "此包中的文件："],
   noSuchLine: ["The file has no line {} now.", "该文件现在没有第 {} 行。"],
 
   explore: ["Explore", "浏览"],
@@ -132,7 +141,9 @@ const WORDS = {
     "检查结果会显示在这里（Ctrl+回车）。编辑器不会写入仓库：请下载规则，并放到仓库根目录。",
   ],
   startOver: ["Start over", "重新开始"],
-  starter: ["// A layer may use only what it is said to depend on.\n", "// 每一层只能使用它声明依赖的层。\n"],
+  reallyStartOver: ["Throw away the rules that you typed, and start over?", "要丢弃你输入的规则并重新开始吗？"],
+  fitting: ["Working out rules that fit the code…", "正在生成适合此代码的规则……"],
+  outdated: ["The rules have changed since this result. Check again (Ctrl+Enter).", "规则已修改，此结果已过时。请重新检查（Ctrl+回车）。"],
 };
 
 export let lang =
