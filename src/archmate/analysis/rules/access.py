@@ -47,8 +47,8 @@ def no_open_writes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
             subject += " guard"  # the baseline may know it as open
         fix = _FIX.fill(how_to_accept(name, "no_open_writes"))
         yield keyed(finding(rule, endpoint.file, endpoint.line, message, fix, subject), "endpoint")
-    added = set(facts.since.endpoints.added) if facts.since else set(writes)
-    if unknown := [endpoint for endpoint in writes if endpoint.access == "unknown" and endpoint in added]:
+    touched = [endpoint for endpoint in writes if not facts.since or endpoint.file in facts.since.edited]
+    if unknown := [endpoint for endpoint in touched if endpoint.access == "unknown"]:
         number = counted(len(unknown), "endpoint that changes data", "个修改数据的接口", "endpoints that change data")
         yield Unchecked(rule.id, _UNKNOWN.fill(number, f"{unknown[0].method} {unknown[0].path}"))
 

@@ -1,0 +1,76 @@
+"""What `init` infers beside the layers: modules, what they make public, and the code's own conventions."""
+
+import pytest
+
+WEB = "import org.springframework.web.bind.annotation.*;"
+
+
+def java(module, package, name, *used, body="", annotation=""):
+    imports = "".join(f"import shop.{other};" for other in used)
+    path = f"{module}/src/main/java/shop/{module}/{package.replace('.', '/')}/{name}.java"
+    return {path: f"package shop.{module}.{package}; {imports} {annotation} class {name} {{ {body} }}"}
+
+
+def modular():
+    files = java("common", "text", "Words")
+    for module, others in (("pay", []), ("stock", []), ("trade", ["pay.api.PayApi"])):
+        noun = module.title()
+        routes = f'@GetMapping("/{module}/get-all") String all() {{ return ""; }}' + "".join(
+            f'@PostMapping("/{module}/{verb}") void {verb}() {{}}' for verb in ("create", "update", "delete")
+        )
+        service, mapper = f"{module}.service.{noun}Service", f"{module}.dao.{noun}Dao"
+        files |= java(
+            module, "controller", f"{noun}Controller", service, body=routes, annotation=f"{WEB} @RestController"
+        )
+        files |= java(module, "service", f"{noun}Service", mapper, *others) | java(module, "dao", f"{noun}Dao")
+        files |= java(module, "api", f"{noun}Api") | java(module, "model", f"{noun}Row")
+    return files | java("pay", "service.model", "PriceModelService", "pay.dao.PayDao")
+
+
+@pytest.mark.parametrize(
+    ("edit", "rules"),
+    [
+        (java("trade", "service", "CartService", "pay.api.PayApi", "common.text.Words"), []),
+        (java("trade", "service", "CartService", "pay.api.NewApi") | java("pay", "api", "NewApi"), []),
+        (java("pay", "service.model", "TaxModelService", "pay.dao.PayDao", "pay.service.PayService"), []),
+        (java("trade", "service", "CartService", "pay.dao.PayDao"), ["module-internals"]),
+        (java("trade", "service", "CartService", "stock.api.StockApi"), ["module-dependency"]),
+        (java("pay", "service", "CartService", "trade.api.TradeApi"), ["module-dependency", "new-cycle"]),
+    ],
+)
+def test_modules_keep_their_dependencies_and_their_internals(cli, make_repo, edit, rules):
+    root = make_repo(modular())
+    assert cli("init", root).code == 0
+    for path, text in edit.items():
+        (root / path).write_text(text)
+    assert [finding["rule"] for finding in cli("check", root, "--format", "json").json["findings"]] == rules
+
+
+def test_a_style_that_most_of_the_code_breaks_is_left_out_with_or_without_rules(cli, make_repo):
+    root = make_repo(modular())
+    report = cli("check", root, "--format", "json").json
+    assert "uri-verb" not in {*report["checked"], *(finding["rule"] for finding in report["findings"])}
+    assert any(rule["rule"] == "uri-verb" and "of its own" in rule["reason"] for rule in report["unchecked"])
+    adoption = cli("init", root, "--format", "json").json
+    assert "uri-verb" not in {*adoption["baselined"], *adoption["warnings"]}
+    assert "convention of its own: 12 of the 12 endpoints" in (root / "archmate.rules").read_text()
+
+
+def test_where_no_write_is_guarded_a_new_one_passes_and_init_says_so(cli, make_repo):
+    app = 'import flask\napp = flask.Flask(__name__)\n@app.post("/orders")\ndef add(): ...\n'
+    root = make_repo({"app.py": app, "money.py": ""})
+    adoption = cli("init", root, "--format", "json").json
+    assert ("open-write" in adoption["errors"], adoption["errors_since"]) == (False, ["breaking-change", "open-write"])
+    (root / "app.py").write_text(app + '@app.post("/carts")\ndef fill(): ...\n')
+    assert cli("check", root).code == 0
+
+
+def test_a_folder_called_repo_is_storage_only_if_something_bears_that_out(cli, make_repo):
+    def package(path, *used):
+        imports = "".join(f'import "{name}"\n' for name in used)
+        return {f"{path}/{name}.go": f"package {path.rpartition('/')[2]}\n{imports}" for name in ("a", "b", "c")}
+
+    files = {"go.mod": "module ci"} | package("server/api", "net/http", "ci/server/services") | package("cli/repo")
+    files |= package("server/services", "ci/server/model") | package("server/model")
+    layers = cli("init", make_repo(files), "--format", "json").json["layers"]
+    assert [layer["name"] for layer in layers] == ["api", "services", "model"]
