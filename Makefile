@@ -8,7 +8,7 @@ export DEMO_REPO := $(value REPO)
 export DEMO_REQUEST := $(value Q)
 unexport REPO Q
 
-.PHONY: demo test test-llama test-browser test-likec4 lint docs
+.PHONY: demo test test-llama test-browser test-firefox test-likec4 lint docs
 
 # Findings (exit code 1) are an answer, so only a job that could not be done fails the demo.
 demo: .venv/installed
@@ -24,6 +24,10 @@ test-llama: .venv/installed-dev
 # Needs chromium on PATH, or its path in CHROMIUM.
 test-browser: .venv/installed-dev
 	$(BIN)/pytest -q -m browser
+
+# Needs firefox and geckodriver on PATH.
+test-firefox: .venv/installed-dev
+	$(BIN)/pytest -q -m firefox
 
 # Needs npm, and Node 22 or later.
 test-likec4: .venv/installed-dev .tools/likec4

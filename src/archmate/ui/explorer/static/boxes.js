@@ -29,7 +29,8 @@ export function lookOf(model, node) {
 export function summary(model, node) {
   const kind = model.kind[node];
   const files = model.total("file", node);
-  if (kind === "service") return [say(model.detail(node, "kind") ?? kind), files && count("file", files)].filter(Boolean).join(" · ");
+  if (kind === "service")
+    return [say(model.detail(node, "kind") ?? kind), files && count("file", files)].filter(Boolean).join(" · ");
   if (model.isFolder(node) || kind === "layer") return count("file", files);
   if (["file", "test", "function"].includes(kind) && model.size[node]) return count("line", model.size[node]);
   return model.detail(node, "version") ?? model.detail(node, "schedule") ?? say(kind);

@@ -7,23 +7,51 @@ import { weightOf } from "./overlays.js";
 import { count } from "./words.js";
 
 const ROUND = new Set(["endpoint", "job", "topic", "broker"]);
-const EXPORTED_STYLES = ["fill", "stroke", "stroke-width", "stroke-dasharray", "stroke-linejoin", "font-size", "font-weight", "text-anchor", "paint-order", "opacity"];
+const EXPORTED_STYLES = [
+  "fill",
+  "stroke",
+  "stroke-width",
+  "stroke-dasharray",
+  "stroke-linejoin",
+  "font-size",
+  "font-weight",
+  "text-anchor",
+  "paint-order",
+  "opacity",
+];
 
 export function drawn(placed, undrawn, { boxLink, arrowLink, chosen }) {
   const { width, height, frames, routes } = placed;
   const boxes = new Map([...frames].map(([box, frame]) => [box, boxElement(box, frame, boxLink(box))]));
   const arrows = new Map(curves(placed).map(([arrow, curve]) => [arrow, arrowElement(arrow, curve, arrowLink(arrow))]));
   for (const [arrow, element] of arrows) element.classList.toggle("chosen", chosen(arrow));
-  const inReadingOrder = [...frames.keys()].sort((a, b) => frames.get(a).y - frames.get(b).y || frames.get(a).x - frames.get(b).x);
-  const picture = svg("svg.x-picture", { viewBox: `0 0 ${width} ${height}`, role: "group" }, inReadingOrder.map((box) => boxes.get(box)), [...arrows.values()], [...frames].map(([box, frame]) => box.badge && badge(box, frame)));
+  const inReadingOrder = [...frames.keys()].sort(
+    (a, b) => frames.get(a).y - frames.get(b).y || frames.get(a).x - frames.get(b).x,
+  );
+  const picture = svg(
+    "svg.x-picture",
+    { viewBox: `0 0 ${width} ${height}`, role: "group" },
+    inReadingOrder.map((box) => boxes.get(box)),
+    [...arrows.values()],
+    [...frames].map(([box, frame]) => box.badge && badge(box, frame)),
+  );
   for (const [box, element] of boxes) {
     const touching = [...routes.keys(), ...undrawn].filter(({ from, to }) => from === box || to === box);
-    const lit = [element, ...touching.flatMap((arrow) => [arrows.get(arrow), boxes.get(arrow.from), boxes.get(arrow.to)])].filter(Boolean);
+    const lit = [
+      element,
+      ...touching.flatMap((arrow) => [arrows.get(arrow), boxes.get(arrow.from), boxes.get(arrow.to)]),
+    ].filter(Boolean);
     const light = (isOn) => () => {
       picture.classList.toggle("dimmed", isOn && touching.length > 0);
       for (const other of lit) other.classList.toggle("lit", isOn);
     };
-    for (const [event, isOn] of [["pointermove", true], ["pointerleave", false], ["focus", true], ["blur", false]]) element.addEventListener(event, light(isOn));
+    for (const [event, isOn] of [
+      ["pointermove", true],
+      ["pointerleave", false],
+      ["focus", true],
+      ["blur", false],
+    ])
+      element.addEventListener(event, light(isOn));
   }
   picture.addEventListener("keydown", (event) => stepToNearest(event, [...boxes.values()]));
   return picture;
@@ -46,7 +74,10 @@ function boxElement(box, { x, y, width, height, title, lines }, link) {
 
 function badge({ badge: { text }, mark }, { x, y, width, height }) {
   const [size, right, top] = [12 + 7 * text.length, x + width / 2 + 6, y - height / 2];
-  const shapes = [svg("rect", { x: right - size, y: top - 9, width: size, height: 17, rx: 8.5 }), svg("text", { x: right - size / 2, y: top + 4 }, text)];
+  const shapes = [
+    svg("rect", { x: right - size, y: top - 9, width: size, height: 17, rx: 8.5 }),
+    svg("text", { x: right - size / 2, y: top + 4 }, text),
+  ];
   return svg(`g.x-box.${mark}`, { "aria-hidden": "true" }, svg("g.badge", shapes));
 }
 
@@ -88,9 +119,11 @@ export function standalone(picture) {
     if (element.nodeType === Node.TEXT_NODE) return element.data.replace(/[\0-\x1f]/g, " ");
     if (element.matches(".target")) return null;
     const made = svg(element.localName === "a" ? "g" : element.localName, [...element.childNodes].map(copy));
-    for (const { name, value } of element.attributes) if (!/^(href|class|style|aria-|data-)/.test(name)) made.setAttribute(name, value);
+    for (const { name, value } of element.attributes)
+      if (!/^(href|class|style|aria-|data-)/.test(name)) made.setAttribute(name, value);
     const style = getComputedStyle(element);
-    if (element.matches("rect, path, text")) for (const name of EXPORTED_STYLES) made.setAttribute(name, style.getPropertyValue(name));
+    if (element.matches("rect, path, text"))
+      for (const name of EXPORTED_STYLES) made.setAttribute(name, style.getPropertyValue(name));
     return made;
   };
   const file = copy(picture);

@@ -4,12 +4,14 @@
 // `lines(places)` and `actions` for the top bar.
 
 import { button, download, fill, h } from "./dom.js";
+import { entities, relatedEntities } from "./entities.js";
 import { impact, trace } from "./flows.js";
-import { entities, inside, isSystem, layers, neighbours, relatedEntities, services } from "./maps.js";
+import { inside, layers, neighbours } from "./maps.js";
 import { Model, ROOT } from "./model.js";
 import { overlay, OVERLAYS } from "./overlays.js";
 import { arrowPanel, endpointList, subjectPanel } from "./panel.js";
 import { searchBox } from "./search.js";
+import { isSystem, services } from "./services.js";
 import { sourceViewer } from "./source.js";
 import { staged } from "./stage.js";
 import { say } from "./words.js";
@@ -37,6 +39,7 @@ export const pageHistory = {
 
 export class Explorer {
   #shown;
+  #via = -1;
 
   constructor(element, data, host) {
     this.model = new Model(data);
@@ -50,7 +53,12 @@ export class Explorer {
     };
     const { crumbs, bar, canvas, footer, panel } = this.parts;
     const back = button(".x-tool", () => host.history.back(), { title: say("back"), "aria-label": say("back") }, "←");
-    this.element = fill(element, h("div.x-top", back, crumbs, searchBox(this), host.actions), bar, h("div.x-body", h("div.x-stage", canvas, footer), panel));
+    this.element = fill(
+      element,
+      h("div.x-top", back, crumbs, searchBox(this), host.actions),
+      bar,
+      h("div.x-body", h("div.x-stage", canvas, footer), panel),
+    );
     element.classList.add("explorer");
     element.addEventListener("click", (event) => this.#follow(event));
     element.addEventListener("keydown", (event) => this.#shortcut(event));
@@ -66,7 +74,10 @@ export class Explorer {
 
   /** The attributes of a link to a state. */
   link(state) {
-    const written = new URLSearchParams(Object.entries(state).filter(([, value]) => value)).toString().replaceAll("%2F", "/").replaceAll("%3A", ":");
+    const written = new URLSearchParams(Object.entries(state).filter(([, value]) => value))
+      .toString()
+      .replaceAll("%2F", "/")
+      .replaceAll("%3A", ":");
     return { href: this.host.history.href(written), "data-state": written };
   }
 
@@ -74,9 +85,17 @@ export class Explorer {
   opening(node, view) {
     const { model, state } = this;
     const group = model.detail(this.node, "members") ? this.node : this.#via;
-    const isWithin = group > 0 && group !== node && model.extent(group).some((member) => model.holds(member, node));
+    const isWithin =
+      group > 0 &&
+      group !== node &&
+      model.extent(group).some((member) => model.holds(member, node) || (node !== ROOT && model.holds(node, member)));
     const staysAround = this.view === "neighbours" && model.isFolder(node) && !model.holds(node, this.node);
-    return { at: node === ROOT ? "" : model.key(node), view: view ?? (staysAround ? this.view : ""), via: isWithin ? model.key(group) : "", overlay: state.overlay };
+    return {
+      at: node === ROOT ? "" : model.key(node),
+      view: view ?? (staysAround ? this.view : ""),
+      via: isWithin ? model.key(group) : "",
+      overlay: state.overlay,
+    };
   }
 
   go(state) {
@@ -87,7 +106,8 @@ export class Explorer {
     const { model } = this;
     const { source, line, ...state } = Object.fromEntries(new URLSearchParams(this.host.history.read()));
     if (this.#shown !== JSON.stringify(state)) {
-      const isSamePicture = this.#shown && ["at", "view", "as", "rest", "all"].every((name) => this.state[name] === state[name]);
+      const isSamePicture =
+        this.#shown && ["at", "view", "as", "rest", "all"].every((name) => this.state[name] === state[name]);
       this.#shown = JSON.stringify(state);
       this.state = state;
       const found = state.at ? model.find(state.at) : ROOT;
@@ -100,8 +120,6 @@ export class Explorer {
     }
     this.#showSource(source, Number(line));
   }
-
-  #via = -1;
 
   #visit(written) {
     const from = document.activeElement?.dataset?.state;
@@ -118,7 +136,10 @@ export class Explorer {
     const { model, node } = this;
     const kind = model.kind[node];
     const has = (kind) => model.all(kind, node).length > 0;
-    const lists = (model.isFolder(node) || model.detail(node, "members")) && [has("entity") && "entities", has("endpoint") && "endpoints"];
+    const lists = (model.isFolder(node) || model.detail(node, "members")) && [
+      has("entity") && "entities",
+      has("endpoint") && "endpoints",
+    ];
     const views =
       node === ROOT
         ? [model.all("service").length > 1 && "services", has("layer") && "layers", "inside", lists]
@@ -142,30 +163,60 @@ export class Explorer {
   #draw(views, warning, isSamePicture) {
     const { model, node, state, view } = this;
     const { crumbs, bar, canvas, footer, panel } = this.parts;
-    const scene = SCENES[view]?.(model, node, ...this.others);
+    const scene = SCENES[view]?.(model, node, ...(view === "inside" ? [this.#via] : this.others));
     const overlays = MAPS.includes(view) ? OVERLAYS : view === "neighbours" ? ["findings", "hotspots"] : [];
     this.overlay = overlays.includes(state.overlay) ? state.overlay : "";
     overlay(model, scene, this.overlay);
     fill(crumbs, this.#crumbs());
     const plain = { ...state, from: "", to: "", rest: "" };
-    const choice = (label, changes, isCurrent) => h("a", { ...this.link({ ...plain, ...changes }), "aria-current": isCurrent && "true" }, say(label));
+    const choice = (label, changes, isCurrent) =>
+      h("a", { ...this.link({ ...plain, ...changes }), "aria-current": isCurrent && "true" }, say(label));
     fill(
       bar,
-      h("nav.x-tabs", { "aria-label": say("views") }, views.map((name) => choice(name === "inside" && node === ROOT ? "code" : `${name}View`, { view: name, all: "", as: "", also: "" }, name === view))),
-      overlays.length > 0 && h("nav.x-switch", { "aria-label": say("overlays") }, overlays.map((name) => choice(name, { overlay: name === this.overlay ? "" : name }, name === this.overlay))),
-      scene && !scene.isFlow && h("nav.x-switch", { "aria-label": say("form") }, choice("diagram", { as: "" }, !state.as), choice("matrix", { as: "matrix" }, !!state.as)),
+      h(
+        "nav.x-tabs",
+        { "aria-label": say("views") },
+        views.map((name) =>
+          choice(
+            name === "inside" && node === ROOT ? "code" : `${name}View`,
+            { view: name, all: "", as: "", also: "" },
+            name === view,
+          ),
+        ),
+      ),
+      overlays.length > 0 &&
+        h(
+          "nav.x-switch",
+          { "aria-label": say("overlays") },
+          overlays.map((name) => choice(name, { overlay: name === this.overlay ? "" : name }, name === this.overlay)),
+        ),
+      scene &&
+        !scene.isFlow &&
+        h(
+          "nav.x-switch",
+          { "aria-label": say("form") },
+          choice("diagram", { as: "" }, !state.as),
+          choice("matrix", { as: "matrix" }, !!state.as),
+        ),
     );
     const scroll = [canvas.scrollLeft, canvas.scrollTop];
     const space = { width: canvas.offsetWidth - 16, height: this.#stageHeight() };
     const { content, tools, caption, chosen } = scene ? staged(this, scene, space) : { content: endpointList(this) };
     const save = async () => download(`${model.revision.repository}.c4`, await this.host.likec4());
-    const downloads = node === ROOT && MAPS.includes(view) && button(".x-tool", save, { title: say("exportLikeC4") }, "LikeC4");
+    const downloads =
+      node === ROOT && MAPS.includes(view) && button(".x-tool", save, { title: say("exportLikeC4") }, "LikeC4");
     fill(canvas, content);
     fill(footer, h("div.x-caption", caption), h("div.x-tools", tools, downloads));
-    fill(panel, warning && h("p.warning", { role: "alert" }, warning), chosen ? arrowPanel(this, chosen) : subjectPanel(this, scene));
+    fill(
+      panel,
+      warning && h("p.warning", { role: "alert" }, warning),
+      chosen ? arrowPanel(this, chosen) : subjectPanel(this, scene),
+    );
     panel.scrollTop = 0;
     canvas.ariaLabel = `${model.title(node)}: ${say(`${view}View`)}`;
-    canvas.scrollTo(...(isSamePicture ? scroll : [(canvas.scrollWidth - canvas.clientWidth) / (state.as ? Infinity : 2), 0]));
+    canvas.scrollTo(
+      ...(isSamePicture ? scroll : [(canvas.scrollWidth - canvas.clientWidth) / (state.as ? Infinity : 2), 0]),
+    );
   }
 
   /** Where the panel stands under the picture, the picture may be as tall as it likes. */
@@ -180,9 +231,17 @@ export class Explorer {
     const lineage = model.lineage(node).filter((outer) => outer !== ROOT);
     const members = this.#via > 0 ? model.extent(this.#via) : [];
     const within = lineage.filter((outer) => members.some((member) => model.holds(member, outer)));
-    const trail = [ROOT, ...(within.length ? [this.#via, ...within.slice(members.length === 2 && within.length > 1 ? 1 : 0)] : lineage)];
-    const viewOf = (outer) => (this.view === "entities" || model.kind[node] === "entity" ? (model.isFolder(outer) ? "entities" : "") : "");
-    return trail.map((outer) => h("a", { ...this.link(this.opening(outer, viewOf(outer))), "aria-current": outer === node && "page" }, model.name[outer]));
+    const own = within.length ? within.slice(members.length === 2 && within.length > 1 ? 1 : 0) : lineage;
+    const trail = [ROOT, ...(this.#via > 0 ? [this.#via] : []), ...own];
+    const viewOf = (outer) =>
+      this.view === "entities" || model.kind[node] === "entity" ? (model.isFolder(outer) ? "entities" : "") : "";
+    return trail.map((outer) =>
+      h(
+        "a",
+        { ...this.link(this.opening(outer, viewOf(outer))), "aria-current": outer === node && "page" },
+        model.name[outer],
+      ),
+    );
   }
 
   #showSource(file, line) {

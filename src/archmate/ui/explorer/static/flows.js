@@ -24,10 +24,26 @@ export function trace(model, ...subjects) {
     if (EFFECTS.has(kind) && (known === undefined || isStronger)) effects.set(reached, step);
   }
   const ends = effects.size ? [...effects.values()] : walk.tree.slice(0, MAX_FUNCTIONS);
-  const by = (kind) => [...effects].filter(([, step]) => model.edgeKind(edgeOf[step]) === kind).map(([reached]) => reached);
-  const sections = [["tablesWritten", by("writes")], ["tablesRead", by("reads")], ["topics", by("publishes")], ["requestsMade", by("requests")]];
+  const by = (kind) =>
+    [...effects].filter(([, step]) => model.edgeKind(edgeOf[step]) === kind).map(([reached]) => reached);
+  const sections = [
+    ["tablesWritten", by("writes")],
+    ["tablesRead", by("reads")],
+    ["topics", by("publishes")],
+    ["requestsMade", by("requests")],
+  ];
   const gaps = model.gaps.filter(([owner]) => walk.nodes.has(owner));
-  return { ...pathsScene(model, subjects, ends.map((step) => walk.path(step)), effects), sections, gaps, note: !effects.size && say("noEffects") };
+  return {
+    ...pathsScene(
+      model,
+      subjects,
+      ends.map((step) => walk.path(step)),
+      effects,
+    ),
+    sections,
+    gaps,
+    note: !effects.size && say("noEffects"),
+  };
 }
 
 export function impact(model, ...subjects) {
@@ -45,18 +61,42 @@ export function impact(model, ...subjects) {
   const affected = [...walk.nodes].filter((other) => other >= 0 && owners[other] < 0);
   const of = (kind) => affected.filter((other) => model.kind[other] === kind);
   const entries = [...of("endpoint"), ...of("job")];
-  const ends = entries.length ? entries : affected.filter((other) => model.kind[other] !== "test").slice(0, 2 * MAX_FUNCTIONS);
+  const ends = entries.length
+    ? entries
+    : affected.filter((other) => model.kind[other] !== "test").slice(0, 2 * MAX_FUNCTIONS);
   const paths = ends.map((end) => {
     const path = arrival.has(end) ? walk.path(arrival.get(end)) : [];
     const last = path.at(-1)?.to ?? end;
-    return namers.has(last) ? [...path, { from: last, to: model.edges.target[namers.get(last)], edge: namers.get(last) }] : path;
+    return namers.has(last)
+      ? [...path, { from: last, to: model.edges.target[namers.get(last)], edge: namers.get(last) }]
+      : path;
   });
-  const files = [...new Set(affected.map((other) => model.enclosing(other, "file")))].filter((other) => model.kind[other] === "file");
-  const inServices = model.all("service").filter((service) => model.extent(service).some((member) => [...subjects, ...files].some((file) => model.holds(member, file))));
-  const sections = [["endpoints", of("endpoint")], ["jobs", of("job")], ["services", inServices], ["tests", of("test")], ["files", files]];
+  const files = [...new Set(affected.map((other) => model.enclosing(other, "file")))].filter(
+    (other) => model.kind[other] === "file",
+  );
+  const inServices = model
+    .all("service")
+    .filter((service) =>
+      model.extent(service).some((member) => [...subjects, ...files].some((file) => model.holds(member, file))),
+    );
+  const sections = [
+    ["endpoints", of("endpoint")],
+    ["jobs", of("job")],
+    ["services", inServices],
+    ["tests", of("test")],
+    ["files", files],
+  ];
   const names = new Set([...walk.nodes].map((reached) => model.name[reached]));
-  const gaps = model.gaps.filter(([, kind, , , name]) => names.has(name) || (kind === "query" && model.kind[subjects[0]] === "table"));
-  return { ...pathsScene(model, subjects, paths, new Set(entries)), isBackwards: true, sections, gaps, note: !entries.length && say("noEntries") };
+  const gaps = model.gaps.filter(
+    ([, kind, , , name]) => names.has(name) || (kind === "query" && model.kind[subjects[0]] === "table"),
+  );
+  return {
+    ...pathsScene(model, subjects, paths, new Set(entries)),
+    isBackwards: true,
+    sections,
+    gaps,
+    note: !entries.length && say("noEntries"),
+  };
 }
 
 /** Breadth first, with guessed steps last. `tree` has the step by which each state was first reached. */
@@ -74,11 +114,12 @@ function search(model, first, backwards) {
     tree.push(step);
     queue.push(far[step]);
   };
-  for (let at = 0, doubted = 0; at < queue.length || doubted < guessed.length; ) {
+  for (let at = 0, doubted = 0; at < queue.length || doubted < guessed.length;) {
     if (at === queue.length) cross(guessed[doubted++]);
     else
       for (let step = head[queue[at++]]; step >= 0; step = next[step]) {
-        if (!backwards && model.kind[nodeOf[far[step]]] === "test" && model.kind[nodeOf[near[step]]] !== "test") continue;
+        if (!backwards && model.kind[nodeOf[far[step]]] === "test" && model.kind[nodeOf[near[step]]] !== "test")
+          continue;
         if (backwards && model.kind[nodeOf[near[step]]] === "test") continue;
         model.edges.guessed[edgeOf[step]] ? guessed.push(step) : cross(step);
       }
@@ -112,7 +153,11 @@ function pathsScene(model, subjects, paths, results) {
   const reached = new Set(hops.flatMap(({ from, to }) => [from, to]));
   const isCrowded = reached.size > MAX_FUNCTIONS;
   const hasManyEntries = [...reached].filter((other) => model.kind[other] === "endpoint").length > MAX_FUNCTIONS / 2;
-  const handlers = new Map(hops.filter(({ from }) => model.kind[from] === "endpoint").map(({ from, to, edge }) => [from, model.edgeKind(edge) === "handles" ? to : from]));
+  const handlers = new Map(
+    hops
+      .filter(({ from }) => model.kind[from] === "endpoint")
+      .map(({ from, to, edge }) => [from, model.edgeKind(edge) === "handles" ? to : from]),
+  );
   const holderOf = (other) => {
     if (subjects.includes(other)) return other;
     const subject = subjects.find((subject) => model.holds(subject, other));
@@ -122,11 +167,26 @@ function pathsScene(model, subjects, paths, results) {
   };
   const boxes = new Map();
   for (const [holder, held] of Map.groupBy([...subjects, ...reached], holderOf)) {
-    const box = boxOf(model, holder, { isCentre: subjects.includes(holder), isResult: held.some((other) => results.has(other)) });
-    const names = (kind) => [...new Set(held.filter((other) => other !== holder && model.kind[other] === kind).map((other) => model.name[other]))];
+    const box = boxOf(model, holder, {
+      isCentre: subjects.includes(holder),
+      isResult: held.some((other) => results.has(other)),
+    });
+    const names = (kind) => [
+      ...new Set(
+        held.filter((other) => other !== holder && model.kind[other] === kind).map((other) => model.name[other]),
+      ),
+    ];
     const [functions, endpoints] = [names("function"), names("endpoint")];
-    if (endpoints.length) Object.assign(box, { look: "endpoint", lines: [endpoints.length > 1 ? count("endpoint", endpoints.length) : endpoints[0]] });
-    else if (functions.length) box.lines = functions.length > MAX_LINES ? [...functions.slice(0, MAX_LINES - 1), say("andMore", functions.length - MAX_LINES + 1)] : functions;
+    if (endpoints.length)
+      Object.assign(box, {
+        look: "endpoint",
+        lines: [endpoints.length > 1 ? count("endpoint", endpoints.length) : endpoints[0]],
+      });
+    else if (functions.length)
+      box.lines =
+        functions.length > MAX_LINES
+          ? [...functions.slice(0, MAX_LINES - 1), say("andMore", functions.length - MAX_LINES + 1)]
+          : functions;
     else if (model.kind[holder] === "function") box.lines = [model.name[model.parent[holder]]];
     if (box.isCentre && reached.size && !held.some((other) => reached.has(other))) continue;
     for (const other of held) boxes.set(other, box);
@@ -137,6 +197,8 @@ function pathsScene(model, subjects, paths, results) {
     seen.add(`${edge} ${to}`);
     arrows.add(boxes.get(from), boxes.get(to), model.place(edge), arrowLook(model.edgeKind(edge)));
   }
-  const labelled = arrows.list().map((arrow) => ({ ...arrow, label: arrow.to.look === "table" ? say(arrow.look || "reads") : "" }));
+  const labelled = arrows
+    .list()
+    .map((arrow) => ({ ...arrow, label: arrow.to.look === "table" ? say(arrow.look || "reads") : "" }));
   return { boxes: [...new Set(boxes.values())], arrows: labelled, isFlow: true };
 }

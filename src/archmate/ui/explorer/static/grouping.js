@@ -7,6 +7,7 @@ import { say } from "./words.js";
 const ARROWS_PER_BOX = 1.1;
 const MIN_ARROWS = 16;
 const GROUP_ARROWS = 3;
+const MAX_ARROWS_ON_REQUEST = 140;
 const FEW_MORE = 1.4;
 
 /** Of two that weigh the same, the one between busier boxes. */
@@ -15,9 +16,16 @@ const heavierFirst = (a, b) => weightOf(b) - weightOf(a) || (b.busyness ?? 0) - 
 /** The subject, then what an overlay marks as wrong, then the ends of the heaviest arrows, then the largest. */
 export function ranked({ boxes, arrows, isFlow, isBackwards }) {
   const loud = arrows.filter((arrow) => !arrow.quiet).sort(heavierFirst);
-  const telling = [...loud.slice(0, 3), ...loud.filter((arrow) => arrow.isWrong), ...loud];
+  const busiestFirst = loud.toSorted((a, b) => (b.busyness ?? 0) - (a.busyness ?? 0));
+  const telling = [...loud.slice(0, 3), ...loud.filter((arrow) => arrow.isWrong), ...busiestFirst];
   const first = isFlow ? nearestResults(boxes, arrows, isBackwards) : telling.flatMap(({ from, to }) => [from, to]);
-  return [...new Set([...boxes.filter((box) => box.isCentre || box.isEntry), ...first, ...boxes.toSorted((a, b) => b.size - a.size)])];
+  return [
+    ...new Set([
+      ...boxes.filter((box) => box.isCentre || box.isEntry),
+      ...first,
+      ...boxes.toSorted((a, b) => b.size - a.size),
+    ]),
+  ];
 }
 
 /** Whole paths from the subject, those to written tables first. */
@@ -39,30 +47,41 @@ export function grouped(scene, maxBoxes, skip, allArrows) {
   const room = others.length - skip > maxBoxes ? maxBoxes - 1 : maxBoxes;
   const stand = new Map([...centres, ...others.slice(skip, skip + room)].map((box) => [box, box]));
   const group = (members, label, rest) => {
-    const marked = members.filter((box) => box.mark).map((box) => box.mark).sort().at(-1);
-    const names = members.slice(0, 2).map((box) => box.label).join(", ");
+    const marked = members
+      .filter((box) => box.mark)
+      .map((box) => box.mark)
+      .sort()
+      .at(-1);
+    const names = members
+      .slice(0, 2)
+      .map((box) => box.label)
+      .join(", ");
     const box = { nodes: [], label, lines: [`${names}, …`], look: "group", rest, mark: marked };
     for (const member of members) stand.set(member, box);
   };
   if (skip) group(others.slice(0, skip), say("firstBoxes", skip), 0);
-  if (others.length > skip + room) group(others.slice(skip + room), say("moreBoxes", others.length - skip - room), skip + room);
+  if (others.length > skip + room)
+    group(others.slice(skip + room), say("moreBoxes", others.length - skip - room), skip + room);
 
   const [own, joined] = [[], new Arrows()];
   for (const arrow of scene.arrows) {
     const [from, to] = [stand.get(arrow.from), stand.get(arrow.to)];
     if (from === arrow.from && to === arrow.to) own.push(arrow);
-    else if (!arrow.quiet || allArrows) for (const place of arrow.places) joined.add(from, to, place, "faint");
+    else if (from !== to && (!arrow.quiet || allArrows))
+      for (const place of arrow.places) joined.add(from, to, place, "faint");
   }
   const boxes = [...new Set(stand.values())];
-  const drawn = allArrows || scene.isFlow || centres.length ? [...own, ...joined.list()] : heaviest(boxes, own, joined.list());
+  const usual = Math.max(MIN_ARROWS, Math.round(ARROWS_PER_BOX * boxes.length));
+  const limit = centres.length || own.length <= FEW_MORE * usual ? Infinity : usual;
+  const drawn = allArrows
+    ? heaviest(boxes, own, joined.list(), MAX_ARROWS_ON_REQUEST, true)
+    : heaviest(boxes, own, joined.list(), limit);
   return { boxes, arrows: drawn, undrawn: [...own, ...joined.list()].filter((arrow) => !drawn.includes(arrow)) };
 }
 
 /** Also each box's heaviest arrow, so that none seems to stand alone, and those that an overlay marks. */
-function heaviest(boxes, own, joined) {
-  const usual = Math.max(MIN_ARROWS, Math.round(ARROWS_PER_BOX * boxes.length));
-  const limit = own.length <= FEW_MORE * usual ? Infinity : usual;
-  const loud = own.filter((arrow) => !arrow.quiet).sort(heavierFirst);
+function heaviest(boxes, own, joined, limit, withQuiet) {
+  const loud = own.filter((arrow) => withQuiet || !arrow.quiet).sort(heavierFirst);
   const kept = new Set([...loud.slice(0, limit), ...loud.filter((arrow) => arrow.isWrong).slice(0, limit)]);
   const toGroups = joined.toSorted(heavierFirst);
   for (const arrow of toGroups.slice(0, GROUP_ARROWS)) kept.add(arrow);

@@ -49,7 +49,10 @@ export function arranged(boxes, arrows, space) {
 function textOf(box) {
   const title = wrapped(box.label);
   const lines = box.lines.map((line) => clipped(line, DETAIL_FONT));
-  const widths = [...title.map((line) => measure(line, TITLE_FONT)), ...lines.map((line) => measure(line, DETAIL_FONT))];
+  const widths = [
+    ...title.map((line) => measure(line, TITLE_FONT)),
+    ...lines.map((line) => measure(line, DETAIL_FONT)),
+  ];
   const height = title.length * TITLE_LINE + lines.length * DETAIL_LINE + 2 * PADDING;
   return { title, lines, width: Math.ceil(Math.max(MIN_TEXT, ...widths)) + 3 * PADDING, height };
 }
@@ -57,10 +60,14 @@ function textOf(box) {
 /** A name that is too long loses its middle, since paths differ at their end. */
 function wrapped(text) {
   const fits = (line) => measure(line, TITLE_FONT) <= MAX_TEXT;
-  const words = text.slice(0, 400).split(/(?<=[-_/ ])/).flatMap((word) => (fits(word) ? word : word.split(/(?=\.)|(?<=[a-z])(?=[A-Z])/)));
+  const words = text
+    .slice(0, 400)
+    .split(/(?<=[-_/ ])/)
+    .flatMap((word) => (fits(word) ? word : word.split(/(?=\.)|(?<=[a-z])(?=[A-Z])/)));
   for (;;) {
     const lines = [""];
-    for (const word of words) lines.at(-1) && !fits(lines.at(-1) + word) ? lines.push(word) : (lines[lines.length - 1] += word);
+    for (const word of words)
+      lines.at(-1) && !fits(lines.at(-1) + word) ? lines.push(word) : (lines[lines.length - 1] += word);
     if (lines.length <= MAX_TITLE_LINES) return lines.map((line) => clipped(line, TITLE_FONT));
     words.splice(1, words[1] === "…/" ? 2 : 1, "…/");
   }
@@ -116,7 +123,8 @@ function withLoose(placed, loose, sized, space) {
   const limit = Math.max(placed.width, space.width) - 2 * MARGIN;
   const widthOf = (row) => row.reduce((sum, box) => sum + sized.get(box).width + GAP, -GAP);
   const rows = [];
-  for (const box of loose) rows.length && widthOf([...rows.at(-1), box]) <= limit ? rows.at(-1).push(box) : rows.push([box]);
+  for (const box of loose)
+    rows.length && widthOf([...rows.at(-1), box]) <= limit ? rows.at(-1).push(box) : rows.push([box]);
   const width = Math.max(placed.width, ...rows.map((row) => widthOf(row) + 2 * MARGIN));
   const shift = (width - placed.width) / 2;
   const points = [...placed.frames.values(), ...[...placed.routes.values()].flat()];

@@ -27,13 +27,20 @@ export function longList(items, rowOf, { first = FIRST_ROWS, textOf, onShown } =
     add(first);
   }
   add(first);
-  const input = textOf && items.length > FIRST_ROWS && h("input", { type: "search", placeholder: say("filter"), "aria-label": say("filter"), oninput: filter });
+  const input =
+    textOf &&
+    items.length > FIRST_ROWS &&
+    h("input", { type: "search", placeholder: say("filter"), "aria-label": say("filter"), oninput: filter });
   return [input, list, more];
 }
 
 export function nodeLink(explorer, node, label = explorer.model.title(node)) {
   const { model } = explorer;
-  return h(`a.x-node.is-${lookOf(model, node)}`, { ...explorer.link(explorer.opening(node)), title: model.file(node) }, breakable(label));
+  return h(
+    `a.x-node.is-${lookOf(model, node)}`,
+    { ...explorer.link(explorer.opening(node)), title: model.file(node) },
+    breakable(label),
+  );
 }
 
 /** `file:line`, which opens the source where there is any. */

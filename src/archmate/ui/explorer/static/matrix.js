@@ -23,13 +23,25 @@ export function matrix(scene, { boxLink, arrowLink, chosen }) {
     const shade = Math.ceil((SHADES * Math.log1p(weightOf(arrow))) / Math.log1p(heaviest));
     const isWrong = arrow.isWrong || (scene.hasCycles && column < row && arrow.look !== "remote");
     const title = `${from.label} → ${to.label}: ${weightOf(arrow)}`;
-    return h(`td.shade${shade}.${isWrong ? "wrong" : ""}.${chosen(arrow) ? "chosen" : ""}`, h("a", { ...arrowLink(arrow), title, "aria-label": title }, `${weightOf(arrow)}`));
+    return h(
+      `td.shade${shade}.${isWrong ? "wrong" : ""}.${chosen(arrow) ? "chosen" : ""}`,
+      h("a", { ...arrowLink(arrow), title, "aria-label": title }, `${weightOf(arrow)}`),
+    );
   }
   const header = boxes.map((box) => h("th", { scope: "col" }, h("span", { title: box.label }, box.label)));
   const rows = boxes.map((from, row) =>
     h(
       "tr",
-      h("th", { scope: "row" }, h(`a.${from.mark ?? ""}`, { ...boxLink(from), title: [from.label, ...from.lines].join(", ") }, from.label, from.badge && ` (${from.badge.text})`)),
+      h(
+        "th",
+        { scope: "row" },
+        h(
+          `a.${from.mark ?? ""}`,
+          { ...boxLink(from), title: [from.label, ...from.lines].join(", ") },
+          from.label,
+          from.badge && ` (${from.badge.text})`,
+        ),
+      ),
       boxes.map((to, column) => cell(from, row, to, column)),
     ),
   );

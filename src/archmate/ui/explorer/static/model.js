@@ -11,7 +11,8 @@ export class Model {
     /** All that a node holds has the numbers from its own up to this one. */
     this.end = Int32Array.from(this.kind, (_, node) => node + 1);
     this.totals = {};
-    for (const total of ["file", "endpoint", "entity"]) this.totals[total] = this.#summed((node) => this.kind[node] === total);
+    for (const total of ["file", "endpoint", "entity"])
+      this.totals[total] = this.#summed((node) => this.kind[node] === total);
     this.totals.lines = this.#summed((node) => (this.kind[node] === "file" ? this.size[node] : 0));
     this.totals.changes = this.#summed((node) => this.changes[node] ?? 0);
     for (let node = this.count - 1; node > ROOT; node--) {
@@ -22,7 +23,8 @@ export class Model {
 
   #summed(own) {
     const sums = Int32Array.from(this.kind, (_, node) => own(node));
-    for (let node = this.count - 1; node > ROOT; node--) if (this.parent[node] >= 0) sums[this.parent[node]] += sums[node];
+    for (let node = this.count - 1; node > ROOT; node--)
+      if (this.parent[node] >= 0) sums[this.parent[node]] += sums[node];
     return sums;
   }
 
@@ -74,7 +76,8 @@ export class Model {
   /** The folders, files and symbols that it is made of. */
   parts(node) {
     const parts = [];
-    for (let child = node + 1; child < this.end[node]; child = this.end[child]) if (PARTS.has(this.kind[child])) parts.push(child);
+    for (let child = node + 1; child < this.end[node]; child = this.end[child])
+      if (PARTS.has(this.kind[child])) parts.push(child);
     return this.detail(node, "members") ?? parts;
   }
 
@@ -87,7 +90,8 @@ export class Model {
   all(kind, within = ROOT) {
     const ranges = within === ROOT ? [[0, this.count]] : this.extent(within).map((node) => [node, this.end[node]]);
     const found = [];
-    for (const [first, end] of ranges) for (let node = first; node < end; node++) if (this.kind[node] === kind) found.push(node);
+    for (const [first, end] of ranges)
+      for (let node = first; node < end; node++) if (this.kind[node] === kind) found.push(node);
     return found;
   }
 
@@ -116,6 +120,13 @@ export class Model {
   /** An edge as a line of code. */
   place(edge) {
     const { source, target, path, line, guessed } = this.edges;
-    return { source: source[edge], target: target[edge], kind: this.edgeKind(edge), path: path[edge], line: line[edge], guessed: guessed[edge] };
+    return {
+      source: source[edge],
+      target: target[edge],
+      kind: this.edgeKind(edge),
+      path: path[edge],
+      line: line[edge],
+      guessed: guessed[edge],
+    };
   }
 }

@@ -56,11 +56,13 @@ function markHotspots(model, { boxes }) {
 /** The arrows that close a cycle when the heavier ones are laid first. */
 export function backwards(arrows) {
   const uses = new Map();
-  return arrows.toSorted((a, b) => weightOf(b) - weightOf(a)).filter((arrow) => {
-    if (reachable(arrow.to, uses, "to").has(arrow.from)) return true;
-    uses.set(arrow.from, [...(uses.get(arrow.from) ?? []), arrow]);
-    return false;
-  });
+  return arrows
+    .toSorted((a, b) => weightOf(b) - weightOf(a))
+    .filter((arrow) => {
+      if (reachable(arrow.to, uses, "to").has(arrow.from)) return true;
+      uses.set(arrow.from, [...(uses.get(arrow.from) ?? []), arrow]);
+      return false;
+    });
 }
 
 function reachable(start, arrowsOf, end) {
@@ -72,7 +74,10 @@ function reachable(start, arrowsOf, end) {
 /** 0 for a box that nothing uses, else one more than its deepest user, leaving out the arrows that run backwards. */
 export function levels(boxes, arrows, widest = Infinity) {
   const cut = new Set(backwards(arrows));
-  const users = Map.groupBy(arrows.filter((arrow) => !cut.has(arrow)), (arrow) => arrow.to);
+  const users = Map.groupBy(
+    arrows.filter((arrow) => !cut.has(arrow)),
+    (arrow) => arrow.to,
+  );
   const [levels, filled] = [new Map(), []];
   const levelOf = (box) => {
     if (!levels.has(box)) {

@@ -8,7 +8,8 @@ async function unpacked(id) {
   const text = document.getElementById(id)?.textContent;
   if (!text) return null;
   const binary = atob(text);
-  const bytes = new Uint8Array(binary.length).map((_, at) => binary.charCodeAt(at));
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
@@ -28,9 +29,11 @@ let explorer;
 
 /** A fragment is a section's id or a state of the explorer. */
 async function showSection() {
-  const current = sections.find((section) => `#${section.id}` === location.hash) ?? (location.hash ? frame : sections[0]);
+  const current =
+    sections.find((section) => `#${section.id}` === location.hash) ?? (location.hash ? frame : sections[0]);
   for (const section of sections) section.hidden = section !== current;
-  for (const link of document.querySelectorAll(".contents a")) link.ariaCurrent = link.hash === `#${current.id}` ? "page" : null;
+  for (const link of document.querySelectorAll(".contents a"))
+    link.ariaCurrent = link.hash === `#${current.id}` ? "page" : null;
   if (current !== frame) return;
   explorer ??= data.then((loaded) => new Explorer(frame, loaded, hostOf(loaded)));
   (await explorer).parts.canvas.focus({ preventScroll: true });
@@ -42,7 +45,9 @@ function linkPlaces({ paths, nodes }) {
   for (const place of document.querySelectorAll(".report .place")) {
     const { file, line } = place.dataset;
     if (!known.has(file)) continue;
-    const link = h("a", { href: `#${new URLSearchParams({ at: `file:${file}`, overlay: "findings", source: file, line })}` });
+    const link = h("a", {
+      href: `#${new URLSearchParams({ at: `file:${file}`, overlay: "findings", source: file, line })}`,
+    });
     place.replaceWith(link);
     link.append(place);
   }

@@ -6,7 +6,22 @@ import { ROOT } from "./model.js";
 import { say } from "./words.js";
 
 const MAX_RESULTS = 30;
-const KIND_ORDER = ["service", "layer", "module", "entity", "table", "topic", "endpoint", "job", "type", "package", "file", "function", "library", "test"];
+const KIND_ORDER = [
+  "service",
+  "layer",
+  "module",
+  "entity",
+  "table",
+  "topic",
+  "endpoint",
+  "job",
+  "type",
+  "package",
+  "file",
+  "function",
+  "library",
+  "test",
+];
 
 export function searchBox(explorer) {
   const { model } = explorer;
@@ -81,11 +96,22 @@ function matches(model, titles, words) {
   titles.forEach((title, node) => {
     const path = paths[model.path[node]];
     const byPath = query.includes("/") && (model.kind[node] === "file" || model.isFolder(node));
-    if (node === ROOT || model.kind[node] === "files" || !(byPath || words.some((word) => title.includes(word)))) return;
+    if (node === ROOT || model.kind[node] === "files" || !(byPath || words.some((word) => title.includes(word))))
+      return;
     if (!words.every((word) => title.includes(word) || path.includes(word))) return;
     const name = model.name[node].toLowerCase();
-    const fit = name === query || title === query ? 0 : name.startsWith(query) ? 1 : words.every((word) => name.includes(word)) ? 2 : 3;
+    const fit =
+      name === query || title === query
+        ? 0
+        : name.startsWith(query)
+          ? 1
+          : words.every((word) => name.includes(word))
+            ? 2
+            : 3;
     scored.push([(fit * 100 + KIND_ORDER.indexOf(model.kind[node])) * 1000 + title.length, node]);
   });
-  return scored.sort((a, b) => a[0] - b[0]).slice(0, MAX_RESULTS).map(([, node]) => node);
+  return scored
+    .sort((a, b) => a[0] - b[0])
+    .slice(0, MAX_RESULTS)
+    .map(([, node]) => node);
 }

@@ -6,7 +6,9 @@ import { say, speak } from "./words.js";
 
 async function post(path, body) {
   const request = { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" } };
-  const response = await fetch(`/api${path}?lang=${document.documentElement.lang}`, request).catch(() => Promise.reject(new Error(say("offline"))));
+  const response = await fetch(`/api${path}?lang=${document.documentElement.lang}`, request).catch(() =>
+    Promise.reject(new Error(say("offline"))),
+  );
   if (!response.ok) throw new Error((await response.json()).error.message);
   return response.json();
 }
@@ -45,5 +47,10 @@ export function exploreWithin(element, where, state) {
   let show;
   const read = () => ((full.href = href(states.at(-1))), states.at(-1));
   const back = () => states.length > 1 && (states.pop(), show());
-  return explore(element, where, { read, back, href, push: (state) => states.push(state), listen: (listener) => (show = listener) }, [full]);
+  return explore(
+    element,
+    where,
+    { read, back, href, push: (state) => states.push(state), listen: (listener) => (show = listener) },
+    [full],
+  );
 }

@@ -10,14 +10,18 @@ const [MIN_RANK_GAP, MAX_RANK_GAP] = [34, 84];
 const ROOM_FOR_LABELS = 12;
 
 export function axes(isSideways) {
-  return isSideways ? { along: "x", across: "y", depth: "width", breadth: "height" } : { along: "y", across: "x", depth: "height", breadth: "width" };
+  return isSideways
+    ? { along: "x", across: "y", depth: "width", breadth: "height" }
+    : { along: "y", across: "x", depth: "height", breadth: "width" };
 }
 
 /** Moves the frames and bends, and gives each the `reach` of its rank: half the depth of its deepest box. */
 export function spaced(placed, hasLabels) {
   const { along, across, depth, breadth } = axes(placed.isSideways);
   const items = [...placed.frames.values(), ...[...placed.routes.values()].flat()];
-  const ranks = [...Map.groupBy(items, (item) => Math.round(item[along])).values()].sort((a, b) => a[0][along] - b[0][along]);
+  const ranks = [...Map.groupBy(items, (item) => Math.round(item[along])).values()].sort(
+    (a, b) => a[0][along] - b[0][along],
+  );
   const neighbours = new Map(items.map((item) => [item, []]));
   for (const [{ from, to }, bends] of placed.routes)
     [...bends, placed.frames.get(to)].reduce((before, item) => {
@@ -30,7 +34,10 @@ export function spaced(placed, hasLabels) {
   for (let sweep = 0; sweep < SWEEPS; sweep++)
     for (const rank of sweep % 2 ? ranks.toReversed() : ranks) {
       const wanted = rank.map((item) => pulledTo(item, neighbours.get(item), across));
-      nearest(wanted, rank.map((item) => (item[breadth] ? item[breadth] + GAP : BEND_GAP))).forEach((at, index) => (rank[index][across] = at));
+      nearest(
+        wanted,
+        rank.map((item) => (item[breadth] ? item[breadth] + GAP : BEND_GAP)),
+      ).forEach((at, index) => (rank[index][across] = at));
     }
   const least = Math.min(...items.map((item) => item[across] - (item[breadth] ?? 0) / 2));
   const most = Math.max(...items.map((item) => item[across] + (item[breadth] ?? 0) / 2));
@@ -38,8 +45,18 @@ export function spaced(placed, hasLabels) {
   ranks.forEach((rank, at) => {
     const reach = Math.max(...rank.map((item) => item[depth] ?? 0)) / 2;
     const next = new Set(ranks[at + 1]);
-    const travel = Math.max(0, ...rank.flatMap((item) => neighbours.get(item).filter((other) => next.has(other)).map((other) => Math.abs(other[across] - item[across]))));
-    const gap = Math.min(MAX_RANK_GAP, MIN_RANK_GAP + travel / 9) + (hasLabels ? ROOM_FOR_LABELS * (placed.isSideways ? 2 : 1) : 0);
+    const travel = Math.max(
+      0,
+      ...rank.flatMap((item) =>
+        neighbours
+          .get(item)
+          .filter((other) => next.has(other))
+          .map((other) => Math.abs(other[across] - item[across])),
+      ),
+    );
+    const gap =
+      Math.min(MAX_RANK_GAP, MIN_RANK_GAP + travel / 9) +
+      (hasLabels ? ROOM_FOR_LABELS * (placed.isSideways ? 2 : 1) : 0);
     for (const item of rank) Object.assign(item, { [along]: start + reach, reach });
     start += 2 * reach + (next.size ? gap : MARGIN);
   });
@@ -50,7 +67,8 @@ export function spaced(placed, hasLabels) {
 /** The bends of one arrow pull each other straight. A slight pull to the middle keeps a chain of boxes from drifting. */
 function pulledTo(item, neighbours, across) {
   const weights = neighbours.map((other) => (item.width || other.width ? 1 : STIFFNESS));
-  const mean = neighbours.reduce((sum, other, at) => sum + weights[at] * other[across], 0) / weights.reduce((a, b) => a + b);
+  const mean =
+    neighbours.reduce((sum, other, at) => sum + weights[at] * other[across], 0) / weights.reduce((a, b) => a + b);
   return item.width ? 0.94 * mean : mean;
 }
 
@@ -59,7 +77,10 @@ export function stretched(placed, room) {
   const frames = [...placed.frames.values()];
   const items = [...frames, ...[...placed.routes.values()].flat()];
   const crowding = Math.min(MAX_STRETCH, 1.05 + placed.routes.size / 30);
-  for (const [axis, side] of [["x", "width"], ["y", "height"]]) {
+  for (const [axis, side] of [
+    ["x", "width"],
+    ["y", "height"],
+  ]) {
     const isAlong = axis === axes(placed.isSideways).along;
     const factor = Math.max(1, Math.min(isAlong ? Math.sqrt(crowding) : crowding, room[side] / placed[side]));
     for (const item of items) item[axis] *= factor;

@@ -103,7 +103,10 @@ const WORDS = {
   exportLikeC4: ["Download the service and module maps as a LikeC4 model", "将服务和模块图下载为 LikeC4 模型"],
   fullScreen: ["Full screen", "全屏"],
   reading: ["Reading the code…", "正在读取代码……"],
-  offline: ["The server does not answer. Is “archmate serve” still running?", "服务器没有响应。archmate serve 还在运行吗？"],
+  offline: [
+    "The server does not answer. Is “archmate serve” still running?",
+    "服务器没有响应。archmate serve 还在运行吗？",
+  ],
   gone: ["The code has no {}, so this is the overview.", "代码中没有 {}，以下是总览。"],
   notInReport: ["This report does not hold that file.", "报告中没有这个文件。"],
 
@@ -124,7 +127,10 @@ const WORDS = {
   unchecked: ["Not checked: the rules have an error.", "未检查：规则有错误。"],
   noCyclesHere: ["No cycle runs among these boxes.", "这些方框之间没有循环。"],
   noHistory: ["There is no git history to count changes in.", "没有可统计修改次数的 git 历史。"],
-  someArrows: ["The heaviest {} of {} arrows are drawn, with {}% of the weight.", "已画出最重的 {} 条箭头（共 {} 条），占总量的 {}%。"],
+  someArrows: [
+    "The heaviest {} of {} arrows are drawn, with {}% of the weight.",
+    "已画出最重的 {} 条箭头（共 {} 条），占总量的 {}%。",
+  ],
   quietArrows: ["{} links of gateways and the platform are not drawn.", "网关和平台组件的 {} 条连接未画出。"],
   linkedTo: ["linked to {}", "与 {} 个服务相连"],
   routesTo: ["routes to {}", "路由到 {} 个服务"],
@@ -136,7 +142,10 @@ const WORDS = {
   andMore: ["and {} more", "另有 {} 个"],
   rowUsesColumn: ["row uses column", "行依赖列"],
   matrixPlain: ["A cell counts {}.", "单元格中是{}。"],
-  matrixCycles: ["A cell counts {}. A red one under the diagonal closes a cycle.", "单元格中是{}。对角线下方的红色单元格形成循环。"],
+  matrixCycles: [
+    "A cell counts {}. A red one under the diagonal closes a cycle.",
+    "单元格中是{}。对角线下方的红色单元格形成循环。",
+  ],
   someRows: ["These are the {} most connected of {}.", "这里是联系最多的 {} 个，共 {} 个。"],
   importsUnit: ["imports", "导入次数"],
   usesUnit: ["uses", "使用次数"],
@@ -169,8 +178,14 @@ const WORDS = {
   requestGap: ["request", "请求"],
   messageGap: ["message", "消息"],
   routeGap: ["route", "路由"],
-  noEffects: ["No table, topic or request was found to be reached. These are its nearest calls.", "未发现它涉及任何表、消息或请求。图中是最近的调用。"],
-  noEntries: ["No endpoint or job was found to reach it. These are its nearest users.", "未发现有接口或任务会到达它。图中是最近的使用方。"],
+  noEffects: [
+    "No table, topic or request was found to be reached. These are its nearest calls.",
+    "未发现它涉及任何表、消息或请求。图中是最近的调用。",
+  ],
+  noEntries: [
+    "No endpoint or job was found to reach it. These are its nearest users.",
+    "未发现有接口或任务会到达它。图中是最近的使用方。",
+  ],
   protectedAccess: ["protected", "需认证"],
   openAccess: ["open", "无需认证"],
   unknownAccess: ["access unknown", "认证情况未知"],
