@@ -28,7 +28,7 @@ def head(repo):
 def test_a_report_has_every_section_and_the_same_bytes_each_time(cli, make_repo):
     repo = make_repo(SHOP)
     page = saved(cli, repo)
-    assert re.findall(r'<section id="(\w+)"', page) == ["introduction", "findings", "explorer"]
+    assert re.findall(r'<section id="(\w+)"', page) == ["introduction", "review", "findings", "explorer"]
     assert "not at any git commit" in page
     assert saved(cli, repo) == page
 

@@ -11,7 +11,7 @@ from archmate.functions.registry import FUNCTIONS
 from archmate.graph.codebase import Codebase
 from archmate.repository.revision import Revision, revision_of
 
-_SECTIONS = {"introduction": "introduce_system", "findings": "check"}
+_SECTIONS = {"introduction": "introduce_system", "review": "review", "findings": "check"}
 
 
 class Arguments(RepoArguments):

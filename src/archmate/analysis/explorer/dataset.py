@@ -17,6 +17,7 @@ from archmate.analysis.explorer.folders import Folder, covering, folder_tree
 from archmate.analysis.finding import Finding
 from archmate.analysis.project_rules import baseline_of, rules_of
 from archmate.analysis.recovery import recover_layers
+from archmate.analysis.review.churn import MAX_COMMITS, PERIOD_DAYS, churn_of
 from archmate.analysis.services import summarize
 from archmate.errors import ArchmateError
 from archmate.extractors.deployment.ownership import services_of
@@ -27,9 +28,9 @@ from archmate.graph.code_graph import EDGE_KINDS
 from archmate.graph.codebase import Codebase
 from archmate.graph.flows import Flows
 from archmate.phrase import translate
-from archmate.repository.revision import Revision, recent_changes, revision_of
+from archmate.repository.commits import read_log
+from archmate.repository.revision import Revision, revision_of
 
-_RECENT_COMMITS = 1000
 _DETAILS = ("kind", "fields", "table", "access", "version", "schedule", "broker", "external", "product")
 _RUNNING = ("file", "type", "function", "endpoint", "job", "topic")
 _HIDDEN_EFFECTS = ("call", "query", "request", "message", "route")
@@ -64,7 +65,8 @@ def packed(data: object) -> bytes:
 
 def dataset(codebase: Codebase, revision: Revision, findings: Iterable[Finding]) -> dict[str, Any]:
     tables = _Tables(codebase)
-    commits, changes = recent_changes(codebase.repository, _RECENT_COMMITS)
+    log = read_log(codebase.repository, MAX_COMMITS, PERIOD_DAYS)
+    churn = churn_of(log, codebase.files)
     coverage = codebase.coverage
     data = {
         "revision": revision._asdict(),
@@ -77,8 +79,8 @@ def dataset(codebase: Codebase, revision: Revision, findings: Iterable[Finding])
         "links": list(tables.links()),
         "gaps": list(tables.gaps()),
         "findings": [tables.finding(finding) for finding in findings],
-        "commits": commits,
-        "changes": {tables.numbers[file_id(path)]: changes[path] for path in codebase.files if changes[path]},
+        "commits": len(log.commits),
+        "changes": {tables.numbers[file_id(path)]: churn[path].changes for path in sorted(churn)},
         "unread": {
             "files": len(coverage.skipped) + len(coverage.partly_parsed),
             "imports": len(coverage.unresolved_imports),

@@ -12,6 +12,7 @@ from archmate.ui.explorer import script, static_files
 from archmate.ui.render import blocks_of
 from archmate.ui.render.html import fragment, inline, page
 from archmate.ui.render.shortening import shortened
+from archmate.ui.views import review
 from archmate.ui.views.revision import commit_line
 
 _TITLES = {
@@ -33,7 +34,8 @@ def report_page(report: SavedReport, lang: Lang) -> str:
         f'</span></div><nav class="contents">{links}</nav></header>'
     ]
     for id, (function, result) in report.sections.items():
-        blocks = map(_bounded, blocks_of(FUNCTIONS[function], result))
+        whole = review.view(result, len(result.risks)) if id == "review" else blocks_of(FUNCTIONS[function], result)
+        blocks = map(_bounded, whole)
         body.append(f'<section id="{id}"><div class="report">{fragment(blocks, lang, id, evidence=10)}</div></section>')
     body.append(f'<section id="explorer"><noscript>{inline(_NO_SCRIPT, lang)}</noscript></section>')
     body.append(_data("dataset", report.dataset))

@@ -10,11 +10,11 @@ _ALSO = Phrase("Also: {}.", "此外：{}。")
 _STEP = Phrase("First step: ", "第一步：")
 
 
-def view(result: Review) -> list[Block]:
+def view(result: Review, in_full: int = _IN_FULL) -> list[Block]:
     blocks = [Heading(Phrase("Review of {}", "{} 的架构评审").fill(result.name), 1), headline_block(result.headline)]
-    for number, risk in enumerate(result.risks[:_IN_FULL], 1):
+    for number, risk in enumerate(result.risks[:in_full], 1):
         blocks += _in_full(number, risk)
-    if rest := result.risks[_IN_FULL:]:
+    if rest := result.risks[in_full:]:
         title = Phrase(
             "Lesser risks (--format json has their evidence and advice)", "其他风险（证据和建议见 --format json）"
         )

@@ -19,7 +19,10 @@ _MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 @routes.post("/explorer")
 def read_dataset(where: RepositoryRef, server: CurrentState, left: ClientLeft) -> Response:
     with server.serving(left):
-        data = stored_dataset(Codebase(server.job.repository(where.repo, where.ref, refresh=False)))
+        repository = server.job.repository(where.repo, where.ref, refresh=False)
+        if not repository.export:
+            server.job.confine_history(repository.root)
+        data = stored_dataset(Codebase(repository))
     return Response(data, media_type="application/json", headers={"content-encoding": "gzip"})
 
 
