@@ -164,7 +164,11 @@ export class Explorer {
     const { model, node, state, view } = this;
     const { crumbs, bar, canvas, footer, panel } = this.parts;
     const scene = SCENES[view]?.(model, node, ...(view === "inside" ? [this.#via] : this.others));
-    const overlays = MAPS.includes(view) ? OVERLAYS : view === "neighbours" && model.kind[node] !== "entity" ? ["findings", "hotspots"] : [];
+    const overlays = MAPS.includes(view)
+      ? OVERLAYS
+      : view === "neighbours" && model.kind[node] !== "entity"
+        ? ["findings", "hotspots"]
+        : [];
     this.overlay = overlays.includes(state.overlay) ? state.overlay : "";
     overlay(model, scene, this.overlay);
     fill(crumbs, this.#crumbs());

@@ -86,6 +86,7 @@ export function impact(model, ...subjects) {
     ["tests", of("test")],
     ["files", files],
   ];
+  const doubts = sharedBases(model, walk);
   const names = new Set([...walk.nodes].map((reached) => model.name[reached]));
   const gaps = model.gaps.filter(
     ([, kind, , , name]) => names.has(name) || (kind === "query" && model.kind[subjects[0]] === "table"),
@@ -94,9 +95,21 @@ export function impact(model, ...subjects) {
     ...pathsScene(model, subjects, paths, new Set(entries)),
     isBackwards: true,
     sections,
-    gaps,
+    gaps: [...doubts, ...gaps],
     note: !entries.length && say("noEntries"),
   };
+}
+
+/** An overriding method may also run where its base is called on a type that is not known. Each is given as a gap. */
+function sharedBases(model, walk) {
+  const { node: nodeOf, target } = model.flows;
+  const calledOtherwise = new Set(target.filter((state) => !walk.states.has(state)).map((state) => nodeOf[state]));
+  const { source: users, target: bases, path, line } = model.edges;
+  const overriding = users.flatMap((user, edge) =>
+    model.edgeKind(edge) === "overrides" && walk.nodes.has(user) ? edge : [],
+  );
+  const doubtful = overriding.filter((edge) => calledOtherwise.has(bases[edge]) && model.kind[users[edge]] !== "test");
+  return doubtful.map((edge) => [users[edge], "override", path[edge], line[edge]]);
 }
 
 /** Breadth first, with guessed steps last. `tree` has the step by which each state was first reached. */
@@ -130,7 +143,7 @@ function search(model, first, backwards) {
       hops.push({ from: nodeOf[source[step]], to: nodeOf[target[step]], edge: edgeOf[step] });
     return backwards ? hops : hops.reverse();
   }
-  return { crossed, tree, path, nodes: new Set(queue.map((state) => nodeOf[state])) };
+  return { crossed, tree, path, states: cameBy, nodes: new Set(queue.map((state) => nodeOf[state])) };
 }
 
 function adjacency(model, ends) {

@@ -177,6 +177,7 @@ const WORDS = {
   queryGap: ["query", "查询"],
   requestGap: ["request", "请求"],
   messageGap: ["message", "消息"],
+  overrideGap: ["other callers of its base method", "其基类方法的其他调用方"],
   routeGap: ["route", "路由"],
   noEffects: [
     "No table, topic or request was found to be reached. These are its nearest calls.",
