@@ -19,6 +19,10 @@ from playwright.sync_api import Page, sync_playwright
 ARCHMATE = [sys.executable, "-m", "archmate"]
 WALKS, DEPTH, LOADS = 12, 6, 5
 PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now()))))"
+DRAWN = f"""async () => {{
+    while (!document.querySelector(".x-picture, .x-waiting.error")) await new Promise(requestAnimationFrame);
+    return {PAINTED};
+}}"""
 FOLLOW = f"""async (state) => {{
     const start = performance.now();
     history.pushState(null, "", "#" + state);
@@ -32,7 +36,7 @@ def load_times(page: Page, address: str) -> list[float]:
     for _ in range(LOADS):
         page.goto("about:blank")
         page.goto(address)
-        times.append(page.wait_for_function(f"document.querySelector('.x-picture') && {PAINTED}").json_value())
+        times.append(page.evaluate(DRAWN))
     return times
 
 

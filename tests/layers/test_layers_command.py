@@ -59,7 +59,7 @@ def test_a_large_map_keeps_its_heaviest_arrow_though_others_imply_it(cli, make_r
     files = {f"m{high}/a.py": "".join(f"import m{low}.a\n" for low in range(high)) for high in range(12)}
     repo = make_repo(files | {f"m11/more{number}.py": "import m0.a\n" for number in range(4)})
     assert '-->|"5"|' in cli("layers", repo, "--format", "mermaid").out
-    assert "heaviest 30 of 66 dependencies" in cli("layers", repo).out
+    assert "of 66 dependencies, the heaviest" in cli("layers", repo).out
 
 
 def test_an_import_of_a_go_package_with_several_roles_is_not_upward(cli, make_repo):

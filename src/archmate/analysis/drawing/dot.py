@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from math import log10
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
 from archmate.analysis.drawing.parts import RED, arrow_label, groups, node_names, one_line, runs_sideways
@@ -18,7 +19,7 @@ def to_dot(diagram: Diagram, lang: Lang = "en", sideways: bool | None = None) ->
 
 
 def _statements(diagram: Diagram, lang: Lang, sideways: bool) -> Iterator[str]:
-    yield f'graph [{_FONT}, fontsize=12, fontcolor="{_MUTED}", pad=0.2, nodesep=0.35, ranksep=0.45, newrank=true]'
+    yield f'graph [{_FONT}, fontsize=12, fontcolor="{_MUTED}", pad=0.2, nodesep=0.25, ranksep=0.35, newrank=true]'
     if len(diagram.arrows) > _CROWDED:
         yield "graph [nslimit=1, nslimit1=1, mclimit=0.2, splines=line]"
     if sideways:
@@ -44,10 +45,14 @@ def _statements(diagram: Diagram, lang: Lang, sideways: bool) -> Iterator[str]:
         yield f"{{rank=same; {'; '.join(names[box] for box in ranks if ranks[box] == rank)}}}"
     for number, arrow in enumerate(diagram.arrows):
         both_ranked = arrow.source in ranks and arrow.target in ranks
-        upward = ranks[arrow.source] > ranks[arrow.target] if both_ranked else arrow.kind == "inherits"
+        upward = ranks[arrow.source] > ranks[arrow.target] if both_ranked else _runs_back(arrow)
         ends = [names[arrow.source], names[arrow.target]]
         attributes = [f'id="arrow-{number}"', *_look(arrow, lang), *_heads(arrow, upward)]
         yield f"{' -> '.join(ends[::-1] if upward else ends)} [{', '.join(attributes)}]"
+
+
+def _runs_back(arrow: Arrow) -> bool:
+    return arrow.kind == "inherits" or arrow.wrong
 
 
 def _label(box: Box, diagram: Diagram, lang: Lang) -> str:
@@ -66,6 +71,8 @@ def _look(arrow: Arrow, lang: Lang) -> Iterator[str]:
         yield f"label=< {_text(label, lang)} >"
     if arrow.wrong:
         yield f'color="{RED}", fontcolor="{RED}", style=dashed, penwidth=1.6'
+    elif len(arrow.evidence) > 1:
+        yield f"penwidth={min(3, 0.8 + log10(len(arrow.evidence))):.1f}"
 
 
 def _heads(arrow: Arrow, upward: bool) -> list[str]:

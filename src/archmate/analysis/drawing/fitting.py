@@ -10,8 +10,7 @@ from archmate.phrase import Phrase
 MAX_BOXES = 20
 _MAX_BOXES_OF_A_DRAFT = 120
 """Whoever wrote the rules wants all of them drawn, so this only keeps within Mermaid's limits."""
-_MIN_ARROWS = 30
-_MAX_WRONG_ARROWS = 12
+_MAX_WRONG_ARROWS = 6
 _NAMES_IN_A_GROUP = 3
 _REST = "\0rest"
 
@@ -23,19 +22,23 @@ def fitted(diagram: Diagram, max_boxes: int | None = None) -> Diagram:
     max_boxes = max_boxes or (MAX_BOXES if diagram.meaning else _MAX_BOXES_OF_A_DRAFT)
     degrees = Counter(end for arrow in diagram.arrows for end in arrow[:2])
     heaviest = sorted(
-        diagram.arrows, key=lambda arrow: (-len(arrow.evidence), -sum(map(degrees.__getitem__, arrow[:2])))
+        diagram.arrows, key=lambda arrow: (-len(arrow.evidence), -degrees[arrow.source] * degrees[arrow.target])
     )
     wrong = [arrow for arrow in heaviest if arrow.wrong][:_MAX_WRONG_ARROWS]
     telling = [*heaviest[: max_boxes * 3 // 4], *wrong, *heaviest]
     order = list(dict.fromkeys([*(end for arrow in telling for end in arrow[:2]), *(box.id for box in diagram.boxes)]))
     shown = set(order if len(order) <= max_boxes else order[: max_boxes - 1])
     between = [arrow for arrow in heaviest if shown.issuperset(arrow[:2])]
-    kept = {id(arrow) for arrow in (*between[: max(_MIN_ARROWS, 3 * max_boxes // 2)], *wrong)}
+    is_sparse = 2 * len(between) <= 3 * max_boxes or (not diagram.meaning and len(between) <= 3 * max_boxes)
+    kept = {id(arrow) for arrow in (*between[: None if is_sparse else max_boxes], *wrong)}
     for box in order[: len(shown)]:  # so that none seems to stand alone
         touching = [id(arrow) for arrow in between if box in arrow[:2]]
         kept.update(touching[:1] if kept.isdisjoint(touching) else ())
     boxes = [box for box in diagram.boxes if box.id in shown]
     arrows = [arrow for arrow in diagram.arrows if id(arrow) in kept and shown.issuperset(arrow[:2])]
+    if len(arrows) < len(diagram.arrows):  # ranks that rest on arrows which are not drawn only stretch the rest
+        has_fields = diagram.kind == "classes"
+        boxes = [box._replace(rank=None, details=() if has_fields else box.details) for box in boxes]
     legend = tuple(_legend(diagram, arrows))
     if rest := order[len(shown) :]:
         labels = {box.id: box.label for box in diagram.boxes}
@@ -65,5 +68,7 @@ def _legend(whole: Diagram, drawn: list[Arrow]) -> Iterator[str]:
         if any(arrow.kind == "owns" for arrow in drawn):
             yield Phrase("A diamond marks what embeds the other.", "菱形一端内嵌另一端。")
     if len(drawn) < len(whole.arrows):
-        wording = Phrase("The heaviest {} of {} arrows are drawn.", "已画出最重的 {} 条箭头（共 {} 条）。")
+        wording = Phrase(
+            "{} of {} arrows are drawn, the heaviest among them.", "已画出 {} 条箭头（共 {} 条），含最重的几条。"
+        )
         yield wording.fill(len(drawn), len(whole.arrows))

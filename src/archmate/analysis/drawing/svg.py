@@ -10,7 +10,7 @@ from archmate.analysis.drawing.fitting import fitted
 from archmate.analysis.drawing.parts import one_line
 from archmate.phrase import Lang
 
-_PAGE = {"width": 760, "height": 1300}  # points
+_PAGE = {"width": 760, "height": 1500}  # points
 _GRAPHVIZ = Lock()  # the library keeps global state
 
 

@@ -19,8 +19,8 @@ _COLUMNS = (
     Phrase("Instability", "不稳定度"),
 )
 _SIMPLIFIED = Phrase(
-    "The diagram shows the heaviest {} of {} dependencies. To look inside a module, name it.",
-    "图中显示了 {1} 组依赖中最重的 {0} 组。指定一个模块即可查看其内部。",
+    "The diagram shows {} of {} dependencies, the heaviest among them. To look inside a module, name it.",
+    "图中显示了 {1} 组依赖中的 {0} 组，含最重的几组。指定一个模块即可查看其内部。",
 )
 _MAX_MEMBERS = 8
 

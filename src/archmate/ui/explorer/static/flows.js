@@ -13,7 +13,7 @@ const adjacencies = new WeakMap();
 export function trace(model, ...subjects) {
   const { node: nodeOf, starts, edge: edgeOf, target } = model.flows;
   const owners = model.owners([subjects.flatMap((subject) => model.extent(subject))]);
-  const first = nodeOf.slice(0, starts).flatMap((own, state) => (owners[own] === 0 ? state : []));
+  const first = positions(nodeOf, (own, state) => state < starts && owners[own] === 0);
   const walk = search(model, first, false);
   const effects = new Map();
   for (const step of walk.crossed) {
@@ -55,7 +55,7 @@ export function impact(model, ...subjects) {
     const user = model.edges.source[edge];
     if (owners[used] === 0 && owners[user] < 0 && model.kind[used] === "type") namers.set(user, edge);
   });
-  const states = (isWanted) => nodeOf.flatMap((own, state) => (isWanted(own) ? state : []));
+  const states = (isWanted) => positions(nodeOf, isWanted);
   const walk = search(model, [...states((own) => owners[own] === 0), ...states((own) => namers.has(own))], true);
   const arrival = new Map(walk.tree.toReversed().map((step) => [nodeOf[source[step]], step]));
   const affected = [...walk.nodes].filter((other) => other >= 0 && owners[other] < 0);
@@ -105,11 +105,15 @@ function sharedBases(model, walk) {
   const { node: nodeOf, target } = model.flows;
   const calledOtherwise = new Set(target.filter((state) => !walk.states.has(state)).map((state) => nodeOf[state]));
   const { source: users, target: bases, path, line } = model.edges;
-  const overriding = users.flatMap((user, edge) =>
-    model.edgeKind(edge) === "overrides" && walk.nodes.has(user) ? edge : [],
-  );
+  const overriding = positions(users, (user, edge) => model.edgeKind(edge) === "overrides" && walk.nodes.has(user));
   const doubtful = overriding.filter((edge) => calledOtherwise.has(bases[edge]) && model.kind[users[edge]] !== "test");
   return doubtful.map((edge) => [users[edge], "override", path[edge], line[edge]]);
+}
+
+function positions(column, isWanted) {
+  const found = [];
+  for (let at = 0; at < column.length; at++) if (isWanted(column[at], at)) found.push(at);
+  return found;
 }
 
 /** Breadth first, with guessed steps last. `tree` has the step by which each state was first reached. */

@@ -128,8 +128,8 @@ const WORDS = {
   noCyclesHere: ["No cycle runs among these boxes.", "这些方框之间没有循环。"],
   noHistory: ["There is no git history to count changes in.", "没有可统计修改次数的 git 历史。"],
   someArrows: [
-    "The heaviest {} of {} arrows are drawn, with {}% of the weight.",
-    "已画出最重的 {} 条箭头（共 {} 条），占总量的 {}%。",
+    "{} of {} arrows are drawn, the heaviest among them: {}% of the weight.",
+    "已画出 {} 条箭头（共 {} 条），含最重的几条，占总量的 {}%。",
   ],
   quietArrows: ["{} links of gateways and the platform are not drawn.", "网关和平台组件的 {} 条连接未画出。"],
   linkedTo: ["linked to {}", "与 {} 个服务相连"],

@@ -9,7 +9,7 @@ const MIN_ZOOM = 0.5;
 const DRAG_FROM_PX = 4;
 const KEY_MOVE_PX = 60;
 const NATURAL_SCALE = 1.2;
-const READABLE_SCALE = 1.05;
+const READABLE_SCALE = 1;
 
 export function explorable(figure) {
   const frame = figure.querySelector(".drawing");
