@@ -55,7 +55,7 @@ class Reader:
                         steps_of(match, part, text, stated, conversation, memory) for match, part in matches if match
                     )
                     steps = [step for steps in found for step in steps]
-                    if not (has(terms, "reference") and memory.has_just_answered(steps[0]) and on_offer == _ALWAYS):
+                    if on_offer != _ALWAYS or not _is_misread(terms, request, steps[0], memory):
                         return steps
         return []
 
@@ -102,7 +102,7 @@ class Reader:
                 pointed = [replace(term, text=SINGLED_OUT) if term.category == "reference" else term for term in terms]
                 yield ellipsis.alone(memory.resolved(pointed)), _ALWAYS
             yield ellipsis.alone([term for term in terms if not memory.may_be_the_repository(term)]), _ALWAYS
-            yield ellipsis.alone(without_preamble(resolved)), _ALWAYS
+            yield ellipsis.alone(without_preamble(ellipsis.from_the_route(resolved))), _ALWAYS
         if subject := ellipsis.with_dropped_subject(earlier, resolved):
             yield subject, _ALWAYS
         if merged and ellipsis.is_fragment(terms):
@@ -152,6 +152,16 @@ class Reader:
             here = self._job.path(conversation.repo).resolve()
             folders += sorted(filter(Path.is_dir, self._job.path(str(here.parent)).iterdir()))
         return [folder for folder in folders if folder != here]
+
+
+def _is_misread(terms: list[Term], request: list[Term], step: Step, memory: Memory) -> bool:
+    """Something was lost if a follow-up only repeats the last question, or a fragment makes another kind of it."""
+    last = memory.last_function
+    is_continued = any(term is ellipsis.JOINT for term in request)
+    if not (is_continued or has(terms, "reference")) or last is None:
+        return False
+    has_strayed = is_continued and step.function not in (last.function, "find", "depends")
+    return has_strayed or (memory.has_just_answered(step) and bool(telling(terms)) and not has(terms, "pronoun:many"))
 
 
 class _Shape:

@@ -56,6 +56,8 @@ class Stated(NamedTuple):
 def stated_in(text: str, conversation: Conversation) -> Stated:
     """A bare relative folder inside the repository is a name in it, and not another repository."""
     mentions, terms = find_mentions(text), []
+    if mentions.document and re.search(rf"[A-Z]{{3}} {re.escape(mentions.document)}", text):
+        mentions = mentions._replace(document=None)  # as in GET /index.html
     repo = repository_in(text)
     if (
         repo

@@ -87,7 +87,12 @@ class Splitter:
             return not (self._clauses[at].ordered and (is_a_draft or any(step.function in ROUTED for step in found)))
         if found:
             return not (purposes.is_request(terms) or self._clauses[at].ordered)
-        return not (purposes.asks_for_a_draft(terms) or has(terms[:2], "grammar:wh", "grammar:who", "cue:where"))
+        asks_anew = has(terms[:2], "grammar:wh", "grammar:who", "cue:where") and not has(
+            terms, "pronoun", "grammar:that"
+        )
+        return not (
+            purposes.asks_for_a_draft(terms) or (asks_anew and purposes.is_request(self._terms[self._last_start]))
+        )
 
     def _is_background(self, at: int, found: list[Step]) -> bool:
         terms = self._terms[at]

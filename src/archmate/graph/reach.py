@@ -176,7 +176,7 @@ class Reach:
         for edge in graph.outgoing(node.id, "overrides"):
             yield edge, _State(edge.target, state.receiver or self._owner(node.id))
         for edge in graph.incoming(node.id, *_FLOW):
-            if edge.kind == "references" and node.kind != "function" and self._came_from[state]:
+            if edge.kind == "references" and node.kind != "function" and self._came_from.get(state):
                 continue  # naming a class does not run its constructor
             for kind, receiver in self._receivers(edge):
                 if self._are_related(state.receiver, receiver) and not (kind == "super" and state.is_virtual):

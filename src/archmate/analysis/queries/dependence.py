@@ -56,6 +56,14 @@ def depends(codebase: Codebase, source: str, target: str, *, direct: bool = Fals
     return Answer(said.fill(users[0].name, used[0].name, how), "no", [], 0, list(dict.fromkeys(gaps)))
 
 
+def depend_on_each_other(codebase: Codebase, first: str, second: str, *, direct: bool = False) -> Answer:
+    there, back = depends(codebase, first, second, direct=direct), depends(codebase, second, first, direct=direct)
+    if there.yes_no == "no" or back.yes_no == "no":
+        return there if there.yes_no == "no" else back
+    items = there.items + back.items
+    return Answer(listed([there.headline, back.headline], " ", ""), "yes", items, len(items), [])
+
+
 def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> list[Link]:
     tests = all(catalogue.graph.roles[number] == TEST for number in user.nodes)
     unit = "service" if user.kind == used.kind == "service" else "file" if user.kind != "type" else "symbol"

@@ -188,6 +188,8 @@ class _Search:
             return lambda thing: thing in used or not inside.isdisjoint(catalogue.linked(thing.number, "maps"))
         if kind == "module":
             return lambda thing: thing.number in inside or inside.issuperset(catalogue.own_nodes(thing))
+        if kind in ("endpoint", "job") and any(place.kind in ("type", "function") for place in self._places):
+            return lambda thing: not inside.isdisjoint(catalogue.linked(thing.number, "handles"))
         named = {(place.file, place.line) for place in self._places if place.kind == kind == "type"}
         return lambda thing: thing.number in inside and (thing.file, thing.line) not in named
 

@@ -9,6 +9,8 @@ from archmate.conversation.understanding.purposes import is_firm_name, is_questi
 _REPLACED = ("method", "access", "relation", "party", "severity", "rank", "number", "form", "depth")
 _DISTRIBUTED = (*NOUNS, "name", "method", "relation", "access")
 _JOINTS = ("cue:instead", "cue:same", "cue:only", "cue:also", "cue:again", "cue:reverse", "join", "pronoun:many")
+JOINT = Term("grammar", "stop", ",")
+"""It stands between an earlier request and what a follow-up adds."""
 _OWN_SUBJECT = ("their", "they")
 """These may stand for a noun of the same sentence."""
 
@@ -27,8 +29,14 @@ def is_about_the_results(terms: Sequence[Term]) -> bool:
 
 def is_fragment(terms: Sequence[Term]) -> bool:
     """It lacks a verb or a thing to apply it to, as in "and Foo?" and "how many?"."""
-    said = [term for term in telling(terms) if not has([term], *_JOINTS, "cue:need", "cue:top")]
-    is_whole = has(said, "cue", "word", "reference") or (has(said, "relation") and has(said, "name"))
+    said = [
+        term for term in telling(terms) if not has([term], *_JOINTS, "cue:need", "cue:top", "cue:path", "cue:starts")
+    ]
+    is_whole = (
+        has(said, "cue", "reference")
+        or (has(said, "word") and not has(terms, "cue:path"))
+        or (has(said, "relation") and has(said, "name"))
+    )
     return not is_whole and (bool(said) or has(terms, "grammar:wh"))
 
 
@@ -38,6 +46,13 @@ def may_filter_findings(terms: Sequence[Term]) -> bool:
     )
     is_filter = leans_back(terms) or has(terms, "severity", "form:count", "cue:hide", "cue:fix", "cue:why")
     return is_filter and not is_another_question
+
+
+def from_the_route(terms: Sequence[Term]) -> list[Term]:
+    """What stands just before a route only describes it, as in 删除用户的 DELETE /users/{id}."""
+    start = next((at for at, term in enumerate(terms) if term.value == "route"), 0)
+    is_described = has(terms[start - 1 : start], "grammar:possessive") and not is_question(terms[:start])
+    return list(terms[start:] if is_described else terms)
 
 
 def hides_items(terms: Sequence[Term]) -> bool:
@@ -88,13 +103,15 @@ def continued(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term] | No
     merged, added = [term for term in earlier if term.category not in outdated], []
     for at, term in enumerate(new):
         is_scope = has(new[max(at - 2, 0) : at], "grammar:in") or has(new[at + 1 : at + 2], "grammar:inside")
-        is_extra = term.category == "name" and (is_narrowing or (is_scope and has(earlier, "relation")))
+        is_extra = term.category == "name" and (
+            is_narrowing or has(new, "cue:path") or (is_scope and has(earlier, "relation"))
+        )
         places = [place for place, other in enumerate(merged) if _takes_place_of(term, other) and not is_extra]
         if places:
             merged[places[0 if term.category in NOUNS else -1]] = term
         else:
             added.append(term)
-    return _reversed(merged) if has(terms, "cue:reverse") else [*merged, Term("grammar", "stop", ","), *added]
+    return _reversed(merged) if has(terms, "cue:reverse") else [*merged, JOINT, *added]
 
 
 def _reversed(terms: list[Term]) -> list[Term] | None:

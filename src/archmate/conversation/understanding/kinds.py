@@ -115,7 +115,7 @@ def _may_be_passed_over(frame: Frame, spare: list[int], has_cue: bool) -> bool:
     """A stray word in a question that is plain without it, unless it stands where it would narrow the answer."""
     terms = frame.terms
     is_anchored = any(term.category == "name" and at not in frame.rest for at, term in enumerate(terms))
-    is_plain = has_cue or (is_anchored and has(terms, "relation"))
+    is_plain = has_cue or (is_anchored and has(terms, "relation", "access", "kind:table", "kind:field", "kind:topic"))
 
     def is_stray(at: int) -> bool:
         term = terms[at]

@@ -28,6 +28,15 @@ _TOKEN = re.compile(
     | (?P<stop>[,;.?!:。、\n—]|\s-\s)""",
     re.VERBOSE | re.ASCII,
 )
+_LOWER_CASE_METHOD = re.compile(
+    r"""(?<![\w/.#-]) (?:get|post|put|patch|delete)
+        (?= \ ?(?:(?:endpoint|route|mapping|request|one|api|url)s\b|接口|请求|路由|的\W*$|类型|呢)
+          | \ (?:and|or)\ (?:post|put|delete)\b )
+    | (?:(?<=the\ )|(?<=only\ )|(?<=just\ )|(?<=and\ )|(?<=about\ )|(?<=are\ ))
+        (?:gets|puts|patches|deletes) (?=\W*$)""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+"""These are everyday words too, so they are HTTP methods only before a noun that says so, or as nouns themselves."""
 _FOREIGN = re.compile(rf"[^\W\0-\x7f{_HAN}]+")
 _NAME = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w[_./:#-]+\w|\(\)|[@*$]|^_")
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", ""), ("ing", "e"))
@@ -44,6 +53,9 @@ class _Lexicon(NamedTuple):
 def terms_of(text: str) -> list[Term]:
     """`<type>` stands for the name of a type, as in the examples of a kind of question."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    text = _LOWER_CASE_METHOD.sub(
+        lambda method: re.sub("E?S$" if method[0].lower() == "patches" else "S$", "", method[0].upper()), text
+    )
     terms: list[Term] = []
     units: list[str] = []
     for token in _TOKEN.finditer(text):

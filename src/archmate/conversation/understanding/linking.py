@@ -10,7 +10,7 @@ from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.lexicon import is_chinese
 from archmate.conversation.understanding.names import TRAITS, Names, Readings
 
-NOUNS = ("kind", "role", "tag")
+NOUNS = ("kind", "role", "tag", "ending")
 KINDS_OF_NOUN = {
     "kind:service": ("service", "module", "type", "package"),
     "kind:module": ("module", "service", "package", "file", "type"),
@@ -32,6 +32,11 @@ KINDS_OF_NOUN = {
 """What a name can be where the noun stands beside it."""
 _NEVER_IN_A_NAME = ("ordinal", "number", "pronoun", "rank", "join", "not", "method", "reference")
 _MADE_WITH_A_LIBRARY = ("kind:entity", "kind:endpoint", "kind:job", "kind:topic", "kind:consumer", "role:controller")
+_HEADS = ("kind:service", "role:controller", "role:repository")
+_PLACES = ("service", "module", "package")
+_BEFORE_A_BARE_NAME = (
+    "grammar:aux", "grammar:in", "grammar:from", "grammar:by", "grammar:of", "relation", "cue:instead", "join:and",
+)  # fmt: skip
 _WORDS_IN_A_NAME = ("show", "filler", "here")
 _MAX_NAME_TERMS = 5
 _MAX_TRANSLATIONS = 12
@@ -66,6 +71,8 @@ def is_incidental(term: Term) -> bool:
 def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Names | None) -> Iterator[tuple[Term, int]]:
     """The names that may start here, the best first, each with where it ends."""
     first = terms[start]
+    if names and (sort := _sort_of_type(first, terms, start, names)):
+        yield sort, start + 1
     if first.category in ("name", "word") and first.text.isascii() and start + 1 < len(terms):
         yield from _as_modifier(first, terms[start + 1], start, names)
     if first.category == "name":
@@ -83,7 +90,7 @@ def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Name
         span = terms[start:end]
         is_whole = end == len(terms) or bool(terms[end].text)
         if names and is_whole and all(map(_may_be_in_a_name, span)):
-            yield from _spanning(span, terms, end, before, names)
+            yield from _spanning([term for term in span if term.text], terms, end, before, names)
     yield from _absent(terms, start, before)
 
 
@@ -103,66 +110,73 @@ def _as_modifier(word: Term, noun: Term, start: int, names: Names | None) -> Ite
 
 
 def _spanning(
-    span: Sequence[Term], terms: Sequence[Term], end: int, before: list[Term], names: Names
+    words: list[Term], terms: Sequence[Term], end: int, before: list[Term], names: Names
 ) -> Iterator[tuple[Term, int]]:
-    """Words of the lexicon make a name only where a noun or a capital says so."""
-    words = [term for term in span if term.text]
-    is_plain = all(term.category == "word" for term in words)
-    has_own_word = any(term.category == "word" for term in words)
+    """Words of the lexicon make a name only where a noun, a capital or their place in the sentence says so."""
     text = ("" if is_chinese(words[0].text) else " ").join(term.text for term in words)
-    noun = _noun_at(terms, end)
-    is_title = (
-        len(words) == 1
-        and text.istitle()
-        and _is_inside(terms, before)
-        and words[0].category not in ("role", "language")
-    )
-    is_introduced = not before or before[-1].concept == "grammar:the" or not before[-1].text.isascii()
-    is_modifier = noun is not None and is_introduced and not (is_chinese(text) and words[0].category == "grammar")
-    is_headed = (
-        len(words) > 1 and is_introduced and has(words[-1:], "kind:service", "role:controller", "role:repository")
-    )
-    is_bare = len(words) == 1 and noun is None and _stands_bare(words[0], terms, before, end)
-    if not (has_own_word or is_title or is_modifier or is_headed or is_bare):
+    is_plain, has_own_word = all(term.category == "word" for term in words), has(words, "word")
+    noun, is_single = _noun_at(terms, end), len(words) == 1
+    is_title = is_single and text.istitle() and _is_inside(terms, before) and not has(words, "role", "language")
+    is_headed = not is_single and has(words[-1:], *_HEADS) and _may_modify(words[0], before)
+    is_bare = is_single and not has_own_word and noun is None and _stands_bare(words[0], terms, before, end)
+    if not (has_own_word or is_title or is_headed or is_bare or (noun and _may_modify(words[0], before))):
         return
     readings = next(filter(None, map(names.readings, _spellings(words))), {})
-    is_a_part = (noun and narrowed(readings, noun)) or (text.istitle() and "entity" in readings)
-    if is_plain and names.is_this_repository(text) and not is_a_part:
+    if is_plain and names.is_this_repository(text) and not (noun and narrowed(readings, noun)) and not is_title:
         yield Term("grammar", "here", text), end
     if is_title and readings.keys() == {"path"} and not has(terms, "kind:endpoint"):
         return
-    if not is_plain:
-        readings = {kind: name for kind, name in readings.items() if kind not in ("library", "path") or has_own_word}
-    if is_bare and not has_own_word and not is_title:
-        readings = narrowed(readings, Term("kind", "package", "")) if names.is_main_part(text) else {}
-        yield from [(Term("name", "", text, readings), end)] if readings else ()
-    if len(words) > 1 and words[-1].category in NOUNS:
+    if is_bare and not is_title and names.is_main_part(text):
+        yield Term("name", "", text, {kind: readings[kind] for kind in readings if kind in _PLACES}), end
+    if not has_own_word:
+        is_about = has(terms[end : end + 1], "kind:endpoint") and has(words, "kind", "cue:callable", "grammar:here")
+        readings = {kind: name for kind, name in readings.items() if kind != "library" and (kind != "path" or is_about)}
+    if not is_single and words[-1].category in NOUNS:
         readings = narrowed(readings, words[-1]) if is_singular(words[-1]) else {}
     name, after = _with_noun_after(Term("name", "" if is_title else "plain", text, readings), terms, end, names)
     is_named = is_title and any(value.partition(":")[2] == text for value in readings.values())
     is_compound = (has_own_word or is_headed) and not readings.keys() <= {"function", "file", *TRAITS}
     if readings and (after > end or is_plain or is_named or is_compound):
-        yield replace(name, value="") if len(words) > 1 and not is_chinese(text) else name, after
+        yield name if is_single or is_chinese(text) else replace(name, value=""), after
+
+
+def _may_modify(word: Term, before: list[Term]) -> bool:
+    """Whether a word of the lexicon before a noun may be a name, as in "the auth service"."""
+    last = [term for term in before if term.text][-1:]
+    if has(last, "grammar:wh", "grammar:any", "form:count") or (word.category == "grammar" and is_chinese(word.text)):
+        return False
+    is_introduced = has(last, "grammar:the") or any(is_chinese(term.text) for term in last)
+    return is_introduced or not has([word], "grammar", "relation")
 
 
 def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int) -> bool:
-    """A word of the lexicon with no article is a name, as in "does model import database"."""
-    if (
-        not word.text.isascii()
-        or word.category == "relation"
-        or not word.text.islower()
-        or has(terms[end : end + 1], *NOUNS)
-    ):
+    """A word of the lexicon with no article may be a name, as in "does model import database"."""
+    if not (word.text.isascii() and word.text.islower()) or has([word], "relation", "language"):
         return False
-    is_chinese_clause = not all(term.text.isascii() for term in terms)
-    return is_chinese_clause or has(
-        [term for term in before if term.text][-1:],
-        "grammar:aux",
-        "relation",
-        "grammar:in",
-        "grammar:from",
-        "grammar:by",
-    )
+    if word.category == "access" and has(before, "cue:need", "not"):
+        return False
+    if not all(term.text.isascii() for term in terms):
+        return not has(before[-1:], "grammar:wh")
+    last = [term for term in before if term.text and term.concept != "grammar:the"][-1:]
+    if has(last, "join:and") and has(before, "cue:between"):
+        return True
+    is_end = is_singular(word) and has([term for term in before if term.text][-1:], *_BEFORE_A_BARE_NAME)
+    return (is_end or has(last, "cue:between")) and not has(terms[end : end + 1], *NOUNS)
+
+
+def _sort_of_type(term: Term, terms: Sequence[Term], at: int, names: Names) -> Term | None:
+    """ "which validators" asks for the types whose names end so."""
+    if not (term.text.isascii() and has([term], "word", "name", "cue:handle", "cue:callable")) or has(
+        terms[at + 1 : at + 2], "name", "word"
+    ):
+        return None
+    is_asked = has(terms[max(at - 1, 0) : at], "grammar:wh", "form:count")
+    is_listed = not is_singular(term) and has(terms[:at], "grammar:show") and not has(terms, *NOUNS, "name")
+    is_class = has(terms[at + 1 : at + 2], "kind:type") and not is_singular(terms[at + 1])
+    if has(terms[at + 1 : at + 2], *NOUNS) and not is_class:
+        return None
+    ending = names.common_ending(term.text) if is_asked or is_listed or is_class else None
+    return Term("ending", ending, term.text) if ending and not has(terms, "cue:version") else None
 
 
 def _absent(terms: Sequence[Term], start: int, before: list[Term]) -> Iterator[tuple[Term, int]]:
@@ -182,13 +196,16 @@ def _written_name(term: Term, names: Names | None) -> Term:
     if term.readings:
         return term
     if term.value == "route" or re.match(r"([A-Z]+ )?/", term.text):
-        return replace(term, value="route", readings={"endpoint": term.text})
+        whole = names.route_ending_with(term.text) if names else None
+        return replace(term, value="route", readings={"endpoint": whole or term.text})
     if term.text.startswith("@") and "/" not in term.text:
         return replace(term, readings={"annotation": term.text})
     if "*" in term.text:
         return replace(term, readings={"pattern": term.text})
     text = term.text.removesuffix("()")
     readings = names.readings(text) if names else {}
+    if readings.keys() <= {"function", "path", *TRAITS} and names and "/" in text and (route := names.route_ending_with(text)):
+        return replace(term, value="route", readings={"endpoint": route})
     if names and names.is_this_repository(text) and readings.keys() <= {"service", "module", "package", "library"}:
         return Term("grammar", "here", text)
     return replace(term, readings=readings) if readings else Term("name", "absent", text, _guessed(text))

@@ -1,5 +1,6 @@
 """The names in a repository, looked up as people write them: in any case, plural, split, or without a common prefix."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -22,6 +23,7 @@ _LISTED: tuple[NodeKind, ...] = ("service", "module", "entity", "table", "topic"
 _ORDER = ("service", "module", "type", "entity", "table", "topic", "package", "function", "job", "file")
 _SHORTENED = ("service", "module", "entity", "table", "topic")
 _MIN_SHARING_AN_AFFIX = 3
+_PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|(?<=/):\w+")
 _NEARLY_ALL = 0.9
 
 
@@ -76,7 +78,27 @@ class Names:
     def is_main_part(self, written: str) -> bool:
         """Whether a module, or a folder at or just under the top of the code, bears the name."""
         is_folder = any(written in folder.split("/")[:3] for folder in self._folders)
-        return is_folder or any(entry.name == written and entry.kind == "module" for entry in self._entries)
+        return is_folder or any(self._completed(kind, written) for kind in ("service", "module"))
+
+    def common_ending(self, word: str) -> str | None:
+        """`Validator` for "validators", if the names of several types end so."""
+        key = _key([word])
+        names = [name for own, names in self._symbols.items() if own.endswith(key) for name in names]
+        endings = Counter(
+            words_of(name)[-1] for name in names if name[0].isupper() and _key(words_of(name)[-1:]) == key
+        )
+        return next((ending for ending, number in endings.most_common(1) if number > 1), None)
+
+    def route_ending_with(self, written: str) -> str | None:
+        """People leave out a prefix such as `/api/v1`. None if a path is written whole, or several would fit."""
+        method, _, path = written.rpartition(" ")
+        ending = _PARAMETER.sub("{}", f"/{path.strip('/')}")
+        routes = {node.name.partition(" ")[::2] for node in self._codebase.graph.nodes("endpoint")}
+        shapes = {own: _PARAMETER.sub("{}", own).rstrip("/") for verb, own in routes if method in ("", verb)}
+        fitting = sorted((own for own, shape in shapes.items() if shape.endswith(ending)), key=len)
+        is_clear = fitting and (not fitting[1:] or fitting[0].count("/") < fitting[1].count("/"))
+        is_prefix = not method and any(f"{ending}/" in shape for shape in shapes.values())
+        return f"{method} {fitting[0]}".strip() if is_clear and not is_prefix and shapes[fitting[0]] != ending else None
 
     def is_this_repository(self, written: str) -> bool:
         return names_folder(written, self._codebase.repository.name)

@@ -15,7 +15,7 @@ _EDITS = ("cue:add", "cue:change", "cue:remove", "cue:split", "cue:also", "cue:n
 _ABOUT_CODE = (
     *NOUNS, "name", "relation", "rank", "side", "access", "cue:version", "cue:impact", "cue:split", "cue:zoom",
     "cue:layers", "cue:intro", "cue:where", "cue:trace", "cue:cycle", "cue:unused", "cue:instead", "cue:diagram",
-    "cue:change", "cue:remove", "cue:same", "cue:domain", "form:count", "join",
+    "cue:change", "cue:remove", "cue:same", "cue:domain", "cue:path", "form:count", "join",
 )  # fmt: skip
 _OPENING_TERMS = 4
 

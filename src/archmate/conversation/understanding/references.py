@@ -26,7 +26,7 @@ def with_references(terms: Sequence[Term]) -> list[Term]:
                 else noun.concept
                 if noun
                 else SINGLED_OUT
-                if term.text.lower().endswith(" one")
+                if term.text.lower().endswith((" one", "that"))
                 else ANY_SORT
             )
             found.append(Term("reference", term.value if term.category == "ordinal" else "", sort))
@@ -51,7 +51,7 @@ def _is_reference(terms: Sequence[Term], at: int, noun: Term | None) -> bool:
             )
             return not is_apposition and not (has(following, "name") and term.text.lower() in ("this", "这个", "该"))
         case "grammar:that":
-            return bool(noun) or is_last
+            return bool(noun) or is_last or has(terms[at - 1 : at], "grammar:be", "grammar:aux")
         case "grammar:the":
             return bool(noun) and has(following, "severity", "cue:finding")
     return term.category == "ordinal" and (at > 0 or term.text.lower() != "first" or bool(noun) or is_last)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from archmate.conversation.model import Term
+from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.frame import Frame
 from archmate.conversation.understanding.linking import NOUNS, is_incidental
 
@@ -29,6 +29,8 @@ def asked(frame: Frame, kinds: Sequence[str]) -> bool:
     while end + 1 in nouns and frame.terms[end].concept != frame.terms[end + 1].concept:
         end += 1
     arguments = {term.category: term.value for term in frame.terms[start : end + 1]}
+    if "ending" in arguments:
+        arguments["name"] = f"*{arguments.pop('ending')}"
     arguments.setdefault("kind", "file" if arguments.get("role") == "test" else "type")
     if [term.category for term in frame.terms[start:end]] == ["kind"]:
         if frame.terms[start].value not in ("service", "entity"):
@@ -64,6 +66,8 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
     object_kinds = () if is_doer and kind not in ("endpoint", "job") else (_OBJECTS.get(relation, ""),)
     hierarchy = ("type", "function") if relation == "implements" else ()
     target_kind, target = _reading(frame.terms[end], (*object_kinds, *hierarchy, kind if kind in _PLACES else ""))
+    if not target:
+        return False
     if target_kind in _PASSIVE_KINDS or (target_kind == "entity" and relation in _OBJECTS):
         is_doer = False
     elif kind in _PASSIVE_KINDS or (target_kind in ("endpoint", "job") and relation in _OBJECTS):
@@ -103,6 +107,17 @@ def pair(frame: Frame, relations: Sequence[str]) -> bool:
     return True
 
 
+def either_way(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """Two names with no direction between them."""
+    names = _names(frame)
+    if len(names) != 2:
+        return False
+    frame.take(*names)
+    kind, frame.arguments["source"] = _reading(frame.terms[names[0]], ())
+    frame.arguments["target"] = _reading(frame.terms[names[1]], (kind,))[1]
+    return True
+
+
 def pair_as_query(frame: Frame, relations: Sequence[str]) -> bool:
     """The same for a relation that `depends` does not tell apart, such as writing."""
     ends = _ends(frame, relations)
@@ -122,7 +137,11 @@ def pair_as_query(frame: Frame, relations: Sequence[str]) -> bool:
 
 def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tuple[str, str], str] | None:
     names = _names(frame)
-    if len(names) != 2:
+    if (
+        len(names) != 2
+        or frame.places("grammar:wh", "form:count")
+        or any(term.text in ("who", "谁") for term in frame.terms)
+    ):
         return None
     stated = [frame.terms[at].value for at in frame.places("relation")]
     if (verb := _verb(frame, names[1])) is None:
@@ -153,6 +172,7 @@ def _verb(frame: Frame, end: int) -> tuple[str, int] | None:
     places = [at for at in frame.places("relation") if frame.terms[at].value not in ("related", "owns")]
     term = frame.terms[end]
     is_stored = "table" in (*term.readings, term.value, frame.arguments.get("kind")) or term.value == "database"
+    is_stored = is_stored and not has(frame.terms[: max(frame.places(*_WRITING_CUES), default=0)], "grammar:here", "grammar:self")
     if is_stored and all(frame.terms[at].value == "calls" for at in places) and (cues := frame.places(*_WRITING_CUES)):
         frame.take(*cues, *places)
         return "writes", cues[0]
@@ -193,6 +213,8 @@ def _reading(term: Term, preferred: Sequence[str | None]) -> tuple[str, str]:
     """The kind of an end, and how a query writes it. A noun stands for anything of its kind."""
     if term.category == "role":
         return "type", term.concept
+    if term.category == "ending":
+        return "", ""
     if term.category != "name":
         kind = {"database": "table"}.get(term.value, term.value if term.category == "kind" else "type")
         return kind, f"{kind}:*"

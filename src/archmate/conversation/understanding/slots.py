@@ -34,7 +34,11 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
     is_declared = frame.arguments.get("kind") in ("library", "language")
     for at in frame.places("name"):
         term = frame.terms[at]
-        if "within" in frame.arguments or (frame.places("relation") and not (frame.is_scope(at) or is_declared)):
+        if (
+            "within" in frame.arguments
+            or frame.places("cue:path")
+            or (frame.places("relation") and not (frame.is_scope(at) or is_declared))
+        ):
             return False
         allowed = kinds or ("service", "module", "package", "type", "file")
         if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
@@ -102,15 +106,10 @@ def _written_in(frame: Frame, _kinds: Sequence[str]) -> bool:
 
 
 def _method(frame: Frame, _kinds: Sequence[str]) -> bool:
-    """In lower case, "delete" is a method only just before "endpoints"."""
-    for at, term in enumerate(frame.terms):
-        is_verb = term.text.lower() in ("get", "post", "put", "patch", "delete") and frame.after(at) == "kind:endpoint"
-        is_verb &= at + 1 < len(frame.terms) and frame.terms[at + 1].category == "kind"
-        if term.category == "method" or is_verb:
-            frame.take(at)
-            frame.arguments["method"] = term.value if term.category == "method" else term.text.upper()
-            frame.take_all("kind:function") if frame.after(at) == "kind:function" else None
-            return bool(frame.arguments.setdefault("kind", "endpoint") == "endpoint")
+    for at in frame.places("method")[:1]:
+        frame.take_all("kind:function") if frame.after(at) == "kind:function" else None
+        frame.arguments["method"] = frame.take_value("method")
+        return bool(frame.arguments.setdefault("kind", "endpoint") == "endpoint")
     return False
 
 
@@ -138,6 +137,10 @@ def _access(frame: Frame, _kinds: Sequence[str]) -> bool:
 
 def _about(frame: Frame, _kinds: Sequence[str]) -> bool:
     """ "the order endpoints" are those with the word in their path."""
+    if frame.places("cue:path") and (words := frame.places("name", "word")):
+        frame.take(words[0], *frame.places("cue:path", "cue:named"))
+        frame.arguments["path"] = frame.terms[words[0]].text
+        return True
     found = not frame.places("relation:uses", "relation:calls") and _name("name", frame, ("path",))
     frame.take_all("relation:related", "cue:handle") if found else None
     return found
@@ -255,6 +258,7 @@ def _findings(frame: Frame, _kinds: Sequence[str]) -> bool:
 _FILLERS: dict[str, Filler] = {
     "asked": relations.asked,
     "related": relations.related,
+    "either way": relations.either_way,
     "pair": relations.pair,
     "pair as query": relations.pair_as_query,
     "within": _within,
