@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from archmate.conversation.model import Outcome, Step
+from archmate.conversation.model import Outcome, Step, has
 from archmate.conversation.understanding.purposes import asks_for_places
 from archmate.functions.registry import FUNCTIONS
 from archmate.phrase import Phrase, counted, listed
@@ -12,6 +12,7 @@ Row = dict[str, Any]
 """As `--format json` gives it."""
 
 _SEVERITIES = {"error": ("error", "个错误"), "warning": ("warning", "个警告"), "info": ("note", "条提示")}
+_NAMES_SAID = 8
 _NOT_SURE = Phrase("I am not sure what you want.", "我不确定你想做什么。")
 _OFF_TOPIC = Phrase("That is not something Archmate does.", "这不在 Archmate 的能力范围内。")
 _ONLY_PLACES = Phrase(
@@ -35,7 +36,8 @@ def answer_of(step: Step, outcome: Outcome) -> Answer:
     if "headline" in result:
         reached = [*result["endpoints"], *result["jobs"]] if outcome.function == "impact" else []
         items = [*result.get("items", []), *(item for item in reached if item not in result["items"])]
-        return Answer(result["headline"], items, result.get("yes_no"), result.get("answered", True))
+        is_unstated = has(step.terms, "cue:version") and not any(" " in item["name"] for item in items)
+        return Answer(result["headline"], items, result.get("yes_no"), result.get("answered", True) and not is_unstated)
     if step.kind in ("unsure", "off_topic"):
         return Answer(_NOT_SURE if step.kind == "unsure" else _OFF_TOPIC, [], answered=False)
     if outcome.function is None:
@@ -43,6 +45,8 @@ def answer_of(step: Step, outcome: Outcome) -> Answer:
     function = FUNCTIONS[outcome.function]
     if function.module == "explain":
         return _explanation(result, step)
+    if function.module == "intro" and has(step.terms, "cue:database", "cue:stack"):
+        return _technology(result, only_databases=has(step.terms, "cue:database"))
     read = _READERS.get(function.module)
     answer = read(result) if read else Answer(function.summary, [])
     return answer._replace(answered=not outcome.failed)
@@ -83,7 +87,7 @@ def _domain(result: Row) -> Answer:
 def _layers(result: Row) -> Answer:
     kind = "layer" if result["layers"] and not result.get("module") else "module"
     items = [_item(row, row["name"], kind, {}) for row in result[f"{kind}s"]]
-    names = listed(item["name"] for item in items[:8])
+    names = listed(item["name"] for item in items[:_NAMES_SAID])
     said = (
         Phrase("Its layers are {}.", "分层为：{}。")
         if kind == "layer"
@@ -96,6 +100,16 @@ def _introduction(result: Row) -> Answer:
     purpose = (result["purpose"] or {}).get("text", "")
     headline = Phrase("{}: {}. {}", "{}：{}。{}").fill(result["name"], result["kind"], purpose)
     return Answer(headline, [_item(row, row["file"], "file") for row in result["read_first"]])
+
+
+def _technology(result: Row, only_databases: bool) -> Answer:
+    rows = [row for row in result["frameworks"] if not only_databases or row["used_for"] in ("database", "数据库")]
+    if not rows:
+        return Answer(
+            Phrase("Its build files and imports do not show that.", "从构建文件和导入中看不出来。"), [], answered=False
+        )
+    headline = Phrase("It uses {}.", "使用了 {}。").fill(listed(row["name"] for row in rows[:_NAMES_SAID]))
+    return Answer(headline, [_item(row, row["name"], "library", {}) for row in rows])
 
 
 def _explanation(result: Row, step: Step) -> Answer:

@@ -87,9 +87,9 @@ class Reader:
             yield terms, {"findings"}
         if memory.shown and ellipsis.hides_items(terms):
             yield terms, {"items"}
-        if memory.was_declined and ellipsis.leans_back(terms):
+        if memory.was_declined and has(terms, "pronoun:many", "cue:only", "cue:same"):
             return
-        terms, earlier = self._linked(terms, conversation), memory.earlier_terms
+        terms, earlier = self._linked(terms, conversation, bool(memory.earlier_terms)), memory.earlier_terms
         resolved = memory.resolved(terms)
         merged = (
             ellipsis.continued(earlier, self._in_the_same_type(resolved, earlier, conversation)) if earlier else None
@@ -108,10 +108,10 @@ class Reader:
         if merged and ellipsis.is_fragment(terms):
             yield merged, _ALWAYS
 
-    def _linked(self, terms: list[Term], conversation: Conversation) -> list[Term]:
+    def _linked(self, terms: list[Term], conversation: Conversation, may_go_on: bool = False) -> list[Term]:
         """A plain request for a report names nothing, and so needs no graph."""
         unlinked = linked(terms, None)
-        if not may_name_code(terms):
+        if not (may_go_on or may_name_code(terms)):
             return unlinked
         report = best_match(unlinked, None)
         may_name = has(terms, "name", "word") or any(term.text.istitle() for term in terms[1:])

@@ -198,6 +198,7 @@ class _Search:
             return {self._catalogue.codebase.files[path].language for path in self._catalogue.own_files(thing)}
         details = self._graph.details.get(thing.number, {})
         sorts = [details.get(key) or "" for key in ("kind", "product", "broker", "ecosystem", "persistence")]
+        sorts += ["own"] if thing.kind == "service" and details.get("path") else []
         marked = [thing.number, *self._catalogue.linked(thing.number, "handles")]
         return {tag.lower().lstrip("@") for number in marked for tag in (*self._graph.tags(number), *sorts)}
 

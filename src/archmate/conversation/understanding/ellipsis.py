@@ -16,8 +16,13 @@ _OWN_SUBJECT = ("their", "they")
 
 
 def leans_back(terms: Sequence[Term]) -> bool:
-    """Whether it says that it goes on from the last request, as "which of those" and "what about" do."""
+    """Whether it plainly goes on from the last request, as "which of those", "what about" and "and files?" do."""
     is_question = has(terms, "grammar:wh", "grammar:who", "form:yes-no")
+    said = [term for term in terms if term.concept != "grammar:stop"]
+    is_curt = has(said[:1], "join:and") or (len(said) <= 2 and has(said[:1], "grammar:wh"))
+    is_headless = not has(terms, *NOUNS, "name") or all(term.category == "name" for term in telling(terms))
+    if is_fragment(terms) and (is_curt or is_headless) and not has(terms, "grammar:here", "grammar:self", "language"):
+        return True
     return has(terms, "pronoun:many", "cue:same", "cue:reverse") or (
         has(terms, "cue:only", "cue:instead") and not is_question
     )
@@ -44,7 +49,9 @@ def may_filter_findings(terms: Sequence[Term]) -> bool:
     is_another_question = any(
         term.category in ("relation", *NOUNS) and term.value not in ("file", "module", "package") for term in terms
     )
-    is_filter = leans_back(terms) or has(terms, "severity", "form:count", "cue:hide", "cue:fix", "cue:why")
+    is_filter = has(terms, "pronoun:many", "cue:only", "cue:instead") or has(
+        terms, "severity", "form:count", "cue:hide", "cue:fix", "cue:why"
+    )
     return is_filter and not is_another_question
 
 

@@ -16,7 +16,9 @@ from archmate.conversation.understanding.references import with_references
 from archmate.conversation.understanding.slots import filler_of
 from archmate.functions.registry import ROUTED
 
-_HARMLESS = frozenset({"cue:also", "cue:brief", "cue:instead", "cue:defined", "cue:internal", "depth:direct"})
+_HARMLESS = frozenset(
+    {"cue:contents", "cue:also", "cue:brief", "cue:instead", "cue:defined", "cue:internal", "depth:direct"}
+)
 _WORDING = frozenset({"form:yes-no"})
 """An example that has it allows it, but does not ask for it."""
 _BEFORE_A_CONDITION = (

@@ -149,7 +149,9 @@ def _with_question_form(terms: list[Term]) -> list[Term]:
     asks = False
     for before, term in zip([None, *terms], terms, strict=False):
         opens = before is None or before.concept in ("grammar:stop", "join:and") or before.text.lower() in ("so", "ok")
-        asks |= opens and (term.concept in ("grammar:aux", "grammar:be") or term.text.lower() == "any")
+        asks |= opens and (
+            term.concept in ("grammar:aux", "grammar:be") or term.text.lower() in ("any", "anything", "anyone")
+        )
         asks |= term.text.lower() == "if" and before is not None and before.text.lower() in ("me", "know", "check")
     if any(term.concept in ("grammar:wh", "form:count", "cue:same") or term.text in ("who", "谁") for term in terms):
         opening = next(

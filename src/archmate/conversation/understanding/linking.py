@@ -119,25 +119,38 @@ def _spanning(
     is_title = is_single and text.istitle() and _is_inside(terms, before) and not has(words, "role", "language")
     is_headed = not is_single and has(words[-1:], *_HEADS) and _may_modify(words[0], before)
     is_bare = is_single and not has_own_word and noun is None and _stands_bare(words[0], terms, before, end)
-    if not (has_own_word or is_title or is_headed or is_bare or (noun and _may_modify(words[0], before))):
+    is_about = is_single and _is_topic_of_endpoints(words[0], terms, before, end)
+    if not (has_own_word or is_title or is_headed or is_bare or is_about or (noun and _may_modify(words[0], before))):
         return
     readings = next(filter(None, map(names.readings, _spellings(words))), {})
     if is_plain and names.is_this_repository(text) and not (noun and narrowed(readings, noun)) and not is_title:
         yield Term("grammar", "here", text), end
     if is_title and readings.keys() == {"path"} and not has(terms, "kind:endpoint"):
         return
+    if is_about and "path" in readings:
+        yield Term("name", "plain", text, readings), end
     if is_bare and not is_title and names.is_main_part(text):
         yield Term("name", "", text, {kind: readings[kind] for kind in readings if kind in _PLACES}), end
     if not has_own_word:
-        is_about = has(terms[end : end + 1], "kind:endpoint") and has(words, "kind", "cue:callable", "grammar:here")
-        readings = {kind: name for kind, name in readings.items() if kind != "library" and (kind != "path" or is_about)}
+        readings = {kind: name for kind, name in readings.items() if kind not in ("library", "path")}
     if not is_single and words[-1].category in NOUNS:
         readings = narrowed(readings, words[-1]) if is_singular(words[-1]) else {}
+        if has(words[-1:], "kind:module") and readings.keys().isdisjoint(_PLACES):
+            return  # "the comment module" is a folder, though a class may be called CommentModule
     name, after = _with_noun_after(Term("name", "" if is_title else "plain", text, readings), terms, end, names)
     is_named = is_title and any(value.partition(":")[2] == text for value in readings.values())
     is_compound = (has_own_word or is_headed) and not readings.keys() <= {"function", "file", *TRAITS}
     if readings and (after > end or is_plain or is_named or is_compound):
         yield name if is_single or is_chinese(text) else replace(name, value=""), after
+
+
+def _is_topic_of_endpoints(word: Term, terms: Sequence[Term], before: list[Term], end: int) -> bool:
+    """As "auth" is in "the auth endpoints" and "routes for auth", but not in "which endpoints need auth"."""
+    is_placed = has(terms[end : end + 1], "kind:endpoint") or (
+        has(before[-1:], "grammar:of") and has(before, "kind:endpoint")
+    )
+    is_noun = has([word], "kind", "access:protected", "cue:callable", "grammar:here") and word.value != "endpoint"
+    return is_placed and is_noun and not has(terms, "cue:need", "not")
 
 
 def _may_modify(word: Term, before: list[Term]) -> bool:
@@ -146,7 +159,9 @@ def _may_modify(word: Term, before: list[Term]) -> bool:
     if has(last, "grammar:wh", "grammar:any", "form:count") or (word.category == "grammar" and is_chinese(word.text)):
         return False
     is_introduced = has(last, "grammar:the") or any(is_chinese(term.text) for term in last)
-    return is_introduced or not has([word], "grammar", "relation")
+    return is_introduced or not (
+        word.category == "grammar" or (word.category == "relation" and not word.text.endswith("er"))
+    )
 
 
 def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int) -> bool:
@@ -161,6 +176,7 @@ def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int
     if has(last, "join:and") and has(before, "cue:between"):
         return True
     is_end = is_singular(word) and has([term for term in before if term.text][-1:], *_BEFORE_A_BARE_NAME)
+    is_end |= word.concept == "cue:callable" and is_singular(word) and has(last, *_BEFORE_A_BARE_NAME)
     return (is_end or has(last, "cue:between")) and not has(terms[end : end + 1], *NOUNS)
 
 
@@ -204,7 +220,12 @@ def _written_name(term: Term, names: Names | None) -> Term:
         return replace(term, readings={"pattern": term.text})
     text = term.text.removesuffix("()")
     readings = names.readings(text) if names else {}
-    if readings.keys() <= {"function", "path", *TRAITS} and names and "/" in text and (route := names.route_ending_with(text)):
+    if (
+        readings.keys() <= {"function", "path", *TRAITS}
+        and names
+        and "/" in text
+        and (route := names.route_ending_with(text))
+    ):
         return replace(term, value="route", readings={"endpoint": route})
     if names and names.is_this_repository(text) and readings.keys() <= {"service", "module", "package", "library"}:
         return Term("grammar", "here", text)

@@ -1,9 +1,10 @@
 """What a clause is for, as far as its terms show: a request, background, a general question, a change to a draft."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from archmate.conversation.model import Term, has
-from archmate.conversation.understanding.linking import NOUNS, is_incidental
+from archmate.conversation.understanding.linking import NOUNS, is_incidental, is_singular
 
 _QUESTION_WORDS = ("grammar:wh", "grammar:who", "form:count", "cue:why", "cue:how", "cue:where")
 _COMMANDS = (
@@ -66,7 +67,11 @@ def asks_for_places(terms: Sequence[Term]) -> bool:
 
 
 def may_name_code(terms: Sequence[Term]) -> bool:
-    return has(terms, *_ABOUT_CODE)
+    asks_for_many = any(
+        has([term], "grammar:wh", "grammar:show", "grammar:the") and word.category == "word" and not is_singular(word)
+        for term, word in pairwise(terms)
+    )
+    return asks_for_many or has(terms, *_ABOUT_CODE)
 
 
 def is_general(terms: Sequence[Term]) -> bool:

@@ -53,6 +53,8 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
         frame.arguments["within"] = _reading(frame.terms[scope], (*_PLACES, "type", "file"))[1]
         frame.take(scope)
     has_noun = asked(frame, ())
+    if not has_noun and names and frame.take_all("cue:database"):
+        has_noun, frame.arguments["kind"] = True, "table"
     ends = _names(frame) or frame.places(*NOUNS, "cue:database")
     if not ends or (verb := _verb(frame, ends[0])) is None:
         return False
@@ -172,7 +174,9 @@ def _verb(frame: Frame, end: int) -> tuple[str, int] | None:
     places = [at for at in frame.places("relation") if frame.terms[at].value not in ("related", "owns")]
     term = frame.terms[end]
     is_stored = "table" in (*term.readings, term.value, frame.arguments.get("kind")) or term.value == "database"
-    is_stored = is_stored and not has(frame.terms[: max(frame.places(*_WRITING_CUES), default=0)], "grammar:here", "grammar:self")
+    is_stored = is_stored and not has(
+        frame.terms[: max(frame.places(*_WRITING_CUES), default=0)], "grammar:here", "grammar:self"
+    )
     if is_stored and all(frame.terms[at].value == "calls" for at in places) and (cues := frame.places(*_WRITING_CUES)):
         frame.take(*cues, *places)
         return "writes", cues[0]

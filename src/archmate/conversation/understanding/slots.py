@@ -183,6 +183,8 @@ def _rank(frame: Frame, _kinds: Sequence[str]) -> bool:
     if rank:
         frame.take_all("cue:most", "cue:lines")
         frame.arguments["rank"] = rank
+        if frame.arguments.get("kind") == "service" and not frame.has_services:
+            frame.arguments |= {"kind": "type", "role": "service"}
         nouns = [term for term in frame.terms if term.category in NOUNS]
         is_one = (
             bool(nouns)
