@@ -33,7 +33,7 @@ def answer_of(step: Step, outcome: Outcome) -> Answer:
     if outcome.kind != "result":
         first = outcome.text.strip().partition("\n")[0]
         return Answer(first, [], answered=outcome.kind == "answer" and outcome.whole)
-    if "headline" in result:
+    if "headline" in result and outcome.function != "review":
         reached = [*result["endpoints"], *result["jobs"]] if outcome.function == "impact" else []
         items = [*result.get("items", []), *(item for item in reached if item not in result["items"])]
         is_unstated = has(step.terms, "cue:version") and not any(" " in item["name"] for item in items)
@@ -103,7 +103,9 @@ def _introduction(result: Row) -> Answer:
 
 
 def _technology(result: Row, only_databases: bool) -> Answer:
-    rows = [row for row in result["frameworks"] if not only_databases or row["used_for"] in ("database", "数据库")]
+    rows = [
+        row for row in result["frameworks"] if not only_databases or row["used_for"].endswith(("database", "数据库"))
+    ]
     if not rows:
         return Answer(
             Phrase("Its build files and imports do not show that.", "从构建文件和导入中看不出来。"), [], answered=False
@@ -146,8 +148,7 @@ def _services(result: Row) -> Answer:
 
 def _review(result: Row) -> Answer:
     items = [_item(row, row["title"], row["kind"], next(iter(row["evidence"]), {})) for row in result["risks"]]
-    worst = Phrase("The worst risk: {}", "最大的风险：{}").fill(items[0]["name"]) if items else None
-    return Answer(worst or Phrase("No risk was found.", "未发现风险。"), items)
+    return Answer(result["headline"], items)
 
 
 _READERS: dict[str, Callable[[Row], Answer]] = {

@@ -11,6 +11,7 @@ _DISTRIBUTED = (*NOUNS, "name", "method", "relation", "access")
 _JOINTS = ("cue:instead", "cue:same", "cue:only", "cue:also", "cue:again", "cue:reverse", "join", "pronoun:many")
 JOINT = Term("grammar", "stop", ",")
 """It stands between an earlier request and what a follow-up adds."""
+_OF_A_WHOLE_QUESTION = ("grammar:here", "grammar:self", "grammar:who", "grammar:show", "language")
 _OWN_SUBJECT = ("their", "they")
 """These may stand for a noun of the same sentence."""
 
@@ -21,7 +22,7 @@ def leans_back(terms: Sequence[Term]) -> bool:
     said = [term for term in terms if term.concept != "grammar:stop"]
     is_curt = has(said[:1], "join:and") or (len(said) <= 2 and has(said[:1], "grammar:wh"))
     is_headless = not has(terms, *NOUNS, "name") or all(term.category == "name" for term in telling(terms))
-    if is_fragment(terms) and (is_curt or is_headless) and not has(terms, "grammar:here", "grammar:self", "language"):
+    if is_fragment(terms) and (is_curt or is_headless) and not has(terms, *_OF_A_WHOLE_QUESTION):
         return True
     return has(terms, "pronoun:many", "cue:same", "cue:reverse") or (
         has(terms, "cue:only", "cue:instead") and not is_question

@@ -165,7 +165,7 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
 def _names(frame: Frame) -> list[int]:
     """A plain word that happens to name a function counts only if there is no other name."""
     names = [at for at in frame.places("name") if not frame.terms[at].readings.keys().isdisjoint(_THINGS)]
-    firm = [at for at in names if not is_incidental(frame.terms[at])]
+    firm = [at for at in names if not is_incidental(frame.terms[at]) or set(frame.terms[at].readings) == {"library"}]
     return firm or names
 
 

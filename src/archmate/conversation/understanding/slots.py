@@ -44,7 +44,7 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
         if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
             continue
         if term.value == "plain" and not (kinds or frame.is_scope(at)):
-            allowed = [kind for kind in allowed if kind in ("service", "module", "package")]
+            allowed = [kind for kind in allowed if kind in ("service", "module")]
         elif term.value == "plain" and "path" in term.readings and frame.arguments.get("kind") == "endpoint":
             allowed = [kind for kind in allowed if kind in ("service", "module") and frame.has_services]
         fitting = [kind for kind in term.readings if kind in allowed]
