@@ -64,3 +64,13 @@ def test_hostile_names_are_text_in_the_file(cli, make_repo):
     page = saved(cli, make_repo(HOSTILE_REPOSITORY), "--source")
     assert "<img" not in page
     assert HOSTILE in json.loads(embedded(page)["dataset"])["nodes"]["name"]
+
+
+@pytest.mark.parametrize("ref", [(), ("--ref", "HEAD")])
+def test_a_subfolder_has_the_findings_of_the_rules_above_it(cli, make_repo, commit, ref):
+    files = {"app/a.py": "import app.b\n", "app/b.py": "import app.a\n"}
+    repo = make_repo(files | {"archmate.rules": 'foundation { no_cycles("files") }'})
+    commit(repo)
+    data = json.loads(embedded(saved(cli, repo / "app", *ref))["dataset"])
+    [finding] = data["findings"]
+    assert {data["nodes"]["name"][finding[end]] for end in ("source", "target")} == {"a.py", "b.py"}

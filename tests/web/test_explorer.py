@@ -192,6 +192,9 @@ def test_a_report_works_offline_and_has_source_only_on_request(page, saved, make
     page.get_by_role("link", name="Introduction").click()
     expect(page.locator("#introduction")).to_be_visible()
     expect(page.locator("#explorer")).to_be_hidden()
+    page.go_back()
+    assert page.locator(".x-picture").bounding_box()["width"] > 100
+    expect(page.locator(".x-panel h2")).to_have_text("place → reserve")
     assert all(url.startswith("file:") for url in requests)
 
     page.goto("about:blank")

@@ -1,12 +1,13 @@
-"""All that a saved report holds."""
+"""All that a saved report holds, and the part of it that the explorer needs."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from archmate.analysis.explorer.dataset import dataset
+from archmate.analysis.explorer.dataset import dataset, packed, stored_dataset
 from archmate.analysis.explorer.likec4 import to_likec4
 from archmate.functions.arguments import RepoArguments, argument
 from archmate.functions.job import Job
+from archmate.functions.project_root import governed_root
 from archmate.functions.registry import FUNCTIONS
 from archmate.graph.codebase import Codebase
 from archmate.repository.revision import Revision, revision_of
@@ -32,9 +33,20 @@ def gather(arguments: Arguments, job: Job) -> SavedReport:
     repository, where = codebase.repository, {"repo": arguments.repo, "ref": arguments.ref}
     sections = {section: (name, FUNCTIONS[name].run(where, job)) for section, name in _SECTIONS.items()}
     revision = revision_of(repository)
-    data = dataset(codebase, revision, sections["findings"][1].findings)
+    data = dataset(codebase, revision, sections["findings"][1])
     data["likec4"] = to_likec4(job.codebase(arguments))
     return SavedReport(revision, sections, data, _sources(codebase) if arguments.source else None)
+
+
+def served_dataset(repo: str, ref: str | None, job: Job) -> bytes:
+    """As gzipped JSON. A clone is taken as it is, which is how the conversation saw it."""
+    codebase = Codebase(repository := job.repository(repo, ref, refresh=False))
+    if not repository.export:
+        job.confine_history(repository.root)
+    if governed_root(repo, job) == repo:
+        return stored_dataset(codebase)
+    report = FUNCTIONS["check"].run({"repo": repo, "ref": ref}, job)
+    return packed(dataset(codebase, revision_of(repository), report))
 
 
 def _sources(codebase: Codebase) -> dict[str, str]:

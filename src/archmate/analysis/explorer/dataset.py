@@ -17,6 +17,7 @@ from archmate.analysis.explorer.folders import Folder, covering, folder_tree
 from archmate.analysis.finding import Finding
 from archmate.analysis.project_rules import baseline_of, rules_of
 from archmate.analysis.recovery import recover_layers
+from archmate.analysis.report import Report
 from archmate.analysis.review.churn import MAX_COMMITS, PERIOD_DAYS, churn_of
 from archmate.analysis.services import summarize
 from archmate.errors import ArchmateError
@@ -45,10 +46,10 @@ def stored_dataset(codebase: Codebase) -> bytes:
         try:
             spec = rules_of(codebase.repository)
             checked = codebase if spec and spec.include_tests else _without_tests(codebase)
-            findings = check(checked, spec, None, baseline_of(codebase.repository), None).findings
+            report = check(checked, spec, None, baseline_of(codebase.repository), None)
         except ArchmateError as error:
-            return revision.commit, packed(dataset(codebase, revision, []) | {"unchecked": str(error)})
-        return revision.commit, packed(dataset(codebase, revision, findings))
+            return revision.commit, packed(dataset(codebase, revision, None) | {"unchecked": str(error)})
+        return revision.commit, packed(dataset(codebase, revision, report))
 
     _, stored = codebase.inputs.derive("explorer", compute, lambda stored: stored[0] == revision.commit)
     codebase.save()
@@ -63,7 +64,7 @@ def packed(data: object) -> bytes:
     return gzip.compress(msgspec.json.encode(data, enc_hook=str), 6, mtime=0)
 
 
-def dataset(codebase: Codebase, revision: Revision, findings: Iterable[Finding]) -> dict[str, Any]:
+def dataset(codebase: Codebase, revision: Revision, report: Report | None) -> dict[str, Any]:
     tables = _Tables(codebase)
     log = read_log(codebase.repository, MAX_COMMITS, PERIOD_DAYS)
     churn = churn_of(log, codebase.files)
@@ -78,7 +79,7 @@ def dataset(codebase: Codebase, revision: Revision, findings: Iterable[Finding])
         "relations": list(tables.relations()),
         "links": list(tables.links()),
         "gaps": list(tables.gaps()),
-        "findings": [tables.finding(finding) for finding in findings],
+        "findings": [tables.finding(finding) for finding in _own_findings(report, codebase)],
         "commits": len(log.commits),
         "changes": {tables.numbers[file_id(path)]: churn[path].changes for path in sorted(churn)},
         "unread": {
@@ -88,6 +89,17 @@ def dataset(codebase: Codebase, revision: Revision, findings: Iterable[Finding])
         },
     }
     return data | {"paths": list(map(_encodable, tables.paths))}
+
+
+def _own_findings(report: Report | None, codebase: Codebase) -> Iterator[Finding]:
+    """The check may have been of a folder further up, where the rules are."""
+    if report:
+        below = codebase.repository.root.relative_to(report.facts.codebase.repository.root)
+        prefix = "".join(f"{part}/" for part in below.parts)
+        for finding in report.findings:
+            if finding.file.startswith(prefix):
+                target = finding.target if finding.target and finding.target.startswith(prefix) else prefix
+                yield finding._replace(file=finding.file.removeprefix(prefix), target=target.removeprefix(prefix))
 
 
 class _Tables:

@@ -2,8 +2,8 @@
 
 from fastapi import APIRouter, Response
 
-from archmate.analysis.explorer.dataset import stored_dataset
 from archmate.analysis.explorer.likec4 import to_likec4
+from archmate.functions.report import served_dataset
 from archmate.graph.codebase import Codebase
 from archmate.ui.explorer import static_files
 from archmate.ui.web.errors import NotFound
@@ -19,10 +19,7 @@ _MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 @routes.post("/explorer")
 def read_dataset(where: RepositoryRef, server: CurrentState, left: ClientLeft) -> Response:
     with server.serving(left):
-        repository = server.job.repository(where.repo, where.ref, refresh=False)
-        if not repository.export:
-            server.job.confine_history(repository.root)
-        data = stored_dataset(Codebase(repository))
+        data = served_dataset(where.repo, where.ref, server.job)
     return Response(data, media_type="application/json", headers={"content-encoding": "gzip"})
 
 

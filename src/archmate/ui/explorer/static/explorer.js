@@ -26,6 +26,7 @@ const SCENES = {
   impact,
 };
 const MAPS = ["services", "layers", "inside"];
+const WIDTH_WORTH_A_REDRAW = 40;
 const FOOTER_HEIGHT = 64;
 
 /** The browser's own history, with the state in the address. */
@@ -39,6 +40,8 @@ export const pageHistory = {
 
 export class Explorer {
   #shown;
+  #width = 0;
+  #source;
   #via = -1;
 
   constructor(element, data, host) {
@@ -64,12 +67,7 @@ export class Explorer {
     element.addEventListener("keydown", (event) => this.#shortcut(event));
     host.history.listen(() => this.show());
     this.show();
-    let width = canvas.offsetWidth;
-    new ResizeObserver(() => {
-      if (!canvas.offsetWidth || Math.abs(canvas.offsetWidth - width) < 40) return;
-      [width, this.#shown] = [canvas.offsetWidth, null];
-      this.show();
-    }).observe(canvas);
+    new ResizeObserver(() => this.show()).observe(element);
   }
 
   /** The attributes of a link to a state. */
@@ -104,6 +102,9 @@ export class Explorer {
 
   show() {
     const { model } = this;
+    const width = this.element.offsetWidth;
+    if (!width) return;
+    if (Math.abs(width - this.#width) > WIDTH_WORTH_A_REDRAW) [this.#width, this.#shown] = [width, null];
     const { source, line, ...state } = Object.fromEntries(new URLSearchParams(this.host.history.read()));
     if (this.#shown !== JSON.stringify(state)) {
       const isSamePicture =
@@ -217,6 +218,7 @@ export class Explorer {
       chosen ? arrowPanel(this, chosen) : subjectPanel(this, scene),
     );
     panel.scrollTop = 0;
+    if (!isSamePicture) panel.parentElement.scrollTop = 0;
     canvas.ariaLabel = `${model.title(node)}: ${say(`${view}View`)}`;
     canvas.scrollTo(
       ...(isSamePicture ? scroll : [(canvas.scrollWidth - canvas.clientWidth) / (state.as ? Infinity : 2), 0]),
@@ -249,6 +251,8 @@ export class Explorer {
   }
 
   #showSource(file, line) {
+    if (this.#source === `${file}:${line}`) return;
+    this.#source = `${file}:${line}`;
     const open = this.element.querySelector("dialog");
     open?.close();
     open?.remove();

@@ -36,6 +36,7 @@ async function showSection() {
     link.ariaCurrent = link.hash === `#${current.id}` ? "page" : null;
   if (current !== frame) return;
   explorer ??= data.then((loaded) => new Explorer(frame, loaded, hostOf(loaded)));
+  (await explorer).show();
   (await explorer).parts.canvas.focus({ preventScroll: true });
 }
 
