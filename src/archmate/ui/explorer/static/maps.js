@@ -6,6 +6,7 @@ import { everyLink } from "./services.js";
 import { count } from "./words.js";
 
 const ENOUGH_BOXES = 8;
+const MAX_SCATTERED = 12;
 const MAX_OPENED = 24;
 const MIN_SHARE_TO_OPEN = 0.4;
 const USES = new Set(["calls", "references", "extends"]);
@@ -36,7 +37,7 @@ export function inside(model, node, group) {
 function scattered(model, members) {
   const common = model.common(Math.min(...members), Math.max(...members));
   const branchOf = (member) => model.lineage(member)[model.lineage(common).length];
-  const boxes = [...Map.groupBy(members, members.length > MAX_OPENED ? branchOf : (member) => member)].map(
+  const boxes = [...Map.groupBy(members, members.length > MAX_SCATTERED ? branchOf : (member) => member)].map(
     ([node, nodes]) => {
       const sum = (total) => nodes.reduce((sum, member) => sum + model.total(total, member), 0);
       const lines = [members.includes(node) ? located(model, node, common) : count("file", sum("file"))];

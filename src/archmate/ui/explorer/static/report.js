@@ -4,6 +4,8 @@ import { h } from "./dom.js";
 import { Explorer, pageHistory } from "./explorer.js";
 import { say, speak } from "./words.js";
 
+const MAX_PLACE = 60;
+
 async function unpacked(id) {
   const text = document.getElementById(id)?.textContent;
   if (!text) return null;
@@ -49,6 +51,9 @@ function linkPlaces({ paths, nodes }) {
     const link = h("a", {
       href: `#${new URLSearchParams({ at: `file:${file}`, overlay: "findings", source: file, line })}`,
     });
+    link.title = file;
+    if (place.textContent.length > MAX_PLACE)
+      place.textContent = `…/${place.textContent.split("/").slice(-2).join("/")}`;
     place.replaceWith(link);
     link.append(place);
   }

@@ -117,7 +117,9 @@ function legend({ model, overlay }, scene, { boxes, arrows }) {
   const isMarked = boxes.some((box) => box.mark) || arrows.some((arrow) => arrow.isWrong);
   const overlayKeys = {
     findings: () =>
-      isMarked ? boxKey("wrong", say("findingsKey")) : h("li", say(model.unchecked ? "unchecked" : "noFindingsHere")),
+      isMarked
+        ? boxKey(boxes.some((box) => box.mark === "wrong") ? "wrong" : "doubtful", say("findingsKey"))
+        : h("li", say(model.unchecked ? "unchecked" : "noFindingsHere")),
     cycles: () => (isMarked ? arrowKey("wrong", say("cyclesKey")) : h("li", say("noCyclesHere"))),
     hotspots: () => (model.commits ? boxKey("heat4", say("hotspotsKey", model.commits)) : h("li", say("noHistory"))),
   };
