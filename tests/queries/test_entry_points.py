@@ -1,6 +1,7 @@
 """`find`, `impact` and `trace TABLE` list the endpoints whose own trace gets there."""
 
 import pytest
+from services.systems import boot, controller, pom
 
 NOTES = {
     "requirements.txt": "flask\nflask_sqlalchemy",
@@ -91,3 +92,15 @@ def test_a_command_on_a_bus_is_followed_like_a_call(make_repo, query):
     assert names(query(root, "find", "endpoint", "writes", "table:drafts")["items"]) == ["POST /drafts"]
     assert names(query(root, "find", "table", "written-by", "POST /drafts")["items"]) == ["drafts"]
     assert query(root, "find", "endpoint", "consumes", "topic:Write")["items"] == []
+
+
+def test_an_endpoint_depends_only_on_what_its_method_runs(make_repo, query):
+    root = make_repo(NOTES)
+    assert [query(root, "depends", f"{method} /notes", "keep")["yes_no"] for method in ("GET", "POST")] == ["no", "yes"]
+
+
+def test_a_service_has_the_endpoints_of_the_modules_that_it_includes(make_repo, query):
+    files = boot("portal", "shop:audit") | controller("portal", "/own") | boot("admin") | controller("admin", "/a", "A")
+    root = make_repo(files | {"audit/pom.xml": pom("audit")} | controller("audit", "/log", "Log"))
+    assert sorted(names(query(root, "find", "endpoint", "--within", "portal")["items"])) == ["GET /log", "GET /own"]
+    assert names(query(root, "find", "endpoint", "--within", "admin")["items"]) == ["GET /a"]

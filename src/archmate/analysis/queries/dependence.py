@@ -73,7 +73,9 @@ def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> 
     links = [link for link in near.using(used, USES) if link.node in user.nodes]
     if links or direct:
         return links
-    far = Relations(catalogue, "function", transitive=True, tests=tests)
+    far = Relations(
+        catalogue, user.kind if user.kind in ("endpoint", "job") else "function", transitive=True, tests=tests
+    )
     # Through an interface, one folder's code runs another's without depending on it.
     if user.kind not in FOLDER_KINDS or used.kind in ("table", "topic", "endpoint"):
         links = [link for link in far.using(used, USES) if link.node in user.nodes][:1]

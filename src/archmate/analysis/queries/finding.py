@@ -180,12 +180,24 @@ class _Search:
             things = [thing for thing in things if query.relation or "generated" not in graph.tags(thing.number)]
         return self._lacking(things) if query.without else things
 
+    def _is_served_here(self, endpoint: Thing) -> bool:
+        """A service also has the endpoints of the modules that it is built with."""
+        details = self._graph.details
+        application = details[endpoint.number]["application"]
+        return any(
+            service.number in self._inside
+            and (not application or application in (service.name, *details[service.number]["aliases"]))
+            for service in self._catalogue.services_at(endpoint.file)
+        )
+
     def _within(self) -> Callable[[Thing], bool]:
         catalogue, inside, kind = self._catalogue, self._inside, self._query.kind
         if kind in ("library", "table", "topic"):
             relations = Relations(catalogue, kind)
             used = {thing for place in self._places for thing in relations.to("used-by", place)}
             return lambda thing: thing in used or not inside.isdisjoint(catalogue.linked(thing.number, "maps"))
+        if kind == "endpoint":
+            return lambda thing: thing.number in inside or self._is_served_here(thing)
         if kind == "module":
             return lambda thing: thing.number in inside or inside.issuperset(catalogue.own_nodes(thing))
         if kind in ("endpoint", "job") and any(place.kind in ("type", "function") for place in self._places):
