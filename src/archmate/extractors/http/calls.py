@@ -176,6 +176,7 @@ class Calls:
         if not router:
             return instance
         router.fields |= instance.fields
+        router.is_constructed = True
         for function in (
             function for ancestor in reversed(objects.lineage(of)) for function in ancestor.type.functions
         ):

@@ -190,6 +190,8 @@ class Router(FrameworkObject):
     """It is served even when nothing mounts it."""
     is_assumed: bool = False
     """Only its type is known, as with an injected parameter."""
+    is_constructed: bool = False
+    """It is an instance of the project's own subclass, which is seen to be made."""
     is_served: bool = False
     """A library or `listen` is seen to run it, so it is not what a lost mount holds."""
     is_given_a_path: bool = False
@@ -318,7 +320,7 @@ class Framework:
 
     def has_all_middleware(self, root: Router) -> bool:
         """Whether nothing can stand before a router that is not seen to be made or mounted."""
-        return False
+        return root.is_constructed and root.kind == "application"
 
     def guess_type(self, engine: Engine, function: Closure, parameter: d.Variable) -> str:
         """In a function that nothing visibly calls, the router type of a parameter that declares none."""

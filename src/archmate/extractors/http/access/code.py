@@ -5,7 +5,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from archmate.extractors.http.engine import Engine
-from archmate.extractors.http.values import Class, Closure, External, Instance, Value
+from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Value
+from archmate.languages.registry import traits_at
+from archmate.semantics.symbols import VariableSymbol
 from archmate.syntax import nodes as d
 from archmate.syntax.flow import Flow
 
@@ -39,6 +41,16 @@ class Code:
 
     def branch_around(self, file: str, line: int) -> range | None:
         return self._file(file).branch_around(line)
+
+    def is_enumerated(self, name: str, scope: Scope) -> bool:
+        """Whether it is a top-level constant of a language that numbers them itself."""
+        if not traits_at(scope.file).zero_values:
+            return False
+        program = self.engine.search.program
+        meaning = program.names.lookup(program.module(scope.file), name)
+        return isinstance(meaning, list) and any(
+            isinstance(symbol, VariableSymbol) and "constant" in symbol.node.modifiers for symbol in meaning
+        )
 
     def method(self, owner: Value, *names: str) -> Closure | None:
         """The first of these that a class or an object has."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from archmate.extractors.http.access.guard import Guard, Request, Style, Verdict, agreed, combined
+from archmate.extractors.http.access.guard import ANY_ROUTE, Guard, Request, Style, Verdict, agreed, combined
 from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.access.routes import concluded
 from archmate.extractors.http.access.state import REQUEST, Datum
@@ -60,15 +60,25 @@ class DjangoAccess:
         listed = self.engine.member(_SETTINGS, "MIDDLEWARE")
         if not isinstance(listed, list):
             return [_UNREAD] if not self._settings or "MIDDLEWARE" in self.engine.search.text(self._settings) else []
-        guards = []
-        for value in map(self._named, listed):
-            hooks = [(self._judge.code.method(value, name), style) for name, style in _HOOKS]
-            guards += [Guard(simple_name(value), hook, style) for hook, style in hooks if hook]
-            if not isinstance(value, Class):
-                guards.append(Guard(simple_name(value), value))
-            elif not any(hook for hook, _ in hooks) and (base := self._judge.code.library_base(value)):
-                guards.append(Guard(simple_name(value), base))
-        return guards
+        found = ((entry, guard) for entry in listed for guard in self._hooks(entry))
+        return [
+            guard._replace(is_certain=self._is_always(entry))
+            for entry, guard in found
+            if self._judge.access(guard, ANY_ROUTE) != "open"
+        ]
+
+    def _is_always(self, entry: Value) -> bool:
+        """Whether the settings add a middleware under no condition."""
+        files = self.engine.search.lines("", re.escape(entry)) if isinstance(entry, str) else {}
+        places = [(file, line) for file, lines in files.items() for line in lines]
+        return not any(self._judge.code.branch_around(*place) for place in places)
+
+    def _hooks(self, entry: Value) -> list[Guard]:
+        value, code = self._named(entry), self._judge.code
+        hooks = [(code.method(value, name), style) for name, style in _HOOKS]
+        own = [Guard(simple_name(value), hook, style) for hook, style in hooks if hook]
+        inherited = code.library_base(value) if isinstance(value, Class) else value
+        return own or ([Guard(simple_name(value), inherited)] if inherited else [])
 
     def _named(self, value: Value) -> Value:
         """What a dotted path in the settings names."""

@@ -13,7 +13,17 @@ from archmate.extractors.http.access.state import NEXT, REQUEST, UNKNOWN, Datum,
 from archmate.extractors.http.endpoint import Access
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.evaluator import TooComplexError
-from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Value
+from archmate.extractors.http.values import (
+    Class,
+    Closure,
+    External,
+    FrameworkObject,
+    Instance,
+    Member,
+    Scope,
+    Unknown,
+    Value,
+)
 from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted
@@ -25,7 +35,7 @@ class Judge:
     def __init__(self, engine: Engine, sharing: Code | None = None) -> None:
         self.engine, self.code = engine, Code(engine, sharing)
         self.simulation = AnonymousRequest(self.code)
-        self._known: dict[object, tuple[Access, Value]] = {}
+        self._known: dict[object, tuple[Access | None, Value]] = {}
         """Of each guard whatever the route, with the value whose id is in the key."""
 
     def verdicts(self, guards: Iterable[Guard], request: Request) -> list[Verdict]:
@@ -35,11 +45,16 @@ class Judge:
         """With a `handler`, the guard is what was wrapped round it."""
         key = _identity(guard.value), _identity(guard.skipper), guard.style, handler
         if not guard.access and key not in self._known:
-            self._known[key] = self._simulated(guard, ANY_ROUTE, handler), guard.value
-        access = guard.access or self._known[key][0]
-        if access == "unknown" and not guard.access:
+            reads = self.simulation.route_reads
+            general = self._simulated(guard, ANY_ROUTE, handler)
+            is_settled = general != "unknown" or reads == self.simulation.route_reads
+            self._known[key] = general if is_settled else None, guard.value
+        if not (access := guard.access or self._known[key][0]):
             methods = ("GET", "POST") if request.method == "ANY" else (request.method,)
-            requests = (request._replace(method=method, mount=guard.mount) for method in methods)
+            requests = (
+                request if request is ANY_ROUTE else request._replace(method=method, mount=guard.mount)
+                for method in methods
+            )
             access = agreed(self._simulated(guard, each, handler) for each in requests)
         return access if guard.is_certain else agreed([access, "open"])
 
@@ -63,6 +78,10 @@ class Judge:
     def decorators(self, written: Iterable[d.Call], scope: Scope) -> Iterator[Guard]:
         for call in written:
             line = "".join(self.code.lines_of(scope.file)[call.line - 1 : call.line])
+            if isinstance(member := self.engine.fold_in(call.callee, scope), Member) and isinstance(
+                member.owner, FrameworkObject
+            ):
+                continue  # the router's own, such as `api.doc`
             value = self.engine.fold_in(call if "(" in line.partition("#")[0] else call.callee, scope)
             yield Guard(dotted(call.callee), value, "decorator")
 
@@ -94,7 +113,22 @@ class Judge:
             for trace in stopping
             if trace.status or trace.blamed
         )
-        return "unknown" if may_refuse or any(trace.doubted for trace in passing) else "open"
+        # Its name promises a check, and none was seen: more likely misread than harmless.
+        is_misread = is_named and not request.marks and not any(outcome.trace.asked for outcome in outcomes)
+        return (
+            "unknown"
+            if may_refuse
+            or (is_misread and self._mentions_refusal(guard.value))
+            or any(trace.doubted for trace in passing)
+            else "open"
+        )
+
+    def _mentions_refusal(self, guard: Value) -> bool:
+        function = guard.origin[0] if isinstance(guard, Closure | Unknown) and guard.origin else guard
+        return isinstance(function, Closure) and names.status_named(self.engine.search.text(function.file)) in (
+            401,
+            403,
+        )
 
     def _is_stub(self, function: Closure) -> bool:
         """Its body is `...`, so its name is all that there is to go by."""

@@ -17,7 +17,7 @@ _REFUSES = re.compile(
     r"|(?:Login|Permission|Superuser|Staffuser|Group)RequiredMixin|LoginRequiredMiddleware|IsAuthenticated|IsAdminUser"
     r"|Django(?:Model|Object)Permissions|TokenHas\w+|HasAPIKey|OAuth2(?:Password|AuthorizationCode)Bearer|OpenIdConnect"
     r"|HTTP(?:Bearer|Basic|Digest)|APIKey(?:Header|Cookie|Query)|Password(?:Change|ChangeDone)View|UserDetailsView)$"
-    r"|^fastapi_users\..*current_user$|^starlette\.authentication\.requires$"
+    r"|^fastapi_users\..*current_user$|^starlette\.authentication\.requires$|^apifairy\.authenticate$"
     # JavaScript
     r"|^(?:express-jwt|koa-jwt|express-basic-auth|koa-basic-auth)(?:\.expressjwt|\.jwt)?$|\.ensureLoggedIn$|\.jwtVerify$"
     r"|^express-oauth2-jwt-bearer\.|\.requiresAuth$|^@clerk/.*[rR]equireAuth$|^keycloak-connect.*\.protect$"
@@ -40,12 +40,13 @@ _is_harmless = saying(
     r"|otel\w*|prom\w*|metrics?|i|locale|cach\w+|nocache|etag|conditional|swagger\w*|openapi|spectacular|yasg|flasgger"
     r"|docs?|recover\w*|errors?|whitenoise|toolbar|csp|secure|useragent|ip|proxy|history|views|initialize|verifier"
     r"|wraps?|async|marshal\w*|expect|arguments|response|use (kw)?args|webargs|paginat\w+|allow any|htmx|allauth|axes"
-    r"|babel|inject|exempt|not required|pprof|expvar",
+    r"|babel|inject|exempt|not required|pprof|expvar|location|responses|webhook",
     unless="required",
 )
 _ONLY_LOADS = re.compile(
     r"\.(?:\w*AuthenticationMiddleware|SecurityMiddleware|initialize|session|Verifier|\w+Authentication|\w*csrf\w*"
     r"|login_not_required|(?:permission|authentication)_classes|Log(?:in|out)View|PasswordReset\w*View|ObtainAuthToken"
+    r"|AllowAny|\w*RemoteUserMiddleware"
     r"|obtain_auth_token|Token[A-Z]\w+View|OAuth2PasswordRequestForm\w*)$"
 )
 _OPTIONAL = {

@@ -138,10 +138,16 @@ class Machine(ABC):
                 return self._compare(flow, frame)
             case "is":
                 subject = self.evaluate(parts[0], frame)
+                if subject is None:
+                    return False
                 if subject is ABSENT:
                     self.blame()
                     return "Anonymous" in flow.text
-                return "HandlerMethod" in flow.text or (False if "ResourceHttp" in flow.text else UNKNOWN)
+                return (
+                    isinstance(subject, dict)
+                    or "HandlerMethod" in flow.text
+                    or (False if "ResourceHttp" in flow.text else UNKNOWN)
+                )
             case "add" | "other" | "index":
                 values = self.evaluate_all(parts, frame)
                 if flow.kind == "add" and all(isinstance(value, str) for value in values):
@@ -195,6 +201,8 @@ class Machine(ABC):
                 part = FAILURE if value is ABSENT else UNKNOWN if value is REQUEST else part
             elif (part is REQUEST or part is INPUT) and names.is_secret(target.text):
                 part = ABSENT
+            if target.kind == "index" and isinstance(table := self.evaluate(target.parts[0], frame), dict):
+                table[""] = UNKNOWN
             if name := target.dotted:
                 (frame.holder(name) or frame).names[name] = part
         return value

@@ -6,7 +6,16 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from archmate.extractors.http.access.names import is_failure
-from archmate.extractors.http.access.state import ABSENT, FAILURE, UNKNOWN, Datum, is_plain, is_unknown
+from archmate.extractors.http.access.state import (
+    ABSENT,
+    FAILURE,
+    UNKNOWN,
+    Datum,
+    Enumerated,
+    Symbolic,
+    is_plain,
+    is_unknown,
+)
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.values import External
 
@@ -72,8 +81,12 @@ def equals(left: Datum, right: Datum) -> bool | None:
         left, right = right, left
     if left is ABSENT:
         return right is ABSENT or (is_plain(right) and right in (None, "", 0, "anonymousUser"))
+    if isinstance(left, Enumerated) != isinstance(right, Enumerated):
+        return None
     if is_plain(left) and is_plain(right):
         return bool(left == right)
+    if left is right and not isinstance(left, Symbolic):
+        return True
     other = left if right is None else right if left is None else UNKNOWN
     return False if is_error(other) or not is_unknown(other) else None
 
@@ -83,8 +96,8 @@ def contains(collection: Datum, item: Datum) -> bool | None:
         return False
     if isinstance(collection, str) and isinstance(item, str):
         return item in collection
-    if isinstance(collection, list | dict) and collection:
-        return any_of([equals(constant(element), item) for element in collection])
+    if isinstance(collection, list | dict):
+        return any_of([None if element == "" else equals(constant(element), item) for element in collection])
     return None
 
 

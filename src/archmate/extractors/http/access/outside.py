@@ -29,6 +29,7 @@ from archmate.syntax.flow import Flow
 
 _GOES_ON = ("ServeHTTP", "doFilter", "filter", "handle", "proceed", "call", "apply", "Next", "dispatch")
 _HALTS = {"abort": r"[aA]bort\w*", "reply": r"send|redirect|unauthorized|forbidden"}
+_ADDS = ("append", "push", "add", "extend", "addAll", "insert", "unshift")
 _SEARCHES = ("some", "any", "anyMatch", "find", "ContainsFunc")
 _is_transparent = names.saying(r"wraps?|wrapper|handler func|async|catch|middleware func|method decorator|fp")
 _is_later = names.saying(r"^(on|once|add listener|add event listener|set interval|finally|subscribe|go|submit)$")
@@ -45,8 +46,8 @@ class AnonymousRequest(Simulation):
             raise ExitError("passed")
         if name in ("bind", "ServeHTTP") and self.is_callable(owner):
             return owner if name == "bind" else self.invoke(owner, values)
-        if (mark := self._mark(flow, owner, values)) is not UNKNOWN:
-            return mark
+        if asked := _mark_asked(flow, values):
+            return self.mark(asked)
         if isinstance(owner, dict) and "*" in owner:  # an annotation's attribute
             return owner.get(name, UNKNOWN)
         if isinstance(callee, list | bool | str) and isinstance(owner, Instance) and not values:  # a setting's getter
@@ -58,7 +59,7 @@ class AnonymousRequest(Simulation):
         if re.fullmatch(_HALTS.get(self.style, ""), name or " ") and owner is REQUEST:
             self.trace = self.trace._replace(halted=True)
         if (
-            (name == "abort" and owner is not REQUEST)
+            ("abort" in (name, qualified) and owner is not REQUEST)
             or name == "panic"
             or (owner, name) in ((REQUEST, "throw"), (NEXT, ""))
         ):
@@ -129,6 +130,14 @@ class AnonymousRequest(Simulation):
 
     def _builtin(self, name: str, owner: Datum, operands: list[Datum], frame: Frame) -> Datum:
         match operands:
+            case [list(items), *added] if owner is items and name in _ADDS:
+                items += added if name in _ADDS[:3] else [UNKNOWN]
+                return UNKNOWN
+            case [dict(entries), *_] if owner is entries and name in ("update", "set", "put", "setdefault"):
+                entries[""] = UNKNOWN
+                return UNKNOWN
+            case [subject, *_] if subject is INPUT and name in ("loads", "parse"):
+                return INPUT
             case [list(items), Lambda() as test] if items and name in (*_SEARCHES, "map", "noneMatch", "none"):
                 if name == "map":
                     return [self.invoke(test, [item]) for item in items]
@@ -143,18 +152,6 @@ class AnonymousRequest(Simulation):
         if answer is not None and among(ABSENT, operands):
             self.blame()
         return answer
-
-    def _mark(self, flow: Flow, owner: Datum, values: list[Datum]) -> Datum:
-        """What the handler is annotated with, if that is what the call asks."""
-        callee = flow.parts[0]
-        if callee.text in ("getattr", "hasattr") and values[:1] == [NEXT] and values[1:]:
-            return self.mark(str(values[1]), False)
-        if "eflector" in callee.dotted and values:
-            return self.mark(values[0] if isinstance(values[0], str) else flow.parts[1].text)
-        if "Annotation" in callee.text and not callee.text.endswith("s") and flow.parts[1:]:
-            wanted = [part.text for part in flow.parts[-1].walk() if part.text[:1].isupper()]
-            return self.mark(wanted[0]) if wanted else UNKNOWN
-        return UNKNOWN
 
     def _call_back(self, callback: Lambda, name: str, result: Datum) -> Datum:
         """For a missing credential, a callback that takes an error gets one. Others are skipped, as by `?.let`."""
@@ -230,6 +227,18 @@ class AnonymousRequest(Simulation):
             return any(map(self._leads_on, value.arguments))
         is_wrapper = isinstance(value, Lambda) or bool(getattr(value, "origin", None))
         return value is NEXT or isinstance(value, FrameworkObject) or self.is_handler(value) or is_wrapper
+
+
+def _mark_asked(call: Flow, values: list[Datum]) -> str:
+    """The annotation or metadata of the handler that a call asks for, if it does."""
+    callee, *arguments = call.parts
+    if callee.text in ("getattr", "hasattr") and values[:1] == [NEXT] and values[1:]:
+        return str(values[1])
+    if "eflector" in callee.dotted and values:
+        return values[0] if isinstance(values[0], str) else arguments[0].text
+    if "Annotation" in callee.text and not callee.text.endswith("s") and arguments:
+        return next((part.text for part in arguments[-1].walk() if part.text[:1].isupper()), "")
+    return ""
 
 
 def _takes_a_callback(name: str, functions: list[Lambda]) -> bool:

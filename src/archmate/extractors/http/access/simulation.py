@@ -16,6 +16,7 @@ from archmate.extractors.http.access.state import (
     REQUEST,
     UNKNOWN,
     Datum,
+    Enumerated,
     ExitError,
     Frame,
     Given,
@@ -55,7 +56,7 @@ class Simulation(Machine):
         self.style: Style = "chain"
         self.handler: Closure | None = None
         """Reaching it is passing."""
-        self._route_reads = 0
+        self.route_reads = 0
         """How often the route has mattered, so that what does not depend on it is worked out once."""
         self._request = ANY_ROUTE
         self._summaries: dict[object, tuple[list[Outcome], Request | None, object]] = {}
@@ -80,7 +81,7 @@ class Simulation(Machine):
         return UNKNOWN if self._route() is ANY_ROUTE else self._request.marks.get(name, default)
 
     def _route(self) -> Request:
-        self._route_reads += 1
+        self.route_reads += 1
         return self._request
 
     def lookup(self, flow: Flow, frame: Frame) -> Datum:
@@ -95,7 +96,9 @@ class Simulation(Machine):
         if flow.kind == "name" and (setting := self.code.setting(frame.owner.this, name)) is not None:
             return setting
         if (frame.scope, name) not in self._looked_up:
-            self._looked_up[frame.scope, name] = self.engine.fold_in(d.Name(name), frame.scope)
+            value = self.engine.fold_in(d.Name(name), frame.scope)
+            is_constant = not isinstance(value, str | int) and self.code.is_enumerated(name, frame.scope)
+            self._looked_up[frame.scope, name] = Enumerated(flow.text) if is_constant else value
         return self._from_outside(self._looked_up[frame.scope, name], flow.text)
 
     def member(self, owner: Datum, name: str, frame: Frame) -> Datum:
@@ -129,7 +132,7 @@ class Simulation(Machine):
             return self._route().action or UNKNOWN
         if names.is_method(name):
             return self._route().method or UNKNOWN
-        if names.is_path(name):
+        if names.is_path(name) and name != "URL":  # Go's is an object
             if (request := self._route()) is ANY_ROUTE:
                 return UNKNOWN
             return request.path if "original" in name else request.path.removeprefix(request.mount) or "/"
@@ -145,6 +148,8 @@ class Simulation(Machine):
             return REQUEST
         if isinstance(value, Unknown | External) and names.is_ambient_user(name) and not getattr(value, "origin", None):
             return ABSENT
+        if isinstance(value, list | dict) and value:
+            return value.copy()
         return UNKNOWN if value is None or value in ([], {}, "") else self.engine.interpreter.names.unwrapped(value)
 
     def call(self, flow: Flow, frame: Frame, *, is_tested: bool = False) -> Datum:
@@ -272,9 +277,9 @@ class Simulation(Machine):
         if summary and summary[1] is not None:
             summary = summary if summary[1] == self._route() else None
         if not summary:
-            scope, reads = self.engine.scope_inside(callee), self._route_reads
+            scope, reads = self.engine.scope_inside(callee), self.route_reads
             outcomes = self.explore(lambda: self._run(flow, Frame(scope, callee), arguments, keywords))
-            summary = outcomes, self._request if reads != self._route_reads else None, values
+            summary = outcomes, self._request if reads != self.route_reads else None, values
             self._summaries[key] = summary
         result = self.resume(summary[0])
         name = callee.function.name

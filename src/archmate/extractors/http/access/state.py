@@ -29,6 +29,10 @@ class Symbolic(Enum):
 REQUEST, INPUT, ABSENT, FAILURE, NEXT, OBJECT, UNKNOWN = Symbolic
 
 
+class Enumerated(str):
+    """A constant whose value is not written, which equals only itself."""
+
+
 class Several(list[Datum]):
     """The results of one call."""
 
@@ -108,7 +112,11 @@ def among(symbol: Symbolic, values: list[Datum]) -> bool:
     return any(item is symbol for items in inner for item in items)
 
 
-def identity(value: Datum) -> object:
-    if isinstance(value, list):
-        return tuple(item if is_plain(item) else id(item) for item in value)
+def identity(value: Datum, depth: int = 2) -> object:
+    """Values with the same identity lead to the same outcomes."""
+    if isinstance(value, list | dict) and depth:
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        return type(value), *((key, identity(item, depth - 1)) for key, item in items)
+    if isinstance(value, External) and depth:
+        return value.name, identity([*value.arguments, *value.keywords.values()], depth)
     return value if is_plain(value) else id(value)
