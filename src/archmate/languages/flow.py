@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from archmate.languages.registry import LANGUAGES
 from archmate.syntax import nodes as d
-from archmate.syntax.flow import NOTHING, NULL, Flow, Kind
+from archmate.syntax.flow import NOTHING, NULL, SCOPED, Flow, Kind
 from archmate.syntax.parsing import end_line_of, line_of, text_of
 
 _FUNCTIONS = (
@@ -39,6 +39,13 @@ class FileFlow:
         around = [node for node in self._around(function.line) if node.type in _FUNCTIONS]
         flows = [_function(node) for node in around[::-1] if end_line_of(node) == function.end_line]
         return min(flows, key=lambda flow: [part.text for part in flow.parts[0].parts] != names, default=None)
+
+    def assigned_at(self, line: int) -> Flow | None:
+        """The value of the assignment that starts on this line."""
+        found = (
+            node for node in self._around(line) if _READERS.get(node.type) is _assignment and line_of(node) == line
+        )
+        return next((_assignment(node).parts[1] for node in found), None)
 
     def branch_around(self, line: int) -> range | None:
         """The lines of the innermost branch of a condition that holds this line."""
@@ -146,6 +153,12 @@ def _literal(node: Node) -> Flow:
     return Flow("call", parts=(_flow(written), *items))
 
 
+def _assertion(node: Node) -> Flow:
+    """One to an error's type is a test. Others keep the value."""
+    value, written = _flow(_parts(node)[0]), text_of(_field(node, "type"))
+    return Flow("is", written, (value,)) if written.lower().endswith("error") else value
+
+
 def _unary(node: Node) -> Flow:
     operator, operand = text_of(node.children[0]), _flow(_parts(node)[-1])
     if operator in ("!", "not"):
@@ -173,7 +186,7 @@ def _if(node: Node) -> Flow:
     for flow in map(_flow, reversed(others)):  # each `elif` takes those after it
         otherwise = flow if otherwise is NOTHING else flow._replace(parts=(*flow.parts[:2], otherwise))
     branch = Flow("if", parts=(_flow(condition), _flow(then), otherwise))
-    return Flow("block", parts=(_flow(start), branch)) if start else branch
+    return Flow("block", SCOPED * (start.type == "short_var_declaration"), (_flow(start), branch)) if start else branch
 
 
 def _conditional(node: Node) -> Flow:
@@ -321,6 +334,7 @@ _TABLE: tuple[tuple[str, Callable[[Node], Flow]], ...] = (
     ("object dictionary", _record),
     ("list tuple set array array_initializer", _list),
     ("expression_list", _several),
+    ("type_assertion_expression", _assertion),
     ("composite_literal", _literal),
     ("unary_expression not_operator", _unary),
     ("binary_expression boolean_operator comparison_operator binary_operator in_expression", _binary),
@@ -339,7 +353,7 @@ _TABLE: tuple[tuple[str, Callable[[Node], Flow]], ...] = (
     ("defer_statement go_statement", lambda _: NOTHING),
     ("variable_declaration", lambda node: _block(node) if node.children[0].type == "var" else _each(node)[0]),
     ("await await_expression as_expression non_null_expression satisfies_expression", lambda node: _each(node)[0]),
-    ("type_assertion_expression literal_element class_literal generic_type", lambda node: _each(node)[0]),
+    ("literal_element class_literal generic_type", lambda node: _each(node)[0]),
     ("spread_element list_splat variadic_argument", lambda node: Flow("other", "*", _each(node))),
     ("cast_expression array_creation_expression", lambda node: _flow(_parts(node)[-1])),
 )

@@ -40,3 +40,5 @@ class Flow(NamedTuple):
 
 NOTHING = Flow("block")
 NULL = Flow("constant")
+SCOPED = "scoped"
+"""The text of a block whose first statement declares names for that block alone."""

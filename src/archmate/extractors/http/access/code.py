@@ -39,6 +39,9 @@ class Code:
             self._lines[file] = self.engine.search.text(file).split("\n")
         return self._lines[file]
 
+    def assigned_at(self, file: str, line: int) -> Flow | None:
+        return self._file(file).assigned_at(line)
+
     def branch_around(self, file: str, line: int) -> range | None:
         return self._file(file).branch_around(line)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from archmate.extractors.http.access.guard import ANY_ROUTE, Guard, Request, Style, Verdict, agreed, combined
 from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.access.routes import concluded
-from archmate.extractors.http.access.state import REQUEST, Datum
+from archmate.extractors.http.access.state import REQUEST, Combination, Datum
 from archmate.extractors.http.endpoint import Access, Endpoint
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.values import Class, Closure, External, Module, Unknown, Value, flat, simple_name
@@ -143,6 +143,10 @@ class DjangoAccess:
             if check and judge.access(Guard("", check, "abort"), request) == "protected":
                 yield simple_name(self._named(of)), "protected"
         declared = self._classes(view, setting, "permission_classes")
+        if any(isinstance(permission, Unknown) for permission in flat(declared)) and declared is self.engine.member(
+            view.target, "permission_classes"
+        ):
+            declared = self._combined(view, request) or declared
         choices: list[Datum] = [declared]
         if judge.code.method(view.target, "check_permissions", "initial"):
             choices.append([])
@@ -154,6 +158,16 @@ class DjangoAccess:
             yield from ((name, "unknown") for verdicts in judged for name, access in verdicts if access != "open")
         else:
             yield from judged[0]
+
+    def _combined(self, view: ViewCode, request: Request) -> Datum:
+        """The class's permissions with their operators, which the route interpreter drops."""
+        judge = self._judge
+        for of in self.engine.lineage(view.target) if isinstance(view.target, Class) else ():
+            for field in of.type.fields:
+                if field.name == "permission_classes" and (flow := judge.code.assigned_at(of.file, field.line)):
+                    outcomes = judge.outcomes(partial(judge.simulation.value_of, flow, of.file), request, "abort")
+                    return outcomes[0].value if outcomes else None
+        return None
 
     def _chosen(self, chooser: Closure, declared: Value) -> Datum:
         return self._judge.simulation.invoke_with(
@@ -171,10 +185,13 @@ class DjangoAccess:
         return [] if self._settings and "REST_FRAMEWORK" not in self.engine.search.text(self._settings) else Unknown()
 
     def _permission(self, permission: Datum, request: Request) -> Verdict:
-        """The operator in `A | B` is not kept, so its operands must agree."""
-        if isinstance(permission, Unknown) and not permission.name and permission.wraps:
-            verdicts = [self._permission(operand, request) for operand in permission.wraps]
-            return " | ".join(name for name, _ in verdicts), agreed(access for _, access in verdicts)
+        if isinstance(permission, Combination):
+            verdicts = [self._permission(operand, request) for operand in permission.operands]
+            accesses = [access for _, access in verdicts]
+            either: Access = "open" if "open" in accesses else agreed(accesses)
+            return f" {permission.operator} ".join(name for name, _ in verdicts), combined(
+                accesses
+            ) if permission.operator == "&" else either
         permission = self._named(permission)
         name, code = simple_name(permission), self._judge.code
         check = code.method(permission, "has_permission") or code.library_base(permission) or permission

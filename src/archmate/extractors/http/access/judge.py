@@ -9,7 +9,18 @@ from archmate.extractors.http.access.code import Code
 from archmate.extractors.http.access.dependencies import resolve_dependency
 from archmate.extractors.http.access.guard import ANY_ROUTE, Guard, Request, Style, Verdict, agreed
 from archmate.extractors.http.access.outside import AnonymousRequest
-from archmate.extractors.http.access.state import NEXT, REQUEST, UNKNOWN, Datum, ExitError, Lambda, Outcome
+from archmate.extractors.http.access.state import (
+    FAILURE,
+    NEXT,
+    REQUEST,
+    UNKNOWN,
+    Datum,
+    ExitError,
+    Lambda,
+    Outcome,
+    Symbolic,
+    Trace,
+)
 from archmate.extractors.http.endpoint import Access
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.evaluator import TooComplexError
@@ -29,34 +40,44 @@ from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted
 
 _MAX_WRAPPINGS = 3
+_Stored = frozenset[tuple[str, Symbolic]]
+_NOTHING_STORED: _Stored = frozenset()
 
 
 class Judge:
     def __init__(self, engine: Engine, sharing: Code | None = None) -> None:
         self.engine, self.code = engine, Code(engine, sharing)
         self.simulation = AnonymousRequest(self.code)
-        self._known: dict[object, tuple[Access | None, Value]] = {}
+        self._known: dict[object, tuple[tuple[Access, _Stored] | None, Value]] = {}
         """Of each guard whatever the route, with the value whose id is in the key."""
 
     def verdicts(self, guards: Iterable[Guard], request: Request) -> list[Verdict]:
-        return [(guard.name, self.access(guard, request)) for guard in guards]
+        """Each is given what those before it are sure to have put on the request."""
+        found, stored = [], _NOTHING_STORED
+        for guard in guards:
+            access, stored = self._judged(guard, request, None, stored)
+            found.append((guard.name, access))
+        return found
 
     def access(self, guard: Guard, request: Request, handler: Closure | None = None) -> Access:
         """With a `handler`, the guard is what was wrapped round it."""
-        key = _identity(guard.value), _identity(guard.skipper), guard.style, handler
+        return self._judged(guard, request, handler, _NOTHING_STORED)[0]
+
+    def _judged(
+        self, guard: Guard, request: Request, handler: Closure | None, stored: _Stored
+    ) -> tuple[Access, _Stored]:
+        key = _identity(guard.value), _identity(guard.skipper), guard.style, handler, stored
         if not guard.access and key not in self._known:
             reads = self.simulation.route_reads
-            general = self._simulated(guard, ANY_ROUTE, handler)
-            is_settled = general != "unknown" or reads == self.simulation.route_reads
+            general = self._simulated(guard, ANY_ROUTE, handler, stored)
+            is_settled = general[0] != "unknown" or reads == self.simulation.route_reads
             self._known[key] = general if is_settled else None, guard.value
-        if not (access := guard.access or self._known[key][0]):
+        if not (found := (guard.access, stored) if guard.access else self._known[key][0]):
             methods = ("GET", "POST") if request.method == "ANY" else (request.method,)
-            requests = (
-                request if request is ANY_ROUTE else request._replace(method=method, mount=guard.mount)
-                for method in methods
-            )
-            access = agreed(self._simulated(guard, each, handler) for each in requests)
-        return access if guard.is_certain else agreed([access, "open"])
+            requests = [request._replace(method=method, mount=guard.mount) for method in methods if method]
+            each = [self._simulated(guard, asked, handler, stored) for asked in requests]
+            found = agreed(access for access, _ in each), each[0][1] if each else stored
+        return found if guard.is_certain else (agreed([found[0], "open"]), stored)
 
     def checks_for_itself(self, handler: Closure, request: Request) -> bool:
         """Whether the handler refuses a caller for the lack of credentials, so that `open` would mislead."""
@@ -94,34 +115,29 @@ class Judge:
         except (TooComplexError, RecursionError):
             return None
 
-    def _simulated(self, guard: Guard, request: Request, handler: Closure | None) -> Access:
+    def _simulated(
+        self, guard: Guard, request: Request, handler: Closure | None, stored: _Stored
+    ) -> tuple[Access, _Stored]:
         if isinstance(guard.value, Closure) and not guard.value.origin and self._is_stub(guard.value):
-            return "protected" if names.is_authentication(guard.name) else "open"
-        outcomes = self.outcomes(partial(self._run, guard), request, guard.style, handler)
+            return "protected" if names.is_authentication(guard.name) else "open", stored
+        reads = self.simulation.route_reads
+        outcomes = self.outcomes(partial(self._run, guard, stored), request, guard.style, handler)
         if outcomes is None:
-            return "unknown"
+            return "unknown", stored
         passing = [outcome.trace for outcome in outcomes if outcome.ending == "passed" and not outcome.trace.halted]
         stopping = [outcome.trace for outcome in outcomes if outcome.ending != "passed" or outcome.trace.halted]
-        if not passing:
-            refuses = any(trace.status in (401, 403) or (trace.asked and trace.status == 302) for trace in stopping)
-            return (
-                "protected" if refuses or all(trace.blamed and trace.status != 400 for trace in stopping) else "unknown"
-            )
         is_named = names.is_authentication(guard.name)
-        may_refuse = any(
-            trace.status == 401 or (trace.status != 400 and (trace.blamed or is_named))
-            for trace in stopping
-            if trace.status or trace.blamed
-        )
-        # Its name promises a check, and none was seen: more likely misread than harmless.
-        is_misread = is_named and not request.marks and not any(outcome.trace.asked for outcome in outcomes)
-        return (
-            "unknown"
-            if may_refuse
-            or (is_misread and self._mentions_refusal(guard.value))
-            or any(trace.doubted for trace in passing)
-            else "open"
-        )
+        access = _verdict(passing, stopping, is_named=is_named)
+        # A name that promises a check, in a file that refuses, is more likely misread than harmless.
+        is_unasked = request is ANY_ROUTE and not any(outcome.trace.asked for outcome in outcomes)
+        if access == "open" and is_named and is_unasked and self._mentions_refusal(guard.value):
+            access = "unknown"
+        depends_on_route = request is ANY_ROUTE and reads != self.simulation.route_reads
+        if access == "open" and depends_on_route and any(trace.asked for trace in stopping):
+            access = "unknown"  # the ways that pass may all be for exempt routes
+        always = frozenset.intersection(*(trace.stored for trace in passing)) if passing else stored
+        errors = {key for trace in passing for key, value in trace.stored - always if value is FAILURE}
+        return access, always | {(key, UNKNOWN) for key in errors}
 
     def _mentions_refusal(self, guard: Value) -> bool:
         function = guard.origin[0] if isinstance(guard, Closure | Unknown) and guard.origin else guard
@@ -134,7 +150,8 @@ class Judge:
         """Its body is `...`, so its name is all that there is to go by."""
         return bool(re.search(r":\s*\.\.\.\s*$", self.code.text_of(function))) and len(function.function.body) < 2
 
-    def _run(self, guard: Guard) -> None:
+    def _run(self, guard: Guard, stored: _Stored) -> None:
+        self.simulation.trace = Trace(stored=stored)
         if guard.skipper and self.simulation.holds(self.simulation.invoke(guard.skipper, [REQUEST])):
             raise ExitError("passed")
         self._apply(guard.value, guard.style)
@@ -204,6 +221,18 @@ class Judge:
 
 
 _REQUEST = r"(?i)\b_?(req|request|res|reply|response|c|ctx|context|r|w|call|\w+Request)\b"
+
+
+def _verdict(passing: list[Trace], stopping: list[Trace], *, is_named: bool) -> Access:
+    """A stop that has nothing to do with credentials, such as for bad input or a rate limit, does not count."""
+    if not passing:
+        refuses = any(trace.status in (401, 403) or (trace.asked and trace.status == 302) for trace in stopping)
+        return "protected" if refuses or all(trace.blamed and trace.status != 400 for trace in stopping) else "unknown"
+    may_refuse = (
+        trace.status == 401 or (trace.status != 400 and (trace.blamed or (is_named and (trace.status or trace.asked))))
+        for trace in stopping
+    )
+    return "unknown" if any(may_refuse) or any(trace.doubted for trace in passing) else "open"
 
 
 def _identity(value: Value) -> object:

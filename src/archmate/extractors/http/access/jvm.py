@@ -93,6 +93,11 @@ class JvmAccess:
         return "\n".join(re.findall(r"(?m)^\s*@Enable\w*MethodSecurity(?:\([^)]*)?", texts))
 
     @cached_property
+    def _turns_off_defaults(self) -> bool:
+        excluded = self._settings.first("spring.autoconfigure.exclude")
+        return ".SecurityAutoConfiguration" in excluded or bool(self._code.files("SecurityAutoConfiguration"))
+
+    @cached_property
     def _has_dropwizard_auth(self) -> bool:
         return bool(self._code.files("AuthDynamicFeature"))
 
@@ -114,6 +119,7 @@ class JvmAccess:
             for path in builds
         )
         is_in_build = not (self._chains or self._shiro) and any(re.search(_IN_BUILD, text) for text in texts)
+        is_in_build = is_in_build and not self._turns_off_defaults
         files = [
             path
             for path in repository.paths

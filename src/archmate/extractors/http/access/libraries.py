@@ -30,7 +30,7 @@ _REFUSES = re.compile(
     r"|StpUtil\.check(?:Login|Role|Permission)\w*$"
 )
 _FRAMEWORKS = re.compile(
-    r"(?:django|rest_framework|starlette|fastapi|flask|werkzeug|functools|typing|contextlib|asgiref|express|net/http)\."
+    r"(?:django|rest_framework|starlette|fastapi|flask|werkzeug|functools|typing|abc|contextlib|asgiref|express|net/http)\."
     r"|github\.com/(?:gin-gonic|gin-contrib|labstack/echo|go-chi|gofiber/fiber|gorilla)|(?:static|class)method$"
 )
 _is_harmless = saying(
@@ -75,8 +75,9 @@ def library_access(guard: External, request: Callable[[], Request], ask: Callabl
     if guard.simple_name.endswith(("OrReadOnly", "OrAnonReadOnly")):
         return "open" if request().method in ("GET", "HEAD", "OPTIONS") else "protected"
     if not refuses(guard.name):
-        is_known = _FRAMEWORKS.match(guard.name) or _is_harmless(guard.name.removeprefix("github.com/"))
-        is_safe = _ONLY_LOADS.search(guard.name) or (is_known and not is_authentication(guard.name))
+        is_own = _FRAMEWORKS.match(guard.name) and not is_authentication(guard.simple_name)
+        is_harmless = _is_harmless(guard.name.removeprefix("github.com/")) and not is_authentication(guard.name)
+        is_safe = _ONLY_LOADS.search(guard.name) or is_own or is_harmless
         return "open" if is_safe and not re.search(r"(?i)passes_?test", guard.name) else "unknown"
     options = dict(guard.keywords)
     for argument in guard.arguments:

@@ -11,6 +11,7 @@ from archmate.extractors.http.access.state import (
     OBJECT,
     REQUEST,
     UNKNOWN,
+    Combination,
     Datum,
     ExitError,
     Frame,
@@ -23,9 +24,9 @@ from archmate.extractors.http.access.state import (
     is_unknown,
 )
 from archmate.extractors.http.evaluator import TooComplexError
-from archmate.extractors.http.values import MAX_LENGTH
+from archmate.extractors.http.values import MAX_LENGTH, Class, External, Instance
 from archmate.languages.registry import traits_at
-from archmate.syntax.flow import Flow
+from archmate.syntax.flow import SCOPED, Flow
 
 MAX_WAYS = 400
 """Through one function."""
@@ -41,6 +42,7 @@ class Machine(ABC):
         self._script: list[tuple[int, int]] = []
         """For each choice so far, the option taken and how many there were."""
         self._position = 0
+        self._blames = 0
 
     @abstractmethod
     def lookup(self, flow: Flow, frame: Frame) -> Datum: ...
@@ -54,7 +56,7 @@ class Machine(ABC):
     def explore(self, work: Callable[[], Datum]) -> list[Outcome]:
         """The distinct ways in which some work can end."""
         saved, outcomes = (self.trace, self._script, self._position), dict[object, Outcome]()
-        self._script = []
+        self._script, blames = [], self._blames
         try:
             for _ in range(MAX_WAYS):
                 self.trace, self._position = saved[0], 0
@@ -72,6 +74,7 @@ class Machine(ABC):
             raise TooComplexError
         finally:
             self.trace, self._script, self._position = saved
+            self._blames = blames
 
     def choose(self, count: int) -> int:
         if self._position == len(self._script):
@@ -81,7 +84,8 @@ class Machine(ABC):
 
     def resume(self, outcomes: list[Outcome]) -> Datum:
         """Go on from one of these."""
-        ending, value, self.trace = outcomes[self.choose(len(outcomes))]
+        ending, value, trace = outcomes[self.choose(len(outcomes))]
+        self.trace = trace._replace(blamed=trace.blamed or self.trace.blamed)
         if ending != "returned":
             raise ExitError(ending, value)
         return value
@@ -91,7 +95,18 @@ class Machine(ABC):
             self.trace = self.trace._replace(status=status)
 
     def blame(self) -> None:
+        self._blames += 1
         self.trace = self.trace._replace(asked=True, blamed=True)
+
+    def store(self, key: str, value: Datum) -> None:
+        if names.is_credential(key) and (value is OBJECT or value is FAILURE or isinstance(value, Instance | dict)):
+            self.trace = self.trace._replace(
+                stored=self.trace.stored | {(key, FAILURE if value is FAILURE else OBJECT)}
+            )
+
+    def credential(self, *keys: str) -> Datum:
+        """What the request holds under one of these keys."""
+        return next((value for key, value in sorted(self.trace.stored, key=str) if key in keys), ABSENT)
 
     def holds(self, value: Datum) -> bool:
         if value is ABSENT or value is FAILURE:
@@ -103,7 +118,12 @@ class Machine(ABC):
         return bool(value)
 
     def test(self, flow: Flow, frame: Frame) -> bool:
-        return self.holds(self._tested(flow, frame))
+        """A condition is decided by a missing credential if any part of it is."""
+        blames = self._blames
+        holds = self.holds(self._tested(flow, frame))
+        if self._blames != blames:
+            self.blame()
+        return holds
 
     def evaluate(self, flow: Flow, frame: Frame) -> Datum:
         self.steps += 1
@@ -112,7 +132,7 @@ class Machine(ABC):
         parts = flow.parts
         match flow.kind:
             case "constant":
-                self.note(flow.value if isinstance(flow.value, int) else 0)
+                self.note(names.status_named(str(flow.value)) if isinstance(flow.value, int) else 0)
                 return flow.value
             case "name" | "member":
                 self.note(names.status_named(flow.text))
@@ -138,6 +158,13 @@ class Machine(ABC):
                 return self._compare(flow, frame)
             case "is":
                 subject = self.evaluate(parts[0], frame)
+                if (
+                    subject is FAILURE
+                    and flow.text.lower().endswith("error")
+                    and traits_at(frame.scope.file).multiple_results
+                ):
+                    self.blame()
+                    return True
                 if subject is None:
                     return False
                 if subject is ABSENT:
@@ -152,6 +179,10 @@ class Machine(ABC):
                 values = self.evaluate_all(parts, frame)
                 if flow.kind == "add" and all(isinstance(value, str) for value in values):
                     return text if len(text := "".join(values)) < MAX_LENGTH else UNKNOWN
+                if flow.text in ("&", "|") and all(
+                    isinstance(value, Class | External | Combination) for value in values[:1]
+                ):
+                    return Combination(flow.text, values)
                 return ABSENT if flow.kind != "add" and values[:1] == [ABSENT] else UNKNOWN
         return self._statement(flow, frame)
 
@@ -180,6 +211,11 @@ class Machine(ABC):
                 raise ExitError("returned" if flow.kind == "return" else "threw", value)
             case "break" | "continue":
                 raise ExitError(flow.kind)
+            case "block" if flow.text == SCOPED:
+                value, inner = self.evaluate(parts[0].parts[1], frame), Frame(frame.scope, frame.owner, frame)
+                inner.names = dict.fromkeys(target.text for target in parts[0].parts[0].parts)
+                self.assign(parts[0].parts[0], value, inner)
+                return self.evaluate(parts[1], inner)
             case "try":
                 return self._try(flow, frame)
             case "loop":
@@ -199,10 +235,14 @@ class Machine(ABC):
                 part = value if is_plain(value) and target.text == "ok" else UNKNOWN
             if has_errors and names.is_failure(target.text) and not isinstance(value, Several):
                 part = FAILURE if value is ABSENT else UNKNOWN if value is REQUEST else part
-            elif (part is REQUEST or part is INPUT) and names.is_secret(target.text):
+            elif (part is REQUEST and names.is_credential(target.text)) or (
+                part is INPUT and names.is_secret(target.text)
+            ):
                 part = ABSENT
             if target.kind == "index" and isinstance(table := self.evaluate(target.parts[0], frame), dict):
                 table[""] = UNKNOWN
+            if target.kind == "member" and target.parts[0].dotted and self.evaluate(target.parts[0], frame) is REQUEST:
+                self.store(target.text, part)
             if name := target.dotted:
                 (frame.holder(name) or frame).names[name] = part
         return value

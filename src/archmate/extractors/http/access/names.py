@@ -45,15 +45,19 @@ is_secret = saying(r"tokens?|jwt|(api|access) ?key|secret|auth", unless=r"[cx]sr
 is_ambient_user = saying(
     r"current (\w+ )?(user|account|member|admin|identity)( id)?$|^has (any )?(role|permission|authority)"
     r"|^(get )?(login (user|id)( id)?|principal|authentication|subject|(server )?session|jwt( identity)?)$"
-    r"|^(is )?(authenticated|logged in|login|signed in|authed)$",
+    r"|^(is )?(authenticated|logged in|login|signed in|authed)$"
+    r"|(session|context|holder|security utils?|thread local) (get )?(user|account|member)( id| name)?$",
     unless="set",
 )
 """Of what libraries keep about the caller outside the request."""
 is_exemption = saying(
     r"skip\w*|public|ignor\w+|exclu\w+|exempt|white ?list\w*|optional|required|(en|dis)abled?|needs?|should|bypass"
+    r"|^(new|create|generate|issue)"
 )
 is_login = saying(r"log ?in|sign ?in|tokens?|authenticate|callback|refresh")
 """Of a path whose handler is there to check credentials."""
+is_off_switch = saying(r"(disable|bypass|skip|no) (auth|authentication|login|security)|(auth|login|security) disabled")
+"""Of a setting that is taken to be off unless the code says otherwise."""
 is_emptiness = saying(r"empty|blank|null|nil|none|anonymous|guest|missing|unauthenticated", unless="not|non|of|or else")
 is_verification = saying(
     r"verify|decode|parse|validate|authenticate|authorize|check|assert|require|ensure|throw|or fail"
@@ -80,7 +84,7 @@ _STATUSES = {
     ),
     403: saying(r"403|forbidden|(permission|access) denied"),
     302: saying(r"redirect"),
-    400: saying(r"400|422|bad request|unprocessable"),
+    400: saying(r"400|422|bad request|unprocessable|500|server error"),  # any that is no refusal
 }
 
 

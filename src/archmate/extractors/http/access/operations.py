@@ -148,6 +148,8 @@ def builtin(name: str, operands: list[Datum]) -> Datum:
             External(arguments=[str(pattern), *_]) as regex,
         ] if re.search(r"(?i)regex|^re\.", regex.name):
             return searches(pattern, text) if name in ("test", "match", "matchstring", "search") else None
+        case [External("path-to-regexp" | "path-to-regexp.pathToRegexp", [list(paths)]), str(text)] if name == "test":
+            return contains(paths, text) if not re.search("[:*(]", str(paths)) else None
         case [*_, str(pattern), str(text)] if name in ("match", "matches") and re.fullmatch(r"[\w/*.{}-]+", pattern):
             return None if "*" in text or ".*" in pattern else fits(pattern, text)
     return None

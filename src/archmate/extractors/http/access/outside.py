@@ -91,7 +91,7 @@ class AnonymousRequest(Simulation):
         name, values = flow.parts[0].text, given.all
         is_error = names.is_failure(name) or (isinstance(callee, External) and callee.name.startswith("errors.New"))
         if is_error or names.status_named(name):
-            return OBJECT
+            return FAILURE if is_error and self.trace.asked else OBJECT
         if isinstance(callee, Class):
             return REQUEST if among(REQUEST, values) else OBJECT if values else self.engine.instance_of(callee)
         if owner is ABSENT or (among(ABSENT, values) and owner is not REQUEST):
@@ -105,10 +105,17 @@ class AnonymousRequest(Simulation):
             part = self.member(owner, name, frame) if name not in ("Get", "get") else owner
             says = names.is_secret if part is INPUT else names.is_credential
             if is_read and part in (REQUEST, INPUT) and any(map(says, keys)):
-                return ABSENT
+                return self.credential(*keys)
+            if name in ("Set", "set", "setAttribute", "Locals") and values[1:]:
+                self.store(
+                    values[0] if isinstance(values[0], str) and names.is_credential(values[0]) else flow.parts[1].text,
+                    values[1],
+                )
             return part if is_read else REQUEST
-        if names.is_ambient_user(name):
+        if names.is_ambient_user(name) or names.is_ambient_user(qualified):
             return ABSENT
+        if len(values) == 1 and names.is_off_switch(keys[0]):
+            return False
         if not among(REQUEST, values):
             has_default = (
                 name in ("of", "Set", "HashSet") and values and all(is_plain(v) or isinstance(v, list) for v in values)

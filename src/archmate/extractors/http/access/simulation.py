@@ -6,6 +6,7 @@ from abc import abstractmethod
 from archmate.extractors.http.access import names
 from archmate.extractors.http.access.code import Code
 from archmate.extractors.http.access.guard import ANY_ROUTE, Request, Style
+from archmate.extractors.http.access.libraries import refuses
 from archmate.extractors.http.access.machine import Machine
 from archmate.extractors.http.access.state import (
     ABSENT,
@@ -38,6 +39,8 @@ from archmate.extractors.http.values import (
     Member,
     Module,
     Unknown,
+    Value,
+    layers,
 )
 from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
@@ -137,17 +140,19 @@ class Simulation(Machine):
                 return UNKNOWN
             return request.path if "original" in name else request.path.removeprefix(request.mount) or "/"
         if names.is_credential(name):
-            return ABSENT
+            return self.credential(name)
         return (
             UNKNOWN if names.is_route_parameter(name) else INPUT if names.is_input(name) or name == "GET" else REQUEST
         )
 
     def _from_outside(self, value: Datum, name: str) -> Datum:
         """An empty value that stands outside the function is probably filled in at run time."""
-        if isinstance(value, External) and value.name in _AMBIENT_REQUESTS:
-            return REQUEST
+        if isinstance(value, External) and (value.name in _AMBIENT_REQUESTS or refuses(value.name)):
+            return REQUEST if value.name in _AMBIENT_REQUESTS else value
         if isinstance(value, Unknown | External) and names.is_ambient_user(name) and not getattr(value, "origin", None):
             return ABSENT
+        if isinstance(value, Unknown | External) and names.is_off_switch(name):
+            return False
         if isinstance(value, list | dict) and value:
             return value.copy()
         return UNKNOWN if value is None or value in ([], {}, "") else self.engine.interpreter.names.unwrapped(value)
@@ -211,6 +216,11 @@ class Simulation(Machine):
         frame = Frame(self.engine.scope_inside(function), function, names=dict(known))
         return self._run(flow, frame, [function.this], {}) if flow else UNKNOWN
 
+    def value_of(self, flow: Flow, file: str) -> Datum:
+        """Of an expression at the top of a file, or in a class."""
+        scope = self.engine.interpreter.names.scope_of(file)
+        return self.evaluate(flow, Frame(scope, Closure(d.Function("", 0, 0), scope)))
+
     def is_handler(self, value: Datum) -> bool:
         return isinstance(value, Closure) and self.handler is not None and value.function is self.handler.function
 
@@ -233,6 +243,9 @@ class Simulation(Machine):
         for _ in range(MAX_DEPTH):
             if not (isinstance(value, Closure | Unknown) and value.origin) or self.is_handler(value):
                 break
+            if _holds_router(value.wraps[-1:]) and not _holds_router(value.origin[1]):
+                value = value.wraps[-1]  # the function made the router itself, and this is what it returned
+                continue
             if not (self.is_callable(made := self._made(value)) or isinstance(made, list)):
                 return Closure(value.function, value.scope, value.this) if isinstance(value, Closure) else UNKNOWN
             value = made
@@ -284,8 +297,10 @@ class Simulation(Machine):
         result = self.resume(summary[0])
         name = callee.function.name
         is_asked_for = names.is_credential(name) and not names.is_exemption(name) and result is REQUEST
-        is_ambient = names.is_ambient_user(name) and is_unknown(result) and not self.is_callable(result)
-        is_lacking = result is None and self.trace.blamed and not traits.multiple_results
+        is_ambient = (
+            any(map(names.is_ambient_user, (name, callee.name))) and is_unknown(result) and not self.is_callable(result)
+        )
+        is_lacking = result is None and self.trace.blamed and names.is_credential(name) and not traits.multiple_results
         return ABSENT if is_asked_for or is_ambient or is_lacking else result
 
     def _run(self, flow: Flow, frame: Frame, arguments: list[Datum], keywords: dict[str, Datum]) -> Datum:
@@ -319,3 +334,7 @@ class Simulation(Machine):
             if exit.ending != "threw":
                 raise
         return self.invoke(self.evaluate(flow.parts[1], frame), [FAILURE])
+
+
+def _holds_router(values: list[Value]) -> bool:
+    return any(isinstance(layer, FrameworkObject) for value in values for layer in layers(value))

@@ -37,6 +37,13 @@ class Several(list[Datum]):
     """The results of one call."""
 
 
+class Combination(NamedTuple):
+    """`a & b` or `a | b`, as permissions are combined."""
+
+    operator: str
+    operands: list[Datum]
+
+
 @dataclass(eq=False)
 class Frame:
     scope: Scope
@@ -80,6 +87,8 @@ class Trace(NamedTuple):
     """The framework has been told to go no further."""
     doubted: bool = False
     """Code that cannot be read has had the chance to refuse."""
+    stored: frozenset[tuple[str, Symbolic]] = frozenset()
+    """What has been put on the request in a credential's place, such as a guest or an error."""
 
 
 Ending = Literal["passed", "returned", "threw", "break", "continue"]
