@@ -34,7 +34,8 @@ PROJECTS = {
           app.use('/unknown/flag', gate);
         }
         app.get('/unknown/flag', h);
-        app.use((q, s, next) => ['/open/listed'].includes(q.path) || q.method === 'OPTIONS' ? next() : gate(q, s, next));
+        app.use((q, s, next) => ['/open/listed'].includes(q.path) || q.method === 'OPTIONS'
+          ? next() : gate(q, s, next));
         app.get('/open/listed', h);
         app.get('/protected/later', h);
         app.listen(1);
@@ -43,7 +44,8 @@ PROJECTS = {
     "express with passport and a mounted guard": {
         "app.js": """
         const express = require('express'), passport = require('passport'), app = express(), h = (q, s) => s.end();
-        const maybe = (q, s, next) => passport.authenticate('jwt', (err, user) => { q.user = user; next() })(q, s, next);
+        const maybe = (q, s, next) =>
+          passport.authenticate('jwt', (err, user) => { q.user = user; next() })(q, s, next);
         const guest = (q, s, next) => { q.user = q.session.user || { name: 'guest' }; next() };
         const member = (q, s, next) => q.user ? next() : s.redirect('/login');
         app.get('/protected/jwt', passport.authenticate('jwt'), h);
@@ -59,7 +61,9 @@ PROJECTS = {
     "fastify": {
         "app.js": """
         const app = require('fastify')(), h = async () => 1;
-        app.decorate('signedIn', async (request, reply) => { try { await request.jwtVerify() } catch (e) { reply.send(e) } });
+        app.decorate('signedIn', async (request, reply) => {
+          try { await request.jwtVerify() } catch (e) { reply.send(e) }
+        });
         app.get('/protected/hook', { onRequest: [app.signedIn] }, h);
         app.get('/open/quiet', { onRequest: async request => { try { await request.jwtVerify() } catch (e) {} } }, h);
         app.register(async inner => { inner.addHook('preHandler', app.signedIn); inner.get('/protected/scope', h) });
@@ -255,7 +259,8 @@ PROJECTS = {
                 for (String url : shop.getFreeUrls()) http.authorizeRequests().antMatchers(url).permitAll();
                 return http.authorizeRequests().antMatchers(marked()).permitAll().anyRequest().authenticated().build();
             }
-            String[] marked() { return pathsOf(mapping.getHandlerMethods(), m -> m.hasMethodAnnotation(Anyone.class)); } }""",
+            String[] marked() {
+                return pathsOf(mapping.getHandlerMethods(), m -> m.hasMethodAnnotation(Anyone.class)); } }""",
     },
     "spring interceptors, aspects and resolvers": {
         "Pages.java": SPRING
@@ -273,7 +278,8 @@ PROJECTS = {
                 return request.getSession().getAttribute("user") != null; } }""",
         "Web.java": """class Web { public void addInterceptors(InterceptorRegistry registry) {
             registry.addInterceptor(new Gate()).addPathPatterns("/*/in/**").excludePathPatterns("/**/excluded"); } }""",
-        "Check.java": """@Aspect class Check { @Before("@annotation(Staff)") void check() { StpUtil.checkRole("a"); } }""",
+        "Check.java": """@Aspect class Check {
+            @Before("@annotation(Staff)") void check() { StpUtil.checkRole("a"); } }""",
         "Callers.java": """class Callers implements HandlerMethodArgumentResolver {
             public boolean supportsParameter(MethodParameter p) { return p.hasParameterAnnotation(Caller.class); }
             public Object resolveArgument(MethodParameter p, Views v, NativeWebRequest request, Binders b) {
@@ -282,7 +288,8 @@ PROJECTS = {
     },
     "shiro": {
         "Pages.java": SPRING
-        + """@RestController class Pages { @GetMapping("/open/a") void a() {} @GetMapping("/protected/a") void b() {} }""",
+        + """@RestController class Pages {
+            @GetMapping("/open/a") void a() {} @GetMapping("/protected/a") void b() {} }""",
         "Shiro.java": """class Shiro { @Bean ShiroFilterFactoryBean filter() {
             map.put("/open/**", "anon"); map.put("/**", "authc"); return bean; } }""",
     },
@@ -294,14 +301,16 @@ PROJECTS = {
         }
         class Web {
             fun addInterceptors(registry: InterceptorRegistry) {
-                registry.addInterceptor(SaInterceptor { SaRouter.match("/**").notMatch("/open/**").check { StpUtil.checkLogin() } })
+                registry.addInterceptor(SaInterceptor {
+                    SaRouter.match("/**").notMatch("/open/**").check { StpUtil.checkLogin() } })
             }
         }
         """
     },
     "spring security only in the build": {
-        "pom.xml": "<project><dependencies><artifactId>spring-boot-starter-security</artifactId></dependencies></project>",
-        "src/main/java/Pages.java": SPRING + """@RestController class Pages { @GetMapping("/unknown/a") void a() {} }""",
+        "pom.xml": "<project><artifactId>spring-boot-starter-security</artifactId></project>",
+        "src/main/java/Pages.java": SPRING
+        + """@RestController class Pages { @GetMapping("/unknown/a") void a() {} }""",
     },
     "jax-rs": {
         "Pens.java": """import jakarta.ws.rs.*;

@@ -31,6 +31,15 @@ VERSIONS = {
         for blank, path in (("", "/a"), ("\n", "/a"), ("", "/b"))
     ],
     f"{JAVA}/Paths.java": [f'{HEAD}class Paths {{ static final String PENS = "{path}"; }}' for path in ("/p", "/q")],
+    f"{JAVA}/Web.java": [
+        f"""{HEAD}class Web {{ void addInterceptors(InterceptorRegistry registry) {{
+            registry.addInterceptor(new Gate()).addPathPatterns("{paths}"); }} }}"""
+        for paths in ("/**", "/inks")
+    ],
+    f"{JAVA}/Gate.java": [
+        f"{HEAD}class Gate {{ boolean preHandle(HttpServletRequest request) {{ return {answer}; }} }}"
+        for answer in ('request.getHeader("token") != null', "true")
+    ],
     f"{JAVA}/Stock.java": [f"{HEAD}interface Stock {{ void take(); }}"],
     f"{JAVA}/Shelf.java": [
         *(

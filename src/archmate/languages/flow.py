@@ -48,19 +48,22 @@ class FileFlow:
         return next((_assignment(node).parts[1] for node in found), None)
 
     def branch_around(self, line: int) -> range | None:
-        """The lines of the innermost branch of a condition that holds this line."""
-        return min((branch for branch in self._branches if line in branch), key=len, default=None)
+        """The lines of the innermost branch that holds this line, other than in a lambda which starts there."""
+        return min((lines for lines, start in self._branches if line in lines and line != start), key=len, default=None)
 
     @cached_property
-    def _branches(self) -> list[range]:
-        found, pending = [], [self._root]
+    def _branches(self) -> list[tuple[range, int]]:
+        """Each with the first line of the lambda that it is in."""
+        found, pending = [], [(self._root, 0)]
         while pending:
-            pending += (node := pending.pop()).named_children
-            if node.type in _BRANCHES and "__main__" not in text_of(condition := node.child_by_field_name("condition")):
-                found += [part for part in _parts(node) if condition and part.start_byte >= condition.end_byte]
+            node, start = pending.pop()
+            start = line_of(node) if node.type in _FUNCTIONS and not _field(node, "name") else start
+            pending += [(child, start) for child in node.named_children]
+            if node.type in _BRANCHES and "__main__" not in text_of(test := _field(node, "condition")):
+                found += [(part, start) for part in _parts(node) if test and part.start_byte >= test.end_byte]
             elif node.type in _CASES:
-                found.append(node)
-        return [range(line_of(node), end_line_of(node) + 1) for node in found]
+                found.append((node, start))
+        return [(range(line_of(node), end_line_of(node) + 1), start) for node, start in found]
 
     def _around(self, line: int) -> list[Node]:
         found = [self._root]

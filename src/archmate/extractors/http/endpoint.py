@@ -20,7 +20,7 @@ class Endpoint(NamedTuple):
     request_type: str = ""
     response_type: str = ""
     authentication: tuple[str, ...] = ()
-    """The guards, annotations and middleware that can be seen. Empty does not mean that it is open."""
+    """The guards that refuse an anonymous caller, and those that may, by their names, but could not be judged."""
     framework: str = ""
     application: str = ""
     """The folder of the application that serves it, where a repository has several."""

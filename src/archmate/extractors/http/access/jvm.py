@@ -62,6 +62,7 @@ class JvmAccess:
         for name, attributes in request.marks.items():
             rule = attributes.get("value") if isinstance(attributes, dict) else None
             is_own = isinstance(attributes, dict) and "own" in attributes
+            is_off = isinstance(attributes, dict) and any(value is False for value in attributes.values())
             access: Access | None = None
             if name == "PreAuthorize":
                 access = expression_access(rule) if isinstance(rule, str) else "unknown"
@@ -76,7 +77,9 @@ class JvmAccess:
                     f"@{name}",
                     "unknown" if access == "protected" and is_springs and not self._enables(name) else access,
                 )
-            elif is_authentication(name) and not (is_exemption(name) or is_own or re.search(_DESCRIBES, name)):
+            elif is_authentication(name) and not (
+                is_exemption(name) or is_own or is_off or re.search(_DESCRIBES, name)
+            ):
                 yield f"@{name}", "unknown"
 
     def _enables(self, annotation: str) -> bool:

@@ -49,6 +49,8 @@ from archmate.syntax.helpers import last_name
 
 MAX_DEPTH = 9
 _SMALL_FUNCTION_LINES = 12
+_UNPACKED = r"(\w+)(?:\s*:\s*(\w+))?(?:\s*=\s*([^\s,}]+))?"
+_DEFAULTS = {"true": True, "false": False}
 _AMBIENT_REQUESTS = ("flask.request", "flask.g", "quart.request", "quart.g")
 
 
@@ -112,7 +114,7 @@ class Simulation(Machine):
         if owner is REQUEST or (isinstance(owner, Instance) and name in ("action", "request", "get_response", "app")):
             return self._of_request(name, frame) if owner is REQUEST or name != "app" else NEXT
         if isinstance(owner, dict):
-            return owner.get(name, UNKNOWN if "" in owner or "*" in owner or not owner else None)
+            return owner.get(name, UNKNOWN if "" in owner or "*" in owner else None)
         if isinstance(owner, str | list):
             return (
                 len(owner)
@@ -296,12 +298,13 @@ class Simulation(Machine):
             self._summaries[key] = summary
         result = self.resume(summary[0])
         name = callee.function.name
-        is_asked_for = names.is_credential(name) and not names.is_exemption(name) and result is REQUEST
-        is_ambient = (
-            any(map(names.is_ambient_user, (name, callee.name))) and is_unknown(result) and not self.is_callable(result)
-        )
-        is_lacking = result is None and self.trace.blamed and names.is_credential(name) and not traits.multiple_results
-        return ABSENT if is_asked_for or is_ambient or is_lacking else result
+        if not self._depth or summary[1] is not None or names.is_exemption(name):
+            return result
+        # By its name it gives the caller's credential, and it has found nothing else.
+        is_lacking = result is REQUEST or (result is None and self.trace.blamed and not traits.multiple_results)
+        is_ambient = not name.startswith("has") and any(map(names.is_ambient_user, (name, callee.name)))
+        is_unread = is_unknown(result) and not self.is_callable(result)
+        return ABSENT if (is_lacking and names.is_credential(name)) or (is_ambient and is_unread) else result
 
     def _run(self, flow: Flow, frame: Frame, arguments: list[Datum], keywords: dict[str, Datum]) -> Datum:
         if self._depth > 2 * MAX_DEPTH:
@@ -315,8 +318,9 @@ class Simulation(Machine):
                 value = self.evaluate(parameter, frame)
             typed = frame.scope.names.get(parameter.text) if frame.parent is None else None
             frame.names[parameter.text] = typed if value is UNKNOWN and isinstance(typed, Instance | Class) else value
-            for word in re.findall(r"\w+", parameter.text) if parameter.text.startswith("{") else ():
-                frame.names[word] = self.member(value, word, frame)
+            for key, alias, default in re.findall(_UNPACKED, parameter.text) if parameter.text.startswith("{") else ():
+                part = self.member(value, key, frame) if value is not None else None
+                frame.names[alias or key] = _DEFAULTS.get(default, UNKNOWN) if part is None and default else part
         self._depth += 1
         try:
             return self.evaluate(flow.parts[1], frame)
