@@ -181,6 +181,19 @@ def test_a_box_in_the_chat_opens_the_explorer_and_then_the_full_screen(page, ser
     expect(page.locator(".x-crumbs [aria-current]")).to_have_text("domain")
 
 
+def test_an_impact_in_the_chat_opens_as_a_picture(page, serve, make_repo):
+    page.goto(serve(make_repo(SHOP)).link)
+    page.locator(".folders button").first.click()
+    expect(page.locator(".folders [aria-pressed=true]")).to_be_visible()
+    page.locator("#composer textarea").fill("what breaks if I change checkout.py?")
+    page.get_by_role("button", name="Send").click()
+    page.locator(".card button.primary").click()
+    page.get_by_role("button", name="See it as a picture").click()
+    expect(listed(page, "Endpoints")).to_have_text(["POST /orders"])
+    page.go_back()
+    expect(page.locator(".explorer")).to_have_count(0)
+
+
 def test_a_report_works_offline_and_has_source_only_on_request(page, saved, make_repo):
     requests = []
     page.on("request", lambda request: requests.append(request.url))

@@ -38,6 +38,8 @@ class Impact(NamedTuple):
     files: list[Item]
     gaps: list[Caveat]
     answered: bool = True
+    targets: Sequence[str] = ()
+    """The ids of the outermost nodes that change."""
 
 
 def impact_of(catalogue: Catalogue, subjects: Sequence[Subject], change: str) -> Impact:
@@ -59,7 +61,10 @@ def impact_of(catalogue: Catalogue, subjects: Sequence[Subject], change: str) ->
     headline = said.fill(change, reached, some_of(list(dict.fromkeys(item.name for item in direct))))
     headline = namesakes(headline, [subject.file for subject in subjects]) if len(subjects) > 1 else headline
     endpoints, jobs, services, tests, files = lists.values()
-    return Impact(headline, None, direct, endpoints, jobs, services, tests, files, list(dict.fromkeys(gaps)))
+    graph, changed = catalogue.graph, {number for subject in subjects for number in subject.nodes}
+    targets = sorted(graph.id(number) for number in changed if graph.parents[number] not in changed)
+    unique_gaps = list(dict.fromkeys(gaps))
+    return Impact(headline, None, direct, endpoints, jobs, services, tests, files, unique_gaps, targets=targets)
 
 
 def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[Item]]) -> list[Caveat]:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from graphlib import TopologicalSorter
 from importlib.resources import files
+from typing import Any
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./([\w.]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async )?(?:function|class|const) (\w+))", re.MULTILINE)
@@ -12,6 +13,14 @@ _EXPORT = re.compile(r"^export ((?:async )?(?:function|class|const) (\w+))", re.
 @cache
 def static_files() -> dict[str, str]:
     return {file.name: file.read_text(encoding="utf-8") for file in files(__package__).joinpath("static").iterdir()}
+
+
+def picture_of(function: str | None, result: dict[str, Any]) -> dict[str, str] | None:
+    """The state that shows a result, if it is a trace or an impact."""
+    if function not in ("trace", "impact") or not result.get("targets"):
+        return None
+    first, *others = (target["id"] if function == "trace" else target for target in result["targets"])
+    return {"view": function, "at": first, "also": "\n".join(others)}
 
 
 def script(entry: str) -> str:

@@ -12,6 +12,7 @@ from archmate.functions.registry import TOOLS
 from archmate.phrase import Lang, translate
 from archmate.repository.address import is_url, project_name, without_credentials
 from archmate.ui.blocks import Block, Figure, Heading, Paragraph, Table
+from archmate.ui.explorer import picture_of
 from archmate.ui.render.html import fragment
 from archmate.ui.stored_blocks import from_stored
 from archmate.ui.transcript import DECIDERS, route_title, title_of
@@ -96,6 +97,7 @@ def outcome_view(conversation: Conversation, turn: int, number: int, lang: Lang)
         json_name=f"{stem_of(repository, outcome.function or 'result')}.json",
         has_findings=bool(result.get("findings")),
         dsl=result.get("dsl"),
+        picture=picture_of(outcome.function, result),
         sent=[SentView(**request) for request in outcome.sent],
     )
 

@@ -156,6 +156,8 @@ class OutcomeView(Schema):
     """The repository that its places are in."""
     has_findings: bool = False
     dsl: str | None = None
+    picture: dict[str, str] | None = None
+    """The explorer's view of a trace or an impact."""
     sent: list[SentView] = []
     file_names: list[str | None] = []
     """For each diagram and block of code in `html`, the name to save it under, if it is worth saving."""

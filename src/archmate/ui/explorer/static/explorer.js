@@ -25,6 +25,7 @@ const SCENES = {
   trace,
   impact,
 };
+const FLOWS = ["trace", "impact"];
 const MAPS = ["services", "layers", "inside"];
 const WIDTH_WORTH_A_REDRAW = 40;
 const FOOTER_HEIGHT = 64;
@@ -116,6 +117,7 @@ export class Explorer {
       this.#via = state.via ? model.find(state.via) : -1;
       this.others = (state.also?.split("\n") ?? []).map((key) => model.find(key)).filter((other) => other >= 0);
       const views = this.#views();
+      if (this.node !== ROOT && FLOWS.includes(state.view) && !views.includes(state.view)) views.push(state.view);
       this.view = views.includes(state.view) ? state.view : this.#firstView(views);
       this.#draw(views, found < 0 && say("gone", state.at), isSamePicture);
     }

@@ -1,13 +1,13 @@
 // Opening the explorer over the chat. Its code is loaded only then.
 
-import { openDialog } from "./dialog.js";
+import { closeOnBack, openDialog } from "./dialog.js";
 import { h, pressable } from "./dom.js";
 import { say } from "./words.js";
 
 /** `state` is the view to open, as in the explorer's links. */
 export async function openExplorer(where, state = {}) {
   const body = h("div.body");
-  openDialog(".explore", say("explorer"), body);
+  closeOnBack(openDialog(".explore", say("explorer"), body));
   const { exploreWithin } = await import("/explore/server.js");
   await exploreWithin(body, where, state);
 }
