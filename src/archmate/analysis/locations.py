@@ -17,7 +17,18 @@ _ASIDE = word_set(
     "example examples sample samples demo demos doc docs docs_src website benchmark benchmarks scripts "
     "e2e tests fixtures playground migrations alembic mock mocks"
 )
-_ASIDE_ENDINGS = ("-demo", "-demos", "-examples", "-samples", "-test", "-tests", "-private", "-benchmarks", "-e2e")
+_ASIDE_ENDINGS = (
+    "-demo",
+    "-demos",
+    "-examples",
+    "-samples",
+    "-test",
+    "-tests",
+    "-private",
+    "-benchmarks",
+    "-e2e",
+    "-docs",
+)
 _TRIAL_APP = re.compile(r"(?i)(?:^|[-_])(?:test|demo|sample|example)[-_]?apps?$")
 _side_paths: WeakKeyDictionary[Codebase, frozenset[str]] = WeakKeyDictionary()
 
@@ -58,11 +69,11 @@ def side_paths(codebase: Codebase) -> frozenset[str]:
 
 def _is_aside(file: SourceFile) -> bool:
     folders = build_folders(file) if LANGUAGES[file.language].declares_packages else package_folders(file)
-    return any(map(_is_side_folder, folders))
+    return any(map(is_side_folder, folders))
 
 
 @lru_cache(maxsize=4096)
-def _is_side_folder(name: str) -> bool:
+def is_side_folder(name: str) -> bool:
     return (
         name.lower() in _ASIDE or name.startswith(".") or name.endswith(_ASIDE_ENDINGS) or bool(_TRIAL_APP.search(name))
     )

@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple, get_args
 from archmate.analysis.diagram import Arrow, Box, Diagram
 from archmate.analysis.locations import main_files
 from archmate.extractors.deployment.model import Link, LinkKind, Service, ServiceKind, folders_around
+from archmate.extractors.deployment.starts import possible_starts
+from archmate.extractors.deployment.system import Member, System
 from archmate.extractors.parts import Certainty
 from archmate.extractors.service_map import ServiceMap, service_map_of
 from archmate.graph.algorithms import graph_of, strongly_connected
@@ -104,13 +106,26 @@ def summarize(found: ServiceMap) -> Summary:
 
 def several_services(codebase: Codebase) -> Summary | None:
     """For a report on a whole repository: None unless it is a modular monolith, or builds more than one backend."""
-    summary = summarize(codebase.graph.linking.shared(service_map_of))
     aside = codebase.files.keys() - {file.path for file in main_files(codebase)}
-    backends = {found.path for found in summary.services if found.kind in _BACKENDS and found.file not in aside} - {
-        None
-    }
+    if not _may_be_several(codebase, aside):
+        return None
+    summary = summarize(codebase.graph.linking.shared(service_map_of))
+    backends = {found.path for found in summary.services if found.kind in _BACKENDS and found.file not in aside}
+    backends.discard(None)
     is_wanted = len(backends) > 1 if summary.style == "services" else summary.style == "modular monolith" and backends
     return summary if is_wanted else None
+
+
+def _may_be_several(codebase: Codebase, aside: set[str]) -> bool:
+    """False spares resolving every call, which the map needs."""
+    starts = {path: found for path, found in possible_starts(codebase).items() if path not in aside}
+    services = System([Member(codebase.repository, codebase.graph.linking)], starts).directory.services
+    built = [found for found in services if found.kind != "frontend" and found.path is not None]
+    built = [found for found in built if found.file not in aside]
+    if len({found.path for found in built}) > 1:
+        return True
+    modules = {manifest.folder for manifest in codebase.manifests}
+    return any(len(modules.intersection(found.includes)) >= _MIN_MODULES for found in built)
 
 
 def _summary(service: Service) -> ServiceSummary:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from archmate.analysis.locations import main_files
 from archmate.analysis.modules import modules_of
 from archmate.analysis.overview.entry_points import EntryPoint, entry_points_of
 from archmate.analysis.overview.frameworks import Framework, frameworks_of, libraries_of
 from archmate.analysis.overview.key_files import Suggestion, read_first
 from archmate.analysis.overview.kind import LIBRARY, TOOL, kind_of
+from archmate.analysis.overview.product import product_of
 from archmate.analysis.overview.purpose import Purpose, purpose_of
 from archmate.analysis.recovery import recover_layers
 from archmate.analysis.recovery.styles import Style
@@ -54,18 +54,19 @@ class Introduction:
 
 def run(arguments: Arguments, job: Job) -> Introduction:
     codebase = job.codebase(arguments)
-    files = main_files(codebase)
+    product = product_of(codebase)
+    files, api = product.files, codebase.declared_routes
     paths = {file.path for file in files}
-    recovery, purpose, libraries = recover_layers(codebase), purpose_of(codebase), libraries_of(codebase)
-    frameworks = frameworks_of(codebase, paths, libraries)
-    entries = entry_points_of(codebase, files)
+    recovery, purpose = recover_layers(codebase), purpose_of(codebase)
+    frameworks, system = frameworks_of(codebase, product), several_services(codebase)
+    entries = entry_points_of(codebase, files, has_services=system is not None)
     aside = {file.path for file in codebase.files.values() if file.role != "generated"} - paths
-    own_endpoints = [endpoint for endpoint in codebase.routes.endpoints if endpoint.file not in aside]
+    own_endpoints = [endpoint for endpoint in api.endpoints if endpoint.file not in aside]
     said = purpose.text if purpose else ""
     layered = bool(recovery.layers)
     kind = kind_of(frameworks, entries, said, layered=layered, endpoints=len(own_endpoints), files=len(files))
     ways_in = ([], []) if kind == LIBRARY else (entries, [] if kind == TOOL else own_endpoints)
-    system = None if kind == TOOL else several_services(codebase)
+    system = None if kind == TOOL else system
     by_language = defaultdict(list)
     for file in codebase.production:
         by_language[component_framework(file.path) or LANGUAGES[file.language].title].append(file)
@@ -77,12 +78,14 @@ def run(arguments: Arguments, job: Job) -> Introduction:
         [layer.name for layer in recovery.layers],
         _sizes(by_language),
         frameworks,
-        libraries,
+        libraries_of(codebase, product.manifests),
         _sizes(modules_of(files)),
         entries,
-        len(codebase.routes.endpoints),
-        len(codebase.routes.unresolved),
-        read_first(codebase, files, recovery, *ways_in),
+        len(api.endpoints),
+        len(api.unresolved),
+        read_first(
+            codebase, files, recovery, *ways_in, is_one_of_many=system is not None and system.style == "services"
+        ),
         system,
         codebase.coverage,
     )

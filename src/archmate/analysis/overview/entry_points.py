@@ -1,9 +1,13 @@
 """Where the program starts."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from posixpath import dirname
 from typing import NamedTuple
 
+from archmate.analysis.locations import stem_of
+from archmate.analysis.overview.program_sizes import ProgramSizes
 from archmate.analysis.recovery.clues import clients_beside_a_backend
 from archmate.graph.codebase import Codebase
 from archmate.languages.conventions import Start, conventions_of
@@ -19,8 +23,10 @@ _MAIN = Phrase("main function", "main 函数")
 _SCRIPT = Phrase("runs as a script", "可作为脚本运行")
 _DECLARED = Phrase("declares {}", "声明了 {}")
 _STARTS: dict[Start, Phrase] = {"application": _APPLICATION, "main": _MAIN, "frontend": _PAGE, "script": _SCRIPT}
-_ORDER = (_APPLICATION, _MAIN, _KTOR, _PAGE, _CLIENT, _SCRIPT)
+_TIERS = {_APPLICATION: 0, _MAIN: 0, _KTOR: 1, _PAGE: 2, _CLIENT: 3, _SCRIPT: 4}
 """A backend starts a system, though its frontend may be the larger part."""
+_MIN_SHARE_OF_THE_LARGEST = 0.1
+"""A main function that starts less is a tool's."""
 
 
 class EntryPoint(NamedTuple):
@@ -29,13 +35,26 @@ class EntryPoint(NamedTuple):
     what: Phrase
 
 
-def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPoint]:
-    """The most likely first: applications, what a build file declares, then main functions and scripts."""
+def entry_points_of(codebase: Codebase, files: list[SourceFile], *, has_services: bool) -> list[EntryPoint]:
+    """The most likely first: backends, frontends, what a build file declares, then scripts. The larger goes first."""
     found = [entry for file in files if (entry := _entry_point_in(file, codebase))]
     clients = clients_beside_a_backend(codebase)
     found = [entry._replace(what=_CLIENT) if entry.file in clients else entry for entry in found]
+    sizes = ProgramSizes(codebase, files, has_services=has_services)
+    has_backend = any(entry.what == _APPLICATION for entry in found)
+    found = [
+        entry
+        for entry in found
+        if entry.what != _SCRIPT or not (has_backend or sizes.is_in_a_side_language(entry.file))
+    ]
+    size = {entry: sizes.started_by(entry.file, by_framework=entry.what == _APPLICATION) for entry in found}
+    least = 0 if has_services else _MIN_SHARE_OF_THE_LARGEST * max(size.values(), default=0)
+    found = [entry for entry in found if entry.what != _MAIN or size[entry] >= least]
     found += _ktor_settings(codebase, files)
-    found.sort(key=lambda entry: (_ORDER.index(entry.what), entry.file.count("/")))
+    found.sort(
+        key=lambda entry: (_TIERS[entry.what], -size.get(entry, 0), entry.what != _APPLICATION, entry.file.count("/"))
+    )
+    found = list(_one_for_each_program(found, codebase))
     declared = [
         EntryPoint(manifest.file, 0, _DECLARED.fill(", ".join(manifest.entry_points)))
         for manifest in codebase.manifests
@@ -43,6 +62,15 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile]) -> list[EntryPo
     ]
     first = sum(entry.what != _SCRIPT for entry in found)
     return found[:first] + declared + found[first:]
+
+
+def _one_for_each_program(entries: list[EntryPoint], codebase: Codebase) -> Iterator[EntryPoint]:
+    """Where a folder is one program, its other main functions are for other builds."""
+    programs = defaultdict(list)
+    for entry in entries:
+        file = codebase.files.get(entry.file)
+        programs[dirname(entry.file) if file and LANGUAGES[file.language].imports_folders else entry.file].append(entry)
+    return (min(mains, key=lambda entry: stem_of(entry.file) != "main") for mains in programs.values())
 
 
 def starts_an_application(entry: EntryPoint) -> bool:

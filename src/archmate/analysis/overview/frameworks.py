@@ -1,14 +1,16 @@
 """The well-known frameworks that a repository uses. `frameworks.tsv` lists them, the most telling first."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from archmate.analysis.overview.product import Product
 from archmate.graph.codebase import Codebase
 from archmate.languages.file_kinds import component_framework
-from archmate.manifests import Library
+from archmate.languages.registry import LANGUAGES
+from archmate.manifests import Library, Manifest
 from archmate.phrase import Phrase
 
 
@@ -19,10 +21,10 @@ class Framework(NamedTuple):
     """How many files import it. A driver or a plug-in is only declared."""
 
 
-def libraries_of(codebase: Codebase) -> list[Library]:
-    """What the build files declare, each once, without the repository's own modules."""
+def libraries_of(codebase: Codebase, manifests: Iterable[Manifest]) -> list[Library]:
+    """What these build files declare, each once, without the repository's own modules."""
     own = {manifest.name for manifest in codebase.manifests}
-    declared = (library for manifest in codebase.manifests for library in manifest.libraries)
+    declared = (library for manifest in manifests for library in manifest.libraries)
     best = sorted(
         declared, key=lambda library: (library.development, not library.version, library.version), reverse=True
     )
@@ -34,7 +36,12 @@ def libraries_of(codebase: Codebase) -> list[Library]:
     return sorted(by_name.values())
 
 
-def frameworks_of(codebase: Codebase, paths: set[str], libraries: list[Library]) -> list[Framework]:
+def frameworks_of(codebase: Codebase, product: Product) -> list[Framework]:
+    """A library that is only declared counts where its language is more than a sliver of the code."""
+    paths = {file.path for file in product.files}
+    sizes = Counter(LANGUAGES[file.language].ecosystem for file in product.files)
+    telling = (manifest for manifest in product.manifests if 20 * sizes[manifest.ecosystem] >= len(paths))
+    libraries = libraries_of(codebase, telling)
     importers = defaultdict(set)
     for use in codebase.external_imports:
         if use.file in paths:

@@ -31,6 +31,8 @@ _OF_A_STORED_TWIN = re.compile(r"^(Local|Db|Jpa)|((Jpa)?Entity|Po|PO|DO|Record|R
 _WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
 _MODEL_ROLES = ("model", "domain", "entity")
 _MAX_SUGGESTIONS = 5
+_STARTS = Phrase("the program starts here", "程序从这里启动")
+_LARGEST_STARTS = Phrase("the largest of its programs starts here", "其中最大的程序从这里启动")
 
 
 class Suggestion(NamedTuple):
@@ -44,11 +46,13 @@ def read_first(
     recovery: Recovery,
     entries: list[EntryPoint],
     endpoints: list[Endpoint],
+    *,
+    is_one_of_many: bool,
 ) -> list[Suggestion]:
     """In the order that a request travels: start, endpoints, logic, model. Then whatever else is central."""
     chosen: dict[str, Phrase] = {}
     if entries and entries[0].line:
-        chosen[entries[0].file] = Phrase("the program starts here", "程序从这里启动")
+        chosen[entries[0].file] = _LARGEST_STARTS if is_one_of_many else _STARTS
     written = {file.path for file in codebase.production}
     handlers = (endpoint.handler_file or endpoint.file for endpoint in endpoints)
     for path, number in Counter(path for path in handlers if path in written).most_common(1):

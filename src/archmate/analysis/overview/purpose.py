@@ -19,8 +19,9 @@ _OTHER_TOPIC = re.compile(
     r"build|\btest|config|deploy|change ?log|support|thank|how to|contents|project structure|^development$|"
     r"安装|使用|启动|部署|赞助|提示|交流|许可|环境|目录"
 )
+_SPONSORS = re.compile(r"(?i)sponsor|赞助")
 _FIRST_STEPS = re.compile(r"(?i)quick ?start|getting started|install(ation)?|usage|set ?up|安装|快速开始")
-_LESSON = re.compile(r"(?i)(understanding|getting|running|using|building|how|why|if|in case)\b")
+_LESSON = re.compile(r"(?i)(understanding|getting|running|using|building|how|why|if|in case|steps)\b")
 _DEFINITION = re.compile(
     r"(?i)\b(is an?(?! joint | work in )|aims to|provides|implements|lets you)\b|^an? [\w -]{3,60} (that|which) |"
     r"是一|是基于|致力于|旨在"
@@ -31,12 +32,19 @@ _NAMED_DEFINITION = re.compile(
 _BOILERPLATE = re.compile(
     r"(?i)^(\.\. |:\w+:|see |\(?\*|note\b|warning\b|disclaimer|please |read |check out|if you|"
     r"for more|click |\[!|copyright)|"
-    r"translation|bootstrapped with|was generated (with|using)|table of contents|a star\b|sponsor|"
+    r"translation|bootstrapped with|was generated (with|using)|table of contents|a star\b|sponsor|tidelift|"
     r"licensed under|for questions|pull requests|prs? and issues|简体中文|欢迎.{0,6}(star|加入)|点个|扫码|交流群|优惠"
 )
 _POINTER = re.compile(r"(?i).{0,120}(\b(here|url|link)\W*$|\bcan be found\b)")
 """It sends the reader elsewhere."""
+_ADDRESSES_THE_READER = re.compile(r"(?i)[^.。]*[!！?？]\W*$|\W*(welcome|I|my|欢迎)\b|[^。]{0,8}我(?!们)")
+"""A slogan, a question, a greeting or the author's own story."""
+_NOTICE = re.compile(
+    r"(?i)\W*(\w+ )?(note|notice|update|announcement|attention|important|news)\W*:|\W*\w{0,4}(声明|公告|注意|通知)\w{0,2}[:：]|"
+    r"[^.]*\b(no longer|not) (being |actively )*maintained|[^.]*\b(is|been) (deprecated|archived)\b"
+)
 _CHINESE = re.compile("[\u4e00-\u9fff]")
+_ROW_OF_LINKS = re.compile(r"(?s)<br ?/?>\s*<a .*")
 _ADDRESS = re.compile(r"https?://[!-~]+")
 _SIGNPOST = re.compile(r"(?i)[^.。]{0,40}[:：] ?https?://[!-~]+$|.{0,20}(password|账号|密码) ?[:：]")
 """A label for an address, or the way to sign in there."""
@@ -90,7 +98,9 @@ def _best(readme: str, name: str, *, has_rival: bool) -> _Passage | None:
         leads_in = text.endswith((":", "："))
         defines = " is a" in text[:120] if leads_in else _DEFINITION.search(text[:120])
         form = 3 if defines else -2 if leads_in else 0
-        return topic + form + 3 * text.lower().startswith(f"{name.lower()} is a") - position
+        form -= 3 * (not defines and bool(_ADDRESSES_THE_READER.match(text)))
+        distance = min(position, 2) if _ABOUT.search(heading) else position
+        return topic + form + 3 * text.lower().startswith(f"{name.lower()} is a") - distance
 
     best = max(range(len(passages)), key=merit, default=None)
     definition = next((passage for passage in prose if _NAMED_DEFINITION.match(passage.text)), None)
@@ -102,12 +112,16 @@ def _passages(readme: str) -> Iterator[_Passage]:
     """Paragraphs outside lists and tables, under the first few headings."""
     tokens = MarkdownIt("commonmark").enable("table").parse(readme)
     heading, headings, list_depth = "", 0, 0
+    sponsors_level = ""
     for before, token in zip([None, *tokens], tokens, strict=False):
         line = token.map[0] + 1 if token.map else 0
         opened_by = before.type if before and token.type == "inline" else ""
         if token.type.startswith("list_item"):
             list_depth += token.nesting
-        elif opened_by == "heading_open":
+        elif before and opened_by == "heading_open":
+            if sponsors_level and before.tag > sponsors_level:
+                continue  # each sponsor's own heading, over its advertisement
+            sponsors_level = before.tag if _SPONSORS.search(token.content) else ""
             text, headings = _plain(token), headings + 1
             is_long = len(text) > 60 or (headings == 1 and len(_CHINESE.findall(text)) >= 10)
             is_tagline = is_long and not _LESSON.match(text)
@@ -123,8 +137,8 @@ def _passages(readme: str) -> Iterator[_Passage]:
             ("<!--", "<table", "<script", "<style")
         ):
             for part in re.split(r"</(?:p|h\d|div)>", token.content):
-                if _outside_links(part) > 20:
-                    yield _Passage(heading, " ".join(unescape(re.sub(r"<[^<>]*>", "", part)).split()), line)
+                if _outside_links(html := _ROW_OF_LINKS.sub("", part)) > 20:
+                    yield _Passage(heading, " ".join(unescape(re.sub(r"<[^<>]*>", "", html)).split()), line)
 
 
 def _outside_links(html: str) -> int:
@@ -145,7 +159,7 @@ def _is_prose(text: str) -> bool:
     chinese = len(_CHINESE.findall(text))
     is_sentence = len(_ADDRESS.sub("", text).split()) >= 4 or chinese >= 8
     only_points = _SIGNPOST.match(text) or (_POINTER.match(text) and not _DEFINITION.search(text))
-    return is_sentence and not _BOILERPLATE.search(text) and not only_points
+    return is_sentence and not (_BOILERPLATE.search(text) or _NOTICE.match(text)) and not only_points
 
 
 def _shortened(text: str) -> str:

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping
 from datetime import UTC, datetime
-from math import log as logarithm
 from typing import NamedTuple
 
 from archmate.languages.facts import SourceFile
 from archmate.repository.commits import DAY, Commit, Log
 
 PERIOD_DAYS, MAX_COMMITS = 730, 4000
-_HALF_LIFE = 180 * DAY
+_HALF_LIFE = 365 * DAY
 _MAX_FILES_OF_A_CHANGE = 30
 """A larger commit is a sweep, such as a reformatting, and says nothing of any one file."""
 
@@ -20,8 +19,7 @@ class Churn(NamedTuple):
     fixes: int
     authors: int
     recent: float
-    """The changes, each worth less with age, and a fix worth two."""
-    last_fix: str
+    """The changes, each by its worth."""
 
 
 def day_of(time: int) -> str:
@@ -44,13 +42,17 @@ def churn_of(log: Log, files: Container[str]) -> dict[str, Churn]:
             by_file[path].append(commit)
     churn = {}
     for path, commits in by_file.items():
-        fixes = [commit.subject for commit in commits if commit.is_fix]
-        recent = sum((1 + commit.is_fix) * 0.5 ** ((now - commit.time) / _HALF_LIFE) for commit in commits)
+        recent = sum(_worth(commit, now) for commit in commits)
         authors = len({commit.author for commit in commits})
-        churn[path] = Churn(len(commits), len(fixes), authors, recent, fixes[0] if fixes else "")
+        churn[path] = Churn(len(commits), sum(commit.is_fix for commit in commits), authors, recent)
     return churn
 
 
+def _worth(commit: Commit, now: int) -> float:
+    """A fix counts double. An older commit counts less, and so does one that is spread over more files."""
+    return float((1 + commit.is_fix) * 0.5 ** ((now - commit.time) / _HALF_LIFE) / len(commit.paths) ** 0.5)
+
+
 def hottest_first(churn: Mapping[str, Churn], files: Mapping[str, SourceFile]) -> list[str]:
-    """By recent change and, much less, by size."""
-    return sorted(churn, key=lambda path: (-churn[path].recent * logarithm(2 + files[path].lines), path))
+    """By recent change times size."""
+    return sorted(churn, key=lambda path: (-churn[path].recent * files[path].lines, path))

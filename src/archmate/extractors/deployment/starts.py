@@ -1,10 +1,15 @@
 """Where a file starts a server or a frontend, and which features its annotations switch on."""
 
+import re
+from collections import defaultdict
+from functools import cache
 from typing import TYPE_CHECKING
 
 from archmate.extractors.library_calls import Libraries, LibraryCalls
+from archmate.languages.registry import LANGUAGES
 
 if TYPE_CHECKING:
+    from archmate.scanning.sources import Sources
     from archmate.semantics.usages import Usages
 
 _SERVERS: dict[Libraries, str] = {
@@ -35,6 +40,26 @@ _STARTS = [
     for libraries, names in table.items()
 ]
 _NAMES = frozenset(name for _, _, names in _STARTS for name in names)
+
+
+def possible_starts(sources: "Sources") -> dict[str, list[tuple[str, int]]]:
+    """More than `facts_in` finds, from imports and text alone, so that no call has to be resolved."""
+    importers = defaultdict(set)
+    for use in sources.external_imports:
+        importers[use.name].add(use.file)
+    text_of = cache(lambda path: sources.repository.read(path) or "")
+    found = defaultdict(list)
+    for kind, libraries, names in _STARTS:
+        called = re.compile(rf"\b(?:{'|'.join(names)})\b")
+        related = (name for name in importers if name.startswith(libraries) or libraries[0].startswith(name))
+        for path in sorted({path for name in related for path in importers[name]}):
+            # An application is often made in one file, and told to listen in another.
+            if sources.files[path].role == "production" and ("listen" in names or called.search(text_of(path))):
+                found[path].append((kind, 1))
+    for file in sources.production:
+        if LANGUAGES[file.language].imports_folders and "func main(" in text_of(file.path):
+            found[file.path].append(("main", 1))
+    return found
 
 
 def facts_in(usages: "Usages") -> list[tuple[str, int]]:

@@ -13,7 +13,7 @@ from archmate.extractors.deployment.inventory import find_services
 from archmate.extractors.deployment.links import DeclaredLinks
 from archmate.extractors.deployment.model import Declared, Service, folder_of, joined
 from archmate.extractors.deployment.ownership import is_included
-from archmate.extractors.deployment.programs import Programs
+from archmate.extractors.deployment.programs import Programs, Starts
 from archmate.extractors.deployment.reading import read_declared
 from archmate.extractors.deployment.settings import ServiceSettings
 from archmate.extractors.linking import Linking
@@ -54,7 +54,8 @@ class Member:
 
 
 class System:
-    def __init__(self, members: list[Member]) -> None:
+    def __init__(self, members: list[Member], starts: Starts | None = None) -> None:
+        """Without `starts`, the members' calls are resolved to find where servers start."""
         self.members = members
         read = [member.declared() for member in members]
         declared = Declared(
@@ -63,7 +64,8 @@ class System:
             [found for part in read for found in part.modules],
             {file: settings for part in read for file, settings in part.settings.items()},
         )
-        starts = {member.path(file): found for member in members for file, found in member.facts("starts").items()}
+        if starts is None:
+            starts = {member.path(file): rows for member in members for file, rows in member.facts("starts").items()}
         services = find_services(declared, Programs(declared, starts, self._packages_used, members[0].repository.name))
         self.modules = {module.folder for module in declared.modules}
         self.contracts = {name for part in read for name in part.contracts}
