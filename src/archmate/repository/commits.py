@@ -39,7 +39,7 @@ class Commit(NamedTuple):
 
 class Log(NamedTuple):
     commits: list[Commit]
-    """Newest first, without merges and without a first commit, which changes nothing that was there."""
+    """Newest first, without merges."""
     extent: Extent
     moved: dict[str, str]
     """The present path of each file that was moved."""
@@ -82,7 +82,8 @@ def _read(store: Path, head: str, prefix: str, limit: int, days: int | None) -> 
         last = int(git(store, "rev-list", "--timestamp", "-1", head, "--").split()[0])
         period = [f"--max-age={max(last - days * DAY, 0)}"] if days else []
         output = git(store, "log", *_OPTIONS, f"-{limit}", *period, head, "--", *folder)
-        is_cut_off = is_shallow(store) and bool(git(store, "rev-list", "--max-parents=0", *period, head, "--"))
+        shallow = is_shallow(store)
+        is_cut_off = shallow and bool(git(store, "rev-list", "--max-parents=0", *period, head, "--"))
     except RepositoryError:
         return Log([], "none", {})
     commits, moved = [], dict[str, str]()
@@ -90,7 +91,7 @@ def _read(store: Path, head: str, prefix: str, limit: int, days: int | None) -> 
     for entry in entries:
         header, *fields = entry.split("\0")
         time, parents, author, subject = header.split("\n", 3)
-        if parents:
+        if parents or not shallow:  # where a shallow clone ends, every file seems to be new
             changes = {path[len(prefix) :]: raw.split() for raw, path in zip(fields[::2], fields[1::2], strict=True)}
             commits.append(Commit(int(time), author.lower(), subject, _edited(changes, moved)))
     return Log(commits, "capped" if len(commits) == limit else "shallow" if is_cut_off else "whole", moved)

@@ -76,24 +76,14 @@ def _changes(catalogue: Catalogue, kind: str) -> tuple[Measure, list[Caveat]]:
 
 def _history(repository: Repository) -> tuple[list[list[str]], list[Caveat]]:
     """The files of each commit, without merges."""
-    from archmate.repository.git import git, is_shallow
-    from archmate.repository.listing import prefix_of, work_tree_of
+    from archmate.repository.commits import read_log
 
-    export = repository.export
-    store = export.store if export else work_tree_of(repository.root)
-    if store is None:
+    log = read_log(repository, _MAX_COMMITS)
+    if log.extent == "none":
         raise RepositoryError(f"{repository.name} is not in a git repository, so it has no history.")
-    inner = repository.root.relative_to(export.top).as_posix() if export else ""
-    prefix = ("" if inner == "." else f"{inner}/") if export else prefix_of(repository.root)
-    options = ("--no-merges", "--no-renames", "--name-only", "--format=%x01", "--no-show-signature", "-z")
-    log = git(store, "log", *options, f"-{_MAX_COMMITS}", repository.commit or "HEAD", "--")
-    commits = [
-        [path.removeprefix(prefix) for path in entry.lstrip("\0\n").split("\0") if path.startswith(prefix)]
-        for entry in log.split("\1")[1:]
-    ]
-    if is_shallow(store) and len(commits) < 2:
+    if log.extent == "shallow" and not log.commits:
         raise RepositoryError(f"{repository.name} is a shallow clone with no history. Ask about a full clone.")
     said = Phrase("Only the last {} were counted.", "只统计了最近的 {}。").fill(
-        counted(len(commits), "commit", "次提交")
+        counted(len(log.commits), "commit", "次提交")
     )
-    return commits, [Caveat(said)] if len(commits) == _MAX_COMMITS or is_shallow(store) else []
+    return [commit.paths for commit in log.commits], [] if log.extent == "whole" else [Caveat(said)]

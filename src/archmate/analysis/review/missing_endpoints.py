@@ -14,6 +14,8 @@ from archmate.graph.columns import NODE
 from archmate.phrase import Phrase, counted
 
 _UNMATCHED = re.compile(r"(?:([A-Z]+) )?(/\S*) matches no endpoint(?: of (.+)|, .*)")
+_SERVED_BY_LIBRARIES = re.compile(r"/(?:oauth2?|actuator|\S*well-known|api-docs)/|/(?:log(?:in|out)|health|graphql)$")
+_SERVES_REPOSITORIES = ":spring-boot-starter-data-rest"
 
 _TITLE = Phrase("{} no endpoint of {}: {}", "{}在 {} 中没有对应的接口：{}")
 _HERE = Phrase("this repository", "本仓库")
@@ -52,6 +54,11 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
     coverage = survey.codebase.coverage
     unread = {gap.file for gap, _ in graph.gaps_of("route")} | survey.codebase.repository.absent.keys()
     unread |= {problem.file for problem in coverage.partly_parsed}
+    unread |= {
+        manifest.file
+        for manifest in survey.codebase.manifests
+        if any(library.name.endswith(_SERVES_REPOSITORIES) for library in manifest.libraries)
+    }
 
     def serves(service: str, path: str) -> bool:
         return not service or any(thing.name == service for thing in catalogue.services_at(path))
@@ -59,6 +66,8 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
     misses = defaultdict(list)
     for gap, found in gaps:
         method, path, service = found.groups("")
+        if _SERVED_BY_LIBRARIES.search(path):
+            continue
         if gap.file in survey.files and gap[1:3] not in reaching and (service or balance[gap.file] >= 0):
             own = [endpoint for endpoint in endpoints if serves(service, endpoint.file)]
             if own and not any(_might_serve(endpoint, method, path) for endpoint in own):

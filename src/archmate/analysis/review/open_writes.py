@@ -20,6 +20,7 @@ _PUBLIC_BY_NATURE = re.compile(
 """Whoever signs up, signs in or calls back has no session yet, and proves who they are to the handler."""
 
 _TITLE = Phrase("{}{} open to anonymous callers: {}", "{1}{0}允许匿名调用：{2}")
+_UNGUARDED = Phrase("{}{} without a guard in the code: {}", "{1}{0}在代码中没有任何保护：{2}")
 _IN = Phrase(" in {}", "{} 中 ")
 _WRITES = Phrase("{} writes {}", "{} 写入 {}")
 _WHY = Phrase(
@@ -63,7 +64,7 @@ def open_writes(survey: Survey) -> Iterator[Candidate]:
             [write for writes in unguarded.values() for write in writes], [*unguarded], is_guarded=False
         )
         has_gateway = any(service.kind == "gateway" for service in survey.system.services)
-        yield candidate._replace(weight=candidate.weight * (0.7 if has_gateway else 1))
+        yield candidate._replace(weight=candidate.weight * (0.5 if has_gateway else 1))
 
 
 def _write(survey: Survey, endpoint: Node) -> _Write | None:
@@ -71,7 +72,8 @@ def _write(survey: Survey, endpoint: Node) -> _Write | None:
     method = _detail(endpoint, "method")
     if _detail(endpoint, "access") != "open" or method not in (*_CHANGING, "POST", "ANY"):
         return None
-    if method != "DELETE" and _PUBLIC_BY_NATURE.search(endpoint.name):
+    names_its_target = method in _CHANGING and re.search(r"(?i)\{\w*(?:id|name)\}", endpoint.name)
+    if _PUBLIC_BY_NATURE.search(endpoint.name) and not names_its_target:
         return None
     graph = survey.codebase.graph
     edges = Reach(graph, [endpoint.id], tests=False).edges("writes")
@@ -96,7 +98,7 @@ def _candidate(writes: list[_Write], applications: list[str], *, is_guarded: boo
     number = counted(len(writes), "endpoint that changes data", "个修改数据的接口", "endpoints that change data")
     where = _IN.fill(first_of(places)) if places else Phrase("", "")
     where = Phrase(f"{where} {'is' if len(writes) == 1 else 'are'}", where.zh)
-    title = _TITLE.fill(number, where, first_of(names, 2))
+    title = (_TITLE if is_guarded else _UNGUARDED).fill(number, where, first_of(names, 2))
     why, step = (_WHY, _STEP.fill(names[0])) if is_guarded else (_UNGUARDED_WHY, _UNGUARDED_STEP)
     has_table, _, alters = gravity(writes[0])
     weight = scaled(len(writes), 1, 20, 0.85, 1) * (1 if is_guarded else 0.8) * (1 if alters else 0.7)

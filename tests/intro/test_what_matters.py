@@ -1,0 +1,62 @@
+import json
+
+import pytest
+
+CODE = {"app.py": "x = 1\n"}
+ABOUT = "Parcel tracking for small shops, with labels and pick-up times."
+
+
+@pytest.fixture
+def intro(cli, make_repo):
+    return lambda files: cli("intro", make_repo(files), "--format", "json").json
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "**Free for everyone, now and for ever!**\n\nI wrote all of this on the night train.\n\nWho needs more?",
+        "Important note: the next release moves everything to a new runtime.",
+        "This repository is no longer maintained by its first authors.",
+        "**郑重声明：本项目的全部代码永久免费**\n\n我每天下班以后都在写这些代码。",
+        "# Post\n\n# Sponsors\n\n## Acme\n\nAcme is a hosting service that provides fast servers.",
+    ],
+)
+def test_a_slogan_a_notice_or_an_advertisement_is_no_purpose(intro, opening):
+    assert intro(CODE | {"README.md": f"{opening}\n\n# About\n\n{ABOUT}\n"})["purpose"]["text"] == ABOUT
+
+
+def test_the_largest_program_is_the_first_entry_point(intro):
+    boot = "package shop;\n@SpringBootApplication\nclass App {\n  public static void main(String[] a) {}\n}\n"
+    files = {
+        f"shop/src/main/java/shop/Part{number}.java": f"package shop; class Part{number} {{}}" for number in range(20)
+    }
+    files |= {"shop/src/main/java/shop/App.java": boot, "tools/convert.py": 'if __name__ == "__main__":\n    pass\n'}
+    result = intro(files | {"avatar/app.py": "from flask import Flask\napp = Flask(__name__)\n"})
+    assert [entry["file"] for entry in result["entry_points"]] == ["shop/src/main/java/shop/App.java", "avatar/app.py"]
+    assert result["read_first"][0]["file"] == "shop/src/main/java/shop/App.java"
+
+
+def test_a_main_function_that_starts_little_is_a_tools(intro):
+    files = {f"core/part{number}.go": "package core\n" for number in range(20)} | {"go.mod": "module shop\n"}
+    files |= {"cmd/a/main.go": "package main\nfunc main() {}\n"}
+    files |= {"cmd/z/main.go": 'package main\nimport _ "shop/core"\nfunc main() {}\n'}
+    assert [entry["file"] for entry in intro(files)["entry_points"]] == ["cmd/z/main.go"]
+
+
+@pytest.mark.parametrize(("folder", "libraries"), [("docs", []), ("examples/one", []), ("site", ["@docusaurus/core"])])
+def test_the_frameworks_of_a_site_or_an_example_are_not_the_products(intro, folder, libraries):
+    def package(*names):
+        return json.dumps({"dependencies": dict.fromkeys(names, "^1.0.0")})
+
+    files = {"package.json": package("vue"), "src/a.js": "import 'vue'\n", "src/b.js": "import 'vue'\n"}
+    result = intro(
+        files | {f"{folder}/package.json": package("react", *libraries), f"{folder}/page.js": "import 'react'\n"}
+    )
+    assert [framework["name"] for framework in result["frameworks"]] == ["Vue"]
+    assert [library["name"] for library in result["dependencies"]] == ["vue"]
+
+
+@pytest.mark.parametrize("command", ["intro", "layers"])
+def test_one_service_needs_no_calls_resolved(cli, bookshop, monkeypatch, command):
+    monkeypatch.delattr("archmate.extractors.code.index.CodeIndex._summarize")
+    assert cli(command, bookshop, "--format", "json").json["system"] is None
