@@ -41,6 +41,11 @@ def test_a_cycle_of_files_in_one_folder_is_found(risks):
     assert risk["members"] == ["a/left.ts", "a/right.ts"]
 
 
+def test_a_folders_start_and_its_shared_settings_make_no_cycle(risks):
+    features = {f"src/{name}/index.ts": "import '../settings'\n" for name in "abcdefgh"}
+    assert risks(features | {"src/main.ts": "import './a'\n", "src/settings.ts": "export {}\n"}) == []
+
+
 def test_an_oversized_class_is_named_with_its_longest_functions(risks):
     [risk] = risks({"books/ledger.py": large_class(), "books/small.py": large_class("Small", 5)})
     assert (risk["kind"], places(risk)[0]) == ("oversized", ("books/ledger.py", 5))

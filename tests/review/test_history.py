@@ -44,7 +44,7 @@ def review(cli, *words):
 def test_hotspots_are_of_the_recent_past_and_git_is_only_read(cli, project):
     before = snapshot(project)
     result = review(cli, project)
-    assert [(found["file"], found["changes"], found["fixes"]) for found in result["hotspots"]][0] == (
+    assert tuple(result["hotspots"][0][key] for key in ("file", "changes", "fixes")) == (
         "store/main.py",
         6,
         6,

@@ -38,6 +38,11 @@ def test_searching_and_signing_up_are_no_open_writes(risks):
     assert risks(shop(GUARDED)) == []
 
 
+def test_a_handler_that_checks_its_caller_is_not_open(risks):
+    checking = OPEN + "    authenticate(id)\ndef authenticate(key):\n    pass\n"
+    assert risks(shop(GUARDED, checking)) == []
+
+
 def test_code_with_no_guard_at_all_may_rely_on_a_gateway(risks):
     [risk] = risks(shop(OPEN))
     assert "gateway" in risk["advice"]

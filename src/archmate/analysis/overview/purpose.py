@@ -40,7 +40,8 @@ _POINTER = re.compile(r"(?i).{0,120}(\b(here|url|link)\W*$|\bcan be found\b)")
 _ADDRESSES_THE_READER = re.compile(r"(?i)[^.。]*[!！?？]\W*$|\W*(welcome|I|my|欢迎)\b|[^。]{0,8}我(?!们)")
 """A slogan, a question, a greeting or the author's own story."""
 _NOTICE = re.compile(
-    r"(?i)\W*(\w+ )?(note|notice|update|announcement|attention|important|news)\W*:|\W*\w{0,4}(声明|公告|注意|通知)\w{0,2}[:：]|"
+    r"(?i)\W*(\w+ )?(note|notice|update|announcement|attention|important|news)\W*:|"
+    r"\W*\w{0,4}(声明|公告|注意|通知)\w{0,2}[:：]|"
     r"[^.]*\b(no longer|not) (being |actively )*maintained|[^.]*\b(is|been) (deprecated|archived)\b"
 )
 _CHINESE = re.compile("[\u4e00-\u9fff]")

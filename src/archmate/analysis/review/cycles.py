@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from posixpath import commonpath, dirname
 from typing import NamedTuple
 
 from archmate.analysis.coupling import Coupling, Cycle, Link
@@ -59,11 +60,13 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
     yield from _among_services(survey)
     recovery = recover_layers(survey.codebase)
     ranks = {path: RANKS[recovery.style][layer.role] for layer in recovery.layers for path in layer.files}
-    outer = list(_among(survey, survey.modules, _Level("module", "", 0.4, 0.9), ranks))
+    outer = list(_among(survey, _with_loose_files(survey, survey.modules), _Level("module", "", 0.4, 0.9), ranks))
     inner = [
         candidate
         for name, files in survey.modules.items()
-        for candidate in _among(survey, folders_of(files), _Level("package", name, 0.28, 0.72), ranks)
+        for candidate in _among(
+            survey, _with_loose_files(survey, folders_of(files)), _Level("package", name, 0.28, 0.72), ranks
+        )
     ]
     loaded = {path: [file] for path, file in survey.files.items() if not LANGUAGES[file.language].is_compiled}
     files = list(_among(survey, loaded, _Level("file", "", 0.25, 0.65), {}))
@@ -76,24 +79,40 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
                 yield candidate
 
 
+def _with_loose_files(survey: Survey, groups: Modules) -> Modules:
+    """Files that stand beside a folder's modules count one by one: some start them all, and others serve them all."""
+    homes = {name: commonpath([dirname(file.path) for file in files]) for name, files in groups.items()}
+    parts: Modules = {}
+    for name, files in groups.items():
+        inside = f"{homes[name]}/".lstrip("/")
+        is_parent = any(home != homes[name] and home.startswith(inside) for home in homes.values())
+        if is_parent and not any(LANGUAGES[file.language].is_compiled for file in files):
+            parts |= {file.path: [file] for file in files}
+        else:
+            parts[name] = files
+    return parts
+
+
 def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]) -> Iterator[Candidate]:
     if len(groups) < 2:
         return
     paths = {name: [file.path for file in files] for name, files in groups.items()}
     coupling = Coupling(survey.codebase, paths, ranks, with_type_imports=False)
     for cycle in coupling.cycles():
+        if level.unit != "file" and all(member in survey.files for member in cycle.members):
+            continue
         files = [file for member in cycle.members for file in groups[member]]
         dragged_in = len(files) - max(len(groups[member]) for member in cycle.members)
         share = dragged_in / max(len(survey.files), _SMALL_CODEBASE)
         weight = scaled(share, 0.01, 0.5, level.lightest, level.heaviest)
         if all(LANGUAGES[file.language].imports_folders for file in files):
-            weight *= 0.55  # the compiler has ruled out a cycle of packages: only their folders form one
+            weight *= 0.35  # the compiler has ruled out a cycle of packages: only their folders form one
         yield Candidate(_risk(survey, coupling, cycle, level), weight)
 
 
 def _risk(survey: Survey, coupling: Coupling, cycle: Cycle, level: _Level) -> Risk:
     def name(member: str) -> str:
-        return survey.label(member) if level.unit == "file" else member
+        return survey.label(member) if member in survey.files else member
 
     members = set(cycle.members)
     weights = {pair: weight for pair, weight in coupling.weights.items() if members.issuperset(pair)}

@@ -18,6 +18,11 @@ _PUBLIC_BY_NATURE = re.compile(
     r"^POST \S*/(?:users?|accounts?)/?$"
 )
 """Whoever signs up, signs in or calls back has no session yet, and proves who they are to the handler."""
+_CHECKS_THE_CALLER = re.compile(
+    r"(?i)_?(?:auth|authenticate\w*|authori[sz]e\w*|"
+    r"(?:check|verify|require|validate)\w*(?:auth|permission|signature|token))"
+)
+_MAX_STEPS_TO_A_CHECK = 4
 
 _TITLE = Phrase("{}{} open to anonymous callers: {}", "{1}{0}允许匿名调用：{2}")
 _UNGUARDED = Phrase("{}{} without a guard in the code: {}", "{1}{0}在代码中没有任何保护：{2}")
@@ -76,8 +81,11 @@ def _write(survey: Survey, endpoint: Node) -> _Write | None:
     if _PUBLIC_BY_NATURE.search(endpoint.name) and not names_its_target:
         return None
     graph = survey.codebase.graph
-    edges = Reach(graph, [endpoint.id], tests=False).edges("writes")
-    tables = [table.name for edge in edges if (table := graph.node(edge.target))]
+    reach = Reach(graph, [endpoint.id], tests=False)
+    checks = (function for function in reach.of_kind("function") if _CHECKS_THE_CALLER.fullmatch(function.name))
+    if any(2 < len(reach.path(check.id)) <= _MAX_STEPS_TO_A_CHECK for check in checks):
+        return None
+    tables = [table.name for edge in reach.edges("writes") if (table := graph.node(edge.target))]
     return _Write(endpoint, list(dict.fromkeys(tables))) if tables or method in _CHANGING else None
 
 

@@ -19,7 +19,8 @@ from archmate.repository.commits import Log
 _PRODUCTION = ROLES.index("production")
 _COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?party)/")
 _LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btypeof define\b|(?i:\bMIT\b|\(c\))")
-_BANNER_LENGTH = 1500
+_SERVED_LIBRARY = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:libs?|plugins)/")
+_BANNER_LENGTH, _MAX_LINES_OF_A_SCRIPT = 1500, 5000
 _MIN_CALLS = 5
 _MOSTLY = 0.75
 
@@ -29,9 +30,13 @@ def own_files(codebase: Codebase) -> dict[str, SourceFile]:
     linked = {path for edge in codebase.edges for path in edge[:2]}
 
     def is_copied_script(file: SourceFile) -> bool:
-        if file.path in linked or not LANGUAGES[file.language].runs_in_browser or file.imports:
+        if file.path in linked or not LANGUAGES[file.language].runs_in_browser:
             return False
-        return bool(_LIBRARY_BANNER.search(codebase.repository.read(file.path) or "", 0, _BANNER_LENGTH))
+        if _SERVED_LIBRARY.search(file.path) or file.lines > _MAX_LINES_OF_A_SCRIPT:
+            return True
+        return not file.imports and bool(
+            _LIBRARY_BANNER.search(codebase.repository.read(file.path) or "", 0, _BANNER_LENGTH)
+        )
 
     def is_in_copied_folder(file: SourceFile) -> bool:
         return not LANGUAGES[file.language].declares_packages and bool(_COPIED.search(file.path))

@@ -127,7 +127,8 @@ def _candidate(clashes: list[_Clash], places: Places, is_together: bool) -> Cand
     title = _TITLE.fill(number, _TOGETHER if is_together else "", first_of(names, 2))
     _, library, manifest = clashes[0].asks[0]
     step = _STEP.fill(library.name, manifest.file, library.version)
-    weight = scaled(len(clashes), 1, 10, 0.28, 0.5) * (1.8 if is_together else 1) * (1 if clashes[0].is_major else 0.6)
+    spread = 2.6 if is_together else scaled(clashes[0].users, 2, 6, 1, 1.7)
+    weight = scaled(len(clashes), 1, 10, 0.2, 0.32) * spread * (1 if clashes[0].is_major else 0.6)
     members = [clash.asks[0].library.name for clash in clashes]
     why = _TOGETHER_WHY if is_together else _APART_WHY
     return Candidate(Risk("version-clash", title, evidence, why, step, members), weight)
