@@ -97,6 +97,21 @@ def test_a_conversation_of_format_1_still_opens_and_goes_on(format_1, chat, cli,
     assert "uri-verb" in chat("why is the first one wrong?", options=("--yes", "--resume", "last")).out
 
 
+def test_a_conversation_of_format_1_opens_whole_on_the_server(format_1, serve, bookshop):
+    server = serve(bookshop)
+    (listed,) = server.call("GET", "/conversations")
+    path = f"/conversations/{listed['id']}"
+    turns = server.call("GET", path)["turns"]
+    messages = [
+        server.call("GET", f"{path}/turns/{number}/outcomes/{at}")
+        for number, turn in enumerate(turns)
+        for at in range(len(turn["outcomes"]))
+    ]
+    html = "".join(message["html"] for message in messages)
+    assert all(part in html for part in ("<svg", "Two layers.", "uri-verb", "There is no folder"))
+    assert any(name.endswith("layers.svg") for message in messages for name in filter(None, message["file_names"]))
+
+
 def test_an_audit_log_of_format_1_still_opens(format_1, cli):
     calls = cli("audit", "--format", "json").json["calls"]
     assert [(call["purpose"], call["output_tokens"]) for call in calls] == [("api_governance", 7), ("layered_style", 7)]

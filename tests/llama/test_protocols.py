@@ -2,15 +2,20 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 from archmate.audit.record import recent_calls
 from archmate.config.settings import load_settings
+from archmate.conversation.inquiry import Inquiry
+from archmate.conversation.model import Step
+from archmate.functions.job import Job
 from archmate.llm.failure import CallFailed, IncompleteReply
 from archmate.llm.models import Models
-from archmate.llm.request import Request, Tool, assistant, user
+from archmate.llm.request import Reply, Request, Tool, ToolCall, assistant, user
+from archmate.llm.watching import watching
 from archmate.routing.escalation import Escalation
 from archmate.routing.route import Decision, Route
 
@@ -80,3 +85,28 @@ def test_a_narration_streams_from_the_command_line(cli, llama_model, make_repo):
     outcome = cli("deps", make_repo({"a.py": "import b", "b.py": ""}), "--explain")
     assert "a.py" in outcome.out
     assert recent_calls(1)[0].output_tokens > 0
+
+
+def test_an_open_question_goes_through_the_loop(cli, llama_model, make_repo):
+    """The tiny model may or may not call a function. The server must take the tools, and the loop must end."""
+    repo = make_repo({"mail.py": "class Mailer: ...", "orders.py": "from mail import Mailer\nMailer()"})
+    step = cli("ask", "would it be wise to keep Mailer abroad?", "--repo", repo, "--format", "json").json
+    assert step["function"] is None and len(step.get("lookups", ())) <= 6
+    assert step["answer"] or "length limit" in step["error"]
+    assert all(call.input_tokens > 500 for call in recent_calls(9))
+
+
+def test_a_server_takes_a_lookup_and_its_result(models, make_repo, monkeypatch):
+    """The first reply is put in the model's mouth, since it is too small to choose a function."""
+    repo = make_repo({"mail.py": "class Mailer: ...", "orders.py": "from mail import Mailer\nMailer()"})
+    job = Job()
+    job.models, replies = models, [Reply(tool_calls=[ToolCall("", "impact", '{"target": "Mailer"}')])]
+    complete = models.complete
+    monkeypatch.setattr(models, "complete", lambda *given: replies.pop() if replies else complete(*given))
+    inquiry, lookups = (
+        Inquiry(Step("Who uses Mailer?", "inquiry", arguments={"repo": str(repo)}), [], job.settings.audit, job),
+        [],
+    )
+    with watching() as sent, suppress(IncompleteReply):
+        inquiry.pursue(lookups.append)
+    assert not lookups[0].error and "orders.py" in sent[0].text and inquiry.answer.text

@@ -241,3 +241,27 @@ def test_prose_has_no_link_image_or_inline_style():
 def test_the_root_of_the_api_points_at_its_description(serve, bookshop):
     client = serve(bookshop).client
     assert "/api/setup" in client.get(client.get("/api/").json()["openapi"]).json()["paths"]
+
+
+def test_a_correction_of_one_part_holds_for_that_part_wherever_it_stands(serve, bookshop):
+    server = serve(bookshop)
+    conversation = server.conversation(bookshop)
+
+    def routes(request):
+        turn = server.call("POST", f"{conversation}/turns", {"request": request})["turns"][-1]
+        return [step["route"] for step in turn["steps"]]
+
+    routes("draw the layers, then list the endpoints")
+    server.call("DELETE", f"{conversation}/turns/0/steps/0")
+    server.call("PUT", f"{conversation}/turns/0/steps/0", {"route": "domain_model"})
+    server.call("POST", f"{conversation}/turns/0/run", {})
+    list(server.events(conversation))
+    assert routes("draw the layers, then list the endpoints") == ["layered_style", "domain_model"]
+
+
+def test_nothing_runs_on_the_served_folder_unasked(serve, bookshop):
+    server = serve(bookshop.parent)
+    conversation = server.conversation()
+    [turn] = server.call("POST", f"{conversation}/turns", {"request": "list the endpoints"})["turns"]
+    refused = server.client.post(f"/api{conversation}/turns/0/run", json={})
+    assert turn["needs_repository"] and "Choose a repository" in refused.json()["error"]["message"]

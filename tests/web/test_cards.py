@@ -134,3 +134,26 @@ def test_each_call_of_an_inquiry_is_shown_and_opens(page, serve, bookshop, fake_
     page.locator(".lookup > summary").first.click()
     page.locator(".lookup .place").first.click()
     expect(page.locator("dialog .lines")).to_contain_text("class MailSender")
+
+
+@pytest.mark.parametrize(
+    ("question", "route", "answer"),
+    [
+        ("what uses MailSender?", "find", "using MailSender"),
+        ("does Purchase depend on MailSender?", "depends", "Yes"),
+        ("what is the impact of changing Purchase?", "impact", "A change to Purchase"),
+        ("what would it take to split out domain?", "split", "domain"),
+        ("trace POST /api/v1/createOrder", "trace", "createOrder"),
+        ("draw the service map", "services", "1 service"),
+        ("what are the biggest risks?", "review", "Review of bookshop"),
+    ],
+)
+def test_a_question_gets_its_card_then_its_answer_and_places_that_open(page, serve, bookshop, question, route, answer):
+    (bookshop / "Dockerfile").write_text("FROM eclipse-temurin\nCMD java -jar shop.jar\n")
+    enter(page, serve(bookshop))
+    propose(page, question)
+    expect(page.locator(".card header code")).to_have_text(route)
+    run(page)
+    expect(page.locator(".outcome .report > :first-child")).to_contain_text(answer)
+    page.locator(".outcome .place:visible").last.click()
+    expect(page.locator("dialog .lines")).to_be_visible()

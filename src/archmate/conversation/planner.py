@@ -44,7 +44,7 @@ class Planner:
             return [corrected]
         reader = Reader(self._job)
         steps = self._about_a_paste(request, conversation, reader) or self._plan(request, conversation, reader)
-        steps = [self._as_corrected(step.text, conversation) or step for step in steps] if len(steps) > 1 else steps
+        steps = [self._as_corrected(step.text, conversation, step.function) or step for step in steps]
         if len(steps) > MAX_STEPS:
             raise UsageError(
                 Phrase(
@@ -83,9 +83,11 @@ class Planner:
         names = [name for name in names if name.value != "plain"] or names
         return {} if "kind" in taken else {slot: name.text for slot, name in zip(slots, names, strict=False)}
 
-    def _as_corrected(self, text: str, conversation: Conversation) -> Step | None:
+    def _as_corrected(self, text: str, conversation: Conversation, read_as: str | None = None) -> Step | None:
         route = self._corrected.get(correction_key(text), "")
-        return replace(self.step_to(route, text, conversation), decided_by="local") if self._is_route(route) else None
+        if route == read_as or not self._is_route(route):
+            return None
+        return replace(self.step_to(route, text, conversation), decided_by="local")
 
     def _is_route(self, route: str) -> bool:
         return route in (*TOOLS, *self.fallback.experts, DEFAULT_MODEL)

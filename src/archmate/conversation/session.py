@@ -108,8 +108,8 @@ class Session:
         turn = self._waiting(number)
         wrong = turn.steps[number]
         # A step that repeats an earlier request has that request's words, which are not what is being corrected.
-        is_own = wrong.text in turn.request and (len(turn.steps) > 1 or "\n" in turn.request)
-        right = self._planning.planner.step_to(route, wrong.text if is_own else turn.request, self.conversation)
+        text = wrong.text if wrong.text in turn.request else turn.request
+        right = self._planning.planner.step_to(route, text, self.conversation)
         taken = [parameter.name for parameter in parameters_of_step(right)]
         right.arguments |= {
             name: wrong.arguments[name] for name in _CARRIED if name in wrong.arguments and name in taken

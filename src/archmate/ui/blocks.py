@@ -24,10 +24,12 @@ class Place(NamedTuple):
 
     file: str
     line: int = 0
+    label: str = ""
+    """Shown in its stead, and quietly, as for each link of a path."""
 
     @property
     def text(self) -> str:
-        return f"{self.file}:{self.line}" if self.line else self.file
+        return self.label or (f"{self.file}:{self.line}" if self.line else self.file)
 
 
 Span = str | Styled | Place

@@ -23,7 +23,8 @@ def prose(markdown: str) -> str:
 
 
 def place_html(place: Place, html: str) -> str:
-    return f'<code class="place" data-file="{escape(place.file)}" data-line="{place.line}">{html}</code>'
+    look = "place link" if place.label else "place"
+    return f'<code class="{look}" data-file="{escape(place.file)}" data-line="{place.line}">{html}</code>'
 
 
 def _as_citation(link: re.Match[str]) -> str:

@@ -84,7 +84,8 @@ class _Writer:
         text = self._text(span)
         if isinstance(span, str) or not self._colour or not text:
             return text
-        return f"\x1b[{_COLOURS['code' if isinstance(span, Place) else span.style]}m{text}\x1b[0m"
+        style = ("dim" if span.label else "code") if isinstance(span, Place) else span.style
+        return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m"
 
     def _text(self, span: Span) -> str:
         return printable(translate(span if isinstance(span, str) else span.text, self._lang)).replace("\n", " ")

@@ -30,6 +30,11 @@ def headline_block(headline: str) -> Block:
     return Paragraph(Styled(headline, "strong"))
 
 
+def path_line(links: Sequence[Place], arrow: str) -> Line:
+    spans: list[Span] = [link if link.file else Styled(link.label, "dim") for link in links]
+    return [part for span in spans for part in (Styled(arrow, "dim"), span)][1:]
+
+
 def _item(item: answer.Item, with_path: bool) -> Item:
     place = Place(item.file, item.line)
     if item.name == item.file and not (item.detail or with_path):
@@ -39,7 +44,7 @@ def _item(item: answer.Item, with_path: bool) -> Item:
         text += ["  ", Styled(item.detail, "dim")]
     notes: list[Line] = []
     if with_path and len(item.path) > 1 and item.kind != "cycle":
-        notes.append(Styled(" -> ".join(step.name for step in item.path), "dim"))
+        notes.append(path_line([Place(step.file, step.line, step.name) for step in item.path], " -> "))
     if item.kind == "cycle" and len(item.members) > 2:
         notes.append(Styled(", ".join(item.members), "dim"))
     return Item(text, notes)

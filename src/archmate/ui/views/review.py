@@ -15,13 +15,18 @@ def view(result: Review, in_full: int = _IN_FULL) -> list[Block]:
     for number, risk in enumerate(result.risks[:in_full], 1):
         blocks += _in_full(number, risk)
     if rest := result.risks[in_full:]:
-        title = Phrase(
-            "Lesser risks (--format json has their evidence and advice)", "其他风险（证据和建议见 --format json）"
-        )
+        title = Phrase("Lesser risks (the JSON has their evidence and advice)", "其他风险（证据和建议见 JSON）")
         blocks += [Heading(title), Bullets([Item(risk.title, [Place(*risk.evidence[0][:2])]) for risk in rest])]
     if more := result.total - len(result.risks):
         blocks.append(
-            Paragraph(Styled(Phrase("--top lists {:,} more.", "用 --top 可列出其余 {:,} 项。").fill(more), "dim"))
+            Paragraph(
+                Styled(
+                    Phrase(
+                        "{:,} more are left out. Raise `top` to list them.", "另有 {:,} 项未列出，调大数量即可看到。"
+                    ).fill(more),
+                    "dim",
+                )
+            )
         )
     history = result.history
     read = Phrase("{} read ({} to {})", "已读取 {}（{} 至 {}）")

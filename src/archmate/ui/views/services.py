@@ -9,6 +9,7 @@ from archmate.ui.views.coverage import coverage_blocks
 from archmate.ui.views.drawings import diagram_formats
 
 _MAX_ROWS, _MAX_GAPS = 80, 8
+_LINK_HEADER = (Phrase("From", "发起方"), Phrase("To", "目标"), Phrase("Kind", "类型"), Phrase("Evidence", "依据"))
 _NOTHING = Phrase(
     "No code here starts a server, and no Dockerfile, compose file, Kubernetes manifest or Helm chart was found.",
     "这里没有启动服务器的代码，也没有找到 Dockerfile、compose 文件、Kubernetes 清单或 Helm chart。",
@@ -70,7 +71,7 @@ def cycle_blocks(cycles: list[list[str]]) -> list[Block]:
 def _service_row(service: ServiceSummary) -> list[Line]:
     notes = [KIND_TITLES[service.kind], *filter(None, [service.product])]
     notes += [Phrase("external", "外部")] if service.external else []
-    place = Place(service.file, service.line) if service.path is None else service.path
+    place = Place(service.file, service.line, service.path or "") if service.file else service.path or ""
     return [service.name, Styled(listed(notes, zh="，"), "dim"), place]
 
 
@@ -82,16 +83,16 @@ def _links(result: Services) -> list[Block]:
         blocks += [
             Heading(Phrase("Links", "连接")),
             Figure(result.diagram, in_text=False),
-            Table((), list(map(_link_row, main)), _MAX_ROWS),
+            Table(_LINK_HEADER, list(map(_link_row, main)), _MAX_ROWS),
         ]
         if any(link.certainty == "guessed" for link in main):
             blocks.append(Paragraph(Styled(_GUESSES, "dim")))
     others: dict[tuple[str, str], list[str]] = defaultdict(list)
     for link in result.links:
         if link.to in platform:
-            others[link.to, "<---"].append(link.from_)
+            others[link.to, "←"].append(link.from_)
         elif link.from_ in platform:
-            others[link.from_, "--->"].append(link.to)
+            others[link.from_, "→"].append(link.to)
     if others:
         rows: list[list[Line]] = [[*key, listed(names)] for key, names in sorted(others.items())]
         blocks += [Heading(Phrase("Discovery, settings and monitoring", "注册、配置与监控")), Table((), rows)]
@@ -100,4 +101,4 @@ def _links(result: Services) -> list[Block]:
 
 def _link_row(link: ServiceLink) -> list[Line]:
     kind: list[str | Styled | Place] = [Styled(LINK_TITLES[link.kind], "dim"), "?" * (link.certainty == "guessed")]
-    return [link.from_, "--->", link.to, kind, Place(*link.evidence[0])]
+    return [link.from_, link.to, kind, Place(*link.evidence[0])]

@@ -2,12 +2,14 @@ from archmate.extractors.parts import Gap
 from archmate.functions.trace import Traced
 from archmate.graph.reach import Step
 from archmate.graph.trace import Reached, TableUse
-from archmate.phrase import Phrase, counted
+from archmate.phrase import Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place, Styled
+from archmate.ui.views.answers import headline_block, path_line
 from archmate.ui.views.coverage import coverage_blocks
 
 _SHOWN = 40
 _GAPS_SHOWN = 8
+_NAMED = 4
 _WRITES, _READS = Phrase("writes ", "写入 "), Phrase("reads ", "读取 ")
 _NONE = Phrase("No table, topic or request was found on its paths.", "在它的调用路径上未发现表、消息主题或对外请求。")
 _SEVERAL = Phrase("{} things bear this name, and all are traced:", "有 {} 处同名，均已追踪：")
@@ -16,6 +18,8 @@ _GUESSED = Phrase("? marks a step that rests only on a name.", "? 表示该步�
 
 def view(result: Traced) -> list[Block]:
     blocks: list[Block] = [Heading(Phrase("Trace of {}", "{} 的调用追踪").fill(result.target), 1)]
+    if reached := _in_short(result):
+        blocks.append(headline_block(Phrase("It {}.", "它{}。").fill(listed(reached, "; ", "；"))))
     if len(result.targets) > 1:
         named = [Item([target.name, "  ", Place(target.file, target.line)]) for target in result.targets]
         blocks += [Paragraph(_SEVERAL.fill(len(named))), Bullets(named, _GAPS_SHOWN)]
@@ -31,8 +35,8 @@ def view(result: Traced) -> list[Block]:
     )
     found = [block for title, items in sections if items for block in (Heading(title), Bullets(items, _SHOWN))]
     blocks += found or [Paragraph(_NONE)]
-    listed: list[TableUse | Reached] = [*result.tables, *result.topics, *result.requests, *result.entry_points]
-    if any(reached.certainty == "guessed" for reached in listed):
+    everything: list[TableUse | Reached] = [*result.tables, *result.topics, *result.requests, *result.entry_points]
+    if any(thing.certainty == "guessed" for thing in everything):
         blocks.append(Paragraph(Styled(_GUESSED, "dim")))
     if result.gaps:
         title = Phrase("Not followed, so there may be more", "以下内容未能追踪，结果可能不全")
@@ -40,14 +44,31 @@ def view(result: Traced) -> list[Block]:
     return blocks + coverage_blocks(result.coverage)
 
 
-def _items(listed: list[Reached]) -> list[Item]:
-    return [_item([Styled(reached.name, "strong")], reached.path) for reached in listed]
+def _in_short(result: Traced) -> list[Phrase]:
+    groups = (
+        (Phrase("writes {}", "写入 {}"), [table.name for table in result.tables if table.writes]),
+        (Phrase("reads {}", "读取 {}"), [table.name for table in result.tables if not table.writes]),
+        (Phrase("reaches the topics {}", "涉及消息主题 {}"), [topic.name for topic in result.topics]),
+        (Phrase("requests {}", "请求 {}"), [request.name for request in result.requests]),
+    )
+    more = Phrase("{} more", "另外 {} 个")
+    return [
+        wording.fill(listed([*names[:_NAMED], *([more.fill(len(names) - _NAMED)] if names[_NAMED:] else [])]))
+        for wording, names in groups
+        if names
+    ]
+
+
+def _items(found: list[Reached]) -> list[Item]:
+    return [_item([Styled(reached.name, "strong")], reached.path) for reached in found]
 
 
 def _item(title: Line, path: list[Step]) -> Item:
     assert isinstance(title, list)
-    names = [step.name.partition("(")[0] + "?" * (step.certainty == "guessed") for step in path]
-    return Item([*title, "  ", Place(path[-1].file, path[-1].line)], [Styled(" > ".join(names), "dim")])
+    links = [
+        Place(step.file, step.line, step.name.partition("(")[0] + "?" * (step.certainty == "guessed")) for step in path
+    ]
+    return Item([*title, "  ", Place(path[-1].file, path[-1].line)], [path_line(links, " > ")])
 
 
 def _gap(gap: Gap) -> Item:

@@ -109,6 +109,8 @@ def _drawing_first(blocks: list[Block]) -> list[Block]:
     if at < 3 or kinds[at - 3 : at] != [Heading, Table, Heading]:
         return blocks
     end = at + 1 + (kinds[at + 1 : at + 3] == [Paragraph, Paragraph])  # its caption, but not the closing coverage
+    if at == 3:  # the title, which is the answer, stays on top
+        return [blocks[0], *blocks[at:end], blocks[1], blocks[2], *blocks[end:]]
     return [*blocks[: at - 3], *blocks[at - 1 : end], *blocks[at - 3 : at - 1], *blocks[end:]]
 
 

@@ -19,7 +19,8 @@ export function keepEdits(conversation, from, to) {
 }
 
 export function stepTitle(step, number, ...controls) {
-  const sureness = step.decided_by === "local" && step.confidence ? ` · ${Math.round(step.confidence * 100)}%` : "";
+  const isEstimate = step.decided_by === "local" && step.confidence > 0 && step.confidence < 1;
+  const sureness = isEstimate ? ` · ${Math.round(step.confidence * 100)}%` : "";
   const isChosen = ![...UNDECIDED, "declined"].includes(step.kind);
   return h(
     "header",

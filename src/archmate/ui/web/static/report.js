@@ -4,7 +4,7 @@ import { explorable } from "./diagram.js";
 import { button, download, h, icon, parsed, pressable } from "./dom.js";
 import { openableBoxes } from "./explore.js";
 import { filterFindings } from "./findings.js";
-import { filterTables, Rows } from "./rows.js";
+import { filterRows, Rows } from "./rows.js";
 import { openSource } from "./source.js";
 import { say } from "./words.js";
 
@@ -18,17 +18,19 @@ export function reportElement({ html, where, has_findings, file_names = [] }) {
   const savers = new Map(savable.map((part, at) => [part, file_names[at] && saver(part, file_names[at])]));
   if (where) {
     report.querySelectorAll(".place").forEach(pressable);
+    for (const link of report.querySelectorAll(".place.link")) link.title = `${link.dataset.file}:${link.dataset.line}`;
     for (const figure of report.querySelectorAll("figure")) openableBoxes(figure, where);
     report.addEventListener("click", ({ target }) => {
       const place = target.closest(".place")?.dataset;
       if (place) openSource(where, place.file, Number(place.line));
     });
   }
-  report.querySelectorAll("td .place, .evidence .place").forEach(abbreviate);
+  // A finding's place is its title, so it stays whole.
+  report.querySelectorAll(`:is(td, ${has_findings ? ".evidence" : "li"}) .place:not(.link)`).forEach(abbreviate);
   for (const block of report.querySelectorAll("pre")) addButtons(block, savers.get(block));
   if (has_findings) filterFindings(report, where);
-  filterTables(report);
-  for (const list of report.querySelectorAll(":scope > ul:not(.findings), .evidence ul")) new Rows(list, list).show();
+  filterRows(report);
+  for (const list of report.querySelectorAll(".evidence ul")) new Rows(list, list).show();
   for (const figure of report.querySelectorAll("figure")) {
     explorable(figure);
     figure.prepend(h("div.tools.above", savers.get(figure)));
@@ -39,7 +41,7 @@ export function reportElement({ html, where, has_findings, file_names = [] }) {
 /** Leading folders give way. They stay in the tooltip, and in the text that a filter searches. */
 function abbreviate(place) {
   const text = place.textContent;
-  if (text.length <= PLACE_CHARACTERS) return;
+  if (text.length <= PLACE_CHARACTERS || place.closest(".prose")) return;
   const name = text.lastIndexOf("/");
   const folder = text.lastIndexOf("/", name - 1);
   const cut = text.length - folder <= PLACE_CHARACTERS ? folder : name;

@@ -66,17 +66,22 @@ export function filterBar(label, total, apply, ...controls) {
   return h("div.filter", { oninput: update }, input, controls, count);
 }
 
-export function filterTables(report) {
-  const tables = [...report.querySelectorAll(":scope > .table:has(thead)")];
-  const headings = tables.map(({ previousElementSibling: above }) => (above?.matches("h3") ? above : null));
-  const rows = tables.map((table) => new Rows(table.querySelector("tbody"), table));
-  const total = rows.reduce((sum, table) => sum + table.total, 0);
+/** One filter over a report's tables, or an answer's lists. A heading goes with the last of its rows. */
+export function filterRows(report) {
+  const isAnswer = report.querySelector(":scope > p:first-child > .strong");
+  const lists = [...report.querySelectorAll(":scope > ul")];
+  if (!isAnswer) for (const list of lists) new Rows(list, list).show();
+  const frames = isAnswer ? lists : [...report.querySelectorAll(":scope > .table:has(thead)")];
+  const subheading = (above) => (above?.matches(":is(h2, h3):not(:first-child)") ? above : null);
+  const headings = frames.map((frame) => subheading(frame.previousElementSibling));
+  const rows = frames.map((frame) => new Rows(frame.querySelector("tbody") ?? frame, frame));
+  const total = rows.reduce((sum, part) => sum + part.total, 0);
   const apply = (test) =>
-    rows.reduce((sum, table, at) => {
-      const count = table.show(test);
-      for (const part of [tables[at], headings[at]]) if (part) part.hidden = !count;
+    rows.reduce((sum, part, at) => {
+      const count = part.show(test);
+      for (const element of [frames[at], headings[at]]) if (element) element.hidden = !count;
       return sum + count;
     }, 0);
   if (total < FILTER_FROM) return apply();
-  (headings[0] ?? tables[0]).before(filterBar(say("filterRows"), total, apply));
+  (headings[0] ?? frames[0]).before(filterBar(say("filterRows"), total, apply));
 }
