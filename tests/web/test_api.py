@@ -265,3 +265,8 @@ def test_nothing_runs_on_the_served_folder_unasked(serve, bookshop):
     [turn] = server.call("POST", f"{conversation}/turns", {"request": "list the endpoints"})["turns"]
     refused = server.client.post(f"/api{conversation}/turns/0/run", json={})
     assert turn["needs_repository"] and "Choose a repository" in refused.json()["error"]["message"]
+
+
+def test_a_link_to_lines_that_were_not_verified_is_plain_words():
+    html = prose("See [the check](src/Pay.java (line 9, unverified)).")
+    assert html == "<p>See the check (src/Pay.java (line 9, unverified)).</p>\n"

@@ -12,9 +12,11 @@ from archmate.context.citations import citations_in
 from archmate.ui.blocks import Place
 
 _LINES = r"(?:[:：]L?|#L)(?P<line>[0-9]{1,7})(?:[-–]L?[0-9]+)?"
+_MARK = r" ?[(（][^()（）\n]{1,60}[)）]"
+"""What has taken the place of lines that could not be verified."""
 _FILE_LINK = re.compile(
     r"(?<!!)\[`?(?P<label>[^\[\]`\n]{1,300})`?\]"
-    rf"\((?P<target>(?!//)[\w@+$./-]{{1,300}}\.[A-Za-z]{{1,10}}(?:{_LINES})?)\)"
+    rf"\((?P<target>(?!//)[\w@+$./-]{{1,300}}\.[A-Za-z]{{1,10}}(?:{_LINES}|(?P<mark>{_MARK}))?)\)"
 )
 
 
@@ -30,10 +32,10 @@ def place_html(place: Place, html: str) -> str:
 def _as_citation(link: re.Match[str]) -> str:
     """The place stays in sight, so that no label can disguise it."""
     label, target = link["label"], link["target"]
+    if not (link["line"] or link["mark"]):
+        return label if citations_in(label, {}) else link[0]
     if citations_in(label, {}):
-        return target if link["line"] else label
-    if not link["line"]:
-        return link[0]
+        return target
     return target if label in target else f"{label} ({target})"
 
 
