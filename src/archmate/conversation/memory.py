@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from archmate.conversation.answers import Row, answer_of
-from archmate.conversation.model import Conversation, Outcome, Step, Term
+from archmate.conversation.model import Conversation, Outcome, Step, Term, has
 from archmate.conversation.understanding.linking import KINDS_OF_NOUN
 from archmate.conversation.understanding.references import ANY_SORT, SINGLED_OUT
 
@@ -101,7 +101,14 @@ class Memory:
         subject = next((name for name in reversed(names) if not kinds or kinds[0] in name.readings), None)
         found = None if self._planned else self.item(position, sort)
         is_only_one = len([item for item in self.shown if _is_of_sort(item, sort)]) == 1
-        is_singled_out = position or self._focus or (is_only_one and (kinds or sort == SINGLED_OUT or not subject))
+        is_singled_out = (
+            position
+            or self._focus
+            or (
+                is_only_one
+                and (kinds or sort == SINGLED_OUT or not subject or has(self.earlier_terms, "relation:implements"))
+            )
+        )
         is_ordered = any(term.category == "rank" for term in self.earlier_terms) or "findings" in self.on_offer
         if found and (is_singled_out or (not subject and is_ordered and kinds)):
             return Term("name", "", found[1]["name"], _readings(found[1]))

@@ -43,9 +43,12 @@ def with_stated_versions(graph: PackedGraph, numbers: list[int]) -> list[int]:
     for number in numbers:
         group = graph.names[number].partition(":")[0]
         setting = [other for other in stated if graph.names[other].partition(":")[0] == group]
-        is_covered = not graph.details[number]["version"] and not set(setting).isdisjoint(numbers)
-        found += [] if is_covered else [number]
-    return found
+        plugins = [other for other in setting if graph.names[other] == group]
+        if graph.details[number]["version"]:
+            found.append(number)
+        elif set(setting).isdisjoint(numbers):
+            found += plugins or [number]
+    return list(dict.fromkeys(found))
 
 
 def library_item(graph: PackedGraph, number: int) -> Item:

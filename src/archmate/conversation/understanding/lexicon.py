@@ -39,7 +39,7 @@ _LOWER_CASE_METHOD = re.compile(
 """These are everyday words too, so they are HTTP methods only before a noun that says so, or as nouns themselves."""
 _FOREIGN = re.compile(rf"[^\W\0-\x7f{_HAN}]+")
 _NAME = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w[_./:#-]+\w|\(\)|[@*$]|^_")
-_ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", ""), ("ing", "e"))
+_ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 _MAX_PHRASE = 8
 _MIN_MISSPELT = 6
 
@@ -72,7 +72,8 @@ def terms_of(text: str) -> list[Term]:
 def base_forms(word: str) -> list[str]:
     """The word, then what it may be an inflection of."""
     stems = [word[: -len(ending)] + base for ending, base in _ENDINGS if word.endswith(ending) and len(word) > 3]
-    return [word, *stems, *(stem[:-1] for stem in stems if stem[-1:] == stem[-2:-1])]
+    stems += [stem[:-1] for stem in stems if stem[-1:] == stem[-2:-1]]
+    return [word, *(stem for stem in stems if len(stem) > 2)]
 
 
 def is_chinese(text: str) -> bool:

@@ -119,6 +119,14 @@ def _spanning(
     is_title = is_single and text.istitle() and _is_inside(terms, before) and not has(words, "role", "language")
     is_headed = not is_single and has(words[-1:], *_HEADS) and _may_modify(words[0], before)
     is_bare = is_single and not has_own_word and noun is None and _stands_bare(words[0], terms, before, end)
+    if (
+        is_single
+        and not has_own_word
+        and has(before[-1:], "grammar:from", "grammar:to", "relation:writes", "relation:reads")
+        and noun is None
+        and names.is_table(text)
+    ):
+        yield Term("name", "", text, {"table": f"table:{text}"}), end
     is_about = is_single and _is_topic_of_endpoints(words[0], terms, before, end)
     if not (has_own_word or is_title or is_headed or is_bare or is_about or (noun and _may_modify(words[0], before))):
         return
@@ -156,7 +164,9 @@ def _is_topic_of_endpoints(word: Term, terms: Sequence[Term], before: list[Term]
 def _may_modify(word: Term, before: list[Term]) -> bool:
     """Whether a word of the lexicon before a noun may be a name, as in "the auth service"."""
     last = [term for term in before if term.text][-1:]
-    if has(last, "grammar:wh", "grammar:any", "form:count") or (word.category == "grammar" and is_chinese(word.text)):
+    if has(last, "grammar:wh", "grammar:any", "form:count") or (
+        has([word], "grammar", "relation", "depth") and is_chinese(word.text)
+    ):
         return False
     is_introduced = has(last, "grammar:the") or any(is_chinese(term.text) for term in last)
     return is_introduced or not (

@@ -46,19 +46,20 @@ class Names:
         if not written.replace("_", "").replace("-", "").replace(" ", "").isalnum():
             found = {node.kind: written for node in matching(self._codebase.graph, written)}
         folder = f"/{written.lower().replace('.', '/').strip('/')}/"
-        is_top_folder = any(own.startswith(folder) for own in self._folders)
+        is_top_folder = any(folder in "/".join(own.split("/")[:3]) + "/" for own in self._folders)
         if is_top_folder and written.islower() and all(entry.name != written for entry in entries):
             found.setdefault("package", f"package:{written}")
         for entry in entries:
             bearers = {other.name for other in entries if other[:2] == entry[:2]}
             found.setdefault(entry.kind, f"{entry.kind}:{entry.spelling if len(bearers) > 1 else entry.name}")
+        is_folder = any(folder in own for own in self._folders)
         for kind in _SHORTENED:
+            if kind == "entity" and is_folder:
+                found.setdefault("package", f"package:{written}")
             if kind not in found and (name := self._completed(kind, written)):
                 found[kind] = f"{kind}:{name}"
         if "type" not in found and " " in written and (name := self._type_ending_with(key)):
             found["type"] = f"type:{name}"
-        if any(folder in own for own in self._folders):
-            found.setdefault("package", f"package:{written}")
         if len(files := [path for stem, path in self._stems.items() if stem.endswith(folder)]) == 1:
             found.setdefault("file", files[0])
         found |= self._traits(found)
@@ -79,6 +80,9 @@ class Names:
         """Whether a module, or a folder at or just under the top of the code, bears the name."""
         is_folder = any(written in folder.split("/")[:3] for folder in self._folders)
         return is_folder or any(self._completed(kind, written) for kind in ("service", "module"))
+
+    def is_table(self, written: str) -> bool:
+        return any(entry.kind == "table" and entry.name == written for entry in self._entries)
 
     def common_ending(self, word: str) -> str | None:
         """`Validator` for "validators", if the names of several types end so."""
@@ -200,9 +204,11 @@ class Names:
 
     @cached_property
     def _spellings(self) -> dict[str, set[tuple[tuple[str, ...], str]]]:
+        """Without host names: `api` is not short for api.example.com."""
         found = defaultdict(set)
         for entry in self._entries:
-            found[entry.kind].add((tuple(_parts(entry.spelling)), entry.name))
+            if entry.kind != "service" or "." not in entry.spelling:
+                found[entry.kind].add((tuple(_parts(entry.spelling)), entry.name))
         return found
 
     @cached_property

@@ -60,7 +60,16 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
         return False
     end, (relation, at) = ends[0], verb
     is_located = relation == "implements" and frame.places("cue:where") and "abstract" not in frame.terms[end].readings
-    if is_located or not (has_noun or frame.terms[end].category == "name" or frame.places("grammar:who", "cue:where")):
+    is_noun = (
+        frame.places("cue:where")
+        and frame.places("grammar:be")
+        and not frame.terms[at].text.endswith(("ed", "ing", "en", "read", "sent", "to", "from", "of", "s"))
+    )
+    if (
+        is_located
+        or is_noun
+        or not (has_noun or frame.terms[end].category == "name" or frame.places("grammar:who", "cue:where"))
+    ):
         return False
     frame.take(end)
     kind = frame.arguments.get("kind")
@@ -145,6 +154,8 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         or any(term.text in ("who", "谁") for term in frame.terms)
     ):
         return None
+    if frame.places("party") or has(frame.terms[names[0] : names[1]], "join:and"):
+        return None
     stated = [frame.terms[at].value for at in frame.places("relation")]
     if (verb := _verb(frame, names[1])) is None:
         return None
@@ -209,7 +220,7 @@ def _is_doer(frame: Frame, end: int, verb: int) -> bool:
 
 def _is_passive(frame: Frame, verb: int) -> bool:
     is_participle = frame.terms[verb].text.lower().endswith(("ed", "en", "sent", "read"))
-    has_be = any(term.concept == "grammar:be" for term in frame.terms[:verb])
+    has_be = any(term.concept == "grammar:be" or term.text in ("get", "got", "have") for term in frame.terms[:verb])
     return is_participle and (has_be or frame.after(verb) in _PREPOSITIONS)
 
 
