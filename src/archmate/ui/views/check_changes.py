@@ -15,7 +15,7 @@ _UNCHANGED = {
     "layers": Phrase("no new dependency between layers", "层之间没有新增依赖"),
     "modules": Phrase("no new dependency between modules", "模块之间没有新增依赖"),
     "cycles": Phrase("no new cycle between modules", "模块之间没有新增循环"),
-    "endpoints": Phrase("no change to the endpoints that were found", "已找到的接口没有变化"),
+    "endpoints": Phrase("no endpoint added or removed", "没有新增或删除接口"),
     "services": Phrase("no new call found between services", "未发现服务之间新增调用"),
     "tables": Phrase("no new table write found", "未发现新增的写表操作"),
 }
