@@ -20,6 +20,14 @@ SPRING = {
     "shop/Line.java": "package shop; class Line { public String sku; }",
     "shop/Draft.java": "package shop; class Draft { public String note; Speed speed; } enum Speed { SLOW, FAST }",
 }
+PAGE = {
+    "Pets.java": """
+        import org.springframework.web.bind.annotation.*;
+        class Owner { @NotNull String name; }
+        @org.springframework.stereotype.Controller class Pets {
+            @GetMapping("/pets/new") String form(Owner owner) { return "form"; }
+        }"""
+}
 KOTLIN = {
     "shop/Orders.kt": """
         package shop
@@ -105,6 +113,8 @@ EDITS = [
     (SPRING, "Reply<List<Order>>", "Reply<Order>", ["Reply.data"]),
     (SPRING, "public String note;", "@NotNull public String note;", ["Draft.note"]),
     (SPRING, "public String note;", "public String note; public String gift;", []),
+    (SPRING, "@RequestParam(required = false) String state", "Line filter", ["GET /orders state"]),
+    (PAGE, "@NotNull String name;", "@NotNull String name; @NotNull String city;", []),
     (SPRING, "SLOW, FAST", "SLOW", ["Speed.FAST"]),
     (SPRING, "(required = false)", "", ["GET /orders state"]),
     (SPRING, "String state", 'String state, @RequestParam(defaultValue = "1") int page', []),

@@ -21,6 +21,8 @@ _BY_SIGNATURE = ("Spring", "JAX-RS", "NestJS", "FastAPI")
 _FROM_THE_REQUEST = re.compile(r"(Request|Query|Form|Header)(Param|Part)|(Request)?Headers?|Query|Form|File")
 _ONLY_DESCRIBES = re.compile(r"Valid\w*|ModelAttribute|BeanParam|Parameter\w*|ApiParam|Not(Null|Blank|Empty)")
 _VOID = re.compile(r"(\w+<)?([Vv]oid|Unit|None)>?")
+_MAY_NAME_A_PAGE = re.compile(r"String|ModelAndView")
+"""The objects that a page's handler takes may come from its model, and not from the request."""
 _READS = re.compile(r"(?i)(should|must)?bind\w*|decode\w*|unmarshal|bodyparser|readjson|receive(nullable|ornull)?")
 _FAILS = re.compile(r"(?i)error|bad|not|forbidden|unauthori|abort")
 _ROUTING = re.compile(r"(?i)get|post|put|patch|delete|route")
@@ -76,7 +78,8 @@ class Contracts:
                 continue
             shape = self._shapes.written(parameter.type, handler)
             if shape.kind == "object" and (source or not traits.explicit_self):
-                yield from shape.fields.items() if parameter.type != endpoint.request_type else ()
+                is_bound = bool(source) or not _MAY_NAME_A_PAGE.fullmatch(handler.node.returns)
+                yield from shape.fields.items() if is_bound and parameter.type != endpoint.request_type else ()
             elif source or (shape.kind in _SCALARS and not self._is_alias(parameter.type, handler)):
                 stated = next(texts(source, "value", "name"), "") if source in parameter.annotations and source else ""
                 name = stated or wire_name(parameter.name, calls)
