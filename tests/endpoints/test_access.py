@@ -197,6 +197,56 @@ PROJECTS = {
         app.register_blueprint(staff)
         """
     },
+    "flask with a blueprint's hook for the whole application": {
+        "app.py": """
+        from flask import Blueprint, Flask, abort, session
+        app, accounts = Flask(__name__), Blueprint("accounts", __name__)
+        @accounts.before_app_request
+        def wall():
+            if not session.get("user"):
+                abort(401)
+        @app.get("/protected/elsewhere")
+        def a(): return ""
+        app.register_blueprint(accounts)
+        """
+    },
+    "fastapi with listed middleware": {
+        "app.py": """
+        from fastapi import FastAPI
+        from starlette.middleware import Middleware
+        class Wall(BaseHTTPMiddleware):
+            async def dispatch(self, request, call_next):
+                if request.url.path.startswith("/open") or request.headers.get("authorization"):
+                    return await call_next(request)
+                return Response(status_code=401)
+        app = FastAPI(middleware=[Middleware(Wall)])
+        @app.get("/open/a")
+        def a(): return 1
+        @app.get("/protected/a")
+        def b(): return 1
+        """
+    },
+    "nest with middleware on the application": {
+        "main.ts": """
+        import { Controller, Get, Module } from '@nestjs/common'
+        import { NestFactory } from '@nestjs/core'
+        import basicAuth from 'express-basic-auth'
+        @Controller() class Pages { @Get('protected/a') a() {} @Get('open/a') b() {} }
+        @Module({ controllers: [Pages] }) class App {}
+        async function start() {
+          const app = await NestFactory.create(App)
+          app.use('/protected', basicAuth({ users }))
+          await app.listen(1)
+        }
+        """
+    },
+    "fastify with a library's plugin": {
+        "app.js": """
+        const app = require('fastify')();
+        app.register(require('@fastify/bearer-auth'), { keys });
+        app.get('/unknown/a', async () => 1);
+        """
+    },
     "django": {
         "site/settings.py": """
         ROOT_URLCONF = "site.urls"

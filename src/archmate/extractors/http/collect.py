@@ -190,7 +190,9 @@ def _why_unserved(router: Router, lost: set[_UnresolvedMount], has_application: 
 
 
 def _entries_of(interpreter: Interpreter, root: Router) -> list[tuple[Registration | Mount, _Place]]:
-    entries = list(islice(_walk(root, _Place(), root.prefix), MAX_ENTRIES))
+    adding = (router for router in interpreter.frameworks.routers if router.application_guards and root.reaches(router))
+    top = _Place(guards=tuple(guard for router in adding for guard in router.application_guards))
+    entries = list(islice(_walk(root, top, root.prefix), MAX_ENTRIES))
     if len(entries) == MAX_ENTRIES:
         interpreter.engine.report(root.file, 1, f"there are more than {MAX_ENTRIES:,} routes under one router")
     return entries

@@ -203,6 +203,8 @@ class Router(FrameworkObject):
     """Middleware so far, which covers what is added after it."""
     blanket_guards: list[Guard] = field(default_factory=list)
     """Middleware that covers everything, whenever it was added."""
+    application_guards: list[Guard] = field(default_factory=list)
+    """Middleware that it adds to the whole application that it is part of."""
     fields: dict[str, Value] = field(default_factory=dict)
 
     def add(

@@ -57,6 +57,10 @@ def combined(accesses: Iterable[Access]) -> Access:
     return "protected" if "protected" in found else "unknown" if "unknown" in found else "open"
 
 
+def is_protected(verdicts: Iterable[Verdict]) -> bool:
+    return any(access == "protected" for _, access in verdicts)
+
+
 def agreed(accesses: Iterable[Access]) -> Access:
     """Of alternatives."""
     found = set(accesses)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from archmate.extractors.http.access.filter_chains import ChainReader, expression_access, verdict_of
-from archmate.extractors.http.access.guard import Request, Verdict, combined
+from archmate.extractors.http.access.filter_chains import Chain, ChainReader, expression_access, verdict_of
+from archmate.extractors.http.access.guard import Request, Verdict, is_protected
 from archmate.extractors.http.access.interceptors import ApplicationCode, Scoped
 from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.access.marks import CHECKS_FOR_ITSELF
@@ -43,13 +43,23 @@ class JvmAccess:
         self._settings = applications.settings(application, application)
         self._judge = Judge(project.engine, project.code)
         self._code = ApplicationCode(project, applications, application, self._judge.code)
-        reader = ChainReader(self._judge.code, self._settings, self._code.functions(*_CONFIGURES))
-        self._chains, self._shiro = reader.spring(), reader.shiro()
+        self._reader = ChainReader(self._judge.code, self._settings, self._code.functions(*_CONFIGURES))
 
     def verdicts(self, request: Request) -> list[Verdict]:
         """Code is simulated only for what the declarations leave unprotected."""
-        found = [*self._annotations(request), *(verdict_of(chains, request) for chains in (self._chains, self._shiro))]
-        for guard, included, excluded in self._guards if combined(access for _, access in found) != "protected" else ():
+        found = self.declared(request)
+        return found if is_protected(found) else found + self.simulated(request)
+
+    def declared(self, request: Request) -> list[Verdict]:
+        found = [
+            *self._annotations(request),
+            *(verdict_of(chains, request) for chains in (self._chains, self._shiro) if chains),
+        ]
+        return [verdict for verdict in found if verdict[1] != "open"]
+
+    def simulated(self, request: Request) -> list[Verdict]:
+        found = []
+        for guard, included, excluded in self._guards:
             inside, outside = matches(included, request), matches(excluded, request)
             if inside is not False and not outside:
                 is_certain = guard.is_certain and bool(inside) and outside is False
@@ -57,6 +67,14 @@ class JvmAccess:
         if CHECKS_FOR_ITSELF in request.marks and not is_login(request.path):
             found.append(("", "unknown"))
         return [*found, *self._defaults]
+
+    @cached_property
+    def _chains(self) -> list[Chain]:
+        return self._reader.spring()
+
+    @cached_property
+    def _shiro(self) -> list[Chain]:
+        return self._reader.shiro()
 
     def _annotations(self, request: Request) -> Iterator[Verdict]:
         for name, attributes in request.marks.items():

@@ -49,7 +49,7 @@ def _ant_regex(pattern: str) -> re.Pattern[str]:
 
 def fits(pattern: str, path: str) -> bool:
     """Whether an Ant pattern, such as `/api/**`, matches a path."""
-    return bool(_ant_regex(pattern).fullmatch("/" + path.strip("/")))
+    return pattern == "/**" or bool(_ant_regex(pattern).fullmatch("/" + path.strip("/")))
 
 
 def searches(pattern: str, text: str) -> bool | None:

@@ -9,7 +9,7 @@ from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site, router_in
 from archmate.extractors.http.routers import may_be_application
 from archmate.extractors.http.status import code_of
-from archmate.extractors.http.values import Class, Closure, Unknown, Value, flat, name_of
+from archmate.extractors.http.values import Class, Closure, Unknown, Value, flat, name_of, wrapped
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted
 from archmate.syntax.type_names import written_arguments
@@ -42,6 +42,8 @@ class FastApi(Framework):
         prefix = "" if site.name == "FastAPI" else site.prefix("prefix", "")
         router = Router(self, site.file, prefix=prefix, is_application=site.name == "FastAPI")
         router.use(site, _guards(site))
+        for listed in flat(site.get(None, "middleware", [])):
+            router.use(site, _middleware(site, next(iter(wrapped(listed)), listed)), blanket=True)
         return router
 
     def attribute(self, router: Router, name: str) -> Value:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
 
 _HOOKS = ("onRequest", "preValidation", "preHandler", "beforeHandler")
+_ONLY_DECORATES = r"fastify[/-](?:jwt|auth|basic-auth|oauth2|passport)\b"
 _CHAINS = ("withTypeProvider", "after", "ready", "decorate", "decorateRequest", "setErrorHandler", "setNotFoundHandler")
 
 
@@ -78,6 +79,8 @@ class Fastify(Framework):
             if not isinstance(plugin, Closure):
                 child.mount(site, "", None)
             site.enter(plugin, child, options)
+        elif is_authentication(plugin.name) and not re.search(_ONLY_DECORATES, plugin.name):
+            router.use(site, [Guard(name_of(plugin), access="unknown")], blanket=True)
 
     def _autoload(self, router: Router, site: Site, options: dict[str, Value]) -> None:
         """Each file under `dir` is a plugin, under the names of its folders."""

@@ -100,7 +100,11 @@ class Flask(Framework):
         guards = site.guards(hook, style="result")
         if isinstance(hook, Closure):
             guards += Judge(site.engine).decorators([call for call in written if call is not site.call], hook.scope)
-        router.use(site, guards, blanket=True)
+        if site.name == "before_app_request":
+            router.application_guards += guards
+            site.frameworks.routers[router] = None
+        else:
+            router.use(site, guards, blanket=True)
 
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
         body = function.function.body

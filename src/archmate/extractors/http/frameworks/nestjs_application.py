@@ -123,6 +123,12 @@ class Applications:
                 application for application in applications if self._uses(application.file, scope.file)
             ]:
                 _set(application, last_name(call), [self._fold(argument, scope) for argument in call.arguments])
+        for call, scope in self._calls("NestFactory", ("use",)):
+            given = flat(*(self._fold(argument, scope) for argument in call.arguments))
+            paths: list[Value] = [value for value in given if isinstance(value, str)]
+            used = Middleware([value for value in given if not isinstance(value, str)], paths or [""], [])
+            for application in applications:
+                application.middleware += [used] if application.file == scope.file else []
         return applications
 
     def adapter_calls(self, names: tuple[str, ...]) -> Iterator[tuple[d.Call, Scope]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from archmate.extractors.http.access.guard import Verdict, judged
+from archmate.extractors.http.access.guard import Verdict, is_protected, judged
 from archmate.extractors.http.endpoint import Endpoint, Handler, UnresolvedRoute
 from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.jvm_applications import Applications, Part, placed, spring_base_path
@@ -40,9 +40,16 @@ class Spring(Framework):
             (endpoint.application, endpoint.method, endpoint.path.removeprefix(endpoint.base_path), marks)
             for (endpoint, *_), marks in found
         ]
-        verdicts = search.derive("Spring access", partial(_verdicts, search, asked), asked) if asked else []
-        for (handler, _), own in zip(found, verdicts, strict=True):
-            yield handler._replace(endpoint=judged(handler.endpoint, own))
+        if not asked:
+            return
+        # Apart, so that a change to a protected route does not have the filters simulated again.
+        declared = search.derive("Spring access rules", partial(_verdicts, search, asked, is_simulated=False), asked)
+        left = [request for request, verdicts in zip(asked, declared, strict=True) if not is_protected(verdicts)]
+        simulated = iter(search.derive("Spring guards", partial(_verdicts, search, left, is_simulated=True), left))
+        for (handler, _), verdicts in zip(found, declared, strict=True):
+            yield handler._replace(
+                endpoint=judged(handler.endpoint, verdicts if is_protected(verdicts) else verdicts + next(simulated))
+            )
 
     def _handlers(self, search: Search, unresolved: list[UnresolvedRoute]) -> Iterator[tuple[Handler, dict[str, Any]]]:
         controllers = _controllers(search, unresolved)
@@ -98,7 +105,9 @@ def _controllers_in(search: Search, path: str) -> tuple[list[Any], list[Any], bo
     return controllers_in(search, path)
 
 
-def _verdicts(search: Search, asked: list[tuple[str, str, str, dict[str, Any]]]) -> list[list[Verdict]]:
+def _verdicts(
+    search: Search, asked: list[tuple[str, str, str, dict[str, Any]]], *, is_simulated: bool
+) -> list[list[Verdict]]:
     from archmate.extractors.http.access.guard import Request
     from archmate.extractors.http.access.jvm import JvmAccess
     from archmate.extractors.http.frameworks.jvm_project import Project
@@ -106,7 +115,8 @@ def _verdicts(search: Search, asked: list[tuple[str, str, str, dict[str, Any]]])
     project, applications = Project(search), Applications(search)
     names = dict.fromkeys(application for application, *_ in asked)
     access = {name: JvmAccess(project, applications, "" if name == "." else name, is_spring=True) for name in names}
-    return [access[name].verdicts(Request(method, path, marks)) for name, method, path, marks in asked]
+    ask = JvmAccess.simulated if is_simulated else JvmAccess.declared
+    return [ask(access[name], Request(method, path, marks)) for name, method, path, marks in asked]
 
 
 def _configuration(search: Search) -> tuple[list[Any], list[Any]]:
