@@ -10,6 +10,7 @@ export const PADDING = 8;
 export const FONT = 'system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif';
 const [TITLE_FONT, DETAIL_FONT] = [`600 13px ${FONT}`, `12px ${FONT}`];
 const [MIN_TEXT, MAX_TEXT] = [64, 176];
+const MAX_WORD = 250;
 const MAX_TITLE_LINES = 3;
 const ruler = document.createElement("canvas").getContext("2d");
 
@@ -68,15 +69,15 @@ function wrapped(text) {
     const lines = [""];
     for (const word of words)
       lines.at(-1) && !fits(lines.at(-1) + word) ? lines.push(word) : (lines[lines.length - 1] += word);
-    if (lines.length <= MAX_TITLE_LINES) return lines.map((line) => clipped(line, TITLE_FONT));
+    if (lines.length <= MAX_TITLE_LINES) return lines.map((line) => clipped(line, TITLE_FONT, MAX_WORD));
     words.splice(1, words[1] === "…/" ? 2 : 1, "…/");
   }
 }
 
-function clipped(text, font) {
+function clipped(text, font, limit = MAX_TEXT) {
   let characters = [...text].slice(0, 80);
-  if (measure(text, font) <= MAX_TEXT) return text;
-  while (measure(`${characters.join("")}…`, font) > MAX_TEXT) characters = characters.slice(0, -1);
+  if (measure(text, font) <= limit) return text;
+  while (measure(`${characters.join("")}…`, font) > limit) characters = characters.slice(0, -1);
   return `${characters.join("")}…`;
 }
 
