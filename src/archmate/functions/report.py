@@ -5,11 +5,13 @@ from typing import Any
 
 from archmate.analysis.explorer.dataset import dataset, packed, stored_dataset
 from archmate.analysis.explorer.likec4 import to_likec4
-from archmate.functions.arguments import RepoArguments, argument
+from archmate.functions.arguments import RepoArguments, argument, build
+from archmate.functions.current_facts import current_codebase
 from archmate.functions.job import Job
 from archmate.functions.project_root import governed_root
 from archmate.functions.registry import FUNCTIONS
 from archmate.graph.codebase import Codebase
+from archmate.repository.address import is_url
 from archmate.repository.revision import Revision, revision_of
 
 _SECTIONS = {"introduction": "introduce_system", "review": "review", "findings": "check"}
@@ -40,13 +42,15 @@ def gather(arguments: Arguments, job: Job) -> SavedReport:
 
 def served_dataset(repo: str, ref: str | None, job: Job) -> bytes:
     """As gzipped JSON. A clone is taken as it is, which is how the conversation saw it."""
-    codebase = Codebase(repository := job.repository(repo, ref, refresh=False))
-    if not repository.export:
-        job.confine_history(repository.root)
-    if governed_root(repo, job) == repo:
+    if is_url(repo):
+        return stored_dataset(Codebase(job.repository(repo, ref, refresh=False)))
+    where = {"repo": repo, "ref": ref}
+    report = FUNCTIONS["check"].run(where, job) if governed_root(repo, job) != repo else None
+    job.confine_history(job.repository(repo).root)
+    with current_codebase(build(RepoArguments, where), job) as codebase:
+        if report:
+            return packed(dataset(codebase, revision_of(codebase.repository), report))
         return stored_dataset(codebase)
-    report = FUNCTIONS["check"].run({"repo": repo, "ref": ref}, job)
-    return packed(dataset(codebase, revision_of(repository), report))
 
 
 def _sources(codebase: Codebase) -> dict[str, str]:
