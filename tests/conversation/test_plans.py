@@ -179,6 +179,11 @@ def test_a_draft_is_what_the_next_request_is_about(plan):
     assert (step.function, step.arguments["text"].count("\n")) == ("api_generation", 1)
 
 
+def test_a_missing_endpoint_is_not_an_uncalled_one(plan):
+    (step,) = plan("does ShopClient call any endpoint that does not exist")
+    assert (step.arguments["kind"], step.arguments["without"]) == ("request", "endpoint")
+
+
 def test_a_pasted_standard_is_drafted_and_applied(plan):
     steps = plan(f"Check this repository against our standard: {STANDARD}")
     assert (outline(steps), steps[0].arguments["document"]) == ("spec_from_document check*", STANDARD)

@@ -31,7 +31,7 @@ def _name(argument: str, frame: Frame, kinds: Sequence[str]) -> bool:
 
 def _within(frame: Frame, kinds: Sequence[str]) -> bool:
     """A plain word is a place only if it stands like one, or is the name of a service or a module."""
-    is_declared = frame.arguments.get("kind") in ("library", "language")
+    is_declared = frame.arguments.get("kind") in ("library", "language", "request")
     for at in frame.places("name"):
         term = frame.terms[at]
         if (
