@@ -17,7 +17,11 @@ PROJECTS = {
         const auth = ({ required = true } = {}) => (q, s, next) => !q.user && required ? s.sendStatus(401) : next();
         const forgetful = (q, s, next) => { if (!q.user) s.status(401); next() };
         const named = (q, s, next) => q.body.name ? next() : s.sendStatus(400);
+        const typed = (q, s, next) => typeof q.headers.authorization !== 'undefined' ? next() : s.sendStatus(403);
+        const lastly = (q, s, next) => { try { q.user = jwt.verify(q.cookies.t, 'k') } catch {} finally { next() } };
         app.use(express.json());
+        app.get('/protected/typeof', typed, h);
+        app.get('/open/finally', lastly, h);
         app.get('/protected/by-its-code', gate, h);
         app.get('/open/only-loads', authenticate, h);
         app.get('/protected/option', auth(), h);

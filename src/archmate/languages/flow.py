@@ -236,14 +236,18 @@ def _assignment(node: Node) -> Flow:
 
 
 def _try(node: Node) -> Flow:
-    body, handlers = [], []
+    """What is under `finally` comes after it, and so is missed on the ways that leave early."""
+    body, handlers, last = [], [], list[Flow]()
     for part in _parts(node):
         if part.type.startswith(("catch", "except")):
             names = re.findall(r"\w+", text_of(part).partition("\n")[0].partition("{")[0].partition("#")[0])[1:]
             handlers.append(Flow("keyword", " ".join(names), _each(part)[-1:]))
-        elif not part.type.startswith("finally"):
+        elif part.type.startswith("finally"):
+            last += _each(part)
+        else:
             body.append(_flow(part))
-    return Flow("try", parts=(Flow("block", parts=tuple(body)), *handlers))
+    attempt = Flow("try", parts=(Flow("block", parts=tuple(body)), *handlers))
+    return Flow("block", parts=(attempt, *last)) if last else attempt
 
 
 def _loop(node: Node) -> Flow:
