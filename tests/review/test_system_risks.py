@@ -73,6 +73,8 @@ def test_a_module_that_writes_anothers_table_is_a_risk(risks):
     files = {"requirements.txt": "django", "stock/models.py": model("Item"), "sales/models.py": model("Sale")}
     files |= {"stock/actions.py": writer("stock", "Item"), "sales/actions.py": writer("sales", "Sale")}
     files |= {f"{name}/x.py": "x = 1\n" for name in "abcdef"} | {"a/layer.py": writer("stock", "Item")}
+    files["stock/models.py"] += '    sale = models.ForeignKey("sales.Sale", on_delete=models.CASCADE)\n'
+    files["sales/actions.py"] += "def purge():\n    Sale.objects.all().delete()\n"
     assert not risks(files, "shared-table")
     [risk] = risks(files | {"sales/refund.py": writer("stock", "Item")}, "shared-table")
     assert (risk["members"], risk["evidence"][0]["file"]) == (["sales", "stock"], "sales/refund.py")

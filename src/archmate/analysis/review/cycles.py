@@ -75,8 +75,9 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
         for candidate in sorted(level, key=lambda candidate: -candidate.weight)[:_MAX_OF_A_LEVEL]:
             places = {place[:2] for place in candidate.risk.evidence}
             if not places <= told:
+                is_restated = level is files and not {file for file, _ in told}.isdisjoint(candidate.risk.members)
                 told |= places
-                yield candidate
+                yield candidate._replace(weight=candidate.weight / (1 + is_restated))
 
 
 def _with_loose_files(survey: Survey, groups: Modules) -> Modules:

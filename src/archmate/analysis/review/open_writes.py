@@ -14,7 +14,7 @@ from archmate.phrase import Phrase, counted
 _CHANGING = ("PUT", "PATCH", "DELETE")
 _PUBLIC_BY_NATURE = re.compile(
     r"(?i)log[-_]?(?:in|out)|sign[-_]?(?:in|up|out)|regist|auth(?!or(?!i))|token|session|passw|forgot|reset|verif|"
-    r"confirm|activat|captcha|invit|setup|sso|oidc|saml|callback|hook|notify|unsubscribe|"
+    r"confirm|activat|captcha|invit|setup|sso|oidc|saml|callback|hook|notify|unsubscribe|public|"
     r"^POST \S*/(?:users?|accounts?)/?$"
 )
 """Whoever signs up, signs in or calls back has no session yet, and proves who they are to the handler."""
@@ -57,17 +57,15 @@ def open_writes(survey: Survey) -> Iterator[Candidate]:
     for endpoint in survey.graph.nodes("endpoint"):
         if endpoint.file in survey.files:
             applications[_detail(endpoint, "application")].append(endpoint)
-    unguarded = {}
-    for application, endpoints in sorted(applications.items()):
+    unguarded = []
+    for _, endpoints in sorted(applications.items()):
         writes = list(filter(None, (_write(survey, endpoint) for endpoint in endpoints)))
         if writes and any(_detail(endpoint, "access") != "open" for endpoint in endpoints):
-            yield _candidate(writes, [application], is_guarded=True)
+            yield _candidate(survey, writes, is_guarded=True)
         elif writes:
-            unguarded[application] = writes
+            unguarded += writes
     if unguarded:
-        candidate = _candidate(
-            [write for writes in unguarded.values() for write in writes], [*unguarded], is_guarded=False
-        )
+        candidate = _candidate(survey, unguarded, is_guarded=False)
         has_gateway = any(service.kind == "gateway" for service in survey.system.services)
         yield candidate._replace(weight=candidate.weight * (0.5 if has_gateway else 1))
 
@@ -89,7 +87,7 @@ def _write(survey: Survey, endpoint: Node) -> _Write | None:
     return _Write(endpoint, list(dict.fromkeys(tables))) if tables or method in _CHANGING else None
 
 
-def _candidate(writes: list[_Write], applications: list[str], *, is_guarded: bool) -> Candidate:
+def _candidate(survey: Survey, writes: list[_Write], *, is_guarded: bool) -> Candidate:
     def gravity(write: _Write) -> tuple[bool, bool, bool]:
         method = _detail(write.endpoint, "method")
         return bool(write.tables), method == "DELETE", method in _CHANGING
@@ -102,7 +100,8 @@ def _candidate(writes: list[_Write], applications: list[str], *, is_guarded: boo
         for endpoint, tables in writes
     ]
     names = list(dict.fromkeys(write.endpoint.name for write in writes))
-    places = [application.rpartition("/")[2] for application in applications if application]
+    files = (write.endpoint.file for write in writes if _detail(write.endpoint, "application"))
+    places = list(dict.fromkeys(service.name for file in files for service in survey.catalogue.services_at(file)[:1]))
     number = counted(len(writes), "endpoint that changes data", "个修改数据的接口", "endpoints that change data")
     where = _IN.fill(first_of(places)) if places else Phrase("", "")
     where = Phrase(f"{where} {'is' if len(writes) == 1 else 'are'}", where.zh)

@@ -166,10 +166,14 @@ def _between_modules(survey: Survey, uses: _Uses) -> Iterator[Candidate]:
     """Only a module with tables of its own is a part of the domain. Any other is a layer, whose job this may be."""
     owners = _owners(survey, uses)
     domains, catalogue = set(owners.values()), survey.catalogue
+    at_home = {use for table, owner in owners.items() for use in uses[table].get(owner, ())}
     crossings = defaultdict(list)
     for table, owner in owners.items():
         home = {service for use in uses[table].get(owner, ()) for service in catalogue.services_at(use.through)}
-        for module, found in uses[table].items():
+        for module, all_uses in uses[table].items():
+            # A statement that is also about the module's own table reaches this one by a cascade or a relation.
+            if not (found := [use for use in all_uses if use not in at_home]):
+                continue
             services = catalogue.services_at(found[0].through)
             is_together = not (home or services) or not home.isdisjoint(services)
             has_namesake = module in _declaring(survey, table)
@@ -204,7 +208,9 @@ def _owners(survey: Survey, uses: _Uses) -> dict[str, str]:
 
 def _declaring(survey: Survey, table: str) -> set[str]:
     entities = survey.catalogue.linked(survey.graph.number(f"table:{table.lower()}"), "maps")
-    return {survey.module_of[path] for path in map(survey.graph.file, entities) if path in survey.files}
+    details = survey.graph.details
+    with_columns = [entity for entity in entities if not all(field["inherited"] for field in details[entity]["fields"])]
+    return {survey.module_of[path] for path in map(survey.graph.file, with_columns or entities) if path in survey.files}
 
 
 def _evidence(user: str, table: str, use: _Use) -> Evidence:
