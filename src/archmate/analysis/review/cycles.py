@@ -106,7 +106,7 @@ def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]
         dragged_in = len(files) - max(len(groups[member]) for member in cycle.members)
         share = dragged_in / max(len(survey.files), _SMALL_CODEBASE)
         weight = scaled(share, 0.01, 0.5, level.lightest, level.heaviest)
-        if all(LANGUAGES[file.language].imports_folders for file in files):
+        if 2 * sum(LANGUAGES[file.language].imports_folders for file in files) > len(files):
             weight *= 0.35  # the compiler has ruled out a cycle of packages: only their folders form one
         yield Candidate(_risk(survey, coupling, cycle, level), weight)
 

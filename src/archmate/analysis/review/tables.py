@@ -124,7 +124,8 @@ def _between_services(survey: Survey, uses: _Uses) -> Iterator[Candidate]:
                 groups[table, bool(is_one)] += pair
     by_services = defaultdict(list)
     for (table, is_sure), names in groups.items():
-        by_services[tuple(sorted(set(names))), is_sure].append(table)
+        if is_sure or (table, True) not in groups:
+            by_services[tuple(sorted(set(names))), is_sure].append(table)
     for (services, is_sure), tables in by_services.items():
         writers = {table: sum(uses[table][name][0].writes for name in services) for table in tables}
         tables.sort(key=lambda table: -writers[table])
@@ -179,14 +180,18 @@ def _between_modules(survey: Survey, uses: _Uses) -> Iterator[Candidate]:
             has_namesake = module in _declaring(survey, table)
             if module in domains - {owner} and owner in uses[table] and is_together and not has_namesake:
                 crossings[module, owner].append((table, found[0]))
-    for (module, owner), crossed in sorted(crossings.items()):
+    only_read = set()
+    for (module, owner), crossed in sorted(crossings.items(), key=lambda item: (-len(item[1]), item[0])):
+        if not (written := sum(use.writes for _, use in crossed)):
+            if owner in only_read:  # its heaviest reader has made the point
+                continue
+            only_read.add(owner)
         crossed.sort(key=lambda pair: (not pair[1].writes, pair[0]))
         tables = [table for table, _ in crossed]
         evidence = [_evidence(module, table, use) for table, use in crossed]
         evidence.insert(1, _evidence(owner, tables[0], uses[tables[0]][owner][0]))
         title = _MODULES.fill(module, number_of(len(tables), "table"), owner, first_of(tables))
         step = _MODULES_STEP.fill(owner, module, tables[0])
-        written = sum(use.writes for _, use in crossed)
         weight = scaled(written, 1, 8, 0.45, 0.7) if written else 0.22
         yield Candidate(Risk("shared-table", title, evidence, _MODULES_WHY, step, [module, owner]), weight)
 
