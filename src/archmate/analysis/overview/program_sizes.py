@@ -34,9 +34,10 @@ class ProgramSizes:
 
     def started_by(self, path: str, *, by_framework: bool) -> int:
         """What it imports at any remove. A framework finds code by itself, so it starts all of its build."""
-        if not by_framework:
+        own = [service for service in self._services if service.file == path]
+        if not (by_framework or own):
             return self._imported_by(path)
-        own = [service for service in self._services if service.file == path] or services_of(path, self._services)
+        own = own or services_of(path, self._services)
         home = self._by_home[self._home(self._ecosystem(path), dirname(path))]
         return min((self._by_service[service.id] for service in own), default=max(home, self._imported_by(path)))
 
