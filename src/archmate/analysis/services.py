@@ -120,12 +120,15 @@ def _may_be_several(codebase: Codebase, aside: set[str]) -> bool:
     """False spares resolving every call, which the map needs."""
     starts = {path: found for path, found in possible_starts(codebase).items() if path not in aside}
     services = System([Member(codebase.repository, codebase.graph.linking)], starts).directory.services
-    built = [found for found in services if found.kind != "frontend" and found.path is not None]
+    built = [found for found in services if found.kind in _BACKENDS and found.path is not None]
     built = [found for found in built if found.file not in aside]
     if len({found.path for found in built}) > 1:
         return True
     modules = {manifest.folder for manifest in codebase.manifests}
-    return any(len(modules.intersection(found.includes)) >= _MIN_MODULES for found in built)
+    if not any(len(modules.intersection(found.includes)) >= _MIN_MODULES for found in built):
+        return False
+    files = {endpoint.file for endpoint in codebase.declared_routes.endpoints}
+    return len({next(filter(modules.__contains__, folders_around(file)), "") for file in files}) >= _MIN_MODULES
 
 
 def _summary(service: Service) -> ServiceSummary:
