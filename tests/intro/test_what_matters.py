@@ -56,6 +56,12 @@ def test_the_frameworks_of_a_site_or_an_example_are_not_the_products(intro, fold
     assert [library["name"] for library in result["dependencies"]] == ["vue"]
 
 
+def test_dockerfiles_that_only_package_a_program_make_no_system(intro):
+    files = {"app.py": "from flask import Flask\napp = Flask(__name__)\n", "requirements.txt": "flask\n"}
+    images = {f"packaging/{name}/Dockerfile": f"FROM {name}\nCMD ./package.sh\n" for name in ("debian", "alpine")}
+    assert intro(files | images)["system"] is None
+
+
 @pytest.mark.parametrize("command", ["intro", "layers"])
 def test_one_service_needs_no_calls_resolved(cli, bookshop, monkeypatch, command):
     monkeypatch.delattr("archmate.extractors.code.index.CodeIndex._summarize")

@@ -1,7 +1,7 @@
 """The service map as a report: one link for each pair of services, the system's style, and its drawing."""
 
 from collections import Counter, defaultdict
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, TypeVar, get_args
 
 from archmate.analysis.diagram import Arrow, Box, Diagram
 from archmate.analysis.locations import main_files
@@ -13,6 +13,7 @@ from archmate.extractors.service_map import ServiceMap, service_map_of
 from archmate.graph.algorithms import graph_of, strongly_connected
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import Edge
+from archmate.languages.unsupported import unsupported_language
 from archmate.phrase import Phrase
 
 SystemStyle = Literal["services", "modular monolith", "single application", "none"]
@@ -92,6 +93,9 @@ class Summary(NamedTuple):
     """Of services that call each other."""
 
 
+_Described = TypeVar("_Described", Service, ServiceSummary)
+
+
 def summarize(found: ServiceMap) -> Summary:
     by_pair: dict[tuple[str, str], list[Link]] = defaultdict(list)
     for link in found.links:
@@ -110,18 +114,28 @@ def several_services(codebase: Codebase) -> Summary | None:
     if not _may_be_several(codebase, aside):
         return None
     summary = summarize(codebase.graph.linking.shared(service_map_of))
-    backends = {found.path for found in summary.services if found.kind in _BACKENDS and found.file not in aside}
-    backends.discard(None)
+    backends = {found.path for found in _backends(summary.services, codebase, aside)}
     is_wanted = len(backends) > 1 if summary.style == "services" else summary.style == "modular monolith" and backends
     return summary if is_wanted else None
+
+
+def _backends(services: list[_Described], codebase: Codebase, aside: set[str]) -> list[_Described]:
+    """A Dockerfile in a folder with no code and no build file only packages or builds another program."""
+    known = codebase.files.keys() | {manifest.file for manifest in codebase.manifests}
+
+    def has_code(folder: str) -> bool:
+        inside = (path for path in codebase.repository.paths if folder in ("", ".") or path.startswith(f"{folder}/"))
+        return any(path in known or unsupported_language(path.rpartition("/")[2]) for path in inside)
+
+    built = (found for found in services if found.kind in _BACKENDS and found.file not in aside)
+    return [found for found in built if found.path is not None and has_code(found.path)]
 
 
 def _may_be_several(codebase: Codebase, aside: set[str]) -> bool:
     """False spares resolving every call, which the map needs."""
     starts = {path: found for path, found in possible_starts(codebase).items() if path not in aside}
     services = System([Member(codebase.repository, codebase.graph.linking)], starts).directory.services
-    built = [found for found in services if found.kind in _BACKENDS and found.path is not None]
-    built = [found for found in built if found.file not in aside]
+    built = _backends(services, codebase, aside)
     if len({found.path for found in built}) > 1:
         return True
     modules = {manifest.folder for manifest in codebase.manifests}

@@ -22,6 +22,7 @@ _CHECKS_THE_CALLER = re.compile(
     r"(?i)_?(?:auth|authenticate\w*|authori[sz]e\w*|"
     r"(?:check|verify|require|validate)\w*(?:auth|permission|signature|token))"
 )
+_DECLARES_OPEN = re.compile(r"(?i)@\w*(?:permit|public|anonymous|(?:no|skip|ignore)_?auth|ignore$)")
 _MAX_STEPS_TO_A_CHECK = 4
 
 _TITLE = Phrase("{}{} open to anonymous callers: {}", "{1}{0}允许匿名调用：{2}")
@@ -49,6 +50,8 @@ _UNGUARDED_STEP = Phrase(
 class _Write(NamedTuple):
     endpoint: Node
     tables: list[str]
+    is_declared: bool
+    """An annotation says that it is meant to be open."""
 
 
 def open_writes(survey: Survey) -> Iterator[Candidate]:
@@ -84,20 +87,22 @@ def _write(survey: Survey, endpoint: Node) -> _Write | None:
     if any(2 < len(reach.path(check.id)) <= _MAX_STEPS_TO_A_CHECK for check in checks):
         return None
     tables = [table.name for edge in reach.edges("writes") if (table := graph.node(edge.target))]
-    return _Write(endpoint, list(dict.fromkeys(tables))) if tables or method in _CHANGING else None
+    handlers = filter(None, (graph.node(edge.target) for edge in graph.outgoing(endpoint.id, "handles")))
+    is_declared = any(_DECLARES_OPEN.match(tag) for handler in handlers for tag in handler.tags)
+    return _Write(endpoint, list(dict.fromkeys(tables)), is_declared) if tables or method in _CHANGING else None
 
 
 def _candidate(survey: Survey, writes: list[_Write], *, is_guarded: bool) -> Candidate:
-    def gravity(write: _Write) -> tuple[bool, bool, bool]:
+    def gravity(write: _Write) -> tuple[bool, bool, bool, bool]:
         method = _detail(write.endpoint, "method")
-        return bool(write.tables), method == "DELETE", method in _CHANGING
+        return method == "DELETE" or not write.is_declared, bool(write.tables), method == "DELETE", method in _CHANGING
 
     writes = sorted(writes, key=gravity, reverse=True)
     evidence = [
         Evidence(
             endpoint.file, endpoint.line, _WRITES.fill(endpoint.name, first_of(tables)) if tables else endpoint.name
         )
-        for endpoint, tables in writes
+        for endpoint, tables, _ in writes
     ]
     names = list(dict.fromkeys(write.endpoint.name for write in writes))
     files = (write.endpoint.file for write in writes if _detail(write.endpoint, "application"))
@@ -107,9 +112,10 @@ def _candidate(survey: Survey, writes: list[_Write], *, is_guarded: bool) -> Can
     where = Phrase(f"{where} {'is' if len(writes) == 1 else 'are'}", where.zh)
     title = (_TITLE if is_guarded else _UNGUARDED).fill(number, where, first_of(names, 2))
     why, step = (_WHY, _STEP.fill(names[0])) if is_guarded else (_UNGUARDED_WHY, _UNGUARDED_STEP)
-    has_table, _, alters = gravity(writes[0])
+    is_surprising, has_table, _, alters = gravity(writes[0])
     weight = scaled(len(writes), 1, 20, 0.85, 1) * (1 if is_guarded else 0.8) * (1 if alters else 0.7)
-    return Candidate(Risk("open-write", title, evidence, why, step, places), weight * (1 if has_table else 0.8))
+    weight *= (1 if has_table else 0.8) * (1 if is_surprising else 0.5)
+    return Candidate(Risk("open-write", title, evidence, why, step, places), weight)
 
 
 def _detail(endpoint: Node, name: str) -> str:

@@ -11,7 +11,7 @@ from archmate.analysis.review.churn import Churn, churn_of
 from archmate.analysis.services import Summary, summarize
 from archmate.extractors.service_map import service_map_of
 from archmate.graph.codebase import Codebase
-from archmate.graph.columns import EDGE, ROLES
+from archmate.graph.columns import EDGE, NODE, ROLES
 from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 from archmate.repository.commits import Log
@@ -96,16 +96,14 @@ class Survey:
                 calls[user].setdefault(used, graph.edge_lines[edge])
         return dict(calls)
 
-    @cached_property
-    def _calls_made(self) -> Counter[int]:
-        graph = self.graph
-        return Counter(
-            file for file, kind in zip(graph.edge_files, graph.edge_kinds, strict=True) if kind == EDGE["calls"]
-        )
-
     def has_logic(self, path: str) -> bool:
         """False for a file of constants, translations or re-exports, which changes often at no risk."""
-        return self._calls_made[self.graph.files[self.graph.in_file(path)[0]]] >= _MIN_CALLS
+        graph, numbers = self.graph, self.graph.in_file(path)
+        functions = (number for number in numbers if graph.kinds[number] == NODE["function"])
+        edges = (edge for number in numbers for edge in graph.out_of(number))
+        called = {graph.edge_targets[edge] for edge in edges if graph.edge_kinds[edge] == EDGE["calls"]}
+        lines = sum(graph.end_lines[number] - graph.lines[number] for number in functions)
+        return len(called) >= _MIN_CALLS or lines >= self.files[path].lines / 4
 
     def is_own(self, number: int) -> bool:
         return self.graph.roles[number] == _PRODUCTION and self.graph.file(number) in self.files
