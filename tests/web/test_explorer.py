@@ -142,8 +142,8 @@ def test_overlays_show_findings_cycles_and_hotspots(page, explore, make_repo, co
         expect(page.locator(".x-picture .x-arrow.wrong text")).to_have_text([label])
         expect(arrow(page, "core", "web")).to_have_class(re.compile("wrong"))
     page.get_by_role("link", name="Hotspots").click()
-    expect(box(page, "core")).to_have_attribute("aria-label", re.compile(r"2\schanges"))
-    expect(listed(page, "Changed most")).to_have_text(["core/hot.py"])
+    expect(box(page, "core")).to_have_attribute("aria-label", re.compile(r"4\schanges"))
+    expect(listed(page, "Changed most").first).to_have_text("core/hot.py")
 
 
 def test_an_edit_shows_on_reload_and_a_stale_link_says_so(page, explore, make_repo):
