@@ -1,4 +1,4 @@
-"""What a web framework calls for a handler: FastAPI's dependencies, and the hooks of Django's generic views."""
+"""What a web framework calls for a handler: FastAPI's dependencies, and the hooks of Django's views and serializers."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -9,21 +9,23 @@ from archmate.extractors.parts import Edge, Part
 if TYPE_CHECKING:
     from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
     from archmate.semantics.usages import Usages
+    from archmate.syntax.nodes import Call
 
 _LIBRARIES = ("rest_framework.", "django.views.", "django.forms.", "django.contrib.auth.views.")
 _LOADS = "dispatch get_queryset get_object filter_queryset get_serializer_context"
-_SAVES = "get_serializer_context get_form_kwargs form_valid *save"
+_SAVES = "get_serializer_context get_form_kwargs form_valid *save *"
 _HOOKS = {
-    "GET": f"{_LOADS} get_context_data get_initial",
+    "GET": f"{_LOADS} get_context_data get_initial *",
     "POST": f"dispatch perform_create get_object {_SAVES} *create",
     "PUT": f"{_LOADS} perform_update {_SAVES} *update",
     "PATCH": f"{_LOADS} perform_update {_SAVES} *update",
     "DELETE": f"{_LOADS} perform_destroy",
     "get_object": "get_queryset",
     "save": "create update",
-    "is_valid": "clean validate",
+    "is_valid": "clean validate to_internal_value",
+    "get_serializer": "*",
 }
-"""By HTTP method or by the library's method. `*` marks a method of the view's serializer or form."""
+"""By HTTP method or by the library's method. `*` marks the view's serializer or form, or a method of it."""
 _ACTIONS = {
     "list": "GET",
     "retrieve": "GET",
@@ -48,6 +50,7 @@ def facts_in(usages: "Usages") -> list[_Fact]:
         if isinstance(symbol, FunctionSymbol):
             found += [(symbol.id, "", called, line) for called in _dependencies(usages, symbol)]
         elif _extends_library(usages, symbol):
+            found += [(symbol.id, "", getter, line) for getter in _getters(usages, symbol)]
             methods = filter(str.isupper, _HOOKS)
             found += [(symbol.id, method, hook, line) for method in methods for hook in _hooks(usages, symbol, method)]
     for site in usages.calls:
@@ -110,12 +113,53 @@ def _extends_library(usages: "Usages", symbol: "TypeSymbol") -> bool:
 
 
 def _hooks(usages: "Usages", view: "TypeSymbol", cause: str) -> Iterator[str]:
-    from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
+    from archmate.semantics.symbols import TypeSymbol
     from archmate.semantics.types import Type, origin
 
     held = (origin(usages.value_of_member(Type(view), name)) for name in ("serializer_class", "form_class"))
     helpers = [found.head for found in held if found and isinstance(found.head, TypeSymbol) and found.head is not view]
+    if cause == "is_valid":
+        yield from _validators(usages, view)
     for name in _HOOKS[cause].split():
+        if name == "*":
+            yield from (helper.id for helper in helpers if helper.module.path)
         for owner in helpers if name[0] == "*" else [view]:
-            members = usages.hierarchy.members(owner, name.lstrip("*"))
-            yield from (member.id for member in members if isinstance(member, FunctionSymbol) and member.module.path)
+            yield from _own_methods(usages, owner, name.lstrip("*"))
+
+
+def _declared_fields(usages: "Usages", owner: "TypeSymbol") -> Iterator[tuple[str, "Call", "TypeSymbol"]]:
+    """Each field's name, the call that makes it, and the class that declares it."""
+    from archmate.syntax.nodes import Call
+
+    for base in usages.hierarchy.lineage(owner):
+        if base.module.path:
+            usages.program.inputs.read_content(base.module.path)
+            yield from ((field.name, field.value, base) for field in base.node.fields if isinstance(field.value, Call))
+
+
+def _own_methods(usages: "Usages", owner: "TypeSymbol", *names: str) -> Iterator[str]:
+    members = (member for name in names for member in usages.hierarchy.members(owner, name))
+    return (member.id for member in members if member.id.startswith("function:") and member.module.path)
+
+
+def _getters(usages: "Usages", serializer: "TypeSymbol") -> Iterator[str]:
+    """What runs when it is shown."""
+    from archmate.extractors.storage.expressions import argument, last_name, text
+
+    yield from _own_methods(usages, serializer, "to_representation")
+    for name, call, _ in _declared_fields(usages, serializer):
+        if last_name(call) == "SerializerMethodField":
+            yield from _own_methods(usages, serializer, text(argument(call, "method_name")) or f"get_{name}")
+
+
+def _validators(usages: "Usages", form: "TypeSymbol") -> Iterator[str]:
+    """Those of its single fields."""
+    from archmate.semantics.symbols import TypeSymbol
+    from archmate.syntax.helpers import dotted
+
+    names = (name for base in usages.hierarchy.lineage(form) for name in base.members)
+    yield from _own_methods(usages, form, *(name for name in names if name.startswith(("validate_", "clean_"))))
+    for _, call, base in _declared_fields(usages, form):
+        meaning = usages.names.lookup(base.module, dotted(call.callee))
+        if isinstance(meaning, list) and isinstance(meaning[0], TypeSymbol) and "read_only" not in call.keywords:
+            yield from _own_methods(usages, meaning[0], "to_internal_value")

@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 Users = dict["Framework", list[str]]
 """The frameworks in use, each with the files that import it."""
 
+_WHOLE_ONLY = ("github.com/beego/beego", "github.com/astaxie/beego")
+"""The packages below these are tools of general use, such as a validator."""
 _UNREAD = (
     "hono", "@hapi/hapi", "restify", "elysia", "egg", "@adonisjs/core", "@loopback/rest", "routing-controllers", "tsoa",
     "inversify-express-utils", "@overnightjs/core", "sanic", "falcon", "bottle", "litestar", "ninja", "tornado.web",
-    "github.com/beego/beego", "github.com/astaxie/beego", "github.com/kataras/iris", "github.com/danielgtaylor/huma",
+    "github.com/beego/beego/v2/server/web", *_WHOLE_ONLY, "github.com/kataras/iris", "github.com/danielgtaylor/huma",
     "github.com/cloudwego/hertz/pkg/app/server", "github.com/zeromicro/go-zero/rest", "github.com/gogf/gf/v2/net/ghttp",
     "io.javalin.Javalin", "io.vertx.ext.web.Router", "io.micronaut.http.annotation.Controller",
     "flask_appbuilder", "rest_framework_extensions.routers",
@@ -77,7 +79,8 @@ def _line_of(codebase: "Sources", path: str, library: str) -> int:
     """Of the file's first use of a library. 0 if the name means a module of the repository."""
     file = codebase.files[path]
     for name, line in (*((imported.module, imported.line) for imported in file.imports), *file.references.items()):
-        if is_under(name, library) and not ((symbol := codebase.module(path, name)) and symbol.file):
+        is_use = name == library if library in _WHOLE_ONLY else is_under(name, library)
+        if is_use and not ((symbol := codebase.module(path, name)) and symbol.file):
             return line
     return 0
 

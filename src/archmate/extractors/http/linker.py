@@ -55,7 +55,10 @@ def _handler(endpoint: Endpoint, part: Part) -> Node | None:
 
 
 def _guard_edges(id: str, endpoint: Endpoint, linking: Linking) -> Iterator[Edge]:
-    """To the guards that are functions which the file of the route names."""
+    """To its middleware, and to the other guards that are functions which the file of the route names."""
+    for file, line in endpoint.middleware:
+        functions = (node for node in linking.code.part(file).nodes if node.kind == "function" and node.line == line)
+        yield from (Edge(id, node.id, "calls", endpoint.file, endpoint.line) for node in functions)
     for name in endpoint.authentication if endpoint.file in linking.sources.files else ():
         if name[:1].islower() and name.replace(".", "").isidentifier():
             program = linking.code.program

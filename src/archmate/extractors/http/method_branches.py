@@ -10,6 +10,8 @@ _IF = re.compile(r"(\s*)(?:el)?if (?!not )(?!.* or )(.*):\s*(?:#.*)?$")
 _ONLY_WHEN_SENT = re.compile(
     r"""request\.method == ["'](?:POST|PUT|PATCH|DELETE)|\.validate_on_submit\(|^request\.POST$"""
 )
+_TESTED_WHEN_SENT = re.compile(r"""[^(]*\bif request\.method == ["']POST["'] and (?!.* or ).*(?::| else \w+)\s*""")
+"""A line whose calls all come after the test."""
 _ONLY_GET = re.compile(r"""request\.method (?:== ["']GET|!= ["']POST)["']""")
 
 
@@ -20,6 +22,8 @@ def facts_in(usages: "Usages") -> list[tuple[int, int]]:
         return []
     lines, spans = source.split("\n"), []
     for at, line in enumerate(lines):
+        if _TESTED_WHEN_SENT.fullmatch(line):
+            spans.append((at + 1, at + 1))
         if not (test := _IF.match(line)):
             continue
         end = _block_end(lines, at, len(test[1]))

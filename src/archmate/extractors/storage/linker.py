@@ -65,6 +65,7 @@ class _Tables:
         self.gaps: dict[Gap, None] = {}
         self._edges: dict[tuple[str, str, bool], Edge] = {}
         self._generic: _Generic = defaultdict(dict)
+        self._takes_options: dict[tuple[str, int], list[Access]] = defaultdict(list)
         self._statements: dict[object, list[Effect]] = {}
         self._known: dict[object, list[Effect] | None] = {}
 
@@ -85,13 +86,15 @@ class _Tables:
 
     def link(self) -> None:
         with_xml = self._link_mappers()
-        calls, commits, views = [], [], []
+        calls, commits, views, options = [], [], [], []
         for file, facts in self._linking.code.facts("table accesses").items():
             for fact in facts:
                 access = _access(fact)
                 match access.role:
                     case "call":
                         calls.append(access)
+                    case "options":
+                        options.append(access)
                     case "commit":
                         commits.append(access)
                     case "view":
@@ -102,7 +105,10 @@ class _Tables:
                         self._add(access, file, self._statements.get(access.verb, []))
                     case _ if access.function not in with_xml:
                         self._apply(access, access, file)
+                        if access.slot != NO_SLOT:
+                            self._takes_options[access.function, access.slot].append(access)
         self._link_commits(commits)
+        self._link_options(options)
         self._link_calls(calls)
         self._link_views(views)
 
@@ -170,6 +176,13 @@ class _Tables:
             elif not edges and (own or commit.subjects):
                 change = Access("", 0, "assign", "", (Subject(slot=SELF_SLOT),))
                 self._generic[commit.function, SELF_SLOT][change] = None
+
+    def _link_options(self, options: list[Access]) -> None:
+        """The relations that a caller asks a query for are loaded for that caller alone."""
+        for given in options:
+            for query in self._takes_options.get((given.verb, given.slot), ()):
+                effects = effects_of(self._schema, query._replace(includes=given.includes), file_of(query.function))
+                self._add(given, file_of(given.function), effects or [])
 
     def _link_calls(self, calls: list[Access]) -> None:
         """What a generic function does is done by the caller that says which entity it is about."""

@@ -26,7 +26,18 @@ def with_access(
         guards += judge.decorators([call for call in below if last_name(call) not in _ROUTING], handler.scope)
         request = request._replace(action=handler.function.name)
     verdicts = judge.verdicts(guards, request) + wrapper_verdicts(judge, route.handler, wrappers, handler, request)
-    return concluded(judge, endpoint, verdicts, handler, request)
+    return concluded(judge, with_middleware(judge, endpoint, guards, verdicts), verdicts, handler, request)
+
+
+def with_middleware(judge: Judge, endpoint: Endpoint, guards: list[Guard], verdicts: list[Verdict]) -> Endpoint:
+    """The verdicts start with those of the guards."""
+    places = []
+    for guard, (_, access) in zip(guards, verdicts, strict=False):
+        value = judge.code.method(guard.value, "canActivate", "use", "__call__", "ServeHTTP") or guard.value
+        function = value.origin[0] if isinstance(value, Closure | Unknown) and value.origin else value
+        if isinstance(function, Closure) and (access == "protected" or not guard.added_at):
+            places.append((function.file, function.function.line))
+    return endpoint._replace(middleware=tuple(dict.fromkeys(places)))
 
 
 def concluded(judge: Judge, endpoint: Endpoint, verdicts: list[Verdict], handler: Value, request: Request) -> Endpoint:

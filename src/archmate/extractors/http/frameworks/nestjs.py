@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.extractors.http.access.guard import Guard, Request
 from archmate.extractors.http.access.judge import Judge
-from archmate.extractors.http.access.routes import concluded
+from archmate.extractors.http.access.routes import concluded, with_middleware
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.express import METHODS
@@ -195,8 +195,9 @@ def _placed(judge: Judge, endpoint: Endpoint, action: _Action, application: Appl
         for form in express_forms(_joined(parts)):
             placed = endpoint._replace(path=normalise(form), application=posixpath.dirname(application.file) or ".")
             request = Request(action.verb, placed.path, _metadata(action))
-            verdicts = judge.verdicts(_guards(judge, action, application, _joined(route)), request)
-            yield concluded(judge, placed, verdicts, action.handler, request)
+            guards = list(_guards(judge, action, application, _joined(route)))
+            verdicts = judge.verdicts(guards, request)
+            yield concluded(judge, with_middleware(judge, placed, guards, verdicts), verdicts, action.handler, request)
 
 
 def _joined(parts: list[Value]) -> str:

@@ -1,14 +1,16 @@
-"""Classes that a library works for: Spring Data repositories, Room's DAOs and generic views."""
+"""Classes that a library works for: Spring Data repositories, Room's DAOs, generic views and serializers."""
 
 from collections.abc import Iterator
 
 from archmate.extractors.storage.access.file_code import FileCode
-from archmate.extractors.storage.access.includes import leading_properties, paths_in
+from archmate.extractors.storage.access.includes import includes_of, leading_properties, paths_in
 from archmate.extractors.storage.access.records import SELF_SLOT, Access, Subject
-from archmate.extractors.storage.expressions import annotation, option
+from archmate.extractors.storage.expressions import annotation, is_true, option, text
 from archmate.extractors.storage.sources.table import ROOM
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol, VariableSymbol
 from archmate.semantics.types import Type
+from archmate.syntax import nodes
+from archmate.syntax.helpers import calls_in, dotted, last_name, walk
 
 _GENERIC_VIEWS = ("rest_framework.", "django.views.generic")
 
@@ -21,6 +23,10 @@ def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator
     ]:
         subjects = tuple(code.subjects.of_type(own))
         yield Access(symbol.id, symbol.node.line, "view", " ".join(views), subjects, _serialized(code, own))
+        yield from _queryset_uses(code, symbol, subjects)
+    elif any(str(head).startswith("rest_framework.serializers") for head in code.usages.hierarchy.ancestors(symbol)):
+        subjects = tuple(code.subjects.of_type(own))
+        yield Access(symbol.id, symbol.node.line, "copy", "", subjects, tuple(_shown_relations(symbol)))
     if symbol.node.kind == "interface" and code.subjects.is_repository(own):
         subject = code.subjects.of_type(own)[0]._replace(slot=SELF_SLOT)
         methods = (
@@ -64,3 +70,30 @@ def _serialized(code: FileCode, view: Type) -> tuple[tuple[str, ...], ...]:
     for field in listed:
         code.usages.program.inputs.read_content(field.module.path)
     return tuple(path for field in listed for path in paths_in(field.node.value, ()))
+
+
+def _queryset_uses(code: FileCode, view: TypeSymbol, subjects: tuple[Subject, ...]) -> Iterator[Access]:
+    """A view's `queryset` is declared once and run by each method that uses it."""
+    values = [field.value for field in view.node.fields if field.name == "queryset" and field.value]
+    includes = tuple(path for call in calls_in(values) for path in includes_of(call))
+    is_overridden = bool(code.usages.hierarchy.members(view, "get_queryset"))
+    uses = ("self.queryset",) if is_overridden else ("self.queryset", "self.get_queryset", "self.get_object")
+    for method, body in code.bodies.items() if values else ():
+        if (
+            isinstance(method, FunctionSymbol)
+            and method.owner is view
+            and any(dotted(node) in uses for node in walk(body))
+        ):
+            yield Access(method.id, method.node.line, "on", "all", subjects, includes)
+
+
+def _shown_relations(serializer: TypeSymbol) -> Iterator[tuple[str, ...]]:
+    """The paths that its declared fields load. One that shows only a key loads nothing."""
+    for field in serializer.node.fields:
+        if isinstance(call := field.value, nodes.Call) and not is_true(option(call, "write_only")):
+            path = tuple((text(option(call, "source")) or field.name).split("."))
+            is_loaded = is_true(option(call, "many")) or last_name(call).endswith(
+                ("Serializer", "SlugRelatedField", "StringRelatedField")
+            )
+            if loaded := path if is_loaded else path[:-1]:
+                yield loaded

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.extractors.storage.access import verbs
-from archmate.extractors.storage.access.records import Access, Subject
+from archmate.extractors.storage.access.records import IS_SET, Access, Subject
 from archmate.extractors.storage.access.schema import Association, Found, Schema
 from archmate.extractors.storage.model import Mapped
 from archmate.extractors.storage.naming import snake_case, unquoted
@@ -102,7 +102,16 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
         if action and not _ONLY_COUNTS.match(verb):
             yield from (Effect(*touched) for touched in schema.cascade(entity, action))
         for path in access.includes:
-            yield from _included(schema, entity, path)
+            yield from _saved_with(schema, entity, path[1]) if path[0] == IS_SET else _included(schema, entity, path)
+
+
+def _saved_with(schema: Schema, entity: Mapped, field: str) -> Iterator[Effect]:
+    """GORM saves the related rows that an object holds. TypeORM saves only its links to them."""
+    if association := schema.association(entity, field):
+        if entity.persistence == "GORM":
+            yield Effect(association.target.table, True)
+        if association.join_table:
+            yield Effect(association.join_table, True)
 
 
 def _mode(access: Access, subject: Subject, found: Found) -> verbs.Mode | None:

@@ -9,6 +9,7 @@ from typing import Any
 from archmate.extractors.storage.access.declarations import declared, room_changes
 from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.library_calls import library_call
+from archmate.extractors.storage.access.mapstruct import mapped_relations
 from archmate.extractors.storage.access.own_code import attributes, is_transactional, own_call
 from archmate.extractors.storage.access.records import Access
 from archmate.extractors.storage.access.strings import sql_accesses
@@ -82,6 +83,7 @@ def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
     for symbol in code.module.types if is_open else ():
         yield from declared(code, symbol, with_sql) if symbol.node.supertypes else ()
     yield from room_changes(code)
+    yield from mapped_relations(code)
     for function, body in code.bodies.items() if code.is_near else ():
         has_properties = usages.traits.explicit_self or (usages.traits.infers_results and is_transactional(function))
         if isinstance(function, FunctionSymbol) and has_properties:

@@ -2,15 +2,17 @@
 
 from functools import cached_property
 
-from archmate.extractors.storage.access.includes import includes_of
+from archmate.extractors.storage.access.includes import fields_set, includes_of, option_names
 from archmate.extractors.storage.access.kinds import imports_storage, kinds_in
-from archmate.extractors.storage.access.records import SELF_SLOT, Access, Role, Subject
-from archmate.extractors.storage.access.subjects import Subjects
+from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role, Subject
+from archmate.extractors.storage.access.subjects import Subjects, parameter_names
 from archmate.semantics.calls import CallSite
-from archmate.semantics.symbols import Symbol, TypeSymbol
+from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
 from archmate.semantics.usages import Usages
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted, walk
+
+_SAVES = ("Create", "Save", "save")
 
 
 class FileCode:
@@ -31,7 +33,14 @@ class FileCode:
     def access(self, site: CallSite, role: Role, subjects: tuple[Subject, ...]) -> Access:
         has_options = role in ("on", "given", "mixin") and (self.usages.traits.dynamic or site.name[:1].isupper())
         includes = includes_of(site.call) if has_options else ()
-        return Access(site.caller.id, site.call.line, role, site.name, subjects, includes)
+        slot = NO_SLOT
+        if has_options and site.call.arguments and not self.usages.traits.explicit_self:
+            if site.name in _SAVES:
+                includes += tuple(fields_set(site.call.arguments[-1], self.subjects.assigned_to(site.caller)))
+            elif site.name.startswith("find") and isinstance(site.caller, FunctionSymbol):
+                names = parameter_names(site.caller)
+                slot = max((names.index(name) for name in option_names(site.call) if name in names), default=NO_SLOT)
+        return Access(site.caller.id, site.call.line, role, site.name, subjects, includes, slot)
 
     def receiver(self, site: CallSite) -> tuple[Subject, ...]:
         callee, typed = site.call.callee, tuple(self.subjects.of_type(site.receiver))
@@ -80,4 +89,4 @@ class FileCode:
 
 def _extends_model(symbol: Symbol) -> bool:
     """Flask's models get their base class from the application, and import no library."""
-    return isinstance(symbol, TypeSymbol) and any(base.endswith(".Model") for base in symbol.node.supertypes)
+    return isinstance(symbol, TypeSymbol) and any(f".{base}".endswith(".Model") for base in symbol.node.supertypes)

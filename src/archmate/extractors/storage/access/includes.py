@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from archmate.extractors.storage.access.records import IS_SET
 from archmate.extractors.storage.expressions import is_true, text
 from archmate.syntax import nodes
-from archmate.syntax.helpers import last_name
+from archmate.syntax.helpers import dotted, last_name
 
 _LOADS_RELATION = ("Preload", "Joins", "InnerJoins")
+_LISTS_RELATIONS = ("include", "relations", "path", "populate")
 _MAX_INCLUDES = 60
 
 
@@ -19,6 +21,27 @@ def includes_of(call: nodes.Call) -> tuple[tuple[str, ...], ...]:
         given += link.arguments[:1] if link.callee.name in _LOADS_RELATION else []
         link = link.callee.owner
     return tuple(path for node in given for path in paths_in(node, ()))[:_MAX_INCLUDES]
+
+
+def fields_set(saved: nodes.Expression, assigned: dict[str, list[nodes.Expression]]) -> Iterator[tuple[str, ...]]:
+    """Those that the function gives a value, where it makes the object or afterwards."""
+    name = dotted(saved)
+    fields = [target.removeprefix(f"{name}.") for target in assigned if name and target.startswith(f"{name}.")]
+    for value in assigned.get(name, [saved]):
+        if isinstance(value, nodes.Call):
+            fields += value.keywords
+        for made in value.arguments if isinstance(value, nodes.Call) and last_name(value) == "create" else [value]:
+            fields += made.entries if isinstance(made, nodes.Record) else ()
+    return ((IS_SET, field) for field in fields)
+
+
+def option_names(call: nodes.Call) -> Iterator[str]:
+    """The variables that may hold the relations to load: `find(options)`, `find({relations})`, `find({...more})`."""
+    for given in call.arguments:
+        entries = given.entries.items() if isinstance(given, nodes.Record) else [("include", given)]
+        for key, value in entries:
+            if key in _LISTS_RELATIONS or isinstance(value, nodes.Spread):
+                yield dotted(value.value if isinstance(value, nodes.Spread) else value)
 
 
 def leading_properties(criteria: str) -> list[str]:
@@ -48,12 +71,7 @@ def paths_in(node: nodes.Expression | None, above: tuple[str, ...]) -> Iterator[
                 *through, last = key.split("__")
                 if through and not (len(through) == 1 and last in ("id", "in", "pk", "isnull")):
                     yield (*above, *through)
-                elif isinstance(value, nodes.Record | nodes.Items) or key in (
-                    "include",
-                    "relations",
-                    "path",
-                    "populate",
-                ):
+                elif isinstance(value, nodes.Record | nodes.Items) or key in _LISTS_RELATIONS:
                     yield (*above, key)
                     yield from paths_in(value, (*above, key))
                 elif is_true(value) or above[-2:-1] == ("data",):

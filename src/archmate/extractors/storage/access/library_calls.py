@@ -19,7 +19,12 @@ from archmate.syntax.helpers import dotted, last_name, walk
 
 _MIXIN = re.compile(r"(?:get|set|add|remove|has|count|create)[A-Z]")
 _MODEL = re.compile(r"[A-Z]\w*|\w*model(?:_class)?|cls")
-_VERBS = verbs.ON | verbs.GIVEN | verbs.CHANGES_RELATION | {*verbs.BUILDER_TABLES, "commit", "setattr", "Joins", "Join"}
+_VERBS = (
+    verbs.ON
+    | verbs.GIVEN
+    | verbs.CHANGES_RELATION
+    | {*verbs.BUILDER_TABLES, "commit", "setattr", "Joins", "Join", "Preload"}
+)
 _TAKES_MODEL_LAST = ("find", "count", "exists", "update", "remove")
 """As Spring's `MongoTemplate` does."""
 _REDIS = "org.springframework.data.redis"
@@ -59,18 +64,26 @@ def _verb(code: FileCode, site: CallSite) -> Iterator[Access]:
         yield Access(caller.id, call.line, "commit", "")
     elif name == "setattr":
         yield from _if_known(code.access(site, "assign", code.subjects.of(first, caller, call.line)))
+    elif name == "Preload":  # the query may be run elsewhere
+        yield from _if_known(code.access(site, "on", code.receiver(site))._replace(verb="Find"))
     elif name in ("Joins", "Join") and is_session:
         yield from _joined(site)
     else:
         if (name in verbs.ON or name in verbs.CHANGES_RELATION) and (subjects := code.receiver(site)):
             yield code.access(site, "on", subjects)
-            if name[0].isupper() and _has_chosen_table(site, subjects[0]):
+            if name[0].isupper() and name != "Related" and _has_chosen_table(site, subjects[0]):
                 return
         is_given = is_session or name.endswith(("Join", "join", "load"))
         if name in verbs.GIVEN and is_given and not library.startswith((*verbs.DRIVERS, _REDIS)):
             for node in _given(call):
                 if subjects := code.subjects.of(node, caller, call.line):
-                    yield code.access(site, "given", subjects)._replace(is_sure=library.startswith(verbs.LIBRARIES))
+                    access = code.access(site, "given", subjects)._replace(is_sure=library.startswith(verbs.LIBRARIES))
+                    yield access._replace(verb="update") if _is_deleted_from(site) else access
+
+
+def _is_deleted_from(site: CallSite) -> bool:
+    """TypeORM's `delete().from(Order)`, which writes like an update: it has no cascades."""
+    return site.name == "from" and last_name(_owner(site)) in ("delete", "softDelete", "restore")
 
 
 def _statement(code: FileCode, site: CallSite, has_sql: bool) -> Iterator[Access]:

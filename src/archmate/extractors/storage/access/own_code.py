@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from archmate.extractors.storage.access.file_code import FileCode
+from archmate.extractors.storage.access.includes import paths_in
 from archmate.extractors.storage.access.kinds import imports_storage
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role
 from archmate.extractors.storage.access.subjects import parameter_names
@@ -33,6 +34,9 @@ def own_call(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator
     names = parameter_names(target)
     given = dict(enumerate(site.call.arguments))
     given |= {names.index(key): node for key, node in site.call.keywords.items() if key in names}
+    for slot, node in given.items() if code.usages.traits.prototypes else ():
+        if isinstance(node, nodes.Record | nodes.Items) and (paths := tuple(paths_in(node, ()))):
+            yield Access(caller.id, line, "options", target.id, (), paths, slot)
     for slot in code.classes.open_parameters(target):
         found = code.subjects.of(given.get(slot), caller, line)
         if found := tuple(subject for subject in found if subject.classes or subject.slot != NO_SLOT):

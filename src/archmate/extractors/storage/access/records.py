@@ -4,8 +4,12 @@ from typing import Literal, NamedTuple
 
 SELF_SLOT = -1
 NO_SLOT = -2
+IS_SET = "="
+"""Starts a path among the `includes` whose field is set on what is being saved."""
 
-Role = Literal["on", "given", "mixin", "field", "copy", "assign", "commit", "call", "statement", "sql", "view", "gap"]
+Role = Literal[
+    "on", "given", "mixin", "field", "copy", "assign", "commit", "call", "options", "statement", "sql", "view", "gap"
+]
 """
 | Role | The code | `verb` |
 |---|---|---|
@@ -17,6 +21,7 @@ Role = Literal["on", "given", "mixin", "field", "copy", "assign", "commit", "cal
 | `assign` | Changes a field of the subject | |
 | `commit` | Commits a session | |
 | `call` | Calls a function that may work on whatever it is called on or given | That function's id |
+| `options` | Passes a function the literal whose names are `includes` | That function's id |
 | `statement` | Runs a MyBatis statement by its name | The name |
 | `sql` | Holds SQL or JPQL that names the subject's path | `reads` or `writes` |
 | `view` | Is a class that a library's generic view works for | Its base classes |
@@ -46,6 +51,7 @@ class Access(NamedTuple):
     includes: tuple[tuple[str, ...], ...] = ()
     """The paths in its arguments that may name relations."""
     slot: int = NO_SLOT
-    """For a `call`, the parameter or the receiver that the subject is passed as."""
+    """For a `call` or `options`, the parameter or the receiver that is passed. For a query, the parameter that holds
+    its options."""
     is_sure: bool = False
     """The call is known to be a persistence library's."""

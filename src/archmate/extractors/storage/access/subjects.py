@@ -59,6 +59,10 @@ class Subjects:
         is_query = isinstance(head, str) and head.endswith(("QuerySet", "Query", "QueryBuilder", "Model"))
         return inner if is_query else [subject._replace(kind="collection") for subject in inner]
 
+    def assigned_to(self, inside: Symbol) -> dict[str, list[nodes.Expression]]:
+        """All the values of each local, and of each field of one, by its dotted name."""
+        return {name: [value for _, value, _ in values] for name, values in self._assigned(inside).items()}
+
     def is_repository(self, value: Type | None) -> bool:
         head = value.head if value else None
         if head not in self._repositories:

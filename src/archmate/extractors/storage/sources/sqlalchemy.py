@@ -70,7 +70,7 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     fields = [Field(field.name, _type(field), _is_set(field, "primary_key")) for field in members]
     keys = {field.name: table for field in members if (table := _foreign_table(field))}
     links = [
-        _relationship(field, keys)._replace(
+        _relationship(field, keys, cls)._replace(
             join_table=_table(classes, cls, option(_call(field), "secondary", "link_model")), cascades=_cascades(field)
         )
         for field in members
@@ -133,7 +133,7 @@ def _foreign_table(field: Variable) -> str:
     return ""
 
 
-def _relationship(field: Variable, keys: dict[str, str]) -> Link:
+def _relationship(field: Variable, keys: dict[str, str], cls: Class) -> Link:
     """With no annotation, the side that holds the foreign key is the one that leads to one row."""
     call = _call(field)
     target = name_in(argument(call, "argument")) or field.type
@@ -143,6 +143,7 @@ def _relationship(field: Variable, keys: dict[str, str]) -> Link:
     holds_key = any(name.startswith(f"{field.name}_") for name in keys) or (
         not field.name.endswith(("s", "children")) and any(stem in table.replace("_", "") for table in keys.values())
     )
+    holds_key = holds_key or any(column.name == f"{field.name}_id" for column in cls.state)  # a helper may make it
     if option(call, "secondary", "link_model"):
         return Link(field.name, target, "many-to-many", opposite)
     is_single = option(call, "uselist") == Constant(False)
