@@ -22,7 +22,8 @@ _HEAD = """\
 ## Shared arguments
 
 Every command takes `--config FILE` and `--lang en|zh`; JSON is in English unless `--lang zh` is given.
-`--format` is `text`, `json`, `markdown` or `html`, unless a command says otherwise. A command takes these where its usage names them:
+`--format` is `text`, `json`, `markdown` or `html`, unless a command says otherwise.
+A command takes these where its usage names them:
 """
 
 
