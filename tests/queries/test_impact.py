@@ -106,5 +106,6 @@ func main() {
     commit(root)
     (root / "main.go").write_text(code.replace("/cats", "/mice"))
     assert names(query(root, "impact", "--since", "HEAD")["endpoints"]) == ["GET /v1/mice"]
+    assert "any callers are not listed: GET /v1/cats." in str(query(root, "impact", "--since", "HEAD")["gaps"])
     (root / "main.go").write_text(code.replace("/v1", "/v2"))
     assert names(query(root, "impact", "--since", "HEAD")["endpoints"]) == ["GET /v2/cats", "GET /v2/dogs"]

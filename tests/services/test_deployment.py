@@ -274,3 +274,11 @@ def test_a_usual_port_names_a_database_only_for_a_service_with_its_driver(mapped
     files = {"app.py": FLASK, "app.ini": "[database]\nHost = 127.0.0.1:3306", "requirements.txt": "flask"}
     assert "database" not in kinds(mapped(files)).values()
     assert kinds(mapped(files | {"requirements.txt": "flask\npymysql"}))["mysql"] == "database"
+
+
+def test_a_gorm_dialect_counts_as_its_driver(mapped):
+    main = 'package main\nimport "net/http"\n{}\nfunc main() {{ http.ListenAndServe(":80", nil) }}'
+    files = {"go.mod": "module zoo", "app.ini": "[database]\nHost = 127.0.0.1:3306", "main.go": main.format("")}
+    assert "database" not in kinds(mapped(files)).values()
+    files["main.go"] = main.format('import _ "github.com/jinzhu/gorm/dialects/mysql"')
+    assert kinds(mapped(files))["mysql"] == "database"

@@ -4,6 +4,9 @@ from archmate.analysis.comparison import Base, changed_lines
 from archmate.analysis.queries.answer import Caveat
 from archmate.analysis.queries.texts import text_of
 from archmate.analysis.queries.things import Catalogue
+from archmate.analysis.queries.wording import some_of
+from archmate.extractors.http.find import find_routes
+from archmate.graph.codebase import Codebase
 from archmate.graph.columns import NODE, NONE
 from archmate.phrase import Phrase, counted
 
@@ -11,6 +14,7 @@ _OTHER_FILES = Phrase(
     "{} changed too, and being no source code, what they affect is not followed.",
     "另有 {}发生变化，它们不是源代码，其影响未被追踪。",
 )
+_REMOVED = Phrase("No longer served, and any callers are not listed: {}.", "以下接口已不再提供，其调用方未列出：{}。")
 
 
 def changed_nodes(catalogue: Catalogue, base: Base) -> tuple[set[int], list[Caveat]]:
@@ -37,7 +41,17 @@ def changed_nodes(catalogue: Catalogue, base: Base) -> tuple[set[int], list[Cave
         for path in filter(earlier.files.__contains__, [*edited, *deleted]):
             changed.update(_users_of_what_is_gone(catalogue, base, path))
     gaps = [Caveat(_OTHER_FILES.fill(counted(len(others), "file", "个文件")), path) for path in others[:1]]
+    if earlier and (edited or deleted):
+        gaps += _removed_endpoints(catalogue.codebase, earlier)
     return changed - {NONE}, gaps
+
+
+def _removed_endpoints(now: Codebase, earlier: Codebase) -> list[Caveat]:
+    kept, before = (
+        {f"{endpoint.method} {endpoint.path}" for endpoint in find_routes(state, follow_calls=False).endpoints}
+        for state in (now, earlier)
+    )
+    return [Caveat(_REMOVED.fill(some_of(gone)))] if (gone := sorted(before - kept)) else []
 
 
 def _around(catalogue: Catalogue, path: str, line: int) -> list[int]:

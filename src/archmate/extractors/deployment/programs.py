@@ -113,7 +113,7 @@ class Programs:
         for path, found in starts.items():
             home = next((self.at[folder] for folder in folders_around(path) if folder in self.at), None)
             if home:
-                home.markers |= {kind: (path, line) for kind, line in found if kind.startswith("@")}
+                home.markers |= {kind: (path, line) for kind, line in found if kind.startswith("@") or "/" in kind}
 
 
 def _nested(folders: Iterable[str], outer: list[str]) -> list[str]:

@@ -34,6 +34,8 @@ _FRONTENDS: dict[Libraries, str] = {
     ("vue",): "createApp Vue",
     ("@angular/platform-browser",): "bootstrapApplication platformBrowserDynamic",
 }
+_DIALECTS = "github.com/jinzhu/gorm/dialects/"
+"""Importing one brings in a database's driver, which go.mod then lists only as indirect."""
 _STARTS = [
     (kind, libraries, frozenset(names.split()))
     for kind, table in (("server", _SERVERS), ("frontend", _FRONTENDS))
@@ -63,7 +65,7 @@ def possible_starts(sources: "Sources") -> dict[str, list[tuple[str, int]]]:
 
 
 def facts_in(usages: "Usages") -> list[tuple[str, int]]:
-    """Each is `server`, `frontend`, `main` or an annotation such as `@EnableZuulProxy`, with its line."""
+    """Each is `server`, `frontend`, `main`, a dialect or an annotation such as `@EnableZuulProxy`, with its line."""
     module = usages.module
     if module.file.role != "production":
         return []
@@ -78,4 +80,5 @@ def facts_in(usages: "Usages") -> list[tuple[str, int]]:
         if symbol.qualified == "main" and module.traits.package_scope:
             found["main"] = symbol.node.line
     found |= {f"@{name}": sites[0].call.line for name, sites in calls.by_name.items() if name.startswith("Enable")}
+    found |= {used.module: used.line for used in module.file.imports if used.module.startswith(_DIALECTS)}
     return list(found.items())
