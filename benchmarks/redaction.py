@@ -25,7 +25,7 @@ WORST_CASES = [
     *("a", "1", "1 ", "a.", "a@", "@a.", "://", "://a:", "x://a:b@", "sk-", "eyJ", "+1", '"', "\\"),
     *("password", "password=", 'password="', "password ", "pwd>", "pwd(", "pwd=a(", "密码", "密码是", "token is "),
     *("a,password\n", "a|", "insert into a (pwd) values ('", "pwd = when {", "pwd = if (", "pwd, ", "pwd() "),
-    *("pwd = a(", "pwd = a[]", "setPwd(a("),
+    *("pwd = a(", "pwd = a[]", "setPwd(a(", "pwd: a ? ", "pwd=a or ", 'pwd="{{'),
     *("mysql ", "curl -u ", "phone", "-----BEGIN PRIVATE KEY-----", "-----BEGIN PRIVATE KEY-----AAAA", "[REDACTED_"),
     *(
         "pwd=a1b2c3 ",

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from archmate.audit.detection.bindings import quoted_values
 from archmate.audit.detection.columns import values_in_columns
 from archmate.audit.detection.commands import COMMANDS
 from archmate.audit.detection.credentials import CREDENTIALS
 from archmate.audit.detection.labels import JUDGED_CHARACTERS, Label, labels_in, mentions_a_label
-from archmate.audit.detection.literals import quoted_values
 from archmate.audit.detection.nearby import passwords_near
 from archmate.audit.detection.outline import inherited_labels
 from archmate.audit.detection.personal import PERSONAL

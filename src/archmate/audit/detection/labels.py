@@ -22,12 +22,14 @@ _LABEL = re.compile(
     rf"""(?=[a-fhj-mpr-u密口秘令授私]) (?P<word>(?P<password>{_PASSWORD})|{_KEY}|(?P<ambiguous>{_AMBIGUOUS}))
         (?: (?<=[\u4e00-\u9fff])
           | (?:(?P<plural>(?<!pas)s)|(?:{_QUALIFIER}){{0,2}}) (?![a-z0-9_]|[.-]\w{{1,40}}+\ ?[:=])
+          | (?-i:_(?:CONFIG|PROP|PROPERTY|PARAM|HEADER|ENV))(?=,)  # a constant that holds the name
           | (?(ambiguous)(?!)) (?P<rest>(?:[_.-]|(?-i:(?=[A-Z][a-z])))[\w.-]{{1,40}}+) (?=["']?\ ?[:=]) )""",
     FLAGS,
 )
 _NAME_PART = re.compile(r"[\w.-]*", re.ASCII)
 _HOLDS_THE_VALUE = re.compile(
-    r"(?:[\w:-]{0,12}value|default|string|plain(?:text)?|literal|current|previous|prod(?:uction)?|staging|dev)s?", FLAGS
+    r"(?:[\w:-]{0,12}value|default|constructor-arg|string|plain(?:text)?|literal|current|previous|prod(?:uction)?|staging|dev)s?",
+    FLAGS,
 )
 _DESCRIBES = re.compile(
     r"""(?: name|user|id|ref|file|path|dir|ur[il]|endpoint|host|port|region|type|kind|class|format|mode|method|provider
@@ -66,6 +68,15 @@ class Label(NamedTuple):
         return self.lead.strip(" \t-\"'") in ("", "export", "set", "ENV", "ARG")
 
     @property
+    def is_token(self) -> bool:
+        """Code speaks of tokens in many senses."""
+        return self.word.lower().startswith("token")
+
+    @property
+    def is_ambiguous(self) -> bool:
+        return self.is_token or not self.is_certain
+
+    @property
     def before(self) -> str:
         return self.lead + self.name.removesuffix(self.word)
 
@@ -81,7 +92,8 @@ def labels_in(text: str) -> Iterator[Label]:
         before = text[max(0, found.start() - 120) : found.start()].rpartition("\n")[2]
         prefix = _NAME_PART.match(before[::-1])
         cut = len(before) - (prefix.end() if prefix else 0)
-        if _REFERS.search(before, cut) or before[:cut].endswith((" @", " :")):  # or a Vue binding
+        is_vue_binding = before[:cut].endswith((" @", " :")) and text.startswith("=", found.end())
+        if is_vue_binding or _REFERS.search(before, cut):
             continue
         kind, is_certain = "password" if found["password"] else "key", not (found["ambiguous"] or found["rest"])
         yield Label(
@@ -99,6 +111,11 @@ def holds_the_value(key: str) -> bool:
     return bool(_HOLDS_THE_VALUE.fullmatch(key))
 
 
+def describes(key: str) -> bool:
+    """Whether the key gives a fact about a secret, such as its type or its file."""
+    return key == "key" or key.startswith("from") or bool(_DESCRIBES.search(key))
+
+
 def inherited_label(key: str, parent: str, paired_name: str = "") -> Label | None:
     """The label of a key that is none by itself: `key` under `api`, `value` beside a name, anything under `secrets`."""
     if holds_the_value(key) and (label := label_of(paired_name) or label_of(parent)):
@@ -106,6 +123,6 @@ def inherited_label(key: str, parent: str, paired_name: str = "") -> Label | Non
     if parent == "stringData":
         return label_of("secret")
     above = label_of(parent)
-    if above and above.is_plural and "/" not in parent and not _DESCRIBES.search(key) and key != "key":
+    if above and above.is_plural and "/" not in parent and not describes(key):
         return above._replace(is_plural=False, is_certain=above.is_certain or above.word.lower() == "credentials")
     return label_of(f"{parent}.{key}") if parent and (above or key.lower() in ("key", "keys")) else None

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from archmate.audit.detection.labels import NAMES_A_VALUE, Label, holds_the_value, inherited_label, label_of
+from archmate.audit.detection.labels import NAMES_A_VALUE, Label, describes, holds_the_value, inherited_label, label_of
 
 _TOKEN = re.compile(
     r"""^[ \t]*+ (?P<document>(?:-\ )?apiVersion:)
@@ -22,8 +22,9 @@ _TOKEN = re.compile(
 _NAME = re.compile(r"""[\s>]{0,80}+["']?([\w./:-]{1,100}+)(?=["'<,}]|[ \t]*+(?:\r?$|\#))""", re.ASCII | re.MULTILINE)
 _OPENS_A_LEVEL = re.compile(r"[ \t]*+(?:&[\w-]++[ \t]*+)?(?:\#.*)?\r?$", re.MULTILINE)
 _TEXT_OF_ELEMENT = re.compile(r">(?:[^<>]{1,1024}+|\s*+<!\[CDATA\[[^\n]{1,1024}?\]\]>\s*+)</([\w:.-]++)")
+_LEADS_TO_A_BRACKET = re.compile(r"[\s\[]*|\s*[\w.]+|\s*jsonencode\(")
 _IS_TRUE = re.compile(r"""\ *+["']?true""")
-_IS_PASSWORD = re.compile(r"""["']password""")
+_MAY_NAME_A_VALUE = ("type", "id", "field", "property", "parameter")
 _DATA = ("data", "binary_data", "data_json")
 _PAIR_REACH = 1000
 _BRACKET = -1
@@ -49,6 +50,9 @@ class _Level:
     data: list[_Key] = field(default_factory=list)
     """The keys under `data`, until `kind` says whether this is a Kubernetes Secret."""
     has_data: bool = False
+    is_block: bool = True
+    """False for a call, a tag or a declaration, whose keys describe it."""
+    keys: list[_Key] = field(default_factory=list)
 
 
 def inherited_labels(text: str) -> Iterator[Label]:
@@ -67,6 +71,8 @@ class _Outline:
         self._text = text
         self._levels = [_Level("")]
         self._last = _Key("", 0, 0)
+        self._labelled_blocks: list[_Level] = []
+        """Under a label such as `password`. Each is a map of secrets, unless one of its keys describes a secret."""
 
     def read(self) -> _Labelled:
         text = self._text
@@ -80,20 +86,24 @@ class _Outline:
                     self._next_document()
                 case "block":
                     is_secret = label_of(re.sub(r"_v(?:ersion|\d+)$", "", token["type"] or ""))
-                    self._levels.append(_Level(key.name, kind="Secret" if is_secret else ""))
+                    self._levels.append(_Level(key.name, kind="Secret" if is_secret else "", is_block=False))
                 case "open":
                     self._open(token)
                 case "close":
                     self._close()
                 case "tag":
                     yield from self._key(key, key.end)
-                    self._levels.append(_Level(key.name))
+                    self._levels.append(self._level_under(key.name))
+                    self._levels[-1].is_block = False
                 case "text":
                     level, element = self._levels[-1], _TEXT_OF_ELEMENT.match(text, key.start)
                     if level.paired and element and element[1] == level.name:
                         yield key._replace(end=key.start), label_of(level.paired.name)
                 case "key":
                     yield from self._setting(key, token)
+        for level in self._labelled_blocks:
+            if not any(describes(key.name) or label_of(key.name) for key in level.keys):
+                yield from ((key, label_of(level.name)) for key in level.keys)
 
     def _next_document(self) -> None:
         for level in self._levels[-20:]:
@@ -101,7 +111,8 @@ class _Outline:
 
     def _open(self, token: re.Match[str]) -> None:
         between = self._text[self._last.end : min(token.start(), self._last.end + 80)]
-        level = _Level(self._last.name if re.fullmatch(r"[\s\[]*|\s*[\w.]+|\s*jsonencode\(", between) else "")
+        level = self._level_under(self._last.name if _LEADS_TO_A_BRACKET.fullmatch(between) else "")
+        level.is_block = token[0] == "{" and not between.strip()
         if token[0] == "(" and (first := _NAME.match(self._text, token.end())) and first[0][: -len(first[1])].strip():
             level.paired = _Key(first[1], *first.span(1))  # option("--password", default="...")
         self._levels.append(level)
@@ -123,10 +134,13 @@ class _Outline:
         self._last = (self._last if is_type else key)._replace(end=token.end())
         yield from self._key(key, token.end())
         if starts_line and token[0].endswith(":") and _OPENS_A_LEVEL.match(self._text, token.end()):
-            self._levels.append(_Level(key.name, len(lead)))
+            self._levels.append(self._level_under(key.name, len(lead)))
 
     def _key(self, key: _Key, value_start: int) -> _Labelled:
         level = self._levels[-1]
+        if level.is_block and (above := label_of(level.name)) and not (above.is_ambiguous or above.is_plural):
+            self._labelled_blocks += [] if level.keys else [level]
+            level.keys.append(key)
         paired = level.paired.name if level.paired and key.start - level.paired.end < _PAIR_REACH else ""
         label = inherited_label(key.name, level.name, paired) if level.name or paired else None
         is_generated = level.name == "literals" and any(above.name == "secretGenerator" for above in self._levels[-2:])
@@ -145,14 +159,25 @@ class _Outline:
             level.kind = "Secret"
             yield from ((value, label_of("secret")) for value in level.unnamed)
             level.unnamed = []
-        elif key.name == "type" and _IS_PASSWORD.match(self._text, value_start) and level.name == "input":
-            level.kind = "Secret"
         elif key.name == "kind" and (kind := _NAME.match(self._text, value_start)):
             level.kind, level.has_data = kind[1], bool(level.data)
             yield from self._data_of_secret(level)
-        elif NAMES_A_VALUE.fullmatch(key.name) and (name := _NAME.match(self._text, value_start)):
+        elif name := self._name_given_by(key, value_start):
             yield from ((value, label_of(name[1])) for value in level.unnamed if key.start - value.end < _PAIR_REACH)
             level.paired, level.unnamed = _Key(name[1], *name.span(1)), []
+
+    def _name_given_by(self, key: _Key, value_start: int) -> re.Match[str] | None:
+        if NAMES_A_VALUE.fullmatch(key.name):
+            return _NAME.match(self._text, value_start)
+        name = _NAME.match(self._text, value_start) if key.name in _MAY_NAME_A_VALUE else None
+        return name if name and (label := label_of(name[1])) and not label.is_token else None
+
+    def _level_under(self, key: str, column: int = _BRACKET) -> _Level:
+        """A label governs its whole block, so a key that inherits one hands it down."""
+        above = self._levels[-1]
+        name = above.paired.name if above.paired and holds_the_value(key) else above.name
+        label = inherited_label(key, name) if key and not label_of(key) and label_of(name) else None
+        return _Level(name if label and label.is_certain else key, column)
 
     def _data_of_secret(self, level: _Level) -> _Labelled:
         if level.kind:

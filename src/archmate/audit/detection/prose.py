@@ -12,7 +12,7 @@ _VERB = r"\ (?:is|was|to|as|be)(?:\ (?:now|still|just|set\ to))?:?"
 _ENGLISH = re.compile(rf"(?:(?:{_OF_WHAT})?{_VERB} | {_OF_WHAT}:) \ {{1,8}} {_VALUE}", FLAGS)
 _CHINESE = re.compile(rf"\**+\ ?(?:[\u4e00-\u9fff]{{0,5}}?[是为成叫]了?[:：]?|：)\**+\s{{0,2}} {_VALUE}", FLAGS)
 _DECORATION = r"\ {0,40}\|\ {0,40} | (?::\*\*|\*\*:)\  | :\r?\n(?=\S{1,200}+(?<!:)(?:\r?\n|$))"
-_ADJACENT = re.compile(rf"(?:{_DECORATION}|[ \t]{{1,8}}|(?<=[\u4e00-\u9fff])) {_VALUE}", FLAGS)
+_ADJACENT = re.compile(rf"(?:{_DECORATION}|\ \\\r?\n\s{{0,80}}+|[ \t]{{1,8}}|(?<=[\u4e00-\u9fff])) {_VALUE}", FLAGS)
 _OWNER = re.compile(r"\b(?:my|our|his|her|admin|root|db|database|wi-?fi)\ (?:\w+\ )?$", FLAGS)
 _SURELY_A_KEY = re.compile("secret|api|access|private|sign|encrypt", FLAGS)
 _DIRECTIVES = ("requirepass", "masterauth")
@@ -39,7 +39,7 @@ def _accepted(found: re.Match[str], label: Label) -> Span | None:
         is_verb = label.word in ("pass", "auth") and not found[0].startswith(" is ")
         is_meant = not is_verb and (found.re is not _ADJACENT or looks_made_up(found["quoted"]))
         return found.span("quoted") if is_meant and is_secret(found["quoted"], label) else None
-    value, start = found["word"].rstrip(".,;:?)\"'`"), found.start("word")
+    value, start = found["word"].rstrip(".,;:?)}\"'`"), found.start("word")
     is_meant = looks_made_up(value) or (value.isalpha() and len(value) > 3 and _announces_a_word(found, label))
     if is_meant and not _DESCRIPTION.fullmatch(value.rstrip("!")) and is_secret(value, label):
         return start, start + len(value)
@@ -53,7 +53,7 @@ def _announces_a_word(found: re.Match[str], label: Label) -> bool:
         return (
             label.word in _DIRECTIVES
             or label.lead.endswith(("ENV ", "setx ", "configure set "))
-            or (label.name.startswith("--") and " -" in label.lead + following)
+            or (label.name.startswith("--") and (" -" in label.lead + following or "\n" in found[0]))
         )
     ends_clause = not (found["word"].isalpha() and following.startswith(" "))
     return found.re is _CHINESE or bool(_OWNER.search(label.before)) or (ends_clause and " is " in found[0])

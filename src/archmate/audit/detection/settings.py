@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from archmate.audit.detection.bindings import DEFAULT, END_OF_NAME, SIGN, lines_in
 from archmate.audit.detection.dialect import Dialect, dialect_at, indentation
-from archmate.audit.detection.labels import FLAGS, WORD, Label
-from archmate.audit.detection.literals import DEFAULT, END_OF_NAME, SIGN, lines_in
+from archmate.audit.detection.labels import FLAGS, JUDGED_CHARACTERS, WORD, Label
 from archmate.audit.detection.secret import Span
 from archmate.audit.detection.values import is_secret, looks_made_up
 
@@ -23,7 +23,7 @@ _NEXT_LINE = re.compile(r"[^\n]*+\n(?P<indent>[ \t]*+(?:-\ )?)(?P<content>[^\r\n
 _STRUCTURE = re.compile(r"""["']?[\w.$/<-]+["']?(?::(?:\s|$)|\ ?=(?!=*$))|[{\[(<]""")
 _OWN_DEFAULT = re.compile(r"-?([^+?}][^}]*)")
 _QUERY_VALUE = re.compile(r"""([^&"'`]+)""")
-_CONNECTION_VALUE = re.compile(r"""([^;"'`]+)""")
+_CONNECTION_VALUE = re.compile(r"""([^;"'`\r\n]{1,200}(?=[;"'])|[^;"'`\s]+)""")
 _NEXT_PAIR = re.compile(r";[\w ]+=")
 _AFTER_VALUE = re.compile(r"""\\n.* | &quot;.* | </.* | \\?["'`][.,;)}].* | ,\\?["'].* | [,}][\w$]*[:=(].*""", FLAGS)
 _GOES_ON = re.compile(r"""\s(?:-|[\w.-]+[:=]|[\\|&]|\./)|[\u3000-\uffef]|\\n""")
@@ -63,7 +63,8 @@ def bare_values(text: str, label: Label) -> Iterator[Span]:
     if heredoc := _HEREDOC.match(text, start):
         yield from lines_in(text, *heredoc.span(2)) if label.is_certain else ()
     elif word and (syntax := _delimiting_syntax(word[0], found["spaced"], label)):
-        if (value := syntax.match(text, *word.span())) and is_secret(value[1], label, text, start):
+        end = word.end() + (JUDGED_CHARACTERS if syntax is _CONNECTION_VALUE else 0)  # its value may hold spaces
+        if (value := syntax.match(text, start, end)) and is_secret(value[1], label, text, start):
             yield value.span(1)
     elif _QUOTED.match(text, start):
         return

@@ -32,6 +32,11 @@ def is_literal(value: str) -> bool:
     return bool(value.strip()) and not _REFERENCE.fullmatch(value)
 
 
+def is_key_name(value: str) -> bool:
+    """Such as `DB_PASSWORD` or `db.password`."""
+    return _is_name(value) and mentions_a_label(value)
+
+
 def looks_made_up(value: str) -> bool:
     """Unlike a word, a version or a piece of code."""
     return (
@@ -68,9 +73,7 @@ def is_secret(value: str, label: Label, text: str = "", position: int = 0, is_co
         return False
     if looks_made_up(value):
         return True
-    is_field = is_constant and (
-        _spells(value, label.name) or ("." in value and _is_name(value) and mentions_a_label(value))
-    )
+    is_field = is_constant and (_spells(value, label.name) or ("." in value and is_key_name(value)))
     return not (is_field or _is_caption(value, label) or _is_translation(value, text, position))
 
 
