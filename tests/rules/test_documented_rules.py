@@ -16,10 +16,15 @@ def files_in(block):
     return dict(zip(parts[::2], parts[1::2], strict=True)) or {"archmate.rules": block}
 
 
+def side_of(diff, mark):
+    return "".join(line[1:] for line in diff.splitlines(keepends=True) if line[0] in (" ", mark))
+
+
 def examples():
     found = {}
     for rule, section in re.findall(r"(?ms)^##+ ([a-z-]+)\n(.*?)(?=^##+ |\Z)", MANUAL.read_text(encoding="utf-8")):
-        shared, passing, failing, output = re.findall(r"(?s)```\w+\n(.*?)```", section)
+        shared, diff, output = re.findall(r"(?s)```\w+\n(.*?)```", section)
+        passing, failing = side_of(diff, "-"), side_of(diff, "+")
         found[rule] = files_in(shared) | files_in(passing), files_in(shared) | files_in(failing), output
     return found
 
