@@ -71,6 +71,13 @@ def test_an_ordinary_comment_or_a_long_literal_changes_nothing(make_repo, path, 
             | {"src/shop/test/BloodTest.java": "package shop.test;\nclass BloodTest {}"},
             {"src/shop/test/ExamTest.java": "package shop.test;\nclass ExamTest { Exam exam; }"},
         ),
+        (
+            {"src/main/java/shop/A.java": "package shop;\nimport shop.fake.Till;\nclass A { Clock clock; }"}
+            | {"src/main/java/shop/Clock.java": "package shop;\nclass Clock {}"}
+            | {"src/test/java/shop/fake/Till.java": "package shop.fake;\npublic class Till {}"},
+            {"src/test/java/shop/Clock.java": "package shop;\nclass Clock {}"}
+            | {"src/test/java/shop/ATest.java": "package shop;\nclass ATest { A a; }"},
+        ),
     ],
 )
 def test_what_production_code_imports_is_production_code(make_repo, files, left_out, tests):

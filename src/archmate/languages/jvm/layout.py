@@ -27,9 +27,7 @@ class Layout:
         return "test" if role == "production" and path.endswith(_TEST_NAMES) and _is_loose_test(folder) else role
 
     def import_target(self, path: str) -> str:
-        """The build keeps the source sets `test` and `generated` apart, whatever an import names."""
-        found = _SOURCE_SET.search(f"/{path}")
-        return path if self.role(path) == "test" and not (found and found[2] == "test") else ""
+        return path if self.role(path) == "test" else ""
 
     def package(self, path: str, declared: str) -> str:
         return declared
