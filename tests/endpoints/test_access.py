@@ -390,6 +390,39 @@ def test_only_guards_that_refuse_are_named(routes):
     assert found["GET /open/only-loads"].authentication == ()
 
 
+def test_the_inner_of_two_wrappers_round_a_router_is_named(routes):
+    source = """
+    package main
+    import "net/http"
+    func tokenAuth(next http.Handler) http.Handler {
+        return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, r) })
+    }
+    func basicAuth(next http.Handler) http.Handler {
+        return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+            if _, _, ok := r.BasicAuth(); !ok { http.Error(w, "no", http.StatusUnauthorized); return }
+            next.ServeHTTP(w, r)
+        })
+    }
+    func h(w http.ResponseWriter, r *http.Request) {}
+    func main() {
+        mux, api := http.NewServeMux(), http.NewServeMux()
+        api.HandleFunc("GET /api/a", h)
+        mux.Handle("/api/", tokenAuth(basicAuth(api)))
+        http.ListenAndServe(":1", mux)
+    }
+    """
+    endpoint = routes(GO | {"main.go": source}).endpoints["GET /api/a"]
+    assert endpoint.access == "protected" and "basicAuth" in endpoint.authentication
+
+
+def test_both_wrappers_round_a_handler_are_named(routes):
+    source = """const app = require('express')(), h = (req, res) => res.end();
+    const requireAuth = (next) => (req, res) => req.user ? next(req, res) : res.sendStatus(401);
+    const requireAdmin = (next) => (req, res) => req.user.admin ? next(req, res) : res.sendStatus(403);
+    app.get('/a', requireAuth(requireAdmin(h)));"""
+    assert routes({"app.js": source}).endpoints["GET /a"].authentication == ("requireAuth", "requireAdmin")
+
+
 def test_a_guard_that_never_ends_is_unknown(routes):
     source = """const app = require('express')();
     const spin = (req, res, next) => req.user ? next() : spin(req, res, next);

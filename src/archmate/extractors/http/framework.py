@@ -123,15 +123,16 @@ class Site:
         written = zip(self.arguments, self.call.arguments, strict=False)
         chosen = flat(*(value for value, node in written if isinstance(node, d.Choice)))
         return [
-            Guard(self._guard_name(value), value, style, is_certain=value not in chosen)
+            self._guard(value)._replace(style=style, is_certain=value not in chosen)
             for value in flat(*values)
             if not isinstance(value, str | dict | None)
         ]
 
-    def _guard_name(self, value: Value) -> str:
-        """Of several wrappers round a router, the one that authenticates."""
+    def _guard(self, value: Value) -> Guard:
+        """Wrappers round a router are named after those that authenticate."""
         inner = map(name_of, layers(value)) if router_in(value) else ()
-        return next(filter(is_authentication, inner), self.name_of(value))
+        name, *others = [*filter(is_authentication, inner)] or [self.name_of(value)]
+        return Guard(name, value, inner_names=tuple(others))
 
     def enter(self, callback: Value, *arguments: Value, receiver: Value = None) -> Value:
         """Interpret a function that the library would call back."""

@@ -30,6 +30,8 @@ class Guard(NamedTuple):
     """False if the deployment decides whether it runs."""
     skipper: Value = None
     """A test of the request that exempts it."""
+    inner_names: tuple[str, ...] = ()
+    """Of the other authenticating wrappers inside it, which are judged with it as one."""
 
 
 class Request(NamedTuple):

@@ -56,7 +56,7 @@ class Judge:
         found, stored = [], _NOTHING_STORED
         for guard in guards:
             access, stored = self._judged(guard, request, None, stored)
-            found.append((guard.name, access))
+            found += [(name, access) for name in (guard.name, *guard.inner_names)]
         return found
 
     def access(self, guard: Guard, request: Request, handler: Closure | None = None) -> Access:

@@ -57,8 +57,9 @@ def wrapper_verdicts(
 ) -> list[Verdict]:
     if wrappers and isinstance(handler, Closure):
         called = [name_of(wrapper) for wrapper in wrappers]
-        name = next(filter(names.is_authentication, called), called[0])
-        return [(name, judge.access(Guard(name, whole), request, handler))]
+        named = [*filter(names.is_authentication, called)] or called[:1]
+        access = judge.access(Guard(named[0], whole), request, handler)
+        return [(name, access) for name in named]
     factory = whole.origin[0] if isinstance(whole, Closure | Unknown) and whole.origin else None
     if isinstance(whole, External) or (
         factory and any(names.is_next(part.type) for part in factory.function.parameters)
