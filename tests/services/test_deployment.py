@@ -225,6 +225,13 @@ def test_one_application_of_several_modules_is_a_modular_monolith(cli, make_repo
     assert cli("intro", make_repo(boot("a") | controller("a", "/a")), "--format", "json").json["system"] is None
 
 
+def test_a_launcher_of_an_application_is_no_second_service(cli, make_repo):
+    files = boot("server") | controller("server", "/books") | boot("desktop", "shop:server")
+    assert cli("intro", make_repo(files), "--format", "json").json["system"] is None
+    files |= controller("desktop", "/windows", "Windows")
+    assert cli("intro", make_repo(files), "--format", "json").json["kind"] == "system of several services"
+
+
 _KEYS = "services a image build context environment env_file depends_on links ports volumes networks command apiVersion"
 _KEYS += " kind metadata name spec template containers env envFrom selector labels data items dependencies value"
 _SCALARS = st.sampled_from(["a", "a:b", "Deployment", "Service", "ConfigMap", "../..", "${", "", None, 1])

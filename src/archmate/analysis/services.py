@@ -184,7 +184,18 @@ def _style(found: ServiceMap) -> SystemStyle:
         )
         if len(modules) >= _MIN_MODULES and len(served) >= _MONOLITH_SHARE * total and is_alone:
             return "modular monolith"
-    return "services" if len(built) > 1 else "single application" if built else "none"
+    distinct = [
+        service for service in built.values() if not any(_launches(service, other, found) for other in built.values())
+    ]
+    return "services" if len(distinct) > 1 else "single application" if built else "none"
+
+
+def _launches(service: Service, other: Service, found: ServiceMap) -> bool:
+    """It packages the other application and serves just what that does, as a desktop edition would."""
+    if other.path not in service.includes or service.path in other.includes:
+        return False
+    own, others = ({target.id for target in found.endpoints.of.get(each, ())} for each in (service, other))
+    return bool(others) and own <= others
 
 
 def service_diagram(name: str, summary: Summary) -> Diagram:
