@@ -423,6 +423,47 @@ def test_both_wrappers_round_a_handler_are_named(routes):
     assert routes({"app.js": source}).endpoints["GET /a"].authentication == ("requireAuth", "requireAdmin")
 
 
+def test_a_comment_does_not_register_a_filter(routes):
+    source = """import jakarta.servlet.*; import jakarta.servlet.http.*;
+    import org.springframework.boot.web.servlet.FilterRegistrationBean;
+    class Wall implements Filter {
+        public void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain) {
+            if (request.getHeader("Authorization") == null) { response.sendError(401); return; }
+            chain.doFilter(request, response);
+        }
+    }
+    @Configuration class Filters {
+        @Bean FilterRegistrationBean timing() {
+            // Runs before Wall.
+            return new FilterRegistrationBean(new Timing());
+        }
+        @Bean FilterRegistrationBean wall() {
+            FilterRegistrationBean bean = new FilterRegistrationBean(new Wall());
+            bean.addUrlPatterns("/inner/*");
+            return bean;
+        }
+    }
+    @RestController class Pages { @GetMapping("/inner/a") void a() {} @GetMapping("/b") void b() {} }"""
+    found = routes({"src/main/java/Pages.java": SPRING + source}).endpoints
+    assert (found["GET /inner/a"].access, found["GET /b"].access) == ("protected", "open")
+
+
+def test_a_filter_chain_that_a_profile_decides_is_still_named(routes):
+    source = """@Configuration @Profile("secure") class Security {
+        @Bean SecurityFilterChain chain(HttpSecurity http) {
+            return http.authorizeHttpRequests(rules -> rules.anyRequest().authenticated()).build();
+        }
+    }
+    @Configuration @Profile("!secure") class NoSecurity {
+        @Bean SecurityFilterChain chain(HttpSecurity http) {
+            return http.authorizeHttpRequests(rules -> rules.anyRequest().permitAll()).build();
+        }
+    }
+    @RestController class Pages { @GetMapping("/a") void a() {} }"""
+    endpoint = routes({"src/main/java/Pages.java": SPRING + source}).endpoints["GET /a"]
+    assert (endpoint.access, endpoint.authentication) == ("unknown", ("SecurityFilterChain.authenticated",))
+
+
 def test_a_guard_that_never_ends_is_unknown(routes):
     source = """const app = require('express')();
     const spin = (req, res, next) => req.user ? next() : spin(req, res, next);

@@ -82,7 +82,7 @@ def verdict_of(chains: list[Chain], request: Request) -> Verdict:
         if applies and not chain.is_conditional:
             break
     access = agreed(access for _, access in (found if is_covered else [*found, _NO_RULE]))
-    return next((name for name, given in found if given == "protected" == access), ""), access
+    return next((name for name, given in found if given == "protected"), ""), access
 
 
 class ChainReader:

@@ -147,13 +147,13 @@ class ApplicationCode:
             asked = re.findall(r"Annotation\((\w+)", text) or re.findall(r"(\w+)(?:\.|::)class", text)
             return [Matcher(mark=name) for name in asked], True
         for function in self.functions("FilterRegistrationBean"):
-            text, calls = self._code.text_of(function), list(calls_in_order(function.function))
-            if re.search(rf"\b{symbol.name}\b", text) and "FilterRegistrationBean" in text:
+            if {symbol.name, "FilterRegistrationBean"} <= (named := _names_in(function.function)):
+                calls = list(calls_in_order(function.function))
                 listed = self._listed(calls, self._matchers.place(function), "addUrlPatterns", "setUrlPatterns")
                 is_conditional = any(
                     last_name(call).startswith(("Conditional", "Profile")) for call in function.function.annotations
                 )
-                return _servlet_patterns(listed), not (is_conditional or "setEnabled" in text)
+                return _servlet_patterns(listed), not (is_conditional or "setEnabled" in named)
         annotations = {last_name(call): call for call in symbol.node.annotations}
         is_conditional = any(name.startswith(("Conditional", "Profile")) for name in annotations)
         is_certain = not (_REGISTERS.isdisjoint(annotations) or is_conditional)
@@ -208,6 +208,14 @@ class ApplicationCode:
                     Closure(function, scope, this, function.name) for function in of.type.functions
                 ]
         return self._functions[names]
+
+
+def _names_in(function: d.Function) -> set[str]:
+    """In its signature and its code, but not in its comments."""
+    texts = [function.returns, *(parameter.type for parameter in function.parameters)]
+    for node in walk(function.body):
+        texts += [last_name(node), *(node.type_arguments if isinstance(node, d.Call) else ())]
+    return set(re.findall(r"\w+", " ".join(texts)))
 
 
 def _servlet_patterns(matchers: list[Matcher]) -> list[Matcher]:
