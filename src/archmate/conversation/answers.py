@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from archmate.conversation.model import Outcome, Step, has
-from archmate.conversation.understanding.purposes import asks_for_places
+from archmate.conversation.understanding.purposes import is_settled_by_places
 from archmate.functions.registry import FUNCTIONS
 from archmate.phrase import Phrase, counted, listed
 
@@ -118,7 +118,7 @@ def _explanation(result: Row, step: Step) -> Answer:
     items = [_item(row, row["symbol"] or row["file"], "source") for row in result.get("sources", [])]
     if result.get("answer"):
         return Answer(result["answer"].partition("\n")[0], items, answered=not result["model_error"])
-    is_located = not step.terms or asks_for_places(step.terms)
+    is_located = not step.terms or is_settled_by_places(step.terms)
     if not items or not is_located or (result["absent_words"] and not result["symbols"]):
         return Answer(_ONLY_PLACES, items, answered=False)
     return Answer(

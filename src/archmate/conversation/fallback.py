@@ -30,9 +30,12 @@ _ROUTING_HISTORY_TOKENS = 1500
 _READ = 600
 _WORDS_SHOWN = 5
 _SURE_DESPITE_STRANGE_WORDS = 0.8
+_WORDS_OF_A_STORY = 5
+"""So many unknown words are background, where one or two would be a condition."""
 _SEARCH = "explain_code"
 _REFINED = ("design_system", "api_generation")
 _LISTINGS = ("list_endpoints", "domain_model")
+_FINER_THAN_A_LAYER = ("kind:type", "kind:function", "kind:field", "kind:table", "kind:endpoint", "kind:entity")
 _NARROWING = ("method", "access", "rank", "tag", "beyond", "cue:most", "name:area")
 _LEFT_OVER = Phrase('I cannot answer "{}": I found no way to apply {}.', "无法回答“{}”：不知道如何处理 {}。")
 _BEYOND = Phrase('The source code does not tell: "{}".', "从源码中无法得知：“{}”。")
@@ -169,7 +172,11 @@ def _asks_for_less(step: Step, terms: list[Term], looks_back: bool) -> bool:
     names = [term for term in terms if term.text not in step.arguments.values()]
     is_sure = (step.confidence or 0) >= _SURE_DESPITE_STRANGE_WORDS
     is_narrowed = has(terms, *_NARROWING) and not (step.function in CHECKS and is_sure)
-    if is_narrowed or any(purposes.is_firm_name(term) or purposes.is_missing_name(term) for term in names):
+    if is_narrowed or any(map(purposes.is_firm_name, names)):
+        return True
+    if is_sure and len([term for term in terms if has([term], "word", "name")]) >= _WORDS_OF_A_STORY:
+        return False
+    if any(map(purposes.is_missing_name, names)):
         return True
     is_strange = has(terms, "word", "name")
     is_related = any(term.category == "relation" and term.value != "related" for term in terms)
@@ -177,6 +184,8 @@ def _asks_for_less(step: Step, terms: list[Term], looks_back: bool) -> bool:
         return is_strange or (has(terms, *NOUNS) and (is_related or has(terms, "not")))
     if step.function in CHECKS and has(terms, "grammar:wh") and has(terms, *NOUNS) and is_related:
         return not has(terms, "cue:check", "cue:rules", "cue:finding", "cue:layers", "cue:naming")
+    if step.function == "layered_style" and has(terms, "grammar:wh") and has(terms, *_FINER_THAN_A_LAYER):
+        return not has(terms, "cue:layers", "cue:architecture", "cue:diagram")
     if step.function not in (*CHECKS, "layered_style") and is_related and (looks_back or has(terms, *NOUNS)):
         return purposes.is_question(terms)
     return purposes.is_question(terms) and is_strange and not is_sure

@@ -6,11 +6,13 @@ from typing import Any
 
 from archmate.conversation.answers import Row, answer_of
 from archmate.conversation.model import Conversation, Outcome, Step, Term, has
+from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.linking import KINDS_OF_NOUN
 from archmate.conversation.understanding.references import ANY_SORT, SINGLED_OUT
 
 DRAFTS_RULES = "spec_from_document"
 CHECKS = ("check", "foundation_governance", "api_governance")
+_READ = 600
 _UNANSWERED = ("declined", "unsure", "off_topic")
 _NAMED_BY_FILE = ("type", "function", "symbol", "source", "consumer")
 
@@ -117,7 +119,9 @@ class Memory:
     def may_be_the_repository(self, term: Term) -> bool:
         """As "it" and "this service" are, where they point at nothing else."""
         is_whole = term.text == ANY_SORT or (term.text in ("kind:service", "kind:module") and not self.shown)
-        return term.concept == "reference:" and is_whole
+        turns = [turn for turn in self._conversation.turns if turn.outcomes]
+        has_rival = any(has(terms_of(turn.request[:_READ]), "name") for turn in turns[-1:]) and not self.shown
+        return term.concept == "reference:" and is_whole and not (has_rival and self.was_declined)
 
     @property
     def _focus(self) -> tuple[int, Row] | None:

@@ -10,6 +10,7 @@ from archmate.conversation.model import Conversation, Step, Term, has
 from archmate.conversation.slot_filling import stated_in
 from archmate.conversation.steps import steps_of
 from archmate.conversation.understanding import ellipsis
+from archmate.conversation.understanding.guesses import readings_by_shape
 from archmate.conversation.understanding.kinds import best_match
 from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.linking import linked
@@ -107,6 +108,8 @@ class Reader:
             yield subject, _ALWAYS
         if merged and ellipsis.is_fragment(terms):
             yield merged, _ALWAYS
+        if not (self._job.models.available or (earlier and ellipsis.is_about_the_results(terms))):
+            yield from ((ellipsis.alone(guess), _ALWAYS) for guess in readings_by_shape(resolved))
 
     def _linked(self, terms: list[Term], conversation: Conversation, may_go_on: bool = False) -> list[Term]:
         """A plain request for a report names nothing, and so needs no graph."""

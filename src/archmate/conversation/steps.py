@@ -6,6 +6,7 @@ from typing import Any
 from archmate.conversation.memory import CHECKS, DRAFTS_RULES, Memory
 from archmate.conversation.model import Conversation, Step, Term
 from archmate.conversation.slot_filling import Stated, arguments_for
+from archmate.conversation.understanding.guesses import GUESSED
 from archmate.conversation.understanding.kinds import Match, closest_functions
 from archmate.functions.registry import FUNCTIONS, ROUTED
 from archmate.phrase import Phrase
@@ -25,6 +26,11 @@ def steps_of(
             return [Step(text, "summary")]
         case "again":
             return [_again(step, stated, conversation) for step in filter(None, [memory.last_request])]
+        case "depends both ways":
+            source, target = match.arguments["source"], match.arguments["target"]
+            ways = ({"source": source, "target": target}, {"source": target, "target": source})
+            halves = (Match(replace(match.kind, function="depends"), way, match.passed_over) for way in ways)
+            return [step for half in halves for step in steps_of(half, terms, text, stated, conversation, memory)]
         case "check against document":
             drafting = call(DRAFTS_RULES, text, conversation, memory)
             return [drafting, replace(call("check", text, conversation, memory), uses_draft=True)]
@@ -34,7 +40,8 @@ def steps_of(
         arguments = match.arguments | {"repo": conversation.repo, "ref": stated.ref or conversation.ref}
         step = Step(text, "function", function, arguments=_given(arguments))
     others = closest_functions(terms, function)
-    return [replace(step, terms=terms, passed_over=match.passed_over, alternatives=others, confidence=1.0)]
+    unknown = [*match.passed_over, *filter(None, (term.readings.get(GUESSED) for term in terms))]
+    return [replace(step, terms=terms, passed_over=unknown, alternatives=others, confidence=1.0)]
 
 
 def call(function: str, text: str, conversation: Conversation, memory: Memory, **given: Any) -> Step:

@@ -5,6 +5,7 @@ from typing import get_args
 
 from archmate.analysis.queries import caveats, libraries, listings
 from archmate.analysis.queries.answer import Answer, Caveat, Item, UnknownNameError, YesNo
+from archmate.analysis.queries.blind_spots import why_unseen
 from archmate.analysis.queries.items import item_of
 from archmate.analysis.queries.query import Level, Query, check_query, fits
 from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
@@ -39,7 +40,16 @@ _BY_NAME = Phrase(
 
 def find(codebase: Codebase, query: Query) -> Answer:
     check_query(query)
-    return _Search(Catalogue(codebase), query).answer()
+    catalogue = Catalogue(codebase)
+    if query.kind == "type" and query.role and _is_written_without_types(catalogue, query.role):
+        query = query._replace(kind="file")
+    return _Search(catalogue, query).answer()
+
+
+def _is_written_without_types(catalogue: Catalogue, role: str) -> bool:
+    """As controllers are that are files of functions."""
+    nodes = catalogue.nodes_in(files_of_role(catalogue.codebase, role))
+    return bool(nodes) and all(catalogue.graph.kinds[number] != NODE["type"] for number in nodes)
 
 
 class _Search:
@@ -64,6 +74,8 @@ class _Search:
         items = self._items()
         if not items and self._unknown_access:
             return Answer(_NO_ACCESS, None, [], 0, self._gaps, answered=False)
+        if not items and (reason := why_unseen(self._catalogue, query, self._subjects)):
+            return Answer(reason, None, [], 0, list(dict.fromkeys(self._gaps)), answered=False)
         total, folder = len(items), self._places[0].file if len(self._places) == 1 else ""
         items = items[: query.top or (_RANKED if query.rank else None)]
         if query.kind != "language":
@@ -151,6 +163,11 @@ class _Search:
         links = relations.to(relation, subject)
         kinds = edge_kinds(relation)
         self._gaps += caveats.of_relation(catalogue, query.kind, kinds, subject, links, is_inverse(relation))
+        if query.kind == subject.kind == "service" and not is_inverse(relation):
+            links, doubted = listings.without_shared_guesses(catalogue, links, subject)
+            self._gaps += doubted
+        if query.kind == subject.kind == "service" and relation in ("calls", "called-by"):
+            links = listings.without_idle_links(catalogue, links, subject, is_inverse(relation))
         if relation == "owned-by":
             links, shared = listings.without_shared(catalogue, links, subject)
             self._gaps += shared
@@ -196,12 +213,12 @@ class _Search:
             relations = Relations(catalogue, kind)
             used = {thing for place in self._places for thing in relations.to("used-by", place)}
             return lambda thing: thing in used or not inside.isdisjoint(catalogue.linked(thing.number, "maps"))
-        if kind == "endpoint":
-            return lambda thing: thing.number in inside or self._is_served_here(thing)
         if kind == "module":
             return lambda thing: thing.number in inside or inside.issuperset(catalogue.own_nodes(thing))
         if kind in ("endpoint", "job") and any(place.kind in ("type", "function") for place in self._places):
-            return lambda thing: not inside.isdisjoint(catalogue.linked(thing.number, "handles"))
+            return lambda thing: not inside.isdisjoint([thing.number, *catalogue.linked(thing.number, "handles")])
+        if kind == "endpoint":
+            return lambda thing: thing.number in inside or self._is_served_here(thing)
         named = {(place.file, place.line) for place in self._places if place.kind == kind == "type"}
         return lambda thing: thing.number in inside and (thing.file, thing.line) not in named
 

@@ -1,5 +1,6 @@
 """What queries list that is no node of the graph: fields, outgoing requests, and the heirs of a library's type."""
 
+from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 
 from archmate.analysis.queries import caveats
@@ -11,7 +12,7 @@ from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.analysis.queries.wording import number_of, some_of
 from archmate.errors import UsageError
 from archmate.graph.columns import NODE, NONE, TEST
-from archmate.phrase import Phrase
+from archmate.phrase import Phrase, listed
 
 _NO_ENDPOINT = "matches no endpoint"
 
@@ -109,3 +110,35 @@ def sharers(catalogue: Catalogue, links: Links, owner: Subject) -> dict[Thing, l
         names = {other.name for link in users if link.node not in owner.nodes for other in lift(link.node)}
         found[thing] = sorted(names - {owner.name})
     return found
+
+
+def without_shared_guesses(catalogue: Catalogue, links: Links, subject: Subject) -> tuple[Links, list[Caveat]]:
+    """A driver in a build file that several services share does not say which of them use it, where settings do."""
+    graph = catalogue.graph
+    edges = [edge for number in subject.nodes for edge in graph.into(number)]
+    sure = {graph.edge_sources[edge] for edge in edges if not graph.guessed[edge]}
+    by_place = defaultdict(set)
+    for edge in (edge for edge in edges if graph.guessed[edge]):
+        by_place[graph.edge_files[edge], graph.edge_lines[edge]].add(graph.edge_sources[edge])
+    guessed = {source for sources in by_place.values() if len(sources) > 1 for source in sources} - sure
+    doubted = [thing for thing in links if thing.number in guessed and len(links[thing]) == 1]
+    if not (sure and doubted):
+        return links, []
+    said = Phrase(
+        "{} may use it too, but only a shared file suggests so.", "{} 也可能使用它，但依据只是一个共用的文件。"
+    )
+    kept = {thing: found for thing, found in links.items() if thing not in doubted}
+    return kept, [Caveat(said.fill(listed(thing.name for thing in doubted)))]
+
+
+def without_idle_links(catalogue: Catalogue, links: Links, subject: Subject, outgoing: bool) -> Links:
+    """To start after a service, or to watch it, is not to call it."""
+    from archmate.extractors.service_map import service_map_of
+
+    sorts = defaultdict(set)
+    for link in catalogue.codebase.graph.linking.shared(service_map_of).links if links else ():
+        near, far = (link.source, link.target) if outgoing else (link.target, link.source)
+        if near.name == subject.name:
+            sorts[far.name].add(link.kind)
+    idle = {name for name, kinds in sorts.items() if kinds <= {"startup", "monitoring"}}
+    return {thing: found for thing, found in links.items() if thing.name not in idle}

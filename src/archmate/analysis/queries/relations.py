@@ -83,6 +83,8 @@ class Relations:
             return self._with_anything(subject, kinds, is_inverse(relation))
         if subject.kind == "*":
             subject = subject._replace(nodes=self._ends_of(kinds) & subject.nodes)
+        if relation == "calls" and subject.kind == "service" and len(subject.nodes) == 1:
+            kinds = USES  # a database or a broker is connected to, and has no code to call
         if relation in ("reads", "writes"):
             subject = self._with_tables(subject)
         if kinds == _FORWARD["implements"]:
@@ -134,7 +136,10 @@ class Relations:
     def lifted(self, links: Iterable[Link], subject: Subject) -> Links:
         found: Links = defaultdict(list)
         for link in links:
-            for thing in self._lift(link.node):
+            things = self._lift(link.node)
+            if self._kind == subject.kind == "service" and any(thing.number in subject.nodes for thing in things):
+                continue  # code that is built into both is no link between them
+            for thing in things:
                 if thing.number not in subject.nodes:
                     found[thing].append(link)
         if self._kind == "symbol":  # an import says no more than the declaration that needs it

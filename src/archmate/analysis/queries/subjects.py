@@ -80,7 +80,8 @@ def _declared_places(catalogue: Catalogue, name: str, preferred: Sequence[str]) 
 def _spellings(catalogue: Catalogue, number: int) -> list[str]:
     details = catalogue.graph.details.get(number, {})
     names = (catalogue.graph.names[number], details.get("artifact", ""), *details.get("aliases", ()))
-    return [name.lower() for name in names if name]
+    build_file = catalogue.graph.file(number) if catalogue.graph.kinds[number] == NODE["module"] else ""
+    return [name.lower() for name in (*names, build_file) if name]
 
 
 def _symbols(catalogue: Catalogue, name: str, preferred: Sequence[str]) -> list[Subject]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -23,7 +24,7 @@ _TOKEN = re.compile(
     | (?:\#|(?i:number|no\.)\ ?\#?)(?P<position>\d{{1,4}})\b | (?P<nth>\d{{1,4}})(?:st|nd|rd|th)\b
     | 第\s?(?P<chinese_nth>[{_NUMERALS}]|\d{{1,4}})\s?[个条项处张]?
     | (?P<number>\d{{1,4}}(?![\w.-]*[A-Za-z]) | (?:(?<=前)[两{_NUMERALS}]|[两{_NUMERALS[1:]}](?=[个张条大])))大?
-    | (?P<word>'s\b | & | [@*]?[\w$]+(?:(?:[./:\#*-]|::)+[\w$]+)*(?:\*|\(\)|'(?:t|m|re|ve|d|ll)\b)?)
+    | (?P<word>'s\b | & | -+> | [@*]?[\w$]+(?:(?:[./:\#*-]|::)+[\w$]+)*(?:\*|\(\)|'(?:t|m|re|ve|d|ll)\b)?)
     | (?P<han>[{_HAN}](?:(?!第[{_NUMERALS}\d ]|(?<=前)[两{_NUMERALS}]|[两{_NUMERALS[1:]}][个张条大])[{_HAN}])*)
     | (?P<stop>[,;.?!:。、\n—]|\s-\s)""",
     re.VERBOSE | re.ASCII,
@@ -109,7 +110,21 @@ def _segmented(units: list[str]) -> list[Term]:
         for length, worth, terms in _phrases_at(units, start):
             if best[start][0] + worth > best[start + length][0]:
                 best[start + length] = best[start][0] + worth, best[start][1] + terms
-    return best[-1][1]
+    return _unknown_characters_joined(best[-1][1])
+
+
+def _unknown_characters_joined(terms: list[Term]) -> list[Term]:
+    """Chinese has no spaces, so a run of characters that no phrase covers is taken for one word."""
+    joined: list[Term] = []
+    for is_unknown, run in groupby(terms, _is_unknown_character):
+        members = list(run)
+        text = "".join(term.text for term in members)
+        joined += [Term("word", text, text)] if is_unknown else members
+    return joined
+
+
+def _is_unknown_character(term: Term) -> bool:
+    return term.category == "word" and is_chinese(term.text) and not translations(term.text)
 
 
 def _phrases_at(units: list[str], start: int) -> Iterator[tuple[int, float, list[Term]]]:

@@ -75,6 +75,8 @@ def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Name
         yield sort, start + 1
     if first.category in ("name", "word") and first.text.isascii() and start + 1 < len(terms):
         yield from _as_modifier(first, terms[start + 1], start, names)
+    if names and (route := _handled_route(terms, start, names)):
+        yield Term("name", "route", first.text, {"endpoint": route}), start + 1
     if first.category == "name":
         yield _with_noun_after(_written_name(first, names), terms, start + 1, names)
     if not _may_be_in_a_name(first) or not first.text:
@@ -92,6 +94,15 @@ def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Name
         if names and is_whole and all(map(_may_be_in_a_name, span)):
             yield from _spanning([term for term in span if term.text], terms, end, before, names)
     yield from _absent(terms, start, before)
+
+
+def _handled_route(terms: Sequence[Term], at: int, names: Names) -> str | None:
+    """ "which function handles login" means the one route that ends so."""
+    is_object = has(terms[max(at - 1, 0) : at], "cue:handle") and all(
+        t.concept == "grammar:stop" for t in terms[at + 1 :]
+    )
+    is_asked = has(terms[:at], "kind:function", "role:controller") and has(terms[at : at + 1], "word", "access")
+    return names.route_ending_with(terms[at].text.lower()) if is_object and is_asked else None
 
 
 def _as_modifier(word: Term, noun: Term, start: int, names: Names | None) -> Iterator[tuple[Term, int]]:
@@ -186,6 +197,7 @@ def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int
     if has(last, "join:and") and has(before, "cue:between"):
         return True
     is_end = is_singular(word) and has([term for term in before if term.text][-1:], *_BEFORE_A_BARE_NAME)
+    is_end |= any(term.text.lower() == "does" for term in last)
     is_end |= word.concept == "cue:callable" and is_singular(word) and has(last, *_BEFORE_A_BARE_NAME)
     return (is_end or has(last, "cue:between")) and not has(terms[end : end + 1], *NOUNS)
 
@@ -230,6 +242,8 @@ def _written_name(term: Term, names: Names | None) -> Term:
         return replace(term, readings={"pattern": term.text})
     text = term.text.removesuffix("()")
     readings = names.readings(text) if names else {}
+    if names and not readings and (meant := names.misspelt_as(text)):
+        return replace(term, text=meant, readings=names.readings(meant))
     if (
         readings.keys() <= {"function", "path", *TRAITS}
         and names

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from posixpath import commonpath, dirname, splitext
+from posixpath import basename, commonpath, dirname, splitext
+from string import ascii_lowercase
 from typing import TYPE_CHECKING, NamedTuple
 
 from archmate.analysis.rules.words import words_of
@@ -25,6 +26,7 @@ _SHORTENED = ("service", "module", "entity", "table", "topic")
 _MIN_SHARING_AN_AFFIX = 3
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|(?<=/):\w+")
 _NEARLY_ALL = 0.9
+_MIN_MISSPELT = 8
 
 
 class _Entry(NamedTuple):
@@ -62,6 +64,8 @@ class Names:
             found["type"] = f"type:{name}"
         if len(files := [path for stem, path in self._stems.items() if stem.endswith(folder)]) == 1:
             found.setdefault("file", files[0])
+        if not found and len(words_of(written)) > 1 and len(files := self._files_by_key.get(key, [])) == 1:
+            found["file"] = files[0]
         found |= self._traits(found)
         spellings = (f"-{key}-", f"-{'-'.join(_parts(written))}-")
         if key and any(spelling in library for library in self._libraries for spelling in spellings):
@@ -69,6 +73,19 @@ class Names:
         if stem := self._path_words.get(key):
             found["path"] = stem
         return found
+
+    def misspelt_as(self, written: str) -> str | None:
+        """The one long name that it is with a letter left out, doubled or swapped. Another letter makes another name."""
+        key = _singular(written.replace("_", "").lower())
+        if len(key) < _MIN_MISSPELT or not key.isalpha():
+            return None
+        inner = range(1, len(key) - 1)
+        spellings = {key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in inner}
+        spellings |= {key[:at] + letter + key[at:] for at in range(1, len(key)) for letter in ascii_lowercase}
+        spellings |= {key[:at] + key[at + 1 :] for at in inner if key[at] == key[at + 1]}
+        found = {name for spelling in spellings for name in self._symbols.get(spelling, ())}
+        found = {name for name in found if name[0].isupper() == written[0].isupper()}
+        return found.pop() if len(found) == 1 else None
 
     def member(self, owner: str, name: str) -> str | None:
         """How a query writes the function of that name in a type or a file."""
@@ -227,6 +244,13 @@ class Names:
         return {
             f"/{splitext(file.path)[0].lower().replace('.', '/')}/": file.path for file in self._codebase.production
         }
+
+    @cached_property
+    def _files_by_key(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for file in self._codebase.production:
+            found[_key(re.findall(r"[^\W_]+", splitext(basename(file.path))[0]))].append(file.path)
+        return found
 
     @cached_property
     def _libraries(self) -> set[str]:

@@ -63,7 +63,17 @@ def asks_for_an_edit(terms: Sequence[Term]) -> bool:
 def asks_for_places(terms: Sequence[Term]) -> bool:
     """Whether the places that a search of the code finds are an answer, as they are to "what does Foo do"."""
     is_only_a_name = [term.category for term in telling(terms)] == ["name"]
-    return has(terms, *_LOCATING) or (is_only_a_name and has(terms, "grammar:wh"))
+    is_of_degree = any(
+        term.text.lower() == "how" and has([word], "word", "name:plain", "cue:effort") and has([verb], "grammar:be")
+        for term, word, verb in zip(terms, terms[1:], terms[2:], strict=False)
+    )
+    return (has(terms, *_LOCATING) and not is_of_degree) or (is_only_a_name and has(terms, "grammar:wh"))
+
+
+def is_settled_by_places(terms: Sequence[Term]) -> bool:
+    """No place gives a reason, and none answers a request that points at something and names nothing."""
+    is_blind = has(terms, "reference") and not has(terms, "word", "name", "access")
+    return asks_for_places(terms) and not has(terms, "cue:why") and not is_blind
 
 
 def may_name_code(terms: Sequence[Term]) -> bool:

@@ -71,6 +71,8 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
         or not (has_noun or frame.terms[end].category == "name" or frame.places("grammar:who", "cue:where"))
     ):
         return False
+    if not has_noun and _lacks_its_subject(frame, end, at):
+        return False
     frame.take(end)
     kind = frame.arguments.get("kind")
     is_doer = _is_doer(frame, end, at)
@@ -85,6 +87,11 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
         is_doer = True
     if (target_kind == "table" and relation == "calls") or (target_kind == "library" and relation != "implements"):
         relation = "uses"
+    is_messaging = "topic" in (kind, *frame.terms[end].readings) or frame.terms[end].category != "name"
+    if relation == "consumes" and not (is_messaging or is_doer or frame.terms[end].value):
+        relation = "uses"  # the consumers of a class are its users
+    if relation in ("reads", "writes") and target_kind == "topic":
+        relation = "consumes" if relation == "reads" else "publishes"
     if kind in _PASSIVE_KINDS and relation == "calls":
         relation = "uses"
     if kind == "endpoint" and relation == "implements" and frame.terms[at].text == "实现":
@@ -93,6 +100,8 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
     has_no_table = kind not in stored and target_kind not in stored and (has_noun or not is_doer)
     is_plain = frame.terms[end].value == "plain"
     has_no_topic = "topic" not in (kind, target_kind) and not is_doer and (is_plain or target_kind == "function")
+    if is_plain and is_doer and not has_noun and relation in _OBJECTS:
+        return False  # "where is the upload logic written" is not about tables
     if {"table": has_no_table, "topic": has_no_topic}.get(_OBJECTS.get(relation, "")):
         return False
     if not has_noun:
@@ -171,6 +180,13 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
     target = _reading(frame.terms[second], (_OBJECTS.get(relation, ""),))
     alike = target[0] if target[0] in _PLACES else ""
     return _reading(frame.terms[first], (alike,)), target, relation
+
+
+def _lacks_its_subject(frame: Frame, end: int, verb: int) -> bool:
+    """In "does X use Cart", a word before the verb is the subject, even if it was not recognised as a name."""
+    leading = frame.terms[:verb]
+    is_pair = end > verb and has(leading, "grammar:aux") and has(leading, "form:yes-no")
+    return is_pair and not has(leading, "grammar:who", "grammar:here", "grammar:any", "grammar:self", "name")
 
 
 def _names(frame: Frame) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 
 from archmate.conversation.model import has
 from archmate.conversation.understanding import relations
@@ -10,6 +11,7 @@ from archmate.conversation.understanding.linking import NOUNS
 
 Filler = Callable[[Frame, Sequence[str]], bool]
 _DEFAULT_TOP = 10
+_SEARCHING = ("find", "locate", "找", "找到", "查找")
 _RULE_WORDS = {"cue:naming": "rule:nam", "cue:cycle": "rule:cycle", "cue:layers": "rule:layer"}
 
 
@@ -40,6 +42,8 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
             or (frame.places("relation") and not (frame.is_scope(at) or is_declared))
         ):
             return False
+        if not kinds and _is_predicate(frame, at):
+            continue
         allowed = kinds or ("service", "module", "package", "type", "file")
         if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
             continue
@@ -52,6 +56,22 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
             frame.take(at)
             frame.arguments["within"] = term.readings[fitting[0]]
             return True
+    return False
+
+
+def _is_predicate(frame: Frame, at: int) -> bool:
+    """As Gateway is in "which class is our Gateway". It is then no place to look in."""
+    leading = [term for term in frame.terms[:at] if term.concept not in ("grammar:the", "grammar:here", "grammar:any")]
+    is_last = frame.after(at) in ("", "grammar:stop")
+    return is_last and has(leading[-1:], "grammar:be") and has(leading, "grammar:wh")
+
+
+def _embodied(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """An interface of the repository or of a library that something is said to be."""
+    for at in frame.places("name"):
+        term = frame.terms[at]
+        if _is_predicate(frame, at) and ("abstract" in term.readings or term.value == "absent"):
+            return _name("target", frame, ("type",))
     return False
 
 
@@ -71,6 +91,18 @@ def _defined(frame: Frame, kinds: Sequence[str]) -> bool:
             frame.arguments |= {"kind": "symbol" if kind == "type" else kind, "within": term.readings[kind]}
             return True
     return False
+
+
+def _sought(frame: Frame, kinds: Sequence[str]) -> bool:
+    """As in "find Cart". "What is Cart" asks for more than its place."""
+    is_search = any(term.text.lower() in _SEARCHING for term in frame.terms)
+    return is_search and not has(frame.terms, "grammar:wh") and _defined(frame, kinds)
+
+
+def _missing(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """The negation has to be in the clause of the endpoints."""
+    pairs = product(frame.places("not"), frame.places("kind:endpoint"))
+    return any(not has(frame.terms[min(pair) : max(pair)], "grammar:stop") for pair in pairs)
 
 
 def _as_written(frame: Frame, _kinds: Sequence[str]) -> bool:
@@ -117,7 +149,7 @@ def _route(frame: Frame, _kinds: Sequence[str]) -> bool:
     """One endpoint, or all that have a path in theirs."""
     if not _name("within", frame, ("endpoint",)):
         return False
-    is_plural = any(term.concept == "kind:endpoint" for term in frame.terms)
+    is_plural = has(frame.terms, "kind:endpoint", "grammar:in", "grammar:inside")
     if frame.arguments["within"].startswith("/") and (is_plural or "*" in frame.arguments["within"]):
         frame.arguments["path"] = frame.arguments.pop("within")
     return True
@@ -268,6 +300,9 @@ _FILLERS: dict[str, Filler] = {
     "module": partial(_bare_name, "module"),
     "entity": partial(_bare_name, "entity"),
     "defined": _defined,
+    "sought": _sought,
+    "missing": _missing,
+    "embodied": _embodied,
     "as written": _as_written,
     "library": _library,
     "language": _language,
