@@ -140,3 +140,40 @@ def test_a_repository_is_known_by_its_name(ask):
 def test_a_common_question_needs_no_encoder(ask, monkeypatch):
     monkeypatch.setattr("archmate.routing.router.Router.route", None)
     assert ask("which classes implement Gateway")["answered"]
+
+
+def test_an_unknown_verb_is_read_by_its_place_and_named(ask):
+    for request, expected, word in (
+        ("which classes consult Gateway", ["CardGateway", "ShopCheckoutService"], "consult"),
+        ("if ShopCheckoutService.place explodes, which endpoints suffer?", ["POST /orders"], "explodes suffer"),
+    ):
+        answer = ask(request)
+        assert (request, sorted(names(answer)), answer["passed_over"]) == (request, expected, [word])
+
+
+def test_short_and_misspelt_wording_keeps_its_meaning(ask):
+    for request, expected in (
+        ("where's ShopCheckoutService used", ["create_order"]),
+        ("ShopCheckoutService consumers", ["create_order"]),
+        ("who uses ShopChekcoutService", ["create_order"]),
+        ("what can I do under /orders", ["POST /orders", "GET /orders/{id}"]),
+        ("find CardGateway", ["CardGateway"]),
+        ("which table stores orders", ["orders"]),
+    ):
+        answer = ask(request)
+        assert (request, answer["answered"], names(answer)) == (request, True, expected)
+    assert ask("is CardGateway a subclass of Gateway")["yes_no"] == "yes"
+    assert ask("is CardGateway a parent of Gateway")["yes_no"] == "no"
+    assert ask("does ShopCheckoutService use sqlalchemy")["yes_no"] == "yes"
+    assert [step["yes_no"] for step in ask("model 和 billing 谁依赖谁")["steps"]] == ["no", "yes"]
+
+
+def test_finding_nothing_is_no_answer_where_nothing_could_be_seen(ask):
+    for request in (
+        "which endpoints use sqlalchemy",
+        "who publishes CardGateway",
+        "which endpoint is called most often",
+        "which functions delete from orders",
+        "why did we choose sqlalchemy",
+    ):
+        assert (request, ask(request)["answered"]) == (request, False)

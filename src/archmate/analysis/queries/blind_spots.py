@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from archmate.analysis.queries.query import Query
 from archmate.analysis.queries.relations import edge_kinds, is_inverse
-from archmate.analysis.queries.subjects import Subject
+from archmate.analysis.queries.subjects import Subject, is_server
 from archmate.analysis.queries.things import ENTRY_KINDS, Catalogue
 from archmate.extractors.parts import EdgeKind, NodeKind
 from archmate.graph.columns import NODE
@@ -29,6 +29,9 @@ _BY_FILE = Phrase(
     "That cannot be told: the use of a library is known only for whole files.",
     "无法判断：只能确定哪些文件使用了某个库。",
 )
+_UNMEASURED = Phrase(
+    "That cannot be told: the source gives nothing to rank them by.", "无法判断：源码中没有可供排序的依据。"
+)
 _NAMED = 3
 
 
@@ -36,10 +39,14 @@ def why_unseen(catalogue: Catalogue, query: Query, subjects: Sequence[Subject]) 
     """For a query that found nothing. None if that is its answer."""
     if query.answer != "yes-no" and query.kind in _EXPECTED and not catalogue.graph.of_kind(query.kind):  # type: ignore[arg-type]
         return _NONE_RECOGNISED.fill(_NAMES[query.kind])
+    if query.rank and catalogue.things(query.kind) and not (query.relation or query.within or query.name or query.role):
+        return _UNMEASURED
     if not query.relation or query.negate or query.relation in ("maps", "related-to", "handles", "owned-by"):
         return None
     if query.kind in (*ENTRY_KINDS, "function") and all(subject.kind == "library" for subject in subjects):
         return _BY_FILE
+    if query.kind != "service" and not is_inverse(query.relation) and all(map(is_server, subjects)):
+        return _UNTOUCHED.fill(subjects[0].name)
     graph = catalogue.graph
     for kind, accesses in _ACCESSES.items():
         is_access = set(edge_kinds(query.relation)) <= set(accesses)

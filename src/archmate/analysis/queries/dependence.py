@@ -22,6 +22,8 @@ def depends(codebase: Codebase, source: str, target: str, *, direct: bool = Fals
     catalogue = Catalogue(codebase)
     users = subjects_named(catalogue, source)
     used = subjects_named(catalogue, target, FOLDER_KINDS if users[0].kind in FOLDER_KINDS else ())
+    if used[0].kind == "library":
+        users = [_with_its_imports(catalogue, user) for user in users]
     pairs = [
         (user, other) for user, other in product(users, used) if not user.nodes <= other.nodes or other.kind == "*"
     ]
@@ -62,6 +64,13 @@ def depend_on_each_other(codebase: Codebase, first: str, second: str, *, direct:
         return there if there.yes_no == "no" else back
     items = there.items + back.items
     return Answer(listed([there.headline, back.headline], " ", ""), "yes", items, len(items), [])
+
+
+def _with_its_imports(catalogue: Catalogue, user: Subject) -> Subject:
+    """The use of a library is known only for whole files, so the answer for a declaration names its file."""
+    if user.kind not in ("type", "function"):
+        return user
+    return Subject(user.file, "file", frozenset(catalogue.graph.in_file(user.file)), user.file)
 
 
 def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> list[Link]:

@@ -10,7 +10,7 @@ from archmate.analysis.queries.items import item_of
 from archmate.analysis.queries.query import Level, Query, check_query, fits
 from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
 from archmate.analysis.queries.roles import files_of_role
-from archmate.analysis.queries.subjects import Subject, messaging, subjects_named
+from archmate.analysis.queries.subjects import Subject, messaging, subjects_named, with_its_driver
 from archmate.analysis.queries.things import FOLDER_KINDS, Catalogue, Thing
 from archmate.analysis.queries.wording import ANYTHING, ROLE_NAMES, headline, namesakes
 from archmate.graph.codebase import Codebase
@@ -109,11 +109,12 @@ class _Search:
         if query.kind == "service" and query.target == "topic:*":
             return [messaging(self._catalogue)]
         try:
-            return subjects_named(self._catalogue, query.target, preferred)
+            subjects = subjects_named(self._catalogue, query.target, preferred)
         except UnknownNameError:
             if query.relation == "implements" and listings.heirs(self._catalogue, query.target):
                 return [Subject(query.target, "library", frozenset())]
             raise
+        return subjects if query.kind == "service" else [with_its_driver(self._catalogue, s) for s in subjects]
 
     def _items(self) -> list[Item]:
         query, catalogue = self._query, self._catalogue
@@ -229,6 +230,9 @@ class _Search:
         sorts = [details.get(key) or "" for key in ("kind", "product", "broker", "ecosystem", "persistence")]
         sorts += ["own"] if thing.kind == "service" and details.get("path") else []
         marked = [thing.number, *self._catalogue.linked(thing.number, "handles")]
+        if thing.kind == "type":  # an annotation on a method is in its class too
+            members = self._graph.inside(thing.number)
+            sorts += [tag for number in members for tag in self._graph.tags(number) if tag.startswith("@")]
         return {tag.lower().lstrip("@") for number in marked for tag in (*self._graph.tags(number), *sorts)}
 
     def _endpoints(self, things: list[Thing]) -> list[Thing]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from archmate.analysis.queries.answer import Step
 from archmate.analysis.queries.paths import LazyPath, path_along, path_from
 from archmate.analysis.queries.roles import files_of_role
-from archmate.analysis.queries.subjects import Subject
+from archmate.analysis.queries.subjects import Subject, is_server
 from archmate.analysis.queries.things import ENTRY_KINDS, FOLDER_KINDS, Catalogue, Thing
 from archmate.extractors.parts import EdgeKind
 from archmate.graph.columns import EDGE, NODE, NONE, TEST
@@ -72,6 +72,8 @@ class Relations:
     def to(self, relation: str, subject: Subject) -> Links:
         """Nearest first."""
         kinds = edge_kinds(relation)
+        if relation == "maps" and subject.kind == self._kind:
+            return self.lifted((Link(number, ()) for number in subject.nodes), subject._replace(nodes=frozenset()))
         if relation in ("handles", "maps"):
             return self._counterparts(subject, kinds[0])
         if relation == "related-to":
@@ -83,7 +85,7 @@ class Relations:
             return self._with_anything(subject, kinds, is_inverse(relation))
         if subject.kind == "*":
             subject = subject._replace(nodes=self._ends_of(kinds) & subject.nodes)
-        if relation == "calls" and subject.kind == "service" and len(subject.nodes) == 1:
+        if relation == "calls" and is_server(subject):
             kinds = USES  # a database or a broker is connected to, and has no code to call
         if relation in ("reads", "writes"):
             subject = self._with_tables(subject)

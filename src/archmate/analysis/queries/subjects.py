@@ -231,6 +231,8 @@ def _all_of_kind(catalogue: Catalogue, kind: str) -> Subject:
     nodes = {
         number for thing in things for number in (catalogue.own_nodes(thing) if kind == "type" else [thing.number])
     }
+    if kind == "entity":
+        nodes = {number for thing in things for number in _with_its_parts(catalogue, thing)}
     if kind in (*FOLDER_KINDS, "file", "symbol"):
         nodes = set(range(len(catalogue.graph.kinds))) if things else set()
     return Subject(any_of(kind), "*", frozenset(nodes))
@@ -242,6 +244,18 @@ def messaging(catalogue: Catalogue) -> Subject:
     topics = [number for number in graph.of_kind("topic") if graph.details[number].get("broker") != "event"]
     brokers = [number for number in graph.of_kind("service") if graph.details[number].get("kind") == "broker"]
     return Subject(Phrase("a message broker", "消息队列"), "topic", frozenset(topics + brokers))
+
+
+def with_its_driver(catalogue: Catalogue, subject: Subject) -> Subject:
+    """Code uses a server such as Redis by importing the library of that name."""
+    product = catalogue.graph.details[min(subject.nodes)].get("product") if is_server(subject) else None
+    drivers = _libraries(catalogue, product, ()) if product else []
+    return subject._replace(imports=drivers[0].imports) if drivers else subject
+
+
+def is_server(subject: Subject) -> bool:
+    """A service of which no code is here."""
+    return subject.kind == "service" and len(subject.nodes) == 1
 
 
 def _of_role(catalogue: Catalogue, role: str) -> Subject:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, zip_longest
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -100,7 +100,8 @@ def _special(group: str, text: str) -> Term:
 def _units_of(word: str) -> list[str]:
     """ "auth-related" is two words, but "order-service" may be a name."""
     head, _, tail = word.rpartition("-")
-    return [head, tail] if head and tail in ("related", "only", "level") else [word]
+    is_two = tail in ("related", "only", "level") or (tail in ("on", "upon") and head.endswith("ed"))
+    return [head, tail] if head and is_two else [word]
 
 
 def _segmented(units: list[str]) -> list[Term]:
@@ -110,7 +111,18 @@ def _segmented(units: list[str]) -> list[Term]:
         for length, worth, terms in _phrases_at(units, start):
             if best[start][0] + worth > best[start + length][0]:
                 best[start + length] = best[start][0] + worth, best[start][1] + terms
-    return _unknown_characters_joined(best[-1][1])
+    return _unknown_characters_joined(list(_modifiers_freed(best[-1][1])))
+
+
+def _modifiers_freed(terms: list[Term]) -> Iterator[Term]:
+    """ "the repository" is all the code, but "the repository package" is a part of it."""
+    for term, following in zip_longest(terms, terms[1:]):
+        article, _, noun = term.text.partition(" ")
+        is_modifier = following and following.concept in ("kind:package", "kind:module", "cue:layers")
+        if term.concept == "grammar:here" and article.lower() == "the" and is_modifier:
+            yield from (Term("grammar", "the", article), *_segmented(noun.split()))
+        else:
+            yield term
 
 
 def _unknown_characters_joined(terms: list[Term]) -> list[Term]:

@@ -138,10 +138,16 @@ def _spanning(
         and names.is_table(text)
     ):
         yield Term("name", "", text, {"table": f"table:{text}"}), end
+    if is_single and noun is None and has(words, *NOUNS) and _is_imported(before):
+        places = {kind: name for kind, name in names.readings(text).items() if kind in ("package", "file")}
+        yield from [(Term("name", "", text, places), end)] if places else ()
     is_about = is_single and _is_topic_of_endpoints(words[0], terms, before, end)
     if not (has_own_word or is_title or is_headed or is_bare or is_about or (noun and _may_modify(words[0], before))):
         return
     readings = next(filter(None, map(names.readings, _spellings(words))), {})
+    may_be_deployed = has(words[1:][-1:], "kind:service") and "service" not in readings and names.has_services
+    if may_be_deployed and any("service" in names.readings(spelling) for spelling in _spellings(words[:-1])):
+        return  # "the order service" is the one that is deployed, though a class may be called OrderService
     if is_plain and names.is_this_repository(text) and not (noun and narrowed(readings, noun)) and not is_title:
         yield Term("grammar", "here", text), end
     if is_title and readings.keys() == {"path"} and not has(terms, "kind:endpoint"):
@@ -161,6 +167,11 @@ def _spanning(
     is_compound = (has_own_word or is_headed) and not readings.keys() <= {"function", "file", *TRAITS}
     if readings and (after > end or is_plain or is_named or is_compound):
         yield name if is_single or is_chinese(text) else replace(name, value=""), after
+
+
+def _is_imported(before: list[Term]) -> bool:
+    """With no article, "imports models" names a file or a folder."""
+    return [term.concept for term in before[-2:]] == ["relation:uses", "depth:direct"] and not before[-1].text
 
 
 def _is_topic_of_endpoints(word: Term, terms: Sequence[Term], before: list[Term], end: int) -> bool:

@@ -58,6 +58,9 @@ class Names:
         for kind in _SHORTENED:
             if kind == "entity" and is_folder:
                 found.setdefault("package", f"package:{written}")
+            is_whole = {"service": not self.has_services, "module": len({n for _, n in self._spellings[kind]}) == 1}
+            if is_folder and is_whole.get(kind):
+                continue  # a word of the whole program's name says less than a folder's
             if kind not in found and (name := self._completed(kind, written)):
                 found[kind] = f"{kind}:{name}"
         if "type" not in found and " " in written and (name := self._type_ending_with(key)):
@@ -69,13 +72,16 @@ class Names:
         found |= self._traits(found)
         spellings = (f"-{key}-", f"-{'-'.join(_parts(written))}-")
         if key and any(spelling in library for library in self._libraries for spelling in spellings):
-            found["library"] = f"library:{written}"
+            is_its_name = written in self._library_names and all(entry.spelling != written for entry in entries)
+            is_first = is_its_name and next(iter(found), "") in ("type", "function")
+            library = {"library": f"library:{written}"}
+            found = library | found if is_first else found | library
         if stem := self._path_words.get(key):
             found["path"] = stem
         return found
 
     def misspelt_as(self, written: str) -> str | None:
-        """The one long name that it is with a letter left out, doubled or swapped. Another letter makes another name."""
+        """The one long name that it is with a letter left out, doubled or swapped, but never replaced."""
         key = _singular(written.replace("_", "").lower())
         if len(key) < _MIN_MISSPELT or not key.isalpha():
             return None
@@ -96,6 +102,7 @@ class Names:
     def is_main_part(self, written: str) -> bool:
         """Whether a module, or a folder at or just under the top of the code, bears the name."""
         is_folder = any(written in folder.split("/")[:3] for folder in self._folders)
+        is_folder |= any(folder.startswith(f"{self._root}/{written}/") for folder in self._folders)
         return is_folder or any(self._completed(kind, written) for kind in ("service", "module"))
 
     def is_table(self, written: str) -> bool:
@@ -240,6 +247,11 @@ class Names:
         return {f"/{dirname(file.path).lower().replace('.', '/')}/" for file in self._codebase.production}
 
     @cached_property
+    def _root(self) -> str:
+        """The folder that holds all the others, such as a Java program's base package."""
+        return commonpath(list(self._folders)).rstrip("/") if self._folders else ""
+
+    @cached_property
     def _stems(self) -> dict[str, str]:
         return {
             f"/{splitext(file.path)[0].lower().replace('.', '/')}/": file.path for file in self._codebase.production
@@ -255,6 +267,11 @@ class Names:
     @cached_property
     def _libraries(self) -> set[str]:
         return {f"-{'-'.join(_parts(node.name))}-" for node in self._codebase.graph.nodes("library")}
+
+    @cached_property
+    def _library_names(self) -> set[str]:
+        """Without a group or a host."""
+        return {re.split("[/:]", node.name)[-1] for node in self._codebase.graph.nodes("library")}
 
     @cached_property
     def _path_words(self) -> dict[str, str]:

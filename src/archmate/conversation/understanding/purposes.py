@@ -67,13 +67,16 @@ def asks_for_places(terms: Sequence[Term]) -> bool:
         term.text.lower() == "how" and has([word], "word", "name:plain", "cue:effort") and has([verb], "grammar:be")
         for term, word, verb in zip(terms, terms[1:], terms[2:], strict=False)
     )
-    return (has(terms, *_LOCATING) and not is_of_degree) or (is_only_a_name and has(terms, "grammar:wh"))
+    return (has(terms, *_LOCATING) and not is_of_degree) or (
+        is_only_a_name and has(terms, "grammar:wh", "grammar:show")
+    )
 
 
 def is_settled_by_places(terms: Sequence[Term]) -> bool:
-    """No place gives a reason, and none answers a request that points at something and names nothing."""
+    """Places give no reason, no list of what is related to a name, and nothing for a request that names nothing."""
+    is_a_query = has(terms, "relation") and any(map(is_firm_name, terms)) and has(terms, "grammar:wh", "grammar:who")
     is_blind = has(terms, "reference") and not has(terms, "word", "name", "access")
-    return asks_for_places(terms) and not has(terms, "cue:why") and not is_blind
+    return asks_for_places(terms) and not has(terms, "cue:why") and not (is_blind or is_a_query)
 
 
 def may_name_code(terms: Sequence[Term]) -> bool:

@@ -81,6 +81,12 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
     target_kind, target = _reading(frame.terms[end], (*object_kinds, *hierarchy, kind if kind in _PLACES else ""))
     if not target:
         return False
+    if target == "service:*" and ("role" in frame.arguments or not frame.has_services):
+        target_kind, target = "type", "role:service"
+    if frame.terms[at].concept == "cue:remove" and target_kind in ("table", "entity") and _is_sole_verb(frame, at):
+        if kind != "endpoint":
+            return False  # the graph does not tell deleting from other writing
+        frame.arguments["method"] = "DELETE"
     if target_kind in _PASSIVE_KINDS or (target_kind == "entity" and relation in _OBJECTS):
         is_doer = False
     elif kind in _PASSIVE_KINDS or (target_kind in ("endpoint", "job") and relation in _OBJECTS):
@@ -163,7 +169,9 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         or any(term.text in ("who", "谁") for term in frame.terms)
     ):
         return None
-    if frame.places("party") or has(frame.terms[names[0] : names[1]], "join:and"):
+    parties = [frame.terms[at].value for at in frame.places("party")]
+    is_kinship = bool(frame.places("relation:implements")) and has(frame.terms[: names[0]], "grammar:be")
+    if (parties and not is_kinship) or has(frame.terms[names[0] : names[1]], "join:and"):
         return None
     stated = [frame.terms[at].value for at in frame.places("relation")]
     if (verb := _verb(frame, names[1])) is None:
@@ -174,12 +182,16 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         return None
     first, second = names
     is_passive = second < at and "grammar:agent" in (term.concept for term in frame.terms[first:second])
-    if is_passive or (first < at < second and _is_passive(frame, at)):
+    if is_passive or parties == ["done"] or (first < at < second and _is_passive(frame, at)):
         first, second = second, first
     frame.take(first, second)
     target = _reading(frame.terms[second], (_OBJECTS.get(relation, ""),))
     alike = target[0] if target[0] in _PLACES else ""
     return _reading(frame.terms[first], (alike,)), target, relation
+
+
+def _is_sole_verb(frame: Frame, verb: int) -> bool:
+    return not has([*frame.terms[:verb], *frame.terms[verb + 1 :]], "relation:writes", *_WRITING_CUES)
 
 
 def _lacks_its_subject(frame: Frame, end: int, verb: int) -> bool:
@@ -207,6 +219,9 @@ def _verb(frame: Frame, end: int) -> tuple[str, int] | None:
     if is_stored and all(frame.terms[at].value == "calls" for at in places) and (cues := frame.places(*_WRITING_CUES)):
         frame.take(*cues, *places)
         return "writes", cues[0]
+    if not places and next(iter(term.readings), "") == "topic" and (cues := frame.places("cue:handle")):
+        frame.take(*cues)
+        return "consumes", cues[0]
     if not places:
         needs = frame.places("cue:need") if term.category == "name" and not frame.places("access") else []
         frame.take(*needs)

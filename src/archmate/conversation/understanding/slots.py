@@ -1,5 +1,6 @@
 """The types of slot. Each takes its terms from a frame, sets arguments, and says whether it found any."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
@@ -42,7 +43,7 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
             or (frame.places("relation") and not (frame.is_scope(at) or is_declared))
         ):
             return False
-        if not kinds and _is_predicate(frame, at):
+        if not kinds and (_is_predicate(frame, at) or _does_something(frame, at)):
             continue
         allowed = kinds or ("service", "module", "package", "type", "file")
         if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
@@ -64,6 +65,13 @@ def _is_predicate(frame: Frame, at: int) -> bool:
     leading = [term for term in frame.terms[:at] if term.concept not in ("grammar:the", "grammar:here", "grammar:any")]
     is_last = frame.after(at) in ("", "grammar:stop")
     return is_last and has(leading[-1:], "grammar:be") and has(leading, "grammar:wh")
+
+
+def _does_something(frame: Frame, at: int) -> bool:
+    """In "which classes does Cart go through", the small words after the name are a verb, and not "have"."""
+    following = [term for term in frame.terms[at + 1 :] if term.text.isascii()]
+    is_subject = frame.before(at) == "grammar:aux"
+    return is_subject and has(following, "grammar:show", "grammar:to", "grammar:with", "grammar:from")
 
 
 def _embodied(frame: Frame, _kinds: Sequence[str]) -> bool:
@@ -208,6 +216,8 @@ def _rank(frame: Frame, _kinds: Sequence[str]) -> bool:
         elif frame.places("cue:lines"):
             rank = "size"
         elif verbs := frame.places("relation:uses", "relation:depends", "relation:calls"):
+            if frame.arguments.get("kind") in ("endpoint", "job", "table", "topic") and _is_of_frequency(frame):
+                return False
             party = next((frame.terms[at].value for at in frame.places("party")), None)
             is_used = "ed" in frame.terms[verbs[0]].text or bool(frame.places("grammar:agent"))
             rank = "users" if party == "doer" or (party is None and is_used) else "uses"
@@ -227,6 +237,11 @@ def _rank(frame: Frame, _kinds: Sequence[str]) -> bool:
         if not _top(frame, ()):
             frame.arguments["top"] = 1 if is_one else _DEFAULT_TOP
     return bool(rank)
+
+
+def _is_of_frequency(frame: Frame) -> bool:
+    """How often something is called is known only at run time."""
+    return any(re.search("often|frequent|频繁|常", frame.terms[at].text) for at in frame.places("cue:most"))
 
 
 def _top(frame: Frame, _kinds: Sequence[str]) -> bool:

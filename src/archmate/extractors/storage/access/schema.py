@@ -11,6 +11,7 @@ from archmate.extractors.storage.find import Model
 from archmate.extractors.storage.model import USER_MODEL, Link, Mapped
 from archmate.extractors.storage.naming import join_table_name
 from archmate.extractors.storage.relations import Side, folded, shared
+from archmate.languages.registry import language_at
 
 _LEADS_TO_MODEL = re.compile(
     r"(?i)\w*(?:objects|query|queryset|model|model_class|manager|table|repo|repository)_*|c|instance|object"
@@ -102,6 +103,8 @@ class Schema:
         entity = next((self.stored[key] for key in subject.classes if key in self.stored), None)
         if entity is None and not subject.classes and subject.slot == NO_SLOT:
             entity, path, is_guessed = self._by_names(subject, file)
+            if entity and _are_in_other_languages(entity.file, file):
+                return None
         if entity is None:
             return None
         found = Found(entity, is_guessed)
@@ -155,3 +158,8 @@ class Schema:
             model = self.named(link.join_table[1:], side.source.file)
             return model.table if model else link.join_table[1:]
         return join_table_name(link, side.source, side.target, self.settings)
+
+
+def _are_in_other_languages(first: str, second: str) -> bool:
+    """A name in a browser's script does not mean a class of the server."""
+    return len({language.family for language in map(language_at, (first, second)) if language}) > 1
