@@ -43,6 +43,8 @@ def find(codebase: Codebase, query: Query) -> Answer:
     catalogue = Catalogue(codebase)
     if query.kind == "type" and query.role and _is_written_without_types(catalogue, query.role):
         query = query._replace(kind="file")
+    elif query.kind == "type" and query.relation == "uses" and (query.target or "").startswith("library:"):
+        query = query._replace(kind="symbol")  # an import belongs to a file, which may declare several types
     return _Search(catalogue, query).answer()
 
 
