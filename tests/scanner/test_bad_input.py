@@ -16,6 +16,7 @@ each_language = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
         pytest.param(bytes(range(256)), "binary", id="binary"),
         pytest.param("x = 1".encode("utf-16"), "not UTF-8", id="utf-16"),
         pytest.param(b"f(a);" * 20_000, "minified", id="minified"),
+        pytest.param(b"g(/[`]/);" + b"f(a);" * 20_000, "minified", id="minified after a quote in a regex"),
         pytest.param(b"\n" * (MAX_FILE_BYTES + 1), "larger than", id="huge"),
     ],
 )

@@ -22,6 +22,8 @@ _CLAIM = rf"{_LINE_START}(?:{_ABOUT_THE_FILE}|code )?{_AUTOMATICALLY}?generated\
 _WARNING = r"(?:do not|don't|never|not be) (?:\w+ )?(?:edit|modif|change)|be (?:overwritten|lost)"
 _NOT_A_DECLARATION = r"[ \t]*+\n[ \t]*+\n|\s*+(?:\Z|//|#|/\*|(?:import|from|package)\b|@file:|[\"'])"
 _LITERAL = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?"""
+_REGEX_LITERAL = r"(?<=[(,=:\[!&|?])/(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.){0,200}+\]){1,500}+/"
+"""A quotation mark in one starts no string."""
 
 
 def is_generated(text: str) -> bool:
@@ -48,5 +50,5 @@ def is_minified(text: str, lines: int) -> bool:
     """Whether very long lines hold many statements. A long string or table of data holds none."""
     if len(text) <= _LONG_LINE * (lines + 10):
         return False
-    statements = re.findall(r";|=>|\b(?:function|return)\b", re.sub(_LITERAL, "", text))
+    statements = re.findall(r";|=>|\b(?:function|return)\b", re.sub(f"{_LITERAL}|{_REGEX_LITERAL}", "", text))
     return len(statements) > _STATEMENTS_A_MINIFIED_LINE * (lines + 10)
