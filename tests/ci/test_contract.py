@@ -205,3 +205,55 @@ def test_a_lost_guard_is_a_finding_even_where_writes_may_be_open(after, block):
     assert subjects(after(files, ", dependencies=[Depends(HTTPBearer())]", "")) == ["DELETE /orders/{}"]
     added = after(files, "def login(): ...", 'def login(): ...\n@app.put("/cart")\ndef fill(): ...')
     assert subjects(added) == ([] if block else ["PUT /cart"])
+
+
+SELF_CHECKING = {
+    "archmate.rules": "rest_api { no_open_writes() }",
+    "app.js": """
+        const app = require('express')()
+        const tracing = require('some-tracer')
+        const sso = require('some-sso')
+        app.use(tracing())
+        function identify(req, res, next) {
+            if (req.headers.authorization) { req.user = lookUp(req.headers.authorization) }
+            next()
+        }
+        function stamp(req, res, next) { req.started = Date.now(); next() }
+        app.put('/profile', stamp, identify, (req, res) => {
+            if (!req.user) { return res.status(401).end() }
+            res.json({})
+        })
+        app.delete('/orders/:id', sso.authenticate(), sso.requireAdmin(), (req, res) => res.json({}))""",
+}
+INTERCEPTED = {
+    "archmate.rules": "rest_api { no_open_writes() }",
+    "src/main/java/shop/Web.java": """
+        package shop;
+        import org.springframework.web.servlet.config.annotation.*;
+        import vendor.SsoInterceptor;
+        @org.springframework.context.annotation.Configuration class Web implements WebMvcConfigurer {
+            public void addInterceptors(InterceptorRegistry registry) { registry.addInterceptor(new SsoInterceptor()); }
+        }""",
+    "src/main/java/shop/Orders.java": """
+        package shop;
+        import org.springframework.web.bind.annotation.*;
+        @RestController class Orders { @PostMapping("/orders") void add() {} }""",
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "old", "new", "lost"),
+    [
+        (SELF_CHECKING, "stamp, identify,", "stamp,", ["PUT /profile"]),
+        (SELF_CHECKING, "sso.authenticate(), ", "", ["DELETE /orders/{}"]),
+        (SELF_CHECKING, "stamp, identify,", "identify,", []),
+        (SELF_CHECKING, "identify", "loadCaller", []),
+        (INTERCEPTED, "void add", "@vendor.Sso(login = false) void add", ["POST /orders"]),
+        (INTERCEPTED, "void add", "@vendor.Anonymous void add", ["POST /orders"]),
+        (INTERCEPTED, "void add", "@vendor.Logged(result = false) void add", []),
+    ],
+)
+def test_a_lost_guard_is_a_finding_where_access_is_unknown_before_and_after(after, files, old, new, lost):
+    report = after(files, old, new)
+    assert subjects(report) == lost
+    assert not any("access" in changed["aspects"] for changed in report["since"]["changed_endpoints"])

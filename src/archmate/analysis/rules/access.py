@@ -85,13 +85,16 @@ def _lost_its_guard(was: Endpoint, now: Endpoint) -> bool:
     """Where access is unknown now, only a guard that is gone with none in its place counts."""
     if now.access == "protected" or now.method not in (*WRITING_METHODS, "ANY"):
         return False
-    has_fewer = set(now.authentication) < set(was.authentication)
-    if was.access == "protected":
-        return now.access == "open" or has_fewer
-    return has_fewer and not now.authentication
+    if was.access == "open":
+        return False
+    return (was.access, now.access) == ("protected", "open") or _guards(now) < _guards(was)
+
+
+def _guards(endpoint: Endpoint) -> set[str]:
+    return {*endpoint.authentication, *endpoint.identification}
 
 
 def _how_it_was_lost(was: Endpoint, now: Endpoint, name: str) -> Phrase:
     if (was.access, now.access) == ("protected", "open"):
         return _OPENED.fill(name)
-    return _UNGUARDED.fill(name, listed(guard for guard in was.authentication if guard not in now.authentication))
+    return _UNGUARDED.fill(name, listed(sorted(_guards(was) - _guards(now))))

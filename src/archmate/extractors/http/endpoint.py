@@ -39,6 +39,8 @@ class Endpoint(NamedTuple):
     """Whether an anonymous caller is refused before the handler. It is `open` only if all before it was read."""
     middleware: tuple[tuple[str, int], ...] = ()
     """The file and line of each function that runs first: the route's own, and a router's or application's guards."""
+    identification: tuple[str, ...] = ()
+    """What finds out who is calling without being seen to refuse anyone. The handler may rely on it."""
 
 
 class ChangedEndpoint(NamedTuple):

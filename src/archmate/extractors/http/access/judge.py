@@ -50,6 +50,7 @@ class Judge:
         self.simulation = AnonymousRequest(self.code)
         self._known: dict[object, tuple[tuple[Access, _Stored] | None, Value]] = {}
         """Of each guard whatever the route, with the value whose id is in the key."""
+        self._reading_credentials: set[object] = set()
 
     def verdicts(self, guards: Iterable[Guard], request: Request) -> list[Verdict]:
         """Each is given what those before it are sure to have put on the request."""
@@ -62,6 +63,10 @@ class Judge:
     def access(self, guard: Guard, request: Request, handler: Closure | None = None) -> Access:
         """With a `handler`, the guard is what was wrapped round it."""
         return self._judged(guard, request, handler, _NOTHING_STORED)[0]
+
+    def reads_credentials(self, guard: Guard) -> bool:
+        """Of a guard that has been judged."""
+        return _identity(guard.value) in self._reading_credentials
 
     def _judged(
         self, guard: Guard, request: Request, handler: Closure | None, stored: _Stored
@@ -124,6 +129,8 @@ class Judge:
         outcomes = self.outcomes(partial(self._run, guard, stored), request, guard.style, handler)
         if outcomes is None:
             return "unknown", stored
+        if any(outcome.trace.asked for outcome in outcomes):
+            self._reading_credentials.add(_identity(guard.value))
         passing = [outcome.trace for outcome in outcomes if outcome.ending == "passed" and not outcome.trace.halted]
         stopping = [outcome.trace for outcome in outcomes if outcome.ending != "passed" or outcome.trace.halted]
         is_named = names.is_authentication(guard.name)

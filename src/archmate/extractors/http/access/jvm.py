@@ -13,7 +13,7 @@ from archmate.extractors.http.access.marks import CHECKS_FOR_ITSELF
 from archmate.extractors.http.access.matchers import (
     matches,
 )
-from archmate.extractors.http.access.names import is_authentication, is_exemption, is_login
+from archmate.extractors.http.access.names import is_authentication, is_credential, is_exemption, is_login, is_opening
 from archmate.extractors.http.endpoint import Access
 from archmate.extractors.http.frameworks.jvm_applications import Applications
 from archmate.extractors.http.frameworks.jvm_project import Project
@@ -63,7 +63,8 @@ class JvmAccess:
             inside, outside = matches(included, request), matches(excluded, request)
             if inside is not False and not outside:
                 is_certain = guard.is_certain and bool(inside) and outside is False
-                found.append((guard.name, self._judge.access(guard._replace(is_certain=is_certain), request)))
+                access = self._judge.access(guard._replace(is_certain=is_certain), request)
+                found.append(("" if access == "unknown" and _asks_to_be_open(request) else guard.name, access))
         if CHECKS_FOR_ITSELF in request.marks and not is_login(request.path):
             found.append(("", "unknown"))
         return [*found, *self._defaults]
@@ -159,3 +160,12 @@ class JvmAccess:
     @cached_property
     def _guards(self) -> list[Scoped]:
         return self._code.guards()
+
+
+def _asks_to_be_open(request: Request) -> bool:
+    """As with `@Anonymous` or `@Sso(login = false)`. A guard that cannot be read is then not named as refusing."""
+    for name, attributes in request.marks.items():
+        off = [key for key, value in attributes.items() if value is False] if isinstance(attributes, dict) else []
+        if is_opening(name) or any(is_credential(key) or (key == "required" and is_credential(name)) for key in off):
+            return True
+    return False

@@ -26,7 +26,7 @@ def saying(words: str, unless: str = "") -> Callable[[str], bool]:
 _AUTH = r"o?auth(?!ors?\b)\w*"
 
 is_authentication = saying(
-    rf"{_AUTH}|jwt\w*|bearer|passport|oidc|keycloak|casbin|rbac|acl|secured|security|protect(ed)?"
+    rf"{_AUTH}|jwt\w*|bearer|passport|oidc|sso|keycloak|casbin|rbac|acl|secured|security|protect(ed)?"
     r"|permissions?|roles?|logged in|signed in|api key|superuser|restrict to"
     r"|current (active )?(user|admin)|get admin user"
     r"|require[sd]? (login|user|admin|token|sign ?in)|(login|session|admin|token|user|staff|admins) (required|only)"
@@ -54,6 +54,8 @@ is_exemption = saying(
     r"skip\w*|public|ignor\w+|exclu\w+|exempt|white ?list\w*|optional|required|(en|dis)abled?|needs?|should|bypass"
     r"|^(new|create|generate|issue)"
 )
+is_opening = saying(r"permit all|anonymous|public|(no|skip|ignore|without) (auth\w*|login)|(auth|sa|token) ignore")
+"""Of an annotation that asks the guards to let anyone through."""
 is_login = saying(r"log ?in|sign ?in|tokens?|authenticate|callback|refresh")
 """Of a path whose handler is there to check credentials."""
 is_off_switch = saying(r"(disable|bypass|skip|no) (auth|authentication|login|security)|(auth|login|security) disabled")

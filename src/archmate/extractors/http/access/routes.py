@@ -31,13 +31,17 @@ def with_access(
 
 def with_middleware(judge: Judge, endpoint: Endpoint, guards: list[Guard], verdicts: list[Verdict]) -> Endpoint:
     """The verdicts start with those of the guards."""
-    places = []
+    places, identification = [], []
     for guard, (_, access) in zip(guards, verdicts, strict=False):
         value = judge.code.method(guard.value, "canActivate", "use", "__call__", "ServeHTTP") or guard.value
         function = value.origin[0] if isinstance(value, Closure | Unknown) and value.origin else value
         if isinstance(function, Closure) and (access == "protected" or not guard.added_at):
             places.append((function.file, function.function.line))
-    return endpoint._replace(middleware=tuple(dict.fromkeys(places)))
+        # What a whole router runs, such as a logger, may read credentials for reasons of its own.
+        reads = access != "protected" and not guard.added_at and judge.reads_credentials(guard)
+        if guard.name and (access == "open" if names.is_authentication(guard.name) else reads):
+            identification.append(guard.name)
+    return endpoint._replace(middleware=tuple(dict.fromkeys(places)), identification=tuple(identification))
 
 
 def concluded(judge: Judge, endpoint: Endpoint, verdicts: list[Verdict], handler: Value, request: Request) -> Endpoint:
