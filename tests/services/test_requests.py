@@ -198,3 +198,10 @@ def test_an_endpoint_has_the_context_path_that_a_config_server_serves(scan):
     client = boot("orders", settings="spring.cloud.config.uri: http://config:8888") | controller("orders", "/orders")
     codebase = scan(server | client | boot("own") | controller("own", "/own", "Own"))
     assert sorted(node.name for node in codebase.graph.nodes("endpoint")) == ["GET /own", "GET /shop/orders"]
+
+
+@pytest.mark.parametrize("value", ["page.next()", "page.links().next()"])
+def test_an_address_that_is_reassigned_from_itself_is_a_gap(scan, value):
+    code = f"import requests\ndef follow(page):\n    page = {value}\n    requests.get(page.url)"
+    codebase = scan(ORDERS | python(code))
+    assert (reached(codebase), len(gaps(codebase))) == (set(), 1)
