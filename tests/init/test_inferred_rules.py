@@ -74,3 +74,33 @@ def test_a_folder_called_repo_is_storage_only_if_something_bears_that_out(cli, m
     files |= package("server/services", "ci/server/model") | package("server/model")
     layers = cli("init", make_repo(files), "--format", "json").json["layers"]
     assert [layer["name"] for layer in layers] == ["api", "services", "model"]
+
+
+def test_a_small_helper_that_uses_nothing_is_shared_and_loose_scripts_are_no_modules(cli, make_repo):
+    files = modular() | java("wording", "text", "Labels") | java("pay", "service", "Receipts", "wording.text.Labels")
+    files |= {f"web/src/main/resources/static/plugins/{name}/{name}.js": "var a = 1" for name in ("tree", "editor")}
+    for number in range(4):
+        files |= java("stock", "model", f"Row{number}")
+    root = make_repo(files)
+    modules = {module["name"]: module["shared"] for module in cli("init", root, "--format", "json").json["modules"]}
+    assert modules == {"common": True, "wording": True, "pay": False, "stock": False, "trade": False}
+
+
+def test_repositories_stay_internal_in_a_folder_whose_entities_are_used_from_outside(cli, make_repo):
+    def using(*paths):
+        return "".join(f"import {{ Thing as T{at} }} from '{path}'\n" for at, path in enumerate(paths))
+
+    files = {}
+    for name, others in (("users", []), ("carts", ["users"]), ("orders", ["carts"])):
+        texts = {
+            f"{name}.controller": using(f"./{name}.service"),
+            f"{name}.service": using(f"./store/{name}.repository", *(f"../{to}/{to}.service" for to in others)),
+            f"store/{name}.repository": using(f"./{name}.entity"),
+            f"store/{name}.entity": using(*(f"../../{to}/store/{to}.entity" for to in others)),
+        }
+        files |= {f"src/{name}/{stem}.ts": f"{text}export class Thing {{}}" for stem, text in texts.items()}
+    root = make_repo(files)
+    assert cli("init", root).code == 0
+    (root / "src/carts/extra.service.ts").write_text(using("../users/store/users.repository"))
+    findings = cli("check", root, "--format", "json").json["findings"]
+    assert [finding["rule"] for finding in findings] == ["module-internals"]

@@ -17,6 +17,7 @@ from archmate.spec.model import ANY
 
 _MIN_USERS, _WIDELY = 3, 1 / 3
 _LEAD = 5
+_MAX_HELPER_FILES, _MAX_HELPER_SHARE = 2, 1 / 20
 _Pair = tuple[str, str]
 
 
@@ -42,9 +43,11 @@ def intended_modules(
     """Users first. `layer_of` begins with the outermost layer's files. Empty if there are fewer than two modules."""
     built, frontend = {manifest.folder for manifest in codebase.manifests}, frontend_beside_a_backend(codebase)
     parts = {part.name: part for part in Partition(main_files(codebase), layer_of, built, frontend).parts()}
+    weights, used = _crossings(codebase, parts)
+    linked = {name for pair in weights for name in pair}
+    parts = {name: part for name, part in parts.items() if name in linked or not _is_asset(part, frontend, used)}
     if len(parts) < 2:
         return []
-    weights, used = _crossings(codebase, parts)
     serving = {endpoint.handler_file or endpoint.file for endpoint in codebase.declared_routes.endpoints}
     served = {name for name, part in parts.items() if any(file.path in serving for file in part.files)}
     order = dependency_order(weights, parts)
@@ -52,6 +55,9 @@ def intended_modules(
         order, weights, {name for name, part in parts.items() if name in served or _is_upper(part, may_use)}
     )
     shared |= {name for name, part in parts.items() if part.layer and not _is_upper(part, may_use)}
+    size = sum(len(part.files) for part in parts.values())
+    leaves = linked - {user for user, _ in weights} - served
+    shared |= {name for name in leaves if _is_helper(parts[name], layer_of, size)}
     pairs = {*weights, *_declared(codebase, parts)}
     pairs |= {(a, b) for a in parts for b in parts if parts[b].layer in may_use.get(parts[a].layer or "", ())}
     guarded = [part for name, part in parts.items() if name not in shared and part.files[0].path not in frontend]
@@ -103,6 +109,17 @@ def _crossings(codebase: Codebase, parts: Mapping[str, Part]) -> tuple[Counter[_
             if source in module_of:
                 weights[module_of[source], name] += 1
     return weights, used
+
+
+def _is_asset(part: Part, frontend: Collection[str], used: set[str]) -> bool:
+    """Scripts that only pages load, such as a copy of a library. They have no boundary to keep."""
+    return all(file.path in frontend and file.path not in used for file in part.files)
+
+
+def _is_helper(part: Part, layer_of: Mapping[str, str], size: int) -> bool:
+    """A file or two outside the layers, such as a table of messages, are too little to be a part of the design."""
+    is_small = len(part.files) <= min(_MAX_HELPER_FILES, _MAX_HELPER_SHARE * size)
+    return is_small and not any(file.path in layer_of for file in part.files)
 
 
 def _is_upper(part: Part, may_use: Mapping[str, Collection[str]]) -> bool:

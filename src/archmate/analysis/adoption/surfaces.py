@@ -58,7 +58,7 @@ def surfaces_of(parts: list[Part], used: set[str], layered: Collection[str]) -> 
             shown |= {path for path, folders in listing.folders.items() if usually_shown & set(folders[:1])}
             public, internal = ([], []) if part.layer else _by_folder(listing, shown)
             is_package = LANGUAGES[part.files[0].language].imports_folders
-            kinds = [] if is_package else _hidden_kinds(listing, shown, hidden_kinds, part.layer is not None)
+            kinds = [] if is_package else _hidden_kinds(listing, shown, used, hidden_kinds, part.layer is not None)
             surfaces[part.name] = Surface(public, internal + kinds)
     return surfaces
 
@@ -118,11 +118,13 @@ def _shown_globs(listing: _Files, shown: set[str], place: tuple[str, ...]) -> It
             yield f"{f'{prefix}*' if place else listing.loose}.{ending}"
 
 
-def _hidden_kinds(listing: _Files, shown: set[str], conventional: set[str], is_a_layer: bool) -> list[str]:
+def _hidden_kinds(
+    listing: _Files, shown: set[str], used: set[str], conventional: set[str], is_a_layer: bool
+) -> list[str]:
     """The kinds of file that stand beside shown ones, but that this module never shows and others seldom do."""
     beside = {listing.folders[path][:1] for path in shown}
     kinds = Counter(_kind(path) for path, folders in listing.folders.items() if is_a_layer or folders[:1] in beside)
-    hidden = [kind for kind, _ in kinds.most_common() if kind not in set(map(_kind, shown))]
+    hidden = [kind for kind, _ in kinds.most_common() if kind not in set(map(_kind, shown & used))]
     fitting = [kind for kind in hidden if kind.startswith("*Impl.") or (kind in conventional and not is_a_layer)]
     return [f"**/{kind}" for kind in sorted(kind for kind in fitting if not _is_a_door(kind))[:_MAX_KINDS]]
 
