@@ -10,6 +10,7 @@ import pytest
 from archmate.errors import UsageError
 from archmate.files import write_atomically
 from archmate.languages.python import dependencies
+from archmate.repository.repository import open_repository
 
 ARCHMATE = [sys.executable, "-m", "archmate"]
 
@@ -66,9 +67,9 @@ def test_a_parser_that_fails_on_one_file_costs_only_that_file(cli, make_repo, mo
 
 
 @pytest.mark.parametrize("broken", ["\\/", "!", "a\\", "[z-a]"])
-def test_a_broken_ignore_pattern_matches_nothing_and_the_others_hold(cli, make_repo, broken):
-    repo = make_repo({".gitignore": f"{broken}\nc.py\n", "a.py": "import b", "b.py": "", "c.py": "import b"})
-    assert [edge["from"] for edge in cli("deps", repo, "--format", "json").json["edges"]] == ["a.py"]
+def test_a_broken_ignore_pattern_matches_nothing_and_the_others_hold(make_repo, broken):
+    repo = make_repo({".gitignore": f"{broken}\nc.json\n", "a.py": "", "b.json": "{}", "c.json": "{}"})
+    assert open_repository(repo).paths == [".gitignore", "a.py", "b.json"]
 
 
 def test_a_run_of_kotlin_type_arguments_does_not_hang_the_scan(cli, make_repo):
