@@ -182,8 +182,8 @@ def _asks_for_less(step: Step, terms: list[Term], looks_back: bool) -> bool:
     is_related = any(term.category == "relation" and term.value != "related" for term in terms)
     if step.function in _LISTINGS and purposes.is_question(terms):
         return is_strange or (has(terms, *NOUNS) and (is_related or has(terms, "not")))
-    if step.function in CHECKS and has(terms, "grammar:wh") and has(terms, *NOUNS) and is_related:
-        return not has(terms, "cue:check", "cue:rules", "cue:finding", "cue:layers", "cue:naming")
+    if step.function in CHECKS and is_related and (has(terms, "grammar:wh") or has(terms, "name:plain")):
+        return not has(terms, "cue:cycle", "cue:check", "cue:rules", "cue:finding", "cue:layers", "cue:naming")
     if step.function == "layered_style" and has(terms, "grammar:wh") and has(terms, *_FINER_THAN_A_LAYER):
         return not has(terms, "cue:layers", "cue:architecture", "cue:diagram")
     if step.function not in (*CHECKS, "layered_style") and is_related and (looks_back or has(terms, *NOUNS)):

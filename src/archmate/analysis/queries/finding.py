@@ -1,5 +1,6 @@
 """Answering a `find` query: the things of a kind, filtered, related and ranked."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import get_args
 
@@ -10,7 +11,7 @@ from archmate.analysis.queries.items import item_of
 from archmate.analysis.queries.query import Level, Query, check_query, fits
 from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
 from archmate.analysis.queries.roles import files_of_role
-from archmate.analysis.queries.subjects import Subject, messaging, subjects_named, with_its_driver
+from archmate.analysis.queries.subjects import Subject, is_server, messaging, subjects_named, with_its_driver
 from archmate.analysis.queries.things import FOLDER_KINDS, Catalogue, Thing
 from archmate.analysis.queries.wording import ANYTHING, ROLE_NAMES, headline, namesakes
 from archmate.graph.codebase import Codebase
@@ -166,7 +167,7 @@ class _Search:
         links = relations.to(relation, subject)
         kinds = edge_kinds(relation)
         self._gaps += caveats.of_relation(catalogue, query.kind, kinds, subject, links, is_inverse(relation))
-        if query.kind == subject.kind == "service" and not is_inverse(relation):
+        if query.kind == "service" and is_server(subject) and not is_inverse(relation):
             links, doubted = listings.without_shared_guesses(catalogue, links, subject)
             self._gaps += doubted
         if query.kind == subject.kind == "service" and relation in ("calls", "called-by"):
@@ -232,6 +233,12 @@ class _Search:
         sorts = [details.get(key) or "" for key in ("kind", "product", "broker", "ecosystem", "persistence")]
         sorts += ["own"] if thing.kind == "service" and details.get("path") else []
         marked = [thing.number, *self._catalogue.linked(thing.number, "handles")]
+        sorts += ["background"] if thing.kind == "job" and details.get("kind") != "listener" else []
+        if thing.kind == "service":
+            languages = Counter(
+                self._catalogue.codebase.files[path].language for path in self._catalogue.own_files(thing)
+            )
+            sorts += [language for language, _ in languages.most_common(1)]
         if thing.kind == "type":  # an annotation on a method is in its class too
             members = self._graph.inside(thing.number)
             sorts += [tag for number in members for tag in self._graph.tags(number) if tag.startswith("@")]

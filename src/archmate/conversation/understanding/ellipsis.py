@@ -1,6 +1,7 @@
 """Requests that leave something unsaid: "what about Foo?", "only the POST ones", "who calls A and B"."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.linking import NOUNS
@@ -105,7 +106,9 @@ def continued(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term] | No
         new = [term for term in new if term.category != "relation"]  # as in "allow access without a login"
     if is_narrowing and any(has(new, category) and has(earlier, category) for category in ("relation", "rank")):
         return None
-    outdated = ["form"] if is_narrowing or not telling(new) or has(new, "form") else []
+    if any(term.concept == "cue:same" and noun.category in NOUNS for term, noun in pairwise(terms)):
+        return None  # "in the same file" is a condition
+    outdated = ["form"] if is_narrowing or not telling(new) or has(new, "form", "rank") else []
     if any(has(new, category) and has(earlier, category) for category in ("access", "relation")):
         outdated += ["not", "party"]
     merged, added = [term for term in earlier if term.category not in outdated], []

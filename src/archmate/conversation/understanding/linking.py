@@ -73,7 +73,10 @@ def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Name
     first = terms[start]
     if names and (sort := _sort_of_type(first, terms, start, names)):
         yield sort, start + 1
-    if first.category in ("name", "word") and first.text.isascii() and start + 1 < len(terms):
+    if names and (sort := _sort_by_place(terms, start, names)):
+        yield sort, start + 1
+    is_owned = has(before[-1:], "grammar:possessive") and has(terms[start + 1 : start + 2], "kind:field")
+    if (is_owned or first.category in ("name", "word")) and first.text.isascii() and start + 1 < len(terms):
         yield from _as_modifier(first, terms[start + 1], start, names)
     if names and (route := _handled_route(terms, start, names)):
         yield Term("name", "route", first.text, {"endpoint": route}), start + 1
@@ -81,7 +84,8 @@ def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Name
         yield _with_noun_after(_written_name(first, names), terms, start + 1, names)
     if not _may_be_in_a_name(first) or not first.text:
         return
-    if names and first.category in ("side", "language") and not any(t.concept == "cue:version" for t in terms):
+    is_tag = first.category == "language" and has(terms, "kind:service", "cue:target")
+    if names and first.category in ("side", "language") and not (is_tag or has(terms, "cue:version")):
         folder = (names.folder_of_side if first.category == "side" else names.folder_of_language)(first.value)
         if folder and not narrowed(names.readings(first.text), _noun_at(terms, start + 1) or first):
             yield (
@@ -138,8 +142,8 @@ def _spanning(
         and names.is_table(text)
     ):
         yield Term("name", "", text, {"table": f"table:{text}"}), end
-    if is_single and noun is None and has(words, *NOUNS) and _is_imported(before):
-        places = {kind: name for kind, name in names.readings(text).items() if kind in ("package", "file")}
+    if is_single and noun is None and has(words, *NOUNS, "cue", "access") and _is_imported(before):
+        places = {kind: name for kind, name in names.readings(text).items() if kind in ("package", "file", "library")}
         yield from [(Term("name", "", text, places), end)] if places else ()
     is_about = is_single and _is_topic_of_endpoints(words[0], terms, before, end)
     if not (has_own_word or is_title or is_headed or is_bare or is_about or (noun and _may_modify(words[0], before))):
@@ -170,7 +174,7 @@ def _spanning(
 
 
 def _is_imported(before: list[Term]) -> bool:
-    """With no article, "imports models" names a file or a folder."""
+    """With no article, "imports models" names a file, a folder or a library."""
     return [term.concept for term in before[-2:]] == ["relation:uses", "depth:direct"] and not before[-1].text
 
 
@@ -198,8 +202,10 @@ def _may_modify(word: Term, before: list[Term]) -> bool:
 
 def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int) -> bool:
     """A word of the lexicon with no article may be a name, as in "does model import database"."""
-    if not (word.text.isascii() and word.text.islower()) or has([word], "relation", "language"):
+    if not (word.text.isascii() and word.text.islower()) or has([word], "language"):
         return False
+    if word.category == "relation":
+        return any(term.text.lower() in ("does", "in") for term in before[-1:])
     if word.category == "access" and has(before, "cue:need", "not"):
         return False
     if not all(term.text.isascii() for term in terms):
@@ -226,6 +232,18 @@ def _sort_of_type(term: Term, terms: Sequence[Term], at: int, names: Names) -> T
         return None
     ending = names.common_ending(term.text) if is_asked or is_listed or is_class else None
     return Term("ending", ending, term.text) if ending and not has(terms, "cue:version") else None
+
+
+def _sort_by_place(terms: Sequence[Term], at: int, names: Names) -> Term | None:
+    """ "which views use Cart" asks for what the folder or the file of that name declares. It is never a verb."""
+    term = terms[at]
+    is_asked = has(terms[max(at - 1, 0) : at], "grammar:wh") and has(terms[at + 1 : at + 2], "relation")
+    if not (is_asked and has([term], "word", "grammar:show", "cue:handle") and not is_singular(term)):
+        return None
+    readings = names.readings(term.text)
+    if place := readings.get("package") or readings.get("file"):
+        return Term("ending", "", term.text, {"within": place})
+    return Term("word", term.text.lower(), term.text) if term.category == "grammar" else None
 
 
 def _absent(terms: Sequence[Term], start: int, before: list[Term]) -> Iterator[tuple[Term, int]]:

@@ -49,6 +49,7 @@ class Names:
             found = {node.kind: written for node in matching(self._codebase.graph, written)}
         folder = f"/{written.lower().replace('.', '/').strip('/')}/"
         is_top_folder = any(folder in "/".join(own.split("/")[:3]) + "/" for own in self._folders)
+        is_top_folder |= written.endswith("s") and any(own.endswith(folder) for own in self._folders)
         if is_top_folder and written.islower() and all(entry.name != written for entry in entries):
             found.setdefault("package", f"package:{written}")
         for entry in entries:

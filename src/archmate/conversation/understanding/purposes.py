@@ -73,10 +73,12 @@ def asks_for_places(terms: Sequence[Term]) -> bool:
 
 
 def is_settled_by_places(terms: Sequence[Term]) -> bool:
-    """Places give no reason, no list of what is related to a name, and nothing for a request that names nothing."""
-    is_a_query = has(terms, "relation") and any(map(is_firm_name, terms)) and has(terms, "grammar:wh", "grammar:who")
+    """Places give no reason, no yes or no, no list of what is related to a name, and nothing if nothing is named."""
+    is_a_query = has(terms, "relation", "cue:impact") and has(terms, "grammar:wh", "grammar:who")
+    is_a_query = is_a_query and any(map(is_firm_name, terms))
     is_blind = has(terms, "reference") and not has(terms, "word", "name", "access")
-    return asks_for_places(terms) and not has(terms, "cue:why") and not (is_blind or is_a_query)
+    is_closed = has(terms, "form:yes-no") and not has(terms, "cue:where", "cue:how", "cue:explain", "cue:intro")
+    return asks_for_places(terms) and not (has(terms, "cue:why") or is_blind or is_a_query or is_closed)
 
 
 def may_name_code(terms: Sequence[Term]) -> bool:

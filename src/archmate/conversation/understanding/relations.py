@@ -29,6 +29,8 @@ def asked(frame: Frame, kinds: Sequence[str]) -> bool:
     while end + 1 in nouns and frame.terms[end].concept != frame.terms[end + 1].concept:
         end += 1
     arguments = {term.category: term.value for term in frame.terms[start : end + 1]}
+    if place := frame.terms[start].readings.get("within"):
+        arguments = {"kind": "symbol", "within": place}
     if "ending" in arguments:
         arguments["name"] = f"*{arguments.pop('ending')}"
     arguments.setdefault("kind", "file" if arguments.get("role") == "test" else "type")
@@ -285,7 +287,9 @@ def _default_kind(frame: Frame, relation: str, target: str, is_doer: bool) -> st
 def _settle_kind(frame: Frame, target: str, is_private: bool) -> None:
     """In a single application a "service" is a class, and in some languages a "module" is a file."""
     arguments = frame.arguments
-    if arguments["kind"] == "service" and target not in (*_PLACES, "endpoint"):
+    if not frame.has_services and any(term.text.lower() == "apps" for term in frame.terms):
+        arguments["kind"] = "package"  # as Django calls them
+    elif arguments["kind"] == "service" and target not in (*_PLACES, "endpoint"):
         if (is_private and target in ("type", "function")) or not frame.has_services:
             arguments |= {"kind": "type", "role": "service"}
     elif arguments["kind"] == "module" and target not in ("service", "module") and not frame.has_modules:

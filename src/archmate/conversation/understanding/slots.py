@@ -12,6 +12,7 @@ from archmate.conversation.understanding.linking import NOUNS
 
 Filler = Callable[[Frame, Sequence[str]], bool]
 _DEFAULT_TOP = 10
+_OF_A_LANGUAGE = ("service", "module", "package", "file", "cycle")
 _SEARCHING = ("find", "locate", "找", "找到", "查找")
 _RULE_WORDS = {"cue:naming": "rule:nam", "cue:cycle": "rule:cycle", "cue:layers": "rule:layer"}
 
@@ -138,8 +139,9 @@ def _language(frame: Frame, _kinds: Sequence[str]) -> bool:
 
 
 def _written_in(frame: Frame, _kinds: Sequence[str]) -> bool:
-    """The language that narrows a list of files, packages or cycles."""
-    if frame.arguments.get("kind") in ("file", "package", "cycle") and (language := frame.take_value("language")):
+    """The language that narrows a list."""
+    if frame.arguments.get("kind") in _OF_A_LANGUAGE and (language := frame.take_value("language")):
+        frame.take_all("cue:target")
         frame.arguments["tag"] = language
         return True
     return False
