@@ -469,3 +469,16 @@ def test_a_guard_that_never_ends_is_unknown(routes):
     const spin = (req, res, next) => req.user ? next() : spin(req, res, next);
     app.get('/a', spin, (req, res) => res.end());"""
     assert routes({"app.js": source}).endpoints["GET /a"].access == "unknown"
+
+
+def test_an_unread_library_that_a_guard_hands_the_request_to_may_refuse(routes):
+    source = """
+    import acme
+    from fastapi import Depends, FastAPI, Request
+    app = FastAPI()
+    def screen(request: Request):
+        return acme.inspect(request)
+    @app.get("/a", dependencies=[Depends(screen)])
+    def a(): ...
+    """
+    assert routes({"app.py": source}).endpoints["GET /a"].access == "unknown"

@@ -133,7 +133,16 @@ class AnonymousRequest(Simulation):
             if names.is_verification(name) and not traits_at(frame.scope.file).multiple_results:
                 self.obey("unknown")
             return ABSENT
+        if is_read and self._may_refuse(callee, frame):
+            self.obey("unknown")
         return REQUEST if name in ("getattr", "create", "cast") or callee is not None else UNKNOWN
+
+    def _may_refuse(self, callee: Datum, frame: Frame) -> bool:
+        """An imported function that is handed the whole request can throw, where the language has exceptions."""
+        if not isinstance(callee, External) or callee.owner or traits_at(frame.scope.file).multiple_results:
+            return False
+        imports = self.engine.codebase.files[frame.scope.file].imports
+        return callee.simple_name != "cast" and any(callee.name.startswith(entry.module) for entry in imports)
 
     def _builtin(self, name: str, owner: Datum, operands: list[Datum], frame: Frame) -> Datum:
         match operands:
