@@ -177,3 +177,18 @@ def test_finding_nothing_is_no_answer_where_nothing_could_be_seen(ask):
         "why did we choose sqlalchemy",
     ):
         assert (request, ask(request)["answered"]) == (request, False)
+
+
+def test_a_lambda_handler_is_a_caller(cli, make_repo):
+    files = {
+        "package.json": '{"dependencies": {"express": "4.18.0"}}',
+        "users.js": "export function loadUser() {}",
+        "app.js": """
+            import express from "express";
+            import { loadUser } from "./users.js";
+            const app = express();
+            app.get("/me", (request, response) => response.json(loadUser()));
+        """,
+    }
+    answer = cli("ask", "who calls loadUser", "--repo", make_repo(files, "site"), "--format", "json").json
+    assert names(answer) == ["GET /me"]

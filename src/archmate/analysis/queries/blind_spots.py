@@ -41,6 +41,8 @@ def why_unseen(catalogue: Catalogue, query: Query, subjects: Sequence[Subject]) 
         return _NONE_RECOGNISED.fill(_NAMES[query.kind])
     if query.kind == "job" and query.answer == "list" and not (query.relation or query.within):
         return _NONE_RECOGNISED.fill(Phrase("such job", "此类任务"))
+    if query.kind == "language" and not query.name:
+        return _NONE_RECOGNISED.fill(Phrase("language", "编程语言"))
     if query.rank and catalogue.things(query.kind) and not (query.relation or query.within or query.name or query.role):
         return _UNMEASURED
     if not query.relation or query.negate or query.relation in ("maps", "related-to", "handles", "owned-by"):

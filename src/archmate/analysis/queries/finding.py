@@ -172,6 +172,9 @@ class _Search:
             self._gaps += doubted
         if query.kind == subject.kind == "service" and relation in ("calls", "called-by"):
             links = listings.without_idle_links(catalogue, links, subject, is_inverse(relation))
+            if not links and relation == "called-by" and query.answer == "list":
+                used = relations.to("used-by", subject)  # it may still talk to a database or a broker
+                links = {thing: found for thing, found in used.items() if not catalogue.own_files(thing)}
         if relation == "owned-by":
             links, shared = listings.without_shared(catalogue, links, subject)
             self._gaps += shared

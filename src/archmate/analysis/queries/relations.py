@@ -247,8 +247,14 @@ class Relations:
                 for thing in self._lift(other) if other != NONE else ():
                     found[thing].append(Link(other, path_along(graph, [edge])))
             if not edges and kind == "handles" and subject.kind in ("endpoint", "job"):
-                found[self._catalogue.thing(number)].append(Link(number, ()))
+                delegates = self.lifted(self._called_at(number), subject) if self._kind == "type" else {}
+                found.update(delegates or {self._catalogue.thing(number): [Link(number, ())]})
         return dict(found)
+
+    def _called_at(self, number: int) -> Iterator[Link]:
+        graph = self._graph
+        edges = (edge for edge in graph.out_of(number) if graph.edge_kinds[edge] == EDGE["calls"])
+        return (Link(graph.edge_targets[edge], path_along(graph, [edge])) for edge in edges)
 
     def _ends_of(self, kinds: Collection[EdgeKind]) -> frozenset[int]:
         edges = (edge for kind in kinds for edge in self._catalogue.edges_of_kind(kind))

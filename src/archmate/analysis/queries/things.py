@@ -126,6 +126,8 @@ class Catalogue:
         own = NODE_KINDS[graph.kinds[number]]
         if kind == "file" and own in ("file", "type", "function", "endpoint", "job", "entity"):
             return next(iter(graph.in_file(graph.file(number))), NONE)
+        if kind in ("function", "symbol") and own == "endpoint" and graph.details[number].get("span"):
+            return number  # its handler is a lambda, which has no other name
         if kind == "consumer":
             return number if own in ("function", "job") else NONE
         if kind in ("symbol", "type", "entity") and own in ("file", "type", "function"):
