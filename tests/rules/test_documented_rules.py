@@ -9,6 +9,7 @@ from archmate.analysis.rules import PROSE_RULES, RULES
 
 MANUAL = Path(__file__).parents[2] / "docs" / "rules.md"
 CHECKED = sorted(RULES.keys() - PROSE_RULES.keys() - {"breaking-change"})
+APP = " from fastapi import FastAPI\n app = FastAPI()\n"
 
 
 def files_in(block):
@@ -17,7 +18,8 @@ def files_in(block):
 
 
 def side_of(diff, mark):
-    return "".join(line[1:] for line in diff.splitlines(keepends=True) if line[0] in (" ", mark))
+    lines = diff.replace("\n ...\n", f"\n{APP}").splitlines(keepends=True)
+    return "".join(line[1:] for line in lines if line[0] in (" ", mark))
 
 
 def examples():
