@@ -80,8 +80,9 @@ def drafted(
 
 
 def _is_a_remark(text: str) -> bool:
-    """A refusal or a question, which no repair turns into a draft. A long answer in prose is a draft gone wrong."""
-    return not _CODE.search(text) and (len(text) <= _MAX_REMARK_CHARACTERS or any(mark in text for mark in "?？"))
+    """A refusal or a question, which no repair turns into a draft. Long or unfinished prose is a draft gone wrong."""
+    is_short_and_whole = len(text) <= _MAX_REMARK_CHARACTERS and text.rstrip()[-1:] in ".!。！"
+    return not _CODE.search(text) and (is_short_and_whole or any(mark in text for mark in "?？"))
 
 
 def _filled(text: str, form: Form) -> str | None:
