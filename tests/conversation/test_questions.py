@@ -192,3 +192,25 @@ def test_a_lambda_handler_is_a_caller(cli, make_repo):
     }
     answer = cli("ask", "who calls loadUser", "--repo", make_repo(files, "site"), "--format", "json").json
     assert names(answer) == ["GET /me"]
+
+
+def test_a_package_imports_a_package_and_not_a_method_of_that_name(cli, make_repo):
+    files = {
+        "go.mod": "module example.com/shop\n",
+        "config/load.go": "package config\nfunc Load() {}\n",
+        "store/open.go": 'package store\nimport "example.com/shop/config"\nfunc Open() { config.Load() }\n',
+        "web/server.go": "package web\ntype Server struct{}\nfunc (Server) config() {}\n",
+    }
+    request = "does the store package import config?"
+    assert cli("ask", request, "--repo", make_repo(files, "site"), "--format", "json").json["yes_no"] == "yes"
+
+
+def test_a_task_is_triggered_by_what_sends_it(cli, make_repo):
+    source = """
+        from celery import shared_task
+        @shared_task
+        def send_receipt(): ...
+        def pay(): send_receipt.delay()
+    """
+    repo = make_repo({"requirements.txt": "celery", "mail.py": source}, "site")
+    assert names(cli("ask", "who triggers the send_receipt topic", "--repo", repo, "--format", "json").json) == ["pay"]

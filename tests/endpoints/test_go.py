@@ -255,3 +255,22 @@ def test_an_empty_options_struct_gives_no_prefix(routes):
         """
     found = routes(MODULE | {"main.go": source})
     assert (found.listed, found.unresolved) == (["GET /pens"], [])
+
+
+def test_a_handler_is_found_among_the_many_middleware_objects_of_its_adapter(routes):
+    source = """
+        package main
+        import "net/http"
+        type Step struct{}
+        func adapt(handle func(w http.ResponseWriter), steps ...*Step) http.HandlerFunc {
+            return func(w http.ResponseWriter, r *http.Request) { handle(w) }
+        }
+        func removePen(w http.ResponseWriter) { w.WriteHeader(http.StatusNoContent) }
+        func main() {
+            steps := []*Step{&Step{}, &Step{}, &Step{}, &Step{}, &Step{}}
+            mux := http.NewServeMux()
+            mux.HandleFunc("DELETE /pens/{id}", adapt(removePen, steps...))
+        }
+        """
+    found = routes(MODULE | {"main.go": source})
+    assert found.endpoints["DELETE /pens/{id}"].handler == "removePen"

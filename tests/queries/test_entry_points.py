@@ -104,3 +104,21 @@ def test_a_service_has_the_endpoints_of_the_modules_that_it_includes(make_repo, 
     root = make_repo(files | {"audit/pom.xml": pom("audit")} | controller("audit", "/log", "Log"))
     assert sorted(names(query(root, "find", "endpoint", "--within", "portal")["items"])) == ["GET /log", "GET /own"]
     assert names(query(root, "find", "endpoint", "--within", "admin")["items"]) == ["GET /a"]
+
+
+def test_a_query_that_cannot_be_read_is_a_gap_for_the_endpoint_that_reaches_it(make_repo, query):
+    source = """
+        import sqlite3
+        from flask import Flask, request
+        app = Flask(__name__)
+        def run(connection: sqlite3.Connection): connection.execute(request.get_data())
+        @app.get("/notes")
+        def notes(connection: sqlite3.Connection): connection.execute("SELECT * FROM notes")
+        @app.post("/run")
+        def submit(): run(sqlite3.connect("notes.db"))
+        @app.get("/up")
+        def up(): return ""
+    """
+    root = make_repo({"requirements.txt": "flask", "notes.py": source})
+    assert [gap["file"] for gap in query(root, "find", "table", "used-by", "POST /run")["gaps"]] == ["notes.py"]
+    assert query(root, "find", "table", "used-by", "GET /up")["gaps"] == []

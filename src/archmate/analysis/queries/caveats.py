@@ -87,12 +87,23 @@ def of_relation(
     if inverse:
         local = {"call"} if "calls" in edges and kind in ("symbol", "type", "function") else set()
         local |= {"import"} if "imports" in edges and kind in ("library", "module", "package", "file") else set()
-        return of_kinds(catalogue, remote | local, subject.nodes) + of_unread_service(catalogue, subject)
+        inside = _reached(catalogue, subject) if kind in ("table", "topic") else subject.nodes
+        return of_kinds(catalogue, remote | local, inside) + of_unread_service(catalogue, subject)
     gaps = of_kinds(catalogue, remote | ({"type"} if "extends" in edges and len(edges) == 2 else set()))
     if "calls" in edges and subject.kind in ("type", "function", "file", "role"):
         known = {number for thing in links for number in catalogue.own_nodes(thing)}
         gaps += of_users(catalogue, subject.nodes, known=known)
     return gaps
+
+
+def _reached(catalogue: Catalogue, subject: Subject) -> Container[int]:
+    """Code uses a table or a topic through its calls, so a gap in what it calls can hide one."""
+    from archmate.graph.reach import Reach
+
+    graph = catalogue.graph
+    if subject.kind == "*" or not any(graph.gaps_of("query", "message")):
+        return subject.nodes
+    return set(map(graph.number, Reach(graph, map(graph.id, sorted(subject.nodes)), tests=False).nodes))
 
 
 def of_unread_service(catalogue: Catalogue, subject: Subject) -> list[Caveat]:

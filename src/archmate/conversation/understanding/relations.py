@@ -98,7 +98,7 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
     is_messaging = "topic" in (kind, *frame.terms[end].readings) or frame.terms[end].category != "name"
     if relation == "consumes" and not (is_messaging or is_doer or frame.terms[end].value):
         relation = "uses"  # the consumers of a class are its users
-    if relation in ("reads", "writes") and target_kind == "topic":
+    if relation in ("reads", "writes", "calls") and target_kind == "topic":
         relation = "consumes" if relation == "reads" else "publishes"
     if kind in _PASSIVE_KINDS and relation == "calls":
         relation = "uses"
@@ -188,6 +188,8 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         first, second = second, first
     frame.take(first, second)
     target = _reading(frame.terms[second], (_OBJECTS.get(relation, ""),))
+    if target[0] == "function" and relation != "calls" and _reading(frame.terms[first], ())[0] in _PLACES:
+        target = _reading(frame.terms[second], _PLACES)  # a package imports `config`, and not a method of that name
     alike = target[0] if target[0] in _PLACES else ""
     return _reading(frame.terms[first], (alike,)), target, relation
 

@@ -77,7 +77,8 @@ def written_type(engine: "Engine", expression: d.Expression, handler: Closure) -
 
 def _layers(value: Value, depth: int) -> list[Value]:
     """`[a, b, handler]` for `a(b(handler))`, or nothing if no function of the project is inside."""
-    for inner in flat(*wrapped(value))[:-5:-1] if depth else ():
+    given = [inner for inner in flat(*wrapped(value)) if not isinstance(inner, Instance | str)] if depth else []
+    for inner in given[:-5:-1]:
         if (layers := _layers(inner, depth - 1)) and isinstance(layers[-1], Closure):
             return [value, *layers]
     return [value] if isinstance(value, Closure | Instance) else []
