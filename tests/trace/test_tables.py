@@ -357,3 +357,18 @@ def test_a_query_of_bun_is_a_gap_also_in_a_file_that_does_not_import_it(tables):
         }
     )
     assert traced("Add") == "?"
+
+
+def test_spring_data_implements_the_plain_interface_that_a_repository_extends(tables):
+    traced = tables({
+        "pom.xml": "<project><artifactId>spring-boot-shop</artifactId></project>",
+        "shop/Pen.java": JPA + "@Entity class Pen { @Id Long id; }",
+        "shop/Pens.java": "package shop; interface Pens { void deleteById(Long id); long count(); }",
+        "shop/Inks.java": "package shop; interface Inks { void deleteById(Long id); }",
+        "shop/StoredPens.java": """package shop; import org.springframework.data.repository.Repository;
+            interface StoredPens extends Repository<Pen, Long>, Pens {}""",
+        "shop/Desk.java": """package shop; class Desk { Pens pens; Inks inks;
+            void drop() { pens.deleteById(1L); }
+            void count() { pens.count(); } void spill() { inks.deleteById(1L); } }""",
+    })  # fmt: skip
+    assert [traced(f"Desk.{name}") for name in ("drop", "count", "spill")] == ["pen*", "pen", ""]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.includes import includes_of, leading_properties, paths_in
-from archmate.extractors.storage.access.records import SELF_SLOT, Access, Subject
+from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Subject
 from archmate.extractors.storage.expressions import annotation, is_true, option, text
 from archmate.extractors.storage.sources.table import ROOM
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol, VariableSymbol
@@ -38,6 +38,21 @@ def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator
             elif method.id in with_sql:  # the entities that it gives come with their eager relations
                 for found in code.subjects.of_type(code.usages.names.resolve(method.node.returns, method)):
                     yield Access(method.id, method.node.line, "on", "find", (found._replace(kind="repository"),))
+        for method in _inherited_queries(code, symbol):
+            yield _derived_query(method, subject._replace(slot=NO_SLOT))._replace(line=symbol.node.line)
+
+
+def _inherited_queries(code: FileCode, repository: TypeSymbol) -> Iterator[FunctionSymbol]:
+    """Spring Data also implements a plain interface that a repository extends, such as a domain's port."""
+    hierarchy = code.usages.hierarchy
+    for port in hierarchy.ancestors(repository):
+        if isinstance(port, TypeSymbol) and not code.subjects.is_repository(hierarchy.instance_of(port)):
+            for name in sorted(port.members.keys() - repository.members.keys()):
+                yield from (
+                    method
+                    for method in port.members[name]
+                    if isinstance(method, FunctionSymbol) and not method.node.body
+                )
 
 
 def room_changes(code: FileCode) -> Iterator[Access]:
