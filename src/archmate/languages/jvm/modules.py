@@ -36,7 +36,7 @@ class Modules:
         self._repository = repository
         self._uses: dict[str, list[_Use]] = {}
         self._stated: dict[str, list[_Use]] = {}
-        self._packaged: dict[str, list[str]] = {}
+        self._packaged: dict[str, dict[str, None]] = {}
         self._used: dict[tuple[str, bool], dict[str, None]] = {}
 
     def in_sight(self, path: str, is_test: bool, candidates: list[str]) -> list[str]:
@@ -62,13 +62,16 @@ class Modules:
             self._used[start, for_tests] = used | dict.fromkeys(use.module for use in self._uses_of(start))
         return self._used[start, for_tests]
 
-    def packaged_with(self, start: str) -> list[str]:
+    def packaged_with(self, start: str) -> Collection[str]:
         """A module and those that the build files plainly say it needs to run."""
         if start not in self._packaged:
-            found = self._packaged[start] = [start]
-            for module in found:
-                needed = dict.fromkeys(use.module for use in self._stated_by(module) if not use.for_tests)
-                found += [other for other in needed if other != _ANY and other not in found]
+            queue, found = [start], dict.fromkeys([start])
+            for module in queue:
+                for use in self._stated_by(module):
+                    if use.module not in found and use.module != _ANY and not use.for_tests:
+                        found[use.module] = None
+                        queue.append(use.module)
+            self._packaged[start] = found
         return self._packaged[start]
 
     def may_include(self, start: str, module: str) -> bool:

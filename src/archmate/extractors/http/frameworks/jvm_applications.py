@@ -1,7 +1,7 @@
 """Which applications of a Maven or Gradle build run a module, and at which paths their settings put its routes."""
 
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
 
 from archmate.extractors.http.endpoint import Endpoint, UnresolvedRoute
@@ -35,7 +35,7 @@ class Applications:
             self._running[module] = self._find(module)
         return self._running[module]
 
-    def included_in(self, module: str) -> list[str]:
+    def included_in(self, module: str) -> Collection[str]:
         return self._modules.packaged_with(module)
 
     def settings(self, application: str, module: str) -> Settings:

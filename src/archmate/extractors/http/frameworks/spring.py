@@ -146,7 +146,7 @@ def _build(search: Search, texts: dict[str, set[str]], configuring: list[str]) -
             filled = {text: fill(text, settings) for text in (base, data_rest, *own)}
             deployments[module, application] = base, data_rest, filled
     running = {module: applications.running(module) for module in configuring}
-    return running, {module: applications.included_in(module) for module in texts}, deployments
+    return running, {module: list(applications.included_in(module)) for module in texts}, deployments
 
 
 def _filled(filled: dict[str, str | None], text: str) -> str | None:
