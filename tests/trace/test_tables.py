@@ -372,3 +372,12 @@ def test_spring_data_implements_the_plain_interface_that_a_repository_extends(ta
             void count() { pens.count(); } void spill() { inks.deleteById(1L); } }""",
     })  # fmt: skip
     assert [traced(f"Desk.{name}") for name in ("drop", "count", "spill")] == ["pen*", "pen", ""]
+
+
+def test_a_relationship_may_have_the_name_of_its_join_table(tables):
+    source = (
+        SQLALCHEMY.replace("books = ", "likes = ") + "    def like(reader: Reader, book): reader.likes.append(book)\n"
+    )
+    found = tables({"db.py": source})("like").split()
+    assert "likes*" in found
+    assert not any(name.startswith("BookCopy") for name in found)

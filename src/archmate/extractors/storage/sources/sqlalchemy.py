@@ -70,9 +70,7 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     fields = [Field(field.name, _type(field), _is_set(field, "primary_key")) for field in members]
     keys = {field.name: table for field in members if (table := _foreign_table(field))}
     links = [
-        _relationship(field, keys, cls)._replace(
-            join_table=_table(classes, cls, option(_call(field), "secondary", "link_model")), cascades=_cascades(field)
-        )
+        _relationship(field, keys, cls)._replace(join_table=_join_table(classes, cls, field), cascades=_cascades(field))
         for field in members
         if last_name(_call(field)) in _RELATIONSHIPS
     ]
@@ -91,6 +89,12 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
         ):
             table, options = cls.type.name.lower(), {}
     return Draft(cls, persistence, fields, links, "base" if is_base else "entity", table, options=options)
+
+
+def _join_table(classes: Classes, cls: Class, field: Variable) -> str:
+    written = option(_call(field), "secondary", "link_model")
+    # In `tags = relationship(secondary=tags)` the attribute is not bound yet, so the name is the module's.
+    return _table(classes, None if name_in(written) == field.name else cls, written)
 
 
 def _table(classes: Classes, inside: Class | None, written: Expression | None) -> str:
