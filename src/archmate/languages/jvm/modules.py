@@ -5,7 +5,7 @@ They are read only where a name could mean a class in another module. One that i
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
@@ -31,6 +31,17 @@ class _Use(NamedTuple):
     for_tests: bool = False
 
 
+def _needed_to_run(starts: list[str], uses_of: Callable[[str], Iterable[_Use]]) -> dict[str, None]:
+    """These modules and all that they use outside tests, nearest first."""
+    queue, found = list(starts), dict.fromkeys(starts)
+    for module in queue:
+        for use in uses_of(module):
+            if use.module not in found and not use.for_tests:
+                found[use.module] = None
+                queue.append(use.module)
+    return found
+
+
 class Modules:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -52,26 +63,17 @@ class Modules:
     def used_by(self, start: str, for_tests: bool) -> Collection[str]:
         """A module and all that it depends on, nearest first. Outside tests, what only tests use comes last."""
         if (start, for_tests) not in self._used:
-            queue = [start, *(use.module for use in self._uses_of(start) if for_tests or not use.for_tests)]
-            used = dict.fromkeys(queue)
-            for module in queue:
-                for use in self._uses_of(module):
-                    if use.module not in used and not use.for_tests:
-                        used[use.module] = None
-                        queue.append(use.module)
+            direct = (use.module for use in self._uses_of(start) if for_tests or not use.for_tests)
+            used = _needed_to_run([start, *direct], self._uses_of)
             self._used[start, for_tests] = used | dict.fromkeys(use.module for use in self._uses_of(start))
         return self._used[start, for_tests]
 
     def packaged_with(self, start: str) -> Collection[str]:
         """A module and those that the build files plainly say it needs to run."""
         if start not in self._packaged:
-            queue, found = [start], dict.fromkeys([start])
-            for module in queue:
-                for use in self._stated_by(module):
-                    if use.module not in found and use.module != _ANY and not use.for_tests:
-                        found[use.module] = None
-                        queue.append(use.module)
-            self._packaged[start] = found
+            self._packaged[start] = _needed_to_run(
+                [start], lambda module: (use for use in self._stated_by(module) if use.module != _ANY)
+            )
         return self._packaged[start]
 
     def may_include(self, start: str, module: str) -> bool:
