@@ -101,6 +101,23 @@ def test_runs_at_once_agree_in_any_locale(make_repo):
     assert facts(root) == cold_facts(root)
 
 
+def finished(work):
+    return mock.Mock(result=mock.Mock(return_value=Fork(work).result()))
+
+
+@pytest.mark.parametrize("size", [2, 3, 257, 1500])
+def test_processes_that_share_work_do_each_piece_once(monkeypatch, tmp_path, size):
+    monkeypatch.setenv("ARCHMATE_JOBS", "3")
+    monkeypatch.setattr(workers, "can_fork", lambda: True)
+    paths = list(map(str, range(size)))
+    with open(tmp_path / "log", "ab", buffering=0) as log:
+        results = workers.map_in_forks(
+            lambda path: log.write(f"{path} ".encode()), paths, 3, None, lambda: log.write(b"meanwhile ")
+        )
+    assert list(results.items()) == [(path, len(path) + 1) for path in paths]
+    assert sorted((tmp_path / "log").read_text().split()) == sorted([*paths, "meanwhile"])
+
+
 @pytest.mark.parametrize("survives", [True, False], ids=["healthy", "dying"])
 @pytest.mark.parametrize("forks", [True, False], ids=["forked", "spawned"])
 def test_workers_give_the_same_facts_as_one_process(make_repo, monkeypatch, survives, forks):
@@ -109,9 +126,10 @@ def test_workers_give_the_same_facts_as_one_process(make_repo, monkeypatch, surv
     monkeypatch.setenv("ARCHMATE_JOBS", "2")
     monkeypatch.setattr(workers, "_BYTES_WORTH_A_WORKER", dict.fromkeys(workers._BYTES_WORTH_A_WORKER, 1))
     monkeypatch.setattr(workers, "can_fork", lambda: forks)
+    # A worker that finishes before this process starts, which could otherwise take all the files.
+    monkeypatch.setattr(workers, "Fork", lambda work: finished(work if survives else lambda: sys.exit(work())))
     if not survives:
         monkeypatch.setattr(sys, "executable", "false")
-        monkeypatch.setattr(workers, "Fork", lambda work: Fork(sys.exit))
     with mock.patch.object(workers, "extract", wraps=workers.extract) as extract:
         assert facts(root) == expected
     assert (len({call.args[-1] for call in extract.call_args_list}) < len(expected[0])) == survives

@@ -30,11 +30,20 @@ class Linking:
             self.sources.save()
         return self._parts[name]
 
+    def expect_all(self) -> None:
+        """Every linker will be needed, so the slow steps that need no resolved call can run beside the resolving."""
+        self.code.meanwhile = self._prepare_all
+
     def shared(self, make: Callable[["Linking"], Shared]) -> Shared:
         """What several linkers need, made once."""
         if make not in self._shared:
             self._shared[make] = make(self)
         return cast(Shared, self._shared[make])
+
+    def _prepare_all(self) -> None:
+        for linker in LINKERS.values():
+            if linker.prepares:
+                import_module(f"archmate.extractors.{linker.module}").prepare(self)
 
     def _link(self, name: str) -> bytes:
         self.inputs.read_everything()

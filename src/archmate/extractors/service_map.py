@@ -8,7 +8,7 @@ from archmate.extractors.clients.remote_calls import RemoteCalls
 from archmate.extractors.clients.requests import Reached, calls_of, links_of
 from archmate.extractors.deployment.model import Link, Service, Setting
 from archmate.extractors.deployment.products import PRODUCTS
-from archmate.extractors.deployment.system import System, system_of
+from archmate.extractors.deployment.system import Member, System, system_of
 from archmate.extractors.linking import Linking
 from archmate.extractors.messaging.messages import Message
 from archmate.extractors.parts import Certainty, Gap, Node, Part
@@ -93,6 +93,10 @@ class ServiceMap:
 
 def service_map_of(linking: Linking) -> ServiceMap:
     return ServiceMap(linking.shared(system_of))
+
+
+def prepare(linking: Linking) -> None:
+    Member(linking.sources.repository, linking).declared()
 
 
 def link(linking: Linking) -> Part:

@@ -12,6 +12,10 @@ from archmate.manifests import Manifest
 from archmate.scanning.sources import Sources
 
 
+def prepare(linking: Linking) -> None:
+    linking.part("structure")
+
+
 def link(linking: Linking) -> Part:
     sources = linking.sources
     manifests: dict[str, list[Manifest]] = defaultdict(list)

@@ -18,6 +18,8 @@ class Linker(NamedTuple):
     nodes: tuple[NodeKind, ...] = ()
     edges: tuple[EdgeKind, ...] = ()
     """The kinds that it yields, by which a query knows whether it needs it."""
+    prepares: bool = False
+    """It has `prepare(linking)`, for slow steps that need no resolved call, and whose results are stored or shared."""
 
 
 FACTS: Mapping[str, str] = {
@@ -37,15 +39,15 @@ FACTS: Mapping[str, str] = {
     "messages": "messaging.facts",
 }
 LINKERS: Mapping[str, Linker] = {
-    "structure": Linker("structure", ("module", "package", "file", "library"), ("imports",)),
+    "structure": Linker("structure", ("module", "package", "file", "library"), ("imports",), prepares=True),
     "implementations": Linker("code.implementations", edges=("extends", "overrides")),
     "callbacks": Linker("http.callbacks", edges=("calls",)),
     "jvm callbacks": Linker("jvm_callbacks", edges=("calls",)),
     "calls on loaded models": Linker("storage.loaded_calls", edges=("calls",)),
     "calls on the user": Linker("storage.user_calls", edges=("calls",)),
-    "storage": Linker("storage.linker", ("entity", "table"), ("maps", "relates", "reads", "writes")),
-    "endpoints": Linker("http.linker", ("endpoint",), ("handles", "calls", "references")),
-    "services": Linker("service_map", ("service",)),
+    "storage": Linker("storage.linker", ("entity", "table"), ("maps", "relates", "reads", "writes"), prepares=True),
+    "endpoints": Linker("http.linker", ("endpoint",), ("handles", "calls", "references"), prepares=True),
+    "services": Linker("service_map", ("service",), prepares=True),
     "requests": Linker("clients.linker", edges=("requests",)),
     "messages": Linker(
         "messaging.linker", ("job", "topic"), ("handles", "publishes", "consumes", "calls", "references")

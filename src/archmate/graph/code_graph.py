@@ -112,6 +112,7 @@ class Graph:
 
     def counts(self) -> tuple[dict[NodeKind, int], dict[EdgeKind, int], dict[str, int]]:
         """Of nodes, edges and gaps by kind, without loading the files' parts."""
+        self.linking.expect_all()
         code = self._code
         counts, gaps = code.counts(), Counter({"call": code.unresolved_calls()})
         counts["contains"] = counts["type"] + counts["function"]

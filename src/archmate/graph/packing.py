@@ -21,6 +21,7 @@ _IN_A_FILE = frozenset({"file", "type", "function", "endpoint", "job", "entity"}
 def pack(graph: Graph) -> dict[str, Any]:
     sources = graph.linking.sources
     sources.inputs.read_everything()
+    graph.linking.expect_all()
     blocks: dict[str, list[Node]] = {path: [] for path in sources.files}
     nodes: list[Node] = []
     for node in sorted(graph.nodes(), key=lambda node: node.kind != "file"):

@@ -18,7 +18,7 @@ class FactCache:
     """One file on disk for each repository and language package."""
 
     def __init__(self, repository: Repository, package: str) -> None:
-        self._repository, self._package = repository, package
+        self._repository = repository
         self._file = CacheFile(repository.root, f"{package}-dependencies")
         self._entries: dict[str, Entry] = self._file.load() or {}
         self._changed = False
@@ -45,7 +45,7 @@ class FactCache:
             from archmate.scanning.workers import extract_all
 
             sizes = {path: stamp[0] for path, stamp in stale.items()}
-            for path, extracted in extract_all(self._repository, self._package, "dependencies", sizes).items():
+            for path, extracted in extract_all(self._repository, "dependencies", sizes).items():
                 entries[path] = stale[path] if is_settled(stale[path], now) else None, extracted
             is_soon_redone = sum(sizes.values()) < _BYTES_A_SAVED_ENTRY * (len(present) - len(stale))
             self._changed |= not is_soon_redone

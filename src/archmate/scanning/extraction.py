@@ -6,7 +6,7 @@ import re
 from typing import Literal
 
 from archmate.languages.headers import is_generated, is_minified
-from archmate.languages.registry import load
+from archmate.languages.registry import BY_SUFFIX, load
 from archmate.repository.repository import Repository, UnreadableError
 
 Tier = Literal["dependencies", "syntax"]
@@ -17,7 +17,8 @@ _ALLOWANCE_MARK = re.compile(r":(?<=(?i:archmate):)")  # a search for a fixed fi
 _ALLOWANCE = r"(?i)(?://|#|\*)[ \t]*archmate:[ \t]*allow[ \t]+([\w-]+)[ \t:]*(.*)"
 
 
-def extract(repository: Repository, package: str, tier: Tier, path: str) -> Extracted:
+def extract(repository: Repository, tier: Tier, path: str) -> Extracted:
+    package = BY_SUFFIX[path.rpartition(".")[2]].package
     try:
         text = repository.read_strictly(path)
         if tier == "dependencies":

@@ -94,11 +94,15 @@ class Inputs(Tracker):
         compute: Callable[[str], Plain],
         *,
         prepare: Callable[[list[str]], object] | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
         stage: Phrase | None = None,
         size: int | None = None,
         holds: Callable[[Plain], bool] | None = None,
     ) -> dict[str, Plain]:
-        """A stored fact for each file. `prepare` is given those that will be computed, before other cores take some."""
+        """A stored fact for each file. `prepare` is given those that will be computed, before other cores take some.
+
+        `meanwhile` is other work for this process, and is run only if they do.
+        """
         if name not in self._tables:
             size = len(self._repository.paths) if size is None else size
             self._tables[name] = Table(self._repository.root, name + self._scope, size)
@@ -115,7 +119,7 @@ class Inputs(Tracker):
             if prepare:
                 prepare(stale)
             work = partial(self._record_with_outlines, compute)
-            computed = map_in_forks(work, stale, len(stale) // _KEYS_WORTH_A_WORKER, stage)
+            computed = map_in_forks(work, stale, len(stale) // _KEYS_WORTH_A_WORKER, stage, meanwhile)
             for path, (record, _) in computed.items():
                 table.put(path, record)
                 records[path] = record

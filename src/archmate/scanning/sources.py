@@ -55,7 +55,7 @@ class Sources:
         if not self._tests or not self.production:
             return self
         sources = Sources(copy(self.repository), tests=False)
-        sources._partly_parsed = self._partly_parsed
+        sources._partly_parsed, sources.trees = self._partly_parsed, self.trees
         return sources
 
     @property

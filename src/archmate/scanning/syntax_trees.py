@@ -1,11 +1,9 @@
 """Each file in the neutral syntax, parsed on first use and stored for as long as the file is unchanged."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from archmate.languages.facts import SourceFile
-from archmate.languages.registry import LANGUAGES
 from archmate.repository.repository import Repository
 from archmate.scanning.workers import extract_all
 from archmate.store.table import Table
@@ -72,14 +70,11 @@ class SyntaxTrees:
         return entry if is_fresh else None
 
     def _parse(self, paths: list[str]) -> None:
-        sizes: dict[str, dict[str, int]] = defaultdict(dict)
-        for file in map(self._files.__getitem__, paths):
-            sizes[LANGUAGES[file.language].package][file.path] = file.stamp[0] if file.stamp else 0
-        for package, wanted in sizes.items():
-            for path, parsed in extract_all(self._repository, package, "syntax", wanted).items():
-                file = self._files[path]
-                digest, outline, tree = (0, parsed, parsed) if isinstance(parsed, str) else parsed
-                self._signatures.put(path, (file.stamp, hash((digest, file.import_digest))))
-                self._outlines.put(path, (file.stamp, outline))
-                self._trees.put(path, (file.stamp, tree))
-                self._parsed.add(path)
+        sizes = {path: (self._files[path].stamp or (0,))[0] for path in paths}
+        for path, parsed in extract_all(self._repository, "syntax", sizes).items() if sizes else ():
+            file = self._files[path]
+            digest, outline, tree = (0, parsed, parsed) if isinstance(parsed, str) else parsed
+            self._signatures.put(path, (file.stamp, hash((digest, file.import_digest))))
+            self._outlines.put(path, (file.stamp, outline))
+            self._trees.put(path, (file.stamp, tree))
+            self._parsed.add(path)

@@ -7,10 +7,12 @@ would run the calling script again.
 import marshal
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial
+from itertools import chain, pairwise
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from archmate.events import Progress, emit
@@ -24,55 +26,99 @@ _BYTES_WORTH_A_WORKER = {"dependencies": 4_000_000, "syntax": 200_000}
 _FORKS_PER_FRESH_START = 5
 _MAX_PROCESSES = 8
 _PROGRESS_EVERY = 50
+_BATCHES_PER_SHARE = 256
+"""The number of each is one byte."""
 
-_Share = tuple[str, str, Tier, list[str]]
-"""The repository's root, the language package, the tier and the files."""
+_Share = tuple[str, Tier, list[str]]
+"""The repository's root, the tier and the files."""
+_cores_in_use = Lock()
 
 
-def extract_all(repository: Repository, package: str, tier: Tier, sizes: dict[str, int]) -> dict[str, Extracted]:
+def extract_all(repository: Repository, tier: Tier, sizes: dict[str, int]) -> dict[str, Extracted]:
     paths = list(sizes)
     stage = Phrase("Scanning", "正在扫描") if tier == "dependencies" else Phrase("Parsing", "正在解析")
-    work = partial(extract, repository, package, tier)
+    work = partial(extract, repository, tier)
     worth = sum(sizes.values()) / _BYTES_WORTH_A_WORKER[tier]
     if can_fork():
         return map_in_forks(work, paths, int(worth * _FORKS_PER_FRESH_START), stage)
-    return _share(work, paths, int(worth), stage, lambda share: _Spawned((str(repository.root), package, tier, share)))
+    count = max(1, min(_cores(), int(worth)))
+    with ExitStack() as running:
+        shares = [(str(repository.root), tier, paths[first::count]) for first in range(1, count)]
+        workers = [running.enter_context(closing(_Spawned(share))) for share in shares]
+        return _gathered(work, paths, paths[::count], workers, stage)
 
 
-def map_in_forks(work: Callable[[str], Any], paths: list[str], processes: int, stage: Phrase | None) -> dict[str, Any]:
-    """The plain data that `work` gives for each path. All of it is done here if forking is not safe."""
-
-    def start(share: list[str]) -> Fork:
-        return Fork(lambda: {path: work(path) for path in share})
-
-    return _share(work, paths, processes if processes > 1 and can_fork() else 1, stage, start)
-
-
-def _share(
+def map_in_forks(
     work: Callable[[str], Any],
     paths: list[str],
     processes: int,
     stage: Phrase | None,
-    start: "Callable[[list[str]], Fork | _Spawned]",
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> dict[str, Any]:
-    count = max(1, min(_cores(), processes))
-    results = {path: work(path) for path in paths[:1]}  # which loads what the work needs, for forks to inherit
-    own, *others = [paths[first::count] for first in range(1, count + 1)]
-    with ExitStack() as running:
-        workers = [running.enter_context(closing(start(share))) for share in others]
-        for done, path in enumerate(own, 1):
-            results[path] = work(path)
-            if stage and done % _PROGRESS_EVERY == 0:
-                emit(Progress(stage, done * count, len(own) * count))
-        for share, worker in zip(others, workers, strict=True):
-            results |= worker.result() or {path: work(path) for path in share}
-    return results
+    """The plain data that `work` gives for each path. All of it is done here if forking is not safe.
+
+    If there are workers, this process runs `meanwhile` before it joins them.
+    """
+    count = min(_cores(), processes, len(paths))
+    if count < 2 or _cores_in_use.locked() or not can_fork():
+        return _gathered(work, paths, paths, [], stage)
+    first, *paths = paths
+    results = {first: work(first)}  # which loads what the work needs, for forks to inherit
+    with _cores_in_use, ExitStack() as running:
+        bounds = [len(paths) * number // count for number in range(count + 1)]
+        queues = [running.enter_context(closing(_Queue(paths[start:end]))) for start, end in pairwise(bounds)]
+
+        def take_part(number: int) -> dict[str, Any]:
+            return {path: work(path) for path in chain(*queues[number:], *queues[:number])}
+
+        workers = [running.enter_context(closing(Fork(partial(take_part, number)))) for number in range(1, count)]
+        meanwhile()
+        return results | _gathered(work, paths, chain(*queues), workers, stage)
+
+
+def _gathered(
+    work: Callable[[str], Any],
+    paths: list[str],
+    own: Iterable[str],
+    workers: "Sequence[Fork | _Spawned]",
+    stage: Phrase | None,
+) -> dict[str, Any]:
+    """What a failed worker had taken is done here."""
+    results = {}
+    for done, path in enumerate(own, 1):
+        results[path] = work(path)
+        if stage and done % _PROGRESS_EVERY == 0:
+            emit(Progress(stage, min(done * (len(workers) + 1), len(paths)), len(paths)))
+    for worker in workers:
+        results |= worker.result() or {}
+    return {path: results[path] if path in results else work(path) for path in paths}
+
+
+class _Queue:
+    """Paths that several processes take in batches, each batch once.
+
+    A process starts on a queue of its own, since neighbouring files need the same declarations, and then helps others.
+    """
+
+    def __init__(self, paths: list[str]) -> None:
+        self._paths, self._size = paths, len(paths) // _BATCHES_PER_SHARE + 1
+        self._numbers, writing = os.pipe()
+        os.write(writing, bytes(range(len(paths[:: self._size]))))
+        os.close(writing)
+
+    def __iter__(self) -> Iterator[str]:
+        while number := os.read(self._numbers, 1):
+            start = number[0] * self._size
+            yield from self._paths[start : start + self._size]
+
+    def close(self) -> None:
+        os.close(self._numbers)
 
 
 def _work(share: _Share) -> dict[str, Extracted]:
-    root, package, tier, paths = share
+    root, tier, paths = share
     repository = Repository(Path(root), "")
-    return {path: extract(repository, package, tier, path) for path in paths}
+    return {path: extract(repository, tier, path) for path in paths}
 
 
 class _Spawned:

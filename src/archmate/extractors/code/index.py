@@ -2,7 +2,7 @@
 
 import marshal
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -39,6 +39,8 @@ class CodeIndex:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._parts: dict[str, Part] = {}
+        self.meanwhile: Callable[[], object] = lambda: None
+        """What this process does first, if other cores are resolving calls. It must need none of those."""
 
     @cached_property
     def program(self) -> "Program":
@@ -114,7 +116,12 @@ class CodeIndex:
     def _summaries(self) -> dict[str, _Summary]:
         sources = self._sources
         derived = sources.inputs.derive_each(
-            "code", sources.files, self._summarize, prepare=sources.trees.parse, stage=_RESOLVING
+            "code",
+            sources.files,
+            self._summarize,
+            prepare=sources.trees.parse,
+            meanwhile=self.meanwhile,
+            stage=_RESOLVING,
         )
         sources.save()
         return {path: _Summary._make(summary) for path, summary in derived.items()}

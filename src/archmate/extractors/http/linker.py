@@ -9,6 +9,10 @@ from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Edge, Gap, Node, Part
 
 
+def prepare(linking: Linking) -> None:
+    find_routes(linking.sources, follow_calls=False)
+
+
 def link(linking: Linking) -> Part:
     api, code = find_routes(linking.sources, follow_calls=False), linking.code
     nodes, edges = [], []

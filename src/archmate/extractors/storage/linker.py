@@ -23,8 +23,12 @@ _Generic = dict[tuple[str, int], dict[Access, None]]
 """What each function does to whatever its receiver, or one of its parameters, is about."""
 
 
+def prepare(linking: Linking) -> None:
+    linking.shared(_model_of)
+
+
 def link(linking: Linking) -> Part:
-    model = Model(linking.sources, lambda: linking.code.program)
+    model = linking.shared(_model_of)
     tables = _Tables(linking, Schema(model))
     nodes, edges, ids = [], [], {}
     for key, entity in model.entities.items():
@@ -40,6 +44,10 @@ def link(linking: Linking) -> Part:
             )
     tables.link()
     return Part([*nodes, *tables.nodes.values()], list(dict.fromkeys(edges)) + tables.edges(), list(tables.gaps))
+
+
+def _model_of(linking: Linking) -> Model:
+    return Model(linking.sources, lambda: linking.code.program)
 
 
 def _entity_node(id: str, entity: Entity, linking: Linking) -> Node:
