@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from archmate.analysis.comparison import Comparison, changed_lines
+from archmate.analysis.queries.relations import USES
 from archmate.analysis.report import Changes, Reached, RuntimeUse
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.service_calls import applications, service_calls
 from archmate.extractors.deployment.ownership import services_of
 from archmate.extractors.parts import Node
 from archmate.graph.codebase import Codebase
-from archmate.graph.reach import Reach
+from archmate.graph.columns import NODE
+from archmate.graph.users import REMOTE, Users
 
 _Uses = list[tuple[str, str, str, int]]
 
@@ -56,12 +58,14 @@ def _reached(codebase: Codebase, since: Comparison) -> Reached:
         file, first, last = (endpoint.details or {}).get("span", ("", 0, 0))
         if not lines.get(file, set()).isdisjoint(range(first, last + 1)):
             starts.append(endpoint.id)
-    reach, services = Reach(graph, starts, backwards=True, tests=False), applications(codebase)
-    files = {*lines, *(node.file for node in reach.nodes.values())} if len(services) > 1 else ()
+    packed, services = codebase.packed, applications(codebase)
+    changed = list(map(packed.number, starts))
+    reached = [*changed, *Users(packed, changed, USES, REMOTE, variables=True, tests=False).depths]
+    files = {*lines, *map(packed.file, reached)} if len(services) > 1 else ()
     return Reached(
         len(lines),
-        list(dict.fromkeys(node.name for node in reach.of_kind("endpoint"))),
-        list(dict.fromkeys(node.name for node in reach.of_kind("job"))),
+        list(dict.fromkeys(packed.names[number] for number in reached if packed.kinds[number] == NODE["endpoint"])),
+        list(dict.fromkeys(packed.names[number] for number in reached if packed.kinds[number] == NODE["job"])),
         sorted({service.name for file in files for service in services_of(file, services)}),
     )
 

@@ -8,7 +8,6 @@ from typing import NamedTuple, get_args
 from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Edge, EdgeKind, Gap, Node, NodeKind, Part, file_of
 from archmate.extractors.table import LINKERS
-from archmate.scanning.sources import Sources
 
 NODE_KINDS: tuple[NodeKind, ...] = get_args(NodeKind)
 EDGE_KINDS: tuple[EdgeKind, ...] = get_args(EdgeKind)
@@ -26,8 +25,8 @@ class _Indexed(NamedTuple):
 class Graph:
     """Where kinds are asked for, none means all. Containment is in each node's `parent`, and in `edges("contains")`."""
 
-    def __init__(self, sources: Sources) -> None:
-        self.linking = Linking(sources)
+    def __init__(self, linking: Linking) -> None:
+        self.linking = linking
         self._code = self.linking.code
         self._linked: dict[str, _Indexed] = {}
         self._files: dict[str, _Indexed] = {}

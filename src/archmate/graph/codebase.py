@@ -18,16 +18,17 @@ class Codebase(Sources):
     @cached_property
     def graph(self) -> "Graph":
         """Its nodes and edges are worked out as queries need them."""
+        from archmate.extractors.linking import Linking
         from archmate.graph.code_graph import Graph
 
-        return Graph(self)
+        return Graph(Linking(self))
 
     @cached_property
     def packed(self) -> "PackedGraph":
         """All of the graph at once, for queries that cross much of it."""
         from archmate.graph.packed import PackedGraph
 
-        return PackedGraph(self.graph)
+        return self.graph.linking.shared(PackedGraph)
 
     @property
     def program(self) -> "Program":

@@ -10,18 +10,19 @@ from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from archmate.extractors.parts import Gap, Node, NodeKind, file_of
-from archmate.graph.code_graph import NODE_KINDS, Graph
-from archmate.graph.columns import FILE_MARK, NODE, NONE, ROLES, SEPARATOR
+from archmate.extractors.linking import Linking
+from archmate.extractors.parts import Edge, Gap, Node, NodeKind, file_of
+from archmate.graph.code_graph import EDGE_KINDS, NODE_KINDS, Graph
+from archmate.graph.columns import FILE_MARK, NODE, NONE, ROLES, SEPARATOR, integers_in
 
 
 class PackedGraph(Graph):
-    """It gives the same nodes as the graph that it was packed from."""
+    """It gives the same nodes as the graph that it was packed from. Get it as `linking.shared(PackedGraph)`."""
 
-    def __init__(self, graph: Graph) -> None:
-        vars(self).update(vars(graph))
-        self.sources = graph.linking.sources
-        self._columns: dict[str, Any] = self.sources.inputs.derive("packed graph", lambda: _pack(graph))
+    def __init__(self, linking: Linking) -> None:
+        super().__init__(linking)
+        self.sources = linking.sources
+        self._columns: dict[str, Any] = linking.inputs.derive("packed graph", lambda: _pack(Graph(linking)))
         self.sources.save()
         self.paths: list[str] = self._columns["paths"].split(SEPARATOR)
         """The source files in their order, then the other files that nodes and edges name."""
@@ -31,10 +32,9 @@ class PackedGraph(Graph):
         self.files, self.lines, self.end_lines = self._integers("files", "lines", "end_lines")
         self.parents, self.owners, self.blocks = self._integers("parents", "owners", "blocks")
         self.edge_sources, self.edge_targets = self._integers("sources", "targets")
-        self.edge_files, self.edge_lines, self.receivers = self._integers("edge_files", "edge_lines", "receivers")
+        self.edge_files, self.edge_lines = self._integers("edge_files", "edge_lines")
         self.edge_kinds: bytes = self._columns["edge_kinds"]
         self.guessed: bytes = self._columns["guessed"]
-        self.receiver_kinds: bytes = self._columns["receiver_kinds"]
         self.incoming_starts, self._outgoing_starts = self._integers("incoming_starts", "outgoing_starts")
         self._by_source, self._tags = self._integers("by_source", "tags")
 
@@ -70,11 +70,27 @@ class PackedGraph(Graph):
             self.details.get(number),
         )
 
+    def edge(self, number: int) -> Edge:
+        return Edge(
+            self.id(self.edge_sources[number]),
+            self.id(self.edge_targets[number]),
+            EDGE_KINDS[self.edge_kinds[number]],
+            self.paths[self.edge_files[number]],
+            self.edge_lines[number],
+            "guessed" if self.guessed[number] else "resolved",
+        )
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """By id, for work that asks for most of them."""
+        files = map(self.paths.__getitem__, self.files)
+        return {id.replace(FILE_MARK, file, 1): n for n, (id, file) in enumerate(zip(self._ids, files, strict=True))}
+
     def number(self, id: str) -> int:
         if path := file_of(id):
             marked = id.replace(path, FILE_MARK, 1)
             return next((number for number in self.in_file(path) if self._ids[number] == marked), NONE)
-        return self._numbers.get(id, NONE)
+        return self._outside_files.get(id, NONE)
 
     def id(self, number: int) -> str:
         return self._ids[number].replace(FILE_MARK, self.file(number), 1)
@@ -133,9 +149,17 @@ class PackedGraph(Graph):
     @cached_property
     def run_by(self) -> dict[int, list[int]]:
         """By function, its edges to what runs it without naming it: the methods it overrides, and its topics."""
+        return self._runners(self.edge_sources)
+
+    @cached_property
+    def runs(self) -> dict[int, list[int]]:
+        """The same edges, by the method that is overridden or the topic."""
+        return self._runners(self.edge_targets)
+
+    def _runners(self, ends: Sequence[int]) -> dict[int, list[int]]:
         edges = defaultdict(list)
         for edge in self._integers("run_by")[0]:
-            edges[self.edge_sources[edge]].append(edge)
+            edges[ends[edge]].append(edge)
         return dict(edges)
 
     @cached_property
@@ -145,6 +169,9 @@ class PackedGraph(Graph):
     def gaps_of(self, *kinds: str) -> list[tuple[Gap, int]]:
         """Each with the number of the node in whose code it stands."""
         return [(Gap._make(row[:-1]), row[-1]) for row in self._gaps if row[0] in kinds]
+
+    def gaps_at(self, numbers: Container[int]) -> list[Gap]:
+        return [Gap._make(row[:-1]) for row in self._gaps if row[-1] in numbers]
 
     def gaps_named(self, methods: Container[str], imported: Container[str]) -> list[tuple[Gap, int]]:
         """The unresolved calls of these methods, and the unresolved imports that end in these names."""
@@ -167,7 +194,7 @@ class PackedGraph(Graph):
         return list(marshal.loads(self._columns["tag_sets"]))
 
     @cached_property
-    def _numbers(self) -> dict[str, int]:
+    def _outside_files(self) -> dict[str, int]:
         kinds = (kind for kind in NODE_KINDS if kind not in ("file", "type", "function"))
         return {self.id(number): number for number in self.of_kind(*kinds)}
 
@@ -186,7 +213,7 @@ class PackedGraph(Graph):
             yield (number := self.names.index(name, number + 1))
 
     def _integers(self, *names: str) -> list[Sequence[int]]:
-        return [memoryview(self._columns[name]).cast("i") for name in names]
+        return [integers_in(self._columns[name]) for name in names]
 
 
 def bare(qualified: str) -> str:

@@ -1,16 +1,14 @@
 """Turning the whole graph into the columns that `PackedGraph` reads."""
 
 import marshal
-from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import Any
 
 from archmate.extractors.parts import EdgeKind, Node
 from archmate.extractors.service_map import service_map_of
 from archmate.graph.code_graph import EDGE_KINDS, NODE_KINDS, Graph
-from archmate.graph.columns import FILE_MARK, NONE, RECEIVER_KINDS, ROLES, SEPARATOR
+from archmate.graph.columns import FILE_MARK, NONE, ROLES, SEPARATOR, integers, starts_of
 from archmate.languages.registry import LANGUAGES, load
 from archmate.scanning.sources import Sources
 
@@ -32,17 +30,17 @@ def pack(graph: Graph) -> dict[str, Any]:
     paths = _Numbering(blocks)
     tags = _Numbering(())
     columns: dict[str, Any] = {
-        "blocks": _integers(starts),
+        "blocks": integers(starts),
         "ids": _joined(node.id.replace(node.file, FILE_MARK, 1) if node.file else node.id for node in nodes),
         "names": _joined(node.name for node in nodes),
         "kinds": bytes(NODE_KINDS.index(node.kind) for node in nodes),
         "roles": bytes(ROLES.index(node.role) for node in nodes),
-        "files": _integers(paths[node.file] for node in nodes),
-        "lines": _integers(node.line for node in nodes),
-        "end_lines": _integers(node.end_line for node in nodes),
-        "parents": _integers(numbers.get(node.parent, NONE) for node in nodes),
-        "owners": _integers(numbers.get(owner, NONE) for owner in _owners(nodes, sources)),
-        "tags": _integers(tags[node.tags] for node in nodes),
+        "files": integers(paths[node.file] for node in nodes),
+        "lines": integers(node.line for node in nodes),
+        "end_lines": integers(node.end_line for node in nodes),
+        "parents": integers(numbers.get(node.parent, NONE) for node in nodes),
+        "owners": integers(numbers.get(owner, NONE) for owner in _owners(nodes, sources)),
+        "tags": integers(tags[node.tags] for node in nodes),
         "details": marshal.dumps({number: node.details for number, node in enumerate(nodes) if node.details}),
         "gaps": marshal.dumps([(*gap, numbers.get(gap.node, NONE)) for gap in graph.gaps()]),
     }
@@ -74,12 +72,8 @@ def _owners(nodes: list[Node], sources: Sources) -> Iterator[str]:
 
 
 def _edge_columns(graph: Graph, numbers: dict[str, int], paths: _Numbering, size: int) -> dict[str, bytes]:
-    """Sorted by target. A call has a row for each receiver that it has on its line."""
-    receivers = defaultdict(list)
-    for path, calls in graph.linking.code.facts("receivers").items():
-        for line, target, kind, receiver in calls:
-            receivers[path, line, target].append((RECEIVER_KINDS.index(kind), numbers.get(receiver, NONE)))
-    kinds, unknown = {kind: number for number, kind in enumerate(EDGE_KINDS)}, [(0, NONE)]
+    """Sorted by target."""
+    kinds = {kind: number for number, kind in enumerate(EDGE_KINDS)}
     links = _service_links(graph)
     edges = (
         edge._replace(kind=kind) if edge.kind == "requests" else edge
@@ -88,29 +82,24 @@ def _edge_columns(graph: Graph, numbers: dict[str, int], paths: _Numbering, size
     )
     rows = sorted(
         {
-            (numbers[target], numbers[source], kinds[kind], paths[file], line, certainty == "guessed", *receiver)
+            (numbers[target], numbers[source], kinds[kind], paths[file], line, certainty == "guessed")
             for source, target, kind, file, line, certainty in edges
             if source in numbers and target in numbers
-            for receiver in (receivers.get((file, line, target), unknown) if kind == "calls" else unknown)
         }
     )
-    targets, sources, edge_kinds, files, lines, guessed, receiver_kinds, types = (
-        list(zip(*rows, strict=True)) or [()] * 8
-    )
+    targets, sources, edge_kinds, files, lines, guessed = list(zip(*rows, strict=True)) or [()] * 6
     onward = [edge for edge, kind in enumerate(edge_kinds) if kind in (kinds["overrides"], kinds["consumes"])]
     return {
-        "targets": _integers(targets),
-        "sources": _integers(sources),
+        "targets": integers(targets),
+        "sources": integers(sources),
         "edge_kinds": bytes(edge_kinds),
-        "edge_files": _integers(files),
-        "edge_lines": _integers(lines),
+        "edge_files": integers(files),
+        "edge_lines": integers(lines),
         "guessed": bytes(guessed),
-        "receiver_kinds": bytes(receiver_kinds),
-        "receivers": _integers(types),
-        "incoming_starts": _starts(targets, size),
-        "outgoing_starts": _starts(sources, size),
-        "by_source": _integers(sorted(range(len(rows)), key=sources.__getitem__)),
-        "run_by": _integers(onward),
+        "incoming_starts": starts_of(targets, size),
+        "outgoing_starts": starts_of(sources, size),
+        "by_source": integers(sorted(range(len(rows)), key=sources.__getitem__)),
+        "run_by": integers(onward),
     }
 
 
@@ -121,17 +110,6 @@ def _service_links(graph: Graph) -> dict[tuple[object, ...], EdgeKind | None]:
         key = f"service:{source.name}", f"service:{target.name}", file, line
         kinds[key] = kinds.get(key) or (None if kind == "startup" else "requests" if kind in _CALLS else "references")
     return kinds
-
-
-def _starts(ends: Sequence[int], size: int) -> bytes:
-    counts = [0] * size
-    for end in ends:
-        counts[end] += 1
-    return _integers(accumulate(counts, initial=0))
-
-
-def _integers(values: Iterable[int]) -> bytes:
-    return array("i", values).tobytes()
 
 
 def _joined(texts: Iterable[str]) -> str:

@@ -1,18 +1,18 @@
 """The tables, topics and requests that running some code can reach, each with its path of calls."""
 
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
-from archmate.extractors.parts import Certainty, Edge, EdgeKind, Gap, Node
-from archmate.graph.code_graph import EDGE_KINDS, Graph
-from archmate.graph.entry_points import EntryPoints
+from archmate.extractors.parts import Certainty, EdgeKind, Gap, Node
+from archmate.graph.code_graph import Graph
+from archmate.graph.columns import ENTRY_POINTS
 from archmate.graph.packed import PackedGraph
-from archmate.graph.reach import Reach, Step
+from archmate.graph.reach import Reach, Step, spelled
 from archmate.graph.targets import with_members
-from archmate.graph.users import REMOTE
+from archmate.graph.users import REMOTE, Users
 
 _EFFECTS: tuple[EdgeKind, ...] = ("reads", "writes", "publishes", "requests")
+_ACCESSES: tuple[EdgeKind, ...] = ("writes", "reads")
+_MESSAGES: tuple[EdgeKind, ...] = ("publishes", "requests")
 _HIDES_EFFECTS = ("query", "request", "message", "file", "type")
 
 
@@ -41,59 +41,46 @@ class Trace(NamedTuple):
 
 
 def trace(graph: Graph, targets: list[Node]) -> Trace:
-    code = [node for node in targets if node.kind != "table"]
-    reach = Reach(graph, with_members(graph, code), tests=any(node.role == "test" for node in code))
-    tables = _tables(reach)
-    topics, requests = _reached(reach, reach.edges("publishes")), _reached(reach, reach.edges("requests"))
-    gaps, entry_points = _gaps(graph, reach), []
-    if data := [node.id for node in targets if node.kind in ("table", "topic")]:
-        users = Reach(graph, data, backwards=True, tests=False)
-        tables += [table for table in _tables(users) if table.name not in {known.name for known in tables}]
-        entry_points = sorted(_entry_points(PackedGraph(graph), data))
-        gaps += [gap for gap in graph.gaps_in(()) if gap.kind == "query" and gap not in gaps]
-    return Trace(tables, topics, requests, entry_points, gaps)
+    packed, code = graph.linking.shared(PackedGraph), [node for node in targets if node.kind != "table"]
+    reach = Reach(packed, with_members(graph, code), tests=any(node.role == "test" for node in code))
+    uses = [path for kind in _ACCESSES for path in _paths(packed, reach, kind)]
+    gaps, entry_points = _gaps(packed, reach), []
+    if data := [packed.number(node.id) for node in targets if node.kind in ("table", "topic")]:
+        users = Users(packed, data, _EFFECTS, REMOTE, tests=False)
+        entries = (number for number in users.depths if packed.kinds[number] in ENTRY_POINTS)
+        entry_points = sorted(_reached(spelled(packed, users.path(number)), 0) for number in entries)
+        for direct in (Users(packed, [table], [kind], tests=False) for kind in _ACCESSES for table in data):
+            uses += [spelled(packed, direct.path(number)) for number in list(direct.depths)[:1]]
+        gaps += [gap for gap, _ in packed.gaps_of("query") if gap not in gaps]
+    topics, requests = (
+        [_reached(path, -1) for path in sorted(_paths(packed, reach, kind), key=lambda path: path[-1][1::-1])]
+        for kind in _MESSAGES
+    )
+    return Trace(_tables(uses), topics, requests, entry_points, gaps)
 
 
-def _entry_points(graph: PackedGraph, data: list[str]) -> Iterator[Reached]:
-    entries = EntryPoints(graph, [graph.number(id) for id in data], _EFFECTS, REMOTE)
-    for number in entries.reached:
-        entry = graph.at(number)
-        path = [Step(entry.id, entry.qualified, entry.kind, None, entry.file, entry.line)]
-        for (_, edge), (following, _) in pairwise(entries.path(number)):
-            node, via = graph.at(following), EDGE_KINDS[graph.edge_kinds[edge]]
-            place = graph.paths[graph.edge_files[edge]], graph.edge_lines[edge]
-            certainty: Certainty = "guessed" if graph.guessed[edge] else "resolved"
-            path.append(Step(node.id, node.qualified, node.kind, via, *place, certainty))
-        yield Reached(entry.name, entry.kind, _certainty(path), path)
+def _paths(graph: PackedGraph, reach: Reach, kind: EdgeKind) -> list[list[Step]]:
+    """The first to each thing that such an edge leads to."""
+    first = {graph.edge_targets[edge]: edge for edge in reversed(reach.crossed(kind))}
+    return [spelled(graph, reach.path_through(edge)) for edge in first.values()]
 
 
-def _tables(reach: Reach) -> list[TableUse]:
-    """Written ones first."""
-    edges: dict[str, Edge] = {}
-    for edge in (*reach.edges("writes"), *reach.edges("reads")):
-        edges.setdefault(edge.target, edge)
-    paths = ((edge, reach.path_through(edge)) for edge in edges.values())
-    uses = [
-        TableUse(reach.nodes[edge.target].name, edge.kind == "writes", _certainty(path), path) for edge, path in paths
-    ]
+def _tables(paths: list[list[Step]]) -> list[TableUse]:
+    """The first path to each, and written ones first."""
+    first = {path[-1].id: path for path in reversed(paths)}
+    uses = [TableUse(path[-1].name, path[-1].via == "writes", _certainty(path), path) for path in first.values()]
     return sorted(uses, key=lambda use: (not use.writes, use.name))
 
 
-def _reached(reach: Reach, edges: list[Edge]) -> list[Reached]:
-    nodes = (reach.nodes[target] for target in {edge.target for edge in edges})
-    first = {edge.target: edge for edge in reversed(edges)}
-    paths = ((node, reach.path_through(first[node.id])) for node in nodes)
-    return sorted(
-        (Reached(node.name, node.kind, _certainty(path), path) for node, path in paths),
-        key=lambda found: (found.name, found.path[-1].id),
-    )
+def _reached(path: list[Step], end: int) -> Reached:
+    return Reached(path[end].name, path[end].kind, _certainty(path), path)
 
 
 def _certainty(path: list[Step]) -> Certainty:
     return "guessed" if any(step.certainty == "guessed" for step in path) else "resolved"
 
 
-def _gaps(graph: Graph, reach: Reach) -> list[Gap]:
+def _gaps(graph: PackedGraph, reach: Reach) -> list[Gap]:
     """An unresolved call matters only if a method of its name would reach something that is not listed yet."""
     known = {(edge.target, edge.kind) for edge in reach.edges(*_EFFECTS)}
     known |= {(target, "reads") for target, kind in known if kind == "writes"}

@@ -1,30 +1,30 @@
-"""What can lead to some code being run, each with a shortest path.
+"""What can lead to some code being run, each with a shortest path. It takes the steps of a trace, backwards."""
 
-The walk remembers the type whose method it came from, so that it passes from a base class only to the callers whose
-receiver can be of that type.
-"""
+from collections.abc import Collection, Iterable
+from functools import cached_property
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-
+from archmate.extractors.messaging.messages import IN_PROCESS
 from archmate.extractors.parts import EdgeKind
-from archmate.graph.columns import EDGE, NODE, NONE, RECEIVER_KINDS, TEST
+from archmate.graph.columns import EDGE, NODE, NONE, TEST
 from archmate.graph.packed import PackedGraph
+from archmate.graph.steps import Steps
 
 LOCAL: tuple[EdgeKind, ...] = ("calls", "references", "handles", "overrides")
-"""What stays within one process."""
+"""What stays within one process. So does an event, which is followed wherever calls are."""
 REMOTE: tuple[EdgeKind, ...] = (*LOCAL, "requests", "consumes", "publishes")
-_OTHER, _SUPER = RECEIVER_KINDS.index("other"), RECEIVER_KINDS.index("super")
-_MAX_RECEIVERS = 60
-"""For one method. Beyond that it is taken to be called on anything."""
+EVENT = f"topic:{IN_PROCESS}:"
+"""How the id of an event starts."""
+_OVERRIDES, _CONSUMES, _REFERENCES, _FILE = EDGE["overrides"], EDGE["consumes"], EDGE["references"], NODE["file"]
 
-_State = int | tuple[int, int, bool]
-"""A node, or a node with a type that its receiver has, and whether it stands in for a method that overrides it."""
+_Step = tuple[int, int, int, int]
+"""A state, the edge that leads on from it, the state at its far end, and how many steps away the first is."""
 
 
 class Users:
     """`first` are the kinds of edge that are followed into the starts, and `then` those into what is reached.
 
+    With `virtual`, a call of a method that a start overrides is a call of that start. With `variables`, whatever names
+    a file's variable may run what the file's top level does; a trace stops there, since a variable has no node.
     The walk does not enter the nodes that are `barred`.
     """
 
@@ -36,101 +36,112 @@ class Users:
         then: Collection[EdgeKind] = (),
         *,
         virtual: bool = True,
+        variables: bool = False,
         tests: bool = True,
         barred: Iterable[int] = (),
     ) -> None:
-        self._graph, self._tests = graph, tests
+        self._graph, self._steps = graph, graph.linking.shared(Steps)
+        self._first, self._then = {EDGE[kind] for kind in first}, {EDGE[kind] for kind in then}
+        self._virtual, self._variables, self._tests = virtual, variables, tests
         self._starts = dict.fromkeys(starts)
-        self._lineages: dict[int, set[int]] = {}
-        self._came_from: dict[_State, tuple[_State, int] | None] = dict.fromkeys((*self._starts, *barred))
-        self._states: dict[int, _State] = {}
+        own = [state for node in self._starts for state in self._steps.states_of(node)]
+        self._onward: dict[int, tuple[int, int]] = dict.fromkeys(own, (NONE, NONE))
+        self._onward |= {state: (NONE, NONE) for node in barred for state in self._steps.states_of(node)}
+        self._standing_in: set[int] = set()
+        """The states that lead on only to an overriding method, so far. That does not make them users."""
+        self._reasons: dict[int, tuple[int, int]] = {}
         self.depths: dict[int, int] = {}
         """How many steps away each user is, nearest first, but what needs a guessed edge last."""
-        self._walk({EDGE[kind] for kind in first}, {EDGE[kind] for kind in then}, virtual)
+        self._guessed: list[_Step] = []
+        self._through_tests: list[_Step] = []
+        self._only_tests = False
+        self._search(own, 1)
+        for steps in (self._guessed, self._through_tests, self._guessed):
+            # A trace of production code enters no test, so only another test is a user by way of one.
+            self._only_tests |= steps is self._through_tests
+            while steps:
+                self._resume(steps)
 
     def path(self, number: int) -> list[tuple[int, int]]:
         """Each node from this user to a start, with the edge that leads on from it. The last has none."""
-        steps, state = [], self._states[number]
-        while origin := self._came_from[state]:
-            steps.append((state if isinstance(state, int) else state[0], origin[1]))
-            state = origin[0]
-        return [*steps, (state if isinstance(state, int) else state[0], NONE)]
+        edge, state = self._reasons[number]
+        steps = [(number, edge)]
+        while state != NONE:
+            edge, later = self._onward[state]
+            steps.append((self._steps.nodes[state], edge))
+            state = later
+        return steps
 
-    def _walk(self, first: set[int], then: set[int], virtual: bool) -> None:
-        graph, came_from, depths, states, starts = self._graph, self._came_from, self.depths, self._states, self._starts
-        sources, kinds, guessed, roles = graph.edge_sources, graph.edge_kinds, graph.guessed, graph.roles
-        bounds, node_kinds, run_by = graph.incoming_starts, graph.kinds, graph.run_by
-        left_out = NONE if self._tests else TEST
-        flow = then - {EDGE["overrides"], EDGE["consumes"]}
-        # Naming a class does not run its constructor.
-        flow_into_type, a_type = flow - {EDGE["references"]}, NODE["type"]
-        level: list[_State] = list(starts)
-        doubtful: list[tuple[_State, _State, int, int]] = []
-        visits: Counter[int] = Counter()
-        depth = 0
+    def _resume(self, steps: list[_Step]) -> None:
+        """With steps that were put off."""
+        taken, levels = steps.copy(), dict[int, list[int]]()
+        steps.clear()
+        for state, edge, later, depth in taken:
+            if state not in self._onward or state in self._standing_in:
+                self._arrive(state, edge, later, depth)
+                levels.setdefault(depth + (self._graph.edge_kinds[edge] != _OVERRIDES), []).append(state)
+        for depth in sorted(levels):
+            self._search(levels[depth], depth)
 
-        def reach(user: _State, used: _State, edge: int, following: list[_State]) -> None:
-            node = user if isinstance(user, int) else user[0]
-            if not isinstance(user, int) and user not in came_from:
-                visits[node] += 1
-                user = user if visits[node] < _MAX_RECEIVERS else (node, NONE, user[2])
-            if user not in came_from and node not in came_from and roles[node] != left_out:
-                came_from[user] = used, edge
-                following.append(user)
-                if node not in depths and node not in starts and (isinstance(user, int) or not user[2]):
-                    depths[node], states[node] = depth, user
-
-        while level:
-            depth += 1
-            following: list[_State] = []
+    def _search(self, level: list[int], depth: int) -> None:
+        graph, onward, standing_in, nodes = self._graph, self._onward, self._standing_in, self._steps.nodes
+        kinds, roles, guessed = graph.edge_kinds, graph.roles, graph.guessed
+        while level and (depth == 1 or self._then):
+            wanted, following = self._then if depth > 1 else self._first, list[int]()
+            wanted = (wanted - {_OVERRIDES, _CONSUMES}) | (self._then & {_CONSUMES})
+            wanted |= {_OVERRIDES} if self._virtual else set()
             for state in level:  # it grows, since an overridden method is no farther than the overriding one
-                node = state if isinstance(state, int) else state[0]
-                if depth > 1:
-                    wanted = flow_into_type if node_kinds[node] == a_type else flow
-                else:
-                    wanted = first if node in starts else first - {EDGE["overrides"]}
-                if node in run_by and virtual:
-                    for user, edge in self._standing_in(state, then):
-                        reach(user, state, edge, following if isinstance(user, int) else level)
-                for edge in range(bounds[node], bounds[node + 1]):
-                    if (source := sources[edge]) in came_from or kinds[edge] not in wanted:
+                node = nodes[state]
+                steps = [
+                    (edge, earlier)
+                    for edge, earlier in self._steps.before(state)
+                    if (earlier not in onward or (earlier in standing_in and kinds[edge] != _OVERRIDES))
+                    and (kinds[edge] in wanted or graph.edge_targets[edge] in self._events)
+                ]
+                if state in self._starts or (self._variables and graph.kinds[node] == _FILE):
+                    steps += self._naming(node, depth)
+                for edge, earlier in steps:
+                    is_test, is_base = roles[nodes[earlier]] == TEST, graph.edge_sources[edge] != nodes[earlier]
+                    is_base &= kinds[edge] == _OVERRIDES
+                    if (is_test and not self._tests) or (earlier in onward and earlier not in standing_in):
                         continue
-                    caller = source if isinstance(state, int) else self._caller(state, edge)
-                    if caller is not None and guessed[edge]:
-                        doubtful.append((caller, state, edge, depth))
-                    elif caller is not None:
-                        reach(caller, state, edge, following)
-            level = following if then else []
-            if not level and doubtful:
-                for user, used, edge, depth in doubtful:  # noqa: B007 - `reach` reads it
-                    reach(user, used, edge, level)
-                level, doubtful = level if then else [], []
+                    if roles[node] == TEST and (is_base or depth > 1) and not (is_test or self._only_tests):
+                        self._through_tests.append((earlier, edge, state, depth))
+                    elif guessed[edge]:
+                        self._guessed.append((earlier, edge, state, depth))
+                    else:
+                        self._arrive(earlier, edge, state, depth)
+                        (level if is_base else following).append(earlier)
+            level, depth = following, depth + 1
 
-    def _standing_in(self, state: _State, then: set[int]) -> Iterator[tuple[_State, int]]:
-        graph = self._graph
-        node, receiver = (state, NONE) if isinstance(state, int) else state[:2]
-        for edge in graph.run_by[node]:
-            if graph.edge_kinds[edge] == EDGE["overrides"]:
-                yield (graph.edge_targets[edge], graph.owners[node] if receiver == NONE else receiver, True), edge
-            elif EDGE["consumes"] in then:
-                yield graph.edge_targets[edge], edge
+    def _arrive(self, state: int, edge: int, later: int, depth: int) -> None:
+        graph, node = self._graph, self._steps.nodes[state]
+        self._onward.setdefault(state, (edge, later))
+        if graph.edge_kinds[edge] == _OVERRIDES and graph.edge_targets[edge] == node:
+            self._standing_in.add(state)
+            return
+        self._standing_in.discard(state)
+        self._list(node, edge, later, depth)
 
-    def _caller(self, state: tuple[int, int, bool], edge: int) -> _State | None:
-        graph, (_, known, is_virtual) = self._graph, state
-        source, kind, declared = graph.edge_sources[edge], graph.receiver_kinds[edge], graph.receivers[edge]
-        if kind == _SUPER and is_virtual:
-            return None
-        if known == NONE or declared == NONE:
-            return source
-        if declared in self._lineage(known):
-            return source if kind == _OTHER or known == graph.owners[source] else (source, known, False)
-        return source if known in self._lineage(declared) else None
+    def _list(self, node: int, edge: int, later: int, depth: int) -> None:
+        if node not in self.depths and (not self._only_tests or self._graph.roles[node] == TEST):
+            self.depths[node], self._reasons[node] = depth, (edge, later)
 
-    def _lineage(self, number: int) -> set[int]:
-        if number not in self._lineages:
-            graph, found = self._graph, [number]
-            for heir in found:
-                extended = (edge for edge in graph.out_of(heir) if graph.edge_kinds[edge] == EDGE["extends"])
-                found += [graph.edge_targets[edge] for edge in extended if graph.edge_targets[edge] not in found]
-            self._lineages[number] = set(found)
-        return self._lineages[number]
+    def _naming(self, node: int, depth: int) -> list[tuple[int, int]]:
+        """The edges into a node that run nothing, such as an import, each with every state of its source."""
+        graph, steps = self._graph, self._steps
+        wanted = self._first if node in self._starts else {_REFERENCES}
+        edges = [edge for edge in graph.into(node) if graph.edge_kinds[edge] in wanted and not steps.is_run[edge]]
+        if graph.kinds[node] == NODE["function"]:  # what drops its cached results is a user, but leads nowhere
+            for edge in [edge for edge in edges if graph.edge_kinds[edge] == _REFERENCES]:
+                edges.remove(edge)
+                source = graph.edge_sources[edge]
+                if source not in self._starts and (self._tests or graph.roles[source] != TEST):
+                    self._list(source, edge, node, depth)
+        return [(edge, state) for edge in edges for state in steps.states_of(graph.edge_sources[edge])]
+
+    @cached_property
+    def _events(self) -> set[int]:
+        is_followed = EDGE["calls"] in self._then and self._first != {_CONSUMES}
+        topics = self._graph.of_kind("topic") if is_followed else ()
+        return {topic for topic in topics if self._graph.id(topic).startswith(EVENT)}

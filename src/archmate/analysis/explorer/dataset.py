@@ -27,13 +27,12 @@ from archmate.extractors.service_map import service_map_of
 from archmate.extractors.storage import find_domain
 from archmate.graph.code_graph import EDGE_KINDS
 from archmate.graph.codebase import Codebase
-from archmate.graph.flows import Flows
+from archmate.graph.steps import Steps
 from archmate.phrase import translate
 from archmate.repository.commits import read_log
 from archmate.repository.revision import Revision, revision_of
 
 _DETAILS = ("kind", "fields", "table", "access", "version", "schedule", "broker", "external", "product")
-_RUNNING = ("file", "type", "function", "endpoint", "job", "topic")
 _HIDDEN_EFFECTS = ("call", "query", "request", "message", "route")
 
 
@@ -127,11 +126,13 @@ class _Tables:
                 self._edge(edge)
 
     def flows(self) -> dict[str, Any]:
-        flows = Flows(self._graph, [id for id, node in self._nodes.items() if node.kind in _RUNNING])
-        steps = [(*ends, number) for *ends, edge in flows.steps if (number := self._edge(edge)) is not None]
+        taken = self._graph.linking.shared(Steps)
+        graph = taken.graph
+        steps = [(*ends, number) for *ends, edge in taken if (number := self._edge(graph.edge(edge))) is not None]
+        numbers = [self.numbers.get(id, -1) for id in graph.numbers]
         return {
-            "starts": sum(node.kind in _RUNNING for node in self._nodes.values()),
-            "node": [self.numbers.get(id, -1) for id in flows.states],
+            "starts": len(numbers),
+            "node": [numbers[node] for node in taken.nodes],
             **_columns(("source", "target", "edge"), steps),
         }
 

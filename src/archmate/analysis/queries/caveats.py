@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Sequence
 
 from archmate.analysis.queries.answer import Caveat
-from archmate.analysis.queries.relations import Links
+from archmate.analysis.queries.relations import Links, Relations
 from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.extractors.parts import Gap
@@ -73,8 +73,9 @@ def of_users(
 
 
 def of_relation(
-    catalogue: Catalogue, kind: str, edges: Collection[str], subject: Subject, links: Links, inverse: bool
+    relations: Relations, edges: Collection[str], subject: Subject, links: Links, inverse: bool
 ) -> list[Caveat]:
+    catalogue, kind = relations.catalogue, relations.kind
     sought = {kind, subject.kind}
     if subject.kind == "*" and len(subject.nodes) < len(catalogue.graph.kinds):
         sought.update(catalogue.thing(number).kind for number in list(subject.nodes)[:1])
@@ -87,23 +88,15 @@ def of_relation(
     if inverse:
         local = {"call"} if "calls" in edges and kind in ("symbol", "type", "function") else set()
         local |= {"import"} if "imports" in edges and kind in ("library", "module", "package", "file") else set()
-        inside = _reached(catalogue, subject) if kind in ("table", "topic") else subject.nodes
+        # Code uses a table or a topic through its calls, so a gap in what it calls can hide one.
+        is_followed = kind in ("table", "topic") and subject.kind != "*"
+        inside = relations.reach(subject).numbers if is_followed else subject.nodes
         return of_kinds(catalogue, remote | local, inside) + of_unread_service(catalogue, subject)
     gaps = of_kinds(catalogue, remote | ({"type"} if "extends" in edges and len(edges) == 2 else set()))
     if "calls" in edges and subject.kind in ("type", "function", "file", "role"):
         known = {number for thing in links for number in catalogue.own_nodes(thing)}
         gaps += of_users(catalogue, subject.nodes, known=known)
     return gaps
-
-
-def _reached(catalogue: Catalogue, subject: Subject) -> Container[int]:
-    """Code uses a table or a topic through its calls, so a gap in what it calls can hide one."""
-    from archmate.graph.reach import Reach
-
-    graph = catalogue.graph
-    if subject.kind == "*" or not any(graph.gaps_of("query", "message")):
-        return subject.nodes
-    return set(map(graph.number, Reach(graph, map(graph.id, sorted(subject.nodes)), tests=False).nodes))
 
 
 def of_unread_service(catalogue: Catalogue, subject: Subject) -> list[Caveat]:

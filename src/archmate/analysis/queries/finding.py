@@ -166,7 +166,7 @@ class _Search:
             return relations.lifted(listings.heirs(catalogue, query.target or ""), subject)
         links = relations.to(relation, subject)
         kinds = edge_kinds(relation)
-        self._gaps += caveats.of_relation(catalogue, query.kind, kinds, subject, links, is_inverse(relation))
+        self._gaps += caveats.of_relation(relations, kinds, subject, links, is_inverse(relation))
         if query.kind == "service" and is_server(subject) and not is_inverse(relation):
             links, doubted = listings.without_shared_guesses(catalogue, links, subject)
             self._gaps += doubted

@@ -11,8 +11,7 @@ from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.analysis.queries.wording import namesakes, number_of, some_of
 from archmate.graph.code_graph import NODE_KINDS
-from archmate.graph.columns import EDGE, NODE, NONE, TEST
-from archmate.graph.entry_points import ENTRY_POINTS, EntryPoints
+from archmate.graph.columns import EDGE, ENTRY_POINTS, NODE, NONE, TEST
 from archmate.graph.packed import PackedGraph
 from archmate.graph.users import REMOTE, Users
 from archmate.phrase import Phrase, listed
@@ -73,15 +72,10 @@ def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[
     hooks = [number for number in sorted(subject.nodes) if _is_hook(graph, number, subject.nodes)]
     classes = (graph.owners[number] for number in hooks)
     starts = sorted({*subject.nodes, *classes, *(graph.in_file(use.file)[0] for use in subject.imports)})
-    users = Users(graph, starts, USES, REMOTE)
-    is_traced = any(kinds[number] in ENTRY_POINTS for number in users.depths)
-    traced = EntryPoints(graph, starts, USES, REMOTE) if is_traced else None
-    if traced and subject.kind != "table":
-        traced.add_readers_of_variables(users)
+    users = Users(graph, starts, USES, REMOTE, variables=subject.kind != "table")
 
     def item(name: str, kind: str, number: int) -> Item:
-        walk = traced if traced and number in traced.reached else users
-        path = path_from(graph, walk, number) if number in users.depths else [_own_step(catalogue, number)]
+        path = path_from(graph, users, number) if number in users.depths else [_own_step(catalogue, number)]
         return Item(name, kind, paths[files[number]], graph.lines[number], "", of, path)
 
     nearest: dict[int, int] = {}
@@ -93,7 +87,7 @@ def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[
             nearest.setdefault(files[number], number)
             if depth == 1 and roles[number] != TEST:
                 direct.setdefault(graph.outermost(number), number)
-        elif traced and number in traced.reached:
+        elif kinds[number] in ENTRY_POINTS:
             entries.append(number)
         elif kinds[number] == NODE["service"] and depth == 1:
             services[catalogue.thing(number)] = number

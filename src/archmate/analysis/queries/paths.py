@@ -6,7 +6,6 @@ from typing import Any
 
 from archmate.analysis.queries.answer import Step
 from archmate.graph.columns import NONE
-from archmate.graph.entry_points import EntryPoints
 from archmate.graph.packed import PackedGraph
 from archmate.graph.users import Users
 
@@ -29,8 +28,12 @@ class LazyPath(Sequence[Step]):
         return self._spell()
 
 
-def path_from(graph: PackedGraph, users: Users | EntryPoints, number: int) -> LazyPath:
-    return LazyPath(lambda: [step(graph, node, edge) for node, edge in users.path(number)])
+def path_from(graph: PackedGraph, users: Users, number: int) -> LazyPath:
+    return LazyPath(lambda: path_of(graph, users.path(number)))
+
+
+def path_of(graph: PackedGraph, trail: list[tuple[int, int]]) -> list[Step]:
+    return [step(graph, node, edge) for node, edge in trail]
 
 
 def path_along(graph: PackedGraph, edges: Sequence[int]) -> list[Step]:

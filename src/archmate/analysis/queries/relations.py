@@ -3,18 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 from archmate.analysis.queries.answer import Step
-from archmate.analysis.queries.paths import LazyPath, path_along, path_from
+from archmate.analysis.queries.paths import LazyPath, path_along, path_from, path_of
 from archmate.analysis.queries.roles import files_of_role
 from archmate.analysis.queries.subjects import Subject, is_server
 from archmate.analysis.queries.things import ENTRY_KINDS, FOLDER_KINDS, Catalogue, Thing
 from archmate.extractors.parts import EdgeKind
 from archmate.graph.columns import EDGE, NODE, NONE, TEST
-from archmate.graph.entry_points import EVENT, EntryPoints
-from archmate.graph.users import LOCAL, REMOTE, Users
+from archmate.graph.reach import Reach
+from archmate.graph.users import EVENT, LOCAL, REMOTE, Users
 
 USES: tuple[EdgeKind, ...] = (
     "imports", "calls", "references", "extends", "overrides", "handles", "requests",
@@ -65,20 +64,21 @@ def is_inverse(relation: str) -> bool:
 
 class Relations:
     def __init__(self, catalogue: Catalogue, kind: str, *, transitive: bool = False, tests: bool = False) -> None:
-        self._catalogue, self._graph = catalogue, catalogue.graph
-        self._kind, self._transitive, self._tests = kind, transitive, tests
+        self.catalogue, self._graph = catalogue, catalogue.graph
+        self.kind, self._transitive, self._tests = kind, transitive, tests
         self._lift = catalogue.lifting(kind)
+        self._reaches: dict[frozenset[int], Reach] = {}
 
     def to(self, relation: str, subject: Subject) -> Links:
         """Nearest first."""
         kinds = edge_kinds(relation)
-        if relation == "maps" and subject.kind == self._kind:
+        if relation == "maps" and subject.kind == self.kind:
             return self.lifted((Link(number, ()) for number in subject.nodes), subject._replace(nodes=frozenset()))
         if relation in ("handles", "maps"):
             return self._counterparts(subject, kinds[0])
         if relation == "related-to":
             return self._related(subject)
-        is_followed = self._kind in ("endpoint", "job") and not is_inverse(relation)
+        is_followed = self.kind in ("endpoint", "job") and not is_inverse(relation)
         if subject.kind == "*" and (
             not is_followed or ("handles" in kinds and len(subject.nodes) == len(self._graph.kinds))
         ):
@@ -91,7 +91,7 @@ class Relations:
             subject = self._with_tables(subject)
         if kinds == _FORWARD["implements"]:
             links = self._hierarchy(subject, is_inverse(relation))
-        elif self._transitive and self._kind in (*FOLDER_KINDS, "file") and subject.kind not in _RESOURCES:
+        elif self._transitive and self.kind in (*FOLDER_KINDS, "file") and subject.kind not in _RESOURCES:
             links = self.closure(subject, kinds, self._lift, forwards=is_inverse(relation))
         else:
             links = self._used(subject, kinds) if is_inverse(relation) else self.using(subject, kinds)
@@ -99,7 +99,7 @@ class Relations:
 
     def own_tables(self, subject: Subject) -> Links:
         """Those that it reads or writes itself or through data access code, and not through another's logic."""
-        passable = {*subject.nodes, *self._catalogue.nodes_in(files_of_role(self._catalogue.codebase, "repository"))}
+        passable = {*subject.nodes, *self.catalogue.nodes_in(files_of_role(self.catalogue.codebase, "repository"))}
         graph, found = self._graph, defaultdict(list)
         trails: dict[int, list[int]] = {number: [] for number in sorted(subject.nodes) if self._counts(number)}
         pending = list(trails)
@@ -108,7 +108,7 @@ class Relations:
                 other, kind = graph.edge_targets[edge], graph.edge_kinds[edge]
                 if graph.kinds[other] == NODE["table"]:
                     path = LazyPath(partial(path_along, graph, [*trails[node], edge]))
-                    found[self._catalogue.thing(other)].append(Link(other, path))
+                    found[self.catalogue.thing(other)].append(Link(other, path))
                 elif kind == EDGE["calls"] and other in passable and other not in trails:
                     trails[other] = [*trails[node], edge]
                     pending.append(other)
@@ -133,18 +133,18 @@ class Relations:
                             yield Link(other, LazyPath(partial(path_along, graph, edges)), not trail)
                         for thing in (thing for thing in things or () if thing not in seen):
                             seen.add(thing)
-                            pending.append((self._catalogue.own_nodes(thing), edges))
+                            pending.append((self.catalogue.own_nodes(thing), edges))
 
     def lifted(self, links: Iterable[Link], subject: Subject) -> Links:
         found: Links = defaultdict(list)
         for link in links:
             things = self._lift(link.node)
-            if self._kind == subject.kind == "service" and any(thing.number in subject.nodes for thing in things):
+            if self.kind == subject.kind == "service" and any(thing.number in subject.nodes for thing in things):
                 continue  # code that is built into both is no link between them
             for thing in things:
                 if thing.number not in subject.nodes:
                     found[thing].append(link)
-        if self._kind == "symbol":  # an import says no more than the declaration that needs it
+        if self.kind == "symbol":  # an import says no more than the declaration that needs it
             used = {thing.file for thing in found if thing.kind != "file"}
             return {thing: links for thing, links in found.items() if thing.kind != "file" or thing.file not in used}
         return dict(found)
@@ -158,19 +158,16 @@ class Relations:
         is_stored = any(graph.kinds[number] == NODE["table"] for number in subject.nodes) and (
             subject.kind != "type" or "calls" not in kinds
         )
-        follows = self._kind in ENTRY_KINDS or (
-            self._kind in ("service", "module") and (is_stored or kinds == ("publishes",))
+        follows = self.kind in ENTRY_KINDS or (
+            self.kind in ("service", "module") and (is_stored or kinds == ("publishes",))
         )
         then = REMOTE if self._transitive else LOCAL if follows else ()
-        if self._kind in ("endpoint", "job"):
-            entries = EntryPoints(graph, subject.nodes, kinds, then)
-            if "references" in kinds and not is_stored:
-                entries.add_readers_of_variables(Users(graph, sorted(subject.nodes), kinds, then, tests=self._tests))
-            for number in filter(self._counts, entries.reached):
-                yield Link(number, path_from(graph, entries, number), entries.is_direct(number))
-            return
-        virtual = bool(then) or (subject.kind in ("type", "function") and self._kind not in FOLDER_KINDS)
-        users = Users(graph, sorted(subject.nodes), kinds, then, virtual=virtual, tests=self._tests, barred=barred)
+        virtual = bool(then) or (subject.kind in ("type", "function") and self.kind not in FOLDER_KINDS)
+        variables = "references" in kinds and not is_stored
+        starts = sorted(subject.nodes)
+        users = Users(
+            graph, starts, kinds, then, virtual=virtual, variables=variables, tests=self._tests, barred=barred
+        )
         for number, depth in users.depths.items():
             yield Link(number, path_from(graph, users, number), depth == 1)
         yield from self._imports(subject) if "imports" in kinds else ()
@@ -182,37 +179,37 @@ class Relations:
 
     def _used(self, subject: Subject, kinds: Collection[EdgeKind]) -> Iterator[Link]:
         graph, wanted = self._graph, {EDGE[kind] for kind in kinds}
-        own = [number for number in sorted(subject.nodes) if self._counts(number)] or sorted(subject.nodes)
+        own = self._own(subject)
         for edge in (edge for number in own for edge in graph.out_of(number) if graph.edge_kinds[edge] in wanted):
-            if (target := graph.edge_targets[edge]) not in subject.nodes or self._kind in ("table", "topic"):
+            if (target := graph.edge_targets[edge]) not in subject.nodes or self.kind in ("table", "topic"):
                 yield Link(target, LazyPath(partial(path_along, graph, [edge])))
         is_entry = subject.kind in ENTRY_KINDS
-        if self._transitive or is_entry or (self._kind in (*_RESOURCES, "entity") and kinds != ("consumes",)):
-            yield from self._reached(own, kinds)
+        if self._transitive or is_entry or (self.kind in (*_RESOURCES, "entity") and kinds != ("consumes",)):
+            yield from self._reached(subject, kinds)
 
-    def _reached(self, starts: list[int], kinds: Collection[EdgeKind]) -> Iterator[Link]:
-        from archmate.graph import reach as reaching
+    def _own(self, subject: Subject) -> list[int]:
+        return [number for number in sorted(subject.nodes) if self._counts(number)] or sorted(subject.nodes)
 
-        graph = self._graph
-        reach = reaching.Reach(graph, map(graph.id, starts), tests=self._tests)
+    def reach(self, subject: Subject) -> Reach:
+        """All that the subject's code can run."""
+        if subject.nodes not in self._reaches:
+            starts = map(self._graph.id, self._own(subject))
+            self._reaches[subject.nodes] = Reach(self._graph, starts, tests=self._tests)
+        return self._reaches[subject.nodes]
 
-        def spell(rows: "Sequence[reaching.Step]") -> list[Step]:
-            last = graph.at(graph.number(rows[-1].id))
-            places = [*((row.file, row.line) for row in rows[1:]), (last.file, last.line)]
-            return [Step(row.name, *place) for row, place in zip(rows, places, strict=True)]
-
-        for edge in reach.edges(*kinds):
-            steps = reach.path_through(edge)
+    def _reached(self, subject: Subject, kinds: Collection[EdgeKind]) -> Iterator[Link]:
+        graph, reach, remote = self._graph, self.reach(subject), (EDGE["requests"], EDGE["consumes"])
+        for edge in reach.crossed(*kinds):
+            trail = reach.path_through(edge)
             if self._transitive or not any(
-                row.via in ("requests", "consumes") and not earlier.id.startswith(EVENT)
-                for earlier, row in pairwise(steps[:-1])
+                graph.edge_kinds[via] in remote and not graph.id(node).startswith(EVENT) for node, via in trail[:-2]
             ):
-                yield Link(graph.number(steps[-1].id), LazyPath(partial(spell, steps)), len(steps) == 2)
+                yield Link(trail[-1][0], LazyPath(partial(path_of, graph, trail)), len(trail) == 2)
 
     def _hierarchy(self, subject: Subject, upwards: bool) -> Iterator[Link]:
         """Always through any number of levels, since a class implements what its base class does."""
         graph = self._graph
-        wanted = EDGE["overrides" if subject.kind == "function" or self._kind == "function" else "extends"]
+        wanted = EDGE["overrides" if subject.kind == "function" or self.kind == "function" else "extends"]
         trails: dict[int, list[int]] = {number: [] for number in sorted(subject.nodes)}
         pending = list(trails)
         for node in pending:
@@ -227,7 +224,7 @@ class Relations:
         """The subject may hold the things themselves, so what counts is that an edge leaves its thing."""
         graph, found = self._graph, defaultdict(list)
         near, far = (graph.edge_targets, graph.edge_sources) if inverse else (graph.edge_sources, graph.edge_targets)
-        for edge in (edge for kind in kinds for edge in self._catalogue.edges_of_kind(kind)):
+        for edge in (edge for kind in kinds for edge in self.catalogue.edges_of_kind(kind)):
             if far[edge] in subject.nodes and self._counts(near[edge]) and self._counts(far[edge]):
                 for thing in set(self._lift(near[edge])).difference(self._lift(far[edge])):
                     found[thing].append(Link(near[edge], LazyPath(partial(path_along, graph, [edge]))))
@@ -242,13 +239,13 @@ class Relations:
             ]
             for edge in edges:
                 other = graph.edge_sources[edge] + graph.edge_targets[edge] - number
-                if graph.kinds[other] == NODE["entity"] and self._kind in ("type", "symbol"):
-                    other = self._catalogue.class_of(other)
+                if graph.kinds[other] == NODE["entity"] and self.kind in ("type", "symbol"):
+                    other = self.catalogue.class_of(other)
                 for thing in self._lift(other) if other != NONE else ():
                     found[thing].append(Link(other, path_along(graph, [edge])))
             if not edges and kind == "handles" and subject.kind in ("endpoint", "job"):
-                delegates = self.lifted(self._called_at(number), subject) if self._kind == "type" else {}
-                found.update(delegates or {self._catalogue.thing(number): [Link(number, ())]})
+                delegates = self.lifted(self._called_at(number), subject) if self.kind == "type" else {}
+                found.update(delegates or {self.catalogue.thing(number): [Link(number, ())]})
         return dict(found)
 
     def _called_at(self, number: int) -> Iterator[Link]:
@@ -257,19 +254,19 @@ class Relations:
         return (Link(graph.edge_targets[edge], path_along(graph, [edge])) for edge in edges)
 
     def _ends_of(self, kinds: Collection[EdgeKind]) -> frozenset[int]:
-        edges = (edge for kind in kinds for edge in self._catalogue.edges_of_kind(kind))
+        edges = (edge for kind in kinds for edge in self.catalogue.edges_of_kind(kind))
         return frozenset(self._graph.edge_targets[edge] for edge in edges)
 
     def _with_tables(self, subject: Subject) -> Subject:
         entities = (number for number in subject.nodes if self._graph.kinds[number] == NODE["entity"])
-        tables = {table for entity in entities for table in self._catalogue.linked(entity, "maps")}
+        tables = {table for entity in entities for table in self.catalogue.linked(entity, "maps")}
         return subject._replace(nodes=subject.nodes | tables)
 
     def _related(self, subject: Subject) -> Links:
         """Entities and tables by their relations, and anything else by use in either direction."""
-        graph, catalogue = self._graph, self._catalogue
+        graph, catalogue = self._graph, self.catalogue
         own = {number for number in subject.nodes if graph.kinds[number] in (NODE["entity"], NODE["table"])}
-        if not own or self._kind not in ("entity", "table", "type", "symbol"):
+        if not own or self.kind not in ("entity", "table", "type", "symbol"):
             return self.to("used-by", subject) | self.to("uses", subject)
         own |= {other for number in own for other in catalogue.linked(number, "maps")}
         found: Links = defaultdict(list)
@@ -285,7 +282,7 @@ class Relations:
         stored = [number for number in graph.of_kind("entity") if graph.details[number]["table"]]
         sizes = Counter(graph.files[number] for number in stored)
         sole = {file: n for n in stored if sizes[graph.files[n]] == 1 for file in graph.in_file(graph.file(n))[:1]}
-        for edge in self._catalogue.edges_of_kind("relates"):
+        for edge in self.catalogue.edges_of_kind("relates"):
             source, target = graph.edge_sources[edge], graph.edge_targets[edge]
             if (source in own) != (target in own):
                 yield edge, target if source in own else source

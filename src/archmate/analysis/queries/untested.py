@@ -30,7 +30,7 @@ def has_tests(catalogue: Catalogue, kind: str, *, transitive: bool) -> Callable[
             nodes += [
                 graph.edge_targets[e] for e in graph.out_of(thing.number) if graph.edge_kinds[e] == EDGE["handles"]
             ]
-        users = Users(graph, nodes, USES, LOCAL if transitive else ())
+        users = Users(graph, nodes, USES, LOCAL if transitive else (), variables=True)
         return any(graph.roles[number] == TEST for number in users.depths)
 
     def is_requested(thing: Thing) -> bool:

@@ -8,7 +8,9 @@ from archmate.context.search.index import Index
 from archmate.context.search.words import parts_of
 from archmate.extractors.parts import Node
 from archmate.graph.codebase import Codebase
-from archmate.graph.reach import Reach
+from archmate.graph.reach import direct_calls
+from archmate.graph.steps import Steps
+from archmate.graph.users import Users
 from archmate.syntax import nodes
 from archmate.syntax.helpers import calls_in, walk
 
@@ -53,7 +55,6 @@ class _Step(NamedTuple):
 class CallGraph:
     def __init__(self, codebase: Codebase, index: Index) -> None:
         self._codebase, self._index, self._graph = codebase, index, codebase.graph
-        self._forwards, self._backwards = Reach(self._graph, ()), Reach(self._graph, (), backwards=True)
         self._cut_short: set[str] = set()
 
     def of_symbol(self, written: str, scores: Mapping[str, float]) -> list[Chains]:
@@ -120,11 +121,10 @@ class CallGraph:
         """Those of a type are the callers of its constructors and methods, from outside it."""
         whole = (self._graph.node(called.parent) or called) if "constructor" in called.tags else called
         members = [whole.id, *(child.id for child in self._graph.children(whole.id))]
-        found = [
-            (edge.certainty == "guessed", edge.file, edge.line, caller)
-            for member in members
-            for edge, caller in self._backwards.direct_calls(member)
-        ]
+        packed = self._codebase.packed
+        users = Users(packed, map(packed.number, members), ["calls"])
+        calls = (packed.edge(users.path(number)[0][1]) for number in users.depths)
+        found = [(edge.certainty == "guessed", edge.file, edge.line, edge.source) for edge in calls]
         if whole.kind == "function":
             found += [(True, gap.file, gap.line, gap.node) for gap in self._graph.unresolved_calls(called.name)]
         for by_name, file, line, caller in sorted(found):
@@ -137,11 +137,14 @@ class CallGraph:
 
     def _callees(self, caller: Node) -> Iterator[_Step]:
         found: list[_Step] = []
-        for edge, called in sorted(self._forwards.direct_calls(caller.id), key=lambda call: call[0].line):
-            node, by_name = self._graph.node(called), edge.certainty == "guessed"
-            if node and node.kind == caller.kind == "type":
+        packed = self._codebase.packed
+        calls = direct_calls(packed.linking.shared(Steps), packed.number(caller.id))
+        for number, called in sorted(calls, key=lambda call: packed.edge_lines[call[0]]):
+            edge, node = packed.edge(number), packed.at(called)
+            by_name = edge.certainty == "guessed"
+            if node.kind == caller.kind == "type":
                 continue
-            if node and node.kind == "function" and (not by_name or self._is_likely(node, edge.file, edge.line)):
+            if node.kind == "function" and (not by_name or self._is_likely(node, edge.file, edge.line)):
                 found += [_Step(node, node.line, by_name)] if caller.kind != "type" or node.parent != caller.id else []
         if caller.kind == "function" and not found and not self._body(caller):
             overriding = (self._graph.node(edge.source) for edge in self._graph.incoming(caller.id, "overrides"))

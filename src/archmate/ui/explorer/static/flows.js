@@ -1,5 +1,5 @@
 // The scenes of behaviour: what running something reaches, and what a change to it can affect.
-// Both search the steps of graph/flows.py, so they agree with `archmate trace`.
+// Both search the steps of graph/steps.py, so they agree with `archmate trace`.
 
 import { arrowLook, Arrows, boxOf } from "./boxes.js";
 import { count, say } from "./words.js";
