@@ -107,6 +107,6 @@ def test_a_test_double_makes_no_user_of_production_code(scan):
     double = "from shop.stores import Store, age\nclass Fake(Store):\n    def check(self): age()\n"
     files = SHOP | {"tests/test_a.py": double + "def test_put(store: Fake): store.put()"}
     files["shop/stores.py"] = files["shop/stores.py"].replace("def check(self): age()", "pass")
-    graph = scan(files, tests=True).packed
+    graph = scan(files).packed
     users = Users(graph, [graph.number("function:shop/stores.py#age")], LOCAL, LOCAL)
     assert [graph.label(number) for number in users.depths] == ["Fake.check", "test_put"]
