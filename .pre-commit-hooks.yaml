@@ -1,7 +1,7 @@
 - id: archmate
   name: archmate check
   description: Fail on findings that are not in the baseline
-  entry: archmate check --tracked
+  entry: archmate check --staged
   language: python
   pass_filenames: false
   always_run: true

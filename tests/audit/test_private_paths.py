@@ -1,5 +1,9 @@
 import pytest
 
+from archmate.context.digest import digest
+from archmate.functions.job import Job
+from archmate.functions.privacy import audit_in
+
 VAULT = """
     from flask import Flask
     app = Flask(__name__)
@@ -47,3 +51,11 @@ def test_the_folders_above_a_project_do_not_make_it_private(cli, make_repo, comm
     fake_model.reply("Fine.")
     cli("endpoints", project, "--explain")
     assert "zebras" in fake_model.everything_sent
+
+
+def test_a_private_name_that_stands_beside_no_path_is_kept_from_the_model(make_repo, fake_model):
+    project = make_repo({"secrets/pay.py": "class PayScale: ...\nclass Shared: ...", "stable.py": "horses = Shared()"})
+    fake_model.configure('[audit]\nprivate_paths = ["secrets/"]')
+    item = {"name": "horses", "file": "stable.py", "detail": "with PayScale and Shared", "members": ["pay_scale"]}
+    told = digest({"items": [item]}, 1000, audit_in(Job(), str(project)))
+    assert told == {"items": [item | {"detail": "with (private) and Shared", "members": ["(private)"]}]}

@@ -4,6 +4,8 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -138,6 +140,30 @@ def test_the_hook_looks_only_at_what_git_tracks(cli, make_repo, commit, monkeypa
     assert [cli("check").code, cli(*words).code, cli("check").code] == [1, 0, 1]
     git(root, "add", "core/scratch.py")
     assert cli(*words).code == 1
+    (root / "core/scratch.py").write_text("")  # fixed, but the fix is not staged
+    assert [cli("check").code, cli(*words).code] == [0, 1]
+    git(root, "add", "core/scratch.py")
+    (root / "core/stock.py").write_text(WRONG)
+    assert [cli("check").code, cli(*words).code] == [1, 0]
+
+
+@pytest.mark.parametrize(("how", "passes"), [([], True), (["-a"], False), (["shop/core/stock.py"], False)])
+def test_a_git_hook_checks_what_is_being_committed(make_repo, commit, how, passes):
+    commit(root := make_repo({f"shop/{path}": text for path, text in (SHOP | {"core/orders.py": ""}).items()}))
+    hook = root / ".git/hooks/pre-commit"
+    hook.write_text(f"#!/bin/sh\nexec {shlex.quote(sys.executable)} -m archmate check --staged shop\n")
+    hook.chmod(0o755)
+    (root / "shop/core/stock.py").write_text(WRONG)
+    with nullcontext() if passes else pytest.raises(subprocess.CalledProcessError):
+        git(root, "commit", "--allow-empty", "-m", "change", *how)
+
+
+def test_staged_files_are_held_to_rules_and_a_baseline_that_are_not_yet_added(cli, make_repo):
+    git(root := make_repo(SHOP), "init", "-q")
+    git(root, "add", "core", "web")
+    assert cli("check", root, "--staged").code == 1
+    cli("baseline", root)
+    assert cli("check", root, "--staged").code == 0
 
 
 def unread(outcome):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from archmate.analysis.baseline import Baseline, Entry, baseline_text, parse_baseline
+from archmate.analysis.baseline import Baseline, Entry, baseline_text, parse_baseline, parse_fingerprints
 
 
 @pytest.fixture
@@ -49,9 +49,7 @@ def test_the_baseline_only_shrinks_unless_told(root, report, cli):
     (root / "Cart.java").write_text("class Cart { void drop_item() {} }")
     assert [entry["subject"] for entry in report()["coverage"]["stale"]] == ["Cart.add_item (style)"]
     assert "drop_item" in cli("baseline", root).out
-    assert (root / "archmate.baseline").read_text().splitlines() == [
-        entry for entry in before if "add_item" not in entry
-    ]
+    assert (root / "archmate.baseline").read_text().splitlines() == [line for line in before if "Cart.java" not in line]
     assert len(report()["findings"]) == 1
     cli("baseline", root, "--accept")
     assert report()["findings"] == []
@@ -96,4 +94,6 @@ def test_rules_that_check_nothing_do_not_empty_the_baseline(root, cli):
 
 @given(st.lists(st.builds(Entry, st.just("naming"), st.text(), st.text(" |%#\n\r2中"))))
 def test_any_names_read_back(entries):
-    assert parse_baseline(baseline_text(entries)) == Baseline(entries)
+    fingerprints = {entry.file: "2 00ff00 abcdef/012345" for entry in entries if entry.file}
+    text = baseline_text(entries, fingerprints)
+    assert (parse_baseline(text), parse_fingerprints(text)) == (Baseline(entries), fingerprints)

@@ -71,7 +71,49 @@ def test_a_file_is_followed_through_renames_and_later_rewrites(cli, baselined, c
     assert [cli("check", root).code, cli("check", root, "--ref", "main").code] == [0, 0]
 
 
-@pytest.mark.parametrize("committed", [False, True])
+@pytest.mark.parametrize(("old", "new"), [("Api", "Pages"), ("Cart", "Basket"), ("shop.core", "shop.core.sales")])
+def test_entries_follow_a_refactoring_with_no_history(cli, baselined, commit, tmp_path, old, new):
+    root = baselined(JAVA_SHOP)
+    refactor(root, old, new)
+    commit(root)
+    git(root, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--depth=1", root.as_uri(), "shallow")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", root.as_uri(), "partial")
+    shutil.rmtree(root / ".git")
+    for folder in (tmp_path / "shallow", tmp_path / "partial", root):
+        result = cli("check", folder, "--format", "json").json
+        assert (result["findings"], result["coverage"]["stale"]) == ([], [])
+
+
+@pytest.mark.parametrize("in_git", [False, True])
+def test_a_file_that_speaks_of_its_old_name_is_followed(cli, baselined, in_git):
+    root = baselined(SHOP | {"core/orders.py": WRONG + "orders = []\nopen_orders = list(filter(None, orders))\n"})
+    (root / "core/orders.py").rename(root / "core/sales.py")
+    if not in_git:
+        shutil.rmtree(root / ".git")
+    assert cli("check", root).code == 0
+
+
+def test_a_file_that_shares_only_boilerplate_does_not_inherit_an_entry(cli, baselined):
+    licence = "".join(f"# Clause {number} of the licence\n" for number in range(40))
+    root = baselined(SHOP | {"core/orders.py": licence + WRONG + "total = 1\ntax = 2\n", "core/stock.py": licence})
+    shutil.rmtree(root / ".git")
+    (root / "core/orders.py").unlink()
+    (root / "core/stock.py").write_text(licence + WRONG + "level = 1\nlimit = 2\n")
+    assert wrong_files(cli("check", root, "--format", "json")) == ["core/stock.py"]
+
+
+def test_a_fingerprint_is_renewed_only_when_its_file_has_changed_much(cli, baselined):
+    lines = [f"rate_{number} = {number}\n" for number in range(40)]
+    root = baselined(SHOP | {"core/orders.py": WRONG + "".join(lines)})
+    before = (root / "archmate.baseline").read_text()
+    for edited, is_renewed in ((lines[1:], False), (map(str.upper, lines), True)):
+        (root / "core/orders.py").write_text(WRONG + "".join(edited))
+        cli("baseline", root)
+        assert ((root / "archmate.baseline").read_text() != before) == is_renewed
+
+
+@pytest.mark.parametrize("committed", [False, True, None])
 @pytest.mark.parametrize("replaced", [False, True])
 def test_a_copy_or_an_unrelated_file_does_not_inherit_an_entry(cli, baselined, commit, replaced, committed):
     root = baselined(SHOP)
@@ -82,11 +124,14 @@ def test_a_copy_or_an_unrelated_file_does_not_inherit_an_entry(cli, baselined, c
     )
     if committed:
         commit(root)
+    elif committed is None:
+        shutil.rmtree(root / ".git")
     assert wrong_files(cli("check", root, "--format", "json")) == ["core/mail.py"]
 
 
-def test_without_history_a_moved_file_is_known_by_its_name(cli, baselined, commit, tmp_path):
+def test_without_a_fingerprint_a_moved_file_is_known_by_its_name(cli, baselined, commit, tmp_path):
     root = baselined(SHOP)
+    (root / "archmate.baseline").write_text("format 1\nlayer-dependency | core/orders.py | web/views.py")
     (root / "core/sales").mkdir()
     git(root, "mv", "core/orders.py", "core/sales")
     commit(root)
@@ -101,7 +146,7 @@ def test_files_that_only_move_are_all_followed(texts):
 
 
 def entries(root):
-    return set((root / "archmate.baseline").read_text().splitlines()[3:])
+    return {line for line in (root / "archmate.baseline").read_text().splitlines()[3:] if line[0] != "#"}
 
 
 @pytest.mark.parametrize("accept", [[], ["--accept"]])
@@ -121,6 +166,25 @@ def test_a_sparse_checkout_loses_only_the_entries_that_are_seen_to_be_fixed(cli,
     assert len(cli("check", root, "--format", "json").json["coverage"]["stale"]) == 1
     assert cli("baseline", root, *accept).code == 0
     assert before - entries(root) == {"layer-dependency | core/stock.py | admin/web/home.py"}
+
+
+def test_a_missing_file_keeps_its_entries_until_git_is_told_of_its_deletion(cli, baselined):
+    root = baselined(SHOP)
+    (root / "core/orders.py").unlink()
+    assert "git rm" in cli("baseline", root).out
+    assert len(entries(root)) == 1
+    git(root, "rm", "-q", "core/orders.py")
+    cli("baseline", root)
+    assert entries(root) == set()
+
+
+def test_a_clone_with_only_some_paths_checked_out_keeps_the_other_entries(cli, baselined, tmp_path):
+    root = baselined(SHOP | {"billing/core/tax.py": WRONG})
+    git(tmp_path, "clone", "-q", "--no-checkout", root, clone := tmp_path / "clone")
+    git(clone, "checkout", "HEAD", "--", "core", "web", "archmate.rules", "archmate.baseline")
+    (clone / "core/orders.py").write_text("")
+    cli("baseline", clone)
+    assert entries(clone) == {"layer-dependency | billing/core/tax.py | web/views.py"}
 
 
 def test_a_missing_submodule_keeps_its_entries(cli, make_repo, commit):

@@ -143,7 +143,7 @@ def test_a_subfolder_that_the_rules_or_git_leave_out_stands_alone(make_repo, com
 
 def test_a_verdict_names_its_repository_and_rules_and_what_they_leave_out(make_repo, cli):
     verdict, *rest = filter(None, cli("check", make_repo(SHOP), "--only", "foundation").out.split("\n"))
-    assert verdict == "Passed: no findings (not checked: cycle)"
+    assert verdict == "Not checked: cycle. Passed: no findings in the rest"
     assert "shop-orders, against archmate.rules: layer-dependency" in " ".join(rest)
 
 

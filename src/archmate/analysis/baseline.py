@@ -5,7 +5,7 @@ An entry is a rule, a file and the names that the finding is about. It holds no 
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from archmate.errors import RulesError
@@ -16,6 +16,8 @@ _HEADER = f"""# Known findings, which `archmate check` lets pass. `archmate base
 # Each line is: rule | file | what it is about
 format {FORMAT_VERSION}
 """
+_FINGERPRINTS = "# Fingerprints, by which a renamed file is recognised where there is no git history\n"
+_FINGERPRINT = r"(?im)^[ \t]*#=([^|\n]+)\|[ \t]*(\d{1,9}(?:[ \t/]+[0-9a-f]{6})*)\s*?$"
 
 
 class Entry(NamedTuple):
@@ -28,8 +30,15 @@ Baseline = Counter[Entry]
 """An entry stands once for each finding, so a second overload with the same bad name is new."""
 
 
-def baseline_text(entries: Iterable[Entry]) -> str:
-    return _HEADER + "".join(" | ".join(map(_escaped, entry)).rstrip() + "\n" for entry in sorted(entries))
+def baseline_text(entries: Iterable[Entry], fingerprints: Mapping[str, str] | None = None) -> str:
+    """Fingerprints are comments, so every reader of format 1 takes the file."""
+    lines = [" | ".join(map(_escaped, entry)).rstrip() + "\n" for entry in sorted(entries)]
+    comments = [f"#= {_escaped(path)} | {fingerprint}\n" for path, fingerprint in sorted((fingerprints or {}).items())]
+    return "".join([_HEADER, *lines, *([_FINGERPRINTS] if comments else []), *comments])
+
+
+def parse_fingerprints(text: str) -> dict[str, str]:
+    return {_unescaped(path.strip()): written.lower() for path, written in re.findall(_FINGERPRINT, text)}
 
 
 def parse_baseline(text: str, name: str = BASELINE_FILE) -> Baseline:

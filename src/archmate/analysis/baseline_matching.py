@@ -3,21 +3,23 @@
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
-from archmate.analysis.baseline import Baseline, Entry
+from archmate.analysis.baseline import Baseline, Entry, parse_baseline, parse_fingerprints
 from archmate.analysis.rules import API_RULES, DEPENDENCY_RULES, GRAPH_RULES
+from archmate.languages.registry import language_at
 from archmate.repository.repository import Repository
 
 _SUBJECT = re.compile(r"(?s)((?:[^/]* through )?)(.*?)((?: in [^/.]*| \((?:packages|files)\))?)")
 """What stands around the file, folder or package that is depended on."""
 _GROUPS = (" (layers)", " (modules)")
+_MAX_FINGERPRINTS_A_FOLDER = 3
 
 
-def follow_renames(baseline: Baseline, repository: Repository) -> Baseline:
-    """The entries under today's names. History is consulted only if one names something that is gone."""
-    layout = _Layout(repository)
+def read_baseline(text: str, name: str, repository: Repository) -> Baseline:
+    """The entries under today's names. Renames are looked for only if one names something that is gone."""
+    baseline, layout = parse_baseline(text, name), _Layout(repository)
     names = {(name, _is_about_packages(entry)) for entry in baseline for name in _names(entry)}
     gone = [(name, is_package) for name, is_package in sorted(names) if not layout.has(name, is_package)]
     if not gone:
@@ -25,8 +27,39 @@ def follow_renames(baseline: Baseline, repository: Repository) -> Baseline:
     from archmate.repository.moves import trace_renames
 
     packages = [name.replace(".", "/") for name, is_package in gone if is_package and "/" not in name]
-    today = as_named_today(baseline, trace_renames(repository, [name for name, _ in gone], packages), repository)
-    return Baseline(map(today.__getitem__, baseline.elements()))
+    fingerprints = parse_fingerprints(text)
+    among = _of_the_same_kinds(fingerprints, repository)
+    renames = trace_renames(repository, [name for name, _ in gone], packages, fingerprints, among)
+    return Baseline(map(as_named_today(baseline, renames, repository).__getitem__, baseline.elements()))
+
+
+def fingerprints_for(entries: Iterable[Entry], repository: Repository, known: Mapping[str, str]) -> dict[str, str]:
+    """Of the files that the entries name, and of a few in each folder or package. Those `known` stay if they can."""
+    from archmate.repository.fingerprints import Fingerprint, is_current, take_fingerprints
+    from archmate.repository.moves import read_texts
+
+    layout, paths = _Layout(repository), set()
+    for name, is_package in {(name, _is_about_packages(entry)) for entry in entries for name in _names(entry)}:
+        inside = [path for path in layout.files_in(name, is_package) if language_at(path)]
+        inside.sort(key=lambda path: (path not in known, -layout.size(path)))
+        paths.update(inside[:_MAX_FINGERPRINTS_A_FOLDER] or [name])
+    outdated = {
+        path: text
+        for path, text in read_texts(repository, filter(repository.__contains__, paths))
+        if path not in known or not is_current(Fingerprint.parse(known[path]), path, text)
+    }
+    taken = take_fingerprints(outdated, read_texts(repository, _of_the_same_kinds(outdated, repository)))
+    return {path: str(taken.get(path) or known[path]) for path in paths if path in taken or path in known}
+
+
+def _of_the_same_kinds(paths: Iterable[str], repository: Repository) -> list[str]:
+    """The files that these could become by a rename, as `.js` becomes `.ts`."""
+
+    def kind(path: str) -> str:
+        return language.family if (language := language_at(path)) else path.rpartition(".")[2]
+
+    kinds = set(map(kind, paths))
+    return [path for path in repository.paths if kind(path) in kinds] if kinds else []
 
 
 def as_named_today(entries: Iterable[Entry], renames: Mapping[str, str], repository: Repository) -> dict[Entry, Entry]:
@@ -58,9 +91,9 @@ def as_named_today(entries: Iterable[Entry], renames: Mapping[str, str], reposit
     return {entry: moved(entry) if renames else entry for entry in entries}
 
 
-def proven_fixed(stale: Collection[Entry], repository: Repository) -> list[Entry]:
-    """Those of the unmatched entries that no code which is unread, or not checked out, could account for."""
-    unseen = {*repository.absent, *(path for path in repository.problems if repository.exists(path))}
+def proven_fixed(stale: Collection[Entry], repository: Repository, missing: Collection[str] = ()) -> list[Entry]:
+    """Those of the unmatched entries that no code which is unread, not checked out or `missing` could account for."""
+    unseen = {*repository.absent, *missing, *(path for path in repository.problems if repository.exists(path))}
     links = {link for entry in stale for name in _names(entry) if (link := _link_above(name, repository))}
     if not (unseen or links):
         return list(stale)
@@ -74,7 +107,7 @@ def proven_fixed(stale: Collection[Entry], repository: Repository) -> list[Entry
             return False
         if entry.rule in GRAPH_RULES or entry.rule in API_RULES or not names:  # these rest on other files too
             is_deleted = not _is_about_packages(entry) and any(not layout.has(name, False) for name in names)
-            return is_deleted or not repository.absent
+            return is_deleted or not (repository.absent or any(map(language_at, missing)))
         return True
 
     return list(filter(is_proven, stale))
@@ -98,15 +131,19 @@ class _Layout:
 
     def has(self, name: str, is_package: bool) -> bool:
         repository = self._repository
-        if os.path.isfile(f"{repository.root}/{name}") or repository.is_absent(name) or self._has_files(name):
+        if os.path.isfile(f"{repository.root}/{name}") or repository.is_absent(name):
             return True
-        ending = f"/{name.replace('.', '/')}"
-        return is_package and any(f"/{folder}".endswith(ending) and self._has_files(folder) for folder in self._files)
+        return any(repository.exists(path) or path in repository.absent for path in self.files_in(name, is_package))
 
-    def _has_files(self, folder: str) -> bool:
-        return any(
-            self._repository.exists(path) or path in self._repository.absent for path in self._files.get(folder, ())
-        )
+    def files_in(self, name: str, is_package: bool) -> Iterator[str]:
+        yield from self._files.get(name, ())
+        ending = f"/{name.replace('.', '/')}"
+        for folder, files in self._files.items() if is_package else ():
+            if folder != name and f"/{folder}".endswith(ending):
+                yield from files
+
+    def size(self, path: str) -> int:
+        return os.path.getsize(self._repository.root / path) if self._repository.exists(path) else 0
 
     @cached_property
     def _files(self) -> dict[str, list[str]]:

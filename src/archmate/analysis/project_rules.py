@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from archmate.analysis.baseline import BASELINE_FILE, Baseline, parse_baseline
-from archmate.analysis.baseline_matching import follow_renames
+from archmate.analysis.baseline import BASELINE_FILE, Baseline
+from archmate.analysis.baseline_matching import read_baseline
 from archmate.errors import RulesError
 from archmate.files import RULES_FILE, read_user_file
 from archmate.repository.repository import Repository
@@ -20,13 +20,13 @@ def rules_of(repository: Repository) -> Spec | None:
 
 def baseline_of(repository: Repository) -> Baseline | None:
     """With its entries under today's names."""
-    baseline = written_baseline_of(repository)
-    return baseline and follow_renames(baseline, repository)
+    text = baseline_text_of(repository)
+    return None if text is None else read_baseline(text, BASELINE_FILE, repository)
 
 
-def written_baseline_of(repository: Repository) -> Baseline | None:
+def baseline_text_of(repository: Repository) -> str | None:
     path = _own_file(repository, BASELINE_FILE)
-    return parse_baseline(read_user_file(path)) if path else None
+    return read_user_file(path) if path else None
 
 
 def _own_file(repository: Repository, name: str) -> Path | None:

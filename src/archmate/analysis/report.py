@@ -34,6 +34,7 @@ class Coverage(NamedTuple):
     unresolved_imports: list[Use]
     generated_files: int
     other_languages: list[OtherLanguage]
+    scripts_left_out: int
     files_ignored: int
     layers: dict[str, int]
     """The number of files in each."""

@@ -42,6 +42,10 @@ class AuditSettings:
         """Whether a file, named from its repository's root, must stay out of every prompt."""
         return bool(self.private_paths) and self._private.match_file(path.lower())
 
+    def private_words(self, words: set[str]) -> set[str]:
+        """Those of the words that only private files hold. It takes a repository to tell, as `audit_in` gives."""
+        return set()
+
     @cached_property
     def _private(self) -> "GitIgnoreSpec":
         from pathspec import GitIgnoreSpec

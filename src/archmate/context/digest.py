@@ -13,6 +13,7 @@ from archmate.llm.tokens import estimate_tokens
 _LIST_LENGTHS = (200, 60, 25, 10, 5, 2, 1, 0)
 _CHARACTERS_AN_ITEM = 120
 _PATH = re.compile(r"[^\s\"'`,;:()]+")
+_WORD = re.compile(r"\b(?!private\b)\w+")
 _FILE_KEYS = ("file", "from", "source")
 
 
@@ -25,7 +26,7 @@ def digest(result: Any, tokens: int, audit: AuditSettings) -> Any:
         short = _shortened(public, length)
         if estimate_tokens(as_text(short)) <= tokens:
             break
-    return short
+    return _without_words(short, audit) if audit.private_paths else short
 
 
 def as_text(value: Any) -> str:
@@ -64,6 +65,27 @@ def _shortened(value: Any, length: int) -> Any:
     if isinstance(value, str) and len(value) > room:
         return f"{start_of(value, room)} (the whole has {len(value)} characters)"
     return value
+
+
+def _without_words(result: Any, audit: AuditSettings) -> Any:
+    """A name from a private file may stand beside no path, as the members of a cycle do."""
+    private = audit.private_words({word for text in _texts(result) for word in _WORD.findall(text)})
+
+    def masked(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: item if key == "kind" else masked(item) for key, item in value.items()}
+        if isinstance(value, str):
+            return _WORD.sub(lambda word: "(private)" if word[0] in private else word[0], value)
+        return list(map(masked, value)) if isinstance(value, list) else value
+
+    return masked(result) if private else result
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _texts(inner)
 
 
 def _without(value: Any, is_private: Callable[[str], bool]) -> Any:

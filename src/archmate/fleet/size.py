@@ -7,7 +7,6 @@ from itertools import islice
 
 from archmate.fleet.records import RepositoryResult
 from archmate.repository.address import is_url
-from archmate.repository.folders import INSTALLED
 
 _INDEX_BYTES_A_FILE = 120
 _MAX_FOLDERS = 300
@@ -22,6 +21,6 @@ def likely_files(source: str, earlier: RepositoryResult | None) -> float:
     count = 0
     with suppress(ValueError):  # a name that no folder can have
         for _, folders, files in islice(os.walk(source), _MAX_FOLDERS):
-            folders[:] = [name for name in folders if name[0] != "." and name not in INSTALLED]
+            folders[:] = [name for name in folders if name[0] != "." and name not in ("node_modules", "site-packages")]
             count += len(files) + len(folders)
     return count

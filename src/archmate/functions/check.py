@@ -9,6 +9,7 @@ from archmate.functions.arguments import RepoArguments, argument, show_prompt_ar
 from archmate.functions.job import Job
 from archmate.functions.project_root import governed_root
 from archmate.phrase import Phrase
+from archmate.repository.repository import staged
 
 if TYPE_CHECKING:
     from archmate.analysis.report import Report
@@ -32,7 +33,7 @@ class Arguments(RepoArguments):
     since: str | None = argument(
         Phrase("Report only what has changed since this ref", "只报告相对于此分支或提交的变化"), None
     )
-    tracked: bool = argument("Leave out the files that git does not track", False, terminal_only=True)
+    staged: bool = argument("Check what is staged for the next commit, not the working tree", False, terminal_only=True)
     judge: bool = argument(Phrase("Have a model judge the prose rules", "由模型判定文字描述的规则"), False)
     show_prompt: bool = show_prompt_argument()
 
@@ -49,20 +50,25 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
         judge = judge_for(job)
     if not arguments.spec and arguments.rules is None:
         arguments.repo = governed_root(arguments.repo, job)
-    repository = job.repository(arguments.repo, arguments.ref)
-    repository.tracked_only = arguments.tracked
+    repository = folder = job.repository(arguments.repo, arguments.ref)
+    if arguments.staged:
+        repository = staged(folder)
     repository.start_listing()
     # Imported only now, so that git can list the files meanwhile.
+    from archmate.analysis.baseline import BASELINE_FILE
     from archmate.analysis.checking import check
     from archmate.functions.effective_rules import baseline_for, codebase_for, spec_for
     from archmate.spec import parse
 
+    # Rules and a baseline that have yet to be added to git still count.
+    with_rules = repository if arguments.staged and RULES_FILE in repository else folder
+    with_baseline = repository if arguments.staged and (arguments.baseline or BASELINE_FILE in repository) else folder
     spec = (
-        spec_for(arguments.spec, repository, job)
+        spec_for(arguments.spec, with_rules, job)
         if arguments.rules is None
         else parse(arguments.rules, root=repository.root)
     )
-    baseline = None if arguments.no_baseline else baseline_for(arguments.baseline, repository, job)
+    baseline = None if arguments.no_baseline else baseline_for(arguments.baseline, with_baseline, job)
     codebase = codebase_for(repository, spec)
     if arguments.show_prompt:
         from archmate.functions.judge import judge_prompts

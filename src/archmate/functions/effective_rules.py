@@ -1,7 +1,7 @@
 """Finding the rules and the baseline that apply: those that a request names, or else the repository's own."""
 
-from archmate.analysis.baseline import Baseline, parse_baseline
-from archmate.analysis.baseline_matching import follow_renames
+from archmate.analysis.baseline import Baseline
+from archmate.analysis.baseline_matching import read_baseline
 from archmate.analysis.project_rules import baseline_of, rules_of
 from archmate.files import read_user_file
 from archmate.functions.job import Job
@@ -25,7 +25,7 @@ def spec_for(name: str | None, repository: Repository, job: Job) -> Spec | None:
 def baseline_for(name: str | None, repository: Repository, job: Job) -> Baseline | None:
     if not name:
         return baseline_of(repository)
-    return follow_renames(parse_baseline(read_user_file(job.path(name)), name), repository)
+    return read_baseline(read_user_file(job.path(name)), name, repository)
 
 
 def codebase_for(repository: Repository, spec: Spec | None) -> Codebase:

@@ -10,6 +10,7 @@ from archmate.analysis.adoption.boundaries import IntendedModule, IntendedServic
 from archmate.analysis.adoption.intent import IntendedLayer, Intent, intent_of
 from archmate.analysis.adoption.rules_text import RulesText
 from archmate.analysis.baseline import BASELINE_FILE, baseline_text
+from archmate.analysis.baseline_matching import fingerprints_for
 from archmate.analysis.checking import check
 from archmate.analysis.conventions import LeftOut, mostly_broken
 from archmate.analysis.recovery.styles import Style
@@ -66,7 +67,7 @@ def run(arguments: Arguments, job: Job) -> Adoption:
     rules, intent, left_out, report = starter_rules(Codebase(repository, tests=False), job.lang)
     if not report.checked:
         raise RulesError(f"{repository.name} has nothing that rules could hold to yet. {report.unchecked[0].reason}")
-    _write_both(repository.root, rules, baseline_text(report.entries))
+    _write_both(repository.root, rules, baseline_text(report.entries, fingerprints_for(report.entries, repository, {})))
     baselined = dict(Counter(entry.rule for entry in report.entries).most_common())
     layers = [layer._replace(files=report.coverage.layers[layer.name]) for layer in intent.layers]
     severities = {rule.id: rule.severity for rule in report.facts.spec.rules}

@@ -36,6 +36,8 @@ class Dependencies(NamedTuple):
     """Names that may come from another file with no import of their own, each with its first line."""
     problem: str = ""
     """Why the file could be read only in part."""
+    is_script: bool = False
+    """It says itself that it is part of no build, so its imports are left out."""
 
 
 class Allowance(NamedTuple):
@@ -61,6 +63,7 @@ class SourceFile:
         allowances: Sequence[Allowance] = (),
         imports: bytes = marshal.dumps([]),
         references: bytes = marshal.dumps({}),
+        is_script: bool = False,
     ) -> None:
         self.path = path
         self.language = language
@@ -72,6 +75,7 @@ class SourceFile:
         self.lines = lines
         self.declared = declared
         self.allowances = allowances
+        self.is_script = is_script
         self._imports = imports
         self._references = references
 

@@ -4,7 +4,6 @@ import re
 
 _SUFFIXES = {
     "AspectJ": "aj",
-    "Astro": "astro",
     "C": "c",
     "C#": "cs razor cshtml",
     "C++": "cc cpp cxx",
@@ -38,15 +37,16 @@ _SUFFIXES = {
     "Rust": "rs",
     "Scala": "scala",
     "Solidity": "sol",
-    "Svelte": "svelte",
     "Swift": "swift",
     "Visual Basic": "vb",
     "Zig": "zig",
 }
 UNSUPPORTED = {suffix: title for title, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+DOCUMENTS = {"mdx": "MDX", "ipynb": "Jupyter notebook"}
+"""Prose with code in it. It can import, but it makes no service and does not count towards most of the code."""
 FAMILIES = {
     **dict.fromkeys(("AspectJ", "Clojure", "Groovy", "Scala"), "jvm"),
-    **dict.fromkeys(("Astro", "CoffeeScript", "Svelte"), "typescript"),
+    "CoffeeScript": "typescript",
     "Cython": "python",
 }
 """These import code of that family, and it imports them."""

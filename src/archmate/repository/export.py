@@ -18,9 +18,9 @@ from filelock import FileLock, Timeout
 
 from archmate.config.folders import cache_folder
 from archmate.errors import RepositoryError
-from archmate.repository.listing import SUBMODULE, Listing
+from archmate.repository.listing import SUBMODULE, Listing, without_installed
 from archmate.repository.mirror import make_real_folder, mirror
-from archmate.repository.objects import Tree, read_tree
+from archmate.repository.objects import Tree, read_index, read_tree
 from archmate.store.eviction import HEX, sweep
 
 
@@ -43,6 +43,7 @@ class Export:
         self.store = store
         """The git repository that has the commit: the top of the user's, or the clone of `url`."""
         self.commit = commit
+        """Empty for the files that are staged."""
         self.url = url
         self._tree = tree
         self._lease = _lease(place, tree)
@@ -54,7 +55,7 @@ class Export:
         absent = {path[len(start) :]: why for path, why in self._tree.absent.items() if path.startswith(start)}
         paths = [path[len(start) :] for path in self._tree.files if path.startswith(start)]
         paths += [path for path, why in absent.items() if why != SUBMODULE]
-        return sorted(path for path in paths if "node_modules/" not in path), absent
+        return sorted(without_installed(paths)), absent
 
     def require_contents(self, folder: Path) -> None:
         """Say what to fetch if a partial clone, or a shallow submodule, lacks some of the folder's files."""
@@ -74,12 +75,20 @@ class Export:
 
 def export_local(top: Path, commit: str, leave_out: Callable[[str], bool] = lambda path: False) -> Export:
     """A commit of the user's own repository, which is only read."""
-    tree = read_tree(top, commit, leave_out)
+    return _export(top, commit, read_tree(top, commit, leave_out))
+
+
+def export_staged(top: Path) -> Export:
+    return _export(top, "", read_index(top))
+
+
+def _export(top: Path, commit: str, tree: Tree) -> Export:
     try:
         with cache_place(top.name, str(top)) as place:
             return Export(place, top, commit, tree)
     except OSError as error:
-        raise RepositoryError(f"Cannot put commit {commit[:12]} of {top} in the cache: {error}") from None
+        what = f"commit {commit[:12]}" if commit else "the staged files"
+        raise RepositoryError(f"Cannot put {what} of {top} in the cache: {error}") from None
 
 
 @contextmanager

@@ -7,9 +7,6 @@ from pathlib import Path
 from archmate.store.cache_file import CacheFile
 from archmate.store.stamps import Stamp, is_settled, stamp_of
 
-INSTALLED = ("node_modules", "site-packages")
-"""What package managers install is never the project's own code, whether or not a .gitignore says so."""
-
 Contents = tuple[list[str], list[str], bool]
 """The paths of its files, those of its folders with a closing `/`, and whether it has a .gitignore."""
 
@@ -47,6 +44,6 @@ class FolderContents:
                 files.append(folder + name)
                 if name == ".gitignore":
                     has_ignore_file = entry.is_file(follow_symlinks=False)
-            elif name not in INSTALLED:
+            elif name != "site-packages":  # installed, whether or not a .gitignore says so
                 folders.append(f"{folder}{name}/")
         return files, folders, has_ignore_file

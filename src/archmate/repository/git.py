@@ -50,10 +50,12 @@ _REPOSITORY_VARIABLES = {
 
 
 def start_git(
-    folder: Path, *arguments: str, remote: bool = False, stdin: IO[bytes] | None = None
+    folder: Path, *arguments: str, remote: bool = False, stdin: IO[bytes] | None = None, index: str | None = None
 ) -> "subprocess.Popen[bytes]":
     environment = {name: value for name, value in os.environ.items() if name not in _REPOSITORY_VARIABLES}
     environment |= _ENVIRONMENT
+    if index:
+        environment["GIT_INDEX_FILE"] = index
     if remote:
         environment["GIT_ALLOW_PROTOCOL"] = "https:http:ssh:git:file"
     options = [word for setting in _SETTINGS for word in ("-c", setting)]
@@ -73,9 +75,9 @@ def start_git(
         ) from None
 
 
-def git(folder: Path, *arguments: str) -> str:
+def git(folder: Path, *arguments: str, index: str | None = None) -> str:
     """The output of a git command that stays on this machine."""
-    with start_git(folder, *arguments) as process:
+    with start_git(folder, *arguments, index=index) as process:
         output, complaint = process.communicate()
     if process.returncode:
         raise RepositoryError(

@@ -9,23 +9,23 @@ _guessed: dict[str, Fork] = {}
 
 def list_before_parsing(words: list[str]) -> None:
     """Start on the folder that a command line most likely means, while Python is still importing the command."""
-    if any("://" in word or "@" in word or word.startswith("--ref") for word in words):
+    if any("://" in word or "@" in word or word.startswith(("--ref", "--staged")) for word in words):
         return
     folder = os.path.realpath(next(filter(os.path.isdir, reversed(words)), "."))
-    if lister := start_listing(folder, tracked_only=False):
+    if lister := start_listing(folder):
         _guessed[folder] = lister
 
 
-def start_listing(folder: str, tracked_only: bool) -> Fork | None:
+def start_listing(folder: str) -> Fork | None:
     """None where forking is not safe."""
-    started = None if tracked_only else _guessed.pop(folder, None)
+    started = _guessed.pop(folder, None)
     _guessed.clear()  # which ends a wrong guess
-    return started or (Fork(lambda: _list(folder, tracked_only)) if can_fork() else None)
+    return started or (Fork(lambda: _list(folder)) if can_fork() else None)
 
 
-def _list(folder: str, tracked_only: bool) -> object:
+def _list(folder: str) -> object:
     from pathlib import Path
 
     from archmate.repository.listing import list_files
 
-    return list_files(Path(folder), tracked_only)
+    return list_files(Path(folder))

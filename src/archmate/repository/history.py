@@ -1,5 +1,6 @@
 """What git's history says: where work left a branch, and where files have gone."""
 
+import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -41,6 +42,15 @@ def changed_paths(store: Path, start: str, head: str | None) -> list[str]:
     """The files and submodules that differ between `start` and `head`, or else the index."""
     command = ("diff-tree", "-r", start, head) if head else ("diff-index", "--cached", start)
     return git(store, *command, "--name-only", "--no-renames", "--ignore-submodules=none", "-z", "--").split("\0")[:-1]
+
+
+def was_checked_out(top: Path) -> bool:
+    """Whether the index ever held a whole commit. After `clone --no-checkout`, git shows the rest as deleted.
+
+    A checkout or a commit leaves the tree cache in the index, and `git rm` only marks it out of date.
+    """
+    index = top / git(top, "rev-parse", "--git-path", "index").removesuffix("\n")
+    return index.is_file() and re.search(rb"(?s)TREE.{4}\0-?\d+ \d+\n", index.read_bytes()) is not None
 
 
 def staged_renames(store: Path, start: str) -> dict[str, str]:

@@ -20,6 +20,11 @@ def is_source(path: str) -> bool:
     return path.endswith(_WRITTEN)
 
 
+def is_outside_npm(path: str) -> bool:
+    """Whether it is source in a language for which `node_modules` is a name like any other."""
+    return path.endswith((".java", ".kt", ".go", ".py"))
+
+
 def is_emitted(path: str, beside: list[str]) -> bool:
     """Whether the TypeScript that it was compiled from lies beside it."""
     stem = re.sub(r"\.(?:js|d\.ts)$", "", path)

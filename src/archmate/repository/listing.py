@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from archmate.config.folders import cache_folder
-from archmate.repository.folders import INSTALLED, FolderContents
+from archmate.repository.folders import FolderContents
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -15,15 +15,16 @@ if TYPE_CHECKING:
 SUBMODULE = "a submodule that is not checked out"
 SPARSE = "outside the sparse checkout"
 GITLINK_MODE = "160000"
+_NPM = "node_modules/"
 
 Listing = tuple[list[str], dict[str, str]]
 """The sorted files, and why each tracked file or submodule that is not checked out is absent."""
 
 
-def list_files(root: Path, tracked_only: bool = False) -> Listing:
+def list_files(root: Path) -> Listing:
     top = work_tree_of(root)
     in_git = top is not None and top.parent.parent != _clones()  # an export's `.git` only marks its top
-    paths, absent = _ask_git(root, tracked_only) if in_git else ([], {})
+    paths, absent = _ask_git(root) if in_git else ([], {})
     if not (paths or absent):  # git lists nothing in a folder that an outer repository ignores
         paths = _walk(root)
         absent = _empty_submodules(root) if ".gitmodules" in paths else {}
@@ -44,14 +45,14 @@ def prefix_of(folder: Path) -> str:
     return "".join(f"{part}/" for part in folder.relative_to(work_tree_of(folder) or folder).parts)
 
 
-def _ask_git(root: Path, tracked_only: bool) -> Listing:
+def _ask_git(root: Path) -> Listing:
     from archmate.repository.git import git
 
-    untracked = ["--others", "--exclude-standard", *(f"--exclude={name}/" for name in INSTALLED)]
+    untracked = ["--others", "--exclude-standard", "--exclude=site-packages/", f"--exclude=**/{_NPM}*/"]
     paths, inner, absent = set(), set(), {}
-    for line in git(root, "ls-files", "-z", "-v", "--stage", *([] if tracked_only else untracked)).split("\0")[:-1]:
+    for line in git(root, "ls-files", "-z", "-v", "--stage", *untracked).split("\0")[:-1]:
         path = line[2:] if line[0] == "?" else line.partition("\t")[2]
-        if "node_modules/" in path or path == "./":
+        if path == "./":
             continue
         if path[-1] == "/" or (line[0] != "?" and line.startswith(GITLINK_MODE, 2)):
             inner.add(path.rstrip("/"))
@@ -59,14 +60,29 @@ def _ask_git(root: Path, tracked_only: bool) -> Listing:
         paths.add(path)
         if line[0] in "Ssh" and not os.path.lexists(f"{root}/{path}"):
             absent[path] = SPARSE
-    for folder in sorted(inner):
+    for folder in without_installed(sorted(inner)):
         is_folder = os.path.isdir(root / folder) and not os.path.islink(root / folder)
-        files, missing = list_files(root / folder, tracked_only) if is_folder else ([], {})
+        files, missing = list_files(root / folder) if is_folder else ([], {})
         paths.update(f"{folder}/{path}" for path in files)
         absent |= {f"{folder}/{path}": reason for path, reason in missing.items()}
         if not (files or missing or os.path.lexists(root / folder / ".git" / "HEAD")):
             absent[folder] = SUBMODULE
-    return list(paths), absent
+    return without_installed(list(paths)), absent
+
+
+def without_installed(paths: list[str]) -> list[str]:
+    """Npm puts no source directly into `node_modules`, so a folder of that name with some is the project's own."""
+    inside = {
+        path: path[: f"/{path}".index(f"/{_NPM}") + len(_NPM)]
+        for path in paths
+        if _NPM in path and f"/{_NPM}" in f"/{path}"
+    }
+    if not inside:
+        return paths
+    from archmate.repository.ignored_source import is_outside_npm
+
+    own = {folder for path, folder in inside.items() if "/" not in path[len(folder) :] and is_outside_npm(path)}
+    return [path for path in paths if path not in inside or inside[path] in own]
 
 
 def _empty_submodules(root: Path) -> dict[str, str]:
@@ -92,7 +108,7 @@ def _cache_inside(root: Path) -> tuple[str, ...]:
 
 def _walk(root: Path) -> list[str]:
     """By git's rules, except that ignored source is kept unless its folder holds a tool's output."""
-    from archmate.repository.ignored_source import holds_output, is_emitted, is_source
+    from archmate.repository.ignored_source import holds_output, is_emitted, is_outside_npm, is_source
 
     paths: list[str] = []
     contents = FolderContents(root)
@@ -104,6 +120,8 @@ def _walk(root: Path) -> list[str]:
         is_hidden = is_hidden or _is_ignored(folder, ignores)
         try:
             files, folders, has_ignore_file = contents.of(folder)
+            if f"/{folder}".endswith(f"/{_NPM}") and not any(map(is_outside_npm, files)):
+                continue
             if has_ignore_file and not is_hidden:
                 ignores = ((folder, _read_ignore_file(f"{root}/{folder}.gitignore")), *ignores)
         except OSError:

@@ -1,15 +1,17 @@
 """Where the files that an earlier state of a repository had are now."""
 
+import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from archmate.errors import RepositoryError
+from archmate.repository.fingerprints import Fingerprint, match_fingerprints
 from archmate.repository.git import commit_named
-from archmate.repository.history import committed_renames, literal, staged_renames, texts_of
+from archmate.repository.history import committed_renames, literal, staged_renames, texts_of, was_checked_out
 from archmate.repository.listing import prefix_of, work_tree_of
-from archmate.repository.objects import read_tree
+from archmate.repository.objects import is_partial, read_tree
 from archmate.repository.renames import file_name, match_renames
 from archmate.repository.repository import Repository, UnreadableError
 
@@ -24,26 +26,50 @@ def renames_between(earlier: Repository, now: Repository) -> dict[str, str]:
     if not deleted:
         return {}
     staged = {}
-    if earlier.export and not now.export:
-        staged = _inside(prefix_of(now.root), staged_renames(earlier.export.store, earlier.export.commit))
-    return _match(_texts(earlier, deleted), _texts(now, added), staged)
+    if earlier.commit and earlier.export and not now.commit:
+        staged = _inside(prefix_of(now.root), staged_renames(earlier.export.store, earlier.commit))
+    return _match(dict(read_texts(earlier, deleted)), dict(read_texts(now, added)), staged)
 
 
-def trace_renames(now: Repository, places: Collection[str], packages: Collection[str]) -> dict[str, str]:
+def trace_renames(
+    now: Repository,
+    places: Collection[str],
+    packages: Collection[str],
+    fingerprints: Mapping[str, str],
+    among: list[str],
+) -> dict[str, str]:
     """The new paths of the files that were at these paths, in these folders, or in folders that end as `packages` do.
 
-    Where history does not tell, as in a shallow clone, a file has moved if exactly one other bears its name.
+    Where history does not tell, as in a shallow clone, a file is sought `among` today's by its fingerprint. One that
+    has none has moved if exactly one other file bears its name.
     """
     moves: Moves = {}
     with suppress(RepositoryError):
         moves = _recorded_moves(now, places, packages)
+    lost = {path: written for path, written in fingerprints.items() if path not in moves and is_gone(path, now)}
+    if lost:
+        taken = {*fingerprints, *moves.values()}
+        candidates = read_texts(now, (path for path in among if path not in taken))
+        moves |= match_fingerprints({path: Fingerprint.parse(written) for path, written in lost.items()}, candidates)
     namesakes = defaultdict(list)
     for path in now.paths:
         namesakes[file_name(path)].append(path)
-    for path in places:
-        if path not in moves and len(found := [new for new in namesakes[file_name(path)] if now.exists(new)]) == 1:
+    for path in set(places) - moves.keys() - lost.keys():
+        if len(found := [new for new in namesakes[file_name(path)] if now.exists(new)]) == 1:
             moves[path] = found[0]
     return {old: new for old, new in moves.items() if new and is_gone(old, now) and not is_gone(new, now)}
+
+
+def missing_files(now: Repository) -> set[str]:
+    """The files that are not there, though git has not been told of their deletion."""
+    top = None if now.export else work_tree_of(now.root)
+    if top is None:
+        return set()
+    tracked, prefix = set(now.paths), prefix_of(now.root)
+    with suppress(RepositoryError, OSError):
+        if not was_checked_out(top):
+            tracked |= _inside(prefix, dict.fromkeys(read_tree(top, commit_named("HEAD", top)).files)).keys()
+    return {path for path in tracked if not (os.path.lexists(now.root / path) or now.is_absent(path))}
 
 
 def is_gone(path: str, repository: Repository) -> bool:
@@ -56,9 +82,11 @@ def _recorded_moves(now: Repository, places: Collection[str], packages: Collecti
         return {}
     head, prefix = now.commit or commit_named("HEAD", store), prefix_of(now.root)
     pathspecs = [literal(prefix + place) for place in places] + [f"{prefix}*{folder}/*" for folder in packages]
-    moves = {} if now.export else _uncommitted_moves(now, store, head, prefix)
+    moves = {} if now.commit else _uncommitted_moves(now, store, head, prefix)
     for step in reversed(committed_renames(store, head, pathspecs)):
         moves = {old: new and moves.get(new, new) for old, new in step.items()} | moves
+    if is_partial(store):  # it lacks the texts to compare, so what looks deleted may have been renamed
+        moves = {old: new for old, new in moves.items() if new}
     return _inside(prefix, moves)
 
 
@@ -77,8 +105,8 @@ def _uncommitted_moves(now: Repository, top: Path, head: str, prefix: str) -> Mo
         if path.startswith(prefix) and is_gone(path.removeprefix(prefix), now):
             deleted[blob.store][path] = blob.id
     old = {path: text for store, blobs in deleted.items() for path, text in texts_of(store, blobs).items()}
-    added = _texts(now, (path for path in now.paths if prefix + path not in committed)) if old else {}
-    renames = _match(old, {prefix + path: text for path, text in added.items()}, staged_renames(top, head))
+    added = read_texts(now, (path for path in now.paths if old and prefix + path not in committed))
+    renames = _match(old, {prefix + path: text for path, text in added}, staged_renames(top, head))
     return {path: renames.get(path) for path in old}
 
 
@@ -88,9 +116,8 @@ def _match(deleted: dict[str, str], added: dict[str, str], staged: Mapping[str, 
     return {old: new for old, new in staged.items() if old in deleted and new and new in free} | renames
 
 
-def _texts(repository: Repository, paths: Iterable[str]) -> dict[str, str]:
-    texts = {}
+def read_texts(repository: Repository, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each path that can be read, with its text."""
     for path in paths:
         with suppress(UnreadableError, FileNotFoundError):
-            texts[path] = repository.read_strictly(path)
-    return texts
+            yield path, repository.read_strictly(path)

@@ -37,9 +37,7 @@ class Tree(NamedTuple):
 
 def read_tree(store: Path, commit: str, leave_out: Callable[[str], bool] = lambda path: False) -> Tree:
     """The files of a commit, with those of each submodule that is on this machine."""
-    tree = Tree({}, {}, {})
-    partial = _is_partial(store)
-    missing = _missing(store, commit) if partial else set()
+    partial = is_partial(store)
     fetch = command_line(store, "diff", "--cached", "--shortstat", commit) if partial else ""
     try:
         lines = git(store, "ls-tree", "-r", "-z", commit).split("\0")[:-1]
@@ -47,17 +45,36 @@ def read_tree(store: Path, commit: str, leave_out: Callable[[str], bool] = lambd
         if partial:
             raise RepositoryError(f"{store} is a partial clone that lacks {commit}. Fetch it with: {fetch}") from None
         raise
+    missing = _missing(store, commit) if partial else set()
+    return _tree(store, lines, 2, dict.fromkeys(missing, fetch), leave_out)
+
+
+def read_index(top: Path) -> Tree:
+    """The files that the next commit will have. During `git commit -a`, git names another index to its hooks."""
+    given = os.path.realpath(os.environ.get("GIT_INDEX_FILE", ""))
+    own = os.path.realpath(git(top, "rev-parse", "--absolute-git-dir").removesuffix("\n"))
+    index = given if "GIT_INDEX_FILE" in os.environ and os.path.dirname(given) == own else None
+    lines = git(top, "ls-files", "-z", "--stage", index=index).split("\0")[:-1]
+    missing = _missing(top, "HEAD") if is_partial(top) else set()
+    return _tree(top, lines, 1, dict.fromkeys(missing, ""), lambda path: False)
+
+
+def _tree(
+    store: Path, lines: list[str], id_column: int, to_fetch: dict[str, str], leave_out: Callable[[str], bool]
+) -> Tree:
+    tree = Tree({}, {}, {})
     for line in lines:
         entry, _, path = line.partition("\t")
-        mode, _, object_id = entry.split()
+        fields = entry.split()
+        mode, object_id = fields[0], fields[id_column]
         if not _is_safe(path):
             continue
         if leave_out(path):
             tree.absent[path] = SUBMODULE if mode == GITLINK_MODE else SPARSE
         elif mode == GITLINK_MODE:
             _add_submodule(tree, store, path, object_id, leave_out)
-        elif object_id in missing:
-            tree.absent[path], tree.to_fetch[path] = NOT_FETCHED, fetch
+        elif object_id in to_fetch:
+            tree.absent[path], tree.to_fetch[path] = NOT_FETCHED, to_fetch[object_id]
         else:
             tree.files[path] = Blob(object_id, mode == _LINK_MODE, store)
     return tree
@@ -96,7 +113,7 @@ def _is_safe(path: str) -> bool:
     return _REFUSED_NAMES.isdisjoint(path.lower().split("/"))
 
 
-def _is_partial(store: Path) -> bool:
+def is_partial(store: Path) -> bool:
     with suppress(RepositoryError):
         return bool(git(store, "config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"))
     return False

@@ -34,8 +34,6 @@ class Repository:
         """The commit's files that `root` lies among, for a URL or a ref. None for a folder as it stands."""
         self.problems: dict[str, str] = {}
         """Why each file that was wanted could not be used."""
-        self.tracked_only = False
-        """Set it before the files are listed, to leave out those that git does not track."""
         self.on_read: Callable[[str], None] | None = None
         """Is told of each file that is read."""
         self._real_folders = {"": True}
@@ -43,18 +41,18 @@ class Repository:
 
     @property
     def commit(self) -> str | None:
-        return self.export.commit if self.export else None
+        return (self.export and self.export.commit) or None
 
     def start_listing(self) -> None:
         """Have another core go through the folders while this one does something else."""
         if not self.export and self._lister is None and "listing" not in vars(self):
-            self._lister = start_listing(str(self.root), self.tracked_only)
+            self._lister = start_listing(str(self.root))
 
     @cached_property
     def listing(self) -> Listing:
         if self.export:
             return self.export.listing(self.root)
-        return (self._lister and self._lister.result()) or list_files(self.root, self.tracked_only)
+        return (self._lister and self._lister.result()) or list_files(self.root)
 
     @cached_property
     def paths(self) -> list[str]:
@@ -154,6 +152,17 @@ def open_repository(
             else Phrase("There is no folder {}.", "没有文件夹 {}。").fill(source)
         )
     return _at_ref(root, ref) if ref else Repository(root, root.name)
+
+
+def staged(repository: Repository) -> Repository:
+    """A folder as the next commit will have it."""
+    from archmate.repository.export import export_staged
+
+    top = work_tree_of(repository.root)
+    if top is None or repository.export:
+        raise RepositoryError("Only a folder in a git repository has staged files, so --staged takes no URL or ref.")
+    export = export_staged(git_top(repository.root, "the index"))
+    return Repository(export.top / repository.root.relative_to(top), repository.name, export)
 
 
 def refuse_options(*values: str) -> None:

@@ -29,6 +29,8 @@ class ScanCoverage(NamedTuple):
     """Among those read."""
     other_languages: list[OtherLanguage]
     """Production source in languages that are not read, most files first."""
+    scripts_left_out: int = 0
+    """Among those read, the files that no build includes, such as Go's tagged `ignore`. Their imports do not count."""
 
 
 def other_languages(unread: Mapping[str, list[str]], read: Collection[str]) -> list[OtherLanguage]:

@@ -44,10 +44,10 @@ def _dependencies(package: str, text: str, path: str) -> tuple[object, ...]:
         raise UnreadableError("a Git LFS pointer")
     if is_minified(text, lines):
         raise UnreadableError("minified")
-    declared_package, imports, declared, references, problem = load(package, "dependencies").extract(text, path)
+    found = load(package, "dependencies").extract(text, path)
     allowances = _allowances(text) if _ALLOWANCE_MARK.search(text) else []
-    packed = marshal.dumps(list(map(tuple, imports))), marshal.dumps(references)
-    return declared_package, is_generated(text), problem, lines, declared, allowances, *packed
+    packed = marshal.dumps(list(map(tuple, found.imports))), marshal.dumps(found.references)
+    return found.package, is_generated(text), found.problem, lines, found.declared, allowances, *packed, found.is_script
 
 
 def _allowances(text: str) -> list[tuple[int, str, str]]:

@@ -78,14 +78,24 @@ class ImportScan:
             if isinstance(extracted, str):
                 skipped[path] = extracted
                 continue
-            package, generated, problem, lines, declared, allowed, imports, references = extracted
+            package, generated, problem, lines, declared, allowed, imports, references, is_script = extracted
             if problem:
                 partly_parsed[path] = problem
             if generated and role == "production":
                 role = "generated"
             allowances = allowed and list(map(Allowance._make, allowed))
             files[path] = SourceFile(
-                path, language, role, place or package, stamp, lines, declared, allowances, imports, references
+                path,
+                language,
+                role,
+                place or package,
+                stamp,
+                lines,
+                declared,
+                allowances,
+                imports,
+                references,
+                is_script,
             )
         return files, skipped, partly_parsed
 

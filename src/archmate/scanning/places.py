@@ -33,7 +33,7 @@ def no_places() -> Places:
 
 
 def find_places(repository: Repository, tests: bool) -> Places:
-    from archmate.languages.unsupported import UNSUPPORTED, unsupported_language
+    from archmate.languages.unsupported import DOCUMENTS, UNSUPPORTED, is_test_or_copy, unsupported_language
 
     layouts: dict[str, Layout] = {}
     places, others, links = no_places(), defaultdict(list), []
@@ -52,6 +52,8 @@ def find_places(repository: Repository, tests: bool) -> Places:
         elif dot and suffix in UNSUPPORTED:
             if title := unsupported_language(path):
                 others[title].append(path)
+        elif dot and suffix in DOCUMENTS and not is_test_or_copy(path):
+            others[DOCUMENTS[suffix]].append(path)
         elif path[-1:] in "/":
             places.unreadable_folders[path] = "a folder that cannot be read"
         elif (not dot or "/" in suffix) and os.path.isdir(f"{repository.root}/{path}"):

@@ -86,6 +86,7 @@ class Sources:
             self._scan.resolution.unresolved,
             [file.role for file in self.files.values()].count("generated"),
             other_languages(places.other_languages, self.files),
+            sum(file.is_script for file in self.files.values()),
         )
 
     @cached_property

@@ -92,13 +92,14 @@ def _other_languages(rule: Rule, facts: Facts) -> Iterator[KeyedFinding]:
     }
     if not any(unread.values()):
         return
-    from archmate.languages.unsupported import FAMILIES
+    from archmate.languages.unsupported import DOCUMENTS, FAMILIES
 
-    are_most = sum(map(len, unread.values())) >= len(facts.files) or "no-layer" in rule.values
+    code = {language: paths for language, paths in unread.items() if language not in DOCUMENTS.values()}
+    are_most = sum(map(len, code.values())) >= len(facts.files) or "no-layer" in rule.values
     families = {LANGUAGES[name].family for name in {file.language for file in facts.files}}
     for language, paths in unread.items():
         shares_imports = FAMILIES.get(language) in families and any(id in rule.values for id in _ON_EVERY_FILE)
-        if covered := paths if are_most or shares_imports else _in_a_layer(paths, rule, facts):
+        if covered := paths if (are_most and language in code) or shares_imports else _in_a_layer(paths, rule, facts):
             message = _OTHER_LANGUAGE.fill(language, counted(len(covered), "file", "个文件"))
             yield keyed(finding(rule, covered[0], 1, message, _OTHER_TOOL, language), "language")
 

@@ -26,7 +26,7 @@ class _Header(NamedTuple):
 def extract(text: str, path: str) -> Dependencies:
     header = _header(text)
     if header.is_script:
-        return Dependencies("", [], [], {})
+        return Dependencies("", [], [], {}, is_script=True)
     code, problem = _code_of(text)
     valid = _VALID_HEADER.match(code)
     if not problem and _LATE_IMPORT.search(code, valid.end() if valid else 0):

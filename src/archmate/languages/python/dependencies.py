@@ -5,6 +5,7 @@ the word, and reads the text before it only to learn whether it is code.
 """
 
 import re
+from collections.abc import Iterator
 
 from archmate.languages.facts import Dependencies, Import
 from archmate.languages.python.strings import LONG_STRING, SHORT_STRING, end_of_string
@@ -17,6 +18,8 @@ _NOT_CODE = re.compile(r"""#.*|["']""")
 _FROM = re.compile(r"\s*+(?:lazy\s++)?from(?!\w)")
 _KEYWORD = re.compile(r"import(?<!\wimport)\b")
 _IMPORT = re.compile(r"import[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
+_LOADED = r"""(?:import_module|__import__)\(\s*+["'](\.*+\w[\w.]*+)["']\s*+(?:\)|,\s*+(?:package=)?([\w."']*+))"""
+_NO_NAME = "(loaded)"
 
 
 def extract(text: str, path: str) -> Dependencies:
@@ -43,7 +46,21 @@ def extract(text: str, path: str) -> Dependencies:
                     imports.append(Import._make((source, member, alias, line, type_only)))
     if _has_odd_long_quotes(text, lexer.position):
         lexer.advance_to(len(text))
+    if "import_module(" in text or "__import__(" in text:
+        imports += _loaded_by_name(text)
     return Dependencies("", imports, [], {}, lexer.problem)
+
+
+def _loaded_by_name(text: str) -> Iterator[Import]:
+    """`import_module("shop.orders")` is an import that binds no name."""
+    lexer, line, counted = _Lexer(text), 1, 0
+    for found in re.finditer(_LOADED, text):
+        module, anchor = found[1], found[2] or ""
+        if module[0] == "." and anchor != "__package__":
+            module = anchor[1:-1] + module if anchor.startswith(("'", '"')) and module[1] != "." else ""
+        if module and lexer.advance_to(found.start()):
+            line, counted = line + text.count("\n", counted, found.start()), found.start()
+            yield Import(module, "", _NO_NAME, line)
 
 
 def without_strings(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from functools import cached_property
 
 from archmate.languages.facts import Role
@@ -13,6 +14,11 @@ _PROJECT_FILES = (*PACKAGING_FILES, "requirements.txt", "Pipfile")
 _ENVIRONMENTS = frozenset({".tox", ".nox", ".eggs", ".venv", "__pypackages__", "site-packages", "dist-packages"})
 _SAMPLED_FILES = 24
 _SIGN_OF_TESTS = r"def test|\b(?:pytest|unittest)\b|Test(?:s|Case|Base|Mixin)?[,)]"
+_ENTRY_POINT_TABLE = (
+    r"(?m)^\[[^\]\n]*(?:scripts|entry.points|poetry\.plugins).*(?:\n(?!\[).*)*"
+    r"|\b(?:entry.points|scripts)\b[^{}\n]*\{[^{}]*"
+)
+_ENTRY_POINT = r"""=[ \t]*["']?([a-zA-Z_][\w.]*)(?=[:"'\s]|$)"""
 
 
 class Layout:
@@ -28,8 +34,8 @@ class Layout:
         cut = path.rfind("/") + 1
         role = self._folder_role(path[:cut])
         if role == "production" and _is_test_file(path[cut:]) and not self._defines_no_tests(path):
-            return "test"
-        return role
+            role = "test"
+        return "production" if role == "test" and self._is_entry_point(path) else role
 
     def import_target(self, path: str) -> str:
         return path if self.role(path) else ""
@@ -122,6 +128,26 @@ class Layout:
             and f"{parent}__init__.py" not in self._repository
             and self.holds(split_folder(parent)[0], PACKAGING_FILES)
         )
+
+    def _is_entry_point(self, path: str) -> bool:
+        return any(
+            path.startswith(project) and path.endswith(ending)
+            for project, ending in self._entry_points.get(path[path.rfind("/") + 1 :], ())
+        )
+
+    @cached_property
+    def _entry_points(self) -> dict[str, list[tuple[str, str]]]:
+        """By a file's name, the projects that install it as a command or a plugin, and how its path ends."""
+        found = defaultdict(list)
+        for path in self._repository.named(*PACKAGING_FILES):
+            project = path[: path.rfind("/") + 1]
+            if self._folder_role(project) != "production":
+                continue
+            for table in re.findall(_ENTRY_POINT_TABLE, self._repository.read(path) or ""):
+                for module in re.findall(_ENTRY_POINT, table):
+                    for ending in (module.replace(".", "/") + end for end in (".py", "/__init__.py")):
+                        found[ending.rpartition("/")[2]].append((project, ending))
+        return found
 
     def _defines_no_tests(self, path: str) -> bool:
         """Whether a file that is named like a test defines only other things, as a command `ab_test.py` does."""

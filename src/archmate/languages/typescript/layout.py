@@ -1,10 +1,11 @@
 """Which TypeScript and JavaScript files are tests, generated, or not the project's own."""
 
 import re
+from functools import cached_property
 
 from archmate.languages.facts import Role
 from archmate.languages.typescript.packages import Packages
-from archmate.languages.typescript.settings import ancestors, folder_of
+from archmate.languages.typescript.settings import ancestors, folder_of, join
 from archmate.languages.typescript.tsconfig import Configs
 from archmate.repository.repository import Repository
 
@@ -42,7 +43,7 @@ class Layout:
         if role is None or (name.endswith(_EMITTED) and self._is_built(folder, name)):
             return None
         if role == "test" or _TEST_FILE.search(name):
-            return "test"
+            return "production" if path in self._entry_points else "test"
         return "generated" if _GENERATED_FILE.search(name) else role
 
     def import_target(self, path: str) -> str:
@@ -51,6 +52,12 @@ class Layout:
 
     def package(self, path: str, declared: str) -> str:
         return folder_of(path).replace("/", ".")
+
+    @cached_property
+    def _entry_points(self) -> set[str]:
+        """What the packages publish or run as a command. A package among tests is a fixture."""
+        folders = (folder for folder in self._packages.folders if self._folder_role(folder) == "production")
+        return {join(folder, entry) for folder in folders for entry in self._packages.at(folder).entry_points}
 
     def _folder_role(self, folder: str) -> Role | None:
         if folder not in self._roles:

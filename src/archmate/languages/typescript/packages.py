@@ -39,6 +39,10 @@ class Package(NamedTuple):
             return found + [entry for field in _ENTRY_FIELDS for entry in as_texts(self.settings.get(field))]
         return found
 
+    @property
+    def entry_points(self) -> list[str]:
+        return _leaves([self.settings.get(field) for field in (*_ENTRY_FIELDS, "exports", "bin")], 0)
+
     def imports(self, specifier: str) -> list[str]:
         return _substitute(as_object(self.settings.get("imports")), specifier)
 

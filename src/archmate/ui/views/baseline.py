@@ -15,6 +15,10 @@ def view(update: BaselineUpdate) -> list[Block]:
     notes = {
         Phrase("Moved with renamed files: {}.", "随文件重命名而更新：{}。"): update.renamed,
         Phrase("Kept because they could not be checked here: {}.", "因在此无法检查而保留：{}。"): update.unverified,
+        Phrase(
+            "Of those, {} rest on files that are missing, but that git still tracks. Check them out, or `git rm` them.",
+            "其中 {} 条涉及缺失但仍由 git 跟踪的文件。请检出这些文件，或用 `git rm` 删除。",
+        ): update.missing,
     }
     blocks += [Paragraph(note.fill(number)) for note, number in notes.items() if number]
     for title, entries in ((Phrase("Removed", "已移除"), update.removed), (Phrase("Added", "已新增"), update.added)):

@@ -52,7 +52,7 @@ def verdict(report: Report) -> Styled:
     else:
         said = Phrase("Passed: no findings", "通过：没有发现问题")
     if left_out := [*report.idle, *(language.name for language in report.coverage.other_languages)]:
-        said = Phrase("{} (not checked: {})", "{}（未检查：{}）").fill(said, listed(left_out))
+        said = Phrase("Not checked: {}. {} in the rest", "未检查：{}。其余部分{}").fill(listed(left_out), said)
     return Styled(said, "warning" if counts or left_out else "good")
 
 

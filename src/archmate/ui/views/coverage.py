@@ -15,6 +15,7 @@ def coverage_blocks(coverage: "ScanCoverage", *more: str) -> list[Block]:
     """One line of counts, to which a view can add its own, then the files that could not be read whole."""
     counts = [
         (coverage.generated_files, "file", "个文件", Phrase("{} generated", "其中 {}为生成代码")),
+        (coverage.scripts_left_out, "file", "个文件", Phrase("{} in no build", "其中 {}不参与构建")),
         (coverage.test_files_left_out, "test file", "个测试文件", Phrase("{} left out", "{}未纳入")),
         (len(coverage.partly_parsed), "file", "个文件", Phrase("{} partly parsed", "{}仅部分解析")),
         (len(coverage.skipped), "file", "个文件", Phrase("{} skipped", "{}被跳过")),
