@@ -37,7 +37,7 @@ DECOYS = [
     '"""\nimport x\n"""',
     "'''\nfrom x import y \"\"\"\n'''",
     '""""import x\\""""',
-    "important = reimport = __import__('x')",
+    "important = reimport = __import__(x)",
     "import_x = 导import = 1",
     "def g(): yield from x",
     "raise E from x",
