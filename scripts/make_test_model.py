@@ -1,7 +1,7 @@
-"""Build the GGUF file that the llama.cpp tests run: `python scripts/make_test_model.py OUT.gguf`.
+"""Build the GGUF file that the llama.cpp tests run: `python scripts/make_test_model.py OUT.gguf [NAME]`.
 
 The model is Hugging Face's SmolLM2-135M-Instruct (Apache-2.0). It is large enough to exercise a protocol, and far too
-small to judge an answer by.
+small to judge an answer by. NAME picks another of its family, such as HuggingFaceTB/SmolLM2-1.7B-Instruct.
 """
 
 import json
@@ -76,8 +76,8 @@ def add_weights(writer, folder, config):
             writer.add_tensor(target, gguf.quantize(weights, eight_bits), raw_dtype=eight_bits)
 
 
-def build(target):
-    folder = Path(snapshot_download(SOURCE, allow_patterns=["*.json", "model.safetensors"]))
+def build(target, source=SOURCE):
+    folder = Path(snapshot_download(source, allow_patterns=["*.json", "model.safetensors"]))
     config = json.loads((folder / "config.json").read_bytes())
     draft = target.with_suffix(".part")
     writer = gguf.GGUFWriter(draft, "llama")
@@ -92,4 +92,4 @@ def build(target):
 
 
 if __name__ == "__main__":
-    build(Path(sys.argv[1]))
+    build(Path(sys.argv[1]), *sys.argv[2:])
