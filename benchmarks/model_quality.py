@@ -1,6 +1,6 @@
 """How well the configured model drafts and judges.
 
-    python benchmarks/model_quality.py [--config archmate.toml] [--only standards|designs|apis|verdicts]
+    python benchmarks/model_quality.py [--config archmate.toml] [--only standards|designs|apis|verdicts] [--cases FILE]
 
 The cases are in model_quality.toml, and their expected answers are model-labelled. A case with no valid draft scores
 nothing. Verdicts are cached in a temporary folder, so each run asks the model again.
@@ -44,7 +44,9 @@ def attempted(function, arguments, job):
         except ModelError as error:
             print(f"  {function}: {str(error).splitlines()[0]}")
             result = None
-    return result, [("valid", result is not None), ("valid at the first attempt", bool(result) and len(sent) == 1)]
+    valid = result is not None and getattr(result, "complete", True)
+    calls = len(getattr(result, "clauses", [None]))
+    return result, [("valid", valid), ("valid at the first attempt", valid and len(sent) == calls)]
 
 
 def standards(case, job, folder):
@@ -54,6 +56,7 @@ def standards(case, job, folder):
     scores += [("clauses with the expected status", statuses.get(line) == status) for line, status in case["statuses"]]
     codebase = Codebase(open_repository(written(case["files"], folder)))
     flagged = {finding.file for finding in check(codebase, parse(result.dsl)).findings} if result else set()
+    scores.append(("drafts with no empty layer", bool(result) and flagged <= case["files"].keys()))
     for name in case["files"]:
         if name in case["faulty"]:
             scores.append(("faulty files caught", name in flagged))
@@ -99,18 +102,19 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--config", type=Path)
     parser.add_argument("--only", choices=kinds)
+    parser.add_argument("--cases", type=Path, default=CASES)
     options = parser.parse_args()
     job = Job(options.config)
     try:
         print(f"Model: {job.models.model_for('').model}")
     except ArchmateError as error:
         parser.error(str(error))
-    cases = tomllib.loads(CASES.read_text(encoding="utf-8"))
+    cases = tomllib.loads(options.cases.read_text(encoding="utf-8"))
     with tempfile.TemporaryDirectory() as folder:
         os.environ["ARCHMATE_HOME"] = folder
         for kind in [options.only] if options.only else kinds:
             right, total = Counter(), Counter()
-            for case in cases[kind]:
+            for case in cases.get(kind, ()):
                 for measure, met in kinds[kind](case, job.speaking(case.get("lang", "en")), folder):
                     right[measure] += met
                     total[measure] += 1

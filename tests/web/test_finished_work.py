@@ -15,7 +15,7 @@ story("Scan a book") { scene("New") { Given("a book"); When("it is scanned"); Th
 DOMAIN = """domain { context_map("Library") { context("Loans") { aggregate("Loan") }
 context("Books") { aggregate("Book") }
 mapping { context("Loans") dependedOn context("Books") } } }"""
-STANDARD = "Only the status codes 200 and 404 are allowed.\n" + "Be kind.\n" * 70 + "Paths hold no verbs.\n"
+STANDARD = "Only the status codes 200 and 404 are allowed.\n" + "Paths hold no verbs.\n"
 
 
 def stop(page):
@@ -55,9 +55,7 @@ def test_a_stopped_design_keeps_its_blocks(page, serve, bookshop, fake_model):
 
 def test_a_paste_and_its_finished_sections_survive_failures(page, serve, bookshop, fake_model):
     fake_model.configure("retries = 0")
-    fake_model.reply(
-        Status(503), "rest_api { status_code(200, 404) } // L1", Status(429), "rest_api { no_verbs() } // L72"
-    )
+    fake_model.reply(Status(503), "rest_api { status_code(200, 404) }", Status(429), "rest_api { no_verbs() }")
     enter(page, serve(bookshop))
     propose(page, "turn this standard into rules")
     page.get_by_label("Document").fill(STANDARD)
@@ -65,7 +63,7 @@ def test_a_paste_and_its_finished_sections_survive_failures(page, serve, booksho
     page.get_by_role("button", name="Ask again").click()
     expect(page.get_by_label("Document")).to_have_value(STANDARD)
     run(page, "failed")
-    expect(page.locator(".outcome").last).to_contain_text(re.compile("12 not drafted yet.*status_code", re.S))
+    expect(page.locator(".outcome").last).to_contain_text(re.compile("1 not drafted yet.*status_code", re.S))
     page.get_by_role("button", name="Retry the rest").click()
     run(page)
     name, rules = downloaded(page, page.locator(".turn").last.get_by_role("button", name="Download"))

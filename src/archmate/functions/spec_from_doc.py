@@ -13,8 +13,8 @@ from archmate.functions.output import Output, force_argument, output_argument
 from archmate.functions.prompting import ShownPrompts, shown_prompts
 from archmate.functions.standards.clauses import Clause, clauses_of
 from archmate.functions.standards.examples import ExampleResult
-from archmate.functions.standards.prompt import PURPOSE, request_for, sections_of
-from archmate.functions.standards.translation import Translation, trials
+from archmate.functions.standards.prompt import PURPOSE, request_for
+from archmate.functions.standards.translation import Translation
 from archmate.phrase import Phrase, counted
 from archmate.spec import Rule
 
@@ -83,25 +83,22 @@ def run(arguments: Arguments, job: Job) -> DraftedRules | ShownPrompts:
     clauses = _clauses(arguments, job)
     budget = job.models.prompt_budget(PURPOSE)
     translation = Translation(job.models, budget, clauses, _previous(arguments, job))
-    sections = sections_of(translation.pending, budget)
-    earlier = translation.state.dsl
-    first_requests = [
-        request_for(section, earlier, budget) for section in sections
-    ]  # refuses a clause that is too long
+    # This refuses a clause that is too long before any call is paid for.
+    requests = [request_for(clause, translation.draft.spec, budget) for clause in translation.pending]
     if arguments.show_prompt:
-        return shown_prompts(first_requests, job)
+        return shown_prompts(requests, job)
     job.models.name_for(PURPOSE)
     with keeping(PURPOSE, lambda: _result(clauses, translation, None) if translation.finished else None):
-        translation.draft(sections)
+        translation.run()
     if translation.dsl:
         output.save(translation.dsl)
     return _result(clauses, translation, arguments.output if translation.dsl else None)
 
 
 def _result(clauses: list[Clause], translation: Translation, saved: str | None) -> DraftedRules:
-    state = translation.state
-    entries = [_entry(clause, state.rules.get(clause.id)) for clause in clauses]
-    examples = trials(translation.finished, state)
+    draft, pending = translation.draft, {clause.id for clause in translation.pending}
+    entries = [_entry(clause, None if clause.id in pending else draft.rules.get(clause.id, [])) for clause in clauses]
+    examples = translation.trials(translation.finished, draft)
     return DraftedRules(translation.dsl, entries, examples, translation.notes, not translation.pending, saved)
 
 

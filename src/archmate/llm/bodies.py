@@ -21,6 +21,7 @@ def body_of(request: Request) -> Json:
         body["tools"] = [{"type": "function", "function": tool._asdict()} for tool in request.tools]
     if request.schema is not None:
         body["response_format"] = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
+    if request.schema is not None and not request.explains_schema:
         # Not every server shows the schema to the model.
         demand = f"Reply with JSON alone, in this schema:\n{json.dumps(request.schema, ensure_ascii=False)}"
         body["messages"] = with_instruction(request.messages, demand)

@@ -52,6 +52,8 @@ class Request:
     tools: Sequence[Tool] = ()
     schema: Mapping[str, Any] | None = None
     """The JSON schema of the reply."""
+    explains_schema: bool = False
+    """The messages say how to reply, so the schema is not added to them."""
     max_tokens: int | None = None
     model: str | None = None
     """A configured model, in place of the purpose's own."""

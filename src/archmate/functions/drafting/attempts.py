@@ -100,7 +100,7 @@ def _repair(request: Request, text: str, problem: str, form: Form | None, budget
     room = budget - estimate_tokens("".join(map(text_of, request.messages)) + complaint)
     earlier = text if text.strip() and not form and estimate_tokens(text) < room else "(a draft, not repeated here)"
     messages = [*request.messages, assistant(earlier), user(complaint)]
-    return replace(request, messages=messages, schema=form.schema if form else None)
+    return replace(request, messages=messages, schema=form.schema if form else request.schema)
 
 
 def object_of(**properties: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,6 +23,7 @@ _LABEL = re.compile(
 _LABEL_ALONE = re.compile(rf"\W*(?:(?P<bad>{_BAD})|{_GOOD}){_NOUN}\W*", re.IGNORECASE)
 _COMMENT = re.compile(r"(?:^|\s)(?://|#)\s*(.*)")
 _REQUEST = r"(?:(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) )?(?<![\w/])/[\w{][!#-&*+\--:=?-Z_a-~]*"
+_COLONS = (":", "：")
 _NAME = r"[A-Za-z_$][\w$.-]*"
 _NAMES = re.compile(
     rf"\s*{_NAME}(?:(?:\(\))?(?:\s*[,、，/]\s*| or | and ){_NAME})*\s*(?:[(（].*|[.。,，;；)）\s]*)", re.ASCII
@@ -52,6 +53,8 @@ class Clause:
     heading: str
     passage: int
     """The line of its paragraph or list item, whose clauses share its examples."""
+    lead_in: str = ""
+    """The sentence before it in its paragraph, or the one that opens its list."""
     examples: list[Example] = field(default_factory=list)
     code: list[str] = field(default_factory=list)
     """The blocks after it that are not marked good or bad."""
@@ -141,7 +144,13 @@ class _Reader:
         id = f"L{line}" if self._on_line[line] == 1 else f"L{line}.{self._on_line[line]}"
         if passage.kind != "code":
             text = re.sub(r"(?<=[^\0-\x7f])\n(?=[^\0-\x7f])", "", text).replace("\n", " ")
-        self.clauses.append(Clause(id, text, line, self._heading, passage.item or passage.line))
+        clause = Clause(id, text, line, self._heading, passage.item or passage.line)
+        if (last := self.clauses[-1] if self.clauses else None) and last.heading == clause.heading:
+            if last.passage == clause.passage or last.text.endswith(_COLONS):
+                clause.lead_in = last.text
+            elif passage.item and last.lead_in.endswith(_COLONS):
+                clause.lead_in = last.lead_in
+        self.clauses.append(clause)
 
 
 def _sentences(text: str) -> Iterator[tuple[int, str]]:
