@@ -41,21 +41,25 @@ def verdict(report: Report) -> Styled:
     )
     if report.exit_code:
         return Styled(Phrase("Failed: {}", "未通过：{}").fill(counts), "error")
-    left_out = listed([*report.idle, *(language.name for language in report.coverage.other_languages)])
+    caveat = Phrase("{1} (not checked: {0})", "{1}（未检查：{0}）")
     if any(finding.rule == UNREAD_SOURCE for finding in report.findings):
         said = Phrase("Incomplete: some source was not read; {}", "不完整：部分源码未能读取；{}").fill(counts)
     elif any(finding.rule in ("cycle", "new-cycle") for finding in report.findings):
         said = Phrase("No errors, but there are cycles: {}", "没有错误，但存在循环依赖：{}").fill(counts)
     else:
-        if counts:
-            said = Phrase("Passed, with {}", "通过，但有 {}").fill(counts)
-        elif report.coverage.baselined or report.since:
-            said = Phrase("Passed: no new findings", "通过：没有新问题")
-        else:
-            said = Phrase("Passed: no findings", "通过：没有发现问题")
-        if left_out:  # first, since it may be just what was asked about
-            said = Phrase("Not checked: {}. {} in the rest", "未检查：{}。其余部分{}").fill(left_out, said)
+        said = _passed(report, counts)
+        caveat = Phrase("Not checked: {}. {} in the rest", "未检查：{}。其余部分{}")  # it may be just what was asked
+    if left_out := [*report.idle, *(language.name for language in report.coverage.other_languages)]:
+        said = caveat.fill(listed(left_out), said)
     return Styled(said, "warning" if counts or left_out else "good")
+
+
+def _passed(report: Report, counts: str) -> Phrase:
+    if counts:
+        return Phrase("Passed, with {}", "通过，但有 {}").fill(counts)
+    if report.coverage.baselined or report.since:
+        return Phrase("Passed: no new findings", "通过：没有新问题")
+    return Phrase("Passed: no findings", "通过：没有发现问题")
 
 
 def _scope(report: Report) -> Block:
