@@ -1,20 +1,18 @@
 """What calls of methods are made on, where that narrows down which of the overriding methods can run."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-if TYPE_CHECKING:
-    from archmate.semantics.usages import Usages
+from archmate.languages.traits import CLASS
+from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
+from archmate.semantics.usages import Usages
+from archmate.syntax.helpers import last_name
+from archmate.syntax.nodes import Attribute, Call, Name
 
 ReceiverKind = Literal["self", "super", "other"]
 
 
-def facts_in(usages: "Usages") -> list[tuple[int, str, ReceiverKind, str]]:
+def facts_in(usages: Usages) -> list[tuple[int, str, ReceiverKind, str]]:
     """Each call's line and target, then its receiver's kind and type. Calls on the declaring type are left out."""
-    from archmate.languages.traits import CLASS
-    from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
-    from archmate.syntax.helpers import last_name
-    from archmate.syntax.nodes import Attribute, Call, Name
-
     found: list[tuple[int, str, ReceiverKind, str]] = []
     for site in usages.calls:
         target, receiver, callee = site.target, site.receiver, site.call.callee

@@ -1,23 +1,20 @@
 """What generic classes' type parameters stand for at each call, and the calls that are made on such a parameter."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from archmate.semantics.types import Type
-    from archmate.semantics.usages import Usages
+from archmate.languages.traits import CLASS
+from archmate.semantics.symbols import FunctionSymbol, TypeParameter, TypeSymbol
+from archmate.semantics.types import Type
+from archmate.semantics.usages import Usages
+from archmate.syntax.helpers import last_name
+from archmate.syntax.nodes import Attribute
 
 
-def facts_in(usages: "Usages") -> list[tuple[int, str, tuple[str, ...] | None]]:
+def facts_in(usages: Usages) -> list[tuple[int, str, tuple[str, ...] | None]]:
     """Each call's line and target, then the ids of the type arguments, or None for a call on one of them.
 
     With no line, they are those that a class gives to its ancestors.
     """
-    from archmate.languages.traits import CLASS
-    from archmate.semantics.symbols import FunctionSymbol, TypeParameter, TypeSymbol
-    from archmate.syntax.helpers import last_name
-    from archmate.syntax.nodes import Attribute
-
     found: list[tuple[int, str, tuple[str, ...] | None]] = []
     is_dynamic = usages.traits.dynamic
     for site in usages.calls:
@@ -39,9 +36,7 @@ def facts_in(usages: "Usages") -> list[tuple[int, str, tuple[str, ...] | None]]:
     return found
 
 
-def _ids(arguments: "Iterable[Type | None]") -> tuple[str, ...]:
+def _ids(arguments: Iterable[Type | None]) -> tuple[str, ...]:
     """A library's type has an empty id, and one that is not known has none."""
-    from archmate.semantics.symbols import TypeParameter, TypeSymbol
-
     heads = (value.head for value in arguments if value and type(value.head) is not TypeParameter)
     return tuple(dict.fromkeys(head.id if type(head) is TypeSymbol and head.module.path else "" for head in heads))

@@ -96,7 +96,7 @@ class SourceFile:
 class SourceFiles(dict[str, SourceFile]):
     """By path, as a resolver is given them."""
 
-    def remember(self, compute: Callable[[str], Remembered]) -> Callable[[str], Remembered]:
+    def remember(self, compute: Callable[..., Remembered]) -> Callable[..., Remembered]:
         """A cache for what is worked out from several files. The caller may need to know which those were."""
         return cache(compute)
 

@@ -58,7 +58,7 @@ class CallResolver(Scope, ABC):
         found: list[Symbol] = []
         if self.traits.extension_functions and (candidates := self._find_candidates(site)):
             found = candidates
-        elif isinstance(callee, nodes.Attribute):
+        elif type(callee) is nodes.Attribute or type(callee) is nodes.Reference:
             site.name = callee.name
             site.receiver, found = self.select(callee, call.line, site if self.traits.extension_functions else None)
             if not found and site.receiver:
@@ -280,8 +280,11 @@ class CallResolver(Scope, ABC):
         signature = self.signatures.of(function)
         if self.is_quiet and len(overloads) == 1 and not (signature.is_generic or site.candidates):
             return function
-        waiting = [at for at, node in enumerate(call.arguments) if _needs_context(node, function)]
-        site.arguments = [None if at in waiting else self.type_of(node) for at, node in enumerate(call.arguments)]
+        waiting, site.arguments = [], []
+        for at, node in enumerate(call.arguments):
+            if must_wait := type(node) is not nodes.Name and _needs_context(node, function):
+                waiting.append(at)
+            site.arguments.append(None if must_wait else self.type_of(node))
         if site.candidates:
             candidates, site.candidates = site.candidates, None
             if not (chosen := self.semantics.extensions.choose(candidates, self.module, call, site.arguments)):
@@ -359,8 +362,8 @@ def _needs_context(node: nodes.Expression, function: FunctionSymbol) -> bool:
     kind = type(node)
     if kind is nodes.Function or kind is nodes.Reference or kind is nodes.Record:
         return True
-    is_nested = isinstance(node, nodes.Call) and not function.module.path
-    return is_nested and any(isinstance(inner, nodes.Function) for inner in node.arguments)  # type: ignore[union-attr]
+    is_nested = kind is nodes.Call and not function.module.path
+    return is_nested and nodes.Function in map(type, node.arguments)  # type: ignore[union-attr]
 
 
 def _without_parameters(value: Type) -> Type:

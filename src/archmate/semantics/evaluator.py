@@ -23,6 +23,7 @@ from archmate.syntax.type_refs import (
 )
 
 _MAX_TUPLE = 4
+_SHAPED_BY_PLACE = frozenset({nodes.Call, nodes.Function, nodes.Reference, nodes.Record})
 
 
 class Evaluator(CallResolver):
@@ -32,14 +33,14 @@ class Evaluator(CallResolver):
         self._result: Type | None = None
         self._unpacked: Type | None = None
         self._local_functions: list[nodes.Function] = []
-        self._literals = {kind: self.names.builtin(self.module, kind.__name__) for kind in (str, int, float, bool)}
+        self._literals = self.names.literals(self.module)
 
     def type_of(self, node: nodes.Expression) -> Type | None:
         return _READERS[type(node)](self, node)
 
     def expecting(self, node: nodes.Expression, expected: Type | None) -> Type | None:
         """For a place whose own type can tell those of a lambda's parameters."""
-        if expected and isinstance(node, nodes.Call | nodes.Function | nodes.Reference | nodes.Record):
+        if expected and type(node) in _SHAPED_BY_PLACE:
             return _READERS[type(node)](self, node, expected)
         return _READERS[type(node)](self, node)
 
@@ -101,7 +102,7 @@ class Evaluator(CallResolver):
 
     def _assign(self, node: nodes.Assignment) -> None:
         target = node.target
-        if not isinstance(target, nodes.Name):
+        if type(target) is not nodes.Name:
             if not self.is_quiet:
                 self._unpacked = self.expecting(node.value, self.type_of(target))
             return
@@ -206,11 +207,11 @@ class Evaluator(CallResolver):
     def _record(self, node: nodes.Record, expected: Type | None = None) -> Type | None:
         fields: list[Type | None] = []
         for key, written in node.entries.items():
-            if isinstance(written, nodes.Spread):
+            if type(written) is nodes.Spread:
                 more = self.type_of(written.value)
                 fields += more.arguments[:MAX_SIZE] if more and more.head == RECORD else ()
             else:
-                is_told = expected and isinstance(written, nodes.Function | nodes.Record)
+                is_told = expected and type(written) in (nodes.Function, nodes.Record)
                 value = self.expecting(written, self.value_of_member(expected, key) if is_told else None)
                 fields.append(Type(key, (value,)))
         if node.type == MAP:

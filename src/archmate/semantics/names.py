@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cache
-from importlib.resources import files
+from pkgutil import get_data
 from typing import Any
 
 from archmate.languages.facts import Remembered, SourceFile, SourceFiles
@@ -11,7 +11,7 @@ from archmate.languages.registry import LANGUAGES, Resolver, load
 from archmate.languages.traits import ANY, CLASS, WRAPPER, Traits
 from archmate.scanning.inputs import Inputs
 from archmate.scanning.sources import Sources
-from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol
+from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol, VariableSymbol
 from archmate.semantics.types import Type, bounded, substitute, union
 from archmate.syntax.type_refs import FUNCTION, MEMBER, QUOTED, RECORD, TUPLE, TYPE_OF, UNION, TypeRef, parse_type
 
@@ -24,6 +24,7 @@ class Names:
         self._sources, self._inputs = sources, sources.inputs
         self._modules: dict[str, Module] = {}
         self._resolvers: dict[str, Resolver] = {}
+        self._literals: dict[str, dict[type, Type]] = {}
         memoize = self._inputs.memoize
         self.lookup = memoize(self._lookup)
         self.imported = memoize(self._imported)
@@ -58,14 +59,20 @@ class Names:
     def builtin(self, module: Module, name: str, *arguments: Type | None) -> Type:
         """A type of the language's library, by its own name or by an alias such as `ARRAY`."""
         name = module.traits.aliases.get(name, name)
-        declared = self.library(module).members.get(name)
+        declared = _library(module.file.language).members.get(name)
         return Type(declared[0] if declared else name, arguments)
+
+    def literals(self, module: Module) -> dict[type, Type]:
+        """The type of each kind of constant."""
+        if (language := module.file.language) not in self._literals:
+            self._literals[language] = {kind: self.builtin(module, kind.__name__) for kind in (str, int, float, bool)}
+        return self._literals[language]
 
     def in_scope(self, module: Module, name: str) -> Meaning:
         """The same as `lookup`, for a name in the file's own code. Most need no resolver."""
-        first, *rest = name.split(".")
-        if not module.traits.dynamic or module.may_import(first):
+        if not module.traits.dynamic or module.may_import(name.partition(".")[0]):
             return self.lookup(module, name)
+        first, *rest = name.split(".")
         own = module.members.get(first)
         return _descend(own, rest) if own else self._in_library(module, name, None)
 
@@ -73,7 +80,7 @@ class Names:
         """A type as it is written in that declaration."""
         if not written:
             return None
-        while not isinstance(scope, TypeSymbol | Module) and not _has_type_parameters(scope):
+        while type(scope) is VariableSymbol or (type(scope) is FunctionSymbol and not _has_type_parameters(scope)):
             scope = scope.owner or scope.module
         return self._resolve(written, scope)
 
@@ -140,7 +147,7 @@ class Names:
         while enclosing is not None and not isinstance(enclosing, Module):
             if parameter := enclosing.parameters.get(name) or self._receiver_parameter(enclosing, name):
                 return parameter
-            if nested := _type_among(_descend(enclosing.members.get(first), rest)):
+            if first in enclosing.members and (nested := _type_among(_descend(enclosing.members[first], rest))):
                 return nested
             enclosing = enclosing.owner
         meaning = self.in_scope(scope.module, name)
@@ -246,7 +253,7 @@ class _VisitedFiles(SourceFiles):
         super().__init__(members)
         self._inputs = inputs
 
-    def remember(self, compute: Callable[[str], Remembered]) -> Callable[[str], Remembered]:
+    def remember(self, compute: Callable[..., Remembered]) -> Callable[..., Remembered]:
         return self._inputs.memoize(compute)
 
     def __getitem__(self, path: str) -> SourceFile:
@@ -277,9 +284,7 @@ def _type_among(meaning: Meaning) -> TypeSymbol | None:
     return None
 
 
-def _has_type_parameters(symbol: Symbol) -> bool:
-    if not isinstance(symbol, FunctionSymbol):
-        return False
+def _has_type_parameters(symbol: FunctionSymbol) -> bool:
     return bool(symbol.parameters or (symbol.node.receiver and "[" in symbol.node.receiver.type))
 
 
@@ -297,7 +302,7 @@ def _traits(language: str) -> Traits:
 @cache
 def _library(language: str) -> Module:
     package, traits = LANGUAGES[language].package, _traits(language)
-    text = files(f"archmate.languages.{package}").joinpath(traits.library).read_text(encoding="utf-8")
+    text = (get_data(f"archmate.languages.{package}", traits.library) or b"").decode()
     outline = load(package, "declarations").extract(text, traits.library.removesuffix(".txt"))
     module = Module(SourceFile("", language), outline, traits)
     if traits.base_library:

@@ -16,7 +16,7 @@ from archmate.syntax.type_refs import FUNCTION, INTERSECTION, MEMBER, RECORD, TU
 
 _MAX_NARROWINGS = 4
 _MAX_INDIRECTIONS = 4
-_INDIRECT = (MEMBER, RESULT, TYPE_OF)
+_INDIRECT = frozenset({MEMBER, RESULT, TYPE_OF})
 
 
 class Semantics(Protocol):
@@ -42,6 +42,7 @@ class Scope:
         self.signatures, self.members = semantics.signatures, semantics.members
         self.line = 0
         self._free: dict[tuple[tuple[Type, ...], str], tuple[Type | None, Meaning]] = {}
+        self._library_values: dict[str, Type] = {}
         self.enter(inside)
 
     def enter(self, inside: Symbol) -> None:
@@ -78,9 +79,7 @@ class Scope:
     def free_name(self, name: str) -> tuple[Type | None, Meaning]:
         """What a name that is no local means, and the implicit receiver that has it."""
         key = self.receivers, name
-        if key not in self._free:
-            self._free[key] = self._find_free(name)
-        return self._free[key]
+        return self._free.get(key) or self._free.setdefault(key, self._find_free(name))
 
     def value_of_name(self, name: str) -> Type | None:
         if name in self.locals:
@@ -125,8 +124,10 @@ class Scope:
         return doubtful
 
     def library_value(self, name: str) -> Type:
-        builtin = self.names.builtin(self.module, name)
-        return class_of(Type(name) if isinstance(builtin.head, str) else builtin)
+        if name not in self._library_values:
+            builtin = self.names.builtin(self.module, name)
+            self._library_values[name] = class_of(Type(name) if isinstance(builtin.head, str) else builtin)
+        return self._library_values[name]
 
     def value_of(self, symbols: list[Symbol], receiver: Type | None, written: str) -> Type | None:
         symbol = symbols[0]
@@ -188,7 +189,7 @@ class Scope:
                     return substitute(value, self.hierarchy.bindings(receiver, head))
             if record := self.hierarchy.as_ancestor(receiver, RECORD):
                 return self.undeclared_member(record, name)
-        return foreign(receiver) if isinstance(head, str | TypeSymbol) else None
+        return foreign(receiver) if type(head) in (str, TypeSymbol) else None
 
     def item(self, container: Type | None, position: int | None = None, protocol: str = "Indexable") -> Type | None:
         container = self.settled(container)

@@ -38,7 +38,9 @@ class Symbol:
         self.qualified = f"{prefix}.{name}" if prefix else name
 
     def _take_parameters(self, node: nodes.Type | nodes.Function) -> None:
-        self.parameters = {name: TypeParameter(name, node.bounds.get(name, ""), self) for name in node.type_parameters}
+        self.parameters = _NO_PARAMETERS
+        if names := node.type_parameters:
+            self.parameters = {name: TypeParameter(name, node.bounds.get(name, ""), self) for name in names}
 
 
 class VariableSymbol(Symbol):
@@ -120,7 +122,8 @@ class Module(Symbol):
             self._declare(nested, node.types, node.functions, node.fields)
         for function in functions:
             receiver = parse_type(function.receiver.type).name if function.receiver else ""
-            symbol = FunctionSymbol(function, owner, function.name, ".".join(filter(None, (owner.qualified, receiver))))
+            prefix = f"{owner.qualified}.{receiver}".removeprefix(".") if receiver else owner.qualified
+            symbol = FunctionSymbol(function, owner, function.name, prefix)
             self._list(symbol)
             if isinstance(owner, TypeSymbol) and "constructor" in function.modifiers:
                 owner.constructors.append(symbol)
@@ -152,9 +155,9 @@ class Module(Symbol):
         by_id: dict[str, list[TypeSymbol | FunctionSymbol]] = {}
         for symbol in self.declared:
             by_id.setdefault(symbol.id, []).append(symbol)
-        for alike in by_id.values():
+        for alike in [alike for alike in by_id.values() if len(alike) > 1]:
             counts: dict[str, int] = {}
-            for symbol in alike if len(alike) > 1 else ():
+            for symbol in alike:
                 if isinstance(symbol, FunctionSymbol) and self.traits.overloads:
                     symbol.id += f"({','.join(parameter.type for parameter in symbol.node.parameters)})"
                 counts[symbol.id] = count = counts.get(symbol.id, 0) + 1
@@ -162,3 +165,4 @@ class Module(Symbol):
 
 
 _NO_MEMBERS: dict[str, list[Symbol]] = {}
+_NO_PARAMETERS: dict[str, TypeParameter] = {}

@@ -60,9 +60,11 @@ def union(options: Iterable[Type | None]) -> Type | None:
 
 
 def is_generic(value: Type | None) -> bool:
-    return value is not None and (
-        type(value.head) is TypeParameter or value.head == SELF or any(map(is_generic, value.arguments))
-    )
+    if value is None:
+        return False
+    if type(value.head) is TypeParameter or value.head == SELF:
+        return True
+    return any(map(is_generic, value.arguments)) if value.arguments else False
 
 
 def substitute(value: Type | None, bindings: Mapping[TypeParameter | str, Type | None]) -> Type | None:

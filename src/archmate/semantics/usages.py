@@ -1,13 +1,13 @@
 """Everything that one file's code calls and names."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
 
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
 from archmate.semantics.evaluator import Evaluator
 from archmate.semantics.program import Program
-from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
+from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeSymbol
 from archmate.semantics.types import FOREIGN, Type
 from archmate.syntax import nodes
 
@@ -99,7 +99,7 @@ class Usages(Evaluator):
 
     @cached_property
     def _library_methods(self) -> set[str]:
-        return {symbol.name for symbol in self.names.library(self.module).declared}
+        return _names_declared_in(self.names.library(self.module))
 
     def _walk(self, owner: Symbol, holder: nodes.Declarations | nodes.Type) -> None:
         self._follow(owner, holder)
@@ -111,11 +111,11 @@ class Usages(Evaluator):
     def _follow(self, symbol: Symbol, node: nodes.Declarations | nodes.Type | nodes.Function) -> None:
         try:
             self.enter(symbol)
-            if isinstance(node, nodes.Declarations):
+            if type(node) is nodes.Declarations:
                 self.run_body(node.statements)
-            elif isinstance(node, nodes.Type):
+            elif type(node) is nodes.Type:
                 self._initialize(node)
-            elif isinstance(symbol, FunctionSymbol):
+            elif type(node) is nodes.Function and type(symbol) is FunctionSymbol:
                 self.annotate(node.annotations)
                 self.run_function(node, symbol)
         except (RecursionError, LookupError, ValueError) as error:  # one odd function must not fail the graph
@@ -134,6 +134,11 @@ class Usages(Evaluator):
             if field.value:
                 self.expecting(field.value, expected)
         self.run_body(declared.statements)
+
+
+@cache
+def _names_declared_in(library: Module) -> set[str]:
+    return {symbol.name for symbol in library.declared}
 
 
 def _own_types(value: Type | None) -> list[TypeSymbol]:

@@ -1,30 +1,31 @@
 """Small questions about the neutral syntax."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
+from typing import Any
 
 from archmate.syntax import nodes as d
 
 
 def dotted(expression: d.Statement | None) -> str:
     """`a.b.c` for a chain of plain names, else nothing."""
-    if isinstance(expression, d.Name):
+    if type(expression) is d.Name:
         return expression.id
-    if isinstance(expression, d.Cast):
-        return dotted(expression.value)
-    if isinstance(expression, d.Attribute) and (owner := dotted(expression.owner)):
-        return f"{owner}.{expression.name}"
-    return ""
+    if type(expression) is d.Attribute or type(expression) is d.Reference:
+        owner = dotted(expression.owner)
+        return owner and f"{owner}.{expression.name}"
+    return dotted(expression.value) if type(expression) is d.Cast else ""
 
 
 def last_name(expression: d.Statement | None) -> str:
     """`c` for `c`, `a().b.c` and `a.c(...)`."""
-    if isinstance(expression, d.Call):
-        return last_name(expression.callee)
-    if isinstance(expression, d.Cast):
-        return last_name(expression.value)
-    if isinstance(expression, d.Attribute):
+    if type(expression) is d.Name:
+        return expression.id
+    if type(expression) is d.Attribute or type(expression) is d.Reference:
         return expression.name
-    return expression.id if isinstance(expression, d.Name) else ""
+    if type(expression) is d.Call:
+        return last_name(expression.callee)
+    return last_name(expression.value) if type(expression) is d.Cast else ""
 
 
 def root_name(node: d.Statement | None) -> str:
@@ -41,31 +42,23 @@ def walk(nodes: Iterable[d.Statement]) -> Iterator[d.Statement]:
     while pending:
         node = pending.pop()
         yield node
-        pending.extend(reversed(_inside(node)))
+        if inside := _INSIDE.get(type(node)):
+            pending += inside(node)[::-1]
 
 
 def calls_in(nodes: Iterable[d.Statement]) -> Iterator[d.Call]:
-    return (node for node in walk(nodes) if isinstance(node, d.Call))
+    return (node for node in walk(nodes) if type(node) is d.Call)
 
 
-def _inside(node: d.Statement) -> list[d.Statement]:
-    match node:
-        case d.Name() | d.Constant():
-            return []
-        case d.Call():
-            return [node.callee, *node.arguments, *node.keywords.values()]
-        case d.Attribute():
-            return [node.owner]
-        case d.Assignment() | d.Return() | d.Spread() | d.Cast():
-            return [node.value]
-        case d.Function():
-            return node.body
-        case d.Loop():
-            return [node.over, *node.body]
-        case d.Choice():
-            return [*node.conditions, *node.options]
-        case d.Record():
-            return [*node.entries.values()]
-        case d.Concatenation(inner) | d.Items(inner) | d.Opaque(inner):
-            return [*inner]
-    return []
+_INSIDE: dict[type, Callable[[Any], list[d.Statement]]] = {
+    d.Call: lambda node: [node.callee, *node.arguments, *node.keywords.values()],
+    d.Function: attrgetter("body"),
+    d.Loop: lambda node: [node.over, *node.body],
+    d.Choice: lambda node: [*node.conditions, *node.options],
+    d.Record: lambda node: [*node.entries.values()],
+    d.Concatenation: attrgetter("parts"),
+    d.Items: attrgetter("items"),
+    **dict.fromkeys((d.Attribute, d.Reference), lambda node: [node.owner]),
+    **dict.fromkeys((d.Assignment, d.Return, d.Spread, d.Cast), lambda node: [node.value]),
+    **dict.fromkeys((d.Opaque, *d.Opaque.__subclasses__()), attrgetter("inner")),
+}

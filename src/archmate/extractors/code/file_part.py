@@ -1,7 +1,9 @@
 """One source file's part of the graph."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 
 from archmate.extractors.parts import Certainty, Edge, EdgeKind, Gap, Node, Part
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeSymbol
@@ -25,7 +27,7 @@ def _node(symbol: TypeSymbol | FunctionSymbol) -> Node:
     tags = [*declared.modifiers, *[f"@{last_name(annotation)}" for annotation in declared.annotations]]
     role = "generated" if file.role == "production" and "generated" in tags else file.role
     place = file.path, declared.line, declared.end_line, (symbol.owner or symbol.module).id, role
-    if isinstance(declared, nodes.Type):
+    if type(declared) is nodes.Type:
         return Node(symbol.id, "type", symbol.name, *place, (declared.kind, *tags))
     return Node(symbol.id, "function", symbol.name, *place, tuple(tags))
 
@@ -72,20 +74,24 @@ class _Finder:
     """Names have no lines in the neutral syntax, so the first use of one is looked for in the text."""
 
     def __init__(self, text: str) -> None:
-        self._lines = text.split("\n")
+        self._text = text
+        self._starts = list(accumulate([len(line) + 1 for line in text.split("\n")], initial=0))
 
     def line_of(self, name: str, inside: Symbol) -> int:
-        first, last, own = 1, len(self._lines), 1
-        if isinstance(inside, TypeSymbol | FunctionSymbol):
+        first, last, own = 1, len(self._starts), 1
+        if type(inside) is FunctionSymbol or type(inside) is TypeSymbol:
             own, last = inside.node.line, inside.node.end_line
             first = min([own, *[annotation.line for annotation in inside.node.annotations]])
-        for number, line in enumerate(self._lines[first - 1 : last], first):
-            if name in line and name in _WORD.findall(line):
-                return number
+        text, starts = self._text, self._starts
+        at, end = starts[min(first, len(starts)) - 1], starts[min(last, len(starts) - 1)]
+        while (at := text.find(name, at, end)) >= 0:
+            if (word := _WORD.match(text, at)) and word[0] == name:
+                return bisect(starts, at)
+            at += 1
         return own
 
 
-_WORD = re.compile(r"[\w$]+")
+_WORD = re.compile(r"(?<![\w$])[\w$]+")
 
 
 def _gaps(usages: Usages) -> Iterator[Gap]:

@@ -3,7 +3,7 @@
 import marshal
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -132,9 +132,7 @@ class CodeIndex:
 
         usages = Usages(self.program, path)
         part = nodes, edges, gaps = part_of(usages)
-        found = {
-            name: import_module(f"archmate.extractors.{module}").facts_in(usages) for name, module in FACTS.items()
-        }
+        found = {name: facts_in(usages) for name, facts_in in _extractors().items()}
         summary = _Summary(
             dict(Counter([node.kind for node in nodes] + [edge.kind for edge in edges])),
             sorted({node.name for node in nodes}),
@@ -146,6 +144,11 @@ class CodeIndex:
             marshal.dumps(part.plain()),
         )
         return tuple(summary)
+
+
+@cache
+def _extractors() -> dict[str, Callable[..., list[Any]]]:
+    return {name: import_module(f"archmate.extractors.{module}").facts_in for name, module in FACTS.items()}
 
 
 def _is_written(node: Node) -> bool:

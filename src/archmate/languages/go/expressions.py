@@ -40,7 +40,12 @@ _NO_EFFECT = frozenset(
     {"comment", "type_declaration", "break_statement", "continue_statement", "goto_statement", "label_name"}
     | {"fallthrough_statement", "empty_statement", "inc_statement", "dec_statement"}
 )
+_STATEMENTS = frozenset(
+    {"var_spec", "const_spec", "short_var_declaration", "assignment_statement", "type_switch_statement"}
+    | {"receive_statement", "return_statement", "for_statement"}
+)
 _SWITCHED = "(switched)"
+_NAMES = frozenset({"identifier", "type_identifier", "package_identifier"})
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", '"': '"', "\\": "\\"}
 
 
@@ -50,14 +55,16 @@ def parts_of(node: Node | None) -> list[Node]:
 
 def type_text(node: Node | None) -> str:
     """An anonymous struct is written as a record, since its fields would run together on one line."""
-    if node and node.type == "struct_type":
+    if node is None:
+        return ""
+    if node.type == "struct_type":
         members = parts_of(node.named_child(0))
         fields = [
             (name, type_text(member.child_by_field_name("type"))) for member in members for name in names_of(member)
         ]
         return "{" + "; ".join(f"{text_of(name)}: {written}" for name, written in fields) + "}"
     text = text_of(node)
-    if node and "struct" in text and node.type in ("slice_type", "pointer_type", "map_type"):
+    if "struct" in text and node.type in ("slice_type", "pointer_type", "map_type"):
         element = node.named_children[-1]
         return text.removesuffix(text_of(element)) + type_text(element)
     return " ".join(text.split())
@@ -68,7 +75,8 @@ def names_of(node: Node) -> list[Node]:
 
 
 def type_parameters(node: Node) -> tuple[list[str], dict[str, str]]:
-    listed = parts_of(node.child_by_field_name("type_parameters"))
+    if not (listed := parts_of(node.child_by_field_name("type_parameters"))):
+        return [], {}
     bounds = {
         text_of(name): type_text(group.child_by_field_name("type")) for group in listed for name in names_of(group)
     }
@@ -106,13 +114,20 @@ def _parameters(node: Node | None) -> list[Variable]:
 
 
 def statements(node: Node | None) -> Iterator[Statement]:
-    if node is None or (kind := node.type) in _NO_EFFECT:
-        return
+    pending = [node] if node else []
+    while pending:
+        node = pending.pop()
+        if (kind := node.type) in _BRANCHES:
+            pending += node.named_children[::-1]
+        elif kind in _STATEMENTS:
+            yield from _statement(node, kind)
+        elif kind not in _NO_EFFECT and type(alone := expression(node)) not in (Constant, Name):
+            yield alone
+
+
+def _statement(node: Node, kind: str) -> Iterator[Statement]:
     field = node.child_by_field_name
-    if kind in _BRANCHES:
-        for child in node.named_children:
-            yield from statements(child)
-    elif kind in ("var_spec", "const_spec"):
+    if kind in ("var_spec", "const_spec"):
         yield from _assignments(names_of(node), field("value"), type_text(field("type")), declares=True)
     elif kind in ("short_var_declaration", "assignment_statement"):
         operator = text_of(field("operator"))
@@ -133,10 +148,8 @@ def statements(node: Node | None) -> Iterator[Statement]:
         )
     elif kind == "return_statement":
         yield from _return([expression(value) for listed in parts_of(node) for value in parts_of(listed)])
-    elif kind == "for_statement":
+    else:
         yield from _loop(node)
-    elif not isinstance(alone := expression(node), Constant | Name):
-        yield alone
 
 
 def _type_switch(node: Node) -> Iterator[Statement]:
@@ -168,7 +181,7 @@ def _assignments(targets: list[Node], listed: Node | None, written: str, declare
 
 def _return(values: list[Expression]) -> Iterator[Statement]:
     """To match assignments, the first result is the value. The others stand before it."""
-    yield from (value for value in values[1:] if not isinstance(value, Constant | Name))
+    yield from (value for value in values[1:] if type(value) not in (Constant, Name))
     yield Return(values[0] if values else Constant(None))
 
 
@@ -187,13 +200,22 @@ def _loop(node: Node) -> Iterator[Statement]:
 def expression(node: Node | None) -> Expression:
     if node is None:
         return Opaque()
-    if read := _READERS.get(node.type):
+    if (kind := node.type) in _NAMES:
+        return Name(text_of(node))
+    if read := _READERS.get(kind):
         return read(node)
     return Opaque([expression(child) for child in parts_of(node)])
 
 
 def _first(node: Node) -> Expression:
-    return expression(next(iter(parts_of(node)), None))
+    return expression(_first_part(node))
+
+
+def _first_part(node: Node | None) -> Node | None:
+    for child in node.named_children if node else ():
+        if not child.is_extra:
+            return child
+    return None
 
 
 def _selection(owner: str, member: str) -> Callable[[Node], Expression]:
@@ -205,15 +227,17 @@ def _selection(owner: str, member: str) -> Callable[[Node], Expression]:
 def _call(node: Node) -> Call:
     field = node.child_by_field_name
     callee, listed, types = field("function"), field("arguments"), parts_of(field("type_arguments"))
-    if callee and callee.type == "index_expression":  # the grammar cannot tell f[T]() from fs[i]()
+    kind = callee.type if callee else ""
+    if callee and kind == "index_expression":  # the grammar cannot tell f[T]() from fs[i]()
         index = callee.child_by_field_name("index")
         if index and text_of(index).rpartition(".")[2][:1].isupper():
             callee, types = callee.child_by_field_name("operand"), [index]
     given = parts_of(listed)
-    if given and text_of(callee) in ("make", "new"):
+    if given and kind != "selector_expression" and text_of(callee) in ("make", "new"):
         types, given = given[:1], given[1:]
-    arguments = [expression(child) for child in given]
-    return Call(expression(callee), arguments, {}, line_of(listed or node), list(map(type_text, types)))
+    return Call(
+        expression(callee), list(map(expression, given)), {}, line_of(listed or node), list(map(type_text, types))
+    )
 
 
 def _conversion(node: Node) -> Expression:
@@ -240,7 +264,7 @@ def _literal(written: Node | None, body: Node | None) -> Expression:
             continue
         key = _element(None, element.child_by_field_name("key"))
         value = _element(inner, element.child_by_field_name("value"))
-        if isinstance(key, Constant):
+        if type(key) is Constant:
             entries[str(key.value)] = value
         elif kind == "map_type":
             entries[f"...{len(entries)}"] = Spread(Items([key, value]))
@@ -259,13 +283,13 @@ def _literal(written: Node | None, body: Node | None) -> Expression:
 
 
 def _element(written: Node | None, element: Node | None) -> Expression:
-    value = next(iter(parts_of(element)), None)
+    value = _first_part(element)
     return _literal(written, value) if value and value.type == "literal_value" else expression(value)
 
 
 def string_value(node: Node) -> str:
     text = text_of(node)[1:-1]
-    if node.type == "raw_string_literal":
+    if "\\" not in text or node.type == "raw_string_literal":
         return text
     return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[0]), text)
 
@@ -304,7 +328,6 @@ def _assertion(node: Node) -> Cast:
 
 
 _READERS: dict[str, Callable[[Node], Expression]] = {
-    **dict.fromkeys(("identifier", "type_identifier", "package_identifier"), lambda node: Name(text_of(node))),
     **dict.fromkeys(("interpreted_string_literal", "raw_string_literal"), lambda node: Constant(string_value(node))),
     **dict.fromkeys(("parenthesized_expression", "generic_type"), _first),
     "type_instantiation_expression": _first,

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter, defaultdict
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 
 from archmate.languages.facts import Import, PlainEdge, Resolution, SourceFile, SourceFiles, Symbol
 from archmate.languages.go.dependencies import package_of
@@ -27,6 +27,7 @@ class Resolver:
         for path in filter(Layout(repository).is_visible, repository.named("go.mod", "go.work")):
             self._read_module(path)
         self._found: dict[tuple[str, str], str | None] = {}
+        self._home_of = cache(self._find_home)
         self._package_name = files.remember(self._read_package_name)
         self._imported_packages = files.remember(self._name_imports)
 
@@ -125,11 +126,14 @@ class Resolver:
         folder = _folder_of(file.path)
         if module.startswith("."):
             return _join(folder, module)
+        if (key := (self._home_of(folder), module)) not in self._found:
+            self._found[key] = self._find_from(*key)
+        return self._found[key]
+
+    def _find_home(self, folder: str) -> str:
         while folder not in self._modules and folder != ".":
             folder = _folder_of(folder)
-        if (folder, module) not in self._found:
-            self._found[folder, module] = self._find_from(folder, module)
-        return self._found[folder, module]
+        return folder
 
     def _find_from(self, home: str, module: str) -> str | None:
         """The longest module path wins. Among equals, the user's own module does, then its replacements."""
@@ -198,6 +202,7 @@ _STANDARD_FOLDERS = frozenset(
 )
 
 
+@lru_cache(maxsize=4096)
 def library_package_name(module: str) -> str:
     """By convention: `echo/v4` is echo, `yaml.v3` is yaml, and `go-redis` and `nats.go` are redis and nats."""
     *parents, name = module.split("/")

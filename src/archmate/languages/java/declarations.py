@@ -43,6 +43,7 @@ _KINDS: dict[str, Literal["class", "interface", "enum", "record", "annotation"]]
 _CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
 _FUNCTIONS = ("method_declaration", "annotation_type_element_declaration", *_CONSTRUCTORS)
 _FLATTENED = ("_statement", "block", "_clause", "_body", "_group", "switch_rule", "switch_expression", "_specification")
+_NOTHING = Opaque()
 _KEYWORD_VALUES = {"true": True, "false": False, "null_literal": None}
 
 
@@ -95,10 +96,10 @@ class _Reader:
         first = node.child(0) if node.child_count else None
         if first and first.type == "modifiers":
             for child in first.children:
-                if child.type.endswith("annotation"):
-                    annotations.append(self._annotation(child))
-                elif not child.is_named:
+                if not child.is_named:
                     words.append(child.type)
+                elif child.type.endswith("annotation"):
+                    annotations.append(self._annotation(child))
         return annotations, words
 
     def _annotation(self, node: Node) -> Call:
@@ -136,7 +137,7 @@ class _Reader:
         annotations, words = self._modifiers(node)
         if node.type in _CONSTRUCTORS:
             words.append("constructor")
-        if any(annotation.callee == Name("Override") for annotation in annotations):
+        if annotations and Name("Override") in [annotation.callee for annotation in annotations]:
             words.append("override")
         parameters = self._parameters(node.child_by_field_name("parameters"))
         returns = written(node.child_by_field_name("type"))
@@ -159,10 +160,10 @@ class _Reader:
         return parameters
 
     def _statements(self, node: Node | None) -> list[Statement]:
-        if node is None or node.type in ("break_statement", "continue_statement"):
+        if node is None or (kind := node.type) in ("break_statement", "continue_statement"):
             return []
         field = node.child_by_field_name
-        match node.type:
+        match kind:
             case "local_variable_declaration":
                 return [_declaration(variable) for variable in self._fields(node)]
             case "resource" if field("name"):
@@ -179,26 +180,26 @@ class _Reader:
                 return [TypeTest([], written(child_of(node, "catch_type")), text_of(field("name")))]
             case "class_declaration" | "record_declaration":
                 return [self._local_class(written(next(iter(parts(field("superclass"))), None)), [], field("body"))]
-            case kind if kind.endswith(_FLATTENED):
+            case _ if kind.endswith(_FLATTENED):
                 return [statement for child in parts(node) for statement in self._statements(child)]
         value = self._expression(node)
-        return [] if isinstance(value, Name | Constant) or value == Opaque() else [value]
+        return [] if type(value) in (Name, Constant) or value == _NOTHING else [value]
 
     def _field(self, node: Node, name: str) -> Expression:
         child = node.child_by_field_name(name)
         return self._expression(child) if child else Opaque()
 
     def _expression(self, node: Node) -> Expression:
+        if (kind := node.type) in ("identifier", "this", "super"):
+            return Name(text_of(node))
         field = node.child_by_field_name
-        match node.type:
-            case "identifier" | "this" | "super":
-                return Name(text_of(node))
+        match kind:
             case "string_literal" | "character_literal":
                 return Constant(_string(text_of(node)))
             case "method_invocation":
-                name = field("name") or node
-                callee = Attribute(self._field(node, "object"), text_of(name)) if field("object") else None
-                return self._call(node, callee or Name(text_of(name)), line_of(name))
+                name, receiver = field("name") or node, field("object")
+                callee = Attribute(self._expression(receiver), text_of(name)) if receiver else Name(text_of(name))
+                return self._call(node, callee, line_of(name))
             case "field_access":
                 return Attribute(self._field(node, "object"), text_of(field("field")))
             case "object_creation_expression":
@@ -243,16 +244,17 @@ class _Reader:
             case "ternary_expression":
                 options = [self._field(node, "consequence"), self._field(node, "alternative")]
                 return Choice(options, [self._field(node, "condition")])
-            case kind if kind in _KEYWORD_VALUES:
+            case _ if kind in _KEYWORD_VALUES:
                 return Constant(_KEYWORD_VALUES[kind])
-            case kind if kind.endswith(("integer_literal", "floating_point_literal")):
+            case _ if kind.endswith(("integer_literal", "floating_point_literal")):
                 return number(node)
         inner_values = map(self._expression, parts(node))
         return Opaque([value for value in inner_values if not isinstance(value, Opaque) or value.inner])
 
     def _call(self, node: Node, callee: Expression, line: int) -> Call:
         arguments = list(map(self._expression, parts(node.child_by_field_name("arguments"))))
-        return Call(callee, arguments, {}, line, list(map(written, parts(node.child_by_field_name("type_arguments")))))
+        types = node.child_by_field_name("type_arguments")
+        return Call(callee, arguments, {}, line, list(map(written, parts(types))) if types else [])
 
     def _creation(self, node: Node) -> Expression:
         created = node.child_by_field_name("type")

@@ -16,6 +16,8 @@ from archmate.repository.repository import Repository
 
 _Names = dict[str, list[str]]
 """The files that declare each name."""
+_Locals = tuple[dict[str, str], dict[str, str], list[_Names]]
+"""The whole name behind each that a file declares, and behind each that it imports, then the packages open to it."""
 
 _TOP_DOMAINS = frozenset({"com", "org", "net", "io", "cn", "de", "dev"})
 _LIBRARY_ROOTS = _TOP_DOMAINS | {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "androidx", "lombok"}
@@ -50,7 +52,7 @@ class Resolver:
         self._found: dict[str, tuple[list[str], str]] = {}
         self._namesakes: dict[tuple[bool, tuple[str, ...]], Candidates] = {}
         self._tests = {path for path, file in files.items() if file.role == "test"}
-        self._locals: dict[str, tuple[dict[str, str], dict[str, str]]] = {}
+        self._locals: dict[str, _Locals] = {}
         self._members_in = files.remember(self._find_members)
         self._supertypes: dict[str, list[str]] = {}
         for path, file in files.items():
@@ -282,24 +284,24 @@ class Resolver:
 
     def _locate_directly(self, file: SourceFile, name: str) -> Symbol | None:
         head, dot, rest = name.partition(".")
-        declared, imported = self._local_names(file)
+        declared, imported, scopes = self._local_names(file)
         if head in declared:
             return Symbol(file.path, declared[head] + dot + rest)
         if head in imported:
             return self._symbol(file, imported[head] + dot + rest) or Symbol("", imported[head] + dot + rest)
-        for package in (file.package, *(imported.module for imported in file.imports if imported.name == "*")):
-            if candidates := self._visible(file, head, self._packages.get(package, _NOTHING).get(head, [])):
+        for scope in scopes:
+            if head in scope and (candidates := self._visible(file, head, scope[head])):
                 return Symbol(self._choose(file, head, candidates)[0], name)
         return self._symbol(file, name) or (Symbol("", name) if rest and head in _LIBRARY_ROOTS else None)
 
-    def _local_names(self, file: SourceFile) -> tuple[dict[str, str], dict[str, str]]:
-        """The whole name behind each that the file declares, and behind each that it imports."""
+    def _local_names(self, file: SourceFile) -> _Locals:
         if file.path not in self._locals:
             declared = {name.rpartition(".")[2]: name for name in reversed(file.declared)}
             imported = {
                 local_name(entry): f"{entry.module}.{entry.name}".removesuffix(".") for entry in reversed(file.imports)
             }
-            self._locals[file.path] = declared, imported
+            packages = (file.package, *(entry.module for entry in file.imports if entry.name == "*"))
+            self._locals[file.path] = declared, imported, [self._packages.get(name, _NOTHING) for name in packages]
         return self._locals[file.path]
 
     def _locate_member(self, file: SourceFile, name: str) -> Symbol | None:

@@ -30,6 +30,8 @@ def written(node: Node | None) -> str:
 
 def named(type_name: str) -> Expression:
     """`a.B<C>` as the expression `a.B`."""
+    if type_name.isidentifier():
+        return Name(type_name)
     head, *members = type_name.partition("<")[0].replace(" ", "").split(".")
     expression: Expression = Name(head)
     for member in members:

@@ -95,10 +95,12 @@ def undecorated(node: Node) -> tuple[Node, list[Call]]:
 
 def is_fallback(assignment: Node) -> bool:
     """`name = None` under `except`, which would hide what `try` imports or makes."""
-    clause: Node | None = assignment
+    if not re.search(r"=\s*None$", text_of(assignment)):
+        return False
+    clause: Node | None = assignment  # tree-sitter finds a parent by searching from the root
     for _ in ("statement", "block", "clause"):
         clause = clause and clause.parent
-    return bool(clause and clause.type == "except_clause" and re.search(r"=\s*None$", text_of(assignment)))
+    return bool(clause and clause.type == "except_clause")
 
 
 def statements(node: Node | None, *, is_local: bool = True) -> Iterator[Statement]:
@@ -109,10 +111,12 @@ def statements(node: Node | None, *, is_local: bool = True) -> Iterator[Statemen
         for child in node.named_children:
             yield from statements(child, is_local=is_local)
     elif kind in ("function_definition", "class_definition", "decorated_definition"):
+        if not is_local:
+            return
         definition, decorators = undecorated(node)
         if definition.type == "function_definition":
             yield function(definition, decorators)
-        elif is_local:
+        else:
             base = type_text(next(iter(parts_of(definition.child_by_field_name("superclasses"))), None))
             body = list(statements(definition.child_by_field_name("body")))
             yield LocalClass([Function("", line_of(node), end_line_of(node), body=body)], base)
@@ -142,7 +146,7 @@ def statements(node: Node | None, *, is_local: bool = True) -> Iterator[Statemen
         is_async = text_of(node.parent and node.parent.parent and node.parent.parent.child(0)) == "async"
         method = "__aenter__" if is_async else "__enter__"
         yield Assignment(_first(alias), _first(value), through=method) if value and alias else expression(value)
-    elif not isinstance(alone := expression(node), Constant):  # a docstring does nothing
+    elif type(alone := expression(node)) is not Constant:  # a docstring does nothing
         yield alone
 
 
@@ -230,8 +234,8 @@ def _call(node: Node) -> Expression:
 
 
 def _string(node: Node) -> Expression:
-    is_raw = "r" in text_of(node.child(0)).lower()
-    is_template = "f" in text_of(node.child(0)).lower()
+    opening = text_of(node.child(0)).lower()
+    is_raw, is_template = "r" in opening, "f" in opening
     parts: list[Expression] = []
     for child in node.named_children:
         if child.type == "interpolation":
@@ -249,7 +253,7 @@ def _unescaped(text: str) -> str:
 
 
 def _joined(parts: list[Expression]) -> Expression:
-    texts = [part.value for part in parts if isinstance(part, Constant) and isinstance(part.value, str)]
+    texts = [part.value for part in parts if type(part) is Constant and isinstance(part.value, str)]
     return Constant("".join(texts)) if len(texts) == len(parts) else Concatenation(parts)
 
 

@@ -44,6 +44,8 @@ class Modules:
 
     def stems(self, folder: str, module: str) -> list[str]:
         """Where a module that a file in `folder` names would be, likeliest first. Empty for a library."""
+        if (known := self.settled(folder).get(module)) is not None:
+            return known
         name = module.lstrip(".")
         if dots := len(module) - len(name):
             parts = folder.split("/")[:-1]

@@ -8,6 +8,7 @@ from archmate.languages.python.modules import Modules
 from archmate.repository.repository import Repository
 
 _MAX_LOOKUPS = 200
+_ONE_KIND_OF_BRACKET = str.maketrans("[]{}", "()()")
 
 _Seen = set[tuple[str, str]]
 
@@ -148,9 +149,9 @@ def _top_level_names(text: str) -> dict[str, bool]:
     names: dict[str, bool] = {}
     scope = None
     depth = 0
-    for line in without_strings(text).split("\n"):
+    for line in without_strings(text).translate(_ONE_KIND_OF_BRACKET).split("\n"):
         code, continued = line.lstrip(), depth > 0
-        depth = max(0, depth + sum(map(line.count, "([{")) - sum(map(line.count, ")]}")))
+        depth = max(0, depth + line.count("(") - line.count(")"))
         indent = len(line) - len(code)
         if not code or continued or (scope is not None and indent > scope):
             continue

@@ -36,7 +36,7 @@ def unwrapped(node: Node) -> Node:
 
 
 def type_text(node: Node | None) -> str:
-    return " ".join(text_of(node).removeprefix(":").split())
+    return " ".join(text_of(node).removeprefix(":").split()) if node else ""
 
 
 def type_parameters(node: Node) -> tuple[list[str], dict[str, str]]:
@@ -282,7 +282,7 @@ class Translator:
 
     def _member(self, written: Node | None, name: str) -> Expression:
         owner = self.expression(written)
-        if isinstance(owner, Name):
+        if type(owner) is Name:
             if owner.id == "module" and name == "exports":
                 return Name("default")
             if owner.id in ("exports", "default"):
@@ -293,13 +293,13 @@ class Translator:
         callee = node.child_by_field_name("function") or node.child_by_field_name("constructor")
         listed = node.child_by_field_name("arguments")
         written = [listed] if listed and listed.type == "template_string" else children(listed)
-        arguments = [self.expression(argument) for argument in written]
+        arguments = list(map(self.expression, written))
         if callee and callee.type in ("import", "identifier") and text_of(callee) in ("import", "require"):
             match arguments:
                 case [Constant(str(module)), *_]:
                     return neutral.Required(module)
         line = line_of((callee and callee.child_by_field_name("property")) or node)
-        type_arguments = [type_text(argument) for argument in children(node.child_by_field_name("type_arguments"))]
+        type_arguments = list(map(type_text, children(node.child_by_field_name("type_arguments"))))
         return Call(self.expression(callee), arguments, {}, line, type_arguments)
 
     def _entries(self, node: Node) -> Iterator[tuple[str, Expression]]:
@@ -309,7 +309,7 @@ class Translator:
             if key.type == "computed_property_name":
                 value = neutral.Spread(neutral.Items([*map(self.expression, children(key)), value]))
             if key.type != "ERROR":
-                yield f"...{index}" if isinstance(value, neutral.Spread) else key_text(key), value
+                yield f"...{index}" if type(value) is neutral.Spread else key_text(key), value
 
     def _string(self, node: Node) -> Expression:
         parts: list[Expression] = []

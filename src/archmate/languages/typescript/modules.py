@@ -59,6 +59,7 @@ class Modules:
         self._tools = Tools(repository, self._packages)
         self._files = Files(repository, sources, self._packages, self._configs)
         self._scopes: dict[str, _Scope] = {}
+        self._relative: dict[tuple[str, str, bool], Target] = {}
         self._shared_scopes: dict[tuple[int, int, int], _Scope] = {}
 
     def find(self, folder: str, specifier: str, typed: bool) -> Target:
@@ -67,7 +68,9 @@ class Modules:
             specifier = specifier.rpartition("!")[2].partition("?")[0]
         scope = self._scopes.get(folder) or self._scope(folder)
         if specifier.startswith(("./", "../")) or specifier in (".", ".."):
-            return self._find_relative(scope, folder, specifier, typed)
+            if (key := (folder, specifier, typed)) not in self._relative:
+                self._relative[key] = self._find_relative(scope, *key)
+            return self._relative[key]
         if (specifier, typed) not in scope.found:
             scope.found[specifier, typed] = self._find_named(scope, folder, specifier, typed)
         return scope.found[specifier, typed]

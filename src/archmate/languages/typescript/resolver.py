@@ -22,6 +22,7 @@ class Resolver:
         self._modules = Modules(repository, files)
         self._exports: dict[str, Exports] = {}
         self._starred = files.remember(self._find_starred)
+        self._remembered = files.remember(lambda module, name: self._in_module(module, name, set()))
 
     def resolve(self, file: SourceFile) -> Resolution:
         path, folder, typed = file.path, file.path.rpartition("/")[0], file.language == "typescript"
@@ -51,8 +52,9 @@ class Resolver:
     def locate(self, file: SourceFile, name: str) -> Symbol | None:
         """A name that the file only exports, such as `default` or one behind `export *`, is followed too."""
         try:
-            symbol = self._exported(file, name, set()) if not self._imports(file, name) else None
-            return symbol or self._local(file, name, set())
+            if imported := self._imports(file, name):
+                return self._member(file, *imported, set())
+            return self._exported(file, name, set()) or Symbol(file.path, name)
         except RecursionError:
             return None
 
@@ -60,7 +62,10 @@ class Resolver:
         target = self._modules.find(file.path.rpartition("/")[0], specifier, file.language == "typescript")
         if target.library:
             return Symbol("", specifier.removeprefix("node:"))
-        return next((Symbol(path, "") for path in target.files if path in self._files), None)
+        for path in target.files:
+            if path in self._files:
+                return Symbol(path, "")
+        return None
 
     def _imports(self, file: SourceFile, name: str) -> tuple[str, str] | None:
         """The module that a name comes from, and the name within it."""
@@ -78,6 +83,9 @@ class Resolver:
         module = self.module(file, specifier)
         if module is None:
             return None
+        return self._in_module(module, name, seen) if seen else self._remembered(module, name)
+
+    def _in_module(self, module: Symbol, name: str, seen: _Seen) -> Symbol | None:
         rest = name.partition(".")[2] if name.partition(".")[0] == "default" else name
         if not module.file:
             return Symbol("", _dotted(module.name, rest))
