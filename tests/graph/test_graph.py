@@ -10,6 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import archmate
+from archmate.functions.base_revision import base_revision
+from archmate.functions.job import Job
+from archmate.repository import twins
 from archmate.scanning import cache, inputs, memo
 from archmate.semantics import usages
 from archmate.syntax.type_refs import TypeRef, parse_type
@@ -81,12 +84,15 @@ EDITS = st.sampled_from([(path, text) for path, texts in VERSIONS.items() for te
 
 @pytest.fixture(autouse=True)
 def files_settle_at_once(monkeypatch):
-    for module in (cache, memo, inputs):
+    for module in (cache, memo, inputs, twins):
         monkeypatch.setattr(module, "time", mock.Mock(time_ns=lambda: 2**63))
 
 
 def whole(root):
-    codebase = archmate.scan(root)
+    return facts_of(archmate.scan(root))
+
+
+def facts_of(codebase):
     graph = codebase.graph
     return list(graph.nodes()), list(graph.edges()), list(graph.gaps()), graph.counts(), codebase.coverage
 
@@ -131,6 +137,38 @@ def test_an_edit_redoes_only_what_it_can_affect(make_repo, path, text, redone):
     with mock.patch.object(usages, "Usages", wraps=usages.Usages) as resolved:
         whole(root)
     assert {call.args[1] for call in resolved.call_args_list} == redone
+
+
+def committed_state(root):
+    """As `--since HEAD` reads it, with the working tree."""
+    now = archmate.scan(root)
+    return base_revision(now.repository, "HEAD", mock.Mock(include_tests=True), Job()).codebase, now
+
+
+@settings(max_examples=8)
+@given(edits=st.lists(EDITS, min_size=3, max_size=6), is_base_first=st.booleans())
+def test_a_commit_and_the_working_tree_share_only_what_holds_for_both(make_repo, commit, edits, is_base_first):
+    root = make_repo(FILES)
+    commit(root)
+    committed = cold(root)
+    for number, (path, text) in enumerate(edits):
+        (root / path).unlink(missing_ok=True) if text is None else write(root / path, text)
+        pairs = list(zip(committed_state(root), (committed, cold(root)), strict=True))
+        for codebase, expected in pairs if is_base_first else pairs[::-1]:
+            assert facts_of(codebase) == expected
+        if number == 1:
+            commit(root)
+            committed = cold(root)
+
+
+def test_a_commit_resolves_only_the_files_that_differ_from_the_working_tree(make_repo, commit):
+    root = make_repo({path: text for path, text in FILES.items() if path.endswith((".java", ".go", ".mod"))})
+    commit(root)
+    write(root / "j/Part.java", "package j;\n\nclass Part { void run() { int moved; } }")
+    whole(root)
+    with mock.patch.object(usages, "Usages", wraps=usages.Usages) as resolved:
+        facts_of(committed_state(root)[0])
+    assert [call.args[1] for call in resolved.call_args_list] == ["j/Part.java"]
 
 
 def test_ids_survive_moved_lines(make_repo):

@@ -1,6 +1,5 @@
 """Two revisions side by side, for the rules and the report of `check --since`."""
 
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -9,7 +8,6 @@ from typing import NamedTuple
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import Edge
-from archmate.store.cache_file import CacheFile
 
 
 class Base(NamedTuple):
@@ -37,8 +35,8 @@ class Comparison:
     @cached_property
     def edited(self) -> set[str]:
         """Today's source files that are new, renamed or changed."""
-        before = _digests(self.base.codebase) if self.base.codebase else {}
-        return {path for path, digest in _digests(self._now).items() if before.get(path) != digest}
+        earlier = self.base.codebase
+        return self._now.files.keys() - (earlier.files.keys() & earlier.repository.unchanged if earlier else set())
 
     def old_name(self, path: str) -> str:
         return self._old_names.get(path, path)
@@ -116,18 +114,3 @@ def _by_route(endpoints: Iterable[Endpoint], applications: set[str]) -> dict[tup
         application = endpoint.application if endpoint.application in applications else ""
         routes[application, endpoint.method, route_of(endpoint.path), endpoint.version].append(endpoint)
     return routes
-
-
-def _digests(codebase: Codebase) -> dict[str, int]:
-    """Of each source file's text, stored by its stamp."""
-    store = CacheFile(codebase.repository.root, "digests")
-    stored, current = store.load() or {}, {}
-    for path, file in codebase.files.items():
-        known = stored.get(path)
-        if not (known and file.stamp and known[0] == file.stamp):
-            text = (codebase.repository.read(path) or "").replace("\r\n", "\n")
-            known = file.stamp, zlib.crc32(text.encode(errors="replace"))
-        current[path] = known
-    if current != stored:
-        store.save(current)
-    return {path: digest for path, (_, digest) in current.items()}

@@ -12,6 +12,7 @@ from archmate.repository.history import changed_paths, fork_point
 from archmate.repository.listing import prefix_of
 from archmate.repository.moves import renames_between
 from archmate.repository.repository import Repository, git_top, refuse_options
+from archmate.repository.twins import share_facts
 from archmate.spec import Spec
 
 
@@ -22,6 +23,7 @@ def base_revision(now: Repository, since: str, spec: Spec | None, job: Job) -> B
     export = _export_fork_point(now, since, prefix, job)
     earlier = Repository(export.top / prefix, now.name, export)
     export.require_contents(earlier.root)
+    share_facts(earlier, now)
     changed = changed_paths(export.store, export.commit, now.commit) if now.absent else []
     try:
         codebase = codebase_for(earlier, spec) if earlier.paths else None

@@ -57,6 +57,11 @@ class Export:
         paths += [path for path, why in absent.items() if why != SUBMODULE]
         return sorted(without_installed(paths)), absent
 
+    def blob_ids(self, folder: Path) -> dict[str, str]:
+        """Of the folder's files, without links."""
+        start, files = self._prefix(folder), self._tree.files.items()
+        return {path[len(start) :]: blob.id for path, blob in files if path.startswith(start) and not blob.is_link}
+
     def require_contents(self, folder: Path) -> None:
         """Say what to fetch if a partial clone, or a shallow submodule, lacks some of the folder's files."""
         start = self._prefix(folder)

@@ -16,6 +16,8 @@ from archmate.repository.listing import Listing, list_files, work_tree_of
 
 if TYPE_CHECKING:
     from archmate.repository.export import Export
+    from archmate.store.stamps import Stamp
+    from archmate.store.table import Table
 
 MAX_FILE_BYTES = 2 * 2**20
 
@@ -36,12 +38,27 @@ class Repository:
         """Why each file that was wanted could not be used."""
         self.on_read: Callable[[str], None] | None = None
         """Is told of each file that is read."""
+        self.twin: Repository | None = None
+        """The later state whose store this one shares."""
+        self.unchanged: dict[str, Stamp | None] = {}
+        """The files with the same text in the twin, each with its stamp there if that is settled."""
+        self._tables: dict[str, Table] = {}
         self._real_folders = {"": True}
         self._lister: Fork | None = None
 
     @property
     def commit(self) -> str | None:
         return (self.export and self.export.commit) or None
+
+    def table(self, name: str, size: int | None = None, *, shared: bool = True) -> "Table":
+        """A part of the store, with an entry for each file unless `size` says otherwise."""
+        from archmate.store.table import Table
+
+        if self.twin and shared:
+            return self.twin.table(name, size)
+        if name not in self._tables:
+            self._tables[name] = Table(self.root, name, len(self.paths) if size is None else size, self._path_set)
+        return self._tables[name]
 
     def start_listing(self) -> None:
         """Have another core go through the folders while this one does something else."""

@@ -18,7 +18,7 @@ class FactCache:
     """One file on disk for each repository and language package."""
 
     def __init__(self, repository: Repository, package: str) -> None:
-        self._repository = repository
+        self._repository, self._package = repository, package
         self._file = CacheFile(repository.root, f"{package}-dependencies")
         self._entries: dict[str, Entry] = self._file.load() or {}
         self._changed = False
@@ -26,7 +26,7 @@ class FactCache:
     def get(self, paths: Iterable[str]) -> dict[str, Entry]:
         """What each file holds, in the order asked. A file that no longer exists is left out."""
         root, entries, now = self._repository.root, self._entries, time.time_ns()
-        present, stale = [], {}
+        present, stale, unchanged = [], {}, self._repository.unchanged
         for path in paths:
             try:
                 status = os.lstat(f"{root}/{path}")
@@ -35,12 +35,17 @@ class FactCache:
             except OSError as error:
                 entries[path] = None, error.strerror or "unreadable"
             else:
-                stamp = stamp_of(status)
+                stamp = unchanged.get(path) or stamp_of(status)
                 if stat.S_ISLNK(status.st_mode):
                     entries[path] = None, "a symbolic link"
                 elif path not in entries or entries[path][0] != stamp:
                     stale[path] = stamp
             present.append(path)
+        if stale and self._repository.twin:
+            shared = FactCache(self._repository.twin, self._package)._entries
+            for path in [path for path, stamp in stale.items() if path in shared and shared[path][0] == stamp]:
+                entries[path] = shared[path]
+                del stale[path]
         if stale:
             from archmate.scanning.workers import extract_all
 

@@ -37,6 +37,7 @@ _Record = tuple[bytes, dict[int, bytes], dict[str, str], dict[str, str], Any]
 
 _KEYS_WORTH_A_WORKER = 60
 _MISSING = 0, 0, 0, 0
+_NO_RECORD: _Record = b"", {}, {}, {}, None
 
 
 class Inputs(Tracker):
@@ -59,7 +60,7 @@ class Inputs(Tracker):
         self._stamps: dict[str, Stamp | None] = {}
         self._contents: dict[str, int] = {}
         self._outlines: dict[str, int] = {}
-        self._tables: dict[str, Table] = {}
+        self._tables: set[Table] = set()
         repository.on_read = self.read_content
 
     def read_content(self, path: str) -> None:
@@ -103,16 +104,19 @@ class Inputs(Tracker):
 
         `meanwhile` is other work for this process, and is run only if they do.
         """
-        if name not in self._tables:
-            size = len(self._repository.paths) if size is None else size
-            self._tables[name] = Table(self._repository.root, name + self._scope, size)
-        table = self._tables[name]
-        records: dict[str, _Record] = {path: table.get(path) for path in paths}
-        stale = [
-            path
-            for path, record in records.items()
-            if not (record and self._holds(record) and (holds is None or holds(record[-1])))
-        ]
+        # An earlier revision keeps to itself only what rests on everything. All else may hold for its twin too.
+        table = self._repository.table(name + self._scope, size)
+        own = self._repository.table(name + self._scope, size, shared=size != 0)
+        self._tables |= {table, own}
+        records: dict[str, _Record] = dict.fromkeys(paths, _NO_RECORD)
+        stale = list(records)
+        for stored in dict.fromkeys((own, table)):
+            records |= {path: stored.get(path) for path in stale}
+            stale = [
+                path
+                for path in stale
+                if not ((record := records[path]) and self._holds(record) and (holds is None or holds(record[-1])))
+            ]
         if stale:
             from archmate.scanning.workers import map_in_forks
 
@@ -121,7 +125,7 @@ class Inputs(Tracker):
             work = partial(self._record_with_outlines, compute)
             computed = map_in_forks(work, stale, len(stale) // _KEYS_WORTH_A_WORKER, stage, meanwhile)
             for path, (record, _) in computed.items():
-                table.put(path, record)
+                (own if size == 0 and self._rests_on_everything(record) else table).put(path, record)
                 records[path] = record
             # What another process parsed is lost with it, and a record holds only while its outlines are stored.
             if outlines := {outline for _, read in computed.values() for outline in read}:
@@ -138,8 +142,8 @@ class Inputs(Tracker):
         return {path: record[4] for path, record in records.items()}
 
     def save(self) -> None:
-        for table in self._tables.values():
-            table.save(lambda path: not path or path in self._repository)
+        for table in self._tables:
+            table.save()
 
     def _record_with_outlines(self, compute: Callable[[str], Any], path: str) -> tuple[_Record, list[str]]:
         """With the files whose outlines this process had not read before."""
@@ -174,11 +178,13 @@ class Inputs(Tracker):
         tokens = self._contents.get(path), self._outlines.get(path)
         return not (reads.isdisjoint(tokens) and all(self.groups[group].isdisjoint(tokens) for group in groups))
 
+    def _rests_on_everything(self, record: _Record) -> bool:
+        return len(record[0]) == 8 and array("q", record[0])[0] == self._everything
+
     def _holds(self, record: _Record) -> bool:
-        tokens, groups = array("q", record[0]), record[1]
-        if len(tokens) == 1 and tokens[0] == self._everything:
+        if self._rests_on_everything(record):
             return True
-        current = self._current
+        tokens, groups, current = array("q", record[0]), record[1], self._current
         if unverified := groups.keys() - current:
             members = {token for group in unverified for token in array("q", groups[group])}
             if not current.issuperset(members - unverified):
@@ -192,10 +198,13 @@ class Inputs(Tracker):
         trees.refresh()
         signatures = ((path, trees.known_signature(path)) for path in self._files)
         outlines = [self._outline(path, signature) for path, signature in signatures if signature is not None]
-        return {self._everything, self._listing, *self._contents.values(), *outlines, *self._package_tokens.values()}
+        contents = map(self._content, self._repository.paths)
+        return {self._everything, self._listing, *contents, *outlines, *self._package_tokens.values()}
 
     @cached_property
     def _everything(self) -> int:
+        if self._repository.twin:  # its stamps change with the twin's edits, though it does not
+            return hash((self._listing, _digest(self._repository.commit or "")))
         return hash((self._listing, *map(self._content, self._repository.paths)))
 
     @cached_property
@@ -232,7 +241,7 @@ class Inputs(Tracker):
     def _stamp(self, path: str) -> Stamp | None:
         if path not in self._stamps:
             try:
-                stamp = stamp_of(os.stat(f"{self._repository.root}/{path}"))
+                stamp = self._repository.unchanged.get(path) or stamp_of(os.stat(f"{self._repository.root}/{path}"))
             except OSError:
                 stamp = _MISSING
             self._stamps[path] = stamp if is_settled(stamp, self._started) else None

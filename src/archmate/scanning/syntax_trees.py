@@ -16,11 +16,10 @@ class SyntaxTrees:
     def __init__(self, repository: Repository, files: Mapping[str, SourceFile], problems: dict[str, str]) -> None:
         """`problems` is told of each file that is asked for and could be parsed only in part."""
         self._repository, self._files, self._problems = repository, files, problems
-        size = len(repository.paths)
-        self._signatures = Table(repository.root, "signatures")
-        self._outlines = Table(repository.root, "outlines", size)
-        self._trees = Table(repository.root, "trees", size)
-        self._parsed: set[str] = set()
+        self._signatures = repository.table("signatures", 0)
+        self._outlines, self._trees = repository.table("outlines"), repository.table("trees")
+        self._parsed: dict[str, dict[Table, Any]] = {}
+        """The entries of the files that were parsed here, which hold even if their stamps are not settled."""
 
     def parse(self, paths: Iterable[str]) -> None:
         """Parse those that have changed, in parallel."""
@@ -49,7 +48,7 @@ class SyntaxTrees:
 
     def save(self) -> None:
         for table in (self._trees, self._outlines, self._signatures):
-            table.save(self._repository.__contains__)
+            table.save()
 
     def _decode(self, table: Table, path: str) -> "Declarations":
         from archmate.syntax.encoding import decode
@@ -62,19 +61,21 @@ class SyntaxTrees:
     def _get(self, table: Table, path: str) -> Any:
         if not self._stored(table, path):
             self._parse([path])
-        return table.get(path)[1]
+        return self._stored(table, path)[1]
 
     def _stored(self, table: Table, path: str) -> Any:
+        if path in self._parsed:
+            return self._parsed[path][table]
         entry = table.get(path)
-        is_fresh = path in self._parsed or (entry and entry[0] and entry[0] == self._files[path].stamp)
-        return entry if is_fresh else None
+        return entry if entry and entry[0] and entry[0] == self._files[path].stamp else None
 
     def _parse(self, paths: list[str]) -> None:
         sizes = {path: (self._files[path].stamp or (0,))[0] for path in paths}
         for path, parsed in extract_all(self._repository, "syntax", sizes).items() if sizes else ():
             file = self._files[path]
             digest, outline, tree = (0, parsed, parsed) if isinstance(parsed, str) else parsed
-            self._signatures.put(path, (file.stamp, hash((digest, file.import_digest))))
-            self._outlines.put(path, (file.stamp, outline))
-            self._trees.put(path, (file.stamp, tree))
-            self._parsed.add(path)
+            found = {self._signatures: hash((digest, file.import_digest)), self._outlines: outline, self._trees: tree}
+            self._parsed[path] = {table: (file.stamp, value) for table, value in found.items()}
+            if not self._repository.twin or self._repository.unchanged.get(path):
+                for table, entry in self._parsed[path].items():
+                    table.put(path, entry)

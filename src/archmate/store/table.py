@@ -1,7 +1,7 @@
 """Entries by key, spread over several files so that a query reads, and an edit rewrites, only a few of them."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,10 @@ _MAX_SHARDS = 256
 
 
 class Table:
-    """`size` is about the number of keys that it will hold."""
+    """`size` is about the number of keys that it will hold. Only the empty key and the `wanted` ones are saved."""
 
-    def __init__(self, root: Path, name: str, size: int = 0) -> None:
-        self._root, self._count = root, 1
+    def __init__(self, root: Path, name: str, size: int, wanted: Container[str]) -> None:
+        self._root, self._count, self._wanted = root, 1, wanted
         # Steps of four, so that a growing repository seldom has to fill its tables again.
         while self._count < min(size / _KEYS_PER_SHARD, _MAX_SHARDS):
             self._count *= 4
@@ -31,10 +31,11 @@ class Table:
         self._shard(number)[key] = entry
         self._changed.add(number)
 
-    def save(self, is_wanted: Callable[[str], bool]) -> None:
+    def save(self) -> None:
         while self._changed:
             number = self._changed.pop()
-            self._file(number).save({key: entry for key, entry in self._shards[number].items() if is_wanted(key)})
+            entries = self._shards[number].items()
+            self._file(number).save({key: entry for key, entry in entries if not key or key in self._wanted})
 
     def _number(self, key: str) -> int:
         return zlib.crc32(key.encode(errors="replace")) % self._count
