@@ -99,7 +99,113 @@ KTOR = {
             suspend fun add(call: ApplicationCall) { call.receive<Draft>(); call.respond(Order(1)) }
         }""",
 }
+ZOD = {
+    "schemas.ts": """
+        import { z } from 'zod'
+        const paging = { page: z.coerce.number().optional() }
+        export const base = z.object({ sku: z.string().max(9), note: z.string().optional(), secret: z.string() })
+        export const draft = base.omit({ secret: true }).extend({ speed: z.enum(['slow', 'fast']) })
+        export const search = z.object({ ...paging })""",
+    "app.ts": """
+        import express from 'express'
+        import { draft, search } from './schemas'
+        const app = express()
+        app.post('/orders', validate({ body: draft }), (req, res) => res.end())
+        app.get('/orders', (req, res) => { search.parse(req.query); res.end() })""",
+}
+JOI = {
+    "app.js": """
+        const app = require('express')()
+        const Joi = require('joi')
+        const rules = { add: { body: Joi.object().keys({ note: Joi.string() }) } }
+        app.post('/orders', validate(rules.add), (req, res) => res.end())"""
+}
+DERIVED = {
+    "orders.controller.ts": """
+        import { Body, Controller, Get, Patch } from '@nestjs/common'
+        import { OmitType, PartialType } from '@nestjs/swagger'
+        class Order { id: number; total: number; cost: number }
+        class Change extends PartialType(OmitType(Order, ['id'] as const)) {}
+        type Brief = Pick<Order, 'id' | 'total'>
+        @Controller('orders') export class Orders {
+            @Patch() change(@Body() change: Change): void {}
+            @Get() all(): Promise<Brief[]> { return null }
+        }"""
+}
+FLASK = {
+    "app.py": """
+        from flask import Flask, request
+        app = Flask(__name__)
+        class Order:
+            def to_dict(self):
+                row = {"id": self.id}
+                row["total"] = self.total
+                return row
+        def page():
+            return request.args.get("page")
+        @app.get("/orders")
+        def orders():
+            if not request.args.get("state"):
+                return {"reason": "no state"}, 400
+            return [order.to_dict() for order in Order.query.all()]"""
+}
+HELPED_GIN = GIN | {
+    "main.go": """
+        package main
+        import "github.com/gin-gonic/gin"
+        type Search struct { State string `form:"state"` }
+        func respond(c *gin.Context, data any) { c.JSON(200, data) }
+        func size(c *gin.Context) string { return c.Query("size") }
+        func list(c *gin.Context) {
+            var search Search
+            c.ShouldBind(&search)
+            c.Query("sort")
+            size(c)
+            respond(c, load())
+        }
+        func add(c *gin.Context) {
+            var body struct {
+                Sku string `json:"sku"`
+            }
+            c.BindJSON(&body)
+        }
+        func main() { r := gin.Default(); r.GET("/orders", list); r.POST("/orders", add); r.Run() }"""
+}
+ECHOED = {
+    "app.py": FASTAPI["app.py"]
+    .replace("-> Draft", "-> Order")
+    .replace(
+        "app = ", "    id: int | None = None\n        class Order(BaseModel):\n            id: int\n        app = "
+    )
+}
 EDITS = [
+    (ZOD, "z.string().optional()", "z.string()", ["base.note"]),
+    (ZOD, "sku:", "gift: z.boolean().default(false), sku:", []),
+    (ZOD, "secret: z.string()", "secret: z.number()", []),
+    (ZOD, ".omit({ secret: true })", "", ["base.secret"]),
+    (ZOD, "'slow', 'fast'", "'slow'", ["POST /orders speed.fast"]),
+    (ZOD, "{ page:", "{ from:", ["paging.page"]),
+    (JOI, "Joi.string()", "Joi.string().required()", ["add.note"]),
+    (JOI, "note:", "gift: Joi.boolean(), note:", []),
+    (DERIVED, "'id' | 'total'", "'id'", ["Order.total"]),
+    (DERIVED, "cost: number", "cost: number; tax: number", []),
+    (DERIVED, "['id']", "['id', 'cost']", ["Order.cost"]),
+    (
+        DERIVED,
+        "PartialType(OmitType(Order, ['id'] as const))",
+        "OmitType(Order, ['id'])",
+        ["Order.cost", "Order.total"],
+    ),
+    (FLASK, '"state"', '"status"', ["GET /orders state"]),
+    (FLASK, 'row["total"]', 'row["sum"]', ["GET /orders total"]),
+    (FLASK, '"reason"', '"why"', []),
+    (FLASK, 'request.args.get("state")', "Filter(request.args)", []),
+    (HELPED_GIN, 'form:"state"', 'form:"status"', ["Search.state"]),
+    (HELPED_GIN, '"size"', '"limit"', ["GET /orders size"]),
+    (HELPED_GIN, 'json:"total"', 'json:"sum"', ["Order.total"]),
+    (HELPED_GIN, 'json:"sku"', 'json:"code"', ["POST /orders sku"]),
+    (EXPRESS, "res.json({ total", "mailer.send({ to: 1 }); res.json({ total", []),
+    (ECHOED, "id: int | None = None", "", []),
     (KTOR, "val total", "val sum", ["Order.total"]),
     (KTOR, "String?", "String", ["Draft.note"]),
     (SPRING, "private int total;", "", ["Order.total"]),
@@ -182,6 +288,14 @@ def test_a_route_that_can_no_longer_be_resolved_is_not_called_gone(after):
     report = after(EXPRESS, "'/orders'", "require('paths').of(Math.random())")
     assert subjects(report) == []
     assert "GET /orders" in report["unchecked"][0]["reason"]
+
+
+def test_an_unresolved_route_does_not_hide_the_removal_of_another(after):
+    files = {"app.js": "const app = require('express')()\nconst api = require('./api')\napp.get('/orders', api.all)"}
+    files["api.js"] = "exports.all = (req, res) => res.end()\nexports.ping = (req, res) => res.end()"
+    assert subjects(after(files, "'/orders', api.all", "require('paths').of(Math.random()), api.ping")) == [
+        "GET /orders"
+    ]
 
 
 def test_without_a_revision_to_compare_with_it_is_not_checked(cli, make_repo):

@@ -1,5 +1,6 @@
 """No change that breaks the clients of the API."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -10,7 +11,7 @@ from archmate.analysis.locations import side_paths
 from archmate.analysis.rules.accepting import how_to_accept, is_accepted
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
-from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, listed
 from archmate.spec.model import Rule
@@ -73,14 +74,32 @@ def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> 
         if not (is_served(endpoint) or endpoint.file in aside or is_accepted(rule, _name(endpoint)))
     }
     before, now = (
-        Counter(route.reason for route in code.declared_routes.unresolved) for code in (earlier, facts.codebase)
+        Counter(since.old_name(route.file) for route in code.declared_routes.unresolved)
+        for code in (earlier, facts.codebase)
     )
-    if gone and now.total() > before.total():
-        yield Unchecked(rule.id, _MAYBE_GONE.fill(_some(list(gone))))
-        return
+    unresolved = [since.base.renames.get(path, path) for path in now - before] if now.total() > before.total() else []
+    hidden = []
     for name, endpoint in gone.items():
         file = since.base.renames.get(endpoint.file, endpoint.file)
-        yield _finding(rule, (file, endpoint.line), _GONE.fill(name), name)
+        if unresolved and _may_be_unresolved(endpoint, file, unresolved, earlier, facts.codebase):
+            hidden.append(name)
+        else:
+            yield _finding(rule, (file, endpoint.line), _GONE.fill(name), name)
+    if hidden:
+        yield Unchecked(rule.id, _MAYBE_GONE.fill(_some(hidden)))
+
+
+def _may_be_unresolved(endpoint: Endpoint, file: str, unresolved: list[str], earlier: Codebase, now: Codebase) -> bool:
+    """Its declaration still stands, so a prefix was lost, or a file with a new unresolved route has its handler."""
+    before = (earlier.repository.read(endpoint.file) or "").split("\n")
+    declaration = "".join(before[endpoint.line - 1 : endpoint.line]).strip()
+    after = (now.repository.read(file) or "").split("\n")
+    if [line.strip() for line in after].count(declaration) >= [line.strip() for line in before].count(declaration):
+        return True
+    if endpoint.handler == INLINE:
+        return file in unresolved
+    handler = re.compile(rf"\b{re.escape(endpoint.handler.rpartition('.')[2])}\b")
+    return any(handler.search(now.repository.read(path) or "") for path in unresolved)
 
 
 def _incompatible(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:
@@ -97,15 +116,10 @@ def _incompatible(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase
     unknown: dict[str, None] = {}
     for was, now in pairs:
         old, new = before.of(was), after.of(now)
-        differences = [
-            *comparer.differences(old.parameters, new.parameters, "parameters"),
-            *comparer.differences(old.request, new.request, "request"),
-            *comparer.differences(old.response, new.response, "response"),
-        ]
-        is_opaque = not (new.request.kind and new.response.kind) and now.handler_file in since.edited
+        is_opaque = not (new.request.is_known and new.responses) and now.handler_file in since.edited
         if is_opaque and _code_of(was, earlier) != _code_of(now, facts.codebase):
             unknown[_name(now)] = None
-        for difference in differences:
+        for difference in comparer.between(old, new):
             if difference.kind == "unknown":
                 unknown[_name(now)] = None
             elif not is_accepted(rule, _name(now)):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from archmate.extractors.contracts.shapes import Field, Shape
+from archmate.extractors.contracts.shapes import UNKNOWN, Contract, Field, Shape
 
 Side = Literal["parameters", "request", "response"]
 _WIDENINGS = {("integer", "number"), ("enum", "string"), ("enum", "integer"), ("object", "map")}
@@ -27,6 +27,24 @@ class Comparer:
 
     def __init__(self) -> None:
         self._known: dict[tuple[Shape, Shape, Side], list[Difference]] = {}
+
+    def between(self, was: Contract, now: Contract) -> Iterator[Difference]:
+        yield from self.differences(was.parameters, now.parameters, "parameters")
+        is_renamed = bool(now.request.fields.keys() - was.request.fields.keys())
+        answered = {name for shape in now.responses for name in shape.fields}
+        for difference in self.differences(was.request, now.request, "request"):
+            # An optional field that is still in the answer, such as an id, is now the server's to set.
+            old = was.request.fields.get(difference.field) if difference.kind == "removed" else None
+            if not old or old.is_required or is_renamed or difference.field not in answered:
+                yield difference
+        before, after = ({shape.label: shape for shape in contract.responses} for contract in (was, now))
+        gone, new = (
+            [own[label] for label in own.keys() - other.keys()] for own, other in ((before, after), (after, before))
+        )
+        pairs = [(shape, after[label]) for label, shape in before.items() if label in after]
+        pairs += [(shape, new[0] if len(gone) == len(new) == 1 else UNKNOWN) for shape in gone]
+        for old_shape, new_shape in pairs:
+            yield from self.differences(old_shape, new_shape, "response")
 
     def differences(self, was: Shape, now: Shape, side: Side) -> list[Difference]:
         """One that concerns the shape itself has no field, and is given the name of the field that holds it."""
@@ -56,13 +74,14 @@ class Comparer:
 
     def _fields(self, was: Shape, now: Shape, side: Side) -> Iterator[Difference]:
         for name in (name for name in was.fields if name not in now.fields):
-            is_hidden = bool(now.unseen - was.unseen) or "..." in now.unseen
+            is_hidden = bool(now.unseen - was.unseen)
             owner = was.fields[name].owner
             place = next((_place(field) for field in now.fields.values() if field.owner == owner), now.place)
             yield Difference("unknown" if is_hidden else "removed", side, owner, name, place)
         for name, field in now.fields.items():
             old = was.fields.get(name)
-            if side != "response" and field.is_required and not (old.is_required if old else was.unseen - now.unseen):
+            was_optional = old.is_required is False if old else not was.unseen - now.unseen
+            if side != "response" and field.is_required and was_optional:
                 yield Difference("required", side, field.owner, name, _place(field))
             for difference in self.differences(old.shape, field.shape, side) if old else ():
                 if not difference.field:

@@ -7,6 +7,7 @@ from archmate.syntax import nodes
 from archmate.syntax.helpers import last_name
 
 _RENAMING = frozenset({"json", "JsonProperty", "JsonbProperty", "SerialName", "SerializedName", "Json", "JSONField"})
+_RENAMING_IN_A_QUERY = frozenset({"form", "query", "schema", "url"})
 _HIDING = frozenset({"JsonIgnore", "JsonbTransient", "JsonBackReference", "Exclude"})
 _REQUIRING = frozenset({"NotNull", "NotBlank", "NotEmpty", "IsNotEmpty", "IsDefined"})
 _WAIVING = frozenset({"IsOptional", "ValidateIf", "ApiPropertyOptional", "Nullable", "DefaultValue"})
@@ -24,11 +25,11 @@ def markers(variable: nodes.Variable) -> list[nodes.Call]:
 
 def wire_name(name: str, calls: list[nodes.Call]) -> str:
     """Empty for one that is never sent."""
-    for call in calls:
+    for call in sorted(calls, key=lambda call: last_name(call) in _RENAMING_IN_A_QUERY):
         marker = last_name(call)
         if marker in _HIDING or (marker == "Field" and _keyword(call, "exclude") is True):
             return ""
-        stated = [*texts(call, "value", "name")] if marker in _RENAMING else []
+        stated = [*texts(call, "value", "name")] if marker in _RENAMING | _RENAMING_IN_A_QUERY else []
         stated += [text for key in ("alias", "data_key") if isinstance(text := _keyword(call, key), str)]
         if stated and (own := stated[0].partition(",")[0]):
             return "" if stated[0] == "-" else own

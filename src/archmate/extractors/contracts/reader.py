@@ -1,20 +1,19 @@
 """An endpoint's parameters and bodies: from its handler's signature, or else from what its code reads and answers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
-from typing import NamedTuple, TypeGuard
 
+from archmate.extractors.contracts.answers import Answers
+from archmate.extractors.contracts.code import Bodies, Code
 from archmate.extractors.contracts.fields import is_required, markers, texts, wire_name
-from archmate.extractors.contracts.shapes import NOTHING, UNKNOWN, Field, Shape, Shapes
+from archmate.extractors.contracts.inputs import Inputs, Part
+from archmate.extractors.contracts.schemas import Place, Schemas
+from archmate.extractors.contracts.shapes import NOTHING, READ_BY_KEY, UNKNOWN, Contract, Field, Shape, Shapes, merged
 from archmate.extractors.http.endpoint import Endpoint
-from archmate.extractors.http.status import code_named
-from archmate.semantics.calls import CallSite
 from archmate.semantics.program import Program
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, VariableSymbol
-from archmate.semantics.usages import Usages
-from archmate.syntax import nodes
-from archmate.syntax.helpers import dotted, last_name, walk
+from archmate.syntax.helpers import dotted, last_name
 
 _BY_SIGNATURE = ("Spring", "JAX-RS", "NestJS", "FastAPI")
 """The frameworks that fill a handler's parameters from the request, so that what it takes is declared."""
@@ -23,37 +22,26 @@ _ONLY_DESCRIBES = re.compile(r"Valid\w*|ModelAttribute|BeanParam|Parameter\w*|Ap
 _VOID = re.compile(r"(\w+<)?([Vv]oid|Unit|None)>?")
 _MAY_NAME_A_PAGE = re.compile(r"String|ModelAndView")
 """The objects that a page's handler takes may come from its model, and not from the request."""
-_READS = re.compile(r"(?i)(should|must)?bind\w*|decode\w*|unmarshal|bodyparser|readjson|receive(nullable|ornull)?")
-_FAILS = re.compile(r"(?i)error|bad|not|forbidden|unauthori|abort")
-_ROUTING = re.compile(r"(?i)get|post|put|patch|delete|route")
-"""The call that registers an inline handler stands on its first line."""
-_ANSWERS = re.compile(r"(?i)\w*json|jsonify|jsonresponse|response|respond|send|encode|ok|body|json[a-z]+")
-_MAP_TYPES = ("gin.H", "echo.Map", "fiber.Map")
 _SCALARS = ("string", "integer", "number", "boolean", "enum")
-
-
-class Contract(NamedTuple):
-    parameters: Shape
-    """An object whose fields are the query, form and header parameters."""
-    request: Shape
-    response: Shape
 
 
 class Contracts:
     def __init__(self, program: Program) -> None:
-        self._program, self._shapes = program, Shapes(program)
-        self._usages = cache(partial(Usages, program))
+        self._program, self._schemas, self._bodies = program, Schemas(program), Bodies(program)
+        self._shapes = Shapes(program, self._schemas.named)
+        self._inputs = Inputs(self._shapes, self._schemas, self._bodies)
+        self._answers = Answers(program, self._shapes, self._bodies)
 
     def of(self, endpoint: Endpoint) -> Contract:
         if endpoint.handler_file not in self._program.sources.files:
-            return Contract(UNKNOWN, UNKNOWN, UNKNOWN)
+            return Contract(UNKNOWN, UNKNOWN, [])
         module = self._program.module(endpoint.handler_file)
         here = (symbol for symbol in module.declared if symbol.node.line == endpoint.handler_line)
         scope: Symbol = max(here, key=lambda symbol: isinstance(symbol, FunctionSymbol), default=module)
         # The types of an operation are named in its OpenAPI file, which the code need not follow.
         written = ("", "") if endpoint.operation_id else (endpoint.request_type, endpoint.response_type)
         request, response = (self._shapes.written(text, scope) for text in written)
-        parameters = UNKNOWN
+        schema, stated = self._schema_class(scope), self._stated(endpoint)
         if (
             isinstance(scope, FunctionSymbol)
             and endpoint.framework.startswith(_BY_SIGNATURE)
@@ -62,12 +50,38 @@ class Contracts:
             parameters = Shape("object", fields=dict(self._parameters(scope, endpoint)))
             request = request if endpoint.request_type else NOTHING
             response = NOTHING if not written[1] and _VOID.fullmatch(scope.node.returns) else response
-        schema = self._schema_class(scope)
-        if not request.kind:
-            request = NOTHING if endpoint.method in ("GET", "HEAD") else schema or self._read(endpoint)
-        if response.kind in ("", "map") and (answered := schema or self._answered(endpoint, scope)).kind:
-            response = answered
-        return Contract(parameters, request, response)
+        else:
+            code = None if isinstance(scope, TypeSymbol) else self._code(endpoint)
+            for part, shape in self._inputs.of(code, _body_of(endpoint)) if code else ():
+                stated[part].append(shape)
+            parameters = _combined(stated["parameters"]) if code else UNKNOWN
+            if not request.kind or (request.kind == "object" and not request.place and stated["request"]):
+                request = NOTHING if _body_of(endpoint) != "request" else schema or _combined(stated["request"])
+        responses = [response] if response.kind else []
+        if response.kind in ("", "map"):
+            code = None if isinstance(scope, TypeSymbol) else self._code(endpoint)
+            answered = [schema] if schema else stated["response"][:1] or (self._answers.of(code) if code else [])
+            responses = [shape for shape in answered if shape.kind] or responses
+        return Contract(parameters, request, responses)
+
+    def _code(self, endpoint: Endpoint) -> Code | None:
+        """The handler's own, or that of the one function that it only hands the request to."""
+        code = self._bodies.between(endpoint.handler_file, endpoint.handler_line, endpoint.handler_end_line)
+        site = code.site(code.calls[0]) if code and len(code.calls) == 1 else None
+        return (site and self._bodies.of(site.target)) or code
+
+    def _stated(self, endpoint: Endpoint) -> defaultdict[str, list[Shape]]:
+        """The schemas that the route is registered with."""
+        stated = defaultdict[str, list[Shape]](list)
+        module = self._program.module(endpoint.file) if endpoint.file in self._program.sources.files else None
+        for call in self._bodies.calls_on(module.path, endpoint.line) if module and module.traits.prototypes else ():
+            for argument in call.arguments if module and last_name(call).upper() in (endpoint.method, "ROUTE") else ():
+                for key, shape in self._schemas.parts(argument, Place(self._program.module(endpoint.file))):
+                    part = "parameters" if "query" in key.lower() else key if key == "response" else _body_of(endpoint)
+                    stated[part] += (
+                        [] if re.search(r"(?i)^param|header|params$", key) and part != "parameters" else [shape]
+                    )
+        return stated
 
     def _parameters(self, handler: FunctionSymbol, endpoint: Endpoint) -> Iterator[tuple[str, Field]]:
         traits = handler.module.traits
@@ -98,73 +112,16 @@ class Contracts:
         named = (member for member in members if isinstance(member, VariableSymbol))
         return next((self._shapes.written(dotted(member.node.value), member.module) for member in named), None)
 
-    def _calls(self, endpoint: Endpoint, names: re.Pattern[str]) -> list[CallSite]:
-        """With those of the one function that the handler only hands the request to."""
-        sites = self._sites(endpoint.handler_file, endpoint.handler_line, endpoint.handler_end_line)
-        targets = [site.target for site in sites if not _ROUTING.fullmatch(site.name) or _is_own(site.target)]
-        if len(targets) == 1 and _is_own(target := targets[0]):
-            sites = self._sites(target.module.path, target.node.line, target.node.end_line)
-        return [site for site in sites if names.fullmatch(site.name)]
 
-    def _sites(self, path: str, first: int, last: int) -> list[CallSite]:
-        return [site for site in self._usages(path).calls if first <= site.call.line <= last] if last else []
-
-    def _read(self, endpoint: Endpoint) -> Shape:
-        sites = self._calls(endpoint, _READS)
-        shapes = [self._shapes.written(text, site.caller) for site in sites for text in site.call.type_arguments]
-        shapes += [self._shapes.of(argument) for site in sites for argument in site.arguments]
-        return next((shape for shape in shapes if shape.kind == "object" and shape.place), UNKNOWN)
-
-    def _answered(self, endpoint: Endpoint, scope: Symbol) -> Shape:
-        """The answers that are no errors, if all are one type or all are literal objects."""
-        path = endpoint.handler_file
-        answers = [
-            self._literal(site.call.arguments[-1], site.caller.module.path, site.call.line)
-            or self._shapes.of(site.arguments[-1])
-            for site in self._calls(endpoint, _ANSWERS)
-            if site.call.arguments and len(site.arguments) >= len(site.call.arguments) and not _is_error(site.call)
-            if not (_FAILS.search(site.name) or _READS.fullmatch(site.name))
-        ]
-        if isinstance(scope, FunctionSymbol):
-            returned = [step.value for step in self._program.definition(scope).body if isinstance(step, nodes.Return)]
-            literals = [self._literal(value, path, scope.node.line) for value in returned]
-            if not answers and any(literals):
-                answers = [literal or UNKNOWN for literal in literals]
-            elif not answers and endpoint.framework.startswith(_BY_SIGNATURE):
-                result = self._shapes.of(self._program.result_of(scope))
-                answers = [result] if result.place or (result.item and result.item.place) else []
-        if answers and all(answer.kind == "object" and not answer.name for answer in answers):
-            fields = {name: found for answer in answers for name, found in answer.fields.items()}
-            unseen = frozenset().union(*(answer.unseen for answer in answers))
-            return Shape("object", fields=fields, unseen=unseen)
-        is_one_type = len({(answer.kind, answer.name) for answer in answers}) == 1
-        return answers[0] if is_one_type and answers[0].kind in ("object", "list") else UNKNOWN
-
-    def _literal(self, value: nodes.Expression, path: str, line: int) -> Shape | None:
-        """The keys of an object literal. Of its values, only literals and calls have a known shape."""
-        if isinstance(value, nodes.Call) and value.keywords and dotted(value.callee) in _MAP_TYPES:
-            value = nodes.Record(value.keywords)
-        if not isinstance(value, nodes.Record):
-            return None
-        spreads = {key for key, entry in value.entries.items() if isinstance(entry, nodes.Spread)}
-        fields = {
-            key: Field(self._literal(entry, path, line) or self._result(entry, path), False, "", path, line)
-            for key, entry in value.entries.items()
-            if key not in spreads
-        }
-        return Shape("object", fields=fields, unseen=frozenset({"..."} if spreads else ()))
-
-    def _result(self, value: nodes.Expression, path: str) -> Shape:
-        sites = self._usages(path).calls if isinstance(value, nodes.Call) else []
-        return next((self._shapes.of(site.result) for site in sites if site.call == value), UNKNOWN)
+def _body_of(endpoint: Endpoint) -> Part:
+    """Where its data comes from."""
+    return "parameters" if endpoint.method in ("GET", "HEAD") else "request"
 
 
-def _is_own(target: Symbol | None) -> TypeGuard[FunctionSymbol]:
-    return isinstance(target, FunctionSymbol) and bool(target.module.path)
-
-
-def _is_error(call: nodes.Call) -> bool:
-    """As in `res.status(404).json(...)`, `c.JSON(http.StatusNotFound, ...)` and `Response(..., status=404)`."""
-    beside = [call.callee, *call.arguments[:-1], *call.keywords.values()]
-    codes = (node.value if isinstance(node, nodes.Constant) else code_named(dotted(node)) for node in walk(beside))
-    return any(isinstance(code, int) and code >= 400 for code in codes)
+def _combined(shapes: list[Shape]) -> Shape:
+    """A declared type or schema says more than the keys that the code goes on to read."""
+    declared = list(dict.fromkeys(shape for shape in shapes if shape.place))
+    if not declared:
+        return merged([Shape("object", unseen=READ_BY_KEY), *shapes])
+    keys = [Shape("object", fields=shape.fields) for shape in shapes if not shape.place and shape.fields]
+    return merged([*keys, *declared])

@@ -1,17 +1,17 @@
 """The shape of a type once it is serialized. Names of types are no part of it, and it is cut off at a bounded depth."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from archmate.extractors.contracts.fields import is_required, markers, texts, wire_name
 from archmate.semantics.program import Program
-from archmate.semantics.symbols import Symbol, TypeSymbol, VariableSymbol
-from archmate.semantics.types import Type, name_of, substitute
+from archmate.semantics.symbols import Module, Symbol, TypeSymbol, VariableSymbol
+from archmate.semantics.types import Bindings, Type, name_of, substitute
 from archmate.syntax import nodes
 from archmate.syntax.helpers import last_name
-from archmate.syntax.type_refs import RECORD
+from archmate.syntax.type_refs import ARRAY, INTERSECTION, QUOTED, RECORD, TYPE_OF, UNION, TypeRef, parse_type
 
 Kind = Literal["string", "integer", "number", "boolean", "list", "map", "object", "enum", "nothing", "library", ""]
 """Empty where it is not known."""
@@ -27,12 +27,18 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
 _NOT_SENT = frozenset({"static", "constant", "transient"})
 _CUSTOM_FORMS = frozenset({"MarshalJSON", "MarshalText", "toJSON", "to_representation"})
 _GETTER = re.compile(r"(?:get|is)([A-Z]\w*)")
-_DERIVED = re.compile(r"\b(Pick|Omit|Partial|Required)<")
+_DERIVED = ("Pick", "Omit", "Partial", "Required")
+_MADE_BY_A_CALL = re.compile(r"(\w+?)(?:Type)?\(\s*([\w.]+|\w+\(.*\))\s*(?:,(.*))?\)", re.DOTALL)
+"""A supertype such as NestJS's `PickType(User, ["name"])`, or `createZodDto(schema)`."""
+_TRANSPARENT = ("Promise", "Observable", "Readonly", "NonNullable")
+READ_BY_KEY = frozenset({"keys"})
+"""Code that reads some keys of an object declares neither all of them nor which are required."""
 
 
 class Field(NamedTuple):
     shape: "Shape"
-    is_required: bool
+    is_required: bool | None
+    """None where it is not known."""
     owner: str
     """The name of the type that declares it, if it has one."""
     file: str
@@ -51,13 +57,29 @@ class Shape:
     """What may give it more fields: supertypes from outside the repository, or a spread."""
     place: tuple[str, int] | None = None
 
+    @property
+    def is_known(self) -> bool:
+        return bool(self.kind and (self.fields or not self.unseen))
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}[{self.item.label}]" if self.item else self.name
+
 
 UNKNOWN, NOTHING = Shape(), Shape("nothing")
 
 
+class Contract(NamedTuple):
+    parameters: Shape
+    """An object whose fields are the query, form and header parameters."""
+    request: Shape
+    responses: list[Shape]
+    """Several where it answers with one or another, and none where that is not known."""
+
+
 class Shapes:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, program: Program, schema_named: Callable[[str, Module], Shape]) -> None:
+        self._program, self._schema_named = program, schema_named
         self._known: dict[tuple[Type, int], Shape] = {}
 
     def written(self, text: str, scope: Symbol) -> Shape:
@@ -67,7 +89,47 @@ class Shapes:
             assert isinstance(meaning[0], VariableSymbol)
             held = self.of(self._program.type_of_variable(meaning[0]))
             return held if held.place else UNKNOWN
-        return UNKNOWN if _DERIVED.search(text) else self.of(self._program.names.resolve(text, scope))
+        return self._referred(parse_type(text), scope, {}, MAX_DEPTH) if text else UNKNOWN
+
+    def _referred(self, ref: TypeRef, scope: Symbol, bindings: Bindings, depth: int) -> Shape:
+        """The graph takes `Pick<A, "b">` for an `A`, which is enough for calls. Here the difference matters."""
+        if not (depth and scope.module.traits.prototypes):
+            return self.of(substitute(self._program.names.resolve_ref(ref, scope), bindings), depth)
+        inner = [part for part in ref.arguments if part.name not in ("null", "undefined")]
+        if len(inner) == 1 and ref.name in (*_TRANSPARENT, UNION):
+            return self._referred(inner[0], scope, bindings, depth)
+        if len(inner) == 1 and ref.name in (ARRAY, "Array"):
+            return Shape("list", "Array", self._referred(inner[0], scope, bindings, depth - 1))
+        if len(inner) == 1 and inner[0].name == TYPE_OF:  # as in `z.infer<typeof schema>`
+            return self._schema_named(inner[0].arguments[0].name, scope.module)
+        if inner and ref.name in _DERIVED:
+            keys = [key for part in inner[1:] for key in (part.arguments if part.name == UNION else [part])]
+            if any(key.name != QUOTED for key in keys):
+                return UNKNOWN
+            whole = self._referred(inner[0], scope, bindings, depth)
+            return derived(ref.name, whole, {key.arguments[0].name for key in keys})
+        if ref.name == INTERSECTION:
+            parts = [self._referred(part, scope, bindings, depth) for part in inner]
+            return merged(parts) if all(part.kind == "object" for part in parts) else UNKNOWN
+        meaning = None if inner or not ref.name.isidentifier() else self._program.names.lookup(scope.module, ref.name)
+        for alias in meaning if isinstance(meaning, list) else ():
+            if isinstance(alias, TypeSymbol) and alias.node.kind == "alias" and not alias.members:
+                meant = " & ".join(alias.node.supertypes)
+                return self._referred(parse_type(meant), alias, {}, depth - 1)
+        if _is_derived(ref):
+            return UNKNOWN
+        return self.of(substitute(self._program.names.resolve_ref(ref, scope), bindings), depth)
+
+    def _inherited(self, written: str, owner: TypeSymbol, depth: int) -> Shape | None:
+        """What a supertype gives that is derived from another type. None for a plain one."""
+        if made := _MADE_BY_A_CALL.fullmatch(written):
+            how, first, rest = made.groups("")
+            base = self._inherited(first, owner, depth) or self._schema_named(first, owner.module)
+            base = base if base.kind else self._referred(parse_type(first), owner, {}, depth)
+            if how == "Intersection":
+                return merged([base, *(self._referred(parse_type(name), owner, {}, depth) for name in rest.split(","))])
+            return derived(how, base, set(re.findall(r"""["'](\w+)["']""", rest))) if how in _DERIVED else base
+        return self._referred(ref, owner, {}, depth) if _is_derived(ref := parse_type(written)) else None
 
     def of(self, value: Type | None, depth: int = MAX_DEPTH) -> Shape:
         if value is None or not depth:
@@ -88,7 +150,7 @@ class Shapes:
         if not (isinstance(head, str | TypeSymbol) and name.isidentifier()) or name in ("foreign", "null", "class"):
             return UNKNOWN
         item = self.of(value.arguments[-1], depth) if value.arguments else None
-        return item if item and name == "Optional" else Shape(_kind_named(name) or "library", name, item)
+        return item if item and name == "Optional" else Shape(kind_named(name) or "library", name, item)
 
     def _declared(self, value: Type, symbol: TypeSymbol, depth: int) -> Shape:
         hierarchy, place = self._program.hierarchy, (symbol.module.path, symbol.node.line)
@@ -104,6 +166,13 @@ class Shapes:
             return self.of(meant[0], depth) if len(meant) == 1 else UNKNOWN
         fields: dict[str, Field] = {}
         lineage = hierarchy.lineage(symbol)
+        for at, owner in enumerate(lineage if symbol.module.traits.prototypes else ()):
+            bases = [self._inherited(written, owner, depth) for written in owner.node.supertypes]
+            if any(bases):
+                plain = (parse_type(written) for written in owner.node.supertypes)
+                parts = [base or self._referred(ref, owner, {}, depth) for base, ref in zip(bases, plain, strict=True)]
+                parts += [Shape("object", fields=dict(self._fields(value, own, depth))) for own in lineage[at::-1]]
+                return replace(merged(parts), name=symbol.name, place=place)
         for owner in reversed(lineage):
             fields |= self._fields(value, owner, depth)
         if listed := self._listed(lineage):
@@ -130,10 +199,9 @@ class Shapes:
             if _is_internal(variable, owner) or (is_private and not calls):
                 continue
             if name := wire_name(variable.name, calls):
-                typed = substitute(names.resolve(variable.type, owner), bindings)
-                shape = UNKNOWN if _DERIVED.search(variable.type) else self.of(typed, depth)
+                shape = self._referred(parse_type(variable.type), owner, bindings, depth)
                 if not variable.type and isinstance(variable.value, nodes.Call):  # a field of a schema class
-                    shape = Shape(_kind_named(last_name(variable.value).removesuffix("Field")))
+                    shape = Shape(kind_named(last_name(variable.value).removesuffix("Field")))
                 yield name, Field(shape, is_required(variable, traits), owner.name, owner.module.path, variable.line)
         for name, getter in getters.items():
             if name := wire_name(name, getter.annotations):
@@ -152,7 +220,30 @@ class Shapes:
         return {}
 
 
-def _kind_named(name: str) -> Kind:
+def merged(parts: Sequence[Shape]) -> Shape:
+    """One object with the fields of all. A later part's field replaces an earlier one."""
+    fields = {name: found for part in parts for name, found in part.fields.items()}
+    unseen = frozenset().union(*(part.unseen if part.kind == "object" else {"a supertype"} for part in parts))
+    return Shape("object", fields=fields, unseen=unseen, place=next((part.place for part in parts if part.place), None))
+
+
+def derived(how: str, whole: Shape, keys: Collection[str]) -> Shape:
+    """What `Pick`, `Omit`, `Partial` or `Required` makes of an object."""
+    if whole.kind != "object":
+        return UNKNOWN
+    if how in ("Pick", "Omit"):
+        fields = {name: found for name, found in whole.fields.items() if (name in keys) == (how == "Pick")}
+    else:
+        changed = {name: found._replace(is_required=how == "Required") for name, found in whole.fields.items()}
+        fields = {name: changed[name] if name in keys or not keys else found for name, found in whole.fields.items()}
+    return replace(whole, fields=fields)
+
+
+def _is_derived(ref: TypeRef) -> bool:
+    return ref.name in _DERIVED or any(map(_is_derived, ref.arguments))
+
+
+def kind_named(name: str) -> Kind:
     return next((kind for kind, names in _KINDS.items() if names.fullmatch(name)), "")
 
 
