@@ -104,3 +104,39 @@ def test_repositories_stay_internal_in_a_folder_whose_entities_are_used_from_out
     (root / "src/carts/extra.service.ts").write_text(using("../users/store/users.repository"))
     findings = cli("check", root, "--format", "json").json["findings"]
     assert [finding["rule"] for finding in findings] == ["module-internals"]
+
+
+def rules_broken(cli, root, edit, *options):
+    for path, text in edit.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+    report = cli("check", root, *options, "--format", "json").json
+    return [finding["rule"] for finding in report["findings"]], report
+
+
+def test_a_new_folder_is_named_and_can_neither_close_a_cycle_nor_use_internals(cli, make_repo, commit):
+    cli("init", root := make_repo(modular()))
+    commit(root)
+    rules, report = rules_broken(cli, root, java("tax", "service", "Rates", "trade.api.TradeApi"), "--since", "main")
+    assert rules == []
+    assert any("in no module" in gap["reason"] and "tax" in gap["reason"] for gap in report["unchecked"])
+    assert rules_broken(cli, root, java("tax", "job", "Sweep", "stock.dao.StockDao"))[0] == ["module-internals"]
+    edit = java("tax", "job", "Sweep") | java("pay", "service", "Taxed", "tax.service.Rates")
+    assert rules_broken(cli, root, edit)[0] == ["new-cycle"]
+
+
+def test_build_modules_stay_whole_however_large(cli, make_repo):
+    files = {f"{module}/pom.xml": "<project/>" for module in ("admin", "core")} | java("core", "run", "Runner")
+    for package in ("alarm", "route", "thread"):
+        files |= java("admin", package, package.title(), "core.run.Runner")
+    modules = cli("init", make_repo(files), "--format", "json").json["modules"]
+    assert [module["name"] for module in modules] == ["admin", "core"]
+
+
+def test_a_module_with_many_users_takes_one_more_through_its_public_part(cli, make_repo):
+    files = modular()
+    for number in range(6):
+        files |= java(f"shop{number}", "service", "Till", "pay.api.PayApi")
+    cli("init", root := make_repo(files))
+    assert rules_broken(cli, root, java("stock", "service", "Buying", "pay.api.PayApi"))[0] == []
+    assert rules_broken(cli, root, java("stock", "service", "Buying", "pay.dao.PayDao"))[0] == ["module-internals"]

@@ -16,8 +16,10 @@ from archmate.languages.imports import has_type_imports
 from archmate.spec.model import ANY
 
 _MIN_USERS, _WIDELY = 3, 1 / 3
+_MANY_USERS = 6
+"""One more user of a module that has so many is no news, as long as it keeps to what is public."""
 _LEAD = 5
-_MAX_HELPER_FILES, _MAX_HELPER_SHARE = 2, 1 / 20
+_TINY, _MAX_HELPER_FILES, _MAX_HELPER_SHARE = 2, 12, 1 / 20
 _Pair = tuple[str, str]
 
 
@@ -42,26 +44,32 @@ def intended_modules(
 ) -> list[IntendedModule]:
     """Users first. `layer_of` begins with the outermost layer's files. Empty if there are fewer than two modules."""
     built, frontend = {manifest.folder for manifest in codebase.manifests}, frontend_beside_a_backend(codebase)
-    parts = {part.name: part for part in Partition(main_files(codebase), layer_of, built, frontend).parts()}
+    serving = {endpoint.handler_file or endpoint.file for endpoint in codebase.declared_routes.endpoints}
+    linked = {path for edge in codebase.edges for path in edge[:2]}
+    # A script that only pages load, such as a copy of a library, has no boundary to keep.
+    files = [file for file in main_files(codebase) if file.path in linked or file.path not in frontend]
+    parts = {part.name: part for part in Partition(files, layer_of, built, frontend, serving).parts()}
     weights, used = _crossings(codebase, parts)
-    linked = {name for pair in weights for name in pair}
-    parts = {name: part for name, part in parts.items() if name in linked or not _is_asset(part, frontend, used)}
+    tied = {name for pair in weights for name in pair}
+    parts = {name: part for name, part in parts.items() if name in tied or part.files[0].path not in frontend}
     if len(parts) < 2:
         return []
-    serving = {endpoint.handler_file or endpoint.file for endpoint in codebase.declared_routes.endpoints}
     served = {name for name, part in parts.items() if any(file.path in serving for file in part.files)}
     order = dependency_order(weights, parts)
-    shared = _shared(
-        order, weights, {name for name, part in parts.items() if name in served or _is_upper(part, may_use)}
-    )
-    shared |= {name for name, part in parts.items() if part.layer and not _is_upper(part, may_use)}
+    # The layers' arrows say who may use a layer, and a new way to the database is never a matter of course.
+    kept = {name for name, part in parts.items() if _is_upper(part, may_use)} | (_storing(codebase, parts) - served)
     size = sum(len(part.files) for part in parts.values())
-    leaves = linked - {user for user, _ in weights} - served
-    shared |= {name for name in leaves if _is_helper(parts[name], layer_of, size)}
+    small = {name for name, part in parts.items() if _is_small(part, layer_of, size)}
+    lowest = {name for name, part in parts.items() if part.layer and not _is_upper(part, may_use)}
+    foundations = _foundations(order, weights, lowest, kept | served, {name: len(parts[name].files) for name in small})
+    users = Counter(target for _, target in weights)
+    shared = foundations | {
+        name for name in parts if users[name] >= max(_MANY_USERS, len(parts) / 5) and name not in kept
+    }
     pairs = {*weights, *_declared(codebase, parts)}
     pairs |= {(a, b) for a in parts for b in parts if parts[b].layer in may_use.get(parts[a].layer or "", ())}
-    guarded = [part for name, part in parts.items() if name not in shared and part.files[0].path not in frontend]
-    surfaces = surfaces_of(guarded, used, layer_of.keys())
+    guarded = [part for name, part in parts.items() if name not in foundations and part.files[0].path not in frontend]
+    surfaces = surfaces_of(guarded, used, layer_of.keys(), served)
     modules = []
     for name in order:
         uses = sorted(target for user, target in pairs if user == name and target not in shared and target != name)
@@ -111,13 +119,15 @@ def _crossings(codebase: Codebase, parts: Mapping[str, Part]) -> tuple[Counter[_
     return weights, used
 
 
-def _is_asset(part: Part, frontend: Collection[str], used: set[str]) -> bool:
-    """Scripts that only pages load, such as a copy of a library. They have no boundary to keep."""
-    return all(file.path in frontend and file.path not in used for file in part.files)
+def _storing(codebase: Codebase, parts: Mapping[str, Part]) -> set[str]:
+    touching = {edge.file for edge in codebase.graph.edges("reads", "writes")}
+    return {
+        name for name, part in parts.items() if 3 * sum(file.path in touching for file in part.files) > len(part.files)
+    }
 
 
-def _is_helper(part: Part, layer_of: Mapping[str, str], size: int) -> bool:
-    """A file or two outside the layers, such as a table of messages, are too little to be a part of the design."""
+def _is_small(part: Part, layer_of: Mapping[str, str], size: int) -> bool:
+    """A few files outside the layers, such as a table of messages, are too little to be a part of the design."""
     is_small = len(part.files) <= min(_MAX_HELPER_FILES, _MAX_HELPER_SHARE * size)
     return is_small and not any(file.path in layer_of for file in part.files)
 
@@ -127,17 +137,20 @@ def _is_upper(part: Part, may_use: Mapping[str, Collection[str]]) -> bool:
     return bool(may_use.get(part.layer or ""))
 
 
-def _shared(order: list[str], weights: Mapping[_Pair, int], excluded: set[str]) -> set[str]:
-    """Those that are named so, and those that many use and that themselves use little but shared modules."""
-    shared = {name for name in order if is_named_as_shared(name)}
+def _foundations(
+    order: list[str], weights: Mapping[_Pair, int], lowest: set[str], excluded: set[str], small: Mapping[str, int]
+) -> set[str]:
+    """Those named as shared, and the small or widely used ones that use little but other foundations."""
+    found = lowest | {name for name in order if is_named_as_shared(name)}
     users = Counter(target for _, target in weights)
     for name in reversed(order):
-        uses = sum(weight for (user, target), weight in weights.items() if user == name and target not in shared)
+        uses = sum(weight for (user, target), weight in weights.items() if user == name and target not in found)
         is_low = _LEAD * uses <= sum(weight for (_, target), weight in weights.items() if target == name)
-        is_a_foundation = is_low and users[name] >= max(_MIN_USERS, _WIDELY * _neighbours(name, weights))
-        if is_a_foundation and name not in excluded:
-            shared.add(name)
-    return shared
+        enough = max(_MIN_USERS, min(_MANY_USERS, _WIDELY * _neighbours(name, weights)))
+        is_a_helper = name in small and not uses and users[name] >= (1 if small[name] <= _TINY else 2)
+        if (is_a_helper or (is_low and users[name] >= enough)) and name not in excluded:
+            found.add(name)
+    return found
 
 
 def _neighbours(name: str, weights: Collection[_Pair]) -> int:

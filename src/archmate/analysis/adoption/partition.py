@@ -47,20 +47,29 @@ def is_named_as_shared(name: str) -> bool:
 
 class Partition:
     def __init__(
-        self, files: list[SourceFile], layer_of: Mapping[str, str], built: Collection[str], frontend: Collection[str]
+        self,
+        files: list[SourceFile],
+        layer_of: Mapping[str, str],
+        built: Collection[str],
+        frontend: Collection[str],
+        serving: Collection[str],
     ) -> None:
-        """`built` are the folders that have a build file of their own."""
+        """`built` are the folders that have a build file of their own, and `serving` the files with handlers."""
+        self._serving = serving
         self._files, self._layer_of, self._built, self._frontend = files, layer_of, built, frontend
         self._sides = Counter(LANGUAGES[file.language].family for file in files)
 
     def parts(self) -> list[Part]:
         """Files that stand loose beside the modules are in none, unless their folder is a package to import."""
-        folders = sorted(self._divided(_tree(self._files)), key=lambda folder: -len(folder.files))[:_MAX_MODULES]
+        folders = sorted(self._divided(_tree(self._files)), key=self._standing)[:_MAX_MODULES]
         parts = [
             Part(name, sorted(folder.paths), folder.files, self._only_layer(folder))
             for folder, name in zip(folders, _names([folder.steps for folder in folders]), strict=True)
         ]
         return sorted(parts, key=lambda part: part.paths)
+
+    def _standing(self, folder: _Folder) -> tuple[bool, int]:
+        return folder.files[0].path in self._frontend, -len(folder.files)
 
     def _divided(self, folder: _Folder) -> Iterator[_Folder]:
         if package := [file for file in folder.loose if LANGUAGES[file.language].imports_folders]:
@@ -77,8 +86,13 @@ class Partition:
             return len(parent.children) == 1 and inner is not folder
         family = Counter(LANGUAGES[file.language].family for file in folder.files).most_common(1)[0][0]
         share = size / max(self._sides[family], _MIN_SHARE_OF_A_SIDE * len(self._files))
-        if size == len(parent.files) or self._has_features(folder):
+        if size == len(parent.files):
             return True
+        if self._is_a_build_module(folder, parent, family):
+            return share > _MOST and self._has_features(folder)
+        if self._has_features(folder):
+            is_one_itself = self._is_feature(_Folder(folder.steps, files=folder.loose))
+            return not (is_one_itself and share < _MUCH and self._has_features(parent, deep=False))
         if self._only_layer(folder) and len(parent.children) > 2:
             return False
         if is_named_as_shared(name) or (self._is_feature(folder) and self._has_features(parent, deep=False)):
@@ -88,14 +102,30 @@ class Partition:
         is_large = share > _MUCH and size >= _MIN_TO_DIVIDE and folder.files[0].path not in self._frontend
         return (name in _CONTAINERS or share > _MOST or is_large) and len(inner.loose) < _MOST * size
 
+    def _is_a_build_module(self, folder: _Folder, parent: _Folder, family: str) -> bool:
+        """One of several compiled ones, whose borders the team has drawn itself."""
+        built = [
+            child
+            for child in parent.children.values()
+            if not child.paths.isdisjoint(self._built) and LANGUAGES[child.files[0].language].family == family
+        ]
+        is_innermost = all(child.paths.isdisjoint(self._built) for child in folder.children.values())
+        is_compiled = LANGUAGES[folder.files[0].language].declares_packages
+        return is_compiled and is_innermost and len(built) > 1 and any(child is folder for child in built)
+
     def _has_features(self, folder: _Folder, *, deep: bool = True) -> bool:
         children = folder.children.values()
-        if sum(map(self._is_feature, children)) > 1:
+        if sum(map(self._is_feature, children)) > (1 if self._layer_of else 2):
             return True
         return deep and any(self._has_features(child) for child in children if self._is_feature(child))
 
     def _is_feature(self, folder: _Folder) -> bool:
-        """It runs through the layers: it has files of the outermost one, and of another."""
+        """It runs through the layers: it has files of the outermost one, and of another.
+
+        Where there are no layers, it has handlers and, mostly, other code.
+        """
+        if not self._layer_of:
+            return 0 < 2 * sum(file.path in self._serving for file in folder.files) <= len(folder.files)
         layers = {self._layer_of.get(file.path) for file in folder.files} - {None}
         return len(layers) > 1 and next(iter(self._layer_of.values())) in layers and not self._only_layer(folder)
 
@@ -127,6 +157,9 @@ def _names(places: list[tuple[str, ...]]) -> list[str]:
         same = namesakes[place[-1:]]
         fork = next((at for at, steps in enumerate(zip(*same, strict=False)) if len(set(steps)) > 1), len(place))
         names.append("/".join((*place[fork:-1][:1], *place[-1:])) or "root")
-    return [
-        name if names.count(name) == 1 else "/".join(place) or "." for name, place in zip(names, places, strict=True)
-    ]
+    for longer in ([(*place[:1], *place[1:][-2:]) for place in places], places):
+        names = [
+            name if names.count(name) == 1 else "/".join(steps) or "."
+            for name, steps in zip(names, longer, strict=True)
+        ]
+    return names

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from archmate.analysis.adoption.partition import Part
+from archmate.analysis.adoption.partition import Part, is_named_as_shared
 from archmate.analysis.locations import word_set
 from archmate.languages.registry import LANGUAGES
 
@@ -37,8 +37,13 @@ class _Files(NamedTuple):
     """A glob for the files that stand directly in it, without their extension."""
 
 
-def surfaces_of(parts: list[Part], used: set[str], layered: Collection[str]) -> dict[str, Surface]:
-    """`used` are the files that are imported from outside their module, and `layered` those that are in a layer."""
+def surfaces_of(
+    parts: list[Part], used: set[str], layered: Collection[str], features: Collection[str]
+) -> dict[str, Surface]:
+    """`used` are the files that are imported from outside their module, and `layered` those that are in a layer.
+
+    One of the `features` that nothing uses yet hides what the others hide.
+    """
     listings = {part.name: _listing(part) for part in parts}
     traits = {
         name: {path: {*folders[:1], _kind(path)} for path, folders in listing.folders.items()}
@@ -54,12 +59,22 @@ def surfaces_of(parts: list[Part], used: set[str], layered: Collection[str]) -> 
     surfaces = {}
     for part in parts:
         listing = listings[part.name]
+        is_package = LANGUAGES[part.files[0].language].imports_folders
+        usual = {path for path, folders in listing.folders.items() if usually_shown & set(folders[:1])}
         if shown := {path for path in listing.folders if path in used}:
-            shown |= {path for path, folders in listing.folders.items() if usually_shown & set(folders[:1])}
-            public, internal = ([], []) if part.layer else _by_folder(listing, shown)
-            is_package = LANGUAGES[part.files[0].language].imports_folders
-            kinds = [] if is_package else _hidden_kinds(listing, shown, used, hidden_kinds, part.layer is not None)
-            surfaces[part.name] = Surface(public, internal + kinds)
+            public, internal = ([], []) if part.layer else _by_folder(listing, shown | usual)
+            kinds = _hidden_kinds(listing, shown | usual, used, hidden_kinds, part.layer is not None)
+            surfaces[part.name] = Surface(public, internal + ([] if is_package else kinds))
+        elif part.name in features and not part.layer:
+            tops = sorted({folders[0] for folders in listing.folders.values() if folders})
+            hidden = [
+                f"{listing.start}{_literal(top)}/**"
+                for top in tops
+                if having[top] and not showing[top] and top not in _VALUES
+            ]
+            seen = {kind for kind in hidden_kinds if having[kind]}
+            kinds = [] if is_package else _hidden_kinds(listing, set(listing.folders), used, seen, False)
+            surfaces[part.name] = Surface([], hidden[:_MAX_GLOBS] or kinds)
     return surfaces
 
 
@@ -95,7 +110,7 @@ def _by_folder(listing: _Files, shown: set[str]) -> Surface:
         return Surface(public, [])
     sizes = Counter(folders[0] for folders in listing.folders.values() if folders and folders[0] not in shown_tops)
     inner = {name for path in shown for name in listing.folders[path]} if listing.start == "**/" else set()
-    hidden = [name for name, _ in sizes.most_common() if name not in inner]
+    hidden = [name for name, _ in sizes.most_common() if name not in inner and not is_named_as_shared(name)]
     return Surface([], [f"{listing.start}{_literal(name)}/**" for name in sorted(hidden[:_MAX_GLOBS])])
 
 

@@ -1,8 +1,9 @@
 """The rules of a `modules` block: which module may use which, and through which of its files."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
+from archmate.analysis.comparison import Comparison
 from archmate.analysis.finding import Unchecked
 from archmate.analysis.rules.barrels import through_barrels
 from archmate.analysis.rules.facts import Facts
@@ -13,6 +14,10 @@ from archmate.spec.patterns import glob_matcher
 
 _TOO_FEW = Phrase("Fewer than two of the modules hold any file.", "含有文件的模块不足两个。")
 _EMPTY = Phrase("These modules hold no file: {}.", "以下模块不含任何文件：{}。")
+_UNLISTED = Phrase(
+    "These new folders are in no module, so they may use any: {}.",
+    "以下新目录不属于任何模块，因此可以使用任意模块：{}。",
+)
 _FORBIDDEN = Phrase("The module {} may not use {}: it depends on {}", "模块 {} 不得依赖 {}：此处依赖了 {}")
 _ALLOW = Phrase(
     'Do without it or, if the dependency is intended, add uses("{1}") to module("{0}").',
@@ -35,6 +40,8 @@ def dependencies(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         raise NothingToCheck(_TOO_FEW)
     if empty:
         yield Unchecked(rule.id, _EMPTY.fill(listed(empty)))
+    if facts.since and (fresh := _new_folders(facts, facts.since)):
+        yield Unchecked(rule.id, _UNLISTED.fill(listed(fresh)))
     hidden = through_barrels(facts, modules.layer_of, lambda user, used: not modules.may_use(user, used))
     crossings = [(edge, modules.layer_of(edge.source), modules.layer_of(edge.target) or "") for edge in hidden]
     links = {(user, used) for _, user, used in facts.crossings(MODULES)}
@@ -64,6 +71,29 @@ def internals(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     for (source, target, line, _), user, used in facts.crossings(MODULES):
         if used in guarded and (not is_reported or modules.may_use(user, used)) and (fix := fix_for(target, used)):
             yield finding(rule, source, line, _PRIVATE.fill(target, used), fix, target, target)
+
+
+def unlisted_folders(facts: Facts) -> Callable[[str], str | None]:
+    """A function that gives the folder beside the modules in which a file of no module lies."""
+    modules = facts.membership(MODULES)
+    homes = [glob.removesuffix("/**").strip("/") for module in modules.group.layers.values() for glob in module.paths]
+    homes = [home.rpartition("/")[0] if "*" in home.rpartition("/")[2] else home for home in homes]
+    parents = {home.rpartition("/")[0] for home in homes}
+
+    @cache
+    def around(folder: str) -> str | None:
+        if not folder or any(f"{home}/".startswith(f"{folder}/") for home in homes):
+            return None
+        parent = folder.rpartition("/")[0]
+        return folder if parent in parents else around(parent)
+
+    return lambda path: None if modules.layer_of(path) else around(path.rpartition("/")[0])
+
+
+def _new_folders(facts: Facts, since: Comparison) -> list[str]:
+    folder_of, earlier = unlisted_folders(facts), since.base.codebase.files if since.base.codebase else {}
+    folders = {folder for path in facts.paths - earlier.keys() if (folder := folder_of(path))}
+    return sorted(folder for folder in folders if not any(path.startswith(f"{folder}/") for path in earlier))
 
 
 def _inside(path: str, module: Layer) -> str:
