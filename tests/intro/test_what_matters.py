@@ -19,10 +19,31 @@ def intro(cli, make_repo):
         "This repository is no longer maintained by its first authors.",
         "**郑重声明：本项目的全部代码永久免费**\n\n我每天下班以后都在写这些代码。",
         "# Post\n\n# Sponsors\n\n## Acme\n\nAcme is a hosting service that provides fast servers.",
+        "# Notice: archived\n\n## Thanks\n\nThis is a sad day for all who built it with us.",
     ],
 )
 def test_a_slogan_a_notice_or_an_advertisement_is_no_purpose(intro, opening):
     assert intro(CODE | {"README.md": f"{opening}\n\n# About\n\n{ABOUT}\n"})["purpose"]["text"] == ABOUT
+
+
+def test_a_purpose_is_read_from_asciidoc(intro):
+    readme = (
+        "= Post\n:toc: left\n\nimage::logo.png[]\n\nPost is a https://example.org[parcel tracker] for small shops.\n"
+    )
+    purpose = intro(CODE | {"README.adoc": readme})["purpose"]
+    assert (purpose["text"], purpose["line"]) == ("Post is a parcel tracker for small shops.", 6)
+
+
+def test_of_the_files_that_make_the_app_the_servers_is_the_entry_point(intro):
+    made = 'from shop import create_app\napp = create_app()\nif __name__ == "__main__":\n    pass\n'
+    files = dict.fromkeys(("export.py", "manage.py", "wsgi.py"), made) | {"shop/__init__.py": "def create_app(): ..."}
+    assert [entry["file"] for entry in intro(files)["entry_points"]] == ["wsgi.py"]
+
+
+def test_a_main_function_in_a_template_starts_nothing(intro):
+    files = {"go.mod": "module shop\n", "main.go": "package main\nfunc main() {}\n"}
+    files["build/template.go"] = "package build\nconst text = `\nfunc main() {}\n`\n"
+    assert [entry["file"] for entry in intro(files)["entry_points"]] == ["main.go"]
 
 
 def test_the_largest_program_is_the_first_entry_point(intro):

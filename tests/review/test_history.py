@@ -111,3 +111,11 @@ def test_a_repository_without_a_commit_has_no_history(cli, make_repo):
     root = make_repo(FILES)
     git(root, "init", "-q")
     assert review(cli, root)["history"]["extent"] == "none"
+
+
+def test_a_hotspot_shows_its_last_fixes_and_small_risks_are_called_minor(cli, project):
+    result = review(cli, project)
+    hotspot = next(risk for risk in result["risks"] if risk["kind"] == "hotspot")
+    assert "Fix lost row" in hotspot["evidence"][1]["detail"]
+    assert hotspot["minor"]
+    assert result["headline"].startswith("Only minor risks")

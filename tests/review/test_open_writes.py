@@ -46,3 +46,7 @@ def test_a_handler_that_checks_its_caller_is_not_open(risks):
 def test_code_with_no_guard_at_all_may_rely_on_a_gateway(risks):
     [risk] = risks(shop(OPEN))
     assert "gateway" in risk["advice"]
+
+
+def test_a_handler_that_can_answer_forbidden_is_not_open(risks):
+    assert risks(shop(GUARDED, OPEN + "    if id != owner():\n        raise HTTPException(403)\n")) == []

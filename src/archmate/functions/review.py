@@ -17,6 +17,7 @@ from archmate.scanning.coverage import ScanCoverage
 
 _TOP = 20
 _WORST = Phrase("The worst of {} found: {}.", "发现 {}，最严重的是：{}。")
+_ALL_MINOR = Phrase("Only minor risks were found. The first: {}.", "只发现次要风险，第一项是：{}。")
 _ONLY = Phrase("One risk was found: {}.", "发现 1 项风险：{}。")
 _NONE = Phrase("No risk was found in what could be examined.", "在能够检查的范围内未发现风险。")
 
@@ -63,6 +64,8 @@ def review_of(codebase: Codebase, job: Job, top: int = _TOP) -> Review:
 
 
 def _headline(risks: list[Risk]) -> Phrase:
+    if risks and risks[0].minor:
+        return _ALL_MINOR.fill(risks[0].title)
     if len(risks) > 1:
         return _WORST.fill(counted(len(risks), "risk", "项风险"), risks[0].title)
     return _ONLY.fill(risks[0].title) if risks else _NONE

@@ -25,6 +25,7 @@ _DECLARED = Phrase("declares {}", "声明了 {}")
 _STARTS: dict[Start, Phrase] = {"application": _APPLICATION, "main": _MAIN, "frontend": _PAGE, "script": _SCRIPT}
 _TIERS = {_APPLICATION: 0, _MAIN: 0, _KTOR: 1, _PAGE: 2, _CLIENT: 3, _SCRIPT: 4}
 """A backend starts a system, though its frontend may be the larger part."""
+_USUAL_NAMES = ("main", "wsgi", "asgi", "app")
 _MIN_SHARE_OF_THE_LARGEST = 0.1
 """A main function that starts less is a tool's."""
 
@@ -65,12 +66,20 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile], *, has_services
 
 
 def _one_for_each_program(entries: list[EntryPoint], codebase: Codebase) -> Iterator[EntryPoint]:
-    """Where a folder is one program, its other main functions are for other builds."""
+    """Where a folder is one program, its other main functions are for other builds, and tools make the app too."""
     programs = defaultdict(list)
+    factories = {dirname(entry.file) for entry in entries if _made_by_a_factory(entry, codebase)}
     for entry in entries:
         file = codebase.files.get(entry.file)
-        programs[dirname(entry.file) if file and LANGUAGES[file.language].imports_folders else entry.file].append(entry)
-    return (min(mains, key=lambda entry: stem_of(entry.file) != "main") for mains in programs.values())
+        is_made = entry.what == _APPLICATION and dirname(entry.file) in factories
+        is_one = is_made or (file and LANGUAGES[file.language].imports_folders)
+        programs[dirname(entry.file) if is_one else entry.file].append(entry)
+    return (min(mains, key=lambda entry: stem_of(entry.file) not in _USUAL_NAMES) for mains in programs.values())
+
+
+def _made_by_a_factory(entry: EntryPoint, codebase: Codebase) -> bool:
+    text = codebase.repository.read(entry.file) if entry.what == _APPLICATION else None
+    return text is not None and "_app(" in text.split("\n")[entry.line - 1]
 
 
 def starts_an_application(entry: EntryPoint) -> bool:
@@ -95,8 +104,8 @@ def _ktor_settings(codebase: Codebase, files: list[SourceFile]) -> Iterator[Entr
 
 
 def _is_quoted(text: str, at: int) -> bool:
-    """In a docstring or a text block, as an example is."""
-    return text.count('"""', 0, at) % 2 == 1
+    """In a docstring, a text block or a raw string, as an example or a template is."""
+    return text.count('"""', 0, at) % 2 == 1 or text.count("`", 0, at) % 2 == text.count("`", at) % 2 == 1
 
 
 def _entry_point_in(file: SourceFile, codebase: Codebase) -> EntryPoint | None:

@@ -9,6 +9,7 @@ from archmate.analysis.locations import stem_of
 from archmate.analysis.overview.entry_points import EntryPoint
 from archmate.analysis.overview.usage import uses_of
 from archmate.analysis.recovery import Recovery
+from archmate.extractors.deployment.model import folders_around
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.storage import find_domain
 from archmate.graph.algorithms import graph_of, page_rank
@@ -19,7 +20,7 @@ from archmate.phrase import Phrase, counted
 
 _PLUMBING = re.compile(
     r"(?i)util|helper|exception|error|constant|logg|example\.|result\.|\.gen\.|compat|(^|/)(ui|types?|common)/|"
-    r"(^|/)(base\w*entity|index|__init__|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration)\."
+    r"(^|/)(base\w*entity|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration|keys)\."
 )
 _OF_SIGNING_IN = re.compile(r"(?i)(token|credentials?|principal)([._-]?(model|entity))?\.\w+$")
 _SUPPORTING = re.compile(
@@ -30,7 +31,8 @@ _OF_A_STORED_TWIN = re.compile(r"^(Local|Db|Jpa)|((Jpa)?Entity|Po|PO|DO|Record|R
 """`Task` is stored, if through a `LocalTask` or a `TaskEntity`."""
 _WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
 _MODEL_ROLES = ("model", "domain", "entity")
-_MAX_SUGGESTIONS = 5
+_MAX_SUGGESTIONS, _FEW_ENDPOINTS = 5, 3
+_MIN_LINES_OF_A_PACKAGE, _SMALL_CODEBASE = 500, 100
 _STARTS = Phrase("the program starts here", "程序从这里启动")
 _LARGEST_STARTS = Phrase("the largest of its programs starts here", "其中最大的程序从这里启动")
 
@@ -56,11 +58,24 @@ def read_first(
     written = {file.path for file in codebase.production}
     handlers = (endpoint.handler_file or endpoint.file for endpoint in endpoints)
     for path, number in Counter(path for path in handlers if path in written).most_common(1):
-        chosen[path] = Phrase("serves {}", "处理 {}").fill(counted(number, "endpoint", "个接口"))
-    for path, reason in _central(codebase, files, recovery):
+        if number > _FEW_ENDPOINTS or number * _MAX_SUGGESTIONS >= len(endpoints):
+            chosen[path] = Phrase("serves {}", "处理 {}").fill(counted(number, "endpoint", "个接口"))
+    near = _built_with(entries[0].file, codebase, files) if entries and not recovery.layers else files
+    for path, reason in _central(codebase, near, recovery):
         if len(chosen) < _MAX_SUGGESTIONS:
             chosen.setdefault(path, reason)
     return list(map(Suggestion._make, chosen.items()))
+
+
+def _built_with(start: str, codebase: Codebase, files: list[SourceFile]) -> list[SourceFile]:
+    """The files of the program's own build, without a frontend or a bundled library, if they are much of the code."""
+    homes = {manifest.folder for manifest in codebase.manifests}
+
+    def home(path: str) -> str:
+        return next((folder for folder in folders_around(path) if folder in homes), "")
+
+    own = [file for file in files if home(file.path) == home(start)]
+    return own if 4 * len(own) >= len(files) else files
 
 
 def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) -> Iterator[tuple[str, Phrase]]:
@@ -70,7 +85,7 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
     uses, users = graph_of(pairs), Counter(target for _, target in pairs)
     ranks = page_rank(uses)
     layered = {path for layer in recovery.layers for path in layer.files}
-    worthy = [path for path in layered or paths if path in ranks and not _PLUMBING.search(_tail(path))]
+    worthy = [path for path in layered or paths if path in ranks and not _is_plumbing(codebase.files[path])]
 
     def weight(path: str) -> tuple[float, str]:
         # What is much used and itself uses much is the heart of a system; what is only much used is a utility.
@@ -102,7 +117,8 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
             if all(users[path] == 1 for path in used):  # as when the tables are kept outside the layer of models
                 used += [path for path in stored if users[path]]
             core = max(used, key=standing)
-            yield used_by(core, Phrase("the core model, used by {}", "核心模型，被 {}使用"))
+            if users[core] > 1 or len(files) < _SMALL_CODEBASE:
+                yield used_by(core, Phrase("the core model, used by {}", "核心模型，被 {}使用"))
     yield from (
         used_by(path, Phrase("central, used by {}", "处于核心位置，被 {}使用")) for path in ordered if users[path] > 1
     )
@@ -119,5 +135,6 @@ def _stored(codebase: Codebase) -> dict[str, int]:
     return stored
 
 
-def _tail(path: str) -> str:
-    return "/".join(path.split("/")[-2:])
+def _is_plumbing(file: SourceFile) -> bool:
+    only_gathers = stem_of(file.path) in ("index", "__init__") and file.lines < _MIN_LINES_OF_A_PACKAGE
+    return only_gathers or bool(_PLUMBING.search("/".join(file.path.split("/")[-2:])))

@@ -26,7 +26,9 @@ def kind_of(
 ) -> Phrase:
     used = {framework.name for framework in frameworks if 20 * framework.files >= files}
     has_pages = bool(used & {"React", "Vue", "Angular", "Svelte", "Next.js", "Nuxt"})
-    if endpoints and (layered or endpoints * _FILES_PER_ENDPOINT >= files):
+    stores = any(framework.used_for in _STORAGE and framework.files for framework in frameworks)
+    serves_its_pages = stores and any(map(starts_a_frontend, entries[1:]))
+    if endpoints and (layered or serves_its_pages or endpoints * _FILES_PER_ENDPOINT >= files):
         if has_pages:
             return Phrase("web service with a frontend", "带前端的 Web 服务")
         if any(map(starts_a_client, entries)):
@@ -36,9 +38,7 @@ def kind_of(
         return LIBRARY
     if used & {"Android", "Jetpack Compose"} and (layered or entries):
         return Phrase("Android app", "Android 应用")
-    if used & {"Next.js", "Nuxt"} and any(
-        framework.used_for in _STORAGE and framework.files for framework in frameworks
-    ):
+    if used & {"Next.js", "Nuxt"} and stores:
         return Phrase("full-stack web application", "全栈 Web 应用")
     if (
         has_pages

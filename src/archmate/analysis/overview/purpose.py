@@ -13,13 +13,14 @@ from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
 
 _READ, _LONGEST = 30_000, 320
-_ABOUT = re.compile(r"(?i)\b(about|overview|introduction|description|what is|goal|purpose)\b|简介|介绍|概述|是什么")
+_ABOUT = re.compile(r"(?i)\b(about|overview|introduction|description|what( i|.)s|goal|purpose)\b|简介|介绍|概述|是什么")
 _OTHER_TOPIC = re.compile(
     r"(?i)install|getting started|quick ?start|usage|licen[sc]e|contribut|sponsor|require|prerequis|set ?up|\brun|"
     r"build|\btest|config|deploy|change ?log|support|thank|how to|contents|project structure|^development$|"
     r"安装|使用|启动|部署|赞助|提示|交流|许可|环境|目录"
 )
-_SPONSORS = re.compile(r"(?i)sponsor|赞助")
+_ASIDE = re.compile(r"(?i)sponsor|赞助|^\W*(note|notice|warning)\b")
+"""A heading over sponsors or an announcement, which has headings of its own."""
 _FIRST_STEPS = re.compile(r"(?i)quick ?start|getting started|install(ation)?|usage|set ?up|安装|快速开始")
 _LESSON = re.compile(r"(?i)(understanding|getting|running|using|building|how|why|if|in case|steps)\b")
 _DEFINITION = re.compile(
@@ -67,6 +68,7 @@ class _Passage(NamedTuple):
 def purpose_of(codebase: Codebase) -> Purpose | None:
     """In the project's own words, and from its Chinese README too where it has one."""
     path, readme = readme_of(codebase.repository)
+    readme = _from_asciidoc(readme) if path.lower().endswith((".adoc", ".asciidoc")) else readme
     name = codebase.repository.name
     is_described = any(manifest.description.strip() and not manifest.folder for manifest in codebase.manifests)
     if found := _best(readme, name, has_rival=is_described):
@@ -77,6 +79,14 @@ def purpose_of(codebase: Codebase) -> Purpose | None:
             return Purpose(_shortened(" ".join(manifest.description.split())), manifest.file, 0)
     title = re.match(r"# ((?:[\w,.&-]+ ){2,12}[\w.]+)", readme)
     return Purpose(title[1], path, 1) if title else None
+
+
+def _from_asciidoc(text: str) -> str:
+    """As Markdown, line for line."""
+    text = re.sub(r"(?m)^(=+) ", lambda found: f"{'#' * len(found[1])} ", text)
+    text = re.sub(r"(?m)^(:[\w!-]+:|//|\[|ifn?def::|endif::|toc::|include::).*|image::?\S+\[[^\]\n]*\]", "", text)
+    text = re.sub(r"(?:link:|(?=https?:))([^\s\[]+)\[([^\]\n]+)\]", r"[\2](\1)", text)
+    return re.sub(r"(?m)^----+$", "```", text)
 
 
 def _is_named_in(package: str, readme: str) -> bool:
@@ -98,7 +108,7 @@ def _best(readme: str, name: str, *, has_rival: bool) -> _Passage | None:
         topic = 1.5 if _ABOUT.search(heading) else -2 if heading else 0
         leads_in = text.endswith((":", "："))
         defines = " is a" in text[:120] if leads_in else _DEFINITION.search(text[:120])
-        form = 3 if defines else -2 if leads_in else 0
+        form = 3 if defines else -3 if leads_in else 0
         form -= 3 * (not defines and bool(_ADDRESSES_THE_READER.match(text)))
         distance = min(position, 2) if _ABOUT.search(heading) else position
         return topic + form + 3 * text.lower().startswith(f"{name.lower()} is a") - distance
@@ -113,24 +123,27 @@ def _passages(readme: str) -> Iterator[_Passage]:
     """Paragraphs outside lists and tables, under the first few headings."""
     tokens = MarkdownIt("commonmark").enable("table").parse(readme)
     heading, headings, list_depth = "", 0, 0
-    sponsors_level = ""
+    aside_level = ""
     for before, token in zip([None, *tokens], tokens, strict=False):
         line = token.map[0] + 1 if token.map else 0
         opened_by = before.type if before and token.type == "inline" else ""
         if token.type.startswith("list_item"):
             list_depth += token.nesting
         elif before and opened_by == "heading_open":
-            if sponsors_level and before.tag > sponsors_level:
-                continue  # each sponsor's own heading, over its advertisement
-            sponsors_level = before.tag if _SPONSORS.search(token.content) else ""
+            if aside_level and before.tag > aside_level:
+                continue
+            if aside_level := before.tag if _ASIDE.search(token.content) else "":
+                continue
             text, headings = _plain(token), headings + 1
-            is_long = len(text) > 60 or (headings == 1 and len(_CHINESE.findall(text)) >= 10)
+            is_long = len(re.sub(r"\(.*?\)", "", text)) > 60 or (headings == 1 and len(_CHINESE.findall(text)) >= 10)
             is_tagline = is_long and not _LESSON.match(text)
             is_title = headings == 1 and not _ABOUT.search(text) and not _FIRST_STEPS.fullmatch(text)
             heading = "" if is_tagline or is_title else text
             if is_tagline:
                 yield _Passage("", text, line)
-        elif list_depth or headings > 6:
+        elif token.type == "hr":
+            aside_level = ""
+        elif list_depth or headings > 6 or aside_level:
             continue
         elif opened_by == "paragraph_open":
             yield _Passage(heading, _plain(token), line)

@@ -6,12 +6,13 @@ from itertools import combinations
 
 from archmate.analysis.review.churn import day_of, focused_commits, hottest_first
 from archmate.analysis.review.risk import Candidate, Evidence, Risk, scaled
-from archmate.analysis.review.sizes import longest_function
+from archmate.analysis.review.sizes import first_step_in
 from archmate.analysis.review.survey import Survey
 from archmate.phrase import Phrase, counted
 
 _MAX_HOTSPOTS, _MIN_CHANGES, _MIN_LINES = 10, 5, 100
 _TIMES_THE_MEDIAN = 2
+_FIXES_SHOWN, _MAX_SUBJECT = 2, 100
 _MIN_TOGETHER, _MIN_SHARE_TOGETHER = 5, 0.6
 _MAX_PAIRS, _MAX_FILES_TOGETHER = 10, 12
 
@@ -21,11 +22,8 @@ _HOTSPOT_WHY = Phrase(
     "Code that has changed most of late tends to need the next fixes, so work on its design pays back soonest.",
     "近期改动最多的代码往往也是下一批缺陷所在，改进它的设计回报最快。",
 )
-_HOTSPOT_STEP = Phrase(
-    "Read its recent commits for the reason that recurs, cover that with tests, and give it a file of its own.",
-    "从它近期的提交中找出反复出现的改动原因，先补上测试，再把这部分移到单独的文件。",
-)
-_LONGEST = Phrase("its longest function, {} ({})", "最长的函数 {}（{}）")
+_HOTSPOT_STEP = Phrase("Cover what keeps changing with tests. {}", "先为反复改动的部分补上测试。{}")
+_FIXED = Phrase("a fix on {}: {}", "{} 的修复：{}")
 _TOGETHER = Phrase("{} ({}) and {} ({}) changed together in {}", "{0}（{1}）与 {2}（{3}）在 {4}中一同修改")
 _SHARE = Phrase("{:,} of its {} also changed the other", "它的 {1}中有 {0:,} 次也修改了另一个文件")
 _HIDDEN_WHY = Phrase(
@@ -61,15 +59,15 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
             counted(lines, "line", "行"), counted(authors, "author", "位作者"), _commits(median)
         )
         evidence = [Evidence(path, 1, facts)]
-        if longest := longest_function(survey, path):
-            said = _LONGEST.fill(longest.name, counted(longest.lines, "line", "行"))
-            evidence.append(Evidence(path, longest.line, said))
+        mended = (commit for commit in focused_commits(survey.log, files) if commit.is_fix and path in commit.paths)
+        for commit in sorted(mended, key=lambda commit: -commit.time)[:_FIXES_SHOWN]:
+            evidence.append(Evidence(path, 1, _FIXED.fill(day_of(commit.time), commit.subject[:_MAX_SUBJECT])))
         weight = (
             scaled(changes + 2 * fixes, _MIN_CHANGES, 120, 0.24, 0.8) * scaled(lines, 40, 500, 0.4, 1) - place / 200
         )
         is_slight = lines < _MIN_LINES or not survey.has_logic(path)
         title = _HOTSPOT.fill(survey.label(path), _commits(changes), since, counted(fixes, "fix", "次修复", "fixes"))
-        risk = Risk("hotspot", title, evidence, _HOTSPOT_WHY, _HOTSPOT_STEP, [path])
+        risk = Risk("hotspot", title, evidence, _HOTSPOT_WHY, _HOTSPOT_STEP.fill(first_step_in(survey, path)), [path])
         yield Candidate(risk, weight / (1 + is_slight), path)
 
 
@@ -86,8 +84,11 @@ def change_coupling(survey: Survey) -> Iterator[Candidate]:
     imports = {(edge.source, edge.target) for edge in survey.codebase.edges}
 
     def uses(user: str, used: str) -> bool:
-        return used in survey.calls.get(user, ()) or not imports.isdisjoint(
-            [(user, used), (user, used.rpartition("/")[0])]
+        """Directly, or through one file between them, as a controller uses a repository."""
+        return any(
+            used in survey.calls.get(near, ())
+            or not imports.isdisjoint([(near, used), (near, used.rpartition("/")[0])])
+            for near in (user, *survey.calls.get(user, ()))
         )
 
     found = []

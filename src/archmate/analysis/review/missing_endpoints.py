@@ -11,6 +11,7 @@ from archmate.analysis.review.survey import Survey
 from archmate.extractors.clients.matching import segments_of
 from archmate.extractors.parts import Gap, Node
 from archmate.graph.columns import NODE
+from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted
 
 _UNMATCHED = re.compile(r"(?:([A-Z]+) )?(/\S*) matches no endpoint(?: of (.+)|, .*)")
@@ -37,7 +38,7 @@ class _Miss(NamedTuple):
 
 
 def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
-    """A request to an unknown host counts only in a file whose other requests mostly reach this repository.
+    """A request to an unknown host counts only in a client whose other requests mostly reach this repository.
 
     Nothing is said of a service with routes or files that were not read.
     """
@@ -51,6 +52,7 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
     }
     balance = Counter(file for file, _ in reaching)
     balance.subtract(gap.file for gap, _ in gaps)
+    scripts = {path for path, file in survey.files.items() if LANGUAGES[file.language].runs_in_browser}
     coverage = survey.codebase.coverage
     unread = {gap.file for gap, _ in graph.gaps_of("route")} | survey.codebase.repository.absent.keys()
     unread |= {problem.file for problem in coverage.partly_parsed}
@@ -68,7 +70,8 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
         method, path, service = found.groups("")
         if _SERVED_BY_LIBRARIES.search(path):
             continue
-        if gap.file in survey.files and gap[1:3] not in reaching and (service or balance[gap.file] >= 0):
+        is_a_client = balance[gap.file] >= (0 if gap.file in scripts else 1)
+        if gap.file in survey.files and gap[1:3] not in reaching and (service or is_a_client):
             own = [endpoint for endpoint in endpoints if serves(service, endpoint.file)]
             if own and not any(_might_serve(endpoint, method, path) for endpoint in own):
                 nearest = max(own, key=lambda endpoint: _likeness(endpoint, method, path))

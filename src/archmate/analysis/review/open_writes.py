@@ -23,7 +23,8 @@ _CHECKS_THE_CALLER = re.compile(
     r"(?:check|verify|require|validate)\w*(?:auth|permission|signature|token))"
 )
 _DECLARES_OPEN = re.compile(r"(?i)@\w*(?:permit|public|anonymous|(?:no|skip|ignore)_?auth|ignore$)")
-_MAX_STEPS_TO_A_CHECK = 4
+_REFUSES = re.compile(r"(?i)unauthori[sz]ed|unauthenticated|forbidden|\b40[13]\b|[\"']authorization[\"']")
+_MAX_STEPS_TO_A_CHECK, _MAX_STEPS_TO_A_REFUSAL = 4, 3
 
 _TITLE = Phrase("{}{} open to anonymous callers: {}", "{1}{0}允许匿名调用：{2}")
 _UNGUARDED = Phrase("{}{} without a guard in the code: {}", "{1}{0}在代码中没有任何保护：{2}")
@@ -86,10 +87,20 @@ def _write(survey: Survey, endpoint: Node) -> _Write | None:
     checks = (function for function in reach.of_kind("function") if _CHECKS_THE_CALLER.fullmatch(function.name))
     if any(2 < len(reach.path(check.id)) <= _MAX_STEPS_TO_A_CHECK for check in checks):
         return None
+    near = (
+        function for function in reach.of_kind("function") if len(reach.path(function.id)) <= _MAX_STEPS_TO_A_REFUSAL
+    )
+    if any(_REFUSES.search(_text_of(function, survey)) for function in near):
+        return None
     tables = [table.name for edge in reach.edges("writes") if (table := graph.node(edge.target))]
     handlers = filter(None, (graph.node(edge.target) for edge in graph.outgoing(endpoint.id, "handles")))
     is_declared = any(_DECLARES_OPEN.match(tag) for handler in handlers for tag in handler.tags)
     return _Write(endpoint, list(dict.fromkeys(tables)), is_declared) if tables or method in _CHANGING else None
+
+
+def _text_of(function: Node, survey: Survey) -> str:
+    lines = (survey.codebase.repository.read(function.file) or "").split("\n")
+    return "\n".join(lines[function.line - 1 : function.end_line])
 
 
 def _candidate(survey: Survey, writes: list[_Write], *, is_guarded: bool) -> Candidate:

@@ -12,8 +12,10 @@ RiskKind = Literal[
     "change-coupling",
 ]  # fmt: skip
 MAX_EVIDENCE = 10
-_REPEAT = 0.7
+_REPEAT = 0.78
 """Each risk of a kind tells less than the one before it, so the next weighs this much less."""
+_MINOR = 0.44
+"""What weighs less is true, but no reason to change a plan. Variety never lifts it above what is."""
 
 
 class Evidence(NamedTuple):
@@ -33,6 +35,7 @@ class Risk(NamedTuple):
     """The services, modules or files that it is about."""
     also: Sequence[str] = ()
     """The titles of lesser risks in the same file."""
+    minor: bool = False
 
 
 class Candidate(NamedTuple):
@@ -55,17 +58,20 @@ def scaled(amount: float, least: float, most: float, lightest: float, heaviest: 
 
 
 def ranked(candidates: Iterable[Candidate]) -> list[Risk]:
-    """Worst first. A file is listed once, for its worst risk."""
+    """Worst first. A file is listed once, for its worst risk, and its others add to that."""
     kept: dict[object, Candidate] = {}
     for number, candidate in enumerate(sorted(candidates, key=lambda found: (-found.weight, found.risk.title))):
         if worse := kept.get(candidate.file):
             risk = worse.risk._replace(also=[*worse.risk.also, candidate.risk.title])
-            kept[candidate.file] = worse._replace(risk=risk)
+            kept[candidate.file] = worse._replace(
+                risk=risk, weight=worse.weight + (1 - worse.weight) * candidate.weight / 2
+            )
         else:
             kept[candidate.file or number] = candidate
     seen: Counter[RiskKind] = Counter()
     weighed = []
-    for risk, weight, _ in kept.values():
-        weighed.append((weight * _REPEAT ** seen[risk.kind], risk._replace(evidence=risk.evidence[:MAX_EVIDENCE])))
+    for risk, weight, _ in sorted(kept.values(), key=lambda found: -found.weight):
+        shown = risk._replace(evidence=risk.evidence[:MAX_EVIDENCE], minor=weight < _MINOR)
+        weighed.append((weight * _REPEAT ** seen[risk.kind], shown))
         seen[risk.kind] += 1
-    return [risk for _, risk in sorted(weighed, key=lambda pair: -pair[0])]
+    return [risk for _, risk in sorted(weighed, key=lambda pair: (pair[1].minor, -pair[0]))]

@@ -14,7 +14,7 @@ _MAX_ACCESSOR_LINES = 5
 _MIN_LINES_OF_LOGIC, _MANY_FUNCTIONS, _MIN_LINES_OF_A_FUNCTION = 500, 50, 300
 _MIN_NEIGHBOURS = 10
 _MAX_OF_A_KIND = 10
-_DORMANT = 0.6
+_ONLY_DATA = 0.6
 
 _OVERSIZED = Phrase("{} is oversized: {} with {} of code", "{} 过大：{}，共 {}代码")
 _LONG = Phrase("{} is oversized: one function of {}", "{} 过大：单个函数长达 {}")
@@ -33,6 +33,8 @@ _BREAK_UP = Phrase(
     "Give each of its steps a function of its own, starting with one that shares few variables with the rest.",
     "把其中的各个步骤提取为独立的函数，先从与其余部分共用变量最少的一步开始。",
 )
+_BREAK_UP_NAMED = Phrase("Break up {} ({}).", "先拆分 {}（{}）。")
+_SPLIT_BY_REASON = Phrase("Then give that a file of its own.", "再把这部分移到单独的文件。")
 _HUB = Phrase("{} is a hub: {} call it, and it calls {}", "{} 是枢纽：被 {}调用，又调用了 {}")
 _HUB_WHY = Phrase(
     "A change in anything that it calls can reach all of its callers, and none of them can be used without the rest.",
@@ -54,8 +56,13 @@ class Function(NamedTuple):
     number: int
 
 
-def longest_function(survey: Survey, path: str) -> Function | None:
-    return max(_functions(survey, survey.graph.in_file(path)), default=None)
+def first_step_in(survey: Survey, path: str) -> Phrase:
+    functions = sorted(_functions(survey, survey.graph.in_file(path)), reverse=True)
+    if not functions or functions[0].lines <= _MAX_ACCESSOR_LINES:
+        return _SPLIT_BY_REASON
+    if 2 * functions[0].lines > sum(function.lines for function in functions):
+        return _BREAK_UP_NAMED.fill(functions[0].name, _lines(functions[0].lines))
+    return _first_extraction(survey, functions)
 
 
 def oversized(survey: Survey) -> list[Candidate]:
@@ -95,8 +102,8 @@ def _oversized(survey: Survey, unit: int, functions: list[Function]) -> Candidat
         title = _OVERSIZED.fill(name, number_of(len(functions), "function"), _lines(total))
         step = _first_extraction(survey, functions)
         evidence.insert(0, Evidence(path, graph.lines[unit], name))
-    weight = scaled(sum(logic), 400, 3000, 0.36, 0.85) * (_DORMANT if survey.is_dormant(path) else 1)
-    weight *= 1 if survey.has_logic(path) else _DORMANT
+    weight = scaled(sum(logic), 400, 3000, 0.36, 0.85) * survey.activity([path])
+    weight *= 1 if survey.has_logic(path) else _ONLY_DATA
     return Candidate(Risk("oversized", title, evidence, _OVERSIZED_WHY, step, [path]), weight, path)
 
 
@@ -133,14 +140,31 @@ def _first_extraction(survey: Survey, functions: list[Function]) -> Phrase:
 
 
 def hubs(survey: Survey) -> list[Candidate]:
-    """Files that both call and are called by many. One that only many call is a stable base, and no risk."""
-    callers = Counter(used for called in survey.calls.values() for used in called)
+    """Files that both call and are called by many. One that only many call is a stable base, and no risk.
+
+    A subclass is expected to call its base, and reading a property ties the reader to nothing else.
+    """
+    graph, ties = survey.graph, dict[str, set[tuple[str, str]]]()
+    for kind in ("calls", "extends"):
+        edges = [(edge, graph.edge_targets[edge]) for edge in survey.catalogue.edges_of_kind(kind)]
+        ties[kind] = {
+            (graph.paths[graph.edge_files[edge]], graph.file(target))
+            for edge, target in edges
+            if kind == "extends" or not _is_an_accessor(survey, target)
+        }
+    callers = Counter(used for user, used in ties["calls"] - ties["extends"] if used in survey.calls.get(user, ()))
     found = [
         _hub(survey, path, callers[path], len(called))
         for path, called in survey.calls.items()
         if min(callers[path], len(called)) >= _MIN_NEIGHBOURS
     ]
     return sorted(found, key=lambda candidate: -candidate.weight)[:_MAX_OF_A_KIND]
+
+
+def _is_an_accessor(survey: Survey, number: int) -> bool:
+    graph = survey.graph
+    is_short = graph.end_lines[number] - graph.lines[number] < _MAX_ACCESSOR_LINES
+    return is_short and graph.names[number].lower().startswith(("get", "set", "is")) and not graph.out_of(number)
 
 
 def _hub(survey: Survey, path: str, callers: int, called: int) -> Candidate:
@@ -158,7 +182,7 @@ def _hub(survey: Survey, path: str, callers: int, called: int) -> Candidate:
     evidence = [Evidence(path, graph.lines[most_called], _MOST_CALLED.fill(name, files))]
     title = _HUB.fill(survey.label(path), number_of(callers, "file"), number_of(called, "file"))
     weight = scaled(min(callers, called) ** 2 * max(callers, called), 10**3, 60**3, 0.25, 0.75)
-    weight *= _DORMANT if survey.is_dormant(path) else 1
+    weight *= survey.activity([path])
     return Candidate(Risk("hub", title, evidence, _HUB_WHY, _HUB_STEP.fill(name, files), [path]), weight, path)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from functools import cached_property
 
 from archmate.analysis.locations import main_files
@@ -21,8 +22,9 @@ _COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?p
 _LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btypeof define\b|(?i:\bMIT\b|\(c\))")
 _SERVED_LIBRARY = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:libs?|plugins)/")
 _BANNER_LENGTH, _MAX_LINES_OF_A_SCRIPT = 1500, 5000
-_MIN_CALLS = 5
+_MIN_CALLS, _MIN_ROUTES = 5, 10
 _MOSTLY = 0.75
+_DORMANT, _SELDOM = 0.6, 0.2
 
 
 def own_files(codebase: Codebase) -> dict[str, SourceFile]:
@@ -97,20 +99,32 @@ class Survey:
         return dict(calls)
 
     def has_logic(self, path: str) -> bool:
-        """False for a file of constants, translations or re-exports, which changes often at no risk."""
+        """False for a file of constants, routes, translations or re-exports, which changes often at no risk."""
         graph, numbers = self.graph, self.graph.in_file(path)
         functions = (number for number in numbers if graph.kinds[number] == NODE["function"])
         edges = (edge for number in numbers for edge in graph.out_of(number))
         called = {graph.edge_targets[edge] for edge in edges if graph.edge_kinds[edge] == EDGE["calls"]}
         lines = sum(graph.end_lines[number] - graph.lines[number] for number in functions)
-        return len(called) >= _MIN_CALLS or lines >= self.files[path].lines / 4
+        is_a_script = len(called) >= _MIN_CALLS and not LANGUAGES[self.files[path].language].is_compiled
+        return (is_a_script or lines >= self.files[path].lines / 4) and path not in self._route_tables
+
+    @cached_property
+    def _route_tables(self) -> set[str]:
+        endpoints = self.codebase.declared_routes.endpoints
+        elsewhere = Counter(endpoint.file for endpoint in endpoints if endpoint.handler_file != endpoint.file)
+        handling = Counter(endpoint.handler_file for endpoint in endpoints)
+        return {path for path, count in elsewhere.items() if count >= _MIN_ROUTES * max(1, handling[path] / 2)}
 
     def is_own(self, number: int) -> bool:
         return self.graph.roles[number] == _PRODUCTION and self.graph.file(number) in self.files
 
-    def is_dormant(self, path: str) -> bool:
-        """Whether a busy history shows that nobody works on it."""
-        return self.log.extent != "shallow" and len(self.churn) >= len(self.files) / 4 and path not in self.churn
+    def activity(self, paths: Collection[str]) -> float:
+        """Less than 1 where a busy history shows that hardly anyone works on these files, as on a copy of a library."""
+        if self.log.extent == "shallow" or len(self.churn) < len(self.files) / 4:
+            return 1
+        changes = sum(self.churn[path].changes for path in paths if path in self.churn)
+        usual = sum(found.changes for found in self.churn.values()) / sum(file.lines for file in self.files.values())
+        return _DORMANT if changes < _SELDOM * usual * sum(self.files[path].lines for path in paths) else 1
 
     def is_undeployed(self, path: str) -> bool:
         """Whether it is in no service, though nearly all the code is."""

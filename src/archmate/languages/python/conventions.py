@@ -6,6 +6,7 @@ CONVENTIONS = Conventions(
     EntrySigns(
         lines=(
             ("application", r"\w+ = (\w+\.)?(FastAPI|Flask|Sanic|Litestar|get_[aw]sgi_application)\("),
+            ("application", r"(?<=\n)(app|application) = (\w+\.)?(create|make)_app\("),
             ("script", r"if __name__ == .__main__.:"),
         ),
         main_file="__main__.py",

@@ -15,7 +15,7 @@ CONVENTIONS = Conventions(
             ("frontend", r"((const|let|var) \w+ = )?new Vue\(\{"),
         ),
         # Other scripts that seem to start a server mostly hold it in a template string.
-        file_name=r"(?i).*(main|index|app|server|bootstrap|start|www)",
+        file_name=r"(?i).*(main|index|app(lication)?|server|bootstrap|start(up)?|www)(?-i:(?![a-z]))",
     ),
     fixed_functions=r"constructor|default|UNSAFE_\w+|GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS",
     privacy_marks="_$#",

@@ -7,6 +7,7 @@ from archmate.ui.views.coverage import coverage_blocks
 
 _IN_FULL, _PLACES_SHOWN = 5, 4
 _ALSO = Phrase("Also: {}.", "此外：{}。")
+_MINOR = Phrase("{}. {} (minor)", "{}. {}（次要）")
 _STEP = Phrase("First step: ", "第一步：")
 
 
@@ -38,7 +39,7 @@ def _in_full(number: int, risk: Risk) -> list[Block]:
     places = [Item([Place(file, line), "  ", Styled(detail, "dim")]) for file, line, detail in risk.evidence]
     also = [Paragraph(_ALSO.fill(listed(risk.also, "; ", "；")))] if risk.also else []
     return [
-        Heading(Phrase("{}. {}", "{}. {}").fill(number, risk.title)),
+        Heading((_MINOR if risk.minor else Phrase("{}. {}", "{}. {}")).fill(number, risk.title)),
         Paragraph(risk.why),
         *also,
         Bullets(places, _PLACES_SHOWN),
