@@ -3,6 +3,7 @@
 python benchmarks/guarded_edits.py CORPUS [NAME...]
 """
 
+import subprocess
 import sys
 import tempfile
 import tomllib
@@ -29,9 +30,27 @@ def apply(root: Path, step: dict[str, str]) -> None:
     file.write_text(text.replace(step.get("old", ""), step["new"], 1), encoding="utf-8")
 
 
+def copy(source: Path, commit: str, root: Path) -> None:
+    """As a repository of one commit, without the large files that a partial clone lacks."""
+    git(root, "clone", "-q", "--shared", "--no-checkout", str(source), ".")
+    git(root, "read-tree", commit)
+    subprocess.run(["git", "checkout-index", "--all"], cwd=root, check=False, capture_output=True)
+    git(root, "add", "--all")
+    git(
+        root,
+        "-c",
+        "user.name=benchmark",
+        "-c",
+        "user.email=benchmark@example.invalid",
+        "commit",
+        "--allow-empty",
+        "-qm",
+        "Base",
+    )
+
+
 def try_edits(source: Path, root: Path, edits: dict[str, Any], tally: Counter[tuple[str, bool]]) -> None:
-    git(root, "clone", "-q", "--shared", str(source), ".")
-    git(root, "checkout", "-q", edits["commit"])
+    copy(source, edits["commit"], root)
     archmate("init", root)
     for kind in ("harmful", "ordinary"):
         for title, steps in edits[kind].items():

@@ -178,7 +178,25 @@ ECHOED = {
         "app = ", "    id: int | None = None\n        class Order(BaseModel):\n            id: int\n        app = "
     )
 }
+WRAPPED = GIN | {
+    "main.go": GIN["main.go"].replace('"/orders", add', '"/orders", logged(add)'),
+    "log.go": """
+        package main
+        import "github.com/gin-gonic/gin"
+        func logged(next gin.HandlerFunc) gin.HandlerFunc { return func(c *gin.Context) { c.Set("a", 1); next(c) } }""",
+}
+PREFIXED = {
+    "app.js": """
+        const express = require('express')
+        const app = express(), api = express.Router()
+        api.get('/orders', (req, res) => res.end())
+        api.delete('/orders', (req, res) => res.end())
+        app.use(require('settings').prefix(), api)"""
+}
 EDITS = [
+    (WRAPPED, 'json:"total"', 'json:"sum"', ["Order.total"]),
+    (PREFIXED, "api.delete('/orders', (req, res) => res.end())", "", ["DELETE .../orders"]),
+    (PREFIXED, "(req, res)", "(request, res)", []),
     (ZOD, "z.string().optional()", "z.string()", ["base.note"]),
     (ZOD, "sku:", "gift: z.boolean().default(false), sku:", []),
     (ZOD, "secret: z.string()", "secret: z.number()", []),
@@ -339,6 +357,15 @@ SELF_CHECKING = {
         })
         app.delete('/orders/:id', sso.authenticate(), sso.requireAdmin(), (req, res) => res.json({}))""",
 }
+GROUPED = {
+    "archmate.rules": "rest_api { no_open_writes() }",
+    "app.js": """
+        const app = require('express')()
+        const sso = require('some-sso')
+        function signedIn(req, res, next) { if (!req.headers.authorization) { return res.status(401).end() } next() }
+        app.get('/orders', sso.authenticate(), (req, res) => res.json({}))
+        app.delete('/orders', signedIn, (req, res) => res.json({}))""",
+}
 INTERCEPTED = {
     "archmate.rules": "rest_api { no_open_writes() }",
     "src/main/java/shop/Web.java": """
@@ -371,3 +398,8 @@ def test_a_lost_guard_is_a_finding_where_access_is_unknown_before_and_after(afte
     report = after(files, old, new)
     assert subjects(report) == lost
     assert not any("access" in changed["aspects"] for changed in report["since"]["changed_endpoints"])
+
+
+@pytest.mark.parametrize(("guard", "lost"), [("sso.authenticate()", ["DELETE /orders"]), ("sso.requireAdmin()", [])])
+def test_a_guard_that_protected_nothing_before_does_not_replace_one_that_did(after, guard, lost):
+    assert subjects(after(GROUPED, "'/orders', signedIn", f"'/orders', {guard}")) == lost

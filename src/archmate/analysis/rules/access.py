@@ -27,7 +27,9 @@ _UNKNOWN = Phrase("It cannot be told who may call {}, such as {}.", "有 {}无�
 
 def no_open_writes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     """Code that is `unguarded` leaves that to something else. There, only the loss of a guard is a finding."""
-    lost = {now: was for was, now in (facts.since.endpoints.kept if facts.since else ()) if _lost_its_guard(was, now)}
+    kept = facts.since.endpoints.kept if facts.since else []
+    lenient = {guard for was, _ in kept if was.access != "protected" for guard in _guards(was)}
+    lost = {now: was for was, now in kept if _lost_its_guard(was, now, lenient)}
     if not (writes := _writing_endpoints(facts)) and not lost:
         raise NothingToCheck(_NOTHING_CHANGES)
     # One that takes any method may only read, so it counts if it writes a table or its own file was edited.
@@ -81,13 +83,18 @@ def _table_writers(facts: Facts) -> set[tuple[str, int]]:
     }
 
 
-def _lost_its_guard(was: Endpoint, now: Endpoint) -> bool:
-    """Where access is unknown now, only a guard that is gone with none in its place counts."""
+def _lost_its_guard(was: Endpoint, now: Endpoint, lenient: set[str]) -> bool:
+    """Where access is unknown now, only a guard that is gone with none in its place counts.
+
+    The `lenient` ones already stood before endpoints that they did not protect, so they replace nothing.
+    """
     if now.access == "protected" or now.method not in (*WRITING_METHODS, "ANY"):
         return False
     if was.access == "open":
         return False
-    return (was.access, now.access) == ("protected", "open") or _guards(now) < _guards(was)
+    if was.access == "protected" and (now.access == "open" or _guards(now) - lenient < _guards(was) - lenient):
+        return True
+    return _guards(now) < _guards(was)
 
 
 def _guards(endpoint: Endpoint) -> set[str]:

@@ -26,6 +26,11 @@ _MAYBE_GONE = Phrase(
     "No longer found, but a route that cannot be resolved may serve them: {}.",
     "以下接口已找不到，但可能由未能解析的路由提供：{}。",
 )
+_MAYBE_MOVED = Phrase(
+    "No longer found, but their prefix is unknown and other routes are new: {}.",
+    "以下路由已找不到，但其前缀未知，且有新增的路由：{}。",
+)
+_PATH, _METHOD = re.compile(r"""["'`](/[^"'`\s]*)["'`]"""), re.compile(r"(?i)\b(get|post|put|patch|delete)\b")
 _NOT_COMPARED = Phrase(
     "Changed code serves these, but a shape is unknown, so it was not compared: {}.",
     "以下接口的代码有改动，但其数据结构未知，因此未作比较：{}。",
@@ -50,9 +55,12 @@ def no_breaking_changes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     since = facts.since
     if since is None:
         raise NothingToCheck(_NO_BASE)
-    if not (since.base.codebase and (since.endpoints.kept or since.endpoints.removed)):
+    if not (
+        since.base.codebase and (since.endpoints.kept or since.endpoints.removed or _unresolved(since.base.codebase))
+    ):
         raise NothingToCheck(_NO_API)
     yield from _removed(rule, facts, since, since.base.codebase)
+    yield from _removed_unresolved(rule, facts, since, since.base.codebase)
     yield from _incompatible(rule, facts, since, since.base.codebase)
 
 
@@ -100,6 +108,31 @@ def _may_be_unresolved(endpoint: Endpoint, file: str, unresolved: list[str], ear
         return file in unresolved
     handler = re.compile(rf"\b{re.escape(endpoint.handler.rpartition('.')[2])}\b")
     return any(handler.search(now.repository.read(path) or "") for path in unresolved)
+
+
+def _removed_unresolved(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:
+    """A route under a prefix from the settings has no whole path, but its own part tells that it is gone."""
+    if not (since.edited and earlier.declared_routes.unresolved):
+        return
+    before, now = _unresolved(earlier), _unresolved(facts.codebase)
+    gone = {name: places[0] for name, places in before.items() if len(places) > len(now.get(name, ()))}
+    gone = {name: place for name, place in gone.items() if not is_accepted(rule, name)}
+    is_rearranged = any(len(places) > len(before.get(name, ())) for name, places in now.items())
+    if gone and (is_rearranged or since.endpoints.added):
+        yield Unchecked(rule.id, _MAYBE_MOVED.fill(_some(list(gone))))
+        return
+    for name, (file, line) in gone.items():
+        yield _finding(rule, (since.base.renames.get(file, file), line), _GONE.fill(name), name)
+
+
+def _unresolved(codebase: Codebase) -> dict[str, list[tuple[str, int]]]:
+    """The routes that are not resolved, by the method and the end of the path that their line states."""
+    routes = defaultdict(list)
+    for file, line in dict.fromkeys(route[:2] for route in codebase.declared_routes.unresolved):
+        text = "".join((codebase.repository.read(file) or "").split("\n")[line - 1 : line])
+        if (path := _PATH.search(text)) and (method := _METHOD.search(text)) and file not in side_paths(codebase):
+            routes[f"{method[0].upper()} ...{path[1]}"].append((file, line))
+    return routes
 
 
 def _incompatible(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:

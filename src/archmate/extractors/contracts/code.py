@@ -79,8 +79,8 @@ class Bodies:
             return None
         return self.between(target.module.path, target.node.line, target.node.end_line)
 
-    def calls_on(self, path: str, line: int) -> list[nodes.Call]:
-        return [site.call for site in self._file(path).usages.calls if site.call.line == line]
+    def calls_on(self, path: str, line: int) -> list[CallSite]:
+        return [site for site in self._file(path).usages.calls if site.call.line == line]
 
 
 def _top(holder: nodes.Declarations | nodes.Type) -> Iterator[nodes.Statement]:

@@ -22,6 +22,7 @@ _ONLY_DESCRIBES = re.compile(r"Valid\w*|ModelAttribute|BeanParam|Parameter\w*|Ap
 _VOID = re.compile(r"(\w+<)?([Vv]oid|Unit|None)>?")
 _MAY_NAME_A_PAGE = re.compile(r"String|ModelAndView")
 """The objects that a page's handler takes may come from its model, and not from the request."""
+_NO_BODY = re.compile(r"(?i)param|header|cookie")
 _SCALARS = ("string", "integer", "number", "boolean", "enum")
 
 
@@ -65,22 +66,31 @@ class Contracts:
         return Contract(parameters, request, responses)
 
     def _code(self, endpoint: Endpoint) -> Code | None:
-        """The handler's own, or that of the one function that it only hands the request to."""
+        """The handler's own, or that of the function that it wraps or only hands the request to."""
         code = self._bodies.between(endpoint.handler_file, endpoint.handler_line, endpoint.handler_end_line)
+        is_a_wrapper = code and not code.function.name and endpoint.handler_file != endpoint.file
+        if is_a_wrapper and endpoint.file in self._program.sources.files:
+            sites = self._bodies.calls_on(endpoint.file, endpoint.line)
+            given = (self._bodies.of(held.head) for site in sites for held in site.arguments[-1:] if held)
+            code = next(filter(None, given), code)
         site = code.site(code.calls[0]) if code and len(code.calls) == 1 else None
         return (site and self._bodies.of(site.target)) or code
 
     def _stated(self, endpoint: Endpoint) -> defaultdict[str, list[Shape]]:
         """The schemas that the route is registered with."""
         stated = defaultdict[str, list[Shape]](list)
-        module = self._program.module(endpoint.file) if endpoint.file in self._program.sources.files else None
-        for call in self._bodies.calls_on(module.path, endpoint.line) if module and module.traits.prototypes else ():
-            for argument in call.arguments if module and last_name(call).upper() in (endpoint.method, "ROUTE") else ():
-                for key, shape in self._schemas.parts(argument, Place(self._program.module(endpoint.file))):
-                    part = "parameters" if "query" in key.lower() else key if key == "response" else _body_of(endpoint)
-                    stated[part] += (
-                        [] if re.search(r"(?i)^param|header|params$", key) and part != "parameters" else [shape]
-                    )
+        if endpoint.file not in self._program.sources.files:
+            return stated
+        place = Place(self._program.module(endpoint.file))
+        sites = self._bodies.calls_on(endpoint.file, endpoint.line) if place.module.traits.prototypes else []
+        given = (
+            node for site in sites if site.name.upper() in (endpoint.method, "ROUTE") for node in site.call.arguments
+        )
+        for key, shape in (part for node in given for part in self._schemas.parts(node, place)):
+            if "query" in key.lower():
+                stated["parameters"].append(shape)
+            elif not _NO_BODY.search(key):
+                stated[key if key == "response" else _body_of(endpoint)].append(shape)
         return stated
 
     def _parameters(self, handler: FunctionSymbol, endpoint: Endpoint) -> Iterator[tuple[str, Field]]:
