@@ -9,12 +9,20 @@ from archmate.extractors.parts import Edge, Node, file_id
 from archmate.languages.registry import LANGUAGES
 from archmate.manifests import Manifest
 from archmate.manifests.places import Places
+from archmate.repository.repository import Repository
 from archmate.scanning.sources import Sources
 
+_MAX_NAME = 200
 
-def link_libraries(sources: Sources, module_at: Callable[[str], str]) -> tuple[list[Node], list[Edge]]:
+Versions = dict[str, list[tuple[str, str]]]
+"""By library, the folder of each build file that declares it and the version there, deepest first."""
+
+
+def link_libraries(
+    repository: Repository, manifests: list[Manifest], module_at: Callable[[str], str]
+) -> tuple[list[Node], list[Edge]]:
     """What a build file declares is another module of the repository, or else a library."""
-    manifests, places = sources.manifests, Places(sources.repository, sources.manifests)
+    places = Places(repository, manifests)
     own = {(manifest.ecosystem, manifest.name): module_at(manifest.folder) for manifest in manifests if manifest.name}
     nodes: dict[str, Node] = {}
     edges = []
@@ -35,11 +43,18 @@ def link_libraries(sources: Sources, module_at: Callable[[str], str]) -> tuple[l
             if module:
                 line = places.declaration(manifest.file, library) or 1
                 edges.append(Edge(module, target, "imports", manifest.file, line))
-    libraries = list(nodes.values())
-    return libraries, list(dict.fromkeys([*edges, *_imports(sources, libraries, manifests)]))
+    return list(nodes.values()), list(dict.fromkeys(edges))
 
 
-def _imports(sources: Sources, libraries: list[Node], manifests: list[Manifest]) -> Iterator[Edge]:
+def versions_in(manifests: list[Manifest]) -> Versions:
+    versions: Versions = {}
+    for manifest in sorted(manifests, key=lambda manifest: -len(manifest.folder)):
+        for declared in manifest.libraries:
+            versions.setdefault(declared.name, []).append((manifest.folder, declared.version))
+    return versions
+
+
+def library_imports(sources: Sources, libraries: list[Node], versions: Versions) -> Iterator[Edge]:
     """One for each file and library. Of several versions, the file's nearest build file picks one."""
     by_key: dict[tuple[str, str], list[Node]] = defaultdict(list)
     for library in libraries:
@@ -47,23 +62,29 @@ def _imports(sources: Sources, libraries: list[Node], manifests: list[Manifest])
             by_key[_ecosystem(library), key].append(library)
 
     @cache
-    def fitting(ecosystem: str, imported: str) -> list[Node]:
-        prefixes = [_plain(imported[: end.start()]) for end in re.finditer(r"[./]|$", imported)]
-        found = next(filter(None, (by_key.get((ecosystem, prefix)) for prefix in reversed(prefixes))), [])
-        words = set(re.split(r"\W", imported.lower()))
-        scores = {node.id: _likeness(node.name, words) for node in found}
-        return [node for node in found if scores[node.id] == max(scores.values())]
+    def under(ecosystem: str, name: str) -> list[Node]:
+        """Those whose key is the longest start of the name."""
+        end = max(name.rfind("."), name.rfind("/"))
+        return by_key.get((ecosystem, _plain(name))) or (under(ecosystem, name[:end]) if end >= 0 else [])
 
-    versions = defaultdict(list)
-    for manifest in sorted(manifests, key=lambda manifest: -len(manifest.folder)):
-        for declared in manifest.libraries:
-            versions[declared.name].append((manifest.folder, declared.version))
+    @cache
+    def fitting(ecosystem: str, imported: str) -> list[Node]:
+        if len(found := under(ecosystem, imported[:_MAX_NAME])) < 2:
+            return found
+        words = set(re.split(r"\W", imported.lower()))
+        scores = [_likeness(node.name, words) for node in found]
+        best = max(scores)
+        return [node for node, score in zip(found, scores, strict=True) if score == best]
+
     seen = set()
     for file, name, line in sources.external_imports:
         ecosystem = LANGUAGES[sources.files[file].language].ecosystem
         if found := fitting(ecosystem, name):
-            version = next((stated for folder, stated in versions[found[0].name] if file.startswith(folder)), None)
-            library = next((node for node in found if node.id.endswith(f"{found[0].name}@{version}")), found[0])
+            library = found[0]
+            if len(found) > 1:
+                stated = (version for folder, version in versions.get(library.name, ()) if file.startswith(folder))
+                ending = f"{library.name}@{next(stated, None)}"
+                library = next((node for node in found if node.id.endswith(ending)), library)
             if (file, library.id) not in seen:
                 seen.add((file, library.id))
                 certainty = "resolved" if name == library.name or name.startswith(f"{library.name}/") else "guessed"
@@ -85,12 +106,17 @@ def _keys(name: str, ecosystem: str) -> set[str]:
 
 
 def _likeness(library: str, words: set[str]) -> tuple[int, int]:
-    own = set(re.split(r"\W", library.rpartition(":")[2].lower()))
+    own = _words(library)
     return len(own & words), -len(own - words)
 
 
+@cache
+def _words(library: str) -> set[str]:
+    return set(re.split(r"\W", library.rpartition(":")[2].lower()))
+
+
 def _plain(name: str) -> str:
-    return re.sub("[-_.]", ".", name.lower())
+    return name.lower().replace("-", ".").replace("_", ".")
 
 
 def _ecosystem(library: Node) -> str:

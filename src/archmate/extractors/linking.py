@@ -26,7 +26,8 @@ class Linking:
         """What one of the table's linkers yields."""
         if name not in self._parts:
             stored = self.inputs.derive(name, lambda: self._link(name))
-            self._parts[name] = Part.of_plain(marshal.loads(stored))
+            if name not in self._parts:
+                self._parts[name] = Part.of_plain(marshal.loads(stored))
             self.sources.save()
         return self._parts[name]
 
@@ -47,5 +48,5 @@ class Linking:
 
     def _link(self, name: str) -> bytes:
         self.inputs.read_everything()
-        part: Part = import_module(f"archmate.extractors.{LINKERS[name].module}").link(self)
-        return marshal.dumps(part.plain())
+        self._parts[name] = import_module(f"archmate.extractors.{LINKERS[name].module}").link(self)
+        return marshal.dumps(self._parts[name].plain())

@@ -1,6 +1,7 @@
 """The nodes, edges and gaps of the code graph, which each extractor yields a part of."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
 from archmate.languages.facts import Role
@@ -68,12 +69,12 @@ class Part(NamedTuple):
 
     def plain(self) -> tuple[list[tuple[Any, ...]], ...]:
         """As the store takes it."""
-        return tuple([tuple(row) for row in rows] for rows in self)
+        return tuple(list(map(tuple, rows)) for rows in self)
 
     @classmethod
     def of_plain(cls, plain: Any) -> "Part":
-        nodes, edges, gaps = plain
-        return cls(list(map(Node._make, nodes)), list(map(Edge._make, edges)), list(map(Gap._make, gaps)))
+        kinds = zip((Node, Edge, Gap), plain, strict=True)
+        return cls._make(list(map(tuple.__new__, repeat(kind), rows)) for kind, rows in kinds)
 
 
 def file_id(path: str) -> str:

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
+from typing import Any
 
-from archmate.extractors.libraries import link_libraries
+from archmate.extractors.libraries import Versions, library_imports, link_libraries, versions_in
 from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Edge, Gap, Node, Part, file_id
 from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
-from archmate.manifests import Manifest
+from archmate.manifests import Manifest, read_manifests
 from archmate.scanning.sources import Sources
 
 
@@ -18,16 +19,10 @@ def prepare(linking: Linking) -> None:
 
 def link(linking: Linking) -> Part:
     sources = linking.sources
-    manifests: dict[str, list[Manifest]] = defaultdict(list)
-    for manifest in sources.manifests:
-        if manifest.name or any(path.startswith(manifest.folder) for path in sources.files):
-            manifests[manifest.folder].append(manifest)
-    modules = [
-        _module(folder, max(found, key=lambda manifest: bool(manifest.name)), manifests, sources)
-        for folder, found in manifests.items()
-    ]
-    packages = _packages(sources, manifests)
-    libraries, uses = link_libraries(sources, lambda folder: _enclosing_module(folder, manifests))
+    stored, versions = sources.inputs.derive("build files", lambda: _read_build_files(sources))
+    built = Part.of_plain(stored)
+    modules, libraries = ([node for node in built.nodes if node.kind == kind] for kind in ("module", "library"))
+    packages = _packages(sources, {node.file.rpartition("/")[0] for node in modules})
     files = [
         Node(
             file_id(path),
@@ -44,11 +39,28 @@ def link(linking: Linking) -> Part:
     ]
     targets = {node.file or ".": node.id for node in (*packages, *files)}  # not a picture or a style sheet
     imports = [
-        Edge(file_id(source), targets[target], "imports", source, line)
+        Edge(targets[source], targets[target], "imports", source, line)
         for source, target, line, _ in sources.edges
         if target in targets
     ]
-    return Part([*modules, *packages, *files, *libraries], imports + uses, list(_gaps(sources)))
+    imports += [*built.edges, *library_imports(sources, libraries, versions)]
+    return Part([*modules, *packages, *files, *libraries], imports, list(_gaps(sources)))
+
+
+def _read_build_files(sources: Sources) -> tuple[Any, Versions]:
+    """The modules and the libraries, and what each module depends on."""
+    sources.inputs.read_listing()
+    declared = read_manifests(sources.repository)
+    manifests: dict[str, list[Manifest]] = defaultdict(list)
+    for manifest in declared:
+        if manifest.name or any(path.startswith(manifest.folder) for path in sources.files):
+            manifests[manifest.folder].append(manifest)
+    modules = [
+        _module(folder, max(found, key=lambda manifest: bool(manifest.name)), manifests, sources)
+        for folder, found in manifests.items()
+    ]
+    libraries, uses = link_libraries(sources.repository, declared, lambda folder: _enclosing_module(folder, manifests))
+    return Part([*modules, *libraries], uses, []).plain(), versions_in(declared)
 
 
 def module_id(folder: str) -> str:

@@ -20,7 +20,7 @@ ENTRY_POINTS = NODE["endpoint"], NODE["job"]
 
 
 def integers(values: Iterable[int]) -> bytes:
-    return array("i", values).tobytes()
+    return array("i", list(values)).tobytes()
 
 
 def integers_in(column: bytes) -> Sequence[int]:

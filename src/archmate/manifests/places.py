@@ -10,6 +10,8 @@ from archmate.repository.repository import Repository
 
 _OTHER_BUILD_FILES = ("gradle.properties", ".versions.toml", ".gradle", ".gradle.kts", "pnpm-workspace.yaml")
 _LINES_OF_A_DECLARATION = 3
+_MAX_INDENT = 80
+_GOES_ON = re.compile(r"[\w./]")
 _WORD = re.compile(r"[A-Z]?[a-z]{2,}")
 
 
@@ -18,13 +20,20 @@ class Places:
         others = (path for path in repository.paths if path.endswith(_OTHER_BUILD_FILES))
         self._files = sorted({*others, *(manifest.file for manifest in manifests)})
         self._text = cache(lambda path: repository.read(path) or "")
+        self._plain_text = cache(lambda path: _plain(self._text(path)))
+        self._having = cache(lambda version: [path for path in self._files if version in self._text(path)])
 
     def declaration(self, file: str, library: Library) -> int:
         """0 if that file only inherits it, or names it through a catalog."""
-        text = self._text(file)
-        name = "[-_.]".join(map(re.escape, re.split("[-_.]", library.name.rpartition(":")[2])))
-        found = re.search(rf"""(?im)(?:^[ \t]*+(?:require )?|["'>:]){name}(?![\w./-])""", text)
-        return text.count("\n", 0, found.end()) + 1 if found else 0
+        text, name = self._plain_text(file), _plain(library.name.rpartition(":")[2])
+        at = text.find(name)
+        while at >= 0:
+            before = text[max(0, at - _MAX_INDENT) : at].rpartition("\n")[2]
+            is_start = before.endswith(('"', "'", ">", ":")) or before.lstrip(" \t") in ("", "require ")
+            if is_start and not _GOES_ON.match(text, at + len(name)):
+                return text.count("\n", 0, at) + 1
+            at = text.find(name, at + 1)
+        return 0
 
     def version(self, file: str, library: Library) -> tuple[str, int]:
         """Beside the declaration, or else the line that has the version and most words of the library's name."""
@@ -39,14 +48,17 @@ class Places:
 
     def _stating(self, file: str, version: str) -> Iterator[tuple[str, int, str]]:
         """Each line with the text that names what it is the version of, in the nearest files first."""
-        pattern = re.compile(rf"(?<![\w.]){re.escape(version)}(?![\w.-])")
-        for path in sorted(self._files, key=lambda path: (path != file, -len(commonprefix([path, file])))):
-            if version in (text := self._text(path)):
-                for found in pattern.finditer(text):
-                    start = text.rfind("\n", 0, found.start())
-                    if text[start : found.start()].strip() == "<version>":
-                        start = text.rfind("\n", 0, start)
-                    yield path, text.count("\n", 0, found.start()) + 1, text[start + 1 : found.start()]
+        pattern = re.compile(rf"{re.escape(version)}(?<![\w.]{re.escape(version)})(?![\w.-])")
+        for path in sorted(self._having(version), key=lambda path: (path != file, -len(commonprefix([path, file])))):
+            for found in pattern.finditer(text := self._text(path)):
+                start = text.rfind("\n", 0, found.start())
+                if text[start : found.start()].strip() == "<version>":
+                    start = text.rfind("\n", 0, start)
+                yield path, text.count("\n", 0, found.start()) + 1, text[start + 1 : found.start()]
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("-", ".").replace("_", ".")
 
 
 def _words(text: str) -> set[str]:
