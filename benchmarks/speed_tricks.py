@@ -15,16 +15,9 @@ HEAD_START = "import archmate.repository.head_start as module; module."
 TRICKS = {
     "Listing on another core (repository/head_start.py)": ("warm", HEAD_START + "can_fork = lambda: False"),
     "Starting that before the imports": ("warm", HEAD_START + "list_before_parsing = lambda words: None"),
-    "Scanning the last run's files meanwhile (scanning/import_scan.py)": (
-        "warm",
-        "import archmate.__main__ as entry, archmate.repository.head_start as head, sys;"
-        "head.list_before_parsing(sys.argv[2:]); head.list_before_parsing = lambda words: None;"
-        "import archmate.scanning.import_scan as module; scan = module.ImportScan._scan_while_listing;"
-        "module.ImportScan._scan_while_listing = lambda self: self._repository.paths and scan(self)",
-    ),
-    "No garbage collection (__main__.py)": (
+    "Freeing no memory (__main__.py)": (
         "cold",
-        "import gc; gc.disable = gc.freeze = gc.set_threshold = lambda *_: None",
+        "import atexit, gc; atexit.register = gc.disable = gc.freeze = gc.set_threshold = lambda *_: None",
     ),
     "Not storing a small edit (scanning/cache.py)": (
         "one file changed",

@@ -1,5 +1,6 @@
 """The process's entry point."""
 
+import atexit
 import gc
 import io
 import os
@@ -14,10 +15,12 @@ def run() -> None:
         os.execve(sys.executable, sys.orig_argv, os.environ | {"PYTHONUTF8": "1"})
     # Facts hold no cycles, and collecting after every 700 allocations would take a third of a warm run.
     gc.set_threshold(200_000)
+    code = None
     if _BRIEF_COMMANDS.intersection(sys.argv[1:2]):
         from archmate.repository.head_start import list_before_parsing
 
         gc.disable()  # it is over before any garbage could matter
+        atexit.register(lambda: _end_without_freeing(code))  # the first handler runs last
         list_before_parsing(sys.argv[2:])
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if (stream := getattr(sys, name)) is None:  # the caller closed it
@@ -31,6 +34,12 @@ def run() -> None:
     code = main(sys.argv[1:])
     gc.freeze()  # spares the exit a last collection
     sys.exit(code)
+
+
+def _end_without_freeing(code: int | None) -> None:
+    if code is not None:
+        sys.stdout.flush()
+        os._exit(code)
 
 
 if __name__ == "__main__":

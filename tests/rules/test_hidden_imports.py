@@ -54,6 +54,17 @@ def test_a_barrel_in_no_layer_hides_no_violation(findings, suffix, code, is_viol
     assert all(f"shop/web/page.{suffix}" in finding["message"] for finding in found)
 
 
+@pytest.mark.parametrize(
+    "code", ["export { render } from './web/page'", "import { render } from './web/page'\nexport { render }"]
+)
+def test_a_barrel_that_passes_on_a_library_too_hides_no_violation(findings, code):
+    files = {
+        "shop/all.ts": f"export {{ join }} from 'path'\n{code}",
+        "shop/domain/cart.ts": "import { render } from '../all'",
+    }
+    assert [finding["file"] for finding in findings(LAYERS, BARRELS | files)] == ["shop/domain/cart.ts"]
+
+
 def test_a_barrel_hides_no_use_between_independent_modules(findings):
     files = BARRELS | {"shop/domain/cart.ts": "import { show } from '..'"}
     assert [finding["file"] for finding in findings('foundation { independent("shop/*") }', files)] == [

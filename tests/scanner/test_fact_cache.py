@@ -51,7 +51,7 @@ def test_an_edit_that_concerns_no_other_file_is_resolved_alone(make_repo):
 def test_a_small_edit_to_a_large_repository_is_seen_without_rewriting_the_cache(make_repo, home):
     root = make_repo({f"a/T{number}.java": f"package a; class T{number} {{}}" for number in range(600)})
     facts(root)
-    stored = {path: path.read_bytes() for path in home.rglob("*-java-dependencies")}
+    stored = {path: path.read_bytes() for path in home.rglob("*-dependencies")}
     for used in ("T1", "T22"):
         (root / "a/T0.java").write_text(f"package a; class T0 {{ {used} field; }}")
         assert [edge.target for edge in facts(root)[1]] == [f"a/{used}.java"]

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
 from archmate.analysis.baseline import Baseline, Entry
-from archmate.analysis.baseline_matching import proven_fixed
 from archmate.analysis.finding import Finding, Unchecked
 from archmate.analysis.report import Coverage, Report, UnusedAllowance
 from archmate.analysis.rules import (
@@ -208,6 +207,10 @@ def _coverage(facts: Facts, run: Run, applied: set[str], left_out: set[str]) -> 
     unread |= {problem.file for problem in scan.partly_parsed}
     unknown = left_out | {rule for rule, _ in run.unchecked if rule in PROSE_RULES}
     stale = [entry for entry in run.unmatched.elements() if entry.rule not in unknown and entry.file not in unread]
+    if stale:
+        from archmate.analysis.baseline_matching import proven_fixed
+
+        stale = sorted(proven_fixed(stale, codebase.repository))
     return Coverage(
         *scan,
         files_ignored=sum(bool(facts.is_ignored(path)) for path in codebase.files) if facts.spec.ignored else 0,
@@ -217,7 +220,7 @@ def _coverage(facts: Facts, run: Run, applied: set[str], left_out: set[str]) -> 
         unresolved_routes=[route for route in unresolved if not facts.is_ignored(route.file)],
         baselined=run.baselined,
         suppressed=len(facts.allowances.suppressed),
-        stale=sorted(proven_fixed(stale, codebase.repository)),
+        stale=stale,
         unused_allowances=[
             UnusedAllowance(file.path, allowance.line, allowance.rule)
             for file in facts.files

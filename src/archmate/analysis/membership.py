@@ -112,6 +112,8 @@ class Membership:
         if self._pattern_layers:
             package = self.package_of(path)
             steps, layers = self._packages.get(package) or self._in_package(package)
+            if not (layers or self._globs):
+                return None
             best = (steps + (not is_module_file(path)), layers)
         if self._globs:
             by_path = self._by_path(path)

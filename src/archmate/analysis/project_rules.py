@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from archmate.analysis.baseline import BASELINE_FILE, Baseline
-from archmate.analysis.baseline_matching import read_baseline
 from archmate.errors import RulesError
 from archmate.files import RULES_FILE, read_user_file
 from archmate.repository.repository import Repository
@@ -20,8 +19,11 @@ def rules_of(repository: Repository) -> Spec | None:
 
 def baseline_of(repository: Repository) -> Baseline | None:
     """With its entries under today's names."""
-    text = baseline_text_of(repository)
-    return None if text is None else read_baseline(text, BASELINE_FILE, repository)
+    if (text := baseline_text_of(repository)) is None:
+        return None
+    from archmate.analysis.baseline_matching import read_baseline
+
+    return read_baseline(text, BASELINE_FILE, repository)
 
 
 def baseline_text_of(repository: Repository) -> str | None:

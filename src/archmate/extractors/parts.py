@@ -1,10 +1,9 @@
 """The nodes, edges and gaps of the code graph, which each extractor yields a part of."""
 
 from collections.abc import Mapping
-from itertools import repeat
 from typing import Any, Literal, NamedTuple
 
-from archmate.languages.facts import Role
+from archmate.languages.facts import Role, rows_as
 
 NodeKind = Literal[
     "service", "module", "package", "file", "library", "type", "function", "endpoint", "job", "topic", "entity", "table"
@@ -73,8 +72,8 @@ class Part(NamedTuple):
 
     @classmethod
     def of_plain(cls, plain: Any) -> "Part":
-        kinds = zip((Node, Edge, Gap), plain, strict=True)
-        return cls._make(list(map(tuple.__new__, repeat(kind), rows)) for kind, rows in kinds)
+        nodes, edges, gaps = plain
+        return cls(rows_as(Node, nodes), rows_as(Edge, edges), rows_as(Gap, gaps))
 
 
 def file_id(path: str) -> str:

@@ -1,7 +1,6 @@
 """Finding the rules and the baseline that apply: those that a request names, or else the repository's own."""
 
 from archmate.analysis.baseline import Baseline
-from archmate.analysis.baseline_matching import read_baseline
 from archmate.analysis.project_rules import baseline_of, rules_of
 from archmate.files import read_user_file
 from archmate.functions.job import Job
@@ -25,6 +24,8 @@ def spec_for(name: str | None, repository: Repository, job: Job) -> Spec | None:
 def baseline_for(name: str | None, repository: Repository, job: Job) -> Baseline | None:
     if not name:
         return baseline_of(repository)
+    from archmate.analysis.baseline_matching import read_baseline
+
     return read_baseline(read_user_file(job.path(name)), name, repository)
 
 

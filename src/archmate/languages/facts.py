@@ -2,14 +2,21 @@
 
 import marshal
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
-from typing import Literal, NamedTuple, TypeVar
+from itertools import repeat
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from archmate.store.stamps import Stamp
 
 Remembered = TypeVar("Remembered")
+Row = TypeVar("Row", bound=tuple[Any, ...])
 Role = Literal["production", "test", "generated"]
+
+
+def rows_as(kind: type[Row], rows: Iterable[tuple[Any, ...]]) -> list[Row]:
+    """Stored tuples as named ones, in half the time of `_make`."""
+    return list(map(tuple.__new__, repeat(kind), rows))
 
 
 class Import(NamedTuple):
@@ -81,7 +88,7 @@ class SourceFile:
 
     @cached_property
     def imports(self) -> list[Import]:
-        return list(map(Import._make, marshal.loads(self._imports)))
+        return rows_as(Import, marshal.loads(self._imports))
 
     @property
     def import_digest(self) -> int:

@@ -8,7 +8,11 @@ from archmate.languages.registry import language_at, load
 
 _INSIDE_A_LIBRARY = {"typescript": r"/.*", "go": r"(?:/|\.v\d).*"}
 _PASS_NAMES_ON = ("typescript", "python")
-_REEXPORT = r"export(?:s\b|\s*+(?:type\s*+)?[{*=/]|\s++default\s++(?!class\b|function\b|\{))"
+_REEXPORT = (
+    r"""export(?:\s*+(?:type\s*+)?(?:\{[^{}/]*+\}|\*)\s*+from\s*+["']([^"'\n]++)"""
+    r"|s\b|\s*+(?:type\s*+)?[{*=/]|\s++default\s++(?!class\b|function\b|\{))"
+)
+"""With its module, where the statement names one."""
 
 
 def inside_a_library(path: str) -> str:
@@ -21,11 +25,12 @@ def can_reexport(path: str) -> bool:
     return _family_at(path) in _PASS_NAMES_ON
 
 
-def may_be_barrel(file: SourceFile, read: Callable[[str], str]) -> bool:
-    """A quick test, which spares most files the resolver. In Python, any imported name can be imported again."""
-    if not file.imports:
-        return False
-    return _family_at(file.path) == "python" or re.search(_REEXPORT, read(file.path)) is not None
+def passed_on(file: SourceFile, read: Callable[[str], str]) -> list[Import]:
+    """The imports that other files may take through this one, and perhaps more. It spares most files the resolver."""
+    if not file.imports or not has_exports(file.path):
+        return file.imports
+    modules = set(re.findall(_REEXPORT, read(file.path)))
+    return [imported for imported in file.imports if "" in modules or imported.module in modules]
 
 
 def has_exports(path: str) -> bool:

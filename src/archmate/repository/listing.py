@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from archmate.config.folders import cache_folder
-from archmate.repository.folders import FolderContents
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
 SUBMODULE = "a submodule that is not checked out"
 SPARSE = "outside the sparse checkout"
 GITLINK_MODE = "160000"
+_PLAIN_FILE = "H 100"
 _NPM = "node_modules/"
 
 Listing = tuple[list[str], dict[str, str]]
@@ -49,21 +49,24 @@ def _ask_git(root: Path) -> Listing:
     from archmate.repository.git import git
 
     untracked = ["--others", "--exclude-standard", "--exclude=site-packages/", f"--exclude=**/{_NPM}*/"]
-    paths, inner, absent = set(), set(), {}
-    for line in git(root, "ls-files", "-z", "-v", "--stage", *untracked).split("\0")[:-1]:
+    lines = git(root, "ls-files", "-z", "-v", "--stage", *untracked).split("\0")[:-1]
+    # In git's order, which leaves little to sort.
+    paths = {line.partition("\t")[2]: None for line in lines if line.startswith(_PLAIN_FILE)}
+    inner, absent = set(), {}
+    for line in [line for line in lines if not line.startswith(_PLAIN_FILE)]:
         path = line[2:] if line[0] == "?" else line.partition("\t")[2]
         if path == "./":
             continue
         if path[-1] == "/" or (line[0] != "?" and line.startswith(GITLINK_MODE, 2)):
             inner.add(path.rstrip("/"))
             continue
-        paths.add(path)
+        paths[path] = None
         if line[0] in "Ssh" and not os.path.lexists(f"{root}/{path}"):
             absent[path] = SPARSE
     for folder in without_installed(sorted(inner)):
         is_folder = os.path.isdir(root / folder) and not os.path.islink(root / folder)
         files, missing = list_files(root / folder) if is_folder else ([], {})
-        paths.update(f"{folder}/{path}" for path in files)
+        paths |= {f"{folder}/{path}": None for path in files}
         absent |= {f"{folder}/{path}": reason for path, reason in missing.items()}
         if not (files or missing or os.path.lexists(root / folder / ".git" / "HEAD")):
             absent[folder] = SUBMODULE
@@ -108,6 +111,7 @@ def _cache_inside(root: Path) -> tuple[str, ...]:
 
 def _walk(root: Path) -> list[str]:
     """By git's rules, except that ignored source is kept unless its folder holds a tool's output."""
+    from archmate.repository.folders import FolderContents
     from archmate.repository.ignored_source import holds_output, is_emitted, is_outside_npm, is_source
 
     paths: list[str] = []

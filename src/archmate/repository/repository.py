@@ -130,7 +130,7 @@ class Repository:
             if status.st_size > MAX_FILE_BYTES:
                 raise UnreadableError(f"larger than {MAX_FILE_BYTES // 2**20} MB")
             with open(file, "rb", buffering=0) as stream:
-                text = stream.readall().decode("utf-8-sig", errors="replace")
+                text = stream.readall().decode(errors="replace").removeprefix("\ufeff")
         except FileNotFoundError:
             raise
         except OSError as error:

@@ -15,11 +15,9 @@ _BYTES_A_SAVED_ENTRY = 25
 
 
 class FactCache:
-    """One file on disk for each repository and language package."""
-
-    def __init__(self, repository: Repository, package: str) -> None:
-        self._repository, self._package = repository, package
-        self._file = CacheFile(repository.root, f"{package}-dependencies")
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._file = CacheFile(repository.root, "dependencies")
         self._entries: dict[str, Entry] = self._file.load() or {}
         self._changed = False
 
@@ -42,7 +40,7 @@ class FactCache:
                     stale[path] = stamp
             present.append(path)
         if stale and self._repository.twin:
-            shared = FactCache(self._repository.twin, self._package)._entries
+            shared = FactCache(self._repository.twin)._entries
             for path in [path for path, stamp in stale.items() if path in shared and shared[path][0] == stamp]:
                 entries[path] = shared[path]
                 del stale[path]

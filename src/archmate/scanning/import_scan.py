@@ -1,19 +1,13 @@
-"""Reading every source file's imports, and resolving them.
+"""Reading every source file's imports, and resolving them."""
 
-Listing a repository takes as long as all the rest of a warm scan. So another process lists it, while this one scans
-the files that were there last time, and starts again if the list turns out to differ.
-"""
-
-from collections import defaultdict
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 from archmate.languages.facts import Allowance, SourceFile, SourceFiles
-from archmate.languages.registry import BY_SUFFIX, LANGUAGES, Resolver, load
+from archmate.languages.registry import LANGUAGES, Resolver, load
 from archmate.repository.repository import Repository
 from archmate.repository.watched import WatchedRepository
-from archmate.scanning.cache import Entry, FactCache
+from archmate.scanning.cache import FactCache
 from archmate.scanning.memo import Memo
 from archmate.scanning.places import Places
 from archmate.scanning.resolution import Resolutions
@@ -29,16 +23,17 @@ class ImportScan:
         repository.start_listing()
         self._repository, self._watched = repository, WatchedRepository(repository)
         self._memo = Memo(self._watched, tests)
-        self._caches: dict[str, FactCache] = {}
+        self._cache = FactCache(repository)
         self._resolvers: dict[str, Resolver] = {}
-        self.files, skipped, self.partly_lexed = self._scan_while_listing()
+        if not self._memo.holds():
+            self._memo.start_again()
+        self.files, skipped, self.partly_lexed = self._scan()
         imported = imported_by_production(self.places, self.files, self.resolution.edges)
         while imported != self.places.imported.keys():
             skipped = self._scan_again(imported)
             imported |= imported_by_production(self.places, self.files, self.resolution.edges)
         repository.problems |= skipped
-        for cache in self._caches.values():
-            cache.save()
+        self._cache.save()
 
     @property
     def places(self) -> Places:
@@ -60,17 +55,11 @@ class ImportScan:
         """Those in languages that can use each other."""
         return {path: file for path, file in self.files.items() if LANGUAGES[file.language].family == family}
 
-    def _scan_while_listing(self) -> _Scanned:
-        scanned = self._scan(self.places)
-        if self._memo.holds():
-            return scanned
-        self._memo.start_again()
-        return self._scan(self.places)
-
-    def _scan(self, places: Places) -> _Scanned:
+    def _scan(self) -> _Scanned:
+        places = self.places
         files, skipped, partly_parsed = {}, dict(places.unreadable_folders), {}
         wanted = files_to_read(places)
-        entries = self._extract(wanted)
+        entries: dict[str, tuple[Stamp | None, Any]] = self._cache.get(wanted)
         for path, (language, role, place) in wanted.items():
             if path not in entries:
                 continue
@@ -104,16 +93,5 @@ class ImportScan:
         self._memo.places = self.places._replace(imported=as_production(self._watched, imported))
         self._memo.resolved, self._resolvers = {}, {}
         del self.resolution
-        self.files, skipped, self.partly_lexed = self._scan(self.places)
+        self.files, skipped, self.partly_lexed = self._scan()
         return skipped
-
-    def _extract(self, paths: Iterable[str]) -> dict[str, tuple[Stamp | None, Any]]:
-        by_package = defaultdict(list)
-        for path in paths:
-            by_package[BY_SUFFIX[path.rpartition(".")[2]].package].append(path)
-        entries: dict[str, Entry] = {}
-        for package, wanted in by_package.items():
-            if package not in self._caches:
-                self._caches[package] = FactCache(self._repository, package)
-            entries |= self._caches[package].get(wanted)
-        return entries

@@ -3,8 +3,9 @@
 import marshal
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from itertools import chain
 
-from archmate.languages.facts import Edge, SourceFile, Use
+from archmate.languages.facts import Edge, SourceFile, Use, rows_as
 from archmate.languages.registry import Resolver
 from archmate.scanning.memo import Memo, Resolved
 
@@ -31,13 +32,16 @@ class Resolutions:
     def targets_of(self, path: str) -> list[str]:
         return [edge[1] for edge in self._by_path[path][2]]
 
+    def libraries_of(self, path: str) -> list[str]:
+        return [use[1] for use in marshal.loads(self._by_path[path][3])]
+
     @cached_property
     def edges(self) -> list[Edge]:
-        return list(map(Edge._make, [edge for resolved in self._resolved for edge in resolved[2]]))
+        return rows_as(Edge, chain.from_iterable([resolved[2] for resolved in self._resolved]))
 
     @cached_property
     def libraries(self) -> list[Use]:
-        return list(map(Use._make, [use for resolved in self._resolved for use in marshal.loads(resolved[3])]))
+        return rows_as(Use, chain.from_iterable([marshal.loads(resolved[3]) for resolved in self._resolved]))
 
     @cached_property
     def unresolved(self) -> list[Use]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from copy import copy
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -54,6 +53,8 @@ class Sources:
         """For facts that tests must not change, which are then stored once. It shares this one's coverage."""
         if not self._tests or not self.production:
             return self
+        from copy import copy
+
         sources = Sources(copy(self.repository), tests=False)
         sources._partly_parsed, sources.trees = self._partly_parsed, self.trees
         return sources
@@ -147,6 +148,10 @@ class Sources:
     def targets_of(self, path: str) -> list[str]:
         """The targets of one file's edges."""
         return self._scan.resolution.targets_of(path)
+
+    def libraries_of(self, path: str) -> list[str]:
+        """The names of one file's uses of libraries."""
+        return self._scan.resolution.libraries_of(path)
 
     def save(self) -> None:
         """Store what has been worked out so far."""

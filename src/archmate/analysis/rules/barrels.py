@@ -11,9 +11,9 @@ from archmate.languages.imports import (
     can_reexport,
     has_exports,
     local_name,
-    may_be_barrel,
     modules_named,
     names_in_code,
+    passed_on,
 )
 
 GroupOf = Callable[[str], str | None]
@@ -26,8 +26,8 @@ def through_barrels(facts: Facts, group_of: GroupOf, is_barred: Callable[[str, s
 
     A barrel inside a group is that group's interface, and answers for its own imports.
     """
-    files, is_barrel = facts.codebase.files, cache(partial(_is_loose_barrel, facts, group_of))
-    loose = {path for path in {edge.target for edge in facts.edges} if not group_of(path) and can_reexport(path)}
+    files, is_barrel = facts.codebase.files, cache(partial(_passes_on_own_code, facts, group_of))
+    loose = {path for path in {edge.target for edge in facts.edges} if can_reexport(path) and not group_of(path)}
     entering = [edge for edge in facts.edges if edge.target in loose and edge.line and group_of(edge.source)]
     if not (entering := [edge for edge in entering if is_barrel(edge.target)]):
         return
@@ -55,7 +55,7 @@ def libraries_through_barrels(facts: Facts, layer: str, uses: list[Use]) -> Iter
     names = tuple({f"{use.name}." for use in uses})
     barrels: set[str] = set()
     users = {use.file for use in uses}
-    while fresh := {path for path in users - barrels if _is_loose_barrel(facts, layer_of, path)}:
+    while fresh := {path for path in users - barrels if _passed_on(facts, layer_of, path)}:
         barrels |= fresh
         users = {edge.source for edge in facts.edges if edge.target in barrels and edge.line}
     for path in sorted(users) if barrels else ():
@@ -66,9 +66,15 @@ def libraries_through_barrels(facts: Facts, layer: str, uses: list[Use]) -> Iter
                     yield Use(path, symbol.name, imported.line)
 
 
-def _is_loose_barrel(facts: Facts, group_of: GroupOf, path: str) -> bool:
+def _passed_on(facts: Facts, group_of: GroupOf, path: str) -> list[Import]:
+    """By a file that is in no group."""
     file = facts.codebase.files.get(path)
-    return file is not None and can_reexport(path) and not group_of(path) and may_be_barrel(file, facts.read)
+    return passed_on(file, facts.read) if file and can_reexport(path) and not group_of(path) else []
+
+
+def _passes_on_own_code(facts: Facts, group_of: GroupOf, path: str) -> bool:
+    modules = {imported.module for imported in _passed_on(facts, group_of, path)}
+    return bool(modules and modules.difference(facts.codebase.libraries_of(path)))
 
 
 def _groups_behind(

@@ -16,7 +16,7 @@ _CODE = re.compile(rf"""(?:[^"'#]++|#[^\n]*+\n|(?<![fFtT])(?<![fFtT][rR])(?:{_ST
 """Stops at a string that may have fields."""
 _NOT_CODE = re.compile(r"""#.*|["']""")
 _FROM = re.compile(r"\s*+(?:lazy\s++)?from(?!\w)")
-_KEYWORD = re.compile(r"import(?<!\wimport)\b")
+_KEYWORD = re.compile(r"import(?:(?<!\wimport)\b|(?P<loader>_module|__)\()")
 _IMPORT = re.compile(r"import[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
 _LOADED = r"""(?:import_module|__import__)\(\s*+["'](\.*+\w[\w.]*+)["']\s*+(?:\)|,\s*+(?:package=)?([\w."']*+))"""
 _NO_NAME = "(loaded)"
@@ -26,10 +26,12 @@ def extract(text: str, path: str) -> Dependencies:
     lexer = _Lexer(text)
     imports: list[Import] = []
     guarded = _type_checking_blocks(text)
-    line, counted, statement_end = 1, 0, 0
+    line, counted, statement_end, loads_by_name = 1, 0, 0, False
     for word in _KEYWORD.finditer(text):
         keyword = word.start()
-        if lexer.advance_to(keyword) and (found := _IMPORT.match(text, keyword)):
+        if word["loader"]:
+            loads_by_name = True
+        elif lexer.advance_to(keyword) and (found := _IMPORT.match(text, keyword)):
             start, module = _from_clause(text, statement_end, keyword)
             line += text.count("\n", counted, start)
             counted = start
@@ -46,7 +48,7 @@ def extract(text: str, path: str) -> Dependencies:
                     imports.append(Import._make((source, member, alias, line, type_only)))
     if _has_odd_long_quotes(text, lexer.position):
         lexer.advance_to(len(text))
-    if "import_module(" in text or "__import__(" in text:
+    if loads_by_name:
         imports += _loaded_by_name(text)
     return Dependencies("", imports, [], {}, lexer.problem)
 
