@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from archmate.graph.targets import find_targets
@@ -19,3 +21,22 @@ def tables(scan):
         return traced
 
     return read
+
+
+@pytest.fixture
+def check_comments(tables):
+    """Each comment `# TARGET => names` or `// TARGET => names` in the files says what `tables` must give."""
+
+    def check(files):
+        expected = dict(re.findall(r"(?m)(?:#|//) (\S[^#\n]*?) => ?(.*)$", "\n".join(files.values())))
+        traced = tables(files)
+        found = {target: traced(target) for target in expected}
+        wrong = [
+            f"{target}: {found[target]!r}, not {names!r}"
+            for target, names in expected.items()
+            if found[target] != names
+        ]
+        assert expected
+        assert not wrong, "\n".join(wrong)
+
+    return check

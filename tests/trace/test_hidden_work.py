@@ -133,7 +133,7 @@ class Animals(generics.GenericAPIView):
     })  # fmt: skip
     assert traced("Animals.bare") == "zoo_animal zoo_pen"
     assert traced("Animals.shown") == "zoo_animal zoo_meal zoo_pen"
-    assert traced("shine") == "zoo_badge*"
+    assert traced("shine") == "auth_user zoo_badge*"
 
 
 def test_a_get_request_validates_no_form(tables):

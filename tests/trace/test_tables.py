@@ -193,7 +193,7 @@ def test_django_with_its_views(tables):
             urlpatterns = [path("edit", edit), path("tags", Tags.as_view())]
         """,
     })  # fmt: skip
-    assert traced("mine") == "shop_order shop_order_tags shop_tag"
+    assert traced("mine") == "auth_user shop_order shop_order_tags shop_tag"
     assert traced("GET /edit") == "shop_order"
     assert traced("POST /edit") == "shop_line* shop_order* shop_order_tags*"
     assert (traced("GET /tags"), traced("POST /tags")) == ("shop_tag", "shop_line shop_tag*")
@@ -275,7 +275,7 @@ def test_gorm_and_a_library_that_is_not_read(tables):
     traced = tables({
         "go.mod": "module shop",
         "store.go": """package shop
-            import ("gorm.io/gorm"; "github.com/Masterminds/squirrel")
+            import ("gorm.io/gorm"; "go.mongodb.org/mongo-driver/mongo")
             type Category struct { gorm.Model; Items []Item }
             type Item struct { gorm.Model; CategoryID uint }
             type Store struct { db *gorm.DB }
@@ -284,7 +284,7 @@ def test_gorm_and_a_library_that_is_not_read(tables):
             func (s *Store) Total() { var rows []Category; s.db.Model(&Item{}).Scan(&rows) }
             func (s *Store) Add() { save(s.db, &Item{}) }
             func (s *Store) Trim() { s.db.Table("events").Where("a").Delete(nil) }
-            func Built() { squirrel.Select("a").From("b") }""",
+            func Built() { mongo.Connect(nil) }""",
     })  # fmt: skip
     assert [traced(name) for name in ("List", "Total", "Add", "Trim", "Built")] == [
         "categories items", "items", "items*", "events*", "?"

@@ -74,6 +74,13 @@ class Dispatch:
             return
         is_get = graph.edge_kinds[edge] == EDGE["handles"] and graph.names[state.node].startswith("GET ")
         is_call = graph.edge_kinds[edge] == EDGE["calls"]
+        if graph.kinds[state.node] == NODE["endpoint"] and owner != NONE and place not in self._receivers:
+            serving = graph.numbers.get(graph.details.get(state.node, {}).get("class", ""), NONE)
+            if serving != NONE:  # a framework calls the hooks of the one class that it was given
+                yield State(
+                    target, serving if owner in self._lineage(serving) else NONE, target not in graph.runs, (), is_get
+                )
+                return
         for kind, receiver in self._receivers.get(place, _ON_ANYTHING) if is_call else _ON_ANYTHING:
             known = receiver if kind == "other" else self._narrower(state.receiver, receiver)
             kept = state.arguments if kind != "other" or given == () else ()

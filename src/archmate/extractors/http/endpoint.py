@@ -37,8 +37,8 @@ class Endpoint(NamedTuple):
     """The API version that selects this handler among those of one method and path."""
     access: Access = "unknown"
     """Whether an anonymous caller is refused before the handler. It is `open` only if all before it was read."""
-    middleware: tuple[tuple[str, int], ...] = ()
-    """The file and line of each function that runs first: the route's own, and a router's or application's guards."""
+    middleware: tuple[tuple[str, int, int], ...] = ()
+    """The file and the first and last line of each function that runs first."""
     identification: tuple[str, ...] = ()
     """What finds out who is calling without being seen to refuse anyone. The handler may rely on it."""
 

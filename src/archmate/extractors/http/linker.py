@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
 
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.find import find_routes
@@ -16,21 +17,35 @@ def prepare(linking: Linking) -> None:
 def link(linking: Linking) -> Part:
     api, code = find_routes(linking.sources, follow_calls=False), linking.code
     nodes, edges = [], []
+
+    @cache
+    def functions(file: str) -> dict[tuple[int, int], str]:
+        return {(node.line, node.end_line): node.id for node in code.part(file).nodes if node.kind == "function"}
+
     for endpoint, id in zip(api.endpoints, endpoint_ids(api.endpoints), strict=True):
         details: dict[str, object] = {
             "method": endpoint.method,
             "path": endpoint.path,
+            "base_path": endpoint.base_path,
             "handler": endpoint.handler,
             "application": endpoint.application,
             "access": endpoint.access,
             "authentication": list(endpoint.authentication),
         }
-        part = code.part(endpoint.handler_file)
+        part, spans = code.part(endpoint.handler_file), []
         if handler := _handler(endpoint, part):
             edges.append(Edge(id, handler.id, "handles", endpoint.file, endpoint.line))
+            details |= {"class": heir} if (heir := _serving_class(endpoint, handler, linking)) else {}
         elif endpoint.handler_end_line:
             details["span"] = endpoint.handler_file, endpoint.handler_line, endpoint.handler_end_line
+            spans.append((endpoint.handler_file, endpoint.handler_line, endpoint.handler_end_line))
             edges += _inline_edges(id, endpoint, part)
+        for file, first, last in endpoint.middleware:
+            if called := functions(file).get((first, last)):
+                edges.append(Edge(id, called, "calls", endpoint.file, endpoint.line))
+            else:
+                spans.append((file, first, last))
+        details |= {"spans": spans} if spans else {}
         edges += _guard_edges(id, endpoint, linking)
         name = f"{endpoint.method} {endpoint.path}"
         nodes.append(Node(id, "endpoint", name, endpoint.file, endpoint.line, endpoint.line, details=details))
@@ -58,11 +73,23 @@ def _handler(endpoint: Endpoint, part: Part) -> Node | None:
     return min(here, key=lambda node: (node.name != name, node.kind != "function"), default=None)
 
 
+def _serving_class(endpoint: Endpoint, handler: Node, linking: Linking) -> str:
+    """Its id, where what it runs may be inherited."""
+    name = endpoint.handler.partition(".")[0]
+    if handler.kind == "type":
+        return handler.id
+    if (
+        "." not in endpoint.handler
+        or handler.qualified.startswith(f"{name}.")
+        or not handler.parent.startswith("type:")
+    ):
+        return ""
+    files = linking.code.declaring(name)
+    return f"type:{files[0]}#{name}" if len(files) == 1 else ""
+
+
 def _guard_edges(id: str, endpoint: Endpoint, linking: Linking) -> Iterator[Edge]:
-    """To its middleware, and to the other guards that are functions which the file of the route names."""
-    for file, line in endpoint.middleware:
-        functions = (node for node in linking.code.part(file).nodes if node.kind == "function" and node.line == line)
-        yield from (Edge(id, node.id, "calls", endpoint.file, endpoint.line) for node in functions)
+    """To those that are functions which the file of the route names."""
     for name in endpoint.authentication if endpoint.file in linking.sources.files else ():
         if name[:1].islower() and name.replace(".", "").isidentifier():
             program = linking.code.program

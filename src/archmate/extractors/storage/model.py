@@ -84,7 +84,9 @@ class Link(NamedTuple):
     join_table: str = ""
     """Its name, `=` and the name of its model, or `*` for one with a default name."""
     cascades: tuple[str, ...] = ()
-    """Which of `read`, `save` and `delete` reach the target as well, and `follows delete` for the reverse."""
+    """Which of `read`, `show`, `save` and `delete` reach the target as well, and `follows delete` for the reverse."""
+    join_place: tuple[str, int] | None = None
+    """Where its join table is declared, if not with the field."""
     classes: tuple[str, ...] = ()
     """The keys of the classes that `target` names."""
     names: tuple[str, ...] = ()

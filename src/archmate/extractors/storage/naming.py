@@ -13,6 +13,7 @@ SETTINGS_FILE = re.compile(
 _OPTIONS = {
     "spring boot": ("boot", r"spring-boot|springframework\.boot"),
     "exact names": ("StandardImpl", r"(?m)^[^#\n]*PhysicalNamingStrategyStandardImpl"),
+    "no lazy json": ("-", r"jackson-datatype-hibernate|open-in-view *[:=] *false"),
     "mybatis prefix": ("refix", r"""(?m)^[\w .-]*table-?[pP]refix *[:=] *["']?(\w+)"""),
     "gorm prefix": ("TablePrefix", r'TablePrefix:\s*"(\w+)"'),
     "computed prefix": ("Table", r"DefaultTableNameHandler *=|TablePrefix: *\w"),
@@ -74,7 +75,7 @@ def join_table_name(link: Link, source: Mapped, target: Mapped, settings: Mappin
     is_implied = link.kind == "many-to-many" and link.owns
     match source.persistence:
         case "JPA" if link.join_table or is_implied:
-            other = link.field if "spring boot" in settings else target.table
+            other = link.field if "spring boot" in settings or link.kind == "embeds" else target.table
             return _physical(link.join_table.replace("*", "") or f"{source.table}_{other}", settings)
         case _ if link.join_table or not is_implied:
             return unquoted(link.join_table)

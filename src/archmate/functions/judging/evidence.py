@@ -77,7 +77,7 @@ class Evidence:
     def _guards(self, endpoint: Endpoint) -> dict[str, tuple[int, ...]]:
         """Where the repository itself defines them."""
         places: dict[str, tuple[int, ...]] = {}
-        for path, line in endpoint.middleware:
+        for path, line, _ in endpoint.middleware:
             places[path] = (*places.get(path, ()), line)
         for path in {endpoint.file, endpoint.handler_file} & self._codebase.files.keys():
             for guard in endpoint.authentication:

@@ -35,8 +35,9 @@ def with_middleware(judge: Judge, endpoint: Endpoint, guards: list[Guard], verdi
     for guard, (_, access) in zip(guards, verdicts, strict=False):
         value = judge.code.method(guard.value, "canActivate", "use", "__call__", "ServeHTTP") or guard.value
         function = value.origin[0] if isinstance(value, Closure | Unknown) and value.origin else value
-        if isinstance(function, Closure) and (access == "protected" or not guard.added_at):
-            places.append((function.file, function.function.line))
+        for code in (function, value):  # what makes it, and what is made
+            if isinstance(code, Closure):
+                places.append((code.file, code.function.line, code.function.end_line))
         # What a whole router runs, such as a logger, may read credentials for reasons of its own.
         reads = access != "protected" and not guard.added_at and judge.reads_credentials(guard)
         if guard.name and (access == "open" if names.is_authentication(guard.name) else reads):

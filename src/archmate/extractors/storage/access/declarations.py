@@ -1,43 +1,51 @@
 """Classes that a library works for: Spring Data repositories, Room's DAOs, generic views and serializers."""
 
+import re
 from collections.abc import Iterator
 
 from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.includes import includes_of, leading_properties, paths_in
-from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Subject
+from archmate.extractors.storage.access.records import EVERY, KEY, NO_SLOT, SELF_SLOT, Access, Subject
+from archmate.extractors.storage.access.strings import NOT_READ
 from archmate.extractors.storage.expressions import annotation, is_true, option, text
 from archmate.extractors.storage.sources.table import ROOM
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol, VariableSymbol
 from archmate.semantics.types import Type
 from archmate.syntax import nodes
-from archmate.syntax.helpers import calls_in, dotted, last_name, walk
+from archmate.syntax.helpers import calls_in, dotted, last_name, root_name, walk
 
-_GENERIC_VIEWS = ("rest_framework.", "django.views.generic")
+_GENERIC_VIEW = re.compile(r"(?:rest_framework|django)\w*\..*(?:View|ViewSet|Mixin)")
+_CHECKS = ("authenticate", "authenticate_credentials", "has_permission", "has_object_permission")
 
 
 def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator[Access]:
     own = code.usages.hierarchy.instance_of(symbol)
-    bases = (head for head in code.usages.hierarchy.ancestors(symbol) if isinstance(head, str))
-    if views := [
-        base for base in bases if base.startswith(_GENERIC_VIEWS) and base.endswith(("View", "ViewSet", "Mixin"))
-    ]:
-        subjects = tuple(code.subjects.of_type(own))
-        yield Access(symbol.id, symbol.node.line, "view", " ".join(views), subjects, _serialized(code, own))
-        yield from _queryset_uses(code, symbol, subjects)
-    elif any(str(head).startswith("rest_framework.serializers") for head in code.usages.hierarchy.ancestors(symbol)):
-        subjects = tuple(code.subjects.of_type(own))
-        yield Access(symbol.id, symbol.node.line, "copy", "", subjects, tuple(_shown_relations(symbol)))
+    bases = [head for head in code.usages.hierarchy.ancestors(symbol) if isinstance(head, str)]
+    if views := list(filter(_GENERIC_VIEW.fullmatch, bases)):
+        yield from _view(code, symbol, " ".join(views))
+    elif any(base.startswith("rest_framework.authentication") for base in bases):
+        yield Access(symbol.id, symbol.node.line, "on", "get", tuple(code.subjects.of_type(own)))
+    elif any(base.startswith(("rest_framework.serializers", "django.forms")) for base in bases):
+        subjects, fields = tuple(code.subjects.of_type(own)), _listed_fields(code, own, "Meta", "fields")
+        yield Access(symbol.id, symbol.node.line, "form", "", subjects, fields)
+        is_form = any(base.startswith("django.forms") for base in bases)  # it offers all that can be chosen
+        shown = fields if is_form else (*_shown_relations(symbol), *((*path, KEY) for path in fields))
+        yield Access(symbol.id, symbol.node.line, "copy", "choices" * is_form, subjects, shown)
     if symbol.node.kind == "interface" and code.subjects.is_repository(own):
         subject = code.subjects.of_type(own)[0]._replace(slot=SELF_SLOT)
         methods = (
             method for members in symbol.members.values() for method in members if isinstance(method, FunctionSymbol)
         )
         for method in methods:
-            if method.id not in with_sql and len(code.bodies.get(method, ())) == len(method.node.annotations):
+            is_provided = any(last_name(mark).endswith("Provider") for mark in method.node.annotations)
+            has_body = len(code.bodies.get(method, ())) > len(method.node.annotations)
+            if annotation(method.node, "Procedure"):
+                yield Access(method.id, method.node.line, "gap", NOT_READ)
+            elif not (method.id in with_sql or is_provided or has_body):
                 yield _derived_query(method, subject)
             elif method.id in with_sql:  # the entities that it gives come with their eager relations
                 for found in code.subjects.of_type(code.usages.names.resolve(method.node.returns, method)):
-                    yield Access(method.id, method.node.line, "on", "find", (found._replace(kind="repository"),))
+                    yield Access(method.id, method.node.line, "on", "findEager", (found._replace(kind="repository"),))
         for method in _inherited_queries(code, symbol):
             yield _derived_query(method, subject._replace(slot=NO_SLOT))._replace(line=symbol.node.line)
 
@@ -57,8 +65,7 @@ def _inherited_queries(code: FileCode, repository: TypeSymbol) -> Iterator[Funct
 
 def room_changes(code: FileCode) -> Iterator[Access]:
     """Its `@Query` holds SQL, which is read like any other."""
-    uses_room = any(found.module.startswith(ROOM) for found in code.module.file.imports)
-    for method in code.bodies if uses_room else ():
+    for method in code.bodies if code.imports(*ROOM) else ():
         if not isinstance(method, FunctionSymbol):
             continue
         if annotation(method.node, "RawQuery"):
@@ -71,35 +78,67 @@ def room_changes(code: FileCode) -> Iterator[Access]:
                 yield Access(method.id, method.node.line, "on", "update", (target,))
 
 
+def mapper_methods(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
+    """MyBatis's annotations that name another method, and the methods whose statement must be found elsewhere."""
+    for method, body in code.bodies.items() if code.imports("org.apache.ibatis.annotations") else ():
+        if not (isinstance(method, FunctionSymbol) and isinstance(method.owner, TypeSymbol)):
+            continue
+        named = []
+        for mark in calls_in(method.node.annotations):
+            stated = option(mark, "type", "value") or next(iter(mark.arguments), None)
+            owner = code.usages.names.resolve(dotted(stated), method) if last_name(mark).endswith("Provider") else None
+            name = text(option(mark, "method", "select")).rpartition(".")[2] or method.name * bool(owner)
+            named += code.usages.members.find(owner or Type(method.owner), name) if name else []
+        yield from (Access(method.id, method.node.line, "runs", other.id) for other in named)
+        is_abstract = method.owner.node.kind == "interface" and not body[len(method.node.annotations) :]
+        if is_abstract and not (named or method.id in with_sql or "default" in method.node.modifiers):
+            yield Access(method.id, method.node.line, "query", "its statement was not found")
+
+
 def _derived_query(method: FunctionSymbol, subject: Subject) -> Access:
     graph = option(annotation(method.node, "EntityGraph"), "attributePaths")
-    includes = (*paths_in(graph, ()), *((word,) for word in leading_properties(method.name.partition("By")[2])))
+    includes = (*paths_in(graph, ()), *leading_properties(method.name.partition("By")[2]))
     verb = "update" if annotation(method.node, "Modifying") else method.name
     return Access(method.id, method.node.line, "on", verb, (subject,), includes)
 
 
-def _serialized(code: FileCode, view: Type) -> tuple[tuple[str, ...], ...]:
-    """The fields that its serializer lists."""
-    value = code.usages.value_of_member(code.usages.value_of_member(view, "serializer_class"), "Meta")
-    listed = [field for field in code.usages.members.find(value, "fields") if isinstance(field, VariableSymbol)]
-    for field in listed:
+def _view(code: FileCode, view: TypeSymbol, bases: str) -> Iterator[Access]:
+    own, line = code.usages.hierarchy.instance_of(view), view.node.line
+    subjects = tuple(code.subjects.of_type(own))
+    queries = calls_in(_values(code, own, "queryset"))
+    includes = tuple(path for call in queries for path in includes_of(call, {}))
+    yield Access(view.id, line, "view", bases, subjects, includes)
+    yield Access(view.id, line, "form", "", subjects, _listed_fields(code, own, "fields"))
+    yield from (Access(view.id, line, "render", text(name)) for name in _values(code, own, "template_name"))
+    for name in _values(code, own, "context_object_name"):
+        yield Access(view.id, line, "context", text(name), subjects)
+    for setting in ("authentication_classes", "permission_classes"):
+        for name in filter(None, map(dotted, walk(_values(code, own, setting)))):
+            checker = code.usages.names.resolve(name, view)
+            checks = (check for method in _CHECKS for check in code.usages.members.find(checker, method))
+            yield from (Access(check.id, line, "hook", view.id) for check in checks if check.module.path)
+    uses = ("self.queryset", "self.get_queryset", "self.get_object")
+    for method, body in code.bodies.items():
+        if isinstance(method, FunctionSymbol) and method.owner is view:
+            if any(dotted(node) in uses for node in walk(body)):
+                yield Access(method.id, method.node.line, "on", "all", subjects, includes)
+            if any(root_name(call) == "super" and last_name(call) == method.name for call in calls_in(body)):
+                yield Access(method.id, method.node.line, "view", "")
+
+
+def _values(code: FileCode, owner: Type | None, name: str) -> list[nodes.Expression]:
+    """That of a class's attribute, if it has one."""
+    fields = [field for field in code.usages.members.find(owner, name)[:1] if isinstance(field, VariableSymbol)]
+    for field in fields:
         code.usages.program.inputs.read_content(field.module.path)
-    return tuple(path for field in listed for path in paths_in(field.node.value, ()))
+    return [field.node.value for field in fields if field.node.value]
 
 
-def _queryset_uses(code: FileCode, view: TypeSymbol, subjects: tuple[Subject, ...]) -> Iterator[Access]:
-    """A view's `queryset` is declared once and run by each method that uses it."""
-    values = [field.value for field in view.node.fields if field.name == "queryset" and field.value]
-    includes = tuple(path for call in calls_in(values) for path in includes_of(call))
-    is_overridden = bool(code.usages.hierarchy.members(view, "get_queryset"))
-    uses = ("self.queryset",) if is_overridden else ("self.queryset", "self.get_queryset", "self.get_object")
-    for method, body in code.bodies.items() if values else ():
-        if (
-            isinstance(method, FunctionSymbol)
-            and method.owner is view
-            and any(dotted(node) in uses for node in walk(body))
-        ):
-            yield Access(method.id, method.node.line, "on", "all", subjects, includes)
+def _listed_fields(code: FileCode, owner: Type | None, *names: str) -> tuple[tuple[str, ...], ...]:
+    holder = code.usages.value_of_member(owner, names[0]) if names[1:] else owner
+    paths = tuple(path for value in _values(code, holder, names[-1]) for path in paths_in(value, ()))
+    is_all = paths == (("", "all", ""),) or (not paths and _values(code, holder, "exclude"))
+    return ((EVERY,),) if is_all else paths
 
 
 def _shown_relations(serializer: TypeSymbol) -> Iterator[tuple[str, ...]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.extractors.storage.access import verbs
-from archmate.extractors.storage.access.records import IS_SET, Access, Subject
+from archmate.extractors.storage.access.records import EVERY, IS_SET, KEY, USER, Access, Subject
 from archmate.extractors.storage.access.schema import Association, Found, Schema
 from archmate.extractors.storage.model import Mapped
 from archmate.extractors.storage.naming import snake_case, unquoted
@@ -18,11 +18,14 @@ _NESTED_WRITES = frozenset(
     {"create", "createMany", "update", "updateMany", "upsert", "delete", "deleteMany", "connectOrCreate"}
 )
 _RELINKS = frozenset({"connect", "disconnect", "set"})
+_RELINKING = verbs.CHANGES_RELATION | {"Delete"}
+_ALCHEMY = ("SQLAlchemy", "SQLModel")
 _MIXIN = re.compile(r"([a-z]+)(\w+)")
 
 
 class Effect(NamedTuple):
-    table: str
+    target: str
+    """A table's name, or the id of code that is run."""
     writes: bool
     is_guessed: bool = False
 
@@ -34,6 +37,8 @@ def effects_of(schema: Schema, access: Access, file: str) -> list[Effect] | None
     for subject in access.subjects:
         if subject.kind == "table":
             return list(_on_table(access, subject))
+        if access.role == "field" and access.verb != "shown" and not schema.has_start(subject, file):
+            continue
         if found := schema.find(subject, file):
             return [effect._replace(is_guessed=found.is_guessed) for effect in _effects(schema, access, subject, found)]
     return _of_mixin(schema, access, None) if access.role == "mixin" else None
@@ -46,15 +51,6 @@ def _on_table(access: Access, subject: Subject) -> Iterator[Effect]:
     mode, table = next(filter(None, modes), None), re.match(r"[`\w.]+", subject.path[0])
     if mode and table and access.role in ("on", "given"):
         yield Effect(unquoted(table[0]), mode == "writes")
-
-
-def serialized(schema: Schema, view: Access, saves: bool) -> Iterator[Effect]:
-    """A serializer loads the collections among its fields. A single relation is only shown by its key."""
-    for found in filter(None, (schema.find(subject, "") for subject in view.subjects)):
-        for path in view.includes:
-            if (association := schema.association(found.entity, path[0])) and association.is_many:
-                yield from _touch(Found(association.target, via=association), False)
-                yield from _relink(association, found.entity) if saves and association.join_table else ()
 
 
 def _in_sql(schema: Schema, access: Access, file: str) -> Iterator[Effect]:
@@ -75,38 +71,92 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
     if role == "mixin":
         yield from _of_mixin(schema, access, entity) or ()
     elif role == "field":
-        if found.via and entity.persistence in verbs.LAZY:
-            yield from _touch(found, False)
+        yield from _loaded(schema, access, subject, found)
+    elif role == "copy" and verb == "json":
+        action = "read" if "no lazy json" in schema.settings else "show"
+        yield from (Effect(*touched) for touched in schema.cascade(entity, action))
     elif role == "copy":
         for path in access.includes if entity.persistence in verbs.LAZY else ():
-            yield from _included(schema, entity, path)
+            yield from _choices(schema, entity, path) if verb == "choices" else _included(schema, entity, path, True)
     elif role == "assign":
         if entity.persistence in verbs.MANAGED and found.via and found.holder:
             yield from _relink(found.via, found.holder)
-        elif entity.persistence in verbs.MANAGED:
+        elif entity.persistence in verbs.MANAGED and (verb or found.column):
             yield Effect(entity.table, True)
-    elif (
-        role == "on"
-        and found.via
-        and found.holder
-        and found.via.is_many
-        and (verb in verbs.CHANGES_RELATION or verb == "Delete")
-    ):
+            yield from map(_run, schema.hooks_of(entity, "assign"))
+    elif role == "on" and found.via and found.holder and found.via.is_many and verb in _RELINKING:
         if entity.persistence in (*verbs.LAZY, "GORM", "TypeORM"):
             yield from _relink(found.via, found.holder)
+        if entity.persistence == "GORM" and verb in ("Append", "Replace"):
+            yield from (Effect(saved.table, True) for saved in (entity, found.holder))
     elif mode := _mode(access, subject, found):
-        yield from _touch(found, mode == "writes")
-        action = (
-            "read" if mode == "reads" else "delete" if _DELETES.match(verb) else "save" if _SAVES.match(verb) else ""
-        )
-        if action and not _ONLY_COUNTS.match(verb):
-            yield from (Effect(*touched) for touched in schema.cascade(entity, action))
-        for path in access.includes:
-            yield from _saved_with(schema, entity, path[1]) if path[0] == IS_SET else _included(schema, entity, path)
+        yield from _query(schema, access, subject, found, mode == "writes")
+
+
+def _query(schema: Schema, access: Access, subject: Subject, found: Found, writes: bool) -> Iterator[Effect]:
+    entity, verb = found.entity, access.verb
+    if verb == "findEager" and entity.persistence != "JPA":
+        return
+    yield from _touch(found, writes)
+    action = "read" if not writes else "delete" if _DELETES.match(verb) else "save" if _SAVES.match(verb) else ""
+    if action and not _ONLY_COUNTS.match(verb):
+        yield from (Effect(*touched) for touched in schema.cascade(entity, action))
+    is_new = subject.kind == "new" and verb == "save" and subject.classes[:1] == (entity.key,)
+    yield from map(_run, schema.hooks_of(entity, "create" if is_new else verb))
+    writes_included = (entity.persistence, verb) in (("GORM", "Delete"), ("Sequelize", "create"))
+    for path in access.includes:
+        if path[0] == IS_SET:
+            yield from _saved_with(schema, entity, path[1])
+        elif not (writes and entity.persistence in ("Django", *_ALCHEMY)):
+            included = _included(schema, entity, path)
+            yield from (effect._replace(writes=True) for effect in included) if writes_included else included
+    if verb in ("save", "create") and subject.classes and (form := schema.forms.get(subject.classes[0])):
+        yield from saved_form(schema, form)
+
+
+def saved_form(schema: Schema, form: Access) -> Iterator[Effect]:
+    """It looks up each related row that it is given, and sets the many-to-many relations among its fields."""
+    for found in filter(None, (schema.find(subject, "") for subject in form.subjects[:1])):
+        for path in form.includes:
+            yield from _choices(schema, found.entity, path)
+            joins = (association.join_table for association in _named(schema, found.entity, path[0]))
+            yield from (Effect(table, True) for table in joins if table)
+
+
+def _choices(schema: Schema, entity: Mapped, path: tuple[str, ...]) -> Iterator[Effect]:
+    associations = _named(schema, entity, path[0])
+    return (Effect(found.target.table, False) for found in associations if found.holds_key)
+
+
+def _loaded(schema: Schema, access: Access, subject: Subject, found: Found) -> Iterator[Effect]:
+    """Django's manager of a relation loads nothing by itself. On a class, SQLAlchemy's attributes are SQL."""
+    persistence = found.entity.persistence
+    if found.method:
+        yield _run(schema.exactly(found.entity, found.method))
+    elif subject.kind == "class":
+        yield from (_touch(found, False) if persistence in _ALCHEMY and (found.via or found.column) else ())
+    elif found.via and persistence == "Django" and found.via.is_many and access.verb != "shown":
+        return
+    elif found.via and (persistence == "Prisma" if access.verb == "called" else persistence in verbs.LAZY):
+        yield from _touch(found, False)
+        yield from (Effect(*touched) for touched in schema.cascade(found.entity, "read"))
+    elif persistence == "Django" and subject.path[:2] == USER.path and not found.via:
+        yield Effect(found.entity.table, False)
+
+
+def _run(code: str) -> Effect:
+    return Effect(code, False)
+
+
+def _named(schema: Schema, entity: Mapped, name: str) -> list[Association]:
+    if name == EVERY:
+        associations = schema.associations(entity).values()
+        return [found for found in associations if found.holds_key or entity.persistence != "Django"]
+    return [association] if (association := schema.association(entity, name)) else []
 
 
 def _saved_with(schema: Schema, entity: Mapped, field: str) -> Iterator[Effect]:
-    """GORM saves the related rows that an object holds. TypeORM saves only its links to them."""
+    """GORM saves the related rows that an object holds. Others save only its links to them."""
     if association := schema.association(entity, field):
         if entity.persistence == "GORM":
             yield Effect(association.target.table, True)
@@ -141,15 +191,24 @@ def _relink(association: Association, holder: Mapped) -> Iterator[Effect]:
     yield Effect(table, True)
 
 
-def _included(schema: Schema, entity: Mapped, path: tuple[str, ...]) -> Iterator[Effect]:
+def _included(schema: Schema, entity: Mapped, path: tuple[str, ...], is_exact: bool = False) -> Iterator[Effect]:
+    """Options have names of their own between those of relations, unless the path `is_exact`."""
     last: tuple[Association, Mapped] | None = None
-    for name in path:
-        if association := schema.association(entity, name):
-            last, entity = (association, entity), association.target
-            yield from _touch(Found(entity, via=association), False)
+    for name, following in zip(path, (*path[1:], ""), strict=False):
+        for association in (associations := _named(schema, entity, name)):
+            if following != KEY or (association.is_many and (is_exact or entity.persistence != "Django")):
+                yield from _touch(Found(association.target, via=association), False)
+            elif association.join_table or not association.holds_key:
+                yield Effect(association.join_table or association.target.table, False)
+        if associations:
+            last, entity = (associations[0], entity), associations[0].target
         elif last and entity.persistence == "Prisma" and (name in _NESTED_WRITES or name in _RELINKS):
             yield from _relink(*last)
             yield Effect(entity.table, name in _NESTED_WRITES)
+        elif is_exact:
+            if entity.persistence in verbs.UNTYPED and (method := schema.methods(entity).get(name)):
+                yield _run(method)
+            return
 
 
 def _of_mixin(schema: Schema, access: Access, entity: Mapped | None) -> list[Effect] | None:

@@ -6,16 +6,20 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from archmate.extractors.storage.access.declarations import declared, room_changes
+from archmate.extractors.storage.access.builders import built_query
+from archmate.extractors.storage.access.copies import copies_in
+from archmate.extractors.storage.access.declarations import declared, mapper_methods, room_changes
 from archmate.extractors.storage.access.file_code import FileCode
+from archmate.extractors.storage.access.hooks import hooks_in
 from archmate.extractors.storage.access.library_calls import library_call
-from archmate.extractors.storage.access.mapstruct import mapped_relations
-from archmate.extractors.storage.access.own_code import attributes, is_transactional, own_call
+from archmate.extractors.storage.access.own_code import attributes, is_unchanged_elsewhere, own_call, results
 from archmate.extractors.storage.access.records import Access
+from archmate.extractors.storage.access.rendering import rendered
 from archmate.extractors.storage.access.strings import sql_accesses
 from archmate.extractors.storage.mappings import is_migration
 from archmate.extractors.storage.sources.table import UNREAD_QUERIES
-from archmate.semantics.symbols import FunctionSymbol
+from archmate.semantics.calls import CallSite
+from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
 from archmate.semantics.types import FOREIGN, name_of
 from archmate.semantics.usages import Usages
 
@@ -40,7 +44,7 @@ def facts_in(usages: Usages) -> list[Any]:
         )
     finally:
         usages.is_quiet = was_quiet
-    return [(*access[:4], tuple(map(tuple, access.subjects)), *access[5:]) for access in found]
+    return [access.plain() for access in found]
 
 
 def _accesses(code: FileCode) -> Iterator[Access]:
@@ -51,6 +55,11 @@ def _accesses(code: FileCode) -> Iterator[Access]:
     for access in chain(in_strings, _in_code(code, {access.function for access in in_strings})):
         if access.role != "sql" or access.subjects[0].path[0] not in subqueries:
             yield access
+
+
+def _is_field_option(site: CallSite) -> bool:
+    """A serializer's `queryset=Tag.objects.all()` is run only to look up what a request gives."""
+    return type(site.caller) is TypeSymbol and site.caller.name.endswith("Serializer")
 
 
 def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
@@ -74,17 +83,22 @@ def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
             ):
                 yield from own_call(code, site, target)
         elif site.receiver and site.receiver.head != FOREIGN and subjects.is_repository(site.receiver):
-            yield code.access(site, "on", code.receiver(site))
-        elif is_open:
-            yield from library_call(code, site, site.caller.id in with_sql)
+            access = code.access(site, "on", code.receiver(site))
+            is_update = site.name[:4] == "save" and not usages.traits.dynamic and is_unchanged_elsewhere(code, site)
+            yield access._replace(verb="update") if is_update else access
+        elif is_open and not _is_field_option(site):
+            yield from built_query(code, site) or library_call(code, site, site.caller.id in with_sql)
         if uses_unread and not site.target and (name := name_of(site.receiver)).startswith(_UNREAD):
             title = next(title for library, title in UNREAD_QUERIES.items() if name.startswith(library))
             yield Access(site.caller.id, site.call.line, "gap", f"queries of {title} are not read")
     for symbol in code.module.types if is_open else ():
         yield from declared(code, symbol, with_sql) if symbol.node.supertypes else ()
     yield from room_changes(code)
-    yield from mapped_relations(code)
+    yield from mapper_methods(code, with_sql)
+    yield from copies_in(code)
+    yield from hooks_in(code)
+    yield from rendered(code)
     for function, body in code.bodies.items() if code.is_near else ():
-        has_properties = usages.traits.explicit_self or (usages.traits.infers_results and is_transactional(function))
-        if isinstance(function, FunctionSymbol) and has_properties:
+        if isinstance(function, FunctionSymbol):
             yield from attributes(code, function, body)
+            yield from results(code, function, body)

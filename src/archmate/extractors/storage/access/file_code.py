@@ -1,18 +1,22 @@
 """One file's code, as the readers of accesses share it."""
 
+import re
 from functools import cached_property
 
-from archmate.extractors.storage.access.includes import fields_set, includes_of, option_names
+from archmate.extractors.storage.access.includes import fields_set, includes_of, joined_paths, option_names
 from archmate.extractors.storage.access.kinds import imports_storage, kinds_in
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role, Subject
 from archmate.extractors.storage.access.subjects import Subjects, parameter_names
+from archmate.extractors.storage.expressions import annotation, is_true, option
 from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
 from archmate.semantics.usages import Usages
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted, walk
 
-_SAVES = ("Create", "Save", "save")
+_SIGNED_IN = re.compile(r"current_user|request\.user")
+_SAVES = ("Create", "Save", "save", "add")
+_TAKES_OPTIONS = ("find", "count", "create", "update", "upsert", "populate")
 
 
 class FileCode:
@@ -26,21 +30,28 @@ class FileCode:
         used = {symbol for _, symbol in usages.references}
         modules = {self.module, *[symbol.module for symbol in used]}
         self.is_near = any(imports_storage(module.file) for module in modules) or (
-            usages.traits.explicit_self and any(map(_extends_model, (*used, *self.module.types)))
+            usages.traits.explicit_self
+            and (any(map(_extends_model, (*used, *self.module.types))) or bool(_SIGNED_IN.search(usages.text)))
         )
-        """It imports a persistence library, or uses a file that does, or a model."""
+        """It imports a persistence library, or uses a file that does, a model or the signed-in user."""
 
     def access(self, site: CallSite, role: Role, subjects: tuple[Subject, ...]) -> Access:
-        has_options = role in ("on", "given", "mixin") and (self.usages.traits.dynamic or site.name[:1].isupper())
-        includes = includes_of(site.call) if has_options else ()
-        slot = NO_SLOT
-        if has_options and site.call.arguments and not self.usages.traits.explicit_self:
-            if site.name in _SAVES:
-                includes += tuple(fields_set(site.call.arguments[-1], self.subjects.assigned_to(site.caller)))
-            elif site.name.startswith("find") and isinstance(site.caller, FunctionSymbol):
-                names = parameter_names(site.caller)
-                slot = max((names.index(name) for name in option_names(site.call) if name in names), default=NO_SLOT)
-        return Access(site.caller.id, site.call.line, role, site.name, subjects, includes, slot)
+        name, arguments, traits = site.name, site.call.arguments, self.usages.traits
+        if role not in ("on", "given", "mixin") or not (traits.dynamic or name[:1].isupper()):
+            return Access(site.caller.id, site.call.line, role, name, subjects)
+        has_variables = traits.prototypes and arguments and name.startswith(_TAKES_OPTIONS)
+        includes, slot = includes_of(site.call, self._variables(site.caller) if has_variables else {}), NO_SLOT
+        if arguments and name in _SAVES:
+            includes += tuple(fields_set(arguments[-1], self.subjects.assigned_to(site.caller)))
+        elif arguments and traits.prototypes and "Join" in name:
+            includes = tuple(joined_paths(site.call, self.bodies.get(site.caller, ())))
+        elif has_variables and isinstance(site.caller, FunctionSymbol):
+            names = parameter_names(site.caller)
+            slot = max((names.index(given) for given in option_names(site.call) if given in names), default=NO_SLOT)
+        return Access(site.caller.id, site.call.line, role, name, subjects, includes, slot)
+
+    def _variables(self, inside: Symbol) -> dict[str, list[nodes.Expression]]:
+        return self.subjects.assigned_to(self.module) | self.subjects.assigned_to(inside)
 
     def receiver(self, site: CallSite) -> tuple[Subject, ...]:
         callee, typed = site.call.callee, tuple(self.subjects.of_type(site.receiver))
@@ -53,13 +64,31 @@ class FileCode:
         is_same = not typed or any(subject.classes[:1] == typed[0].classes[:1] for subject in found)
         return found if is_same else typed + found
 
+    def imports(self, *libraries: str) -> bool:
+        return any(found.module.startswith(libraries) for found in self.module.file.imports)
+
+    def uses(self, library: str) -> bool:
+        """A script reaches models with no import of their library, so its package's manifest is asked."""
+        return f'"{library}' in self._manifest
+
     @cached_property
-    def uses_sequelize(self) -> bool:
-        if not self.usages.traits.dynamic:
-            return False
+    def lines(self) -> list[str]:
+        return self.usages.text.split("\n")
+
+    @cached_property
+    def transactional(self) -> set[Symbol]:
+        """The methods that run in a transaction which writes, with the private ones that they call."""
+        found = {symbol for symbol in self.bodies if _is_transactional(symbol)}
+        calls = (site for site in self.usages.calls if site.caller in found and type(site.target) is FunctionSymbol)
+        return found | {site.target for site in calls if site.target and "private" in site.target.node.modifiers}
+
+    @cached_property
+    def _manifest(self) -> str:
+        if not self.usages.traits.prototypes:
+            return ""
         repository, folders = self.usages.program.sources.repository, self.module.path.split("/")
         manifests = ("/".join([*folders[:depth], "package.json"]) for depth in reversed(range(len(folders))))
-        return '"sequelize' in next(filter(None, map(repository.read, manifests)), "")
+        return next(filter(None, map(repository.read, manifests)), "")
 
     def _collect(self, owner: Symbol, holder: nodes.Declarations | nodes.Type) -> None:
         """Outside functions only lambdas and calls count, since a constant belongs to the code that uses it."""
@@ -85,6 +114,12 @@ class FileCode:
             for node in walk(holder.statements):  # the functions of object literals
                 if isinstance(node, nodes.Function) and (symbol := self.module.symbol_of(node)):
                     self.bodies.setdefault(symbol, node.body)
+
+
+def _is_transactional(symbol: Symbol) -> bool:
+    nodes_around = (found.node for found in (symbol, symbol.owner) if isinstance(found, FunctionSymbol | TypeSymbol))
+    mark = next(filter(None, (annotation(node, "Transactional") for node in nodes_around)), None)
+    return mark is not None and not is_true(option(mark, "readOnly"))
 
 
 def _extends_model(symbol: Symbol) -> bool:

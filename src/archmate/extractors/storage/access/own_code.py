@@ -5,15 +5,20 @@ from collections.abc import Iterator
 from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.includes import paths_in
 from archmate.extractors.storage.access.kinds import imports_storage
-from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role
+from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role, Subject
 from archmate.extractors.storage.access.subjects import parameter_names
-from archmate.extractors.storage.expressions import annotation, is_true, option
+from archmate.extractors.storage.access.verbs import CHANGES_RELATION
+from archmate.extractors.storage.classes import key_of
+from archmate.extractors.storage.expressions import annotation
 from archmate.extractors.storage.model import RELATION_ANNOTATIONS
+from archmate.extractors.storage.sources.table import EXPOSED
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, VariableSymbol
 from archmate.syntax import nodes
-from archmate.syntax.helpers import dotted, walk
+from archmate.syntax.helpers import calls_in, dotted, last_name, root_name, walk
+
+_USERS = (("user",), ("current_user",))
 
 
 def own_call(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[Access]:
@@ -29,7 +34,8 @@ def own_call(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator
     found = code.receiver(site) if _is_generic(code, site, target) else ()
     if found := tuple(subject for subject in found if subject.classes or subject.slot != NO_SLOT or code.is_near):
         yield Access(caller.id, line, "call", target.id, found, (), SELF_SLOT)
-    if not (imports_storage(target.module.file) or code.is_near):
+    is_setup = caller is code.module and code.usages.traits.prototypes  # a handler may be made for a model
+    if not (imports_storage(target.module.file) or code.is_near or is_setup):
         return
     names = parameter_names(target)
     given = dict(enumerate(site.call.arguments))
@@ -39,39 +45,76 @@ def own_call(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator
             yield Access(caller.id, line, "options", target.id, (), paths, slot)
     for slot in code.classes.open_parameters(target):
         found = code.subjects.of(given.get(slot), caller, line)
-        if found := tuple(subject for subject in found if subject.classes or subject.slot != NO_SLOT):
-            yield Access(caller.id, line, "call", target.id, found, (), slot)
+        if found := tuple(subject for subject in found if _may_be_model(subject)):
+            names = code.subjects.assigned_to(caller).items() if is_setup else ()
+            variables = tuple((name,) for name, values in names if values[0] is site.call)
+            yield Access(caller.id, line, "call", target.id, found, variables, slot)
     for written in site.call.type_arguments[:1]:
         found = tuple(code.subjects.of_type(code.usages.names.resolve(written, caller)))
         yield Access(caller.id, line, "call", target.id, found, (), SELF_SLOT)
 
 
+def _may_be_model(subject: Subject) -> bool:
+    is_named = bool(subject.path) and (subject.kind == "class" or subject.path[-1][:1].isupper())
+    return bool(subject.classes) or subject.slot != NO_SLOT or is_named or subject.path[-1:] in _USERS
+
+
 def attributes(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> Iterator[Access]:
-    line, called = function.node.line, set()
+    traits, owner = code.usages.traits, function.owner
+    if not traits.dynamic and isinstance(owner, TypeSymbol) and code.classes.kind_of(owner) == "entity":
+        yield from _own_relations(code, function, owner, body)
+    elif traits.explicit_self or (traits.properties and (function in code.transactional or code.imports(EXPOSED))):
+        yield from _properties(code, function, body)
+
+
+def results(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> Iterator[Access]:
+    """Only where no declaration need state them."""
+    if code.usages.traits.dynamic and (subjects := returned(code, function, body)):
+        yield Access(function.id, function.node.line, "result", "", subjects)
+
+
+def returned(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> tuple[Subject, ...]:
+    values = (step.value for step in body if isinstance(step, nodes.Return))
+    subjects = (found for value in values for found in code.subjects.of(value, function, function.node.end_line)[:2])
+    return tuple(dict.fromkeys(subject for subject in subjects if subject.classes or subject.path[1:]))
+
+
+def _properties(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> Iterator[Access]:
+    line, called, seen = function.node.line, set(), set()
     for node in walk(body):
         role: Role = "field"
-        if isinstance(node, nodes.Call):
+        if type(node) is nodes.Call:
             line = max(line, node.line)
             called.add(id(node.callee))
-        if isinstance(node, nodes.Assignment) and "constructor" not in function.node.modifiers:
+        elif type(node) is nodes.Assignment and "constructor" not in function.node.modifiers:
             role, node = "assign", node.target
-        if type(node) is nodes.Attribute and id(node) not in called:
-            found = code.subjects.of(node.owner, function, line)
+        if type(node) is not nodes.Attribute or id(node) in called:
+            continue
+        if (key := (role, written := dotted(node))) in seen:
+            continue
+        if written and code.subjects.count_values(root_name(node), function) < 2:
+            seen.add(key)
+        found = code.subjects.of(node.owner, function, line)
+        if role == "field" or (found and found[0].kind != "new"):
             along = (subject._replace(path=(*subject.path, node.name)) for subject in found)
-            known = tuple(
-                subject
-                for subject in along
-                if subject.kind == "value"
-                and (subject.classes or "user" in subject.path or "current_user" in subject.path)
-            )
-            if known and (role == "field" or found[0].kind != "new"):
-                yield Access(function.id, line, role, "", known[:2])
+            kinds = ("value", "class") if role == "field" else ("value",)
+            if known := tuple(subject for subject in along if subject.kind in kinds):
+                yield Access(function.id, line, role, "", known[:3])
 
 
-def is_transactional(symbol: Symbol) -> bool:
-    nodes_around = (found.node for found in (symbol, symbol.owner) if isinstance(found, FunctionSymbol | TypeSymbol))
-    mark = next(filter(None, (annotation(node, "Transactional") for node in nodes_around)), None)
-    return mark is not None and not is_true(option(mark, "readOnly"))
+def _own_relations(
+    code: FileCode, method: FunctionSymbol, entity: TypeSymbol, body: list[nodes.Statement]
+) -> Iterator[Access]:
+    """The collections that an entity's method reads or changes. A getter's caller answers for what it does."""
+    if not body or "constructor" in method.node.modifiers or method.name[3:].lower() in map(str.lower, entity.members):
+        return
+    for call in calls_in(body):
+        holder = dotted(getattr(call.callee, "owner", None)).removeprefix("this.")
+        if holder in entity.members and holder not in parameter_names(method):
+            subject = Subject((key_of(entity),), (holder,))
+            yield Access(method.id, call.line, "field", "", (subject,))
+            if last_name(call) in CHANGES_RELATION:
+                yield Access(method.id, call.line, "on", last_name(call), (subject,))
 
 
 def _entity_method(code: FileCode, site: CallSite, target: FunctionSymbol, owner: TypeSymbol) -> Iterator[Access]:
@@ -79,20 +122,35 @@ def _entity_method(code: FileCode, site: CallSite, target: FunctionSymbol, owner
     if site.caller.owner is owner:
         return
     name = site.name[3:4].lower() + site.name[4:]
-    fields = (field for field in owner.members.get(name, ()) if isinstance(field, VariableSymbol))
+    fields = (field.node for field in owner.members.get(name, ()) if isinstance(field, VariableSymbol))
+    marks = (annotation(node, *RELATION_ANNOTATIONS, "ElementCollection") for node in (target.node, *fields))
+    mark = last_name(next(filter(None, marks), None))
+    typed = tuple(subject._replace(path=(name,)) for subject in code.subjects.of_type(site.receiver)) if mark else ()
     if site.name[:3] == "get":
-        if annotation(target.node, *RELATION_ANNOTATIONS) or any(
-            annotation(field.node, *RELATION_ANNOTATIONS) for field in fields
-        ):
-            typed = code.subjects.of_type(site.receiver)
-            yield code.access(site, "field", tuple(subject._replace(path=(name,)) for subject in typed))
-    elif is_transactional(site.caller):
+        yield from [code.access(site, "field", typed)] * bool(mark)
+    elif mark in ("ManyToMany", "ElementCollection") and _saves(code, site.caller):
+        yield code.access(site, "assign", typed)
+    elif site.caller in code.transactional:
         body = code.usages.program.definition(target).body
         if site.name[:3] == "set" or any(isinstance(step, nodes.Assignment) and not step.declares for step in body):
             found = code.receiver(site)[:1]
             if found and found[0].classes and found[0].kind != "new" and _is_loaded(site):
                 path = (*found[0].path, name) if site.name[:3] == "set" and name in owner.members else found[0].path
                 yield code.access(site, "assign", (found[0]._replace(path=path),))
+
+
+def _saves(code: FileCode, function: Symbol) -> bool:
+    names = map(last_name, calls_in(code.bodies.get(function, ())))
+    return function in code.transactional or any(name.startswith("save") for name in names)
+
+
+def is_unchanged_elsewhere(code: FileCode, site: CallSite) -> bool:
+    """It saves what this function has loaded and passed to no other, so the relations that change are seen here."""
+    name = dotted(next(iter(site.call.arguments), None))
+    values = code.subjects.assigned_to(site.caller).get(name, [])
+    loads = (last_name(call).startswith(("find", "get")) for call in calls_in(values[:1]))
+    calls = (call for call in calls_in(code.bodies.get(site.caller, ())) if call.line < site.call.line)
+    return any(loads) and not any(nodes.Name(name) in call.arguments for call in calls)
 
 
 def _copied(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[Access]:
@@ -108,9 +166,11 @@ def _copied(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[
 
 
 def _is_loaded(site: CallSite) -> bool:
-    """Not a parameter, which is as often a request's body."""
+    """Not a public method's parameter, which is as often a request's body."""
     owner = site.call.callee.owner if isinstance(site.call.callee, nodes.Attribute) else None
-    return not (isinstance(site.caller, FunctionSymbol) and dotted(owner) in parameter_names(site.caller))
+    caller = site.caller
+    is_public = isinstance(caller, FunctionSymbol) and "private" not in caller.node.modifiers
+    return not (is_public and dotted(owner) in parameter_names(caller))  # type: ignore[arg-type]
 
 
 def _is_generic(code: FileCode, site: CallSite, target: FunctionSymbol) -> bool:

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from archmate.extractors.code.index import CodeIndex
+from archmate.extractors.parts import file_of
 from archmate.extractors.storage.access import verbs
-from archmate.extractors.storage.access.records import NO_SLOT, Subject
+from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, USER, Access, Subject, span_id
 from archmate.extractors.storage.find import Model
 from archmate.extractors.storage.model import USER_MODEL, Link, Mapped
 from archmate.extractors.storage.naming import join_table_name
@@ -14,8 +16,10 @@ from archmate.extractors.storage.relations import Side, folded, shared
 from archmate.languages.registry import language_at
 
 _LEADS_TO_MODEL = re.compile(
-    r"(?i)\w*(?:objects|query|queryset|model|model_class|manager|table|repo|repository)_*|c|instance|object"
+    r"(?i)\w*(?:objects|query|queryset|model|model_class|manager|table|repo|repository)_*|c|instance|object|constructor"
 )
+_MAX_RESULTS = 3
+_USER_NAMES = ("user", "current_user")
 _DJANGO_USER = Mapped("User", "", 0, "Django", "entity", "mapped", "auth_user", {}, [], {}, [], [], "")
 
 
@@ -35,11 +39,23 @@ class Found(NamedTuple):
     """The last relation of the subject's path, if that is where the path ends."""
     holder: Mapped | None = None
     column: str = ""
+    method: str = ""
+    """The id of the entity's own method or property, if that is where the path ends."""
 
 
 class Schema:
-    def __init__(self, model: Model) -> None:
-        self._model, self.settings = model, model.settings
+    def __init__(self, model: Model, code: CodeIndex) -> None:
+        self._model, self._code, self.settings = model, code, model.settings
+        self.results: dict[str, Access] = {}
+        """By function."""
+        self.hooks: dict[str, list[Access]] = defaultdict(list)
+        """By entity."""
+        self.forms: dict[str, Access] = {}
+        """By class."""
+        self.join_tables: dict[str, tuple[str, int]] = {}
+        """Where each is declared."""
+        self._methods: dict[str, dict[str, str]] = {}
+        self._inherited: dict[str, dict[str, Association]] = {}
         self.stored = {key: found for key, found in model.mapped.items() if found.table}
         sides = [side for side in model.relations.sides if side.target.table and side.link.kind != "embeds"]
         django = [found for found in model.mapped.values() if found.persistence == "Django"]
@@ -51,10 +67,14 @@ class Schema:
         for found in self.stored.values():
             for name in {folded(found.name).removesuffix("model"), folded(found.options.get("name", found.name))}:
                 self._by_name[name].append(found)
+        marked = (found for found in self.stored.values() if "signs in" in found.options)
+        self.user = next(marked, None) or self.named(self.settings.get(USER_MODEL, "User").rpartition(".")[2])
         self._associations: dict[str, dict[str, Association]] = defaultdict(dict)
         self._dependents: dict[str, list[Mapped]] = defaultdict(list)
         for side in sorted(sides, key=lambda side: not side.link.owns):
             self._add(side)
+        for found in model.mapped.values():
+            self._add_collections(found)
         self._field_owners: dict[str, list[str]] = defaultdict(list)
         for key, associations in self._associations.items():
             for name in associations:
@@ -67,10 +87,47 @@ class Schema:
 
     def associations(self, entity: Mapped) -> dict[str, Association]:
         """By their folded names, inherited ones too."""
-        found: dict[str, Association] = {}
-        for key in (*reversed(entity.ancestors), entity.key):
-            found |= self._associations.get(key, {})
-        return found
+        if entity.key not in self._inherited:
+            found = self._inherited[entity.key] = {}
+            for key in (*reversed(entity.ancestors), entity.key):
+                found |= self._associations.get(key, {})
+        return self._inherited[entity.key]
+
+    def methods(self, entity: Mapped) -> dict[str, str]:
+        """The id of each, by its name."""
+        if entity.key not in self._methods:
+            found = {hook.verb[1:]: hook.function for hook in self.hooks.get(entity.key, ()) if hook.verb[0] == "."}
+            for file, _, owner in (key.rpartition("#") for key in (entity.key, *entity.ancestors)):
+                for node in self._code.part(file).nodes:
+                    if node.kind == "function" and node.id.endswith(f"#{owner}.{node.name}"):
+                        found.setdefault(node.name, node.id)
+            self._methods[entity.key] = found
+        return self._methods[entity.key]
+
+    def exactly(self, entity: Mapped, method: str) -> str:
+        """A call of an inherited method would also lead to other entities' overrides, so its lines stand for it."""
+        file, name = file_of(method), method.rpartition(".")[2]
+        if not method.startswith("function:") or method.endswith(f"#{entity.name}.{name}"):
+            return method
+        heirs = (other for other in self.stored.values() if not set(other.ancestors).isdisjoint(entity.ancestors))
+        if all(self.methods(other).get(name, method) == method for other in heirs):
+            return method
+        return next(span_id(file, own.line, own.end_line) for own in self._code.part(file).nodes if own.id == method)
+
+    def has_start(self, subject: Subject, file: str) -> bool:
+        """More than the name of its last field says which entity it is about."""
+        if subject.classes or subject.path[-2:] == USER.path:
+            return True
+        return any(name in _USER_NAMES or self.named(name, file) for name in subject.path[:-1])
+
+    def hooks_of(self, entity: Mapped, verb: str) -> Iterator[str]:
+        """The ids of the code that its library runs for a verb."""
+        for hook in (hook for key in (entity.key, *entity.ancestors) for hook in self.hooks.get(key, ())):
+            if hook.verb[0] != "." and re.fullmatch(hook.verb, verb):
+                yield hook.function
+        for name, causes in verbs.MODEL_HOOKS.get(entity.persistence, {}).items():
+            if name in self.methods(entity) and re.fullmatch(causes, verb):
+                yield self.methods(entity)[name]
 
     def association(self, entity: Mapped, name: str) -> Association | None:
         own, name = self.associations(entity), folded(name)
@@ -81,26 +138,30 @@ class Schema:
         return next(filter(None, map(own.get, spellings)), None) or next(by_target, None)
 
     def cascade(self, entity: Mapped, action: str) -> Iterator[tuple[str, bool]]:
-        """The other tables that reading, saving or deleting it touches, and whether it writes them."""
-        reached = [entity]
+        """The other tables that reading, showing, saving or deleting it touches, and whether it writes them."""
+        reached, writes = [entity], action in ("save", "delete")
         for current in reached:
             parents = (self.stored[key] for key in current.ancestors if key in self.stored)
-            yield from ((parent.table, action != "read") for parent in parents)
+            yield from ((parent.table, writes) for parent in parents)
             followers = self._dependents.get(current.key, []) if action == "delete" else []
             for association in self.associations(current).values():
-                if action in association.cascades:
-                    followers = [*followers, association.target]
-                owns_rows = association.holds_key and current.persistence == "JPA" and action != "read"
+                follows = action in association.cascades or (action == "show" and "read" in association.cascades)
+                followers = [*followers, association.target] if follows else followers
+                owns_rows = association.holds_key and current.persistence == "JPA" and writes
                 is_emptied = action == "delete" and current.persistence in ("Django", "SQLAlchemy", "SQLModel")
-                if association.join_table and (action in association.cascades or owns_rows or is_emptied):
-                    yield association.join_table, action != "read"
+                if association.join_table and (follows or owns_rows or is_emptied):
+                    yield association.join_table, writes
             for follower in (follower for follower in followers if follower not in reached):
                 reached.append(follower)
-                yield follower.table, action != "read"
+                yield follower.table, writes
 
-    def find(self, subject: Subject, file: str) -> Found | None:
+    def find(self, subject: Subject, file: str, depth: int = 0) -> Found | None:
+        if subject.classes and subject.classes[0].startswith("function:"):
+            return self._result(subject.classes[0], subject.path, depth)
         path, is_guessed = subject.path, False
         entity = next((self.stored[key] for key in subject.classes if key in self.stored), None)
+        if entity is None and subject.slot in (NO_SLOT, SELF_SLOT) and path[:2] == USER.path:
+            subject = Subject(path=path)
         if entity is None and not subject.classes and subject.slot == NO_SLOT:
             entity, path, is_guessed = self._by_names(subject, file)
             if entity and _are_in_other_languages(entity.file, file):
@@ -112,22 +173,31 @@ class Schema:
             entity = found.entity
             if association := self.associations(entity).get(folded(name)):
                 found = Found(association.target, is_guessed, association, entity)
-            elif entity.file and any(field.name == name for field in self._model.entities[entity.key].fields):
+            elif entity.key in self._model.entities and name in self._columns(entity.key):
                 return Found(entity, is_guessed, column=name)
+            elif entity.persistence in verbs.UNTYPED and (method := self.methods(entity).get(name)):
+                if path[position + 1 :]:
+                    return self._result(method, path[position + 1 :], depth)
+                return Found(entity, is_guessed, column=name, method=method)
             elif not (_LEADS_TO_MODEL.fullmatch(name) or (subject.kind == "class" and not position)):
                 return None
         return found
+
+    def _columns(self, key: str) -> Iterator[str]:
+        return (field.name for field in self._model.entities[key].fields)
+
+    def _result(self, function: str, path: tuple[str, ...], depth: int) -> Found | None:
+        subjects = self.results[function].subjects if function in self.results and depth < _MAX_RESULTS else ()
+        along = (subject._replace(path=(*subject.path, *path), kind="value") for subject in subjects)
+        found = (self.find(subject, file_of(function), depth + 1) for subject in along)
+        return next((known for known in found if known and (path or not known.column)), None)
 
     def _by_names(self, subject: Subject, file: str) -> tuple[Mapped | None, tuple[str, ...], bool]:
         """`db.User`, `request.user.orders`, or an unknown value with a relation that only one entity has."""
         path = subject.path
         for at, name in enumerate(path):
             if (name == "user" and path[at - 1] == "request") or name == "current_user":
-                return (
-                    self.named(self.settings.get(USER_MODEL, "User").rpartition(".")[2]),
-                    path[at + 1 :],
-                    False,
-                )
+                return self.user, path[at + 1 :], False
         for at, name in enumerate(path):
             if entity := self.named(name, file):
                 is_model = name[0].isupper() or name.endswith("Model") or (at > 0 and entity.persistence == "Prisma")
@@ -142,6 +212,9 @@ class Schema:
         mirror = next((found for found in mirrors if found.target is source and found.join_table), None)
         join_table = self._join_table(side) or (mirror.join_table if mirror and link.kind == "many-to-many" else "")
         is_many = link.kind.endswith("many")
+        if join_table:
+            line = source.members[link.field].line if link.field in source.members else source.line
+            self.join_tables.setdefault(join_table, link.join_place or (source.file, line))
         self._associations[source.key][folded(link.field)] = Association(
             target, join_table, link.cascades, is_many, link.owns
         )
@@ -151,6 +224,14 @@ class Schema:
                 self._associations[target.key].setdefault(folded(link.opposite), back)
         if "follows delete" in link.cascades and source.table:
             self._dependents[target.key].append(source)
+
+    def _add_collections(self, owner: Mapped) -> None:
+        """JPA keeps a collection of values in a table of its own."""
+        for link in (link for link in owner.links if link.kind == "embeds" and link.join_table):
+            table = join_table_name(link, owner._replace(table=owner.name), owner, self.settings)
+            values = Mapped(table, owner.file, 0, "JPA", "value", "mapped", table, {}, [], {}, [], [], "")
+            self._associations[owner.key][folded(link.field)] = Association(values, table, link.cascades, True, True)
+            self.join_tables.setdefault(table, (owner.file, owner.members[link.field].line))
 
     def _join_table(self, side: Side) -> str:
         link: Link = side.link

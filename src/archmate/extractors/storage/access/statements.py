@@ -43,7 +43,7 @@ def statements_in(program: "Program", path: str) -> list[tuple[str, list[str], s
         members = [member for own in interfaces for member in program.hierarchy.members(own, id)]
         methods = [member for member in members if isinstance(member, FunctionSymbol) and member.module.path]
         heir = f"{files[0].path}#{name}" if methods and methods[0].owner is not interfaces[0] else ""
-        plain = [(*access[:4], tuple(map(tuple, access.subjects))) for access in accesses]
+        plain = [access.plain() for access in accesses]
         found.append((f"{namespace}.{id}", [method.id for method in methods], heir, plain))
     return found
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from archmate.extractors.storage.access.records import Access, Subject
 from archmate.extractors.storage.access.sql import HOLE, is_statement, tables_in, with_holes
@@ -13,8 +14,9 @@ from archmate.syntax import nodes
 from archmate.syntax.helpers import last_name, walk
 
 DYNAMIC = "the table's name is computed"
+NOT_READ = "a named query or a stored procedure is not read"
 _KEYWORD = "(?:select|insert|update|delete|with|replace|merge|truncate|from)"
-_IN_SOURCE = re.compile(rf"""["'`](?:\s|\(|--[^\n]*\n|<script>)*+(?i:{_KEYWORD})[\s"]""")
+_IN_SOURCE = re.compile(rf"""["'`](?:\s|\(|--[^\n]*\n|<script>)*+(?i:{_KEYWORD})[\s"]|\((?:select|SELECT) """)
 _OPENING = re.compile(rf"(?i)[\s(]*{_KEYWORD}\s")
 _CONTINUATION = re.compile(r"(?i)\b(?:from|join)\s|^\s*(?:set|where|values)\b")
 _CLAUSE = re.compile(r"(?i)\bjoin\s.*\son\s|\bjoin\s+fetch\s|\(\s*select\s", re.DOTALL)
@@ -63,6 +65,10 @@ class _Strings:
     def __init__(self, usages: Usages, source: str) -> None:
         self._constants, self._source = Constants(usages.program), source
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self._source.split("\n")
+
     def in_code(self, symbol: Symbol, body: list[nodes.Statement]) -> Iterator[tuple[str, int]]:
         """In order, with their lines. Outside functions, a constant is left to the code that uses it."""
         inner: set[int] = set()
@@ -100,6 +106,8 @@ class _Strings:
             is_continued = statements and re.match(r"(?i)\s*from\b", text) and not is_statement(statements[-1][0])
             if _OPENING.match(text) and not is_continued:
                 statements.append((text, line))
+            elif not statements and (subquery := re.search(r"(?is)\(\s*select\s.*\sfrom\s.*", text)):
+                statements.append((f"select * from {subquery[0]}", line))
             elif statements and (is_continued or not is_statement(statements[-1][0]) or _CLAUSE.search(text)):
                 statements[-1] = f"{statements[-1][0]} {text}", statements[-1][1]
         for text, line in statements:
@@ -111,7 +119,7 @@ class _Strings:
 
     def _line(self, text: str, inside: Symbol, near: int) -> int:
         """Strings have no lines in the neutral syntax."""
-        lines, start = self._source.split("\n"), text.strip().partition("\n")[0][:40]
+        lines, start = self._lines, text.strip().partition("\n")[0][:40]
         last = inside.node.end_line if isinstance(inside, FunctionSymbol) else len(lines)
         return next((at for at, line in enumerate(lines[near - 1 : last], near) if start in line), near)
 

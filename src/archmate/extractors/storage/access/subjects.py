@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from archmate.extractors.storage.access.kinds import Kinds
-from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Subject
+from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, USER, Subject
+from archmate.extractors.storage.access.schema_functions import schema_functions
+from archmate.extractors.storage.access.sql import HOLE, with_holes
 from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT
 from archmate.extractors.storage.classes import Classes, key_of
 from archmate.extractors.storage.expressions import text
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
+from archmate.semantics.constants import Constants
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol, VariableSymbol
 from archmate.semantics.types import FOREIGN, Type, origin
 from archmate.semantics.usages import Usages
@@ -22,6 +25,8 @@ _MAX_SUBJECTS = 5
 _SELF = ("self", "this", "cls", "super")
 _WHOLE = ((), ("query",))
 """The paths from a model that are still about it."""
+_HANDED_MODEL = ("obj", "instance")
+_GIVES_ITEMS = ("then", "map", "forEach", "flatMap", "ifPresent")
 _NAMES_MODEL = ("model", "model_class", "queryset", "serializer_class", "form_class")
 
 
@@ -38,8 +43,10 @@ class Subjects:
 
     def of(self, node: nodes.Expression | None, inside: Symbol, line: int) -> tuple[Subject, ...]:
         self._steps, self._line = 0, line
-        found = self._of(node, inside) if node else []
-        return tuple(dict.fromkeys(found))[:_MAX_SUBJECTS]
+        return tuple(dict.fromkeys(self._of(node, inside) if node else ()))[:_MAX_SUBJECTS]
+
+    def count_values(self, name: str, inside: Symbol) -> int:
+        return len(self._assigned(inside).get(name, ()))
 
     def of_type(self, value: Type | None, depth: int = 0) -> list[Subject]:
         if value is None or value.head in (FOREIGN, FUNCTION, RECORD) or depth > 3:
@@ -72,6 +79,12 @@ class Subjects:
     @cached_property
     def sites(self) -> dict[int, CallSite]:
         return {id(site.call): site for site in self._usages.calls}
+
+    @cached_property
+    def schema_functions(self) -> list[tuple[Subject, str, nodes.Function]]:
+        """Mongoose's hooks and methods, whose `this` is the model."""
+        is_schema = self._usages.traits.prototypes and "Schema" in self._usages.text
+        return list(schema_functions(self._usages.tree.statements)) if is_schema else []
 
     def _of(self, node: nodes.Expression, inside: Symbol) -> list[Subject]:
         self._steps += 1
@@ -106,6 +119,8 @@ class Subjects:
     def _name(self, name: str, inside: Symbol) -> list[Subject]:
         typed, written = self.of_type(self._type(nodes.Name(name), inside)), Subject(path=(name,))
         if name in _SELF:
+            if models := [model for model, _, own in self.schema_functions if own.line <= self._line <= own.end_line]:
+                return models
             own = typed or self.of_type(self._own_type(inside))
             return [subject._replace(slot=SELF_SLOT) for subject in own] or [Subject(slot=SELF_SLOT)]
         if value := self._value(name, inside):
@@ -115,6 +130,8 @@ class Subjects:
             is_same = found and (not typed or found[0].classes[:1] == typed[0].classes[:1])
             return [*(found if is_same else typed), written]
         if (slot := self._slot(name, inside)) != NO_SLOT:
+            if name in _HANDED_MODEL and not typed:  # as a serializer's and a view's methods are
+                typed = [own for own in self.of_type(self._own_type(inside)) if own.classes[1:]]
             return [*(subject for subject in typed if subject.classes), Subject(slot=slot), written]
         self._usages.enter(inside)
         meaning = self._usages.free_name(name)[1]
@@ -132,12 +149,16 @@ class Subjects:
             return [made._replace(kind="new") if made.kind == "value" else made]
         if name == "super":
             return self._name(name, inside)
-        if name == "get_user_model":
-            return [Subject(path=("request", "user"), kind="class")]
+        if name in ("get_user_model", "current_user", "get_current_user") and not typed:
+            return [USER._replace(kind="class" if name == "get_user_model" else "value")]
         if site and site.target and site.target.module.path:
             return self._own_result(site, owner, typed, inside)
         if name == "Association" and owner:
             return self._along(owner, text(first), inside)
+        if name == "relation" and call.arguments[1:]:
+            return self._along(call.arguments[0], text(call.arguments[1]), inside)
+        if name == "Table" and first and not text(first):
+            return self._table(first, inside)
         if named := _named_by_call(call):
             return named
         start = owner or (call.callee if name[:1].isupper() else None)
@@ -150,6 +171,13 @@ class Subjects:
         is_settled = any(found.classes and found.slot == NO_SLOT and found.path in _WHOLE for found in chained)
         return [*typed, *chained, *chosen] if is_settled else [*typed, *chosen, *chained]
 
+    def _table(self, name: nodes.Expression, inside: Symbol) -> list[Subject]:
+        """GORM's `Table(User{}.TableName())` or `Table(constant)`."""
+        if isinstance(name, nodes.Call) and isinstance(name.callee, nodes.Attribute) and not name.arguments:
+            return list(map(_result, self._of(name.callee.owner, inside)))
+        names = Constants(self._usages.program).texts(name, inside)
+        return [Subject(path=(found,), kind="table") for found in names[:1] if HOLE not in with_holes(found)]
+
     def _own_result(
         self, site: CallSite, owner: nodes.Expression | None, typed: list[Subject], inside: Symbol
     ) -> list[Subject]:
@@ -158,7 +186,8 @@ class Subjects:
         if owner and name[:3] == "get" and not site.call.arguments and not self._usages.traits.dynamic:
             return _ordered(typed, self._along(owner, name[3:4].lower() + name[4:], inside))
         sources = [] if typed else [*self.of_type(origin(site.result)), *(self._of(owner, inside) if owner else ())]
-        return typed + [_result(found) for found in sources if found.classes or found.slot == SELF_SLOT]
+        returned = [Subject((site.target.id,))] if site.target and self._usages.traits.dynamic and not typed else []
+        return typed + returned + [_result(found) for found in sources if found.classes or found.slot == SELF_SLOT]
 
     def _chosen(self, name: str, argument: nodes.Expression, inside: Symbol) -> list[Subject]:
         """As by `query(User)` and `Model(&user)`."""
@@ -294,6 +323,8 @@ class Subjects:
             for node in walk(self._bodies.get(inside, ())):
                 if isinstance(node, nodes.Call):
                     line = node.line
+                    for name, value in _callback_parameters(node):
+                        assigned.setdefault(name, []).append((line, value, ""))
                 elif isinstance(node, nodes.Assignment):
                     assigned.setdefault(dotted(node.target), []).append((line, node.value, node.type))
                 elif isinstance(node, nodes.Loop):
@@ -308,6 +339,17 @@ class Subjects:
 
 def parameter_names(function: FunctionSymbol) -> list[str]:
     return [parameter.name for parameter in function.node.parameters if parameter.name not in _SELF]
+
+
+def _callback_parameters(call: nodes.Call) -> Iterator[tuple[str, nodes.Expression]]:
+    """What `find().then(row => ...)` and `find((error, row) => ...)` give their lambdas."""
+    callback = call.arguments[-1] if call.arguments else None
+    if isinstance(callback, nodes.Function) and callback.parameters and isinstance(call.callee, nodes.Attribute):
+        names = [parameter.name for parameter in callback.parameters if not parameter.type]
+        if call.callee.name in _GIVES_ITEMS and names:
+            yield names[0], nodes.Spread(call.callee.owner)
+        elif names[1:] and names[0] in ("err", "error"):
+            yield names[1], nodes.Call(call.callee)
 
 
 def _named_by_call(call: nodes.Call) -> list[Subject]:

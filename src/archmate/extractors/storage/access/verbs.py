@@ -22,12 +22,12 @@ def _modes(reads: str, writes: str = "") -> dict[str, Mode]:
 _SQLALCHEMY = Verbs(
     _modes(
         "all first one one_or_none get get_or_404 first_or_404 filter filter_by count paginate order_by select "
-        "with_entities scalar",
+        "with_entities scalar any has",
         "update delete insert sqlmodel_update save create",  # the last two come from a mixin that the base is given
     ),
     _modes(
         "query select get get_one get_or_404 join outerjoin join_from select_from exists refresh joinedload "
-        "selectinload subqueryload contains_eager",
+        "selectinload subqueryload contains_eager paginate",
         "add add_all delete merge insert update bulk_save_objects bulk_insert_mappings bulk_update_mappings",
     ),
 )
@@ -64,7 +64,7 @@ VERBS = {
         _modes(
             "all filter exclude get first last latest earliest count exists values values_list order_by annotate "
             "aggregate select_related prefetch_related select_for_update only defer in_bulk refresh_from_db aget "
-            "afirst acount aexists",
+            "distinct iterator dates raw afirst acount aexists",
             "save delete create update get_or_create update_or_create bulk_create bulk_update create_user "
             "create_superuser asave adelete acreate aupdate aget_or_create aupdate_or_create",
         ),
@@ -115,7 +115,7 @@ VERBS = {
         ),
         {},
     ),
-    "GORM": Verbs(_GORM, _GORM),
+    "GORM": Verbs(_GORM | {"Select": "reads"}, _GORM),
     "XORM": Verbs(_XORM, _XORM),
 }
 ON = frozenset(verb for verbs in VERBS.values() for verb in verbs.on)
@@ -124,25 +124,42 @@ CHANGES_RELATION = frozenset(
     _modes("add addAll append push splice extend set remove removeAll removeIf clear Append Replace Clear")
 )
 """Called on the collection that holds a relation."""
-BUILDER_TABLES = _modes(
-    "selectFrom innerJoin leftJoin rightJoin fullJoin", "insertInto updateTable deleteFrom replaceInto mergeInto"
-)
-"""Kysely's, which are given the table's name."""
 CHOOSES_SUBJECT = GIVEN | set(
     _modes("Model Table getRepository getMongoRepository aliased scalar scalars execute exec")
 )
 """What follows such a call is about its argument."""
 
+MODEL_HOOKS = {
+    "Django": {"save": r"a?(?:create|create_\w*user|\w+_or_create)"},
+    "GORM": {
+        f"{time}{event}": causes
+        for time in ("Before", "After")
+        for event, causes in {
+            "Create": r"Create\w*|FirstOrCreate",
+            "Save": r"Create\w*|FirstOrCreate|Save|Updates?",
+            "Update": "Save|Updates?",
+            "Delete": "Delete",
+            "Find": "First|Take|Last|Find",
+        }.items()
+    },
+}
+"""A model's methods that its library calls, with the verbs that make it do so."""
 LAZY = ("JPA", "SQLAlchemy", "SQLModel", "Django")
 """Using a relation loads it."""
-MANAGED = ("JPA", "SQLAlchemy", "SQLModel")
+MANAGED = ("JPA", "SQLAlchemy", "SQLModel", "Exposed")
 """Changing a loaded instance writes it."""
+UNTYPED = ("SQLAlchemy", "SQLModel", "Django", "Mongoose")
+"""Their queries have no declared results, so the calls of a model's own methods are not resolved by type."""
 BY_NAME = ("Prisma", "Sequelize", "Mongoose")
 """Their models are made as the program runs, so code reaches them by name alone."""
 
 DRIVERS = (
     *("java.sql", "org.springframework.jdbc", "org.jdbi", "database/sql", "github.com/jmoiron/sqlx"),
     *("github.com/jackc/pgx", "psycopg", "sqlite3", "pymysql", "asyncpg", "aiosqlite", "mysql", "better-sqlite3"),
+)
+BUILDERS = (
+    *("github.com/Masterminds/squirrel", "github.com/huandu/go-sqlbuilder", "github.com/doug-martin/goqu"),
+    *("github.com/gocraft/dbr", "org.apache.ibatis.jdbc", "org.springframework.jdbc.core.simple"),
 )
 LIBRARIES = (
     *(*JPA, *ROOM, *MYBATIS_PLUS, *SQLALCHEMY, *GORM, *XORM, *DRIVERS, "org.springframework.data", "org.hibernate"),
@@ -151,10 +168,14 @@ LIBRARIES = (
     *("@mikro-orm/", "mongoose", "@nestjs/mongoose", "sequelize", "@prisma/client", "kysely"),
 )
 RUNS_SQL = re.compile(
-    r"(?i)(?:query|exec|execute|prepare|namedexec|namedquery|batchupdate|fetch)(?:row|x|for\w+|many|statement|query"
-    r"|update|val)?(?:context)?|create(?:Native|Named|SQL)Query|raw"
+    r"(?i)\$?(?:query|exec|execute|prepare|namedexec|namedquery|batchupdate|fetch)(?:row|x|for\w+|many|statement|query"
+    r"|update|val|raw(?:unsafe)?|_driver_sql)?(?:context)?|create(?:Native|Named|SQL|StoredProcedure)?Query|raw|sql"
+    r"|prepareCall|callproc"
 )
-SESSION = re.compile(r"(?i)_?(?:\w*(?:session|db|manager|template|datasource|connection|engine)|sess|tx|trx|em|orm|sa)")
+SESSION = re.compile(
+    r"(?i)_?(?:\w*(?:session|db|manager|template|datasource|connection|engine|cursor)|sess|conn|tx|trx|em|orm|sa"
+    r"|sequelize|prisma|pool|queryRunner|Criteria\w+)"
+)
 """The names of a session or a connection whose type is not known."""
 REPOSITORY = re.compile(r"(?:Repository(?:Base)?|(?<!Row)(?<!Object)Mapper|IService|ServiceImpl|Executor|EntityClass)$")
 """Of a library's generic type that stores its argument."""

@@ -48,7 +48,11 @@ def _app_label(classes: Classes, cls: Class) -> str:
 
 def _columns(cls: Class) -> list[tuple[Variable, Call]]:
     called = [(field, field.value) for field in cls.type.fields if isinstance(field.value, Call)]
-    return [(field, call) for field, call in called if last_name(call).endswith(("Field", *_RELATIONS))]
+    return [
+        (field, call)
+        for field, call in called
+        if last_name(call).endswith(("Field", *_RELATIONS)) or "through" in call.keywords
+    ]
 
 
 def _meta(cls: Class, name: str) -> Expression | None:
@@ -61,7 +65,11 @@ def _describe(classes: Classes, cls: Class) -> Draft:
     for field, call in _columns(cls):
         written = last_name(call)
         kind = next((kind for name, kind in _RELATIONS.items() if written.endswith(name)), None)
-        if kind and (target := _target(cls, name_in(argument(call, "to")))):
+        target = _target(cls, name_in(argument(call, "to")))
+        if not kind and (link_model := classes.find(name_in(option(call, "through")), cls)):  # as django-taggit's has
+            keys = (argument(key, "to") for _, key in _columns(link_model) if last_name(key) == "ForeignKey")
+            kind, target = "many-to-many", name_in(next(keys, None))
+        if kind and target:
             usual = cls.type.name.lower() + ("" if kind == "one-to-one" else "_set")
             opposite = text(option(call, "related_name")) or usual
             through = name_in(option(call, "through")).rpartition(".")[2]

@@ -4,7 +4,7 @@ from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import annotation, argument, name_in, option, text, texts
 from archmate.extractors.storage.model import RELATION_ANNOTATIONS, EntityKind, Field, Link
 from archmate.extractors.storage.sources.table import JPA, ROOM
-from archmate.syntax.nodes import Call, Variable
+from archmate.syntax.nodes import Variable
 
 _LIBRARIES = {
     "JPA": JPA,
@@ -41,19 +41,35 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
         cls,
         persistence,
         [Field(field.name, field.type, annotation(field, *_IDS) is not None) for field in members],
-        [_link(field, mapping) for field in members if (mapping := annotation(field, *RELATION_ANNOTATIONS))],
+        [link for field in members if (link := _link(field, cls) or _collection(field))],
         next((kind for name, kind in _KINDS.items() if annotation(cls.type, name)), "base"),
         classes.constant(table or option(entity, "tableName"), cls),
         options=options,
     )
 
 
-def _link(field: Variable, mapping: Call) -> Link:
+def _collection(field: Variable) -> Link | None:
+    if not (mapping := annotation(field, "ElementCollection")):
+        return None
+    cascades = ("save", "delete", "read" if texts(option(mapping, "fetch")) == ["EAGER"] else "show")
+    table = text(option(annotation(field, "CollectionTable"), "name")) or "*"
+    return Link(field.name, field.type, "embeds", join_table=table, cascades=cascades)
+
+
+def _link(field: Variable, cls: Class) -> Link | None:
+    if not (mapping := annotation(field, *RELATION_ANNOTATIONS)):
+        return None
+    is_hidden = (
+        annotation(field, "JsonIgnore", "JsonBackReference")
+        or texts(option(annotation(field, "JsonProperty"), "access")) == ["WRITE_ONLY"]
+        or field.name in texts(argument(annotation(cls.type, "JsonIgnoreProperties"), "value"))
+    )
     kind = RELATION_ANNOTATIONS[name_in(mapping).rpartition(".")[2]]
     opposite, target = text(option(mapping, "mappedBy")), name_in(option(mapping, "targetEntity"))
     fetch, cascades = texts(option(mapping, "fetch")), set(texts(option(mapping, "cascade")))
     reaches = {
         "read": fetch == ["EAGER"] or (not fetch and kind.endswith("one")),
+        "show": not is_hidden,
         "save": cascades & {"ALL", "PERSIST", "MERGE"},
         "delete": cascades & {"ALL", "REMOVE"} or option(mapping, "orphanRemoval"),
     }

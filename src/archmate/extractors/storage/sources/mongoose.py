@@ -35,12 +35,19 @@ def _drafts(path: str, code: list[d.Statement]) -> Iterator[Draft]:
             written = {name: entry for name, entry in shape.entries.items() if not isinstance(entry, d.Spread)}
             fields = [Field(name, _type(entry, parts), name == "_id") for name, entry in written.items()]
             links = [link for name, entry in written.items() for link in _references(name, entry)]
+            links += _virtuals(code, bound.get(line, ""))
             options = d.Call(schema.callee, schema.arguments[1:])
             table = models.get(line, ("", ""))[1] or text(option(options, "collection"))
             origin = Class(path, d.Type(names[line], "class", line, line))
             yield Draft(
                 origin, "Mongoose", fields, links, "value" if models and line not in models else "entity", table
             )
+
+
+def _virtuals(code: list[d.Statement], schema: str) -> Iterator[Link]:
+    for call in calls_in(code):
+        if name_in(call) == f"{schema}.virtual" and (target := last_name(option(call, "ref"))):
+            yield Link(text(call.arguments[0]), target, "one-to-many", text(option(call, "foreignField")), owns=False)
 
 
 def _name(variable: str) -> str:

@@ -14,6 +14,7 @@ from archmate.extractors.storage.expressions import (
     texts,
 )
 from archmate.extractors.storage.model import Field, Link, RelationKind
+from archmate.semantics.symbols import VariableSymbol
 from archmate.syntax.helpers import calls_in
 from archmate.syntax.nodes import Call, Constant, Expression, Variable
 from archmate.syntax.type_refs import parse_type
@@ -70,7 +71,11 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     fields = [Field(field.name, _type(field), _is_set(field, "primary_key")) for field in members]
     keys = {field.name: table for field in members if (table := _foreign_table(field))}
     links = [
-        _relationship(field, keys, cls)._replace(join_table=_join_table(classes, cls, field), cascades=_cascades(field))
+        _relationship(field, keys, cls)._replace(
+            join_table=_join_table(classes, cls, field),
+            cascades=_cascades(field),
+            join_place=_join_place(classes, field),
+        )
         for field in members
         if last_name(_call(field)) in _RELATIONSHIPS
     ]
@@ -88,6 +93,8 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
             and [last_name(call) for call in calls_in(method.body)] == ["lower"]
         ):
             table, options = cls.type.name.lower(), {}
+    if any(base.endswith("UserMixin") for base in cls.type.supertypes):
+        options |= {"signs in": ""}
     return Draft(cls, persistence, fields, links, "base" if is_base else "entity", table, options=options)
 
 
@@ -95,6 +102,15 @@ def _join_table(classes: Classes, cls: Class, field: Variable) -> str:
     written = option(_call(field), "secondary", "link_model")
     # In `tags = relationship(secondary=tags)` the attribute is not bound yet, so the name is the module's.
     return _table(classes, None if name_in(written) == field.name else cls, written)
+
+
+def _join_place(classes: Classes, field: Variable) -> tuple[str, int] | None:
+    name, program = name_in(option(_call(field), "secondary")), classes.program
+    meaning = program.names.lookup(program.module(classes.path), name) if name else None
+    if not (isinstance(meaning, list) and isinstance(meaning[0], VariableSymbol)):
+        return None
+    program.inputs.read_content(meaning[0].module.path)
+    return meaning[0].module.path, meaning[0].node.line
 
 
 def _table(classes: Classes, inside: Class | None, written: Expression | None) -> str:

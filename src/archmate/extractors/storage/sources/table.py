@@ -20,12 +20,13 @@ JPA = ("jakarta.persistence", "javax.persistence")
 ROOM = ("androidx.room", "android.arch.persistence.room")
 MYBATIS_PLUS = ("com.baomidou.mybatisplus", "com.mybatisflex", "tk.mybatis")
 SQLALCHEMY = ("sqlalchemy", "sqlmodel", "flask_sqlalchemy", "flask.ext.sqlalchemy", "alchemical")
+EXPOSED = "org.jetbrains.exposed"
 GORM = ("gorm.io/", "github.com/jinzhu/gorm")
 XORM = ("xorm.io/", "github.com/go-xorm/")
 
 READERS = (
     Reader("django", ("django",), r"(?:^|/)(?:\w+_)?models(?:\.py|/)", needs_import=True),
-    Reader("exposed", ("org.jetbrains.exposed",)),
+    Reader("exposed", (EXPOSED,)),
     Reader("bun", ("github.com/uptrace/bun",)),
     Reader("xorm", XORM, marks=('xorm:"',), trait="package_scope"),
     Reader("gorm", GORM, marks=('gorm:"', "AutoMigrate(", ") TableName()"), trait="package_scope", needs_import=True),
@@ -57,7 +58,6 @@ UNREAD = {
     "github.com/beego/beego/v2/client/orm": "Beego ORM",
     "github.com/astaxie/beego/orm": "Beego ORM",
     "github.com/gogf/gf/v2/database": "GoFrame",
-    "github.com/Masterminds/squirrel": "Squirrel",
     "go.mongodb.org/": "the MongoDB driver",
     "org.jooq": "jOOQ",
     "org.ktorm": "Ktorm",
