@@ -21,8 +21,9 @@ ZOO = {
     "zoo/Meal.java": JPA + """@Entity public class Meal { @Id Long id;
           @ManyToOne(fetch = FetchType.LAZY) @com.fasterxml.jackson.annotation.JsonBackReference Animal animal; }""",
     "zoo/Keeper.java": JPA + "@Entity public class Keeper { @Id Long id; }",
- 
-      "zoo/Animals.java": DATA + """interface Animals extends JpaRepository<Animal, Long>, JpaSpecificationExecutor<Animal> {
+
+      "zoo/Animals.java": DATA + """interface Animals extends JpaRepository<Animal, Long>,
+          JpaSpecificationExecutor<Animal> {
           List<Animal> findByKeepersId(Long id); }""",
     "zoo/Pens.java": DATA + "interface Pens extends JpaRepository<Pen, Long> {}",
     "zoo/Keepers.java": DATA + "interface Keepers extends JpaRepository<Keeper, Long> {}",

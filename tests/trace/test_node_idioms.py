@@ -61,8 +61,8 @@ def test_typeorm(check_comments):
                 const query = this.source.getRepository(Meal).createQueryBuilder('m');
                 query.leftJoinAndSelect('m.animal', 'a'); return query.getMany(); }
               far() { // Care.far => animal duties keeper meal
- 
-                  return getRepository(Meal).createQueryBuilder('m').leftJoin('m.animal', 'a').leftJoin('a.keepers', 'k'); }
+                  return getRepository(Meal).createQueryBuilder('m')
+                  .leftJoin('m.animal', 'a').leftJoin('a.keepers', 'k'); }
               change() { return this.animals.createQueryBuilder().update().set({}).execute(); }
                 // Care.change => animal*
               drop() { return this.animals.createQueryBuilder().delete().execute(); } // Care.drop => animal*

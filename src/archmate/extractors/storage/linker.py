@@ -32,7 +32,8 @@ def link(linking: Linking) -> Part:
     queries.link()
     Requests(linking, queries, found).link()
     tables, uses, gaps = found.part()
-    return Part([*nodes, *tables], [*dict.fromkeys(edges), *uses], gaps)
+    known = {edge[:3] for edge in linking.part("endpoints").edges}
+    return Part([*nodes, *tables], [*dict.fromkeys(edges), *(use for use in uses if use[:3] not in known)], gaps)
 
 
 def _model_of(linking: Linking) -> Model:

@@ -139,10 +139,14 @@ class Queries:
 
     def _link_options(self) -> None:
         """The relations that a caller asks a query for are loaded for that caller alone."""
+        calls = {(call.function, call.line, call.verb, call.slot): (file, call) for file, call in self.facts["call"]}
         for file, given in self.facts["options"]:
             for query in self._takes_options.get((given.verb, given.slot), ()):
-                effects = self.effects(query._replace(includes=given.includes), file_of(query.function))
-                self._edges.add(given.function, file, given.line, effects or ())
+                query = query._replace(includes=given.includes)
+                self._edges.add(given.function, file, given.line, self.effects(query, file_of(query.function)) or ())
+                for subject in (subject for subject in query.subjects if subject.slot != NO_SLOT):
+                    if call := calls.get((given.function, given.line, given.verb, subject.slot)):
+                        self._bind(*call, query._replace(subjects=(subject,)))
 
     def _link_calls(self) -> None:
         """What a generic function does is done by the caller that says which entity it is about."""
@@ -187,5 +191,5 @@ class Queries:
         for file, query in self.facts["query"]:
             is_read = (query.function, query.line) in self._explained if query.is_sure else query.function in explained
             is_read = is_read or any(self.schema.find(subject, file) for subject in query.subjects)
-            if not (is_read or query.function in with_sql):
+            if not (is_read or query.function in with_sql) and (self.schema.stored or not query.is_sure):
                 self._edges.add_gap(query.function, file, query.line, query.verb)

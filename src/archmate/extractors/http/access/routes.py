@@ -6,7 +6,7 @@ from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.http.framework import Registration, Site
 from archmate.extractors.http.handlers import unwrapped
-from archmate.extractors.http.values import Closure, External, Unknown, Value, name_of
+from archmate.extractors.http.values import Closure, External, Unknown, Value, layers, name_of
 from archmate.languages.registry import traits_at
 from archmate.syntax.helpers import last_name
 
@@ -35,7 +35,7 @@ def with_middleware(judge: Judge, endpoint: Endpoint, guards: list[Guard], verdi
     for guard, (_, access) in zip(guards, verdicts, strict=False):
         value = judge.code.method(guard.value, "canActivate", "use", "__call__", "ServeHTTP") or guard.value
         function = value.origin[0] if isinstance(value, Closure | Unknown) and value.origin else value
-        for code in (function, value):  # what makes it, and what is made
+        for code in (function, *layers(value)):  # what makes it, what is made, and what that wraps
             if isinstance(code, Closure):
                 places.append((code.file, code.function.line, code.function.end_line))
         # What a whole router runs, such as a logger, may read credentials for reasons of its own.

@@ -113,8 +113,8 @@ def _view(code: FileCode, view: TypeSymbol, bases: str) -> Iterator[Access]:
     for name in _values(code, own, "context_object_name"):
         yield Access(view.id, line, "context", text(name), subjects)
     for setting in ("authentication_classes", "permission_classes"):
-        for name in filter(None, map(dotted, walk(_values(code, own, setting)))):
-            checker = code.usages.names.resolve(name, view)
+        for listed in filter(None, map(dotted, walk(_values(code, own, setting)))):
+            checker = code.usages.names.resolve(listed, view)
             checks = (check for method in _CHECKS for check in code.usages.members.find(checker, method))
             yield from (Access(check.id, line, "hook", view.id) for check in checks if check.module.path)
     uses = ("self.queryset", "self.get_queryset", "self.get_object")

@@ -99,7 +99,7 @@ def _query(schema: Schema, access: Access, subject: Subject, found: Found, write
         return
     yield from _touch(found, writes)
     action = "read" if not writes else "delete" if _DELETES.match(verb) else "save" if _SAVES.match(verb) else ""
-    if action and not _ONLY_COUNTS.match(verb):
+    if action and not _ONLY_COUNTS.match(verb) and (entity.persistence, verb) != ("TypeORM", "delete"):
         yield from (Effect(*touched) for touched in schema.cascade(entity, action))
     is_new = subject.kind == "new" and verb == "save" and subject.classes[:1] == (entity.key,)
     yield from map(_run, schema.hooks_of(entity, "create" if is_new else verb))
@@ -107,11 +107,20 @@ def _query(schema: Schema, access: Access, subject: Subject, found: Found, write
     for path in access.includes:
         if path[0] == IS_SET:
             yield from _saved_with(schema, entity, path[1])
-        elif not (writes and entity.persistence in ("Django", *_ALCHEMY)):
+        elif _names_relations(entity.persistence, verb, path, writes):
             included = _included(schema, entity, path)
             yield from (effect._replace(writes=True) for effect in included) if writes_included else included
     if verb in ("save", "create") and subject.classes and (form := schema.forms.get(subject.classes[0])):
         yield from saved_form(schema, form)
+
+
+def _names_relations(persistence: str, verb: str, path: tuple[str, ...], writes: bool) -> bool:
+    """Else it names a field that is only compared or set."""
+    if persistence == "Mongoose":
+        return "populate" in (verb, *path)
+    if persistence in ("Django", *_ALCHEMY):
+        return not writes and (path[-1] != KEY or persistence == "Django")
+    return path[-1] != KEY or persistence == "JPA"
 
 
 def saved_form(schema: Schema, form: Access) -> Iterator[Effect]:

@@ -70,9 +70,8 @@ def _python_hooks(code: FileCode) -> Iterator[Access]:
         elif site.name in ("login", "authenticate") and name_of(site.receiver).startswith("django.contrib.auth"):
             yield Access(site.caller.id, site.call.line, "on", "save" if site.name == "login" else "get", (USER,))
             yield Access(site.caller.id, site.call.line, "runs", site.name)
-    for function in (symbol for symbol in code.bodies if isinstance(symbol, FunctionSymbol)):
-        for trigger in _triggers(code, function):
-            yield Access(function.id, function.node.line, "runs", trigger)
+    for symbol in (symbol for symbol in code.bodies if isinstance(symbol, FunctionSymbol)):
+        yield from (Access(symbol.id, symbol.node.line, "runs", trigger) for trigger in _triggers(code, symbol))
 
 
 def _triggers(code: FileCode, function: FunctionSymbol) -> Iterator[str]:
@@ -145,10 +144,10 @@ def _script_hooks(code: FileCode) -> Iterator[Access]:
         listed = option(site.call, "hooks") if site.name in ("define", "init") else None
         for name, value in (listed.entries if isinstance(listed, nodes.Record) else given).items():
             event = re.fullmatch(r"(?:before|after)(?:Bulk)?(Create|Save|Update|Destroy)", name)
-            for hook in _functions(code, value) if event else ():
+            if event and (hooks := _functions(code, value)):
                 is_defined = site.name == "define"
-                model = code.subjects.of(site.call, site.caller, hook.line) if is_defined else code.receiver(site)
-                yield Access(_id_of(code, hook), hook.line, "hook", _EVENTS[event[1].lower()], model)  # type: ignore[index]
+                models = code.subjects.of(site.call, site.caller, site.call.line) if is_defined else code.receiver(site)
+                yield Access(_id_of(code, hooks[0]), hooks[0].line, "hook", _EVENTS[event[1].lower()], models)
 
 
 def _passport(code: FileCode) -> Iterator[Access]:

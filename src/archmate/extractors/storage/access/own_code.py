@@ -41,13 +41,14 @@ def own_call(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator
     given = dict(enumerate(site.call.arguments))
     given |= {names.index(key): node for key, node in site.call.keywords.items() if key in names}
     for slot, node in given.items() if code.usages.traits.prototypes else ():
-        if isinstance(node, nodes.Record | nodes.Items) and (paths := tuple(paths_in(node, ()))):
+        is_named = names[slot : slot + 1] in (["populate"], ["include"], ["relations"])
+        if (is_named or isinstance(node, nodes.Record | nodes.Items)) and (paths := tuple(paths_in(node, ()))):
             yield Access(caller.id, line, "options", target.id, (), paths, slot)
     for slot in code.classes.open_parameters(target):
         found = code.subjects.of(given.get(slot), caller, line)
         if found := tuple(subject for subject in found if _may_be_model(subject)):
-            names = code.subjects.assigned_to(caller).items() if is_setup else ()
-            variables = tuple((name,) for name, values in names if values[0] is site.call)
+            assigned = code.subjects.assigned_to(caller) if is_setup else {}
+            variables = tuple((name,) for name, values in assigned.items() if values[0] is site.call)
             yield Access(caller.id, line, "call", target.id, found, variables, slot)
     for written in site.call.type_arguments[:1]:
         found = tuple(code.subjects.of_type(code.usages.names.resolve(written, caller)))
@@ -122,21 +123,47 @@ def _entity_method(code: FileCode, site: CallSite, target: FunctionSymbol, owner
     if site.caller.owner is owner:
         return
     name = site.name[3:4].lower() + site.name[4:]
-    fields = (field.node for field in owner.members.get(name, ()) if isinstance(field, VariableSymbol))
-    marks = (annotation(node, *RELATION_ANNOTATIONS, "ElementCollection") for node in (target.node, *fields))
+    members = (
+        own for own in (target, *owner.members.get(name, ())) if isinstance(own, FunctionSymbol | VariableSymbol)
+    )
+    marks = (annotation(own.node, *RELATION_ANNOTATIONS, "ElementCollection") for own in members)
     mark = last_name(next(filter(None, marks), None))
     typed = tuple(subject._replace(path=(name,)) for subject in code.subjects.of_type(site.receiver)) if mark else ()
     if site.name[:3] == "get":
         yield from [code.access(site, "field", typed)] * bool(mark)
     elif mark in ("ManyToMany", "ElementCollection") and _saves(code, site.caller):
         yield code.access(site, "assign", typed)
-    elif site.caller in code.transactional:
-        body = code.usages.program.definition(target).body
-        if site.name[:3] == "set" or any(isinstance(step, nodes.Assignment) and not step.declares for step in body):
-            found = code.receiver(site)[:1]
-            if found and found[0].classes and found[0].kind != "new" and _is_loaded(site):
-                path = (*found[0].path, name) if site.name[:3] == "set" and name in owner.members else found[0].path
-                yield code.access(site, "assign", (found[0]._replace(path=path),))
+    elif site.caller in code.transactional or _is_in_entity(code, site.caller):
+        found = code.receiver(site)[:1] if _changes(code, target) and _is_loaded(code, site) else ()
+        if found and found[0].classes and found[0].kind != "new":
+            path = (*found[0].path, name) if site.name[:3] == "set" and name in owner.members else found[0].path
+            yield code.access(site, "assign", (found[0]._replace(path=path),))
+
+
+def _changes(code: FileCode, method: FunctionSymbol, depth: int = 2) -> bool:
+    """It sets a stored field, also through its class's other methods and those of a value that is embedded."""
+    owner, usages = method.owner, code.usages
+    if not isinstance(owner, TypeSymbol) or (method.name[:3] == "set" and not usages.program.definition(method).body):
+        return isinstance(owner, TypeSymbol)
+    for node in walk(usages.program.definition(method).body):
+        written = node.target if isinstance(node, nodes.Assignment) else getattr(node, "callee", None)
+        *holder, name = dotted(written).removeprefix("this.").split(".")
+        members = usages.hierarchy.members(owner, (*holder, name)[0])
+        fields = [own.node for own in members if type(own) is VariableSymbol and not annotation(own.node, "Transient")]
+        if isinstance(node, nodes.Assignment):
+            if fields and not node.declares:
+                return True
+        elif depth and members:
+            held = usages.names.resolve(fields[0].type, owner) if fields and annotation(fields[0], "Embedded") else None
+            called = usages.members.find(held, name) if holder else members
+            if any(type(own) is FunctionSymbol and _changes(code, own, depth - 1) for own in called):
+                return True
+    return False
+
+
+def _is_in_entity(code: FileCode, function: Symbol) -> bool:
+    is_method = isinstance(function, FunctionSymbol) and "constructor" not in function.node.modifiers
+    return is_method and isinstance(function.owner, TypeSymbol) and code.classes.kind_of(function.owner) == "entity"
 
 
 def _saves(code: FileCode, function: Symbol) -> bool:
@@ -165,10 +192,12 @@ def _copied(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[
         yield code.access(site, "copy", subjects)._replace(includes=tuple((name,) for name in fields))
 
 
-def _is_loaded(site: CallSite) -> bool:
+def _is_loaded(code: FileCode, site: CallSite) -> bool:
     """Not a public method's parameter, which is as often a request's body."""
     owner = site.call.callee.owner if isinstance(site.call.callee, nodes.Attribute) else None
     caller = site.caller
+    if _is_in_entity(code, caller):  # a setter there keeps the other end of a relation in step
+        return site.name[:3] != "set"
     is_public = isinstance(caller, FunctionSymbol) and "private" not in caller.node.modifiers
     return not (is_public and dotted(owner) in parameter_names(caller))  # type: ignore[arg-type]
 

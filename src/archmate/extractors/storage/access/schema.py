@@ -18,6 +18,7 @@ from archmate.languages.registry import language_at
 _LEADS_TO_MODEL = re.compile(
     r"(?i)\w*(?:objects|query|queryset|model|model_class|manager|table|repo|repository)_*|c|instance|object|constructor"
 )
+_EMPTIES_JOINS = ("Django", "SQLAlchemy", "SQLModel", "TypeORM", "MikroORM")
 _MAX_RESULTS = 3
 _USER_NAMES = ("user", "current_user")
 _DJANGO_USER = Mapped("User", "", 0, "Django", "entity", "mapped", "auth_user", {}, [], {}, [], [], "")
@@ -75,6 +76,8 @@ class Schema:
             self._add(side)
         for found in model.mapped.values():
             self._add_collections(found)
+        for source, _, value in (side for side in model.relations.sides if side.link.kind == "embeds"):
+            self._associations[source.key] |= self._associations.get(value.key, {})
         self._field_owners: dict[str, list[str]] = defaultdict(list)
         for key, associations in self._associations.items():
             for name in associations:
@@ -148,7 +151,7 @@ class Schema:
                 follows = action in association.cascades or (action == "show" and "read" in association.cascades)
                 followers = [*followers, association.target] if follows else followers
                 owns_rows = association.holds_key and current.persistence == "JPA" and writes
-                is_emptied = action == "delete" and current.persistence in ("Django", "SQLAlchemy", "SQLModel")
+                is_emptied = action == "delete" and current.persistence in _EMPTIES_JOINS
                 if association.join_table and (follows or owns_rows or is_emptied):
                     yield association.join_table, writes
             for follower in (follower for follower in followers if follower not in reached):

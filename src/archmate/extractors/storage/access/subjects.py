@@ -9,7 +9,7 @@ from archmate.extractors.storage.access.schema_functions import schema_functions
 from archmate.extractors.storage.access.sql import HOLE, with_holes
 from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT
 from archmate.extractors.storage.classes import Classes, key_of
-from archmate.extractors.storage.expressions import text
+from archmate.extractors.storage.expressions import text, type_names
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
 from archmate.semantics.constants import Constants
@@ -25,6 +25,7 @@ _MAX_SUBJECTS = 5
 _SELF = ("self", "this", "cls", "super")
 _WHOLE = ((), ("query",))
 """The paths from a model that are still about it."""
+_STANDS_FOR_ARGUMENT = ("QuerySet", "Query", "QueryBuilder", "Model", "InstanceType", "Partial", "Promise")
 _HANDED_MODEL = ("obj", "instance")
 _GIVES_ITEMS = ("then", "map", "forEach", "flatMap", "ifPresent")
 _NAMES_MODEL = ("model", "model_class", "queryset", "serializer_class", "form_class")
@@ -53,7 +54,7 @@ class Subjects:
             return []
         head = value.head
         if isinstance(head, TypeParameter):
-            return [Subject(slot=SELF_SLOT)]
+            return [Subject(slot=_slot_of(head))]
         if head in (CLASS, UNION):
             found = [subject for part in value.arguments for subject in self.of_type(part, depth + 1)]
             return [subject._replace(kind="class") for subject in found] if head == CLASS else found
@@ -63,7 +64,7 @@ class Subjects:
         inner = [subject for part in value.arguments for subject in self.of_type(part, depth + 1)]
         if self.is_repository(value):
             return [subject._replace(kind="repository") for subject in inner]
-        is_query = isinstance(head, str) and head.endswith(("QuerySet", "Query", "QueryBuilder", "Model"))
+        is_query = isinstance(head, str) and head.endswith(_STANDS_FOR_ARGUMENT)
         return inner if is_query else [subject._replace(kind="collection") for subject in inner]
 
     def assigned_to(self, inside: Symbol) -> dict[str, list[nodes.Expression]]:
@@ -339,6 +340,14 @@ class Subjects:
 
 def parameter_names(function: FunctionSymbol) -> list[str]:
     return [parameter.name for parameter in function.node.parameters if parameter.name not in _SELF]
+
+
+def _slot_of(parameter: TypeParameter) -> int:
+    """A function's own type parameter is about the first argument whose type names it."""
+    if not isinstance(function := parameter.scope, FunctionSymbol):
+        return SELF_SLOT
+    types = (own.type for own in function.node.parameters if own.name not in _SELF)
+    return next((slot for slot, written in enumerate(types) if parameter.name in type_names(written)), SELF_SLOT)
 
 
 def _callback_parameters(call: nodes.Call) -> Iterator[tuple[str, nodes.Expression]]:
