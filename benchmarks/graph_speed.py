@@ -3,7 +3,7 @@
     python benchmarks/graph_speed.py CHECKOUTS --codegraph PATH [--only PART ...]
 
     graph    `graph` cold beside `codegraph init`, in time and memory, and after one edit beside `codegraph sync`
-    check    `check` with the rules that `init` writes: cold, after one edit, and with `--since HEAD`
+    check    `check` with the rules that `init` writes: cold and after one edit, also with `--since HEAD`
     impact   warm `impact` beside `codegraph impact`
     scale    `graph` and `check` on ten copies of a repository against one
 
@@ -167,8 +167,12 @@ def time_graph(options):
 def adopt_rules(workspace):
     """Runs `init` and commits what it writes, as a team would."""
     run(workspace.archmate("init", "--force"))
+    commit(workspace)
+
+
+def commit(workspace):
     author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com", "-c", "commit.gpgsign=false"]
-    for step in (["add", "-A"], [*author, "commit", "-q", "--allow-empty", "--no-verify", "-m", "Adopt rules"]):
+    for step in (["add", "-A"], [*author, "commit", "-q", "--allow-empty", "--no-verify", "-m", "Change"]):
         subprocess.run(["git", *step], cwd=workspace.ours, check=True, capture_output=True)
 
 
@@ -182,8 +186,15 @@ def time_check(options):
             compare(name, "`check`, cold", *medians([check, index], options.runs, cold_run))
             edited = {"runs": options.runs, "before_round": editor.add_function}
             compare(name, "`check` after one edit", *medians([check, sync], **edited))
-            compare(name, "The first `check --since HEAD`", *medians([since, sync], 1, run, editor.add_function))
+            first = medians([since, sync], 1, run, editor.add_function)
+            compare(name, "The first `check --since HEAD`, when no call is resolved yet", *first)
             compare(name, "`check --since HEAD` after one edit", *medians([since, sync], **edited))
+            edited["before_round"] = lambda workspace=workspace, editor=editor: (
+                commit(workspace),
+                editor.add_function(),
+            )
+            compare(name, "`check --since HEAD` after a commit and one edit", *medians([since, sync], **edited))
+            compare(name, "`check --since HEAD`, cold", *medians([since, index], options.runs, cold_run))
             editor.confirm_seen(workspace.codegraph("query", editor.last_name, "--json"))
 
 

@@ -14,6 +14,7 @@ from archmate.analysis.module_changes import Structure, has_layers, structure_ch
 from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
 from archmate.analysis.rules.facts import Facts
+from archmate.analysis.runtime_changes import runtime_changes, start_comparing
 from archmate.extractors.http.endpoint import ChangedEndpoint
 from archmate.graph.codebase import Codebase
 from archmate.spec import Spec
@@ -33,6 +34,7 @@ def check_since(
 ) -> Report:
     """Both states are held to today's rules. The report's findings are the new ones: with no earlier code, all."""
     baseline = Baseline(baseline)
+    runtime = start_comparing(base, now) if only is None else None
     before = _earlier(base.codebase, spec, only, judge)
     today = as_named_today(before.entries, base.renames, now.repository)
     known = Baseline(today[entry] for entry in before.entries.elements() if not _hides_a_change(entry, base, now))
@@ -44,6 +46,9 @@ def check_since(
         fixed = check(base.codebase, spec, only, remaining, judge).findings
     assert report.facts.since
     changes = _changes(Changes(base.ref, [], fixed), before.structure, report.facts, report.facts.since, only)
+    if runtime:
+        changes.compared.extend(["services", "tables"])
+        changes = runtime_changes(changes, report.facts, runtime(), base.renames)
     stale = sorted((gone & (baseline - Baseline(report.entries))).elements())
     return report._replace(since=changes, coverage=report.coverage._replace(stale=stale))
 
@@ -78,11 +83,6 @@ def _changes(changes: Changes, before: Structure, facts: Facts, since: Compariso
             if was != now and (aspects := [name for name in _CONTRACT if getattr(was, name) != getattr(now, name)])
         ]
         changes = changes._replace(added_endpoints=added, removed_endpoints=removed, changed_endpoints=changed)
-    if only is None:
-        from archmate.analysis.runtime_changes import runtime_changes
-
-        changes.compared.extend(["services", "tables"])
-        changes = runtime_changes(changes, facts, since)
     return changes
 
 

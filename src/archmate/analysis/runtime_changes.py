@@ -1,8 +1,9 @@
 """What a change does to the running system: the calls between services, the writes to tables, and what it reaches."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
-from archmate.analysis.comparison import Comparison, changed_lines
+from archmate.analysis.comparison import Base, Comparison, changed_lines
 from archmate.analysis.queries.relations import USES
 from archmate.analysis.report import Changes, Reached, RuntimeUse
 from archmate.analysis.rules.facts import Facts
@@ -12,15 +13,28 @@ from archmate.extractors.parts import Node
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import NODE
 from archmate.graph.users import REMOTE, Users
+from archmate.scanning.workers import start_aside
 
 _Uses = list[tuple[str, str, str, int]]
+_Found = tuple[tuple[_Uses, _Uses], tuple[_Uses, _Uses], tuple[Any, ...]]
+"""The calls and the writes of the earlier code, those of today's, and what the change reaches."""
 
 
-def runtime_changes(changes: Changes, facts: Facts, since: Comparison) -> Changes:
-    earlier, renames = since.base.codebase, since.base.renames
-    old_calls, old_writes = _stored_uses(earlier) if earlier else ([], [])
+def start_comparing(base: Base, now: Codebase) -> Callable[[], _Found]:
+    """On another core, unless there are no stored calls yet, and resolving them will take all the cores anyway."""
+
+    def find() -> _Found:
+        uses = _stored_uses(now)
+        reached = _reached(now, Comparison(base, now, lambda _: False))
+        return _stored_uses(base.codebase) if base.codebase else ([], []), uses, tuple(reached)
+
+    fork = start_aside(find) if now.graph.linking.code.is_stored() else None
+    return lambda: (fork and fork.result()) or find()
+
+
+def runtime_changes(changes: Changes, facts: Facts, found: _Found, renames: Mapping[str, str]) -> Changes:
+    (old_calls, old_writes), (calls, writes), reached = found
     old_writes = [(renames.get(file, file), table, file, line) for file, table, _, line in old_writes]
-    calls, writes = _stored_uses(facts.codebase)
 
     def only_in(uses: _Uses, others: _Uses) -> list[RuntimeUse]:
         known = {use[:2] for use in others}
@@ -31,7 +45,7 @@ def runtime_changes(changes: Changes, facts: Facts, since: Comparison) -> Change
         removed_service_calls=only_in(old_calls, calls),
         new_table_writes=only_in(writes, old_writes),
         removed_table_writes=only_in(old_writes, writes),
-        reaches=_reached(facts.codebase, since),
+        reaches=Reached(*reached),
     )
 
 

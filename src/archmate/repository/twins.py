@@ -17,14 +17,17 @@ def share_facts(earlier: Repository, now: Repository) -> None:
     """Call it before anything is read from `earlier`, which is a commit's export."""
     assert earlier.export
     stored, started = CacheFile(earlier.root, "same files"), time.time_ns()
-    known, same = stored.load() or {}, {}
+    known, compared = stored.load() or {}, {}
     for path, blob in earlier.export.blob_ids(earlier.root).items():
-        stamp = _stamp(now, path)
-        if stamp and (known.get(path) == (blob, stamp) or _has_same_text(earlier, now, path)):
-            same[path] = blob, stamp if is_settled(stamp, started) else None
-    if same != known:
-        stored.save(same)
-    earlier.twin, earlier.unchanged = now, {path: stamp for path, (_, stamp) in same.items()}
+        if stamp := _stamp(now, path):
+            entry = known.get(path, ())
+            if entry[:2] != (blob, stamp):
+                entry = blob, stamp if is_settled(stamp, started) else None, _has_same_text(earlier, now, path)
+            compared[path] = entry
+    if compared != known:
+        stored.save(compared)
+    earlier.twin = now
+    earlier.unchanged = {path: stamp for path, (_, stamp, is_same) in compared.items() if is_same}
 
 
 def _stamp(repository: Repository, path: str) -> Stamp | None:

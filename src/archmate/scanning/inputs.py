@@ -141,6 +141,10 @@ class Inputs(Tracker):
                 self._partly_parsed |= partly_parsed | self._partly_parsed
         return {path: record[4] for path, record in records.items()}
 
+    def has_stored(self, name: str, path: str) -> bool:
+        """Whether an earlier run derived it, though it may not hold any more."""
+        return self._repository.table(name + self._scope).get(path) is not None
+
     def save(self) -> None:
         for table in self._tables:
             table.save()

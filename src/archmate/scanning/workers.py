@@ -76,6 +76,11 @@ def map_in_forks(
         return results | _gathered(work, paths, chain(*queues), workers, stage)
 
 
+def start_aside(work: Callable[[], Any]) -> Fork | None:
+    """None if there is no other core, or forking is not safe."""
+    return Fork(work) if _cores() > 1 and can_fork() else None
+
+
 def _gathered(
     work: Callable[[str], Any],
     paths: list[str],

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from importlib import import_module
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from archmate.extractors.parts import Edge, Node, Part, file_id, file_of
@@ -47,6 +48,10 @@ class CodeIndex:
         from archmate.semantics.program import Program
 
         return Program(self._sources)
+
+    def is_stored(self) -> bool:
+        """Whether an earlier run has resolved the calls, so that only what has changed is left to do."""
+        return any(self._sources.inputs.has_stored("code", path) for path in islice(self._sources.files, 3))
 
     def part(self, path: str) -> Part:
         if path not in self._parts:
