@@ -52,7 +52,13 @@ VERSIONS = {
         "package g\ntype T struct{}\ntype I interface{ Run() }",
     ],
     "g/run.go": ["package g\nfunc (T) Run() {}", "package g\nfunc (U) Run() {}"],
-    "main.go": ['package main\nimport "x.io/a/g"\nfunc use(t g.T) { t.Run() }'],
+    "g/work.go": [
+        "package g",
+        "package g\nfunc (T) Stop() {}\nfunc Make() T",
+        "package g; func Make() U { return U{} }",
+    ],
+    "g/use.go": ["package g\nfunc use() { Make().Run(); Make().Stop() }"],
+    "main.go": ['package main\nimport "x.io/a/g"\nfunc use(t g.T) { t.Run(); g.Make().Run() }'],
     "t/a.ts": [
         "export class A { run() {} }\nexport const make = () => new A()",
         "import { B } from './b'\nexport const make = () => new B()",
@@ -127,6 +133,8 @@ def test_after_any_edits_a_warm_graph_equals_a_cold_one(make_repo, loose_tokens,
         ("j/Part.java", "package j;\n\nclass Part { void run() { int moved; } }", {"j/Part.java"}),
         ("j/Part.java", "package j; class Part { void run(int n) {} }", {"j/Part.java", "j/Base.java", "j/User.java"}),
         ("g/type.go", "package g\n\ntype T struct{ U }\ntype U struct{}", {"g/type.go"}),
+        ("g/work.go", "package g\nfunc unused() {}", {"g/work.go"}),
+        ("g/new.go", "package g\nfunc Make() T", {"g/new.go", "g/use.go", "main.go"}),
         ("j/New.java", "package j; class New {}", {"j/New.java"}),
     ],
 )
@@ -169,6 +177,15 @@ def test_a_commit_resolves_only_the_files_that_differ_from_the_working_tree(make
     with mock.patch.object(usages, "Usages", wraps=usages.Usages) as resolved:
         facts_of(committed_state(root)[0])
     assert [call.args[1] for call in resolved.call_args_list] == ["j/Part.java"]
+
+
+@pytest.mark.parametrize("first", range(3))
+def test_a_name_that_a_go_package_gains_or_loses_is_looked_up_again(make_repo, first):
+    texts = [*VERSIONS["g/work.go"][first:], *VERSIONS["g/work.go"]]
+    root = make_repo({path: text for path, text in FILES.items() if path.endswith((".go", ".mod"))})
+    for text in texts:
+        write(root / "g/work.go", text)
+        assert whole(root) == cold(root)
 
 
 def test_ids_survive_moved_lines(make_repo):

@@ -18,14 +18,15 @@ _ALLOWANCE = r"(?i)(?://|#|\*)[ \t]*archmate:[ \t]*allow[ \t]+([\w-]+)[ \t:]*(.*
 
 
 def extract(repository: Repository, tier: Tier, path: str) -> Extracted:
-    package = BY_SUFFIX[path.rpartition(".")[2]].package
+    language = BY_SUFFIX[path.rpartition(".")[2]]
     try:
         text = repository.read_strictly(path)
         if tier == "dependencies":
-            return _dependencies(package, text, path)
-        from archmate.syntax.encoding import encode
+            return _dependencies(language.package, text, path)
+        from archmate.syntax.encoding import encode, top_level_names
 
-        return encode(load(package, "declarations").extract(text, path))
+        declared = load(language.package, "declarations").extract(text, path)
+        return *encode(declared), top_level_names(declared) if language.imports_folders else ()
     except UnreadableError as error:
         return str(error)
     except FileNotFoundError:

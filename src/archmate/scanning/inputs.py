@@ -5,6 +5,8 @@
 | A file's content | Any edit |
 | A source file's outline | Its declarations, its imports, or what those imports lead to |
 | A package | The files in it, and the names that they declare |
+| A name in a package | Which of its files declare it, where a package is one scope |
+| The other files | A file that is no source being added or removed |
 | The listing | Any file being added or removed |
 | Everything | Any of these |
 """
@@ -22,6 +24,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from archmate.languages.facts import SourceFile
 from archmate.phrase import Phrase
 from archmate.repository.repository import Repository
+from archmate.scanning.package_names import ABSENCES, PackageNames
 from archmate.scanning.resolution import Resolutions
 from archmate.store.stamps import Stamp, is_settled, stamp_of
 from archmate.store.table import Table
@@ -75,6 +78,16 @@ class Inputs(Tracker):
             return []
         self.reads.add(self._package_tokens[package])
         return self._packages[package]
+
+    def read_declaring(self, package: str, name: str) -> list[SourceFile]:
+        files, tokens = self._names.declaring(package, name)
+        self.reads.update(tokens)
+        return files
+
+    def read_other_files(self) -> list[str]:
+        """The paths of those that are no source files."""
+        self.reads.add(self._other_files[0])
+        return self._other_files[1]
 
     def read_listing(self) -> list[str]:
         self.reads.add(self._listing)
@@ -191,19 +204,26 @@ class Inputs(Tracker):
         tokens, groups, current = array("q", record[0]), record[1], self._current
         if unverified := groups.keys() - current:
             members = {token for group in unverified for token in array("q", groups[group])}
-            if not current.issuperset(members - unverified):
+            if not self._are_current(members - unverified):
                 return False
             current |= unverified
-        return current.issuperset(tokens)
+        return current.issuperset(tokens) or self._are_current(set(tokens))
+
+    def _are_current(self, tokens: set[int]) -> bool:
+        unknown = tokens - self._current
+        if holds := all(token in ABSENCES for token in unknown) and self._name_tokens[1].isdisjoint(unknown):
+            self._current.update(unknown)
+        return holds
 
     @cached_property
     def _current(self) -> set[int]:
         trees = self._trees()
         trees.refresh()
+        whole = self._everything, self._listing, self._other_files[0], *self._name_tokens[0]
         signatures = ((path, trees.known_signature(path)) for path in self._files)
         outlines = [self._outline(path, signature) for path, signature in signatures if signature is not None]
         contents = map(self._content, self._repository.paths)
-        return {self._everything, self._listing, *contents, *outlines, *self._package_tokens.values()}
+        return {*whole, *contents, *outlines, *self._package_tokens.values()}
 
     @cached_property
     def _everything(self) -> int:
@@ -215,6 +235,19 @@ class Inputs(Tracker):
     def _listing(self) -> int:
         present = (path for path in self._repository.paths if path in self._files or self._stamp(path) != _MISSING)
         return _digest("\0".join((*present, *(file.role[0] for file in self._files.values()))))
+
+    @cached_property
+    def _other_files(self) -> tuple[int, list[str]]:
+        paths = [path for path in self._repository.paths if path not in self._files and self._stamp(path) != _MISSING]
+        return hash((_digest("\0".join(paths)), 0)), paths
+
+    @cached_property
+    def _names(self) -> PackageNames:
+        return PackageNames(self._packages, self._trees())
+
+    @cached_property
+    def _name_tokens(self) -> tuple[list[int], set[int]]:
+        return self._names.current()
 
     @cached_property
     def _packages(self) -> dict[str, list[SourceFile]]:

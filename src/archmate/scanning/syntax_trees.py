@@ -27,7 +27,11 @@ class SyntaxTrees:
 
     def refresh(self) -> None:
         """Parse again those that have changed since they were last parsed."""
-        self.parse(filter(self._signatures.get, self._files))
+        self.parse(filter(self.was_parsed, self._files))
+
+    def was_parsed(self, path: str) -> bool:
+        """In this state or in another."""
+        return path in self._parsed or self._signatures.get(path) is not None
 
     def outline(self, path: str) -> "Declarations":
         """The declarations without their bodies, as a new copy."""
@@ -39,12 +43,16 @@ class SyntaxTrees:
 
     def signature(self, path: str) -> int:
         """A digest of the outline and imports, which moved lines and edited bodies leave as it is."""
-        return int(self._get(self._signatures, path))
+        return int(self._get(self._signatures, path)[0])
+
+    def names(self, path: str) -> list[str]:
+        """Where a package is one scope: those declared at the top level, and those of the types given methods."""
+        return list(self._get(self._signatures, path)[1])
 
     def known_signature(self, path: str) -> int | None:
-        """The same, if it needs no parsing."""
+        """The signature, if it needs no parsing."""
         entry = self._stored(self._signatures, path)
-        return int(entry[1]) if entry else None
+        return int(entry[1][0]) if entry else None
 
     def save(self) -> None:
         for table in (self._trees, self._outlines, self._signatures):
@@ -73,8 +81,9 @@ class SyntaxTrees:
         sizes = {path: (self._files[path].stamp or (0,))[0] for path in paths}
         for path, parsed in extract_all(self._repository, "syntax", sizes).items() if sizes else ():
             file = self._files[path]
-            digest, outline, tree = (0, parsed, parsed) if isinstance(parsed, str) else parsed
-            found = {self._signatures: hash((digest, file.import_digest)), self._outlines: outline, self._trees: tree}
+            digest, outline, tree, names = (0, parsed, parsed, ()) if isinstance(parsed, str) else parsed
+            signature = hash((digest, file.import_digest)), names
+            found = {self._signatures: signature, self._outlines: outline, self._trees: tree}
             self._parsed[path] = {table: (file.stamp, value) for table, value in found.items()}
             if not self._repository.twin or self._repository.unchanged.get(path):
                 for table, entry in self._parsed[path].items():

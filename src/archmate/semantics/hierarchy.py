@@ -172,8 +172,10 @@ class Hierarchy:
         if not module.traits.package_scope:
             return symbol.members
         members = {name: list(symbols) for name, symbols in symbol.members.items()}
-        methods = self._names.package_methods(module.file.package, module.file.role) if module.path else module.methods
-        for method in methods.get(symbol.name, ()):
+        methods = module.methods.get(symbol.name, [])
+        if module.path:
+            methods = self._names.package_methods(module.file.package, module.file.role, symbol.name)
+        for method in methods:
             members.setdefault(method.name, []).append(method)
         return members
 

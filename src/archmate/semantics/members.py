@@ -59,7 +59,7 @@ class Members:
 
     def _exported(self, module: Module, name: str) -> list[Symbol]:
         if module.traits.package_scope:
-            return self._names.package_members(module.file.package, "production").get(name, _NONE)
+            return self._names.package_members(module.file.package, "production", name) or _NONE
         meaning = self._names.lookup(module, name)
         return meaning if isinstance(meaning, list) and meaning[0].module.path else _NONE
 

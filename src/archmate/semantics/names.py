@@ -28,8 +28,8 @@ class Names:
         memoize = self._inputs.memoize
         self.lookup = memoize(self._lookup)
         self.imported = memoize(self._imported)
-        self.package_members = memoize(self._package_members, {})
-        self.package_methods = memoize(self._package_methods, {})
+        self.package_members = memoize(self._package_members, [])
+        self.package_methods = memoize(self._package_methods, [])
         self.type_parameters = memoize(self._type_parameters, ())
         self._resolve = memoize(self._resolve_written)
 
@@ -49,7 +49,9 @@ class Names:
                 self._inputs.read_listing()
         elif located.file in self._sources.files:
             target = self._sources.files[located.file]
-            if _traits(target.language).package_scope or _traits(target.language).extension_functions:
+            if _traits(target.language).package_scope:
+                self._inputs.read_declaring(target.package, located.name.partition(".")[0])
+            elif _traits(target.language).extension_functions:
                 self._inputs.read_package(target.package)
         return located
 
@@ -174,7 +176,7 @@ class Names:
         """A plain or dotted name at the top level of a file."""
         first, *rest = name.split(".")
         if module.path and module.traits.package_scope:
-            own = module.members.get(first) or self.package_members(module.file.package, module.file.role).get(first)
+            own = module.members.get(first) or self.package_members(module.file.package, module.file.role, first)
         else:
             own = module.members.get(first)
         if own and (found := _descend(own, rest)) and not module.traits.dynamic:
@@ -204,10 +206,9 @@ class Names:
         if not located.name:
             return [target]
         first, *rest = located.name.split(".")
-        members = (
-            self.package_members(target.file.package, "production") if target.traits.package_scope else target.members
-        )
-        return _descend(members.get(first), rest)
+        if target.traits.package_scope:
+            return _descend(self.package_members(target.file.package, "production", first) or None, rest)
+        return _descend(target.members.get(first), rest)
 
     def _imported(self, module: Module, specifier: str) -> Meaning:
         """What `require(specifier)` gives."""
@@ -216,23 +217,15 @@ class Names:
             return located.name if located else None
         return [self.module(located.file)]
 
-    def _package_members(self, package: str, role: str) -> dict[str, list[Symbol]]:
-        members: dict[str, list[Symbol]] = {}
-        for module in self._modules_in(package, role):
-            for name, symbols in module.members.items():
-                members.setdefault(name, []).extend(symbols)
-        return members
+    def _package_members(self, package: str, role: str, name: str) -> list[Symbol]:
+        return [symbol for module in self._declaring(package, role, name) for symbol in module.members.get(name, ())]
 
-    def _package_methods(self, package: str, role: str) -> dict[str, list[FunctionSymbol]]:
-        methods: dict[str, list[FunctionSymbol]] = {}
-        for module in self._modules_in(package, role):
-            for name, symbols in module.methods.items():
-                methods.setdefault(name, []).extend(symbols)
-        return methods
+    def _package_methods(self, package: str, role: str, owner: str) -> list[FunctionSymbol]:
+        return [symbol for module in self._declaring(package, role, owner) for symbol in module.methods.get(owner, ())]
 
-    def _modules_in(self, package: str, role: str) -> list[Module]:
-        visible = (file for file in self._inputs.read_package(package) if role == "test" or file.role != "test")
-        modules = [self.module(file.path) for file in visible if _traits(file.language).package_scope]
+    def _declaring(self, package: str, role: str, name: str) -> list[Module]:
+        visible = (file for file in self._inputs.read_declaring(package, name) if role == "test" or file.role != "test")
+        modules = [self.module(file.path) for file in visible]
         return sorted(modules, key=lambda module: module.is_alternative)
 
     def _resolver(self, module: Module) -> Resolver:

@@ -6,6 +6,7 @@ import zlib
 import msgspec
 
 from archmate.syntax.nodes import Declarations, Type
+from archmate.syntax.type_refs import parse_type
 
 _DECODER = msgspec.msgpack.Decoder(Declarations)
 _NUMBERS = re.compile(rb",\d+")
@@ -25,6 +26,13 @@ def decode(stored: bytes | str) -> Declarations:
         return Declarations(problem=stored) if isinstance(stored, str) else _DECODER.decode(stored)
     except RecursionError:
         return Declarations(problem="nested too deeply")
+
+
+def top_level_names(declared: Declarations) -> list[str]:
+    """A method that is declared outside its type goes by that type's name."""
+    functions = (parse_type(f.receiver.type).name or f.name if f.receiver else f.name for f in declared.functions)
+    types, variables = ([member.name for member in members] for members in (declared.types, declared.variables))
+    return list(dict.fromkeys((*types, *variables, *functions)))
 
 
 def _empty_bodies(holder: Declarations | Type) -> None:

@@ -54,23 +54,27 @@ class Search:
         imported = {target for path in paths for target in targets_of(path)} if len(paths) >= _MANY_FILES else set()
         self.codebase.trees.parse(sorted(files.keys() & imported.union(paths)))
 
-    def derive(self, name: str, compute: Callable[[], Plain], given: object = None) -> Plain:
+    def derive(self, name: str, compute: Callable[[], Plain], given: object = None, *, lists: bool = True) -> Plain:
         """Like `inputs.derive`, for work that searches, or that depends on the plain data in `given`.
 
         The searches count for this result alone, so whatever is derived from it must have read everything.
+        Unless it `lists` the source files, it finds them only by searches and names, and a new one need not redo it.
         """
         inputs, files = self.codebase.inputs, self.codebase.files
 
         def searched() -> tuple[Any, ...]:
-            inputs.read_listing()
+            inputs.read_listing() if lists else inputs.read_other_files()
             self._asked = {}
-            return compute(), given, self._asked.copy(), {path: file.stamp for path, file in files.items()}
+            return compute(), given, self._asked.copy(), {path: (file.stamp, file.role) for path, file in files.items()}
 
         def holds(stored: tuple[Any, ...]) -> bool:
             _, was_given, asked, stamps = stored
-            edited = [file for path, file in files.items() if not file.stamp or file.stamp != stamps.get(path)]
+            edited = [
+                file for path, file in files.items() if not file.stamp or (file.stamp, file.role) != stamps.get(path)
+            ]
             return was_given == given and all(
                 self._run(query, edited) == {file.path: found[file.path] for file in edited if file.path in found}
+                and found.keys() <= files.keys()
                 for query, found in asked.items()
             )
 
