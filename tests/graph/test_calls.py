@@ -303,3 +303,20 @@ def test_a_function_that_is_passed_on_is_referenced_where_it_is_named(scan):
     files = {"a.py": "def handler(): ...", "b.py": "from a import handler\ndef start(app):\n  app.on(\n    handler)"}
     [edge] = scan(files).graph.incoming("function:a.py#handler")
     assert edge[:5] == ("function:b.py#start", "function:a.py#handler", "references", "b.py", 4)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.js": "class Base {}\nconst Parent = Base\nclass Form extends Parent {}"},
+        {"b.js": "class Base {}\nmodule.exports = Base", "a.js": "const B = require('./b')\nclass Form extends B {}"},
+        {"a.py": "class Base: pass\ndef choose(): return Base\nParent = choose()\nclass Form(Parent): pass"},
+        {"b.py": "class Base: pass", "a.py": "from b import Base\nclass Base(Base): pass"},
+    ],
+)
+def test_a_base_class_may_be_held_in_a_variable_or_an_import_of_the_same_name(scan, files):
+    graph = scan(files).graph
+    [edge] = graph.edges("extends")
+    assert edge.target.endswith("#Base")
+    assert edge.source != edge.target
+    assert not list(graph.gaps())

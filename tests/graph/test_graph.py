@@ -54,11 +54,13 @@ VERSIONS = {
     "g/run.go": ["package g\nfunc (T) Run() {}", "package g\nfunc (U) Run() {}"],
     "g/work.go": [
         "package g",
-        "package g\nfunc (T) Stop() {}\nfunc Make() T",
-        "package g; func Make() U { return U{} }",
+        "package g\nfunc (T) Stop() {}\nfunc Make() T\ntype V struct{ T }",
+        "package g; func Make() U { return U{} }; type V struct{ U }",
     ],
     "g/use.go": ["package g\nfunc use() { Make().Run(); Make().Stop() }"],
-    "main.go": ['package main\nimport "x.io/a/g"\nfunc use(t g.T) { t.Run(); g.Make().Run() }'],
+    "main.go": [
+        'package main\nimport "x.io/a/g"\nfunc use(t g.T) { t.Run(); g.Make().Run() }\nfunc v(v g.V) { v.Run() }'
+    ],
     "t/a.ts": [
         "export class A { run() {} }\nexport const make = () => new A()",
         "import { B } from './b'\nexport const make = () => new B()",

@@ -1,14 +1,14 @@
 """The type hierarchy: ancestors with their type arguments, inherited members, and what overrides what."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TypeGuard
 
 from archmate.languages.traits import CLASS
 from archmate.semantics.names import Names
-from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeParameter, TypeSymbol
+from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeParameter, TypeSymbol, VariableSymbol
 from archmate.semantics.types import Bindings, Type, substitute
 from archmate.store.tracking import Tracker
-from archmate.syntax.type_refs import INTERSECTION, TUPLE, UNION
+from archmate.syntax.type_refs import INTERSECTION, TUPLE, UNION, parse_type
 
 MAX_ANCESTORS = 100
 _MAX_BOUNDS = 4
@@ -17,8 +17,8 @@ _NOT_VIRTUAL = frozenset({"static", "private", "constructor"})
 
 
 class Hierarchy:
-    def __init__(self, names: Names, tracker: Tracker) -> None:
-        self._names = names
+    def __init__(self, names: Names, tracker: Tracker, type_of: Callable[[VariableSymbol], Type | None]) -> None:
+        self._names, self._type_of = names, type_of
         self.supertypes = tracker.memoize(self._supertypes, ())
         self.ancestors = tracker.memoize(self._ancestors, {})
         self.members = tracker.memoize(self._members, [])
@@ -120,11 +120,29 @@ class Hierarchy:
         return dict(zip(self._names.type_parameters(value.head), value.arguments, strict=False))
 
     def _supertypes(self, symbol: TypeSymbol) -> tuple[Type, ...]:
-        found = (self._names.resolve(written, symbol) for written in symbol.node.supertypes)
+        found = (self._base(written, symbol) for written in symbol.node.supertypes)
         parts = (
             part for whole in found if whole for part in (whole.arguments if whole.head == INTERSECTION else [whole])
         )
         return tuple(part for part in parts if part and not isinstance(part.head, TypeParameter))
+
+    def _base(self, written: str, symbol: TypeSymbol) -> Type | None:
+        """In a dynamic language it is a value, so a variable may hold it, or an import that the class replaces."""
+        base = self._names.resolve(written, symbol)
+        if not (base and symbol.module.traits.dynamic):
+            return base
+        if base.head is symbol:
+            meaning = self._names.shadowed(symbol)
+        else:
+            meaning = self._names.in_scope(symbol.module, parse_type(written).name) if type(base.head) is str else None
+        match meaning:
+            case str() if base.head is symbol:
+                return Type(meaning, base.arguments)
+            case [TypeSymbol() as imported, *_] if base.head is symbol:
+                return Type(imported, base.arguments)
+            case [VariableSymbol() as variable, *_] if (held := self._type_of(variable)) and held.head == CLASS:
+                return held.arguments[0] or base
+        return base
 
     def _ancestors(self, symbol: TypeSymbol) -> dict[object, Type]:
         """By head, with the type itself first and every type before its own supertypes, in its own parameters."""

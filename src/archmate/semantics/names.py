@@ -45,8 +45,11 @@ class Names:
         module = self.module(path)
         located = self._resolver(module).locate(module.file, name)
         if located is None:
-            if "." in name:
+            head, _, member = name.partition(".")
+            if member and not module.traits.package_scope:
                 self._inputs.read_listing()
+            elif member and (owner := self.locate(path, head)) and owner.file:
+                self._inputs.read_declaring(self._sources.files[owner.file].package, member.partition(".")[0])
         elif located.file in self._sources.files:
             target = self._sources.files[located.file]
             if _traits(target.language).package_scope:
@@ -54,6 +57,16 @@ class Names:
             elif _traits(target.language).extension_functions:
                 self._inputs.read_package(target.package)
         return located
+
+    def shadowed(self, symbol: TypeSymbol) -> Meaning:
+        """What an import had given its name to, as in `class Form(Form)`."""
+        for entry in symbol.module.file.imports:
+            if entry.name and (entry.alias or entry.name) == symbol.name:
+                source = self.imported(symbol.module, entry.module)
+                if isinstance(source, list):
+                    return self.lookup(source[0].module, entry.name)
+                return source and f"{source}.{entry.name}"
+        return None
 
     def library(self, module: Module) -> Module:
         return _library(module.file.language)
@@ -175,10 +188,9 @@ class Names:
     def _lookup(self, module: Module, name: str) -> Meaning:
         """A plain or dotted name at the top level of a file."""
         first, *rest = name.split(".")
-        if module.path and module.traits.package_scope:
-            own = module.members.get(first) or self.package_members(module.file.package, module.file.role, first)
-        else:
-            own = module.members.get(first)
+        own = module.members.get(first)
+        if not own and module.path and module.traits.package_scope:
+            own = self.package_members(module.file.package, module.file.role, first)
         if own and (found := _descend(own, rest)) and not module.traits.dynamic:
             return found
         meaning = self._locate(module, name) if module.path else None

@@ -25,7 +25,7 @@ class Program:
     def __init__(self, sources: Sources) -> None:
         self.sources, self.inputs = sources, sources.inputs
         self.names = Names(sources)
-        self.hierarchy = Hierarchy(self.names, self.inputs)
+        self.hierarchy = Hierarchy(self.names, self.inputs, self.type_of_variable)
         self.signatures = Signatures(self.names, self.hierarchy, self.inputs)
         self.members = Members(self.names, self.hierarchy)
         self.extensions = Extensions(self.names, self.hierarchy, self.signatures, self.members, self.inputs)

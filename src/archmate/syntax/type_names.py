@@ -1,6 +1,6 @@
 """The names in a written type, for code that shows or matches them without resolving them."""
 
-from archmate.syntax.type_refs import QUOTED, TUPLE, UNION, parse_type
+from archmate.syntax.type_refs import MAP, QUOTED, RECORD, TUPLE, UNION, parse_type
 
 _STAND_FOR_THE_FIRST = ("Optional", "Promise", "Annotated", QUOTED, TUPLE, UNION, "&")
 
@@ -11,6 +11,14 @@ def plain_name(written: str) -> str:
     while ref.name in _STAND_FOR_THE_FIRST and ref.arguments and not (ref.name == "Optional" and "<" in written):
         ref = ref.arguments[0]
     return ref.name if ref.name[:1].isidentifier() else ""
+
+
+def names_in(written: str) -> list[str]:
+    """`Page` and `shop.Order` for `Page<{ order: shop.Order }>`."""
+    parts = [parse_type(written)]
+    for part in parts:
+        parts += [field.arguments[0] for field in part.arguments] if part.name == RECORD else part.arguments
+    return list(dict.fromkeys(part.name for part in parts if part.name[:1].isidentifier() and part.name != MAP))
 
 
 def written_arguments(written: str) -> list[str]:

@@ -1,6 +1,5 @@
 """No persistence entity in a request or a response."""
 
-import re
 from collections.abc import Iterator
 
 from archmate.analysis.rules.facts import Facts
@@ -13,8 +12,8 @@ from archmate.languages.registry import import_unit, traits_at
 from archmate.phrase import Phrase
 from archmate.spec.loading import PRESET
 from archmate.spec.model import Rule
+from archmate.syntax.type_names import names_in
 
-_NAME = r"\w[\w.]*"
 _TAKES = Phrase("takes the {} entity {}", "直接接收 {} 实体 {}")
 _RETURNS = Phrase("returns the {} entity {}", "直接返回 {} 实体 {}")
 _FIX = Phrase("Use a type of the API's own, such as {}{}.", "改用 API 自己的类型，例如 {}{}。")
@@ -50,15 +49,25 @@ def _named_in(
     written: str, endpoint: Endpoint, stored: dict[tuple[str, str], Entity], facts: Facts
 ) -> Iterator[Entity]:
     path = endpoint.handler_file or endpoint.file
-    names = re.findall(_NAME, written) if path in facts.codebase.files else []
-    if endpoint.operation_id:  # the type may then be an OpenAPI schema, which only shares its name with an entity
-        signature = "\n".join(facts.read(path).split("\n")[endpoint.handler_line - 1 :]).partition("{\n")[0]
-        names = [name for name in names if name in re.findall(_NAME, signature)]
+    names = names_in(written) if path in facts.codebase.files else []
+    if (
+        names and endpoint.operation_id
+    ):  # the type may then be an OpenAPI schema, which only shares its name with an entity
+        names = [name for name in names if name in _in_signature(path, endpoint.handler_line, facts)]
     if names and not traits_at(path).dynamic:  # only the file's own imports can then rename a type
         known = facts.shared("entity names", lambda: {name for _, name in stored})
         aliases = [imported.alias for imported in facts.codebase.files[path].imports if imported.alias]
         names = [name for name in names if name in known or name in aliases or "." in name]
-    for name in dict.fromkeys(names):
+    for name in names:
         file, name = facts.codebase.locate(path, name) or (path, name)
         if entity := stored.get((import_unit(file), name)):
             yield entity
+
+
+def _in_signature(path: str, line: int, facts: Facts) -> set[str]:
+    from archmate.syntax.nodes import Function
+
+    nodes = (symbol.node for symbol in facts.codebase.program.module(path).declared)
+    functions = (node for node in nodes if isinstance(node, Function) and node.line <= line <= node.end_line)
+    types = (written for node in functions for written in (node.returns, *(given.type for given in node.parameters)))
+    return {name for written in types for name in names_in(written)}

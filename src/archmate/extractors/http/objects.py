@@ -6,7 +6,6 @@ from archmate.extractors.http.evaluator import Evaluator
 from archmate.extractors.http.framework import Frameworks, Router, verb_of
 from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Unknown, Value, is_known
 from archmate.languages.registry import traits_at
-from archmate.semantics.hierarchy import MAX_ANCESTORS
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import last_name
@@ -33,17 +32,10 @@ class Objects:
     def lineage(self, of: Class) -> list[Class]:
         """The class, then its ancestors in the project."""
         if of not in self._lineages:
-            line = self._declared_lineage(of)
-            for ancestor in line if traits_at(of.file).dynamic else ():  # where a base may be any variable's value
-                computed = [base for base in self.bases(ancestor) if isinstance(base, Class) and base not in line]
-                line += computed[: MAX_ANCESTORS - len(line)]
-            self._lineages[of] = line
+            symbol = self._symbol_of(of) if of.type.supertypes else None
+            ancestors = self._interpreter.search.program.hierarchy.lineage(symbol)[1:] if symbol else []
+            self._lineages[of] = [of, *(self.class_at(parent.module.path, parent.node) for parent in ancestors)]
         return self._lineages[of]
-
-    def _declared_lineage(self, of: Class) -> list[Class]:
-        symbol = self._symbol_of(of) if of.type.supertypes else None
-        ancestors = self._interpreter.search.program.hierarchy.lineage(symbol)[1:] if symbol else []
-        return [of, *(self.class_at(parent.module.path, parent.node) for parent in ancestors)]
 
     def class_at(self, file: str, type_: d.Type) -> Class:
         """The one value for a type of that file's outline or tree."""

@@ -9,8 +9,8 @@ from archmate.extractors.storage.expressions import is_collection, text, type_na
 from archmate.extractors.storage.model import EntityKind, Evidence, Field, Link, Mapped, Member
 from archmate.semantics.program import Program
 from archmate.semantics.symbols import Symbol, TypeSymbol, VariableSymbol
-from archmate.syntax.helpers import dotted
-from archmate.syntax.nodes import Concatenation, Declarations, Expression, Type, Variable
+from archmate.syntax.helpers import dotted, walk
+from archmate.syntax.nodes import Concatenation, Declarations, Expression, Name, Type, Variable
 
 
 class Class(NamedTuple):
@@ -88,6 +88,9 @@ class Classes:
         """The expression, or the value of the variable that it names."""
         name = dotted(written)
         found = inside.symbol.members.get(name) if inside and inside.symbol else None
+        # In `tags = relationship(secondary=tags)` the attribute is not bound yet, so the name is the module's.
+        if found and isinstance(found[0], VariableSymbol) and Name(name) in walk(filter(None, [found[0].node.value])):
+            found = None
         meaning = found or (self.program.names.lookup(self._scope(inside).module, name) if name else None)
         if isinstance(meaning, list) and isinstance(meaning[0], VariableSymbol):
             self.program.inputs.read_content(meaning[0].module.path)

@@ -11,6 +11,7 @@ from archmate.graph.codebase import Codebase
 from archmate.languages.conventions import conventions_of
 from archmate.languages.registry import language_at
 from archmate.syntax.nodes import Constant, Type, Variable
+from archmate.syntax.type_refs import ARRAY, TypeRef, parse_type
 
 Schema = dict[str, Any]
 
@@ -36,8 +37,8 @@ _SCALARS: dict[str, Schema] = {
     )
     for name in names.split()
 }
-_NULLABLE = re.compile(r"\?$|^\*|\b(?:None|null|Optional)\b|\bNull[A-Z]")
-_DJANGO_RELATION = re.compile(r"ForeignKey|OneToOne|ManyToMany")
+_DJANGO_RELATIONS = ("ForeignKey", "OneToOne", "ManyToMany")
+_BYTES = TypeRef(ARRAY, (TypeRef("byte"),))
 _PASSWORD = re.compile(r"pass(?:word|wd|phrase)|\b(?:pwd|pass)\b")
 _SECRET = re.compile(
     r"\b(?:secrets?|token|salt|credentials?|otp|totp|cvv|pin|(?:api|private|access|reset|activation|auth|session) ?key"
@@ -118,27 +119,28 @@ class Schemas:
         return shapes_of(properties, required)
 
     def _schema(self, entity: Entity, field: Field, variable: Variable, depth: int) -> Schema:
-        many = is_collection(field.type) and not re.match(r"(?i)\w*(map|dict)\b", field.type)
+        ref = parse_type(field.type)
+        many = is_collection(field.type) and not ref.name.lower().endswith(("map", "dict"))
         related, many = self._related(entity, field, many)
         item: Schema
         if related and related.kind == "value":
             item = self._shapes(related, depth + 1)[0] if depth < _DEEPEST else {"type": "object"}
-        elif (related and not _scalar(field.type)) or _DJANGO_RELATION.match(field.type):
+        elif (related and not _scalar(field.type)) or ref.name.startswith(_DJANGO_RELATIONS):
             item = self._identifier(related) if related else {"type": ["integer", "string"]}
             item["description"] = f"The id of the related {related.name if related else 'record'}"
-            many = many or field.type.startswith("ManyToMany")
+            many = many or ref.name.startswith("ManyToMany")
             return {"type": "array", "items": item, "readOnly": True} if many else item
-        elif re.fullmatch(r"\[\]byte|byte\[\]", field.type):
+        elif ref == _BYTES:
             return dict(_SCALARS["bytes"])
         else:
             item = self._enum(entity, field) or _scalar(field.type) or _of_its_value(variable, field)
         language = language_at(entity.file)
         has_time = language is None or conventions_of(language.name).date_has_time
-        if item.get("format") == "date" and re.search(r"\bDate\b", field.type) and has_time:
+        if item.get("format") == "date" and "Date" in _plain_names(field.type) and has_time:
             item["format"] = "date-time"
         item |= {"type": "integer"} if field.is_id and item.get("type") == "number" else {}
         schema = {"type": "array", "items": item} if many else item
-        if _NULLABLE.search(field.type) and "type" in schema and not (field.is_id or "enum" in schema):
+        if _is_nullable(field.type) and "type" in schema and not (field.is_id or "enum" in schema):
             return schema | {"type": [schema["type"], "null"]}
         return schema
 
@@ -192,9 +194,22 @@ class Schemas:
         return {}
 
 
+def _plain_names(written: str) -> list[str]:
+    return [name.rpartition(".")[2] for name in type_names(written)]
+
+
+def _is_nullable(written: str) -> bool:
+    """By a mark, which a parsed type does not keep, or by a name such as `Optional` or Go's `NullString`."""
+    is_marked = written.endswith("?") or written.startswith("*")
+    return is_marked or any(
+        name in ("None", "null", "Optional") or (name[:4] == "Null" and name[4:5].isupper())
+        for name in _plain_names(written)
+    )
+
+
 def _scalar(written: str) -> Schema:
-    for name in type_names(written):
-        bare = re.sub(r"^null|field$", "", name.rpartition(".")[2].lower())
+    for name in _plain_names(written):
+        bare = name.lower().removeprefix("null").removesuffix("field")
         if bare in _SCALARS:
             return dict(_SCALARS[bare])
     return {}
