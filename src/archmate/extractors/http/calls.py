@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 
 from archmate.extractors.http import standard_library
+from archmate.extractors.http.access.guard import Guard
+from archmate.extractors.http.access.libraries import may_add_a_guard
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.framework import Frameworks, Router, Site
@@ -221,6 +223,7 @@ class Calls:
                 router.is_served = True
                 wrapping = (value for value in wrapped(call) if value is not router and router in layers(value))
                 router.use(site, site.guards(*wrapping), blanket=True)
+        _note_extension(callee, site)
         if callee.owner:
             callee.owner.calls.append(call)
         if (callee.owner or traits_at(site.file).prototypes) and (adopted := self._call_unknown(site)):
@@ -283,6 +286,14 @@ class Calls:
             )
             and _accepts(closure.function, site.arguments)
         ]
+
+
+def _note_extension(library: External, site: Site) -> None:
+    """A library that is handed a router can add its own middleware to it."""
+    given = [value for value in (*site.arguments, *site.keywords.values()) if isinstance(value, Router)]
+    if given and may_add_a_guard(library.name) and not re.search(_SERVES, library.name):
+        traits = traits_at(site.file)
+        given[0].use(site, [Guard(name_of(library), access="unknown")], blanket=traits.runs_decorators)
 
 
 def _accepts(method: d.Function, arguments: list[Value]) -> bool:

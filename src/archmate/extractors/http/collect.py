@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from archmate.extractors.http.access.guard import Guard
+from archmate.extractors.http.access.guard import Guard, Request
 from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.access.routes import with_access
 from archmate.extractors.http.endpoint import Endpoint
@@ -230,10 +230,16 @@ def _endpoints(interpreter: Interpreter, judge: Judge, route: Registration, plac
         guards = [guard for guard in place.guards if _covers(guard.path, path)]
         if not (place.above[0].is_application or framework.has_all_middleware(place.above[0])):
             guards.append(Guard("", access="unknown"))
+        guards += framework.outer_guards(interpreter.engine, file, Request(verb, framework.normalise(path)))
         for form in framework.forms(join(base, path)):
             endpoint = Endpoint(verb, framework.normalise(form), file, line, "", framework=framework.name)
             for found in described(interpreter.engine, framework, route, endpoint._replace(base_path=base)):
-                yield with_access(judge, found, route, guards, list(place.mounts))
+                yield with_access(judge, found, route, guards, list(place.mounts), _route_name(route, place))
+
+
+def _route_name(route: Registration, place: _Place) -> str:
+    parts = [*(router.name for router in place.above if router.name), route.name]
+    return ".".join(map(str, parts)) if route.name and all(isinstance(part, str) for part in parts) else ""
 
 
 def _covers(start: str, path: str) -> bool:

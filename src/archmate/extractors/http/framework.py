@@ -29,7 +29,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
 
-from archmate.extractors.http.access.guard import Guard, Style
+from archmate.extractors.http.access.guard import Guard, Request, Style
 from archmate.extractors.http.access.names import is_authentication
 from archmate.extractors.http.endpoint import VERBS, Endpoint, Handler, UnresolvedRoute
 from archmate.extractors.http.engine import Engine
@@ -156,6 +156,8 @@ class Registration:
     status_codes: Sequence[int] = ()
     request_type: str = ""
     response_type: str = ""
+    name: str = ""
+    """By which guards can know it, after the names of its routers."""
 
 
 @dataclass(eq=False)
@@ -197,6 +199,9 @@ class Router(FrameworkObject):
     """A library or `listen` is seen to run it, so it is not what a lost mount holds."""
     is_given_a_path: bool = False
     """Code that cannot be seen is handed it together with a path."""
+    name: Value = ""
+    served_as: "Router | None" = None
+    """The router whose paths it keeps wherever it is mounted."""
     methods: Sequence[Value] = ()
     """The verbs of the routes under it that name none."""
     entries: list[Registration | Mount] = field(default_factory=list)
@@ -235,6 +240,7 @@ class Router(FrameworkObject):
         separate: bool = False,
     ) -> None:
         router = router_in(child)
+        router = router.served_as or router if router and absolute else router
         if router and router.reaches(self):  # middleware that was handed the application
             return
         prefix = site.engine.interpreter.settings.resolved(prefix, site.file)
@@ -268,6 +274,13 @@ class Router(FrameworkObject):
         )
         (self.blanket_guards if blanket else self.guards).extend(added)
 
+    def wrap(self, wrapper: Value, file: str, line: int) -> None:
+        """What an object that is put round the application does when it is called."""
+        if isinstance(wrapper, External):
+            wrapper = External(wrapper.name)
+        if not isinstance(wrapper, Router):
+            self.blanket_guards.append(Guard(name_of(wrapper), wrapper, added_at=(file, line)))
+
     def _with(self, middleware: Iterable[Guard]) -> list[Guard]:
         return [*self.guards, *middleware]
 
@@ -285,6 +298,8 @@ class Framework:
     """The methods that mount a router, even when they are called on something unknown."""
     prefix_fields: frozenset[str] = frozenset()
     """The fields of a router to which code can assign its prefix."""
+    wrapped_fields: frozenset[str] = frozenset()
+    """The fields of an application to which code can assign a wrapper round it."""
     extensions: frozenset[str] = frozenset()
     """In Kotlin, what a router in scope lets code call on other values, as in `"/api".nest { }`."""
     strict_slashes = False
@@ -324,6 +339,10 @@ class Framework:
     def has_all_middleware(self, root: Router) -> bool:
         """Whether nothing can stand before a router that is not seen to be made or mounted."""
         return root.is_constructed and root.kind == "application"
+
+    def outer_guards(self, engine: Engine, file: str, request: Request) -> list[Guard]:
+        """What stands before a route of that file without being added to a router."""
+        return []
 
     def guess_type(self, engine: Engine, function: Closure, parameter: d.Variable) -> str:
         """In a function that nothing visibly calls, the router type of a parameter that declares none."""

@@ -2,11 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access.names import is_next
 from archmate.extractors.http.dispatch import verbs_allowed, verbs_tested
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.extractors.http.framework import Registration
 from archmate.extractors.http.status import status_codes
-from archmate.extractors.http.values import Class, Closure, Instance, Value, flat, name_of, wrapped
+from archmate.extractors.http.values import Class, Closure, Instance, Unknown, Value, flat, name_of, wrapped
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, last_name, walk
 
@@ -75,10 +76,18 @@ def written_type(engine: "Engine", expression: d.Expression, handler: Closure) -
     return ""
 
 
+def _is_middleware(value: Value) -> bool:
+    """It takes a handler, and so is none, as in `chain(handler, logged, signedIn)`."""
+    parameters = value.function.parameters if isinstance(value, Closure) else []
+    return len(parameters) == 1 and is_next(parameters[0].type)
+
+
 def _layers(value: Value, depth: int) -> list[Value]:
     """`[a, b, handler]` for `a(b(handler))`, or nothing if no function of the project is inside."""
     given = [inner for inner in flat(*wrapped(value)) if not isinstance(inner, Instance | str)] if depth else []
-    for inner in given[:-5:-1]:
+    if isinstance(value, Unknown) and value.origin:  # what it returned comes second to what it was given
+        given = [*given[-1:], *given[:-1]]
+    for inner in [inner for inner in given if not _is_middleware(inner)][:-5:-1]:
         if (layers := _layers(inner, depth - 1)) and isinstance(layers[-1], Closure):
             return [value, *layers]
     return [value] if isinstance(value, Closure | Instance) else []

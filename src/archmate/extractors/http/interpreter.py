@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from archmate.extractors.http import standard_library
+from archmate.extractors.http.access.names import is_next
 from archmate.extractors.http.calls import Calls
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.evaluator import TooComplexError
@@ -252,7 +253,9 @@ class Interpreter:
                 result.function, result.scope, result.this, closure.name or result.name, given, origin=origin
             )
         if not is_known(result) and not holds_router(given):
-            result = self.objects.typed(function.returns, closure.scope, result)
+            typed = self.objects.typed(function.returns, closure.scope, result)
+            is_function = isinstance(typed, Instance) and typed.of.type.kind == "alias" and is_next(function.returns)
+            result = result if is_function else typed
         return result if is_known(result) else Unknown(closure.name, [*given, result], origin)
 
     def _builds_routes(self, closure: Closure) -> bool:
@@ -338,6 +341,8 @@ class Interpreter:
                 owner.prototype = value
             elif isinstance(owner, Router) and value and target.name in owner.framework.prefix_fields:
                 owner.prefix = value
+            elif isinstance(owner, Router) and target.name in owner.framework.wrapped_fields:
+                owner.wrap(value, scope.file, getattr(assignment.value, "line", 0))
             elif isinstance(owner, Module):
                 self.names.scope_of(owner.file).names[target.name] = value
             elif isinstance(owner, Class | Instance | Router) and (

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access import names
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Value
-from archmate.languages.registry import traits_at
+from archmate.languages.registry import LANGUAGES, traits_at
 from archmate.semantics.symbols import VariableSymbol
 from archmate.syntax import nodes as d
 from archmate.syntax.flow import Flow
@@ -23,6 +24,7 @@ class Code:
         self._files: dict[str, FileFlow] = sharing._files if sharing else {}
         self._flows: dict[tuple[str, int, int, str], Flow | None] = sharing._flows if sharing else {}
         self._lines: dict[str, list[str]] = {}
+        self._heirs: dict[Class, list[Class]] = {}
 
     def flow_of(self, closure: Closure) -> Flow | None:
         function = closure.function
@@ -33,6 +35,27 @@ class Code:
 
     def text_of(self, closure: Closure) -> str:
         return "\n".join(self.lines_of(closure.file)[closure.function.line - 1 : closure.function.end_line])
+
+    def asks_for_the_caller(self, closure: Closure) -> bool:
+        """By the words in it. If not, it cannot refuse a caller unless it is handed the request."""
+        return any(map(names.is_about_the_caller, set(re.findall(r"\w{3,}", self.text_of(closure)))))
+
+    def implementation(self, method: Closure) -> Closure:
+        """Of an interface's method, where just one class that is named after the interface implements it."""
+        if not isinstance(method.this, Instance):
+            return method
+        if (of := method.this.of) not in self._heirs:
+            engine, family = self.engine, LANGUAGES[self.engine.codebase.files[of.file].language].family
+            paths = engine.search.naming(family, [of.type.name])
+            classes = (
+                heir
+                for path in paths
+                if of.type.name.removeprefix("I") in path
+                for heir in engine.interpreter.names.classes_of(path)
+            )
+            self._heirs[of] = [heir for heir in classes if of in engine.lineage(heir)[1:]]
+        heirs = self._heirs[of]
+        return (self.method(heirs[0], method.function.name) if len(heirs) == 1 else None) or method
 
     def lines_of(self, file: str) -> list[str]:
         if file not in self._lines:
@@ -55,10 +78,10 @@ class Code:
             isinstance(symbol, VariableSymbol) and "constant" in symbol.node.modifiers for symbol in meaning
         )
 
-    def method(self, owner: Value, *names: str) -> Closure | None:
+    def method(self, owner: Value, *wanted: str) -> Closure | None:
         """The first of these that a class or an object has."""
         owner = self.engine.instance_of(owner) if isinstance(owner, Class) else owner
-        members = (self.engine.member(owner, name) for name in names if isinstance(owner, Instance))
+        members = (self.engine.member(owner, name) for name in wanted if isinstance(owner, Instance))
         return next((member for member in members if isinstance(member, Closure)), None)
 
     def inherited(self, caller: Closure, name: str) -> Closure | None:

@@ -5,8 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from archmate.extractors.http.access.guard import ANY_ROUTE, Guard, Request, Style, Verdict, agreed, combined
+from archmate.extractors.http.access.guard import (
+    ANY_ROUTE,
+    Guard,
+    Request,
+    Style,
+    Verdict,
+    agreed,
+    combined,
+    is_open,
+    is_protected,
+)
 from archmate.extractors.http.access.judge import Judge
+from archmate.extractors.http.access.own_checks import own_check
 from archmate.extractors.http.access.routes import concluded
 from archmate.extractors.http.access.state import REQUEST, Combination, Datum
 from archmate.extractors.http.endpoint import Access, Endpoint
@@ -21,6 +32,8 @@ _HOOKS: tuple[tuple[str, Style], ...] = (
     ("process_request", "result"),
     ("process_view", "result"),
 )
+_VIEW_HOOKS = r"setup|initial\w*|check_\w+|filter_queryset|get_(?:queryset|object|context_data|form\w*|serializer\w*)"
+_WRITE_HOOKS = r"perform_\w+|form_valid"
 _UNREAD = Guard("", access="unknown")
 
 
@@ -48,12 +61,22 @@ class DjangoAccess:
         verdicts = judge.verdicts(guards, request)
         if view.rest_setting:
             verdicts += self._rest_verdicts(view, view.rest_setting, request)
-        if combined(access for _, access in verdicts) != "protected":
+        if not is_protected(verdicts):
             logs_in = any(re.match("Login|PasswordReset", base.simple_name) for base in view.bases)
             is_exempt = view.rest_setting or logs_in or any(guard.name == "login_not_required" for guard in guards)
             middleware = [guard for guard in self._middleware if not (is_exempt and _is_djangos_login(guard))]
             verdicts += judge.verdicts(middleware, request)
+        if is_open(verdicts):
+            verdicts += self._hook_verdicts(view, request)
         return concluded(judge, endpoint, verdicts, view.handler, request)
+
+    def _hook_verdicts(self, view: ViewCode, request: Request) -> Iterator[Verdict]:
+        """Of the view's own `get_queryset` and the like, which the library calls."""
+        lineage = self.engine.lineage(view.target) if isinstance(view.target, Class) else []
+        for name in {function.name: None for of in lineage for function in of.type.functions}:
+            is_called = re.fullmatch(_VIEW_HOOKS if request.method == "GET" else f"{_VIEW_HOOKS}|{_WRITE_HOOKS}", name)
+            if is_called and (hook := self._judge.code.method(view.target, name)):
+                yield own_check(self._judge, hook, request)
 
     @cached_property
     def _middleware(self) -> list[Guard]:

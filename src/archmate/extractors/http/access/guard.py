@@ -8,10 +8,12 @@ from archmate.extractors.http.access.names import is_authentication
 from archmate.extractors.http.endpoint import Access, Endpoint
 from archmate.extractors.http.values import Value
 
-Style = Literal["chain", "decorator", "abort", "reply", "result", "permission", "dependency"]
+Style = Literal["chain", "decorator", "abort", "reply", "result", "permission", "dependency", "handler"]
 """How a guard stops a request, besides by throwing. A `chain` or `decorator` does not call what comes next. Others
 call an `abort` method, send a `reply`, return a `result`, or as a `permission` return false. A `dependency` can only
-throw, and its parameters are dependencies too."""
+throw, and its parameters are dependencies too. A `handler` is no guard, but may check for itself."""
+
+IN_HANDLER = "(in the handler)"
 
 
 class Guard(NamedTuple):
@@ -44,6 +46,8 @@ class Request(NamedTuple):
     action: str = ""
     """The name of the view's method that will answer."""
     mount: str = ""
+    name: str = ""
+    """The route's, after those of its routers: `admin.users`."""
 
 
 ANY_ROUTE = Request("", "")
@@ -63,6 +67,10 @@ def is_protected(verdicts: Iterable[Verdict]) -> bool:
     return any(access == "protected" for _, access in verdicts)
 
 
+def is_open(verdicts: Iterable[Verdict]) -> bool:
+    return all(access == "open" for _, access in verdicts)
+
+
 def agreed(accesses: Iterable[Access]) -> Access:
     """Of alternatives."""
     found = set(accesses)
@@ -71,9 +79,8 @@ def agreed(accesses: Iterable[Access]) -> Access:
 
 def judged(endpoint: Endpoint, verdicts: list[Verdict]) -> Endpoint:
     """It names the guards that refuse, and those that could not be judged if their names say that they might."""
-    names = (
-        name for name, access in verdicts if access == "protected" or (access == "unknown" and is_authentication(name))
-    )
+    doubtful = [name for name, access in verdicts if access == "unknown" and is_authentication(name)]
+    names = (name for name, access in verdicts if access == "protected" or name in (*doubtful, IN_HANDLER))
     return endpoint._replace(
         access=combined(access for _, access in verdicts), authentication=tuple(dict.fromkeys(filter(None, names)))
     )

@@ -154,6 +154,13 @@ class ApplicationCode:
                     last_name(call).startswith(("Conditional", "Profile")) for call in function.function.annotations
                 )
                 return _servlet_patterns(listed), not (is_conditional or "setEnabled" in named)
+        for function in self.functions(symbol.name):
+            for call in calls_in(function.function.body):
+                is_named = any(last_name(node) == symbol.name for node in walk(call.arguments))
+                if is_named and re.fullmatch(r"register(?:Class\w*|Instances)?|addFilter", last_name(call)):
+                    given = self._matchers.of_arguments(call.arguments[1:2], self._matchers.place(function))
+                    is_certain = not self._code.branch_around(function.file, call.line)
+                    return _servlet_patterns(given if last_name(call) == "addFilter" else []), is_certain
         annotations = {last_name(call): call for call in symbol.node.annotations}
         is_conditional = any(name.startswith(("Conditional", "Profile")) for name in annotations)
         is_certain = not (_REGISTERS.isdisjoint(annotations) or is_conditional)
@@ -177,7 +184,7 @@ class ApplicationCode:
             types = {parameter.name: parameter.type for parameter in function.function.parameters}
             named = [
                 types.get(name, name).rpartition(".")[2]
-                for name in re.findall(r"@(?:annotation|within)\(([\w.]+)", pointcut)
+                for name in re.findall(r"@(?:(?:annotation|within)\()?([\w.]+)", pointcut)
             ]
             included = [Matcher(mark=name) for name in named if not name.endswith(("Mapping", "Controller"))]
             if included or re.search(r"(?i)controller|mapping|\.(?:web|api|rest)\b", pointcut):

@@ -12,6 +12,7 @@ from archmate.extractors.http.access.outside import AnonymousRequest
 from archmate.extractors.http.access.state import (
     FAILURE,
     NEXT,
+    OBJECT,
     REQUEST,
     UNKNOWN,
     Datum,
@@ -83,23 +84,6 @@ class Judge:
             each = [self._simulated(guard, asked, handler, stored) for asked in requests]
             found = agreed(access for access, _ in each), each[0][1] if each else stored
         return found if guard.is_certain else (agreed([found[0], "open"]), stored)
-
-    def checks_for_itself(self, handler: Closure, request: Request) -> bool:
-        """Whether the handler refuses a caller for the lack of credentials, so that `open` would mislead."""
-        text = self.code.text_of(handler).partition("\n")[2]
-        if not any(map(names.is_credential, set(re.findall(r"\w+", text)))):
-            return False
-        arguments = [
-            REQUEST if re.search(_REQUEST, f"{p.name} {p.type}") else UNKNOWN for p in handler.function.parameters
-        ]
-        bare = Closure(handler.function, handler.scope, handler.this)
-        skip = handler.this is not None and traits_at(handler.file).explicit_self
-        outcomes = self.outcomes(partial(self.simulation.invoke, bare, arguments[skip:]), request, "abort")
-        refusing = [outcome.trace.asked and outcome.trace.status in (401, 403) for outcome in outcomes or ()]
-        return any(refusing) and all(
-            outcome.trace.status or outcome.ending == "threw" or outcome.trace.blamed or not outcome.trace.asked
-            for outcome in outcomes or ()
-        )
 
     def decorators(self, written: Iterable[d.Call], scope: Scope) -> Iterator[Guard]:
         for call in written:
@@ -181,7 +165,7 @@ class Judge:
             result, style = self._serve(result), "chain" if waits and style == "reply" else style
         if style == "permission" and not simulation.holds(result):
             simulation.note(403)
-        elif style in ("permission", "abort", "reply") or (style == "result" and not simulation.holds(result)):
+        elif style in ("permission", "abort", "reply") or (style == "result" and _lets_through(simulation, result)):
             raise ExitError("passed")
         return None
 
@@ -201,7 +185,11 @@ class Judge:
             function = simulation.resolved(self.code.method(function, "__call__", "ServeHTTP", "use") or function)
             arguments = self._arguments(function)
             result = simulation.invoke(function, arguments)
-            if REQUEST in arguments or (isinstance(function, Closure) and traits_at(function.file).overloads):
+            if (
+                NEXT not in arguments
+                or REQUEST in arguments
+                or (isinstance(function, Closure) and traits_at(function.file).overloads)
+            ):
                 return result
             function = result
         return UNKNOWN
@@ -210,6 +198,9 @@ class Judge:
         parameters = [part for part in self.simulation.parameters_of(function) if part.text not in ("self", "cls")]
         if not isinstance(function, Lambda | Closure):
             return [REQUEST, REQUEST, NEXT]
+        if [part.text for part in parameters] == ["endpoint", "values"]:  # as Flask gives to a preprocessor
+            in_path = re.findall(r"{(\w+)}", self.simulation.request().path)
+            return [self.simulation.route_name(), dict.fromkeys(in_path, OBJECT)]
         arguments: list[Datum] = [
             NEXT if names.is_next(part.text) or names.is_next(str(part.value)) or part.text == "view_func" else REQUEST
             for part in parameters
@@ -227,13 +218,17 @@ class Judge:
         return arguments or [REQUEST]
 
 
-_REQUEST = r"(?i)\b_?(req|request|res|reply|response|c|ctx|context|r|w|call|\w+Request)\b"
+def _lets_through(simulation: AnonymousRequest, result: Datum) -> bool:
+    return result is NEXT or not simulation.holds(result)
 
 
 def _verdict(passing: list[Trace], stopping: list[Trace], *, is_named: bool) -> Access:
     """A stop that has nothing to do with credentials, such as for bad input or a rate limit, does not count."""
     if not passing:
-        refuses = any(trace.status in (401, 403) or (trace.asked and trace.status == 302) for trace in stopping)
+        if any(trace.delegated and not (trace.status or trace.blamed or trace.halted) for trace in stopping):
+            return "unknown"
+        refuses = any(trace.asked and trace.status not in (0, 400) for trace in stopping)
+        refuses = refuses or all(trace.status > 400 for trace in stopping)
         return "protected" if refuses or all(trace.blamed and trace.status != 400 for trace in stopping) else "unknown"
     may_refuse = (
         trace.status == 401 or (trace.status != 400 and (trace.blamed or (is_named and (trace.status or trace.asked))))

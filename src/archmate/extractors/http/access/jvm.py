@@ -9,14 +9,15 @@ from archmate.extractors.http.access.filter_chains import Chain, ChainReader, ex
 from archmate.extractors.http.access.guard import Request, Verdict, is_protected
 from archmate.extractors.http.access.interceptors import ApplicationCode, Scoped
 from archmate.extractors.http.access.judge import Judge
-from archmate.extractors.http.access.marks import CHECKS_FOR_ITSELF
 from archmate.extractors.http.access.matchers import (
     matches,
 )
-from archmate.extractors.http.access.names import is_authentication, is_credential, is_exemption, is_login, is_opening
+from archmate.extractors.http.access.names import is_authentication, is_credential, is_exemption, is_opening
+from archmate.extractors.http.access.own_checks import own_check
 from archmate.extractors.http.endpoint import Access
 from archmate.extractors.http.frameworks.jvm_applications import Applications
 from archmate.extractors.http.frameworks.jvm_project import Project
+from archmate.extractors.http.values import Closure
 from archmate.languages.jvm import module_of
 
 _CONFIGURES = (
@@ -65,9 +66,26 @@ class JvmAccess:
                 is_certain = guard.is_certain and bool(inside) and outside is False
                 access = self._judge.access(guard._replace(is_certain=is_certain), request)
                 found.append(("" if access == "unknown" and _asks_to_be_open(request) else guard.name, access))
-        if CHECKS_FOR_ITSELF in request.marks and not is_login(request.path):
-            found.append(("", "unknown"))
-        return [*found, *self._defaults]
+        return [*found, *self._unread_annotations(request), *self._defaults]
+
+    def _unread_annotations(self, request: Request) -> Iterator[Verdict]:
+        """The project's own that promise a check, and that no guard is seen to ask for."""
+        asked = {matcher.mark for scoped in self._guards for matcher in scoped.included}
+        for name, attributes in request.marks.items():
+            is_own = isinstance(attributes, dict) and "own" in attributes and "*" in attributes
+            if is_own and name not in asked | self._judge.simulation.marks_read and _promises_a_check(name, request):
+                yield f"@{name}", "unknown"
+
+    def own_check(self, request: Request, file: str, line: int) -> Verdict:
+        """Of the method that starts on that line."""
+        engine = self._project.engine
+        classes = list(engine.interpreter.names.classes_of(file))
+        for of in classes:
+            classes += engine.interpreter.objects.nested(of)
+            for function in (function for function in of.type.functions if function.line == line):
+                scope, name = engine.interpreter.names.scope_of(file), f"{of.type.name}.{function.name}"
+                return own_check(self._judge, Closure(function, scope, engine.instance_of(of), name), request)
+        return "", "open"
 
     @cached_property
     def _chains(self) -> list[Chain]:
@@ -81,7 +99,6 @@ class JvmAccess:
         for name, attributes in request.marks.items():
             rule = attributes.get("value") if isinstance(attributes, dict) else None
             is_own = isinstance(attributes, dict) and "own" in attributes
-            is_off = isinstance(attributes, dict) and any(value is False for value in attributes.values())
             access: Access | None = None
             if name == "PreAuthorize":
                 access = expression_access(rule) if isinstance(rule, str) else "unknown"
@@ -96,9 +113,7 @@ class JvmAccess:
                     f"@{name}",
                     "unknown" if access == "protected" and is_springs and not self._enables(name) else access,
                 )
-            elif is_authentication(name) and not (
-                is_exemption(name) or is_own or is_off or re.search(_DESCRIBES, name)
-            ):
+            elif not is_own and _promises_a_check(name, request):
                 yield f"@{name}", "unknown"
 
     def _enables(self, annotation: str) -> bool:
@@ -160,6 +175,13 @@ class JvmAccess:
     @cached_property
     def _guards(self) -> list[Scoped]:
         return self._code.guards()
+
+
+def _promises_a_check(annotation: str, request: Request) -> bool:
+    attributes = request.marks[annotation]
+    is_off = isinstance(attributes, dict) and any(value is False for value in attributes.values())
+    is_other = is_exemption(annotation) or is_opening(annotation) or re.search(_DESCRIBES, annotation)
+    return is_authentication(annotation) and not (is_off or is_other)
 
 
 def _asks_to_be_open(request: Request) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from archmate.extractors.http.access.guard import Request, agreed
 from archmate.extractors.http.access.names import is_authentication, saying
@@ -31,9 +32,10 @@ _REFUSES = re.compile(
 )
 _FRAMEWORKS = re.compile(
     r"(?:django|rest_framework|starlette|fastapi|flask|werkzeug|functools|typing|abc|contextlib|asgiref|express|net/http)\."
+    r"|@nestjs/(?:common|core|platform-\w+)\.|next/server\."
     r"|github\.com/(?:gin-gonic|gin-contrib|labstack/echo|go-chi|gofiber/fiber|gorilla)|(?:static|class)method$"
 )
-_is_harmless = saying(
+_names_other_work = saying(
     r"cors\w*|helmet|body\w*|parser|json|urlencoded|cookies?|sessions?|morgan|pino|winston|log(ger|ging|s)?|compress\w*|gzip\w*"
     r"|static|serve|favicon|limit\w*|ratelimit|throttl\w+|slow down|[cx]srf\w*|csurf|lusca|multer|\w*upload|multipart"
     r"|busboy|valid\w+|celebrate|sanitize\w*|xss|hpp|flash|override|timeout|response time|request id|trac\w+|sentry\w*"
@@ -43,6 +45,14 @@ _is_harmless = saying(
     r"|babel|inject|exempt|not required|pprof|expvar|location|responses|webhook",
     unless="required",
 )
+_is_extension = saying(
+    r"\w*(sql|alchem|mongo|redis|scheduler|test|error|profil|instrument|api)\w*|tortoise|peewee|db|migrate|alembic|rq"
+    r"|mail\w*|celery|login manager|jwt ?manager|principal|oauth|bcrypt|marshmallow|moment|bootstrap\w*|assets|themes?"
+    r"|pagedown|\w*editor|markdown|talisman|ssl\w*|socket ?io|ws|mangum|serverless|fix|cli|admin|mcp|dagger|koin"
+    r"|^(fmt|reflect|object|sync|context|click|copy|super|importlib)",
+    unless=r"auth|keys?|basic|protect\w*",
+)
+"""Of libraries that are handed an application for other ends than to guard its routes."""
 _ONLY_LOADS = re.compile(
     r"\.(?:\w*AuthenticationMiddleware|SecurityMiddleware|initialize|session|Verifier|\w+Authentication|\w*csrf\w*"
     r"|login_not_required|(?:permission|authentication)_classes|Log(?:in|out)View|PasswordReset\w*View|ObtainAuthToken"
@@ -61,8 +71,22 @@ _SKIPPERS = ("Skipper", "Next", "Filter", "custom")
 _NOT_A_LOGIN = saying(r"jwt\w*|bearer|basic|token|api ?key|headerapikey|digest|access|refresh")
 
 
+@lru_cache(maxsize=20_000)
 def refuses(name: str) -> bool:
     return bool(_REFUSES.search(name))
+
+
+@lru_cache(maxsize=20_000)
+def is_harmless(name: str) -> bool:
+    """Whether something of a library's is known to let an anonymous request through."""
+    is_own = _FRAMEWORKS.match(name) and not is_authentication(name.rpartition(".")[2])
+    is_named_so = _names_other_work(name.removeprefix("github.com/")) and not is_authentication(name)
+    return bool(_ONLY_LOADS.search(name) or is_own or is_named_so) and not re.search(r"(?i)passes_?test", name)
+
+
+def may_add_a_guard(name: str) -> bool:
+    """Of a library's function that is handed a router. A name with no module is the language's own."""
+    return "." in name.replace("-", ".") and not (is_harmless(name) or _is_extension(name))
 
 
 def library_access(guard: External, request: Callable[[], Request], ask: Callable[[Datum], bool | None]) -> Access:
@@ -75,10 +99,7 @@ def library_access(guard: External, request: Callable[[], Request], ask: Callabl
     if guard.simple_name.endswith(("OrReadOnly", "OrAnonReadOnly")):
         return "open" if request().method in ("GET", "HEAD", "OPTIONS") else "protected"
     if not refuses(guard.name):
-        is_own = _FRAMEWORKS.match(guard.name) and not is_authentication(guard.simple_name)
-        is_harmless = _is_harmless(guard.name.removeprefix("github.com/")) and not is_authentication(guard.name)
-        is_safe = _ONLY_LOADS.search(guard.name) or is_own or is_harmless
-        return "open" if is_safe and not re.search(r"(?i)passes_?test", guard.name) else "unknown"
+        return "open" if is_harmless(guard.name) else "unknown"
     options = dict(guard.keywords)
     for argument in guard.arguments:
         options |= (

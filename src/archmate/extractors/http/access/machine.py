@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from archmate.extractors.http.access import names, operations
 from archmate.extractors.http.access.state import (
@@ -19,6 +20,7 @@ from archmate.extractors.http.access.state import (
     Outcome,
     Several,
     Trace,
+    essence,
     identity,
     is_plain,
     is_unknown,
@@ -35,13 +37,32 @@ MAX_STEPS = 150_000
 _STRENGTHS = (0, 400, 302, 403, 401)
 
 
+@dataclass
+class _Exploration:
+    """Ways are run one after another, each repeating the choices of the one before up to the last that is left."""
+
+    script: list[tuple[int, int]] = field(default_factory=list)
+    """For each choice so far, the option taken and how many there were."""
+    position: int = 0
+    repeated: int = 0
+    way: int = 0
+    under_way: list[tuple[int, Frame]] = field(default_factory=list)
+    """The statements and the turns of loops that have been started."""
+    reached: dict[object, int] = field(default_factory=dict)
+    """The first way that came to each state."""
+
+
+class _RejoinedError(Exception):
+    """This way has come to where another has been, so it can end in nothing new."""
+
+
 class Machine(ABC):
     def __init__(self) -> None:
         self.trace = Trace()
-        self.steps = 0
-        self._script: list[tuple[int, int]] = []
-        """For each choice so far, the option taken and how many there were."""
-        self._position = 0
+        self.steps, self.max_steps = 0, MAX_STEPS
+        self.has_asked = False
+        """On any way, also one of an exploration that was given up."""
+        self._exploration = _Exploration()
         self._blames = 0
 
     @abstractmethod
@@ -55,36 +76,42 @@ class Machine(ABC):
 
     def explore(self, work: Callable[[], Datum]) -> list[Outcome]:
         """The distinct ways in which some work can end."""
-        saved, outcomes = (self.trace, self._script, self._position), dict[object, Outcome]()
-        self._script, blames = [], self._blames
+        saved, outcomes = (self.trace, self._exploration, self._blames), dict[object, Outcome]()
+        run = self._exploration = _Exploration()
         try:
-            for _ in range(MAX_WAYS):
-                self.trace, self._position = saved[0], 0
-                try:
-                    value = work()
-                    outcome = Outcome("returned", value, self.trace)
-                except ExitError as exit:
-                    outcome = Outcome(exit.ending, exit.value, self.trace)
-                outcomes[outcome.ending, identity(outcome.value), outcome.trace] = outcome
-                while self._script and self._script[-1][0] + 1 == self._script[-1][1]:
-                    self._script.pop()
-                if not self._script:
+            while run.way < MAX_WAYS:
+                self.trace, run.position, run.repeated, run.way = saved[0], 0, len(run.script), run.way + 1
+                if outcome := self._outcome(work):
+                    outcomes[outcome.ending, identity(outcome.value), outcome.trace] = outcome
+                while run.script and run.script[-1][0] + 1 == run.script[-1][1]:
+                    run.script.pop()
+                if not run.script:
                     return list(outcomes.values())
-                self._script[-1] = self._script[-1][0] + 1, self._script[-1][1]
+                run.script[-1] = run.script[-1][0] + 1, run.script[-1][1]
             raise TooComplexError
         finally:
-            self.trace, self._script, self._position = saved
-            self._blames = blames
+            self.trace, self._exploration, self._blames = saved
+
+    def _outcome(self, work: Callable[[], Datum]) -> Outcome | None:
+        try:
+            value = work()
+        except ExitError as exit:
+            return Outcome(exit.ending, exit.value, self.trace)
+        except _RejoinedError:
+            return None
+        return Outcome("returned", value, self.trace)
 
     def choose(self, count: int) -> int:
-        if self._position == len(self._script):
-            self._script.append((0, count))
-        self._position += 1
-        return min(self._script[self._position - 1][0], count - 1)
+        run = self._exploration
+        if run.position == len(run.script):
+            run.script.append((0, count))
+        run.position += 1
+        return min(run.script[run.position - 1][0], count - 1)
 
     def resume(self, outcomes: list[Outcome]) -> Datum:
         """Go on from one of these."""
         ending, value, trace = outcomes[self.choose(len(outcomes))]
+        self.has_asked |= trace.asked
         self.trace = trace._replace(blamed=trace.blamed or self.trace.blamed)
         if ending != "returned":
             raise ExitError(ending, value)
@@ -95,7 +122,7 @@ class Machine(ABC):
             self.trace = self.trace._replace(status=status)
 
     def blame(self) -> None:
-        self._blames += 1
+        self._blames, self.has_asked = self._blames + 1, True
         self.trace = self.trace._replace(asked=True, blamed=True)
 
     def store(self, key: str, value: Datum) -> None:
@@ -127,12 +154,13 @@ class Machine(ABC):
 
     def evaluate(self, flow: Flow, frame: Frame) -> Datum:
         self.steps += 1
-        if self.steps > MAX_STEPS:
+        if self.steps > self.max_steps:
             raise TooComplexError
         parts = flow.parts
         match flow.kind:
             case "constant":
-                self.note(names.status_named(str(flow.value)) if isinstance(flow.value, int) else 0)
+                is_status = isinstance(flow.value, int) or self.trace.blamed
+                self.note(names.status_named(str(flow.value)) if is_status else 0)
                 return flow.value
             case "name" | "member":
                 self.note(names.status_named(flow.text))
@@ -220,7 +248,27 @@ class Machine(ABC):
                 return self._try(flow, frame)
             case "loop":
                 return self._loop(flow, frame)
-        return [None, *(self.evaluate(part, frame) for part in parts)][-1]
+        value = None
+        for part in parts:
+            value = self._step(part, id(part), frame)
+        return value
+
+    def _step(self, flow: Flow, place: int, frame: Frame) -> Datum:
+        """A statement, after which ways that have come to the same state go on as one."""
+        run = self._exploration
+        position = run.position
+        run.under_way.append((place, frame))
+        try:
+            value = self.evaluate(flow, frame)
+            if position < run.position >= run.repeated:
+                frames = {id(held): held for _, start in run.under_way for held in start.chain()}
+                variables = [(name, essence(known)) for held in frames.values() for name, known in held.names.items()]
+                state = self.trace, essence(value), *(place for place, _ in run.under_way), *variables
+                if run.reached.setdefault(state, run.way) != run.way:
+                    raise _RejoinedError
+            return value
+        finally:
+            run.under_way.pop()
 
     def assign(self, targets: Flow, value: Datum, frame: Frame) -> Datum:
         """Where errors are results, one that comes with a missing credential is a failure."""
@@ -268,7 +316,7 @@ class Machine(ABC):
 
     def _try(self, flow: Flow, frame: Frame) -> Datum:
         """The types of exceptions are not known, so any handler may take one, and none may unless it takes all."""
-        body, *handlers = flow.parts
+        (body, *handlers), status = flow.parts, self.trace.status
         try:
             return self.evaluate(body, frame)
         except ExitError as exit:
@@ -278,6 +326,8 @@ class Machine(ABC):
             chosen = self.choose(len(handlers) + (not takes_all and exit.value is not FAILURE))
             if chosen == len(handlers):
                 raise
+        if _only_recovers(handlers[chosen]):
+            self.trace = self.trace._replace(status=status)
         frame.names |= dict.fromkeys([word for word in handlers[chosen].text.split() if word[0].islower()], FAILURE)
         return self.evaluate(handlers[chosen], frame)
 
@@ -289,15 +339,23 @@ class Machine(ABC):
             items = [Several([index, item]) if is_numbered else item for index, item in enumerate(over)]
         else:
             items = [] if over is ABSENT or over == [] or self.choose(2) else [UNKNOWN]
-        for item in items:
+        for turn, item in enumerate(items):
             self.assign(targets, item, frame)
             try:
-                self.evaluate(body, frame)
+                self._step(body, turn, frame)
             except ExitError as exit:
                 if exit.ending == "break":
                     return
                 if exit.ending != "continue":
                     raise
+
+
+def _only_recovers(handler: Flow) -> bool:
+    """It neither throws nor answers, so the status of what it caught goes nowhere."""
+    return not any(
+        part.kind == "throw" or (part.kind == "call" and not names.is_logging(part.parts[0].dotted))
+        for part in handler.walk()
+    )
 
 
 def _takes_all(handler: Flow) -> bool:

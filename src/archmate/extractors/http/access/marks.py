@@ -3,14 +3,11 @@
 import re
 from typing import Any
 
-from archmate.extractors.http.access.names import status_named
 from archmate.extractors.http.frameworks.jvm_project import Method, Project
 from archmate.semantics.symbols import Symbol, TypeSymbol
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, last_name
 
-CHECKS_FOR_ITSELF = "(checks for itself)"
-"""The mark of a handler whose own code refuses some callers."""
 Marks = dict[str, dict[str, Any]]
 """Each annotation's constant attributes, with `own` if the project declares it, and `*` for the rest."""
 
@@ -39,9 +36,6 @@ def marks_of(project: Project, of: TypeSymbol, method: Method) -> Marks:
         _add(project, marks, [call for call in parameter.annotations if not is_optional], handler)
         if re.search("User|Account|Member|Principal", parameter.type) and not parameter.annotations:
             marks.setdefault(parameter.type, {"own": True})
-    lines = project.search.text(handler.module.path).split("\n")[handler.node.line : handler.node.end_line]
-    if any(status_named(word) in (401, 403) for word in set(re.findall(r"\w{3,}", " ".join(lines)))):
-        marks[CHECKS_FOR_ITSELF] = {}
     return marks
 
 

@@ -44,7 +44,8 @@ is_secret = saying(r"tokens?|jwt|(api|access) ?key|secret|auth", unless=r"[cx]sr
 """Of something in a request's query or body, where a user's name is only data."""
 is_ambient_user = saying(
     r"current (\w+ )?(user|account|member|admin|identity)( id)?$|^has (any )?(role|permission|authority)"
-    r"|^(get )?(login (user|id)( id)?|principal|authentication|subject|(server )?session|jwt( identity)?)$"
+    r"|^(get )?(login (user|id)( id)?|principal|authentication|subject|jwt( identity)?)$"
+    r"|^(get|get server|flask|quart) session$"
     r"|^(is )?(authenticated|logged in|login|signed in|authed)$"
     r"|(session|context|holder|security utils?|thread local) (get )?(user|account|member)( id| name)?$",
     unless="set",
@@ -52,13 +53,19 @@ is_ambient_user = saying(
 """Of what libraries keep about the caller outside the request."""
 is_exemption = saying(
     r"skip\w*|public|ignor\w+|exclu\w+|exempt|white ?list\w*|optional|required|(en|dis)abled?|needs?|should|bypass"
-    r"|^(new|create|generate|issue)"
 )
+is_making = saying(r"^(new|create|generate|issue)")
 is_opening = saying(r"permit all|anonymous|public|(no|skip|ignore|without) (auth\w*|login)|(auth|sa|token) ignore")
 """Of an annotation that asks the guards to let anyone through."""
-is_login = saying(r"log ?in|sign ?in|tokens?|authenticate|callback|refresh")
-"""Of a path whose handler is there to check credentials."""
-is_off_switch = saying(r"(disable|bypass|skip|no) (auth|authentication|login|security)|(auth|login|security) disabled")
+_is_login = saying(
+    r"log ?in|sign ?(in|up)|authenticate|callback|refresh|register|reset|verify|confirm|activate|oidc|oauth"
+)
+_is_issued = saying(r"(token|session)s?$")
+is_logging = re.compile(r"(?i)(?:^|\.)(?:_?s?log(?:ger|ging|rus)?|console)\.\w+$|^(?:print\w*|log|debug)$").search
+"""Of a dotted name that is called."""
+is_off_switch = saying(
+    r"(disabled?|bypass|skip|no) (auth|authentication|login|security|abort)|(auth|login|security) disabled"
+)
 """Of a setting that is taken to be off unless the code says otherwise."""
 is_emptiness = saying(r"empty|blank|null|nil|none|anonymous|guest|missing|unauthenticated", unless="not|non|of|or else")
 is_verification = saying(
@@ -67,6 +74,7 @@ is_verification = saying(
 is_failure = saying(r"^e$|err|errors?|errorf|exception")
 is_input = saying(
     r"^(get )?(body|json|form|post|data|query|args|query params?|parameter|form value|files?|payload)$|^$"
+    r"|^(get |default )?(post form|query)$|^form data$"
 )
 is_route_parameter = saying(r"^(path )?params?$|^(view args|vars|path value|url param|kwargs)$")
 is_path = saying(
@@ -82,7 +90,8 @@ is_next = saying(
 _STATUSES = {
     401: saying(
         rf"401|un ?authori[sz]ed|unauthenticated|not (authenticated|log(ged )?in|authorized)|login required|no login"
-        rf"|redirect to login|handle no permission|({_AUTH}|credentials?|login) (\w+ )?(error|exception|failed)"
+        r"|un ?login|redirect to login|handle no permission"
+        rf"|({_AUTH}|credentials?|login) (\w+ )?(error|exception|failed)"
     ),
     403: saying(r"403|forbidden|(permission|access) denied"),
     302: saying(r"redirect"),
@@ -92,4 +101,16 @@ _STATUSES = {
 
 @lru_cache(maxsize=20_000)
 def status_named(name: str) -> int:
+    if re.search("未登[录陆]|请先?登[录陆]", name):
+        return 401
     return next((status for status, says in _STATUSES.items() if says(name)), 0)
+
+
+@lru_cache(maxsize=20_000)
+def is_about_the_caller(name: str) -> bool:
+    return is_ambient_user(name) or is_authentication(name) or status_named(name) > 400
+
+
+def takes_credentials(method: str, path: str) -> bool:
+    """Whether a route is there to be given credentials, by callers who have not logged in."""
+    return _is_login(path) or (method == "POST" and _is_issued(path))

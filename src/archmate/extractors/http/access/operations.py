@@ -135,8 +135,8 @@ def builtin(name: str, operands: list[Datum]) -> Datum:
             return items
         case [*_] if name in ("listof", "setof", "arrayof", "aslist"):
             return operands
-        case [dict(entries), str(key), *default] if name == "get" and entries:
-            return entries.get(key, default[0] if default else False)
+        case [dict(entries), str(key), *default] if name in ("get", "pop") and (entries or default):
+            return entries.get(key, default[0] or False if default else False) if "" not in entries else None
         case [str(text)] if name in _SAME_TEXT or "lower" in name or "upper" in name:
             return text.lower() if "lower" in name else text.upper() if "upper" in name else text
         case [str(text), str(other)] if name in _OF_TEXT:

@@ -3,7 +3,7 @@
 import re
 
 from archmate.extractors.http.access import names, operations
-from archmate.extractors.http.access.libraries import library_access, refuses
+from archmate.extractors.http.access.libraries import is_harmless, library_access, refuses
 from archmate.extractors.http.access.simulation import Simulation
 from archmate.extractors.http.access.state import (
     ABSENT,
@@ -23,7 +23,7 @@ from archmate.extractors.http.access.state import (
     is_unknown,
 )
 from archmate.extractors.http.endpoint import Access
-from archmate.extractors.http.values import Class, Closure, External, FrameworkObject, Instance
+from archmate.extractors.http.values import Class, Closure, External, FrameworkObject, Instance, Member, Unknown
 from archmate.languages.registry import traits_at
 from archmate.syntax.flow import Flow
 
@@ -32,6 +32,7 @@ _HALTS = {"abort": r"[aA]bort\w*", "reply": r"send|redirect|unauthorized|forbidd
 _ADDS = ("append", "push", "add", "extend", "addAll", "insert", "unshift")
 _SEARCHES = ("some", "any", "anyMatch", "find", "ContainsFunc")
 _is_transparent = names.saying(r"wraps?|wrapper|handler func|async|catch|middleware func|method decorator|fp")
+_is_whole_request = names.saying(r"req|request|res|response|reply|ctx|context|exchange|scope|environ|^[cqrs]$")
 _is_later = names.saying(r"^(on|once|add listener|add event listener|set interval|finally|subscribe|go|submit)$")
 
 
@@ -44,6 +45,8 @@ class AnonymousRequest(Simulation):
             and (owner is NEXT or (owner, name) == (REQUEST, "Next") or (callee, name) == (None, "dispatch"))
         ):
             raise ExitError("passed")
+        if response := re.search(r"\b(?:Next)?Response(?:\.(\w+))?$", qualified) if self.style == "result" else None:
+            return NEXT if response[1] in ("next", "rewrite") else OBJECT
         if name in ("bind", "ServeHTTP") and self.is_callable(owner):
             return owner if name == "bind" else self.invoke(owner, values)
         if asked := _mark_asked(flow, values):
@@ -129,12 +132,15 @@ class AnonymousRequest(Simulation):
                 else UNKNOWN
             )
         is_asked = names.is_credential(qualified) or any(map(names.is_credential, keys))
-        if is_read and is_asked and not names.is_exemption(name):
+        if is_read and is_asked and not (names.is_exemption(name) or names.is_making(name)):
             if names.is_verification(name) and not traits_at(frame.scope.file).multiple_results:
                 self.obey("unknown")
             return ABSENT
-        if is_read and self._may_refuse(callee, frame):
+        is_whole = any(part.kind == "name" and _is_whole_request(part.text) for part in flow.parts[1:])
+        if is_read and is_whole and self._may_refuse(callee, frame):
             self.obey("unknown")
+        if isinstance(callee, Unknown | Member) and not (self.style == "handler" or self.trace.blamed):
+            self.trace = self.trace._replace(delegated=True)
         return REQUEST if name in ("getattr", "create", "cast") or callee is not None else UNKNOWN
 
     def _may_refuse(self, callee: Datum, frame: Frame) -> bool:
@@ -142,7 +148,7 @@ class AnonymousRequest(Simulation):
         if not isinstance(callee, External) or callee.owner or traits_at(frame.scope.file).multiple_results:
             return False
         imports = self.engine.codebase.files[frame.scope.file].imports
-        return callee.simple_name != "cast" and any(callee.name.startswith(entry.module) for entry in imports)
+        return not is_harmless(callee.name) and any(callee.name.startswith(entry.module) for entry in imports)
 
     def _builtin(self, name: str, owner: Datum, operands: list[Datum], frame: Frame) -> Datum:
         match operands:
@@ -195,6 +201,10 @@ class AnonymousRequest(Simulation):
             return self.invoke(inner, [None, ABSENT, FAILURE])
         if callee.simple_name == "user_passes_test" and callee.arguments:
             self.obey("open" if self.holds(self.invoke(callee.arguments[0], [ABSENT])) else "protected")
+        elif re.match(r"flask_allows.*\.requires$", callee.name):
+            requirements = [given for given in callee.arguments if not self._leads_on(given)]
+            is_met = self._fulfils(External("And", requirements))
+            self.obey("unknown" if is_met is None else "open" if is_met else "protected")
         elif not (inner and _is_transparent(callee.name)):
             self.obey(library_access(callee, self.request, self.ask))
         if inner and (_is_transparent(callee.name) or self._leads_on(inner)):
@@ -203,6 +213,15 @@ class AnonymousRequest(Simulation):
             return UNKNOWN
         following = arguments[-1]
         return self.invoke(following if isinstance(following, Lambda) else NEXT, [])
+
+    def _fulfils(self, requirement: Datum) -> bool | None:
+        """One of Flask-Allows, which is asked about a guest who may have been given any permission."""
+        if isinstance(requirement, External) and requirement.simple_name in ("And", "Or"):
+            is_any = requirement.simple_name == "Or"
+            answers = {self._fulfils(inner) for inner in requirement.arguments}
+            return is_any if is_any in answers else None if None in answers else not is_any
+        guest = {"is_authenticated": False, "is_anonymous": True, "": UNKNOWN}
+        return self.ask(self.code.method(requirement, "fulfill") or requirement, guest)
 
     def as_inherited(self, guard: Instance) -> Datum:
         """What the library's class that a guard extends answers."""
@@ -227,13 +246,13 @@ class AnonymousRequest(Simulation):
             raise ExitError("threw", FAILURE)
         self.trace = self.trace._replace(doubted=self.trace.doubted or access == "unknown")
 
-    def ask(self, callback: Datum) -> bool | None:
+    def ask(self, callback: Datum, about: Datum = REQUEST) -> bool | None:
         """What a test of the request answers, if it always answers the same."""
         if isinstance(callback, External) and callback.simple_name == "DefaultSkipper":
             return False
         if not self.is_callable(callback) or (is_unknown(callback) and not getattr(callback, "origin", None)):
             return None
-        outcomes = self.explore(lambda: self.holds(self.invoke(callback, [REQUEST])))
+        outcomes = self.explore(lambda: self.holds(self.invoke(callback, [about])))
         answers = {outcome.value if outcome.ending == "returned" else None for outcome in outcomes}
         return answers.pop() if len(answers) == 1 else None
 

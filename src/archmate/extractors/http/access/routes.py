@@ -1,8 +1,9 @@
 """The access to a route that was added to a router: its middleware, its wrappers and its decorators."""
 
 from archmate.extractors.http.access import names
-from archmate.extractors.http.access.guard import Guard, Request, Verdict, combined, judged
+from archmate.extractors.http.access.guard import Guard, Request, Verdict, is_open, judged
 from archmate.extractors.http.access.judge import Judge
+from archmate.extractors.http.access.own_checks import own_check
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.http.framework import Registration, Site
 from archmate.extractors.http.handlers import unwrapped
@@ -14,9 +15,9 @@ _ROUTING = ("route", "get", "post", "put", "delete", "patch", "head", "options",
 
 
 def with_access(
-    judge: Judge, endpoint: Endpoint, route: Registration, guards: list[Guard], mounts: list[Site]
+    judge: Judge, endpoint: Endpoint, route: Registration, guards: list[Guard], mounts: list[Site], name: str = ""
 ) -> Endpoint:
-    request = Request(endpoint.method, endpoint.path.removeprefix(endpoint.base_path) or "/")
+    request = Request(endpoint.method, endpoint.path.removeprefix(endpoint.base_path) or "/", name=name)
     sites = [route.site, *mounts]
     guards = [guard if _always_runs(judge, guard, sites) else guard._replace(is_certain=False) for guard in guards]
     wrappers, handler = unwrapped(judge.engine, route.handler)
@@ -46,14 +47,8 @@ def with_middleware(judge: Judge, endpoint: Endpoint, guards: list[Guard], verdi
 
 
 def concluded(judge: Judge, endpoint: Endpoint, verdicts: list[Verdict], handler: Value, request: Request) -> Endpoint:
-    is_open = combined(access for _, access in verdicts) == "open"
-    if (
-        is_open
-        and not names.is_login(request.path)
-        and isinstance(handler, Closure)
-        and judge.checks_for_itself(handler, request)
-    ):
-        verdicts = [*verdicts, ("", "unknown")]
+    if isinstance(handler, Closure) and is_open(verdicts):
+        verdicts = [*verdicts, own_check(judge, handler, request)]
     return judged(endpoint, verdicts)
 
 

@@ -7,7 +7,7 @@ from archmate.extractors.http.access import names
 from archmate.extractors.http.access.code import Code
 from archmate.extractors.http.access.guard import ANY_ROUTE, Request, Style
 from archmate.extractors.http.access.libraries import refuses
-from archmate.extractors.http.access.machine import Machine
+from archmate.extractors.http.access.machine import MAX_STEPS, Machine
 from archmate.extractors.http.access.state import (
     ABSENT,
     FAILURE,
@@ -23,6 +23,7 @@ from archmate.extractors.http.access.state import (
     Given,
     Lambda,
     Outcome,
+    Several,
     Symbolic,
     among,
     identity,
@@ -48,10 +49,13 @@ from archmate.syntax.flow import Flow
 from archmate.syntax.helpers import last_name
 
 MAX_DEPTH = 9
+_MAX_HANDLER_STEPS = 6_000
 _SMALL_FUNCTION_LINES = 12
 _UNPACKED = r"(\w+)(?:\s*:\s*(\w+))?(?:\s*=\s*([^\s,}]+))?"
 _DEFAULTS = {"true": True, "false": False}
 _AMBIENT_REQUESTS = ("flask.request", "flask.g", "quart.request", "quart.g")
+_REQUEST_FIELDS = ("call", "request", "httpServletRequest")
+"""Ktor's, and those that are injected."""
 
 
 class Simulation(Machine):
@@ -63,6 +67,7 @@ class Simulation(Machine):
         """Reaching it is passing."""
         self.route_reads = 0
         """How often the route has mattered, so that what does not depend on it is worked out once."""
+        self.marks_read: set[str] = set()
         self._request = ANY_ROUTE
         self._summaries: dict[object, tuple[list[Outcome], Request | None, object]] = {}
         self._looked_up: dict[tuple[object, str], Datum] = {}
@@ -76,6 +81,7 @@ class Simulation(Machine):
 
     def begin(self, request: Request, style: Style, handler: Closure | None = None) -> None:
         self._request, self.style, self.handler, self.steps = request, style, handler, 0
+        self.has_asked, self.max_steps = False, _MAX_HANDLER_STEPS if style == "handler" else MAX_STEPS
 
     def request(self) -> Request:
         if self._route() is ANY_ROUTE:
@@ -83,7 +89,12 @@ class Simulation(Machine):
         return self._request
 
     def mark(self, name: str, default: Datum = None) -> Datum:
+        self.marks_read.add(name)
         return UNKNOWN if self._route() is ANY_ROUTE else self._request.marks.get(name, default)
+
+    def route_name(self, *, is_whole: bool = True) -> Datum:
+        name = self._route().name
+        return (name if is_whole else name.rpartition(".")[0] or None) if name else UNKNOWN
 
     def _route(self) -> Request:
         self.route_reads += 1
@@ -125,6 +136,8 @@ class Simulation(Machine):
             )
         if owner is NEXT and name != "ServeHTTP":
             return self.mark(name, UNKNOWN)
+        if owner is None and traits_at(frame.scope.file).prototypes:  # as by `?.`
+            return None
         if isinstance(owner, Symbolic | Lambda) or is_plain(owner):
             return NEXT if owner is NEXT else ABSENT if names.is_ambient_user(name) else UNKNOWN
         setting = self.code.setting(owner, name)
@@ -135,6 +148,8 @@ class Simulation(Machine):
             return NEXT
         if name == "action":
             return self._route().action or UNKNOWN
+        if name in ("endpoint", "blueprint") and traits_at(frame.scope.file).runs_decorators:
+            return self.route_name(is_whole=name == "endpoint")
         if names.is_method(name):
             return self._route().method or UNKNOWN
         if names.is_path(name) and name != "URL":  # Go's is an object
@@ -151,8 +166,13 @@ class Simulation(Machine):
         """An empty value that stands outside the function is probably filled in at run time."""
         if isinstance(value, External) and (value.name in _AMBIENT_REQUESTS or refuses(value.name)):
             return REQUEST if value.name in _AMBIENT_REQUESTS else value
-        if isinstance(value, Unknown | External) and names.is_ambient_user(name) and not getattr(value, "origin", None):
-            return ABSENT
+        if isinstance(value, Unknown | External) and not getattr(value, "origin", None):
+            if name in _REQUEST_FIELDS and not (isinstance(value, External) and "." in value.name):
+                return REQUEST
+            if names.is_ambient_user(name) or (name == "session" and names.is_ambient_user(value.name)):
+                return ABSENT
+        if isinstance(value, Member) and isinstance(value.owner, FrameworkObject) and value.name.endswith("sgi_app"):
+            return NEXT
         if isinstance(value, Unknown | External) and names.is_off_switch(name):
             return False
         if isinstance(value, list | dict) and value:
@@ -161,6 +181,8 @@ class Simulation(Machine):
 
     def call(self, flow: Flow, frame: Frame, *, is_tested: bool = False) -> Datum:
         written, owner = flow.parts[0], None
+        if names.is_logging(written.dotted):
+            return UNKNOWN
         if written.kind == "member" and written.text == "catch" and flow.parts[1:]:
             return self._catch(flow, frame)
         if written.kind != "member":
@@ -179,6 +201,8 @@ class Simulation(Machine):
         positional = tuple(part for part in flow.parts[1:] if part.kind != "keyword")
         keywords = {part.text: self.evaluate(part, frame) for part in flow.parts[1:] if part.kind == "keyword"}
         given = Given(self.evaluate_all(positional, frame), keywords, is_tested)
+        if isinstance(callee, Closure) and self.style == "handler" and not callee.function.body:
+            callee = self.code.implementation(callee)
         if isinstance(callee, Closure) and not (callee.origin or self._is_worth_entering(callee, given.all)):
             callee = Unknown(callee.name)
         is_made = isinstance(callee, External) and callee.line and not callee.owner
@@ -268,9 +292,12 @@ class Simulation(Machine):
         function = callee.function
         if not function.body or self._depth >= MAX_DEPTH:
             return self.is_handler(callee)
+        if any(among(symbol, given) for symbol in (REQUEST, ABSENT, NEXT, FAILURE)):
+            return True
+        if self.style == "handler":  # most of what a handler calls is its work
+            return self.code.asks_for_the_caller(callee)
         return (
             function.end_line - function.line < _SMALL_FUNCTION_LINES
-            or any(among(symbol, given) for symbol in (REQUEST, ABSENT, NEXT))
             or any(map(self.is_callable, given))
             or names.is_credential(function.name)
             or bool(names.status_named(self.code.text_of(callee)))
@@ -298,7 +325,9 @@ class Simulation(Machine):
             self._summaries[key] = summary
         result = self.resume(summary[0])
         name = callee.function.name
-        if not self._depth or summary[1] is not None or names.is_exemption(name):
+        if names.is_making(name) and names.is_credential(name) and not among(ABSENT, values):  # as a guest's session is
+            return Several(map(_as_made, result)) if isinstance(result, Several) else _as_made(result)
+        if not self._depth or summary[1] is not None or names.is_exemption(name) or names.is_making(name):
             return result
         # By its name it gives the caller's credential, and it has found nothing else.
         is_lacking = result is REQUEST or (result is None and self.trace.blamed and not traits.multiple_results)
@@ -338,6 +367,10 @@ class Simulation(Machine):
             if exit.ending != "threw":
                 raise
         return self.invoke(self.evaluate(flow.parts[1], frame), [FAILURE])
+
+
+def _as_made(value: Datum) -> Datum:
+    return OBJECT if value is REQUEST or value is ABSENT else value
 
 
 def _holds_router(values: list[Value]) -> bool:

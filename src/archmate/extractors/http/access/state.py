@@ -52,6 +52,9 @@ class Frame:
     parent: "Frame | None" = None
     names: dict[str, Datum] = field(default_factory=dict)
 
+    def chain(self) -> "list[Frame]":
+        return [self, *(self.parent.chain() if self.parent else ())]
+
     def holder(self, name: str) -> "Frame | None":
         return self if name in self.names else self.parent and self.parent.holder(name)
 
@@ -87,6 +90,8 @@ class Trace(NamedTuple):
     """The framework has been told to go no further."""
     doubted: bool = False
     """Code that cannot be read has had the chance to refuse."""
+    delegated: bool = False
+    """The request has been handed to an unresolved function, which may be what comes next."""
     stored: frozenset[tuple[str, Symbolic]] = frozenset()
     """What has been put on the request in a credential's place, such as a guest or an error."""
 
@@ -119,6 +124,15 @@ def among(symbol: Symbolic, values: list[Datum]) -> bool:
         value.values() if isinstance(value, dict) else value if isinstance(value, list) else [value] for value in values
     )
     return any(item is symbol for items in inner for item in items)
+
+
+def essence(value: Datum) -> object:
+    """Like `identity`, but the same for what each run of a function makes anew."""
+    if isinstance(value, list | dict):
+        return identity(value)
+    if isinstance(value, Lambda):
+        return id(value.flow)
+    return UNKNOWN if isinstance(value, Unknown) and not value.origin else identity(value)
 
 
 def identity(value: Datum, depth: int = 2) -> object:

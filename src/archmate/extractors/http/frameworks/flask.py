@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from archmate.extractors.http.engine import Engine
 
 _APPLICATIONS = ("Flask", "Quart", "APIFlask")
+_HOOKS = ("before_request", "before_app_request", "url_value_preprocessor", "app_url_value_preprocessor")
 _REQUEST_SCHEMAS = ("expect", "arguments", "input", "use_kwargs", "use_args", "body")
 _RESPONSE_SCHEMAS = ("marshal_with", "marshal_list_with", "output", "response")
 
@@ -38,9 +39,11 @@ class Flask(Framework):
     signs = (
         r"(?:Flask|Quart|Blueprint|Api|Namespace|DispatcherMiddleware)\b[()]|@[\w.]+\.(?:get|post|put|patch|delete|\w*route|resource)\("
         r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\(|View\.register\("
+        r"|\.[aw]sgi_app\b"
     )
     mount_methods = frozenset({"register_blueprint", "add_namespace", "register"})
     prefix_fields = frozenset({"url_prefix"})
+    wrapped_fields = frozenset({"wsgi_app", "asgi_app"})
     router_types = frozenset({*_APPLICATIONS, "Blueprint", "Api", "Namespace"})
     status_calls = MappingProxyType(
         {"redirect": 302, "render_template": 200, "get_or_404": 404, "first_or_404": 404, "one_or_404": 404}
@@ -51,7 +54,7 @@ class Flask(Framework):
         if site.name in _APPLICATIONS:
             return Router(self, site.file, is_application=True)
         if site.name in ("Blueprint", "APIBlueprint"):
-            return Router(self, site.file, prefix=site.prefix("url_prefix"))
+            return Router(self, site.file, prefix=site.prefix("url_prefix"), name=site.get(0, "name"))
         if site.name == "Namespace":
             return Router(self, site.file, prefix=site.get(2, "path") or site.get(0, "name"))
         if site.name == "DispatcherMiddleware" and isinstance(mounts := site.get(1, "mounts"), dict):
@@ -81,7 +84,7 @@ class Flask(Framework):
             parent.mount(site, "", router)
         elif site.name == "namespace":
             return router.group(site, site.get(2, "path") or site.get(0, "name"))
-        elif site.name in ("before_request", "before_app_request"):
+        elif site.name in _HOOKS:
             self._before_request(router, site, site.decorated or site.get(0))
         elif site.name == "register" and isinstance(parent := site.get(0), Router):
             add_classful(parent, site)
@@ -100,7 +103,7 @@ class Flask(Framework):
         guards = site.guards(hook, style="result")
         if isinstance(hook, Closure):
             guards += Judge(site.engine).decorators([call for call in written if call is not site.call], hook.scope)
-        if site.name == "before_app_request":
+        if "app_" in site.name:
             router.application_guards += guards
             site.frameworks.routers[router] = None
         else:
@@ -116,7 +119,11 @@ class Flask(Framework):
 def _add(router: Router, site: Site, path: Value, view: Value, methods: Value) -> None:
     view_class = next((layer for layer in layers(view) if isinstance(layer, Class)), None)  # also of `View.as_view()`
     if not view_class:
-        _read_decorators(site, router.add(site, flat(methods or "GET"), path, view))
+        route = router.add(site, flat(methods or "GET"), path, view)
+        name = site.get(1 if site.name == "add_url_rule" else None, "endpoint")
+        name = name or (isinstance(view, Closure) and not view.origin and view.function.name)
+        route.name = name if isinstance(name, str) else ""
+        _read_decorators(site, route)
         return
     engine, instance = site.engine, site.engine.instance_of(view_class)
     listed = [engine.member(instance, name) for name in ("decorators", "method_decorators")]

@@ -25,10 +25,15 @@ class Gorilla(GoFramework):
         if router.kind != "route" and site.name not in _STARTS_A_ROUTE:
             return router
         route = router if router.kind == "route" else router.group(site, kind="route")
+        route.served_as = router.served_as or router
         if site.name in ("Path", "PathPrefix", "Handle", "HandleFunc"):
             route.prefix = concatenate([route.prefix, site.get(0)])
         if site.name in ("Handle", "HandleFunc", "Handler", "HandlerFunc") and site.arguments:
             attach(route, site, [], "", site.arguments[-1])
         elif site.name == "Methods":
             route.methods = flat(*site.arguments)
-        return route.group(site) if site.name == "Subrouter" else route
+        if site.name != "Subrouter":
+            return route
+        subrouter = route.group(site)
+        subrouter.served_as = router.served_as or router
+        return subrouter

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from archmate.extractors.http.access.guard import Request, judged
+from archmate.extractors.http.access.guard import Request, is_open, judged
 from archmate.extractors.http.access.jvm import JvmAccess
 from archmate.extractors.http.access.marks import marks_of
 from archmate.extractors.http.endpoint import VERBS, Catcher, Endpoint, Handler, UnresolvedRoute
@@ -109,9 +109,10 @@ class _Reader:
                 parts: list[list[Part]] = [[self._bases[key]], *(list(map(as_part, part)) for part in values)]
                 for found in placed(endpoint, parts, partial(fill, values=settings), project.unresolved):
                     asked = Request(found.method, found.path, marks_of(project, of, method))
-                    yield Handler(
-                        judged(found, self._access[application].verdicts(asked)), method[0].id, default, catchers
-                    )
+                    verdicts = self._access[application].verdicts(asked)
+                    if is_open(verdicts):
+                        verdicts += [self._access[application].own_check(asked, found.handler_file, found.handler_line)]
+                    yield Handler(judged(found, verdicts), method[0].id, default, catchers)
 
     def _runs(self, application: str, path: str) -> bool:
         return application in self._applications.running(module_of(path))

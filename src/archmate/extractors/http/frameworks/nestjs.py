@@ -25,6 +25,7 @@ from archmate.extractors.http.values import (
     UNREAD,
     Class,
     Closure,
+    External,
     Scope,
     Unknown,
     Value,
@@ -136,9 +137,8 @@ def _actions(engine: "Engine", controller: Class) -> Iterator[_Action]:
     lineage = engine.lineage(controller)
     of_class: _Decorators = {}
     for ancestor in reversed(lineage):
-        guards = of_class.get("UseGuards", [])
-        of_class |= (own := decorators(engine, ancestor.type.annotations, ancestor.file))
-        of_class["UseGuards"] = guards + own.get("UseGuards", [])
+        own = decorators(engine, ancestor.type.annotations, ancestor.file)
+        of_class |= own | {use: of_class.get(use, []) + own.get(use, []) for use in ("UseGuards", "UseInterceptors")}
         if any("(" in base.partition("<")[0] for base in ancestor.type.supertypes):
             engine.report(ancestor.file, ancestor.type.line, "its base class is made by a function, and may add routes")
     for name in dict.fromkeys(
@@ -234,3 +234,12 @@ def _guards(judge: Judge, action: _Action, application: Application, route: str)
     for value in flat(*application.guards, *action.of_class["UseGuards"], *action.of_method.get("UseGuards", [])):
         check = judge.code.method(value, "canActivate") or value
         yield Guard(simple_name(value), check, "permission", is_certain=METADATA + UNREAD not in marks)
+    own = [*action.of_class["UseInterceptors"], *action.of_method.get("UseInterceptors", [])]
+    for value in flat(*application.interceptors, *own):
+        yield Guard(
+            simple_name(value), judge.code.method(value, "intercept") or judge.code.library_base(value) or value
+        )
+    for call in (call for parameter in action.handler.function.parameters for call in parameter.annotations):
+        made = judge.engine.fold(call.callee, action.handler.file)
+        if isinstance(made, External) and made.simple_name == "createParamDecorator" and made.arguments:
+            yield Guard(last_name(call), made.arguments[0], "abort")

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 METADATA = "metadata "
 """With a key after it, the name under which `decorators` gives what `SetMetadata` sets."""
-_SETTERS = ("setGlobalPrefix", "enableVersioning", "useGlobalGuards")
+_SETTERS = ("setGlobalPrefix", "enableVersioning", "useGlobalGuards", "useGlobalInterceptors")
 _ADAPTER = ("getHttpAdapter", "httpAdapter")
 _SERVES = r"\.(?:listen|init)\(|\breturn app\b"
 """Scripts that seed a database create an application too."""
@@ -53,6 +53,7 @@ class Application:
     """None unless versions are part of the path."""
     default_version: Value = None
     guards: list[Value] = field(default_factory=list)
+    interceptors: list[Value] = field(default_factory=list)
     middleware: list[Middleware] = field(default_factory=list)
     modules: dict[Class, list[Class]] = field(default_factory=dict)
     """The modules that list each controller."""
@@ -237,8 +238,9 @@ class Applications:
             return flat(*(self._engine.fold(expression, module.file) for expression in expressions))
 
         if isinstance(node, d.Record):
-            if last_name(node.entries.get("provide")) == "APP_GUARD":
-                application.guards += folded([value for key, value in node.entries.items() if key.startswith("use")])
+            lists = {"APP_GUARD": application.guards, "APP_INTERCEPTOR": application.interceptors}
+            if (listed := lists.get(last_name(node.entries.get("provide")))) is not None:
+                listed += folded([value for key, value in node.entries.items() if key.startswith("use")])
         elif last_name(node) in ("register", "forRoutes") and self._is_router_module(node.callee, module.file):
             _place_modules(application, folded(node.arguments), [])
         elif last_name(node) == "forRoutes":
@@ -262,6 +264,8 @@ def _set(application: Application, setter: str, arguments: list[Value]) -> None:
     options = arguments[-1] if arguments and isinstance(arguments[-1], dict) else {}
     if setter == "useGlobalGuards":
         application.guards += flat(*arguments)
+    elif setter == "useGlobalInterceptors":
+        application.interceptors += flat(*arguments)
     elif setter == "setGlobalPrefix" and arguments:
         application.prefix, application.excluded = arguments[0], flat(options.get("exclude", []))
     elif setter == "enableVersioning" and simple_name(options.get("type")) in ("", "URI"):

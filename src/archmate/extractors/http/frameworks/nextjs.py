@@ -7,14 +7,14 @@ from types import MappingProxyType
 
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.judge import Judge
-from archmate.extractors.http.access.names import is_credential
+from archmate.extractors.http.access.operations import any_of, searches
 from archmate.extractors.http.access.routes import with_access
 from archmate.extractors.http.endpoint import VERBS, Endpoint
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.framework import Framework, Frameworks, Registration, Site
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.paths import join
-from archmate.extractors.http.values import Module, Unknown, Value, flat, name_of
+from archmate.extractors.http.values import Module, Unknown, Value, flat, name_of, option
 from archmate.languages.facts import SourceFile
 from archmate.languages.typescript.exports import read_exports
 from archmate.manifests import read_manifests
@@ -23,6 +23,7 @@ from archmate.syntax.helpers import walk
 
 _CONFIGS = tuple(f"next.config.{suffix}" for suffix in ("js", "mjs", "cjs", "ts", "mts"))
 _EXTENSIONS = ("ts", "tsx", "js", "jsx")
+_PARAMETERS = {"": "/[^/]+", "?": "(?:/[^/]+)?", "+": "/.+", "*": "(?:/.*)?"}
 _ROUTE_FILE = r"(?:src/)?(?:app/(?P<app>(?:[^_/][^/]*/)*)route|pages/(?P<pages>api/.+))"
 
 
@@ -33,7 +34,7 @@ class NextJs(Framework):
     def read(self, engine: Engine, files: list[SourceFile]) -> Iterator[Endpoint]:
         judge = Judge(engine)
         for folder in _applications(engine):
-            guards = list(_middleware(engine, folder))
+            middleware = list(_middleware(engine, folder))
             base = join(*_setting(engine, folder, "basePath")[:1]).rstrip("/")
             extensions = "|".join(map(re.escape, _setting(engine, folder, "pageExtensions") or _EXTENSIONS))
             pattern = re.compile(rf"{re.escape(posixpath.join(folder, ''))}{_ROUTE_FILE}\.(?:{extensions})")
@@ -41,6 +42,11 @@ class NextJs(Framework):
                 if found := pattern.fullmatch(file.path):
                     place = Endpoint("", join(base, _path(found)), file.path, 0, "", framework=self.name)
                     place = place._replace(application=folder or ".", base_path=base)
+                    runs = [
+                        (guard, any_of([_matches(matcher, join(_path(found))) for matcher in matchers]))
+                        for guard, matchers in middleware
+                    ]
+                    guards = [guard._replace(is_certain=bool(sure)) for guard, sure in runs if sure is not False]
                     for export, handler in _exports(engine, file.path, ["default"] if found["pages"] else VERBS):
                         line = _line(engine.interpreter.text(file.path), export)
                         endpoint = place._replace(method=export.replace("default", "ANY"), line=line)
@@ -64,12 +70,29 @@ class NextJs(Framework):
         return [with_access(judge, found, route, guards, []) for found in described(engine, self, route, endpoint)]
 
 
-def _middleware(engine: Engine, folder: str) -> Iterator[Guard]:
-    """It is not judged, since its matcher and its responses are Next's own. One that mentions no credentials passes."""
+def _middleware(engine: Engine, folder: str) -> Iterator[tuple[Guard, list[Value]]]:
+    """With the patterns of the paths for which it runs."""
     pattern = re.compile(rf"{re.escape(posixpath.join(folder, ''))}(?:src/)?(?:middleware|proxy)\.\w+")
     for path in filter(pattern.fullmatch, engine.codebase.files):
-        if any(map(is_credential, re.findall(r"\w+", engine.interpreter.text(path)))):
-            yield Guard("middleware", access="unknown")
+        exported = dict(_exports(engine, path, ["default", "middleware", "proxy", "config"]))
+        matcher = option(exported.pop("config", {}), "matcher") or "/:path*"
+        function = next(iter(exported.values()), Unknown())
+        yield Guard("middleware", function, "result"), flat(matcher)
+
+
+def _matches(matcher: Value, path: str) -> bool | None:
+    """A pattern has named parameters, and groups that are regexes. None if it cannot be told."""
+    source = matcher.get("source") if isinstance(matcher, dict) else matcher
+    if not isinstance(source, str):
+        return None
+    if excluding := re.fullmatch(r"/\(\(\?!(.*)\)\.\*\)", source):
+        each = [searches(f"^/{start}", path) for start in re.split(r"\|(?![^(]*\))", excluding[1])]
+        is_excluded = any_of(each)
+        found = None if is_excluded is None else not is_excluded
+    else:
+        regex = re.sub(r"/:\w+([*+?]?)", lambda part: _PARAMETERS[part[1]], re.sub(r":\w+(?=\()", "", source))
+        found = searches(f"^{regex}/?$", path)
+    return found and (None if isinstance(matcher, dict) and len(matcher) > 1 else True)
 
 
 def _applications(engine: Engine) -> list[str]:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from archmate.extractors.http.access.guard import Guard
+from archmate.extractors.http.access.guard import Guard, Request
+from archmate.extractors.http.access.jvm import JvmAccess
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.frameworks.jvm_applications import Applications, spring_base_path
+from archmate.extractors.http.frameworks.jvm_project import Project
 from archmate.extractors.http.values import Closure, External, Value
 from archmate.languages.jvm import module_of
 from archmate.languages.registry import traits_at
@@ -29,6 +31,9 @@ class RouterFunctions(Framework):
         | {"permanentRedirect": 308, "badRequest": 400, "notFound": 404, "unprocessableEntity": 422}
     )
 
+    _project: Project | None = None
+    _access: dict[str, JvmAccess]
+
     def call(self, site: Site) -> Value:
         if site.name not in ("route", "nest", "router", "coRouter"):
             return None
@@ -41,6 +46,23 @@ class RouterFunctions(Framework):
     def base_path(self, engine: "Engine", file: str) -> str:
         applications, module = Applications(engine.search), module_of(file)
         return spring_base_path(applications.settings(applications.running(module)[0], module))
+
+    def has_all_middleware(self, root: Router) -> bool:
+        return not root.is_assumed
+
+    def outer_guards(self, engine: "Engine", file: str, request: Request) -> list[Guard]:
+        """Spring's filters run for these routes too, in each application that has them."""
+        if self._project is None or self._project.search is not engine.search:
+            self._project, self._access = Project(engine.search), {}
+        applications = Applications(engine.search)
+        each = []
+        for name in applications.running(module_of(file)):
+            if name not in self._access:
+                self._access[name] = JvmAccess(self._project, applications, name, is_spring=True)
+            each.append(self._access[name].verdicts(request))
+        if any(verdicts != each[0] for verdicts in each):
+            return [Guard("", access="unknown")]
+        return [Guard(name, access=access) for name, access in each[0]]
 
     def method(self, router: Router, site: Site) -> Value:
         *conditions, last = [site.owner, *site.arguments]
@@ -71,7 +93,7 @@ class RouterFunctions(Framework):
         elif site.name in ("add", "and", "andOther"):
             router.mount(site, "", last)
         elif site.name in ("filter", "before"):
-            router.use(site, [Guard(site.name_of(last), access="unknown")], blanket=True)
+            router.use(site, site.guards(last, style="chain" if site.name == "filter" else "abort"), blanket=True)
         return router
 
 

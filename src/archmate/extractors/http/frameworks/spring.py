@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from archmate.extractors.http.access.guard import Verdict, is_protected, judged
+from archmate.extractors.http.access.guard import Verdict, is_open, is_protected, judged
 from archmate.extractors.http.endpoint import Endpoint, Handler, UnresolvedRoute
 from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.jvm_applications import Applications, Part, placed, spring_base_path
@@ -24,6 +24,9 @@ from archmate.extractors.http.search import Search
 from archmate.languages.jvm import module_of
 from archmate.languages.jvm.placeholders import fill
 
+_STAGES = ("Spring access rules", "Spring guards", "Spring handlers' checks")
+_Asked = tuple[str, str, str, dict[str, Any], str, int]
+"""An application, a method, a path, and the handler's marks, file and line."""
 _Deployment = tuple[str, str, dict[str, str | None]]
 """A module in one application: its base path, that of Spring Data REST, and its texts with placeholders filled in."""
 _Build = tuple[dict[str, list[str]], dict[str, list[str]], dict[tuple[str, str], _Deployment]]
@@ -35,21 +38,22 @@ class Spring(Framework):
     is_annotated = True
 
     def handlers(self, search: Search, paths: list[str], unresolved: list[UnresolvedRoute]) -> Iterator[Handler]:
-        found = list(self._handlers(search, unresolved))
+        handlers = list(self._handlers(search, unresolved))
         asked = [
-            (endpoint.application, endpoint.method, endpoint.path.removeprefix(endpoint.base_path), marks)
-            for (endpoint, *_), marks in found
+            (found.application, found.method, found.path.removeprefix(found.base_path), marks, found.handler_file)
+            for (found, *_), marks in handlers
         ]
-        if not asked:
-            return
-        # Apart, so that a change to a protected route does not have the filters simulated again.
-        declared = search.derive("Spring access rules", partial(_verdicts, search, asked, is_simulated=False), asked)
-        left = [request for request, verdicts in zip(asked, declared, strict=True) if not is_protected(verdicts)]
-        simulated = iter(search.derive("Spring guards", partial(_verdicts, search, left, is_simulated=True), left))
-        for (handler, _), verdicts in zip(found, declared, strict=True):
-            yield handler._replace(
-                endpoint=judged(handler.endpoint, verdicts if is_protected(verdicts) else verdicts + next(simulated))
-            )
+        verdicts: list[list[Verdict]] = [[] for _ in handlers]
+        # Each stage is stored apart and is asked only about what is left, so that few edits redo the slow ones.
+        for stage in _STAGES:
+            is_last = stage == _STAGES[-1]
+            left = [i for i, found in enumerate(verdicts) if (is_open(found) if is_last else not is_protected(found))]
+            given = [(*asked[i], handlers[i][0].endpoint.handler_line * is_last) for i in left]
+            answers = search.derive(stage, partial(_verdicts, search, stage, given), given) if left else []
+            for index, answer in zip(left, answers, strict=True):
+                verdicts[index] += answer
+        for (handler, _), found in zip(handlers, verdicts, strict=True):
+            yield handler._replace(endpoint=judged(handler.endpoint, found))
 
     def _handlers(self, search: Search, unresolved: list[UnresolvedRoute]) -> Iterator[tuple[Handler, dict[str, Any]]]:
         controllers = _controllers(search, unresolved)
@@ -105,9 +109,7 @@ def _controllers_in(search: Search, path: str) -> tuple[list[Any], list[Any], bo
     return controllers_in(search, path)
 
 
-def _verdicts(
-    search: Search, asked: list[tuple[str, str, str, dict[str, Any]]], *, is_simulated: bool
-) -> list[list[Verdict]]:
+def _verdicts(search: Search, stage: str, asked: list[_Asked]) -> list[list[Verdict]]:
     from archmate.extractors.http.access.guard import Request
     from archmate.extractors.http.access.jvm import JvmAccess
     from archmate.extractors.http.frameworks.jvm_project import Project
@@ -115,8 +117,14 @@ def _verdicts(
     project, applications = Project(search), Applications(search)
     names = dict.fromkeys(application for application, *_ in asked)
     access = {name: JvmAccess(project, applications, "" if name == "." else name, is_spring=True) for name in names}
-    ask = JvmAccess.simulated if is_simulated else JvmAccess.declared
-    return [ask(access[name], Request(method, path, marks)) for name, method, path, marks in asked]
+    found = []
+    for name, method, path, marks, file, line in asked:
+        judge, request = access[name], Request(method, path, marks)
+        if stage == _STAGES[-1]:
+            found.append([judge.own_check(request, file, line)])
+        else:
+            found.append(judge.declared(request) if stage == _STAGES[0] else judge.simulated(request))
+    return found
 
 
 def _configuration(search: Search) -> tuple[list[Any], list[Any]]:

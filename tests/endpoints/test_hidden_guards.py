@@ -1,0 +1,258 @@
+"""Checks that are not in a route's own list of middleware. Each path has the access that it must get."""
+
+import pytest
+
+SPRING = "import org.springframework.web.bind.annotation.*;\n"
+NEXT = {"package.json": '{"dependencies": {"next": "15"}}', "next.config.js": ""}
+ANSWER = "export function GET() { return Response.json([]) }"
+FLASK = "from flask import Blueprint, Flask, abort, redirect, request, session\napp = Flask(__name__)\n"
+
+PROJECTS = {
+    "a check in what an Express handler calls": {
+        "app.js": """
+        const app = require('express')();
+        function caller(req) {
+          if (!req.headers.authorization) throw new HttpError(401);
+          return find(req.headers.authorization);
+        }
+        function maybe(req) { try { return caller(req) } catch (e) { console.log(e); return null } }
+        app.get('/unknown/deep', (req, res) => { const who = caller(req); res.json(orders(who)) });
+        app.get('/open/optional', (req, res) => {
+          if (!maybe(req)) return res.json(featured());
+          res.json(personal());
+        });
+        app.get('/unknown/by-data', (req, res) => {
+          if (!load(req.params.id).shared) caller(req);
+          res.end();
+        });
+        app.post('/open/login', (req, res) => known(req.body.token) ? res.end() : res.sendStatus(401));
+        app.listen(1);
+        """
+    },
+    "a library that is handed the application": {
+        "app.js": """
+        const app = require('express')(), h = (q, s) => s.end();
+        require('http').createServer(app);
+        app.get('/open/before', h);
+        require('bouncer').install(app);
+        app.get('/unknown/after', h);
+        """
+    },
+    "many branches before a check": {
+        "app.js": "const app = require('express')();\nfunction gate(req, res, next) {\n"
+        + "".join(f"if (flags.f{number}) count({number});\n" for number in range(20))
+        + "req.user ? next() : res.sendStatus(401) }\napp.get('/protected/a', gate, (q, s) => s.end()); app.listen(1)"
+    },
+    "Go wrappers and checks": {
+        "go.mod": "module ex.org/m\n",
+        "main.go": """
+        package main
+        import ("errors"; "net/http")
+        func chain(h http.HandlerFunc, all ...func(http.Handler) http.HandlerFunc) http.HandlerFunc {
+            for _, wrap := range all { h = wrap(h) }
+            return h
+        }
+        func timed(next http.Handler) http.HandlerFunc {
+            return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, r) })
+        }
+        func gate(next http.Handler) http.HandlerFunc {
+            return func(w http.ResponseWriter, r *http.Request) {
+                if r.Header.Get("Authorization") == "" { http.Error(w, "", http.StatusUnauthorized); return }
+                next.ServeHTTP(w, r)
+            }
+        }
+        func look(r *http.Request) error {
+            if _, err := r.Cookie("token"); err != nil { return errors.New("expired") }
+            return nil
+        }
+        func must(err error) { if err != nil { panic(err) } }
+        func list(w http.ResponseWriter, r *http.Request) { w.Write(nil) }
+        func old(w http.ResponseWriter, r *http.Request) { must(look(r)); list(w, r) }
+        func main() {
+            http.HandleFunc("/open/chained", chain(list, timed))
+            http.HandleFunc("/protected/chained", chain(list, timed, gate))
+            http.HandleFunc("/unknown/panics", func(w http.ResponseWriter, r *http.Request) { old(w, r) })
+            http.ListenAndServe(":1", nil)
+        }
+        """,
+    },
+    "a WSGI wrapper": {
+        "app.py": FLASK
+        + """
+class Wall:
+    def __init__(self, inner):
+        self.inner = inner
+    def __call__(self, environ, start_response):
+        if environ["PATH_INFO"].startswith("/open") or environ.get("HTTP_AUTHORIZATION"):
+            return self.inner(environ, start_response)
+        start_response("401 Unauthorized", [])
+        return []
+app.wsgi_app = Wall(app.wsgi_app)
+@app.get("/open/a")
+def a(): return ""
+@app.get("/protected/b")
+def b(): return ""
+"""
+    },
+    "a library's WSGI wrapper": {
+        "app.py": FLASK + "from moat import Moat\napp.wsgi_app = Moat(app.wsgi_app)\n"
+        "@app.get('/unknown/a')\ndef a(): return ''\n"
+    },
+    "a Flask extension": {
+        "app.py": FLASK + "from moat import Moat\n@app.get('/unknown/a')\ndef a(): return ''\nMoat().init_app(app)\n"
+    },
+    "Flask's hooks and names": {
+        "app.py": FLASK
+        + """
+from flask_allows import Allows, And, Requirement
+from flask_migrate import Migrate
+from werkzeug.middleware.proxy_fix import ProxyFix
+app.wsgi_app = ProxyFix(app.wsgi_app)
+Migrate(app)
+shop, teams, allows = Blueprint("shop", __name__), Blueprint("teams", __name__), Allows()
+@shop.before_request
+def wall():
+    if request.endpoint not in ("shop.front",) and "user" not in session:
+        return redirect("/login")
+@shop.get("/open/front")
+def front(): return ""
+@shop.get("/protected/back")
+def back(): return ""
+@teams.url_value_preprocessor
+def pull(endpoint, values):
+    if values.pop("team", None) and not session.get("teams"):
+        abort(403)
+@teams.get("/open/teams")
+def every(): return ""
+@teams.get("/protected/<team>")
+def single(): return ""
+class Member(Requirement):
+    def fulfill(self, user): return user.is_authenticated
+class Reader(Requirement):
+    def fulfill(self, user): return user.permissions.get("read")
+@app.get("/protected/allowed")
+@allows.requires(And(Member(), Reader()))
+def allowed(): return ""
+@app.get("/unknown/allowed")
+@allows.requires(Reader())
+def read(): return ""
+app.register_blueprint(shop)
+app.register_blueprint(teams)
+"""
+    },
+    "Django's hooks": {
+        "manage.py": "import os\nos.environ.setdefault('DJANGO_SETTINGS_MODULE', 'settings')\n",
+        "settings.py": "ROOT_URLCONF = 'urls'\n",
+        "urls.py": """
+        from django.core.exceptions import PermissionDenied
+        from django.urls import path
+        from django.views.generic import ListView
+        class Own(ListView):
+            def get_queryset(self):
+                if not self.request.user.is_authenticated:
+                    raise PermissionDenied
+                return []
+        class Early(ListView):
+            def dispatch(self, request, *args, **kwargs):
+                if request.user.is_anonymous:
+                    raise PermissionDenied
+                return super().dispatch(request, *args, **kwargs)
+        class All(ListView):
+            def get_queryset(self):
+                return []
+        urlpatterns = [
+            path("unknown/a", Own.as_view()), path("protected/a", Early.as_view()), path("open/a", All.as_view())
+        ]
+        """,
+    },
+    "Nest's interceptors and parameters": {
+        "a.ts": """
+        import { Controller, Get, UseInterceptors, UnauthorizedException, createParamDecorator,
+          ClassSerializerInterceptor } from '@nestjs/common';
+        import { Moat } from 'moat';
+        class Wall { intercept(context, next) {
+          if (!context.switchToHttp().getRequest().user) throw new UnauthorizedException();
+          return next.handle();
+        } }
+        class Timer { intercept(context, next) { return next.handle().pipe(timed()) } }
+        const Who = createParamDecorator((data, context) => {
+          const { user } = context.switchToHttp().getRequest();
+          if (!user) throw new UnauthorizedException();
+          return user;
+        });
+        @Controller() export class A {
+          @Get('protected/a') @UseInterceptors(Wall) a() {}
+          @Get('open/a') @UseInterceptors(Timer, ClassSerializerInterceptor) b() {}
+          @Get('unknown/a') @UseInterceptors(Moat) c() {}
+          @Get('protected/b') d(@Who() who) {}
+        }
+        """
+    },
+    "Next's middleware": NEXT
+    | {
+        "middleware.ts": """
+        import { NextResponse } from 'next/server';
+        export function middleware(request) {
+          if (request.nextUrl.pathname.startsWith('/open/listed')) return NextResponse.next();
+          if (!request.cookies.get('session')) return NextResponse.redirect(new URL('/login', request.url));
+          return NextResponse.next();
+        }
+        export const config = { matcher: ['/((?!open/excluded|_next).*)'] };
+        """,
+        **{f"app/{path}/route.ts": ANSWER for path in ("open/listed", "open/excluded", "protected/a")},
+    },
+    "a library's middleware for Next": NEXT
+    | {
+        "middleware.ts": "import { moat } from 'moat';\nexport default moat();\n"
+        "export const config = { matcher: '/unknown/:rest*' };",
+        **{f"app/{path}/route.ts": ANSWER for path in ("open/a", "unknown/a/b")},
+    },
+    "a check in a Spring service": {
+        "src/main/java/a/A.java": f"""package a;\n{SPRING}
+        @RestController class A {{
+            Orders orders;
+            @GetMapping("/unknown/b") Object a(@LoginUser Integer id) {{ return orders.of(id); }}
+            @GetMapping("/open/a") Object b(@RequestParam Integer userId) {{ return orders.of(userId); }}
+            @GetMapping("/unknown/a") @RequireLogin Object c() {{ return null; }}
+        }}
+        @interface RequireLogin {{}}""",
+        "src/main/java/a/Orders.java": "package a;\ninterface Orders { Object of(Integer id); }",
+        "src/main/java/a/OrdersImpl.java": """package a;
+        class OrdersImpl implements Orders {
+            public Object of(Integer id) {
+                if (id == null) throw new UnauthorizedException();
+                return load(id);
+            }
+        }""",
+    },
+    "Spring's router functions": {
+        "src/main/java/a/A.java": """package a;
+        import org.springframework.web.servlet.function.*;
+        import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+        class A {
+            @Bean RouterFunction<ServerResponse> routes() {
+                return RouterFunctions.route()
+                    .GET("/open/a", request -> ServerResponse.ok().build())
+                    .GET("/protected/a", request -> ServerResponse.ok().build()).build();
+            }
+            @Bean SecurityFilterChain chain(HttpSecurity http) {
+                return http.authorizeHttpRequests(
+                    rules -> rules.requestMatchers("/open/**").permitAll().anyRequest().authenticated()).build();
+            }
+        }"""
+    },
+}
+
+
+@pytest.mark.parametrize("project", PROJECTS)
+def test_access(routes, project):
+    found = routes(PROJECTS[project])
+    assert found.endpoints and not found.unresolved
+    assert {name: endpoint.access for name, endpoint in found.endpoints.items()} == {
+        name: endpoint.path.split("/")[1] for name, endpoint in found.endpoints.items()
+    }
+
+
+def test_a_check_in_the_handler_is_named(routes):
+    found = routes(PROJECTS["a check in what an Express handler calls"]).endpoints
+    assert found["GET /unknown/deep"].authentication == ("(in the handler)",)
