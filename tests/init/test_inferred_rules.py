@@ -140,3 +140,9 @@ def test_a_module_with_many_users_takes_one_more_through_its_public_part(cli, ma
     cli("init", root := make_repo(files))
     assert rules_broken(cli, root, java("stock", "service", "Buying", "pay.api.PayApi"))[0] == []
     assert rules_broken(cli, root, java("stock", "service", "Buying", "pay.dao.PayDao"))[0] == ["module-internals"]
+
+
+def test_one_use_from_outside_does_not_make_a_modules_storage_public(cli, make_repo):
+    root = make_repo(modular() | java("trade", "service", "Refunds", "pay.dao.PayDao"))
+    assert cli("init", root, "--format", "json").json["baselined"]["module-internals"] == 1
+    assert rules_broken(cli, root, java("trade", "service", "Carts", "pay.dao.PayDao"))[0] == ["module-internals"]

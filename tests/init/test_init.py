@@ -33,10 +33,12 @@ def new_findings(cli, repo):
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_check_passes_at_once_and_the_rules_hold_for_a_new_feature(cli, make_repo, lang):
     repo = make_repo(FEATURES)
-    assert cli("init", repo, "--format", "json", "--lang", lang).json["baselined"] == {"layer-dependency": 1}
+    baselined = cli("init", repo, "--format", "json", "--lang", lang).json["baselined"]
+    assert baselined == {"layer-dependency": 1, "new-cycle": 4}
     assert new_findings(cli, repo) == []
     add(repo, "src/pay/pay.service.ts", "import '../user/user.controller'; import '../user/user.repository'")
-    assert new_findings(cli, repo) == [("src/pay/pay.service.ts", "src/user/user.controller.ts")]
+    targets = {target for file, target in new_findings(cli, repo) if file == "src/pay/pay.service.ts"}
+    assert targets == {"src/user/user.controller.ts", "src/user/user.repository.ts"}
 
 
 @pytest.mark.parametrize("habit", [False, True])
@@ -44,7 +46,7 @@ def test_skipping_the_service_is_allowed_only_where_the_code_does_so(cli, make_r
     skip = "import '@nestjs/common'; import '../user/user.repository'"
     repo = make_repo(FEATURES | ({"src/tag/tag.controller.ts": skip} if habit else {}))
     cli("init", repo)
-    add(repo, "src/pay/pay.controller.ts", skip)
+    add(repo, "src/user/admin.controller.ts", skip)
     assert len(new_findings(cli, repo)) == (0 if habit else 1)
 
 

@@ -107,3 +107,13 @@ def test_one_rules_file_holds_a_fleet_to_its_calls_and_tables(cli, make_repo, tm
         [("table-owner", "payment")],
         [("service-call", "payments -> checkout")],
     ]
+
+
+@pytest.mark.parametrize(("package", "code"), [("store/disk", 0), ("disk", 1)])
+def test_a_package_inside_a_member_of_a_known_cycle_is_no_new_member(cli, make_repo, package, code):
+    files = {"app/a.py": "import notes.a", "notes/a.py": "import store.a", "store/a.py": "import app.a"}
+    root = make_repo(files | {f"{package}/a.py": "", "archmate.rules": 'foundation { no_new_cycles("packages") }'})
+    cli("baseline", root)
+    (root / "notes/b.py").write_text(f"import {package.replace('/', '.')}.a")
+    (root / package / "a.py").write_text("import app.a")
+    assert cli("check", root).code == code

@@ -40,7 +40,7 @@ class IntendedService(NamedTuple):
 
 
 def intended_modules(
-    codebase: Codebase, layer_of: Mapping[str, str], may_use: Mapping[str, Collection[str]]
+    codebase: Codebase, layer_of: Mapping[str, str], may_use: Mapping[str, Collection[str]], storage: str | None
 ) -> list[IntendedModule]:
     """Users first. `layer_of` begins with the outermost layer's files. Empty if there are fewer than two modules."""
     built, frontend = {manifest.folder for manifest in codebase.manifests}, frontend_beside_a_backend(codebase)
@@ -69,7 +69,8 @@ def intended_modules(
     pairs = {*weights, *_declared(codebase, parts)}
     pairs |= {(a, b) for a in parts for b in parts if parts[b].layer in may_use.get(parts[a].layer or "", ())}
     guarded = [part for name, part in parts.items() if name not in foundations and part.files[0].path not in frontend]
-    surfaces = surfaces_of(guarded, used, layer_of.keys(), served)
+    private = _private_storage(codebase, guarded, {path for path, layer in layer_of.items() if layer == storage})
+    surfaces = surfaces_of(guarded, used, layer_of.keys(), served, private)
     modules = []
     for name in order:
         uses = sorted(target for user, target in pairs if user == name and target not in shared and target != name)
@@ -124,6 +125,19 @@ def _storing(codebase: Codebase, parts: Mapping[str, Part]) -> set[str]:
     return {
         name for name, part in parts.items() if 3 * sum(file.path in touching for file in part.files) > len(part.files)
     }
+
+
+def _private_storage(codebase: Codebase, parts: list[Part], stored: set[str]) -> set[str]:
+    """The repositories of the modules that use their own, unless it is the custom to use another's."""
+    module_of = {file.path: part.name for part in parts if not part.layer for file in part.files}
+    uses = [
+        (module_of.get(edge.source), module_of[file.path])
+        for edge in codebase.edges
+        for file in codebase.files_at(edge.target)[:1]
+        if file.path in stored and file.path in module_of and edge.source in module_of and edge.source not in stored
+    ]
+    at_home = [used for user, used in uses if user == used]
+    return {path for path in stored if module_of.get(path) in at_home} if 2 * len(at_home) > len(uses) else set()
 
 
 def _is_small(part: Part, layer_of: Mapping[str, str], size: int) -> bool:

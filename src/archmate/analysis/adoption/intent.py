@@ -12,6 +12,7 @@ from archmate.analysis.locations import side_paths
 from archmate.analysis.recovery import Recovery, recover_layers
 from archmate.analysis.recovery.styles import Style
 from archmate.analysis.rules.access import WRITING_METHODS
+from archmate.analysis.rules.cycles import gathers
 from archmate.analysis.rules.local_conventions import is_habit
 from archmate.graph.algorithms import graph_of, strongly_connected
 from archmate.graph.codebase import Codebase
@@ -30,7 +31,7 @@ _MATTERS_OF_TASTE = {
 """Uses that a preset tolerates, and that the rules allow only where the code makes a habit of them."""
 _HABIT = 0.1
 _MIN_OPEN_WRITES = 5
-_FEW_CYCLES = 0.05
+_SMALL_CYCLE, _FEW_CYCLES = 10, 0.05
 
 
 class IntendedLayer(NamedTuple):
@@ -65,7 +66,8 @@ def intent_of(codebase: Codebase) -> Intent:
         for name, targets in allowed.items()
         if name in globs
     ]
-    modules = intended_modules(codebase, layer_of, allowed)
+    storage = next((layer.name for layer in recovery.layers if layer.role == "repository"), None)
+    modules = intended_modules(codebase, layer_of, allowed, storage)
     acyclic = [*(["modules"] if modules else []), *_acyclic(codebase, has_modules=bool(modules))]
     has_api = any(endpoint.file not in side_paths(codebase) for endpoint in codebase.declared_routes.endpoints)
     return Intent(recovery.style, layers, modules, intended_services(codebase), acyclic, has_api, _unguarded(codebase))
@@ -88,12 +90,17 @@ def _unguarded(codebase: Codebase) -> list[str]:
 
 
 def _acyclic(codebase: Codebase, *, has_modules: bool) -> list[str]:
-    """Packages, where there are some, and files too, if the code all but does without cycles between them."""
-    edges = [edge[:2] for edge in codebase.edges if not edge.type_only]
-    in_cycles = sum(len(members) for members in strongly_connected(graph_of(edges)) if len(members) > 1)
+    """Packages, if there are some, and files too, unless a cycle is so large that new files would keep joining it."""
+    edges = [
+        (source, target)
+        for source, target, _, type_only in codebase.edges
+        if not (type_only or gathers(source, target))
+        if dirname(source) != dirname(target) or not LANGUAGES[codebase.files[source].language].is_compiled
+    ]
+    largest = max(map(len, strongly_connected(graph_of(edges))), default=0)
     files = codebase.production
     imports_files = not all(LANGUAGES[file.language].imports_folders for file in files)
-    keeps_to_it = imports_files and in_cycles <= _FEW_CYCLES * len(files)
+    keeps_to_it = imports_files and largest <= max(_SMALL_CYCLE, _FEW_CYCLES * len(files))
     has_packages = len({dirname(file.path) for file in files}) > 1
     return [*(["packages"] if has_packages else []), *(["files"] if keeps_to_it or not has_modules else [])]
 

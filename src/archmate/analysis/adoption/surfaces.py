@@ -12,6 +12,7 @@ from typing import NamedTuple
 from archmate.analysis.adoption.partition import Part, is_named_as_shared
 from archmate.analysis.locations import word_set
 from archmate.languages.registry import LANGUAGES
+from archmate.spec.patterns import glob_matcher
 
 _VALUES = word_set("dto dtos types constants enums errors exception exceptions interfaces")
 """Folders of plain values, which are no secret of a module."""
@@ -38,11 +39,11 @@ class _Files(NamedTuple):
 
 
 def surfaces_of(
-    parts: list[Part], used: set[str], layered: Collection[str], features: Collection[str]
+    parts: list[Part], used: set[str], layered: Collection[str], features: Collection[str], private: set[str]
 ) -> dict[str, Surface]:
     """`used` are the files that are imported from outside their module, and `layered` those that are in a layer.
 
-    One of the `features` that nothing uses yet hides what the others hide.
+    One of the `features` that nothing uses yet hides what the others hide. What is `private` is hidden though used.
     """
     listings = {part.name: _listing(part) for part in parts}
     traits = {
@@ -75,7 +76,25 @@ def surfaces_of(
             seen = {kind for kind in hidden_kinds if having[kind]}
             kinds = [] if is_package else _hidden_kinds(listing, set(listing.folders), used, seen, False)
             surfaces[part.name] = Surface([], hidden[:_MAX_GLOBS] or kinds)
+        if kept := _globs_of(listing, private, is_package):
+            public, internal = surfaces.get(part.name, Surface([], []))
+            is_hidden = glob_matcher(f"**/{glob}" for glob in internal)
+            is_shown = glob_matcher(f"**/{glob}" for glob in public or ["**"])
+            if any(is_shown(path) and not is_hidden(path) for path in private.intersection(listing.folders)):
+                surfaces[part.name] = Surface(public, list(dict.fromkeys([*internal, *kept])))
     return surfaces
+
+
+def _globs_of(listing: _Files, paths: set[str], is_package: bool) -> list[str]:
+    """The kinds of file, or else the folders, that hold only these."""
+    globs, others = set(), listing.folders.keys() - paths
+    kinds, folders = set(map(_kind, others)), {name for path in others for name in listing.folders[path]}
+    for path in paths.intersection(listing.folders):
+        if not is_package and _kind(path) not in kinds:
+            globs.add(f"**/{_kind(path)}")
+        elif folder := next((name for name in listing.folders[path] if name not in folders), None):
+            globs.add(f"**/{_literal(folder)}/**")
+    return sorted(globs)[:_MAX_KINDS]
 
 
 def _roles(parts: list[Part], layered: Collection[str]) -> set[str]:

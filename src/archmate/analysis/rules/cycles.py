@@ -40,6 +40,8 @@ def cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
 def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     """A known cycle may gain dependencies, but no member, and no two more that use each other directly.
 
+    A package inside a member is no new member.
+
     What does no harm is left out: the use that a package or a barrel makes of its own parts, imports of types, and
     the references between files that belong together.
     """
@@ -48,10 +50,15 @@ def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     if among == "packages":
         links = {(user, used): edges for (user, used), edges in links.items() if not _encloses(user, used)}
     elif among == "files":
-        links = {pair: edges for pair, edges in links.items() if not (edges[0].type_only or _gathers(*pair))}
+        links = {pair: edges for pair, edges in links.items() if not (edges[0].type_only or gathers(*pair))}
         links = {pair: edges for pair, edges in links.items() if not _belong_together(*pair, facts)}
     for component in _components(links):
-        members = [(name, name) for name in sorted({user for user, _ in component})]
+        names = sorted({user for user, _ in component})
+        members = [
+            (name, name)
+            for name in names
+            if among != "packages" or not any(_encloses(outer, name) for outer in names if outer != ".")
+        ]
         keys = members + [pair for pair in component if pair[::-1] in component]
         describe = partial(_describe_growth, rule, facts, component, keys)
         yield KeyedFinding([(user, f"{used} ({among})") for user, used in keys], describe)
@@ -97,7 +104,7 @@ def _belong_together(first: str, second: str, facts: Facts) -> bool:
     return layer == layers.layer_of(second) and is_used and not layers.usable_by(layer)
 
 
-def _gathers(barrel: str, part: str) -> bool:
+def gathers(barrel: str, part: str) -> bool:
     return stem_of(barrel) in ("__init__", "index") and _encloses(barrel.rpartition("/")[0], part)
 
 
