@@ -38,6 +38,16 @@ def test_of_two_classes_of_one_name_the_build_says_which_is_meant(scan, build, w
     assert codebase.locate(CART, "Rate").file == f"new-money/{RATE}"
 
 
+def test_of_two_builds_with_the_same_artifacts_a_module_uses_those_of_its_own(scan):
+    build = {CART: "package shop; import money.Rate; class Cart {}", "web/pom.xml": pom("web", "money")}
+    build |= {f"money/{RATE}": "package money; public class Rate {}", "money/pom.xml": pom("money")}
+    codebase = scan({f"{version}/{path}": text for version in ("v1", "v2") for path, text in build.items()})
+    assert [targets(codebase, f"{version}/{CART}") for version in ("v1", "v2")] == [
+        [f"v1/money/{RATE}"],
+        [f"v2/money/{RATE}"],
+    ]
+
+
 @pytest.mark.parametrize(
     ("build", "is_seen"),
     [

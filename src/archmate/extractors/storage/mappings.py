@@ -50,7 +50,11 @@ class Mappings(NamedTuple):
 def read_mappings(sources: Sources, program: "Callable[[], Program]") -> Mappings:
     """Generated files count, as generators write many a model. Tests and migrations do not."""
     stored = sources.inputs.derive_each(
-        "entities", _candidates(sources), lambda path: _read(sources, program, path), size=_STORED_FILES
+        "entities",
+        _candidates(sources),
+        lambda path: _read(sources, program, path),
+        prepare=lambda paths: sources.trees.parse(path for path in paths if path in sources.files),
+        size=_STORED_FILES,
     )
     sources.save()
     decode = msgspec.msgpack.Decoder(_Found).decode

@@ -91,7 +91,7 @@ class Modules:
         if module not in self._stated:
             path = self._build_files.get(module, "")
             text = self._repository.read(path) or ""
-            self._stated[module] = self._in_pom(text) if path.endswith(".xml") else self._in_script(text)
+            self._stated[module] = self._in_pom(module, text) if path.endswith(".xml") else self._in_script(text)
         return self._stated[module]
 
     def _is_built_apart(self, path: str) -> bool:
@@ -104,10 +104,10 @@ class Modules:
             if text is None or _OTHERS_SOURCES.search(text):
                 self._uses[module] = [_Use(_ANY)]
             else:
-                self._uses[module] = self._in_pom(text) if path.endswith(".xml") else self._in_gradle(module, text)
+                self._uses[module] = (self._in_pom if path.endswith(".xml") else self._in_gradle)(module, text)
         return self._uses[module]
 
-    def _in_pom(self, text: str) -> list[_Use]:
+    def _in_pom(self, module: str, text: str) -> list[_Use]:
         """A parent counts as a module that is used, since its dependencies are inherited."""
         uses = []
         for _, body in re.findall(_ARTIFACT, re.sub(_NOT_DEPENDED_ON, "", text)):
@@ -115,9 +115,12 @@ class Modules:
             names = [artifact]
             if "${" in artifact:
                 names = [name for name in self._artifacts if fnmatchcase(name, re.sub(r"\$\{.*?\}", "*", artifact))]
-            named = [entry for name in names for entry in self._artifacts.get(name, ())]
-            in_group = [entry for entry in named if entry[0] == group]
-            uses += [_Use(folder, _tag("scope", body) == "test") for _, folder in in_group or named]
+            named = [(name, *entry) for name in names for entry in self._artifacts.get(name, ())]
+            copies = defaultdict(list)
+            for name, its_group, folder in [entry for entry in named if entry[1] == group] or named:
+                copies[name, its_group].append(folder)
+            for_tests = _tag("scope", body) == "test"
+            uses += [_Use(folder, for_tests) for folders in copies.values() for folder in _closest(module, folders)]
         return uses
 
     def _in_gradle(self, module: str, text: str) -> list[_Use]:
@@ -177,6 +180,15 @@ class Modules:
                 own = re.sub(_ARTIFACT, "", text)
                 artifacts[_tag("artifactId", own)].append((_tag("groupId", own) or _tag("groupId", text), folder))
         return dict(artifacts)
+
+
+def _closest(module: str, folders: list[str]) -> list[str]:
+    """One build cannot hold an artifact twice, so copies of it that lie further off belong to other builds."""
+    while module and len(folders) > 1:
+        module = module.rpartition("/")[0]
+        if near := [folder for folder in folders if f"{folder}/".startswith(f"{module}/")]:
+            return near
+    return folders
 
 
 def _tag(name: str, text: str) -> str:

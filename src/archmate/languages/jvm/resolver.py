@@ -182,7 +182,10 @@ class Resolver:
         if self._factories and name + CALLED not in file.references:
             candidates = [path for path in candidates if (path, name) not in self._factories]
         folder = file.path.rpartition("/")[0]
-        if all(path.rpartition("/")[0] == folder or self._files[path].package != file.package for path in candidates):
+        beside = [path for path in candidates if path.rpartition("/")[0] == folder]
+        if beside and name.lstrip(MEMBER) not in self._callables:
+            return beside
+        if all(path in beside or self._files[path].package != file.package for path in candidates):
             return candidates  # an import says what it means, even where the build file does not yet allow it
         return self._modules.in_sight(file.path, file.role == "test", candidates)
 

@@ -67,23 +67,27 @@ def _inserted(classes: Classes, mapper: Class, tables: dict[str, str]) -> Iterat
 def _find(classes: Classes, name: str) -> Class | None:
     """By its qualified name, or by an alias, which is its simple name in any case."""
     program = classes.program
-    package, _, simple = name.lower().rpartition(".")
+    package, _, simple = name.rpartition(".")
+    simple = simple.lower()
+    files = _declaring(program.sources).get(simple, [])
     if package:
-        files = program.inputs.read_package(name.rpartition(".")[0])
+        program.inputs.read_package(package)
+        files = [file for file in files if file.package == package]
     else:
         program.inputs.read_listing()
-        files = _by_stem(program.sources).get(simple, [])
-    files = [file for file in files if file.role != "test" and simple in map(str.lower, file.declared)]
+        files = [file for file in files if file.path.rpartition("/")[2].partition(".")[0].lower() == simple]
     files.sort(key=lambda file: file.path.partition("/")[0] != classes.path.partition("/")[0])
     types = (symbol for file in files for symbol in program.module(file.path).types)
     return next((classes.of(symbol) for symbol in types if symbol.qualified.lower() == simple), None)
 
 
 @lru_cache(maxsize=1)
-def _by_stem(sources: Sources) -> dict[str, list[SourceFile]]:
+def _declaring(sources: Sources) -> dict[str, list[SourceFile]]:
+    """By each name, in lower case."""
     files: dict[str, list[SourceFile]] = {}
-    for path, file in sources.files.items():
-        files.setdefault(path.rpartition("/")[2].partition(".")[0].lower(), []).append(file)
+    for file in sources.files.values():
+        for name in set(map(str.lower, file.declared)) if file.role != "test" else ():
+            files.setdefault(name, []).append(file)
     return files
 
 
