@@ -63,6 +63,7 @@ WORST_CASES = [
         "token ",
         'tokens=["a",',
         "pwd #\n",
+        *("? pwd\n", "secretToken", '"A_PWD",', "key --value", "signWith(a(", '"pwd a" ', "+-\n++\n", "$a"),
     ),
 ]
 

@@ -187,6 +187,16 @@ def test_a_clone_with_only_some_paths_checked_out_keeps_the_other_entries(cli, b
     assert entries(clone) == {"layer-dependency | billing/core/tax.py | web/views.py"}
 
 
+def test_a_file_that_was_moved_out_of_a_sparse_checkout_keeps_its_entries(cli, baselined, commit, tmp_path):
+    root = baselined(SHOP | {"billing/core/tax.py": ""})
+    git(root, "mv", "core/orders.py", "billing/core/sales.py")
+    commit(root)
+    git(tmp_path, "clone", "-q", "--depth=1", "--sparse", root.as_uri(), clone := tmp_path / "clone")
+    git(clone, "sparse-checkout", "set", "core", "web")
+    cli("baseline", clone)
+    assert len(entries(clone)) == 1
+
+
 def test_a_missing_submodule_keeps_its_entries(cli, make_repo, commit):
     commit(billing := make_repo({"core/tax.py": WRONG}))
     commit(root := make_repo(SHOP))

@@ -100,15 +100,16 @@ def proven_fixed(stale: Collection[Entry], repository: Repository, missing: Coll
     hidden = tuple(f"{link}/" for link in links)
     unseen |= set(map(_folder, unseen))
     layout = _Layout(repository)
+    hides_source = any(map(language_at, (*repository.absent, *missing)))
 
     def is_proven(entry: Entry) -> bool:
         names = _names(entry)
         if any(name in unseen or repository.is_absent(name) or f"{name}/".startswith(hidden) for name in names):
             return False
-        if entry.rule in GRAPH_RULES or entry.rule in API_RULES or not names:  # these rest on other files too
-            is_deleted = not _is_about_packages(entry) and any(not layout.has(name, False) for name in names)
-            return is_deleted or not (repository.absent or any(map(language_at, missing)))
-        return True
+        if any(not layout.has(name, _is_about_packages(entry)) for name in names):
+            return not hides_source  # it may have been renamed to what cannot be seen
+        rests_on_others = entry.rule in GRAPH_RULES or entry.rule in API_RULES or not names
+        return not (rests_on_others and (hides_source or repository.absent))
 
     return list(filter(is_proven, stale))
 

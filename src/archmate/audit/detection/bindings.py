@@ -18,7 +18,8 @@ _TYPE = r"""(?: \??(?::\ ?|\ :\ )[\w.&'\[\]<>|?\ ]{1,40}?(?=\ ?=\s|=["']) | :\ \
           | \ for\ \S{1,80}+(?=\ =) )?"""
 _WITHOUT_PARAMETERS = rf"(?:(?:(?:async\ )?\(\)\ ?[=-]>|func\(\)\ \w++|lambda:|<string>){_GAP})?"
 _ASSIGNED = re.compile(
-    rf"""(?: {END_OF_NAME}{_TYPE} \s{{0,80}}+ (?P<sign>{SIGN}) (?:\ (?:!!\w+|&[\w-]+)(?=\ ))?
+    rf"""(?: {END_OF_NAME}{_TYPE} \s{{0,80}}+ (?P<sign>{SIGN}) (?:\ (?:!!\w+|!unsafe|&[\w-]+)(?=\ ))?
+           | ["']\){_GAP}\.(?:with|set)?value(?=\()
            | ["']?[)\]]?{_GAP} (?:\|\||\?[?:]|or(?=\s++["'])) | ["']\ to\b ) {_GAP} {_WITHOUT_PARAMETERS}""",
     FLAGS,
 )
@@ -35,8 +36,10 @@ _TARGETS_AFTER = re.compile(
     rf"(?P<names>(?:,\ ?[\w.]{{1,80}}+){{0,8}}+) [)\]]? (?:\ string)? \ :?=\s{_GAP} [(\[]?", FLAGS
 )
 _CALLED = re.compile(r"""(?: (?P<method>["'\])]{0,4}\.(?:set|type|fill|send_?keys)) | ) (?=\()""", FLAGS)
-_SETS = re.compile(r"(?:^|\.)(?:set|with|hash|encode)[^.]*$", FLAGS)
-_NEXT_ARGUMENT = re.compile(rf"""["']?{_GAP},{_GAP}""", FLAGS)
+_SETS = re.compile(r"(?:^|\.)(?:set|with|hash|encode|check|verify)[^.]*$", FLAGS)
+_NEXT_ARGUMENT = re.compile(rf"""["']?{_GAP},{_GAP}{_WITHOUT_PARAMETERS}""", FLAGS)
+_LAST_ARGUMENT = re.compile(rf"{STRING}[\w.()]{{0,40}}?[ \t]*+(?:[)\]]|\r?\n(?!\s*+[,\]}}])|\s*+,?\s*+\))", FLAGS)
+_NAMES_A_SETTING = re.compile(r"[A-Z0-9]+(?:_[A-Z0-9]+)+|[\w-]+(?:\.[\w-]+)+|X(?:-\w+)+|\w+_(?:key|secret|token)")
 _TAKES_A_PAIR = re.compile(
     r"""(?: (?:set|put|env|environ\.get|property|default|header|define|of|entry|pair|flags?\.|flags\(\)\.)
             \w{0,20}\(\s*+ (?:&[\w.]++,\s*+)?
@@ -57,9 +60,11 @@ _ELEMENT = re.compile(
 )
 _FORMAT = re.compile(
     r"utf-?\d+|(?:us-)?ascii|latin-?1|iso-[\d-]+|hex|base64\w*|(?:hmac|pbkdf2)\w*|(?:sha|hs|rs|md)-?\d+|aes\b.*|rsa|des"
-    r"|string|undefined|required|b[fc]|bcrypt",
+    r"|string|true|false|undefined|required|b[fc]|bcrypt",
     FLAGS,
 )
+_QUOTED_AGAIN = re.compile(r"""(\\?["'])([^"'\n]+)\1""")
+_WORDS = re.compile(r"[^\W\d]{2,}(?:[ -][^\W\d]+)*")
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 
 
@@ -104,7 +109,9 @@ def _governed(text: str, label: Label) -> Iterable[Literal]:
     if argument := _NEXT_ARGUMENT.match(text, label.end):
         is_set = _TAKES_A_PAIR.search(above)
         is_quoted = argument[0][0] in "\"'"
-        return literals_in(text, argument.end(), label, Role.VALUE if is_set else Role(is_quoted))
+        ends_a_pair = _NAMES_A_SETTING.fullmatch(label.name) and _LAST_ARGUMENT.match(text, argument.end())
+        role = (Role.ARGUMENT if ends_a_pair else Role.DETAIL) if is_quoted else Role.NONE
+        return literals_in(text, argument.end(), label, Role.VALUE if is_set else role)
     if not (beside := _BESIDE.match(text, label.end)):
         return ()
     if beside["compared"]:
@@ -117,6 +124,8 @@ def _governed(text: str, label: Label) -> Iterable[Literal]:
 def _secrets_among(literals: Iterable[Literal], text: str, label: Label) -> Iterator[Span]:
     is_hidden = False
     for literal in literals:
+        if quoted := _QUOTED_AGAIN.fullmatch(text, literal.start, literal.end):  # code that writes code
+            literal = literal._replace(start=quoted.start(2), end=quoted.end(2))
         start, end = literal.start, literal.end
         if default := DEFAULT.fullmatch(text, start, end):
             yield default.span(1)
@@ -133,13 +142,22 @@ def _secrets_among(literals: Iterable[Literal], text: str, label: Label) -> Iter
 def _is_secret(literal: Literal, text: str, label: Label) -> bool:
     """The less surely a literal is the value, the more it has to look like one."""
     value = text[literal.start : literal.end].strip()
-    if literal.role == Role.NONE or (literal.callee and _is_name_or_format(value, literal.callee)):
+    is_argument = literal.callee or literal.role == Role.ARGUMENT
+    if literal.role == Role.NONE or (is_argument and _is_name_or_format(value, literal.callee)):
         return False
-    is_plain_word = len(value) > 3 and value.replace("_", "").replace("-", "").isalpha() and not mentions_a_label(value)
-    is_likely = literal.role == Role.ARGUMENT and is_plain_word and not value.isupper()
-    is_meant = (literal.role == Role.VALUE or is_likely) and not (label.is_token and (literal.callee or is_likely))
+    is_plain = len(value) > 3 and _WORDS.fullmatch(value) and not (value.isupper() or mentions_a_label(value))
+    is_meant = literal.role == Role.VALUE or (literal.role == Role.ARGUMENT and bool(is_plain))
+    if label.is_token and literal.callee:
+        is_meant = is_meant and not _makes_a_token_of(value, literal.callee, label)
     is_constant = not literal.callee and " =" in text[label.end : min(literal.start, label.end + 130)]
     return (is_meant or looks_made_up(value)) and is_secret(value, label, text, literal.start, is_constant)
+
+
+def _makes_a_token_of(value: str, callee: str, label: Label) -> bool:
+    """A parser's tokens have kinds, and a service issues one for a user or a purpose. Neither is the token itself."""
+    if not re.search("[a-z][A-Z]|[_-]", value):
+        return "." in callee or mentions_a_label(callee)
+    return "." in callee and label.name == label.word
 
 
 def _is_name_or_format(value: str, callee: str) -> bool:

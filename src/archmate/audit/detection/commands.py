@@ -7,7 +7,10 @@ _ARGUMENT = r"""(?: '([^\n']{1,200})' | "([^\n"]{1,200})" | ([^\s'"`$\-\u3000-\u
 
 
 def _option(programs: tuple[str, ...], option: str) -> Shape:
-    pattern = rf"(?:{'|'.join(programs)})\w{{0,7}}".replace(" ", r"\ ") + rf"\ (?:[^\n]|\\\n){{0,160}}?(?<=\s){option}"
+    pattern = (
+        rf"(?:{'|'.join(programs)})\w{{0,7}}".replace(" ", r"\ ")
+        + rf"""[\ "](?:[^\n]|\\\n){{0,160}}?(?<=[\s"]){option}"""
+    )
     return Shape("password", programs, pattern + _ARGUMENT, is_literal)
 
 
@@ -28,6 +31,14 @@ _USER_SLASH_PASSWORD = r"""
 _LISTED_OPTION = r"""-\ ["']?--[\w.-]{0,40}?(?:pass(?:word)?|token|secret|api-key)["']?\r?\n[\s\d:|+>#-]{0,80}?-\ """
 _PIPED = r"""echo\ (?:-n\ )?["']?([^\s"']{1,200}+)["']?\ ?\|[^\n]{1,200}?--password-stdin"""
 _NETRC = r"(?:machine\ \S{1,200}+|default)\s{1,80}+login\ \S{1,80}+\s{1,80}+password\ (\S{1,200})"
+_NAMED_BEFORE_ITS_VALUE = r"""
+    (?i:pass(?:word)?|secret|token|key)["']?\ (?:[^\n]|\\\n){0,160}?(?<=\s)--(?:value|body|secret-string)[=\ ]
+"""
+_KEY_CALL = r"""
+    (?: signWith | setSigningKey | hmacShaKeyFor | SecretKeySpec | HMAC\d{3} | hmac\.new | cookieParser | SignedString
+      | NewCookieStore | bcrypt\.(?:hash\w{0,4}|GenerateFromPassword) | [Ss]tore\.load )
+    \( \s{0,80}+ (?:[\w.]{1,60}+,\s{0,80}+)? (?:[\w.\[\]]{1,60}+\(\s{0,80}+){0,3} b?["']([^\n"']{1,200})["']
+"""
 _SIGNING_CALL = r"""(?i:jwt)\.(?:sign|verify|encode|decode)\( \s{0,80}+ (?:\{[^{}]{0,400}+\}|[^\n,]{1,200}+), \s{0,80}+
     ["']([^\n"']{1,200})["']"""
 
@@ -49,6 +60,10 @@ COMMANDS = (
     Shape("password", ("--password-stdin",), _PIPED, is_literal),
     Shape("password", ("login ",), _NETRC, is_literal),
     Shape("key", ("jwt.", "JWT."), _SIGNING_CALL, is_literal),
+    Shape("key", ("ign", "Key", "HMAC", "hmac", "ookie", "bcrypt", "tore.load"), _KEY_CALL, is_literal),
+    Shape("key", ("--value", "--body", "--secret-string"), _NAMED_BEFORE_ITS_VALUE + _ARGUMENT, is_literal),
+    Shape("password", (" pass:",), r"-pass\w{0,3}\ pass:" + _ARGUMENT, is_literal),
+    Shape("password", ("ConvertTo-SecureString",), r"ConvertTo-SecureString\ (?:-String\ )?" + _ARGUMENT, is_literal),
     Shape("key", ("create secret",), r"--from-literal[=\ ][\w.-]{1,80}+=" + _ARGUMENT, is_literal),
     Shape("password", ("chpasswd",), _CHPASSWD, is_literal),
     Shape("password", ("uth", "Credential", "asic(", "login("), _USER_AND_PASSWORD, is_literal),

@@ -1,5 +1,6 @@
 """Keys, tokens and passwords that their own shape, or their place in a URL, gives away."""
 
+from archmate.audit.detection.labels import mentions_a_label
 from archmate.audit.detection.secret import Shape
 from archmate.audit.detection.values import is_literal
 
@@ -30,6 +31,9 @@ _JWT = rf"{_START}eyJ[\w-]{{8,}}+(?:\.{{1,2}}[\w-]++){{1,4}}"
 _AUTHORIZATION = (
     r"\b(?:[Bb]earer|Basic|(?<=:\ )[Tt]oken|(?<=[Aa]uthorization:\ )[A-Za-z]{3,12})\ ([\w+/~-][\w.+/~-]{10,}+=*)"
 )
+_AUTHORIZATION_HEADER = (
+    r"""(?i:authorization)["']?[:,]\ ?["']?(?:Bearer|Basic|Token)\ ([a-z][\w-]{5,200}+)(?=["'\r\n]|$)"""
+)
 _TOKEN_IN_PATH = r"""
     (?: hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks|/bot/v2/hook
       | alchemy\.com/v2 | infura\.io/v3 | quiknode\.pro ) / ([\w/-]{16,}+)
@@ -57,6 +61,9 @@ CREDENTIALS = (
     Shape("key", ("key", "Key", "_KEY", "Signature=", "appid=", "ak="), _UNNAMED_KEY),
     Shape("token", ("eyJ",), _JWT),
     Shape("token", ("earer ", "Basic ", "oken ", "uthorization: "), _AUTHORIZATION, _is_random),
+    Shape(
+        "token", ("uthorization",), _AUTHORIZATION_HEADER, lambda word: is_literal(word) and not mentions_a_label(word)
+    ),
     Shape("token", ("ookie",), _SESSION_COOKIE),
     Shape("token", ("hook", "alchemy", "infura", "quiknode"), _TOKEN_IN_PATH),
     Shape("password", ("://",), _PASSWORD_IN_URL, is_literal),

@@ -30,7 +30,9 @@ _STARTS_A_STRING = re.compile(r"""\s{0,200}+["'][^"']""")
 _IS_NO_VALUE = re.compile(r"""\ ?(?:=|!=|->|(?:to|in)\ |\|\ ?["'])""")
 _IS_CODE_BETWEEN_STRINGS = re.compile(r"\s*+(?:[,;)+](?:\s|$)|\)[.,;)]|\+.*\+$)")
 _TESTS = re.compile(r"if|when|switch|match", FLAGS)
-_LOOKS_UP = re.compile(r"(?!.*orelse).*(?:get|env|prop|fetch|config|lookup|flag|read|load|header|query)", FLAGS)
+_LOOKS_UP = re.compile(
+    r"(?!.*orelse).*(?:get|(?-i:[Ee]nv|ENV)|prop|fetch|config|lookup|flag|read|load|header|query)", FLAGS
+)
 _HANDS_ON = re.compile(
     r"""(?: str(?:ing)?|bytes?|trim\w*|strip|dedent|(?:en|de)code\w*|hash\w*|crypt|md5|sha\d*|ptr|from|(?<![a-z])secret
           | list|sensitive|some|state|else(?:get)?|default|coalesce|lazy|return
@@ -141,7 +143,8 @@ def literals_in(
                 bracket.open_choices -= 1
             case "sign" if written in (":", "=", ":=") and not is_outermost:
                 name = previous.strip("\"'")
-                is_entry = label.is_plural and len(brackets) == 2 and not describes(name)
+                is_top = len(brackets) == 2 or (len(brackets) == 3 and brackets[1].callee and brackets[1].named is None)
+                is_entry = label.is_plural and is_top and not describes(name)
                 bracket.named = brackets[-2].role if is_entry or holds_the_value(name) else Role.NONE
             case "sign":
                 if is_outermost and (written in _ENDS_AN_EXPRESSION or not previous):

@@ -38,6 +38,9 @@ def find_secrets(text: str, key: str = "", label: Label | None = None) -> Iterat
         for start, end, kind in chain(labelled, _find_unlabelled(view.text, key) if view.text[:-1] != text else ()):
             if start < end:
                 yield Secret(*view.original(start, end), kind)
+        if (unescaped := view.source) and "- " in unescaped.text:  # a view takes the dashes of a list for margins
+            for start, end, kind in find_shapes(unescaped.text, COMMANDS):
+                yield Secret(*unescaped.original(start, end), kind)
 
 
 def _find_unlabelled(text: str, key: str) -> Iterator[Secret]:

@@ -86,8 +86,13 @@ def mentions_a_label(text: str) -> bool:
 
 
 def labels_in(text: str) -> Iterator[Label]:
-    for found in _LABEL.finditer(text):
+    position = 0
+    while found := _LABEL.search(text, position):
+        position = found.end()
         if found["rest"] and _DESCRIBES.search(found["rest"]):
+            continue
+        if found["rest"] and label_of(found["rest"]):  # accessKeySecret
+            position = found.start("rest")
             continue
         before = text[max(0, found.start() - 120) : found.start()].rpartition("\n")[2]
         prefix = _NAME_PART.match(before[::-1])

@@ -23,6 +23,7 @@ _NAME = re.compile(r"""[\s>]{0,80}+["']?([\w./:-]{1,100}+)(?=["'<,}]|[ \t]*+(?:\
 _OPENS_A_LEVEL = re.compile(r"[ \t]*+(?:&[\w-]++[ \t]*+)?(?:\#.*)?\r?$", re.MULTILINE)
 _TEXT_OF_ELEMENT = re.compile(r">(?:[^<>]{1,1024}+|\s*+<!\[CDATA\[[^\n]{1,1024}?\]\]>\s*+)</([\w:.-]++)")
 _LEADS_TO_A_BRACKET = re.compile(r"[\s\[]*|\s*[\w.]+|\s*jsonencode\(")
+_TYPE_AND_SIGN = re.compile(r"\ \w+[<\[][^=\n]*[>\]]\ =")
 _IS_TRUE = re.compile(r"""\ *+["']?true""")
 _MAY_NAME_A_VALUE = ("type", "id", "field", "property", "parameter")
 _DATA = ("data", "binary_data", "data_json")
@@ -111,6 +112,7 @@ class _Outline:
 
     def _open(self, token: re.Match[str]) -> None:
         between = self._text[self._last.end : min(token.start(), self._last.end + 80)]
+        between = between[typed.end() :] if (typed := _TYPE_AND_SIGN.match(between)) else between
         level = self._level_under(self._last.name if _LEADS_TO_A_BRACKET.fullmatch(between) else "")
         level.is_block = token[0] == "{" and not between.strip()
         if token[0] == "(" and (first := _NAME.match(self._text, token.end())) and first[0][: -len(first[1])].strip():

@@ -15,6 +15,7 @@ _DECORATION = r"\ {0,40}\|\ {0,40} | (?::\*\*|\*\*:)\  | :\r?\n(?=\S{1,200}+(?<!
 _ADJACENT = re.compile(rf"(?:{_DECORATION}|\ \\\r?\n\s{{0,80}}+|[ \t]{{1,8}}|(?<=[\u4e00-\u9fff])) {_VALUE}", FLAGS)
 _OWNER = re.compile(r"\b(?:my|our|his|her|admin|root|db|database|wi-?fi)\ (?:\w+\ )?$", FLAGS)
 _SURELY_A_KEY = re.compile("secret|api|access|private|sign|encrypt", FLAGS)
+_COINED = re.compile("[a-z]+(?:[A-Z][a-z]+)+")
 _DIRECTIVES = ("requirepass", "masterauth")
 _DESCRIPTION = re.compile(
     r"""null|none|true|false|string|optional|empty|blank|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|short|long
@@ -52,8 +53,10 @@ def _announces_a_word(found: re.Match[str], label: Label) -> bool:
     if found.re is _ADJACENT:
         return (
             label.word in _DIRECTIVES
+            or ("|" in found[0] and bool(_COINED.fullmatch(found["word"])))
             or label.lead.endswith(("ENV ", "setx ", "configure set "))
-            or (label.name.startswith("--") and (" -" in label.lead + following or "\n" in found[0]))
+            or (found["word"].endswith(";") and label.name.startswith("X-"))  # a header in nginx
+            or (label.name.startswith("-") and (" -" in label.lead + following or "\n" in found[0]))
         )
     ends_clause = not (found["word"].isalpha() and following.startswith(" "))
     return found.re is _CHINESE or bool(_OWNER.search(label.before)) or (ends_clause and " is " in found[0])

@@ -11,7 +11,7 @@ from archmate.audit.detection.values import is_secret, looks_made_up
 
 _SET_TO = re.compile(
     rf"""{END_OF_NAME} (?:\ \(\w{{1,12}}\)(?=:))? (?P<spaced>[ \t]{{0,40}}(?P<sign>{SIGN})[ \t]{{0,40}})
-        (?:(?:!!\w+|&[\w-]+)\ +(?=\S))?""",
+        (?:(?:!!\w+|!unsafe|&[\w-]+)\ +(?=\S))?""",
     FLAGS,
 )
 _WORD = re.compile(WORD, FLAGS)
@@ -29,7 +29,8 @@ _AFTER_VALUE = re.compile(r"""\\n.* | &quot;.* | </.* | \\?["'`][.,;)}].* | ,\\?
 _GOES_ON = re.compile(r"""\s(?:-|[\w.-]+[:=]|[\\|&]|\./)|[\u3000-\uffef]|\\n""")
 _GRAMMAR = re.compile(r"(?<!\S)(?:and|but|the|an?|for|to|of|that|is|it|in|please)(?!\S)", FLAGS)
 _EXPRESSION = re.compile(
-    r"""[&*!(\[{]* (?:[a-z_$][\w$]*+(?:[?!]?\.|::|->))*+ (?:[a-z_$][\w$]*+)? (?:[(\[{].*|<\w.*>.*)? [?!]?""", FLAGS
+    r"""[&*!(\[{]* (?:[a-z_$][\w$]*+(?:[?!]?\.|::|->))*+ (?:[a-z_$][\w$]*+)? (?:[(\[{].*|<\w.*>.*|<[a-z]++)? [?!]?""",
+    FLAGS,
 )
 _CODE = re.compile(
     r"""(?:(?:await|new|not|yield|lambda)\ .* | [a-z_][\w.]*[(\[<](?:(?!\d{4}).*[)\]>]|(?!\d)[\w."']*,?)
@@ -47,6 +48,8 @@ _KEYWORD = re.compile(
 _TYPE = re.compile(r"(?:[A-Z][a-z]+\d{0,2})+[A-Z][a-z]+[,;]?")
 _NEXT_ARGUMENT = re.compile(r"""["'],\s{0,80}+["'] ([^\s"'-][^\s"']{0,200}+) (?=["'])""", FLAGS)
 _PROPERTY_VALUE = re.compile(r"[ \t]{1,40}+(\w[^\s;,()]{3,200}+)(?=\r?\n|$)")
+_DIRECTIVE_VALUE = re.compile(r"[ \t]{1,40}+([a-z]\w{7,200}+)(?=;?\r?\n)")
+_ENCODER_AND_VALUE = re.compile(r"\{\w{1,20}\}[^\s{},]+")
 _FLOW_MAPPING = re.compile(r"\s*(?:- |[\w.-]+: )*\[?\{")
 
 
@@ -75,10 +78,14 @@ def bare_values(text: str, label: Label) -> Iterator[Span]:
 
 
 def _unsigned_value(text: str, label: Label) -> re.Match[str] | None:
-    """The item after an option in a list of arguments, or a property's value after a space."""
+    """The item after an option in a list of arguments, or a property's or a directive's value after a space."""
     if label.name.startswith("--") and not label.lead.rstrip(" \"'").endswith("("):
         return _NEXT_ARGUMENT.match(text, label.end)
-    return _PROPERTY_VALUE.match(text, label.end) if "." in label.name and not label.lead.strip() else None
+    if label.lead.strip():
+        return None
+    if label.name.find(".") > 0:
+        return _PROPERTY_VALUE.match(text, label.end)
+    return _DIRECTIVE_VALUE.match(text, label.end) if "_" in label.name or label.name.isupper() else None
 
 
 def _is_inside_quotes(label: Label, after_name: str) -> bool:
@@ -106,7 +113,9 @@ def _line_setting(text: str, label: Label, found: re.Match[str]) -> Iterator[Spa
     )
     if _BLOCK.fullmatch(value):
         yield from _lines_below(text, label, start, value) if dialect != "code" or value else ()
-    elif _is_data(value, label, found["spaced"], dialect) and _is_one_value(value, dialect):
+    elif _is_data(value, label, found["spaced"], dialect) and (
+        _is_continued(value, label) or _is_one_value(value, dialect)
+    ):
         if is_secret(value, label, text, start):
             yield start, start + len(value.removesuffix("\\"))
             if dialect != "code" and (value.endswith("\\") or found["sign"] == ":"):
@@ -120,7 +129,7 @@ def _rest(text: str, start: int) -> str:
 
 
 def _is_data(value: str, label: Label, sign: str, dialect: Dialect) -> bool:
-    if dialect == "code" or _KEYWORD.fullmatch(value) or value[0] in "{[":
+    if dialect == "code" or _KEYWORD.fullmatch(value) or (value[0] in "{[" and not _ENCODER_AND_VALUE.fullmatch(value)):
         return False
     if dialect == "settings" or (sign == "=" and (label.name.isupper() or "." in label.name) and value[-1] != ","):
         return True
@@ -128,6 +137,11 @@ def _is_data(value: str, label: Label, sign: str, dialect: Dialect) -> bool:
         "=" in sign and sign != "=" and (value == label.name or ("." in value and _EXPRESSION.fullmatch(value)))
     )
     return not (is_variable or _CODE.fullmatch(value[:200]) or (value.endswith(")") and "(" not in value))
+
+
+def _is_continued(value: str, label: Label) -> bool:
+    """In a properties file. In a shell script or a Dockerfile, a backslash leads on to the next setting."""
+    return value.endswith("\\") and "." in label.name and not label.lead.strip()
 
 
 def _is_one_value(value: str, dialect: Dialect) -> bool:

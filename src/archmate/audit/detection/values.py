@@ -5,10 +5,11 @@ import re
 from archmate.audit.detection.labels import FLAGS, JUDGED_CHARACTERS, Label, mentions_a_label
 
 _REFERENCE = re.compile(
-    r"""\$[{(].* | (?:\$[a-z_]+:?)+ | \$\d\d? | \{.*\} | [#%{]\{.* | <.*> | <[a-z]+ | @\w+@ | :[a-z_]+(?::`.*)?
+    r"""\$[{(].* | \$\d\d? | \{.*\} | [#%{]\{.* | <.*> | <[a-z]+ | @\w+@ | :[a-z_]+(?::`.*)?
       | %\(?\w*\)?[sdv%] | \[REDACTED.* | [*x.?_-]+ | your[_-][a-z_-]+  # variables, format fields, masks, examples""",
     FLAGS,
 )
+_VARIABLES = re.compile(r"(?:\$[a-z_]++:?)++", FLAGS)
 _LOCATION = re.compile(r"(?:https?|file|classpath):.*|[.~]*(?:/[a-z][\w.-]*+){2,}/?|[\w./-]+\.(?:txt|json|pem|ya?ml)")
 _CAPTION_NAME = re.compile("label|title|placeholder|prompt|hint|message|error|invalid|wrong|forgot", FLAGS)
 _FIELD_NAME = re.compile(r"(?:pass[a-z]*|token)[_.-]?(?:key|id)$", FLAGS)
@@ -16,12 +17,17 @@ _ADDRESSES_THE_READER = re.compile(
     r"\b(?:required|must|invalid|incorrect|wrong|please|enter|your|cannot|should|used|optional)\b|请|不能|必须|你的|您的",
     FLAGS,
 )
+_STATES_A_RULE = re.compile(r"\b(?:required|must|invalid|incorrect|cannot|should|optional)\b")
 _DESCRIBES = re.compile(r"^(?!.*\bmy\b).*\b(?:the|an?|to|for|of|is|be|not|too|with)\b|[\u4e00-\u9fff]", FLAGS)
 _WORDS_IN_CATALOGUE = re.compile(
     r"""^[ \t]*(?:[\w.-]+|"[^"\n]+")\ ?[:=]\ ?["']?(?:[^\W\d]+\ [^\W\d]|\w*[^\0-\x7f])""", re.M
 )
 _LINE_WITH_VALUE = re.compile(r"""[:=]\ ?[^\s{\[].*""")
 _CATALOGUE_REACH = 600
+_ONE_OF_SEVERAL = re.compile(
+    r"(?:passw(?:or)?d|secret|api.?key)(?:[_.-](?:for[_.-])?[a-z]+|(?-i:(?:For)?[A-Z][a-z]+))|salt|pepper|credential",
+    FLAGS,
+)
 _VERSION = re.compile(r"[v^~]?\d{1,3}\.\d{1,3}\.\d{1,3}(?:$|[-(/+])|[\w.-]+[:/]v?\d+\.\d+(?:\.\d+)?$")
 _RANDOM = re.compile(r"\d|(?:[A-Z][^A-Z]*+){5}")
 _DIGIT_OR_SYMBOL = re.compile(r"[\d@#$%^&*!]")
@@ -29,7 +35,10 @@ _CODE_OR_MEASURE = re.compile(r"[ (\[{<]|^[-@*&/]|^v?[\d.]+\.\w+$|^\d+-[a-z]+$|:
 
 
 def is_literal(value: str) -> bool:
-    return bool(value.strip()) and not _REFERENCE.fullmatch(value)
+    is_variable = _VARIABLES.fullmatch(value) and (
+        value.isupper() or len(value) < 7 or ":" in value or mentions_a_label(value)
+    )
+    return bool(value.strip()) and not (is_variable or _REFERENCE.fullmatch(value))
 
 
 def is_key_name(value: str) -> bool:
@@ -62,19 +71,23 @@ def is_secret(value: str, label: Label, text: str = "", position: int = 0, is_co
     if label.word.lower() == "pwd" and value.startswith("/"):  # the working directory
         return False
     if not label.is_certain or _FIELD_NAME.search(label.name):
-        return (
-            len(value) >= 7
-            and value.isascii()
-            and len(value.split()) == 1
-            and bool(_RANDOM.search(value))
-            and not _is_name(value)
-        )
-    if label.kind == "key" and len(value) < 6 and (value.isdigit() or "token" in label.word.lower()):
+        is_one_word = len(value) >= 7 and value.isascii() and len(value.split()) == 1 and not _is_name(value)
+        return is_one_word and bool(_RANDOM.search(value) or _may_be_a_word_under(label, value))
+    if (
+        label.kind == "key"
+        and len(value) < 6
+        and ("token" in label.word.lower() or (value.isdigit() and len(value) < 4))
+    ):
         return False
     if looks_made_up(value):
         return True
     is_field = is_constant and (_spells(value, label.name) or ("." in value and is_key_name(value)))
     return not (is_field or _is_caption(value, label) or _is_translation(value, text, position))
+
+
+def _may_be_a_word_under(label: Label, value: str) -> bool:
+    """One word after a label mostly says whose secret it is, as in `PASSWORD_ADMIN`. More say what else is meant."""
+    return bool(_ONE_OF_SEVERAL.fullmatch(label.word) and re.fullmatch(r"\w+", value)) and not mentions_a_label(value)
 
 
 def _is_name(value: str) -> bool:
@@ -93,7 +106,13 @@ def _is_caption(value: str, label: Label) -> bool:
     if " " not in value and value.isascii():
         return False
     speaks_of_it = mentions_a_label(value) and _DESCRIBES.search(value)
-    return bool(speaks_of_it or _ADDRESSES_THE_READER.search(value) or _spells(value, label.name) or value[0] in " ,;)")
+    is_sentence = mentions_a_label(value) or not value[0].islower() or _STATES_A_RULE.search(value)
+    return bool(
+        speaks_of_it
+        or (is_sentence and _ADDRESSES_THE_READER.search(value))
+        or _spells(value, label.name)
+        or value[0] in " ,;)"
+    )
 
 
 def _is_translation(value: str, text: str, position: int) -> bool:

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from archmate.audit.detection.labels import mentions_a_label
 from archmate.audit.detection.secret import Span
 
 _MAX_QUOTING = 4
+_MAX_DIFFS = 2
+"""A patch file that is itself changed has two columns of marks."""
 _FILE = r"(?:[\w.@-]{0,80}+/){0,20}+[\w-]{0,80}+(?:\.[\w-]{1,20}?){0,3}?"
 _MARGIN = re.compile(
     rf"""(?: [ \t>#+-]{{0,40}}+
@@ -23,9 +26,12 @@ _MARGIN = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _MARKS = re.compile(
-    r"(?:[ \t\ufeff]|[+>](?![^\s\w\"'<\[{}()#+>-])|[<!*](?=\ )|\#++|//|(?!--[\w.-]++(?:=|\ [^=]))-(?!----))*+", re.ASCII
+    r"(?:[ \t\ufeff]|[+>](?![^\s\w\"'<\[{}()#+>?:-])|[<!*](?=\ )|\#++|//|(?!--[\w.-]++(?:=|\ [^=]))-(?!----))*+",
+    re.ASCII,
 )
 _ITEM = re.compile(r"""(?<=.- )(?:["']?[\w.-]++["']?:|\{)""")
+_EXPLICIT_KEY = re.compile(r"""(?m)^([ \t-]{0,200}+)\? ([\w."'-]{1,100}+)(\r?\n[ \t]*+):(?=\s)""")
+"""YAML's `? key` above `: value`, which is rewritten to the same length."""
 _STRING = re.compile(
     r"""(?<!\\)"((?:[^"\\\n]|\\.)*+)"?|(?<![\w\\])[bu]?'((?:[^'\\\n]|\\.)*+)'?|((?:\\[n"]|&lt;|&quot;).*)"""
 )
@@ -46,7 +52,8 @@ class _Document(NamedTuple):
 
 class View:
     def __init__(self, pieces: Iterable[_Piece], source: "View | None") -> None:
-        self._source = source
+        self.source = source
+        """The same text with its margins, if that is not the text as it was given."""
         self._starts: list[int] = []
         self._origins: list[int] = []
         texts, length = [], 0
@@ -56,6 +63,8 @@ class View:
             texts.append(text)
             length += len(text)
         self.text = "".join(texts)
+        if "? " in self.text:
+            self.text = _EXPLICIT_KEY.sub(r"\1\2: \3 ", self.text)
 
     @cached_property
     def documents(self) -> list[_Document]:
@@ -74,7 +83,7 @@ class View:
         # An escape is longer than what it reads as. An empty piece marks where it ends.
         is_marked = self._starts[last + 1 : last + 3] == [end, end]
         end = self._origins[last + 1] if is_marked else self._origins[last] + end - self._starts[last]
-        return self._source.original(start, end) if self._source else (start, end)
+        return self.source.original(start, end) if self.source else (start, end)
 
 
 def views_of(text: str) -> Iterator[View]:
@@ -84,8 +93,9 @@ def views_of(text: str) -> Iterator[View]:
         lines = list(_lines(text))
         view = View((line.piece for line in lines), source)
         yield view
-        if len(after := _after_the_change(lines)) < len(lines):
-            yield View((line.piece for line in after), source)
+        for column in range(_MAX_DIFFS):
+            if len(after := _after_the_change(lines, column)) < len(lines):
+                yield View((line.piece for line in after), source)
         if not view.documents:
             return
         source = View(_unescaped(view.text, view.documents), view)
@@ -94,7 +104,7 @@ def views_of(text: str) -> Iterator[View]:
 
 class _Line(NamedTuple):
     piece: _Piece
-    mark: str
+    marks: str
 
 
 def _lines(text: str) -> Iterator[_Line]:
@@ -109,17 +119,18 @@ def _lines(text: str) -> Iterator[_Line]:
         if marks.strip(" \t"):
             indent = ("- " if len(marks) > 2 and _ITEM.match(line, cut + len(marks)) else "").rjust(len(marks))
         piece = start + cut, f"{indent}{line[cut + len(marks) :]}\n"
-        mark = "" if marks.startswith(" ") and marks.endswith(" - ") else marks.lstrip(" \t>#")[:1]
-        yield _Line(piece, line[0] if cut and line[0] in "+-" else mark)
+        marks = "" if marks.startswith(" ") and marks.endswith(" - ") else marks.lstrip(" \t>#")
+        yield _Line(piece, line[0] + marks if cut and line[0] in "+-" else marks)
         start += len(line) + 1
 
 
-def _after_the_change(lines: list[_Line]) -> list[_Line]:
+def _after_the_change(lines: list[_Line], column: int) -> list[_Line]:
     """Without the lines that a diff replaces, which stand between a label and its new value."""
     kept, is_replaced = [], False
     for line in reversed(lines):
-        is_replaced = line.mark == "+" or (is_replaced and line.mark == "-")
-        if not (is_replaced and line.mark == "-"):
+        mark = line.marks[column : column + 1]
+        is_replaced = mark == "+" or (is_replaced and mark == "-")
+        if not (is_replaced and mark == "-"):
             kept.append(line)
     return kept[::-1]
 
@@ -148,6 +159,6 @@ def _documents_in(text: str) -> Iterator[_Document]:
             yield _Document(max(previous_end, text.rfind("\n", previous_end, start) + 1), end)
         elif _IS_ESCAPED.search(text, start, end):
             yield _Document(start, end, True)
-        elif _IS_SETTING.match(text, start, end):
+        elif _IS_SETTING.match(text, start, end) or (" " in (inner := text[start:end]) and mentions_a_label(inner)):
             yield _Document(start, end)
         previous_end = found.end()
