@@ -320,3 +320,16 @@ def test_a_base_class_may_be_held_in_a_variable_or_an_import_of_the_same_name(sc
     assert edge.target.endswith("#Base")
     assert edge.source != edge.target
     assert not list(graph.gaps())
+
+
+def test_a_function_or_class_that_replaces_a_modules_exports_is_called(scan):
+    files = {
+        "named.js": "const named = () => 1; module.exports = named;",
+        "bare.js": "module.exports = function () {}",
+        "shop.js": "module.exports = class Shop { static open() {} }",
+        "index.js": "module.exports = { Shop: require('./shop') }",
+        "use.js": """const named = require('./named'), bare = require('./bare'); const { Shop } = require('./index');
+            named(); function later() { bare(); Shop.open(); }""",
+    }
+    called = {edge.target for edge in scan(files).graph.edges("calls")}
+    assert called == {"function:named.js#named", "function:bare.js#default", "function:shop.js#Shop.open"}

@@ -151,3 +151,37 @@ fun dropped() { Pen.findById(1)?.delete() } // dropped => pens*
 fun renamed() { val pen = Pen.findById(1)!!; pen.name = "b" } // renamed => pens*
 """,
     })  # fmt: skip
+
+
+def test_mappings_in_xml_are_a_gap(check_comments):
+    check_comments({
+        "zoo/Pen.hbm.xml": '<hibernate-mapping><class name="zoo.Pen"/></hibernate-mapping>',
+        "zoo/Pen.java": "package zoo; class Pen {}",
+        "zoo/Care.java": """package zoo; import org.hibernate.Session;
+          class Care { Session session; void load() { session.get(Pen.class, 1); } } // Care.load => ?""",
+    })  # fmt: skip
+
+
+def test_a_join_table_stands_where_it_is_declared(scan):
+    care = "package zoo; class Care { Animals animals; void kept() { animals.findByKeepersId(1L); } }"
+    table = scan(ZOO | {"zoo/Care.java": care}).graph.node("table:animal_keepers")
+    assert (table.file, table.line) == ("zoo/Animal.java", 6)
+
+
+def test_the_build_says_which_modules_share_names_and_settings(scan):
+    def module(name, uses=""):
+        used = uses and f"<dependency><groupId>z</groupId><artifactId>{uses}</artifactId></dependency>"
+        text = (
+            f"<project><groupId>z</groupId><artifactId>{name}</artifactId><dependencies>{used}</dependencies></project>"
+        )
+        return {f"{name}/pom.xml": text}
+
+    plus = "import com.baomidou.mybatisplus.annotation.TableName; @TableName class "
+    graph = scan(module("base") | module("zoo", "base") | module("farm") | {
+        "base/src/main/java/Pen.java": plus + "Pen { Long id; }",
+        "zoo/src/main/java/Lion.java": plus + "Lion { Long id; Long penId; }",
+        "zoo/src/main/resources/application.yml": "table-prefix: z_",
+        "farm/src/main/java/Cow.java": plus + "Cow { Long id; Long penId; }",
+    }).graph  # fmt: skip
+    assert sorted(node.name for node in graph.nodes("table")) == ["cow", "z_lion", "z_pen"]
+    assert [graph.node(edge.source).name for edge in graph.edges("relates")] == ["Lion"]

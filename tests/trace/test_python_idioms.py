@@ -236,3 +236,38 @@ def passed(db: Session): change(db.get(Animal, 1))  # passed => animals*
 def raw(db: Session, parts): db.execute(text(" ".join(parts)))  # raw => ?
 """,
     })  # fmt: skip
+
+
+def test_statements_that_a_file_of_sql_names(check_comments):
+    check_comments({
+        "sql/pens.sql": "-- name: wide-pens\nSELECT * FROM pens;\n"
+        "-- name: drop-pen!\n-- from logs\nDELETE FROM pens;",
+        "care.py": """
+import aiosql
+queries = aiosql.from_path("sql", "asyncpg")
+def wide(connection): return queries.wide_pens(connection)  # wide => pens
+def drop(connection): return queries.drop_pen(connection)  # drop => pens*
+""",
+    })  # fmt: skip
+
+
+def test_a_views_base_class_works_on_each_heirs_model(check_comments):
+    check_comments(DJANGO | {
+        "zoo/urls.py": """
+from django.urls import path
+from rest_framework.views import APIView
+from .models import *
+class Emptying(APIView):
+    def delete(self, request): self.model.objects.update(name=self.note())
+    def note(self): return ""
+class Keepers(Emptying):
+    model = Keeper
+class Pens(Emptying):
+    model = Pen
+    def note(self): return Log.objects.get()
+urlpatterns = [
+    path("keepers", Keepers.as_view()),  # DELETE /keepers => zoo_keeper*
+    path("pens", Pens.as_view()),  # DELETE /pens => zoo_log zoo_pen*
+]
+""",
+    })  # fmt: skip

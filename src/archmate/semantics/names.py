@@ -227,7 +227,9 @@ class Names:
         located = self._resolver(module).module(module.file, specifier)
         if located is None or not located.file:
             return located.name if located else None
-        return [self.module(located.file)]
+        whole = (found.alias for found in module.file.imports if found.module == specifier and not found.name)
+        exported = self._locate(module, alias) if (alias := next(filter(None, whole), "")) else None
+        return exported if isinstance(exported, list) else [self.module(located.file)]
 
     def _package_members(self, package: str, role: str, name: str) -> list[Symbol]:
         return [symbol for module in self._declaring(package, role, name) for symbol in module.members.get(name, ())]

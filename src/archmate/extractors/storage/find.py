@@ -1,6 +1,6 @@
 """Merging what every file says of entities into one domain model."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, get_args
@@ -9,6 +9,7 @@ from archmate.extractors.storage.mappings import read_mappings
 from archmate.extractors.storage.model import USER_MODEL, Domain, Entity, Evidence, Field, Mapped
 from archmate.extractors.storage.naming import table_name
 from archmate.extractors.storage.plain_classes import choose_plain
+from archmate.extractors.storage.projects import Projects
 from archmate.extractors.storage.relations import Relations, folded
 from archmate.scanning.sources import Sources
 
@@ -39,11 +40,15 @@ class Model:
     def __init__(self, sources: Sources, program: "Callable[[], Program]") -> None:
         self._sources = sources
         mappings = read_mappings(sources, program)
-        self.settings, self.unread = mappings.options, mappings.unread
+        self.unread, self.projects = mappings.unread, Projects(sources)
+        self._options: dict[str, dict[str, str]] = defaultdict(dict)
+        for path, options in mappings.options.items():
+            self._options[self.projects.of(path)] |= options
+        self._settings: dict[str, dict[str, str]] = {}
         mapped = _without_projections(_merged(mappings.stored))
         mapped = _merged(choose_plain(mappings.plain, mapped, sources)) | mapped
-        user = self.settings.get(USER_MODEL, "auth.User")
         for found in (found for found in mapped.values() if found.persistence == "Django"):
+            user = self.settings_for(found.file).get(USER_MODEL, "auth.User")
             found.links[:] = [
                 link._replace(names=(user,)) if link.target == USER_MODEL else link for link in found.links
             ]
@@ -62,7 +67,15 @@ class Model:
 
     @cached_property
     def relations(self) -> Relations:
-        return Relations(self.mapped, self.entities, self._sources)
+        return Relations(self.mapped, self.entities, self._sources, self.projects.modules)
+
+    def settings_for(self, file: str) -> dict[str, str]:
+        """Those of its own project, then of the projects that are joined to it."""
+        if (project := self.projects.of(file)) not in self._settings:
+            joined = [other for other in self._options if self.projects.are_joined(project, other)]
+            ranked = (self._options[other] for other in sorted(joined, key=project.__eq__))
+            self._settings[project] = {name: value for options in ranked for name, value in options.items()}
+        return self._settings[project]
 
     def _table(self, mapped: Mapped) -> str:
         if mapped.kind != "entity" or not mapped.persistence:
@@ -70,7 +83,7 @@ class Model:
         line = [mapped, *(self.mapped[key] for key in mapped.ancestors if key in self.mapped)]
         stored = [found for found in line if found.kind == "entity"]
         own = next((found for found in stored if "shares table" not in found.options), stored[-1])
-        return table_name(own, self.settings)
+        return table_name(own, self.settings_for(own.file))
 
     def _fields(self, mapped: Mapped) -> list[Field]:
         fields = {

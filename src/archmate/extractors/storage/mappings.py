@@ -11,7 +11,7 @@ import msgspec
 from archmate.extractors.storage.model import Mapped
 from archmate.extractors.storage.naming import SETTINGS_FILE, options_in
 from archmate.extractors.storage.plain_classes import may_hold_plain_classes
-from archmate.extractors.storage.sources.table import READERS, UNREAD, Reader
+from archmate.extractors.storage.sources.table import READERS, UNREAD, XML_MAPPINGS, Reader
 from archmate.languages.facts import Import, SourceFile
 from archmate.languages.registry import LANGUAGES, load
 from archmate.scanning.sources import Sources
@@ -42,7 +42,8 @@ class Mappings(NamedTuple):
     stored: list[Mapped]
     """In the order of the readers. A class may be there several times."""
     plain: list[Mapped]
-    options: dict[str, str]
+    options: dict[str, dict[str, str]]
+    """By file."""
     unread: dict[str, tuple[str, int]]
     """The first import of each persistence library that is not read."""
 
@@ -64,7 +65,7 @@ def read_mappings(sources: Sources, program: "Callable[[], Program]") -> Mapping
     return Mappings(
         [mapped for module in modules for facts in found.values() for mapped in facts.mapped.get(module, ())],
         [mapped for facts in found.values() for mapped in facts.mapped.get("", ())],
-        {name: value for facts in found.values() for name, value in facts.options.items()},
+        {path: facts.options for path, facts in found.items() if facts.options},
         {name: (path, line) for path, facts in reversed(found.items()) for name, line in facts.unread.items()},
     )
 
@@ -90,7 +91,9 @@ def _candidates(sources: Sources) -> list[str]:
 
 def _is_candidate(sources: Sources, path: str) -> bool:
     if (file := sources.files.get(path)) is None:
-        is_known = path.endswith(_OTHER_FILES) and (SETTINGS_FILE.search(path) or _readers_by_path(path))
+        is_known = path.endswith(_OTHER_FILES) and (
+            SETTINGS_FILE.search(path) or _readers_by_path(path) or _is_mapping(path)
+        )
         return bool(is_known) and not _TEST_FOLDER.search(path)
     if file.role == "test" or is_migration(path):
         return False
@@ -113,9 +116,14 @@ def _read(sources: Sources, program: "Callable[[], Program]", path: str) -> byte
         for library, title in UNREAD.items()
         if found.module.startswith(library) and re.match(rf"{re.escape(library.rstrip('/'))}(?![\w-])", found.module)
     }
+    unread |= {XML_MAPPINGS: 1} if _is_mapping(path) else {}
     in_use = [reader.module for reader in imported] + ["gorm"] * ('gorm:"' in text)
     found = _Found(mapped, in_use, options_in(text), unread)
     return msgspec.msgpack.encode(found) if any(found) else b""
+
+
+def _is_mapping(path: str) -> bool:
+    return path.endswith((".hbm.xml", "/orm.xml"))
 
 
 def _imports(file: SourceFile) -> list[Import]:

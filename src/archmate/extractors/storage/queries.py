@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from archmate.extractors.linking import Linking
@@ -12,6 +13,8 @@ from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Acces
 from archmate.extractors.storage.access.schema import Schema
 from archmate.extractors.storage.edges import Edges
 from archmate.extractors.storage.find import Model
+from archmate.extractors.storage.mappings import is_migration
+from archmate.extractors.storage.sources.table import XML_MAPPINGS
 
 _MAPPER_XML = re.compile(r"(?i)(?:mapp|dao|batis).*\.xml$")
 _APPLIED = frozenset({"on", "given", "mixin", "field", "copy", "assign", "sql"})
@@ -25,7 +28,7 @@ Placed = tuple[str, Access]
 
 class Queries:
     def __init__(self, linking: Linking, model: Model, edges: Edges) -> None:
-        self._linking, self._edges = linking, edges
+        self._linking, self.model, self._edges = linking, model, edges
         self.schema = Schema(model, linking.code)
         self.facts: dict[Role, list[Placed]] = defaultdict(list)
         """Those that need no other are all under `on`."""
@@ -50,8 +53,7 @@ class Queries:
                 self._apply(access, access, file)
                 if access.slot != NO_SLOT:
                     self._takes_options[access.function, access.slot].append(access)
-        for file, access in self.facts["statement"]:
-            self._edges.add(access.function, file, access.line, self._statements.get(access.verb, ()))
+        self._link_named()
         self._link_commits()
         self._link_options()
         self._link_calls()
@@ -62,6 +64,11 @@ class Queries:
         if key not in self._known:
             self._known[key] = effects_of(self.schema, access, file)
         return self._known[key]
+
+    def on_receiver(self, method: str, subjects: tuple[Subject, ...]) -> Iterator[Effect]:
+        """What a generic method does when a library calls it on one class."""
+        for access in self._generic.get((method, SELF_SLOT), ()):
+            yield from self.effects(_about(access, subjects), file_of(method)) or ()
 
     def _describe_schema(self) -> None:
         schema = self.schema
@@ -97,6 +104,24 @@ class Queries:
                         self._edges.add_gap(method, path, access.line, access.verb)
         return linked
 
+    def _link_named(self) -> None:
+        """Statements that code runs by their names, from a mapper or from a file of SQL."""
+        paths = self._linking.sources.repository.paths if self.facts["statement"] else ()
+        files = [path for path in paths if path.endswith(".sql") and not is_migration(path)]
+        for path, statements in self._linking.inputs.derive_each("named statements", files, self._read_sql).items():
+            for name, facts in statements:
+                accesses = (access for access in map(Access.of_plain, facts) if access.role == "sql")
+                self._statements[name] = [effect for access in accesses for effect in self.effects(access, path) or ()]
+        for file, access in self.facts["statement"]:
+            if effects := self._statements.get(access.verb):
+                self._edges.add(access.function, file, access.line, effects)
+                self._explained.add((access.function, access.line))
+
+    def _read_sql(self, path: str) -> list[Any]:
+        from archmate.extractors.storage.access.statements import named_statements
+
+        return named_statements(self._linking.sources.repository.read(path) or "")
+
     def _read_mapper(self, path: str) -> list[Any]:
         from archmate.extractors.storage.access.statements import statements_in
 
@@ -118,11 +143,21 @@ class Queries:
                 for found in filter(None, (self.schema.find(subject, file) for subject in access.subjects)):
                     call = Access(place.function, place.line, "call", found.method, receivers, (), SELF_SLOT)
                     self.facts["call"].append((file, call))
-        elif effects is None and not open_subject and access is place and access.role == "given" and access.is_sure:
-            is_write = any(known.given.get(access.verb) == "writes" for known in verbs.VERBS.values())
-            if is_write and self.schema.stored and not any(subject.classes for subject in access.subjects):
-                self._edges.add_gap(place.function, file, place.line, f"what is given to {access.verb} is not known")
+        elif effects is None and not open_subject and (reason := self._why_unread(access, access is place)):
+            self._edges.add_gap(place.function, file, place.line, reason)
         return effects
+
+    def _why_unread(self, access: Access, is_direct: bool) -> str:
+        """For an access that is about no entity, if it is a query all the same."""
+        if access.role == "on" and access.subjects and access.subjects[0].kind == "repository":
+            return "the entity of this repository is not known" if verbs.repository_mode(access.verb) else ""
+        if not (is_direct and access.role == "given" and access.is_sure):
+            return ""
+        if XML_MAPPINGS in self.model.unread:
+            return f"{XML_MAPPINGS} are not read"
+        is_write = any(known.given.get(access.verb) == "writes" for known in verbs.VERBS.values())
+        is_unknown = self.schema.stored and not any(subject.classes for subject in access.subjects)
+        return f"what is given to {access.verb} is not known" if is_write and is_unknown else ""
 
     def _link_commits(self) -> None:
         """A function that commits and shows no write has changed what it loaded."""
@@ -168,20 +203,9 @@ class Queries:
                 self._edges.add(call.function, file, call.line, self._statements.get((call.verb, key), ()))
 
     def _bind(self, file: str, call: Access, access: Access) -> None:
-        inner = access.subjects[0]
-        subjects = tuple(
-            subject._replace(
-                path=(*subject.path, *inner.path)[:_MAX_PATH],
-                kind="repository" if inner.kind == "repository" else "class" if subject.kind == "class" else "value",
-            )
-            for subject in call.subjects
-            if subject.kind != "new" or access.role not in ("field", "assign")
-        )
-        effects = self._apply(access._replace(subjects=subjects), call, file)
+        effects = self._apply(_about(access, call.subjects), call, file)
         if effects and call.function.startswith("file:"):
             self.bound[file, call] += effects
-        if effects is None and inner.kind == "repository" and all(subject.slot == NO_SLOT for subject in subjects):
-            self._edges.add_gap(call.function, file, call.line, "the entity of this repository is not known")
 
     def _link_gaps(self, with_xml: set[str]) -> None:
         for file, gap in self.facts["gap"]:
@@ -193,3 +217,17 @@ class Queries:
             is_read = is_read or any(self.schema.find(subject, file) for subject in query.subjects)
             if not (is_read or query.function in with_sql) and (self.schema.stored or not query.is_sure):
                 self._edges.add_gap(query.function, file, query.line, query.verb)
+
+
+def _about(generic: Access, given: tuple[Subject, ...]) -> Access:
+    """With its open subject replaced. A new object has nothing to load, and its changes are not stored."""
+    inner = generic.subjects[0]
+    subjects = tuple(
+        subject._replace(
+            path=(*subject.path, *inner.path)[:_MAX_PATH],
+            kind="repository" if inner.kind == "repository" else "class" if subject.kind == "class" else "value",
+        )
+        for subject in given
+        if subject.kind != "new" or generic.role not in ("field", "assign")
+    )
+    return generic._replace(subjects=subjects)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from archmate.extractors.storage.model import Entity, Link, Mapped, Relation, RelationKind
 from archmate.languages.jvm import module_of
+from archmate.languages.jvm.modules import Modules
 from archmate.languages.registry import LANGUAGES
 from archmate.scanning.sources import Sources
 
@@ -27,8 +28,11 @@ class Side(NamedTuple):
 
 
 class Relations:
-    def __init__(self, mapped: Mapping[str, Mapped], entities: Mapping[str, Entity], sources: Sources) -> None:
+    def __init__(
+        self, mapped: Mapping[str, Mapped], entities: Mapping[str, Entity], sources: Sources, modules: Modules
+    ) -> None:
         self._mapped, self._entities, self._sources = mapped, entities, sources
+        self._modules = modules
         self._by_name: dict[str, list[Mapped]] = defaultdict(list)
         self._by_stem: dict[str, list[Mapped]] = defaultdict(list)
         self._by_key_field: dict[str, list[Mapped]] = defaultdict(list)
@@ -85,19 +89,27 @@ class Relations:
                 yield Side(source, Link(name, "", kind, owns=kind != "one-to-many"), target)
 
     def _by_naming(self, source: Mapped) -> Iterator[Relation]:
-        """Only to a class that its file imports, or that is in its own module."""
+        """Only to a class that its file imports, or that is in its module or in one that this depends on."""
         declared, module = {link.field for link in source.links}, module_of(source.file)
         for name in source.members:
             if name in declared or not (reference := _REFERENCE.fullmatch(name)):
                 continue
             stem = folded(reference[1])
             named = [source] if stem == "parent" else self._named(stem) or self._keyed_by(name, stem)
-            peers = self._imported(source, stem) or [
-                found for found in named if found.persistence == source.persistence and module_of(found.file) == module
-            ]
+            alike = [found for found in named if found.persistence == source.persistence]
+            peers = self._imported(source, stem) or [found for found in alike if module_of(found.file) == module]
+            if not peers and module:  # from afar, only the whole name will do
+                used = (found for found in alike if module_of(found.file) in self._modules.used_by(module, False))
+                peers = [found for found in used if folded(_stem(found)) == stem]
+                peers = [] if peers and self._has_namesake(module, stem) else peers
             if (target := _nearest(self._alike(peers, source), source)) and (target is not source or stem == "parent"):
                 link = Link(name, "", "many-to-many" if reference[2] else "many-to-one")
                 yield self._relation(Side(source, link, target), inferred=True)
+
+    def _has_namesake(self, module: str, stem: str) -> bool:
+        """`configId` more likely means the module's own AlertConfig than another's Config."""
+        own = (found for found in self._mapped.values() if module_of(found.file) == module)
+        return any(folded(_stem(found)).endswith(stem) for found in own)
 
     def _imported(self, source: Mapped, stem: str) -> list[Mapped]:
         paths = self._sources.targets_of(source.file) if source.file in self._sources.files else ()

@@ -15,7 +15,6 @@ from archmate.extractors.storage.queries import Placed, Queries
 from archmate.extractors.storage.relations import shared
 from archmate.extractors.storage.templates import Templates
 
-_PROJECT_FILES = ("package.json", "pyproject.toml", "requirements.txt", "setup.py", "manage.py", "Pipfile")
 _CALLED_BY_DJANGO = re.compile(r"__call__|process_(?:request|view|response)|authenticate\w*|has_\w*permission")
 _SUFFIXES = {"List": "list", "Detail": "detail", "Create": "form", "Update": "form", "Delete": "confirm_delete"}
 """Of the default template of each generic view."""
@@ -26,6 +25,7 @@ class Requests:
     def __init__(self, linking: Linking, queries: Queries, edges: Edges) -> None:
         self._linking, self._queries, self._edges = linking, queries, edges
         self._facts, self._templates = queries.facts, Templates(linking)
+        self._project_of = queries.model.projects.of
         self._optional: dict[str, list[Node]] = defaultdict(list)
         """By project, the middleware that turns itself off unless a deployment wants it."""
         self._hooks: dict[tuple[str, str], list[Effect]] = defaultdict(list)
@@ -79,6 +79,7 @@ class Requests:
         near = (file_of(handler) or endpoint.file).split("/")
         if view := max(named, key=lambda view: shared(file_of(view.function).split("/"), near), default=None):
             yield from self._run(view.function, file_of(view.function))
+            yield from self._queries.on_receiver(handler, view.subjects)
             yield from self._run("api_view", endpoint.file) if "rest_framework" in view.verb else ()
             yield from self._generic_view(view, details["method"]) if handler in self._views else ()
 
@@ -167,15 +168,6 @@ class Requests:
             for node in own:
                 if node.name == name or _CALLED_BY_DJANGO.fullmatch(node.name):
                     yield Effect(node.id, False)
-
-    def _project_of(self, file: str) -> str:
-        return next((folder for folder in self._projects if file.startswith(folder)), "")
-
-    @cached_property
-    def _projects(self) -> list[str]:
-        """Their folders, innermost first."""
-        paths = (path for path in self._linking.sources.repository.paths if path.endswith(_PROJECT_FILES))
-        return sorted({path[: path.rfind("/") + 1] for path in paths}, reverse=True)
 
     @cached_property
     def _has_django(self) -> bool:

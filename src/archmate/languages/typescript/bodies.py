@@ -74,7 +74,7 @@ class Translator:
         if (kind := node.type) in _NAMES:
             return Name(text_of(node))
         if kind in _WRAPPERS and (inner := children(node)):
-            if kind in _CASTS and len(inner) == 2:
+            if kind in _CASTS and len(inner) == 2 and (kind == "as_expression" or children(inner[0])):
                 value, stated = inner if kind == "as_expression" else (inner[1], children(inner[0])[0])
                 translated = self.expression(value)
                 return (

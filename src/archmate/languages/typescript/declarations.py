@@ -106,8 +106,9 @@ class _Scope:
         name = value.child_by_field_name("name")
         if value.type == "class":
             self._type(value, name, ["export", "default"], decorators)
-        elif value.type in FUNCTION_VALUES and name:
+        elif value.type in FUNCTION_VALUES:
             self._function(value, name, ["export", "default"])
+            self.found.functions[-1].name = text_of(name) or "default"
         else:
             exported = self._translator.expression(value)
             self.found.statements.append(Assignment(Name("default"), exported))

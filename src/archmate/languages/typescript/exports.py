@@ -23,6 +23,7 @@ _ASSIGNED = re.compile(
     rf"(?:(?P<es>export\s+default\b)|export\s*=|(?:module\.)?exports(?:\.(?P<name>{NAME}))?\s*=(?!=))"
     rf"(?:\s*(?:module\.)?exports\s*=(?!=))?{GAP}"
 )
+_NAMED_VALUE = re.compile(rf"{_DECLARATION}(?!extends\b|implements\b)({NAME})")
 _VALUE = re.compile(_REFERENCE)
 _PROPERTY = re.compile(rf"""{GAP}(?:(?P<spread>\.\.\.)|["']?(?P<key>{NAME})["']?\s*:{GAP})?(?:{_REFERENCE})?""")
 _PUNCTUATION = re.compile(rf"{COMMENT}|/\*[\s\S]*|{STRING}|[\"'].*|`[^`]*+`|[(\[{{}}\]),]")
@@ -62,7 +63,8 @@ def read_exports(text: str, path: str) -> Exports:
             exports.names[found["name"]] = Exported("", found["module"])
         elif found := _ASSIGNED.match(text, start):
             name = found["name"] or "default"
-            exports.names[name] = _reference(_VALUE.match(text, found.end())) or Exported(name)
+            own = None if found["name"] else _NAMED_VALUE.match(text, found.end())
+            exports.names[name] = _reference(_VALUE.match(text, found.end())) or Exported(own[1] if own else name)
             if not (found["es"] or found["name"]):
                 exports = exports._replace(replaced=True)
                 if text.startswith("{", found.end()):

@@ -63,7 +63,7 @@ def _in_sql(schema: Schema, access: Access, file: str) -> Iterator[Effect]:
             if found and not found.column:
                 yield from _touch(found, writes)
             return
-    yield Effect(snake_case(path[-1]) if "camel case" in schema.settings else path[-1], writes)
+    yield Effect(snake_case(path[-1]) if "camel case" in schema.settings_for(file) else path[-1], writes)
 
 
 def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> Iterator[Effect]:
@@ -73,7 +73,7 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
     elif role == "field":
         yield from _loaded(schema, access, subject, found)
     elif role == "copy" and verb == "json":
-        action = "read" if "no lazy json" in schema.settings else "show"
+        action = "read" if "no lazy json" in schema.settings_for(entity.file) else "show"
         yield from (Effect(*touched) for touched in schema.cascade(entity, action))
     elif role == "copy":
         for path in access.includes if entity.persistence in verbs.LAZY else ():
@@ -85,7 +85,7 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
             yield Effect(entity.table, True)
             yield from map(_run, schema.hooks_of(entity, "assign"))
     elif role == "on" and found.via and found.holder and found.via.is_many and verb in _RELINKING:
-        if entity.persistence in (*verbs.LAZY, "GORM", "TypeORM"):
+        if entity.persistence in (*verbs.LAZY, "GORM", "TypeORM", "MikroORM"):
             yield from _relink(found.via, found.holder)
         if entity.persistence == "GORM" and verb in ("Append", "Replace"):
             yield from (Effect(saved.table, True) for saved in (entity, found.holder))

@@ -71,6 +71,10 @@ class FileCode:
         """A script reaches models with no import of their library, so its package's manifest is asked."""
         return f'"{library}' in self._manifest
 
+    def line_with(self, written: str, first: int, last: int) -> int:
+        """Only calls have lines in the neutral syntax."""
+        return next((at for at, line in enumerate(self.lines[first - 1 : last], first) if written in line), first)
+
     @cached_property
     def lines(self) -> list[str]:
         return self.usages.text.split("\n")

@@ -33,6 +33,7 @@ _REGISTERS = re.compile(
     r"@(?:\w+\.)+(?:after_|teardown_|\w*loader|verify_|get_user_r|\w*processor|\w*template_|\w*tag|filter)"
     r"|@receiver|listens_for|_(?:save|delete)\.connect"
 )
+_PASSPORT = ("passport", "@nestjs")
 _CREATES = r"a?(?:create\w*|\w+_or_create)|add(?:_all)?|merge|findOrCreate"
 _EVENTS = {
     "save": rf"a?save|{_CREATES}",
@@ -161,7 +162,7 @@ def _passport(code: FileCode) -> Iterator[Access]:
         elif site.name == "deserializeUser" and site.call.arguments:
             hooks = _functions(code, site.call.arguments[0])
             yield from (Access(_id_of(code, hook), hook.line, "hook", "request") for hook in hooks)
-        elif site.name in ("authenticate", "AuthGuard") and name_of(site.receiver).startswith(("passport", "@nestjs")):
+        elif site.name.endswith(("authenticate", "AuthGuard")) and name_of(site.receiver).startswith(_PASSPORT):
             yield Access(site.caller.id, site.call.line, "runs", f"passport {text(argument(site.call)) or 'jwt'}")
     for symbol in code.module.types:
         heading = " ".join(code.lines[symbol.node.line - 1 : symbol.node.line + 3]).partition("{")[0]

@@ -10,6 +10,7 @@ from archmate.extractors.storage.access.sql import with_holes
 from archmate.extractors.storage.access.strings import NOT_READ, accesses_of
 from archmate.extractors.storage.access.subjects import parameter_names
 from archmate.extractors.storage.expressions import name_in, option, text
+from archmate.extractors.storage.relations import folded
 from archmate.extractors.storage.sources.table import GORM, XORM
 from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
@@ -19,7 +20,7 @@ from archmate.syntax.helpers import dotted, last_name, root_name, walk
 
 _MIXIN = re.compile(r"(?:get|set|add|remove|has|count|create)[A-Z]")
 _MODEL = re.compile(r"[A-Z]\w*|\w*model(?:_class)?|cls")
-_OTHER_VERBS = {"commit", "setattr", "populate_obj", "Joins", "Join", "Preload"}
+_OTHER_VERBS = {"commit", "flush", "setattr", "populate_obj", "Joins", "Join", "Preload"}
 _VERBS = verbs.ON | verbs.GIVEN | verbs.CHANGES_RELATION | _OTHER_VERBS
 _MAKES_TEXT = ("join", "Join", "format", "Sprintf", "toString", "String")
 _GIVES_QUERY = ("objects", "query", "filter", "filter_by", "exclude", "all", "where")
@@ -47,6 +48,18 @@ def library_call(code: FileCode, site: CallSite, has_sql: bool) -> Iterator[Acce
         yield from _criteria_path(code, site)
     if site.call.arguments:
         yield from _statement(code, site, has_sql)
+    if not has_sql:
+        yield from _prepared(site)
+
+
+def _prepared(site: CallSite) -> Iterator[Access]:
+    """`queries.get_user()` or `s.q.GetUser.Exec()`, whose text a file of SQL may hold under that name."""
+    owner, caller = _owner(site), site.caller.id
+    if last_name(owner).lower().endswith("queries"):
+        yield Access(caller, site.call.line, "statement", folded(site.name))
+    elif isinstance(owner, nodes.Attribute) and name_of(site.receiver).endswith("Stmt") and site.name != "Close":
+        yield Access(caller, site.call.line, "statement", folded(owner.name))
+        yield Access(caller, site.call.line, "query", "the statement is prepared elsewhere")
 
 
 def _member(code: FileCode, site: CallSite) -> Iterator[Access]:
@@ -98,7 +111,7 @@ def _verb(code: FileCode, site: CallSite) -> Iterator[Access]:
     is_own = started is not None and isinstance(started.head, TypeSymbol) and started.head.module.path
     if library and not (is_session or is_own or code.usages.traits.dynamic or name.endswith(("Join", "join"))):
         return
-    if name == "commit" and is_session:
+    if is_session and name == ("flush" if code.usages.traits.prototypes else "commit"):
         yield Access(caller.id, call.line, "commit", "")
     elif name in ("setattr", "populate_obj"):
         yield code.access(site, "assign", code.subjects.of(first, caller, call.line))
@@ -140,16 +153,21 @@ def _statement(code: FileCode, site: CallSite, has_sql: bool) -> Iterator[Access
     if "SqlSession" in library and (name := text(call.arguments[0])):
         yield Access(caller.id, call.line, "statement", name)
     runs_sql = verbs.RUNS_SQL.fullmatch(site.name) or (site.name == "update" and "Jdbc" in library)
-    if has_sql or not runs_sql or not _is_session(code, site):
+    fills = "sqlx.DB" in library and site.name in ("Get", "Select", "GetContext", "SelectContext")
+    runs_sql = runs_sql or fills
+    is_other = "." in library and not (library.startswith(verbs.LIBRARIES) or code.usages.traits.dynamic)
+    if has_sql or not runs_sql or is_other or "redis" in library.lower() or not _is_session(code, site):
         return
-    query = call.arguments[site.name.endswith("Context") and len(call.arguments) > 1]
+    query = call.arguments[min(site.name.endswith("Context") + fills, len(call.arguments) - 1)]
     query = query.arguments[0] if isinstance(query, nodes.Call) and last_name(query) == "text" else query
     if "Named" in site.name or site.name == "callproc" or _CALLS_PROCEDURE.match(text(query)):
         yield Access(caller.id, call.line, "gap", NOT_READ)
         return
     is_given = isinstance(caller, FunctionSymbol) and root_name(query) in parameter_names(caller) and dotted(query)
     is_prepared = any(name.lower().startswith(("prepare", "stmt")) for name in _names(_owner(site)))
-    if not (is_given or is_prepared or isinstance(query, nodes.Constant | nodes.Function)):
+    if not (
+        is_given or is_prepared or isinstance(query, nodes.Constant | nodes.Function) or last_name(query) == "select"
+    ):
         subjects = code.subjects.of(query, caller, call.line)
         is_text = last_name(query) in _MAKES_TEXT and not any(subject.classes for subject in subjects)
         role: Role = "gap" if is_text else "query"

@@ -70,7 +70,9 @@ def attributes(code: FileCode, function: FunctionSymbol, body: list[nodes.Statem
 
 def results(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> Iterator[Access]:
     """Only where no declaration need state them."""
-    if code.usages.traits.dynamic and (subjects := returned(code, function, body)):
+    if (code.usages.traits.dynamic or "gorm.DB" in function.node.returns) and (
+        subjects := returned(code, function, body)
+    ):
         yield Access(function.id, function.node.line, "result", "", subjects)
 
 
@@ -100,7 +102,8 @@ def _properties(code: FileCode, function: FunctionSymbol, body: list[nodes.State
             along = (subject._replace(path=(*subject.path, node.name)) for subject in found)
             kinds = ("value", "class") if role == "field" else ("value",)
             if known := tuple(subject for subject in along if subject.kind in kinds):
-                yield Access(function.id, line, role, "", known[:3])
+                at = code.line_with(f".{node.name} ", line, function.node.end_line) if role == "assign" else line
+                yield Access(function.id, at, role, "", known[:3])
 
 
 def _own_relations(

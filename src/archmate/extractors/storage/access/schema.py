@@ -16,7 +16,7 @@ from archmate.extractors.storage.relations import Side, folded, shared
 from archmate.languages.registry import language_at
 
 _LEADS_TO_MODEL = re.compile(
-    r"(?i)\w*(?:objects|query|queryset|model|model_class|manager|table|repo|repository)_*|c|instance|object|constructor"
+    r"(?i)\w*(?:objects|query|queryset|model|_class|manager|table|repo|repository)_*|c|instance|object|constructor"
 )
 _EMPTIES_JOINS = ("Django", "SQLAlchemy", "SQLModel", "TypeORM", "MikroORM")
 _MAX_RESULTS = 3
@@ -46,7 +46,7 @@ class Found(NamedTuple):
 
 class Schema:
     def __init__(self, model: Model, code: CodeIndex) -> None:
-        self._model, self._code, self.settings = model, code, model.settings
+        self._model, self._code, self.settings_for = model, code, model.settings_for
         self.results: dict[str, Access] = {}
         """By function."""
         self.hooks: dict[str, list[Access]] = defaultdict(list)
@@ -60,7 +60,8 @@ class Schema:
         self.stored = {key: found for key, found in model.mapped.items() if found.table}
         sides = [side for side in model.relations.sides if side.target.table and side.link.kind != "embeds"]
         django = [found for found in model.mapped.values() if found.persistence == "Django"]
-        if django and USER_MODEL not in model.settings and all(found.name != "User" for found in django):
+        user = self.settings_for(django[0].file).get(USER_MODEL, "") if django else ""
+        if django and not user and all(found.name != "User" for found in django):
             self.stored[_DJANGO_USER.key] = _DJANGO_USER
             links = ((found, link) for found in django for link in found.links)
             sides += [Side(*own, _DJANGO_USER) for own in links if own[1].target in (USER_MODEL, "User", "auth.User")]
@@ -69,7 +70,7 @@ class Schema:
             for name in {folded(found.name).removesuffix("model"), folded(found.options.get("name", found.name))}:
                 self._by_name[name].append(found)
         marked = (found for found in self.stored.values() if "signs in" in found.options)
-        self.user = next(marked, None) or self.named(self.settings.get(USER_MODEL, "User").rpartition(".")[2])
+        self.user = next(marked, None) or self.named(user.rpartition(".")[2] or "User")
         self._associations: dict[str, dict[str, Association]] = defaultdict(dict)
         self._dependents: dict[str, list[Mapped]] = defaultdict(list)
         for side in sorted(sides, key=lambda side: not side.link.owns):
@@ -231,7 +232,7 @@ class Schema:
     def _add_collections(self, owner: Mapped) -> None:
         """JPA keeps a collection of values in a table of its own."""
         for link in (link for link in owner.links if link.kind == "embeds" and link.join_table):
-            table = join_table_name(link, owner._replace(table=owner.name), owner, self.settings)
+            table = join_table_name(link, owner._replace(table=owner.name), owner, self.settings_for(owner.file))
             values = Mapped(table, owner.file, 0, "JPA", "value", "mapped", table, {}, [], {}, [], [], "")
             self._associations[owner.key][folded(link.field)] = Association(values, table, link.cascades, True, True)
             self.join_tables.setdefault(table, (owner.file, owner.members[link.field].line))
@@ -241,7 +242,7 @@ class Schema:
         if link.join_table.startswith("="):
             model = self.named(link.join_table[1:], side.source.file)
             return model.table if model else link.join_table[1:]
-        return join_table_name(link, side.source, side.target, self.settings)
+        return join_table_name(link, side.source, side.target, self.settings_for(side.source.file))
 
 
 def _are_in_other_languages(first: str, second: str) -> bool:

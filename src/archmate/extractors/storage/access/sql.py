@@ -26,7 +26,7 @@ _STATEMENT = re.compile(
     )"""
 )
 _NOT_PROSE = re.compile(
-    rf"(?is)[*=]|\w\(|\b(?:order|group)\s+by\b|\bjoin\s+(?:fetch\s+)?\w+\.\w|"
+    rf"(?is)[*=]|\bfrom\s+\w+_\w|\w\(|\b(?:order|group)\s+by\b|\bjoin\s+(?:fetch\s+)?\w+\.\w|"
     rf"(?-i:\bFROM\b)|^\s*(?-i:select)\s+[\w.]+(?:\s*,\s*[\w.]+)*\s+from\s+{_NAME}(?:\s\w)?[\s;]*$"
 )
 _PLACEHOLDER = re.compile(r"[#$]?\{[^{}]*\}|%(?:\(\w+\)|\[\d\])?[sdv]|\$\d+|…")

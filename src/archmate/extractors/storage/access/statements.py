@@ -1,4 +1,4 @@
-"""The statements of MyBatis's XML mappers, and the methods that run them."""
+"""Statements outside the code: those of MyBatis's XML mappers with the methods that run them, and of SQL files."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 from archmate.extractors.storage.access.sql import HOLE, with_holes
 from archmate.extractors.storage.access.strings import accesses_of
 from archmate.extractors.storage.mapper_xml import read_mapper
+from archmate.extractors.storage.relations import folded
 from archmate.semantics.symbols import FunctionSymbol
 
 if TYPE_CHECKING:
@@ -46,6 +47,16 @@ def statements_in(program: "Program", path: str) -> list[tuple[str, list[str], s
         plain = [access.plain() for access in accesses]
         found.append((f"{namespace}.{id}", [method.id for method in methods], heir, plain))
     return found
+
+
+def named_statements(source: str) -> list[tuple[str, list[Any]]]:
+    """Those that follow `-- name: get-user`, as for aiosql, goyesql and their like. Names are folded."""
+    _, *parts = re.split(r"(?m)^--\s*name:\s*([\w-]+).*", source)
+    texts = (with_holes(re.sub(r"--.*", "", text)) for text in parts[1::2])
+    return [
+        (folded(name.replace("-", "")), [access.plain() for access in accesses_of("", 1, text)])
+        for name, text in zip(parts[::2], texts, strict=True)
+    ]
 
 
 def _text(element: Element, by_id: _ById, included: list[Element]) -> str:

@@ -10,11 +10,12 @@ from archmate.extractors.storage.access.sql import HOLE, with_holes
 from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT
 from archmate.extractors.storage.classes import Classes, key_of
 from archmate.extractors.storage.expressions import text, type_names
+from archmate.extractors.storage.sources.table import GORM
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
 from archmate.semantics.constants import Constants
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParameter, TypeSymbol, VariableSymbol
-from archmate.semantics.types import FOREIGN, Type, origin
+from archmate.semantics.types import FOREIGN, Type, name_of, origin
 from archmate.semantics.usages import Usages
 from archmate.syntax import nodes
 from archmate.syntax.helpers import calls_in, dotted, last_name, root_name, walk
@@ -187,7 +188,11 @@ class Subjects:
         if owner and name[:3] == "get" and not site.call.arguments and not self._usages.traits.dynamic:
             return _ordered(typed, self._along(owner, name[3:4].lower() + name[4:], inside))
         sources = [] if typed else [*self.of_type(origin(site.result)), *(self._of(owner, inside) if owner else ())]
-        returned = [Subject((site.target.id,))] if site.target and self._usages.traits.dynamic and not typed else []
+        is_query = not typed and name_of(site.result).startswith(GORM)  # a helper begins it, or goes on with it
+        is_unknown = is_query or (self._usages.traits.dynamic and not typed)
+        returned = [Subject((site.target.id,))] if site.target and is_unknown else []
+        for given in site.call.arguments[:2] if is_query else ():
+            sources = [*self._of(given, inside), *sources]
         return typed + returned + [_result(found) for found in sources if found.classes or found.slot == SELF_SLOT]
 
     def _chosen(self, name: str, argument: nodes.Expression, inside: Symbol) -> list[Subject]:

@@ -49,7 +49,7 @@ _TYPEORM = Verbs(
         "find findAll findBy findOne findOneBy findOneOrFail findOneByOrFail findAndCount count countBy exists "
         "createQueryBuilder from leftJoin innerJoin leftJoinAndSelect innerJoinAndSelect",
         "save remove softRemove insert into update upsert delete softDelete increment decrement persist "
-        "persistAndFlush removeAndFlush nativeUpdate nativeDelete",
+        "persistAndFlush removeAndFlush nativeUpdate nativeDelete assign",
     ),
 )
 _GORM = _modes(

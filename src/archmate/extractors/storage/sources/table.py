@@ -77,3 +77,4 @@ UNREAD = {
 }
 """Libraries whose models and queries are not read, so that their use is reported as a gap."""
 UNREAD_QUERIES = UNREAD | {"github.com/uptrace/bun": "Bun"}
+XML_MAPPINGS = "JPA and Hibernate mappings in XML"
