@@ -193,7 +193,30 @@ PREFIXED = {
         api.delete('/orders', (req, res) => res.end())
         app.use(require('settings').prefix(), api)"""
 }
+INHERITED = {
+    "api/Crud.java": """
+        package api;
+        import jakarta.ws.rs.*;
+        public abstract class Crud<T> { @POST public void add(T row) {} }""",
+    "shop/Orders.java": """
+        package shop;
+        import jakarta.ws.rs.*;
+        import jakarta.ws.rs.core.Response;
+        @Path("orders") public class Orders extends api.Crud<Draft> {
+            @GET public Response last() { return Response.ok(new Order()).build(); }
+        }""",
+    "shop/Draft.java": "package shop; class Draft { public String note; } class Order { public int total; }",
+}
+ENVELOPED = SPRING | {
+    "shop/Reply.java": "package shop; record Reply(int code, Object data) { static Reply of(Object data) {} }",
+    "shop/Orders.java": SPRING["shop/Orders.java"]
+    .replace("Reply<List<Order>>", "Reply")
+    .replace("null", "Reply.of(new Order())"),
+}
 EDITS = [
+    (ENVELOPED, "private int total;", "", ["Order.total"]),
+    (INHERITED, "String note", "String text", ["Draft.note"]),
+    (INHERITED, "int total", "int sum", ["Order.total"]),
     (WRAPPED, 'json:"total"', 'json:"sum"', ["Order.total"]),
     (PREFIXED, "api.delete('/orders', (req, res) => res.end())", "", ["DELETE .../orders"]),
     (PREFIXED, "(req, res)", "(request, res)", []),

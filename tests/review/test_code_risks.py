@@ -113,3 +113,8 @@ def test_finding_nothing_claims_only_what_was_examined(cli, make_repo):
     out = cli("review", make_repo({"a.py": "x = 1\n"})).out
     assert "No risk was found in what could be examined" in out
     assert "no git history" in out
+
+
+def test_docstrings_make_no_file_oversized(risks):
+    text = '    """Explains.\n' + "    More.\n" * 20 + '    """\n'
+    assert risks({"hooks.py": "".join(f"def hook{number}():\n{text}" for number in range(60))}) == []

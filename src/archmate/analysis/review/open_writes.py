@@ -24,7 +24,8 @@ _CHECKS_THE_CALLER = re.compile(
 )
 _DECLARES_OPEN = re.compile(r"(?i)@\w*(?:permit|public|anonymous|(?:no|skip|ignore)_?auth|ignore$)")
 _REFUSES = re.compile(r"(?i)unauthori[sz]ed|unauthenticated|forbidden|\b40[13]\b|[\"']authorization[\"']")
-_MAX_STEPS_TO_A_CHECK, _MAX_STEPS_TO_A_REFUSAL = 4, 3
+_SECRET_IN_THE_PATH = re.compile(r"(?i)\{\w*(?:code|key|secret|hash)\}")
+_MAX_CALLS_TO_A_CHECK, _MAX_CALLS_TO_A_REFUSAL = 2, 1
 
 _TITLE = Phrase("{}{} open to anonymous callers: {}", "{1}{0}允许匿名调用：{2}")
 _UNGUARDED = Phrase("{}{} without a guard in the code: {}", "{1}{0}在代码中没有任何保护：{2}")
@@ -82,18 +83,18 @@ def _write(survey: Survey, endpoint: Node) -> _Write | None:
     names_its_target = method in _CHANGING and re.search(r"(?i)\{\w*(?:id|name)\}", endpoint.name)
     if _PUBLIC_BY_NATURE.search(endpoint.name) and not names_its_target:
         return None
+    if method not in _CHANGING and _SECRET_IN_THE_PATH.search(endpoint.name):
+        return None
     graph = survey.codebase.graph
-    reach = Reach(graph, [endpoint.id], tests=False)
-    checks = (function for function in reach.of_kind("function") if _CHECKS_THE_CALLER.fullmatch(function.name))
-    if any(2 < len(reach.path(check.id)) <= _MAX_STEPS_TO_A_CHECK for check in checks):
-        return None
-    near = (
-        function for function in reach.of_kind("function") if len(reach.path(function.id)) <= _MAX_STEPS_TO_A_REFUSAL
-    )
-    if any(_REFUSES.search(_text_of(function, survey)) for function in near):
-        return None
+    handlers = [node for edge in graph.outgoing(endpoint.id, "handles") if (node := graph.node(edge.target))]
+    reach = Reach(graph, [node.id for node in handlers or [endpoint]], tests=False)
+    for function in reach.of_kind("function"):
+        calls_down = len(reach.path(function.id)) - 1
+        if 0 < calls_down <= _MAX_CALLS_TO_A_CHECK and _CHECKS_THE_CALLER.fullmatch(function.name):
+            return None
+        if calls_down <= _MAX_CALLS_TO_A_REFUSAL and _REFUSES.search(_text_of(function, survey)):
+            return None
     tables = [table.name for edge in reach.edges("writes") if (table := graph.node(edge.target))]
-    handlers = filter(None, (graph.node(edge.target) for edge in graph.outgoing(endpoint.id, "handles")))
     is_declared = any(_DECLARES_OPEN.match(tag) for handler in handlers for tag in handler.tags)
     return _Write(endpoint, list(dict.fromkeys(tables)), is_declared) if tables or method in _CHANGING else None
 

@@ -80,8 +80,11 @@ def _functions(survey: Survey, numbers: Iterable[int]) -> Iterator[Function]:
     graph = survey.graph
     for number in numbers:
         if graph.kinds[number] == NODE["function"] and survey.is_own(number):
-            line = graph.lines[number]
-            yield Function(graph.end_lines[number] - line + 1, graph.names[number], graph.file(number), line, number)
+            path, line, last = graph.file(number), graph.lines[number], graph.end_lines[number]
+            prose = (
+                sum(at in survey.docstring_lines(path) for at in range(line, last + 1)) if path in survey.files else 0
+            )
+            yield Function(last - line + 1 - prose, graph.names[number], path, line, number)
 
 
 def _oversized(survey: Survey, unit: int, functions: list[Function]) -> Candidate | None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 from archmate.analysis.locations import main_files
 from archmate.analysis.modules import Modules, modules_of
@@ -21,6 +21,8 @@ _PRODUCTION = ROLES.index("production")
 _COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?party)/")
 _LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btypeof define\b|(?i:\bMIT\b|\(c\))")
 _SERVED_LIBRARY = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:libs?|plugins)/")
+_DOCSTRING = re.compile(r''':\r?\n[ \t]*r?(""".*?""")''', re.DOTALL)
+_MARKUP = re.compile(r"(?m)^[ \t]*</?[A-Za-z]")
 _BANNER_LENGTH, _MAX_LINES_OF_A_SCRIPT = 1500, 5000
 _MIN_CALLS, _MIN_ROUTES = 5, 10
 _MOSTLY = 0.75
@@ -69,6 +71,7 @@ class Survey:
         self.catalogue = Catalogue(codebase)
         self.graph = codebase.packed
         self.files = own_files(codebase)
+        self.docstring_lines = cache(self._docstring_lines)
 
     @cached_property
     def modules(self) -> Modules:
@@ -94,12 +97,16 @@ class Survey:
             target = graph.edge_targets[edge]
             user, used = graph.paths[graph.edge_files[edge]], graph.file(target)
             is_sure = graph.roles[target] == _PRODUCTION and not graph.guessed[edge]
-            if is_sure and user != used and user in self.files and used in self.files:
+            source = graph.edge_sources[edge]
+            is_middleware = graph.kinds[source] == NODE["endpoint"] and graph.edge_lines[edge] == graph.lines[source]
+            if is_sure and not is_middleware and user != used and user in self.files and used in self.files:
                 calls[user].setdefault(used, graph.edge_lines[edge])
         return dict(calls)
 
     def has_logic(self, path: str) -> bool:
-        """False for a file of constants, routes, translations or re-exports, which changes often at no risk."""
+        """False for a file of constants, routes, markup, translations or re-exports, which changes often at no risk."""
+        if len(_MARKUP.findall(self.codebase.repository.read(path) or "")) > self.files[path].lines / 2:
+            return False
         graph, numbers = self.graph, self.graph.in_file(path)
         functions = (number for number in numbers if graph.kinds[number] == NODE["function"])
         edges = (edge for number in numbers for edge in graph.out_of(number))
@@ -114,6 +121,11 @@ class Survey:
         elsewhere = Counter(endpoint.file for endpoint in endpoints if endpoint.handler_file != endpoint.file)
         handling = Counter(endpoint.handler_file for endpoint in endpoints)
         return {path for path, count in elsewhere.items() if count >= _MIN_ROUTES * max(1, handling[path] / 2)}
+
+    def _docstring_lines(self, path: str) -> set[int]:
+        text = self.codebase.repository.read(path) or ""
+        spans = ((text.count("\n", 0, found.start(1)) + 1, found[1].count("\n")) for found in _DOCSTRING.finditer(text))
+        return {line for first, more in spans for line in range(first, first + more + 1)}
 
     def is_own(self, number: int) -> bool:
         return self.graph.roles[number] == _PRODUCTION and self.graph.file(number) in self.files

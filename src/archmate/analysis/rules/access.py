@@ -72,6 +72,7 @@ def _writing_endpoints(facts: Facts) -> list[Endpoint]:
 
 
 def _table_writers(facts: Facts) -> set[tuple[str, int]]:
+    """What middleware writes, such as the time of a visit, does not count."""
     from archmate.graph.reach import Reach
 
     graph = facts.codebase.graph
@@ -79,7 +80,8 @@ def _table_writers(facts: Facts) -> set[tuple[str, int]]:
         (node.file, node.line)
         for node in graph.nodes("endpoint")
         if (details := node.details or {})["method"] == "ANY" and details["access"] == "open"
-        if Reach(graph, [node.id], tests=False).edges("writes")
+        for handlers in [[edge.target for edge in graph.outgoing(node.id, "handles")]]
+        if Reach(graph, handlers or [node.id], tests=False).edges("writes")
     }
 
 

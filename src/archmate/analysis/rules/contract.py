@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from archmate.analysis.comparison import Comparison, route_of
 from archmate.analysis.finding import Finding, Unchecked
-from archmate.analysis.locations import side_paths
+from archmate.analysis.locations import side_paths, stem_of
 from archmate.analysis.rules.accepting import how_to_accept, is_accepted
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
@@ -138,7 +138,12 @@ def _unresolved(codebase: Codebase) -> dict[str, list[tuple[str, int]]]:
 def _incompatible(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:
     """One finding for each field, however many endpoints share it. Only handlers that an edit can affect are read."""
     affected = since.resting_on_edits(_IMPORTS_TO_A_TYPE) - side_paths(facts.codebase)
-    pairs = [(was, now) for was, now in since.endpoints.kept if now.handler_file in affected or now.file in affected]
+    heirs = set(map(stem_of, affected))
+    pairs = [
+        (was, now)
+        for was, now in since.endpoints.kept
+        if now.handler_file in affected or now.file in affected or now.handler.partition(".")[0] in heirs
+    ]
     if not pairs:
         return
     from archmate.extractors.contracts.compatibility import Comparer

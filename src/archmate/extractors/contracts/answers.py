@@ -9,6 +9,7 @@ from archmate.extractors.contracts.inputs import READS
 from archmate.extractors.contracts.shapes import UNKNOWN, Field, Shape, Shapes, merged
 from archmate.extractors.http.status import code_named
 from archmate.semantics.program import Program
+from archmate.semantics.symbols import FunctionSymbol
 from archmate.semantics.types import Type
 from archmate.syntax import nodes
 from archmate.syntax.helpers import dotted, last_name, walk
@@ -34,6 +35,19 @@ class Answers:
         if not calls and code.module.traits.dynamic:
             found = [self._value(value, code, _MAX_STEPS) for value in returned]
         return _alternatives(found)
+
+    def wrapped_by(self, code: Code) -> list[Shape]:
+        """What it returns inside an envelope that a helper makes, as in `return success(orders)`."""
+        calls = [call for value in code.returned() if not _is_error(value) for call in _chain(value)]
+        return _alternatives([self._given_to(call, code) for call in calls if self._takes_anything(call, code)])
+
+    def _takes_anything(self, call: nodes.Call, code: Code) -> bool:
+        """A helper that names the type it takes, or a service's method, may turn it into something else."""
+        target = site.target if (site := code.site(call)) else None
+        is_a_helper = isinstance(call.callee, nodes.Name) or dotted(call.callee)[:1].isupper()
+        if not (call.arguments and is_a_helper and isinstance(target, FunctionSymbol)):
+            return False
+        return not any(_is_declared(self._shapes.written(taken.type, target)) for taken in target.node.parameters)
 
     def _given_to(self, call: nodes.Call, code: Code) -> Shape:
         if not call.arguments:
@@ -141,10 +155,19 @@ def _is_an_answer(call: nodes.Call, code: Code, returned: list[nodes.Expression]
     name = last_name(call)
     if not (call.arguments or (call.keywords and name in _MAPS)) or READS.search(name) or _is_error(call):
         return False
-    is_the_responses = any(call is value for value in returned) or any(map(code.is_given, walk([call.callee])))
+    is_the_responses = any(call is link for value in returned for link in _chain(value)) or any(
+        map(code.is_given, walk([call.callee]))
+    )
     if _ANSWERS.search(name):
         return is_the_responses or any(map(code.is_given, call.arguments))
     return is_the_responses and bool(_ANSWERS_AS_A_METHOD.fullmatch(name))
+
+
+def _chain(node: nodes.Expression) -> Iterator[nodes.Call]:
+    """Each call of `Response.ok(order).build()`."""
+    if isinstance(node, nodes.Call):
+        yield node
+        yield from _chain(node.callee.owner) if isinstance(node.callee, nodes.Attribute) else ()
 
 
 def _is_error(node: nodes.Expression) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from archmate.extractors.contracts.answers import Answers
 from archmate.extractors.contracts.code import Bodies, Code
@@ -41,7 +42,7 @@ class Contracts:
         scope: Symbol = max(here, key=lambda symbol: isinstance(symbol, FunctionSymbol), default=module)
         # The types of an operation are named in its OpenAPI file, which the code need not follow.
         written = ("", "") if endpoint.operation_id else (endpoint.request_type, endpoint.response_type)
-        request, response = (self._shapes.written(text, scope) for text in written)
+        request, response = (self._written(text, scope, endpoint) for text in written)
         schema, stated = self._schema_class(scope), self._stated(endpoint)
         if (
             isinstance(scope, FunctionSymbol)
@@ -59,11 +60,25 @@ class Contracts:
             if not request.kind or (request.kind == "object" and not request.place and stated["request"]):
                 request = NOTHING if _body_of(endpoint) != "request" else schema or _combined(stated["request"])
         responses = [response] if response.kind else []
-        if response.kind in ("", "map"):
+        if response.kind in ("", "map") or (response.kind == "library" and not response.item):
             code = None if isinstance(scope, TypeSymbol) else self._code(endpoint)
             answered = [schema] if schema else stated["response"][:1] or (self._answers.of(code) if code else [])
             responses = [shape for shape in answered if shape.kind] or responses
+        elif _hides_its_payload(response) and (code := self._code(endpoint)):
+            responses += self._answers.wrapped_by(code)
         return Contract(parameters, request, responses)
+
+    def _written(self, text: str, scope: Symbol, endpoint: Endpoint) -> Shape:
+        """An inherited handler's type arguments are named in the class that inherits it."""
+        heir, shape = endpoint.handler.partition(".")[0], self._shapes.written(text, scope)
+        is_inherited = isinstance(scope.owner, TypeSymbol) and "." in endpoint.handler and heir != scope.owner.name
+        if not (text and is_inherited and (path := self._by_stem.get(heir))):
+            return shape
+        return max(shape, self._shapes.written(text, self._program.module(path)), key=_size)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, str]:
+        return {path.rpartition("/")[2].partition(".")[0]: path for path in self._program.sources.files}
 
     def _code(self, endpoint: Endpoint) -> Code | None:
         """The handler's own, or that of the function that it wraps or only hands the request to."""
@@ -135,3 +150,16 @@ def _combined(shapes: list[Shape]) -> Shape:
         return merged([Shape("object", unseen=READ_BY_KEY), *shapes])
     keys = [Shape("object", fields=shape.fields) for shape in shapes if not shape.place and shape.fields]
     return merged([*keys, *declared])
+
+
+def _hides_its_payload(shape: Shape) -> bool:
+    """An envelope whose type does not say what it holds, as with `Object data`, `List<?>` or a map."""
+    parts = [shape, *(found.shape for found in shape.fields.values())]
+    is_a_map = any(name.endswith("Map") for name in shape.unseen)
+    return is_a_map or any((part.item or part).name == "Object" or not (part.item or part).kind for part in parts)
+
+
+def _size(shape: Shape) -> int:
+    """How much is known of it, near the top."""
+    inner = [found.shape for found in shape.fields.values()] + ([shape.item] if shape.item else [])
+    return sum(1 + len(part.fields) + len(part.item.fields if part.item else ()) for part in inner)
