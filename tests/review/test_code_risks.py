@@ -118,3 +118,8 @@ def test_finding_nothing_claims_only_what_was_examined(cli, make_repo):
 def test_docstrings_make_no_file_oversized(risks):
     text = '    """Explains.\n' + "    More.\n" * 20 + '    """\n'
     assert risks({"hooks.py": "".join(f"def hook{number}():\n{text}" for number in range(60))}) == []
+
+
+@pytest.mark.parametrize("path", ["books/migrations.py", "fake-api/ledger.py"])
+def test_migrations_and_fakes_are_no_risk(risks, path):
+    assert risks({"books/main.py": "x = 1\n", path: large_class()}) == []

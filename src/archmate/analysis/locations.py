@@ -28,8 +28,11 @@ _ASIDE_ENDINGS = (
     "-benchmarks",
     "-e2e",
     "-docs",
+    "-site",
+    "-website",
 )
 _TRIAL_APP = re.compile(r"(?i)(?:^|[-_])(?:test|demo|sample|example)[-_]?apps?$")
+_TRIAL_SOURCE_SET = re.compile(r"(?:^|/)src/(?:integration|it|e2e|jmh)/(?:java|kotlin)/")
 _side_paths: WeakKeyDictionary[Codebase, frozenset[str]] = WeakKeyDictionary()
 
 
@@ -69,11 +72,14 @@ def side_paths(codebase: Codebase) -> frozenset[str]:
 
 def _is_aside(file: SourceFile) -> bool:
     folders = build_folders(file) if LANGUAGES[file.language].declares_packages else package_folders(file)
-    return any(map(is_side_folder, folders))
+    return any(map(is_side_folder, folders)) or bool(_TRIAL_SOURCE_SET.search(file.path))
 
 
 @lru_cache(maxsize=4096)
 def is_side_folder(name: str) -> bool:
     return (
-        name.lower() in _ASIDE or name.startswith(".") or name.endswith(_ASIDE_ENDINGS) or bool(_TRIAL_APP.search(name))
+        name.lower() in _ASIDE
+        or name.startswith((".", "fake-", "mock-"))
+        or name.endswith(_ASIDE_ENDINGS)
+        or bool(_TRIAL_APP.search(name))
     )

@@ -52,8 +52,16 @@ def entry_points_of(codebase: Codebase, files: list[SourceFile], *, has_services
     least = 0 if has_services else _MIN_SHARE_OF_THE_LARGEST * max(size.values(), default=0)
     found = [entry for entry in found if entry.what != _MAIN or size[entry] >= least]
     found += _ktor_settings(codebase, files)
+    serving = {endpoint.file for endpoint in codebase.declared_routes.endpoints}
+    nearness = {entry: sum(path.startswith(dirname(entry.file)) for path in serving) for entry in found}
     found.sort(
-        key=lambda entry: (_TIERS[entry.what], -size.get(entry, 0), entry.what != _APPLICATION, entry.file.count("/"))
+        key=lambda entry: (
+            _TIERS[entry.what],
+            -size.get(entry, 0),
+            entry.what != _APPLICATION,
+            not nearness[entry],
+            entry.file.count("/"),
+        )
     )
     found = list(_one_for_each_program(found, codebase))
     declared = [

@@ -19,7 +19,7 @@ from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted
 
 _PLUMBING = re.compile(
-    r"(?i)util|helper|exception|error|constant|logg|example\.|result\.|\.gen\.|compat|(^|/)(ui|types?|common)/|"
+    r"(?i)util|helper|exception|error|constant|logg|example\.|result\.|\.gen\.|compat|(^|/)(ui|i18n|types?|common)/|"
     r"(^|/)(base\w*entity|types|doc|config|database|db|initiali[sz]e\w*)\.|(dto|vo|module|config|configuration|keys)\."
 )
 _OF_SIGNING_IN = re.compile(r"(?i)(token|credentials?|principal)([._-]?(model|entity))?\.\w+$")
@@ -137,4 +137,4 @@ def _stored(codebase: Codebase) -> dict[str, int]:
 
 def _is_plumbing(file: SourceFile) -> bool:
     only_gathers = stem_of(file.path) in ("index", "__init__") and file.lines < _MIN_LINES_OF_A_PACKAGE
-    return only_gathers or bool(_PLUMBING.search("/".join(file.path.split("/")[-2:])))
+    return only_gathers or bool(_PLUMBING.search("/".join(file.path.replace("/src/", "/").split("/")[-2:])))

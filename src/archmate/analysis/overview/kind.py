@@ -26,7 +26,7 @@ def kind_of(
 ) -> Phrase:
     used = {framework.name for framework in frameworks if 20 * framework.files >= files}
     has_pages = bool(used & {"React", "Vue", "Angular", "Svelte", "Next.js", "Nuxt"})
-    stores = any(framework.used_for in _STORAGE and framework.files for framework in frameworks)
+    stores = any(framework.used_for in _STORAGE and (framework.files or endpoints) for framework in frameworks)
     serves_its_pages = stores and any(map(starts_a_frontend, entries[1:]))
     if endpoints and (layered or serves_its_pages or endpoints * _FILES_PER_ENDPOINT >= files):
         if has_pages:

@@ -132,7 +132,7 @@ def clients_beside_a_backend(codebase: Codebase) -> set[str]:
 
 
 def _serving_and_showing(codebase: Codebase) -> tuple[set[str], set[str]]:
-    names = {use.name for use in codebase.external_imports}
+    names = {use.name for use in codebase.external_imports if not use.name.startswith("reactor.")}  # not React
     servers, screens = ({name for name in names if name.startswith(kind)} for kind in (_SERVERS, _SCREENS))
     return (
         {use.file for use in codebase.external_imports if use.name in servers},

@@ -40,6 +40,7 @@ _SEVERAL_CUTS = Phrase(
     "The cheapest cut found removes {} of the {:,} among them. Start with {} -> {} ({}).",
     "找到的代价最小的方案是去掉它们之间 {1:,} 处依赖中的 {0}。先从 {2} -> {3}（{4}）开始。",
 )
+_ONE_TARGET = Phrase("{} All of those use {}.", "{}这些导入用到的都是 {}。")
 _SERVICES = Phrase("{} call each other in a cycle: {}", "{}循环调用：{}")
 _SERVICES_WHY = Phrase(
     "A failure or a slow answer in one comes back to it, and a change of contract has no safe order of release.",
@@ -145,6 +146,8 @@ def _risk(survey: Survey, coupling: Coupling, cycle: Cycle, level: _Level) -> Ri
     start = name(cut[0].from_), name(cut[0].to), _imports(len(cut[0].edges))
     size = _imports(sum(len(link.edges) for link in cut))
     step = _ONE_CUT.fill(*start) if len(cut) == 1 else _SEVERAL_CUTS.fill(size, sum(weights.values()), *start)
+    if len(cut[0].edges) > 1 and len(targets := {edge.target for edge in cut[0].edges}) == 1:
+        step = _ONE_TARGET.fill(step, targets.pop())
     names = first_of([name(member) for member in sorted(members, key=lambda member: (-ties[member], member))])
     title = _TITLE.fill(number_of(len(members), level.unit), _INSIDE.fill(level.inside) if level.inside else "", names)
     return Risk("cycle", title, evidence, _FILES_WHY if level.unit == "file" else _WHY, step, cycle.members)

@@ -38,7 +38,7 @@ class _Miss(NamedTuple):
 
 
 def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
-    """A request to an unknown host counts only in a client whose other requests mostly reach this repository.
+    """A request to an unknown host counts only in a script whose other requests mostly reach this repository.
 
     Nothing is said of a service with routes or files that were not read.
     """
@@ -70,7 +70,7 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
         method, path, service = found.groups("")
         if _SERVED_BY_LIBRARIES.search(path):
             continue
-        is_a_client = balance[gap.file] >= (0 if gap.file in scripts else 1)
+        is_a_client = gap.file in scripts and balance[gap.file] >= 0
         if gap.file in survey.files and gap[1:3] not in reaching and (service or is_a_client):
             own = [endpoint for endpoint in endpoints if serves(service, endpoint.file)]
             if own and not any(_might_serve(endpoint, method, path) for endpoint in own):

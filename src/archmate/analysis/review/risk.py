@@ -44,6 +44,8 @@ class Candidate(NamedTuple):
     """From 0 to 1. It only orders risks, and is never shown."""
     file: str = ""
     """Of a risk that lies in one file."""
+    extends_to: Sequence[str] = ()
+    """The few other files that hold methods of the same type."""
 
 
 def first_of(names: Sequence[str], shown: int = 4) -> Phrase:
@@ -60,7 +62,9 @@ def scaled(amount: float, least: float, most: float, lightest: float, heaviest: 
 def ranked(candidates: Iterable[Candidate]) -> list[Risk]:
     """Worst first. A file is listed once, for its worst risk, and its others add to that."""
     kept: dict[object, Candidate] = {}
-    for number, candidate in enumerate(sorted(candidates, key=lambda found: (-found.weight, found.risk.title))):
+    ordered = sorted(candidates, key=lambda found: (-found.weight, found.risk.title))
+    home = {path: candidate.file for candidate in ordered for path in candidate.extends_to}
+    for number, candidate in enumerate(found._replace(file=home.get(found.file, found.file)) for found in ordered):
         if worse := kept.get(candidate.file):
             risk = worse.risk._replace(also=[*worse.risk.also, candidate.risk.title])
             kept[candidate.file] = worse._replace(
@@ -70,7 +74,7 @@ def ranked(candidates: Iterable[Candidate]) -> list[Risk]:
             kept[candidate.file or number] = candidate
     seen: Counter[RiskKind] = Counter()
     weighed = []
-    for risk, weight, _ in sorted(kept.values(), key=lambda found: -found.weight):
+    for risk, weight, *_ in sorted(kept.values(), key=lambda found: -found.weight):
         shown = risk._replace(evidence=risk.evidence[:MAX_EVIDENCE], minor=weight < _MINOR)
         weighed.append((weight * _REPEAT ** seen[risk.kind], shown))
         seen[risk.kind] += 1

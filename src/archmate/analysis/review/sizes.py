@@ -12,7 +12,7 @@ from archmate.phrase import Phrase, counted
 
 _MAX_ACCESSOR_LINES = 5
 _MIN_LINES_OF_LOGIC, _MANY_FUNCTIONS, _MIN_LINES_OF_A_FUNCTION = 500, 50, 300
-_MIN_NEIGHBOURS = 10
+_MIN_NEIGHBOURS, _FEW_FILES = 10, 4
 _MAX_OF_A_KIND = 10
 _ONLY_DATA = 0.6
 
@@ -107,7 +107,9 @@ def _oversized(survey: Survey, unit: int, functions: list[Function]) -> Candidat
         evidence.insert(0, Evidence(path, graph.lines[unit], name))
     weight = scaled(sum(logic), 400, 3000, 0.36, 0.85) * survey.activity([path])
     weight *= 1 if survey.has_logic(path) else _ONLY_DATA
-    return Candidate(Risk("oversized", title, evidence, _OVERSIZED_WHY, step, [path]), weight, path)
+    others = sorted({function.file for function in functions} - {path})
+    risk = Risk("oversized", title, evidence, _OVERSIZED_WHY, step, [path])
+    return Candidate(risk, weight, path, others if len(others) <= _FEW_FILES else ())
 
 
 def _name(survey: Survey, number: int) -> str:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cache, cached_property
 
-from archmate.analysis.locations import main_files
+from archmate.analysis.locations import main_files, stem_of
 from archmate.analysis.modules import Modules, modules_of
 from archmate.analysis.queries.things import Catalogue
 from archmate.analysis.review.churn import Churn, churn_of
@@ -30,7 +30,7 @@ _DORMANT, _SELDOM = 0.6, 0.2
 
 
 def own_files(codebase: Codebase) -> dict[str, SourceFile]:
-    """The code that the team writes and ships: no tests, examples, generated code or copies of libraries."""
+    """The code that the team maintains: no tests, examples, migrations, generated code or copies of libraries."""
     linked = {path for edge in codebase.edges for path in edge[:2]}
 
     def is_copied_script(file: SourceFile) -> bool:
@@ -46,7 +46,10 @@ def own_files(codebase: Codebase) -> dict[str, SourceFile]:
         return not LANGUAGES[file.language].declares_packages and bool(_COPIED.search(file.path))
 
     return {
-        file.path: file for file in main_files(codebase) if not (is_in_copied_folder(file) or is_copied_script(file))
+        file.path: file
+        for file in main_files(codebase)
+        if not (is_in_copied_folder(file) or is_copied_script(file))
+        if stem_of(file.path) != "migrations"
     }
 
 
