@@ -127,7 +127,7 @@ class Editor:
     def add_function(self):
         self.last_name = f"appended{next(self.numbers)}"
         function = NEW_FUNCTIONS[self.language].format(name=self.last_name).encode()
-        for file in (root / self.path for root in self.roots):
+        for file in (root / self.path for root in self.roots if root):
             text = file.read_bytes()
             end = text.rindex(b"}") if self.language == "java" else len(text)
             file.write_bytes(text[:end] + function + text[end:])

@@ -1,9 +1,10 @@
 """Time each function that needs no model through the command line, Python, HTTP and MCP.
 
-    python benchmarks/interfaces.py REPOSITORY... [--tenfold]
+    python benchmarks/interfaces.py REPOSITORY... [--tenfold] [--only FUNCTION ...]
 
-`--tenfold` adds ten copies of the last repository as one. A cold run starts with an empty cache; the others are the
-best of a few warm runs. Memory is the peak of the cold command's largest process, so this needs a Unix.
+Each repository is copied, and starts with an empty cache. `--tenfold` puts ten copies of the last one in its place.
+The first run of a function, on the command line, pays for the facts that no function above it has needed. The others
+are warm, and the best of a few. Memory is the peak of the first run's largest process, so this needs a Unix.
 """
 
 import argparse
@@ -16,10 +17,14 @@ import sys
 import tempfile
 import time
 import urllib.request
+from collections import Counter
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+from graph_speed import Editor, Workspace
 from mcp import Client, StdioServerParameters
+from scan_speed import row, ten_copies
 
 import archmate
 from archmate.functions.job import Job
@@ -32,98 +37,129 @@ code = subprocess.call(sys.argv[1:])
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, file=sys.stderr)
 sys.exit(code)"""
 TOKEN = "benchmark"
-QUESTION = "where is a request retried after a failure"
-NAMES = ("introduce_system", "layered_style", "check", "list_endpoints", "domain_model", "dependencies", "explain_code")
+SECONDS_WORTH_REPEATING = 2.0
 
 
 def calls_for(repository):
-    files = [file.path for file in archmate.scan(repository, tests=False).production]
-    calls = {name: {"question": QUESTION} if name == "explain_code" else {} for name in NAMES}
-    editing = {"from": files[len(files) // 3], "to": files[len(files) // 2]}
-    return calls | {"may_import": editing, "where_does_it_belong": {"description": "RetryFilter"}}
+    """Each function with its arguments, by the facts that it needs. Queries are about the file most imported."""
+    codebase = archmate.scan(repository, tests=False)
+    files = [file.path for file in codebase.production]
+    [(target, _)] = Counter(edge.target for edge in codebase.edges).most_common(1)
+    used, user = codebase.files_at(target)[0].path, files[len(files) // 3]
+    return [
+        ("layered_style", {}),
+        ("may_import", {"from": user, "to": used}),
+        ("where_does_it_belong", {"description": "RetryFilter"}),
+        ("dependencies", {}),
+        ("check", {}),
+        ("domain_model", {}),
+        ("list_endpoints", {}),
+        ("explain_code", {"question": "where is a request retried after a failure"}),
+        ("graph", {}),
+        ("services", {}),
+        ("impact", {"target": used}),
+        ("find", {"kind": "symbol", "relation": "uses", "target": used}),
+        ("find", {"kind": "cycle"}),
+        ("depends", {"source": user, "target": used}),
+        ("split", {"target": used.rpartition("/")[0] or used}),
+        ("trace", {"target": user}),
+        ("introduce_system", {}),
+        ("review", {}),
+        ("export", {}),
+    ]
+
+
+async def timed(work):
+    started = time.perf_counter()
+    if asyncio.iscoroutine(pending := work()):
+        assert not (reply := await pending).is_error, reply
+    return time.perf_counter() - started
 
 
 async def best_of(runs, work):
-    times = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        if asyncio.iscoroutine(pending := work()):
-            assert not (await pending).is_error
-        times.append(time.perf_counter() - started)
+    times = [await timed(work)]
+    while len(times) < runs and sum(times) * len(times) < SECONDS_WORTH_REPEATING:
+        times.append(await timed(work))
     return f"{min(times):.3f}"
 
 
 def command(name, arguments, repository, starter=()):
-    where = [*arguments.values(), "--repo"] if arguments else []
-    words = [*starter, *ARCHMATE, FUNCTIONS[name].command, *where, str(repository), "--format", "json"]
-    finished = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    words = [*starter, *ARCHMATE, FUNCTIONS[name].command, *arguments.values()]
+    finished = subprocess.run(words, cwd=repository, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     assert finished.returncode in (0, 1), finished.stderr
     return finished.stderr
 
 
 @contextmanager
 def served(repository):
-    words = [*ARCHMATE, "serve", str(repository), "--port", "0"]
-    with subprocess.Popen(
-        words, env=os.environ | {"ARCHMATE_TOKEN": TOKEN}, stdout=subprocess.PIPE, text=True
-    ) as server:
+    words, environment = [*ARCHMATE, "serve", str(repository), "--port", "0"], os.environ | {"ARCHMATE_TOKEN": TOKEN}
+    with subprocess.Popen(words, env=environment, stdout=subprocess.PIPE, text=True) as server:
         address = server.stdout.readline().split()[1].partition("/?")[0]
 
-        def post(name, arguments):
+        def request(path, arguments=None):
             headers = {"authorization": f"Bearer {TOKEN}", "content-type": "application/json"}
-            request = urllib.request.Request(f"{address}/api/functions/{name}", json.dumps(arguments).encode(), headers)
-            return urllib.request.urlopen(request).read()
+            body = None if arguments is None else json.dumps(arguments).encode()
+            return urllib.request.urlopen(urllib.request.Request(f"{address}/api/{path}", body, headers)).read()
 
         try:
-            yield post
+            yield request
         finally:
             server.terminate()
 
 
-async def measure(repository, runs, home):
-    print(f"\n{repository.name}\n\n| Function | Cold CLI, s | MB | CLI | Python | HTTP | MCP |\n|{'---|' * 7}")
-    agent = StdioServerParameters(
-        command=sys.executable, args=[*ARCHMATE[1:], "mcp", str(repository)], env=dict(os.environ)
-    )
-    async with Client(agent) as client:
-        with served(repository) as post:
-            for name, arguments in calls_for(repository).items():
-                cells = (
-                    await command_cells(name, arguments, repository, runs, home)
-                    if FUNCTIONS[name].command
-                    else ["-"] * 3
-                )
-                for work in (
-                    lambda name=name, given=arguments: FUNCTIONS[name].run({**given, "repo": str(repository)}, Job()),
-                    lambda name=name, given=arguments: post(name, given),
-                    lambda name=name, given=arguments: client.call_tool(name, given),
+async def first_run(name, arguments, repository):
+    """Its seconds and megabytes."""
+    if not FUNCTIONS[name].command:
+        return ["-", "-"]
+    errors = []
+    seconds = await timed(lambda: errors.append(command(name, arguments, repository, [sys.executable, "-c", PEAK])))
+    return [f"{seconds:.2f}", errors[0].split()[-1]]
+
+
+async def measure(repository, options):
+    print(f"\n{repository.name}\n\n| Function | First, s | MB | Command | Python | HTTP | MCP |\n|{'---|' * 7}")
+    words = [*ARCHMATE[1:], "mcp", str(repository)]
+    calls = [call for call in calls_for(repository) if call[0] in (options.only or FUNCTIONS)]
+    async with Client(StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))) as agent:
+        with served(repository) as request:
+            for name, arguments in calls:
+                function, cells = FUNCTIONS[name], await first_run(name, arguments, repository)
+                for is_offered, work in (
+                    (function.command, partial(command, name, arguments, repository)),
+                    (True, partial(function.run, {**arguments, "repo": str(repository)}, Job())),
+                    (function.tool, partial(request, f"functions/{name}", arguments)),
+                    (function.tool, partial(agent.call_tool, name, arguments)),
                 ):
-                    cells.append(await best_of(runs, work))
-                print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+                    cells.append(await best_of(options.runs, work) if is_offered else "-")
+                row(f"`{' '.join([name, arguments.get('kind', '')]).strip()}`", *cells)
+            if not options.only:
+                await after_an_edit(repository, dict(calls)["impact"], agent, request)
 
 
-async def command_cells(name, arguments, repository, runs, home):
-    for cached in home.glob("cache/*"):
-        if cached.name != "routing":  # the server fits its router in the background, which is not what is timed
-            shutil.rmtree(cached, ignore_errors=True)
-    memory = []
-    cold = await best_of(1, lambda: memory.append(command(name, arguments, repository, [sys.executable, "-c", PEAK])))
-    return [cold, memory[0].split()[-1], await best_of(runs, lambda: command(name, arguments, repository))]
+async def after_an_edit(repository, impact, agent, request):
+    editor = Editor(Workspace(repository, None, None))
+    editor.add_function()
+    query = await timed(partial(agent.call_tool, "impact", impact))
+    editor.add_function()
+    page = await timed(partial(request, "explorer", {"repo": str(repository)}))
+    print(f"\nAfter one edit: `impact` through MCP {query:.2f} s, the explorer's dataset {page:.2f} s.", flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("repositories", nargs="+", type=lambda name: Path(name).resolve())
+    parser.add_argument("--tenfold", action="store_true")
+    parser.add_argument("--only", nargs="+", choices=FUNCTIONS, metavar="FUNCTION")
+    parser.add_argument("--runs", type=int, default=4)
+    options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed tool is compiled once, not at each start
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ |= {"ARCHMATE_HOME": f"{scratch}/home", "PYTHONPYCACHEPREFIX": f"{scratch}/bytecode"}
+        for source in options.repositories:
+            copy = shutil.copytree(source, Path(scratch, source.name), symlinks=True)
+            is_multiplied = options.tenfold and source == options.repositories[-1]
+            asyncio.run(measure(ten_copies(copy) if is_multiplied else copy, options))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("repositories", nargs="+", type=lambda name: Path(name).resolve())
-    parser.add_argument("--tenfold", action="store_true")
-    parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["ARCHMATE_HOME"] = f"{scratch}/home"
-        repositories = options.repositories
-        if options.tenfold:
-            tenfold = Path(scratch, f"{repositories[-1].name} x 10")
-            for copy in range(10):
-                shutil.copytree(repositories[-1], tenfold / f"copy{copy}", True, shutil.ignore_patterns(".git"))
-            repositories = [*repositories, tenfold]
-        for source in repositories:
-            asyncio.run(measure(source, options.runs, Path(scratch, "home")))
+    main()
