@@ -190,6 +190,20 @@ def test_a_name_that_a_go_package_gains_or_loses_is_looked_up_again(make_repo, f
         assert whole(root) == cold(root)
 
 
+def test_facts_are_shared_with_and_without_tests_only_where_tests_change_nothing(make_repo):
+    tests = {
+        "g/a_test.go": "package g\nfunc Make() U { return U{} }\nfunc (T) Stop() {}",
+        "src/test/java/j/Part.java": "package j; class Extra extends Part {}",
+        "p/tests/test_a.py": "from p import make\ndef test_it():\n make().run()",
+    }
+    root = make_repo(FILES | tests)
+    expected = cold(root)
+    facts_of(archmate.scan(root, tests=False))
+    with mock.patch.object(usages, "Usages", wraps=usages.Usages) as resolved:
+        assert whole(root) == expected
+    assert {"t/user.ts", "j/User.java"}.isdisjoint(call.args[1] for call in resolved.call_args_list)
+
+
 def test_ids_survive_moved_lines(make_repo):
     before, after = (whole(make_repo({path: "\n" * blank + text for path, text in FILES.items()})) for blank in (0, 3))
     assert [node.id for node in before[0]] == [node.id for node in after[0]]

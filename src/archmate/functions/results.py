@@ -5,9 +5,12 @@ and a field with `repr=False`, or that a named tuple lists in `for_views`, is le
 sets the command's.
 """
 
+from functools import cache
 from typing import Any
 
 from archmate.phrase import Lang, translate
+
+_AS_THEY_ARE = frozenset({str, int, float, bool, type(None)})
 
 
 def plain(value: Any, lang: Lang = "en") -> Any:
@@ -15,22 +18,28 @@ def plain(value: Any, lang: Lang = "en") -> Any:
         return translate(value, lang)
     if value is None or isinstance(value, int | float):
         return value
-    if isinstance(value, dict):
-        return {key: plain(item, lang) for key, item in value.items()}
-    if (fields := fields_of(value)) is None:
+    if (fields := value if isinstance(value, dict) else fields_of(value)) is None:
         return [plain(item, lang) for item in value]
-    return {name: plain(item, lang) for name, item in fields.items()}
+    return {name: item if type(item) in _AS_THEY_ARE else plain(item, lang) for name, item in fields.items()}
 
 
 def fields_of(value: Any) -> dict[str, Any] | None:
     """None unless it is a dataclass or a named tuple."""
-    if hasattr(value, "__dataclass_fields__"):
-        names = [name for name, field in value.__dataclass_fields__.items() if field.repr]
-    elif hasattr(value, "_fields"):
-        names = [name for name in value._fields if name not in getattr(value, "for_views", ())]
+    names = _field_names(value.__class__)
+    if names and hasattr(value, "for_views"):
+        names = [(shown, name) for shown, name in names if name not in value.for_views]
+    return None if names is None else {shown: getattr(value, name) for shown, name in names}
+
+
+@cache
+def _field_names(kind: type) -> list[tuple[str, str]] | None:
+    if hasattr(kind, "__dataclass_fields__"):
+        names = [name for name, field in kind.__dataclass_fields__.items() if field.repr]
+    elif hasattr(kind, "_fields"):
+        names = list(kind._fields)
     else:
         return None
-    return {name.removesuffix("_"): getattr(value, name) for name in names}
+    return [(name.removesuffix("_"), name) for name in names]
 
 
 def exit_code(result: object) -> int:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from archmate.extractors.parts import Gap
 from archmate.functions.arguments import RepoArguments, argument
+from archmate.functions.current_facts import current_codebase
 from archmate.functions.job import Job
 from archmate.graph.targets import find_targets
 from archmate.graph.trace import Reached, TableUse, trace
@@ -44,7 +45,7 @@ class Traced:
 
 
 def run(arguments: Arguments, job: Job) -> Traced:
-    codebase = job.codebase(arguments, tests=True)
-    nodes = find_targets(codebase.graph, arguments.target)
-    targets = [Target(node.id, node.qualified, node.kind, node.file, node.line) for node in nodes]
-    return Traced(arguments.target, targets, *trace(codebase.graph, nodes), codebase.coverage)
+    with current_codebase(arguments, job) as codebase:
+        nodes = find_targets(codebase.packed, arguments.target)
+        targets = [Target(node.id, node.qualified, node.kind, node.file, node.line) for node in nodes]
+        return Traced(arguments.target, targets, *trace(codebase.packed, nodes), codebase.coverage)

@@ -7,13 +7,14 @@ import marshal
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
 from archmate.extractors.linking import Linking
-from archmate.extractors.parts import Edge, Gap, Node, NodeKind, file_of
+from archmate.extractors.parts import Edge, EdgeKind, Gap, Node, NodeKind, file_of
 from archmate.graph.code_graph import EDGE_KINDS, NODE_KINDS, Graph
-from archmate.graph.columns import FILE_MARK, NODE, NONE, ROLES, SEPARATOR, integers_in
+from archmate.graph.columns import EDGE, FILE_MARK, NODE, NONE, ROLES, SEPARATOR, integers_in
 
 
 class PackedGraph(Graph):
@@ -116,6 +117,11 @@ class PackedGraph(Graph):
                 found.append(number)
         return found
 
+    def edges_of_kind(self, kind: EdgeKind) -> Iterator[int]:
+        edge = NONE
+        while (edge := self.edge_kinds.find(EDGE[kind], edge + 1)) != NONE:
+            yield edge
+
     def in_file(self, path: str) -> range:
         """The file's own node, then all that it declares. Empty if it is no source file."""
         count = len(self.blocks) - 1
@@ -209,8 +215,9 @@ class PackedGraph(Graph):
 
     def _bearing(self, name: str) -> Iterator[int]:
         number = NONE
-        for _ in range(self.names.count(name)):
-            yield (number := self.names.index(name, number + 1))
+        with suppress(ValueError):
+            while True:
+                yield (number := self.names.index(name, number + 1))
 
     def _integers(self, *names: str) -> list[Sequence[int]]:
         return [integers_in(self._columns[name]) for name in names]

@@ -6,7 +6,7 @@ receiver, and a higher one where something is. Most edges are one step between t
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from archmate.extractors.linking import Linking
@@ -52,6 +52,18 @@ class Steps:
             steps = list(zip(self._edges[first:last], self._earlier[first:last], strict=True))
         sources, is_plain = self.graph.edge_sources, self._is_plain
         return steps + [(edge, sources[edge]) for edge in self.graph.into(self.nodes[state]) if is_plain[edge]]
+
+    def leading_to(self, edges: Iterable[int]) -> set[int]:
+        """The states from which a walk that enters no test can cross one of these edges."""
+        graph, wanted = self.graph, set(edges)
+        ends = (state for node in {graph.edge_targets[edge] for edge in wanted} for state in self.states_of(node))
+        pending = [earlier for state in ends for edge, earlier in self.before(state) if edge in wanted]
+        found: set[int] = set()
+        for state in pending:
+            if state not in found and graph.roles[self.nodes[state]] != TEST:
+                found.add(state)
+                pending += [earlier for _, earlier in self.before(state)]
+        return found
 
     def __iter__(self) -> Iterator[tuple[int, int, int]]:
         """Each step's earlier state, its later state and its edge."""

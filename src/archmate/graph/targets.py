@@ -1,11 +1,12 @@
 """Which nodes a command's TARGET names: a symbol, a file, a table, a topic or an endpoint."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from archmate.errors import UsageError
 from archmate.extractors.parts import Node, file_id
 from archmate.graph.code_graph import Graph
+from archmate.graph.packed import PackedGraph
 from archmate.phrase import Phrase
 
 _ENDPOINT = re.compile(r"(?:([A-Za-z]+|\*)\s+)?(/\S*)")
@@ -54,21 +55,9 @@ def near_misses(graph: Graph, written: str) -> list[str]:
 
 def with_members(graph: Graph, nodes: Iterable[Node]) -> list[str]:
     """Their ids, and those of all that is declared in the files and types among them."""
-    found = list(nodes)
-    for node in found:
-        if node.kind in ("file", "type"):
-            found += graph.children(node.id)
-        if node.kind == "type":
-            found += _methods_outside(graph, node)
-    return list(dict.fromkeys(node.id for node in found))
-
-
-def _methods_outside(graph: Graph, owner: Node) -> Iterator[Node]:
-    """As in Go, where any file of a package may give a type a method."""
-    linking = graph.linking
-    module = linking.code.program.module(owner.file)
-    for file in linking.inputs.read_package(module.file.package) if module.traits.package_scope else ():
-        yield from (node for node in graph.children(file_id(file.path)) if node.qualified.startswith(f"{owner.name}."))
+    packed = graph.linking.shared(PackedGraph)
+    inside = (packed.id(number) for node in nodes for number in packed.inside(packed.number(node.id)))
+    return list(dict.fromkeys(inside))
 
 
 def _by_id(graph: Graph, written: str) -> list[Node]:

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from archmate.extractors.parts import Certainty, EdgeKind, Gap, Node
 from archmate.graph.code_graph import Graph
-from archmate.graph.columns import ENTRY_POINTS
+from archmate.graph.columns import ENTRY_POINTS, NODE
 from archmate.graph.packed import PackedGraph
 from archmate.graph.reach import Reach, Step, spelled
+from archmate.graph.steps import Steps
 from archmate.graph.targets import with_members
 from archmate.graph.users import REMOTE, Users
 
@@ -42,7 +43,7 @@ class Trace(NamedTuple):
 
 def trace(graph: Graph, targets: list[Node]) -> Trace:
     packed, code = graph.linking.shared(PackedGraph), [node for node in targets if node.kind != "table"]
-    reach = Reach(packed, with_members(graph, code), tests=any(node.role == "test" for node in code))
+    reach = Reach(packed, with_members(packed, code), tests=any(node.role == "test" for node in code))
     uses = [path for kind in _ACCESSES for path in _paths(packed, reach, kind)]
     gaps, entry_points = _gaps(packed, reach), []
     if data := [packed.number(node.id) for node in targets if node.kind in ("table", "topic")]:
@@ -85,15 +86,17 @@ def _gaps(graph: PackedGraph, reach: Reach) -> list[Gap]:
     known = {(edge.target, edge.kind) for edge in reach.edges(*_EFFECTS)}
     known |= {(target, "reads") for target, kind in known if kind == "writes"}
     gaps = reach.gaps()
-    matters = {}
-    for name in {gap.name for gap in gaps if gap.kind == "call"}:
-        methods = [node.id for node in graph.named(name, "function") if "." in node.qualified and node.role != "test"]
-        further = Reach(graph, methods, tests=False).edges(*_EFFECTS)
-        matters[name] = any((edge.target, edge.kind) not in known for edge in further)
+    matters = set()
+    if names := {gap.name for gap in gaps if gap.kind == "call"}:
+        effects = ((edge, kind) for kind in _EFFECTS for edge in graph.edges_of_kind(kind))
+        unknown = (edge for edge, kind in effects if (graph.id(graph.edge_targets[edge]), kind) not in known)
+        leading = (state for state in graph.linking.shared(Steps).leading_to(unknown) if state < len(graph.kinds))
+        methods = (node for node in leading if graph.names[node] in names and graph.kinds[node] == NODE["function"])
+        matters = {graph.names[method] for method in methods if "." in graph.at(method).qualified}
     explained = {(edge.file, edge.line) for edge in reach.edges(*_EFFECTS)}
     return [
         gap
         for gap in gaps
         if gap.kind in _HIDES_EFFECTS
-        or (gap.kind == "call" and matters[gap.name] and (gap.file, gap.line) not in explained)
+        or (gap.kind == "call" and gap.name in matters and (gap.file, gap.line) not in explained)
     ]

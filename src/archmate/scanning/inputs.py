@@ -51,12 +51,13 @@ class Inputs(Tracker):
         imports: Resolutions,
         trees: "Callable[[], SyntaxTrees]",
         partly_parsed: dict[str, str],
-        scope: str,
+        tests: bool,
     ) -> None:
-        """`scope` keeps apart what is derived from different choices of files, such as with and without tests."""
+        """What is derived with tests is stored apart from what is derived without them."""
         super().__init__()
         self._repository, self._files, self._imports, self._trees = repository, files, imports, trees
-        self._partly_parsed, self._scope = partly_parsed, scope
+        self._partly_parsed = partly_parsed
+        self._scope, self._other_scope = ("-with-tests", "") if tests else ("", "-with-tests")
         self._started, self._unsettled = time.time_ns(), int.from_bytes(os.urandom(7))
         self._recording = 0
         self._packed: dict[int, bytes] = {}
@@ -123,13 +124,15 @@ class Inputs(Tracker):
         self._tables |= {table, own}
         records: dict[str, _Record] = dict.fromkeys(paths, _NO_RECORD)
         stale = list(records)
-        for stored in dict.fromkeys((own, table)):
-            records |= {path: stored.get(path) for path in stale}
-            stale = [
-                path
-                for path in stale
-                if not ((record := records[path]) and self._holds(record) and (holds is None or holds(record[-1])))
-            ]
+        # A file's facts seldom rest on whether tests are read, so those of the other scope are worth a look.
+        other = table if size == 0 else self._repository.table(name + self._other_scope, size)
+        for stored in dict.fromkeys((own, table, other)):
+            found = {path: record for path in stale if (record := stored.get(path)) and self._holds(record)}
+            found = {path: record for path, record in found.items() if holds is None or holds(record[-1])}
+            records |= found
+            stale = [path for path in stale if path not in found]
+            for path in found if stored not in (own, table) else ():
+                table.put(path, found[path])
         if stale:
             from archmate.scanning.workers import map_in_forks
 

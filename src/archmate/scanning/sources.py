@@ -140,9 +140,8 @@ class Sources:
         """Stores derived facts until something that they read has changed."""
         from archmate.scanning.inputs import Inputs
 
-        scope = "-with-tests" if self._tests else ""
         return Inputs(
-            self.repository, self.files, self._scan.resolution, lambda: self.trees, self._partly_parsed, scope
+            self.repository, self.files, self._scan.resolution, lambda: self.trees, self._partly_parsed, self._tests
         )
 
     def targets_of(self, path: str) -> list[str]:

@@ -8,6 +8,7 @@ import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from copy import copy
+from itertools import compress
 from typing import Any
 
 import msgspec
@@ -22,11 +23,13 @@ from archmate.analysis.review.churn import MAX_COMMITS, PERIOD_DAYS, churn_of
 from archmate.analysis.services import summarize
 from archmate.errors import ArchmateError
 from archmate.extractors.deployment.ownership import services_of
-from archmate.extractors.parts import Edge, Node, file_id
+from archmate.extractors.parts import Node, file_id
 from archmate.extractors.service_map import service_map_of
 from archmate.extractors.storage import find_domain
 from archmate.graph.code_graph import EDGE_KINDS
 from archmate.graph.codebase import Codebase
+from archmate.graph.columns import EDGE, NODE, NONE
+from archmate.graph.packed import PackedGraph
 from archmate.graph.steps import Steps
 from archmate.phrase import translate
 from archmate.repository.commits import read_log
@@ -59,8 +62,9 @@ def _without_tests(codebase: Codebase) -> Codebase:
     return Codebase(copy(codebase.repository), tests=False, may_be_empty=True)
 
 
-def packed(data: object) -> bytes:
-    return gzip.compress(msgspec.json.encode(data, enc_hook=str), 6, mtime=0)
+def packed(data: object, level: int = 1) -> bytes:
+    """The lowest level suits a page on this machine, where a higher one would cost more time than it saves."""
+    return gzip.compress(msgspec.json.encode(data, enc_hook=str), level, mtime=0)
 
 
 def dataset(codebase: Codebase, revision: Revision, report: Report | None) -> dict[str, Any]:
@@ -114,25 +118,24 @@ class _Tables:
         for node in self._nodes.values():
             is_declared = node.kind in ("endpoint", "job", "entity") and node.file in codebase.files
             self._children[file_id(node.file) if is_declared else node.parent].append(node)
-        edges = list(self._graph.edges(*(kind for kind in EDGE_KINDS if kind != "contains")))
-        imported = {edge.target for edge in edges if edge.kind == "imports"}
+        graph = codebase.packed
+        imports = compress(graph.edge_targets, map(EDGE["imports"].__eq__, graph.edge_kinds))
+        imported = set(map(graph.id, set(imports)))
         mapped = [path for path, file in codebase.files.items() if file.role != "test"]
         self._tree = folder_tree(codebase.repository.name, mapped, self._nodes, imported)
         self._add_folder(self._tree, -1)
         self._add_the_rest()
         self._add_groups(mapped)
-        for edge in edges:
-            if not edge.source.startswith("module:") or edge.target.startswith("library:"):
-                self._edge(edge)
+        self._own = [self.numbers.get(id, NONE) for id in graph.numbers]
+        """By its number in the graph, each node's number here."""
+        self._own_edges = self._add_edges(graph)
 
     def flows(self) -> dict[str, Any]:
-        taken = self._graph.linking.shared(Steps)
-        graph = taken.graph
-        steps = [(*ends, number) for *ends, edge in taken if (number := self._edge(graph.edge(edge))) is not None]
-        numbers = [self.numbers.get(id, -1) for id in graph.numbers]
+        taken, edges = self._graph.linking.shared(Steps), self._own_edges
+        steps = [(earlier, later, edges[edge]) for earlier, later, edge in taken if edges[edge] != NONE]
         return {
-            "starts": len(numbers),
-            "node": [numbers[node] for node in taken.nodes],
+            "starts": len(self._own),
+            "node": [self._own[node] for node in taken.nodes],
             **_columns(("source", "target", "edge"), steps),
         }
 
@@ -237,12 +240,17 @@ class _Tables:
             members = [self.numbers[id] for id in covering(self._tree, paths)]
             self.details.setdefault(number, {})["members"] = members
 
-    def _edge(self, edge: Edge) -> int | None:
-        if edge.source not in self.numbers or edge.target not in self.numbers:
-            return None
-        ends = self.numbers[edge.source], self.numbers[edge.target]
-        row = *ends, EDGE_KINDS.index(edge.kind), self._path(edge.file), edge.line, int(edge.certainty == "guessed")
-        return self.edges.setdefault(row, len(self.edges))
+    def _add_edges(self, graph: PackedGraph) -> list[int]:
+        """By its number in the graph, each edge's number here. What a module declares of another is left out."""
+        own, kinds, numbers = self._own, graph.kinds, [NONE] * len(graph.edge_kinds)
+        paths = {file: self._path(graph.paths[file]) for file in sorted(set(graph.edge_files))}
+        columns = graph.edge_sources, graph.edge_targets, graph.edge_kinds, graph.edge_files, graph.edge_lines
+        module, library = NODE["module"], NODE["library"]
+        for edge, (source, target, kind, file, line) in enumerate(zip(*columns, strict=True)):
+            if own[source] != NONE != own[target] and (kinds[source] != module or kinds[target] == library):
+                row = own[source], own[target], kind, paths[file], line, graph.guessed[edge]
+                numbers[edge] = self.edges.setdefault(row, len(self.edges))
+        return numbers
 
     def _path(self, path: str) -> int:
         return self.paths.setdefault(path, len(self.paths))

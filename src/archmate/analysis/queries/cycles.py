@@ -13,21 +13,24 @@ from archmate.graph.algorithms import graph_of, strongly_connected
 from archmate.graph.columns import NODE, TEST
 from archmate.phrase import Phrase
 
-_Links = dict[tuple[str, str], list[tuple[str, int]]]
-"""The places where one member uses another."""
+_Links = dict[tuple[str, str], tuple[str, int]]
+"""The first place where one member uses another."""
 
 
 def cycles(catalogue: Catalogue, level: Level, keep: Callable[[str], bool], through: set[str] | None) -> list[Item]:
     """The largest first, among the files that are kept. With `through`, those that one of these files takes part in."""
     names = cache(_naming(catalogue, level))
-    links: _Links = defaultdict(list)
+    links: _Links = {}
     for user, used, file, line in _service_links(catalogue) if level == "service" else _imports(catalogue, names, keep):
-        if user != used:
-            links[user, used].append((file, line))
+        if user != used and (user, used) not in links:
+            links[user, used] = file, line
     wanted = None if through is None else {name for path in through for name in names(path)}
-    groups = [group for group in strongly_connected(graph_of(links)) if len(group) > 1]
+    uses = graph_of(links)
+    groups = [group for group in strongly_connected(uses) if len(group) > 1]
     groups = [group for group in groups if wanted is None or not wanted.isdisjoint(group)]
-    return [_item(level, group, links, wanted) for group in sorted(groups, key=lambda group: (-len(group), group))]
+    return [
+        _item(level, group, links, uses, wanted) for group in sorted(groups, key=lambda group: (-len(group), group))
+    ]
 
 
 def _naming(catalogue: Catalogue, level: Level) -> Callable[[str], Sequence[str]]:
@@ -47,11 +50,20 @@ def _imports(
 ) -> Iterator[tuple[str, str, str, int]]:
     """As `check` counts them: those of production code, without imports that only a type checker sees."""
     codebase = catalogue.codebase
-    for source, target, line, is_for_types in codebase.edges:
-        if not is_for_types and codebase.files[source].role == "production" and keep(source):
-            for file in codebase.files_at(target)[:1]:
-                if keep(file.path) and (target == file.path or names(file.path) != [file.path]):
-                    yield from ((user, used, source, line) for user in names(source) for used in names(file.path))
+    users = {file.path: names(file.path) for file in codebase.production if keep(file.path)}
+
+    @cache
+    def used_at(target: str) -> Sequence[str]:
+        paths = (file.path for file in codebase.files_at(target)[:1])
+        return next((names(path) for path in paths if keep(path) and (target == path or names(path) != [path])), ())
+
+    return (
+        (user, used, source, line)
+        for source, target, line, is_for_types in codebase.edges
+        if source in users and not is_for_types
+        for user in users[source]
+        for used in used_at(target)
+    )
 
 
 def _service_links(catalogue: Catalogue) -> Iterator[tuple[str, str, str, int]]:
@@ -67,12 +79,14 @@ def _service_links(catalogue: Catalogue) -> Iterator[tuple[str, str, str, int]]:
             )
 
 
-def _item(level: Level, group: list[str], links: _Links, wanted: set[str] | None) -> Item:
+def _item(
+    level: Level, group: list[str], links: _Links, all_uses: dict[str, list[str]], wanted: set[str] | None
+) -> Item:
     members = set(group)
-    uses = graph_of(pair for pair in sorted(links) if members.issuperset(pair))
+    uses = {member: sorted(members.intersection(all_uses[member])) for member in group}
     starts = [member for member in group if wanted is None or member in wanted]
     loop = min((_shortest_loop(start, uses) for start in starts[:_MAX_STARTS]), key=len)
-    path = [Step(user, *links[user, used][0]) for user, used in pairwise(loop)]
+    path = [Step(user, *links[user, used]) for user, used in pairwise(loop)]
     brief = [name.rpartition("/")[2] if level == "file" else name for name in loop]
     name = " <-> ".join(brief[:2]) if len(loop) == 3 else " -> ".join(brief)
     detail = Phrase("{} in all", "共 {}").fill(number_of(len(group), level))

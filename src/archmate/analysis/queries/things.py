@@ -26,12 +26,20 @@ class Thing(NamedTuple):
     """Of its node. A module that is only a folder has none."""
 
 
+class _Lookups:
+    """They are filled on demand, and a server keeps them with its codebase."""
+
+    def __init__(self, _: object) -> None:
+        self.by_file: dict[str, dict[str, list[Thing]]] = {}
+        self.services_at: dict[str, list[Thing]] = {}
+        self.files: dict[str, dict[Thing, list[str]]] = {}
+
+
 class Catalogue:
     def __init__(self, codebase: Codebase) -> None:
         self.codebase, self.graph = codebase, codebase.packed
-        self._by_file: dict[str, dict[str, list[Thing]]] = {}
-        self._services_at: dict[str, list[Thing]] = {}
-        self._files: dict[str, dict[Thing, list[str]]] = {}
+        kept = self.graph.linking.shared(_Lookups)
+        self._by_file, self._services_at, self._files = kept.by_file, kept.services_at, kept.files
 
     def thing(self, number: int) -> Thing:
         graph = self.graph
@@ -53,9 +61,7 @@ class Catalogue:
         return [self.thing(number) for number in numbers]
 
     def edges_of_kind(self, kind: EdgeKind) -> Iterable[int]:
-        edge = NONE
-        while (edge := self.graph.edge_kinds.find(EDGE[kind], edge + 1)) != NONE:
-            yield edge
+        return self.graph.edges_of_kind(kind)
 
     def linked(self, number: int, kind: EdgeKind) -> list[int]:
         """The nodes at the other end of its edges of one kind, either way."""

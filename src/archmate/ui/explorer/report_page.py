@@ -57,4 +57,4 @@ def _bounded(block: Block) -> Block:
 
 def _data(id: str, value: Any) -> str:
     """Base64 cannot end the element, whatever names it holds."""
-    return f'<script type="application/gzip" id="{id}">{b64encode(packed(value)).decode()}</script>'
+    return f'<script type="application/gzip" id="{id}">{b64encode(packed(value, 6)).decode()}</script>'

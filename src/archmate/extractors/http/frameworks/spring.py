@@ -49,7 +49,7 @@ class Spring(Framework):
             is_last = stage == _STAGES[-1]
             left = [i for i, found in enumerate(verdicts) if (is_open(found) if is_last else not is_protected(found))]
             given = [(*asked[i], handlers[i][0].endpoint.handler_line * is_last) for i in left]
-            answers = search.derive(stage, partial(_verdicts, search, stage, given), given) if left else []
+            answers = search.derive(stage, partial(_verdicts, search, stage, given), given, lists=False) if left else []
             for index, answer in zip(left, answers, strict=True):
                 verdicts[index] += answer
         for (handler, _), found in zip(handlers, verdicts, strict=True):
