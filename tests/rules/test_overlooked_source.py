@@ -61,3 +61,34 @@ def test_go_files_in_no_build_are_counted(cli, make_repo):
     files = {"go.mod": "module shop", "web/a.go": "package web", "core/a.go": "package core", "core/gen.go": script}
     outcome = cli("check", make_repo({"archmate.rules": RULES} | files))
     assert (outcome.code, "1 file in no build" in outcome.out) == (0, True)
+
+
+GO = {"archmate.rules": RULES, "go.mod": "module shop", "web/a.go": "package web", "core/a.go": "package core"}
+JAVA = {"archmate.rules": RULES, "src/main/java/web/Api.java": "package web; import core.Cart; public class Api {}"}
+CART = "package core; public class Cart { web.Api api; }"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        PYTHON | {"core/tool": f"#!/usr/bin/env python3\n{WRONG}"},
+        PYTHON | {"core/a.py": f'"""Generated reports. Do not modify them once sent."""\n{WRONG}'},
+        PYTHON | {"core/a.py": "import core.tests.b", "core/tests/b.py": "", "core/tests/__init__.py": WRONG},
+        PYTHON | {"core/a.py": "from web.views improt page"},
+        PYTHON | {"core/a.py": "improt web.views"},
+        SCRIPTS | {"core/a.js": "improt '../web/views'"},
+        SCRIPTS | {"core/a.js": "import './assets/vendor/b'", "core/assets/vendor/b.js": "import '../../../web/views'"},
+        GO | {"core/b.go": 'package core\nimprot "shop/web"'},
+        JAVA | {"src/main/java/core/Stock.java": "package core;", "src/generated/java/core/Cart.java": CART},
+        JAVA | {"src/main/java/core/Stock.java": "package core;", "src/test/java/core/Cart.java": CART},
+    ],
+)
+def test_a_hidden_dependency_does_not_pass(cli, make_repo, files):
+    findings = cli("check", make_repo(files), "--format", "json").json["findings"]
+    assert [finding["rule"] for finding in findings] in (["layer-dependency"], ["unread-source"])
+
+
+@pytest.mark.parametrize("call", ["require('../web/' + name)", "import(`../web/${name}.js`)"])
+def test_a_computed_specifier_is_listed_as_unresolved(cli, make_repo, call):
+    coverage = cli("check", make_repo(SCRIPTS | {"core/a.js": call}), "--format", "json").json["coverage"]
+    assert [use["name"] for use in coverage["unresolved_imports"]] == ["../web/*"]

@@ -55,7 +55,7 @@ def test_every_form_of_import_is_found(statement):
         "const a = <T,>(b: T) => b; const c: <U>(d: U) => U = a",
         "const a = b < c, d = e << f",
         "loader.import('no'); a.require('no'); prerequire('no'); require.resolve('no')",
-        "require('./no/' + a); import(`./no/${a}`)",
+        "require(no + '/a'); import(`${no}/a`)",
     ],
 )
 def test_what_only_looks_like_an_import_is_not_one_and_hides_nothing(decoy):

@@ -18,7 +18,8 @@ _MARK = (
     r"|generated from .* by antlr)"
 )
 """What only a generator writes."""
-_CLAIM = rf"{_LINE_START}(?:{_ABOUT_THE_FILE}|code )?{_AUTOMATICALLY}?generated\b"
+_HOW = r"(?:by|from|with|using|via|on|at|for|in|and|file|code|source|class|module|automatically|do)\b"
+_CLAIM = rf"{_LINE_START}(?:{_ABOUT_THE_FILE}|code )?{_AUTOMATICALLY}?generated\b(?! +(?!{_HOW})\w)"
 _WARNING = r"(?:do not|don't|never|not be) (?:\w+ )?(?:edit|modif|change)|be (?:overwritten|lost)"
 _NOT_A_DECLARATION = r"[ \t]*+\n[ \t]*+\n|\s*+(?:\Z|//|#|/\*|(?:import|from|package)\b|@file:|[\"'])"
 _LITERAL = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?|`(?:[^`\\]++|\\.)*+`?"""

@@ -63,6 +63,12 @@ def is_test_or_copy(path: str) -> bool:
     return re.search(_TEST_OR_COPY, path) is not None
 
 
+def script_language(text: str) -> str | None:
+    """Of a program with no suffix, by its `#!` line."""
+    found = re.match(r"#!.*\b(?:(python|uv)|node|deno|bun|tsx|ts-node)[\d.]*\b", text[:200])
+    return found and f"{'Python' if found[1] else 'JavaScript'} (no suffix)"
+
+
 def unsupported_language(path: str) -> str | None:
     """For production code only."""
     if path.endswith(_BUILD_SCRIPT) or is_test_or_copy(path):

@@ -2,12 +2,13 @@
 
 import os
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from archmate.languages.facts import Role
 from archmate.languages.registry import BY_SUFFIX, Layout, load
-from archmate.repository.repository import Repository
+from archmate.repository.repository import Repository, UnreadableError
 
 INNER_LINK = "a link to a folder whose code is checked only under its own path"
 
@@ -33,7 +34,13 @@ def no_places() -> Places:
 
 
 def find_places(repository: Repository, tests: bool) -> Places:
-    from archmate.languages.unsupported import DOCUMENTS, UNSUPPORTED, is_test_or_copy, unsupported_language
+    from archmate.languages.unsupported import (
+        DOCUMENTS,
+        UNSUPPORTED,
+        is_test_or_copy,
+        script_language,
+        unsupported_language,
+    )
 
     layouts: dict[str, Layout] = {}
     places, others, links = no_places(), defaultdict(list), []
@@ -56,8 +63,11 @@ def find_places(repository: Repository, tests: bool) -> Places:
             others[DOCUMENTS[suffix]].append(path)
         elif path[-1:] in "/":
             places.unreadable_folders[path] = "a folder that cannot be read"
-        elif (not dot or "/" in suffix) and os.path.isdir(f"{repository.root}/{path}"):
-            links.append(path)
+        elif not dot or "/" in suffix:
+            if os.path.isdir(f"{repository.root}/{path}"):
+                links.append(path)
+            elif not is_test_or_copy(path) and (title := script_language(_text(repository, path))):
+                others[title].append(path)
     for path in links:
         target = Path(os.path.realpath(repository.root / path))
         if not target.is_relative_to(repository.root):
@@ -66,6 +76,13 @@ def find_places(repository: Repository, tests: bool) -> Places:
             places.unreadable_folders[path] = INNER_LINK
     places.other_languages.update(others)
     return places
+
+
+def _text(repository: Repository, path: str) -> str:
+    """Most files with no suffix are not source, so one that cannot be read is no gap."""
+    with suppress(UnreadableError, FileNotFoundError):
+        return repository.read_strictly(path)
+    return ""
 
 
 def _holds_source(folder: str, places: Places) -> bool:

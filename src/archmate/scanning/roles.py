@@ -27,10 +27,17 @@ def imported_by_production(places: Places, files: Mapping[str, SourceFile], edge
     users = [path for path in used_by if path not in places.importable and files[path].role == "production"]
     reached: set[str] = set()
     while users:
-        fresh = {path for target in used_by[users.pop()] for path in behind[target]} - reached
+        used = {path for target in used_by[users.pop()] for path in behind[target]}
+        fresh = (used | {above for path in used for above in _package_files(path) if above in behind}) - reached
         reached |= fresh
         users += fresh
     return reached
+
+
+def _package_files(path: str) -> list[str]:
+    """Those that an import of the file runs first."""
+    name = BY_SUFFIX[path.rpartition(".")[2]].package_file
+    return [f"{path[:at]}/{name}" for at, character in enumerate(path) if name and character == "/"]
 
 
 def as_production(repository: Repository, paths: Iterable[str]) -> dict[str, Place]:

@@ -14,6 +14,7 @@ NOT_CODE = re.compile(rf"{_COMMENT}|{_STRING}|'(?:[^'\\\n]++|\\.)*+'?")
 _NAMES = r"\w++(?:, *+\w++)*+"
 _DECLARATION = re.compile(rf"\n(?:func|type|var|const)\b *+(?:({_NAMES})|\( *+\n((?:(?!\))[^\n]*+\n)*+))")
 _LATE_IMPORT = re.compile(r"\nimport\b")
+_AFTER_HEADER = re.compile(r"[\s;]*+(?:\Z|(?:func|type|var|const)\b)")
 _VALID_HEADER = re.compile(r"\s*+package\s++\w++(?:[\s;]++import\b *+(?:\([^()]*+\)|[\w.]*+))*+")
 
 
@@ -31,6 +32,8 @@ def extract(text: str, path: str) -> Dependencies:
     valid = _VALID_HEADER.match(code)
     if not problem and _LATE_IMPORT.search(code, valid.end() if valid else 0):
         problem = "an import stands after a syntax error"
+    elif not problem and valid and not _AFTER_HEADER.match(code, valid.end()):
+        problem = "a syntax error among the imports"
     return Dependencies("", header.imports, list(dict.fromkeys(_declared(code))), {}, problem)
 
 

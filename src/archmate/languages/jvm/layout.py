@@ -27,7 +27,7 @@ class Layout:
         return "test" if role == "production" and path.endswith(_TEST_NAMES) and _is_loose_test(folder) else role
 
     def import_target(self, path: str) -> str:
-        return path if self.role(path) == "test" else ""
+        return path if self.role(path) else ""
 
     def package(self, path: str, declared: str) -> str:
         return declared

@@ -19,6 +19,7 @@ _FROM = re.compile(r"\s*+(?:lazy\s++)?from(?!\w)")
 _KEYWORD = re.compile(r"import(?:(?<!\wimport)\b|(?P<loader>_module|__)\()")
 _IMPORT = re.compile(r"import[ \t]*+(?:\\\n[ \t]*+)*+(?:\(((?:[^()#]++|#.*)*+)\)?|((?:[^\n;#\\]++|\\\n)*+))")
 _LOADED = r"""(?:import_module|__import__)\(\s*+["'](\.*+\w[\w.]*+)["']\s*+(?:\)|,\s*+(?:package=)?([\w."']*+))"""
+_MISSPELT = re.compile(r"\n(?:from [\w.]++(?<!\.import) ++(?!import\b)[a-z]|(?!import )i[mport]{4,6} \w)")
 _NO_NAME = "(loaded)"
 
 
@@ -50,7 +51,15 @@ def extract(text: str, path: str) -> Dependencies:
         lexer.advance_to(len(text))
     if loads_by_name:
         imports += _loaded_by_name(text)
-    return Dependencies("", imports, [], {}, lexer.problem)
+    return Dependencies("", imports, [], {}, lexer.problem or _misspelt_import(text))
+
+
+def _misspelt_import(text: str) -> str:
+    lexer = _Lexer(text)
+    if any(lexer.advance_to(found.start()) for found in _MISSPELT.finditer(f"\n{text}")):
+        line = text.count("\n", 0, lexer.position) + 1
+        return f"a syntax error in the import at line {line}"
+    return ""
 
 
 def _loaded_by_name(text: str) -> Iterator[Import]:

@@ -7,6 +7,7 @@ A re-export is an import under the name that it is exported as.
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from archmate.languages.facts import Dependencies, Import
 from archmate.languages.typescript.lexer import COMMENT, GAP, NAME, Lexer
@@ -28,11 +29,13 @@ _STATEMENT = re.compile(
 _CALL = re.compile(rf"(?:import|require){GAP}\({GAP}{_SPECIFIER}{GAP}(?:(?=,)|\)(?:\.(?P<member>{NAME}))?)")
 _MODULE_URL = r"""new\s++URL\(\s*+["'`](?P<module>[\w.][^"'`\n$:]*+)["'`]\s*+,\s*+import\.meta\.url"""
 _MANY_MODULES = rf"(?:import\.meta\.glob\w*+(?:<[^()]*>)?|require\.context)\({GAP}\[?{GAP}{_SPECIFIER}"
+_COMPUTED = rf"""(?:import|require){GAP}\({GAP}["'`]([.@~#][^"'`\n$]*+)(?:\$\{{|["']\s*+\+)"""
 _DOC_COMMENT = r"/\*\*(?:[^*]++|\*(?!/))*+"
 _DOC_IMPORT = rf"@import\s[^@\"']{{1,1000}}?\bfrom\s*+{_SPECIFIER}|(?<![\w$.])import\(\s*+[\"'](?P<called>[^\"'\n]++)"
 _DOC_TYPE = r"@(?!example)\w++\s++\{[^@]*+\Z"
 _DOTTED_NAME = rf"(?<![\w$]){NAME}(?:\s*+\??\.\s*+{NAME})*+"
 _MEANT_AS_IMPORT = re.compile(r"""(?m)^import(?: +[{*"']|[^\n=]{1,300} from\b)""")
+_MISSPELT = re.compile(r"""\ni(?!mport )[mport]{4,6} [\w{*"']""")
 _BOUND_TO = (
     rf"(?:\b(?:const|let|var|import(?P<type>\s+type)?)|,)\s*(?P<target>(?<![\w$]){NAME}|\{{[^{{}}]*+\}})"
     r"\s*(?::[^=;\n]++)?=\s*(?:await\s+)?\Z"
@@ -75,6 +78,9 @@ def extract(text: str, path: str) -> Dependencies:
             pattern = found["module"] if "*" in found["module"] else found["module"].rstrip("/") + "/*"
             imports.append(Import(pattern, "", "", line))
             continue
+        elif found := re.compile(_COMPUTED).match(text, start):
+            imports.append(Import(f"{found[1]}*", "", "", line))
+            continue
         else:
             if not lexer.problem and _MEANT_AS_IMPORT.match(text, start):
                 lexer.problem = "a syntax error in an import"
@@ -82,6 +88,10 @@ def extract(text: str, path: str) -> Dependencies:
         module = found["module"]
         imports += [Import(module, name, alias, line, typed or declarations_only) for name, alias, typed in bindings]
     _look_for_open_ends(text, lexer)
+    if not lexer.problem and any(
+        Lexer(script).is_code(found.start()) for found in islice(_MISSPELT.finditer(f"\n{text}"), 3)
+    ):
+        lexer.problem = "a syntax error in an import"
     return Dependencies("", imports, [], {}, lexer.problem)
 
 

@@ -47,8 +47,11 @@ class Layout:
         return "generated" if _GENERATED_FILE.search(name) else role
 
     def import_target(self, path: str) -> str:
-        """What a compiler emits stays build output or a copy. TypeScript and components are written by people."""
-        return path if self.role(path) or not path.endswith(_EMITTED) or path.endswith(_NAMED_MINIFIED) else ""
+        """What a compiler emits stays build output. TypeScript and components are written by people."""
+        is_emitted = path.endswith(_EMITTED) and not path.endswith(_NAMED_MINIFIED)
+        return (
+            path if self.role(path) or not is_emitted or any(map(_VENDORED.search, ancestors(folder_of(path)))) else ""
+        )
 
     def package(self, path: str, declared: str) -> str:
         return folder_of(path).replace("/", ".")
