@@ -33,6 +33,7 @@ _ASIDE_ENDINGS = (
 )
 _TRIAL_APP = re.compile(r"(?i)(?:^|[-_])(?:test|demo|sample|example)[-_]?apps?$")
 _TRIAL_SOURCE_SET = re.compile(r"(?:^|/)src/(?:integration|it|e2e|jmh)/(?:java|kotlin)/")
+_LIBRARY_FOLDER = re.compile(r"(?:.*?/)?libs/[^/]+/")
 _side_paths: WeakKeyDictionary[Codebase, frozenset[str]] = WeakKeyDictionary()
 
 
@@ -65,9 +66,15 @@ def main_files(codebase: Codebase) -> list[SourceFile]:
 
 def side_paths(codebase: Codebase) -> frozenset[str]:
     if codebase not in _side_paths:
-        aside = frozenset(file.path for file in codebase.production if _is_aside(file))
+        aside = frozenset(file.path for file in codebase.production if _is_aside(file) or _is_a_copy(file, codebase))
         _side_paths[codebase] = aside if 10 * len(aside) <= 9 * len(codebase.production) else frozenset()
     return _side_paths[codebase]
+
+
+def _is_a_copy(file: SourceFile, codebase: Codebase) -> bool:
+    """Of a library, which came with its licence but is not built by itself."""
+    found, repository = _LIBRARY_FOLDER.match(file.path), codebase.repository
+    return bool(found and f"{found[0]}LICENSE" in repository and f"{found[0]}package.json" not in repository)
 
 
 def _is_aside(file: SourceFile) -> bool:

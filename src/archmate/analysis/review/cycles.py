@@ -13,7 +13,6 @@ from archmate.analysis.recovery.styles import RANKS
 from archmate.analysis.review.risk import Candidate, Evidence, Risk, first_of, scaled
 from archmate.analysis.review.survey import Survey, folders_of
 from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
-from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted
 
@@ -111,18 +110,20 @@ def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]
         weight = scaled(share, 0.01, 0.5, level.lightest, level.heaviest)
         if 2 * sum(LANGUAGES[file.language].imports_folders for file in files) > len(files):
             weight *= 0.35  # the compiler has ruled out a cycle of packages: only their folders form one
-        if level.inside and _is_natural(survey, [groups[member] for member in cycle.members], ranks):
+        if level.inside and _is_natural(survey, {name: groups[name] for name in cycle.members}, coupling, ranks):
             weight *= 0.6
         if sum(len(link.edges) for link in cycle.cut) == 1:
             weight *= 0.7  # one stray import, and no entanglement
         yield Candidate(_risk(survey, coupling, cycle, level), weight * survey.activity([file.path for file in files]))
 
 
-def _is_natural(survey: Survey, groups: list[list[SourceFile]], ranks: dict[str, int]) -> bool:
-    """A package and its own subpackage belong together, and the records of a model refer to each other by nature."""
-    paths = [file.path for files in groups for file in files]
-    homes = sorted(commonpath([dirname(file.path) for file in files]) for files in groups)
-    is_nested = len(homes) == 2 and homes[1].startswith(f"{homes[0]}/")
+def _is_natural(survey: Survey, groups: Modules, coupling: Coupling, ranks: dict[str, int]) -> bool:
+    """A package and its own subpackages belong together, and the records of a model refer to each other by nature."""
+    paths = [file.path for files in groups.values() for file in files]
+    home = commonpath([dirname(path) for path in paths])
+    parts = {name for name, files in groups.items() if all(dirname(file.path) != home for file in files)}
+    among_parts = strongly_connected(graph_of(pair for pair in coupling.weights if parts.issuperset(pair)))
+    is_nested = 2 * max(map(len, among_parts), default=0) <= len(groups)
     lowest = max(ranks.values(), default=None)
     is_a_model = len(set(ranks.values())) > 1 and all(ranks.get(path) == lowest for path in paths)
     return is_nested or is_a_model or _FEW * sum(path in survey.calls for path in paths) < len(paths)

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from archmate.analysis.review.churn import day_of, focused_commits, hottest_first
 from archmate.analysis.review.risk import Candidate, Evidence, Risk, scaled
-from archmate.analysis.review.sizes import first_step_in
+from archmate.analysis.review.sizes import first_step_in, is_a_list
 from archmate.analysis.review.survey import Survey
 from archmate.phrase import Phrase, counted
 
@@ -65,7 +65,7 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
         weight = (
             scaled(changes + 2 * fixes, _MIN_CHANGES, 120, 0.24, 0.8) * scaled(lines, 40, 500, 0.4, 1) - place / 200
         )
-        is_slight = lines < _MIN_LINES or not survey.has_logic(path)
+        is_slight = lines < _MIN_LINES or not survey.has_logic(path) or is_a_list(survey, path)
         title = _HOTSPOT.fill(survey.label(path), _commits(changes), since, counted(fixes, "fix", "次修复", "fixes"))
         risk = Risk("hotspot", title, evidence, _HOTSPOT_WHY, _HOTSPOT_STEP.fill(first_step_in(survey, path)), [path])
         yield Candidate(risk, weight / (1 + is_slight), path)

@@ -68,7 +68,9 @@ def missing_endpoints(survey: Survey) -> Iterator[Candidate]:
     misses = defaultdict(list)
     for gap, found in gaps:
         method, path, service = found.groups("")
-        if _SERVED_BY_LIBRARIES.search(path):
+        is_mostly_computed = 2 * segments_of(path).count("*") > len(segments_of(path))
+        calls_itself = gap.file not in scripts and service and serves(service, gap.file)  # more likely, a namesake
+        if _SERVED_BY_LIBRARIES.search(path) or is_mostly_computed or calls_itself:
             continue
         is_a_client = gap.file in scripts and balance[gap.file] >= 0
         if gap.file in survey.files and gap[1:3] not in reaching and (service or is_a_client):

@@ -14,7 +14,7 @@ from archmate.phrase import Phrase, counted
 _CHANGING = ("PUT", "PATCH", "DELETE")
 _PUBLIC_BY_NATURE = re.compile(
     r"(?i)log[-_]?(?:in|out)|sign[-_]?(?:in|up|out)|regist|auth(?!or(?!i))|token|session|passw|forgot|reset|verif|"
-    r"confirm|activat|captcha|invit|setup|sso|oidc|saml|callback|hook|notify|unsubscribe|public|"
+    r"recover|confirm|activat|captcha|invit|setup|sso|oidc|saml|callback|hook|notify|unsubscribe|public|"
     r"^POST \S*/(?:users?|accounts?)/?$"
 )
 """Whoever signs up, signs in or calls back has no session yet, and proves who they are to the handler."""

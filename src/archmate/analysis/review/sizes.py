@@ -12,7 +12,7 @@ from archmate.phrase import Phrase, counted
 
 _MAX_ACCESSOR_LINES = 5
 _MIN_LINES_OF_LOGIC, _MANY_FUNCTIONS, _MIN_LINES_OF_A_FUNCTION = 500, 50, 300
-_MIN_NEIGHBOURS, _FEW_FILES = 10, 4
+_MIN_NEIGHBOURS, _FEW_FILES, _LONG_FUNCTION = 10, 4, 50
 _MAX_OF_A_KIND = 10
 _ONLY_DATA = 0.6
 
@@ -54,6 +54,16 @@ class Function(NamedTuple):
     file: str
     line: int
     number: int
+
+
+def is_a_list(survey: Survey, path: str) -> bool:
+    """Of many short functions, such as settings or options, which grows by entries that do not affect each other."""
+    lengths = [function.lines for function in _functions(survey, survey.graph.in_file(path))]
+    return (
+        len(lengths) >= _MANY_FUNCTIONS
+        and sum(lengths) <= 2 * _MAX_ACCESSOR_LINES * len(lengths)
+        and max(lengths) < _LONG_FUNCTION
+    )
 
 
 def first_step_in(survey: Survey, path: str) -> Phrase:

@@ -7,6 +7,7 @@ SHARED = Conventions(
         lines=(
             ("application", r"@(SpringBootApplication|HiltAndroidApp)\b"),
             ("application", r"(public |open )?class \w+ ?(:|extends) ?Application\b"),
+            ("application", r"(Micronaut|Quarkus)\.(run|build)\("),
             ("main", r"(public static void|(suspend )?fun) main ?\("),
         ),
         clues=("main", "Application", "HiltAndroidApp"),
