@@ -16,6 +16,8 @@ def run() -> None:
     # Facts hold no cycles, and collecting after every 700 allocations would take a third of a warm run.
     gc.set_threshold(200_000)
     code = None
+    # Our arrays are small, and a process with the threads that NumPy would start for them cannot fork workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if _BRIEF_COMMANDS.intersection(sys.argv[1:2]):
         from archmate.repository.head_start import list_before_parsing
 

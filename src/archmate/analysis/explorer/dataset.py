@@ -8,6 +8,7 @@ import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from copy import copy
+from functools import cache
 from itertools import compress
 from typing import Any
 
@@ -23,6 +24,7 @@ from archmate.analysis.review.churn import MAX_COMMITS, PERIOD_DAYS, churn_of
 from archmate.analysis.services import summarize
 from archmate.errors import ArchmateError
 from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Node, file_id
 from archmate.extractors.service_map import service_map_of
 from archmate.extractors.storage import find_domain
@@ -59,7 +61,11 @@ def stored_dataset(codebase: Codebase) -> bytes:
 
 
 def _without_tests(codebase: Codebase) -> Codebase:
-    return Codebase(copy(codebase.repository), tests=False, may_be_empty=True)
+    return codebase.graph.linking.shared(_scan_production)
+
+
+def _scan_production(linking: Linking) -> Codebase:
+    return Codebase(copy(linking.sources.repository), tests=False, may_be_empty=True)
 
 
 def packed(data: object, level: int = 1) -> bytes:
@@ -233,8 +239,10 @@ class _Tables:
         for layer in recover_layers(_without_tests(self._codebase)).layers:
             groups[self._add(f"layer:{layer.name}", "layer", layer.name, -1)] = set(layer.files)
         services = [node for node in self._nodes.values() if node.kind == "service"]
+        named = {place for node in services for key in ("includes", "excludes") for place in (node.details or {})[key]}
+        services_at = cache(lambda place: services_of(place, services))
         for path in mapped:
-            for service in services_of(path, services):
+            for service in services_at(path if path in named else path.rpartition("/")[0]):
                 groups[self.numbers[service.id]].add(path)
         for number, paths in groups.items():
             members = [self.numbers[id] for id in covering(self._tree, paths)]

@@ -16,6 +16,7 @@ from archmate.graph.codebase import Codebase
 Scores = NDArray[np.float64]
 _SATURATION = 1.2
 _LENGTH_EFFECT = 0.75
+_RUNS_AT_ONCE = 50_000
 
 
 class Matches(NamedTuple):
@@ -34,45 +35,46 @@ class Index:
         self.paths = list(self.kinds)
         self.store = WordStore(codebase)
         self.store.update(self.kinds)
-        records = [self.store.files[path][1] for path in self.paths]
-        triples = np.frombuffer(b"".join(records), np.int32).reshape(-1, 3)
-        self._field, self._word, self._count = (np.ascontiguousarray(column) for column in triples.T)
-        self._file = np.repeat(np.arange(len(records)), [len(record) // 12 for record in records])
-        starts = np.diff(self._field, prepend=-1).astype(bool) | np.diff(self._file, prepend=-1).astype(bool)
-        # A run is one field of one file.
-        self._run = np.cumsum(starts) - 1
-        self._run_file, self._run_field = self._file[starts], self._field[starts]
-        self._run_length = np.bincount(self._run, self._count)
+        records = [self.store.files[path] for path in self.paths]
+        sizes = np.frombuffer(b"".join(record[1] for record in records), np.int32)
+        self._word = np.frombuffer(b"".join(record[2] for record in records), np.int32)
+        self._count = np.frombuffer(b"".join(record[3] for record in records), np.uint16)
+        fields = np.array([len(record[1]) // 4 for record in records], np.intp)
+        # A run is the entries of one field of one file. Only `_word` and `_count` have a row for each entry.
+        runs = np.flatnonzero(sizes)
+        self._run_file = np.repeat(np.arange(len(records)), fields)[runs]
+        self._run_field = runs - (np.cumsum(fields) - fields)[self._run_file]
+        self._run_size = sizes[runs]
+        self._run_start = np.cumsum(self._run_size) - self._run_size
+        self._run_length = np.add.reduceat(self._count, self._run_start, dtype=np.uint32).astype(float)
         self._is_passage = self._run_field >= FIRST_PASSAGE
         self.name_lengths, _, self._declared_lengths, self.lengths = self._by_field(self._run_length)
-        self._uses = np.bincount(self._word, minlength=len(self.store.words))
 
     @cached_property
     def stems(self) -> dict[str, list[int]]:
         """The words behind each stem that the repository has."""
         stems, words = self.store.stems, defaultdict(list)
-        for number in np.flatnonzero(self._uses).tolist():
+        for number in np.flatnonzero(self._uses(np.ones(len(self._run_size)))).tolist():
             words[stems[number]].append(number)
         return dict(words)
 
     @cached_property
     def vocabulary(self) -> list[str]:
         """The plain words that the production code declares or repeats, sorted."""
-        is_production = np.array([kind == "production" for kind in self.kinds.values()])[self._file]
-        weights = np.where(self._field < FIRST_PASSAGE, 2, 1) * is_production
-        used = np.flatnonzero(np.bincount(self._word, weights) >= 2).tolist()
+        is_production = np.array([kind == "production" for kind in self.kinds.values()])[self._run_file]
+        used = np.flatnonzero(self._uses(np.where(self._is_passage, 1, 2) * is_production) >= 2).tolist()
         words = map(self.store.words.__getitem__, used)
         return sorted(word for word in words if len(word) > 2 and word.isascii() and word.isalpha())
 
     def files_with(self, name: str, *, declaring: bool = False) -> list[str]:
         """The files in which a name may stand, or be declared. Its casing is ignored."""
-        entries = self._entries([self._numbers.get(whole(name), -1)])
-        files = self._file[entries[self._field[entries] == DECLARED] if declaring else entries]
+        runs = self._runs_of(self._entries([self._numbers.get(whole(name), -1)]))
+        files = self._run_file[runs[self._run_field[runs] == DECLARED] if declaring else runs]
         return [self.paths[number] for number in np.unique(files).tolist()]
 
     def matches(self, stem: str) -> Matches:
         entries = self._entries(self.stems[stem])
-        counts = np.bincount(self._run[entries], self._count[entries], len(self._run_length))
+        counts = np.bincount(self._runs_of(entries), self._count[entries], len(self._run_length))
         name, folders, declared, text = self._by_field(counts)
         return Matches(
             np.minimum(name, 1),
@@ -91,6 +93,18 @@ class Index:
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self.store.words)}
+
+    def _uses(self, of_runs: NDArray[np.number]) -> Scores:
+        """For each word, the sum over the runs that it is in. A slice at a time, which spares memory."""
+        total = np.zeros(len(self.store.words))
+        for first in range(0, len(of_runs), _RUNS_AT_ONCE):
+            runs = slice(first, first + _RUNS_AT_ONCE)
+            weights, start = np.repeat(of_runs[runs], self._run_size[runs]), self._run_start[first]
+            total += np.bincount(self._word[start : start + len(weights)], weights, len(total))
+        return total
+
+    def _runs_of(self, entries: NDArray[np.intp]) -> NDArray[np.intp]:
+        return np.searchsorted(self._run_start, entries, side="right") - 1
 
     def _entries(self, words: Iterable[int]) -> NDArray[np.intp]:
         return np.concatenate([np.flatnonzero(self._word == word) for word in words])

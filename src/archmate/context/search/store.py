@@ -3,16 +3,16 @@
 import os
 import time
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import chain
+from itertools import chain, count
 
 from archmate.context.outline import declared_in
 from archmate.context.search.passages import Kind, name_of, passages_of, telling_lines
 from archmate.context.search.words import TOKEN, stems_of, words_in
-from archmate.events import Progress, emit
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
+from archmate.scanning.workers import map_in_forks
 from archmate.store.cache_file import CacheFile
 from archmate.store.stamps import Stamp, is_settled, stamp_of
 from archmate.syntax.nodes import Declarations
@@ -20,7 +20,9 @@ from archmate.syntax.nodes import Declarations
 NAME, FOLDERS, DECLARED, FIRST_PASSAGE = range(4)
 """The fields of a file. Its passages are numbered on from `FIRST_PASSAGE`."""
 _INDEXING = Phrase("Indexing", "正在建立索引")
-_PROGRESS_EVERY = 50
+_FILES_WORTH_A_WORKER = 100
+_FILES_AT_ONCE = 4000
+_MAX_COUNT = 2**16 - 1
 
 
 class WordStore:
@@ -32,8 +34,8 @@ class WordStore:
         self._changed = False
         self.words: list[str] = []
         self.stems: list[str] = []
-        self.files: dict[str, tuple[tuple[Stamp, Kind] | None, bytes]] = {}
-        """For each file, triples of 32-bit numbers: a field, a word's place in `words`, and its count there."""
+        self.files: dict[str, tuple[tuple[Stamp, Kind] | None, bytes, bytes, bytes]] = {}
+        """For each file: how many words each field has, their places in `words`, and their counts (16 bits)."""
         self._vectors: dict[str, bytes] = {}
         self._load()
 
@@ -45,21 +47,38 @@ class WordStore:
                 stale[path] = stamp
         if not stale and len(self.files) == len(kinds):
             return
-        declared = self._codebase.declarations(path for path in stale if kinds[path] == "production")
-        numbers = {word: number for number, word in enumerate(self.words)}
-        for done, (path, stamp) in enumerate(stale.items(), 1):
-            text = None if os.path.islink(f"{repository.root}/{path}") else repository.read(path)
-            counts = array("i")
-            for field, part in enumerate(_fields(path, text, declared.get(path, Declarations())) if text else ()):
-                for word, count in Counter(chain.from_iterable(map(words_in, TOKEN.findall(part)))).items():
-                    counts.extend((field, numbers.setdefault(word, len(numbers)), count))
-            self.files[path] = (stamp, kinds[path]) if is_settled(stamp, now) else None, counts.tobytes()
-            if done % _PROGRESS_EVERY == 0:
-                emit(Progress(_INDEXING, done, len(stale)))
+        trees, paths = self._codebase.trees, list(stale)
+        trees.parse(path for path in paths if kinds[path] == "production")
+        self._codebase.save()
+        numbers = defaultdict(count(len(self.words)).__next__, zip(self.words, count()))
+        for start in range(0, len(paths), _FILES_AT_ONCE):
+            batch = paths[start : start + _FILES_AT_ONCE]
+            counted = map_in_forks(self._count, batch, len(batch) // _FILES_WORTH_A_WORKER, _INDEXING)
+            for path in batch:
+                sizes, words, counts, problem = counted[path]
+                repository.problems |= {path: problem} if problem else {}
+                places = array("i", list(map(numbers.__getitem__, words.split()))).tobytes()
+                version = (stale[path], kinds[path]) if is_settled(stale[path], now) else None
+                self.files[path] = version, sizes, places, counts
         self.files = {path: self.files[path] for path in kinds}
         self.words = list(numbers)
         self.stems += stems_of(self.words[len(self.stems) :])
         self._changed = True
+
+    def _count(self, path: str) -> tuple[bytes, str, bytes, str | None]:
+        """As in `files`, but with the words spelt out, and then why the file could not be read."""
+        repository, source = self._codebase.repository, self._codebase.files.get(path)
+        text = None if os.path.islink(f"{repository.root}/{path}") else repository.read(path)
+        declared = self._codebase.trees.outline(path) if source and source.role == "production" else Declarations()
+        fields = [
+            Counter(chain.from_iterable(map(words_in, TOKEN.findall(part))))
+            for part in (_fields(path, text, declared) if text else ())
+        ]
+        counts = list(chain.from_iterable(field.values() for field in fields))
+        if max(counts, default=0) > _MAX_COUNT:
+            counts = [min(times, _MAX_COUNT) for times in counts]
+        sizes, words = array("i", map(len, fields)).tobytes(), " ".join(chain(*fields))
+        return sizes, words, array("H", counts).tobytes(), repository.problems.get(path)
 
     def vectors(self, words: list[str], encode: Callable[[list[str]], Iterable[bytes]]) -> bytes:
         """The words' vectors, one after another. `encode` gets only the words that it has never had."""
