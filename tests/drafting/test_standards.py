@@ -198,6 +198,7 @@ def test_a_chinese_text_standard_with_names_and_code(from_doc, fake_model):
     fake_model.reply(NONE, form("name_style", of="classes", style="UpperCamelCase"))
     fake_model.reply(form("name_style", of="functions", style="lowerCamelCase"), NONE)
     outcome = from_doc(document)
+    assert "UpperCamelCase" not in offered(fake_model.requests[2])["name_style"]["style"]["enum"]
     assert statuses(outcome) == [(1, "not_checkable"), (2, "checked"), (5, "checked"), (5, "not_checkable")]
     assert [(example["line"], example["outcome"]) for example in outcome.json["examples"]] == [
         (at, "agrees") for at in (3, 3, 4, 8)

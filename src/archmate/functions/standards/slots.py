@@ -16,6 +16,7 @@ Schema = Mapping[str, Any]
 _WORD = re.compile(r"(?<![\w/])(?:@?[A-Za-z_$](?:[\w$./*-]*[\w$*])?|\$)", re.ASCII)
 _PATH = re.compile(r"(?<![\w/])/[\w{<][\w{}<>*./-]*(?<!\.)", re.ASCII)
 _CODE = re.compile(r"(?<![\w.])[1-5]\d\d(?!\w)", re.ASCII)
+_CAMEL_CASES = {"UpperCamelCase": r"upper\W?camel|pascal|大驼峰", "lowerCamelCase": r"lower\W?camel|小驼峰"}
 _MAX_RULES = 4
 _MAX_VALUES = 12
 _MAX_DSL_CHARACTERS = 600
@@ -42,6 +43,7 @@ def slot_types(text: str, earlier: Spec) -> dict[str, Schema]:
     # One method or code is never all that an API may use, though it may add to an earlier list.
     least = {id: 2 - any(rule.id == id for rule in earlier.rules) for id in ("http-action", "status-code")}
     return {name: _one_of(choices) for name, choices in FIXED_CHOICES.items()} | {
+        "style": _one_of(_styles(text)),
         "word": _one_of(words),
         "word[]": _some_of(words),
         "place": _one_of(word for word in words if re.search(r"\w[./]\w", word)),
@@ -77,6 +79,12 @@ def _some_of(values: Iterable[str | int], least: int = 1) -> Schema:
     item = _one_of(values)
     count = len(item.get("enum", ()))
     return list_of(item, least, min(count, _MAX_VALUES)) if count >= max(least, 1) else {}
+
+
+def _styles(text: str) -> list[str]:
+    """Small models confuse the two camel cases, so a clause that names one is not offered the other."""
+    named = [style for style, names in _CAMEL_CASES.items() if re.search(names, text, re.IGNORECASE)]
+    return [style for style in STYLES if style in named or not (named and style in _CAMEL_CASES)]
 
 
 def _glosses(text: str) -> Iterator[str]:
