@@ -78,7 +78,7 @@ def test_each_clause_is_a_call_whose_slots_take_only_its_own_words(from_doc, fak
     assert offered(methods)["allowed_methods"]["methods"]["items"]["enum"] == ["GET", "PUT"]
     assert offered(methods)["url_prefix"]["prefixes"]["items"]["enum"] == ["/old/{id}"]
     assert not {"allowed_methods", "url_prefix", "allowed_status_codes"} & offered(code).keys()
-    assert {"controller", "dao"} <= {*offered(chinese)["must_not_use"]["package"]["enum"]}
+    assert {"controller", "dao"} <= {*offered(chinese)["forbidden_dependency"]["package"]["enum"]}
 
 
 def test_a_value_that_the_clause_does_not_hold_goes_back(from_doc, fake_model):
@@ -112,14 +112,14 @@ def endpoint(name, method, path):
 ENDS = {"name": "must end with", "text": ["Job"]}
 CASES = {
     "only what is forbidden": (
-        {"Views must not use dao.": form("must_not_use", package="Views", must_not_use=["dao"])}
+        {"Views must not use dao.": form("forbidden_dependency", package="Views", must_not_use=["dao"])}
         | {"Keep java.sql out of core.": form("forbidden_library", in_package="core", libraries=["java.sql"])},
         using("view", "dao") | java("core", "Sql", "{ java.sql.Date day; }"),
         using("dao", "view") | using("view", "core") | java("dao", "Sql", "{ java.sql.Date day; }"),
     ),
     "only what is allowed": (
-        {"A view uses only core.": form("may_use_only", package="view", may_use=["core"])}
-        | {"The dao uses nothing.": form("may_use_only", package="dao", may_use=[])},
+        {"A view uses only core.": form("only_dependencies", package="view", uses_only=["core"])}
+        | {"The dao uses nothing.": form("only_dependencies", package="dao", uses_only=[])},
         using("view", "dao") | using("core", "view") | using("dao", "core"),
         using("view", "core") | using("core", "dao"),
     ),
@@ -257,8 +257,8 @@ def test_a_later_clause_adds_to_a_list_and_a_note_says_so(from_doc, fake_model):
     [
         (form("url_no_verbs"), form("other", dsl='rest_api { no_verbs() { severity("off") } }'), "would undo"),
         (
-            form("must_not_use", package="web", must_not_use=["dao"]),
-            form("may_use_only", package="web", may_use=["dao"]),
+            form("forbidden_dependency", package="web", must_not_use=["dao"]),
+            form("only_dependencies", package="web", uses_only=["dao"]),
             "both allowed and forbidden",
         ),
         (form("url_no_verbs"), form("other", dsl="rest_api { broken"), "error"),

@@ -89,7 +89,7 @@ def _arrows(pairs: list[tuple[str, str]], arrow: str) -> str:
 
 def _uses_only(filled: Filled) -> str:
     user = filled.slots["package"]
-    return _arrows([(user, used) for used in filled.slots["may_use"] or [user]], "dependedOn")
+    return _arrows([(user, used) for used in filled.slots["uses_only"] or [user]], "dependedOn")
 
 
 def _must_not_use(filled: Filled) -> str:
@@ -177,10 +177,10 @@ FORMS = {
     "api_behaviour": RuleForm(
         "any other demand on an endpoint's requests or responses", _api("misc", lambda filled: quote(filled.clause))
     ),
-    "may_use_only": RuleForm(
-        "a package or layer may use only these", _uses_only, {"package": "layer", "may_use": "layer_or_none[]"}
+    "only_dependencies": RuleForm(
+        "a package or layer may use only these", _uses_only, {"package": "layer", "uses_only": "layer_or_none[]"}
     ),
-    "must_not_use": RuleForm(
+    "forbidden_dependency": RuleForm(
         "a package or layer must not use these others of the project",
         _must_not_use,
         {"package": "layer", "must_not_use": "layer[]"},
@@ -207,7 +207,7 @@ FORMS = {
     "names_of_subclasses": RuleForm(
         "the same for those that extend or implement a type",
         _of_subclasses,
-        {"extends": "word", **_AFFIX},
+        {"extends": "type", **_AFFIX},
     ),
     OTHER: RuleForm("rules that no form above states", lambda filled: str(filled.slots["dsl"]), {"dsl": "dsl"}),
     NONE: RuleForm("no rule can check it, as for process, taste, comments, sizes or background", lambda _: ""),

@@ -24,7 +24,7 @@ _TOO_LONG = Phrase(
 
 def request_for(clause: Clause, earlier: Spec, budget: int) -> Request:
     context = [("Section", clause.heading), ("Before it", clause.lead_in)]
-    lines = [*context, ("Known layers", ", ".join(earlier.layers)), ("Clause", clause.text), *_attached(clause)]
+    lines = [*context, ("Clause", clause.text), *_attached(clause)]
     messages = [*_shared_messages(), user("\n".join(f"{label}: {text}" for label, text in lines if text))]
     if estimate_tokens("".join(map(text_of, messages))) > budget:
         raise UsageError(_TOO_LONG.fill(clause.line))

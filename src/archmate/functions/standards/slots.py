@@ -17,6 +17,7 @@ _WORD = re.compile(r"(?<![\w/])(?:@?[A-Za-z_$](?:[\w$./*-]*[\w$*])?|\$)", re.ASC
 _PATH = re.compile(r"(?<![\w/])/[\w{<][\w{}<>*./-]*(?<!\.)", re.ASCII)
 _CODE = re.compile(r"(?<![\w.])[1-5]\d\d(?!\w)", re.ASCII)
 _CAMEL_CASES = {"UpperCamelCase": r"upper\W?camel|pascal|大驼峰", "lowerCamelCase": r"lower\W?camel|小驼峰"}
+_LETTER_CASE = r"case|camel|pascal|snake|kebab|caps|capital|upper|lower|underscore|hyphen|驼峰|[大小]写|划线|连字符"
 _MAX_RULES = 4
 _MAX_VALUES = 12
 _MAX_DSL_CHARACTERS = 600
@@ -38,13 +39,13 @@ def schema_for(text: str, earlier: Spec) -> Schema:
 def slot_types(text: str, earlier: Spec) -> dict[str, Schema]:
     """Empty for a type that has no value here."""
     words = _WORD.findall(text)
-    layers = [*words, *map(layer_name, words), *_glosses(text), *earlier.layers]
+    layers = [*words, *map(layer_name, words), *_glosses(text)]
     methods = [method for method in CHOICES["method"] if method in map(str.upper, re.findall("[A-Za-z]+", text))]
     # One method or code is never all that an API may use, though it may add to an earlier list.
     least = {id: 2 - any(rule.id == id for rule in earlier.rules) for id in ("http-action", "status-code")}
     return {name: _one_of(choices) for name, choices in FIXED_CHOICES.items()} | {
         "style": _one_of(_styles(text)),
-        "word": _one_of(words),
+        "type": _one_of(word for word in words if not word.islower()),
         "word[]": _some_of(words),
         "place": _one_of(word for word in words if re.search(r"\w[./]\w", word)),
         "layer": _one_of(layers),
@@ -82,7 +83,9 @@ def _some_of(values: Iterable[str | int], least: int = 1) -> Schema:
 
 
 def _styles(text: str) -> list[str]:
-    """Small models confuse the two camel cases, so a clause that names one is not offered the other."""
+    """A clause has to speak of letter case. Small models confuse the camel cases, so naming one rules out the other."""
+    if not re.search(_LETTER_CASE, text, re.IGNORECASE):
+        return []
     named = [style for style, names in _CAMEL_CASES.items() if re.search(names, text, re.IGNORECASE)]
     return [style for style in STYLES if style in named or not (named and style in _CAMEL_CASES)]
 
