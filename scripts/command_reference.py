@@ -5,6 +5,12 @@ from collections import Counter
 from archmate.ui.cli.commands import COMMANDS
 
 _UNIVERSAL = ("help", "lang", "config", "format")
+_IN_THE_HEAD = (
+    "A branch, tag or commit",
+    "Save the report in this file",
+    "Save the result in this file",
+    "Let --output replace a file",
+)
 _USUAL_FORMATS = ["text", "json", "markdown", "html"]
 _MIN_SHARING_COMMANDS = 3
 _HEAD = """\
@@ -23,12 +29,14 @@ _HEAD = """\
 
 Every command takes `--config FILE` and `--lang en|zh`; JSON is in English unless `--lang zh` is given.
 `--format` is `text`, `json`, `markdown` or `html`, unless a command says otherwise.
-A command takes these where its usage names them:
+One that reads a folder or git URL takes `--ref`: a branch, tag or commit. `-o, --output FILE` saves the result,
+and `--force` lets it replace a file. A command takes these where its usage names them:
 """
 
 
 def arguments(command):
-    return [action for action in command.parser()._actions if action.dest not in _UNIVERSAL]
+    actions = command.parser()._actions
+    return [action for action in actions if action.dest not in _UNIVERSAL and action.help not in _IN_THE_HEAD]
 
 
 def description(action):
@@ -58,7 +66,9 @@ def section(command, shared):
     ]
     usage = " ".join(["archmate", command.name, *places, *options])
     own = "\n".join(line for line in map(description, actions) if line not in shared)
-    return f"## {command.name}\n\n`{usage}`\n\n{command.summary}.{formats(command)}\n\n{own}".rstrip()
+    saves = any(action.dest == "output" for action in command.parser()._actions)
+    lacks = "" if saves else " No `--output`."
+    return f"## {command.name}\n\n`{usage}`\n\n{command.summary}.{formats(command)}{lacks}\n\n{own}".rstrip()
 
 
 if __name__ == "__main__":

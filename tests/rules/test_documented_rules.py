@@ -10,6 +10,19 @@ from archmate.analysis.rules import PROSE_RULES, RULES
 MANUAL = Path(__file__).parents[2] / "docs" / "rules.md"
 CHECKED = sorted(RULES.keys() - PROSE_RULES.keys() - {"breaking-change"})
 APP = " from fastapi import FastAPI\n app = FastAPI()\n"
+PATH_RULE = re.compile(r"(?m)^\| `(uri-[a-z-]+)` \| `(.*?)` \|.*\| `(.*?)` \| `(.*?)` \|$")
+PATH_FAULTS = {
+    "uri-case": "is not lower case with hyphens",
+    "uri-plural": "names the collection category in the singular",
+    "uri-verb": "has the verb delete in its path",
+    "uri-extension": "ends in the file extension .json",
+    "uri-trailing-slash": "ends in a slash",
+    "uri-version": "has no version",
+}
+
+
+def serving(method, path):
+    return {"app.py": f'{side_of(APP, " ")}@app.{method.lower()}("{path}")\ndef handle(): ...\n'}
 
 
 def files_in(block):
@@ -28,6 +41,11 @@ def examples():
         shared, diff, output = re.findall(r"(?s)```\w+\n(.*?)```", section)
         passing, failing = side_of(diff, "-"), side_of(diff, "+")
         found[rule] = files_in(shared) | files_in(passing), files_in(shared) | files_in(failing), output
+    for rule, statement, *routes in PATH_RULE.findall(MANUAL.read_text(encoding="utf-8")):
+        rules = {"archmate.rules": f"rest_api {{ {statement} }}"}
+        failing, passing = (rules | serving(*route.split()) for route in routes)
+        fix = routes[1].removeprefix(f"{routes[0].split()[0]} ")
+        found[rule] = passing, failing, f"app.py:3 {routes[0]} {PATH_FAULTS[rule]}\nFix: Use {fix}.\n"
     return found
 
 
