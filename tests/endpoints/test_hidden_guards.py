@@ -225,6 +225,36 @@ app.register_blueprint(teams)
             }
         }""",
     },
+    "a filter that goes on in a callback": {
+        "src/main/java/a/A.java": f"""package a;\n{SPRING}import org.springframework.web.server.WebFilter;
+        @RestController class A {{ @GetMapping("/open/a") void a() {{}} }}
+        @Component class Language implements WebFilter {{
+            public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {{
+                if (exchange.getRequest().getCookies().getFirst("language") == null) remember(exchange);
+                return Mono.empty().then(Mono.defer(() -> chain.filter(exchange)));
+            }}
+        }}"""
+    },
+    "a filter of the project's own in Shiro": {
+        "src/main/java/a/A.java": f"""package a;\n{SPRING}
+        import org.apache.commons.lang3.StringUtils;
+        import org.apache.shiro.spring.web.ShiroFilterFactoryBean;
+        @RestController class A {{ @GetMapping("/open/a") void a() {{}} @GetMapping("/protected/a") void b() {{}} }}
+        class Wall extends AccessControlFilter {{
+            boolean isAccessAllowed(ServletRequest request, ServletResponse response, Object value) {{ return false; }}
+            boolean onAccessDenied(ServletRequest request, ServletResponse response) {{
+                if (StringUtils.isBlank(request.getHeader("token"))) throw new Problem();
+                return true;
+            }}
+        }}
+        class Setup {{
+            @Bean ShiroFilterFactoryBean shiro() {{
+                filters.put("wall", new Wall());
+                paths.put("/open/**", "anon");
+                paths.put("/**", "wall");
+            }}
+        }}"""
+    },
     "Spring's router functions": {
         "src/main/java/a/A.java": """package a;
         import org.springframework.web.servlet.function.*;

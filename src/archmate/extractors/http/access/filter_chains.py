@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from archmate.extractors.http.access.code import Code
-from archmate.extractors.http.access.guard import Request, Verdict, agreed
+from archmate.extractors.http.access.guard import Guard, Request, Verdict, agreed
+from archmate.extractors.http.access.interceptors import Scoped
 from archmate.extractors.http.access.matchers import (
     ANYTHING,
     UNREAD,
@@ -29,6 +30,7 @@ _REFUSES = (
     r"(?:is)?(?:[fF]ully)?[aA]uthenticated|has(?:Any)?(?:Role|Authority|Scope)|denyAll|rememberMe|#oauth2\.hasScope"
 )
 _BUILDER = r"HttpSecurity|(?:Authoriz|Intercept)\w*Registry|AuthorizeExchangeSpec"
+_SHIRO_HOOKS = ("isAccessAllowed", "onAccessDenied")
 _MAX_NESTING = 2
 _NO_RULE: Verdict = ("", "open")
 _LAST = 2**31 - 1
@@ -105,16 +107,26 @@ class ChainReader:
         chains = [chain._replace(rules=doubts + chain.rules) for chain in chains]
         return [Chain(0, ignored, []), *chains] if chains else []
 
-    def shiro(self) -> list[Chain]:
-        chains = []
+    def shiro(self) -> tuple[list[Chain], list[Scoped]]:
+        """With the project's own filters, which the chains leave to be simulated."""
+        chains, scoped = [], []
         for function in self._functions:
-            place, rules = self._matchers.place(function), []
+            place, rules, own = self._matchers.place(function), list[Rule](), {}
             for call in calls_in_order(function.function) if "ShiroFilter" in function.function.returns else ():
                 match last_name(call), call.arguments:
                     case "put" | "addPathDefinition", [path, d.Constant(str(filters))]:
-                        rules.append(Rule(self._where(call, [path], place), (filters, _shiro_access(filters))))
+                        where = self._where(call, [path], place)
+                        if filters in own:
+                            earlier = [matcher for rule in rules for matcher in rule.matchers]
+                            scoped.append(Scoped(own[filters], where, earlier))
+                        rules.append(Rule(where, (filters, "open" if filters in own else _shiro_access(filters))))
+                    case "put", [d.Constant(str(name)), written]:
+                        made = self._code.engine.fold_in(written, place.scope)
+                        allows, denies = (self._code.method(made, hook) for hook in _SHIRO_HOOKS)
+                        if allows and denies:
+                            own[name] = Guard(name, denies, "permission", skipper=allows)
             chains += [Chain(0, [ANYTHING], [*rules, Rule([ANYTHING], ("", "unknown"))])] if rules else []
-        return chains
+        return chains, scoped
 
     def _chain(self, function: Closure) -> Chain:
         place, limits = self._matchers.place(function), list[Matcher]()

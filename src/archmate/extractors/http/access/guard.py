@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from archmate.extractors.http.access.names import is_authentication
 from archmate.extractors.http.endpoint import Access, Endpoint
 from archmate.extractors.http.values import Value
 
+_Result = TypeVar("_Result")
+_MAX_KEPT = 12
 Style = Literal["chain", "decorator", "abort", "reply", "result", "permission", "dependency", "handler"]
 """How a guard stops a request, besides by throwing. A `chain` or `decorator` does not call what comes next. Others
 call an `abort` method, send a `reply`, return a `result`, or as a `permission` return false. A `dependency` can only
@@ -49,9 +51,31 @@ class Request(NamedTuple):
     name: str = ""
     """The route's, after those of its routers: `admin.users`."""
 
+    def part(self, name: str) -> object:
+        """A field, or with `@` before its name a mark."""
+        return (name[1:] in self.marks, self.marks.get(name[1:])) if name.startswith("@") else getattr(self, name)
+
 
 ANY_ROUTE = Request("", "")
 """For asking what a guard does whatever the route is."""
+
+
+class ByRoute(Generic[_Result]):
+    """Results of one piece of work, each holding for the requests that agree on the parts which it read."""
+
+    def __init__(self) -> None:
+        self._known: list[tuple[dict[str, object], _Result]] = []
+
+    def get(self, request: Request) -> tuple[dict[str, object], _Result] | None:
+        fitting = (
+            known for known in self._known if all(request.part(name) == value for name, value in known[0].items())
+        )
+        return next(fitting, None)
+
+    def put(self, request: Request, read: Iterable[str], result: _Result) -> tuple[dict[str, object], _Result]:
+        self._known = [({name: request.part(name) for name in read}, result), *self._known[: _MAX_KEPT - 1]]
+        return self._known[0]
+
 
 Verdict = tuple[str, Access]
 """A guard's name, and what the access would be if it stood alone."""

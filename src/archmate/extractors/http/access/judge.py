@@ -1,13 +1,14 @@
 """Judging guards by the ways in which an anonymous request can go through their code."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from archmate.extractors.http.access import names
 from archmate.extractors.http.access.code import Code
 from archmate.extractors.http.access.dependencies import resolve_dependency
-from archmate.extractors.http.access.guard import ANY_ROUTE, Guard, Request, Style, Verdict, agreed
+from archmate.extractors.http.access.guard import ANY_ROUTE, ByRoute, Guard, Request, Style, Verdict, agreed
 from archmate.extractors.http.access.outside import AnonymousRequest
 from archmate.extractors.http.access.state import (
     FAILURE,
@@ -49,8 +50,8 @@ class Judge:
     def __init__(self, engine: Engine, sharing: Code | None = None) -> None:
         self.engine, self.code = engine, Code(engine, sharing)
         self.simulation = AnonymousRequest(self.code)
-        self._known: dict[object, tuple[tuple[Access, _Stored] | None, Value]] = {}
-        """Of each guard whatever the route, with the value whose id is in the key."""
+        self._known: dict[object, ByRoute[tuple[tuple[Access, _Stored], Guard]]] = defaultdict(ByRoute)
+        """With the guard, whose id is in the key."""
         self._reading_credentials: set[object] = set()
 
     def verdicts(self, guards: Iterable[Guard], request: Request) -> list[Verdict]:
@@ -73,17 +74,27 @@ class Judge:
         self, guard: Guard, request: Request, handler: Closure | None, stored: _Stored
     ) -> tuple[Access, _Stored]:
         key = _identity(guard.value), _identity(guard.skipper), guard.style, handler, stored
-        if not guard.access and key not in self._known:
-            reads = self.simulation.route_reads
-            general = self._simulated(guard, ANY_ROUTE, handler, stored)
-            is_settled = general[0] != "unknown" or reads == self.simulation.route_reads
-            self._known[key] = general if is_settled else None, guard.value
-        if not (found := (guard.access, stored) if guard.access else self._known[key][0]):
-            methods = ("GET", "POST") if request.method == "ANY" else (request.method,)
-            requests = [request._replace(method=method, mount=guard.mount) for method in methods if method]
-            each = [self._simulated(guard, asked, handler, stored) for asked in requests]
-            found = agreed(access for access, _ in each), each[0][1] if each else stored
+        if guard.access:
+            found = guard.access, stored
+        else:
+            found, is_by_route = self._remembered(key, guard, ANY_ROUTE, handler, stored)
+            if found[0] == "unknown" and is_by_route:
+                methods = ("GET", "POST") if request.method == "ANY" else (request.method,)
+                requests = [request._replace(method=method, mount=guard.mount) for method in methods if method]
+                each = [self._remembered(key, guard, asked, handler, stored)[0] for asked in requests]
+                found = agreed(access for access, _ in each), each[0][1] if each else stored
         return found if guard.is_certain else (agreed([found[0], "open"]), stored)
+
+    def _remembered(
+        self, key: object, guard: Guard, request: Request, handler: Closure | None, stored: _Stored
+    ) -> tuple[tuple[Access, _Stored], bool]:
+        """With whether the route has mattered."""
+        results = self._known[key, request is ANY_ROUTE]
+        if not (known := results.get(request)):
+            self.simulation.route_reads = []
+            result = self._simulated(guard, request, handler, stored)
+            known = results.put(request, self.simulation.route_reads, (result, guard))
+        return known[1][0], bool(known[0])
 
     def decorators(self, written: Iterable[d.Call], scope: Scope) -> Iterator[Guard]:
         for call in written:
@@ -109,7 +120,6 @@ class Judge:
     ) -> tuple[Access, _Stored]:
         if isinstance(guard.value, Closure) and not guard.value.origin and self._is_stub(guard.value):
             return "protected" if names.is_authentication(guard.name) else "open", stored
-        reads = self.simulation.route_reads
         outcomes = self.outcomes(partial(self._run, guard, stored), request, guard.style, handler)
         if outcomes is None:
             return "unknown", stored
@@ -123,8 +133,8 @@ class Judge:
         is_unasked = request is ANY_ROUTE and not any(outcome.trace.asked for outcome in outcomes)
         if access == "open" and is_named and is_unasked and self._mentions_refusal(guard.value):
             access = "unknown"
-        depends_on_route = request is ANY_ROUTE and reads != self.simulation.route_reads
-        if access == "open" and depends_on_route and any(trace.asked for trace in stopping):
+        depends_on_route = request is ANY_ROUTE and self.simulation.route_reads
+        if access == "open" and depends_on_route and any(map(_refuses, stopping)):
             access = "unknown"  # the ways that pass may all be for exempt routes
         always = frozenset.intersection(*(trace.stored for trace in passing)) if passing else stored
         errors = {key for trace in passing for key, value in trace.stored - always if value is FAILURE}
@@ -143,7 +153,7 @@ class Judge:
 
     def _run(self, guard: Guard, stored: _Stored) -> None:
         self.simulation.trace = Trace(stored=stored)
-        if guard.skipper and self.simulation.holds(self.simulation.invoke(guard.skipper, [REQUEST])):
+        if guard.skipper and self.simulation.holds(self.simulation.invoke(guard.skipper, [REQUEST, REQUEST])):
             raise ExitError("passed")
         self._apply(guard.value, guard.style)
 
@@ -222,13 +232,16 @@ def _lets_through(simulation: AnonymousRequest, result: Datum) -> bool:
     return result is NEXT or not simulation.holds(result)
 
 
+def _refuses(stopping: Trace) -> bool:
+    return stopping.asked and stopping.status not in (0, 400)
+
+
 def _verdict(passing: list[Trace], stopping: list[Trace], *, is_named: bool) -> Access:
     """A stop that has nothing to do with credentials, such as for bad input or a rate limit, does not count."""
     if not passing:
         if any(trace.delegated and not (trace.status or trace.blamed or trace.halted) for trace in stopping):
             return "unknown"
-        refuses = any(trace.asked and trace.status not in (0, 400) for trace in stopping)
-        refuses = refuses or all(trace.status > 400 for trace in stopping)
+        refuses = any(map(_refuses, stopping)) or all(trace.status > 400 for trace in stopping)
         return "protected" if refuses or all(trace.blamed and trace.status != 400 for trace in stopping) else "unknown"
     may_refuse = (
         trace.status == 401 or (trace.status != 400 and (trace.blamed or (is_named and (trace.status or trace.asked))))

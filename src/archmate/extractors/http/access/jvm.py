@@ -54,7 +54,7 @@ class JvmAccess:
     def declared(self, request: Request) -> list[Verdict]:
         found = [
             *self._annotations(request),
-            *(verdict_of(chains, request) for chains in (self._chains, self._shiro) if chains),
+            *(verdict_of(chains, request) for chains in (self._chains, self._shiro[0]) if chains),
         ]
         return [verdict for verdict in found if verdict[1] != "open"]
 
@@ -92,7 +92,7 @@ class JvmAccess:
         return self._reader.spring()
 
     @cached_property
-    def _shiro(self) -> list[Chain]:
+    def _shiro(self) -> tuple[list[Chain], list[Scoped]]:
         return self._reader.shiro()
 
     def _annotations(self, request: Request) -> Iterator[Verdict]:
@@ -155,7 +155,7 @@ class JvmAccess:
             re.sub(r"(?s)<dependencyManagement>.*</dependencyManagement>|<!--.*?-->", "", repository.read(path) or "")
             for path in builds
         )
-        is_in_build = not (self._chains or self._shiro) and any(re.search(_IN_BUILD, text) for text in texts)
+        is_in_build = not (self._chains or self._shiro[0]) and any(re.search(_IN_BUILD, text) for text in texts)
         is_in_build = is_in_build and not self._turns_off_defaults
         files = [
             path
@@ -174,7 +174,7 @@ class JvmAccess:
 
     @cached_property
     def _guards(self) -> list[Scoped]:
-        return self._code.guards()
+        return self._shiro[1] + self._code.guards()
 
 
 def _promises_a_check(annotation: str, request: Request) -> bool:

@@ -32,7 +32,7 @@ _REFUSES = re.compile(
 )
 _FRAMEWORKS = re.compile(
     r"(?:django|rest_framework|starlette|fastapi|flask|werkzeug|functools|typing|abc|contextlib|asgiref|express|net/http)\."
-    r"|@nestjs/(?:common|core|platform-\w+)\.|next/server\."
+    r"|@nestjs/(?:common|core|platform-\w+)\.|next/server\.|golang\.org/x/|(?:node:)?http[s2]?\."
     r"|github\.com/(?:gin-gonic|gin-contrib|labstack/echo|go-chi|gofiber/fiber|gorilla)|(?:static|class)method$"
 )
 _names_other_work = saying(

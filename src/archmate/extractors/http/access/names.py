@@ -37,10 +37,10 @@ is_authentication = saying(
 is_credential = saying(
     rf"{_AUTH}|tokens?|jwt\w*|bearer|sessions?|cookies?|user(id|name|info)?|uid|principal|identity|claims?|credentials?"
     r"|(api|access) ?key|secret|login|logged|signed in|account|admin|roles?|permissions?|superuser|staff|signature",
-    unless=r"[cx]srf\w*|user agent|captcha",
+    unless=r"[cx]srf\w*|user agent|captcha|(en|dis)abled",
 )
 """Of something that is read from a request."""
-is_secret = saying(r"tokens?|jwt|(api|access) ?key|secret|auth", unless=r"[cx]srf\w*|captcha")
+is_secret = saying(r"tokens?|jwt|(api|access) ?key|secret|auth", unless=r"[cx]srf\w*|captcha|(en|dis)abled")
 """Of something in a request's query or body, where a user's name is only data."""
 is_ambient_user = saying(
     r"current (\w+ )?(user|account|member|admin|identity)( id)?$|^has (any )?(role|permission|authority)"
@@ -57,10 +57,10 @@ is_exemption = saying(
 is_making = saying(r"^(new|create|generate|issue)")
 is_opening = saying(r"permit all|anonymous|public|(no|skip|ignore|without) (auth\w*|login)|(auth|sa|token) ignore")
 """Of an annotation that asks the guards to let anyone through."""
-_is_login = saying(
+is_login = saying(
     r"log ?in|sign ?(in|up)|authenticate|callback|refresh|register|reset|verify|confirm|activate|oidc|oauth"
 )
-_is_issued = saying(r"(token|session)s?$")
+"""Of a path whose handler is there to be given credentials, by callers who have not logged in."""
 is_logging = re.compile(r"(?i)(?:^|\.)(?:_?s?log(?:ger|ging|rus)?|console)\.\w+$|^(?:print\w*|log|debug)$").search
 """Of a dotted name that is called."""
 is_off_switch = saying(
@@ -109,8 +109,3 @@ def status_named(name: str) -> int:
 @lru_cache(maxsize=20_000)
 def is_about_the_caller(name: str) -> bool:
     return is_ambient_user(name) or is_authentication(name) or status_named(name) > 400
-
-
-def takes_credentials(method: str, path: str) -> bool:
-    """Whether a route is there to be given credentials, by callers who have not logged in."""
-    return _is_login(path) or (method == "POST" and _is_issued(path))

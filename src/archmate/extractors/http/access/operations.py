@@ -80,7 +80,7 @@ def equals(left: Datum, right: Datum) -> bool | None:
     if right is ABSENT:
         left, right = right, left
     if left is ABSENT:
-        return right is ABSENT or (is_plain(right) and right in (None, "", 0, "undefined", "anonymousUser"))
+        return None if right is ABSENT else is_plain(right) and right in (None, "", 0, "undefined", "anonymousUser")
     if isinstance(left, Enumerated) != isinstance(right, Enumerated):
         return None
     if is_plain(left) and is_plain(right):

@@ -33,6 +33,7 @@ _ADDS = ("append", "push", "add", "extend", "addAll", "insert", "unshift")
 _SEARCHES = ("some", "any", "anyMatch", "find", "ContainsFunc")
 _is_transparent = names.saying(r"wraps?|wrapper|handler func|async|catch|middleware func|method decorator|fp")
 _is_whole_request = names.saying(r"req|request|res|response|reply|ctx|context|exchange|scope|environ|^[cqrs]$")
+_is_accessor = names.saying(r"^(get|is|has|read|to|extract)|wrapper$")
 _is_later = names.saying(r"^(on|once|add listener|add event listener|set interval|finally|subscribe|go|submit)$")
 
 
@@ -80,6 +81,10 @@ class AnonymousRequest(Simulation):
             return known
         result = self._result(callee, qualified, flow, owner, given, frame)
         callbacks = [value for value in values if isinstance(value, Lambda)]
+        is_deferred = result is not ABSENT and not (_is_transparent(qualified) or _takes_a_callback(name, callbacks))
+        if is_deferred and name != "authenticate" and any(map(_goes_on, callbacks)):
+            self.obey("unknown" if self.code.asks_for_the_caller(frame.owner) else "open")
+            raise ExitError("passed")
         if isinstance(result, External) and (_is_transparent(qualified) or not _takes_a_callback(name, callbacks)):
             return result
         if callbacks and not _is_later(name):
@@ -99,7 +104,7 @@ class AnonymousRequest(Simulation):
             return REQUEST if among(REQUEST, values) else OBJECT if values else self.engine.instance_of(callee)
         if owner is ABSENT or (among(ABSENT, values) and owner is not REQUEST):
             is_fallback = owner is ABSENT and name in ("orElse", "get", "getOrDefault") and values[name == "get" :]
-            return values[-1] if is_fallback and values[-1] else names.is_emptiness(name) or ABSENT
+            return values[-1] if is_fallback and values[-1] else self.member(ABSENT, name, frame)
         keys = [value if isinstance(value, str) else "" for value in values[:2]] + [
             part.text for part in flow.parts[1:3]
         ]
@@ -137,7 +142,7 @@ class AnonymousRequest(Simulation):
                 self.obey("unknown")
             return ABSENT
         is_whole = any(part.kind == "name" and _is_whole_request(part.text) for part in flow.parts[1:])
-        if is_read and is_whole and self._may_refuse(callee, frame):
+        if is_read and is_whole and not _is_accessor(name) and self._may_refuse(callee, frame):
             self.obey("unknown")
         if isinstance(callee, Unknown | Member) and not (self.style == "handler" or self.trace.blamed):
             self.trace = self.trace._replace(delegated=True)
@@ -274,6 +279,14 @@ def _mark_asked(call: Flow, values: list[Datum]) -> str:
     if "Annotation" in callee.text and not callee.text.endswith("s") and arguments:
         return next((part.text for part in arguments[-1].walk() if part.text[:1].isupper()), "")
     return ""
+
+
+def _goes_on(callback: Lambda) -> bool:
+    """It was made for this request, and uses what comes next, as in `Mono.defer(() -> chain.filter(exchange))`."""
+    known = {name: value for frame in reversed(callback.frame.chain()) for name, value in frame.names.items()}
+    own = {parameter.text for parameter in callback.flow.parts[0].parts}
+    used = (part.text for part in callback.flow.walk() if part.kind == "name" and part.text not in own)
+    return among(REQUEST, list(known.values())) and any(known.get(name) is NEXT for name in used)
 
 
 def _takes_a_callback(name: str, functions: list[Lambda]) -> bool:

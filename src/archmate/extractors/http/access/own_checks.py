@@ -23,7 +23,7 @@ _is_body = names.saying(r"body|form|query|param|model attribute")
 
 def own_check(judge: Judge, handler: Closure, request: Request) -> Verdict:
     """Nothing refuses before such a handler, so it is not `protected`, and yet `open` would mislead."""
-    if names.takes_credentials(request.method, request.path):
+    if names.is_login(request.path):
         return "", "open"
     skip = handler.this is not None and traits_at(handler.file).explicit_self
     arguments = [_argument(parameter, handler.file) for parameter in handler.function.parameters[skip:]]

@@ -2,10 +2,11 @@
 
 import re
 from abc import abstractmethod
+from collections import defaultdict
 
 from archmate.extractors.http.access import names
 from archmate.extractors.http.access.code import Code
-from archmate.extractors.http.access.guard import ANY_ROUTE, Request, Style
+from archmate.extractors.http.access.guard import ANY_ROUTE, ByRoute, Request, Style
 from archmate.extractors.http.access.libraries import refuses
 from archmate.extractors.http.access.machine import MAX_STEPS, Machine
 from archmate.extractors.http.access.state import (
@@ -65,11 +66,12 @@ class Simulation(Machine):
         self.style: Style = "chain"
         self.handler: Closure | None = None
         """Reaching it is passing."""
-        self.route_reads = 0
-        """How often the route has mattered, so that what does not depend on it is worked out once."""
+        self.route_reads: list[str] = []
+        """The parts of the request that have mattered since `begin`, so that work is shared among routes."""
         self.marks_read: set[str] = set()
         self._request = ANY_ROUTE
-        self._summaries: dict[object, tuple[list[Outcome], Request | None, object]] = {}
+        self._summaries: dict[object, ByRoute[tuple[list[Outcome], object]]] = defaultdict(ByRoute)
+        """With the values whose ids are in the key."""
         self._looked_up: dict[tuple[object, str], Datum] = {}
         self._depth = 0
 
@@ -81,23 +83,24 @@ class Simulation(Machine):
 
     def begin(self, request: Request, style: Style, handler: Closure | None = None) -> None:
         self._request, self.style, self.handler, self.steps = request, style, handler, 0
+        self.route_reads = []
         self.has_asked, self.max_steps = False, _MAX_HANDLER_STEPS if style == "handler" else MAX_STEPS
 
     def request(self) -> Request:
-        if self._route() is ANY_ROUTE:
+        if self._route("method", "path") is ANY_ROUTE:
             raise TooComplexError
         return self._request
 
     def mark(self, name: str, default: Datum = None) -> Datum:
         self.marks_read.add(name)
-        return UNKNOWN if self._route() is ANY_ROUTE else self._request.marks.get(name, default)
+        return UNKNOWN if self._route(f"@{name}") is ANY_ROUTE else self._request.marks.get(name, default)
 
     def route_name(self, *, is_whole: bool = True) -> Datum:
-        name = self._route().name
+        name = self._route("name").name
         return (name if is_whole else name.rpartition(".")[0] or None) if name else UNKNOWN
 
-    def _route(self) -> Request:
-        self.route_reads += 1
+    def _route(self, *parts: str) -> Request:
+        self.route_reads += parts
         return self._request
 
     def lookup(self, flow: Flow, frame: Frame) -> Datum:
@@ -119,6 +122,8 @@ class Simulation(Machine):
 
     def member(self, owner: Datum, name: str, frame: Frame) -> Datum:
         if owner is ABSENT:
+            if names.is_emptiness(name):
+                self.blame()
             return names.is_emptiness(name) or ABSENT
         if owner is INPUT:
             return ABSENT if names.is_secret(name) else INPUT
@@ -147,15 +152,17 @@ class Simulation(Machine):
         if name == "get_response":
             return NEXT
         if name == "action":
-            return self._route().action or UNKNOWN
+            return self._route("action").action or UNKNOWN
         if name in ("endpoint", "blueprint") and traits_at(frame.scope.file).runs_decorators:
             return self.route_name(is_whole=name == "endpoint")
         if names.is_method(name):
-            return self._route().method or UNKNOWN
+            return self._route("method").method or UNKNOWN
         if names.is_path(name) and name != "URL":  # Go's is an object
-            if (request := self._route()) is ANY_ROUTE:
+            if (request := self._route("path", "mount")) is ANY_ROUTE:
                 return UNKNOWN
             return request.path if "original" in name else request.path.removeprefix(request.mount) or "/"
+        if name.lower() in ("config", "settings"):
+            return UNKNOWN
         if names.is_credential(name):
             return self.credential(name)
         return (
@@ -315,19 +322,19 @@ class Simulation(Machine):
         values = [*arguments, *keywords.values()]
         leads_on = self.handler if any(map(self.is_callable, values)) or callee.wraps else None
         key = id(flow), callee.scope, id(this), self.style, leads_on, self.trace, *keywords, *map(identity, values)
-        summary = self._summaries.get(key)
-        if summary and summary[1] is not None:
-            summary = summary if summary[1] == self._route() else None
-        if not summary:
-            scope, reads = self.engine.scope_inside(callee), self.route_reads
+        summaries = self._summaries[key, self._request is ANY_ROUTE]
+        if not (summary := summaries.get(self._request)):
+            scope, start = self.engine.scope_inside(callee), len(self.route_reads)
             outcomes = self.explore(lambda: self._run(flow, Frame(scope, callee), arguments, keywords))
-            summary = outcomes, self._request if reads != self.route_reads else None, values
-            self._summaries[key] = summary
-        result = self.resume(summary[0])
+            summary = summaries.put(self._request, self.route_reads[start:], (outcomes, values))
+            del self.route_reads[start:]
+        read, (outcomes, _) = summary
+        self.route_reads += read
+        result = self.resume(outcomes)
         name = callee.function.name
         if names.is_making(name) and names.is_credential(name) and not among(ABSENT, values):  # as a guest's session is
             return Several(map(_as_made, result)) if isinstance(result, Several) else _as_made(result)
-        if not self._depth or summary[1] is not None or names.is_exemption(name) or names.is_making(name):
+        if not self._depth or read or names.is_exemption(name) or names.is_making(name):
             return result
         # By its name it gives the caller's credential, and it has found nothing else.
         is_lacking = result is REQUEST or (result is None and self.trace.blamed and not traits.multiple_results)
