@@ -58,7 +58,8 @@ class ServiceMap:
 
     @property
     def deployment_gaps(self) -> list[Gap]:
-        return [*self.system.gaps, *self.system.declared.gaps, *self.system.declared.unserved()]
+        declared = self.system.declared
+        return [*self.system.gaps, *declared.gaps, *declared.unserved(), *declared.unplaced_databases(self._known)]
 
     @property
     def request_gaps(self) -> list[Gap]:

@@ -29,6 +29,7 @@ _SELF = ("this", "self", "cls")
 _SAME_TEXT = frozenset(
     {"toString", "String", "str", "create", "URI", "URL", "toURI", "toUri", "toUriString", "build", "trim", "strip"}
     | {"fromHttpUrl", "fromUriString", "queryParam", "encode", "rstrip", "trimIndent", "trimMargin", "dedent", "Parse"}
+    | {"buildAndExpand", "expand", "queryParams", "queryParamIfPresent"}
 )
 _LISTS = frozenset({"asList", "of", "singleton", "singletonList", "listOf", "setOf", "arrayOf"})
 _APPENDS = frozenset({"concat", "append", "path", "urljoin"})

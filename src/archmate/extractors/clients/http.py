@@ -107,6 +107,12 @@ def _is_like_url(node: nodes.Expression) -> bool:
     return type(node) is nodes.Record and "url" in node.entries
 
 
+def _has_path_second(site: CallSite) -> bool:
+    """As in `client.get(environment, "apps/{id}")`."""
+    second = site.call.arguments[1] if site.call.arguments[1:] and _verb(site.name) else None
+    return isinstance(second, nodes.Constant) and re.fullmatch(r"[\w{}.-]*/\S+", str(second.value)) is not None
+
+
 def _is_given_path(site: CallSite, calls: LibraryCalls) -> bool:
     """As in `api.get(routes.recipe(slug))`, where paths are kept in a table."""
     given = site.call.arguments[0]
@@ -119,6 +125,8 @@ def _request(site: CallSite, calls: LibraryCalls) -> Request | None:
     call, source = site.call, library_of(site)
     is_like_url = bool(call.arguments) and (_is_like_url(call.arguments[0]) or _is_given_path(site, calls))
     if isinstance(site.target, FunctionSymbol) and source is None:
+        if not is_like_url and _has_path_second(site):
+            return _read(site, calls, _Client((), "", (1,)))._replace(wrapper=site.target.id)
         return _read(site, calls, _WITH_OPTIONS)._replace(wrapper=site.target.id) if is_like_url else None
     if any(isinstance(given, nodes.Function) for given in call.arguments[:1]):
         return None

@@ -1,5 +1,6 @@
 """Following each HTTP request to the service, and then the endpoint, that it reaches."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from archmate.extractors.clients.matching import UNDEPLOYED, Endpoints, Target, 
 from archmate.extractors.clients.request import Request
 from archmate.extractors.deployment.addresses import UNKNOWN, parse_url
 from archmate.extractors.deployment.directory import Found
-from archmate.extractors.deployment.model import Link, Service
+from archmate.extractors.deployment.model import Link, Service, is_within
 from archmate.extractors.deployment.products import LINK_KINDS
 from archmate.extractors.deployment.routes import Route
 from archmate.extractors.deployment.system import Member, System
@@ -16,6 +17,7 @@ from archmate.extractors.parts import Certainty, Edge, Gap, file_of
 
 _MAX_WRAPPERS = 3
 _MAX_HOPS = 3
+_PROBE = re.compile(r"/(?:health\w*|ready\w*|live\w*|ping|status|metrics|version)$")
 
 
 class Call(NamedTuple):
@@ -165,8 +167,9 @@ class Reached:
             self._gap(call._replace(url=""), "its URL is computed")
             return
         is_own_origin = call.url.startswith("/") or source in self._routes
-        if source and is_own_origin and (own := self._through(source, method, path, _MAX_HOPS)):
-            self._reach(call, own if call.request.is_sure else [], "resolved")
+        is_probe = _PROBE.search(path)  # which every service may have, so that it shows no other
+        if source and (is_own_origin or is_probe) and (own := self._through(source, method, path, _MAX_HOPS)):
+            self._reach(call, own if call.request.is_sure else [], "resolved" if is_own_origin else "guessed")
             return
         routed = [target for route, target in self._routes_for(source, path) if route.prefix] if is_own_origin else []
         if routed and call.request.is_sure:
@@ -182,6 +185,7 @@ class Reached:
         rest = [source, UNDEPLOYED]
         for among, whole in ((linked, True), (others, True), (linked, False), (others, False), (rest, False)):
             targets = self._endpoints.matching(method, path, list(filter(None, among)), whole=whole)
+            targets = [found for found in targets if is_within(found.file, found.service.path or "")] or targets
             services = {target.service for target in targets}
             if len({(target.path, target.file) for target in targets}) == 1:
                 own = self._endpoints.of.get(source, []) if source else []

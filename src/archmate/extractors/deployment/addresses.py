@@ -20,7 +20,7 @@ _HOST_KEY = re.compile(
     r"|target|backend|destination|app\.?config|contact\.?point|default\.?zone|pass)s?(\.\d+)?$"
 )
 _INBOUND_KEY = re.compile(
-    r"(^|\.)(advertised?|listen(ers?)?|bind|cors|origins?|allow(ed)?|whitelist|trusted|redirect|callback|logout|no\.proxy"
+    r"(^|\.)(advertised?|listen(ers?)?|bind|cors|origins?|allow(ed)?|whitelist|trusted|redirect|public\.url|callback|logout|no\.proxy"
     r"|excluded?|ignored?|instance|image|virtual|ingress|server\.name|swagger|springdoc|description|info(?=\.[^.]*$)(?!\.ur))(\.|$)"
     r"|discovery\.host|(?<!user\.)\binfo\."
 )

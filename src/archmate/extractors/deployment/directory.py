@@ -11,6 +11,7 @@ from archmate.extractors.deployment.products import PRODUCTS, Product
 from archmate.extractors.parts import Certainty
 
 _IN_CLUSTER = re.compile(r"([\w-]+)\.(?:[\w-]+\.svc(?:\.cluster\.local)?|default|service\.consul|local|internal)")
+_OWNERS = ("application", "auth")
 
 
 class Found(NamedTuple):
@@ -38,8 +39,9 @@ class Directory:
         found = (self._hosts.get(name) or self._labels.get(name)) if name else None
         if not found:
             return None
-        nearest = max(found, key=lambda service: _nearness(service, file))
-        nearest = next((service for service in found if service.name == host), nearest)
+        deployed = [service for service in found if any(own.name == host for own in service.containers)]
+        nearest = max(deployed or found, key=lambda service: _nearness(service, file))
+        nearest = next((service for service in deployed or found if service.name == host), nearest)
         return Found(nearest, "resolved" if found == self._hosts.get(name) and len(found) == 1 else "guessed")
 
     def at(self, address: Address, product: Product | None, source: Service | None, file: str) -> Found | None:
@@ -47,15 +49,21 @@ class Directory:
         if not address.is_local and (found := self.named(address.host, file)):
             return found
         is_nearby = address.is_local or "." not in address.host
-        candidates = self.of_product(product) if product and is_nearby else []
+        candidates = self.of_product(product, source) if product and is_nearby else []
         if len(candidates) != 1 and address.is_local and address.port:
             candidates = [service for service in candidates or self.services if address.port in service.ports]
             if source in candidates and len(candidates) == 2:
                 return None
         return Found(candidates[0], "guessed") if len(candidates) == 1 else None
 
-    def of_product(self, product: Product) -> list[Service]:
-        return [service for service in self.services if service.product == product.name and not service.external]
+    def of_product(self, product: Product, user: Service | None = None) -> list[Service]:
+        """With a `user`, not those that are named after another service, as `gitea-database` is."""
+        deployed = [service for service in self.services if service.product == product.name and not service.external]
+        return [service for service in deployed if not (user and self._is_anothers(service, user))]
+
+    def _is_anothers(self, store: Service, user: Service) -> bool:
+        owners = self._hosts.get(plain_name(re.sub(r"[\W_][a-z]+$", "", store.name)), [])
+        return user not in owners and any(owner.path is None and owner.kind in _OWNERS for owner in owners)
 
     def external(self, address: Address, product: Product | None, file: str, line: int) -> Service:
         """It goes by its host or, where that names no particular machine, by its product."""

@@ -32,6 +32,8 @@ def parse_dockerfile(text: str, file: str) -> Dockerfile:
                 stages[words[-1]] = dockerfile.base = stages.get(words[0], words[0])
             case "COPY" | "ADD" if "--from" not in found[2]:
                 dockerfile.paths += words[:-1]
+            case "RUN" if "type=bind" in found[2] or "--mount=target" in found[2]:
+                dockerfile.paths += [".", *(word for word in words if word.startswith(("./", "cmd/")))]
             case "RUN" if "build" in words:
                 dockerfile.paths += [word for word in words if word.startswith(("./", "cmd/"))]
             case "ENV":

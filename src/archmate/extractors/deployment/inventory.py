@@ -23,6 +23,7 @@ from archmate.extractors.deployment.programs import Programs
 _APPLICATION_NAMES = ("spring.application.name", "quarkus.application.name", "dubbo.application.name")
 _OWN_SETTINGS = re.compile(r"(?:^|/)src/main/resources/(?:config/)?(?:application|bootstrap)(-[\w-]+)?\.\w+$")
 _PORTS = ("server.port", "quarkus.http.port", "grpc.server.port", "port")
+_STORES = ("database", "cache", "broker", "search", "storage")
 _PACKAGING = re.compile(r"(?:^|/)(?:src/main/docker|docker|target|build|dist|deploy|src)$")
 
 
@@ -44,6 +45,8 @@ class _Inventory:
         self._built = {file: self._program_of(dockerfile, None) for file, dockerfile in self._dockerfiles.items()}
         self._used: dict[Service, list[Dockerfile]] = defaultdict(list)
         self._copies: dict[Service, Service] = {}
+        self._deployed: dict[str, dict[Service, list[Container]]] = defaultdict(lambda: defaultdict(list))
+        """By each plain name of a container."""
         for container in sorted(declared.containers, key=lambda found: (found.context is None, not found.image)):
             self._deploy(container)
         for file, program in self._built.items():
@@ -55,6 +58,7 @@ class _Inventory:
                     self.services.append(program)
         for service in self.services:
             self._describe(service)
+        self._join_stores()
         self._name_uniquely()
 
     def _name_applications(self, declared: Declared) -> None:
@@ -93,6 +97,8 @@ class _Inventory:
         while home not in programs and _PACKAGING.search(home):
             home = _PACKAGING.sub("", home)
         own = programs.get(home)
+        if own and own.is_read and variant_of(dockerfile.file) and not dockerfile.paths:
+            return self._by_name([variant_of(dockerfile.file)])  # it copies none of the code beside it
         if own and not variant_of(dockerfile.file) and (own in self._programs.started or (home and not started)):
             return own
         if len(started) == 1:
@@ -107,13 +113,19 @@ class _Inventory:
         inner = [found for found in self._programs.started if is_within(found.path or "", home)]
         if len(inner) == 1 and not product_of_image(repository_of(dockerfile.base)):
             return inner[0]
+        is_packaging = "." in dockerfile.paths and not (own or dockerfile.is_beside_code or context == folder)
+        if is_packaging and not product_of_image(repository_of(dockerfile.base)):
+            return self._nearest(folder if context is None else context)
         return own or self._programs.add(home, dockerfile.file)
 
     def _nearest(self, path: str) -> Service | None:
         return next((self._programs.at[folder] for folder in folders_around(path) if folder in self._programs.at), None)
 
     def _by_name(self, names: list[str], *, loosely: bool = False) -> Service | None:
-        """The one program with such a name. Loosely, either name may have more words before it, or `service` after."""
+        """The program with such a name: of several, the highest in a folder of that name.
+
+        Loosely, either name may have more words before it, or `service` after.
+        """
         for name in filter(plain_name, names):
             found = [
                 program
@@ -121,8 +133,9 @@ class _Inventory:
                 if any(_is_same(name, other, loosely) for other in program.hosts + program.labels)
             ]
             found = [program for program in found if program in self._programs.started] or found
-            if len(found) == 1:
-                return found[0]
+            ranks = [(name_of(program.path or "") != name, (program.path or "").count("/")) for program in found]
+            if ranks and ranks.count(min(ranks)) == 1 and (len(found) == 1 or not loosely):
+                return found[ranks.index(min(ranks))]
         return None
 
     def _deploy(self, container: Container) -> None:
@@ -140,6 +153,8 @@ class _Inventory:
         if not service.containers and not service.hosts:
             service.name = container.name
         service.containers.append(container)
+        for name in (container.name, *container.hosts):
+            self._deployed[plain_name(name)][service].append(container)
         service.hosts += [container.name, *container.hosts]
         service.ports += container.ports
         if dockerfile:
@@ -147,8 +162,11 @@ class _Inventory:
 
     def _deployed_as(self, container: Container) -> list[Service]:
         """By its name or, between compose and Kubernetes, as the only service whose name ends alike."""
-        if same := [found for found in self.services if any(_is_again(own, container) for own in found.containers)]:
-            return same
+        known = (
+            pair for name in (container.name, *container.hosts) for pair in self._deployed[plain_name(name)].items()
+        )
+        if same := {service for service, containers in known if any(_is_again(own, container) for own in containers)}:
+            return [service for service in self.services if service in same]
         product = product_of_image(repository_of(container.image))
         alike = [
             found
@@ -202,7 +220,35 @@ class _Inventory:
             return self._copies.get(twin, twin) if twin.path is not None else None, next(iter(self._used[twin]), None)
         if product_of_image(image) and (program := self._by_name(names[1:2])) not in self._programs.started:
             return None, None
-        return self._by_name(names) or (self._by_name(names[:2], loosely=True) if "/" in image else None), None
+        named, imaged = self._by_name(names[:1]), self._by_name([names[1], names[-1]])
+        if named and named.kind == "frontend" and imaged in self._programs.started:
+            return imaged, None  # a backend that serves pages is often deployed under their name
+        program = self._by_name(names) or (self._by_name(names[:2], loosely=True) if "/" in image else None)
+        return program or (self._running(name_of(image)) if "/" in image else None), None
+
+    def _running(self, executable: str) -> Service | None:
+        """The one program whose Dockerfile runs a file of that name."""
+        found = {
+            program
+            for file, program in self._built.items()
+            if any(word.endswith(f"/{executable}") for word in self._dockerfiles[file].commands[:1])
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def _join_stores(self) -> None:
+        """The only database of its kind in compose and the only one in Kubernetes are one, whatever their names."""
+        by_product = defaultdict(list)
+        for service in self.services:
+            if service.kind in _STORES and service.product:
+                by_product[service.product].append(service)
+        for first, second in (pair for pair in by_product.values() if len(pair) == 2):
+            sides = [{container.in_cluster for container in service.containers} for service in (first, second)]
+            if all(sides) and sides[0].isdisjoint(sides[1]):
+                first.containers += second.containers
+                first.hosts += second.hosts
+                first.labels += second.labels
+                first.ports += second.ports
+                self.services.remove(second)
 
     def _describe(self, service: Service) -> None:
         images = [repository_of(container.image) for container in service.containers]

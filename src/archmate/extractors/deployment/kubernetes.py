@@ -6,6 +6,7 @@ from typing import Any
 
 from archmate.extractors.deployment.documents import Text, as_dict, as_list, at, flattened, text_at
 from archmate.extractors.deployment.model import Container, Setting
+from archmate.extractors.deployment.products import product_of_image
 from archmate.extractors.parts import Gap
 
 Resource = tuple[str, dict[str, Any]]
@@ -92,7 +93,15 @@ def _workload(name: Text, file: str, pod: Any, config_maps: dict[str, list[Setti
     return container
 
 
-def containers_in_values(values: Any, name: Text, file: str, depth: int = 0) -> Iterator[Container]:
+def containers_of_chart(values: Any, chart: str, file: str) -> list[Container]:
+    """A chart's only program goes by the chart's name, since its key is often that of a base chart, as `backend` is."""
+    found = list(_containers_in(values, Text(chart, 1), file))
+    if len(found) == 1 and not product_of_image(found[0].image.partition(":")[0]):
+        found[0].name = chart
+    return found
+
+
+def _containers_in(values: Any, name: Text, file: str, depth: int = 0) -> Iterator[Container]:
     """Each mapping that names an image, under its key. The values as a whole go by the name of their chart."""
     if (
         not isinstance(values, dict)
@@ -102,7 +111,7 @@ def containers_in_values(values: Any, name: Text, file: str, depth: int = 0) -> 
         return
     image = text_at(values, "image") or text_at(values, "image", "repository") or text_at(values, "image", "name")
     inner = {
-        key: list(containers_in_values(value, name if key in _PARTS else key, file, depth + 1))
+        key: list(_containers_in(value, name if key in _PARTS else key, file, depth + 1))
         for key, value in values.items()
     }
     if image and not (depth == 0 and sum(map(bool, inner.values())) > 1):

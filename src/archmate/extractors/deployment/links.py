@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from archmate.extractors.deployment.addresses import UNKNOWN, Address, addresses_in, is_outbound, names_a_host
 from archmate.extractors.deployment.config_files import LITERAL, PROXY_ROUTE
 from archmate.extractors.deployment.directory import Directory, Found
-from archmate.extractors.deployment.model import Link, LinkKind, Service, Setting
+from archmate.extractors.deployment.model import Link, LinkKind, Service, Setting, is_within
 from archmate.extractors.deployment.products import LINK_KINDS, Product, product_named, product_used_by
 from archmate.extractors.deployment.routes import Route, routes_every_service, routes_of
-from archmate.extractors.deployment.settings import ServiceSettings, uses_config_server
+from archmate.extractors.deployment.settings import ServiceSettings, settings_like, uses_config_server
 from archmate.extractors.parts import Gap
 
 _DOCKER_SOCKET = "/var/run/docker.sock"
+_DATABASE_URL = r".*(?:datasource|database|db)[._]ur[il]"
 _EXTERNAL_KINDS = ("database", "cache", "broker", "search", "registry", "config")
 
 
@@ -55,7 +56,9 @@ class DeclaredLinks:
                 product = product_used_by(marker)
                 if not product or (service, product.name) in linked or service.product == product.name:
                     continue
-                if len(targets := self._directory.of_product(product)) == 1:
+                if product.kind == "broker" and not is_within(place[0], service.path or ""):
+                    continue  # a shared module's, of which code that sends or listens is better evidence
+                if len(targets := self._directory.of_product(product, service)) == 1:
                     linked.add((service, product.name))
                     yield Link(service, targets[0], LINK_KINDS[product.kind], *place, "guessed")
 
@@ -81,6 +84,14 @@ class DeclaredLinks:
         reason = "the settings that its config server gives it are not in the repository"
         lacking = (service for service in self._directory.services if self._lacks_settings(service))
         return (Gap("deployment", found.file, found.line, reason, f"service:{found.name}") for found in lacking)
+
+    def unplaced_databases(self, known: list[Link]) -> Iterator[Gap]:
+        linked = {link.source for link in known if link.target.kind == "database"}
+        for service in (service for service in self._directory.services if service not in linked):
+            for _, setting in settings_like(service, _DATABASE_URL):
+                if self._settings.fill(setting.value, service) == UNKNOWN and not setting.is_shared:
+                    reason = "the address of its database is not in the repository"
+                    yield Gap("deployment", setting.file, setting.line, reason, f"service:{service.name}")
 
     def _link(self, source: Service, address: Address, setting: Setting) -> Link | None:
         product = product_named(address.scheme) or product_named(setting.key)

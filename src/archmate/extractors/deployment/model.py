@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -61,6 +62,7 @@ class Dockerfile(Struct, array_like=True):
     ports: list[str]
     commands: list[str]
     """The words of its entry point and command."""
+    is_beside_code: bool = True
 
 
 class BuildModule(Struct, array_like=True):
@@ -126,6 +128,7 @@ class Link(NamedTuple):
     certainty: Certainty = "resolved"
 
 
+@lru_cache(maxsize=8192)
 def plain_name(name: str) -> str:
     """`Order-Service` and `order_service` are one name."""
     return re.sub(r"[\W_]+", "", name.lower())

@@ -118,7 +118,9 @@ LINK_KINDS: dict[ServiceKind, LinkKind] = {
 """What a connection to each kind of infrastructure is for."""
 
 _NO_CLIENT = re.compile("instrumentation|^@types/|testcontainers|embed")
-_CONSOLE = re.compile(r"\b(ui|express|commander|exporter|admin|insight|manager|dashboards?|console|connect|registry)$")
+_CONSOLE = re.compile(
+    r"\b(ui|express|commander|exporter|admin|insight|manager|dashboards?|console|registry)$|\bconnect\b"
+)
 
 
 def _any_of(field: str, wrapper: str = "{}") -> re.Pattern[str]:

@@ -24,6 +24,7 @@ from archmate.extractors.deployment.model import (
     Dockerfile,
     Setting,
     folder_of,
+    folders_around,
     joined,
     name_of,
 )
@@ -35,7 +36,7 @@ from archmate.manifests import Manifest
 from archmate.repository.repository import Repository, UnreadableError
 
 _MAX_SETTINGS_BYTES = 500_000
-_ASIDE = re.compile(r"(?:^|/)(?:_?examples?|samples?|benchmarks?|e2e|node_modules|\.[^/]+)/")
+_ASIDE = re.compile(r"(?:^|/)(?:_?examples?|samples?|training|tutorials?|benchmarks?|e2e|node_modules|\.[^/]+)/")
 _FOR_TESTS = re.compile(r"(?i)[._-](unit-?|integration-?)?(tests?|e2e|ci)[._-]|[._-]test$")
 _NO_SETTINGS = re.compile(
     r"(?i)(?:^|[/_.-])(?:lock|openapi|swagger|i18n|locales?|messages|changelog)[/_.]|(?:^|/)\.(?!env)"
@@ -73,6 +74,10 @@ class _Reader:
             reader = self._reader_for(name_of(path))
             if reader and not (is_aside(path) or _FOR_TESTS.search(name_of(path))):
                 reader(joined(self._prefix, path))
+        if declared.dockerfiles:
+            with_code = self._folders_with_code(manifests)
+            for dockerfile in declared.dockerfiles:
+                dockerfile.is_beside_code = self._own(folder_of(dockerfile.file)) in with_code
         declared.containers += kubernetes.workloads_of(self._resources)
         declared.gaps += kubernetes.unread_routes(self._resources)
         declared.modules = list(self._modules(manifests))
@@ -80,6 +85,14 @@ class _Reader:
         for holder in holders:
             holder.settings = [setting for setting in holder.settings if not is_secret(setting.key)]
         return declared
+
+    def _folders_with_code(self, manifests: list[Manifest]) -> set[str]:
+        names = ((folder_of(path), name_of(path)) for path in self._repository.paths)
+        folders = {manifest.folder for manifest in manifests}
+        folders |= {
+            folder for folder, name in names if name.rpartition(".")[2] in BY_SUFFIX or unsupported_language(name)
+        }
+        return {self._prefix, *(outer for folder in folders for outer in folders_around(folder))}
 
     def _reader_for(self, name: str) -> Callable[[str], None] | None:
         if name.rpartition(".")[2] in BY_SUFFIX:
@@ -149,7 +162,7 @@ class _Reader:
             for name in (at(dependency, "name") for dependency in as_list(at(document, "dependencies"))):
                 containers += [Container(str(name), file, name.line)] if isinstance(name, Text) else []
         elif name_of(file).startswith("values") and self._own(chart) in self._repository:
-            containers += kubernetes.containers_in_values(document, Text(name_of(folder_of(file)), 1), file)
+            containers += kubernetes.containers_of_chart(document, name_of(folder_of(file)), file)
         elif "test" not in (text_at(document, "spring", "profiles"), text_at(document, "spring.profiles")):
             self._keep(file, flattened(document, file))
 

@@ -11,7 +11,7 @@ import msgspec
 from archmate.extractors.deployment.directory import Directory
 from archmate.extractors.deployment.inventory import find_services
 from archmate.extractors.deployment.links import DeclaredLinks
-from archmate.extractors.deployment.model import Declared, Service, folder_of, joined
+from archmate.extractors.deployment.model import Declared, Service, folder_of, is_within, joined
 from archmate.extractors.deployment.ownership import is_included
 from archmate.extractors.deployment.programs import Programs, Starts
 from archmate.extractors.deployment.reading import read_declared
@@ -102,7 +102,8 @@ class System:
                     running.update(owners)
                 elif owners and len(reached) < _MAX_CALLERS:
                     reached += [caller for caller in callers if caller not in reached]
-        return [service for service in including if service in running]
+        own = [service for service in including if service.path and is_within(member.path(file), service.path)]
+        return [service for service in including if service in running] or own
 
     def _names_in(self, service: Service) -> set[str]:
         texts = [setting.value for setting in service.settings if not setting.is_shared]
