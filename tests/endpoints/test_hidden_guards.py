@@ -25,6 +25,9 @@ PROJECTS = {
           if (!load(req.params.id).shared) caller(req);
           res.end();
         });
+        const csrf = (q, s, next) => q.headers['x-token'] ? next() : s.sendStatus(403);
+        const fresh = (q, s, next) => { const token = q.get('csrf-token'); token ? next() : s.sendStatus(403) };
+        app.post('/open/forgery', csrf, fresh, (req, res) => res.end());
         app.post('/open/login', (req, res) => known(req.body.token) ? res.end() : res.sendStatus(401));
         app.listen(1);
         """

@@ -78,3 +78,16 @@ def test_a_wrapper_may_take_the_path_second(mapped):
 def test_a_database_whose_address_is_not_committed_is_a_gap(cli, make_repo):
     result = cli("services", make_repo(boot("admin", settings="spring.datasource.url: ${URL}")), "--format", "json")
     assert "the address of its database is not in the repository" in str(result.json)
+
+
+def test_a_nest_client_connects_to_the_service_that_handles_its_pattern(mapped):
+    start = "import { NestFactory } from '@nestjs/core';\nNestFactory.create(App);\n"
+    library = "import { ClientProxy, MessagePattern } from '@nestjs/microservices';\n"
+    files = {
+        "front/a.ts": library
+        + "class A { constructor(private tasks: ClientProxy) {} a() { this.tasks.send('list') } }",
+        "tasks/b.ts": library + "class B { @MessagePattern('list') b() {} }",
+    }
+    for name in ("front", "tasks"):
+        files |= {f"{name}/package.json": f'{{"name": "{name}"}}', f"{name}/main.ts": start}
+    assert links(mapped(files)) == {("front", "tasks"): "messaging"}

@@ -1,11 +1,14 @@
 """The service map: services, and the links between them from settings and from code."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 
 from archmate.extractors.clients.matching import UNDEPLOYED, Endpoints, Target
 from archmate.extractors.clients.remote_calls import RemoteCalls
 from archmate.extractors.clients.requests import Reached, calls_of, links_of
+from archmate.extractors.deployment.addresses import UNKNOWN
 from archmate.extractors.deployment.model import Link, Service, Setting
 from archmate.extractors.deployment.products import PRODUCTS
 from archmate.extractors.deployment.system import Member, System, system_of
@@ -25,6 +28,7 @@ class ServiceMap:
         self._calls = calls_of(system)
         self.remote = RemoteCalls(system)
         known = [*declared.links, *links_of(self._calls), *self.remote.links, *self._connections(), *self._brokers()]
+        known += self._direct_messages(known)
         known += declared.implied([link for link in known if link.kind != "startup"])
         known += declared.add_discovered_routes(known)
         self._known = known
@@ -72,6 +76,25 @@ class ServiceMap:
                 for key, value, node, line in rows:
                     for source in system.running(member, file, node):
                         yield from system.declared.of_settings(source, [Setting(key, value, member.path(file), line)])
+
+    def _direct_messages(self, known: list[Link]) -> list[Link]:
+        """With no broker between them, Nest's clients connect to the services that handle their patterns."""
+        system, sent, handling = self.system, [], defaultdict(list)
+        brokered = {link.source for link in known if link.target.kind in ("broker", "cache")}
+        for member in system.members:
+            for file, rows in member.facts("messages").items():
+                for message in (found for found in map(Message._make, rows) if found.broker == "nest"):
+                    for service, topic in product(system.including(member.path(file)), message.topics):
+                        if message.action == "publishes":
+                            sent.append((service, topic, member.path(file), message.line))
+                        elif UNKNOWN not in topic:
+                            handling[topic].append(service)
+        return [
+            Link(source, target, "messaging", file, line)
+            for source, topic, file, line in sent
+            for target in handling[topic]
+            if source not in brokered or target not in brokered
+        ]
 
     def _brokers(self) -> Iterator[Link]:
         """Sending or listening shows a link to the broker that the service's settings name, or to the only one."""

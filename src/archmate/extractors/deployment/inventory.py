@@ -68,7 +68,8 @@ class _Inventory:
                 for key, written, *_ in declared.settings[file]:
                     value = fill(written, lambda _: None)
                     if key in _APPLICATION_NAMES and re.fullmatch(r"[\w.-]+", value):
-                        program.name = program.name if program.hosts else value
+                        is_in_folder = plain_name(program.name).startswith(plain_name(value).removesuffix("s"))
+                        program.name = program.name if program.hosts or is_in_folder else value
                         program.hosts.append(value)
                     elif key in _PORTS:
                         program.ports.append(value)

@@ -72,7 +72,8 @@ class DeclaredLinks:
                 continue
             for service, own in registries.items():
                 if service.kind in ("application", "auth") and own & registries.get(gateway, set()):
-                    route = Route(f"/{service.name.lower()}", Address("lb", service.name), "", setting)
+                    name = next(iter(service.hosts), service.name)
+                    route = Route(f"/{name.lower()}", Address("lb", name), "", setting)
                     self.routes[gateway].append((route, service))
                     yield Link(gateway, service, "route", setting.file, setting.line, "guessed")
 

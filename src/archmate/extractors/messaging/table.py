@@ -146,6 +146,8 @@ CALLS = (
     Sign("publishes", "kafka", ("org.springframework.kafka",), "send", (0,)),
     Sign("publishes", "kafka", ("org.apache.kafka",), "ProducerRecord", (0,)),
     Sign("consumer", "kafka", ("org.apache.kafka", "kafkajs", *_PYTHON_KAFKA), "subscribe", ("topic", "topics", 0)),
+    Sign("consumer", "kafka", ("org.apache.kafka.streams",), "stream table globalTable", (0,)),
+    Sign("publishes", "kafka", ("org.apache.kafka.streams",), "to", (0,)),
     Sign("publishes", "kafka", ("kafkajs", *_PYTHON_KAFKA), "send produce send_and_wait", ("topic", 0)),
     Sign("consumer", "kafka", _PYTHON_KAFKA, "KafkaConsumer AIOKafkaConsumer", (0,)),
     Sign("publishes", "kafka", _SARAMA + _KAFKA_GO, "ProducerMessage Writer WriterConfig", ("Topic",)),

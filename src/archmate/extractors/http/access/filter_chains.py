@@ -111,7 +111,7 @@ class ChainReader:
         """With the project's own filters, which the chains leave to be simulated."""
         chains, scoped = [], []
         for function in self._functions:
-            place, rules, own = self._matchers.place(function), list[Rule](), {}
+            place, rules, own = self._matchers.place(function), list[Rule](), dict[str, Guard]()
             for call in calls_in_order(function.function) if "ShiroFilter" in function.function.returns else ():
                 match last_name(call), call.arguments:
                     case "put" | "addPathDefinition", [path, d.Constant(str(filters))]:

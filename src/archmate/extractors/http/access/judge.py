@@ -36,6 +36,7 @@ from archmate.extractors.http.values import (
     Scope,
     Unknown,
     Value,
+    wrapped,
 )
 from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
@@ -120,6 +121,8 @@ class Judge:
     ) -> tuple[Access, _Stored]:
         if isinstance(guard.value, Closure) and not guard.value.origin and self._is_stub(guard.value):
             return "protected" if names.is_authentication(guard.name) else "open", stored
+        if names.is_csrf(guard.name) and not (handler or any(map(self.simulation.is_callable, wrapped(guard.value)))):
+            return "open", stored  # any visitor can get such a token
         outcomes = self.outcomes(partial(self._run, guard, stored), request, guard.style, handler)
         if outcomes is None:
             return "unknown", stored

@@ -144,7 +144,6 @@ class JvmAccess:
         if not self._chains and self._code.files("EnableResourceServer", "WebSecurityConfigurerAdapter"):
             return [("", "unknown")]
         repository = self._project.codebase.repository
-        self._project.codebase.inputs.read_listing()
         modules = {self._application, *self._applications.included_in(self._application)}
         builds = [
             posixpath.join(module, name)
@@ -159,7 +158,7 @@ class JvmAccess:
         is_in_build = is_in_build and not self._turns_off_defaults
         files = [
             path
-            for path in repository.paths
+            for path in self._project.codebase.inputs.read_other_files()
             if path.endswith(".xml")
             and re.search("(?i)web|secur|shiro|spring|context|servlet", posixpath.basename(path))
         ]

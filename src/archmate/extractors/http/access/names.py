@@ -42,6 +42,7 @@ is_credential = saying(
 """Of something that is read from a request."""
 is_secret = saying(r"tokens?|jwt|(api|access) ?key|secret|auth", unless=r"[cx]srf\w*|captcha|(en|dis)abled")
 """Of something in a request's query or body, where a user's name is only data."""
+is_csrf = saying(r"[cx]srf\w*", unless=_AUTH)
 is_ambient_user = saying(
     r"current (\w+ )?(user|account|member|admin|identity)( id)?$|^has (any )?(role|permission|authority)"
     r"|^(get )?(login (user|id)( id)?|principal|authentication|subject|jwt( identity)?)$"
@@ -58,7 +59,8 @@ is_making = saying(r"^(new|create|generate|issue)")
 is_opening = saying(r"permit all|anonymous|public|(no|skip|ignore|without) (auth\w*|login)|(auth|sa|token) ignore")
 """Of an annotation that asks the guards to let anyone through."""
 is_login = saying(
-    r"log ?in|sign ?(in|up)|authenticate|callback|refresh|register|reset|verify|confirm|activate|oidc|oauth"
+    r"log ?in|sign ?(in|up)|authenticate|callback|refresh|register|activate|oidc|oauth"
+    r"|(reset|verify|confirm) (password|email)|(password|email) (reset|verify|confirm)"
 )
 """Of a path whose handler is there to be given credentials, by callers who have not logged in."""
 is_logging = re.compile(r"(?i)(?:^|\.)(?:_?s?log(?:ger|ging|rus)?|console)\.\w+$|^(?:print\w*|log|debug)$").search

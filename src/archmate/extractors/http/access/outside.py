@@ -111,6 +111,8 @@ class AnonymousRequest(Simulation):
         is_read = not re.match(r"(?i)set|with|send|write|log|print|render|json|status", name)
         if owner is INPUT or owner is REQUEST:
             part = self.member(owner, name, frame) if name not in ("Get", "get") else owner
+            if is_read and any(map(names.is_csrf, keys)):
+                return UNKNOWN
             says = names.is_secret if part is INPUT else names.is_credential
             if is_read and part in (REQUEST, INPUT) and any(map(says, keys)):
                 return self.credential(*keys)

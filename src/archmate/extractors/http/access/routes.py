@@ -57,7 +57,8 @@ def wrapper_verdicts(
 ) -> list[Verdict]:
     if wrappers and isinstance(handler, Closure):
         called = [name_of(wrapper) for wrapper in wrappers]
-        named = [*filter(names.is_authentication, called)] or called[:1]
+        own = [name_of(wrapper) for wrapper in wrappers if not isinstance(wrapper, External)]
+        named = [*filter(names.is_authentication, called)] or (own or called)[:1]
         access = judge.access(Guard(named[0], whole), request, handler)
         return [(name, access) for name in named]
     factory = whole.origin[0] if isinstance(whole, Closure | Unknown) and whole.origin else None

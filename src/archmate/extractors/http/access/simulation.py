@@ -161,7 +161,7 @@ class Simulation(Machine):
             if (request := self._route("path", "mount")) is ANY_ROUTE:
                 return UNKNOWN
             return request.path if "original" in name else request.path.removeprefix(request.mount) or "/"
-        if name.lower() in ("config", "settings"):
+        if name.lower() in ("config", "settings") or names.is_csrf(name):
             return UNKNOWN
         if names.is_credential(name):
             return self.credential(name)
