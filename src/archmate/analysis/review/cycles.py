@@ -6,6 +6,7 @@ from posixpath import commonpath, dirname
 from typing import NamedTuple
 
 from archmate.analysis.coupling import Coupling, Cycle, Link
+from archmate.analysis.locations import build_folders
 from archmate.analysis.modules import Modules
 from archmate.analysis.queries.wording import number_of
 from archmate.analysis.recovery import recover_layers
@@ -67,11 +68,11 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
         candidate
         for name, files in survey.modules.items()
         for candidate in _among(
-            survey, _with_loose_files(survey, folders_of(files)), _Level("package", name, 0.28, 0.72), ranks
+            survey, _with_loose_files(survey, folders_of(files)), _Level("package", name, 0.26, 0.68), ranks
         )
     ]
     loaded = {path: [file] for path, file in survey.files.items() if not LANGUAGES[file.language].is_compiled}
-    files = list(_among(survey, loaded, _Level("file", "", 0.25, 0.65), {}))
+    files = list(_among(survey, loaded, _Level("file", "", 0.25, 0.55), {}))
     told: set[tuple[str, int]] = set()
     for level in (outer, inner, files):
         for candidate in sorted(level, key=lambda candidate: -candidate.weight)[:_MAX_OF_A_LEVEL]:
@@ -108,8 +109,11 @@ def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]
         dragged_in = len(files) - max(len(groups[member]) for member in cycle.members)
         share = dragged_in / max(len(survey.files), _SMALL_CODEBASE)
         weight = scaled(share, 0.01, 0.5, level.lightest, level.heaviest)
-        if 2 * sum(LANGUAGES[file.language].imports_folders for file in files) > len(files):
-            weight *= 0.35  # the compiler has ruled out a cycle of packages: only their folders form one
+        has_build_modules = any(
+            len({tuple(build_folders(file)) for file in groups[member]}) > 2 for member in cycle.members
+        )
+        if has_build_modules or 2 * sum(LANGUAGES[file.language].imports_folders for file in files) > len(files):
+            weight *= 0.35  # the build has ruled out a cycle of its own units: only their folders form one
         if level.inside and _is_natural(survey, {name: groups[name] for name in cycle.members}, coupling, ranks):
             weight *= 0.6
         if sum(len(link.edges) for link in cycle.cut) == 1:

@@ -12,7 +12,7 @@ RiskKind = Literal[
     "change-coupling",
 ]  # fmt: skip
 MAX_EVIDENCE = 10
-_REPEAT = 0.78
+_REPEAT = 0.85
 """Each risk of a kind tells less than the one before it, so the next weighs this much less."""
 _MINOR = 0.44
 """What weighs less is true, but no reason to change a plan. Variety never lifts it above what is."""

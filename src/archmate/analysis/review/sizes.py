@@ -196,7 +196,7 @@ def _hub(survey: Survey, path: str, callers: int, called: int) -> Candidate:
     name, files = graph.label(most_called), number_of(uses, "file")
     evidence = [Evidence(path, graph.lines[most_called], _MOST_CALLED.fill(name, files))]
     title = _HUB.fill(survey.label(path), number_of(callers, "file"), number_of(called, "file"))
-    weight = scaled(min(callers, called) ** 2 * max(callers, called), 10**3, 60**3, 0.25, 0.75)
+    weight = scaled(min(callers, called) ** 2 * max(callers, called), 10**3, 60**3, 0.25, 0.65)
     weight *= survey.activity([path])
     return Candidate(Risk("hub", title, evidence, _HUB_WHY, _HUB_STEP.fill(name, files), [path]), weight, path)
 

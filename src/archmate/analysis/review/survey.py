@@ -22,7 +22,8 @@ _COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?p
 _LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btypeof define\b|(?i:\bMIT\b|\(c\))")
 _SERVED_LIBRARY = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:libs?|plugins)/")
 _DOCSTRING = re.compile(r''':\r?\n[ \t]*r?(""".*?""")''', re.DOTALL)
-_MARKUP = re.compile(r"(?m)^[ \t]*</?[A-Za-z]")
+_BRANCH = re.compile(r"(?m)^[ \t}]*(?:if|elif|else|for|while|switch|case|when|try|return)\b|&&|\|\|")
+_MAX_LINES_A_BRANCH, _MIN_LINES_TO_TELL = 40, 300
 _BANNER_LENGTH, _MAX_LINES_OF_A_SCRIPT = 1500, 5000
 _MIN_CALLS, _MIN_ROUTES = 5, 10
 _MOSTLY = 0.75
@@ -107,8 +108,9 @@ class Survey:
         return dict(calls)
 
     def has_logic(self, path: str) -> bool:
-        """False for a file of constants, routes, markup, translations or re-exports, which changes often at no risk."""
-        if len(_MARKUP.findall(self.codebase.repository.read(path) or "")) > self.files[path].lines / 2:
+        """False for constants, routes, styles, markup, translations or re-exports, which change often at no risk."""
+        text = self.codebase.repository.read(path) or ""
+        if len(_BRANCH.findall(text)) * _MAX_LINES_A_BRANCH < self.files[path].lines > _MIN_LINES_TO_TELL:
             return False
         graph, numbers = self.graph, self.graph.in_file(path)
         functions = (number for number in numbers if graph.kinds[number] == NODE["function"])

@@ -192,7 +192,7 @@ def _between_modules(survey: Survey, uses: _Uses) -> Iterator[Candidate]:
         evidence.insert(1, _evidence(owner, tables[0], uses[tables[0]][owner][0]))
         title = _MODULES.fill(module, number_of(len(tables), "table"), owner, first_of(tables))
         step = _MODULES_STEP.fill(owner, module, tables[0])
-        weight = scaled(written, 1, 8, 0.45, 0.7) if written else 0.22
+        weight = scaled(written, 1, 8, 0.36, 0.62) if written else 0.22
         yield Candidate(Risk("shared-table", title, evidence, _MODULES_WHY, step, [module, owner]), weight)
 
 
