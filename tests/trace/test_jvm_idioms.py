@@ -185,3 +185,17 @@ def test_the_build_says_which_modules_share_names_and_settings(scan):
     }).graph  # fmt: skip
     assert sorted(node.name for node in graph.nodes("table")) == ["cow", "z_lion", "z_pen"]
     assert [graph.node(edge.source).name for edge in graph.edges("relates")] == ["Lion"]
+
+
+def test_foreign_keys_in_a_file_of_sql_relate_entities(scan):
+    plus = "import com.baomidou.mybatisplus.annotation.TableName; @TableName class "
+    graph = scan({
+        "Pen.java": plus + "Pen { Long id; Long head; }",
+        "Lion.java": plus + "Lion { Long id; Long home; Long oldHome; }",
+        "schema.sql": """CREATE TABLE `lion` (id int,
+              home int(11) NOT NULL REFERENCES pen (id) -- , old_home int REFERENCES pen
+            );
+            ALTER TABLE public.pen ADD CONSTRAINT a FOREIGN KEY (`head`) REFERENCES `lion` (`id`);""",
+    }).graph  # fmt: skip
+    found = [(graph.node(edge.source).name, *edge[3:]) for edge in graph.edges("relates")]
+    assert found == [("Lion", "schema.sql", 2, "resolved"), ("Pen", "schema.sql", 4, "resolved")]

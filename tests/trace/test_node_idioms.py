@@ -123,3 +123,15 @@ def test_prisma_and_knex(check_comments):
             exports.joined = () => knex('pens').join('animals as a', 'a.pen', 'pens.id'); // joined => ?
             """,
     })  # fmt: skip
+
+
+def test_a_service_that_extends_prismas_client(check_comments):
+    check_comments({
+        "prisma/schema.prisma": "model FeedToken {\n id Int @id\n}",
+        "client.ts": "import { PrismaClient } from '@prisma/client'; export class Store extends PrismaClient {}",
+        "care.ts": """import { Store } from './client';
+            export class Care { constructor(private prisma: Store, private db: Store) {}
+              drop() { return this.prisma.feedToken.deleteMany(); } // Care.drop => FeedToken*
+              list() { return this.db.feedToken.findMany(); } // Care.list => FeedToken
+            }""",
+    })  # fmt: skip

@@ -11,7 +11,7 @@ from archmate.languages.jvm import module_of
 from archmate.languages.registry import language_at
 
 if TYPE_CHECKING:
-    from archmate.semantics.symbols import FunctionSymbol
+    from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
     from archmate.semantics.usages import Usages
 
 _LIBRARIES = (
@@ -21,6 +21,7 @@ _LIBRARIES = (
 _FILTERS = ("doFilter", "doFilterInternal", "filter")
 _INTERCEPTS = ("preHandle", "postHandle", "afterCompletion")
 _ADVICE = ("Before", "Around", "After", "AfterReturning")
+_BEAN = re.compile(r"(?:Service|Repository|Dao|DAO|Manager)$")
 _SCOPES = ("addPathPatterns", "excludePathPatterns")
 
 _Fact = tuple[Literal["filter", "interceptor", "advice", "registered"], str, Any]
@@ -44,7 +45,7 @@ def link(linking: Linking) -> Part:
     hooks = [
         (id, scopes.get(f"type{id.removeprefix('function').rpartition('.')[0]}"))
         for kind, id, _ in facts
-        if kind in ("filter", "interceptor") and _calls_other_files(linking, id)
+        if kind in ("filter", "interceptor")
     ]
     return Part([], list(dict.fromkeys([*edges, *(_filtered(linking, hooks) if hooks else ())])), [])
 
@@ -55,7 +56,7 @@ def _hooks(usages: "Usages", method: "FunctionSymbol") -> Iterator[_Fact]:
 
     if not isinstance(owner := method.owner, TypeSymbol):
         return
-    if method.name in (*_FILTERS, *_INTERCEPTS) and owner.node.supertypes and "abstract" not in owner.node.modifiers:
+    if method.name in (*_FILTERS, *_INTERCEPTS) and owner.node.supertypes and _uses_beans(usages):
         yield "filter" if method.name in _FILTERS else "interceptor", method.id, None
     elif method.name == "resolveArgument":
         yield from (("advice", method.id, name) for name in re.findall(r"hasParameterAnnotation\((\w+)", usages.text))
@@ -84,10 +85,20 @@ def _registrations(usages: "Usages") -> Iterator[_Fact]:
             yield "registered", interceptor.id, list(patterns.values())
 
 
-def _calls_other_files(linking: Linking, id: str) -> bool:
+def _uses_beans(usages: "Usages") -> bool:
     """Most filters only set a header, and are worth no edge from every endpoint."""
-    edges = linking.code.part(file_of(id)).edges
-    return any(edge.kind in ("calls", "references") and file_of(edge.target) != edge.file for edge in edges)
+    from archmate.semantics.symbols import TypeSymbol
+
+    owners = {site.receiver.head for site in usages.calls if site.receiver}
+    owners.update(site.target.owner or "" for site in usages.calls if site.target)
+    others = (own for own in owners if type(own) is TypeSymbol and own.module.path not in ("", usages.module.path))
+    return any(owner.node.kind == "interface" or _BEAN.search(owner.name) or _is_component(owner) for owner in others)
+
+
+def _is_component(owner: "TypeSymbol") -> bool:
+    from archmate.extractors.storage.expressions import annotation
+
+    return annotation(owner.node, "Service", "Component", "Repository") is not None
 
 
 def _filtered(linking: Linking, hooks: list[tuple[str, Any]]) -> Iterator[Edge]:

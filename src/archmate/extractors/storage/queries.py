@@ -131,7 +131,8 @@ class Queries:
         """None if it is left to the function's callers, or is about nothing that is known."""
         effects = self.effects(access, file)
         open_subject = next((subject for subject in access.subjects if subject.slot != NO_SLOT), None)
-        if open_subject and (effects is None or (effects and effects[0].is_guessed)):
+        is_idle = access.role == "field" and not any(map(self.schema.may_load, access.subjects[:1]))
+        if open_subject and not is_idle and (effects is None or (effects and effects[0].is_guessed)):
             generic = access._replace(function="", line=0, subjects=(open_subject._replace(classes=()),))
             self._generic[place.function, open_subject.slot][generic] = None
         if access.role != "field" and (effects or open_subject):

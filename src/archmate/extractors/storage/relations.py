@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
+from archmate.extractors.storage.foreign_keys import read_foreign_keys
 from archmate.extractors.storage.model import Entity, Link, Mapped, Relation, RelationKind
 from archmate.languages.jvm import module_of
 from archmate.languages.jvm.modules import Modules
@@ -64,11 +65,26 @@ class Relations:
     def find(self) -> list[Relation]:
         relations = _merged([(self._relation(side), side.link.owns) for side in self.sides])
         related = {frozenset((relation.source, relation.target)) for relation in relations}
+        in_sql = {key[:4]: key for key in self._in_sql() if frozenset(key[:2]) not in related}
+        relations += in_sql.values()
+        related.update(frozenset(key[:2]) for key in in_sql)
         keys = list(map(self._relation, self.foreign_keys))
         for found in self._mapped.values():
             relations += self._inheritance(found)
             keys += self._by_naming(found)
         return sorted(relations + [key for key in keys if frozenset((key.source, key.target)) not in related])
+
+    def _in_sql(self) -> Iterator[Relation]:
+        """Between the entities whose tables a foreign key joins."""
+        by_table: dict[str, list[Mapped]] = defaultdict(list)
+        for found in self._mapped.values():
+            by_table[found.table.lower()] += [found] * bool(found.table)
+        for key in read_foreign_keys(self._sources) if any(by_table.values()) else ():
+            for source in by_table.get(key.table.lower(), ()):
+                fields = (field.name for field in source.fields if folded(field.name) == folded(key.column))
+                if (target := _nearest(by_table.get(key.target.lower(), []), source)) and (name := next(fields, "")):
+                    ends = self._entities[source.key].id, self._entities[target.key].id
+                    yield Relation(*ends, "many-to-one", name, "", key.file, key.line, False)
 
     def _inheritance(self, child: Mapped) -> Iterator[Relation]:
         covered: set[str] = set()

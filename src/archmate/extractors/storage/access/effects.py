@@ -81,6 +81,8 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
     elif role == "assign":
         if entity.persistence in verbs.MANAGED and found.via and found.holder:
             yield from _relink(found.via, found.holder)
+            if "save" in found.via.cascades and not found.via.join_table:
+                yield Effect(entity.table, True)
         elif entity.persistence in verbs.MANAGED and (verb or found.column):
             yield Effect(entity.table, True)
             yield from map(_run, schema.hooks_of(entity, "assign"))

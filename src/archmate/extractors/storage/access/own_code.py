@@ -134,7 +134,7 @@ def _entity_method(code: FileCode, site: CallSite, target: FunctionSymbol, owner
     typed = tuple(subject._replace(path=(name,)) for subject in code.subjects.of_type(site.receiver)) if mark else ()
     if site.name[:3] == "get":
         yield from [code.access(site, "field", typed)] * bool(mark)
-    elif mark in ("ManyToMany", "ElementCollection") and _saves(code, site.caller):
+    elif mark in ("ManyToMany", "ElementCollection", "OneToMany", "OneToOne") and _saves(code, site.caller):
         yield code.access(site, "assign", typed)
     elif site.caller in code.transactional or _is_in_entity(code, site.caller):
         found = code.receiver(site)[:1] if _changes(code, target) and _is_loaded(code, site) else ()
@@ -174,13 +174,15 @@ def _saves(code: FileCode, function: Symbol) -> bool:
     return function in code.transactional or any(name.startswith("save") for name in names)
 
 
-def is_unchanged_elsewhere(code: FileCode, site: CallSite) -> bool:
-    """It saves what this function has loaded and passed to no other, so the relations that change are seen here."""
-    name = dotted(next(iter(site.call.arguments), None))
-    values = code.subjects.assigned_to(site.caller).get(name, [])
-    loads = (last_name(call).startswith(("find", "get")) for call in calls_in(values[:1]))
-    calls = (call for call in calls_in(code.bodies.get(site.caller, ())) if call.line < site.call.line)
-    return any(loads) and not any(nodes.Name(name) in call.arguments for call in calls)
+def saves_only_itself(code: FileCode, site: CallSite) -> bool:
+    """This function loaded it or made it empty, so a change to its relations is seen where that is made."""
+    values = code.subjects.assigned_to(site.caller).get(dotted(next(iter(site.call.arguments), None)), [])
+    for call in calls_in(values[:1]):
+        if (made := code.subjects.sites.get(id(call))) and isinstance(made.target, TypeSymbol):
+            return not any(map(code.subjects.of_type, made.arguments))
+        if last_name(call).startswith(("find", "get", "load")):
+            return True
+    return False
 
 
 def _copied(code: FileCode, site: CallSite, target: FunctionSymbol) -> Iterator[Access]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from archmate.extractors.code.index import CodeIndex
@@ -118,6 +119,14 @@ class Schema:
             return method
         return next(span_id(file, own.line, own.end_line) for own in self._code.part(file).nodes if own.id == method)
 
+    def may_load(self, subject: Subject) -> bool:
+        """Some entity has a relation or a method of the name that its path ends with."""
+        return any(folded(name) in self._field_owners or name in self._method_names for name in subject.path[-1:])
+
+    @cached_property
+    def _method_names(self) -> set[str]:
+        return {name for own in self.stored.values() if own.persistence in verbs.UNTYPED for name in self.methods(own)}
+
     def has_start(self, subject: Subject, file: str) -> bool:
         """More than the name of its last field says which entity it is about."""
         if subject.classes or subject.path[-2:] == USER.path:
@@ -166,6 +175,8 @@ class Schema:
         entity = next((self.stored[key] for key in subject.classes if key in self.stored), None)
         if entity is None and subject.slot in (NO_SLOT, SELF_SLOT) and path[:2] == USER.path:
             subject = Subject(path=path)
+        if entity is None and path and "prisma" in "".join(path[:-1]).lower():
+            subject = Subject(path=path)  # a class of the repository holds its client
         if entity is None and not subject.classes and subject.slot == NO_SLOT:
             entity, path, is_guessed = self._by_names(subject, file)
             if entity and _are_in_other_languages(entity.file, file):

@@ -60,6 +60,8 @@ class Subjects:
             found = [subject for part in value.arguments for subject in self.of_type(part, depth + 1)]
             return [subject._replace(kind="class") for subject in found] if head == CLASS else found
         if isinstance(head, TypeSymbol) and head.module.path:
+            if head.node.supertypes[:1] and head.node.supertypes[0].startswith("PrismaClient"):
+                return [Subject(path=("prisma",))]
             classes = dict.fromkeys([key_of(head), *self._held(value, head)])
             return [Subject(tuple(classes), kind="repository" if self.is_repository(value) else "value")]
         inner = [subject for part in value.arguments for subject in self.of_type(part, depth + 1)]

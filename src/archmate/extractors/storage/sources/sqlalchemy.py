@@ -72,7 +72,7 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     keys = {field.name: table for field in members if (table := _foreign_table(field))}
     links = [
         _relationship(field, keys, cls)._replace(
-            join_table=_join_table(classes, cls, field),
+            join_table=_table(classes, cls, option(_call(field), "secondary", "link_model")),
             cascades=_cascades(field),
             join_place=_join_place(classes, field),
         )
@@ -96,12 +96,6 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     if any(base.endswith("UserMixin") for base in cls.type.supertypes):
         options |= {"signs in": ""}
     return Draft(cls, persistence, fields, links, "base" if is_base else "entity", table, options=options)
-
-
-def _join_table(classes: Classes, cls: Class, field: Variable) -> str:
-    written = option(_call(field), "secondary", "link_model")
-    # In `tags = relationship(secondary=tags)` the attribute is not bound yet, so the name is the module's.
-    return _table(classes, None if name_in(written) == field.name else cls, written)
 
 
 def _join_place(classes: Classes, field: Variable) -> tuple[str, int] | None:
