@@ -111,6 +111,15 @@ def test_a_function_that_cannot_take_the_call_is_not_its_target(calls, code):
     assert calls(files) == set()
 
 
+def test_extensions_in_several_files_that_fit_an_unknown_receiver_leave_a_gap(scan):
+    files = {
+        f"{ROOT}/{name}s.kt": f"package shop\nimport lib.{name}\nfun {name}.show() {{}}\n" for name in ("Day", "Week")
+    }
+    graph = scan(files | {f"{ROOT}/Use.kt": "package shop\nfun f() = lib.today().show()\n"}).graph
+    assert not list(graph.edges("calls"))
+    assert [gap.file for gap in graph.unresolved_calls("show")] == [f"{ROOT}/Use.kt"]
+
+
 def test_nested_objects_and_lambdas_cost_bounded_time(calls):
     code = "line.price()"
     for _ in range(30):

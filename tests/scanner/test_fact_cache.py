@@ -109,10 +109,16 @@ def finished(work):
 def test_processes_that_share_work_do_each_piece_once(monkeypatch, tmp_path, size):
     monkeypatch.setenv("ARCHMATE_JOBS", "3")
     monkeypatch.setattr(workers, "can_fork", lambda: True)
+    monkeypatch.setattr(workers, "_MAX_PATHS_A_SHIFT", 100)
     paths = list(map(str, range(size)))
     with open(tmp_path / "log", "ab", buffering=0) as log:
         results = workers.map_in_forks(
-            lambda path: log.write(f"{path} ".encode()), paths, 3, None, lambda: log.write(b"meanwhile ")
+            lambda path: log.write(f"{path} ".encode()),
+            paths,
+            3,
+            None,
+            lambda: log.write(b"meanwhile "),
+            loads_much=True,
         )
     assert list(results.items()) == [(path, len(path) + 1) for path in paths]
     assert sorted((tmp_path / "log").read_text().split()) == sorted([*paths, "meanwhile"])

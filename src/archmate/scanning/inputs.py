@@ -139,7 +139,8 @@ class Inputs(Tracker):
             if prepare:
                 prepare(stale)
             work = partial(self._record_with_outlines, compute)
-            computed = map_in_forks(work, stale, len(stale) // _KEYS_WORTH_A_WORKER, stage, meanwhile)
+            processes = len(stale) // _KEYS_WORTH_A_WORKER
+            computed = map_in_forks(work, stale, processes, stage, meanwhile, loads_much=True)
             for path, (record, _) in computed.items():
                 (own if size == 0 and self._rests_on_everything(record) else table).put(path, record)
                 records[path] = record

@@ -7,12 +7,12 @@ would run the calling script again.
 import marshal
 import os
 import sys
+from _thread import allocate_lock
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import chain, pairwise
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 from archmate.events import Progress, emit
@@ -26,12 +26,13 @@ _BYTES_WORTH_A_WORKER = {"dependencies": 4_000_000, "syntax": 200_000}
 _FORKS_PER_FRESH_START = 5
 _MAX_PROCESSES = 8
 _PROGRESS_EVERY = 50
+_MAX_PATHS_A_SHIFT = 1500
 _BATCHES_PER_SHARE = 256
 """The number of each is one byte."""
 
 _Share = tuple[str, Tier, list[str]]
 """The repository's root, the tier and the files."""
-_cores_in_use = Lock()
+_cores_in_use = allocate_lock()
 
 
 def extract_all(repository: Repository, tier: Tier, sizes: dict[str, int]) -> dict[str, Extracted]:
@@ -54,10 +55,13 @@ def map_in_forks(
     processes: int,
     stage: Phrase | None,
     meanwhile: Callable[[], object] = lambda: None,
+    *,
+    loads_much: bool = False,
 ) -> dict[str, Any]:
     """The plain data that `work` gives for each path. All of it is done here if forking is not safe.
 
-    If there are workers, this process runs `meanwhile` before it joins them.
+    If there are workers, this process runs `meanwhile` before it joins them. Work that `loads_much` keeps more in
+    memory with each path.
     """
     count = min(_cores(), processes, len(paths))
     if count < 2 or _cores_in_use.locked() or not can_fork():
@@ -68,17 +72,37 @@ def map_in_forks(
         bounds = [len(paths) * number // count for number in range(count + 1)]
         queues = [running.enter_context(closing(_Queue(paths[start:end]))) for start, end in pairwise(bounds)]
 
-        def take_part(number: int) -> dict[str, Any]:
-            return {path: work(path) for path in chain(*queues[number:], *queues[:number])}
-
-        workers = [running.enter_context(closing(Fork(partial(take_part, number)))) for number in range(1, count)]
+        take_part = _in_shifts if loads_much and len(paths) > 3 * _MAX_PATHS_A_SHIFT else _in_one_go
+        parts = [partial(take_part, work, chain(*queues[number:], *queues[:number])) for number in range(1, count)]
+        workers = [running.enter_context(closing(Fork(part))) for part in parts]
         meanwhile()
-        return results | _gathered(work, paths, chain(*queues), workers, stage)
+        return results | _gathered(work, paths, chain.from_iterable(chain(*queues)), workers, stage)
 
 
 def start_aside(work: Callable[[], Any]) -> Fork | None:
     """None if there is no other core, or forking is not safe."""
     return Fork(work) if _cores() > 1 and can_fork() else None
+
+
+def _in_one_go(work: Callable[[str], Any], batches: Iterable[list[str]]) -> dict[str, Any]:
+    return {path: work(path) for batch in batches for path in batch}
+
+
+def _in_shifts(work: Callable[[str], Any], batches: Iterable[list[str]]) -> dict[str, Any]:
+    """Each in a process of its own, whose end frees what it loaded for files that are done with."""
+
+    def shift() -> dict[str, Any]:
+        done: dict[str, Any] = {}
+        for batch in batches:
+            done |= _in_one_go(work, [batch])
+            if len(done) >= _MAX_PATHS_A_SHIFT or os.getppid() != worker:  # which was stopped
+                break
+        return done
+
+    worker, results = os.getpid(), dict[str, Any]()
+    while done := Fork(shift).result():
+        results |= done
+    return results
 
 
 def _gathered(
@@ -111,10 +135,10 @@ class _Queue:
         os.write(writing, bytes(range(len(paths[:: self._size]))))
         os.close(writing)
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[list[str]]:
         while number := os.read(self._numbers, 1):
             start = number[0] * self._size
-            yield from self._paths[start : start + self._size]
+            yield self._paths[start : start + self._size]
 
     def close(self) -> None:
         os.close(self._numbers)

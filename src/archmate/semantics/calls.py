@@ -29,7 +29,7 @@ class CallSite(msgspec.Struct, gc=False):
     result: Type | None = None
     is_guessed: bool = False
     is_ambiguous: bool = False
-    """There are more declarations of its name than are compared."""
+    """Several declarations fit equally, or there are more of its name than are compared."""
     candidates: Candidates | None = None
     """Until one is chosen, in a language with extension functions."""
 
@@ -287,12 +287,13 @@ class CallResolver(Scope, ABC):
             site.arguments.append(None if must_wait else self.type_of(node))
         if site.candidates:
             candidates, site.candidates = site.candidates, None
-            if not (chosen := self.semantics.extensions.choose(candidates, self.module, call, site.arguments)):
+            if len(best := self.semantics.extensions.choose(candidates, self.module, call, site.arguments)) != 1:
+                site.is_ambiguous = bool(best)
                 for node in (*(call.arguments[at] for at in waiting), *call.keywords.values()):
                     self.type_of(node)
                 return None
-            function, signature = chosen, self.signatures.of(chosen)
-            site.receiver, site.is_guessed = candidates[chosen].receiver, not candidates[chosen].is_sure
+            function, signature = best[0], self.signatures.of(best[0])
+            site.receiver, site.is_guessed = candidates[function].receiver, not candidates[function].is_sure
         elif len(overloads) > 1 or (self.traits.separate_method_names and not signature.takes(len(call.arguments))):
             chosen = self.signatures.choose(overloads, call, site.arguments)
             if chosen is None and self.traits.separate_method_names:  # it is inherited from a library

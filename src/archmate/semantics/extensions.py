@@ -67,8 +67,8 @@ class Extensions:
 
     def choose(
         self, candidates: Candidates, module: Module, call: nodes.Call, arguments: Sequence[Type | None]
-    ) -> FunctionSymbol | None:
-        """None if no function takes such arguments, which means that it is a library's."""
+    ) -> list[FunctionSymbol]:
+        """None if it is a library's, and several if only the receiver's unknown type could choose between files."""
         ranks: dict[FunctionSymbol, tuple[int, ...]] = {}
         for function, (_, level, is_sure, fit) in candidates.items():
             if isinstance(function, FunctionSymbol):
@@ -76,7 +76,7 @@ class Extensions:
                 if fits is not None:
                     ranks[function] = min(fits, default=0) >= 0, is_sure, -level, sum(fits) + fit
         if not ranks:
-            return None
+            return []
         best = max(ranks, key=ranks.__getitem__)
         by_name = self._top_level(module, best.name)[0]
         imported = [function for function in ranks if function in by_name and ranks[function][0]]
@@ -84,8 +84,12 @@ class Extensions:
             best = max(imported, key=ranks.__getitem__)
         elif not (candidates[best].is_sure or best in imported):
             best = next((function for function in ranks if not function.module.path), best)
+        if best.node.receiver and best.module.path and is_unknown(candidates[best].receiver):
+            equals = [other for other in ranks if ranks[other] == ranks[best] and other.module.path]
+            if any(other.module is not best.module for other in equals):
+                return equals
         # An override takes the default values of what it overrides.
-        return next(
+        return [
             function
             for function, candidate in candidates.items()
             if function is best
@@ -96,7 +100,7 @@ class Extensions:
                 and "override" in function.node.modifiers
                 and self._overrides(function, best)
             )
-        )
+        ][:1]
 
     def _overrides(self, function: FunctionSymbol, other: FunctionSymbol) -> bool:
         receivers = [self._signatures.of(symbol).receiver for symbol in (function, other)]

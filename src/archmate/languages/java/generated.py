@@ -1,5 +1,7 @@
 """The members that javac and Lombok write."""
 
+from typing import Any
+
 from archmate.syntax.helpers import last_name
 from archmate.syntax.nodes import Call, Constant, Declarations, Function, Type, Variable
 
@@ -7,6 +9,10 @@ _READERS = {"Data", "Getter", "Value"}
 _WRITERS = {"Data", "Setter"}
 _BUILDERS = {"Builder", "SuperBuilder"}
 _LOGGERS = {"Slf4j", "Log4j", "Log4j2", "Log", "CommonsLog"}
+# Most of a large application's methods can be generated, so they share these.
+_GENERATED, _STATIC = ["generated"], ["generated", "static"]
+_NONE: list[Any] = []
+_NO_BOUNDS: dict[str, str] = {}
 
 
 def add_generated_members(holder: Declarations | Type) -> None:
@@ -68,8 +74,9 @@ def _builder(declared: Type, fields: list[Variable], *, inherits: bool) -> list[
 
 
 def _method(name: str, line: int, returns: str, *parameters: str, static: bool = False) -> Function:
-    listed = [Variable("value", line, written) for written in parameters]
-    return Function(name, line, line, listed, returns, [], ["generated", "static"] if static else ["generated"])
+    listed = [Variable("value", line, written, None, _NONE, _NONE) for written in parameters] if parameters else _NONE
+    modifiers = _STATIC if static else _GENERATED
+    return Function(name, line, line, listed, returns, _NONE, modifiers, None, _NONE, _NONE, _NO_BOUNDS)
 
 
 def _is_set(annotation: Call | None, option: str) -> bool:

@@ -23,6 +23,7 @@ _TOP_DOMAINS = frozenset({"com", "org", "net", "io", "cn", "de", "dev"})
 _LIBRARY_ROOTS = _TOP_DOMAINS | {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "androidx", "lombok"}
 _MADE_BY_THE_BUILD = re.compile(r"\.(?:R|BuildConfig|databinding|generated\.resources)(?:\.|$)")
 _NOTHING: _Names = {}
+_MAX_FILES_WITH_LOCALS = 500
 
 
 class _Found(NamedTuple):
@@ -299,6 +300,8 @@ class Resolver:
 
     def _local_names(self, file: SourceFile) -> _Locals:
         if file.path not in self._locals:
+            if len(self._locals) >= _MAX_FILES_WITH_LOCALS:
+                self._locals.clear()
             declared = {name.rpartition(".")[2]: name for name in reversed(file.declared)}
             imported = {
                 local_name(entry): f"{entry.module}.{entry.name}".removesuffix(".") for entry in reversed(file.imports)
