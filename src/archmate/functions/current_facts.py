@@ -31,8 +31,12 @@ class _Scan:
 
     def holds_for(self, repository: Repository) -> bool:
         """The known files are looked at first, while git is still listing those of now."""
+        from concurrent.futures import ThreadPoolExecutor
+
         known = self.codebase.repository
-        return self._stamps == _stamps(known) and known.paths == repository.paths
+        with ThreadPoolExecutor(1) as aside:
+            listed = aside.submit(lambda: repository.paths)
+            return self._stamps == _stamps(known) and known.paths == listed.result()
 
     def facts_under(self, spec: "Spec | None") -> "Facts":
         from archmate.analysis.checking import facts_for

@@ -31,6 +31,7 @@ class Steps:
             integers_in, columns
         )
         """The node of each state."""
+        self._sources, self._starts = graph.edge_sources, graph.incoming_starts
 
     def states_of(self, node: int) -> Sequence[int]:
         first = len(self.graph.kinds)
@@ -46,12 +47,11 @@ class Steps:
 
     def before(self, state: int) -> list[tuple[int, int]]:
         """Each edge with the state that it leads from."""
-        if (first := self._into[state]) == (last := self._into[state + 1]):
-            steps = []
-        else:
-            steps = list(zip(self._edges[first:last], self._earlier[first:last], strict=True))
-        sources, is_plain = self.graph.edge_sources, self._is_plain
-        return steps + [(edge, sources[edge]) for edge in self.graph.into(self.nodes[state]) if is_plain[edge]]
+        node, is_plain, sources = self.nodes[state], self._is_plain, self._sources
+        steps = [(edge, sources[edge]) for edge in range(self._starts[node], self._starts[node + 1]) if is_plain[edge]]
+        if (first := self._into[state]) != (last := self._into[state + 1]):
+            steps[:0] = zip(self._edges[first:last], self._earlier[first:last], strict=True)
+        return steps
 
     def leading_to(self, edges: Iterable[int]) -> set[int]:
         """The states from which a walk that enters no test can cross one of these edges."""
