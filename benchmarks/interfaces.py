@@ -38,6 +38,8 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, file=sys.s
 sys.exit(code)"""
 TOKEN = "benchmark"
 SECONDS_WORTH_REPEATING = 2.0
+FIRST_OF_A_KEPT_SCAN = ("may_import", "impact")
+"""A server loads what it keeps for these, and that run would be the only one on a large repository."""
 
 
 def calls_for(repository):
@@ -130,6 +132,8 @@ async def measure(repository, options):
                     (function.tool, partial(request, f"functions/{name}", arguments)),
                     (function.tool, partial(agent.call_tool, name, arguments)),
                 ):
+                    if is_offered and name in FIRST_OF_A_KEPT_SCAN:
+                        await timed(work)
                     cells.append(await best_of(options.runs, work) if is_offered else "-")
                 row(f"`{' '.join([name, arguments.get('kind', '')]).strip()}`", *cells)
             if not options.only:

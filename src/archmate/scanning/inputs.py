@@ -65,6 +65,7 @@ class Inputs(Tracker):
         self._contents: dict[str, int] = {}
         self._outlines: dict[str, int] = {}
         self._tables: set[Table] = set()
+        self._unparsed: list[str] = []
         repository.on_read = self.read_content
 
     def read_content(self, path: str) -> None:
@@ -122,6 +123,7 @@ class Inputs(Tracker):
         table = self._repository.table(name + self._scope, size)
         own = self._repository.table(name + self._scope, size, shared=size != 0)
         self._tables |= {table, own}
+        self._catch_up()
         records: dict[str, _Record] = dict.fromkeys(paths, _NO_RECORD)
         stale = list(records)
         # A file's facts seldom rest on whether tests are read, so those of the other scope are worth a look.
@@ -219,13 +221,24 @@ class Inputs(Tracker):
             self._current.update(unknown)
         return holds
 
+    def _catch_up(self) -> None:
+        """With the files that have been parsed since the current tokens were gathered."""
+        if self._unparsed and (outlines := self._known_outlines(self._unparsed)):
+            del self._name_tokens
+            self._current.update(outlines, self._name_tokens[0])
+
+    def _known_outlines(self, paths: Iterable[str]) -> list[int]:
+        known_signature = self._trees().known_signature
+        signatures = [(path, known_signature(path)) for path in paths]
+        self._unparsed = [path for path, signature in signatures if signature is None]
+        return [self._outline(path, signature) for path, signature in signatures if signature is not None]
+
     @cached_property
     def _current(self) -> set[int]:
         trees = self._trees()
         trees.refresh()
         whole = self._everything, self._listing, self._other_files[0], *self._name_tokens[0]
-        signatures = ((path, trees.known_signature(path)) for path in self._files)
-        outlines = [self._outline(path, signature) for path, signature in signatures if signature is not None]
+        outlines = self._known_outlines(self._files)
         contents = map(self._content, self._repository.paths)
         return {*whole, *contents, *outlines, *self._package_tokens.values()}
 
