@@ -426,3 +426,9 @@ def test_a_lost_guard_is_a_finding_where_access_is_unknown_before_and_after(afte
 @pytest.mark.parametrize(("guard", "lost"), [("sso.authenticate()", ["DELETE /orders"]), ("sso.requireAdmin()", [])])
 def test_a_guard_that_protected_nothing_before_does_not_replace_one_that_did(after, guard, lost):
     assert subjects(after(GROUPED, "'/orders', signedIn", f"'/orders', {guard}")) == lost
+
+
+def test_a_check_that_the_handler_always_made_does_not_replace_its_guard(after):
+    handler = "(req, res) => {\n if (find(req).owner !== req.user?.id) { return res.status(403).end() }\n res.end()\n})"
+    files = GROUPED | {"app.js": GROUPED["app.js"] + f"\napp.put('/notes', signedIn,\n{handler}"}
+    assert subjects(after(files, "'/notes', signedIn,", "'/notes',")) == ["PUT /notes"]

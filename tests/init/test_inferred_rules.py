@@ -146,3 +146,17 @@ def test_one_use_from_outside_does_not_make_a_modules_storage_public(cli, make_r
     root = make_repo(modular() | java("trade", "service", "Refunds", "pay.dao.PayDao"))
     assert cli("init", root, "--format", "json").json["baselined"]["module-internals"] == 1
     assert rules_broken(cli, root, java("trade", "service", "Carts", "pay.dao.PayDao"))[0] == ["module-internals"]
+
+
+def test_what_a_backend_shares_is_not_for_its_frontend(cli, make_repo):
+    files = {
+        "server/routes/orders.ts": "import '../lib/keys'\nrequire('express')().get('/orders', () => {})",
+        "server/jobs/sweep.ts": "",
+        "server/lib/keys.ts": "",
+        "src/pages/Orders.tsx": "import 'react'\nimport '../components/Row'",
+        "src/components/Row.tsx": "import 'react'",
+    }
+    cli("init", root := make_repo(files))
+    assert rules_broken(cli, root, {"server/jobs/sweep.ts": "import '../lib/keys'"})[0] == []
+    edit = {"src/components/Key.tsx": "import '../../server/lib/keys'"}
+    assert rules_broken(cli, root, edit)[0] == ["module-dependency"]

@@ -58,6 +58,9 @@ class Comparison:
         )
         return match_endpoints(old, new)
 
+    def handler_differs(self, was: Endpoint, now: Endpoint) -> bool:
+        return not self.base.codebase or _code_of(was, self.base.codebase) != _code_of(now, self._now)
+
     def resting_on_edits(self, depth: int) -> set[str]:
         """The edited files, and those that lead to one through at most so many imports or shared packages."""
         codebase, users = self._now, defaultdict(list)
@@ -106,6 +109,11 @@ def route_of(path: str) -> str:
     if "{" not in path:
         return path
     return "/".join("{}" if segment.startswith("{") else segment for segment in path.split("/"))
+
+
+def _code_of(endpoint: Endpoint, codebase: Codebase) -> list[str]:
+    lines = (codebase.repository.read(endpoint.handler_file) or "").splitlines()
+    return lines[endpoint.handler_line - 1 : endpoint.handler_end_line or None]
 
 
 def _by_route(endpoints: Iterable[Endpoint], applications: set[str]) -> dict[tuple[str, ...], list[Endpoint]]:

@@ -24,6 +24,8 @@ _ASIDE_ENDINGS = (
     "-samples",
     "-test",
     "-tests",
+    "_tests",
+    "test-suite",
     "-private",
     "-benchmarks",
     "-e2e",

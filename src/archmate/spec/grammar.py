@@ -68,7 +68,7 @@ GRAMMAR: dict[str, dict[str, str]] = {
     "foundation": {name: f"> {name}" for name in ("project_name", "layered", "modules", "services", "naming")}
     | _STRUCTURE,
     "modules": _RULE | {"module": "name > module"},
-    "module": {"pattern": "regex+", "path": "glob+", "uses": "name+", "shared": "", "owns": "name+"}
+    "module": {"pattern": "regex+", "path": "glob+", "uses": "name+", "shared": "glob?", "owns": "name+"}
     | {"public": "glob+", "internal": "glob+"},
     "services": _RULE | {"service": "name > service"},
     "service": {"calls": "name+", "owns": "name+"},

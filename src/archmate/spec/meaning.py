@@ -208,6 +208,7 @@ class Builder:
             )
         group.layers[name] = part._replace(
             shared=part.shared or bool(statement.all("shared")),
+            shared_within=next(iter(statement.values_of("shared")), part.shared_within),
             public=part.public + statement.values_of("public"),
             internal=part.internal + statement.values_of("internal"),
             tables=part.tables + statement.values_of("owns"),
@@ -282,10 +283,17 @@ class Builder:
 
 def _open_shared_modules(modules: Group) -> None:
     """Writes out the arrows that `shared()` and `uses("*")` stand for."""
-    shared = [name for name, module in modules.layers.items() if module.shared]
-    for user in modules.layers:
+    for user, using in modules.layers.items():
+        shared = [
+            name for name, module in modules.layers.items() if module.shared and _is_within(using, module.shared_within)
+        ]
         targets = modules.layers if modules.allowed.pop((user, ANY), False) else shared
         modules.allowed.update({(user, used): True for used in targets if used != user})
+
+
+def _is_within(module: Layer, folder: str) -> bool:
+    start = folder.removesuffix("/**").strip("/")
+    return not start or any(f"{path}/".startswith(f"{start}/") for path in module.paths)
 
 
 def _reason(because: Statement) -> str:

@@ -48,6 +48,8 @@ class Layer(NamedTuple):
     """A context's aggregates, or a component's modules."""
     shared: bool = False
     """Every other module may use it."""
+    shared_within: str = ""
+    """A folder. Where it is given, only the modules whose paths lie in it may."""
     public: tuple[str, ...] = ()
     internal: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()

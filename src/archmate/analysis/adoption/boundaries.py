@@ -9,10 +9,13 @@ from archmate.analysis.adoption.surfaces import Surface, surfaces_of
 from archmate.analysis.locations import main_files
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.service_calls import applications, service_calls
+from archmate.extractors.deployment.model import folders_around
 from archmate.extractors.deployment.ownership import services_of
 from archmate.graph.algorithms import dependency_order
 from archmate.graph.codebase import Codebase
+from archmate.languages.file_kinds import is_view
 from archmate.languages.imports import has_type_imports
+from archmate.languages.registry import LANGUAGES
 from archmate.spec.model import ANY
 
 _MIN_USERS, _WIDELY = 3, 1 / 3
@@ -30,6 +33,8 @@ class IntendedModule(NamedTuple):
     uses: list[str]
     """Besides the shared ones."""
     shared: bool
+    shared_within: str
+    """The backend's folder, for one that the frontend could import too."""
     public: list[str]
     internal: list[str]
 
@@ -71,14 +76,19 @@ def intended_modules(
     guarded = [part for name, part in parts.items() if name not in foundations and part.files[0].path not in frontend]
     private = _private_storage(codebase, guarded, {path for path, layer in layer_of.items() if layer == storage})
     surfaces = surfaces_of(guarded, used, layer_of.keys(), served, private)
+    pages = {*frontend, *(file.path for file in files if is_view(file.path))}
+    within = {name: _backend_around(parts[name], serving, pages) for name in shared}
     modules = []
     for name in order:
-        uses = sorted(target for user, target in pairs if user == name and target not in shared and target != name)
+        free = {other for other in shared if f"{parts[name].paths[0]}/".startswith(f"{within[other]}/".lstrip("/"))}
+        uses = sorted(target for user, target in pairs if user == name and target not in free and target != name)
         is_assembly = name not in served and all(target != name for _, target in weights)
         if is_assembly and len(uses) >= max(_MIN_USERS, _WIDELY * (len(parts) - len(shared))):
             uses = [ANY]
         part, surface = parts[name], surfaces.get(name, Surface([], []))
-        modules.append(IntendedModule(name, len(part.files), part.paths, uses, name in shared, *surface))
+        modules.append(
+            IntendedModule(name, len(part.files), part.paths, uses, name in shared, within.get(name, ""), *surface)
+        )
     return modules
 
 
@@ -118,6 +128,17 @@ def _crossings(codebase: Codebase, parts: Mapping[str, Part]) -> tuple[Counter[_
             if source in module_of:
                 weights[module_of[source], name] += 1
     return weights, used
+
+
+def _backend_around(part: Part, serving: Collection[str], pages: Collection[str]) -> str:
+    """Its outermost folder with handlers and no pages, if the two sides are in one language."""
+    file = part.files[0]
+    if not (pages and LANGUAGES[file.language].runs_in_browser):
+        return ""
+    for folder in reversed([f"{outer}/" for outer in folders_around(part.paths[0]) if outer]):
+        if not any(path.startswith(folder) for path in pages):
+            return folder[:-1] if any(path.startswith(folder) for path in serving) else ""
+    return ""
 
 
 def _storing(codebase: Codebase, parts: Mapping[str, Part]) -> set[str]:

@@ -68,7 +68,8 @@ class RulesText:
     def _modules(self, modules: list[IntendedModule]) -> list[str]:
         body = [self._comment(_MODULES)]
         for module in modules:
-            statements = [*_calls("path", module.paths), *(["shared()"] if module.shared else [])]
+            statements = _calls("path", module.paths)
+            statements += [_call("shared", filter(None, [module.shared_within]))] if module.shared else []
             statements += _calls("uses", module.uses) + _calls("public", module.public)
             body += _part("module", module.name, statements + _calls("internal", module.internal))
         return _block("modules", body) if modules else []

@@ -39,6 +39,7 @@ class EntryPoint(NamedTuple):
 def entry_points_of(codebase: Codebase, files: list[SourceFile], *, has_services: bool) -> list[EntryPoint]:
     """The most likely first: backends, frontends, what a build file declares, then scripts. The larger goes first."""
     found = [entry for file in files if (entry := _entry_point_in(file, codebase))]
+    found = [entry for entry in found if not entry.file.startswith("tools/") or entry.what != _APPLICATION]
     clients = clients_beside_a_backend(codebase)
     found = [entry._replace(what=_CLIENT) if entry.file in clients else entry for entry in found]
     sizes = ProgramSizes(codebase, files, has_services=has_services)

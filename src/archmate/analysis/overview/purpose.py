@@ -34,7 +34,7 @@ _BOILERPLATE = re.compile(
     r"(?i)^(\.\. |:\w+:|see |\(?\*|note\b|warning\b|disclaimer|please |read |check out|if you|"
     r"for more|click |\[!|copyright)|"
     r"translation|bootstrapped with|was generated (with|using)|table of contents|a star\b|sponsor|tidelift|"
-    r"licensed under|for questions|bug reports|pull requests|prs? and issues|"
+    r"licensed under|screenshots by|for questions|bug reports|pull requests|prs? and issues|"
     r"简体中文|欢迎.{0,6}(star|加入)|点个|扫码|交流群|优惠"
 )
 _POINTER = re.compile(r"(?i).{0,120}(\b(here|url|link)\W*$|\bcan be found\b)")

@@ -29,7 +29,7 @@ def no_open_writes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     """Code that is `unguarded` leaves that to something else. There, only the loss of a guard is a finding."""
     kept = facts.since.endpoints.kept if facts.since else []
     lenient = {guard for was, _ in kept if was.access != "protected" for guard in _guards(was)}
-    lost = {now: was for was, now in kept if _lost_its_guard(was, now, lenient)}
+    lost = {now: was for was, now in kept if _lost_its_guard(was, _without_old_checks(was, now, facts), lenient)}
     if not (writes := _writing_endpoints(facts)) and not lost:
         raise NothingToCheck(_NOTHING_CHANGES)
     # One that takes any method may only read, so it counts if it writes a table or its own file was edited.
@@ -83,6 +83,16 @@ def _table_writers(facts: Facts) -> set[tuple[str, int]]:
         for handlers in [[edge.target for edge in graph.outgoing(node.id, "handles")]]
         if Reach(graph, handlers or [node.id], tests=False).edges("writes")
     }
+
+
+def _without_old_checks(was: Endpoint, now: Endpoint, facts: Facts) -> Endpoint:
+    """What a handler's unchanged code may check for itself does not replace a guard."""
+    gained = [guard for guard in now.authentication if guard not in was.authentication]
+    if len(gained) != 1 or not facts.since or facts.since.handler_differs(was, now):
+        return now
+    from archmate.extractors.http.access.guard import IN_HANDLER
+
+    return now._replace(authentication=tuple(guard for guard in now.authentication if guard != IN_HANDLER))
 
 
 def _lost_its_guard(was: Endpoint, now: Endpoint, lenient: set[str]) -> bool:

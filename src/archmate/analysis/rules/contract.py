@@ -155,7 +155,7 @@ def _incompatible(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase
     for was, now in pairs:
         old, new = before.of(was), after.of(now)
         is_opaque = not (new.request.is_known and new.responses) and now.handler_file in since.edited
-        if is_opaque and _code_of(was, earlier) != _code_of(now, facts.codebase):
+        if is_opaque and since.handler_differs(was, now):
             unknown[_name(now)] = None
         for difference in comparer.between(old, new):
             if difference.kind == "unknown":
@@ -186,11 +186,6 @@ def _subject(difference: "Difference", endpoint: Endpoint) -> str:
     if difference.owner:
         return f"{difference.owner}.{difference.field}"
     return f"{_name(endpoint)} {difference.field or difference.side}"
-
-
-def _code_of(endpoint: Endpoint, codebase: Codebase) -> list[str]:
-    lines = (codebase.repository.read(endpoint.handler_file) or "").splitlines()
-    return lines[endpoint.handler_line - 1 : endpoint.handler_end_line or None]
 
 
 def _name(endpoint: Endpoint) -> str:
