@@ -258,6 +258,50 @@ app.register_blueprint(teams)
             }}
         }}"""
     },
+    "Ktor's interceptors, plugins and helpers": {
+        "A.kt": """
+        import io.ktor.server.application.*
+        import io.ktor.server.routing.*
+        val Wall = createRouteScopedPlugin("wall") { onCall { call -> call.respond(HttpStatusCode.Unauthorized) } }
+        fun Route.staff(vararg roles: String, build: Route.() -> Unit) { authenticate("jwt") { build() } }
+        fun Application.module() {
+            intercept(ApplicationCallPipeline.Setup) { call.response.header("a", "b") }
+            routing {
+                get("/open/a") { }
+                staff("a", "b") { get("/protected/a") { } }
+                route("/unknown") { install(Wall); get("/a") { } }
+                route("/protected/b") {
+                    intercept(ApplicationCallPipeline.Plugins) {
+                        if (call.request.headers["Authorization"] == null) call.respond(HttpStatusCode.Unauthorized)
+                    }
+                    get { }
+                }
+            }
+        }
+        """
+    },
+    "a strategy that the project names": {
+        "a.ts": """
+        import { Controller, Get, UseGuards } from '@nestjs/common';
+        import { AuthGuard, PassportStrategy } from '@nestjs/passport';
+        import { Strategy } from 'passport-jwt';
+        class Staff extends PassportStrategy(Strategy, 'staff') {}
+        @Controller() export class A { @Get('protected/a') @UseGuards(AuthGuard('staff')) a() {} }
+        """
+    },
+    "a failure that is only a guess": {
+        "go.mod": "module ex.org/m\n",
+        "main.go": """
+        package main
+        import "github.com/gin-gonic/gin"
+        type Users interface { LoadUser(c *gin.Context) (bool, error) }
+        var users Users
+        func load(c *gin.Context) {
+            if _, err := users.LoadUser(c); err != nil { c.Abort() }
+        }
+        func main() { r := gin.New(); r.GET("/unknown/a", load, func(c *gin.Context) {}); r.Run() }
+        """,
+    },
     "Spring's router functions": {
         "src/main/java/a/A.java": """package a;
         import org.springframework.web.servlet.function.*;

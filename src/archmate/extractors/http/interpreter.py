@@ -306,7 +306,7 @@ class Interpreter:
             scope.receiver = this
             if arguments and not function.parameters:
                 scope.names["it"] = arguments[0]
-            elif 0 < len(arguments) < len(function.parameters) and "->" in function.parameters[-1].type:
+            elif arguments and _takes_a_trailing_lambda(function, arguments, keywords):
                 arguments, keywords = arguments[:-1], {function.parameters[-1].name: arguments[-1]} | keywords
         for index, parameter in enumerate(function.parameters):
             if parameter.type.startswith("...") or {"vararg", "rest", "*"} & set(parameter.modifiers):
@@ -372,6 +372,13 @@ class Interpreter:
         self.steps += 1
         if self.steps > MAX_STEPS:
             raise TooComplexError
+
+
+def _takes_a_trailing_lambda(function: d.Function, arguments: list[Value], keywords: dict[str, Value]) -> bool:
+    """Its last argument is for its last parameter, past those with defaults or a `vararg`."""
+    *others, last = function.parameters
+    is_apart = len(arguments) <= len(others) or any("vararg" in other.modifiers for other in others)
+    return "->" in last.type and is_apart and last.name not in keywords
 
 
 def _named(value: Value, name: str) -> Value:

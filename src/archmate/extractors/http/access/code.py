@@ -57,6 +57,13 @@ class Code:
         heirs = self._heirs[of]
         return (self.method(heirs[0], method.function.name) if len(heirs) == 1 else None) or method
 
+    def strategy(self, name: str) -> str:
+        """The library of the Passport strategy with that name, or else the name."""
+        pattern = rf"""(?:PassportStrategy\(\s*[\w.]+,|passport\.use\()\s*['"]{re.escape(name)}['"]"""
+        files = self.engine.search.lines("typescript", pattern)
+        libraries = {found for path in files for found in re.findall(r"passport-[\w-]+", self.engine.search.text(path))}
+        return libraries.pop() if len(libraries) == 1 and name not in ("anonymous", "session") else name
+
     def lines_of(self, file: str) -> list[str]:
         if file not in self._lines:
             self._lines[file] = self.engine.search.text(file).split("\n")

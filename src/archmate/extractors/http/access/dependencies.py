@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from archmate.extractors.http.access import names
 from archmate.extractors.http.access.guard import Guard
-from archmate.extractors.http.access.libraries import library_access
 from archmate.extractors.http.access.state import ABSENT, OBJECT, REQUEST, UNKNOWN, Datum, Lambda
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Unknown, Value, name_of
@@ -54,7 +53,7 @@ def resolve_dependency(simulation: "AnonymousRequest", dependency: Datum, depth:
     code = simulation.code
     made = simulation.resolved(dependency)
     if isinstance(made, External):
-        simulation.obey(library_access(made, simulation.request, simulation.ask))
+        simulation.obey(simulation.access_of(made))
         return ABSENT if "security" in made.name or names.is_credential(made.name) else UNKNOWN
     function = code.method(made, "__init__" if isinstance(made, Class) else "__call__") or made
     if isinstance(function, Instance):

@@ -24,7 +24,7 @@ from archmate.extractors.http.endpoint import Access, Endpoint
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.values import Class, Closure, External, Module, Unknown, Value, flat, simple_name
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import last_name
+from archmate.syntax.helpers import calls_in, last_name
 
 _SETTINGS = External("django.conf.settings")
 _HOOKS: tuple[tuple[str, Style], ...] = (
@@ -171,8 +171,9 @@ class DjangoAccess:
         ):
             declared = self._combined(view, request) or declared
         choices: list[Datum] = [declared]
-        if judge.code.method(view.target, "check_permissions", "initial"):
-            choices.append([])
+        for name in ("check_permissions", "initial"):
+            if (own := judge.code.method(view.target, name)) and not self._always_calls_super(own):
+                choices.append([])
         if chooser := judge.code.method(view.target, "get_permissions"):
             outcomes = judge.outcomes(partial(self._chosen, chooser, declared), request, "abort")
             choices[:1] = [outcome.value for outcome in outcomes or ()] or [Unknown()]
@@ -181,6 +182,10 @@ class DjangoAccess:
             yield from ((name, "unknown") for verdicts in judged for name, access in verdicts if access != "open")
         else:
             yield from judged[0]
+
+    def _always_calls_super(self, method: Closure) -> bool:
+        calls = [call for call in calls_in(method.function.body) if last_name(call) == method.function.name]
+        return bool(calls) and not self._judge.code.branch_around(method.file, calls[0].line)
 
     def _combined(self, view: ViewCode, request: Request) -> Datum:
         """The class's permissions with their operators, which the route interpreter drops."""

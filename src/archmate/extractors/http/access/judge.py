@@ -245,7 +245,8 @@ def _verdict(passing: list[Trace], stopping: list[Trace], *, is_named: bool) -> 
         if any(trace.delegated and not (trace.status or trace.blamed or trace.halted) for trace in stopping):
             return "unknown"
         refuses = any(map(_refuses, stopping)) or all(trace.status > 400 for trace in stopping)
-        return "protected" if refuses or all(trace.blamed and trace.status != 400 for trace in stopping) else "unknown"
+        fails = all(trace.blamed and trace.status != 400 and not trace.guessed for trace in stopping)
+        return "protected" if refuses or fails else "unknown"
     may_refuse = (
         trace.status == 401 or (trace.status != 400 and (trace.blamed or (is_named and (trace.status or trace.asked))))
         for trace in stopping

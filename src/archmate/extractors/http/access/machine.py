@@ -316,9 +316,9 @@ class Machine(ABC):
 
     def _try(self, flow: Flow, frame: Frame) -> Datum:
         """The types of exceptions are not known, so any handler may take one, and none may unless it takes all."""
-        (body, *handlers), status = flow.parts, self.trace.status
+        (body, *handlers), before = flow.parts, self.trace
         try:
-            return self.evaluate(body, frame)
+            return self._attempt(body, frame, is_caught=bool(handlers) and all(map(_does_nothing, handlers)))
         except ExitError as exit:
             if exit.ending != "threw" or not handlers:
                 raise
@@ -327,9 +327,18 @@ class Machine(ABC):
             if chosen == len(handlers):
                 raise
         if _only_recovers(handlers[chosen]):
-            self.trace = self.trace._replace(status=status)
+            self.trace = self.trace._replace(status=before.status)
         frame.names |= dict.fromkeys([word for word in handlers[chosen].text.split() if word[0].islower()], FAILURE)
         return self.evaluate(handlers[chosen], frame)
+
+    def _attempt(self, body: Flow, frame: Frame, *, is_caught: bool) -> Datum:
+        """What unread code may throw is no refusal where it is caught and dropped."""
+        was_doubted = self.trace.doubted
+        try:
+            return self.evaluate(body, frame)
+        finally:
+            if is_caught:
+                self.trace = self.trace._replace(doubted=was_doubted)
 
     def _loop(self, flow: Flow, frame: Frame) -> None:
         targets, written, body = flow.parts
@@ -356,6 +365,10 @@ def _only_recovers(handler: Flow) -> bool:
         part.kind == "throw" or (part.kind == "call" and not names.is_logging(part.parts[0].dotted))
         for part in handler.walk()
     )
+
+
+def _does_nothing(handler: Flow) -> bool:
+    return _only_recovers(handler) and not any(part.kind in ("return", "assign") for part in handler.walk())
 
 
 def _takes_all(handler: Flow) -> bool:

@@ -1,6 +1,7 @@
 """What code that cannot be read, such as a library's, is taken to do with an anonymous request."""
 
 import re
+from dataclasses import replace
 
 from archmate.extractors.http.access import names, operations
 from archmate.extractors.http.access.libraries import is_harmless, library_access, refuses
@@ -23,12 +24,12 @@ from archmate.extractors.http.access.state import (
     is_unknown,
 )
 from archmate.extractors.http.endpoint import Access
-from archmate.extractors.http.values import Class, Closure, External, FrameworkObject, Instance, Member, Unknown
+from archmate.extractors.http.values import Class, Closure, External, FrameworkObject, Instance, Member, Unknown, flat
 from archmate.languages.registry import traits_at
 from archmate.syntax.flow import Flow
 
 _GOES_ON = ("ServeHTTP", "doFilter", "filter", "handle", "proceed", "call", "apply", "Next", "dispatch")
-_HALTS = {"abort": r"[aA]bort\w*", "reply": r"send|redirect|unauthorized|forbidden"}
+_HALTS = {"abort": r"[aA]bort\w*", "reply": r"send|redirect|unauthorized|forbidden|respond\w*"}
 _ADDS = ("append", "push", "add", "extend", "addAll", "insert", "unshift")
 _SEARCHES = ("some", "any", "anyMatch", "find", "ContainsFunc")
 _is_transparent = names.saying(r"wraps?|wrapper|handler func|async|catch|middleware func|method decorator|fp")
@@ -103,6 +104,7 @@ class AnonymousRequest(Simulation):
         if isinstance(callee, Class):
             return REQUEST if among(REQUEST, values) else OBJECT if values else self.engine.instance_of(callee)
         if owner is ABSENT or (among(ABSENT, values) and owner is not REQUEST):
+            self._note_guess(isinstance(callee, Unknown) or (owner is ABSENT and among(REQUEST, values)))
             is_fallback = owner is ABSENT and name in ("orElse", "get", "getOrDefault") and values[name == "get" :]
             return values[-1] if is_fallback and values[-1] else self.member(ABSENT, name, frame)
         keys = [value if isinstance(value, str) else "" for value in values[:2]] + [
@@ -142,6 +144,7 @@ class AnonymousRequest(Simulation):
         if is_read and is_asked and not (names.is_exemption(name) or names.is_making(name)):
             if names.is_verification(name) and not traits_at(frame.scope.file).multiple_results:
                 self.obey("unknown")
+            self._note_guess(isinstance(callee, Unknown))
             return ABSENT
         is_whole = any(part.kind == "name" and _is_whole_request(part.text) for part in flow.parts[1:])
         if is_read and is_whole and not _is_accessor(name) and self._may_refuse(callee, frame):
@@ -149,6 +152,10 @@ class AnonymousRequest(Simulation):
         if isinstance(callee, Unknown | Member) and not (self.style == "handler" or self.trace.blamed):
             self.trace = self.trace._replace(delegated=True)
         return REQUEST if name in ("getattr", "create", "cast") or callee is not None else UNKNOWN
+
+    def _note_guess(self, is_guess: bool) -> None:
+        if is_guess:
+            self.trace = self.trace._replace(guessed=True)
 
     def _may_refuse(self, callee: Datum, frame: Frame) -> bool:
         """An imported function that is handed the whole request can throw, where the language has exceptions."""
@@ -213,13 +220,20 @@ class AnonymousRequest(Simulation):
             is_met = self._fulfils(External("And", requirements))
             self.obey("unknown" if is_met is None else "open" if is_met else "protected")
         elif not (inner and _is_transparent(callee.name)):
-            self.obey(library_access(callee, self.request, self.ask))
+            self.obey(self.access_of(callee))
         if inner and (_is_transparent(callee.name) or self._leads_on(inner)):
             return self.invoke(inner, arguments)
         if is_direct:
             return UNKNOWN
         following = arguments[-1]
         return self.invoke(following if isinstance(following, Lambda) else NEXT, [])
+
+    def access_of(self, guard: External) -> Access:
+        """A Passport strategy that the project has named goes by the library that it is made from."""
+        if re.search("AuthGuard|passport", guard.name) and guard.arguments:
+            given = [self.code.strategy(name) if isinstance(name, str) else name for name in flat(guard.arguments[0])]
+            guard = replace(guard, arguments=[given, *guard.arguments[1:]])
+        return library_access(guard, self.request, self.ask)
 
     def _fulfils(self, requirement: Datum) -> bool | None:
         """One of Flask-Allows, which is asked about a guest who may have been given any permission."""
@@ -233,7 +247,7 @@ class AnonymousRequest(Simulation):
     def as_inherited(self, guard: Instance) -> Datum:
         """What the library's class that a guard extends answers."""
         base = self.code.library_base(guard)
-        access = library_access(base, self.request, self.ask) if base else "unknown"
+        access = self.access_of(base) if base else "unknown"
         if access == "protected" and (handle := self.code.method(guard, "handleRequest")):
             self.invoke(handle, [None, ABSENT, FAILURE, REQUEST])
         elif base and base.simple_name.startswith(("Is", "Django")):

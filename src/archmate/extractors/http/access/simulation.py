@@ -231,6 +231,8 @@ class Simulation(Machine):
         if isinstance(callee, Member) and isinstance(callee.owner, Closure):  # its `bind`
             callee = callee.owner
         callee = self.code.method(callee, "__call__", "ServeHTTP", "use") or callee
+        if isinstance(callee, Unknown) and refuses(callee.name):  # a method of an object that is not followed
+            callee = External(callee.name)
         if isinstance(callee, External):
             return self.middleware(callee, arguments)
         if isinstance(callee, Lambda):

@@ -90,6 +90,8 @@ class Trace(NamedTuple):
     """The framework has been told to go no further."""
     doubted: bool = False
     """Code that cannot be read has had the chance to refuse."""
+    guessed: bool = False
+    """The project's own code that cannot be resolved has been taken to find no caller."""
     delegated: bool = False
     """The request has been handed to an unresolved function, which may be what comes next."""
     stored: frozenset[tuple[str, Symbolic]] = frozenset()

@@ -4,13 +4,14 @@ import re
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
+from archmate.extractors.http.access.code import Code
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.names import is_authentication
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site
 from archmate.extractors.http.handlers import written_type
 from archmate.extractors.http.standard_library import concatenate
-from archmate.extractors.http.values import Class, Closure, External, Unknown, Value, name_of
+from archmate.extractors.http.values import Class, Closure, External, Unknown, Value, name_of, wrapped
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, last_name
 from archmate.syntax.type_names import plain_name
@@ -44,7 +45,9 @@ class Ktor(Framework):
         path: Value = "" if isinstance(first, Closure | None) else first
         if site.name == "createChild":
             return router.group(site, "", [_unread(site.name_of(first))])
-        if site.name == "intercept" or (site.name == "install" and _may_refuse(site, first)):
+        if site.name == "intercept" and isinstance(block, Closure):
+            router.use(site, [Guard(site.name, block, "reply")], blanket=True)
+        elif site.name == "intercept" or (site.name == "install" and _may_refuse(site, first)):
             router.use(site, [Guard(site.name_of(first), access="unknown")], blanket=True)
         if not isinstance(block, Closure) or re.fullmatch(_HOLDS_NO_ROUTES, site.name):
             return None
@@ -114,6 +117,9 @@ def _unread(name: str) -> Guard:
 
 def _may_refuse(site: Site, plugin: Value) -> bool:
     """Ktor's own plugins refuse nothing by being installed."""
+    if isinstance(plugin, External) and re.fullmatch(r"create\w+Plugin", plugin.simple_name):
+        bodies = (given for given in wrapped(plugin) if isinstance(given, Closure))
+        return any(map(Code(site.engine).asks_for_the_caller, bodies))
     if isinstance(plugin, External) and (plugin.name.startswith("io.ktor") or "." not in plugin.name):
         return False
     return is_authentication(site.name_of(plugin))
