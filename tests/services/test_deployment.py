@@ -7,7 +7,7 @@ from services.systems import boot, controller, java, kinds, links, pom
 
 from archmate.extractors.deployment.addresses import addresses_in
 from archmate.extractors.deployment.documents import MalformedError, flattened, parse_yaml
-from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.deployment.ownership import Ownership
 
 FLASK = "from flask import Flask\napp = Flask(__name__)\n"
 COMPOSE = """
@@ -124,7 +124,7 @@ def test_each_main_package_is_a_program_of_the_packages_that_it_imports(scan):
         files |= {f"cmd/{name}d/main.go": serve.format(name), f"{name}/run.go": f"package {name}\nfunc Run() {{}}"}
     services = list(scan(files).graph.nodes("service"))
     assert [service.name for service in services] == ["cartd", "stockd"]
-    assert [service.name for service in services_of("stock/run.go", services)] == ["stockd"]
+    assert [service.name for service in Ownership(services).services_of("stock/run.go")] == ["stockd"]
 
 
 def test_several_repositories_are_one_system(cli, make_repo):

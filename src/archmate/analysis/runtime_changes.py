@@ -8,7 +8,7 @@ from archmate.analysis.queries.relations import USES
 from archmate.analysis.report import Changes, Reached, RuntimeUse
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.service_calls import applications, service_calls
-from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.deployment.ownership import Ownership
 from archmate.extractors.parts import Node
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import NODE
@@ -76,11 +76,12 @@ def _reached(codebase: Codebase, since: Comparison) -> Reached:
     changed = list(map(packed.number, starts))
     reached = [*changed, *Users(packed, changed, USES, REMOTE, variables=True, tests=False).depths]
     files = {*lines, *map(packed.file, reached)} if len(services) > 1 else ()
+    ownership = Ownership(services)
     return Reached(
         len(lines),
         list(dict.fromkeys(packed.names[number] for number in reached if packed.kinds[number] == NODE["endpoint"])),
         list(dict.fromkeys(packed.names[number] for number in reached if packed.kinds[number] == NODE["job"])),
-        sorted({service.name for file in files for service in services_of(file, services)}),
+        sorted({service.name for file in files for service in ownership.services_of(file)}),
     )
 
 

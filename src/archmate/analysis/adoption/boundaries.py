@@ -10,7 +10,7 @@ from archmate.analysis.locations import main_files
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.service_calls import applications, service_calls
 from archmate.extractors.deployment.model import folders_around
-from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.deployment.ownership import Ownership
 from archmate.graph.algorithms import dependency_order
 from archmate.graph.codebase import Codebase
 from archmate.languages.file_kinds import is_view
@@ -95,10 +95,11 @@ def intended_modules(
 def intended_services(codebase: Codebase) -> list[IntendedService]:
     """Empty unless the repository builds several services that serve requests."""
     own = [node for node in applications(codebase) if not (node.details or {}).get("external")]
+    services_of = Ownership(own).services_of
     serving = {endpoint.file for endpoint in codebase.declared_routes.endpoints}
-    if len({tuple(service.id for service in services_of(path, own)) for path in serving} - {()}) < 2:
+    if len({tuple(service.id for service in services_of(path)) for path in serving} - {()}) < 2:
         return []
-    built = {service.id for file in codebase.production for service in services_of(file.path, own)}
+    built = {service.id for file in codebase.production for service in services_of(file.path)}
     called = defaultdict(list)
     for call in service_calls(codebase):
         called[call.caller.id].append(call.called.name)

@@ -8,7 +8,6 @@ import gzip
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from copy import copy
-from functools import cache
 from itertools import compress
 from typing import Any
 
@@ -23,7 +22,7 @@ from archmate.analysis.report import Report
 from archmate.analysis.review.churn import MAX_COMMITS, PERIOD_DAYS, churn_of
 from archmate.analysis.services import summarize
 from archmate.errors import ArchmateError
-from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.deployment.ownership import Ownership
 from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Node, file_id
 from archmate.extractors.service_map import service_map_of
@@ -238,11 +237,9 @@ class _Tables:
         groups: dict[int, set[str]] = defaultdict(set)
         for layer in recover_layers(_without_tests(self._codebase)).layers:
             groups[self._add(f"layer:{layer.name}", "layer", layer.name, -1)] = set(layer.files)
-        services = [node for node in self._nodes.values() if node.kind == "service"]
-        named = {place for node in services for key in ("includes", "excludes") for place in (node.details or {})[key]}
-        services_at = cache(lambda place: services_of(place, services))
+        ownership = Ownership(node for node in self._nodes.values() if node.kind == "service")
         for path in mapped:
-            for service in services_at(path if path in named else path.rpartition("/")[0]):
+            for service in ownership.services_of(path):
                 groups[self.numbers[service.id]].add(path)
         for number, paths in groups.items():
             members = [self.numbers[id] for id in covering(self._tree, paths)]

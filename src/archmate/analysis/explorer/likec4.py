@@ -1,12 +1,13 @@
 """The service map and the module maps as a LikeC4 model, in one file."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from archmate.analysis.coupling import Coupling, module_coupling
 from archmate.analysis.locations import main_files
 from archmate.analysis.services import KIND_TITLES, LINK_TITLES, PLATFORM, ServiceSummary, summarize
-from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.deployment.ownership import Ownership
 from archmate.extractors.service_map import service_map_of
 from archmate.graph.codebase import Codebase
 from archmate.phrase import counted
@@ -27,12 +28,15 @@ def to_likec4(codebase: Codebase) -> str:
     name, files = codebase.repository.name, main_files(codebase)
     summary = summarize(codebase.graph.linking.shared(service_map_of))
     ids = _identifiers("service", (service.name for service in summary.services))
-    nodes = {node.name: node for node in codebase.graph.nodes("service")}
+    ownership, files_of = Ownership(codebase.graph.nodes("service")), defaultdict(list)
+    for file in files:
+        for node in ownership.services_of(file.path):
+            files_of[node.name].append(file)
     model, views = [], []
     if summary.services:
         views += _view("index", f"Services of {name}", "*", "exclude code")
     for service in summary.services:
-        own = [file for file in files if services_of(file.path, [nodes[service.name]])]
+        own = files_of[service.name]
         modules = module_coupling(codebase, own)
         inside = list(_modules(modules)) if len(modules.groups) > 1 else []
         model += _block(f"{ids[service.name]} = {service.kind}_ {_text(service.name)}", [*_facts(service), *inside])

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from posixpath import dirname
 
 from archmate.extractors.deployment.model import folders_around
-from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.deployment.ownership import Ownership
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
@@ -18,13 +18,14 @@ class ProgramSizes:
     def __init__(self, codebase: Codebase, files: list[SourceFile], *, has_services: bool) -> None:
         self._codebase = codebase
         self._services = list(codebase.graph.nodes("service")) if has_services else []
+        self._services_of = Ownership(self._services).services_of
         self._homes = {(manifest.ecosystem, manifest.folder) for manifest in codebase.manifests}
         self._by_folder = Counter((self._ecosystem(file.path), dirname(file.path)) for file in files)
         self._by_ecosystem, self._by_home, self._by_service = Counter[str](), Counter[tuple[str, str]](), Counter[str]()
         for (ecosystem, folder), count in self._by_folder.items():
             self._by_ecosystem[ecosystem] += count
             self._by_home[self._home(ecosystem, folder)] += count
-            self._by_service.update({service.id: count for service in services_of(folder, self._services)})
+            self._by_service.update({service.id: count for service in self._services_of(folder)})
         self._imports = defaultdict(set)
         for edge in codebase.edges:
             self._imports[self._unit(edge.source)].add(edge.target)
@@ -37,7 +38,7 @@ class ProgramSizes:
         own = [service for service in self._services if service.file == path]
         if not (by_framework or own):
             return self._imported_by(path)
-        own = own or services_of(path, self._services)
+        own = own or self._services_of(path)
         home = self._by_home[self._home(self._ecosystem(path), dirname(path))]
         return min((self._by_service[service.id] for service in own), default=max(home, self._imported_by(path)))
 

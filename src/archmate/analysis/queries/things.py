@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from archmate.extractors.deployment.ownership import services_of
-from archmate.extractors.parts import EdgeKind, Node
+from archmate.extractors.deployment.ownership import Ownership
+from archmate.extractors.parts import EdgeKind
 from archmate.graph.code_graph import NODE_KINDS
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import EDGE, NODE, NONE, ROLES
@@ -163,25 +163,18 @@ class Catalogue:
 
     def services_at(self, path: str) -> list[Thing]:
         """Those whose build includes a file."""
-        folder = path.rpartition("/")[0] if self._has_whole_folders else path
-        if folder not in self._services_at:
-            found = services_of(folder, self._service_nodes.values())
-            self._services_at[folder] = [thing for thing, node in self._service_nodes.items() if node in found]
-        return self._services_at[folder]
+        if path not in self._services_at:
+            ownership, things = self._ownership
+            self._services_at[path] = [things[node.id] for node in ownership.services_of(path)]
+        return self._services_at[path]
 
     @cached_property
-    def _service_nodes(self) -> dict[Thing, Node]:
-        return {self.thing(number): self.graph.at(number) for number in self.graph.of_kind("service")}
-
-    @cached_property
-    def _has_whole_folders(self) -> bool:
-        details = [node.details or {} for node in self._service_nodes.values()]
-        return not any(
-            path in self.codebase.files for found in details for path in (*found["includes"], *found["excludes"])
-        )
+    def _ownership(self) -> tuple[Ownership, dict[str, Thing]]:
+        graph, numbers = self.graph, self.graph.of_kind("service")
+        return Ownership(map(graph.at, numbers)), {graph.id(number): self.thing(number) for number in numbers}
 
     def _services(self) -> dict[Thing, list[str]]:
-        found: dict[Thing, list[str]] = {thing: [] for thing in self._service_nodes}
+        found: dict[Thing, list[str]] = {thing: [] for thing in self._ownership[1].values()}
         for path in self.codebase.files if found else ():
             for service in self.services_at(path):
                 found[service].append(path)

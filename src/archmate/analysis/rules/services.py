@@ -6,7 +6,7 @@ from archmate.analysis.finding import Unchecked
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
 from archmate.analysis.service_calls import names_of, service_calls
-from archmate.extractors.deployment.ownership import services_of
+from archmate.extractors.deployment.ownership import Ownership
 from archmate.extractors.parts import Node
 from archmate.phrase import Phrase, counted
 from archmate.spec.model import ANY, SERVICES, Rule
@@ -27,12 +27,13 @@ class ServiceNames:
         group = facts.spec.groups[SERVICES]
         self._stated = {name.lower(): name for name in (*(used for _, used in group.allowed), *group.layers)}
         self.nodes = list(facts.codebase.graph.nodes("service"))
+        self._ownership = Ownership(self.nodes)
 
     def of(self, service: Node) -> set[str]:
         return {self._stated[name] for name in names_of(service) if name in self._stated}
 
     def at(self, path: str) -> set[str]:
-        return {name for service in services_of(path, self.nodes) for name in self.of(service)}
+        return {name for service in self._ownership.services_of(path) for name in self.of(service)}
 
 
 def calls(rule: Rule, facts: Facts) -> Iterator[Outcome]:
