@@ -52,6 +52,7 @@ def main() -> None:
     parser.add_argument("--misses", type=int, default=0, help="list the commonest wrong and missing answers")
     options = parser.parse_args()
     print("precision / recall: of all answers | of the tables alone | of writes")
+    all_found, all_true = set(), set()
     for file in sorted(options.truth.glob("*.json")):
         if options.names and not any(name in file.stem for name in options.names):
             continue
@@ -62,6 +63,8 @@ def main() -> None:
             {pair for pair in pairs if not any(fnmatch(pair[1], pattern) for pattern in truth.get("ignore", ()))}
             for pairs in (found, true)
         )
+        all_found |= {(file.stem, *pair) for pair in found}
+        all_true |= {(file.stem, *pair) for pair in true}
         tables = scores({pair[:2] for pair in found}, {pair[:2] for pair in true})
         writes = scores({pair for pair in found if pair[2]}, {pair for pair in true if pair[2]})
         counts = f"{len(endpoints)} endpoints ({len(absent)} not found), {len(true)} answers"
@@ -72,6 +75,7 @@ def main() -> None:
                 print(f"  {label} {'write' if is_written else 'read'} of {table}, {count}: {', '.join(examples)}")
         if absent and options.misses:
             print(f"  not found: {', '.join(absent[: options.misses])}")
+    print(f"{'together':48} {scores(all_found, all_true)}  {len(all_true)} answers")
 
 
 if __name__ == "__main__":

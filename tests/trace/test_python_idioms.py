@@ -271,3 +271,28 @@ urlpatterns = [
 ]
 """,
     })  # fmt: skip
+
+
+def test_backrefs_query_classes_and_recorded_history(check_comments):
+    check_comments({
+        "app.py": """
+from flask_sqlalchemy import SQLAlchemy
+db = SQLAlchemy()
+duties = db.Table("duties")
+class Pen(db.Model):
+    id = db.Column(db.Integer, primary_key=True)
+    animals = db.relationship("Animal", backref="pen")
+class Keeper(db.Model):
+    __versioned__ = {}
+    id = db.Column(db.Integer, primary_key=True)
+class Animal(db.Model):
+    class AnimalQuery(db.Query):
+        def drop(self): db.session.delete(self.join(Pen).one())  # drop => animal* duties* pen
+    id = db.Column(db.Integer, primary_key=True)
+    pen_id = db.Column(db.ForeignKey("pen.id"))
+    keepers = db.relationship(Keeper, secondary=duties)
+def move(animal: Animal, pen): animal.pen = pen  # move => animal*
+def make(keepers): return Animal(keepers=keepers)  # make => duties*
+def hire(): db.session.add(Keeper())  # hire => keeper* keeper_version* transaction*
+""",
+    })  # fmt: skip

@@ -40,7 +40,10 @@ def effects_of(schema: Schema, access: Access, file: str) -> list[Effect] | None
         if access.role == "field" and access.verb != "shown" and not schema.has_start(subject, file):
             continue
         if found := schema.find(subject, file):
-            return [effect._replace(is_guessed=found.is_guessed) for effect in _effects(schema, access, subject, found)]
+            effects = list(_effects(schema, access, subject, found))
+            written = [effect.target for effect in effects if effect.writes]
+            effects += (Effect(table, True) for name in written for table in schema.history.get(name, ()))
+            return [effect._replace(is_guessed=found.is_guessed) for effect in effects]
     return _of_mixin(schema, access, None) if access.role == "mixin" else None
 
 
@@ -79,7 +82,9 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
         for path in access.includes if entity.persistence in verbs.LAZY else ():
             yield from _choices(schema, entity, path) if verb == "choices" else _included(schema, entity, path, True)
     elif role == "assign":
-        if entity.persistence in verbs.MANAGED and found.via and found.holder:
+        if verb == "made":
+            yield from [Effect(found.via.join_table, True)] if found.via and found.via.join_table else ()
+        elif entity.persistence in verbs.MANAGED and found.via and found.holder:
             yield from _relink(found.via, found.holder)
             if "save" in found.via.cascades and not found.via.join_table:
                 yield Effect(entity.table, True)
@@ -169,7 +174,7 @@ def _named(schema: Schema, entity: Mapped, name: str) -> list[Association]:
 def _saved_with(schema: Schema, entity: Mapped, field: str) -> Iterator[Effect]:
     """GORM saves the related rows that an object holds. Others save only its links to them."""
     if association := schema.association(entity, field):
-        if entity.persistence == "GORM":
+        if entity.persistence == "GORM" or ("save" in association.cascades and not association.join_table):
             yield Effect(association.target.table, True)
         if association.join_table:
             yield Effect(association.join_table, True)

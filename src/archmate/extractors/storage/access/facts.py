@@ -12,7 +12,13 @@ from archmate.extractors.storage.access.declarations import declared, mapper_met
 from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.hooks import hooks_in
 from archmate.extractors.storage.access.library_calls import library_call
-from archmate.extractors.storage.access.own_code import attributes, own_call, results, saves_only_itself
+from archmate.extractors.storage.access.own_code import (
+    attributes,
+    own_call,
+    relations_given,
+    results,
+    saves_only_itself,
+)
 from archmate.extractors.storage.access.records import Access
 from archmate.extractors.storage.access.rendering import rendered
 from archmate.extractors.storage.access.strings import sql_accesses
@@ -70,6 +76,8 @@ def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
     )
     for site in usages.calls:
         target = site.target
+        if site.call.keywords and usages.traits.explicit_self and code.is_near:
+            yield from relations_given(code, site)
         # A repository's method that seems to call itself calls the library's overload.
         if (
             target is not None
@@ -84,7 +92,7 @@ def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
                 yield from own_call(code, site, target)
         elif site.receiver and site.receiver.head != FOREIGN and subjects.is_repository(site.receiver):
             access = code.access(site, "on", code.receiver(site))
-            is_update = site.name[:4] == "save" and not usages.traits.dynamic and saves_only_itself(code, site)
+            is_update = site.name[:4] == "save" and saves_only_itself(code, site)
             yield access._replace(verb="update") if is_update else access
         elif is_open and not _is_field_option(site):
             yield from built_query(code, site) or library_call(code, site, site.caller.id in with_sql)

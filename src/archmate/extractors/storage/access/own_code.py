@@ -1,5 +1,6 @@
 """Accesses through the repository's own code: generic functions, and the fields and methods of entities."""
 
+import re
 from collections.abc import Iterator
 
 from archmate.extractors.storage.access.file_code import FileCode
@@ -18,6 +19,7 @@ from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, Varia
 from archmate.syntax import nodes
 from archmate.syntax.helpers import calls_in, dotted, last_name, root_name, walk
 
+_FROM_REQUEST = re.compile(r"(?i)(?:dto|body|input|payload)$")
 _USERS = (("user",), ("current_user",))
 
 
@@ -66,6 +68,14 @@ def attributes(code: FileCode, function: FunctionSymbol, body: list[nodes.Statem
         yield from _own_relations(code, function, owner, body)
     elif traits.explicit_self or (traits.properties and (function in code.transactional or code.imports(EXPOSED))):
         yield from _properties(code, function, body)
+
+
+def relations_given(code: FileCode, site: CallSite) -> Iterator[Access]:
+    """`Order(tags=tags)` links rows when it is saved, which may be elsewhere."""
+    made = site.result.head if site.result and site.name[:1].isupper() else None
+    if isinstance(made, TypeSymbol) and made.module.path and made.node.supertypes:
+        for name in (name for name in site.call.keywords if name in made.members):
+            yield Access(site.caller.id, site.call.line, "assign", "made", (Subject((key_of(made),), (name,)),))
 
 
 def results(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> Iterator[Access]:
@@ -176,7 +186,10 @@ def _saves(code: FileCode, function: Symbol) -> bool:
 
 def saves_only_itself(code: FileCode, site: CallSite) -> bool:
     """This function loaded it or made it empty, so a change to its relations is seen where that is made."""
-    values = code.subjects.assigned_to(site.caller).get(dotted(next(iter(site.call.arguments), None)), [])
+    saved = site.call.arguments[:1]
+    values = code.subjects.assigned_to(site.caller).get(dotted(next(iter(saved), None)), saved)
+    if code.usages.traits.prototypes:  # only what comes whole from a request may hold relations that are not seen
+        return not any(_FROM_REQUEST.search(dotted(node)) for node in walk(values[:1]))
     for call in calls_in(values[:1]):
         if (made := code.subjects.sites.get(id(call))) and isinstance(made.target, TypeSymbol):
             return not any(map(code.subjects.of_type, made.arguments))

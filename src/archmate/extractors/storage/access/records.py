@@ -25,7 +25,7 @@ Role = Literal[
 | `mixin` | Calls what may be an accessor that Sequelize adds | The method |
 | `field` | Reads the subject, which may be a lazy relation or a model's own method | `called`, `shown` or nothing |
 | `copy` | Copies the fields that `includes` names from the subject | `json` for all that Jackson shows |
-| `assign` | Changes a field of the subject, or with a `verb` the subject itself | |
+| `assign` | Changes a field of the subject, or with a `verb` the subject itself | `made` for a new object's |
 | `commit` | Commits a session | |
 | `call` | Calls a function that may work on whatever it is called on or given | That function's id |
 | `options` | Passes a function the literal whose names are `includes` | That function's id |

@@ -56,6 +56,8 @@ class Schema:
         """By class."""
         self.join_tables: dict[str, tuple[str, int]] = {}
         """Where each is declared."""
+        self.history: dict[str, list[str]] = {}
+        """The tables in which a library records each change to a table."""
         self._methods: dict[str, dict[str, str]] = {}
         self._inherited: dict[str, dict[str, Association]] = {}
         self.stored = {key: found for key, found in model.mapped.items() if found.table}
@@ -78,6 +80,7 @@ class Schema:
             self._add(side)
         for found in model.mapped.values():
             self._add_collections(found)
+            self._add_history(found.table, found)
         for source, _, value in (side for side in model.relations.sides if side.link.kind == "embeds"):
             self._associations[source.key] |= self._associations.get(value.key, {})
         self._field_owners: dict[str, list[str]] = defaultdict(list)
@@ -228,13 +231,14 @@ class Schema:
         join_table = self._join_table(side) or (mirror.join_table if mirror and link.kind == "many-to-many" else "")
         is_many = link.kind.endswith("many")
         if join_table:
+            self._add_history(join_table, source)
             line = source.members[link.field].line if link.field in source.members else source.line
             self.join_tables.setdefault(join_table, link.join_place or (source.file, line))
         self._associations[source.key][folded(link.field)] = Association(
             target, join_table, link.cascades, is_many, link.owns
         )
         if link.opposite:
-            back = Association(source, join_table, (), link.kind.startswith("many"), False)
+            back = Association(source, join_table, (), link.kind.startswith("many"), link.kind == "one-to-many")
             if source.table:
                 self._associations[target.key].setdefault(folded(link.opposite), back)
         if "follows delete" in link.cascades and source.table:
@@ -247,6 +251,10 @@ class Schema:
             values = Mapped(table, owner.file, 0, "JPA", "value", "mapped", table, {}, [], {}, [], [], "")
             self._associations[owner.key][folded(link.field)] = Association(values, table, link.cascades, True, True)
             self.join_tables.setdefault(table, (owner.file, owner.members[link.field].line))
+
+    def _add_history(self, table: str, owner: Mapped) -> None:
+        if table and "history" in owner.options:
+            self.history[table] = owner.options["history"].format(table).split()
 
     def _join_table(self, side: Side) -> str:
         link: Link = side.link

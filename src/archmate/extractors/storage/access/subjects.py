@@ -242,6 +242,8 @@ class Subjects:
         for part in (value, *self._usages.hierarchy.ancestors(head).values()):
             heads = (argument.head for argument in part.arguments if argument)
             yield from (key_of(held) for held in heads if isinstance(held, TypeSymbol) and held.module.path)
+        if isinstance(head.owner, TypeSymbol) and head.name.endswith(("Query", "QuerySet", "Manager")):
+            yield key_of(head.owner)
         if head not in self._models:
             self._models[head] = []
             self._models[head] = list(self._named_models(head)) if head.node.supertypes else []

@@ -124,7 +124,7 @@ CHANGES_RELATION = frozenset(
     _modes("add addAll append push splice extend set remove removeAll removeIf clear Append Replace Clear")
 )
 """Called on the collection that holds a relation."""
-CHOOSES_SUBJECT = GIVEN | set(
+CHOOSES_SUBJECT = {verb for verb in GIVEN if not verb.endswith(("join", "dload", "inload", "ryload"))} | set(
     _modes("Model Table getRepository getMongoRepository aliased scalar scalars execute exec")
 )
 """What follows such a call is about its argument."""

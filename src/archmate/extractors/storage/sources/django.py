@@ -89,6 +89,8 @@ def _describe(classes: Classes, cls: Class) -> Draft:
     if not (is_abstract or has_key or has_table_above) and _is_model(classes, cls):
         fields.insert(0, Field("id", "AutoField", is_id=True))
     options = {"app": _app_label(classes, cls)} | ({"shares table": ""} if is_true(_meta(cls, "proxy")) else {})
+    if any(last_name(field.value) == "HistoricalRecords" for field in cls.type.fields):  # django-simple-history's
+        options["history"] = f"{options['app']}_historical{cls.type.name.lower()}"
     table = classes.constant(_meta(cls, "db_table"), cls)
     return Draft(cls, "Django", fields, links, "base" if is_abstract else "entity", table, options=options)
 

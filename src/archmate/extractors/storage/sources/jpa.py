@@ -34,6 +34,8 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
     if annotation(cls.type, "Document", "RedisHash", "Node"):
         options["document"] = ""
         persistence = "Spring Data"
+    if annotation(cls.type, "Audited"):  # by Envers
+        options["history"] = "{}_aud revinfo"
     strategies = (option(annotation(base.type, "Inheritance"), "strategy") for base in classes.lineage(cls)[1:])
     if persistence == "JPA" and not any(name_in(found).endswith(("JOINED", "PER_CLASS")) for found in strategies):
         options["shares table"] = ""

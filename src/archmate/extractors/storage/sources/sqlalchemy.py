@@ -95,6 +95,8 @@ def _describe(classes: Classes, cls: Class, persistence: str) -> Draft:
             table, options = cls.type.name.lower(), {}
     if any(base.endswith("UserMixin") for base in cls.type.supertypes):
         options |= {"signs in": ""}
+    if _setting(cls, "__versioned__"):  # by SQLAlchemy-Continuum
+        options |= {"history": "{}_version transaction"}
     return Draft(cls, persistence, fields, links, "base" if is_base else "entity", table, options=options)
 
 

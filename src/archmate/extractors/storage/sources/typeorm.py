@@ -68,7 +68,7 @@ def _link(field: Variable) -> Link | None:
     reaches = {
         "read": is_true(option(mapping, "eager")),
         "save": is_true(cascade) or {"insert", "update"} & set(texts(cascade)),
-        "delete": is_true(cascade) or "remove" in texts(cascade),
+        "delete": "remove" in texts(cascade),
     }
     return Link(
         *(field.name, target or field.type, kind, opposite.rpartition(".")[2], owns),
