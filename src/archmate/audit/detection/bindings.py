@@ -109,7 +109,8 @@ def _governed(text: str, label: Label) -> Iterable[Literal]:
     if argument := _NEXT_ARGUMENT.match(text, label.end):
         is_set = _TAKES_A_PAIR.search(above)
         is_quoted = argument[0][0] in "\"'"
-        ends_a_pair = _NAMES_A_SETTING.fullmatch(label.name) and _LAST_ARGUMENT.match(text, argument.end())
+        last = _NAMES_A_SETTING.fullmatch(label.name) and _LAST_ARGUMENT.match(text, argument.end())
+        ends_a_pair = last and not (label.name.islower() and "_" in label.name and "_" in last[0])  # or two fields
         role = (Role.ARGUMENT if ends_a_pair else Role.DETAIL) if is_quoted else Role.NONE
         return literals_in(text, argument.end(), label, Role.VALUE if is_set else role)
     if not (beside := _BESIDE.match(text, label.end)):

@@ -21,6 +21,7 @@ from archmate.audit.detection.views import View, views_of
 
 _SHAPES = (*CREDENTIALS, *PERSONAL, *COMMANDS)
 _MAY_BE_LABELLED = re.compile("(?i:key)|stringData|secret|sensitive|NoEcho")
+_VUE_DIRECTIVE = re.compile(r" (?:@(?:\w+:)?|:)$")
 _ONE_WORD = re.compile("[a-z]{0,15}")
 _REST_OF_WORD = re.compile(r"[\w+/=.%-]*+", re.ASCII)
 
@@ -54,7 +55,8 @@ def _find_labelled(view: View) -> Iterator[Secret]:
     for labels, may_be_prose in ((labels_in(text), True), (inherited_labels(text), False)):
         taken = range(0)
         for label in labels:
-            if label.start in taken or view.is_escaped_at(label.start):
+            is_vue_binding = _VUE_DIRECTIVE.search(label.lead) and text.startswith("=", label.end)
+            if is_vue_binding or label.start in taken or view.is_escaped_at(label.start):
                 continue
             spans = [*quoted_values(text, label)] or [*bare_values(text, label)]
             if may_be_prose and not label.is_plural:

@@ -97,8 +97,7 @@ def labels_in(text: str) -> Iterator[Label]:
         before = text[max(0, found.start() - 120) : found.start()].rpartition("\n")[2]
         prefix = _NAME_PART.match(before[::-1])
         cut = len(before) - (prefix.end() if prefix else 0)
-        is_vue_binding = before[:cut].endswith((" @", " :")) and text.startswith("=", found.end())
-        if is_vue_binding or _REFERS.search(before, cut):
+        if _REFERS.search(before, cut):
             continue
         kind, is_certain = "password" if found["password"] else "key", not (found["ambiguous"] or found["rest"])
         yield Label(
@@ -130,4 +129,5 @@ def inherited_label(key: str, parent: str, paired_name: str = "") -> Label | Non
     above = label_of(parent)
     if above and above.is_plural and "/" not in parent and not describes(key):
         return above._replace(is_plural=False, is_certain=above.is_certain or above.word.lower() == "credentials")
-    return label_of(f"{parent}.{key}") if parent and (above or key.lower() in ("key", "keys")) else None
+    joined = label_of(f"{parent}.{key}") if parent and (above or key.lower() in ("key", "keys")) else None
+    return joined._replace(word=key) if joined and not joined.is_certain else joined  # `key` is no part of the label
