@@ -1,6 +1,8 @@
 import pytest
 
-from archmate.conversation.understanding.kinds import best_match, example_terms, kinds
+from archmate.conversation.understanding.classifier import fitted
+from archmate.conversation.understanding.examples import digest, own_examples
+from archmate.conversation.understanding.kinds import kinds
 
 SHOP = {
     "pyproject.toml": """
@@ -66,12 +68,14 @@ def names(answer):
     return [item["name"] for item in answer["items"]]
 
 
-def test_each_example_is_read_as_its_own_kind():
-    for kind in kinds():
-        for example in kind.examples.strip().splitlines():
-            terms = [term for term in example_terms(example) if kind.after or term.category != "reference"]
-            match = best_match(terms, None, {kind.after})
-            assert (example, match and match.kind.name) == (example, kind.name)
+def test_the_classifier_is_fitted_to_the_catalogue():
+    assert fitted().digest == digest(), "run scripts/fit_questions.py"
+
+
+def test_each_form_is_filled_by_an_example_of_its_kind():
+    for kind in kinds().values():
+        for form in kind.forms:
+            assert any(form.filled(terms, None) for _, terms in own_examples(kind)), (kind.name, form.slots)
 
 
 def test_the_items_are_just_what_was_asked_for(ask):
@@ -143,12 +147,12 @@ def test_a_common_question_needs_no_encoder(ask, monkeypatch):
 
 
 def test_an_unknown_verb_is_read_by_its_place_and_named(ask):
-    for request, expected, word in (
-        ("which classes consult Gateway", ["CardGateway", "ShopCheckoutService"], "consult"),
-        ("if ShopCheckoutService.place explodes, which endpoints suffer?", ["POST /orders"], "explodes suffer"),
+    for request, expected, words in (
+        ("which classes pester Gateway", ["CardGateway", "ShopCheckoutService"], ["pester"]),
+        ("if ShopCheckoutService.place misfires, which endpoints break?", ["POST /orders"], ["misfires"]),
     ):
         answer = ask(request)
-        assert (request, sorted(names(answer)), answer["passed_over"]) == (request, expected, [word])
+        assert (request, sorted(names(answer)), answer["passed_over"]) == (request, expected, words)
 
 
 def test_short_and_misspelt_wording_keeps_its_meaning(ask):

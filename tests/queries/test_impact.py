@@ -8,7 +8,7 @@ def names(items):
 
 def test_impact_passes_through_an_interface_to_endpoints_and_tests(shop, query):
     impact = query(shop, "impact", "CardGateway.charge")
-    assert (names(impact["items"]), names(impact["endpoints"])) == (["OrderService"], ["POST /orders"])
+    assert (names(impact["items"]), names(impact["endpoints"])) == (["OrderService.place"], ["POST /orders"])
     path = ["POST /orders", "OrderController.place", "OrderService.place", "Gateway.charge", "CardGateway.charge"]
     assert names(impact["endpoints"][0]["path"]) == path
     assert [name.rpartition("/")[2] for name in names(impact["tests"])] == ["GatewayTest.java"]

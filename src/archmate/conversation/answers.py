@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from archmate.conversation.model import Outcome, Step, has
-from archmate.conversation.understanding.purposes import is_settled_by_places
+from archmate.conversation.understanding.purposes import asks_for_places
 from archmate.functions.registry import FUNCTIONS
 from archmate.phrase import Phrase, counted, listed
 
@@ -36,7 +36,10 @@ def answer_of(step: Step, outcome: Outcome) -> Answer:
     if "headline" in result and outcome.function != "review":
         reached = [*result["endpoints"], *result["jobs"]] if outcome.function == "impact" else []
         items = [*result.get("items", []), *(item for item in reached if item not in result["items"])]
-        is_unstated = has(step.terms, "cue:version") and not any(" " in item["name"] for item in items)
+        asks_version = has(step.terms, "cue:version") or (
+            step.arguments.get("kind") == "language" and "name" in step.arguments
+        )
+        is_unstated = asks_version and not any(" " in item["name"] for item in items)
         return Answer(result["headline"], items, result.get("yes_no"), result.get("answered", True) and not is_unstated)
     if step.kind in ("unsure", "off_topic"):
         return Answer(_NOT_SURE if step.kind == "unsure" else _OFF_TOPIC, [], answered=False)
@@ -76,7 +79,8 @@ def _endpoints(result: Row) -> Answer:
 
 
 def _domain(result: Row) -> Answer:
-    items = [_item(row, row["name"], "entity") for row in result["entities"]]
+    rows = [row for row in result["entities"] if row["kind"] == "entity"] or result["entities"]
+    items = [_item(row, row["name"], "entity") for row in rows]
     counts = (
         counted(len(items), "entity", "个实体", "entities"),
         counted(len(result["relations"]), "relation", "个关系"),
@@ -118,7 +122,7 @@ def _explanation(result: Row, step: Step) -> Answer:
     items = [_item(row, row["symbol"] or row["file"], "source") for row in result.get("sources", [])]
     if result.get("answer"):
         return Answer(result["answer"].partition("\n")[0], items, answered=not result["model_error"])
-    is_located = not step.terms or is_settled_by_places(step.terms)
+    is_located = not step.terms or asks_for_places(step.terms)
     if not items or not is_located or (result["absent_words"] and not result["symbols"]):
         return Answer(_ONLY_PLACES, items, answered=False)
     return Answer(

@@ -14,8 +14,9 @@ from archmate.conversation.reader import Reader
 from archmate.conversation.slot_filling import TAKES_FREE_TEXT, arguments_for, stated_in
 from archmate.conversation.steps import call, declined, with_draft
 from archmate.conversation.understanding import purposes
+from archmate.conversation.understanding.classifier import likelihood
+from archmate.conversation.understanding.kinds import kinds
 from archmate.conversation.understanding.lexicon import terms_of
-from archmate.conversation.understanding.linking import NOUNS
 from archmate.conversation.understanding.names import names_folder
 from archmate.conversation.understanding.references import ANY_SORT
 from archmate.functions.job import Job
@@ -29,13 +30,13 @@ if TYPE_CHECKING:
 _ROUTING_HISTORY_TOKENS = 1500
 _READ = 600
 _WORDS_SHOWN = 5
-_SURE_DESPITE_STRANGE_WORDS = 0.8
-_WORDS_OF_A_STORY = 5
-"""So many unknown words are background, where one or two would be a condition."""
+_SURE = 0.8
+_BOTH_AGREE = 0.2
+_SAYS_NOTHING = ("off topic", "talk")
+"""These are likeliest for a request in a third language, or with a long story, which the router reads better."""
 _SEARCH = "explain_code"
 _REFINED = ("design_system", "api_generation")
 _LISTINGS = ("list_endpoints", "domain_model")
-_FINER_THAN_A_LAYER = ("kind:type", "kind:function", "kind:field", "kind:table", "kind:endpoint", "kind:entity")
 _NARROWING = ("method", "access", "rank", "tag", "beyond", "cue:most", "name:area")
 _LEFT_OVER = Phrase('I cannot answer "{}": I found no way to apply {}.', "无法回答“{}”：不知道如何处理 {}。")
 _BEYOND = Phrase('The source code does not tell: "{}".', "从源码中无法得知：“{}”。")
@@ -86,11 +87,12 @@ class Fallback:
         local = local or (is_open and (not self.experts or any(map(purposes.is_firm_name, terms))))
         decision = self._decide(self.router, _without_own_name(text, conversation), conversation, local)
         step = with_draft(self.step(decision, text, conversation), memory)
-        if step.expert or step.decided_by == "model" or step.function in (*_REFINED, DRAFTS_RULES):
+        is_a_draft = not is_asked or purposes.is_probably(terms, "draft", "rules from a standard", *_SAYS_NOTHING)
+        if step.expert or step.decided_by == "model" or (step.function in (*_REFINED, DRAFTS_RULES) and is_a_draft):
             return step
         if last and not step.function and self._job.models.available and not is_open:
             return replace(step, kind="follow_up")
-        if step.function and step.function != _SEARCH and not _asks_for_less(step, terms, bool(last)):
+        if step.function and step.function != _SEARCH and not _asks_for_less(step, terms):
             return step
         searched = self._searched(step, terms, conversation, memory)
         is_about_code = searched.function == _SEARCH or (is_open and searched.kind == "unsure")
@@ -119,12 +121,13 @@ class Fallback:
         text, has_model = step.text, self._job.models.available
         is_named = any(map(purposes.is_firm_name, terms))
         missing = [term.text for term in terms if purposes.is_missing_name(term)]
-        asks_where = has(terms, "cue:where", "cue:handle")
+        asks_where = purposes.asks_for_places(terms) and has(terms, "cue:where", "cue:handle")
+        is_beyond = purposes.is_probably(terms, "beyond") or (has(terms, "beyond") and not asks_where)
         if not (
-            step.function or is_named or (step.kind == "unsure" and (asks_where or _SEARCH in step.alternatives[:1]))
+            step.function or is_named or asks_where or (step.kind == "unsure" and _SEARCH in step.alternatives[:1])
         ):
-            return declined(text, _BEYOND) if step.kind == "unsure" and has(terms, "beyond") else step
-        if has(terms, "beyond") and not asks_where:
+            return declined(text, _BEYOND) if step.kind == "unsure" and is_beyond else step
+        if is_beyond:
             return declined(text, _BEYOND)
         if missing and not has_model:
             return declined(text, _ABSENT, listed(missing))
@@ -167,28 +170,22 @@ def refinement(text: str, conversation: Conversation) -> Step | None:
     return Step(text, "function", draft.function, arguments=arguments)
 
 
-def _asks_for_less(step: Step, terms: list[Term], looks_back: bool) -> bool:
+def _asks_for_less(step: Step, terms: list[Term]) -> bool:
     """A report on everything is no answer to a request that names something, narrows it, or asks for one fact."""
     names = [term for term in terms if term.text not in step.arguments.values()]
-    is_sure = (step.confidence or 0) >= _SURE_DESPITE_STRANGE_WORDS
-    is_narrowed = has(terms, *_NARROWING) and not (step.function in CHECKS and is_sure)
-    if is_narrowed or any(map(purposes.is_firm_name, names)):
+    is_sure = (step.confidence or 0) >= _SURE
+    if any(
+        purposes.is_firm_name(name) or (purposes.is_missing_name(name) and (step.function in _LISTINGS or not is_sure))
+        for name in names
+    ):
         return True
-    if is_sure and len([term for term in terms if has([term], "word", "name")]) >= _WORDS_OF_A_STORY:
-        return False
-    if any(map(purposes.is_missing_name, names)):
+    if has(terms, *_NARROWING) and not (step.function in CHECKS and is_sure):
         return True
-    is_strange = has(terms, "word", "name")
-    is_related = any(term.category == "relation" and term.value != "related" for term in terms)
-    if step.function in _LISTINGS and purposes.is_question(terms):
-        return is_strange or (has(terms, *NOUNS) and (is_related or has(terms, "not")))
-    if step.function in CHECKS and is_related and (has(terms, "grammar:wh") or has(terms, "name:plain")):
-        return not has(terms, "cue:cycle", "cue:check", "cue:rules", "cue:finding", "cue:layers", "cue:naming")
-    if step.function == "layered_style" and has(terms, "grammar:wh") and has(terms, *_FINER_THAN_A_LAYER):
-        return not has(terms, "cue:layers", "cue:architecture", "cue:diagram")
-    if step.function not in (*CHECKS, "layered_style") and is_related and (looks_back or has(terms, *NOUNS)):
-        return purposes.is_question(terms)
-    return purposes.is_question(terms) and is_strange and not is_sure
+    its_kinds = [kind.name for kind in kinds().values() if kind.forms and kind.forms[0].function == step.function]
+    agreeing = likelihood(terms, *its_kinds, *_SAYS_NOTHING)
+    is_conditional = has(terms, "not") or (purposes.is_question(terms) and has(terms, "word", "name", "relation"))
+    has_condition = step.function in _LISTINGS and is_conditional
+    return has_condition or agreeing * (step.confidence or 0) < _BOTH_AGREE
 
 
 def _without_own_name(text: str, conversation: Conversation) -> str:

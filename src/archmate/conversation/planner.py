@@ -93,12 +93,14 @@ class Planner:
         return route in (*TOOLS, *self.fallback.experts, DEFAULT_MODEL)
 
     def _plan(self, request: str, conversation: Conversation, reader: Reader, *, local: bool = False) -> list[Step]:
-        """Unless the parts are ordered, a repository that one of them names holds for all."""
+        """Unless the parts are ordered, a repository or a branch that one of them names holds for all."""
         if refined := refinement(request, conversation):
             return [refined]
         splitter = Splitter(request, conversation, reader)
         if not splitter.is_ordered:
-            conversation = conversation.moved_to(stated_in(request, conversation).repo)
+            stated = stated_in(request, conversation)
+            conversation = conversation.moved_to(stated.repo)
+            conversation = replace(conversation, ref=stated.ref or conversation.ref)
             splitter = Splitter(request, conversation, reader)
         parts, steps, place = splitter.steps(), list[Step](), conversation
         for part in parts:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from archmate.conversation.memory import CHECKS, Memory
@@ -10,12 +11,17 @@ from archmate.conversation.model import Conversation, Step, Term, has
 from archmate.conversation.slot_filling import stated_in
 from archmate.conversation.steps import steps_of
 from archmate.conversation.understanding import ellipsis
-from archmate.conversation.understanding.guesses import readings_by_shape
-from archmate.conversation.understanding.kinds import best_match
+from archmate.conversation.understanding.kinds import Match, best_match
 from archmate.conversation.understanding.lexicon import terms_of
-from archmate.conversation.understanding.linking import linked
+from archmate.conversation.understanding.linking import (
+    NOUNS,
+    is_spelt_like_code,
+    linked,
+    with_other_names,
+    with_places_joined,
+)
 from archmate.conversation.understanding.names import Names, names_folder
-from archmate.conversation.understanding.purposes import may_name_code, telling, without_preamble
+from archmate.conversation.understanding.purposes import is_probably, may_name_code, telling
 from archmate.conversation.understanding.references import SINGLED_OUT, with_references
 from archmate.errors import ArchmateError
 from archmate.functions.job import Job
@@ -24,6 +30,8 @@ from archmate.repository.address import is_url
 
 _LONGEST_CLAUSE = 600
 _ALWAYS = {""}
+_SURE_OF_ANOTHER_LINK = 0.85
+_REPORTS = (*ROUTED, *CHECKS)
 _BEFORE_A_PLACE = ("grammar:of", "grammar:in", "grammar:at", "grammar:to", "cue:instead")
 
 
@@ -50,7 +58,7 @@ class Reader:
             terms.append(Term("cue", "same", ""))
         for request, on_offer in self._readings(terms, conversation, memory):
             for parts in ([request], ellipsis.distributed(request)):
-                matches = [(best_match(part, _Shape(self, conversation), on_offer), part) for part in parts]
+                matches = [self._best(part, conversation, on_offer) for part in parts]
                 if matches and all(match for match, _ in matches):
                     found = (
                         steps_of(match, part, text, stated, conversation, memory) for match, part in matches if match
@@ -60,10 +68,10 @@ class Reader:
                         return steps
         return []
 
-    def terms(self, text: str, conversation: Conversation) -> list[Term]:
-        """Linked, for a request that no kind accounts for."""
+    def terms(self, text: str, conversation: Conversation, may_go_on: bool = False) -> list[Term]:
+        """Linked. With `may_go_on` it is a part of a question about code, so any of its words may be a name."""
         stated = stated_in(text[:_LONGEST_CLAUSE], conversation)
-        return self._linked(with_references(terms_of(stated.rest)), conversation.moved_to(stated.repo))
+        return self._linked(with_references(terms_of(stated.rest)), conversation.moved_to(stated.repo), may_go_on)
 
     def names(self, conversation: Conversation) -> Names | None:
         """None where there is no code to look in, or it would first have to be cloned."""
@@ -78,6 +86,25 @@ class Reader:
                 except ArchmateError:
                     return None  # running the step says what is wrong
         return self._names[key]
+
+    def _best(
+        self, terms: list[Term], conversation: Conversation, on_offer: set[str]
+    ) -> tuple[Match | None, list[Term]]:
+        """Other links are tried where the first leave something over."""
+        shape, terms = _Shape(self, conversation), ellipsis.without_detour(terms)
+        best = best_match(terms, shape, on_offer), terms
+        is_open = on_offer == _ALWAYS and (best[0] is None or best[0].spare) and has(terms, "name", "relation", *NOUNS)
+        if (
+            is_open
+            and (best[0] is None or best[0].function not in _REPORTS)
+            and (names := self._names.get((conversation.repo, conversation.ref)))
+        ):
+            for other in filter(None, (with_places_joined(terms, names), *with_other_names(terms, names))):
+                match = best_match(other, shape, on_offer)
+                if match and not match.passed_over and (best[0] is None or _is_better(match, best[0])):
+                    best = match, other
+        is_a_guess = best[0] and len(best[0].passed_over) > 1 and self._job.models.available
+        return (None, terms) if is_a_guess else best  # a model reads strange words better
 
     def _readings(
         self, terms: list[Term], conversation: Conversation, memory: Memory
@@ -95,21 +122,26 @@ class Reader:
         merged = (
             ellipsis.continued(earlier, self._in_the_same_type(resolved, earlier, conversation)) if earlier else None
         )
-        if merged and ellipsis.leans_back(terms):
+        if (
+            merged
+            and (ellipsis.leans_back(terms) or is_probably(terms, "fragment"))
+            and not ellipsis.has_verb_and_name(terms)
+        ):
             yield merged, _ALWAYS
         if not (earlier and ellipsis.is_about_the_results(terms)):
             yield ellipsis.alone(resolved), _ALWAYS
             if has(terms, "reference"):
                 pointed = [replace(term, text=SINGLED_OUT) if term.category == "reference" else term for term in terms]
                 yield ellipsis.alone(memory.resolved(pointed)), _ALWAYS
-            yield ellipsis.alone([term for term in terms if not memory.may_be_the_repository(term)]), _ALWAYS
-            yield ellipsis.alone(without_preamble(ellipsis.from_the_route(resolved))), _ALWAYS
+            if not any(
+                has([verb], "relation", "cue:import") and has([it], "reference") for verb, it in pairwise(terms)
+            ):
+                yield ellipsis.alone([term for term in terms if not memory.may_be_the_repository(term)]), _ALWAYS
+            yield ellipsis.alone(ellipsis.from_the_route(resolved)), _ALWAYS
         if subject := ellipsis.with_dropped_subject(earlier, resolved):
             yield subject, _ALWAYS
-        if merged and ellipsis.is_fragment(terms):
+        if merged and (ellipsis.is_fragment(terms) or ellipsis.leans_back(terms)):
             yield merged, _ALWAYS
-        if not (self._job.models.available or (earlier and ellipsis.is_about_the_results(terms))):
-            yield from ((ellipsis.alone(guess), _ALWAYS) for guess in readings_by_shape(resolved))
 
     def _linked(self, terms: list[Term], conversation: Conversation, may_go_on: bool = False) -> list[Term]:
         """A plain request for a report names nothing, and so needs no graph."""
@@ -117,8 +149,10 @@ class Reader:
         if not (may_go_on or may_name_code(terms)):
             return unlinked
         report = best_match(unlinked, None)
-        may_name = has(terms, "name", "word") or any(term.text.istitle() for term in terms[1:])
-        is_plain = report and report.kind.function in (*ROUTED, *CHECKS) and not may_name
+        may_name = has(terms, "name", "word") or any(
+            term.text.istitle() for term in terms[all(term.text.isascii() for term in terms) :]
+        )
+        is_plain = report and report.function in _REPORTS and not may_name
         return unlinked if is_plain else linked(terms, self.names(conversation))
 
     def _in_the_same_type(self, terms: list[Term], earlier: list[Term], conversation: Conversation) -> list[Term]:
@@ -142,6 +176,8 @@ class Reader:
             if not (is_placed and term.category in ("word", "name") and term.text.isascii()):
                 continue
             for folder in (folder for folder in self._beside(conversation) if names_folder(term.text, folder.name)):
+                if is_spelt_like_code(term.text) and term.text != folder.name:
+                    continue
                 names = self.names(conversation)
                 if not (names and names.readings(term.text).keys() - {"function", "library"}):
                     yield at, str(folder)
@@ -155,6 +191,11 @@ class Reader:
             here = self._job.path(conversation.repo).resolve()
             folders += sorted(filter(Path.is_dir, self._job.path(str(here.parent)).iterdir()))
         return [folder for folder in folders if folder != here]
+
+
+def _is_better(match: Match, rival: Match) -> bool:
+    """The word was idle in the rival, and is needed here."""
+    return match.spare < rival.spare and match.confidence >= _SURE_OF_ANOTHER_LINK
 
 
 def _is_misread(terms: list[Term], request: list[Term], step: Step, memory: Memory) -> bool:

@@ -6,7 +6,6 @@ from typing import Any
 from archmate.conversation.memory import CHECKS, DRAFTS_RULES, Memory
 from archmate.conversation.model import Conversation, Step, Term
 from archmate.conversation.slot_filling import Stated, arguments_for
-from archmate.conversation.understanding.guesses import GUESSED
 from archmate.conversation.understanding.kinds import Match, closest_functions
 from archmate.functions.registry import FUNCTIONS, ROUTED
 from archmate.phrase import Phrase
@@ -18,7 +17,7 @@ _NOT_UNDERSTOOD = Phrase('I did not understand "{}".', "没有理解“{}”。"
 def steps_of(
     match: Match, terms: list[Term], text: str, stated: Stated, conversation: Conversation, memory: Memory
 ) -> list[Step]:
-    function = match.kind.function
+    function = match.function
     match function:
         case "detail" | "narrow":
             return [Step(text, "follow_up", selection=match.arguments)]
@@ -29,7 +28,7 @@ def steps_of(
         case "depends both ways":
             source, target = match.arguments["source"], match.arguments["target"]
             ways = ({"source": source, "target": target}, {"source": target, "target": source})
-            halves = (Match(replace(match.kind, function="depends"), way, match.passed_over) for way in ways)
+            halves = (match._replace(function="depends", arguments=way) for way in ways)
             return [step for half in halves for step in steps_of(half, terms, text, stated, conversation, memory)]
         case "check against document":
             drafting = call(DRAFTS_RULES, text, conversation, memory)
@@ -40,8 +39,7 @@ def steps_of(
         arguments = match.arguments | {"repo": conversation.repo, "ref": stated.ref or conversation.ref}
         step = Step(text, "function", function, arguments=_given(arguments))
     others = closest_functions(terms, function)
-    unknown = [*match.passed_over, *filter(None, (term.readings.get(GUESSED) for term in terms))]
-    return [replace(step, terms=terms, passed_over=unknown, alternatives=others, confidence=1.0)]
+    return [replace(step, terms=terms, passed_over=match.passed_over, alternatives=others, confidence=match.confidence)]
 
 
 def call(function: str, text: str, conversation: Conversation, memory: Memory, **given: Any) -> Step:

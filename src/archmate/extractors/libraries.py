@@ -32,6 +32,8 @@ def link_libraries(
             target = own.get((manifest.ecosystem, library.name.rpartition(":")[2]))
             if target and (library.development or library in manifest.platforms or target == module):
                 continue
+            if target is None and library.name.startswith(":"):
+                continue
             if target is None:
                 target = f"library:{manifest.ecosystem}:{library.name}@{library.version}"
                 if target not in nodes:

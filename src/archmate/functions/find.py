@@ -21,6 +21,7 @@ class Arguments(RepoArguments):
     )
     transitive: bool = argument(Phrase("Follow the relation through any number of steps", "包含间接关系"), False)
     negate: bool = argument(Phrase("List those that are not so related", "列出没有该关系的"), False)
+    tests: bool = argument(Phrase("List tests too", "同时列出测试代码"), False)
     name: str | None = argument(Phrase("Part of the name, or a glob", "名称的一部分，或通配符"), None)
     within: str | None = argument(
         Phrase("The service, module, folder or type that holds them", "所在的服务、模块、目录或类型"), None

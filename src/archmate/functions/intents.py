@@ -9,15 +9,16 @@ from archmate.routing.route import Route
 
 def function_routes() -> list[Route]:
     return [
-        Route(name, str(function.summary), (function.summary.zh, *_examples(name))) for name, function in ROUTED.items()
+        Route(name, str(function.summary), (function.summary.zh, *examples_of(name)))
+        for name, function in ROUTED.items()
     ]
 
 
 def off_topic_examples() -> list[str]:
     """Requests that no function should get, many of them worded like those that one should."""
-    return _examples("off_topic")
+    return examples_of("off_topic")
 
 
-def _examples(name: str) -> list[str]:
+def examples_of(name: str) -> list[str]:
     lines = (Path(__file__).parent / "examples" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     return [find_mentions(line).neutral for line in lines if line]

@@ -17,7 +17,7 @@ _READERS = {
 
 class Library(NamedTuple):
     name: str
-    """`group:artifact`, or the package or module name."""
+    """`group:artifact`, or the package or module name. `:name` is another project of a Gradle build."""
     version: str
     """As declared, with properties filled in; empty when the repository does not say."""
     development: bool = False

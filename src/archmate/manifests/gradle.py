@@ -206,7 +206,9 @@ def _libraries(arguments: str, catalog: _Catalog, values: dict[str, str]) -> Ite
             yield Library(f"org.jetbrains.kotlin:kotlin-{text}", "")
         elif not is_quoted and written.removesuffix(".get") in catalog:
             yield from catalog[written.removesuffix(".get")]
-        elif function not in ("project", "files", "fileTree"):
+        elif function == "project":
+            yield Library(f":{text.rpartition(':')[2]}", "")
+        elif function not in ("files", "fileTree"):
             yield from _coordinates(fill(text, values) or text, values)
     if "group" in named and "name" in named:
         yield from _coordinates(f"{named['group']}:{named['name']}:{named.get('version', '')}", values)

@@ -5,8 +5,9 @@ from itertools import product
 
 from archmate.analysis.queries import caveats
 from archmate.analysis.queries.answer import Answer, Item
+from archmate.analysis.queries.blind_spots import NO_CALLS_BETWEEN_SERVICES, has_unseen_links
 from archmate.analysis.queries.relations import USES, Link, Relations
-from archmate.analysis.queries.subjects import Subject, subjects_named
+from archmate.analysis.queries.subjects import Subject, is_server, subjects_named
 from archmate.analysis.queries.things import FOLDER_KINDS, Catalogue
 from archmate.errors import UsageError
 from archmate.graph.codebase import Codebase
@@ -31,9 +32,11 @@ def depends(codebase: Codebase, source: str, target: str, *, direct: bool = Fals
         raise UsageError(f"{source} is {target}, or a part of it.")
     if len(pairs) > _MAX_PAIRS:
         raise UsageError("Too many things bear these names. Qualify them, as in Cart.add or shop/cart.py.")
+    pairs = [
+        (user if other.kind == "*" else user._replace(nodes=user.nodes - other.nodes), other) for user, other in pairs
+    ]
     items, gaps, findings = [], [], []
     for user, other in pairs:
-        user = user if other.kind == "*" else user._replace(nodes=user.nodes - other.nodes)
         links = _links(catalogue, user, other, direct)
         names = (user.title if len(users) > 1 else user.name, other.title if len(used) > 1 else other.name)
         of = " -> ".join(names) if len(pairs) > 1 else ""
@@ -48,6 +51,13 @@ def depends(codebase: Codebase, source: str, target: str, *, direct: bool = Fals
             gaps += caveats.of_unread_service(catalogue, user)
     if findings:
         return Answer(Phrase("Yes, {}.", "是的，{}。").fill(listed(findings, "; ", "；")), "yes", items, len(items), [])
+    if users[0].kind == used[0].kind == "service" and not is_server(used[0]) and has_unseen_links(catalogue):
+        return Answer(NO_CALLS_BETWEEN_SERVICES, None, [], 0, list(dict.fromkeys(gaps)), answered=False)
+    if direct and (further := _links(catalogue, *pairs[0], direct=False)):
+        said = Phrase("No, not directly, but {}.", "否，没有直接依赖，但 {}。")
+        return Answer(
+            said.fill(_finding(users[0].name, used[0].name, further, 0)), "no", [], 0, list(dict.fromkeys(gaps))
+        )
     how = Phrase(" directly", "直接") if direct else Phrase(", directly or indirectly", "直接或间接")
     said = Phrase("No, {0} does not depend on {1}{2}.", "否，{0} 没有{2}依赖 {1}。")
     if gaps:
@@ -60,8 +70,8 @@ def depends(codebase: Codebase, source: str, target: str, *, direct: bool = Fals
 
 def depend_on_each_other(codebase: Codebase, first: str, second: str, *, direct: bool = False) -> Answer:
     there, back = depends(codebase, first, second, direct=direct), depends(codebase, second, first, direct=direct)
-    if there.yes_no == "no" or back.yes_no == "no":
-        return there if there.yes_no == "no" else back
+    if there.yes_no != "yes" or back.yes_no != "yes":
+        return there if there.yes_no != "yes" else back
     items = there.items + back.items
     return Answer(listed([there.headline, back.headline], " ", ""), "yes", items, len(items), [])
 

@@ -8,7 +8,7 @@ from archmate.analysis.queries import caveats, libraries, listings
 from archmate.analysis.queries.answer import Answer, Caveat, Item, UnknownNameError, YesNo
 from archmate.analysis.queries.blind_spots import why_unseen
 from archmate.analysis.queries.items import item_of
-from archmate.analysis.queries.query import Level, Query, check_query, fits
+from archmate.analysis.queries.query import Level, Query, check_query, fits, paths_like
 from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
 from archmate.analysis.queries.roles import files_of_role
 from archmate.analysis.queries.subjects import Subject, is_server, messaging, subjects_named, with_its_driver
@@ -24,6 +24,10 @@ _NOT_EXAMINED = Phrase("That cannot be told: no {} was recognised here.", "无�
 _NO_ACCESS = Phrase(
     "That cannot be told: the access of some endpoints could not be worked out.",
     "无法判断：部分接口是否需要认证未能确定。",
+)
+_UNREAD_ACCESS = Phrase(
+    "That cannot be told: none was found, but some of the code that bears on it could not be followed.",
+    "无法判断：没有找到，但部分相关代码未能解析。",
 )
 _BY_PATH = Phrase(
     "An endpoint counts as tested wherever test code spells its path, so more of them may have no test.",
@@ -44,8 +48,14 @@ def find(codebase: Codebase, query: Query) -> Answer:
     catalogue = Catalogue(codebase)
     if query.kind == "type" and query.role and _is_written_without_types(catalogue, query.role):
         query = query._replace(kind="file")
-    elif query.kind == "type" and query.relation == "uses" and (query.target or "").startswith("library:"):
-        query = query._replace(kind="symbol")  # an import belongs to a file, which may declare several types
+    elif query.kind == "file" and query.role == "test" and (query.target or "").startswith("function:"):
+        query = query._replace(kind="function")  # which tests call a function is known test by test
+    elif (
+        query.kind == "type"
+        and query.relation == "uses"
+        and (query.role or (query.target or "").startswith("library:"))
+    ):
+        query = query._replace(kind="symbol")  # an import and a role belong to a file, which may declare several things
     return _Search(catalogue, query).answer()
 
 
@@ -60,6 +70,8 @@ class _Search:
         self._catalogue, self._graph, self._query = catalogue, catalogue.graph, query
         preferred = ("entity", "type", "table") if query.kind == "field" else FOLDER_KINDS
         self._places = subjects_named(catalogue, query.within, preferred) if query.within else []
+        if "topic" in (query.kind, (query.target or "").partition(":")[0]) or query.kind == "consumer":
+            self._places = [place for place in self._places if not is_server(place)]  # it only names the broker
         self._inside = frozenset().union(*(place.nodes for place in self._places))
         self._gaps: list[Caveat] = []
         self._subjects: list[Subject] = []
@@ -79,6 +91,8 @@ class _Search:
             return Answer(_NO_ACCESS, None, [], 0, self._gaps, answered=False)
         if not items and (reason := why_unseen(self._catalogue, query, self._subjects)):
             return Answer(reason, None, [], 0, list(dict.fromkeys(self._gaps)), answered=False)
+        if not items and self._gaps and self._rests_on_frameworks():
+            return Answer(_UNREAD_ACCESS, None, [], 0, list(dict.fromkeys(self._gaps)), answered=False)
         total, folder = len(items), self._places[0].file if len(self._places) == 1 else ""
         items = items[: query.top or (_RANKED if query.rank else None)]
         if query.kind != "language":
@@ -95,6 +109,10 @@ class _Search:
             said = namesakes(said, [subject.file or subject.name for subject in several])
         yes_no: YesNo | None = None if query.answer != "yes-no" else "yes" if total else "no"
         return Answer(said, yes_no, items, total, list(dict.fromkeys(self._gaps)))
+
+    def _rests_on_frameworks(self) -> bool:
+        kinds = {self._query.kind, *(subject.kind for subject in self._subjects)}
+        return bool(self._subjects) and not kinds.isdisjoint(("table", "topic", "endpoint", "job"))
 
     def _targets(self) -> list[Subject]:
         query = self._query
@@ -117,6 +135,11 @@ class _Search:
             if query.relation == "implements" and listings.heirs(self._catalogue, query.target):
                 return [Subject(query.target, "library", frozenset())]
             raise
+        is_a_method = query.kind == "type" and all(subject.kind == "function" for subject in subjects)
+        if query.relation == "implements" and is_a_method and listings.heirs(self._catalogue, query.target):
+            return [Subject(query.target, "library", frozenset())]
+        if query.relation in ("publishes", "consumes") and all(map(is_server, subjects)) and query.kind != "service":
+            return [messaging(self._catalogue)]
         return subjects if query.kind == "service" else [with_its_driver(self._catalogue, s) for s in subjects]
 
     def _items(self) -> list[Item]:
@@ -160,7 +183,7 @@ class _Search:
 
     def _links(self, subject: Subject) -> Links:
         query, catalogue = self._query, self._catalogue
-        relation, tests = query.relation or "", query.role == "test" or query.target == "role:test"
+        relation, tests = query.relation or "", query.tests or query.role == "test" or query.target == "role:test"
         relations = Relations(catalogue, query.kind, transitive=query.transitive, tests=tests)
         if relation == "implements" and subject.kind == "library":
             return relations.lifted(listings.heirs(catalogue, query.target or ""), subject)
@@ -185,7 +208,7 @@ class _Search:
         if query.kind != "library":
             roles = {"test": ("test",), "generated": ("generated",)}.get(query.role or "", ("production", "generated"))
             roles = roles[:1] if query.rank or query.without else roles
-            things = [thing for thing in things if catalogue.role(thing) in roles]
+            things = [thing for thing in things if query.tests or catalogue.role(thing) in roles]
         if query.role and query.role not in ("test", "generated"):
             paths = set(files_of_role(catalogue.codebase, query.role))
             things = [thing for thing in things if not paths.isdisjoint(catalogue.own_files(thing))]
@@ -196,10 +219,14 @@ class _Search:
             things = list(map(catalogue.thing, libraries.with_stated_versions(graph, named)))
         elif query.name:
             things = [thing for thing in things if fits(query.name, thing.name, thing.name.rpartition(".")[2])]
-        if query.tag:
+        if (query.kind, query.tag) == ("table", "shared"):
+            things = listings.shared_tables(catalogue, things)
+        elif query.tag:
             things = [thing for thing in things if query.tag.lower().lstrip("@") in self._tags(thing)]
         if query.kind == "endpoint":
             things = self._endpoints(things)
+        if query.kind == "entity" and not (query.relation or query.tag):
+            things = [thing for thing in things if graph.details[thing.number]["kind"] == "entity"] or things
         if query.kind == "function":
             things = [thing for thing in things if query.relation or "generated" not in graph.tags(thing.number)]
         return self._lacking(things) if query.without else things
@@ -217,9 +244,14 @@ class _Search:
     def _within(self) -> Callable[[Thing], bool]:
         catalogue, inside, kind = self._catalogue, self._inside, self._query.kind
         if kind in ("library", "table", "topic"):
-            relations = Relations(catalogue, kind)
+            relations, files = (
+                Relations(catalogue, kind),
+                {place.file for place in self._places if place.kind == "file"},
+            )
             used = {thing for place in self._places for thing in relations.to("used-by", place)}
-            return lambda thing: thing in used or not inside.isdisjoint(catalogue.linked(thing.number, "maps"))
+            return lambda thing: (
+                thing in used or thing.file in files or not inside.isdisjoint(catalogue.linked(thing.number, "maps"))
+            )
         if kind == "module":
             return lambda thing: thing.number in inside or inside.issuperset(catalogue.own_nodes(thing))
         if kind in ("endpoint", "job") and any(place.kind in ("type", "function") for place in self._places):
@@ -242,6 +274,8 @@ class _Search:
                 self._catalogue.codebase.files[path].language for path in self._catalogue.own_files(thing)
             )
             sorts += [language for language, _ in languages.most_common(1)]
+        if thing.kind in ("file", "type", "function") and thing.file in self._catalogue.codebase.files:
+            sorts.append(self._catalogue.codebase.files[thing.file].language)
         if thing.kind == "type":  # an annotation on a method is in its class too
             members = self._graph.inside(thing.number)
             sorts += [tag for number in members for tag in self._graph.tags(number) if tag.startswith("@")]
@@ -249,12 +283,9 @@ class _Search:
 
     def _endpoints(self, things: list[Thing]) -> list[Thing]:
         query, details = self._query, self._graph.details
-        things = [
-            thing
-            for thing in things
-            if query.method in (None, details[thing.number]["method"])
-            and fits(query.path, details[thing.number]["path"])
-        ]
+        paths = paths_like(query.path, {details[thing.number]["path"] for thing in things})
+        things = [thing for thing in things if details[thing.number]["path"] in paths]
+        things = [thing for thing in things if query.method in (None, details[thing.number]["method"])]
         access = {thing: details[thing.number].get("access", "unknown") for thing in things}
         if query.access in ("open", "protected") and (unknown := [t for t in things if access[t] == "unknown"]):
             self._gaps.append(caveats.of_access(unknown))

@@ -86,7 +86,7 @@ def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[
         if kinds[number] in _CODE:
             nearest.setdefault(files[number], number)
             if depth == 1 and roles[number] != TEST:
-                direct.setdefault(graph.outermost(number), number)
+                direct.setdefault(number if subject.kind == "function" else graph.outermost(number), number)
         elif kinds[number] in ENTRY_POINTS:
             entries.append(number)
         elif kinds[number] == NODE["service"] and depth == 1:

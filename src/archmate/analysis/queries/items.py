@@ -35,7 +35,9 @@ def item_of(catalogue: Catalogue, thing: Thing, links: Sequence[Link] = ()) -> I
         notes += [counted(len(files), "file", "个文件")] if files else []
     if links and not any(link.is_direct for link in links) and thing.kind not in ("endpoint", "job", "table"):
         notes.append(_INDIRECTLY)
-    return Item(thing.name, thing.kind, thing.file, thing.line, listed(notes, zh="，"), path=path)
+    is_a_user = thing.kind in FOLDER_KINDS and path and path[0].file in catalogue.own_files(thing)
+    file, line = path[0][1:] if is_a_user else (thing.file, thing.line)
+    return Item(thing.name, thing.kind, file, line, listed(notes, zh="，"), path=path)
 
 
 _PLACES = [NODE["service"], NODE["module"], NODE["package"]]

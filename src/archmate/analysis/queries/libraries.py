@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from archmate.analysis.queries.answer import Item
 from archmate.graph.codebase import Codebase
@@ -14,7 +14,7 @@ from archmate.phrase import Phrase, counted
 _ALSO_CALLED = {"golang": "go", "jdk": "java", "jvm": "java", "node": "nodejs", "ts": "typescript", "js": "javascript"}
 
 
-def libraries_named(graph: PackedGraph, name: str, numbers: Iterable[int], *, together: bool = False) -> list[int]:
+def libraries_named(graph: PackedGraph, name: str, numbers: Sequence[int], *, together: bool = False) -> list[int]:
     """Those that bear the very name; else those whose own name or group starts with it; else those that hold it.
 
     With `together`, a library is taken with its companions, as `jackson` with all of its artifacts.
@@ -32,6 +32,8 @@ def libraries_named(graph: PackedGraph, name: str, numbers: Iterable[int], *, to
             tiers[number] = 1
         elif wanted in _letters(full):
             tiers[number] = 2
+    if not tiers and wanted.endswith("js"):
+        return libraries_named(graph, wanted.removesuffix("js"), numbers, together=together)
     best = min(tiers.values(), default=0)
     return [number for number, tier in tiers.items() if tier == best]
 

@@ -1,6 +1,6 @@
 """What queries list that is no node of the graph: fields, outgoing requests, and the heirs of a library's type."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 
 from archmate.analysis.queries import caveats
@@ -14,6 +14,7 @@ from archmate.errors import UsageError
 from archmate.graph.columns import NODE, NONE, TEST
 from archmate.phrase import Phrase, listed
 
+IDLE_LINKS = {"startup", "monitoring"}
 _NO_ENDPOINT = "matches no endpoint"
 
 
@@ -112,6 +113,16 @@ def sharers(catalogue: Catalogue, links: Links, owner: Subject) -> dict[Thing, l
     return found
 
 
+def shared_tables(catalogue: Catalogue, tables: list[Thing]) -> list[Thing]:
+    """Those that several services, or else several modules, read or write themselves."""
+    services = [thing for thing in catalogue.things("service") if catalogue.own_files(thing)]
+    units = services if len(services) > 1 else catalogue.things("module")
+    relations = Relations(catalogue, "table")
+    owners = (Subject(unit.name, unit.kind, frozenset(catalogue.own_nodes(unit))) for unit in units)
+    users = Counter(table for owner in owners for table in relations.own_tables(owner))
+    return [table for table in tables if users[table] > 1]
+
+
 def without_shared_guesses(catalogue: Catalogue, links: Links, subject: Subject) -> tuple[Links, list[Caveat]]:
     """A driver in a build file that several services share does not say which of them use it, where settings do."""
     graph = catalogue.graph
@@ -140,5 +151,5 @@ def without_idle_links(catalogue: Catalogue, links: Links, subject: Subject, out
         near, far = (link.source, link.target) if outgoing else (link.target, link.source)
         if near.name == subject.name:
             sorts[far.name].add(link.kind)
-    idle = {name for name, kinds in sorts.items() if kinds <= {"startup", "monitoring"}}
+    idle = {name for name, kinds in sorts.items() if kinds <= IDLE_LINKS}
     return {thing: found for thing, found in links.items() if thing.name not in idle}

@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 
 from archmate.analysis.queries.answer import Caveat
+from archmate.analysis.queries.listings import fields
 from archmate.analysis.queries.query import Rank
+from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import FOLDER_KINDS, Catalogue, Thing
 from archmate.analysis.queries.wording import number_of
 from archmate.errors import RepositoryError, UsageError
@@ -22,6 +24,8 @@ def measure(catalogue: Catalogue, rank: Rank, kind: str) -> tuple[Measure, list[
         return _changes(catalogue, kind)
     if rank == "size":
         return lambda thing: _size(catalogue, thing), []
+    if rank not in ("users", "uses"):
+        return _members(catalogue, "function" if rank == "methods" else rank.removesuffix("s")), []
     unit = kind if kind in FOLDER_KINDS else "file"
     lift, graph = catalogue.lifting(unit), catalogue.graph
     edges, far = (graph.into, graph.edge_sources) if rank == "users" else (graph.out_of, graph.edge_targets)
@@ -41,6 +45,23 @@ def measure(catalogue: Catalogue, rank: Rank, kind: str) -> tuple[Measure, list[
         return count, said.fill(number_of(count, unit))
 
     return neighbours, []
+
+
+def _members(catalogue: Catalogue, member: str) -> Measure:
+    graph = catalogue.graph
+
+    def count_of(thing: Thing) -> int:
+        own = catalogue.own_nodes(thing)
+        if member == "field":
+            return len(
+                list(fields(catalogue, [Subject(thing.name, thing.kind, frozenset(own), thing.file, thing.line)]))
+            )
+        if member == "endpoint":
+            own = list({*own, *(end for number in own for end in catalogue.linked(number, "handles"))})
+        members = (number for number in own if catalogue.thing(number).kind == member and graph.roles[number] != TEST)
+        return sum("generated" not in graph.tags(number) for number in members)
+
+    return lambda thing: (count := count_of(thing), number_of(count, member))
 
 
 def _size(catalogue: Catalogue, thing: Thing) -> tuple[int, str]:

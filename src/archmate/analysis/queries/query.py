@@ -13,14 +13,14 @@ Kind = Literal[
 Relation = Literal[
     "uses", "used-by", "calls", "called-by", "implements", "implemented-by", "reads", "read-by", "writes",
     "written-by", "publishes", "published-by", "consumes", "consumed-by", "related-to", "owned-by",
-    "handles", "maps",
+    "handles", "maps", "imports", "imported-by", "holds", "held-by",
 ]  # fmt: skip
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 Access = Literal["protected", "open", "unknown"]
 Role = Literal["controller", "service", "repository", "entity", "test", "generated"]
 Lack = Literal["tests", "users", "endpoint"]
 Level = Literal["service", "module", "package", "file"]
-Rank = Literal["size", "users", "uses", "changes"]
+Rank = Literal["size", "users", "uses", "changes", "endpoints", "fields", "methods", "types", "files"]
 Form = Literal["list", "count", "yes-no"]
 
 
@@ -30,6 +30,7 @@ class Query(NamedTuple):
     target: str | None = None
     transitive: bool = False
     negate: bool = False
+    tests: bool = False
     name: str | None = None
     within: str | None = None
     method: Method | None = None
@@ -71,6 +72,20 @@ def check_query(query: Query) -> None:
         raise UsageError("Fields are listed for one entity, table or type. Name it with `within`.")
     if query.top is not None and query.top < 1:
         raise UsageError("top must be 1 or more.")
+
+
+def paths_like(pattern: str | None, paths: set[str]) -> set[str]:
+    """`/orders` means what is at or under it, after the shortest prefix, such as `/api`, with which any is."""
+    depths = {
+        path: path.count("/", 0, start)
+        for path in paths
+        if pattern
+        and pattern.startswith("/")
+        and (start := f"{path}/".lower().find(f"{pattern.lower().rstrip('/')}/")) >= 0
+    }
+    least = min(depths.values(), default=0)
+    nearest = {path for path, depth in depths.items() if depth == least}
+    return nearest or {path for path in paths if fits(pattern, path)}
 
 
 def fits(pattern: str | None, *names: str) -> bool:

@@ -21,6 +21,8 @@ USES: tuple[EdgeKind, ...] = (
 )  # fmt: skip
 _FORWARD: dict[str, tuple[EdgeKind, ...]] = {
     "uses": USES,
+    "imports": ("imports",),
+    "holds": ("references",),
     "calls": ("calls", "requests", "handles"),
     "implements": ("extends", "overrides"),
     "reads": ("reads",),
@@ -33,6 +35,8 @@ _FORWARD: dict[str, tuple[EdgeKind, ...]] = {
 }
 _INVERSES = {
     "used-by": "uses",
+    "imported-by": "imports",
+    "held-by": "holds",
     "called-by": "calls",
     "implemented-by": "implements",
     "read-by": "reads",
@@ -78,6 +82,8 @@ class Relations:
             return self._counterparts(subject, kinds[0])
         if relation == "related-to":
             return self._related(subject)
+        if relation in ("holds", "held-by"):
+            return self.lifted(self._held(subject, is_inverse(relation)), subject)
         is_followed = self.kind in ("endpoint", "job") and not is_inverse(relation)
         if subject.kind == "*" and (
             not is_followed or ("handles" in kinds and len(subject.nodes) == len(self._graph.kinds))
@@ -138,16 +144,39 @@ class Relations:
     def lifted(self, links: Iterable[Link], subject: Subject) -> Links:
         found: Links = defaultdict(list)
         for link in links:
-            things = self._lift(link.node)
+            things = self._lift(link.node) or self._outside_any_function(link, subject)
             if self.kind == subject.kind == "service" and any(thing.number in subject.nodes for thing in things):
                 continue  # code that is built into both is no link between them
             for thing in things:
                 if thing.number not in subject.nodes:
                     found[thing].append(link)
+        if self.kind == "function":  # a call in a route's lambda is in its file too
+            places = {
+                (thing.file, link.path[0].line)
+                for thing in found
+                if thing.kind == "endpoint"
+                for link in found[thing]
+                if link.path
+            }
+            return {
+                thing: own
+                for thing, own in found.items()
+                if thing.kind != "file" or any((thing.file, link.path[0].line) not in places for link in own)
+            }
         if self.kind == "symbol":  # an import says no more than the declaration that needs it
             used = {thing.file for thing in found if thing.kind != "file"}
             return {thing: links for thing, links in found.items() if thing.kind != "file" or thing.file not in used}
         return dict(found)
+
+    def _outside_any_function(self, link: Link, subject: Subject) -> list[Thing]:
+        """A file's top-level code and a type's initialisers call functions too."""
+        is_code = self._graph.kinds[link.node] in (NODE["file"], NODE["type"])
+        is_a_caller = is_code and self.kind == subject.kind == "function" and len(link.path) > 1
+        return (
+            [self.catalogue.thing(link.node)]
+            if is_a_caller and link.path[0].name == self._graph.label(link.node)
+            else []
+        )
 
     def _counts(self, number: int) -> bool:
         return self._tests or self._graph.roles[number] != TEST
@@ -206,6 +235,22 @@ class Relations:
             ):
                 yield Link(trail[-1][0], LazyPath(partial(path_of, graph, trail)), len(trail) == 2)
 
+    def _held(self, subject: Subject, by_it: bool) -> Iterator[Link]:
+        """By a field or a constructor's parameter."""
+        graph = self._graph
+        for edge in (
+            edge for number in sorted(subject.nodes) for edge in (graph.out_of if by_it else graph.into)(number)
+        ):
+            holder, held = graph.edge_sources[edge], graph.edge_targets[edge]
+            is_holder = graph.kinds[holder] == NODE["type"] or "constructor" in graph.tags(holder)
+            if (
+                graph.edge_kinds[edge] == EDGE["references"]
+                and is_holder
+                and graph.kinds[held] == NODE["type"]
+                and self._counts(holder)
+            ):
+                yield Link(held if by_it else holder, path_along(graph, [edge]))
+
     def _hierarchy(self, subject: Subject, upwards: bool) -> Iterator[Link]:
         """Always through any number of levels, since a class implements what its base class does."""
         graph = self._graph
@@ -241,7 +286,10 @@ class Relations:
                 other = graph.edge_sources[edge] + graph.edge_targets[edge] - number
                 if graph.kinds[other] == NODE["entity"] and self.kind in ("type", "symbol"):
                     other = self.catalogue.class_of(other)
-                for thing in self._lift(other) if other != NONE else ():
+                is_a_class = other != NONE and self.kind == "function" and graph.kinds[other] == NODE["type"]
+                for thing in (
+                    [self.catalogue.thing(other)] if is_a_class else self._lift(other) if other != NONE else ()
+                ):
                     found[thing].append(Link(other, path_along(graph, [edge])))
             if not edges and kind == "handles" and subject.kind in ("endpoint", "job"):
                 delegates = self.lifted(self._called_at(number), subject) if self.kind == "type" else {}
@@ -277,15 +325,22 @@ class Relations:
         return dict(found)
 
     def _neighbours(self, own: set[int]) -> Iterator[tuple[int, int]]:
-        """Each edge with the entity at its far end. Entities with no mapped relation may still name each other."""
+        """Each edge with the entity at its far end. With no mapped relation, entities may still name each other."""
         graph = self._graph
-        stored = [number for number in graph.of_kind("entity") if graph.details[number]["table"]]
+        ends = {
+            edge: (graph.edge_sources[edge], graph.edge_targets[edge])
+            for edge in self.catalogue.edges_of_kind("relates")
+        }
+        far = {
+            edge: target if source in own else source
+            for edge, (source, target) in ends.items()
+            if (source in own) != (target in own)
+        }
+        mapped = {edge: other for edge, other in far.items() if not graph.guessed[edge]}
+        yield from (mapped or far).items()
+        stored = [] if mapped else [number for number in graph.of_kind("entity") if graph.details[number]["table"]]
         sizes = Counter(graph.files[number] for number in stored)
         sole = {file: n for n in stored if sizes[graph.files[n]] == 1 for file in graph.in_file(graph.file(n))[:1]}
-        for edge in self.catalogue.edges_of_kind("relates"):
-            source, target = graph.edge_sources[edge], graph.edge_targets[edge]
-            if (source in own) != (target in own):
-                yield edge, target if source in own else source
         for file in (file for file, entity in sole.items() if entity in own):
             for edge in (*graph.out_of(file), *graph.into(file)):
                 other = graph.edge_sources[edge] + graph.edge_targets[edge] - file

@@ -60,7 +60,7 @@ def _crossing(catalogue: Catalogue, subject: Subject, relation: str) -> list[Ite
     """The heaviest first."""
     items = []
     symbol = catalogue.lifting("symbol")
-    for module, links in Relations(catalogue, "module").to(relation, subject).items():
+    for module, links in Relations(catalogue, _unit_beside(catalogue, subject)).to(relation, subject).items():
         if catalogue.role(module) == "test":
             continue
         if relation == "uses":
@@ -76,6 +76,13 @@ def _crossing(catalogue: Catalogue, subject: Subject, relation: str) -> list[Ite
     return sorted(items, key=lambda item: -len(item.members))
 
 
+def _unit_beside(catalogue: Catalogue, subject: Subject) -> str:
+    """A folder inside a module has the other packages of that module for neighbours."""
+    modules = {module for number in subject.nodes for module in catalogue.lifting("module")(number)}
+    is_a_part = any(not subject.nodes.issuperset(catalogue.nodes_in(catalogue.own_files(module))) for module in modules)
+    return "package" if is_a_part and subject.kind == "package" else "module"
+
+
 def _named(modules: list[Item]) -> Phrase:
-    count = number_of(len(modules), "module")
+    count = number_of(len(modules), modules[0].kind if modules else "module")
     return Phrase("{} ({})", "{}（{}）").fill(count, some_of([item.name for item in modules])) if modules else count

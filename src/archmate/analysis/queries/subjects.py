@@ -79,7 +79,12 @@ def _declared_places(catalogue: Catalogue, name: str, preferred: Sequence[str]) 
 
 def _spellings(catalogue: Catalogue, number: int) -> list[str]:
     details = catalogue.graph.details.get(number, {})
-    names = (catalogue.graph.names[number], details.get("artifact", ""), *details.get("aliases", ()))
+    names = (
+        catalogue.graph.names[number],
+        details.get("artifact", ""),
+        details.get("product", ""),
+        *details.get("aliases", ()),
+    )
     build_file = catalogue.graph.file(number) if catalogue.graph.kinds[number] == NODE["module"] else ""
     return [name.lower() for name in (*names, build_file) if name]
 
@@ -123,8 +128,9 @@ def _libraries(catalogue: Catalogue, name: str, _preferred: Sequence[str]) -> li
     graph, wanted = catalogue.graph, f"-{_dashed(name)}-"
     numbers = libraries_named(graph, name, graph.of_kind("library"), together=True)
     uses = catalogue.codebase.external_imports
-    fitting = {own for own in {use.name for use in uses} if wanted in f"-{_dashed(own)}-"}
-    fitting = {own for own in fitting if f"-{_dashed(own)}-".startswith(wanted)} or fitting
+    is_named = re.compile(rf"{re.escape(wanted[:-1])}\d*-")  # as okhttp3 is
+    fitting = {own for own in {use.name for use in uses} if is_named.search(f"-{_dashed(own)}-")}
+    fitting = {own for own in fitting if is_named.match(f"-{_dashed(own)}-")} or fitting
     imports = [use for use in uses if use.name in fitting]
     return [Subject(name, "library", frozenset(numbers), imports=imports)] if numbers or imports else []
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from archmate.analysis.locations import side_paths, word_set
 from archmate.analysis.queries.texts import text_of
@@ -16,11 +17,14 @@ _INERT = word_set(
     "@Override @Deprecated @SuppressWarnings @Suppress @SafeVarargs @FunctionalInterface @Nullable @NonNull @NotNull "
     "@Data @Getter @Setter @Builder @ToString @EqualsAndHashCode @NoArgsConstructor @AllArgsConstructor "
     "@RequiredArgsConstructor @Accessors @Slf4j @SneakyThrows @Transactional @Schema @JvmStatic @JvmOverloads "
-    "@dataclass @staticmethod @classmethod @lru_cache @cache"
+    "@Serializable @ApiModel @Value @dataclass @staticmethod @classmethod @lru_cache @cache"
 )
 """Any other annotation may be how a framework finds the code."""
 _CALLED_BY_NAME = re.compile(
     r"main|init|default|toString|equals|hashCode|toJSON|(?:read|write)(?:Object|Resolve|Replace)|__\w+__"
+)
+_MARKER = re.compile(
+    r"(?:[\w.]+\.)?(?:Serializable|Cloneable|ABC|object|Generic|Protocol|BaseModel|TypedDict|NamedTuple)\b"
 )
 _ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]\w*")
 _PROSE_AND_MEDIA = (".md", ".rst", ".adoc", ".txt", ".svg", ".lock", ".sum", ".css", ".scss", ".map", ".po", ".sql")
@@ -57,11 +61,14 @@ def _sweep(codebase: Codebase) -> set[int]:
     with_owner = set(_called_on_their_type(codebase, candidates))
     left = _mark(graph, candidates, with_owner)
     kept = {*_named_elsewhere(codebase, left), *_conventions(graph, left), *_extending_libraries(codebase, left)}
-    return _mark(graph, candidates - kept, with_owner)
+    methods = {number for number in kept if graph.owners[number] != NONE and graph.kinds[number] == NODE["function"]}
+    return _mark(graph, candidates - (kept - methods), with_owner | methods)  # a method's name does not keep its class
 
 
 def _is_entry(graph: PackedGraph, number: int) -> bool:
     tags = graph.tags(number)
+    if "interface" in graph.tags(graph.outermost(number)):
+        return False  # whatever a framework makes of it, it does nothing until some code asks for it
     if any(tag[0] == "@" and tag not in _INERT for tag in tags) or ("default" in tags and graph.owners[number] == NONE):
         return True
     return graph.names[number] == "main" or (
@@ -132,18 +139,19 @@ def _library_ancestors(codebase: Codebase, number: int) -> bool:
     for symbol in (symbol for symbol in program.module(graph.file(number)).types if symbol.id == id):
         for ancestor in program.hierarchy.lineage(symbol):
             heads = [parent.head for parent in program.hierarchy.supertypes(ancestor)]
-            if sum(isinstance(head, TypeSymbol) and bool(head.module.path) for head in heads) < len(
-                ancestor.node.supertypes
-            ):
+            written = [name for name in ancestor.node.supertypes if not _MARKER.match(name)]
+            if sum(isinstance(head, TypeSymbol) and bool(head.module.path) for head in heads) < len(written):
                 return True
     return False
 
 
 def _extending_libraries(codebase: Codebase, left: set[int]) -> Iterator[int]:
-    """A framework may find a class by its base. An exception or an enum is never found that way."""
+    """A framework may find a class by its base. An exception, an enum or an interface is never found that way."""
     graph = codebase.packed
     for number in left:
-        is_plain = graph.names[number].endswith(("Exception", "Error")) or "enum" in graph.tags(number)
+        is_plain = graph.names[number].endswith(("Exception", "Error")) or not {"enum", "interface"}.isdisjoint(
+            graph.tags(number)
+        )
         if graph.kinds[number] == NODE["type"] and not is_plain and _library_ancestors(codebase, number):
             yield number
 
@@ -161,6 +169,8 @@ def _named_elsewhere(codebase: Codebase, left: set[int]) -> Iterator[int]:
     names = {graph.names[number] for number in left}
     named = {gap.name for gap, _ in graph.gaps_of("call")}
     for path in (path for path in repository.paths if not path.lower().endswith(_PROSE_AND_MEDIA)):
+        if path not in codebase.files and PurePosixPath(path).stem in names:
+            continue  # as CartMapper.xml is a part of CartMapper, and no use of it
         words = Counter(word for word in _WORD.findall(text_of(repository, path) or "") if word in names)
         block = graph.in_file(path) if words else ()
         words.subtract(graph.names[number] for number in block if graph.kinds[number] in _DECLARATIONS)

@@ -38,6 +38,10 @@ ROLE_NAMES = {
 _RELATIONS = {
     "uses": Phrase("using {}", "依赖 {}"),
     "used-by": Phrase("used by {}", "被 {} 使用"),
+    "imports": Phrase("importing {}", "导入 {}"),
+    "imported-by": Phrase("imported by {}", "被 {} 导入"),
+    "holds": Phrase("holding or being given {}", "持有或注入 {}"),
+    "held-by": Phrase("held by or injected into {}", "被 {} 持有或注入"),
     "calls": Phrase("calling {}", "调用 {}"),
     "called-by": Phrase("called by {}", "被 {} 调用"),
     "implements": Phrase("implementing or extending {}", "实现或继承 {}"),
@@ -59,6 +63,8 @@ _CONDITIONS = {
     "protected": Phrase("refusing anonymous callers", "需要认证"),
     "open": Phrase("open to anonymous callers", "无需认证"),
     "unknown": Phrase("of unknown access", "无法确定是否需要认证"),
+    "own": Phrase("built here", "由此仓库构建"),
+    "shared": Phrase("used by several services or modules", "被多个服务或模块使用"),
     "tests": Phrase("with no test", "没有测试"),
     "users": Phrase("that nothing is seen to use", "未发现使用者"),
     "endpoint": Phrase("matching no endpoint", "没有对应接口"),
@@ -68,6 +74,11 @@ _RANKS = {
     "users": Phrase("most used", "被使用最多"),
     "uses": Phrase("most dependent", "依赖最多"),
     "changes": Phrase("most often changed", "改动最频繁"),
+    "endpoints": Phrase("largest by endpoints among the", "接口最多"),
+    "fields": Phrase("largest by fields among the", "字段最多"),
+    "methods": Phrase("largest by methods among the", "方法最多"),
+    "types": Phrase("largest by types among the", "类型最多"),
+    "files": Phrase("largest by files among the", "文件最多"),
 }
 _NAMED = 5
 ANYTHING = Phrase("anything", "任何对象")
@@ -76,6 +87,10 @@ ANYTHING = Phrase("anything", "任何对象")
 def number_of(count: int, kind: str) -> Phrase:
     singular, plural, chinese = _NOUNS[kind]
     return Phrase(f"{count:,} {singular if count == 1 else plural}", f"{count:,} 个{chinese}")
+
+
+def noun_of(kind: str) -> Phrase:
+    return Phrase(_NOUNS[kind][0], _NOUNS[kind][2])
 
 
 def any_of(kind: str) -> Phrase:
@@ -105,6 +120,8 @@ def headline(query: Query, target: str, within: str, items: Sequence[Item], tota
     elif not total:
         said = Phrase("there are no {}.", "没有{}。") if is_sure else _NONE_SEEN
         sentence = said.fill(sought)
+    elif query.rank == "size" and total == 1 and query.within:
+        sentence = Phrase("{0} has {1}.", "{0} 有 {1}。").fill(items[0].name, items[0].detail)
     elif query.rank:
         sentence = Phrase("the {} {}: {}.", "{}的{}：{}。").fill(_RANKS[query.rank], sought, names)
     else:
@@ -141,7 +158,9 @@ def _description(query: Query, target: str, within: str, total: int) -> Phrase:
         clauses.append(Phrase("named like {}", "名称匹配 {} ").fill(query.name))
     if query.path:
         clauses.append(Phrase("with a path like {}", "路径匹配 {} ").fill(query.path))
-    if query.tag:
+    if query.tag in _CONDITIONS:
+        clauses.append(_CONDITIONS[query.tag])
+    elif query.tag:
         clauses.append(Phrase("marked {}", "标记为 {} ").fill(query.tag))
     if query.relation:
         relation = _RELATIONS[query.relation].fill(target)

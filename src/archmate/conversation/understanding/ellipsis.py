@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.linking import NOUNS
-from archmate.conversation.understanding.purposes import is_firm_name, is_question, telling
+from archmate.conversation.understanding.purposes import is_known_name, is_question, telling
 
 _REPLACED = ("method", "access", "relation", "party", "severity", "rank", "number", "form", "depth")
 _DISTRIBUTED = (*NOUNS, "name", "method", "relation", "access")
@@ -27,6 +27,14 @@ def leans_back(terms: Sequence[Term]) -> bool:
         return True
     return has(terms, "pronoun:many", "cue:same", "cue:reverse") or (
         has(terms, "cue:only", "cue:instead") and not is_question
+    )
+
+
+def has_verb_and_name(terms: Sequence[Term]) -> bool:
+    return (
+        has(terms, "relation", "grammar:aux")
+        and has(terms, "name", "reference")
+        and has(terms, "grammar:wh", "grammar:who")
     )
 
 
@@ -57,10 +65,22 @@ def may_filter_findings(terms: Sequence[Term]) -> bool:
     return is_filter and not is_another_question
 
 
+def without_detour(terms: Sequence[Term]) -> list[Term]:
+    """ "skip the service and call a repository" says "call a repository directly"."""
+    start = next((at for at, term in enumerate(terms) if term.concept == "cue:bypass"), None)
+    verb = next((at for at, term in enumerate(terms) if start and at > start and term.category == "relation"), None)
+    if start is None or verb is None or not has(terms[start:verb], "name", *NOUNS):
+        return list(terms)
+    return [*terms[: start - 1], Term("depth", "direct", terms[start - 1].text), *terms[verb:]]
+
+
 def from_the_route(terms: Sequence[Term]) -> list[Term]:
     """What stands just before a route only describes it, as in 删除用户的 DELETE /users/{id}."""
     start = next((at for at, term in enumerate(terms) if term.value == "route"), 0)
-    is_described = has(terms[start - 1 : start], "grammar:possessive") and not is_question(terms[:start])
+    before = terms[:start]
+    is_described = not (
+        is_question(before) or has(before, "not", "access", "method") or any(map(is_known_name, before))
+    )
     return list(terms[start:] if is_described else terms)
 
 
@@ -77,11 +97,10 @@ def alone(terms: Sequence[Term]) -> list[Term]:
 
 
 def with_dropped_subject(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
-    """Chinese leaves out "it": 又被谁调用."""
-    subjects = [term for term in earlier if is_firm_name(term)]
+    """As in 又被谁调用 and "which tests should I run", where "it" goes unsaid."""
+    subjects = [term for term in earlier if is_known_name(term)]
     is_headless = has(terms, "grammar:wh", "grammar:who", "cue:where") and not has(terms, "name", "pronoun")
-    is_chinese = not all(term.text.isascii() for term in terms)
-    return [subjects[0], *alone(terms)] if subjects and is_headless and is_chinese else []
+    return [subjects[0], *alone(terms)] if subjects and is_headless else []
 
 
 def distributed(terms: list[Term]) -> list[list[Term]]:
@@ -100,6 +119,8 @@ def continued(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term] | No
 
     None where "of those" would need two relations or two rankings at once, which no query has.
     """
+    if hides_items(terms) and not has(terms, "access"):
+        return None
     is_narrowing = has(terms, "pronoun:many", "cue:only")
     new = [term for term in terms if not has([term], *_JOINTS)]
     if has(new, "access") and not has(new, "name"):
@@ -120,7 +141,7 @@ def continued(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term] | No
         places = [place for place, other in enumerate(merged) if _takes_place_of(term, other) and not is_extra]
         if places:
             merged[places[0 if term.category in NOUNS else -1]] = term
-        else:
+        elif term.category != "grammar" or term.concept in ("grammar:in", "grammar:inside"):
             added.append(term)
     return _reversed(merged) if has(terms, "cue:reverse") else [*merged, JOINT, *added]
 

@@ -21,7 +21,9 @@ class Frame:
     def __init__(self, terms: Sequence[Term], fixed: dict[str, Any], shape: Shape | None) -> None:
         self.terms, self.arguments = terms, dict(fixed)
         self._shape = shape
-        self._taken: set[int] = set()
+        self.taken: set[int] = set()
+        self.is_inferred = False
+        """A particular relation was taken from the kind of question, since no known verb states it."""
 
     @property
     def has_services(self) -> bool:
@@ -36,7 +38,7 @@ class Frame:
         return [at for at, term in self._open() if term.category in wanted or term.concept in wanted]
 
     def take(self, *places: int) -> None:
-        self._taken.update(places)
+        self.taken.update(places)
 
     def take_all(self, *wanted: str) -> bool:
         places = self.places(*wanted)
@@ -74,7 +76,7 @@ class Frame:
         return [at for at, term in self._open() if term.category != "grammar"]
 
     def _open(self) -> Iterator[tuple[int, Term]]:
-        return ((at, term) for at, term in enumerate(self.terms) if at not in self._taken)
+        return ((at, term) for at, term in enumerate(self.terms) if at not in self.taken)
 
 
 def _first_telling(terms: Sequence[Term]) -> str:

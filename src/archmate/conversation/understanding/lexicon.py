@@ -18,7 +18,7 @@ _NUMERALS = "一二三四五六七八九十"
 _TOKEN = re.compile(
     rf"""<(?P<mask>[a-z ]+)>
     | [`"“'‘「]? (?P<route>(?:(?<![A-Za-z])(?i:{_METHODS})\s*[`"]?|(?<![\w*}}]))
-        /[\w{{:<*][\w{{}}<>:*./-]*(?<![.:])) [`"”'’」]?
+        /[\w{{:<*~.-][\w{{}}<>:*./-]*(?<![.:])) [`"”'’」]?
     | (?:[`"“「‘]|(?<!\w)') (?P<quoted>[^`"”」’'\s][^`"”」’'\n]{{0,120}}) [`"”」’']
     | (?P<reference>(?i:issue|ticket|bug|pr|pull\ request)\ ?\#\d+)
     | (?:\#|(?i:number|no\.)\ ?\#?)(?P<position>\d{{1,4}})\b | (?P<nth>\d{{1,4}})(?:st|nd|rd|th)\b
@@ -38,9 +38,13 @@ _LOWER_CASE_METHOD = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 """These are everyday words too, so they are HTTP methods only before a noun that says so, or as nouns themselves."""
+_VERB_NOT_VERB = re.compile(rf"([{_HAN}]{{1,2}})[不没]\1")
+"""As in 依不依赖. It asks for a yes or a no, and so does a negation at the end."""
+_OR_NOT = re.compile(r"(?:(?<![有没])没有?|不|,? or not)(?=[啊呀呢]?\s*(?:[,?.!。]|$))")
 _FOREIGN = re.compile(rf"[^\W\0-\x7f{_HAN}]+")
 _NAME = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w[_./:#-]+\w|\(\)|[@*$]|^_")
 _ENDINGS = (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
+_CAMEL_CASE_WORDS = ("TypeScript", "JavaScript", "NodeJS", "RESTful")
 _MAX_PHRASE = 8
 _MIN_MISSPELT = 6
 
@@ -54,6 +58,7 @@ class _Lexicon(NamedTuple):
 def terms_of(text: str) -> list[Term]:
     """`<type>` stands for the name of a type, as in the examples of a kind of question."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    text = _OR_NOT.sub(" 吗", _VERB_NOT_VERB.sub(r"是否\1", text))
     text = _LOWER_CASE_METHOD.sub(
         lambda method: re.sub("E?S$" if method[0].lower() == "patches" else "S$", "", method[0].upper()), text
     )
@@ -145,7 +150,7 @@ def _phrases_at(units: list[str], start: int) -> Iterator[tuple[int, float, list
     keys: list[tuple[str, ...]] = [()]
     for length, unit in enumerate(units[start : start + _MAX_PHRASE], 1):
         text = ("" if is_chinese(first) or is_chinese(unit) else " ").join(units[start : start + length])
-        is_name = _NAME.search(unit) and not unit.islower()
+        is_name = _NAME.search(unit) and not (unit.islower() or unit in _CAMEL_CASE_WORDS)
         unit = unit[:-1] if re.fullmatch(f"(?:{_METHODS})s", unit) else unit
         forms = [unit] if is_name else dict.fromkeys([unit, *base_forms(unit.lower()), *_meant(unit.lower())])
         keys = [(*key, form) for key in keys for form in forms if (*key, form) in lexicon.beginnings]

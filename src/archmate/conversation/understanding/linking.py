@@ -24,14 +24,22 @@ KINDS_OF_NOUN = {
     "kind:topic": ("topic", "type"),
     "kind:entity": ("entity", "type", "table"),
     "kind:table": ("table", "entity"),
-    "kind:library": ("library",),
+    **dict.fromkeys(("kind:library", "cue:stack"), ("library",)),
     "cue:layers": ("package", "module"),
     **dict.fromkeys(("role:controller", "role:service", "role:repository"), ("type", "file")),
     **dict.fromkeys(("tag:interface", "tag:enum", "tag:abstract"), ("type",)),
 }
 """What a name can be where the noun stands beside it."""
 _NEVER_IN_A_NAME = ("ordinal", "number", "pronoun", "rank", "join", "not", "method", "reference")
-_MADE_WITH_A_LIBRARY = ("kind:entity", "kind:endpoint", "kind:job", "kind:topic", "kind:consumer", "role:controller")
+_MADE_WITH_A_LIBRARY = (
+    "kind:entity",
+    "kind:endpoint",
+    "kind:job",
+    "kind:topic",
+    "kind:consumer",
+    "role:controller",
+    "kind:service",
+)
 _HEADS = ("kind:service", "role:controller", "role:repository")
 _PLACES = ("service", "module", "package")
 _BEFORE_A_BARE_NAME = (
@@ -54,8 +62,37 @@ def linked(terms: Sequence[Term], names: Names | None) -> list[Term]:
     return _members_joined(found, names) if names else found
 
 
+def with_other_names(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:
+    """Each way to read one word of the lexicon as the part of the repository that bears it, as `users` may be."""
+    for at, term in enumerate(terms):
+        if term.category not in (*_NEVER_IN_A_NAME, "grammar", "name", "form") and term.text.isascii() and term.text:
+            end = next((after for after in range(at + 1, len(terms)) if terms[after].text), len(terms))
+            readings = names.readings(term.text)
+            is_in_a_path = "path" in readings and term.concept != "kind:endpoint" and has(terms, "kind:endpoint")
+            if is_in_a_path or any(
+                readings.get(kind) == f"{kind}:{term.text}" for kind in (*_PLACES, "table", "entity")
+            ):
+                yield [*terms[:at], Term("name", "plain", term.text, readings), *terms[end:]]
+
+
+def with_places_joined(terms: Sequence[Term], names: Names) -> list[Term]:
+    """ "Cart in the shop package" is one name. Empty if it has none such."""
+    places = [at for at, term in enumerate(terms) if term.category == "name"]
+    for start, end in pairwise(places):
+        joints = {term.value for term in terms[start + 1 : end]} - {"the", "possessive"}
+        symbol, place = (terms[end], terms[start]) if joints <= {"inside"} else (terms[start], terms[end])
+        if joints <= {"in", "inside", "of", "from"} and (readings := names.placed(symbol.readings, place.readings)):
+            return [*terms[:start], replace(symbol, value="", readings=readings), *terms[end + 1 :]]
+    return []
+
+
 def is_singular(noun: Term) -> bool:
     return not noun.text.lower().endswith("s") or noun.text.lower().endswith("ss")
+
+
+def is_spelt_like_code(text: str) -> bool:
+    is_camel_case = text.isalpha() and not (text[1:].islower() or text.isupper())
+    return " " not in text and text.isascii() and (is_camel_case or "." in text or "_" in text)
 
 
 def narrowed(readings: Readings, noun: Term) -> Readings:
@@ -71,8 +108,14 @@ def is_incidental(term: Term) -> bool:
 def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Names | None) -> Iterator[tuple[Term, int]]:
     """The names that may start here, the best first, each with where it ends."""
     first = terms[start]
+    if names and first.category in ("name", "word") and names.is_build_file(first.text):
+        is_owner = has(terms[start + 1 : start + 2], "grammar:inside")
+        yield Term("grammar", "filler", first.text), start + 1 + is_owner  # it only says where the answer is written
     if names and (sort := _sort_of_type(first, terms, start, names)):
         yield sort, start + 1
+    is_a_pair = has(before[-1:], "grammar:wh", "form:count") and len(pair := terms[start : start + 2]) == 2
+    if names and is_a_pair and not is_singular(pair[1]) and (ending := names.common_ending(pair[0].text, pair[1].text)):
+        yield Term("ending", ending, ending), start + 2
     if names and (sort := _sort_by_place(terms, start, names)):
         yield sort, start + 1
     is_owned = has(before[-1:], "grammar:possessive") and has(terms[start + 1 : start + 2], "kind:field")
@@ -80,11 +123,17 @@ def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Name
         yield from _as_modifier(first, terms[start + 1], start, names)
     if names and (route := _handled_route(terms, start, names)):
         yield Term("name", "route", first.text, {"endpoint": route}), start + 1
+    if names and first.category == "name" and not first.readings and (noun := _noun_at(terms, start + 1)):
+        whole = first.text + next(iter(translations(noun.text)), noun.text).title()
+        if "type" in (readings := names.readings(whole)) and not names.readings(first.text):
+            yield Term("name", "", whole, readings), start + 2  # as "the OrderPaid event" is OrderPaidEvent
     if first.category == "name":
         yield _with_noun_after(_written_name(first, names), terms, start + 1, names)
     if not _may_be_in_a_name(first) or not first.text:
         return
-    is_tag = first.category == "language" and has(terms, "kind:service", "cue:target")
+    is_tag = first.category == "language" and (
+        has(terms, "kind:service", "cue:target") or has(terms[start + 1 : start + 3], *NOUNS)
+    )
     if names and first.category in ("side", "language") and not (is_tag or has(terms, "cue:version")):
         folder = (names.folder_of_side if first.category == "side" else names.folder_of_language)(first.value)
         if folder and not narrowed(names.readings(first.text), _noun_at(terms, start + 1) or first):
@@ -114,12 +163,14 @@ def _as_modifier(word: Term, noun: Term, start: int, names: Names | None) -> Ite
     if noun.concept == "kind:field" and is_singular(noun):
         if not (names and names.readings(word.text).keys() & {"entity", "table"}):
             yield Term("cue", "field", f"{word.text} {noun.text}"), start + 2
-    elif names and noun.concept in _MADE_WITH_A_LIBRARY and not word.text.islower():
+    elif names and noun.concept in _MADE_WITH_A_LIBRARY and (noun.concept == "kind:job" or not word.text.islower()):
         kinds = names.readings(word.text).keys()
         if (
             kinds & {"library", "service"}
             and kinds <= {"library", "service", "package", "file"}
             and "-" not in word.text
+            and (noun.concept != "kind:endpoint" or names.serves_with(word.text))
+            and (noun.concept != "kind:service" or kinds == {"library"})
         ):
             yield Term("grammar", "filler", word.text), start + 1
 
@@ -132,6 +183,7 @@ def _spanning(
     is_plain, has_own_word = all(term.category == "word" for term in words), has(words, "word")
     noun, is_single = _noun_at(terms, end), len(words) == 1
     is_title = is_single and text.istitle() and _is_inside(terms, before) and not has(words, "role", "language")
+    is_title = is_title and not (has(words, *NOUNS) and has(before[-1:], "grammar:wh", "form:count"))
     is_headed = not is_single and has(words[-1:], *_HEADS) and _may_modify(words[0], before)
     is_bare = is_single and not has_own_word and noun is None and _stands_bare(words[0], terms, before, end)
     if (
@@ -160,7 +212,7 @@ def _spanning(
         yield Term("name", "plain", text, readings), end
     if is_bare and not is_title and names.is_main_part(text):
         yield Term("name", "", text, {kind: readings[kind] for kind in readings if kind in _PLACES}), end
-    if not has_own_word:
+    if not (has_own_word or (noun and noun.concept == "kind:library")):
         readings = {kind: name for kind, name in readings.items() if kind not in ("library", "path")}
     if not is_single and words[-1].category in NOUNS:
         readings = narrowed(readings, words[-1]) if is_singular(words[-1]) else {}
@@ -175,7 +227,7 @@ def _spanning(
 
 def _is_imported(before: list[Term]) -> bool:
     """With no article, "imports models" names a file, a folder or a library."""
-    return [term.concept for term in before[-2:]] == ["relation:uses", "depth:direct"] and not before[-1].text
+    return has(before[-1:], "cue:import")
 
 
 def _is_topic_of_endpoints(word: Term, terms: Sequence[Term], before: list[Term], end: int) -> bool:
@@ -230,6 +282,7 @@ def _sort_of_type(term: Term, terms: Sequence[Term], at: int, names: Names) -> T
     is_class = has(terms[at + 1 : at + 2], "kind:type") and not is_singular(terms[at + 1])
     if has(terms[at + 1 : at + 2], *NOUNS) and not is_class:
         return None
+    is_asked = is_asked and not (term.category == "cue" and is_singular(term))
     ending = names.common_ending(term.text) if is_asked or is_listed or is_class else None
     return Term("ending", ending, term.text) if ending and not has(terms, "cue:version") else None
 
@@ -255,7 +308,10 @@ def _absent(terms: Sequence[Term], start: int, before: list[Term]) -> Iterator[t
     is_introduced = not before or before[-1].concept == "grammar:the" or not (noun and noun.text.isascii())
     if text and noun and is_introduced and (kinds := KINDS_OF_NOUN[noun.concept]) != ("endpoint",):
         yield Term("name", "absent", text, {kinds[0]: f"{kinds[0]}:{text}"}), end + 1
-    elif text and ((text.istitle() and _is_inside(terms, before)) or not all(term.text.isascii() for term in terms)):
+    elif text and (
+        ((text.istitle() or text.isupper()) and _is_inside(terms, before))
+        or not all(term.text.isascii() for term in terms)
+    ):
         yield Term("name", "absent", text, _guessed(text)), end
 
 
@@ -299,7 +355,7 @@ def _with_noun_after(name: Term, terms: Sequence[Term], end: int, names: Names |
         readings = narrowed(name.readings, Term("kind", "type", ""))
     if name.value == "absent" and noun.category != "cue" and noun.concept != "kind:endpoint":
         readings = readings or {KINDS_OF_NOUN[noun.concept][0]: name.text}
-    if name.value == "plain" and has([noun], "kind:service", "role") and "entity" in name.readings:
+    if name.value == "plain" and has([noun], "kind:service", "role"):
         readings.pop("type", None)  # "the order service" is not the class Order
     if not readings.keys() - set(TRAITS):
         return name, end

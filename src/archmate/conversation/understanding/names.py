@@ -22,6 +22,7 @@ TRAITS = ("abstract", "private")
 
 _LISTED: tuple[NodeKind, ...] = ("service", "module", "entity", "table", "topic", "job")
 _ORDER = ("service", "module", "type", "entity", "table", "topic", "package", "function", "job", "file")
+_PLACES = ("service", "module", "package", "file")
 _SHORTENED = ("service", "module", "entity", "table", "topic")
 _MIN_SHARING_AN_AFFIX = 3
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|(?<=/):\w+")
@@ -43,6 +44,8 @@ class Names:
         """The very spelling comes first, then others, then names that it is a part of."""
         key = _key(words_of(written))
         entries = [*self._listed.get(key, ()), *self._declared(key)]
+        if re.fullmatch(r"[A-Z][a-z\d]+[A-Z]\w*", written):
+            entries = [entry for entry in entries if entry.kind != "function" or entry.name[0].isupper()]
         entries.sort(key=lambda entry: (entry.spelling != written, _ORDER.index(entry.kind)))
         found: Readings = {}
         if not written.replace("_", "").replace("-", "").replace(" ", "").isalnum():
@@ -62,7 +65,8 @@ class Names:
             is_whole = {"service": not self.has_services, "module": len({n for _, n in self._spellings[kind]}) == 1}
             if is_folder and is_whole.get(kind):
                 continue  # a word of the whole program's name says less than a folder's
-            if kind not in found and (name := self._completed(kind, written)):
+            name = None if kind in found else self._completed(kind, written)
+            if name and not (is_folder and name == self._codebase.repository.name):
                 found[kind] = f"{kind}:{name}"
         if "type" not in found and " " in written and (name := self._type_ending_with(key)):
             found["type"] = f"type:{name}"
@@ -100,6 +104,30 @@ class Names:
         spellings = (f"{owner}.{name}", f"{owner}:{name}")
         return next((spelling for spelling in spellings if matching(self._codebase.graph, spelling)), None)
 
+    def placed(self, symbol: Readings, place: Readings) -> Readings:
+        """Of the one type or function of that name in a service, a module, a folder or a file."""
+        folders = [name.rpartition(":")[2].lower().replace(".", "/") for kind, name in place.items() if kind in _PLACES]
+        for kind in filter(symbol.__contains__, ("type", "function")):
+            name = symbol[kind].rpartition(":")[2]
+            nodes = self._codebase.graph.named(name, kind)  # type: ignore[arg-type]
+            files = {
+                node.file
+                for node in nodes
+                for folder in folders
+                if f"/{folder}/" in f"/{node.file.lower().replace('.', '/')}/"
+            }
+            if len(files) == 1:
+                return {kind: f"{files.pop()}:{name}"}
+        return {}
+
+    def serves_with(self, library: str) -> bool:
+        """Whether it is the framework of the endpoints, and not some other way to take requests."""
+        frameworks = {(node.details or {}).get("framework", "") for node in self._codebase.graph.nodes("endpoint")}
+        return any(library.lower()[:4] in framework.lower() for framework in frameworks)
+
+    def is_build_file(self, written: str) -> bool:
+        return written.lower() in self._build_files
+
     def is_main_part(self, written: str) -> bool:
         """Whether a module, or a folder at or just under the top of the code, bears the name."""
         is_folder = any(written in folder.split("/")[:3] for folder in self._folders)
@@ -109,13 +137,12 @@ class Names:
     def is_table(self, written: str) -> bool:
         return any(entry.kind == "table" and entry.name == written for entry in self._entries)
 
-    def common_ending(self, word: str) -> str | None:
-        """`Validator` for "validators", if the names of several types end so."""
-        key = _key([word])
+    def common_ending(self, *words: str) -> str | None:
+        """`Validator` for "validators" and `ViewModel` for "view models", if the names of several types end so."""
+        key = _key(words)
         names = [name for own, names in self._symbols.items() if own.endswith(key) for name in names]
-        endings = Counter(
-            words_of(name)[-1] for name in names if name[0].isupper() and _key(words_of(name)[-1:]) == key
-        )
+        tails = (words_of(name)[-len(words) :] for name in names if name[0].isupper())
+        endings = Counter("".join(tail) for tail in tails if _key(tail) == key)
         return next((ending for ending, number in endings.most_common(1) if number > 1), None)
 
     def route_ending_with(self, written: str) -> str | None:
@@ -216,7 +243,7 @@ class Names:
             _Entry(node.kind, spelling, node.name)
             for node in self._codebase.graph.nodes(*_LISTED)
             for details in [node.details or {}]
-            for spelling in (node.name, details.get("artifact"), *details.get("aliases", ()))
+            for spelling in (node.name, details.get("artifact"), details.get("product"), *details.get("aliases", ()))
             if spelling and words_of(spelling)
         ]
 
@@ -240,8 +267,13 @@ class Names:
     def _symbols(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for name in self._codebase.graph.linking.code.names():
-            found[_singular(name.replace("_", "").lower())].append(name)
+            found[name if name.startswith("__") else _singular(name.replace("_", "").lower())].append(name)
         return found
+
+    @cached_property
+    def _build_files(self) -> set[str]:
+        files = {basename(node.file).lower() for node in self._codebase.graph.nodes("module")} - {""}
+        return files | {"pom" for file in files if file == "pom.xml"}
 
     @cached_property
     def _folders(self) -> set[str]:
@@ -267,7 +299,11 @@ class Names:
 
     @cached_property
     def _libraries(self) -> set[str]:
-        return {f"-{'-'.join(_parts(node.name))}-" for node in self._codebase.graph.nodes("library")}
+        """Those that are declared, and the packages that are imported from outside."""
+        imported = {use.name for use in self._codebase.external_imports}
+        names = {node.name for node in self._codebase.graph.nodes("library")}
+        names |= {basename(name) if "/" in name else name.partition(".")[0] for name in imported}
+        return {f"-{'-'.join(_parts(name))}-" for name in names}
 
     @cached_property
     def _library_names(self) -> set[str]:

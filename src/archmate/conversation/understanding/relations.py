@@ -1,36 +1,45 @@
 """The slots that hold a relation. Word order and the kinds of the two ends tell "uses" from "is used by"."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.frame import Frame
+from archmate.conversation.understanding.lexicon import is_chinese
 from archmate.conversation.understanding.linking import NOUNS, is_incidental
 
 _INVERSES = {
     "uses": "used-by", "calls": "called-by", "implements": "implemented-by", "reads": "read-by",
     "writes": "written-by", "publishes": "published-by", "consumes": "consumed-by",
+    "imports": "imported-by", "holds": "held-by",
 }  # fmt: skip
 _OBJECTS = {"reads": "table", "writes": "table", "publishes": "topic", "consumes": "topic"}
 _PASSIVE_KINDS = ("table", "topic", "library")
 """These are used, and use nothing."""
 _PLACES = ("service", "module", "package")
 _THINGS = (*_PLACES, *_PASSIVE_KINDS, "file", "type", "function", "entity", "endpoint", "job")
-_WRITING_CUES = ("cue:change", "cue:remove", "cue:add", "cue:create")
+_HOLDERS = {"table": ("table", "entity", "database"), "topic": ("topic",)}
+_COPULAS = ("是", "为", "as")
+_ASKING = ("grammar:wh", "form:count")
 _PREPOSITIONS = ("grammar:by", "grammar:from", "grammar:in", "grammar:to")
 
 
 def asked(frame: Frame, kinds: Sequence[str]) -> bool:
     """The noun for what is to be listed. "Controller classes" are of a role and a kind at once."""
     nouns = frame.places(*NOUNS)
-    led = [at for at in nouns if frame.before(at) in ("grammar:wh", "form:count")]
+    led = [at for at in nouns if _is_asked_for(frame, at)]
     if not nouns:
         return False
     start = end = (led or nouns)[0]
+    while start - 1 in nouns and frame.terms[start - 1].category != "kind":
+        start = end = start - 1
     while end + 1 in nouns and frame.terms[end].concept != frame.terms[end + 1].concept:
         end += 1
     arguments = {term.category: term.value for term in frame.terms[start : end + 1]}
     if place := frame.terms[start].readings.get("within"):
         arguments = {"kind": "symbol", "within": place}
+    is_a_layer = frame.terms[end].text.lower() == "service" and any(is_chinese(term.text) for term in frame.terms)
+    if is_a_layer and not any("service" in term.readings for term in frame.terms if term.value != "absent"):
+        arguments = {"role": "service"}  # in Chinese, one that is deployed is a 服务
     if "ending" in arguments:
         arguments["name"] = f"*{arguments.pop('ending')}"
     arguments.setdefault("kind", "file" if arguments.get("role") == "test" else "type")
@@ -46,11 +55,20 @@ def asked(frame: Frame, kinds: Sequence[str]) -> bool:
     return True
 
 
-def related(frame: Frame, _kinds: Sequence[str]) -> bool:
-    """`kind`, `relation` and `target` of a query, and `within` where a second name says where to look."""
+def asked_for(frame: Frame, kinds: Sequence[str]) -> bool:
+    """Only a noun that a question word leads."""
+    return any(_is_asked_for(frame, at) for at in frame.places(*NOUNS)) and asked(frame, kinds)
+
+
+def related(frame: Frame, expected: Sequence[str]) -> bool:
+    """`kind`, `relation` and `target` of a query, and `within` where a second name says where to look.
+
+    `expected` is a relation, and whether the target is its `subject` or its `object`.
+    """
     names, nouns = _names(frame), frame.places(*NOUNS)
     scopes = [at for at in names if frame.is_scope(at) and not frame.terms[at].readings.keys().isdisjoint(_THINGS[:8])]
-    if scopes and (len(names) > 1 or len(nouns) > 1):
+    names = list({frame.terms[at].text: at for at in names}.values())
+    if scopes and (len(names) > 1 or (len(nouns) > 1 and expected[1] == "object")):
         scope = scopes[-1] if frame.before(scopes[-1]) == "grammar:in" else scopes[0]
         frame.arguments["within"] = _reading(frame.terms[scope], (*_PLACES, "type", "file"))[1]
         frame.take(scope)
@@ -58,67 +76,48 @@ def related(frame: Frame, _kinds: Sequence[str]) -> bool:
     if not has_noun and names and frame.take_all("cue:database"):
         has_noun, frame.arguments["kind"] = True, "table"
     ends = _names(frame) or frame.places(*NOUNS, "cue:database")
-    if not ends or (verb := _verb(frame, ends[0])) is None:
-        return False
-    end, (relation, at) = ends[0], verb
-    is_located = relation == "implements" and frame.places("cue:where") and "abstract" not in frame.terms[end].readings
-    is_noun = (
-        frame.places("cue:where")
-        and frame.places("grammar:be")
-        and not frame.terms[at].text.endswith(("ed", "ing", "en", "read", "sent", "to", "from", "of", "s"))
-    )
-    if (
-        is_located
-        or is_noun
-        or not (has_noun or frame.terms[end].category == "name" or frame.places("grammar:who", "cue:where"))
+    if not ends or not (
+        has_noun or frame.terms[ends[0]].category == "name" or frame.places("grammar:who", "cue:where")
     ):
         return False
-    if not has_noun and _lacks_its_subject(frame, end, at):
+    end, kind, is_doer = ends[0], frame.arguments.get("kind"), expected[1] == "subject"
+    relation, verb = _verb(frame, expected[0], {kind, frame.terms[end].value, *frame.terms[end].readings})
+    if verb is not None and not has_noun and _lacks_its_subject(frame, end, verb):
         return False
     frame.take(end)
-    kind = frame.arguments.get("kind")
-    is_doer = _is_doer(frame, end, at)
-    object_kinds = () if is_doer and kind not in ("endpoint", "job") else (_OBJECTS.get(relation, ""),)
-    hierarchy = ("type", "function") if relation == "implements" else ()
+    frame.is_inferred = verb is None and relation != "uses"
+    object_kinds = () if is_doer and kind not in ("endpoint", "job") else _HOLDERS.get(_OBJECTS.get(relation, ""), ())
+    is_run = is_doer and next(iter(frame.terms[end].readings), "") == "topic"  # a task has a topic of its name
+    hierarchy = ("type", "function") if relation == "implements" or is_run else ()
     target_kind, target = _reading(frame.terms[end], (*object_kinds, *hierarchy, kind if kind in _PLACES else ""))
-    if not target:
+    if not target or _has_other_direction(frame, end, verb, is_doer, target_kind, relation):
         return False
     if target == "service:*" and ("role" in frame.arguments or not frame.has_services):
         target_kind, target = "type", "role:service"
-    if frame.terms[at].concept == "cue:remove" and target_kind in ("table", "entity") and _is_sole_verb(frame, at):
+    if relation == "writes" and not is_doer and _only_deletes(frame):
         if kind != "endpoint":
             return False  # the graph does not tell deleting from other writing
         frame.arguments["method"] = "DELETE"
-    if target_kind in _PASSIVE_KINDS or (target_kind == "entity" and relation in _OBJECTS):
-        is_doer = False
-    elif kind in _PASSIVE_KINDS or (target_kind in ("endpoint", "job") and relation in _OBJECTS):
-        is_doer = True
-    if (target_kind == "table" and relation == "calls") or (target_kind == "library" and relation != "implements"):
+    if relation == "calls" and target_kind == "topic":
+        relation = "publishes"
+    if relation == "calls" and (target_kind in _PASSIVE_KINDS or kind in _PASSIVE_KINDS):
         relation = "uses"
-    is_messaging = "topic" in (kind, *frame.terms[end].readings) or frame.terms[end].category != "name"
-    if relation == "consumes" and not (is_messaging or is_doer or frame.terms[end].value):
-        relation = "uses"  # the consumers of a class are its users
-    if relation in ("reads", "writes", "calls") and target_kind == "topic":
-        relation = "consumes" if relation == "reads" else "publishes"
-    if kind in _PASSIVE_KINDS and relation == "calls":
-        relation = "uses"
-    if kind == "endpoint" and relation == "implements" and frame.terms[at].text == "实现":
+    if kind == "endpoint" and relation == "implements":
         frame.arguments["kind"] = kind = "type"  # 接口 is an interface too
-    stored = ("table", "entity")
-    has_no_table = kind not in stored and target_kind not in stored and (has_noun or not is_doer)
-    is_plain = frame.terms[end].value == "plain"
-    has_no_topic = "topic" not in (kind, target_kind) and not is_doer and (is_plain or target_kind == "function")
-    if is_plain and is_doer and not has_noun and relation in _OBJECTS:
-        return False  # "where is the upload logic written" is not about tables
-    if {"table": has_no_table, "topic": has_no_topic}.get(_OBJECTS.get(relation, "")):
-        return False
+    if relation == "reads" and target_kind in ("type", "function") and not is_doer and kind != "table":
+        relation = "uses"  # as settings are read
+    if relation in _OBJECTS and {kind, target_kind}.isdisjoint(_HOLDERS[_OBJECTS[relation]]):
+        is_a_broker = _OBJECTS[relation] == "topic" and target_kind == "service" and not is_doer
+        is_unfit = frame.terms[end].value == "plain" or (has_noun and (is_doer or _OBJECTS[relation] == "table"))
+        if is_unfit and not is_a_broker:
+            return False  # "where are emails sent" is not about a topic
     if not has_noun:
         frame.arguments["kind"] = _default_kind(frame, relation, target_kind, is_doer)
     _settle_kind(frame, target_kind, "private" in frame.terms[end].readings)
-    if frame.arguments["kind"] == "field":
-        return False
+    if relation == "uses":
+        relation = _way_of_use(frame, target_kind, is_doer)
     frame.arguments |= {"relation": _INVERSES[relation] if is_doer else relation, "target": target}
-    return True
+    return bool(frame.arguments["kind"] != "field")
 
 
 def pair(frame: Frame, relations: Sequence[str]) -> bool:
@@ -165,28 +164,20 @@ def pair_as_query(frame: Frame, relations: Sequence[str]) -> bool:
 
 def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tuple[str, str], str] | None:
     names = _names(frame)
-    if (
-        len(names) != 2
-        or frame.places("grammar:wh", "form:count")
-        or any(term.text in ("who", "谁") for term in frame.terms)
-    ):
-        return None
-    parties = [frame.terms[at].value for at in frame.places("party")]
-    is_kinship = bool(frame.places("relation:implements")) and has(frame.terms[: names[0]], "grammar:be")
-    if (parties and not is_kinship) or has(frame.terms[names[0] : names[1]], "join:and"):
-        return None
-    stated = [frame.terms[at].value for at in frame.places("relation")]
-    if (verb := _verb(frame, names[1])) is None:
-        return None
-    relation, at = verb
-    relation = "depends" if stated[:1] == ["depends"] else relation
-    if relation not in relations or frame.before(names[1]) == "grammar:in":
+    if len(names) != 2 or frame.places("form:count") or has(frame.terms[names[0] : names[1]], "join:and"):
         return None
     first, second = names
-    is_passive = second < at and "grammar:agent" in (term.concept for term in frame.terms[first:second])
-    if is_passive or parties == ["done"] or (first < at < second and _is_passive(frame, at)):
+    is_its_object = any(first < at for at in frame.places("party:done"))
+    stated = [frame.terms[at].value for at in frame.places("relation")]
+    relation, verb = _verb(frame, "uses", {*frame.terms[second].readings})
+    if stated[:1] == ["depends"] or frame.places("cue:path", "cue:trace", "cue:how"):
+        relation = "depends"
+    if relation not in relations or (verb is None and frame.before(second) == "grammar:in"):
+        return None
+    is_passive = has(frame.terms[first:second], "grammar:agent")
+    if is_passive or is_its_object or (verb is not None and first < verb < second and _is_passive(frame, verb)):
         first, second = second, first
-    frame.take(first, second)
+    frame.take(first, second, *frame.places("cue:import", "cue:inject"))
     target = _reading(frame.terms[second], (_OBJECTS.get(relation, ""),))
     if target[0] == "function" and relation != "calls" and _reading(frame.terms[first], ())[0] in _PLACES:
         target = _reading(frame.terms[second], _PLACES)  # a package imports `config`, and not a method of that name
@@ -194,8 +185,33 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
     return _reading(frame.terms[first], (alike,)), target, relation
 
 
-def _is_sole_verb(frame: Frame, verb: int) -> bool:
-    return not has([*frame.terms[:verb], *frame.terms[verb + 1 :]], "relation:writes", *_WRITING_CUES)
+def _is_asked_for(frame: Frame, noun: int) -> bool:
+    """As in "which endpoints" and 接口有哪些."""
+    is_last = not has(frame.terms[noun + 1 :], *NOUNS, "name", "relation")
+    return frame.before(noun) in _ASKING or (frame.after(noun) in _ASKING and is_last)
+
+
+def _way_of_use(frame: Frame, target: str, is_doer: bool) -> str:
+    """A type can be used with no import, and a function can be given one with no field to hold it."""
+    is_imported, is_injected = frame.take_all("cue:import"), frame.take_all("cue:inject")
+    if is_imported and {target, frame.arguments["kind"]} <= {"package", "file"}:
+        return "imports"
+    return "holds" if is_injected and is_doer and target == "type" else "uses"
+
+
+def _only_deletes(frame: Frame) -> bool:
+    return has(frame.terms, "cue:remove") and not has(
+        frame.terms, "relation:writes", "cue:change", "cue:add", "cue:create"
+    )
+
+
+def _has_other_direction(frame: Frame, end: int, verb: int | None, is_doer: bool, target: str, relation: str) -> bool:
+    """Whether the kinds of the two ends, or else the order of the words, show that the target is at the other end."""
+    if target in _PASSIVE_KINDS or (target == "entity" and relation in _OBJECTS):
+        return is_doer
+    if frame.arguments.get("kind") in _PASSIVE_KINDS or (target in ("endpoint", "job") and relation in _OBJECTS):
+        return not is_doer
+    return verb is not None and _is_doer(frame, end, verb) is (not is_doer)
 
 
 def _lacks_its_subject(frame: Frame, end: int, verb: int) -> bool:
@@ -212,50 +228,47 @@ def _names(frame: Frame) -> list[int]:
     return firm or names
 
 
-def _verb(frame: Frame, end: int) -> tuple[str, int] | None:
-    """Takes the relation. Beside a particular one, "use" says nothing more."""
-    places = [at for at in frame.places("relation") if frame.terms[at].value not in ("related", "owns")]
-    term = frame.terms[end]
-    is_stored = "table" in (*term.readings, term.value, frame.arguments.get("kind")) or term.value == "database"
-    is_stored = is_stored and not has(
-        frame.terms[: max(frame.places(*_WRITING_CUES), default=0)], "grammar:here", "grammar:self"
+def _verb(frame: Frame, expected: str, ends: Collection[str | None]) -> tuple[str, int | None]:
+    """Takes the relation and gives its place. With none in the lexicon, it is the expected one.
+
+    "Read" and "send" are relations of their own only where a table or a topic is among the kinds of the `ends`.
+    """
+    fitting = {"implements", *(name for name, kind in _OBJECTS.items() if set(_HOLDERS[kind]) & set(ends))}
+    wanted = {"uses", "calls", *(fitting if expected == "uses" else [expected])}
+    values = {at: frame.terms[at].value.replace("depends", "uses") for at in frame.places("relation")}
+    values = {at: value for at, value in values.items() if value in wanted}
+    if not values:
+        return expected, None
+    verb = min(values, key=lambda at: (values[at] == "uses", values[at] == "calls"))
+    frame.take(
+        *(at for at, value in values.items() if value in ("uses", "calls", values[verb])), *frame.places("party")
     )
-    if is_stored and all(frame.terms[at].value == "calls" for at in places) and (cues := frame.places(*_WRITING_CUES)):
-        frame.take(*cues, *places)
-        return "writes", cues[0]
-    if not places and next(iter(term.readings), "") == "topic" and (cues := frame.places("cue:handle")):
-        frame.take(*cues)
-        return "consumes", cues[0]
-    if not places:
-        needs = frame.places("cue:need") if term.category == "name" and not frame.places("access") else []
-        frame.take(*needs)
-        return ("uses", needs[0]) if needs else None
-    values = [frame.terms[at].value.replace("depends", "uses") for at in places]
-    relation = min(values, key=lambda value: (value == "uses", value == "calls"))
-    vaguer = ("uses", "calls") if relation in _OBJECTS else ("uses",)
-    frame.take(*(at for at, value in zip(places, values, strict=True) if value == relation or value in vaguer))
-    frame.take_all(*_WRITING_CUES) if relation == "writes" else None
-    at = places[values.index(relation)]
-    frame.take_all("party")
-    return relation, at
+    return (values[verb], verb) if expected in ("uses", values[verb]) else (expected, None)
 
 
-def _is_doer(frame: Frame, end: int, verb: int) -> bool:
+def _is_doer(frame: Frame, end: int, verb: int) -> bool | None:
+    """None where the order of the words leaves it open."""
     terms = frame.terms
+    between = terms[min(end, verb) + 1 : max(end, verb)]
     if party := next((term.value for term in terms if term.category == "party"), None):
-        return party == "done"
+        is_predicate = has(between, "grammar:be", "grammar:who", "grammar:any", *NOUNS) or any(
+            term.text in _COPULAS for term in terms[1:]
+        )
+        return None if is_predicate or end < verb - 1 else party == "done"
+    if has(terms, "cue:inject") or has(between, "grammar:possessive", "grammar:of", "grammar:to", "join:and"):
+        return None
     if end > verb:
-        return _is_passive(frame, verb)
-    between = terms[end + 1 : verb]
-    asks = ("grammar:wh", "grammar:who", "grammar:agent", "cue:where", "form:count")
-    if any(term.concept in asks or term.category in NOUNS for term in between):
+        return True if has(between, "grammar:by") else None if _is_passive(frame, verb) else False
+    if has(between, "grammar:agent", "grammar:who", "cue:where") or _is_passive(frame, verb):
         return False
-    return not _is_passive(frame, verb)
+    return True if not has(between, *_ASKING, *NOUNS) and has(terms[verb + 1 : verb + 3], *_ASKING) else None
 
 
 def _is_passive(frame: Frame, verb: int) -> bool:
-    is_participle = frame.terms[verb].text.lower().endswith(("ed", "en", "sent", "read"))
-    has_be = any(term.concept == "grammar:be" or term.text in ("get", "got", "have") for term in frame.terms[:verb])
+    is_participle = frame.terms[verb].text.lower().endswith(("ed", "en", "wn", "sent", "read"))
+    has_be = any(
+        term.concept == "grammar:be" or term.text in ("get", "got", "have", "has") for term in frame.terms[:verb]
+    )
     return is_participle and (has_be or frame.after(verb) in _PREPOSITIONS)
 
 
@@ -294,5 +307,7 @@ def _settle_kind(frame: Frame, target: str, is_private: bool) -> None:
     elif arguments["kind"] == "service" and target not in (*_PLACES, "endpoint"):
         if (is_private and target in ("type", "function")) or not frame.has_services:
             arguments |= {"kind": "type", "role": "service"}
+    elif arguments["kind"] == "service" and target == "package" and not frame.has_services:
+        arguments["kind"] = "module"
     elif arguments["kind"] == "module" and target not in ("service", "module") and not frame.has_modules:
         arguments["kind"] = "file"

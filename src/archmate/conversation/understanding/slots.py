@@ -3,17 +3,26 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import product
 
 from archmate.conversation.model import has
 from archmate.conversation.understanding import relations
 from archmate.conversation.understanding.frame import Frame
+from archmate.conversation.understanding.lexicon import is_chinese
 from archmate.conversation.understanding.linking import NOUNS
 
 Filler = Callable[[Frame, Sequence[str]], bool]
 _DEFAULT_TOP = 10
-_OF_A_LANGUAGE = ("service", "module", "package", "file", "cycle")
-_SEARCHING = ("find", "locate", "找", "找到", "查找")
+_OF_A_LANGUAGE = ("service", "module", "package", "file", "type", "function", "symbol", "cycle")
+_MEASURABLE = ("type", "function", "file", "module", "service", "package")
+_COUNTED = {
+    "kind:endpoint": "endpoints",
+    "kind:field": "fields",
+    "kind:function": "methods",
+    "kind:type": "types",
+    "kind:file": "files",
+}
+_COMMITS = re.compile("commit|提交")
+_LARGE = re.compile("big|large|huge|long|.*[大长]")
 _RULE_WORDS = {"cue:naming": "rule:nam", "cue:cycle": "rule:cycle", "cue:layers": "rule:layer"}
 
 
@@ -35,21 +44,14 @@ def _name(argument: str, frame: Frame, kinds: Sequence[str]) -> bool:
 
 def _within(frame: Frame, kinds: Sequence[str]) -> bool:
     """A plain word is a place only if it stands like one, or is the name of a service or a module."""
-    is_declared = frame.arguments.get("kind") in ("library", "language", "request")
     for at in frame.places("name"):
         term = frame.terms[at]
-        if (
-            "within" in frame.arguments
-            or frame.places("cue:path")
-            or (frame.places("relation") and not (frame.is_scope(at) or is_declared))
-        ):
+        if "within" in frame.arguments or (frame.places("cue:path") and term.value in ("plain", "absent")):
             return False
-        if not kinds and (_is_predicate(frame, at) or _does_something(frame, at)):
-            continue
         allowed = kinds or ("service", "module", "package", "type", "file")
         if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
             continue
-        if term.value == "plain" and not (kinds or frame.is_scope(at)):
+        if term.value == "plain" and not (frame.is_scope(at) or (kinds and "name" not in frame.arguments)):
             allowed = [kind for kind in allowed if kind in ("service", "module")]
         elif term.value == "plain" and "path" in term.readings and frame.arguments.get("kind") == "endpoint":
             allowed = [kind for kind in allowed if kind in ("service", "module") and frame.has_services]
@@ -58,29 +60,6 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
             frame.take(at)
             frame.arguments["within"] = term.readings[fitting[0]]
             return True
-    return False
-
-
-def _is_predicate(frame: Frame, at: int) -> bool:
-    """As Gateway is in "which class is our Gateway". It is then no place to look in."""
-    leading = [term for term in frame.terms[:at] if term.concept not in ("grammar:the", "grammar:here", "grammar:any")]
-    is_last = frame.after(at) in ("", "grammar:stop")
-    return is_last and has(leading[-1:], "grammar:be") and has(leading, "grammar:wh")
-
-
-def _does_something(frame: Frame, at: int) -> bool:
-    """In "which classes does Cart go through", the small words after the name are a verb, and not "have"."""
-    following = [term for term in frame.terms[at + 1 :] if term.text.isascii()]
-    is_subject = frame.before(at) == "grammar:aux"
-    return is_subject and has(following, "grammar:show", "grammar:to", "grammar:with", "grammar:from")
-
-
-def _embodied(frame: Frame, _kinds: Sequence[str]) -> bool:
-    """An interface of the repository or of a library that something is said to be."""
-    for at in frame.places("name"):
-        term = frame.terms[at]
-        if _is_predicate(frame, at) and ("abstract" in term.readings or term.value == "absent"):
-            return _name("target", frame, ("type",))
     return False
 
 
@@ -102,22 +81,58 @@ def _defined(frame: Frame, kinds: Sequence[str]) -> bool:
     return False
 
 
-def _sought(frame: Frame, kinds: Sequence[str]) -> bool:
-    """As in "find Cart". "What is Cart" asks for more than its place."""
-    is_search = any(term.text.lower() in _SEARCHING for term in frame.terms)
-    return is_search and not has(frame.terms, "grammar:wh") and _defined(frame, kinds)
+def _measured(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """The one thing whose size is asked for."""
+    for at in frame.places("name"):
+        readings = frame.terms[at].readings
+        if kind := next((kind for kind in readings if kind in _MEASURABLE), None):
+            frame.take(at)
+            frame.arguments |= {"kind": "symbol" if kind == "type" else kind, "within": readings[kind]}
+            return True
+    return False
 
 
-def _missing(frame: Frame, _kinds: Sequence[str]) -> bool:
-    """The negation has to be in the clause of the endpoints."""
-    pairs = product(frame.places("not"), frame.places("kind:endpoint"))
-    return any(not has(frame.terms[min(pair) : max(pair)], "grammar:stop") for pair in pairs)
+def _field_name(frame: Frame, _kinds: Sequence[str]) -> bool:
+    for at in frame.places("cue:field")[:1]:
+        frame.take(at)
+        frame.arguments["name"] = frame.terms[at].text.split()[0]
+        return True
+    return False
+
+
+def _counted(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """What things are ranked by the number of: the noun that is nearest to "most"."""
+    nouns = frame.places(*NOUNS)
+    superlatives = frame.places("form:count") or frame.places("cue:most")
+    if len(nouns) < 2 or not superlatives or frame.places("relation", "cue:change"):
+        return False
+    nouns = [at for at in nouns if frame.before(at) != "grammar:wh"] or nouns
+    at = min(
+        nouns if is_chinese(frame.terms[superlatives[0]].text) else nouns[::-1],
+        key=lambda at: abs(at - superlatives[0]),
+    )
+    if rank := _COUNTED.get(frame.terms[at].concept):
+        frame.take(at, *superlatives, *frame.places("rank:size"))
+        frame.arguments["rank"] = rank
+    return bool(rank)
 
 
 def _as_written(frame: Frame, _kinds: Sequence[str]) -> bool:
     """The name of a library, which the query looks up itself."""
-    places = [at for at in frame.places("name", "word") if not frame.is_scope(at) or len(frame.places("name")) == 1]
+    names = [at for at in frame.places("name") if frame.terms[at].text.isascii()]
+    places = [at for at in frame.places("name", "word") if not frame.is_scope(at) or len(names) == 1]
+    places = [at for at in places if frame.terms[at].text.isascii()] or places
+    declared = [at for at in names if "library" in frame.terms[at].readings and frame.terms[at].value != "absent"]
+    if declared and not any(abs(at - declared[-1]) == 1 for at in names):
+        places = declared[-1:]
     run = [at for number, at in enumerate(places) if at == places[0] + number]
+    if (
+        len(run) == 1
+        and (term := frame.terms[run[0]]).value == ""
+        and "library" not in term.readings
+        and "service" not in term.readings
+    ):
+        return False
     frame.take(*run)
     frame.arguments["name"] = " ".join(frame.terms[at].text for at in run)
     return bool(run)
@@ -159,9 +174,16 @@ def _route(frame: Frame, _kinds: Sequence[str]) -> bool:
     """One endpoint, or all that have a path in theirs."""
     if not _name("within", frame, ("endpoint",)):
         return False
+    frame.take_all("relation:related")
     is_plural = has(frame.terms, "kind:endpoint", "grammar:in", "grammar:inside")
     if frame.arguments["within"].startswith("/") and (is_plural or "*" in frame.arguments["within"]):
-        frame.arguments["path"] = frame.arguments.pop("within")
+        del frame.arguments["within"]
+        path = next(term.text for term in frame.terms if "endpoint" in term.readings)
+        path = path if path.startswith("/") else f"/{path}"
+        is_anywhere = (
+            frame.places("cue:path") and not frame.places("cue:starts") and not has(frame.terms, "grammar:inside")
+        )
+        frame.arguments["path"] = f"*{path}" if frame.places("cue:ends") else f"*{path}*" if is_anywhere else path
     return True
 
 
@@ -170,7 +192,14 @@ def _access(frame: Frame, _kinds: Sequence[str]) -> bool:
     values = {frame.terms[at].value for at in frame.places("access")}
     if not values or frame.arguments.setdefault("kind", "endpoint") != "endpoint":
         return False
-    negations = len(frame.places("not"))
+    last = max(frame.places("access"))
+    negations = len(
+        [
+            at
+            for at in frame.places("not")
+            if values != {"open"} or not has(frame.terms[at:last], "name", "grammar:stop")
+        ]
+    )
     is_open = ("protected" not in values) != bool(negations % 2) if len(values) == 1 else True
     frame.take_all("access", "not", "cue:need", "cue:callable", "cue:check", "relation:calls", "relation:uses")
     frame.arguments["access"] = "open" if is_open else "protected"
@@ -204,18 +233,24 @@ def _named(frame: Frame, _kinds: Sequence[str]) -> bool:
 
 
 def _annotated(frame: Frame, _kinds: Sequence[str]) -> bool:
-    if not _name("tag", frame, ("annotation",)):
+    if not _bare_name(
+        "tag", frame, ("annotation", "function", "type") if frame.places("cue:annotated") else ("annotation",)
+    ):
         return False
     frame.take_all("cue:annotated", "relation:uses")
     return True
 
 
 def _rank(frame: Frame, _kinds: Sequence[str]) -> bool:
-    rank = frame.take_value("rank")
-    if rank is None and frame.places("cue:most", "cue:top"):
-        if frame.take_all("cue:change"):
+    rank = frame.arguments.get("rank") or frame.take_value("rank")
+    if rank is None:
+        if frame.take_all("cue:change") or any(_COMMITS.match(term.text) for term in frame.terms):
             rank = "changes"
-        elif frame.places("cue:lines"):
+        elif (
+            frame.places("cue:lines")
+            or (frame.places("cue:most", "cue:top") and frame.places("grammar:here"))
+            or any(_LARGE.fullmatch(term.text) for term in frame.terms)
+        ):
             rank = "size"
         elif verbs := frame.places("relation:uses", "relation:depends", "relation:calls"):
             if frame.arguments.get("kind") in ("endpoint", "job", "table", "topic") and _is_of_frequency(frame):
@@ -227,6 +262,8 @@ def _rank(frame: Frame, _kinds: Sequence[str]) -> bool:
     if rank:
         frame.take_all("cue:most", "cue:lines")
         frame.arguments["rank"] = rank
+        if frame.arguments.get("kind") == "module" and frame.places("language:python"):
+            frame.arguments["kind"] = "file"
         if frame.arguments.get("kind") == "service" and not frame.has_services:
             frame.arguments |= {"kind": "type", "role": "service"}
         nouns = [term for term in frame.terms if term.category in NOUNS]
@@ -317,9 +354,12 @@ _FILLERS: dict[str, Filler] = {
     "module": partial(_bare_name, "module"),
     "entity": partial(_bare_name, "entity"),
     "defined": _defined,
-    "sought": _sought,
-    "missing": _missing,
-    "embodied": _embodied,
+    "asked for": relations.asked_for,
+    "noun": lambda frame, concepts: frame.take_all(*concepts),
+    "one name": lambda frame, _: len(frame.places("name")) <= 1,
+    "measured": _measured,
+    "field name": _field_name,
+    "counted": _counted,
     "as written": _as_written,
     "library": _library,
     "language": _language,
@@ -335,6 +375,7 @@ _FILLERS: dict[str, Filler] = {
     "form": _form,
     "negate": _negate,
     "transitive": partial(_flag, "transitive", "depth:transitive"),
+    "with tests": partial(_flag, "tests", "cue:with-tests"),
     "level": _level,
     "item": _item,
     "findings": _findings,

@@ -28,6 +28,7 @@ def link(linking: Linking) -> Part:
             "path": endpoint.path,
             "base_path": endpoint.base_path,
             "handler": endpoint.handler,
+            "framework": endpoint.framework,
             "application": endpoint.application,
             "access": endpoint.access,
             "authentication": list(endpoint.authentication),

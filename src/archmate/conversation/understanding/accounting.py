@@ -1,0 +1,64 @@
+"""What a form of question leaves over of a request, and whether its answer would still be the one asked for."""
+
+from collections.abc import Container, Iterable
+
+from archmate.conversation.model import Term, has
+from archmate.conversation.understanding.features import symbol_of
+from archmate.conversation.understanding.frame import Frame
+from archmate.conversation.understanding.linking import NOUNS, is_incidental
+
+_CONSTRAINTS = (
+    "method", "access", "not", "rank", "number", "language", "side", "tag", "role", "ending", "severity", "reference",
+    "beyond", "form:count", "cue:hide", "cue:advice",
+)  # fmt: skip
+_TELLING_RELATIONS = ("relation:implements", "relation:related", "relation:consumes", "relation:publishes", "party")
+
+
+def left_over(frame: Frame, allowed: Iterable[str]) -> list[int] | None:
+    """None if a name or a constraint is among it."""
+    used = {frame.terms[at].text for at in frame.taken}
+    spare = [at for at in frame.rest if not has([frame.terms[at]], *allowed)]
+    spare = [at for at in spare if not (frame.terms[at].category == "name" and frame.terms[at].text in used)]
+    return None if any(_is_constraint(frame, at) for at in spare) else spare
+
+
+def strange_among(frame: Frame, spare: list[int], vocabulary: Container[str]) -> list[int] | None:
+    """What no example of the kind holds. None if such a word stands where it narrows the answer."""
+    strange = [at for at in spare if entry_of(frame.terms[at]) not in vocabulary]
+    return None if any(_narrows(frame, at) for at in strange) else strange
+
+
+def entry_of(term: Term) -> str:
+    return term.text.lower() if term.category in ("name", "word") else term.concept
+
+
+def _is_constraint(frame: Frame, at: int) -> bool:
+    """So is the other half of "endpoints and jobs"."""
+    term = frame.terms[at]
+    partners = [
+        other
+        for other, joint in ((at - 2, at - 1), (at + 2, at + 1))
+        if other in frame.taken and has([frame.terms[joint]], "join:and")
+    ]
+    is_paired = any(frame.terms[other].category == term.category for other in partners)
+    is_a_name = symbol_of(term) in ("name", "route") and term.value != "absent"
+    return is_paired or is_a_name or has([term], *_CONSTRAINTS)
+
+
+def _narrows(frame: Frame, at: int) -> bool:
+    """As in "legacy endpoints" and 已废弃的接口, as the name of a part of the repository, or as what is asked for."""
+    term = frame.terms[at]
+    if term.category not in ("word", "name"):
+        is_asked = term.category in NOUNS and has(frame.terms[max(at - 2, 0) : at], "grammar:wh", "form:count")
+        return is_asked or has([term], *_TELLING_RELATIONS)
+    if symbol_of(term) == "name" or (term.value == "plain" and not is_incidental(term)):
+        return True
+    if term.category == "name" and at - 1 in frame.taken and has(frame.terms[at - 1 : at], "relation", "cue:import"):
+        return True
+    following = (other for other in range(at + 1, len(frame.terms)) if not _joins_a_modifier(frame.terms[other]))
+    head = next(following, None)
+    return head in frame.taken and frame.terms[head].category in NOUNS
+
+
+def _joins_a_modifier(term: Term) -> bool:
+    return has([term], "grammar:possessive", "relation:related")
