@@ -117,3 +117,12 @@ def test_a_package_inside_a_member_of_a_known_cycle_is_no_new_member(cli, make_r
     (root / "notes/b.py").write_text(f"import {package.replace('/', '.')}.a")
     (root / package / "a.py").write_text("import app.a")
     assert cli("check", root).code == code
+
+
+@pytest.mark.parametrize(("used", "code"), [("billing.tax", 0), ("billing.store.rows", 1)])
+def test_a_public_glob_starts_at_the_modules_folder(cli, make_repo, used, code):
+    rules = """foundation { modules {
+        module("orders") { path("orders"); uses("billing") }
+        module("billing") { path("billing"); public("*.py") } } }"""
+    files = {"orders/cart.py": f"import {used}", "billing/tax.py": "", "billing/store/rows.py": ""}
+    assert cli("check", make_repo(files | {"archmate.rules": rules})).code == code

@@ -20,7 +20,7 @@ _STEP = re.compile(r"src/\w+/(?:java|kotlin)/|[^/]+/")
 """One step down. A JVM source root is one, so that a package is one folder in all of its source sets."""
 _MOST, _MUCH, _MIN_TO_DIVIDE = 1 / 2, 1 / 4, 40
 _MIN_SHARE_OF_A_SIDE = 0.2
-_ONE_LAYER = 0.7
+_ONE_LAYER, _FEW_HANDLERS = 0.7, 1 / 15
 _MAX_MODULES = 60
 
 
@@ -125,7 +125,11 @@ class Partition:
         Where there are no layers, it has handlers and, mostly, other code.
         """
         if not self._layer_of:
-            return 0 < 2 * sum(file.path in self._serving for file in folder.files) <= len(folder.files)
+            return (
+                _FEW_HANDLERS
+                <= sum(file.path in self._serving for file in folder.files) / (len(folder.files) or 1)
+                <= _MOST
+            )
         layers = {self._layer_of.get(file.path) for file in folder.files} - {None}
         return len(layers) > 1 and next(iter(self._layer_of.values())) in layers and not self._only_layer(folder)
 

@@ -59,14 +59,20 @@ def internals(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     if sizes.keys().isdisjoint(guarded):
         raise NothingToCheck(_NO_INTERNALS)
     is_reported = any(other.id == "module-dependency" and other.severity == rule.severity for other in facts.spec.rules)
-    matcher = cache(lambda globs: glob_matcher(f"**/{glob}" for glob in globs))
+    matcher = cache(lambda globs, start: glob_matcher(start + glob for glob in globs))
+
+    def matches(path: str, module: Layer, globs: tuple[str, ...]) -> bool:
+        """Where the module's folder is not known, as with a `pattern`, a glob may start anywhere."""
+        inside = _inside(path, module)
+        return bool(matcher(globs, "**/" if inside == path else "")(inside))
 
     @cache
     def fix_for(target: str, name: str) -> Phrase | None:
-        module, paths = guarded[name], [_inside(path, guarded[name]) for path in facts.paths_at(target)]
-        if module.public and not any(map(matcher(module.public), paths)):
+        module, paths = guarded[name], facts.paths_at(target)
+        if module.public and not any(matches(path, module, module.public) for path in paths):
             return _THROUGH.fill(name, listed(module.public))
-        return _AROUND.fill(name, listed(module.internal)) if all(map(matcher(module.internal), paths)) else None
+        is_internal = all(matches(path, module, module.internal) for path in paths)
+        return _AROUND.fill(name, listed(module.internal)) if is_internal else None
 
     for (source, target, line, _), user, used in facts.crossings(MODULES):
         if used in guarded and (not is_reported or modules.may_use(user, used)) and (fix := fix_for(target, used)):
