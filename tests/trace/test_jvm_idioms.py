@@ -199,3 +199,16 @@ def test_foreign_keys_in_a_file_of_sql_relate_entities(scan):
     }).graph  # fmt: skip
     found = [(graph.node(edge.source).name, *edge[3:]) for edge in graph.edges("relates")]
     assert found == [("Lion", "schema.sql", 2, "resolved"), ("Pen", "schema.sql", 4, "resolved")]
+
+
+def test_a_filter_loads_the_user_through_springs_interface(check_comments):
+    details = "package zoo; import org.springframework.security.core.userdetails.UserDetailsService;\n"
+    check_comments(ZOO | {
+        "zoo/Staff.java": details + """class Staff implements UserDetailsService { Keepers keepers;
+            public Object loadUserByUsername(String name) { return keepers.findAll(); } }""",
+        "zoo/Tokens.java": details + """import org.springframework.web.filter.OncePerRequestFilter;
+          class Tokens extends OncePerRequestFilter { UserDetailsService users;
+            protected void doFilterInternal(Object request) { users.loadUserByUsername("a"); } }""",
+        "zoo/Pages.java": WEB + """@RestController class Pages {
+            @GetMapping("/plain") void plain() {} } // GET /plain => keeper""",
+    })  # fmt: skip

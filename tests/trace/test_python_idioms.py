@@ -296,3 +296,52 @@ def make(keepers): return Animal(keepers=keepers)  # make => duties*
 def hire(): db.session.add(Keeper())  # hire => keeper* keeper_version* transaction*
 """,
     })  # fmt: skip
+
+
+def test_a_serializer_that_a_view_chooses_shows_inherited_fields(check_comments):
+    check_comments(DJANGO | {
+        "zoo/urls.py": """
+from django.urls import path
+from rest_framework import generics, serializers
+from .models import *
+class Brief(serializers.ModelSerializer):
+    meals = serializers.StringRelatedField(many=True)
+    class Meta:
+        model = Animal
+class Full(Brief):
+    pass
+class Herd(generics.ListAPIView):
+    queryset = Animal.objects.all()
+    def get_serializer_class(self): return Full
+urlpatterns = [path("herd", Herd.as_view())]  # GET /herd => zoo_animal zoo_meal
+""",
+    })  # fmt: skip
+
+
+def test_what_a_get_request_shares_with_the_branch_that_it_skips(check_comments):
+    check_comments(DJANGO | {
+        "zoo/shelters.py": """
+from django.db import models
+from .models import Meal
+class Shelter(models.Model):
+    def _stock(self): return Meal.objects.count()
+    stock = property(_stock)
+""",
+        "zoo/urls.py": """
+from django.urls import path
+from django.views import View
+from django.views.decorators.http import require_http_methods
+from .shelters import Shelter
+@require_http_methods(["GET", "POST"])
+def page(request):
+    if request.method == "POST":
+        return Shelter.objects.count()
+    return Shelter.objects.get().stock
+class Other(View): pass
+def forward(request): return Other.as_view()(request)
+urlpatterns = [
+    path("page", page),  # GET /page => zoo_meal zoo_shelter
+    path("forward", forward),  # /forward => ?
+]
+""",
+    })  # fmt: skip

@@ -47,7 +47,7 @@ def _logins(usages: "Usages") -> Iterator[_Fact]:
     from archmate.semantics.types import name_of
 
     for site in usages.calls:
-        if site.name == "authenticate" and site.target is None and name_of(site.receiver).startswith(_SECURITY):
+        if site.name in _CHECKS_LOGIN.values() and site.target is None and name_of(site.receiver).startswith(_SECURITY):
             yield "logs in", site.caller.id, "", site.call.line
     for symbol in usages.module.types:
         for base in usages.hierarchy.ancestors(symbol):

@@ -18,6 +18,7 @@ _LIBRARIES = (
     *("org.springframework.web.filter", "org.springframework.web.servlet", "org.springframework.web.method"),
     *("javax.servlet", "jakarta.servlet", "javax.ws.rs.container", "jakarta.ws.rs.container", "org.aspectj"),
 )
+_SECURITY = "org.springframework.security."
 _FILTERS = ("doFilter", "doFilterInternal", "filter")
 _INTERCEPTS = ("preHandle", "postHandle", "afterCompletion")
 _ADVICE = ("Before", "Around", "After", "AfterReturning")
@@ -92,6 +93,8 @@ def _uses_beans(usages: "Usages") -> bool:
     owners = {site.receiver.head for site in usages.calls if site.receiver}
     owners.update(site.target.owner or "" for site in usages.calls if site.target)
     others = (own for own in owners if type(own) is TypeSymbol and own.module.path not in ("", usages.module.path))
+    if any(isinstance(owner, str) and owner.startswith(_SECURITY) and _BEAN.search(owner) for owner in owners):
+        return True
     return any(owner.node.kind == "interface" or _BEAN.search(owner.name) or _is_component(owner) for owner in others)
 
 

@@ -118,6 +118,9 @@ def _hooks(usages: "Usages", view: "TypeSymbol", cause: str) -> Iterator[str]:
 
     held = (origin(usages.value_of_member(Type(view), name)) for name in ("serializer_class", "form_class"))
     helpers = [found.head for found in held if found and isinstance(found.head, TypeSymbol) and found.head is not view]
+    choosers = usages.hierarchy.members(view, "get_serializer_class")[:1]
+    named = (used for user, used in usages.references if user in choosers)
+    helpers += [used for used in named if isinstance(used, TypeSymbol) and _extends_library(usages, used)]
     if cause == "is_valid":
         yield from _validators(usages, view)
     for name in _HOOKS[cause].split():

@@ -41,21 +41,28 @@ class Edges:
         return any(edge.kind != "calls" for edge in self.by_source.get(source, ()))
 
     def part(self) -> Part:
-        """One edge for each source, target and kind, without the reading that belongs to a write on the same line."""
-        edges: dict[tuple[str, str, str], Edge] = {}
+        """One edge for each source, target and kind, and another for the lines that a GET request skips.
+
+        The reading that belongs to a write on the same line is left out.
+        """
+        edges: dict[tuple[str, str, str, bool], Edge] = {}
+        branches = self._code.facts("method branches")
         gaps = {gap: None for own in self._gaps.values() for gap in own}
         for source, own in self.by_source.items():
             for found in () if source.startswith("span:") else self._inlined(own):
                 if isinstance(found, Gap):
                     gaps[found._replace(node=source)] = None
                 elif source != found.target:
-                    known = edges.get(key := (source, found.target, found.kind))
+                    is_sent = any(first <= found.line <= last for first, last in branches.get(found.file, ()))
+                    known = edges.get(key := (source, found.target, found.kind, is_sent))
                     if known is None or (known.certainty, found.certainty) == ("guessed", "resolved"):
                         edges[key] = found if found.source == source else found._replace(source=source)
         kept = [
             edge
-            for (source, table, kind), edge in edges.items()
-            if kind != "reads" or (write := edges.get((source, table, "writes"))) is None or write.line != edge.line
+            for (source, table, kind, is_sent), edge in edges.items()
+            if kind != "reads"
+            or (write := edges.get((source, table, "writes", is_sent))) is None
+            or write.line != edge.line
         ]
         return Part(list(self.tables.values()), kept, list(gaps))
 

@@ -79,7 +79,8 @@ class Requests:
         near = (file_of(handler) or endpoint.file).split("/")
         if view := max(named, key=lambda view: shared(file_of(view.function).split("/"), near), default=None):
             yield from self._run(view.function, file_of(view.function))
-            yield from self._queries.on_receiver(handler, view.subjects)
+            for method in (handler, *self._view_hooks.get(endpoint.id, ())):
+                yield from self._queries.on_receiver(method, view.subjects)
             yield from self._run("api_view", endpoint.file) if "rest_framework" in view.verb else ()
             yield from self._generic_view(view, details["method"]) if handler in self._views else ()
 
@@ -168,6 +169,14 @@ class Requests:
             for node in own:
                 if node.name == name or _CALLED_BY_DJANGO.fullmatch(node.name):
                     yield Effect(node.id, False)
+
+    @cached_property
+    def _view_hooks(self) -> dict[str, list[str]]:
+        """The methods that Django calls for each endpoint."""
+        found = defaultdict(list)
+        for edge in self._linking.part("callbacks").edges:
+            found[edge.source].append(edge.target)
+        return found
 
     @cached_property
     def _has_django(self) -> bool:

@@ -29,7 +29,7 @@ def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator
         subjects, fields = tuple(code.subjects.of_type(own)), _listed_fields(code, own, "Meta", "fields")
         yield Access(symbol.id, symbol.node.line, "form", "", subjects, fields)
         is_form = any(base.startswith("django.forms") for base in bases)  # it offers all that can be chosen
-        shown = fields if is_form else (*_shown_relations(symbol), *((*path, KEY) for path in fields))
+        shown = fields if is_form else (*_shown_relations(code, symbol), *((*path, KEY) for path in fields))
         yield Access(symbol.id, symbol.node.line, "copy", "choices" * is_form, subjects, shown)
     if symbol.node.kind == "interface" and code.subjects.is_repository(own):
         subject = code.subjects.of_type(own)[0]._replace(slot=SELF_SLOT)
@@ -141,9 +141,12 @@ def _listed_fields(code: FileCode, owner: Type | None, *names: str) -> tuple[tup
     return ((EVERY,),) if is_all else paths
 
 
-def _shown_relations(serializer: TypeSymbol) -> Iterator[tuple[str, ...]]:
+def _shown_relations(code: FileCode, serializer: TypeSymbol) -> Iterator[tuple[str, ...]]:
     """The paths that its declared fields load. One that shows only a key loads nothing."""
-    for field in serializer.node.fields:
+    owners = [owner for owner in code.usages.hierarchy.lineage(serializer) if owner.module.path]
+    for owner in owners:
+        code.usages.program.inputs.read_content(owner.module.path)
+    for field in (field for owner in owners for field in owner.node.fields):
         if isinstance(call := field.value, nodes.Call) and not is_true(option(call, "write_only")):
             path = tuple((text(option(call, "source")) or field.name).split("."))
             is_loaded = is_true(option(call, "many")) or last_name(call).endswith(

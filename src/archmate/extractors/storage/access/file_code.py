@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from archmate.extractors.http import method_branches
 from archmate.extractors.storage.access.includes import fields_set, includes_of, joined_paths, option_names
 from archmate.extractors.storage.access.kinds import imports_storage, kinds_in
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role, Subject
@@ -74,6 +75,11 @@ class FileCode:
     def line_with(self, written: str, first: int, last: int) -> int:
         """Only calls have lines in the neutral syntax."""
         return next((at for at, line in enumerate(self.lines[first - 1 : last], first) if written in line), first)
+
+    @cached_property
+    def has_branches(self) -> bool:
+        """A GET request skips some of its lines, so each use counts by itself."""
+        return bool(method_branches.facts_in(self.usages))
 
     @cached_property
     def lines(self) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.records import NAMED, USER, Access, Subject, span_id
 from archmate.extractors.storage.access.subjects import parameter_names
+from archmate.extractors.storage.classes import key_of
 from archmate.extractors.storage.expressions import argument, option, text
 from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
@@ -65,7 +66,11 @@ def _python_hooks(code: FileCode) -> Iterator[Access]:
                 for mark in function.annotations:
                     yield from _decorated(code, function, mark, owner)
     for site in code.usages.calls:
-        if site.name == "connect" and site.call.arguments and isinstance(site.call.callee, nodes.Attribute):
+        if site.name == "property" and isinstance(site.caller, TypeSymbol):
+            yield from _property(site, site.caller)
+        elif site.name == "as_view" and isinstance(site.caller, FunctionSymbol) and "urls" not in site.caller.name:
+            yield Access(site.caller.id, site.call.line, "gap", "what a view does when code calls it is not followed")
+        elif site.name == "connect" and site.call.arguments and isinstance(site.call.callee, nodes.Attribute):
             for hook in _functions(code, site.call.arguments[0]):
                 yield from _on_event(code, hook, site.call.callee.owner, option(site.call, "sender"), site.caller)
         elif site.name in ("login", "authenticate") and name_of(site.receiver).startswith("django.contrib.auth"):
@@ -73,6 +78,13 @@ def _python_hooks(code: FileCode) -> Iterator[Access]:
             yield Access(site.caller.id, site.call.line, "runs", site.name)
     for symbol in (symbol for symbol in code.bodies if isinstance(symbol, FunctionSymbol)):
         yield from (Access(symbol.id, symbol.node.line, "runs", trigger) for trigger in _triggers(code, symbol))
+
+
+def _property(made: CallSite, model: TypeSymbol) -> Iterator[Access]:
+    """`total = property(_total)`."""
+    names = (field.name for field in model.node.fields if field.line == made.call.line)
+    for name, getter in zip(names, model.members.get(dotted(argument(made.call, "fget")), ()), strict=False):
+        yield Access(getter.id, made.call.line, "hook", f".{name}", (Subject((key_of(model),)),))
 
 
 def _triggers(code: FileCode, function: FunctionSymbol) -> Iterator[str]:

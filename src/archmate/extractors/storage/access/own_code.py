@@ -10,7 +10,7 @@ from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Acces
 from archmate.extractors.storage.access.subjects import parameter_names
 from archmate.extractors.storage.access.verbs import CHANGES_RELATION
 from archmate.extractors.storage.classes import key_of
-from archmate.extractors.storage.expressions import annotation
+from archmate.extractors.storage.expressions import annotation, is_collection
 from archmate.extractors.storage.model import RELATION_ANNOTATIONS
 from archmate.extractors.storage.sources.table import EXPOSED
 from archmate.languages.traits import CLASS
@@ -105,14 +105,14 @@ def _properties(code: FileCode, function: FunctionSymbol, body: list[nodes.State
             continue
         if (key := (role, written := dotted(node))) in seen:
             continue
-        if written and code.subjects.count_values(root_name(node), function) < 2:
+        if written and not code.has_branches and code.subjects.count_values(root_name(node), function) < 2:
             seen.add(key)
         found = code.subjects.of(node.owner, function, line)
         if role == "field" or (found and found[0].kind != "new"):
             along = (subject._replace(path=(*subject.path, node.name)) for subject in found)
             kinds = ("value", "class") if role == "field" else ("value",)
             if known := tuple(subject for subject in along if subject.kind in kinds):
-                at = code.line_with(f".{node.name} ", line, function.node.end_line) if role == "assign" else line
+                at = code.line_with(f".{node.name}" + " " * (role == "assign"), line, function.node.end_line)
                 yield Access(function.id, at, role, "", known[:3])
 
 
@@ -193,6 +193,9 @@ def saves_only_itself(code: FileCode, site: CallSite) -> bool:
     for call in calls_in(values[:1]):
         if (made := code.subjects.sites.get(id(call))) and isinstance(made.target, TypeSymbol):
             return not any(map(code.subjects.of_type, made.arguments))
+        if made and made.name == "map" and made.arguments[1:] and made.arguments[0]:  # from a request's fields
+            source = made.arguments[0].head
+            return isinstance(source, TypeSymbol) and not any(is_collection(field.type) for field in source.node.fields)
         if last_name(call).startswith(("find", "get", "load")):
             return True
     return False
