@@ -22,6 +22,8 @@ _MIN_USERS, _WIDELY = 3, 1 / 3
 _MANY_USERS = 6
 """One more user of a module that has so many is no news, as long as it keeps to what is public."""
 _LEAD = 5
+_MAX_FILES_BROUGHT = 20
+"""A helper brings little with it, unlike a small module that stands on many others."""
 _TINY, _MAX_HELPER_FILES, _MAX_HELPER_SHARE = 2, 12, 1 / 20
 _Pair = tuple[str, str]
 
@@ -179,11 +181,15 @@ def _foundations(
     """Those named as shared, and the small or widely used ones that use little but other foundations."""
     found = lowest | {name for name in order if is_named_as_shared(name)}
     users = Counter(target for _, target in weights)
+    below: dict[str, set[str]] = {}
     for name in reversed(order):
+        used = [target for user, target in weights if user == name and not is_named_as_shared(target)]
+        below[name] = {name}.union(*(below.get(target, {target}) for target in used))
+        is_light = sum(small.get(part, _MAX_FILES_BROUGHT) for part in below[name]) <= _MAX_FILES_BROUGHT
         uses = sum(weight for (user, target), weight in weights.items() if user == name and target not in found)
         is_low = _LEAD * uses <= sum(weight for (_, target), weight in weights.items() if target == name)
         enough = max(_MIN_USERS, min(_MANY_USERS, _WIDELY * _neighbours(name, weights)))
-        is_a_helper = name in small and not uses and users[name] >= (1 if small[name] <= _TINY else 2)
+        is_a_helper = name in small and is_light and not uses and users[name] >= (1 if small[name] <= _TINY else 2)
         if (is_a_helper or (is_low and users[name] >= enough)) and name not in excluded:
             found.add(name)
     return found
