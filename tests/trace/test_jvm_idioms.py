@@ -1,5 +1,7 @@
 """What ordinary Java and Kotlin programs do with their persistence libraries."""
 
+import pytest
+
 JPA = "package zoo; import jakarta.persistence.*; import java.util.*;\n"
 DATA = JPA + "import org.springframework.data.jpa.repository.*; import org.springframework.data.jpa.domain.*;\n"
 WEB = JPA + "import org.springframework.web.bind.annotation.*; import org.springframework.http.*;\n"
@@ -201,11 +203,14 @@ def test_foreign_keys_in_a_file_of_sql_relate_entities(scan):
     assert found == [("Lion", "schema.sql", 2, "resolved"), ("Pen", "schema.sql", 4, "resolved")]
 
 
-def test_a_filter_loads_the_user_through_springs_interface(check_comments):
+@pytest.mark.parametrize("staff", [
+    "implements UserDetailsService { public Object loadUserByUsername(String name) { return keepers.findAll(); }",
+    "{ @Bean UserDetailsService users() { return name -> keepers.findAll(); }",
+])  # fmt: skip
+def test_a_filter_loads_the_user_through_springs_interface(check_comments, staff):
     details = "package zoo; import org.springframework.security.core.userdetails.UserDetailsService;\n"
     check_comments(ZOO | {
-        "zoo/Staff.java": details + """class Staff implements UserDetailsService { Keepers keepers;
-            public Object loadUserByUsername(String name) { return keepers.findAll(); } }""",
+        "zoo/Staff.java": f"{details} class Staff {staff} Keepers keepers; }}",
         "zoo/Tokens.java": details + """import org.springframework.web.filter.OncePerRequestFilter;
           class Tokens extends OncePerRequestFilter { UserDetailsService users;
             protected void doFilterInternal(Object request) { users.loadUserByUsername("a"); } }""",

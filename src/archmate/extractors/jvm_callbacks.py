@@ -50,6 +50,8 @@ def _logins(usages: "Usages") -> Iterator[_Fact]:
         if site.name in _CHECKS_LOGIN.values() and site.target is None and name_of(site.receiver).startswith(_SECURITY):
             yield "logs in", site.caller.id, "", site.call.line
     for symbol in usages.module.types:
+        beans = (method for method in symbol.node.functions if method.returns == "UserDetailsService")  # as lambdas
+        yield from (("checks login", own.id, "", 0) for own in map(usages.module.symbol_of, beans) if own)
         for base in usages.hierarchy.ancestors(symbol):
             name = _CHECKS_LOGIN.get(base.rpartition(".")[2], "") if isinstance(base, str) else ""
             yield from (("checks login", method.id, "", 0) for method in symbol.members.get(name, ()))

@@ -6,7 +6,7 @@ from archmate.languages.jvm.modules import Modules
 from archmate.scanning.sources import Sources
 
 _JVM_BUILDS = ("pom.xml", "build.gradle", "build.gradle.kts")
-_MANIFESTS = (*_JVM_BUILDS, "go.mod", "package.json", "pyproject.toml", "requirements.txt", "setup.py", "Pipfile")
+_MANIFESTS = {*_JVM_BUILDS, "go.mod", "package.json", "pyproject.toml", "requirements.txt", "setup.py", "Pipfile"}
 
 
 class Projects:
@@ -31,12 +31,12 @@ class Projects:
         return self._joined[first, second]
 
     def _uses(self, user: str, used: str) -> bool:
-        if self._manifests[user].endswith(_JVM_BUILDS):
+        if self._manifests[user] in _JVM_BUILDS:
             return not {used[:-1], "*"}.isdisjoint(self.modules.used_by(user[:-1], False))
         own = (path for path in self._sources.files if path.startswith(user))
         return any(target.startswith(used) for path in own for target in self._sources.targets_of(path))
 
     @cached_property
     def _manifests(self) -> dict[str, str]:
-        paths = (path for path in self._sources.repository.paths if path.endswith(_MANIFESTS))
-        return {path[: path.rfind("/") + 1]: path for path in paths}
+        parts = (path.rpartition("/") for path in self._sources.repository.paths)
+        return {folder + slash: name for folder, slash, name in parts if name in _MANIFESTS}
