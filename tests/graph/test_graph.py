@@ -190,6 +190,16 @@ def test_a_name_that_a_go_package_gains_or_loses_is_looked_up_again(make_repo, f
         assert whole(root) == cold(root)
 
 
+@pytest.mark.parametrize("others", [{}, {"k/Other.java": "package k; class Other {}"}])
+def test_a_qualified_name_is_looked_up_again_when_its_class_appears(make_repo, others):
+    root = make_repo({"j/User.java": "package j; class User { void use(k.Part part) { part.run(); } }"} | others)
+    whole(root)
+    (root / "k").mkdir(exist_ok=True)
+    write(root / "k/Part.java", FILES["k/Part.java"])
+    assert whole(root) == cold(root)
+    assert any(edge.kind == "calls" for edge in whole(root)[1])
+
+
 def test_facts_are_shared_with_and_without_tests_only_where_tests_change_nothing(make_repo):
     tests = {
         "g/a_test.go": "package g\nfunc Make() U { return U{} }\nfunc (T) Stop() {}",

@@ -4,7 +4,7 @@
 |---|---|
 | A file's content | Any edit |
 | A source file's outline | Its declarations, its imports, or what those imports lead to |
-| A package | The files in it, and the names that they declare |
+| A package | The files in it, and the names that they declare. One that is missing, with any new package |
 | A name in a package | Which of its files declare it, where a package is one scope |
 | The other files | A file that is no source being added or removed |
 | The listing | Any file being added or removed |
@@ -22,6 +22,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from archmate.languages.facts import SourceFile
+from archmate.languages.registry import BY_SUFFIX
 from archmate.phrase import Phrase
 from archmate.repository.repository import Repository
 from archmate.scanning.package_names import ABSENCES, PackageNames
@@ -76,7 +77,7 @@ class Inputs(Tracker):
 
     def read_package(self, package: str) -> list[SourceFile]:
         if package not in self._packages:
-            self.read_listing()
+            self.reads.add(self._package_names)
             return []
         self.reads.add(self._package_tokens[package])
         return self._packages[package]
@@ -87,7 +88,7 @@ class Inputs(Tracker):
         return files
 
     def read_other_files(self) -> list[str]:
-        """The paths of those that are no source files."""
+        """The paths of those that are in no language that is read."""
         self.reads.add(self._other_files[0])
         return self._other_files[1]
 
@@ -119,7 +120,7 @@ class Inputs(Tracker):
 
         `meanwhile` is other work for this process, and is run only if they do.
         """
-        # An earlier revision keeps to itself only what rests on everything. All else may hold for its twin too.
+        # An earlier revision shares its twin's facts, but replaces none of those about the whole repository.
         table = self._repository.table(name + self._scope, size)
         own = self._repository.table(name + self._scope, size, shared=size != 0)
         self._tables |= {table, own}
@@ -144,7 +145,9 @@ class Inputs(Tracker):
             processes = len(stale) // _KEYS_WORTH_A_WORKER
             computed = map_in_forks(work, stale, processes, stage, meanwhile, loads_much=True)
             for path, (record, _) in computed.items():
-                (own if size == 0 and self._rests_on_everything(record) else table).put(path, record)
+                own.put(path, record)
+                if own is not table and not (self._rests_on_everything(record) or table.get(path)):
+                    table.put(path, record)
                 records[path] = record
             # What another process parsed is lost with it, and a record holds only while its outlines are stored.
             if outlines := {outline for _, read in computed.values() for outline in read}:
@@ -237,7 +240,7 @@ class Inputs(Tracker):
     def _current(self) -> set[int]:
         trees = self._trees()
         trees.refresh()
-        whole = self._everything, self._listing, self._other_files[0], *self._name_tokens[0]
+        whole = self._everything, self._listing, self._other_files[0], self._package_names, *self._name_tokens[0]
         outlines = self._known_outlines(self._files)
         contents = map(self._content, self._repository.paths)
         return {*whole, *contents, *outlines, *self._package_tokens.values()}
@@ -255,7 +258,8 @@ class Inputs(Tracker):
 
     @cached_property
     def _other_files(self) -> tuple[int, list[str]]:
-        paths = [path for path in self._repository.paths if path not in self._files and self._stamp(path) != _MISSING]
+        others = (path for path in self._repository.paths if path.rpartition(".")[2] not in BY_SUFFIX)
+        paths = [path for path in others if self._stamp(path) != _MISSING]
         return hash((_digest("\0".join(paths)), 0)), paths
 
     @cached_property
@@ -272,6 +276,10 @@ class Inputs(Tracker):
         for file in self._files.values():
             packages[file.package].append(file)
         return dict(packages)
+
+    @cached_property
+    def _package_names(self) -> int:
+        return hash((_digest(" ".join(self._packages)), 1))
 
     @cached_property
     def _package_tokens(self) -> dict[str, int]:

@@ -46,7 +46,10 @@ class Names:
         located = self._resolver(module).locate(module.file, name)
         if located is None:
             head, _, member = name.partition(".")
-            if member and not module.traits.package_scope:
+            if member and LANGUAGES[module.file.language].declares_packages:
+                for length in range(name.count(".") + 1):
+                    self._inputs.read_package(".".join(name.split(".")[:length]))
+            elif member and not module.traits.package_scope:
                 self._inputs.read_listing()
             elif member and (owner := self.locate(path, head)) and owner.file:
                 self._inputs.read_declaring(self._sources.files[owner.file].package, member.partition(".")[0])

@@ -29,7 +29,7 @@ def _read(codebase: Sources) -> HttpApi:
     operations: list[Endpoint] = []
     problems, stems = [], set()
     reader = _Reader(repository)
-    for path in filter(_may_be_openapi, codebase.inputs.read_listing()):
+    for path in filter(_may_be_openapi, codebase.inputs.read_other_files()):
         try:
             text = repository.read_strictly(path)
         except (UnreadableError, FileNotFoundError) as error:

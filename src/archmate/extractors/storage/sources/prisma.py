@@ -15,7 +15,7 @@ _RELATION_NAME = re.compile(r'@relation\((?:\s*|[^)]{0,500}\bname:\s*)"([^"]*)"'
 
 def read(classes: Classes) -> list[Draft]:
     repository, folder = classes.program.sources.repository, classes.path.rpartition("prisma/")[0]
-    listing = classes.program.inputs.read_listing()
+    listing = classes.program.inputs.read_other_files()
     schemas = [path for path in listing if path.endswith(".prisma") and path.startswith(folder)]
     blocks = [block for path in schemas for block in _blocks(path, repository.read(path) or "")]
     models = {(block.origin.file, block.origin.type.name): block for block in blocks if block.keyword != "type"}
