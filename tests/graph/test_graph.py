@@ -200,6 +200,15 @@ def test_a_qualified_name_is_looked_up_again_when_its_class_appears(make_repo, o
     assert any(edge.kind == "calls" for edge in whole(root)[1])
 
 
+def test_a_deleted_file_that_git_still_lists_is_used_again_once_it_is_back(make_repo, commit):
+    root = make_repo({path: text for path, text in FILES.items() if path.startswith("s/")})
+    commit(root)
+    (root / "s/Shelf.java").unlink()
+    whole(root)
+    write(root / "s/Shelf.java", FILES["s/Shelf.java"])
+    assert whole(root) == cold(root)
+
+
 def test_facts_are_shared_with_and_without_tests_only_where_tests_change_nothing(make_repo):
     tests = {
         "g/a_test.go": "package g\nfunc Make() U { return U{} }\nfunc (T) Stop() {}",

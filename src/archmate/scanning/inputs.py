@@ -296,8 +296,10 @@ class Inputs(Tracker):
 
     def _outline(self, path: str, signature: int) -> int:
         file = self._files[path]
-        surroundings = " ".join((path, file.role, file.package, *self._imports.targets_of(path)))
-        self._outlines[path] = hash((_digest(surroundings), signature))
+        targets = self._imports.targets_of(path)
+        surroundings = " ".join((path, file.role, file.package, *targets))
+        # An import also leads to a file that is listed but could not be read, or has been deleted.
+        self._outlines[path] = hash((_digest(surroundings), signature, *map(self._files.__contains__, targets)))
         return self._outlines[path]
 
     def _stamp(self, path: str) -> Stamp | None:
