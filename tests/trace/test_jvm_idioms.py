@@ -217,3 +217,14 @@ def test_a_filter_loads_the_user_through_springs_interface(check_comments, staff
         "zoo/Pages.java": WEB + """@RestController class Pages {
             @GetMapping("/plain") void plain() {} } // GET /plain => keeper""",
     })  # fmt: skip
+
+
+def test_listeners_are_followed_and_an_aspect_on_a_pattern_is_a_gap(check_comments):
+    check_comments(ZOO | {
+        "zoo/Notes.java": JPA + """class Notes { Pens pens;
+            @PostRemove void gone(Keeper keeper) { pens.count(); } }""",
+        "zoo/Log.java": """package zoo; import org.aspectj.lang.annotation.*;
+          @Aspect class Log { Pens pens; @Around("execution(* zoo..*(..))") void around() { pens.deleteAll(); } }""",
+        "zoo/Pages.java": WEB + """@RestController class Pages { Keepers keepers;
+            @DeleteMapping("/keeper") void fire() { keepers.deleteById(1L); } } // DELETE /keeper => keeper* pen ?""",
+    })  # fmt: skip

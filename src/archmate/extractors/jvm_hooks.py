@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, Literal
 
 from archmate.extractors.linking import Linking
-from archmate.extractors.parts import Edge, Node, Part, file_of
+from archmate.extractors.parts import Edge, Gap, Node, Part, file_of
 from archmate.languages.jvm import module_of
 from archmate.languages.registry import language_at
 
@@ -25,9 +25,9 @@ _ADVICE = ("Before", "Around", "After", "AfterReturning")
 _BEAN = re.compile(r"(?:Service|Repository|Dao|DAO|Manager)$")
 _SCOPES = ("addPathPatterns", "excludePathPatterns")
 
-_Fact = tuple[Literal["filter", "interceptor", "advice", "registered"], str, Any]
-"""The id of a method, or of a class that is registered. Advice has an annotation's name, and a registration has the
-patterns of the paths that it includes and excludes."""
+_Fact = tuple[Literal["filter", "interceptor", "advice", "unread", "registered"], str, Any]
+"""The id of a method, or of a class that is registered. Advice has an annotation's name or, if it is unread, its line.
+A registration has the patterns of the paths that it includes and excludes."""
 
 
 def facts_in(usages: "Usages") -> list[_Fact]:
@@ -48,7 +48,12 @@ def link(linking: Linking) -> Part:
         for kind, id, _ in facts
         if kind in ("filter", "interceptor")
     ]
-    return Part([], list(dict.fromkeys([*edges, *(_filtered(linking, hooks) if hooks else ())])), [])
+    unread = {id: line for kind, id, line in facts if kind == "unread"}
+    gaps = [
+        Gap("query", file_of(edge.target), unread[edge.target], "where this aspect applies is not read", edge.source)
+        for edge in (_filtered(linking, [(id, None) for id in unread]) if unread else ())
+    ]
+    return Part([], list(dict.fromkeys([*edges, *(_filtered(linking, hooks) if hooks else ())])), gaps)
 
 
 def _hooks(usages: "Usages", method: "FunctionSymbol") -> Iterator[_Fact]:
@@ -68,6 +73,8 @@ def _hooks(usages: "Usages", method: "FunctionSymbol") -> Iterator[_Fact]:
         types = {parameter.name: parameter.type for parameter in method.node.parameters}
         for name in re.findall(r"(?<!!)@(?:annotation|within)\(([\w.]+)", pointcut):
             yield "advice", method.id, types.get(name, name).rpartition(".")[2]
+        if "@annotation" not in pointcut and "@within" not in pointcut and _uses_beans(usages):
+            yield "unread", method.id, method.node.line
 
 
 def _registrations(usages: "Usages") -> Iterator[_Fact]:

@@ -45,6 +45,14 @@ _EVENTS = {
     "destroy": "destroy",
 }
 """The verbs that cause each, by the last word of its name in Django, SQLAlchemy or Sequelize."""
+_LISTENS = re.compile(r"(?:Pre|Post|before|after)(Persist|Insert|Update|Remove)")
+_LISTENED = {
+    "Persist": r"save\w*|update|persist",
+    "Insert": "save|insert|update",
+    "Update": r"save\w*|update|assign|merge",
+    "Remove": r"delete\w*|remove",
+}
+"""A `save` with no cascade is known as `update`."""
 _ONLY_WHEN_CREATED = re.compile(r'\):\s*(?:""".*?"""\s*)?if (?:not )?created\b', re.DOTALL)
 
 
@@ -53,6 +61,18 @@ def hooks_in(code: FileCode) -> Iterator[Access]:
         yield from _python_hooks(code)
     elif code.usages.traits.dynamic:
         yield from _script_hooks(code)
+    if code.is_near and not code.usages.traits.explicit_self:
+        yield from _listeners(code)
+
+
+def _listeners(code: FileCode) -> Iterator[Access]:
+    """JPA's listeners name their entity by a parameter, and TypeORM's subscribers by a parameter's type argument."""
+    for method in (symbol for symbol in code.bodies if isinstance(symbol, FunctionSymbol)):
+        names = (method.name, *map(last_name, method.node.annotations)) if method.node.parameters else ()
+        for event in filter(None, map(_LISTENS.fullmatch, names)):
+            given = code.usages.names.resolve(method.node.parameters[0].type, method)
+            if subjects := tuple(code.subjects.of_type(given)):
+                yield Access(method.id, method.node.line, "hook", _LISTENED[event[1]], subjects)
 
 
 def _python_hooks(code: FileCode) -> Iterator[Access]:
