@@ -228,3 +228,15 @@ def test_listeners_are_followed_and_an_aspect_on_a_pattern_is_a_gap(check_commen
         "zoo/Pages.java": WEB + """@RestController class Pages { Keepers keepers;
             @DeleteMapping("/keeper") void fire() { keepers.deleteById(1L); } } // DELETE /keeper => keeper* pen ?""",
     })  # fmt: skip
+
+
+def test_a_service_runs_only_its_own_copy_of_an_aspect(scan):
+    files = {}
+    for name in ("zoo", "farm"):
+        files[f"{name}/pom.xml"] = f"<project><artifactId>{name}</artifactId></project>"
+        files[f"{name}/src/main/java/Logged.java"] = f"package {name}; @interface Logged {{}}"
+        files[f"{name}/src/main/java/Care.java"] = f"package {name}; class Care {{ @Logged void feed() {{}} }}"
+        files[f"{name}/src/main/java/Log.java"] = f"""package {name}; import org.aspectj.lang.annotation.*;
+            @Aspect class Log {{ @Around("@annotation(Logged)") void around() {{}} }}"""
+    advised = [edge for edge in scan(files).graph.edges("calls") if edge.target.endswith("around")]
+    assert sorted((edge.file[:3], edge.target[9:12]) for edge in advised) == [("far", "far"), ("zoo", "zoo")]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
+from archmate.extractors.jvm_hooks import in_one_program
 from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Edge, Part
 
@@ -40,7 +41,7 @@ def link(linking: Linking) -> Part:
             }
             nearest = (id for id in checks if nearness[id] == max(nearness.values()) and id != caller)
             edges += [Edge(caller, id, "calls", path, line, "guessed") for id in nearest]
-    return Part([], list(dict.fromkeys(edges)), [])
+    return Part([], in_one_program(linking, list(dict.fromkeys(edges))), [])
 
 
 def _logins(usages: "Usages") -> Iterator[_Fact]:

@@ -42,6 +42,7 @@ def facts_in(usages: "Usages") -> list[_Fact]:
 def link(linking: Linking) -> Part:
     facts = [fact for own in linking.code.facts("jvm hooks").values() for fact in own]
     edges = [edge for kind, id, name in facts if kind == "advice" for edge in _advised(linking, id, name)]
+    edges = in_one_program(linking, edges)
     scopes = {id: patterns for kind, id, patterns in facts if kind == "registered"}
     hooks = [
         (id, scopes.get(f"type{id.removeprefix('function').rpartition('.')[0]}"))
@@ -54,6 +55,19 @@ def link(linking: Linking) -> Part:
         for edge in (_filtered(linking, [(id, None) for id in unread]) if unread else ())
     ]
     return Part([], list(dict.fromkeys([*edges, *(_filtered(linking, hooks) if hooks else ())])), gaps)
+
+
+def in_one_program(linking: Linking, edges: list[Edge]) -> list[Edge]:
+    """Those whose ends some build packages together. Services often hold copies of one hook."""
+    from archmate.languages.jvm.modules import Modules
+
+    ends = {edge: {module_of(edge.file), module_of(file_of(edge.target))} for edge in edges}
+    if all(len(own) == 1 for own in ends.values()):
+        return edges
+    modules = Modules(linking.sources.repository)
+    applications = {(node.details or {})["application"].strip(".") for node in linking.part("endpoints").nodes}
+    programs = [{*modules.packaged_with(module)} for module in applications.union(*ends.values())]
+    return [edge for edge in edges if any(ends[edge] <= program for program in programs)]
 
 
 def _hooks(usages: "Usages", method: "FunctionSymbol") -> Iterator[_Fact]:

@@ -26,19 +26,17 @@ class Edges:
             self.tables[id] = Node(id, "table", name, file, line, line)
         return id
 
-    def add(self, source: str, file: str, line: int, effects: Iterable[Effect]) -> None:
+    def add(self, source: str, file: str, line: int, effects: Iterable[Effect], runs: EdgeKind = "calls") -> None:
+        """`runs` is the kind of an edge to code."""
         for target, writes, is_guessed in effects:
-            kind: EdgeKind = "calls" if ":" in target else "writes" if writes else "reads"
-            target = target if kind == "calls" else self.table(target, file, line)
+            kind: EdgeKind = runs if ":" in target else "writes" if writes else "reads"
+            target = target if kind == runs else self.table(target, file, line)
             edge = Edge(source, target, kind, file, line, "guessed" if is_guessed else "resolved")
             self.by_source[source].append(edge)
             self._by_file[file].append(edge)
 
     def add_gap(self, source: str, file: str, line: int, reason: str) -> None:
         self._gaps[file][Gap("query", file, line, reason, source)] = None
-
-    def has_table(self, source: str) -> bool:
-        return any(edge.kind != "calls" for edge in self.by_source.get(source, ()))
 
     def part(self) -> Part:
         """One edge for each source, target and kind, and another for the lines that a GET request skips.

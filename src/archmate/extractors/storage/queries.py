@@ -138,7 +138,8 @@ class Queries:
         if access.role != "field" and (effects or open_subject):
             self._explained.add((place.function, place.line))
         if effects:
-            self._edges.add(place.function, file, place.line, effects)
+            # A generic function's caller only leads to a model's method, and does not call it itself.
+            self._edges.add(place.function, file, place.line, effects, "calls" if access is place else "references")
             if access.verb == "called" and access is place:  # a mixin's method works on what it is called on
                 receivers = tuple(subject._replace(path=subject.path[:-1]) for subject in access.subjects)
                 for found in filter(None, (self.schema.find(subject, file) for subject in access.subjects)):
@@ -165,7 +166,9 @@ class Queries:
         for file, commit in self.facts["commit"]:
             own = self._generic.get((commit.function, SELF_SLOT), {})
             is_generic = any(access.role != "field" for access in own)
-            edges = [edge for edge in self._edges.by_source.get(commit.function, ()) if edge.kind != "calls"]
+            edges = [
+                edge for edge in self._edges.by_source.get(commit.function, ()) if edge.target in self._edges.tables
+            ]
             if edges and all(edge.kind == "reads" for edge in edges) and not is_generic:
                 table = self._edges.tables[edges[0].target].name
                 self._edges.add(commit.function, file, commit.line, [Effect(table, True, True)])
