@@ -222,7 +222,8 @@ class Calls:
             if isinstance(router, Router) and re.search(_SERVES, callee.name):
                 router.is_served = True
                 wrapping = (value for value in wrapped(call) if value is not router and router in layers(value))
-                router.use(site, site.guards(*wrapping), blanket=True)
+                wrappers = (value for value in wrapping if not _is_server(value))
+                router.use(site, site.guards(*wrappers), blanket=True)
         _note_extension(callee, site)
         if callee.owner:
             callee.owner.calls.append(call)
@@ -286,6 +287,10 @@ class Calls:
             )
             and _accepts(closure.function, site.arguments)
         ]
+
+
+def _is_server(value: Value) -> bool:
+    return isinstance(value, External) and value.name.endswith("Server")
 
 
 def _note_extension(library: External, site: Site) -> None:

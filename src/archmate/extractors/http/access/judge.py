@@ -1,7 +1,7 @@
 """Judging guards by the ways in which an anonymous request can go through their code."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
@@ -43,6 +43,8 @@ from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted
 
 _MAX_WRAPPINGS = 3
+_MAX_STEPS_OF_ALL_ROUTES = 600_000
+"""For one guard, which is then unknown for the routes that are left."""
 _Stored = frozenset[tuple[str, Symbolic]]
 _NOTHING_STORED: _Stored = frozenset()
 
@@ -53,6 +55,7 @@ class Judge:
         self.simulation = AnonymousRequest(self.code)
         self._known: dict[object, ByRoute[tuple[tuple[Access, _Stored], Guard]]] = defaultdict(ByRoute)
         """With the guard, whose id is in the key."""
+        self._spent: Counter[object] = Counter()
         self._reading_credentials: set[object] = set()
 
     def verdicts(self, guards: Iterable[Guard], request: Request) -> list[Verdict]:
@@ -79,7 +82,7 @@ class Judge:
             found = guard.access, stored
         else:
             found, is_by_route = self._remembered(key, guard, ANY_ROUTE, handler, stored)
-            if found[0] == "unknown" and is_by_route:
+            if found[0] == "unknown" and is_by_route and self._spent[key] < _MAX_STEPS_OF_ALL_ROUTES:
                 methods = ("GET", "POST") if request.method == "ANY" else (request.method,)
                 requests = [request._replace(method=method, mount=guard.mount) for method in methods if method]
                 each = [self._remembered(key, guard, asked, handler, stored)[0] for asked in requests]
@@ -94,6 +97,7 @@ class Judge:
         if not (known := results.get(request)):
             self.simulation.route_reads = []
             result = self._simulated(guard, request, handler, stored)
+            self._spent[key] += self.simulation.steps
             known = results.put(request, self.simulation.route_reads, (result, guard))
         return known[1][0], bool(known[0])
 
@@ -132,6 +136,8 @@ class Judge:
         stopping = [outcome.trace for outcome in outcomes if outcome.ending != "passed" or outcome.trace.halted]
         is_named = names.is_authentication(guard.name)
         access = _verdict(passing, stopping, is_named=is_named)
+        if access == "open" and any(trace.status == 403 for trace in stopping) and self._mentions_credentials(guard):
+            access = "unknown"
         # A name that promises a check, in a file that refuses, is more likely misread than harmless.
         is_unasked = request is ANY_ROUTE and not any(outcome.trace.asked for outcome in outcomes)
         if access == "open" and is_named and is_unasked and self._mentions_refusal(guard.value):
@@ -142,6 +148,11 @@ class Judge:
         always = frozenset.intersection(*(trace.stored for trace in passing)) if passing else stored
         errors = {key for trace in passing for key, value in trace.stored - always if value is FAILURE}
         return access, always | {(key, UNKNOWN) for key in errors}
+
+    def _mentions_credentials(self, guard: Guard) -> bool:
+        text = self.code.text_of(guard.value) if isinstance(guard.value, Closure) else ""
+        words = set(re.findall(r"\w+", text))
+        return any(map(names.is_credential, words)) and not any(map(names.is_csrf, words))
 
     def _mentions_refusal(self, guard: Value) -> bool:
         function = guard.origin[0] if isinstance(guard, Closure | Unknown) and guard.origin else guard

@@ -54,6 +54,9 @@ _is_extension = saying(
     unless=r"auth|keys?|basic|protect\w*",
 )
 """Of libraries that are handed an application for other ends than to guard its routes."""
+_MAY_GUARD = re.compile(
+    r"(?i)auth|login|passw|sso|oidc|saml|ldap|secur|jwt|token|key|acl|rbac|cas|perm|access|user|guard|protect|gate|shield"
+)
 _ONLY_LOADS = re.compile(
     r"\.(?:\w*AuthenticationMiddleware|SecurityMiddleware|initialize|session|Verifier|\w+Authentication|\w*csrf\w*"
     r"|login_not_required|(?:permission|authentication)_classes|Log(?:in|out)View|PasswordReset\w*View|ObtainAuthToken"
@@ -87,7 +90,8 @@ def is_harmless(name: str) -> bool:
 
 def may_add_a_guard(name: str) -> bool:
     """Of a library's function that is handed a router. A name with no module is the language's own."""
-    return "." in name.replace("-", ".") and not (is_harmless(name) or _is_extension(name))
+    is_other_extension = name.startswith(("flask_", "fastapi_", "quart_")) and not _MAY_GUARD.search(name)
+    return "." in name.replace("-", ".") and not (is_harmless(name) or _is_extension(name) or is_other_extension)
 
 
 def library_access(guard: External, request: Callable[[], Request], ask: Callable[[Datum], bool | None]) -> Access:

@@ -26,7 +26,7 @@ from archmate.extractors.http.access.state import (
     is_unknown,
 )
 from archmate.extractors.http.evaluator import TooComplexError
-from archmate.extractors.http.values import MAX_LENGTH, Class, External, Instance
+from archmate.extractors.http.values import MAX_LENGTH, Class, External, Instance, Unknown
 from archmate.languages.registry import traits_at
 from archmate.syntax.flow import SCOPED, Flow
 
@@ -118,7 +118,9 @@ class Machine(ABC):
         return value
 
     def note(self, status: int) -> None:
-        if status in _STRENGTHS and _STRENGTHS.index(status) > _STRENGTHS.index(self.trace.status):
+        if status == 404:  # as likely for a row that is missing as for a caller who is
+            self.trace = self.trace._replace(guessed=True)
+        elif status in _STRENGTHS and _STRENGTHS.index(status) > _STRENGTHS.index(self.trace.status):
             self.trace = self.trace._replace(status=status)
 
     def blame(self) -> None:
@@ -307,6 +309,8 @@ class Machine(ABC):
 
     def _compare(self, flow: Flow, frame: Frame) -> Datum:
         left, right = (self.evaluate(part, frame) for part in flow.parts)
+        if isinstance(left, str) and flow.parts[1].text.isupper() and isinstance(right, Instance | Unknown):
+            right = flow.parts[1].text if left.isupper() else right  # an annotation's attribute, and an enum's member
         if flow.text.endswith("in") and (right is REQUEST or right is INPUT) and isinstance(left, str):
             right = self.member(right, left, frame)
         answer = operations.compare(flow.text, left, right)

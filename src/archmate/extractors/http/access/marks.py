@@ -50,8 +50,13 @@ def _add(project: Project, marks: Marks, calls: list[d.Call], on: Symbol) -> Non
                 r"(\w+)(?:\(\)\s+default|: Boolean =)\s+(true|false)", project.search.text(own.module.path)
             )
             attributes |= {key: value == "true" for key, value in defaults} | {"own": True}
+            attributes |= re.findall(r"(\w+)\(\)\s+default\s+\w+\.([A-Z_]+);", project.search.text(own.module.path))
             _add(project, marks, [inner for inner in own.node.annotations if last_name(inner) not in _META], own)
         for key, written in (call.keywords | dict(zip(["value"], call.arguments, strict=False))).items():
-            if isinstance(written, d.Constant) or name in _ROLES:
+            attributes.pop(key, None)
+            if own and isinstance(written, d.Attribute | d.Name) and last_name(written).isupper():
+                value = project.fold(written, on)
+                attributes[key] = value if isinstance(value, str | bool) else last_name(written)
+            elif isinstance(written, d.Constant) or name in _ROLES:
                 value = project.fold(written, on)
                 attributes |= {key: value} if isinstance(value, str | bool) else {}

@@ -36,8 +36,9 @@ is_authentication = saying(
 )
 is_credential = saying(
     rf"{_AUTH}|tokens?|jwt\w*|bearer|sessions?|cookies?|user(id|name|info)?|uid|principal|identity|claims?|credentials?"
-    r"|(api|access) ?key|secret|login|logged|signed in|account|admin|roles?|permissions?|superuser|staff|signature",
-    unless=r"[cx]srf\w*|user agent|captcha|(en|dis)abled",
+    r"|(api|access) ?key|secret|login|logged|signed in|account|admin|roles?|permissions?|superuser|staff|signature"
+    r"|verified chains|(peer|client) cert\w*",
+    unless=r"[cx]srf\w*|user agent|captcha|(en|dis)abled|(db|database|sql\w*|orm|async) session",
 )
 """Of something that is read from a request."""
 is_secret = saying(r"tokens?|jwt|(api|access) ?key|secret|auth", unless=r"[cx]srf\w*|captcha|(en|dis)abled")
@@ -52,6 +53,8 @@ is_ambient_user = saying(
     unless="set",
 )
 """Of what libraries keep about the caller outside the request."""
+is_holder = saying(r"(context|holder|thread local) get\b.*")
+"""Of a function that gives what is kept for the request under way."""
 is_exemption = saying(
     r"skip\w*|public|ignor\w+|exclu\w+|exempt|white ?list\w*|optional|required|(en|dis)abled?|needs?|should|bypass"
 )
@@ -98,6 +101,7 @@ _STATUSES = {
     403: saying(r"403|forbidden|(permission|access) denied"),
     302: saying(r"redirect"),
     400: saying(r"400|422|bad request|unprocessable|500|server error"),  # any that is no refusal
+    404: saying(r"404|not found"),
 }
 
 
@@ -110,4 +114,4 @@ def status_named(name: str) -> int:
 
 @lru_cache(maxsize=20_000)
 def is_about_the_caller(name: str) -> bool:
-    return is_ambient_user(name) or is_authentication(name) or status_named(name) > 400
+    return is_ambient_user(name) or is_authentication(name) or status_named(name) in (401, 403)

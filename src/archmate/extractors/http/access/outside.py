@@ -24,7 +24,17 @@ from archmate.extractors.http.access.state import (
     is_unknown,
 )
 from archmate.extractors.http.endpoint import Access
-from archmate.extractors.http.values import Class, Closure, External, FrameworkObject, Instance, Member, Unknown, flat
+from archmate.extractors.http.values import (
+    Class,
+    Closure,
+    External,
+    FrameworkObject,
+    Instance,
+    Member,
+    Unknown,
+    flat,
+    layers,
+)
 from archmate.languages.registry import traits_at
 from archmate.syntax.flow import Flow
 
@@ -99,7 +109,7 @@ class AnonymousRequest(Simulation):
     def _result(self, callee: Datum, qualified: str, flow: Flow, owner: Datum, given: Given, frame: Frame) -> Datum:
         name, values = flow.parts[0].text, given.all
         is_error = names.is_failure(name) or (isinstance(callee, External) and callee.name.startswith("errors.New"))
-        if is_error or names.status_named(name):
+        if is_error or names.status_named(name) not in (0, 404):
             return FAILURE if is_error and self.trace.asked else OBJECT
         if isinstance(callee, Class):
             return REQUEST if among(REQUEST, values) else OBJECT if values else self.engine.instance_of(callee)
@@ -281,7 +291,8 @@ class AnonymousRequest(Simulation):
         """Whether it is what follows a middleware, and not one of its options."""
         if isinstance(value, External):
             return any(map(self._leads_on, value.arguments))
-        is_wrapper = isinstance(value, Lambda) or bool(getattr(value, "origin", None))
+        is_made = isinstance(value, Closure | Unknown) and value.origin
+        is_wrapper = isinstance(value, Lambda) or bool(is_made and any(map(self.is_callable, layers(value)[1:])))
         return value is NEXT or isinstance(value, FrameworkObject) or self.is_handler(value) or is_wrapper
 
 

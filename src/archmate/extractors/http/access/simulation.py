@@ -309,7 +309,7 @@ class Simulation(Machine):
             function.end_line - function.line < _SMALL_FUNCTION_LINES
             or any(map(self.is_callable, given))
             or names.is_credential(function.name)
-            or bool(names.status_named(self.code.text_of(callee)))
+            or names.status_named(self.code.text_of(callee)) not in (0, 404)
         )
 
     def _enter(self, callee: Closure, flow: Flow, arguments: list[Datum], keywords: dict[str, Datum]) -> Datum:
@@ -342,6 +342,8 @@ class Simulation(Machine):
         is_lacking = result is REQUEST or (result is None and self.trace.blamed and not traits.multiple_results)
         is_ambient = not name.startswith("has") and any(map(names.is_ambient_user, (name, callee.name)))
         is_unread = is_unknown(result) and not self.is_callable(result)
+        if is_unread and not is_ambient and not values[traits.explicit_self :] and names.is_holder(callee.name):
+            return REQUEST
         return ABSENT if (is_lacking and names.is_credential(name)) or (is_ambient and is_unread) else result
 
     def _run(self, flow: Flow, frame: Frame, arguments: list[Datum], keywords: dict[str, Datum]) -> Datum:

@@ -91,7 +91,7 @@ class Trace(NamedTuple):
     doubted: bool = False
     """Code that cannot be read has had the chance to refuse."""
     guessed: bool = False
-    """The project's own code that cannot be resolved has been taken to find no caller."""
+    """A failure may have another cause: unresolved code was taken to find no caller, or something was not found."""
     delegated: bool = False
     """The request has been handed to an unresolved function, which may be what comes next."""
     stored: frozenset[tuple[str, Symbolic]] = frozenset()

@@ -229,6 +229,12 @@ class Applications:
                         elif isinstance(named, Class) and module not in application.modules.setdefault(named, []):
                             application.modules[named].append(module)
 
+    def _made_by(self, provider: Value) -> Value:
+        """What a `useFactory` gives."""
+        if not isinstance(provider, Closure):
+            return provider
+        return self._engine.bounded(partial(self._engine.interpreter.enter, provider, [], {}))
+
     def _is_router_module(self, method: d.Expression, file: str) -> bool:
         """Also when it is imported under another name."""
         return bool(dotted(method)) and "RouterModule" in name_of(self._engine.fold(method, file)).split(".")
@@ -240,7 +246,8 @@ class Applications:
         if isinstance(node, d.Record):
             lists = {"APP_GUARD": application.guards, "APP_INTERCEPTOR": application.interceptors}
             if (listed := lists.get(last_name(node.entries.get("provide")))) is not None:
-                listed += folded([value for key, value in node.entries.items() if key.startswith("use")])
+                given = folded([value for key, value in node.entries.items() if key.startswith("use")])
+                listed += map(self._made_by, given)
         elif last_name(node) in ("register", "forRoutes") and self._is_router_module(node.callee, module.file):
             _place_modules(application, folded(node.arguments), [])
         elif last_name(node) == "forRoutes":
