@@ -26,7 +26,7 @@ PROJECTS = {
           res.end();
         });
         const csrf = (q, s, next) => q.headers['x-token'] ? next() : s.sendStatus(403);
-        const fresh = (q, s, next) => { const token = q.get('csrf-token'); token ? next() : s.sendStatus(403) };
+        const fresh = (q, s, next) => q.get('csrf-token') ? next() : s.sendStatus(403);
         app.post('/open/forgery', csrf, fresh, (req, res) => res.end());
         app.post('/open/login', (req, res) => known(req.body.token) ? res.end() : res.sendStatus(401));
         app.listen(1);
@@ -139,6 +139,20 @@ def allowed(): return ""
 @app.get("/unknown/allowed")
 @allows.requires(Reader())
 def read(): return ""
+class Protector:
+    def __call__(self, optional=False):
+        def wrap(view):
+            def inner():
+                return view() if optional or request.headers.get("Authorization") else abort(401)
+            return inner
+        return wrap
+guarded = Protector()
+@app.get("/protected/object")
+@guarded()
+def strict(): return ""
+@app.get("/open/object")
+@guarded(optional=True)
+def loose(): return ""
 app.register_blueprint(shop)
 app.register_blueprint(teams)
 """
@@ -163,7 +177,10 @@ app.register_blueprint(teams)
         class All(ListView):
             def get_queryset(self):
                 return []
+        def handed(request):
+            return Early.as_view()(request)
         urlpatterns = [
+            path("unknown/b", handed),
             path("unknown/a", Own.as_view()), path("protected/a", Early.as_view()), path("open/a", All.as_view())
         ]
         """,
@@ -333,3 +350,8 @@ def test_access(routes, project):
 def test_a_check_in_the_handler_is_named(routes):
     found = routes(PROJECTS["a check in what an Express handler calls"]).endpoints
     assert found["GET /unknown/deep"].authentication == ("(in the handler)",)
+
+
+def test_repositories_that_a_starter_exports_are_reported(routes):
+    files = {"build.gradle": "implementation 'org.springframework.boot:spring-boot-starter-data-rest'\n"}
+    assert "Spring Data REST" in str(routes(files | {"src/main/java/a/A.java": "package a; class A {}"}).unresolved)

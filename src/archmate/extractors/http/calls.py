@@ -129,6 +129,8 @@ class Calls:
                     self._frameworks.callers.pop()
             case Class():
                 return self._construct(callee, site)
+            case Instance() if isinstance(method := self._objects.member(callee, "__call__"), Closure):
+                return self._invoke(method, site)
             case Member(Router() as router, name) if name == UNREAD:  # `router[verb](path, handler)`
                 if arguments[1:]:
                     router.add(site, [Unknown()], arguments[0], arguments[-1])

@@ -1,6 +1,7 @@
 """Which frameworks a codebase uses, which of them are not read, and which it holds a copy of."""
 
 from collections import defaultdict
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,7 @@ _UNREAD = (
     "flask_appbuilder", "rest_framework_extensions.routers",
     "org.springframework.data.rest.core.annotation.RepositoryRestResource",
 )  # fmt: skip
+_EXPORTED = "the routes that Spring Data REST gives to repositories are not read"
 _LIBRARIES = tuple(library for entry in frameworks.FRAMEWORKS for library in entry.libraries)
 _VENDORED = r"(?:^|[./])(?:_?vendor(?:ed|s)?|third_?party|extern(?:al)?)[./](\w+)"
 
@@ -51,7 +53,16 @@ def unread_frameworks(search: Search) -> list[UnresolvedRoute]:
         lines = ((path, _line_of(codebase, path, library)) for path in importers.get(library, ()))
         if first := next((place for place in lines if place[1]), None):
             found.append(UnresolvedRoute(*first, f"routes that are declared with {library} are not read"))
-    return found
+    exported = search.derive("Spring Data REST", partial(_exporting_builds, codebase), lists=False)
+    return found + [UnresolvedRoute(path, line, _EXPORTED) for path, line in exported]
+
+
+def _exporting_builds(codebase: "Sources") -> list[tuple[str, int]]:
+    """With this starter every repository has routes, though no source file says so."""
+    names = ("pom.xml", "build.gradle", "build.gradle.kts")
+    builds = (path for path in codebase.inputs.read_other_files() if path.rpartition("/")[2] in names)
+    parts = ((path, (codebase.repository.read(path) or "").partition("starter-data-rest")) for path in builds)
+    return [(path, before.count("\n") + 1) for path, (before, found, _) in parts if found]
 
 
 def copies(search: Search, users: Users) -> list[UnresolvedRoute]:

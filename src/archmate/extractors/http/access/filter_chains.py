@@ -22,7 +22,7 @@ from archmate.extractors.http.values import Closure, Instance, Value, flat
 from archmate.languages.jvm.placeholders import fill
 from archmate.languages.jvm.settings import Settings
 from archmate.syntax import nodes as d
-from archmate.syntax.helpers import calls_in, last_name, walk
+from archmate.syntax.helpers import calls_in, dotted, last_name, walk
 
 _MATCHERS = r"(?:request|ant|mvc|path|regex)?[mM]atchers|any(?:Request|Exchange)"
 _LIMITS = r"(?:security|ant|mvc|regex|request)Matcher"
@@ -183,7 +183,15 @@ class ChainReader:
 
     def _where(self, call: d.Call, arguments: list[d.Expression], place: Place) -> list[Matcher]:
         matchers = self._matchers.of_arguments(arguments, place) if arguments else [ANYTHING]
-        return _uncertain(matchers) if self._code.branch_around(place.function.file, call.line) else matchers
+        return matchers if self._is_unconditional(call, arguments, place.function.file) else _uncertain(matchers)
+
+    def _is_unconditional(self, call: d.Call, arguments: list[d.Expression], file: str) -> bool:
+        """A test that its list is not empty is no condition."""
+        if not (branch := self._code.branch_around(file, call.line)):
+            return True
+        head, listed = self._code.lines_of(file)[branch.start - 1], "".join(map(dotted, arguments[:1]))
+        is_filled = re.fullmatch(rf"\s*if \([\w.]*isNotEmpty\({re.escape(listed)}\)\) \{{\s*", head)
+        return bool(listed and is_filled) and not self._code.branch_around(file, branch.start - 1)
 
     def _order(self, function: Closure) -> int:
         for call in _annotations(function):

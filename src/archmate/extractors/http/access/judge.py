@@ -136,8 +136,6 @@ class Judge:
         stopping = [outcome.trace for outcome in outcomes if outcome.ending != "passed" or outcome.trace.halted]
         is_named = names.is_authentication(guard.name)
         access = _verdict(passing, stopping, is_named=is_named)
-        if access == "open" and any(trace.status == 403 for trace in stopping) and self._mentions_credentials(guard):
-            access = "unknown"
         # A name that promises a check, in a file that refuses, is more likely misread than harmless.
         is_unasked = request is ANY_ROUTE and not any(outcome.trace.asked for outcome in outcomes)
         if access == "open" and is_named and is_unasked and self._mentions_refusal(guard.value):
@@ -148,11 +146,6 @@ class Judge:
         always = frozenset.intersection(*(trace.stored for trace in passing)) if passing else stored
         errors = {key for trace in passing for key, value in trace.stored - always if value is FAILURE}
         return access, always | {(key, UNKNOWN) for key in errors}
-
-    def _mentions_credentials(self, guard: Guard) -> bool:
-        text = self.code.text_of(guard.value) if isinstance(guard.value, Closure) else ""
-        words = set(re.findall(r"\w+", text))
-        return any(map(names.is_credential, words)) and not any(map(names.is_csrf, words))
 
     def _mentions_refusal(self, guard: Value) -> bool:
         function = guard.origin[0] if isinstance(guard, Closure | Unknown) and guard.origin else guard
@@ -259,7 +252,9 @@ def _verdict(passing: list[Trace], stopping: list[Trace], *, is_named: bool) -> 
         fails = all(trace.blamed and trace.status != 400 and not trace.guessed for trace in stopping)
         return "protected" if refuses or fails else "unknown"
     may_refuse = (
-        trace.status == 401 or (trace.status != 400 and (trace.blamed or (is_named and (trace.status or trace.asked))))
+        trace.status == 401
+        or (trace.status == 403 and trace.suspected)
+        or (trace.status != 400 and (trace.blamed or (is_named and (trace.status or trace.asked))))
         for trace in stopping
     )
     return "unknown" if any(may_refuse) or any(trace.doubted for trace in passing) else "open"

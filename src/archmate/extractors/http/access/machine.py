@@ -149,9 +149,14 @@ class Machine(ABC):
     def test(self, flow: Flow, frame: Frame) -> bool:
         """A condition is decided by a missing credential if any part of it is."""
         blames = self._blames
+        position = self._exploration.position
         holds = self.holds(self._tested(flow, frame))
         if self._blames != blames:
             self.blame()
+        elif position != self._exploration.position:
+            texts = [part.text for part in flow.walk()]
+            is_suspected = any(map(names.is_credential, texts)) and not any(map(names.is_csrf, texts))
+            self.trace = self.trace._replace(suspected=is_suspected)
         return holds
 
     def evaluate(self, flow: Flow, frame: Frame) -> Datum:

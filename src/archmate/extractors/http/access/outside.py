@@ -59,6 +59,9 @@ class AnonymousRequest(Simulation):
             raise ExitError("passed")
         if response := re.search(r"\b(?:Next)?Response(?:\.(\w+))?$", qualified) if self.style == "result" else None:
             return NEXT if response[1] in ("next", "rewrite") else OBJECT
+        if name == "as_view" and self.style == "handler":  # it hands over to a view with guards of its own
+            self.blame()
+            raise ExitError("threw")
         if name in ("bind", "ServeHTTP") and self.is_callable(owner):
             return owner if name == "bind" else self.invoke(owner, values)
         if asked := _mark_asked(flow, values):

@@ -85,6 +85,8 @@ class Trace(NamedTuple):
     """A missing credential decided a branch."""
     blamed: bool = False
     """It decided the last one."""
+    suspected: bool = False
+    """The last branch was decided by something unknown that is named like a credential."""
     status: int = 0
     halted: bool = False
     """The framework has been told to go no further."""
