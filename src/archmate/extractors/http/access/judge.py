@@ -251,13 +251,14 @@ def _verdict(passing: list[Trace], stopping: list[Trace], *, is_named: bool) -> 
         refuses = any(map(_refuses, stopping)) or all(trace.status > 400 for trace in stopping)
         fails = all(trace.blamed and trace.status != 400 and not trace.guessed for trace in stopping)
         return "protected" if refuses or fails else "unknown"
-    may_refuse = (
-        trace.status == 401
-        or (trace.status == 403 and trace.suspected)
-        or (trace.status != 400 and (trace.blamed or (is_named and (trace.status or trace.asked))))
-        for trace in stopping
-    )
-    return "unknown" if any(may_refuse) or any(trace.doubted for trace in passing) else "open"
+    may_refuse = any(_may_refuse(trace, is_named=is_named) for trace in stopping)
+    return "unknown" if may_refuse or any(trace.doubted for trace in passing) else "open"
+
+
+def _may_refuse(stopping: Trace, *, is_named: bool) -> bool:
+    if stopping.status == 401 or (stopping.status == 403 and stopping.suspected):
+        return True
+    return stopping.status != 400 and (stopping.blamed or (is_named and bool(stopping.status or stopping.asked)))
 
 
 def _identity(value: Value) -> object:
