@@ -240,3 +240,15 @@ def test_a_service_runs_only_its_own_copy_of_an_aspect(scan):
             @Aspect class Log {{ @Around("@annotation(Logged)") void around() {{}} }}"""
     advised = [edge for edge in scan(files).graph.edges("calls") if edge.target.endswith("around")]
     assert sorted((edge.file[:3], edge.target[9:12]) for edge in advised) == [("far", "far"), ("zoo", "zoo")]
+
+
+def test_thymeleaf_is_read_and_other_engines_are_gaps(check_comments):
+    check_comments(ZOO | {
+        "templates/herd.html": '<p th:each="beast : ${found}" th:text="${beast.meals.size()}"></p>',
+        "views/old.jsp": "",
+        "zoo/Pages.java": WEB + """@Controller class Pages { Animals animals;
+            // GET /herd => animal meal
+            @GetMapping("/herd") String herd(Model model) {
+              model.addAttribute("found", animals.findAll()); return "herd"; }
+            @GetMapping("/old") String old() { return "old"; } } // GET /old => ?""",
+    })  # fmt: skip

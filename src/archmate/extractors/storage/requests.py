@@ -49,6 +49,8 @@ class Requests:
         for file, access in self._facts["render"]:
             if not access.verb and self._queries.schema.stored:
                 self._edges.add_gap(access.function, file, access.line, "the name of the template is computed")
+            elif self._has_jpa and self._templates.is_unread(access.verb):
+                self._edges.add_gap(access.function, file, access.line, "what its template loads is not read")
             if not access.function.startswith("type:"):
                 shown = self._render(access.verb, file, self._context[access.function])
                 self._edges.add(access.function, file, access.line, shown)
@@ -177,6 +179,10 @@ class Requests:
         for edge in self._linking.part("callbacks").edges:
             found[edge.source].append(edge.target)
         return found
+
+    @cached_property
+    def _has_jpa(self) -> bool:
+        return any(entity.persistence == "JPA" for entity in self._queries.schema.stored.values())
 
     @cached_property
     def _has_django(self) -> bool:

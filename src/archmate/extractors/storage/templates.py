@@ -26,6 +26,7 @@ _BINDINGS = (
 _CALL = re.compile(r"(\w+)\(([^()]*)")
 _KEEPS_SUBJECT = frozenset({"all", "items", "object_list", "first", "last", "count", "exists", "content"})
 """Of a query or a page of rows."""
+_OTHER_ENGINES = ("jsp", "ftl", "ftlh", "mustache", "vm", "jte", "peb")
 _MAX_DEPTH = 6
 
 
@@ -60,6 +61,11 @@ class Templates:
         if (path := self._find(name, near)) and path not in self._shown:
             self._shown[path] = self._gather(path)
         return self._shown.get(path)
+
+    def is_unread(self, name: str) -> bool:
+        """A view of that name is written for another engine."""
+        endings = tuple(f"/{name.removesuffix('.html')}.{engine}" for engine in _OTHER_ENGINES)
+        return any(path.endswith(endings) for path in self._repository.paths)
 
     def _find(self, name: str, near: str) -> str:
         paths = (path for path in self._by_name.get(name.rpartition("/")[2], ()) if f"/{path}".endswith(f"/{name}"))
