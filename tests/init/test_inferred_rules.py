@@ -160,3 +160,17 @@ def test_what_a_backend_shares_is_not_for_its_frontend(cli, make_repo):
     assert rules_broken(cli, root, {"server/jobs/sweep.ts": "import '../lib/keys'"})[0] == []
     edit = {"src/components/Key.tsx": "import '../../server/lib/keys'"}
     assert rules_broken(cli, root, edit)[0] == ["module-dependency"]
+
+
+def test_what_a_server_shares_is_not_for_the_program_beside_it(cli, make_repo):
+    def package(path, *used, code=""):
+        imports = "".join(f'import "{name}"\n' for name in used)
+        return {f"{path}/a.go": f"package {path.rpartition('/')[2]}\n{imports}{code}"}
+
+    serve = 'func Serve() { http.HandleFunc("/jobs", list) }\nfunc list(w http.ResponseWriter, r *http.Request) {}'
+    files = {"go.mod": "module ci"} | package("server/web", "net/http", "ci/server/state", code=serve)
+    for name in ("queue", "cron", "mail"):
+        files |= package(f"server/{name}", "ci/server/state")
+    cli("init", root := make_repo(files | package("server/state") | package("server/logs") | package("agent")))
+    assert rules_broken(cli, root, package("server/logs", "ci/server/state"))[0] == []
+    assert rules_broken(cli, root, package("agent", "ci/server/state"))[0] == ["module-dependency"]

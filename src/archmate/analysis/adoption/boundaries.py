@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from archmate.analysis.adoption.partition import Part, Partition, is_named_as_shared
+from archmate.analysis.adoption.partition import CONTAINERS, Part, Partition, is_named_as_shared
 from archmate.analysis.adoption.surfaces import Surface, surfaces_of
 from archmate.analysis.locations import main_files
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
@@ -36,7 +36,7 @@ class IntendedModule(NamedTuple):
     """Besides the shared ones."""
     shared: bool
     shared_within: str
-    """The backend's folder, for one that the frontend could import too."""
+    """The folder of its program, where another program could import it too."""
     public: list[str]
     internal: list[str]
 
@@ -80,6 +80,10 @@ def intended_modules(
     surfaces = surfaces_of(guarded, used, layer_of.keys(), served, private)
     pages = {*frontend, *(file.path for file in files if is_view(file.path))}
     within = {name: _backend_around(parts[name], serving, pages) for name in shared}
+    programs = {parts[name].paths[0].partition("/")[0] for name in served} - CONTAINERS
+    for name in shared:
+        if not (within[name] or is_named_as_shared(name)):
+            within[name] = _home_of_users(name, parts, weights, programs)
     modules = []
     for name in order:
         free = {other for other in shared if f"{parts[name].paths[0]}/".startswith(f"{within[other]}/".lstrip("/"))}
@@ -142,6 +146,13 @@ def _backend_around(part: Part, serving: Collection[str], pages: Collection[str]
         if not any(path.startswith(folder) for path in pages):
             return folder[:-1] if any(path.startswith(folder) for path in serving) else ""
     return ""
+
+
+def _home_of_users(name: str, parts: Mapping[str, Part], weights: Collection[_Pair], programs: set[str]) -> str:
+    """Its top folder, if that is one of the `programs`, which serve requests, and holds most of its users."""
+    top = parts[name].paths[0].partition("/")[0]
+    inside = [parts[user].paths[0].startswith(f"{top}/") for user, used in weights if used == name]
+    return top if top in programs and 4 * sum(inside) >= 3 * len(inside) > 0 else ""
 
 
 def _storing(codebase: Codebase, parts: Mapping[str, Part]) -> set[str]:

@@ -10,7 +10,7 @@ from archmate.analysis.locations import word_set
 from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 
-_CONTAINERS = word_set("src packages modules apps internal pkg features plugins libs")
+CONTAINERS = word_set("src packages modules apps internal pkg features plugins libs")
 _SHARED = word_set(
     "common commons shared util utils helper helpers framework lib base support config configs configuration "
     "constant constants const consts enum enums type types error errors exception exceptions dto dtos vo log logger "
@@ -100,7 +100,7 @@ class Partition:
         if sum(not child.paths.isdisjoint(self._built) for child in inner.children.values()) > 1:
             return True
         is_large = share > _MUCH and size >= _MIN_TO_DIVIDE and folder.files[0].path not in self._frontend
-        return (name in _CONTAINERS or share > _MOST or is_large) and len(inner.loose) < _MOST * size
+        return (name in CONTAINERS or share > _MOST or is_large) and len(inner.loose) < _MOST * size
 
     def _is_a_build_module(self, folder: _Folder, parent: _Folder, family: str) -> bool:
         """One of several compiled ones, whose borders the team has drawn itself."""

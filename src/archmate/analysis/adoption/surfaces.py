@@ -16,7 +16,7 @@ from archmate.spec.patterns import glob_matcher
 
 _VALUES = word_set("dto dtos types constants enums errors exception exceptions interfaces")
 """Folders of plain values, which are no secret of a module."""
-_DOORS = word_set("init index module service services facade api client dto interface")
+_DOORS = word_set("init index module service services facade api client dto interface info")
 """Kinds of file that are there to be used from outside, whether or not they are yet."""
 _KIND = re.compile(r"(?:[._-][a-z]+|(?<=[a-z0-9])(?:[A-Z][a-z]+|DAO|DO))\.\w+$")
 _MAX_GLOBS, _MAX_KINDS, _MAX_DEPTH = 5, 4, 2
@@ -57,8 +57,8 @@ def surfaces_of(
             showing.update(set().union(*(own for path, own in files.items() if path in used)))
     usually_shown = _VALUES | {name for name, modules in showing.items() if modules > max(1, having[name] / 2)}
     hidden_kinds = {kind for kind in _roles(parts, layered) if showing[kind] <= _SELDOM * having[kind]}
-    surfaces = {}
-    for part in parts:
+    surfaces: dict[str, Surface] = {}
+    for part in sorted(parts, key=lambda part: used.isdisjoint(listings[part.name].folders)):
         listing = listings[part.name]
         is_package = LANGUAGES[part.files[0].language].imports_folders
         usual = {path for path, folders in listing.folders.items() if usually_shown & set(folders[:1])}
@@ -66,6 +66,8 @@ def surfaces_of(
             public, internal = ([], []) if part.layer else _by_folder(listing, shown | usual)
             kinds = _hidden_kinds(listing, shown | usual, used, hidden_kinds, part.layer is not None)
             surfaces[part.name] = Surface(public, internal + ([] if is_package else kinds))
+        elif part.name in features and not part.layer and (custom := _custom(surfaces, used, listings)):
+            surfaces[part.name] = Surface(custom, [])
         elif part.name in features and not part.layer:
             tops = sorted({folders[0] for folders in listing.folders.values() if folders})
             hidden = [
@@ -83,6 +85,15 @@ def surfaces_of(
             if any(is_shown(path) and not is_hidden(path) for path in private.intersection(listing.folders)):
                 surfaces[part.name] = Surface(public, list(dict.fromkeys([*internal, *kept])))
     return surfaces
+
+
+def _custom(surfaces: dict[str, Surface], used: set[str], listings: dict[str, _Files]) -> list[str]:
+    """The public folders that most of the used modules have alike."""
+    stated = [
+        tuple(surface.public) for name, surface in surfaces.items() if not used.isdisjoint(listings[name].folders)
+    ]
+    public, count = Counter(stated).most_common(1)[0] if stated else ((), 0)
+    return list(public) if count > max(1, len(stated) / 2) and all(glob.endswith("/**") for glob in public) else []
 
 
 def _globs_of(listing: _Files, paths: set[str], is_package: bool) -> list[str]:
