@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from archmate.audit.detection.finder import find_secrets
+from archmate.audit.detection.formats import NAMES_A_FILE, format_of
 from archmate.audit.detection.labels import NAMES_A_VALUE, Label, inherited_label, label_of
 from archmate.audit.detection.secret import Secret
 from archmate.audit.restoration import PLACEHOLDER, Restorer
@@ -25,6 +26,7 @@ _HOST_SETTING = re.compile(
     r"""(?imx) ^[\w\ \t"'.|→-]{0,60}? (?:host(?:name)?|server|addr(?:ess)?) ["']?\ ?[:=]\ ?["']?
                ([\w.-]++) (?::\d+)? ["',]*\r?$"""
 )
+_NAMES_A_FILE = re.compile(NAMES_A_FILE)
 _FIELD_NAME = re.compile(r"(?i)password[a-z]*\d?|(?:access|refresh|api|client|secret)_?(?:key|token|secret)")
 
 
@@ -46,8 +48,9 @@ class Redaction:
         self.kinds: Counter[str] = Counter()
         """How many different values of each kind were hidden."""
 
-    def hide(self, text: str) -> str:
-        return str(self.hide_json(text))
+    def hide(self, text: str, path: str = "") -> str:
+        """`path` is that of the file which the text is from."""
+        return self._replace(text, self._detect(path, None, text))
 
     def hide_json(self, value: Any) -> Any:
         """A copy with every string hidden. A key such as `password` marks its value, as it does in text."""
@@ -179,10 +182,13 @@ def _map_strings(
         return value
     names = (item for name, item in value.items() if isinstance(item, str) and NAMES_A_VALUE.fullmatch(str(name)))
     paired = next((name for name in names if len(name) <= _LONGEST_NAME and label_of(name)), "")
+    paths = (item for name, item in value.items() if isinstance(item, str) and _NAMES_A_FILE.fullmatch(str(name)))
+    path = next(filter(format_of, (path[-_LONGEST_NAME:] for path in paths)), "")
     changed = {}
     for name, item in value.items():
         own = "stringData" if name == "data" and value.get("kind") == "Secret" else str(name)[-_LONGEST_NAME:]
-        changed[name] = _map_strings(item, change, own, inherited_label(own, key, paired) or label_of(own))
+        called = path if path and isinstance(item, str) else own
+        changed[name] = _map_strings(item, change, called, inherited_label(own, key, paired) or label_of(own))
     return changed
 
 

@@ -14,7 +14,7 @@ _MASK = "[REDACTED]"
 class Listing:
     def __init__(self, path: str, text: str, patterns: Sequence[str] = ()) -> None:
         self.path = path
-        self.lines = _separable(text.removesuffix("\n"), patterns)
+        self.lines = _separable(path, text.removesuffix("\n"), patterns)
 
     def form(self, numbers: Iterable[int], *, titled: bool = True) -> Form:
         """These lines, in order, with `...` for each gap."""
@@ -28,10 +28,10 @@ class Listing:
         return Form("\n".join(rows), self.path, shown)
 
 
-def _separable(text: str, patterns: Sequence[str]) -> list[str]:
+def _separable(path: str, text: str, patterns: Sequence[str]) -> list[str]:
     """The lines, masked where the audit layer would know a secret in the whole file but not in one numbered line."""
     redaction = Redaction(patterns)
-    hidden = redaction.hide(text)
+    hidden = redaction.hide(text, path)
     lines = text.split("\n")
     if not redaction.kinds:
         return lines

@@ -18,6 +18,7 @@ from archmate.audit.detection.secret import Secret, find_shapes
 from archmate.audit.detection.settings import bare_values
 from archmate.audit.detection.values import is_secret
 from archmate.audit.detection.views import View, views_of
+from archmate.audit.detection.whole_settings import whole_setting
 
 _SHAPES = (*CREDENTIALS, *PERSONAL, *COMMANDS)
 _MAY_BE_LABELLED = re.compile("(?i:key)|stringData|secret|sensitive|NoEcho")
@@ -27,14 +28,14 @@ _REST_OF_WORD = re.compile(r"[\w+/=.%-]*+", re.ASCII)
 
 
 def find_secrets(text: str, key: str = "", label: Label | None = None) -> Iterator[Secret]:
-    """They may overlap. `key` is the name that the text has in a JSON object, and `label` what that makes of it."""
+    """They may overlap. `key` is the text's name in a JSON object or its file's path, and `label` what that makes of it."""
     if label and is_secret(text, label):
         yield Secret(0, len(text), label.kind)
     if _ONE_WORD.fullmatch(text):  # most strings of a request, such as its roles and types
         return
     yield from _find_unlabelled(text, key)
     may_be_labelled = "\\" in text or _MAY_BE_LABELLED.search(text) or mentions_a_label(text)
-    for view in views_of(text) if may_be_labelled or "\n" in text else ():
+    for view in views_of(text, key) if may_be_labelled or "\n" in text else ():
         labelled = _find_labelled(view) if may_be_labelled else ()
         for start, end, kind in chain(labelled, _find_unlabelled(view.text, key) if view.text[:-1] != text else ()):
             if start < end:
@@ -59,6 +60,7 @@ def _find_labelled(view: View) -> Iterator[Secret]:
             if is_vue_binding or label.start in taken or view.is_escaped_at(label.start):
                 continue
             spans = [*quoted_values(text, label)] or [*bare_values(text, label)]
+            spans += whole_setting(text, label, view.part_at(label.start))
             if may_be_prose and not label.is_plural:
                 yield from passwords_near(text, label)
                 spans = spans or [*filter(None, [value_in_prose(text, label)])]

@@ -13,7 +13,7 @@ _VARIABLES = re.compile(r"(?:\$[a-z_]++:?)++", FLAGS)
 _LOCATION = re.compile(r"(?:https?|file|classpath):.*|[.~]*(?:/[a-z][\w.-]*+){2,}/?|[\w./-]+\.(?:txt|json|pem|ya?ml)")
 _CAPTION_NAME = re.compile("label|title|placeholder|prompt|hint|message|error|invalid|wrong|forgot", FLAGS)
 _FIELD_NAME = re.compile(r"(?:pass[a-z]*|token)[_.-]?(?:key|id)$", FLAGS)
-_ADDRESSES_THE_READER = re.compile(
+ADDRESSES_THE_READER = re.compile(
     r"\b(?:required|must|invalid|incorrect|wrong|please|enter|your|cannot|should|used|optional)\b|请|不能|必须|你的|您的",
     FLAGS,
 )
@@ -24,7 +24,7 @@ _WORDS_IN_CATALOGUE = re.compile(
 )
 _LINE_WITH_VALUE = re.compile(r"""[:=]\ ?[^\s{\[].*""")
 _CATALOGUE_REACH = 600
-_ONE_OF_SEVERAL = re.compile(
+ONE_OF_SEVERAL = re.compile(
     r"(?:passw(?:or)?d|secret|api.?key)(?:[_.-](?:for[_.-])?[a-z]+|(?-i:(?:For)?[A-Z][a-z]+))|salt|pepper|credential",
     FLAGS,
 )
@@ -82,12 +82,12 @@ def is_secret(value: str, label: Label, text: str = "", position: int = 0, is_co
     if looks_made_up(value):
         return True
     is_field = is_constant and (_spells(value, label.name) or ("." in value and is_key_name(value)))
-    return not (is_field or _is_caption(value, label) or _is_translation(value, text, position))
+    return not (is_field or _is_caption(value, label) or is_translation(value, text, position))
 
 
 def _may_be_a_word_under(label: Label, value: str) -> bool:
     """One word after a label mostly says whose secret it is, as in `PASSWORD_ADMIN`. More say what else is meant."""
-    return bool(_ONE_OF_SEVERAL.fullmatch(label.word) and re.fullmatch(r"\w+", value)) and not mentions_a_label(value)
+    return bool(ONE_OF_SEVERAL.fullmatch(label.word) and re.fullmatch(r"\w+", value)) and not mentions_a_label(value)
 
 
 def _is_name(value: str) -> bool:
@@ -109,13 +109,13 @@ def _is_caption(value: str, label: Label) -> bool:
     is_sentence = mentions_a_label(value) or not value[0].islower() or _STATES_A_RULE.search(value)
     return bool(
         speaks_of_it
-        or (is_sentence and _ADDRESSES_THE_READER.search(value))
+        or (is_sentence and ADDRESSES_THE_READER.search(value))
         or _spells(value, label.name)
         or value[0] in " ,;)"
     )
 
 
-def _is_translation(value: str, text: str, position: int) -> bool:
+def is_translation(value: str, text: str, position: int) -> bool:
     """It reads like a caption, and most lines around it give a phrase for a key."""
     if value.isascii() and not (value[0].isupper() and not re.search("[a-z][A-Z]", value)):
         return False

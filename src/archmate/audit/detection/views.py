@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from archmate.audit.detection.formats import Part, Parts
 from archmate.audit.detection.labels import mentions_a_label
 from archmate.audit.detection.secret import Span
 
@@ -51,8 +52,8 @@ class _Document(NamedTuple):
 
 
 class View:
-    def __init__(self, pieces: Iterable[_Piece], source: "View | None") -> None:
-        self.source = source
+    def __init__(self, pieces: Iterable[_Piece], source: "View | None", parts: Parts | None = None) -> None:
+        self._parts, self.source = parts, source
         """The same text with its margins, if that is not the text as it was given."""
         self._starts: list[int] = []
         self._origins: list[int] = []
@@ -75,6 +76,13 @@ class View:
         index = bisect_right(self.documents, position, key=lambda document: document.start) - 1
         return index >= 0 and position < self.documents[index].end and self.documents[index].is_escaped_string
 
+    def part_at(self, position: int) -> Part:
+        """The kind of file that this place is in, or else the string that holds it."""
+        index = bisect_right(self._starts, position) - 1
+        position = self._origins[index] + position - self._starts[index]
+        own = self._parts.at(position) if self._parts else Part(0, "")
+        return self.source.part_at(position) if self.source and not (own.format or own.is_certain) else own
+
     def original(self, start: int, end: int) -> Span:
         """Where this part of the view stands in the text as it was given."""
         last = bisect_right(self._starts, end - 1) - 1
@@ -86,16 +94,16 @@ class View:
         return self.source.original(start, end) if self.source else (start, end)
 
 
-def views_of(text: str) -> Iterator[View]:
+def views_of(text: str, path: str = "") -> Iterator[View]:
     """The text itself, then the documents in its string literals, then those in theirs."""
     source = None
     for _ in range(_MAX_QUOTING + 1):
-        lines = list(_lines(text))
-        view = View((line.piece for line in lines), source)
+        lines, parts = list(_lines(text)), Parts(text, "" if source else path)
+        view = View((line.piece for line in lines), source, parts)
         yield view
         for column in range(_MAX_DIFFS):
             if len(after := _after_the_change(lines, column)) < len(lines):
-                yield View((line.piece for line in after), source)
+                yield View((line.piece for line in after), source, parts)
         if not view.documents:
             return
         source = View(_unescaped(view.text, view.documents), view)
