@@ -6,7 +6,16 @@ import pytest
 
 from archmate.audit.redaction import Redaction
 
-VALUES = ["hunter(two)", "山高水长", "please enter the door", "1.2.3", "/var/lib/door", "<door>", "config.door", "door;"]
+VALUES = [
+    "hunter(two)",
+    "山高水长",
+    "please enter the door",
+    "1.2.3",
+    "/var/lib/door",
+    "<door>",
+    "config.door",
+    "door;",
+]
 VALUES += ["required", "abc", "https://door.example/open", "await door", "your_door", "Door[3]"]
 LINES = {
     "app.yml": ["password: §", "db:\n  token:\n    §", "Authorization: §", "auth: §", "db: {port: 1, secret: §}"],
@@ -47,7 +56,8 @@ def test_lines_of_settings_need_no_path(text):
 @pytest.mark.parametrize(
     "text",
     [
-        "```yaml\npassword: ${DB_PASSWORD}\nauth: true\nAuthorization: Bearer ${KEY}\ntoken: *shared\nmax_tokens: 9\n```",
+        "```yaml\npassword: ${DB_PASSWORD}\nauth: true\nAuthorization: Bearer ${KEY}\ntoken: *shared\n```",
+        "```yaml\nmax_tokens: 9\n```",
         "```yaml\npassword:\n  type: string\nsecret: {{ .Values.door }}\n```\npassword = read(door)",
         "--- app.yml (1 lines)\n1| port: 80\n--- env.py (1 lines)\n1| password = read(door)",
         "It reads app.yml\n```python\npassword = read(door)\n```",

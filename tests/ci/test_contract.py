@@ -113,6 +113,14 @@ ZOD = {
         app.post('/orders', validate({ body: draft }), (req, res) => res.end())
         app.get('/orders', (req, res) => { search.parse(req.query); res.end() })""",
 }
+ZOD_REPLY = NEST | {
+    "dto.ts": """
+        import { z } from 'zod'
+        const amount = z.number()
+        const order = z.object({ total: amount })
+        export class Draft { sku: string }
+        export type Order = z.infer<typeof order>"""
+}
 JOI = {
     "app.js": """
         const app = require('express')()
@@ -247,6 +255,16 @@ EDITS = [
     (HELPED_GIN, 'json:"sku"', 'json:"code"', ["POST /orders sku"]),
     (EXPRESS, "res.json({ total", "mailer.send({ to: 1 }); res.json({ total", []),
     (ECHOED, "id: int | None = None", "", []),
+    (ZOD_REPLY, "z.number()", "z.number().nullable()", ["order.total"]),
+    (KTOR, "total: Int", "total: Int?", ["Order.total"]),
+    (NEST, "total: number", "total: number | null", ["Order.total"]),
+    (NEST, "total: number", "total?: number", ["Order.total"]),
+    (NEST, "sku: string", "sku: string | null", []),
+    (GIN, "Total int", "Total *int", ["Order.total"]),
+    (GIN, 'json:"total"', 'json:"total,omitempty"', ["Order.total"]),
+    (FASTAPI, "note: str", "note: str | None", ["Draft.note"]),
+    (FASTAPI, "note: str", "note: Optional[str]", ["Draft.note"]),
+    (SPRING, "private int total;", "@Nullable private Integer total;", ["Order.total"]),
     (KTOR, "val total", "val sum", ["Order.total"]),
     (KTOR, "String?", "String", ["Draft.note"]),
     (SPRING, "private int total;", "", ["Order.total"]),
@@ -323,6 +341,21 @@ def test_an_unknown_shape_is_said_not_to_be_compared(after):
     report = after(EXPRESS, "{ total: 1, items: [] }", "req.cached")
     assert subjects(report) == []
     assert "not compared: GET /orders" in report["unchecked"][0]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("private int total;", "private Integer total;", "not compared: GET /orders"),
+        ("public String sku", "@Nullable public String sku", "not compared: GET /orders"),
+        ("class Line", "@JsonNaming(Snake.class) class Line", "not compared: shop/Line.java"),
+        ("LOWER_CAMEL_CASE", "SNAKE_CASE", "not compared: application.properties"),
+    ],
+)
+def test_a_possible_null_and_a_naming_strategy_are_said_not_to_be_compared(after, old, new, said):
+    settings = {"application.properties": "spring.jackson.property-naming-strategy=LOWER_CAMEL_CASE"}
+    report = after(SPRING | settings, old, new)
+    assert subjects(report) == [] and said in report["unchecked"][0]["reason"]
 
 
 def test_a_route_that_can_no_longer_be_resolved_is_not_called_gone(after):

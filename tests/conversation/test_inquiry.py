@@ -81,6 +81,48 @@ def test_secrets_and_private_files_stay_here(ask, fake_model):
     assert not [word for word in ("Zx81kPq0", "Bonuses", "payroll") if word in fake_model.everything_sent]
 
 
+PRIVATE_NAMES = ("PayScale", "pay_scale", "grant_raise", "salaries", "wage_cents", "ledger")
+WITH_A_VAULT = FILES | {
+    "shop/vault/ledger.py": """
+        from django.db import models
+        from flask import Flask
+        from shop.orders import confirm
+        app = Flask(__name__)
+        class PayScale(models.Model):
+            wage_cents = models.IntegerField()
+        @app.post("/salaries")
+        def grant_raise():
+            PayScale.objects.create(wage_cents=1)
+            return confirm()""",
+}
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        *(("find", {"kind": kind}) for kind in ("symbol", "type", "file", "endpoint", "table")),
+        ("find", {"kind": "symbol", "relation": "uses", "target": "confirm"}),
+        ("impact", {"target": "confirm"}),
+        ("impact", {"target": "PayScal"}),
+        ("impact", {"target": "shop/vault"}),
+        ("explain_code", {"question": "who calls confirm?"}),
+    ],
+    ids=str,
+)
+def test_the_names_in_a_private_file_stay_here(cli, make_repo, fake_model, call):
+    repo = make_repo(WITH_A_VAULT)
+
+    def names_sent():
+        fake_model.requests.clear()
+        fake_model.reply(Calls(*call), "Yes.")
+        assert cli("ask", QUESTION, "--repo", repo).code == 0 and told(fake_model)
+        return [name for name in PRIVATE_NAMES if name.lower() in fake_model.everything_sent.lower()]
+
+    assert names_sent()
+    fake_model.configure('[audit]\nprivate_paths = ["shop/vault/**"]')
+    assert not names_sent()
+
+
 def test_it_has_the_history(cli, make_repo, fake_model, typing):
     fake_model.reply(USERS, "Keep it for now.", "Because it is small.")
     typing(QUESTION, "why is that?")

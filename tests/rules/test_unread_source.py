@@ -44,6 +44,10 @@ def found(cli):
         ("shop/domain/tax.ts", 'import { cart from "../web/cart"'),
         ("shop/domain/tax.go", 'package domain\n<<<<<<< HEAD\nimport "shop/web"\n'),
         ("shop/domain/Tax.scala", "class Tax"),
+        ("shop/domain/Tax.SCALA", "class Tax"),
+        ("shop/domain/tax.PY", "import shop.web.cart"),
+        ("Tax.Java", "class Tax {}"),
+        ("shop/domain/order.pyi", "import shop.web.cart"),
     ],
 )
 def test_what_is_not_read_fails_until_it_is_ignored_or_baselined(make_repo, cli, found, path, content):
@@ -206,3 +210,17 @@ def test_a_baseline_keeps_the_entries_behind_a_link_that_leads_nowhere(make_repo
     (root / "shop/domain/tax").symlink_to("unmounted")
     cli("baseline", root)
     assert "shop/domain/tax/rate.py" in (root / "archmate.baseline").read_text()
+
+
+def test_build_output_is_a_gap_once_production_code_imports_it(make_repo, found):
+    built = {
+        "package.json": "{}",
+        "dist/tax.js": 'import "../shop/web/page"',
+        "dist/other.js": "",
+        "shop/web/page.js": "",
+    }
+    root = make_repo(SHOP | built | {"shop/domain/order.test.js": 'import "../../dist/other.js"'})
+    assert found(root) == (0, [])
+    (root / "shop/domain/price.js").write_text('import "../../dist/tax.js"')
+    assert found(root) == (1, [("unread-source", "error", "dist/tax.js")])
+    assert found(root, "--rules", f'ignore("dist/**")\n{RULES}') == (0, [])

@@ -78,6 +78,15 @@ def test_an_ordinary_comment_or_a_long_literal_changes_nothing(make_repo, path, 
             {"src/test/java/shop/Clock.java": "package shop;\nclass Clock {}"}
             | {"src/test/java/shop/ATest.java": "package shop;\nclass ATest { A a; }"},
         ),
+        (
+            {"src/main/java/shop/A.java": "package shop;\nimport shop.fake.*;\nclass A { Till a; Bag b; Process c; }"}
+            | {"src/main/java/shop/B.java": "package shop;\nimport java.util.*;\nclass B { Date date; Box box; }"}
+            | {"src/test/java/shop/Till.java": "package shop;\nclass Till {}"}
+            | {"src/test/java/shop/fake/Bag.java": "package shop.fake;\npublic class Bag {}"},
+            {"src/test/java/shop/Date.java": "package shop;\nclass Date {}"}
+            | {"src/test/java/shop/Process.java": "package shop;\nclass Process {}"}
+            | {"other/src/test/java/shop/Bag.java": "package shop;\nclass Bag {}"},
+        ),
     ],
 )
 def test_what_production_code_imports_is_production_code(make_repo, files, left_out, tests):

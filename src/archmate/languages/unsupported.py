@@ -31,7 +31,7 @@ _SUFFIXES = {
     "Perl": "pl pm",
     "PHP": "php",
     "Python (.pyw)": "pyw",
-    "R": "R r",
+    "R": "r",
     "ReScript": "res",
     "Ruby": "rb",
     "Rust": "rs",
@@ -42,8 +42,8 @@ _SUFFIXES = {
     "Zig": "zig",
 }
 UNSUPPORTED = {suffix: title for title, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-DOCUMENTS = {"mdx": "MDX", "ipynb": "Jupyter notebook"}
-"""Prose with code in it. It can import, but it makes no service and does not count towards most of the code."""
+DOCUMENTS = {"mdx": "MDX", "ipynb": "Jupyter notebook", "pyi": "Python stub (.pyi)"}
+"""Prose with code in it, and stubs. These can import, but make no service and do not count towards most of the code."""
 FAMILIES = {
     **dict.fromkeys(("AspectJ", "Clojure", "Groovy", "Scala"), "jvm"),
     "CoffeeScript": "typescript",
@@ -73,4 +73,4 @@ def unsupported_language(path: str) -> str | None:
     """For production code only."""
     if path.endswith(_BUILD_SCRIPT) or is_test_or_copy(path):
         return None
-    return UNSUPPORTED.get(path.rpartition(".")[2])
+    return UNSUPPORTED.get(path.rpartition(".")[2].lower())

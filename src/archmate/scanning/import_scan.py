@@ -57,7 +57,7 @@ class ImportScan:
 
     def _scan(self) -> _Scanned:
         places = self.places
-        files, skipped, partly_parsed = {}, dict(places.unreadable_folders), {}
+        files, skipped, partly_parsed = {}, dict(places.unreadable), {}
         wanted = files_to_read(places)
         entries: dict[str, tuple[Stamp | None, Any]] = self._cache.get(wanted)
         for path, (language, role, place) in wanted.items():

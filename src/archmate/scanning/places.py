@@ -10,6 +10,7 @@ from archmate.languages.facts import Role
 from archmate.languages.registry import BY_SUFFIX, Layout, load
 from archmate.repository.repository import Repository, UnreadableError
 
+OTHER_CASE = "its suffix is not in lower case"
 INNER_LINK = "a link to a folder whose code is checked only under its own path"
 
 Place = tuple[str, Role, str]
@@ -18,8 +19,8 @@ Place = tuple[str, Role, str]
 
 class Places(NamedTuple):
     sources: dict[str, Place]
-    unreadable_folders: dict[str, str]
-    """With the reason."""
+    unreadable: dict[str, str]
+    """Folders and files that may hold source, with the reason."""
     tests_left_out: list[str]
     importable: dict[str, str]
     """Files that only their paths keep from being production code, each with the target of an edge that imports it."""
@@ -46,9 +47,13 @@ def find_places(repository: Repository, tests: bool) -> Places:
     places, others, links = no_places(), defaultdict(list), []
     for path in repository.paths:
         _, dot, suffix = path.rpartition(".")
-        if dot and (language := BY_SUFFIX.get(suffix)):
+        if dot and (language := BY_SUFFIX.get(suffix.lower())):
             if (layout := layouts.get(language.family)) is None:
                 layout = layouts[language.family] = load(language.family, "layout").Layout(repository)
+            if suffix not in BY_SUFFIX:
+                if layout.role(path[: -len(suffix)] + suffix.lower()) == "production":
+                    places.unreadable[path] = OTHER_CASE
+                continue
             role = layout.role(path)
             if role != "production" and (target := layout.import_target(path)):
                 places.importable[path] = target
@@ -56,13 +61,13 @@ def find_places(repository: Repository, tests: bool) -> Places:
                 places.tests_left_out.append(path)
             elif role:
                 places.sources[path] = language.name, role, layout.package(path, "")
-        elif dot and suffix in UNSUPPORTED:
+        elif dot and suffix.lower() in UNSUPPORTED:
             if title := unsupported_language(path):
                 others[title].append(path)
-        elif dot and suffix in DOCUMENTS and not is_test_or_copy(path):
-            others[DOCUMENTS[suffix]].append(path)
+        elif dot and suffix.lower() in DOCUMENTS and not is_test_or_copy(path):
+            others[DOCUMENTS[suffix.lower()]].append(path)
         elif path[-1:] in "/":
-            places.unreadable_folders[path] = "a folder that cannot be read"
+            places.unreadable[path] = "a folder that cannot be read"
         elif not dot or "/" in suffix:
             if os.path.isdir(f"{repository.root}/{path}"):
                 links.append(path)
@@ -71,9 +76,9 @@ def find_places(repository: Repository, tests: bool) -> Places:
     for path in links:
         target = Path(os.path.realpath(repository.root / path))
         if not target.is_relative_to(repository.root):
-            places.unreadable_folders[path] = "a link to a folder outside the repository"
+            places.unreadable[path] = "a link to a folder outside the repository"
         elif _holds_source(target.relative_to(repository.root).as_posix(), places):
-            places.unreadable_folders[path] = INNER_LINK
+            places.unreadable[path] = INNER_LINK
     places.other_languages.update(others)
     return places
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from archmate.analysis.comparison import Comparison, route_of
@@ -14,6 +15,7 @@ from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, listed
+from archmate.repository.repository import UnreadableError
 from archmate.spec.model import Rule
 
 if TYPE_CHECKING:
@@ -35,10 +37,16 @@ _NOT_COMPARED = Phrase(
     "Changed code serves these, but a shape is unknown, so it was not compared: {}.",
     "以下接口的代码有改动，但其数据结构未知，因此未作比较：{}。",
 )
+_NAMING = re.compile(r"(?i)naming[_.-]?(?:strateg|polic)|JsonNaming|alias_?generator|PropertyNaming|CamelCaseJSON")
+_RENAMED = Phrase(
+    "A naming strategy changed, and the names that it gives to fields were not compared: {}.",
+    "命名策略有改动，其生成的字段名未作比较：{}。",
+)
 _KEEP = Phrase("Keep the old form until its clients have moved. {}", "请保留旧的形式，直到客户端迁移完毕。{}")
 _FAULTS = {
     "removed": Phrase("{0} is gone from the {1} of {2}", "{0} 已从 {2} 的{1}中删除"),
     "required": Phrase("{0} is now required in the {1} of {2}", "{0} 在 {2} 的{1}中变为必填"),
+    "nullable": Phrase("{0} may now be null or absent in the {1} of {2}", "{0} 在 {2} 的{1}中变为可空或可缺省"),
     "retyped": Phrase("{0} changed from {3} to {4} in the {1} of {2}", "{0} 在 {2} 的{1}中由 {3} 变为 {4}"),
 }
 _SIDES = {
@@ -46,6 +54,7 @@ _SIDES = {
     "request": Phrase("request", "请求"),
     "response": Phrase("response", "响应"),
 }
+_SETTINGS = (".yml", ".yaml", ".properties")
 _NAMED = 3
 _IMPORTS_TO_A_TYPE = 12
 """More than a shape is deep, since supertypes and barrels lie between."""
@@ -62,6 +71,29 @@ def no_breaking_changes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     yield from _removed(rule, facts, since, since.base.codebase)
     yield from _removed_unresolved(rule, facts, since, since.base.codebase)
     yield from _incompatible(rule, facts, since, since.base.codebase)
+    yield from _naming_strategies(rule, facts, since, since.base.codebase)
+
+
+def _naming_strategies(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:
+    """One line of code or settings can rename every field, and which fields it reaches is not known."""
+
+    def stated(codebase: Codebase, path: str) -> list[str]:
+        text = ""
+        with suppress(UnreadableError, FileNotFoundError):
+            text = codebase.repository.read_strictly(path) if path in codebase.repository else ""
+        return [line.strip() for line in text.split("\n") if _NAMING.search(line)] if _NAMING.search(text) else []
+
+    now = facts.codebase
+    paths = {*now.repository.paths, *earlier.repository.paths}
+    paths.difference_update(earlier.repository.unchanged, since.base.renames)
+    changed = [
+        path
+        for path in sorted(paths)
+        if (path in now.files or path in earlier.files or path.endswith(_SETTINGS)) and not facts.is_ignored(path)
+        if stated(earlier, since.old_name(path)) != stated(now, path)
+    ]
+    if changed:
+        yield Unchecked(rule.id, _RENAMED.fill(_some(changed)))
 
 
 def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:

@@ -10,7 +10,7 @@ from archmate.errors import RulesError
 from archmate.languages.registry import LANGUAGES, language_at
 from archmate.phrase import Phrase, counted
 from archmate.scanning.coverage import not_checked_out
-from archmate.scanning.places import INNER_LINK
+from archmate.scanning.places import INNER_LINK, OTHER_CASE
 from archmate.spec.model import Rule
 from archmate.spec.patterns import matcher
 
@@ -27,6 +27,8 @@ _ACCEPT = Phrase(
 )
 _REPAIR = Phrase("Make it readable, or {}", "使其可以读取，或{}").fill(_ACCEPT)
 _CHECK_OUT = Phrase("Check it out, or {}", "将其检出，或{}").fill(_ACCEPT)
+_BUILT = Phrase("it is imported, but lies among build output", "它被导入，但位于构建产物之中")
+_IMPORT_SOURCE = Phrase("Import its source instead, or {}", "改为导入其源码，或{}").fill(_ACCEPT)
 _OTHER_TOOL = Phrase("Check it with another tool, and {}", "用其他工具检查，并{}").fill(_ACCEPT)
 _ON_EVERY_FILE = ("cycle", "new-cycle", "forbidden-library", "never-reaches", "independent-modules", "public-files")
 
@@ -38,7 +40,8 @@ def unread_source(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         yield from _openapi_files(rule, facts)
     for path, reason in sorted(codebase.repository.problems.items()):
         # A link at the top is as likely to lead to data or build output, unless a layer claims it.
-        is_aside = (path in codebase.places.unreadable_folders and "/" not in path) or reason == INNER_LINK
+        is_link = path in codebase.places.unreadable and reason != OTHER_CASE
+        is_aside = (is_link and "/" not in path) or reason == INNER_LINK
         if _is_covered(path, facts) and (not is_aside or _in_a_layer([f"{path}/any"], rule, facts)):
             yield finding(rule, path, 1, _NOT_READ.fill(reason), _REPAIR, "file")
     for path, reason in codebase.coverage.partly_parsed:
@@ -50,7 +53,22 @@ def unread_source(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     for path, reason in not_checked_out(codebase.repository, absent, codebase.files).items():
         if not _is_ignored(path, facts):
             yield finding(rule, path, 1, _NOT_READ.fill(reason), _CHECK_OUT, "checkout")
+    yield from _imported_output(rule, facts)
     yield from _other_languages(rule, facts)
+
+
+def _imported_output(rule: Rule, facts: Facts) -> Iterator[Outcome]:
+    """Build output is not read, since it repeats its source. What production code imports of it is a gap."""
+    codebase, repository = facts.codebase, facts.codebase.repository
+    unread = {edge[1] for edge in codebase.edges if edge[1] not in codebase.files and edge[0] in facts.paths}
+    for path in sorted(unread - repository.problems.keys() - codebase.places.importable.keys()):
+        if (
+            language_at(path)
+            and path in repository
+            and path not in codebase.places.sources
+            and not facts.is_ignored(path)
+        ):
+            yield finding(rule, path, 1, _NOT_READ.fill(_BUILT), _IMPORT_SOURCE, "file")
 
 
 def _is_ignored(path: str, facts: Facts) -> bool:

@@ -28,7 +28,7 @@ _REST_OF_WORD = re.compile(r"[\w+/=.%-]*+", re.ASCII)
 
 
 def find_secrets(text: str, key: str = "", label: Label | None = None) -> Iterator[Secret]:
-    """They may overlap. `key` is the text's name in a JSON object or its file's path, and `label` what that makes of it."""
+    """They may overlap. `key` is the text's name in a JSON object or its path, and `label` what that makes of it."""
     if label and is_secret(text, label):
         yield Secret(0, len(text), label.kind)
     if _ONE_WORD.fullmatch(text):  # most strings of a request, such as its roles and types

@@ -16,7 +16,9 @@ _KEY = r"""
   | (?: api|access|app|private|account|client|master|license|signing|encrypt(?:ion)?|auth|aes|subscription
       | consumer|shared|hmac|jwt|mch|sign|cipher|crypto )[ _.-]?key
 """
-_AMBIGUOUS = rf"credential | {_WORD_START}(?:salt|pepper) | (?<![a-z])(?:auth(?:orization)?|sig|[as]k|sessionid) | jsessionid"
+_AMBIGUOUS = (
+    rf"credential | {_WORD_START}(?:salt|pepper) | (?<![a-z])(?:auth(?:orization)?|sig|[as]k|sessionid) | jsessionid"
+)
 _QUALIFIER = r"[_.-]?(?:key|base|id|data|value|str|string|prod|dev|test|\d{1,2})"
 _LABEL = re.compile(
     rf"""(?=[a-fhj-mpr-u密口秘令授私]) (?P<word>(?P<password>{_PASSWORD})|{_KEY}|(?P<ambiguous>{_AMBIGUOUS}))

@@ -8,10 +8,11 @@ from archmate.extractors.contracts.shapes import UNKNOWN, Contract, Field, Shape
 Side = Literal["parameters", "request", "response"]
 _WIDENINGS = {("integer", "number"), ("enum", "string"), ("enum", "integer"), ("object", "map")}
 """Every value of the first kind is one of the second."""
+_NULLABILITY = {False: 0, None: 1, True: 2}
 
 
 class Difference(NamedTuple):
-    kind: Literal["removed", "required", "retyped", "unknown"]
+    kind: Literal["removed", "required", "nullable", "retyped", "unknown"]
     side: Side
     owner: str
     """The type that declares the field, if it has a name."""
@@ -83,6 +84,9 @@ class Comparer:
             was_optional = old.is_required is False if old else not was.unseen - now.unseen
             if side != "response" and field.is_required and was_optional:
                 yield Difference("required", side, field.owner, name, _place(field))
+            if side == "response" and old and _NULLABILITY[field.is_nullable] > _NULLABILITY[old.is_nullable]:
+                is_certain = None not in (old.is_nullable, field.is_nullable)
+                yield Difference("nullable" if is_certain else "unknown", side, field.owner, name, _place(field))
             for difference in self.differences(old.shape, field.shape, side) if old else ():
                 if not difference.field:
                     yield difference._replace(owner=field.owner, field=name, place=_place(field))

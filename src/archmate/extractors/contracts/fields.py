@@ -1,5 +1,6 @@
 """What serializers and validators make of a field or a parameter: its name on the wire, and whether it is required."""
 
+import re
 from collections.abc import Iterator
 
 from archmate.languages.traits import Traits
@@ -16,6 +17,9 @@ _DEFAULTS = frozenset({"default", "default_factory", "defaultValue", "load_defau
 _DESCRIBING = frozenset({"Field", "Query", "Header", "Form", "File", "Body"})
 """Calls that stand where a default would, and whose first argument is that default."""
 _NULLABLE = ("Optional", "None", "undefined", "NotRequired")
+_ARGUMENTS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\{[^{}]*\}")
+_NULL = re.compile(r"^\*|\?$|\b(?:Optional|NotRequired|None|null|undefined)\b")
+_NULL_IN_UNION = re.compile(r"(?:\w+\.)?Union\[.*\bNone\]$")
 
 
 def markers(variable: nodes.Variable) -> list[nodes.Call]:
@@ -51,6 +55,18 @@ def is_required(variable: nodes.Variable, traits: Traits) -> bool:
             return all(argument == nodes.Opaque() for argument in first)  # `...`
         return marker.endswith("Field") and not marker.endswith(("MethodField", "ReadOnlyField"))
     return variable.value is None and (traits.required_fields or bool(names & _REQUIRED_UNLESS_WAIVED))
+
+
+def is_nullable(written: str, calls: list[nodes.Call], traits: Traits) -> bool | None:
+    """Whether a response may have it null or leave it out. None for a Java object that is marked neither way."""
+    names, outer = set(map(last_name, calls)), written
+    while (shorter := _ARGUMENTS.sub("", outer)) != outer:
+        outer = shorter
+    is_omitted = any("omitempty" in text for call in calls if last_name(call) == "json" for text in texts(call))
+    is_allowed = any(_keyword(call, key) is True for call in calls for key in ("allow_null", "allow_none", "nullable"))
+    if _NULL.search(outer) or _NULL_IN_UNION.match(written) or "Nullable" in names or is_omitted or is_allowed:
+        return True
+    return None if traits.accessors and not written.islower() and not names & {*_REQUIRING, "NonNull"} else False
 
 
 def texts(call: nodes.Call, *keywords: str) -> Iterator[str]:

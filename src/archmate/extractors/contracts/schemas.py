@@ -134,7 +134,17 @@ class Schemas:
             else:
                 shape, is_required = self._read(entry, place._replace(owner=""), steps)
                 at = entry.line if isinstance(entry, nodes.Call) else line
-                parts.append(
-                    Shape("object", fields={key: Field(shape, is_required, place.owner, place.module.path, at)})
-                )
+                field = Field(shape, is_required, place.owner, place.module.path, at, self._is_nullable(entry, place))
+                parts.append(Shape("object", fields={key: field}))
         return replace(merged(parts), place=(place.module.path, line))
+
+    def _is_nullable(self, node: nodes.Expression, place: Place) -> bool:
+        """Whether a call in the chain lets the value be null or absent."""
+        for _ in range(_MAX_STEPS):
+            node, place = self._followed(node, place)
+            if not (isinstance(node, nodes.Call) and isinstance(node.callee, nodes.Attribute)):
+                break
+            if node.callee.name.lower() in ("nullable", "nullish", "optional"):
+                return True
+            node = node.callee.owner
+        return False

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from archmate.extractors.contracts.fields import is_required, markers, texts, wire_name
+from archmate.extractors.contracts.fields import is_nullable, is_required, markers, texts, wire_name
 from archmate.semantics.program import Program
 from archmate.semantics.symbols import Module, Symbol, TypeSymbol, VariableSymbol
 from archmate.semantics.types import Bindings, Type, name_of, substitute
@@ -43,6 +43,8 @@ class Field(NamedTuple):
     """The name of the type that declares it, if it has one."""
     file: str
     line: int
+    is_nullable: bool | None = None
+    """Or left out, in a response. None where no type says."""
 
 
 @dataclass(eq=False)
@@ -202,11 +204,14 @@ class Shapes:
                 shape = self._referred(parse_type(variable.type), owner, bindings, depth)
                 if not variable.type and isinstance(variable.value, nodes.Call):  # a field of a schema class
                     shape = Shape(kind_named(last_name(variable.value).removesuffix("Field")))
-                yield name, Field(shape, is_required(variable, traits), owner.name, owner.module.path, variable.line)
+                nullable = "optional" in variable.modifiers or is_nullable(variable.type, calls, traits)
+                required = is_required(variable, traits)
+                yield name, Field(shape, required, owner.name, owner.module.path, variable.line, nullable)
         for name, getter in getters.items():
             if name := wire_name(name, getter.annotations):
                 shape = self.of(substitute(names.resolve(getter.returns, owner), bindings), depth)
-                yield name, Field(shape, False, owner.name, owner.module.path, getter.line)
+                nullable = is_nullable(getter.returns, getter.annotations, traits)
+                yield name, Field(shape, False, owner.name, owner.module.path, getter.line, nullable)
 
     def _listed(self, lineage: list[TypeSymbol]) -> dict[str, Field]:
         """The fields that a schema class picks from its model, in `Meta.fields`."""
@@ -234,7 +239,10 @@ def derived(how: str, whole: Shape, keys: Collection[str]) -> Shape:
     if how in ("Pick", "Omit"):
         fields = {name: found for name, found in whole.fields.items() if (name in keys) == (how == "Pick")}
     else:
-        changed = {name: found._replace(is_required=how == "Required") for name, found in whole.fields.items()}
+        changed = {
+            name: found._replace(is_required=how == "Required", is_nullable=how == "Partial")
+            for name, found in whole.fields.items()
+        }
         fields = {name: changed[name] if name in keys or not keys else found for name, found in whole.fields.items()}
     return replace(whole, fields=fields)
 

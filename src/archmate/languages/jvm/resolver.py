@@ -22,6 +22,11 @@ _Locals = tuple[dict[str, str], dict[str, str], list[_Names]]
 _TOP_DOMAINS = frozenset({"com", "org", "net", "io", "cn", "de", "dev"})
 _LIBRARY_ROOTS = _TOP_DOMAINS | {"java", "javax", "jakarta", "kotlin", "kotlinx", "android", "androidx", "lombok"}
 _MADE_BY_THE_BUILD = re.compile(r"\.(?:R|BuildConfig|databinding|generated\.resources)(?:\.|$)")
+_NEEDS_NO_IMPORT = re.compile(
+    "Any|Array|Character|Class|Enum|Error|Exception|Function|List|Map|Math|Module|Number|Object|Package|Pair|Process|"
+    "Record|Result|Runnable|Runtime|Sequence|Set|String|System|Thread|Triple|Unit"
+)
+"""The platform's types after which a test's own class is likely to be named."""
 _NOTHING: _Names = {}
 _MAX_FILES_WITH_LOCALS = 500
 
@@ -84,8 +89,10 @@ class Resolver:
                 if name in self._nested or "." in name:
                     for target in self._out_of_scope(file, found, name, line):
                         found.add(target, line)
-                elif name in self._left_out:
-                    found.lines.update((path, line) for path in self._left_out[name] if _is_beside(path, file))
+                elif file.role != "test" and name in self._left_out:
+                    found.lines.update(
+                        (path, line) for path in self._left_out[name] if self._can_mean(file, name, path)
+                    )
         for name, candidates, line in found.doubtful:
             for target in self._settle(file, found, name, candidates):
                 found.add(target, line)
@@ -233,12 +240,25 @@ class Resolver:
                     return path
         return ""
 
+    def _can_mean(self, file: SourceFile, name: str, path: str) -> bool:
+        """Whether a name that nothing else in sight declares is that of a file among the module's tests."""
+        if _is_beside(path, file):
+            return True
+        starred = [imported.module for imported in file.imports if imported.name == "*"]
+        folder = path.rpartition("/")[0].replace("/", ".")
+        homes = [package for package in (file.package, *starred) if folder.endswith(f".{package}")]
+        may_be_a_librarys = _NEEDS_NO_IMPORT.fullmatch(name) or not all(
+            package.startswith(self._own_prefixes) for package in starred
+        )
+        return bool(homes) and not may_be_a_librarys and module_of(path) == module_of(file.path)
+
     @cached_property
     def _left_out(self) -> _Names:
         """Files that pass for tests by their paths alone, by the type that they are named for."""
         layout, names = Layout(self._repository), defaultdict(list)
         for path in self._repository.paths:
-            if path not in self._files and path.endswith((".java", ".kt")) and layout.import_target(path):
+            is_left_out = path not in self._files or path in self._tests
+            if is_left_out and path.endswith((".java", ".kt")) and layout.import_target(path):
                 names[path.rpartition("/")[2].partition(".")[0]].append(path)
         return dict(names)
 
