@@ -68,10 +68,18 @@ PROJECTS = {
             if _, err := r.Cookie("token"); err != nil { return errors.New("expired") }
             return nil
         }
+        func known(r *http.Request) (bool, error) { return r.Header.Get("Authorization") != "", nil }
+        func pair(next http.Handler) http.HandlerFunc {
+            return func(w http.ResponseWriter, r *http.Request) {
+                var ok, _ = known(r)
+                if ok { next.ServeHTTP(w, r) } else { w.WriteHeader(401) }
+            }
+        }
         func must(err error) { if err != nil { panic(err) } }
         func list(w http.ResponseWriter, r *http.Request) { w.Write(nil) }
         func old(w http.ResponseWriter, r *http.Request) { must(look(r)); list(w, r) }
         func main() {
+            http.HandleFunc("/protected/pair", chain(list, pair))
             http.HandleFunc("/open/chained", chain(list, timed))
             http.HandleFunc("/protected/chained", chain(list, timed, gate))
             http.HandleFunc("/unknown/panics", func(w http.ResponseWriter, r *http.Request) { old(w, r) })
@@ -305,6 +313,27 @@ app.register_blueprint(teams)
         class Staff extends PassportStrategy(Strategy, 'staff') {}
         @Controller() export class A { @Get('protected/a') @UseGuards(AuthGuard('staff')) a() {} }
         """
+    },
+    "a builder of guards": {
+        "go.mod": "module ex.org/m\n",
+        "main.go": """
+        package main
+        import "github.com/gin-gonic/gin"
+        type Options struct { Optional bool }
+        type Gate struct { options Options }
+        func (g *Gate) Loose() *Gate { copied := *g; copied.options.Optional = true; return &copied }
+        func (g *Gate) Add() gin.HandlerFunc {
+            return func(c *gin.Context) {
+                if c.GetHeader("Authorization") == "" && !g.options.Optional { c.AbortWithStatus(401) }
+            }
+        }
+        func main() {
+            r, g := gin.New(), &Gate{options: Options{Optional: false}}
+            r.GET("/unknown/a", g.Add(), func(c *gin.Context) {})
+            r.GET("/unknown/b", g.Loose().Add(), func(c *gin.Context) {})
+            r.Run()
+        }
+        """,
     },
     "a failure that is only a guess": {
         "go.mod": "module ex.org/m\n",

@@ -230,6 +230,8 @@ def _assignment(node: Node) -> Flow:
     parts = [part for part in _parts(node) if part.type != "modifiers"]
     value = _field(node, "right", "value") or (parts[-1] if node.type == "property_declaration" and parts[1:] else None)
     targets, flow = _targets(_field(node, "left", "name") or parts[0]), _flow(value) if value else NULL
+    if (names := [name for name in node.children_by_field_name("name") if name.is_named])[1:]:  # Go's `var a, b = f()`
+        targets = Flow("list", parts=tuple(map(_flow, names)))
     if text_of(_field(node, "operator")) not in ("", "=") and node.type != "assignment_expression":
         flow = Flow("other", parts=(flow,))
     return Flow("assign", parts=(targets, flow))

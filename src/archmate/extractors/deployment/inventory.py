@@ -23,6 +23,7 @@ from archmate.extractors.deployment.programs import Programs
 _APPLICATION_NAMES = ("spring.application.name", "quarkus.application.name", "dubbo.application.name")
 _OWN_SETTINGS = re.compile(r"(?:^|/)src/main/resources/(?:config/)?(?:application|bootstrap)(-[\w-]+)?\.\w+$")
 _PORTS = ("server.port", "quarkus.http.port", "grpc.server.port", "port")
+_WORKLOAD = r"[-_](?:depl|deploy|deployment|dep|pod|container|v\d+)"
 _STORES = ("database", "cache", "broker", "search", "storage")
 _PACKAGING = re.compile(r"(?:^|/)(?:src/main/docker|docker|target|build|dist|deploy|src)$")
 
@@ -152,7 +153,8 @@ class _Inventory:
         if service is None:
             service = self._new_service(container, program)
         if not service.containers and not service.hosts:
-            service.name = container.name
+            is_suffixed = service.path and re.fullmatch(_WORKLOAD, container.name.removeprefix(service.name))
+            service.name = service.name if is_suffixed else container.name
         service.containers.append(container)
         for name in (container.name, *container.hosts):
             self._deployed[plain_name(name)][service].append(container)

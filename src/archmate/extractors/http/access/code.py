@@ -57,6 +57,13 @@ class Code:
         heirs = self._heirs[of]
         return (self.method(heirs[0], method.function.name) if len(heirs) == 1 else None) or method
 
+    def is_switched(self, owner: Instance, flag: str) -> bool:
+        """Whether methods set a flag, as a builder's do on copies that the route interpreter does not tell apart."""
+        text = self.engine.search.text(owner.of.file)
+        lines = [text.count("\n", 0, found.start()) + 1 for found in re.finditer(rf"\.{flag} = [tTfF][ra]", text)]
+        made = [f for f in owner.of.type.functions if "constructor" in f.modifiers or f.name == "__init__"]
+        return any(not any(function.line <= line <= function.end_line for function in made) for line in lines)
+
     def strategy(self, name: str) -> str:
         """The library of the Passport strategy with that name, or else the name."""
         pattern = rf"""(?:PassportStrategy\(\s*[\w.]+,|passport\.use\()\s*['"]{re.escape(name)}['"]"""

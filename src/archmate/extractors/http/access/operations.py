@@ -73,7 +73,8 @@ def constant(value: Datum) -> Datum:
 
 
 def is_error(value: Datum) -> bool:
-    return value is FAILURE or (isinstance(value, External) and is_failure(value.name) and bool(value.line))
+    is_made = isinstance(value, External) and value.line and not re.match(r"(?i)[ia]s$|Is[A-Z]", value.simple_name)
+    return value is FAILURE or bool(is_made and is_failure(value.name))
 
 
 def equals(left: Datum, right: Datum) -> bool | None:

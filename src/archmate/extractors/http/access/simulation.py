@@ -145,8 +145,11 @@ class Simulation(Machine):
             return None
         if isinstance(owner, Symbolic | Lambda) or is_plain(owner):
             return NEXT if owner is NEXT else ABSENT if names.is_ambient_user(name) else UNKNOWN
-        setting = self.code.setting(owner, name)
-        return self._from_outside(self.engine.member(owner, name), name) if setting is None else setting
+        if (setting := self.code.setting(owner, name)) is not None:
+            return setting
+        value = self.engine.member(owner, name)
+        is_switched = isinstance(value, bool) and isinstance(owner, Instance) and self.code.is_switched(owner, name)
+        return UNKNOWN if is_switched else self._from_outside(value, name)
 
     def _of_request(self, name: str, frame: Frame) -> Datum:
         if name == "get_response":
