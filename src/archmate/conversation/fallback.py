@@ -31,7 +31,9 @@ _ROUTING_HISTORY_TOKENS = 1500
 _READ = 600
 _WORDS_SHOWN = 5
 _SURE = 0.8
-_BOTH_AGREE = 0.2
+_MARGIN = 0.2
+"""By which the router must be surer of a report than the classifier is of something else."""
+_QUERIES = ("find", "depends", "impact", "split")
 _SAYS_NOTHING = ("off topic", "talk")
 """These are likeliest for a request in a third language, or with a long story, which the router reads better."""
 _SEARCH = "explain_code"
@@ -121,7 +123,9 @@ class Fallback:
         text, has_model = step.text, self._job.models.available
         is_named = any(map(purposes.is_firm_name, terms))
         missing = [term.text for term in terms if purposes.is_missing_name(term)]
-        asks_where = purposes.asks_for_places(terms) and has(terms, "cue:where", "cue:handle")
+        asks_where = (
+            purposes.asks_for_places(terms) and has(terms, "cue:where", "cue:handle") and step.kind != "off_topic"
+        )
         is_beyond = purposes.is_probably(terms, "beyond") or (has(terms, "beyond") and not asks_where)
         if not (
             step.function or is_named or asks_where or (step.kind == "unsure" and _SEARCH in step.alternatives[:1])
@@ -181,11 +185,11 @@ def _asks_for_less(step: Step, terms: list[Term]) -> bool:
         return True
     if has(terms, *_NARROWING) and not (step.function in CHECKS and is_sure):
         return True
-    its_kinds = [kind.name for kind in kinds().values() if kind.forms and kind.forms[0].function == step.function]
-    agreeing = likelihood(terms, *its_kinds, *_SAYS_NOTHING)
+    others = [kind.name for kind in kinds().values() if kind.forms and kind.forms[0].function in _QUERIES]
+    objection = likelihood(terms, *others, "judgement", "beyond", "place")
     is_conditional = has(terms, "not") or (purposes.is_question(terms) and has(terms, "word", "name", "relation"))
     has_condition = step.function in _LISTINGS and is_conditional
-    return has_condition or agreeing * (step.confidence or 0) < _BOTH_AGREE
+    return has_condition or objection > (step.confidence or 0) - _MARGIN
 
 
 def _without_own_name(text: str, conversation: Conversation) -> str:

@@ -13,16 +13,11 @@ from archmate.conversation.steps import steps_of
 from archmate.conversation.understanding import ellipsis
 from archmate.conversation.understanding.kinds import Match, best_match
 from archmate.conversation.understanding.lexicon import terms_of
-from archmate.conversation.understanding.linking import (
-    NOUNS,
-    is_spelt_like_code,
-    linked,
-    with_other_names,
-    with_places_joined,
-)
+from archmate.conversation.understanding.linking import NOUNS, is_spelt_like_code, linked
 from archmate.conversation.understanding.names import Names, names_folder
 from archmate.conversation.understanding.purposes import is_probably, may_name_code, telling
 from archmate.conversation.understanding.references import SINGLED_OUT, with_references
+from archmate.conversation.understanding.relinking import other_linkings
 from archmate.errors import ArchmateError
 from archmate.functions.job import Job
 from archmate.functions.registry import ROUTED
@@ -91,7 +86,7 @@ class Reader:
         self, terms: list[Term], conversation: Conversation, on_offer: set[str]
     ) -> tuple[Match | None, list[Term]]:
         """Other links are tried where the first leave something over."""
-        shape, terms = _Shape(self, conversation), ellipsis.without_detour(terms)
+        shape, terms = _Shape(self, conversation), ellipsis.with_means_as_a_word(ellipsis.without_detour(terms))
         best = best_match(terms, shape, on_offer), terms
         is_open = on_offer == _ALWAYS and (best[0] is None or best[0].spare) and has(terms, "name", "relation", *NOUNS)
         if (
@@ -99,7 +94,7 @@ class Reader:
             and (best[0] is None or best[0].function not in _REPORTS)
             and (names := self._names.get((conversation.repo, conversation.ref)))
         ):
-            for other in filter(None, (with_places_joined(terms, names), *with_other_names(terms, names))):
+            for other in other_linkings(terms, names):
                 match = best_match(other, shape, on_offer)
                 if match and not match.passed_over and (best[0] is None or _is_better(match, best[0])):
                     best = match, other
@@ -146,7 +141,8 @@ class Reader:
     def _linked(self, terms: list[Term], conversation: Conversation, may_go_on: bool = False) -> list[Term]:
         """A plain request for a report names nothing, and so needs no graph."""
         unlinked = linked(terms, None)
-        if not (may_go_on or may_name_code(terms)):
+        has_a_title = has(unlinked, "name") and not is_probably(unlinked, "off topic", "general", "draft", "talk")
+        if not (may_go_on or may_name_code(terms) or has_a_title):
             return unlinked
         report = best_match(unlinked, None)
         may_name = has(terms, "name", "word") or any(

@@ -52,7 +52,10 @@ class Splitter:
         said, (end, found) = self._said, self._longest_reading(at)
         terms, last = said.terms[at], self._steps[-1] if self._steps else None
         is_an_afterthought = last and purposes.is_an_afterthought(terms) and not said.clauses[at].joined
-        is_background = said.is_talk(at) or said.is_a_heading(at) or (not last and said.leads_up(at, bool(found)))
+        is_readable = (
+            bool(found) and found[0].function != "introduce_system"
+        )  # "I am new here" reads as asking for that
+        is_background = said.is_talk(at) or said.is_a_heading(at) or (not last and said.leads_up(at, is_readable))
         if last and is_an_afterthought and is_read(last):
             return at + 1
         if last and not is_read(last) and (is_an_afterthought or self._goes_on(at, found)):
@@ -83,18 +86,19 @@ class Splitter:
         planned = [*[self._background] * bool(self._background.terms), *filter(is_read, self._steps)]
         verb = [term for step in planned[-1:] for term in step.terms if term.concept == "cue:check"]
         shared = [] if purposes.is_request(said.terms[at]) or said.clauses[at].ordered else verb
-        for end in (end for end in range(last, at, -1) if not said.is_mere_talk(end - 1)):
+        least = at + 1 + said.shares_its_verb(at)
+        for end in (end for end in range(max(last, least), least - 1, -1) if not said.is_mere_talk(end - 1)):
             found = self._reader.steps(said.text(at, end), self._conversation, planned, shared)
             alone = list(filter(said.may_stand_alone, range(at, end)))
             if found and (len(alone) <= 1 or self._is_one_request(found, alone, planned)):
                 return end, found
-        return at + 1, []
+        return least, []
 
     def _is_one_request(self, together: list[Step], clauses: list[int], planned: list[Step]) -> bool:
         """Whether clauses that could each be a request read plainly as one, and not as requests for other things."""
         if together[0].passed_over or (together[0].confidence or 1) < _PLAINLY_ONE:
             return False
-        verb = [term for term in self._said.terms[clauses[0]] if term.concept == "cue:check"]
+        verb = [term for term in self._said.terms[clauses[0]] if has([term], "cue:check", "cue:finding")]
         apart = [self._reader.steps(self._said.text(at, at + 1), self._conversation, planned, verb) for at in clauses]
         return len(together) > 1 or not all(apart) or len({steps[0].function for steps in apart}) == 1
 

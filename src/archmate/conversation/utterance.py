@@ -21,7 +21,7 @@ class Utterance:
         texts = [request[clause.start : clause.end][:_READ] for clause in self.clauses]
         self.terms = [linked(with_references(terms_of(text)), None) for text in texts]
         if len(texts) > 1 and not any(map(purposes.asks_for_a_draft, self.terms)):
-            is_about_code = any(has(terms, "reference") for terms in self.terms)
+            is_about_code = any(has(terms, "reference") or purposes.may_name_code(terms) for terms in self.terms)
             self.terms = [reader.terms(text, conversation, is_about_code) for text in texts]
         talk = {at for at in range(len(texts)) if self._sounds_like_talk(at)}
         self._talk = talk if len(talk) < len(texts) else set()
@@ -40,6 +40,7 @@ class Utterance:
     def is_request(self, at: int) -> bool:
         terms = self.terms[at]
         is_asked = self._gap_after(at).startswith(("?", "？")) and not purposes.is_probably(terms, "fragment", "talk")
+        is_asked = is_asked and not self.clauses[at].joined
         return (is_asked or purposes.is_request(terms)) and not (self.is_talk(at) or self._is_a_plan(at))
 
     def may_stand_alone(self, at: int) -> bool:
@@ -65,6 +66,14 @@ class Utterance:
             return False
         is_set_off = not _SETTING_OFF.isdisjoint(self._gap_after(at))
         return self._is_followed(at) and (not is_readable or (is_set_off and not self.clauses[at + 1].joined))
+
+    def shares_its_verb(self, at: int) -> bool:
+        """With the next clause, as in "do orders and billing depend on each other"."""
+        if at + 1 == len(self.clauses) or self._gap_after(at).strip() != "and":
+            return False
+        left, right = self.terms[at : at + 2]
+        is_verbless = has(left, "form:yes-no") and not has(left, "relation", "grammar:be")
+        return is_verbless and has(right, "relation") and not purposes.is_request(right)
 
     def is_tightly_joined(self, at: int) -> bool:
         """By 和 or 、 with no stop, so that what stands before may describe both sides."""

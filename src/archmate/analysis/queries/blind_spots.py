@@ -81,7 +81,7 @@ def _why_none(catalogue: Catalogue, query: Query) -> Phrase | None:
     if query.kind != "language" and not catalogue.things(query.kind):
         return _NONE_RECOGNISED.fill(noun_of(query.kind))
     sought = query.name or query.path or (query.tag if query.kind != "job" else None)
-    if query.answer == "yes-no" or (query.kind == "endpoint" and not sought and (query.method or query.access)):
+    if query.answer == "yes-no" or query.method or query.access:
         return None
     return _NO_SUCH_NAME.fill(sought) if sought else _NONE_FOUND
 

@@ -15,7 +15,7 @@ from archmate.analysis.queries.subjects import Subject, is_server, messaging, su
 from archmate.analysis.queries.things import FOLDER_KINDS, Catalogue, Thing
 from archmate.analysis.queries.wording import ANYTHING, ROLE_NAMES, headline, namesakes
 from archmate.graph.codebase import Codebase
-from archmate.graph.columns import NODE, NONE
+from archmate.graph.columns import NODE, NONE, TEST
 from archmate.phrase import Phrase, listed
 
 _RANKED = 10
@@ -56,7 +56,12 @@ def find(codebase: Codebase, query: Query) -> Answer:
         and (query.role or (query.target or "").startswith("library:"))
     ):
         query = query._replace(kind="symbol")  # an import and a role belong to a file, which may declare several things
-    return _Search(catalogue, query).answer()
+    answer = _Search(catalogue, query).answer()
+    if not answer.total and query.relation == "calls" and (query.target or "").startswith("type:") and not query.negate:
+        # Its methods may all be inherited from a library.
+        users = _Search(catalogue, query._replace(relation="uses")).answer() if query.answer == "list" else answer
+        return users if users.total else answer
+    return answer
 
 
 def _is_written_without_types(catalogue: Catalogue, role: str) -> bool:
@@ -184,7 +189,10 @@ class _Search:
     def _links(self, subject: Subject) -> Links:
         query, catalogue = self._query, self._catalogue
         relation, tests = query.relation or "", query.tests or query.role == "test" or query.target == "role:test"
-        relations = Relations(catalogue, query.kind, transitive=query.transitive, tests=tests)
+        is_compiled = query.kind in ("module", "package") and subject.kind in FOLDER_KINDS
+        relations = Relations(catalogue, query.kind, transitive=query.transitive, tests=tests, remote=not is_compiled)
+        if query.role == "test":
+            subject = subject._replace(nodes=frozenset(n for n in subject.nodes if self._graph.roles[n] != TEST))
         if relation == "implements" and subject.kind == "library":
             return relations.lifted(listings.heirs(catalogue, query.target or ""), subject)
         links = relations.to(relation, subject)

@@ -67,7 +67,11 @@ def is_inverse(relation: str) -> bool:
 
 
 class Relations:
-    def __init__(self, catalogue: Catalogue, kind: str, *, transitive: bool = False, tests: bool = False) -> None:
+    def __init__(
+        self, catalogue: Catalogue, kind: str, *, transitive: bool = False, tests: bool = False, remote: bool = True
+    ) -> None:
+        """Without `remote`, a request or a message is no use of what receives it."""
+        self._remote = remote
         self.catalogue, self._graph = catalogue, catalogue.graph
         self.kind, self._transitive, self._tests = kind, transitive, tests
         self._lift = catalogue.lifting(kind)
@@ -76,6 +80,10 @@ class Relations:
     def to(self, relation: str, subject: Subject) -> Links:
         """Nearest first."""
         kinds = edge_kinds(relation)
+        if kinds == USES and not self._remote:
+            kinds = tuple(kind for kind in USES if kind not in ("requests", "publishes", "consumes"))
+        if relation in ("uses", "used-by") and self.kind == "entity":
+            kinds = (*kinds, "relates")
         if relation == "maps" and subject.kind == self.kind:
             return self.lifted((Link(number, ()) for number in subject.nodes), subject._replace(nodes=frozenset()))
         if relation in ("handles", "maps"):
@@ -336,9 +344,12 @@ class Relations:
             for edge, (source, target) in ends.items()
             if (source in own) != (target in own)
         }
-        mapped = {edge: other for edge, other in far.items() if not graph.guessed[edge]}
-        yield from (mapped or far).items()
-        stored = [] if mapped else [number for number in graph.of_kind("entity") if graph.details[number]["table"]]
+        yield from ((edge, other) for edge, other in far.items() if graph.details[other].get("kind") != "value")
+        stored = (
+            []
+            if far and not all(graph.guessed[edge] for edge in far)
+            else [number for number in graph.of_kind("entity") if graph.details[number]["table"]]
+        )
         sizes = Counter(graph.files[number] for number in stored)
         sole = {file: n for n in stored if sizes[graph.files[n]] == 1 for file in graph.in_file(graph.file(n))[:1]}
         for file in (file for file, entity in sole.items() if entity in own):

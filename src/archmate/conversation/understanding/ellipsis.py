@@ -74,6 +74,17 @@ def without_detour(terms: Sequence[Term]) -> list[Term]:
     return [*terms[: start - 1], Term("depth", "direct", terms[start - 1].text), *terms[verb:]]
 
 
+def with_means_as_a_word(terms: Sequence[Term]) -> list[Term]:
+    """In "calls it through Feign", the library is how, and no end of the relation. The plan says it was passed over."""
+    is_means = [has(terms[at - 1 : at], "grammar:with") and "library" in term.readings for at, term in enumerate(terms)]
+    if not (
+        has(terms, "relation:calls")
+        and any("service" in term.readings and not means for term, means in zip(terms, is_means, strict=True))
+    ):
+        return list(terms)
+    return [Term("word", term.text, term.text) if means else term for term, means in zip(terms, is_means, strict=True)]
+
+
 def from_the_route(terms: Sequence[Term]) -> list[Term]:
     """What stands just before a route only describes it, as in 删除用户的 DELETE /users/{id}."""
     start = next((at for at, term in enumerate(terms) if term.value == "route"), 0)
@@ -86,7 +97,10 @@ def from_the_route(terms: Sequence[Term]) -> list[Term]:
 
 def hides_items(terms: Sequence[Term]) -> bool:
     """As "drop the GETs" does. No query has such a filter, so the items that were shown are filtered."""
-    return has(telling(terms)[:1], "cue:hide", "cue:remove", "not") and not is_question(terms)
+    said = telling(terms)
+    return (
+        has(said[:1], "cue:hide", "cue:remove", "not") or has(said[-1:], "cue:hide", "cue:remove")
+    ) and not is_question(terms)
 
 
 def alone(terms: Sequence[Term]) -> list[Term]:
@@ -99,7 +113,9 @@ def alone(terms: Sequence[Term]) -> list[Term]:
 def with_dropped_subject(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
     """As in 又被谁调用 and "which tests should I run", where "it" goes unsaid."""
     subjects = [term for term in earlier if is_known_name(term)]
-    is_headless = has(terms, "grammar:wh", "grammar:who", "cue:where") and not has(terms, "name", "pronoun")
+    is_headless = has(terms, "grammar:wh", "grammar:who", "cue:where", "form:count") and not has(
+        terms, "name", "pronoun"
+    )
     return [subjects[0], *alone(terms)] if subjects and is_headless else []
 
 
@@ -129,7 +145,9 @@ def continued(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term] | No
         return None
     if any(term.concept == "cue:same" and noun.category in NOUNS for term, noun in pairwise(terms)):
         return None  # "in the same file" is a condition
-    outdated = ["form"] if is_narrowing or not telling(new) or has(new, "form", "rank") else []
+    outdated = (
+        ["form"] if is_narrowing or not (telling(new) or has(terms, "cue:reverse")) or has(new, "form", "rank") else []
+    )
     if any(has(new, category) and has(earlier, category) for category in ("access", "relation")):
         outdated += ["not", "party"]
     merged, added = [term for term in earlier if term.category not in outdated], []

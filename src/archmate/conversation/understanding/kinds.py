@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from archmate.conversation.model import Term
+from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.accounting import left_over, strange_among
 from archmate.conversation.understanding.classifier import fitted, probabilities
 from archmate.conversation.understanding.frame import Frame, Shape
@@ -20,6 +20,7 @@ from archmate.functions.registry import ROUTED
 _WHOLE_REPORTS = (*ROUTED, "check")
 """A request for one of these with a strange word is left to the router, which has the encoder."""
 _WORTH_TRYING = 0.01
+_SURE_OF_A_REPORT = 0.75
 _SURE = (0.5, 0.65, 0.75, 0.85, 0.9)
 """By the number of strange words. A request with more is not answered."""
 _WEIGHT_OF_A_RIVAL, _WEIGHT_OF_AN_UNFIT_KIND = 0.5, 0.2
@@ -64,11 +65,6 @@ class Kind:
     routed: Sequence[str] = ()
     """Functions whose examples for the router are its own too."""
 
-    @property
-    def refuses(self) -> bool:
-        """A fragment has no form either, but only because it is a part of some other question."""
-        return not self.forms and self.name != "fragment"
-
     def fillings(
         self, terms: Sequence[Term], shape: Shape | None, on_offer: Collection[str]
     ) -> Iterator[tuple[Form, Frame, list[int]]]:
@@ -104,12 +100,13 @@ def best_match(terms: Sequence[Term], shape: Shape | None, on_offer: Collection[
     best, own = min(matches, key=lambda match: match.spare), sum(match.confidence for match in matches)
     # A request that no query answers always has some word that says so.
     refusing = (
-        sum(by_kind[kind.name] for kind in kinds().values() if kind.refuses) if best.spare or best.anchors < 2 else 0
+        sum(by_kind[kind.name] for kind in kinds().values() if not kind.forms) if best.spare or best.anchors < 2 else 0
     )
     rivals = sum(match.confidence for others in alike.values() for match in others) - own
     against = refusing + _WEIGHT_OF_A_RIVAL * rivals + _WEIGHT_OF_AN_UNFIT_KIND * (1 - own - refusing - rivals)
     confidence = own / (own + against)
     is_sure = len(best.passed_over) < len(_SURE) and confidence >= _SURE[len(best.passed_over)]
+    is_sure = is_sure and (best.function not in _WHOLE_REPORTS or confidence >= _SURE_OF_A_REPORT)
     return best._replace(confidence=round(confidence, 3)) if is_sure else None
 
 
@@ -135,11 +132,11 @@ def _match(kind: Kind, terms: Sequence[Term], shape: Shape | None, on_offer: Col
     found = []
     for form, frame, spare in kind.fillings(terms, shape, on_offer):
         strange = strange_among(frame, spare, fitted().vocabularies[kind.name])
-        if strange is None or (strange and (frame.is_inferred or form.function in _WHOLE_REPORTS)):
+        if strange is None or (strange and (frame.is_inferred or not frame.taken or form.function in _WHOLE_REPORTS)):
             continue
         if not (form.after and any(terms[at].category != "word" for at in strange)):
             passed_over = [terms[at].text for at in strange if terms[at].text]
-            unused = sum(terms[at].category not in ("depth", "form") for at in spare)
+            unused = sum(not has([terms[at]], "depth", "form", "cue:where") for at in spare)
             found.append(
                 (len(spare), Match(kind.name, form.function, frame.arguments, passed_over, unused, len(frame.taken)))
             )

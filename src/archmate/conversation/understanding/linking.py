@@ -30,7 +30,7 @@ KINDS_OF_NOUN = {
     **dict.fromkeys(("tag:interface", "tag:enum", "tag:abstract"), ("type",)),
 }
 """What a name can be where the noun stands beside it."""
-_NEVER_IN_A_NAME = ("ordinal", "number", "pronoun", "rank", "join", "not", "method", "reference")
+NEVER_IN_A_NAME = ("ordinal", "number", "pronoun", "rank", "join", "not", "method", "reference")
 _MADE_WITH_A_LIBRARY = (
     "kind:entity",
     "kind:endpoint",
@@ -60,30 +60,6 @@ def linked(terms: Sequence[Term], names: Names | None) -> list[Term]:
             term = hinted
         found.append(term)
     return _members_joined(found, names) if names else found
-
-
-def with_other_names(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:
-    """Each way to read one word of the lexicon as the part of the repository that bears it, as `users` may be."""
-    for at, term in enumerate(terms):
-        if term.category not in (*_NEVER_IN_A_NAME, "grammar", "name", "form") and term.text.isascii() and term.text:
-            end = next((after for after in range(at + 1, len(terms)) if terms[after].text), len(terms))
-            readings = names.readings(term.text)
-            is_in_a_path = "path" in readings and term.concept != "kind:endpoint" and has(terms, "kind:endpoint")
-            if is_in_a_path or any(
-                readings.get(kind) == f"{kind}:{term.text}" for kind in (*_PLACES, "table", "entity")
-            ):
-                yield [*terms[:at], Term("name", "plain", term.text, readings), *terms[end:]]
-
-
-def with_places_joined(terms: Sequence[Term], names: Names) -> list[Term]:
-    """ "Cart in the shop package" is one name. Empty if it has none such."""
-    places = [at for at, term in enumerate(terms) if term.category == "name"]
-    for start, end in pairwise(places):
-        joints = {term.value for term in terms[start + 1 : end]} - {"the", "possessive"}
-        symbol, place = (terms[end], terms[start]) if joints <= {"inside"} else (terms[start], terms[end])
-        if joints <= {"in", "inside", "of", "from"} and (readings := names.placed(symbol.readings, place.readings)):
-            return [*terms[:start], replace(symbol, value="", readings=readings), *terms[end + 1 :]]
-    return []
 
 
 def is_singular(noun: Term) -> bool:
@@ -304,6 +280,8 @@ def _absent(terms: Sequence[Term], start: int, before: list[Term]) -> Iterator[t
     end = start
     while end < len(terms) and terms[end].category == "word" and terms[end].text.isascii():
         end += 1
+    titled = next((at for at in range(start, end) if terms[at].text.islower()), end)
+    end = titled if titled > start and _is_inside(terms, before) else end
     text, noun = " ".join(term.text for term in terms[start:end]), _noun_at(terms, end)
     is_introduced = not before or before[-1].concept == "grammar:the" or not (noun and noun.text.isascii())
     if text and noun and is_introduced and (kinds := KINDS_OF_NOUN[noun.concept]) != ("endpoint",):
@@ -413,4 +391,4 @@ def _may_be_in_a_name(term: Term) -> bool:
         return term.value in _WORDS_IN_A_NAME
     if term.category == "form":
         return bool(translations(term.text))
-    return term.category not in (*_NEVER_IN_A_NAME, "name")
+    return term.category not in (*NEVER_IN_A_NAME, "name")

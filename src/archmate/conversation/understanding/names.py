@@ -23,6 +23,7 @@ TRAITS = ("abstract", "private")
 _LISTED: tuple[NodeKind, ...] = ("service", "module", "entity", "table", "topic", "job")
 _ORDER = ("service", "module", "type", "entity", "table", "topic", "package", "function", "job", "file")
 _PLACES = ("service", "module", "package", "file")
+_FOLDERS_OF_SIDE = {"backend": ("backend", "server", "api"), "frontend": ("frontend", "web", "ui", "client")}
 _SHORTENED = ("service", "module", "entity", "table", "topic")
 _MIN_SHARING_AN_AFFIX = 3
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|(?<=/):\w+")
@@ -161,7 +162,9 @@ class Names:
 
     def folder_of_side(self, side: str) -> str:
         """Of the `backend` or the `frontend`. Empty if its code is in no folder of its own."""
-        return _common_folder(self.files_of_side(side))
+        paths = {basename(folder): folder for folder in self._service_folders}
+        named = next((paths[name] for name in _FOLDERS_OF_SIDE[side] if name in paths), "")
+        return _common_folder(self.files_of_side(side)) or named
 
     def files_of_side(self, side: str) -> list[str]:
         from archmate.analysis.locations import main_files

@@ -19,7 +19,8 @@ _ABOUT_CODE = (
     "cue:change", "cue:remove", "cue:same", "cue:domain", "cue:path", "form:count", "join",
 )  # fmt: skip
 _OPENING_TERMS = 4
-_LIKELY, _VERY_LIKELY = 0.5, 0.85
+_LOCATING = ("cue:where", "cue:how", "cue:explain", "cue:trace", "cue:handle", "cue:intro")
+_PLAUSIBLE, _LIKELY, _VERY_LIKELY = 0.2, 0.5, 0.85
 
 
 def telling(terms: Sequence[Term]) -> list[Term]:
@@ -77,8 +78,10 @@ def asks_for_an_edit(terms: Sequence[Term]) -> bool:
 def asks_for_places(terms: Sequence[Term]) -> bool:
     """Whether the places that a search of the code finds are an answer, as they are to "what does Foo do"."""
     is_blind = has(terms, "reference") and not has(terms, "word", "name", "access")
-    enough = _VERY_LIKELY if any(map(is_firm_name, terms)) and not has(terms, "cue:where") else _LIKELY
-    return likelihood(terms, "place", "explanation", "definition") >= enough and not is_blind
+    if is_blind or not has(terms, *_LOCATING, *NOUNS, "name", "grammar:show", "grammar:who"):
+        return False
+    enough = _PLAUSIBLE if has(terms, "cue:where") else _VERY_LIKELY if any(map(is_firm_name, terms)) else _LIKELY
+    return likelihood(terms, "place", "explanation", "definition") >= enough
 
 
 def may_name_code(terms: Sequence[Term]) -> bool:

@@ -66,7 +66,11 @@ def related(frame: Frame, expected: Sequence[str]) -> bool:
     `expected` is a relation, and whether the target is its `subject` or its `object`.
     """
     names, nouns = _names(frame), frame.places(*NOUNS)
-    scopes = [at for at in names if frame.is_scope(at) and not frame.terms[at].readings.keys().isdisjoint(_THINGS[:8])]
+    scopes = [
+        at
+        for at in names
+        if frame.is_scope(at) and not frame.terms[at].readings.keys().isdisjoint((*_PLACES, "file", "type"))
+    ]
     names = list({frame.terms[at].text: at for at in names}.values())
     if scopes and (len(names) > 1 or (len(nouns) > 1 and expected[1] == "object")):
         scope = scopes[-1] if frame.before(scopes[-1]) == "grammar:in" else scopes[0]
@@ -85,6 +89,10 @@ def related(frame: Frame, expected: Sequence[str]) -> bool:
     if verb is not None and not has_noun and _lacks_its_subject(frame, end, verb):
         return False
     frame.take(end)
+    if verb is None and relation == "uses" and not _has_a_verb(frame, end, kind):
+        return False
+    if relation == "implements" and frame.places("cue:where") and "abstract" not in frame.terms[end].readings:
+        return False  # it asks for a place
     frame.is_inferred = verb is None and relation != "uses"
     object_kinds = () if is_doer and kind not in ("endpoint", "job") else _HOLDERS.get(_OBJECTS.get(relation, ""), ())
     is_run = is_doer and next(iter(frame.terms[end].readings), "") == "topic"  # a task has a topic of its name
@@ -100,8 +108,8 @@ def related(frame: Frame, expected: Sequence[str]) -> bool:
         frame.arguments["method"] = "DELETE"
     if relation == "calls" and target_kind == "topic":
         relation = "publishes"
-    if relation == "calls" and (target_kind in _PASSIVE_KINDS or kind in _PASSIVE_KINDS):
-        relation = "uses"
+    if relation == "calls" and (target_kind in _PASSIVE_KINDS or kind in _PASSIVE_KINDS or target.startswith("role:")):
+        relation = "uses"  # a repository's methods may all be a library's
     if kind == "endpoint" and relation == "implements":
         frame.arguments["kind"] = kind = "type"  # 接口 is an interface too
     if relation == "reads" and target_kind in ("type", "function") and not is_doer and kind != "table":
@@ -174,6 +182,8 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         relation = "depends"
     if relation not in relations or (verb is None and frame.before(second) == "grammar:in"):
         return None
+    if verb is None and any(_is_an_everyday_word(frame.terms[at]) for at in names):
+        return None
     is_passive = has(frame.terms[first:second], "grammar:agent")
     if is_passive or is_its_object or (verb is not None and first < verb < second and _is_passive(frame, verb)):
         first, second = second, first
@@ -189,6 +199,23 @@ def _is_asked_for(frame: Frame, noun: int) -> bool:
     """As in "which endpoints" and 接口有哪些."""
     is_last = not has(frame.terms[noun + 1 :], *NOUNS, "name", "relation")
     return frame.before(noun) in _ASKING or (frame.after(noun) in _ASKING and is_last)
+
+
+def _is_an_everyday_word(term: Term) -> bool:
+    return term.value == "plain" and term.readings.keys().isdisjoint(("service", "module"))
+
+
+def _has_a_verb(frame: Frame, end: int, kind: str | None) -> bool:
+    """One that the lexicon lacks. "The tables of orders" needs none, but "the Cart classes" says nothing of use."""
+    term = frame.terms[end]
+    if term.value == "plain" and is_chinese(term.text):
+        return False
+    is_evident = kind in (None, *_PASSIVE_KINDS) or not term.readings.keys().isdisjoint(_PASSIVE_KINDS)
+    return (
+        is_evident
+        or bool(frame.places("word", "cue", "name"))
+        or has(frame.terms, "grammar:with", "grammar:show", "grammar:to")
+    )
 
 
 def _way_of_use(frame: Frame, target: str, is_doer: bool) -> str:
@@ -261,7 +288,7 @@ def _is_doer(frame: Frame, end: int, verb: int) -> bool | None:
         return True if has(between, "grammar:by") else None if _is_passive(frame, verb) else False
     if has(between, "grammar:agent", "grammar:who", "cue:where") or _is_passive(frame, verb):
         return False
-    return True if not has(between, *_ASKING, *NOUNS) and has(terms[verb + 1 : verb + 3], *_ASKING) else None
+    return True if not has(between, *_ASKING, *NOUNS) and has(terms[verb + 1 : verb + 3], *_ASKING, *NOUNS) else None
 
 
 def _is_passive(frame: Frame, verb: int) -> bool:
@@ -281,7 +308,13 @@ def _reading(term: Term, preferred: Sequence[str | None]) -> tuple[str, str]:
     if term.category != "name":
         kind = {"database": "table"}.get(term.value, term.value if term.category == "kind" else "type")
         return kind, f"{kind}:*"
-    kinds = [kind for kind in (*preferred, *term.readings) if kind in term.readings and kind in _THINGS]
+    built = ["module"] if term.readings.get("module") == f"module:{term.text}" and "-" in term.text else []
+    first = next(iter(term.readings), "")
+    kinds = [
+        kind
+        for kind in (*preferred, *built * (first == "package"), *term.readings)
+        if kind in term.readings and kind in _THINGS
+    ]
     return kinds[0], term.readings[kinds[0]]
 
 

@@ -46,7 +46,9 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
     """A plain word is a place only if it stands like one, or is the name of a service or a module."""
     for at in frame.places("name"):
         term = frame.terms[at]
-        if "within" in frame.arguments or (frame.places("cue:path") and term.value in ("plain", "absent")):
+        if "within" in frame.arguments or (
+            frame.places("cue:path") and (term.value in ("plain", "absent") or "path" in term.readings)
+        ):
             return False
         allowed = kinds or ("service", "module", "package", "type", "file")
         if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
@@ -121,7 +123,7 @@ def _as_written(frame: Frame, _kinds: Sequence[str]) -> bool:
     """The name of a library, which the query looks up itself."""
     names = [at for at in frame.places("name") if frame.terms[at].text.isascii()]
     places = [at for at in frame.places("name", "word") if not frame.is_scope(at) or len(names) == 1]
-    places = [at for at in places if frame.terms[at].text.isascii()] or places
+    places = [at for at in places if frame.terms[at].text.isascii() or at in frame.places("name")]
     declared = [at for at in names if "library" in frame.terms[at].readings and frame.terms[at].value != "absent"]
     if declared and not any(abs(at - declared[-1]) == 1 for at in names):
         places = declared[-1:]
