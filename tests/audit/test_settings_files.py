@@ -19,6 +19,7 @@ VALUES = [
 VALUES += ["required", "abc", "https://door.example/open", "await door", "your_door", "Door[3]"]
 LINES = {
     "app.yml": ["password: §", "db:\n  token:\n    §", "Authorization: §", "auth: §", "db: {port: 1, secret: §}"],
+    "compose.yaml": ['env:\n  - "DB_PASSWORD=§"', "env:\n  - name: DB_PASSWORD\n    value: §"],
     "app.properties": ["message.broker.password=§", "db.password = §", "db.password §"],
     ".env": ["export API_TOKEN=§", "PASSWORD_ADMIN='§'"],
     "app.toml": ['[api]\nkey = "§"'],
@@ -57,6 +58,7 @@ def test_lines_of_settings_need_no_path(text):
     "text",
     [
         "```yaml\npassword: ${DB_PASSWORD}\nauth: true\nAuthorization: Bearer ${KEY}\ntoken: *shared\n```",
+        '```toml\nenv = [\n  "DB_PASSWORD=",\n]\n```',
         "```yaml\nmax_tokens: 9\n```",
         "```yaml\npassword:\n  type: string\nsecret: {{ .Values.door }}\n```\npassword = read(door)",
         "--- app.yml (1 lines)\n1| port: 80\n--- env.py (1 lines)\n1| password = read(door)",

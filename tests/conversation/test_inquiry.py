@@ -123,6 +123,18 @@ def test_the_names_in_a_private_file_stay_here(cli, make_repo, fake_model, call)
     assert not names_sent()
 
 
+def test_private_names_of_an_earlier_revision_stay_here(cli, make_repo, commit, fake_model):
+    ring = {"shop/vault/ledger.py": "import shop.orders", "shop/orders.py": "from shop.vault import *"}
+    commit(repo := make_repo(FILES | ring | {"shop/vault/__init__.py": "from . import ledger"}))
+    (repo / "shop/vault/ledger.py").unlink()
+    (repo / "shop/vault/__init__.py").write_text("")
+    fake_model.configure('[audit]\nprivate_paths = ["shop/vault/**"]')
+    calls = [("find", {"kind": "cycle"}), ("review", {}), ("depends", {"source": "shop/orders.py", "target": "shop"})]
+    fake_model.reply(Say(calls=calls, end="tool_calls"), "Yes.")
+    assert cli("ask", QUESTION, "--repo", repo, "--ref", "main").code == 0
+    assert "orders" in told(fake_model)[0] and "ledger" not in fake_model.everything_sent
+
+
 def test_it_has_the_history(cli, make_repo, fake_model, typing):
     fake_model.reply(USERS, "Keep it for now.", "Because it is small.")
     typing(QUESTION, "why is that?")

@@ -109,10 +109,10 @@ class Conversation:
     turns: list[Turn] = field(default_factory=list)
 
     @property
-    def repos(self) -> list[str]:
-        """Every repository that a result may have come from."""
+    def repos(self) -> list[tuple[str, str | None]]:
+        """Every repository that a result may have come from, with its ref."""
         steps = (step for turn in self.turns for step in turn.steps if step.function or step.kind == "inquiry")
-        return [step.arguments.get("repo") or "." for step in steps]
+        return [(step.arguments.get("repo") or ".", step.arguments.get("ref")) for step in steps]
 
     @property
     def ends_in_inquiry(self) -> bool:

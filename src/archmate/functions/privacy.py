@@ -15,6 +15,7 @@ from archmate.repository.address import is_url
 from archmate.repository.listing import work_tree_of
 from archmate.repository.repository import Repository, UnreadableError
 
+_Source = str | Path
 _WORD = re.compile(r"\w{3,}")
 
 
@@ -61,20 +62,24 @@ def _folded(text: str) -> str:
     return text.lower().replace("_", "")
 
 
-def audit_in(job: Job, *repos: str | Path) -> AuditSettings:
-    """A file stays private when only a part of its project is analysed, and when it is read through a link."""
+def audit_in(job: Job, *sources: _Source | tuple[str, str | None]) -> AuditSettings:
+    """A file stays private when only a part of its project is analysed, and when it is read through a link.
+
+    A source that was read at a ref is given with it.
+    """
     audit = job.settings.audit
     if not audit.private_paths:
         return audit
-    folders = (repo if isinstance(repo, Path) else _folder(repo, job) for repo in repos if not is_url(str(repo)))
+    repos = {source if isinstance(source, tuple) else (source, None) for source in sources}
+    folders = (repo if isinstance(repo, Path) else _folder(repo, job) for repo, _ in repos if not is_url(str(repo)))
     places = tuple((folder, _top_of(folder, job)) for folder in set(folders))
     return _Placed(audit.patterns, audit.private_paths, places, lambda: _opened(repos, job))
 
 
-def _opened(repos: Iterable[str | Path], job: Job) -> Iterator[Repository]:
-    for repo in repos:
+def _opened(repos: Iterable[tuple[_Source, str | None]], job: Job) -> Iterator[Repository]:
+    for repo, ref in repos:
         with suppress(ArchmateError):  # then no result came from it either
-            yield Repository(repo, repo.name) if isinstance(repo, Path) else job.repository(repo, refresh=False)
+            yield Repository(repo, repo.name) if isinstance(repo, Path) else job.repository(repo, ref, refresh=False)
 
 
 def _folder(repo: str, job: Job) -> Path:

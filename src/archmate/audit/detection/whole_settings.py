@@ -51,6 +51,8 @@ def whole_setting(text: str, label: Label, part: Part) -> Iterator[Span]:
     if not whole:
         return
     start, end = whole.span(whole.lastindex or 0)
+    if not quoted and (quote := label.lead[-1:]) in ("'", '"') and not found[0].startswith(quote):  # - "PASSWORD=a"
+        end = max(text.rfind(quote, start, end), start)
     start = scheme.end() if (scheme := _SCHEME.match(text, start, end)) else start
     value = text[start:end].rstrip()
     if not value or _NO_LITERAL.fullmatch(value) or (sign == ":" and not quoted and _YAML_REFERENCE.fullmatch(value)):
