@@ -64,6 +64,7 @@ WORST_CASES = [
         'tokens=["a",',
         "pwd #\n",
         *("? pwd\n", "secretToken", '"A_PWD",', "key --value", "signWith(a(", '"pwd a" ', "+-\n++\n", "$a"),
+        *('"file":"a.yml","pwd":1,', "a.yml:pwd: x\n", "```yaml\n{pwd: ", "pwd: a(b)\n"),
     ),
 ]
 
