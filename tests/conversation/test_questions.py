@@ -218,3 +218,26 @@ def test_a_task_is_triggered_by_what_sends_it(cli, make_repo):
     """
     repo = make_repo({"requirements.txt": "celery", "mail.py": source}, "site")
     assert names(cli("ask", "who triggers the send_receipt topic", "--repo", repo, "--format", "json").json) == ["pay"]
+
+
+def test_talk_around_a_question_is_named_and_is_no_step(ask):
+    answer = ask("Quick sanity check before the migration: does billing import model?")
+    assert (answer["yes_no"], "steps" in answer) == ("yes", False)
+    assert answer["passed_over"] == ["Quick sanity check before the migration"]
+
+
+def test_a_plan_gives_its_subject_to_the_question(ask):
+    for request in (
+        "I am going to rewrite ShopCheckoutService. Which endpoints are affected?",
+        "我要改 ShopCheckoutService，哪些接口会受影响",
+    ):
+        assert (request, names(ask(request))) == (request, ["POST /orders"])
+
+
+def test_a_condition_that_no_query_has_is_not_dropped(ask):
+    for request in (
+        "list the idempotent endpoints",
+        "哪些接口做了灰度发布",
+        "which classes use Gateway carelessly or twice",
+    ):
+        assert (request, ask(request)["answered"]) == (request, False)

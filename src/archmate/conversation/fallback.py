@@ -14,6 +14,7 @@ from archmate.conversation.reader import Reader
 from archmate.conversation.slot_filling import TAKES_FREE_TEXT, arguments_for, stated_in
 from archmate.conversation.steps import call, declined, with_draft
 from archmate.conversation.understanding import purposes
+from archmate.conversation.understanding.accounting import is_a_modifier
 from archmate.conversation.understanding.classifier import likelihood
 from archmate.conversation.understanding.kinds import kinds
 from archmate.conversation.understanding.lexicon import terms_of
@@ -36,6 +37,8 @@ _MARGIN = 0.2
 _QUERIES = ("find", "depends", "impact", "split")
 _SAYS_NOTHING = ("off topic", "talk")
 """These are likeliest for a request in a third language, or with a long story, which the router reads better."""
+_WORDS_OF_A_STORY = 5
+"""So many unknown words are background, where one or two would be a condition."""
 _SEARCH = "explain_code"
 _REFINED = ("design_system", "api_generation")
 _LISTINGS = ("list_endpoints", "domain_model")
@@ -124,7 +127,9 @@ class Fallback:
         is_named = any(map(purposes.is_firm_name, terms))
         missing = [term.text for term in terms if purposes.is_missing_name(term)]
         asks_where = (
-            purposes.asks_for_places(terms) and has(terms, "cue:where", "cue:handle") and step.kind != "off_topic"
+            purposes.asks_for_places(terms)
+            and has(terms, "cue:where", "cue:handle")
+            and (step.kind != "off_topic" or likelihood(terms, "place") >= _SURE)
         )
         is_beyond = purposes.is_probably(terms, "beyond") or (has(terms, "beyond") and not asks_where)
         if not (
@@ -186,8 +191,11 @@ def _asks_for_less(step: Step, terms: list[Term]) -> bool:
     if has(terms, *_NARROWING) and not (step.function in CHECKS and is_sure):
         return True
     others = [kind.name for kind in kinds().values() if kind.forms and kind.forms[0].function in _QUERIES]
-    objection = likelihood(terms, *others, "judgement", "beyond", "place")
-    is_conditional = has(terms, "not") or (purposes.is_question(terms) and has(terms, "word", "name", "relation"))
+    objection = likelihood(terms, *others, "judgement", "beyond", "place", "fragment")
+    strange = [at for at, term in enumerate(terms) if has([term], "word", "name", "relation", "reference")]
+    is_a_story = is_sure and len(strange) >= _WORDS_OF_A_STORY and not purposes.is_question(terms)
+    is_conditional = any(is_a_modifier(terms, at) for at in strange) or (bool(strange) and not is_a_story)
+    is_conditional = is_conditional or has(terms, "not", "cue:unused", "cue:threshold", "cue:outside")
     has_condition = step.function in _LISTINGS and is_conditional
     return has_condition or objection > (step.confidence or 0) - _MARGIN
 

@@ -100,7 +100,11 @@ class Splitter:
             return False
         verb = [term for term in self._said.terms[clauses[0]] if has([term], "cue:check", "cue:finding")]
         apart = [self._reader.steps(self._said.text(at, at + 1), self._conversation, planned, verb) for at in clauses]
-        return len(together) > 1 or not all(apart) or len({steps[0].function for steps in apart}) == 1
+        functions = {steps[0].function for steps in apart if steps}
+        is_all_checked = (
+            bool(verb) and not functions <= set(CHECKS) and not any(map(self._said.is_request, clauses[1:]))
+        )
+        return len(together) > 1 or not all(apart) or len(functions) == 1 or is_all_checked
 
     def _goes_on(self, at: int, found: list[Step]) -> bool:
         """Whether a clause is more of the unread one before it. A requirement goes on until "then" and another job."""

@@ -62,7 +62,12 @@ class Utterance:
     def leads_up(self, at: int, is_readable: bool) -> bool:
         """A statement before a request. "In the admin area," is none, but a part of that request."""
         terms = self.terms[at]
-        if self.is_request(at) or purposes.is_probably(terms, "fragment") or purposes.is_refusal(terms):
+        is_a_label = not (is_readable or purposes.is_question(terms)) and self._gap_after(at).strip() in (":", "：")
+        if (
+            (self.is_request(at) and not is_a_label)
+            or purposes.is_probably(terms, "fragment")
+            or purposes.is_refusal(terms)
+        ):
             return False
         is_set_off = not _SETTING_OFF.isdisjoint(self._gap_after(at))
         return self._is_followed(at) and (not is_readable or (is_set_off and not self.clauses[at + 1].joined))

@@ -101,7 +101,8 @@ def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> 
     if links or user.kind in _RUNNABLE or used.kind in (*_RUNNABLE, "table", "topic"):
         return links
     kinds = [kind for kind in USES if kind != "requests" or unit == "service"]
-    closure = far.closure(used, kinds, catalogue.lifting(unit), forwards=False)
+    units = [unit, "module"] if user.kind == used.kind == "module" else [unit]  # a build passes dependencies on
+    closure = (link for each in units for link in far.closure(used, kinds, catalogue.lifting(each), forwards=False))
     return next(([link] for link in closure if link.node in user.nodes), [])
 
 

@@ -220,6 +220,11 @@ class _Search:
         if query.role and query.role not in ("test", "generated"):
             paths = set(files_of_role(catalogue.codebase, query.role))
             things = [thing for thing in things if not paths.isdisjoint(catalogue.own_files(thing))]
+        if query.outside:
+            excluded = {
+                number for place in subjects_named(catalogue, query.outside, FOLDER_KINDS) for number in place.nodes
+            }
+            things = [thing for thing in things if not excluded.issuperset(catalogue.own_nodes(thing))]
         if self._places:
             things = list(filter(self._within(), things))
         if query.kind == "library" and query.name:

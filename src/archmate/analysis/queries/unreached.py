@@ -29,6 +29,7 @@ _MARKER = re.compile(
 _ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]\w*")
 _PROSE_AND_MEDIA = (".md", ".rst", ".adoc", ".txt", ".svg", ".lock", ".sum", ".css", ".scss", ".map", ".po", ".sql")
 _MIN_FILES_OF_A_CONVENTION = 3
+_LINES_OF_A_STUB = 4
 _WORD = re.compile(r"[A-Za-z_$][\w$]*")
 _DECLARATIONS = NODE["type"], NODE["function"]
 
@@ -60,7 +61,12 @@ def _sweep(codebase: Codebase) -> set[int]:
     }
     with_owner = set(_called_on_their_type(codebase, candidates))
     left = _mark(graph, candidates, with_owner)
-    kept = {*_named_elsewhere(codebase, left), *_conventions(graph, left), *_extending_libraries(codebase, left)}
+    kept = {
+        *_named_elsewhere(codebase, left),
+        *_duck_typed(codebase, left),
+        *_conventions(graph, left),
+        *_extending_libraries(codebase, left),
+    }
     methods = {number for number in kept if graph.owners[number] != NONE and graph.kinds[number] == NODE["function"]}
     return _mark(graph, candidates - (kept - methods), with_owner | methods)  # a method's name does not keep its class
 
@@ -69,6 +75,8 @@ def _is_entry(graph: PackedGraph, number: int) -> bool:
     tags = graph.tags(number)
     if "interface" in graph.tags(graph.outermost(number)):
         return False  # whatever a framework makes of it, it does nothing until some code asks for it
+    if graph.owners[number] == NONE and "." in graph.label(number):
+        return True  # it stands in a table, from which it is picked at run time
     if any(tag[0] == "@" and tag not in _INERT for tag in tags) or ("default" in tags and graph.owners[number] == NONE):
         return True
     return graph.names[number] == "main" or (
@@ -154,6 +162,22 @@ def _extending_libraries(codebase: Codebase, left: set[int]) -> Iterator[int]:
         )
         if graph.kinds[number] == NODE["type"] and not is_plain and _library_ancestors(codebase, number):
             yield number
+
+
+def _duck_typed(codebase: Codebase, left: set[int]) -> Iterator[int]:
+    """Where a class need not declare what it implements, a call of any method may reach its namesakes."""
+    graph = codebase.packed
+    for number in left:
+        if graph.owners[number] != NONE and codebase.program.module(graph.file(number)).traits.dynamic:
+            namesakes = (graph.number(node.id) for node in graph.named(graph.names[number], "function"))
+            yield from (
+                [number] if any(other not in left and _is_declared_only(codebase, other) for other in namesakes) else ()
+            )
+
+
+def _is_declared_only(codebase: Codebase, method: int) -> bool:
+    graph = codebase.packed
+    return graph.owners[method] != NONE and graph.end_lines[method] - graph.lines[method] <= _LINES_OF_A_STUB
 
 
 def _conventions(graph: PackedGraph, left: set[int]) -> Iterator[int]:

@@ -156,6 +156,8 @@ def _description(query: Query, target: str, within: str, total: int) -> Phrase:
         clauses.append(Phrase("in the role of {}", "属于{}").fill(ROLE_NAMES[query.role]))
     if query.name:
         clauses.append(Phrase("named like {}", "名称匹配 {} ").fill(query.name))
+    if query.outside:
+        clauses.append(Phrase("outside {}", "位于 {} 之外").fill(query.outside.rpartition(":")[2]))
     if query.path:
         clauses.append(Phrase("with a path like {}", "路径匹配 {} ").fill(query.path))
     if query.tag in _CONDITIONS:

@@ -1,6 +1,6 @@
 """What a form of question leaves over of a request, and whether its answer would still be the one asked for."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.features import symbol_of
@@ -9,7 +9,7 @@ from archmate.conversation.understanding.linking import NOUNS, is_incidental
 
 _CONSTRAINTS = (
     "method", "access", "not", "rank", "number", "language", "side", "tag", "role", "ending", "severity", "reference",
-    "beyond", "form:count", "cue:hide", "cue:advice",
+    "beyond", "form:count", "cue:hide", "cue:advice", "cue:threshold", "cue:outside",
 )  # fmt: skip
 _TELLING_RELATIONS = ("relation:implements", "relation:related", "relation:consumes", "relation:publishes", "party")
 
@@ -48,16 +48,19 @@ def _is_constraint(frame: Frame, at: int) -> bool:
 def _narrows(frame: Frame, at: int) -> bool:
     """As in "legacy endpoints" and 已废弃的接口, as the name of a part of the repository, or as what is asked for."""
     term = frame.terms[at]
-    if term.category not in ("word", "name"):
+    if term.category not in ("word", "name", "cue"):
         is_asked = term.category in NOUNS and has(frame.terms[max(at - 2, 0) : at], "grammar:wh", "form:count")
         return is_asked or has([term], *_TELLING_RELATIONS)
-    if symbol_of(term) == "name" or (term.value == "plain" and not is_incidental(term)):
-        return True
-    if term.category == "name" and at - 1 in frame.taken and has(frame.terms[at - 1 : at], "relation", "cue:import"):
-        return True
-    following = (other for other in range(at + 1, len(frame.terms)) if not _joins_a_modifier(frame.terms[other]))
-    head = next(following, None)
-    return head in frame.taken and frame.terms[head].category in NOUNS
+    if term.category == "name":
+        is_an_object = at - 1 in frame.taken and has(frame.terms[at - 1 : at], "relation", "cue:import")
+        if is_an_object or symbol_of(term) == "name" or (term.value == "plain" and not is_incidental(term)):
+            return True
+    return is_a_modifier(frame.terms, at)
+
+
+def is_a_modifier(terms: Sequence[Term], at: int) -> bool:
+    head = next((term for term in terms[at + 1 :] if not _joins_a_modifier(term)), None)
+    return head is not None and head.category in NOUNS
 
 
 def _joins_a_modifier(term: Term) -> bool:

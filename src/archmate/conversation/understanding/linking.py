@@ -44,6 +44,7 @@ _HEADS = ("kind:service", "role:controller", "role:repository")
 _PLACES = ("service", "module", "package")
 _BEFORE_A_BARE_NAME = (
     "grammar:aux", "grammar:in", "grammar:from", "grammar:by", "grammar:of", "relation", "cue:instead", "join:and",
+    "cue:outside",
 )  # fmt: skip
 _WORDS_IN_A_NAME = ("show", "filler", "here")
 _MAX_NAME_TERMS = 5

@@ -43,6 +43,8 @@ class Names:
 
     def readings(self, written: str) -> Readings:
         """The very spelling comes first, then others, then names that it is a part of."""
+        if module := self._modules_by_project.get(written.lstrip(":")):
+            return {"module": module}
         key = _key(words_of(written))
         entries = [*self._listed.get(key, ()), *self._declared(key)]
         if re.fullmatch(r"[A-Z][a-z\d]+[A-Z]\w*", written):
@@ -272,6 +274,12 @@ class Names:
         for name in self._codebase.graph.linking.code.names():
             found[name if name.startswith("__") else _singular(name.replace("_", "").lower())].append(name)
         return found
+
+    @cached_property
+    def _modules_by_project(self) -> dict[str, str]:
+        """The id of each nested module, by a path such as Gradle's `player:core`."""
+        folders = {dirname(node.file): node.id for node in self._codebase.graph.nodes("module")}
+        return {folder.replace("/", ":"): id for folder, id in folders.items() if "/" in folder}
 
     @cached_property
     def _build_files(self) -> set[str]:

@@ -89,7 +89,7 @@ def related(frame: Frame, expected: Sequence[str]) -> bool:
     if verb is not None and not has_noun and _lacks_its_subject(frame, end, verb):
         return False
     frame.take(end)
-    if verb is None and relation == "uses" and not _has_a_verb(frame, end, kind):
+    if verb is None and relation != "implements" and not _has_a_verb(frame, end, kind, relation):
         return False
     if relation == "implements" and frame.places("cue:where") and "abstract" not in frame.terms[end].readings:
         return False  # it asks for a place
@@ -205,11 +205,13 @@ def _is_an_everyday_word(term: Term) -> bool:
     return term.value == "plain" and term.readings.keys().isdisjoint(("service", "module"))
 
 
-def _has_a_verb(frame: Frame, end: int, kind: str | None) -> bool:
+def _has_a_verb(frame: Frame, end: int, kind: str | None, relation: str) -> bool:
     """One that the lexicon lacks. "The tables of orders" needs none, but "the Cart classes" says nothing of use."""
     term = frame.terms[end]
-    if term.value == "plain" and is_chinese(term.text):
+    if term.value == "plain" and is_chinese(term.text) and not frame.places("cue:change", "cue:add", "cue:remove"):
         return False
+    if relation != "uses" and has(frame.terms, "relation"):
+        return True
     is_evident = kind in (None, *_PASSIVE_KINDS) or not term.readings.keys().isdisjoint(_PASSIVE_KINDS)
     return (
         is_evident

@@ -15,7 +15,9 @@ _PLACES = ("service", "module", "package")
 
 
 def other_linkings(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:
-    yield from filter(None, [_with_places_joined(terms, names), _without_descriptions(terms)])
+    yield from filter(
+        None, [_with_places_joined(terms, names), _without_descriptions(terms), _without_framework(terms)]
+    )
     yield from _with_a_sort(terms, names)
     yield from _with_other_names(terms, names)
 
@@ -29,6 +31,15 @@ def _without_descriptions(terms: Sequence[Term]) -> list[Term]:
                 takewhile(lambda other: is_chinese(terms[other].text) and has([terms[other]], "name", "word"), side)
             )
     return [term for at, term in enumerate(terms) if at not in describing] if describing else []
+
+
+def _without_framework(terms: Sequence[Term]) -> list[Term]:
+    """In "the Room tables", the library narrows nothing. Empty if it has none."""
+    kept = [
+        term for term in terms if term.value == "absent" or "library" not in term.readings or "service" in term.readings
+    ]
+    is_a_listing = has(terms, "kind:table", "kind:entity", "kind:job") and not has(terms, "relation")
+    return kept if is_a_listing and len(kept) < len(terms) else []
 
 
 def _with_a_sort(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:

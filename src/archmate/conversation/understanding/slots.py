@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import product
 
 from archmate.conversation.model import has
 from archmate.conversation.understanding import relations
@@ -90,6 +91,17 @@ def _measured(frame: Frame, _kinds: Sequence[str]) -> bool:
         if kind := next((kind for kind in readings if kind in _MEASURABLE), None):
             frame.take(at)
             frame.arguments |= {"kind": "symbol" if kind == "type" else kind, "within": readings[kind]}
+            return True
+    return False
+
+
+def _outside(frame: Frame, _kinds: Sequence[str]) -> bool:
+    for at, name in product(frame.places("cue:outside"), frame.places("name")):
+        readings = frame.terms[name].readings
+        is_beside = frame.before(name) == "cue:outside" or (name == at - 1 and is_chinese(frame.terms[at].text))
+        if is_beside and (kind := next(filter(("service", "module", "package", "file").__contains__, readings), None)):
+            frame.take(at, name)
+            frame.arguments["outside"] = readings[kind]
             return True
     return False
 
@@ -359,6 +371,7 @@ _FILLERS: dict[str, Filler] = {
     "asked for": relations.asked_for,
     "noun": lambda frame, concepts: frame.take_all(*concepts),
     "one name": lambda frame, _: len(frame.places("name")) <= 1,
+    "outside": _outside,
     "measured": _measured,
     "field name": _field_name,
     "counted": _counted,

@@ -1,0 +1,125 @@
+import pytest
+
+SPRING = "import org.springframework.web.bind.annotation.*;"
+
+
+def names(answer):
+    return sorted(item["name"] for item in answer["items"])
+
+
+def source(module, name, body, *imports, folder="main"):
+    package = f"shop.{module.rpartition('/')[2]}"
+    path = f"{module}/src/{folder}/java/{package.replace('.', '/')}/{name}.java"
+    return {path: "\n".join([f"package {package};", *imports, body])}
+
+
+BUILD = {
+    "settings.gradle": "include 'web', 'libs:stock', 'money'",
+    "web/build.gradle": "dependencies { implementation project(':libs:stock') }",
+    "libs/stock/build.gradle": "dependencies { api project(':money') }",
+    "money/build.gradle": "",
+    **source("money", "Price", "public class Price {}"),
+    **source("libs/stock", "Shelf", "public interface Shelf { Item first(); }"),
+    **source("libs/stock", "Item", "public class Item {}"),
+    **source("libs/stock", "RealShelf", "public class RealShelf implements Shelf { public Item first() {} }"),
+    **source("libs/stock", "FakeShelf", "class FakeShelf implements Shelf { public Item first() {} }", folder="test"),
+    **source(
+        "web",
+        "Items",
+        """@RestController public class Items {
+            Shelf shelf;
+            @GetMapping("/api/items") Item all() { return shelf.first(); }
+            @GetMapping("/api/items/{id}") void one() {}
+            @GetMapping("/api/carts/{id}/items") void inCart() {}
+        }""",
+        SPRING,
+        "import shop.stock.*;",
+    ),
+    **source("web", "Health", '@RestController class Health { @GetMapping("/health") void up() {} }', SPRING),
+}
+
+
+@pytest.fixture
+def find(cli, make_repo):
+    repo = make_repo(BUILD, "shop")
+    return lambda *words: cli("find", *words, "--repo", repo, "--format", "json").json
+
+
+def test_what_a_class_holds_is_less_than_what_it_uses(find):
+    assert names(find("type", "used-by", "Items")) == ["Item", "Shelf"]
+    assert names(find("type", "held-by", "Items")) == ["Shelf"]
+
+
+def test_a_gradle_project_depends_on_those_that_it_declares(cli, make_repo, find):
+    assert names(find("module", "used-by", "module:stock")) == ["money"]
+    assert names(find("library")) == []
+    answer = cli("ask", "is there a path from web to money", "--repo", make_repo(BUILD), "--format", "json").json
+    assert answer["yes_no"] == "yes"
+
+
+def test_a_nested_project_is_known_by_its_gradle_path(cli, make_repo):
+    answer = cli("ask", "which modules use libs:stock", "--repo", make_repo(BUILD), "--format", "json").json
+    assert names(answer) == ["web"]
+
+
+def test_a_path_means_what_is_under_it(find):
+    assert names(find("endpoint", "--path", "/items")) == ["GET /api/items", "GET /api/items/{id}"]
+    assert len(names(find("endpoint", "--path", "*/items*"))) == 3
+
+
+def test_a_part_can_be_left_out(cli, make_repo, find):
+    assert names(find("type", "uses", "Item", "--outside", "libs/stock")) == ["Items"]
+    answer = cli("ask", "which classes outside web use Shelf", "--repo", make_repo(BUILD), "--format", "json").json
+    assert names(answer) == ["RealShelf"]
+
+
+def test_tests_are_listed_when_asked_for(find):
+    assert names(find("type", "implements", "Shelf")) == ["RealShelf"]
+    assert names(find("type", "implements", "Shelf", "--tests")) == ["FakeShelf", "RealShelf"]
+
+
+def test_things_are_ranked_by_what_they_hold(find):
+    ranked = find("type", "--rank", "endpoints")["items"]
+    assert [(item["name"], item["detail"]) for item in ranked] == [("Items", "3 endpoints"), ("Health", "1 endpoint")]
+
+
+def test_an_empty_list_that_rests_on_a_framework_is_no_answer(find):
+    assert find("type", "implements", "Price")["answered"]
+    assert not find("consumer")["answered"]
+    assert not find("table", "used-by", "GET /health")["answered"]
+
+
+def test_code_outside_any_function_is_a_caller(cli, make_repo):
+    repo = make_repo({"setup_db.py": "def connect(): ...", "app.py": "from setup_db import connect\nconnect()\n"})
+    assert names(cli("find", "function", "calls", "connect", "--repo", repo, "--format", "json").json) == ["app.py"]
+
+
+def test_a_method_that_is_called_through_a_protocol_is_not_unused(cli, make_repo):
+    code = """
+        from typing import Protocol
+        class Sink(Protocol):
+            def flush(self): ...
+        class File:
+            def flush(self): ...
+            def rewind(self): ...
+        def close(sink: Sink): sink.flush()
+        close(File())
+    """
+    unused = cli("find", "function", "--without", "users", "--repo", make_repo({"app.py": code}), "--format", "json")
+    assert names(unused.json) == ["File.rewind"]
+
+
+def test_a_table_is_shared_if_several_modules_query_it(cli, make_repo):
+    query = (
+        'import java.sql.*;\nclass {0} {{ void run(Connection c) throws Exception {{ c.prepareStatement("{1}"); }} }}'
+    )
+    files = {
+        "settings.gradle": "include 'sales', 'billing'",
+        "sales/build.gradle": "",
+        "billing/build.gradle": "",
+        **source("sales", "Sell", query.format("Sell", "select * from orders join carts on 1 = 1")),
+        **source("billing", "Bill", query.format("Bill", "update orders set paid = 1")),
+    }
+    assert names(cli("find", "table", "--tag", "shared", "--repo", make_repo(files), "--format", "json").json) == [
+        "orders"
+    ]
