@@ -205,3 +205,43 @@ def test_an_address_that_is_reassigned_from_itself_is_a_gap(scan, value):
     code = f"import requests\ndef follow(page):\n    page = {value}\n    requests.get(page.url)"
     codebase = scan(ORDERS | python(code))
     assert (reached(codebase), len(gaps(codebase))) == (set(), 1)
+
+
+def feign(name, url):
+    client = (
+        f'@FeignClient(name = "{name}", url = "${{o.url}}") interface Client {{ @GetMapping("/{{id}}") String a(); }}'
+    )
+    return spring(client, f"o.url: {url}" if url else "")
+
+
+@pytest.mark.parametrize("name", ["orders", "stock"])
+@pytest.mark.parametrize("url", ["http://localhost:8081/orders", "http://orders/orders"])
+def test_the_url_of_a_feign_client_goes_before_its_name(scan, name, url):
+    codebase = scan(ORDERS | boot("stock") | controller("stock", "/{id}") | feign(name, url))
+    assert (reached(codebase), gaps(codebase)) == ({FIND}, [])
+
+
+def test_the_name_of_a_feign_client_holds_where_its_url_is_not_set(scan):
+    assert reached(scan(ORDERS | boot("stock") | controller("stock", "/{id}") | feign("stock", ""))) == {"GET /{id}"}
+
+
+def test_a_port_that_a_config_server_gives_finds_its_service(scan):
+    orders = boot("orders", "org.springframework.cloud:spring-cloud-starter-config") | controller(
+        "orders", "/orders/{id}"
+    )
+    served = {"settings/orders.yml": "server.port: 8070"}
+    codebase = scan(orders | served | feign("shop", "http://localhost:8070/orders"))
+    assert {edge.target for edge in codebase.graph.edges("requests") if edge.source == "service:caller"} == {
+        "service:orders"
+    }
+    assert [edge.file for edge in codebase.graph.edges("requests") if edge.target.startswith("endpoint:")] == [
+        "caller/src/main/java/shop/Client.java"
+    ]
+
+
+def test_a_service_that_calls_through_the_gateway_depends_on_what_answers(scan):
+    routes = "server.port: 8222\nspring.cloud.gateway.routes:\n- {uri: 'lb://orders', predicates: ['Path=/orders/**']}"
+    gateway = boot("gateway", "org.springframework.cloud:spring-cloud-starter-gateway", settings=routes)
+    codebase = scan(ORDERS | gateway | feign("shop", "http://localhost:8222/orders"))
+    called = {target for source, target in edges(codebase, "requests") if source == "service:caller"}
+    assert called == {"service:gateway", "service:orders"}

@@ -210,7 +210,8 @@ def _declared(calls: LibraryCalls) -> Iterator[Request]:
             else:
                 bases = [url or UNKNOWN]
             requests = list(_methods(interface, bases, site.call.line, calls))
-            yield from requests or [Request(interface.id, site.call.line, "", bases, is_base=True)]
+            for request in requests or [Request(interface.id, site.call.line, "", bases, is_base=True)]:
+                yield request._replace(has_fallback=len(bases) > 1)
     marked = {site.caller for site in calls.named(_DECLARED_CLIENTS)}
     for owner in dict.fromkeys(site.caller.owner for site in calls.named(_EXCHANGES)):  # Spring needs no mark on it
         if isinstance(owner, TypeSymbol) and owner.node.kind == "interface" and owner not in marked:

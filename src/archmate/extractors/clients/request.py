@@ -18,3 +18,5 @@ class Request(NamedTuple):
     """False where only the look of the call says that it is a request."""
     is_base: bool = False
     """It only sets a client up."""
+    has_fallback: bool = False
+    """The last URL is by the client's name, and holds only where the first names no service."""

@@ -80,6 +80,10 @@ def _addressed(system: System, call: Call, urls: list[str]) -> list[Call]:
             known.append((address.is_local, call._replace(url=address.path, found=found)))
         elif address and not address.is_local and UNKNOWN not in address.host:
             foreign.append(address)
+    if call.request.has_fallback and len(known) > 1:
+        (_, stated), (_, named) = known  # a port is only a guess, which the name can confirm
+        is_same = stated.found and named.found and stated.found.service is named.found.service
+        return [stated._replace(found=named.found) if is_same else stated]
     if known:
         return [found for is_local, found in known if not is_local] or [found for _, found in known]
     if foreign and call.request.is_sure and call.source:
@@ -130,6 +134,8 @@ class Reached:
             targets = self._behind(service, call)
             certainty = "guessed" if targets else certainty
         self._reach(call, targets, certainty)
+        if is_gateway and call.source and call.source.kind == "application":  # it depends on what answers it
+            self.links += [Link(call.source, found.service, "http", *call.place, certainty) for found in targets]
         if not targets:
             self.edges.append(
                 Edge(call.request.function, f"service:{service.name}", "requests", *call.place, certainty)

@@ -44,6 +44,8 @@ class ServiceSettings:
                 service.settings += (
                     [found._replace(is_shared=True) for found in self._files[file]] if is_shared else self._files[file]
                 )
+                if file in self.served.get(service, ()) and not is_shared:
+                    service.ports += [found.value for found in self._files[file] if found.key == "server.port"]
 
     def fill(self, text: str, service: Service | None) -> str:
         if "$" not in text:
