@@ -96,6 +96,18 @@ def test_the_implementations_of_a_projects_own_job_interface_are_jobs(scan):
     ("files", "topic"),
     [
         (
+            java(
+                "a",
+                "A",
+                "class A { KafkaTemplate<A, A> k; void send() { Message<A> m = MessageBuilder.withPayload(this)"
+                '.setHeader(KafkaHeaders.TOPIC, "paid").setHeader(KafkaHeaders.KEY, "k").build(); k.send(m); } '
+                '@KafkaListener(topics = "paid") void hear() {} }',
+                "org.springframework.kafka.core.KafkaTemplate",
+                "org.springframework.kafka.annotation.KafkaListener",
+            ),
+            "kafka:paid",
+        ),
+        (
             boot("a", settings="shop.topic: paid")
             | java(
                 "a",

@@ -154,6 +154,8 @@ class _Reader:
             match node := source.node:
                 case nodes.Call() if last_name(node).endswith(_NAMED_THINGS):
                     inner = self._calls.argument(node, source.inside, 0, "value", "name", "queue")
+                case nodes.Call(_, [header, topic]) if (last_name(node), last_name(header)) == ("setHeader", "TOPIC"):
+                    inner = source._replace(node=topic)
                 case nodes.Call(nodes.Attribute(owner)) | nodes.Attribute(owner) | nodes.Items([owner, *_]):
                     inner = source._replace(node=owner)
                 case nodes.Name(name):
