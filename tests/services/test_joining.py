@@ -91,3 +91,19 @@ def test_a_nest_client_connects_to_the_service_that_handles_its_pattern(mapped):
     for name in ("front", "tasks"):
         files |= {f"{name}/package.json": f'{{"name": "{name}"}}', f"{name}/main.ts": start}
     assert links(mapped(files)) == {("front", "tasks"): "messaging"}
+
+
+def test_a_command_that_shares_the_wiring_of_a_server_is_no_service(scan):
+    def main(code):
+        return f'package main\nimport "shop/wiring"\nfunc main() {{ c := wiring.New(); {code} }}'
+
+    files = {
+        "go.mod": "module shop\nrequire github.com/labstack/echo/v4 v4.0.0",
+        "wiring/wiring.go": """package wiring
+            import "github.com/labstack/echo/v4"
+            type Container struct { Web *echo.Echo }
+            func New() *Container { return &Container{Web: echo.New()} }""",
+        "cmd/web/main.go": main('c.Web.Start(":80")'),
+        "cmd/seed/main.go": main("print(c)"),
+    }
+    assert [node.name for node in scan(files).graph.nodes("service")] == ["web"]

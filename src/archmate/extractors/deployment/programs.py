@@ -94,18 +94,23 @@ class Programs:
             by_module[next(iter(built or [folder for folder in around if folder in self._image_folders]), "")].append(
                 path
             )
-        servers = {folder_of(path) for path, found in starts.items() if any(kind == "server" for kind, _ in found)}
+        servers, listeners = (
+            {folder_of(path) for path, found in starts.items() if any(kind == wanted for kind, _ in found)}
+            for wanted in ("server", "listens")
+        )
         covered = set()
         for module, paths in by_module.items():
             used = {path: packages_used(folder_of(path)) for path in paths}
             everything = set().union(*used.values())
             covered |= everything
+            listening = [path for path in paths if not listeners.isdisjoint(used[path])]
+            unclaimed = servers.difference(*(used[path] for path in listening))
             for path in paths:
                 program = self.add(module if len(paths) == 1 else folder_of(path), path)
                 program.is_read = True
                 program.includes = sorted(used[path] | {program.path or ""})
                 program.excludes = _nested(everything - used[path], program.includes)
-                if not servers.isdisjoint(used[path]):
+                if not (servers if path in listening else unclaimed).isdisjoint(used[path]):
                     self._start(program, "server", path, mains[path])
         return covered
 

@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from archmate.scanning.sources import Sources
     from archmate.semantics.usages import Usages
 
+_GO_ROUTERS = ("github.com/gin-gonic/gin", "github.com/labstack/echo", "github.com/gofiber/fiber")
+_LISTENERS: dict[Libraries, str] = {
+    ("net/http", "google.golang.org/grpc"): "ListenAndServe ListenAndServeTLS Serve",
+    _GO_ROUTERS: "Run RunTLS Start StartTLS StartAutoTLS StartServer Listen ListenTLS",
+}
+"""Of several programs that share the code that makes a server, these tell which one runs it."""
 _SERVERS: dict[Libraries, str] = {
     ("org.springframework",): "SpringBootApplication SpringCloudApplication runApplication SpringApplicationBuilder",
     ("org.springframework.boot.SpringApplication", "io.micronaut.runtime", "io.quarkus.runtime"): "run",
@@ -26,7 +32,7 @@ _SERVERS: dict[Libraries, str] = {
     ("django.core",): "get_wsgi_application get_asgi_application",
     ("aiohttp.web", "celery"): "run_app Celery",
     ("net/http",): "ListenAndServe ListenAndServeTLS Serve",
-    ("github.com/gin-gonic/gin", "github.com/labstack/echo", "github.com/gofiber/fiber"): "Default New",
+    _GO_ROUTERS: "Default New",
     ("google.golang.org/grpc",): "NewServer",
 }
 _FRONTENDS: dict[Libraries, str] = {
@@ -38,7 +44,7 @@ _DIALECTS = "github.com/jinzhu/gorm/dialects/"
 """Importing one brings in a database's driver, which go.mod then lists only as indirect."""
 _STARTS = [
     (kind, libraries, frozenset(names.split()))
-    for kind, table in (("server", _SERVERS), ("frontend", _FRONTENDS))
+    for kind, table in (("server", _SERVERS), ("frontend", _FRONTENDS), ("listens", _LISTENERS))
     for libraries, names in table.items()
 ]
 _NAMES = frozenset(name for _, _, names in _STARTS for name in names)
@@ -51,7 +57,7 @@ def possible_starts(sources: "Sources") -> dict[str, list[tuple[str, int]]]:
         importers[use.name].add(use.file)
     text_of = cache(lambda path: sources.repository.read(path) or "")
     found = defaultdict(list)
-    for kind, libraries, names in _STARTS:
+    for kind, libraries, names in (start for start in _STARTS if start[0] != "listens"):
         called = re.compile(rf"\b(?:{'|'.join(names)})\b")
         related = (name for name in importers if name.startswith(libraries) or libraries[0].startswith(name))
         for path in sorted({path for name in related for path in importers[name]}):
@@ -65,7 +71,7 @@ def possible_starts(sources: "Sources") -> dict[str, list[tuple[str, int]]]:
 
 
 def facts_in(usages: "Usages") -> list[tuple[str, int]]:
-    """Each is `server`, `frontend`, `main`, a dialect or an annotation such as `@EnableZuulProxy`, with its line."""
+    """Each is `server`, `frontend`, `listens`, `main`, a dialect or an annotation, with its line."""
     module = usages.module
     if module.file.role != "production":
         return []
