@@ -135,3 +135,20 @@ def test_a_service_that_extends_prismas_client(check_comments):
               list() { return this.db.feedToken.findMany(); } // Care.list => FeedToken
             }""",
     })  # fmt: skip
+
+
+def test_an_empty_trace_says_that_it_stopped_at_a_variable_that_leads_to_a_table(tables):
+    traced = tables({
+        "package.json": '{"dependencies": {"pg": "8", "@trpc/server": "11"}}',
+        "store.ts": """import { Pool } from 'pg'
+            export function keep() { new Pool().query('insert into notes values (1)') }""",
+        "notes.ts": """import { keep } from './store'; import { procedure } from '@trpc/server'
+            export const add = procedure.input({}).mutation(() => keep())""",
+        "router.ts": "import { add } from './notes'\nexport const router = { add }",
+        "limits.ts": "export const limits = { size: 1 }",
+        "route.ts": """import { router } from './router'; import { limits } from './limits'
+            import { serve } from '@trpc/server'
+            export function handle() { return serve({ router }) }
+            export function size() { return limits }""",
+    })  # fmt: skip
+    assert [traced(name) for name in ("keep", "handle", "size")] == ["notes*", "?", ""]

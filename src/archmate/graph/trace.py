@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 from archmate.extractors.parts import Certainty, EdgeKind, Gap, Node
 from archmate.graph.code_graph import Graph
-from archmate.graph.columns import ENTRY_POINTS, NODE
+from archmate.graph.columns import EDGE, ENTRY_POINTS, NODE
 from archmate.graph.packed import PackedGraph
 from archmate.graph.reach import Reach, Step, spelled
 from archmate.graph.steps import Steps
 from archmate.graph.targets import with_members
-from archmate.graph.users import REMOTE, Users
+from archmate.graph.users import LOCAL, REMOTE, Users
 
 _EFFECTS: tuple[EdgeKind, ...] = ("reads", "writes", "publishes", "requests")
 _ACCESSES: tuple[EdgeKind, ...] = ("writes", "reads")
@@ -57,7 +57,29 @@ def trace(graph: Graph, targets: list[Node]) -> Trace:
         [_reached(path, -1) for path in sorted(_paths(packed, reach, kind), key=lambda path: path[-1][1::-1])]
         for kind in _MESSAGES
     )
+    if code and not (uses or topics or requests):
+        gaps += _variables_not_followed(packed, reach)
     return Trace(_tables(uses), topics, requests, entry_points, gaps)
+
+
+def _variables_not_followed(graph: PackedGraph, reach: Reach) -> list[Gap]:
+    """A variable has no node, but it may hold functions, as a tRPC router does. Without this, "nothing" seems sure."""
+    naming = [
+        edge
+        for number in reach.numbers
+        for edge in graph.out_of(number)
+        if graph.edge_kinds[edge] == EDGE["references"] and graph.kinds[graph.edge_targets[edge]] == NODE["file"]
+    ]
+    if not naming:
+        return []
+    acting = {graph.edge_sources[edge] for kind in _EFFECTS for edge in graph.edges_of_kind(kind)}
+    leading = acting.union(Users(graph, sorted(acting), LOCAL, LOCAL, variables=True, tests=False).depths)
+    gaps = (
+        Gap("type", edge.file, edge.line, f"what a variable of {graph.file(target)} runs is not followed", edge.source)
+        for edge, target in ((graph.edge(edge), graph.edge_targets[edge]) for edge in naming)
+        if target in leading
+    )
+    return list(dict.fromkeys(gaps))
 
 
 def _paths(graph: PackedGraph, reach: Reach, kind: EdgeKind) -> list[list[Step]]:
