@@ -122,3 +122,34 @@ def test_a_query_that_cannot_be_read_is_a_gap_for_the_endpoint_that_reaches_it(m
     root = make_repo({"requirements.txt": "flask", "notes.py": source})
     assert [gap["file"] for gap in query(root, "find", "table", "used-by", "POST /run")["gaps"]] == ["notes.py"]
     assert query(root, "find", "table", "used-by", "GET /up")["gaps"] == []
+
+
+def test_a_package_does_not_depend_on_what_the_middleware_of_its_routes_calls(make_repo, query):
+    root = make_repo({
+        "go.mod": "module shop\nrequire github.com/labstack/echo/v4 v4.0.0",
+        "session/store.go": "package session\nfunc Store() {}",
+        "wrap/wrap.go": """package wrap
+            import ("shop/session"; "github.com/labstack/echo/v4")
+            func Session() echo.MiddlewareFunc {
+                return func(next echo.HandlerFunc) echo.HandlerFunc {
+                    return func(c echo.Context) error { session.Store(); return next(c) }
+                }
+            }""",
+        "web/main.go": """package main
+            import ("shop/wrap"; "github.com/labstack/echo/v4")
+            func home(c echo.Context) error { return nil }
+            func main() { e := echo.New(); e.Use(wrap.Session()); e.GET("/", home) }""",
+    })  # fmt: skip
+
+    def users(kind):
+        found = query(root, "find", kind, "uses", "package:session")
+        return [item["name"] for item in found["items"]]
+
+    assert (users("package"), users("endpoint")) == (["wrap"], ["GET /"])
+
+
+def test_the_path_from_a_job_names_its_handler_once(make_repo, query):
+    code = """import org.springframework.scheduling.annotation.*;
+        class Night { @Scheduled(cron = "0 1") void run() { sweep(); } void sweep() {} }"""
+    (job,) = query(make_repo({"Night.java": code}), "impact", "Night.sweep")["jobs"]
+    assert [step["name"] for step in job["path"]] == ["Night.run", "Night.sweep"]

@@ -133,3 +133,13 @@ def test_the_packed_graph_has_the_nodes_of_the_graph(shop):
     nodes = {node.id: node for node in codebase.graph.nodes()}
     assert {node.id: node for node in codebase.packed.nodes()} == nodes
     assert all(codebase.packed.node(id) == node for id, node in nodes.items())
+
+
+def test_a_count_within_namesakes_gives_the_share_of_each(make_repo, query):
+    root = make_repo({
+        "api/Books.java": "package api; class Books { void add() {} void drop() {} }",
+        "ui/books.ts": "export class Books { load() {} }",
+    })  # fmt: skip
+    headline = query(root, "find", "function", "--within", "type:Books", "--answer", "count")["headline"]
+    assert "2 in api/Books.java" in headline
+    assert "1 in ui/books.ts" in headline

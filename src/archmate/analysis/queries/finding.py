@@ -111,7 +111,11 @@ class _Search:
         answering = {item.of for item in items}
         subjects = [subject for subject in self._subjects if subject.title in answering] or self._subjects
         if len(several := subjects if len(subjects) > 1 else self._places) > 1:
-            said = namesakes(said, [subject.file or subject.name for subject in several])
+            places = [subject.file or subject.name for subject in several]
+            sizes = Counter(item.file for item in items)
+            if query.answer == "count" and several is self._places and sum(sizes[file] for file in places) == total:
+                places = [Phrase("{1:,} in {0}", "{0} 中 {1:,} 个").fill(file, sizes[file]) for file in places]
+            said = namesakes(said, places)
         yes_no: YesNo | None = None if query.answer != "yes-no" else "yes" if total else "no"
         return Answer(said, yes_no, items, total, list(dict.fromkeys(self._gaps)))
 

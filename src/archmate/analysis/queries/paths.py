@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from archmate.analysis.queries.answer import Step
-from archmate.graph.columns import NONE
+from archmate.graph.columns import NODE, NONE
 from archmate.graph.packed import PackedGraph
 from archmate.graph.users import Users
 
@@ -33,7 +33,10 @@ def path_from(graph: PackedGraph, users: Users, number: int) -> LazyPath:
 
 
 def path_of(graph: PackedGraph, trail: list[tuple[int, int]]) -> list[Step]:
-    return [step(graph, node, edge) for node, edge in trail]
+    """A job bears the name of its handler, which is said once."""
+    steps = [step(graph, node, edge) for node, edge in trail]
+    is_repeated = len(trail) > 2 and graph.kinds[trail[0][0]] == NODE["job"] and steps[0].name == steps[1].name
+    return steps[1:] if is_repeated else steps
 
 
 def path_along(graph: PackedGraph, edges: Sequence[int]) -> list[Step]:

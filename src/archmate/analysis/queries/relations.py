@@ -205,9 +205,16 @@ class Relations:
         users = Users(
             graph, starts, kinds, then, virtual=virtual, variables=variables, tests=self._tests, barred=barred
         )
+        is_by_place = not then and self.kind in (*FOLDER_KINDS, "file")
         for number, depth in users.depths.items():
-            yield Link(number, path_from(graph, users, number), depth == 1)
+            # An endpoint has the calls of its middleware's closures, which belong to the file that they are written in.
+            if not (is_by_place and graph.kinds[number] == NODE["endpoint"] and self._is_elsewhere(number, users)):
+                yield Link(number, path_from(graph, users, number), depth == 1)
         yield from self._imports(subject) if "imports" in kinds else ()
+
+    def _is_elsewhere(self, user: int, users: Users) -> bool:
+        graph, edge = self._graph, users.path(user)[0][1]
+        return graph.edge_kinds[edge] != EDGE["handles"] and graph.edge_files[edge] != graph.files[user]
 
     def _imports(self, subject: Subject) -> Iterator[Link]:
         for use in subject.imports:
