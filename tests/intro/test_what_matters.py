@@ -87,3 +87,9 @@ def test_dockerfiles_that_only_package_a_program_make_no_system(intro):
 def test_one_service_needs_no_calls_resolved(cli, bookshop, monkeypatch, command):
     monkeypatch.delattr("archmate.extractors.code.index.CodeIndex._summarize")
     assert cli(command, bookshop, "--format", "json").json["system"] is None
+
+
+def test_sqlite_is_named_as_the_database(intro):
+    files = {"go.mod": "module shop\nrequire github.com/mattn/go-sqlite3 v1.14.0"}
+    result = intro(files | {"a.go": 'package shop\nimport _ "github.com/mattn/go-sqlite3"'})
+    assert [framework["name"] for framework in result["frameworks"]] == ["SQLite"]

@@ -119,3 +119,7 @@ def test_a_hotspot_shows_its_last_fixes_and_small_risks_are_called_minor(cli, pr
     assert "Fix lost row" in hotspot["evidence"][1]["detail"]
     assert hotspot["minor"]
     assert result["headline"].startswith("Only minor risks")
+
+
+def test_a_hotspot_with_no_long_function_gets_a_step_that_stands_alone(cli, project):
+    assert "See which part its commits keep changing, and move that" in " ".join(cli("review", project).out.split())

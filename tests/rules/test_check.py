@@ -192,3 +192,13 @@ def test_a_layer_that_lost_its_files_says_to_what(cli, make_repo, more, ignored,
     (found,) = cli("check", repo, "--format", "json").json["findings"]
     assert found["message"] == f"web holds no file: all that web/** matches {message}"
     assert fix in found["fix"]
+
+
+def test_a_loop_through_only_some_of_a_cycle_is_given_as_an_example(cli, make_repo):
+    root = make_repo({
+        "archmate.rules": 'foundation { no_cycles("files") }',
+        "hub.py": "import left\nimport right",
+        "left.py": "import hub",
+        "right.py": "import hub",
+    })  # fmt: skip
+    assert "3 files depend on each other, as in " in cli("check", root).out

@@ -34,7 +34,10 @@ _BREAK_UP = Phrase(
     "把其中的各个步骤提取为独立的函数，先从与其余部分共用变量最少的一步开始。",
 )
 _BREAK_UP_NAMED = Phrase("Break up {} ({}).", "先拆分 {}（{}）。")
-_SPLIT_BY_REASON = Phrase("Then give that a file of its own.", "再把这部分移到单独的文件。")
+_SPLIT_BY_REASON = Phrase(
+    "See which part its commits keep changing, and move that to a file of its own.",
+    "看看历次提交反复改动的是哪一部分，把它移到单独的文件。",
+)
 _HUB = Phrase("{} is a hub: {} call it, and it calls {}", "{} 是枢纽：被 {}调用，又调用了 {}")
 _HUB_WHY = Phrase(
     "A change in anything that it calls can reach all of its callers, and none of them can be used without the rest.",

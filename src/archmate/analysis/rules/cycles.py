@@ -151,8 +151,11 @@ def _describe(rule: Rule, component: _Links, new: list[int]) -> Finding:
     else:
         cut = sorted((pairs[position] for position in new), key=lambda pair: len(component[pair]))
         advice = Phrase("Cut what the baseline does not have: {}.", "切断基线中没有的依赖：{}。")
-    size = counted(len({user for user, _ in pairs}), *_UNITS[rule.values[0]])
-    message = Phrase("{} depend on each other: {}", "{}相互依赖：{}").fill(size, " -> ".join(_loop(cut[0], pairs)))
+    members, loop = {user for user, _ in pairs}, _loop(cut[0], pairs)
+    said = Phrase("{} depend on each other: {}", "{}相互依赖：{}")
+    if members != set(loop):
+        said = Phrase("{} depend on each other, as in {}", "{}相互依赖，例如 {}")
+    message = said.fill(counted(len(members), *_UNITS[rule.values[0]]), " -> ".join(loop))
     cuts: list[str] = [_link(pair, component[pair]) for pair in cut[:_SHOWN]]
     if len(cut) > _SHOWN:
         cuts.append(Phrase("and {} more", "另有 {} 条").fill(len(cut) - _SHOWN))
