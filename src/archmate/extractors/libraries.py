@@ -28,11 +28,11 @@ def link_libraries(
     edges = []
     for manifest in sorted(manifests, key=lambda manifest: manifest.file.count("/")):
         module = module_at(manifest.folder)
-        for library in (*manifest.libraries, *manifest.platforms):
+        for library in (*manifest.libraries, *manifest.platforms, *manifest.projects):
             target = own.get((manifest.ecosystem, library.name.rpartition(":")[2]))
             if target and (library.development or library in manifest.platforms or target == module):
                 continue
-            if target is None and library.name.startswith(":"):
+            if target is None and library in manifest.projects:
                 continue
             if target is None:
                 target = f"library:{manifest.ecosystem}:{library.name}@{library.version}"

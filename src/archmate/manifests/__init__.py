@@ -17,7 +17,7 @@ _READERS = {
 
 class Library(NamedTuple):
     name: str
-    """`group:artifact`, or the package or module name. `:name` is another project of a Gradle build."""
+    """`group:artifact`, or the package or module name."""
     version: str
     """As declared, with properties filled in; empty when the repository does not say."""
     development: bool = False
@@ -35,6 +35,8 @@ class Manifest(NamedTuple):
     """Commands, main files or main classes that it declares."""
     platforms: tuple[Library, ...] = ()
     """The bills of materials that it imports and the plug-ins that it applies, which set the versions of others."""
+    projects: tuple[Library, ...] = ()
+    """The other projects of a Gradle build that it depends on, as `:name`."""
 
     @property
     def folder(self) -> str:

@@ -87,9 +87,10 @@ class _Builds:
             "maven",
             self._name(folder),
             _string(description[1], values) if description else "",
-            list(libraries.values()),
+            [library for name, library in libraries.items() if not name.startswith(":")],
             tuple(sorted({name for found in _MAIN_CLASS.findall(script) if (name := _string(found, values))})),
             tuple(_plugins(script, catalog, values)),
+            tuple(library for name, library in libraries.items() if name.startswith(":")),
         )
 
     def _script(self, path: str) -> str:
