@@ -109,3 +109,15 @@ def test_generated_routes_make_a_web_service_but_are_not_for_reading(intro):
 def test_a_readme_that_only_warns_or_points_gives_way_to_the_build_file(intro, readme):
     files = {"README.md": readme, "index.js": "", "package.json": '{"name": "kit", "description": "Reads maps"}'}
     assert intro(files)["purpose"]["text"] == "Reads maps"
+
+
+@pytest.mark.parametrize(("library", "is_named"), [("fmt", True), ("entgo.io/ent", False)])
+def test_no_core_model_is_named_where_the_stored_ones_are_not_read(intro, library, is_named):
+    using = 'package controller\nimport ("net/http"; "shop/models")\nvar post models.Post\n'
+    files = {
+        "go.mod": "module shop\nrequire entgo.io/ent v0.14.0",
+        "controller/post.go": using,
+        "models/post.go": "package models\ntype Post struct{}\n",
+        "ent/schema/user.go": f'package schema\nimport "{library}"\n',
+    }
+    assert any("core model" in reason for reason in reasons(intro(files)).values()) == is_named

@@ -12,6 +12,7 @@ from archmate.analysis.recovery import Recovery
 from archmate.extractors.deployment.model import folders_around
 from archmate.extractors.http.endpoint import Endpoint
 from archmate.extractors.storage import find_domain
+from archmate.extractors.storage.model import Domain
 from archmate.graph.algorithms import graph_of, page_rank
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
@@ -80,7 +81,8 @@ def _built_with(start: str, codebase: Codebase, files: list[SourceFile]) -> list
 
 def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) -> Iterator[tuple[str, Phrase]]:
     paths = {file.path for file in files}
-    stored = _stored(codebase) if recovery.layers else {}
+    domain = find_domain(codebase) if recovery.layers else Domain([], [])
+    stored = _stored(domain)
     pairs = uses_of(codebase, files)
     uses, users = graph_of(pairs), Counter(target for _, target in pairs)
     ranks = page_rank(uses)
@@ -112,7 +114,7 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
     def standing(path: str) -> tuple[bool, bool, int, int]:
         return path in stored or stem_of(path) in twins, not _SUPPORTING.search(path), users[path], stored.get(path, 0)
 
-    for role in _MODEL_ROLES:
+    for role in _MODEL_ROLES if stored or not domain.unread else ():  # the core may be among the models not read
         if used := [path for path in by_role[role] if users[path] and not _OF_SIGNING_IN.search(path)]:
             if all(users[path] == 1 for path in used):  # as when the tables are kept outside the layer of models
                 used += [path for path in stored if users[path]]
@@ -124,9 +126,8 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
     )
 
 
-def _stored(codebase: Codebase) -> dict[str, int]:
+def _stored(domain: Domain) -> dict[str, int]:
     """The files whose entities a database keeps, each with the number of relations that those take part in."""
-    domain = find_domain(codebase)
     ends = Counter(end for relation in domain.relations for end in (relation.source, relation.target))
     stored: Counter[str] = Counter()
     for entity in domain.entities:
