@@ -138,7 +138,7 @@ class Fallback:
             return declined(text, _BEYOND) if step.kind == "unsure" and is_beyond else step
         if is_beyond:
             return declined(text, _BEYOND)
-        if missing and not has_model:
+        if missing and not (has_model or likelihood(terms, "place") >= _SURE):
             return declined(text, _ABSENT, listed(missing))
         if any(term.category == "reference" and term.text != ANY_SORT for term in terms) and memory.shown:
             return declined(text, _WHICH)

@@ -201,7 +201,9 @@ def _is_misread(terms: list[Term], request: list[Term], step: Step, memory: Memo
     if not (is_continued or has(terms, "reference")) or last is None:
         return False
     has_strayed = is_continued and step.function not in (last.function, "find", "depends")
-    return has_strayed or (memory.has_just_answered(step) and bool(telling(terms)) and not has(terms, "pronoun:many"))
+    return has_strayed or (
+        memory.has_just_answered(step) and any(term.concept != "pronoun:many" for term in telling(terms))
+    )
 
 
 class _Shape:

@@ -70,7 +70,10 @@ def _service_links(catalogue: Catalogue) -> Iterator[tuple[str, str, str, int]]:
     graph = catalogue.graph
     for edge in catalogue.edges_of_kind("requests"):
         ends = graph.edge_sources[edge], graph.edge_targets[edge]
-        if all(graph.kinds[end] == NODE["service"] and graph.roles[end] != TEST for end in ends):
+        is_relayed = (
+            graph.details.get(ends[1], {}).get("kind") == "gateway"
+        )  # the service that answers has its own link
+        if not is_relayed and all(graph.kinds[end] == NODE["service"] and graph.roles[end] != TEST for end in ends):
             yield (
                 graph.names[ends[0]],
                 graph.names[ends[1]],

@@ -121,7 +121,9 @@ class _Search:
 
     def _rests_on_frameworks(self) -> bool:
         kinds = {self._query.kind, *(subject.kind for subject in self._subjects)}
-        return bool(self._subjects) and not kinds.isdisjoint(("table", "topic", "endpoint", "job"))
+        return (bool(self._subjects) or bool(self._query.path)) and not kinds.isdisjoint(
+            ("table", "topic", "endpoint", "job")
+        )
 
     def _targets(self) -> list[Subject]:
         query = self._query

@@ -42,6 +42,7 @@ def _is_constraint(frame: Frame, at: int) -> bool:
     ]
     is_paired = any(frame.terms[other].category == term.category for other in partners)
     is_a_name = symbol_of(term) in ("name", "route") and term.value != "absent"
+    is_a_name = is_a_name or (term.category == "name" and _is_an_object(frame, at))
     return is_paired or is_a_name or has([term], *_CONSTRAINTS)
 
 
@@ -51,11 +52,13 @@ def _narrows(frame: Frame, at: int) -> bool:
     if term.category not in ("word", "name", "cue"):
         is_asked = term.category in NOUNS and has(frame.terms[max(at - 2, 0) : at], "grammar:wh", "form:count")
         return is_asked or has([term], *_TELLING_RELATIONS)
-    if term.category == "name":
-        is_an_object = at - 1 in frame.taken and has(frame.terms[at - 1 : at], "relation", "cue:import")
-        if is_an_object or symbol_of(term) == "name" or (term.value == "plain" and not is_incidental(term)):
-            return True
+    if symbol_of(term) == "name" or (term.value == "plain" and not is_incidental(term)):
+        return True
     return is_a_modifier(frame.terms, at)
+
+
+def _is_an_object(frame: Frame, at: int) -> bool:
+    return at - 1 in frame.taken and has(frame.terms[at - 1 : at], "relation", "cue:import")
 
 
 def is_a_modifier(terms: Sequence[Term], at: int) -> bool:

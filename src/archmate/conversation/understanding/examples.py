@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 
-from archmate.conversation.model import Term
+from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.features import features_of
 from archmate.conversation.understanding.kinds import Kind, kinds
 from archmate.conversation.understanding.lexicon import terms_of
@@ -23,7 +23,8 @@ def labelled_examples() -> Iterator[tuple[str, str, list[Term]]]:
     """Each with its kind and its text."""
     for kind in kinds().values():
         yield from ((kind.name, *example) for example in own_examples(kind))
-        yield from ((kind.name, text, _terms(text)) for route in kind.routed for text in examples_of(route))
+        borrowed = ((text, _terms(text)) for route in kind.routed for text in examples_of(route))
+        yield from ((kind.name, text, terms) for text, terms in borrowed if not has(terms, *kind.unless))
 
 
 def digest() -> str:

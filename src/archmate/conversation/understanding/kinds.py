@@ -20,7 +20,7 @@ from archmate.functions.registry import ROUTED
 _WHOLE_REPORTS = (*ROUTED, "check")
 """A request for one of these with a strange word is left to the router, which has the encoder."""
 _WORTH_TRYING = 0.01
-_SURE_OF_A_REPORT = 0.75
+_SURE_OF_A_REPORT, _SURE_IF_ALL_IS_USED = 0.75, 0.3
 _SURE = (0.5, 0.65, 0.75, 0.85, 0.9)
 """By the number of strange words. A request with more is not answered."""
 _WEIGHT_OF_A_RIVAL, _WEIGHT_OF_AN_UNFIT_KIND = 0.5, 0.2
@@ -64,6 +64,8 @@ class Kind:
     forms: list[Form]
     routed: Sequence[str] = ()
     """Functions whose examples for the router are its own too."""
+    unless: Sequence[str] = ()
+    """Concepts that mark one of those as a question for a query instead."""
 
     def fillings(
         self, terms: Sequence[Term], shape: Shape | None, on_offer: Collection[str]
@@ -106,6 +108,9 @@ def best_match(terms: Sequence[Term], shape: Shape | None, on_offer: Collection[
     against = refusing + _WEIGHT_OF_A_RIVAL * rivals + _WEIGHT_OF_AN_UNFIT_KIND * (1 - own - refusing - rivals)
     confidence = own / (own + against)
     is_sure = len(best.passed_over) < len(_SURE) and confidence >= _SURE[len(best.passed_over)]
+    is_sure = is_sure or (
+        not best.spare and best.anchors >= 2 and has(terms, "relation") and confidence >= _SURE_IF_ALL_IS_USED
+    )
     is_sure = is_sure and (best.function not in _WHOLE_REPORTS or confidence >= _SURE_OF_A_REPORT)
     return best._replace(confidence=round(confidence, 3)) if is_sure else None
 

@@ -240,6 +240,8 @@ def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int
     if not all(term.text.isascii() for term in terms):
         return not has(before[-1:], "grammar:wh")
     last = [term for term in before if term.text and term.concept != "grammar:the"][-1:]
+    if has(last, "cue:between") and has([word], *NOUNS) and not has(terms[end:], "join:and"):
+        return False
     if has(last, "join:and") and has(before, "cue:between"):
         return True
     is_end = is_singular(word) and has([term for term in before if term.text][-1:], *_BEFORE_A_BARE_NAME)
@@ -365,7 +367,7 @@ def _members_joined(terms: list[Term], names: Names) -> list[Term]:
             ):
                 name = member.readings["function"].removeprefix("function:")
                 found = names.member(holder, name)
-                if found or next(iter(member.readings)) == "function":
+                if found or (next(iter(member.readings)) == "function" and member.value != "plain"):
                     text = found or f"{owner.text}.{name}"
                     joined = Term("name", "" if found else "absent", text, {"function": text})
                     return _members_joined([*terms[:start], joined, *terms[end + 1 :]], names)

@@ -189,7 +189,10 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         first, second = second, first
     frame.take(first, second, *frame.places("cue:import", "cue:inject"))
     target = _reading(frame.terms[second], (_OBJECTS.get(relation, ""),))
-    if target[0] == "function" and relation != "calls" and _reading(frame.terms[first], ())[0] in _PLACES:
+    is_a_word = frame.terms[second].value == "plain" and relation in ("depends", "uses")
+    if (is_a_word or (target[0] == "function" and relation != "calls")) and _reading(frame.terms[first], ())[
+        0
+    ] in _PLACES:
         target = _reading(frame.terms[second], _PLACES)  # a package imports `config`, and not a method of that name
     alike = target[0] if target[0] in _PLACES else ""
     return _reading(frame.terms[first], (alike,)), target, relation

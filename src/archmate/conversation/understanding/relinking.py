@@ -66,7 +66,9 @@ def _with_other_names(terms: Sequence[Term], names: Names) -> Iterator[list[Term
 
 def _other_name(terms: Sequence[Term], at: int, names: Names) -> Term | None:
     term = terms[at]
-    if term.category in (*NEVER_IN_A_NAME, "grammar", "name", "form") or not (term.text and term.text.isascii()):
+    if term.category in (*NEVER_IN_A_NAME, "grammar", "name", "form", "language") or not (
+        term.text and term.text.isascii()
+    ):
         return None
     readings = {kind: name for kind, name in names.readings(term.text).items() if kind != term.value}
     is_in_a_path = "path" in readings and term.concept != "kind:endpoint" and has(terms, "kind:endpoint")

@@ -189,7 +189,7 @@ def _route(frame: Frame, _kinds: Sequence[str]) -> bool:
     if not _name("within", frame, ("endpoint",)):
         return False
     frame.take_all("relation:related")
-    is_plural = has(frame.terms, "kind:endpoint", "grammar:in", "grammar:inside")
+    is_plural = has(frame.terms, "kind:endpoint", "grammar:in", "grammar:inside") or not has(frame.terms, "form:yes-no")
     if frame.arguments["within"].startswith("/") and (is_plural or "*" in frame.arguments["within"]):
         del frame.arguments["within"]
         path = next(term.text for term in frame.terms if "endpoint" in term.readings)
