@@ -169,7 +169,9 @@ class Reader:
             is_placed = has(terms[at - 1 : at], *_BEFORE_A_PLACE) or has(
                 terms[at + 1 : at + 2], "grammar:possessive", "cue:instead"
             )
-            if not (is_placed and term.category in ("word", "name") and term.text.isascii()):
+            if has(terms, "cue:version") or not (
+                is_placed and term.category in ("word", "name") and term.text.isascii()
+            ):
                 continue
             for folder in (folder for folder in self._beside(conversation) if names_folder(term.text, folder.name)):
                 if is_spelt_like_code(term.text) and term.text != folder.name:

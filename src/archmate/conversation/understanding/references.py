@@ -49,7 +49,12 @@ def _is_reference(terms: Sequence[Term], at: int, noun: Term | None) -> bool:
                 and noun
                 and any(other.text.isascii() and other.category != "grammar" for other in terms[at - 1 : at])
             )
-            if is_last and has(terms, "cue:version") and term.text.lower() == "this":
+            if (
+                is_last
+                and has(terms, "cue:version")
+                and term.text.lower() in ("this", "it")
+                and has(terms, "name", "word")
+            ):
                 return False
             return not is_apposition and not (has(following, "name") and term.text.lower() in ("this", "这个", "该"))
         case "grammar:that":

@@ -148,7 +148,10 @@ def either_way(frame: Frame, _kinds: Sequence[str]) -> bool:
     if len(names) != 2:
         return False
     frame.take(*names)
-    kind, frame.arguments["source"] = _reading(frame.terms[names[0]], ())
+    are_places = all(
+        not frame.terms[at].readings.keys().isdisjoint(_PLACES) and frame.terms[at].text.islower() for at in names
+    )
+    kind, frame.arguments["source"] = _reading(frame.terms[names[0]], _PLACES if are_places else ())
     frame.arguments["target"] = _reading(frame.terms[names[1]], (kind,))[1]
     return True
 

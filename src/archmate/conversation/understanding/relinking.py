@@ -11,6 +11,7 @@ from archmate.conversation.understanding.lexicon import is_chinese
 from archmate.conversation.understanding.linking import NEVER_IN_A_NAME
 from archmate.conversation.understanding.names import Names
 
+_MAX_WORDS_TRIED = 4
 _PLACES = ("service", "module", "package")
 
 
@@ -55,7 +56,8 @@ def _with_a_sort(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:
 def _with_other_names(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:
     """Each way to read one or two words of the lexicon as names, as `users` may be that of a service."""
     others = {at: name for at in range(len(terms)) if (name := _other_name(terms, at, names))}
-    for chosen in (*combinations(others, 1), *combinations(others, 2)):
+    tried = list(others)[:_MAX_WORDS_TRIED]
+    for chosen in (*combinations(tried, 1), *combinations(tried, 2)):
         replaced = {
             after
             for at in chosen
