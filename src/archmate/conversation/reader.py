@@ -11,9 +11,9 @@ from archmate.conversation.model import Conversation, Step, Term, has
 from archmate.conversation.slot_filling import stated_in
 from archmate.conversation.steps import steps_of
 from archmate.conversation.understanding import ellipsis
-from archmate.conversation.understanding.kinds import Match, best_match
 from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.linking import NOUNS, is_spelt_like_code, linked
+from archmate.conversation.understanding.matching import Match, best_match
 from archmate.conversation.understanding.names import Names, names_folder
 from archmate.conversation.understanding.purposes import is_probably, may_name_code, telling
 from archmate.conversation.understanding.references import SINGLED_OUT, with_references

@@ -6,7 +6,7 @@ from typing import Any
 from archmate.conversation.memory import CHECKS, DRAFTS_RULES, Memory
 from archmate.conversation.model import Conversation, Step, Term
 from archmate.conversation.slot_filling import Stated, arguments_for
-from archmate.conversation.understanding.kinds import Match, closest_functions
+from archmate.conversation.understanding.matching import Match, closest_functions
 from archmate.functions.registry import FUNCTIONS, ROUTED
 from archmate.phrase import Phrase
 

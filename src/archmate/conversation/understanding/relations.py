@@ -65,63 +65,33 @@ def related(frame: Frame, expected: Sequence[str]) -> bool:
 
     `expected` is a relation, and whether the target is its `subject` or its `object`.
     """
-    names, nouns = _names(frame), frame.places(*NOUNS)
-    scopes = [
-        at
-        for at in names
-        if frame.is_scope(at) and not frame.terms[at].readings.keys().isdisjoint((*_PLACES, "file", "type"))
-    ]
-    names = list({frame.terms[at].text: at for at in names}.values())
-    if scopes and (len(names) > 1 or (len(nouns) > 1 and expected[1] == "object")):
-        scope = scopes[-1] if frame.before(scopes[-1]) == "grammar:in" else scopes[0]
-        frame.arguments["within"] = _reading(frame.terms[scope], (*_PLACES, "type", "file"))[1]
-        frame.take(scope)
+    is_doer, has_names = expected[1] == "subject", bool(_names(frame))
+    _take_scope(frame, is_doer)
     has_noun = asked(frame, ())
-    if not has_noun and names and frame.take_all("cue:database"):
+    if not has_noun and has_names and frame.take_all("cue:database"):
         has_noun, frame.arguments["kind"] = True, "table"
     ends = _names(frame) or frame.places(*NOUNS, "cue:database")
-    if not ends or not (
-        has_noun or frame.terms[ends[0]].category == "name" or frame.places("grammar:who", "cue:where")
-    ):
+    if not ends or not (has_noun or has([frame.terms[ends[0]]], "name") or frame.places("grammar:who", "cue:where")):
         return False
-    end, kind, is_doer = ends[0], frame.arguments.get("kind"), expected[1] == "subject"
-    relation, verb = _verb(frame, expected[0], {kind, frame.terms[end].value, *frame.terms[end].readings})
+    end, term, kind = ends[0], frame.terms[ends[0]], frame.arguments.get("kind")
+    relation, verb = _verb(frame, expected[0], {kind, term.value, *term.readings})
     if verb is not None and not has_noun and _lacks_its_subject(frame, end, verb):
         return False
     frame.take(end)
     if verb is None and relation != "implements" and not _has_a_verb(frame, end, kind, relation):
         return False
-    if relation == "implements" and frame.places("cue:where") and "abstract" not in frame.terms[end].readings:
-        return False  # it asks for a place
     frame.is_inferred = verb is None and relation != "uses"
-    object_kinds = () if is_doer and kind not in ("endpoint", "job") else _HOLDERS.get(_OBJECTS.get(relation, ""), ())
-    is_run = is_doer and next(iter(frame.terms[end].readings), "") == "topic"  # a task has a topic of its name
-    hierarchy = ("type", "function") if relation == "implements" or is_run else ()
-    target_kind, target = _reading(frame.terms[end], (*object_kinds, *hierarchy, kind if kind in _PLACES else ""))
+    target_kind, target = _reading(term, _kinds_of_target(term, relation, kind, is_doer))
     if not target or _has_other_direction(frame, end, verb, is_doer, target_kind, relation):
         return False
     if target == "service:*" and ("role" in frame.arguments or not frame.has_services):
         target_kind, target = "type", "role:service"
-    if relation == "writes" and not is_doer and _only_deletes(frame):
-        if kind != "endpoint":
-            return False  # the graph does not tell deleting from other writing
-        frame.arguments["method"] = "DELETE"
-    if relation == "calls" and target_kind == "topic":
-        relation = "publishes"
-    if relation == "calls" and (target_kind in _PASSIVE_KINDS or kind in _PASSIVE_KINDS or target.startswith("role:")):
-        relation = "uses"  # a repository's methods may all be a library's
-    if kind == "endpoint" and relation == "implements":
-        frame.arguments["kind"] = kind = "type"  # 接口 is an interface too
-    if relation == "reads" and target_kind in ("type", "function") and not is_doer and kind != "table":
-        relation = "uses"  # as settings are read
-    if relation in _OBJECTS and {kind, target_kind}.isdisjoint(_HOLDERS[_OBJECTS[relation]]):
-        is_a_broker = _OBJECTS[relation] == "topic" and target_kind == "service" and not is_doer
-        is_unfit = frame.terms[end].value == "plain" or (has_noun and (is_doer or _OBJECTS[relation] == "table"))
-        if is_unfit and not is_a_broker:
-            return False  # "where are emails sent" is not about a topic
+    relation = _as_the_graph_has_it(relation, kind, target_kind, target, is_doer)
+    if not _fits_its_ends(frame, term, relation, target_kind, is_doer):
+        return False
     if not has_noun:
         frame.arguments["kind"] = _default_kind(frame, relation, target_kind, is_doer)
-    _settle_kind(frame, target_kind, "private" in frame.terms[end].readings)
+    _settle_kind(frame, target_kind, "private" in term.readings)
     if relation == "uses":
         relation = _way_of_use(frame, target_kind, is_doer)
     frame.arguments |= {"relation": _INVERSES[relation] if is_doer else relation, "target": target}
@@ -199,6 +169,52 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         target = _reading(frame.terms[second], _PLACES)  # a package imports `config`, and not a method of that name
     alike = target[0] if target[0] in _PLACES else ""
     return _reading(frame.terms[first], (alike,)), target, relation
+
+
+def _take_scope(frame: Frame, is_doer: bool) -> None:
+    names = _names(frame)
+    holders = (*_PLACES, "type", "file")
+    scopes = [at for at in names if frame.is_scope(at) and not frame.terms[at].readings.keys().isdisjoint(holders)]
+    has_another_end = len({frame.terms[at].text for at in names}) > 1 or (len(frame.places(*NOUNS)) > 1 and not is_doer)
+    if scopes and has_another_end:
+        scope = scopes[-1] if frame.before(scopes[-1]) == "grammar:in" else scopes[0]
+        frame.arguments["within"] = _reading(frame.terms[scope], holders)[1]
+        frame.take(scope)
+
+
+def _kinds_of_target(term: Term, relation: str, kind: str | None, is_doer: bool) -> list[str]:
+    """Those to prefer among a name's readings."""
+    objects = () if is_doer and kind not in ("endpoint", "job") else _HOLDERS.get(_OBJECTS.get(relation, ""), ())
+    is_a_task = is_doer and next(iter(term.readings), "") == "topic"  # it has a topic of its name
+    code = ("type", "function") if relation == "implements" or is_a_task else ()
+    return [*objects, *code, *(place for place in _PLACES if place == kind)]
+
+
+def _as_the_graph_has_it(relation: str, kind: str | None, target_kind: str, target: str, is_doer: bool) -> str:
+    if relation == "calls" and target_kind == "topic":
+        return "publishes"
+    if relation == "calls" and (target_kind in _PASSIVE_KINDS or kind in _PASSIVE_KINDS or target.startswith("role:")):
+        return "uses"  # a repository's methods may all be a library's
+    if relation == "reads" and target_kind in ("type", "function") and not is_doer and kind != "table":
+        return "uses"  # as settings are read
+    return relation
+
+
+def _fits_its_ends(frame: Frame, term: Term, relation: str, target: str, is_doer: bool) -> bool:
+    """It may settle the kind or the method on the way."""
+    kind = frame.arguments.get("kind")
+    if relation == "implements":
+        frame.arguments |= {"kind": "type"} if kind == "endpoint" else {}  # 接口 is an interface too
+        return "abstract" in term.readings or not frame.places("cue:where")
+    if relation == "writes" and not is_doer and _only_deletes(frame):
+        if kind != "endpoint":
+            return False  # the graph does not tell deleting from other writing
+        frame.arguments["method"] = "DELETE"
+    if relation not in _OBJECTS or not {kind, target}.isdisjoint(_HOLDERS[_OBJECTS[relation]]):
+        return True
+    is_a_broker = _OBJECTS[relation] == "topic" and target == "service" and not is_doer
+    is_unfit = term.value == "plain" or (kind is not None and (is_doer or _OBJECTS[relation] == "table"))
+    return is_a_broker or not is_unfit  # "where are emails sent" is not about a topic
 
 
 def _is_asked_for(frame: Frame, noun: int) -> bool:
