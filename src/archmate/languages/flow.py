@@ -126,6 +126,15 @@ def _member(node: Node) -> Flow:
     return _postfix("member", text_of(node.children[-1]), _flow(_parts(node)[0]))
 
 
+def _conversion(node: Node) -> Flow:
+    """Go's grammar reads `steps[i](next)` as a conversion to a generic type."""
+    written = _field(node, "type")
+    if written is None or written.type != "generic_type":
+        return Flow("other", parts=_each(node))
+    keys = [_flow(key) for element in _parts(_field(written, "type_arguments")) for key in _parts(element)]
+    return Flow("call", parts=(Flow("index", parts=(_flow(written), *keys)), _flow(_field(node, "operand"))))
+
+
 def _call(node: Node) -> Flow:
     if node.type == "method_invocation":
         name, owner = text_of(_field(node, "name")), _field(node, "object")
@@ -339,6 +348,7 @@ _TABLE: tuple[tuple[str, Callable[[Node], Flow]], ...] = (
     ("attribute member_expression selector_expression field_access navigation_expression qualified_type", _member),
     ("subscript subscript_expression index_expression array_access", _of("index")),
     ("call call_expression new_expression method_invocation object_creation_expression", _call),
+    ("type_conversion_expression", _conversion),
     ("keyword_argument pair keyed_element value_argument", _keyword),
     ("object dictionary", _record),
     ("list tuple set array array_initializer", _list),

@@ -3,19 +3,22 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from archmate.extractors.http import standard_library
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.libraries import may_add_a_guard
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.engine import Engine
-from archmate.extractors.http.framework import Frameworks, Router, Site
+from archmate.extractors.http.framework import Frameworks, Mount, Registration, Router, Site
 from archmate.extractors.http.javascript import needs_owner, script_callee, script_result
 from archmate.extractors.http.loaders import loaded
 from archmate.extractors.http.objects import Objects
 from archmate.extractors.http.receivers import callee_on_receiver
-from archmate.extractors.http.routers import holds_router
-from archmate.extractors.http.unresolved_routers import adopt_unresolved_router, hand_over
+from archmate.extractors.http.routers import holds_router, is_routing_method
+from archmate.extractors.http.unresolved_routers import adopt_unresolved_router, hand_over, report_escape
 from archmate.extractors.http.values import (
     UNREAD,
     Class,
@@ -39,6 +42,16 @@ from archmate.syntax.type_names import plain_name
 _INJECTORS = ("get", "resolve", "inject", "instance", "getBean")
 _APPLICATIONS = (".Engine", ".Echo", ".App")
 _SERVES = r"(?i)serve|listen|\.run$|lambda|onRequest"
+
+
+@dataclass(eq=False, kw_only=True)
+class _RouteDecorator(Unknown):
+    """What `router.get("/a")` gives in Python, before it is applied to a function."""
+
+    router: Router
+    site: Site
+    provisional: list[Registration | Mount]
+    """Its routes without a handler, which stand if it is not seen to be applied."""
 
 
 class Calls:
@@ -88,13 +101,54 @@ class Calls:
 
     def decorate(self, decorators: list[d.Call], value: Value, scope: Scope) -> None:
         for decorator in decorators if traits_at(scope.file).runs_decorators else ():
-            if isinstance(decorator.callee, d.Attribute):
-                callee = self._interpreter.evaluate(decorator.callee, scope)
-                is_unresolved = last_name(decorator).upper() in (*VERBS, "ROUTE") and isinstance(callee, Unknown)
-                if is_unresolved or (isinstance(callee, Member) and isinstance(callee.owner, Router)):
-                    site = self._site(decorator, scope, last_name(decorator))
-                    site.decorated = value
-                    self._invoke(callee, site)
+            callee = self._interpreter.evaluate(decorator.callee, scope)
+            is_method = isinstance(decorator.callee, d.Attribute)
+            is_unresolved = (
+                is_method and last_name(decorator).upper() in (*VERBS, "ROUTE") and isinstance(callee, Unknown)
+            )
+            is_routers = is_unresolved or (isinstance(callee, Member) and isinstance(callee.owner, Router))
+            if is_routers or self._may_add_a_route(decorator, callee, scope):
+                site = self._site(decorator, scope, last_name(decorator))
+                site.decorated = value
+                made = self._invoke(callee, site)
+                if not is_routers:
+                    self._apply_decorator(callee, made, site)
+
+    def _may_add_a_route(self, decorator: d.Call, callee: Value, scope: Scope) -> bool:
+        """A decorator that is handed a router or its method, or that is defined beside one."""
+        written = [*decorator.arguments, *decorator.keywords.values()]
+        if written and isinstance(callee, Closure) and callee.file in self._interpreter.signs:
+            return True
+        return any(holds_router(self._interpreter.evaluate(node, scope)) for node in written if dotted(node))
+
+    def _apply_decorator(self, factory: Value, made: Value, site: Site) -> None:
+        made = self._objects.member(made, "__call__") if isinstance(made, Instance) else made
+        with self._calling(site):
+            if isinstance(made, Closure):
+                self._interpreter.enter(made, [site.decorated], {})
+            elif isinstance(made, _RouteDecorator):
+                self._invoke(made, replace(site, arguments=[site.decorated]))
+            elif isinstance(factory, Closure | Class):
+                report_escape(site)
+
+    @contextmanager
+    def _calling(self, site: Site) -> Iterator[None]:
+        self._frameworks.callers.append(site)
+        try:
+            yield
+        finally:
+            self._frameworks.callers.pop()
+
+    def _router_call(self, method: Member, router: Router, site: Site) -> Value:
+        site.name, count = method.name, len(router.entries)
+        if result := router.framework.method(router, site):
+            return result
+        is_decorator = traits_at(site.file).runs_decorators and not (site.decorated or site.name.startswith("add_"))
+        if is_decorator and is_routing_method(method):
+            return _RouteDecorator(
+                site.name, site.arguments, router=router, site=site, provisional=router.entries[count:]
+            )
+        return Unknown(site.name, site.arguments)
 
     def _site(self, call: d.Call, scope: Scope, name: str) -> Site:
         interpreter = self._interpreter
@@ -122,11 +176,13 @@ class Calls:
             case Closure() if callee.function.body or not any(map(holds_router, arguments)):
                 if any(isinstance(argument, Router) for argument in arguments):
                     self.handovers[id(callee.function)].add(id(site.call))
-                self._frameworks.callers.append(site)
-                try:
-                    return interpreter.apply(self._implementation(callee), arguments, keywords)
-                finally:
-                    self._frameworks.callers.pop()
+                with self._calling(site):
+                    result = interpreter.apply(self._implementation(callee), arguments, keywords)
+                return next((inner for inner in wrapped(result)[-1:] if isinstance(inner, _RouteDecorator)), result)
+            case _RouteDecorator(router=router) if arguments:
+                router.entries = [entry for entry in router.entries if entry not in callee.provisional]
+                router.framework.method(router, replace(callee.site, decorated=arguments[0]))
+                return arguments[0]
             case Class():
                 return self._construct(callee, site)
             case Instance() if isinstance(method := self._objects.member(callee, "__call__"), Closure):
@@ -135,9 +191,8 @@ class Calls:
                 if arguments[1:]:
                     router.add(site, [Unknown()], arguments[0], arguments[-1])
                 return router
-            case Member(Router() as router, name):
-                site.name = name
-                return router.framework.method(router, site) or Unknown(name, arguments)
+            case Member(Router() as router):
+                return self._router_call(callee, router, site)
             case Member():
                 return standard_library.method_call(
                     callee.owner, callee.name, arguments, keywords, interpreter.call_back
@@ -227,6 +282,7 @@ class Calls:
                 wrappers = (value for value in wrapping if not _is_server(value))
                 router.use(site, site.guards(*wrappers), blanket=True)
         _note_extension(callee, site)
+        report_escape(site)
         if callee.owner:
             callee.owner.calls.append(call)
         if (callee.owner or traits_at(site.file).prototypes) and (adopted := self._call_unknown(site)):
@@ -260,6 +316,7 @@ class Calls:
                 self._guess = outer
         if not methods:
             hand_over(site)
+            report_escape(site)
         return None
 
     def _of_wrapped_objects(self, site: Site, methods: list[Closure]) -> list[Closure]:

@@ -220,7 +220,8 @@ class Router(FrameworkObject):
         path = site.engine.interpreter.settings.resolved(path, site.file)
         caller = _where_written(site, path)
         given = [argument for argument in flat(*caller.arguments) if isinstance(argument, Closure)]
-        if caller is not site and given and isinstance(handler, Closure) and handler.scope is site.scope:
+        is_adapter = caller is not site and isinstance(handler, Closure) and handler.scope is site.scope
+        if is_adapter and given and not caller.decorated:
             handler, middleware = given[0], [*middleware, *caller.guards(*given[1:])]  # not the helper's own adapter
         route = Registration(caller, methods, path, handler, self._with(middleware), caller.name_of(handler))
         if not _is_for_another_verb(site):
@@ -428,7 +429,9 @@ def _is_for_another_verb(site: Site) -> bool:
 
 
 def _where_written(site: Site, path: Value) -> Site:
-    """A route that a helper adds is declared where the helper is given the path."""
+    """A route that a helper adds is declared where the helper is given the path, or where it decorates."""
+    if decorator := next((caller for caller in reversed(site.frameworks.callers) if caller.decorated), None):
+        return decorator
     paths = [value for value in flat(path) if isinstance(value, str)]
     for caller in [site, *reversed(site.frameworks.callers)]:
         written = [*caller.call.arguments, *caller.call.keywords.values()]

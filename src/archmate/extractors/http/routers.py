@@ -3,8 +3,9 @@
 import re
 from itertools import islice
 
+from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Router
-from archmate.extractors.http.values import External, Instance, Unknown, Value, layers
+from archmate.extractors.http.values import External, Instance, Member, Unknown, Value, layers, name_of
 
 _LIBRARY_PAGES = r"(?i)FileServer|swagger|Profiler|static(Files)?$"
 
@@ -22,8 +23,14 @@ def may_be_application(handler: Value) -> bool:
     return isinstance(handler, External | Unknown) and not is_library_page(handler)
 
 
+def is_routing_method(value: Value) -> bool:
+    """Such as `router.get`, not yet called."""
+    is_method = isinstance(value, Member) and isinstance(value.owner, Router)
+    return is_method and (name_of(value).upper() in VERBS or name_of(value).lower().endswith("route"))
+
+
 def holds_router(value: Value, depth: int = 2) -> bool:
-    if isinstance(value, Router):
+    if isinstance(value, Router) or is_routing_method(value):
         return True
     inner = value.fields if isinstance(value, Instance) else value
     if not (depth and isinstance(inner, dict | list)):

@@ -8,7 +8,8 @@ import re
 
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site
-from archmate.extractors.http.values import Unknown, flat, name_of
+from archmate.extractors.http.routers import is_routing_method
+from archmate.extractors.http.values import Closure, Unknown, flat, name_of
 from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, last_name
@@ -42,6 +43,16 @@ def hand_over(site: Site) -> None:
         if isinstance(router, Router):
             router.hand_over(site)
             router.is_given_a_path |= has_path
+
+
+def report_escape(site: Site) -> None:
+    """Code that is not followed may add a route if it gets a router's method, or a router, a path and a function."""
+    given = flat(*site.arguments, *site.keywords.values())
+    has_path = any(isinstance(argument, str) and argument.startswith("/") for argument in given)
+    has_handler = site.decorated or (has_path and any(isinstance(argument, Closure) for argument in given))
+    if any(is_routing_method(argument) or (has_handler and isinstance(argument, Router)) for argument in given):
+        reason = f"a router is handed to {site.name or 'a function'}, which cannot be followed"
+        site.engine.report(site.file, site.call.line, reason)
 
 
 def _is_application(site: Site, owner: d.Expression) -> bool:

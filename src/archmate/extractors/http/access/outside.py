@@ -90,6 +90,8 @@ class AnonymousRequest(Simulation):
             return self.middleware(
                 External(qualified, keywords=given.keywords), given.arguments, is_direct=not is_applied
             )
+        if (inner := self._unread_wrapper(owner if callee is None else callee, written, values, frame)) is not None:
+            return inner
         operands = [owner, *values] if owner is not None and not isinstance(owner, External) else values
         if not isinstance(callee, Class) and (known := self._builtin(name, owner, operands, frame)) is not None:
             return known
@@ -108,6 +110,32 @@ class AnonymousRequest(Simulation):
             self.blame()
             raise ExitError("threw", FAILURE)
         return result
+
+    def _unread_wrapper(self, callee: Datum, written: Flow, values: list[Datum], frame: Frame) -> Datum:
+        """A value that was not followed, such as an item of a list of middleware, may refuse when it is called.
+
+        If it is put round what follows, this gives what follows.
+        """
+        if not (callee is UNKNOWN or isinstance(callee, Unknown)) or self.style == "handler":
+            return None
+        if among(REQUEST, values):
+            table = self.evaluate(written.parts[0], frame) if written.kind == "index" else None
+            is_item = table is UNKNOWN or isinstance(table, list | dict | Unknown)  # and not a generic function
+            if is_item or (written.kind == "name" and frame.holder(written.text)):
+                self.obey("unknown")
+            return None
+        inner = next(filter(self._encloses_handler, values), None)
+        if inner is None or traits_at(frame.scope.file).overloads:  # there, what follows is an object to ask things of
+            return None
+        self.obey("unknown")
+        return inner
+
+    def _encloses_handler(self, value: Datum) -> bool:
+        if not isinstance(value, Lambda):
+            return not isinstance(value, FrameworkObject) and self._leads_on(value)
+        known = {name: held for frame in reversed(value.frame.chain()) for name, held in frame.names.items()}
+        used = [known.get(part.text) for part in value.flow.walk() if part.kind == "name"]
+        return not among(REQUEST, list(known.values())) and any(held is NEXT or self.is_handler(held) for held in used)
 
     def _result(self, callee: Datum, qualified: str, flow: Flow, owner: Datum, given: Given, frame: Frame) -> Datum:
         name, values = flow.parts[0].text, given.all

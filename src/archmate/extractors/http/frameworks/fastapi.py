@@ -7,6 +7,7 @@ from archmate.extractors.http.access.dependencies import dependencies_of, given_
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.framework import Framework, Router, Site, router_in
+from archmate.extractors.http.handlers import unwrapped
 from archmate.extractors.http.routers import may_be_application
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Class, Closure, Unknown, Value, flat, name_of, wrapped
@@ -25,6 +26,7 @@ class FastApi(Framework):
     signs = (
         r"FastAPI\b(?! [a-z]{3})"  # not in prose
         r"|Router\b(?<=\wRouter)|@[\w.]+\.(?:get|post|put|patch|delete|head|options|\w*route)\(|_router?\("
+        r"|\.(?:get|post|put|patch|delete|api_route),"  # handed on as a value
     )
     mount_methods = frozenset({"include_router"})
     prefix_fields = frozenset({"prefix"})
@@ -74,7 +76,8 @@ class FastApi(Framework):
 
 
 def _add(router: Router, site: Site, methods: list[Value], handler: Value) -> None:
-    own = dependencies_of(site.engine, handler) if isinstance(handler, Closure) else []
+    _, inner = unwrapped(site.engine, handler)
+    own = dependencies_of(site.engine, inner) if isinstance(inner, Closure) else []
     guards = [*_guards(site), *(guard_of(site.engine, dependency) for dependency in own)]
     route = router.add(site, methods, site.get(0, "path"), handler, guards)
     if site.name in ("route", "add_route"):  # Starlette's own, which knows nothing of dependencies
@@ -82,7 +85,7 @@ def _add(router: Router, site: Site, methods: list[Value], handler: Value) -> No
     responses = site.get(None, "responses")
     listed = [site.get(None, "status_code"), *(responses if isinstance(responses, dict) else ())]
     route.status_codes = list(filter(None, map(code_of, listed)))
-    route.response_type = _as_type(site.call.keywords.get("response_model"))
+    route.response_type = _as_type((route.site.call.keywords | site.call.keywords).get("response_model"))
 
 
 def _as_type(written: d.Expression | None) -> str:

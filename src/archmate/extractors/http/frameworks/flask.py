@@ -39,7 +39,7 @@ class Flask(Framework):
     signs = (
         r"(?:Flask|Quart|Blueprint|Api|Namespace|DispatcherMiddleware)\b[()]|@[\w.]+\.(?:get|post|put|patch|delete|\w*route|resource)\("
         r"|\.(?:register_blueprint|add_url_rule|add_resource|add_namespace|namespace|init_app|route)\(|View\.register\("
-        r"|\.[aw]sgi_app\b"
+        r"|\.[aw]sgi_app\b|\.(?:get|post|put|patch|delete|route),"
     )
     mount_methods = frozenset({"register_blueprint", "add_namespace", "register"})
     prefix_fields = frozenset({"url_prefix"})
