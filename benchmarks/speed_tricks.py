@@ -9,20 +9,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scan_speed import DUBBO_LAYERS, LAYERS, archmate, medians, row, sources
+from scan_speed import DUBBO_LAYERS, LAYERS, archmate, medians, row
 
 HEAD_START = "import archmate.repository.head_start as module; module."
 TRICKS = {
     "Listing on another core (repository/head_start.py)": ("warm", HEAD_START + "can_fork = lambda: False"),
-    "Starting that before the imports": ("warm", HEAD_START + "list_before_parsing = lambda words: None"),
     "Freeing no memory (__main__.py)": (
         "cold",
         "import atexit, gc; atexit.register = gc.disable = gc.freeze = gc.set_threshold = lambda *_: None",
-    ),
-    "Not storing a small edit (scanning/cache.py)": (
-        "one file changed",
-        "import archmate.scanning.cache as cache, archmate.scanning.resolution as resolution;"
-        "cache._BYTES_A_SAVED_ENTRY = resolution._SHARE_WORTH_SAVING = 0",
     ),
 }
 RUNS = 15
@@ -33,7 +27,6 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["ARCHMATE_HOME"] = f"{scratch}/home"
         root = shutil.copytree(sys.argv[1], Path(scratch, "dubbo"), symlinks=True)
-        changed = root / sources(root, "java")[0]
         for title, (state, patch) in TRICKS.items():
             entrants = []
             # Both sides import the same modules in the same order; only the last statement is left out.
@@ -42,7 +35,7 @@ def main():
                 start = [sys.executable, "-c", f"{code}; from archmate.__main__ import run; run()"]
                 entrants.append((tool._replace(command=[*start, *tool.command[1:]]), "layer-dependency"))
             medians(entrants, "cold", 1)
-            fast, slow = medians(entrants, state, RUNS, changed)
+            fast, slow = medians(entrants, state, RUNS)
             row(title, state, f"{fast * 1000:.0f} ms", f"{slow * 1000:.0f} ms", f"{1 - fast / slow:.0%}")
 
 

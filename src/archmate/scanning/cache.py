@@ -10,8 +10,6 @@ from archmate.store.cache_file import CacheFile
 from archmate.store.stamps import Stamp, is_settled, stamp_of
 
 Entry = tuple[Stamp | None, tuple[object, ...] | str]
-_BYTES_A_SAVED_ENTRY = 25
-"""Lexing this much again, on each of several runs, takes as long as writing one entry of the cache."""
 
 
 class FactCache:
@@ -50,8 +48,7 @@ class FactCache:
             sizes = {path: stamp[0] for path, stamp in stale.items()}
             for path, extracted in extract_all(self._repository, "dependencies", sizes).items():
                 entries[path] = stale[path] if is_settled(stale[path], now) else None, extracted
-            is_soon_redone = sum(sizes.values()) < _BYTES_A_SAVED_ENTRY * (len(present) - len(stale))
-            self._changed |= not is_soon_redone
+            self._changed = True
         return {path: entries[path] for path in present}
 
     def save(self) -> None:

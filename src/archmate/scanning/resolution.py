@@ -9,9 +9,6 @@ from archmate.languages.facts import Edge, SourceFile, Use, rows_as
 from archmate.languages.registry import Resolver
 from archmate.scanning.memo import Memo, Resolved
 
-_SHARE_WORTH_SAVING = 1 / 500
-"""Fewer files are resolved again, on each of several runs, sooner than the memo is written."""
-
 
 class Resolutions:
     def __init__(self, files: Mapping[str, SourceFile], resolver: Callable[[SourceFile], Resolver], memo: Memo) -> None:
@@ -25,7 +22,7 @@ class Resolutions:
             known.clear()
             changed = list(files.values())
         known |= {file.path: self._resolve(file) for file in changed}
-        if len(changed) > len(files) * _SHARE_WORTH_SAVING:
+        if changed:
             memo.save()
         self._by_path, self._resolved = known, known.values()
 
