@@ -81,7 +81,9 @@ def asks_for_places(terms: Sequence[Term]) -> bool:
     if is_blind or not has(terms, *_LOCATING, *NOUNS, "name", "grammar:show", "grammar:who"):
         return False
     enough = _PLAUSIBLE if has(terms, "cue:where") else _VERY_LIKELY if any(map(is_firm_name, terms)) else _LIKELY
-    return likelihood(terms, "place", "explanation", "definition") >= enough
+    # Only its subject tells "how does billing work" from an off-topic question, and the router judges that.
+    alike = ["off topic"] if has(terms, "cue:how", "cue:explain") else []
+    return likelihood(terms, "place", "explanation", "definition", *alike) >= enough
 
 
 def may_name_code(terms: Sequence[Term]) -> bool:
