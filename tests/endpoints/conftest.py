@@ -18,3 +18,17 @@ def routes(scan):
         return Found(dict(zip(names, found.endpoints, strict=True)), sorted(names), found.unresolved)
 
     return find
+
+
+@pytest.fixture
+def assert_access(routes):
+    """Every route is resolved, and has the access that its path starts with."""
+
+    def check(files):
+        found = routes(files)
+        assert found.endpoints and not found.unresolved
+        assert {name: endpoint.access for name, endpoint in found.endpoints.items()} == {
+            name: endpoint.path.split("/")[1] for name, endpoint in found.endpoints.items()
+        }
+
+    return check

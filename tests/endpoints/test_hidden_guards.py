@@ -368,12 +368,8 @@ app.register_blueprint(teams)
 
 
 @pytest.mark.parametrize("project", PROJECTS)
-def test_access(routes, project):
-    found = routes(PROJECTS[project])
-    assert found.endpoints and not found.unresolved
-    assert {name: endpoint.access for name, endpoint in found.endpoints.items()} == {
-        name: endpoint.path.split("/")[1] for name, endpoint in found.endpoints.items()
-    }
+def test_access(assert_access, project):
+    assert_access(PROJECTS[project])
 
 
 def test_a_check_in_the_handler_is_named(routes):

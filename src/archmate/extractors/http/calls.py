@@ -12,12 +12,13 @@ from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.libraries import may_add_a_guard
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.engine import Engine
-from archmate.extractors.http.framework import Frameworks, Mount, Registration, Router, Site
+from archmate.extractors.http.framework import Frameworks
 from archmate.extractors.http.javascript import needs_owner, script_callee, script_result
 from archmate.extractors.http.loaders import loaded
 from archmate.extractors.http.objects import Objects
 from archmate.extractors.http.receivers import callee_on_receiver
-from archmate.extractors.http.routers import holds_router, is_routing_method
+from archmate.extractors.http.recognition import holds_router, is_routing_method
+from archmate.extractors.http.router import Mount, Registration, Router, Site
 from archmate.extractors.http.unresolved_routers import adopt_unresolved_router, hand_over, report_escape
 from archmate.extractors.http.values import (
     UNREAD,
@@ -133,11 +134,11 @@ class Calls:
 
     @contextmanager
     def _calling(self, site: Site) -> Iterator[None]:
-        self._frameworks.callers.append(site)
+        self._frameworks.wiring.callers.append(site)
         try:
             yield
         finally:
-            self._frameworks.callers.pop()
+            self._frameworks.wiring.callers.pop()
 
     def _router_call(self, method: Member, router: Router, site: Site) -> Value:
         site.name, count = method.name, len(router.entries)
@@ -161,7 +162,15 @@ class Calls:
             else:
                 arguments += map(interpreter.names.unwrapped, values)
         return Site(
-            self._engine, self._frameworks, scope, call, name, arguments, keywords, interpreter.start, guess=self._guess
+            self._engine,
+            self._frameworks.wiring,
+            scope,
+            call,
+            name,
+            arguments,
+            keywords,
+            interpreter.start,
+            guess=self._guess,
         )
 
     def _invoke(self, callee: Value, site: Site) -> Value:
@@ -270,7 +279,7 @@ class Calls:
         for framework in self._frameworks.owners(callee, site.file):
             if (result := framework.call(site)) is not None:
                 if isinstance(result, Router) and result.is_application:
-                    self._frameworks.routers[result] = None
+                    self._frameworks.wiring.routers[result] = None
                 return result
         if (module := loaded(site)) is not None:
             return module

@@ -11,11 +11,11 @@ from archmate.extractors.http.access.guard import Guard, Request
 from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.access.routes import with_access
 from archmate.extractors.http.endpoint import Endpoint
-from archmate.extractors.http.framework import Mount, Registration, Router, Site, verb_of
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.interpreter import Interpreter
 from archmate.extractors.http.paths import join
-from archmate.extractors.http.routers import is_library_page
+from archmate.extractors.http.recognition import is_library_page
+from archmate.extractors.http.router import Mount, Registration, Router, Site, verb_of
 from archmate.extractors.http.values import Value, depends_on, flat
 
 MAX_ENTRIES = 50_000
@@ -83,7 +83,7 @@ _Trees = dict[Router, list[tuple[Registration | Mount, _Place]]]
 
 
 def collect(interpreter: Interpreter) -> Iterator[Endpoint]:
-    routers = list(interpreter.frameworks.routers)
+    routers = list(interpreter.frameworks.wiring.routers)
     for router in routers:
         router.prefix = interpreter.settings.resolved(router.prefix, router.file)
         router.entries = [entry for entry in router.entries if _stands(interpreter, entry)]
@@ -190,7 +190,9 @@ def _why_unserved(router: Router, lost: set[_UnresolvedMount], has_application: 
 
 
 def _entries_of(interpreter: Interpreter, root: Router) -> list[tuple[Registration | Mount, _Place]]:
-    adding = (router for router in interpreter.frameworks.routers if router.application_guards and root.reaches(router))
+    adding = (
+        router for router in interpreter.frameworks.wiring.routers if router.application_guards and root.reaches(router)
+    )
     top = _Place(guards=tuple(guard for router in adding for guard in router.application_guards))
     entries = list(islice(_walk(root, top, root.prefix), MAX_ENTRIES))
     if len(entries) == MAX_ENTRIES:
@@ -216,7 +218,7 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Regist
 
 
 def _endpoints(interpreter: Interpreter, judge: Judge, route: Registration, place: _Place) -> Iterator[Endpoint]:
-    framework = place.above[-1].framework
+    framework = interpreter.frameworks.of(place.above[-1])
     file, line = route.site.file, route.site.call.line
     if is_library_page(route.handler):
         return

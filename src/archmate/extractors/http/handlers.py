@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from archmate.extractors.http.access.names import is_next
 from archmate.extractors.http.dispatch import verbs_allowed, verbs_tested
 from archmate.extractors.http.endpoint import INLINE, Endpoint
-from archmate.extractors.http.framework import Registration
+from archmate.extractors.http.router import Registration
 from archmate.extractors.http.status import status_codes
 from archmate.extractors.http.values import Class, Closure, Instance, Unknown, Value, flat, name_of, wrapped
 from archmate.syntax import nodes as d

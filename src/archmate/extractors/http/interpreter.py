@@ -10,10 +10,11 @@ from archmate.extractors.http.access.names import is_next
 from archmate.extractors.http.calls import Calls
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.evaluator import TooComplexError
-from archmate.extractors.http.framework import Framework, Frameworks, Router, router_in
+from archmate.extractors.http.framework import Framework, Frameworks
 from archmate.extractors.http.names import Names
 from archmate.extractors.http.objects import Objects
-from archmate.extractors.http.routers import holds_router
+from archmate.extractors.http.recognition import holds_router
+from archmate.extractors.http.router import Router, router_in
 from archmate.extractors.http.search import Search
 from archmate.extractors.http.settings import Settings
 from archmate.extractors.http.values import (

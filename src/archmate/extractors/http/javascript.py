@@ -2,8 +2,8 @@
 
 import re
 
-from archmate.extractors.http.framework import Router, Site
-from archmate.extractors.http.routers import holds_router
+from archmate.extractors.http.recognition import holds_router
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.values import Closure, External, Member, Module, Value, flat, is_known
 from archmate.syntax import nodes as d
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from archmate.extractors.http.values import MAX_LENGTH, Module, Value, option, wrapped
 
 if TYPE_CHECKING:
-    from archmate.extractors.http.framework import Site
+    from archmate.extractors.http.router import Site
 
 ROOT = "/<repository>"
 """Where `__dirname` says that the repository is."""

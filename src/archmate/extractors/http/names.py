@@ -4,8 +4,8 @@ import posixpath
 from collections import defaultdict
 
 from archmate.extractors.http.evaluator import Evaluator
-from archmate.extractors.http.framework import Router
 from archmate.extractors.http.loaders import ROOT
+from archmate.extractors.http.router import Router
 from archmate.extractors.http.settings import names_a_setting
 from archmate.extractors.http.values import Class, Closure, External, Instance, Module, Scope, Unknown, Value, is_known
 from archmate.languages.facts import Symbol

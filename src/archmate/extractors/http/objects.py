@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from archmate.extractors.http.evaluator import Evaluator
-from archmate.extractors.http.framework import Frameworks, Router, verb_of
+from archmate.extractors.http.framework import Frameworks
+from archmate.extractors.http.router import Router, verb_of
 from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Unknown, Value, is_known
 from archmate.languages.registry import traits_at
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol

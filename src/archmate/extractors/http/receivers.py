@@ -1,6 +1,6 @@
 """Calls on a router that is an implicit receiver, and extension functions of one, as in Kotlin's routing DSLs."""
 
-from archmate.extractors.http.framework import Router, Site
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.values import Class, Closure, External, Instance, Member, Scope, Value
 from archmate.semantics.symbols import FunctionSymbol
 from archmate.syntax import nodes as d

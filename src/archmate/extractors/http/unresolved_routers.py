@@ -5,10 +5,11 @@ application itself.
 """
 
 import re
+from collections.abc import Sequence
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Router, Site
-from archmate.extractors.http.routers import is_routing_method
+from archmate.extractors.http.recognition import is_routing_method
+from archmate.extractors.http.router import Router, RouterLibrary, Site
 from archmate.extractors.http.values import Closure, Unknown, flat, name_of
 from archmate.languages.registry import traits_at
 from archmate.syntax import nodes as d
@@ -17,7 +18,7 @@ from archmate.syntax.helpers import dotted, last_name
 _APPLICATION = r"(?i)(app|application|server|engine|express|fastify)$"
 
 
-def adopt_unresolved_router(site: Site, frameworks: list[Framework]) -> Router | None:
+def adopt_unresolved_router(site: Site, frameworks: Sequence[RouterLibrary]) -> Router | None:
     """The stand-in that took the call, or the group that the call makes on it."""
     if not isinstance(site.call.callee, d.Attribute):
         return None
@@ -61,7 +62,7 @@ def _is_application(site: Site, owner: d.Expression) -> bool:
     return any(re.search(_APPLICATION, name) for name in (last_name(owner), origin))
 
 
-def _makes_a_group(site: Site, framework: Framework) -> bool:
+def _makes_a_group(site: Site, framework: RouterLibrary) -> bool:
     path, imports = site.get(0), site.engine.codebase.files[site.file].imports
     is_group = site.name == "Group" and isinstance(path, str) and path.startswith("/")
     return is_group and any(framework.owns(imported.module) for imported in imports)

@@ -104,7 +104,7 @@ class Member:
 
 
 class FrameworkObject:
-    """What a framework makes of a call to its library. `framework.Router` is the one kind."""
+    """What a framework makes of a call to its library. `router.Router` is the one kind."""
 
 
 Value: TypeAlias = (

@@ -5,8 +5,8 @@ from archmate.extractors.http.access.guard import Guard, Request, Verdict, is_op
 from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.access.own_checks import own_check
 from archmate.extractors.http.endpoint import Endpoint
-from archmate.extractors.http.framework import Registration, Site
 from archmate.extractors.http.handlers import unwrapped
+from archmate.extractors.http.router import Registration, Site
 from archmate.extractors.http.values import Closure, External, Unknown, Value, layers, name_of
 from archmate.languages.registry import traits_at
 from archmate.syntax.helpers import last_name

@@ -1,9 +1,9 @@
 """chi."""
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Router, Site
 from archmate.extractors.http.frameworks.nethttp import GoFramework, attach, router_of, split_pattern
-from archmate.extractors.http.routers import may_be_application
+from archmate.extractors.http.recognition import may_be_application
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.values import Unknown, Value
 

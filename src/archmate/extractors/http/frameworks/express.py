@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Router, Site, router_in
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.paths import express_forms, from_regex
+from archmate.extractors.http.router import Router, Site, router_in
 from archmate.extractors.http.values import Closure, External, Unknown, Value, flat, is_known, name_of
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, dotted, last_name

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 from archmate.extractors.http.access.dependencies import dependencies_of, given_to, guard_of, is_dependency, markers
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Router, Site, router_in
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.handlers import unwrapped
-from archmate.extractors.http.routers import may_be_application
+from archmate.extractors.http.recognition import may_be_application
+from archmate.extractors.http.router import Router, Site, router_in
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Class, Closure, Unknown, Value, flat, name_of, wrapped
 from archmate.syntax import nodes as d

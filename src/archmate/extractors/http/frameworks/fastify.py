@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.names import is_authentication
-from archmate.extractors.http.framework import Framework, Router, Site
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.express import METHODS, SIGNS, adds_routes
 from archmate.extractors.http.loaders import folder_of
 from archmate.extractors.http.paths import join
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Closure, External, Value, flat, name_of, option
 from archmate.syntax import nodes as d

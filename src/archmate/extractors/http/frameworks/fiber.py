@@ -1,8 +1,8 @@
 """Fiber."""
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Router, Site
 from archmate.extractors.http.frameworks.nethttp import GoFramework
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.values import Value, flat
 
 

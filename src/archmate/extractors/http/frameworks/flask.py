@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Registration, Router, Site
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.flask_classful import add_classful
+from archmate.extractors.http.router import Registration, Router, Site
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import (
     Class,
@@ -105,7 +106,7 @@ class Flask(Framework):
             guards += Judge(site.engine).decorators([call for call in written if call is not site.call], hook.scope)
         if "app_" in site.name:
             router.application_guards += guards
-            site.frameworks.routers[router] = None
+            site.wiring.routers[router] = None
         else:
             router.use(site, guards, blanket=True)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from archmate.extractors.http.framework import Router, Site
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.values import Class, Closure, Value, flat, is_known
 from archmate.syntax import nodes as d

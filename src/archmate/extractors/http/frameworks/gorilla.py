@@ -1,7 +1,7 @@
 """gorilla/mux, where a route is built by a chain of calls in any order."""
 
-from archmate.extractors.http.framework import Router, Site
 from archmate.extractors.http.frameworks.nethttp import GoFramework, attach
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.values import Value, flat
 

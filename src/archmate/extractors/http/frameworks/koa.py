@@ -3,9 +3,10 @@
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from archmate.extractors.http.framework import Framework, Router, Site
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.express import METHODS, SIGNS, adds_routes, use
 from archmate.extractors.http.paths import express_forms
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.values import Closure, Value, flat, option
 from archmate.syntax import nodes as d
 

@@ -8,8 +8,9 @@ from archmate.extractors.http.access.code import Code
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.names import is_authentication
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Router, Site
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.handlers import written_type
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.values import Class, Closure, External, Unknown, Value, name_of, wrapped
 from archmate.syntax import nodes as d

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from archmate.extractors.http.access.guard import Guard
-from archmate.extractors.http.framework import Framework, Router, Site, router_in
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.handlers import written_type
+from archmate.extractors.http.router import Router, Site, router_in
 from archmate.extractors.http.standard_library import concatenate
 from archmate.extractors.http.status import code_named
 from archmate.extractors.http.values import Closure, External, Instance, Unknown, Value, layers
@@ -53,7 +54,7 @@ class NetHttp(GoFramework):
         if site.library in ("net/http.NewServeMux", "net/http.ServeMux"):
             return Router(self, site.file, is_application=True)
         if site.name in ("Handle", "HandleFunc"):
-            default = site.frameworks.shared_routers.setdefault(
+            default = site.wiring.shared_routers.setdefault(
                 self.name, Router(self, site.file, "application", is_assumed=True)
             )
             return self.method(default, site)

@@ -11,9 +11,10 @@ from archmate.extractors.http.access.operations import any_of, searches
 from archmate.extractors.http.access.routes import with_access
 from archmate.extractors.http.endpoint import VERBS, Endpoint
 from archmate.extractors.http.engine import Engine
-from archmate.extractors.http.framework import Framework, Frameworks, Registration, Site
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.paths import join
+from archmate.extractors.http.router import Registration, Site, Wiring
 from archmate.extractors.http.values import Module, Unknown, Value, flat, name_of, option
 from archmate.languages.facts import SourceFile
 from archmate.languages.typescript.exports import read_exports
@@ -58,7 +59,7 @@ class NextJs(Framework):
         engine = judge.engine
         site = Site(
             engine,
-            Frameworks(engine.codebase, []),
+            Wiring(),
             engine.interpreter.names.scope_of(endpoint.file),
             d.Call(d.Opaque()),
             export,

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from archmate.extractors.http.access.guard import Guard, Request
 from archmate.extractors.http.access.jvm import JvmAccess
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Framework, Router, Site
+from archmate.extractors.http.framework import Framework
 from archmate.extractors.http.frameworks.jvm_applications import Applications, spring_base_path
 from archmate.extractors.http.frameworks.jvm_project import Project
+from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.values import Closure, External, Value
 from archmate.languages.jvm import module_of
 from archmate.languages.registry import traits_at

@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from archmate.extractors.http.endpoint import VERBS
-from archmate.extractors.http.framework import Router
+from archmate.extractors.http.router import Router
 from archmate.extractors.http.values import External, Instance, Member, Unknown, Value, layers, name_of
 
 _LIBRARY_PAGES = r"(?i)FileServer|swagger|Profiler|static(Files)?$"
