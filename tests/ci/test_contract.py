@@ -221,7 +221,52 @@ ENVELOPED = SPRING | {
     .replace("Reply<List<Order>>", "Reply")
     .replace("null", "Reply.of(new Order())"),
 }
+LOCAL = {
+    "go.mod": "module shop",
+    "main.go": """
+        package main
+        import ("encoding/json"; "net/http")
+        func add(w http.ResponseWriter, r *http.Request) {
+            type draft struct {
+                Sku string `json:"sku"`
+            }
+            type receipt struct {
+                Total int `json:"total"`
+            }
+            var given draft
+            json.NewDecoder(r.Body).Decode(&given)
+            json.NewEncoder(w).Encode(receipt{Total: 1})
+        }
+        func count(w http.ResponseWriter, r *http.Request) {
+            json.NewEncoder(w).Encode(struct {
+                Open int `json:"open"`
+            }{Open: len(r.FormValue("state"))})
+        }
+        func main() {
+            http.HandleFunc("POST /orders", add)
+            http.HandleFunc("POST /counts", count)
+            http.HandleFunc("GET /asset-manifest.json", http.NotFound)
+            http.HandleFunc("GET /counts.json", http.NotFound)
+        }""",
+}
+FORM = {
+    "app.py": """
+        from flask import Flask, request
+        app = Flask(__name__)
+        @app.post("/orders")
+        def add():
+            return {"id": request.form["sku"]}
+        """
+}
 EDITS = [
+    (LOCAL, 'json:"total"', 'json:"sum"', ["POST /orders total"]),
+    (LOCAL, 'json:"sku"', 'json:"code"', ["POST /orders sku"]),
+    (LOCAL, "Total", "Sum", []),
+    (LOCAL, 'json:"open"', 'json:"all"', ["POST /counts open"]),
+    (LOCAL, '"state"', '"status"', ["POST /counts state"]),
+    (LOCAL, "asset-manifest.json", "manifest.json", []),
+    (LOCAL, "counts.json", "sums.json", ["GET /counts.json"]),
+    (FORM, '"sku"', '"code"', ["POST /orders sku"]),
     (ENVELOPED, "private int total;", "", ["Order.total"]),
     (INHERITED, "String note", "String text", ["Draft.note"]),
     (INHERITED, "int total", "int sum", ["Order.total"]),

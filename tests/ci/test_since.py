@@ -187,3 +187,9 @@ def test_the_stored_earlier_revision_is_not_used_under_other_rules(cli, branch):
     assert cli("check", branch, "--since", "main").code == 0
     (branch / "archmate.rules").write_text(RULES + 'foundation { forbid_library("fastapi") }')
     assert cli("check", branch, "--since", "main").code == 0
+
+
+def test_the_comment_says_who_may_call_a_new_endpoint(cli, make_repo, commit):
+    commit(root := make_repo({"views.py": VIEWS, "archmate.rules": "rest_api { no_open_writes() }"}))
+    (root / "views.py").write_text(VIEWS + '@app.post("/buy")\ndef buy(): ...')
+    assert "POST /buy (open to anonymous callers)" in cli("check", root, "--since", "main", "--format", "markdown").out

@@ -119,6 +119,7 @@ def test_a_new_folder_is_named_and_can_neither_close_a_cycle_nor_use_internals(c
     commit(root)
     rules, report = rules_broken(cli, root, java("tax", "service", "Rates", "trade.api.TradeApi"), "--since", "main")
     assert rules == []
+    assert [link["to"] for link in report["since"]["new_module_dependencies"]] == ["trade"]
     assert any("in no module" in gap["reason"] and "tax" in gap["reason"] for gap in report["unchecked"])
     assert rules_broken(cli, root, java("tax", "job", "Sweep", "stock.dao.StockDao"))[0] == ["module-internals"]
     edit = java("tax", "job", "Sweep") | java("pay", "service", "Taxed", "tax.service.Rates")
@@ -174,3 +175,31 @@ def test_what_a_server_shares_is_not_for_the_program_beside_it(cli, make_repo):
     cli("init", root := make_repo(files | package("server/state") | package("server/logs") | package("agent")))
     assert rules_broken(cli, root, package("server/logs", "ci/server/state"))[0] == []
     assert rules_broken(cli, root, package("agent", "ci/server/state"))[0] == ["module-dependency"]
+
+
+def test_the_smallest_of_very_many_modules_is_guarded_too(cli, make_repo):
+    files = {f"part{number}/{name}.py": "" for number in range(70) for name in ("a", "b")} | {"tiny/a.py": ""}
+    cli("init", root := make_repo(files))
+    assert rules_broken(cli, root, {"tiny/a.py": "import part1.a"})[0] == ["module-dependency"]
+
+
+def feign(service, called):
+    imports = "import org.springframework.cloud.openfeign.FeignClient;"
+    client = f'package {service}; {imports} @FeignClient(name = "{called}") interface Client {{}}'
+    return {f"{service}/src/main/java/{service}/Client.java": client}
+
+
+def test_each_service_keeps_to_its_calls_and_the_comment_names_a_new_cycle(cli, make_repo, commit):
+    files = feign("orders", "login")
+    for name, enabled in {"orders": "", "stock": "", "login": "@EnableAuthorizationServer"}.items():
+        files[f"{name}/pom.xml"] = f"<project><artifactId>{name}</artifactId></project>"
+        files[f"{name}/src/main/java/{name}/App.java"] = f"""
+            package {name};
+            import org.springframework.boot.autoconfigure.SpringBootApplication;
+            import org.springframework.web.bind.annotation.*;
+            @SpringBootApplication {enabled} @RestController class App {{ @GetMapping("/{name}") void all() {{}} }}"""
+    cli("init", root := make_repo(files))
+    commit(root)
+    assert 'service("orders") { calls("login") }' in (root / "archmate.rules").read_text()
+    rules, report = rules_broken(cli, root, feign("login", "orders"), "--since", "main")
+    assert (rules, report["since"]["new_service_cycles"]) == (["service-call"], [["login", "orders"]])

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from archmate.analysis.comparison import Comparison
 from archmate.analysis.coupling import Coupling, Cycle, Link, Pair, module_coupling
 from archmate.analysis.report import Changes
+from archmate.analysis.rules.boundaries import module_or_folder
 from archmate.analysis.rules.facts import Facts
 from archmate.graph.algorithms import graph_of, strongly_connected
 from archmate.languages.facts import Edge
@@ -53,9 +55,11 @@ def has_layers(facts: Facts) -> bool:
 
 def _links(facts: Facts, group: str) -> dict[Pair, list[Edge]]:
     links = defaultdict(list)
-    for edge, user, used in facts.crossings(group) if group in facts.spec.groups else ():
-        if user:
-            links[user, used].append(edge)
+    if group in facts.spec.groups:
+        name_of = module_or_folder(facts) if group == MODULES else cache(facts.membership().only_layer_at)
+        for edge in facts.edges:
+            if (user := name_of(edge.source)) and (used := name_of(edge.target)) and user != used:
+                links[user, used].append(edge)
     return dict(sorted(links.items()))
 
 

@@ -84,6 +84,8 @@ class Changes(NamedTuple):
     """Between modules, whether or not a rule forbids them. Each `cut` is the cycle's new dependencies."""
     new_service_calls: Sequence[RuntimeUse] = ()
     removed_service_calls: Sequence[RuntimeUse] = ()
+    new_service_cycles: Sequence[Sequence[str]] = ()
+    """The services of each cycle that a new call is part of."""
     added_endpoints: Sequence["Endpoint"] = ()
     removed_endpoints: Sequence["Endpoint"] = ()
     changed_endpoints: Sequence["ChangedEndpoint"] = ()

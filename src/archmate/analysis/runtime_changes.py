@@ -10,6 +10,7 @@ from archmate.analysis.rules.facts import Facts
 from archmate.analysis.service_calls import applications, service_calls
 from archmate.extractors.deployment.ownership import Ownership
 from archmate.extractors.parts import Node
+from archmate.graph.algorithms import graph_of, strongly_connected
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import NODE
 from archmate.graph.users import REMOTE, Users
@@ -40,8 +41,10 @@ def runtime_changes(changes: Changes, facts: Facts, found: _Found, renames: Mapp
         known = {use[:2] for use in others}
         return [RuntimeUse(*use) for use in uses if use[:2] not in known and not facts.is_ignored(use[2])]
 
+    new_calls, groups = only_in(calls, old_calls), strongly_connected(graph_of(use[:2] for use in calls))
     return changes._replace(
-        new_service_calls=only_in(calls, old_calls),
+        new_service_calls=new_calls,
+        new_service_cycles=sorted(group for group in groups if any({*use[:2]} <= {*group} for use in new_calls)),
         removed_service_calls=only_in(old_calls, calls),
         new_table_writes=only_in(writes, old_writes),
         removed_table_writes=only_in(old_writes, writes),

@@ -16,7 +16,9 @@ class ServiceCall(NamedTuple):
 
 
 def applications(codebase: Codebase) -> list[Node]:
-    return [node for node in codebase.graph.nodes("service") if (node.details or {}).get("kind") in _OWN_KINDS]
+    """An authorization server is one if the repository builds it."""
+    described = ((node, node.details or {}) for node in codebase.graph.nodes("service"))
+    return [node for node, its in described if its["kind"] in _OWN_KINDS or (its["kind"] == "auth" and its["path"])]
 
 
 def service_calls(codebase: Codebase) -> list[ServiceCall]:

@@ -21,7 +21,6 @@ _STEP = re.compile(r"src/\w+/(?:java|kotlin)/|[^/]+/")
 _MOST, _MUCH, _MIN_TO_DIVIDE = 1 / 2, 1 / 4, 40
 _MIN_SHARE_OF_A_SIDE = 0.2
 _ONE_LAYER, _FEW_HANDLERS = 0.7, 1 / 15
-_MAX_MODULES = 60
 
 
 class Part(NamedTuple):
@@ -61,15 +60,12 @@ class Partition:
 
     def parts(self) -> list[Part]:
         """Files that stand loose beside the modules are in none, unless their folder is a package to import."""
-        folders = sorted(self._divided(_tree(self._files)), key=self._standing)[:_MAX_MODULES]
+        folders = list(self._divided(_tree(self._files)))
         parts = [
             Part(name, sorted(folder.paths), folder.files, self._only_layer(folder))
             for folder, name in zip(folders, _names([folder.steps for folder in folders]), strict=True)
         ]
         return sorted(parts, key=lambda part: part.paths)
-
-    def _standing(self, folder: _Folder) -> tuple[bool, int]:
-        return folder.files[0].path in self._frontend, -len(folder.files)
 
     def _divided(self, folder: _Folder) -> Iterator[_Folder]:
         if package := [file for file in folder.loose if LANGUAGES[file.language].imports_folders]:

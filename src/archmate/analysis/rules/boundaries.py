@@ -79,7 +79,13 @@ def internals(rule: Rule, facts: Facts) -> Iterator[Outcome]:
             yield finding(rule, source, line, _PRIVATE.fill(target, used), fix, target, target)
 
 
-def unlisted_folders(facts: Facts) -> Callable[[str], str | None]:
+def module_or_folder(facts: Facts) -> Callable[[str], str | None]:
+    """A function that gives the module of a file or package. A folder beside the modules counts as one."""
+    modules, folder_of = facts.membership(MODULES), _unlisted_folders(facts)
+    return cache(lambda target: modules.only_layer_at(target) or folder_of(facts.paths_at(target)[0]))
+
+
+def _unlisted_folders(facts: Facts) -> Callable[[str], str | None]:
     """A function that gives the folder beside the modules in which a file of no module lies."""
     modules = facts.membership(MODULES)
     homes = [glob.removesuffix("/**").strip("/") for module in modules.group.layers.values() for glob in module.paths]
@@ -97,7 +103,7 @@ def unlisted_folders(facts: Facts) -> Callable[[str], str | None]:
 
 
 def _new_folders(facts: Facts, since: Comparison) -> list[str]:
-    folder_of, earlier = unlisted_folders(facts), since.base.codebase.files if since.base.codebase else {}
+    folder_of, earlier = _unlisted_folders(facts), since.base.codebase.files if since.base.codebase else {}
     folders = {folder for path in facts.paths - earlier.keys() if (folder := folder_of(path))}
     return sorted(folder for folder in folders if not any(path.startswith(f"{folder}/") for path in earlier))
 

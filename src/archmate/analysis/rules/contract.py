@@ -54,6 +54,8 @@ _SIDES = {
     "request": Phrase("request", "请求"),
     "response": Phrase("response", "响应"),
 }
+_ASSET = re.compile(r"(GET|HEAD|ANY) [^{]*(\.(m?js|css|map|ico|png|svg|jpe?g|gif|woff2?)|manifest\.json|\.webmanifest)")
+"""A file that the server's own pages load is no part of its API."""
 _SETTINGS = (".yml", ".yaml", ".properties")
 _NAMED = 3
 _IMPORTS_TO_A_TYPE = 12
@@ -112,6 +114,7 @@ def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> 
         _name(endpoint): endpoint
         for endpoint in since.endpoints.removed
         if not (is_served(endpoint) or endpoint.file in aside or is_accepted(rule, _name(endpoint)))
+        if not _ASSET.fullmatch(_name(endpoint))
     }
     before, now = (
         Counter(since.old_name(route.file) for route in code.declared_routes.unresolved)

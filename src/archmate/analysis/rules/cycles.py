@@ -10,7 +10,7 @@ from functools import cache, partial
 
 from archmate.analysis.finding import Finding
 from archmate.analysis.locations import stem_of
-from archmate.analysis.rules.boundaries import unlisted_folders
+from archmate.analysis.rules.boundaries import module_or_folder
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import KeyedFinding, NothingToCheck, Outcome, finding
 from archmate.graph.algorithms import cheapest_cut, graph_of, strongly_connected
@@ -127,10 +127,7 @@ def _describe_growth(
 
 def _naming(among: str, facts: Facts) -> Callable[[str], str | None]:
     if among == "modules":
-        if MODULES not in facts.spec.groups:
-            return lambda _: None
-        modules, folder_of = facts.membership(MODULES), unlisted_folders(facts)
-        return lambda target: modules.only_layer_at(target) or folder_of(facts.paths_at(target)[0])
+        return module_or_folder(facts) if MODULES in facts.spec.groups else lambda _: None
     membership = facts.membership()
 
     def package(target: str) -> str | None:

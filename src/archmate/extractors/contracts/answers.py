@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from archmate.extractors.contracts.code import Bodies, Code
-from archmate.extractors.contracts.inputs import READS
+from archmate.extractors.contracts.inputs import READS, local_structs
 from archmate.extractors.contracts.shapes import UNKNOWN, Field, Shape, Shapes, merged
 from archmate.extractors.http.status import code_named
 from archmate.semantics.program import Program
@@ -32,6 +32,9 @@ class Answers:
         returned = [value for value in code.returned() if not _is_error(value)]
         calls = [call for call in code.calls if _is_an_answer(call, code, returned)]
         found = [self._given_to(call, code) for call in calls]
+        if calls and not any(map(_is_declared, found)) and (structs := local_structs(code, are_read=False)):
+            # A struct's literal names its fields as Go does, and not as its tags do.
+            found = structs + [shape for shape in found if not all(name[:1].isupper() for name in shape.fields)]
         if not calls and code.module.traits.dynamic:
             found = [self._value(value, code, _MAX_STEPS) for value in returned]
         return _alternatives(found)

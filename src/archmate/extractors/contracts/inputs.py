@@ -15,12 +15,14 @@ Part = Literal["parameters", "request"]
 READS = re.compile(r"(?i)bind|decode|unmarshal|bodyparser|queryparser|readjson|^receive")
 _PARTS: dict[Part, re.Pattern[str]] = {
     "parameters": re.compile(r"[qQ]uery|args|GET|query_params|queryParameters|searchParams|QueryParams"),
-    "request": re.compile(r"body|data|json|get_json|payload"),
+    "request": re.compile(r"body|data|json|get_json|payload|form|formData|POST|PostForm|receiveParameters"),
 }
 _READS_A_PARAMETER = re.compile(r"(?i)(get|default)?query(array)?|getparameter|\w*query\w*param\w*")
+_READS_A_FORM_FIELD = re.compile(r"(Get|Default)?PostForm(Array)?|(Post)?Form(Value|File)")
 _READS_A_KEY = re.compile(r"(?i)get\w*|pop|has")
 _LOADS = re.compile(r"load|model_validate|parse_obj")
-_TAGGED = re.compile(r'^\s*\w+ +\S+ +`[^`]*\bjson:"(\w+)[^`]*`')
+_STRUCT = re.compile(r"(?:(?P<name>\w+) (?::= )?[&\[\]]*)?struct ?\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}")
+_TAGGED = re.compile(r'`[^`]*\bjson:"(\w+)[^`]*`')
 _MAX_CALLS_DOWN = 2
 
 
@@ -41,7 +43,7 @@ class Inputs:
                     yield part, Shape("object", unseen=frozenset({"..."}))
         for part, key, line in _keys(code):
             field = Field(UNKNOWN, None, "", code.module.path, line or code.function.line)
-            yield part, Shape("object", fields={key: field}, unseen=READ_BY_KEY)
+            yield body if part == "request" else part, Shape("object", fields={key: field}, unseen=READ_BY_KEY)
 
     def _taken_by(self, call: nodes.Call, code: Code, body: Part, depth: int) -> Iterator[tuple[Part, Shape]]:
         given = [*call.arguments, *call.keywords.values()]
@@ -56,7 +58,7 @@ class Inputs:
             shapes = [self._shapes.written(text, site.caller) for text in call.type_arguments]
             shapes += [self._shapes.of(held) for at, held in enumerate(site.arguments) if _is_filled(call, at, code)]
             if not any(shape.place for shape in shapes):
-                shapes += _declared_inside(code)
+                shapes += local_structs(code, are_read=True)
             part = part or ("parameters" if "query" in site.name.lower() else None)
         elif part and (isinstance(site.target, TypeSymbol) or _LOADS.fullmatch(site.name)):
             held = site.result if isinstance(site.target, TypeSymbol) else site.receiver
@@ -84,16 +86,26 @@ def _is_filled(call: nodes.Call, position: int, code: Code) -> bool:
     return position < len(call.arguments) and not code.is_given(call.arguments[position])
 
 
-def _declared_inside(code: Code) -> list[Shape]:
-    """The tagged fields of a Go struct that only the handler knows, since the neutral syntax has no such type."""
-    path, first = code.module.path, code.function.line
-    tagged = ((number, _TAGGED.match(line)) for number, line in enumerate(code.lines, first))
-    fields = {
-        found[1]: Field(UNKNOWN, bool(re.search(r'[",]required[",]', found[0])), "", path, number)
-        for number, found in tagged
-        if found
-    }
-    return [Shape("object", fields=fields, place=(path, first))] if fields else []
+def local_structs(code: Code, *, are_read: bool) -> list[Shape]:
+    """The Go structs that only the handler knows, since the neutral syntax has no such type.
+
+    Those that the request is read into, or else the others, each with its tagged fields.
+    """
+    path, first, text = code.module.path, code.function.line, "\n".join(code.lines)
+    filled = {last_name(node) for call in code.calls if READS.search(last_name(call)) for node in walk([call])}
+    filled |= {name for call in code.calls if READS.search(last_name(call)) for name in call.type_arguments}
+    shapes = []
+    for struct in _STRUCT.finditer(text):
+        variables = re.findall(rf"(\w+) (?::= )?(?:new\(|\W*){struct['name']}\b", text) if struct["name"] else []
+        if are_read != filled.isdisjoint([struct["name"] or "?", *variables]):
+            lines = enumerate(struct[0].split("\n"), first + text.count("\n", 0, struct.start()))
+            fields = {
+                found[1]: Field(UNKNOWN, bool(re.search(r'[",]required[",]', found[0])), "", path, number)
+                for number, line in lines
+                for found in _TAGGED.finditer(line)
+            }
+            shapes += [Shape("object", fields=fields, place=(path, first))] if fields else []
+    return shapes
 
 
 def _keys(code: Code) -> Iterator[tuple[Part, str, int]]:
@@ -109,6 +121,8 @@ def _keys(code: Code) -> Iterator[tuple[Part, str, int]]:
                     yield part, key, node.line
                 elif _READS_A_PARAMETER.fullmatch(name) and _is_request(owner, code):
                     yield "parameters", key, node.line
+                elif _READS_A_FORM_FIELD.fullmatch(name) and _is_request(owner, code):
+                    yield "request", key, node.line
             case nodes.Call(callee, [first, nodes.Constant(str(key)), *_]) if code.is_given(first):
                 if _READS_A_PARAMETER.fullmatch(last_name(callee)):
                     yield "parameters", key, node.line

@@ -57,7 +57,8 @@ class Contracts:
             for part, shape in self._inputs.of(code, _body_of(endpoint)) if code else ():
                 stated[part].append(shape)
             parameters = _combined(stated["parameters"]) if code else UNKNOWN
-            if not request.kind or (request.kind == "object" and not request.place and stated["request"]):
+            is_local = request.kind == "library" and any(shape.place for shape in stated["request"])
+            if not request.kind or is_local or (request.kind == "object" and not request.place and stated["request"]):
                 request = NOTHING if _body_of(endpoint) != "request" else schema or _combined(stated["request"])
         responses = [response] if response.kind else []
         if response.kind in ("", "map") or (response.kind == "library" and not response.item):

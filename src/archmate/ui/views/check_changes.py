@@ -26,6 +26,11 @@ _ASPECTS = {
     "response_type": Phrase("response", "响应"),
     "authentication": Phrase("authentication", "认证"),
 }
+_ACCESS = {
+    "protected": Phrase(" (protected)", "（受保护）"),
+    "open": Phrase(" (open to anonymous callers)", "（允许匿名调用）"),
+    "unknown": Phrase(" (access unknown)", "（访问权限未知）"),
+}
 _NEW, _REMOVED = Phrase("new", "新增"), Phrase("removed", "删除")
 _ABOUT_THE_CHANGE = ("breaking-change", "open-write", "service-call")
 
@@ -48,7 +53,12 @@ def change_blocks(changes: Changes) -> Iterator[Block]:
             *(Item([_NEW, f": {use.from_} -> {use.to}  ", Place(*use[2:])]) for use in changes.new_service_calls),
             *(Item([_REMOVED, f": {use.from_} -> {use.to}"]) for use in changes.removed_service_calls),
         ],
-        Phrase("Endpoints added", "新增的接口"): [Item(_placed(endpoint)) for endpoint in changes.added_endpoints],
+        Phrase("New cycles between services", "新增的服务间循环"): [
+            Item(listed(members)) for members in changes.new_service_cycles
+        ],
+        Phrase("Endpoints added", "新增的接口"): [
+            Item(_placed(endpoint, _ACCESS[endpoint.access])) for endpoint in changes.added_endpoints
+        ],
         Phrase("Endpoints removed", "删除的接口"): [
             Item(f"{endpoint.method} {endpoint.path}") for endpoint in changes.removed_endpoints
         ],
@@ -139,8 +149,8 @@ def _uses(edges: list[Edge]) -> list[Line]:
     return [[Place(edge.source, edge.line), f" -> {edge.target}"] for edge in edges[:3]]
 
 
-def _placed(endpoint: Endpoint) -> Line:
-    return [f"{endpoint.method} {endpoint.path}  ", Place(endpoint.file, endpoint.line)]
+def _placed(endpoint: Endpoint, remark: str = "") -> Line:
+    return [f"{endpoint.method} {endpoint.path}", remark, "  ", Place(endpoint.file, endpoint.line)]
 
 
 def _changed(change: ChangedEndpoint) -> Item:
