@@ -93,3 +93,49 @@ def test_sqlite_is_named_as_the_database(intro):
     files = {"go.mod": "module shop\nrequire github.com/mattn/go-sqlite3 v1.14.0"}
     result = intro(files | {"a.go": 'package shop\nimport _ "github.com/mattn/go-sqlite3"'})
     assert [framework["name"] for framework in result["frameworks"]] == ["SQLite"]
+
+
+@pytest.mark.parametrize(
+    ("library", "root"),
+    [("next", "src/app/[locale]/layout.tsx"), ("next", "pages/_app.tsx"), ("@sveltejs/kit", "src/hooks.server.ts")],
+)
+def test_a_framework_that_starts_the_program_starts_it_at_its_root_file(intro, library, root):
+    files = {"web/package.json": json.dumps({"dependencies": {library: "1"}}), f"web/{root}": "export default 1"}
+    files |= {"web/src/app/[locale]/(shop)/layout.tsx": "export default 1"} if "locale" in root else {}
+    assert [entry["file"] for entry in intro(files)["entry_points"]] == [f"web/{root}"]
+
+
+def test_a_web_archive_starts_at_its_descriptor_and_not_in_a_tool_or_an_example(intro):
+    main = "package shop;\nclass Tool {\n  public static void main(String[] a) {}\n}"
+    files = {"tool/src/main/java/shop/Tool.java": main, "core/src/main/java/shop/examples/Try.java": main}
+    result = intro(files | {"web/src/main/webapp/WEB-INF/web.xml": "<web-app/>"})
+    assert [entry["file"].rpartition("/")[2] for entry in result["entry_points"]] == ["web.xml", "Tool.java"]
+
+
+def test_of_two_node_servers_the_one_that_imports_more_is_first(intro):
+    files = {"lib/a-server.js": "app.listen(1)", "lib/main/server.js": "require('../cart')\nsite.server.listen(2)"}
+    assert intro(files | {"lib/cart.js": ""})["read_first"][0]["file"] == "lib/main/server.js"
+
+
+def test_a_bundled_python_is_no_part_of_the_product(intro):
+    runtime = {f"office/lib/{name}.py": "" for name in ("os", "codecs", "unittest/__main__")}
+    assert intro(CODE | runtime)["entry_points"] == []
+
+
+def test_routes_that_are_not_read_are_not_called_none(cli, make_repo):
+    root = make_repo({"src/routes/+server.ts": "import { json } from '@sveltejs/kit'"})
+    assert "not known" in cli("intro", root).out
+
+
+def test_the_backend_of_an_nx_workspace_has_its_layers(intro):
+    files = {"package.json": "{}", "apps/api/project.json": "{}", "apps/client/project.json": "{}"}
+    files |= {f"apps/client/src/page{number}.ts": "import '@angular/core'" for number in range(60)}
+    for name in ("orders", "stock"):
+        files[f"apps/api/src/{name}.controller.ts"] = f"import '@nestjs/common'\nimport './{name}.service'"
+        files[f"apps/api/src/{name}.service.ts"] = ""
+    assert intro(files)["layers"] == ["controller", "service"]
+
+
+def test_the_data_model_may_be_a_schema(intro):
+    read = intro({"app.ts": "", "prisma/schema.prisma": "model Order {\n  id Int @id\n}"})["read_first"]
+    assert [found["file"] for found in read] == ["prisma/schema.prisma"]

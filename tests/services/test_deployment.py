@@ -289,3 +289,11 @@ def test_a_gorm_dialect_counts_as_its_driver(mapped):
     assert "database" not in kinds(mapped(files)).values()
     files["main.go"] = main.format('import _ "github.com/jinzhu/gorm/dialects/mysql"')
     assert kinds(mapped(files))["mysql"] == "database"
+
+
+def test_a_container_that_two_files_build_is_not_also_the_module_of_its_name(cli, make_repo):
+    compose = "services:\n  api:\n    build: .\n"
+    files = {"compose.yaml": compose, "compose.override.yaml": compose, "Dockerfile": "FROM tomcat\nCOPY . .\nCMD run"}
+    files |= {f"{folder}pom.xml": "<project/>" for folder in ("", "api/")} | {"api/src/main/java/A.java": "class A {}"}
+    services = cli("services", make_repo(files), "--format", "json").json["services"]
+    assert [(service["name"], service["path"]) for service in services] == [("api", ".")]

@@ -27,6 +27,7 @@ _ASIDE_ENDINGS = (
     "_tests",
     "test-suite",
     "-private",
+    "-benchmark",
     "-benchmarks",
     "-e2e",
     "-docs",
@@ -68,9 +69,20 @@ def main_files(codebase: Codebase) -> list[SourceFile]:
 
 def side_paths(codebase: Codebase) -> frozenset[str]:
     if codebase not in _side_paths:
-        aside = frozenset(file.path for file in codebase.production if _is_aside(file) or _is_a_copy(file, codebase))
+        runtimes = _bundled_runtimes(codebase)
+        aside = frozenset(
+            file.path
+            for file in codebase.production
+            if _is_aside(file) or _is_a_copy(file, codebase) or file.path.startswith(runtimes)
+        )
         _side_paths[codebase] = aside if 10 * len(aside) <= 9 * len(codebase.production) else frozenset()
     return _side_paths[codebase]
+
+
+def _bundled_runtimes(codebase: Codebase) -> tuple[str, ...]:
+    """The folders that hold Python's own library, which Python too recognises by its `os.py`."""
+    folders = (path.removesuffix("os.py") for path in codebase.repository.named("os.py"))
+    return tuple(folder for folder in folders if f"{folder}codecs.py" in codebase.repository)
 
 
 def _is_a_copy(file: SourceFile, codebase: Codebase) -> bool:

@@ -64,7 +64,8 @@ def run(arguments: Arguments, job: Job) -> Introduction:
     own_endpoints = [endpoint for endpoint in api.endpoints if endpoint.file not in aside]
     said = purpose.text if purpose else ""
     layered = bool(recovery.layers)
-    kind = kind_of(frameworks, entries, said, layered=layered, endpoints=len(own_endpoints), files=len(files))
+    routes = len(own_endpoints) + sum(route.file in paths for route in api.unresolved)
+    kind = kind_of(frameworks, entries, said, layered=layered, endpoints=routes, files=len(files))
     ways_in = ([], []) if kind == LIBRARY else (entries, [] if kind == TOOL else own_endpoints)
     system = None if kind == TOOL else system
     by_language = defaultdict(list)

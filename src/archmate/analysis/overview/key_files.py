@@ -16,6 +16,7 @@ from archmate.extractors.storage.model import Domain
 from archmate.graph.algorithms import graph_of, page_rank
 from archmate.graph.codebase import Codebase
 from archmate.languages.facts import SourceFile
+from archmate.languages.file_kinds import is_view
 from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted
 
@@ -33,7 +34,7 @@ _OF_A_STORED_TWIN = re.compile(r"^(Local|Db|Jpa)|((Jpa)?Entity|Po|PO|DO|Record|R
 _WORKING_ROLES = ("service", "application", "usecase", "viewmodel", "presenter")
 _MODEL_ROLES = ("model", "domain", "entity")
 _MAX_SUGGESTIONS, _FEW_ENDPOINTS = 5, 3
-_MIN_LINES_OF_A_PACKAGE, _SMALL_CODEBASE = 500, 100
+_MIN_LINES_OF_A_PACKAGE, _SMALL_CODEBASE, _MIN_USERS = 500, 100, 5
 _STARTS = Phrase("the program starts here", "程序从这里启动")
 _LARGEST_STARTS = Phrase("the largest of its programs starts here", "其中最大的程序从这里启动")
 
@@ -63,7 +64,7 @@ def read_first(
             chosen[path] = Phrase("serves {}", "处理 {}").fill(counted(number, "endpoint", "个接口"))
     near = _built_with(entries[0].file, codebase, files) if entries and not recovery.layers else files
     for path, reason in _central(codebase, near, recovery):
-        if len(chosen) < _MAX_SUGGESTIONS:
+        if len(chosen) < _MAX_SUGGESTIONS and not (endpoints and _is_of_a_page(path)):
             chosen.setdefault(path, reason)
     return list(map(Suggestion._make, chosen.items()))
 
@@ -114,16 +115,24 @@ def _central(codebase: Codebase, files: list[SourceFile], recovery: Recovery) ->
     def standing(path: str) -> tuple[bool, bool, int, int]:
         return path in stored or stem_of(path) in twins, not _SUPPORTING.search(path), users[path], stored.get(path, 0)
 
-    for role in _MODEL_ROLES if stored or not domain.unread else ():  # the core may be among the models not read
+    schemas = codebase.repository.named("schema.prisma")
+    if len(schemas) == 1:
+        yield schemas[0], Phrase("the data model", "数据模型")
+    is_elsewhere = schemas or (domain.unread and not stored)
+    for role in () if is_elsewhere else _MODEL_ROLES:
         if used := [path for path in by_role[role] if users[path] and not _OF_SIGNING_IN.search(path)]:
             if all(users[path] == 1 for path in used):  # as when the tables are kept outside the layer of models
                 used += [path for path in stored if users[path]]
             core = max(used, key=standing)
             if users[core] > 1 or len(files) < _SMALL_CODEBASE:
                 yield used_by(core, Phrase("the core model, used by {}", "核心模型，被 {}使用"))
-    yield from (
-        used_by(path, Phrase("central, used by {}", "处于核心位置，被 {}使用")) for path in ordered if users[path] > 1
-    )
+    least = 2 if len(files) < _SMALL_CODEBASE else _MIN_USERS
+    central = Phrase("central, used by {}", "处于核心位置，被 {}使用")
+    yield from (used_by(path, central) for path in ordered if users[path] >= least)
+
+
+def _is_of_a_page(path: str) -> bool:
+    return is_view(path) or bool(re.search(r"(^|/)(components|mixins)/.*\.[jt]s$", path))
 
 
 def _stored(domain: Domain) -> dict[str, int]:

@@ -38,13 +38,10 @@ def kind_of(
         return LIBRARY
     if used & {"Android", "Jetpack Compose"} and (layered or entries):
         return Phrase("Android app", "Android 应用")
-    if used & {"Next.js", "Nuxt"} and stores:
+    if used & {"Next.js", "Nuxt", "Svelte"} and stores:
         return Phrase("full-stack web application", "全栈 Web 应用")
-    if (
-        has_pages
-        and not layered
-        and (any(map(starts_a_frontend, entries[:1])) or (used & {"Next.js", "Nuxt", "Angular"} and not entries))
-    ):
+    is_a_page = any(map(starts_a_frontend, entries[:1])) or (used & {"Next.js", "Nuxt", "Angular"} and not entries)
+    if has_pages and not layered and is_a_page:
         return Phrase("web frontend", "Web 前端")
     if layered or any(map(starts_an_application, entries)):
         return Phrase("application", "应用程序")

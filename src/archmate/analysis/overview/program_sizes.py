@@ -35,7 +35,7 @@ class ProgramSizes:
 
     def started_by(self, path: str, *, by_framework: bool) -> int:
         """What it imports at any remove. A framework finds code by itself, so it starts all of its build."""
-        own = [service for service in self._services if service.file == path]
+        own = [service for service in self._services if service.file == path and not self._imports_its_code(path)]
         if not (by_framework or own):
             return self._imported_by(path)
         own = own or self._services_of(path)
@@ -50,6 +50,9 @@ class ProgramSizes:
             reached |= fresh
             pending += fresh
         return sum(self._by_folder.get((self._ecosystem(path), unit), 1) for unit in reached)
+
+    def _imports_its_code(self, path: str) -> bool:
+        return LANGUAGES[self._codebase.files[path].language].runs_in_browser
 
     def _unit(self, path: str) -> str:
         return dirname(path) if LANGUAGES[self._codebase.files[path].language].imports_folders else path

@@ -24,7 +24,7 @@ _ASIDE = re.compile(r"(?i)sponsor|赞助|^\W*(note|notice|warning)\b")
 _FIRST_STEPS = re.compile(r"(?i)quick ?start|getting started|install(ation)?|usage|set ?up|安装|快速开始")
 _LESSON = re.compile(r"(?i)(understanding|getting|running|using|building|how|why|if|in case|steps)\b")
 _DEFINITION = re.compile(
-    r"(?i)\b(is an?(?! joint | work in )|aims to|provides|implements|lets you)\b|^an? [\w -]{3,60} (that|which) |"
+    r"(?i)\b(is an?(?! joint | work in )|aims (to|at)|provides|implements|lets you)\b|^an? [\w -]{3,60} (that|which) |"
     r"是一|是基于|致力于|旨在"
 )
 _NAMED_DEFINITION = re.compile(

@@ -153,8 +153,8 @@ def _declaring(files: list[SourceFile], codebase: Codebase) -> set[str]:
 
 
 def _frontend(files: list[SourceFile], codebase: Codebase, serving: set[str], showing: set[str]) -> set[str]:
-    """The scripts of every npm package that shows more than it serves, and those that a server only hands out."""
-    roots = {path.rpartition("/")[0] for path in codebase.repository.named("package.json")}
+    """The scripts of every npm or Nx package that shows more than it serves, and those that a server only hands out."""
+    roots = {path.rpartition("/")[0] for path in codebase.repository.named("package.json", "project.json")}
     root_of = {}
     balance: Counter[str] = Counter()
     for file in files:

@@ -145,7 +145,9 @@ class _Inventory:
         program = program and self._backend_of(program)
         deployed = self._deployed_as(container)
         service = next((found for found in deployed if program in (None, self._copies.get(found, found))), None)
-        service = service or next((found for found in deployed if found.path is None), None)
+        # A module that starts nothing only shares its name with a container that is already known.
+        is_namesake = program and program.is_read and program not in self._programs.started
+        service = service or next((found for found in deployed if found.path is None or is_namesake), None)
         if service is None and program is None and not (container.image or container.context is not None):
             if not product_of_image(container.name):
                 return  # it only patches something that is declared elsewhere

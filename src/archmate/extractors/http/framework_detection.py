@@ -25,7 +25,7 @@ _UNREAD = (
     "github.com/beego/beego/v2/server/web", *_WHOLE_ONLY, "github.com/kataras/iris", "github.com/danielgtaylor/huma",
     "github.com/cloudwego/hertz/pkg/app/server", "github.com/zeromicro/go-zero/rest", "github.com/gogf/gf/v2/net/ghttp",
     "io.javalin.Javalin", "io.vertx.ext.web.Router", "io.micronaut.http.annotation.Controller",
-    "flask_appbuilder", "rest_framework_extensions.routers",
+    "flask_appbuilder", "rest_framework_extensions.routers", "@sveltejs/kit", "$fresh/server.ts", "@trpc/server",
     "org.springframework.data.rest.core.annotation.RepositoryRestResource",
 )  # fmt: skip
 _EXPORTED = "the routes that Spring Data REST gives to repositories are not read"

@@ -8,7 +8,7 @@ SHARED = Conventions(
             ("application", r"@(SpringBootApplication|HiltAndroidApp)\b"),
             ("application", r"(public |open )?class \w+ ?(:|extends) ?Application\b"),
             ("application", r"(Micronaut|Quarkus)\.(run|build)\("),
-            ("main", r"(public static void|(suspend )?fun) main ?\("),
+            ("main", r"(public static void|(public )?(suspend )?fun) main ?\("),
         ),
         clues=("main", "Application", "HiltAndroidApp"),
         # A main function in such a class is its author's way to try it out.

@@ -7,6 +7,7 @@ CONVENTIONS = Conventions(
         lines=(
             ("application", r"\w+ = (\w+\.)?(FastAPI|Flask|Sanic|Litestar|get_[aw]sgi_application)\("),
             ("application", r"(?<=\n)(app|application) = (\w+\.)?(create|make)_app\("),
+            ("application", r"(?<=\n)application = \w*[aw]sgi\w*\("),
             ("script", r"if __name__ == .__main__.:"),
         ),
         main_file="__main__.py",

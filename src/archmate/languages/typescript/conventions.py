@@ -8,7 +8,7 @@ CONVENTIONS = Conventions(
             (
                 "application",
                 r"((const|let) |this\.)?(\w+ = )?(await )?"
-                r"(NestFactory\.create\w*[(<]|(this\.)?(app|server|express|fastify|httpServer)\.listen\()"
+                r"(NestFactory\.create\w*[(<]|(\w+\.)?(app|server|express|fastify|httpServer)\.listen\()"
                 r"|\.listen\((?i:port|\d)",
             ),
             ("frontend", r"(const \w+ = )?(ReactDOM\.(render|createRoot)|createRoot|createApp|bootstrapApplication)\("),

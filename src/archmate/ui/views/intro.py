@@ -54,7 +54,9 @@ def _facts(result: Introduction) -> list[tuple[Phrase, Line]]:
     if more := len(result.modules[_MAX_MODULES:]):
         modules.append(Phrase("{} more", "另有 {} 个").fill(more))
     endpoints = Phrase("{:,}", "{:,} 个").fill(result.endpoint_count)
-    if result.unresolved_routes:
+    if result.unresolved_routes and not result.endpoint_count:
+        endpoints = Phrase("not known; `archmate endpoints` says why", "未知；原因见 `archmate endpoints`")
+    elif result.unresolved_routes:
         endpoints = Phrase("{}, and {} not resolved", "{}，另有 {} 个未能解析").fill(
             endpoints, result.unresolved_routes
         )

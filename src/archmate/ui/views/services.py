@@ -52,8 +52,15 @@ def overview_blocks(summary: Summary) -> list[Block]:
     for link in summary.links:
         if kinds[link.to] not in PLATFORM and (link.kind != "startup" or kinds[link.to] != "application"):
             targets[link.from_].append(link.to)
+    external = {service.name for service in summary.services if service.external and service.kind == "application"}
+
+    def connected(name: str) -> Phrase:
+        own = [target for target in targets[name] if target not in external]
+        others = len(targets[name]) - len(own)
+        return listed([*own, counted(others, "external service", "个外部服务")] if others > 3 else targets[name])
+
     rows: list[list[Line]] = [
-        [service.name, Styled(KIND_TITLES[service.kind], "dim"), listed(targets[service.name])]
+        [service.name, Styled(KIND_TITLES[service.kind], "dim"), connected(service.name)]
         for service in summary.services
         if service.path is not None and service.kind in ("frontend", "gateway", "application", "auth")
     ]
