@@ -78,3 +78,53 @@ def test_a_file_in_a_prompt_is_read_by_its_path(cli, make_repo, fake_model):
     cli("explain", "which port?", "--open", "app.ini", "--repo", repo)
     assert "8123" in fake_model.last_prompt
     assert "hunter" not in fake_model.last_prompt and "山高水长" not in fake_model.last_prompt
+
+
+TABLES = [
+    "DB_PASSWORD,§",
+    "password,§",
+    "DB_HOST,shop\nDB_PASSWORD,§\nDB_USER,ann",
+    "db.password;§\ndb.user;ann",
+    "api_key,§\nhost,shop",
+    "DB_PASSWORD,DB_USER\n§,ann",
+    "host,localhost\r\npassword,§\r\n",
+    "SMTP_PASSWORD\t§\nSMTP_USER\tann",
+    "prod,API_TOKEN,§\nprod,API_HOST,shop",
+    '"name","note","value"\n"DB_PASSWORD","old, but in use","§"',
+    "\ufeffkey,value\nclient secret,§",
+    "User name,Password,Console login link\nann,§,https://shop.example",
+    'Accounts,,\nname,note,password\nann,"new, part time",§',
+    "用户名,密码\n安,§",
+    "| Setting | Type | Default value |\n|---|---|---|\n| `db.password` | string | `§` |",
+]
+
+
+@pytest.mark.parametrize("shown", ["bare", "listing", "diff", "result"])
+@pytest.mark.parametrize("table", TABLES)
+def test_a_word_in_a_table_is_hidden_by_its_heading_or_a_name_in_its_row(table, shown):
+    text = table.replace("§", "lighthouse")
+    hidden = str(Redaction().hide_json(text if shown == "bare" else SHOWN[shown]("notes.txt", text)))
+    assert "lighthouse" not in hidden and "REDACTED" in hidden
+
+
+@pytest.mark.parametrize("shown", SHOWN)
+@pytest.mark.parametrize("table", ["name, password\nann, §", "id,password,note\n1,x9\n\n2,§,new", "password, §"])
+@pytest.mark.parametrize("value", ["lighthouse", "please enter the door", "山高水长"])
+def test_in_a_csv_file_any_layout_and_value_is_hidden(table, value, shown):
+    assert value not in str(Redaction().hide_json(SHOWN[shown]("users.csv", table.replace("§", value))))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "username,password,email",
+        "user, password = credentials\ntoken, expiry = issue(user)",
+        "| Name | Type |\n|---|---|\n| DB_PASSWORD | string |\n| password | varchar |",
+        "| Variable | Description |\n|---|---|\n| `API_TOKEN` | Authenticates |",
+        "if(isFresh(token,30*60)){",
+        "DB_PASSWORD,${DB_PASSWORD}",
+        "model,tokens\nsmall,120000",
+    ],
+)
+def test_code_and_tables_of_descriptions_stay_readable(text):
+    assert Redaction().hide(text) == text

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from archmate.audit.detection.bindings import quoted_values
-from archmate.audit.detection.columns import values_in_columns
 from archmate.audit.detection.commands import COMMANDS
 from archmate.audit.detection.credentials import CREDENTIALS
+from archmate.audit.detection.inserts import values_in_inserts
 from archmate.audit.detection.labels import JUDGED_CHARACTERS, Label, labels_in, mentions_a_label
 from archmate.audit.detection.nearby import passwords_near
 from archmate.audit.detection.outline import inherited_labels
@@ -16,6 +16,7 @@ from archmate.audit.detection.prose import value_in_prose
 from archmate.audit.detection.randomness import find_random
 from archmate.audit.detection.secret import Secret, find_shapes
 from archmate.audit.detection.settings import bare_values
+from archmate.audit.detection.tables import values_in_tables
 from archmate.audit.detection.values import is_secret
 from archmate.audit.detection.views import View, views_of
 from archmate.audit.detection.whole_settings import whole_setting
@@ -52,7 +53,8 @@ def _find_unlabelled(text: str, key: str) -> Iterator[Secret]:
 
 def _find_labelled(view: View) -> Iterator[Secret]:
     text = view.text
-    yield from values_in_columns(text)
+    yield from values_in_tables(view)
+    yield from values_in_inserts(text)
     for labels, may_be_prose in ((labels_in(text), True), (inherited_labels(text), False)):
         taken = range(0)
         for label in labels:

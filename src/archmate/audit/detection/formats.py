@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-_FORMAT = re.compile(r"(?i)(?:^|\.)(ya?ml|properties|(?:dot)?env|toml|ini|cfg|cnf|json[c5]?)(?:\.[\w-]+)?$")
+_FORMAT = re.compile(r"(?i)(?:^|\.)(ya?ml|properties|(?:dot)?env|toml|ini|cfg|cnf|[ct]sv|json[c5]?)(?:\.[\w-]+)?$")
 _ENVIRONMENT = re.compile(r"(?:^|/)\.env\b")
 _OTHER_DATA = re.compile(
     r"(?i)(?:^|/)(?:(?:i18n|l10n|locales?|lang(?:uage)?s?|translations?)/|messages[\w-]*\.|package\.json|\w+-lock\.)"

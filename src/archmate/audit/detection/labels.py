@@ -113,6 +113,12 @@ def label_of(name: str) -> Label | None:
     return next((label for label in labels_in(f"{name}=") if label.end == len(name)), None)
 
 
+def column_label(heading: str) -> Label | None:
+    """A plural, such as `tokens`, heads a count."""
+    label = label_of("_".join(heading.strip().strip('"`')[-100:].split()))
+    return label if label and not label.is_plural else None
+
+
 def holds_the_value(key: str) -> bool:
     return bool(_HOLDS_THE_VALUE.fullmatch(key))
 
