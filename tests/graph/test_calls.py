@@ -333,3 +333,19 @@ def test_a_function_or_class_that_replaces_a_modules_exports_is_called(scan):
     }
     called = {edge.target for edge in scan(files).graph.edges("calls")}
     assert called == {"function:named.js#named", "function:bare.js#default", "function:shop.js#Shop.open"}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "return x, *(b() for _ in x)",
+        "y = 'é', *[b()]",
+        "yield *{b()}, x",
+        "for y in *x, *(b(),): print(x, *(x), ', *(')",
+        "return x, *b()",
+    ],
+)
+def test_a_tuple_with_no_brackets_may_unpack_any_expression(scan, statement):
+    codebase = scan({"a.py": f"def a(x):\n    {statement}\ndef b(): ..."})
+    assert [edge.source for edge in codebase.graph.incoming("function:a.py#b", "calls")] == ["function:a.py#a"]
+    assert not codebase.coverage.partly_parsed

@@ -18,7 +18,7 @@ from archmate.languages.python.expressions import (
     type_text,
     undecorated,
 )
-from archmate.languages.python.new_syntax import without_new_syntax
+from archmate.languages.python.new_syntax import without_bare_unpacking, without_new_syntax
 from archmate.syntax.nodes import Assignment, Attribute, Call, Declarations, Function, Name, Type, Variable
 from archmate.syntax.parsing import end_line_of, line_of, parse, syntax_problem, text_of
 
@@ -27,7 +27,9 @@ _GRAMMAR = Language(tree_sitter_python.language())
 
 
 def syntax_tree(text: str, path: str) -> Node:
-    return parse(_GRAMMAR, without_new_syntax(text))
+    root = parse(_GRAMMAR, text := without_new_syntax(text))
+    rewritten = without_bare_unpacking(text, root) if root.has_error else text
+    return root if rewritten == text else parse(_GRAMMAR, rewritten)
 
 
 def extract(text: str, path: str) -> Declarations:

@@ -323,6 +323,14 @@ def _attribute(node: Node) -> Attribute:
     return Attribute(expression(node.child_by_field_name("object")), text_of(node.child_by_field_name("attribute")))
 
 
+def _spread(node: Node) -> Expression:
+    """In a tuple with no brackets, the grammar reads `*a.b()` as `(*a).b()`."""
+    is_misread = (
+        (parent := node.parent) and parent.child(0) == node and parent.type in ("call", "attribute", "subscript")
+    )
+    return _first(node) if is_misread else Spread(_first(node))
+
+
 _READERS: dict[str, Callable[[Node], Expression]] = {
     "identifier": lambda node: Name(text_of(node)),
     "attribute": _attribute,
@@ -348,6 +356,6 @@ _READERS: dict[str, Callable[[Node], Expression]] = {
     "named_expression": lambda node: Binding(
         [expression(node.child_by_field_name("value"))], text_of(node.child_by_field_name("name"))
     ),
-    **dict.fromkeys(("list_splat", "dictionary_splat", "list_splat_pattern"), lambda node: Spread(_first(node))),
+    **dict.fromkeys(("list_splat", "dictionary_splat", "list_splat_pattern"), _spread),
     **dict.fromkeys(("await", "parenthesized_expression", "type", "as_pattern"), _first),
 }
