@@ -81,6 +81,12 @@ CART = "package core; public class Cart { web.Api api; }"
         GO | {"core/b.go": 'package core\nimprot "shop/web"'},
         JAVA | {"src/main/java/core/Stock.java": "package core;", "src/generated/java/core/Cart.java": CART},
         JAVA | {"src/main/java/core/Stock.java": "package core;", "src/test/java/core/Cart.java": CART},
+        {
+            "archmate.rules": RULES,
+            "src/main/kotlin/web/Api.kt": "package web\nimport core.emptyCart\nclass Api { val cart = emptyCart() }",
+            "src/main/kotlin/core/Stock.kt": "package core",
+            "src/test/kotlin/core/Samples.kt": "package core\nfun emptyCart() = listOf(web.Api())",
+        },
     ],
 )
 def test_a_hidden_dependency_does_not_pass(cli, make_repo, files):

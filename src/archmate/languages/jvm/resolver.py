@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from archmate.languages.facts import PlainUse, Resolution, SourceFile, SourceFiles, Symbol
@@ -12,7 +13,7 @@ from archmate.languages.jvm import CALLED, MEMBER, RECEIVER, SUPERTYPE, local_na
 from archmate.languages.jvm.candidates import Candidates
 from archmate.languages.jvm.layout import Layout
 from archmate.languages.jvm.modules import Modules
-from archmate.repository.repository import Repository
+from archmate.repository.repository import Repository, UnreadableError
 
 _Names = dict[str, list[str]]
 """The files that declare each name."""
@@ -60,6 +61,7 @@ class Resolver:
         self._tests = {path for path, file in files.items() if file.role == "test"}
         self._locals: dict[str, _Locals] = {}
         self._members_in = files.remember(self._find_members)
+        self._left_out_in = files.remember(self._find_left_out_names)
         self._supertypes: dict[str, list[str]] = {}
         for path, file in files.items():
             names = self._packages[file.package]
@@ -232,13 +234,34 @@ class Resolver:
             (found.unresolved if ours else found.libraries).append((file.path, name, line))
 
     def _left_out_file(self, qualified: str) -> str:
-        """The file that was not scanned and lies where the type in this name would."""
+        """The file that was not scanned and lies where the type in this name would, or else declares the name."""
         parts = qualified.split(".")
         for end, part in enumerate(parts, 1):
             for path in self._left_out.get(part, ()):
                 if f"/{path}".rpartition(".")[0].endswith("/" + "/".join(parts[:end])):
                     return path
-        return ""
+        package, _, name = qualified.rpartition(".")
+        return self._left_out_in(package).get(name, "") if self._left_out_kotlin else ""
+
+    def _find_left_out_names(self, package: str) -> dict[str, str]:
+        """A Kotlin file need not be named for what it declares, so those in the package's folders are lexed."""
+        from archmate.languages.kotlin.dependencies import extract
+
+        names: dict[str, str] = {}
+        for path in self._left_out_kotlin.get(package.rpartition(".")[2], ()):
+            with suppress(UnreadableError, FileNotFoundError):
+                if (lexed := extract(self._repository.read_strictly(path), path)).package == package:
+                    names |= {name.partition(RECEIVER)[0].removesuffix(CALLED): path for name in lexed.declared}
+        return names
+
+    @cached_property
+    def _left_out_kotlin(self) -> _Names:
+        """By the name of their folder."""
+        by_folder = defaultdict(list)
+        for path in chain.from_iterable(self._left_out.values()):
+            if path.endswith(".kt"):
+                by_folder[f"/{path}".split("/")[-2]].append(path)
+        return by_folder
 
     def _can_mean(self, file: SourceFile, name: str, path: str) -> bool:
         """Whether a name that nothing else in sight declares is that of a file among the module's tests."""
