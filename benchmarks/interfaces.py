@@ -1,10 +1,13 @@
-"""Time each function that needs no model through the command line, Python, HTTP and MCP.
+"""Time every function and command through the command line, Python, HTTP and MCP.
 
-    python benchmarks/interfaces.py REPOSITORY... [--tenfold] [--only FUNCTION ...]
+    python benchmarks/interfaces.py REPOSITORY... [--tenfold] [--only NAME ...]
 
 Each repository is copied, and starts with an empty cache. `--tenfold` puts ten copies of the last one in its place.
 The first run of a function, on the command line, pays for the facts that no function above it has needed. The others
 are warm, and the best of a few. Memory is the peak of the first run's largest process, so this needs a Unix.
+Python is the function called in this process, as `archmate.check` calls it. A dash means that the interface does not
+offer the function. The model is a stand-in on loopback that replies at once, so its rows are Archmate's own share.
+What reads no repository is timed on the first only.
 """
 
 import argparse
@@ -18,57 +21,55 @@ import tempfile
 import time
 import urllib.request
 from collections import Counter
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from graph_speed import Editor, Workspace
+from interface_calls import calls_about, left_out, write_inputs
 from mcp import Client, StdioServerParameters
 from scan_speed import row, ten_copies
 
 import archmate
 from archmate.functions.job import Job
 from archmate.functions.registry import FUNCTIONS
+from archmate.functions.results import exit_code
+from archmate.ui.cli.commands import COMMANDS
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from fake_model import FakeModel, Say
 
 ARCHMATE = [sys.executable, "-m", "archmate"]
 # A child's peak starts at its parent's size, so a small process starts the command and reports on it.
 PEAK = """import resource, subprocess, sys
 code = subprocess.call(sys.argv[1:])
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024, file=sys.stderr)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(f"{usage.ru_utime + usage.ru_stime:.2f}", usage.ru_maxrss // 1024, file=sys.stderr)
 sys.exit(code)"""
+HEADER = ("Function", "First, s", "Its CPU, s", "MB", "Model calls", "Command", "Python", "HTTP", "MCP")
 TOKEN = "benchmark"
 SECONDS_WORTH_REPEATING = 2.0
 FIRST_OF_A_KEPT_SCAN = ("may_import", "impact")
 """A server loads what it keeps for these, and that run would be the only one on a large repository."""
+CHARACTERS_IN_A_CHUNK = 16
+
+
+class Servers(NamedTuple):
+    request: Callable
+    agent: Client
+    model: FakeModel
 
 
 def calls_for(repository):
-    """Each function with its arguments, by the facts that it needs. Queries are about the file most imported."""
+    """Queries are about the file most imported."""
     codebase = archmate.scan(repository, tests=False)
     files = [file.path for file in codebase.production]
     [(target, _)] = Counter(edge.target for edge in codebase.edges).most_common(1)
-    used, user = codebase.files_at(target)[0].path, files[len(files) // 3]
-    return [
-        ("layered_style", {}),
-        ("may_import", {"from": user, "to": used}),
-        ("where_does_it_belong", {"description": "RetryFilter"}),
-        ("dependencies", {}),
-        ("check", {}),
-        ("domain_model", {}),
-        ("list_endpoints", {}),
-        ("explain_code", {"question": "where is a request retried after a failure"}),
-        ("graph", {}),
-        ("services", {}),
-        ("impact", {"target": used}),
-        ("find", {"kind": "symbol", "relation": "uses", "target": used}),
-        ("find", {"kind": "cycle"}),
-        ("depends", {"source": user, "target": used}),
-        ("split", {"target": used.rpartition("/")[0] or used}),
-        ("trace", {"target": user}),
-        ("introduce_system", {}),
-        ("review", {}),
-        ("export", {}),
-    ]
+    write_inputs(repository.parent, repository)
+    return calls_about(files[len(files) // 3], codebase.files_at(target)[0].path, repository.parent)
 
 
 async def timed(work):
@@ -85,11 +86,31 @@ async def best_of(runs, work):
     return f"{min(times):.3f}"
 
 
-def command(name, arguments, repository, starter=()):
-    words = [*starter, *ARCHMATE, FUNCTIONS[name].command, *arguments.values()]
-    finished = subprocess.run(words, cwd=repository, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-    assert finished.returncode in (0, 1), finished.stderr
+def words_for(call):
+    """Nothing where the command line does not offer it."""
+    name, arguments = call.name, call.arguments
+    if function := FUNCTIONS.get(name):
+        alike = (other.command for other in FUNCTIONS.values() if other.module == function.module)
+        name, arguments = next(filter(None, alike), None), {**arguments, **function.fixed}
+    if name is None:
+        return []
+    usage, words = COMMANDS[name].parser().format_help(), name.split()
+    for key, value in arguments.items():
+        words += [f"--{key}"] if value is True else [f"--{key}={value}" if f"--{key} " in usage else value]
+    return words
+
+
+def command(words, repository, starter=()):
+    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    finished = subprocess.run([*starter, *ARCHMATE, *words], cwd=repository, text=True, **quiet)
+    assert finished.returncode in (0, 1), f"Exit code {finished.returncode}. {finished.stderr}"
     return finished.stderr
+
+
+def in_process(function, arguments, repository):
+    if any(parameter.name == "repo" for parameter in function.parameters):
+        arguments = {**arguments, "repo": str(repository)}
+    assert exit_code(function.run(arguments, Job())) in (0, 1)
 
 
 @contextmanager
@@ -104,40 +125,60 @@ def served(repository):
             return urllib.request.urlopen(urllib.request.Request(f"{address}/api/{path}", body, headers)).read()
 
         try:
+            request("setup")
             yield request
         finally:
             server.terminate()
 
 
-async def first_run(name, arguments, repository):
-    """Its seconds and megabytes."""
-    if not FUNCTIONS[name].command:
-        return ["-", "-"]
+async def first_run(call, repository, model):
+    """Its seconds, CPU seconds, megabytes and calls to the model."""
+    model.default = lambda body: Say(call.reply(body), piece=CHARACTERS_IN_A_CHUNK)
+    model.requests.clear()
+    if not (words := words_for(call)):
+        return ["-"] * 4
     errors = []
-    seconds = await timed(lambda: errors.append(command(name, arguments, repository, [sys.executable, "-c", PEAK])))
-    return [f"{seconds:.2f}", errors[0].split()[-1]]
+    seconds = await timed(lambda: errors.append(command(words, repository, [sys.executable, "-c", PEAK])))
+    assert bool(model.requests) == bool(call.reply), f"It made {len(model.requests)} calls to the model."
+    return [f"{seconds:.2f}", *errors[0].split()[-2:], str(len(model.requests))]
 
 
-async def measure(repository, options):
-    print(f"\n{repository.name}\n\n| Function | First, s | MB | Command | Python | HTTP | MCP |\n|{'---|' * 7}")
-    words = [*ARCHMATE[1:], "mcp", str(repository)]
-    calls = [call for call in calls_for(repository) if call[0] in (options.only or FUNCTIONS)]
+async def cells_for(call, repository, servers, runs):
+    function, words = FUNCTIONS.get(call.name), words_for(call)
+    is_tool = function and function.tool and call.arguments.keys() <= {p.name for p in function.offered_parameters}
+    cells = await first_run(call, repository, servers.model)
+    for is_offered, work in (
+        (words, partial(command, words, repository)),
+        (function, partial(in_process, function, call.arguments, repository)),
+        (is_tool, partial(servers.request, f"functions/{call.name}", call.arguments)),
+        (is_tool, partial(servers.agent.call_tool, call.name, call.arguments)),
+    ):
+        if is_offered and call.name in FIRST_OF_A_KEPT_SCAN:
+            await timed(work)
+        cells.append(await best_of(runs, work) if is_offered else "-")
+    return cells
+
+
+async def measure(repository, model, options, is_first):
+    """Whether every call worked."""
+    calls = [call for call in calls_for(repository) if is_first or call.reads_repository]
+    words, has_failed = [*ARCHMATE[1:], "mcp", str(repository)], False
+    started = time.perf_counter()
     async with Client(StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))) as agent:
+        connected = time.perf_counter()
         with served(repository) as request:
-            for name, arguments in calls:
-                function, cells = FUNCTIONS[name], await first_run(name, arguments, repository)
-                for is_offered, work in (
-                    (function.command, partial(command, name, arguments, repository)),
-                    (True, partial(function.run, {**arguments, "repo": str(repository)}, Job())),
-                    (function.tool, partial(request, f"functions/{name}", arguments)),
-                    (function.tool, partial(agent.call_tool, name, arguments)),
-                ):
-                    if is_offered and name in FIRST_OF_A_KEPT_SCAN:
-                        await timed(work)
-                    cells.append(await best_of(options.runs, work) if is_offered else "-")
-                row(f"`{' '.join([name, arguments.get('kind', '')]).strip()}`", *cells)
+            starts = f"`mcp` starts in {connected - started:.2f} s, `serve` in {time.perf_counter() - connected:.2f} s"
+            print(f"\n{repository.name}: {starts}.\n\n| {' | '.join(HEADER)} |\n|{'---|' * len(HEADER)}")
+            for call in (call for call in calls if not options.only or call.name in options.only):
+                try:
+                    cells = await cells_for(call, repository, Servers(request, agent, model), options.runs)
+                except (AssertionError, OSError, archmate.ArchmateError) as error:
+                    cells, has_failed = [f"FAILED: {' '.join(str(error).split())}"], True
+                row(f"`{f'{call.name} {call.variant}'.strip()}`", *cells)
             if not options.only:
-                await after_an_edit(repository, dict(calls)["impact"], agent, request)
+                impact = next(call.arguments for call in calls if call.name == "impact")
+                await after_an_edit(repository, impact, agent, request)
+    return not has_failed
 
 
 async def after_an_edit(repository, impact, agent, request):
@@ -153,17 +194,25 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("repositories", nargs="+", type=lambda name: Path(name).resolve())
     parser.add_argument("--tenfold", action="store_true")
-    parser.add_argument("--only", nargs="+", choices=FUNCTIONS, metavar="FUNCTION")
+    parser.add_argument("--only", nargs="+", choices=[call.name for call in calls_about("", "", "")], metavar="NAME")
     parser.add_argument("--runs", type=int, default=4)
     options = parser.parse_args()
+    if missing := left_out():
+        sys.exit(f"interface_calls.py has no call for {', '.join(missing)}.")
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed tool is compiled once, not at each start
-    with tempfile.TemporaryDirectory() as scratch:
+    os.environ.pop("OPENAI_API_KEY", None)
+    worked = []
+    with tempfile.TemporaryDirectory() as scratch, closing(FakeModel()) as model:
         os.environ |= {"ARCHMATE_HOME": f"{scratch}/home", "PYTHONPYCACHEPREFIX": f"{scratch}/bytecode"}
-        for source in options.repositories:
-            copy = shutil.copytree(source, Path(scratch, source.name), symlinks=True)
-            is_multiplied = options.tenfold and source == options.repositories[-1]
-            asyncio.run(measure(ten_copies(copy) if is_multiplied else copy, options))
+        os.environ |= {"ARCHMATE_MODEL": "stand-in", "OPENAI_BASE_URL": model.url}
+        for number, source in enumerate(options.repositories, 1):
+            copy = shutil.copytree(source, Path(scratch, str(number), source.name), symlinks=True)
+            is_multiplied = options.tenfold and number == len(options.repositories)
+            worked.append(
+                asyncio.run(measure(ten_copies(copy) if is_multiplied else copy, model, options, number == 1))
+            )
+    return 0 if all(worked) else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

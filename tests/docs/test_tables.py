@@ -3,6 +3,7 @@
 import inspect
 import pkgutil
 from importlib import import_module
+from pathlib import Path
 
 from archmate.analysis.rules import check_of
 from archmate.extractors.http.framework import Framework
@@ -64,3 +65,8 @@ def test_web_frameworks():
 def test_persistence_frameworks():
     listed = {reader.module for reader in READERS}
     assert listed == modules_with("archmate.extractors.storage.sources", "read")
+
+
+def test_the_benchmark_of_the_interfaces_leaves_nothing_out(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "benchmarks")
+    assert import_module("interface_calls").left_out() == []
