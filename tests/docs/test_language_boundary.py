@@ -14,7 +14,6 @@ ENDINGS = tuple(f".{suffix}" for suffix in BY_SUFFIX)
 ALLOWED = (
     "languages/",
     "repository/ignored_source.py",  # lists the files, which comes before any language
-    "extractors/http/frameworks/fastify.py",
 )
 
 

@@ -24,6 +24,10 @@ def is_barrel(path: str) -> bool:
     return _BARREL.search(path) is not None
 
 
+def declares_only_types(path: str) -> bool:
+    return path.endswith(".d.ts")
+
+
 def is_injection_module(path: str) -> bool:
     """As NestJS and Angular name them."""
     return path.endswith(".module.ts")

@@ -15,6 +15,7 @@ from archmate.extractors.http.paths import join
 from archmate.extractors.http.router import Router, Site
 from archmate.extractors.http.status import code_of
 from archmate.extractors.http.values import Closure, External, Value, flat, name_of, option
+from archmate.languages.file_kinds import declares_only_types
 from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, dotted, last_name
 
@@ -101,7 +102,7 @@ class Fastify(Framework):
                 hooks = Router(self, file)
                 site.enter(plugin, hooks, shared)
                 base.use(site, hooks.blanket_guards, prefix, blanket=True)
-            elif (folder not in indexed or name.startswith("index.")) and not name.endswith(".d.ts"):
+            elif (folder not in indexed or name.startswith("index.")) and not declares_only_types(name):
                 own = site.engine.top_level(file, "autoPrefix")
                 self._register(base, site, plugin, shared | {"prefix": own if isinstance(own, str) else prefix})
 
