@@ -66,14 +66,18 @@ class Part(NamedTuple):
     edges: list[Edge]
     gaps: list[Gap]
 
-    def plain(self) -> tuple[list[tuple[Any, ...]], ...]:
+    def plain(self) -> "PlainPart":
         """As the store takes it."""
-        return tuple(list(map(tuple, rows)) for rows in self)
+        return tuple(tuple(zip(*rows, strict=True)) for rows in self)
 
     @classmethod
-    def of_plain(cls, plain: Any) -> "Part":
-        nodes, edges, gaps = plain
+    def of_plain(cls, plain: "PlainPart") -> "Part":
+        nodes, edges, gaps = (zip(*columns, strict=True) for columns in plain)
         return cls(rows_as(Node, nodes), rows_as(Edge, edges), rows_as(Gap, gaps))
+
+
+PlainPart = tuple[tuple[tuple[Any, ...], ...], ...]
+"""The columns of its nodes, of its edges and of its gaps. Where there is no row there is no column."""
 
 
 def file_id(path: str) -> str:

@@ -1,5 +1,6 @@
 """Facts for the tools that an agent calls before each edit. A scan is kept until a file changes."""
 
+import gc
 import os
 import time
 from collections.abc import Iterator
@@ -87,10 +88,22 @@ def current_codebase(arguments: RepoArguments, job: Job) -> Iterator[Codebase]:
 @contextmanager
 def _current_scan(repository: Repository, tests: bool) -> Iterator[_Scan]:
     slot = _slot_for(repository.root, tests)
-    with slot.lock:
+    with slot.lock, _collection_paused():
         if slot.scan is None or not slot.scan.holds_for(repository):
             slot.scan = _Scan(repository, tests)
         yield slot.scan
+
+
+@contextmanager
+def _collection_paused() -> Iterator[None]:
+    """Packing a graph makes millions of short-lived objects, and each collection would go through all that is kept."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _stamps(repository: Repository) -> list[Stamp | None]:

@@ -16,11 +16,18 @@ _AS_THEY_ARE = frozenset({str, int, float, bool, type(None)})
 def plain(value: Any, lang: Lang = "en") -> Any:
     if isinstance(value, str):
         return translate(value, lang)
-    if value is None or isinstance(value, int | float):
+    if names := _tuple_fields(value.__class__):
+        shown = dict(zip(names, value))  # noqa: B905
+    elif value is None or isinstance(value, int | float):
         return value
-    if (fields := value if isinstance(value, dict) else fields_of(value)) is None:
+    elif (fields := value if isinstance(value, dict) else fields_of(value)) is None:
         return [plain(item, lang) for item in value]
-    return {name: item if type(item) in _AS_THEY_ARE else plain(item, lang) for name, item in fields.items()}
+    else:
+        shown = dict(fields)
+    for name, item in shown.items():
+        if type(item) not in _AS_THEY_ARE:
+            shown[name] = plain(item, lang)
+    return shown
 
 
 def fields_of(value: Any) -> dict[str, Any] | None:
@@ -40,6 +47,13 @@ def _field_names(kind: type) -> list[tuple[str, str]] | None:
     else:
         return None
     return [(name.removesuffix("_"), name) for name in names]
+
+
+@cache
+def _tuple_fields(kind: type) -> list[str]:
+    """Of a named tuple that shows them all, as the thousands of items in an answer do."""
+    is_whole = issubclass(kind, tuple) and not hasattr(kind, "for_views")
+    return [shown for shown, _ in _field_names(kind) or () if is_whole]
 
 
 def exit_code(result: object) -> int:

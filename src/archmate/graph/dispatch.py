@@ -45,6 +45,8 @@ class Dispatch:
         }
         self._skipped_by_get: dict[str, list[tuple[int, int]]] = facts("method branches")
         self._ids = list(numbers)
+        self._fixed: dict[int, list[State]] = {}
+        """What the edges lead to that take nothing from the state before them."""
         self.is_run = self._run_edges()
         """By edge, whether running its source can run its target."""
         self.sensitive = self._sensitive_nodes()
@@ -60,34 +62,36 @@ class Dispatch:
             elif state.is_virtual and self._can_be(owner := self._owner(source), state):
                 is_replaced |= state.receiver != NONE and owner in self._lineage(state.receiver)
                 yield edge, State(source, self._narrower(state.receiver, owner), True, state.arguments)
-        skipped = self._skipped_by_get.get(graph.file(node), ()) if state.is_get else ()
-        for edge in () if is_replaced else graph.out_of(node):
-            if self.is_run[edge] and not any(first <= graph.edge_lines[edge] <= last for first, last in skipped):
-                yield from ((edge, following) for following in self.called(state, edge))
+        edges = [edge for edge in graph.out_of(node) if self.is_run[edge] and not is_replaced]
+        for first, last in self._skipped_by_get.get(graph.file(node), ()) if state.is_get else ():
+            edges = [edge for edge in edges if not first <= graph.edge_lines[edge] <= last]
+        yield from [(edge, later) for edge in edges for later in self._fixed.get(edge) or self.called(state, edge)]
 
-    def called(self, state: State, edge: int) -> Iterator[State]:
+    def called(self, state: State, edge: int) -> list[State]:
         graph = self._graph
         target, place = graph.edge_targets[edge], self._place(edge)
         owner, given = self._owner(target), self._arguments.get(place, False)
         if given is None and (chosen := [own for own in state.arguments if owner in self._lineage(own) - {NONE}]):
-            yield from (State(target, own) for own in chosen)
-            return
+            return [State(target, own) for own in chosen]
         is_get = graph.edge_kinds[edge] == EDGE["handles"] and graph.names[state.node].startswith("GET ")
         is_call = graph.edge_kinds[edge] == EDGE["calls"]
         if graph.kinds[state.node] == NODE["endpoint"] and owner != NONE and place not in self._receivers:
             serving = graph.numbers.get(graph.details.get(state.node, {}).get("class", ""), NONE)
             if serving != NONE:  # a framework calls the hooks of the one class that it was given
-                yield State(
-                    target, serving if owner in self._lineage(serving) else NONE, target not in graph.runs, (), is_get
-                )
-                return
+                known = serving if owner in self._lineage(serving) else NONE
+                return [State(target, known, target not in graph.runs, (), is_get)]
+        found, is_fixed = [], given not in (None, ())
         for kind, receiver in self._receivers.get(place, _ON_ANYTHING) if is_call else _ON_ANYTHING:
             known = receiver if kind == "other" else self._narrower(state.receiver, receiver)
             kept = state.arguments if kind != "other" or given == () else ()
             arguments = given if given and isinstance(given, tuple) else kept
             is_shared = given in (None, ()) and not (arguments or kind == "self" or self._is_abstract(target))
             is_virtual = target not in graph.runs or (kind != "super" and not is_shared)
-            yield State(target, NONE if known == owner else known, is_virtual, arguments, is_get)
+            found.append(State(target, NONE if known == owner else known, is_virtual, arguments, is_get))
+            is_fixed &= kind == "other"
+        if is_fixed:
+            self._fixed[edge] = found
+        return found
 
     def _run_edges(self) -> bytes:
         """A function that is passed on is called later, but a cached one is named to have its results dropped."""

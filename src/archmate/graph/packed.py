@@ -6,9 +6,10 @@ A node and an edge are each a number that indexes the columns. The nodes of a so
 import marshal
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from archmate.extractors.linking import Linking
@@ -151,6 +152,14 @@ class PackedGraph(Graph):
 
     def out_of(self, number: int) -> Sequence[int]:
         return self._by_source[self._outgoing_starts[number] : self._outgoing_starts[number + 1]]
+
+    def edges_at(self, numbers: list[int], *, outgoing: bool) -> Iterable[int]:
+        """Into each of the nodes in turn, or out of each. Those of neighbours, as in a file, lie together."""
+        if not numbers or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
+            return chain.from_iterable(map(self.out_of if outgoing else self.into, numbers))
+        starts = self._outgoing_starts if outgoing else self.incoming_starts
+        first, last = starts[numbers[0]], starts[numbers[-1] + 1]
+        return self._by_source[first:last] if outgoing else range(first, last)
 
     @cached_property
     def run_by(self) -> dict[int, list[int]]:

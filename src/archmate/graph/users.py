@@ -65,10 +65,10 @@ class Users:
     def path(self, number: int) -> list[tuple[int, int]]:
         """Each node from this user to a start, with the edge that leads on from it. The last has none."""
         edge, state = self._reasons[number]
-        steps = [(number, edge)]
+        steps, nodes, onward = [(number, edge)], self._steps.nodes, self._onward
         while state != NONE:
-            edge, later = self._onward[state]
-            steps.append((self._steps.nodes[state], edge))
+            edge, later = onward[state]
+            steps.append((nodes[state], edge))
             state = later
         return steps
 
@@ -85,26 +85,26 @@ class Users:
 
     def _search(self, level: list[int], depth: int) -> None:
         graph, onward, standing_in, nodes = self._graph, self._onward, self._standing_in, self._steps.nodes
-        kinds, roles, guessed = graph.edge_kinds, graph.roles, graph.guessed
+        kinds, roles, guessed, targets = graph.edge_kinds, graph.roles, graph.guessed, graph.edge_targets
+        before, events = self._steps.before, self._events
         while level and (depth == 1 or self._then):
             wanted, following = self._then if depth > 1 else self._first, list[int]()
             wanted = (wanted - {_OVERRIDES, _CONSUMES}) | (self._then & {_CONSUMES})
             wanted |= {_OVERRIDES} if self._virtual else set()
             for state in level:  # it grows, since an overridden method is no farther than the overriding one
-                node = nodes[state]
-                steps = [
-                    (edge, earlier)
-                    for edge, earlier in self._steps.before(state)
-                    if (earlier not in onward or (earlier in standing_in and kinds[edge] != _OVERRIDES))
-                    and (kinds[edge] in wanted or graph.edge_targets[edge] in self._events)
-                ]
+                node, steps = nodes[state], []
+                for step in before(state):
+                    edge, earlier = step
+                    is_new = earlier not in onward or (earlier in standing_in and kinds[edge] != _OVERRIDES)
+                    if is_new and (kinds[edge] in wanted or targets[edge] in events):
+                        steps.append(step)
                 if state in self._starts or (self._variables and graph.kinds[node] == _FILE):
                     steps += self._naming(node, depth)
                 for edge, earlier in steps:
-                    is_test, is_base = roles[nodes[earlier]] == TEST, graph.edge_sources[edge] != nodes[earlier]
-                    is_base &= kinds[edge] == _OVERRIDES
+                    is_test = roles[nodes[earlier]] == TEST
                     if (is_test and not self._tests) or (earlier in onward and earlier not in standing_in):
                         continue
+                    is_base = kinds[edge] == _OVERRIDES and graph.edge_sources[edge] != nodes[earlier]
                     if roles[node] == TEST and (is_base or depth > 1) and not (is_test or self._only_tests):
                         self._through_tests.append((earlier, edge, state, depth))
                     elif guessed[edge]:
@@ -121,7 +121,8 @@ class Users:
             self._standing_in.add(state)
             return
         self._standing_in.discard(state)
-        self._list(node, edge, later, depth)
+        if node not in self.depths:
+            self._list(node, edge, later, depth)
 
     def _list(self, node: int, edge: int, later: int, depth: int) -> None:
         if node not in self.depths and (not self._only_tests or self._graph.roles[node] == TEST):
@@ -131,14 +132,18 @@ class Users:
         """The edges into a node that run nothing, such as an import, each with every state of its source."""
         graph, steps = self._graph, self._steps
         wanted = self._first if node in self._starts else {_REFERENCES}
-        edges = [edge for edge in graph.into(node) if graph.edge_kinds[edge] in wanted and not steps.is_run[edge]]
-        if graph.kinds[node] == NODE["function"]:  # what drops its cached results is a user, but leads nowhere
-            for edge in [edge for edge in edges if graph.edge_kinds[edge] == _REFERENCES]:
-                edges.remove(edge)
-                source = graph.edge_sources[edge]
-                if source not in self._starts and (self._tests or graph.roles[source] != TEST):
-                    self._list(source, edge, node, depth)
-        return [(edge, state) for edge in edges for state in steps.states_of(graph.edge_sources[edge])]
+        found = []
+        for edge in graph.into(node):
+            kind, source = graph.edge_kinds[edge], graph.edge_sources[edge]
+            if steps.is_run[edge] or kind not in wanted or source in self._starts:
+                continue
+            if kind != _REFERENCES or graph.kinds[node] != NODE["function"]:
+                found += [(edge, state) for state in steps.states_of(source)]
+            elif (
+                self._tests or graph.roles[source] != TEST
+            ):  # what drops its cached results is a user, but leads nowhere
+                self._list(source, edge, node, depth)
+        return found
 
     @cached_property
     def _events(self) -> set[int]:

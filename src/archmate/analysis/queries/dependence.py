@@ -89,7 +89,7 @@ def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> 
     near = Relations(
         catalogue, user.kind if user.kind in ("type", "function", "endpoint", "job") else "package", tests=tests
     )
-    links = [link for link in near.using(used, USES) if link.node in user.nodes]
+    links = list(near.using(used, USES, among=user.nodes))
     if links or direct:
         return links
     far = Relations(
@@ -97,7 +97,7 @@ def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> 
     )
     # Through an interface, one folder's code runs another's without depending on it.
     if user.kind not in FOLDER_KINDS or used.kind in ("table", "topic", "endpoint"):
-        links = [link for link in far.using(used, USES) if link.node in user.nodes][:1]
+        links = list(far.using(used, USES, among=user.nodes))[:1]
     if links or user.kind in _RUNNABLE or used.kind in (*_RUNNABLE, "table", "topic"):
         return links
     kinds = [kind for kind in USES if kind != "requests" or unit == "service"]

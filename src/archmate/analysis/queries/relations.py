@@ -1,7 +1,7 @@
 """The things of one kind that stand in a relation to a subject."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -133,21 +133,29 @@ class Relations:
     ) -> Iterator[Link]:
         """Whatever uses a part of a unit, such as a file, is taken to use all that the unit uses."""
         graph, wanted = self._graph, {EDGE[kind] for kind in kinds}
-        far = graph.edge_targets if forwards else graph.edge_sources
+        near, far = (graph.edge_sources, graph.edge_targets) if forwards else (graph.edge_targets, graph.edge_sources)
         seen: set[Thing] = set()
-        pending: list[tuple[Iterable[int], list[int]]] = [(sorted(subject.nodes), [])]
+        passed, kind_of = set(subject.nodes), graph.edge_kinds
+        pending: list[tuple[list[int], list[int]]] = [(sorted(subject.nodes), [])]
         yield from () if forwards else self._imports(subject)
         for nodes, trail in pending:
-            for node in filter(self._counts, nodes):
-                for edge in graph.out_of(node) if forwards else graph.into(node):
-                    if graph.edge_kinds[edge] in wanted and (other := far[edge]) not in subject.nodes:
-                        edges = [*trail, edge] if forwards else [edge, *trail]
-                        things = unit(other) if self._counts(other) else None
-                        if things is not None and (not things or not trail or not seen.issuperset(things)):
-                            yield Link(other, LazyPath(partial(path_along, graph, edges)), not trail)
-                        for thing in (thing for thing in things or () if thing not in seen):
-                            seen.add(thing)
-                            pending.append((self.catalogue.own_nodes(thing), edges))
+            at_hand = graph.edges_at(nodes, outgoing=forwards)
+            for edge in [edge for edge in at_hand if far[edge] not in passed and kind_of[edge] in wanted]:
+                if (other := far[edge]) in passed or not self._counts(near[edge]):
+                    continue
+                if not self._counts(other):
+                    passed.add(other)
+                    continue
+                things = unit(other)
+                if trail and things:
+                    passed.add(other)
+                    if seen.issuperset(things):
+                        continue
+                edges = [*trail, edge] if forwards else [edge, *trail]
+                yield Link(other, LazyPath(partial(path_along, graph, edges)), not trail)
+                for thing in (thing for thing in things if thing not in seen):
+                    seen.add(thing)
+                    pending.append((self.catalogue.own_nodes(thing), edges))
 
     def lifted(self, links: Iterable[Link], subject: Subject) -> Links:
         found: Links = defaultdict(list)
@@ -189,7 +197,13 @@ class Relations:
     def _counts(self, number: int) -> bool:
         return self._tests or self._graph.roles[number] != TEST
 
-    def using(self, subject: Subject, kinds: Collection[EdgeKind], barred: Collection[int] = ()) -> Iterator[Link]:
+    def using(
+        self,
+        subject: Subject,
+        kinds: Collection[EdgeKind],
+        barred: Collection[int] = (),
+        among: Container[int] | None = None,
+    ) -> Iterator[Link]:
         graph = self._graph
         # A module uses a table through the data access code of another, and an endpoint does anything through calls.
         is_stored = any(graph.kinds[number] == NODE["table"] for number in subject.nodes) and (
@@ -206,11 +220,12 @@ class Relations:
             graph, starts, kinds, then, virtual=virtual, variables=variables, tests=self._tests, barred=barred
         )
         is_by_place = not then and self.kind in (*FOLDER_KINDS, "file")
-        for number, depth in users.depths.items():
+        for number in users.depths if among is None else filter(among.__contains__, users.depths):
             # An endpoint has the calls of its middleware's closures, which belong to the file that they are written in.
             if not (is_by_place and graph.kinds[number] == NODE["endpoint"] and self._is_elsewhere(number, users)):
-                yield Link(number, path_from(graph, users, number), depth == 1)
-        yield from self._imports(subject) if "imports" in kinds else ()
+                yield Link(number, path_from(graph, users, number), users.depths[number] == 1)
+        imports = self._imports(subject) if "imports" in kinds else ()
+        yield from (link for link in imports if among is None or link.node in among)
 
     def _is_elsewhere(self, user: int, users: Users) -> bool:
         graph, edge = self._graph, users.path(user)[0][1]

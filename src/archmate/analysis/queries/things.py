@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from archmate.extractors.deployment.ownership import Ownership
@@ -33,6 +33,7 @@ class _Lookups:
         self.by_file: dict[str, dict[str, list[Thing]]] = {}
         self.services_at: dict[str, list[Thing]] = {}
         self.files: dict[str, dict[Thing, list[str]]] = {}
+        self.liftings: dict[str, Callable[[int], Sequence[Thing]]] = {}
 
 
 class Catalogue:
@@ -40,6 +41,7 @@ class Catalogue:
         self.codebase, self.graph = codebase, codebase.packed
         kept = self.graph.linking.shared(_Lookups)
         self._by_file, self._services_at, self._files = kept.by_file, kept.services_at, kept.files
+        self._liftings = kept.liftings
 
     def thing(self, number: int) -> Thing:
         graph = self.graph
@@ -95,10 +97,16 @@ class Catalogue:
 
     def lifting(self, kind: str) -> Callable[[int], Sequence[Thing]]:
         """From a node to the things of this kind that it is, or is part of."""
+        if kind not in self._liftings:
+            self._liftings[kind] = cache(self._lifting(kind))
+        return self._liftings[kind]
+
+    def _lifting(self, kind: str) -> Callable[[int], Sequence[Thing]]:
         if kind in FOLDER_KINDS:
             by_file = self.things_by_file(kind)
             return lambda number: self._folder_things(number, kind, by_file)
-        return lambda number: () if (found := self._around(number, kind)) == NONE else (self.thing(found),)
+        thing = cache(self.thing)
+        return lambda number: () if (found := self._around(number, kind)) == NONE else (thing(found),)
 
     def things_by_file(self, kind: str) -> dict[str, list[Thing]]:
         if kind not in self._by_file:

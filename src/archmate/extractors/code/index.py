@@ -8,7 +8,7 @@ from importlib import import_module
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from archmate.extractors.parts import Edge, Node, Part, file_id, file_of
+from archmate.extractors.parts import Edge, Node, Part, PlainPart, file_id, file_of
 from archmate.extractors.table import FACTS
 from archmate.phrase import Phrase
 from archmate.scanning.sources import Sources
@@ -63,6 +63,9 @@ class CodeIndex:
         """All of them, in the order of their paths. Those that were not loaded already are not kept."""
         for path, summary in self._summaries.items():
             yield self._parts.get(path) or Part.of_plain(marshal.loads(summary.part))
+
+    def plain_parts(self) -> list[PlainPart]:
+        return [marshal.loads(summary.part) for summary in self._summaries.values()]
 
     def facts(self, name: str) -> dict[str, list[Any]]:
         """What one of the table's extractors found, by file."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import AsyncIterable
 from typing import Annotated, Any
 
+import pydantic_core
 from fastapi import APIRouter, Depends, Path, Response
 from fastapi.sse import EventSourceResponse
 
@@ -13,6 +14,7 @@ from archmate.conversation.session import parameters_of_step
 from archmate.errors import UsageError
 from archmate.functions.arguments import checked
 from archmate.functions.registry import FUNCTIONS
+from archmate.functions.results import plain
 from archmate.phrase import Lang, Phrase, language_of
 from archmate.ui.render import to_json
 from archmate.ui.transcript import exported
@@ -200,7 +202,11 @@ def outcome_as_json(turn: Index, outcome: Index, live: Open) -> Response:
 
 
 def json_response(value: object, lang: Lang = "en") -> Response:
-    return Response(to_json(value, lang).encode(errors="replace"), media_type="application/json")
+    try:
+        body = pydantic_core.to_json(plain(value, lang))  # four times as fast as the standard library
+    except pydantic_core.PydanticSerializationError:  # as for a file name that is not UTF-8
+        body = to_json(value, lang).encode(errors="replace")
+    return Response(body, media_type="application/json")
 
 
 def _outcome(live: LiveConversation, turn: int, outcome: int) -> Outcome:
