@@ -34,7 +34,8 @@ class Call(NamedTuple):
     reply: Callable | None = None
     """From the body of a request to the model's reply."""
     variant: str = ""
-    reads_repository: bool = True
+    is_timed_on_each: bool = True
+    """False for what reads no repository, and for judging, which makes a call for every endpoint."""
 
 
 def answer(_body):
@@ -95,12 +96,10 @@ def calls_about(user, used, folder):
         Call("ask", {"text": f"who uses {used}"}),
         Call("fleet", {"list": f"{folder}/fleet.txt"}),
         Call("api_generation", {"text": vouchers, "handler": True}, api_or_handler),
-        Call("check", judged, verdict, variant="--judge"),
-        Call("init", {"force": True}),
-        Call("baseline", {}),
         *(
-            call._replace(reads_repository=False)
+            call._replace(is_timed_on_each=False)
             for call in (
+                Call("check", judged, verdict, variant="--judge"),
                 Call("design_system", {"text": "a lending library"}, lambda _body: DESIGN),
                 Call("spec_from_document", {"document": STANDARD}, rule),
                 Call("spec_check", {"file": rules}),
@@ -114,6 +113,8 @@ def calls_about(user, used, folder):
                 Call("completion", {"shell": "bash"}),
             )
         ),
+        Call("init", {"force": True}),
+        Call("baseline", {}),
     ]
 
 

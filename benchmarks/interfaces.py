@@ -1,13 +1,13 @@
 """Time every function and command through the command line, Python, HTTP and MCP.
 
-    python benchmarks/interfaces.py REPOSITORY... [--tenfold] [--only NAME ...]
+    python benchmarks/interfaces.py REPOSITORY... [--tenfold] [--only NAME ...] [--through INTERFACE ...]
 
 Each repository is copied, and starts with an empty cache. `--tenfold` puts ten copies of the last one in its place.
 The first run of a function, on the command line, pays for the facts that no function above it has needed. The others
 are warm, and the best of a few. Memory is the peak of the first run's largest process, so this needs a Unix.
 Python is the function called in this process, as `archmate.check` calls it. A dash means that the interface does not
 offer the function. The model is a stand-in on loopback that replies at once, so its rows are Archmate's own share.
-What reads no repository is timed on the first only.
+`check --judge`, and what reads no repository, are timed on the first repository only.
 """
 
 import argparse
@@ -49,7 +49,8 @@ code = subprocess.call(sys.argv[1:])
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(f"{usage.ru_utime + usage.ru_stime:.2f}", usage.ru_maxrss // 1024, file=sys.stderr)
 sys.exit(code)"""
-HEADER = ("Function", "First, s", "Its CPU, s", "MB", "Model calls", "Command", "Python", "HTTP", "MCP")
+FIRST_RUN = ("First, s", "Its CPU, s", "MB", "Model calls")
+INTERFACES = ("Command", "Python", "HTTP", "MCP")
 TOKEN = "benchmark"
 SECONDS_WORTH_REPEATING = 2.0
 FIRST_OF_A_KEPT_SCAN = ("may_import", "impact")
@@ -136,48 +137,51 @@ async def first_run(call, repository, model):
     model.default = lambda body: Say(call.reply(body), piece=CHARACTERS_IN_A_CHUNK)
     model.requests.clear()
     if not (words := words_for(call)):
-        return ["-"] * 4
+        return ["-"] * len(FIRST_RUN)
     errors = []
     seconds = await timed(lambda: errors.append(command(words, repository, [sys.executable, "-c", PEAK])))
     assert bool(model.requests) == bool(call.reply), f"It made {len(model.requests)} calls to the model."
     return [f"{seconds:.2f}", *errors[0].split()[-2:], str(len(model.requests))]
 
 
-async def cells_for(call, repository, servers, runs):
+async def cells_for(call, repository, servers, options):
     function, words = FUNCTIONS.get(call.name), words_for(call)
     is_tool = function and function.tool and call.arguments.keys() <= {p.name for p in function.offered_parameters}
     cells = await first_run(call, repository, servers.model)
-    for is_offered, work in (
-        (words, partial(command, words, repository)),
-        (function, partial(in_process, function, call.arguments, repository)),
-        (is_tool, partial(servers.request, f"functions/{call.name}", call.arguments)),
-        (is_tool, partial(servers.agent.call_tool, call.name, call.arguments)),
-    ):
-        if is_offered and call.name in FIRST_OF_A_KEPT_SCAN:
+    works = {
+        "Command": words and partial(command, words, repository),
+        "Python": function and partial(in_process, function, call.arguments, repository),
+        "HTTP": is_tool and partial(servers.request, f"functions/{call.name}", call.arguments),
+        "MCP": is_tool and partial(servers.agent.call_tool, call.name, call.arguments),
+    }
+    for work in map(works.get, options.through):
+        if work and call.name in FIRST_OF_A_KEPT_SCAN:
             await timed(work)
-        cells.append(await best_of(runs, work) if is_offered else "-")
+        cells.append(await best_of(options.runs, work) if work else "-")
     return cells
 
 
 async def measure(repository, model, options, is_first):
     """Whether every call worked."""
-    calls = [call for call in calls_for(repository) if is_first or call.reads_repository]
-    words, has_failed = [*ARCHMATE[1:], "mcp", str(repository)], False
+    calls = [call for call in calls_for(repository) if is_first or call.is_timed_on_each]
+    words, edited, has_failed = [*ARCHMATE[1:], "mcp", str(repository)], "", False
     started = time.perf_counter()
     async with Client(StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))) as agent:
         connected = time.perf_counter()
         with served(repository) as request:
             starts = f"`mcp` starts in {connected - started:.2f} s, `serve` in {time.perf_counter() - connected:.2f} s"
-            print(f"\n{repository.name}: {starts}.\n\n| {' | '.join(HEADER)} |\n|{'---|' * len(HEADER)}")
+            header = ("Function", *FIRST_RUN, *options.through)
+            print(f"\n{repository.name}: {starts}.\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
             for call in (call for call in calls if not options.only or call.name in options.only):
+                if call.name == "init" and not options.only:  # before there are rules, and two more files
+                    impact = next(call.arguments for call in calls if call.name == "impact")
+                    edited = await after_an_edit(repository, impact, agent, request)
                 try:
-                    cells = await cells_for(call, repository, Servers(request, agent, model), options.runs)
+                    cells = await cells_for(call, repository, Servers(request, agent, model), options)
                 except (AssertionError, OSError, archmate.ArchmateError) as error:
                     cells, has_failed = [f"FAILED: {' '.join(str(error).split())}"], True
                 row(f"`{f'{call.name} {call.variant}'.strip()}`", *cells)
-            if not options.only:
-                impact = next(call.arguments for call in calls if call.name == "impact")
-                await after_an_edit(repository, impact, agent, request)
+    print(edited, flush=True)
     return not has_failed
 
 
@@ -187,7 +191,7 @@ async def after_an_edit(repository, impact, agent, request):
     query = await timed(partial(agent.call_tool, "impact", impact))
     editor.add_function()
     page = await timed(partial(request, "explorer", {"repo": str(repository)}))
-    print(f"\nAfter one edit: `impact` through MCP {query:.2f} s, the explorer's dataset {page:.2f} s.", flush=True)
+    return f"\nAfter one edit: `impact` through MCP {query:.2f} s, the explorer's dataset {page:.2f} s."
 
 
 def main():
@@ -195,6 +199,7 @@ def main():
     parser.add_argument("repositories", nargs="+", type=lambda name: Path(name).resolve())
     parser.add_argument("--tenfold", action="store_true")
     parser.add_argument("--only", nargs="+", choices=[call.name for call in calls_about("", "", "")], metavar="NAME")
+    parser.add_argument("--through", nargs="+", choices=INTERFACES, default=INTERFACES)
     parser.add_argument("--runs", type=int, default=4)
     options = parser.parse_args()
     if missing := left_out():
