@@ -510,3 +510,17 @@ def test_a_check_that_the_handler_always_made_does_not_replace_its_guard(after):
     handler = "(req, res) => {\n if (find(req).owner !== req.user?.id) { return res.status(403).end() }\n res.end()\n})"
     files = GROUPED | {"app.js": GROUPED["app.js"] + f"\napp.put('/notes', signedIn,\n{handler}"}
     assert subjects(after(files, "'/notes', signedIn,", "'/notes',")) == ["PUT /notes"]
+
+
+@pytest.mark.parametrize(
+    ("old", "broken"), [("/cart", []), ("/help", ["GET /help"]), ("/api/items", ["GET /api/items"])]
+)
+def test_a_page_may_move_along_with_its_links_but_the_api_may_not(after, old, broken):
+    routes = (
+        f'@app.get("{path}")\ndef at{len(path)}(): return render_template("a.html")\n'
+        for path in ("/cart", "/help", "/api/items")
+    )
+    app = "from flask import Flask, render_template\napp = Flask(__name__)\n" + "".join(routes)
+    report = after({"app.py": app, "templates/a.html": '<a href="/cart"><img src="/api/items">'}, old, "/other")
+    assert subjects(report) == broken
+    assert any("templates" in gap["reason"] for gap in report["unchecked"]) == (not broken)

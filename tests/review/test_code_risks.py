@@ -94,7 +94,8 @@ def test_the_first_risks_are_of_several_kinds(risks):
 
 
 def test_top_cuts_the_list_and_says_so(cli, make_repo):
-    root = make_repo(TANGLE | {"shop/books/ledger.py": large_class()})
+    second = {"shop/billing/refund.py": "from shop.orders import region\n"}
+    root = make_repo(TANGLE | second | {"shop/books/ledger.py": large_class()})
     result = cli("review", root, "--top", 1, "--format", "json").json
     assert (len(result["risks"]), result["total"]) == (1, 2)
     assert result["headline"] == f"The worst of 2 risks found: {result['risks'][0]['title']}."

@@ -97,6 +97,7 @@ def test_one_rules_file_holds_a_fleet_to_its_calls_and_tables(cli, make_repo, tm
     repositories = [
         service("checkout", 'requests.get("http://payments:8000/pay"); db.execute("DELETE FROM payment")'),
         service("payments", 'requests.get("http://checkout:8000/cart"); db.execute("DELETE FROM payment")'),
+        service("search", 'db.execute("DELETE FROM word")'),
     ]
     (tmp_path / "fleet.txt").write_text("\n".join(map(str, repositories)))
     (tmp_path / "company.rules").write_text(
@@ -106,7 +107,9 @@ def test_one_rules_file_holds_a_fleet_to_its_calls_and_tables(cli, make_repo, tm
     assert [[(found["rule"], found["subject"]) for found in repo["findings"]] for repo in outcome.json["repos"]] == [
         [("table-owner", "payment")],
         [("service-call", "payments -> checkout")],
+        [],
     ]
+    assert [repo["status"] for repo in outcome.json["repos"]] == ["failed", "failed", "passed"]
 
 
 @pytest.mark.parametrize(("package", "code"), [("store/disk", 0), ("disk", 1)])
@@ -126,3 +129,10 @@ def test_a_public_glob_starts_at_the_modules_folder(cli, make_repo, used, code):
         module("billing") { path("billing"); public("*.py") } } }"""
     files = {"orders/cart.py": f"import {used}", "billing/tax.py": "", "billing/store/rows.py": ""}
     assert cli("check", make_repo(files | {"archmate.rules": rules})).code == code
+
+
+@pytest.mark.parametrize(("keyword", "code"), [("import type", 0), ("import", 1)])
+def test_an_import_of_types_alone_closes_no_cycle_of_packages(cli, make_repo, keyword, code):
+    files = {"app/server.ts": "import '../notes/routes'", "app/types.ts": "export class Server {}"}
+    files |= {"notes/routes.ts": f"{keyword} {{ Server }} from '../app/types'"}
+    assert cli("check", make_repo(files | {"archmate.rules": 'foundation { no_new_cycles("packages") }'})).code == code

@@ -19,7 +19,7 @@ from archmate.phrase import Phrase, counted
 
 _MAX_OF_A_LEVEL = 5
 _PLACES_OF_A_LINK = 3
-_SMALL_CODEBASE = 20
+_SMALL_CODEBASE, _LARGE_CODEBASE = 20, 800
 _FEW = 5
 
 _TITLE = Phrase("{} depend on each other in a cycle{}: {}", "{1}{0}循环依赖：{2}")
@@ -74,7 +74,8 @@ def cycles(survey: Survey) -> Iterator[Candidate]:
     loaded = {path: [file] for path, file in survey.files.items() if not LANGUAGES[file.language].is_compiled}
     files = list(_among(survey, loaded, _Level("file", "", 0.25, 0.55), {}))
     told: set[tuple[str, int]] = set()
-    for level in (outer, inner, files):
+    twins = {tuple(found.risk.members): found for found in sorted(inner, key=lambda found: found.weight)}
+    for level in (outer, list(twins.values()), files):
         for candidate in sorted(level, key=lambda candidate: -candidate.weight)[:_MAX_OF_A_LEVEL]:
             places = {place[:2] for place in candidate.risk.evidence}
             if not places <= told:
@@ -100,14 +101,17 @@ def _with_loose_files(survey: Survey, groups: Modules) -> Modules:
 def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]) -> Iterator[Candidate]:
     if len(groups) < 2:
         return
-    paths = {name: [file.path for file in files] for name, files in groups.items()}
+    # A table of routes names every feature, wherever it is kept.
+    paths = {
+        name: [file.path for file in files if file.path not in survey.route_tables] for name, files in groups.items()
+    }
     coupling = Coupling(survey.codebase, paths, ranks, with_type_imports=False)
     for cycle in coupling.cycles():
         if level.unit != "file" and all(member in survey.files for member in cycle.members):
             continue
         files = [file for member in cycle.members for file in groups[member]]
         dragged_in = len(files) - max(len(groups[member]) for member in cycle.members)
-        share = dragged_in / max(len(survey.files), _SMALL_CODEBASE)
+        share = dragged_in / min(max(len(survey.files), _SMALL_CODEBASE), _LARGE_CODEBASE)
         weight = scaled(share, 0.01, 0.5, level.lightest, level.heaviest)
         has_build_modules = any(
             len({tuple(build_folders(file)) for file in groups[member]}) > 2 for member in cycle.members
@@ -117,7 +121,7 @@ def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]
         if level.inside and _is_natural(survey, {name: groups[name] for name in cycle.members}, coupling, ranks):
             weight *= 0.6
         if sum(len(link.edges) for link in cycle.cut) == 1:
-            weight *= 0.7  # one stray import, and no entanglement
+            weight *= 0.55  # one stray import, and no entanglement
         yield Candidate(_risk(survey, coupling, cycle, level), weight * survey.activity([file.path for file in files]))
 
 

@@ -6,12 +6,12 @@ from itertools import combinations
 
 from archmate.analysis.review.churn import day_of, focused_commits, hottest_first
 from archmate.analysis.review.risk import Candidate, Evidence, Risk, scaled
-from archmate.analysis.review.sizes import first_step_in, is_a_list
+from archmate.analysis.review.sizes import first_step_in, is_a_list, longest_function_in
 from archmate.analysis.review.survey import Survey
 from archmate.phrase import Phrase, counted
 
 _MAX_HOTSPOTS, _MIN_CHANGES, _MIN_LINES = 10, 5, 100
-_TIMES_THE_MEDIAN = 2
+_TIMES_THE_MEDIAN, _FEW_FIXES = 2, 0.03
 _FIXES_SHOWN, _MAX_SUBJECT = 2, 100
 _MIN_TOGETHER, _MIN_SHARE_TOGETHER = 5, 0.6
 _MAX_PAIRS, _MAX_FILES_TOGETHER = 10, 12
@@ -22,7 +22,10 @@ _HOTSPOT_WHY = Phrase(
     "Code that has changed most of late tends to need the next fixes, so work on its design pays back soonest.",
     "近期改动最多的代码往往也是下一批缺陷所在，改进它的设计回报最快。",
 )
-_HOTSPOT_STEP = Phrase("Cover what keeps changing with tests. {}", "先为反复改动的部分补上测试。{}")
+_UNTESTED = Phrase(
+    "No test is seen to use it directly, so cover what keeps changing first. {}",
+    "未发现有测试直接使用它，请先为反复改动的部分补上测试。{}",
+)
 _FIXED = Phrase("a fix on {}: {}", "{} 的修复：{}")
 _TOGETHER = Phrase("{} ({}) and {} ({}) changed together in {}", "{0}（{1}）与 {2}（{3}）在 {4}中一同修改")
 _SHARE = Phrase("{:,} of its {} also changed the other", "它的 {1}中有 {0:,} 次也修改了另一个文件")
@@ -50,6 +53,7 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
     median = counts[len(counts) // 2] if counts else 0
     least = max(_MIN_CHANGES, _TIMES_THE_MEDIAN * median * (len(counts) > _MAX_HOTSPOTS))
     since = day_of(min((commit.time for commit in survey.log.commits), default=0))
+    says_fix = sum(commit.is_fix for commit in survey.log.commits) >= _FEW_FIXES * len(survey.log.commits)
     for place, path in enumerate(hottest_first(churn, files)[:_MAX_HOTSPOTS]):
         changes, fixes, authors, *_ = churn[path]
         if changes < least:
@@ -58,16 +62,19 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
         facts = _HOTSPOT_FACTS.fill(
             counted(lines, "line", "行"), counted(authors, "author", "位作者"), _commits(median)
         )
-        evidence = [Evidence(path, 1, facts)]
+        evidence = [Evidence(path, 1, facts), *longest_function_in(survey, path)]
         mended = (commit for commit in focused_commits(survey.log, files) if commit.is_fix and path in commit.paths)
         for commit in sorted(mended, key=lambda commit: -commit.time)[:_FIXES_SHOWN]:
             evidence.append(Evidence(path, 1, _FIXED.fill(day_of(commit.time), commit.subject[:_MAX_SUBJECT])))
-        weight = (
-            scaled(changes + 2 * fixes, _MIN_CHANGES, 120, 0.24, 0.8) * scaled(lines, 40, 500, 0.4, 1) - place / 200
-        )
+        # Much change with few fixes is only where the work is, unless this team's commits never say "fix".
+        trouble = 0.6 * changes + 3 * fixes if says_fix else changes
+        weight = scaled(trouble, _MIN_CHANGES, 120, 0.24, 0.8) * scaled(lines, 40, 500, 0.4, 1) - place / 100
+        step = first_step_in(survey, path)
         is_slight = lines < _MIN_LINES or not survey.has_logic(path) or is_a_list(survey, path)
         title = _HOTSPOT.fill(survey.label(path), _commits(changes), since, counted(fixes, "fix", "次修复", "fixes"))
-        risk = Risk("hotspot", title, evidence, _HOTSPOT_WHY, _HOTSPOT_STEP.fill(first_step_in(survey, path)), [path])
+        risk = Risk(
+            "hotspot", title, evidence, _HOTSPOT_WHY, step if survey.is_tested(path) else _UNTESTED.fill(step), [path]
+        )
         yield Candidate(risk, weight / (1 + is_slight), path)
 
 

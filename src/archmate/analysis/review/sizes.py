@@ -14,7 +14,8 @@ _MAX_ACCESSOR_LINES = 5
 _MIN_LINES_OF_LOGIC, _MANY_FUNCTIONS, _MIN_LINES_OF_A_FUNCTION = 500, 50, 300
 _MIN_NEIGHBOURS, _FEW_FILES, _LONG_FUNCTION = 10, 4, 50
 _MAX_OF_A_KIND = 10
-_ONLY_DATA = 0.6
+_ONLY_DATA, _DIVIDED = 0.6, 0.75
+"""A Go type whose methods fill many files is already divided."""
 
 _OVERSIZED = Phrase("{} is oversized: {} with {} of code", "{} 过大：{}，共 {}代码")
 _LONG = Phrase("{} is oversized: one function of {}", "{} 过大：单个函数长达 {}")
@@ -69,6 +70,12 @@ def is_a_list(survey: Survey, path: str) -> bool:
     )
 
 
+def longest_function_in(survey: Survey, path: str) -> list[Evidence]:
+    found = max(_functions(survey, survey.graph.in_file(path)), default=None)
+    is_long = found and found.lines >= _LONG_FUNCTION
+    return [Evidence(path, found.line, _WITH.fill(found.name, _lines(found.lines)))] if found and is_long else []
+
+
 def first_step_in(survey: Survey, path: str) -> Phrase:
     functions = sorted(_functions(survey, survey.graph.in_file(path)), reverse=True)
     if not functions or functions[0].lines <= _MAX_ACCESSOR_LINES:
@@ -118,9 +125,11 @@ def _oversized(survey: Survey, unit: int, functions: list[Function]) -> Candidat
         title = _OVERSIZED.fill(name, number_of(len(functions), "function"), _lines(total))
         step = _first_extraction(survey, functions)
         evidence.insert(0, Evidence(path, graph.lines[unit], name))
-    weight = scaled(sum(logic), 400, 3000, 0.36, 0.85) * survey.activity([path])
+    weight = scaled(sum(logic), 400, 3000, 0.36, 0.85)
+    weight *= survey.activity([path]) ** 2  # what is large and never edited was mostly generated or copied
     weight *= 1 if survey.has_logic(path) else _ONLY_DATA
     others = sorted({function.file for function in functions} - {path})
+    weight *= 1 if len(others) <= _FEW_FILES else _DIVIDED
     risk = Risk("oversized", title, evidence, _OVERSIZED_WHY, step, [path])
     return Candidate(risk, weight, path, others if len(others) <= _FEW_FILES else ())
 
@@ -168,7 +177,7 @@ def hubs(survey: Survey) -> list[Candidate]:
         ties[kind] = {
             (graph.paths[graph.edge_files[edge]], graph.file(target))
             for edge, target in edges
-            if kind == "extends" or not _is_an_accessor(survey, target)
+            if kind == "extends" or not (_is_an_accessor(survey, target) or _is_advice(survey, target))
         }
     callers = Counter(used for user, used in ties["calls"] - ties["extends"] if used in survey.calls.get(user, ()))
     found = [
@@ -183,6 +192,11 @@ def _is_an_accessor(survey: Survey, number: int) -> bool:
     graph = survey.graph
     is_short = graph.end_lines[number] - graph.lines[number] < _MAX_ACCESSOR_LINES
     return is_short and graph.names[number].lower().startswith(("get", "set", "is")) and not graph.out_of(number)
+
+
+def _is_advice(survey: Survey, number: int) -> bool:
+    """An aspect runs around code that knows nothing of it."""
+    return "@Aspect" in survey.graph.tags(survey.graph.outermost(number))
 
 
 def _hub(survey: Survey, path: str, callers: int, called: int) -> Candidate:

@@ -17,8 +17,8 @@ from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 from archmate.repository.commits import Log
 
-_PRODUCTION = ROLES.index("production")
-_COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?party)/")
+_PRODUCTION, _TEST = ROLES.index("production"), ROLES.index("test")
+_COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?party|uni_modules)/")
 _LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btypeof define\b|(?i:\bMIT\b|\(c\))")
 _SERVED_LIBRARY = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:libs?|plugins)/")
 _DOCSTRING = re.compile(r''':\r?\n[ \t]*r?(""".*?""")''', re.DOTALL)
@@ -118,10 +118,10 @@ class Survey:
         called = {graph.edge_targets[edge] for edge in edges if graph.edge_kinds[edge] == EDGE["calls"]}
         lines = sum(graph.end_lines[number] - graph.lines[number] for number in functions)
         is_a_script = len(called) >= _MIN_CALLS and not LANGUAGES[self.files[path].language].is_compiled
-        return (is_a_script or lines >= self.files[path].lines / 4) and path not in self._route_tables
+        return (is_a_script or lines >= self.files[path].lines / 4) and path not in self.route_tables
 
     @cached_property
-    def _route_tables(self) -> set[str]:
+    def route_tables(self) -> set[str]:
         endpoints = self.codebase.declared_routes.endpoints
         elsewhere = Counter(endpoint.file for endpoint in endpoints if endpoint.handler_file != endpoint.file)
         handling = Counter(endpoint.handler_file for endpoint in endpoints)
@@ -134,6 +134,11 @@ class Survey:
 
     def is_own(self, number: int) -> bool:
         return self.graph.roles[number] == _PRODUCTION and self.graph.file(number) in self.files
+
+    def is_tested(self, path: str) -> bool:
+        graph = self.graph
+        users = (graph.edge_sources[edge] for number in graph.in_file(path) for edge in graph.into(number))
+        return any(graph.roles[user] == _TEST for user in users)
 
     def activity(self, paths: Collection[str]) -> float:
         """Less than 1 where a busy history shows that hardly anyone works on these files, as on a copy of a library."""

@@ -102,7 +102,8 @@ def _lost_its_guard(was: Endpoint, now: Endpoint, lenient: set[str]) -> bool:
     """
     if now.access == "protected" or now.method not in (*WRITING_METHODS, "ANY"):
         return False
-    if was.access == "open":
+    # After a move to another framework, the old guards' names say nothing.
+    if was.access == "open" or (now.access == "unknown" and now.framework != was.framework):
         return False
     if was.access == "protected" and (now.access == "open" or _guards(now) - lenient < _guards(was) - lenient):
         return True

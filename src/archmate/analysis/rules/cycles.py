@@ -48,7 +48,8 @@ def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     (among,) = rule.values
     links = _links(rule, facts)
     if among == "packages":
-        links = {(user, used): edges for (user, used), edges in links.items() if not _encloses(user, used)}
+        links = {pair: [edge for edge in edges if not edge.type_only] for pair, edges in links.items()}
+        links = {pair: edges for pair, edges in links.items() if edges and not _encloses(*pair)}
     elif among == "files":
         links = {pair: edges for pair, edges in links.items() if not (edges[0].type_only or gathers(*pair))}
         links = {pair: edges for pair, edges in links.items() if not _belong_together(*pair, facts)}

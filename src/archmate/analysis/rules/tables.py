@@ -30,13 +30,18 @@ def owners(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         return [part.name for part in parts if any(fnmatchcase(table, owned.lower()) for owned in part.tables)]
 
     uses: dict[tuple[str, str], Edge] = {}
-    for edge in sorted(graph.edges("reads", "writes"), key=lambda edge: (edge.kind == "reads", edge.line)):
+    accesses = sorted(graph.edges("reads", "writes"), key=lambda edge: (edge.kind == "reads", edge.line))
+    for edge in accesses:
         table = edge.target.removeprefix("table:")
         if owners_of(table) and facts.covers(edge.file):
             uses.setdefault((edge.file, table), edge)
-    if not uses:
-        raise NothingToCheck(_NO_TABLES)
     homes = _homes(rule, facts)
+    # In a fleet, a repository that keeps to tables of its own has passed. An owner must be seen to use what it owns.
+    is_an_owner = rule.scope == MODULES or any(
+        part.tables and part.name in homes(edge.file) for part in parts for edge in accesses
+    )
+    if not uses and (is_an_owner or not accesses):
+        raise NothingToCheck(_NO_TABLES)
     for (file, table), edge in uses.items():
         if homes(file).isdisjoint(owners_of(table)):
             owner = owners_of(table)[0]
