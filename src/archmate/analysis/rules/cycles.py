@@ -164,9 +164,8 @@ def _describe(rule: Rule, component: _Links, new: list[int]) -> Finding:
 
 def _link(pair: tuple[str, str], edges: list[Edge]) -> Phrase:
     uses = counted(len(edges), "use", "处依赖")
-    return Phrase("{} -> {} ({}, at {}:{})", "{} -> {}（{}，见 {}:{}）").fill(
-        *pair, uses, edges[0].source, edges[0].line
-    )
+    place = f"{edges[0].source}:{edges[0].line}".removesuffix(":0")  # a proposed import has no line
+    return Phrase("{} -> {} ({}, at {})", "{} -> {}（{}，见 {}）").fill(*pair, uses, place)
 
 
 def _loop(through: tuple[str, str], pairs: list[tuple[str, str]]) -> list[str]:
