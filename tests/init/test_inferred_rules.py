@@ -203,3 +203,26 @@ def test_each_service_keeps_to_its_calls_and_the_comment_names_a_new_cycle(cli, 
     assert 'service("orders") { calls("login") }' in (root / "archmate.rules").read_text()
     rules, report = rules_broken(cli, root, feign("login", "orders"), "--since", "main")
     assert (rules, report["since"]["new_service_cycles"]) == (["service-call"], [["login", "orders"]])
+
+
+def test_a_large_cycle_of_files_may_gain_a_member_but_no_pair_that_import_each_other(cli, make_repo):
+    files = {f"shop/step{number}.py": f"import shop.step{(number + 1) % 12}" for number in range(12)}
+    cli("init", root := make_repo(files | {"web/app.py": "import shop.step0"}))
+    assert rules_broken(cli, root, {"shop/step0.py": "import shop.more", "shop/more.py": "import shop.step1"})[0] == []
+    assert rules_broken(cli, root, {"shop/step5.py": "import shop.step4, shop.step6"})[0] == ["new-cycle"]
+
+
+def test_a_go_package_may_not_import_the_one_around_it_that_imports_it(cli, make_repo):
+    files = {
+        "go.mod": "module shop",
+        "core/a.go": 'package core\nimport "shop/core/tax"',
+        "core/tax/a.go": "package tax",
+    }
+    root = make_repo(files | {"archmate.rules": 'foundation { no_new_cycles("packages") }'})
+    assert rules_broken(cli, root, {"core/tax/a.go": 'package tax\nimport "shop/core"'})[0] == ["new-cycle"]
+
+
+def test_a_shared_module_keeps_its_own_storage(cli, make_repo):
+    files = modular() | java("common", "dao", "FlagDao") | java("common", "service", "Flags", "common.dao.FlagDao")
+    cli("init", root := make_repo(files))
+    assert rules_broken(cli, root, java("pay", "service", "Peek", "common.dao.FlagDao"))[0] == ["module-internals"]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from archmate.analysis.adoption.partition import CONTAINERS, Part, Partition, is_named_as_shared
-from archmate.analysis.adoption.surfaces import Surface, surfaces_of
+from archmate.analysis.adoption.surfaces import Surface, hiding, surfaces_of
 from archmate.analysis.locations import main_files
 from archmate.analysis.recovery.clues import frontend_beside_a_backend
 from archmate.analysis.service_calls import applications, service_calls
@@ -76,8 +76,10 @@ def intended_modules(
     pairs = {*weights, *_declared(codebase, parts)}
     pairs |= {(a, b) for a in parts for b in parts if parts[b].layer in may_use.get(parts[a].layer or "", ())}
     guarded = [part for name, part in parts.items() if name not in foundations and part.files[0].path not in frontend]
-    private = _private_storage(codebase, guarded, {path for path, layer in layer_of.items() if layer == storage})
+    stored = {path for path, layer in layer_of.items() if layer == storage}
+    private = _private_storage(codebase, list(parts.values()), stored)
     surfaces = surfaces_of(guarded, used, layer_of.keys(), served, private)
+    surfaces |= {name: hiding(parts[name], private - used) for name in foundations}
     pages = {*frontend, *(file.path for file in files if is_view(file.path))}
     within = {name: _backend_around(parts[name], serving, pages) for name in shared}
     programs = {parts[name].paths[0].partition("/")[0] for name in served} - CONTAINERS
@@ -163,7 +165,7 @@ def _storing(codebase: Codebase, parts: Mapping[str, Part]) -> set[str]:
 
 
 def _private_storage(codebase: Codebase, parts: list[Part], stored: set[str]) -> set[str]:
-    """The repositories of the modules that use their own, unless it is the custom to use another's."""
+    """The repositories of the modules that use their own. Where others do so by custom, those not yet so used."""
     module_of = {file.path: part.name for part in parts if not part.layer for file in part.files}
     uses = [
         (module_of.get(edge.source), module_of[file.path])
@@ -172,7 +174,9 @@ def _private_storage(codebase: Codebase, parts: list[Part], stored: set[str]) ->
         if file.path in stored and file.path in module_of and edge.source in module_of and edge.source not in stored
     ]
     at_home = [used for user, used in uses if user == used]
-    return {path for path in stored if module_of.get(path) in at_home} if 2 * len(at_home) > len(uses) else set()
+    lent = set() if 2 * len(at_home) > len(uses) else {used for user, used in uses if user != used}
+    keeping = set(at_home) - lent
+    return {path for path in stored if module_of.get(path) in keeping}
 
 
 def _is_small(part: Part, layer_of: Mapping[str, str], size: int) -> bool:

@@ -87,6 +87,11 @@ def surfaces_of(
     return surfaces
 
 
+def hiding(part: Part, paths: set[str]) -> Surface:
+    """That of a module which is there for all to use, apart from these files."""
+    return Surface([], _globs_of(_listing(part), paths, LANGUAGES[part.files[0].language].imports_folders))
+
+
 def _custom(surfaces: dict[str, Surface], used: set[str], listings: dict[str, _Files]) -> list[str]:
     """The public folders that most of the used modules have alike."""
     stated = [

@@ -25,6 +25,7 @@ _UNITS = {
     "modules": ("module", "个模块"),
     "packages": ("package", "个包"),
     "files": ("file", "个文件"),
+    "file-pairs": ("file", "个文件"),
 }
 _SHOWN = 8
 
@@ -49,8 +50,8 @@ def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     links = _links(rule, facts)
     if among == "packages":
         links = {pair: [edge for edge in edges if not edge.type_only] for pair, edges in links.items()}
-        links = {pair: edges for pair, edges in links.items() if edges and not _encloses(*pair)}
-    elif among == "files":
+        links = {pair: edges for pair, edges in links.items() if edges and not _uses_its_part(pair, edges[0])}
+    elif among in ("files", "file-pairs"):
         links = {pair: edges for pair, edges in links.items() if not (edges[0].type_only or gathers(*pair))}
         links = {pair: edges for pair, edges in links.items() if not _belong_together(*pair, facts)}
     for component in _components(links):
@@ -79,7 +80,7 @@ def _links(rule: Rule, facts: Facts) -> _Links:
             continue
         if source not in commented or not facts.allowances.allow(rule.id, source, line, target):
             links[user, used].append(edge)
-    return links
+    return {pair: edges for pair, edges in links.items() if among != "file-pairs" or pair[::-1] in links}
 
 
 def _components(links: _Links) -> list[_Links]:
@@ -92,6 +93,12 @@ def _components(links: _Links) -> list[_Links]:
 
 def _encloses(outer: str, inner: str) -> bool:
     return outer == "." or inner.startswith((f"{outer}/", f"{outer}."))
+
+
+def _uses_its_part(pair: tuple[str, str], edge: Edge) -> bool:
+    """Go allows no cycle even there."""
+    language = language_at(edge.source)
+    return _encloses(*pair) and not (language and language.imports_folders)
 
 
 def _belong_together(first: str, second: str, facts: Facts) -> bool:
