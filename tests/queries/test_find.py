@@ -79,6 +79,13 @@ def test_namesakes_are_answered_for_each(make_repo, query):
     ]
 
 
+def test_a_name_of_too_many_things_must_be_qualified(make_repo, cli):
+    root = make_repo({f"m{number}.py": "class Item: ..." for number in range(501)})
+    refused = cli("find", "symbol", "uses", "Item", "--repo", root)
+    assert (refused.code, "501 things" in refused.err) == (2, True)
+    assert cli("find", "symbol", "uses", "m7.Item", "--repo", root).code == 0
+
+
 def test_a_service_uses_messaging_through_a_broker_that_it_is_set_up_with(make_repo, query):
     compose = """
         services:

@@ -18,6 +18,12 @@ from archmate.languages.facts import Use
 from archmate.phrase import Phrase
 
 _MAX_NAME = 500
+_MAX_NAMESAKES = 500
+"""Each is answered for, and each may use all the others through an interface, so the cost can be their square."""
+_TOO_MANY = Phrase(
+    "{:,} things bear the name {}. Qualify it, as in Cart.add or shop/cart.py.",
+    "有 {:,} 个对象名为 {}。请写得更具体，如 Cart.add 或 shop/cart.py。",
+)
 _MAX_SUGGESTIONS = 5
 _LEAD_IN_SIZE = 20
 """Beside a module with this many times its code, such as the one that it tests, a module is not what is meant."""
@@ -95,6 +101,8 @@ def _symbols(catalogue: Catalogue, name: str, preferred: Sequence[str]) -> list[
     if "table" in preferred or "topic" in preferred or "entity" in preferred:
         nodes += [node for node in graph.nodes("table", "topic", "entity") if node.name.lower() == name.lower()]
     nodes = [node for node in nodes if node.kind in preferred] or nodes
+    if (count := len({(node.name, node.file) for node in nodes})) > _MAX_NAMESAKES:
+        raise UsageError(_TOO_MANY.fill(count, name))
     return _grouped(catalogue, list(dict.fromkeys(graph.number(node.id) for node in nodes)))
 
 
