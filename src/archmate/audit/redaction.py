@@ -13,10 +13,10 @@ from archmate.audit.restoration import PLACEHOLDER, Restorer
 from archmate.audit.urls import UNKNOWN_HOST, UrlReader
 
 _MEDIA = re.compile(r"data:(?:image|audio|video|application/pdf)[\w/.+-]*;base64,[A-Za-z0-9+/=]*+")
-_SHORTEST_REPEATED, _LONGEST_REPEATED = 6, 512
-_WORD_START = re.compile(rf"(?<![A-Za-z0-9])(?=(\S.{{{_SHORTEST_REPEATED - 1}}}))")
+_MIN_REPEATED_LENGTH, _MAX_REPEATED_LENGTH = 6, 512
+_WORD_START = re.compile(rf"(?<![A-Za-z0-9])(?=(\S.{{{_MIN_REPEATED_LENGTH - 1}}}))")
 _MAX_LENGTHS = 16
-_LONGEST_NAME = 100
+_MAX_NAME_LENGTH = 100
 _LOOK_AHEAD = 1000
 _VISIBLE_ASCII = "".join(map(chr, range(33, 127)))
 _BLOCK_REACH = 300
@@ -94,9 +94,9 @@ class Redaction:
     def _remember(self, value: str, kind: str) -> None:
         # A short or everyday word, such as the password "admin", is hidden only where its label stands.
         is_everyday = (value.isalpha() and len(value) < 9) or _FIELD_NAME.fullmatch(value)
-        if _SHORTEST_REPEATED <= len(value) <= _LONGEST_REPEATED and not is_everyday:
+        if _MIN_REPEATED_LENGTH <= len(value) <= _MAX_REPEATED_LENGTH and not is_everyday:
             self._kind_of.setdefault(value, kind)
-            lengths = self._lengths_by_start[value[:_SHORTEST_REPEATED]]
+            lengths = self._lengths_by_start[value[:_MIN_REPEATED_LENGTH]]
             if len(lengths) < _MAX_LENGTHS:
                 lengths.add(len(value))
 
@@ -181,12 +181,12 @@ def _map_strings(
     if not isinstance(value, dict):
         return value
     names = (item for name, item in value.items() if isinstance(item, str) and NAMES_A_VALUE.fullmatch(str(name)))
-    paired = next((name for name in names if len(name) <= _LONGEST_NAME and label_of(name)), "")
+    paired = next((name for name in names if len(name) <= _MAX_NAME_LENGTH and label_of(name)), "")
     paths = (item for name, item in value.items() if isinstance(item, str) and _NAMES_A_FILE.fullmatch(str(name)))
-    path = next(filter(format_of, (path[-_LONGEST_NAME:] for path in paths)), "")
+    path = next(filter(format_of, (path[-_MAX_NAME_LENGTH:] for path in paths)), "")
     changed = {}
     for name, item in value.items():
-        own = "stringData" if name == "data" and value.get("kind") == "Secret" else str(name)[-_LONGEST_NAME:]
+        own = "stringData" if name == "data" and value.get("kind") == "Secret" else str(name)[-_MAX_NAME_LENGTH:]
         called = path if path and isinstance(item, str) else own
         changed[name] = _map_strings(item, change, called, inherited_label(own, key, paired) or label_of(own))
     return changed

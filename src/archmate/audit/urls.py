@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 UNKNOWN_HOST = "?"
-_LONGEST_AUTHORITY = 600
+_MAX_AUTHORITY_LENGTH = 600
 _MAX_NESTED = 8
 _BARE = ""
 _DOMAIN = r"(?:[a-z0-9-]{1,63}+\.){1,8}[a-z0-9]{1,24}+"
@@ -49,7 +49,7 @@ class UrlReader:
         """Ask from left to right. None if the answer depends on text that is still to come."""
         self._gather()
         start, end = start - self._dropped, end - self._dropped
-        horizon = end + _LONGEST_AUTHORITY
+        horizon = end + _MAX_AUTHORITY_LENGTH
         may_grow = not final and len(self._text) < horizon
         if not self._read_to(start, final) or (may_grow and _MAY_BECOME_HOST.match(self._text, end)):
             return None
@@ -90,12 +90,12 @@ class UrlReader:
 
     def _host(self, url: re.Match[str], final: bool) -> str | None:
         start = url.end() - (url["schemeless"] is not None)
-        ahead = self._text[start : start + _LONGEST_AUTHORITY]
+        ahead = self._text[start : start + _MAX_AUTHORITY_LENGTH]
         closer = _closer(url["opener"], self._json_string).search(ahead)
         path = _PATH.search(ahead, 0, closer.start() + 1 if closer else len(ahead))
         if ending := path or (closer if closer and (final or closer.end() < len(ahead)) else None):
             return _host_in(ahead[: ending.start()], url["scheme"] or "")
-        if len(ahead) == _LONGEST_AUTHORITY:
+        if len(ahead) == _MAX_AUTHORITY_LENGTH:
             return UNKNOWN_HOST
         return _host_in(ahead, url["scheme"] or "") if final else None
 

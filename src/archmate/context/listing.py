@@ -7,7 +7,7 @@ from archmate.audit.redaction import Redaction
 from archmate.audit.restoration import PLACEHOLDER
 from archmate.context.assembly import Form
 
-_LONGEST_LINE = 2000
+_MAX_LINE_LENGTH = 2000
 _MASK = "[REDACTED]"
 
 
@@ -24,7 +24,7 @@ class Listing:
             if before is not None and number > before + 1:
                 rows.append("...")
             line = self.lines[number - 1].rstrip()
-            rows.append(f"{number}| {line if len(line) <= _LONGEST_LINE else f'({len(line)} characters left out)'}")
+            rows.append(f"{number}| {line if len(line) <= _MAX_LINE_LENGTH else f'({len(line)} characters left out)'}")
         return Form("\n".join(rows), self.path, shown)
 
 

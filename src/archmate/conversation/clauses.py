@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-_LONGEST_PLAN = 1000
+_MAX_PLAN_LENGTH = 1000
 _MAX_CLAUSES = 16
 _THEN = r"""[,;.?]? \s (?:and\s)? (?: then | after\sthat | afterwards | finally | next, ) ,? \s
   | [，,；;。？]? \s? (?: 然后再? | 接着 | 最后再? (?!一|那) | 之后再 | (?<!不)再 (?![来试]) )
@@ -27,7 +27,7 @@ class Clause(NamedTuple):
 
 def clauses_of(request: str) -> list[Clause]:
     whole = [Clause(0, len(request), False)]
-    if len(request) > _LONGEST_PLAN:
+    if len(request) > _MAX_PLAN_LENGTH:
         return whole
     opening = _FIRST.match(request)
     clauses, start, ordered, joined = [], opening.end() if opening else 0, False, False
@@ -45,8 +45,8 @@ def pastes_in(request: str) -> list[tuple[str, str]]:
     """The ways to read it as instructions and a pasted text: the text after a colon or a line break, or first."""
     request = request.strip()
     ways = []
-    for found in list(_PASTE.finditer(request, 0, _LONGEST_PLAN))[:1]:
+    for found in list(_PASTE.finditer(request, 0, _MAX_PLAN_LENGTH))[:1]:
         ways.append((request[: found.start()], request[found.end() :]))
-    if last := _LAST_SENTENCE.search(request, max(len(request) - _LONGEST_PLAN, 0)):
+    if last := _LAST_SENTENCE.search(request, max(len(request) - _MAX_PLAN_LENGTH, 0)):
         ways.append((last[0], request[: last.start()].strip()))
     return [(instructions, paste) for instructions, paste in ways if paste]

@@ -16,7 +16,7 @@ from tokenizers import Tokenizer
 from tokenizers.models import Unigram
 
 START, END, UNKNOWN = 0, 2, 3
-_LONGEST_PIECE = 16
+_MAX_PIECE_LENGTH = 16
 _CHARACTERS_PER_TOKEN = 12
 _WORD = re.compile("[^\\s\0-\x1f\u200b-\u200f\u2581\ufeff\ufffd\ud800-\udfff]+")
 
@@ -25,7 +25,7 @@ def write_vocabulary(tokenizer: dict[str, Any], folder: Path) -> None:
     pieces, scores = zip(*tokenizer["model"]["vocab"], strict=True)
     special = {token["id"] for token in tokenizer["added_tokens"]}
     ids = sorted(set(range(len(pieces))) - special, key=pieces.__getitem__)
-    np.save(folder / "pieces.npy", np.array([pieces[token] for token in ids], f"U{_LONGEST_PIECE}"))
+    np.save(folder / "pieces.npy", np.array([pieces[token] for token in ids], f"U{_MAX_PIECE_LENGTH}"))
     np.save(folder / "ids.npy", np.array(ids, np.int32))
     np.save(folder / "scores.npy", np.array(scores, np.float32))
 
@@ -51,7 +51,7 @@ class Vocabulary:
         return tokens[:limit]
 
     def _likeliest_split(self, word: str) -> list[int]:
-        sizes = range(1, min(len(word), _LONGEST_PIECE) + 1)
+        sizes = range(1, min(len(word), _MAX_PIECE_LENGTH) + 1)
         parts = {word[start : start + size] for size in sizes for start in range(len(word) - size + 1)}
         wanted = np.array(sorted(parts), self._pieces.dtype)
         rows = np.minimum(self._pieces.searchsorted(wanted), len(self._pieces) - 1)

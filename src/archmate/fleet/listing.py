@@ -17,7 +17,7 @@ _TITLES = {
     **dict.fromkeys(("ref", "branch", "分支"), "ref"),
     **dict.fromkeys(("team", "团队"), "team"),
 }
-_LONGEST_LINE = 4000
+_MAX_LINE_LENGTH = 4000
 _TITLE_ROWS = 3
 """What a spreadsheet may have above its header."""
 
@@ -36,8 +36,8 @@ def read_list(path: Path) -> list[Member]:
     header: list[str] = []
     for number, raw in enumerate(read_user_file(path).split("\n"), 1):
         try:
-            if len(raw) > _LONGEST_LINE:
-                raise ValueError(f"the line is longer than {_LONGEST_LINE} characters")
+            if len(raw) > _MAX_LINE_LENGTH:
+                raise ValueError(f"the line is longer than {_MAX_LINE_LENGTH} characters")
             line = _COMMENT.sub("", raw).strip(" ")
             if not line.strip(",;\t ") or line.startswith("```"):
                 continue

@@ -17,7 +17,7 @@ from archmate.llm.models import Models
 from archmate.llm.request import Request, Tool, user
 from archmate.phrase import Phrase, counted, listed
 
-_LONGEST_WAIT = 30.0
+_MAX_WAIT_SECONDS = 30.0
 _GREETING = Request("doctor", [user("Say OK.")], max_tokens=16)
 _PING = Tool("ping", "Check the connection.", {"type": "object", "properties": {}})
 _TOOL_CALL = Request("doctor", [user("Call the tool ping.")], tools=[_PING], max_tokens=300)
@@ -115,7 +115,7 @@ def _models(settings: Settings) -> list[Check]:
 async def _model(settings: Settings, name: str) -> Check:
     """With no fallback, which would hide a failure."""
     model, title = settings.models[name], _MODEL.fill(name)
-    alone = replace(model, fallback=(), retries=0, timeout=min(model.timeout, _LONGEST_WAIT))
+    alone = replace(model, fallback=(), retries=0, timeout=min(model.timeout, _MAX_WAIT_SECONDS))
     models = Models(Settings(name, {name: alone}, audit=settings.audit))
     try:
         await models.acomplete(_GREETING)

@@ -30,7 +30,7 @@ a line number that stands before a "|". If the data does not hold the answer, sa
 _LANGUAGES = {"en": "English", "zh": "Simplified Chinese"}
 _NO_ENCODER = Phrase("{} The search goes on by words alone.", "{} 暂时只按词语搜索。")
 _TOO_LONG = Phrase("The question has {:,} characters, and the limit is {:,}.", "问题有 {:,} 个字符，上限是 {:,}。")
-_LONGEST_QUESTION = 8000
+_MAX_QUESTION_LENGTH = 8000
 _MAX_SOURCES = 10
 _LINES_A_FILE = 2
 
@@ -68,8 +68,8 @@ class Explanation:
 
 def run(arguments: Arguments, job: Job) -> Explanation | ShownPrompts:
     question = arguments.question.strip()
-    if len(question) > _LONGEST_QUESTION:
-        raise UsageError(_TOO_LONG.fill(len(question), _LONGEST_QUESTION))
+    if len(question) > _MAX_QUESTION_LENGTH:
+        raise UsageError(_TOO_LONG.fill(len(question), _MAX_QUESTION_LENGTH))
     codebase, mentions = job.codebase(arguments, tests=True), find_mentions(question)
     opened = opened_files(arguments.open, codebase.repository, job) + _named_files(mentions, codebase)
     material, encoder = Material(codebase, audit_in(job, codebase.repository.root), opened), _encoder(job)

@@ -23,8 +23,8 @@ from archmate.llm.watching import Sent, note_sent
 from archmate.llm.window import was_cut
 from archmate.phrase import Phrase, listed
 
-LONGEST_WAIT = 30.0
-LONGEST_WAIT_WITH_FALLBACK = 2.0
+MAX_WAIT = 30.0
+MAX_WAIT_WITH_FALLBACK = 2.0
 _FIRST_BACKOFF = 0.25
 _LARGE_REQUEST = 100_000
 """Characters from which redaction takes long enough to hold up other streams."""
@@ -173,8 +173,8 @@ def _pause(failure: CallFailed, retries_made: int, model: Model, has_fallback: b
     if not failure.transient or retries_made >= model.retries:
         return None
     if failure.retry_after is None:
-        return None if has_fallback else min(_FIRST_BACKOFF * 2.0**retries_made, LONGEST_WAIT)
-    patience = LONGEST_WAIT_WITH_FALLBACK if has_fallback else LONGEST_WAIT
+        return None if has_fallback else min(_FIRST_BACKOFF * 2.0**retries_made, MAX_WAIT)
+    patience = MAX_WAIT_WITH_FALLBACK if has_fallback else MAX_WAIT
     return failure.retry_after if failure.retry_after <= patience else None
 
 

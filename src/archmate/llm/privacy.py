@@ -17,7 +17,7 @@ from archmate.llm.failure import WithheldToolCall
 _WEB_ADDRESS = re.compile(r"https?://\S+")
 _BASE64 = re.compile(r"[A-Za-z0-9+/]*+=*")
 _PLACEHOLDER_NAME = re.compile(r"REDACTED_([A-Z_]{1,20}_\d{1,7})(?=\D)")
-_LONGEST_PLACEHOLDER = 40
+_MAX_PLACEHOLDER_LENGTH = 40
 _TOOL_FIELDS = {"arguments": "function", "input": "custom"}
 
 
@@ -141,7 +141,7 @@ class ReplyRestorer:
 
     def _check(self, index: int, stream: str | int, piece: str) -> None:
         text = self._endings[index, stream] + piece
-        self._endings[index, stream] = text[-_LONGEST_PLACEHOLDER:]
+        self._endings[index, stream] = text[-_MAX_PLACEHOLDER_LENGTH:]
         for name in _PLACEHOLDER_NAME.findall(text):
             if name not in self._written_by_client:
                 placeholder = f"[REDACTED_{name}]"

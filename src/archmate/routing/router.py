@@ -29,7 +29,7 @@ History = Sequence[Message]
 
 _TURNS_LOOKED_BACK = 3
 _SURE_ENOUGH_TO_SWITCH = 0.8
-_LONGEST_REMEMBERED = 4000
+_MAX_REMEMBERED_LENGTH = 4000
 
 
 @dataclass(frozen=True)
@@ -162,7 +162,7 @@ class Router:
 
     def _decide(self, text: str) -> Decision:
         """A conversation's requests come back with each later turn and each round of tool calls."""
-        return (self._remembered if len(text) <= _LONGEST_REMEMBERED else self._decide_afresh)(text)
+        return (self._remembered if len(text) <= _MAX_REMEMBERED_LENGTH else self._decide_afresh)(text)
 
     def _decide_afresh(self, text: str) -> Decision:
         return self._local_router().decide(self._neutral(without_references(text)))

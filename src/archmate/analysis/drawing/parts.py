@@ -5,12 +5,12 @@ from archmate.phrase import Lang, translate
 
 _MANY_CLASSES = 12
 RED = "#c62828"
-_LONGEST_LABEL = 120
+_MAX_LABEL_LENGTH = 120
 
 
 def one_line(text: str, lang: Lang) -> str:
     shown = "".join(character if character.isprintable() else " " for character in translate(text, lang)).strip()
-    return shown if len(shown) <= _LONGEST_LABEL else shown[: _LONGEST_LABEL - 1] + "…"
+    return shown if len(shown) <= _MAX_LABEL_LENGTH else shown[: _MAX_LABEL_LENGTH - 1] + "…"
 
 
 def arrow_label(arrow: Arrow, lang: Lang) -> str:

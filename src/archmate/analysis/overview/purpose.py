@@ -12,7 +12,7 @@ from archmate.analysis.readme import readme_of
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase
 
-_READ, _LONGEST = 30_000, 320
+_READ, _MAX_LENGTH = 30_000, 320
 _ABOUT = re.compile(r"(?i)\b(about|overview|introduction|description|what( i|.)s|goal|purpose)\b|简介|介绍|概述|是什么")
 _OTHER_TOPIC = re.compile(
     r"(?i)install|getting started|quick ?start|usage|licen[sc]e|contribut|sponsor|require|prerequis|set ?up|\brun|"
@@ -178,7 +178,7 @@ def _is_prose(text: str) -> bool:
 
 
 def _shortened(text: str) -> str:
-    if len(text) <= _LONGEST:
+    if len(text) <= _MAX_LENGTH:
         return text.rstrip(":：")
-    end = max(text.rfind(". ", 0, _LONGEST), text.rfind("。", 0, _LONGEST))
-    return text[: end + 1] if end > 40 else text[:_LONGEST].rstrip() + "…"
+    end = max(text.rfind(". ", 0, _MAX_LENGTH), text.rfind("。", 0, _MAX_LENGTH))
+    return text[: end + 1] if end > 40 else text[:_MAX_LENGTH].rstrip() + "…"

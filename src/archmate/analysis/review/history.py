@@ -63,8 +63,8 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
             counted(lines, "line", "行"), counted(authors, "author", "位作者"), _commits(median)
         )
         evidence = [Evidence(path, 1, facts), *longest_function_in(survey, path)]
-        mended = (commit for commit in focused_commits(survey.log, files) if commit.is_fix and path in commit.paths)
-        for commit in sorted(mended, key=lambda commit: -commit.time)[:_FIXES_SHOWN]:
+        fixing = (commit for commit in focused_commits(survey.log, files) if commit.is_fix and path in commit.paths)
+        for commit in sorted(fixing, key=lambda commit: -commit.time)[:_FIXES_SHOWN]:
             evidence.append(Evidence(path, 1, _FIXED.fill(day_of(commit.time), commit.subject[:_MAX_SUBJECT])))
         # Much change with few fixes is only where the work is, unless this team's commits never say "fix".
         trouble = 0.6 * changes + 3 * fixes if says_fix else changes

@@ -49,7 +49,7 @@ _FIRST_FILES = 20
 _MIN_FOR_A_HABIT = 10
 _MAX_SLIPS_IN_A_FILE = 4
 """A file with more is a port of other code, or follows a scheme of its own."""
-_LONGEST_OWN_SCRIPT = 5000
+_MAX_OWN_SCRIPT_LINES = 5000
 _LIBRARY_FOLDER = r"(^|/)(static|public|assets|webapp)/(.*/)?(libs?|plugins)/"
 _BUILT = r"\A\s*/\*!|@preserve\b|@license\b|\nfunction \w+\$\d\(|\}function \w+\(\w,\w"
 """A library's banner, a name that a bundler has numbered, or minified code."""
@@ -121,7 +121,7 @@ def _is_copied(path: str, facts: Facts) -> bool:
     """A browser library that is kept among the site's own scripts."""
     if not (twin := minified_twin(path)):
         return False
-    if facts.codebase.files[path].lines > _LONGEST_OWN_SCRIPT:
+    if facts.codebase.files[path].lines > _MAX_OWN_SCRIPT_LINES:
         return True
     has_twin = twin in facts.codebase.repository
     return has_twin or bool(re.search(_LIBRARY_FOLDER, path) or re.search(_BUILT, facts.read(path)))

@@ -25,8 +25,8 @@ _NAMED_BY_FOLDER = ("index", "__init__", "main", "mod", *ROUTE_FILES)
 _LEADS_IN = ("/*", "*", "//", "#", "@")
 _LICENCE = re.compile(r"\A\s*(?:/\*.*?\*/|<!--.*?-->|(?:(?://|#)[^\n]*\n)+)", re.DOTALL)
 _JAVA_IMPORT = re.compile(r"^(?:import|package) [\w.* ]+;$", re.MULTILINE)
-_LONGEST_PASSAGE = 50
-_LONGEST_LINE = 1000
+_MAX_PASSAGE_LINES = 50
+_MAX_LINE_LENGTH = 1000
 
 
 class Passage(NamedTuple):
@@ -59,7 +59,7 @@ def telling_lines(text: str) -> list[str]:
     """The lines, with those blanked that say nothing about this file: its licence, Java's imports, inlined data."""
     if (header := _LICENCE.match(text)) and re.search("(?i)licen[sc]e|copyright", header[0]):
         text = "\n" * header[0].count("\n") + text[header.end() :]
-    return [line if len(line) <= _LONGEST_LINE else "" for line in _JAVA_IMPORT.sub("", text).split("\n")]
+    return [line if len(line) <= _MAX_LINE_LENGTH else "" for line in _JAVA_IMPORT.sub("", text).split("\n")]
 
 
 def passages_of(lines: list[str], declared: Declarations) -> list[Passage]:
@@ -73,7 +73,7 @@ def passages_of(lines: list[str], declared: Declarations) -> list[Passage]:
     passages = []
     for start, end in pairwise([*sorted(starts), len(lines) + 1]):
         line, name = starts[start]
-        for first in range(start, end, _LONGEST_PASSAGE):
-            last = min(first + _LONGEST_PASSAGE, end) - 1
+        for first in range(start, end, _MAX_PASSAGE_LINES):
+            last = min(first + _MAX_PASSAGE_LINES, end) - 1
             passages.append(Passage(first, last, line if first <= line <= last else first, name))
     return passages

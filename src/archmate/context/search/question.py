@@ -24,9 +24,9 @@ _EMPTY_CHINESE = """
 按 按照 时 时候 是 是否 有 有没有 来 根据 每个 用 的 给 被 要 解释 说明 请问 谁 负责 还 这 这个 这些 这里
 进行 逻辑 那 那个 都 里
 """
-_LONGEST_CHINESE_WORD = 4
+_MAX_CHINESE_WORD_LENGTH = 4
 _MAX_CONCEPTS = 80
-_SHORTEST_ABBREVIATION = 4
+_MIN_ABBREVIATION_LENGTH = 4
 
 # What a concept weighs beside a word of the question.
 _PAIR, _WHOLE_NAME, _ACRONYM, _CHARACTER_PAIR, _PART_OF_A_WORD = 0.3, 0.7, 0.7, 0.5, 0.5
@@ -116,8 +116,8 @@ def _joined(sequence: list[list[str]], empty: set[str]) -> Iterator[_Reading]:
 def _english(word: str, index: Index, meaning: Meaning | None) -> list[tuple[str, float]]:
     [stem] = stems_of([word])
     others = [(synonym, _SYNONYM) for synonym in synonyms(stem)]
-    others += [(word[:size], _ABBREVIATION) for size in range(_SHORTEST_ABBREVIATION, len(word) - 2)]
-    if len(stem) >= _SHORTEST_ABBREVIATION:
+    others += [(word[:size], _ABBREVIATION) for size in range(_MIN_ABBREVIATION_LENGTH, len(word) - 2)]
+    if len(stem) >= _MIN_ABBREVIATION_LENGTH:
         others += [(longer, _ABBREVIATION) for longer in index.vocabulary if longer.startswith(stem)][:8]
     if meaning:
         others += [(near, _NEIGHBOUR * likeness) for near, likeness in meaning.nearest(word)]
@@ -152,6 +152,6 @@ def _segmented(text: str, meaning: Meaning | None) -> list[str]:
 
     best: list[tuple[float, list[str]]] = [(0.0, [])]
     for end in range(1, len(text) + 1):
-        starts = range(max(end - _LONGEST_CHINESE_WORD, 0), end)
+        starts = range(max(end - _MAX_CHINESE_WORD_LENGTH, 0), end)
         best.append(max((best[at][0] + worth(text[at:end]), [*best[at][1], text[at:end]]) for at in starts))
     return [word for word in best[-1][1] if word not in empty and (len(word) > 1 or translations(word))]

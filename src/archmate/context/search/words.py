@@ -10,7 +10,7 @@ from archmate.analysis.rules.words import words_of
 
 HAN = "\u3400-\u9fff"
 TOKEN = re.compile(rf"[{HAN}]+|[^\W{HAN}]+")
-_LONGEST_NAME = 80
+_MAX_NAME_LENGTH = 80
 
 
 def is_chinese(token: str) -> bool:
@@ -31,7 +31,7 @@ def words_in(token: str) -> tuple[str, ...]:
     """A name's parts, each pair of neighbouring parts, and the whole. For Chinese, each pair of characters."""
     if is_chinese(token):
         return tuple(map("".join, pairwise(token)))
-    if len(token) > _LONGEST_NAME:
+    if len(token) > _MAX_NAME_LENGTH:
         return ()
     parts = parts_of(token)
     joined = [*map("_".join, pairwise(parts)), *(["_".join(parts)] if len(parts) > 2 else [])]

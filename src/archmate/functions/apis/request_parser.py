@@ -53,7 +53,7 @@ _HANDLER = re.compile(
     r"(?i)(?:\b(?:with|and|plus|including) (?:an? |the |its |their )?(?:handler|controller)s?(?: code)?\b)"
     r"|(?:并且?|以及|和|包括|带上?)(?:生成|写出?)?\s*(?:handler|controller|处理器|处理函数|控制器)(?:代码)?"
 )
-_LONGEST_NAME = 6
+_MAX_NAME_WORDS = 6
 
 
 class ParsedRequest(NamedTuple):
@@ -109,7 +109,7 @@ def _with_entities(words: list[str], entities: Sequence[Entity]) -> Iterator[str
             by_key.setdefault(keys_of(entity)[rank], entity)
     found: list[tuple[list[str], Entity | None]] = []
     while words:
-        for size in range(min(_LONGEST_NAME, len(words)), 0, -1):
+        for size in range(min(_MAX_NAME_WORDS, len(words)), 0, -1):
             keys = [key_of(tuple(words[:size])), *(chinese_nouns().get(words[0], []) if size == 1 else [])]
             if named := next((by_key[key] for key in keys if key in by_key), None):
                 break

@@ -25,7 +25,7 @@ _INNERMOST_GROUP = re.compile(r"<[^<>]*>|\([^()]*\)")
 _LINK = re.compile(
     r"@(?:(?:link|linkplain|value)\s([^{}]{1,300})|(?:see|throws|exception)\s++([\w$.#]++(?:\([^()]*+\))?))"
 )
-_LONGEST_QUALIFIER = 200
+_MAX_QUALIFIER_LENGTH = 200
 
 
 def extract(text: str, path: str) -> Dependencies:
@@ -118,6 +118,6 @@ def _references(code: str, position: int, known: set[str]) -> dict[str, int]:
 
 def _qualified(code: str, start: int, name: str) -> str:
     """The name with the package written before it, or nothing if it is a member of something else."""
-    backwards = _QUALIFIER.match(code[max(0, start - _LONGEST_QUALIFIER) : start][::-1])
+    backwards = _QUALIFIER.match(code[max(0, start - _MAX_QUALIFIER_LENGTH) : start][::-1])
     package = "".join(backwards[0][::-1].split()) if backwards else ""
     return package + name if package.islower() else ""
