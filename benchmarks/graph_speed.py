@@ -183,11 +183,14 @@ def time_check(options):
             adopt_rules(workspace)
             check, since = workspace.archmate("check"), workspace.archmate("check", "--since", "HEAD")
             index, sync, editor = workspace.codegraph("init", "-y"), workspace.codegraph("sync"), Editor(workspace)
+            run(index)
+            first = medians([since, sync], 1, run, editor.add_function)
+            compare(name, "The first `check --since HEAD`, after `init`, a commit and one edit", *first)
             compare(name, "`check`, cold", *medians([check, index], options.runs, cold_run))
             edited = {"runs": options.runs, "before_round": editor.add_function}
             compare(name, "`check` after one edit", *medians([check, sync], **edited))
             first = medians([since, sync], 1, run, editor.add_function)
-            compare(name, "The first `check --since HEAD`, when no call is resolved yet", *first)
+            compare(name, "The first `check --since HEAD` in a store that only `check` has filled", *first)
             compare(name, "`check --since HEAD` after one edit", *medians([since, sync], **edited))
             edited["before_round"] = lambda workspace=workspace, editor=editor: (
                 commit(workspace),

@@ -8,6 +8,9 @@ from archmate.phrase import Phrase
 
 MAX_USER_FILE_BYTES = 16 * 2**20
 RULES_FILE = "archmate.rules"
+BASELINE_FILE = "archmate.baseline"
+OWN_FILES = RULES_FILE, BASELINE_FILE
+"""They say nothing about the code, so writing them makes no fact about it stale."""
 
 
 def read_user_file(path: Path) -> str:

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import archmate
+from archmate.analysis import changes
 from archmate.functions.base_revision import base_revision
 from archmate.functions.job import Job
 from archmate.repository import twins
@@ -179,6 +181,24 @@ def test_a_commit_resolves_only_the_files_that_differ_from_the_working_tree(make
     with mock.patch.object(usages, "Usages", wraps=usages.Usages) as resolved:
         facts_of(committed_state(root)[0])
     assert [call.args[1] for call in resolved.call_args_list] == ["j/Part.java"]
+
+
+def test_after_init_a_comparison_resolves_only_what_was_edited(cli, make_repo, commit, home, monkeypatch):
+    monkeypatch.setenv("ARCHMATE_JOBS", "1")
+    root = make_repo({path: text for path, text in FILES.items() if path.endswith((".java", ".go", ".mod"))})
+    commit(root)
+    assert cli("init", root).code == 0
+    commit(root)
+    write(root / "j/Part.java", "package j;\n\nclass Part { void run() { int moved; } }")
+    with (
+        mock.patch.object(usages, "Usages", wraps=usages.Usages) as resolved,
+        mock.patch.object(changes, "check", wraps=changes.check) as checked,
+    ):
+        warm = cli("check", root, "--since", "HEAD", "--format", "json")
+    assert [call.args[1] for call in resolved.call_args_list] == ["j/Part.java"]
+    assert checked.call_count == 1
+    shutil.rmtree(home / "cache/facts")
+    assert cli("check", root, "--since", "HEAD", "--format", "json").out == warm.out
 
 
 @pytest.mark.parametrize("first", range(3))

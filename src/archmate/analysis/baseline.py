@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from archmate.errors import RulesError
+from archmate.files import BASELINE_FILE
 
-BASELINE_FILE = "archmate.baseline"
 FORMAT_VERSION = 1
 _HEADER = f"""# Known findings, which `archmate check` lets pass. `archmate baseline` removes those that are fixed.
 # Each line is: rule | file | what it is about

@@ -14,7 +14,7 @@ from archmate.analysis.module_changes import Structure, has_layers, structure_ch
 from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
 from archmate.analysis.rules.facts import Facts
-from archmate.analysis.runtime_changes import runtime_changes, start_comparing
+from archmate.analysis.runtime_changes import runtime_changes, start_comparing, stored_uses
 from archmate.extractors.http.endpoint import ChangedEndpoint
 from archmate.graph.codebase import Codebase
 from archmate.spec import Spec
@@ -51,6 +51,14 @@ def check_since(
         changes = runtime_changes(changes, report.facts, runtime(), base.renames)
     stale = sorted((gone & (baseline - Baseline(report.entries))).elements())
     return report._replace(since=changes, coverage=report.coverage._replace(stale=stale))
+
+
+def examine_base(base: Base, spec: Spec | None) -> None:
+    """Work out and store all that a comparison needs of the earlier code."""
+    if base.codebase:
+        stored_uses(base.codebase)
+        _earlier(base.codebase, spec, None, None)
+        _ = base.codebase.routes
 
 
 def _earlier(codebase: Codebase | None, spec: Spec | None, only: Only | None, judge: Check | None) -> _Earlier:

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from archmate.analysis.baseline import BASELINE_FILE, Baseline
+from archmate.analysis.baseline import Baseline
 from archmate.errors import RulesError
-from archmate.files import RULES_FILE, read_user_file
+from archmate.files import BASELINE_FILE, RULES_FILE, read_user_file
 from archmate.repository.repository import Repository
 from archmate.spec import Spec, load
 

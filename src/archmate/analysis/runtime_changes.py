@@ -25,9 +25,9 @@ def start_comparing(base: Base, now: Codebase) -> Callable[[], _Found]:
     """On another core, unless there are no stored calls yet, and resolving them will take all the cores anyway."""
 
     def find() -> _Found:
-        uses = _stored_uses(now)
+        uses = stored_uses(now)
         reached = _reached(now, Comparison(base, now, lambda _: False))
-        return _stored_uses(base.codebase) if base.codebase else ([], []), uses, tuple(reached)
+        return stored_uses(base.codebase) if base.codebase else ([], []), uses, tuple(reached)
 
     fork = start_aside(find) if now.graph.linking.code.is_stored() else None
     return lambda: (fork and fork.result()) or find()
@@ -52,7 +52,7 @@ def runtime_changes(changes: Changes, facts: Facts, found: _Found, renames: Mapp
     )
 
 
-def _stored_uses(codebase: Codebase) -> tuple[_Uses, _Uses]:
+def stored_uses(codebase: Codebase) -> tuple[_Uses, _Uses]:
     def find() -> tuple[_Uses, _Uses]:
         codebase.inputs.read_everything()
         calls = [(a.name, b.name, edges[0].file, edges[0].line) for a, b, edges in service_calls(codebase)]

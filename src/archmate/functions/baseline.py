@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from archmate.analysis.baseline import BASELINE_FILE, Baseline, Entry, baseline_text, parse_baseline, parse_fingerprints
+from archmate.analysis.baseline import Baseline, Entry, baseline_text, parse_baseline, parse_fingerprints
 from archmate.analysis.baseline_matching import fingerprints_for, proven_fixed, read_baseline
 from archmate.analysis.checking import check
 from archmate.analysis.finding import Finding
 from archmate.analysis.project_rules import baseline_text_of
 from archmate.errors import RulesError, UsageError
-from archmate.files import read_user_file, write_atomically
+from archmate.files import BASELINE_FILE, read_user_file, write_atomically
 from archmate.functions.arguments import argument
 from archmate.functions.check import BASELINE_HELP, SPEC_HELP
 from archmate.functions.effective_rules import codebase_for, spec_for

@@ -4,7 +4,7 @@ import os
 from typing import TYPE_CHECKING, Literal
 
 from archmate.errors import UsageError
-from archmate.files import RULES_FILE
+from archmate.files import BASELINE_FILE, RULES_FILE
 from archmate.functions.arguments import RepoArguments, argument, show_prompt_argument
 from archmate.functions.job import Job
 from archmate.functions.project_root import governed_root
@@ -55,7 +55,6 @@ def run(arguments: Arguments, job: Job) -> "Report | ShownPrompts":
         repository = staged(folder)
     repository.start_listing()
     # Imported only now, so that git can list the files meanwhile.
-    from archmate.analysis.baseline import BASELINE_FILE
     from archmate.analysis.checking import check
     from archmate.functions.effective_rules import baseline_for, codebase_for, spec_for
     from archmate.spec import parse

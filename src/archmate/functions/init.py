@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -9,15 +10,18 @@ from typing import NamedTuple
 from archmate.analysis.adoption.boundaries import IntendedModule, IntendedService
 from archmate.analysis.adoption.intent import IntendedLayer, Intent, intent_of
 from archmate.analysis.adoption.rules_text import RulesText
-from archmate.analysis.baseline import BASELINE_FILE, baseline_text
+from archmate.analysis.baseline import baseline_text
 from archmate.analysis.baseline_matching import fingerprints_for
+from archmate.analysis.changes import examine_base
 from archmate.analysis.checking import check
 from archmate.analysis.conventions import LeftOut, mostly_broken
 from archmate.analysis.recovery.styles import Style
 from archmate.analysis.report import Coverage, Report
-from archmate.errors import RulesError, UsageError
-from archmate.files import RULES_FILE, write_atomically
+from archmate.errors import RepositoryError, RulesError, UsageError
+from archmate.files import BASELINE_FILE, RULES_FILE, write_atomically
 from archmate.functions.arguments import argument
+from archmate.functions.base_revision import base_revision
+from archmate.functions.effective_rules import spec_for
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Lang
@@ -68,6 +72,7 @@ def run(arguments: Arguments, job: Job) -> Adoption:
     if not report.checked:
         raise RulesError(f"{repository.name} has nothing that rules could hold to yet. {report.unchecked[0].reason}")
     _write_both(repository.root, rules, baseline_text(report.entries, fingerprints_for(report.entries, repository, {})))
+    _prepare_for_since(arguments.repo, job)
     baselined = dict(Counter(entry.rule for entry in report.entries).most_common())
     layers = [layer._replace(files=report.coverage.layers[layer.name]) for layer in intent.layers]
     severities = {rule.id: rule.severity for rule in report.facts.spec.rules}
@@ -96,6 +101,14 @@ def starter_rules(codebase: Codebase, lang: Lang) -> Starter:
         rules = RulesText(lang).of(intent, left_out)
         report = check(codebase, parse(rules))
     return Starter(rules, intent, left_out, report)
+
+
+def _prepare_for_since(folder: str, job: Job) -> None:
+    """Store what `check --since` needs of the last commit, so that the first check of a change is as quick as any."""
+    repository = job.repository(folder)
+    spec = spec_for(None, repository, job)
+    with suppress(RepositoryError):  # with no commit there is nothing to compare with
+        examine_base(base_revision(repository, "HEAD", spec, job), spec)
 
 
 def _refuse_to_overwrite(root: Path, force: bool) -> None:

@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from archmate.config.folders import cache_folder
 from archmate.errors import RepositoryError
+from archmate.files import OWN_FILES
 from archmate.repository.listing import SUBMODULE, Listing, without_installed
 from archmate.repository.mirror import make_real_folder, mirror
 from archmate.repository.objects import Tree, read_index, read_tree
@@ -61,6 +62,13 @@ class Export:
         """Of the folder's files, without links."""
         start, files = self._prefix(folder), self._tree.files.items()
         return {path[len(start) :]: blob.id for path, blob in files if path.startswith(start) and not blob.is_link}
+
+    def digest(self, folder: Path) -> int:
+        """Of all but the folder's rules and baseline. Another commit of the same code has the same."""
+        own = {self._prefix(folder) + name for name in OWN_FILES}
+        files = (f"{path}\0{blob.id}{blob.is_link:d}" for path, blob in self._tree.files.items() if path not in own)
+        described = "\0".join((*files, *map(repr, self._tree.absent.items())))
+        return int.from_bytes(hashlib.sha256(os.fsencode(described)).digest()[:7])
 
     def require_contents(self, folder: Path) -> None:
         """Say what to fetch if a partial clone, or a shallow submodule, lacks some of the folder's files."""

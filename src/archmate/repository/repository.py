@@ -42,6 +42,8 @@ class Repository:
         """The later state whose store this one shares."""
         self.unchanged: dict[str, Stamp | None] = {}
         """The files with the same text in the twin, each with its stamp there if that is settled."""
+        self.tree_digest = 0
+        """Of the code in a commit that has a twin."""
         self._tables: dict[str, Table] = {}
         self._real_folders = {"": True}
         self._lister: Fork | None = None

@@ -26,7 +26,7 @@ def share_facts(earlier: Repository, now: Repository) -> None:
             compared[path] = entry
     if compared != known:
         stored.save(compared)
-    earlier.twin = now
+    earlier.twin, earlier.tree_digest = now, earlier.export.digest(earlier.root)
     earlier.unchanged = {path: stamp for path, (_, stamp, is_same) in compared.items() if is_same}
 
 

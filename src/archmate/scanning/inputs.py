@@ -21,6 +21,7 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from archmate.files import OWN_FILES
 from archmate.languages.facts import SourceFile
 from archmate.languages.registry import BY_SUFFIX
 from archmate.phrase import Phrase
@@ -248,18 +249,18 @@ class Inputs(Tracker):
     @cached_property
     def _everything(self) -> int:
         if self._repository.twin:  # its stamps change with the twin's edits, though it does not
-            return hash((self._listing, _digest(self._repository.commit or "")))
+            return hash((self._listing, self._repository.tree_digest))
         return hash((self._listing, *map(self._content, self._repository.paths)))
 
     @cached_property
     def _listing(self) -> int:
-        present = (path for path in self._repository.paths if path in self._files or self._stamp(path) != _MISSING)
+        present = (path for path in self._repository.paths if path in self._files or self._is_present(path))
         return _digest("\0".join((*present, *(file.role[0] for file in self._files.values()))))
 
     @cached_property
     def _other_files(self) -> tuple[int, list[str]]:
         others = (path for path in self._repository.paths if path.rpartition(".")[2] not in BY_SUFFIX)
-        paths = [path for path in others if self._stamp(path) != _MISSING]
+        paths = list(filter(self._is_present, others))
         return hash((_digest("\0".join(paths)), 0)), paths
 
     @cached_property
@@ -287,6 +288,9 @@ class Inputs(Tracker):
             package: _digest(" ".join(word for file in files for word in (file.path, file.role, *file.declared)))
             for package, files in self._packages.items()
         }
+
+    def _is_present(self, path: str) -> bool:
+        return path not in OWN_FILES and self._stamp(path) != _MISSING
 
     def _content(self, path: str) -> int:
         if path not in self._contents:

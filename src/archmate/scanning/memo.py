@@ -6,6 +6,7 @@ It holds while the list of files is the same, and so is every file that was cons
 import time
 from typing import Any
 
+from archmate.files import OWN_FILES
 from archmate.languages.facts import PlainEdge, PlainUse
 from archmate.repository.watched import WatchedRepository
 from archmate.scanning.places import Places, find_places, no_places
@@ -27,7 +28,7 @@ class Memo:
 
     def holds(self) -> bool:
         repository = self._repository
-        return self._listing == "\0".join(repository.paths) and all(
+        return self._listing == self._listed() and all(
             repository.stamp(path) == stamp for path, stamp in self._consulted.items()
         )
 
@@ -42,4 +43,7 @@ class Memo:
         if consulted.keys().isdisjoint(repository.problems) and all(
             is_settled(stamp, self._started) for stamp in consulted.values() if stamp
         ):
-            self._file.save(("\0".join(repository.paths), consulted, tuple(self.places), self.resolved))
+            self._file.save((self._listed(), consulted, tuple(self.places), self.resolved))
+
+    def _listed(self) -> str:
+        return "\0".join([path for path in self._repository.paths if path not in OWN_FILES])
