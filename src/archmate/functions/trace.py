@@ -41,6 +41,7 @@ class Traced:
     requests: list[Reached]
     entry_points: list[Reached]
     gaps: list[Gap]
+    occasional: list[TableUse]
     coverage: ScanCoverage
 
 

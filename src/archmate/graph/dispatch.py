@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from archmate.graph.columns import EDGE, NODE, NONE
 from archmate.graph.packed import PackedGraph
+from archmate.graph.shared_hooks import Depth, SharedHooks
 
 _FLOW = {EDGE[kind] for kind in ("calls", "handles", "requests", "publishes", "reads", "writes")}
 _CACHES = frozenset({"@memoize", "@cache", "@lru_cache", "@cached"})
@@ -28,6 +29,7 @@ class State(NamedTuple):
     """The type arguments of the generic class whose method it is."""
     is_get: bool = False
     """It is the handler of a GET request."""
+    depth: Depth = Depth.OUTSIDE
 
 
 class Dispatch:
@@ -49,7 +51,8 @@ class Dispatch:
         """What the edges lead to that take nothing from the state before them."""
         self.is_run = self._run_edges()
         """By edge, whether running its source can run its target."""
-        self.sensitive = self._sensitive_nodes()
+        self.hooks = SharedHooks(graph)
+        self.sensitive = self._sensitive_nodes() | self.hooks.reached(self.is_run)
         """The nodes at which a walk does more than cross the edges that are run, or needs to know something."""
 
     def after(self, state: State) -> Iterator[tuple[int, State]]:
@@ -61,13 +64,21 @@ class Dispatch:
                 yield edge, State(source)
             elif state.is_virtual and self._can_be(owner := self._owner(source), state):
                 is_replaced |= state.receiver != NONE and owner in self._lineage(state.receiver)
-                yield edge, State(source, self._narrower(state.receiver, owner), True, state.arguments)
+                receiver = self._narrower(state.receiver, owner)
+                yield edge, State(source, receiver, True, state.arguments, depth=state.depth)
         edges = [edge for edge in graph.out_of(node) if self.is_run[edge] and not is_replaced]
         for first, last in self._skipped_by_get.get(graph.file(node), ()) if state.is_get else ():
             edges = [edge for edge in edges if not first <= graph.edge_lines[edge] <= last]
-        yield from [(edge, later) for edge in edges for later in self._fixed.get(edge) or self.called(state, edge)]
+        yield from [(edge, later) for edge in edges for later in self.called(state, edge)]
 
     def called(self, state: State, edge: int) -> list[State]:
+        found = self._fixed.get(edge) or self._dispatched(state, edge)
+        if not state.depth and self._graph.edge_targets[edge] not in self.hooks.functions:
+            return found
+        depth = self.hooks.across(edge, state.depth)
+        return [] if depth is None else [later._replace(depth=depth) for later in found]
+
+    def _dispatched(self, state: State, edge: int) -> list[State]:
         graph = self._graph
         target, place = graph.edge_targets[edge], self._place(edge)
         owner, given = self._owner(target), self._arguments.get(place, False)

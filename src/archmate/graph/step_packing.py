@@ -26,7 +26,7 @@ def pack_steps(graph: PackedGraph) -> list[bytes]:
         if state.node not in sensitive:
             return state.node
         if state not in numbers and visits[state.node] >= _MAX_STATES:
-            state = State(state.node, is_virtual=state.is_virtual, is_get=state.is_get)
+            state = State(state.node, is_virtual=state.is_virtual, is_get=state.is_get, depth=state.depth)
         if state not in numbers:
             visits[state.node] += 1
             numbers[state] = count + len(states) - len(sensitive)
@@ -45,7 +45,8 @@ def pack_steps(graph: PackedGraph) -> list[bytes]:
         while done < len(states):
             state, done = states[done], done + 1
             steps += [(number_of(later), edge, numbers[state]) for edge, later in dispatch.after(state)]
-    return [dispatch.is_run, *_columns(graph, is_plain, [state.node for state in states[len(sensitive) :]], steps)]
+    columns = _columns(graph, is_plain, [state.node for state in states[len(sensitive) :]], steps)
+    return [dispatch.is_run, integers(sorted(dispatch.hooks.functions)), *columns]
 
 
 def _columns(

@@ -16,8 +16,9 @@ class Steps:
 
     def __init__(self, linking: Linking) -> None:
         self.graph = graph = linking.shared(PackedGraph)
-        self.is_run, *columns = linking.inputs.derive("steps", lambda: _work_out(graph))
+        self.is_run, hooks, *columns = linking.inputs.derive("steps", lambda: _work_out(graph))
         linking.sources.save()
+        self.shared_hooks = integers_in(hooks)
         self.nodes = integers_in(columns[0])
         """The node of each state."""
         self._further = integers_in(columns[1])

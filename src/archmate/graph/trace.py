@@ -1,5 +1,6 @@
 """The tables, topics and requests that running some code can reach, each with its path of calls."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from archmate.extractors.parts import Certainty, EdgeKind, Gap, Node
@@ -39,6 +40,8 @@ class Trace(NamedTuple):
     entry_points: list[Reached]
     """For a table or a topic: the endpoints and jobs that reach it."""
     gaps: list[Gap]
+    occasional: list[TableUse]
+    """What else the middleware of most endpoints does, on a fallback or a cache miss. Each path starts there."""
 
 
 def trace(graph: Graph, targets: list[Node]) -> Trace:
@@ -59,7 +62,24 @@ def trace(graph: Graph, targets: list[Node]) -> Trace:
     )
     if code and not (uses or topics or requests):
         gaps += _variables_not_followed(packed, reach)
-    return Trace(_tables(uses), topics, requests, entry_points, gaps)
+    tables = _tables(uses)
+    return Trace(tables, topics, requests, entry_points, gaps, _occasional(packed, reach, tables, data))
+
+
+def uses_by_shared_hooks(graph: PackedGraph, among: Container[int] | None = None) -> list[TableUse]:
+    """On any branch."""
+    hooks = (hook for hook in graph.linking.shared(Steps).shared_hooks if among is None or hook in among)
+    reach = Reach(graph, map(graph.id, hooks), tests=False)
+    return _tables([path for kind in _ACCESSES for path in _paths(graph, reach, kind)])
+
+
+def _occasional(graph: PackedGraph, reach: Reach, tables: list[TableUse], data: list[int]) -> list[TableUse]:
+    """Of the hooks that were reached, or of all that use the tables which are traced."""
+    uses = uses_by_shared_hooks(graph, None if data else reach.numbers)
+    if data:
+        return [use for use in uses if graph.number(use.path[-1].id) in data]
+    known = {(table.name, writes) for table in tables for writes in (table.writes, False)}
+    return [use for use in uses if (use.name, use.writes) not in known]
 
 
 def _variables_not_followed(graph: PackedGraph, reach: Reach) -> list[Gap]:

@@ -10,6 +10,7 @@ from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.extractors.parts import Gap
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import NODE, NONE, TEST
+from archmate.graph.trace import uses_by_shared_hooks
 from archmate.languages.registry import LANGUAGES
 from archmate.phrase import Phrase, counted, listed
 
@@ -96,7 +97,21 @@ def of_relation(
     if "calls" in edges and subject.kind in ("type", "function", "file", "role"):
         known = {number for thing in links for number in catalogue.own_nodes(thing)}
         gaps += of_users(catalogue, subject.nodes, known=known)
+    if kind == "endpoint" and subject.kind in ("table", "entity"):
+        gaps += _of_shared_hooks(catalogue, edges, subject, links)
     return gaps
+
+
+def _of_shared_hooks(catalogue: Catalogue, edges: Collection[str], subject: Subject, links: Links) -> list[Caveat]:
+    """Unless most endpoints are listed, what their middleware does to the table is left out as rare."""
+    graph = catalogue.graph
+    said = Phrase(
+        "{}, which most endpoints run, may also do so on a rare branch.", "多数接口共用的 {} 在少见的分支上也可能如此。"
+    )
+    tables = subject.nodes.union(*(catalogue.linked(number, "maps") for number in subject.nodes))
+    uses = uses_by_shared_hooks(graph) if 2 * len(links) <= len(graph.of_kind("endpoint")) else []
+    paths = (use.path for use in uses if graph.number(use.path[-1].id) in tables and use.path[-1].via in edges)
+    return [Caveat(said.fill(path[0].name), path[-1].file, path[-1].line) for path in paths]
 
 
 def of_unread_service(catalogue: Catalogue, subject: Subject) -> list[Caveat]:

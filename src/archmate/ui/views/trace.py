@@ -13,6 +13,7 @@ _NAMED = 4
 _WRITES, _READS = Phrase("writes ", "写入 "), Phrase("reads ", "读取 ")
 _NONE = Phrase("No table, topic or request was found on its paths.", "在它的调用路径上未发现表、消息主题或对外请求。")
 _SEVERAL = Phrase("{} things bear this name, and all are traced:", "有 {} 处同名，均已追踪：")
+_OCCASIONAL = Phrase("Middleware that most endpoints share may also do this", "多数接口共用的中间件还可能执行")
 _GUESSED = Phrase("? marks a step that rests only on a name.", "? 表示该步骤仅根据名称推断。")
 
 
@@ -23,10 +24,7 @@ def view(result: Traced) -> list[Block]:
     if len(result.targets) > 1:
         named = [Item([target.name, "  ", Place(target.file, target.line)]) for target in result.targets]
         blocks += [Paragraph(_SEVERAL.fill(len(named))), Bullets(named, _GAPS_SHOWN)]
-    tables = [
-        _item([_WRITES if table.writes else _READS, Styled(table.name, "strong")], table.path)
-        for table in result.tables
-    ]
+    tables = list(map(_table, result.tables))
     sections = (
         (counted(len(tables), "table", "张表"), tables),
         (counted(len(result.topics), "topic", "个消息主题"), _items(result.topics)),
@@ -35,6 +33,8 @@ def view(result: Traced) -> list[Block]:
     )
     found = [block for title, items in sections if items for block in (Heading(title), Bullets(items, _SHOWN))]
     blocks += found or [Paragraph(_NONE)]
+    if result.occasional:
+        blocks += [Heading(_OCCASIONAL), Bullets(list(map(_table, result.occasional)), _GAPS_SHOWN)]
     everything: list[TableUse | Reached] = [*result.tables, *result.topics, *result.requests, *result.entry_points]
     if any(thing.certainty == "guessed" for thing in everything):
         blocks.append(Paragraph(Styled(_GUESSED, "dim")))
@@ -57,6 +57,10 @@ def _in_short(result: Traced) -> list[Phrase]:
         for wording, names in groups
         if names
     ]
+
+
+def _table(table: TableUse) -> Item:
+    return _item([_WRITES if table.writes else _READS, Styled(table.name, "strong")], table.path)
 
 
 def _items(found: list[Reached]) -> list[Item]:
