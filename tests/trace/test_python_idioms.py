@@ -287,7 +287,7 @@ class Keeper(db.Model):
     id = db.Column(db.Integer, primary_key=True)
 class Animal(db.Model):
     class AnimalQuery(db.Query):
-        def drop(self): db.session.delete(self.join(Pen).one())  # drop => animal* duties* pen
+        def drop(self): db.session.delete(self.join(Pen).one())  # drop => animal* duties* keeper pen
     id = db.Column(db.Integer, primary_key=True)
     pen_id = db.Column(db.ForeignKey("pen.id"))
     keepers = db.relationship(Keeper, secondary=duties)

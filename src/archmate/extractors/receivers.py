@@ -28,6 +28,12 @@ def facts_in(usages: Usages) -> list[tuple[int, str, ReceiverKind, str]]:
         elif instance and type(instance.head) is TypeSymbol:
             if type(callee) is Name or written in ("this", "self", "cls"):
                 found.append((site.call.line, target.id, "self", instance.head.id))
-            elif instance.head is not target.owner:
+            elif instance.head is not target.owner and not _delegates(instance.head, target.owner):
                 found.append((site.call.line, target.id, "other", instance.head.id))
     return found
+
+
+def _delegates(receiver: TypeSymbol, owner: TypeSymbol) -> bool:
+    """A Kotlin class that leaves a method to its interface hands the call to another implementation, with `by`."""
+    is_concrete = receiver.node.kind == "class" and "abstract" not in receiver.node.modifiers
+    return is_concrete and owner.node.kind == "interface" and receiver.module.traits.extension_functions

@@ -10,6 +10,7 @@ from archmate.semantics.program import Program
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeSymbol
 from archmate.semantics.types import FOREIGN, Type
 from archmate.syntax import nodes
+from archmate.syntax.helpers import calls_in, last_name, root_name
 
 
 class Usages(Evaluator):
@@ -75,10 +76,17 @@ class Usages(Evaluator):
         methods = [
             symbol for symbol in found or self._imported_methods.get(site.name, []) if type(symbol) is FunctionSymbol
         ]
-        if len({method.owner for method in methods}) != 1:
+        if len({method.owner for method in methods}) != 1 or (not found and self._extends_library_method(methods[0])):
             return []
         count = len(site.call.arguments) + len(site.call.keywords)
         return [method for method in dict.fromkeys(methods) if self.signatures.of(method).takes(count)]
+
+    def _extends_library_method(self, method: FunctionSymbol) -> bool:
+        """Then every heir of that library's class has a method of the name, as each of Django's models has `save`."""
+        if not (self.traits.dynamic and isinstance(method.owner, TypeSymbol) and method.owner.node.supertypes):
+            return False
+        calls = calls_in(self.program.definition(method).body)
+        return any(root_name(call) == "super" and last_name(call) == method.name for call in calls)
 
     def _may_be_own(self, receiver: Type | None) -> bool:
         """With static types, a library gives a type of the repository only where it was told of one."""

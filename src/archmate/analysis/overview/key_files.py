@@ -140,7 +140,7 @@ def _stored(domain: Domain) -> dict[str, int]:
     ends = Counter(end for relation in domain.relations for end in (relation.source, relation.target))
     stored: Counter[str] = Counter()
     for entity in domain.entities:
-        if entity.persistence and entity.kind == "entity":
+        if entity.persistence not in ("", "SQL") and entity.kind == "entity":
             stored[entity.file] += ends[entity.id]
     return stored
 

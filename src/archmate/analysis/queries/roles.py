@@ -21,7 +21,10 @@ def _recognise(codebase: Codebase) -> dict[str, list[str]]:
     """What the code does settles it where that is known, and otherwise its names and annotations do."""
     codebase.inputs.read_everything()
     graph, roles = codebase.packed, roles_by_convention(codebase)
-    if entities := {node.file for node in graph.nodes("entity")} & codebase.files.keys():
+    if (
+        entities := {node.file for node in graph.nodes("entity") if (node.details or {})["persistence"] != "SQL"}
+        & codebase.files.keys()
+    ):
         roles = {path: role for path, role in roles.items() if role != "entity"} | dict.fromkeys(entities, "entity")
     handlers = (graph.node(edge.target) for edge in graph.edges("handles") if edge.source.startswith("endpoint:"))
     roles |= {handler.file: "controller" for handler in handlers if handler and handler.role == "production"}

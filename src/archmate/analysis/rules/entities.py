@@ -28,7 +28,7 @@ def no_entities(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     stored = {
         (import_unit(entity.file), entity.name): entity
         for entity in entities
-        if entity.persistence and entity.kind == "entity"
+        if entity.persistence not in ("", "SQL") and entity.kind == "entity"
     }
     if not stored:
         raise NothingToCheck(Phrase("No persistence entity was found.", "没有找到持久化实体。"))

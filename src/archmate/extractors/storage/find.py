@@ -1,10 +1,11 @@
 """Merging what every file says of entities into one domain model."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, get_args
 
+from archmate.extractors.storage.ddl import Table, read_tables
 from archmate.extractors.storage.mappings import read_mappings
 from archmate.extractors.storage.model import USER_MODEL, Domain, Entity, Evidence, Field, Mapped
 from archmate.extractors.storage.naming import table_name
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from archmate.semantics.program import Program
 
 _STRENGTH = {evidence: rank for rank, evidence in enumerate(get_args(Evidence))}
+_TABLES_PER_CLASS = 4
+"""With more than these, the mapped classes are not the whole model."""
 
 
 class _Graph(Protocol):
@@ -33,7 +36,10 @@ def find_domain(codebase: _Codebase) -> Domain:
     """Entities are sorted by name and file. Tests are left out. No call is resolved for it."""
     linking = codebase.graph.linking
     model = Model(linking.sources, lambda: linking.code.program)
-    return Domain(list(model.entities.values()), model.relations.find(), model.unread)
+    read = {entity.persistence for entity in model.entities.values()}
+    imports = ((name, (path, line)) for path, own in reversed(model.unread.items()) for name, line in own.items())
+    unread = {name: place for name, place in imports if name not in read}
+    return Domain(list(model.entities.values()), model.relations.find(), unread)
 
 
 class Model:
@@ -52,10 +58,13 @@ class Model:
             found.links[:] = [
                 link._replace(names=(user,)) if link.target == USER_MODEL else link for link in found.links
             ]
-        self.mapped = dict(sorted(mapped.items(), key=lambda item: (item[1].name, item[1].file)))
+        self.mapped = mapped
         """By key, each with the name of its table."""
-        self.mapped = {key: found._replace(table=self._table(found)) for key, found in self.mapped.items()}
-        uses = Counter(found.name for found in mapped.values())
+        self.tables = read_tables(sources, self.projects.of)
+        named = [found._replace(table=self._table(found)) for found in mapped.values()]
+        named += (table.mapped() for table in self._unmapped(named))
+        self.mapped = {found.key: found for found in sorted(named, key=lambda found: (found.name, found.file))}
+        uses = Counter(found.name for found in self.mapped.values())
         self.entities = {
             key: Entity(
                 *(found.name, found.file, found.line, self._fields(found), found.kind, found.persistence, found.table),
@@ -67,7 +76,7 @@ class Model:
 
     @cached_property
     def relations(self) -> Relations:
-        return Relations(self.mapped, self.entities, self._sources, self.projects.modules)
+        return Relations(self.mapped, self.entities, self._sources, self.projects.modules, self.tables)
 
     def settings_for(self, file: str) -> dict[str, str]:
         """Those of its own project, then of the projects that are joined to it."""
@@ -76,6 +85,16 @@ class Model:
             ranked = (self._options[other] for other in sorted(joined, key=project.__eq__))
             self._settings[project] = {name: value for options in ranked for name, value in options.items()}
         return self._settings[project]
+
+    def _unmapped(self, mapped: list[Mapped]) -> Iterator[Table]:
+        """The tables with no class. Beside an ORM's model they are its join tables and those of libraries."""
+        projects, created = self.projects, [table for table in self.tables if table.file and table.columns]
+        for project, count in Counter(projects.of(table.file) for table in created).items():
+            near = [found for found in mapped if found.table and projects.are_joined(project, projects.of(found.file))]
+            if _TABLES_PER_CLASS * sum(found.persistence != "MyBatis" for found in near) < count:
+                taken = {found.table.lower() for found in near}
+                own = (table for table in created if projects.of(table.file) == project)
+                yield from (table for table in own if table.name.lower() not in taken)
 
     def _table(self, mapped: Mapped) -> str:
         if mapped.kind != "entity" or not mapped.persistence:

@@ -44,8 +44,8 @@ class Mappings(NamedTuple):
     plain: list[Mapped]
     options: dict[str, dict[str, str]]
     """By file."""
-    unread: dict[str, tuple[str, int]]
-    """The first import of each persistence library that is not read."""
+    unread: dict[str, dict[str, int]]
+    """By file, the line at which it imports each persistence library whose queries are not read."""
 
 
 def read_mappings(sources: Sources, program: "Callable[[], Program]") -> Mappings:
@@ -66,7 +66,7 @@ def read_mappings(sources: Sources, program: "Callable[[], Program]") -> Mapping
         [mapped for module in modules for facts in found.values() for mapped in facts.mapped.get(module, ())],
         [mapped for facts in found.values() for mapped in facts.mapped.get("", ())],
         {path: facts.options for path, facts in found.items() if facts.options},
-        {name: (path, line) for path, facts in reversed(found.items()) for name, line in facts.unread.items()},
+        {path: facts.unread for path, facts in found.items() if facts.unread},
     )
 
 

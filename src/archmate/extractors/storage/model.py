@@ -84,7 +84,8 @@ class Link(NamedTuple):
     join_table: str = ""
     """Its name, `=` and the name of its model, or `*` for one with a default name."""
     cascades: tuple[str, ...] = ()
-    """Which of `read`, `show`, `save` and `delete` reach the target as well, and `follows delete` for the reverse."""
+    """Which of `read`, `show`, `save` and `delete` reach the target as well, and `follows delete` for the reverse.
+    With `unlink` and `follows unlink`, a delete only empties the other end's key."""
     join_place: tuple[str, int] | None = None
     """Where its join table is declared, if not with the field."""
     classes: tuple[str, ...] = ()

@@ -58,6 +58,7 @@ class Queries:
         self._link_options()
         self._link_calls()
         self._link_gaps(with_xml)
+        self._link_unread()
 
     def effects(self, access: Access, file: str) -> list[Effect] | None:
         key = access[2:6], file if not (access.subjects and access.subjects[0].classes) else ""
@@ -152,10 +153,11 @@ class Queries:
     def _why_unread(self, access: Access, is_direct: bool) -> str:
         """For an access that is about no entity, if it is a query all the same."""
         if access.role == "on" and access.subjects and access.subjects[0].kind == "repository":
-            return "the entity of this repository is not known" if verbs.repository_mode(access.verb) else ""
+            is_query = verbs.repository_mode(access.verb) and access.verb != "findEager"
+            return "the entity of this repository is not known" if is_query else ""
         if not (is_direct and access.role == "given" and access.is_sure):
             return ""
-        if XML_MAPPINGS in self.model.unread:
+        if any(XML_MAPPINGS in own for own in self.model.unread.values()):
             return f"{XML_MAPPINGS} are not read"
         is_write = any(known.given.get(access.verb) == "writes" for known in verbs.VERBS.values())
         is_unknown = self.schema.stored and not any(subject.classes for subject in access.subjects)
@@ -190,7 +192,15 @@ class Queries:
     def _link_calls(self) -> None:
         """What a generic function does is done by the caller that says which entity it is about."""
         calls, done = self.facts["call"], dict[Access, int]()
+        seen: set[tuple[str, int]] = set()
         for _ in range(_MAX_ROUNDS):
+            calls += [
+                call
+                for method, slot in list(self._generic)
+                if (method, slot) not in seen
+                for call in self._delegations(method, slot)
+            ]
+            seen.update(self._generic)
             pending = [
                 (file, call, list(generic))
                 for file, call in calls
@@ -205,6 +215,12 @@ class Queries:
         for file, call in calls if self._statements else ():
             for key in call.subjects[0].classes[:1] if call.subjects else ():
                 self._edges.add(call.function, file, call.line, self._statements.get((call.verb, key), ()))
+
+    def _delegations(self, method: str, slot: int) -> Iterator[Placed]:
+        """A call of what a generic method overrides may run it, as if the one called the other."""
+        for edge in self._linking.code.part(file_of(method)).edges if slot == SELF_SLOT and "#" in method else ():
+            if edge.kind == "overrides" and edge.source == method:
+                yield edge.file, Access(edge.target, edge.line, "call", method, (Subject(slot=slot),), (), slot)
 
     def _bind(self, file: str, call: Access, access: Access) -> None:
         effects = self._apply(_about(access, call.subjects), call, file)
@@ -221,6 +237,24 @@ class Queries:
             is_read = is_read or any(self.schema.find(subject, file) for subject in query.subjects)
             if not (is_read or query.function in with_sql) and (self.schema.stored or not query.is_sure):
                 self._edges.add_gap(query.function, file, query.line, query.verb)
+
+    def _link_unread(self) -> None:
+        """A query may hide in a file that imports such a library, and wherever its classes or variables are named."""
+        code, unread = self._linking.code, self.model.unread
+        explained = {access.function for _, access in self.facts["on"] if access.is_sure}
+        explained |= {
+            source
+            for source, own in self._edges.by_source.items()
+            if any(edge.kind in ("reads", "writes") for edge in own)
+        }
+        for path, libraries in (item for item in unread.items() if item[0] in self._linking.sources.files):
+            places = {node.id: (path, node.line) for node in code.part(path).nodes if node.kind in ("function", "file")}
+            for edge in (edge for user in (path, *code.using(path)) for edge in code.part(user).edges):
+                if file_of(edge.target) == path and not edge.target.startswith("function:") and edge.kind != "imports":
+                    places.setdefault(edge.source, (edge.file, edge.line))
+            for function, place in places.items():
+                if function not in explained:
+                    self._edges.add_gap(function, *place, f"queries of {min(libraries)} are not read")
 
 
 def _about(generic: Access, given: tuple[Subject, ...]) -> Access:

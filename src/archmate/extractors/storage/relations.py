@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from archmate.extractors.storage.foreign_keys import read_foreign_keys
+from archmate.extractors.storage.ddl import Table
 from archmate.extractors.storage.model import Entity, Link, Mapped, Relation, RelationKind
 from archmate.languages.jvm import module_of
 from archmate.languages.jvm.modules import Modules
@@ -30,10 +30,15 @@ class Side(NamedTuple):
 
 class Relations:
     def __init__(
-        self, mapped: Mapping[str, Mapped], entities: Mapping[str, Entity], sources: Sources, modules: Modules
+        self,
+        mapped: Mapping[str, Mapped],
+        entities: Mapping[str, Entity],
+        sources: Sources,
+        modules: Modules,
+        tables: list[Table],
     ) -> None:
         self._mapped, self._entities, self._sources = mapped, entities, sources
-        self._modules = modules
+        self._modules, self._tables = modules, tables
         self._by_name: dict[str, list[Mapped]] = defaultdict(list)
         self._by_stem: dict[str, list[Mapped]] = defaultdict(list)
         self._by_key_field: dict[str, list[Mapped]] = defaultdict(list)
@@ -79,12 +84,13 @@ class Relations:
         by_table: dict[str, list[Mapped]] = defaultdict(list)
         for found in self._mapped.values():
             by_table[found.table.lower()] += [found] * bool(found.table)
-        for key in read_foreign_keys(self._sources) if any(by_table.values()) else ():
-            for source in by_table.get(key.table.lower(), ()):
+        for table, key in ((own, key) for own in self._tables for key in own.keys.values()):
+            kind: RelationKind = "one-to-one" if key.column.lower() in table.unique else "many-to-one"
+            for source in by_table.get(table.name.lower(), ()):
                 fields = (field.name for field in source.fields if folded(field.name) == folded(key.column))
                 if (target := _nearest(by_table.get(key.target.lower(), []), source)) and (name := next(fields, "")):
                     ends = self._entities[source.key].id, self._entities[target.key].id
-                    yield Relation(*ends, "many-to-one", name, "", key.file, key.line, False)
+                    yield Relation(*ends, kind, name, "", key.file, key.line, False)
 
     def _inheritance(self, child: Mapped) -> Iterator[Relation]:
         covered: set[str] = set()

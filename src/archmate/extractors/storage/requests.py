@@ -129,7 +129,7 @@ class Requests:
             yield from self._queries.effects(Access("", 0, "field", "shown", subjects), file) or ()
 
     def _run(self, trigger: str, file: str) -> list[Effect]:
-        if trigger.startswith("function:"):
+        if trigger.startswith(("function:", "span:")):
             return [Effect(trigger, False)]
         return self._hooks.get((self._project_of(file), trigger), [])
 

@@ -8,14 +8,15 @@ from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.own_code import returned
 from archmate.extractors.storage.access.records import Access, Subject
 from archmate.extractors.storage.classes import key_of
-from archmate.extractors.storage.expressions import annotation, option, text
+from archmate.extractors.storage.expressions import annotation, name_in, option, text
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
 from archmate.semantics.types import Type
 from archmate.syntax import nodes
 from archmate.syntax.helpers import calls_in, dotted, last_name, walk
 
 _COPIES = ("map", "copyProperties", "convertValue", "model_validate", "from_orm", "dump")
-_ANSWERS = ("get", "post", "put", "patch", "delete", "response", "paginated_response")
+_TAKES_SCHEMA = ("response", "paginated_response", "marshal_with")
+_ANSWERS = ("get", "post", "put", "patch", "delete", *_TAKES_SCHEMA)
 _SHOWS_LOADED = ("GetMapping", "PutMapping", "PatchMapping", "RequestMapping")
 _MAX_DEPTH = 3
 _MAX_FIELDS = 300
@@ -40,9 +41,9 @@ def _response(code: FileCode, handler: FunctionSymbol, body: list[nodes.Statemen
     resolve, node = code.usages.names.resolve, handler.node
     if code.usages.traits.explicit_self:
         for mark in (mark for mark in node.annotations if last_name(mark) in _ANSWERS):
-            stated = mark.arguments[:1] if "response" in last_name(mark) else [mark.keywords.get("response_model")]
+            stated = mark.arguments[:2] if last_name(mark) in _TAKES_SCHEMA else [mark.keywords.get("response_model")]
             for name in filter(None, list(map(dotted, walk(filter(None, stated)))) or [node.returns]):
-                shape = resolve(name, handler)
+                shape = resolve(name, handler) or code.subjects.type_of(nodes.Name(name), handler)
                 yield from _copy(code, handler, node.line, returned(code, handler, body), shape)
     elif code.is_near and annotation(node, *_SHOWS_LOADED) and "RestController" in code.usages.text:
         for entity in _classes_in(resolve(node.returns, handler)):
@@ -63,11 +64,18 @@ def fields_of(code: FileCode, nesting: list[TypeSymbol]) -> Iterator[tuple[str, 
     for owner in code.usages.hierarchy.lineage(nesting[-1]):
         for field in owner.node.fields if owner.module.path else ():
             yield (field.name,)
-            held = _classes_in(code.usages.names.resolve(field.type, owner))
+            held = _classes_in(code.usages.names.resolve(field.type or _nested_schema(code, owner, field), owner))
             nested += [(field.name, inner) for inner in held if inner not in nesting and len(nesting) < _MAX_DEPTH]
     for name, inner in nested:
         if code.classes.kind_of(inner) != "entity":
             yield from ((name, *path) for path in fields_of(code, [*nesting, inner]))
+
+
+def _nested_schema(code: FileCode, owner: TypeSymbol, field: nodes.Variable) -> str:
+    """The class in marshmallow's `fields.List(fields.Nested(TagSchema()))`."""
+    code.usages.program.inputs.read_content(owner.module.path)
+    nested = (call for call in calls_in(filter(None, [field.value])) if last_name(call) == "Nested" and call.arguments)
+    return next((name_in(call.arguments[0]) for call in nested), "")
 
 
 def _classes_in(value: Type | None) -> list[TypeSymbol]:

@@ -7,6 +7,7 @@ from archmate.extractors.storage.access.file_code import FileCode
 from archmate.extractors.storage.access.includes import includes_of, leading_properties, paths_in
 from archmate.extractors.storage.access.records import EVERY, KEY, NO_SLOT, SELF_SLOT, Access, Subject
 from archmate.extractors.storage.access.strings import NOT_READ
+from archmate.extractors.storage.access.verbs import repository_mode
 from archmate.extractors.storage.expressions import annotation, is_true, option, text
 from archmate.extractors.storage.sources.table import ROOM
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol, VariableSymbol
@@ -98,7 +99,8 @@ def mapper_methods(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
 def _derived_query(method: FunctionSymbol, subject: Subject) -> Access:
     graph = option(annotation(method.node, "EntityGraph"), "attributePaths")
     includes = (*paths_in(graph, ()), *leading_properties(method.name.partition("By")[2]))
-    verb = "update" if annotation(method.node, "Modifying") else method.name
+    verb = "find" if annotation(method.node, "Query") and not repository_mode(method.name) else method.name
+    verb = "update" if annotation(method.node, "Modifying") else verb
     return Access(method.id, method.node.line, "on", verb, (subject,), includes)
 
 

@@ -168,7 +168,10 @@ def _named(schema: Schema, entity: Mapped, name: str) -> list[Association]:
     if name == EVERY:
         associations = schema.associations(entity).values()
         return [found for found in associations if found.holds_key or entity.persistence != "Django"]
-    return [association] if (association := schema.association(entity, name)) else []
+    if association := schema.association(entity, name):
+        return [association]
+    model = schema.named(name, entity.file) if entity.persistence == "Sequelize" and name[:1].isupper() else None
+    return [Association(model, "", (), False, False)] if model else []
 
 
 def _saved_with(schema: Schema, entity: Mapped, field: str) -> Iterator[Effect]:
@@ -210,6 +213,8 @@ def _relink(association: Association, holder: Mapped) -> Iterator[Effect]:
 def _included(schema: Schema, entity: Mapped, path: tuple[str, ...], is_exact: bool = False) -> Iterator[Effect]:
     """Options have names of their own between those of relations, unless the path `is_exact`."""
     last: tuple[Association, Mapped] | None = None
+    if schema.association(entity, inner := ".".join(path[-2:])):  # a reference within a document
+        path = (inner,)
     for name, following in zip(path, (*path[1:], ""), strict=False):
         for association in (associations := _named(schema, entity, name)):
             if following != KEY or (association.is_many and (is_exact or entity.persistence != "Django")):

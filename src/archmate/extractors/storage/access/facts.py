@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from archmate.extractors.storage.access.builders import built_query
+from archmate.extractors.storage.access.builders import built_query, kept_queries
 from archmate.extractors.storage.access.copies import copies_in
 from archmate.extractors.storage.access.declarations import declared, mapper_methods, room_changes
 from archmate.extractors.storage.access.file_code import FileCode
@@ -23,15 +23,14 @@ from archmate.extractors.storage.access.records import Access
 from archmate.extractors.storage.access.rendering import rendered
 from archmate.extractors.storage.access.strings import sql_accesses
 from archmate.extractors.storage.mappings import is_migration
-from archmate.extractors.storage.sources.table import UNREAD_QUERIES
 from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol
-from archmate.semantics.types import FOREIGN, name_of
+from archmate.semantics.types import FOREIGN
 from archmate.semantics.usages import Usages
+from archmate.syntax.helpers import dotted
 
 _SUBQUERY = re.compile(r"""\.with(?:Recursive)?\(\s*["'](\w+)""")
 """Kysely names them where it names tables."""
-_UNREAD = tuple(UNREAD_QUERIES)
 
 
 def facts_in(usages: Usages) -> list[Any]:
@@ -71,9 +70,6 @@ def _is_field_option(site: CallSite) -> bool:
 def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
     usages, subjects = code.usages, code.subjects
     is_open = code.is_near or usages.traits.dynamic or usages.traits.package_scope
-    uses_unread = usages.traits.package_scope or any(
-        found.module.startswith(_UNREAD) for found in code.module.file.imports
-    )
     for site in usages.calls:
         target = site.target
         if site.call.keywords and usages.traits.explicit_self and code.is_near:
@@ -91,16 +87,18 @@ def _in_code(code: FileCode, with_sql: set[str]) -> Iterator[Access]:
             ):
                 yield from own_call(code, site, target)
         elif site.receiver and site.receiver.head != FOREIGN and subjects.is_repository(site.receiver):
-            access = code.access(site, "on", code.receiver(site))
+            given = code.subjects.of_type(site.arguments[0]) if site.arguments else ()  # the repository may be a base's
+            entities = (*code.receiver(site), *(found._replace(kind="repository") for found in given if found.classes))
+            access = code.access(site, "on", entities)
             is_update = site.name[:4] == "save" and saves_only_itself(code, site)
             yield access._replace(verb="update") if is_update else access
+        elif dotted(site.call.callee).startswith("super.") and (own := subjects.own_repository(site.caller)):
+            yield code.access(site, "on", own)
         elif is_open and not _is_field_option(site):
             yield from built_query(code, site) or library_call(code, site, site.caller.id in with_sql)
-        if uses_unread and not site.target and (name := name_of(site.receiver)).startswith(_UNREAD):
-            title = next(title for library, title in UNREAD_QUERIES.items() if name.startswith(library))
-            yield Access(site.caller.id, site.call.line, "gap", f"queries of {title} are not read")
     for symbol in code.module.types if is_open else ():
         yield from declared(code, symbol, with_sql) if symbol.node.supertypes else ()
+    yield from kept_queries(code) if is_open else ()
     yield from room_changes(code)
     yield from mapper_methods(code, with_sql)
     yield from copies_in(code)

@@ -9,6 +9,7 @@ from archmate.extractors.storage.access.kinds import imports_storage, kinds_in
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role, Subject
 from archmate.extractors.storage.access.subjects import Subjects, parameter_names
 from archmate.extractors.storage.expressions import annotation, is_true, option
+from archmate.extractors.storage.sources.table import EXPOSED
 from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol
 from archmate.semantics.usages import Usages
@@ -35,6 +36,9 @@ class FileCode:
             and (any(map(_extends_model, (*used, *self.module.types))) or bool(_SIGNED_IN.search(usages.text)))
         )
         """It imports a persistence library, or uses a file that does, a model or the signed-in user."""
+        self.is_near_exposed = self.is_near and any(
+            found.module.startswith(EXPOSED) for module in modules for found in module.file.imports
+        )
 
     def access(self, site: CallSite, role: Role, subjects: tuple[Subject, ...]) -> Access:
         name, arguments, traits = site.name, site.call.arguments, self.usages.traits
@@ -80,6 +84,11 @@ class FileCode:
     def has_branches(self) -> bool:
         """A GET request skips some of its lines, so each use counts by itself."""
         return bool(method_branches.facts_in(self.usages))
+
+    @cached_property
+    def continued(self) -> set[int]:
+        """The ids of the calls on whose result another is made."""
+        return {id(getattr(site.call.callee, "owner", None)) for site in self.usages.calls}
 
     @cached_property
     def lines(self) -> list[str]:

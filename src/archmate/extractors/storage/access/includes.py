@@ -52,7 +52,8 @@ def fields_set(saved: nodes.Expression, assigned: dict[str, list[nodes.Expressio
         if isinstance(value, nodes.Call):
             fields += value.keywords
         for made in value.arguments if isinstance(value, nodes.Call) and last_name(value) == "create" else [value]:
-            fields += made.entries if isinstance(made, nodes.Record) else ()
+            records = (own for own in assigned.get(dotted(made), [made]) if isinstance(own, nodes.Record))
+            fields += (key for record in records for key in record.entries)
     return ((IS_SET, field) for field in fields)
 
 

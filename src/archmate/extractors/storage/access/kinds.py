@@ -29,7 +29,8 @@ class Kinds:
     def _is_relevant(self, function: FunctionSymbol) -> bool:
         owner, module = function.owner, function.module
         if module.traits.dynamic or not isinstance(owner, TypeSymbol):
-            return module.traits.dynamic or imports_storage(module.file)
+            takes_any = module.traits.package_scope and bool(self.open_parameters(function))
+            return module.traits.dynamic or takes_any or imports_storage(module.file)
         if kind := self.kind_of(owner):
             return kind != "store" or bool(
                 owner.parameters

@@ -38,7 +38,12 @@ def library_call(code: FileCode, site: CallSite, has_sql: bool) -> Iterator[Acce
         if name in verbs.CHANGES_RELATION and code.is_near and isinstance(_owner(site), nodes.Attribute | nodes.Call):
             yield from _if_known(code.access(site, "on", code.receiver(site)))
         return
-    if name in _VERBS:
+    if code.usages.traits.package_scope and name not in _VERBS and _is_handed_on(code, site):
+        yield from (
+            code.access(site, "on", (found,))._replace(verb="Find")
+            for found in code.subjects.of(site.call, site.caller, site.call.line)[:1]
+        )
+    elif name in _VERBS:
         yield from _verb(code, site)
     elif _MIXIN.match(name) and code.uses("sequelize"):
         yield code.access(site, "mixin", code.receiver(site))
@@ -50,6 +55,13 @@ def library_call(code: FileCode, site: CallSite, has_sql: bool) -> Iterator[Acce
         yield from _statement(code, site, has_sql)
     if not has_sql:
         yield from _prepared(site)
+
+
+def _is_handed_on(code: FileCode, site: CallSite) -> bool:
+    """A query of GORM's that has its table, and is run by whatever takes it."""
+    is_last = name_of(site.receiver).startswith(GORM) and id(site.call) not in code.continued
+    names = set(_names(site.call)) if is_last else set()
+    return "Association" not in names and not names.isdisjoint(("Model", "Table"))
 
 
 def _prepared(site: CallSite) -> Iterator[Access]:
@@ -108,7 +120,8 @@ def _verb(code: FileCode, site: CallSite) -> Iterator[Access]:
     ):
         return
     started = origin(site.receiver)
-    is_own = started is not None and isinstance(started.head, TypeSymbol) and started.head.module.path
+    is_own = started is not None and isinstance(started.head, TypeSymbol) and bool(started.head.module.path)
+    is_own = is_own or code.is_near_exposed  # its finders' results have no type that is known
     if library and not (is_session or is_own or code.usages.traits.dynamic or name.endswith(("Join", "join"))):
         return
     if is_session and name == ("flush" if code.usages.traits.prototypes else "commit"):
@@ -156,6 +169,7 @@ def _statement(code: FileCode, site: CallSite, has_sql: bool) -> Iterator[Access
     fills = "sqlx.DB" in library and site.name in ("Get", "Select", "GetContext", "SelectContext")
     runs_sql = runs_sql or fills
     is_other = "." in library and not (library.startswith(verbs.LIBRARIES) or code.usages.traits.dynamic)
+    is_other = is_other or library.startswith("org.hibernate.annotations")
     if has_sql or not runs_sql or is_other or "redis" in library.lower() or not _is_session(code, site):
         return
     query = call.arguments[min(site.name.endswith("Context") + fills, len(call.arguments) - 1)]
@@ -163,6 +177,8 @@ def _statement(code: FileCode, site: CallSite, has_sql: bool) -> Iterator[Access
     if "Named" in site.name or site.name == "callproc" or _CALLS_PROCEDURE.match(text(query)):
         yield Access(caller.id, call.line, "gap", NOT_READ)
         return
+    if re.match(r"(?i)\s*from\s", text(query)):  # HQL needs no more
+        yield from accesses_of(caller.id, call.line, text(query))
     is_given = isinstance(caller, FunctionSymbol) and root_name(query) in parameter_names(caller) and dotted(query)
     is_prepared = any(name.lower().startswith(("prepare", "stmt")) for name in _names(_owner(site)))
     if not (
@@ -193,7 +209,8 @@ def _names(node: nodes.Expression | None) -> Iterator[str]:
 
 def _has_chosen_table(site: CallSite, subject: Subject) -> bool:
     """After `Model(&User{})` or `Table("users")`, the argument only takes the rows."""
-    is_chosen = bool(subject.classes and not subject.path) or subject.kind == "table"
+    is_model = subject.classes and not subject.path and not subject.classes[0].startswith("function:")
+    is_chosen = bool(is_model) or subject.kind == "table"
     owner = _owner(site)
     names = set(_names(owner))
     return "Association" in names or (is_chosen and (isinstance(owner, nodes.Name) or bool(names & {"Model", "Table"})))

@@ -12,7 +12,6 @@ from archmate.extractors.storage.access.verbs import CHANGES_RELATION
 from archmate.extractors.storage.classes import key_of
 from archmate.extractors.storage.expressions import annotation, is_collection
 from archmate.extractors.storage.model import RELATION_ANNOTATIONS
-from archmate.extractors.storage.sources.table import EXPOSED
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
 from archmate.semantics.symbols import FunctionSymbol, Symbol, TypeSymbol, VariableSymbol
@@ -66,7 +65,7 @@ def attributes(code: FileCode, function: FunctionSymbol, body: list[nodes.Statem
     traits, owner = code.usages.traits, function.owner
     if not traits.dynamic and isinstance(owner, TypeSymbol) and code.classes.kind_of(owner) == "entity":
         yield from _own_relations(code, function, owner, body)
-    elif traits.explicit_self or (traits.properties and (function in code.transactional or code.imports(EXPOSED))):
+    elif traits.explicit_self or (traits.properties and (function in code.transactional or code.is_near_exposed)):
         yield from _properties(code, function, body)
 
 
@@ -80,16 +79,19 @@ def relations_given(code: FileCode, site: CallSite) -> Iterator[Access]:
 
 def results(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> Iterator[Access]:
     """Only where no declaration need state them."""
-    if (code.usages.traits.dynamic or "gorm.DB" in function.node.returns) and (
-        subjects := returned(code, function, body)
-    ):
+    is_unstated = code.usages.traits.dynamic or (code.is_near_exposed and not function.node.returns)
+    if (is_unstated or "gorm.DB" in function.node.returns) and (subjects := returned(code, function, body)):
         yield Access(function.id, function.node.line, "result", "", subjects)
 
 
 def returned(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> tuple[Subject, ...]:
     values = (step.value for step in body if isinstance(step, nodes.Return))
     subjects = (found for value in values for found in code.subjects.of(value, function, function.node.end_line)[:2])
-    return tuple(dict.fromkeys(subject for subject in subjects if subject.classes or subject.path[1:]))
+    return tuple(dict.fromkeys(subject for subject in subjects if subject.path[1:] or _is_model(subject)))
+
+
+def _is_model(subject: Subject) -> bool:
+    return bool(subject.classes) or "".join(subject.path)[:1].isupper()
 
 
 def _properties(code: FileCode, function: FunctionSymbol, body: list[nodes.Statement]) -> Iterator[Access]:
@@ -99,6 +101,9 @@ def _properties(code: FileCode, function: FunctionSymbol, body: list[nodes.State
         if type(node) is nodes.Call:
             line = max(line, node.line)
             called.add(id(node.callee))
+            yield from _applied(code, function, node) if last_name(node) == "apply" else ()
+        elif type(node) is nodes.Index and last_name(node.inner[0])[:1].isupper() and code.is_near_exposed:
+            yield Access(function.id, line, "on", "findById", code.subjects.of(node.inner[0], function, line)[:1])
         elif type(node) is nodes.Assignment and "constructor" not in function.node.modifiers:
             role, node = "assign", node.target
         if type(node) is not nodes.Attribute or id(node) in called:
@@ -114,6 +119,15 @@ def _properties(code: FileCode, function: FunctionSymbol, body: list[nodes.State
             if known := tuple(subject for subject in along if subject.kind in kinds):
                 at = code.line_with(f".{node.name}" + " " * (role == "assign"), line, function.node.end_line)
                 yield Access(function.id, at, role, "", known[:3])
+
+
+def _applied(code: FileCode, function: FunctionSymbol, call: nodes.Call) -> Iterator[Access]:
+    """The properties that Kotlin's `order.apply { total = 1 }` sets."""
+    owners = code.subjects.of(getattr(call.callee, "owner", None), function, call.line)[:1]
+    for step in walk(call.arguments) if owners and owners[0].kind == "value" else ():
+        if isinstance(step, nodes.Assignment) and not step.declares:
+            changed = owners[0]._replace(path=(*owners[0].path, last_name(step.target)))
+            yield Access(function.id, call.line, "assign", "", (changed,))
 
 
 def _own_relations(
@@ -234,4 +248,5 @@ def _is_generic(code: FileCode, site: CallSite, target: FunctionSymbol) -> bool:
         return (
             code.is_near or imports_storage(target.module.file) or bool(receiver and receiver.arguments and is_shared)
         )
-    return is_shared and code.classes.kind_of(owner) == "store"
+    is_port = bool(owner.parameters) and owner.node.kind == "interface" and is_inherited  # a generic base may serve it
+    return is_port or (is_shared and code.classes.kind_of(owner) == "store")

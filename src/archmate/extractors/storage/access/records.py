@@ -36,7 +36,7 @@ Role = Literal[
 | `view` | Is a class that a library's generic view works for | Its base classes |
 | `form` | Is a form or a serializer with the fields that `includes` names | |
 | `hook` | Is run by a library | Its trigger or, with a subject, a pattern of the entity's verbs or `.method` |
-| `runs` | Makes a library run hooks | Their trigger, or a function's id |
+| `runs` | Makes a library run hooks | Their trigger, or the id of a function or a span |
 | `render` | Renders a template | Its name |
 | `context` | Gives templates the subject | The variable |
 | `gap` | Runs a query that cannot be read | The reason |
@@ -58,6 +58,8 @@ class Subject(NamedTuple):
 
 USER = Subject(path=("request", "user"))
 """Whoever is signed in."""
+DJANGO_USER_KEY = "#User"
+"""Stands among `classes` for Django's own model of a user, or the one that replaces it."""
 
 
 class Access(NamedTuple):

@@ -9,7 +9,16 @@ from typing import NamedTuple
 from archmate.extractors.code.index import CodeIndex
 from archmate.extractors.parts import file_of
 from archmate.extractors.storage.access import verbs
-from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, USER, Access, Subject, span_id
+from archmate.extractors.storage.access.records import (
+    DJANGO_USER_KEY,
+    NO_SLOT,
+    SELF_SLOT,
+    USER,
+    Access,
+    Subject,
+    span_id,
+)
+from archmate.extractors.storage.ddl import SQL
 from archmate.extractors.storage.find import Model
 from archmate.extractors.storage.model import USER_MODEL, Link, Mapped
 from archmate.extractors.storage.naming import join_table_name
@@ -60,7 +69,7 @@ class Schema:
         """The tables in which a library records each change to a table."""
         self._methods: dict[str, dict[str, str]] = {}
         self._inherited: dict[str, dict[str, Association]] = {}
-        self.stored = {key: found for key, found in model.mapped.items() if found.table}
+        self.stored = {key: found for key, found in model.mapped.items() if found.table and found.persistence != SQL}
         sides = [side for side in model.relations.sides if side.target.table and side.link.kind != "embeds"]
         django = [found for found in model.mapped.values() if found.persistence == "Django"]
         user = self.settings_for(django[0].file).get(USER_MODEL, "") if django else ""
@@ -76,6 +85,8 @@ class Schema:
         self.user = next(marked, None) or self.named(user.rpartition(".")[2] or "User")
         self._associations: dict[str, dict[str, Association]] = defaultdict(dict)
         self._dependents: dict[str, list[Mapped]] = defaultdict(list)
+        self._referrers: dict[str, list[tuple[str, bool]]] = defaultdict(list)
+        """The tables whose keys may be emptied when it is deleted. SQLAlchemy reads them, and most often finds none."""
         for side in sorted(sides, key=lambda side: not side.link.owns):
             self._add(side)
         for found in model.mapped.values():
@@ -159,6 +170,7 @@ class Schema:
         for current in reached:
             parents = (self.stored[key] for key in current.ancestors if key in self.stored)
             yield from ((parent.table, writes) for parent in parents)
+            yield from self._referrers.get(current.key, ()) if action == "delete" else ()
             followers = self._dependents.get(current.key, []) if action == "delete" else []
             for association in self.associations(current).values():
                 follows = action in association.cascades or (action == "show" and "read" in association.cascades)
@@ -176,6 +188,7 @@ class Schema:
             return self._result(subject.classes[0], subject.path, depth)
         path, is_guessed = subject.path, False
         entity = next((self.stored[key] for key in subject.classes if key in self.stored), None)
+        entity = entity or (self.user if DJANGO_USER_KEY in subject.classes else None)
         if entity is None and subject.slot in (NO_SLOT, SELF_SLOT) and path[:2] == USER.path:
             subject = Subject(path=path)
         if entity is None and path and "prisma" in "".join(path[:-1]).lower():
@@ -217,7 +230,7 @@ class Schema:
             if (name == "user" and path[at - 1] == "request") or name == "current_user":
                 return self.user, path[at + 1 :], False
         for at, name in enumerate(path):
-            if entity := self.named(name, file):
+            if entity := self.named(name, file) or (path[at - 1 : at] == ("db",) and self.named(name[:-1], file)):
                 is_model = name[0].isupper() or name.endswith("Model") or (at > 0 and entity.persistence == "Prisma")
                 is_sure = entity.persistence in verbs.BY_NAME or path[at + 1 : at + 2] in (("objects",), ("query",))
                 return entity, path[at + 1 :], not (is_model and is_sure)
@@ -243,6 +256,10 @@ class Schema:
                 self._associations[target.key].setdefault(folded(link.opposite), back)
         if "follows delete" in link.cascades and source.table:
             self._dependents[target.key].append(source)
+        elif "follows unlink" in link.cascades and source.table:
+            self._referrers[target.key].append((source.table, True))
+        elif "unlink" in link.cascades and is_many:
+            self._referrers[source.key].append((target.table, False))
 
     def _add_collections(self, owner: Mapped) -> None:
         """JPA keeps a collection of values in a table of its own."""

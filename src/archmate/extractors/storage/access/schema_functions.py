@@ -24,7 +24,9 @@ def schema_functions(code: list[nodes.Statement]) -> Iterator[tuple[Subject, str
         if (model := models.get(root_name(step))) is None:
             continue
         match step:
-            case nodes.Assignment(nodes.Attribute(_, "statics" | "methods"), nodes.Record(entries)):
+            case nodes.Assignment(nodes.Attribute(_, "statics" | "methods"), nodes.Record(entries)) | nodes.Call(
+                nodes.Attribute(_, "method" | "static"), [nodes.Record(entries)]
+            ):
                 yield from ((model, f".{name}", own) for name, own in entries.items() if type(own) is nodes.Function)
             case nodes.Assignment(nodes.Attribute(_, name), nodes.Function() as function):
                 yield model, f".{name}", function

@@ -27,9 +27,12 @@ _STATEMENT = re.compile(
 )
 _NOT_PROSE = re.compile(
     rf"(?is)[*=]|\bfrom\s+\w+_\w|\w\(|\b(?:order|group)\s+by\b|\bjoin\s+(?:fetch\s+)?\w+\.\w|"
-    rf"(?-i:\bFROM\b)|^\s*(?-i:select)\s+[\w.]+(?:\s*,\s*[\w.]+)*\s+from\s+{_NAME}(?:\s\w)?[\s;]*$"
+    rf"(?-i:\bFROM\b)|^\s*(?-i:select)\s+[\w.]+(?:\s*,\s*[\w.]+)*\s+from\s+{_NAME}(?:\s\w)?"
+    r"(?:[\s;]*$|\s+(?:where|limit)\s)"
 )
 _PLACEHOLDER = re.compile(r"[#$]?\{[^{}]*\}|%(?:\(\w+\)|\[\d\])?[sdv]|\$\d+|…")
+_NAVIGATES = re.compile(r"(?<![\w.:#])(\w+)\.(\w+)\.(?!id\b|\2Id\b)[a-z]")
+"""JPQL's `o.customer.name` joins, unless only the key is wanted."""
 _CLAUSES = frozenset(
     [
         "WHERE",
@@ -97,6 +100,8 @@ def tables_in(text: str) -> tuple[Named, ...]:
         if end < len(words) and keys[end] not in _CLAUSES and words[end] != name:
             aliases[words[end]] = name
         found.append(Named(name, writes))
+    for alias, field in _NAVIGATES.findall(text):
+        found += [Named(f"{aliases[alias]}.{field}", False)] if aliases.get(alias, "")[:1].isupper() else []
     return tuple(dict.fromkeys(named._replace(name=aliases.get(named.name, named.name)) for named in found))
 
 

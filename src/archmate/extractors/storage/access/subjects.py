@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from archmate.extractors.storage.access.kinds import Kinds
-from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, USER, Subject
+from archmate.extractors.storage.access.assignments import Assignments, assignments_in
+from archmate.extractors.storage.access.kinds import Kinds, imports_storage
+from archmate.extractors.storage.access.records import DJANGO_USER_KEY, NO_SLOT, SELF_SLOT, USER, Subject
 from archmate.extractors.storage.access.schema_functions import schema_functions
 from archmate.extractors.storage.access.sql import HOLE, with_holes
 from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT
 from archmate.extractors.storage.classes import Classes, key_of
 from archmate.extractors.storage.expressions import text, type_names
+from archmate.extractors.storage.sources.exposed import table_of
 from archmate.extractors.storage.sources.table import GORM
 from archmate.languages.traits import CLASS
 from archmate.semantics.calls import CallSite
@@ -18,7 +20,7 @@ from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeParam
 from archmate.semantics.types import FOREIGN, Type, name_of, origin
 from archmate.semantics.usages import Usages
 from archmate.syntax import nodes
-from archmate.syntax.helpers import calls_in, dotted, last_name, root_name, walk
+from archmate.syntax.helpers import calls_in, dotted, last_name, root_name
 from archmate.syntax.type_refs import FUNCTION, RECORD, UNION
 
 _MAX_STEPS = 60
@@ -28,7 +30,8 @@ _WHOLE = ((), ("query",))
 """The paths from a model that are still about it."""
 _STANDS_FOR_ARGUMENT = ("QuerySet", "Query", "QueryBuilder", "Model", "InstanceType", "Partial", "Promise")
 _HANDED_MODEL = ("obj", "instance")
-_GIVES_ITEMS = ("then", "map", "forEach", "flatMap", "ifPresent")
+_MAKES = ("new", "make", "list", "plainToInstance", "plainToClass")
+_DJANGO_USERS = ("django.contrib.auth.models.User", "django.contrib.auth.get_user_model")
 _NAMES_MODEL = ("model", "model_class", "queryset", "serializer_class", "form_class")
 
 
@@ -37,7 +40,7 @@ class Subjects:
 
     def __init__(self, usages: Usages, bodies: dict[Symbol, list[nodes.Statement]], kinds: Kinds) -> None:
         self._usages, self._bodies, self._kinds = usages, bodies, kinds
-        self._assignments: dict[Symbol, dict[str, list[tuple[int, nodes.Expression, str]]]] = {}
+        self._assignments: dict[Symbol, Assignments] = {}
         self._repositories: dict[object, bool] = {}
         self._models: dict[TypeSymbol, list[str]] = {}
         self._open: set[int] = set()
@@ -55,7 +58,7 @@ class Subjects:
             return []
         head = value.head
         if isinstance(head, TypeParameter):
-            return [Subject(slot=_slot_of(head))]
+            return [Subject(slot=_slot_of(head), kind="repository" if self.is_repository(value) else "value")]
         if head in (CLASS, UNION):
             found = [subject for part in value.arguments for subject in self.of_type(part, depth + 1)]
             return [subject._replace(kind="class") for subject in found] if head == CLASS else found
@@ -76,9 +79,14 @@ class Subjects:
 
     def is_repository(self, value: Type | None) -> bool:
         head = value.head if value else None
+        if isinstance(head, TypeParameter) and (bound := self._usages.hierarchy.upper_bound(value)):
+            head = bound.head
         if head not in self._repositories:
             self._repositories[head] = self._kinds.is_repository(head)
         return self._repositories[head]
+
+    def own_repository(self, inside: Symbol) -> tuple[Subject, ...]:
+        return tuple(self.of_type(own)) if self.is_repository(own := self._own_type(inside)) else ()
 
     @cached_property
     def sites(self) -> dict[int, CallSite]:
@@ -98,13 +106,18 @@ class Subjects:
             case nodes.Name(name):
                 return self._name(name, inside)
             case nodes.Attribute(owner, name):
-                typed = self.of_type(self._type(node, inside))
-                member = self._usages.members.find(self._type(owner, inside), name)
+                typed = self.of_type(self.type_of(node, inside))
+                typed += [Subject(path=("db", name))] * (
+                    last_name(owner) == "models" and self._usages.traits.prototypes
+                )
+                member = self._usages.members.find(self.type_of(owner, inside), name)
                 return _ordered([*self._defined(member, owner, name, inside), *typed], self._along(owner, name, inside))
             case nodes.Call():
                 return self._call(node, inside)
             case nodes.Cast(value, written):
                 return self.of_type(self._usages.names.resolve(written, inside)) or self._of(value, inside)
+            case nodes.Element([nodes.Call(nodes.Attribute(nodes.Name("Promise")), [nodes.Items(values)])], position):
+                return self._of(values[position], inside) if position < len(values) else []
             case nodes.Spread(value) | nodes.Index([value, *_]) | nodes.Element([value, *_]):
                 return _items(self._of(value, inside))
             case nodes.Items(_, written) if written.strip("()"):
@@ -121,7 +134,7 @@ class Subjects:
         ]
 
     def _name(self, name: str, inside: Symbol) -> list[Subject]:
-        typed, written = self.of_type(self._type(nodes.Name(name), inside)), Subject(path=(name,))
+        typed, written = self.of_type(self.type_of(nodes.Name(name), inside)), Subject(path=(name,))
         if name in _SELF:
             if models := [model for model, _, own in self.schema_functions if own.line <= self._line <= own.end_line]:
                 return models
@@ -163,6 +176,8 @@ class Subjects:
             return self._along(call.arguments[0], text(call.arguments[1]), inside)
         if name == "Table" and first and not text(first):
             return self._table(first, inside)
+        if name == "UserCreationForm":
+            return [USER]
         if named := _named_by_call(call):
             return named
         start = owner or (call.callee if name[:1].isupper() else None)
@@ -191,7 +206,7 @@ class Subjects:
             return _ordered(typed, self._along(owner, name[3:4].lower() + name[4:], inside))
         sources = [] if typed else [*self.of_type(origin(site.result)), *(self._of(owner, inside) if owner else ())]
         is_query = not typed and name_of(site.result).startswith(GORM)  # a helper begins it, or goes on with it
-        is_unknown = is_query or (self._usages.traits.dynamic and not typed)
+        is_unknown = is_query or (self._usages.traits.infers_results and not typed)
         returned = [Subject((site.target.id,))] if site.target and is_unknown else []
         for given in site.call.arguments[:2] if is_query else ():
             sources = [*self._of(given, inside), *sources]
@@ -199,7 +214,7 @@ class Subjects:
 
     def _chosen(self, name: str, argument: nodes.Expression, inside: Symbol) -> list[Subject]:
         """As by `query(User)` and `Model(&user)`."""
-        if name not in CHOOSES_SUBJECT and name not in ("new", "make", "list"):
+        if name not in CHOOSES_SUBJECT and name not in _MAKES:
             return []
         needs_class = name in ("get", "find", "filter", "count")  # or else the argument is only a key or a test
         return [
@@ -216,6 +231,9 @@ class Subjects:
         if isinstance(member, VariableSymbol) and isinstance(member.node.value, nodes.Call):
             self._usages.program.inputs.read_content(member.module.path)
             return self._made_by(member, member.node.value)
+        if isinstance(member, VariableSymbol) and dotted(member.node.value).startswith("db."):
+            self._usages.program.inputs.read_content(member.module.path)
+            return [Subject(path=tuple(dotted(member.node.value).split(".")))]
         if isinstance(member, FunctionSymbol) and "get" in member.node.modifiers:
             values = [(step.value, member) for step in self._bodies.get(member, ()) if isinstance(step, nodes.Return)]
         elif dotted(owner) in _SELF and isinstance(inside.owner, TypeSymbol):
@@ -258,10 +276,8 @@ class Subjects:
                     if isinstance(field, VariableSymbol):
                         usages.program.inputs.read_content(field.module.path)
                         yield from self._class_named(field.node.value, field.module)
-        if any("EntityClass" in base for base in head.node.companion_supertypes):  # Exposed's, given a table
-            for call in calls_in(Classes(usages.program, head.module.path).of(head).type.statements):
-                for given in call.arguments[:1] if last_name(call).endswith("EntityClass") else ():
-                    yield from self._class_named(given, head.module)
+        if head.node.companion_supertypes and imports_storage(head.module.file):
+            yield from self._class_named(table_of(Classes(usages.program, head.module.path).of(head)), head.module)
         for made in (
             head.constructors[:1] if head.name.endswith(("Repository", "Repo", "Dao", "DAO", "Service", "Impl")) else ()
         ):
@@ -275,16 +291,18 @@ class Subjects:
             meaning = self._usages.names.lookup(module, dotted(node)) if dotted(node) else None
             if isinstance(meaning, list) and isinstance(found := meaning[0], TypeSymbol) and found.module.path:
                 return [key_of(found), *self._held(Type(found), found)]
+            if isinstance(meaning, str) and meaning.startswith(_DJANGO_USERS):
+                return [DJANGO_USER_KEY]
             node = node.callee if isinstance(node, nodes.Call) else getattr(node, "owner", None)
         return []
 
-    def _type(self, node: nodes.Expression, inside: Symbol) -> Type | None:
+    def type_of(self, node: nodes.Expression, inside: Symbol) -> Type | None:
         usages = self._usages
         match node:
             case nodes.Call():
                 return site.result if (site := self.sites.get(id(node))) else None
             case nodes.Attribute(owner, name):
-                return usages.settled(usages.value_of_member(self._type(owner, inside), name))
+                return usages.settled(usages.value_of_member(self.type_of(owner, inside), name))
             case nodes.Name(name) if name in _SELF:
                 return self._own_type(inside)
             case nodes.Name(name):
@@ -292,7 +310,7 @@ class Subjects:
                     written = next((written for _, _, written in assigned if written), "")
                     if written or not isinstance(value := self._value(name, inside), nodes.Call):
                         return usages.names.resolve(written, inside) or self._parameter_type(name, inside)
-                    result = self._type(value, inside)
+                    result = self.type_of(value, inside)
                     return usages.item(result, 0) if result and result.head == "()" else result
                 if self._slot(name, inside) != NO_SLOT or name == self._receiver_name(inside):
                     return self._parameter_type(name, inside)
@@ -326,24 +344,9 @@ class Subjects:
         )
         return next(earlier, None)
 
-    def _assigned(self, inside: Symbol) -> dict[str, list[tuple[int, nodes.Expression, str]]]:
+    def _assigned(self, inside: Symbol) -> Assignments:
         if inside not in self._assignments:
-            assigned = self._assignments[inside] = {}
-            line = 0
-            for node in walk(self._bodies.get(inside, ())):
-                if isinstance(node, nodes.Call):
-                    line = node.line
-                    for name, value in _callback_parameters(node):
-                        assigned.setdefault(name, []).append((line, value, ""))
-                elif isinstance(node, nodes.Assignment):
-                    assigned.setdefault(dotted(node.target), []).append((line, node.value, node.type))
-                elif isinstance(node, nodes.Loop):
-                    assigned.setdefault(node.variable, []).append((line, nodes.Spread(node.over), node.type))
-                elif isinstance(node, nodes.Comprehension):
-                    for clause in node.inner[1:]:
-                        match clause:
-                            case nodes.Opaque([nodes.Name(name), over]):
-                                assigned.setdefault(name, []).append((line, nodes.Spread(over), ""))
+            self._assignments[inside] = assignments_in(self._bodies.get(inside, ()))
         return self._assignments[inside]
 
 
@@ -357,17 +360,6 @@ def _slot_of(parameter: TypeParameter) -> int:
         return SELF_SLOT
     types = (own.type for own in function.node.parameters if own.name not in _SELF)
     return next((slot for slot, written in enumerate(types) if parameter.name in type_names(written)), SELF_SLOT)
-
-
-def _callback_parameters(call: nodes.Call) -> Iterator[tuple[str, nodes.Expression]]:
-    """What `find().then(row => ...)` and `find((error, row) => ...)` give their lambdas."""
-    callback = call.arguments[-1] if call.arguments else None
-    if isinstance(callback, nodes.Function) and callback.parameters and isinstance(call.callee, nodes.Attribute):
-        names = [parameter.name for parameter in callback.parameters if not parameter.type]
-        if call.callee.name in _GIVES_ITEMS and names:
-            yield names[0], nodes.Spread(call.callee.owner)
-        elif names[1:] and names[0] in ("err", "error"):
-            yield names[1], nodes.Call(call.callee)
 
 
 def _named_by_call(call: nodes.Call) -> list[Subject]:

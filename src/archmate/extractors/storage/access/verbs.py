@@ -144,7 +144,7 @@ MODEL_HOOKS = {
     },
 }
 """A model's methods that its library calls, with the verbs that make it do so."""
-LAZY = ("JPA", "SQLAlchemy", "SQLModel", "Django")
+LAZY = ("JPA", "SQLAlchemy", "SQLModel", "Django", "Exposed")
 """Using a relation loads it."""
 MANAGED = ("JPA", "SQLAlchemy", "SQLModel", "Exposed")
 """Changing a loaded instance writes it."""

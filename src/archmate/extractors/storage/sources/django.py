@@ -16,6 +16,7 @@ _RELATIONS: dict[str, RelationKind] = {
     "OneToOneField": "one-to-one",
     "ManyToManyField": "many-to-many",
 }
+_ON_DELETE = {"CASCADE": ("follows delete",), "SET_NULL": ("follows unlink",), "SET_DEFAULT": ("follows unlink",)}
 
 
 def read(classes: Classes) -> list[Draft]:
@@ -78,7 +79,7 @@ def _describe(classes: Classes, cls: Class) -> Draft:
                 Link(
                     *(field.name, target, kind, "" if opposite.endswith("+") else opposite),
                     join_table=f"={through}" if through else text(option(call, "db_table")),
-                    cascades=("follows delete",) if rule in ("CASCADE", "SET_NULL", "SET_DEFAULT") else (),
+                    cascades=_ON_DELETE.get(rule, ()),
                 )
             )
             written = f"{written}[{target.rpartition('.')[2]}]"

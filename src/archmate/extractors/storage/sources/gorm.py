@@ -1,14 +1,15 @@
 """GORM models: structs that embed `gorm.Model`, carry its tags, name their table or are migrated."""
 
 import re
+from collections.abc import Iterator
 
 from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import annotation, argument, is_collection, name_in, text, type_names
 from archmate.extractors.storage.model import Field, Link
 from archmate.extractors.storage.naming import snake_case
 from archmate.extractors.storage.plain_drafts import is_transfer_object
-from archmate.syntax.helpers import calls_in
-from archmate.syntax.nodes import Call, Expression, Return, Variable
+from archmate.syntax.helpers import calls_in, dotted, last_name, walk
+from archmate.syntax.nodes import Assignment, Call, Expression, Function, Return, Variable
 
 _MODEL_FIELDS = [
     Field("ID", "uint", is_id=True),
@@ -16,6 +17,8 @@ _MODEL_FIELDS = [
     Field("UpdatedAt", "time.Time"),
     Field("DeletedAt", "gorm.DeletedAt"),
 ]
+_TAKES_MODEL = ("Model", "Create", "Save", "First", "Find", "Take", "FirstOrCreate")
+_SESSION = re.compile(r"(?i)(?:db|tx|orm)\b")
 _BOOKKEEPING = re.compile(r"(?i)(?:uu)?id$|model$|creat|updat|modif|delet")
 
 
@@ -25,6 +28,7 @@ def read(classes: Classes) -> list[Draft]:
     named = (
         [(_created(value), "") for call in migrations for value in call.arguments] if "AutoM" in classes.text else []
     )
+    named += [(name, "") for function in code.functions for name in _stored_by(classes, function)]
     for method in code.functions:
         if method.name == "TableName" and method.receiver and not _is_query_builder(classes, method.receiver.type):
             returned = [classes.constant(step.value) for step in method.body if isinstance(step, Return)]
@@ -40,6 +44,21 @@ def read(classes: Classes) -> list[Draft]:
     ]
     values = (value for owner, field in fields if (value := classes.find(field.type, owner)))
     return drafts + [_describe(value)._replace(kind="value", evidence="embedded") for value in values]
+
+
+def _stored_by(classes: Classes, function: Function) -> Iterator[str]:
+    """GORM needs no tags, so a struct with a key is a model if it alone says which table a query is about."""
+    calls = [call for call in calls_in(function.body) if last_name(call) in _TAKES_MODEL and call.arguments]
+    types = {own.name: own.type for own in (*function.parameters, function.receiver) if own}
+    for node in walk(function.body) if calls else ():
+        if isinstance(node, Assignment):
+            types.setdefault(dotted(node.target), node.type or _created(node.value))
+    chosen = {last_name(call) for call in calls_in(function.body)} & {"Table", "Raw", "Model"}
+    for call in calls:
+        if _SESSION.search(name_in(call)) and (not chosen or last_name(call) in ("Model", "Create", "Save")):
+            name = (types.get(dotted(call.arguments[0])) or _created(call.arguments[0])).lstrip("*[]")
+            if (cls := classes.find(name)) and any(field.name.upper() == "ID" for field in cls.state):
+                yield from [name] * (not is_transfer_object(cls) and "Table" not in chosen)
 
 
 def _is_query_builder(classes: Classes, name: str) -> bool:

@@ -16,6 +16,7 @@ def read(classes: Classes) -> list[Draft]:
 
 def _drafts(path: str, code: list[d.Statement]) -> Iterator[Draft]:
     variables = {name_in(node.target): node.value for node in walk(code) if isinstance(node, d.Assignment)}
+    variables.pop("", None)  # what is assigned to an index has no name
     schemas = {call.line: call for call in calls_in(code) if last_name(call) == "Schema" and call.arguments}
     models = {}
     for call in calls_in(code):

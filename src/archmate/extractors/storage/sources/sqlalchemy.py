@@ -123,6 +123,7 @@ def _cascades(field: Variable) -> tuple[str, ...]:
         "read": text(option(call, "lazy")) in _EAGER,
         "delete": ({"all", "delete"} & set(texts(option(call, "cascade"))) or is_true(option(call, "cascade_delete")))
         and not is_true(option(call, "passive_deletes")),
+        "unlink": not (option(call, "passive_deletes") or option(call, "viewonly")),
     }
     return tuple(action for action, holds in reaches.items() if holds)
 
