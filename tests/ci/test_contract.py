@@ -524,3 +524,15 @@ def test_a_page_may_move_along_with_its_links_but_the_api_may_not(after, old, br
     report = after({"app.py": app, "templates/a.html": '<a href="/cart"><img src="/api/items">'}, old, "/other")
     assert subjects(report) == broken
     assert any("templates" in gap["reason"] for gap in report["unchecked"]) == (not broken)
+
+
+def test_a_final_slash_is_said_not_to_be_judged(after):
+    report = after(SPRING, '@GetMapping("/orders")', '@GetMapping("/orders/")')
+    assert (subjects(report), "final slash" in report["unchecked"][0]["reason"]) == ([], True)
+
+
+@pytest.mark.parametrize(("naming", "broken"), [("@JsonNaming(Snake.class)", []), ("", ["Line.skuCode"])])
+def test_a_name_that_a_strategy_gave_may_be_spelt_out_instead(after, naming, broken):
+    old = f"{naming} class Line {{ public String skuCode;"
+    files = SPRING | {"shop/Line.java": f"package shop; {old} }}"}
+    assert subjects(after(files, old, 'class Line { @JsonProperty("sku_code") public String skuCode;')) == broken

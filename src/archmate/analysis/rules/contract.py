@@ -34,6 +34,10 @@ _MAYBE_MOVED = Phrase(
     "No longer found, but their prefix is unknown and other routes are new: {}.",
     "以下路由已找不到，但其前缀未知，且有新增的路由：{}。",
 )
+_SLASHED = Phrase(
+    "These gained or lost a final slash, which some servers ignore and others do not: {}.",
+    "以下接口的路径末尾增减了斜杠，有的服务器会忽略这一差别，有的不会：{}。",
+)
 _PATH, _METHOD = re.compile(r"""["'`](/[^"'`\s]*)["'`]"""), re.compile(r"(?i)\b(get|post|put|patch|delete)\b")
 _NOT_COMPARED = Phrase(
     "Changed code serves these, but a shape is unknown, so it was not compared: {}.",
@@ -83,8 +87,10 @@ def no_breaking_changes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     earlier, pages = since.base.codebase, _Pages(facts, since.base.codebase)
     yield from _removed(rule, facts, since, earlier, pages)
     yield from _removed_unresolved(rule, facts, since, earlier)
-    yield from _incompatible(rule, facts, since, earlier, pages)
-    yield from _naming_strategies(rule, facts, since, earlier)
+    respelling = _with_other_naming(facts, since, earlier)
+    yield from _incompatible(rule, facts, since, earlier, pages, bool(respelling))
+    if respelling:
+        yield Unchecked(rule.id, _RENAMED.fill(_some(respelling)))
     if pages.excused:
         yield Unchecked(rule.id, _WITH_TEMPLATES.fill(_some(list(pages.excused))))
 
@@ -111,7 +117,7 @@ class _Pages:
         return {*main_endpoints(before)} - {*rest_endpoints(before)} if before.find_endpoints() else set()
 
 
-def _naming_strategies(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase) -> Iterator[Outcome]:
+def _with_other_naming(facts: Facts, since: Comparison, earlier: Codebase) -> list[str]:
     """One line of code or settings can rename every field, and which fields it reaches is not known."""
 
     def stated(codebase: Codebase, path: str) -> list[str]:
@@ -123,14 +129,12 @@ def _naming_strategies(rule: Rule, facts: Facts, since: Comparison, earlier: Cod
     now = facts.codebase
     paths = {*now.repository.paths, *earlier.repository.paths}
     paths.difference_update(earlier.repository.unchanged, since.base.renames)
-    changed = [
+    return [
         path
         for path in sorted(paths)
         if (path in now.files or path in earlier.files or path.endswith(_SETTINGS)) and not facts.is_ignored(path)
         if stated(earlier, since.old_name(path)) != stated(now, path)
     ]
-    if changed:
-        yield Unchecked(rule.id, _RENAMED.fill(_some(changed)))
 
 
 def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, pages: _Pages) -> Iterator[Outcome]:
@@ -156,8 +160,11 @@ def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, pag
         for code in (earlier, facts.codebase)
     )
     unresolved = [since.base.renames.get(path, path) for path in now - before] if now.total() > before.total() else []
+    added = {_name(endpoint).rstrip("/") for endpoint in since.endpoints.added}
+    if slashed := [name for name in gone if name.rstrip("/") in added]:
+        yield Unchecked(rule.id, _SLASHED.fill(_some(slashed)))
     hidden = []
-    for name, endpoint in gone.items():
+    for name, endpoint in (pair for pair in gone.items() if pair[0] not in slashed):
         file = since.base.renames.get(endpoint.file, endpoint.file)
         if unresolved and _may_be_unresolved(endpoint, file, unresolved, earlier, facts.codebase):
             hidden.append(name)
@@ -205,7 +212,9 @@ def _unresolved(codebase: Codebase) -> dict[str, list[tuple[str, int]]]:
     return routes
 
 
-def _incompatible(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, pages: _Pages) -> Iterator[Outcome]:
+def _incompatible(
+    rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, pages: _Pages, is_respelt: bool
+) -> Iterator[Outcome]:
     """One finding for each field, however many endpoints share it. Only handlers that an edit can affect are read."""
     affected = since.resting_on_edits(_IMPORTS_TO_A_TYPE) - side_paths(facts.codebase)
     heirs = set(map(stem_of, affected))
@@ -219,7 +228,11 @@ def _incompatible(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase
     from archmate.extractors.contracts.compatibility import Comparer
     from archmate.extractors.contracts.reader import Contracts
 
-    before, after, comparer = Contracts(earlier.program), Contracts(facts.codebase.program), Comparer()
+    before, after, comparer = (
+        Contracts(earlier.program),
+        Contracts(facts.codebase.program),
+        Comparer(is_respelt=is_respelt),
+    )
     breaks: dict[str, dict[str, tuple[Difference, Endpoint]]] = defaultdict(dict)
     unknown: dict[str, None] = {}
     for was, now in pairs:

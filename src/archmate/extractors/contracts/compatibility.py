@@ -1,6 +1,7 @@
 """The differences between two shapes that would break a client."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from archmate.extractors.contracts.shapes import UNKNOWN, Contract, Field, Shape
@@ -26,7 +27,9 @@ class Difference(NamedTuple):
 class Comparer:
     """Remembers each pair of shapes, since many endpoints share them."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_respelt: bool) -> None:
+        """`is_respelt` if a naming strategy changed, so that `userId` and `user_id` may be one name on the wire."""
+        self._is_respelt = is_respelt
         self._known: dict[tuple[Shape, Shape, Side], list[Difference]] = {}
 
     def between(self, was: Contract, now: Contract) -> Iterator[Difference]:
@@ -55,6 +58,8 @@ class Comparer:
 
     def _compare(self, was: Shape, now: Shape, side: Side) -> Iterator[Difference]:
         kinds = was.kind, now.kind
+        if was.kind == "object" != now.kind and was.unseen and not was.fields:
+            kinds = "", now.kind  # no key was seen to be read
         if not all(kinds) or ("library" in kinds and (was.kind, was.name) != (now.kind, now.name)):
             if kinds != ("", ""):
                 yield Difference("unknown", side, "", "", None)
@@ -74,6 +79,9 @@ class Comparer:
             yield from self.differences(was.item, now.item, side)
 
     def _fields(self, was: Shape, now: Shape, side: Side) -> Iterator[Difference]:
+        if self._is_respelt:
+            old_names = {_letters(name): name for name in was.fields}
+            now = replace(now, fields={old_names.get(_letters(name), name): new for name, new in now.fields.items()})
         for name in (name for name in was.fields if name not in now.fields):
             is_hidden = bool(now.unseen - was.unseen)
             owner = was.fields[name].owner
@@ -92,6 +100,10 @@ class Comparer:
                     yield difference._replace(owner=field.owner, field=name, place=_place(field))
                 else:
                     yield difference if difference.owner else difference._replace(field=f"{name}.{difference.field}")
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def _place(field: Field) -> tuple[str, int] | None:
