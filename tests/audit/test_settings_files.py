@@ -94,6 +94,7 @@ TABLES = [
     "\ufeffkey,value\nclient secret,§",
     "User name,Password,Console login link\nann,§,https://shop.example",
     'Accounts,,\nname,note,password\nann,"new, part time",§',
+    "value,name\rshop,DB_HOST\r§,DB_PASSWORD",
     "用户名,密码\n安,§",
     "| Setting | Type | Default value |\n|---|---|---|\n| `db.password` | string | `§` |",
 ]

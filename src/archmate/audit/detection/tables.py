@@ -14,7 +14,7 @@ _HEADING = re.compile(r"(?:[^\W\d][\w ./#*-]{0,80}+(?:\([\w ./-]{1,40}+\))?)?")
 _FIRST_ROW = re.compile(
     rf'(?m)^[ \t]*+(?=\S)(?:\| *+)?["`]?{_HEADING.pattern}["`]? *+(?P<separator>[|\t,;])[^\r\n]*+',
 )
-_NEXT_LINE = re.compile(r"\r?\n([^\r\n]*+)")
+_NEXT_LINE = re.compile(r"(?:\r\n?|\n)([^\r\n]*+)")
 _RULER = re.compile(r"[ |:+-]++")
 _SETTING_NAME = re.compile(r"[A-Z\d]++(?:_[A-Z\d]++)++|[a-z][\w-]*+(?:\.[\w-]++)++")
 _CSV = ("csv", "tsv")
@@ -72,16 +72,19 @@ def _labelled_cells(rows: list[list[_Cell]], separator: str) -> Iterator[tuple[_
         for heading, label, cell in zip(headings, labels, row, strict=False):
             if label and not (_SETTING_NAME.fullmatch(heading) and _SETTING_NAME.fullmatch(cell.text)):
                 yield cell, label
-    value_columns = {column for column, heading in enumerate(headings) if column and _heads_values(heading)}
-    names_end = min(value_columns, default=2)
-    for row in rows:
-        for column, name in enumerate(row[:names_end]):
-            if not (label := column_label(name.text) if _HEADING.fullmatch(name.text) else None):
-                continue
-            if value_columns and row is not rows[0]:
-                yield from ((cell, label) for index, cell in enumerate(row) if index in value_columns)
-            elif _is_followed_by_its_value(row, column, headings, separator):
+    value_columns = {column for column, heading in enumerate(headings) if _heads_values(heading)}
+    for row in rows[:1] if value_columns - {0} else rows:
+        for column, name in enumerate(row[:2]):
+            if (label := _row_label(name)) and _is_followed_by_its_value(row, column, headings, separator):
                 yield row[column + 1], label
+    for row in rows[1:] if value_columns else ():
+        names = (cell for column, cell in enumerate(row) if column not in value_columns)
+        if label := next(filter(None, map(_row_label, names)), None):
+            yield from ((cell, label) for column, cell in enumerate(row) if column in value_columns)
+
+
+def _row_label(name: _Cell) -> Label | None:
+    return column_label(name.text) if _HEADING.fullmatch(name.text) else None
 
 
 def _heads_values(heading: str) -> bool:
