@@ -62,3 +62,16 @@ def test_broken_statements_do_not_fail(scan):
     domain = find_domain(scan(files | {"main.go": "package main"}))
     assert domain.entities
     assert all(entity.fields for entity in domain.entities)
+
+
+def test_sqlalchemys_tables_have_their_columns_with_or_without_a_class(scan):
+    domain = find_domain(scan({"orm.py": """from sqlalchemy import Column, ForeignKey, Integer, Table
+class Batch:
+    def __init__(self): self._lines = set()
+batches = Table("batches", metadata, Column("id", Integer, primary_key=True))
+lines = Table("lines", metadata, Column("qty", Integer), Column("batch_id", Integer, ForeignKey("batches.id")))
+links = Table("links", metadata, Column("batch_id", Integer, ForeignKey("batches.id")))
+registry.map_imperatively(Batch, batches)
+"""}))  # fmt: skip
+    assert columns(domain) == {"batches": ["id Integer!"], "lines": ["qty Integer", "batch_id Integer"]}
+    assert [relation[:3] for relation in domain.relations] == [("lines", "Batch", "many-to-one")]

@@ -70,6 +70,7 @@ fun shown(front: Front) = front.count() // shown => book
         "app/Queries.kt": """package app
 import db.*
 import org.jetbrains.exposed.sql.*
+class Rows<T : Table>(val table: T) { fun clear() = table.deleteAll() }
 class Queries {
     fun joined() = (Books innerJoin Shelves).selectAll() // Queries.joined => book shelf
     fun three() = (Books leftJoin BookTopics leftJoin Topics).selectAll() // Queries.three => book book_topic topic
@@ -78,6 +79,7 @@ class Queries {
     fun gone(id: Int) = Books.deleteWhere { Books.id eq id } // Queries.gone => book*
     fun within() = with(Books) { insert { it[title] = "a" } } // Queries.within => book*
     fun batch(all: List<String>) = Topics.batchInsert(all) { } // Queries.batch => topic*
+    fun drop(all: Rows<Topics>) = all.clear() // Queries.drop => topic*
     private val base = Books.leftJoin(Shelves)
     fun kept() = base.selectAll() // Queries.kept => book shelf
 }

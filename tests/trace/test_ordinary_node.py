@@ -199,3 +199,19 @@ def test_whatever_names_the_client_of_an_unread_library_has_a_gap(check_comments
         "a.ts": "import { db } from './db';\nexport function one() { return db.select(); } // one => ?\n",
         "b.js": "const knex = require('./knex');\nfunction two() { return knex('links'); } // two => ?\n",
     })  # fmt: skip
+
+
+def test_a_model_that_nest_injects(check_comments):
+    check_comments({
+        "package.json": '{"dependencies": {"@nestjs/mongoose": "10", "mongoose": "8"}}',
+        "cats.ts": """import { InjectModel, Prop, Schema } from '@nestjs/mongoose';
+import { Document, Model } from 'mongoose';
+@Schema() export class Cat { @Prop() name: string; }
+type CatDocument = Cat & Document;
+export class Cats {
+  constructor(@InjectModel(Cat.name) private model: Model<CatDocument>) {}
+  all() { return this.model.find().exec(); } // Cats.all => cats
+  add() { const made = new this.model({}); return made.save(); } // Cats.add => cats*
+}
+""",
+    })  # fmt: skip

@@ -157,3 +157,59 @@ def test_whatever_names_a_model_of_an_unread_library_has_a_gap(check_comments):
         "models.py": "from tortoise import fields, models\nclass Tag(models.Model):\n    name = fields.TextField()\n",
         "work.py": "from models import Tag\ndef one(): return Tag.first()  # one => ?\ndef idle(): pass  # idle =>\n",
     })  # fmt: skip
+
+
+def test_django_views_that_a_library_completes(check_comments):
+    check_comments({
+        "shop/__init__.py": "",
+        "shop/settings.py": "ROOT_URLCONF = 'shop.urls'",
+        "shop/models.py": """from django.db import models
+class Brand(models.Model):
+    name = models.CharField()
+class Item(models.Model):
+    brand = models.ForeignKey(Brand, on_delete=models.PROTECT)
+class Cart(models.Model):
+    items = models.ManyToManyField(Item)
+""",
+        "shop/templates/page.html": "{% for row in page %}{{ row.brand.name }}{% endfor %}",
+        "shop/urls.py": """from django.contrib.auth.views import LoginView
+from django.core.paginator import Paginator
+from django.shortcuts import render
+from django.urls import path
+from rest_framework import routers, serializers, viewsets
+from rest_framework_simplejwt.views import TokenObtainPairView
+from .models import Brand, Cart, Item
+class ItemSerializer(serializers.ModelSerializer):
+    brand = serializers.StringRelatedField()
+    class Meta:
+        model = Item
+class CartSerializer(serializers.ModelSerializer):
+    items = ItemSerializer(many=True)
+    class Meta:
+        model = Cart
+class Carts(viewsets.ModelViewSet):  # GET /carts/ => shop_brand shop_cart shop_cart_items shop_item
+    def get_serializer_class(self): return CartSerializer
+def paged(request):  # paged => shop_brand shop_item
+    page = Paginator(Item.objects.all(), 3).get_page(1)
+    return render(request, "page.html", locals())
+router = routers.SimpleRouter()
+router.register("carts", Carts, basename="cart")
+urlpatterns = router.urls + [
+    path("token", TokenObtainPairView.as_view()),  # POST /token => auth_user
+    path("login", LoginView.as_view()),  # POST /login => auth_user*
+]
+""",
+    })  # fmt: skip
+
+
+def test_sqlmodel_passes_options_on_to_sqlalchemy(check_comments):
+    check_comments({
+        "app.py": """from sqlmodel import Field, Relationship, SQLModel, select
+class Team(SQLModel, table=True):
+    id: int = Field(primary_key=True)
+    heroes: list["Hero"] = Relationship(sa_relationship_kwargs={"lazy": "selectin"})
+class Hero(SQLModel, table=True):
+    team_id: int = Field(foreign_key="team.id")
+def teams(session): return session.exec(select(Team))  # teams => hero team
+""",
+    })  # fmt: skip

@@ -62,6 +62,8 @@ class Model:
         """By key, each with the name of its table."""
         self.tables = read_tables(sources, self.projects.of)
         named = [found._replace(table=self._table(found)) for found in mapped.values()]
+        taken = {found.table for found in named if "no class" not in found.options}
+        named = [found for found in named if "no class" not in found.options or found.table not in taken]
         named += (table.mapped() for table in self._unmapped(named))
         self.mapped = {found.key: found for found in sorted(named, key=lambda found: (found.name, found.file))}
         uses = Counter(found.name for found in self.mapped.values())

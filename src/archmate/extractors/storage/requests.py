@@ -16,6 +16,8 @@ from archmate.extractors.storage.relations import shared
 from archmate.extractors.storage.templates import Templates
 
 _CALLED_BY_DJANGO = re.compile(r"__call__|process_(?:request|view|response)|authenticate\w*|has_\w*permission")
+_SIGNS_IN = re.compile(r"\b(?:(LoginView|PasswordChangeView)|TokenObtain\w+View|ObtainAuthToken|obtain_auth_token)\b")
+"""Libraries' views that read the user. Those in the group write it too."""
 _SUFFIXES = {"List": "list", "Detail": "detail", "Create": "form", "Update": "form", "Delete": "confirm_delete"}
 """Of the default template of each generic view."""
 _VIEW_VARIABLES = ("object", "object_list", "page_obj")
@@ -79,7 +81,11 @@ class Requests:
             yield from self._queries.effects(Access("", 0, "field", "", (USER,)), endpoint.file) or ()
         named = self._named_views.get(details["handler"].partition(".")[0], ())
         near = (file_of(handler) or endpoint.file).split("/")
-        if view := max(named, key=lambda view: shared(file_of(view.function).split("/"), near), default=None):
+        view = max(named, key=lambda view: shared(file_of(view.function).split("/"), near), default=None)
+        if details["method"] != "GET" and (signs_in := _SIGNS_IN.search(view.verb if view else details["handler"])):
+            verb = "save" if signs_in[1] else "get"
+            yield from self._queries.effects(Access("", 0, "on", verb, (USER,)), endpoint.file) or ()
+        if view:
             yield from self._run(view.function, file_of(view.function))
             for method in (handler, *self._view_hooks.get(endpoint.id, ())):
                 yield from self._queries.on_receiver(method, view.subjects)
@@ -129,7 +135,7 @@ class Requests:
             yield from self._queries.effects(Access("", 0, "field", "shown", subjects), file) or ()
 
     def _run(self, trigger: str, file: str) -> list[Effect]:
-        if trigger.startswith(("function:", "span:")):
+        if trigger.startswith(("function:", "type:", "span:")):
             return [Effect(trigger, False)]
         return self._hooks.get((self._project_of(file), trigger), [])
 

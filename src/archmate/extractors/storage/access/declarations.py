@@ -16,6 +16,7 @@ from archmate.syntax import nodes
 from archmate.syntax.helpers import calls_in, dotted, last_name, root_name, walk
 
 _GENERIC_VIEW = re.compile(r"(?:rest_framework|django)\w*\..*(?:View|ViewSet|Mixin)")
+_LOADING_FIELDS = ("Serializer", "SlugRelatedField", "StringRelatedField", "ReadOnlyField")
 _CHECKS = ("authenticate", "authenticate_credentials", "has_permission", "has_object_permission")
 
 
@@ -32,6 +33,10 @@ def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator
         is_form = any(base.startswith("django.forms") for base in bases)  # it offers all that can be chosen
         shown = fields if is_form else (*_shown_relations(code, symbol), *((*path, KEY) for path in fields))
         yield Access(symbol.id, symbol.node.line, "copy", "choices" * is_form, subjects, shown)
+        for call in _shown_fields(code, symbol).values():
+            nested = code.usages.names.resolve(dotted(call.callee), symbol)
+            if nested and isinstance(nested.head, TypeSymbol) and nested.head.module.path:
+                yield Access(symbol.id, symbol.node.line, "runs", nested.head.id)
     if symbol.node.kind == "interface" and code.subjects.is_repository(own):
         subject = code.subjects.of_type(own)[0]._replace(slot=SELF_SLOT)
         methods = (
@@ -143,16 +148,22 @@ def _listed_fields(code: FileCode, owner: Type | None, *names: str) -> tuple[tup
     return ((EVERY,),) if is_all else paths
 
 
-def _shown_relations(code: FileCode, serializer: TypeSymbol) -> Iterator[tuple[str, ...]]:
-    """The paths that its declared fields load. One that shows only a key loads nothing."""
+def _shown_fields(code: FileCode, serializer: TypeSymbol) -> dict[str, nodes.Call]:
     owners = [owner for owner in code.usages.hierarchy.lineage(serializer) if owner.module.path]
     for owner in owners:
         code.usages.program.inputs.read_content(owner.module.path)
-    for field in (field for owner in owners for field in owner.node.fields):
-        if isinstance(call := field.value, nodes.Call) and not is_true(option(call, "write_only")):
-            path = tuple((text(option(call, "source")) or field.name).split("."))
-            is_loaded = is_true(option(call, "many")) or last_name(call).endswith(
-                ("Serializer", "SlugRelatedField", "StringRelatedField")
-            )
-            if loaded := path if is_loaded else path[:-1]:
-                yield loaded
+    values = {field.name: field.value for owner in reversed(owners) for field in owner.node.fields}
+    return {
+        name: call
+        for name, call in values.items()
+        if isinstance(call, nodes.Call) and not is_true(option(call, "write_only"))
+    }
+
+
+def _shown_relations(code: FileCode, serializer: TypeSymbol) -> Iterator[tuple[str, ...]]:
+    """The paths that its declared fields load. One that shows only a key loads nothing."""
+    for name, call in _shown_fields(code, serializer).items():
+        path = tuple((text(option(call, "source")) or name).split("."))
+        is_loaded = is_true(option(call, "many")) or last_name(call).endswith(_LOADING_FIELDS)
+        if loaded := path if is_loaded else path[:-1]:
+            yield loaded

@@ -5,6 +5,7 @@ from typing import Literal
 
 from archmate.extractors.storage.access.verbs import LIBRARIES, REPOSITORY
 from archmate.extractors.storage.expressions import annotation
+from archmate.extractors.storage.sources.table import EXPOSED
 from archmate.languages.facts import SourceFile
 from archmate.languages.traits import CLASS
 from archmate.semantics.program import Program
@@ -54,6 +55,8 @@ class Kinds:
             return "object mapper"
         if self.is_repository(symbol) or (node.kind == "interface" and symbol.name.endswith(("Mapper", "Dao", "DAO"))):
             return "store"
+        if symbol.parameters and any(found.module.startswith(EXPOSED) for found in symbol.module.file.imports):
+            return "store"  # it may be given its table
         is_shared = symbol.parameters or "abstract" in node.modifiers or imports_storage(symbol.module.file)
         for field in node.fields if is_shared else ():
             held = self._hierarchy.upper_bound(self._names.resolve(field.type, symbol))

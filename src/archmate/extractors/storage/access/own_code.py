@@ -207,6 +207,15 @@ def saves_only_itself(code: FileCode, site: CallSite) -> bool:
     for call in calls_in(values[:1]):
         if (made := code.subjects.sites.get(id(call))) and isinstance(made.target, TypeSymbol):
             return not any(map(code.subjects.of_type, made.arguments))
+        if last_name(call) == "build":
+            steps = (code.subjects.sites.get(id(step)) for step in calls_in([call]))
+            return not any(
+                found.kind == "collection"
+                for step in steps
+                if step
+                for given in step.arguments
+                for found in code.subjects.of_type(given)
+            )
         if made and made.name == "map" and made.arguments[1:] and made.arguments[0]:  # from a request's fields
             source = made.arguments[0].head
             return isinstance(source, TypeSymbol) and not any(is_collection(field.type) for field in source.node.fields)

@@ -64,6 +64,8 @@ def _context(code: FileCode, function: FunctionSymbol) -> Iterator[Access]:
                 named = {name: value}
             case nodes.Call(keywords=keywords) if last_name(node) in (*_RENDERS, "dict", "update"):
                 named = keywords
+            case nodes.Call(nodes.Name("locals")):
+                named = {name: nodes.Name(name) for name in code.subjects.assigned_to(function)}
             case nodes.Assignment(nodes.Index([_, nodes.Constant(str(name))]), value):
                 named = {name: value}
         for name, value in named.items():

@@ -27,6 +27,7 @@ from archmate.languages.registry import language_at
 
 _LEADS_TO_MODEL = re.compile(
     r"(?i)\w*(?:objects|query|queryset|model|_class|manager|table|repo|repository)_*|c|instance|object|constructor"
+    r"|items|object_list"
 )
 _EMPTIES_JOINS = ("Django", "SQLAlchemy", "SQLModel", "TypeORM", "MikroORM")
 _MAX_RESULTS = 3

@@ -10,7 +10,7 @@ from archmate.extractors.storage.access.schema_functions import schema_functions
 from archmate.extractors.storage.access.sql import HOLE, with_holes
 from archmate.extractors.storage.access.verbs import CHOOSES_SUBJECT
 from archmate.extractors.storage.classes import Classes, key_of
-from archmate.extractors.storage.expressions import text, type_names
+from archmate.extractors.storage.expressions import annotation, argument, name_in, text, type_names
 from archmate.extractors.storage.sources.exposed import table_of
 from archmate.extractors.storage.sources.table import GORM
 from archmate.languages.traits import CLASS
@@ -28,11 +28,23 @@ _MAX_SUBJECTS = 5
 _SELF = ("self", "this", "cls", "super")
 _WHOLE = ((), ("query",))
 """The paths from a model that are still about it."""
-_STANDS_FOR_ARGUMENT = ("QuerySet", "Query", "QueryBuilder", "Model", "InstanceType", "Partial", "Promise")
+_STANDS_FOR_ARGUMENT = ("QuerySet", "Query", "QueryBuilder", "Model", "InstanceType", "Partial", "Promise", "Document")
 _HANDED_MODEL = ("obj", "instance")
-_MAKES = ("new", "make", "list", "plainToInstance", "plainToClass")
-_DJANGO_USERS = ("django.contrib.auth.models.User", "django.contrib.auth.get_user_model")
-_NAMES_MODEL = ("model", "model_class", "queryset", "serializer_class", "form_class")
+_MAKES = ("new", "make", "list", "Paginator", "plainToInstance", "plainToClass")
+_DJANGO_USERS = (
+    "django.contrib.auth.models.User",
+    "django.contrib.auth.get_user_model",
+    "django.contrib.auth.forms.UserC",
+)
+_NAMES_MODEL = (
+    "model",
+    "model_class",
+    "queryset",
+    "serializer_class",
+    "form_class",
+    "get_queryset",
+    "get_serializer_class",
+)
 
 
 class Subjects:
@@ -176,6 +188,12 @@ class Subjects:
             return self._along(call.arguments[0], text(call.arguments[1]), inside)
         if name == "Table" and first and not text(first):
             return self._table(first, inside)
+        if (
+            owner
+            and dotted(owner) == "this"
+            and (injected := _injected(self._usages.members.find(self._own_type(inside), name)))
+        ):
+            return list(map(_result, injected))
         if name == "UserCreationForm":
             return [USER]
         if named := _named_by_call(call):
@@ -228,6 +246,8 @@ class Subjects:
         """From the expression that gives a field, a property or a variable its value."""
         member = members[0] if members else None
         values: list[tuple[nodes.Expression, Symbol]] = []
+        if injected := _injected(members):
+            return injected
         if isinstance(member, VariableSymbol) and isinstance(member.node.value, nodes.Call):
             self._usages.program.inputs.read_content(member.module.path)
             return self._made_by(member, member.node.value)
@@ -276,6 +296,9 @@ class Subjects:
                     if isinstance(field, VariableSymbol):
                         usages.program.inputs.read_content(field.module.path)
                         yield from self._class_named(field.node.value, field.module)
+                    elif isinstance(field, FunctionSymbol):
+                        for step in usages.program.definition(field).body:
+                            yield from self._class_named(step.value, field.module) if type(step) is nodes.Return else ()
         if head.node.companion_supertypes and imports_storage(head.module.file):
             yield from self._class_named(table_of(Classes(usages.program, head.module.path).of(head)), head.module)
         for made in (
@@ -360,6 +383,12 @@ def _slot_of(parameter: TypeParameter) -> int:
         return SELF_SLOT
     types = (own.type for own in function.node.parameters if own.name not in _SELF)
     return next((slot for slot, written in enumerate(types) if parameter.name in type_names(written)), SELF_SLOT)
+
+
+def _injected(members: list[Symbol]) -> list[Subject]:
+    """Nest's `@InjectModel(Cat.name)` says more than the type does, which is often an alias or an interface."""
+    marks = (annotation(member.node, "InjectModel") for member in members if isinstance(member, VariableSymbol))
+    return [Subject(path=(name_in(argument(mark)).removesuffix(".name"),), kind="class") for mark in marks if mark]
 
 
 def _named_by_call(call: nodes.Call) -> list[Subject]:

@@ -50,9 +50,10 @@ def _with_relations(classes: Classes, entity: Class) -> Draft:
 def _name(classes: Classes, table: Class) -> str:
     """The neutral syntax does not keep a supertype's arguments."""
     named = re.search(
-        rf'object\s+{table.type.name}\s*:\s*[\w.<>]+\(\s*(?:name\s*=\s*)?"((?:\\"|[\w.`])+)"', classes.text
+        rf'object\s+{table.type.name}\s*:\s*[\w.<>]+\(\s*(?:name\s*=\s*)?(?:"((?:\\"|[\w.`])+)"|([A-Z_]+)\))',
+        classes.text,
     )
-    return named[1] if named else ""
+    return (named[1] or classes.constant(d.Name(named[2]))) if named else ""
 
 
 def _table(table: Class, base: str) -> Draft:

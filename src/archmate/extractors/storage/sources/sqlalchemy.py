@@ -16,7 +16,7 @@ from archmate.extractors.storage.expressions import (
 from archmate.extractors.storage.model import Field, Link, RelationKind
 from archmate.semantics.symbols import VariableSymbol
 from archmate.syntax.helpers import calls_in
-from archmate.syntax.nodes import Call, Constant, Expression, Variable
+from archmate.syntax.nodes import Call, Constant, Expression, Type, Variable
 from archmate.syntax.type_refs import parse_type
 
 _COLUMNS = ("Column", "mapped_column")
@@ -31,6 +31,7 @@ def read(classes: Classes) -> list[Draft]:
         *classes.with_bases(tables, lambda cls: _describe(classes, cls, "SQLModel")),
         *classes.with_bases(models, lambda cls: _describe(classes, cls, "SQLAlchemy")),
         *_mapped_by_call(classes),
+        *_core_tables(classes),
     ]
 
 
@@ -119,6 +120,8 @@ def _table(classes: Classes, inside: Class | None, written: Expression | None) -
 
 def _cascades(field: Variable) -> tuple[str, ...]:
     call = _call(field)
+    if call and (passed := option(call, "sa_relationship_kwargs")):
+        call = Call(call.callee, [passed], call.keywords)
     reaches = {
         "read": text(option(call, "lazy")) in _EAGER,
         "delete": ({"all", "delete"} & set(texts(option(call, "cascade"))) or is_true(option(call, "cascade_delete")))
@@ -174,5 +177,27 @@ def _relationship(field: Variable, keys: dict[str, str], cls: Class) -> Link:
 def _mapped_by_call(classes: Classes) -> Iterator[Draft]:
     for call in calls_in([*classes.code.statements, *classes.code.functions]) if "map" in classes.text else ():
         if last_name(call) in ("mapper", "map_imperatively") and (cls := classes.find(name_in(argument(call)))):
-            fields = [Field(field.name, field.type) for field in cls.state]
-            yield Draft(cls, "SQLAlchemy", fields, table=_table(classes, None, next(iter(call.arguments[1:]), None)))
+            table = next(iter(call.arguments[1:]), None)
+            columns = _core_table(classes, classes.value(table))
+            own = [Field(field.name, field.type) for field in cls.state]
+            fields, links = (columns.fields, columns.links) if columns else (own, ())
+            yield Draft(cls, "SQLAlchemy", fields, links, table=_table(classes, None, table))
+
+
+def _core_tables(classes: Classes) -> Iterator[Draft]:
+    """One that holds nothing but foreign keys is a relation."""
+    for variable in classes.code.variables:
+        if (table := _core_table(classes, variable.value)) and len(table.fields) > len(list(table.links)):
+            yield table
+
+
+def _core_table(classes: Classes, made: Expression | None) -> Draft | None:
+    if not (isinstance(made, Call) and last_name(made) == "Table" and (name := text(argument(made)))):
+        return None
+    calls = (call for call in made.arguments if isinstance(call, Call) and last_name(call) == "Column")
+    columns = [Variable(text(argument(call)), call.line, value=call) for call in calls]
+    fields = [Field(column.name, _type(column), _is_set(column, "primary_key")) for column in columns]
+    keys = ((column.name, _foreign_table(column)) for column in columns)
+    links = [Link(column, target, "many-to-one", only_if_alone=True) for column, target in keys if target]
+    origin = Class(classes.path, Type(name, "class", made.line, made.line, fields=columns))
+    return Draft(origin, "SQLAlchemy", fields, links, table=name, options={"no class": ""})
