@@ -117,7 +117,6 @@ def test_a_hotspot_shows_its_last_fixes_and_small_risks_are_called_minor(cli, pr
     result = review(cli, project)
     hotspot = next(risk for risk in result["risks"] if risk["kind"] == "hotspot")
     assert any("Fix lost row" in place["detail"] for place in hotspot["evidence"])
-    assert hotspot["advice"].startswith("No test is seen")
     assert hotspot["minor"]
     assert result["headline"].startswith("Only minor risks")
 

@@ -22,10 +22,7 @@ _HOTSPOT_WHY = Phrase(
     "Code that has changed most of late tends to need the next fixes, so work on its design pays back soonest.",
     "近期改动最多的代码往往也是下一批缺陷所在，改进它的设计回报最快。",
 )
-_UNTESTED = Phrase(
-    "No test is seen to use it directly, so cover what keeps changing first. {}",
-    "未发现有测试直接使用它，请先为反复改动的部分补上测试。{}",
-)
+_HOTSPOT_STEP = Phrase("Cover what keeps changing with tests. {}", "先为反复改动的部分补上测试。{}")
 _FIXED = Phrase("a fix on {}: {}", "{} 的修复：{}")
 _TOGETHER = Phrase("{} ({}) and {} ({}) changed together in {}", "{0}（{1}）与 {2}（{3}）在 {4}中一同修改")
 _SHARE = Phrase("{:,} of its {} also changed the other", "它的 {1}中有 {0:,} 次也修改了另一个文件")
@@ -72,9 +69,7 @@ def hotspots(survey: Survey) -> Iterator[Candidate]:
         step = first_step_in(survey, path)
         is_slight = lines < _MIN_LINES or not survey.has_logic(path) or is_a_list(survey, path)
         title = _HOTSPOT.fill(survey.label(path), _commits(changes), since, counted(fixes, "fix", "次修复", "fixes"))
-        risk = Risk(
-            "hotspot", title, evidence, _HOTSPOT_WHY, step if survey.is_tested(path) else _UNTESTED.fill(step), [path]
-        )
+        risk = Risk("hotspot", title, evidence, _HOTSPOT_WHY, _HOTSPOT_STEP.fill(step), [path])
         yield Candidate(risk, weight / (1 + is_slight), path)
 
 

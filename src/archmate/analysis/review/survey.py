@@ -17,7 +17,7 @@ from archmate.languages.facts import SourceFile
 from archmate.languages.registry import LANGUAGES
 from archmate.repository.commits import Log
 
-_PRODUCTION, _TEST = ROLES.index("production"), ROLES.index("test")
+_PRODUCTION = ROLES.index("production")
 _COPIED = re.compile(r"(?i)(?:^|/)_?(?:vendor(?:s|ed)?|third[-_]?party|3rd[-_]?party|uni_modules)/")
 _LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btypeof define\b|(?i:\bMIT\b|\(c\))")
 _SERVED_LIBRARY = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:libs?|plugins)/")
@@ -134,11 +134,6 @@ class Survey:
 
     def is_own(self, number: int) -> bool:
         return self.graph.roles[number] == _PRODUCTION and self.graph.file(number) in self.files
-
-    def is_tested(self, path: str) -> bool:
-        graph = self.graph
-        users = (graph.edge_sources[edge] for number in graph.in_file(path) for edge in graph.into(number))
-        return any(graph.roles[user] == _TEST for user in users)
 
     def activity(self, paths: Collection[str]) -> float:
         """Less than 1 where a busy history shows that hardly anyone works on these files, as on a copy of a library."""
