@@ -162,7 +162,7 @@ class _Reader:
         if code := declared and next(map(code_of, declared.values("value")), None):
             return code
         function = self._project.program.definition(method[0])
-        is_void = re.fullmatch(r"void|Unit|\w+<(?:Void|Unit)>", function.returns)
+        is_void = function.returns in ("void", "Unit") or written_arguments(function.returns) in (["Void"], ["Unit"])
         returns_nothing = not function.returns and not any(
             isinstance(statement, d.Return) for statement in function.body
         )
