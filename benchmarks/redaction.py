@@ -66,6 +66,7 @@ WORST_CASES = [
         *("? pwd\n", "secretToken", '"A_PWD",', "key --value", "signWith(a(", '"pwd a" ', "+-\n++\n", "$a"),
         *('"file":"a.yml","pwd":1,', "a.yml:pwd: x\n", "```yaml\n{pwd: ", "pwd: a(b)\n"),
         *("A_PWD,a\n", "pwd,", 'pwd,"a""', "pwd,value,", "pwd,a\n\n", "```csv\npwd, a\n", "pwd;a\na,b,c\n", "pwd,\n"),
+        *("insert into a values ", "insert into a values ('a.pwd','", "a:5432:", "**pwd**: "),
     ),
 ]
 

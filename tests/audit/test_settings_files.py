@@ -95,6 +95,11 @@ TABLES = [
     "User name,Password,Console login link\nann,§,https://shop.example",
     'Accounts,,\nname,note,password\nann,"new, part time",§',
     "value,name\rshop,DB_HOST\r§,DB_PASSWORD",
+    "Password\t§",
+    "INSERT INTO config VALUES (2, 'First password', 'user.initPassword', '§', 'Y');",
+    "db:5432:shop:ann:§",
+    "- **User**: ann\n- **Password**: §",
+    "**API key:** `§`",
     "用户名,密码\n安,§",
     "| Setting | Type | Default value |\n|---|---|---|\n| `db.password` | string | `§` |",
 ]
@@ -102,7 +107,7 @@ TABLES = [
 
 @pytest.mark.parametrize("shown", ["bare", "listing", "diff", "result"])
 @pytest.mark.parametrize("table", TABLES)
-def test_a_word_in_a_table_is_hidden_by_its_heading_or_a_name_in_its_row(table, shown):
+def test_a_word_in_a_table_or_list_is_hidden_by_its_heading_or_its_row(table, shown):
     text = table.replace("§", "lighthouse")
     hidden = str(Redaction().hide_json(text if shown == "bare" else SHOWN[shown]("notes.txt", text)))
     assert "lighthouse" not in hidden and "REDACTED" in hidden
@@ -123,6 +128,7 @@ def test_in_a_csv_file_any_layout_and_value_is_hidden(table, value, shown):
         "| Name | Type |\n|---|---|\n| DB_PASSWORD | string |\n| password | varchar |",
         "| Variable | Description |\n|---|---|\n| `API_TOKEN` | Authenticates |",
         "if(isFresh(token,30*60)){",
+        "- **Password**: chosen by the user\n- **Token**: optional",
         "DB_PASSWORD,${DB_PASSWORD}",
         "model,tokens\nsmall,120000",
     ],

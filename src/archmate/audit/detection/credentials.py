@@ -52,6 +52,9 @@ _UNNAMED_KEY = r"""
 _SESSION_COOKIE = r"(?i:sess|sid|remember|login)[\w.-]{0,20}=([\w%.+/:-]{20,}+=*)"
 _GO_DSN = r"""(?<!\w)\w++:([^\s'"]{1,100}?)@tcp\("""
 _ORACLE_DSN = r"jdbc:oracle:\w++:\w++/([^\s@]{1,100})@"
+_PGPASS_LINE = r"""(?m)
+    ^[ \t]*+ (?:[a-z][\w.-]*+|\d+(?:\.\d+){3}|\*) : (?:\d{4,5}|\*) : (?:[a-z][\w-]*+|\*) : [a-z][\w-]*+ : (\S++)$
+"""
 
 CREDENTIALS = (
     Shape("private_key", ("PRIVATE KEY",), _PRIVATE_KEY),
@@ -70,4 +73,5 @@ CREDENTIALS = (
     Shape("token", ("://",), _TOKEN_AS_USER),
     Shape("password", ("@tcp(",), _GO_DSN, is_literal),
     Shape("password", ("jdbc:oracle",), _ORACLE_DSN, is_literal),
+    Shape("password", (":543", ":6432:", ":*:"), _PGPASS_LINE, is_literal),
 )

@@ -44,6 +44,7 @@ _DESCRIBES = re.compile(
     FLAGS,
 )
 _REFERS = re.compile(r"(?:from|existing|(?<![a-z])(?:is|has|use|show))[_-]?$", FLAGS)
+SETTING_NAME = re.compile(r"[A-Z\d]++(?:_[A-Z\d]++)++|[a-z][\w-]*+(?:\.[\w-]++)++")
 NAMES_A_VALUE = re.compile(r"[\w:-]{0,12}(?:name|key)|variable|env", FLAGS)
 """The key whose own value is the name in a pair, as in `name: DB_PASSWORD` beside `value: ...`."""
 

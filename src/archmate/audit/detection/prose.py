@@ -38,7 +38,8 @@ def value_in_prose(text: str, label: Label) -> Span | None:
 def _accepted(found: re.Match[str], label: Label) -> Span | None:
     if found["quoted"]:
         is_verb = label.word in ("pass", "auth") and not found[0].startswith(" is ")
-        is_meant = not is_verb and (found.re is not _ADJACENT or looks_made_up(found["quoted"]))
+        is_announced = found.re is not _ADJACENT or _is_after_a_bold_label(found)
+        is_meant = not is_verb and (is_announced or looks_made_up(found["quoted"]))
         return found.span("quoted") if is_meant and is_secret(found["quoted"], label) else None
     value, start = found["word"].rstrip(".,;:?)}\"'`"), found.start("word")
     is_meant = looks_made_up(value) or (value.isalpha() and len(value) > 3 and _announces_a_word(found, label))
@@ -47,12 +48,18 @@ def _accepted(found: re.Match[str], label: Label) -> Span | None:
     return None
 
 
+def _is_after_a_bold_label(found: re.Match[str]) -> bool:
+    """And it is all that the line says."""
+    return found[0].startswith(("**:", ":**")) and found.string.startswith(("\n", "\r"), found.end())
+
+
 def _announces_a_word(found: re.Match[str], label: Label) -> bool:
     """Whether the sentence is plain enough that even an everyday word must be the secret."""
     following = found.string[found.end() : found.end() + 2]
     if found.re is _ADJACENT:
         return (
             label.word in _DIRECTIVES
+            or _is_after_a_bold_label(found)
             or ("|" in found[0] and bool(_COINED.fullmatch(found["word"])))
             or label.lead.endswith(("ENV ", "setx ", "configure set "))
             or (found["word"].endswith(";") and label.name.startswith("X-"))  # a header in nginx

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from archmate.audit.detection.labels import Label, column_label, describes, holds_the_value, mentions_a_label
+from archmate.audit.detection.labels import (
+    SETTING_NAME,
+    Label,
+    column_label,
+    describes,
+    holds_the_value,
+    mentions_a_label,
+)
 from archmate.audit.detection.secret import Secret
 from archmate.audit.detection.values import is_literal, is_secret
 from archmate.audit.detection.views import View
@@ -16,7 +23,6 @@ _FIRST_ROW = re.compile(
 )
 _NEXT_LINE = re.compile(r"(?:\r\n?|\n)([^\r\n]*+)")
 _RULER = re.compile(r"[ |:+-]++")
-_SETTING_NAME = re.compile(r"[A-Z\d]++(?:_[A-Z\d]++)++|[a-z][\w-]*+(?:\.[\w-]++)++")
 _CSV = ("csv", "tsv")
 
 
@@ -70,7 +76,7 @@ def _labelled_cells(rows: list[list[_Cell]], separator: str) -> Iterator[tuple[_
     labels = list(map(column_label, headings))
     for row in rows[1:]:
         for heading, label, cell in zip(headings, labels, row, strict=False):
-            if label and not (_SETTING_NAME.fullmatch(heading) and _SETTING_NAME.fullmatch(cell.text)):
+            if label and not (SETTING_NAME.fullmatch(heading) and SETTING_NAME.fullmatch(cell.text)):
                 yield cell, label
     value_columns = {column for column, heading in enumerate(headings) if _heads_values(heading)}
     for row in rows[:1] if value_columns - {0} else rows:
@@ -92,11 +98,13 @@ def _heads_values(heading: str) -> bool:
 
 
 def _is_followed_by_its_value(row: list[_Cell], column: int, headings: list[str], separator: str) -> bool:
-    """Code and documentation are laid out with bars and tabs too, so there it takes the name of a setting."""
+    """Code and documentation are laid out with bars too, so there it takes the name of a setting."""
     if column + 1 == len(row):
         return False
     if separator == "|" and (sum(map(bool, headings)) > 2 or any(map(describes, headings[column + 1 :]))):
         return False
-    if _SETTING_NAME.fullmatch(row[column].text):
-        return not _SETTING_NAME.fullmatch(row[column + 1].text)
-    return column == 0 and separator in ",;" and (len(row) == 2 or [cell.text for cell in row] != headings)
+    if SETTING_NAME.fullmatch(row[column].text):
+        return not SETTING_NAME.fullmatch(row[column + 1].text)
+    if column or separator == "|":
+        return False
+    return len(row) == 2 or (separator != "\t" and [cell.text for cell in row] != headings)
