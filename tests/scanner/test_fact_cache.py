@@ -13,7 +13,7 @@ from scanner.samples import ALL_FILES, SAMPLES, facts
 from archmate.forking import Fork
 from archmate.languages.jvm.resolver import Resolver
 from archmate.repository.repository import Repository
-from archmate.scanning import cache, memo, workers
+from archmate.scanning import cache, memo, resolution, workers
 from archmate.store.fingerprint import fingerprint
 
 
@@ -54,6 +54,19 @@ def test_a_small_edit_to_a_large_repository_is_seen(make_repo):
     for used in ("T1", "T22"):
         (root / "a/T0.java").write_text(f"package a; class T0 {{ {used} field; }}")
         assert [edge.target for edge in facts(root)[1]] == [f"a/{used}.java"]
+
+
+def test_a_settings_file_that_only_another_process_read_still_counts(make_repo, monkeypatch):
+    def in_another_process(work, paths, *_):
+        return Fork(lambda: {path: work(path) for path in paths}).result()
+
+    monkeypatch.setattr(resolution, "_FILES_WORTH_A_WORKER", 1)
+    monkeypatch.setattr(workers, "map_in_forks", in_another_process)
+    root = make_repo({"a/x.ts": "", "b/x.ts": "", "user.ts": "import '@x'", "tsconfig.json": "{}"})
+    for target in ("a/x.ts", "b/x.ts"):
+        (root / "tsconfig.json").write_text(json.dumps({"compilerOptions": {"paths": {"@x": [f"./{target}"]}}}))
+        os.utime(root / "tsconfig.json", (ord(target[0]),) * 2)
+        assert [edge.target for edge in facts(root)[1]] == [target]
 
 
 def test_nothing_is_written_into_the_repository(make_repo):

@@ -19,7 +19,7 @@ Resolved = tuple[Stamp | None, str, list[PlainEdge], bytes, list[PlainUse]]
 
 class Memo:
     def __init__(self, repository: WatchedRepository, tests: bool) -> None:
-        self._repository, self._tests, self._started = repository, tests, time.time_ns()
+        self.repository, self._tests, self._started = repository, tests, time.time_ns()
         self._file = CacheFile(repository.root, "imports-with-tests" if tests else "imports")
         stored: Any = self._file.load() or (None, {}, no_places(), {})
         self._listing, self._consulted, places, resolved = stored
@@ -27,17 +27,17 @@ class Memo:
         self.resolved: dict[str, Resolved] = resolved
 
     def holds(self) -> bool:
-        repository = self._repository
+        repository = self.repository
         return self._listing == self._listed() and all(
             repository.stamp(path) == stamp for path, stamp in self._consulted.items()
         )
 
     def start_again(self) -> None:
-        self._repository.consulted.clear()
-        self.places, self.resolved = find_places(self._repository, self._tests), {}
+        self.repository.consulted.clear()
+        self.places, self.resolved = find_places(self.repository, self._tests), {}
 
     def save(self) -> None:
-        repository = self._repository
+        repository = self.repository
         consulted = repository.consulted
         # A broken settings file is named in the coverage only by a run that reads it.
         if consulted.keys().isdisjoint(repository.problems) and all(
@@ -46,4 +46,4 @@ class Memo:
             self._file.save((self._listed(), consulted, tuple(self.places), self.resolved))
 
     def _listed(self) -> str:
-        return "\0".join([path for path in self._repository.paths if path not in OWN_FILES])
+        return "\0".join([path for path in self.repository.paths if path not in OWN_FILES])
