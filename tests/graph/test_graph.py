@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 import archmate
 from archmate.analysis import changes
+from archmate.extractors.http import collect
 from archmate.functions.base_revision import base_revision
 from archmate.functions.job import Job
 from archmate.repository import twins
-from archmate.scanning import cache, inputs, memo
+from archmate.scanning import cache, inputs, memo, workers
 from archmate.semantics import usages
 from archmate.syntax.type_refs import TypeRef, parse_type
 
@@ -86,6 +87,10 @@ VERSIONS = {
         "class B:\n def run(self): ...\ndef make():\n return B()",
         "from p.a import make as m\ndef make():\n return m()",
     ],
+    "api.py": [
+        "import fastapi, p\napp = fastapi.FastAPI()\n@app.get('/a')\ndef show():\n p.make()",
+        "import fastapi\napp = fastapi.FastAPI()\n\n@app.put('/b')\ndef change(): ...",
+    ],
     "user.py": ["import p\ndef use():\n p.make().run()\n p.b.make()"],
 }
 FILES = {path: texts[0] for path, texts in VERSIONS.items()}
@@ -149,6 +154,20 @@ def test_an_edit_redoes_only_what_it_can_affect(make_repo, path, text, redone):
     with mock.patch.object(usages, "Usages", wraps=usages.Usages) as resolved:
         whole(root)
     assert {call.args[1] for call in resolved.call_args_list} == redone
+
+
+def test_routes_that_another_process_finds_after_an_edit_are_the_same(make_repo, monkeypatch):
+    monkeypatch.setenv("ARCHMATE_JOBS", "2")
+    monkeypatch.setattr(workers, "can_fork", lambda: True)
+    root = make_repo(FILES)
+    whole(root)
+    write(root / "api.py", VERSIONS["api.py"][1])
+    codebase = archmate.scan(root)
+    with mock.patch.object(collect, "collect", wraps=collect.collect) as interpreted_here:
+        codebase.graph.counts()
+    assert not interpreted_here.called
+    assert [node.name for node in codebase.graph.nodes("endpoint")] == ["PUT /b"]
+    assert facts_of(codebase) == cold(root)
 
 
 def committed_state(root):

@@ -34,6 +34,9 @@ class Linking:
     def expect_all(self) -> None:
         """Every linker will be needed, so the slow steps that need no resolved call can run beside the resolving."""
         self.code.meanwhile = self._prepare_all
+        for name, linker in LINKERS.items():
+            if linker.starts and self.inputs.is_stale(name):
+                import_module(f"archmate.extractors.{linker.module}").start(self)
 
     def shared(self, make: Callable[["Linking"], Shared]) -> Shared:
         """What several linkers need, made once."""

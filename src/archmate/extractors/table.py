@@ -20,6 +20,8 @@ class Linker(NamedTuple):
     """The kinds that it yields, by which a query knows whether it needs it."""
     prepares: bool = False
     """It has `prepare(linking)`, for slow steps that need no resolved call, and whose results are stored or shared."""
+    starts: bool = False
+    """It has `start(linking)`, which begins such a step on another core when an edit leaves few calls to resolve."""
 
 
 FACTS: Mapping[str, str] = {
@@ -49,7 +51,7 @@ LINKERS: Mapping[str, Linker] = {
         ("maps", "relates", "reads", "writes", "calls", "references"),
         prepares=True,
     ),
-    "endpoints": Linker("http.linker", ("endpoint",), ("handles", "calls", "references"), prepares=True),
+    "endpoints": Linker("http.linker", ("endpoint",), ("handles", "calls", "references"), prepares=True, starts=True),
     "services": Linker("service_map", ("service",), prepares=True),
     "requests": Linker("clients.linker", edges=("requests",)),
     "messages": Linker(

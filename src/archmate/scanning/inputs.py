@@ -168,6 +168,11 @@ class Inputs(Tracker):
         """Whether an earlier run derived it, though it may not hold any more."""
         return self._repository.table(name + self._scope).get(path) is not None
 
+    def is_stale(self, name: str) -> bool:
+        """Whether an earlier run derived this one fact, and it no longer holds."""
+        record = self._repository.table(name + self._scope, 0, shared=False).get("")
+        return record is not None and not self._holds(record)
+
     def save(self) -> None:
         for table in self._tables:
             table.save()

@@ -26,7 +26,7 @@ _BYTES_WORTH_A_WORKER = {"dependencies": 4_000_000, "syntax": 200_000}
 _FORKS_PER_FRESH_START = 5
 _MAX_PROCESSES = 8
 _PROGRESS_EVERY = 50
-_MAX_PATHS_A_SHIFT = 1500
+_MAX_PATHS_A_SHIFT = 750
 _BATCHES_PER_SHARE = 256
 """The number of each is one byte."""
 
@@ -72,7 +72,7 @@ def map_in_forks(
         bounds = [len(paths) * number // count for number in range(count + 1)]
         queues = [running.enter_context(closing(_Queue(paths[start:end]))) for start, end in pairwise(bounds)]
 
-        take_part = _in_shifts if loads_much and len(paths) > 3 * _MAX_PATHS_A_SHIFT else _in_one_go
+        take_part = _in_shifts if loads_much and len(paths) > 6 * _MAX_PATHS_A_SHIFT else _in_one_go
         parts = [partial(take_part, work, chain(*queues[number:], *queues[:number])) for number in range(1, count)]
         workers = [running.enter_context(closing(Fork(part))) for part in parts]
         meanwhile()

@@ -4,18 +4,47 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from archmate.extractors.http.endpoint import INLINE, Endpoint
+from archmate.extractors.http.endpoint import INLINE, Endpoint, HttpApi
 from archmate.extractors.http.find import find_routes
 from archmate.extractors.linking import Linking
 from archmate.extractors.parts import Edge, Gap, Node, Part
+from archmate.forking import Fork
+from archmate.scanning.workers import start_aside
+
+_FILES_WORTH_FREEING = 4000
+"""Of more than these, the routes are found by a process whose end frees all that it loaded."""
+
+
+def start(linking: Linking) -> None:
+    """Another process stores the routes."""
+
+    def store() -> None:
+        find_routes(linking.sources, follow_calls=False)
+
+    if not (running := linking.shared(_running)):
+        linking.sources.save()  # or both processes would
+        running += filter(None, [start_aside(store)])
 
 
 def prepare(linking: Linking) -> None:
-    find_routes(linking.sources, follow_calls=False)
+    if len(linking.sources.files) > _FILES_WORTH_FREEING:
+        start(linking)
+    _routes(linking)
+
+
+def _running(_: Linking) -> list[Fork]:
+    return []
+
+
+def _routes(linking: Linking) -> HttpApi:
+    running = linking.shared(_running)
+    while running:
+        running.pop().result()
+    return find_routes(linking.sources, follow_calls=False)
 
 
 def link(linking: Linking) -> Part:
-    api, code = find_routes(linking.sources, follow_calls=False), linking.code
+    api, code = _routes(linking), linking.code
     nodes, edges = [], []
 
     @cache
