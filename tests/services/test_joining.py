@@ -1,5 +1,7 @@
 """What is one service and what is two, and links that only look likely."""
 
+import json
+
 import pytest
 from services.systems import boot, controller, java, kinds, links
 
@@ -107,3 +109,37 @@ def test_a_command_that_shares_the_wiring_of_a_server_is_no_service(scan):
         "cmd/seed/main.go": main("print(c)"),
     }
     assert [node.name for node in scan(files).graph.nodes("service")] == ["web"]
+
+
+def test_tools_and_suites_of_tests_are_no_applications(mapped):
+    images = {"pgadmin": "dpage/pgadmin4", "billing": "shop/billing", "stock": "shop/stock"}
+    compose = "services:\n" + "".join(f"  {name}:\n    image: {image}\n" for name, image in images.items())
+    result = mapped({**boot("orders"), **boot("browser-checks", "io.cucumber:cucumber-java"), "compose.yml": compose})
+    assert kinds(result) == dict.fromkeys(["orders", "billing", "stock"], "application") | {"pgadmin": "other"}
+
+
+def test_pages_with_a_database_of_their_own_are_an_application(mapped):
+    def package(name, *libraries):
+        listed = json.dumps({"name": name, "dependencies": dict.fromkeys(libraries, "1")})
+        return {f"{name}/package.json": listed, f"{name}/app/page.tsx": "export default function Page() {}"}
+
+    result = mapped(package("shop", "next", "@prisma/client") | package("site", "next"))
+    assert kinds(result) == {"shop": "application", "site": "frontend"}
+
+
+def test_why_a_request_is_not_resolved_is_said_in_chinese(cli, make_repo):
+    code = FLASK + "import requests\ndef a(url):\n    requests.get(url.target)\n    requests.get(url.host + '/stock')\n"
+    shown = cli("services", make_repo({"app.py": code}), "--lang", "zh").out
+    assert "其 URL 是运行时算出的" in shown and "GET /stock 与任何接口都不匹配" in shown
+
+
+def test_one_program_under_several_names_runs_the_folder_of_each(mapped):
+    compose = "services:\n" + "".join(f"  {name}: {{build: ., command: {name}}}\n" for name in ("web", "geo", "rate"))
+    files = {
+        "go.mod": "module ex.org/m\n",
+        "Dockerfile": "FROM golang\nCOPY . .\n",
+        "compose.yaml": compose,
+        "main.go": GO_SERVER.replace('import "net/http"', 'import ("net/http"; _ "ex.org/m/web")'),
+        "web/web.go": 'package web\nimport "net/http"\nfunc Ask() { http.Get("http://geo/near") }\n',
+    }
+    assert links(mapped(files)) == {("web", "geo"): "http"}

@@ -184,7 +184,7 @@ class Reached:
         linked = self._linked[source] if source else []
         others = [service for service in self._system.directory.services if service is not source]
         for gateway in sorted(self._routes, key=lambda service: service not in linked):
-            is_outside = gateway in linked or (source is not None and source.kind == "frontend")
+            is_outside = gateway in linked or (source is not None and source.has_pages)
             if is_outside and (targets := self._through(gateway, method, path, _MAX_HOPS)):
                 self._guess(call, targets, gateway)
                 return
@@ -206,7 +206,7 @@ class Reached:
         self._gap(call, "matches no endpoint, and its host is not known")
 
     def _guess(self, call: Call, targets: list[Target], service: Service) -> None:
-        if call.request.is_sure or (call.source and call.source.kind == "frontend"):
+        if call.request.is_sure or (call.source and call.source.has_pages):
             self._reach(call, targets, "guessed")
             if call.source and service is not UNDEPLOYED:
                 self.links.append(Link(call.source, service, "http", *call.place, "guessed"))

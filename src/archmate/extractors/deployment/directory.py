@@ -11,7 +11,7 @@ from archmate.extractors.deployment.products import PRODUCTS, Product
 from archmate.extractors.parts import Certainty
 
 _IN_CLUSTER = re.compile(r"([\w-]+)\.(?:[\w-]+\.svc(?:\.cluster\.local)?|default|service\.consul|local|internal)")
-_OWNERS = ("application", "auth")
+_OWNERS = ("application", "auth", "other")
 
 
 class Found(NamedTuple):

@@ -18,7 +18,7 @@ from archmate.extractors.deployment.model import (
     plain_name,
 )
 from archmate.extractors.deployment.products import PRODUCTS, product_made_by, product_of_image
-from archmate.extractors.deployment.programs import Programs
+from archmate.extractors.deployment.programs import Programs, is_full_stack
 
 _APPLICATION_NAMES = ("spring.application.name", "quarkus.application.name", "dubbo.application.name")
 _OWN_SETTINGS = re.compile(r"(?:^|/)src/main/resources/(?:config/)?(?:application|bootstrap)(-[\w-]+)?\.\w+$")
@@ -59,6 +59,9 @@ class _Inventory:
                     self.services.append(program)
         for service in self.services:
             self._describe(service)
+            service.has_pages = service.kind == "frontend"
+            service.kind = "application" if service.has_pages and is_full_stack(service) else service.kind
+        self._set_tools_apart()
         self._join_stores()
         self._name_uniquely()
 
@@ -285,6 +288,16 @@ class _Inventory:
         elif service.path is None and not any("/" in image for image in images):
             service.kind = "other"
 
+    def _set_tools_apart(self) -> None:
+        """Beside our own programs, an image is somebody's tool unless its publisher has another application here."""
+        applications = [service for service in self.services if service.kind in ("application", "frontend", "gateway")]
+        own = (service for service in applications if service.path is not None or not service.product)
+        publishers = {service: set(map(_publisher_of, service.containers)) for service in own}
+        counts = Counter(publisher for found in publishers.values() for publisher in found)
+        for service, found in publishers.items() if self._programs.started else ():
+            if service.path is None and all(counts[publisher] == 1 and UNKNOWN not in publisher for publisher in found):
+                service.kind = "other"
+
     def _name_uniquely(self) -> None:
         counts = Counter(service.name for service in self.services)
         taken = set()
@@ -302,6 +315,10 @@ class _Inventory:
                 service.name += "'"
             taken.add(service.name)
         self.services.sort(key=lambda service: service.name)
+
+
+def _publisher_of(container: Container) -> str:
+    return folder_of(repository_of(container.image))
 
 
 def _is_again(known: Container, container: Container) -> bool:

@@ -103,7 +103,7 @@ class DeclaredLinks:
         if found is None and stored and self._is_external(address, stored, setting):
             external = self._directory.external(address, stored, setting.file, setting.line)
             found = Found(external, "resolved" if product else "guessed")
-        if found is None or found.service is source or (address.is_local and found.service.kind == "frontend"):
+        if found is None or found.service is source or (address.is_local and found.service.has_pages):
             return None
         target = found.service
         is_doubtful = setting.is_shared and source.is_read and not _has_client(source, target, product)

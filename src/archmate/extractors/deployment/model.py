@@ -111,6 +111,8 @@ class Service(Struct, eq=False):
     ports: list[str] = []
     is_read: bool = False
     """Its code is in a language that is read."""
+    has_pages: bool = False
+    """A browser runs some of its code, whether or not it is only a frontend."""
 
     @property
     def aliases(self) -> list[str]:

@@ -1,15 +1,20 @@
 """The programs that a repository can build. One is a service if it starts a server, or if something deploys it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from archmate.extractors.deployment.model import BuildModule, Declared, Service, folder_of, folders_around, name_of
+from archmate.extractors.deployment.products import product_used_by
 from archmate.extractors.deployment.reading import is_aside
 
 Starts = Mapping[str, list[tuple[str, int]]]
 """What `starts.facts_in` found, by file."""
 _GENERIC_FOLDERS = ("src", "main", "docker", "target", "build", "dist", "cmd", "app")
-_PAGE_FRAMEWORKS = ("next", "nuxt", "@sveltejs/kit", "@remix-run/react", "react-scripts")
+_FULL_STACK = ("next", "nuxt", "@sveltejs/kit", "@remix-run/react")
+_PAGE_FRAMEWORKS = (*_FULL_STACK, "react-scripts")
+_MAPPERS = ("@prisma/client", "drizzle-orm", "typeorm", "sequelize", "knex", "kysely", "better-sqlite3")
+_TEST_RUNNERS = re.compile(r"(?:^|:)(?:cucumber-\w+|testng|gatling-\w+|karate-\w+)$")
 
 
 class Programs:
@@ -78,6 +83,9 @@ class Programs:
         return program
 
     def _start(self, program: Service, kind: str, file: str, line: int) -> None:
+        modules = self._modules.get(program.path or "", ())
+        if any(_TEST_RUNNERS.search(library) for module in modules for library in module.libraries):
+            return  # what needs a test runner at run time is a suite of tests, unless something deploys it
         if program not in self.started:
             self.started.append(program)
         elif kind == "frontend" or program.kind != "frontend":
@@ -119,6 +127,13 @@ class Programs:
             home = next((self.at[folder] for folder in folders_around(path) if folder in self.at), None)
             if home:
                 home.markers |= {kind: (path, line) for kind, line in found if kind.startswith("@") or "/" in kind}
+
+
+def is_full_stack(program: Service) -> bool:
+    """Its framework for pages has a server too, and there it keeps data."""
+    clients = filter(None, map(product_used_by, program.markers))
+    has_data = any(product.kind == "database" for product in clients) or not program.markers.keys().isdisjoint(_MAPPERS)
+    return has_data and not program.markers.keys().isdisjoint(_FULL_STACK)
 
 
 def _nested(folders: Iterable[str], outer: list[str]) -> list[str]:

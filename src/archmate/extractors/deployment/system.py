@@ -11,7 +11,7 @@ import msgspec
 from archmate.extractors.deployment.directory import Directory
 from archmate.extractors.deployment.inventory import find_services
 from archmate.extractors.deployment.links import DeclaredLinks
-from archmate.extractors.deployment.model import Declared, Service, folder_of, is_within, joined
+from archmate.extractors.deployment.model import Declared, Service, folder_of, is_within, joined, plain_name
 from archmate.extractors.deployment.ownership import is_included
 from archmate.extractors.deployment.programs import Programs, Starts
 from archmate.extractors.deployment.reading import read_declared
@@ -80,10 +80,11 @@ class System:
         return DeclaredLinks(self.directory, self.settings, cache(self._names_in))
 
     def including(self, path: str) -> list[Service]:
-        """The services whose build includes a file."""
+        """The services whose build includes a file, less those that run another part of the same program."""
         folder = folder_of(path)
         if folder not in self._including:
-            self._including[folder] = [service for service, *lists in self._built if is_included(folder, *lists)]
+            built = [service for service, *lists in self._built if is_included(folder, *lists)]
+            self._including[folder] = _named_by(folder, built) or built
         return self._including[folder]
 
     def running(self, member: Member, file: str, node: str) -> list[Service]:
@@ -131,6 +132,14 @@ class System:
                     folder = folder_of(target) if target in files else joined("", target)
                     imports[member.path(folder_of(source))].add(member.path(folder))
         return imports
+
+
+def _named_by(folder: str, services: list[Service]) -> list[Service]:
+    """Of one program that is deployed under several names, the one after which a folder inside it is named."""
+    if len({service.path for service in services}) != 1:
+        return []
+    parts = set(map(plain_name, folder.removeprefix(services[0].path or "").split("/")))
+    return [service for service in services if plain_name(service.name) in parts]
 
 
 def system_of(linking: Linking) -> System:
