@@ -2,6 +2,9 @@ from typing import NamedTuple
 
 import pytest
 
+from archmate.extractors.gap_reasons import phrased
+from archmate.phrase import Phrase
+
 
 class Found(NamedTuple):
     endpoints: dict
@@ -14,6 +17,7 @@ class Found(NamedTuple):
 def routes(scan):
     def find(files):
         found = scan(files).routes
+        assert all(isinstance(phrased(route.reason), Phrase) for route in found.unresolved), "a reason lacks Chinese"
         names = [f"{endpoint.method} {endpoint.path}" for endpoint in found.endpoints]
         return Found(dict(zip(names, found.endpoints, strict=True)), sorted(names), found.unresolved)
 

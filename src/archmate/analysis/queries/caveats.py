@@ -7,6 +7,7 @@ from archmate.analysis.queries.answer import Caveat
 from archmate.analysis.queries.relations import Links, Relations
 from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import Catalogue, Thing
+from archmate.extractors.gap_reasons import phrased
 from archmate.extractors.parts import Gap
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import NODE, NONE, TEST
@@ -160,4 +161,4 @@ def summed(gaps: Iterable[Gap]) -> list[Caveat]:
 
 
 def _examples(gaps: list[Gap]) -> Phrase:
-    return listed(list(dict.fromkeys(gap.name.rstrip(".") for gap in gaps))[:_NAMED], "; ", "；")
+    return listed(list(dict.fromkeys(phrased(gap.name.rstrip(".")) for gap in gaps))[:_NAMED], "; ", "；")

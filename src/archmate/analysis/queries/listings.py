@@ -11,6 +11,7 @@ from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import Catalogue, Thing
 from archmate.analysis.queries.wording import number_of, some_of
 from archmate.errors import UsageError
+from archmate.extractors.gap_reasons import phrased
 from archmate.graph.columns import NODE, NONE, TEST
 from archmate.phrase import Phrase, listed
 
@@ -53,7 +54,7 @@ def requests(catalogue: Catalogue, query: Query, inside: Container[int] | None) 
         if (inside is None or node in inside) and (node == NONE or graph.roles[node] != TEST)
     ]
     items = [
-        Item(name.strip(), "request", gap.file, gap.line, f"{_NO_ENDPOINT}{rest}")
+        Item(name.strip(), "request", gap.file, gap.line, phrased(f"{_NO_ENDPOINT}{rest}"))
         for gap in gaps
         for name, found, rest in [gap.name.partition(_NO_ENDPOINT)]
         if found

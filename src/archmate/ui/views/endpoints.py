@@ -5,6 +5,7 @@ from http import HTTPStatus
 from itertools import groupby
 from typing import Any
 
+from archmate.extractors.gap_reasons import phrased
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.functions.endpoints import Endpoints
 from archmate.phrase import Lang, Phrase, counted, listed
@@ -51,7 +52,7 @@ def view(result: Endpoints) -> list[Block]:
         blocks.append(_table(list(endpoints)))
     if result.unresolved:
         routes = counted(len(result.unresolved), "route", "条路由")
-        items = [Item([Place(file, line), ": ", reason]) for file, line, reason in result.unresolved]
+        items = [Item([Place(file, line), ": ", phrased(reason)]) for file, line, reason in result.unresolved]
         blocks += [
             Heading(Phrase("{} could not be resolved", "{}未能解析").fill(routes), 3),
             Bullets(items, _UNRESOLVED_SHOWN),

@@ -2,6 +2,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from archmate.analysis.services import KIND_TITLES, LINK_TITLES, PLATFORM, ServiceLink, ServiceSummary, Summary
+from archmate.extractors.gap_reasons import phrased
 from archmate.functions.services import Services
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Figure, Heading, Item, Line, Paragraph, Place, Styled, Table
@@ -34,7 +35,7 @@ def view(result: Services) -> list[Block]:
         blocks.append(Paragraph(_NOTHING))
     blocks += _links(result) + cycle_blocks(result.cycles)
     if result.gaps:
-        items = [Item([Place(gap.file, gap.line), ": ", Styled(gap.name, "dim")]) for gap in result.gaps]
+        items = [Item([Place(gap.file, gap.line), ": ", Styled(phrased(gap.name), "dim")]) for gap in result.gaps]
         blocks += [
             Heading(Phrase("Not resolved, so links may be missing", "未能解析，可能遗漏连接")),
             Bullets(items, _MAX_GAPS),

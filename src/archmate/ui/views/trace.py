@@ -1,3 +1,4 @@
+from archmate.extractors.gap_reasons import phrased
 from archmate.extractors.parts import Gap
 from archmate.functions.trace import Traced
 from archmate.graph.reach import Step
@@ -77,5 +78,5 @@ def _item(title: Line, path: list[Step]) -> Item:
 
 def _gap(gap: Gap) -> Item:
     unresolved = Phrase("{} is called on a value of unknown type", "{} 的调用对象类型未知")
-    reason = Phrase("{}", "无法解析（{}）")
-    return Item([Place(gap.file, gap.line), "  ", (unresolved if gap.kind == "call" else reason).fill(gap.name)])
+    template = unresolved if gap.kind == "call" else Phrase("{}", "无法解析（{}）")
+    return Item([Place(gap.file, gap.line), "  ", template.fill(phrased(gap.name))])
