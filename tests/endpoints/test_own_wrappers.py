@@ -96,3 +96,21 @@ def about(): return ""
 def test_a_router_that_escapes_into_unread_code_is_reported(routes, use):
     found = routes({"main.py": f"{FASTAPI}from elsewhere import expose, registry\n{use}\n"})
     assert [(route.file, route.line) for route in found.unresolved] == [("main.py", 6)]
+
+
+def test_a_loop_over_no_arguments_adds_no_route(routes):
+    code = """from fastapi import FastAPI
+app = FastAPI()
+def also_at(router, *urls):
+    def decorate(function):
+        for url in urls:
+            router.get(url)(function)
+        return function
+    return decorate
+@also_at(app)
+def unused(): pass
+@also_at(app, '/a')
+def used(): pass
+"""
+    found = routes({"main.py": code})
+    assert found.listed == ["GET /a"] and not found.unresolved

@@ -36,8 +36,10 @@ class FileFlow:
     def function(self, function: d.Function) -> Flow | None:
         """The same function as one of the declaration tier."""
         names = [parameter.name for parameter in function.parameters]
-        around = [node for node in self._around(function.line) if node.type in _FUNCTIONS]
-        flows = [_function(node) for node in around[::-1] if end_line_of(node) == function.end_line]
+        around = (node for node in self._around(function.end_line)[::-1] if node.type in _FUNCTIONS)
+        ending = [node for node in around if end_line_of(node) == function.end_line]
+        # A lambda that is assigned to a name may start on a later line than the name.
+        flows = map(_function, sorted(ending, key=lambda node: line_of(node) > function.line))
         return min(flows, key=lambda flow: [part.text for part in flow.parts[0].parts] != names, default=None)
 
     def assigned_at(self, line: int) -> Flow | None:

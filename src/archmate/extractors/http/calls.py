@@ -291,10 +291,11 @@ class Calls:
                 wrappers = (value for value in wrapping if not _is_server(value))
                 router.use(site, site.guards(*wrappers), blanket=True)
         _note_extension(callee, site)
-        report_escape(site)
         if callee.owner:
             callee.owner.calls.append(call)
-        if (callee.owner or traits_at(site.file).prototypes) and (adopted := self._call_unknown(site)):
+        if not (callee.owner or traits_at(site.file).prototypes):
+            report_escape(site)
+        elif adopted := self._call_unknown(site):
             return adopted
         if callee.name == "new" and (made := self._class_given(site)):
             return Instance(made)

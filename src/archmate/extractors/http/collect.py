@@ -16,7 +16,7 @@ from archmate.extractors.http.interpreter import Interpreter
 from archmate.extractors.http.paths import join
 from archmate.extractors.http.recognition import is_library_page
 from archmate.extractors.http.router import Mount, Registration, Router, Site, verb_of
-from archmate.extractors.http.values import Value, depends_on, flat
+from archmate.extractors.http.values import Value, depends_on, flat, is_known
 
 MAX_ENTRIES = 50_000
 """Routes and mounts under one application. Routers that each mount the next twice would give millions."""
@@ -174,7 +174,7 @@ def _may_have_prefix(
         return bool(prefixed)
     if root.is_assumed:
         return root.kind != "application" and any(mount.is_handover for mount in near)
-    holders = {mount.root.file for mount in near if not mount.is_handover}
+    holders = {mount.root.file for mount in near if not mount.is_handover and is_known(mount.root.prefix)}
     listens = root.file not in holders and re.search(_LISTENS, interpreter.text(root.file))
     return bool(holders) and not (root.is_served or listens)
 
@@ -210,7 +210,7 @@ def _walk(router: Router, outer: _Place, prefix: Value) -> Iterator[tuple[Regist
                 continue
             if entry.is_separate:
                 here = here._replace(guards=tuple(guard for guard in here.guards if guard.style != "dependency"))
-            here = here._replace(mounts=(*here.mounts, entry.site))
+            here = here if entry.is_alternative else here._replace(mounts=(*here.mounts, entry.site))
             for inner in (here._replace(prefix="") if entry.is_absolute else here).under(entry.prefix):
                 yield entry, inner
                 if entry.child and entry.child not in inner.above and len(inner.above) < 100:

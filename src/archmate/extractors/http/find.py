@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from archmate.extractors.http.endpoint import Endpoint, HttpApi
-from archmate.languages.registry import traits_at
+from archmate.languages.registry import LANGUAGES, traits_at
 
 if TYPE_CHECKING:
     from archmate.extractors.http.framework_detection import Users
@@ -26,9 +26,11 @@ def find_routes(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
 
 
 def _find(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
+    from archmate.extractors.http.access.plausibility import without_implausible_access
     from archmate.extractors.http.framework_detection import copies, find_users, unread_frameworks
     from archmate.extractors.http.openapi import documented_api
     from archmate.extractors.http.search import Search
+    from archmate.extractors.http.unlisted_routes import unlisted_routes
 
     codebase.inputs.read_everything()
     search = Search(codebase)
@@ -39,7 +41,7 @@ def _find(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
     if interpreted := {framework: files for framework, files in users.items() if not framework.is_annotated}:
         given = {type(framework).__name__: files for framework, files in interpreted.items()}
         found = HttpApi.of_plain(search.derive("interpreted routes", lambda: _interpret(search, interpreted), given))
-        endpoints += _without_fakes(codebase, found.endpoints)
+        endpoints += found.endpoints
         unresolved += found.unresolved
     handlers = [
         handler
@@ -53,8 +55,12 @@ def _find(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
         endpoints += with_status_codes(search, handlers)
     else:
         endpoints += [handler.endpoint for handler in handlers]
-    if not endpoints:
-        unresolved += copies(search, users)
+    families = {LANGUAGES[file.language].family for file in codebase.production if file.imports}
+    families -= {"jvm"} if handlers else set()  # which would be read whole for a framework that is seldom beside these
+    accounted = {endpoint.file for endpoint in endpoints} | {route.file for route in unresolved}
+    copied = [] if endpoints else copies(search, users)
+    unresolved += copied or unlisted_routes(search, sorted(families), accounted)
+    endpoints = without_implausible_access(_without_fakes(codebase, endpoints))
     return HttpApi(_tidied(endpoints or documented), sorted(set(unresolved)), _tidied(documented))
 
 

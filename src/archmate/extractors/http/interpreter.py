@@ -12,7 +12,7 @@ from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.evaluator import TooComplexError
 from archmate.extractors.http.framework import Framework, Frameworks
 from archmate.extractors.http.names import Names
-from archmate.extractors.http.objects import Objects
+from archmate.extractors.http.objects import Objects, is_slice
 from archmate.extractors.http.recognition import holds_router
 from archmate.extractors.http.router import Router, router_in
 from archmate.extractors.http.search import Search
@@ -27,6 +27,7 @@ from archmate.extractors.http.values import (
     Module,
     Scope,
     Unknown,
+    Unset,
     Value,
     is_known,
     layers,
@@ -43,6 +44,10 @@ MAX_STEPS = 300_000
 MAX_DEPTH = 40
 _SMALL_FUNCTION_LINES = 25
 _MAX_ASIDES = 3
+
+
+class _Rest(list[Value]):
+    """The rest of a call's arguments. Any other empty list may be filled by code that is not seen."""
 
 
 class Interpreter:
@@ -123,6 +128,8 @@ class Interpreter:
         over = self.evaluate(loop.over, scope)
         if isinstance(over, str):  # in the branch for a list, of code that takes one name or several
             return []
+        if isinstance(over, _Rest) and not over:
+            return []
         turns: list[tuple[Value, Value]] = [*enumerate(over)] if isinstance(over, list) else []
         if isinstance(over, dict):
             turns = [(key, _turn(scope.file, key, value)) for key, value in pairs(over)]
@@ -200,7 +207,7 @@ class Interpreter:
 
     def initial_value(self, variable: d.Variable, scope: Scope) -> Value:
         value = self.evaluate(variable.value, scope) if variable.value else None
-        return self.objects.typed(variable.type, scope, Unknown(variable.name) if value is None else value)
+        return self.objects.typed(variable.type, scope, Unset(variable.name) if value is None else value)
 
     def attribute(self, owner: Value, name: str) -> Value:
         match owner:
@@ -311,7 +318,7 @@ class Interpreter:
                 arguments, keywords = arguments[:-1], {function.parameters[-1].name: arguments[-1]} | keywords
         for index, parameter in enumerate(function.parameters):
             if parameter.type.startswith("...") or {"vararg", "rest", "*"} & set(parameter.modifiers):
-                value: Value = arguments[index:]
+                value: Value = arguments[index:] if id(function) == self.start else _Rest(arguments[index:])
             elif "**" in parameter.modifiers:
                 named = {parameter.name for parameter in function.parameters}
                 value = {key: given for key, given in keywords.items() if key not in named}
@@ -326,13 +333,16 @@ class Interpreter:
         value, target = self.evaluate(assignment.value, scope), assignment.target
         _named(value, last_name(target).removeprefix("default"))
         if assignment.type:
-            value = self.objects.typed(assignment.type, scope, Unknown(dotted(target)) if value is None else value)
+            is_unset = value is None or assignment.value == d.Opaque()
+            value = self.objects.typed(assignment.type, scope, Unset(dotted(target)) if is_unset else value)
         if isinstance(target, d.Name):
             if isinstance(scope.names.get(target.id), str) and standard_library.reads_environment(value):
                 return  # the default holds
             is_stand_in = value is None or _is_handler(value)
             if is_stand_in and not assignment.declares and isinstance(scope.names.get(target.id), Router):
                 return  # only a branch would put that in a router's place, as for a maintenance page
+            if isinstance(value, Router) and isinstance(earlier := scope.names.get(target.id), Router):
+                value = value if assignment.declares else self.frameworks.wiring.reassigned(earlier, value)
             self.names.assign(scope, target.id, value, declares=assignment.declares)
         elif isinstance(target, d.Attribute):
             owner = self.evaluate(target.owner, scope)
@@ -358,9 +368,8 @@ class Interpreter:
     def _declares(self, owner: Class | Instance, name: str) -> bool:
         """A field whose declared type says more than an unknown value would."""
         of = owner.of if isinstance(owner, Instance) else owner
-        return any(
-            field.name == name and field.type not in ("", "string") and not field.value for field in of.type.fields
-        )
+        types = (field.type for field in of.type.fields if field.name == name and not field.value)
+        return any(written not in ("", "string") and not is_slice(written) for written in types)
 
     def evaluate_all(self, nodes: list[d.Expression], scope: Scope) -> list[Value]:
         values: list[Value] = []

@@ -99,7 +99,8 @@ class Objects:
             else fields
         )
         given = dict(zip(names, arguments, strict=False)) | keywords
-        known = {name: value for name, value in given.items() if is_known(value) or verb_of(value)}
+        slices = {field.name for field in of.type.fields if is_slice(field.type)}
+        known = {name: value for name, value in given.items() if is_known(value) or verb_of(value) or name in slices}
         instance.fields = {name: value for name, value in known.items() if name in fields or not constructor}
         if traits_at(of.file).zero_values and (keywords or of.type.name.endswith("Options")):
             unset = (field.name for field in of.type.fields if field.type == "string" and not field.annotations)
@@ -216,3 +217,8 @@ class Objects:
             for inner in self.nested(ancestor):
                 if "companion" in inner.type.modifiers or inner.type.name == "Companion":
                     yield inner
+
+
+def is_slice(written: str) -> bool:
+    """Such a type says nothing of how many items there are."""
+    return written.startswith("[]")

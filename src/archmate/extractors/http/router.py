@@ -50,6 +50,17 @@ class Wiring:
     callers: "list[Site]" = field(default_factory=list)
     """The calls to the project's functions that are under way."""
 
+    def reassigned(self, earlier: "Router", later: "Router") -> "Router":
+        """What a variable holds once a branch may have put another router in it: the guarded one, with that doubt."""
+        groups = {mount.child: mount for router in self.routers for mount in router.mounts}
+        if mount := groups.get(later):
+            place, mount.is_alternative = (mount.site.file, mount.site.call.line), True
+            mount.guards = [guard._replace(added_at=guard.added_at or place) for guard in mount.guards]
+        is_twin = not earlier.entries and str(earlier.prefix).strip("/") == str(later.prefix).strip("/")
+        if is_twin and (other := groups.get(earlier)) and other.is_alternative:
+            return earlier if len(other.guards) > len(mount.guards if mount else later.guards) else later
+        return later
+
 
 @dataclass(eq=False)
 class Site:
@@ -158,6 +169,8 @@ class Mount:
     """The child is an application of its own, which the dependencies above it do not cover."""
     is_handover: bool = False
     """The router is given to code that cannot be seen, which may add routes to it."""
+    is_alternative: bool = False
+    """The child is put in a variable that outlives this branch, so its routes may be added without it."""
 
     @property
     def is_lost(self) -> bool:

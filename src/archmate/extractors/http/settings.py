@@ -27,10 +27,10 @@ _SCRIPT_ENTRY = (
     r"""\b(\w++)["']?\s*+[:=]\s*+(?:[^\n{,]{0,120}?(?:\.default\(|\?\?|\|\|)|[\w.(]*+\{[^{}]{0,300}?\bdefault:)?"""
     r"""\s*+["'](/[^"'\n]*+|)["'](?!\s*\+)"""
 )
-_FROM_SETTINGS = r"(?i)conf|convict|cfg|setting|env|viper|^global"
-_NAMES_A_PATH = r"prefix|base(path|url|uri)|(root|context|sub)path|api(root|base|path|version|v\d)"
-_SET_BY_DEPLOYMENT = r"(base|root|context|sub)path$|(url|path|router?)prefix$"
-_PATH_OF_SITE = r"(?i)(^|base|site|root|external|(conf|cfg)\w*\.)url\.path$"
+_FROM_SETTINGS = r"(?i)conf|convict|cfg|setting|env|viper|^global|\.GetString$"
+_NAMES_A_PATH = r"prefix|base(path|url|uri)|(root|context|sub)path|api(root|base|path|url|version|v\d)"
+_SET_BY_DEPLOYMENT = r"(base|root|context|sub)path$|(url|path|router?)prefix$|^baseurl$"
+_PATH_OF_SITE = r"(?i)(^|base|site|root|host|external|(conf|cfg)\w*\.)url\.path$"
 
 
 class Settings:

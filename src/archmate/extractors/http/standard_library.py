@@ -6,7 +6,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 
-from archmate.extractors.http.values import MAX_LENGTH, UNREAD, External, Unknown, Value, flat, is_known, name_of, pairs
+from archmate.extractors.http.values import (
+    MAX_LENGTH,
+    UNREAD,
+    External,
+    Unknown,
+    Unset,
+    Value,
+    flat,
+    is_known,
+    name_of,
+    pairs,
+)
 
 CallBack = Callable[[Value, list[Value]], Value]
 
@@ -14,7 +25,7 @@ _SETTING_WITH_DEFAULT = (
     r"(^|\.)(getenv|environ\.get|environ\.setdefault|getProperty|getOrDefault|env|env\.(str|get)|config)$"
 )
 _KEEPS_ITS_ARGUMENT = {
-    "str", "string", "String", "list", "tuple", "set", "sorted", "frozenset", "Object.freeze", "Array.from",
+    "str", "string", "String", "list", "tuple", "set", "Set", "sorted", "frozenset", "Object.freeze", "Array.from",
     "Promise.resolve", "Promise.all", "util.promisify", "__importDefault", "__importStar", "_interopRequireDefault",
 }  # fmt: skip
 _MAKES_A_LIST = r"(^|\.)((mutableL|l|arrayL)istOf|setOf|arrayOf|asList|(List|Set|Stream)\.of)$"
@@ -66,7 +77,7 @@ def library_call(call: External) -> Value:
     if re.search(_MAKES_A_LIST, name):
         return list(arguments)
     if name == "append":
-        return [*(first if isinstance(first, list) else []), *arguments[1:]][:MAX_LENGTH]
+        return [*(first if isinstance(first, list) else [first] * _may_have_items(first)), *arguments[1:]][:MAX_LENGTH]
     if name in ("Map", "Object.fromEntries") and isinstance(first, list | None):
         return {key_of(pair[0]): pair[1] for pair in first or () if isinstance(pair, list) and pair[1:]}
     if name == "dict" and not arguments:
@@ -91,6 +102,13 @@ def library_call(call: External) -> Value:
             first.update(other if isinstance(other, dict) else {} if is_known(other) else {UNREAD: other})
         return first
     return call
+
+
+def _may_have_items(start: Value) -> bool:
+    """A bare name that nothing declares is a named result, which starts empty."""
+    if isinstance(start, External):
+        return "." in start.name
+    return isinstance(start, Unknown) and not isinstance(start, Unset)
 
 
 def key_of(value: Value) -> str:

@@ -7,6 +7,7 @@ application itself.
 import re
 from collections.abc import Sequence
 
+from archmate.extractors.http.access.names import saying
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.recognition import is_routing_method
 from archmate.extractors.http.router import Router, RouterLibrary, Site
@@ -16,6 +17,7 @@ from archmate.syntax import nodes as d
 from archmate.syntax.helpers import dotted, last_name
 
 _APPLICATION = r"(?i)(app|application|server|engine|express|fastify)$"
+_is_for_routes = saying(r"routes?|routing|handlers|controllers|endpoints|^(register|mount)$", unless="swagger|static")
 
 
 def adopt_unresolved_router(site: Site, frameworks: Sequence[RouterLibrary]) -> Router | None:
@@ -47,11 +49,15 @@ def hand_over(site: Site) -> None:
 
 
 def report_escape(site: Site) -> None:
-    """Code that is not followed may add a route if it gets a router's method, or a router, a path and a function."""
+    """Code that is not followed may add a route if it gets a router's method, or a router, a path and a function.
+
+    With only a router, it is told from code that serves one or adds middleware by its name.
+    """
     given = flat(*site.arguments, *site.keywords.values())
     has_path = any(isinstance(argument, str) and argument.startswith("/") for argument in given)
     has_handler = site.decorated or (has_path and any(isinstance(argument, Closure) for argument in given))
-    if any(is_routing_method(argument) or (has_handler and isinstance(argument, Router)) for argument in given):
+    may_add = has_handler or _is_for_routes(site.name)
+    if any(is_routing_method(argument) or (may_add and isinstance(argument, Router)) for argument in given):
         reason = f"a router is handed to {site.name or 'a function'}, which cannot be followed"
         site.engine.report(site.file, site.call.line, reason)
 

@@ -24,6 +24,10 @@ class Unknown:
     origin: "Origin | None" = None
 
 
+class Unset(Unknown):
+    """A variable or a field that is declared with no value, and has not been seen to get one."""
+
+
 @dataclass(eq=False, slots=True)
 class External:
     """Something from a library, or what calling it gave: `django.urls.path`, or `path("a/", view)` with `line` set."""

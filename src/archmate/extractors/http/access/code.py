@@ -36,6 +36,12 @@ class Code:
     def text_of(self, closure: Closure) -> str:
         return "\n".join(self.lines_of(closure.file)[closure.function.line - 1 : closure.function.end_line])
 
+    def status_of(self, error: Class) -> int:
+        """The refusal that a class of errors stands for, if it names no other status."""
+        text = "\n".join(self.lines_of(error.file)[error.type.line - 1 : error.type.end_line])
+        statuses = set(map(names.status_named, re.findall(r"\w{3,}", text))) - {0}
+        return statuses.pop() if statuses in ({401}, {403}) else 0
+
     def asks_for_the_caller(self, closure: Closure) -> bool:
         """By the words in it. If not, it cannot refuse a caller unless it is handed the request."""
         return any(map(names.is_about_the_caller, set(re.findall(r"\w{3,}", self.text_of(closure)))))

@@ -8,7 +8,7 @@ from archmate.extractors.http.access import names
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.state import ABSENT, OBJECT, REQUEST, UNKNOWN, Datum, Lambda
 from archmate.extractors.http.engine import Engine
-from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Unknown, Value, name_of
+from archmate.extractors.http.values import Class, Closure, External, Instance, Scope, Unknown, Value, layers, name_of
 from archmate.syntax import nodes as d
 from archmate.syntax.type_names import plain_name
 
@@ -23,12 +23,13 @@ def is_dependency(marker: Value) -> TypeGuard[External]:
 
 
 def markers(engine: Engine, scope: Scope, variable: d.Variable) -> Iterator[Value]:
-    """`Depends(...)` and the like: as the default, in `Annotated`, or in an alias of `Annotated`."""
+    """`Depends(...)` and the like: as the default, in `Annotated`, or in an alias or a function that gives one."""
     for written in filter(None, [variable.value, *variable.annotations]):
         yield engine.fold_in(written, scope)
     for name in dict.fromkeys([variable.type, plain_name(variable.type)]):
-        alias = engine.fold_in(d.Name(name), scope) if re.fullmatch(r"[\w.]+", name) else None
-        yield from alias.wraps if isinstance(alias, Unknown) else ()
+        if found := re.fullmatch(r"([\w.]+)(\(.*\))?", name, re.S):
+            alias = engine.fold_in(d.Call(d.Name(found[1])) if found[2] else d.Name(found[1]), scope)
+            yield from layers(alias)[1:] if isinstance(alias, Unknown) else ()
 
 
 def guard_of(engine: Engine, dependency: Value) -> Guard:

@@ -54,10 +54,10 @@ class DjangoAccess:
         self._judge = Judge(engine)
         self._imported: dict[str, Value] = {}
 
-    def judged(self, endpoint: Endpoint, view: ViewCode) -> Endpoint:
+    def judged(self, endpoint: Endpoint, view: ViewCode, name: str) -> Endpoint:
         judge, guards = self._judge, list(self._own_guards(view))
         marks = dict.fromkeys(self._attributes(view, guards), True)
-        request = Request(endpoint.method, endpoint.path, marks, view.action)
+        request = Request(endpoint.method, endpoint.path, marks, view.action, name=name)
         verdicts = judge.verdicts(guards, request)
         if view.rest_setting:
             verdicts += self._rest_verdicts(view, view.rest_setting, request)

@@ -30,6 +30,7 @@ _REFUSES = (
     r"(?:is)?(?:[fF]ully)?[aA]uthenticated|has(?:Any)?(?:Role|Authority|Scope)|denyAll|rememberMe|#oauth2\.hasScope"
 )
 _BUILDER = r"HttpSecurity|(?:Authoriz|Intercept)\w*Registry|AuthorizeExchangeSpec"
+_REPLACES_RULES = ("accessDecisionManager", "setAccessDecisionManager")
 _SHIRO_HOOKS = ("isAccessAllowed", "onAccessDenied")
 _MAX_NESTING = 2
 _NO_RULE: Verdict = ("", "open")
@@ -137,7 +138,9 @@ class ChainReader:
         rules = list(self._rules(function))
         names = set(map(last_name, calls_in(function.function.body)))
         denies_the_rest = names & {"authorizeHttpRequests", "authorizeExchange"}  # by its version
-        if denies_the_rest or (not rules and names & {"apply", "with"}):
+        if names.intersection(_REPLACES_RULES) or "SecurityMetadataSource" in self._code.text_of(function):
+            rules = [Rule([ANYTHING], ("", "unknown"))]
+        elif denies_the_rest or (not rules and names & {"apply", "with", "authorizeRequests"}):
             rules.append(Rule([ANYTHING], ("", "unknown")))
         return Chain(self._order(function), limits if is_limited else [ANYTHING], rules, not self._exists(function))
 

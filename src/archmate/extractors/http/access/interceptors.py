@@ -180,7 +180,7 @@ class ApplicationCode:
             )
             if not advice or not isinstance(function.this, Instance):
                 continue
-            pointcut = _pointcut(advice, function.this.of.type)
+            pointcut = self._pointcut(advice, function.this.of)
             types = {parameter.name: parameter.type for parameter in function.function.parameters}
             named = [
                 types.get(name, name).rpartition(".")[2]
@@ -194,6 +194,18 @@ class ApplicationCode:
                     included or [ANYTHING],
                     [],
                 )
+
+    def _pointcut(self, advice: d.Call, aspect: Class) -> str:
+        """With those that it refers to by name."""
+
+        def text_of(call: d.Call) -> str:
+            written = [*call.arguments, *call.keywords.values()]
+            values = (self._project.engine.fold(expression, aspect.file, aspect.type) for expression in written)
+            return " ".join(value for value in values if isinstance(value, str))
+
+        text = text_of(advice)
+        named = (function for function in aspect.type.functions if f"{function.name}(" in text)
+        return " ".join([text, *(text_of(call) for function in named for call in function.annotations)])
 
     def files(self, *names: str) -> list[str]:
         paths = self._project.files_naming(*names)
@@ -227,14 +239,3 @@ def _names_in(function: d.Function) -> set[str]:
 
 def _servlet_patterns(matchers: list[Matcher]) -> list[Matcher]:
     return [matcher._replace(pattern=re.sub(r"/\*$", "/**", matcher.pattern)) for matcher in matchers] or [ANYTHING]
-
-
-def _pointcut(advice: d.Call, aspect: d.Type) -> str:
-    """With those that it refers to by name."""
-    text = _texts(advice)
-    named = (function for function in aspect.functions if f"{function.name}(" in text)
-    return " ".join([text, *(_texts(call) for function in named for call in function.annotations)])
-
-
-def _texts(call: d.Call) -> str:
-    return "".join(node.value for node in walk([call]) if isinstance(node, d.Constant) and isinstance(node.value, str))

@@ -125,8 +125,9 @@ class Judge:
     ) -> tuple[Access, _Stored]:
         if isinstance(guard.value, Closure) and not guard.value.origin and self._is_stub(guard.value):
             return "protected" if names.is_authentication(guard.name) else "open", stored
-        if names.is_csrf(guard.name) and not (handler or any(map(self.simulation.is_callable, wrapped(guard.value)))):
-            return "open", stored  # any visitor can get such a token
+        is_wrapper = handler or any(map(self.simulation.is_callable, wrapped(guard.value)))
+        if (names.is_csrf(guard.name) or names.is_rate_limit(guard.name)) and not is_wrapper:
+            return "open", stored  # any visitor can get such a token, or wait
         outcomes = self.outcomes(partial(self._run, guard, stored), request, guard.style, handler)
         if outcomes is None:
             return "unknown", stored
@@ -140,6 +141,8 @@ class Judge:
         is_unasked = request is ANY_ROUTE and not any(outcome.trace.asked for outcome in outcomes)
         if access == "open" and is_named and is_unasked and self._mentions_refusal(guard.value):
             access = "unknown"
+        if access == "protected" and names.is_optional(guard.name):
+            access = "unknown"  # as is one that promises none, such as a library's with a lenient callback
         depends_on_route = request is ANY_ROUTE and self.simulation.route_reads
         if access == "open" and depends_on_route and any(map(_refuses, stopping)):
             access = "unknown"  # the ways that pass may all be for exempt routes

@@ -70,7 +70,8 @@ class JvmAccess:
 
     def _unread_annotations(self, request: Request) -> Iterator[Verdict]:
         """The project's own that promise a check, and that no guard is seen to ask for."""
-        asked = {matcher.mark for scoped in self._guards for matcher in scoped.included}
+        asking = (scoped for scoped in self._guards if self._judge.reads_credentials(scoped.guard))
+        asked = {matcher.mark for scoped in asking for matcher in scoped.included}
         for name, attributes in request.marks.items():
             is_own = isinstance(attributes, dict) and "own" in attributes and "*" in attributes
             if is_own and name not in asked | self._judge.simulation.marks_read and _promises_a_check(name, request):

@@ -44,6 +44,8 @@ is_credential = saying(
 is_secret = saying(r"tokens?|jwt|(api|access) ?key|secret|auth", unless=r"[cx]srf\w*|captcha|(en|dis)abled")
 """Of something in a request's query or body, where a user's name is only data."""
 is_csrf = saying(r"[cx]srf\w*", unless=_AUTH)
+is_rate_limit = saying(r"rate ?limit\w*|throttl\w+", unless=rf"{_AUTH}|key|token|login")
+is_optional = saying(r"optional(ly)?|maybe")
 is_ambient_user = saying(
     r"current (\w+ )?(user|account|member|admin|identity)( id)?$|^has (any )?(role|permission|authority)"
     r"|^(get )?(login (user|id)( id)?|principal|authentication|subject|jwt( identity)?)$"

@@ -67,9 +67,17 @@ def constant(value: Datum) -> Datum:
     if isinstance(value, External):
         if value.simple_name == "SAFE_METHODS":
             return ["GET", "HEAD", "OPTIONS"]
-        if "Method" in value.name and (verb := value.simple_name.upper().removeprefix("METHOD")) in VERBS:
+        verb = value.name.removesuffix(".name").rpartition(".")[2].upper().removeprefix("METHOD")
+        if "Method" in value.name and verb in VERBS:
             return verb
     return value
+
+
+def request_matcher(value: Datum) -> list[str]:
+    """The pattern and the verb, if any, of one of Spring Security's matchers that can be read."""
+    is_matcher = isinstance(value, External) and value.simple_name in ("AntPathRequestMatcher", "antMatcher")
+    given = list(map(constant, value.arguments)) if is_matcher else []
+    return sorted(given, key=VERBS.__contains__) if all(isinstance(text, str) for text in given) else []
 
 
 def is_error(value: Datum) -> bool:
@@ -120,6 +128,8 @@ def builtin(name: str, operands: list[Datum]) -> Datum:
     match operands:
         case [left, right] if name == "equals":
             return equals(left, right)
+        case [str(left), str(right), True] if name == "equals":  # Kotlin's `ignoreCase`
+            return left.lower() == right.lower()
         case [list() | dict() as items, item] if name in ("includes", "contains", "has", "containskey"):
             return contains(items, item)
         case [list(items), str(item)] if name == "indexof" and items and all(map(is_plain, items)):

@@ -19,6 +19,7 @@ from archmate.extractors.http.access.state import (
     Frame,
     Given,
     Lambda,
+    Symbolic,
     among,
     is_plain,
     is_unknown,
@@ -140,7 +141,9 @@ class AnonymousRequest(Simulation):
     def _result(self, callee: Datum, qualified: str, flow: Flow, owner: Datum, given: Given, frame: Frame) -> Datum:
         name, values = flow.parts[0].text, given.all
         is_error = names.is_failure(name) or (isinstance(callee, External) and callee.name.startswith("errors.New"))
-        if is_error or names.status_named(name) not in (0, 404):
+        if is_error and isinstance(callee, Class):
+            self.note(self.code.status_of(callee))
+        if is_error or (names.status_named(name) not in (0, 404) and not refuses(qualified)):
             return FAILURE if is_error and self.trace.asked else OBJECT
         if isinstance(callee, Class):
             return REQUEST if among(REQUEST, values) else OBJECT if values else self.engine.instance_of(callee)
@@ -219,6 +222,9 @@ class AnonymousRequest(Simulation):
                 if name == "map":
                     return [self.invoke(test, [item]) for item in items]
                 return any(self.holds(self.invoke(test, [item])) for item in items) == (name in _SEARCHES)
+            case [Symbolic.REQUEST] if name == "matches" and (rule := operations.request_matcher(owner)):
+                request = self.request()
+                return operations.fits(rule[0], request.path) and rule[1:2] in ([], [request.method])
             case [subject, str(key), *_] if name in ("getattr", "hasattr") and subject in (REQUEST, ABSENT):
                 return self.member(subject, key, frame)
             case [subject] if name in ("bool", "Boolean", "resolve", "just", "str", "String") and owner is not REQUEST:

@@ -125,6 +125,8 @@ class Simulation(Machine):
             if names.is_emptiness(name):
                 self.blame()
             return names.is_emptiness(name) or ABSENT
+        if name == "url_name" and not isinstance(owner, Instance | dict):  # of Django's `resolver_match`
+            return self.route_name()
         if owner is INPUT:
             return ABSENT if names.is_secret(name) else INPUT
         if owner is REQUEST or (isinstance(owner, Instance) and name in ("action", "request", "get_response", "app")):
@@ -312,6 +314,7 @@ class Simulation(Machine):
             function.end_line - function.line < _SMALL_FUNCTION_LINES
             or any(map(self.is_callable, given))
             or names.is_credential(function.name)
+            or self.code.asks_for_the_caller(callee)
             or names.status_named(self.code.text_of(callee)) not in (0, 404)
         )
 

@@ -138,12 +138,13 @@ class _Project:
             self._report(place, depends_on("path", route))
             return
         if call.simple_name == "path":
-            part = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", route)
+            part = re.sub(r"<(?:[^<>:]+:)?(\w+)>", r"{\1}", route)
         else:
             part = from_regex(route.replace("/?$", ""))
         place = place._replace(prefix=place.prefix + part)
         if view:
-            yield from view.endpoints(place.prefix, place.file, place.line)
+            name = call.keywords.get("name")
+            yield from view.endpoints(place.prefix, place.file, place.line, name if isinstance(name, str) else "")
         else:
             yield from self._patterns(target, place)
 

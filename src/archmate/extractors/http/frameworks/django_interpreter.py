@@ -9,6 +9,8 @@ from archmate.syntax import nodes as d
 from archmate.syntax.helpers import calls_in, dotted, last_name
 
 _SETTINGS = "django.conf.settings"
+_GIVE_PATTERNS = ("i18n_patterns", "patterns", "format_suffix_patterns")
+"""They give a list, to which others can be added."""
 _SIGNS = ("path", "re_path", "url", "include", "register")
 
 
@@ -63,6 +65,8 @@ class _Interpreter(Interpreter):
 
     def evaluate(self, node: d.Expression, scope: Scope) -> Value:
         value = super().evaluate(node, scope)
+        if isinstance(value, External) and value.line and value.simple_name in _GIVE_PATTERNS:
+            return [value]
         if not (isinstance(value, External) and value.name.startswith(f"{_SETTINGS}.") and not value.line):
             return value
         setting: Value = External(_SETTINGS)

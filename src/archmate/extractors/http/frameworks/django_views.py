@@ -86,7 +86,7 @@ class View:
             return self.engine.member(self.target, name)
         return None
 
-    def endpoints(self, path: str, file: str, line: int) -> Iterator[Endpoint]:
+    def endpoints(self, path: str, file: str, line: int, name: str = "") -> Iterator[Endpoint]:
         for verb, action in self._handlers().items():
             handler = self._handler(action)
             defined = (handler.file, handler.function.line) if handler else ("", 0)
@@ -108,7 +108,7 @@ class View:
             )
             permissions = self.setting if self._is_rest else None
             yield self.access.judged(
-                endpoint, ViewCode(self.target, self.wrappers, self._bases, handler, action, permissions)
+                endpoint, ViewCode(self.target, self.wrappers, self._bases, handler, action, permissions), name
             )
 
     def _handlers(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Which applications of a Maven or Gradle build run a module, and at which paths their settings put its routes."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
 
@@ -13,7 +14,9 @@ from archmate.languages.jvm.modules import Modules
 from archmate.languages.jvm.settings import Settings, SettingsFiles
 
 CONTEXT_PATH_KEYS = ("server.servlet.context-path", "server.context-path")
-_STARTERS = ("SpringBootApplication", "SpringApplication", "SpringCloudApplication", "ApplicationPath")
+_STARTERS = ("SpringBootApplication", "SpringCloudApplication", "ApplicationPath")
+_LAUNCHES = r"SpringApplication\s*(?:\.run\s*)?\("
+"""A library's listeners and post-processors name that class too."""
 
 Part = str | tuple[str]
 """A piece of a path, which may have placeholders, or in a tuple the name of what could not be folded."""
@@ -23,7 +26,10 @@ class Applications:
     """An application is the folder of the module that starts it."""
 
     def __init__(self, search: Search) -> None:
-        self._runnable = sorted(set(map(module_of, search.naming("jvm", _STARTERS))))
+        marked = search.naming("jvm", _STARTERS)
+        launching = (path for path in search.naming("jvm", ["SpringApplication"]) if path not in marked)
+        starts = [*marked, *(path for path in launching if re.search(_LAUNCHES, search.text(path)))]
+        self._runnable = sorted(set(map(module_of, starts)))
         self._modules = Modules(search.codebase.repository)
         self._files = SettingsFiles(search.codebase.repository)
         self._running: dict[str, list[str]] = {}

@@ -1,5 +1,7 @@
 """Koa, with @koa/router, koa-mount, koa-compose, koa-route and the router of Lin CMS."""
 
+import posixpath
+from collections.abc import Iterator
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -33,6 +35,9 @@ class Koa(Framework):
         if site.name in ("koa-mount", "koa-compose", "koa-combine-routers"):
             use(holder := Router(self, site.file), site)
             return holder if any(entry.child for entry in holder.mounts) else None
+        if site.library == "lin-mizar.Loader" and isinstance(application := site.get(1), Router):
+            for router in _lin_routers(site):
+                application.mount(site, "", router)
         if site.library.startswith("koa-route.") and site.name in METHODS:
             return self.method(Router(self, site.file), site)
         return None
@@ -58,3 +63,11 @@ class Koa(Framework):
 
     def guess_type(self, engine: "Engine", function: Closure, parameter: d.Variable) -> str:
         return "Router" if parameter.name in ("app", "router") and adds_routes(function, parameter) else ""
+
+
+def _lin_routers(site: Site) -> Iterator[Router]:
+    """Lin CMS mounts every router in the folder `api`."""
+    codebase, folder = site.engine.codebase, posixpath.join(posixpath.dirname(site.file), "api/")
+    for path in (file.path for file in codebase.production if file.path.startswith(folder)):
+        values = (site.engine.top_level(path, variable.name) for variable in codebase.declarations_of(path).variables)
+        yield from (value for value in values if isinstance(value, Router))
