@@ -21,6 +21,8 @@ def propose(page, request):
 def run(page, status="done"):
     page.locator(".card [type=submit]").click()
     expect(page.locator(".turn").last).to_have_attribute("data-status", status)
+    if status != "running":
+        expect(page.locator(".drafts > *, .partial > *")).to_have_count(0)
 
 
 def ask(page, request, status="done"):

@@ -64,6 +64,8 @@ export class Stream {
   }
 
   #hear(event) {
+    // Work that ended before we attached is on the page already, and its replay would show it twice.
+    if ((event.kind in DRAFTS || event.kind === "partial") && this.#activity === "idle") return;
     if (event.kind in DRAFTS) return this.#write(event);
     if (event.kind === "partial") return fill(this.#partial, h("div.outcome", this.#report(event.html)));
     if (event.kind === "progress") return this.#progress(event);
