@@ -4,31 +4,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from archmate.conversation.answers import answer_of
-from archmate.conversation.model import Conversation, Turn
-from archmate.conversation.planner import Planner
-from archmate.conversation.runner import Runner
 from archmate.errors import UsageError
-from archmate.functions.job import Job
-from archmate.ui.transcript import lay_out
 
 
 @pytest.fixture
-def talk(bookshop):
-    """`talk(a, b)` is the last step of b, and its answer."""
-    job = Job()
-    planner = Planner(job, {})
-
-    def run(*requests):
-        conversation = Conversation(repo=str(bookshop))
-        for request in requests:
-            turn = Turn(request, "en", planner.steps_for(request, conversation))
-            conversation.turns.append(turn)
-            Runner(conversation, job, lay_out).run()
-        step = turn.steps[turn.outcomes[-1].step]
-        return step, answer_of(step, turn.outcomes[-1])
-
-    return run
+def talk(talk_about, bookshop):
+    return talk_about(bookshop)
 
 
 def test_findings_are_filtered_and_counted(talk):

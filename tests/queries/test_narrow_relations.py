@@ -123,3 +123,16 @@ def test_a_table_is_shared_if_several_modules_query_it(cli, make_repo):
     assert names(cli("find", "table", "--tag", "shared", "--repo", make_repo(files), "--format", "json").json) == [
         "orders"
     ]
+
+
+def test_satisfying_an_interface_by_its_methods_is_no_dependence(query, make_repo):
+    repo = make_repo(
+        {
+            "go.mod": "module shop",
+            "api/api.go": "package api\n\ntype Store interface { SaveOrder() }\n",
+            "db/db.go": "package db\n\ntype Database struct{}\n\nfunc (d Database) SaveOrder() {}\n",
+        }
+    )
+    assert names(query(repo, "find", "type", "implements", "Store")) == ["Database"]
+    assert query(repo, "depends", "package:db", "package:api")["yes_no"] == "no"
+    assert names(query(repo, "find", "package", "uses", "package:api")) == []

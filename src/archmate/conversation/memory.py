@@ -1,13 +1,15 @@
 """What a conversation remembers: the last results as they were shown, the item in focus, and the current draft."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from archmate.conversation.answers import Row, answer_of
 from archmate.conversation.model import Conversation, Outcome, Step, Term, has
 from archmate.conversation.understanding.lexicon import terms_of
-from archmate.conversation.understanding.linking import KINDS_OF_NOUN
+from archmate.conversation.understanding.linking import KINDS_OF_NOUN, NOUNS, is_singular
 from archmate.conversation.understanding.references import ANY_SORT, SINGLED_OUT
 
 DRAFTS_RULES = "spec_from_document"
@@ -18,9 +20,15 @@ _NAMED_BY_FILE = ("type", "function", "symbol", "source", "consumer")
 
 
 class Memory:
-    """`planned` are the steps before this one in the same request, which have not run yet."""
+    """`planned` are the steps before this one in the same request. `foresee` gives the items that one will have."""
 
-    def __init__(self, conversation: Conversation, planned: Sequence[Step] = ()) -> None:
+    def __init__(
+        self,
+        conversation: Conversation,
+        planned: Sequence[Step] = (),
+        foresee: Callable[[Step], list[Row]] | None = None,
+    ) -> None:
+        self._foresee = foresee
         self._planned = [step for step in planned if step.kind != "declined"]
         self._conversation = conversation
         self._results = [
@@ -57,12 +65,17 @@ class Memory:
     @property
     def earlier_terms(self) -> list[Term]:
         """Of the last question, which a follow-up may go on from."""
-        steps = [*(step for step, _ in self._results), *self._planned]
-        return next((step.terms for step in reversed(steps) if not step.selection), [])
+        turns = self._conversation.turns
+        tried = [turn.steps[outcome.step] for turn in turns for outcome in turn.outcomes if outcome.kind == "result"]
+        steps = [*(step for step in tried if step.function or step.kind == "follow_up"), *self._planned]
+        step = next((step for step in reversed(steps) if not step.selection), None)
+        return [term for term in step.terms if term.text not in step.passed_over] if step else []
 
     @cached_property
     def shown(self) -> list[Row]:
         """The items of the last list, in their order on the screen and without those that it left out."""
+        if self._planned and self._foresee and self._planned[-1].function:
+            return self._foresee(self._planned[-1])
         if self._conversation.ends_in_inquiry:
             return []
         for step, outcome in reversed(self._results):
@@ -79,6 +92,11 @@ class Memory:
         return (number, items[number - 1]) if 1 <= number <= len(items) else None
 
     @property
+    def is_same_request(self) -> bool:
+        """Whether what went before is an earlier part of this request."""
+        return bool(self._planned)
+
+    @property
     def was_declined(self) -> bool:
         """Whether the last request got no answer, so that there is nothing to go on from."""
         turns = [turn for turn in self._conversation.turns if turn.outcomes]
@@ -93,40 +111,53 @@ class Memory:
         )
 
     def resolved(self, terms: Sequence[Term]) -> list[Term]:
-        return [self._referent(term) or term if term.category == "reference" else term for term in terms]
+        return [
+            self._referent(term, has(terms[at + 1 : at + 2], "relation")) or term if has([term], "reference") else term
+            for at, term in enumerate(terms)
+        ]
 
-    def _referent(self, reference: Term) -> Term | None:
-        """The name that "it" or "the second one" stands for."""
+    def _referent(self, reference: Term, is_subject: bool) -> Term | None:
+        """The name that "it" or "the second one" stands for. Of two that were named, it keeps its role."""
         position, sort = int(reference.value or 0), reference.text
         names = [term for term in self.earlier_terms if term.category == "name" and term.value != "area"]
         kinds = KINDS_OF_NOUN.get(sort, ())
-        subject = next((name for name in reversed(names) if not kinds or kinds[0] in name.readings), None)
-        found = None if self._planned else self.item(position, sort)
+        is_first = is_subject and self.last_function is not None and self.last_function.function == "depends"
+        subject = next(
+            (name for name in names[:: 1 if is_first else -1] if not kinds or kinds[0] in name.readings), None
+        )
+        found = self.item(position, sort)
         is_only_one = len([item for item in self.shown if _is_of_sort(item, sort)]) == 1
         is_singled_out = (
             position
             or self._focus
-            or (
-                is_only_one
-                and (kinds or sort == SINGLED_OUT or not subject or has(self.earlier_terms, "relation:implements"))
-            )
+            or (is_only_one and (kinds or sort == SINGLED_OUT or not subject or _asks_for_one(self.earlier_terms)))
         )
         is_ordered = any(term.category == "rank" for term in self.earlier_terms) or "findings" in self.on_offer
         if found and (is_singled_out or (not subject and is_ordered and kinds)):
             return Term("name", "", found[1]["name"], _readings(found[1]))
-        return None if position else subject
+        is_plain = subject and subject.value == "plain"
+        return None if position else replace(subject, value="") if subject and is_plain else subject
 
-    def may_be_the_repository(self, term: Term) -> bool:
+    def may_be_the_repository(self, term: Term, request: Sequence[Term]) -> bool:
         """As "it" and "this service" are, where they point at nothing else."""
         is_whole = term.text == ANY_SORT or (term.text in ("kind:service", "kind:module") and not self.shown)
         turns = [turn for turn in self._conversation.turns if turn.outcomes]
         has_rival = any(has(terms_of(turn.request[:_READ]), "name") for turn in turns[-1:]) and not self.shown
+        has_rival |= has(request, "relation")
         return term.concept == "reference:" and is_whole and not (has_rival and self.was_declined)
 
     @property
     def _focus(self) -> tuple[int, Row] | None:
-        result = self._results[-1][1].result if self._results else {}
+        result = self._results[-1][1].result if self._results and not self._planned else {}
         return (result["number"], result["items"][0]) if "number" in result and result.get("items") else None
+
+
+def _asks_for_one(terms: Sequence[Term]) -> bool:
+    """As "which class uses Cart" does. A later "it" is then the answer, and not Cart."""
+    return has(terms, "relation:implements") or any(
+        word.concept == "grammar:wh" and noun.category in NOUNS and is_singular(noun) and word.text != "哪些"
+        for word, noun in pairwise(terms)
+    )
 
 
 def _as_shown(items: list[Row], outcome: Outcome) -> list[Row]:

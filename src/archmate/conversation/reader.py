@@ -6,11 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from archmate.conversation.answers import Row, answer_of
 from archmate.conversation.memory import CHECKS, Memory
-from archmate.conversation.model import Conversation, Step, Term, has
+from archmate.conversation.model import Conversation, Outcome, Step, Term, has
 from archmate.conversation.slot_filling import stated_in
 from archmate.conversation.steps import steps_of
 from archmate.conversation.understanding import ellipsis
+from archmate.conversation.understanding.classifier import likelihood
 from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.linking import NOUNS, is_spelt_like_code, linked
 from archmate.conversation.understanding.matching import Match, best_match
@@ -20,12 +22,14 @@ from archmate.conversation.understanding.references import SINGLED_OUT, with_ref
 from archmate.conversation.understanding.relinking import other_linkings
 from archmate.errors import ArchmateError
 from archmate.functions.job import Job
-from archmate.functions.registry import ROUTED
+from archmate.functions.registry import FUNCTIONS, ROUTED
+from archmate.functions.results import plain
 from archmate.repository.address import is_url
 
 _LONGEST_CLAUSE = 600
 _ALWAYS = {""}
 _SURE_OF_ANOTHER_LINK = 0.85
+_SURE_OF_A_FRAGMENT = 0.9
 _REPORTS = (*ROUTED, *CHECKS)
 _BEFORE_A_PLACE = ("grammar:of", "grammar:in", "grammar:at", "grammar:to", "cue:instead")
 
@@ -43,7 +47,7 @@ class Reader:
         """Empty if no kind of question accounts for all of it. It takes `shared` from the clause before."""
         if len(text) > _LONGEST_CLAUSE:
             return []
-        memory, stated = Memory(conversation, planned), stated_in(text, conversation)
+        memory, stated = Memory(conversation, planned, self._foreseen), stated_in(text, conversation)
         terms = with_references([*shared, *terms_of(stated.rest), *stated.terms])
         for at, folder in self._repositories_named(terms, conversation):
             terms, stated = terms[:at] + terms[at + 1 :], stated._replace(repo=folder)
@@ -59,7 +63,7 @@ class Reader:
                         steps_of(match, part, text, stated, conversation, memory) for match, part in matches if match
                     )
                     steps = [step for steps in found for step in steps]
-                    if on_offer != _ALWAYS or not _is_misread(terms, request, steps[0], memory):
+                    if steps and (on_offer != _ALWAYS or not _is_misread(terms, request, steps[0], memory)):
                         return steps
         return []
 
@@ -81,6 +85,16 @@ class Reader:
                 except ArchmateError:
                     return None  # running the step says what is wrong
         return self._names[key]
+
+    def _foreseen(self, step: Step) -> list[Row]:
+        """A query changes nothing, so it can be run early for the part that points at its result."""
+        repo, ref = step.arguments.get("repo"), step.arguments.get("ref")
+        if step.function != "find" or not self._names.get((repo, ref)):
+            return []
+        with suppress(ArchmateError):
+            result = plain(FUNCTIONS["find"].run(step.arguments, self._job), self._job.lang)
+            return answer_of(step, Outcome(0, "result", "find", result)).items
+        return []
 
     def _best(
         self, terms: list[Term], conversation: Conversation, on_offer: set[str]
@@ -105,25 +119,40 @@ class Reader:
         self, terms: list[Term], conversation: Conversation, memory: Memory
     ) -> Iterator[tuple[list[Term], set[str]]]:
         """As a follow-up, as a question in its own right, and as the rest of the question before."""
-        yield terms, memory.on_offer - {"findings"}
+        if not (has(terms, "cue:same") and any(term.text.istitle() for term in terms[1:])):
+            yield terms, memory.on_offer - {"findings"}
+        terms = ellipsis.with_deleting_as_a_method(memory.earlier_terms, terms)
         if "findings" in memory.on_offer and ellipsis.may_filter_findings(terms):
             yield terms, {"findings"}
-        if memory.shown and ellipsis.hides_items(terms):
+        if ellipsis.hides_items(terms) and memory.shown:
             yield terms, {"items"}
         if memory.was_declined and has(terms, "pronoun:many", "cue:only", "cue:same"):
             return
+        if memory.was_declined and ellipsis.is_fragment(terms) and not has(terms, *NOUNS, "name", "grammar:here"):
+            return
         terms, earlier = self._linked(terms, conversation, bool(memory.earlier_terms)), memory.earlier_terms
+        terms = ellipsis.without_the_mistake(earlier, terms)
+        if ellipsis.hides_items(terms) and memory.shown and not has(terms, "access", "cue:impact", "cue:cycle"):
+            return
         resolved = memory.resolved(terms)
+        if (memory.is_same_request or has(terms, "cue:also")) and (pair := ellipsis.with_dropped_end(earlier, terms)):
+            yield pair, _ALWAYS
         merged = (
             ellipsis.continued(earlier, self._in_the_same_type(resolved, earlier, conversation)) if earlier else None
         )
         if (
             merged
-            and (ellipsis.leans_back(terms) or is_probably(terms, "fragment"))
+            and (
+                ellipsis.leans_back(terms)
+                or is_probably(terms, "fragment")
+                or ellipsis.counts_the_results(earlier, terms)
+            )
             and not ellipsis.has_verb_and_name(terms)
         ):
             yield merged, _ALWAYS
-        if not (earlier and ellipsis.is_about_the_results(terms)):
+        is_unfinished = earlier and likelihood(terms, "fragment", "narrowing") >= _SURE_OF_A_FRAGMENT
+        is_unfinished = is_unfinished and not has(terms, "relation")
+        if not (earlier and ellipsis.is_about_the_results(terms)) and not is_unfinished:
             yield ellipsis.alone(resolved), _ALWAYS
             if has(terms, "reference"):
                 pointed = [replace(term, text=SINGLED_OUT) if term.category == "reference" else term for term in terms]
@@ -131,8 +160,10 @@ class Reader:
             if not any(
                 has([verb], "relation", "cue:import") and has([it], "reference") for verb, it in pairwise(terms)
             ):
-                yield ellipsis.alone([term for term in terms if not memory.may_be_the_repository(term)]), _ALWAYS
+                yield ellipsis.alone([term for term in terms if not memory.may_be_the_repository(term, terms)]), _ALWAYS
             yield ellipsis.alone(ellipsis.from_the_route(resolved)), _ALWAYS
+        elif limited := ellipsis.among(memory.shown, resolved):
+            yield limited, _ALWAYS
         if subject := ellipsis.with_dropped_subject(earlier, resolved):
             yield subject, _ALWAYS
         if merged and (ellipsis.is_fragment(terms) or ellipsis.leans_back(terms)):
@@ -223,3 +254,8 @@ class _Shape:
     def has_modules(self) -> bool:
         names = self._reader.names(self._conversation)
         return names is None or names.has_modules
+
+    @property
+    def has_apps(self) -> bool:
+        names = self._reader.names(self._conversation)
+        return names is not None and names.has_apps

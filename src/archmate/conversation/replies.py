@@ -1,7 +1,7 @@
 """Replies that run no function: a refusal, or another look at the last result."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from archmate.conversation.answers import Row, answer_of, severity_counts
 from archmate.conversation.memory import CHECKS, Memory
@@ -9,6 +9,9 @@ from archmate.conversation.model import Conversation, Outcome, Step
 from archmate.functions.job import Job
 from archmate.phrase import Phrase, counted, listed
 from archmate.repository.excerpt import Excerpt, excerpt_of
+
+if TYPE_CHECKING:
+    from archmate.graph.codebase import Codebase
 
 _LINES_AROUND = 4
 _NO_SUCH_ITEM = Phrase(
@@ -104,16 +107,27 @@ def summary_of(conversation: Conversation) -> Summary:
     return Summary(headline, [outcome.function or "" for _, outcome in ordered], [outcome for _, outcome in ordered])
 
 
+def _codebase_of(step: Step, job: Job) -> "Codebase":
+    from archmate.graph.codebase import Codebase
+
+    return Codebase(
+        job.repository(step.arguments.get("repo", "."), step.arguments.get("ref"), refresh=False), tests=True
+    )
+
+
 def _holding(word: str, items: list[Row], step: Step, job: Job) -> set[int]:
-    """The ids of the items with a word in their name or else their path. `side:`, `method:` and `rule:` say where."""
+    """The ids of the items with a word in their name or else their path. A prefix such as `side:` says where."""
     category, _, value = word.rpartition(":")
     if category == "side":
         from archmate.conversation.understanding.names import Names
-        from archmate.graph.codebase import Codebase
 
-        repository = job.repository(step.arguments.get("repo", "."), step.arguments.get("ref"), refresh=False)
-        frontend = set(Names(Codebase(repository)).files_of_side("frontend"))
+        frontend = set(Names(_codebase_of(step, job)).files_of_side("frontend"))
         return {id(item) for item in items if (item["file"] in frontend) == (value == "frontend")}
+    if category == "role":
+        from archmate.analysis.queries.roles import files_of_role
+
+        paths = set(files_of_role(_codebase_of(step, job), value))
+        return {id(item) for item in items if item["file"] in paths}
     if category == "method":
         return {id(item) for item in items if item["name"].startswith(f"{value} ")}
     by_name = {id(item) for item in items if value.lower() in item["name"].lower()}

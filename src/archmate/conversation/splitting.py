@@ -33,6 +33,8 @@ class Splitter:
 
     def steps(self) -> list[Step]:
         at, count = 0, len(self._said.clauses)
+        if count == 2 and purposes.only_asks_where(self._said.terms[1]) and not self._said.is_request(0):
+            return self._reader.steps(self._request, self._conversation, []) or [Step(self._request, "unsure")]
         while at < count:
             at = self._take_from(at)
         if count > 1 and not self.is_ordered and not all(map(is_read, self._steps)):

@@ -37,6 +37,10 @@ def steps_of(
         step = call(function, text, conversation, memory, **match.arguments)
     else:
         arguments = match.arguments | {"repo": conversation.repo, "ref": stated.ref or conversation.ref}
+        for marker in (term for term in terms if term.concept == "grammar:among"):
+            if function != "find":
+                return []
+            arguments["among"] = list(marker.readings)
         step = Step(text, "function", function, arguments=_given(arguments))
     others = closest_functions(terms, function)
     return [replace(step, terms=terms, passed_over=match.passed_over, alternatives=others, confidence=match.confidence)]

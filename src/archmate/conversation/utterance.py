@@ -57,7 +57,7 @@ class Utterance:
         """A bare name before a request, as in "GET /orders: which tables does it read?"."""
         terms = self.terms[at]
         is_bare = all(term.category == "name" for term in purposes.telling(terms)) and not has(terms, *_PLACING)
-        return is_bare and self._is_followed(at)
+        return is_bare and self._is_followed(at) and not self.clauses[at + 1].joined
 
     def leads_up(self, at: int, is_readable: bool) -> bool:
         """A statement before a request. "In the admin area," is none, but a part of that request."""

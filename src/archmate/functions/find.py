@@ -27,6 +27,7 @@ class Arguments(RepoArguments):
         Phrase("The service, module, folder or type that holds them", "所在的服务、模块、目录或类型"), None
     )
     outside: str | None = argument(Phrase("A service, module or folder to leave out", "要排除的服务、模块或目录"), None)
+    among: tuple[str, ...] = argument(Phrase("Consider only those of this name", "只考虑这些名称"), ())
     method: Method | None = argument(Phrase("An endpoint's method", "接口的方法"), None)
     path: str | None = argument(Phrase("Part of an endpoint's path, or a glob", "接口路径的一部分，或通配符"), None)
     access: Access | None = argument(Phrase("Whether an endpoint refuses anonymous callers", "接口是否需要认证"), None)

@@ -102,7 +102,7 @@ def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> 
         return links
     kinds = [kind for kind in USES if kind != "requests" or unit == "service"]
     units = [unit, "module"] if user.kind == used.kind == "module" else [unit]  # a build passes dependencies on
-    closure = (link for each in units for link in far.closure(used, kinds, catalogue.lifting(each), forwards=False))
+    closure = (link for each in units for link in near.closure(used, kinds, catalogue.lifting(each), forwards=False))
     return next(([link] for link in closure if link.node in user.nodes), [])
 
 

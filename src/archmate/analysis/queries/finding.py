@@ -7,6 +7,7 @@ from typing import get_args
 from archmate.analysis.queries import caveats, libraries, listings
 from archmate.analysis.queries.answer import Answer, Caveat, Item, UnknownNameError, YesNo
 from archmate.analysis.queries.blind_spots import why_unseen
+from archmate.analysis.queries.descriptions import endpoints_described, is_a_description
 from archmate.analysis.queries.items import item_of
 from archmate.analysis.queries.query import Level, Query, check_query, fits, paths_like
 from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
@@ -19,6 +20,7 @@ from archmate.graph.columns import NODE, NONE, TEST
 from archmate.phrase import Phrase, listed
 
 _RANKED = 10
+_READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _ACROSS_LANGUAGES = ("service", "endpoint", "request", "job", "consumer", "topic", "entity", "table", "library")
 _NOT_EXAMINED = Phrase("That cannot be told: no {} was recognised here.", "无法判断：没有识别出任何{}。")
 _NO_ACCESS = Phrase(
@@ -59,7 +61,8 @@ def find(codebase: Codebase, query: Query) -> Answer:
     answer = _Search(catalogue, query).answer()
     if not answer.total and query.relation == "calls" and (query.target or "").startswith("type:") and not query.negate:
         # Its methods may all be inherited from a library.
-        users = _Search(catalogue, query._replace(relation="uses")).answer() if query.answer == "list" else answer
+        kind, is_a_list = "symbol" if query.kind == "function" else query.kind, query.answer == "list"
+        users = _Search(catalogue, query._replace(kind=kind, relation="uses")).answer() if is_a_list else answer
         return users if users.total else answer
     return answer
 
@@ -231,11 +234,16 @@ class _Search:
                 number for place in subjects_named(catalogue, query.outside, FOLDER_KINDS) for number in place.nodes
             }
             things = [thing for thing in things if not excluded.issuperset(catalogue.own_nodes(thing))]
+        if query.among:
+            things = [thing for thing in things if thing.name in query.among]
         if self._places:
             things = list(filter(self._within(), things))
         if query.kind == "library" and query.name:
             named = libraries.libraries_named(graph, query.name, [thing.number for thing in things])
             things = list(map(catalogue.thing, libraries.with_stated_versions(graph, named)))
+        elif query.kind == "endpoint" and query.name and is_a_description(query.name):
+            described = endpoints_described(catalogue, query.name, graph.of_kind("endpoint"))
+            things = [thing for thing in things if thing.number in described]
         elif query.name:
             things = [thing for thing in things if fits(query.name, thing.name, thing.name.rpartition(".")[2])]
         if (query.kind, query.tag) == ("table", "shared"):
@@ -246,6 +254,8 @@ class _Search:
             things = self._endpoints(things)
         if query.kind == "entity" and not (query.relation or query.tag):
             things = [thing for thing in things if graph.details[thing.number]["kind"] == "entity"] or things
+        if query.kind == "module" and not query.relation:  # a build's root that only lists the others is none of them
+            things = [thing for thing in things if "/" in thing.file or self._has_code(thing)]
         if query.kind == "function":
             things = [thing for thing in things if query.relation or "generated" not in graph.tags(thing.number)]
         return self._lacking(things) if query.without else things
@@ -286,6 +296,7 @@ class _Search:
         details = self._graph.details.get(thing.number, {})
         sorts = [details.get(key) or "" for key in ("kind", "product", "broker", "ecosystem", "persistence")]
         sorts += ["own"] if thing.kind == "service" and details.get("path") else []
+        sorts += ["writing"] if thing.kind == "endpoint" and details["method"] not in _READING_METHODS else []
         marked = [thing.number, *self._catalogue.linked(thing.number, "handles")]
         sorts += ["background"] if thing.kind == "job" and details.get("kind") != "listener" else []
         if thing.kind == "service":

@@ -34,6 +34,7 @@ class Query(NamedTuple):
     name: str | None = None
     within: str | None = None
     outside: str | None = None
+    among: tuple[str, ...] = ()
     method: Method | None = None
     path: str | None = None
     access: Access | None = None
@@ -61,7 +62,9 @@ def check_query(query: Query) -> None:
     for name, kinds in _ONLY_FOR.items():
         if getattr(query, name) and query.kind not in kinds:
             raise UsageError(f"{name} applies only to the kind {' or '.join(kinds)}.")
-    for name in ("relation", "tag", "role", "rank", "name", "without", "outside") if query.kind in _LISTED_ONLY else ():
+    for name in (
+        ("relation", "tag", "role", "rank", "name", "without", "outside", "among") if query.kind in _LISTED_ONLY else ()
+    ):
         is_allowed = (name, query.kind == "cycle") == ("name", False) or (name, query.kind) in _ALSO_ALLOWED
         if getattr(query, name) and not is_allowed and (name, query.kind, query.rank) != ("rank", "cycle", "size"):
             raise UsageError(f"{name} does not apply to the kind {query.kind}.")

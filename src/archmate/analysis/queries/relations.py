@@ -132,7 +132,7 @@ class Relations:
         self, subject: Subject, kinds: Collection[EdgeKind], unit: Callable[[int], Sequence[Thing]], *, forwards: bool
     ) -> Iterator[Link]:
         """Whatever uses a part of a unit, such as a file, is taken to use all that the unit uses."""
-        graph, wanted = self._graph, {EDGE[kind] for kind in kinds}
+        graph, wanted = self._graph, {EDGE[kind] for kind in self._written(kinds)}
         near, far = (graph.edge_sources, graph.edge_targets) if forwards else (graph.edge_targets, graph.edge_sources)
         seen: set[Thing] = set()
         passed, kind_of = set(subject.nodes), graph.edge_kinds
@@ -155,7 +155,9 @@ class Relations:
                 yield Link(other, LazyPath(partial(path_along, graph, edges)), not trail)
                 for thing in (thing for thing in things if thing not in seen):
                     seen.add(thing)
-                    pending.append((self.catalogue.own_nodes(thing), edges))
+                    own = self.catalogue.own_nodes(thing)
+                    # A library that is built into several services leads from none of them to another.
+                    pending.append(([n for n in own if len(unit(n)) < 2] if thing.kind == "service" else own, edges))
 
     def lifted(self, links: Iterable[Link], subject: Subject) -> Links:
         found: Links = defaultdict(list)
@@ -194,6 +196,11 @@ class Relations:
             else []
         )
 
+    def _written(self, kinds: Collection[EdgeKind]) -> Collection[EdgeKind]:
+        """A type may satisfy an interface that its file never names. One that names it has an import too."""
+        is_of_files = self.kind in (*FOLDER_KINDS, "file") and "imports" in kinds
+        return [kind for kind in kinds if kind not in _FORWARD["implements"]] if is_of_files else kinds
+
     def _counts(self, number: int) -> bool:
         return self._tests or self._graph.roles[number] != TEST
 
@@ -204,7 +211,7 @@ class Relations:
         barred: Collection[int] = (),
         among: Container[int] | None = None,
     ) -> Iterator[Link]:
-        graph = self._graph
+        graph, kinds = self._graph, self._written(kinds)
         # A module uses a table through the data access code of another, and an endpoint does anything through calls.
         is_stored = any(graph.kinds[number] == NODE["table"] for number in subject.nodes) and (
             subject.kind != "type" or "calls" not in kinds
@@ -237,7 +244,7 @@ class Relations:
                 yield Link(file, [Step(use.file, use.file, use.line), Step(use.name, "", 0)])
 
     def _used(self, subject: Subject, kinds: Collection[EdgeKind]) -> Iterator[Link]:
-        graph, wanted = self._graph, {EDGE[kind] for kind in kinds}
+        graph, wanted = self._graph, {EDGE[kind] for kind in self._written(kinds)}
         own = self._own(subject)
         for edge in (edge for number in own for edge in graph.out_of(number) if graph.edge_kinds[edge] in wanted):
             if (target := graph.edge_targets[edge]) not in subject.nodes or self.kind in ("table", "topic"):
@@ -299,7 +306,7 @@ class Relations:
         """The subject may hold the things themselves, so what counts is that an edge leaves its thing."""
         graph, found = self._graph, defaultdict(list)
         near, far = (graph.edge_targets, graph.edge_sources) if inverse else (graph.edge_sources, graph.edge_targets)
-        for edge in (edge for kind in kinds for edge in self.catalogue.edges_of_kind(kind)):
+        for edge in (edge for kind in self._written(kinds) for edge in self.catalogue.edges_of_kind(kind)):
             if far[edge] in subject.nodes and self._counts(near[edge]) and self._counts(far[edge]):
                 for thing in set(self._lift(near[edge])).difference(self._lift(far[edge])):
                     found[thing].append(Link(near[edge], LazyPath(partial(path_along, graph, [edge]))))

@@ -42,6 +42,8 @@ class Catalogue:
         kept = self.graph.linking.shared(_Lookups)
         self._by_file, self._services_at, self._files = kept.by_file, kept.services_at, kept.files
         self._liftings = kept.liftings
+        self.lines: dict[str, list[str]] = {}
+        """Of the files that this query has read."""
 
     def thing(self, number: int) -> Thing:
         graph = self.graph

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from archmate.analysis.queries.answer import Item
+from archmate.analysis.queries.descriptions import is_a_description
 from archmate.analysis.queries.query import Query
 from archmate.phrase import Phrase, listed
 
@@ -63,6 +64,7 @@ _CONDITIONS = {
     "protected": Phrase("refusing anonymous callers", "需要认证"),
     "open": Phrase("open to anonymous callers", "无需认证"),
     "unknown": Phrase("of unknown access", "无法确定是否需要认证"),
+    "writing": Phrase("with a method that may write", "可能写入数据"),
     "own": Phrase("built here", "由此仓库构建"),
     "shared": Phrase("used by several services or modules", "被多个服务或模块使用"),
     "tests": Phrase("with no test", "没有测试"),
@@ -154,7 +156,11 @@ def _description(query: Query, target: str, within: str, total: int) -> Phrase:
     clauses: list[str] = []
     if query.role:
         clauses.append(Phrase("in the role of {}", "属于{}").fill(ROLE_NAMES[query.role]))
-    if query.name:
+    if query.among:
+        clauses.append(Phrase("among those {:,}", "在这 {:,} 项之中").fill(len(query.among)))
+    if query.name and is_a_description(query.name):
+        clauses.append(Phrase("described as {}", "说明中提到“{}”").fill(query.name))
+    elif query.name:
         clauses.append(Phrase("named like {}", "名称匹配 {} ").fill(query.name))
     if query.outside:
         clauses.append(Phrase("outside {}", "位于 {} 之外").fill(query.outside.rpartition(":")[2]))

@@ -11,6 +11,7 @@ _CONSTRAINTS = (
     "method", "access", "not", "rank", "number", "language", "side", "tag", "role", "ending", "severity", "reference",
     "beyond", "form:count", "cue:hide", "cue:advice", "cue:threshold", "cue:outside",
 )  # fmt: skip
+_ACTIONS = ("relation:reads", "relation:writes", "cue:add", "cue:change", "cue:create", "cue:remove")
 _TELLING_RELATIONS = ("relation:implements", "relation:related", "relation:consumes", "relation:publishes", "party")
 
 
@@ -41,9 +42,21 @@ def _is_constraint(frame: Frame, at: int) -> bool:
         if other in frame.taken and has([frame.terms[joint]], "join:and")
     ]
     is_paired = any(frame.terms[other].category == term.category for other in partners)
+    if term.category == "number" and is_a_modifier(frame.terms, at) and not has(frame.terms, "cue:threshold", "rank"):
+        return False  # as in "the three services"
     is_a_name = symbol_of(term) in ("name", "route") and term.value != "absent"
     is_a_name = is_a_name or (term.category == "name" and _is_an_object(frame, at))
-    return is_paired or is_a_name or has([term], *_CONSTRAINTS)
+    is_asked_too = term.category in NOUNS and frame.before(at) == "join:and" and max(frame.taken, default=at) < at
+    return is_paired or is_asked_too or is_a_name or has([term], *_CONSTRAINTS) or _qualifies_the_list(frame, at)
+
+
+def _qualifies_the_list(frame: Frame, at: int) -> bool:
+    """A verb that is idle elsewhere, as in "the create endpoints" and "the classes that listen"."""
+    if frame.arguments.keys() & {"target", "without", "rank"}:
+        return False
+    is_before_it = at + 1 in frame.taken and has(frame.terms[at + 1 : at + 2], *NOUNS)
+    is_of_code = frame.arguments.get("kind") in ("type", "function", "file", "service", "module", "package")
+    return has(frame.terms[at : at + 1], *_ACTIONS * is_before_it, *_TELLING_RELATIONS * is_of_code)
 
 
 def _narrows(frame: Frame, at: int) -> bool:

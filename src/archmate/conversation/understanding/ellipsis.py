@@ -1,6 +1,6 @@
 """Requests that leave something unsaid: "what about Foo?", "only the POST ones", "who calls A and B"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from archmate.conversation.model import Term, has
@@ -13,6 +13,11 @@ _JOINTS = ("cue:instead", "cue:same", "cue:only", "cue:also", "cue:again", "cue:
 JOINT = Term("grammar", "stop", ",")
 """It stands between an earlier request and what a follow-up adds."""
 _OF_A_WHOLE_QUESTION = ("grammar:here", "grammar:self", "grammar:who", "grammar:show", "language")
+_LISTABLE = frozenset(
+    {"service", "module", "package", "file", "type", "function", "endpoint", "job", "entity", "table", "topic"}
+)
+_MAX_AMONG = 200
+_ANYONE_ELSE = ("别的", "其他", "其它", "else", "other")
 _OWN_SUBJECT = ("their", "they")
 """These may stand for a noun of the same sentence."""
 
@@ -28,6 +33,14 @@ def leans_back(terms: Sequence[Term]) -> bool:
     return has(terms, "pronoun:many", "cue:same", "cue:reverse") or (
         has(terms, "cue:only", "cue:instead") and not is_question
     )
+
+
+def counts_the_results(earlier: Sequence[Term], terms: Sequence[Term]) -> bool:
+    """As "how many modules?" does after a question on some modules. Nobody wants the number of all functions."""
+    said, nouns = telling(terms), [term.concept for term in earlier if term.category in NOUNS]
+    is_a_count = len(said) == 2 and has(said, "form:count") and has(said, "kind:function", "kind:type", *nouns)
+    is_whole = has(terms, *_OF_A_WHOLE_QUESTION, "grammar:be") or any(term.text == "有" for term in terms)
+    return is_a_count and not is_whole
 
 
 def has_verb_and_name(terms: Sequence[Term]) -> bool:
@@ -98,9 +111,9 @@ def from_the_route(terms: Sequence[Term]) -> list[Term]:
 def hides_items(terms: Sequence[Term]) -> bool:
     """As "drop the GETs" does. No query has such a filter, so the items that were shown are filtered."""
     said = telling(terms)
-    return (
-        has(said[:1], "cue:hide", "cue:remove", "not") or has(said[-1:], "cue:hide", "cue:remove")
-    ) and not is_question(terms)
+    if is_question(terms):
+        return has(said[:1], "cue:hide") and not has(terms, *NOUNS, "relation")
+    return has(said[:1], "cue:hide", "cue:remove", "not") or has(said[-1:], "cue:hide", "cue:remove")
 
 
 def alone(terms: Sequence[Term]) -> list[Term]:
@@ -108,6 +121,51 @@ def alone(terms: Sequence[Term]) -> list[Term]:
     joints = [term for term in telling(terms)[:1] if has([term], "cue:only", "join")]
     joints += [term for term in terms if term.text.lower() in ("just", *_OWN_SUBJECT)]
     return [term for term in terms if not any(term is joint for joint in joints)]
+
+
+def without_the_mistake(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
+    """ "Not Cart, Order" says "Order instead"."""
+    said, named = telling(terms), {term.text for term in earlier if term.category == "name"}
+    for negation, name in pairwise(said):
+        if negation.category == "not" and name.text in named and sum(term.category == "name" for term in said) == 2:
+            return [*(term for term in terms if term is not negation and term is not name), Term("cue", "instead", "")]
+    return list(terms)
+
+
+def with_deleting_as_a_method(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
+    """After a list of endpoints, "just the delete one" has nothing to delete."""
+    said = [term for term in telling(terms) if not has([term], *_JOINTS)]
+    if not (len(said) == 1 and has(said, "cue:remove") and has(earlier, "kind:endpoint")):
+        return list(terms)
+    return [Term("method", "DELETE", term.text) if term is said[0] else term for term in terms]
+
+
+def with_dropped_end(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
+    """In 有没有引 Cart and Cart 也用了吗, the other end of the relation is the name in the request before."""
+    ends = [
+        [term for term in each if is_known_name(term) or term.concept == "name:plain" or term.category == "relation"]
+        for each in (earlier, terms)
+    ]
+    is_bare = has(terms, "form:yes-no") and not any(term.text in _ANYONE_ELSE for term in terms)
+    is_bare &= not has(terms, *NOUNS, "grammar:who", "grammar:here", "grammar:any")
+    shapes = [[term.category for term in each] for each in ends]
+    if not is_bare or shapes[0] not in (["name", "relation"], ["relation", "name"]) or shapes[1] != shapes[0][::-1]:
+        return []
+    rest = [term for term in terms if not has([term], *_JOINTS)]
+    verb = rest.index(next(term for term in ends[1] if term.category == "relation"))
+    return [ends[0][0], *rest] if shapes[0][0] == "name" else [*rest[: verb + 1], ends[0][1], *rest[verb + 1 :]]
+
+
+def among(items: Sequence[Mapping[str, str]], terms: Sequence[Term]) -> list[Term]:
+    """ "Which of those use Cart" as a question of its own, which carries the items that it is limited to."""
+    kinds = {item["kind"] for item in items}
+    if not (kinds <= _LISTABLE and 0 < len(items) <= _MAX_AMONG):
+        return []
+    noun = Term("kind", kinds.pop() if len(kinds) == 1 else "symbol", "")
+    asked = [term for term in terms if not has([term], *_JOINTS, "grammar:inside")]
+    at = next((at + 1 for at, term in enumerate(asked) if has([term], "grammar:wh", "form:count")), 0)
+    marker = Term("grammar", "among", "", {item["name"]: item["kind"] for item in items})
+    return [*asked[:at], *[noun] * (not has(asked[at : at + 1], *NOUNS)), *asked[at:], marker]
 
 
 def with_dropped_subject(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
@@ -120,13 +178,17 @@ def with_dropped_subject(earlier: Sequence[Term], terms: Sequence[Term]) -> list
 
 
 def distributed(terms: list[Term]) -> list[list[Term]]:
-    """Two requests for one with "A and B" in it. Empty if it has none, or is about how they stand to each other."""
+    """One request for each of "A and B". Empty if it has none, or is about how they stand to each other."""
     places = [at for at, term in enumerate(terms) if term.text and term.concept not in ("grammar:the", "grammar:of")]
     for left, joint, right in zip(places, places[1:], places[2:], strict=False):
         sides = {terms[at].category.replace("language", "name") for at in (left, right)}
         is_list = terms[joint].concept == "join:and" and len(sides) == 1 and sides <= set(_DISTRIBUTED)
         if is_list and not has(terms, "cue:between", "cue:mutual", "cue:share", "relation:related"):
-            return [terms[:joint] + terms[right + 1 :], terms[:left] + terms[right:]]
+            rest = terms[:left] + terms[right:]
+            end = right + 1
+            while has(terms[end : end + 1], "join:and") and has(terms[end + 1 : end + 2], terms[right].category):
+                end += 2
+            return [terms[:joint] + terms[end:], *(distributed(rest) or [rest])]
     return []
 
 

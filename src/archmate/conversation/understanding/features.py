@@ -12,7 +12,7 @@ _GROUPS = {
     "table": "data", "entity": "data",
 }  # fmt: skip
 _BY_CATEGORY = ("word", "number", "ordinal", "reference", "method", "language", "role", "ending", "tag", "beyond")
-_SILENT = ("grammar:filler", "grammar:the", "grammar:stop")
+_SILENT = ("grammar:filler", "grammar:the", "grammar:stop", "grammar:among")
 _ASKING = ("grammar:wh", "grammar:who", "grammar:self", "grammar:here", "grammar:agent")
 _STEM = 6
 _MAX_PAIRED = 14

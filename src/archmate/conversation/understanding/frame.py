@@ -8,13 +8,16 @@ from archmate.conversation.understanding.linking import NOUNS
 
 
 class Shape(Protocol):
-    """What decides the meaning of "service" and "module" in a repository."""
+    """What decides the meaning of "service", "module" and "app" in a repository."""
 
     @property
     def has_services(self) -> bool: ...
 
     @property
     def has_modules(self) -> bool: ...
+
+    @property
+    def has_apps(self) -> bool: ...
 
 
 class Frame:
@@ -32,6 +35,10 @@ class Frame:
     @property
     def has_modules(self) -> bool:
         return self._shape is None or self._shape.has_modules
+
+    @property
+    def has_apps(self) -> bool:
+        return self._shape is not None and self._shape.has_apps
 
     def places(self, *wanted: str) -> list[int]:
         """Of the terms not yet taken that are of these categories or concepts."""

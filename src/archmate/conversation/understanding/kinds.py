@@ -7,10 +7,11 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from archmate.conversation.model import Term
+from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.accounting import left_over
 from archmate.conversation.understanding.frame import Frame, Shape
 from archmate.conversation.understanding.lexicon import terms_of
+from archmate.conversation.understanding.linking import NOUNS
 from archmate.conversation.understanding.references import with_references
 from archmate.conversation.understanding.slots import filler_of
 
@@ -29,6 +30,10 @@ class Form:
     """What a conversation must hold for it to be on offer."""
 
     def filled(self, terms: Sequence[Term], shape: Shape | None) -> Frame | None:
+        if self.fixed.get("answer") == "yes-no" and any(
+            word.concept == "grammar:wh" and has(terms[at + 1 : at + 3], *NOUNS) for at, word in enumerate(terms)
+        ):
+            return None
         asks = any(slot.startswith("asked") for slot in self.slots)
         frame = Frame(terms, {name: value for name, value in self.fixed.items() if name != "kind" or not asks}, shape)
         for slot in self.slots:

@@ -97,7 +97,7 @@ def _special(group: str, text: str) -> Term:
         case "reference":
             return Term("beyond", "tracker", text)
         case "stop":
-            return Term("grammar", "stop", text)
+            return Term("join", "and", text) if text == "、" else Term("grammar", "stop", text)
     number = text if text.isdecimal() else str(_NUMERALS.find(text) + 1 or 2)
     return Term("number" if group == "number" else "ordinal", number, text)
 
@@ -150,7 +150,7 @@ def _phrases_at(units: list[str], start: int) -> Iterator[tuple[int, float, list
     keys: list[tuple[str, ...]] = [()]
     for length, unit in enumerate(units[start : start + _MAX_PHRASE], 1):
         text = ("" if is_chinese(first) or is_chinese(unit) else " ").join(units[start : start + length])
-        is_name = _NAME.search(unit) and not (unit.islower() or unit in _CAMEL_CASE_WORDS)
+        is_name = _NAME.search(unit) and not (unit[1:].islower() or unit in _CAMEL_CASE_WORDS)
         unit = unit[:-1] if re.fullmatch(f"(?:{_METHODS})s", unit) else unit
         forms = [unit] if is_name else dict.fromkeys([unit, *base_forms(unit.lower()), *_meant(unit.lower())])
         keys = [(*key, form) for key in keys for form in forms if (*key, form) in lexicon.beginnings]
@@ -190,9 +190,15 @@ def _with_question_form(terms: list[Term]) -> list[Term]:
         opening = next(
             term for term in terms if term.concept in ("grammar:wh", "form:count", "cue:same", "grammar:who")
         )
-        if opening.text not in ("什么", "啥", "哪个") or not any(term.text == "有没有" for term in terms):
+        if opening.text not in ("什么", "啥", "哪个") or not _asks_whether_there_is(terms, opening):
             return [term for term in terms if term.concept != "form:yes-no"]
     return [Term("form", "yes-no", ""), *terms] if asks else terms
+
+
+def _asks_whether_there_is(terms: list[Term], word: Term) -> bool:
+    """After 有没有, which is 是否有 by now, a question word means "any"."""
+    at = terms.index(word)
+    return [term.text for term in terms[max(at - 2, 0) : at]] == ["是否", "有"]
 
 
 @cache

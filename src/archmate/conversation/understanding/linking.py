@@ -178,6 +178,10 @@ def _spanning(
     if not (has_own_word or is_title or is_headed or is_bare or is_about or (noun and _may_modify(words[0], before))):
         return
     readings = next(filter(None, map(names.readings, _spellings(words))), {})
+    if has_own_word and is_chinese(text):
+        yield from _described(text, readings, terms, end, names)
+    if not is_single and words[0].text.istitle() and has(words[1:], "cue") and is_chinese(words[1].text):
+        return  # Post 表结构 is about Post, though a class may be called PostSchema
     may_be_deployed = has(words[1:][-1:], "kind:service") and "service" not in readings and names.has_services
     if may_be_deployed and any("service" in names.readings(spelling) for spelling in _spellings(words[:-1])):
         return  # "the order service" is the one that is deployed, though a class may be called OrderService
@@ -200,6 +204,19 @@ def _spanning(
     is_compound = (has_own_word or is_headed) and not readings.keys() <= {"function", "file", *TRAITS}
     if readings and (after > end or is_plain or is_named or is_compound):
         yield name if is_single or is_chinese(text) else replace(name, value=""), after
+
+
+def _described(
+    text: str, translated: Readings, terms: Sequence[Term], end: int, names: Names
+) -> Iterator[tuple[Term, int]]:
+    """Where the glossary finds no name of the kind that the noun says, the code's comments may."""
+    nouns = [term for term in terms[end : end + _MAX_NAME_TERMS] if not has([term], "grammar", "relation:related")]
+    if has(nouns[:1], "kind:endpoint") and translated.keys().isdisjoint(("path", "type", *_PLACES)):
+        if readings := names.described_as(text, "kind:endpoint"):
+            yield Term("name", "plain", text, readings), end
+    is_stored = has(terms[end : end + 1], "kind:table", "kind:entity") and not narrowed(translated, terms[end])
+    if is_stored and (readings := narrowed(names.described_as(text, "kind:entity"), terms[end])):
+        yield Term("name", "", text, readings), end + 1
 
 
 def _is_imported(before: list[Term]) -> bool:

@@ -53,6 +53,8 @@ def best_match(terms: Sequence[Term], shape: Shape | None, on_offer: Collection[
     rivals = sum(match.confidence for others in alike.values() for match in others) - own
     against = refusing + _WEIGHT_OF_A_RIVAL * rivals + _WEIGHT_OF_AN_UNFIT_KIND * (1 - own - refusing - rivals)
     confidence = own / (own + against)
+    if best.function in _WHOLE_REPORTS and own < _SURE[bool(best.spare)]:
+        return None  # a report fits any words, so that nothing else fits is no point in its favour
     return best._replace(confidence=round(confidence, 3)) if confidence >= _enough_for(best, terms) else None
 
 

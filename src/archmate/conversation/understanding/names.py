@@ -8,6 +8,8 @@ from posixpath import basename, commonpath, dirname, splitext
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, NamedTuple
 
+from archmate.analysis.queries.descriptions import best_described, endpoints_described, is_a_description
+from archmate.analysis.queries.things import Catalogue
 from archmate.analysis.rules.words import words_of
 from archmate.extractors.parts import NodeKind
 from archmate.graph.targets import matching
@@ -88,6 +90,16 @@ class Names:
             found["path"] = stem
         return found
 
+    def described_as(self, words: str, noun: str) -> Readings:
+        """An entity, or a word for endpoints, by the Chinese of the code's own comments. `noun` is its concept."""
+        if not is_a_description(words):
+            return {}
+        graph = self._catalogue.graph
+        if noun == "kind:endpoint":
+            return {"path": words} if endpoints_described(self._catalogue, words, graph.of_kind("endpoint")) else {}
+        names = {graph.names[number] for number in best_described(self._catalogue, words, graph.of_kind("entity"))}
+        return self.readings(names.pop()) if len(names) == 1 else {}
+
     def misspelt_as(self, written: str) -> str | None:
         """The one long name that it is with a letter left out, doubled or swapped, but never replaced."""
         key = _singular(written.replace("_", "").lower())
@@ -144,7 +156,8 @@ class Names:
         """`Validator` for "validators" and `ViewModel` for "view models", if the names of several types end so."""
         key = _key(words)
         names = [name for own, names in self._symbols.items() if own.endswith(key) for name in names]
-        tails = (words_of(name)[-len(words) :] for name in names if name[0].isupper())
+        splits = (words_of(name) for name in names if name[0].isupper())
+        tails = (parts[at:] for parts in splits for at in range(len(parts)))
         endings = Counter("".join(tail) for tail in tails if _key(tail) == key)
         return next((ending for ending, number in endings.most_common(1) if number > 1), None)
 
@@ -195,6 +208,11 @@ class Names:
         modules = [file for file in files if splitext(file.path)[0].endswith(f"/{file.package.rpartition('.')[2]}")]
         return 2 * len(modules) <= len(files)
 
+    @cached_property
+    def has_apps(self) -> bool:
+        """Whether its packages are called apps, as Django's are."""
+        return "-django-" in self._libraries
+
     def _declared(self, key: str) -> Iterator[_Entry]:
         for name in self._symbols.get(key, ()):
             nodes = self._codebase.graph.named(name, "type", "function")
@@ -236,6 +254,10 @@ class Names:
             "private": any(node.file.startswith(f"{folder}/") for node in nodes for folder in self._service_folders),
         }
         return {trait: name for trait, is_true in holds.items() if is_true}
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue(self._codebase)
 
     @cached_property
     def _service_folders(self) -> list[str]:

@@ -56,8 +56,14 @@ def is_talk(terms: Sequence[Term]) -> bool:
 def is_an_afterthought(terms: Sequence[Term]) -> bool:
     """As "which class is it?" and "where is the code?" are, which ask for no more than an answer's items give."""
     return all(
-        has([term], "kind:type", "kind:file", "cue:where", "pronoun", "form", "reference") for term in telling(terms)
+        has([term], "kind:type", "kind:file", "cue:where", "cue:named", "pronoun", "form", "reference")
+        for term in telling(terms)
     )
+
+
+def only_asks_where(terms: Sequence[Term]) -> bool:
+    """As "where should I look?" does, whose subject stands before it."""
+    return has(terms, "cue:where") and all(has([term], "cue:where", "cue:advice") for term in telling(terms))
 
 
 def is_refusal(terms: Sequence[Term]) -> bool:

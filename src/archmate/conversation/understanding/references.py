@@ -1,6 +1,7 @@
 """Words that point at something shown before, as "it", "that file" and "the second warning" do."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.lexicon import is_chinese
@@ -18,7 +19,7 @@ def with_references(terms: Sequence[Term]) -> list[Term]:
     at = 0
     while at < len(terms):
         term, noun = terms[at], _noun_after(terms, at)
-        if _is_reference(terms, at, noun):
+        if _is_reference(terms, at, noun) and not _description_at(terms, at):
             is_party = noun is not None and noun.category == "relation"
             sort = (
                 SINGLED_OUT
@@ -33,10 +34,26 @@ def with_references(terms: Sequence[Term]) -> list[Term]:
             at += bool(noun) + is_party
         elif term.concept == "grammar:inside" and len(term.text) > 1 and not found:
             found.append(Term("pronoun", "many", term.text))
+        elif term.text in ("one", "ones", "which ones") and not has(found, *NOUNS, "name", "number", "rank"):
+            found += [term, Term("pronoun", "many", "")]  # as in "the ones under /api"
+        elif (
+            term.category == "number" and found and (found[-1].text in ("这", "那") or has(found[-1:], "pronoun:many"))
+        ):
+            found[-1] = Term("pronoun", "many", found[-1].text)  # as in "those two"
+        elif described := _description_at(terms, at):
+            at += described
         elif term.category != "ordinal" and term.concept != "pronoun:one":
             found.append(term)
         at += 1
     return found
+
+
+def _description_at(terms: Sequence[Term], at: int) -> int:
+    """How many words describe a name before its noun, as in `CartClient` 这个 Feign 接口."""
+    if not (has(terms[at : at + 1], "pronoun:one") and is_chinese(terms[at].text) and has(terms[at - 1 : at], "name")):
+        return 0
+    words = len(list(takewhile(lambda term: has([term], "word", "name"), terms[at + 1 :])))
+    return words if has(terms[at + 1 + words : at + 2 + words], *NOUNS) else 0
 
 
 def _is_reference(terms: Sequence[Term], at: int, noun: Term | None) -> bool:

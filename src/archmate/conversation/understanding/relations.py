@@ -40,6 +40,8 @@ def asked(frame: Frame, kinds: Sequence[str]) -> bool:
     is_a_layer = frame.terms[end].text.lower() == "service" and any(is_chinese(term.text) for term in frame.terms)
     if is_a_layer and not any("service" in term.readings for term in frame.terms if term.value != "absent"):
         arguments = {"role": "service"}  # in Chinese, one that is deployed is a 服务
+    if frame.terms[end].text.lower() in ("app", "apps") and frame.has_apps:
+        arguments["kind"] = "package"
     if "ending" in arguments:
         arguments["name"] = f"*{arguments.pop('ending')}"
     arguments.setdefault("kind", "file" if arguments.get("role") == "test" else "type")
@@ -80,7 +82,10 @@ def related(frame: Frame, expected: Sequence[str]) -> bool:
     frame.take(end)
     if verb is None and relation != "implements" and not _has_a_verb(frame, end, kind, relation):
         return False
-    frame.is_inferred = verb is None and relation != "uses"
+    is_undirected = has(frame.terms[end : end + 2], "grammar:possessive") and term.readings.keys().isdisjoint(
+        _PASSIVE_KINDS
+    )
+    frame.is_inferred = verb is None and (relation != "uses" or is_undirected)
     target_kind, target = _reading(term, _kinds_of_target(term, relation, kind, is_doer))
     if not target or _has_other_direction(frame, end, verb, is_doer, target_kind, relation):
         return False
@@ -115,7 +120,7 @@ def pair(frame: Frame, relations: Sequence[str]) -> bool:
 def either_way(frame: Frame, _kinds: Sequence[str]) -> bool:
     """Two names with no direction between them."""
     names = _names(frame)
-    if len(names) != 2:
+    if len(names) != 2 or has(frame.terms, "grammar:who"):
         return False
     frame.take(*names)
     are_places = all(
@@ -167,8 +172,10 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
         0
     ] in _PLACES:
         target = _reading(frame.terms[second], _PLACES)  # a package imports `config`, and not a method of that name
-    alike = target[0] if target[0] in _PLACES else ""
-    return _reading(frame.terms[first], (alike,)), target, relation
+    source = _reading(frame.terms[first], (target[0] if target[0] in _PLACES else "",))
+    if source[0] in _PLACES and target[0] in _PLACES:
+        target = _reading(frame.terms[second], (source[0],))
+    return source, target, relation
 
 
 def _take_scope(frame: Frame, is_doer: bool) -> None:
@@ -191,8 +198,8 @@ def _kinds_of_target(term: Term, relation: str, kind: str | None, is_doer: bool)
 
 
 def _as_the_graph_has_it(relation: str, kind: str | None, target_kind: str, target: str, is_doer: bool) -> str:
-    if relation == "calls" and target_kind == "topic":
-        return "publishes"
+    if relation in ("calls", "writes", "reads") and target_kind == "topic":
+        return "consumes" if relation == "reads" else "publishes"
     if relation == "calls" and (target_kind in _PASSIVE_KINDS or kind in _PASSIVE_KINDS or target.startswith("role:")):
         return "uses"  # a repository's methods may all be a library's
     if relation == "reads" and target_kind in ("type", "function") and not is_doer and kind != "table":
@@ -230,6 +237,8 @@ def _is_an_everyday_word(term: Term) -> bool:
 def _has_a_verb(frame: Frame, end: int, kind: str | None, relation: str) -> bool:
     """One that the lexicon lacks. "The tables of orders" needs none, but "the Cart classes" says nothing of use."""
     term = frame.terms[end]
+    if term.value == "plain" and frame.places("cue:where") and not has(frame.terms, "relation"):
+        return False  # it asks where that is
     if term.value == "plain" and is_chinese(term.text) and not frame.places("cue:change", "cue:add", "cue:remove"):
         return False
     if relation != "uses" and has(frame.terms, "relation"):
@@ -306,12 +315,15 @@ def _is_doer(frame: Frame, end: int, verb: int) -> bool | None:
             term.text in _COPULAS for term in terms[1:]
         )
         return None if is_predicate or end < verb - 1 else party == "done"
-    if has(terms, "cue:inject") or has(between, "grammar:possessive", "grammar:of", "grammar:to", "join:and"):
+    is_put_into = has(terms, "cue:inject") and not terms[verb].text.endswith("s")
+    if is_put_into or has(between, "grammar:possessive", "grammar:of", "grammar:to", "join:and"):
         return None
     if end > verb:
         return True if has(between, "grammar:by") else None if _is_passive(frame, verb) else False
     if has(between, "grammar:agent", "grammar:who", "cue:where") or _is_passive(frame, verb):
         return False
+    if end == verb - 1 and terms[verb].text.endswith("s") and has(terms[:end], *_ASKING):
+        return True  # as in "which mapper it injects"
     return True if not has(between, *_ASKING, *NOUNS) and has(terms[verb + 1 : verb + 3], *_ASKING, *NOUNS) else None
 
 
@@ -347,10 +359,10 @@ def _default_kind(frame: Frame, relation: str, target: str, is_doer: bool) -> st
         return _OBJECTS[relation]
     if relation == "implements":
         return "function" if target == "function" else "type"
+    if target == "topic" or relation in ("publishes", "consumes"):
+        return "service" if frame.has_services else "function"
     if target in _PLACES:
         return "file" if target == "package" and frame.places("cue:where") else target
-    if target == "topic":
-        return "service" if frame.has_services else "function"
     if target in ("library", "file"):
         return "file"
     return "symbol" if target in ("type", "entity") and relation == "uses" else "function"
@@ -359,9 +371,7 @@ def _default_kind(frame: Frame, relation: str, target: str, is_doer: bool) -> st
 def _settle_kind(frame: Frame, target: str, is_private: bool) -> None:
     """In a single application a "service" is a class, and in some languages a "module" is a file."""
     arguments = frame.arguments
-    if not frame.has_services and any(term.text.lower() == "apps" for term in frame.terms):
-        arguments["kind"] = "package"  # as Django calls them
-    elif arguments["kind"] == "service" and target not in (*_PLACES, "endpoint"):
+    if arguments["kind"] == "service" and target not in (*_PLACES, "endpoint"):
         if (is_private and target in ("type", "function")) or not frame.has_services:
             arguments |= {"kind": "type", "role": "service"}
     elif arguments["kind"] == "service" and target == "package" and not frame.has_services:

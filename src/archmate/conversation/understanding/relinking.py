@@ -47,7 +47,7 @@ def _with_a_sort(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:
     """哪些 ViewModel and 哪些视图 ask for the types whose names end so."""
     for at, term in enumerate(terms):
         is_asked = has(terms[max(at - 1, 0) : at], "grammar:wh", "grammar:stop", "form:count")
-        if is_asked and has([term], "name", "word") and "type" not in term.readings:
+        if is_asked and has([term], "name", "word", "access") and "type" not in term.readings:
             spellings = translations(term.text) if is_chinese(term.text) else [term.text]
             for ending in filter(None, (names.common_ending(*words_of(spelling)) for spelling in spellings)):
                 yield [*terms[:at], Term("ending", ending, term.text), *terms[at + 1 :]]

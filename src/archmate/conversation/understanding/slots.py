@@ -66,6 +66,11 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
     return False
 
 
+def _owner(frame: Frame, kinds: Sequence[str]) -> bool:
+    """Of fields. A stored model is meant before a class of its name."""
+    return _name("within", frame, [kind for kind in kinds if kind != "type"]) or _name("within", frame, kinds)
+
+
 def _bare_name(argument: str, frame: Frame, kinds: Sequence[str]) -> bool:
     found = _name(argument, frame, kinds)
     if found and frame.arguments[argument].partition(":")[0] in kinds:
@@ -345,14 +350,16 @@ def _item(frame: Frame, _kinds: Sequence[str]) -> bool:
 
 def _findings(frame: Frame, _kinds: Sequence[str]) -> bool:
     """A severity, and words to look for in a finding's rule or path."""
-    places = frame.places("name", "word", "side", "method", *_RULE_WORDS)
+    places = frame.places("name", "word", "side", "method", "role", *_RULE_WORDS)
     terms = [frame.terms[at] for at in places]
     frame.take(*places)
     words = [
-        _RULE_WORDS.get(term.concept) or (term.concept if term.category in ("side", "method") else term.text)
+        _RULE_WORDS.get(term.concept) or (term.concept if term.category in ("side", "method", "role") else term.text)
         for term in terms
     ]
-    hide = frame.take_all("cue:hide", "cue:remove", "not")
+    # "Drop everything but the PUTs" keeps them.
+    hide = bool(len([at for at in frame.places("cue:hide", "cue:remove", "not") if frame.terms[at].text]) % 2)
+    frame.take_all("cue:hide", "cue:remove", "not")
     frame.arguments |= {"severity": frame.take_value("severity"), "words": words, "hide": hide}
     return bool(words or frame.arguments["severity"] or frame.places("form:count"))
 
@@ -364,6 +371,7 @@ _FILLERS: dict[str, Filler] = {
     "pair": relations.pair,
     "pair as query": relations.pair_as_query,
     "within": _within,
+    "owner": _owner,
     "other": partial(_name, "within"),
     "module": partial(_bare_name, "module"),
     "entity": partial(_bare_name, "entity"),

@@ -25,6 +25,7 @@ const FIELDS = {
   target: ["Target", "目标"],
   name: ["Named", "名称"],
   within: ["Within", "范围"],
+  among: ["Among", "限定范围"],
   outside: ["Outside", "排除范围"],
   tests: ["Tests too", "包含测试"],
   method: ["Method", "方法"],

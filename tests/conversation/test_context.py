@@ -1,0 +1,84 @@
+"""Requests that lean on an earlier one, or on the code's own comments."""
+
+import pytest
+
+SPRING = "import org.springframework.web.bind.annotation.*;"
+
+
+def java(name, body, *imports):
+    return {f"src/main/java/shop/{name}.java": "\n".join(["package shop;", *imports, "", body])}
+
+
+SHOP = {
+    **java("Stock", "public class Stock { void take() {} }"),
+    **java("Mailer", "public class Mailer { void send() {} }"),
+    **java("Ledger", "public class Ledger { void book() {} }"),
+    **java("Checkout", "public class Checkout { Stock stock; Mailer mailer; }"),
+    **java("Refunds", "public class Refunds { Stock stock; Ledger ledger; }"),
+    **java(
+        "Shelf", "/** 用户书架 */\n@Entity class Shelf { @Id long id; String title; }", "import jakarta.persistence.*;"
+    ),
+    **java(
+        "FlashController",
+        """/** 限时秒杀 */
+        @RestController class FlashController { Checkout checkout;
+            @GetMapping("/flash") void offers() {}
+            @DeleteMapping("/flash/{id}") void end() {}
+        }""",
+        SPRING,
+    ),
+    **java(
+        "CartController",
+        """@RestController class CartController { Stock stock;
+            @PostMapping("/carts") void open() {}
+            @DeleteMapping("/carts/{id}") void close() {}
+        }""",
+        SPRING,
+    ),
+}
+
+
+@pytest.fixture
+def listed(talk_about, make_repo):
+    talk = talk_about(make_repo(SHOP))
+
+    def names(*requests):
+        answer = talk(*requests)[1]
+        return sorted(item["name"] for item in answer.items) if answer.answered else None
+
+    return names
+
+
+@pytest.mark.parametrize(
+    ("requests", "expected"),
+    [
+        (["who uses Stock", "which of those use Ledger"], ["Refunds"]),
+        (["谁用了 Stock", "这三个里面哪个用了 Mailer"], ["Checkout"]),
+        (["who uses Stock", "leave out the controllers"], ["Checkout", "Refunds"]),
+        (["who uses Stock", "sorry, I meant Ledger"], ["Refunds"]),
+        (["谁用了 Stock", "不是 Stock，是 Mailer"], ["Checkout"]),
+        (["who uses Stok", "and Ledger?"], ["Refunds"]),
+        (["how many DELETE endpoints are there", "list the ones under /carts"], ["DELETE /carts/{id}"]),
+        (["the endpoints of CartController", "just the delete one"], ["DELETE /carts/{id}"]),
+        (["the endpoints of CartController", "drop everything but POST"], ["POST /carts"]),
+        (["which class uses Mailer, and who uses that class?"], ["FlashController"]),
+        (["Stock、Mailer、Ledger 各自被谁引用"], ["Refunds"]),
+    ],
+)
+def test_a_request_builds_on_what_went_before(listed, requests, expected):
+    assert listed(*requests) == expected
+
+
+def test_nothing_is_built_on_a_request_that_was_declined(listed):
+    assert listed("哪些接口只有管理员能调", "哪个是不带鉴权的") is None
+
+
+def test_a_verb_before_the_noun_narrows_the_list_or_is_declined(listed):
+    assert listed("list the write endpoints") == ["DELETE /carts/{id}", "DELETE /flash/{id}", "POST /carts"]
+    assert listed("list the update endpoints") is None
+
+
+def test_a_chinese_word_is_looked_up_in_the_comments(listed):
+    assert listed("秒杀的接口有哪些") == ["DELETE /flash/{id}", "GET /flash"]
+    assert listed("书架表有哪些字段") == ["id", "title"]
+    assert listed("拼团的接口有哪些") is None
