@@ -211,9 +211,9 @@ def _described(
 ) -> Iterator[tuple[Term, int]]:
     """Where the glossary finds no name of the kind that the noun says, the code's comments may."""
     nouns = [term for term in terms[end : end + _MAX_NAME_TERMS] if not has([term], "grammar", "relation:related")]
-    if has(nouns[:1], "kind:endpoint") and translated.keys().isdisjoint(("path", "type", *_PLACES)):
-        if readings := names.described_as(text, "kind:endpoint"):
-            yield Term("name", "plain", text, readings), end
+    is_served = has(nouns[:1], "kind:endpoint") and translated.keys().isdisjoint(("path", "type", *_PLACES))
+    if is_served and (readings := names.described_as(text, "kind:endpoint")):
+        yield Term("name", "plain", text, readings), end
     is_stored = has(terms[end : end + 1], "kind:table", "kind:entity") and not narrowed(translated, terms[end])
     if is_stored and (readings := narrowed(names.described_as(text, "kind:entity"), terms[end])):
         yield Term("name", "", text, readings), end + 1
