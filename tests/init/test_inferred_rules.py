@@ -205,11 +205,12 @@ def test_each_service_keeps_to_its_calls_and_the_comment_names_a_new_cycle(cli, 
     assert (rules, report["since"]["new_service_cycles"]) == (["service-call"], [["login", "orders"]])
 
 
-def test_a_large_cycle_of_files_may_gain_a_member_but_no_pair_that_import_each_other(cli, make_repo):
+def test_a_large_cycle_of_files_may_gain_a_member_but_no_short_cycle(cli, make_repo):
     files = {f"shop/step{number}.py": f"import shop.step{(number + 1) % 12}" for number in range(12)}
     cli("init", root := make_repo(files | {"web/app.py": "import shop.step0"}))
     assert rules_broken(cli, root, {"shop/step0.py": "import shop.more", "shop/more.py": "import shop.step1"})[0] == []
-    assert rules_broken(cli, root, {"shop/step5.py": "import shop.step4, shop.step6"})[0] == ["new-cycle"]
+    for earlier in (3, 4):
+        assert rules_broken(cli, root, {"shop/step5.py": f"import shop.step{earlier}, shop.step6"})[0] == ["new-cycle"]
 
 
 def test_a_go_package_may_not_import_the_one_around_it_that_imports_it(cli, make_repo):
@@ -226,3 +227,16 @@ def test_a_shared_module_keeps_its_own_storage(cli, make_repo):
     files = modular() | java("common", "dao", "FlagDao") | java("common", "service", "Flags", "common.dao.FlagDao")
     cli("init", root := make_repo(files))
     assert rules_broken(cli, root, java("pay", "service", "Peek", "common.dao.FlagDao"))[0] == ["module-internals"]
+
+
+def test_features_are_modules_though_their_handlers_are_kept_apart(cli, make_repo):
+    files = {"package.json": "{}", "src/config/env.ts": "", "src/utils/dates.ts": ""}
+    for name in ("tags", "users", "teams", "checks"):
+        files[f"src/api/{name}.controller.ts"] = f"import 'express'\nimport '../core/{name}/{name}.service'"
+        files[f"src/core/{name}/{name}.service.ts"] = f"import './{name}.model'"
+        files[f"src/core/{name}/{name}.model.ts"] = ""
+    files |= {f"src/utils/helper{number}.ts": "" for number in range(12)}
+    cli("init", root := make_repo(files))
+    assert rules_broken(cli, root, {"src/core/tags/tags.service.ts": "import '../users/users.model'"})[0] == [
+        "module-dependency"
+    ]

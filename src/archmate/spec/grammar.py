@@ -11,7 +11,7 @@ STYLES = ("UpperCamelCase", "LowerCamelCase", "CamelCase", "SnakeCase", "Screami
 CHOICES = {
     "severity": ("error", "warning", "info", "off"),
     "style": STYLES,
-    "among": ("layers", "modules", "packages", "files", "file-pairs"),
+    "among": ("layers", "modules", "packages", "files", "few-files"),
     "method": ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT", "QUERY"),
     "kind": ("class", "interface", "enum", "record", "annotation", "object", "struct", "alias"),
     "language": tuple(LANGUAGES),

@@ -48,7 +48,7 @@ class Intent(NamedTuple):
     modules: list[IntendedModule]
     services: list[IntendedService]
     acyclic: list[str]
-    """What may form no new cycle: `modules`, `packages`, and `files` or `file-pairs`."""
+    """What may form no new cycle: `modules`, `packages`, and `files` or `few-files`."""
     has_api: bool
     unguarded: list[str]
     """Globs for the applications whose writes are mostly open, as behind a gateway that guards them."""
@@ -90,7 +90,7 @@ def _unguarded(codebase: Codebase) -> list[str]:
 
 
 def _acyclic(codebase: Codebase, *, has_modules: bool) -> list[str]:
-    """Packages, if there are some, and files. Only pairs, if a cycle is so large that new files keep joining it."""
+    """Packages, if there are some, and files: only short cycles, if one is so large that new files keep joining it."""
     edges = [
         (source, target)
         for source, target, _, type_only in codebase.edges
@@ -102,7 +102,7 @@ def _acyclic(codebase: Codebase, *, has_modules: bool) -> list[str]:
     imports_files = not all(LANGUAGES[file.language].imports_folders for file in files)
     keeps_to_it = imports_files and largest <= max(_SMALL_CYCLE, _FEW_CYCLES * len(files))
     has_packages = len({dirname(file.path) for file in files}) > 1
-    among_files = ["files"] if keeps_to_it or not has_modules else ["file-pairs"] if imports_files else []
+    among_files = ["files"] if keeps_to_it or not has_modules else ["few-files"] if imports_files else []
     return [*(["packages"] if has_packages else []), *among_files]
 
 

@@ -21,6 +21,8 @@ _STEP = re.compile(r"src/\w+/(?:java|kotlin)/|[^/]+/")
 _MOST, _MUCH, _MIN_TO_DIVIDE = 1 / 2, 1 / 4, 40
 _MIN_SHARE_OF_A_SIDE = 0.2
 _ONE_LAYER, _FEW_HANDLERS = 0.7, 1 / 15
+_MIN_FEATURES_BELOW_THE_API = 4
+"""Where the handlers are kept apart, it takes more folders with several layers to show a design."""
 
 
 class Part(NamedTuple):
@@ -113,6 +115,8 @@ class Partition:
         children = folder.children.values()
         if sum(map(self._is_feature, children)) > (1 if self._layer_of else 2):
             return True
+        if sum(len(self._layers_in(child)) > 1 for child in children) >= _MIN_FEATURES_BELOW_THE_API:
+            return True
         return deep and any(self._has_features(child) for child in children if self._is_feature(child))
 
     def _is_feature(self, folder: _Folder) -> bool:
@@ -126,8 +130,13 @@ class Partition:
                 <= sum(file.path in self._serving for file in folder.files) / (len(folder.files) or 1)
                 <= _MOST
             )
-        layers = {self._layer_of.get(file.path) for file in folder.files} - {None}
-        return len(layers) > 1 and next(iter(self._layer_of.values())) in layers and not self._only_layer(folder)
+        layers = self._layers_in(folder)
+        return len(layers) > 1 and next(iter(self._layer_of.values())) in layers
+
+    def _layers_in(self, folder: _Folder) -> set[str]:
+        """Empty for a folder that is a layer itself."""
+        layers = {self._layer_of[file.path] for file in folder.files if file.path in self._layer_of}
+        return set() if self._only_layer(folder) else layers
 
     def _only_layer(self, folder: _Folder) -> str | None:
         layers = Counter(filter(None, (self._layer_of.get(file.path) for file in folder.files)))

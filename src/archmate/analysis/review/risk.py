@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import log
 from typing import Literal, NamedTuple
 
+from archmate.languages.file_kinds import is_view
 from archmate.phrase import Phrase, listed
 
 RiskKind = Literal[
@@ -72,10 +73,12 @@ def ranked(candidates: Iterable[Candidate]) -> list[Risk]:
             )
         else:
             kept[candidate.file or number] = candidate
-    seen: Counter[RiskKind] = Counter()
+    seen: Counter[str] = Counter()
     weighed = []
-    for risk, weight, *_ in sorted(kept.values(), key=lambda found: -found.weight):
+    for risk, weight, file, _ in sorted(kept.values(), key=lambda found: -found.weight):
+        # Large, busy screens are one fact about a frontend, and each affects only itself.
+        sort, repeat = ("screen", _REPEAT**2) if is_view(file) else (risk.kind, _REPEAT)
         shown = risk._replace(evidence=risk.evidence[:MAX_EVIDENCE], minor=weight < _MINOR)
-        weighed.append((weight * _REPEAT ** seen[risk.kind], shown))
-        seen[risk.kind] += 1
+        weighed.append((weight * repeat ** seen[sort], shown))
+        seen[sort] += 1
     return [risk for _, risk in sorted(weighed, key=lambda pair: (pair[1].minor, -pair[0]))]

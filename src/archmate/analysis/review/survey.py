@@ -14,6 +14,7 @@ from archmate.extractors.service_map import service_map_of
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import EDGE, NODE, ROLES
 from archmate.languages.facts import SourceFile
+from archmate.languages.file_kinds import is_view
 from archmate.languages.registry import LANGUAGES
 from archmate.repository.commits import Log
 
@@ -23,6 +24,7 @@ _LIBRARY_BANNER = re.compile(r"/\*!|@license|@preserve|\bv?\d+\.\d+\.\d+\b|\btyp
 _SERVED_LIBRARY = re.compile(r"(?:^|/)(?:static|public|assets|webapp)/(?:.*/)?(?:libs?|plugins)/")
 _DOCSTRING = re.compile(r''':\r?\n[ \t]*r?(""".*?""")''', re.DOTALL)
 _BRANCH = re.compile(r"(?m)^[ \t}]*(?:if|elif|else|for|while|switch|case|when|try|return)\b|&&|\|\|")
+_PAGE_ROUTE = re.compile(r"""\bpath ?[=:] ?["']""")
 _MAX_LINES_A_BRANCH, _MIN_LINES_TO_TELL = 40, 300
 _BANNER_LENGTH, _MAX_LINES_OF_A_SCRIPT = 1500, 5000
 _MIN_CALLS, _MIN_ROUTES = 5, 10
@@ -125,7 +127,12 @@ class Survey:
         endpoints = self.codebase.declared_routes.endpoints
         elsewhere = Counter(endpoint.file for endpoint in endpoints if endpoint.handler_file != endpoint.file)
         handling = Counter(endpoint.handler_file for endpoint in endpoints)
-        return {path for path, count in elsewhere.items() if count >= _MIN_ROUTES * max(1, handling[path] / 2)}
+        screens = Counter(edge.source for edge in self.codebase.edges if is_view(edge.target))
+        return {path for path, count in elsewhere.items() if count >= _MIN_ROUTES * max(1, handling[path] / 2)} | {
+            path
+            for path, count in screens.items()
+            if count >= _MIN_ROUTES <= len(_PAGE_ROUTE.findall(self.codebase.repository.read(path) or ""))
+        }
 
     def _docstring_lines(self, path: str) -> set[int]:
         text = self.codebase.repository.read(path) or ""

@@ -25,7 +25,7 @@ _UNITS = {
     "modules": ("module", "个模块"),
     "packages": ("package", "个包"),
     "files": ("file", "个文件"),
-    "file-pairs": ("file", "个文件"),
+    "few-files": ("file", "个文件"),
 }
 _SHOWN = 8
 
@@ -51,7 +51,7 @@ def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     if among == "packages":
         links = {pair: [edge for edge in edges if not edge.type_only] for pair, edges in links.items()}
         links = {pair: edges for pair, edges in links.items() if edges and not _uses_its_part(pair, edges[0])}
-    elif among in ("files", "file-pairs"):
+    elif among in ("files", "few-files"):
         links = {pair: edges for pair, edges in links.items() if not (edges[0].type_only or gathers(*pair))}
         links = {pair: edges for pair, edges in links.items() if not _belong_together(*pair, facts)}
     for component in _components(links):
@@ -80,7 +80,14 @@ def _links(rule: Rule, facts: Facts) -> _Links:
             continue
         if source not in commented or not facts.allowances.allow(rule.id, source, line, target):
             links[user, used].append(edge)
-    return {pair: edges for pair, edges in links.items() if among != "file-pairs" or pair[::-1] in links}
+    if among != "few-files":
+        return links
+    uses, users = graph_of(links), graph_of(pair[::-1] for pair in links)
+    return {
+        (user, used): edges
+        for (user, used), edges in links.items()
+        if not {used, *uses.get(used, ())}.isdisjoint(users.get(user, ()))
+    }
 
 
 def _components(links: _Links) -> list[_Links]:
