@@ -536,3 +536,21 @@ def test_a_name_that_a_strategy_gave_may_be_spelt_out_instead(after, naming, bro
     old = f"{naming} class Line {{ public String skuCode;"
     files = SPRING | {"shop/Line.java": f"package shop; {old} }}"}
     assert subjects(after(files, old, 'class Line { @JsonProperty("sku_code") public String skuCode;')) == broken
+
+
+def test_a_path_that_joins_a_copied_list_of_public_ones_is_opened(after):
+    security = """
+        package shop;
+        import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+        import org.springframework.security.web.SecurityFilterChain;
+        @Configuration class Security {
+            static final String[] PUBLIC = {"/login"};
+            @Bean SecurityFilterChain chain(HttpSecurity http) {
+                List<String> open = new ArrayList<>(Arrays.asList(PUBLIC));
+                http.authorizeHttpRequests(it -> it
+                    .requestMatchers(open.toArray(new String[0])).permitAll().anyRequest().authenticated());
+                return http.build();
+            }
+        }"""
+    files = SPRING | {"shop/Security.java": security, "archmate.rules": "rest_api { no_open_writes() }"}
+    assert subjects(after(files, '"/login"', '"/login", "/orders/*"')) == ["POST /orders/{}"]

@@ -134,7 +134,7 @@ class Matchers:
             return self._of(returned[0] if len(returned) == 1 else d.Choice(returned), inner) if returned else None
         if name == "toArray" and owner and dotted(owner)[:1].isupper() and dotted(owner).endswith(("Util", "Utils")):
             return self._of(call.arguments[0], place) if call.arguments else None
-        if call.arguments and re.fullmatch(_HOLDS_ITS_ARGUMENTS, name):
+        if call.arguments and re.fullmatch(f"{_HOLDS_ITS_ARGUMENTS}|{_MAKES_A_LIST}", name):
             return self.of_arguments(call.arguments, place)
         is_wrapping = name == "map" and any(isinstance(argument, d.Reference) for argument in call.arguments)
         if owner and (is_wrapping or re.fullmatch(_KEEPS_ITS_OWNER, name)):
