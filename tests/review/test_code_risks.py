@@ -94,7 +94,7 @@ def test_the_first_risks_are_of_several_kinds(risks):
 
 
 def test_top_cuts_the_list_and_says_so(cli, make_repo):
-    second = {"shop/billing/refund.py": "from shop.orders import region\n"}
+    second = {f"shop/billing/{name}.py": "from shop.orders import region\n" for name in ("refund", "credit")}
     root = make_repo(TANGLE | second | {"shop/books/ledger.py": large_class()})
     result = cli("review", root, "--top", 1, "--format", "json").json
     assert (len(result["risks"]), result["total"]) == (1, 2)
@@ -124,3 +124,10 @@ def test_docstrings_make_no_file_oversized(risks):
 @pytest.mark.parametrize("path", ["books/migrations.py", "fake-api/ledger.py"])
 def test_migrations_and_fakes_are_no_risk(risks, path):
     assert risks({"books/main.py": "x = 1\n", path: large_class()}) == []
+
+
+@pytest.mark.parametrize(("declared", "kinds"), [("interface", []), ("class", ["cycle"])])
+def test_an_import_that_the_compiler_erases_closes_no_cycle(cli, make_repo, declared, kinds):
+    files = {"cart/add.ts": "import { Page } from '../pages/home'\nexport const add = (page: Page) => page"}
+    files |= {"pages/home.ts": f"import {{ add }} from '../cart/add'\nexport {declared} Page {{}}"}
+    assert [risk["kind"] for risk in cli("review", make_repo(files), "--format", "json").json["risks"]] == kinds

@@ -1,7 +1,7 @@
 """How groups of files, such as layers or modules, use each other."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ class Coupling:
         groups: Mapping[str, Iterable[str]],
         ranks: Mapping[str, int] = {},
         *,
-        with_type_imports: bool = True,
+        without: Container[Edge] = (),
     ) -> None:
         """`ranks` is how deep each file's layer lies. What runs down the layers is the last thing to be cut."""
         self._codebase = codebase
@@ -57,7 +57,7 @@ class Coupling:
                 group_of[target] = names.pop()
         links = defaultdict(list)
         for edge in codebase.edges:
-            if edge.type_only and not with_type_imports:
+            if edge in without:
                 continue
             if edge.source in group_of and group_of.get(edge.target, group_of[edge.source]) != group_of[edge.source]:
                 links[group_of[edge.source], group_of[edge.target]].append(edge)

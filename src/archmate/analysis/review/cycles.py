@@ -105,7 +105,7 @@ def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]
     paths = {
         name: [file.path for file in files if file.path not in survey.route_tables] for name, files in groups.items()
     }
-    coupling = Coupling(survey.codebase, paths, ranks, with_type_imports=False)
+    coupling = Coupling(survey.codebase, paths, ranks, without=survey.type_imports)
     for cycle in coupling.cycles():
         if level.unit != "file" and all(member in survey.files for member in cycle.members):
             continue
@@ -120,8 +120,8 @@ def _among(survey: Survey, groups: Modules, level: _Level, ranks: dict[str, int]
             weight *= 0.35  # the build has ruled out a cycle of its own units: only their folders form one
         if level.inside and _is_natural(survey, {name: groups[name] for name in cycle.members}, coupling, ranks):
             weight *= 0.6
-        if sum(len(link.edges) for link in cycle.cut) == 1:
-            weight *= 0.55  # one stray import, and no entanglement
+        # A stray import or two are no entanglement.
+        weight *= scaled(sum(len(link.edges) for link in cycle.cut), 1, _FEW, 0.55, 1)
         yield Candidate(_risk(survey, coupling, cycle, level), weight * survey.activity([file.path for file in files]))
 
 

@@ -73,12 +73,13 @@ def ranked(candidates: Iterable[Candidate]) -> list[Risk]:
             )
         else:
             kept[candidate.file or number] = candidate
-    seen: Counter[str] = Counter()
-    weighed = []
+    seen: Counter[RiskKind] = Counter()
+    weighed, screens = [], 0
     for risk, weight, file, _ in sorted(kept.values(), key=lambda found: -found.weight):
-        # Large, busy screens are one fact about a frontend, and each affects only itself.
-        sort, repeat = ("screen", _REPEAT**2) if is_view(file) else (risk.kind, _REPEAT)
         shown = risk._replace(evidence=risk.evidence[:MAX_EVIDENCE], minor=weight < _MINOR)
-        weighed.append((weight * repeat ** seen[sort], shown))
-        seen[sort] += 1
+        # Large, busy screens are one fact about a frontend, whatever their kind of risk.
+        repeats = seen[risk.kind] + (2 * screens if is_view(file) else 0)
+        weighed.append((weight * _REPEAT**repeats, shown))
+        seen[risk.kind] += 1
+        screens += is_view(file)
     return [risk for _, risk in sorted(weighed, key=lambda pair: (pair[1].minor, -pair[0]))]

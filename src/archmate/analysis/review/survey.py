@@ -13,7 +13,7 @@ from archmate.analysis.services import Summary, summarize
 from archmate.extractors.service_map import service_map_of
 from archmate.graph.codebase import Codebase
 from archmate.graph.columns import EDGE, NODE, ROLES
-from archmate.languages.facts import SourceFile
+from archmate.languages.facts import Edge, SourceFile
 from archmate.languages.file_kinds import is_view
 from archmate.languages.registry import LANGUAGES
 from archmate.repository.commits import Log
@@ -108,6 +108,24 @@ class Survey:
             if is_sure and not is_middleware and user != used and user in self.files and used in self.files:
                 calls[user].setdefault(used, graph.edge_lines[edge])
         return dict(calls)
+
+    @cached_property
+    def type_imports(self) -> set[Edge]:
+        """Also where TypeScript names only interfaces and aliases, which the compiler erases without being told."""
+        graph, files = self.graph, self.codebase.files
+
+        @cache
+        def types_in(path: str) -> set[str]:
+            tags = {graph.names[number]: graph.tags(number) for number in graph.in_file(path)}
+            return {name for name, own in tags.items() if "interface" in own or "alias" in own}
+
+        def is_erased(edge: Edge) -> bool:
+            if edge.source not in self.files or not LANGUAGES[files[edge.source].language].runs_in_browser:
+                return False
+            names = {used.name for used in files[edge.source].imports if used.line == edge.line}
+            return bool(names) and edge.target in self.files and names <= types_in(edge.target)
+
+        return {edge for edge in self.codebase.edges if edge.type_only or is_erased(edge)}
 
     def has_logic(self, path: str) -> bool:
         """False for constants, routes, styles, markup, translations or re-exports, which change often at no risk."""
