@@ -554,3 +554,20 @@ def test_a_path_that_joins_a_copied_list_of_public_ones_is_opened(after):
         }"""
     files = SPRING | {"shop/Security.java": security, "archmate.rules": "rest_api { no_open_writes() }"}
     assert subjects(after(files, '"/login"', '"/login", "/orders/*"')) == ["POST /orders/{}"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken"),
+    [("api.use(auth)", "", ["POST .../orders"]), ("total", "sum", ["POST .../orders total"]), ("next", "go", [])],
+)
+def test_a_route_under_a_prefix_from_the_settings_keeps_its_guard_and_its_shape(after, old, new, broken):
+    app = """
+        const express = require('express')
+        const app = express(), api = express.Router()
+        const auth = (req, res, next) => { if (!req.headers.authorization) return res.sendStatus(401); next() }
+        api.use(auth)
+        api.post('/orders', (req, res) => res.json({ total: 1 }))
+        app.use(loadSettings().base, api)
+        app.listen(80)"""
+    rules = "rest_api { no_breaking_changes(); no_open_writes() }"
+    assert subjects(after({"app.js": app, "archmate.rules": rules}, old, new)) == broken

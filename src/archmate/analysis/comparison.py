@@ -58,6 +58,17 @@ class Comparison:
         )
         return match_endpoints(old, new)
 
+    @cached_property
+    def kept(self) -> list[tuple[Endpoint, Endpoint]]:
+        """Both revisions of each route, whether or not its prefix is known."""
+        old, new = (
+            [route for route in codebase.declared_routes.partial if not self._is_ignored(route.file)]
+            if codebase
+            else []
+            for codebase in (self.base.codebase, self._now)
+        )
+        return self.endpoints.kept + match_endpoints(old, new).kept
+
     def handler_differs(self, was: Endpoint, now: Endpoint) -> bool:
         return not self.base.codebase or _code_of(was, self.base.codebase) != _code_of(now, self._now)
 

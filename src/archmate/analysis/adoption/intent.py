@@ -69,7 +69,8 @@ def intent_of(codebase: Codebase) -> Intent:
     storage = next((layer.name for layer in recovery.layers if layer.role == "repository"), None)
     modules = intended_modules(codebase, layer_of, allowed, storage)
     acyclic = [*(["modules"] if modules else []), *_acyclic(codebase, has_modules=bool(modules))]
-    has_api = any(endpoint.file not in side_paths(codebase) for endpoint in codebase.declared_routes.endpoints)
+    api = codebase.declared_routes
+    has_api = any(endpoint.file not in side_paths(codebase) for endpoint in (*api.endpoints, *api.partial))
     return Intent(recovery.style, layers, modules, intended_services(codebase), acyclic, has_api, _unguarded(codebase))
 
 

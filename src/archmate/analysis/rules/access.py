@@ -27,10 +27,11 @@ _UNKNOWN = Phrase("It cannot be told who may call {}, such as {}.", "有 {}无�
 
 def no_open_writes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     """Code that is `unguarded` leaves that to something else. There, only the loss of a guard is a finding."""
-    kept = facts.since.endpoints.kept if facts.since else []
+    kept = facts.since.kept if facts.since else []
     lenient = {guard for was, _ in kept if was.access != "protected" for guard in _guards(was)}
     lost = {now: was for was, now in kept if _lost_its_guard(was, _without_old_checks(was, now, facts), lenient)}
-    if not (writes := _writing_endpoints(facts)) and not lost:
+    writes = _writing_endpoints(facts) if facts.find_endpoints() or not kept else []
+    if not (writes or lost or any(now.method in WRITING_METHODS for _, now in kept)):
         raise NothingToCheck(_NOTHING_CHANGES)
     # One that takes any method may only read, so it counts if it writes a table or its own file was edited.
     lost = {

@@ -220,7 +220,7 @@ def _incompatible(
     heirs = set(map(stem_of, affected))
     pairs = [
         (was, now)
-        for was, now in since.endpoints.kept
+        for was, now in since.kept
         if now.handler_file in affected or now.file in affected or now.handler.partition(".")[0] in heirs
     ]
     if not pairs:

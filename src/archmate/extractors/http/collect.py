@@ -10,7 +10,7 @@ from typing import NamedTuple
 from archmate.extractors.http.access.guard import Guard, Request
 from archmate.extractors.http.access.judge import Judge
 from archmate.extractors.http.access.routes import with_access
-from archmate.extractors.http.endpoint import Endpoint
+from archmate.extractors.http.endpoint import UNKNOWN_PREFIX, Endpoint
 from archmate.extractors.http.handlers import described
 from archmate.extractors.http.interpreter import Interpreter
 from archmate.extractors.http.paths import join
@@ -43,6 +43,7 @@ class _Place(NamedTuple):
     methods: tuple[Value, ...] = ()
     above: tuple[Router, ...] = ()
     mounts: tuple[Site, ...] = ()
+    has_unknown_prefix: bool = False
 
     @property
     def is_root(self) -> bool:
@@ -52,7 +53,7 @@ class _Place(NamedTuple):
         return [
             self._replace(prefix=join(self.prefix, prefix or "").rstrip("/") + "/" * self._ends_in_slash(prefix or ""))
             if isinstance(prefix, str | None)
-            else self._replace(problem=self.problem or depends_on(noun, prefix))
+            else self._replace(problem=self.problem or depends_on(noun, prefix), has_unknown_prefix=noun == "prefix")
             for prefix in flat(part)
         ]
 
@@ -227,6 +228,7 @@ def _endpoints(interpreter: Interpreter, judge: Judge, route: Registration, plac
         verb = verb_of(method)
         if place.problem or not verb:
             interpreter.engine.report(file, line, place.problem or depends_on("method", method))
+        if not verb or (place.problem and not place.has_unknown_prefix):
             continue
         path = join(place.prefix)
         guards = [guard for guard in place.guards if _covers(guard.path, path)]
@@ -236,7 +238,8 @@ def _endpoints(interpreter: Interpreter, judge: Judge, route: Registration, plac
         for form in framework.forms(join(base, path)):
             endpoint = Endpoint(verb, framework.normalise(form), file, line, "", framework=framework.name)
             for found in described(interpreter.engine, framework, route, endpoint._replace(base_path=base)):
-                yield with_access(judge, found, route, guards, list(place.mounts), _route_name(route, place))
+                judged = with_access(judge, found, route, guards, list(place.mounts), _route_name(route, place))
+                yield judged._replace(path=UNKNOWN_PREFIX + judged.path) if place.problem else judged
 
 
 def _route_name(route: Registration, place: _Place) -> str:

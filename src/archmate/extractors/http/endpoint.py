@@ -1,10 +1,12 @@
 """The HTTP endpoints that a repository's own code declares."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 VERBS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT")
 INLINE = "(inline)"
 """The name of a handler that has none."""
+UNKNOWN_PREFIX = "..."
 Access = Literal["protected", "open", "unknown"]
 
 
@@ -74,16 +76,19 @@ class HttpApi(NamedTuple):
     unresolved: list[UnresolvedRoute]
     documented: list[Endpoint]
     """Every operation of the committed OpenAPI files, whether or not the code has it."""
+    partial: Sequence[Endpoint] = ()
+    """The unresolved routes of which only a prefix is unknown. Two revisions of one can still be compared."""
 
     def plain(self) -> list[list[tuple[Any, ...]]]:
         """As the store takes it."""
-        return [[tuple(row) for row in rows] for rows in (self.endpoints, self.unresolved, self.documented)]
+        return [[tuple(row) for row in rows] for rows in self]
 
     @classmethod
     def of_plain(cls, plain: Any) -> "HttpApi":
-        endpoints, unresolved, documented = plain
+        endpoints, unresolved, documented, partial = plain
         return cls(
             list(map(Endpoint._make, endpoints)),
             list(map(UnresolvedRoute._make, unresolved)),
             list(map(Endpoint._make, documented)),
+            list(map(Endpoint._make, partial)),
         )

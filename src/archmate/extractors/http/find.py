@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING, Any
 
-from archmate.extractors.http.endpoint import Endpoint, HttpApi
+from archmate.extractors.http.endpoint import UNKNOWN_PREFIX, Endpoint, HttpApi
 from archmate.languages.registry import LANGUAGES, traits_at
 
 if TYPE_CHECKING:
@@ -34,14 +34,16 @@ def _find(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
 
     codebase.inputs.read_everything()
     search = Search(codebase)
-    _, unresolved, documented = documented_api(codebase)
+    _, unresolved, documented, _ = documented_api(codebase)
     users = find_users(search)
     unresolved += unread_frameworks(search)
     endpoints: list[Endpoint] = []
+    partial: list[Endpoint] = []
     if interpreted := {framework: files for framework, files in users.items() if not framework.is_annotated}:
         given = {type(framework).__name__: files for framework, files in interpreted.items()}
         found = HttpApi.of_plain(search.derive("interpreted routes", lambda: _interpret(search, interpreted), given))
         endpoints += found.endpoints
+        partial += found.partial
         unresolved += found.unresolved
     handlers = [
         handler
@@ -61,7 +63,7 @@ def _find(codebase: "Sources", *, follow_calls: bool) -> HttpApi:
     copied = [] if endpoints else copies(search, users)
     unresolved += copied or unlisted_routes(search, sorted(families), accounted)
     endpoints = without_implausible_access(_without_fakes(codebase, endpoints))
-    return HttpApi(_tidied(endpoints or documented), sorted(set(unresolved)), _tidied(documented))
+    return HttpApi(_tidied(endpoints or documented), sorted(set(unresolved)), _tidied(documented), _tidied(partial))
 
 
 def _interpret(search: "Search", users: "Users") -> list[list[tuple[Any, ...]]]:
@@ -72,10 +74,12 @@ def _interpret(search: "Search", users: "Users") -> list[list[tuple[Any, ...]]]:
     with_signs = [framework for framework in users if framework.signs]
     interpreter = Interpreter(search, with_signs)
     explore(interpreter, with_signs)
-    endpoints = list(collect(interpreter))
+    found = list(collect(interpreter))
+    partial = [endpoint for endpoint in found if endpoint.path.startswith(UNKNOWN_PREFIX)]
+    endpoints = [endpoint for endpoint in found if not endpoint.path.startswith(UNKNOWN_PREFIX)]
     for framework, paths in users.items():
         endpoints += framework.read(interpreter.engine, [search.codebase.files[path] for path in paths])
-    return HttpApi(endpoints, interpreter.engine.unresolved, []).plain()
+    return HttpApi(endpoints, interpreter.engine.unresolved, [], partial).plain()
 
 
 def _without_fakes(codebase: "Sources", endpoints: list[Endpoint]) -> list[Endpoint]:
