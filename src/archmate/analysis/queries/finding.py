@@ -1,7 +1,7 @@
 """Answering a `find` query: the things of a kind, filtered, related and ranked."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import get_args
 
 from archmate.analysis.queries import caveats, libraries, listings
@@ -10,7 +10,7 @@ from archmate.analysis.queries.blind_spots import why_unseen
 from archmate.analysis.queries.descriptions import endpoints_described, is_a_description
 from archmate.analysis.queries.items import item_of
 from archmate.analysis.queries.query import Level, Query, check_query, fits, paths_like
-from archmate.analysis.queries.relations import Links, Relations, edge_kinds, is_inverse
+from archmate.analysis.queries.relations import Link, Links, Relations, edge_kinds, is_inverse
 from archmate.analysis.queries.roles import files_of_role
 from archmate.analysis.queries.subjects import Subject, is_server, messaging, subjects_named, with_its_driver
 from archmate.analysis.queries.things import FOLDER_KINDS, Catalogue, Thing
@@ -84,6 +84,8 @@ class _Search:
         self._gaps: list[Caveat] = []
         self._subjects: list[Subject] = []
         self._unknown_access = False
+        self._outranked = 0
+        """How many things were measured and got no item."""
 
     def answer(self) -> Answer:
         query, codebase = self._query, self._catalogue.codebase
@@ -101,7 +103,7 @@ class _Search:
             return Answer(reason, None, [], 0, list(dict.fromkeys(self._gaps)), answered=False)
         if not items and self._gaps and self._rests_on_frameworks():
             return Answer(_UNREAD_ACCESS, None, [], 0, list(dict.fromkeys(self._gaps)), answered=False)
-        total, folder = len(items), self._places[0].file if len(self._places) == 1 else ""
+        total, folder = len(items) + self._outranked, self._places[0].file if len(self._places) == 1 else ""
         items = items[: query.top or (_RANKED if query.rank else None)]
         if query.kind != "language":
             is_open = not query.relation and (not total or query.kind != "cycle")
@@ -178,11 +180,16 @@ class _Search:
 
             amount_of, gaps = measure(catalogue, query.rank, query.kind)
             self._gaps += gaps
-            measured = sorted(((*amount_of(thing), item) for thing, item in found), key=lambda row: -row[0])
-            return [item._replace(detail=words) for amount, words, item in measured if amount]
-        return [item for _, item in found]
+            measured = ((*amount_of(match[0]), match) for match in found)
+            ranked = sorted((row for row in measured if row[0]), key=lambda row: -row[0])
+            self._outranked = len(ranked) - len(shown := ranked[: query.top or _RANKED])
+            return [self._item(*match)._replace(detail=words(amount)) for amount, words, match in shown]
+        return [self._item(*match) for match in found]
 
-    def _matches(self, subject: Subject | None) -> Iterator[tuple[Thing, Item]]:
+    def _item(self, thing: Thing, links: Sequence[Link], of: str) -> Item:
+        return item_of(self._catalogue, thing, links)._replace(of=of)
+
+    def _matches(self, subject: Subject | None) -> list[tuple[Thing, Sequence[Link], str]]:
         query, catalogue = self._query, self._catalogue
         links = self._links(subject) if subject else {}
         if subject and not query.negate:
@@ -192,8 +199,7 @@ class _Search:
             things = [thing for thing in catalogue.things(query.kind) if thing not in links]
             things = [thing for thing in things if thing.number not in apart]
         of = subject.title if subject and len(self._subjects) > 1 else ""
-        for thing in self._filtered(things):
-            yield thing, item_of(catalogue, thing, links.get(thing, ()))._replace(of=of)
+        return [(thing, links.get(thing, ()), of) for thing in self._filtered(things)]
 
     def _links(self, subject: Subject) -> Links:
         query, catalogue = self._query, self._catalogue

@@ -15,8 +15,9 @@ from archmate.phrase import Phrase, counted
 from archmate.repository.repository import Repository
 
 _MAX_COMMITS = 10_000
-Measure = Callable[[Thing], tuple[int, str]]
-"""Gives the amount, and the words for it."""
+_Words = Callable[[int], str]
+Measure = Callable[[Thing], tuple[int, _Words]]
+"""Gives the amount, and what puts it into words."""
 
 
 def measure(catalogue: Catalogue, rank: Rank, kind: str) -> tuple[Measure, list[Caveat]]:
@@ -31,7 +32,7 @@ def measure(catalogue: Catalogue, rank: Rank, kind: str) -> tuple[Measure, list[
     edges, far = (graph.into, graph.edge_sources) if rank == "users" else (graph.out_of, graph.edge_targets)
     said = Phrase("used by {}", "被 {}使用") if rank == "users" else Phrase("uses {}", "使用 {}")
 
-    def neighbours(thing: Thing) -> tuple[int, str]:
+    def neighbours(thing: Thing) -> tuple[int, _Words]:
         own = catalogue.own_nodes(thing)
         ends = {far[edge] for number in own if graph.roles[number] != TEST for edge in edges(number)}.difference(own)
         by_file = {
@@ -42,7 +43,7 @@ def measure(catalogue: Catalogue, rank: Rank, kind: str) -> tuple[Measure, list[
         count = len(
             {other for end in by_file.values() for other in lift(end)} - {thing} - set(lift(own[0]) if own else ())
         )
-        return count, said.fill(number_of(count, unit))
+        return count, lambda count: said.fill(number_of(count, unit))
 
     return neighbours, []
 
@@ -61,22 +62,24 @@ def _members(catalogue: Catalogue, member: str) -> Measure:
         members = (number for number in own if catalogue.thing(number).kind == member and graph.roles[number] != TEST)
         return sum("generated" not in graph.tags(number) for number in members)
 
-    return lambda thing: (count := count_of(thing), number_of(count, member))
+    return lambda thing: (count_of(thing), lambda count: number_of(count, member))
 
 
-def _size(catalogue: Catalogue, thing: Thing) -> tuple[int, str]:
+def _size(catalogue: Catalogue, thing: Thing) -> tuple[int, _Words]:
     graph, files = catalogue.graph, catalogue.codebase.files
     if thing.kind in ("entity", "table"):
         entities = [thing.number] if thing.kind == "entity" else catalogue.linked(thing.number, "maps")
         count = max((len(graph.details.get(entity, {}).get("fields", ())) for entity in entities), default=0)
-        return count, counted(count, "field", "个字段")
+        return count, lambda count: counted(count, "field", "个字段")
     if thing.kind in (*FOLDER_KINDS, "file"):
         own = [files[path] for path in catalogue.own_files(thing)]
         count = sum(file.lines for file in [file for file in own if file.role == "production"] or own)
+    elif thing.kind == "function":
+        count = graph.end_lines[thing.number] - graph.lines[thing.number] + 1
     else:
         apart = [number for number in graph.inside(thing.number) if graph.parents[number] != graph.owners[number]]
         count = sum(graph.end_lines[number] - graph.lines[number] + 1 for number in {thing.number, *apart})
-    return count, counted(count, "line", "行")
+    return count, lambda count: counted(count, "line", "行")
 
 
 def _changes(catalogue: Catalogue, kind: str) -> tuple[Measure, list[Caveat]]:
@@ -88,9 +91,9 @@ def _changes(catalogue: Catalogue, kind: str) -> tuple[Measure, list[Caveat]]:
         for path in paths:
             by_path[path].append(number)
 
-    def changes(thing: Thing) -> tuple[int, str]:
+    def changes(thing: Thing) -> tuple[int, _Words]:
         count = len(Counter(commit for path in catalogue.own_files(thing) for commit in by_path.get(path, ())))
-        return count, counted(count, "commit", "次提交")
+        return count, lambda count: counted(count, "commit", "次提交")
 
     return changes, caveats
 

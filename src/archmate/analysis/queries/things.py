@@ -33,6 +33,7 @@ class _Lookups:
         self.by_file: dict[str, dict[str, list[Thing]]] = {}
         self.services_at: dict[str, list[Thing]] = {}
         self.files: dict[str, dict[Thing, list[str]]] = {}
+        self.things: dict[str, list[Thing]] = {}
         self.liftings: dict[str, Callable[[int], Sequence[Thing]]] = {}
 
 
@@ -41,7 +42,7 @@ class Catalogue:
         self.codebase, self.graph = codebase, codebase.packed
         kept = self.graph.linking.shared(_Lookups)
         self._by_file, self._services_at, self._files = kept.by_file, kept.services_at, kept.files
-        self._liftings = kept.liftings
+        self._liftings, self._things = kept.liftings, kept.things
         self.lines: dict[str, list[str]] = {}
         """Of the files that this query has read."""
 
@@ -51,6 +52,11 @@ class Catalogue:
         return Thing(graph.label(number), kind, graph.file(number), graph.lines[number], number)
 
     def things(self, kind: str) -> list[Thing]:
+        if kind not in self._things:
+            self._things[kind] = self._all(kind)
+        return self._things[kind].copy()
+
+    def _all(self, kind: str) -> list[Thing]:
         graph = self.graph
         if kind == "module":
             return list(self.files_by_thing(kind))

@@ -11,6 +11,7 @@ from archmate.graph.users import LOCAL, Users
 from archmate.languages.registry import LANGUAGES
 
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|:\w+|\*+")
+_PLAIN = EDGE["calls"], EDGE["references"], EDGE["imports"]
 
 
 def has_tests(catalogue: Catalogue, kind: str, *, transitive: bool) -> Callable[[Thing], bool]:
@@ -30,6 +31,9 @@ def has_tests(catalogue: Catalogue, kind: str, *, transitive: bool) -> Callable[
             nodes += [
                 graph.edge_targets[e] for e in graph.out_of(thing.number) if graph.edge_kinds[e] == EDGE["handles"]
             ]
+        ends = (graph.edge_sources[e] for e in graph.edges_at(nodes, outgoing=False) if graph.edge_kinds[e] in _PLAIN)
+        if any(graph.roles[end] == TEST and end not in nodes for end in ends):
+            return True  # which spares a search from what thousands use
         users = Users(graph, nodes, USES, LOCAL if transitive else (), variables=True)
         return any(graph.roles[number] == TEST for number in users.depths)
 
