@@ -51,6 +51,11 @@ fun Route.pens(store: Store) = route("pens") {
     assert (post.authentication, delete.authentication[0], delete.status_codes) == ((), "authenticate", (204,))
 
 
+def test_a_root_path_of_the_applications_own_is_not_ktors_too(routes):
+    code = KTOR + 'fun Application.module() { routing { route(Config.rootPath) { get("/pens") { } } } }'
+    assert routes({"config.json": '{\n"rootPath": "/api"\n}', "App.kt": code}).listed == ["GET /api/pens"]
+
+
 def test_ktor_resources_follow_their_parents_under_the_root_path(routes):
     found = routes(
         {

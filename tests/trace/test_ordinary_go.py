@@ -75,8 +75,9 @@ def test_sql_behind_the_interfaces_of_a_store(check_comments):
         "store/store.go": """package store
 import ("context"; "database/sql"; "fmt")
 const table = "visits"
-type Posts interface { Add(context.Context) error }
-type Store struct { Posts Posts }
+type Store struct {
+	Posts interface { Add(context.Context) error }
+}
 type PostStore struct { db *sql.DB }
 func New(db *sql.DB) Store { return Store{Posts: &PostStore{db}} }
 func (s *PostStore) Add(ctx context.Context) error {

@@ -76,6 +76,7 @@ class Queries {
     fun three() = (Books leftJoin BookTopics leftJoin Topics).selectAll() // Queries.three => book book_topic topic
     // Queries.chained => book book_topic topic
     fun chained() = Books.innerJoin(BookTopics).innerJoin(Topics).select(Books.id)
+    fun keyed() = Books.select { Books.shelf eq 1 } // Queries.keyed => book
     fun gone(id: Int) = Books.deleteWhere { Books.id eq id } // Queries.gone => book*
     fun within() = with(Books) { insert { it[title] = "a" } } // Queries.within => book*
     fun batch(all: List<String>) = Topics.batchInsert(all) { } // Queries.batch => topic*
@@ -111,8 +112,9 @@ import com.baomidou.mybatisplus.extension.service.impl.*;
         "a/DictsImpl.java": """package a;
 public class DictsImpl extends BaseImpl<DictDao, Dict> implements Dicts { public void add() { insert(new Dict());
     } }""",
-        "a/Roles.java": plus + "public interface Roles extends IService<Role> {}",
+        "a/Roles.java": plus + "public interface Roles extends IService<Role> { void clearCache(); }",
         "a/RolesImpl.java": plus + """public class RolesImpl extends ServiceImpl<RoleMapper, Role> implements Roles {
+    public void clearCache() {}
     public void a() { this.list(); } // RolesImpl.a => role
     public void b() { baseMapper.deleteById(1); } // RolesImpl.b => role*
     public void c() { lambdaUpdate().set(Role::getId, 1).update(); } // RolesImpl.c => role*
@@ -127,6 +129,7 @@ public class Web extends Parent {
     void add() { dicts.add(); } // Web.add => dict*
     void drop() { dicts.drop(1L); } // Web.drop => dict*
     void page() { roles.page(null, null); } // Web.page => role
+    void fresh() { roles.clearCache(); } // Web.fresh =>
     void gone() { roles.removeByIds(null); } // Web.gone => role*
     void each(java.util.List<Role> all) { all.forEach(roles::updateById); } // Web.each => role*
 }""",

@@ -40,6 +40,12 @@ export class Rooms implements IRooms {
     room.members = [...room.members, user];
     return this.rooms.save(room);
   }
+  async handedOn(user: User) { // Rooms.handedOn => rooms* rooms_members_users*
+    const room = await this.bare();
+    room.members = [user];
+    return this.saveRoom(room);
+  }
+  saveRoom(room: Room) { return this.rooms.save(room); }
   async pushed(user: User) { // Rooms.pushed => rooms* rooms_members_users*
     const room = await this.rooms.findOneBy({ id: 1 });
     room.members.push(user);
@@ -212,6 +218,21 @@ export class Cats {
   constructor(@InjectModel(Cat.name) private model: Model<CatDocument>) {}
   all() { return this.model.find().exec(); } // Cats.all => cats
   add() { const made = new this.model({}); return made.save(); } // Cats.add => cats*
+}
+""",
+    })  # fmt: skip
+
+
+def test_nests_session_serializer_loads_the_user(check_comments):
+    check_comments({
+        "package.json": '{"dependencies": {"@nestjs/core": "10", "@nestjs/passport": "10"}}',
+        "app.ts": """import { Controller, Get } from '@nestjs/common';
+import { PassportSerializer } from '@nestjs/passport';
+export class Sessions extends PassportSerializer {
+  deserializeUser(id, done) { done(null, pool.query('SELECT * FROM users')); }
+}
+@Controller() export class Home {
+  @Get('me') me() {} // GET /me => users
 }
 """,
     })  # fmt: skip

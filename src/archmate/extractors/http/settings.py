@@ -64,14 +64,20 @@ class Settings:
         """By the last part of the name, in any spelling."""
         return set(self._entries.get(_key(name), ()))
 
+    def has_section(self, name: str) -> bool:
+        return any(re.search(rf"\b{name}\s*[.:{{]", self._repository.read(path) or "") for path in self._files)
+
+    @cached_property
+    def _files(self) -> list[str]:
+        return [path for path in self._repository.paths if re.search(_FILE, path) and not re.search(_NOT_OURS, path)]
+
     @cached_property
     def _entries(self) -> dict[str, set[str]]:
         entries = defaultdict(set)
-        for path in self._repository.paths:
-            if re.search(_FILE, path) and not re.search(_NOT_OURS, path):
-                for key, double, single, bare in re.findall(_ENTRY, self._repository.read(path) or ""):
-                    if not (bare and language_at(path)):
-                        entries[_key(key)].add(double or single or bare)
+        for path in self._files:
+            for key, double, single, bare in re.findall(_ENTRY, self._repository.read(path) or ""):
+                if not (bare and language_at(path)):
+                    entries[_key(key)].add(double or single or bare)
         return entries
 
     @cached_property

@@ -39,7 +39,7 @@ def extract(text: str, path: str) -> Declarations:
         if node.type in ("function_declaration", "method_declaration"):
             declared.functions.append(function(node))
         elif node.type in ("type_spec", "type_alias"):
-            declared.types.append(_type(node))
+            declared.types += _types(node)
         elif node.type in ("var_spec", "const_spec"):
             declared.variables += _variables(node)
             declared.statements += statements(node)
@@ -64,26 +64,37 @@ def _variables(node: Node) -> Iterator[Variable]:
             yield Variable(text_of(name), line_of(name), written, value, [], modifiers)
 
 
-def _type(node: Node) -> Type:
-    """A type that is neither a struct nor an interface is an alias, with what it stands for as its supertype."""
+def _types(node: Node) -> list[Type]:
+    """A type that is neither a struct nor an interface is an alias, with what it stands for as its supertype.
+
+    An interface that is written as a field's type follows the struct, named after both.
+    """
     field = node.child_by_field_name
-    declared = Type(text_of(field("name")), "alias", line_of(node), end_line_of(node))
+    found = [declared := Type(text_of(field("name")), "alias", line_of(node), end_line_of(node))]
     declared.type_parameters, declared.bounds = type_parameters(node)
     body = field("type")
     if body and body.type == "struct_type":
         declared.kind = "struct"
         for member in parts_of(body.named_child(0)):
-            written = type_text(member.child_by_field_name("type"))
-            names = names_of(member)
+            inner, names = member.child_by_field_name("type"), names_of(member)
+            written = type_text(inner)
+            if inner and inner.type == "interface_type" and names and parts_of(inner):
+                written = f"{declared.name}_{text_of(names[0])}"
+                found.append(_with_methods(Type(written, "interface", line_of(inner), end_line_of(inner)), inner))
             declared.supertypes += [] if names else [written]
             declared.fields += [Variable(text_of(name), line_of(name), written, None, _tags(member)) for name in names]
     elif body and body.type == "interface_type":
         declared.kind = "interface"
-        declared.functions = [function(member) for member in parts_of(body) if member.type == "method_elem"]
-        declared.supertypes = [type_text(member) for member in parts_of(body) if member.type == "type_elem"]
+        _with_methods(declared, body)
     else:
         declared.supertypes = [type_text(body)]
-    return declared
+    return found
+
+
+def _with_methods(interface: Type, body: Node) -> Type:
+    interface.functions = [function(member) for member in parts_of(body) if member.type == "method_elem"]
+    interface.supertypes = [type_text(member) for member in parts_of(body) if member.type == "type_elem"]
+    return interface
 
 
 def _tags(member: Node) -> list[Call]:

@@ -79,7 +79,8 @@ class Ktor(Framework):
         )
 
     def base_path(self, engine: "Engine", file: str) -> str:
-        configured = engine.interpreter.settings.values_of("rootPath")
+        settings = engine.interpreter.settings
+        configured = settings.values_of("rootPath") if settings.has_section("deployment") else set()
         return configured.pop() if len(configured) == 1 else ""
 
     def message_types(self, engine: "Engine", handler: Closure) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from archmate.extractors.storage.access.verbs import repository_mode
 from archmate.extractors.storage.expressions import annotation, is_true, option, text
 from archmate.extractors.storage.sources.table import ROOM
 from archmate.semantics.symbols import FunctionSymbol, TypeSymbol, VariableSymbol
-from archmate.semantics.types import Type
+from archmate.semantics.types import Type, name_of
 from archmate.syntax import nodes
 from archmate.syntax.helpers import calls_in, dotted, last_name, root_name, walk
 
@@ -37,7 +37,9 @@ def declared(code: FileCode, symbol: TypeSymbol, with_sql: set[str]) -> Iterator
             nested = code.usages.names.resolve(dotted(call.callee), symbol)
             if nested and isinstance(nested.head, TypeSymbol) and nested.head.module.path:
                 yield Access(symbol.id, symbol.node.line, "runs", nested.head.id)
-    if symbol.node.kind == "interface" and code.subjects.is_repository(own):
+    # A class of the repository implements the methods of a MyBatis-Plus service, so their names say nothing.
+    is_service = any(name_of(base).endswith("IService") for base in code.usages.hierarchy.ancestors(symbol).values())
+    if symbol.node.kind == "interface" and code.subjects.is_repository(own) and not is_service:
         subject = code.subjects.of_type(own)[0]._replace(slot=SELF_SLOT)
         methods = (
             method for members in symbol.members.values() for method in members if isinstance(method, FunctionSymbol)

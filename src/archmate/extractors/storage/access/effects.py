@@ -82,7 +82,7 @@ def _effects(schema: Schema, access: Access, subject: Subject, found: Found) -> 
         for path in access.includes if entity.persistence in verbs.LAZY else ():
             yield from _choices(schema, entity, path) if verb == "choices" else _included(schema, entity, path, True)
     elif role == "assign":
-        if verb == "made":
+        if verb == "made" or entity.persistence == "TypeORM":  # it may be saved elsewhere
             yield from [Effect(found.via.join_table, True)] if found.via and found.via.join_table else ()
         elif entity.persistence in verbs.MANAGED and found.via and found.holder:
             yield from _relink(found.via, found.holder)
@@ -149,6 +149,8 @@ def _loaded(schema: Schema, access: Access, subject: Subject, found: Found) -> I
     persistence = found.entity.persistence
     if found.method:
         yield _run(schema.exactly(found.entity, found.method))
+    elif persistence == "Exposed" and all(key in schema.stored for key in subject.classes[:1]):
+        return  # a table's column is only a key, where an entity's property loads the row
     elif subject.kind == "class":
         yield from (_touch(found, False) if persistence in _ALCHEMY and (found.via or found.column) else ())
     elif found.via and persistence == "Django" and found.via.is_many and access.verb != "shown":
@@ -219,6 +221,8 @@ def _included(schema: Schema, entity: Mapped, path: tuple[str, ...], is_exact: b
         for association in (associations := _named(schema, entity, name)):
             if following != KEY or (association.is_many and (is_exact or entity.persistence != "Django")):
                 yield from _touch(Found(association.target, via=association), False)
+                eager = schema.cascade(association.target, "read") if entity.persistence == "JPA" else ()
+                yield from (Effect(*touched) for touched in eager)
             elif association.join_table or not association.holds_key:
                 yield Effect(association.join_table or association.target.table, False)
         if associations:

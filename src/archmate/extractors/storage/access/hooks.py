@@ -197,6 +197,8 @@ def _passport(code: FileCode) -> Iterator[Access]:
         elif site.name.endswith(("authenticate", "AuthGuard")) and name_of(site.receiver).startswith(_PASSPORT):
             yield Access(site.caller.id, site.call.line, "runs", f"passport {text(argument(site.call)) or 'jwt'}")
     for symbol in code.module.types:
+        for method in symbol.members.get("deserializeUser", ()):
+            yield Access(method.id, symbol.node.line, "hook", "request")
         heading = " ".join(code.lines[symbol.node.line - 1 : symbol.node.line + 3]).partition("{")[0]
         if extended := re.search(r"""extends\s+(PassportStrategy|AuthGuard)\([^'")]*(?:['"]([\w-]+))?""", heading):
             name = extended[2] or next(iter(packages), "jwt").removeprefix("passport-")

@@ -67,6 +67,8 @@ def attributes(code: FileCode, function: FunctionSymbol, body: list[nodes.Statem
         yield from _own_relations(code, function, owner, body)
     elif traits.explicit_self or (traits.properties and (function in code.transactional or code.is_near_exposed)):
         yield from _properties(code, function, body)
+    elif traits.prototypes and any(last_name(call).startswith("save") for call in calls_in(body)):
+        yield from (access for access in _properties(code, function, body) if access.role == "assign")
 
 
 def relations_given(code: FileCode, site: CallSite) -> Iterator[Access]:
@@ -201,7 +203,10 @@ def _saves(code: FileCode, function: Symbol) -> bool:
 def saves_only_itself(code: FileCode, site: CallSite) -> bool:
     """This function loaded it or made it empty, so a change to its relations is seen where that is made."""
     saved = site.call.arguments[:1]
-    values = code.subjects.assigned_to(site.caller).get(dotted(next(iter(saved), None)), saved)
+    assigned = code.subjects.assigned_to(site.caller)
+    values = assigned.get(dotted(next(iter(saved), None)), saved)
+    if values and isinstance(values[0], nodes.Spread):  # one of several
+        values = assigned.get(root_name(values[0].value), values)
     if code.usages.traits.prototypes:  # only what comes whole from a request may hold relations that are not seen
         return not any(_FROM_REQUEST.search(dotted(node)) for node in walk(values[:1]))
     for call in calls_in(values[:1]):

@@ -248,9 +248,9 @@ class Schema:
             self._add_history(join_table, source)
             line = source.members[link.field].line if link.field in source.members else source.line
             self.join_tables.setdefault(join_table, link.join_place or (source.file, line))
-        self._associations[source.key][folded(link.field)] = Association(
-            target, join_table, link.cascades, is_many, link.owns
-        )
+        own, name = self._associations[source.key], folded(link.field)
+        name += "s" * (source.persistence == "Sequelize" and is_many and name in own)  # both are named after the model
+        own[name] = Association(target, join_table, link.cascades, is_many, link.owns)
         if link.opposite:
             back = Association(source, join_table, (), link.kind.startswith("many"), link.kind == "one-to-many")
             if source.table:
