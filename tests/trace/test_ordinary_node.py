@@ -19,7 +19,7 @@ def test_typeorm_behind_injected_services(check_comments):
 }
 """,
         "src/source.ts": "import { DataSource } from 'typeorm';\nexport const AppSource = new DataSource({});\n",
-        "src/rooms.ts": """import { Repository, DataSource, getRepository, getConnection } from 'typeorm';
+        "src/rooms.ts": """import { Repository, DataSource, EntityTarget, getConnection } from 'typeorm';
 import { InjectRepository } from '@nestjs/typeorm';
 import { Room, User, Card } from './entities';
 import { AppSource } from './source';
@@ -74,6 +74,8 @@ export class Rooms implements IRooms {
   // Rooms.linked => rooms_members_users*
   linked() { return this.source.createQueryBuilder().relation(Room, 'members').of(1).add(2); }
 }
+const repositoryOf = <E>(target: EntityTarget<E>): Repository<E> => AppSource.getRepository(target);
+export function wrapped() { const all = repositoryOf(Card); return all.find(); } // wrapped => cards
 export class Web {
   constructor(private rooms: IRooms) {}
   show() { return this.rooms.bare(); } // Web.show => rooms
@@ -203,6 +205,7 @@ def test_whatever_names_the_client_of_an_unread_library_has_a_gap(check_comments
         "db.ts": "import { drizzle } from 'drizzle-orm/mysql2';\nexport const db = drizzle();\n",
         "knex.js": "const connect = require('knex');\nmodule.exports = connect({});\n",
         "a.ts": "import { db } from './db';\nexport function one() { return db.select(); } // one => ?\n",
+        "c.js": "const app = require('express')();\napp.get('/made', (req, res) => generated.all()); // GET /made => ?",
         "b.js": "const knex = require('./knex');\nfunction two() { return knex('links'); } // two => ?\n",
     })  # fmt: skip
 

@@ -178,6 +178,7 @@ from django.shortcuts import render
 from django.urls import path
 from rest_framework import routers, serializers, viewsets
 from rest_framework_simplejwt.views import TokenObtainPairView
+from some_library import admin_view
 from .models import Brand, Cart, Item
 class ItemSerializer(serializers.ModelSerializer):
     brand = serializers.StringRelatedField()
@@ -196,6 +197,7 @@ router = routers.SimpleRouter()
 router.register("carts", Carts, basename="cart")
 urlpatterns = router.urls + [
     path("token", TokenObtainPairView.as_view()),  # POST /token => auth_user
+    path("admin", admin_view),  # GET /admin => ?
     path("login", LoginView.as_view()),  # POST /login => auth_user*
 ]
 """,

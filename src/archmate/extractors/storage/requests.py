@@ -63,12 +63,16 @@ class Requests:
         for edge in made if factories else ():
             self._factories[edge.source].append(edge.target)
         for endpoint in part.nodes:
+            if library := self._only_unread.get(self._project_of(endpoint.file)):
+                self._edges.add_gap(endpoint.id, *library)
             effects = self._effects(endpoint, endpoint.details or {}, handlers.get(endpoint.id, ""))
             self._edges.add(endpoint.id, endpoint.file, endpoint.line, effects)
 
     def _effects(self, endpoint: Node, details: Any, handler: str) -> Iterator[Effect]:
         spans = details.get("spans", ())
         yield from (Effect(span_id(*span), False) for span in spans)
+        if not (handler or "span" in details or _SIGNS_IN.search(details["handler"])) and self._edges.tables:
+            self._edges.add_gap(endpoint.id, endpoint.file, endpoint.line, "the code of its handler was not found")
         if self._queries.bound:
             yield from self._made_for_model(endpoint, details["handler"], spans)
         if not (self._hooks or self._views or self._has_django):
@@ -185,6 +189,22 @@ class Requests:
         for edge in self._linking.part("callbacks").edges:
             found[edge.source].append(edge.target)
         return found
+
+    @cached_property
+    def _only_unread(self) -> dict[str, tuple[str, int, str]]:
+        """The gap of each project that has no other storage. Generated code may stand between it and a query."""
+        read = {
+            self._project_of(edge.file)
+            for own in self._edges.by_source.values()
+            for edge in own
+            if edge.target in self._edges.tables
+        }
+        return {
+            self._project_of(path): (path, line, f"queries of {library} are not read")
+            for path, libraries in self._queries.model.unread.items()
+            for library, line in libraries.items()
+            if self._project_of(path) not in read
+        }
 
     @cached_property
     def _has_jpa(self) -> bool:

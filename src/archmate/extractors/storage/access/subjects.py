@@ -156,7 +156,8 @@ class Subjects:
             self._open.add(id(value))
             found = self._of(value, inside)
             self._open.discard(id(value))
-            is_same = found and (not typed or found[0].classes[:1] == typed[0].classes[:1])
+            is_open = not typed or (typed[0].kind == "repository" and not typed[0].classes)
+            is_same = found and (is_open or found[0].classes[:1] == typed[0].classes[:1])
             return [*(found if is_same else typed), written]
         if (slot := self._slot(name, inside)) != NO_SLOT:
             if name in _HANDED_MODEL and not typed:  # as a serializer's and a view's methods are
@@ -181,6 +182,8 @@ class Subjects:
         if name in ("get_user_model", "current_user", "get_current_user") and not typed:
             return [USER._replace(kind="class" if name == "get_user_model" else "value")]
         if site and site.target and site.target.module.path:
+            if first and self.is_repository(site.result) and (held := self._chosen("getRepository", first, inside)):
+                return held
             return self._own_result(site, owner, typed, inside)
         if name == "Association" and owner:
             return self._along(owner, text(first), inside)

@@ -97,6 +97,9 @@ UNREAD = {
     "odmantic": "ODMantic",
     "ormar": "ormar",
     "piccolo": "Piccolo",
+    "fastcrud": "FastCRUD",
+    "advanced_alchemy": "Advanced Alchemy",
+    "sqlalchemy_crud_plus": "sqlalchemy-crud-plus",
     "pynamodb": "PynamoDB",
 }
 """Libraries whose queries are not read, so that their use is reported as a gap."""
