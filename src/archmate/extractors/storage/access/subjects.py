@@ -182,8 +182,8 @@ class Subjects:
         if name in ("get_user_model", "current_user", "get_current_user") and not typed:
             return [USER._replace(kind="class" if name == "get_user_model" else "value")]
         if site and site.target and site.target.module.path:
-            if first and self.is_repository(site.result) and (held := self._chosen("getRepository", first, inside)):
-                return held
+            if first and self.is_repository(site.result) and (chosen := self._chosen("getRepository", first, inside)):
+                return chosen
             return self._own_result(site, owner, typed, inside)
         if name == "Association" and owner:
             return self._along(owner, text(first), inside)
