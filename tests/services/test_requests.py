@@ -245,3 +245,13 @@ def test_a_service_that_calls_through_the_gateway_depends_on_what_answers(scan):
     codebase = scan(ORDERS | gateway | feign("shop", "http://localhost:8222/orders"))
     called = {target for source, target in edges(codebase, "requests") if source == "service:caller"}
     assert called == {"service:gateway", "service:orders"}
+
+
+def test_a_relative_path_may_begin_with_a_digit(cli, make_repo):
+    server = "const app = require('express')()\napp.post('/api/2fa/check', (req, res) => res.end())\napp.listen(80)"
+    files = {
+        "server.js": server,
+        "page.js": "import axios from 'axios'\nexport const go = () => axios.post('2fa/check')",
+    }
+    graph = cli("graph", make_repo(files), "--format", "json").json
+    assert any(edge["kind"] == "requests" and "/api/2fa/check" in edge["to"] for edge in graph["edges"])

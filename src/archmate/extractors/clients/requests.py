@@ -97,7 +97,8 @@ def _without_host(url: str) -> str:
     if address := parse_url(url):
         return UNKNOWN + address.path
     path = url.partition("://")[2].rpartition("@")[2] if "://" in url else url
-    return path if path.startswith("/") else UNKNOWN + "/" + path.lstrip(UNKNOWN + ":0123456789").lstrip("/")
+    rest = re.sub(rf"^[{UNKNOWN}:][{UNKNOWN}:\d]*", "", path)
+    return path if path.startswith("/") else UNKNOWN + "/" + rest.lstrip("/")
 
 
 def links_of(calls: list[Call]) -> Iterator[Link]:
