@@ -13,6 +13,7 @@ SHOP = {
     **java("Stock", "public class Stock { void take() {} }"),
     **java("Mailer", "public class Mailer { void send() {} }"),
     **java("Ledger", "public class Ledger { void book() {} }"),
+    **java("Bank", '@FeignClient("bank") interface Bank {}', "import org.springframework.cloud.openfeign.FeignClient;"),
     **java("Checkout", "public class Checkout { Stock stock; Mailer mailer; }"),
     **java("Refunds", "public class Refunds { Stock stock; Ledger ledger; }"),
     **java(
@@ -82,3 +83,7 @@ def test_a_chinese_word_is_looked_up_in_the_comments(listed):
     assert listed("秒杀的接口有哪些") == ["DELETE /flash/{id}", "GET /flash"]
     assert listed("书架表有哪些字段") == ["id", "title"]
     assert listed("拼团的接口有哪些") is None
+
+
+def test_an_annotation_is_known_by_its_words(listed):
+    assert listed("give me the Feign clients") == ["Bank"]

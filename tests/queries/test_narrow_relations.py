@@ -136,3 +136,8 @@ def test_satisfying_an_interface_by_its_methods_is_no_dependence(query, make_rep
     assert names(query(repo, "find", "type", "implements", "Store")) == ["Database"]
     assert query(repo, "depends", "package:db", "package:api")["yes_no"] == "no"
     assert names(query(repo, "find", "package", "uses", "package:api")) == []
+
+
+def test_a_caller_of_several_namesakes_counts_once(find):
+    answer = find("function", "calls", "first")
+    assert (names(answer), answer["total"]) == (["Items.all"], 1)

@@ -14,7 +14,7 @@ from archmate.conversation.reader import Reader
 from archmate.conversation.slot_filling import TAKES_FREE_TEXT, arguments_for, stated_in
 from archmate.conversation.steps import call, declined, with_draft
 from archmate.conversation.understanding import purposes
-from archmate.conversation.understanding.accounting import is_a_modifier
+from archmate.conversation.understanding.accounting import ACTIONS, is_a_modifier
 from archmate.conversation.understanding.classifier import likelihood
 from archmate.conversation.understanding.kinds import kinds
 from archmate.conversation.understanding.lexicon import terms_of
@@ -196,6 +196,8 @@ def _asks_for_less(step: Step, terms: list[Term]) -> bool:
     is_a_story = is_sure and len(strange) >= _WORDS_OF_A_STORY and not purposes.is_question(terms)
     is_conditional = any(is_a_modifier(terms, at) for at in strange) or (bool(strange) and not is_a_story)
     is_conditional = is_conditional or has(terms, "not", "cue:unused", "cue:threshold", "cue:outside")
+    is_conditional |= any(has([term], *ACTIONS) and is_a_modifier(terms, at) for at, term in enumerate(terms))
+    is_conditional |= has(terms, "kind:file", "kind:module", "kind:package") and not is_a_story
     has_condition = step.function in _LISTINGS and is_conditional
     return has_condition or objection > (step.confidence or 0) - _MARGIN
 

@@ -105,7 +105,7 @@ class Reader:
         is_open = on_offer == _ALWAYS and (best[0] is None or best[0].spare) and has(terms, "name", "relation", *NOUNS)
         if (
             is_open
-            and (best[0] is None or best[0].function not in _REPORTS)
+            and (best[0] is None or best[0].function not in _REPORTS or has(terms, "relation"))
             and (names := self._names.get((conversation.repo, conversation.ref)))
         ):
             for other in other_linkings(terms, names):

@@ -45,7 +45,11 @@ class Utterance:
 
     def may_stand_alone(self, at: int) -> bool:
         """As a request of its own. A supposition waits for its question."""
-        return not purposes.is_probably(self.terms[at], "talk", "fragment", "off topic", "impact", "split")
+        terms, following = self.terms[at], self.terms[at + 1 : at + 2]
+        is_a_subject = has(terms, "grammar:wh", "reference") and len(purposes.telling(terms)) == 1  # 哪些表和 X 有关联
+        if is_a_subject and following and self.is_tightly_joined(at + 1) and has(following[0], "relation"):
+            return False
+        return not purposes.is_probably(terms, "talk", "fragment", "off topic", "impact", "split")
 
     def introduces_a_name(self, at: int, end: int) -> bool:
         """For an "it" before `end`. After "I am changing Cart", "it" is Cart, while "that" is the change."""

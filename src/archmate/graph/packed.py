@@ -103,6 +103,10 @@ class PackedGraph(Graph):
     def tags(self, number: int) -> tuple[str, ...]:
         return self._tag_sets[self._tags[number]]
 
+    def annotations(self) -> set[str]:
+        """Those that any declaration bears."""
+        return {tag for tags in self._tag_sets for tag in tags if tag.startswith("@")}
+
     def label(self, number: int) -> str:
         """`Cart.add` for a symbol, its path for a file, and otherwise its name."""
         kind = self.kinds[number]

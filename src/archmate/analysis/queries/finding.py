@@ -20,6 +20,7 @@ from archmate.graph.columns import NODE, NONE, TEST
 from archmate.phrase import Phrase, listed
 
 _RANKED = 10
+_AND = "; "
 _READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _ACROSS_LANGUAGES = ("service", "endpoint", "request", "job", "consumer", "topic", "entity", "table", "library")
 _NOT_EXAMINED = Phrase("That cannot be told: no {} was recognised here.", "无法判断：没有识别出任何{}。")
@@ -73,6 +74,15 @@ def _is_written_without_types(catalogue: Catalogue, role: str) -> bool:
     return bool(nodes) and all(catalogue.graph.kinds[number] != NODE["type"] for number in nodes)
 
 
+def _each_once(items: list[Item]) -> list[Item]:
+    """What stands so to several namesakes, such as a method and its interface's, is still one thing."""
+    found: dict[tuple[str, str, int], Item] = {}
+    for item in items:
+        first = found.setdefault(key := (item.name, item.file, item.line), item)
+        found[key] = first if first is item else first._replace(of=f"{first.of}{_AND}{item.of}")
+    return list(found.values())
+
+
 class _Search:
     def __init__(self, catalogue: Catalogue, query: Query) -> None:
         self._catalogue, self._graph, self._query = catalogue, catalogue.graph, query
@@ -96,7 +106,7 @@ class _Search:
         for role in (query.role, (query.target or "").partition("role:")[2]):
             if role and role not in ("test", "generated") and not files_of_role(codebase, role):
                 return Answer(_NOT_EXAMINED.fill(ROLE_NAMES[role]), None, [], 0, [], answered=False)
-        items = self._items()
+        items = _each_once(self._items()) if len(self._subjects) > 1 else self._items()
         if not items and self._unknown_access:
             return Answer(_NO_ACCESS, None, [], 0, self._gaps, answered=False)
         if not items and (reason := why_unseen(self._catalogue, query, self._subjects)):
@@ -113,7 +123,7 @@ class _Search:
         target = listed(dict.fromkeys(subject.name for subject in self._subjects))
         within = listed(dict.fromkeys(place.name for place in self._places))
         said = headline(query, target, within, items, total, is_sure=not self._gaps)
-        answering = {item.of for item in items}
+        answering = _AND.join(item.of for item in items).split(_AND)
         subjects = [subject for subject in self._subjects if subject.title in answering] or self._subjects
         if len(several := subjects if len(subjects) > 1 else self._places) > 1:
             places = [subject.file or subject.name for subject in several]

@@ -1,6 +1,7 @@
 """Parsing a question into concepts, each with the repository's words that match it."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -24,6 +25,8 @@ _EMPTY_CHINESE = """
 按 按照 时 时候 是 是否 有 有没有 来 根据 每个 用 的 给 被 要 解释 说明 请问 谁 负责 还 这 这个 这些 这里
 进行 逻辑 那 那个 都 里
 """
+_ASKED_FOR = re.compile(r"(?i)\bwh(?:ich|at) (?:file|class|function|method)(?:e?s)?\b|哪[个些](?:文件|类|函数|方法)")
+"""The form of the answer, which says nothing of its subject."""
 _MAX_CHINESE_WORD_LENGTH = 4
 _MAX_CONCEPTS = 80
 _MIN_ABBREVIATION_LENGTH = 4
@@ -63,7 +66,7 @@ def words_present(question: str, index: Index, meaning: Meaning | None) -> dict[
         return any(stem in index.stems and sureness >= _PLAINLY for stem, sureness in words)
 
     empty, present = set(_EMPTY_ENGLISH.split()), {}
-    for token in TOKEN.findall(question):
+    for token in TOKEN.findall(_ASKED_FOR.sub(" ", question)):
         if is_chinese(token):
             for word in _segmented(token, meaning):
                 as_written = [(pair, 1.0) for pair in words_in(word)]
@@ -82,7 +85,7 @@ _Reading = tuple[float, list[tuple[str, float]]]
 def _readings(question: str, index: Index, meaning: Meaning | None) -> Iterator[_Reading]:
     empty = set(_EMPTY_ENGLISH.split())
     sequence: list[list[str]] = []
-    for token in TOKEN.findall(question):
+    for token in TOKEN.findall(_ASKED_FOR.sub(" ", question)):
         if is_chinese(token):
             for word in _segmented(token, meaning):
                 sequence.append(translations(word))

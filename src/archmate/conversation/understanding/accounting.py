@@ -11,7 +11,8 @@ _CONSTRAINTS = (
     "method", "access", "not", "rank", "number", "language", "side", "tag", "role", "ending", "severity", "reference",
     "beyond", "form:count", "cue:hide", "cue:advice", "cue:threshold", "cue:outside",
 )  # fmt: skip
-_ACTIONS = ("relation:reads", "relation:writes", "cue:add", "cue:change", "cue:create", "cue:remove")
+_NARROWING_NOUNS = ("kind:file", "kind:service", "kind:module", "kind:package")
+ACTIONS = ("relation:reads", "relation:writes", "cue:add", "cue:change", "cue:create", "cue:remove")
 _TELLING_RELATIONS = ("relation:implements", "relation:related", "relation:consumes", "relation:publishes", "party")
 
 
@@ -56,7 +57,13 @@ def _qualifies_the_list(frame: Frame, at: int) -> bool:
         return False
     is_before_it = at + 1 in frame.taken and has(frame.terms[at + 1 : at + 2], *NOUNS)
     is_of_code = frame.arguments.get("kind") in ("type", "function", "file", "service", "module", "package")
-    return has(frame.terms[at : at + 1], *_ACTIONS * is_before_it, *_TELLING_RELATIONS * is_of_code)
+    is_a_listing = bool(frame.taken) and not frame.arguments
+    return has(
+        frame.terms[at : at + 1],
+        *_NARROWING_NOUNS * is_a_listing,
+        *ACTIONS * is_before_it,
+        *_TELLING_RELATIONS * is_of_code,
+    )
 
 
 def _narrows(frame: Frame, at: int) -> bool:
@@ -64,7 +71,8 @@ def _narrows(frame: Frame, at: int) -> bool:
     term = frame.terms[at]
     if term.category not in ("word", "name", "cue"):
         is_asked = term.category in NOUNS and has(frame.terms[max(at - 2, 0) : at], "grammar:wh", "form:count")
-        return is_asked or has([term], *_TELLING_RELATIONS)
+        is_a_part = term.category in NOUNS and at - 2 in frame.taken and frame.before(at) == "grammar:possessive"
+        return is_asked or is_a_part or has([term], *_TELLING_RELATIONS)
     if symbol_of(term) == "name" or (term.value == "plain" and not is_incidental(term)):
         return True
     return is_a_modifier(frame.terms, at)

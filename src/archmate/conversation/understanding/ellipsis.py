@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from archmate.conversation.model import Term, has
-from archmate.conversation.understanding.linking import NOUNS
+from archmate.conversation.understanding.linking import NOUNS, is_incidental
 from archmate.conversation.understanding.purposes import is_known_name, is_question, telling
 
 _REPLACED = ("method", "access", "relation", "party", "severity", "rank", "number", "form", "depth")
@@ -218,7 +218,9 @@ def continued(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term] | No
         is_extra = term.category == "name" and (
             is_narrowing or has(new, "cue:path") or (is_scope and has(earlier, "relation"))
         )
+        is_extra |= is_incidental(term) and any(map(is_known_name, new))
         places = [place for place, other in enumerate(merged) if _takes_place_of(term, other) and not is_extra]
+        places = [place for place in places if not any(merged[place] is own for own in new)]
         if places:
             merged[places[0 if term.category in NOUNS else -1]] = term
         elif term.category != "grammar" or term.concept in ("grammar:in", "grammar:inside"):

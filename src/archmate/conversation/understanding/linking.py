@@ -144,7 +144,7 @@ def _as_modifier(word: Term, noun: Term, start: int, names: Names | None) -> Ite
         kinds = names.readings(word.text).keys()
         if (
             kinds & {"library", "service"}
-            and kinds <= {"library", "service", "package", "file"}
+            and (kinds <= {"library", "service", "package", "file"} or noun.concept == "kind:job")
             and "-" not in word.text
             and (noun.concept != "kind:endpoint" or names.serves_with(word.text))
             and (noun.concept != "kind:service" or kinds == {"library"})
@@ -178,6 +178,8 @@ def _spanning(
     if not (has_own_word or is_title or is_headed or is_bare or is_about or (noun and _may_modify(words[0], before))):
         return
     readings = next(filter(None, map(names.readings, _spellings(words))), {})
+    if "annotation" in readings:
+        yield Term("name", "", text, readings), end
     if has_own_word and is_chinese(text):
         yield from _described(text, readings, terms, end, names)
     if not is_single and words[0].text.istitle() and has(words[1:], "cue") and is_chinese(words[1].text):

@@ -31,6 +31,7 @@ class Match(NamedTuple):
     anchors: int
     """How many they did take."""
     confidence: float = 1.0
+    is_inferred: bool = False
 
     @property
     def uses_all(self) -> bool:
@@ -53,8 +54,8 @@ def best_match(terms: Sequence[Term], shape: Shape | None, on_offer: Collection[
     rivals = sum(match.confidence for others in alike.values() for match in others) - own
     against = refusing + _WEIGHT_OF_A_RIVAL * rivals + _WEIGHT_OF_AN_UNFIT_KIND * (1 - own - refusing - rivals)
     confidence = own / (own + against)
-    if best.function in _WHOLE_REPORTS and own < _SURE[bool(best.spare)]:
-        return None  # a report fits any words, so that nothing else fits is no point in its favour
+    if (best.function in _WHOLE_REPORTS or best.is_inferred) and own < _SURE[bool(best.spare)]:
+        return None  # these fit any words, so that nothing else fits is no point in their favour
     return best._replace(confidence=round(confidence, 3)) if confidence >= _enough_for(best, terms) else None
 
 
@@ -82,7 +83,7 @@ def _match(kind: Kind, terms: Sequence[Term], shape: Shape | None, on_offer: Col
             passed_over = [terms[at].text for at in strange if terms[at].text]
             unused = sum(not has([terms[at]], "depth", "form", "cue:where") for at in spare)
             match = Match(kind.name, form.function, frame.arguments, passed_over, unused, len(frame.taken))
-            found.append((len(spare), match))
+            found.append((len(spare), match._replace(is_inferred=frame.is_inferred)))
     return min(found, key=lambda entry: entry[0])[1] if found else None
 
 

@@ -73,6 +73,8 @@ class Names:
             name = None if kind in found else self._completed(kind, written)
             if name and not (is_folder and name == self._codebase.repository.name):
                 found[kind] = f"{kind}:{name}"
+        if not found and (annotation := self._annotations.get(key)) and len(words_of(written)) > 1:
+            return {"annotation": annotation}
         if "type" not in found and " " in written and (name := self._type_ending_with(key)):
             found["type"] = f"type:{name}"
         if len(files := [path for stem, path in self._stems.items() if stem.endswith(folder)]) == 1:
@@ -254,6 +256,10 @@ class Names:
             "private": any(node.file.startswith(f"{folder}/") for node in nodes for folder in self._service_folders),
         }
         return {trait: name for trait, is_true in holds.items() if is_true}
+
+    @cached_property
+    def _annotations(self) -> dict[str, str]:
+        return {_key(words_of(tag)): tag for tag in self._codebase.packed.annotations()}
 
     @cached_property
     def _catalogue(self) -> Catalogue:

@@ -34,7 +34,7 @@ def with_references(terms: Sequence[Term]) -> list[Term]:
             at += bool(noun) + is_party
         elif term.concept == "grammar:inside" and len(term.text) > 1 and not found:
             found.append(Term("pronoun", "many", term.text))
-        elif term.text in ("one", "ones", "which ones") and not has(found, *NOUNS, "name", "number", "rank"):
+        elif _is_some_of_them(term, found):
             found += [term, Term("pronoun", "many", "")]  # as in "the ones under /api"
         elif (
             term.category == "number" and found and (found[-1].text in ("这", "那") or has(found[-1:], "pronoun:many"))
@@ -46,6 +46,11 @@ def with_references(terms: Sequence[Term]) -> list[Term]:
             found.append(term)
         at += 1
     return found
+
+
+def _is_some_of_them(term: Term, before: Sequence[Term]) -> bool:
+    is_led = term.text in ("one", "ones") and has(before[-1:], "grammar:the", "grammar:wh")
+    return (is_led or term.text == "which ones") and not has(before, *NOUNS, "name", "number", "rank")
 
 
 def _description_at(terms: Sequence[Term], at: int) -> int:

@@ -220,7 +220,11 @@ def _fits_its_ends(frame: Frame, term: Term, relation: str, target: str, is_doer
     if relation not in _OBJECTS or not {kind, target}.isdisjoint(_HOLDERS[_OBJECTS[relation]]):
         return True
     is_a_broker = _OBJECTS[relation] == "topic" and target == "service" and not is_doer
-    is_unfit = term.value == "plain" or (kind is not None and (is_doer or _OBJECTS[relation] == "table"))
+    is_unfit = (
+        term.value == "plain"
+        or bool(frame.places("cue:where"))
+        or (kind is not None and (is_doer or _OBJECTS[relation] == "table"))
+    )
     return is_a_broker or not is_unfit  # "where are emails sent" is not about a topic
 
 

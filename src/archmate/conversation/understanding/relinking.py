@@ -17,7 +17,13 @@ _PLACES = ("service", "module", "package")
 
 def other_linkings(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:
     yield from filter(
-        None, [_with_places_joined(terms, names), _without_descriptions(terms), _without_framework(terms)]
+        None,
+        [
+            _with_places_joined(terms, names),
+            _without_descriptions(terms),
+            _without_framework(terms),
+            _without_paraphrase(terms),
+        ],
     )
     yield from _with_a_sort(terms, names)
     yield from _with_other_names(terms, names)
@@ -29,9 +35,15 @@ def _without_descriptions(terms: Sequence[Term]) -> list[Term]:
     for at in (at for at, term in enumerate(terms) if term.category == "name" and term.text.isascii()):
         for side in (range(at - 1, -1, -1), range(at + 1, len(terms))):
             describing.update(
-                takewhile(lambda other: is_chinese(terms[other].text) and has([terms[other]], "name", "word"), side)
+                takewhile(
+                    lambda other: (
+                        is_chinese(terms[other].text) and has([terms[other]], "name", "word", "grammar:possessive")
+                    ),
+                    side,
+                )
             )
-    return [term for at, term in enumerate(terms) if at not in describing] if describing else []
+    is_described = has([terms[at] for at in describing], "name", "word")
+    return [term for at, term in enumerate(terms) if at not in describing] if is_described else []
 
 
 def _without_framework(terms: Sequence[Term]) -> list[Term]:
@@ -41,6 +53,15 @@ def _without_framework(terms: Sequence[Term]) -> list[Term]:
     ]
     is_a_listing = has(terms, "kind:table", "kind:entity", "kind:job") and not has(terms, "relation")
     return kept if is_a_listing and len(kept) < len(terms) else []
+
+
+def _without_paraphrase(terms: Sequence[Term]) -> list[Term]:
+    """In "which payment channels implement Gateway", the subject only says what a Gateway is. Empty if it has none."""
+    subject = list(takewhile(lambda term: has([term], "word", "name:plain"), terms[1:]))
+    rest = terms[1 + len(subject) :]
+    return (
+        [terms[0], *rest] if subject and has(terms[:1], "grammar:wh") and has(rest[:1], "relation:implements") else []
+    )
 
 
 def _with_a_sort(terms: Sequence[Term], names: Names) -> Iterator[list[Term]]:

@@ -10,6 +10,7 @@ from archmate.conversation.understanding import relations
 from archmate.conversation.understanding.frame import Frame
 from archmate.conversation.understanding.lexicon import is_chinese
 from archmate.conversation.understanding.linking import NOUNS
+from archmate.conversation.understanding.purposes import is_request
 
 Filler = Callable[[Frame, Sequence[str]], bool]
 _DEFAULT_TOP = 10
@@ -80,7 +81,7 @@ def _bare_name(argument: str, frame: Frame, kinds: Sequence[str]) -> bool:
 
 def _defined(frame: Frame, kinds: Sequence[str]) -> bool:
     """A name whose own place is asked for. A plain word is left to the search of the code."""
-    for at in frame.places("name"):
+    for at in frame.places("name") if is_request(frame.terms) or not has(frame.terms, "word") else ():
         term = frame.terms[at]
         if term.value not in ("plain", "absent") and (kind := next(filter(kinds.__contains__, term.readings), None)):
             frame.take(at)
@@ -143,7 +144,7 @@ def _as_written(frame: Frame, _kinds: Sequence[str]) -> bool:
     places = [at for at in places if frame.terms[at].text.isascii() or at in frame.places("name")]
     declared = [at for at in names if "library" in frame.terms[at].readings and frame.terms[at].value != "absent"]
     if declared and not any(abs(at - declared[-1]) == 1 for at in names):
-        places = declared[-1:]
+        places = sorted(declared, key=lambda at: next(iter(frame.terms[at].readings)) == "library")[-1:]
     run = [at for number, at in enumerate(places) if at == places[0] + number]
     if (
         len(run) == 1
@@ -161,7 +162,8 @@ def _library(frame: Frame, kinds: Sequence[str]) -> bool:
     """A name that is, if anything, a library's."""
     for at in frame.places("name")[:1]:
         term = frame.terms[at]
-        if (term.value == "absent" and term.text[1:].islower()) or set(term.readings) - {"service"} == {"library"}:
+        is_foreign = term.value == "absent" and (term.text[1:].islower() or has(frame.terms[:at], "grammar:here"))
+        if is_foreign or set(term.readings) - {"service"} == {"library"}:
             return _as_written(frame, kinds)
     return False
 
@@ -325,7 +327,9 @@ def _flag(argument: str, concept: str, frame: Frame, _kinds: Sequence[str]) -> b
 def _negate(frame: Frame, kinds: Sequence[str]) -> bool:
     """Only in the clause of the relation itself."""
     verb = max((at for at, term in enumerate(frame.terms) if term.category == "relation"), default=0)
-    is_apart = any(has(frame.terms[min(at, verb) : max(at, verb)], "grammar:stop") for at in frame.places("not"))
+    is_apart = bool(frame.places("cue:bypass")) or any(
+        has(frame.terms[min(at, verb) : max(at, verb)], "grammar:stop") for at in frame.places("not")
+    )
     return not is_apart and _flag("negate", "not", frame, kinds)
 
 
