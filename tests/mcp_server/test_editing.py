@@ -1,8 +1,11 @@
 import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
+from archmate.functions.current_facts import current_codebase
 from archmate.functions.job import Job
 from archmate.functions.registry import FUNCTIONS
 
@@ -51,6 +54,18 @@ def test_a_kept_scan_follows_edits_and_remembers_no_question(make_repo):
     assert may_import(root, "core/a.py", "core/b.py").rule == "cycle"
     (root / "core/b.py").unlink()
     assert may_import(root, "core/a.py", "core/b.py").allowed
+
+
+def test_a_server_frees_the_graph_that_an_edit_outdates(bookshop):
+    job, arguments = Job().confined_to([str(bookshop)]), SimpleNamespace(repo=".", ref=None)
+    with current_codebase(arguments, job) as codebase:
+        assert codebase.packed.of_kind("table")
+        outdated = weakref.ref(codebase)
+    (bookshop / BASE / "Added.java").write_text("class Added {}")
+    del codebase
+    with current_codebase(arguments, job) as codebase:
+        assert f"{BASE}/Added.java" in codebase.files
+    assert outdated() is None
 
 
 def test_the_first_file_of_a_layer_is_held_to_the_rules(make_repo):

@@ -88,20 +88,29 @@ def current_codebase(arguments: RepoArguments, job: Job) -> Iterator[Codebase]:
 @contextmanager
 def _current_scan(repository: Repository, tests: bool) -> Iterator[_Scan]:
     slot = _slot_for(repository.root, tests)
-    with slot.lock, _collection_paused():
-        if slot.scan is None or not slot.scan.holds_for(repository):
+    with slot.lock:
+        if slot.scan and slot.scan.holds_for(repository):
+            yield slot.scan
+            return
+        if slot.scan:
+            slot.scan = None
+            gc.collect()  # its parts refer to each other, so each edit would leave a whole graph behind
+        with _without_collections():
             slot.scan = _Scan(repository, tests)
-        yield slot.scan
+            yield slot.scan
 
 
 @contextmanager
-def _collection_paused() -> Iterator[None]:
-    """Packing a graph makes millions of short-lived objects, and each collection would go through all that is kept."""
+def _without_collections() -> Iterator[None]:
+    """A scan's first query makes millions of objects, and each collection would go through all those that are kept."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # this makes them old without going through them
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()
 

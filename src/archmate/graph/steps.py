@@ -4,7 +4,7 @@ A step crosses an edge from one state to another. A state is a number: that of i
 receiver, and a higher one where something is.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from archmate.extractors.linking import Linking
 from archmate.graph.columns import TEST, integers_in
@@ -26,17 +26,21 @@ class Steps:
         self._out_of, self._edges_out, self._later = map(integers_in, columns[5:])
 
     def states_of(self, node: int) -> Sequence[int]:
-        return [node, *range(self._further[node], self._further[node + 1])]
+        first, last = self._further[node], self._further[node + 1]
+        return (node,) if first == last else (node, *range(first, last))
 
     def after(self, state: int) -> Iterator[tuple[int, int]]:
         """Each edge with the state that it leads to, in the order of their lines."""
         first, last = self._out_of[state], self._out_of[state + 1]
         return zip(self._edges_out[first:last], self._later[first:last])  # noqa: B905
 
-    def before(self, state: int) -> Iterator[tuple[int, int]]:
-        """Each edge with the state that it leads from."""
-        first, last = self._into[state], self._into[state + 1]
-        return zip(self._edges_in[first:last], self._earlier[first:last])  # noqa: B905
+    def before(self, state: int, but: Container[int] = ()) -> list[tuple[int, int]]:
+        """Each edge with the state that it leads from, except from those."""
+        found, sources = [], self._earlier
+        for row in range(self._into[state], self._into[state + 1]):
+            if (earlier := sources[row]) not in but:
+                found.append((self._edges_in[row], earlier))
+        return found
 
     def leading_to(self, edges: Iterable[int]) -> set[int]:
         """The states from which a walk that enters no test can cross one of these edges."""

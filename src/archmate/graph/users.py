@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from itertools import repeat
 
 from archmate.extractors.messaging.messages import IN_PROCESS
 from archmate.extractors.parts import EdgeKind
@@ -14,7 +15,8 @@ LOCAL: tuple[EdgeKind, ...] = ("calls", "references", "handles", "overrides")
 REMOTE: tuple[EdgeKind, ...] = (*LOCAL, "requests", "consumes", "publishes")
 EVENT = f"topic:{IN_PROCESS}:"
 """How the id of an event starts."""
-_OVERRIDES, _CONSUMES, _REFERENCES, _FILE = EDGE["overrides"], EDGE["consumes"], EDGE["references"], NODE["file"]
+_OVERRIDES, _CONSUMES, _REFERENCES = EDGE["overrides"], EDGE["consumes"], EDGE["references"]
+_FILE, _FUNCTION = NODE["file"], NODE["function"]
 
 _Step = tuple[int, int, int, int]
 """A state, the edge that leads on from it, the state at its far end, and how many steps away the first is."""
@@ -47,8 +49,8 @@ class Users:
         own = [state for node in self._starts for state in self._steps.states_of(node)]
         self._onward: dict[int, tuple[int, int]] = dict.fromkeys(own, (NONE, NONE))
         self._onward |= {state: (NONE, NONE) for node in barred for state in self._steps.states_of(node)}
-        self._standing_in: set[int] = set()
-        """The states that lead on only to an overriding method, so far. That does not make them users."""
+        self._settled = set(self._onward)
+        """Without the states that lead on only to an overriding method, so far. That does not make them users."""
         self._reasons: dict[int, tuple[int, int]] = {}
         self.depths: dict[int, int] = {}
         """How many steps away each user is, nearest first, but what needs a guessed edge last."""
@@ -77,32 +79,32 @@ class Users:
         taken, levels = steps.copy(), dict[int, list[int]]()
         steps.clear()
         for state, edge, later, depth in taken:
-            if state not in self._onward or state in self._standing_in:
+            if state not in self._settled:
                 self._arrive(state, edge, later, depth)
                 levels.setdefault(depth + (self._graph.edge_kinds[edge] != _OVERRIDES), []).append(state)
         for depth in sorted(levels):
             self._search(levels[depth], depth)
 
     def _search(self, level: list[int], depth: int) -> None:
-        graph, onward, standing_in, nodes = self._graph, self._onward, self._standing_in, self._steps.nodes
+        graph, onward, settled, nodes = self._graph, self._onward, self._settled, self._steps.nodes
         kinds, roles, guessed, targets = graph.edge_kinds, graph.roles, graph.guessed, graph.edge_targets
-        before, events = self._steps.before, self._events
+        before, events, starts = self._steps.before, self._events, self._starts
         while level and (depth == 1 or self._then):
             wanted, following = self._then if depth > 1 else self._first, list[int]()
             wanted = (wanted - {_OVERRIDES, _CONSUMES}) | (self._then & {_CONSUMES})
             wanted |= {_OVERRIDES} if self._virtual else set()
             for state in level:  # it grows, since an overridden method is no farther than the overriding one
                 node, steps = nodes[state], []
-                for step in before(state):
+                for step in before(state, settled):
                     edge, earlier = step
-                    is_new = earlier not in onward or (earlier in standing_in and kinds[edge] != _OVERRIDES)
+                    is_new = kinds[edge] != _OVERRIDES or earlier not in onward
                     if is_new and (kinds[edge] in wanted or targets[edge] in events):
                         steps.append(step)
-                if state in self._starts or (self._variables and graph.kinds[node] == _FILE):
+                if state in starts or (self._variables and graph.kinds[node] == _FILE):
                     steps += self._naming(node, depth)
                 for edge, earlier in steps:
                     is_test = roles[nodes[earlier]] == TEST
-                    if (is_test and not self._tests) or (earlier in onward and earlier not in standing_in):
+                    if earlier in settled or (is_test and not self._tests):
                         continue
                     is_base = kinds[edge] == _OVERRIDES and graph.edge_sources[edge] != nodes[earlier]
                     if roles[node] == TEST and (is_base or depth > 1) and not (is_test or self._only_tests):
@@ -117,12 +119,10 @@ class Users:
     def _arrive(self, state: int, edge: int, later: int, depth: int) -> None:
         graph, node = self._graph, self._steps.nodes[state]
         self._onward.setdefault(state, (edge, later))
-        if graph.edge_kinds[edge] == _OVERRIDES and graph.edge_targets[edge] == node:
-            self._standing_in.add(state)
-            return
-        self._standing_in.discard(state)
-        if node not in self.depths:
-            self._list(node, edge, later, depth)
+        if graph.edge_kinds[edge] != _OVERRIDES or graph.edge_targets[edge] != node:
+            self._settled.add(state)
+            if node not in self.depths:
+                self._list(node, edge, later, depth)
 
     def _list(self, node: int, edge: int, later: int, depth: int) -> None:
         if node not in self.depths and (not self._only_tests or self._graph.roles[node] == TEST):
@@ -130,19 +130,17 @@ class Users:
 
     def _naming(self, node: int, depth: int) -> list[tuple[int, int]]:
         """The edges into a node that run nothing, such as an import, each with every state of its source."""
-        graph, steps = self._graph, self._steps
+        graph, is_run, found = self._graph, self._steps.is_run, list[tuple[int, int]]()
         wanted = self._first if node in self._starts else {_REFERENCES}
-        found = []
         for edge in graph.into(node):
-            kind, source = graph.edge_kinds[edge], graph.edge_sources[edge]
-            if steps.is_run[edge] or kind not in wanted or source in self._starts:
+            if is_run[edge] or (source := graph.edge_sources[edge]) in self._starts:
                 continue
-            if kind != _REFERENCES or graph.kinds[node] != NODE["function"]:
-                found += [(edge, state) for state in steps.states_of(source)]
-            elif (
-                self._tests or graph.roles[source] != TEST
-            ):  # what drops its cached results is a user, but leads nowhere
-                self._list(source, edge, node, depth)
+            if (kind := graph.edge_kinds[edge]) not in wanted or not (self._tests or graph.roles[source] != TEST):
+                continue
+            if kind == _REFERENCES and graph.kinds[node] == _FUNCTION:
+                self._list(source, edge, node, depth)  # what drops its cached results is a user, but leads nowhere
+            else:
+                found += zip(repeat(edge), self._steps.states_of(source))
         return found
 
     @cached_property

@@ -1,7 +1,8 @@
 """The meaning of a repository's code. Every answer is worked out on demand, and records the files that it read."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import TypeVar, cast
 
 from archmate.scanning.sources import Sources
 from archmate.semantics.evaluator import Evaluator
@@ -14,6 +15,8 @@ from archmate.semantics.symbols import FunctionSymbol, Module, TypeSymbol, Varia
 from archmate.semantics.types import Type, union
 from archmate.syntax import nodes
 from archmate.syntax.helpers import walk
+
+Shared = TypeVar("Shared")
 
 _TREES_KEPT = 40
 _MAX_ASSIGNERS = 4
@@ -34,6 +37,13 @@ class Program:
         self._result = self.inputs.memoize(self._infer_result)
         self._assigners = self.inputs.memoize(self._find_assigners, {})
         self._assigned = self.inputs.memoize(self._infer_field)
+        self._shared: dict[object, object] = {}
+
+    def shared(self, make: Callable[["Program"], Shared]) -> Shared:
+        """What an extractor needs for many files, made once and freed with the program."""
+        if make not in self._shared:
+            self._shared[make] = make(self)
+        return cast(Shared, self._shared[make])
 
     def module(self, path: str) -> Module:
         """A source file's symbols. They hold its outline, so read its content too before you rely on their lines."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from archmate.extractors.http import method_branches
 from archmate.extractors.storage.access.includes import fields_set, includes_of, joined_paths, option_names
-from archmate.extractors.storage.access.kinds import imports_storage, kinds_in
+from archmate.extractors.storage.access.kinds import Kinds, imports_storage
 from archmate.extractors.storage.access.records import NO_SLOT, SELF_SLOT, Access, Role, Subject
 from archmate.extractors.storage.access.subjects import Subjects, parameter_names
 from archmate.extractors.storage.expressions import annotation, is_true, option
@@ -27,7 +27,7 @@ class FileCode:
         self.bodies: dict[Symbol, list[nodes.Statement]] = {}
         """Those of functions start with their annotations."""
         self._collect(self.module, usages.tree)
-        self.classes = kinds_in(usages.program)
+        self.classes = usages.program.shared(Kinds)
         self.subjects = Subjects(usages, self.bodies, self.classes)
         used = {symbol for _, symbol in usages.references}
         modules = {self.module, *[symbol.module for symbol in used]}

@@ -83,8 +83,3 @@ class Kinds:
             ):
                 found.append(position)
         return tuple(found)
-
-
-@lru_cache(maxsize=1)
-def kinds_in(program: Program) -> Kinds:
-    return Kinds(program)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import annotation, argument, text
@@ -10,7 +9,7 @@ from archmate.extractors.storage.mapper_xml import read_mapper
 from archmate.extractors.storage.model import Field
 from archmate.extractors.storage.plain_drafts import is_transfer_object
 from archmate.languages.facts import SourceFile
-from archmate.scanning.sources import Sources
+from archmate.semantics.program import Program
 
 _INSERTED_TABLE = re.compile(r"\binto\s+([`\"\w.]+)", re.IGNORECASE)
 _ONLY_TABLE = re.compile(r"\bfrom\s+([`\"\w.]+)(?![^;]*\bjoin\b)", re.IGNORECASE)
@@ -69,7 +68,7 @@ def _find(classes: Classes, name: str) -> Class | None:
     program = classes.program
     package, _, simple = name.rpartition(".")
     simple = simple.lower()
-    files = _declaring(program.sources).get(simple, [])
+    files = program.shared(_declaring).get(simple, [])
     if package:
         program.inputs.read_package(package)
         files = [file for file in files if file.package == package]
@@ -81,11 +80,10 @@ def _find(classes: Classes, name: str) -> Class | None:
     return next((classes.of(symbol) for symbol in types if symbol.qualified.lower() == simple), None)
 
 
-@lru_cache(maxsize=1)
-def _declaring(sources: Sources) -> dict[str, list[SourceFile]]:
+def _declaring(program: Program) -> dict[str, list[SourceFile]]:
     """By each name, in lower case."""
     files: dict[str, list[SourceFile]] = {}
-    for file in sources.files.values():
+    for file in program.sources.files.values():
         for name in set(map(str.lower, file.declared)) if file.role != "test" else ():
             files.setdefault(name, []).append(file)
     return files
