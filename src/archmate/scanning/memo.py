@@ -46,4 +46,7 @@ class Memo:
             self._file.save((self._listed(), consulted, tuple(self.places), self.resolved))
 
     def _listed(self) -> str:
-        return "\0".join([path for path in self.repository.paths if path not in OWN_FILES])
+        listed = "\0".join(("", *self.repository.paths, ""))
+        for name in OWN_FILES:
+            listed = listed.replace(f"\0{name}\0", "\0")
+        return listed
