@@ -523,7 +523,7 @@ def test_a_page_may_move_along_with_its_links_but_the_api_may_not(after, old, br
     app = "from flask import Flask, render_template\napp = Flask(__name__)\n" + "".join(routes)
     report = after({"app.py": app, "templates/a.html": '<a href="/cart"><img src="/api/items">'}, old, "/other")
     assert subjects(report) == broken
-    assert any("templates" in gap["reason"] for gap in report["unchecked"]) == (not broken)
+    assert any("own pages" in gap["reason"] for gap in report["unchecked"]) == (not broken)
 
 
 def test_a_final_slash_is_said_not_to_be_judged(after):
@@ -571,3 +571,39 @@ def test_a_route_under_a_prefix_from_the_settings_keeps_its_guard_and_its_shape(
         app.listen(80)"""
     rules = "rest_api { no_breaking_changes(); no_open_writes() }"
     assert subjects(after({"app.js": app, "archmate.rules": rules}, old, new)) == broken
+
+
+def test_a_guard_of_unknown_effect_is_missed_though_an_adapter_hides_its_name(after):
+    main = """
+        package main
+        import ("github.com/gin-gonic/gin"; "vendor.io/web")
+        func bind(run func(c *web.Context)) gin.HandlerFunc { return func(c *gin.Context) { run(web.Wrap(c)) } }
+        func CheckJwt() func(c *web.Context) { return func(c *web.Context) { web.Inspect(c) } }
+        func main() {
+            r := gin.Default()
+            r.Use(web.Gate())
+            r.Use(bind(CheckJwt()))
+            r.POST("/orders", func(c *gin.Context) {})
+            r.Run()
+        }"""
+    files = {"go.mod": "module shop", "main.go": main, "archmate.rules": "rest_api { no_open_writes() }"}
+    assert subjects(after(files, "r.Use(bind(CheckJwt()))", "")) == ["POST /orders"]
+
+
+@pytest.mark.parametrize(
+    ("path", "used", "broken"),
+    [("/orders", "total", []), ("/v1/orders", "total", ["Order.total"]), ("/orders", "id", ["Order.total"])],
+)
+def test_an_api_that_promises_nothing_may_change_along_with_its_frontend(after, path, used, broken):
+    files = {name: text.replace('"/orders"', f'"{path}"') for name, text in SPRING.items()}
+    page = {"web/package.json": "{}", "web/page.ts": f"import 'react'\nexport const shown = (order) => order.{used}"}
+    assert subjects(after(files | page, "total", "sum")) == broken
+
+
+def test_a_parameter_that_the_application_fills_is_not_the_clients_to_send(after):
+    resolver = """
+        package shop;
+        import org.springframework.web.method.support.HandlerMethodArgumentResolver;
+        class Caller { @NotNull String name; }
+        class Callers implements HandlerMethodArgumentResolver { Object type() { return Caller.class; } }"""
+    assert subjects(after(SPRING | {"shop/Callers.java": resolver}, "void add(", "void add(Caller caller, ")) == []

@@ -139,3 +139,9 @@ def test_the_backend_of_an_nx_workspace_has_its_layers(intro):
 def test_the_data_model_may_be_a_schema(intro):
     read = intro({"app.ts": "", "prisma/schema.prisma": "model Order {\n  id Int @id\n}"})["read_first"]
     assert [found["file"] for found in read] == ["prisma/schema.prisma"]
+
+
+@pytest.mark.parametrize("said", ["A tool for tracking parcels.", "A parcel/letter tracker that is easy to use!"])
+def test_a_definition_without_a_verb_is_the_purpose(intro, said):
+    readme = f"# Post\n\n{said}\n\n## Overview\n\nThe application consists of\n- a server\n"
+    assert intro(CODE | {"README.md": readme})["purpose"]["text"] == said

@@ -90,7 +90,7 @@ class Summary(NamedTuple):
     services: list[ServiceSummary]
     links: list[ServiceLink]
     cycles: list[list[str]]
-    """Of services that call each other."""
+    """Of services that call each other. A link that is only guessed closes none."""
 
 
 _Described = TypeVar("_Described", Service, ServiceSummary)
@@ -101,7 +101,7 @@ def summarize(found: ServiceMap) -> Summary:
     for link in found.links:
         by_pair[link.source.name, link.target.name].append(link)
     links = [_merged(evidence) for _, evidence in sorted(by_pair.items())]
-    calls = graph_of((link.from_, link.to) for link in links if link.kind in _CALLS)
+    calls = graph_of((link.from_, link.to) for link in links if link.kind in _CALLS and link.certainty == "resolved")
     kinds = list(KIND_TITLES)
     services = sorted(found.services, key=lambda service: (service.external, kinds.index(service.kind), service.name))
     cycles = sorted(members for members in strongly_connected(calls) if len(members) > 1)

@@ -58,8 +58,8 @@ def read_first(
     if entries and entries[0].line:
         chosen[entries[0].file] = _LARGEST_STARTS if is_one_of_many else _STARTS
     written = {file.path for file in codebase.production}
-    handlers = (endpoint.handler_file or endpoint.file for endpoint in endpoints)
-    for path, number in Counter(path for path in handlers if path in written).most_common(1):
+    routes = dict.fromkeys((endpoint.handler_file or endpoint.file, *endpoint[:2]) for endpoint in endpoints)
+    for path, number in Counter(path for path, *_ in routes if path in written).most_common(1):
         if number > _FEW_ENDPOINTS or number * _MAX_SUGGESTIONS >= len(endpoints):
             chosen[path] = Phrase("serves {}", "处理 {}").fill(counted(number, "endpoint", "个接口"))
     near = _built_with(entries[0].file, codebase, files) if entries and not recovery.layers else files

@@ -24,8 +24,8 @@ _ASIDE = re.compile(r"(?i)sponsor|赞助|^\W*(note|notice|warning)\b")
 _FIRST_STEPS = re.compile(r"(?i)quick ?start|getting started|install(ation)?|usage|set ?up|安装|快速开始")
 _LESSON = re.compile(r"(?i)(understanding|getting|running|using|building|how|why|if|in case|steps)\b")
 _DEFINITION = re.compile(
-    r"(?i)\b(is an?(?! joint | work in )|aims (to|at)|provides|implements|lets you)\b|^an? [\w -]{3,60} (that|which) |"
-    r"是一|是基于|致力于|旨在"
+    r"(?i)\b(is an?(?! joint | work in )|aims (to|at)|provides|implements|lets you)\b|"
+    r"^an? [\w/ -]{3,60} (that|which|for) |是一|是基于|致力于|旨在"
 )
 _NAMED_DEFINITION = re.compile(
     r"(?!This|It|There|Here)(?:[A-Z][\w.-]* ){1,3}is an? .*\b(application|service|library|framework|tool)\b"
@@ -180,5 +180,5 @@ def _is_prose(text: str) -> bool:
 def _shortened(text: str) -> str:
     if len(text) <= _MAX_LENGTH:
         return text.rstrip(":：")
-    end = max(text.rfind(". ", 0, _MAX_LENGTH), text.rfind("。", 0, _MAX_LENGTH))
+    end = max((stop.start() for stop in re.finditer(r"(?<!\.\w)\. |。", text[:_MAX_LENGTH])), default=0)
     return text[: end + 1] if end > 40 else text[:_MAX_LENGTH].rstrip() + "…"

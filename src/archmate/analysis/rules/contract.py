@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from archmate.analysis.comparison import Comparison, route_of
@@ -13,7 +12,7 @@ from archmate.analysis.locations import side_paths, stem_of
 from archmate.analysis.rules.accepting import how_to_accept, is_accepted
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding
-from archmate.analysis.rules.rest_detection import main_endpoints, rest_endpoints
+from archmate.analysis.rules.own_clients import OwnClients
 from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.graph.codebase import Codebase
 from archmate.phrase import Phrase, listed
@@ -65,10 +64,9 @@ _ASSET = re.compile(
     r"(GET|HEAD|ANY) /(js|css|fonts|static|assets)/\{\w*(path|file)\w*\}"
 )
 """A file that the server's own pages load is no part of its API."""
-_TEMPLATE = re.compile(r"\.(html?|gohtml|tmpl|tpl|jinja2?|j2|jsp|ftl|vm|hbs|mustache|ejs|pug|njk)$")
-_WITH_TEMPLATES = Phrase(
-    "These pages changed along with the templates that use them, and were not compared: {}.",
-    "以下页面与使用它们的模板一同修改，因此未作比较：{}。",
+_WITH_THEIR_CLIENTS = Phrase(
+    "These changed along with the repository's own pages that use them, and would break any other client: {}.",
+    "以下接口与本仓库中使用它们的页面一同修改，若还有其他客户端则会受到破坏：{}。",
 )
 _SETTINGS = (".yml", ".yaml", ".properties")
 _NAMED = 3
@@ -84,37 +82,15 @@ def no_breaking_changes(rule: Rule, facts: Facts) -> Iterator[Outcome]:
         since.base.codebase and (since.endpoints.kept or since.endpoints.removed or _unresolved(since.base.codebase))
     ):
         raise NothingToCheck(_NO_API)
-    earlier, pages = since.base.codebase, _Pages(facts, since.base.codebase)
-    yield from _removed(rule, facts, since, earlier, pages)
+    earlier, clients = since.base.codebase, OwnClients(facts, since.base.codebase)
+    yield from _removed(rule, facts, since, earlier, clients)
     yield from _removed_unresolved(rule, facts, since, earlier)
     respelling = _with_other_naming(facts, since, earlier)
-    yield from _incompatible(rule, facts, since, earlier, pages, bool(respelling))
+    yield from _incompatible(rule, facts, since, earlier, clients, bool(respelling))
     if respelling:
         yield Unchecked(rule.id, _RENAMED.fill(_some(respelling)))
-    if pages.excused:
-        yield Unchecked(rule.id, _WITH_TEMPLATES.fill(_some(list(pages.excused))))
-
-
-class _Pages:
-    """A page's only client is the site's own templates, so a change that edits them too keeps no one out."""
-
-    def __init__(self, facts: Facts, earlier: Codebase) -> None:
-        self._facts, self._earlier = facts, earlier
-        self.excused: dict[str, None] = {}
-
-    def excuse(self, was: Endpoint) -> bool:
-        if was in self._changed_with_templates:
-            self.excused[_name(was)] = None
-        return was in self._changed_with_templates
-
-    @cached_property
-    def _changed_with_templates(self) -> set[Endpoint]:
-        old, new = self._earlier.repository, self._facts.codebase.repository
-        templates = (path for path in old.paths if _TEMPLATE.search(path) and path not in old.unchanged)
-        if not any(old.read(path) != new.read(path) for path in templates):
-            return set()
-        before = Facts(self._earlier, self._facts.spec)
-        return {*main_endpoints(before)} - {*rest_endpoints(before)} if before.find_endpoints() else set()
+    if clients.excused:
+        yield Unchecked(rule.id, _WITH_THEIR_CLIENTS.fill(_some(list(clients.excused))))
 
 
 def _with_other_naming(facts: Facts, since: Comparison, earlier: Codebase) -> list[str]:
@@ -137,7 +113,7 @@ def _with_other_naming(facts: Facts, since: Comparison, earlier: Codebase) -> li
     ]
 
 
-def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, pages: _Pages) -> Iterator[Outcome]:
+def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, clients: OwnClients) -> Iterator[Outcome]:
     if not since.endpoints.removed:
         return
     methods = defaultdict(set)
@@ -153,7 +129,7 @@ def _removed(rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, pag
         _name(endpoint): endpoint
         for endpoint in since.endpoints.removed
         if not (is_served(endpoint) or endpoint.file in aside or is_accepted(rule, _name(endpoint)))
-        if not (_ASSET.fullmatch(_name(endpoint)) or pages.excuse(endpoint))
+        if not (_ASSET.fullmatch(_name(endpoint)) or clients.follow(endpoint))
     }
     before, now = (
         Counter(since.old_name(route.file) for route in code.declared_routes.unresolved)
@@ -213,7 +189,7 @@ def _unresolved(codebase: Codebase) -> dict[str, list[tuple[str, int]]]:
 
 
 def _incompatible(
-    rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, pages: _Pages, is_respelt: bool
+    rule: Rule, facts: Facts, since: Comparison, earlier: Codebase, clients: OwnClients, is_respelt: bool
 ) -> Iterator[Outcome]:
     """One finding for each field, however many endpoints share it. Only handlers that an edit can affect are read."""
     affected = since.resting_on_edits(_IMPORTS_TO_A_TYPE) - side_paths(facts.codebase)
@@ -243,7 +219,7 @@ def _incompatible(
         for difference in comparer.between(old, new):
             if difference.kind == "unknown":
                 unknown[_name(now)] = None
-            elif not (is_accepted(rule, _name(now)) or pages.excuse(was)):
+            elif not (is_accepted(rule, _name(now)) or clients.follow(was, difference.field)):
                 breaks[_subject(difference, now)].setdefault(_name(now), (difference, now))
     for subject, users in breaks.items():
         if not is_accepted(rule, subject):

@@ -23,6 +23,7 @@ _ONLY_DESCRIBES = re.compile(r"Valid\w*|ModelAttribute|BeanParam|Parameter\w*|Ap
 _VOID = re.compile(r"(\w+<)?([Vv]oid|Unit|None)>?")
 _MAY_NAME_A_PAGE = re.compile(r"String|ModelAndView")
 """The objects that a page's handler takes may come from its model, and not from the request."""
+_CLASS_LITERAL = re.compile(r"(\w+)(?:\.|::)class\b")
 _NO_BODY = re.compile(r"(?i)param|header|cookie")
 _SCALARS = ("string", "integer", "number", "boolean", "enum")
 
@@ -114,7 +115,8 @@ class Contracts:
         for parameter in handler.node.parameters:
             calls = [call for call in markers(parameter) if not _ONLY_DESCRIBES.fullmatch(last_name(call))]
             source = next((call for call in calls if _FROM_THE_REQUEST.fullmatch(last_name(call))), None)
-            if not source and (calls or f"{{{parameter.name}}}" in endpoint.path):
+            is_injected = parameter.type.rstrip("?").partition(".")[0] in self._resolved_types
+            if not source and (calls or is_injected or f"{{{parameter.name}}}" in endpoint.path):
                 continue
             shape = self._shapes.written(parameter.type, handler)
             if shape.kind == "object" and (source or not traits.explicit_self):
@@ -124,6 +126,14 @@ class Contracts:
                 stated = next(texts(source, "value", "name"), "") if source in parameter.annotations and source else ""
                 name = stated or wire_name(parameter.name, calls)
                 yield name, Field(shape, is_required(parameter, traits), "", handler.module.path, parameter.line)
+
+    @cached_property
+    def _resolved_types(self) -> set[str]:
+        """The classes for which the application gives Spring its own way to fill a parameter."""
+        sources = self._program.sources
+        resolvers = {use.file for use in sources.external_imports if use.name.endswith("MethodArgumentResolver")}
+        texts = (sources.repository.read(path) or "" for path in resolvers)
+        return {name for text in texts for name in _CLASS_LITERAL.findall(text)} - {"String", "Long", "Integer", "Int"}
 
     def _is_alias(self, written: str, handler: FunctionSymbol) -> bool:
         """An alias may stand for something that is injected."""

@@ -43,6 +43,9 @@ def with_middleware(judge: Judge, endpoint: Endpoint, guards: list[Guard], verdi
         reads = access != "protected" and not guard.added_at and judge.reads_credentials(guard)
         if guard.name and (access == "open" if names.is_authentication(guard.name) else reads):
             identification.append(guard.name)
+        elif access != "protected" and not names.is_authentication(guard.name):  # an adapter, as in `bind(checkJwt())`
+            adapted = (inner for inner in layers(value) if isinstance(inner, Closure) or getattr(inner, "origin", None))
+            identification += filter(names.is_authentication, map(name_of, adapted))
     return endpoint._replace(middleware=tuple(dict.fromkeys(places)), identification=tuple(identification))
 
 
