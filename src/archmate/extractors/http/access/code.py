@@ -11,6 +11,7 @@ from archmate.languages.registry import LANGUAGES, traits_at
 from archmate.semantics.symbols import VariableSymbol
 from archmate.syntax import nodes as d
 from archmate.syntax.flow import Flow
+from archmate.syntax.type_names import plain_name
 
 if TYPE_CHECKING:
     from archmate.languages.flow import FileFlow
@@ -119,7 +120,7 @@ class Code:
         owner = owner.of if isinstance(owner, Instance) else owner
         for of in self.engine.lineage(owner) if isinstance(owner, Class) else ():
             for written in of.type.supertypes:
-                base = self.engine.fold(d.Name(re.split(r"[(<\[]", written)[0]), of.file)
+                base = self.engine.fold(d.Name(plain_name(written.partition("(")[0])), of.file)
                 if isinstance(base, External):
                     given = re.findall(r"[\w.-]+", written.partition("(")[2])
                     folded = [

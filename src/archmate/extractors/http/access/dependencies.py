@@ -89,8 +89,7 @@ def _dependency(engine: Engine, scope: Scope, variable: d.Variable) -> Value:
     marker = next(filter(is_dependency, markers(engine, scope, variable)), None)
     if marker is None:
         return None
-    written = re.sub(r"^Annotated\[\s*([\w.]+).*", r"\1", variable.type, flags=re.S)
-    return given_to(marker) or engine.fold_in(d.Name(plain_name(written)), scope)
+    return given_to(marker) or engine.fold_in(d.Name(plain_name(variable.type)), scope)
 
 
 def _name(engine: Engine, dependency: Value, depth: int) -> str:

@@ -17,6 +17,7 @@ from archmate.extractors.storage.model import Field, Link, RelationKind
 from archmate.semantics.symbols import VariableSymbol
 from archmate.syntax.helpers import calls_in
 from archmate.syntax.nodes import Call, Constant, Expression, Type, Variable
+from archmate.syntax.type_names import written_arguments
 from archmate.syntax.type_refs import parse_type
 
 _COLUMNS = ("Column", "mapped_column")
@@ -137,7 +138,7 @@ def _is_set(field: Variable, name: str) -> bool:
 
 def _type(field: Variable) -> str:
     if field.type:
-        return field.type.partition("[")[2].removesuffix("]") if _is_wrapped(field) else field.type
+        return ", ".join(written_arguments(field.type)) if _is_wrapped(field) else field.type
     call = _call(field)
     if last_name(call) in _RELATIONSHIPS:
         return last_name(argument(call, "argument"))
