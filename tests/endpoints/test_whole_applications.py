@@ -40,6 +40,27 @@ PROJECTS = {
         g = r.Group("/", {BASIC})
         g.GET("/protected/after", h)"""
     },
+    "a wrapper that is reached in a way that is not followed": GO
+    | {
+        "main.go": """package main
+        import "net/http"
+        func h(w http.ResponseWriter, r *http.Request) {}
+        func gate(next http.Handler) http.Handler {
+            return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+                if r.Header.Get("Authorization") == "" { w.WriteHeader(401); return }
+                next.ServeHTTP(w, r)
+            })
+        }
+        func main() {
+            private, public := http.NewServeMux(), http.NewServeMux()
+            private.HandleFunc("/unknown/a", h)
+            public.HandleFunc("/open/a", h)
+            guarded := gate(private)
+            http.ListenAndServe(":1", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+                if isPrivate(r) { guarded.ServeHTTP(w, r) } else { public.ServeHTTP(w, r) }
+            }))
+        }"""
+    },
     "middleware appended to a list": GO
     | {
         "main.go": GIN

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from archmate.extractors.http import standard_library
 from archmate.extractors.http.access.guard import Guard
 from archmate.extractors.http.access.libraries import may_add_a_guard
+from archmate.extractors.http.access.names import is_next
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.engine import Engine
 from archmate.extractors.http.framework import Frameworks
@@ -187,6 +188,9 @@ class Calls:
                     self.handovers[id(callee.function)].add(id(site.call))
                 with self._calling(site):
                     result = interpreter.apply(self._implementation(callee), arguments, keywords)
+                for parameter, argument in zip(callee.function.parameters, arguments, strict=False):
+                    if isinstance(argument, Router) and is_next(parameter.type) and result is not argument:
+                        argument.wrappers += site.guards(result)
                 return next((inner for inner in wrapped(result)[-1:] if isinstance(inner, _RouteDecorator)), result)
             case _RouteDecorator(router=router) if arguments:
                 router.entries = [entry for entry in router.entries if entry not in callee.provisional]

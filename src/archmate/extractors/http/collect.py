@@ -194,7 +194,8 @@ def _entries_of(interpreter: Interpreter, root: Router) -> list[tuple[Registrati
     adding = (
         router for router in interpreter.frameworks.wiring.routers if router.application_guards and root.reaches(router)
     )
-    top = _Place(guards=tuple(guard for router in adding for guard in router.application_guards))
+    wrappers = [] if root.is_served else [guard._replace(is_certain=False) for guard in root.wrappers]
+    top = _Place(guards=(*wrappers, *(guard for router in adding for guard in router.application_guards)))
     entries = list(islice(_walk(root, top, root.prefix), MAX_ENTRIES))
     if len(entries) == MAX_ENTRIES:
         interpreter.engine.report(root.file, 1, f"there are more than {MAX_ENTRIES:,} routes under one router")

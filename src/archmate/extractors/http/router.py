@@ -207,6 +207,8 @@ class Router(FrameworkObject):
     """Middleware that covers everything, whenever it was added."""
     application_guards: list[Guard] = field(default_factory=list)
     """Middleware that it adds to the whole application that it is part of."""
+    wrappers: list[Guard] = field(default_factory=list)
+    """Middleware that was put round it. Unless it is seen to be served or mounted, any of these may run."""
     fields: dict[str, Value] = field(default_factory=dict)
 
     def add(

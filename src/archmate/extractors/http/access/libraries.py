@@ -39,7 +39,7 @@ _names_other_work = saying(
     r"cors\w*|helmet|body\w*|parser|json|urlencoded|cookies?|sessions?|morgan|pino|winston|log(ger|ging|s)?|compress\w*|gzip\w*"
     r"|static|serve|favicon|limit\w*|ratelimit|throttl\w+|slow down|[cx]srf\w*|csurf|lusca|multer|\w*upload|multipart"
     r"|busboy|valid\w+|celebrate|sanitize\w*|xss|hpp|flash|override|timeout|response time|request id|trac\w+|sentry\w*"
-    r"|raven|newrelic|datadog"
+    r"|raven|newrelic|datadog|rollbar|bugsnag|honeybadger"
     r"|otel\w*|prom\w*|metrics?|i|locale|cach\w+|nocache|etag|conditional|swagger\w*|openapi|spectacular|yasg|flasgger"
     r"|docs?|recover\w*|errors?|whitenoise|toolbar|csp|secure|useragent|ip|proxy|history|views|initialize|verifier"
     r"|wraps?|async|marshal\w*|expect|arguments|response|use (kw)?args|webargs|paginat\w+|allow any|htmx|allauth|axes"
