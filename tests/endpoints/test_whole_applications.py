@@ -141,6 +141,25 @@ def a(user: Reader): pass
 def b(user: needs("write")): pass
 """
     },
+    "decorators whose names promise nothing": {
+        "app.py": """from functools import update_wrapper
+from flask import Flask, abort, session
+app = Flask(__name__)
+def owner(view):
+    def wrapper():
+        return view() if session.get("user") else abort(403)
+    return update_wrapper(wrapper, view)
+def misread(view):
+    REGISTRY.add(view, otherwise=403)
+    return view
+@app.get('/protected/a')
+@owner
+def a(): pass
+@app.get('/unknown/a')
+@misread
+def b(): pass
+"""
+    },
     "a library's guard that is called optional": {
         "app.py": """from flask import Flask
 from flask_httpauth import HTTPTokenAuth

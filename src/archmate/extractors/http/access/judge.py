@@ -137,10 +137,10 @@ class Judge:
         stopping = [outcome.trace for outcome in outcomes if outcome.ending != "passed" or outcome.trace.halted]
         is_named = names.is_authentication(guard.name)
         access = _verdict(passing, stopping, is_named=is_named)
-        # A name that promises a check, in a file that refuses, is more likely misread than harmless.
+        # A refusal that no way came near, or a name that promises one, is more likely misread than harmless.
         is_unasked = request is ANY_ROUTE and not any(outcome.trace.asked for outcome in outcomes)
-        if access == "open" and is_named and is_unasked and self._mentions_refusal(guard.value):
-            access = "unknown"
+        if access == "open" and is_unasked and (is_named or not (stopping or any(trace.branched for trace in passing))):
+            access = "unknown" if self._mentions_refusal(guard.value, in_its_file=is_named) else access
         if access == "protected" and names.is_optional(guard.name):
             access = "unknown"  # as is one that promises none, such as a library's with a lenient callback
         depends_on_route = request is ANY_ROUTE and self.simulation.route_reads
@@ -150,12 +150,12 @@ class Judge:
         errors = {key for trace in passing for key, value in trace.stored - always if value is FAILURE}
         return access, always | {(key, UNKNOWN) for key in errors}
 
-    def _mentions_refusal(self, guard: Value) -> bool:
+    def _mentions_refusal(self, guard: Value, *, in_its_file: bool) -> bool:
         function = guard.origin[0] if isinstance(guard, Closure | Unknown) and guard.origin else guard
-        return isinstance(function, Closure) and names.status_named(self.engine.search.text(function.file)) in (
-            401,
-            403,
-        )
+        if not isinstance(function, Closure):
+            return False
+        text = self.engine.search.text(function.file) if in_its_file else self.code.text_of(function)
+        return names.status_named(text) in (401, 403)
 
     def _is_stub(self, function: Closure) -> bool:
         """Its body is `...`, so its name is all that there is to go by."""

@@ -150,6 +150,7 @@ class Machine(ABC):
         """A condition is decided by a missing credential if any part of it is."""
         blames = self._blames
         position = self._exploration.position
+        self.trace = self.trace._replace(branched=True)
         holds = self.holds(self._tested(flow, frame))
         if self._blames != blames:
             self.blame()

@@ -257,7 +257,9 @@ class AnonymousRequest(Simulation):
             if not any(map(self.is_callable, arguments)):
                 return ABSENT if among(ABSENT, arguments) else UNKNOWN
             return External(callee.name, [*callee.arguments, *arguments], callee.keywords, line=1, owner=callee.owner)
-        inner = next(filter(self.is_callable, reversed(callee.arguments)), None)
+        callables = [given for given in reversed(callee.arguments) if self.is_callable(given)]
+        wrappers = (given for given in callables if isinstance(given, Lambda) and self._encloses_handler(given))
+        inner = next(wrappers, callables[0] if callables else None)  # as in `update_wrapper(wrapper, view)`
         if "passport" in callee.name and isinstance(inner, Lambda | Closure):
             return self.invoke(inner, [None, ABSENT, FAILURE])
         if callee.simple_name == "user_passes_test" and callee.arguments:

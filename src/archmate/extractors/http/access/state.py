@@ -96,6 +96,8 @@ class Trace(NamedTuple):
     """A failure may have another cause: unresolved code was taken to find no caller, or something was not found."""
     delegated: bool = False
     """The request has been handed to an unresolved function, which may be what comes next."""
+    branched: bool = False
+    """Any condition has been tested."""
     stored: frozenset[tuple[str, Symbolic]] = frozenset()
     """What has been put on the request in a credential's place, such as a guest or an error."""
 
