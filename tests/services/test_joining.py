@@ -134,7 +134,7 @@ def test_why_a_request_is_not_resolved_is_said_in_chinese(cli, make_repo):
 
 
 def test_one_program_under_several_names_runs_the_folder_of_each(mapped):
-    compose = "services:\n" + "".join(f"  {name}: {{build: ., command: {name}}}\n" for name in ("web", "geo", "rate"))
+    compose = "services:\n" + "".join(f"  {name}: {{build: ., command: {name[:3]}}}\n" for name in ("website", "geo"))
     files = {
         "go.mod": "module ex.org/m\n",
         "Dockerfile": "FROM golang\nCOPY . .\n",
@@ -142,4 +142,18 @@ def test_one_program_under_several_names_runs_the_folder_of_each(mapped):
         "main.go": GO_SERVER.replace('import "net/http"', 'import ("net/http"; _ "ex.org/m/web")'),
         "web/web.go": 'package web\nimport "net/http"\nfunc Ask() { http.Get("http://geo/near") }\n',
     }
-    assert links(mapped(files)) == {("web", "geo"): "http"}
+    assert links(mapped(files)) == {("website", "geo"): "http"}
+
+
+def test_one_store_and_one_proxy_go_by_several_names(mapped):
+    pod = "apiVersion: v1\nkind: Pod\nmetadata: {{name: {}}}\nspec: {{containers: [{{image: {}}}]}}\n---\n"
+    files = {
+        "edge-proxy/Dockerfile": "FROM envoyproxy/envoy\nCMD envoy\n",
+        "compose.yaml": "services:\n  session-db: {image: redis}\n  edge-proxy: {image: acme/shop-edge-proxy:1}\n",
+        "k8s/pods.yaml": pod.format("shop-session", "redis")
+        + pod.format("prices", "redis")
+        + pod.format("edge", "acme/shop-edge-proxy:2"),
+    }
+    result = mapped(files)
+    assert sorted(kinds(result).values()) == ["cache", "cache", "gateway"] and "prices" in kinds(result)
+    assert "edge-proxy" in paths(result).values()

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from itertools import combinations
 
 from archmate.extractors.deployment.addresses import UNKNOWN, fill, words_of
 from archmate.extractors.deployment.dockerfiles import variant_of
@@ -189,8 +190,10 @@ class _Inventory:
     def _new_service(self, container: Container, program: Service | None) -> Service:
         """Two containers of one program are two services if they are deployed together, or if it is not our code."""
         is_variant = variant_of(container.dockerfile) == container.name
+        is_same_image = program and any(_has_one_image(own, container) for own in program.containers)
         is_taken = program and any(
-            own.deployment == container.deployment or not program.is_read for own in program.containers
+            own.deployment == container.deployment or not (program.is_read or is_same_image)
+            for own in program.containers
         )
         if (
             program
@@ -226,7 +229,8 @@ class _Inventory:
         twin = next((found for found in self.services for own in found.containers if _is_built(own, container)), None)
         if twin and not self._by_name(names[:1]):
             return self._copies.get(twin, twin) if twin.path is not None else None, next(iter(self._used[twin]), None)
-        if product_of_image(image) and (program := self._by_name(names[1:2])) not in self._programs.started:
+        is_ours = self._by_name(names[-1:]) or self._by_name(names[1:2]) in self._programs.started
+        if product_of_image(image) and not is_ours:
             return None, None
         named, imaged = self._by_name(names[:1]), self._by_name([names[1], names[-1]])
         if named and named.kind == "frontend" and imaged in self._programs.started:
@@ -249,9 +253,9 @@ class _Inventory:
         for service in self.services:
             if service.kind in _STORES and service.product:
                 by_product[service.product].append(service)
-        for first, second in (pair for pair in by_product.values() if len(pair) == 2):
-            sides = [{container.in_cluster for container in service.containers} for service in (first, second)]
-            if all(sides) and sides[0].isdisjoint(sides[1]):
+        pairs = ((*pair, len(stores) == 2) for stores in by_product.values() for pair in combinations(stores, 2))
+        for first, second, are_alone in pairs:
+            if {first, second} <= set(self.services) and _are_one_store(first, second, are_alone=are_alone):
                 first.containers += second.containers
                 first.hosts += second.hosts
                 first.labels += second.labels
@@ -330,6 +334,20 @@ def _is_again(known: Container, container: Container) -> bool:
     is_version = known.in_cluster and len(images) == 1
     may_be = known.deployment != container.deployment or is_version
     return may_be and any(plain_name(name) in names for name in (known.name, *known.hosts))
+
+
+def _has_one_image(known: Container, container: Container) -> bool:
+    return bool(known.image) and repository_of(known.image) == repository_of(container.image)
+
+
+def _are_one_store(first: Service, second: Service, *, are_alone: bool) -> bool:
+    """`session-db` and `shop-session`, if they are never deployed together."""
+    pairs = [(own, other) for own in first.containers for other in second.containers]
+    if not pairs or any(own.deployment == other.deployment for own, other in pairs):
+        return False
+    purposes = [re.sub(rf"[\W_]?(?:db|cache|{first.product})$", "", store.name) for store in (first, second)]
+    is_across = are_alone and all(own.in_cluster != other.in_cluster for own, other in pairs)
+    return is_across or _is_same(purposes[0], purposes[1], loosely=True)
 
 
 def _is_built(builder: Container, container: Container) -> bool:

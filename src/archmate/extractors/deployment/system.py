@@ -83,9 +83,9 @@ class System:
         """The services whose build includes a file, less those that run another part of the same program."""
         folder = folder_of(path)
         if folder not in self._including:
-            built = [service for service, *lists in self._built if is_included(folder, *lists)]
-            self._including[folder] = _named_by(folder, built) or built
-        return self._including[folder]
+            self._including[folder] = [service for service, *lists in self._built if is_included(folder, *lists)]
+        built = self._including[folder]
+        return _named_by(path, built) or built
 
     def running(self, member: Member, file: str, node: str) -> list[Service]:
         """Code that several services include counts for those whose own code calls it, if any does."""
@@ -134,12 +134,17 @@ class System:
         return imports
 
 
-def _named_by(folder: str, services: list[Service]) -> list[Service]:
-    """Of one program that is deployed under several names, the one after which a folder inside it is named."""
-    if len({service.path for service in services}) != 1:
+def _named_by(path: str, services: list[Service]) -> list[Service]:
+    """Of one program that is deployed under several names, those whose name or command a folder or the file bears."""
+    if len(services) < 2 or len({service.path for service in services}) > 1:
         return []
-    parts = set(map(plain_name, folder.removeprefix(services[0].path or "").split("/")))
-    return [service for service in services if plain_name(service.name) in parts]
+    parts = set(map(plain_name, path.removeprefix(services[0].path or "").rpartition(".")[0].split("/"))) - {""}
+
+    def names_of(service: Service) -> list[str]:
+        settings = (setting for container in service.containers for setting in container.settings)
+        return [service.name, *(setting.value for setting in settings if setting.key.startswith("command"))]
+
+    return [service for service in services if not parts.isdisjoint(map(plain_name, names_of(service)))]
 
 
 def system_of(linking: Linking) -> System:
