@@ -257,9 +257,9 @@ class Translator:
             case "number_literal" | "float_literal":
                 return number(node)
             case "call_expression":
-                return self._call(node, inner[0])
+                return self._call(node, inner[0], self._chain(inner[0]))
             case "navigation_expression" | "callable_reference" if inner:
-                return self._member(node, inner)
+                return self._member(node, inner, self.expression(inner[0]))
             case "user_type":
                 return named(written(node))
             case "infix_expression":
@@ -301,8 +301,8 @@ class Translator:
         label = keyword if keyword == "super" else name_of(inner[0]) if inner else ""
         return Cast(Name(keyword), self.labels[label]) if self.labels.get(label) else Name(keyword)
 
-    def _member(self, node: Node, inner: list[Node]) -> Expression:
-        owner, name = self.expression(inner[0]), name_of(node.children[-1])
+    def _member(self, node: Node, inner: list[Node], owner: Expression) -> Expression:
+        name = name_of(node.children[-1])
         if name == "class" or (name == "java" and text_of(inner[0]).endswith("::class")):
             return Opaque([owner]) if name == "class" and not dotted(owner).rpartition(".")[2][:1].isupper() else owner
         if not child_of(node, "::"):
@@ -315,8 +315,19 @@ class Translator:
         self._statements.append(reference)  # and its value is the function, as for a plain name
         return owner
 
-    def _call(self, node: Node, head: Node) -> Expression:
+    def _chain(self, head: Node) -> Expression:
+        """What a call is made on. Security rules chain hundreds of calls, too many to recurse through."""
+        links = []
+        while head.type == "navigation_expression" and (owner := head.children[0]).type == "call_expression":
+            links.append((head, owner))
+            head = parts(owner)[0]
         callee = self.expression(head)
+        for member, call in reversed(links):
+            callee = self._member(member, parts(member), self._call(call, head, callee))
+            head = member
+        return callee
+
+    def _call(self, node: Node, head: Node, callee: Expression) -> Expression:
         if isinstance(callee, Call) and head.type == "call_expression" and not child_of(node, "value_arguments"):
             call = callee
         else:
