@@ -61,6 +61,27 @@ PROJECTS = {
             }))
         }"""
     },
+    "a library's middleware that our own calls, under a base path that nothing sets": GO
+    | {
+        "main.go": """package main
+        import ("github.com/gin-gonic/gin"; jwt "github.com/appleboy/gin-jwt/v2")
+        var BasePath string
+        func either(second gin.HandlerFunc) gin.HandlerFunc {
+            return func(c *gin.Context) { if c.IsAborted() { return }; second(c) }
+        }
+        func main() {
+            r := gin.New()
+            tokens, _ := jwt.New(nil)
+            r.GET(BasePath+"/protected/a", either(tokens.MiddlewareFunc()), func(c *gin.Context) {})
+        }"""
+    },
+    "a login page, and requests that only ask what is allowed": {
+        "Orders.java": SPRING.replace("unknown", "protected"),
+        "Login.java": SPRING.replace("Orders", "Login").replace("/unknown/orders", "/open/in"),
+        "Security.java": SECURITY
+        % """http.authorizeRequests().requestMatchers(CorsUtils::isPreFlightRequest).permitAll()
+        .anyRequest().authenticated().and().formLogin().loginPage("/open/in").permitAll()""",
+    },
     "middleware appended to a list": GO
     | {
         "main.go": GIN
@@ -175,6 +196,13 @@ def a(): pass
         const rateLimit = (q, s, next) => used(q.user.id) > 9 ? s.sendStatus(403) : next();
         new Set(['/open', `/${process.env.BASE_API_URL}`]).forEach(base => app.get(base, rateLimit, (q, s) => s.end()));
         app.listen(1);""",
+    },
+    "hundreds of rules in one chain": {
+        "Orders.java": SPRING.replace("unknown", "protected"),
+        "Security.kt": "import org.springframework.security.config.annotation.web.builders.HttpSecurity\n"
+        "class Security { @Bean fun chain(http: HttpSecurity) = http.authorizeRequests()"
+        + "".join(f'.antMatchers("/page{number}").permitAll()\n' for number in range(100))
+        + ".anyRequest().authenticated().and().build() }",
     },
     "rules from a database": {
         "Orders.java": SPRING,

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from archmate.extractors.http.values import External, Unknown, Value
+from archmate.extractors.http.values import External, Unknown, Unset, Value
 from archmate.languages.registry import language_at, traits_at
 from archmate.repository.repository import Repository
 
@@ -45,7 +45,8 @@ class Settings:
         traits = traits_at(file)
         if traits.zero_values and re.search(_PATH_OF_SITE, name):
             return ""
-        if not names_a_setting(name):
+        is_global = traits.zero_values and isinstance(value, Unset) and re.search(_SET_BY_DEPLOYMENT, _key(name))
+        if not (is_global or names_a_setting(name)):
             return value
         configured = self.values_of(name)
         if not configured and traits.zero_values:  # a string that nothing sets is empty

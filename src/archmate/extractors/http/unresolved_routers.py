@@ -7,6 +7,7 @@ application itself.
 import re
 from collections.abc import Sequence
 
+from archmate.extractors.http.access.libraries import is_harmless
 from archmate.extractors.http.access.names import saying
 from archmate.extractors.http.endpoint import VERBS
 from archmate.extractors.http.recognition import is_routing_method
@@ -56,7 +57,7 @@ def report_escape(site: Site) -> None:
     given = flat(*site.arguments, *site.keywords.values())
     has_path = any(isinstance(argument, str) and argument.startswith("/") for argument in given)
     has_handler = site.decorated or (has_path and any(isinstance(argument, Closure) for argument in given))
-    may_add = has_handler or _is_for_routes(site.name)
+    may_add = has_handler or (_is_for_routes(site.name) and not is_harmless(site.library))
     if any(is_routing_method(argument) or (may_add and isinstance(argument, Router)) for argument in given):
         reason = f"a router is handed to {site.name or 'a function'}, which cannot be followed"
         site.engine.report(site.file, site.call.line, reason)

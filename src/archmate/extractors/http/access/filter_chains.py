@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from archmate.extractors.http.access.code import Code
@@ -136,6 +137,7 @@ class ChainReader:
             for arguments in _limits_in(call):
                 limits, is_limited = limits + self._where(call, arguments, place), True
         rules = list(self._rules(function))
+        rules[:0] = self._login_pages(function) if rules else []
         names = set(map(last_name, calls_in(function.function.body)))
         denies_the_rest = names & {"authorizeHttpRequests", "authorizeExchange"}  # by its version
         if names.intersection(_REPLACES_RULES) or "SecurityMetadataSource" in self._code.text_of(function):
@@ -143,6 +145,14 @@ class ChainReader:
         elif denies_the_rest or (not rules and names & {"apply", "with", "authorizeRequests"}):
             rules.append(Rule([ANYTHING], ("", "unknown")))
         return Chain(self._order(function), limits if is_limited else [ANYTHING], rules, not self._exists(function))
+
+    def _login_pages(self, function: Closure) -> Iterator[Rule]:
+        """`formLogin().loginPage("/a").permitAll()` goes before every other rule."""
+        for call in calls_in_order(function.function):
+            links = chain_of(call) if last_name(call) == "permitAll" else []
+            for link in takewhile(lambda link: last_name(link) not in ("and", "formLogin"), links):
+                if last_name(link) in ("loginPage", "failureUrl") and link.arguments:
+                    yield Rule(self._where(link, link.arguments, self._matchers.place(function)), _NO_RULE)
 
     def _rules(self, function: Closure, above: tuple[Closure, ...] = ()) -> Iterator[Rule]:
         self._spliced.add(function)

@@ -92,6 +92,8 @@ class Matchers:
         if place.depth > _MAX_DEPTH:
             return [UNREAD]
         place = place._replace(depth=place.depth + 1)
+        if any(last_name(node) == "isPreFlightRequest" for node in walk([written])):
+            return [Matcher(verb="OPTIONS")]
         match written:
             case d.Spread(inner) | d.Cast(inner):
                 return self._of(inner, place)

@@ -71,7 +71,7 @@ is_login = saying(
 is_logging = re.compile(r"(?i)(?:^|\.)(?:_?s?log(?:ger|ging|rus)?|console)\.\w+$|^(?:print\w*|log|debug)$").search
 """Of a dotted name that is called."""
 is_off_switch = saying(
-    r"(disabled?|bypass|skip|no) (auth|authentication|login|security|abort)|(auth|login|security) disabled"
+    r"(disabled?|bypass|skip|no) (auth|authentication|login|security|abort)|(auth|login|security) disabled|^disable"
 )
 """Of a setting that is taken to be off unless the code says otherwise."""
 is_emptiness = saying(r"empty|blank|null|nil|none|anonymous|guest|missing|unauthenticated", unless="not|non|of|or else")

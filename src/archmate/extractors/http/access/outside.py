@@ -75,6 +75,8 @@ class AnonymousRequest(Simulation):
             return frame.names.get("self.permission_classes", UNKNOWN)
         if isinstance(owner, Instance) and name in ("canActivate", "has_permission", "__call__"):
             return self.as_inherited(owner)
+        if (owner, name) == (REQUEST, "IsAborted"):
+            return self.trace.halted
         if re.fullmatch(_HALTS.get(self.style, ""), name or " ") and owner is REQUEST:
             self.trace = self.trace._replace(halted=True)
         if (

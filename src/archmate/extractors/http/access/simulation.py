@@ -217,7 +217,7 @@ class Simulation(Machine):
             callee = self.code.implementation(callee)
         if isinstance(callee, Closure) and not (callee.origin or self._is_worth_entering(callee, given.all)):
             callee = Unknown(callee.name)
-        is_made = isinstance(callee, External) and callee.line and not callee.owner
+        is_made = isinstance(callee, External) and callee.line and (not callee.owner or among(REQUEST, given.all))
         if (
             callee is NEXT
             or isinstance(callee, Lambda | Closure | FrameworkObject)
