@@ -35,7 +35,7 @@ def test_code_that_is_cut_short_is_reported(routes):
 def test_no_file_is_parsed_where_there_is_no_web_framework(scan, monkeypatch):
     codebase = scan({"a.py": "cache.get('/x')", "b.js": "app.get('/x', h)"})
     monkeypatch.setattr(codebase.trees, "_parse", lambda paths: paths and pytest.fail("a file was parsed"))
-    assert codebase.routes == ([], [], [])
+    assert not any(codebase.routes)
 
 
 @pytest.mark.parametrize(
