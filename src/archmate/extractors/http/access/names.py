@@ -90,7 +90,7 @@ is_path = saying(
 is_method = saying(r"^(get )?method( value)?$")
 is_next = saying(
     r"^(next( handler| func)?|done|(filter )?chain|call next|get response|(proceeding )?join point|pjp)$"
-    r"|^(next function|(web |gateway )?filter chain|proceeding join point|(\w+ )?handler?( func)?)$"
+    r"|^(next function|(web |gateway )?filter chain|proceeding join point|(\w+ )?handler?( func)?|[\w ]+ handler func)$"
 )
 """Of a parameter or its type."""
 
