@@ -24,7 +24,7 @@ _STATEMENT = re.compile(
     rf"""(?ix) --[^\n]* | /\*(?s:.*?)(?:\*/|\Z)
     | \b(create|alter|drop)\s+table\s+(?:only\s+|if\s+(?:not\s+)?exists\s+)*({_NAME})"""
 )
-_TOKEN = re.compile(rf"--[^\n]*|/\*(?s:.*?)\*/|'(?:[^'\\\n]|\\.)*+'|{_NAME}|\S")
+_TOKEN = re.compile(rf"--[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|'(?:[^'\\\n]|\\.)*+'|{_NAME}|\S")
 _CONSTRAINTS = frozenset({"constraint", "primary", "foreign", "unique", "check", "exclude", "fulltext", "like"})
 _ENDS_TYPE = re.compile(
     r"(?i)not|null|default|primary|references|unique|check|constraint|comment|collate|generated|auto_?increment"
@@ -106,24 +106,27 @@ def _apply(tables: dict[str, Table], file: str, change: _Change) -> None:
 
 
 def _changes(source: str) -> Iterator[_Change]:
+    source = "\n".join("" if line.startswith("INSERT ") else line for line in source.split("\n"))  # most of a dump
     if "table" not in source.lower():
         return
     source = source[: undoing.start()] if (undoing := _UNDOES.search(source)) else source
     line, counted = 1, 0
-    for statement in (found for found in _STATEMENT.finditer(source) if found[1]):
+    statements = [found for found in _STATEMENT.finditer(source) if found[1]]
+    ends = [*(statement.start() for statement in statements[1:]), len(source)]
+    for statement, end in zip(statements, ends, strict=False):
         line, counted = line + source.count("\n", counted, statement.start()), statement.start()
         verb, table = statement[1].lower(), unquoted(statement[2])
         if verb != "alter":
             yield table, line, "create" if verb == "create" else "drop", "", ""
-        for start, words in _clauses(source, statement.end(), verb == "create") if verb != "drop" else ():
+        for start, words in _clauses(source, statement.end(), end, verb == "create") if verb != "drop" else ():
             at = line + source.count("\n", counted, start)
             yield from ((table, at, *change) for change in (_defined if verb == "create" else _altered)(words))
 
 
-def _clauses(source: str, start: int, is_enclosed: bool) -> Iterator[tuple[int, list[str]]]:
+def _clauses(source: str, start: int, end: int, is_enclosed: bool) -> Iterator[tuple[int, list[str]]]:
     """The words between the commas of a statement, with where they start."""
     depth, words = -is_enclosed, list[str]()
-    for token in _TOKEN.finditer(source, start, start + _MAX_STATEMENT):
+    for token in _TOKEN.finditer(source, start, min(end, start + _MAX_STATEMENT)):
         if (word := token[0]).startswith(("--", "/*")):
             continue
         is_opening, depth = depth < 0, depth + (word == "(") - (word == ")")
