@@ -125,12 +125,9 @@ def _explanation(result: Row, step: Step) -> Answer:
     is_located = not step.terms or asks_for_places(step.terms)
     if not items or not is_located or (result["absent_words"] and not result["symbols"]):
         return Answer(_ONLY_PLACES, items, answered=False)
-    return Answer(
-        Phrase("The best match is {} in {}:{}.", "最相关的是 {}（{}:{}）。").fill(
-            *(items[0][key] for key in ("name", "file", "line"))
-        ),
-        items,
-    )
+    name, place = items[0]["name"], f"{items[0]['file']}:{items[0]['line']}"
+    best = place if name == items[0]["file"] else Phrase("{} in {}", "{}（{}）").fill(name, place)
+    return Answer(Phrase("The best match is {}.", "最相关的是 {}。").fill(best), items)
 
 
 def _trace(result: Row) -> Answer:

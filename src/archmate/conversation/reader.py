@@ -29,7 +29,7 @@ from archmate.repository.address import is_url
 _LONGEST_CLAUSE = 600
 _ALWAYS = {""}
 _SURE_OF_ANOTHER_LINK = 0.85
-_SURE_OF_A_FRAGMENT = 0.9
+_SURE_OF_A_FRAGMENT, _SURE_OF_A_REPORT = 0.9, 0.95
 _REPORTS = (*ROUTED, *CHECKS)
 _BEFORE_A_PLACE = ("grammar:of", "grammar:in", "grammar:at", "grammar:to", "cue:instead")
 
@@ -105,7 +105,7 @@ class Reader:
         is_open = on_offer == _ALWAYS and (best[0] is None or best[0].spare) and has(terms, "name", "relation", *NOUNS)
         if (
             is_open
-            and (best[0] is None or best[0].function not in _REPORTS or has(terms, "relation"))
+            and (best[0] is None or best[0].function not in _REPORTS or _is_a_doubtful_report(best[0], terms))
             and (names := self._names.get((conversation.repo, conversation.ref)))
         ):
             for other in other_linkings(terms, names):
@@ -220,6 +220,11 @@ class Reader:
             here = self._job.path(conversation.repo).resolve()
             folders += sorted(filter(Path.is_dir, self._job.path(str(here.parent)).iterdir()))
         return [folder for folder in folders if folder != here]
+
+
+def _is_a_doubtful_report(match: Match, terms: list[Term]) -> bool:
+    """As for "do the issues and events apps depend on each other", whose names are words of the lexicon."""
+    return has(terms, "relation") and match.confidence < _SURE_OF_A_REPORT
 
 
 def _is_better(match: Match, rival: Match) -> bool:
