@@ -87,3 +87,24 @@ def test_a_chinese_word_is_looked_up_in_the_comments(listed):
 
 def test_an_annotation_is_known_by_its_words(listed):
     assert listed("give me the Feign clients") == ["Bank"]
+
+
+def test_a_service_that_calls_another_does_not_import_it(talk_about, make_repo):
+    repo = make_repo(
+        {
+            "go.mod": "module ci",
+            "agent/main.go": "package main\n\nfunc main() {}\n",
+            "agent/Dockerfile": "FROM golang\n",
+            "server/main.go": "package main\n\nfunc main() {}\n",
+            "server/Dockerfile": "FROM golang\n",
+            "compose.yaml": """
+                services:
+                  server: {build: server}
+                  agent: {build: agent, environment: {SERVER_URL: "http://server:8000"}}
+            """,
+        }
+    )
+    talk = talk_about(repo)
+    assert talk("does the agent service depend on the server service")[1].yes_no == "yes"
+    assert talk("does the agent import server code")[1].yes_no == "no"
+    assert talk("draw the service dependency diagram")[0].function == "services"

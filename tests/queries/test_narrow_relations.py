@@ -141,3 +141,9 @@ def test_satisfying_an_interface_by_its_methods_is_no_dependence(query, make_rep
 def test_a_caller_of_several_namesakes_counts_once(find):
     answer = find("function", "calls", "first")
     assert (names(answer), answer["total"]) == (["Items.all"], 1)
+
+
+def test_a_test_that_is_named_after_a_class_tests_it(query, make_repo):
+    repo = make_repo(BUILD | source("web", "HealthTest", "class HealthTest {}", folder="test"))
+    tests = query(repo, "find", "file", "uses", "Health", "--role", "test")
+    assert names(tests) == ["web/src/test/java/shop/web/HealthTest.java"]

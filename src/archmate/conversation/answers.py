@@ -13,6 +13,7 @@ Row = dict[str, Any]
 
 _SEVERITIES = {"error": ("error", "个错误"), "warning": ("warning", "个警告"), "info": ("note", "条提示")}
 _NAMES_SAID = 8
+_PROSE = (".md", ".rst", ".adoc")
 _NOT_SURE = Phrase("I am not sure what you want.", "我不确定你想做什么。")
 _OFF_TOPIC = Phrase("That is not something Archmate does.", "这不在 Archmate 的能力范围内。")
 _ONLY_PLACES = Phrase(
@@ -123,7 +124,8 @@ def _explanation(result: Row, step: Step) -> Answer:
     if result.get("answer"):
         return Answer(result["answer"].partition("\n")[0], items, answered=not result["model_error"])
     is_located = not step.terms or asks_for_places(step.terms)
-    if not items or not is_located or (result["absent_words"] and not result["symbols"]):
+    is_in_prose = bool(items) and items[0]["file"].lower().endswith(_PROSE)
+    if not items or not is_located or is_in_prose or (result["absent_words"] and not result["symbols"]):
         return Answer(_ONLY_PLACES, items, answered=False)
     name, place = items[0]["name"], f"{items[0]['file']}:{items[0]['line']}"
     best = place if name == items[0]["file"] else Phrase("{} in {}", "{}（{}）").fill(name, place)

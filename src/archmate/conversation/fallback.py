@@ -82,7 +82,7 @@ class Fallback:
         last = memory.last_function if looks_back else None
         if last and last.function in TAKES_FREE_TEXT and self._job.models.available:
             return Step(text, "follow_up")
-        if last and last.function == _SEARCH:
+        if last and last.function == _SEARCH and not (purposes.is_probably(terms, "beyond") or has(terms, "beyond")):
             return replace(
                 last, text=text, arguments=last.arguments | {"question": f"{last.arguments['question']} {text}"}
             )

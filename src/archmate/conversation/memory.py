@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from archmate.conversation.answers import Row, answer_of
 from archmate.conversation.model import Conversation, Outcome, Step, Term, has
 from archmate.conversation.understanding.lexicon import terms_of
 from archmate.conversation.understanding.linking import KINDS_OF_NOUN, NOUNS, is_singular
+from archmate.conversation.understanding.purposes import is_firm_name
 from archmate.conversation.understanding.references import ANY_SORT, SINGLED_OUT
 
 DRAFTS_RULES = "spec_from_document"
@@ -121,22 +122,29 @@ class Memory:
         position, sort = int(reference.value or 0), reference.text
         names = [term for term in self.earlier_terms if term.category == "name" and term.value != "area"]
         kinds = KINDS_OF_NOUN.get(sort, ())
-        is_first = is_subject and self.last_function is not None and self.last_function.function == "depends"
+        function = self.last_function and self.last_function.function
+        is_first = is_subject and function == "depends"
         subject = next(
             (name for name in names[:: 1 if is_first else -1] if not kinds or kinds[0] in name.readings), None
         )
         found = self.item(position, sort)
-        is_only_one = len([item for item in self.shown if _is_of_sort(item, sort)]) == 1
+        is_only_one = function != "depends" and sum(_is_of_sort(item, sort) for item in self.shown) == 1
         is_singled_out = (
             position
             or self._focus
             or (is_only_one and (kinds or sort == SINGLED_OUT or not subject or _asks_for_one(self.earlier_terms)))
         )
-        is_ordered = any(term.category == "rank" for term in self.earlier_terms) or "findings" in self.on_offer
+        is_ordered = has(self.earlier_terms, "rank") or function in (*CHECKS, "explain_code")
         if found and (is_singled_out or (not subject and is_ordered and kinds)):
             return Term("name", "", found[1]["name"], _readings(found[1]))
         is_plain = subject and subject.value == "plain"
         return None if position else replace(subject, value="") if subject and is_plain else subject
+
+    def is_about_the_subject(self, terms: Sequence[Term]) -> bool:
+        """In "where is it defined", after a question on Cart with several answers, "it" is Cart."""
+        is_it = any(term.concept == "reference:" and term.text == ANY_SORT for term in terms)
+        has_a_subject = is_it and has(terms, "cue:where") and any(map(is_firm_name, self.earlier_terms))
+        return has_a_subject and len(self.shown) > 1 and not self._focus
 
     def may_be_the_repository(self, term: Term, request: Sequence[Term]) -> bool:
         """As "it" and "this service" are, where they point at nothing else."""
@@ -156,7 +164,7 @@ def _asks_for_one(terms: Sequence[Term]) -> bool:
     """As "which class uses Cart" does. A later "it" is then the answer, and not Cart."""
     return has(terms, "relation:implements") or any(
         word.concept == "grammar:wh" and noun.category in NOUNS and is_singular(noun) and word.text != "哪些"
-        for word, noun in pairwise(terms)
+        for word, noun in pairwise(takewhile(lambda term: term.category != "name", terms))
     )
 
 

@@ -105,7 +105,7 @@ class Reader:
         is_open = on_offer == _ALWAYS and (best[0] is None or best[0].spare) and has(terms, "name", "relation", *NOUNS)
         if (
             is_open
-            and (best[0] is None or best[0].function not in _REPORTS or _is_a_doubtful_report(best[0], terms))
+            and (best[0] is None or not _is_plainly_a_report(best[0], terms))
             and (names := self._names.get((conversation.repo, conversation.ref)))
         ):
             for other in other_linkings(terms, names):
@@ -119,7 +119,8 @@ class Reader:
         self, terms: list[Term], conversation: Conversation, memory: Memory
     ) -> Iterator[tuple[list[Term], set[str]]]:
         """As a follow-up, as a question in its own right, and as the rest of the question before."""
-        if not (has(terms, "cue:same") and any(term.text.istitle() for term in terms[1:])):
+        is_another = has(terms, "cue:same") and any(term.text.istitle() for term in terms[1:])
+        if not (is_another or memory.is_about_the_subject(terms)):
             yield terms, memory.on_offer - {"findings"}
         terms = ellipsis.with_deleting_as_a_method(memory.earlier_terms, terms)
         if "findings" in memory.on_offer and ellipsis.may_filter_findings(terms):
@@ -135,8 +136,11 @@ class Reader:
         if ellipsis.hides_items(terms) and memory.shown and not has(terms, "access", "cue:impact", "cue:cycle"):
             return
         resolved = memory.resolved(terms)
-        if (memory.is_same_request or has(terms, "cue:also")) and (pair := ellipsis.with_dropped_end(earlier, terms)):
+        may_share_an_end = memory.is_same_request or has(terms, "cue:also")
+        if may_share_an_end and (pair := ellipsis.with_dropped_end(earlier, terms)):
             yield pair, _ALWAYS
+        if ellipsis.lacks_an_end(terms) and (whole := ellipsis.with_dropped_subject(earlier, terms)):
+            yield whole, _ALWAYS
         merged = (
             ellipsis.continued(earlier, self._in_the_same_type(resolved, earlier, conversation)) if earlier else None
         )
@@ -162,7 +166,7 @@ class Reader:
             ):
                 yield ellipsis.alone([term for term in terms if not memory.may_be_the_repository(term, terms)]), _ALWAYS
             yield ellipsis.alone(ellipsis.from_the_route(resolved)), _ALWAYS
-        elif limited := ellipsis.among(memory.shown, resolved):
+        elif ellipsis.is_about_the_results(terms) and (limited := ellipsis.among(memory.shown, resolved)):
             yield limited, _ALWAYS
         if subject := ellipsis.with_dropped_subject(earlier, resolved):
             yield subject, _ALWAYS
@@ -222,9 +226,10 @@ class Reader:
         return [folder for folder in folders if folder != here]
 
 
-def _is_a_doubtful_report(match: Match, terms: list[Term]) -> bool:
-    """As for "do the issues and events apps depend on each other", whose names are words of the lexicon."""
-    return has(terms, "relation") and match.confidence < _SURE_OF_A_REPORT
+def _is_plainly_a_report(match: Match, terms: list[Term]) -> bool:
+    """Not so "do the issues and events apps depend on each other", whose names are words of the lexicon."""
+    is_a_report = match.function in _REPORTS or not match.anchors
+    return is_a_report and (match.confidence >= _SURE_OF_A_REPORT or not has(terms, "relation"))
 
 
 def _is_better(match: Match, rival: Match) -> bool:

@@ -120,6 +120,7 @@ class Splitter:
         if found:
             return not (purposes.is_request(terms) or is_ordered)
         asks = has(terms[:2], "grammar:wh", "grammar:who", "cue:where") and not has(terms, "pronoun", "grammar:that")
+        asks |= purposes.has_own_subject(terms)
         return not (purposes.asks_for_a_draft(terms) or (asks and purposes.is_request(opening)))
 
     def _is_a_report(self, at: int) -> bool:

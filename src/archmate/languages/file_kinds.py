@@ -3,6 +3,7 @@
 import re
 
 _BARREL = re.compile(r"(^|/)(index\.[cm]?[jt]sx?|__init__\.py)$")
+_TWIN_MARK = re.compile(r"^tests?_|(?:_test|Tests?|\.test|\.spec|Impl)$")
 _SOURCE_ROOT = re.compile(r"(^|/)src(/\w+/(java|kotlin))?$")
 
 
@@ -37,6 +38,12 @@ def minified_twin(path: str) -> str:
     """For a script that a browser loads as it is, the path that its minified copy would have. Otherwise nothing."""
     stem, _, suffix = path.rpartition(".")
     return f"{stem}.min.{suffix}" if suffix in ("js", "mjs") else ""
+
+
+def subject_of(path: str) -> str:
+    """The name that a file has in common with its test and its implementation."""
+    file = path.rpartition("/")[2]
+    return _TWIN_MARK.sub("", file.rpartition(".")[0] or file).lower()
 
 
 def is_source_root(folder: str) -> bool:

@@ -221,6 +221,8 @@ class _Search:
         if relation == "implements" and subject.kind == "library":
             return relations.lifted(listings.heirs(catalogue, query.target or ""), subject)
         links = relations.to(relation, subject)
+        if query.role == "test" and query.kind == "file" and subject.kind in ("type", "file"):
+            links = listings.tests_named_after(catalogue, subject) | links
         kinds = edge_kinds(relation)
         self._gaps += caveats.of_relation(relations, kinds, subject, links, is_inverse(relation))
         if query.kind == "service" and is_server(subject) and not is_inverse(relation):

@@ -124,6 +124,8 @@ def headline(query: Query, target: str, within: str, items: Sequence[Item], tota
         sentence = said.fill(sought)
     elif query.rank == "size" and total == 1 and query.within:
         sentence = Phrase("{0} has {1}.", "{0} 有 {1}。").fill(items[0].name, items[0].detail)
+    elif total == 1 and items[0].name == within and query == Query(query.kind, within=query.within):
+        return Phrase("{} is declared at {}:{}.", "{} 定义在 {}:{}。").fill(within, items[0].file, items[0].line)
     elif query.rank:
         sentence = Phrase("the {} {}: {}.", "{}的{}：{}。").fill(_RANKS[query.rank], sought, names)
     else:

@@ -50,7 +50,6 @@ _ABOUT_VIEWS = re.compile(
 )
 _TOOLS = re.compile(r"^(?:scripts|examples?|samples?)/|/seeds?/")
 _ABOUT_TOOLS = re.compile(r"(?i)\b(?:script|seed|example|sample|build|releas|deploy)|脚本|示例|构建|发布|部署")
-_TWIN_MARK = re.compile(r"^tests?_|(?:_test|Tests?|\.test|\.spec|Impl)$")
 
 
 class Ranking:
@@ -134,8 +133,7 @@ def rarity(found: Scores) -> float:
 
 def _twin_name(path: str) -> str:
     file = path.rpartition("/")[2]
-    name = file.rpartition(".")[0] or file
-    return path if name in ROUTE_FILES else _TWIN_MARK.sub("", name).lower()
+    return path if (file.rpartition(".")[0] or file) in ROUTE_FILES else file_kinds.subject_of(path)
 
 
 def _numbered(keys: list[str]) -> list[int]:

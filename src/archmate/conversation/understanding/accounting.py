@@ -58,6 +58,8 @@ def _qualifies_the_list(frame: Frame, at: int) -> bool:
     is_before_it = at + 1 in frame.taken and has(frame.terms[at + 1 : at + 2], *NOUNS)
     is_of_code = frame.arguments.get("kind") in ("type", "function", "file", "service", "module", "package")
     is_a_listing = bool(frame.taken) and not frame.arguments
+    if frame.terms[at].concept == "cue:where" and frame.arguments.get("access"):
+        return not has(frame.terms, "grammar:wh", "name:route")  # it asks where access is checked
     return has(
         frame.terms[at : at + 1],
         *_NARROWING_NOUNS * is_a_listing,
@@ -73,6 +75,8 @@ def _narrows(frame: Frame, at: int) -> bool:
         is_asked = term.category in NOUNS and has(frame.terms[max(at - 2, 0) : at], "grammar:wh", "form:count")
         is_a_part = term.category in NOUNS and at - 2 in frame.taken and frame.before(at) == "grammar:possessive"
         return is_asked or is_a_part or has([term], *_TELLING_RELATIONS)
+    if "library" in term.readings and frame.arguments.get("kind") == "library":
+        return True
     if symbol_of(term) == "name" or (term.value == "plain" and not is_incidental(term)):
         return True
     return is_a_modifier(frame.terms, at)

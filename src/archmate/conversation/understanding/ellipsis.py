@@ -1,6 +1,7 @@
 """Requests that leave something unsaid: "what about Foo?", "only the POST ones", "who calls A and B"."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from archmate.conversation.model import Term, has
@@ -149,11 +150,21 @@ def with_dropped_end(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Ter
     is_bare = has(terms, "form:yes-no") and not any(term.text in _ANYONE_ELSE for term in terms)
     is_bare &= not has(terms, *NOUNS, "grammar:who", "grammar:here", "grammar:any")
     shapes = [[term.category for term in each] for each in ends]
+    if is_bare and shapes[0] == ["name", "relation", "name"] and shapes[1] in (["name"], ["name", "relation"]):
+        return [ends[1][0] if term is ends[0][0] else term for term in earlier]  # as in "Does Cart?"
     if not is_bare or shapes[0] not in (["name", "relation"], ["relation", "name"]) or shapes[1] != shapes[0][::-1]:
         return []
     rest = [term for term in terms if not has([term], *_JOINTS)]
     verb = rest.index(next(term for term in ends[1] if term.category == "relation"))
     return [ends[0][0], *rest] if shapes[0][0] == "name" else [*rest[: verb + 1], ends[0][1], *rest[verb + 1 :]]
+
+
+def lacks_an_end(terms: Sequence[Term]) -> bool:
+    """As 和哪些表有关联 does, whose subject is that of the part before."""
+    said = telling(terms)
+    nouns, others = sum(term.category in NOUNS for term in said), ("name", "not", "reference", "cue", "rank", "party")
+    is_related = has(said, "relation", "depth") and has(terms, "grammar:wh")
+    return is_related and nouns == 1 and not (has(said, *others) or has(terms, "grammar:here"))
 
 
 def among(items: Sequence[Mapping[str, str]], terms: Sequence[Term]) -> list[Term]:
@@ -218,14 +229,23 @@ def continued(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term] | No
         is_extra = term.category == "name" and (
             is_narrowing or has(new, "cue:path") or (is_scope and has(earlier, "relation"))
         )
-        is_extra |= is_incidental(term) and any(map(is_known_name, new))
+        is_extra |= is_incidental(term) and any(is_known_name(other) for other in new if other is not term)
         places = [place for place, other in enumerate(merged) if _takes_place_of(term, other) and not is_extra]
         places = [place for place in places if not any(merged[place] is own for own in new)]
         if places:
-            merged[places[0 if term.category in NOUNS else -1]] = term
+            place = places[0 if term.category in NOUNS else -1]
+            merged[place] = new[at] = _like(term, merged[place], has(earlier, "cue:version"))
         elif term.category != "grammar" or term.concept in ("grammar:in", "grammar:inside"):
             added.append(term)
     return _reversed(merged) if has(terms, "cue:reverse") else [*merged, JOINT, *added]
+
+
+def _like(term: Term, replaced: Term, is_of_a_version: bool) -> Term:
+    """A name is first read as the same kind of thing as the one whose place it takes."""
+    if is_of_a_version and "language" in term.readings:
+        return Term("language", term.readings["language"], term.text)
+    alike = {kind: term.readings[kind] for kind in replaced.readings if kind in term.readings}
+    return replace(term, readings=alike | term.readings)
 
 
 def _reversed(terms: list[Term]) -> list[Term] | None:

@@ -121,7 +121,7 @@ def _names_at(terms: Sequence[Term], start: int, before: list[Term], names: Name
     for end in range(min(len(terms), start + _MAX_NAME_TERMS), start, -1) if names else ():
         span = terms[start:end]
         is_whole = end == len(terms) or bool(terms[end].text)
-        if names and is_whole and all(map(_may_be_in_a_name, span)):
+        if names and is_whole and all(_may_be_in_a_name(term) or _is_within_a_word(term, span) for term in span):
             yield from _spanning([term for term in span if term.text], terms, end, before, names)
     yield from _absent(terms, start, before)
 
@@ -406,6 +406,12 @@ def _is_inside(terms: Sequence[Term], before: list[Term]) -> bool:
     """Whether a capital here is more than the start of an English sentence."""
     written = [term for term in before if term.text]
     return bool(written and written[-1].concept != "grammar:stop") or not all(term.text.isascii() for term in terms)
+
+
+def _is_within_a_word(term: Term, span: Sequence[Term]) -> bool:
+    """As 到 is in 签到记录. Chinese has no spaces to say so."""
+    is_inner = term is not span[-1] and all(is_chinese(other.text) for other in span)
+    return is_inner and has([term], "grammar:to", "grammar:at", "grammar:from")
 
 
 def _may_be_in_a_name(term: Term) -> bool:

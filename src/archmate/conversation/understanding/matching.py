@@ -14,6 +14,7 @@ from archmate.functions.registry import ROUTED
 
 _WHOLE_REPORTS = (*ROUTED, "check")
 _ALL_ENDPOINTS = {"kind": "endpoint"}
+_FAULTS = ("cue:finding", "cue:check", "cue:risk", "cue:cycle", "cue:advice", "cue:intro", "not")
 _WORTH_TRYING = 0.01
 _SURE = (0.5, 0.65, 0.75, 0.85, 0.9)
 """By the number of strange words. A request with more is not answered."""
@@ -90,6 +91,8 @@ def _match(kind: Kind, terms: Sequence[Term], shape: Shape | None, on_offer: Col
 
 def _may_pass_over(strange: list[Term], form: Form, frame: Frame) -> bool:
     """Not where the kind rests on the classifier alone. A report is then left to the router, which has the encoder."""
+    if form.function in _WHOLE_REPORTS and has(frame.terms, "cue:where") and not has(frame.terms, *_FAULTS):
+        return False
     is_anchored = any(frame.terms[at].category != "form" for at in frame.taken)
     if frame.is_inferred or not is_anchored or form.function in _WHOLE_REPORTS or frame.arguments == _ALL_ENDPOINTS:
         return not strange

@@ -18,7 +18,7 @@ _ABOUT_CODE = (
     "cue:layers", "cue:intro", "cue:where", "cue:trace", "cue:cycle", "cue:unused", "cue:instead", "cue:diagram",
     "cue:change", "cue:remove", "cue:same", "cue:domain", "cue:path", "form:count", "join",
 )  # fmt: skip
-_OPENING_TERMS = 4
+_OPENING_TERMS, _SHORTEST_SUBJECT = 4, 4
 _LOCATING = ("cue:where", "cue:how", "cue:explain", "cue:trace", "cue:handle", "cue:intro")
 _PLAUSIBLE, _LIKELY, _VERY_LIKELY = 0.2, 0.5, 0.85
 
@@ -59,6 +59,12 @@ def is_an_afterthought(terms: Sequence[Term]) -> bool:
         has([term], "kind:type", "kind:file", "cue:where", "cue:named", "pronoun", "form", "reference")
         for term in telling(terms)
     )
+
+
+def has_own_subject(terms: Sequence[Term]) -> bool:
+    """As 图片上传又在哪 has, after another question."""
+    is_asked = has(terms, "cue:where", "form:count") and not has(terms, "pronoun", "reference")
+    return is_asked and sum(len(term.text) for term in terms if has([term], "word", "name")) >= _SHORTEST_SUBJECT
 
 
 def only_asks_where(terms: Sequence[Term]) -> bool:

@@ -1,6 +1,7 @@
 """The slots that hold a relation. Word order and the kinds of the two ends tell "uses" from "is used by"."""
 
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 
 from archmate.conversation.model import Term, has
 from archmate.conversation.understanding.frame import Frame
@@ -16,6 +17,7 @@ _OBJECTS = {"reads": "table", "writes": "table", "publishes": "topic", "consumes
 _PASSIVE_KINDS = ("table", "topic", "library")
 """These are used, and use nothing."""
 _PLACES = ("service", "module", "package")
+_FOLDERS = ("module", "package")
 _THINGS = (*_PLACES, *_PASSIVE_KINDS, "file", "type", "function", "entity", "endpoint", "job")
 _HOLDERS = {"table": ("table", "entity", "database"), "topic": ("topic",)}
 _COPULAS = ("是", "为", "as")
@@ -140,8 +142,8 @@ def pair_as_query(frame: Frame, relations: Sequence[str]) -> bool:
     frame.arguments |= {"relation": relation, "target": target}
     if kind == "endpoint":
         frame.arguments |= {"kind": kind, "within": source}
-    elif relation == "implements":
-        frame.arguments |= {"kind": "symbol", "within": source}
+    elif relation in ("implements", "imports"):
+        frame.arguments |= {"kind": "file" if relation == "imports" else "symbol", "within": source}
     else:
         frame.arguments |= {"kind": _OBJECTS[relation], "relation": _INVERSES[relation], "target": source}
         frame.arguments["name"] = target.rpartition(":")[2]
@@ -158,6 +160,8 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
     relation, verb = _verb(frame, "uses", {*frame.terms[second].readings})
     if stated[:1] == ["depends"] or frame.places("cue:path", "cue:trace", "cue:how"):
         relation = "depends"
+    if frame.places("cue:import") and all(_is_deployed(frame.terms[at]) for at in names):
+        relation = "imports"  # for `depends`, a request would do
     if relation not in relations or (verb is None and frame.before(second) == "grammar:in"):
         return None
     if verb is None and any(_is_an_everyday_word(frame.terms[at]) for at in names):
@@ -168,9 +172,10 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
     frame.take(first, second, *frame.places("cue:import", "cue:inject"))
     target = _reading(frame.terms[second], (_OBJECTS.get(relation, ""),))
     is_a_word = frame.terms[second].value == "plain" and relation in ("depends", "uses")
-    if (is_a_word or (target[0] == "function" and relation != "calls")) and _reading(frame.terms[first], ())[
-        0
-    ] in _PLACES:
+    is_a_place = is_a_word or (target[0] == "function" and relation != "calls")
+    if relation == "imports":
+        return _reading(frame.terms[first], _FOLDERS), _reading(frame.terms[second], _FOLDERS), relation
+    if is_a_place and _reading(frame.terms[first], ())[0] in _PLACES:
         target = _reading(frame.terms[second], _PLACES)  # a package imports `config`, and not a method of that name
     source = _reading(frame.terms[first], (target[0] if target[0] in _PLACES else "",))
     if source[0] in _PLACES and target[0] in _PLACES:
@@ -194,7 +199,8 @@ def _kinds_of_target(term: Term, relation: str, kind: str | None, is_doer: bool)
     objects = () if is_doer and kind not in ("endpoint", "job") else _HOLDERS.get(_OBJECTS.get(relation, ""), ())
     is_a_task = is_doer and next(iter(term.readings), "") == "topic"  # it has a topic of its name
     code = ("type", "function") if relation == "implements" or is_a_task else ()
-    return [*objects, *code, *(place for place in _PLACES if place == kind)]
+    places = (kind or "", *_FOLDERS) if kind in _PLACES and relation == "uses" else (kind or "",) * (kind in _PLACES)
+    return [*objects, *code, *places]
 
 
 def _as_the_graph_has_it(relation: str, kind: str | None, target_kind: str, target: str, is_doer: bool) -> str:
@@ -234,6 +240,10 @@ def _is_asked_for(frame: Frame, noun: int) -> bool:
     return frame.before(noun) in _ASKING or (frame.after(noun) in _ASKING and is_last)
 
 
+def _is_deployed(term: Term) -> bool:
+    return "service" in term.readings or term.value == "area"
+
+
 def _is_an_everyday_word(term: Term) -> bool:
     return term.value == "plain" and term.readings.keys().isdisjoint(("service", "module"))
 
@@ -245,6 +255,8 @@ def _has_a_verb(frame: Frame, end: int, kind: str | None, relation: str) -> bool
         return False  # it asks where that is
     if term.value == "plain" and is_chinese(term.text) and not frame.places("cue:change", "cue:add", "cue:remove"):
         return False
+    if any(verb.text == "是" and word.concept == "grammar:wh" for verb, word in pairwise(frame.terms[end:])):
+        return not set(term.readings).isdisjoint(_PASSIVE_KINDS) or kind in _PASSIVE_KINDS or relation != "uses"
     if relation != "uses" and has(frame.terms, "relation"):
         return True
     is_evident = kind in (None, *_PASSIVE_KINDS) or not term.readings.keys().isdisjoint(_PASSIVE_KINDS)

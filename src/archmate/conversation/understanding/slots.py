@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import product
 
-from archmate.conversation.model import has
+from archmate.conversation.model import Term, has
 from archmate.conversation.understanding import relations
 from archmate.conversation.understanding.frame import Frame
 from archmate.conversation.understanding.lexicon import is_chinese
@@ -52,6 +52,8 @@ def _within(frame: Frame, kinds: Sequence[str]) -> bool:
             frame.places("cue:path") and (term.value in ("plain", "absent") or "path" in term.readings)
         ):
             return False
+        if "name" in frame.arguments and "join:and" in (frame.before(at), frame.after(at)):
+            continue  # it is one of two that are asked about
         allowed = kinds or ("service", "module", "package", "type", "file")
         if term.value == "absent" and not frame.is_scope(at) and term.text.islower() and len(term.readings) > 1:
             continue
@@ -162,10 +164,15 @@ def _library(frame: Frame, kinds: Sequence[str]) -> bool:
     """A name that is, if anything, a library's."""
     for at in frame.places("name")[:1]:
         term = frame.terms[at]
-        is_foreign = term.value == "absent" and (term.text[1:].islower() or has(frame.terms[:at], "grammar:here"))
+        is_foreign = term.value == "absent" and (term.text[1:].islower() or _is_used_here(frame.terms[:at]))
         if is_foreign or set(term.readings) - {"service"} == {"library"}:
             return _as_written(frame, kinds)
     return False
+
+
+def _is_used_here(leading: Sequence[Term]) -> bool:
+    """As in "do we use X" and 有没有用 X."""
+    return has(leading, "grammar:here") or (has(leading, "relation") and not has(leading, "grammar:who", *NOUNS))
 
 
 def _language(frame: Frame, _kinds: Sequence[str]) -> bool:
