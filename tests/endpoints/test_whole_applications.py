@@ -190,6 +190,13 @@ app, optional_auth = Flask(__name__), HTTPTokenAuth()
 def a(): pass
 """
     },
+    "a gate that answers with an error of its own choice": {
+        "app.js": """const app = require('express')();
+        app.use((q, s, next) => q.session.user || q.path === '/open/a' || listed(q.path) ? next() : s.sendStatus(500));
+        app.get('/open/a', (q, s) => s.end());
+        app.get('/unknown/a', (q, s) => s.end());
+        app.listen(1);""",
+    },
     "a set of prefixes, one from the environment, and a rate limit": {
         ".env.example": "BASE_API_URL=open/v2\n",
         "app.js": """const app = require('express')();

@@ -146,6 +146,10 @@ class Judge:
         depends_on_route = request is ANY_ROUTE and self.simulation.route_reads
         if access == "open" and depends_on_route and any(map(_refuses, stopping)):
             access = "unknown"  # the ways that pass may all be for exempt routes
+        if access == "open" and "path" in self.simulation.route_reads and any(trace.asked for trace in stopping):
+            access = (
+                "unknown"  # what looks at the path and at the caller before it stops is a gate, whatever it answers
+            )
         always = frozenset.intersection(*(trace.stored for trace in passing)) if passing else stored
         errors = {key for trace in passing for key, value in trace.stored - always if value is FAILURE}
         return access, always | {(key, UNKNOWN) for key in errors}

@@ -12,7 +12,7 @@ _MIN_ENDPOINTS = 12
 """A smaller application may well be all of one kind."""
 _MIN_BEHIND_A_GATEWAY = 3
 """So many applications often leave the asking to a gateway, which is not counted."""
-_NEARLY_ALL = 0.9
+_MOST, _NEARLY_ALL = 0.75, 0.9
 _is_way_in = saying(r"^(do |user |admin )?(log ?in|sign ?in)$")
 _is_session = saying(r"log ?(in|out)|sign ?(in|out)")
 
@@ -33,12 +33,15 @@ def _open_despite_a_login(endpoints: list[Endpoint]) -> list[Endpoint]:
     rest = [endpoint for endpoint in endpoints if not _is_session(_last_part(endpoint))]
     opened = [endpoint for endpoint in rest if endpoint.access == "open"]
     writes = [endpoint for endpoint in rest if endpoint.method in ("PUT", "PATCH", "DELETE", "POST")]
-    is_guarded = any(endpoint.access == "protected" for endpoint in writes) and not _are_mostly_open(writes)
-    return opened if len(rest) < len(endpoints) and _are_mostly_open(rest) and not is_guarded else []
+    if any(endpoint.access == "protected" for endpoint in rest):
+        is_doubtful = _are_open(rest, _NEARLY_ALL) and _are_open(writes, _NEARLY_ALL)
+    else:
+        is_doubtful = _are_open(rest, _MOST)
+    return opened if is_doubtful and len(rest) < len(endpoints) else []
 
 
-def _are_mostly_open(endpoints: list[Endpoint]) -> bool:
-    return sum(endpoint.access == "open" for endpoint in endpoints) >= _NEARLY_ALL * len(endpoints)
+def _are_open(endpoints: list[Endpoint], share: float) -> bool:
+    return sum(endpoint.access == "open" for endpoint in endpoints) >= share * len(endpoints)
 
 
 def _protected_like_the_login(endpoints: list[Endpoint]) -> list[Endpoint]:
