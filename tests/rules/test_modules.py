@@ -131,8 +131,10 @@ def test_a_public_glob_starts_at_the_modules_folder(cli, make_repo, used, code):
     assert cli("check", make_repo(files | {"archmate.rules": rules})).code == code
 
 
-@pytest.mark.parametrize(("keyword", "code"), [("import type", 0), ("import", 1)])
-def test_an_import_of_types_alone_closes_no_cycle_of_packages(cli, make_repo, keyword, code):
-    files = {"app/server.ts": "import '../notes/routes'", "app/types.ts": "export class Server {}"}
+@pytest.mark.parametrize(
+    ("keyword", "kind", "code"), [("import type", "class", 0), ("import", "class", 1), ("import", "interface", 0)]
+)
+def test_an_import_of_types_alone_closes_no_cycle_of_packages(cli, make_repo, keyword, kind, code):
+    files = {"app/server.ts": "import '../notes/routes'", "app/types.ts": f"export {kind} Server {{}}"}
     files |= {"notes/routes.ts": f"{keyword} {{ Server }} from '../app/types'"}
     assert cli("check", make_repo(files | {"archmate.rules": 'foundation { no_new_cycles("packages") }'})).code == code

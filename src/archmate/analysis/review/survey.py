@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cache, cached_property
 
+from archmate.analysis.erased_imports import is_erased
 from archmate.analysis.locations import main_files, stem_of
 from archmate.analysis.modules import Modules, modules_of
 from archmate.analysis.queries.things import Catalogue
@@ -111,21 +112,7 @@ class Survey:
 
     @cached_property
     def type_imports(self) -> set[Edge]:
-        """Also where TypeScript names only interfaces and aliases, which the compiler erases without being told."""
-        graph, files = self.graph, self.codebase.files
-
-        @cache
-        def types_in(path: str) -> set[str]:
-            tags = {graph.names[number]: graph.tags(number) for number in graph.in_file(path)}
-            return {name for name, own in tags.items() if "interface" in own or "alias" in own}
-
-        def is_erased(edge: Edge) -> bool:
-            if edge.source not in self.files or not LANGUAGES[files[edge.source].language].runs_in_browser:
-                return False
-            names = {used.name for used in files[edge.source].imports if used.line == edge.line}
-            return bool(names) and edge.target in self.files and names <= types_in(edge.target)
-
-        return {edge for edge in self.codebase.edges if edge.type_only or is_erased(edge)}
+        return {edge for edge in self.codebase.edges if edge.source in self.files and is_erased(edge, self.codebase)}
 
     def has_logic(self, path: str) -> bool:
         """False for constants, routes, styles, markup, translations or re-exports, which change often at no risk."""

@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
+from archmate.analysis.erased_imports import is_erased
 from archmate.analysis.finding import Finding
 from archmate.analysis.locations import stem_of
 from archmate.analysis.rules.boundaries import module_or_folder
@@ -48,11 +49,17 @@ def new_cycles(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     """
     (among,) = rule.values
     links = _links(rule, facts)
+    if among not in ("layers", "modules"):
+        cyclic = (link for component in _components(links) for link in component.items())
+        links = {
+            pair: running
+            for pair, edges in cyclic
+            if (running := [edge for edge in edges if not is_erased(edge, facts.codebase)])
+        }
     if among == "packages":
-        links = {pair: [edge for edge in edges if not edge.type_only] for pair, edges in links.items()}
-        links = {pair: edges for pair, edges in links.items() if edges and not _uses_its_part(pair, edges[0])}
+        links = {pair: edges for pair, edges in links.items() if not _uses_its_part(pair, edges[0])}
     elif among in ("files", "few-files"):
-        links = {pair: edges for pair, edges in links.items() if not (edges[0].type_only or gathers(*pair))}
+        links = {pair: edges for pair, edges in links.items() if not gathers(*pair)}
         links = {pair: edges for pair, edges in links.items() if not _belong_together(*pair, facts)}
     for component in _components(links):
         names = sorted({user for user, _ in component})
