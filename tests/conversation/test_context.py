@@ -108,3 +108,11 @@ def test_a_service_that_calls_another_does_not_import_it(talk_about, make_repo):
     assert talk("does the agent service depend on the server service")[1].yes_no == "yes"
     assert talk("does the agent import server code")[1].yes_no == "no"
     assert talk("draw the service dependency diagram")[0].function == "services"
+
+
+def test_endpoints_are_not_called_unused_when_no_request_could_be_read(talk_about, make_repo):
+    page = {
+        "web/package.json": '{"dependencies": {"react": "19"}}',
+        "web/api.js": "export const get = (u) => fetch(u);",
+    }
+    assert not talk_about(make_repo(SHOP | page))("which endpoints does the frontend never call?")[1].answered

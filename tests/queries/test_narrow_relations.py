@@ -147,3 +147,14 @@ def test_a_test_that_is_named_after_a_class_tests_it(query, make_repo):
     repo = make_repo(BUILD | source("web", "HealthTest", "class HealthTest {}", folder="test"))
     tests = query(repo, "find", "file", "uses", "Health", "--role", "test")
     assert names(tests) == ["web/src/test/java/shop/web/HealthTest.java"]
+
+
+def test_a_test_that_spells_a_path_tests_its_endpoint(query, make_repo):
+    repo = make_repo(BUILD | source("web", "Smoke", 'class Smoke { String url = "/api/items/7"; }', folder="test"))
+    for endpoint, expected in (("GET /api/items/{id}", ["web/src/test/java/shop/web/Smoke.java"]), ("GET /health", [])):
+        assert names(query(repo, "find", "file", "uses", endpoint, "--role", "test")) == expected
+
+
+def test_a_member_with_no_node_is_not_said_to_be_absent(cli, make_repo):
+    refusal = cli("impact", "Items.shelf", "--repo", make_repo(BUILD))
+    assert refusal.code == 2 and "Fields" in refusal.err and "Nothing in this repository" not in refusal.err

@@ -122,7 +122,7 @@ class Reader:
         is_another = has(terms, "cue:same") and any(term.text.istitle() for term in terms[1:])
         if not (is_another or memory.is_about_the_subject(terms)):
             yield terms, memory.on_offer - {"findings"}
-        terms = ellipsis.with_deleting_as_a_method(memory.earlier_terms, terms)
+        terms = ellipsis.with_verb_as_a_method(memory.earlier_terms, terms)
         if "findings" in memory.on_offer and ellipsis.may_filter_findings(terms):
             yield terms, {"findings"}
         if ellipsis.hides_items(terms) and memory.shown:

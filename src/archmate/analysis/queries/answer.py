@@ -53,9 +53,10 @@ class Answer(NamedTuple):
 
 
 class UnknownNameError(UsageError):
-    def __init__(self, name: str, nearest: Sequence[str]) -> None:
+    def __init__(self, name: str, nearest: Sequence[str], reason: Phrase | None = None) -> None:
         self.name, self.nearest = name, list(nearest)
-        self.headline = Phrase("Nothing in this repository is named {}.", "此仓库中没有名为 {} 的内容。").fill(name)
+        said = reason or Phrase("Nothing in this repository is named {}.", "此仓库中没有名为 {} 的内容。")
+        self.headline = said.fill(name)
         if nearest:
             offer = Phrase("{} The nearest names are {}.", "{}最接近的名称有：{}。")
             self.headline = offer.fill(self.headline, listed(nearest))

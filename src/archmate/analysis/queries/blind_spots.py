@@ -10,7 +10,7 @@ from archmate.analysis.queries.listings import IDLE_LINKS
 from archmate.analysis.queries.query import Query
 from archmate.analysis.queries.relations import is_inverse
 from archmate.analysis.queries.subjects import Subject, is_server
-from archmate.analysis.queries.things import ENTRY_KINDS, Catalogue
+from archmate.analysis.queries.things import ENTRY_KINDS, FOLDER_KINDS, Catalogue
 from archmate.analysis.queries.wording import noun_of
 from archmate.extractors.parts import EdgeKind, NodeKind
 from archmate.phrase import Phrase
@@ -53,7 +53,8 @@ NO_CALLS_BETWEEN_SERVICES = Phrase(
 
 def why_unseen(catalogue: Catalogue, query: Query, subjects: Sequence[Subject]) -> Phrase | None:
     """For a query that found nothing. None if that is its answer."""
-    if query.without == "users" and not (query.within and query.answer == "yes-no"):
+    is_about_one = query.answer == "yes-no" and query.within and query.within.partition(":")[0] not in FOLDER_KINDS
+    if query.without == "users" and not is_about_one:
         return _NOTHING_SURELY_UNUSED
     if query.rank or query.kind == "field":
         return _UNMEASURED if query.rank else None if query.name else _NONE_FOUND

@@ -9,7 +9,7 @@ from archmate.analysis.queries.answer import Answer, Caveat, Item, UnknownNameEr
 from archmate.analysis.queries.blind_spots import why_unseen
 from archmate.analysis.queries.descriptions import endpoints_described, is_a_description
 from archmate.analysis.queries.items import item_of
-from archmate.analysis.queries.query import Level, Query, check_query, fits, paths_like
+from archmate.analysis.queries.query import WRITING_METHODS, Level, Query, check_query, fits, paths_like
 from archmate.analysis.queries.relations import Link, Links, Relations, edge_kinds, is_inverse
 from archmate.analysis.queries.roles import files_of_role
 from archmate.analysis.queries.subjects import Subject, is_server, messaging, subjects_named, with_its_driver
@@ -21,7 +21,6 @@ from archmate.phrase import Phrase, listed
 
 _RANKED = 10
 _AND = "; "
-_READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _ACROSS_LANGUAGES = ("service", "endpoint", "request", "job", "consumer", "topic", "entity", "table", "library")
 _NOT_EXAMINED = Phrase("That cannot be told: no {} was recognised here.", "无法判断：没有识别出任何{}。")
 _NO_ACCESS = Phrase(
@@ -93,7 +92,7 @@ class _Search:
         self._inside = frozenset().union(*(place.nodes for place in self._places))
         self._gaps: list[Caveat] = []
         self._subjects: list[Subject] = []
-        self._unknown_access = False
+        self._unknown_access = self._is_related = False
         self._outranked = 0
         """How many things were measured and got no item."""
 
@@ -112,6 +111,8 @@ class _Search:
         if not items and (reason := why_unseen(self._catalogue, query, self._subjects)):
             return Answer(reason, None, [], 0, list(dict.fromkeys(self._gaps)), answered=False)
         if not items and self._gaps and self._rests_on_frameworks():
+            return Answer(_UNREAD_ACCESS, None, [], 0, list(dict.fromkeys(self._gaps)), answered=False)
+        if query.negate and self._gaps and not self._is_related and self._rests_on_frameworks():
             return Answer(_UNREAD_ACCESS, None, [], 0, list(dict.fromkeys(self._gaps)), answered=False)
         total, folder = len(items) + self._outranked, self._places[0].file if len(self._places) == 1 else ""
         items = items[: query.top or (_RANKED if query.rank else None)]
@@ -202,6 +203,7 @@ class _Search:
     def _matches(self, subject: Subject | None) -> list[tuple[Thing, Sequence[Link], str]]:
         query, catalogue = self._query, self._catalogue
         links = self._links(subject) if subject else {}
+        self._is_related |= bool(links)
         if subject and not query.negate:
             things = list(links)
         else:
@@ -221,8 +223,10 @@ class _Search:
         if relation == "implements" and subject.kind == "library":
             return relations.lifted(listings.heirs(catalogue, query.target or ""), subject)
         links = relations.to(relation, subject)
-        if query.role == "test" and query.kind == "file" and subject.kind in ("type", "file"):
-            links = listings.tests_named_after(catalogue, subject) | links
+        if query.role == "test" and query.kind == "file":
+            from archmate.analysis.queries.untested import tests_naming
+
+            links = tests_naming(catalogue, subject) | links
         kinds = edge_kinds(relation)
         self._gaps += caveats.of_relation(relations, kinds, subject, links, is_inverse(relation))
         if query.kind == "service" and is_server(subject) and not is_inverse(relation):
@@ -314,7 +318,7 @@ class _Search:
         details = self._graph.details.get(thing.number, {})
         sorts = [details.get(key) or "" for key in ("kind", "product", "broker", "ecosystem", "persistence")]
         sorts += ["own"] if thing.kind == "service" and details.get("path") else []
-        sorts += ["writing"] if thing.kind == "endpoint" and details["method"] not in _READING_METHODS else []
+        sorts += ["writing"] if thing.kind == "endpoint" and details["method"] in WRITING_METHODS else []
         marked = [thing.number, *self._catalogue.linked(thing.number, "handles")]
         sorts += ["background"] if thing.kind == "job" and details.get("kind") != "listener" else []
         if thing.kind == "service":

@@ -13,7 +13,6 @@ from archmate.analysis.queries.wording import number_of, some_of
 from archmate.errors import UsageError
 from archmate.extractors.gap_reasons import phrased
 from archmate.graph.columns import NODE, NONE, TEST
-from archmate.languages.file_kinds import subject_of
 from archmate.phrase import Phrase, listed
 
 IDLE_LINKS = {"startup", "monitoring"}
@@ -45,17 +44,6 @@ def fields(catalogue: Catalogue, owners: Sequence[Subject]) -> Iterator[Item]:
                 if (name := field["name"])
             }
         yield from (item._replace(of=owner.title if len(owners) > 1 else "") for item in declared.values())
-
-
-def tests_named_after(catalogue: Catalogue, subject: Subject) -> Links:
-    """A test that calls over HTTP never names its controller, but its file does."""
-    name, files = subject_of(subject.file), catalogue.codebase.files
-    if sum(subject_of(file.path) == name for file in catalogue.codebase.production) > 1:
-        return {}
-    tests = (path for path, file in files.items() if file.role == "test" and subject_of(path) == name)
-    return {
-        catalogue.thing(number): [Link(number, ())] for path in tests for number in catalogue.graph.in_file(path)[:1]
-    }
 
 
 def requests(catalogue: Catalogue, query: Query, inside: Container[int] | None) -> tuple[list[Item], list[Caveat]]:

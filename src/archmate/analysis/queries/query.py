@@ -16,6 +16,7 @@ Relation = Literal[
     "handles", "maps", "imports", "imported-by", "holds", "held-by",
 ]  # fmt: skip
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
+WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE", "ANY")
 Access = Literal["protected", "open", "unknown"]
 Role = Literal["controller", "service", "repository", "entity", "test", "generated"]
 Lack = Literal["tests", "users", "endpoint"]

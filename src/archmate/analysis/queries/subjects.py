@@ -25,6 +25,14 @@ _TOO_MANY = Phrase(
     "有 {:,} 个对象名为 {}。请写得更具体，如 Cart.add 或 shop/cart.py。",
 )
 _MAX_SUGGESTIONS = 5
+_NOT_SOURCE = Phrase(
+    "{} is not source code that is read, so its uses are unknown.", "{} 不是可读取的源码，无法得知其使用情况。"
+)
+_NO_SUCH_ROUTE = Phrase("No endpoint {} was recognised.", "没有识别出接口 {}。")
+_NOT_DECLARED = Phrase(
+    "No method {} is declared. Fields, and methods inherited from a library, are not followed: ask about the type.",
+    "没有声明方法 {}。字段以及从库继承的方法不会被追踪，请改问其所属的类型。",
+)
 _LEAD_IN_SIZE = 20
 """Beside a module with this many times its code, such as the one that it tests, a module is not what is meant."""
 
@@ -68,7 +76,17 @@ def subjects_named(catalogue: Catalogue, written: str, preferred: Sequence[str] 
             continue
         if found := find(catalogue, name, kinds or preferred):
             return found
-    raise UnknownNameError(written, _nearest(catalogue, name))
+    raise UnknownNameError(written, _nearest(catalogue, name), _why_not_followed(catalogue, name))
+
+
+def _why_not_followed(catalogue: Catalogue, name: str) -> Phrase | None:
+    """For what may be in the repository, though the graph has no node for it."""
+    graph = catalogue.graph
+    if name in catalogue.codebase.repository:
+        return _NOT_SOURCE
+    if name.rpartition(" ")[2].startswith("/"):
+        return _NO_SUCH_ROUTE
+    return _NOT_DECLARED if graph.named(name.rpartition(".")[0], "type") else None
 
 
 def _declared_places(catalogue: Catalogue, name: str, preferred: Sequence[str]) -> list[Subject]:

@@ -1,13 +1,15 @@
-"""Which things have no test."""
+"""Which tests a thing has."""
 
 import re
 from collections import Counter
 from collections.abc import Callable
 
-from archmate.analysis.queries.relations import USES
+from archmate.analysis.queries.relations import USES, Link, Links
+from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import ENTRY_KINDS, Catalogue, Thing
 from archmate.graph.columns import EDGE, TEST
 from archmate.graph.users import LOCAL, Users
+from archmate.languages.file_kinds import subject_of
 from archmate.languages.registry import LANGUAGES
 
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|:\w+|\*+")
@@ -40,8 +42,7 @@ def has_tests(catalogue: Catalogue, kind: str, *, transitive: bool) -> Callable[
     def is_requested(thing: Thing) -> bool:
         if not texts:
             texts.append("\n".join(catalogue.codebase.repository.read(file.path) or "" for file in tests))
-        parts = _PARAMETER.split(thing.name.partition(" ")[2].rstrip("/"))
-        return re.search(r"[^/\n]{1,80}".join(map(re.escape, parts)) + r"""/?["'`?]""", texts[0]) is not None
+        return _path_pattern(thing.name).search(texts[0]) is not None
 
     def test(thing: Thing) -> bool:
         own = [files[path] for path in catalogue.own_files(thing)]
@@ -52,6 +53,26 @@ def has_tests(catalogue: Catalogue, kind: str, *, transitive: bool) -> Callable[
         return is_used(thing) or (kind == "endpoint" and is_requested(thing))
 
     return test
+
+
+def tests_naming(catalogue: Catalogue, subject: Subject) -> Links:
+    """A test that calls over HTTP uses no code of its subject, but it spells the path or is named after the file."""
+    codebase, name = catalogue.codebase, subject_of(subject.file)
+    tests = [path for path, file in codebase.files.items() if file.role == "test"]
+    if subject.kind == "endpoint":
+        tests = [path for path in tests if _path_pattern(subject.name).search(codebase.repository.read(path) or "")]
+    elif subject.kind in ("type", "file") and sum(subject_of(file.path) == name for file in codebase.production) == 1:
+        tests = [path for path in tests if subject_of(path) == name]
+    else:
+        return {}
+    return {catalogue.thing(file): [Link(file, ())] for path in tests for file in catalogue.graph.in_file(path)[:1]}
+
+
+def _path_pattern(endpoint: str) -> re.Pattern[str]:
+    parts = _PARAMETER.split(endpoint.partition(" ")[2].rstrip("/"))
+    return re.compile(
+        r"[^/\n]{1,80}".join(map(re.escape, parts)) + r"""/?["'`?]""" if any(parts) else r"""["'`]/["'`]"""
+    )
 
 
 def _family(language: str) -> str:

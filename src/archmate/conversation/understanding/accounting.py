@@ -53,6 +53,8 @@ def _is_constraint(frame: Frame, at: int) -> bool:
 
 def _qualifies_the_list(frame: Frame, at: int) -> bool:
     """A verb that is idle elsewhere, as in "the create endpoints" and "the classes that listen"."""
+    if frame.arguments.keys() == {"target"} and has(frame.terms, "form:yes-no"):
+        return has(frame.terms[at : at + 1], "relation:publishes", "relation:consumes")
     if frame.arguments.keys() & {"target", "without", "rank"}:
         return False
     is_before_it = at + 1 in frame.taken and has(frame.terms[at + 1 : at + 2], *NOUNS)

@@ -18,6 +18,7 @@ _LISTABLE = frozenset(
     {"service", "module", "package", "file", "type", "function", "endpoint", "job", "entity", "table", "topic"}
 )
 _MAX_AMONG = 200
+_METHODS = {"cue:remove": "DELETE", "relation:writes": "writing", "relation:reads": "GET"}
 _ANYONE_ELSE = ("别的", "其他", "其它", "else", "other")
 _OWN_SUBJECT = ("their", "they")
 """These may stand for a noun of the same sentence."""
@@ -133,12 +134,13 @@ def without_the_mistake(earlier: Sequence[Term], terms: Sequence[Term]) -> list[
     return list(terms)
 
 
-def with_deleting_as_a_method(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
-    """After a list of endpoints, "just the delete one" has nothing to delete."""
+def with_verb_as_a_method(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
+    """After a list of endpoints, "just the delete one" and "those that write" say which methods."""
     said = [term for term in telling(terms) if not has([term], *_JOINTS)]
-    if not (len(said) == 1 and has(said, "cue:remove") and has(earlier, "kind:endpoint")):
+    method = _METHODS.get(said[0].concept) if len(said) == 1 and has(earlier, "kind:endpoint") else None
+    if method is None or (has(said, "relation") and has(earlier, "relation")):
         return list(terms)
-    return [Term("method", "DELETE", term.text) if term is said[0] else term for term in terms]
+    return [Term("method", method, term.text) if term is said[0] else term for term in terms]
 
 
 def with_dropped_end(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:

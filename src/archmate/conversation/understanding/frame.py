@@ -73,7 +73,7 @@ class Frame:
         return (
             self.before(at) == "grammar:in"
             or self.after(at) == "grammar:inside"
-            or (self.terms[at].value == "area" and self.after(at).partition(":")[0] in NOUNS)
+            or (self.terms[at].value == "area" and any(term.category in NOUNS for term in following[:1]))
             or (self.after(at) != "grammar:wh" and any(term.category in NOUNS for term in following[:1]))
             or (self.before(at) == "grammar:of" and any(term.category in NOUNS for term in leading[-1:]))
         )

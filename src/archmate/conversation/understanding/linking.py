@@ -59,6 +59,8 @@ def linked(terms: Sequence[Term], names: Names | None) -> list[Term]:
         term, at = next(_names_at(terms, at, found, names), (terms[at], at + 1))
         if term.category == "name" and (hinted := _with_noun_before(found, term)):
             term = hinted
+        if term.concept == "name:area" and has(found[-1:], "name:area"):
+            found.pop()  # as in "the Python backend"
         found.append(term)
     return _members_joined(found, names) if names else found
 

@@ -86,6 +86,7 @@ class Names:
         if key and any(spelling in library for library in self._libraries for spelling in spellings):
             is_its_name = written in self._library_names and all(entry.spelling != written for entry in entries)
             is_first = is_its_name and next(iter(found), "") in ("type", "function")
+            is_first |= written.istitle() and found.keys() <= {"package", "file"}  # Kafka, beside a folder kafka
             library = {"library": f"library:{written}"}
             found = library | found if is_first else found | library
         if stem := self._path_words.get(key):

@@ -199,7 +199,9 @@ def _kinds_of_target(term: Term, relation: str, kind: str | None, is_doer: bool)
     objects = () if is_doer and kind not in ("endpoint", "job") else _HOLDERS.get(_OBJECTS.get(relation, ""), ())
     is_a_task = is_doer and next(iter(term.readings), "") == "topic"  # it has a topic of its name
     code = ("type", "function") if relation == "implements" or is_a_task else ()
-    places = (kind or "", *_FOLDERS) if kind in _PLACES and relation == "uses" else (kind or "",) * (kind in _PLACES)
+    is_a_library = "library" in term.readings and (kind == "service" or term.text.istitle())
+    places = [kind or "", *_FOLDERS * (relation == "uses" and not is_a_library)] if kind in _PLACES else []
+    places += ["module", "library"] if kind == "service" and is_a_library and "package" in term.readings else []
     return [*objects, *code, *places]
 
 
@@ -259,7 +261,8 @@ def _has_a_verb(frame: Frame, end: int, kind: str | None, relation: str) -> bool
         return not set(term.readings).isdisjoint(_PASSIVE_KINDS) or kind in _PASSIVE_KINDS or relation != "uses"
     if relation != "uses" and has(frame.terms, "relation"):
         return True
-    is_evident = kind in (None, *_PASSIVE_KINDS) or not term.readings.keys().isdisjoint(_PASSIVE_KINDS)
+    is_evident = kind in (None, *_PASSIVE_KINDS) or term.concept == "cue:database"
+    is_evident |= not term.readings.keys().isdisjoint(_PASSIVE_KINDS)
     return (
         is_evident
         or bool(frame.places("word", "cue", "name"))

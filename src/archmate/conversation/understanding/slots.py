@@ -193,7 +193,8 @@ def _written_in(frame: Frame, _kinds: Sequence[str]) -> bool:
 def _method(frame: Frame, _kinds: Sequence[str]) -> bool:
     for at in frame.places("method")[:1]:
         frame.take_all("kind:function") if frame.after(at) == "kind:function" else None
-        frame.arguments["method"] = frame.take_value("method")
+        method = frame.take_value("method")
+        frame.arguments["tag" if method == "writing" else "method"] = method
         return bool(frame.arguments.setdefault("kind", "endpoint") == "endpoint")
     return False
 
