@@ -157,3 +157,64 @@ def test_one_store_and_one_proxy_go_by_several_names(mapped):
     result = mapped(files)
     assert sorted(kinds(result).values()) == ["cache", "cache", "gateway"] and "prices" in kinds(result)
     assert "edge-proxy" in paths(result).values()
+
+
+def test_a_compose_file_for_work_on_one_program_adds_nothing_to_a_larger_deployment(mapped):
+    own = {
+        "api/requirements.txt": "flask\n",
+        "api/app.py": FLASK,
+        "api/compose.yaml": "services:\n  api: {build: ., depends_on: [stub]}\n  stub: {image: mongo}\n",
+    }
+    whole = "services:\n  api: {build: api}\n  db: {image: postgres}\n  cache: {image: redis}\n"
+    assert set(kinds(mapped(own))) == {"api", "stub"}
+    assert set(kinds(mapped(own | {"compose.yaml": whole}))) == {"api", "db", "cache"}
+
+
+def test_a_container_that_must_finish_first_is_no_service(mapped):
+    waits = "{migrate: {condition: service_completed_successfully}}"
+    compose = f"services:\n  api: {{image: acme/api, depends_on: {waits}}}\n  migrate: {{image: acme/api}}\n"
+    assert set(kinds(mapped({"compose.yaml": compose}))) == {"api"}
+
+
+def test_values_of_a_chart_name_each_other(mapped):
+    values = """
+names: {stock: stock, token: stock}
+stock: {image: acme/stock}
+wait: {image: other/wait-for}
+report:
+  cronJob: {jobTemplate: {container: {image: acme/report, env: {STOCK_HOST: "{{ .Values.names.stock }}"}}}}
+mail: {image: acme/mail, env: {A_HOST: "{{ .Values.names.token }}", B_HOST: "{{ include `stock:80` . }}"}}
+"""
+    result = mapped({"chart/Chart.yaml": "name: shop\n", "chart/values.yaml": values, "stock/app.py": FLASK})
+    assert links(result) == {("report", "stock"): "address"} and "wait" not in kinds(result)
+
+
+def test_traefik_leads_to_the_containers_that_ask_for_it(mapped):
+    compose = """services:
+  edge: {image: "traefik:v3"}
+  shop: {image: acme/shop, labels: ["traefik.http.routers.shop.rule=Path(`/`)"]}
+  hidden: {image: acme/hidden, labels: {traefik.enable: false}}
+"""
+    assert links(mapped({"compose.yaml": compose})) == {("edge", "shop"): "route"}
+
+
+def test_sidecars_and_the_image_that_a_new_chart_starts_with_are_no_services(mapped):
+    files = {
+        "api/app.py": FLASK,
+        "api/Dockerfile": "FROM python\nCOPY . .\n",
+        "compose.yaml": "services:\n  api: {build: api}\n  mesh: {image: some/mesh, network_mode: 'service:api'}\n",
+        "chart/Chart.yaml": "name: shop\n",
+        "chart/values.yaml": "image: {repository: nginx, tag: ''}\n",
+    }
+    assert paths(mapped(files)) == {"api": "api"}
+
+
+def test_a_shared_file_of_settings_or_libraries_does_not_link_all_that_have_it(mapped):
+    files = {
+        "go.mod": "module ex.org/m\nrequire github.com/lib/pq v1.0.0\n",
+        "cmd/till/main.go": GO_SERVER,
+        "cmd/stock/main.go": GO_SERVER,
+        "a.env": "TILL_ADDR=till:80\n",
+        "compose.yaml": "services:\n  db: {image: postgres, env_file: a.env}\n  b: {image: redis, env_file: a.env}\n",
+    }
+    assert links(mapped(files)) == {}

@@ -30,16 +30,35 @@ def containers_of(services: dict[Text, Any], file: str, read_environment: ReadEn
             name, _, alias = link.partition(":")
             if alias and name in containers:
                 containers[name].hosts.append(alias)  # type: ignore[index]
-    return list(containers.values())
+    auxiliaries = set(_auxiliaries(services))
+    return [container for name, container in containers.items() if name not in auxiliaries]
 
 
 def unread_parts(services: dict[Text, Any], file: str) -> Iterator[Gap]:
     for service in services.values():
         for key in (key for key in texts_in(service) if key == "extends"):
             yield Gap("deployment", file, key.line, "what this service extends is not read")
-        labels = texts_in(service.get("labels")) + texts_in(at(service, "deploy", "labels"))
-        if label := next((label for label in labels if label.startswith("traefik.")), None):
+        if label := _traefik_label(service):
             yield Gap("deployment", file, label.line, "the routes in Traefik's labels are not read")
+
+
+def _traefik_label(service: dict[str, Any]) -> Text | None:
+    nodes = (service.get("labels"), at(service, "deploy", "labels"))
+    labels = [(label, text_at(node, label) or label.partition("=")[2]) for node in nodes for label in texts_in(node)]
+    if any(label.startswith("traefik.enable") and value.lower() == "false" for label, value in labels):
+        return None
+    return next((label for label, _ in labels if label.startswith("traefik.")), None)
+
+
+def _auxiliaries(services: dict[Text, Any]) -> Iterator[str]:
+    """As init containers and sidecars are in a pod: another waits for its end, or it shares the network of ours."""
+    for name, service in services.items():
+        for other, wait in as_dict(service.get("depends_on")).items():
+            if text_at(wait, "condition") == "service_completed_successfully":
+                yield other
+        host = text_at(service, "network_mode").removeprefix("service:")
+        if "build" not in service and at(services, host, "build"):
+            yield name
 
 
 class _Reader:
@@ -52,6 +71,7 @@ class _Reader:
         aliases = [alias for network in networks for alias in texts_in(at(network, "aliases"))]
         hosts = map(self._filled, [text_at(service, "container_name"), text_at(service, "hostname"), *aliases])
         container.hosts = [host for host in hosts if host and UNKNOWN not in host]
+        container.route_line = label.line if (label := _traefik_label(service)) else 0
         if build := service.get("build"):
             container.context = self._path(text_at(build) or text_at(build, "context"))
             dockerfile = self._filled(text_at(build, "dockerfile") or text_at(service, "dockerfile"))

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from archmate.extractors.deployment.addresses import UNKNOWN, Address
+from archmate.extractors.deployment.addresses import UNKNOWN, Address, words_of
 from archmate.extractors.deployment.model import Service, plain_name
-from archmate.extractors.deployment.products import PRODUCTS, Product
+from archmate.extractors.deployment.products import PRODUCTS, Product, product_named
 from archmate.extractors.parts import Certainty
 
 _IN_CLUSTER = re.compile(r"([\w-]+)\.(?:[\w-]+\.svc(?:\.cluster\.local)?|default|service\.consul|local|internal)")
@@ -76,6 +76,9 @@ class Directory:
             if product:
                 service.product, service.kind = product.name, PRODUCTS[product.name].kind
             self.services.append(service)
+        if is_nameless and not address.is_local and UNKNOWN not in address.host:
+            self._external[name].hosts.append(address.host)
+            self._external[name].labels += filter(product_named, words_of(address.host).split("."))
         return self._external[name]
 
 

@@ -49,7 +49,8 @@ class _Inventory:
         self._copies: dict[Service, Service] = {}
         self._deployed: dict[str, dict[Service, list[Container]]] = defaultdict(lambda: defaultdict(list))
         """By each plain name of a container."""
-        for container in sorted(declared.containers, key=lambda found: (found.context is None, not found.image)):
+        containers = self._without_development(declared.containers)
+        for container in sorted(containers, key=lambda found: (found.context is None, not found.image)):
             self._deploy(container)
         for file, program in self._built.items():
             if program and not any(self._dockerfiles[file] in used for used in self._used.values()):
@@ -78,6 +79,19 @@ class _Inventory:
                         program.hosts.append(value)
                     elif key in _PORTS:
                         program.ports.append(value)
+
+    def _without_development(self, containers: list[Container]) -> list[Container]:
+        """A compose file in one program's folder only serves to work on it, if a larger deployment elsewhere has it."""
+        sizes = Counter(own.deployment for own in containers if own.image or own.context is not None)
+        homes = {own.file: self._nearest(folder_of(own.file)) for own in containers if not own.in_cluster}
+        for_development = set()
+        for file, home in homes.items():
+            if home and home.path:
+                larger = (own for own in containers if sizes[own.deployment] > sizes[file])
+                outside = (own for own in larger if not is_within(own.file, home.path))
+                if any(own.context == home.path or self._by_name([own.name]) is home for own in outside):
+                    for_development.add(file)
+        return [container for container in containers if container.file not in for_development]
 
     def _holds_services(self, program: Service) -> bool:
         """As does the parent of a build, whose Dockerfile serves for each of its modules."""
@@ -265,6 +279,7 @@ class _Inventory:
     def _describe(self, service: Service) -> None:
         images = [repository_of(container.image) for container in service.containers]
         service.labels += [name_of(image) for image in images if UNKNOWN not in name_of(image)]
+        service.labels.append(re.sub(f"{_WORKLOAD}$", "", service.name))
         if service.path is not None:
             self._programs.complete(service)
         for dockerfile in self._used[service]:
@@ -301,6 +316,8 @@ class _Inventory:
         for service, found in publishers.items() if self._programs.started else ():
             if service.path is None and all(counts[publisher] == 1 and UNKNOWN not in publisher for publisher in found):
                 service.kind = "other"
+                if all(map(_is_only_an_image, service.containers)):
+                    self.services.remove(service)
 
     def _name_uniquely(self) -> None:
         counts = Counter(service.name for service in self.services)
@@ -323,6 +340,12 @@ class _Inventory:
 
 def _publisher_of(container: Container) -> str:
     return folder_of(repository_of(container.image))
+
+
+def _is_only_an_image(container: Container) -> bool:
+    """A chart's values also name the images of init containers and sidecars, and say no more of them."""
+    keys = (setting.key for setting in container.settings)
+    return name_of(container.file).startswith("values") and all(key.startswith(("image", "enabled")) for key in keys)
 
 
 def _is_again(known: Container, container: Container) -> bool:

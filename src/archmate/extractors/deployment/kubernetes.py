@@ -1,9 +1,11 @@
 """The containers of Kubernetes manifests and of Helm charts' values."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from archmate.extractors.deployment.addresses import UNKNOWN, is_secret
 from archmate.extractors.deployment.documents import Text, as_dict, as_list, at, flattened, text_at
 from archmate.extractors.deployment.model import Container, Setting
 from archmate.extractors.deployment.products import product_of_image
@@ -16,11 +18,16 @@ _POD_AT = dict.fromkeys((*_WORKLOADS, "Rollout"), ("spec", "template")) | {
     "CronJob": ("spec", "jobTemplate", "spec", "template"),
     "Pod": (),
 }
-_PARTS = ("container", "deployment", "statefulset", "pod", "spec", "app", "application", "main", "service")
+_PARTS = (
+    "container", "deployment", "statefulset", "daemonset", "cronjob", "jobtemplate", "template", "pod", "spec", "app",
+    "application", "main", "service",
+)  # fmt: skip
 """Keys of values that name a part of a workload, and not a workload."""
 _ROUTING = ("Ingress", "Route", "VirtualService", "ServiceEntry", "RouteTCP", "Mapping")
 """How the kinds of resource end that send traffic to a service."""
-_MAX_VALUES_DEPTH = 3
+_MAX_VALUES_DEPTH = 6
+_TEMPLATE = re.compile(r"\{\{[^{}]*+\}\}")
+_VALUE = re.compile(r"\{\{-? *\$?\.Values\.([\w.]+) *(?:\| *quote *)?-?\}\}")
 
 
 def resources_in(document: Any, file: str) -> list[Resource]:
@@ -98,7 +105,19 @@ def containers_of_chart(values: Any, chart: str, file: str) -> list[Container]:
     found = list(_containers_in(values, Text(chart, 1), file))
     if len(found) == 1 and not product_of_image(found[0].image.partition(":")[0]):
         found[0].name = chart
+    for container in found:
+        container.image = _rendered(container.image, values)
+        container.settings = [own._replace(value=_rendered(own.value, values)) for own in container.settings]
     return found
+
+
+def _rendered(text: str, values: Any) -> str:
+    """A value may name another. Any other template is unknown."""
+    return _TEMPLATE.sub(UNKNOWN, _VALUE.sub(lambda found: _value_at(values, found[1]), text))
+
+
+def _value_at(values: Any, key: str) -> str:
+    return (not is_secret(key) and text_at(values, *key.split("."))) or UNKNOWN
 
 
 def _containers_in(values: Any, name: Text, file: str, depth: int = 0) -> Iterator[Container]:
@@ -110,8 +129,10 @@ def _containers_in(values: Any, name: Text, file: str, depth: int = 0) -> Iterat
     ):
         return
     image = text_at(values, "image") or text_at(values, "image", "repository") or text_at(values, "image", "name")
+    if depth == 0 and image == "nginx" and text_at(values, "image", "tag") in ("", "stable"):
+        image = ""  # as `helm create` left it
     inner = {
-        key: list(_containers_in(value, name if key in _PARTS else key, file, depth + 1))
+        key: list(_containers_in(value, name if key.lower() in _PARTS else key, file, depth + 1))
         for key, value in values.items()
     }
     if image and not (depth == 0 and sum(map(bool, inner.values())) > 1):

@@ -6,8 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from archmate.extractors.deployment.addresses import UNKNOWN, Address, addresses_in, is_outbound, names_a_host
 from archmate.extractors.deployment.config_files import LITERAL, PROXY_ROUTE
 from archmate.extractors.deployment.directory import Directory, Found
-from archmate.extractors.deployment.model import Link, LinkKind, Service, Setting, is_within
-from archmate.extractors.deployment.products import LINK_KINDS, Product, product_named, product_used_by
+from archmate.extractors.deployment.model import Link, LinkKind, Service, Setting, folder_of, is_within
+from archmate.extractors.deployment.products import (
+    LINK_KINDS,
+    Product,
+    product_named,
+    product_of_image,
+    product_used_by,
+)
 from archmate.extractors.deployment.routes import Route, routes_every_service, routes_of
 from archmate.extractors.deployment.settings import ServiceSettings, settings_like, uses_config_server
 from archmate.extractors.parts import Gap
@@ -58,9 +64,17 @@ class DeclaredLinks:
                     continue
                 if product.kind == "broker" and not is_within(place[0], service.path or ""):
                     continue  # a shared module's, of which code that sends or listens is better evidence
+                if self._is_shared_build(place[0], service):
+                    continue
                 if len(targets := self._directory.of_product(product, service)) == 1:
                     linked.add((service, product.name))
                     yield Link(service, targets[0], LINK_KINDS[product.kind], *place, "guessed")
+
+    def _is_shared_build(self, file: str, service: Service) -> bool:
+        """One build file above several programs lists the libraries of them all."""
+        folder = folder_of(file)
+        below = {own.path for own in self._directory.services if own.path and is_within(own.path, folder)} - {folder}
+        return service.path in below and len(below) > 1 and folder not in service.includes
 
     def add_discovered_routes(self, known: list[Link]) -> Iterator[Link]:
         registries = defaultdict(set)
@@ -96,6 +110,8 @@ class DeclaredLinks:
 
     def _link(self, source: Service, address: Address, setting: Setting) -> Link | None:
         product = product_named(address.scheme) or product_named(setting.key)
+        if not product and names_a_host(setting.key) and "." not in address.host:
+            product = None if self._directory.named(address.host, setting.file) else product_of_image(address.host)
         if not (address.scheme or names_a_host(setting.key)) and (address.is_local or not address.port):
             product = None if address.port else product  # any word may stand before a colon
         found = self._directory.at(address, product, source, setting.file)
@@ -106,6 +122,10 @@ class DeclaredLinks:
         if found is None or found.service is source or (address.is_local and found.service.has_pages):
             return None
         target = found.service
+        if source.kind == "frontend" and target.kind == "database" and not _has_client(source, target, product):
+            return None
+        if setting.is_shared and LINK_KINDS.get(source.kind) == "data" and not target.product:
+            return None  # a store calls no application, whatever file of settings it is handed
         is_doubtful = setting.is_shared and source.is_read and not _has_client(source, target, product)
         if is_doubtful and not (setting.key.isupper() and setting.key in self._names_in(source)):
             return None
@@ -135,6 +155,10 @@ class DeclaredLinks:
             for need in container.needs:
                 if found := self._directory.named(need.value, need.file):
                     yield Link(service, found.service, "startup", need.file, need.line, "guessed")
+            if service.kind == "gateway" and "traefik" in container.image:
+                for other in self._directory.services:
+                    labelled = (own for own in other.containers if own.route_line and own.file == container.file)
+                    yield from (Link(service, other, "route", own.file, own.route_line) for own in labelled)
             if service.product == "container-monitor" and _DOCKER_SOCKET in container.mounts:
                 for other in self._directory.services:
                     if any(own.file == container.file for own in other.containers):

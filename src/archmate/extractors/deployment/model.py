@@ -42,6 +42,8 @@ class Container(Struct, array_like=True):
     settings: list[Setting] = []
     needs: list[Setting] = []
     """The containers that must start first."""
+    route_line: int = 0
+    """Of the label that asks Traefik to send it requests."""
     ports: list[str] = []
     mounts: list[str] = []
     in_cluster: bool = False
