@@ -218,3 +218,47 @@ def test_a_shared_file_of_settings_or_libraries_does_not_link_all_that_have_it(m
         "compose.yaml": "services:\n  db: {image: postgres, env_file: a.env}\n  b: {image: redis, env_file: a.env}\n",
     }
     assert links(mapped(files)) == {}
+
+
+def pod(name, image, kind="Pod"):
+    template = {"metadata": {"name": name, "labels": {"app": "shop"}}, "spec": {"containers": [{"image": image}]}}
+    body = template if kind == "Pod" else {"spec": {"jobTemplate": {"spec": {"template": template}}}}
+    return json.dumps({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}, **body}) + "\n---\n"
+
+
+def test_chores_and_second_versions_are_no_services(mapped):
+    compose = "services:\n  files: {image: minio/minio}\n  bucket: {image: 'minio/mc:1', depends_on: [files]}\n"
+    pods = pod("shop-v1", "acme/shop:1") + pod("shop-v2", "acme/shop:2") + pod("backup", "postgres:17", "CronJob")
+    assert set(kinds(mapped({"compose.yaml": compose, "k8s/pods.yaml": pods}))) == {"files", "shop-v1"}
+
+
+def test_a_numbered_container_is_its_service_and_waiting_for_kafka_is_no_link_to_zookeeper(mapped):
+    compose = """services:
+  zoo: {image: zookeeper}
+  bus: {image: apache/kafka}
+  till: {image: acme/till, depends_on: [zoo, bus]}
+  watch: {image: acme/watch, environment: ["TARGET=shop-till-1:80"]}
+"""
+    assert set(links(mapped({"compose.yaml": compose}))) == {("till", "bus"), ("watch", "till")}
+
+
+def test_stores_on_the_host_of_a_cluster_are_told_apart(mapped):
+    hosts = "[MYSQL_HOST=host.minikube.internal, MONGO_HOST=host.minikube.internal]"
+    result = mapped({"compose.yaml": f"services:\n  till: {{image: acme/till, environment: {hosts}}}\n"})
+    assert set(links(result)) == {("till", "mysql"), ("till", "mongodb")}
+
+
+def test_an_upstream_that_is_filled_in_later_is_no_host(mapped):
+    settings = "upstream pool {\n  ${SERVERS}\n}\nlocation / {\n  proxy_pass http://pool/;\n}\n"
+    result = mapped({"edge/Dockerfile": "FROM nginx\nEXPOSE 80\n", "edge/nginx.conf": settings})
+    assert set(kinds(result)) == {"edge"} and "a route whose target is not known" in json.dumps(result)
+
+
+def test_an_image_beside_its_own_code_is_not_a_program_that_its_command_happens_to_name(mapped):
+    files = {
+        "till/requirements.txt": "flask\n",
+        "till/app.py": FLASK,
+        "stock/src/main.rs": "fn main() {}\n",
+        "stock/Dockerfile": "FROM rust\nCOPY src src\nCMD /till/run\n",
+    }
+    assert paths(mapped(files)) == {"till": "till", "stock": "stock"}

@@ -25,7 +25,7 @@ _INBOUND_KEY = re.compile(
     r"|discovery\.host|(?<!user\.)\binfo\."
 )
 _SECRET_KEY = re.compile(r"(^|\.)(password|passwd|pwd|(?<!proxy\.)pass|secret|token|key|credentials?|user(name)?)$")
-_LOCAL = re.compile(r"localhost|host\.docker\.internal|\d+(\.\d+){3}")
+_LOCAL = re.compile(r"localhost|host\.\w+\.internal|\d+(\.\d+){3}")
 
 
 class Address(NamedTuple):

@@ -10,6 +10,8 @@ from archmate.extractors.deployment.model import Container, Setting, folder_of, 
 from archmate.extractors.parts import Gap
 
 ReadEnvironment = Callable[[str], list[Setting]]
+_TOOLBOX = re.compile(r"(?:.*/)?(?:curl|mc|aws-cli|alpine|busybox)(?::.*)?")
+"""Images of commands, with no server in them."""
 
 
 def services_in(document: Any, file: str) -> dict[Text, Any]:
@@ -51,11 +53,14 @@ def _traefik_label(service: dict[str, Any]) -> Text | None:
 
 
 def _auxiliaries(services: dict[Text, Any]) -> Iterator[str]:
-    """As init containers and sidecars are in a pod: another waits for its end, or it shares the network of ours."""
+    """What is not a service: another waits for its end, it sets another up, or it shares the network of ours."""
     for name, service in services.items():
         for other, wait in as_dict(service.get("depends_on")).items():
             if text_at(wait, "condition") == "service_completed_successfully":
                 yield other
+        is_reached = "build" in service or "ports" in service or "expose" in service
+        if not is_reached and "depends_on" in service and _TOOLBOX.fullmatch(text_at(service, "image")):
+            yield name
         host = text_at(service, "network_mode").removeprefix("service:")
         if "build" not in service and at(services, host, "build"):
             yield name

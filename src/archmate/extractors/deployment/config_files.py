@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from archmate.extractors.deployment.addresses import UNKNOWN
 from archmate.extractors.deployment.model import Setting
 
 PROXY_ROUTE = "proxy.route"
@@ -20,7 +21,8 @@ _LITERAL = re.compile(r"""["']([^"'\n]*?(?:://|[a-z]:\d\d|(?i:server|host)=)[^"'
 
 def directives(text: str, file: str) -> Iterator[Setting]:
     """Of nginx, Apache httpd, HAProxy, Caddy, Logstash and the like: a word, and the rest of its statement."""
-    upstreams = dict(re.findall(r"\bupstream\s++(\S++)\s*+\{[^}]*?\bserver\s++([^\s;]++)", text))
+    upstreams = dict.fromkeys(re.findall(r"\bupstream\s++(\S++)\s*+\{", text), UNKNOWN)
+    upstreams |= dict(re.findall(r"\bupstream\s++(\S++)\s*+\{[^}]*?\bserver\s++([^\s;]++)", text))
     location = "/"
     for number, line in _lines(text):
         for statement in re.split(r";|(?<= )\{", line):

@@ -11,6 +11,8 @@ from archmate.extractors.deployment.products import PRODUCTS, Product, product_n
 from archmate.extractors.parts import Certainty
 
 _IN_CLUSTER = re.compile(r"([\w-]+)\.(?:[\w-]+\.svc(?:\.cluster\.local)?|default|service\.consul|local|internal)")
+_REPLICA = re.compile(r"[a-z\d]+[-_]([\w-]+)[-_]\d")
+"""Compose names a container by its project, its service and a number."""
 _OWNERS = ("application", "auth", "other")
 
 
@@ -38,7 +40,8 @@ class Directory:
         name = "" if UNKNOWN in host else plain_name(in_cluster[1] if in_cluster else host)
         found = (self._hosts.get(name) or self._labels.get(name)) if name else None
         if not found:
-            return None
+            replica = _REPLICA.fullmatch(host)
+            return self.named(replica[1], file) if replica else None
         deployed = [service for service in found if any(own.name == host for own in service.containers)]
         nearest = max(deployed or found, key=lambda service: _nearness(service, file))
         nearest = next((service for service in deployed or found if service.name == host), nearest)
@@ -76,7 +79,7 @@ class Directory:
             if product:
                 service.product, service.kind = product.name, PRODUCTS[product.name].kind
             self.services.append(service)
-        if is_nameless and not address.is_local and UNKNOWN not in address.host:
+        if is_nameless and not address.is_local and re.fullmatch(r"[a-z][\w-]*", address.host):
             self._external[name].hosts.append(address.host)
             self._external[name].labels += filter(product_named, words_of(address.host).split("."))
         return self._external[name]

@@ -128,7 +128,10 @@ class _Inventory:
         ):
             return namesake
         run = {self._by_name([part]) for path in dockerfile.commands if "/" in path for part in path.split("/")}
-        if not own and len(run := run.intersection(self._programs.started)) == 1:
+        if (
+            not (own or (home and dockerfile.is_beside_code))
+            and len(run := run.intersection(self._programs.started)) == 1
+        ):
             return run.pop()
         inner = [found for found in self._programs.started if is_within(found.path or "", home)]
         if len(inner) == 1 and not product_of_image(repository_of(dockerfile.base)):

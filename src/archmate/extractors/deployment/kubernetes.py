@@ -55,6 +55,13 @@ def workloads_of(resources: list[Resource]) -> Iterator[Container]:
             pod = at(resource, *keys)
             container = _workload(_name(resource), file, at(pod, "spec"), config_maps)
             labels = as_dict(at(pod, "metadata", "labels"))
+            product = product_of_image(container.image.partition(":")[0])
+            if kind == "CronJob" and product and product.kind in ("database", "cache"):
+                continue  # the image is there for its client, as for a backup
+            if (application := text_at(labels, "app")) and re.fullmatch(
+                r"-v\d+", container.name.removeprefix(application)
+            ):
+                container.hosts.append(application)
             for _, service in by_kind["Service"]:
                 selector = as_dict(at(service, "spec", "selector"))
                 if selector and all(text_at(labels, key) == value for key, value in selector.items()):

@@ -152,9 +152,12 @@ class DeclaredLinks:
 
     def _of_containers(self, service: Service) -> Iterator[Link]:
         for container in service.containers:
-            for need in container.needs:
-                if found := self._directory.named(need.value, need.file):
-                    yield Link(service, found.service, "startup", need.file, need.line, "guessed")
+            named = ((self._directory.named(need.value, need.file), need) for need in container.needs)
+            needed = {found.service: need for found, need in named if found}
+            has_kafka = any(other.product == "kafka" for other in needed)
+            for other, need in needed.items():
+                if not (has_kafka and other.product == "zookeeper"):  # it waits for that on Kafka's behalf
+                    yield Link(service, other, "startup", need.file, need.line, "guessed")
             if service.kind == "gateway" and "traefik" in container.image:
                 for other in self._directory.services:
                     labelled = (own for own in other.containers if own.route_line and own.file == container.file)
