@@ -10,6 +10,7 @@ from archmate.analysis.baseline_matching import as_named_today
 from archmate.analysis.checking import Only, check
 from archmate.analysis.comparison import Base, Comparison, match_endpoints
 from archmate.analysis.finding import Finding
+from archmate.analysis.gateways import changed_routes, fronts_of
 from archmate.analysis.module_changes import Structure, has_layers, structure_changes, structure_of
 from archmate.analysis.report import Changes, Report
 from archmate.analysis.rules import Check
@@ -49,6 +50,7 @@ def check_since(
     if runtime:
         changes.compared.extend(["services", "tables"])
         changes = runtime_changes(changes, report.facts, runtime(), base.renames)
+        changes = changes._replace(changed_gateway_routes=changed_routes(base.codebase, now, base.renames))
     stale = sorted((gone & (baseline - Baseline(report.entries))).elements())
     return report._replace(since=changes, coverage=report.coverage._replace(stale=stale))
 
@@ -57,6 +59,7 @@ def examine_base(base: Base, spec: Spec | None) -> None:
     """Work out and store all that a comparison needs of the earlier code."""
     if base.codebase:
         stored_uses(base.codebase)
+        fronts_of(base.codebase)
         _earlier(base.codebase, spec, None, None)
         _ = base.codebase.routes
 

@@ -62,6 +62,33 @@ class RuntimeUse(NamedTuple):
     line: int
 
 
+class ChangedMessage(NamedTuple):
+    """A service that starts or stops to publish or consume a topic."""
+
+    topic: str
+    action: str
+    is_new: bool
+    service: str
+    file: str
+    line: int
+    others: list[RuntimeUse]
+    """Each service at the other end now, with the topic."""
+
+
+class ChangedRoute(NamedTuple):
+    """Of a gateway. If the names of the filters are the same, their arguments differ."""
+
+    gateway: str
+    prefix: str
+    service: str
+    file: str
+    line: int
+    old_filters: list[str] | None
+    """None for a new route."""
+    new_filters: list[str] | None
+    """None for a route that is gone."""
+
+
 class Reached(NamedTuple):
     files: int
     """The number of source files that the change edits."""
@@ -92,6 +119,8 @@ class Changes(NamedTuple):
     new_table_writes: Sequence[RuntimeUse] = ()
     removed_table_writes: Sequence[RuntimeUse] = ()
     reaches: Reached | None = None
+    changed_messages: Sequence[ChangedMessage] = ()
+    changed_gateway_routes: Sequence[ChangedRoute] = ()
 
 
 class Report(NamedTuple):

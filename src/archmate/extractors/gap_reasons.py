@@ -36,6 +36,8 @@ _CHINESE = {
     "its ROOT_URLCONF names no module that can be found": "找不到 ROOT_URLCONF 指向的模块",
     "it includes {}, which cannot be found": "找不到它包含的 {}",
     "the OpenAPI file cannot be read: {}": "无法读取 OpenAPI 文件：{}",
+    # Code
+    "(a module loaded by name).{}": "（按名称加载的模块）.{}",
     # Requests and messages
     "its URL is computed": "其 URL 是运行时算出的",
     "{}matches no endpoint of {}": "{}与 {} 的任何接口都不匹配",

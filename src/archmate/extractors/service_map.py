@@ -4,19 +4,31 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 from archmate.extractors.clients.matching import UNDEPLOYED, Endpoints, Target
 from archmate.extractors.clients.remote_calls import RemoteCalls
 from archmate.extractors.clients.requests import Reached, calls_of, links_of
-from archmate.extractors.deployment.addresses import UNKNOWN
+from archmate.extractors.deployment.addresses import UNKNOWN, Address
 from archmate.extractors.deployment.model import Link, Service, Setting
 from archmate.extractors.deployment.products import PRODUCTS
 from archmate.extractors.deployment.system import Member, System, system_of
 from archmate.extractors.linking import Linking
-from archmate.extractors.messaging.messages import Message
+from archmate.extractors.messaging.messages import IN_PROCESS, Message
 from archmate.extractors.parts import Certainty, Gap, Node, Part
 
 _CONTEXT_PATH = "${server.servlet.context-path:${server.context-path:}}"
+
+
+class TopicUse(NamedTuple):
+    broker: str
+    topic: str
+    action: str
+    """`publishes` or `consumes`."""
+    service: str
+    """Empty if no service includes the code."""
+    file: str
+    line: int
 
 
 class ServiceMap:
@@ -97,22 +109,46 @@ class ServiceMap:
         ]
 
     def _brokers(self) -> Iterator[Link]:
-        """Sending or listening shows a link to the broker that the service's settings name, or to the only one."""
-        system = self.system
+        """Sending or listening shows a link to the broker that the service's settings name, or to the only one.
+
+        Where none is deployed, services that use one product must meet at an external broker.
+        """
+        system, uses = self.system, defaultdict[str, list[tuple[Service, str, int]]](list)
         for member in system.members:
             for file, rows in member.facts("messages").items():
                 for message in (found for found in map(Message._make, rows) if found.broker in PRODUCTS):
-                    for source in (
-                        system.including(member.path(file))
-                        if message.action != "publishes"
-                        else system.running(member, file, message.function)
-                    ):
-                        linked = [link.target for link in system.declared.links if link.source is source]
-                        brokers = [target for target in linked if target.product == message.broker]
-                        deployed = system.directory.of_product(PRODUCTS[message.broker])
-                        for broker in brokers[:1] or (deployed if len(deployed) == 1 else ()):
-                            certainty: Certainty = "resolved" if brokers else "guessed"
-                            yield Link(source, broker, "messaging", member.path(file), message.line, certainty)
+                    sources = self._running(member, file, message.function, message.action)
+                    uses[message.broker] += [(source, member.path(file), message.line) for source in sources]
+        for name, places in uses.items():
+            known = system.directory.of_product(PRODUCTS[name])
+            if not known and len({source for source, *_ in places}) > 1:
+                known = [service for service in system.directory.services if service.product == name]
+                known = known or [system.directory.external(Address("", UNKNOWN), PRODUCTS[name], *places[0][1:])]
+            for source, file, line in places:
+                linked = [link.target for link in system.declared.links if link.source is source]
+                brokers = [target for target in linked if target.product == name]
+                for broker in brokers[:1] or (known if len(known) == 1 else ()):
+                    certainty: Certainty = "resolved" if brokers else "guessed"
+                    yield Link(source, broker, "messaging", file, line, certainty)
+
+    def topic_uses(self) -> list[TopicUse]:
+        """Without the events that stay inside a process."""
+        uses = []
+        for member in self.system.members:
+            for edge in member.linking.part("messages").edges if member.linking else ():
+                if edge.kind in ("publishes", "consumes") and not edge.target.startswith(f"topic:{IN_PROCESS}:"):
+                    _, broker, topic = edge.target.split(":", 2)
+                    services = self._running(member, edge.file, edge.source, edge.kind)
+                    place = member.path(edge.file), edge.line
+                    names = [service.name for service in services] or [""]
+                    uses += [TopicUse(broker, topic, edge.kind, name, *place) for name in names]
+        return list({use[:4]: use for use in sorted(uses, reverse=True)}.values())[::-1]
+
+    def _running(self, member: Member, file: str, function: str, action: str) -> list[Service]:
+        """A listener runs wherever it is included, and code that sends only where it is called."""
+        if action == "publishes":
+            return self.system.running(member, file, function)
+        return self.system.including(member.path(file))
 
 
 def service_map_of(linking: Linking) -> ServiceMap:

@@ -1,7 +1,9 @@
 """The HTTP endpoints that a repository declares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from archmate.analysis.gateways import unjudged_gateways
+from archmate.analysis.queries.answer import Caveat
 from archmate.analysis.queries.query import Access, Method, fits
 from archmate.errors import UsageError
 from archmate.extractors.http.endpoint import Endpoint, UnresolvedRoute
@@ -27,6 +29,8 @@ class Endpoints:
     endpoints: list[Endpoint]
     unresolved: list[UnresolvedRoute]
     coverage: ScanCoverage
+    gateways: list[Caveat] = field(default_factory=list)
+    """Those in front of open endpoints."""
 
 
 def run(arguments: Arguments, job: Job) -> Endpoints:
@@ -45,4 +49,5 @@ def run(arguments: Arguments, job: Job) -> Endpoints:
     if routes.endpoints and not endpoints:
         raise UsageError(f"None of the {len(routes.endpoints):,} endpoints that were found fits these filters.")
     unresolved = [route for route in routes.unresolved if fits(arguments.within, route.file)]
-    return Endpoints(codebase.repository.name, endpoints, unresolved, codebase.coverage)
+    gateways = unjudged_gateways(codebase, [endpoint.file for endpoint in endpoints if endpoint.access == "open"])
+    return Endpoints(codebase.repository.name, endpoints, unresolved, codebase.coverage, gateways)

@@ -8,7 +8,7 @@ from archmate.analysis.services import ServiceLink, ServiceSummary, SystemStyle,
 from archmate.errors import RepositoryError, UsageError
 from archmate.extractors.deployment.system import Member, System
 from archmate.extractors.parts import Gap
-from archmate.extractors.service_map import ServiceMap, service_map_of
+from archmate.extractors.service_map import ServiceMap, TopicUse, service_map_of
 from archmate.functions.arguments import argument
 from archmate.functions.job import Job
 from archmate.graph.codebase import Codebase
@@ -32,6 +32,7 @@ class Services:
     services: list[ServiceSummary]
     links: list[ServiceLink]
     cycles: list[list[str]]
+    topics: list[TopicUse]
     gaps: list[Gap]
     coverage: dict[str, ScanCoverage]
     """Of each repository that has code in a language that is read."""
@@ -62,6 +63,7 @@ def run(arguments: Arguments, job: Job) -> Services:
         summary.services,
         summary.links,
         summary.cycles,
+        [use for use in found.topic_uses() if use.service],
         sorted(found.deployment_gaps + found.request_gaps, key=lambda gap: (gap.kind, gap.file, gap.line)),
         {name: codebase.coverage for name, codebase in codebases.items() if codebase},
         service_diagram(name, summary),

@@ -1,16 +1,16 @@
 """The tables, topics and requests that running some code can reach, each with its path of calls."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from archmate.extractors.parts import Certainty, EdgeKind, Gap, Node
 from archmate.graph.code_graph import Graph
-from archmate.graph.columns import EDGE, ENTRY_POINTS, NODE
+from archmate.graph.columns import EDGE, ENTRY_POINTS, NODE, TEST
 from archmate.graph.packed import PackedGraph
 from archmate.graph.reach import Reach, Step, spelled
 from archmate.graph.steps import Steps
 from archmate.graph.targets import with_members
-from archmate.graph.users import LOCAL, REMOTE, Users
+from archmate.graph.users import EVENT, LOCAL, REMOTE, Users
 
 _EFFECTS: tuple[EdgeKind, ...] = ("reads", "writes", "publishes", "requests")
 _ACCESSES: tuple[EdgeKind, ...] = ("writes", "reads")
@@ -64,6 +64,21 @@ def trace(graph: Graph, targets: list[Node]) -> Trace:
         gaps += _variables_not_followed(packed, reach)
     tables = _tables(uses)
     return Trace(tables, topics, requests, entry_points, gaps, _occasional(packed, reach, tables, data))
+
+
+def trails_to_consumers(graph: PackedGraph, code: Iterable[int]) -> list[list[tuple[int, int]]]:
+    """From some code to each consumer of what it publishes, itself or through calls in its own process."""
+
+    def is_remote(node: int, edge: int) -> bool:
+        kind = graph.edge_kinds[edge]
+        return kind == EDGE["requests"] or (kind == EDGE["consumes"] and not graph.id(node).startswith(EVENT))
+
+    if all(graph.id(topic).startswith(EVENT) for topic in graph.of_kind("topic")):
+        return []
+    starts = (number for number in code if graph.roles[number] != TEST and graph.kinds[number] != NODE["topic"])
+    reach = Reach(graph, map(graph.id, starts), tests=False)
+    trails = map(reach.path_through, reach.crossed("consumes"))
+    return [trail for trail in trails if is_remote(*trail[-2]) and not any(is_remote(*step) for step in trail[:-2])]
 
 
 def uses_by_shared_hooks(graph: PackedGraph, among: Container[int] | None = None) -> list[TableUse]:

@@ -16,7 +16,8 @@ REMOTE: tuple[EdgeKind, ...] = (*LOCAL, "requests", "consumes", "publishes")
 EVENT = f"topic:{IN_PROCESS}:"
 """How the id of an event starts."""
 _OVERRIDES, _CONSUMES, _REFERENCES = EDGE["overrides"], EDGE["consumes"], EDGE["references"]
-_FILE, _FUNCTION = NODE["file"], NODE["function"]
+_EXTENDS = EDGE["extends"]
+_FILE, _TYPE, _FUNCTION = NODE["file"], NODE["type"], NODE["function"]
 
 _Step = tuple[int, int, int, int]
 """A state, the edge that leads on from it, the state at its far end, and how many steps away the first is."""
@@ -27,6 +28,7 @@ class Users:
 
     With `virtual`, a call of a method that a start overrides is a call of that start. With `variables`, whatever names
     a file's variable may run what the file's top level does; a trace stops there, since a variable has no node.
+    With `heirs`, a type that is reached leads on to its subclasses and their users, and to the types that name it.
     The walk does not enter the nodes that are `barred`.
     """
 
@@ -39,12 +41,13 @@ class Users:
         *,
         virtual: bool = True,
         variables: bool = False,
+        heirs: bool = False,
         tests: bool = True,
         barred: Iterable[int] = (),
     ) -> None:
         self._graph, self._steps = graph, graph.linking.shared(Steps)
         self._first, self._then = {EDGE[kind] for kind in first}, {EDGE[kind] for kind in then}
-        self._virtual, self._variables, self._tests = virtual, variables, tests
+        self._virtual, self._variables, self._heirs, self._tests = virtual, variables, heirs, tests
         self._starts = dict.fromkeys(starts)
         own = [state for node in self._starts for state in self._steps.states_of(node)]
         self._onward: dict[int, tuple[int, int]] = dict.fromkeys(own, (NONE, NONE))
@@ -102,6 +105,8 @@ class Users:
                         steps.append(step)
                 if state in starts or (self._variables and graph.kinds[node] == _FILE):
                     steps += self._naming(node, depth)
+                elif self._heirs and graph.kinds[node] == _TYPE:
+                    steps += self._building_on(node, onward[state][0])
                 for edge, earlier in steps:
                     is_test = roles[nodes[earlier]] == TEST
                     if earlier in settled or (is_test and not self._tests):
@@ -140,6 +145,15 @@ class Users:
             if kind == _REFERENCES and graph.kinds[node] == _FUNCTION:
                 self._list(source, edge, node, depth)  # what drops its cached results is a user, but leads nowhere
             else:
+                found += zip(repeat(edge), self._steps.states_of(source))
+        return found
+
+    def _building_on(self, type_: int, reached_by: int) -> list[tuple[int, int]]:
+        graph, found = self._graph, list[tuple[int, int]]()
+        is_heir = graph.edge_kinds[reached_by] == _EXTENDS
+        for edge in graph.into(type_):
+            kind, source = graph.edge_kinds[edge], graph.edge_sources[edge]
+            if kind == _EXTENDS or (kind == _REFERENCES and (is_heir or graph.kinds[source] == _TYPE)):
                 found += zip(repeat(edge), self._steps.states_of(source))
         return found
 

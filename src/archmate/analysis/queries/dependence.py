@@ -98,6 +98,8 @@ def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> 
     # Through an interface, one folder's code runs another's without depending on it.
     if user.kind not in FOLDER_KINDS or used.kind in ("table", "topic", "endpoint"):
         links = list(far.using(used, USES, among=user.nodes))[:1]
+    consumers = (link for link in far.across_topics(used, consumes=False) if link.node in user.nodes)
+    links = links or list(consumers)[:1]
     if links or user.kind in _RUNNABLE or used.kind in (*_RUNNABLE, "table", "topic"):
         return links
     kinds = [kind for kind in USES if kind != "requests" or unit == "service"]

@@ -342,6 +342,11 @@ class _Search:
         if query.access in ("open", "protected") and (unknown := [t for t in things if access[t] == "unknown"]):
             self._gaps.append(caveats.of_access(unknown))
             self._unknown_access = True
+        if query.access in ("open", "protected"):
+            from archmate.analysis.gateways import unjudged_gateways
+
+            files = [thing.file for thing in things if access[thing] == "open"]
+            self._gaps += unjudged_gateways(self._catalogue.codebase, files)
         return [thing for thing in things if query.access in (None, access[thing])]
 
     def _lacking(self, things: list[Thing]) -> list[Thing]:

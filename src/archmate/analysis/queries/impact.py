@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archmate.analysis.queries import caveats
 from archmate.analysis.queries.answer import Caveat, Item, Step
-from archmate.analysis.queries.paths import path_from
+from archmate.analysis.queries.paths import path_from, path_of
 from archmate.analysis.queries.relations import USES
 from archmate.analysis.queries.subjects import Subject
 from archmate.analysis.queries.things import Catalogue, Thing
@@ -13,6 +13,7 @@ from archmate.analysis.queries.wording import namesakes, number_of, some_of
 from archmate.graph.code_graph import NODE_KINDS
 from archmate.graph.columns import EDGE, ENTRY_POINTS, NODE, NONE, TEST
 from archmate.graph.packed import PackedGraph
+from archmate.graph.trace import trails_to_consumers
 from archmate.graph.users import REMOTE, Users
 from archmate.phrase import Phrase, listed
 
@@ -72,7 +73,7 @@ def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[
     hooks = [number for number in sorted(subject.nodes) if _is_hook(graph, number, subject.nodes)]
     classes = (graph.owners[number] for number in hooks)
     starts = sorted({*subject.nodes, *classes, *(graph.in_file(use.file)[0] for use in subject.imports)})
-    users = Users(graph, starts, USES, REMOTE, variables=subject.kind != "table")
+    users = Users(graph, starts, USES, REMOTE, variables=subject.kind != "table", heirs=subject.kind == "type")
 
     def item(name: str, kind: str, number: int) -> Item:
         path = path_from(graph, users, number) if number in users.depths else [_own_step(catalogue, number)]
@@ -107,6 +108,11 @@ def _add(catalogue: Catalogue, subject: Subject, of: str, lists: dict[str, list[
     lists["service"] += [
         item(thing.name, "service", n)._replace(file=thing.file, line=thing.line) for thing, n in services.items()
     ]
+    for trail in trails_to_consumers(graph, sorted(subject.nodes)):
+        consumer = trail[-1][0]
+        for thing in (thing for thing in catalogue.services_at(graph.file(consumer)) if thing not in services):
+            services[thing] = consumer
+            lists["service"].append(Item(thing.name, "service", thing.file, thing.line, "", of, path_of(graph, trail)))
     remote = {"table": ["query"], "topic": ["message"], "endpoint": ["request"]}.get(subject.kind, [])
     notes = [Caveat(_HOOK.fill(graph.label(n)), graph.file(n), graph.lines[n]) for n in hooks[:1]]
     return (

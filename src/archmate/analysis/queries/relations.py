@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from archmate.analysis.queries.answer import Step
-from archmate.analysis.queries.paths import LazyPath, path_along, path_from, path_of
+from archmate.analysis.queries.paths import LazyPath, path_along, path_from, path_of, step
 from archmate.analysis.queries.roles import files_of_role
 from archmate.analysis.queries.subjects import Subject, is_server
 from archmate.analysis.queries.things import ENTRY_KINDS, FOLDER_KINDS, Catalogue, Thing
@@ -109,7 +110,22 @@ class Relations:
             links = self.closure(subject, kinds, self._lift, forwards=is_inverse(relation))
         else:
             links = self._used(subject, kinds) if is_inverse(relation) else self.using(subject, kinds)
+        if kinds == USES and self.kind == subject.kind == "service":
+            links = chain(links, self.across_topics(subject, consumes=is_inverse(relation)))
         return self.lifted(links, subject)
+
+    def across_topics(self, subject: Subject, *, consumes: bool) -> Iterator[Link]:
+        """The publishers of what the subject consumes, or the consumers of what it publishes."""
+        graph, publishing = self._graph, defaultdict(list)
+        for edge in self.catalogue.edges_of_kind("publishes"):
+            if not graph.id(graph.edge_targets[edge]).startswith(EVENT):
+                publishing[graph.edge_targets[edge]].append(edge)
+        for heard in self.catalogue.edges_of_kind("consumes"):
+            for sent in publishing[graph.edge_targets[heard]]:
+                consumer, publisher = graph.edge_sources[heard], graph.edge_sources[sent]
+                own, other = (consumer, publisher) if consumes else (publisher, consumer)
+                if own in subject.nodes and other not in subject.nodes and self._counts(other):
+                    yield Link(other, [*path_along(graph, [heard]), step(graph, publisher, sent)], is_direct=False)
 
     def own_tables(self, subject: Subject) -> Links:
         """Those that it reads or writes itself or through data access code, and not through another's logic."""

@@ -7,10 +7,12 @@ from itertools import accumulate
 
 from archmate.extractors.parts import Certainty, Edge, EdgeKind, Gap, Node, Part
 from archmate.semantics.symbols import FunctionSymbol, Module, Symbol, TypeSymbol
+from archmate.semantics.types import name_of
 from archmate.semantics.usages import Usages
 from archmate.syntax import nodes
 from archmate.syntax.helpers import last_name
 
+_LOADERS = ("import_module", "__import__", "require", "import")
 _NOT_INSTANTIATED = ("annotation", "interface", "alias", "struct")
 
 
@@ -98,6 +100,9 @@ def _gaps(usages: Usages) -> Iterator[Gap]:
     path = usages.module.path
     unresolved = {(site.caller.id, site.name): site.call.line for site in usages.unresolved[::-1]}
     yield from (Gap("call", path, line, name, caller) for (caller, name), line in unresolved.items())
+    for site in usages.unresolved:
+        if name_of(site.receiver).rpartition(".")[2] in _LOADERS:
+            yield Gap("import", path, site.call.line, f"(a module loaded by name).{site.name}", site.caller.id)
     for symbol, reason in usages.failed.items():
         line = symbol.node.line if isinstance(symbol, TypeSymbol | FunctionSymbol) else 1
         yield Gap("file", path, line, reason, symbol.id)

@@ -6,7 +6,7 @@ from typing import Any
 
 from archmate.extractors.deployment.addresses import UNKNOWN, fill
 from archmate.extractors.deployment.documents import Text, as_dict, as_list, at, flattened, text_at, texts_in
-from archmate.extractors.deployment.model import Container, Setting, folder_of, joined, name_of
+from archmate.extractors.deployment.model import Container, Setting, folder_of, is_within, joined, name_of
 from archmate.extractors.parts import Gap
 
 ReadEnvironment = Callable[[str], list[Setting]]
@@ -88,9 +88,17 @@ class _Reader:
         container.ports = [
             port for found in ports for port in re.findall(r"\b\d{2,5}\b(?!\.)", self._filled(found.value))
         ]
-        sources = (text_at(volume) or text_at(volume, "source") for volume in as_list(service.get("volumes")))
-        paths = (self._filled(source).partition(":")[0] for source in sources)
-        container.mounts = [self._path(path) for path in paths if path.startswith((".", "/"))]
+        volumes = (
+            text_at(volume) or f"{text_at(volume, 'source')}:{text_at(volume, 'target')}"
+            for volume in as_list(service.get("volumes"))
+        )
+        mounts = [self._filled(volume).split(":") for volume in volumes]
+        container.mounts = [self._path(source) for source, *_ in mounts if source.startswith((".", "/"))]
+        if service.get("command") or service.get("entrypoint"):
+            folder = container.working_folder = self._filled(text_at(service, "working_dir")).rstrip("/")
+            for source, target, *_ in (mount for mount in mounts if mount[1:] and mount[0].startswith(".")):
+                if target.strip("/") and is_within(folder, target.rstrip("/")):
+                    container.working_folder = self._path(source + folder.removeprefix(target.rstrip("/")))
         return container
 
     def _settings(self, service: dict[str, Any]) -> Iterator[Setting]:

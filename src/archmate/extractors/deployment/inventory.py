@@ -163,6 +163,8 @@ class _Inventory:
 
     def _deploy(self, container: Container) -> None:
         program, dockerfile = self._built_from(container)
+        if program and (inner := self._run_inside(program, container.working_folder)):
+            program, dockerfile = inner, None
         program = program and self._backend_of(program)
         deployed = self._deployed_as(container)
         service = next((found for found in deployed if program in (None, self._copies.get(found, found))), None)
@@ -185,6 +187,19 @@ class _Inventory:
         service.ports += container.ports
         if dockerfile:
             self._used[service].append(dockerfile)
+
+    def _run_inside(self, program: Service, folder: str) -> Service | None:
+        """An image may hold several programs, and a command in the folder of one runs that one."""
+        inner = (found for found in self._programs.started if found.path and is_within(found.path, program.path or ""))
+        below_top = folder.lstrip("/").partition("/")[2] if folder.startswith("/") else ""
+        return next(
+            (
+                found
+                for found in inner
+                if found is not program and (folder == found.path or f"/{below_top}".endswith(f"/{found.path}"))
+            ),
+            None,
+        )
 
     def _deployed_as(self, container: Container) -> list[Service]:
         """By its name or, between compose and Kubernetes, as the only service whose name ends alike."""

@@ -47,6 +47,8 @@ class Container(Struct, array_like=True):
     ports: list[str] = []
     mounts: list[str] = []
     in_cluster: bool = False
+    working_folder: str = ""
+    """Where a command of its own runs: a folder of the repository if one is mounted there, or else an absolute path."""
 
     @property
     def deployment(self) -> str:

@@ -18,6 +18,8 @@ class Route(NamedTuple):
     forwarded: str | None
     """What stands in place of the prefix in the request that is passed on. None if that is not known."""
     setting: Setting
+    filters: tuple[Setting, ...] = ()
+    """Its own and its gateway's default ones, with their arguments."""
 
 
 def routes_of(service: Service, settings: ServiceSettings) -> Iterator[Route]:
@@ -54,13 +56,15 @@ def _zuul(service: Service, settings: ServiceSettings) -> Iterator[Route]:
 
 
 def _cloud_gateway(service: Service, settings: ServiceSettings) -> Iterator[Route]:
+    defaults = [setting for _, setting in settings_like(service, r"spring\.cloud\.gateway\..*default-?filters.*")]
     for _, entries in _grouped(service, r"spring\.cloud\.gateway\.(?:[\w.]+\.)?routes[.\[](\d+)\]?\.(.*)"):
         values = [setting.value for setting in entries.values()]
         written = settings.fill(entries["uri"].value, service) if "uri" in entries else ""
         paths = [path for value in values if value.startswith("Path=") for path in value[5:].split(",")]
+        filters = (*defaults, *(setting for key, setting in entries.items() if key.startswith("filters")))
         if address := parse_url(written):
             for prefix in map(_prefix, paths or ["/"]):
-                yield Route(prefix, address, _filtered(prefix, values), entries["uri"])
+                yield Route(prefix, address, _filtered(prefix, values), entries["uri"], filters)
 
 
 def _filtered(prefix: str, filters: list[str]) -> str | None:

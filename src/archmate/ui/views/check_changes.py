@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from archmate.analysis.coupling import Link
 from archmate.analysis.diagram import Arrow, Box, Diagram
-from archmate.analysis.report import Changes, Reached, Report, RuntimeUse
+from archmate.analysis.report import ChangedMessage, ChangedRoute, Changes, Reached, Report, RuntimeUse
 from archmate.extractors.http.endpoint import ChangedEndpoint, Endpoint
 from archmate.languages.facts import Edge
 from archmate.phrase import Phrase, counted, listed
@@ -32,6 +32,13 @@ _ACCESS = {
     "unknown": Phrase(" (access unknown)", "（访问权限未知）"),
 }
 _NEW, _REMOVED = Phrase("new", "新增"), Phrase("removed", "删除")
+_TOPIC_CHANGES = {
+    ("publishes", True): Phrase("{} now publishes {}", "{} 开始发布 {}"),
+    ("publishes", False): Phrase("{} is no longer seen to publish {}", "不再能看到 {} 发布 {}"),
+    ("consumes", True): Phrase("{} now consumes {}", "{} 开始消费 {}"),
+    ("consumes", False): Phrase("{} is no longer seen to consume {}", "不再能看到 {} 消费 {}"),
+}
+_OTHER_END = {"publishes": Phrase("consumed by {}", "消费方：{}"), "consumes": Phrase("published by {}", "发布方：{}")}
 _ABOUT_THE_CHANGE = ("breaking-change", "open-write", "service-call")
 
 
@@ -56,6 +63,8 @@ def change_blocks(changes: Changes) -> Iterator[Block]:
         Phrase("New cycles between services", "新增的服务间循环"): [
             Item(listed(members)) for members in changes.new_service_cycles
         ],
+        Phrase("Topics", "消息主题"): list(map(_message, changes.changed_messages)),
+        Phrase("Gateway routes", "网关路由"): list(map(_route, changes.changed_gateway_routes)),
         Phrase("Endpoints added", "新增的接口"): [
             Item(_placed(endpoint, _ACCESS[endpoint.access])) for endpoint in changes.added_endpoints
         ],
@@ -139,6 +148,28 @@ def _reach_blocks(reached: Reached) -> Iterator[Block]:
         files = counted(reached.files, "file", "个文件")
         yield Heading(Phrase("What the change to {} reaches", "改动的 {}会影响到").fill(files))
         yield Bullets(items)
+
+
+def _message(change: ChangedMessage) -> Item:
+    said, other_end = _TOPIC_CHANGES[change.action, change.is_new], _OTHER_END[change.action]
+    notes: list[Line] = [[other_end.fill(use.from_ or use.file), "  ", Place(*use[2:])] for use in change.others]
+    place = Place(change.file, change.line if change.is_new else 0)
+    return Item([said.fill(change.service or Phrase("The code", "代码"), change.topic), "  ", place], notes)
+
+
+def _route(change: ChangedRoute) -> Item:
+    old, new = change.old_filters, change.new_filters
+    state = _NEW if old is None else _REMOVED if new is None else Phrase("changed", "变更")
+    shown = [listed(names) or Phrase("none", "无") for names in (old, new) if names is not None]
+    note = Phrase("filters: {}", "过滤器：{}").fill(listed(shown, " -> ", " -> "))
+    if old == new:
+        note = Phrase("the arguments of its filters differ: {}", "过滤器的参数有变：{}").fill(shown[0])
+    notes: list[Line] = [note]
+    if lost := [name for name in old or () if new is not None and name not in new]:
+        said = Phrase("It has lost {}. Was that what protected {}?", "少了 {}。{} 是否靠它保护？")
+        notes.append(Styled(said.fill(listed(lost), change.service), "error"))
+    place = Place(change.file, 0 if new is None else change.line)
+    return Item([state, f": {change.gateway} {change.prefix} -> {change.service}  ", place], notes)
 
 
 def _link(link: Link) -> Item:

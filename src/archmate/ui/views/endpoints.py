@@ -10,6 +10,7 @@ from archmate.extractors.http.endpoint import INLINE, Endpoint
 from archmate.functions.endpoints import Endpoints
 from archmate.phrase import Lang, Phrase, counted, listed
 from archmate.ui.blocks import Block, Bullets, Heading, Item, Line, Paragraph, Place, Styled, Table
+from archmate.ui.views.answers import gap_blocks
 from archmate.ui.views.coverage import coverage_blocks
 
 _HEADER = (
@@ -57,7 +58,7 @@ def view(result: Endpoints) -> list[Block]:
             Heading(Phrase("{} could not be resolved", "{}未能解析").fill(routes), 3),
             Bullets(items, _UNRESOLVED_SHOWN),
         ]
-    return [*blocks, *coverage_blocks(result.coverage)]
+    return [*blocks, *gap_blocks(result.gateways), *coverage_blocks(result.coverage)]
 
 
 def _table(endpoints: list[Endpoint]) -> Table:

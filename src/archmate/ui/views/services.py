@@ -33,7 +33,7 @@ def view(result: Services) -> list[Block]:
         blocks.append(Table(header, list(map(_service_row, result.services)), _MAX_ROWS))
     else:
         blocks.append(Paragraph(_NOTHING))
-    blocks += _links(result) + cycle_blocks(result.cycles)
+    blocks += _links(result) + _topics(result) + cycle_blocks(result.cycles)
     if result.gaps:
         items = [Item([Place(gap.file, gap.line), ": ", Styled(phrased(gap.name), "dim")]) for gap in result.gaps]
         blocks += [
@@ -105,6 +105,23 @@ def _links(result: Services) -> list[Block]:
         rows: list[list[Line]] = [[*key, listed(names)] for key, names in sorted(others.items())]
         blocks += [Heading(Phrase("Discovery, settings and monitoring", "注册、配置与监控")), Table((), rows)]
     return blocks
+
+
+def _topics(result: Services) -> list[Block]:
+    users: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: {"publishes": [], "consumes": []})
+    for use in result.topics:
+        users[use.topic, use.broker][use.action].append(use.service)
+    header = (
+        Phrase("Topic", "主题"),
+        Phrase("Broker", "中间件"),
+        Phrase("Published by", "发布方"),
+        Phrase("Consumed by", "消费方"),
+    )
+    unseen = Styled(Phrase("none found", "未发现"), "dim")
+    rows: list[list[Line]] = [
+        [*topic, *(listed(names) if names else unseen for names in ends.values())] for topic, ends in users.items()
+    ]
+    return [Heading(Phrase("Topics", "消息主题")), Table(header, rows, _MAX_ROWS)] if rows else []
 
 
 def _link_row(link: ServiceLink) -> list[Line]:

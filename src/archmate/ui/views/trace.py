@@ -20,7 +20,11 @@ _GUESSED = Phrase("? marks a step that rests only on a name.", "? 表示该步�
 
 def view(result: Traced) -> list[Block]:
     blocks: list[Block] = [Heading(Phrase("Trace of {}", "{} 的调用追踪").fill(result.target), 1)]
-    if reached := _in_short(result):
+    if all(target.kind in ("table", "topic") for target in result.targets):
+        if result.entry_points:
+            entries = counted(len(result.entry_points), "entry point", "个入口")
+            blocks.append(headline_block(Phrase("It is reached from {}.", "有 {}会用到它。").fill(entries)))
+    elif reached := _in_short(result):
         blocks.append(headline_block(Phrase("It {}.", "它{}。").fill(listed(reached, "; ", "；"))))
     if len(result.targets) > 1:
         named = [Item([target.name, "  ", Place(target.file, target.line)]) for target in result.targets]
