@@ -158,3 +158,30 @@ def test_a_test_that_spells_a_path_tests_its_endpoint(query, make_repo):
 def test_a_member_with_no_node_is_not_said_to_be_absent(cli, make_repo):
     refusal = cli("impact", "Items.shelf", "--repo", make_repo(BUILD))
     assert refusal.code == 2 and "Fields" in refusal.err and "Nothing in this repository" not in refusal.err
+
+
+def test_a_foreign_key_has_a_direction(cli, query, make_repo):
+    schema = """
+        CREATE TABLE users (id int PRIMARY KEY);
+        CREATE TABLE orders (id int PRIMARY KEY, user_id int REFERENCES users (id));
+        CREATE TABLE lines (id int PRIMARY KEY, order_id int REFERENCES orders (id));
+    """
+    repo = make_repo({"schema.sql": schema, "shop.py": "def run(db): db.execute('SELECT id FROM orders')"})
+    assert names(query(repo, "find", "table", "related-to", "orders")) == ["lines", "users"]
+    assert names(query(repo, "ask", "which tables have a foreign key to the orders table")) == ["lines"]
+    assert names(query(repo, "ask", "orders 表的外键指向哪些表")) == ["users"]
+
+
+def test_a_table_that_a_mapper_includes_by_a_fragment_is_its_models(query, make_repo):
+    mapper = """<mapper namespace="shop.web.Notes"><sql id="table">t_notes</sql>
+        <insert id="add" parameterType="shop.web.Note">
+            INSERT INTO <include refid="table"/> (title) VALUES (#{title})</insert>
+    </mapper>"""
+    files = source("web", "Note", "class Note { String title; }") | {"web/src/main/resources/NoteMapper.xml": mapper}
+    assert names(query(make_repo(files), "find", "table")) == ["t_notes"]
+
+
+def test_a_go_library_is_not_taken_for_a_repository_to_clone(query, make_repo):
+    module = "module shop\n\nrequire github.com/acme/money v1.0.0\n"
+    repo = make_repo({"go.mod": module, "cart/cart.go": 'package cart\n\nimport "github.com/acme/money"\n'})
+    assert names(query(repo, "ask", "which files import github.com/acme/money?")) == ["cart/cart.go"]

@@ -191,6 +191,7 @@ def _asks_for_less(step: Step, terms: list[Term]) -> bool:
     if has(terms, *_NARROWING) and not (step.function in CHECKS and is_sure):
         return True
     others = [kind.name for kind in kinds().values() if kind.forms and kind.forms[0].function in _QUERIES]
+    others += ["things"] * (step.function not in _LISTINGS)
     objection = likelihood(terms, *others, "judgement", "beyond", "place", "fragment")
     strange = [at for at, term in enumerate(terms) if has([term], "word", "name", "relation", "reference")]
     is_a_story = is_sure and len(strange) >= _WORDS_OF_A_STORY and not purposes.is_question(terms)

@@ -43,6 +43,7 @@ class Planner:
         if corrected := self._as_corrected(request, conversation):
             return [corrected]
         reader = Reader(self._job)
+        request = _with_library_quoted(request, conversation, reader)
         steps = self._about_a_paste(request, conversation, reader) or self._plan(request, conversation, reader)
         steps = [self._as_corrected(step.text, conversation, step.function) or step for step in steps]
         if len(steps) > MAX_STEPS:
@@ -139,6 +140,14 @@ def needs_consent(step: Step, conversation: Conversation) -> bool:
     repo = step.arguments.get("repo", "")
     is_new = is_url(repo) and not conversation.has_run_on(repo)
     return is_new or (step.kind == "function" and step.decided_by == "model")
+
+
+def _with_library_quoted(request: str, conversation: Conversation, reader: Reader) -> str:
+    """A Go library is named like a repository to clone. It is the library if this code imports it."""
+    path = find_mentions(request).url or ""
+    path = path.removeprefix("https://") if path not in request else ""
+    names = reader.names(conversation) if path else None
+    return request.replace(path, f"‘{path}’") if names and names.has_library(path) else request
 
 
 def lacks_standard(step: Step) -> bool:

@@ -26,7 +26,7 @@ from archmate.functions.registry import FUNCTIONS, ROUTED
 from archmate.functions.results import plain
 from archmate.repository.address import is_url
 
-_LONGEST_CLAUSE = 600
+_MAX_CLAUSE_LENGTH = 600
 _ALWAYS = {""}
 _SURE_OF_ANOTHER_LINK = 0.85
 _SURE_OF_A_FRAGMENT, _SURE_OF_A_REPORT = 0.9, 0.95
@@ -45,7 +45,7 @@ class Reader:
         self, text: str, conversation: Conversation, planned: Sequence[Step], shared: Sequence[Term] = ()
     ) -> list[Step]:
         """Empty if no kind of question accounts for all of it. It takes `shared` from the clause before."""
-        if len(text) > _LONGEST_CLAUSE:
+        if len(text) > _MAX_CLAUSE_LENGTH:
             return []
         memory, stated = Memory(conversation, planned, self._foreseen), stated_in(text, conversation)
         terms = with_references([*shared, *terms_of(stated.rest), *stated.terms])
@@ -69,7 +69,7 @@ class Reader:
 
     def terms(self, text: str, conversation: Conversation, may_go_on: bool = False) -> list[Term]:
         """Linked. With `may_go_on` it is a part of a question about code, so any of its words may be a name."""
-        stated = stated_in(text[:_LONGEST_CLAUSE], conversation)
+        stated = stated_in(text[:_MAX_CLAUSE_LENGTH], conversation)
         return self._linked(with_references(terms_of(stated.rest)), conversation.moved_to(stated.repo), may_go_on)
 
     def names(self, conversation: Conversation) -> Names | None:
@@ -269,3 +269,8 @@ class _Shape:
     def has_apps(self) -> bool:
         names = self._reader.names(self._conversation)
         return names is not None and names.has_apps
+
+    @property
+    def has_workspaces(self) -> bool:
+        names = self._reader.names(self._conversation)
+        return names is not None and names.has_workspaces

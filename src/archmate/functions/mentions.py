@@ -17,7 +17,7 @@ _PATH_START = r"(?:\.{1,2}[/\\]|~/|/(?=\w)|[A-Za-z]:[/\\])"
 _MENTION = re.compile(
     rf"""(?P<url>{_ALONE}(?:(?i:https?|ssh|git)://|[A-Za-z0-9_.-]+@[A-Za-z0-9.-]+:(?=[\w~/]))[!#-&*-+\--:=?-Z_a-z~]+
             | (?i:file)://[^{_STOP}]+
-            | {_ALONE}(?:github\.com|gitlab\.com|gitee\.com|bitbucket\.org)/[!#-&\--9A-Z_a-z]+)
+            | {_ALONE}(?<!‘)(?:github\.com|gitlab\.com|gitee\.com|bitbucket\.org)/[!#-&\--9A-Z_a-z]+)
     | ["'`“「](?P<quoted>{_PATH_START}[^"'`”」\n]+ | [^"'`”」\n]+\.(?i:{_EXTENSION}))["'`”」]
     | (?P<path>{_ALONE}(?:{_PATH_START}[^{_STOP}]* | [A-Za-z0-9_.-]+[/\\][^{_STOP}]*
             | [A-Za-z0-9_.-]+\.(?i:{_EXTENSION})(?![A-Za-z0-9(])))

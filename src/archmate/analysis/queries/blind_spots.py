@@ -17,7 +17,17 @@ from archmate.phrase import Phrase
 
 _ACCESSES: dict[NodeKind, tuple[EdgeKind, ...]] = {"table": ("reads", "writes"), "topic": ("publishes", "consumes")}
 _BY_FRAMEWORKS = ("table", "entity", "topic", "job", "consumer")
-_OF_FRAMEWORKS = ("reads", "writes", "publishes", "consumes", "maps", "related-to", "handles")
+_OF_FRAMEWORKS = (
+    "reads",
+    "writes",
+    "publishes",
+    "consumes",
+    "maps",
+    "related-to",
+    "points-to",
+    "pointed-to-by",
+    "handles",
+)
 _NONE_RECOGNISED = Phrase("That cannot be told: no {} was recognised here.", "无法判断：没有识别出任何{}。")
 _NONE_FOUND = Phrase(
     "That cannot be told: none was found, but only the usual ways of the known frameworks are recognised.",

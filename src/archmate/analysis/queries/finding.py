@@ -153,6 +153,7 @@ class _Search:
             "implements": ("function",) if query.kind == "function" else ("type",),
             "maps": ("table",) if query.kind != "table" else ("entity",),
             "related-to": ("entity", "table") if query.kind in ("entity", "table") else (),
+            **dict.fromkeys(("points-to", "pointed-to-by"), ("entity", "table")),
         }.get(query.relation or "", {"service": ("service", "module"), "module": FOLDER_KINDS}.get(query.kind, ()))
         if query.kind == "service" and query.target == "topic:*":
             return [messaging(self._catalogue)]

@@ -13,7 +13,7 @@ Kind = Literal[
 Relation = Literal[
     "uses", "used-by", "calls", "called-by", "implements", "implemented-by", "reads", "read-by", "writes",
     "written-by", "publishes", "published-by", "consumes", "consumed-by", "related-to", "owned-by",
-    "handles", "maps", "imports", "imported-by", "holds", "held-by",
+    "handles", "maps", "imports", "imported-by", "holds", "held-by", "points-to", "pointed-to-by",
 ]  # fmt: skip
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
 WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE", "ANY")

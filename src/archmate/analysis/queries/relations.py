@@ -31,6 +31,7 @@ _FORWARD: dict[str, tuple[EdgeKind, ...]] = {
     "publishes": ("publishes",),
     "consumes": ("consumes",),
     "related-to": ("relates",),
+    "points-to": ("relates",),
     "handles": ("handles",),
     "maps": ("maps",),
 }
@@ -38,6 +39,7 @@ _INVERSES = {
     "used-by": "uses",
     "imported-by": "imports",
     "held-by": "holds",
+    "pointed-to-by": "points-to",
     "called-by": "calls",
     "implemented-by": "implements",
     "read-by": "reads",
@@ -89,8 +91,8 @@ class Relations:
             return self.lifted((Link(number, ()) for number in subject.nodes), subject._replace(nodes=frozenset()))
         if relation in ("handles", "maps"):
             return self._counterparts(subject, kinds[0])
-        if relation == "related-to":
-            return self._related(subject)
+        if kinds == ("relates",):
+            return self._related(subject, relation)
         if relation in ("holds", "held-by"):
             return self.lifted(self._held(subject, is_inverse(relation)), subject)
         is_followed = self.kind in ("endpoint", "job") and not is_inverse(relation)
@@ -363,15 +365,19 @@ class Relations:
         tables = {table for entity in entities for table in self.catalogue.linked(entity, "maps")}
         return subject._replace(nodes=subject.nodes | tables)
 
-    def _related(self, subject: Subject) -> Links:
+    def _related(self, subject: Subject, relation: str) -> Links:
         """Entities and tables by their relations, and anything else by use in either direction."""
         graph, catalogue = self._graph, self.catalogue
         own = {number for number in subject.nodes if graph.kinds[number] in (NODE["entity"], NODE["table"])}
         if not own or self.kind not in ("entity", "table", "type", "symbol"):
-            return self.to("used-by", subject) | self.to("uses", subject)
+            return self.to("used-by", subject) | self.to("uses", subject) if relation == "related-to" else {}
         own |= {other for number in own for other in catalogue.linked(number, "maps")}
         found: Links = defaultdict(list)
         for edge, other in self._neighbours(own):
+            holders, targets = (own, {other}) if is_inverse(relation) else ({other}, own)
+            keys = {graph.number(key) for holder in holders for key in graph.details.get(holder, {}).get("keys", ())}
+            if relation != "related-to" and keys.isdisjoint(targets):
+                continue
             for number in (other, *catalogue.linked(other, "maps"), catalogue.class_of(other)):
                 for thing in self._lift(number) if number != NONE else ():
                     found[thing].append(Link(number, path_along(graph, [edge])))

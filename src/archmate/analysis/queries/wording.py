@@ -56,6 +56,8 @@ _RELATIONS = {
     "consumes": Phrase("consuming {}", "消费 {}"),
     "consumed-by": Phrase("consumed by {}", "被 {} 消费"),
     "related-to": Phrase("related to {}", "与 {} 有关联"),
+    "points-to": Phrase("with a key to {}", "有外键指向 {}"),
+    "pointed-to-by": Phrase("that {} has a key to", "被 {} 的外键指向"),
     "handles": Phrase("handling {}", "处理 {}"),
     "maps": Phrase("mapped to {}", "与 {} 对应"),
     "owned-by": Phrase("used by {} alone", "仅被 {} 使用"),

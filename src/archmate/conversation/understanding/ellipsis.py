@@ -121,6 +121,7 @@ def hides_items(terms: Sequence[Term]) -> bool:
 def alone(terms: Sequence[Term]) -> list[Term]:
     """Without the words that only join it to what went before."""
     joints = [term for term in telling(terms)[:1] if has([term], "cue:only", "join")]
+    joints += [term for term in terms if term.concept == "cue:instead" and has_verb_and_name(terms)]
     joints += [term for term in terms if term.text.lower() in ("just", *_OWN_SUBJECT)]
     return [term for term in terms if not any(term is joint for joint in joints)]
 
@@ -187,6 +188,7 @@ def with_dropped_subject(earlier: Sequence[Term], terms: Sequence[Term]) -> list
     is_headless = has(terms, "grammar:wh", "grammar:who", "cue:where", "form:count") and not has(
         terms, "name", "pronoun"
     )
+    is_headless &= not (has(terms, "cue:where") and has(terms, "word"))
     return [subjects[0], *alone(terms)] if subjects and is_headless else []
 
 

@@ -8,7 +8,7 @@ from archmate.conversation.understanding.linking import NOUNS
 
 
 class Shape(Protocol):
-    """What decides the meaning of "service", "module" and "app" in a repository."""
+    """What decides the meaning of "service", "module", "package" and "app" in a repository."""
 
     @property
     def has_services(self) -> bool: ...
@@ -18,6 +18,9 @@ class Shape(Protocol):
 
     @property
     def has_apps(self) -> bool: ...
+
+    @property
+    def has_workspaces(self) -> bool: ...
 
 
 class Frame:
@@ -39,6 +42,10 @@ class Frame:
     @property
     def has_apps(self) -> bool:
         return self._shape is not None and self._shape.has_apps
+
+    @property
+    def has_workspaces(self) -> bool:
+        return self._shape is not None and self._shape.has_workspaces
 
     def places(self, *wanted: str) -> list[int]:
         """Of the terms not yet taken that are of these categories or concepts."""

@@ -273,7 +273,7 @@ def _stands_bare(word: Term, terms: Sequence[Term], before: list[Term], end: int
 
 def _sort_of_type(term: Term, terms: Sequence[Term], at: int, names: Names) -> Term | None:
     """ "which validators" asks for the types whose names end so."""
-    if not (term.text.isascii() and has([term], "word", "name", "cue:handle", "cue:callable")) or has(
+    if not (term.text.isascii() and has([term], "word", "name", "cue:handle", "cue:callable", "cue:stack")) or has(
         terms[at + 1 : at + 2], "name", "word"
     ):
         return None
@@ -283,6 +283,8 @@ def _sort_of_type(term: Term, terms: Sequence[Term], at: int, names: Names) -> T
     if has(terms[at + 1 : at + 2], *NOUNS) and not is_class:
         return None
     is_asked = is_asked and not (term.category == "cue" and is_singular(term))
+    if term.concept == "cue:stack" and not is_class:
+        return None
     ending = names.common_ending(term.text) if is_asked or is_listed or is_class else None
     return Term("ending", ending, term.text) if ending and not has(terms, "cue:version") else None
 

@@ -29,6 +29,7 @@ _FOLDERS_OF_SIDE = {"backend": ("backend", "server", "api"), "frontend": ("front
 _SHORTENED = ("service", "module", "entity", "table", "topic")
 _MIN_SHARING_AN_AFFIX = 3
 _PARAMETER = re.compile(r"\{[^/]*\}|<[^/]*>|(?<=/):\w+")
+_MAX_PLAIN_PROJECTS = 2
 _NEARLY_ALL = 0.9
 _MIN_MISSPELT = 8
 
@@ -215,6 +216,15 @@ class Names:
     def has_apps(self) -> bool:
         """Whether its packages are called apps, as Django's are."""
         return "-django-" in self._libraries
+
+    @cached_property
+    def has_workspaces(self) -> bool:
+        """Whether the modules of its build are called packages, as npm's are."""
+        files = [basename(node.file) for node in self._codebase.graph.nodes("module")]
+        return len(files) > _MAX_PLAIN_PROJECTS and set(files) == {"package.json"}
+
+    def has_library(self, path: str) -> bool:
+        return any(f"{use.name}/".startswith(f"{path}/") for use in self._codebase.external_imports)
 
     def _declared(self, key: str) -> Iterator[_Entry]:
         for name in self._symbols.get(key, ()):

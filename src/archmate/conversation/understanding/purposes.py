@@ -92,11 +92,7 @@ def asks_for_places(terms: Sequence[Term]) -> bool:
     is_blind = has(terms, "reference") and not has(terms, "word", "name", "access")
     if is_blind or not has(terms, *_LOCATING, *NOUNS, "name", "grammar:show", "grammar:who"):
         return False
-    if (
-        has(terms, "cue:where")
-        and has(terms, "cue:handle", "relation:implements")
-        and has(terms, "word", "name:absent")
-    ):
+    if has(terms, "cue:where") and has(terms, "cue:handle", "relation:implements") and has(terms, "word", "name"):
         return True
     enough = _PLAUSIBLE if has(terms, "cue:where") else _VERY_LIKELY if any(map(is_firm_name, terms)) else _LIKELY
     # Only its subject tells "how does billing work" from an off-topic question, and the router judges that.

@@ -44,6 +44,10 @@ def asked(frame: Frame, kinds: Sequence[str]) -> bool:
         arguments = {"role": "service"}  # in Chinese, one that is deployed is a 服务
     if frame.terms[end].text.lower() in ("app", "apps") and frame.has_apps:
         arguments["kind"] = "package"
+    if frame.terms[end].text.lower().removesuffix("s") in ("package", "包", "子包") and frame.has_workspaces:
+        arguments["kind"] = "module"
+    if arguments.get("role") in ("repository", "service") and frame.terms[end].text == "接口":
+        arguments["kind"] = "type"  # it is an interface too
     if "ending" in arguments:
         arguments["name"] = f"*{arguments.pop('ending')}"
     arguments.setdefault("kind", "file" if arguments.get("role") == "test" else "type")
@@ -160,7 +164,7 @@ def _ends(frame: Frame, relations: Sequence[str]) -> tuple[tuple[str, str], tupl
     relation, verb = _verb(frame, "uses", {*frame.terms[second].readings})
     if stated[:1] == ["depends"] or frame.places("cue:path", "cue:trace", "cue:how"):
         relation = "depends"
-    if frame.places("cue:import") and all(_is_deployed(frame.terms[at]) for at in names):
+    if frame.places("cue:import") and all(_may_be_deployed(frame, frame.terms[at]) for at in names):
         relation = "imports"  # for `depends`, a request would do
     if relation not in relations or (verb is None and frame.before(second) == "grammar:in"):
         return None
@@ -221,6 +225,8 @@ def _fits_its_ends(frame: Frame, term: Term, relation: str, target: str, is_doer
     if relation == "implements":
         frame.arguments |= {"kind": "type"} if kind == "endpoint" else {}  # 接口 is an interface too
         return "abstract" in term.readings or not frame.places("cue:where")
+    if relation in _OBJECTS and term.value == "plain" and frame.places("cue:where"):
+        return False  # "where are emails sent" is not about a topic
     if relation == "writes" and not is_doer and _only_deletes(frame):
         if kind != "endpoint":
             return False  # the graph does not tell deleting from other writing
@@ -233,7 +239,7 @@ def _fits_its_ends(frame: Frame, term: Term, relation: str, target: str, is_doer
         or bool(frame.places("cue:where"))
         or (kind is not None and (is_doer or _OBJECTS[relation] == "table"))
     )
-    return is_a_broker or not is_unfit  # "where are emails sent" is not about a topic
+    return is_a_broker or not is_unfit
 
 
 def _is_asked_for(frame: Frame, noun: int) -> bool:
@@ -242,8 +248,9 @@ def _is_asked_for(frame: Frame, noun: int) -> bool:
     return frame.before(noun) in _ASKING or (frame.after(noun) in _ASKING and is_last)
 
 
-def _is_deployed(term: Term) -> bool:
-    return "service" in term.readings or term.value == "area"
+def _may_be_deployed(frame: Frame, term: Term) -> bool:
+    is_a_place = next(iter(term.readings), "") in _PLACES and frame.has_services
+    return is_a_place or "service" in term.readings or term.value == "area"
 
 
 def _is_an_everyday_word(term: Term) -> bool:

@@ -164,8 +164,10 @@ def _library(frame: Frame, kinds: Sequence[str]) -> bool:
     """A name that is, if anything, a library's."""
     for at in frame.places("name")[:1]:
         term = frame.terms[at]
-        is_foreign = term.value == "absent" and (term.text[1:].islower() or _is_used_here(frame.terms[:at]))
-        if is_foreign or set(term.readings) - {"service"} == {"library"}:
+        is_foreign = term.value == "absent" and not term.text.isupper()  # initials may stand for any library
+        is_foreign &= term.text[1:].islower() or _is_used_here(frame.terms[:at])
+        others = term.readings.keys() - {"service", *["package"] * term.text.istitle()}
+        if is_foreign or others == {"library"}:
             return _as_written(frame, kinds)
     return False
 
@@ -341,6 +343,16 @@ def _negate(frame: Frame, kinds: Sequence[str]) -> bool:
     return not is_apart and _flag("negate", "not", frame, kinds)
 
 
+def _keyed(frame: Frame, _kinds: Sequence[str]) -> bool:
+    """A foreign key has a direction. The name after the words for it is the one that is pointed to."""
+    for at in frame.places("cue:key")[:1]:
+        frame.take(at)
+        is_target = has([frame.terms[other] for other in frame.taken if other > at], "name")
+        frame.arguments["relation"] = "points-to" if is_target else "pointed-to-by"
+        return True
+    return False
+
+
 def _level(frame: Frame, _kinds: Sequence[str]) -> bool:
     """What a cycle is among."""
     for at in frame.places("kind:service", "kind:module", "kind:package", "kind:file", "kind:type")[:1]:
@@ -411,6 +423,10 @@ _FILLERS: dict[str, Filler] = {
     "negate": _negate,
     "transitive": partial(_flag, "transitive", "depth:transitive"),
     "with tests": partial(_flag, "tests", "cue:with-tests"),
+    "keyed": _keyed,
+    "unaffirmed": lambda frame, _: (
+        not has(frame.terms, "grammar:wh") or has(frame.terms, "not", "cue:untested", "cue:need")
+    ),
     "level": _level,
     "item": _item,
     "findings": _findings,

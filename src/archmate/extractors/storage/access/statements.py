@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from archmate.extractors.storage.access.sql import HOLE, with_holes
 from archmate.extractors.storage.access.strings import accesses_of
-from archmate.extractors.storage.mapper_xml import read_mapper
+from archmate.extractors.storage.mapper_xml import ById, read_mapper, statement_text
 from archmate.extractors.storage.relations import folded
 from archmate.semantics.symbols import FunctionSymbol
 
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from archmate.semantics.program import Program
 
 _STATEMENTS = ("select", "insert", "update", "delete")
-_MAX_INCLUDES = 50
-
-_ById = dict[tuple[str, str], Element]
 
 
 def statements_in(program: "Program", path: str) -> list[tuple[str, list[str], str, list[Any]]]:
@@ -39,7 +36,7 @@ def statements_in(program: "Program", path: str) -> list[tuple[str, list[str], s
         id = element.get("id", "")
         place = re.search(rf"""<{element.tag}\s[^>]*?\bid\s*=\s*["']{re.escape(id)}["']""", source)
         line = source.count("\n", 0, place.start()) + 1 if place else 1
-        texts = (with_holes(_text(run, by_id, [])) for run in _with_nested_selects(element, by_id))
+        texts = (with_holes(statement_text(run, by_id, HOLE)) for run in _with_nested_selects(element, by_id))
         accesses = [access for text in texts for access in accesses_of("", line, text)]
         members = [member for own in interfaces for member in program.hierarchy.members(own, id)]
         methods = [member for member in members if isinstance(member, FunctionSymbol) and member.module.path]
@@ -59,23 +56,7 @@ def named_statements(source: str) -> list[tuple[str, list[Any]]]:
     ]
 
 
-def _text(element: Element, by_id: _ById, included: list[Element]) -> str:
-    """With every branch."""
-    parts = [f" {element.tag} " if element.tag in ("where", "set") else element.get("prefix", ""), element.text or ""]
-    for child in element:
-        fragment = by_id.get(("sql", child.get("refid", "").rpartition(".")[2]))
-        if child.tag != "include":
-            parts.append("" if child.tag == "selectKey" else _text(child, by_id, included))
-        elif fragment is None or len(included) > _MAX_INCLUDES:
-            parts.append(HOLE)
-        else:
-            included.append(fragment)
-            parts.append(_text(fragment, by_id, included))
-        parts.append(child.tail or "")
-    return " ".join(parts)
-
-
-def _with_nested_selects(statement: Element, by_id: _ById) -> Iterator[Element]:
+def _with_nested_selects(statement: Element, by_id: ById) -> Iterator[Element]:
     """A result map can fill a property by another statement."""
     reached = [statement]
     for element in reached:

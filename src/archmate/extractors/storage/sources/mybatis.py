@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from archmate.extractors.storage.classes import Class, Classes, Draft
 from archmate.extractors.storage.expressions import annotation, argument, text
-from archmate.extractors.storage.mapper_xml import read_mapper
+from archmate.extractors.storage.mapper_xml import read_mapper, statement_text
 from archmate.extractors.storage.model import Field
 from archmate.extractors.storage.plain_drafts import is_transfer_object
 from archmate.languages.facts import SourceFile
@@ -21,15 +21,16 @@ def read(classes: Classes) -> list[Draft]:
     if (mapper := read_mapper(classes.program.sources.repository, classes.path)) is None:
         return []
     drafts, tables, mapped = [], {}, {}
+    fragments = {("sql", element.get("id", "")): element for element in mapper.iterfind("sql")}
     for element in mapper.iterfind("resultMap"):
         mapped[element.get("id")] = name = element.get("type", "")
         ids = tuple(key.get("property", "") for key in element.iterfind("id"))
         drafts += _drafts(classes, _find(classes, name), "", ids=ids)
     for element in mapper.iterfind("select"):
         name = element.get("resultType") or mapped.get(element.get("resultMap"), "")
-        drafts += _drafts(classes, _find(classes, name), _table(_ONLY_TABLE, " ".join(element.itertext())))
+        drafts += _drafts(classes, _find(classes, name), _table(_ONLY_TABLE, statement_text(element, fragments, "?")))
     for element in mapper.iterfind("insert"):
-        tables[element.get("id", "")] = table = _table(_INSERTED_TABLE, " ".join(element.itertext()))
+        tables[element.get("id", "")] = table = _table(_INSERTED_TABLE, statement_text(element, fragments, "?"))
         drafts += _drafts(classes, _find(classes, element.get("parameterType", "")), table, is_written=True)
     if tables and (interface := _find(classes, mapper.get("namespace", ""))):
         drafts += _inserted(classes, interface, tables)

@@ -64,6 +64,8 @@ const CHOICES = {
   imports: ["import", "导入"],
   "imported-by": ["are imported by", "被其导入"],
   holds: ["hold", "持有"],
+  "points-to": ["have a key to", "有外键指向"],
+  "pointed-to-by": ["are pointed to by", "被其外键指向"],
   "held-by": ["are held by", "被其持有"],
   endpoints: ["endpoints", "接口数"],
   fields: ["fields", "字段数"],
