@@ -106,9 +106,11 @@ def _globs_of(listing: _Files, paths: set[str], is_package: bool) -> list[str]:
     globs, others = set(), listing.folders.keys() - paths
     kinds, folders = set(map(_kind, others)), {name for path in others for name in listing.folders[path]}
     for path in paths.intersection(listing.folders):
-        if not is_package and _kind(path) not in kinds:
+        folder = next((name for name in listing.folders[path] if name not in folders), None)
+        # The last word of a snake-case name seldom says what kind of file it is.
+        if not is_package and _kind(path) not in kinds and not (folder and "_" in _kind(path)):
             globs.add(f"**/{_kind(path)}")
-        elif folder := next((name for name in listing.folders[path] if name not in folders), None):
+        elif folder:
             globs.add(f"**/{_literal(folder)}/**")
     return sorted(globs)[:_MAX_KINDS]
 

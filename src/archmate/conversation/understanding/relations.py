@@ -83,6 +83,8 @@ def related(frame: Frame, expected: Sequence[str]) -> bool:
         return False
     end, term, kind = ends[0], frame.terms[ends[0]], frame.arguments.get("kind")
     relation, verb = _verb(frame, expected[0], {kind, term.value, *term.readings})
+    if relation == "consumes" and verb is None and has(frame.terms, "relation:calls"):
+        return False  # to call or trigger a topic is to publish to it
     if verb is not None and not has_noun and _lacks_its_subject(frame, end, verb):
         return False
     frame.take(end)
