@@ -163,7 +163,7 @@ def test_a_compose_file_for_work_on_one_program_adds_nothing_to_a_larger_deploym
     own = {
         "api/requirements.txt": "flask\n",
         "api/app.py": FLASK,
-        "api/compose.yaml": "services:\n  api: {build: ., depends_on: [stub]}\n  stub: {image: mongo}\n",
+        "api/compose.yaml": "services:\n  api: {build: ., depends_on: [stub]}\n  stub: {image: postgres}\n",
     }
     whole = "services:\n  api: {build: api}\n  db: {image: postgres}\n  cache: {image: redis}\n"
     assert set(kinds(mapped(own))) == {"api", "stub"}

@@ -19,9 +19,9 @@ from archmate.graph.users import REMOTE, Users
 from archmate.scanning.workers import start_aside
 
 _Uses = list[tuple[str, str, str, int]]
-_State = tuple[_Uses, _Uses, list[tuple[Any, ...]]]
+_State = tuple[_Uses, _Uses, list[tuple[Any, ...]], list[tuple[str, str]]]
 _Found = tuple[_State, _State, tuple[Any, ...]]
-"""The calls, writes and topics of the earlier code, those of today's, and what the change reaches."""
+"""The calls, writes, topics and certain calls of the earlier code and of today's, and what the change reaches."""
 
 
 def start_comparing(base: Base, now: Codebase) -> Callable[[], _Found]:
@@ -30,28 +30,31 @@ def start_comparing(base: Base, now: Codebase) -> Callable[[], _Found]:
     def find() -> _Found:
         uses = stored_uses(now)
         reached = _reached(now, Comparison(base, now, lambda _: False))
-        return stored_uses(base.codebase) if base.codebase else ([], [], []), uses, tuple(reached)
+        return stored_uses(base.codebase) if base.codebase else ([], [], [], []), uses, tuple(reached)
 
     fork = start_aside(find) if now.graph.linking.code.is_stored() else None
     return lambda: (fork and fork.result()) or find()
 
 
 def runtime_changes(changes: Changes, facts: Facts, found: _Found, renames: Mapping[str, str]) -> Changes:
-    (old_calls, old_writes, old_topics), (calls, writes, topics), reached = found
+    (old_calls, old_writes, old_topics, old_certain), (calls, writes, topics, certain), reached = found
     old_writes = [(renames.get(file, file), table, file, line) for file, table, _, line in old_writes]
 
     def only_in(uses: _Uses, others: _Uses) -> list[RuntimeUse]:
         known = {use[:2] for use in others}
         return [RuntimeUse(*use) for use in uses if use[:2] not in known and not facts.is_ignored(use[2])]
 
-    new_calls, groups = only_in(calls, old_calls), strongly_connected(graph_of(use[:2] for use in calls))
+    newly_certain = [
+        use[:2] for use in calls if use[:2] in {*certain} - {*old_certain} and not facts.is_ignored(use[2])
+    ]
+    groups = strongly_connected(graph_of(certain))
     messages = [found for found in _changed_messages(old_topics, topics) if not facts.is_ignored(found.file)]
     reaches = Reached(*reached)
     consumers = {use.from_ for found in messages if found.action == "publishes" for use in found.others}
     services = sorted({*reaches.services, *consumers} - {""}) if reaches.services else []
     return changes._replace(
-        new_service_calls=new_calls,
-        new_service_cycles=sorted(group for group in groups if any({*use[:2]} <= {*group} for use in new_calls)),
+        new_service_calls=only_in(calls, old_calls),
+        new_service_cycles=sorted(group for group in groups if any({*pair} <= {*group} for pair in newly_certain)),
         removed_service_calls=only_in(old_calls, calls),
         new_table_writes=only_in(writes, old_writes),
         removed_table_writes=only_in(old_writes, writes),
@@ -72,11 +75,13 @@ def _changed_messages(old_rows: list[tuple[Any, ...]], rows: list[tuple[Any, ...
 def stored_uses(codebase: Codebase) -> _State:
     def find() -> _State:
         codebase.inputs.read_everything()
-        calls = [(a.name, b.name, edges[0].file, edges[0].line) for a, b, edges in service_calls(codebase)]
+        found = service_calls(codebase)
+        calls = [(a.name, b.name, edges[0].file, edges[0].line) for a, b, edges in found]
+        certain = [(call.caller.name, call.called.name) for call in found if call.certain]
         edges = sorted(codebase.graph.edges("writes"), key=lambda edge: -edge.line)
         lines = {(edge.file, edge.target.removeprefix("table:")): edge.line for edge in edges}
         topics = list(map(tuple, codebase.graph.linking.shared(service_map_of).topic_uses()))
-        return calls, sorted((file, table, file, line) for (file, table), line in lines.items()), topics
+        return calls, sorted((file, table, file, line) for (file, table), line in lines.items()), topics, certain
 
     uses = codebase.inputs.derive("runtime uses", find)
     codebase.save()

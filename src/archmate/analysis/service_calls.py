@@ -14,6 +14,10 @@ class ServiceCall(NamedTuple):
     called: Node
     evidence: list[Edge]
 
+    @property
+    def certain(self) -> list[Edge]:
+        return [edge for edge in self.evidence if edge.certainty != "guessed"]
+
 
 def applications(codebase: Codebase) -> list[Node]:
     """An authorization server is one if the repository builds it."""

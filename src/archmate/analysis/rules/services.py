@@ -17,6 +17,7 @@ _FIX = Phrase(
     'Do without it or, if the call is intended, add calls("{1}") to service("{0}").',
     '请去掉此调用；如确有必要，在 service("{0}") 中添加 calls("{1}")。',
 )
+_GUESSED = Phrase("That {} calls {} is only a guess, from {}:{}.", "{} 调用 {} 只是推测，依据是 {}:{}。")
 _UNRESOLVED = Phrase("The target of {} is not known, such as at {}:{}.", "有 {}的目标无法确定，例如 {}:{}。")
 
 
@@ -41,15 +42,19 @@ def calls(rule: Rule, facts: Facts) -> Iterator[Outcome]:
     own = (node for node in names.nodes if not (node.details or {}).get("external"))
     if group.layers.keys().isdisjoint(name for node in own for name in names.of(node)):
         raise NothingToCheck(_NONE_HERE)
-    for caller, called, evidence in service_calls(facts.codebase):
+    for call in service_calls(facts.codebase):
+        caller, called, evidence = call
         users = sorted(names.of(caller) & group.layers.keys())
         if not users or any(group.allowed.get((user, used)) for user in users for used in (ANY, *names.of(called))):
             continue
         user, used = users[0], min(names.of(called), default=called.name)
-        for edge in evidence:
+        for edge in call.certain or evidence:
             if facts.covers(edge.file) and not facts.allowances.allow(rule.id, edge.file, edge.line, used):
-                said, fix = _FORBIDDEN.fill(user, used), _FIX.fill(user, used)
-                yield keyed(finding(rule, edge.file, edge.line, said, fix, f"{user} -> {used}"), SERVICES)
+                if call.certain:
+                    said, fix = _FORBIDDEN.fill(user, used), _FIX.fill(user, used)
+                    yield keyed(finding(rule, edge.file, edge.line, said, fix, f"{user} -> {used}"), SERVICES)
+                elif not facts.since or edge.file in facts.since.edited:
+                    yield Unchecked(rule.id, _GUESSED.fill(user, used, edge.file, edge.line))
                 break
     gaps = [gap for gap in facts.codebase.graph.gaps_in(()) if gap.kind == "request" and names.at(gap.file)]
     if gaps := [gap for gap in gaps if not facts.since or gap.file in facts.since.edited]:

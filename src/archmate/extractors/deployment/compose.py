@@ -12,6 +12,8 @@ from archmate.extractors.parts import Gap
 ReadEnvironment = Callable[[str], list[Setting]]
 _TOOLBOX = re.compile(r"(?:.*/)?(?:curl|mc|aws-cli|alpine|busybox)(?::.*)?")
 """Images of commands, with no server in them."""
+_DEFAULT_FILE = re.compile(r"(?:docker-)?compose\.ya?ml")
+_MAX_EXTENDS = 20
 
 
 def services_in(document: Any, file: str) -> dict[Text, Any]:
@@ -19,29 +21,99 @@ def services_in(document: Any, file: str) -> dict[Text, Any]:
     is_named = "compose" in name_of(file)
     services = as_dict(at(document, "services") or (document if is_named else None))
     defined = {name: service for name, service in services.items() if isinstance(service, dict)}
-    has_image = any(isinstance(service.get("image"), str) or "build" in service for service in defined.values())
+    has_image = any(isinstance(own.get("image"), str) or own.keys() & {"build", "extends"} for own in defined.values())
     return defined if has_image or (is_named and "services" in document) else {}
 
 
-def containers_of(services: dict[Text, Any], file: str, read_environment: ReadEnvironment) -> list[Container]:
-    variables = {setting.key: setting.value for setting in read_environment(joined(folder_of(file), ".env"))}
-    reader = _Reader(file, variables | {"PWD": "."}, read_environment)
-    containers = {name: reader.container(name, service) for name, service in services.items()}
-    for service in services.values():
-        for link in texts_in(service.get("links")):
-            name, _, alias = link.partition(":")
-            if alias and name in containers:
-                containers[name].hosts.append(alias)  # type: ignore[index]
-    auxiliaries = set(_auxiliaries(services))
-    return [container for name, container in containers.items() if name not in auxiliaries]
+def is_compose(document: Any, file: str) -> bool:
+    return bool(services_in(document, file) or ("compose" in name_of(file) and at(document, "include")))
 
 
-def unread_parts(services: dict[Text, Any], file: str) -> Iterator[Gap]:
-    for service in services.values():
+class ComposeFiles:
+    """A repository's compose files, with what they include and extend."""
+
+    def __init__(self, load: Callable[[str], Any], read_environment: ReadEnvironment) -> None:
+        self._load, self._read_environment = load, read_environment
+        self._documents: dict[str, Any] = {}
+        self._includers: dict[str, str] = {}
+        self._templates: set[tuple[str, str]] = set()
+        self.gaps: list[Gap] = []
+
+    def add(self, document: Any, file: str) -> None:
+        self._documents[file] = document
+
+    def containers(self) -> list[Container]:
+        files = list(self._documents)
+        for file in files:
+            files += [included for included in self._included_by(file) if included not in files]
+        found = [container for file in files for container in self._containers_of(file)]
+        return [own for own in found if own.project or (own.file, own.name) not in self._templates]
+
+    def _document(self, file: str) -> Any:
+        if file not in self._documents:
+            self._documents[file] = self._load(file)
+        return self._documents[file]
+
+    def _services(self, file: str) -> dict[Text, Any]:
+        document = self._document(file)
+        services = services_in(document, file) or as_dict(at(document, "services"))
+        return {name: service for name, service in services.items() if isinstance(service, dict)}
+
+    def _included_by(self, file: str) -> Iterator[str]:
+        for entry in as_list(at(self._document(file), "include")):
+            for path in texts_in(at(entry, "path") if isinstance(entry, dict) else entry):
+                if not self._document(included := joined(folder_of(file), path)):
+                    self.gaps.append(Gap("deployment", file, path.line, "what this file includes is not read"))
+                elif included not in self._includers and included != self._project_of(file):
+                    self._includers[included] = file
+                    yield included
+
+    def _project_of(self, file: str) -> str:
+        while file in self._includers:
+            file = self._includers[file]
+        return file
+
+    def _containers_of(self, file: str) -> list[Container]:
+        services = self._services(file)
+        containers = {name: self._container(file, name, ()) for name in services}
+        for name, service in services.items():
+            containers[name].project = self._project_of(file) if file in self._includers else ""
+            for link in texts_in(service.get("links")):
+                linked, _, alias = link.partition(":")
+                if alias and linked in containers:
+                    containers[linked].hosts.append(alias)  # type: ignore[index]
+            if label := _traefik_label(service):
+                self.gaps.append(Gap("deployment", file, label.line, "the routes in Traefik's labels are not read"))
+        auxiliaries = set(_auxiliaries(services))
+        return [container for name, container in containers.items() if name not in auxiliaries]
+
+    def _container(self, file: str, name: Text, heirs: tuple[tuple[str, str], ...]) -> Container:
+        service = self._services(file)[name]
+        variables = {found.key: found.value for found in self._read_environment(joined(folder_of(file), ".env"))}
+        container = _Reader(file, variables | {"PWD": "."}, self._read_environment).container(name, service)
         for key in (key for key in texts_in(service) if key == "extends"):
-            yield Gap("deployment", file, key.line, "what this service extends is not read")
-        if label := _traefik_label(service):
-            yield Gap("deployment", file, label.line, "the routes in Traefik's labels are not read")
+            base_file = joined(folder_of(file), text_at(service, key, "file") or name_of(file))
+            wanted = text_at(service, key) or text_at(service, key, "service")
+            base = next((other for other in self._services(base_file) if other == wanted), None)
+            if base is None or (base_file, base) in heirs or len(heirs) > _MAX_EXTENDS:
+                self.gaps.append(Gap("deployment", file, key.line, "what this service extends is not read"))
+                continue
+            _inherit(container, self._container(base_file, base, (*heirs, (file, name))))
+            if base_file != file and not _DEFAULT_FILE.fullmatch(name_of(base_file)):
+                self._templates.add((base_file, base))
+        return container
+
+
+def _inherit(container: Container, base: Container) -> None:
+    container.image = container.image or base.image
+    container.working_folder = container.working_folder or base.working_folder
+    if container.context is None:
+        container.context, container.dockerfile = base.context, base.dockerfile
+    overridden = {setting.key.partition(".")[0] for setting in container.settings}
+    container.settings += [found for found in base.settings if found.key.partition(".")[0] not in overridden]
+    container.needs += base.needs
+    container.ports += base.ports
+    container.mounts += base.mounts
 
 
 def _traefik_label(service: dict[str, Any]) -> Text | None:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from itertools import combinations
 
 from archmate.extractors.deployment.addresses import UNKNOWN, fill, words_of
+from archmate.extractors.deployment.development import without_development
 from archmate.extractors.deployment.dockerfiles import variant_of
 from archmate.extractors.deployment.model import (
     Container,
@@ -17,25 +18,20 @@ from archmate.extractors.deployment.model import (
     joined,
     name_of,
     plain_name,
+    repository_of,
 )
-from archmate.extractors.deployment.products import PRODUCTS, product_made_by, product_of_image
+from archmate.extractors.deployment.products import PRODUCTS, STORES, product_made_by, product_of_image
 from archmate.extractors.deployment.programs import Programs, is_full_stack
 
 _APPLICATION_NAMES = ("spring.application.name", "quarkus.application.name", "dubbo.application.name")
 _OWN_SETTINGS = re.compile(r"(?:^|/)src/main/resources/(?:config/)?(?:application|bootstrap)(-[\w-]+)?\.\w+$")
 _PORTS = ("server.port", "quarkus.http.port", "grpc.server.port", "port")
 _WORKLOAD = r"[-_](?:depl|deploy|deployment|dep|pod|container|v\d+)"
-_STORES = ("database", "cache", "broker", "search", "storage")
 _PACKAGING = re.compile(r"(?:^|/)(?:src/main/docker|docker|target|build|dist|deploy|src)$")
 
 
 def find_services(declared: Declared, programs: Programs) -> list[Service]:
     return _Inventory(declared, programs).services
-
-
-def repository_of(image: str) -> str:
-    """`acme/shop` for `acme/shop:1.2`."""
-    return re.sub(r":[^/]*$", "", image.partition("@")[0])
 
 
 class _Inventory:
@@ -49,8 +45,8 @@ class _Inventory:
         self._copies: dict[Service, Service] = {}
         self._deployed: dict[str, dict[Service, list[Container]]] = defaultdict(lambda: defaultdict(list))
         """By each plain name of a container."""
-        containers = self._without_development(declared.containers)
-        for container in sorted(containers, key=lambda found: (found.context is None, not found.image)):
+        self._containers = without_development(declared, self._nearest, lambda name: self._by_name([name]))
+        for container in sorted(self._containers, key=lambda found: (found.context is None, not found.image)):
             self._deploy(container)
         for file, program in self._built.items():
             if program and not any(self._dockerfiles[file] in used for used in self._used.values()):
@@ -79,19 +75,6 @@ class _Inventory:
                         program.hosts.append(value)
                     elif key in _PORTS:
                         program.ports.append(value)
-
-    def _without_development(self, containers: list[Container]) -> list[Container]:
-        """A compose file in one program's folder only serves to work on it, if a larger deployment elsewhere has it."""
-        sizes = Counter(own.deployment for own in containers if own.image or own.context is not None)
-        homes = {own.file: self._nearest(folder_of(own.file)) for own in containers if not own.in_cluster}
-        for_development = set()
-        for file, home in homes.items():
-            if home and home.path:
-                larger = (own for own in containers if sizes[own.deployment] > sizes[file])
-                outside = (own for own in larger if not is_within(own.file, home.path))
-                if any(own.context == home.path or self._by_name([own.name]) is home for own in outside):
-                    for_development.add(file)
-        return [container for container in containers if container.file not in for_development]
 
     def _holds_services(self, program: Service) -> bool:
         """As does the parent of a build, whose Dockerfile serves for each of its modules."""
@@ -268,7 +251,16 @@ class _Inventory:
         if named and named.kind == "frontend" and imaged in self._programs.started:
             return imaged, None  # a backend that serves pages is often deployed under their name
         program = self._by_name(names) or (self._by_name(names[:2], loosely=True) if "/" in image else None)
-        return program or (self._running(name_of(image)) if "/" in image else None), None
+        if program is None and "/" in image:
+            program = self._running(name_of(image)) or self._with_subcommands(container)
+        return program, None
+
+    def _with_subcommands(self, container: Container) -> Service | None:
+        """The one program that other containers of this image are named after, if this one gives it a command."""
+        alike = (own for own in self._containers if own.image == container.image)
+        found = {self._by_name([own.name]) for own in alike}.intersection(self._programs.started)
+        is_run_elsewhere = container.working_folder or container.mounts
+        return found.pop() if len(found) == 1 and container.command and not is_run_elsewhere else None
 
     def _running(self, executable: str) -> Service | None:
         """The one program whose Dockerfile runs a file of that name."""
@@ -283,7 +275,7 @@ class _Inventory:
         """The only database of its kind in compose and the only one in Kubernetes are one, whatever their names."""
         by_product = defaultdict(list)
         for service in self.services:
-            if service.kind in _STORES and service.product:
+            if service.kind in STORES and service.product:
                 by_product[service.product].append(service)
         pairs = ((*pair, len(stores) == 2) for stores in by_product.values() for pair in combinations(stores, 2))
         for first, second, are_alone in pairs:

@@ -160,7 +160,9 @@ class DeclaredLinks:
                     yield Link(service, other, "startup", need.file, need.line, "guessed")
             if service.kind == "gateway" and "traefik" in container.image:
                 for other in self._directory.services:
-                    labelled = (own for own in other.containers if own.route_line and own.file == container.file)
+                    labelled = (
+                        own for own in other.containers if own.route_line and own.deployment == container.deployment
+                    )
                     yield from (Link(service, other, "route", own.file, own.route_line) for own in labelled)
             if service.product == "container-monitor" and _DOCKER_SOCKET in container.mounts:
                 for other in self._directory.services:

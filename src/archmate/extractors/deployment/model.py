@@ -49,11 +49,18 @@ class Container(Struct, array_like=True):
     in_cluster: bool = False
     working_folder: str = ""
     """Where a command of its own runs: a folder of the repository if one is mounted there, or else an absolute path."""
+    project: str = ""
+    """The outermost compose file that includes its file."""
+
+    @property
+    def command(self) -> list[str]:
+        given = (found.value for found in self.settings if found.key.startswith(("command", "entrypoint", "args")))
+        return [word for value in given for word in value.split()]
 
     @property
     def deployment(self) -> str:
         """The compose file or the folder of manifests. Within one, different names are different things."""
-        return folder_of(self.file) if self.in_cluster else self.file
+        return folder_of(self.file) if self.in_cluster else self.project or self.file
 
 
 class Dockerfile(Struct, array_like=True):
@@ -119,6 +126,12 @@ class Service(Struct, eq=False):
     """A browser runs some of its code, whether or not it is only a frontend."""
 
     @property
+    def roles(self) -> set[str]:
+        """Its name and the words of its commands, which tell it from other services of the same program."""
+        words = (word for container in self.containers for word in container.command)
+        return set(map(plain_name, (self.name, *words))) - {""}
+
+    @property
     def aliases(self) -> list[str]:
         return [name for name in dict.fromkeys(self.hosts + self.labels) if name and name != self.name]
 
@@ -138,6 +151,11 @@ class Link(NamedTuple):
 def plain_name(name: str) -> str:
     """`Order-Service` and `order_service` are one name."""
     return re.sub(r"[\W_]+", "", name.lower())
+
+
+def repository_of(image: str) -> str:
+    """`acme/shop` for `acme/shop:1.2`."""
+    return re.sub(r":[^/]*$", "", image.partition("@")[0])
 
 
 def folder_of(path: str) -> str:

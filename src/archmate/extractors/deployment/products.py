@@ -104,6 +104,7 @@ _ALL = (
     Product("proxy", "gateway", "", "nginx|openresty|httpd|envoy|traefik|haproxy|kong|caddy|apisix"),
 )
 PRODUCTS = {product.name: product for product in _ALL}
+STORES = ("database", "cache", "broker", "search", "storage")
 LINK_KINDS: dict[ServiceKind, LinkKind] = {
     "database": "data",
     "cache": "data",

@@ -67,6 +67,9 @@ class _Reader:
         self._repository, self._prefix = repository, prefix
         self._declared = Declared()
         self._resources: list[kubernetes.Resource] = []
+        self._compose = compose.ComposeFiles(
+            self._first_document, lambda path: parse_properties(self._text(path), path)
+        )
 
     def read(self, manifests: list[Manifest]) -> Declared:
         declared = self._declared
@@ -74,6 +77,8 @@ class _Reader:
             reader = self._reader_for(name_of(path))
             if reader and not (is_aside(path) or _FOR_TESTS.search(name_of(path))):
                 reader(joined(self._prefix, path))
+        declared.containers[:0] = self._compose.containers()
+        declared.gaps += dict.fromkeys(self._compose.gaps)
         if declared.dockerfiles:
             with_code = self._folders_with_code(manifests)
             for dockerfile in declared.dockerfiles:
@@ -151,13 +156,18 @@ class _Reader:
         for document in documents:
             self._read_document(document, file)
 
+    def _first_document(self, file: str) -> Any:
+        try:
+            return next(iter(parse_yaml(self._text(file))), None)
+        except MalformedError:
+            return None
+
     def _read_document(self, document: Any, file: str) -> None:
         containers, chart = self._declared.containers, joined(folder_of(file), "Chart.yaml")
         if resources := kubernetes.resources_in(document, file):
             self._resources += resources
-        elif services := compose.services_in(document, file):
-            containers += compose.containers_of(services, file, lambda path: parse_properties(self._text(path), path))
-            self._declared.gaps += compose.unread_parts(services, file)
+        elif compose.is_compose(document, file):
+            self._compose.add(document, file)
         elif file == chart:
             for name in (at(dependency, "name") for dependency in as_list(at(document, "dependencies"))):
                 containers += [Container(str(name), file, name.line)] if isinstance(name, Text) else []

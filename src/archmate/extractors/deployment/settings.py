@@ -39,11 +39,12 @@ class ServiceSettings:
             given = [found._replace(is_shared=sharers[found.file, found.line] > 1) for found in given]
             own = [file for file in self._built_in(service) if file not in claimed]
             service.settings[:0] = given
+            siblings = (other for other in services if service.path is not None and other.path == service.path)
+            foreign = {role for other in siblings for role in other.roles} - service.roles
             for file in dict.fromkeys([*mounted[service], *self.served.get(service, ()), *own]):
                 is_shared = self._is_shared(file, service)
-                service.settings += (
-                    [found._replace(is_shared=True) for found in self._files[file]] if is_shared else self._files[file]
-                )
+                given = [found for found in self._files[file] if _section_of(found) not in foreign]
+                service.settings += [found._replace(is_shared=True) for found in given] if is_shared else given
                 if file in self.served.get(service, ()) and not is_shared:
                     service.ports += [found.value for found in self._files[file] if found.key == "server.port"]
 
@@ -83,6 +84,11 @@ class ServiceSettings:
     def _is_shared(self, file: str, service: Service) -> bool:
         is_served = file in self.served.get(service, ())
         return name_of(file).startswith("application") if is_served else not is_within(file, service.path or "")
+
+
+def _section_of(setting: Setting) -> str:
+    """One that is named after a subcommand is for that subcommand alone."""
+    return plain_name(setting.key.partition(".")[0]) if "." in setting.key else ""
 
 
 def uses_config_server(service: Service) -> bool:

@@ -69,7 +69,7 @@ class System:
         services = find_services(declared, Programs(declared, starts, self._packages_used, members[0].repository.name))
         self.modules = {module.folder for module in declared.modules}
         self.contracts = {name for part in read for name in part.contracts}
-        self.gaps = [gap for part in read for gap in part.gaps]
+        self.gaps = [gap for part in read for gap in part.gaps] + declared.gaps
         self.settings = ServiceSettings(declared, services)
         self.directory = Directory(services)
         self._built = [(found, set(found.includes), set(found.excludes)) for found in services if found.includes]
@@ -139,12 +139,7 @@ def _named_by(path: str, services: list[Service]) -> list[Service]:
     if len(services) < 2 or len({service.path for service in services}) > 1:
         return []
     parts = set(map(plain_name, path.removeprefix(services[0].path or "").rpartition(".")[0].split("/"))) - {""}
-
-    def names_of(service: Service) -> list[str]:
-        settings = (setting for container in service.containers for setting in container.settings)
-        return [service.name, *(setting.value for setting in settings if setting.key.startswith("command"))]
-
-    return [service for service in services if not parts.isdisjoint(map(plain_name, names_of(service)))]
+    return [service for service in services if parts & service.roles]
 
 
 def system_of(linking: Linking) -> System:
