@@ -62,13 +62,14 @@ def test_each_subcommand_has_the_program_and_its_own_section_of_the_settings(map
     result = mapped(
         programs("shop")
         | {
-            "shop/config.yaml": "serve: {cache: 'redis://hot'}\nmail: {queue: 'nats://bus'}\n",
+            "shop/config.yaml": "serve: {cache: 'redis://hot'}\nmail: {queue: 'nats://bus'}\ndb: {url: 'mysql://sql'}",
             "compose.yaml": "services:\n  mailer: {image: acme/all, command: run mail}\n"
-            "  shop: {image: acme/all, command: run serve}\n  hot: {image: redis}\n  bus: {image: nats}\n",
+            "  shop: {image: acme/all, command: run serve, environment: [DB_URL=mysql://sql]}\n"
+            "  sql: {image: mysql}\n  hot: {image: redis}\n  bus: {image: nats}\n",
         }
     )
     assert {found["name"] for found in result["services"] if found["path"] == "shop"} == {"shop", "mailer"}
-    assert set(links(result)) == {("shop", "hot"), ("mailer", "bus")}
+    assert set(links(result)) == {("shop", "hot"), ("shop", "sql"), ("mailer", "bus")}
 
 
 @pytest.mark.parametrize(("host", "is_certain"), [("pay:7001", True), ("localhost:7001", False)])

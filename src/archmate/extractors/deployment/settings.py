@@ -40,10 +40,10 @@ class ServiceSettings:
             own = [file for file in self._built_in(service) if file not in claimed]
             service.settings[:0] = given
             siblings = (other for other in services if service.path is not None and other.path == service.path)
-            foreign = {role for other in siblings for role in other.roles} - service.roles
+            foreign = {topic for other in siblings for topic in _concerns(other)} - _concerns(service)
             for file in dict.fromkeys([*mounted[service], *self.served.get(service, ()), *own]):
                 is_shared = self._is_shared(file, service)
-                given = [found for found in self._files[file] if _section_of(found) not in foreign]
+                given = [found for found in self._files[file] if foreign.isdisjoint(_subjects(found))]
                 service.settings += [found._replace(is_shared=True) for found in given] if is_shared else given
                 if file in self.served.get(service, ()) and not is_shared:
                     service.ports += [found.value for found in self._files[file] if found.key == "server.port"]
@@ -86,9 +86,14 @@ class ServiceSettings:
         return name_of(file).startswith("application") if is_served else not is_within(file, service.path or "")
 
 
-def _section_of(setting: Setting) -> str:
-    """One that is named after a subcommand is for that subcommand alone."""
-    return plain_name(setting.key.partition(".")[0]) if "." in setting.key else ""
+def _concerns(service: Service) -> set[str]:
+    """A section that is named after a subcommand is for it alone, and so is a key that only it overrides."""
+    return service.roles | {plain_name(found.key) for own in service.containers for found in own.settings}
+
+
+def _subjects(setting: Setting) -> list[str]:
+    section, dot, _ = setting.key.partition(".")
+    return [plain_name(section), plain_name(setting.key)] if dot else []
 
 
 def uses_config_server(service: Service) -> bool:
