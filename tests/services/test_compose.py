@@ -90,3 +90,25 @@ def test_only_a_certain_call_breaks_a_rule_or_closes_a_cycle(cli, make_repo, com
     assert changes["new_service_cycles"] == ([["pay", "shop"]] if is_certain else [])
     assert [found["rule"] for found in outcome.json["findings"]] == (["service-call"] if is_certain else [])
     assert ("only a guess" in str(outcome.json)) != is_certain
+
+
+def test_a_database_that_is_built_in_a_programs_folder_is_a_database(mapped):
+    compose = "services:\n  shop: {build: shop}\n  ledger: {build: shop/data/pg}\n"
+    built = {"shop/data/pg/Dockerfile": "FROM postgres\nADD init.sql /init.d\n", "shop/data/pg/init.sql": ""}
+    result = mapped(programs("shop") | built | {"compose.yaml": compose})
+    assert kinds(result) == {"shop": "application", "ledger": "database"}
+
+
+def test_an_image_that_copies_only_tests_is_not_the_program(mapped):
+    files = {"requirements.txt": "flask", "app.py": FLASK, "Dockerfile": "FROM python\nCOPY . .\n"}
+    files["load.Dockerfile"] = "FROM alpine\nCOPY tests/load/run.sh .\n"
+    files["compose.load.yaml"] = "services:\n  bench: {build: {context: ., dockerfile: load.Dockerfile}}\n"
+    files["compose.yaml"] = "services:\n  shop: {build: .}\n"
+    assert {found["name"]: found["path"] for found in mapped(files)["services"]} == {"shop": ".", "bench": None}
+
+
+@pytest.mark.parametrize("listing", ["Chart.yaml", "requirements.yaml"])
+def test_a_charts_dependencies_are_services_and_its_only_cache_is_the_one_deployed_elsewhere(mapped, listing):
+    files = {"chart/Chart.yaml": "name: shop", f"chart/{listing}": "dependencies: [{name: redis}, {name: grafana}]"}
+    result = mapped(files | {"compose.yaml": "services:\n  hot: {image: redis}\n"})
+    assert kinds(result) == {"hot": "cache", "grafana": "monitoring"}

@@ -8,6 +8,7 @@ from archmate.extractors.deployment.addresses import UNKNOWN, fill, words_of
 from archmate.extractors.deployment.development import without_development
 from archmate.extractors.deployment.dockerfiles import variant_of
 from archmate.extractors.deployment.model import (
+    CHART_FILES,
     Container,
     Declared,
     Dockerfile,
@@ -22,6 +23,7 @@ from archmate.extractors.deployment.model import (
 )
 from archmate.extractors.deployment.products import PRODUCTS, STORES, product_made_by, product_of_image
 from archmate.extractors.deployment.programs import Programs, is_full_stack
+from archmate.extractors.deployment.reading import is_aside
 
 _APPLICATION_NAMES = ("spring.application.name", "quarkus.application.name", "dubbo.application.name")
 _OWN_SETTINGS = re.compile(r"(?:^|/)src/main/resources/(?:config/)?(?:application|bootstrap)(-[\w-]+)?\.\w+$")
@@ -100,7 +102,10 @@ class _Inventory:
         while home not in programs and _PACKAGING.search(home):
             home = _PACKAGING.sub("", home)
         own = programs.get(home)
-        if own and own.is_read and variant_of(dockerfile.file) and not dockerfile.paths:
+        if not own and (product := product_of_image(repository_of(dockerfile.base))) and product.kind in STORES:
+            return self._programs.add(home, dockerfile.file)  # it is not the program in whose folder it is kept
+        has_code = any(not is_aside(path) for path in dockerfile.paths)
+        if own and own.is_read and variant_of(dockerfile.file) and not has_code:
             return self._by_name([variant_of(dockerfile.file)])  # it copies none of the code beside it
         if own and not variant_of(dockerfile.file) and (own in self._programs.started or (home and not started)):
             return own
@@ -379,8 +384,9 @@ def _are_one_store(first: Service, second: Service, *, are_alone: bool) -> bool:
     if not pairs or any(own.deployment == other.deployment for own, other in pairs):
         return False
     purposes = [re.sub(rf"[\W_]?(?:db|cache|{first.product})$", "", store.name) for store in (first, second)]
-    is_across = are_alone and all(own.in_cluster != other.in_cluster for own, other in pairs)
-    return is_across or _is_same(purposes[0], purposes[1], loosely=True)
+    is_across = all(own.in_cluster != other.in_cluster for own, other in pairs)
+    is_subchart = any(name_of(own.file) in CHART_FILES for store in (first, second) for own in store.containers)
+    return (are_alone and (is_across or is_subchart)) or _is_same(purposes[0], purposes[1], loosely=True)
 
 
 def _is_built(builder: Container, container: Container) -> bool:

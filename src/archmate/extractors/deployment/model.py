@@ -18,6 +18,9 @@ LinkKind = Literal[
     "startup",
 ]  # fmt: skip
 
+CHART_FILES = ("Chart.yaml", "requirements.yaml")
+"""Those that list a Helm chart's dependencies."""
+
 
 class Setting(NamedTuple):
     key: str

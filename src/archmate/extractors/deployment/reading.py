@@ -18,6 +18,7 @@ from archmate.extractors.deployment.documents import (
     text_at,
 )
 from archmate.extractors.deployment.model import (
+    CHART_FILES,
     BuildModule,
     Container,
     Declared,
@@ -168,7 +169,7 @@ class _Reader:
             self._resources += resources
         elif compose.is_compose(document, file):
             self._compose.add(document, file)
-        elif file == chart:
+        elif name_of(file) in CHART_FILES and self._own(chart) in self._repository:
             for name in (at(dependency, "name") for dependency in as_list(at(document, "dependencies"))):
                 containers += [Container(str(name), file, name.line)] if isinstance(name, Text) else []
         elif name_of(file).startswith("values") and self._own(chart) in self._repository:
