@@ -112,3 +112,10 @@ def test_a_charts_dependencies_are_services_and_its_only_cache_is_the_one_deploy
     files = {"chart/Chart.yaml": "name: shop", f"chart/{listing}": "dependencies: [{name: redis}, {name: grafana}]"}
     result = mapped(files | {"compose.yaml": "services:\n  hot: {image: redis}\n"})
     assert kinds(result) == {"hot": "cache", "grafana": "monitoring"}
+
+
+def test_a_file_that_is_laid_over_another_adds_its_service_to_that_deployment(mapped):
+    base = "services:\n  shop: {build: shop}\n  db: {image: postgres}\n"
+    extra = "services:\n  indexer: {build: shop, depends_on: [db]}\n"
+    result = mapped(programs("shop") | {"compose.yaml": base, "compose.extra.yaml": extra})
+    assert (set(kinds(result)), set(links(result))) == ({"shop", "indexer", "db"}, {("indexer", "db")})

@@ -47,7 +47,7 @@ class ComposeFiles:
         for file in files:
             files += [included for included in self._included_by(file) if included not in files]
         found = [container for file in files for container in self._containers_of(file)]
-        return [own for own in found if own.project or (own.file, own.name) not in self._templates]
+        return [own for own in found if own.file in self._includers or (own.file, own.name) not in self._templates]
 
     def _document(self, file: str) -> Any:
         if file not in self._documents:
@@ -73,11 +73,19 @@ class ComposeFiles:
             file = self._includers[file]
         return file
 
+    def _base_of(self, file: str, containers: dict[Text, Container]) -> str | None:
+        """A file that waits for services that it lacks is laid over the default file beside it, which has them."""
+        lacking = {need.value for container in containers.values() for need in container.needs} - set(containers)
+        beside = (other for other in self._documents if folder_of(other) == folder_of(file))
+        defaults = (other for other in beside if _DEFAULT_FILE.fullmatch(name_of(other)))
+        return next((other for other in defaults if lacking.intersection(self._services(other))), None)
+
     def _containers_of(self, file: str) -> list[Container]:
         services = self._services(file)
         containers = {name: self._container(file, name, ()) for name in services}
+        project = self._project_of(self._base_of(file, containers) or file)
         for name, service in services.items():
-            containers[name].project = self._project_of(file) if file in self._includers else ""
+            containers[name].project = project
             for link in texts_in(service.get("links")):
                 linked, _, alias = link.partition(":")
                 if alias and linked in containers:

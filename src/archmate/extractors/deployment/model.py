@@ -53,7 +53,7 @@ class Container(Struct, array_like=True):
     working_folder: str = ""
     """Where a command of its own runs: a folder of the repository if one is mounted there, or else an absolute path."""
     project: str = ""
-    """The outermost compose file that includes its file."""
+    """The outermost compose file that includes its file, or that its file is laid over."""
 
     @property
     def command(self) -> list[str]:
