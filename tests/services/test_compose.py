@@ -62,6 +62,7 @@ def test_each_subcommand_has_the_program_and_its_own_section_of_the_settings(map
     result = mapped(
         programs("shop")
         | {
+            "shop/requirements.txt": "flask\nredis\n",
             "shop/config.yaml": "serve: {cache: 'redis://hot'}\nmail: {queue: 'nats://bus'}\ndb: {url: 'mysql://sql'}",
             "compose.yaml": "services:\n  mailer: {image: acme/all, command: run mail}\n"
             "  shop: {image: acme/all, command: run serve, environment: [DB_URL=mysql://sql]}\n"

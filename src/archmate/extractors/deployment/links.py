@@ -57,6 +57,7 @@ class DeclaredLinks:
     def implied(self, known: list[Link]) -> Iterator[Link]:
         """A client library with no address in sight means the one such product that is deployed."""
         linked = {(link.source, link.target.product) for link in known}
+        explained = {(source.path, product) for source, product in linked if source.path is not None}
         for service in self._directory.services:
             for marker, place in service.markers.items():
                 product = product_used_by(marker)
@@ -64,6 +65,8 @@ class DeclaredLinks:
                     continue
                 if product.kind == "broker" and not is_within(place[0], service.path or ""):
                     continue  # a shared module's, of which code that sends or listens is better evidence
+                if (service.path, product.name) in explained:
+                    continue  # it is there for another service of the same program
                 if self._is_shared_build(place[0], service):
                     continue
                 if len(targets := self._directory.of_product(product, service)) == 1:
