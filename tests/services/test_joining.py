@@ -262,3 +262,10 @@ def test_an_image_beside_its_own_code_is_not_a_program_that_its_command_happens_
         "stock/Dockerfile": "FROM rust\nCOPY src src\nCMD /till/run\n",
     }
     assert paths(mapped(files)) == {"till": "till", "stock": "stock"}
+
+
+def test_a_main_package_that_is_left_out_is_a_gap_unless_it_is_deployed(mapped):
+    unknown = 'package main\nimport "ex.org/rpc"\nfunc main() { rpc.Start() }\n'
+    files = {"go.mod": "module ex.org/m\n", "cmd/web/main.go": GO_SERVER, "cmd/tasks/main.go": unknown}
+    assert [(gap["file"], gap["line"]) for gap in mapped(files)["gaps"]] == [("cmd/tasks/main.go", 3)]
+    assert mapped(files | {"compose.yaml": "services:\n  tasks: {image: acme/tasks}\n"})["gaps"] == []

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterable, Mapping
 from archmate.extractors.deployment.model import BuildModule, Declared, Service, folder_of, folders_around, name_of
 from archmate.extractors.deployment.products import product_used_by
 from archmate.extractors.deployment.reading import is_aside
+from archmate.extractors.parts import Gap
 
 Starts = Mapping[str, list[tuple[str, int]]]
 """What `starts.facts_in` found, by file."""
 _GENERIC_FOLDERS = ("src", "main", "docker", "target", "build", "dist", "cmd", "app")
+_LEFT_OUT = "this program is left out: nothing deploys it, and no server that it starts is recognised"
 _FULL_STACK = ("next", "nuxt", "@sveltejs/kit", "@remix-run/react")
 _PAGE_FRAMEWORKS = (*_FULL_STACK, "react-scripts")
 _MAPPERS = ("@prisma/client", "drizzle-orm", "typeorm", "sequelize", "knex", "kysely", "better-sqlite3")
@@ -28,6 +30,7 @@ class Programs:
         self.at: dict[str, Service] = {folder: self._of_module(folder) for folder in self._modules}
         """By folder."""
         self.started: list[Service] = []
+        self._silent: dict[Service, tuple[str, int]] = {}
         starts = {path: found for path, found in starts.items() if not is_aside(path)}
         mains = {path: line for path, found in starts.items() for kind, line in found if kind == "main"}
         in_packages = self._add_mains(mains, starts, packages_used)
@@ -47,6 +50,12 @@ class Programs:
             self.at[folder] = Service(self.name_for(folder), file, 1, path=folder, includes=[folder])
             self.at[folder].labels = [self.at[folder].name, name_of(folder)]
         return self.at[folder]
+
+    def left_out(self, services: list[Service]) -> list[Gap]:
+        """A main package beside others may serve through a library that is not known."""
+        paths = {service.path for service in services}
+        places = (place for program, place in self._silent.items() if program.path not in paths)
+        return [Gap("deployment", *place, _LEFT_OUT) for place in places]
 
     def name_for(self, folder: str) -> str:
         names = (name_of(outer) for outer in folders_around(folder))
@@ -120,6 +129,8 @@ class Programs:
                 program.excludes = _nested(everything - used[path], program.includes)
                 if not (servers if path in listening else unclaimed).isdisjoint(used[path]):
                     self._start(program, "server", path, mains[path])
+                elif len(paths) > 1:
+                    self._silent[program] = path, mains[path]
         return covered
 
     def _note_annotations(self, starts: Starts) -> None:

@@ -66,10 +66,11 @@ class System:
         )
         if starts is None:
             starts = {member.path(file): rows for member in members for file, rows in member.facts("starts").items()}
-        services = find_services(declared, Programs(declared, starts, self._packages_used, members[0].repository.name))
+        programs = Programs(declared, starts, self._packages_used, members[0].repository.name)
+        services = find_services(declared, programs)
         self.modules = {module.folder for module in declared.modules}
         self.contracts = {name for part in read for name in part.contracts}
-        self.gaps = [gap for part in read for gap in part.gaps] + declared.gaps
+        self.gaps = [gap for part in read for gap in part.gaps] + declared.gaps + programs.left_out(services)
         self.settings = ServiceSettings(declared, services)
         self.directory = Directory(services)
         self._built = [(found, set(found.includes), set(found.excludes)) for found in services if found.includes]
