@@ -185,3 +185,14 @@ def test_a_go_library_is_not_taken_for_a_repository_to_clone(query, make_repo):
     module = "module shop\n\nrequire github.com/acme/money v1.0.0\n"
     repo = make_repo({"go.mod": module, "cart/cart.go": 'package cart\n\nimport "github.com/acme/money"\n'})
     assert names(query(repo, "ask", "which files import github.com/acme/money?")) == ["cart/cart.go"]
+
+
+def test_a_repository_whose_methods_are_a_librarys_is_still_reached(query, make_repo):
+    repo = make_repo(
+        source("web", "Notes", "interface Notes extends JpaRepository<Object, Long> {}")
+        | source("web", "Saving", "interface Saving { void keep(); }")
+        | source("web", "Saver", "class Saver implements Saving { Notes notes; public void keep() { notes.flush(); } }")
+        | source("web", "Page", "class Page { Saving saving; void post() { saving.keep(); } }")
+    )
+    assert query(repo, "depends", "Page", "Notes")["yes_no"] == "yes"
+    assert names(query(repo, "find", "type", "implemented-by", "Notes")) == ["JpaRepository"]

@@ -132,7 +132,7 @@ class Reader:
         if memory.was_declined and ellipsis.is_fragment(terms) and not has(terms, *NOUNS, "name", "grammar:here"):
             return
         terms, earlier = self._linked(terms, conversation, bool(memory.earlier_terms)), memory.earlier_terms
-        terms = ellipsis.without_the_mistake(earlier, terms)
+        terms = ellipsis.without_the_mistake(earlier, self._with_a_sibling(terms, earlier, conversation))
         if ellipsis.hides_items(terms) and memory.shown and not has(terms, "access", "cue:impact", "cue:cycle"):
             return
         resolved = memory.resolved(terms)
@@ -185,6 +185,15 @@ class Reader:
         )
         is_plain = report and report.function in _REPORTS and not may_name
         return unlinked if is_plain else linked(terms, self.names(conversation))
+
+    def _with_a_sibling(self, terms: list[Term], earlier: list[Term], conversation: Conversation) -> list[Term]:
+        """After a question on a table, "and users?" is about the table of that name, though it is an everyday word."""
+        said = [term for term in telling(terms) if not has([term], "join", "cue:instead")]
+        kinds = [kind for term in earlier if term.category == "name" for kind in list(term.readings)[:1]]
+        if len(said) != 1 or not kinds or not has(said, "cue", "word") or not (names := self.names(conversation)):
+            return terms
+        name = names.readings(said[0].text).get(kinds[-1])
+        return [Term("name", "", term.text, {kinds[-1]: name}) if name and term is said[0] else term for term in terms]
 
     def _in_the_same_type(self, terms: list[Term], earlier: list[Term], conversation: Conversation) -> list[Term]:
         """After a question on `Cart.add`, "and remove?" is about `Cart.remove`."""

@@ -40,7 +40,7 @@ class Utterance:
     def is_request(self, at: int) -> bool:
         terms = self.terms[at]
         is_asked = self._gap_after(at).startswith(("?", "？")) and not purposes.is_probably(terms, "fragment", "talk")
-        is_asked = is_asked and not self.clauses[at].joined
+        is_asked = (is_asked and not self.clauses[at].joined) or (at > 0 and has(terms[-1:], "cue:instead"))
         return (is_asked or purposes.is_request(terms)) and not (self.is_talk(at) or self._is_a_plan(at))
 
     def may_stand_alone(self, at: int) -> bool:

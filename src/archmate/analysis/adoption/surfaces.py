@@ -106,11 +106,11 @@ def _globs_of(listing: _Files, paths: set[str], is_package: bool) -> list[str]:
     globs, others = set(), listing.folders.keys() - paths
     kinds, folders = set(map(_kind, others)), {name for path in others for name in listing.folders[path]}
     for path in paths.intersection(listing.folders):
-        folder = next((name for name in listing.folders[path] if name not in folders), None)
-        # The last word of a snake-case name seldom says what kind of file it is.
-        if not is_package and _kind(path) not in kinds and not (folder and "_" in _kind(path)):
-            globs.add(f"**/{_kind(path)}")
-        elif folder:
+        if not is_package and _kind(path) not in kinds:
+            # The last word of a single snake-case name says nothing of what kind of file it is.
+            is_chance = "_" in _kind(path) and sum(_kind(other) == _kind(path) for other in paths) == 1
+            globs.add(f"**/{_literal(path.rpartition('/')[2]) if is_chance else _kind(path)}")
+        elif folder := next((name for name in listing.folders[path] if name not in folders), None):
             globs.add(f"**/{_literal(folder)}/**")
     return sorted(globs)[:_MAX_KINDS]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from archmate.analysis.queries import caveats
-from archmate.analysis.queries.answer import Answer, Item
+from archmate.analysis.queries.answer import Answer, Item, Step
 from archmate.analysis.queries.blind_spots import NO_CALLS_BETWEEN_SERVICES, has_unseen_links
 from archmate.analysis.queries.relations import USES, Link, Relations
 from archmate.analysis.queries.subjects import Subject, is_server, subjects_named
@@ -105,7 +105,18 @@ def _links(catalogue: Catalogue, user: Subject, used: Subject, direct: bool) -> 
     kinds = [kind for kind in USES if kind != "requests" or unit == "service"]
     units = [unit, "module"] if user.kind == used.kind == "module" else [unit]  # a build passes dependencies on
     closure = (link for each in units for link in near.closure(used, kinds, catalogue.lifting(each), forwards=False))
-    return next(([link] for link in closure if link.node in user.nodes), [])
+    links = next(([link] for link in closure if link.node in user.nodes), [])
+    return links or (_through_a_holder(far, user, used) if user.kind == used.kind == "type" else [])
+
+
+def _through_a_holder(far: Relations, user: Subject, used: Subject) -> list[Link]:
+    """The user may run, through an interface, a class that holds the other and calls only what a library gives it."""
+    catalogue = far.catalogue
+    holders = Relations(catalogue, "type").to("holds", used)
+    inside = frozenset(number for holder in holders for number in catalogue.own_nodes(holder))
+    for link in far.using(used._replace(nodes=inside), ["calls"], among=user.nodes):
+        return [Link(link.node, [*link.path, Step(used.name, used.file, used.line)], is_direct=False)]
+    return []
 
 
 def _items(catalogue: Catalogue, links: list[Link]) -> Iterator[Item]:

@@ -196,7 +196,11 @@ class _Search:
             ranked = sorted((row for row in measured if row[0]), key=lambda row: -row[0])
             self._outranked = len(ranked) - len(shown := ranked[: query.top or _RANKED])
             return [self._item(*match)._replace(detail=words(amount)) for amount, words, match in shown]
-        return [self._item(*match) for match in found]
+        items = [self._item(*match) for match in found]
+        if query == Query("type", "implemented-by", query.target, query.transitive, answer=query.answer):
+            types = (subject for subject in self._subjects if subject.kind == "type")
+            items += [item for subject in types for item in listings.parents_in_libraries(catalogue, subject)]
+        return items
 
     def _item(self, thing: Thing, links: Sequence[Link], of: str) -> Item:
         return item_of(self._catalogue, thing, links)._replace(of=of)

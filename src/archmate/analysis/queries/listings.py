@@ -88,6 +88,19 @@ def heirs(catalogue: Catalogue, name: str) -> list[Link]:
     return [link for link in links if link.node != NONE]
 
 
+def parents_in_libraries(catalogue: Catalogue, subject: Subject) -> Iterator[Item]:
+    """They have no node, so each stands where it is named."""
+    from archmate.syntax.type_refs import parse_type
+
+    program = catalogue.codebase.program
+    for symbol in (own for own in program.module(subject.file).types if own.node.line == subject.line):
+        lineage = program.hierarchy.lineage(symbol)
+        for base in lineage:
+            for name in (parse_type(parent).name for parent in base.node.supertypes):
+                if name.rpartition(".")[2] not in {other.name for other in lineage}:
+                    yield Item(name, "type", base.module.path, base.node.line, Phrase("of a library", "来自库"))
+
+
 def without_shared(catalogue: Catalogue, links: Links, owner: Subject) -> tuple[Links, list[Caveat]]:
     """What no other service, or else no other module, uses. One that the owner only passes through is no rival."""
     rivals = sharers(catalogue, links, owner)

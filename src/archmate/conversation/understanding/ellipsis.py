@@ -84,6 +84,8 @@ def without_detour(terms: Sequence[Term]) -> list[Term]:
     """ "skip the service and call a repository" says "call a repository directly"."""
     start = next((at for at, term in enumerate(terms) if term.concept == "cue:bypass"), None)
     verb = next((at for at, term in enumerate(terms) if start and at > start and term.category == "relation"), None)
+    if start and verb is None and has(terms[:start], "relation") and len(telling(terms[start + 1 :])) == 1:
+        verb = len(terms)  # as in "call a repository without going through a service"
     if start is None or verb is None or not has(terms[start:verb], "name", *NOUNS):
         return list(terms)
     return [*terms[: start - 1], Term("depth", "direct", terms[start - 1].text), *terms[verb:]]
@@ -184,7 +186,9 @@ def among(items: Sequence[Mapping[str, str]], terms: Sequence[Term]) -> list[Ter
 
 def with_dropped_subject(earlier: Sequence[Term], terms: Sequence[Term]) -> list[Term]:
     """As in 又被谁调用 and "which tests should I run", where "it" goes unsaid."""
-    subjects = [term for term in earlier if is_known_name(term)]
+    subjects = [
+        term for term in earlier if is_known_name(term) or (term.value == "plain" and "library" in term.readings)
+    ]
     is_headless = has(terms, "grammar:wh", "grammar:who", "cue:where", "form:count") and not has(
         terms, "name", "pronoun"
     )

@@ -15,6 +15,7 @@ from archmate.functions.registry import ROUTED
 _WHOLE_REPORTS = (*ROUTED, "check")
 _ALL_ENDPOINTS = {"kind": "endpoint"}
 _FAULTS = ("cue:finding", "cue:check", "cue:risk", "cue:cycle", "cue:advice", "cue:intro", "not")
+_WHOLE_ANSWERS = (*_WHOLE_REPORTS, "services", "review")
 _WORTH_TRYING = 0.01
 _SURE = (0.5, 0.65, 0.75, 0.85, 0.9)
 """By the number of strange words. A request with more is not answered."""
@@ -56,7 +57,7 @@ def best_match(terms: Sequence[Term], shape: Shape | None, on_offer: Collection[
     rivals = sum(match.confidence for others in alike.values() for match in others) - own
     against = refusing + _WEIGHT_OF_A_RIVAL * rivals + _WEIGHT_OF_AN_UNFIT_KIND * (1 - own - refusing - rivals)
     confidence = own / (own + against)
-    if (best.function in _WHOLE_REPORTS or best.is_inferred) and own < _SURE[bool(best.spare)]:
+    if (best.function in _WHOLE_ANSWERS or best.is_inferred) and own < _SURE[bool(best.spare)]:
         return None  # these fit any words, so that nothing else fits is no point in their favour
     return best._replace(confidence=round(confidence, 3)) if confidence >= _enough_for(best, terms) else None
 

@@ -74,7 +74,11 @@ class Names:
             name = None if kind in found else self._completed(kind, written)
             if name and not (is_folder and name == self._codebase.repository.name):
                 found[kind] = f"{kind}:{name}"
-        if not found and (annotation := self._annotations.get(key)) and len(words_of(written)) > 1:
+        if (
+            (not found or written.endswith("s"))
+            and (annotation := self._annotations.get(key))
+            and len(words_of(written)) > 1
+        ):
             return {"annotation": annotation}
         if "type" not in found and " " in written and (name := self._type_ending_with(key)):
             found["type"] = f"type:{name}"

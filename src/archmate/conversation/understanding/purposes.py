@@ -92,7 +92,9 @@ def asks_for_places(terms: Sequence[Term]) -> bool:
     is_blind = has(terms, "reference") and not has(terms, "word", "name", "access")
     if is_blind or not has(terms, *_LOCATING, *NOUNS, "name", "grammar:show", "grammar:who"):
         return False
-    if has(terms, "cue:where") and has(terms, "cue:handle", "relation:implements") and has(terms, "word", "name"):
+    is_implemented = has(terms, "cue:handle", "relation:implements") and has(terms, "word", "name")
+    is_described = has(terms, "word") and has(terms, "name") and not has(terms, "relation")
+    if has(terms, "cue:where") and (is_implemented or is_described):
         return True
     enough = _PLAUSIBLE if has(terms, "cue:where") else _VERY_LIKELY if any(map(is_firm_name, terms)) else _LIKELY
     # Only its subject tells "how does billing work" from an off-topic question, and the router judges that.

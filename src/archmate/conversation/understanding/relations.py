@@ -103,7 +103,8 @@ def related(frame: Frame, expected: Sequence[str]) -> bool:
     if not _fits_its_ends(frame, term, relation, target_kind, is_doer):
         return False
     if not has_noun:
-        frame.arguments["kind"] = _default_kind(frame, relation, target_kind, is_doer)
+        is_a_task = target_kind == "topic" and "function" in term.readings
+        frame.arguments["kind"] = "function" if is_a_task else _default_kind(frame, relation, target_kind, is_doer)
     _settle_kind(frame, target_kind, "private" in term.readings)
     if relation == "uses":
         relation = _way_of_use(frame, target_kind, is_doer)
@@ -342,7 +343,8 @@ def _is_doer(frame: Frame, end: int, verb: int) -> bool | None:
         is_predicate = has(between, "grammar:be", "grammar:who", "grammar:any", *NOUNS) or any(
             term.text in _COPULAS for term in terms[1:]
         )
-        return None if is_predicate or end < verb - 1 else party == "done"
+        is_apart = end < verb and any(term.concept != "grammar:possessive" for term in between)
+        return None if is_predicate or is_apart else party == "done"
     is_put_into = has(terms, "cue:inject") and not terms[verb].text.endswith("s")
     if is_put_into or has(between, "grammar:possessive", "grammar:of", "grammar:to", "join:and"):
         return None

@@ -83,7 +83,8 @@ def _bare_name(argument: str, frame: Frame, kinds: Sequence[str]) -> bool:
 
 def _defined(frame: Frame, kinds: Sequence[str]) -> bool:
     """A name whose own place is asked for. A plain word is left to the search of the code."""
-    for at in frame.places("name") if is_request(frame.terms) or not has(frame.terms, "word") else ():
+    is_plain = (is_request(frame.terms) or not has(frame.terms, "word")) and not has(frame.terms, "cue:create")
+    for at in frame.places("name") if is_plain else ():
         term = frame.terms[at]
         if term.value not in ("plain", "absent") and (kind := next(filter(kinds.__contains__, term.readings), None)):
             frame.take(at)
@@ -340,7 +341,7 @@ def _negate(frame: Frame, kinds: Sequence[str]) -> bool:
     is_apart = bool(frame.places("cue:bypass")) or any(
         has(frame.terms[min(at, verb) : max(at, verb)], "grammar:stop") for at in frame.places("not")
     )
-    return not is_apart and _flag("negate", "not", frame, kinds)
+    return not is_apart and has(frame.terms, *NOUNS, "grammar:who") and _flag("negate", "not", frame, kinds)
 
 
 def _keyed(frame: Frame, _kinds: Sequence[str]) -> bool:
