@@ -49,8 +49,8 @@ def check_since(
     changes = _changes(Changes(base.ref, [], fixed), before.structure, report.facts, report.facts.since, only)
     if runtime:
         changes.compared.extend(["services", "tables"])
-        changes = runtime_changes(changes, report.facts, runtime(), base.renames)
         changes = changes._replace(changed_gateway_routes=changed_routes(base.codebase, now, base.renames))
+        changes = runtime_changes(changes, report.facts, runtime(), base.renames)  # last, since it waits
     stale = sorted((gone & (baseline - Baseline(report.entries))).elements())
     return report._replace(since=changes, coverage=report.coverage._replace(stale=stale))
 
