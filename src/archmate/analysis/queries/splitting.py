@@ -33,7 +33,8 @@ def split(codebase: Codebase, target: str) -> Split:
     catalogue = Catalogue(codebase)
     parts = subjects_named(catalogue, target, FOLDER_KINDS)
     subject = parts[0]._replace(nodes=frozenset().union(*(part.nodes for part in parts)))
-    uses, used_by = _crossing(catalogue, subject, "used-by"), _crossing(catalogue, subject, "uses")
+    neighbours = Relations(catalogue, _unit_beside(catalogue, subject))
+    uses, used_by = _crossing(neighbours, subject, "used-by"), _crossing(neighbours, subject, "uses")
     links = Relations(catalogue, "table").own_tables(subject)
     rivals = sharers(catalogue, links, subject)
     shared = [
@@ -56,11 +57,11 @@ def split(codebase: Codebase, target: str) -> Split:
 _SHARED = Phrase("also used by {}", "也被 {} 使用")
 
 
-def _crossing(catalogue: Catalogue, subject: Subject, relation: str) -> list[Item]:
+def _crossing(neighbours: Relations, subject: Subject, relation: str) -> list[Item]:
     """The heaviest first."""
-    items = []
+    items, catalogue = [], neighbours.catalogue
     symbol = catalogue.lifting("symbol")
-    for module, links in Relations(catalogue, _unit_beside(catalogue, subject)).to(relation, subject).items():
+    for module, links in neighbours.to(relation, subject).items():
         if catalogue.role(module) == "test":
             continue
         if relation == "uses":
@@ -78,9 +79,11 @@ def _crossing(catalogue: Catalogue, subject: Subject, relation: str) -> list[Ite
 
 def _unit_beside(catalogue: Catalogue, subject: Subject) -> str:
     """A folder inside a module has the other packages of that module for neighbours."""
-    modules = {module for number in subject.nodes for module in catalogue.lifting("module")(number)}
+    if subject.kind != "package":
+        return "module"
+    modules = set().union(*map(catalogue.lifting("module"), subject.nodes))
     is_a_part = any(not subject.nodes.issuperset(catalogue.nodes_in(catalogue.own_files(module))) for module in modules)
-    return "package" if is_a_part and subject.kind == "package" else "module"
+    return "package" if is_a_part else "module"
 
 
 def _named(modules: list[Item]) -> Phrase:
