@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from archmate.analysis.queries.query import WRITING_METHODS
+from archmate.analysis.queries.query import MAY_WRITE
 from archmate.conversation.answers import Row, answer_of, severity_counts
 from archmate.conversation.memory import CHECKS, Memory
 from archmate.conversation.model import Conversation, Outcome, Step
@@ -130,7 +130,7 @@ def _holding(word: str, items: list[Row], step: Step, job: Job) -> set[int]:
         paths = set(files_of_role(_codebase_of(step, job), value))
         return {id(item) for item in items if item["file"] in paths}
     if category == "method":
-        methods = WRITING_METHODS if value == "writing" else (value,)
+        methods = MAY_WRITE if value == "writing" else (value,)
         return {id(item) for item in items if item["name"].partition(" ")[0] in methods}
     by_name = {id(item) for item in items if value.lower() in item["name"].lower()}
     return by_name if by_name or category else {id(item) for item in items if value.lower() in item["file"].lower()}

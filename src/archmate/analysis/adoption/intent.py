@@ -9,9 +9,9 @@ from archmate.analysis.adoption.globs import globs_for
 from archmate.analysis.adoption.roles import confirmed_layers
 from archmate.analysis.coupling import Coupling
 from archmate.analysis.locations import side_paths
+from archmate.analysis.queries.query import WRITING_METHODS
 from archmate.analysis.recovery import Recovery, recover_layers
 from archmate.analysis.recovery.styles import Style
-from archmate.analysis.rules.access import WRITING_METHODS
 from archmate.analysis.rules.cycles import gathers
 from archmate.analysis.rules.local_conventions import is_habit
 from archmate.graph.algorithms import graph_of, strongly_connected

@@ -9,7 +9,7 @@ from archmate.analysis.queries.answer import Answer, Caveat, Item, UnknownNameEr
 from archmate.analysis.queries.blind_spots import why_unseen
 from archmate.analysis.queries.descriptions import endpoints_described, is_a_description
 from archmate.analysis.queries.items import item_of
-from archmate.analysis.queries.query import WRITING_METHODS, Level, Query, check_query, fits, paths_like
+from archmate.analysis.queries.query import MAY_WRITE, Level, Query, check_query, fits, paths_like
 from archmate.analysis.queries.relations import Link, Links, Relations, edge_kinds, is_inverse
 from archmate.analysis.queries.roles import files_of_role
 from archmate.analysis.queries.subjects import Subject, is_server, messaging, subjects_named, with_its_driver
@@ -323,7 +323,7 @@ class _Search:
         details = self._graph.details.get(thing.number, {})
         sorts = [details.get(key) or "" for key in ("kind", "product", "broker", "ecosystem", "persistence")]
         sorts += ["own"] if thing.kind == "service" and details.get("path") else []
-        sorts += ["writing"] if thing.kind == "endpoint" and details["method"] in WRITING_METHODS else []
+        sorts += ["writing"] if thing.kind == "endpoint" and details["method"] in MAY_WRITE else []
         marked = [thing.number, *self._catalogue.linked(thing.number, "handles")]
         sorts += ["background"] if thing.kind == "job" and details.get("kind") != "listener" else []
         if thing.kind == "service":

@@ -16,7 +16,8 @@ Relation = Literal[
     "handles", "maps", "imports", "imported-by", "holds", "held-by", "points-to", "pointed-to-by",
 ]  # fmt: skip
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
-WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE", "ANY")
+WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
+MAY_WRITE = (*WRITING_METHODS, "ANY")
 Access = Literal["protected", "open", "unknown"]
 Role = Literal["controller", "service", "repository", "entity", "test", "generated"]
 Lack = Literal["tests", "users", "endpoint"]

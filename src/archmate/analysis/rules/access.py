@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from archmate.analysis.comparison import route_of
 from archmate.analysis.finding import Unchecked
 from archmate.analysis.locations import side_paths
+from archmate.analysis.queries.query import MAY_WRITE, WRITING_METHODS
 from archmate.analysis.rules.accepting import how_to_accept, is_accepted
 from archmate.analysis.rules.facts import Facts
 from archmate.analysis.rules.outcomes import NothingToCheck, Outcome, finding, keyed
@@ -13,7 +14,6 @@ from archmate.phrase import Phrase, counted, listed
 from archmate.spec.model import Rule
 from archmate.spec.patterns import glob_matcher
 
-WRITING_METHODS = ("POST", "PUT", "PATCH", "DELETE")
 _NOTHING_CHANGES = Phrase("No endpoint changes data.", "没有修改数据的接口。")
 _OPEN = Phrase("{} changes data, and is open to anonymous callers", "{} 会修改数据，且允许匿名调用")
 _OPENED = Phrase("{} was protected, and is now open to anonymous callers", "{} 原先受保护，现在允许匿名调用")
@@ -101,7 +101,7 @@ def _lost_its_guard(was: Endpoint, now: Endpoint, lenient: set[str]) -> bool:
 
     The `lenient` ones already stood before endpoints that they did not protect, so they replace nothing.
     """
-    if now.access == "protected" or now.method not in (*WRITING_METHODS, "ANY"):
+    if now.access == "protected" or now.method not in MAY_WRITE:
         return False
     # After a move to another framework, the old guards' names say nothing.
     if was.access == "open" or (now.access == "unknown" and now.framework != was.framework):
